@@ -1,0 +1,49 @@
+cmake_minimum_required(VERSION 3.25)
+project(Dynascope VERSION 0.1.0 LANGUAGES C CXX)
+
+option(DYNASCOPE_CUDA "Build the CUDA back end if nvcc is found" ON)
+option(DYNASCOPE_TESTS "Build the tests" ON)
+option(DYNASCOPE_WERROR "Treat warnings as errors" OFF)
+option(DYNASCOPE_KERNELS_ONLY "Build only kernels/ and its tests, which need just OpenMP and GoogleTest" OFF)
+set(DYNASCOPE_GPUS local CACHE STRING "GPUs to compile for: local, all (sm_75 and newer, plus PTX), or a list such as 86")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+include(cmake/Cuda.cmake)
+include(cmake/Embed.cmake)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+add_library(dynascope_options INTERFACE)
+target_include_directories(dynascope_options INTERFACE "${PROJECT_SOURCE_DIR}")
+target_compile_definitions(dynascope_options INTERFACE DYNASCOPE_CUDA=$<BOOL:${DYNASCOPE_WITH_CUDA}>)
+# With contraction off in both compilers, the CPU and the GPU give the same bits. The two -fno flags change no value;
+# they let loops with square roots and selections be vectorised.
+target_compile_options(
+  dynascope_options
+  INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno
+            -fno-trapping-math>
+            $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false -lineinfo -Xcompiler=-fopenmp,-ffp-contract=off>)
+if(DYNASCOPE_WERROR)
+  target_compile_options(dynascope_options INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Werror>
+                                                     $<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
+endif()
+
+add_subdirectory(kernels)
+if(NOT DYNASCOPE_KERNELS_ONLY)
+  find_package(PkgConfig REQUIRED)
+  add_subdirectory(sim)
+  add_subdirectory(render)
+  add_subdirectory(app)
+endif()
+if(DYNASCOPE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,85 @@
+#include <cooperative_groups.h>
+
+#include <cub/block/block_scan.cuh>
+
+#include "kernels/angiogenesis/tip_step.h"
+#include "kernels/core/launch.cuh"
+
+namespace dynascope::angiogenesis {
+namespace {
+
+using Scan = cub::BlockScan<Counts, kBlock, cub::BLOCK_SCAN_WARP_SCANS>;
+
+struct Add {
+  __device__ Counts operator()(Counts a, Counts b) const { return a + b; }
+};
+
+// Returns the sum over the threads before this one, and sets `total` to the block's.
+__device__ Counts scan_block(Counts own, Counts& total) {
+  __shared__ Scan::TempStorage storage;
+  Counts before;
+  Scan(storage).ExclusiveScan(own, before, Counts{}, Add{}, total);
+  __syncthreads();
+  return before;
+}
+
+__device__ void finish_phase() {
+  if (gridDim.x == 1) {
+    __syncthreads();
+  } else {
+    cooperative_groups::this_grid().sync();
+  }
+}
+
+// A step is a few microseconds of work, less than three launches would cost, so many steps share one launch.
+__global__ void __launch_bounds__(kBlock)
+    step_tips(const __grid_constant__ TipStep step, Counts counts, Index steps, Counts* block_totals, TipProgress* out) {
+  __shared__ int earlier_blocks[3];
+  Index done = 0;
+  for (; done < steps && step.has_room(counts); ++done) {
+    const Index now = step.clock.step + done;
+    const int threads = gridDim.x * kBlock;
+    const int share = (counts.sprouts + threads - 1) / threads;
+    const int first = (blockIdx.x * kBlock + threadIdx.x) * share;
+    const int past = lesser(first + share, counts.sprouts);
+
+    for (int id = first; id < past; ++id) step.propose(id, now);
+    finish_phase();
+
+    Counts own;
+    for (int id = first; id < past; ++id) own = own + step.resolve(id);
+    Counts added;
+    Counts next = counts + scan_block(own, added);
+    if (gridDim.x > 1) {
+      if (threadIdx.x == 0) block_totals[blockIdx.x] = added;
+      finish_phase();
+      const Counts before = scan_block(threadIdx.x < gridDim.x ? block_totals[threadIdx.x] : Counts{}, added);
+      if (threadIdx.x == blockIdx.x) *reinterpret_cast<Counts*>(earlier_blocks) = before;
+      __syncthreads();
+      next = next + *reinterpret_cast<Counts*>(earlier_blocks);
+    }
+
+    for (int id = first; id < past; ++id) {
+      const Counts adds = step.planned(id);
+      step.commit(id, now, next);
+      next = next + adds;
+    }
+    counts = counts + added;
+    finish_phase();
+  }
+  if (blockIdx.x == 0 && threadIdx.x == 0) *out = {counts, done};
+}
+
+}  // namespace
+
+TipProgress step_tips_cuda(Executor& executor, const TipStep& step, Counts counts, Index steps, Counts* block_totals) {
+  static_assert(kMostTipBlocks <= kBlock);
+  const int blocks = clamped<int>(blocks_for(counts.sprouts), 1, lesser(kMostTipBlocks, gpu_info().multiprocessors));
+  auto* out = static_cast<TipProgress*>(executor.staging());
+  void* arguments[] = {const_cast<TipStep*>(&step), &counts, &steps, &block_totals, &out};
+  check_cuda(cudaLaunchCooperativeKernel(step_tips, blocks, kBlock, arguments, 0, executor.stream()), "moving tips");
+  executor.wait();
+  return *out;
+}
+
+}  // namespace dynascope::angiogenesis

@@ -1,0 +1,283 @@
+// One step of the hybrid form: every tip moves, branches or fuses at once.
+//
+// A step has three phases, and all tips finish one before any starts the next. `propose` draws each tip's wishes and
+// claims free points; the lowest claim wins. `resolve` reads the outcome and counts what the tip adds. `commit`, given
+// the running total of those counts, appends to the graph. Nothing depends on the order of the tips within a phase.
+#pragma once
+
+#include "kernels/angiogenesis/tumours.h"
+#include "kernels/core/atomic.h"
+#include "kernels/core/clock.h"
+#include "kernels/core/executor.h"
+#include "kernels/core/network.h"
+#include "kernels/core/random.h"
+
+namespace dynascope::angiogenesis {
+
+struct Rules {
+  float branching_age = 0.5F;  // psi
+  float branching = 1;         // multiplies the chances; 0 turns branching off
+  bool anastomosis = true;
+  bool proliferation = false;
+  float proliferation_start = 4.0F / 3;
+  float division_time = 0.5F;
+};
+
+struct Node {
+  Int3 at;
+  int parent;  // -1 on the parent vessel
+  int sprout;  // the first to reach it
+  float birth;
+};
+
+enum class Fate : std::int32_t { Growing, Fused, Arrived };  // NOLINT(performance-enum-size): stored as a word
+
+struct Sprout {
+  Int3 at;
+  int node;
+  int parent = -1;
+  int heading = 1;  // its last move
+  float age = 0;    // since it began or last branched
+  float since_trial = 0;
+  float since_division = 0;
+  Fate fate = Fate::Growing;
+  int joined = -1;  // the node that it fused with
+  float end_time = 0;
+};
+
+struct Counts {
+  int nodes = 0;
+  int segments = 0;
+  int sprouts = 0;
+
+  friend HOST_DEVICE Counts operator+(Counts a, Counts b) {
+    return {a.nodes + b.nodes, a.segments + b.segments, a.sprouts + b.sprouts};
+  }
+};
+
+// Moves 0 to 5 are -x, +x, -y, +y, -z, +z.
+constexpr int kStay = -1;
+HOST_DEVICE Int3 moved(Int3 p, int move) { return p + unit_step(move / 2) * (move % 2 == 0 ? -1 : 1); }
+
+struct Plan {
+  enum class Outcome : std::uint8_t { Stay, Extend, Retrace, Fuse, FuseWithoutSegment };
+  int move;
+  int branch;
+  int met;  // the node on the point that it moves to
+  Outcome outcome;
+  bool branches;
+
+  [[nodiscard]] HOST_DEVICE Counts adds() const {
+    const int extends = outcome == Outcome::Extend ? 1 : 0;
+    const int daughters = branches ? 1 : 0;
+    return {extends + daughters, extends + daughters + (outcome == Outcome::Fuse ? 1 : 0), daughters};
+  }
+};
+
+// The chance of branching at a trial, after McDougall, Anderson, Chaplain and Sherratt.
+HOST_DEVICE float branching_chance(float growth_factor) {
+  if (growth_factor <= 0.3F) return 0;
+  if (growth_factor <= 0.5F) return 0.2F;
+  if (growth_factor <= 0.7F) return 0.3F;
+  return growth_factor <= 0.8F ? 0.4F : 1.0F;
+}
+
+struct TipStep {
+  // A point holds its node's number, a claim during a step, or kFree.
+  static constexpr std::uint32_t kFirstClaim = 0x80000000U;
+  static constexpr std::uint32_t kFree = 0xFFFFFFFFU;
+
+  Grid grid;
+  StepLaw law;
+  Rules rules;
+  Tumours tumours;
+  Clock clock;
+  std::uint64_t seed;
+  float* growth_factor;
+  float* fibronectin;
+  std::uint32_t* occupant;
+  Node* nodes;
+  Segment* segments;
+  Sprout* sprouts;
+  Plan* plans;
+  Counts capacity;
+
+  [[nodiscard]] HOST_DEVICE bool has_room(Counts used) const {
+    return used.nodes + 2 * used.sprouts <= capacity.nodes && used.segments + 2 * used.sprouts <= capacity.segments &&
+           2 * used.sprouts <= capacity.sprouts;
+  }
+
+  [[nodiscard]] HOST_DEVICE std::uint32_t& point(Int3 p) const { return occupant[cell_index(grid.cells, p)]; }
+  [[nodiscard]] HOST_DEVICE bool is_free(Int3 p) const { return contains(grid.cells, p) && point(p) >= kFirstClaim; }
+  [[nodiscard]] HOST_DEVICE Chemistry chemistry(Int3 p) const {
+    const Index i = cell_index(grid.cells, p);
+    return {growth_factor[i], fibronectin[i]};
+  }
+  static HOST_DEVICE std::uint32_t claim(int id, bool for_daughter) {
+    return kFirstClaim + 2 * static_cast<std::uint32_t>(id) + (for_daughter ? 1 : 0);
+  }
+
+  // Fills in the chance of each move, and returns their sum.
+  HOST_DEVICE float move_chances(Int3 p, float (&chances)[6]) const {
+    const Chemistry here = chemistry(p);
+    float total = 0;
+    UNROLL
+    for (int move = 0; move < 6; ++move) {
+      const Int3 q = moved(p, move);
+      const bool inside = contains(grid.cells, q);
+      const float chance = law.crossing_chance(here, chemistry(inside ? q : p));
+      chances[move] = inside ? chance : 0;
+      total += chances[move];
+    }
+    return total;
+  }
+
+  [[nodiscard]] HOST_DEVICE bool is_due(float elapsed, float period) const { return elapsed + 1.5F * law.step >= period; }
+  [[nodiscard]] HOST_DEVICE bool divides(const Sprout& tip, Index step) const {
+    return rules.proliferation && clock.time_at(step) >= rules.proliferation_start &&
+           is_due(tip.since_division, rules.division_time);
+  }
+
+  [[nodiscard]] HOST_DEVICE int choose_move(const Sprout& tip, Index step, float random) const {
+    // A division behind the tip pushes it one cell on.
+    if (divides(tip, step) && is_free(moved(tip.at, tip.heading))) return tip.heading;
+    float chances[6];
+    float left = random * greater(move_chances(tip.at, chances), 1.0F);
+    int chosen = kStay;
+    UNROLL
+    for (int move = 0; move < 6; ++move) {
+      if (left >= 0 && left < chances[move]) chosen = move;
+      left -= chances[move];
+    }
+    return chosen;
+  }
+
+  [[nodiscard]] HOST_DEVICE int choose_branch(const Sprout& tip, int move, const RandomWords& random) const {
+    if (!is_due(tip.since_trial, rules.branching_age)) return kStay;
+    if (random.uniform(1) >= rules.branching * branching_chance(chemistry(tip.at).growth_factor)) return kStay;
+    int free[6];
+    int count = 0;
+    for (int side = 0; side < 6; ++side) {
+      if (side != move && is_free(moved(tip.at, side))) free[count++] = side;
+    }
+    return count == 0 ? kStay : free[static_cast<int>(random.uniform(2) * static_cast<float>(count))];
+  }
+
+  HOST_DEVICE void propose(int id, Index step) const {
+    const Sprout tip = sprouts[id];
+    if (tip.fate != Fate::Growing) return;
+    const RandomWords random = draw(seed, Stream::TipStep, step, id);
+    const int move = choose_move(tip, step, random.uniform(0));
+    const int branch = choose_branch(tip, move, random);
+    plans[id].move = move;
+    plans[id].branch = branch;
+    // A claim is larger than any node's number, so it leaves vessels as they are.
+    if (move != kStay) atomic_min(point(moved(tip.at, move)), claim(id, false));
+    if (branch != kStay) atomic_min(point(moved(tip.at, branch)), claim(id, true));
+  }
+
+  // Its own trail is harmless to a tip, and so is its parent's or daughter's while it is young.
+  [[nodiscard]] HOST_DEVICE bool fuses_with(int id, int owner) const {
+    if (!rules.anastomosis || owner == id) return false;
+    const bool related = sprouts[id].parent == owner || sprouts[owner].parent == id;
+    return !related || sprouts[id].age > rules.branching_age;
+  }
+
+  // Whether the two nodes have a segment, or get one from a tip that comes the other way.
+  [[nodiscard]] HOST_DEVICE bool already_joined(int id, int met) const {
+    const Sprout& tip = sprouts[id];
+    if (nodes[met].parent == tip.node || nodes[tip.node].parent == met) return true;
+    const int owner = nodes[met].sprout;
+    const Sprout& other = sprouts[owner];
+    if (other.node != met) return false;
+    if (other.fate != Fate::Growing) return other.joined == tip.node;
+    return owner < id && plans[owner].move == (plans[id].move ^ 1) && fuses_with(owner, nodes[tip.node].sprout);
+  }
+
+  [[nodiscard]] HOST_DEVICE Counts resolve(int id) const {
+    const Sprout& tip = sprouts[id];
+    if (tip.fate != Fate::Growing) return {};
+    Plan& plan = plans[id];
+    plan.branches = plan.branch != kStay && point(moved(tip.at, plan.branch)) == claim(id, true);
+    plan.outcome = Plan::Outcome::Stay;
+    if (plan.move != kStay) {
+      const std::uint32_t found = point(moved(tip.at, plan.move));
+      if (found == claim(id, false)) plan.outcome = Plan::Outcome::Extend;
+      if (found < kFirstClaim) {
+        plan.met = static_cast<int>(found);
+        plan.outcome = Plan::Outcome::Retrace;
+        if (fuses_with(id, nodes[found].sprout)) {
+          plan.outcome = already_joined(id, plan.met) ? Plan::Outcome::FuseWithoutSegment : Plan::Outcome::Fuse;
+        }
+      }
+    }
+    return plan.adds();
+  }
+
+  [[nodiscard]] HOST_DEVICE Counts planned(int id) const {
+    return sprouts[id].fate == Fate::Growing ? plans[id].adds() : Counts{};
+  }
+
+  HOST_DEVICE void extend(Sprout& tip, int id, int move, float time, Counts& next) const {
+    tip.at = moved(tip.at, move);
+    tip.heading = move;
+    nodes[next.nodes] = {tip.at, tip.node, id, time};
+    segments[next.segments++] = {tip.node, next.nodes};
+    point(tip.at) = next.nodes;
+    tip.node = next.nodes++;
+  }
+
+  // Ends a tip that has reached a tumour; any other live one acts on its point as cells of density 1.
+  HOST_DEVICE void settle(Sprout& tip, float time) const {
+    if (tip.fate == Fate::Growing && tumours.contain(grid.position(tip.at))) tip.fate = Fate::Arrived;
+    if (tip.fate != Fate::Growing) {
+      tip.end_time = time;
+      return;
+    }
+    const Index i = cell_index(grid.cells, tip.at);
+    atomic_apply(growth_factor + i, [this](float value) { return law.growth_factor_after(value, 1); });
+    atomic_apply(fibronectin + i, [this](float value) { return law.fibronectin_after(value, 1); });
+  }
+
+  // `next` holds the numbers of the first node, segment and sprout that this tip may add.
+  HOST_DEVICE void commit(int id, Index step, Counts next) const {
+    Sprout tip = sprouts[id];
+    if (tip.fate != Fate::Growing) return;
+    const Plan plan = plans[id];
+    const auto time = static_cast<float>(clock.time_at(step + 1));
+    tip.since_division = divides(tip, step) ? 0 : tip.since_division + law.step;
+    tip.since_trial = is_due(tip.since_trial, rules.branching_age) ? 0 : tip.since_trial + law.step;
+    tip.age = plan.branches ? 0 : tip.age + law.step;
+
+    if (plan.branches) {
+      Sprout daughter{tip.at, tip.node, id};
+      extend(daughter, next.sprouts, plan.branch, time, next);
+      settle(daughter, time);
+      sprouts[next.sprouts] = daughter;
+    }
+    if (plan.outcome == Plan::Outcome::Extend) {
+      extend(tip, id, plan.move, time, next);
+    } else if (plan.outcome == Plan::Outcome::Retrace) {
+      tip.at = moved(tip.at, plan.move);
+      tip.node = plan.met;
+    } else if (plan.outcome != Plan::Outcome::Stay) {
+      if (plan.outcome == Plan::Outcome::Fuse) segments[next.segments] = {tip.node, plan.met};
+      tip.fate = Fate::Fused;
+      tip.joined = plan.met;
+    }
+    settle(tip, time);
+    sprouts[id] = tip;
+  }
+};
+
+struct TipProgress {
+  Counts counts;
+  Index steps = 0;
+};
+
+// Each takes up to `steps` steps from step.clock, stopping before one for which there may be no room.
+TipProgress step_tips_cpu(const TipStep& step, Counts counts, Index steps);
+TipProgress step_tips_cuda(Executor& executor, const TipStep& step, Counts counts, Index steps, Counts* block_totals);
+constexpr int kMostTipBlocks = 128;
+
+}  // namespace dynascope::angiogenesis

@@ -1,0 +1,112 @@
+// The GPU side of launch.h. A .cu file includes this and names each of its kernels with one of the macros at the end.
+#pragma once
+
+#include <cub/block/block_reduce.cuh>
+
+#include "kernels/core/cuda_check.h"
+#include "kernels/core/launch.h"
+
+namespace dynascope {
+
+constexpr int kBlock = 256;
+constexpr Index kMostReductionBlocks = 1024;
+
+inline unsigned blocks_for(Index count, int per_block = kBlock) {
+  return static_cast<unsigned>((count + per_block - 1) / per_block);
+}
+
+template <class Kernel>
+__global__ void __launch_bounds__(kBlock) each_item(Index count, const Kernel kernel) {
+  const Index i = Index{blockIdx.x} * kBlock + threadIdx.x;
+  if (i < count) kernel(i);
+}
+
+template <class Kernel>
+__global__ void __launch_bounds__(kBlock) each_cell(Int3 cells, const Kernel kernel) {
+  const unsigned in_plane = blockIdx.x * kBlock + threadIdx.x;
+  const unsigned y = in_plane / cells.x;
+  const Int3 p{static_cast<int>(in_plane - y * cells.x), static_cast<int>(y), static_cast<int>(blockIdx.y)};
+  if (p.y < cells.y) kernel(p, cell_index(cells, p));
+}
+
+template <class Result>
+__device__ void store_block_result(Result result, Result* partials) {
+  using Reduce = cub::BlockReduce<Result, kBlock>;
+  __shared__ typename Reduce::TempStorage storage;
+  result = Reduce(storage).Reduce(result, [](Result a, const Result& b) {
+    a.merge(b);
+    return a;
+  });
+  if (threadIdx.x == 0) partials[blockIdx.x] = result;
+}
+
+template <class Kernel>
+__global__ void __launch_bounds__(kBlock)
+    reduce_items(Index count, const Kernel kernel, typename Kernel::Result* partials) {
+  typename Kernel::Result result;
+#pragma unroll 4
+  for (Index i = Index{blockIdx.x} * kBlock + threadIdx.x; i < count; i += Index{gridDim.x} * kBlock) kernel(i, result);
+  store_block_result(result, partials);
+}
+
+// A warp takes one row at a time.
+template <class Kernel>
+__global__ void __launch_bounds__(kBlock)
+    reduce_rows(Int3 cells, const Kernel kernel, typename Kernel::Result* partials) {
+  typename Kernel::Result result;
+  for (int row = (blockIdx.x * kBlock + threadIdx.x) / 32; row < cells.y * cells.z; row += gridDim.x * kBlock / 32) {
+    const int z = row / cells.y;
+    const int y = row - z * cells.y;
+    for (int x = threadIdx.x % 32; x < cells.x; x += 32) kernel({x, y, z}, Index{row} * cells.x + x, result);
+  }
+  store_block_result(result, partials);
+}
+
+// The launch's name, kernel type included, goes into the message of a failure.
+#define CHECK_LAUNCH() check_cuda(cudaGetLastError(), __PRETTY_FUNCTION__)
+
+template <class Result>
+Result merge_partials(Executor& executor, unsigned blocks) {
+  static_assert(sizeof(Result) * kMostReductionBlocks <= Executor::kStagingBytes);
+  executor.wait();
+  Result total;
+  for (unsigned i = 0; i < blocks; ++i) total.merge(static_cast<const Result*>(executor.staging())[i]);
+  return total;
+}
+
+template <class Kernel>
+void cuda_for_each(Executor& executor, Index count, const Kernel& kernel) {
+  each_item<<<blocks_for(count), kBlock, 0, executor.stream()>>>(count, kernel);
+  CHECK_LAUNCH();
+}
+
+template <class Kernel>
+void cuda_for_each_cell(Executor& executor, Int3 cells, const Kernel& kernel) {
+  each_cell<<<dim3(blocks_for(Index{cells.x} * cells.y), cells.z), kBlock, 0, executor.stream()>>>(cells, kernel);
+  CHECK_LAUNCH();
+}
+
+template <class Kernel>
+typename Kernel::Result cuda_reduce(Executor& executor, Index count, const Kernel& kernel) {
+  using Result = typename Kernel::Result;
+  const unsigned blocks = clamped<Index>(blocks_for(count), 1, kMostReductionBlocks);
+  reduce_items<<<blocks, kBlock, 0, executor.stream()>>>(count, kernel, static_cast<Result*>(executor.staging()));
+  CHECK_LAUNCH();
+  return merge_partials<Result>(executor, blocks);
+}
+
+template <class Kernel>
+typename Kernel::Result cuda_reduce_cells(Executor& executor, Int3 cells, const Kernel& kernel) {
+  using Result = typename Kernel::Result;
+  const unsigned blocks = clamped<Index>(blocks_for(Index{cells.y} * cells.z * 32), 1, kMostReductionBlocks);
+  reduce_rows<<<blocks, kBlock, 0, executor.stream()>>>(cells, kernel, static_cast<Result*>(executor.staging()));
+  CHECK_LAUNCH();
+  return merge_partials<Result>(executor, blocks);
+}
+
+}  // namespace dynascope
+
+#define CUDA_FOR_EACH(Kernel) template void cuda_for_each(Executor&, Index, const Kernel&)
+#define CUDA_FOR_EACH_CELL(Kernel) template void cuda_for_each_cell(Executor&, Int3, const Kernel&)
+#define CUDA_REDUCE(Kernel) template Kernel::Result cuda_reduce(Executor&, Index, const Kernel&)
+#define CUDA_REDUCE_CELLS(Kernel) template Kernel::Result cuda_reduce_cells(Executor&, Int3, const Kernel&)

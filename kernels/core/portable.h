@@ -1,0 +1,62 @@
+// What a formula needs in order to be compiled for both the CPU and the GPU.
+//
+// Both compilers run with contraction off and formulas use only correctly rounded operations, so the two back ends
+// give the same bits. Where a fused multiply-add is wanted, write fmaf.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#ifdef __CUDACC__
+#define HOST_DEVICE __host__ __device__ __forceinline__
+#else
+#define HOST_DEVICE __attribute__((always_inline)) inline
+#endif
+
+#if defined(__CUDA_ARCH__) || defined(__clang__)
+#define UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define UNROLL
+#else
+#define UNROLL _Pragma("GCC unroll 32")
+#endif
+
+namespace dynascope {
+
+using Index = std::int64_t;
+
+template <class T>
+HOST_DEVICE constexpr T lesser(T a, T b) {
+  return b < a ? b : a;
+}
+template <class T>
+HOST_DEVICE constexpr T greater(T a, T b) {
+  return a < b ? b : a;
+}
+template <class T>
+HOST_DEVICE constexpr T clamped(T value, T low, T high) {
+  return lesser(greater(value, low), high);
+}
+
+// 1/x, correctly rounded, for x in [1e-37, 1e37]. That range spares the GPU its slow path for subnormal numbers.
+HOST_DEVICE float reciprocal(float x) {
+#ifdef __CUDA_ARCH__
+  float estimate;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(estimate) : "f"(x));
+  return fmaf(estimate, fmaf(-x, estimate, 1.0F), estimate);
+#else
+  return 1.0F / x;
+#endif
+}
+
+// A sum in fixed point, so that its value does not depend on the order of its terms. It holds up to 2^31.
+struct ExactSum {
+  static constexpr float kUnit = 4294967296.0F;
+  std::int64_t units = 0;
+
+  HOST_DEVICE void add(float term) { units += static_cast<std::int64_t>(clamped(term, -1e6F, 1e6F) * kUnit); }
+  HOST_DEVICE void merge(const ExactSum& other) { units += other.units; }
+  [[nodiscard]] HOST_DEVICE double value() const { return static_cast<double>(units) / kUnit; }
+};
+
+}  // namespace dynascope

@@ -1,0 +1,44 @@
+// Counter-based random numbers: a draw is a function of its coordinates, so thread order cannot change it and a
+// checkpoint needs no generator state.
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/core/portable.h"
+
+namespace dynascope {
+
+// Every use of random numbers has its own stream. Stored runs depend on these values: only append.
+enum class Stream : std::uint8_t { TipStep = 1, SproutSite = 2 };
+
+struct RandomWords {
+  std::uint32_t word[4];
+
+  // Uniform in [0, 1).
+  [[nodiscard]] HOST_DEVICE float uniform(int which) const { return static_cast<float>(word[which] >> 8U) * 0x1p-24F; }
+};
+
+// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, SC11).
+HOST_DEVICE RandomWords philox(RandomWords counter, std::uint64_t key) {
+  auto key0 = static_cast<std::uint32_t>(key);
+  auto key1 = static_cast<std::uint32_t>(key >> 32U);
+  UNROLL
+  for (int round = 0; round < 10; ++round) {
+    const std::uint64_t a = std::uint64_t{0xD2511F53U} * counter.word[0];
+    const std::uint64_t b = std::uint64_t{0xCD9E8D57U} * counter.word[2];
+    counter = {{static_cast<std::uint32_t>(b >> 32U) ^ counter.word[1] ^ key0, static_cast<std::uint32_t>(b),
+                static_cast<std::uint32_t>(a >> 32U) ^ counter.word[3] ^ key1, static_cast<std::uint32_t>(a)}};
+    key0 += 0x9E3779B9U;
+    key1 += 0xBB67AE85U;
+  }
+  return counter;
+}
+
+HOST_DEVICE RandomWords draw(std::uint64_t seed, Stream stream, Index step, std::uint32_t id) {
+  const auto when = static_cast<std::uint64_t>(step);
+  return philox({{id, static_cast<std::uint32_t>(stream), static_cast<std::uint32_t>(when),
+                  static_cast<std::uint32_t>(when >> 32U)}},
+                seed);
+}
+
+}  // namespace dynascope

@@ -1,0 +1,50 @@
+// How a solver lists its state. The one list drives snapshots, checkpoints and the hash.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <type_traits>
+
+#include "kernels/core/portable.h"
+
+namespace dynascope {
+
+enum class Element : std::uint8_t { Float32, Int32, Float64, Int64 };
+
+constexpr std::size_t element_bytes(Element element) {
+  return element == Element::Float32 || element == Element::Int32 ? 4 : 8;
+}
+
+struct StateEntry {
+  std::string name;
+  Element element;
+  void* data;
+  Index count;
+  bool on_host;  // otherwise in the executor's memory
+
+  [[nodiscard]] std::size_t bytes() const { return static_cast<std::size_t>(count) * element_bytes(element); }
+};
+
+// A visitor either reads each entry or overwrites it. So list a size before the arrays that depend on it, and make
+// room in between.
+class StateVisitor {
+ public:
+  virtual ~StateVisitor() = default;
+  virtual void visit(const StateEntry& entry) = 0;
+  [[nodiscard]] virtual bool overwrites() const { return false; }
+
+  void value(const std::string& name, double& value) { visit({name, Element::Float64, &value, 1, true}); }
+  void value(const std::string& name, Index& value) { visit({name, Element::Int64, &value, 1, true}); }
+  void array(const std::string& name, float* values, Index count) {
+    visit({name, Element::Float32, values, count, false});
+  }
+  // Records made of 4-byte members are stored as words.
+  template <class Record>
+  void records(const std::string& name, Record* values, Index count) {
+    static_assert(std::is_trivially_copyable_v<Record> && alignof(Record) == 4);
+    visit({name, Element::Int32, values, count * static_cast<Index>(sizeof(Record) / 4), false});
+  }
+};
+
+}  // namespace dynascope
