@@ -1,0 +1,56 @@
+find_package(fmt REQUIRED)
+find_package(FastFloat REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(PNG REQUIRED)
+find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(VTK REQUIRED COMPONENTS CommonCore CommonDataModel IOXML)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+add_library(
+  dynascope_sim STATIC
+  core/mesh.cpp
+  core/parameter.cpp
+  core/registry.cpp
+  core/run.cpp
+  core/scene.cpp
+  core/scene_reader.cpp
+  core/scene_writer.cpp
+  core/series.cpp
+  core/session.cpp
+  core/timing.cpp
+  core/view.cpp
+  io/checkpoint.cpp
+  io/files.cpp
+  io/mesh_reader.cpp
+  io/picture_files.cpp
+  io/ply_reader.cpp
+  io/results_writer.cpp
+  io/run_folder.cpp
+  io/text.cpp
+  io/vtk_files.cpp
+  angiogenesis/angiogenesis.cpp
+  angiogenesis/benchmarks.cpp
+  angiogenesis/parameters.cpp
+  angiogenesis/validation.cpp
+  fluid/benchmarks.cpp
+  fluid/body.cpp
+  fluid/fluid.cpp
+  fluid/parameters.cpp
+  fluid/shapes.cpp
+  fluid/validation.cpp)
+target_compile_definitions(dynascope_sim PUBLIC DYNASCOPE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(
+  dynascope_sim
+  PUBLIC dynascope_kernels fmt::fmt nlohmann_json::nlohmann_json
+  PRIVATE FastFloat::fast_float
+          tomlplusplus::tomlplusplus
+          HDF5::HDF5
+          PNG::PNG
+          VTK::CommonCore
+          VTK::CommonDataModel
+          VTK::IOXML
+          PkgConfig::xxhash)
+
+file(GLOB_RECURSE presets CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/assets/presets/*.toml")
+embed_files(dynascope_sim preset_files "${PROJECT_SOURCE_DIR}/assets/presets" ${presets})

@@ -1,0 +1,21 @@
+// Tumour-induced angiogenesis after Anderson and Chaplain, in days and micrometres.
+#pragma once
+
+#include "sim/core/simulation.h"
+
+namespace dynascope::angiogenesis {
+
+// The model's scales.
+constexpr double kTissueSize = 2000;  // µm
+constexpr double kTimeUnit = 1.5;     // days
+
+SimulationType simulation_type();
+
+std::shared_ptr<const Schema> schema();
+std::vector<Validation> validations();
+std::vector<Benchmark> benchmarks();
+
+// "tumour", "tumour2", and so on.
+inline std::string tumour_key(int index) { return index == 0 ? "tumour" : "tumour" + std::to_string(index + 1); }
+
+}  // namespace dynascope::angiogenesis

@@ -1,0 +1,58 @@
+// What a simulation publishes. Drawing and export know these types and nothing else of it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "kernels/core/network.h"
+#include "kernels/core/statistics.h"
+#include "sim/core/mesh.h"
+
+namespace dynascope {
+
+struct Quantity {
+  // Signed quantities get a range and a colour map centred on zero.
+  enum class Kind : std::uint8_t { Magnitude, Signed, Category };
+  std::string name;
+  std::string label;
+  std::string unit;
+  Kind kind = Kind::Magnitude;
+  // A few values lie far beyond the rest, so an automatic range leaves them out.
+  bool has_outliers = false;
+};
+
+struct Output {
+  enum class Type : std::uint8_t { ScalarField, VectorField, Network, Mesh };
+  Type type;
+  Quantity quantity;
+  std::vector<Quantity> attributes;  // of a network's nodes; categories are 32-bit integers, the rest floats
+
+  [[nodiscard]] bool is_field() const { return type == Type::ScalarField || type == Type::VectorField; }
+};
+
+// Point (i, j, k) lies at origin + spacing (i, j, k).
+struct GridShape {
+  Int3 points;
+  Double3 origin;
+  double spacing = 1;
+};
+
+// Views point into the executor's memory, and last until the simulation is next called.
+struct FieldView {
+  GridShape grid;
+  Samples samples;
+};
+
+// A node keeps its number for the whole run.
+struct NetworkView {
+  Double3 origin;
+  Index nodes = 0;
+  Index segments = 0;
+  const Ball* balls = nullptr;
+  const std::int32_t* parents = nullptr;  // -1 at a root
+  const Segment* ends = nullptr;
+  std::vector<const void*> attributes;  // in the order of Output::attributes
+};
+
+}  // namespace dynascope

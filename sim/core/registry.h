@@ -1,0 +1,24 @@
+// The simulations and presets that this program has.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/core/scene.h"
+
+namespace dynascope {
+
+const std::vector<SimulationType>& simulation_types();
+// Throws InputError, naming the nearest, if there is none. So does load_preset.
+const SimulationType& find_simulation(std::string_view name);
+
+// Each is "simulation/name".
+std::vector<std::string> preset_names();
+bool is_preset(std::string_view name);
+Scene load_preset(std::string_view name);
+Scene preset_with(std::string_view name, const std::vector<std::pair<std::string, Value>>& changes);
+
+// A preset's name, a scene file, or a file that some simulation takes as its input.
+Scene load_scene(const std::string& source);
+
+}  // namespace dynascope

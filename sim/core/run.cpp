@@ -1,0 +1,176 @@
+#include "sim/core/run.h"
+
+#include <fmt/format.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "kernels/core/error.h"
+#include "sim/io/text.h"
+
+namespace dynascope {
+namespace {
+
+class EachEntry : public StateVisitor {
+ public:
+  explicit EachEntry(std::function<void(const StateEntry&)> work, bool overwrites = false)
+      : work_(std::move(work)), overwrites_(overwrites) {}
+  void visit(const StateEntry& entry) override { work_(entry); }
+  [[nodiscard]] bool overwrites() const override { return overwrites_; }
+
+ private:
+  std::function<void(const StateEntry&)> work_;
+  bool overwrites_;
+};
+
+}  // namespace
+
+void check_fits(const SimulationType& type, const Settings& settings, Backend backend, std::size_t available) {
+  const auto room = static_cast<double>(available);
+  const double needed = type.bytes_needed(settings);
+  if (needed <= room) return;
+  Settings smaller = settings;
+  const auto least = static_cast<Index>(settings.schema()[type.size_key].low);
+  Index size = settings.integer(type.size_key);
+  while (size > least && type.bytes_needed(smaller) > 0.95 * room) smaller.set(type.size_key, --size);
+  throw TooLargeError(fmt::format(
+      "{} = {} needs {} of {}memory, and {} is free. {}", type.size_key, settings.integer(type.size_key),
+      format_bytes(needed), backend == Backend::Cuda ? "GPU " : "", format_bytes(room),
+      type.bytes_needed(smaller) <= room ? fmt::format("{} = {} would fit", type.size_key, size) : "No size would fit"));
+}
+
+void for_each_piece(Executor& executor, const StateEntry& entry, bool overwrite,
+                    const std::function<void(std::size_t, void*, std::size_t)>& work) {
+  const bool in_place = entry.on_host || !executor.on_gpu();
+  std::vector<char> piece(in_place ? 0 : std::min(Executor::kStagingBytes, entry.bytes()));
+  for (std::size_t at = 0; at < entry.bytes(); at += Executor::kStagingBytes) {
+    const std::size_t bytes = std::min(Executor::kStagingBytes, entry.bytes() - at);
+    char* data = static_cast<char*>(entry.data) + at;
+    if (!in_place && !overwrite) executor.download(piece.data(), data, bytes);
+    work(at, in_place ? data : piece.data(), bytes);
+    if (!in_place && overwrite) executor.upload(data, piece.data(), bytes);
+  }
+}
+
+Run::Run(Executor& executor, Scene scene, Index step)
+    : executor_(executor),
+      scene_(std::move(scene)),
+      settings_(scene_.parameters_at(step)),
+      next_edit_(std::ranges::count_if(scene_.edits, [&](const Edit& edit) { return edit.step <= step; })),
+      last_sound_step_(std::max<Index>(step, 0)) {
+  check_fits(*scene_.type, settings_, executor.backend(), free_memory(executor.backend()));
+  simulation_ = scene_.type->create(executor, {settings_, scene_.seed, scene_.input});
+}
+
+Run::Run(Executor& executor, Scene scene) : Run(executor, std::move(scene), -1) { apply_due_edits(); }
+
+Run::Run(Executor& executor, Scene scene, Index step, StateVisitor& source) : Run(executor, std::move(scene), step) {
+  list_state(source);
+}
+
+Run::Run(Executor& executor, Scene scene, const Snapshot& snapshot) : Run(executor, std::move(scene), snapshot.step) {
+  auto host = snapshot.on_host.begin();
+  auto device = snapshot.on_device.begin();
+  EachEntry restore(
+      [&](const StateEntry& entry) {
+        if (entry.on_host) {
+          std::memcpy(entry.data, (host++)->data(), entry.bytes());
+        } else {
+          executor.copy(entry.data, (device++)->data(), entry.bytes());
+        }
+      },
+      true);
+  list_state(restore);
+  executor.wait();
+}
+
+void Run::apply_due_edits() {
+  for (; next_edit_ < scene_.edits.size() && scene_.edits[next_edit_].step <= clock().step; ++next_edit_) {
+    settings_.set(scene_.edits[next_edit_].key, scene_.edits[next_edit_].value);
+    simulation_->apply(settings_);
+  }
+}
+
+void Run::advance(Index most, const Moment& stop) {
+  for (const Index start = clock().step; !fault_ && clock().step - start < most && !reached(stop);) {
+    const Index step = clock().step;
+    Index steps = std::min({most - (step - start), stop.steps_from(clock()), kCheckEvery - step % kCheckEvery});
+    if (next_edit_ < scene_.edits.size()) steps = std::min(steps, scene_.edits[next_edit_].step - step);
+    simulation_->advance(steps);
+    apply_due_edits();
+    if (clock().step % kCheckEvery == 0) check_health();
+  }
+}
+
+void Run::edit(const std::string& key, const Value& value) {
+  if (settings_.schema()[key].applies != Applies::Live) {
+    throw InputError(fmt::format("{} cannot change during a run. Start a new one from the scene", key));
+  }
+  Settings changed = settings_;
+  changed.set(key, value);
+  if (changed == settings_) return;
+  simulation_->apply(changed);
+  settings_ = std::move(changed);
+  scene_.edits.resize(next_edit_);
+  scene_.edits.push_back({clock().step, key, settings_[key]});
+  ++next_edit_;
+}
+
+bool Run::check_health() {
+  if (fault_) return false;
+  if (const std::optional<std::string> found = simulation_->fault()) {
+    fault_ = fmt::format("the run diverged between steps {} and {}: {}", last_sound_step_, clock().step, *found);
+    return false;
+  }
+  last_sound_step_ = clock().step;
+  return true;
+}
+
+double Run::metric(std::string_view name) const {
+  const std::vector<Quantity>& metrics = scene_.type->metrics;
+  return simulation_->metrics().at(std::ranges::find(metrics, name, &Quantity::name) - metrics.begin());
+}
+
+void Run::list_state(StateVisitor& visitor) {
+  simulation_->list_clock(visitor);
+  simulation_->list_state(visitor);
+}
+
+std::string Run::state_hash() {
+  const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(), XXH3_freeState);
+  XXH3_64bits_reset(state.get());
+  EachEntry hash([&](const StateEntry& entry) {
+    XXH3_64bits_update(state.get(), entry.name.data(), entry.name.size());
+    for_each_piece(executor_, entry, false,
+                   [&](std::size_t, const void* data, std::size_t bytes) { XXH3_64bits_update(state.get(), data, bytes); });
+  });
+  list_state(hash);
+  return fmt::format("{:016x}", XXH3_64bits_digest(state.get()));
+}
+
+std::size_t Run::state_bytes() {
+  std::size_t total = 0;
+  EachEntry count([&](const StateEntry& entry) { total += entry.bytes(); });
+  list_state(count);
+  return total;
+}
+
+Snapshot Run::snapshot(Snapshot spare) {
+  Snapshot saved{clock().step};
+  EachEntry save([&](const StateEntry& entry) {
+    const char* data = static_cast<const char*>(entry.data);
+    if (entry.on_host) {
+      saved.on_host.emplace_back(data, data + entry.bytes());
+      return;
+    }
+    const std::size_t slot = saved.on_device.size();
+    const bool fits = slot < spare.on_device.size() && spare.on_device[slot].bytes() >= entry.bytes();
+    saved.on_device.push_back(fits ? std::move(spare.on_device[slot]) : Buffer<char>(executor_, static_cast<Index>(entry.bytes())));
+    executor_.copy(saved.on_device.back().data(), data, entry.bytes());
+  });
+  list_state(save);
+  return saved;
+}
+
+}  // namespace dynascope

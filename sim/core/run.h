@@ -1,0 +1,77 @@
+// A scene in progress: it replays the scene's edits, records new ones, and watches for divergence.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernels/core/buffer.h"
+#include "sim/core/scene.h"
+
+namespace dynascope {
+
+// A copy of a run's state, in the executor's memory.
+struct Snapshot {
+  Index step = 0;
+  std::vector<std::vector<char>> on_host;
+  std::vector<Buffer<char>> on_device;
+};
+
+// Throws TooLargeError, with a size that would fit, unless the settings fit in `available` bytes.
+void check_fits(const SimulationType& type, const Settings& settings, Backend backend, std::size_t available);
+
+class Run {
+ public:
+  // Steps between looks for divergence.
+  static constexpr Index kCheckEvery = 200;
+
+  Run(Executor& executor, Scene scene);
+  // Continues from a state saved after `step` steps, which `source` writes into the solver.
+  Run(Executor& executor, Scene scene, Index step, StateVisitor& source);
+  Run(Executor& executor, Scene scene, const Snapshot& snapshot);
+
+  [[nodiscard]] Executor& executor() const { return executor_; }
+  [[nodiscard]] const Scene& scene() const { return scene_; }
+  [[nodiscard]] const Settings& settings() const { return settings_; }
+  [[nodiscard]] Simulation& simulation() const { return *simulation_; }
+  [[nodiscard]] const Clock& clock() const { return simulation_->clock(); }
+  [[nodiscard]] bool reached(const Moment& moment) const { return moment.steps_from(clock()) == 0; }
+
+  // Takes up to `most` steps; fewer if it reaches `stop` or diverges.
+  void advance(Index most, const Moment& stop = {});
+  void advance_to(const Moment& stop) { advance(std::numeric_limits<Index>::max(), stop); }
+  // Changes a live parameter now, and records that. Recorded edits that lie ahead are dropped.
+  void edit(const std::string& key, const Value& value);
+
+  // Looks for divergence now. Returns whether the run is sound.
+  bool check_health();
+  [[nodiscard]] const std::optional<std::string>& fault() const { return fault_; }
+  [[nodiscard]] Index last_sound_step() const { return last_sound_step_; }
+
+  [[nodiscard]] double metric(std::string_view name) const;
+  void list_state(StateVisitor& visitor);
+  std::string state_hash();
+  std::size_t state_bytes();
+  // Takes over the memory of `spare` where it fits.
+  Snapshot snapshot(Snapshot spare = {});
+
+ private:
+  Run(Executor& executor, Scene scene, Index step);
+  void apply_due_edits();
+
+  Executor& executor_;
+  Scene scene_;
+  Settings settings_;
+  std::unique_ptr<Simulation> simulation_;
+  std::size_t next_edit_ = 0;
+  std::optional<std::string> fault_;
+  Index last_sound_step_ = 0;
+};
+
+// Calls work(offset, host memory, bytes) for each piece of an entry, after bringing it to the host; or, with
+// `overwrite`, before sending it back.
+void for_each_piece(Executor& executor, const StateEntry& entry, bool overwrite,
+                    const std::function<void(std::size_t, void*, std::size_t)>& work);
+
+}  // namespace dynascope

@@ -1,0 +1,87 @@
+#include "sim/core/scene.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "kernels/core/error.h"
+#include "sim/io/text.h"
+
+namespace dynascope {
+
+Index Moment::steps_from(const Clock& clock) const {
+  constexpr double kFarAway = 1e18;
+  if (steps) return std::max<Index>(*steps - clock.step, 0);
+  if (!time) return static_cast<Index>(kFarAway);
+  // Counted from the clock's base, so that the answer does not depend on where it is asked. A time that is a whole
+  // number of steps but for rounding counts as reached.
+  const double last = std::ceil((*time - clock.base_time) / clock.time_step - 1e-6);
+  return static_cast<Index>(std::clamp(last - static_cast<double>(clock.step - clock.base_step), 0.0, kFarAway));
+}
+
+Moment Moment::part_way(const Clock& start, double fraction) const {
+  if (fraction >= 1) return *this;
+  if (steps) return {.steps = start.step + std::llround(fraction * static_cast<double>(*steps - start.step))};
+  if (time) return {.time = start.time() + fraction * (*time - start.time())};
+  return {};
+}
+
+Settings Scene::parameters_at(Index step) const {
+  Settings settings = parameters;
+  for (const Edit& edit : edits) {
+    if (edit.step <= step) settings.set(edit.key, edit.value);
+  }
+  return settings;
+}
+
+Scene Scene::from_step(Index step) const {
+  Scene fresh = *this;
+  fresh.parameters = parameters_at(step);
+  fresh.edits.clear();
+  return fresh;
+}
+
+void Scene::set_input(const Path& path) {
+  constexpr std::size_t kMostInputBytes = 2'000'000'000;
+  const std::vector<std::string>& known = type->input_extensions;
+  if (known.empty()) throw InputError(fmt::format("{}: {} takes no input file", path.string(), type->name));
+  if (std::ranges::count(known, extension_of(path)) == 0) {
+    throw InputError(fmt::format("{}: {} reads only {} files", path.string(), type->name, fmt::join(known, ", ")));
+  }
+  const auto bytes = std::make_shared<const std::string>(read_file(path, kMostInputBytes));
+  input = Input{std::filesystem::absolute(path).lexically_normal(), hash_bytes(*bytes), bytes};
+}
+
+void Scene::set_quality(std::string_view name) {
+  std::vector<std::string> names;
+  for (const Quality& quality : qualities) {
+    names.push_back(quality.name);
+    if (quality.name != lower_case(name)) continue;
+    for (const auto& [key, value] : quality.values) parameters.set(key, value);
+    return;
+  }
+  throw InputError(fmt::format("quality = {} is not one of this scene's tiers. {}", quote(name), suggest(name, names)));
+}
+
+void Scene::set(std::string_view key, std::string_view text) {
+  Settings* target = &parameters;
+  if (key.starts_with("view.")) {
+    target = &view.settings;
+    key.remove_prefix(5);
+  } else if (const std::size_t dot = key.rfind('.'); key.starts_with("layers.") && dot > 7) {
+    target = &view.layer(key.substr(7, dot - 7)).settings;
+    key.remove_prefix(dot + 1);
+  }
+  target->set(key, target->schema()[key].parsed(text));
+}
+
+std::string Scene::quality_of(const Settings& settings) const {
+  for (const Quality& quality : qualities) {
+    if (std::ranges::all_of(quality.values, [&](const auto& entry) { return settings[entry.first] == entry.second; })) {
+      return quality.name;
+    }
+  }
+  return {};
+}
+
+}  // namespace dynascope

@@ -1,0 +1,70 @@
+// Everything that fixes a run, and how it is shown.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/core/view.h"
+
+namespace dynascope {
+
+// A live change, made after `step` steps.
+struct Edit {
+  Index step;
+  std::string key;
+  Value value;
+
+  bool operator==(const Edit&) const = default;
+};
+
+// A point in a run: a count of steps, or the first step at or past a time. With neither, it never comes.
+struct Moment {
+  std::optional<Index> steps;
+  std::optional<double> time;
+
+  [[nodiscard]] bool is_set() const { return steps || time; }
+  // How many steps of the present size remain; 0 once it is reached.
+  [[nodiscard]] Index steps_from(const Clock& clock) const;
+  // The moment that lies this fraction of the way from `start` to here.
+  [[nodiscard]] Moment part_way(const Clock& start, double fraction) const;
+  bool operator==(const Moment&) const = default;
+};
+
+// Settings that trade speed for detail. A scene's own values are the tier "standard".
+struct Quality {
+  std::string name;
+  std::vector<std::pair<std::string, Value>> values;
+};
+
+struct Scene {
+  explicit Scene(const SimulationType& simulation) : type(&simulation), parameters(simulation.schema) {}
+
+  const SimulationType* type;
+  std::string title;
+  std::string description;
+  std::uint64_t seed = 1;
+  Settings parameters;  // at the start
+  std::optional<Input> input;
+  std::vector<Edit> edits;  // in order
+  Moment end;
+  std::vector<Quality> qualities;  // coarsest first
+  View view;
+
+  // With the edits up to and including `step`.
+  [[nodiscard]] Settings parameters_at(Index step) const;
+
+  // A fresh scene with no edits, which starts with those parameters.
+  [[nodiscard]] Scene from_step(Index step) const;
+
+  // These throw InputError and then change nothing.
+  void set_input(const Path& path);
+  void set_quality(std::string_view name);
+  // Takes a parameter's key, "view.KEY" or "layers.NAME.KEY", and a value as --set has it.
+  void set(std::string_view key, std::string_view text);
+
+  // The tier that these settings match; empty if none.
+  [[nodiscard]] std::string quality_of(const Settings& settings) const;
+};
+
+}  // namespace dynascope

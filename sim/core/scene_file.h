@@ -1,0 +1,23 @@
+// Scenes as TOML (see docs/files.md).
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "sim/core/scene.h"
+
+namespace dynascope {
+
+constexpr int kFormatVersion = 1;
+
+// `source` names the text in messages, and an input's path is relative to its folder. `embedded_input`, if given,
+// stands in for that file. Throws InputError with the line of the first fault.
+Scene parse_scene(std::string_view text, const Path& source, std::shared_ptr<const std::string> embedded_input = {});
+Scene read_scene(const Path& path);
+
+// Complete: every parameter is written, so later changes of default cannot alter the run.
+std::string format_scene(const Scene& scene, const Path& folder);
+// If the input file has gone or changed since it was read, a copy is put beside the scene.
+void write_scene(Scene scene, const Path& path);
+
+}  // namespace dynascope

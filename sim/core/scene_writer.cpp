@@ -1,0 +1,76 @@
+#include <fmt/format.h>
+
+#include "kernels/core/error.h"
+#include "sim/core/scene_file.h"
+
+namespace dynascope {
+namespace {
+
+void append_settings(std::string& out, const Settings& settings) {
+  for (const Parameter& parameter : settings.schema().parameters()) {
+    out += fmt::format("{} = {}{}{}\n", parameter.key, to_toml(settings[parameter.key]),
+                       parameter.unit.empty() ? "" : "  # ", parameter.unit);
+  }
+}
+
+std::string name_list(const std::vector<std::string>& names) {
+  std::string list;
+  for (const std::string& name : names) list += (list.empty() ? "" : ", ") + to_toml(name);
+  return "[" + list + "]";
+}
+
+bool is_unchanged(const Input& input) {
+  try {
+    return read_file(input.path, input.bytes->size()) == *input.bytes;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+std::string format_scene(const Scene& scene, const Path& folder) {
+  std::string out = fmt::format("format = {}\nsimulation = {}\ntitle = {}\ndescription = {}\nseed = {}\n", kFormatVersion,
+                                to_toml(scene.type->name), to_toml(scene.title), to_toml(scene.description), scene.seed);
+  out += fmt::format("pinned = {}\nplotted = {}\n", name_list(scene.view.pinned), name_list(scene.view.plotted));
+  if (scene.input) {
+    const Path relative = std::filesystem::proximate(scene.input->path, folder.empty() ? "." : folder);
+    out += fmt::format("\n[input]\npath = {}\nhash = {}\n", to_toml(relative.string()), to_toml(scene.input->hash));
+  }
+  if (scene.end.steps) {
+    out += fmt::format("\n[end]\nsteps = {}\n", *scene.end.steps);
+  } else if (scene.end.time) {
+    out += fmt::format("\n[end]\ntime = {}  # {}\n", to_toml(*scene.end.time), scene.type->time_unit);
+  }
+  out += "\n[parameters]\n";
+  append_settings(out, scene.parameters);
+  for (const Quality& quality : scene.qualities) {
+    out += fmt::format("\n[quality.{}]\n", quality.name);
+    for (const auto& [key, value] : quality.values) out += fmt::format("{} = {}\n", key, to_toml(value));
+  }
+  out += "\n[view]\n";
+  append_settings(out, scene.view.settings);
+  if (scene.view.layers.empty()) out += "\n[layers]\n";
+  for (const Layer& layer : scene.view.layers) {
+    const bool is_bare = !layer.name.empty() &&
+                         layer.name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") == std::string::npos;
+    out += fmt::format("\n[layers.{}]\ntype = {}\n", is_bare ? layer.name : to_toml(layer.name), to_toml(layer.type));
+    append_settings(out, layer.settings);
+  }
+  for (const Edit& edit : scene.edits) {
+    out += fmt::format("\n[[edits]]\nstep = {}\nkey = {}\nvalue = {}\n", edit.step, to_toml(edit.key), to_toml(edit.value));
+  }
+  return out;
+}
+
+void write_scene(Scene scene, const Path& path) {
+  if (scene.input && !is_unchanged(*scene.input)) {
+    Input& input = *scene.input;
+    input.path = path.parent_path() / fmt::format("{}-{}{}", input.path.stem().string(), input.hash.substr(0, 8),
+                                                  input.path.extension().string());
+    write_file(input.path, *input.bytes);
+  }
+  write_file(path, format_scene(scene, path.parent_path()));
+}
+
+}  // namespace dynascope

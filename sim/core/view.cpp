@@ -1,0 +1,173 @@
+#include "sim/core/view.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "kernels/core/error.h"
+#include "sim/io/text.h"
+
+namespace dynascope {
+namespace {
+
+using namespace std::string_literals;
+using enum Applies;
+using enum Scale;
+
+constexpr double kAnyValue = 1e30;
+
+// clang-format off
+std::shared_ptr<const Schema> view_schema() {
+  auto schema = std::make_shared<Schema>();
+  schema->add_group("Camera", {
+    {"azimuth", "Azimuth", -60.0, -180, 180, "°", Live, Linear, "Direction to the camera, from +x towards +y."},
+    {"elevation", "Elevation", 20.0, -90, 90, "°", Live, Linear, "Height of the camera above the x-y plane."},
+    {"zoom", "Zoom", 1.0, 0.1, 100, "", Live, Logarithmic, "At 1 the whole domain fits."},
+    {"target", "Target", Double3{0.5, 0.5, 0.5}, -2, 3, "", Live, Linear,
+     "The point looked at, as fractions of the domain."},
+    {"field_of_view", "Field of view", 30.0, 1, 90, "°", Live, Linear, "Vertical. A small one removes perspective."},
+  });
+  schema->add_group("Picture", {
+    {"background", "Background", "#10141f"s, 0, 0, "", Live, Linear, "Text and outlines contrast with it."},
+    {"occlusion", "Ambient occlusion", 0.8, 0, 1, "", Live, Linear, "Darkens creases, which shows depth."},
+    {"outline", "Domain outline", true, 0, 0, "", Live, Linear, "Draws the edges of the domain."},
+    {"annotations", "Annotations", true, 0, 0, "", Live, Linear, "Draws the legends, the clock and the axes."},
+  });
+  schema->add_group("Playback", {
+    {"pace", "Pace", 0.0, 0, 100, "", Live, Logarithmic,
+     "Simulated time per second in a window at speed 1. At 0 it runs as fast as it can."},
+    {"pause_at_end", "Pause at the end", false, 0, 0, "", Live, Linear, "Whether a window stops at the scene's end."},
+  });
+  return schema;
+}
+
+std::vector<Parameter> shape_parameters(const std::string& type) {
+  if (type == "volume") return {
+    {"opacity", "Opacity", 4.0, 0.05, 500, "", Live, Logarithmic, "Optical depth across the domain at the top value."},
+    {"threshold", "Threshold", 0.1, 0, 0.99, "", Live, Linear, "The fraction of the range below which it is clear."}};
+  if (type == "isosurface") return {
+    {"level_is", "Level is", "relative"s, 0, 0, "", Live, Linear,
+     "A fraction of the field's automatic range, or a value in its unit.", {"relative", "absolute"}},
+    {"level", "Level", 0.3, 0.0001, 1, "", Live, Logarithmic, "As a fraction of the field's automatic range.", {},
+     {{"level_is", {"relative"s}}}},
+    {"value", "Value", 0.0, -kAnyValue, kAnyValue, "", Live, Linear, "In the field's unit.", {},
+     {{"level_is", {"absolute"s}}}}};
+  if (type == "slice") return {
+    {"axis", "Normal", "z"s, 0, 0, "", Live, Linear, "The axis that the slice is perpendicular to.", {"x", "y", "z"}},
+    {"position", "Position", 0.5, 0, 1, "", Live, Linear, "Along that axis, as a fraction of the domain."}};
+  if (type == "tubes") return {
+    {"thickness", "Thickness", 1.0, 0.1, 10, "", Live, Logarithmic, "Multiplies the radii."},
+    {"smoothing", "Smoothing", Index{6}, 0, 16, "nodes", Live, Linear, "Rounds off the grid's corners, in the picture only."}};
+  if (type == "streamlines") return {
+    {"count", "Lines", Index{200}, 1, 4000, "", Live, Logarithmic, "How many lines are traced."},
+    {"seed_centre", "Seed centre", Double3{0.5, 0.5, 0.5}, 0, 1, "", Live, Linear,
+     "The middle of the box that lines pass through, as fractions of the domain."},
+    {"seed_size", "Seed box", Double3{1, 1, 1}, 0, 1, "", Live, Linear, "That box's size, as fractions of the domain."},
+    {"length", "Length", 1.0, 0.05, 5, "", Live, Logarithmic, "Each way from the seed, in lengths of the domain."},
+    {"thickness", "Thickness", 1.0, 0.1, 10, "", Live, Logarithmic, "Multiplies the radius."}};
+  return {};
+}
+
+std::vector<Parameter> colour_parameters(const std::vector<std::string>& quantities, bool may_be_plain) {
+  std::vector<Value> mapped(quantities.begin(), quantities.end());
+  std::vector<std::string> choices = quantities;
+  if (may_be_plain) choices.emplace_back("plain");
+  const Condition is_mapped{"colour_by", mapped};
+  const Condition is_locked{"range", {"locked"s}};
+  return {
+    {"colour_by", "Colour by", choices.front(), 0, 0, "", Live, Linear, "What the colour shows.", choices},
+    {"colour", "Colour", "#c9ced8"s, 0, 0, "", Live, Linear, "One colour for the whole layer.", {},
+     {{"colour_by", {"plain"s}}}},
+    {"colour_map", "Colour map", "auto"s, 0, 0, "", Live, Linear,
+     "Lightness changes evenly along each. Auto takes a diverging one for signed quantities.",
+     {"auto", "ocean", "ember", "ice", "blood", "sunset", "grey", "balance"}, {is_mapped}},
+    {"range", "Range", "auto"s, 0, 0, "", Live, Linear, "Whether the range follows the data.", {"auto", "locked"},
+     {is_mapped}},
+    {"minimum", "Minimum", 0.0, -kAnyValue, kAnyValue, "", Live, Linear, "The value at the map's start.", {},
+     {is_mapped, is_locked}},
+    {"maximum", "Maximum", 1.0, -kAnyValue, kAnyValue, "", Live, Linear, "The value at the map's end.", {},
+     {is_mapped, is_locked}}};
+}
+// clang-format on
+
+bool shows(const std::string& type, const Output& output) {
+  if (type == "tubes") return output.type == Output::Type::Network;
+  if (type == "mesh") return output.type == Output::Type::Mesh;
+  return type == "streamlines" ? output.type == Output::Type::VectorField : output.is_field();
+}
+
+// What a layer of this type can be coloured by. "source" is the field that it shows.
+std::vector<std::string> colourings(const SimulationType& simulation, const std::string& type) {
+  std::vector<std::string> names;
+  if (type != "tubes" && type != "mesh") names.emplace_back("source");
+  for (const Output& output : simulation.outputs) {
+    if (output.is_field() && (type == "volume" || type == "isosurface")) names.push_back(output.quantity.name);
+    for (const Quantity& attribute : output.attributes) {
+      if (type == "tubes" && attribute.kind != Quantity::Kind::Category) names.push_back(attribute.name);
+    }
+  }
+  return names;
+}
+
+}  // namespace
+
+View::View() : settings(view_schema()) {}
+
+Layer& View::layer(std::string_view name) {
+  std::vector<std::string> names;
+  for (Layer& candidate : layers) {
+    if (candidate.name == name) return candidate;
+    names.push_back(candidate.name);
+  }
+  throw InputError(fmt::format("unknown layer {}. {}", quote(name), suggest(name, names)));
+}
+
+std::vector<std::string> layer_types(const SimulationType& simulation) {
+  std::vector<std::string> types = {"volume", "isosurface", "slice", "streamlines", "tubes", "mesh"};
+  std::erase_if(types, [&](const std::string& type) {
+    return std::ranges::none_of(simulation.outputs, [&](const Output& output) { return shows(type, output); });
+  });
+  return types;
+}
+
+Layer make_layer(const SimulationType& simulation, const std::string& name, const std::string& type) {
+  const std::vector<std::string> types = layer_types(simulation);
+  if (std::ranges::count(types, type) == 0) {
+    throw InputError(fmt::format("{} has no layers of type {}. {}", simulation.name, quote(type), suggest(type, types)));
+  }
+  std::vector<std::string> sources;
+  for (const Output& output : simulation.outputs) {
+    if (shows(type, output)) sources.push_back(output.quantity.name);
+  }
+  auto schema = std::make_shared<Schema>();
+  schema->add_group("Shape", {{"visible", "Visible", true, 0, 0, "", Live, Linear, "Whether the layer is drawn."},
+                              {"source", "Shows", sources[0], 0, 0, "", Live, Linear, "The output to draw.", sources}});
+  schema->add_group("Shape", shape_parameters(type));
+  schema->add_group("Colour", colour_parameters(colourings(simulation, type), type != "slice"));
+  return {name, type, Settings(schema)};
+}
+
+std::vector<Layer> default_layers(const SimulationType& simulation) {
+  std::vector<Layer> layers;
+  bool has_slice = false;
+  for (const Output& output : simulation.outputs) {
+    if (output.is_field() && std::exchange(has_slice, true)) continue;
+    const std::string solid = output.type == Output::Type::Mesh ? "mesh" : "tubes";
+    layers.push_back(make_layer(simulation, output.quantity.name, output.is_field() ? "slice" : solid));
+    layers.back().settings.set("source", output.quantity.name);
+  }
+  return layers;
+}
+
+const Quantity* colouring(const SimulationType& simulation, const Layer& layer) {
+  const Output& source = *simulation.find_output(layer.settings.word("source"));
+  const std::string& name = layer.settings.word("colour_by");
+  if (name == "plain") return nullptr;
+  if (name == "source") return &source.quantity;
+  if (source.is_field()) return &simulation.find_output(name)->quantity;
+  const auto attribute = std::ranges::find(source.attributes, name, &Quantity::name);
+  return attribute == source.attributes.end() ? nullptr : &*attribute;
+}
+
+}  // namespace dynascope

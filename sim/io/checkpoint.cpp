@@ -1,0 +1,208 @@
+#include "sim/io/checkpoint.h"
+
+#include <fmt/format.h>
+#include <hdf5.h>
+
+#include <cerrno>
+#include <fstream>
+
+#include "kernels/core/error.h"
+#include "sim/core/scene_file.h"
+
+namespace dynascope {
+namespace {
+
+// What failed, for the caller to put into words: the cause differs between reading and writing.
+struct Hdf5Failure : std::runtime_error {
+  using std::runtime_error::runtime_error;
+  int error = errno;
+};
+
+template <class T>
+T checked(T result, const std::string& what) {
+  if (result < 0) throw Hdf5Failure(what);
+  return result;
+}
+
+class Handle {
+ public:
+  Handle(hid_t id, const std::string& what) : id_(checked(id, what)) {}
+  ~Handle() {
+    if (id_ >= 0) H5Idec_ref(id_);
+  }
+  Handle(const Handle&) = delete;
+  Handle& operator=(const Handle&) = delete;
+  operator hid_t() const { return id_; }
+  // Closing flushes, so a writer must see it succeed.
+  void close(const std::string& what) { checked(H5Idec_ref(std::exchange(id_, -1)), what); }
+
+ private:
+  hid_t id_;
+};
+
+void prepare_library() {
+  // After a failed write, HDF5's own clean-up at exit crashes.
+  H5dont_atexit();
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
+
+hid_t type_of(Element element) {
+  switch (element) {
+    case Element::Float32: return H5T_NATIVE_FLOAT;
+    case Element::Int32: return H5T_NATIVE_INT32;
+    case Element::Float64: return H5T_NATIVE_DOUBLE;
+    default: return H5T_NATIVE_INT64;
+  }
+}
+
+// Every dataset is one-dimensional, with a Fletcher checksum on each chunk.
+hid_t create_dataset(hid_t parent, const std::string& name, hid_t type, hsize_t count) {
+  const Handle space(H5Screate_simple(1, &count, nullptr), name);
+  const Handle layout(H5Pcreate(H5P_DATASET_CREATE), name);
+  if (const hsize_t chunk = std::min<hsize_t>(count, hsize_t{1} << 18U); chunk > 0) {
+    checked(H5Pset_chunk(layout, 1, &chunk), name);
+    checked(H5Pset_fletcher32(layout), name);
+  }
+  return H5Dcreate2(parent, name.c_str(), type, space, H5P_DEFAULT, layout, H5P_DEFAULT);
+}
+
+Index length_of(hid_t dataset, const std::string& name) {
+  return checked(H5Sget_simple_extent_npoints(Handle(H5Dget_space(dataset), name)), name);
+}
+
+void write_bytes(hid_t file, const std::string& name, std::string_view bytes) {
+  Handle dataset(create_dataset(file, name, H5T_NATIVE_UCHAR, bytes.size()), name);
+  checked(H5Dwrite(dataset, H5T_NATIVE_UCHAR, H5S_ALL, H5S_ALL, H5P_DEFAULT, bytes.data()), name);
+  dataset.close(name);
+}
+
+std::string read_bytes(hid_t file, const std::string& name) {
+  const Handle dataset(H5Dopen2(file, name.c_str(), H5P_DEFAULT), name);
+  const Index size = length_of(dataset, name);
+  if (size > Index{1} << 31U) throw Hdf5Failure(name);
+  std::string bytes(size, '\0');
+  checked(H5Dread(dataset, H5T_NATIVE_UCHAR, H5S_ALL, H5S_ALL, H5P_DEFAULT, bytes.data()), name);
+  return bytes;
+}
+
+void write_integer(hid_t file, const char* name, Index value) {
+  const Handle space(H5Screate(H5S_SCALAR), name);
+  const Handle attribute(H5Acreate2(file, name, H5T_NATIVE_INT64, space, H5P_DEFAULT, H5P_DEFAULT), name);
+  checked(H5Awrite(attribute, H5T_NATIVE_INT64, &value), name);
+}
+
+Index read_integer(hid_t file, const char* name) {
+  Index value = 0;
+  const Handle attribute(H5Aopen(file, name, H5P_DEFAULT), name);
+  if (H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute), name)) != 1) throw Hdf5Failure(name);
+  checked(H5Aread(attribute, H5T_NATIVE_INT64, &value), name);
+  return value;
+}
+
+class StateTransfer : public StateVisitor {
+ public:
+  StateTransfer(Executor& executor, hid_t group, bool reading) : executor_(executor), group_(group), reading_(reading) {}
+
+  [[nodiscard]] bool overwrites() const override { return reading_; }
+
+  void visit(const StateEntry& entry) override {
+    const std::string& name = entry.name;
+    const hid_t type = type_of(entry.element);
+    Handle dataset(reading_ ? H5Dopen2(group_, name.c_str(), H5P_DEFAULT) : create_dataset(group_, name, type, entry.count),
+                   name);
+    if (length_of(dataset, name) != entry.count) throw Hdf5Failure(name);
+    const Handle whole(H5Dget_space(dataset), name);
+    for_each_piece(executor_, entry, reading_, [&](std::size_t offset, void* data, std::size_t bytes) {
+      const hsize_t first = offset / element_bytes(entry.element);
+      const hsize_t count = bytes / element_bytes(entry.element);
+      const Handle piece(H5Screate_simple(1, &count, nullptr), name);
+      checked(H5Sselect_hyperslab(whole, H5S_SELECT_SET, &first, nullptr, &count, nullptr), name);
+      checked(reading_ ? H5Dread(dataset, type, piece, whole, H5P_DEFAULT, data)
+                       : H5Dwrite(dataset, type, piece, whole, H5P_DEFAULT, data),
+              name);
+    });
+    dataset.close(name);
+  }
+
+ private:
+  Executor& executor_;
+  hid_t group_;
+  bool reading_;
+};
+
+InputError damaged(const Path& path, const std::string& what) {
+  return InputError(fmt::format("{}: the checkpoint is truncated or damaged ({} cannot be verified). Use an earlier one, "
+                                "or repeat the run from its scene.toml", path.string(), what));
+}
+
+template <class Work>
+auto with_checkpoint(const Path& path, Work work) {
+  prepare_library();
+  std::error_code error;
+  // This names the cause when the file is missing or empty.
+  if (const auto size = std::filesystem::file_size(path, error); error || size == 0) read_file(path, 0);
+  try {
+    const Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT), "its header");
+    if (const Index format = read_integer(file, "format"); format != kFormatVersion) {
+      throw InputError(fmt::format("{}: format = {} is not known to this version, which reads format {}. Update Dynascope",
+                                   path.string(), format, kFormatVersion));
+    }
+    std::shared_ptr<const std::string> input;
+    if (checked(H5Lexists(file, "input", H5P_DEFAULT), "input") > 0) {
+      input = std::make_shared<const std::string>(read_bytes(file, "input"));
+    }
+    return work(file, parse_scene(read_bytes(file, "scene"), path, input));
+  } catch (const Hdf5Failure& failure) {
+    throw damaged(path, failure.what());
+  }
+}
+
+}  // namespace
+
+bool is_checkpoint(const Path& path) {
+  std::error_code ignored;
+  std::string start(4, '\0');
+  if (std::filesystem::is_regular_file(path, ignored)) std::ifstream(path, std::ios::binary).read(start.data(), 4);
+  return start == "\x89HDF" || extension_of(path) == ".h5";
+}
+
+void write_checkpoint(Run& run, const Scene& scene, const Path& path) {
+  prepare_library();
+  const std::string text = format_scene(scene, path.parent_path());
+  AtomicFile target(path, run.state_bytes() + text.size() + (scene.input ? scene.input->bytes->size() : 0) + 65536);
+  try {
+    // Since version 1.10 the format has checksums on all of its own structures too.
+    const Handle access(H5Pcreate(H5P_FILE_ACCESS), "file");
+    checked(H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110), "file");
+    Handle file(H5Fcreate(target.temporary().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access), "file");
+    write_integer(file, "format", kFormatVersion);
+    write_integer(file, "step", run.clock().step);
+    write_bytes(file, "scene", text);
+    if (scene.input) write_bytes(file, "input", *scene.input->bytes);
+    write_bytes(file, "state_hash", run.state_hash());
+    Handle group(H5Gcreate2(file, "state", H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT), "state");
+    StateTransfer writer(run.executor(), group, false);
+    run.list_state(writer);
+    group.close("state");
+    file.close("file");
+  } catch (const Hdf5Failure& failure) {
+    target.fail(failure.error);
+  }
+  target.commit();
+}
+
+Scene read_checkpoint_scene(const Path& path) {
+  return with_checkpoint(path, [](hid_t /*file*/, Scene scene) { return scene; });
+}
+
+std::unique_ptr<Run> resume(Executor& executor, const Path& path) {
+  return with_checkpoint(path, [&](hid_t file, Scene scene) {
+    const Handle group(H5Gopen2(file, "state", H5P_DEFAULT), "state");
+    StateTransfer reader(executor, group, true);
+    auto run = std::make_unique<Run>(executor, std::move(scene), read_integer(file, "step"), reader);
+    if (run->state_hash() != read_bytes(file, "state_hash")) throw Hdf5Failure("state_hash");
+    return run;
+  });
+}
+
+}  // namespace dynascope

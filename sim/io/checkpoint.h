@@ -1,0 +1,20 @@
+// A run's scene, input and state in one HDF5 file (see docs/files.md).
+#pragma once
+
+#include <memory>
+
+#include "sim/core/run.h"
+
+namespace dynascope {
+
+// By its signature or its extension.
+bool is_checkpoint(const Path& path);
+
+// `scene` is the run's own, perhaps with another view or end.
+void write_checkpoint(Run& run, const Scene& scene, const Path& path);
+
+// Both throw InputError if the file is damaged.
+Scene read_checkpoint_scene(const Path& path);
+std::unique_ptr<Run> resume(Executor& executor, const Path& path);
+
+}  // namespace dynascope

@@ -1,0 +1,111 @@
+#include "sim/io/results_writer.h"
+
+#include <fmt/format.h>
+
+#include <fstream>
+#include <regex>
+
+#include "sim/io/text.h"
+#include "sim/io/vtk_files.h"
+
+namespace dynascope {
+namespace {
+
+// Copies an array of the solver's, for the writer to fetch later.
+PendingArray hold(Executor& solver, Executor& transfer, PendingArray array, const void* data) {
+  const auto copy = std::make_shared<Buffer<float>>(transfer, array.tuples * array.components);
+  solver.copy(copy->data(), data, copy->bytes());
+  array.fetch = [copy, &transfer](void* host) { transfer.download(host, copy->data(), copy->bytes()); };
+  return array;
+}
+
+std::vector<PendingArray> hold_network(Executor& solver, Executor& transfer, const Output& output, const NetworkView& view) {
+  std::vector<PendingArray> arrays = {hold(solver, transfer, {{"balls"}, 4, view.nodes}, view.balls),
+                                      hold(solver, transfer, {{"segments"}, 2, view.segments}, view.ends),
+                                      hold(solver, transfer, {{"parent"}, 1, view.nodes, true}, view.parents)};
+  for (std::size_t i = 0; i < output.attributes.size(); ++i) {
+    const Quantity& attribute = output.attributes[i];
+    arrays.push_back(hold(solver, transfer, {attribute, 1, view.nodes, attribute.kind == Quantity::Kind::Category},
+                          view.attributes[i]));
+  }
+  return arrays;
+}
+
+}  // namespace
+
+ResultsWriter::ResultsWriter(Backend backend, Path folder, Index first_step)
+    : transfer_(backend, 1), folder_(std::move(folder)) {
+  const std::regex pattern(R"x(timestep="([^"]+)" part="(\d{1,3})" name="(\w+)" file="(\w+_(\d{9,18})\.vt[ipu])")x");
+  std::ifstream earlier(folder_ / "results.pvd");
+  for (std::string line; std::getline(earlier, line);) {
+    std::smatch found;
+    if (line.size() > 1000 || !std::regex_search(line, found, pattern)) continue;
+    const Entry entry{std::stoll(found[5]), parse_number(found.str(1)).value_or(0), std::stoi(found[2]), found[3], found[4]};
+    if (entry.step < first_step) {
+      entries_.push_back(entry);
+    } else {
+      std::error_code ignored;
+      std::filesystem::remove(folder_ / entry.file, ignored);
+    }
+  }
+}
+
+void ResultsWriter::add(Run& run) {
+  finish();
+  const Index step = run.clock().step;
+  if (!entries_.empty() && entries_.back().step == step) return;
+  const SimulationType& type = *run.scene().type;
+  const Stamp stamp{run.clock().time(), type.time_unit, type.length_unit};
+  Simulation& simulation = run.simulation();
+  std::vector<std::function<void()>> writes;
+  const auto next_path = [&](const std::string& name, const char* extension) {
+    const int part = !entries_.empty() && entries_.back().step == step ? entries_.back().part + 1 : 0;
+    entries_.push_back({step, stamp.time, part, name, fmt::format("{}_{:09}.{}", name, step, extension)});
+    return folder_ / entries_.back().file;
+  };
+
+  GridShape grid;
+  std::vector<PendingArray> fields;
+  for (const Output& output : type.outputs) {
+    if (!output.is_field() || !simulation.offers(output.quantity.name)) continue;
+    const FieldView view = simulation.field(output.quantity.name);
+    grid = view.grid;
+    fields.push_back(hold(run.executor(), transfer_, {output.quantity, view.samples.components, cell_count(grid.points)},
+                          view.samples.values));
+  }
+  if (!fields.empty()) writes.emplace_back([=, path = next_path("fields", "vti")] { write_vti(path, stamp, grid, fields); });
+
+  for (const Output& output : type.outputs) {
+    const std::string& name = output.quantity.name;
+    if (output.is_field() || !simulation.offers(name)) continue;
+    const Path path = next_path(name, "vtp");
+    if (output.type == Output::Type::Mesh) {
+      writes.emplace_back([=, mesh = simulation.mesh(name)] { write_mesh_vtp(path, stamp, *mesh); });
+      continue;
+    }
+    const NetworkView view = simulation.network(name);
+    writes.emplace_back([=, arrays = hold_network(run.executor(), transfer_, output, view)] {
+      write_network_vtp(path, stamp, view.origin, arrays);
+    });
+  }
+  run.executor().wait();
+  in_flight_ = std::async(std::launch::async, [this, writes = std::move(writes)] {
+    for (const auto& write : writes) write();
+    write_collection();
+  });
+}
+
+void ResultsWriter::finish() {
+  if (in_flight_.valid()) in_flight_.get();
+}
+
+void ResultsWriter::write_collection() const {
+  std::string text = "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n  <Collection>\n";
+  for (const Entry& entry : entries_) {
+    text += fmt::format("    <DataSet timestep=\"{}\" part=\"{}\" name=\"{}\" file=\"{}\"/>\n", entry.time, entry.part,
+                        entry.name, entry.file);
+  }
+  write_file(folder_ / "results.pvd", text + "  </Collection>\n</VTKFile>\n");
+}
+
+}  // namespace dynascope

@@ -1,0 +1,41 @@
+// Writes a run's outputs as a VTK time series, while the run goes on.
+//
+// The solver's stream only copies the outputs within its own memory. A writer thread brings them to the host on a
+// second stream, through pinned memory. One state is in flight at a time, which bounds the memory.
+#pragma once
+
+#include <future>
+#include <string>
+#include <vector>
+
+#include "sim/core/run.h"
+
+namespace dynascope {
+
+class ResultsWriter {
+ public:
+  // Keeps what `folder`/results.pvd lists from before `first_step`, and removes its later files.
+  ResultsWriter(Backend backend, Path folder, Index first_step);
+
+  // These throw what the last write threw.
+  void add(Run& run);
+  void finish();
+
+ private:
+  struct Entry {
+    Index step;
+    double time;
+    int part;
+    std::string name;
+    std::string file;
+  };
+
+  void write_collection() const;
+
+  Executor transfer_;
+  Path folder_;
+  std::vector<Entry> entries_;
+  std::future<void> in_flight_;  // last, so that it is waited for first
+};
+
+}  // namespace dynascope

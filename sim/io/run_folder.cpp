@@ -1,0 +1,64 @@
+#include "sim/io/run_folder.h"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+#include <regex>
+
+namespace dynascope {
+namespace {
+
+std::vector<Path> matching(const Path& folder, const char* pattern) {
+  const std::regex expression(pattern);
+  std::vector<Path> found;
+  std::error_code absent;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, absent)) {
+    if (std::regex_match(entry.path().filename().string(), expression)) found.push_back(entry.path());
+  }
+  return found;
+}
+
+std::vector<Path> frames(const Path& folder) { return matching(folder / "frames", R"(\d{6}\.png)"); }
+
+std::vector<Path> results(const Path& folder) {
+  return matching(folder, R"(scene\.toml|series\.csv|results\.pvd|checkpoint\.h5|summary\.json|\w+_\d{9,}\.vt[ipu])");
+}
+
+}  // namespace
+
+bool holds_results(const Path& folder) { return !results(folder).empty() || !frames(folder).empty(); }
+
+void remove_frames(const Path& folder) {
+  for (const Path& path : frames(folder)) std::filesystem::remove(path);
+}
+
+void remove_results(const Path& folder, const Path& source) {
+  for (const Path& path : results(folder)) {
+    if (std::error_code absent; !std::filesystem::equivalent(path, source, absent)) std::filesystem::remove(path);
+  }
+  remove_frames(folder);
+}
+
+Path frame_path(const Path& folder, Index number) { return folder / "frames" / fmt::format("{:06}.png", number); }
+
+void write_summary(const Path& folder, Run& run, const Summary& summary) {
+  const SimulationType& type = *run.scene().type;
+  const std::vector<double> values = run.simulation().metrics();
+  nlohmann::ordered_json metrics = nlohmann::ordered_json::object();
+  // What is not finite is written as null.
+  for (std::size_t i = 0; i < values.size(); ++i) metrics[type.metrics[i].name] = run.fault() ? kUndefined : values[i];
+  const nlohmann::ordered_json json = {{"status", summary.status},
+                                       {"simulation", type.name},
+                                       {"version", kVersion},
+                                       {"backend", backend_name(run.executor().backend())},
+                                       {"display_path", summary.display_path},
+                                       {"steps", run.clock().step},
+                                       {"time", run.clock().time()},
+                                       {"seconds", summary.seconds},
+                                       {"state_hash", run.state_hash()},
+                                       {"metrics", metrics},
+                                       {"warnings", summary.warnings}};
+  write_file(folder / "summary.json", json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
+}
+
+}  // namespace dynascope

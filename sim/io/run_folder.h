@@ -1,0 +1,30 @@
+// The folder that a run's results go to.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/core/series.h"
+
+namespace dynascope {
+
+constexpr const char* kVersion = DYNASCOPE_VERSION;
+
+// Whether it holds any file that a run would write.
+bool holds_results(const Path& folder);
+// These remove such files, and no others. `source` is the file being run, which stays.
+void remove_results(const Path& folder, const Path& source = {});
+void remove_frames(const Path& folder);
+
+Path frame_path(const Path& folder, Index number);
+
+struct Summary {
+  std::string status;  // done, diverged, interrupted or failed
+  std::string display_path;
+  double seconds = 0;
+  std::vector<std::string> warnings;
+};
+
+void write_summary(const Path& folder, Run& run, const Summary& summary);
+
+}  // namespace dynascope

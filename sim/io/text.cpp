@@ -1,0 +1,128 @@
+#include "sim/io/text.h"
+
+#include <fast_float/fast_float.h>
+#include <fmt/format.h>
+#include <iconv.h>
+
+#include <algorithm>
+#include <utility>
+#include <cmath>
+#include <numeric>
+
+namespace dynascope {
+namespace {
+
+constexpr std::string_view kBlanks = " \t\r\n\f\v";
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      const std::size_t best = std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter == b[j - 1] ? 0 : 1)});
+      diagonal = std::exchange(row[j], best);
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return lower;
+}
+
+std::string_view trimmed(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(kBlanks);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(kBlanks) - first + 1);
+}
+
+std::string as_utf8(std::string_view bytes) {
+  if (bytes.starts_with("\xEF\xBB\xBF")) return std::string(bytes.substr(3));
+  std::string source(bytes);
+  if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) return source;
+  std::string converted(source.size() * 2, '\0');
+  char* in = source.data();
+  char* out = converted.data();
+  std::size_t in_left = source.size();
+  std::size_t out_left = converted.size();
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) return source;
+  iconv(converter, &in, &in_left, &out, &out_left);
+  iconv_close(converter);
+  converted.resize(converted.size() - out_left);
+  return in_left == 0 ? converted : source;
+}
+
+std::optional<double> parse_number(std::string_view text) {
+  if (text.starts_with('+')) text.remove_prefix(1);
+  double value = 0;
+  const auto [end, error] = fast_float::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+std::string quote(std::string_view text) {
+  constexpr std::size_t kLongest = 60;
+  std::string shown(text.substr(0, kLongest));
+  std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c == 127; }, '?');
+  return "'" + shown + (text.size() > kLongest ? "...'" : "'");
+}
+
+std::string suggest(std::string_view wrong, std::span<const std::string> right) {
+  if (right.empty()) return "There are none.";
+  const std::string typed = lower_case(wrong.substr(0, 100));
+  const auto distance = [&](const std::string& name) {
+    const std::size_t plain = edit_distance(typed, name);
+    return typed.size() > 2 && name.find(typed) != std::string::npos ? std::min<std::size_t>(plain, 2) : plain;
+  };
+  const std::string& nearest = *std::ranges::min_element(right, {}, distance);
+  if (right.size() <= 10 && distance(nearest) > 2) return fmt::format("Choose from: {}.", fmt::join(right, ", "));
+  return fmt::format("Did you mean '{}'?", nearest);
+}
+
+std::string format_bytes(double bytes) {
+  if (bytes >= 1e12) return format_number(bytes / 1e12, 3) + " TB";
+  return bytes >= 1e9 ? format_number(bytes / 1e9, 3) + " GB" : format_number(bytes / 1e6, 3) + " MB";
+}
+
+std::string format_number(double value, int digits) {
+  if (!std::isfinite(value)) return "-";
+  if (value == 0) return "0";
+  const double size = std::abs(value);
+  if (size >= std::pow(10, digits) - 0.5 && size < 1e6) return fmt::format("{:.0f}", value);
+  std::string text = fmt::format("{:.{}g}", value, digits);
+  if (const std::size_t e = text.find('e'); e != std::string::npos) {
+    text = text.substr(0, e + 1) + std::to_string(std::stoi(text.substr(e + 1)));
+  }
+  return text;
+}
+
+bool LineReader::next_line() {
+  while (!rest_.empty()) {
+    std::size_t end = 0;
+    while (end < rest_.size() && rest_[end] != '\n' && rest_[end] != '\r') ++end;
+    line_ = trimmed(rest_.substr(0, end));
+    rest_.remove_prefix(std::min(rest_.size(), end + (rest_.substr(end).starts_with("\r\n") ? 2 : 1)));
+    ++number_;
+    if (!line_.empty()) return true;
+  }
+  line_ = {};
+  return false;
+}
+
+std::string_view LineReader::word() {
+  const auto is_blank = [](char c) { return c == ' ' || c == '\t'; };
+  const std::string_view found(line_.begin(), std::ranges::find_if(line_, is_blank));
+  line_.remove_prefix(found.size());
+  line_ = {std::ranges::find_if_not(line_, is_blank), line_.end()};
+  return found;
+}
+
+}  // namespace dynascope

@@ -1,0 +1,52 @@
+// Small helpers for text that people wrote or will read. None depends on the locale.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace dynascope {
+
+std::string lower_case(std::string_view text);
+std::string_view trimmed(std::string_view text);
+
+// Drops a byte-order mark, and converts UTF-16 that has one.
+std::string as_utf8(std::string_view bytes);
+
+// The whole text must be the number.
+std::optional<double> parse_number(std::string_view text);
+
+// In single quotes, shortened, and with control characters replaced: safe to put in a message.
+std::string quote(std::string_view text);
+
+// "Did you mean 'x'?", or the whole list when it is short and nothing is close.
+std::string suggest(std::string_view wrong, std::span<const std::string> right);
+
+std::string format_bytes(double bytes);
+
+// A number for the eye: `digits` significant figures, and an exponent only when it is very large or small.
+std::string format_number(double value, int digits = 4);
+
+// Walks through text line by line and word by word. Lines may end in LF, CRLF or CR.
+class LineReader {
+ public:
+  explicit LineReader(std::string_view text) : rest_(text) {}
+
+  // Moves to the next line that is not blank.
+  bool next_line();
+  // Empty at the end of the line.
+  std::string_view word();
+
+  [[nodiscard]] long line_number() const { return number_; }
+  // What follows the current line's ending.
+  [[nodiscard]] std::string_view rest() const { return rest_; }
+
+ private:
+  std::string_view rest_;
+  std::string_view line_;
+  long number_ = 0;
+};
+
+}  // namespace dynascope

@@ -1,0 +1,33 @@
+// Writes outputs as VTK's XML files.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "sim/core/outputs.h"
+#include "sim/io/files.h"
+
+namespace dynascope {
+
+// An array of 4-byte values that `fetch` writes to the host when it is wanted.
+struct PendingArray {
+  Quantity quantity;
+  int components = 1;
+  Index tuples = 0;
+  bool integers = false;
+  std::function<void(void*)> fetch;
+};
+
+struct Stamp {
+  double time;
+  std::string time_unit;
+  std::string length_unit;
+};
+
+void write_vti(const Path& path, const Stamp& stamp, const GridShape& grid, const std::vector<PendingArray>& fields);
+// `arrays` are the balls, the segments, and then the nodes' attributes.
+void write_network_vtp(const Path& path, const Stamp& stamp, Double3 origin, const std::vector<PendingArray>& arrays);
+void write_mesh_vtp(const Path& path, const Stamp& stamp, const Mesh& mesh);
+
+}  // namespace dynascope
