@@ -1,0 +1,42 @@
+// The commands of the command line. Each returns the program's exit status, or throws.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernels/core/backend.h"
+#include "kernels/core/portable.h"
+
+namespace dynascope {
+
+enum ExitStatus : std::uint8_t { Success = 0, ValidationFailed = 1, BadInput = 2, RunFailed = 3 };
+
+struct RunOptions {
+  std::string source;
+  std::string out = "dynascope-out";
+  bool force = false;
+  std::vector<std::string> settings;
+  std::string input;
+  std::optional<Index> seed;
+  std::optional<Index> steps;
+  std::optional<double> until;
+  Index every = 0;
+  bool checkpoint = false;
+  Index frames = 0;
+  std::string size = "1280x720";
+  std::string video;
+};
+
+int run_command(const RunOptions& options, const std::string& backend);
+int list_command(bool json);
+int describe_command(const std::string& source, bool json);
+int reference_command();
+int info_command(const std::string& backend, bool json);
+int validate_command(const std::vector<std::string>& names, const std::string& backend, bool full, bool json);
+int bench_command(const std::vector<std::string>& names, const std::string& backend, bool json);
+
+// Takes "auto", "cuda" or "cpu". It says on stderr why "auto" fell back to the CPU.
+Backend choose_backend(const std::string& wanted);
+
+}  // namespace dynascope

@@ -1,0 +1,107 @@
+// validate and bench.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "app/bench/display_bench.h"
+#include "app/cli/commands.h"
+#include "kernels/core/error.h"
+#include "sim/core/registry.h"
+#include "sim/io/text.h"
+
+namespace dynascope {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+template <class Case>
+void add_cases(std::vector<Case>& all, const std::string& group, std::vector<Case> cases) {
+  for (Case& one : cases) {
+    one.name = group + "/" + one.name;
+    all.push_back(std::move(one));
+  }
+}
+
+// A name picks the cases that it begins, up to a slash or a dash. A case's whole name picks it alone.
+template <class Case>
+std::vector<Case> picked(const std::vector<Case>& all, const std::vector<std::string>& names) {
+  if (names.empty()) return all;
+  std::vector<std::string> known(all.size());
+  std::ranges::transform(all, known.begin(), &Case::name);
+  const auto picks = [&](const std::string& name, const std::string& full) {
+    if (std::ranges::count(known, name) > 0) return name == full;
+    return full.starts_with(name + "/") || full.starts_with(name + "-");
+  };
+  for (const std::string& name : names) {
+    if (std::ranges::none_of(known, [&](const std::string& full) { return picks(name, full); })) {
+      throw InputError(fmt::format("there is no case {}. {}", quote(name), suggest(name, known)));
+    }
+  }
+  std::vector<Case> cases = all;
+  std::erase_if(cases, [&](const Case& one) {
+    return std::ranges::none_of(names, [&](const std::string& name) { return picks(name, one.name); });
+  });
+  return cases;
+}
+
+// Rows appear as they are measured. With --json they are progress, and go to stderr.
+void show(bool json, const std::string& row) {
+  fmt::print(json ? stderr : stdout, "{}\n", row);
+  std::fflush(stdout);
+}
+
+}  // namespace
+
+int validate_command(const std::vector<std::string>& names, const std::string& backend, bool full, bool json) {
+  std::vector<Validation> all;
+  for (const SimulationType& type : simulation_types()) add_cases(all, type.name, type.validations);
+  const std::vector<Validation> cases = picked(all, names);
+  Executor executor(choose_backend(backend));
+  Json rows = Json::array();
+  int failed = 0;
+  show(json, fmt::format("{:<84}{:>11}{:>11}{:>11}", "", "computed", "reference", "tolerance"));
+  for (const Validation& validation : cases) {
+    if (validation.is_long && !full && std::ranges::count(names, validation.name) == 0) continue;
+    for (const Check& check : validation.run(executor)) {
+      const std::string name = validation.name + ": " + check.name;
+      const char* status = check.passes() ? "pass" : "fail";
+      failed += check.passes() ? 0 : 1;
+      rows.push_back({{"name", name}, {"value", check.value}, {"reference", check.reference}, {"tolerance", check.tolerance}, {"status", status}});
+      show(json, fmt::format("{:<84}{:>11}{:>11}{:>11}  {}", name, format_number(check.value), format_number(check.reference),
+                             format_number(check.tolerance, 3), status));
+    }
+  }
+  show(json, fmt::format("{} passed, {} failed", std::ssize(rows) - failed, failed));
+  if (json) fmt::print("{}\n", rows.dump(2));
+  return failed == 0 ? Success : ValidationFailed;
+}
+
+int bench_command(const std::vector<std::string>& names, const std::string& backend, bool json) {
+  std::vector<Benchmark> all;
+  for (const SimulationType& type : simulation_types()) add_cases(all, type.name, type.benchmarks);
+  add_cases(all, "display", display_benchmarks());
+  const std::vector<Benchmark> cases = picked(all, names);
+  Executor executor(choose_backend(backend));
+  fmt::print(stderr, "On {}\n", executor.on_gpu() ? gpu_info().name : fmt::format("{} CPU threads with {}", executor.threads(), isa_name(vector_isa())));
+  Json rows = Json::array();
+  for (const Benchmark& benchmark : cases) {
+    if (benchmark.needs_gpu && !executor.on_gpu()) {
+      fmt::print(stderr, "{}: skipped, it needs a GPU\n", benchmark.name);
+      continue;
+    }
+    try {
+      for (const Measurement& measured : benchmark.run(executor)) {
+        const std::string name = benchmark.name + ": " + measured.name;
+        rows.push_back({{"name", name}, {"value", measured.value}, {"unit", measured.unit}});
+        show(json, fmt::format("{:<62}{:>10} {}", name, format_number(measured.value), measured.unit));
+      }
+    } catch (const TooLargeError& error) {
+      fmt::print(stderr, "{}: skipped, {}\n", benchmark.name, error.what());
+    }
+  }
+  if (json) fmt::print("{}\n", rows.dump(2));
+  return Success;
+}
+
+}  // namespace dynascope

@@ -1,0 +1,35 @@
+// The frames and the video of a headless run. Encoding and writing overlap with the steps that follow.
+#pragma once
+
+#include "app/overlay/photographer.h"
+
+#include <future>
+#include <optional>
+
+#include "render/egl_context.h"
+
+namespace dynascope {
+
+class Film {
+ public:
+  // An empty `folder` means no PNGs, and an empty `video` no video.
+  Film(Backend backend, glm::ivec2 size, Path folder, const Path& video);
+
+  // Adds the run's present state `copies` times.
+  void add(Run& run, const View& view, Index copies);
+  void finish();
+
+  [[nodiscard]] const DisplayPath& path() const { return path_; }
+
+ private:
+  EglContext context_;
+  DisplayPath path_;
+  FrameSet set_;
+  Photographer photographer_;
+  Path folder_;
+  std::optional<VideoWriter> video_;
+  Index count_ = 0;
+  std::future<void> in_flight_;  // last, so that it is waited for first
+};
+
+}  // namespace dynascope

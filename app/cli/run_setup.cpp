@@ -1,0 +1,88 @@
+#include "app/cli/run_setup.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "kernels/core/error.h"
+#include "sim/core/registry.h"
+#include "sim/io/checkpoint.h"
+#include "sim/io/run_folder.h"
+#include "sim/io/text.h"
+
+namespace dynascope {
+namespace {
+
+std::pair<std::string, std::string> split_setting(const std::string& setting) {
+  const std::size_t equals = setting.find('=');
+  if (equals == std::string::npos) throw InputError(fmt::format("--set {} has no value. Write KEY=VALUE", quote(setting)));
+  return {std::string(trimmed(setting.substr(0, equals))), setting.substr(equals + 1)};
+}
+
+}  // namespace
+
+RunSetup::RunSetup(const RunOptions& options)
+    : checkpoint_(!is_preset(options.source) && is_checkpoint(options.source) ? options.source : ""),
+      scene_(checkpoint_.empty() ? load_scene(options.source) : read_checkpoint_scene(checkpoint_)) {
+  if (!checkpoint_.empty() && (options.seed || !options.input.empty())) {
+    throw InputError("--seed and --input cannot change a resumed run. Start a new one from its scene.toml");
+  }
+  if (options.seed) scene_.seed = *options.seed;
+  if (!options.input.empty()) scene_.set_input(options.input);
+  apply_settings(options);
+
+  goal_ = options.steps || options.until ? Moment{options.steps, options.until} : scene_.end;
+  if (!goal_.is_set()) throw InputError(options.source + " has no [end]. Give --steps or --until");
+  check_folder(options);
+}
+
+void RunSetup::apply_settings(const RunOptions& options) {
+  // The tier comes first wherever it is given, so that other settings can refine it.
+  for (const std::string& setting : options.settings) {
+    const auto [key, text] = split_setting(setting);
+    if (key != "quality") continue;
+    if (!checkpoint_.empty()) throw InputError("quality cannot change during a run. Start a new one from its scene.toml");
+    scene_.set_quality(text);
+  }
+  for (const std::string& setting : options.settings) {
+    const auto [key, text] = split_setting(setting);
+    if (key == "quality") continue;
+    scene_.set(key, text);
+    if (scene_.parameters.schema().has(key)) changed_.push_back(key);
+  }
+  for (const std::string& key : changed_) {
+    for (const Condition& condition : scene_.parameters.schema()[key].when) {
+      if (std::ranges::count(condition.values, scene_.parameters[condition.key]) > 0) continue;
+      warnings_.push_back(fmt::format("{} has no effect while {} = {}.", key, condition.key, to_toml(scene_.parameters[condition.key])));
+    }
+  }
+}
+
+void RunSetup::check_folder(const RunOptions& options) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  if (fs::exists(options.out, error) && !fs::is_directory(options.out, error)) {
+    throw InputError(fmt::format("--out {} is a file. Name a folder", options.out));
+  }
+  continues_folder_ = !checkpoint_.empty() && fs::equivalent(checkpoint_, Path(options.out) / "checkpoint.h5", error);
+  if (options.force || continues_folder_) return;
+  if (holds_results(options.out)) {
+    throw InputError(fmt::format("{} holds another run's results. Choose another --out, or replace them with --force", options.out));
+  }
+  if (fs::exists(options.video, error)) {
+    throw InputError(fmt::format("{} exists. Choose another --video, or replace it with --force", options.video));
+  }
+}
+
+std::unique_ptr<Run> RunSetup::start(Executor& executor) const {
+  if (checkpoint_.empty()) return std::make_unique<Run>(executor, scene_);
+  std::unique_ptr<Run> run = resume(executor, checkpoint_);
+  if (goal_.steps && *goal_.steps < run->clock().step) {
+    throw InputError(fmt::format("{} is at step {}, past the {} asked for. --steps is the total count", checkpoint_.string(),
+                                 run->clock().step, *goal_.steps));
+  }
+  for (const std::string& key : changed_) run->edit(key, scene_.parameters[key]);
+  return run;
+}
+
+}  // namespace dynascope

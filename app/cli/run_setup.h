@@ -1,0 +1,35 @@
+// From the arguments of `run` to a run that is ready to step. Nothing is written yet.
+#pragma once
+
+#include <memory>
+
+#include "app/cli/commands.h"
+#include "sim/core/run.h"
+
+namespace dynascope {
+
+class RunSetup {
+ public:
+  // Throws InputError for any bad argument, and for a folder that must not be overwritten.
+  explicit RunSetup(const RunOptions& options);
+
+  [[nodiscard]] std::unique_ptr<Run> start(Executor& executor) const;
+
+  [[nodiscard]] const View& view() const { return scene_.view; }
+  [[nodiscard]] const Moment& goal() const { return goal_; }
+  [[nodiscard]] bool continues_folder() const { return continues_folder_; }
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+
+ private:
+  void apply_settings(const RunOptions& options);
+  void check_folder(const RunOptions& options);
+
+  Path checkpoint_;  // empty for a fresh run
+  Scene scene_;
+  std::vector<std::string> changed_;  // the parameters that --set names
+  Moment goal_;
+  bool continues_folder_ = false;
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace dynascope

@@ -1,0 +1,159 @@
+#include "app/desktop/document.h"
+
+#include <QApplication>
+#include <QElapsedTimer>
+#include <QFileDialog>
+#include <QMessageBox>
+#include <QSettings>
+
+#include "app/desktop/qt_text.h"
+#include "sim/core/registry.h"
+#include "sim/core/scene_file.h"
+
+namespace dynascope {
+namespace {
+
+constexpr int kMostRecentFiles = 10;
+
+// A change that has already been made when it is pushed.
+class Change : public QUndoCommand {
+ public:
+  Change(const QString& description, std::function<void()> undo, std::function<void()> redo)
+      : QUndoCommand(description), undo_(std::move(undo)), redo_(std::move(redo)) {
+    age_.start();
+  }
+
+  [[nodiscard]] int id() const override { return 1; }
+  void undo() override { undo_(); }
+  void redo() override {
+    if (!std::exchange(is_fresh_, false)) redo_();
+  }
+  bool mergeWith(const QUndoCommand* later) override {
+    constexpr int kSameGestureMilliseconds = 1000;
+    if (later->text() != text() || age_.restart() > kSameGestureMilliseconds) return false;
+    redo_ = static_cast<const Change*>(later)->redo_;
+    return true;
+  }
+
+ private:
+  std::function<void()> undo_;
+  std::function<void()> redo_;
+  QElapsedTimer age_;
+  bool is_fresh_ = true;
+};
+
+void add_recent(const QString& path) {
+  QStringList files = Document::recent_files();
+  files.removeAll(path);
+  files.prepend(path);
+  QSettings().setValue("recent", files.mid(0, kMostRecentFiles));
+}
+
+// Undoing a change of view leaves the camera where the user has since put it, unless the change moved it.
+void restore(View& view, const View& from, const View& to) {
+  view.layers = to.layers;
+  for (const Parameter& parameter : view.settings.schema().parameters()) {
+    const std::string& key = parameter.key;
+    if (from.settings[key] != to.settings[key]) view.settings.set(key, to.settings[key]);
+  }
+}
+
+}  // namespace
+
+Document::Document(Controller& controller, QWidget& parent) : controller_(controller), parent_(parent) {}
+
+QStringList Document::recent_files() { return QSettings().value("recent").toStringList(); }
+
+QString Document::name() const {
+  if (!path_.isEmpty()) return QFileInfo(path_).fileName();
+  return controller_.has_scene() ? qt(controller_.status().scene->title) : "";
+}
+
+void Document::opened(const std::string& source) {
+  const QString file = is_preset(source) ? "" : QFileInfo(qt(source)).absoluteFilePath();
+  if (!file.isEmpty()) add_recent(file);
+  path_ = extension_of(source) == ".toml" ? file : "";
+  history_.clear();
+  on_opened();
+}
+
+void Document::open_first(const std::string& source) {
+  controller_.open_or_throw(source, [this, source] { opened(source); });
+}
+
+void Document::open(const QString& source) {
+  if (may_discard()) controller_.open(source.toStdString(), [this, source] { opened(source.toStdString()); });
+}
+
+void Document::choose_and_open() {
+  QString patterns = "*.toml *.h5";
+  for (const SimulationType& type : simulation_types()) {
+    for (const std::string& extension : type.input_extensions) patterns += " *" + qt(extension) + " *" + qt(extension).toUpper();
+  }
+  const QString file = QFileDialog::getOpenFileName(&parent_, "Open", QFileInfo(path_).path(),
+                                                    "Scenes, checkpoints and meshes (" + patterns + ");;All files (*)");
+  if (!file.isEmpty()) open(file);
+}
+
+bool Document::may_discard() {
+  if (history_.isClean() || !controller_.has_scene()) return true;
+  QMessageBox question(QMessageBox::Warning, "Unsaved changes", "Save your changes to “" + name() + "”?",
+                       QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, &parent_);
+  question.setTextFormat(Qt::PlainText);
+  const int answer = question.exec();
+  return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
+}
+
+bool Document::save() { return path_.isEmpty() ? save_as() : save_to(path_); }
+
+bool Document::save_as() {
+  QFileDialog dialog(&parent_, "Save the scene", path_.isEmpty() ? "scene.toml" : path_, "Scenes (*.toml)");
+  dialog.setAcceptMode(QFileDialog::AcceptSave);
+  dialog.setDefaultSuffix("toml");
+  return dialog.exec() == QDialog::Accepted && save_to(dialog.selectedFiles().first());
+}
+
+bool Document::save_to(const QString& path) {
+  controller_.finish();
+  if (!controller_.has_scene()) return false;
+  try {
+    write_scene(controller_.scene(), path.toStdString());
+  } catch (const std::exception& error) {
+    controller_.on_error(error.what());
+    return false;
+  }
+  path_ = QFileInfo(path).absoluteFilePath();
+  add_recent(path_);
+  history_.setClean();
+  return true;
+}
+
+void Document::remember(const QString& description, std::function<void()> undo, std::function<void()> redo) {
+  history_.push(new Change(description, std::move(undo), std::move(redo)));
+}
+
+void Document::set_parameter(const std::string& key, const Value& value) {
+  const Settings& settings = *controller_.status().settings;
+  controller_.set(key, value, [=, this, label = qt(settings.schema()[key].label), before = settings[key]] {
+    remember(label + " (" + qt(key) + ")", [=, this] { controller_.set(key, before); }, [=, this] { controller_.set(key, value); });
+  });
+}
+
+void Document::set_quality(const std::string& name) {
+  const auto apply = [this, name](const Controller::Then& then) {
+    controller_.restart([name](Scene& scene) { scene.set_quality(name); }, then);
+  };
+  apply([=, this, before = *controller_.status().settings] {
+    remember("Quality", [=, this] { controller_.restart([before](Scene& scene) { scene.parameters = before; }); }, [=] { apply({}); });
+  });
+}
+
+void Document::change_view(const QString& description, const std::function<void(View&)>& change) {
+  const View before = controller_.view();
+  change(controller_.view());
+  const View after = controller_.view();
+  remember(description, [=, this] { restore(controller_.view(), after, before); },
+           [=, this] { restore(controller_.view(), before, after); });
+}
+
+}  // namespace dynascope

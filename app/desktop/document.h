@@ -1,0 +1,48 @@
+// The open scene as the user's work: its file, its undo history, and whether it is saved.
+#pragma once
+
+#include <QUndoStack>
+#include <QWidget>
+
+#include "app/live/controller.h"
+
+namespace dynascope {
+
+class Document {
+ public:
+  // `parent` owns the dialogs.
+  Document(Controller& controller, QWidget& parent);
+
+  // Called once another scene has opened.
+  std::function<void()> on_opened;
+
+  void open_first(const std::string& source);
+  // These ask about unsaved work first.
+  void open(const QString& source);
+  void choose_and_open();
+  bool may_discard();
+  // They return whether the scene was saved.
+  bool save();
+  bool save_as();
+
+  // Changes that can be undone. Changes to the same thing in quick succession, as in a drag, are one.
+  void set_parameter(const std::string& key, const Value& value);
+  void set_quality(const std::string& name);
+  void change_view(const QString& description, const std::function<void(View&)>& change);
+
+  [[nodiscard]] QUndoStack& history() { return history_; }
+  [[nodiscard]] QString name() const;
+  [[nodiscard]] static QStringList recent_files();
+
+ private:
+  void opened(const std::string& source);
+  void remember(const QString& description, std::function<void()> undo, std::function<void()> redo);
+  bool save_to(const QString& path);
+
+  Controller& controller_;
+  QWidget& parent_;
+  QUndoStack history_;
+  QString path_;  // empty unless the scene came from, or went to, a scene file
+};
+
+}  // namespace dynascope

@@ -1,0 +1,98 @@
+#include "app/desktop/export_dialog.h"
+
+#include <QBoxLayout>
+#include <QDialogButtonBox>
+#include <QFileDialog>
+#include <QLineEdit>
+#include <QMessageBox>
+#include <QPushButton>
+#include <QSettings>
+
+#include "app/desktop/parameter_editor.h"
+#include "app/desktop/qt_text.h"
+#include "sim/io/run_folder.h"
+
+namespace dynascope {
+namespace {
+
+QString completed(QString path, const QString& extension) {
+  if (path.startsWith("~/")) path.replace(0, 1, QDir::homePath());
+  if (!extension.isEmpty() && QFileInfo(path).suffix().toLower() != extension) path += "." + extension;
+  return QFileInfo(path).absoluteFilePath();
+}
+
+bool may_replace(QWidget& parent, const QString& path, bool is_folder) {
+  if (is_folder ? !holds_results(path.toStdString()) : !QFileInfo::exists(path)) return true;
+  QMessageBox question(QMessageBox::Warning, "Replace?", path + (is_folder ? " holds another run's results. Replace them?" : " exists. Replace it?"),
+                       QMessageBox::Yes | QMessageBox::No, &parent);
+  question.setTextFormat(Qt::PlainText);
+  question.setDefaultButton(QMessageBox::No);
+  return question.exec() == QMessageBox::Yes;
+}
+
+}  // namespace
+
+std::optional<ExportChoice> ask_export(QWidget& parent, const ExportRequest& request) {
+  const QString extension = QFileInfo(request.suggested).suffix();
+  const auto schema = std::make_shared<Schema>();
+  schema->add_group("", request.options);
+  Settings options(schema);
+
+  QDialog dialog(&parent);
+  dialog.setWindowTitle(request.title);
+  dialog.setMinimumWidth(460);
+  auto* column = new QVBoxLayout(&dialog);
+  column->addWidget(plain_label(request.explanation));
+
+  const QDir last(QSettings().value("export_folder").toString());
+  auto* path = new QLineEdit((last.exists() ? last : QDir()).absoluteFilePath(request.suggested));
+  path->setObjectName("path");
+  auto* browse = new QPushButton("Browse…");
+  browse->setAutoDefault(false);
+  QObject::connect(browse, &QPushButton::clicked, &dialog, [&] {
+    const QString picked = extension.isEmpty() ? QFileDialog::getExistingDirectory(&dialog, request.title, path->text())
+                                               : QFileDialog::getSaveFileName(&dialog, request.title, path->text(), "*." + extension,
+                                                                              nullptr, QFileDialog::DontConfirmOverwrite);
+    if (!picked.isEmpty()) path->setText(picked);
+  });
+  auto* row = new QHBoxLayout;
+  row->addWidget(new QLabel(extension.isEmpty() ? "Folder" : "File"));
+  row->addWidget(path, 1);
+  row->addWidget(browse);
+  column->addLayout(row);
+
+  QLabel* complaint = plain_label();
+  complaint->setStyleSheet("color: #f0c060");
+  bool just_refused = false;
+  for (const Parameter& option : schema->parameters()) {
+    column->addWidget(new ParameterEditor(option, option.initial,
+                                          {[&](const std::string& key, const Value& value) {
+                                             options.set(key, value);
+                                             complaint->clear();
+                                             just_refused = false;
+                                           },
+                                           [&](const std::string& message) {
+                                             complaint->setText(qt(message));
+                                             just_refused = true;
+                                           }}));
+  }
+  column->addWidget(complaint);
+
+  auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
+  buttons->button(QDialogButtonBox::Ok)->setText("Export");
+  column->addWidget(buttons);
+  QObject::connect(buttons, &QDialogButtonBox::rejected, &dialog, &QDialog::reject);
+  QObject::connect(buttons, &QDialogButtonBox::accepted, &dialog, [&] {
+    // The key or click that ended a refused entry must not also export with the old value.
+    if (std::exchange(just_refused, false) || path->text().isEmpty()) return;
+    if (may_replace(dialog, completed(path->text(), extension), extension.isEmpty())) dialog.accept();
+  });
+  path->selectAll();
+  path->setFocus();
+  if (dialog.exec() != QDialog::Accepted) return std::nullopt;
+  const QString chosen = completed(path->text(), extension);
+  QSettings().setValue("export_folder", QFileInfo(chosen).path());
+  return ExportChoice{chosen.toStdString(), options};
+}
+
+}  // namespace dynascope

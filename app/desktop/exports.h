@@ -1,0 +1,40 @@
+// The window's exports.
+//
+// Those that span time repeat the run from its scene, edits included, in a `dynascope run` of their own. So they do
+// not depend on how fast the window ran, and the window stays live meanwhile.
+#pragma once
+
+#include "app/desktop/viewport.h"
+
+#include <QMainWindow>
+
+#include "app/desktop/export_dialog.h"
+
+namespace dynascope {
+
+class Exports {
+ public:
+  // `program` is the dynascope executable.
+  Exports(Controller& controller, QMainWindow& window, Viewport& viewport, QString program);
+
+  void picture();
+  void metrics();
+  void results();
+  void checkpoint();
+  void frames();
+  void video();
+  void time_series();
+
+ private:
+  void announce(const std::string& path) const;
+  [[nodiscard]] std::vector<Parameter> replay_options(bool with_pictures) const;
+  // An empty `folder` sends the run's own files to a temporary one.
+  void replay(const ExportChoice& choice, const std::string& folder, QStringList arguments);
+
+  Controller& controller_;
+  QMainWindow& window_;
+  Viewport& viewport_;
+  QString program_;
+};
+
+}  // namespace dynascope

@@ -1,0 +1,128 @@
+// The main window's menus, toolbar and shortcuts.
+#include "app/desktop/main_window.h"
+
+#include <QComboBox>
+#include <QDockWidget>
+#include <QMenuBar>
+#include <QMessageBox>
+#include <QToolBar>
+#include <QToolButton>
+
+#include "sim/io/run_folder.h"
+
+namespace dynascope {
+
+QAction* MainWindow::add_action(QMenu& menu, const QString& text, const QKeySequence& keys, std::function<void()> action) {
+  QAction* added = menu.addAction(text, keys, this, [this, action = std::move(action)] {
+    // No exception may pass through Qt's event loop.
+    try {
+      action();
+    } catch (const std::exception& error) {
+      controller_.on_error(error.what());
+    }
+  });
+  added->setObjectName(added->iconText());
+  added->setToolTip(keys.isEmpty() ? added->iconText() : added->iconText() + " (" + keys.toString() + ")");
+  return added;
+}
+
+void MainWindow::add_file_menu() {
+  QMenu& file = *menuBar()->addMenu("&File");
+  toolbar_->addAction(add_action(file, "&Open...", QKeySequence::Open, [this] { document_.choose_and_open(); }));
+  QMenu* recent = file.addMenu("Open &recent");
+  recent->setObjectName("recent");
+  connect(recent, &QMenu::aboutToShow, this, [this, recent] {
+    recent->clear();
+    for (const QString& path : Document::recent_files()) {
+      recent->addAction(QString(path).replace('&', "&&"), this, [this, path] { document_.open(path); });
+    }
+    if (recent->isEmpty()) recent->addAction("No files yet")->setEnabled(false);
+  });
+  toolbar_->addAction(add_action(file, "&Save", QKeySequence::Save, [this] { document_.save(); }));
+  add_action(file, "Save &as...", QKeySequence("Ctrl+Shift+S"), [this] { document_.save_as(); });
+  file.addSeparator();
+
+  QMenu& exports = *file.addMenu("&Export");
+  add_action(exports, "&Picture (PNG)...", QKeySequence("Ctrl+E"), [this] { exports_.picture(); });
+  add_action(exports, "&Results now (VTK, CSV)...", QKeySequence("Ctrl+Shift+E"), [this] { exports_.results(); });
+  add_action(exports, "&Metrics (CSV)...", {}, [this] { exports_.metrics(); });
+  add_action(exports, "&Checkpoint (HDF5)...", {}, [this] { exports_.checkpoint(); });
+  exports.addSeparator();
+  add_action(exports, "Fi&lm (MP4)...", {}, [this] { exports_.video(); });
+  add_action(exports, "&Frames (PNG)...", {}, [this] { exports_.frames(); });
+  add_action(exports, "&Time series (VTK)...", {}, [this] { exports_.time_series(); });
+  toolbar_->addAction(exports.menuAction());
+  qobject_cast<QToolButton*>(toolbar_->widgetForAction(exports.menuAction()))->setPopupMode(QToolButton::InstantPopup);
+  file.addSeparator();
+  add_action(file, "&Quit", QKeySequence("Ctrl+Q"), [this] { close(); });
+}
+
+void MainWindow::add_run_menu() {
+  QMenu& run = *menuBar()->addMenu("&Run");
+  play_ = add_action(run, "Pause", Qt::Key_Space, [this] { controller_.toggle_play(); });
+  play_->setToolTip("Play or pause (Space)");
+  toolbar_->addSeparator();
+  toolbar_->addAction(play_);
+  toolbar_->widgetForAction(play_)->setMinimumWidth(fontMetrics().horizontalAdvance("Pause") + 18);
+  toolbar_->addAction(add_action(run, "&Step", Qt::Key_Period, [this] { controller_.track(controller_.session().step()); }));
+  toolbar_->addAction(add_action(run, "&Restart", Qt::Key_R, [this] { controller_.restart(); }));
+  add_action(run, "Replay with &edits", QKeySequence("Shift+R"), [this] { controller_.replay(); });
+
+  auto* speed = new QComboBox;
+  speed->setObjectName("playback speed");
+  speed->setToolTip("Playback speed, as a multiple of the scene's pace");
+  speed->setFocusPolicy(Qt::TabFocus);
+  for (const double factor : {0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 10.0}) speed->addItem(QString("Speed %1×").arg(factor), factor);
+  speed->addItem("Full speed", 0.0);
+  speed->setCurrentIndex(speed->findData(1.0));
+  connect(speed, &QComboBox::currentIndexChanged, this, [this, speed] { controller_.set_speed(speed->currentData().toDouble()); });
+  toolbar_->addWidget(speed);
+  run.addSeparator();
+  const auto shift_speed = [speed](int by) { speed->setCurrentIndex(std::clamp(speed->currentIndex() + by, 0, speed->count() - 1)); };
+  add_action(run, "&Faster", Qt::Key_BracketRight, [=] { shift_speed(1); });
+  add_action(run, "S&lower", Qt::Key_BracketLeft, [=] { shift_speed(-1); });
+}
+
+void MainWindow::add_view_menu() {
+  QMenu& view = *menuBar()->addMenu("&View");
+  toolbar_->addSeparator();
+  toolbar_->addAction(add_action(view, "&Fit", Qt::Key_F, [this] { viewport_->fit_view(); }));
+  for (int axis = 0; axis < 3; ++axis) {
+    const QString letter = QChar("XYZ"[axis]);
+    QAction* look = add_action(view, "Look along &" + letter.toLower(), QKeySequence(letter), [this, axis] {
+      look_along(controller_.view().settings, axis);
+      viewport_->fit_view();
+    });
+    look->setIconText(letter);
+    toolbar_->addAction(look);
+  }
+  add_action(view, "Zoom &in", QKeySequence("+"), [this] { CameraDrag::turn_wheel(controller_.view().settings, 1); });
+  add_action(view, "Zoom &out", QKeySequence("-"), [this] { CameraDrag::turn_wheel(controller_.view().settings, -1); });
+  add_action(view, "Full &screen", Qt::Key_F11, [this] { setWindowState(windowState() ^ Qt::WindowFullScreen); });
+  view.addSeparator();
+  for (const QDockWidget* dock : findChildren<QDockWidget*>()) view.addAction(dock->toggleViewAction());
+}
+
+void MainWindow::add_menus() {
+  toolbar_->setMovable(false);
+  add_file_menu();
+  QMenu& edit = *menuBar()->addMenu("&Edit");
+  QAction* undo = document_.history().createUndoAction(this, "&Undo");
+  QAction* redo = document_.history().createRedoAction(this, "&Redo");
+  undo->setShortcut(QKeySequence::Undo);
+  redo->setShortcuts({QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")});
+  undo->setIconText("Undo");
+  edit.addActions({undo, redo});
+  toolbar_->addAction(undo);
+  add_run_menu();
+  add_view_menu();
+  add_action(*menuBar()->addMenu("&Help"), "&Mouse and keys", Qt::Key_F1, [this] {
+    QMessageBox::about(this, "Mouse and keys",
+                       QString("Dynascope %1\n\nDrag to orbit. Drag with the right button, or with Shift, to pan. Scroll to zoom.\n\n"
+                               "Space plays and pauses, the full stop takes one step, and R restarts. [ and ] change the speed. "
+                               "F fits the view, and X, Y and Z look along an axis.\n\n"
+                               "Drop a scene, a checkpoint or a mesh on the window to open it.").arg(kVersion));
+  });
+}
+
+}  // namespace dynascope

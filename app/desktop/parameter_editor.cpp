@@ -1,0 +1,179 @@
+#include "app/desktop/parameter_editor.h"
+
+#include <QBoxLayout>
+#include <QCheckBox>
+#include <QColorDialog>
+#include <QComboBox>
+#include <QLineEdit>
+#include <QPushButton>
+#include <QSlider>
+#include <QToolButton>
+#include <QWheelEvent>
+
+#include "app/desktop/qt_text.h"
+#include "kernels/core/error.h"
+#include "sim/io/text.h"
+
+namespace dynascope {
+namespace {
+
+constexpr int kWhole = -1;  // in place of a vector's axis
+
+// Scrolling a form must not change the value that happens to pass under the pointer.
+template <class Widget>
+class IgnoresWheel : public Widget {
+ public:
+  using Widget::Widget;
+
+ protected:
+  void wheelEvent(QWheelEvent* event) override { event->ignore(); }
+};
+
+// A decimal comma is understood, unless it might be separating thousands.
+std::string with_decimal_point(QString text) {
+  text = text.trimmed();
+  const bool might_be_thousands = text.size() - text.indexOf(',') == 4 && !text.startsWith('0') && !text.startsWith("-0");
+  if (text.count(',') == 1 && !might_be_thousands) text.replace(',', '.');
+  return text.toStdString();
+}
+
+}  // namespace
+
+ParameterEditor::ParameterEditor(const Parameter& parameter, Value home, Callbacks callbacks)
+    : parameter_(parameter), callbacks_(std::move(callbacks)), shown_(home) {
+  setToolTip(tooltip_text(parameter.tooltip()));
+  auto* row = new QHBoxLayout(this);
+  row->setContentsMargins(0, 0, 0, 0);
+  row->setSpacing(4);
+  QLabel* label = plain_label(qt(parameter.label + (parameter.unit.empty() ? "" : " (" + parameter.unit + ")")));
+  label->setFixedWidth(fontMetrics().averageCharWidth() * 17);
+  row->addWidget(label);
+  if (std::holds_alternative<Double3>(home)) {
+    auto* column = new QVBoxLayout;
+    row->addLayout(column, 1);
+    for (int axis = 0; axis < 3; ++axis) {
+      auto* line = new QHBoxLayout;
+      column->addLayout(line);
+      line->addWidget(new QLabel(QChar("xyz"[axis])));
+      add_number(*line, axis);
+    }
+  } else if (std::holds_alternative<std::string>(home)) {
+    add_word(*row);
+  } else if (std::holds_alternative<bool>(home)) {
+    add_flag(*row);
+  } else {
+    add_number(*row, kWhole);
+  }
+
+  auto* reset = new QToolButton;
+  reset->setObjectName(qt(parameter.key + " reset"));
+  reset->setText("↺");
+  reset->setAutoRaise(true);
+  reset->setToolTip(tooltip_text("Reset to " + to_toml(home)));
+  connect(reset, &QToolButton::clicked, this, [this, home] { commit(home); });
+  refreshers_.emplace_back([this, reset, home = std::move(home)] { reset->setEnabled(shown_ != home); });
+  row->addWidget(reset);
+  for (const auto& refresh : refreshers_) refresh();
+  for (QWidget* child : findChildren<QWidget*>()) child->setAccessibleName(label->text());
+}
+
+void ParameterEditor::display(const Value& value) {
+  if (std::exchange(shown_, value) == value) return;
+  for (const auto& refresh : refreshers_) refresh();
+}
+
+void ParameterEditor::commit(const Value& value) {
+  if (value == shown_) return;
+  display(value);
+  callbacks_.on_change(parameter_.key, value);
+}
+
+void ParameterEditor::add_number(QBoxLayout& row, int axis) {
+  const std::string name = parameter_.key + (axis == kWhole ? "" : std::string(" ") + "xyz"[axis]);
+  const auto number = [this, axis] { return axis == kWhole ? as_number(shown_) : std::get<Double3>(shown_)[axis]; };
+  const auto commit_number = [this, axis](double wanted) {
+    Value value = axis == kWhole ? Value(wanted) : shown_;
+    if (axis != kWhole) std::get<Double3>(value)[axis] = wanted;
+    commit(parameter_.checked(value));
+  };
+  auto* text = new QLineEdit;
+  text->setObjectName(qt(name));
+  const auto show_text = [text](double shown) {
+    text->setText(qt(format_number(shown, 5)));
+    text->setCursorPosition(0);
+  };
+  refreshers_.emplace_back([=] { show_text(number()); });
+  connect(text, &QLineEdit::editingFinished, this, [=, this] {
+    if (!text->isModified()) return;
+    try {
+      const std::string typed = with_decimal_point(text->text());
+      Parameter scalar = parameter_;
+      if (axis != kWhole) scalar.initial = 0.0;
+      commit_number(as_number(scalar.parsed(typed)));
+    } catch (const InputError& error) {
+      callbacks_.on_error(error.what());
+    }
+    show_text(number());
+  });
+
+  if (parameter_.has_slider()) {
+    const bool few = std::holds_alternative<Index>(shown_) && parameter_.scale == Scale::Linear;
+    const int notches = few ? static_cast<int>(parameter_.high - parameter_.low) : 200;
+    auto* slider = new IgnoresWheel<QSlider>(Qt::Horizontal);
+    slider->setObjectName(qt(name + " slider"));
+    slider->setRange(0, notches);
+    slider->setPageStep(std::max(notches / 20, 1));
+    slider->setMinimumWidth(50);
+    slider->setTracking(parameter_.applies == Applies::Live);
+    const auto number_at = [this, notches](int notch) { return parameter_.slider_number(static_cast<double>(notch) / notches); };
+    connect(slider, &QSlider::sliderMoved, this, [=](int notch) { show_text(number_at(notch)); });
+    connect(slider, &QSlider::valueChanged, this, [=](int notch) { commit_number(number_at(notch)); });
+    refreshers_.emplace_back([=, this] {
+      const QSignalBlocker quiet(slider);
+      if (!slider->isSliderDown()) slider->setValue(qRound(parameter_.slider_position(number()) * notches));
+    });
+    text->setFixedWidth(fontMetrics().horizontalAdvance("0.000355") + 8);
+    row.addWidget(slider, 1);
+  }
+  row.addWidget(text);
+}
+
+void ParameterEditor::add_word(QBoxLayout& row) {
+  const auto word = [this] { return qt(std::get<std::string>(shown_)); };
+  if (parameter_.choices.empty()) {
+    auto* button = new QPushButton;
+    button->setObjectName(qt(parameter_.key));
+    connect(button, &QPushButton::clicked, this, [=, this] {
+      // Not modal, and a child of this editor: the form may be rebuilt while it is open.
+      auto* dialog = new QColorDialog(QColor(word()), this);
+      dialog->setAttribute(Qt::WA_DeleteOnClose);
+      connect(dialog, &QColorDialog::colorSelected, this, [this](const QColor& colour) { commit(colour.name().toStdString()); });
+      dialog->open();
+    });
+    refreshers_.emplace_back([=] {
+      QPixmap swatch(16, 16);
+      swatch.fill(QColor(word()));
+      button->setIcon(swatch);
+      button->setText(word());
+    });
+    row.addWidget(button, 1);
+    return;
+  }
+  auto* choices = new IgnoresWheel<QComboBox>;
+  choices->setObjectName(qt(parameter_.key));
+  choices->setFocusPolicy(Qt::StrongFocus);
+  for (const std::string& choice : parameter_.choices) choices->addItem(qt(choice));
+  connect(choices, &QComboBox::textActivated, this, [this](const QString& choice) { commit(choice.toStdString()); });
+  refreshers_.emplace_back([=] { choices->setCurrentText(word()); });
+  row.addWidget(choices, 1);
+}
+
+void ParameterEditor::add_flag(QBoxLayout& row) {
+  auto* box = new QCheckBox;
+  box->setObjectName(qt(parameter_.key));
+  connect(box, &QCheckBox::clicked, this, [this](bool ticked) { commit(ticked); });
+  refreshers_.emplace_back([this, box] { box->setChecked(std::get<bool>(shown_)); });
+  row.addWidget(box, 1);
+}
+
+}  // namespace dynascope

@@ -1,0 +1,40 @@
+// The widgets for one parameter, made from its declaration.
+#pragma once
+
+#include <QWidget>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "sim/core/parameter.h"
+
+class QBoxLayout;
+
+namespace dynascope {
+
+class ParameterEditor : public QWidget {
+ public:
+  struct Callbacks {
+    std::function<void(const std::string& key, const Value& value)> on_change;
+    std::function<void(const std::string& message)> on_error;
+  };
+
+  // The reset button goes back to `home`. Widgets are named "KEY", "KEY slider" and "KEY reset".
+  ParameterEditor(const Parameter& parameter, Value home, Callbacks callbacks);
+
+  // Shows a value, without reporting it as a change.
+  void display(const Value& value);
+
+ private:
+  void add_number(QBoxLayout& row, int axis);
+  void add_word(QBoxLayout& row);
+  void add_flag(QBoxLayout& row);
+  void commit(const Value& value);
+
+  Parameter parameter_;
+  Callbacks callbacks_;
+  Value shown_;
+  std::vector<std::function<void()>> refreshers_;
+};
+
+}  // namespace dynascope

@@ -1,0 +1,111 @@
+#include "app/desktop/plot.h"
+
+#include <QPainter>
+#include <algorithm>
+#include <array>
+
+#include "app/desktop/qt_text.h"
+#include "sim/io/text.h"
+
+namespace dynascope {
+namespace {
+
+struct Axis {
+  double low;
+  double high;
+
+  [[nodiscard]] double fraction(double value) const { return (value - low) / (high - low); }
+
+  // At most about `most` round numbers.
+  [[nodiscard]] std::vector<double> ticks(double most) const {
+    const double rough = (high - low) / std::max(most, 1.5);
+    double step = std::pow(10, std::floor(std::log10(rough)));
+    for (const double factor : {2.0, 2.5, 2.0}) step *= step < rough ? factor : 1;
+    std::vector<double> found;
+    for (auto i = std::llround(std::ceil(low / step)); static_cast<double>(i) * step <= high && found.size() < 40; ++i) {
+      found.push_back(static_cast<double>(i) * step);
+    }
+    return found;
+  }
+};
+
+// A start-up spike would flatten everything after it, so the first tenth may leave the plot if it lies far outside.
+Axis value_axis(const QPolygonF& points) {
+  const auto range_of = [](auto first, auto last) {
+    const auto [low, high] = std::ranges::minmax_element(first, last, {}, &QPointF::y);
+    return Axis{low->y(), high->y()};
+  };
+  const Axis all = range_of(points.begin(), points.end());
+  const Axis later = range_of(points.begin() + points.size() / 10, points.end());
+  const double reach = std::max({later.high - later.low, std::abs(later.low), std::abs(later.high)});
+  const Axis shown = reach > 0 ? Axis{std::max(all.low, later.low - reach), std::min(all.high, later.high + reach)} : all;
+  const double margin = std::max({0.06 * (shown.high - shown.low), 1e-3 * std::abs(shown.high), shown.high == shown.low ? 0.5 : 0.0});
+  return {shown.low - margin, shown.high + margin};
+}
+
+}  // namespace
+
+void Plot::display(const SimulationType& type, std::shared_ptr<const Series> series, std::vector<std::size_t> metrics) {
+  if (series == series_ && metrics == metrics_) return;
+  type_ = &type;
+  series_ = std::move(series);
+  metrics_ = std::move(metrics);
+  update();
+}
+
+void Plot::draw_metric(QPainter& painter, const QRectF& area, std::size_t metric, const QColor& colour) const {
+  const Quantity& quantity = type_->metrics[metric];
+  const double line = fontMetrics().height();
+  const QRectF frame = area.adjusted(3.4 * line, 1.4 * line, -line, -1.3 * line);
+  painter.setPen(colour);
+  painter.drawText(QRectF(frame.left(), area.top() + 2, frame.width(), line),
+                   qt(quantity.label + (quantity.unit.empty() ? "" : " (" + quantity.unit + ")")));
+  painter.fillRect(frame, palette().base());
+  QPolygonF points;
+  for (const SeriesRow& row : *series_) {
+    if (std::isfinite(row.metrics[metric])) points.append({row.time, row.metrics[metric]});
+  }
+  if (points.size() < 2 || frame.isEmpty()) return;
+  const Axis times{series_->front().time, points.back().x()};
+  const Axis values = value_axis(points);
+  const auto place = [&](QPointF p) {
+    return QPointF(frame.left() + times.fraction(p.x()) * frame.width(),
+                   frame.bottom() - std::clamp(values.fraction(p.y()), -9.0, 9.0) * frame.height());
+  };
+
+  const auto mark = [&](const QLineF& rule, const QRectF& label, Qt::Alignment alignment, const std::string& text) {
+    painter.setPen(palette().button().color());
+    painter.drawLine(rule);
+    painter.setPen(palette().placeholderText().color());
+    painter.drawText(label, static_cast<int>(alignment | Qt::TextDontClip), qt(text));
+  };
+  for (const double tick : values.ticks(frame.height() / (1.4 * line))) {
+    const double y = place({0, tick}).y();
+    mark({frame.left(), y, frame.right(), y}, {frame.left() - 4, y, 0, 0}, Qt::AlignRight | Qt::AlignVCenter, format_number(tick));
+  }
+  const std::vector<double> moments = times.ticks(frame.width() / (4.5 * line));
+  for (const double tick : moments) {
+    const double x = place({tick, 0}).x();
+    mark({x, frame.top(), x, frame.bottom()}, {x, frame.bottom() + 2, 0, 0}, Qt::AlignHCenter | Qt::AlignTop,
+         format_number(tick) + (tick == moments.back() ? " " + type_->time_unit : ""));
+  }
+  std::ranges::transform(points, points.begin(), place);
+  painter.save();
+  painter.setClipRect(frame);
+  painter.setRenderHint(QPainter::Antialiasing);
+  painter.setPen(QPen(colour, 0));  // a hairline: wider pens are far slower with thousands of points
+  painter.drawPolyline(points);
+  painter.drawPolyline(points.translated(0.3, 0.6));
+  painter.restore();
+}
+
+void Plot::paintEvent(QPaintEvent* /*event*/) {
+  const std::array<QColor, 4> colours = {QColor(0x6f, 0xb4, 0xff), QColor(0xff, 0xa5, 0x66), QColor(0x7e, 0xd9, 0x9a), QColor(0xe0, 0x93, 0xe8)};
+  QPainter painter(this);
+  const double each = width() / static_cast<double>(std::max<std::size_t>(metrics_.size(), 1));
+  for (std::size_t i = 0; i < metrics_.size(); ++i) {
+    draw_metric(painter, QRectF(static_cast<double>(i) * each, 0, each, height()), metrics_[i], colours[i % colours.size()]);
+  }
+}
+
+}  // namespace dynascope

@@ -1,0 +1,76 @@
+#include "app/desktop/settings_form.h"
+
+#include <QBoxLayout>
+#include <QToolButton>
+
+#include "app/desktop/qt_text.h"
+
+namespace dynascope {
+namespace {
+
+// Adds a heading that folds what follows it, and returns the layout for that.
+QBoxLayout* add_folding_group(QWidget& box, const std::string& title) {
+  auto* heading = new QToolButton;
+  heading->setText("▾ " + qt(title));
+  heading->setAutoRaise(true);
+  heading->setStyleSheet("font-weight: bold; color: #8db8f2; border: none");
+  auto* contents = new QWidget;
+  QObject::connect(heading, &QToolButton::clicked, contents, [=] {
+    contents->setHidden(!contents->isHidden());
+    heading->setText((contents->isHidden() ? "▸ " : "▾ ") + qt(title));
+  });
+  auto* outer = new QVBoxLayout(&box);
+  outer->setContentsMargins(0, 0, 0, 2);
+  outer->setSpacing(2);
+  outer->addWidget(heading);
+  outer->addWidget(contents);
+  auto* inner = new QVBoxLayout(contents);
+  inner->setContentsMargins(4, 0, 0, 0);
+  inner->setSpacing(3);
+  return inner;
+}
+
+}  // namespace
+
+SettingsForm::SettingsForm(ParameterEditor::Callbacks callbacks) : callbacks_(std::move(callbacks)) {
+  setWidgetResizable(true);
+  setFrameShape(QFrame::NoFrame);
+}
+
+void SettingsForm::build(const Settings& home) {
+  if (QWidget* old = takeWidget()) old->deleteLater();
+  home_ = home;
+  groups_.clear();
+  auto* page = new QWidget;
+  auto* column = new QVBoxLayout(page);
+  column->setContentsMargins(6, 4, 4, 4);
+  QBoxLayout* rows = nullptr;
+  for (const Parameter& parameter : home_.schema().parameters()) {
+    if (groups_.empty() || groups_.back().editors.back().first->group != parameter.group) {
+      groups_.push_back({new QWidget});
+      column->addWidget(groups_.back().box);
+      rows = add_folding_group(*groups_.back().box, parameter.group);
+    }
+    auto* editor = new ParameterEditor(parameter, home_[parameter.key], callbacks_);
+    groups_.back().editors.emplace_back(&parameter, editor);
+    rows->addWidget(editor);
+  }
+  column->addStretch();
+  setWidget(page);
+  display(home_);
+}
+
+void SettingsForm::display(const Settings& settings) {
+  for (const Group& group : groups_) {
+    bool any = false;
+    for (const auto& [parameter, editor] : group.editors) {
+      const bool active = settings.is_active(*parameter);
+      editor->display(settings[parameter->key]);
+      if (editor->isHidden() == active) editor->setHidden(!active);
+      any = any || active;
+    }
+    if (group.box->isHidden() == any) group.box->setHidden(!any);
+  }
+}
+
+}  // namespace dynascope

@@ -1,0 +1,130 @@
+#include "app/desktop/viewport.h"
+
+#include <QMouseEvent>
+#include <QOpenGLContext>
+
+#include "app/overlay/annotations.h"
+#include "app/overlay/photographer.h"
+#include "kernels/core/error.h"
+
+namespace dynascope {
+namespace {
+
+constexpr int kFramesToSettle = 3;
+
+int button_number(Qt::MouseButton button) {
+  if (button == Qt::LeftButton) return 0;
+  return button == Qt::RightButton ? 1 : 2;
+}
+
+}  // namespace
+
+Viewport::Viewport(Controller& controller, OnChange on_change) : controller_(controller), on_change_(std::move(on_change)) {
+  setObjectName("viewport");
+  setAccessibleName("3D view");
+  setMouseTracking(true);
+  setFocusPolicy(Qt::StrongFocus);
+  setMinimumSize(240, 160);
+}
+
+Viewport::~Viewport() {
+  disconnect(context_lost_);
+  release_gl();
+}
+
+void Viewport::release_gl() {
+  makeCurrent();
+  picture_.reset();
+  overlay_.reset();
+  doneCurrent();
+}
+
+void Viewport::fail(const std::string& message) {
+  if (std::exchange(last_failure_, message) == message) return;
+  // Not from within a paint event: showing the message changes the layout.
+  QMetaObject::invokeMethod(this, [this, message] { controller_.on_error(message); }, Qt::QueuedConnection);
+}
+
+void Viewport::initializeGL() {
+  context_lost_ = connect(context(), &QOpenGLContext::aboutToBeDestroyed, this, [this] { release_gl(); });
+  try {
+    require_gl_version();
+    overlay_ = std::make_unique<Overlay>();
+    picture_ = std::make_unique<LivePicture>(controller_);
+  } catch (const std::exception& error) {
+    fail(error.what());
+  }
+  frame_timer_.start();
+}
+
+glm::ivec2 Viewport::pixels() const {
+  const QSize scaled = size() * devicePixelRatioF();
+  return {scaled.width(), scaled.height()};
+}
+
+void Viewport::tick() {
+  if (isVisible() && !isValid()) fail("drawing needs OpenGL 4.5. Update the graphics driver, or set LIBGL_ALWAYS_SOFTWARE=1");
+  if (std::exchange(was_playing_, controller_.status().playing) != controller_.status().playing) frames_owed_ = 1;
+  if (picture_ && (frames_owed_ > 0 || picture_->is_stale())) update();
+}
+
+void Viewport::paintGL() {
+  if (!picture_) return;
+  frames_owed_ = std::max(frames_owed_ - 1, 0);
+  try {
+    picture_->draw(defaultFramebufferObject(), pixels());
+  } catch (const std::exception& error) {
+    fail(error.what());
+    glBindFramebuffer(GL_FRAMEBUFFER, defaultFramebufferObject());
+  }
+  overlay_->begin(pixels(), static_cast<float>(devicePixelRatioF()), static_cast<float>(frame_timer_.restart()) / 1000);
+  draw_annotations(picture_->renderer(), picture_->frame(), controller_.view(), picture_->rates());
+  if (controller_.has_scene()) pinned_controls(*controller_.status().settings, controller_.view().pinned, on_change_);
+  overlay_->end();
+}
+
+void Viewport::fit_view() {
+  if (picture_) fit(controller_.view().settings, picture_->frame().bounds, static_cast<float>(width()) / static_cast<float>(height()));
+}
+
+Picture Viewport::photograph(glm::ivec2 size) {
+  if (!picture_) throw ResourceError("there is no picture to export, because OpenGL could not start");
+  makeCurrent();
+  return Photographer(size).take(picture_->frame(), controller_.view());
+}
+
+void Viewport::mousePressEvent(QMouseEvent* event) {
+  if (!picture_) return;
+  mouseMoveEvent(event);
+  overlay_->press_mouse(button_number(event->button()), true);
+  if (!overlay_->wants_mouse()) return drag_.press(button_number(event->button()), event->modifiers().testFlag(Qt::ShiftModifier));
+  // ImGui must see the press where it happened, before the pointer moves on.
+  repaint();
+}
+
+void Viewport::mouseReleaseEvent(QMouseEvent* event) {
+  if (!picture_) return;
+  if (!drag_.is_active()) repaint();
+  overlay_->press_mouse(button_number(event->button()), false);
+  drag_.release();
+  frames_owed_ = kFramesToSettle;
+}
+
+void Viewport::mouseMoveEvent(QMouseEvent* event) {
+  if (!picture_) return;
+  const QPointF at = event->position() * devicePixelRatioF();
+  const glm::vec2 position(at.x(), at.y());
+  const bool was_over_controls = overlay_->wants_mouse();
+  overlay_->move_mouse(drag_.is_active() ? glm::vec2(-1e6F) : position);
+  drag_.move(position, pixels(), controller_.view().settings, picture_->frame().bounds);
+  if (was_over_controls || overlay_->wants_mouse() || event->buttons() != Qt::NoButton) frames_owed_ = kFramesToSettle;
+}
+
+void Viewport::wheelEvent(QWheelEvent* event) { CameraDrag::turn_wheel(controller_.view().settings, event->angleDelta().y() / 120.0); }
+
+void Viewport::leaveEvent(QEvent* /*event*/) {
+  if (overlay_) overlay_->move_mouse(glm::vec2(-1e6F));
+  frames_owed_ = kFramesToSettle;
+}
+
+}  // namespace dynascope

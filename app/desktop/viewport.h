@@ -1,0 +1,56 @@
+// The 3D view and its overlay.
+#pragma once
+
+#include "app/live/live_picture.h"
+
+#include <QElapsedTimer>
+#include <QOpenGLWidget>
+
+#include "app/live/camera_drag.h"
+#include "app/overlay/controls.h"
+#include "app/overlay/overlay.h"
+#include "sim/io/picture_files.h"
+
+namespace dynascope {
+
+class Viewport : public QOpenGLWidget {
+ public:
+  // `on_change` gets what the pinned sliders set.
+  Viewport(Controller& controller, OnChange on_change);
+  ~Viewport() override;
+
+  // Asks for a repaint if there is anything new to show.
+  void tick();
+  void fit_view();
+  // The state on screen, at any size.
+  Picture photograph(glm::ivec2 size);
+  // Null until OpenGL is up.
+  [[nodiscard]] const LivePicture* picture() const { return picture_.get(); }
+
+ protected:
+  void initializeGL() override;
+  void paintGL() override;
+  void mousePressEvent(QMouseEvent* event) override;
+  void mouseReleaseEvent(QMouseEvent* event) override;
+  void mouseMoveEvent(QMouseEvent* event) override;
+  void wheelEvent(QWheelEvent* event) override;
+  void leaveEvent(QEvent* event) override;
+
+ private:
+  [[nodiscard]] glm::ivec2 pixels() const;
+  void release_gl();
+  void fail(const std::string& message);
+
+  Controller& controller_;
+  OnChange on_change_;
+  std::unique_ptr<LivePicture> picture_;
+  std::unique_ptr<Overlay> overlay_;
+  CameraDrag drag_;
+  QElapsedTimer frame_timer_;
+  QMetaObject::Connection context_lost_;
+  int frames_owed_ = 0;  // to the overlay, which takes a few to lay itself out after an event
+  bool was_playing_ = false;
+  std::string last_failure_;
+};
+
+}  // namespace dynascope

@@ -1,0 +1,144 @@
+#include "app/live/controller.h"
+
+#include <algorithm>
+
+#include "sim/core/registry.h"
+#include "sim/io/checkpoint.h"
+
+namespace dynascope {
+namespace {
+
+// One core is left for the window, which with no GPU draws in software too.
+int solver_threads() { return std::max(1, default_cpu_threads() - 1); }
+
+bool takes(const SimulationType& type, const std::string& file) {
+  return std::ranges::count(type.input_extensions, extension_of(file)) > 0;
+}
+
+}  // namespace
+
+Controller::Controller(Backend backend) : session_(backend, solver_threads()) {}
+
+void Controller::track(Session::Done done, Then then) { pending_.push_back({std::move(done), std::move(then)}); }
+
+void Controller::poll() {
+  std::vector<Pending> ended;
+  while (!pending_.empty() && pending_.front().done.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
+    ended.push_back(std::move(pending_.front()));
+    pending_.pop_front();
+  }
+  status_ = session_.status();
+  for (Pending& command : ended) {
+    try {
+      command.done.get();
+      if (command.then) command.then();
+    } catch (const std::exception& error) {
+      if (on_error) on_error(error.what());
+    }
+  }
+  for (const auto& [key, next] : std::exchange(waiting_, {})) set(key, next.value, next.then);
+  send_playback();
+}
+
+void Controller::finish() {
+  do {
+    if (is_busy()) pending_.back().done.wait();
+    poll();
+  } while (is_busy());
+}
+
+void Controller::send_playback() {
+  const std::pair wanted(view_.settings.number("pace") * speed_, view_.settings.flag("pause_at_end"));
+  if (std::exchange(playback_, wanted) != wanted) session_.set_playback(wanted.first, wanted.second);
+}
+
+Scene Controller::scene() const {
+  Scene scene = *status_.scene;
+  scene.view = view_;
+  return scene;
+}
+
+void Controller::fit_quality(Scene& scene) const {
+  // "high" is sized for a large GPU; one with fewer multiprocessors would crawl through it.
+  constexpr int kLargeGpu = 60;
+  constexpr int kManyCores = 12;
+  const Executor& executor = session_.executor();
+  std::vector<std::string> tiers = {"low"};
+  if (executor.on_gpu() || executor.threads() >= kManyCores) tiers.emplace_back("standard");
+  if (executor.on_gpu() && gpu_info().multiprocessors >= kLargeGpu) tiers.emplace_back("high");
+  const auto room = static_cast<double>(executor.on_gpu() ? gpu_info().memory : free_memory(Backend::Cpu)) / 2;
+  for (const std::string& tier : tiers) {
+    if (std::ranges::count(scene.qualities, tier, &Quality::name) == 0) continue;
+    Scene trial = scene;
+    trial.set_quality(tier);
+    if (tier == "low" || scene.type->bytes_needed(trial.parameters) < room) scene = std::move(trial);
+  }
+}
+
+void Controller::begin_opening(const std::string& source, const Then& then) {
+  if (!is_preset(source) && is_checkpoint(source)) {
+    return open(read_checkpoint_scene(source), then, [source](Executor& executor) { return resume(executor, source); });
+  }
+  if (has_scene() && takes(*view_type_, source) && status_.scene->input) {
+    Scene next = scene().from_step(status_.clock.step);
+    next.set_input(source);
+    return open(next, then);
+  }
+  Scene next = load_scene(source);
+  if (is_preset(source) || takes(*next.type, source)) fit_quality(next);
+  open(next, then);
+}
+
+void Controller::open(const std::string& source, const Then& then) {
+  try {
+    begin_opening(source, then);
+  } catch (const std::exception& error) {
+    if (on_error) on_error(error.what());
+  }
+}
+
+void Controller::open_or_throw(const std::string& source, const Then& then) {
+  begin_opening(source, then);
+  Pending opening = std::move(pending_.back());
+  pending_.pop_back();
+  opening.done.get();
+  status_ = session_.status();
+  opening.then();
+}
+
+void Controller::open(const Scene& scene, const Then& then, Session::MakeRun make) {
+  waiting_.clear();
+  const bool resumes = make != nullptr;
+  track(session_.open(scene, std::move(make)), [this, view = scene.view, type = scene.type, resumes, then] {
+    view_ = view;
+    view_type_ = type;
+    send_playback();
+    track(session_.play(!resumes));
+    if (then) then();
+  });
+}
+
+void Controller::set(const std::string& key, const Value& value, const Then& then) {
+  if (std::ranges::count(pending_, key, &Pending::key) > 0) {
+    waiting_[key] = {value, then};
+    return;
+  }
+  const Schema& schema = status_.settings->schema();
+  const bool restarts = schema.has(key) && schema[key].applies == Applies::OnRestart;
+  pending_.push_back({session_.set(key, value), restarts ? playing_then(then) : then, key});
+}
+
+Controller::Then Controller::playing_then(const Then& then) {
+  return [this, then] {
+    track(session_.play(true));
+    if (then) then();
+  };
+}
+
+void Controller::restart(std::function<void(Scene&)> change, const Then& then) {
+  track(session_.restart(std::move(change)), playing_then(then));
+}
+
+void Controller::replay() { track(session_.replay(), playing_then({})); }
+
+}  // namespace dynascope

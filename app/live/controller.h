@@ -1,0 +1,75 @@
+// What both windows do with a session: open things, change them, and collect the outcomes. It uses no toolkit and no
+// OpenGL.
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "sim/core/session.h"
+
+namespace dynascope {
+
+class Controller {
+ public:
+  using Then = std::function<void()>;
+
+  explicit Controller(Backend backend);
+
+  // Call once a frame. It refreshes status(), and calls back for the commands that have ended.
+  void poll();
+  // Waits for every command so far.
+  void finish();
+  std::function<void(const std::string&)> on_error;
+
+  [[nodiscard]] Session& session() { return session_; }
+  [[nodiscard]] const SessionStatus& status() const { return status_; }
+  [[nodiscard]] bool is_busy() const { return !pending_.empty(); }
+  // Whether the scene in status() is the one that view() belongs to.
+  [[nodiscard]] bool has_scene() const { return status_.scene && status_.scene->type == view_type_; }
+  [[nodiscard]] View& view() { return view_; }
+  // With the present view.
+  [[nodiscard]] Scene scene() const;
+
+  // Opens a preset at the quality that suits this machine, a scene, a checkpoint, or an input file. An input file
+  // goes into the open scene if that has one to replace. `then` follows success; a failure changes nothing.
+  void open(const std::string& source, const Then& then = {});
+  // As open, but it waits, and throws instead of calling on_error.
+  void open_or_throw(const std::string& source, const Then& then = {});
+  void open(const Scene& scene, const Then& then = {}, Session::MakeRun make = {});
+  // While the solver is busy with one value of a parameter, only the latest of those that follow is kept.
+  void set(const std::string& key, const Value& value, const Then& then = {});
+  void restart(std::function<void(Scene&)> change = {}, const Then& then = {});
+  void replay();
+  void toggle_play() { track(session_.play(!status_.playing)); }
+  // A multiple of the scene's pace, or 0 for as fast as possible.
+  void set_speed(double speed) { speed_ = speed; }
+  [[nodiscard]] double speed() const { return speed_; }
+  void track(Session::Done done, Then then = {});
+
+ private:
+  struct Pending {
+    Session::Done done;
+    Then then;
+    std::string key;  // of the parameter that it sets
+  };
+  struct Waiting {
+    Value value;
+    Then then;
+  };
+
+  void begin_opening(const std::string& source, const Then& then);
+  void fit_quality(Scene& scene) const;
+  void send_playback();
+  Then playing_then(const Then& then);
+
+  Session session_;
+  SessionStatus status_;
+  View view_;
+  const SimulationType* view_type_ = nullptr;
+  std::deque<Pending> pending_;
+  std::map<std::string, Waiting> waiting_;
+  double speed_ = 1;
+  std::pair<double, bool> playback_{-1, false};
+};
+
+}  // namespace dynascope

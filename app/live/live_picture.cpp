@@ -1,0 +1,107 @@
+#include "app/live/live_picture.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/core/timing.h"
+#include "sim/io/text.h"
+
+namespace dynascope {
+
+using namespace std::chrono_literals;
+
+LivePicture::LivePicture(Controller& controller)
+    : controller_(controller),
+      path_(choose_display_path(controller.session().executor().backend())),
+      software_(gl_is_software()),
+      sets_{FrameSet(path_), FrameSet(path_)} {}
+
+LivePicture::~LivePicture() {
+  if (filling_.valid()) filling_.wait();
+}
+
+bool LivePicture::fill_has_ended() const { return filling_.valid() && filling_.wait_for(0s) == std::future_status::ready; }
+
+bool LivePicture::needs_data() const {
+  return !filling_.valid() && controller_.has_scene() &&
+         (controller_.status().revision != asked_revision_ || controller_.view().layers != asked_layers_);
+}
+
+// Refining in software takes long, so it waits until the user and the solver have both stopped.
+bool LivePicture::is_settled() const {
+  return !software_ || (!controller_.status().playing && Timer::now() - last_change_ > 300ms);
+}
+
+bool LivePicture::is_stale() const {
+  return fill_has_ended() || needs_data() || controller_.view() != drawn_view_ || (samples_ < wanted_samples() && is_settled());
+}
+
+void LivePicture::trade_sets() {
+  if (fill_has_ended()) {
+    const bool complete = sets_[1 - front_].reclaim();
+    filling_.get();
+    if (complete) front_ = 1 - front_;
+    if (!complete) asked_revision_ = -1;
+  }
+  if (!needs_data()) return;
+  asked_revision_ = controller_.status().revision;
+  asked_layers_ = controller_.view().layers;
+  FrameSet& back = sets_[1 - front_];
+  back.lend();
+  filling_ = controller_.session().with_run([&back, layers = asked_layers_](Run& run) { back.fill(run, layers); });
+}
+
+void LivePicture::redraw(glm::ivec2 size, bool camera_moved) {
+  if (!software_) {
+    renderer_.draw(frame(), drawn_view_, drawn_size_ = size, 0);
+    samples_ = 1;
+    return;
+  }
+  // In software a draft gets the pixels that can be drawn in a tenth of a second, and a moving camera half as many.
+  constexpr float kDraftSeconds = 0.1F;
+  const float wanted = std::min(draft_pixels_ / static_cast<float>(size.x * size.y), 1.0F) * (camera_moved ? 0.5F : 1.0F);
+  const float scale = std::clamp(std::round(std::sqrt(wanted) * 8) / 8, 0.25F, 1.0F);
+  drawn_size_ = glm::max(glm::ivec2(glm::vec2(size) * scale), 1);
+  const double seconds = seconds_taken([&] {
+    renderer_.draw(frame(), drawn_view_, drawn_size_, 0, {.coarseness = 2.5F, .volume_divisor = 3});
+    glFinish();
+  });
+  const float affordable = static_cast<float>(drawn_size_.x * drawn_size_.y / seconds) * kDraftSeconds;
+  draft_pixels_ *= std::pow(std::clamp(affordable / draft_pixels_, 0.5F, 2.0F), 0.3F);
+  samples_ = 0;
+}
+
+void LivePicture::count_frame() {
+  ++rate_frames_;
+  if (const std::chrono::duration<double> elapsed = Timer::now() - rate_since_; elapsed > 1s) {
+    frames_per_second_ = std::exchange(rate_frames_, 0) / elapsed.count();
+    rate_since_ = Timer::now();
+  }
+}
+
+void LivePicture::draw(GLuint framebuffer, glm::ivec2 size) {
+  trade_sets();
+  const bool new_state = frame().serial != drawn_serial_;
+  if (new_state || size != window_size_ || controller_.view() != drawn_view_) {
+    const bool camera_moved = controller_.view().settings != drawn_view_.settings;
+    drawn_view_ = controller_.view();
+    drawn_serial_ = frame().serial;
+    window_size_ = size;
+    redraw(size, camera_moved);
+    last_change_ = Timer::now();
+    frames_shown_ += new_state ? 1 : 0;
+    count_frame();
+  } else if (samples_ < wanted_samples() && is_settled()) {
+    renderer_.draw(frame(), drawn_view_, drawn_size_ = size, samples_++, {.volume_divisor = software_ ? 2 : 1});
+  }
+  renderer_.present(framebuffer, size);
+}
+
+std::string LivePicture::rates() const {
+  const SessionStatus& status = controller_.status();
+  if (!status.playing) return fmt::format("paused at step {}", status.clock.step);
+  return fmt::format("{:.0f} frames/s · {} steps/s", frames_per_second_, format_number(status.steps_per_second, 3));
+}
+
+}  // namespace dynascope

@@ -1,0 +1,71 @@
+// The moving picture in a window.
+//
+// It draws the front set of GL objects while the solver's thread fills the back set, so a slow step never freezes the
+// camera. Its GL context must be current for every call.
+#pragma once
+
+#include "render/renderer.h"
+
+#include <array>
+#include <chrono>
+
+#include "app/live/controller.h"
+
+namespace dynascope {
+
+class LivePicture {
+ public:
+  explicit LivePicture(Controller& controller);
+  ~LivePicture();
+  LivePicture(const LivePicture&) = delete;
+  LivePicture& operator=(const LivePicture&) = delete;
+
+  // Trades sets with the solver, draws if anything changed, and copies the picture to `framebuffer`.
+  void draw(GLuint framebuffer, glm::ivec2 size);
+  // Whether draw() has anything to do. This one needs no context.
+  [[nodiscard]] bool is_stale() const;
+
+  [[nodiscard]] const Frame& frame() const { return sets_[front_].frame(); }
+  [[nodiscard]] const Renderer& renderer() const { return renderer_; }
+  [[nodiscard]] const DisplayPath& path() const { return path_; }
+  [[nodiscard]] glm::ivec2 drawn_size() const { return drawn_size_; }
+  // Counts the states drawn.
+  [[nodiscard]] Index frames_shown() const { return frames_shown_; }
+  // "60 frames/s, 1100 steps/s".
+  [[nodiscard]] std::string rates() const;
+
+ private:
+  using Timer = std::chrono::steady_clock;
+
+  [[nodiscard]] bool fill_has_ended() const;
+  [[nodiscard]] bool needs_data() const;
+  [[nodiscard]] int wanted_samples() const { return software_ ? 3 : 16; }
+  [[nodiscard]] bool is_settled() const;
+  void trade_sets();
+  void redraw(glm::ivec2 size, bool camera_moved);
+  void count_frame();
+
+  Controller& controller_;
+  DisplayPath path_;
+  bool software_;
+  Renderer renderer_;
+  std::array<FrameSet, 2> sets_;
+  int front_ = 0;
+  Session::Done filling_;
+  Index asked_revision_ = -1;
+  std::vector<Layer> asked_layers_;
+
+  View drawn_view_;
+  Index drawn_serial_ = -1;
+  glm::ivec2 window_size_{};
+  glm::ivec2 drawn_size_{};
+  int samples_ = 0;  // 0 while the picture is a draft
+  float draft_pixels_ = 300'000;
+  Timer::time_point last_change_;
+  Timer::time_point rate_since_ = Timer::now();
+  Index frames_shown_ = 0;
+  int rate_frames_ = 0;
+  double frames_per_second_ = 0;
+};
+
+}  // namespace dynascope

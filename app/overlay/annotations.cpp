@@ -1,0 +1,83 @@
+#include "app/overlay/annotations.h"
+
+#include <fmt/format.h>
+#include <imgui.h>
+
+#include <glm/geometric.hpp>
+
+#include "render/colour_map.h"
+#include "sim/io/text.h"
+
+namespace dynascope {
+namespace {
+
+ImU32 packed(glm::vec3 colour) { return ImGui::ColorConvertFloat4ToU32({colour.r, colour.g, colour.b, 1}); }
+ImVec2 im(glm::vec2 v) { return {v.x, v.y}; }
+
+struct Pen {
+  ImDrawList& list = *ImGui::GetBackgroundDrawList();
+  float em = ImGui::GetFontSize();
+  glm::vec2 corner{ImGui::GetIO().DisplaySize.x, ImGui::GetIO().DisplaySize.y};
+  glm::vec3 paper;
+  glm::vec3 ink;
+
+  explicit Pen(glm::vec3 background)
+      : paper(background), ink(lightness(background) < 0.6F ? glm::vec3(0.9F, 0.92F, 0.96F) : glm::vec3(0.08F)) {}
+
+  // `align` is 0 for left, 1 for right. A rim in the background's colour keeps text legible over anything.
+  void text(glm::vec2 at, const std::string& words, float align = 0, float strength = 1) const {
+    at = glm::floor(at - glm::vec2(align * ImGui::CalcTextSize(words.c_str()).x, 0));
+    const float rim = std::max(1.0F, std::floor(em / 15));
+    for (const glm::vec2 shift : {glm::vec2(rim, 0), {-rim, 0}, {0, rim}, {0, -rim}}) {
+      list.AddText(im(at + shift), packed(paper), words.c_str());
+    }
+    list.AddText(im(at), packed(glm::mix(paper, ink, strength)), words.c_str());
+  }
+};
+
+void draw_legend(const Pen& pen, const Legend& legend, glm::vec2 top_right) {
+  constexpr int kBands = 32;
+  const float width = 12 * pen.em;
+  const glm::vec2 bar = glm::floor(top_right + glm::vec2(-width, 1.25F * pen.em));
+  const auto& colours = colour_maps()[legend.colour_map].colours;
+  for (int i = 0; i < kBands; ++i) {
+    const ImU32 left = packed(colours[i * (ColourMap::kEntries - 1) / kBands]);
+    const ImU32 right = packed(colours[(i + 1) * (ColourMap::kEntries - 1) / kBands]);
+    const float from = width * static_cast<float>(i) / kBands;
+    pen.list.AddRectFilledMultiColor(im(bar + glm::vec2(from, 0)), im(bar + glm::vec2(from + width / kBands, 0.65F * pen.em)),
+                                     left, right, right, left);
+  }
+  pen.text({bar.x, top_right.y}, legend.unit.empty() ? legend.title : fmt::format("{} ({})", legend.title, legend.unit));
+  for (const float t : {0.0F, 0.5F, 1.0F}) {
+    pen.text(bar + glm::vec2(t * width, 0.8F * pen.em), format_number(glm::mix(legend.range.x, legend.range.y, t), 3), t, 0.8F);
+  }
+}
+
+void draw_axes(const Pen& pen, const Camera& camera) {
+  const glm::vec2 origin(3.4F * pen.em, pen.corner.y - 3.4F * pen.em);
+  const std::array<glm::vec3, 3> colours = {{{0.93F, 0.4F, 0.38F}, {0.4F, 0.78F, 0.45F}, {0.4F, 0.62F, 0.98F}}};
+  for (int axis = 0; axis < 3; ++axis) {
+    const glm::vec2 arm = glm::vec2(camera.right[axis], -camera.up[axis]) * (2 * pen.em);
+    if (glm::length(arm) < 0.3F * pen.em) continue;
+    pen.list.AddLine(im(origin), im(origin + arm), packed(colours[axis]), pen.em / 8);
+    pen.text(origin + arm + glm::normalize(arm) * (0.6F * pen.em) - glm::vec2(0, 0.55F * pen.em), std::string(1, "xyz"[axis]), 0.5F);
+  }
+}
+
+}  // namespace
+
+void draw_annotations(const Renderer& renderer, const Frame& frame, const View& view, const std::string& note) {
+  if (frame.type == nullptr || !view.settings.flag("annotations")) return;
+  const Pen pen(parse_colour(view.settings.word("background")));
+  glm::vec2 line(pen.em, 0.9F * pen.em);
+  pen.text(line, fmt::format("t = {} {}", format_number(frame.clock.time()), frame.type->time_unit));
+  std::vector<std::string> captions = renderer.captions();
+  if (!note.empty()) captions.insert(captions.begin(), note);
+  for (const std::string& caption : captions) pen.text(line += glm::vec2(0, 1.3F * pen.em), caption, 0, 0.65F);
+
+  glm::vec2 place(pen.corner.x - 1.2F * pen.em, pen.corner.y - 0.3F * pen.em);
+  for (const Legend& legend : renderer.legends()) draw_legend(pen, legend, place -= glm::vec2(0, 3.7F * pen.em));
+  draw_axes(pen, Camera(view.settings, frame.bounds, 1));
+}
+
+}  // namespace dynascope

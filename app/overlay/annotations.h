@@ -1,0 +1,11 @@
+// What makes a picture readable: legends with units, the clock, and the axes.
+#pragma once
+
+#include "render/renderer.h"
+
+namespace dynascope {
+
+// On the current overlay. `note` goes under the clock.
+void draw_annotations(const Renderer& renderer, const Frame& frame, const View& view, const std::string& note = {});
+
+}  // namespace dynascope

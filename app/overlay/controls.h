@@ -1,0 +1,22 @@
+// ImGui controls, generated from parameters' declarations.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "sim/core/parameter.h"
+
+namespace dynascope {
+
+using OnChange = std::function<void(const std::string& key, const Value& value)>;
+
+// Returns a new value when there is one: at once for a live parameter, and on release for one that restarts the run.
+std::optional<Value> parameter_control(const Parameter& parameter, const Value& value);
+
+// Every active parameter, under its group's heading.
+void settings_controls(const Settings& settings, const OnChange& on_change);
+
+// A small panel at the top right.
+void pinned_controls(const Settings& settings, const std::vector<std::string>& keys, const OnChange& on_change);
+
+}  // namespace dynascope

@@ -1,0 +1,40 @@
+// A Dear ImGui context that draws over the picture. Sizes are in device pixels.
+#pragma once
+
+#include "render/gl.h"
+
+#include <array>
+
+struct ImGuiContext;
+
+namespace dynascope {
+
+class Overlay {
+ public:
+  Overlay();
+  ~Overlay();
+  Overlay(const Overlay&) = delete;
+  Overlay& operator=(const Overlay&) = delete;
+
+  void make_current() const;
+  // Between these two, ImGui's functions draw on this overlay; end() draws it into the bound framebuffer.
+  void begin(glm::ivec2 size, float scale, float seconds);
+  void end() const;
+
+  // Input, for the next frame. This is the only code that depends on ImGui's version (see overlay_input.cpp).
+  void move_mouse(glm::vec2 position);
+  void press_mouse(int button, bool down);
+  void turn_wheel(float notches);
+  [[nodiscard]] bool wants_mouse() const;
+
+ private:
+  void set_scale(float scale);
+  void feed_buttons();
+
+  ImGuiContext* context_;
+  float scale_ = 0;
+  std::array<bool, 3> held_{};
+  std::array<bool, 3> pressed_{};  // since the last frame
+};
+
+}  // namespace dynascope

@@ -1,0 +1,113 @@
+#include "app/viewer/panel.h"
+
+#include <imgui.h>
+
+#include <algorithm>
+
+#include "app/overlay/controls.h"
+#include "sim/core/registry.h"
+#include "sim/io/text.h"
+
+namespace dynascope {
+namespace {
+
+void draw_playback(Controller& controller) {
+  const SessionStatus& status = controller.status();
+  if (ImGui::BeginCombo("Preset", status.scene->title.c_str())) {
+    for (const std::string& name : preset_names()) {
+      if (ImGui::Selectable(name.c_str())) controller.open(name);
+    }
+    ImGui::EndCombo();
+  }
+  if (ImGui::Button(status.playing ? "Pause###play" : "Play###play", {4 * ImGui::GetFontSize(), 0})) controller.toggle_play();
+  ImGui::SameLine();
+  if (ImGui::Button("Step")) controller.track(controller.session().step());
+  ImGui::SameLine();
+  if (ImGui::Button("Restart")) controller.restart();
+  static const Parameter speed{"speed", "Playback", 1.0, 0, 100, "×", Applies::Live, Scale::Logarithmic,
+                               "A multiple of the scene's pace. At 0 it runs as fast as it can."};
+  if (const auto value = parameter_control(speed, controller.speed())) controller.set_speed(std::get<double>(*value));
+}
+
+void draw_numbers(const SessionStatus& status, const View& view) {
+  const std::vector<Quantity>& metrics = status.scene->type->metrics;
+  const Series& series = *status.series;
+  for (std::size_t i = 0; i < metrics.size() && !series.empty(); ++i) {
+    if (std::isnan(series.back().metrics[i])) continue;
+    const std::string value = format_number(series.back().metrics[i]) + " " + metrics[i].unit;
+    if (std::ranges::count(view.plotted, metrics[i].name) == 0) {
+      ImGui::LabelText(metrics[i].label.c_str(), "%s", value.c_str());
+      continue;
+    }
+    std::vector<float> points;
+    for (const SeriesRow& row : series) {
+      if (std::isfinite(row.metrics[i])) points.push_back(static_cast<float>(row.metrics[i]));
+    }
+    ImGui::PlotLines(metrics[i].label.c_str(), points.data(), static_cast<int>(points.size()), 0, value.c_str(), FLT_MAX,
+                     FLT_MAX, {0, 4 * ImGui::GetFontSize()});
+  }
+  ImGui::Separator();
+  for (const Derived& row : status.derived) ImGui::LabelText(row.label.c_str(), "%s", row.value.c_str());
+  for (const std::string& warning : status.warnings) ImGui::TextWrapped("%s", warning.c_str());
+}
+
+void draw_view(View& view) {
+  for (Layer& layer : view.layers) {
+    if (!ImGui::TreeNode(layer.name.c_str(), "%s (%s)", layer.name.c_str(), layer.type.c_str())) continue;
+    settings_controls(layer.settings, [&](const std::string& key, const Value& value) { layer.settings.set(key, value); });
+    ImGui::TreePop();
+  }
+  settings_controls(view.settings, [&](const std::string& key, const Value& value) { view.settings.set(key, value); });
+}
+
+template <class Contents>
+void tab(const char* name, Contents contents) {
+  if (!ImGui::BeginTabItem(name)) return;
+  contents();
+  ImGui::EndTabItem();
+}
+
+}  // namespace
+
+void draw_panel(Controller& controller) {
+  if (!controller.has_scene()) return;
+  const float em = ImGui::GetFontSize();
+  const ImVec2 screen = ImGui::GetIO().DisplaySize;
+  ImGui::SetNextWindowPos({screen.x - 0.7F * em, 0.7F * em}, ImGuiCond_Always, {1, 0});
+  ImGui::SetNextWindowSizeConstraints({24 * em, 0}, {24 * em, std::max(screen.y - 10 * em, 8 * em)});
+  if (ImGui::Begin("Controls (Tab hides)", nullptr, ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoMove)) {
+    ImGui::PushItemWidth(11.5F * em);
+    draw_playback(controller);
+    if (ImGui::BeginTabBar("pages")) {
+      tab("Parameters", [&] {
+        settings_controls(*controller.status().settings,
+                          [&](const std::string& key, const Value& value) { controller.set(key, value); });
+      });
+      tab("Results", [&] { draw_numbers(controller.status(), controller.view()); });
+      tab("View", [&] { draw_view(controller.view()); });
+      ImGui::EndTabBar();
+    }
+    ImGui::PopItemWidth();
+  }
+  ImGui::End();
+}
+
+void draw_messages(Controller& controller, std::string& error) {
+  const std::optional<std::string>& fault = controller.status().fault;
+  if (error.empty() && !fault) return;
+  const ImVec2 screen = ImGui::GetIO().DisplaySize;
+  ImGui::SetNextWindowPos({screen.x / 2, screen.y * 0.9F}, ImGuiCond_Always, {0.5F, 1});
+  ImGui::SetNextWindowSize({32 * ImGui::GetFontSize(), 0});
+  ImGui::Begin("Message", nullptr, ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove);
+  ImGui::TextWrapped("%s", error.empty() ? fault.value_or("").c_str() : error.c_str());
+  if (!error.empty()) {
+    if (ImGui::Button("Close")) error.clear();
+  } else {
+    if (ImGui::Button("Back to the last snapshot")) controller.track(controller.session().rewind_to_snapshot());
+    ImGui::SameLine();
+    if (ImGui::Button("Replay to before the fault")) controller.track(controller.session().replay_to_before_fault());
+  }
+  ImGui::End();
+}
+
+}  // namespace dynascope

@@ -1,0 +1,86 @@
+#include "render/field_layers.h"
+
+#include <algorithm>
+
+namespace dynascope {
+namespace {
+
+constexpr int kBrick = 8;  // as in common.glsl
+
+}  // namespace
+
+FieldLayers::FieldLayers() : bricks_("bricks"), slice_("slice"), isosurface_("isosurface") {}
+
+void FieldLayers::prepare(const std::vector<Drawable>& layers, Index frame_serial) {
+  for (const Drawable& layer : layers) {
+    if (layer.layer->type != "volume" && layer.layer->type != "isosurface") continue;
+    Bricks& bricks = bricks_of_[layer.source->name];
+    if (std::exchange(bricks.frame_serial, frame_serial) == frame_serial) continue;
+    const Int3 points = layer.field->grid.points;
+    const glm::ivec3 count = (glm::ivec3(points.x, points.y, points.z) + kBrick - 1) / kBrick;
+    if (std::exchange(bricks.count, count) != count) bricks.texture = make_texture(GL_RG32F, count);
+    glBindTextureUnit(1, layer.field->texture->object());
+    glBindImageTexture(0, bricks.texture, 0, GL_TRUE, 0, GL_WRITE_ONLY, GL_RG32F);
+    bricks_.dispatch(count);
+  }
+}
+
+void FieldLayers::bind_field(const Drawable& layer, int first_unit) const {
+  glBindTextureUnit(first_unit, layer.field->texture->object());
+  glBindTextureUnit(first_unit + 1, (layer.colour_field != nullptr ? layer.colour_field : layer.field)->texture->object());
+  if (layer.layer->type != "slice") glBindTextureUnit(first_unit + 2, bricks_of_.at(layer.source->name).texture);
+}
+
+void FieldLayers::draw_surfaces(const std::vector<Drawable>& layers, const Staging& staging, glm::ivec2 size,
+                                float coarseness) const {
+  for (const Drawable& layer : layers) {
+    const bool is_slice = layer.layer->type == "slice";
+    if (!is_slice && layer.layer->type != "isosurface") continue;
+    const Program& program = is_slice ? slice_ : isosurface_;
+    bind_field(layer, 1);
+    set_grid(program, "grid", layer.field->grid, staging);
+    layer.set_paint(program, "paint");
+    if (is_slice) {
+      const int axis = layer.settings().word("axis")[0] - 'x';
+      const float position = layer.field->grid.points[axis] == 1 ? 0.5F : layer.settings().single("position");
+      program.set("axis", axis);
+      program.set("position", (position - 0.5F) * staging.size[axis]);
+    } else {
+      program.set("level", layer.iso_level());
+      program.set("cells_per_step", std::min(0.6F * coarseness, 1.0F));
+    }
+    program.dispatch(size);
+  }
+}
+
+bool FieldLayers::draw_volumes(const std::vector<Drawable>& layers, const Staging& staging, glm::ivec2 size, float coarseness) {
+  std::vector<const Drawable*> volumes;
+  for (const Drawable& layer : layers) {
+    if (layer.layer->type == "volume" && volumes.size() < kMostVolumes) volumes.push_back(&layer);
+  }
+  if (volumes.empty()) return false;
+  const Program& program =
+      volumes_.try_emplace(volumes.size(), "volume", "#define VOLUMES " + std::to_string(volumes.size())).first->second;
+  for (int i = 0; i < std::ssize(volumes); ++i) {
+    const Drawable& layer = *volumes[i];
+    const std::string name = "volumes[" + std::to_string(i) + "]";
+    const glm::vec2 range = layer.source_range();
+    // Density grows with the distance from the range's start, or for a signed field from its middle.
+    const bool is_signed = layer.source->kind == Quantity::Kind::Signed;
+    const float start = is_signed ? (range.x + range.y) / 2 : range.x;
+    bind_field(layer, 1 + 3 * i);
+    layer.set_paint(program, name + ".paint");
+    program.set(name + ".start", start);
+    program.set(name + ".per_span", range.y != start ? 1 / (range.y - start) : 0.0F);
+    program.set(name + ".mirror", is_signed ? -1.0F : 0.0F);
+    program.set(name + ".threshold", layer.settings().single("threshold"));
+    program.set(name + ".opacity", layer.settings().single("opacity"));
+  }
+  const GridShape& grid = volumes[0]->field->grid;
+  set_grid(program, "grid", grid, staging);
+  program.set("stride", std::clamp(static_cast<float>(grid.spacing * staging.scale), 1.0F / 400, 1.0F / 128) * coarseness);
+  program.dispatch(size);
+  return true;
+}
+
+}  // namespace dynascope

@@ -1,0 +1,40 @@
+// The layers that are ray-cast through a field: slices, isosurfaces and volumes.
+#pragma once
+
+#include "render/paint.h"
+
+#include <map>
+
+namespace dynascope {
+
+class FieldLayers {
+ public:
+  // Volumes are marched together, so that they blend in the right order; a shader has textures for this many.
+  static constexpr std::size_t kMostVolumes = 4;
+
+  FieldLayers();
+
+  void prepare(const std::vector<Drawable>& layers, Index frame_serial);
+  // Adds to the bound surface images. `coarseness` multiplies the length of a ray's steps.
+  void draw_surfaces(const std::vector<Drawable>& layers, const Staging& staging, glm::ivec2 size, float coarseness) const;
+  // Writes the light and opacity in front of the surfaces to image unit 3. Returns false if there is no volume.
+  bool draw_volumes(const std::vector<Drawable>& layers, const Staging& staging, glm::ivec2 size, float coarseness);
+
+ private:
+  // The least and greatest value in each brick of cells, which lets rays skip empty space.
+  struct Bricks {
+    GlObject texture;
+    glm::ivec3 count{};
+    Index frame_serial = 0;
+  };
+
+  void bind_field(const Drawable& layer, int first_unit) const;
+
+  Program bricks_;
+  Program slice_;
+  Program isosurface_;
+  std::map<std::size_t, Program> volumes_;  // by how many they march
+  std::map<std::string, Bricks> bricks_of_;
+};
+
+}  // namespace dynascope

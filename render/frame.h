@@ -1,0 +1,76 @@
+// One state of a run, in OpenGL's memory: as much of it as some layers need.
+#pragma once
+
+#include "render/slot.h"
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "sim/core/run.h"
+
+namespace dynascope {
+
+struct FrameField {
+  GridShape grid;
+  Statistics statistics;
+  const Slot* texture;
+};
+
+struct FrameAttribute {
+  Statistics statistics;
+  const Slot* buffer;
+};
+
+struct FrameNetwork {
+  Double3 origin;
+  Index segments;
+  const Slot* balls;
+  const Slot* parents;
+  const Slot* ends;
+  std::map<std::string, FrameAttribute> attributes;
+};
+
+struct Frame {
+  const SimulationType* type = nullptr;
+  Index serial = 0;  // differs between any two frames
+  Box bounds;
+  Clock clock;
+  std::map<std::string, FrameField> scalars;  // of a vector field, its length
+  std::map<std::string, FrameField> vectors;  // with the length as a fourth channel
+  std::map<std::string, FrameNetwork> networks;
+  std::map<std::string, std::shared_ptr<const Mesh>> meshes;
+};
+
+// The slots behind a frame. The GL thread lends them, the solver's thread fills them, and the GL thread reclaims them.
+class FrameSet {
+ public:
+  explicit FrameSet(const DisplayPath& path);
+  ~FrameSet();
+  FrameSet(const FrameSet&) = delete;
+  FrameSet& operator=(const FrameSet&) = delete;
+
+  void lend();
+  void fill(Run& run, const std::vector<Layer>& layers);
+  // Returns false if the frame is incomplete because slots had to grow. The next cycle will succeed.
+  bool reclaim();
+  // All three, until the frame is complete, for a thread that runs both the solver and OpenGL.
+  const Frame& capture(Run& run, const std::vector<Layer>& layers);
+
+  [[nodiscard]] const Frame& frame() const { return frame_; }
+
+ private:
+  Slot& slot(const std::string& key);
+  const Slot* add_bytes(Executor& executor, const std::string& key, const void* data, std::size_t bytes);
+  void add_field(Run& run, const std::string& name, bool as_vector);
+  void add_network(Run& run, const Output& output, const Quantity* attribute);
+
+  std::unique_ptr<Executor> mapping_;  // a stream to map and unmap on; null without interop
+  std::map<std::string, std::unique_ptr<Slot>> slots_;
+  std::map<std::string, std::unique_ptr<Slot>> unused_;
+  std::vector<Slot*> mapped_;
+  Frame frame_;
+  bool complete_ = false;
+};
+
+}  // namespace dynascope

@@ -1,0 +1,98 @@
+#include "render/paint.h"
+
+#include "render/colour_map.h"
+
+namespace dynascope {
+namespace {
+
+template <class Map>
+const typename Map::mapped_type* find_in(const Map& map, const std::string& key) {
+  const auto found = map.find(key);
+  return found == map.end() ? nullptr : &found->second;
+}
+
+Legend legend_for(const Quantity& quantity, const Statistics& statistics, const Settings& settings) {
+  std::string map = settings.word("colour_map");
+  if (map == "auto") map = quantity.kind == Quantity::Kind::Signed ? "balance" : "ocean";
+  const bool locked = settings.word("range") == "locked";
+  return {quantity.label, quantity.unit, colour_map_index(map),
+          locked ? glm::vec2(settings.single("minimum"), settings.single("maximum")) : automatic_range(quantity, statistics)};
+}
+
+std::optional<Drawable> join(const Frame& frame, const Layer& layer) {
+  const std::string& name = layer.settings.word("source");
+  const Output* output = frame.type->find_output(name);
+  if (output == nullptr || !layer.settings.flag("visible")) return std::nullopt;
+  Drawable drawable{&layer, &output->quantity};
+  drawable.field = find_in(layer.type == "streamlines" ? frame.vectors : frame.scalars, name);
+  drawable.network = find_in(frame.networks, name);
+  if (frame.meshes.contains(name)) drawable.mesh = frame.meshes.at(name);
+  if (drawable.field == nullptr && drawable.network == nullptr && !drawable.mesh) return std::nullopt;
+
+  const Quantity* colour = colouring(*frame.type, layer);
+  if (colour == nullptr) return drawable;
+  if (drawable.network != nullptr) {
+    drawable.attribute = find_in(drawable.network->attributes, colour->name);
+    if (drawable.attribute != nullptr) drawable.legend = legend_for(*colour, drawable.attribute->statistics, layer.settings);
+  } else {
+    drawable.colour_field = colour == drawable.source ? drawable.field : find_in(frame.scalars, colour->name);
+    if (drawable.colour_field != nullptr) drawable.legend = legend_for(*colour, drawable.colour_field->statistics, layer.settings);
+  }
+  return drawable;
+}
+
+}  // namespace
+
+glm::vec2 automatic_range(const Quantity& quantity, const Statistics& statistics) {
+  constexpr double kDeviations = 5;
+  if (statistics.count == 0) return {0, 1};
+  double low = statistics.low;
+  double high = statistics.high;
+  if (quantity.has_outliers) {
+    low = std::max(low, statistics.mean() - kDeviations * statistics.deviation());
+    high = std::min(high, statistics.mean() + kDeviations * statistics.deviation());
+  }
+  if (quantity.kind == Quantity::Kind::Signed) {
+    high = std::max(std::abs(low), std::abs(high));
+    return high > 0 ? glm::vec2(-high, high) : glm::vec2(-1, 1);
+  }
+  // A uniform field would otherwise show its rounding noise in full colour.
+  if (high - low <= 1e-5 * std::abs(high)) return {std::min(low, 0.0), high > 0 ? high : 1};
+  return {low >= 0 && low < 0.02 * high ? 0 : low, high};
+}
+
+glm::vec2 Drawable::source_range() const {
+  return legend && colour_field == field ? legend->range : automatic_range(*source, field->statistics);
+}
+
+float Drawable::iso_level() const {
+  if (settings().word("level_is") == "absolute") return settings().single("value");
+  const glm::vec2 range = source_range();
+  const float start = source->kind == Quantity::Kind::Signed ? (range.x + range.y) / 2 : range.x;
+  return start + settings().single("level") * (range.y - start);
+}
+
+void Drawable::set_paint(const Program& program, const std::string& name) const {
+  program.set(name + ".colour", parse_colour(settings().word("colour")));
+  program.set(name + ".row", legend ? (static_cast<float>(legend->colour_map) + 0.5F) / static_cast<float>(colour_maps().size()) : -1.0F);
+  if (legend) program.set(name + ".range", legend->range);
+}
+
+std::vector<Drawable> drawables(const Frame& frame, const View& view) {
+  std::vector<Drawable> found;
+  for (const Layer& layer : view.layers) {
+    if (frame.type == nullptr) break;
+    if (std::optional<Drawable> drawable = join(frame, layer)) found.push_back(std::move(*drawable));
+  }
+  return found;
+}
+
+void set_grid(const Program& program, const std::string& name, const GridShape& grid, const Staging& staging) {
+  const glm::vec3 points(grid.points.x, grid.points.y, grid.points.z);
+  const auto spacing = static_cast<float>(grid.spacing * staging.scale);
+  program.set(name + ".low", staging.point(grid.origin) - spacing / 2);
+  program.set(name + ".size", points * spacing);
+  program.set(name + ".spacing", spacing);
+}
+
+}  // namespace dynascope

@@ -1,0 +1,48 @@
+// What a layer draws from, and how its values become colours.
+#pragma once
+
+#include "render/frame.h"
+
+#include <optional>
+
+#include "render/camera.h"
+
+namespace dynascope {
+
+struct Legend {
+  std::string title;
+  std::string unit;
+  int colour_map;
+  glm::vec2 range;
+
+  bool operator==(const Legend&) const = default;
+};
+
+// A visible layer, joined to its data in a frame.
+struct Drawable {
+  const Layer* layer;
+  const Quantity* source;
+  const FrameField* field = nullptr;
+  const FrameField* colour_field = nullptr;
+  const FrameNetwork* network = nullptr;
+  const FrameAttribute* attribute = nullptr;
+  std::shared_ptr<const Mesh> mesh;
+  std::optional<Legend> legend;  // none for a plain colour
+
+  [[nodiscard]] const Settings& settings() const { return layer->settings; }
+  // The source field's range: the legend's if that shows the source, and otherwise automatic.
+  [[nodiscard]] glm::vec2 source_range() const;
+  [[nodiscard]] float iso_level() const;
+  // Sets the uniform `name`, a Paint (see common.glsl).
+  void set_paint(const Program& program, const std::string& name) const;
+};
+
+// Leaves out layers whose data the frame lacks.
+std::vector<Drawable> drawables(const Frame& frame, const View& view);
+
+glm::vec2 automatic_range(const Quantity& quantity, const Statistics& statistics);
+
+// Sets the uniform `name`, a Grid (see common.glsl).
+void set_grid(const Program& program, const std::string& name, const GridShape& grid, const Staging& staging);
+
+}  // namespace dynascope

@@ -1,0 +1,58 @@
+// Draws a frame's layers into one picture.
+//
+// Every opaque layer writes colour, normal and depth to shared surface buffers, so any of them combine with correct
+// depth. Occlusion, lighting and volumes follow in compute shaders. The first sample of a picture has its edges
+// smoothed by a filter; each further one is shifted within the pixel and averaged in.
+#pragma once
+
+#include "render/field_layers.h"
+#include "render/solid_layers.h"
+
+namespace dynascope {
+
+// Shortcuts for slow renderers. The defaults take none.
+struct Effort {
+  float coarseness = 1;    // multiplies the length of rays' steps
+  int volume_divisor = 1;  // volumes are marched at this fraction of the size
+
+  bool operator==(const Effort&) const = default;
+};
+
+class Renderer {
+ public:
+  Renderer();
+
+  // Sample 0 starts a picture. For later ones, the other arguments must be the same.
+  void draw(const Frame& frame, const View& view, glm::ivec2 size, int sample, Effort effort = {});
+  // Stretches the picture over a framebuffer.
+  void present(GLuint framebuffer, glm::ivec2 size) const;
+
+  // Of the last picture.
+  [[nodiscard]] const std::vector<Legend>& legends() const { return legends_; }
+  [[nodiscard]] const std::vector<std::string>& captions() const { return captions_; }
+
+ private:
+  void resize(glm::ivec2 size, int volume_divisor);
+  void describe(const std::vector<Drawable>& layers);
+  void set_camera(const Frame& frame, const View& view, int sample);
+  void draw_solids(const std::vector<Drawable>& layers, const View& view);
+  void shade(const View& view, bool has_volume, int sample);
+
+  SolidLayers solids_;
+  FieldLayers fields_;
+  Program occlusion_;
+  Program shade_;
+  Program resolve_;
+  GlObject colour_maps_;
+  GlObject camera_;
+
+  glm::ivec2 size_{};
+  glm::ivec2 volume_size_{};
+  GlObject albedo_, normal_, depth_, depth_test_, surface_buffers_;
+  GlObject occluded_, volume_, shaded_, picture_, picture_buffer_;
+
+  std::vector<Legend> legends_;
+  std::vector<std::string> captions_;
+};
+
+}  // namespace dynascope

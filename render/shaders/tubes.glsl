@@ -1,0 +1,33 @@
+// Turns a network's segments into capsules.
+layout(local_size_x = 64) in;
+layout(std430, binding = 0) writeonly buffer Capsules { Capsule capsules[]; };
+layout(std430, binding = 1) readonly buffer Balls { vec4 balls[]; };
+layout(std430, binding = 2) readonly buffer Parents { int parents[]; };
+layout(std430, binding = 3) readonly buffer Ends { ivec2 ends[]; };
+layout(std430, binding = 4) readonly buffer Values { float values[]; };
+uniform int count;
+uniform vec3 origin;
+uniform float scale;
+uniform float thickness;
+uniform int smoothing;
+
+// A weighted mean over a node and its ancestors. Branches share their ancestors, so they stay joined.
+vec4 smoothed(int node) {
+  vec4 sum = vec4(0.0);
+  float total = 0.0;
+  for (int i = 0; i <= smoothing; ++i) {
+    float weight = float((i + 1) * (smoothing + 1 - i));
+    sum += weight * balls[node];
+    total += weight;
+    node = parents[node] < 0 ? node : parents[node];
+  }
+  sum *= scale / total;
+  return vec4(origin + sum.xyz, sum.w * thickness);
+}
+
+void main() {
+  int i = int(gl_GlobalInvocationID.x);
+  if (i >= count) return;
+  ivec2 segment = ends[i];
+  capsules[i] = Capsule(smoothed(segment.x), smoothed(segment.y), vec4(values[segment.x], values[segment.y], 0.0, 0.0));
+}

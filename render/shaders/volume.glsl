@@ -1,0 +1,75 @@
+// Emission and absorption along each ray, through VOLUMES fields on one grid, as far as the nearest surface.
+layout(local_size_x = 8, local_size_y = 8) in;
+layout(binding = 1) uniform sampler3D textures[3 * VOLUMES];  // for each: the field, its colour's field, its bricks
+layout(binding = 15) uniform sampler2D depths;
+layout(binding = 3, rgba16) writeonly uniform image2D result;
+
+struct Volume {
+  Paint paint;
+  float start;
+  float per_span;
+  float mirror;  // -1 if values below the start count too
+  float threshold;
+  float opacity;
+};
+uniform Volume volumes[VOLUMES];
+uniform Grid grid;
+uniform float stride;
+
+// From 0 at the threshold to 1 at the end of the range.
+float strength(Volume volume, float value) {
+  float t = (value - volume.start) * volume.per_span;
+  return clamp((max(t, t * volume.mirror) - volume.threshold) / (1.0 - volume.threshold), 0.0, 1.0);
+}
+
+// Samplers are indexed by constants only, which every driver compiles well.
+#define IS_OCCUPIED(i)                                                                                   \
+  {                                                                                                      \
+    vec2 range = texelFetch(textures[3 * i + 2], brick, 0).rg;                                           \
+    occupied = occupied || max(strength(volumes[i], range.x), strength(volumes[i], range.y)) > 0.0;      \
+  }
+#define ADD_SAMPLE(i)                                                                                    \
+  {                                                                                                      \
+    float s = strength(volumes[i], textureLod(textures[3 * i], at, 0.0).r);                              \
+    if (s > 0.0) {                                                                                       \
+      float alpha = (1.0 - exp(-volumes[i].opacity * s * s * stride)) * (1.0 - sum.a);                   \
+      sum += alpha * vec4(painted(volumes[i].paint, textureLod(textures[3 * i + 1], at, 0.0).r), 1.0);   \
+    }                                                                                                    \
+  }
+#if VOLUMES == 1
+#define EACH_VOLUME(ACTION) ACTION(0)
+#elif VOLUMES == 2
+#define EACH_VOLUME(ACTION) ACTION(0) ACTION(1)
+#elif VOLUMES == 3
+#define EACH_VOLUME(ACTION) ACTION(0) ACTION(1) ACTION(2)
+#else
+#define EACH_VOLUME(ACTION) ACTION(0) ACTION(1) ACTION(2) ACTION(3)
+#endif
+
+void main() {
+  ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+  if (any(greaterThanEqual(pixel, imageSize(result)))) return;
+  vec2 position = (vec2(pixel) + 0.5) * camera.pixels / vec2(imageSize(result));
+  vec3 ray = stage_ray(position);
+  vec2 span = through_domain(ray, grid.spacing);
+  float end = min(span.y, texelFetch(depths, ivec2(position), 0).r) - span.x;
+
+  vec3 start = (camera.eye + span.x * ray - grid.low) / grid.size;
+  vec3 heading = ray / grid.size;
+  vec3 cells = grid.size / grid.spacing;
+  float advance = stride / length(ray);
+  vec4 sum = vec4(0.0);
+  for (float t = noise(pixel) * advance; t < end && sum.a < 0.99;) {
+    ivec3 brick;
+    float reach = leave_brick((start + t * heading) * cells, heading * cells, textureSize(textures[2], 0), brick);
+    float exit = t + advance * max(ceil(reach / advance), 1.0);
+    bool occupied = false;
+    EACH_VOLUME(IS_OCCUPIED)
+    for (; occupied && t < min(exit - 0.5 * advance, end); t += advance) {
+      vec3 at = start + t * heading;
+      EACH_VOLUME(ADD_SAMPLE)
+    }
+    t = exit;
+  }
+  imageStore(result, pixel, sum);
+}

@@ -1,0 +1,148 @@
+#include "render/slot.h"
+
+#if DYNASCOPE_CUDA
+#include <cuda_gl_interop.h>
+#endif
+
+#include <cstdlib>
+
+#include "kernels/core/cuda_check.h"
+#include "kernels/core/surface.h"
+
+namespace dynascope {
+
+const char* DisplayPath::name() const {
+  if (kind == Kind::Interop) return "interop";
+  return kind == Kind::HostCopy ? "host-copy" : "cpu";
+}
+
+DisplayPath choose_display_path(Backend backend) {
+  using enum DisplayPath::Kind;
+  if (backend == Backend::Cpu) return {Cpu, gpu_info().usable ? "the CPU back end was asked for" : gpu_info().why_not};
+  if (std::getenv("DYNASCOPE_NO_INTEROP") != nullptr) return {HostCopy, "DYNASCOPE_NO_INTEROP is set"};
+#if DYNASCOPE_CUDA
+  unsigned count = 0;
+  int device = -1;
+  cudaError_t status = cudaGLGetDevices(&count, &device, 1, cudaGLDeviceListAll);
+  if (status != cudaSuccess || count == 0 || device != 0) {
+    cudaGetLastError();
+    return {HostCopy, "OpenGL runs on " + gl_renderer() + ", which CUDA cannot share memory with"};
+  }
+  const GlObject trial = make_buffer(256);
+  cudaGraphicsResource* resource = nullptr;
+  status = cudaGraphicsGLRegisterBuffer(&resource, trial, cudaGraphicsRegisterFlagsWriteDiscard);
+  if (status != cudaSuccess) {
+    cudaGetLastError();
+    return {HostCopy, std::string("CUDA cannot share OpenGL's memory: ") + cudaGetErrorString(status)};
+  }
+  cudaGraphicsUnregisterResource(resource);
+#endif
+  return {Interop, "CUDA writes straight into OpenGL's memory"};
+}
+
+Slot::~Slot() { unregister(); }
+
+void Slot::unregister() noexcept {
+#if DYNASCOPE_CUDA
+  if (resource_ != nullptr) cudaGraphicsUnregisterResource(std::exchange(resource_, nullptr));
+#endif
+}
+
+bool Slot::write_field(Executor& executor, const FieldView& field, int channels) {
+  wanted_ = {field.grid.points, channels};
+  if (interop_) {
+    if (!(wanted_ == allocated_)) return false;
+    if constexpr (kCudaBuilt) write_surface(executor, surface_, channels, field.grid.points, field.samples);
+    return true;
+  }
+  const Index count = cell_count(field.grid.points);
+  Samples samples = field.samples;
+  std::vector<float> downloaded(executor.on_gpu() ? count * samples.components : 0);
+  if (executor.on_gpu()) {
+    executor.download(downloaded.data(), samples.values, downloaded.size() * sizeof(float));
+    samples.values = downloaded.data();
+  }
+  staged_.resize(count * channels);
+  for (Index i = 0; i < count; ++i) {
+    for (int k = 0; k + 1 < channels; ++k) staged_[i * channels + k] = samples.vector(i)[k];
+    staged_[(i + 1) * channels - 1] = samples.scalar(i);
+  }
+  return true;
+}
+
+bool Slot::write_bytes(Executor& executor, const void* data, std::size_t bytes) {
+  // Registering is slow, so a buffer grows well ahead of its contents.
+  if (wanted_.bytes == 0 || bytes > wanted_.bytes) wanted_.bytes = std::max<std::size_t>(2 * bytes, 1U << 20U);
+  if (interop_) {
+    if (!(wanted_ == allocated_)) return false;
+    executor.copy(mapped_, data, bytes);
+    return true;
+  }
+  staged_.resize(bytes / sizeof(float));
+  executor.download(staged_.data(), data, bytes);
+  return true;
+}
+
+void Slot::prepare() {
+  if (wanted_ == allocated_) return;
+  unregister();
+  allocated_ = {};
+  const Int3 cells = wanted_.cells;
+  object_ = wanted_.channels == 0
+                ? make_buffer(wanted_.bytes)
+                : make_texture(wanted_.channels == 1 ? GL_R32F : GL_RGBA32F, glm::ivec3(cells.x, cells.y, cells.z));
+#if DYNASCOPE_CUDA
+  if (interop_) {
+    check_cuda(wanted_.channels == 0
+                   ? cudaGraphicsGLRegisterBuffer(&resource_, object_, cudaGraphicsRegisterFlagsWriteDiscard)
+                   : cudaGraphicsGLRegisterImage(&resource_, object_, GL_TEXTURE_3D, cudaGraphicsRegisterFlagsSurfaceLoadStore),
+               "sharing memory with OpenGL");
+  }
+#endif
+  allocated_ = wanted_;
+}
+
+void Slot::map([[maybe_unused]] std::span<Slot* const> slots, [[maybe_unused]] CUstream_st* stream) {
+#if DYNASCOPE_CUDA
+  if (slots.empty()) return;
+  std::vector<cudaGraphicsResource*> resources;
+  for (const Slot* slot : slots) resources.push_back(slot->resource_);
+  const char* action = "mapping OpenGL's memory";
+  check_cuda(cudaGraphicsMapResources(static_cast<int>(resources.size()), resources.data(), stream), action);
+  for (Slot* slot : slots) {
+    if (std::size_t bytes = 0; slot->allocated_.channels == 0) {
+      check_cuda(cudaGraphicsResourceGetMappedPointer(&slot->mapped_, &bytes, slot->resource_), action);
+      continue;
+    }
+    cudaResourceDesc description{};
+    description.resType = cudaResourceTypeArray;
+    check_cuda(cudaGraphicsSubResourceGetMappedArray(&description.res.array.array, slot->resource_, 0, 0), action);
+    check_cuda(cudaCreateSurfaceObject(&slot->surface_, &description), action);
+  }
+#endif
+}
+
+void Slot::unmap([[maybe_unused]] std::span<Slot* const> slots, [[maybe_unused]] CUstream_st* stream) noexcept {
+#if DYNASCOPE_CUDA
+  if (slots.empty()) return;
+  std::vector<cudaGraphicsResource*> resources;
+  for (Slot* slot : slots) {
+    resources.push_back(slot->resource_);
+    if (slot->surface_ != 0) cudaDestroySurfaceObject(std::exchange(slot->surface_, 0));
+  }
+  cudaGraphicsUnmapResources(static_cast<int>(resources.size()), resources.data(), stream);
+#endif
+}
+
+void Slot::finish() {
+  if (interop_) return;
+  prepare();
+  if (const Int3 cells = allocated_.cells; allocated_.channels > 0) {
+    glTextureSubImage3D(object_, 0, 0, 0, 0, cells.x, cells.y, cells.z, allocated_.channels == 1 ? GL_RED : GL_RGBA,
+                        GL_FLOAT, staged_.data());
+  } else {
+    glNamedBufferSubData(object_, 0, static_cast<GLsizeiptr>(staged_.size() * sizeof(float)), staged_.data());
+  }
+}
+
+}  // namespace dynascope

@@ -1,0 +1,174 @@
+#include "render/solid_layers.h"
+
+#include <glm/geometric.hpp>
+#include <numeric>
+
+namespace dynascope {
+namespace {
+
+// As in common.glsl.
+struct Capsule {
+  glm::vec4 from;  // centre and radius
+  glm::vec4 to;
+  glm::vec4 values;
+};
+
+struct Vertex {
+  glm::vec4 position;
+  glm::vec4 normal;
+};
+
+constexpr Index kMostCapsules = 2'500'000;  // software OpenGL allows 128 MiB in a storage buffer
+constexpr int kMostStreamlineSteps = 300;
+
+std::string key_of(const Drawable& layer) { return layer.layer->name + " " + layer.layer->type; }
+
+// Smooth across gentle folds and sharp across creases, whatever the triangles' winding.
+std::vector<Vertex> shaded_vertices(const Mesh& mesh, const Staging& staging) {
+  constexpr float kCrease = 0.8F;
+  constexpr std::size_t kMostNeighbours = 128;
+  std::vector<glm::vec3> normals;
+  std::vector<std::vector<int>> around(mesh.vertices.size());
+  for (const auto& triangle : mesh.triangles) {
+    const auto& [a, b, c] = triangle;
+    const Double3 n = cross(mesh.vertices[b] - mesh.vertices[a], mesh.vertices[c] - mesh.vertices[a]);
+    const Double3 unit = n * (1 / std::max(length(n), 1e-300));
+    for (const int corner : triangle) {
+      if (around[corner].size() < kMostNeighbours) around[corner].push_back(static_cast<int>(normals.size()));
+    }
+    normals.emplace_back(unit.x, unit.y, unit.z);
+  }
+  std::vector<Vertex> vertices;
+  vertices.reserve(3 * normals.size());
+  for (std::size_t t = 0; t < normals.size(); ++t) {
+    for (const int corner : mesh.triangles[t]) {
+      glm::vec3 sum = normals[t] * 1e-3F;
+      for (const int other : around[corner]) {
+        const float agreement = glm::dot(normals[t], normals[other]);
+        if (std::abs(agreement) > kCrease) sum += agreement > 0 ? normals[other] : -normals[other];
+      }
+      vertices.push_back({{staging.point(mesh.vertices[corner]), 1}, {sum / std::max(glm::length(sum), 1e-9F), 0}});
+    }
+  }
+  return vertices;
+}
+
+}  // namespace
+
+SolidLayers::SolidLayers()
+    : mesh_("mesh"), capsules_("capsules"), tubes_("tubes"), streamlines_("streamlines"), no_attributes_(make_vertex_array()) {}
+
+void SolidLayers::upload_mesh(Geometry& geometry, const std::shared_ptr<const Mesh>& mesh, const Staging& staging) {
+  if (geometry.mesh == mesh && geometry.centre == staging.centre) return;
+  const std::vector<Vertex> vertices = shaded_vertices(*mesh, staging);
+  geometry = {make_buffer(vertices.size() * sizeof(Vertex), vertices.data()), std::ssize(vertices), 0, mesh, staging.centre};
+}
+
+void SolidLayers::reserve_capsules(Geometry& geometry, Index count) {
+  geometry.count = std::min(count, kMostCapsules);
+  if (geometry.count > geometry.capacity || geometry.capacity == 0) {
+    geometry.capacity = std::clamp<Index>(2 * count, 1024, kMostCapsules);
+    geometry.buffer = make_buffer(geometry.capacity * sizeof(Capsule));
+  }
+  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, geometry.buffer);
+}
+
+void SolidLayers::build_tubes(Geometry& geometry, const Drawable& layer, const Staging& staging) const {
+  const FrameNetwork& network = *layer.network;
+  reserve_capsules(geometry, network.segments);
+  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, network.balls->object());
+  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 2, network.parents->object());
+  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 3, network.ends->object());
+  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 4, (layer.attribute != nullptr ? layer.attribute->buffer : network.balls)->object());
+  tubes_.set("count", static_cast<int>(geometry.count));
+  tubes_.set("origin", staging.point(network.origin));
+  tubes_.set("scale", static_cast<float>(staging.scale));
+  tubes_.set("thickness", layer.settings().single("thickness"));
+  tubes_.set("smoothing", layer.settings().integer("smoothing"));
+  if (geometry.count > 0) tubes_.dispatch(glm::ivec3(geometry.count, 1, 1));
+}
+
+void SolidLayers::trace_streamlines(Geometry& geometry, const Drawable& layer, const Staging& staging) const {
+  const Settings& settings = layer.settings();
+  const int halves = 2 * settings.integer("count");
+  const float length = settings.single("length");
+  const int steps = std::clamp(static_cast<int>(length * 160), 8, kMostStreamlineSteps);
+  const auto triple = [&](const char* key) {
+    const Double3 v = settings.vector(key);
+    return glm::vec3(v.x, v.y, v.z);
+  };
+  reserve_capsules(geometry, Index{halves} * steps);
+  glBindTextureUnit(1, layer.field->texture->object());
+  set_grid(streamlines_, "grid", layer.field->grid, staging);
+  streamlines_.set("halves", halves);
+  streamlines_.set("steps", steps);
+  streamlines_.set("stride", length / static_cast<float>(steps));
+  streamlines_.set("radius", 0.0012F * settings.single("thickness"));
+  streamlines_.set("slowest", 1e-4F * layer.field->statistics.high);
+  streamlines_.set("seed_centre", triple("seed_centre"));
+  streamlines_.set("seed_size", triple("seed_size"));
+  streamlines_.dispatch(glm::ivec3(halves, 1, 1));
+}
+
+void SolidLayers::build_outline(const Staging& staging) {
+  std::vector<Capsule> edges;
+  for (int edge = 0; edge < 12; ++edge) {
+    const int axis = edge / 4;
+    glm::vec3 from(-0.5F);
+    from[(axis + 1) % 3] += static_cast<float>(edge % 2);
+    from[(axis + 2) % 3] += edge % 4 < 2 ? 0.0F : 1.0F;
+    glm::vec3 to = from;
+    to[axis] = 0.5F;
+    edges.push_back({{from * staging.size, 1e-6F}, {to * staging.size, 1e-6F}, {}});
+  }
+  reserve_capsules(outline_, std::ssize(edges));
+  glNamedBufferSubData(outline_.buffer, 0, static_cast<GLsizeiptr>(edges.size() * sizeof(Capsule)), edges.data());
+}
+
+void SolidLayers::prepare(const std::vector<Drawable>& layers, const Staging& staging) {
+  std::map<std::string, Geometry> earlier = std::exchange(geometry_, {});
+  for (const Drawable& layer : layers) {
+    const std::string& type = layer.layer->type;
+    if (type != "mesh" && type != "tubes" && type != "streamlines") continue;
+    Geometry& geometry = geometry_[key_of(layer)] = std::move(earlier[key_of(layer)]);
+    if (type == "mesh") upload_mesh(geometry, layer.mesh, staging);
+    if (type == "tubes") build_tubes(geometry, layer, staging);
+    if (type == "streamlines") trace_streamlines(geometry, layer, staging);
+  }
+  build_outline(staging);
+}
+
+void SolidLayers::draw(const std::vector<Drawable>& layers) const {
+  glBindVertexArray(no_attributes_);
+  for (const Drawable& layer : layers) {
+    const auto found = geometry_.find(key_of(layer));
+    if (found == geometry_.end()) continue;
+    const Geometry& geometry = found->second;
+    const Program& program = layer.mesh ? mesh_ : capsules_;
+    layer.set_paint(program, "paint");
+    program.set("lit", 1);
+    program.set("least_pixels", 0.6F);
+    program.use();
+    // In pieces, each within the least limit on a storage buffer's size.
+    const Index stride = layer.mesh ? sizeof(Vertex) : sizeof(Capsule);
+    constexpr Index kPiece = 3 * 512 * 1024;
+    for (Index first = 0; first < geometry.count; first += kPiece) {
+      const Index count = std::min(kPiece, geometry.count - first);
+      glBindBufferRange(GL_SHADER_STORAGE_BUFFER, 0, geometry.buffer, first * stride, count * stride);
+      glDrawArrays(GL_TRIANGLES, 0, static_cast<GLsizei>(layer.mesh ? count : 6 * count));
+    }
+  }
+}
+
+void SolidLayers::draw_outline(glm::vec3 colour, float pixels) const {
+  capsules_.set("paint.colour", colour);
+  capsules_.set("paint.row", -1.0F);
+  capsules_.set("lit", 0);
+  capsules_.set("least_pixels", pixels);
+  capsules_.use();
+  glBindVertexArray(no_attributes_);
+  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, outline_.buffer);
+  glDrawArrays(GL_TRIANGLES, 0, static_cast<GLsizei>(6 * outline_.count));
+}
+
+}  // namespace dynascope

@@ -1,0 +1,44 @@
+// The layers that are rasterised: meshes, tubes, streamlines and the domain's outline.
+#pragma once
+
+#include "render/paint.h"
+
+#include <map>
+
+namespace dynascope {
+
+class SolidLayers {
+ public:
+  SolidLayers();
+
+  // Does the work that is the same for every sample of one picture.
+  void prepare(const std::vector<Drawable>& layers, const Staging& staging);
+  // Draws into the bound surface buffers.
+  void draw(const std::vector<Drawable>& layers) const;
+  void draw_outline(glm::vec3 colour, float pixels) const;
+
+ private:
+  struct Geometry {
+    GlObject buffer;
+    Index count = 0;  // of vertices or capsules
+    Index capacity = 0;
+    std::shared_ptr<const Mesh> mesh;
+    Double3 centre;
+  };
+
+  static void upload_mesh(Geometry& geometry, const std::shared_ptr<const Mesh>& mesh, const Staging& staging);
+  static void reserve_capsules(Geometry& geometry, Index count);
+  void build_tubes(Geometry& geometry, const Drawable& layer, const Staging& staging) const;
+  void trace_streamlines(Geometry& geometry, const Drawable& layer, const Staging& staging) const;
+  void build_outline(const Staging& staging);
+
+  Program mesh_;
+  Program capsules_;
+  Program tubes_;
+  Program streamlines_;
+  GlObject no_attributes_;
+  std::map<std::string, Geometry> geometry_;  // by the layer's name and type
+  Geometry outline_;
+};
+
+}  // namespace dynascope
