@@ -2,21 +2,9 @@
 set(DYNASCOPE_WITH_CUDA OFF)
 
 if(DYNASCOPE_CUDA AND NOT CMAKE_CUDA_COMPILER)
-  file(GLOB versioned_toolkits /usr/local/cuda-*/bin)
-  list(SORT versioned_toolkits COMPARE NATURAL ORDER DESCENDING)
-  find_program(
-    nvcc_program nvcc
-    HINTS ENV CUDA_HOME ENV CUDA_PATH
-    PATHS /usr/local/cuda ${versioned_toolkits} /opt/cuda /usr/lib/cuda
-    PATH_SUFFIXES bin NO_CACHE)
-  if(DEFINED ENV{CUDACXX})
-    set(nvcc_program "$ENV{CUDACXX}")
-  endif()
+  include("${CMAKE_CURRENT_LIST_DIR}/FindNvcc.cmake")
   if(nvcc_program)
-    execute_process(COMMAND "${nvcc_program}" --version OUTPUT_VARIABLE nvcc_banner)
-    if(nvcc_banner MATCHES "release ([0-9]+)" AND CMAKE_MATCH_1 GREATER_EQUAL 12)
-      set(CMAKE_CUDA_COMPILER "${nvcc_program}" CACHE FILEPATH "The CUDA compiler")
-    endif()
+    set(CMAKE_CUDA_COMPILER "${nvcc_program}" CACHE FILEPATH "The CUDA compiler")
   endif()
 endif()
 

@@ -31,6 +31,9 @@ RunSetup::RunSetup(const RunOptions& options)
   if (!options.input.empty()) scene_.set_input(options.input);
   apply_settings(options);
 
+  if (!options.video.empty() && extension_of(options.video) != ".mp4") {
+    throw InputError(options.video + ": a film's name must end in .mp4");
+  }
   goal_ = options.steps || options.until ? Moment{options.steps, options.until} : scene_.end;
   if (!goal_.is_set()) throw InputError(options.source + " has no [end]. Give --steps or --until");
   check_folder(options);

@@ -23,11 +23,16 @@ struct Rules {
   float division_time = 0.5F;
 };
 
+// A grid point holds its node's number, a claim during a step, or kFree.
+constexpr std::uint32_t kFirstClaim = 0x80000000U;
+constexpr std::uint32_t kFree = 0xFFFFFFFFU;
+
 struct Node {
   Int3 at;
   int parent;  // -1 on the parent vessel
   int sprout;  // the first to reach it
   float birth;
+  std::uint32_t joints[3] = {kFree, kFree, kFree};  // by a fusion, with the next node along each axis; 0 once made
 };
 
 enum class Fate : std::int32_t { Growing, Fused, Arrived };  // NOLINT(performance-enum-size): stored as a word
@@ -41,7 +46,6 @@ struct Sprout {
   float since_trial = 0;
   float since_division = 0;
   Fate fate = Fate::Growing;
-  int joined = -1;  // the node that it fused with
   float end_time = 0;
 };
 
@@ -83,10 +87,6 @@ HOST_DEVICE float branching_chance(float growth_factor) {
 }
 
 struct TipStep {
-  // A point holds its node's number, a claim during a step, or kFree.
-  static constexpr std::uint32_t kFirstClaim = 0x80000000U;
-  static constexpr std::uint32_t kFree = 0xFFFFFFFFU;
-
   Grid grid;
   StepLaw law;
   Rules rules;
@@ -171,9 +171,14 @@ struct TipStep {
     const int branch = choose_branch(tip, move, random);
     plans[id].move = move;
     plans[id].branch = branch;
-    // A claim is larger than any node's number, so it leaves vessels as they are.
-    if (move != kStay) atomic_min(point(moved(tip.at, move)), claim(id, false));
     if (branch != kStay) atomic_min(point(moved(tip.at, branch)), claim(id, true));
+    if (move == kStay) return;
+    std::uint32_t& target = point(moved(tip.at, move));
+    if (target >= kFirstClaim) {
+      atomic_min(target, claim(id, false));
+    } else if (const auto met = static_cast<int>(target); needs_joint(id, met)) {
+      atomic_min(joint(tip, move, met), claim(id, false));
+    }
   }
 
   // Its own trail is harmless to a tip, and so is its parent's or daughter's while it is young.
@@ -183,15 +188,13 @@ struct TipStep {
     return !related || sprouts[id].age > rules.branching_age;
   }
 
-  // Whether the two nodes have a segment, or get one from a tip that comes the other way.
-  [[nodiscard]] HOST_DEVICE bool already_joined(int id, int met) const {
-    const Sprout& tip = sprouts[id];
-    if (nodes[met].parent == tip.node || nodes[tip.node].parent == met) return true;
-    const int owner = nodes[met].sprout;
-    const Sprout& other = sprouts[owner];
-    if (other.node != met) return false;
-    if (other.fate != Fate::Growing) return other.joined == tip.node;
-    return owner < id && plans[owner].move == (plans[id].move ^ 1) && fuses_with(owner, nodes[tip.node].sprout);
+  // Two nodes get at most one segment, however many tips fuse between them.
+  [[nodiscard]] HOST_DEVICE std::uint32_t& joint(const Sprout& tip, int move, int met) const {
+    return nodes[move % 2 == 1 ? tip.node : met].joints[move / 2];
+  }
+  [[nodiscard]] HOST_DEVICE bool needs_joint(int id, int met) const {
+    const int own = sprouts[id].node;
+    return fuses_with(id, nodes[met].sprout) && nodes[met].parent != own && nodes[own].parent != met;
   }
 
   [[nodiscard]] HOST_DEVICE Counts resolve(int id) const {
@@ -207,7 +210,8 @@ struct TipStep {
         plan.met = static_cast<int>(found);
         plan.outcome = Plan::Outcome::Retrace;
         if (fuses_with(id, nodes[found].sprout)) {
-          plan.outcome = already_joined(id, plan.met) ? Plan::Outcome::FuseWithoutSegment : Plan::Outcome::Fuse;
+          const bool joins = joint(tip, plan.move, plan.met) == claim(id, false);
+          plan.outcome = joins ? Plan::Outcome::Fuse : Plan::Outcome::FuseWithoutSegment;
         }
       }
     }
@@ -227,14 +231,14 @@ struct TipStep {
     tip.node = next.nodes++;
   }
 
-  // Ends a tip that has reached a tumour; any other live one acts on its point as cells of density 1.
-  HOST_DEVICE void settle(Sprout& tip, float time) const {
+  HOST_DEVICE void check_arrival(Sprout& tip, float time) const {
     if (tip.fate == Fate::Growing && tumours.contain(grid.position(tip.at))) tip.fate = Fate::Arrived;
-    if (tip.fate != Fate::Growing) {
-      tip.end_time = time;
-      return;
-    }
-    const Index i = cell_index(grid.cells, tip.at);
+    if (tip.fate != Fate::Growing) tip.end_time = time;
+  }
+
+  // A tip acts on its point as cells of density 1. The scheme is explicit: this step's move was drawn before it.
+  HOST_DEVICE void take_up(Int3 p) const {
+    const Index i = cell_index(grid.cells, p);
     atomic_apply(growth_factor + i, [this](float value) { return law.growth_factor_after(value, 1); });
     atomic_apply(fibronectin + i, [this](float value) { return law.fibronectin_after(value, 1); });
   }
@@ -243,6 +247,7 @@ struct TipStep {
   HOST_DEVICE void commit(int id, Index step, Counts next) const {
     Sprout tip = sprouts[id];
     if (tip.fate != Fate::Growing) return;
+    take_up(tip.at);
     const Plan plan = plans[id];
     const auto time = static_cast<float>(clock.time_at(step + 1));
     tip.since_division = divides(tip, step) ? 0 : tip.since_division + law.step;
@@ -252,7 +257,7 @@ struct TipStep {
     if (plan.branches) {
       Sprout daughter{tip.at, tip.node, id};
       extend(daughter, next.sprouts, plan.branch, time, next);
-      settle(daughter, time);
+      check_arrival(daughter, time);
       sprouts[next.sprouts] = daughter;
     }
     if (plan.outcome == Plan::Outcome::Extend) {
@@ -261,11 +266,13 @@ struct TipStep {
       tip.at = moved(tip.at, plan.move);
       tip.node = plan.met;
     } else if (plan.outcome != Plan::Outcome::Stay) {
-      if (plan.outcome == Plan::Outcome::Fuse) segments[next.segments] = {tip.node, plan.met};
+      if (plan.outcome == Plan::Outcome::Fuse) {
+        segments[next.segments] = {tip.node, plan.met};
+        joint(tip, plan.move, plan.met) = 0;
+      }
       tip.fate = Fate::Fused;
-      tip.joined = plan.met;
     }
-    settle(tip, time);
+    check_arrival(tip, time);
     sprouts[id] = tip;
   }
 };

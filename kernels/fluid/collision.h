@@ -121,30 +121,52 @@ HOST_DEVICE void relax(Real (&f)[kDirections], const Moments<Real>& m, Rate even
   }
 }
 
-// Rebuilds the populations from density, velocity and shear stress alone (Latt and Chopard, Math. Comput. Simul. 72,
-// 2006). Dropping the stress's trace as well adds bulk viscosity, which damps sound and leaves the flow alone.
+// The moments that the four diagonal populations in the plane of axes a and b carry.
+template <class Real>
+struct PlaneMoments {
+  Real aabb, ab, abb, aab;
+
+  // From the velocity (u, v), the pressure and the stress, with no central moment beyond the second.
+  HOST_DEVICE PlaneMoments(Real u, Real v, Real pressure, Real stress_aa, Real stress_bb, Real stress_ab) {
+    const Real aa = u * u + stress_aa;
+    const Real bb = v * v + stress_bb;
+    const Real shear = 2.0F * stress_ab;
+    ab = u * v + stress_ab;
+    abb = u * (bb + 1.0F / 3) + v * shear;
+    aab = v * (aa + 1.0F / 3) + u * shear;
+    aabb = (pressure + aa + bb) * (1.0F / 3) + aa * bb + 2.0F * shear * (u * v);
+  }
+
+  HOST_DEVICE void store(Real (&f)[kDirections], int first_edge, float force) const {
+    set_pair(f, first_edge, 0.25F * (aabb + ab), 0.25F * (abb + aab), force);
+    set_pair(f, first_edge + 1, 0.25F * (aabb - ab), 0.25F * (abb - aab), force);
+  }
+};
+
+// Rebuilds the populations from density, velocity and shear stress alone, with the higher moments that those imply
+// (recursive regularisation: Malaspinas, 2015). Without the higher moments even a uniform wind is unstable at low
+// viscosity. Dropping the stress's trace adds bulk viscosity, which damps sound and leaves the flow alone.
 template <class Real>
 HOST_DEVICE void regularise(Real (&f)[kDirections], const Moments<Real>& m, const Collision& collision) {
-  const Tensor<Real> stress = viscous_stress(m);
-  const Real kept = 1.0F - eddy_rate(stress, collision);
-  const Real mean = (stress.xx + stress.yy + stress.zz) * (1.0F / 3);
-  const Real xx = m.x * m.x + kept * (stress.xx - mean);
-  const Real yy = m.y * m.y + kept * (stress.yy - mean);
-  const Real zz = m.z * m.z + kept * (stress.zz - mean);
-  const Real xy = 2.0F * (m.x * m.y + kept * stress.xy);
-  const Real xz = 2.0F * (m.x * m.z + kept * stress.xz);
-  const Real yz = 2.0F * (m.y * m.z + kept * stress.yz);
-  const Real flux[kEdges] = {xx,           yy,           zz,           xx + yy + xy, xx + yy - xy,
-                             xx + zz + xz, xx + zz - xz, yy + zz + yz, yy + zz - yz};
-  const Real base = m.density - 1.5F * (xx + yy + zz);
-  Real along[kEdges];
-  edge_speeds(m, along);
-  f[0] = kRestWeight * base;
-  UNROLL
-  for (int k = 0; k < kEdges; ++k) {
-    const float w = edge_weight(k);
-    set_pair(f, k, w * base + (4.5F * w) * flux[k], (3 * w) * along[k], collision.force);
-  }
+  const Tensor<Real> before = viscous_stress(m);
+  const Real kept = 1.0F - eddy_rate(before, collision);
+  const Real mean = (before.xx + before.yy + before.zz) * (1.0F / 3);
+  const Tensor<Real> stress{kept * (before.xx - mean), kept * (before.yy - mean), kept * (before.zz - mean),
+                            kept * before.xy, kept * before.xz, kept * before.yz};
+  const Real pressure = m.density * (1.0F / 3);
+  const PlaneMoments<Real> xy(m.x, m.y, pressure, stress.xx, stress.yy, stress.xy);
+  const PlaneMoments<Real> xz(m.x, m.z, pressure, stress.xx, stress.zz, stress.xz);
+  const PlaneMoments<Real> yz(m.y, m.z, pressure, stress.yy, stress.zz, stress.yz);
+  const Real along_x = pressure + (m.x * m.x + stress.xx) - (xy.aabb + xz.aabb);
+  const Real along_y = pressure + (m.y * m.y + stress.yy) - (xy.aabb + yz.aabb);
+  const Real along_z = pressure + (m.z * m.z + stress.zz) - (xz.aabb + yz.aabb);
+  f[0] = m.density - (along_x + along_y + along_z) - (xy.aabb + xz.aabb + yz.aabb);
+  set_pair(f, 0, 0.5F * along_x, 0.5F * (m.x - (xy.abb + xz.abb)), collision.force);
+  set_pair(f, 1, 0.5F * along_y, 0.5F * (m.y - (xy.aab + yz.abb)), collision.force);
+  set_pair(f, 2, 0.5F * along_z, 0.5F * (m.z - (xz.aab + yz.aab)), collision.force);
+  xy.store(f, 3, collision.force);
+  xz.store(f, 5, collision.force);
+  yz.store(f, 7, collision.force);
 }
 
 template <Scheme Terms, class Real>

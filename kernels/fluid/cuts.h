@@ -5,6 +5,8 @@
 // thinner than a cell blocks the flow.
 #pragma once
 
+#include <cfloat>
+
 #include "kernels/core/atomic.h"
 #include "kernels/fluid/collision.h"
 
@@ -16,6 +18,7 @@ enum class Boundary : std::uint8_t {
   Periodic,
   Wall,
   Moving,  // along +x at the wind speed: a lid, a rolling road, or on the upstream face an inlet
+  Open,  // to the undisturbed wind
   Outlet,  // only on the downstream face
   Body,
   Solid,  // the cell itself is inside the body
@@ -74,6 +77,7 @@ struct SampleOutlet {
 struct ApplyCuts {
   Populations populations;
   const Cut* cuts;
+  float* last_sent;  // to the body, by each end of each cut; not a number before the first step
   float wind;
   const Float3* outlet_velocities;
   const ExactSum* outlet_flow;
@@ -89,10 +93,18 @@ struct ApplyCuts {
   }
 
   // What arrives at `p` along `direction`, given what it sent the other way.
-  [[nodiscard]] HOST_DEVICE float returned(Boundary met, Int3 p, int direction, float sent) const {
+  [[nodiscard]] HOST_DEVICE float returned(Boundary met, Int3 p, int direction, float sent, float& before) const {
     switch (met) {
+      case Boundary::Body: {
+        // Plain bounce-back conserves a momentum that changes sign every cell and every step, which a sudden start
+        // excites and which can swamp the drag. The mean of two steps absorbs it, and leaves steady flow as it is.
+        const float earlier = before;
+        before = sent;
+        return fabsf(earlier) <= FLT_MAX ? 0.5F * (sent + earlier) : sent;
+      }
       case Boundary::Moving:
         return sent + 6 * weight_of(direction) * static_cast<float>(velocity_of(direction).x) * wind;
+      case Boundary::Open: return equilibrium(direction, 0, {wind, 0, 0});
       case Boundary::Outlet: return from_outlet(p, direction);
       case Boundary::Solid: return 0;
       default: return sent;
@@ -107,12 +119,12 @@ struct ApplyCuts {
     float& at_second = populations.arriving(second, forward(cut.edge));
     const float sent_by_first = at_second;
     const float sent_by_second = at_first;
-    at_first = returned(cut.first_meets(), cut.first(), backward(cut.edge), sent_by_first);
-    at_second = returned(cut.second_meets(), second, forward(cut.edge), sent_by_second);
+    at_first = returned(cut.first_meets(), cut.first(), backward(cut.edge), sent_by_first, last_sent[2 * i]);
+    at_second = returned(cut.second_meets(), second, forward(cut.edge), sent_by_second, last_sent[2 * i + 1]);
   }
 };
 
-// The momentum that the last step's bounces gave to the body.
+// The momentum that bounces gave to the body, as the mean of the last two steps.
 struct SumBodyForce {
   struct Result {
     ExactSum along[3];

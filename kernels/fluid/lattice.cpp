@@ -27,17 +27,20 @@ Lattice::Lattice(Executor& executor, Int3 cells, Faces faces)
       values_(executor, plane_size(executor, cells) * kDirections),
       populations_{values_.data(), plane_size(executor, cells), cells},
       obstacle_(executor, cells, faces, {}),
+      last_sent_(executor),
       outlet_velocities_(executor, faces.high.x == Boundary::Outlet ? Index{cells.y} * cells.z : 0),
       outlet_flows_(executor, 2) {
   values_.fill_bytes(0);
   outlet_flows_.fill_bytes(0);
+  last_sent_.grow_to(2 * obstacle_.cuts().size());
+  last_sent_.fill_bytes(0xFF);
 }
 
 double Lattice::bytes_needed(Int3 cells) {
   const Double3 n = cells.as<double>();
   const double face_cells = n.x * n.y + n.x * n.z + n.y * n.z;
   // A body's voxels take at most one word per cell.
-  return n.x * n.y * n.z * (kDirections + 1) * sizeof(float) + face_cells * 5 * sizeof(Cut);
+  return n.x * n.y * n.z * (kDirections + 1) * sizeof(float) + face_cells * 5 * (sizeof(Cut) + 2 * sizeof(float));
 }
 
 void Lattice::start(float stream, float vortex) {
@@ -71,10 +74,12 @@ void Lattice::set_body(std::span<const Double3> corners) {
   scale_flow(1);
   executor_.wait();
   obstacle_ = std::move(placed);
+  last_sent_.grow_to(2 * obstacle_.cuts().size());
   scale_flow(1);
 }
 
 void Lattice::scale_flow(float factor) {
+  last_sent_.fill_bytes(0xFF);
   if (factor == 1 && obstacle_.solid_cells() == 0) return;
   for_each_cell(executor_, cells(), ScaleFlow{populations_, obstacle_.voxels(), factor});
 }
@@ -99,7 +104,7 @@ void Lattice::apply_boundaries() {
   outlet_turn_ = 1 - outlet_turn_;
   for_each(executor_, outlet_velocities_.size(), SampleOutlet{populations_, outlet_velocities_.data(), flow});
   for_each(executor_, obstacle_.cuts().size(),
-           ApplyCuts{populations_, obstacle_.cuts().data(), wind_, outlet_velocities_.data(), flow,
+           ApplyCuts{populations_, obstacle_.cuts().data(), last_sent_.data(), wind_, outlet_velocities_.data(), flow,
                      outlet_flows_.data() + outlet_turn_});
 }
 
@@ -111,6 +116,7 @@ void Lattice::list_state(StateVisitor& visitor) {
   for (int i = 0; i < kDirections; ++i) {
     visitor.array("population_" + std::to_string(i), populations_.values + populations_.plane * i, cell_count(cells()));
   }
+  visitor.array("last_sent", last_sent_.data(), 2 * obstacle_.cuts().size());
 }
 
 FlowSummary Lattice::summary() const { return reduce_cells(executor_, cells(), SummariseFlow{reader()}); }

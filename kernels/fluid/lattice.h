@@ -45,6 +45,7 @@ class Lattice {
   Buffer<float> values_;
   Populations populations_;
   Obstacle obstacle_;
+  Buffer<float> last_sent_;
   Collision collision_;
   float wind_ = 0;
   Buffer<Float3> outlet_velocities_;

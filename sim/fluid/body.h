@@ -28,6 +28,7 @@ class Body {
   [[nodiscard]] Double3 size() const { return size_; }
   [[nodiscard]] double length() const;
   [[nodiscard]] double frontal_area() const { return frontal_area_; }
+  [[nodiscard]] double surface_area() const { return mesh_.area(); }
   // Metres per unit of the mesh's file.
   [[nodiscard]] double scale() const { return scale_; }
 

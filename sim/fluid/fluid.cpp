@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <numbers>
 
 #include "kernels/fluid/lattice.h"
@@ -21,13 +22,13 @@ constexpr double kLongestOddTime = 20;    // beyond it TRT's odd modes go undamp
 constexpr Index kReviewEvery = 100;
 
 Faces faces_of(const Settings& settings) {
+  using enum Boundary;
+  static const std::map<std::string, std::pair<Boundary, Boundary>> kinds = {
+      {"tunnel", {Moving, Outlet}}, {"periodic", {Periodic, Periodic}}, {"wall", {Wall, Wall}}, {"open", {Open, Open}},
+      {"lid", {Wall, Moving}},      {"road", {Moving, Open}},           {"floor", {Wall, Open}}};
   Faces faces;
   for (int axis = 0; axis < settings.integer("dimensions"); ++axis) {
-    const std::string& kind = settings.word(std::string("boundary.") + "xyz"[axis]);
-    if (kind == "periodic") continue;
-    faces.low[axis] = kind == "wall" || kind == "lid" ? Boundary::Wall : Boundary::Moving;
-    faces.high[axis] = kind == "wall" || kind == "road" ? Boundary::Wall : Boundary::Moving;
-    if (kind == "tunnel") faces.high[axis] = Boundary::Outlet;
+    std::tie(faces.low[axis], faces.high[axis]) = kinds.at(settings.word(std::string("boundary.") + "xyz"[axis]));
   }
   return faces;
 }
@@ -183,7 +184,9 @@ class Fluid : public Simulation {
   [[nodiscard]] double blockage() const { return frontal_area() / (domain_.size().y * domain_.size().z); }
   [[nodiscard]] double reference_area() const {
     const double given = settings_.number("body.reference_area");
-    return given > 0 ? given : frontal_area();
+    if (given > 0 || !body_) return given;
+    // A sheet seen edge on has no frontal area.
+    return frontal_area() > 0 ? frontal_area() : body_->surface_area();
   }
 
   // One cell per step, in m/s.

@@ -8,12 +8,12 @@ using enum Scale;
 
 // clang-format off
 std::shared_ptr<const Schema> schema() {
-  const std::vector<std::string> sides = {"moving", "wall", "periodic", "lid", "road"};
+  const std::vector<std::string> sides = {"open", "wall", "periodic", "lid", "floor", "road"};
   const std::vector<std::string> axes = {"-x", "+x", "-y", "+y", "-z", "+z"};
   auto schema = std::make_shared<Schema>();
   schema->add_group("Flow", {
     {"speed", "Speed", 10.0, 0.001, 100, "m/s", Live, Logarithmic,
-     "Of the wind at the inlet, and of lids and moving walls, along +x. It also sets the time step."},
+     "Of the wind at the inlet, and of a lid or a road, along +x. It also sets the time step."},
     {"reynolds", "Reynolds number", 0.0, 0, 1e6, "", Live, Logarithmic,
      "Above 0, it sets the viscosity, from the speed and the body's length (with no body, the domain's y size)."},
     {"viscosity", "Viscosity", 1.5e-5, 1e-7, 1, "m²/s", Live, Logarithmic,
@@ -38,7 +38,7 @@ std::shared_ptr<const Schema> schema() {
     {"body.up", "Top points to", "+z"s, 0, 0, "", OnRestart, Linear,
      "The direction in the mesh's own axes that is turned up. If it lies along the nose, +z or else +x is taken.", axes},
     {"body.reference_area", "Reference area", 0.0, 0, 1000, "m²", Live, Logarithmic,
-     "For the drag and lift coefficients. At 0 it is the frontal area before pitch and yaw."},
+     "For the drag and lift coefficients. At 0 it is the frontal area before pitch and yaw, or a flat sheet's own area."},
   });
   schema->add_group("Domain", {
     {"resolution", "Resolution", Index{96}, 4, 2048, "cells", OnRestart, Logarithmic,
@@ -48,9 +48,10 @@ std::shared_ptr<const Schema> schema() {
     {"dimensions", "Dimensions", Index{3}, 2, 3, "", OnRestart, Linear, "With 2, one layer of cells in the x-y plane."},
     {"boundary.x", "Ends (x)", "tunnel"s, 0, 0, "", OnRestart, Linear,
      "A tunnel has an inlet at x = 0 and an outlet at zero pressure.", {"tunnel", "wall", "periodic"}},
-    {"boundary.y", "Sides (y)", "moving"s, 0, 0, "", OnRestart, Linear,
-     "Moving walls go with the wind. With lid only the upper one moves, with road only the lower.", sides},
-    {"boundary.z", "Floor and roof (z)", "moving"s, 0, 0, "", OnRestart, Linear, "As for the sides.", sides,
+    {"boundary.y", "Sides (y)", "open"s, 0, 0, "", OnRestart, Linear,
+     "Open faces meet the undisturbed wind. A lid slides above a wall. A floor, or a road that rolls with the wind, "
+     "lies below an open face.", sides},
+    {"boundary.z", "Floor and roof (z)", "open"s, 0, 0, "", OnRestart, Linear, "As for the sides.", sides,
      {{"dimensions", {Index{3}}}}},
   });
   schema->add_group("Numerics", {

@@ -31,10 +31,10 @@ constexpr GhiaTable kGhiaV = {{{0.0625, 0.09233, 0.18360, 0.27485},    {0.0703, 
                                {0.9531, -0.08864, -0.19254, -0.33714}, {0.9609, -0.07391, -0.15663, -0.27669},
                                {0.9688, -0.05906, -0.12146, -0.21388}}};
 
-// Runs until a metric changes by less than `change`, relatively, over `interval` seconds.
-void settle(Run& run, const std::string& metric, double interval, double change) {
+// Runs until a metric changes by less than `change`, relatively, over `interval` seconds, or to `end`.
+void settle(Run& run, const std::string& metric, double interval, double change, const Moment& end = {}) {
   double before = kUndefined;
-  for (int i = 1; i <= 200 && !run.fault(); ++i) {
+  for (int i = 1; i <= 200 && !run.fault() && !run.reached(end); ++i) {
     run.advance_to({.time = i * interval});
     const double now = run.metric(metric);
     if (std::abs(now - std::exchange(before, now)) < change * std::abs(now)) return;
@@ -42,9 +42,8 @@ void settle(Run& run, const std::string& metric, double interval, double change)
 }
 
 std::vector<Check> cavity(Executor& executor, int column, double reynolds) {
-  const Scene scene = preset_with("fluid/cavity", {{"reynolds", reynolds}, {"resolution", Index{128}}});
-  Run run(executor, scene);
-  settle(run, "kinetic_energy", 5, 2e-4);
+  Run run(executor, preset_with("fluid/cavity", {{"reynolds", reynolds}}));
+  settle(run, "kinetic_energy", 5, 2e-4, run.scene().end);
   const FieldView view = run.simulation().field("velocity");
   const Int3 cells = view.grid.points;
   std::vector<Float3> velocity(cell_count(cells));
@@ -93,8 +92,8 @@ std::vector<Check> duct(Executor& executor, const std::string& collision) {
 std::vector<Check> sphere(Executor& executor, Index cells_across, Double3 diameters) {
   Run run(executor, preset_with("fluid/cavity", {{"dimensions", Index{3}}, {"size", diameters},
                                                  {"resolution", cells_across * std::lround(diameters.x)},
-                                                 {"boundary.x", "tunnel"}, {"boundary.y", "moving"},
-                                                 {"boundary.z", "moving"}, {"start", "wind"}, {"body.shape", "sphere"},
+                                                 {"boundary.x", "tunnel"}, {"boundary.y", "open"},
+                                                 {"boundary.z", "open"}, {"start", "wind"}, {"body.shape", "sphere"},
                                                  {"body.length", 1.0}, {"body.position", Double3{0.35, 0.5, 0.5}},
                                                  {"reynolds", 100.0}}));
   settle(run, "drag_coefficient", 3, 2e-3);

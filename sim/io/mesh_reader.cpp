@@ -63,7 +63,7 @@ Mesh parse_text_stl(std::string_view text) {
       mesh.add_polygon(std::exchange(corners, {}));
     } else if (keyword == "solid" || keyword == "facet") {
       ended = false;
-    } else if (keyword == "endsolid" || keyword == "end") {
+    } else if (keyword == "endsolid" || (keyword == "end" && lower_case(lines.word()) == "solid")) {
       ended = corners.empty();
     }
   }

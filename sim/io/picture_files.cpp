@@ -14,14 +14,6 @@
 #include "kernels/core/error.h"
 
 namespace dynascope {
-namespace {
-
-const Path& mp4_name(const Path& path) {
-  if (extension_of(path) != ".mp4") throw InputError(path.string() + ": a film's name must end in .mp4");
-  return path;
-}
-
-}  // namespace
 
 void write_png(const Path& path, const Picture& picture) {
   AtomicFile file(path);
@@ -35,7 +27,7 @@ void write_png(const Path& path, const Picture& picture) {
   file.commit();
 }
 
-VideoWriter::VideoWriter(const Path& path, int width, int height) : file_(mp4_name(path)) {
+VideoWriter::VideoWriter(const Path& path, int width, int height) : file_(path) {
   // H.264 needs even sides. "file:" keeps any name from being read as an option or a protocol.
   std::vector<std::string> words = {"ffmpeg", "-loglevel", "error", "-xerror", "-y", "-f", "rawvideo", "-pix_fmt", "rgb24", "-s",
                                     fmt::format("{}x{}", width, height), "-r", "30", "-i", "pipe:0", "-vf",

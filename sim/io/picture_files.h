@@ -26,7 +26,7 @@ void write_png(const Path& path, const Picture& picture);
 // An H.264 film at 30 frames a second, encoded by the ffmpeg program. It appears only on finish().
 class VideoWriter {
  public:
-  // Throws InputError for a name that does not end in .mp4, and ResourceError if there is no ffmpeg.
+  // Throws ResourceError if there is no ffmpeg.
   VideoWriter(const Path& path, int width, int height);
   ~VideoWriter();
   VideoWriter(const VideoWriter&) = delete;

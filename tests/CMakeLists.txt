@@ -1,0 +1,47 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+function(add_test_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${test_SOURCES})
+  target_link_libraries(${name} PRIVATE ${test_LIBRARIES} GTest::gtest_main GTest::gmock)
+  # Tests spend their time in the libraries, so their own code is compiled quickly.
+  target_compile_options(${name} PRIVATE -O1)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
+endfunction()
+
+add_test_program(kernel_tests SOURCES kernels/angiogenesis_test.cpp kernels/core_test.cpp kernels/fluid_test.cpp
+                 LIBRARIES dynascope_kernels)
+if(DYNASCOPE_KERNELS_ONLY)
+  return()
+endif()
+
+find_package(VTK REQUIRED COMPONENTS CommonCore CommonDataModel IOXML)
+find_package(Qt6 REQUIRED COMPONENTS Test)
+
+add_library(test_support STATIC support/files.cpp)
+target_compile_definitions(test_support PRIVATE DYNASCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(test_support PUBLIC dynascope_sim)
+add_dependencies(test_support dynascope)
+
+add_test_program(
+  product_tests
+  SOURCES app/cli_test.cpp
+          contract/contract_test.cpp
+          contract/export_test.cpp
+          render/render_test.cpp
+          sim/angiogenesis_test.cpp
+          sim/checkpoint_test.cpp
+          sim/fluid_test.cpp
+          sim/mesh_reader_test.cpp
+          sim/scene_test.cpp
+          sim/session_test.cpp
+  LIBRARIES test_support dynascope_app VTK::CommonCore VTK::CommonDataModel VTK::IOXML)
+add_test_program(window_tests SOURCES app/desktop_test.cpp app/viewer_test.cpp
+                 LIBRARIES test_support dynascope_desktop Qt6::Test)
+
+# The window tests run in a locale with a decimal comma.
+if(EXISTS /usr/share/i18n/locales/de_DE AND NOT EXISTS "${PROJECT_BINARY_DIR}/locales/de_DE.UTF-8")
+  file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/locales")
+  execute_process(COMMAND localedef -i de_DE -f UTF-8 "${PROJECT_BINARY_DIR}/locales/de_DE.UTF-8")
+endif()

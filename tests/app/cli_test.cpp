@@ -1,0 +1,196 @@
+// The built program, driven as a script would drive it.
+#include <gmock/gmock.h>
+
+#include <csignal>
+#include <nlohmann/json.hpp>
+
+#include "sim/core/registry.h"
+#include "sim/core/series.h"
+#include "tests/support/backends.h"
+#include "tests/support/files.h"
+
+namespace dynascope {
+namespace {
+
+using nlohmann::json;
+using std::filesystem::exists;
+using testing::AllOf;
+using testing::HasSubstr;
+using Words = std::vector<std::string>;
+
+Words operator+(Words a, const Words& b) {
+  a.insert(a.end(), b.begin(), b.end());
+  return a;
+}
+
+class CommandLine : public testing::Test {
+ protected:
+  [[nodiscard]] Words cavity(const std::string& out = "out") const {
+    return {"run", "fluid/cavity", "--set", "resolution=24", "--set", "reynolds=50", "--out", folder_ / out};
+  }
+  [[nodiscard]] json summary(const std::string& out = "out") const { return json::parse(contents(folder_ / (out + "/summary.json"))); }
+  [[nodiscard]] long count(const std::string& folder, const std::string& extension) const {
+    return std::ranges::count(std::filesystem::directory_iterator(folder_ / folder), extension, extension_of);
+  }
+  static void succeed(const Words& words) {
+    const Outcome outcome = run_program(words);
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+  }
+
+  TemporaryFolder folder_;
+};
+
+TEST_F(CommandLine, ReportsPrintJson) {
+  EXPECT_EQ(json::parse(run_program({"list", "--json"}).out).size(), preset_names().size());
+  const json described = json::parse(run_program({"describe", "fluid/cavity", "--json"}).out);
+  EXPECT_EQ(described["parameters"][1]["key"], "reynolds");
+  EXPECT_EQ(described["parameters"][1]["value"], 1000);
+  EXPECT_EQ(described["metrics"][0]["name"], "drag_coefficient");
+  EXPECT_EQ(json::parse(run_program({"info", "--json", "--backend", "cpu"}).out)["display_path"], "cpu");
+  const json validated = json::parse(run_program({"validate", "fluid/duct-trt", "--json"}).out);
+  EXPECT_EQ(validated[0]["status"], "pass");
+  EXPECT_EQ(validated[0]["reference"], 0.03514425);
+  EXPECT_EQ(json::parse(run_program({"bench", "angiogenesis/hybrid-201-month", "--json"}).out)[0]["unit"], "s");
+}
+
+TEST_F(CommandLine, TheReferencePageIsCurrent) {
+  if (!exists(source_folder() / "docs")) GTEST_SKIP() << "no source tree";
+  EXPECT_TRUE(run_program({"reference"}).out == contents(source_folder() / "docs/parameters.md")) << "run tools/update-generated";
+}
+
+TEST_F(CommandLine, ARunWritesItsFolderAndItsSceneRepeatsIt) {
+  succeed(cavity() + Words{"--steps", "250", "--every", "100", "--frames", "3", "--size", "97x65", "--checkpoint"});
+  EXPECT_EQ(summary()["status"], "done");
+  EXPECT_EQ(summary()["steps"], 250);
+  EXPECT_TRUE(summary()["metrics"]["drag_coefficient"].is_null());
+  EXPECT_EQ(count("out", ".vti"), 4);
+  EXPECT_EQ(count("out/frames", ".png"), 3);
+  EXPECT_EQ(contents(folder_ / "out/frames/000002.png").substr(16, 8), std::string("\0\0\0\x61\0\0\0\x41", 8));
+  const Series series = parse_csv(find_simulation("fluid"), contents(folder_ / "out/series.csv"));
+  EXPECT_EQ(series.back().time, summary()["time"]);
+  EXPECT_EQ(series.back().metrics[5], summary()["metrics"]["kinetic_energy"]);
+
+  succeed({"run", folder_ / "out/scene.toml", "--out", folder_ / "again", "--frames", "1", "--size", "97x65"});
+  EXPECT_EQ(summary("again")["state_hash"], summary()["state_hash"]);
+  EXPECT_TRUE(contents(folder_ / "again/frames/000000.png") == contents(folder_ / "out/frames/000002.png"));
+}
+
+TEST_F(CommandLine, ThereAreExactlyAsManyFramesAsAskedForEvenWithFewerSteps) {
+  succeed(cavity() + Words{"--steps", "2", "--frames", "5", "--size", "32x32"});
+  EXPECT_EQ(count("out/frames", ".png"), 5);
+}
+
+TEST_F(CommandLine, UntilStopsAtTheFirstStepAtOrPastIt) {
+  succeed(cavity() + Words{"--until", "0.101"});
+  EXPECT_EQ(summary()["steps"], 31);
+}
+
+TEST_F(CommandLine, ResumingContinuesTheFolderAndSetIsALiveEdit) {
+  succeed(cavity() + Words{"--steps", "101", "--every", "50", "--checkpoint"});
+  const Words resume = {"run", folder_ / "out/checkpoint.h5", "--out", folder_ / "out", "--steps", "200", "--every", "50"};
+  EXPECT_EQ(run_program(resume + Words{"--set", "resolution=30"}).status, 2);
+  for (int twice = 0; twice < 2; ++twice) succeed(resume + Words{"--set", "reynolds=20"});
+  EXPECT_EQ(count("out", ".vti"), 6);
+  EXPECT_EQ(parse_csv(find_simulation("fluid"), contents(folder_ / "out/series.csv")).front().step, 0);
+  EXPECT_THAT(contents(folder_ / "out/scene.toml"), HasSubstr("step = 101\nkey = \"reynolds\"\nvalue = 20.0"));
+  succeed({"run", folder_ / "out/scene.toml", "--out", folder_ / "again"});
+  EXPECT_EQ(summary("again")["state_hash"], summary()["state_hash"]);
+}
+
+TEST_F(CommandLine, ResultsAreReplacedOnlyByForceAndOtherFilesNever) {
+  succeed(cavity() + Words{"--steps", "9"});
+  const std::string notes = folder_.with("out/notes.txt", "mine");
+  const Outcome refused = run_program(cavity() + Words{"--steps", "5"});
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_THAT(refused.err, HasSubstr("--force"));
+  EXPECT_EQ(run_program(cavity() + Words{"--force", "--set", "body.shape=cube", "--set", "body.length=9"}).status, 2);
+  EXPECT_EQ(summary()["steps"], 9);
+  succeed(cavity() + Words{"--steps", "5", "--force"});
+  EXPECT_EQ(count("out", ".vti"), 1);
+  EXPECT_EQ(contents(notes), "mine");
+}
+
+TEST_F(CommandLine, BadInputExitsWithTwoAndWritesNothing) {
+  const std::vector<std::pair<Words, std::string>> cases = {
+      {{"--set", "reynold=5"}, "'reynolds'"},
+      {{"--set", "speed=-1"}, "0.001 to 100 m/s"},
+      {{"--set", "speed"}, "KEY=VALUE"},
+      {{"--set", "quality=best"}, "standard"},
+      {{"--set", "dimensions=3", "--set", "resolution=2048"}, "would fit"},
+      {{"--input", folder_ / "absent.stl"}, "no such file"},
+      {{"--input", folder_.with("empty.stl", "")}, "empty"},
+      {{"--input", folder_.with("cut.stl", "solid a\nfacet")}, "truncated"},
+      {{"--steps", "-4"}, "whole number"},
+      {{"--steps", "4", "--until", "1"}, "excludes"},
+      {{"--size", "9000x100"}, "8192"},
+      {{"--video", folder_ / "film.gif"}, ".mp4"},
+      {{"--backend", "opencl"}, "opencl"},
+      {{"--nonsense"}, "--nonsense"}};
+  for (const auto& [words, expected] : cases) {
+    const Outcome outcome = run_program(cavity() + words);
+    EXPECT_EQ(outcome.status, 2) << expected;
+    EXPECT_THAT(outcome.err, HasSubstr(expected));
+    EXPECT_FALSE(exists(folder_ / "out")) << expected;
+  }
+  EXPECT_THAT(run_program({"run", "fluid/cavty"}).err, HasSubstr("'fluid/cavity'"));
+  EXPECT_EQ(run_program({"validate", "fluids"}).status, 2);
+}
+
+TEST_F(CommandLine, ADivergedRunExitsWithThreeAndSaysWhatToChange) {
+  const Outcome outcome = run_program(cavity() + Words{"--set", "reynolds=1e6", "--checkpoint"});
+  EXPECT_EQ(outcome.status, 3);
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("diverged"), HasSubstr("limit"), HasSubstr("smagorinsky")));
+  EXPECT_EQ(summary()["status"], "diverged");
+}
+
+TEST_F(CommandLine, AskingForAMissingGpuOrDisplayExitsWithThree) {
+  const Outcome no_gpu = Process(Words{"env", "CUDA_VISIBLE_DEVICES="} + program(cavity() + Words{"--backend", "cuda"})).wait();
+  EXPECT_EQ(no_gpu.status, 3);
+  EXPECT_THAT(no_gpu.err, HasSubstr("--backend cpu"));
+  for (const Words& words : {Words{}, Words{"view", "fluid/cavity"}}) {
+    const Outcome no_display = Process(Words{"env", "DISPLAY=", "WAYLAND_DISPLAY="} + program(words)).wait();
+    EXPECT_EQ(no_display.status, 3);
+    EXPECT_THAT(no_display.err, HasSubstr("no display"));
+  }
+}
+
+// A limit on the size of files makes writes fail part way, as a full disk does.
+TEST_F(CommandLine, AFailedWriteExitsWithThreeAndDamagesNothing) {
+  succeed(cavity() + Words{"--steps", "5", "--checkpoint"});
+  const std::string saved = contents(folder_ / "out/checkpoint.h5");
+  for (const Words& extra : {Words{"--checkpoint"}, Words{}, Words{"--frames", "1"}}) {
+    const Words resume = {"run", folder_ / "out/checkpoint.h5", "--out", folder_ / "out", "--steps", "9"};
+    const Outcome outcome = Process(Words{"prlimit", "--fsize=9000"} + program(resume + extra)).wait();
+    EXPECT_EQ(outcome.status, 3) << outcome.err;
+    EXPECT_THAT(outcome.err, HasSubstr("cannot write"));
+  }
+  EXPECT_TRUE(contents(folder_ / "out/checkpoint.h5") == saved);
+  EXPECT_EQ(count("out", ".vti") + count("out", ".h5"), 2);
+  EXPECT_EQ(summary()["status"], "failed");
+}
+
+TEST_F(CommandLine, ASignalWritesACheckpointThatResumes) {
+  for (const int signal : {SIGINT, SIGTERM}) {
+    const std::string out = std::to_string(signal);
+    Process running(program(cavity(out) + Words{"--steps", "1000000000"}));
+    ASSERT_TRUE(eventually([&] { return exists(folder_ / (out + "/scene.toml")); }));
+    kill(running.id(), signal);
+    EXPECT_EQ(running.wait().status, 128 + signal);
+    EXPECT_EQ(summary(out)["status"], "interrupted");
+    const std::string steps = std::to_string(summary(out)["steps"].get<Index>() + 33);
+    succeed({"run", folder_ / (out + "/checkpoint.h5"), "--out", folder_ / out, "--steps", steps});
+    succeed(cavity() + Words{"--steps", steps, "--force"});
+    EXPECT_EQ(summary(out)["state_hash"], summary()["state_hash"]);
+  }
+}
+
+TEST_F(CommandLine, AFilmHasItsFramesWhateverItsName) {
+  if (!has_program("ffprobe")) GTEST_SKIP() << "no ffmpeg";
+  const std::string film = folder_ / "-a $(b) c:%d.mp4";
+  succeed(cavity() + Words{"--steps", "60", "--frames", "7", "--size", "65x49", "--video", film});
+  const Outcome probed = Process({"ffprobe", "-v", "error", "-count_frames", "-show_entries", "stream=width,nb_read_frames", "-of", "csv=p=0", "file:" + film}).wait();
+  EXPECT_EQ(probed.out, "66,7\n");
+}
+
+}  // namespace
+}  // namespace dynascope

@@ -1,0 +1,133 @@
+#include "app/overlay/photographer.h"
+
+#include <glm/geometric.hpp>
+
+#include "render/colour_map.h"
+#include "render/egl_context.h"
+#include "sim/core/scene_file.h"
+#include "tests/support/scenes.h"
+
+namespace dynascope {
+namespace {
+
+constexpr glm::ivec2 kSize{240, 160};
+
+glm::vec3 pixel(const Picture& picture, int x, int y) {
+  const std::uint8_t* rgb = &picture.rgb[std::size_t{3} * (y * picture.width + x)];
+  return glm::vec3(rgb[0], rgb[1], rgb[2]) / 255.0F;
+}
+glm::vec3 middle(const Picture& picture) { return pixel(picture, kSize.x / 2, kSize.y / 2); }
+
+int differing_pixels(const Picture& a, const Picture& b) {
+  int count = 0;
+  for (int i = 0; i < a.width * a.height; ++i) count += glm::distance(pixel(a, i, 0), pixel(b, i, 0)) > 0.03F ? 1 : 0;
+  return count;
+}
+
+class Render : public OnEachBackend {
+ protected:
+  Picture photograph(dynascope::Run& run, View view, std::optional<DisplayPath> path = {}) {
+    if (!context_) context_ = std::make_unique<EglContext>(GetParam());
+    view.settings.set("annotations", false);
+    FrameSet set(path.value_or(choose_display_path(GetParam())));
+    Picture picture = Photographer(kSize).take(set.capture(run, view.layers), view);
+    EXPECT_EQ(glGetError(), GL_NO_ERROR);
+    return picture;
+  }
+
+ private:
+  std::unique_ptr<EglContext> context_;
+};
+ON_EACH_BACKEND(Render);
+
+// Seen from above: a red ball of radius 400 in the middle of the tissue.
+Scene ball_with(const std::string& layers) {
+  return parse_scene(R"(simulation = "angiogenesis"
+                        parameters = {resolution = 41, tumour = {shape = "round", position = [1000, 1000, 1000], radius = 400}}
+                        view = {elevation = 90, azimuth = -90, outline = false, field_of_view = 1}
+                        layers.ball = {type = "mesh", source = "tumours", colour = "#ff0000"}
+                        )" + layers, "test");
+}
+
+TEST(ColourMaps, LightnessChangesEvenly) {
+  for (const ColourMap& map : colour_maps()) {
+    const int last = map.name == "balance" ? 127 : 255;
+    for (int i = 0; i <= last; ++i) {
+      const float even = glm::mix(lightness(map.colours[0]), lightness(map.colours[last]), static_cast<float>(i) / static_cast<float>(last));
+      EXPECT_NEAR(lightness(map.colours[i]), even, 0.005) << map.name;
+    }
+  }
+}
+
+TEST_P(Render, ASliceShowsTheValueThatItsLegendSays) {
+  Scene scene = ball_with(R"(layers.cut = {type = "slice", source = "fibronectin", position = 0.9, range = "locked", colour_map = "ocean"})");
+  dynascope::Run run(executor(), scene);
+  const double value = 0.75 * std::exp(-0.25 / 0.45);
+  EXPECT_LT(glm::distance(middle(photograph(run, scene.view)), colour_maps()[colour_map_index("ocean")].colours[std::lround(255 * value)]), 0.02);
+}
+
+TEST_P(Render, LayersHideOneAnotherByDepth) {
+  Scene scene = ball_with(R"(layers.cut = {type = "slice", colour_map = "grey", position = 0.68})");
+  dynascope::Run run(executor(), scene);
+  EXPECT_LT(middle(photograph(run, scene.view)).g, 0.3);
+  scene.set("layers.cut.position", "0.72");
+  EXPECT_GT(middle(photograph(run, scene.view)).g, 0.9);
+}
+
+TEST_P(Render, AnIsosurfaceLiesWhereTheFieldHasItsLevel) {
+  // The growth factor is ((reach - r) / (reach - 400))^2, which is 0.8735 at r = 600.
+  Scene scene = ball_with(R"(layers.shell = {type = "isosurface", level_is = "absolute", value = 0.8735, colour_by = "plain", colour = "#00ff00"})");
+  dynascope::Run run(executor(), scene);
+  const Picture picture = photograph(run, scene.view);
+  int width = 0;
+  for (int x = 0; x < kSize.x; ++x) width += pixel(picture, x, kSize.y / 2).g > 0.25F ? 1 : 0;
+  EXPECT_NEAR(width, kSize.y * 0.6 / std::sqrt(3.0), 2);
+}
+
+TEST_P(Render, AVolumeAbsorbsOnlyInFrontOfASurface) {
+  // With this range, the volume has full strength everywhere.
+  Scene scene = ball_with(R"(layers.fog = {type = "volume", opacity = 2, threshold = 0, range = "locked", maximum = 0.001, colour_map = "grey"})");
+  scene.set("view.background", "#000000");
+  scene.set("layers.ball.colour", "#000000");
+  dynascope::Run run(executor(), scene);
+  const Picture picture = photograph(run, scene.view);
+  EXPECT_NEAR(pixel(picture, kSize.x / 2 + 35, kSize.y / 2).g, 1 - std::exp(-2.0), 0.015);
+  EXPECT_NEAR(middle(picture).g, 1 - std::exp(-2 * 0.3), 0.03);
+}
+
+TEST_P(Render, EveryLayerOfEveryPresetDrawsAndAllPathsAgree) {
+  for (const std::string& name : preset_names()) {
+    const Scene scene = small(name, 48);
+    dynascope::Run run(executor(), scene);
+    run.advance(900);
+    View view = scene.view;
+    for (Layer& layer : view.layers) layer.settings.set("visible", false);
+    const Picture empty = photograph(run, view);
+    for (Layer& layer : view.layers) {
+      if (!run.simulation().offers(layer.settings.word("source"))) continue;
+      layer.settings.set("visible", true);
+      const std::size_t downloaded = executor().downloaded_bytes();
+      const Picture picture = photograph(run, view);
+      EXPECT_GT(differing_pixels(picture, empty), 20) << name << " " << layer.name;
+      if (choose_display_path(GetParam()).kind == DisplayPath::Kind::Interop) {
+        EXPECT_EQ(executor().downloaded_bytes(), downloaded);
+        EXPECT_EQ(differing_pixels(picture, photograph(run, view, DisplayPath{DisplayPath::Kind::HostCopy})), 0) << name << " " << layer.name;
+      }
+      layer.settings.set("visible", false);
+    }
+  }
+}
+
+TEST_P(Render, OcclusionDarkensCreasesAndLeavesALoneBallAlone) {
+  Scene scene = ball_with("");
+  dynascope::Run run(executor(), scene);
+  View plain = scene.view;
+  plain.settings.set("occlusion", 0.0);
+  EXPECT_LT(differing_pixels(photograph(run, scene.view), photograph(run, plain)), 10);
+  run.edit("tumours", Index{2});
+  run.edit("tumour2.position", Double3{1000, 1150, 1350});
+  EXPECT_GT(differing_pixels(photograph(run, scene.view), photograph(run, plain)), 20);
+}
+
+}  // namespace
+}  // namespace dynascope

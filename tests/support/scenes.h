@@ -1,0 +1,55 @@
+// Small versions of the presets, and a test body for each preset on each back end.
+#pragma once
+
+#include <algorithm>
+
+#include "sim/core/registry.h"
+#include "sim/core/run.h"
+#include "tests/support/backends.h"
+
+namespace dynascope {
+
+inline Scene small(const std::string& preset, Index size = 36) {
+  Scene scene = load_preset(preset);
+  scene.parameters.set(scene.type->size_key, size);
+  return scene;
+}
+
+template <class T>
+std::vector<T> fetch(const Run& run, const void* data, Index count) {
+  std::vector<T> values(count);
+  run.executor().download(values.data(), data, values.size() * sizeof(T));
+  return values;
+}
+
+inline std::vector<float> fetch_field(const Run& run, const std::string& name) {
+  const FieldView view = run.simulation().field(name);
+  return fetch<float>(run, view.samples.values, cell_count(view.grid.points) * view.samples.components);
+}
+
+class OnEachPreset : public testing::TestWithParam<std::tuple<std::string, Backend>> {
+ protected:
+  void SetUp() override {
+    if (backend() == Backend::Cuda) {
+      SKIP_WITHOUT_GPU();
+    }
+    executor_ = std::make_unique<Executor>(backend());
+  }
+  static std::string preset() { return std::get<0>(GetParam()); }
+  static Backend backend() { return std::get<1>(GetParam()); }
+  Executor& executor() { return *executor_; }
+
+ private:
+  std::unique_ptr<Executor> executor_;
+};
+
+inline std::string test_name(std::string text) {
+  std::ranges::replace_if(text, [](char c) { return c == '/' || c == '-'; }, '_');
+  return text;
+}
+
+}  // namespace dynascope
+
+#define ON_EACH_PRESET(Suite) \
+  INSTANTIATE_TEST_SUITE_P(, Suite, testing::Combine(testing::ValuesIn(preset_names()), testing::Values(Backend::Cpu, Backend::Cuda)), \
+                           [](const auto& test) { return test_name(std::get<0>(test.param)) + "_" + backend_name(std::get<1>(test.param)); })

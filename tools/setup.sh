@@ -1,0 +1,73 @@
+# shellcheck shell=bash
+# Shared by run, check and the tools. The caller sets `root` to the project's folder.
+# shellcheck disable=SC2034,SC2154
+
+build_packages=(g++ cmake ninja-build pkgconf qt6-base-dev libqt6opengl6-dev qt6-qpa-plugins libepoxy-dev libglm-dev
+  libimgui-dev libstb-dev libglfw3-dev libvtk9-dev libhdf5-dev libtomlplusplus-dev libcli11-dev nlohmann-json3-dev
+  libfmt-dev libfast-float-dev libpng-dev libxxhash-dev libfontconfig-dev fonts-dejavu-core libegl1 libegl-mesa0
+  libglx-mesa0 libgl1-mesa-dri ffmpeg)
+test_packages=(libgtest-dev libgmock-dev xvfb xauth xdotool locales)
+lint_packages=(clang-format-19 clang-tidy-19 libomp-19-dev shellcheck git)
+
+apt_get() {
+  local become=()
+  [ "$(id -u)" -eq 0 ] || become=(sudo)
+  "${become[@]}" env DEBIAN_FRONTEND=noninteractive apt-get "$@" </dev/null
+}
+
+install_missing() {
+  if ! command -v apt-get >/dev/null; then
+    [ -d "$root/build" ] || echo "This is not Debian, so nothing is installed. Dynascope needs the likes of: $*"
+    return
+  fi
+  local installed missing=() package
+  installed=$(dpkg-query --show --showformat='${db:Status-Status} ${Package}\n')
+  for package in "$@"; do
+    grep --quiet --line-regexp --fixed-strings "installed $package" <<<"$installed" || missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  echo "Installing with apt-get: ${missing[*]}"
+  apt_get update -qq || echo "Some package lists could not be updated; trying with those at hand."
+  apt_get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+has_nvcc() { cmake -P "$root/cmake/FindNvcc.cmake" >/dev/null 2>&1; }
+has_nvidia_driver() { [ -e /proc/driver/nvidia/version ] || nvidia-smi -L >/dev/null 2>&1; }
+
+# Only where a driver can use it, and only from the sources that apt already has.
+offer_cuda_toolkit() {
+  has_nvidia_driver && command -v apt-cache >/dev/null || return 0
+  local package major
+  for package in cuda-toolkit nvidia-cuda-toolkit; do
+    major=$(LC_ALL=C apt-cache policy "$package" | sed -n 's/^ *Candidate: \([0-9]*:\)\?\([0-9]*\)\..*/\2/p')
+    if [ "${major:-0}" -ge 12 ]; then
+      install_missing "$package" || echo "The CUDA Toolkit could not be installed."
+      return
+    fi
+  done
+}
+
+# Usage: build TARGET [CMAKE_OPTION...]
+build() {
+  local target=$1 cache=$root/build/CMakeCache.txt
+  shift
+  local options=("$@")
+  # The first build for running leaves out the tests, whose packages may be missing.
+  [ -f "$cache" ] || options=(-DDYNASCOPE_TESTS=OFF "$@")
+  if ! grep --quiet --no-messages '^CMAKE_CUDA_COMPILER:' "$cache"; then
+    has_nvcc || offer_cuda_toolkit
+    if has_nvcc; then
+      options+=(-DDYNASCOPE_CUDA=ON)
+    else
+      echo "Building the CPU back end only. For the GPU, install CUDA Toolkit 12 or later (developer.nvidia.com/cuda-downloads) and run this again."
+    fi
+  fi
+  mkdir -p "$root/build"
+  (
+    flock 9
+    if [ ${#options[@]} -gt 0 ] || [ ! -f "$root/build/build.ninja" ]; then
+      cmake -S "$root" --preset dev "${options[@]}"
+    fi
+    cmake --build "$root/build" --target "$target" --parallel "$(nproc)"
+  ) 9>"$root/build/.lock"
+}
