@@ -77,7 +77,7 @@ struct SampleOutlet {
 struct ApplyCuts {
   Populations populations;
   const Cut* cuts;
-  float* last_sent;  // to the body, by each end of each cut; not a number before the first step
+  float* last_sent;  // by each end of each cut; not a number before the first step
   float wind;
   const Float3* outlet_velocities;
   const ExactSum* outlet_flow;
@@ -94,21 +94,16 @@ struct ApplyCuts {
 
   // What arrives at `p` along `direction`, given what it sent the other way.
   [[nodiscard]] HOST_DEVICE float returned(Boundary met, Int3 p, int direction, float sent, float& before) const {
-    switch (met) {
-      case Boundary::Body: {
-        // Plain bounce-back conserves a momentum that changes sign every cell and every step, which a sudden start
-        // excites and which can swamp the drag. The mean of two steps absorbs it, and leaves steady flow as it is.
-        const float earlier = before;
-        before = sent;
-        return fabsf(earlier) <= FLT_MAX ? 0.5F * (sent + earlier) : sent;
-      }
-      case Boundary::Moving:
-        return sent + 6 * weight_of(direction) * static_cast<float>(velocity_of(direction).x) * wind;
-      case Boundary::Open: return equilibrium(direction, 0, {wind, 0, 0});
-      case Boundary::Outlet: return from_outlet(p, direction);
-      case Boundary::Solid: return 0;
-      default: return sent;
-    }
+    if (met == Boundary::Solid) return 0;
+    if (met == Boundary::Open) return equilibrium(direction, 0, {wind, 0, 0});
+    if (met == Boundary::Outlet) return from_outlet(p, direction);
+    // Plain bounce-back conserves a momentum that changes sign every cell and every step, which a sudden start excites
+    // and which can swamp the drag. Returning the mean of two steps absorbs it, and leaves steady flow as it is.
+    const float earlier = before;
+    before = sent;
+    const float bounced = fabsf(earlier) <= FLT_MAX ? 0.5F * (sent + earlier) : sent;
+    if (met != Boundary::Moving) return bounced;
+    return bounced + 6 * weight_of(direction) * static_cast<float>(velocity_of(direction).x) * wind;
   }
 
   HOST_DEVICE void operator()(Index i) const {

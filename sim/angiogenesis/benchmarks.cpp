@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "sim/angiogenesis/angiogenesis.h"
 #include "sim/core/registry.h"
 #include "sim/core/timing.h"
@@ -47,20 +49,22 @@ std::vector<Measurement> month(Executor& executor) {
   return {{"time", median(times), "s"}, {"steps", static_cast<double>(steps), ""}, {"memory", bytes / std::pow(201, 3), "bytes/cell"}};
 }
 
-// All rules. Tips fuse as they go, so more than 10,000 start, and the fewest alive during the timing is reported.
+// All rules, with a near tumour and quick branching to make up for fusions. The range of live tips is reported.
 std::vector<Measurement> many_tips(Executor& executor) {
-  constexpr Index kSteps = 300;
+  constexpr Index kSteps = 100;
   Run run(executor, preset_with(kTextbook, {{"model", "hybrid"}, {"dimensions", Index{3}}, {"resolution", Index{512}},
-                                            {"parent_vessels", Index{140}}, {"sprouts", Index{140}}, {"haptotaxis", 0.0}}));
+                                            {"parent_vessels", Index{110}}, {"sprouts", Index{110}}, {"haptotaxis", 0.0},
+{"tumour.position", Double3{1200, 0, 0}}, {"branching_age", 0.05}}));
   run.advance(kSteps);
-  double fewest = run.metric("tips");
+  std::vector<double> tips = {run.metric("tips")};
   std::vector<double> rates(5);
   for (double& rate : rates) {
     rate = kSteps / seconds_taken([&] { run.advance(kSteps); });
-    fewest = std::min(fewest, run.metric("tips"));
+    tips.push_back(run.metric("tips"));
   }
   return {{"rate", median(rates), "steps/s"},
-          {"fewest live tips", fewest, ""},
+          {"fewest live tips", std::ranges::min(tips), ""},
+{"most live tips", std::ranges::max(tips), ""},
           {"memory", static_cast<double>(executor.allocated_bytes()) / std::pow(512, 3), "bytes/cell"}};
 }
 
