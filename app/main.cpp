@@ -15,7 +15,8 @@ namespace {
 
 // Numbers are read here, not by CLI11, which takes "010" as octal and words its refusals for programmers.
 template <class Number, class Target>
-CLI::Option* add_number(CLI::App& command, const std::string& flag, Target& target, double low, double high, const std::string& help) {
+CLI::Option* add_number(CLI::App& command, const std::string& flag, Target& target, double low, double high,
+                        const std::string& help) {
   constexpr bool kWhole = std::is_integral_v<Number>;
   const auto read = [=, &target](const std::string& text) {
     const double number = parse_number(text).value_or(-1);
@@ -34,12 +35,17 @@ void add_run_options(CLI::App& run, RunOptions& options) {
   run.add_option("--out", options.out, "The folder for the results")->type_name("DIR")->capture_default_str();
   run.add_flag("--force", options.force, "Replace another run's results");
   run.add_option("--set", options.settings, "Change a parameter, or quality; on a resumed run, a live edit")
-      ->type_name("KEY=VALUE")->allow_extra_args(false);
-  run.add_option("--input", options.input, "The scene's main file, such as the body in a wind tunnel")->type_name("FILE");
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  run.add_option("--input", options.input, "The scene's main file, such as the body in a wind tunnel")
+      ->type_name("FILE");
   add_number<Index>(run, "--seed", options.seed, 0, kLargest, "The seed of the random numbers");
-  CLI::Option* steps = add_number<Index>(run, "--steps", options.steps, 0, kLargest, "Stop at this total count of steps");
-  add_number<double>(run, "--until", options.until, 0, kLargest, "Stop at the first step at or past this time")->excludes(steps);
-  add_number<Index>(run, "--every", options.every, 1, kLargest, "Write the fields every N steps, as well as at the end");
+  CLI::Option* steps =
+      add_number<Index>(run, "--steps", options.steps, 0, kLargest, "Stop at this total count of steps");
+  add_number<double>(run, "--until", options.until, 0, kLargest, "Stop at the first step at or past this time")
+      ->excludes(steps);
+  add_number<Index>(run, "--every", options.every, 1, kLargest,
+                    "Write the fields every N steps, as well as at the end");
   run.add_flag("--checkpoint", options.checkpoint, "Write checkpoint.h5 at the end");
   add_number<Index>(run, "--frames", options.frames, 0, 1e6, "Write N pictures, evenly spread; the last shows the end");
   run.add_option("--size", options.size, "Of the pictures")->type_name("WxH")->capture_default_str();

@@ -31,7 +31,8 @@ Camera::Camera(const Settings& view, const Box& domain, float aspect) {
   const float azimuth = glm::radians(view.single("azimuth"));
   const float elevation = glm::radians(view.single("elevation"));
   const float half_angle = glm::radians(view.single("field_of_view")) / 2;
-  forward = -glm::vec3(std::cos(azimuth) * std::cos(elevation), std::sin(azimuth) * std::cos(elevation), std::sin(elevation));
+  forward =
+      -glm::vec3(std::cos(azimuth) * std::cos(elevation), std::sin(azimuth) * std::cos(elevation), std::sin(elevation));
   right = {-std::sin(azimuth), std::cos(azimuth), 0};
   up = glm::cross(right, forward);
   // Zooming narrows the lens instead of moving in, so the camera never enters the domain.
@@ -67,7 +68,8 @@ void fit(Settings& view, const Box& domain, float aspect) {
   float reach = 1e-6F;
   for (int corner = 0; corner < 8; ++corner) {
     const glm::vec3 p = (glm::vec3(corner % 2, corner / 2 % 2, corner / 4) - 0.5F) * Staging(domain).size - camera.eye;
-    const glm::vec2 shown = glm::vec2(glm::dot(p, camera.right), glm::dot(p, camera.up)) / camera.slope / glm::dot(p, camera.forward);
+    const glm::vec2 shown =
+        glm::vec2(glm::dot(p, camera.right), glm::dot(p, camera.up)) / camera.slope / glm::dot(p, camera.forward);
     reach = std::max({reach, std::abs(shown.x), std::abs(shown.y)});
   }
   zoom(view, kFilled / reach);

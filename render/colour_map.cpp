@@ -31,7 +31,8 @@ void fill_ramp(std::span<glm::vec3> colours, const std::vector<std::string>& anc
   std::ranges::transform(anchors, labs.begin(), [](const std::string& text) { return to_oklab(parse_colour(text)); });
   std::size_t next = 1;
   for (std::size_t i = 0; i < colours.size(); ++i) {
-    const float wanted = glm::mix(labs.front().x, labs.back().x, static_cast<float>(i) / static_cast<float>(colours.size() - 1));
+    const float wanted =
+        glm::mix(labs.front().x, labs.back().x, static_cast<float>(i) / static_cast<float>(colours.size() - 1));
     const auto along = [&] { return (wanted - labs[next - 1].x) / (labs[next].x - labs[next - 1].x); };
     while (along() > 1 && next + 1 < labs.size()) ++next;
     colours[i] = from_oklab(glm::mix(labs[next - 1], labs[next], along()));

@@ -40,15 +40,17 @@ EglContext::EglContext(Backend backend) {
       open(eglGetPlatformDisplayEXT(EGL_PLATFORM_SURFACELESS_MESA, nullptr, nullptr))) {
     return;
   }
-  throw ResourceError("pictures need OpenGL 4.5 through EGL, and there is none. Install libegl-mesa0 and libgl1-mesa-dri");
+  throw ResourceError(
+      "pictures need OpenGL 4.5 through EGL, and there is none. Install libegl-mesa0 and libgl1-mesa-dri");
 }
 
 bool EglContext::open(void* display) {
   if (display == EGL_NO_DISPLAY || eglInitialize(display, nullptr, nullptr) == 0 || eglBindAPI(EGL_OPENGL_API) == 0) {
     return false;
   }
-  constexpr std::array kAttributes = {EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 5,
-                                      EGL_CONTEXT_OPENGL_PROFILE_MASK, EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE};
+  constexpr std::array kAttributes = {
+      EGL_CONTEXT_MAJOR_VERSION,           4,       EGL_CONTEXT_MINOR_VERSION, 5, EGL_CONTEXT_OPENGL_PROFILE_MASK,
+      EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE};
   EGLContext context = eglCreateContext(display, nullptr, EGL_NO_CONTEXT, kAttributes.data());
   if (context == EGL_NO_CONTEXT) return false;
   if (eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context) == 0) {

@@ -11,14 +11,21 @@ constexpr int kBrick = 8;  // as in common.glsl
 
 FieldLayers::FieldLayers() : bricks_("bricks"), slice_("slice"), isosurface_("isosurface") {}
 
-void FieldLayers::prepare(const std::vector<Drawable>& layers, Index frame_serial) {
+void FieldLayers::prepare(const std::vector<Drawable>& layers, Index frame_serial, const Effort& effort) {
   for (const Drawable& layer : layers) {
     if (layer.layer->type != "volume" && layer.layer->type != "isosurface") continue;
     Bricks& bricks = bricks_of_[layer.source->name];
-    if (std::exchange(bricks.frame_serial, frame_serial) == frame_serial) continue;
+    if (bricks.frame_serial == frame_serial) continue;
     const Int3 points = layer.field->grid.points;
     const glm::ivec3 count = (glm::ivec3(points.x, points.y, points.z) + kBrick - 1) / kBrick;
     if (std::exchange(bricks.count, count) != count) bricks.texture = make_texture(GL_RG32F, count);
+    // A draft has too few rays to repay a pass over a large field, so they skip nothing.
+    if (effort.coarseness > 1 && cell_count(points) > 1'000'000) {
+      const glm::vec2 anything(-1e30F, 1e30F);
+      glClearTexImage(bricks.texture, 0, GL_RG, GL_FLOAT, &anything.x);
+      continue;
+    }
+    bricks.frame_serial = frame_serial;
     glBindTextureUnit(1, layer.field->texture->object());
     glBindImageTexture(0, bricks.texture, 0, GL_TRUE, 0, GL_WRITE_ONLY, GL_RG32F);
     bricks_.dispatch(count);
@@ -27,7 +34,8 @@ void FieldLayers::prepare(const std::vector<Drawable>& layers, Index frame_seria
 
 void FieldLayers::bind_field(const Drawable& layer, int first_unit) const {
   glBindTextureUnit(first_unit, layer.field->texture->object());
-  glBindTextureUnit(first_unit + 1, (layer.colour_field != nullptr ? layer.colour_field : layer.field)->texture->object());
+  glBindTextureUnit(first_unit + 1,
+                    (layer.colour_field != nullptr ? layer.colour_field : layer.field)->texture->object());
   if (layer.layer->type != "slice") glBindTextureUnit(first_unit + 2, bricks_of_.at(layer.source->name).texture);
 }
 
@@ -53,7 +61,8 @@ void FieldLayers::draw_surfaces(const std::vector<Drawable>& layers, const Stagi
   }
 }
 
-bool FieldLayers::draw_volumes(const std::vector<Drawable>& layers, const Staging& staging, glm::ivec2 size, float coarseness) {
+bool FieldLayers::draw_volumes(const std::vector<Drawable>& layers, const Staging& staging, glm::ivec2 size,
+                               float coarseness) {
   std::vector<const Drawable*> volumes;
   for (const Drawable& layer : layers) {
     if (layer.layer->type == "volume" && volumes.size() < kMostVolumes) volumes.push_back(&layer);
@@ -78,7 +87,8 @@ bool FieldLayers::draw_volumes(const std::vector<Drawable>& layers, const Stagin
   }
   const GridShape& grid = volumes[0]->field->grid;
   set_grid(program, "grid", grid, staging);
-  program.set("stride", std::clamp(static_cast<float>(grid.spacing * staging.scale), 1.0F / 400, 1.0F / 128) * coarseness);
+  program.set("stride",
+              std::clamp(static_cast<float>(grid.spacing * staging.scale), 1.0F / 400, 1.0F / 128) * coarseness);
   program.dispatch(size);
   return true;
 }

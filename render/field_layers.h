@@ -14,9 +14,10 @@ class FieldLayers {
 
   FieldLayers();
 
-  void prepare(const std::vector<Drawable>& layers, Index frame_serial);
+  void prepare(const std::vector<Drawable>& layers, Index frame_serial, const Effort& effort);
   // Adds to the bound surface images. `coarseness` multiplies the length of a ray's steps.
-  void draw_surfaces(const std::vector<Drawable>& layers, const Staging& staging, glm::ivec2 size, float coarseness) const;
+  void draw_surfaces(const std::vector<Drawable>& layers, const Staging& staging, glm::ivec2 size,
+                     float coarseness) const;
   // Writes the light and opacity in front of the surfaces to image unit 3. Returns false if there is no volume.
   bool draw_volumes(const std::vector<Drawable>& layers, const Staging& staging, glm::ivec2 size, float coarseness);
 

@@ -47,7 +47,8 @@ void FrameSet::add_field(Run& run, const std::string& name, bool as_vector) {
   const FieldView view = run.simulation().field(name);
   Slot& target = slot(name + (as_vector ? " vectors" : ""));
   complete_ &= target.write_field(run.executor(), view, as_vector ? 4 : 1);
-  fields[name] = {view.grid, reduce(run.executor(), cell_count(view.grid.points), GatherStatistics{view.samples}), &target};
+  fields[name] = {view.grid, reduce(run.executor(), cell_count(view.grid.points), GatherStatistics{view.samples}),
+                  &target};
 }
 
 void FrameSet::add_network(Run& run, const Output& output, const Quantity* attribute) {
@@ -68,7 +69,7 @@ void FrameSet::add_network(Run& run, const Output& output, const Quantity* attri
 }
 
 void FrameSet::fill(Run& run, const std::vector<Layer>& layers) {
-  static std::atomic<Index> serials = 0;
+  static std::atomic<Index> serials = 0;  // shared, because a renderer sees the frames of several sets
   // The slots are ours only once OpenGL has finished with them, which the mapping stream waits for.
   if (mapping_) mapping_->wait();
   const SimulationType& type = *run.scene().type;

@@ -29,7 +29,8 @@ GlObject new_texture(GLenum target) {
   forget_errors();
   GLuint name = 0;
   glCreateTextures(target, 1, &name);
-  for (const GLenum filter : {GL_TEXTURE_MIN_FILTER, GL_TEXTURE_MAG_FILTER}) glTextureParameteri(name, filter, GL_LINEAR);
+  for (const GLenum filter : {GL_TEXTURE_MIN_FILTER, GL_TEXTURE_MAG_FILTER})
+    glTextureParameteri(name, filter, GL_LINEAR);
   for (const GLenum wrap : {GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T, GL_TEXTURE_WRAP_R}) {
     glTextureParameteri(name, wrap, GL_CLAMP_TO_EDGE);
   }
@@ -112,8 +113,10 @@ bool gl_is_software() {
 
 void require_gl_version() {
   if (epoxy_is_desktop_gl() && epoxy_gl_version() >= 45) return;
-  throw ResourceError(fmt::format("drawing needs OpenGL 4.5, and {} has {:.1f}. Update the graphics driver, or set "
-                                  "LIBGL_ALWAYS_SOFTWARE=1", gl_renderer(), epoxy_gl_version() / 10.0));
+  throw ResourceError(
+      fmt::format("drawing needs OpenGL 4.5, and {} has {:.1f}. Update the graphics driver, or set "
+                  "LIBGL_ALWAYS_SOFTWARE=1",
+                  gl_renderer(), epoxy_gl_version() / 10.0));
 }
 
 Program::Program(const std::string& name, const std::string& definitions)

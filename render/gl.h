@@ -57,7 +57,9 @@ class Program {
   void set(const std::string& uniform, int value) const { glProgramUniform1i(program_, find(uniform), value); }
   void set(const std::string& uniform, float value) const { glProgramUniform1f(program_, find(uniform), value); }
   void set(const std::string& uniform, glm::vec2 v) const { glProgramUniform2f(program_, find(uniform), v.x, v.y); }
-  void set(const std::string& uniform, glm::vec3 v) const { glProgramUniform3f(program_, find(uniform), v.x, v.y, v.z); }
+  void set(const std::string& uniform, glm::vec3 v) const {
+    glProgramUniform3f(program_, find(uniform), v.x, v.y, v.z);
+  }
 
   // Runs one invocation per item or pixel, and makes its writes visible to whatever follows.
   void dispatch(glm::ivec3 items) const;

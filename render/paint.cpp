@@ -16,7 +16,8 @@ Legend legend_for(const Quantity& quantity, const Statistics& statistics, const 
   if (map == "auto") map = quantity.kind == Quantity::Kind::Signed ? "balance" : "ocean";
   const bool locked = settings.word("range") == "locked";
   return {quantity.label, quantity.unit, colour_map_index(map),
-          locked ? glm::vec2(settings.single("minimum"), settings.single("maximum")) : automatic_range(quantity, statistics)};
+          locked ? glm::vec2(settings.single("minimum"), settings.single("maximum"))
+                 : automatic_range(quantity, statistics)};
 }
 
 std::optional<Drawable> join(const Frame& frame, const Layer& layer) {
@@ -33,10 +34,12 @@ std::optional<Drawable> join(const Frame& frame, const Layer& layer) {
   if (colour == nullptr) return drawable;
   if (drawable.network != nullptr) {
     drawable.attribute = find_in(drawable.network->attributes, colour->name);
-    if (drawable.attribute != nullptr) drawable.legend = legend_for(*colour, drawable.attribute->statistics, layer.settings);
+    if (drawable.attribute != nullptr)
+      drawable.legend = legend_for(*colour, drawable.attribute->statistics, layer.settings);
   } else {
     drawable.colour_field = colour == drawable.source ? drawable.field : find_in(frame.scalars, colour->name);
-    if (drawable.colour_field != nullptr) drawable.legend = legend_for(*colour, drawable.colour_field->statistics, layer.settings);
+    if (drawable.colour_field != nullptr)
+      drawable.legend = legend_for(*colour, drawable.colour_field->statistics, layer.settings);
   }
   return drawable;
 }
@@ -74,7 +77,9 @@ float Drawable::iso_level() const {
 
 void Drawable::set_paint(const Program& program, const std::string& name) const {
   program.set(name + ".colour", parse_colour(settings().word("colour")));
-  program.set(name + ".row", legend ? (static_cast<float>(legend->colour_map) + 0.5F) / static_cast<float>(colour_maps().size()) : -1.0F);
+  program.set(
+      name + ".row",
+      legend ? (static_cast<float>(legend->colour_map) + 0.5F) / static_cast<float>(colour_maps().size()) : -1.0F);
   if (legend) program.set(name + ".range", legend->range);
 }
 

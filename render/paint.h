@@ -9,6 +9,13 @@
 
 namespace dynascope {
 
+// Shortcuts for slow renderers. The defaults take none.
+struct Effort {
+  float coarseness = 1;    // multiplies the length of rays' steps
+  int volume_divisor = 1;  // volumes are marched at this fraction of the size
+  int thinning = 1;        // about this many segments of a tube or line are drawn as one
+};
+
 struct Legend {
   std::string title;
   std::string unit;

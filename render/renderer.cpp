@@ -36,7 +36,9 @@ GlObject colour_map_texture() {
   return texture;
 }
 
-void bind_image(int unit, GLuint texture, GLenum format) { glBindImageTexture(unit, texture, 0, GL_FALSE, 0, GL_READ_WRITE, format); }
+void bind_image(int unit, GLuint texture, GLenum format) {
+  glBindImageTexture(unit, texture, 0, GL_FALSE, 0, GL_READ_WRITE, format);
+}
 
 }  // namespace
 
@@ -73,7 +75,8 @@ void Renderer::describe(const std::vector<Drawable>& layers) {
   for (const Drawable& layer : layers) {
     if (layer.legend && std::ranges::count(legends_, *layer.legend) == 0) legends_.push_back(*layer.legend);
     if (layer.layer->type == "isosurface") {
-      captions_.push_back(fmt::format("{} = {} {}", layer.source->label, format_number(layer.iso_level(), 3), layer.source->unit));
+      captions_.push_back(
+          fmt::format("{} = {} {}", layer.source->label, format_number(layer.iso_level(), 3), layer.source->unit));
     }
   }
 }
@@ -82,8 +85,16 @@ void Renderer::set_camera(const Frame& frame, const View& view, int sample) {
   const Camera camera(view.settings, frame.bounds, static_cast<float>(size_.x) / static_cast<float>(size_.y));
   // Roberts' R2 sequence covers the pixel evenly for any number of samples.
   const glm::vec2 jitter = glm::fract(0.5F + static_cast<float>(sample) * glm::vec2(0.7548777F, 0.5698403F)) - 0.5F;
-  const CameraBlock block{camera.eye, static_cast<float>(sample), camera.right, camera.distance, {camera.up, 0}, {camera.forward, 0},
-                          {Staging(frame.bounds).size / 2.0F, 0}, camera.slope, size_, {jitter, 0, 0}};
+  const CameraBlock block{camera.eye,
+                          static_cast<float>(sample),
+                          camera.right,
+                          camera.distance,
+                          {camera.up, 0},
+                          {camera.forward, 0},
+                          {Staging(frame.bounds).size / 2.0F, 0},
+                          camera.slope,
+                          size_,
+                          {jitter, 0, 0}};
   glNamedBufferSubData(camera_, 0, sizeof(block), &block);
   glBindBufferBase(GL_UNIFORM_BUFFER, 0, camera_);
   glBindTextureUnit(0, colour_maps_);
@@ -137,8 +148,8 @@ void Renderer::draw(const Frame& frame, const View& view, glm::ivec2 size, int s
   set_camera(frame, view, sample);
   if (sample == 0) {
     describe(layers);
-    solids_.prepare(layers, staging);
-    fields_.prepare(layers, frame.serial);
+    solids_.prepare(layers, staging, effort.thinning);
+    fields_.prepare(layers, frame.serial, effort);
   }
   draw_solids(layers, view);
   bind_image(0, albedo_, GL_RGBA8);
@@ -151,14 +162,14 @@ void Renderer::draw(const Frame& frame, const View& view, glm::ivec2 size, int s
 
   // CUDA may take the frame's slots next, and Qt or ImGui the context.
   glBindTextures(0, 16, nullptr);
-  glBindBuffersBase(GL_SHADER_STORAGE_BUFFER, 0, 5, nullptr);
+  glBindBuffersBase(GL_SHADER_STORAGE_BUFFER, 0, 6, nullptr);
   glBindVertexArray(0);
   glUseProgram(0);
 }
 
 void Renderer::present(GLuint framebuffer, glm::ivec2 size) const {
-  glBlitNamedFramebuffer(picture_buffer_, framebuffer, 0, 0, size_.x, size_.y, 0, 0, size.x, size.y, GL_COLOR_BUFFER_BIT,
-                         size == size_ ? GL_NEAREST : GL_LINEAR);
+  glBlitNamedFramebuffer(picture_buffer_, framebuffer, 0, 0, size_.x, size_.y, 0, 0, size.x, size.y,
+                         GL_COLOR_BUFFER_BIT, size == size_ ? GL_NEAREST : GL_LINEAR);
   glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
   glViewport(0, 0, size.x, size.y);
 }

@@ -10,14 +10,6 @@
 
 namespace dynascope {
 
-// Shortcuts for slow renderers. The defaults take none.
-struct Effort {
-  float coarseness = 1;    // multiplies the length of rays' steps
-  int volume_divisor = 1;  // volumes are marched at this fraction of the size
-
-  bool operator==(const Effort&) const = default;
-};
-
 class Renderer {
  public:
   Renderer();

@@ -95,7 +95,8 @@ void Slot::prepare() {
   if (interop_) {
     check_cuda(wanted_.channels == 0
                    ? cudaGraphicsGLRegisterBuffer(&resource_, object_, cudaGraphicsRegisterFlagsWriteDiscard)
-                   : cudaGraphicsGLRegisterImage(&resource_, object_, GL_TEXTURE_3D, cudaGraphicsRegisterFlagsSurfaceLoadStore),
+                   : cudaGraphicsGLRegisterImage(&resource_, object_, GL_TEXTURE_3D,
+                                                 cudaGraphicsRegisterFlagsSurfaceLoadStore),
                "sharing memory with OpenGL");
   }
 #endif

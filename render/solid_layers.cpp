@@ -56,12 +56,18 @@ std::vector<Vertex> shaded_vertices(const Mesh& mesh, const Staging& staging) {
 }  // namespace
 
 SolidLayers::SolidLayers()
-    : mesh_("mesh"), capsules_("capsules"), tubes_("tubes"), streamlines_("streamlines"), no_attributes_(make_vertex_array()) {}
+    : mesh_("mesh"),
+      capsules_("capsules"),
+      tubes_("tubes"),
+      streamlines_("streamlines"),
+      no_attributes_(make_vertex_array()),
+      counter_(make_buffer(sizeof(GLuint))) {}
 
 void SolidLayers::upload_mesh(Geometry& geometry, const std::shared_ptr<const Mesh>& mesh, const Staging& staging) {
   if (geometry.mesh == mesh && geometry.centre == staging.centre) return;
   const std::vector<Vertex> vertices = shaded_vertices(*mesh, staging);
-  geometry = {make_buffer(vertices.size() * sizeof(Vertex), vertices.data()), std::ssize(vertices), 0, mesh, staging.centre};
+  geometry = {make_buffer(vertices.size() * sizeof(Vertex), vertices.data()), std::ssize(vertices), 0, mesh,
+              staging.centre};
 }
 
 void SolidLayers::reserve_capsules(Geometry& geometry, Index count) {
@@ -73,26 +79,35 @@ void SolidLayers::reserve_capsules(Geometry& geometry, Index count) {
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, geometry.buffer);
 }
 
-void SolidLayers::build_tubes(Geometry& geometry, const Drawable& layer, const Staging& staging) const {
+void SolidLayers::build_tubes(Geometry& geometry, const Drawable& layer, const Staging& staging, int thinning) const {
   const FrameNetwork& network = *layer.network;
   reserve_capsules(geometry, network.segments);
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, network.balls->object());
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 2, network.parents->object());
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 3, network.ends->object());
-  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 4, (layer.attribute != nullptr ? layer.attribute->buffer : network.balls)->object());
+  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 4,
+                   (layer.attribute != nullptr ? layer.attribute->buffer : network.balls)->object());
   tubes_.set("count", static_cast<int>(geometry.count));
   tubes_.set("origin", staging.point(network.origin));
   tubes_.set("scale", static_cast<float>(staging.scale));
   tubes_.set("thickness", layer.settings().single("thickness"));
   tubes_.set("smoothing", layer.settings().integer("smoothing"));
+  tubes_.set("thinning", thinning);
+  GLuint kept = 0;
+  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 5, counter_);
+  if (thinning > 1) glNamedBufferSubData(counter_, 0, sizeof(kept), &kept);
   if (geometry.count > 0) tubes_.dispatch(glm::ivec3(geometry.count, 1, 1));
+  if (thinning == 1) return;
+  glGetNamedBufferSubData(counter_, 0, sizeof(kept), &kept);
+  geometry.count = kept;
 }
 
-void SolidLayers::trace_streamlines(Geometry& geometry, const Drawable& layer, const Staging& staging) const {
+void SolidLayers::trace_streamlines(Geometry& geometry, const Drawable& layer, const Staging& staging,
+                                    int thinning) const {
   const Settings& settings = layer.settings();
   const int halves = 2 * settings.integer("count");
   const float length = settings.single("length");
-  const int steps = std::clamp(static_cast<int>(length * 160), 8, kMostStreamlineSteps);
+  const int steps = std::clamp(static_cast<int>(length * 160), 8, kMostStreamlineSteps) / thinning;
   const auto triple = [&](const char* key) {
     const Double3 v = settings.vector(key);
     return glm::vec3(v.x, v.y, v.z);
@@ -102,7 +117,8 @@ void SolidLayers::trace_streamlines(Geometry& geometry, const Drawable& layer, c
   set_grid(streamlines_, "grid", layer.field->grid, staging);
   streamlines_.set("halves", halves);
   streamlines_.set("steps", steps);
-  streamlines_.set("stride", length / static_cast<float>(steps));
+  streamlines_.set("stride", length / static_cast<float>(steps * thinning));
+  streamlines_.set("thinning", thinning);
   streamlines_.set("radius", 0.0012F * settings.single("thickness"));
   streamlines_.set("slowest", 1e-4F * layer.field->statistics.high);
   streamlines_.set("seed_centre", triple("seed_centre"));
@@ -125,15 +141,15 @@ void SolidLayers::build_outline(const Staging& staging) {
   glNamedBufferSubData(outline_.buffer, 0, static_cast<GLsizeiptr>(edges.size() * sizeof(Capsule)), edges.data());
 }
 
-void SolidLayers::prepare(const std::vector<Drawable>& layers, const Staging& staging) {
+void SolidLayers::prepare(const std::vector<Drawable>& layers, const Staging& staging, int thinning) {
   std::map<std::string, Geometry> earlier = std::exchange(geometry_, {});
   for (const Drawable& layer : layers) {
     const std::string& type = layer.layer->type;
     if (type != "mesh" && type != "tubes" && type != "streamlines") continue;
     Geometry& geometry = geometry_[key_of(layer)] = std::move(earlier[key_of(layer)]);
     if (type == "mesh") upload_mesh(geometry, layer.mesh, staging);
-    if (type == "tubes") build_tubes(geometry, layer, staging);
-    if (type == "streamlines") trace_streamlines(geometry, layer, staging);
+    if (type == "tubes") build_tubes(geometry, layer, staging, thinning);
+    if (type == "streamlines") trace_streamlines(geometry, layer, staging, thinning);
   }
   build_outline(staging);
 }

@@ -12,7 +12,7 @@ class SolidLayers {
   SolidLayers();
 
   // Does the work that is the same for every sample of one picture.
-  void prepare(const std::vector<Drawable>& layers, const Staging& staging);
+  void prepare(const std::vector<Drawable>& layers, const Staging& staging, int thinning);
   // Draws into the bound surface buffers.
   void draw(const std::vector<Drawable>& layers) const;
   void draw_outline(glm::vec3 colour, float pixels) const;
@@ -28,8 +28,8 @@ class SolidLayers {
 
   static void upload_mesh(Geometry& geometry, const std::shared_ptr<const Mesh>& mesh, const Staging& staging);
   static void reserve_capsules(Geometry& geometry, Index count);
-  void build_tubes(Geometry& geometry, const Drawable& layer, const Staging& staging) const;
-  void trace_streamlines(Geometry& geometry, const Drawable& layer, const Staging& staging) const;
+  void build_tubes(Geometry& geometry, const Drawable& layer, const Staging& staging, int thinning) const;
+  void trace_streamlines(Geometry& geometry, const Drawable& layer, const Staging& staging, int thinning) const;
   void build_outline(const Staging& staging);
 
   Program mesh_;
@@ -37,6 +37,7 @@ class SolidLayers {
   Program tubes_;
   Program streamlines_;
   GlObject no_attributes_;
+  GlObject counter_;
   std::map<std::string, Geometry> geometry_;  // by the layer's name and type
   Geometry outline_;
 };

@@ -67,9 +67,13 @@ int validate_command(const std::vector<std::string>& names, const std::string& b
       const std::string name = validation.name + ": " + check.name;
       const char* status = check.passes() ? "pass" : "fail";
       failed += check.passes() ? 0 : 1;
-      rows.push_back({{"name", name}, {"value", check.value}, {"reference", check.reference}, {"tolerance", check.tolerance}, {"status", status}});
-      show(json, fmt::format("{:<84}{:>11}{:>11}{:>11}  {}", name, format_number(check.value), format_number(check.reference),
-                             format_number(check.tolerance, 3), status));
+      rows.push_back({{"name", name},
+                      {"value", check.value},
+                      {"reference", check.reference},
+                      {"tolerance", check.tolerance},
+                      {"status", status}});
+      show(json, fmt::format("{:<84}{:>11}{:>11}{:>11}  {}", name, format_number(check.value),
+                             format_number(check.reference), format_number(check.tolerance, 3), status));
     }
   }
   show(json, fmt::format("{} passed, {} failed", std::ssize(rows) - failed, failed));
@@ -83,7 +87,9 @@ int bench_command(const std::vector<std::string>& names, const std::string& back
   add_cases(all, "display", display_benchmarks());
   const std::vector<Benchmark> cases = picked(all, names);
   Executor executor(choose_backend(backend));
-  fmt::print(stderr, "On {}\n", executor.on_gpu() ? gpu_info().name : fmt::format("{} CPU threads with {}", executor.threads(), isa_name(vector_isa())));
+  fmt::print(stderr, "On {}\n",
+             executor.on_gpu() ? gpu_info().name
+                               : fmt::format("{} CPU threads with {}", executor.threads(), isa_name(vector_isa())));
   Json rows = Json::array();
   for (const Benchmark& benchmark : cases) {
     if (benchmark.needs_gpu && !executor.on_gpu()) {

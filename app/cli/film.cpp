@@ -5,7 +5,11 @@
 namespace dynascope {
 
 Film::Film(Backend backend, glm::ivec2 size, Path folder, const Path& video)
-    : context_(backend), path_(choose_display_path(backend)), set_(path_), photographer_(size), folder_(std::move(folder)) {
+    : context_(backend),
+      path_(choose_display_path(backend)),
+      set_(path_),
+      photographer_(size),
+      folder_(std::move(folder)) {
   if (!video.empty()) video_.emplace(video, size.x, size.y);
 }
 

@@ -28,7 +28,7 @@ volatile std::sig_atomic_t caught_signal = 0;
 
 // A second signal of the same kind ends the program at once.
 void catch_signals() {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = [](int signal) { caught_signal = signal; };
   action.sa_flags = SA_RESTART | SA_RESETHAND;
   sigaction(SIGINT, &action, nullptr);
@@ -63,12 +63,13 @@ class HeadlessRun {
         folder_(options.out),
         results_(run.executor().backend(), folder_, run.clock().step + (setup.continues_folder() ? 1 : 0)),
         rows_{setup.goal(), run.clock(), kSeriesRows},
-        frames_{setup.goal(), run.clock(), film == nullptr ? 0 : options.frames > 0 ? options.frames : kVideoFrames} {
+        frames_{setup.goal(), run.clock(), options.frames == 0 && film != nullptr ? kVideoFrames : options.frames} {
     if (const Path earlier = folder_ / "series.csv"; setup.continues_folder() && std::filesystem::exists(earlier)) {
       series_ = parse_csv(*run.scene().type, read_file(earlier, std::size_t{1} << 32U));
     }
     summary_.warnings = setup.warnings();
-    summary_.display_path = film != nullptr ? film->path().name() : "none";
+    summary_.display_path = run.executor().on_gpu() ? "none" : "cpu";
+    if (film != nullptr) summary_.display_path = film->path().name();
   }
 
   int execute() {
@@ -132,10 +133,12 @@ class HeadlessRun {
       const Index to_results = options_.every > 0 ? options_.every - run_.clock().step % options_.every : batch;
       const Index before = run_.clock().step;
       const double seconds = seconds_taken([&] {
-        run_.advance(std::min(batch, to_results), std::tie(row.steps, row.time) < std::tie(frame.steps, frame.time) ? row : frame);
+        run_.advance(std::min(batch, to_results),
+                     std::tie(row.steps, row.time) < std::tie(frame.steps, frame.time) ? row : frame);
         run_.executor().wait();
       });
-      batch = std::clamp<Index>(std::llround(0.1 * static_cast<double>(run_.clock().step - before) / seconds), 1, 2 * batch);
+      batch = std::clamp<Index>(std::llround(0.1 * static_cast<double>(run_.clock().step - before) / seconds), 1,
+                                2 * batch);
       report_progress();
     }
   }
@@ -153,8 +156,9 @@ class HeadlessRun {
   void report_progress() {
     if (Timer::now() - last_report_ < std::chrono::milliseconds(is_terminal_ ? 200 : 1000)) return;
     last_report_ = Timer::now();
-    fmt::print(stderr, "{}{}% done: step {}, t = {} {}{}", is_terminal_ ? "\r\033[K" : "", 100 * rows_.done / kSeriesRows,
-               run_.clock().step, format_number(run_.clock().time()), run_.scene().type->time_unit, is_terminal_ ? "" : "\n");
+    fmt::print(stderr, "{}{}% done: step {}, t = {} {}{}", is_terminal_ ? "\r\033[K" : "",
+               100 * rows_.done / kSeriesRows, run_.clock().step, format_number(run_.clock().time()),
+               run_.scene().type->time_unit, is_terminal_ ? "" : "\n");
   }
 
   int conclude(int signal) {
@@ -163,8 +167,9 @@ class HeadlessRun {
       summary_.status = "diverged";
       summary_.warnings.push_back(*fault);
       write_summary(folder_, run_, summary_);
-      fmt::print(stderr, "dynascope: {}.\nTo see the state before the fault: dynascope run {} --steps {} --out FOLDER\n", *fault,
-                 (folder_ / "scene.toml").string(), run_.last_sound_step());
+      fmt::print(stderr,
+                 "dynascope: {}.\nTo see the state before the fault: dynascope run {} --steps {} --out FOLDER\n",
+                 *fault, (folder_ / "scene.toml").string(), run_.last_sound_step());
       return RunFailed;
     }
     write_summary(folder_, run_, summary_);

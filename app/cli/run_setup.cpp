@@ -15,7 +15,8 @@ namespace {
 
 std::pair<std::string, std::string> split_setting(const std::string& setting) {
   const std::size_t equals = setting.find('=');
-  if (equals == std::string::npos) throw InputError(fmt::format("--set {} has no value. Write KEY=VALUE", quote(setting)));
+  if (equals == std::string::npos)
+    throw InputError(fmt::format("--set {} has no value. Write KEY=VALUE", quote(setting)));
   return {std::string(trimmed(setting.substr(0, equals))), setting.substr(equals + 1)};
 }
 
@@ -44,7 +45,8 @@ void RunSetup::apply_settings(const RunOptions& options) {
   for (const std::string& setting : options.settings) {
     const auto [key, text] = split_setting(setting);
     if (key != "quality") continue;
-    if (!checkpoint_.empty()) throw InputError("quality cannot change during a run. Start a new one from its scene.toml");
+    if (!checkpoint_.empty())
+      throw InputError("quality cannot change during a run. Start a new one from its scene.toml");
     scene_.set_quality(text);
   }
   for (const std::string& setting : options.settings) {
@@ -56,7 +58,8 @@ void RunSetup::apply_settings(const RunOptions& options) {
   for (const std::string& key : changed_) {
     for (const Condition& condition : scene_.parameters.schema()[key].when) {
       if (std::ranges::count(condition.values, scene_.parameters[condition.key]) > 0) continue;
-      warnings_.push_back(fmt::format("{} has no effect while {} = {}.", key, condition.key, to_toml(scene_.parameters[condition.key])));
+      warnings_.push_back(fmt::format("{} has no effect while {} = {}.", key, condition.key,
+                                      to_toml(scene_.parameters[condition.key])));
     }
   }
 }
@@ -70,7 +73,8 @@ void RunSetup::check_folder(const RunOptions& options) {
   continues_folder_ = !checkpoint_.empty() && fs::equivalent(checkpoint_, Path(options.out) / "checkpoint.h5", error);
   if (options.force || continues_folder_) return;
   if (holds_results(options.out)) {
-    throw InputError(fmt::format("{} holds another run's results. Choose another --out, or replace them with --force", options.out));
+    throw InputError(
+        fmt::format("{} holds another run's results. Choose another --out, or replace them with --force", options.out));
   }
   if (fs::exists(options.video, error)) {
     throw InputError(fmt::format("{} exists. Choose another --video, or replace it with --force", options.video));
@@ -81,8 +85,8 @@ std::unique_ptr<Run> RunSetup::start(Executor& executor) const {
   if (checkpoint_.empty()) return std::make_unique<Run>(executor, scene_);
   std::unique_ptr<Run> run = resume(executor, checkpoint_);
   if (goal_.steps && *goal_.steps < run->clock().step) {
-    throw InputError(fmt::format("{} is at step {}, past the {} asked for. --steps is the total count", checkpoint_.string(),
-                                 run->clock().step, *goal_.steps));
+    throw InputError(fmt::format("{} is at step {}, past the {} asked for. --steps is the total count",
+                                 checkpoint_.string(), run->clock().step, *goal_.steps));
   }
   for (const std::string& key : changed_) run->edit(key, scene_.parameters[key]);
   return run;

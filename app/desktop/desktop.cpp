@@ -36,7 +36,8 @@ std::unique_ptr<QApplication> make_application() {
   if (qEnvironmentVariableIsEmpty("DISPLAY") && qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY")) {
     throw ResourceError("there is no display for a window. Use 'dynascope run', or see 'dynascope --help'");
   }
-  static const QtMessageHandler usual = qInstallMessageHandler([](QtMsgType type, const QMessageLogContext& context, const QString& text) {
+  static const QtMessageHandler usual = qInstallMessageHandler([](QtMsgType type, const QMessageLogContext& context,
+                                                                  const QString& text) {
     if (type != QtFatalMsg) return usual(type, context, text);
     std::fprintf(stderr, "dynascope: the window failed: %s\nWith no display, use 'dynascope run'.\n", qPrintable(text));
     std::_Exit(3);
@@ -60,6 +61,8 @@ std::unique_ptr<QApplication> make_application() {
   QApplication::setApplicationVersion(kVersion);
   QApplication::setStyle("Fusion");
   QApplication::setPalette(dark_palette());
+  // Fusion's own tick boxes all but vanish on a dark background.
+  application->setStyleSheet("::indicator:unchecked { border: 1px solid #6a7284; border-radius: 2px; }");
   QApplication::setWindowIcon(thumbnail(kFirstScene));
   return application;
 }

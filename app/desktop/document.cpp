@@ -88,7 +88,8 @@ void Document::open(const QString& source) {
 void Document::choose_and_open() {
   QString patterns = "*.toml *.h5";
   for (const SimulationType& type : simulation_types()) {
-    for (const std::string& extension : type.input_extensions) patterns += " *" + qt(extension) + " *" + qt(extension).toUpper();
+    for (const std::string& extension : type.input_extensions)
+      patterns += " *" + qt(extension) + " *" + qt(extension).toUpper();
   }
   const QString file = QFileDialog::getOpenFileName(&parent_, "Open", QFileInfo(path_).path(),
                                                     "Scenes, checkpoints and meshes (" + patterns + ");;All files (*)");
@@ -135,7 +136,9 @@ void Document::remember(const QString& description, std::function<void()> undo, 
 void Document::set_parameter(const std::string& key, const Value& value) {
   const Settings& settings = *controller_.status().settings;
   controller_.set(key, value, [=, this, label = qt(settings.schema()[key].label), before = settings[key]] {
-    remember(label + " (" + qt(key) + ")", [=, this] { controller_.set(key, before); }, [=, this] { controller_.set(key, value); });
+    remember(
+        label + " (" + qt(key) + ")", [=, this] { controller_.set(key, before); },
+        [=, this] { controller_.set(key, value); });
   });
 }
 
@@ -144,7 +147,9 @@ void Document::set_quality(const std::string& name) {
     controller_.restart([name](Scene& scene) { scene.set_quality(name); }, then);
   };
   apply([=, this, before = *controller_.status().settings] {
-    remember("Quality", [=, this] { controller_.restart([before](Scene& scene) { scene.parameters = before; }); }, [=] { apply({}); });
+    remember(
+        "Quality", [=, this] { controller_.restart([before](Scene& scene) { scene.parameters = before; }); },
+        [=] { apply({}); });
   });
 }
 
@@ -152,8 +157,9 @@ void Document::change_view(const QString& description, const std::function<void(
   const View before = controller_.view();
   change(controller_.view());
   const View after = controller_.view();
-  remember(description, [=, this] { restore(controller_.view(), after, before); },
-           [=, this] { restore(controller_.view(), before, after); });
+  remember(
+      description, [=, this] { restore(controller_.view(), after, before); },
+      [=, this] { restore(controller_.view(), before, after); });
 }
 
 }  // namespace dynascope

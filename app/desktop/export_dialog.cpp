@@ -23,7 +23,8 @@ QString completed(QString path, const QString& extension) {
 
 bool may_replace(QWidget& parent, const QString& path, bool is_folder) {
   if (is_folder ? !holds_results(path.toStdString()) : !QFileInfo::exists(path)) return true;
-  QMessageBox question(QMessageBox::Warning, "Replace?", path + (is_folder ? " holds another run's results. Replace them?" : " exists. Replace it?"),
+  QMessageBox question(QMessageBox::Warning, "Replace?",
+                       path + (is_folder ? " holds another run's results. Replace them?" : " exists. Replace it?"),
                        QMessageBox::Yes | QMessageBox::No, &parent);
   question.setTextFormat(Qt::PlainText);
   question.setDefaultButton(QMessageBox::No);
@@ -50,9 +51,10 @@ std::optional<ExportChoice> ask_export(QWidget& parent, const ExportRequest& req
   auto* browse = new QPushButton("Browse…");
   browse->setAutoDefault(false);
   QObject::connect(browse, &QPushButton::clicked, &dialog, [&] {
-    const QString picked = extension.isEmpty() ? QFileDialog::getExistingDirectory(&dialog, request.title, path->text())
-                                               : QFileDialog::getSaveFileName(&dialog, request.title, path->text(), "*." + extension,
-                                                                              nullptr, QFileDialog::DontConfirmOverwrite);
+    const QString picked = extension.isEmpty()
+                               ? QFileDialog::getExistingDirectory(&dialog, request.title, path->text())
+                               : QFileDialog::getSaveFileName(&dialog, request.title, path->text(), "*." + extension,
+                                                              nullptr, QFileDialog::DontConfirmOverwrite);
     if (!picked.isEmpty()) path->setText(picked);
   });
   auto* row = new QHBoxLayout;

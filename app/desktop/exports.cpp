@@ -20,7 +20,14 @@ using namespace std::string_literals;
 
 std::vector<Parameter> size_options() {
   const auto side = [](const std::string& key, const std::string& label, Index initial) {
-    return Parameter{key, label, initial, kSmallestPicture, kLargestPicture, "pixels", Applies::Live, Scale::Linear,
+    return Parameter{key,
+                     label,
+                     initial,
+                     kSmallestPicture,
+                     kLargestPicture,
+                     "pixels",
+                     Applies::Live,
+                     Scale::Linear,
                      "4K is 3840 × 2160, and 8K is 7680 × 4320."};
   };
   return {side("width", "Width", 1920), side("height", "Height", 1080)};
@@ -41,7 +48,8 @@ class ReplayJob : public QProgressDialog {
     setValue(0);
     connect(this, &QProgressDialog::canceled, &process_, &QProcess::terminate);
     connect(&process_, &QProcess::readyReadStandardError, this, [this] { read_progress(); });
-    connect(&process_, &QProcess::finished, this, [this](int code, QProcess::ExitStatus status) { end(status == QProcess::NormalExit && code == 0); });
+    connect(&process_, &QProcess::finished, this,
+            [this](int code, QProcess::ExitStatus status) { end(status == QProcess::NormalExit && code == 0); });
     connect(&process_, &QProcess::errorOccurred, this, [this](QProcess::ProcessError error) {
       if (error == QProcess::FailedToStart) end(false);
     });
@@ -84,10 +92,13 @@ class ReplayJob : public QProgressDialog {
 Exports::Exports(Controller& controller, QMainWindow& window, Viewport& viewport, QString program)
     : controller_(controller), window_(window), viewport_(viewport), program_(std::move(program)) {}
 
-void Exports::announce(const std::string& path) const { window_.statusBar()->showMessage("Exported " + qt(path), 8000); }
+void Exports::announce(const std::string& path) const {
+  window_.statusBar()->showMessage("Exported " + qt(path), 8000);
+}
 
 void Exports::picture() {
-  const auto choice = ask_export(window_, {"Export a picture", "The view as a PNG. Text grows with the picture.", "picture.png", size_options()});
+  const auto choice = ask_export(
+      window_, {"Export a picture", "The view as a PNG. Text grows with the picture.", "picture.png", size_options()});
   if (!choice) return;
   QApplication::setOverrideCursor(Qt::WaitCursor);
   const auto restore = qScopeGuard(QApplication::restoreOverrideCursor);
@@ -96,17 +107,23 @@ void Exports::picture() {
 }
 
 void Exports::metrics() {
-  const auto choice = ask_export(window_, {"Export the metrics", "Every metric so far, as plotted, in a CSV file.", "series.csv", {}});
+  const auto choice =
+      ask_export(window_, {"Export the metrics", "Every metric so far, as plotted, in a CSV file.", "series.csv", {}});
   if (!choice) return;
   write_file(choice->path, format_csv(*controller_.status().scene->type, *controller_.status().series));
   announce(choice->path);
 }
 
 void Exports::results() {
-  const auto choice = ask_export(window_, {"Export the results", "The present state as VTK files, the metrics so far, and a scene.toml that repeats the run.", "results", {}});
+  const auto choice =
+      ask_export(window_, {"Export the results",
+                           "The present state as VTK files, the metrics so far, and a scene.toml that repeats the run.",
+                           "results",
+                           {}});
   if (!choice) return;
   const auto write = [folder = Path(choice->path), view = controller_.view(), series = *controller_.status().series,
-                      path = std::string(viewport_.picture() != nullptr ? viewport_.picture()->path().name() : "none")](Run& run) mutable {
+                      path = std::string(viewport_.picture() != nullptr ? viewport_.picture()->path().name() : "none")](
+                         Run& run) mutable {
     make_folder(folder);
     remove_results(folder);
     Scene scene = run.scene();
@@ -118,13 +135,17 @@ void Exports::results() {
     ResultsWriter writer(run.executor().backend(), folder, 0);
     writer.add(run);
     writer.finish();
-    write_summary(folder, run, {run.check_health() ? "done" : "diverged", path, kUndefined, run.simulation().warnings()});
+    write_summary(folder, run,
+                  {run.check_health() ? "done" : "diverged", path, kUndefined, run.simulation().warnings()});
   };
   controller_.track(controller_.session().with_run(write), [this, path = choice->path] { announce(path); });
 }
 
 void Exports::checkpoint() {
-  const auto choice = ask_export(window_, {"Export a checkpoint", "The whole state, to open later or to continue with 'dynascope run'.", "checkpoint.h5", {}});
+  const auto choice = ask_export(window_, {"Export a checkpoint",
+                                           "The whole state, to open later or to continue with 'dynascope run'.",
+                                           "checkpoint.h5",
+                                           {}});
   if (!choice) return;
   const auto write = [path = choice->path, view = controller_.view()](Run& run) {
     Scene scene = run.scene();
@@ -141,11 +162,20 @@ std::vector<Parameter> Exports::replay_options(bool with_pictures) const {
     options.push_back({"frames", "Frames", Index{240}, 1, 100000, "", Applies::Live, Scale::Logarithmic,
                        "Spread evenly over the run. A film shows 30 a second."});
   } else {
-    options.push_back({"every", "Write every", std::max<Index>(controller_.status().clock.step / 20, 1), 1, 1e9, "steps", Applies::Live,
-                       Scale::Logarithmic, "The last state is written too."});
+    options.push_back({"every", "Write every", std::max<Index>(controller_.status().clock.step / 20, 1), 1, 1e9,
+                       "steps", Applies::Live, Scale::Logarithmic, "The last state is written too."});
   }
   if (controller_.status().scene->end.is_set()) {
-    options.push_back({"until", "Until", "now"s, 0, 0, "", Applies::Live, Scale::Linear, "Where the export stops.", {"now", "the scene's end"}});
+    options.push_back({"until",
+                       "Until",
+                       "now"s,
+                       0,
+                       0,
+                       "",
+                       Applies::Live,
+                       Scale::Linear,
+                       "Where the export stops.",
+                       {"now", "the scene's end"}});
   }
   return options;
 }
@@ -168,17 +198,25 @@ void Exports::replay(const ExportChoice& choice, const std::string& folder, QStr
 }
 
 void Exports::frames() {
-  const auto choice = ask_export(window_, {"Export frames", "Numbered PNGs of the run from its start, with your edits and the present view.", "frames", replay_options(true)});
+  const auto choice = ask_export(
+      window_, {"Export frames", "Numbered PNGs of the run from its start, with your edits and the present view.",
+                "frames", replay_options(true)});
   if (choice) replay(*choice, choice->path, picture_arguments(choice->options));
 }
 
 void Exports::video() {
-  const auto choice = ask_export(window_, {"Export a film", "An MP4 of the run from its start, with your edits and the present view. It needs ffmpeg.", "film.mp4", replay_options(true)});
+  const auto choice =
+      ask_export(window_, {"Export a film",
+                           "An MP4 of the run from its start, with your edits and the present view. It needs ffmpeg.",
+                           "film.mp4", replay_options(true)});
   if (choice) replay(*choice, "", picture_arguments(choice->options) << "--video" << qt(choice->path));
 }
 
 void Exports::time_series() {
-  const auto choice = ask_export(window_, {"Export a time series", "VTK files of the run from its start, with your edits. ParaView opens results.pvd.", "time-series", replay_options(false)});
+  const auto choice =
+      ask_export(window_, {"Export a time series",
+                           "VTK files of the run from its start, with your edits. ParaView opens results.pvd.",
+                           "time-series", replay_options(false)});
   if (choice) replay(*choice, choice->path, {"--every", QString::number(choice->options.integer("every"))});
 }
 

@@ -27,7 +27,7 @@ Gallery::Gallery(const std::function<void(const QString&)>& on_pick) {
   setFrameShape(QFrame::NoFrame);
   setWordWrap(true);
   setIconSize({176, 99});
-  setGridSize({184, 108 + 2 * fontMetrics().height()});
+  setGridSize({184, 104 + 2 * fontMetrics().height()});
   viewport()->setCursor(Qt::PointingHandCursor);
   for (const std::string& name : preset_names()) {
     const Scene scene = load_preset(name);

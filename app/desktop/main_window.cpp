@@ -24,7 +24,8 @@ QString dropped_file(const QMimeData& data) { return data.urls().size() == 1 ? d
 MainWindow::MainWindow(Backend backend, const std::string& source, const QString& program)
     : controller_(backend),
       document_(controller_, *this),
-      viewport_(std::make_unique<Viewport>(controller_, [this](const std::string& key, const Value& value) { document_.set_parameter(key, value); })),
+      viewport_(std::make_unique<Viewport>(
+          controller_, [this](const std::string& key, const Value& value) { document_.set_parameter(key, value); })),
       exports_(controller_, *this, *viewport_, program),
       error_(new Banner("error")),
       fault_(new Banner("fault")),
@@ -56,8 +57,10 @@ MainWindow::~MainWindow() {
 
 void MainWindow::add_centre() {
   error_->add_button("Close", [this] { error_->hide(); });
-  fault_->add_button("Back to the last snapshot", [this] { controller_.track(controller_.session().rewind_to_snapshot()); });
-  fault_->add_button("Replay to before the fault", [this] { controller_.track(controller_.session().replay_to_before_fault()); });
+  fault_->add_button("Back to the last snapshot",
+                     [this] { controller_.track(controller_.session().rewind_to_snapshot()); });
+  fault_->add_button("Replay to before the fault",
+                     [this] { controller_.track(controller_.session().replay_to_before_fault()); });
   auto* centre = new QWidget;
   auto* column = new QVBoxLayout(centre);
   column->setContentsMargins(0, 0, 0, 0);
@@ -81,22 +84,25 @@ void MainWindow::add_docks() {
   const auto shown_range = [this](const Layer& layer) -> std::optional<std::pair<double, double>> {
     if (viewport_->picture() == nullptr) return std::nullopt;
     for (const Drawable& drawn : drawables(viewport_->picture()->frame(), controller_.view())) {
-      if (drawn.layer->name == layer.name && drawn.legend) return std::pair(drawn.legend->range.x, drawn.legend->range.y);
+      if (drawn.layer->name == layer.name && drawn.legend)
+        return std::pair(drawn.legend->range.x, drawn.legend->range.y);
     }
     return std::nullopt;
   };
   setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
   setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
   setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
-  QDockWidget* gallery = dock("Presets", new Gallery([this](const QString& preset) { document_.open(preset); }), Qt::LeftDockWidgetArea);
+  QDockWidget* gallery =
+      dock("Presets", new Gallery([this](const QString& preset) { document_.open(preset); }), Qt::LeftDockWidgetArea);
   QDockWidget* parameters = dock("Parameters", new ParametersPanel(controller_, document_), Qt::RightDockWidgetArea);
-  tabifyDockWidget(parameters, dock("Layers", new LayersPanel(controller_, document_, shown_range), Qt::RightDockWidgetArea));
+  tabifyDockWidget(parameters,
+                   dock("Layers", new LayersPanel(controller_, document_, shown_range), Qt::RightDockWidgetArea));
   tabifyDockWidget(parameters, dock("View", new ViewPanel(controller_, document_), Qt::RightDockWidgetArea));
   QDockWidget* metrics = dock("Metrics", new MetricsPanel(controller_, document_), Qt::BottomDockWidgetArea);
   // A small screen, or a large scale factor, has no room for a third column.
   if (width() < 1200) tabifyDockWidget(parameters, gallery);
   parameters->raise();
-  resizeDocks({parameters}, {fontMetrics().averageCharWidth() * 52}, Qt::Horizontal);
+  resizeDocks({parameters}, {fontMetrics().averageCharWidth() * 60}, Qt::Horizontal);
   resizeDocks({metrics}, {height() / 5}, Qt::Vertical);
 }
 

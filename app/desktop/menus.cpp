@@ -12,7 +12,8 @@
 
 namespace dynascope {
 
-QAction* MainWindow::add_action(QMenu& menu, const QString& text, const QKeySequence& keys, std::function<void()> action) {
+QAction* MainWindow::add_action(QMenu& menu, const QString& text, const QKeySequence& keys,
+                                std::function<void()> action) {
   QAction* added = menu.addAction(text, keys, this, [this, action = std::move(action)] {
     // No exception may pass through Qt's event loop.
     try {
@@ -64,7 +65,8 @@ void MainWindow::add_run_menu() {
   toolbar_->addSeparator();
   toolbar_->addAction(play_);
   toolbar_->widgetForAction(play_)->setMinimumWidth(fontMetrics().horizontalAdvance("Pause") + 18);
-  toolbar_->addAction(add_action(run, "&Step", Qt::Key_Period, [this] { controller_.track(controller_.session().step()); }));
+  toolbar_->addAction(
+      add_action(run, "&Step", Qt::Key_Period, [this] { controller_.track(controller_.session().step()); }));
   toolbar_->addAction(add_action(run, "&Restart", Qt::Key_R, [this] { controller_.restart(); }));
   add_action(run, "Replay with &edits", QKeySequence("Shift+R"), [this] { controller_.replay(); });
 
@@ -72,13 +74,17 @@ void MainWindow::add_run_menu() {
   speed->setObjectName("playback speed");
   speed->setToolTip("Playback speed, as a multiple of the scene's pace");
   speed->setFocusPolicy(Qt::TabFocus);
-  for (const double factor : {0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 10.0}) speed->addItem(QString("Speed %1×").arg(factor), factor);
+  for (const double factor : {0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 10.0})
+    speed->addItem(QString("Speed %1×").arg(factor), factor);
   speed->addItem("Full speed", 0.0);
   speed->setCurrentIndex(speed->findData(1.0));
-  connect(speed, &QComboBox::currentIndexChanged, this, [this, speed] { controller_.set_speed(speed->currentData().toDouble()); });
+  connect(speed, &QComboBox::currentIndexChanged, this,
+          [this, speed] { controller_.set_speed(speed->currentData().toDouble()); });
   toolbar_->addWidget(speed);
   run.addSeparator();
-  const auto shift_speed = [speed](int by) { speed->setCurrentIndex(std::clamp(speed->currentIndex() + by, 0, speed->count() - 1)); };
+  const auto shift_speed = [speed](int by) {
+    speed->setCurrentIndex(std::clamp(speed->currentIndex() + by, 0, speed->count() - 1));
+  };
   add_action(run, "&Faster", Qt::Key_BracketRight, [=] { shift_speed(1); });
   add_action(run, "S&lower", Qt::Key_BracketLeft, [=] { shift_speed(-1); });
 }
@@ -117,11 +123,13 @@ void MainWindow::add_menus() {
   add_run_menu();
   add_view_menu();
   add_action(*menuBar()->addMenu("&Help"), "&Mouse and keys", Qt::Key_F1, [this] {
-    QMessageBox::about(this, "Mouse and keys",
-                       QString("Dynascope %1\n\nDrag to orbit. Drag with the right button, or with Shift, to pan. Scroll to zoom.\n\n"
-                               "Space plays and pauses, the full stop takes one step, and R restarts. [ and ] change the speed. "
-                               "F fits the view, and X, Y and Z look along an axis.\n\n"
-                               "Drop a scene, a checkpoint or a mesh on the window to open it.").arg(kVersion));
+    QMessageBox::about(
+        this, "Mouse and keys",
+        QString("Dynascope %1\n\nDrag to orbit. Drag with the right button, or with Shift, to pan. Scroll to zoom.\n\n"
+                "Space plays and pauses, the full stop takes one step, and R restarts. [ and ] change the speed. "
+                "F fits the view, and X, Y and Z look along an axis.\n\n"
+                "Drop a scene, a checkpoint or a mesh on the window to open it.")
+            .arg(kVersion));
   });
 }
 

@@ -17,8 +17,10 @@ MetricsPanel::MetricsPanel(Controller& controller, Document& document)
   table_->setRootIsDecorated(false);
   table_->setFrameShape(QFrame::NoFrame);
   table_->setSelectionMode(QAbstractItemView::NoSelection);
-  table_->setFixedWidth(fontMetrics().averageCharWidth() * 41);
-  table_->setColumnWidth(0, fontMetrics().averageCharWidth() * 23);
+  table_->setFixedWidth(fontMetrics().averageCharWidth() * 44);
+  table_->header()->setStretchLastSection(false);
+  table_->header()->setSectionResizeMode(0, QHeaderView::Stretch);
+  table_->setColumnWidth(1, fontMetrics().horizontalAdvance("0.0000 days") + 8);
   table_->setMinimumHeight(60);
   connect(table_, &QTreeWidget::itemChanged, this, [this](QTreeWidgetItem* item) {
     std::vector<std::string>& plotted = controller_.view().plotted;
@@ -39,7 +41,8 @@ void MetricsPanel::rebuild() {
     auto* item = new QTreeWidgetItem(table_, {qt(metric.label)});
     item->setToolTip(0, qt(metric.name) + ": tick to plot");
     item->setTextAlignment(1, Qt::AlignRight | Qt::AlignVCenter);
-    item->setCheckState(0, std::ranges::count(controller_.view().plotted, metric.name) > 0 ? Qt::Checked : Qt::Unchecked);
+    item->setCheckState(0,
+                        std::ranges::count(controller_.view().plotted, metric.name) > 0 ? Qt::Checked : Qt::Unchecked);
   }
 }
 
@@ -51,7 +54,8 @@ void MetricsPanel::refresh() {
   for (std::size_t i = 0; i < metrics.size() && !status.series->empty(); ++i) {
     QTreeWidgetItem* item = table_->topLevelItem(static_cast<int>(i));
     const double value = status.series->back().metrics[i];
-    item->setText(1, qt(format_number(value) + (std::isfinite(value) && !metrics[i].unit.empty() ? " " + metrics[i].unit : "")));
+    item->setText(
+        1, qt(format_number(value) + (std::isfinite(value) && !metrics[i].unit.empty() ? " " + metrics[i].unit : "")));
     if (item->checkState(0) == Qt::Checked) plotted.push_back(i);
   }
   plot_->display(*status.scene->type, status.series, plotted);

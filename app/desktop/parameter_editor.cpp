@@ -32,7 +32,8 @@ class IgnoresWheel : public Widget {
 // A decimal comma is understood, unless it might be separating thousands.
 std::string with_decimal_point(QString text) {
   text = text.trimmed();
-  const bool might_be_thousands = text.size() - text.indexOf(',') == 4 && !text.startsWith('0') && !text.startsWith("-0");
+  const bool might_be_thousands =
+      text.size() - text.indexOf(',') == 4 && !text.startsWith('0') && !text.startsWith("-0");
   if (text.count(',') == 1 && !might_be_thousands) text.replace(',', '.');
   return text.toStdString();
 }
@@ -45,7 +46,8 @@ ParameterEditor::ParameterEditor(const Parameter& parameter, Value home, Callbac
   auto* row = new QHBoxLayout(this);
   row->setContentsMargins(0, 0, 0, 0);
   row->setSpacing(4);
-  QLabel* label = plain_label(qt(parameter.label + (parameter.unit.empty() ? "" : " (" + parameter.unit + ")")));
+  QLabel* label = plain_label(qt(parameter.label + (parameter.unit.empty() ? "" : " (" + parameter.unit + ")"))
+                                  .replace("/", "/\u2060"));  // no break within a unit
   label->setFixedWidth(fontMetrics().averageCharWidth() * 17);
   row->addWidget(label);
   if (std::holds_alternative<Double3>(home)) {
@@ -125,7 +127,9 @@ void ParameterEditor::add_number(QBoxLayout& row, int axis) {
     slider->setPageStep(std::max(notches / 20, 1));
     slider->setMinimumWidth(50);
     slider->setTracking(parameter_.applies == Applies::Live);
-    const auto number_at = [this, notches](int notch) { return parameter_.slider_number(static_cast<double>(notch) / notches); };
+    const auto number_at = [this, notches](int notch) {
+      return parameter_.slider_number(static_cast<double>(notch) / notches);
+    };
     connect(slider, &QSlider::sliderMoved, this, [=](int notch) { show_text(number_at(notch)); });
     connect(slider, &QSlider::valueChanged, this, [=](int notch) { commit_number(number_at(notch)); });
     refreshers_.emplace_back([=, this] {
@@ -147,7 +151,8 @@ void ParameterEditor::add_word(QBoxLayout& row) {
       // Not modal, and a child of this editor: the form may be rebuilt while it is open.
       auto* dialog = new QColorDialog(QColor(word()), this);
       dialog->setAttribute(Qt::WA_DeleteOnClose);
-      connect(dialog, &QColorDialog::colorSelected, this, [this](const QColor& colour) { commit(colour.name().toStdString()); });
+      connect(dialog, &QColorDialog::colorSelected, this,
+              [this](const QColor& colour) { commit(colour.name().toStdString()); });
       dialog->open();
     });
     refreshers_.emplace_back([=] {

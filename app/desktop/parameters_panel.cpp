@@ -23,14 +23,16 @@ ParametersPanel::ParametersPanel(Controller& controller, Document& document)
     : Panel(controller, document),
       description_(plain_label()),
       quality_(new QComboBox),
-      form_(new SettingsForm({[this](const std::string& key, const Value& value) { document_.set_parameter(key, value); },
-                              [this](const std::string& message) { controller_.on_error(message); }})),
+      form_(
+          new SettingsForm({[this](const std::string& key, const Value& value) { document_.set_parameter(key, value); },
+                            [this](const std::string& message) { controller_.on_error(message); }})),
       derived_(new QLabel) {
   description_->setForegroundRole(QPalette::PlaceholderText);
   quality_->setObjectName("quality");
   quality_->setPlaceholderText("custom");
   quality_->setToolTip("Trades speed for detail. Changing it restarts the run.");
-  connect(quality_, &QComboBox::textActivated, this, [this](const QString& name) { document_.set_quality(name.toStdString()); });
+  connect(quality_, &QComboBox::textActivated, this,
+          [this](const QString& name) { document_.set_quality(name.toStdString()); });
   auto* top = new QWidget;
   auto* rows = new QFormLayout(top);
   rows->setContentsMargins(8, 6, 8, 2);
@@ -56,7 +58,8 @@ ParametersPanel::ParametersPanel(Controller& controller, Document& document)
 
 void ParametersPanel::rebuild() {
   const Scene& scene = *controller_.status().scene;
-  description_->setText(qt((scene.input ? "Input: " + scene.input->path.filename().string() + "\n" : "") + scene.description));
+  description_->setText(
+      qt((scene.input ? "Input: " + scene.input->path.filename().string() + "\n" : "") + scene.description));
   quality_->clear();
   for (const Quality& quality : scene.qualities) quality_->addItem(qt(quality.name));
   quality_->setEnabled(!scene.qualities.empty());
@@ -71,7 +74,8 @@ void ParametersPanel::refresh() {
     quality_->setCurrentIndex(quality_->findText(qt(status.scene->quality_of(*status.settings))));
   }
   QString text;
-  for (const std::string& warning : status.warnings) text += "<div style='color:#f0c060'>" + qt(warning).toHtmlEscaped() + "</div>";
+  for (const std::string& warning : status.warnings)
+    text += "<div style='color:#f0c060'>" + qt(warning).toHtmlEscaped() + "</div>";
   text += "<table width='100%'>";
   for (const Derived& row : status.derived) {
     text += "<tr><td style='color:#949db0'>" + qt(row.label).toHtmlEscaped() + "</td><td align='right'>" +

@@ -18,11 +18,12 @@ struct Axis {
 
   // At most about `most` round numbers.
   [[nodiscard]] std::vector<double> ticks(double most) const {
-    const double rough = (high - low) / std::max(most, 1.5);
+    const double rough = (high - low) / std::max(most, 3.0);
     double step = std::pow(10, std::floor(std::log10(rough)));
     for (const double factor : {2.0, 2.5, 2.0}) step *= step < rough ? factor : 1;
     std::vector<double> found;
-    for (auto i = std::llround(std::ceil(low / step)); static_cast<double>(i) * step <= high && found.size() < 40; ++i) {
+    for (auto i = std::llround(std::ceil(low / step)); static_cast<double>(i) * step <= high && found.size() < 40;
+         ++i) {
       found.push_back(static_cast<double>(i) * step);
     }
     return found;
@@ -38,8 +39,10 @@ Axis value_axis(const QPolygonF& points) {
   const Axis all = range_of(points.begin(), points.end());
   const Axis later = range_of(points.begin() + points.size() / 10, points.end());
   const double reach = std::max({later.high - later.low, std::abs(later.low), std::abs(later.high)});
-  const Axis shown = reach > 0 ? Axis{std::max(all.low, later.low - reach), std::min(all.high, later.high + reach)} : all;
-  const double margin = std::max({0.06 * (shown.high - shown.low), 1e-3 * std::abs(shown.high), shown.high == shown.low ? 0.5 : 0.0});
+  const Axis shown =
+      reach > 0 ? Axis{std::max(all.low, later.low - reach), std::min(all.high, later.high + reach)} : all;
+  const double margin =
+      std::max({0.06 * (shown.high - shown.low), 1e-3 * std::abs(shown.high), shown.high == shown.low ? 0.5 : 0.0});
   return {shown.low - margin, shown.high + margin};
 }
 
@@ -81,7 +84,8 @@ void Plot::draw_metric(QPainter& painter, const QRectF& area, std::size_t metric
   };
   for (const double tick : values.ticks(frame.height() / (1.4 * line))) {
     const double y = place({0, tick}).y();
-    mark({frame.left(), y, frame.right(), y}, {frame.left() - 4, y, 0, 0}, Qt::AlignRight | Qt::AlignVCenter, format_number(tick));
+    mark({frame.left(), y, frame.right(), y}, {frame.left() - 4, y, 0, 0}, Qt::AlignRight | Qt::AlignVCenter,
+         format_number(tick));
   }
   const std::vector<double> moments = times.ticks(frame.width() / (4.5 * line));
   for (const double tick : moments) {
@@ -100,11 +104,13 @@ void Plot::draw_metric(QPainter& painter, const QRectF& area, std::size_t metric
 }
 
 void Plot::paintEvent(QPaintEvent* /*event*/) {
-  const std::array<QColor, 4> colours = {QColor(0x6f, 0xb4, 0xff), QColor(0xff, 0xa5, 0x66), QColor(0x7e, 0xd9, 0x9a), QColor(0xe0, 0x93, 0xe8)};
+  const std::array<QColor, 4> colours = {QColor(0x6f, 0xb4, 0xff), QColor(0xff, 0xa5, 0x66), QColor(0x7e, 0xd9, 0x9a),
+                                         QColor(0xe0, 0x93, 0xe8)};
   QPainter painter(this);
   const double each = width() / static_cast<double>(std::max<std::size_t>(metrics_.size(), 1));
   for (std::size_t i = 0; i < metrics_.size(); ++i) {
-    draw_metric(painter, QRectF(static_cast<double>(i) * each, 0, each, height()), metrics_[i], colours[i % colours.size()]);
+    draw_metric(painter, QRectF(static_cast<double>(i) * each, 0, each, height()), metrics_[i],
+                colours[i % colours.size()]);
   }
 }
 

@@ -10,7 +10,9 @@ namespace dynascope {
 inline QString qt(const std::string& text) { return QString::fromStdString(text); }
 
 // Tooltips wrap only as rich text, so the text is escaped.
-inline QString tooltip_text(const std::string& text) { return "<p>" + qt(text).toHtmlEscaped().replace('\n', "<br>") + "</p>"; }
+inline QString tooltip_text(const std::string& text) {
+  return "<p>" + qt(text).toHtmlEscaped().replace('\n', "<br>") + "</p>";
+}
 
 // A label that wraps, and never reads its text as markup.
 inline QLabel* plain_label(const QString& text = {}) {

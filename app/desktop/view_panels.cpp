@@ -69,17 +69,22 @@ void LayersPanel::set(const std::string& name, const std::string& key, const Val
 
 void LayersPanel::add(const std::string& type) {
   const std::vector<Layer>& layers = controller_.view().layers;
-  if (layers.size() >= kMostLayers) return controller_.on_error("a scene has at most " + std::to_string(kMostLayers) + " layers");
+  if (layers.size() >= kMostLayers)
+    return controller_.on_error("a scene has at most " + std::to_string(kMostLayers) + " layers");
   std::string name = type;
-  for (int number = 2; std::ranges::count(layers, name, &Layer::name) > 0; ++number) name = type + std::to_string(number);
-  document_.change_view("Add " + qt(name), [&](View& view) { view.layers.push_back(make_layer(*controller_.status().scene->type, name, type)); });
+  for (int number = 2; std::ranges::count(layers, name, &Layer::name) > 0; ++number)
+    name = type + std::to_string(number);
+  document_.change_view("Add " + qt(name), [&](View& view) {
+    view.layers.push_back(make_layer(*controller_.status().scene->type, name, type));
+  });
   refresh();
   list_->setCurrentRow(list_->count() - 1);
 }
 
 void LayersPanel::remove() {
   if (const Layer* layer = selected()) {
-    document_.change_view("Remove " + qt(layer->name), [&](View& view) { view.layers.erase(view.layers.begin() + list_->currentRow()); });
+    document_.change_view("Remove " + qt(layer->name),
+                          [&](View& view) { view.layers.erase(view.layers.begin() + list_->currentRow()); });
     refresh();
   }
 }
@@ -113,7 +118,8 @@ void LayersPanel::refresh() {
   const Layer* layer = selected();
   if (form_->widget() != nullptr) form_->widget()->setVisible(layer != nullptr);
   if (layer == nullptr) return;
-  if (std::exchange(shown_schema_, &layer->settings.schema()) != &layer->settings.schema()) form_->build(layer->settings);
+  if (std::exchange(shown_schema_, &layer->settings.schema()) != &layer->settings.schema())
+    form_->build(layer->settings);
   form_->display(layer->settings);
 }
 

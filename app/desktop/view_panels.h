@@ -22,7 +22,7 @@ class ViewPanel : public Panel {
 
 class LayersPanel : public Panel {
  public:
-  // `automatic_range` gives the range that a layer's colours have on screen, for locking it there.
+  // `shown_range` gives the range that a layer's colours have on screen, for locking it there.
   using RangeOf = std::function<std::optional<std::pair<double, double>>(const Layer&)>;
   LayersPanel(Controller& controller, Document& document, RangeOf shown_range);
 

@@ -19,7 +19,8 @@ int button_number(Qt::MouseButton button) {
 
 }  // namespace
 
-Viewport::Viewport(Controller& controller, OnChange on_change) : controller_(controller), on_change_(std::move(on_change)) {
+Viewport::Viewport(Controller& controller, OnChange on_change)
+    : controller_(controller), on_change_(std::move(on_change)) {
   setObjectName("viewport");
   setAccessibleName("3D view");
   setMouseTracking(true);
@@ -63,7 +64,8 @@ glm::ivec2 Viewport::pixels() const {
 }
 
 void Viewport::tick() {
-  if (isVisible() && !isValid()) fail("drawing needs OpenGL 4.5. Update the graphics driver, or set LIBGL_ALWAYS_SOFTWARE=1");
+  if (isVisible() && !isValid())
+    fail("drawing needs OpenGL 4.5. Update the graphics driver, or set LIBGL_ALWAYS_SOFTWARE=1");
   if (std::exchange(was_playing_, controller_.status().playing) != controller_.status().playing) frames_owed_ = 1;
   if (picture_ && (frames_owed_ > 0 || picture_->is_stale())) update();
 }
@@ -84,7 +86,9 @@ void Viewport::paintGL() {
 }
 
 void Viewport::fit_view() {
-  if (picture_) fit(controller_.view().settings, picture_->frame().bounds, static_cast<float>(width()) / static_cast<float>(height()));
+  if (picture_)
+    fit(controller_.view().settings, picture_->frame().bounds,
+        static_cast<float>(width()) / static_cast<float>(height()));
 }
 
 Picture Viewport::photograph(glm::ivec2 size) {
@@ -97,7 +101,8 @@ void Viewport::mousePressEvent(QMouseEvent* event) {
   if (!picture_) return;
   mouseMoveEvent(event);
   overlay_->press_mouse(button_number(event->button()), true);
-  if (!overlay_->wants_mouse()) return drag_.press(button_number(event->button()), event->modifiers().testFlag(Qt::ShiftModifier));
+  if (!overlay_->wants_mouse())
+    return drag_.press(button_number(event->button()), event->modifiers().testFlag(Qt::ShiftModifier));
   // ImGui must see the press where it happened, before the pointer moves on.
   repaint();
 }
@@ -120,7 +125,9 @@ void Viewport::mouseMoveEvent(QMouseEvent* event) {
   if (was_over_controls || overlay_->wants_mouse() || event->buttons() != Qt::NoButton) frames_owed_ = kFramesToSettle;
 }
 
-void Viewport::wheelEvent(QWheelEvent* event) { CameraDrag::turn_wheel(controller_.view().settings, event->angleDelta().y() / 120.0); }
+void Viewport::wheelEvent(QWheelEvent* event) {
+  CameraDrag::turn_wheel(controller_.view().settings, event->angleDelta().y() / 120.0);
+}
 
 void Viewport::leaveEvent(QEvent* /*event*/) {
   if (overlay_) overlay_->move_mouse(glm::vec2(-1e6F));

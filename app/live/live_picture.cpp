@@ -21,7 +21,9 @@ LivePicture::~LivePicture() {
   if (filling_.valid()) filling_.wait();
 }
 
-bool LivePicture::fill_has_ended() const { return filling_.valid() && filling_.wait_for(0s) == std::future_status::ready; }
+bool LivePicture::fill_has_ended() const {
+  return filling_.valid() && filling_.wait_for(0s) == std::future_status::ready;
+}
 
 bool LivePicture::needs_data() const {
   return !filling_.valid() && controller_.has_scene() &&
@@ -34,7 +36,8 @@ bool LivePicture::is_settled() const {
 }
 
 bool LivePicture::is_stale() const {
-  return fill_has_ended() || needs_data() || controller_.view() != drawn_view_ || (samples_ < wanted_samples() && is_settled());
+  return fill_has_ended() || needs_data() || controller_.view() != drawn_view_ ||
+         (samples_ < wanted_samples() && is_settled());
 }
 
 void LivePicture::trade_sets() {
@@ -58,13 +61,14 @@ void LivePicture::redraw(glm::ivec2 size, bool camera_moved) {
     samples_ = 1;
     return;
   }
-  // In software a draft gets the pixels that can be drawn in a tenth of a second, and a moving camera half as many.
-  constexpr float kDraftSeconds = 0.1F;
-  const float wanted = std::min(draft_pixels_ / static_cast<float>(size.x * size.y), 1.0F) * (camera_moved ? 0.5F : 1.0F);
+  // In software a draft gets the pixels that can be drawn in 70 ms, and a moving camera half as many.
+  constexpr float kDraftSeconds = 0.07F;
+  const float wanted =
+      std::min(draft_pixels_ / static_cast<float>(size.x * size.y), 1.0F) * (camera_moved ? 0.5F : 1.0F);
   const float scale = std::clamp(std::round(std::sqrt(wanted) * 8) / 8, 0.25F, 1.0F);
   drawn_size_ = glm::max(glm::ivec2(glm::vec2(size) * scale), 1);
   const double seconds = seconds_taken([&] {
-    renderer_.draw(frame(), drawn_view_, drawn_size_, 0, {.coarseness = 2.5F, .volume_divisor = 3});
+    renderer_.draw(frame(), drawn_view_, drawn_size_, 0, {.coarseness = 2.5F, .volume_divisor = 3, .thinning = 4});
     glFinish();
   });
   const float affordable = static_cast<float>(drawn_size_.x * drawn_size_.y / seconds) * kDraftSeconds;

@@ -44,12 +44,15 @@ void draw_legend(const Pen& pen, const Legend& legend, glm::vec2 top_right) {
     const ImU32 left = packed(colours[i * (ColourMap::kEntries - 1) / kBands]);
     const ImU32 right = packed(colours[(i + 1) * (ColourMap::kEntries - 1) / kBands]);
     const float from = width * static_cast<float>(i) / kBands;
-    pen.list.AddRectFilledMultiColor(im(bar + glm::vec2(from, 0)), im(bar + glm::vec2(from + width / kBands, 0.65F * pen.em)),
-                                     left, right, right, left);
+    pen.list.AddRectFilledMultiColor(im(bar + glm::vec2(from, 0)),
+                                     im(bar + glm::vec2(from + width / kBands, 0.65F * pen.em)), left, right, right,
+                                     left);
   }
-  pen.text({bar.x, top_right.y}, legend.unit.empty() ? legend.title : fmt::format("{} ({})", legend.title, legend.unit));
+  pen.text({bar.x, top_right.y},
+           legend.unit.empty() ? legend.title : fmt::format("{} ({})", legend.title, legend.unit));
   for (const float t : {0.0F, 0.5F, 1.0F}) {
-    pen.text(bar + glm::vec2(t * width, 0.8F * pen.em), format_number(glm::mix(legend.range.x, legend.range.y, t), 3), t, 0.8F);
+    pen.text(bar + glm::vec2(t * width, 0.8F * pen.em), format_number(glm::mix(legend.range.x, legend.range.y, t), 3),
+             t, 0.8F);
   }
 }
 
@@ -60,7 +63,8 @@ void draw_axes(const Pen& pen, const Camera& camera) {
     const glm::vec2 arm = glm::vec2(camera.right[axis], -camera.up[axis]) * (2 * pen.em);
     if (glm::length(arm) < 0.3F * pen.em) continue;
     pen.list.AddLine(im(origin), im(origin + arm), packed(colours[axis]), pen.em / 8);
-    pen.text(origin + arm + glm::normalize(arm) * (0.6F * pen.em) - glm::vec2(0, 0.55F * pen.em), std::string(1, "xyz"[axis]), 0.5F);
+    pen.text(origin + arm + glm::normalize(arm) * (0.6F * pen.em) - glm::vec2(0, 0.55F * pen.em),
+             std::string(1, "xyz"[axis]), 0.5F);
   }
 }
 

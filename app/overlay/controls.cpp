@@ -104,7 +104,8 @@ void pinned_controls(const Settings& settings, const std::vector<std::string>& k
   if (keys.empty()) return;
   const float em = ImGui::GetFontSize();
   ImGui::SetNextWindowPos({ImGui::GetIO().DisplaySize.x - 0.7F * em, 0.7F * em}, ImGuiCond_Always, {1, 0});
-  ImGui::Begin("Pinned", nullptr, ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoMove);
+  ImGui::Begin("Pinned", nullptr,
+               ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoMove);
   ImGui::PushItemWidth(10 * em);
   for (const std::string& key : keys) {
     if (!settings.schema().has(key) || !settings.is_active(settings.schema()[key])) continue;

@@ -36,7 +36,8 @@ ImGuiStyle style_at(float scale) {
   style.Colors[ImGuiCol_WindowBg] = {0.09F, 0.11F, 0.16F, 0.85F};
   style.Colors[ImGuiCol_FrameBg] = {0.19F, 0.23F, 0.31F, 0.8F};
   style.Colors[ImGuiCol_Header] = {0.19F, 0.25F, 0.36F, 0.9F};
-  style.Colors[ImGuiCol_SliderGrab] = {0.26F, 0.52F, 0.86F, 0.9F};
+  style.Colors[ImGuiCol_SliderGrab] = {0.26F, 0.52F, 0.86F, 0.6F};
+  style.GrabMinSize = 7;
   style.ScaleAllSizes(scale);
   return style;
 }

@@ -19,7 +19,8 @@ void Overlay::turn_wheel(float notches) { context_->IO.MouseWheel += notches; }
 
 // A click that is over before the next frame still counts for that frame.
 void Overlay::feed_buttons() {
-  for (std::size_t i = 0; i < held_.size(); ++i) context_->IO.MouseDown[i] = std::exchange(pressed_[i], false) || held_[i];
+  for (std::size_t i = 0; i < held_.size(); ++i)
+    context_->IO.MouseDown[i] = std::exchange(pressed_[i], false) || held_[i];
 }
 
 // ImGui's own flag is a frame old, which on a slow renderer would hand a slider's drag to the camera.

@@ -40,7 +40,8 @@ glm::ivec2 parse_picture_size(std::string_view text) {
   const std::size_t cross = lower.find('x');
   const auto side = [&](std::string_view digits) {
     const double pixels = parse_number(trimmed(digits)).value_or(0);
-    if (cross == std::string::npos || pixels != std::floor(pixels) || pixels < kSmallestPicture || pixels > kLargestPicture) {
+    if (cross == std::string::npos || pixels != std::floor(pixels) || pixels < kSmallestPicture ||
+        pixels > kLargestPicture) {
       throw InputError(fmt::format("the size {} is not valid. Use WIDTHxHEIGHT, such as 1920x1080, each from {} to {}",
                                    quote(text), kSmallestPicture, kLargestPicture));
     }

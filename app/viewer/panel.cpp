@@ -19,12 +19,20 @@ void draw_playback(Controller& controller) {
     }
     ImGui::EndCombo();
   }
-  if (ImGui::Button(status.playing ? "Pause###play" : "Play###play", {4 * ImGui::GetFontSize(), 0})) controller.toggle_play();
+  if (ImGui::Button(status.playing ? "Pause###play" : "Play###play", {4 * ImGui::GetFontSize(), 0}))
+    controller.toggle_play();
   ImGui::SameLine();
   if (ImGui::Button("Step")) controller.track(controller.session().step());
   ImGui::SameLine();
   if (ImGui::Button("Restart")) controller.restart();
-  static const Parameter speed{"speed", "Playback", 1.0, 0, 100, "×", Applies::Live, Scale::Logarithmic,
+  static const Parameter speed{"speed",
+                               "Playback",
+                               1.0,
+                               0,
+                               100,
+                               "×",
+                               Applies::Live,
+                               Scale::Logarithmic,
                                "A multiple of the scene's pace. At 0 it runs as fast as it can."};
   if (const auto value = parameter_control(speed, controller.speed())) controller.set_speed(std::get<double>(*value));
 }
@@ -43,8 +51,8 @@ void draw_numbers(const SessionStatus& status, const View& view) {
     for (const SeriesRow& row : series) {
       if (std::isfinite(row.metrics[i])) points.push_back(static_cast<float>(row.metrics[i]));
     }
-    ImGui::PlotLines(metrics[i].label.c_str(), points.data(), static_cast<int>(points.size()), 0, value.c_str(), FLT_MAX,
-                     FLT_MAX, {0, 4 * ImGui::GetFontSize()});
+    ImGui::PlotLines(metrics[i].label.c_str(), points.data(), static_cast<int>(points.size()), 0, value.c_str(),
+                     FLT_MAX, FLT_MAX, {0, 4 * ImGui::GetFontSize()});
   }
   ImGui::Separator();
   for (const Derived& row : status.derived) ImGui::LabelText(row.label.c_str(), "%s", row.value.c_str());
@@ -54,7 +62,8 @@ void draw_numbers(const SessionStatus& status, const View& view) {
 void draw_view(View& view) {
   for (Layer& layer : view.layers) {
     if (!ImGui::TreeNode(layer.name.c_str(), "%s (%s)", layer.name.c_str(), layer.type.c_str())) continue;
-    settings_controls(layer.settings, [&](const std::string& key, const Value& value) { layer.settings.set(key, value); });
+    settings_controls(layer.settings,
+                      [&](const std::string& key, const Value& value) { layer.settings.set(key, value); });
     ImGui::TreePop();
   }
   settings_controls(view.settings, [&](const std::string& key, const Value& value) { view.settings.set(key, value); });

@@ -25,7 +25,8 @@ Window open_window() {
   glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
   glfwWindowHint(GLFW_SCALE_TO_MONITOR, GLFW_TRUE);
   Window window(glfwCreateWindow(1280, 760, "Dynascope", nullptr, nullptr), [](GLFWwindow*) { glfwTerminate(); });
-  if (!window) throw ResourceError("a window needs OpenGL 4.5. Update the graphics driver, or set LIBGL_ALWAYS_SOFTWARE=1");
+  if (!window)
+    throw ResourceError("a window needs OpenGL 4.5. Update the graphics driver, or set LIBGL_ALWAYS_SOFTWARE=1");
   glfwMakeContextCurrent(window.get());
   glfwSwapInterval(1);
   return window;
@@ -110,7 +111,8 @@ class Viewer {
     Settings& view = controller_.view().settings;
     const bool looks = key >= GLFW_KEY_X && key <= GLFW_KEY_Z;
     if (looks) look_along(view, key - GLFW_KEY_X);
-    if (looks || key == GLFW_KEY_F) fit(view, picture_.frame().bounds, static_cast<float>(size().x) / static_cast<float>(size().y));
+    if (looks || key == GLFW_KEY_F)
+      fit(view, picture_.frame().bounds, static_cast<float>(size().x) / static_cast<float>(size().y));
     if (key == GLFW_KEY_SPACE) controller_.toggle_play();
     if (key == GLFW_KEY_PERIOD) controller_.track(controller_.session().step());
     if (key == GLFW_KEY_R) controller_.restart();

@@ -22,8 +22,9 @@ Continuum::Continuum(Tissue& tissue, int clusters)
 
 DensitySurvey Continuum::survey(const Coefficients& coefficients) const {
   const Grid& grid = tissue_.grid;
-  return reduce_cells(tissue_.executor, grid.cells,
-                      SurveyDensity{grid, fields(), StepLaw(coefficients, grid.spacing, 0), tissue_.tumours.near_edge()});
+  return reduce_cells(
+      tissue_.executor, grid.cells,
+      SurveyDensity{grid, fields(), StepLaw(coefficients, grid.spacing, 0), tissue_.tumours.near_edge()});
 }
 
 double Continuum::stable_step(const Coefficients& coefficients, const DensitySurvey& survey) const {

@@ -10,13 +10,13 @@
 namespace dynascope::angiogenesis {
 
 struct Coefficients {
-  float motility = 0.00035F;           // D
-  float chemotaxis = 0.38F;            // chi0
-  float saturation = 0.6F;             // alpha
-  float haptotaxis = 0.34F;            // rho
+  float motility = 0.00035F;             // D
+  float chemotaxis = 0.38F;              // chi0
+  float saturation = 0.6F;               // alpha
+  float haptotaxis = 0.34F;              // rho
   float fibronectin_production = 0.05F;  // beta
-  float fibronectin_uptake = 0.1F;     // gamma
-  float growth_factor_uptake = 0.1F;   // eta
+  float fibronectin_uptake = 0.1F;       // gamma
+  float growth_factor_uptake = 0.1F;     // eta
 };
 
 struct Grid {

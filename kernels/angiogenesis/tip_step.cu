@@ -32,8 +32,8 @@ __device__ void finish_phase() {
 }
 
 // A step is a few microseconds of work, less than three launches would cost, so many steps share one launch.
-__global__ void __launch_bounds__(kBlock)
-    step_tips(const __grid_constant__ TipStep step, Counts counts, Index steps, Counts* block_totals, TipProgress* out) {
+__global__ void __launch_bounds__(kBlock) step_tips(const __grid_constant__ TipStep step, Counts counts, Index steps,
+                                                    Counts* block_totals, TipProgress* out) {
   __shared__ int earlier_blocks[3];
   Index done = 0;
   for (; done < steps && step.has_room(counts); ++done) {

@@ -78,7 +78,7 @@ struct Plan {
   }
 };
 
-// The chance of branching at a trial, after McDougall, Anderson, Chaplain and Sherratt.
+// The chance of branching at a trial, as in the later papers of the model's authors.
 HOST_DEVICE float branching_chance(float growth_factor) {
   if (growth_factor <= 0.3F) return 0;
   if (growth_factor <= 0.5F) return 0.2F;
@@ -132,7 +132,9 @@ struct TipStep {
     return total;
   }
 
-  [[nodiscard]] HOST_DEVICE bool is_due(float elapsed, float period) const { return elapsed + 1.5F * law.step >= period; }
+  [[nodiscard]] HOST_DEVICE bool is_due(float elapsed, float period) const {
+    return elapsed + 1.5F * law.step >= period;
+  }
   [[nodiscard]] HOST_DEVICE bool divides(const Sprout& tip, Index step) const {
     return rules.proliferation && clock.time_at(step) >= rules.proliferation_start &&
            is_due(tip.since_division, rules.division_time);

@@ -44,7 +44,9 @@ struct MarkNodes {
   Int3 cells;
   const Node* nodes;
   std::uint32_t* occupant;
-  HOST_DEVICE void operator()(Index i) const { occupant[cell_index(cells, nodes[i].at)] = static_cast<std::uint32_t>(i); }
+  HOST_DEVICE void operator()(Index i) const {
+    occupant[cell_index(cells, nodes[i].at)] = static_cast<std::uint32_t>(i);
+  }
 };
 
 // Counts, at each node, the sprouts that it supplies.

@@ -12,7 +12,9 @@ struct Samples {
   const float* values = nullptr;
   int components = 1;
 
-  [[nodiscard]] HOST_DEVICE Float3 vector(Index i) const { return {values[3 * i], values[3 * i + 1], values[3 * i + 2]}; }
+  [[nodiscard]] HOST_DEVICE Float3 vector(Index i) const {
+    return {values[3 * i], values[3 * i + 1], values[3 * i + 2]};
+  }
   // Of a vector, its length.
   [[nodiscard]] HOST_DEVICE float scalar(Index i) const { return components == 1 ? values[i] : length(vector(i)); }
 };

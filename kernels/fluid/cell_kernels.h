@@ -108,6 +108,7 @@ struct WriteRotation {
   const Float3* velocity;
   Int3 cells;
   Faces faces;
+  Voxels voxels;
   float per_cell;  // 1 / spacing
   Float3* vorticity;
   float* q_criterion;
@@ -128,6 +129,8 @@ struct WriteRotation {
     const Float3 dz = slope(p, i, 2);
     if (vorticity != nullptr) {
       vorticity[i] = {dy.z - dz.y, dz.x - dx.z, dx.y - dy.x};
+    } else if (voxels.touches_body(p)) {
+      q_criterion[i] = 0;  // its value on a no-slip wall; a difference across the wall would show the grid's steps
     } else {
       q_criterion[i] = -0.5F * (dx.x * dx.x + dy.y * dy.y + dz.z * dz.z) - (dy.x * dx.y + dz.x * dx.z + dz.y * dy.z);
     }

@@ -152,7 +152,7 @@ HOST_DEVICE void regularise(Real (&f)[kDirections], const Moments<Real>& m, cons
   const Real kept = 1.0F - eddy_rate(before, collision);
   const Real mean = (before.xx + before.yy + before.zz) * (1.0F / 3);
   const Tensor<Real> stress{kept * (before.xx - mean), kept * (before.yy - mean), kept * (before.zz - mean),
-                            kept * before.xy, kept * before.xz, kept * before.yz};
+                            kept * before.xy,          kept * before.xz,          kept * before.yz};
   const Real pressure = m.density * (1.0F / 3);
   const PlaneMoments<Real> xy(m.x, m.y, pressure, stress.xx, stress.yy, stress.xy);
   const PlaneMoments<Real> xz(m.x, m.z, pressure, stress.xx, stress.zz, stress.xz);

@@ -18,7 +18,7 @@ enum class Boundary : std::uint8_t {
   Periodic,
   Wall,
   Moving,  // along +x at the wind speed: a lid, a rolling road, or on the upstream face an inlet
-  Open,  // to the undisturbed wind
+  Open,    // to the undisturbed wind
   Outlet,  // only on the downstream face
   Body,
   Solid,  // the cell itself is inside the body
@@ -88,7 +88,8 @@ struct ApplyCuts {
   [[nodiscard]] HOST_DEVICE float from_outlet(Int3 p, int direction) const {
     constexpr float kSlowness = 1.7320508F;  // 1 / speed of sound
     const Int3 cells = populations.cells;
-    const float mean = static_cast<float>(outlet_flow->units) / (ExactSum::kUnit * static_cast<float>(cells.y * cells.z));
+    const float mean =
+        static_cast<float>(outlet_flow->units) / (ExactSum::kUnit * static_cast<float>(cells.y * cells.z));
     return equilibrium(direction, (mean - wind) * kSlowness, outlet_velocities[p.z * cells.y + p.y]);
   }
 

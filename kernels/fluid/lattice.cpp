@@ -13,7 +13,8 @@ namespace {
 
 // Padding keeps the nineteen arrays out of each other's cache sets and memory channels. The sizes are measured.
 Index plane_size(const Executor& executor, Int3 cells) {
-  if (cell_count(cells) >= Index{1} << 32U) throw TooLargeError("a lattice holds under 2^32 cells. Lower the resolution");
+  if (cell_count(cells) >= Index{1} << 32U)
+    throw TooLargeError("a lattice holds under 2^32 cells. Lower the resolution");
   const Index whole_pages = (cell_count(cells) + 1023) / 1024 * 1024;
   if (!executor.on_gpu()) return whole_pages + 48;
   return whole_pages + (whole_pages >= Index{1} << 23U ? 70016 : 0);
@@ -137,11 +138,13 @@ void Lattice::write_pressure(float* out, float scale) const {
 void Lattice::write_solid(float* out) const { for_each_cell(executor_, cells(), WriteSolid{obstacle_.voxels(), out}); }
 
 void Lattice::write_vorticity(const Float3* velocity, float spacing, Float3* out) const {
-  for_each_cell(executor_, cells(), WriteRotation{velocity, cells(), faces_, 1 / spacing, out, nullptr});
+  for_each_cell(executor_, cells(),
+                WriteRotation{velocity, cells(), faces_, obstacle_.voxels(), 1 / spacing, out, nullptr});
 }
 
 void Lattice::write_q_criterion(const Float3* velocity, float spacing, float* out) const {
-  for_each_cell(executor_, cells(), WriteRotation{velocity, cells(), faces_, 1 / spacing, nullptr, out});
+  for_each_cell(executor_, cells(),
+                WriteRotation{velocity, cells(), faces_, obstacle_.voxels(), 1 / spacing, nullptr, out});
 }
 
 }  // namespace dynascope::fluid

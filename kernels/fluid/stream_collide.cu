@@ -6,9 +6,10 @@ namespace {
 
 constexpr int kWidestBlock = 512;
 
-// One cell per thread. No register cap: on an H100, capping at 64 spills and costs 4%.
+// One cell per thread. No register cap: on an H100, capping at 64 costs 4%.
 template <Scheme Terms, Layout From>
-__global__ void __launch_bounds__(kWidestBlock, 1) step_cells(const Populations populations, const Collision collision) {
+__global__ void __launch_bounds__(kWidestBlock, 1)
+    step_cells(const Populations populations, const Collision collision) {
   // Alternate steps sweep in opposite directions, so each starts on what the last one left in the L2 cache.
   constexpr bool kBackwards = From == Layout::Departing;
   const Int3 cells = populations.cells;

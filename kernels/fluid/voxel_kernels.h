@@ -28,6 +28,14 @@ struct Voxels {
   }
   [[nodiscard]] HOST_DEVICE bool solid(Int3 p) const { return (at(p) & kReached) == 0; }
   static HOST_DEVICE std::uint32_t edge_bit(int edge) { return 1U << static_cast<unsigned>(edge); }
+
+  [[nodiscard]] HOST_DEVICE bool touches_body(Int3 p) const {
+    if (!contains(cells, p - corner)) return false;
+    bool touches = at(p) != kReached;
+    UNROLL
+    for (int edge = 0; edge < kEdges; ++edge) touches = touches || (at(p - edge_vector(edge)) & edge_bit(edge)) != 0;
+    return touches;
+  }
 };
 
 // A triangle, and the columns of cells that may touch it: they run along the axis nearest to its normal, in tiles.
@@ -52,7 +60,9 @@ struct SnappedTriangle {
     static_assert(kSubcells == 1 << 8);
   }
 
-  [[nodiscard]] HOST_DEVICE int tiles_along(int k) const { return high[k] < low[k] ? 0 : (high[k] - low[k]) / kTile + 1; }
+  [[nodiscard]] HOST_DEVICE int tiles_along(int k) const {
+    return high[k] < low[k] ? 0 : (high[k] - low[k]) / kTile + 1;
+  }
   [[nodiscard]] HOST_DEVICE int tiles() const {
     return normal[axis] == 0 ? 0 : tiles_along((axis + 1) % 3) * tiles_along((axis + 2) % 3);
   }
@@ -85,8 +95,8 @@ struct MarkCutEdges {
 
   HOST_DEVICE void mark_column(const SnappedTriangle& t, Int3 p) const {
     p[t.axis] = 0;
-    const auto crossing = static_cast<int>(dot(t.normal, t.a - p.as<std::int64_t>() * kSubcells) /
-                                           (t.normal[t.axis] * kSubcells));
+    const auto crossing =
+        static_cast<int>(dot(t.normal, t.a - p.as<std::int64_t>() * kSubcells) / (t.normal[t.axis] * kSubcells));
     // An edge that meets the plane starts within two cells of it along this axis; one more covers the rounding.
     for (int k = greater(crossing - 3, t.low[t.axis]); k <= lesser(crossing + 3, t.high[t.axis]); ++k) {
       p[t.axis] = k;
@@ -135,7 +145,8 @@ struct SpreadAir {
         std::uint32_t& word = voxels.words[cell_index(voxels.cells, p)];
         const Int3 centre = (p + voxels.corner) * kSubcells;
         const bool outside = !contains(body_high - body_low, centre - body_low);
-        const bool open = (previous & Voxels::kReached) != 0 && ((way > 0 ? previous : word) & Voxels::edge_bit(axis)) == 0;
+        const bool open =
+            (previous & Voxels::kReached) != 0 && ((way > 0 ? previous : word) & Voxels::edge_bit(axis)) == 0;
         if ((word & Voxels::kReached) == 0 && (outside || open)) {
           word |= Voxels::kReached;
           ++result.changed;
@@ -161,7 +172,8 @@ struct ListCuts {
     Boundary first = faces.crossed(cells, beyond);
     Boundary second = faces.crossed(cells, q - edge_vector(edge));
     if (voxels.solid(p) && voxels.solid(q) && first == Boundary::Periodic) return 0;
-    if (first == Boundary::Periodic && (voxels.solid(p) || voxels.solid(q) || (voxels.at(p) & Voxels::edge_bit(edge)) != 0)) {
+    if (first == Boundary::Periodic &&
+        (voxels.solid(p) || voxels.solid(q) || (voxels.at(p) & Voxels::edge_bit(edge)) != 0)) {
       first = second = Boundary::Body;
     }
     if (voxels.solid(p)) first = Boundary::Solid;

@@ -5,6 +5,7 @@ layout(binding = 1) uniform sampler3D field;
 uniform Grid grid;
 uniform int halves;
 uniform int steps;
+uniform int thinning;  // strides per capsule
 uniform float stride;
 uniform float radius;
 uniform float slowest;
@@ -27,13 +28,14 @@ void main() {
   vec4 here = flow(p);
   bool alive = true;
   for (int k = 0; k < steps; ++k) {
-    vec3 direction = heading(flow(p + 0.5 * moves * heading(here)));
-    vec3 next = p + moves * direction;
-    vec4 there = flow(next);
-    alive = alive && here.w > slowest && dot(direction, heading(there)) > 0.0 &&
-            all(lessThanEqual(abs(next), camera.half_domain));
-    capsules[i * steps + k] = Capsule(vec4(p, alive ? radius : 0.0), vec4(next, radius), vec4(here.w, there.w, 0.0, 0.0));
-    p = next;
-    here = there;
+    vec4 from = vec4(p, here.w);
+    for (int part = 0; part < thinning; ++part) {
+      vec3 direction = heading(flow(p + 0.5 * moves * heading(here)));
+      p += moves * direction;
+      here = flow(p);
+      alive = alive && here.w > slowest && dot(direction, heading(here)) > 0.0 &&
+              all(lessThanEqual(abs(p), camera.half_domain));
+    }
+    capsules[i * steps + k] = Capsule(vec4(from.xyz, alive ? radius : 0.0), vec4(p, radius), vec4(from.w, here.w, 0.0, 0.0));
   }
 }

@@ -5,7 +5,9 @@ layout(std430, binding = 1) readonly buffer Balls { vec4 balls[]; };
 layout(std430, binding = 2) readonly buffer Parents { int parents[]; };
 layout(std430, binding = 3) readonly buffer Ends { ivec2 ends[]; };
 layout(std430, binding = 4) readonly buffer Values { float values[]; };
+layout(std430, binding = 5) buffer Counter { uint kept; };
 uniform int count;
+uniform int thinning;
 uniform vec3 origin;
 uniform float scale;
 uniform float thickness;
@@ -25,9 +27,17 @@ vec4 smoothed(int node) {
   return vec4(origin + sum.xyz, sum.w * thickness);
 }
 
+// A draft keeps one node in `thinning`, picked by a hash, and joins each to its nearest kept ancestor.
+bool is_kept(int node) { return parents[node] < 0 || (uint(node) * 2654435761u >> 16) % uint(thinning) == 0u; }
+
 void main() {
   int i = int(gl_GlobalInvocationID.x);
   if (i >= count) return;
   ivec2 segment = ends[i];
+  if (thinning > 1) {
+    if (!is_kept(segment.y)) return;
+    while (!is_kept(segment.x)) segment.x = parents[segment.x];
+    i = int(atomicAdd(kept, 1u));
+  }
   capsules[i] = Capsule(smoothed(segment.x), smoothed(segment.y), vec4(values[segment.x], values[segment.y], 0.0, 0.0));
 }

@@ -28,8 +28,12 @@ Grid grid_of(const Settings& settings) {
 }
 
 Coefficients coefficients_of(const Settings& s) {
-  return {s.single("motility"),           s.single("chemotaxis"),          s.single("saturation"),
-          s.single("haptotaxis"),         s.single("fibronectin_production"), s.single("fibronectin_uptake"),
+  return {s.single("motility"),
+          s.single("chemotaxis"),
+          s.single("saturation"),
+          s.single("haptotaxis"),
+          s.single("fibronectin_production"),
+          s.single("fibronectin_uptake"),
           s.single("growth_factor_uptake")};
 }
 
@@ -91,10 +95,11 @@ class Angiogenesis : public Simulation {
 
   [[nodiscard]] std::vector<Derived> derived() const final {
     const Int3 cells = tissue_.grid.cells;
-    return {{"Grid", fmt::format("{} × {} × {}", cells.x, cells.y, cells.z)},
-            {"Spacing", format_number(spacing()) + " µm"},
-            {"Stable step", format_number(clock_.time_step) + " days"},
-            {"Motility", format_number(settings_.number("motility") * kTissueSize * kTissueSize / kTimeUnit) + " µm²/day"}};
+    return {
+        {"Grid", fmt::format("{} × {} × {}", cells.x, cells.y, cells.z)},
+        {"Spacing", format_number(spacing()) + " µm"},
+        {"Stable step", format_number(clock_.time_step) + " days"},
+        {"Motility", format_number(settings_.number("motility") * kTissueSize * kTissueSize / kTimeUnit) + " µm²/day"}};
   }
 
   [[nodiscard]] Box bounds() const final { return {{}, {kTissueSize, kTissueSize, is_flat() ? 0 : kTissueSize}}; }
@@ -141,17 +146,27 @@ class ContinuumForm : public Angiogenesis {
     const DensitySurvey now = continuum_.survey(coefficients_of(settings_));
     const double total = now.total.value();
     const double arrival = arrival_given(now.arrived.value() / total);
-    return {now.depth.value() / total, kUndefined, kUndefined, kUndefined, kUndefined, arrival >= 0 ? arrival : kUndefined,
-            now.arrived.value() / total, total / static_cast<double>(cell_count(tissue_.grid.cells))};
+    return {now.depth.value() / total,
+            kUndefined,
+            kUndefined,
+            kUndefined,
+            kUndefined,
+            arrival >= 0 ? arrival : kUndefined,
+            now.arrived.value() / total,
+            total / static_cast<double>(cell_count(tissue_.grid.cells))};
   }
 
-  [[nodiscard]] bool offers(const std::string& output) const override { return output != "vessels" && output != "parent_vessels"; }
+  [[nodiscard]] bool offers(const std::string& output) const override {
+    return output != "vessels" && output != "parent_vessels";
+  }
   FieldView field(const std::string& name) override {
     return name == "cell_density" ? view_of(continuum_.density()) : Angiogenesis::field(name);
   }
 
  private:
-  void take_steps(Index steps) override { continuum_.advance(coefficients_of(settings_), clock_.time_step / kTimeUnit, steps); }
+  void take_steps(Index steps) override {
+    continuum_.advance(coefficients_of(settings_), clock_.time_step / kTimeUnit, steps);
+  }
 
   double survey() override {
     const DensitySurvey now = continuum_.survey(coefficients_of(settings_));
@@ -201,11 +216,13 @@ std::vector<Int3> first_sprouts(const Setup& setup, Int3 cells) {
 class HybridForm : public Angiogenesis {
  public:
   HybridForm(Executor& executor, const Setup& setup)
-      : Angiogenesis(executor, setup.settings), vessels_(tissue_, first_sprouts(setup, tissue_.grid.cells), setup.seed) {
+      : Angiogenesis(executor, setup.settings),
+        vessels_(tissue_, first_sprouts(setup, tissue_.grid.cells), setup.seed) {
     const std::vector<int> heights = vessel_heights(settings_, tissue_.grid.cells);
     const double radius = std::min(30.0, kTissueSize / 5 / static_cast<double>(heights.size()));
     auto parents = std::make_shared<Mesh>();
-    for (const int z : heights) parents->add_cylinder({0, kTissueSize / 2, z * spacing()}, {0, kTissueSize / 2, 0}, radius);
+    for (const int z : heights)
+      parents->add_cylinder({0, kTissueSize / 2, z * spacing()}, {0, kTissueSize / 2, 0}, radius);
     parents->weld();
     parent_vessels_ = parents;
     choose_time_step();
@@ -219,7 +236,8 @@ class HybridForm : public Angiogenesis {
   std::vector<double> metrics() override {
     const TipSurvey tips = vessels_.survey(coefficients_of(settings_));
     const Counts counts = vessels_.counts();
-    // The model's n is 1 at a live tip. A tip that has reached a tumour stays counted there; one that has fused does not.
+    // The model's n is 1 at a live tip. A tip that has reached a tumour stays counted there; one that has fused does
+    // not.
     const int counted = tips.growing + tips.arrived;
     return {counted > 0 ? static_cast<double>(tips.depth) * spacing() / kTissueSize / counted : kUndefined,
             static_cast<double>(tips.growing),
@@ -237,16 +255,25 @@ class HybridForm : public Angiogenesis {
   }
 
   NetworkView network(const std::string& /*name*/) override {
-    const NodeArrays nodes = vessels_.describe(kTissueSize, kTimeUnit, model_time(clock_.time()), settings_.single("tip_radius"));
-    return {{}, vessels_.counts().nodes, vessels_.counts().segments, nodes.balls, nodes.parent, vessels_.segments().data(),
+    const NodeArrays nodes =
+        vessels_.describe(kTissueSize, kTimeUnit, model_time(clock_.time()), settings_.single("tip_radius"));
+    return {{},
+            vessels_.counts().nodes,
+            vessels_.counts().segments,
+            nodes.balls,
+            nodes.parent,
+            vessels_.segments().data(),
             {nodes.age, nodes.growth_factor, nodes.sprout}};
   }
 
  private:
   void take_steps(Index steps) override {
-    const Rules rules{model_time(settings_.number("branching_age")), settings_.single("branching"),
-                      settings_.flag("anastomosis"), settings_.flag("proliferation"),
-                      model_time(settings_.number("proliferation_start")), model_time(settings_.number("division_time"))};
+    const Rules rules{model_time(settings_.number("branching_age")),
+                      settings_.single("branching"),
+                      settings_.flag("anastomosis"),
+                      settings_.flag("proliferation"),
+                      model_time(settings_.number("proliferation_start")),
+                      model_time(settings_.number("division_time"))};
     const Clock model_clock{clock_.step, clock_.time_step / kTimeUnit, clock_.base_step, clock_.base_time / kTimeUnit};
     vessels_.advance(coefficients_of(settings_), rules, model_clock, steps);
   }
@@ -264,7 +291,8 @@ std::unique_ptr<Simulation> create(Executor& executor, const Setup& setup) {
 
 // The solver's arrays, and a copy of each field on its way to disk.
 double bytes_needed(const Settings& settings) {
-  return static_cast<double>(cell_count(grid_of(settings).cells)) * sizeof(float) * (is_hybrid(settings) ? 3 + 2 : 6 + 3);
+  return static_cast<double>(cell_count(grid_of(settings).cells)) * sizeof(float) *
+         (is_hybrid(settings) ? 3 + 2 : 6 + 3);
 }
 
 }  // namespace
@@ -285,13 +313,15 @@ SimulationType simulation_type() {
                   {"arrival_time", "Arrival time", "days"},
                   {"arrived_fraction", "Arrived fraction"},
                   {"mean_density", "Mean cell density"}},
-      .outputs = {{ScalarField, {"growth_factor", "Growth factor"}},
-                  {ScalarField, {"fibronectin", "Fibronectin"}},
-                  {ScalarField, {"cell_density", "Cell density", "", Magnitude, true}},
-                  {Network, {"vessels", "Vessels"},
-                   {{"age", "Vessel age", "days"}, {"growth_factor", "Growth factor"}, {"sprout", "Sprout", "", Category}}},
-                  {Mesh, {"tumours", "Tumours"}},
-                  {Mesh, {"parent_vessels", "Parent vessels"}}},
+      .outputs =
+          {{ScalarField, {"growth_factor", "Growth factor"}},
+           {ScalarField, {"fibronectin", "Fibronectin"}},
+           {ScalarField, {"cell_density", "Cell density", "", Magnitude, true}},
+           {Network,
+            {"vessels", "Vessels"},
+            {{"age", "Vessel age", "days"}, {"growth_factor", "Growth factor"}, {"sprout", "Sprout", "", Category}}},
+           {Mesh, {"tumours", "Tumours"}},
+           {Mesh, {"parent_vessels", "Parent vessels"}}},
       .size_key = "resolution",
       .bytes_needed = bytes_needed,
       .create = create,

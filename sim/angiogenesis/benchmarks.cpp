@@ -34,7 +34,8 @@ std::vector<Measurement> continuum(Executor& executor) {
 
 // Textbook values and all rules, under which tips stay alive for the whole month. The time includes setting up.
 std::vector<Measurement> month(Executor& executor) {
-  const Scene scene = preset_with(kTextbook, {{"model", "hybrid"}, {"dimensions", Index{3}}, {"resolution", Index{201}}});
+  const Scene scene =
+      preset_with(kTextbook, {{"model", "hybrid"}, {"dimensions", Index{3}}, {"resolution", Index{201}}});
   std::vector<double> times(5);
   Index steps = 0;
   double bytes = 0;
@@ -46,15 +47,23 @@ std::vector<Measurement> month(Executor& executor) {
       bytes = static_cast<double>(executor.allocated_bytes());
     });
   }
-  return {{"time", median(times), "s"}, {"steps", static_cast<double>(steps), ""}, {"memory", bytes / std::pow(201, 3), "bytes/cell"}};
+  return {{"time", median(times), "s"},
+          {"steps", static_cast<double>(steps), ""},
+          {"memory", bytes / std::pow(201, 3), "bytes/cell"}};
 }
 
 // All rules, with a near tumour and quick branching to make up for fusions. The range of live tips is reported.
 std::vector<Measurement> many_tips(Executor& executor) {
   constexpr Index kSteps = 100;
-  Run run(executor, preset_with(kTextbook, {{"model", "hybrid"}, {"dimensions", Index{3}}, {"resolution", Index{512}},
-                                            {"parent_vessels", Index{110}}, {"sprouts", Index{110}}, {"haptotaxis", 0.0},
-{"tumour.position", Double3{1200, 0, 0}}, {"branching_age", 0.05}}));
+  Run run(executor, preset_with(kTextbook, {{"model", "hybrid"},
+                                            {"dimensions", Index{3}},
+                                            {"resolution", Index{512}},
+                                            {"parent_vessels", Index{130}},
+                                            {"sprouts", Index{130}},
+                                            {"haptotaxis", 0.0},
+                                            {"tumour.position", Double3{1200, 0, 0}},
+                                            {"branching_age", 0.05},
+                                            {"branching", 1.5}}));
   run.advance(kSteps);
   std::vector<double> tips = {run.metric("tips")};
   std::vector<double> rates(5);
@@ -64,7 +73,7 @@ std::vector<Measurement> many_tips(Executor& executor) {
   }
   return {{"rate", median(rates), "steps/s"},
           {"fewest live tips", std::ranges::min(tips), ""},
-{"most live tips", std::ranges::max(tips), ""},
+          {"most live tips", std::ranges::max(tips), ""},
           {"memory", static_cast<double>(executor.allocated_bytes()) / std::pow(512, 3), "bytes/cell"}};
 }
 

@@ -38,8 +38,10 @@ struct TableRow {
 
 std::vector<Check> continuum(Executor& executor, const TableRow& row) {
   constexpr std::array kTimes = {1, 2, 3, 5, 10, 20};
-  Run run(executor, preset_with(kTextbook, {{"resolution", Index{256}}, {"tumour.shape", row.shape},
-                                            {"saturation", row.saturation}, {"haptotaxis", row.haptotaxis}}));
+  Run run(executor, preset_with(kTextbook, {{"resolution", Index{256}},
+                                            {"tumour.shape", row.shape},
+                                            {"saturation", row.saturation},
+                                            {"haptotaxis", row.haptotaxis}}));
   std::vector<Check> checks;
   for (std::size_t i = 0; i < row.depths.size(); ++i) {
     run.advance_to(at(kTimes[i]));
@@ -55,7 +57,8 @@ std::vector<Check> continuum(Executor& executor, const TableRow& row) {
 }
 
 std::vector<Check> invariants(Executor& executor, Index dimensions) {
-  Run run(executor, preset_with(kTextbook, {{"dimensions", dimensions}, {"resolution", Index{dimensions == 2 ? 200 : 64}},
+  Run run(executor, preset_with(kTextbook, {{"dimensions", dimensions},
+                                            {"resolution", Index{dimensions == 2 ? 200 : 64}},
                                             {"tumour.shape", "round"}}));
   const double total = run.metric("mean_density");
   double least_density = 0;
@@ -88,8 +91,11 @@ struct Ensemble {
 };
 
 Ensemble ensemble(Executor& executor, Index dimensions, double haptotaxis, bool all_rules, int runs) {
-  Scene scene = preset_with(kTextbook, {{"model", "hybrid"}, {"dimensions", dimensions}, {"resolution", Index{201}},
-                                        {"haptotaxis", haptotaxis}, {"branching", all_rules ? 1.0 : 0.0},
+  Scene scene = preset_with(kTextbook, {{"model", "hybrid"},
+                                        {"dimensions", dimensions},
+                                        {"resolution", Index{201}},
+                                        {"haptotaxis", haptotaxis},
+                                        {"branching", all_rules ? 1.0 : 0.0},
                                         {"anastomosis", all_rules}});
   Ensemble result;
   for (scene.seed = 1; std::cmp_less_equal(scene.seed, runs); ++scene.seed) {
@@ -128,13 +134,14 @@ std::vector<Check> movement(Executor& executor) {
 }
 
 // Counts depend on the order in which tips move, so the reference allows 20%.
-std::vector<Check> all_rules(Executor& executor, Index dimensions, double median_arrival, double branchings, double fusions,
-                             std::array<double, 5> nodes) {
+std::vector<Check> all_rules(Executor& executor, Index dimensions, double median_arrival, double branchings,
+                             double fusions, std::array<double, 5> nodes) {
   const Ensemble runs = ensemble(executor, dimensions, 0, true, 200);
   std::vector<Check> checks = {arrival("median arrival", runs, 0.5, median_arrival),
                                {"branchings", mean(runs.branchings), branchings, 0.2 * branchings},
                                {"fusions", mean(runs.fusions), fusions, 0.2 * fusions}};
-  for (int i = 0; i < 5; ++i) checks.push_back({fmt::format("nodes in fifth {}", i + 1), runs.nodes[i], nodes[i], 0.2 * nodes[i]});
+  for (int i = 0; i < 5; ++i)
+    checks.push_back({fmt::format("nodes in fifth {}", i + 1), runs.nodes[i], nodes[i], 0.2 * nodes[i]});
   return checks;
 }
 
@@ -161,8 +168,10 @@ std::vector<Validation> validations() {
       {"invariants-2d", false, [](Executor& executor) { return invariants(executor, 2); }},
       {"invariants-3d", false, [](Executor& executor) { return invariants(executor, 3); }},
       {"tips-movement", false, movement},
-      {"tips-rules-2d", false, [](Executor& executor) { return all_rules(executor, 2, 2.79, 22, 9, {307, 291, 338, 515, 544}); }},
-      {"tips-rules-3d", true, [](Executor& executor) { return all_rules(executor, 3, 2.86, 30, 4, {424, 376, 457, 810, 1270}); }},
+      {"tips-rules-2d", false,
+       [](Executor& executor) { return all_rules(executor, 2, 2.79, 22, 9, {307, 291, 338, 515, 544}); }},
+      {"tips-rules-3d", true,
+       [](Executor& executor) { return all_rules(executor, 3, 2.86, 30, 4, {424, 376, 457, 810, 1270}); }},
       {"tips-stalling-2d", false, [](Executor& executor) { return stalling(executor, 2, 1); }},
       {"tips-stalling-3d", true, [](Executor& executor) { return stalling(executor, 3, 7); }},
   };

@@ -17,7 +17,8 @@ Box Mesh::bounds() const {
 
 double Mesh::area() const {
   double total = 0;
-  for (const auto& [a, b, c] : triangles) total += length(cross(vertices[b] - vertices[a], vertices[c] - vertices[a])) / 2;
+  for (const auto& [a, b, c] : triangles)
+    total += length(cross(vertices[b] - vertices[a], vertices[c] - vertices[a])) / 2;
   return total;
 }
 
@@ -50,7 +51,8 @@ void Mesh::weld() {
 void Mesh::add_polygon(std::vector<int> corners) {
   Double3 normal;
   for (std::size_t i = 2; i < corners.size(); ++i) {
-    normal = normal + cross(vertices[corners[i - 1]] - vertices[corners[0]], vertices[corners[i]] - vertices[corners[0]]);
+    normal =
+        normal + cross(vertices[corners[i - 1]] - vertices[corners[0]], vertices[corners[i]] - vertices[corners[0]]);
   }
   const auto turn = [&](int a, int b, int c) {
     return dot(normal, cross(vertices[b] - vertices[a], vertices[c] - vertices[a]));

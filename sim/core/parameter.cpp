@@ -71,7 +71,8 @@ double as_number(const Value& value) {
 }
 
 std::string Parameter::tooltip() const {
-  return fmt::format("{}\n{}: {}.{}", help, key, allowed(), applies == Applies::Live ? "" : " Changing it restarts the run.");
+  return fmt::format("{}\n{}: {}.{}", help, key, allowed(),
+                     applies == Applies::Live ? "" : " Changing it restarts the run.");
 }
 
 std::string Parameter::type_name() const {
@@ -131,12 +132,14 @@ Value Parameter::parsed(std::string_view text) const {
   const std::string word = lower_case(text);
   if (word == "true" || word == "false") return checked(word == "true");
   if (const auto number = toml_like_number(text)) {
-    const bool whole = std::holds_alternative<Index>(initial) && std::abs(*number) < 1e15 && *number == std::floor(*number);
+    const bool whole =
+        std::holds_alternative<Index>(initial) && std::abs(*number) < 1e15 && *number == std::floor(*number);
     return checked(whole ? Value(static_cast<Index>(*number)) : Value(*number));
   }
   if (const auto triple = parse_triple(text)) return checked(*triple);
   if (std::ranges::count(text, ',') == 1) {
-    throw InputError(fmt::format("{} = {} has a comma. Write decimals with a point, and no separator", key, quote(text)));
+    throw InputError(
+        fmt::format("{} = {} has a comma. Write decimals with a point, and no separator", key, quote(text)));
   }
   return checked(std::string(text));
 }
@@ -150,13 +153,15 @@ double Parameter::slider_position(double number) const {
 double Parameter::slider_number(double position) const {
   if (position <= 0) return low;
   const double floor = slider_floor(*this);
-  const double exact = scale == Scale::Linear ? low + position * (high - low) : floor * std::pow(high / floor, position);
+  const double exact =
+      scale == Scale::Linear ? low + position * (high - low) : floor * std::pow(high / floor, position);
   const double grain = std::pow(10, std::floor(std::log10(scale == Scale::Linear ? high - low : exact)) - 2);
   const double round = parse_number(fmt::format("{:.6g}", std::round(exact / grain) * grain)).value_or(exact);
   return std::clamp(std::holds_alternative<Index>(initial) ? std::round(exact) : round, low, high);
 }
 
-void Schema::add_group(const std::string& group, std::vector<Parameter> parameters, const std::vector<Condition>& when) {
+void Schema::add_group(const std::string& group, std::vector<Parameter> parameters,
+                       const std::vector<Condition>& when) {
   for (Parameter& parameter : parameters) {
     parameter.group = group;
     parameter.when.insert(parameter.when.end(), when.begin(), when.end());

@@ -34,10 +34,11 @@ void check_fits(const SimulationType& type, const Settings& settings, Backend ba
   const auto least = static_cast<Index>(settings.schema()[type.size_key].low);
   Index size = settings.integer(type.size_key);
   while (size > least && type.bytes_needed(smaller) > 0.95 * room) smaller.set(type.size_key, --size);
-  throw TooLargeError(fmt::format(
-      "{} = {} needs {} of {}memory, and {} is free. {}", type.size_key, settings.integer(type.size_key),
-      format_bytes(needed), backend == Backend::Cuda ? "GPU " : "", format_bytes(room),
-      type.bytes_needed(smaller) <= room ? fmt::format("{} = {} would fit", type.size_key, size) : "No size would fit"));
+  throw TooLargeError(
+      fmt::format("{} = {} needs {} of {}memory, and {} is free. {}", type.size_key, settings.integer(type.size_key),
+                  format_bytes(needed), backend == Backend::Cuda ? "GPU " : "", format_bytes(room),
+                  type.bytes_needed(smaller) <= room ? fmt::format("{} = {} would fit", type.size_key, size)
+                                                     : "No size would fit"));
 }
 
 void for_each_piece(Executor& executor, const StateEntry& entry, bool overwrite,
@@ -142,8 +143,9 @@ std::string Run::state_hash() {
   XXH3_64bits_reset(state.get());
   EachEntry hash([&](const StateEntry& entry) {
     XXH3_64bits_update(state.get(), entry.name.data(), entry.name.size());
-    for_each_piece(executor_, entry, false,
-                   [&](std::size_t, const void* data, std::size_t bytes) { XXH3_64bits_update(state.get(), data, bytes); });
+    for_each_piece(executor_, entry, false, [&](std::size_t, const void* data, std::size_t bytes) {
+      XXH3_64bits_update(state.get(), data, bytes);
+    });
   });
   list_state(hash);
   return fmt::format("{:016x}", XXH3_64bits_digest(state.get()));
@@ -166,7 +168,8 @@ Snapshot Run::snapshot(Snapshot spare) {
     }
     const std::size_t slot = saved.on_device.size();
     const bool fits = slot < spare.on_device.size() && spare.on_device[slot].bytes() >= entry.bytes();
-    saved.on_device.push_back(fits ? std::move(spare.on_device[slot]) : Buffer<char>(executor_, static_cast<Index>(entry.bytes())));
+    saved.on_device.push_back(fits ? std::move(spare.on_device[slot])
+                                   : Buffer<char>(executor_, static_cast<Index>(entry.bytes())));
     executor_.copy(saved.on_device.back().data(), data, entry.bytes());
   });
   list_state(save);

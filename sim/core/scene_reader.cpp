@@ -30,7 +30,8 @@ Value value_of(const std::string& key, const toml::node& node) {
   if (node.is_floating_point()) return node.as_floating_point()->get();
   if (node.is_string()) return node.as_string()->get();
   const toml::array* array = node.as_array();
-  if (array == nullptr || array->size() != 3 || !std::all_of(array->begin(), array->end(), std::mem_fn(&toml::node::is_number))) {
+  if (array == nullptr || array->size() != 3 ||
+      !std::all_of(array->begin(), array->end(), std::mem_fn(&toml::node::is_number))) {
     throw InputError(key + " must be a number, a word, true or false, or three numbers");
   }
   return Double3{(*array)[0].value_or(0.0), (*array)[1].value_or(0.0), (*array)[2].value_or(0.0)};
@@ -150,17 +151,20 @@ class SceneReader {
       allow_only(*edit, {"step", "key", "value"});
       const Index step = whole_number(*edit, "step");
       if (!scene.edits.empty() && step < scene.edits.back().step) {
-        throw InputError(fmt::format("step = {} comes after step {}. Put the edits in order", step, scene.edits.back().step));
+        throw InputError(
+            fmt::format("step = {} comes after step {}. Put the edits in order", step, scene.edits.back().step));
       }
       const Parameter& parameter = scene.parameters.schema()[text(*edit, "key")];
       if (parameter.applies != Applies::Live) {
         throw InputError(parameter.key + " cannot change during a run. Set it under [parameters]");
       }
-      scene.edits.push_back({step, parameter.key, parameter.checked(value_of(parameter.key, required(*edit, "value")))});
+      scene.edits.push_back(
+          {step, parameter.key, parameter.checked(value_of(parameter.key, required(*edit, "value")))});
     }
   }
 
-  std::vector<std::string> names(const toml::table& root, const std::string& key, const std::vector<std::string>& known) {
+  std::vector<std::string> names(const toml::table& root, const std::string& key,
+                                 const std::vector<std::string>& known) {
     std::vector<std::string> found;
     if (!root.contains(key)) return found;
     const toml::array* list = required(root, key).as_array();
@@ -209,7 +213,8 @@ class SceneReader {
       read = scene.input.value_or(read);
     }
     if (input.contains("hash") && lower_case(text(input, "hash")) != read.hash) {
-      throw InputError(path.string() + " has changed since this scene was saved. Restore it, or delete this line to use it as it is");
+      throw InputError(path.string() +
+                       " has changed since this scene was saved. Restore it, or delete this line to use it as it is");
     }
     scene.input = read;
   }
@@ -226,7 +231,8 @@ void refuse_deep_keys(std::string_view text, const Path& source) {
     line += c == '\n' ? 1 : 0;
     dots = c == '\n' || c == ',' ? 0 : dots + (c == '.' ? 1 : 0);
     if (dots > kMostDotsInALine) {
-      throw InputError(fmt::format("{}:{}: keys nest deeper than the limit of {}", source.string(), line, kMostDotsInALine));
+      throw InputError(
+          fmt::format("{}:{}: keys nest deeper than the limit of {}", source.string(), line, kMostDotsInALine));
     }
   }
 }

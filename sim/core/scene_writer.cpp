@@ -30,8 +30,9 @@ bool is_unchanged(const Input& input) {
 }  // namespace
 
 std::string format_scene(const Scene& scene, const Path& folder) {
-  std::string out = fmt::format("format = {}\nsimulation = {}\ntitle = {}\ndescription = {}\nseed = {}\n", kFormatVersion,
-                                to_toml(scene.type->name), to_toml(scene.title), to_toml(scene.description), scene.seed);
+  std::string out =
+      fmt::format("format = {}\nsimulation = {}\ntitle = {}\ndescription = {}\nseed = {}\n", kFormatVersion,
+                  to_toml(scene.type->name), to_toml(scene.title), to_toml(scene.description), scene.seed);
   out += fmt::format("pinned = {}\nplotted = {}\n", name_list(scene.view.pinned), name_list(scene.view.plotted));
   if (scene.input) {
     const Path relative = std::filesystem::proximate(scene.input->path, folder.empty() ? "." : folder);
@@ -58,7 +59,8 @@ std::string format_scene(const Scene& scene, const Path& folder) {
     append_settings(out, layer.settings);
   }
   for (const Edit& edit : scene.edits) {
-    out += fmt::format("\n[[edits]]\nstep = {}\nkey = {}\nvalue = {}\n", edit.step, to_toml(edit.key), to_toml(edit.value));
+    out += fmt::format("\n[[edits]]\nstep = {}\nkey = {}\nvalue = {}\n", edit.step, to_toml(edit.key),
+                       to_toml(edit.value));
   }
   return out;
 }

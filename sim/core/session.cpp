@@ -132,8 +132,7 @@ void Session::go_back(Index stop) {
   Scene scene = run().scene();
   std::erase_if(scene.edits, [&](const Edit& edit) { return edit.step > stop; });
   run_.reset();
-  run_ = snapshot_ ? std::make_unique<Run>(executor_, scene, *snapshot_)
-                                  : std::make_unique<Run>(executor_, scene);
+  run_ = snapshot_ ? std::make_unique<Run>(executor_, scene, *snapshot_) : std::make_unique<Run>(executor_, scene);
   draft_.playing = run_->clock().step < stop;
   replay_stop_ = draft_.playing ? Moment{.steps = stop} : Moment{};
   changed();

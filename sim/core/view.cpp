@@ -134,7 +134,8 @@ std::vector<std::string> layer_types(const SimulationType& simulation) {
 Layer make_layer(const SimulationType& simulation, const std::string& name, const std::string& type) {
   const std::vector<std::string> types = layer_types(simulation);
   if (std::ranges::count(types, type) == 0) {
-    throw InputError(fmt::format("{} has no layers of type {}. {}", simulation.name, quote(type), suggest(type, types)));
+    throw InputError(
+        fmt::format("{} has no layers of type {}. {}", simulation.name, quote(type), suggest(type, types)));
   }
   std::vector<std::string> sources;
   for (const Output& output : simulation.outputs) {

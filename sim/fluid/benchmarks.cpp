@@ -23,10 +23,14 @@ std::vector<Measurement> measure(Executor& executor, const Scene& scene) {
 
 // A decaying vortex, so that the data are those of a real flow.
 std::vector<Measurement> periodic_box(Executor& executor, Index side) {
-  return measure(executor, preset_with("fluid/cavity", {{"dimensions", Index{3}}, {"resolution", side},
-                                                        {"boundary.x", "periodic"}, {"boundary.y", "periodic"},
-                                                        {"boundary.z", "periodic"}, {"start", "vortex"},
-                                                        {"collision", "bgk"}, {"reynolds", 2000.0}}));
+  return measure(executor, preset_with("fluid/cavity", {{"dimensions", Index{3}},
+                                                        {"resolution", side},
+                                                        {"boundary.x", "periodic"},
+                                                        {"boundary.y", "periodic"},
+                                                        {"boundary.z", "periodic"},
+                                                        {"start", "vortex"},
+                                                        {"collision", "bgk"},
+                                                        {"reynolds", 2000.0}}));
 }
 
 }  // namespace
@@ -43,7 +47,8 @@ std::vector<Benchmark> benchmarks() {
        true},
       {"tunnel-256",
        [](Executor& executor) {
-         return measure(executor, preset_with("fluid/wind-tunnel", {{"size", Double3{2, 2, 2}}, {"resolution", Index{256}}}));
+         return measure(executor,
+                        preset_with("fluid/wind-tunnel", {{"size", Double3{2, 2, 2}}, {"resolution", Index{256}}}));
        }},
   };
 }

@@ -44,16 +44,18 @@ Body::Body(Mesh mesh, const Settings& settings, const Domain& domain) : mesh_(st
   if (const double wanted = settings.number("body.length"); wanted > 0) {
     scale_ = wanted / length();
   } else {
-    scale_ = domain.flat ? 2 * kFittedBlockage * room.y / shadow : std::sqrt(kFittedBlockage * room.y * room.z / shadow);
+    scale_ =
+        domain.flat ? 2 * kFittedBlockage * room.y / shadow : std::sqrt(kFittedBlockage * room.y * room.z / shadow);
     for (int axis = 0; axis < axes; ++axis) scale_ = std::min(scale_, kFittedSides[axis] * room[axis] / size_[axis]);
   }
   size_ = size_ * scale_;
   for (int axis = 0; axis < 3; ++axis) {
     // In 2D the body passes through the plane; the bound only keeps its coordinates within the voxeliser's range.
     if (size_[axis] <= (axis < axes ? room[axis] * (1 + 1e-9) : 2048 * domain.spacing)) continue;
-    throw InputError(fmt::format("the body measures {:.4g} x {:.4g} x {:.4g} m, which does not fit the tunnel of {:.4g} x "
-                                 "{:.4g} x {:.4g} m. Lower body.length (it is in metres; 0 fits the body), or raise size",
-                                 size_.x, size_.y, size_.z, room.x, room.y, room.z));
+    throw InputError(
+        fmt::format("the body measures {:.4g} x {:.4g} x {:.4g} m, which does not fit the tunnel of {:.4g} x "
+                    "{:.4g} x {:.4g} m. Lower body.length (it is in metres; 0 fits the body), or raise size",
+                    size_.x, size_.y, size_.z, room.x, room.y, room.z));
   }
   for (Double3& p : mesh_.vertices) p = p * scale_;
   frontal_area_ = shadow * scale_ * (domain.flat ? domain.spacing : scale_);
@@ -99,7 +101,8 @@ double frontal_area(const Mesh& mesh) {
       const double one = edge_at(p[0], p[2], row);
       const double other = row < p[1].z ? edge_at(p[0], p[1], row) : edge_at(p[1], p[2], row);
       const auto line = covered.begin() + Index{row} * kPixels;
-      std::fill(line + std::lround(std::ceil(std::min(one, other))), line + std::lround(std::ceil(std::max(one, other))), 1);
+      std::fill(line + std::lround(std::ceil(std::min(one, other))),
+                line + std::lround(std::ceil(std::max(one, other))), 1);
     }
   }
   return static_cast<double>(std::ranges::count(covered, 1)) * size.y * size.z / (kPixels * kPixels);

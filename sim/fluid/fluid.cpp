@@ -15,10 +15,10 @@
 namespace dynascope::fluid {
 namespace {
 
-constexpr double kLatticeSpeed = 0.08;    // Mach 0.14: compressibility errors of about 1%
-constexpr double kDivergedSpeed = 0.5;    // cells per step; sound travels at 0.577
-constexpr double kMagic = 3.0 / 16;       // TRT's product that puts a straight wall exactly half-way
-constexpr double kLongestOddTime = 20;    // beyond it TRT's odd modes go undamped
+constexpr double kLatticeSpeed = 0.08;  // Mach 0.14: compressibility errors of about 1%
+constexpr double kDivergedSpeed = 0.5;  // cells per step; sound travels at 0.577
+constexpr double kMagic = 3.0 / 16;     // TRT's product that puts a straight wall exactly half-way
+constexpr double kLongestOddTime = 20;  // beyond it TRT's odd modes go undamped
 constexpr Index kReviewEvery = 100;
 
 Faces faces_of(const Settings& settings) {
@@ -34,7 +34,8 @@ Faces faces_of(const Settings& settings) {
 }
 
 std::optional<Body> body_of(const Setup& setup, const Domain& domain) {
-  Mesh mesh = setup.input ? parse_mesh(*setup.input->bytes, setup.input->path) : stock_shape(setup.settings.word("body.shape"));
+  Mesh mesh =
+      setup.input ? parse_mesh(*setup.input->bytes, setup.input->path) : stock_shape(setup.settings.word("body.shape"));
   if (mesh.triangles.empty()) return std::nullopt;
   return Body(std::move(mesh), setup.settings, domain);
 }
@@ -89,12 +90,13 @@ class Fluid : public Simulation {
     const FlowSummary summary = lattice_.summary();
     if (summary.top_speed_squared <= kDivergedSpeed * kDivergedSpeed) return std::nullopt;
     const Double3 at = (summary.fastest.as<double>() + Double3{0.5, 0.5, 0.5}) * domain_.spacing;
-    const std::string what =
-        summary.top_speed_squared > 1 ? "the flow speed ran away"
-                                      : fmt::format("near ({:.3g}, {:.3g}, {:.3g}) m the flow reached {:.3g} m/s", at.x,
-                                                    at.y, at.z, top_speed(summary));
-    return fmt::format("{}, past the lattice's limit of {:.3g} m/s ({} cells per step). The relaxation time is {:.6g}. {}",
-                       what, kDivergedSpeed * unit_speed(), kDivergedSpeed, relaxation_time(), cure());
+    const std::string what = summary.top_speed_squared > 1
+                                 ? "the flow speed ran away"
+                                 : fmt::format("near ({:.3g}, {:.3g}, {:.3g}) m the flow reached {:.3g} m/s", at.x,
+                                               at.y, at.z, top_speed(summary));
+    return fmt::format(
+        "{}, past the lattice's limit of {:.3g} m/s ({} cells per step). The relaxation time is {:.6g}. {}", what,
+        kDivergedSpeed * unit_speed(), kDivergedSpeed, relaxation_time(), cure());
   }
 
   std::vector<double> metrics() override {
@@ -105,7 +107,8 @@ class Fluid : public Simulation {
     Double3 force{kUndefined, kUndefined, kUndefined};
     if (body_ && clock_.step > 0) force = lattice_.body_force() * (unit_pressure * domain_.spacing * domain_.spacing);
     const double lift = domain_.flat ? force.y : force.z;
-    const double reference_force = reference_area() > 0 ? density * speed() * speed() * reference_area() / 2 : kUndefined;
+    const double reference_force =
+        reference_area() > 0 ? density * speed() * speed() * reference_area() / 2 : kUndefined;
     return {force.x / reference_force,
             lift / reference_force,
             force.x,
@@ -153,7 +156,9 @@ class Fluid : public Simulation {
   }
 
   [[nodiscard]] Box bounds() const override { return {{}, domain_.size()}; }
-  [[nodiscard]] bool offers(const std::string& output) const override { return body_ || (output != "body" && output != "solid"); }
+  [[nodiscard]] bool offers(const std::string& output) const override {
+    return body_ || (output != "body" && output != "solid");
+  }
   std::shared_ptr<const Mesh> mesh(const std::string& /*name*/) override { return placed_; }
 
   FieldView field(const std::string& name) override {
@@ -191,12 +196,15 @@ class Fluid : public Simulation {
 
   // One cell per step, in m/s.
   [[nodiscard]] double unit_speed() const { return domain_.spacing / clock_.time_step; }
-  [[nodiscard]] double top_speed(const FlowSummary& summary) const { return unit_speed() * std::sqrt(double{summary.top_speed_squared}); }
+  [[nodiscard]] double top_speed(const FlowSummary& summary) const {
+    return unit_speed() * std::sqrt(double{summary.top_speed_squared});
+  }
   [[nodiscard]] double relaxation_time() const { return 0.5 + 3 * viscosity() / (unit_speed() * domain_.spacing); }
 
   [[nodiscard]] double wanted_time_step() const {
     const double h = domain_.spacing;
-    if (const double given = settings_.number("lattice_speed"); given > 0) return std::max(given, 1e-6) * h / scale_speed_;
+    if (const double given = settings_.number("lattice_speed"); given > 0)
+      return std::max(given, 1e-6) * h / scale_speed_;
     // The second bound keeps the relaxation time at or below 1.
     return std::min(kLatticeSpeed * h / scale_speed_, h * h / (6 * viscosity()));
   }
@@ -213,13 +221,14 @@ class Fluid : public Simulation {
     const double tau = relaxation_time();
     const double constant = settings_.number("smagorinsky");
     const double odd_time = std::min(0.5 + kMagic / (tau - 0.5), kLongestOddTime);
-    lattice_.set_physics({.relaxation_time = static_cast<float>(tau),
-                          .even_rate = static_cast<float>(1 / tau),
-                          .odd_rate = kind == "trt" ? static_cast<float>(1 / odd_time) : 0,
-                          .smagorinsky = static_cast<float>(18 * std::numbers::sqrt2 * constant * constant),
-                          .force = static_cast<float>(settings_.number("acceleration") * clock_.time_step / unit_speed()),
-                          .regularised = kind == "regularised"},
-                         static_cast<float>(speed() / unit_speed()));
+    lattice_.set_physics(
+        {.relaxation_time = static_cast<float>(tau),
+         .even_rate = static_cast<float>(1 / tau),
+         .odd_rate = kind == "trt" ? static_cast<float>(1 / odd_time) : 0,
+         .smagorinsky = static_cast<float>(18 * std::numbers::sqrt2 * constant * constant),
+         .force = static_cast<float>(settings_.number("acceleration") * clock_.time_step / unit_speed()),
+         .regularised = kind == "regularised"},
+        static_cast<float>(speed() / unit_speed()));
   }
 
   void place_body() {
@@ -229,8 +238,10 @@ class Fluid : public Simulation {
   }
 
   [[nodiscard]] std::string cure() const {
-    if (settings_.number("lattice_speed") > kLatticeSpeed) return "Lower lattice_speed, or set it to 0 to have it chosen";
-    if (settings_.number("acceleration") != 0) return "Raise speed to what the body force drives, or lower acceleration";
+    if (settings_.number("lattice_speed") > kLatticeSpeed)
+      return "Lower lattice_speed, or set it to 0 to have it chosen";
+    if (settings_.number("acceleration") != 0)
+      return "Raise speed to what the body force drives, or lower acceleration";
     if (settings_.number("smagorinsky") < 0.1 || settings_.word("collision") != "regularised") {
       return "Set smagorinsky to 0.12 and collision to regularised, raise the resolution, or lower the Reynolds number";
     }

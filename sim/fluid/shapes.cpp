@@ -51,9 +51,10 @@ Mesh aircraft() {
   });
   for (const double side : {-1.0, 1.0}) add_wing(mesh, {{0.2, 0, 0}, {0.84, 0.4 * side, 0}, 0.7, 0.07, {0, 0, 0.5}, 0});
   add_wing(mesh, {{0.68, 0, 0}, {0.92, 0, 0.19}, 0.28, 0.07, {0, 0.6, 0}, 0});
-  const double incidence = 18 * pi / 180;
+  const double incidence = 15 * pi / 180;
   for (Double3& p : mesh.vertices) {
-    p = {p.x * std::cos(incidence) + p.z * std::sin(incidence), p.y, p.z * std::cos(incidence) - p.x * std::sin(incidence)};
+    p = {p.x * std::cos(incidence) + p.z * std::sin(incidence), p.y,
+         p.z * std::cos(incidence) - p.x * std::sin(incidence)};
   }
   return mesh;
 }

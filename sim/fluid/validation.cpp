@@ -13,22 +13,36 @@ namespace {
 // Ghia, Ghia and Shin, J. Comput. Phys. 48 (1982), tables I and II, without the points on the walls. A row is a
 // position on the centre line, and the velocity there at Re 100, 400 and 1000.
 using GhiaTable = std::array<std::array<double, 4>, 15>;
-constexpr GhiaTable kGhiaU = {{{0.0547, -0.03717, -0.08186, -0.18109}, {0.0625, -0.04192, -0.09266, -0.20196},
-                               {0.0703, -0.04775, -0.10338, -0.22220}, {0.1016, -0.06434, -0.14612, -0.29730},
-                               {0.1719, -0.10150, -0.24299, -0.38289}, {0.2813, -0.15662, -0.32726, -0.27805},
-                               {0.4531, -0.21090, -0.17119, -0.10648}, {0.5000, -0.20581, -0.11477, -0.06080},
-                               {0.6172, -0.13641, 0.02135, 0.05702},   {0.7344, 0.00332, 0.16256, 0.18719},
-                               {0.8516, 0.23151, 0.29093, 0.33304},    {0.9531, 0.68717, 0.55892, 0.46604},
-                               {0.9609, 0.73722, 0.61756, 0.51117},    {0.9688, 0.78871, 0.68439, 0.57492},
+constexpr GhiaTable kGhiaU = {{{0.0547, -0.03717, -0.08186, -0.18109},
+                               {0.0625, -0.04192, -0.09266, -0.20196},
+                               {0.0703, -0.04775, -0.10338, -0.22220},
+                               {0.1016, -0.06434, -0.14612, -0.29730},
+                               {0.1719, -0.10150, -0.24299, -0.38289},
+                               {0.2813, -0.15662, -0.32726, -0.27805},
+                               {0.4531, -0.21090, -0.17119, -0.10648},
+                               {0.5000, -0.20581, -0.11477, -0.06080},
+                               {0.6172, -0.13641, 0.02135, 0.05702},
+                               {0.7344, 0.00332, 0.16256, 0.18719},
+                               {0.8516, 0.23151, 0.29093, 0.33304},
+                               {0.9531, 0.68717, 0.55892, 0.46604},
+                               {0.9609, 0.73722, 0.61756, 0.51117},
+                               {0.9688, 0.78871, 0.68439, 0.57492},
                                {0.9766, 0.84123, 0.75837, 0.65928}}};
 // The printed value at x = 0.9063 and Re 400, -0.23827, lies far off the curve through its neighbours; it is left out.
-constexpr GhiaTable kGhiaV = {{{0.0625, 0.09233, 0.18360, 0.27485},    {0.0703, 0.10091, 0.19713, 0.29012},
-                               {0.0781, 0.10890, 0.20920, 0.30353},    {0.0938, 0.12317, 0.22965, 0.32627},
-                               {0.1563, 0.16077, 0.28124, 0.37095},    {0.2266, 0.17507, 0.30203, 0.33075},
-                               {0.2344, 0.17527, 0.30174, 0.32235},    {0.5000, 0.05454, 0.05186, 0.02526},
-                               {0.8047, -0.24533, -0.38598, -0.31966}, {0.8594, -0.22445, -0.44993, -0.42665},
-                               {0.9063, -0.16914, kUndefined, -0.51550}, {0.9453, -0.10313, -0.22847, -0.39188},
-                               {0.9531, -0.08864, -0.19254, -0.33714}, {0.9609, -0.07391, -0.15663, -0.27669},
+constexpr GhiaTable kGhiaV = {{{0.0625, 0.09233, 0.18360, 0.27485},
+                               {0.0703, 0.10091, 0.19713, 0.29012},
+                               {0.0781, 0.10890, 0.20920, 0.30353},
+                               {0.0938, 0.12317, 0.22965, 0.32627},
+                               {0.1563, 0.16077, 0.28124, 0.37095},
+                               {0.2266, 0.17507, 0.30203, 0.33075},
+                               {0.2344, 0.17527, 0.30174, 0.32235},
+                               {0.5000, 0.05454, 0.05186, 0.02526},
+                               {0.8047, -0.24533, -0.38598, -0.31966},
+                               {0.8594, -0.22445, -0.44993, -0.42665},
+                               {0.9063, -0.16914, kUndefined, -0.51550},
+                               {0.9453, -0.10313, -0.22847, -0.39188},
+                               {0.9531, -0.08864, -0.19254, -0.33714},
+                               {0.9609, -0.07391, -0.15663, -0.27669},
                                {0.9688, -0.05906, -0.12146, -0.21388}}};
 
 // Runs until a metric changes by less than `change`, relatively, over `interval` seconds, or to `end`.
@@ -65,7 +79,8 @@ std::vector<Check> cavity(Executor& executor, int column, double reynolds) {
     }
     return worst;
   };
-  return {{"largest error in u", largest_error(kGhiaU, 0), 0, 0.012}, {"largest error in v", largest_error(kGhiaV, 1), 0, 0.025}};
+  return {{"largest error in u", largest_error(kGhiaU, 0), 0, 0.012},
+          {"largest error in v", largest_error(kGhiaV, 1), 0, 0.025}};
 }
 
 // The mean speed in a square duct of side 1 with viscosity 1, per unit of body force.
@@ -73,10 +88,16 @@ std::vector<Check> duct(Executor& executor, const std::string& collision) {
   constexpr double kExact = 0.03514425;
   std::vector<double> speeds;
   for (const Index cells : {8, 16, 32}) {
-    Run run(executor, preset_with("fluid/cavity", {{"dimensions", Index{3}}, {"resolution", cells},
-                                                   {"size", Double3{0.125, 1, 1}}, {"boundary.x", "periodic"},
-                                                   {"boundary.y", "wall"}, {"boundary.z", "wall"}, {"reynolds", 0.0},
-                                                   {"viscosity", 1.0}, {"acceleration", 1.0}, {"speed", 0.1},
+    Run run(executor, preset_with("fluid/cavity", {{"dimensions", Index{3}},
+                                                   {"resolution", cells},
+                                                   {"size", Double3{0.125, 1, 1}},
+                                                   {"boundary.x", "periodic"},
+                                                   {"boundary.y", "wall"},
+                                                   {"boundary.z", "wall"},
+                                                   {"reynolds", 0.0},
+                                                   {"viscosity", 1.0},
+                                                   {"acceleration", 1.0},
+                                                   {"speed", 0.1},
                                                    {"collision", collision}}));
     // The slowest mode decays as exp(-2 pi^2 t).
     run.advance_to({.time = 1.0});
@@ -90,11 +111,16 @@ std::vector<Check> duct(Executor& executor, const std::string& collision) {
 
 // The mean of Johnson and Patel (1999) and Mittal et al. (2008) is 1.09.
 std::vector<Check> sphere(Executor& executor, Index cells_across, Double3 diameters) {
-  Run run(executor, preset_with("fluid/cavity", {{"dimensions", Index{3}}, {"size", diameters},
+  Run run(executor, preset_with("fluid/cavity", {{"dimensions", Index{3}},
+                                                 {"size", diameters},
                                                  {"resolution", cells_across * std::lround(diameters.x)},
-                                                 {"boundary.x", "tunnel"}, {"boundary.y", "open"},
-                                                 {"boundary.z", "open"}, {"start", "wind"}, {"body.shape", "sphere"},
-                                                 {"body.length", 1.0}, {"body.position", Double3{0.35, 0.5, 0.5}},
+                                                 {"boundary.x", "tunnel"},
+                                                 {"boundary.y", "open"},
+                                                 {"boundary.z", "open"},
+                                                 {"start", "wind"},
+                                                 {"body.shape", "sphere"},
+                                                 {"body.length", 1.0},
+                                                 {"body.position", Double3{0.35, 0.5, 0.5}},
                                                  {"reynolds", 100.0}}));
   settle(run, "drag_coefficient", 3, 2e-3);
   return {{"drag coefficient", run.metric("drag_coefficient"), 1.09, 0.109},

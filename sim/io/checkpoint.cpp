@@ -101,15 +101,16 @@ Index read_integer(hid_t file, const char* name) {
 
 class StateTransfer : public StateVisitor {
  public:
-  StateTransfer(Executor& executor, hid_t group, bool reading) : executor_(executor), group_(group), reading_(reading) {}
+  StateTransfer(Executor& executor, hid_t group, bool reading)
+      : executor_(executor), group_(group), reading_(reading) {}
 
   [[nodiscard]] bool overwrites() const override { return reading_; }
 
   void visit(const StateEntry& entry) override {
     const std::string& name = entry.name;
     const hid_t type = type_of(entry.element);
-    Handle dataset(reading_ ? H5Dopen2(group_, name.c_str(), H5P_DEFAULT) : create_dataset(group_, name, type, entry.count),
-                   name);
+    Handle dataset(
+        reading_ ? H5Dopen2(group_, name.c_str(), H5P_DEFAULT) : create_dataset(group_, name, type, entry.count), name);
     if (length_of(dataset, name) != entry.count) throw Hdf5Failure(name);
     const Handle whole(H5Dget_space(dataset), name);
     for_each_piece(executor_, entry, reading_, [&](std::size_t offset, void* data, std::size_t bytes) {
@@ -131,8 +132,10 @@ class StateTransfer : public StateVisitor {
 };
 
 InputError damaged(const Path& path, const std::string& what) {
-  return InputError(fmt::format("{}: the checkpoint is truncated or damaged ({} cannot be verified). Use an earlier one, "
-                                "or repeat the run from its scene.toml", path.string(), what));
+  return InputError(
+      fmt::format("{}: the checkpoint is truncated or damaged ({} cannot be verified). Use an earlier one, "
+                  "or repeat the run from its scene.toml",
+                  path.string(), what));
 }
 
 template <class Work>
@@ -144,8 +147,9 @@ auto with_checkpoint(const Path& path, Work work) {
   try {
     const Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT), "its header");
     if (const Index format = read_integer(file, "format"); format != kFormatVersion) {
-      throw InputError(fmt::format("{}: format = {} is not known to this version, which reads format {}. Update Dynascope",
-                                   path.string(), format, kFormatVersion));
+      throw InputError(
+          fmt::format("{}: format = {} is not known to this version, which reads format {}. Update Dynascope",
+                      path.string(), format, kFormatVersion));
     }
     std::shared_ptr<const std::string> input;
     if (checked(H5Lexists(file, "input", H5P_DEFAULT), "input") > 0) {

@@ -23,7 +23,8 @@ std::string read_file(const Path& path, std::size_t most_bytes) {
   const fs::file_status status = fs::status(path, error);
   if (status.type() == fs::file_type::not_found) throw refuse("no such file. Check the name and the folder");
   if (error) throw refuse(error.message());
-  if (!fs::is_regular_file(status)) throw refuse(fs::is_directory(status) ? "this is a folder, not a file" : "not a file");
+  if (!fs::is_regular_file(status))
+    throw refuse(fs::is_directory(status) ? "this is a folder, not a file" : "not a file");
   const std::size_t size = fs::file_size(path, error);
   if (size == 0) throw refuse("the file is empty");
   if (size > most_bytes) {
@@ -97,8 +98,7 @@ void make_folder(const Path& path) {
   std::error_code error;
   fs::create_directories(path, error);
   if (error) {
-    throw ResourceError(
-        fmt::format("cannot create the folder {}: {}. Choose another", path.string(), error.message()));
+    throw ResourceError(fmt::format("cannot create the folder {}: {}. Choose another", path.string(), error.message()));
   }
 }
 

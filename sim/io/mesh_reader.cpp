@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <utility>
 #include <cstring>
+#include <utility>
 
 #include "kernels/core/error.h"
 #include "sim/io/text.h"
@@ -26,7 +26,8 @@ Mesh parse_binary_stl(std::string_view bytes) {
   const std::size_t count = declared_triangles(bytes);
   const std::size_t present = (bytes.size() - kStlHeader) / kStlTriangle;
   if (present != count) {
-    throw InputError(fmt::format("it declares {} triangles but holds {}; the file is truncated, or not STL", count, present));
+    throw InputError(
+        fmt::format("it declares {} triangles but holds {}; the file is truncated, or not STL", count, present));
   }
   Mesh mesh;
   for (std::size_t i = 0; i < count; ++i) {
@@ -67,7 +68,8 @@ Mesh parse_text_stl(std::string_view text) {
       ended = corners.empty();
     }
   }
-  if (!ended) throw InputError(fmt::format("it stops at line {} with no 'endsolid'; the file is truncated", lines.line_number()));
+  if (!ended)
+    throw InputError(fmt::format("it stops at line {} with no 'endsolid'; the file is truncated", lines.line_number()));
   return mesh;
 }
 
@@ -150,13 +152,16 @@ Mesh parse_mesh(std::string_view bytes, const Path& name) {
       if (!std::isfinite(length(mesh.vertices[i]))) throw InputError(fmt::format("vertex {} is not finite", i + 1));
     }
     if (mesh.triangles.size() > kMostMeshElements) {
-      throw InputError(fmt::format("it has {} triangles, over the limit of {}", mesh.triangles.size(), kMostMeshElements));
+      throw InputError(
+          fmt::format("it has {} triangles, over the limit of {}", mesh.triangles.size(), kMostMeshElements));
     }
     const std::size_t points = mesh.vertices.size();
     mesh.weld();
     if (mesh.area() == 0) {
-      throw InputError(fmt::format("it has {} points but no faces with any area. It may be truncated, or a point cloud; "
-                                   "a surface mesh is needed", points));
+      throw InputError(
+          fmt::format("it has {} points but no faces with any area. It may be truncated, or a point cloud; "
+                      "a surface mesh is needed",
+                      points));
     }
     return mesh;
   } catch (const InputError& error) {

@@ -23,17 +23,43 @@ void write_png(const Path& path, const Picture& picture) {
   image.height = picture.height;
   image.format = PNG_FORMAT_RGB;
   errno = 0;
-  if (png_image_write_to_file(&image, file.temporary().c_str(), 0, picture.rgb.data(), 0, nullptr) == 0) file.fail(errno);
+  if (png_image_write_to_file(&image, file.temporary().c_str(), 0, picture.rgb.data(), 0, nullptr) == 0)
+    file.fail(errno);
   file.commit();
 }
 
 VideoWriter::VideoWriter(const Path& path, int width, int height) : file_(path) {
   // H.264 needs even sides. "file:" keeps any name from being read as an option or a protocol.
-  std::vector<std::string> words = {"ffmpeg", "-loglevel", "error", "-xerror", "-y", "-f", "rawvideo", "-pix_fmt", "rgb24", "-s",
-                                    fmt::format("{}x{}", width, height), "-r", "30", "-i", "pipe:0", "-vf",
-                                    "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709", "-colorspace", "bt709",
-                                    "-c:v", "libx264", "-crf", "18", "-pix_fmt", "yuv420p", "-movflags", "+faststart",
-                                    "-f", "mp4", "file:" + file_.temporary().string()};
+  std::vector<std::string> words = {"ffmpeg",
+                                    "-loglevel",
+                                    "error",
+                                    "-xerror",
+                                    "-y",
+                                    "-f",
+                                    "rawvideo",
+                                    "-pix_fmt",
+                                    "rgb24",
+                                    "-s",
+                                    fmt::format("{}x{}", width, height),
+                                    "-r",
+                                    "30",
+                                    "-i",
+                                    "pipe:0",
+                                    "-vf",
+                                    "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709",
+                                    "-colorspace",
+                                    "bt709",
+                                    "-c:v",
+                                    "libx264",
+                                    "-crf",
+                                    "18",
+                                    "-pix_fmt",
+                                    "yuv420p",
+                                    "-movflags",
+                                    "+faststart",
+                                    "-f",
+                                    "mp4",
+                                    "file:" + file_.temporary().string()};
   std::vector<char*> arguments(words.size() + 1);
   for (std::size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();
 
@@ -53,7 +79,8 @@ VideoWriter::VideoWriter(const Path& path, int width, int height) : file_(path) 
   ::close(ends[0]);
   if (error != 0) {
     ::close(ends[1]);
-    throw ResourceError("a film needs the ffmpeg program, which could not be started. Install ffmpeg, or export frames");
+    throw ResourceError(
+        "a film needs the ffmpeg program, which could not be started. Install ffmpeg, or export frames");
   }
   input_ = ends[1];
 }

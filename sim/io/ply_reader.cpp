@@ -98,8 +98,8 @@ class PlyReader {
     const std::string name = lower_case(lines_.word());
     const double count = mesh_number(lines_.word(), lines_.line_number());
     if (!(count >= 0) || count > kMostMeshElements) {
-      throw InputError(fmt::format("line {}: a count of {} is outside the limit of 0 to {}", lines_.line_number(), count,
-                                   kMostMeshElements));
+      throw InputError(fmt::format("line {}: a count of {} is outside the limit of 0 to {}", lines_.line_number(),
+                                   count, kMostMeshElements));
     }
     sections_.push_back({name, static_cast<long>(count)});
   }

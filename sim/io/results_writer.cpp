@@ -19,7 +19,8 @@ PendingArray hold(Executor& solver, Executor& transfer, PendingArray array, cons
   return array;
 }
 
-std::vector<PendingArray> hold_network(Executor& solver, Executor& transfer, const Output& output, const NetworkView& view) {
+std::vector<PendingArray> hold_network(Executor& solver, Executor& transfer, const Output& output,
+                                       const NetworkView& view) {
   std::vector<PendingArray> arrays = {hold(solver, transfer, {{"balls"}, 4, view.nodes}, view.balls),
                                       hold(solver, transfer, {{"segments"}, 2, view.segments}, view.ends),
                                       hold(solver, transfer, {{"parent"}, 1, view.nodes, true}, view.parents)};
@@ -40,7 +41,8 @@ ResultsWriter::ResultsWriter(Backend backend, Path folder, Index first_step)
   for (std::string line; std::getline(earlier, line);) {
     std::smatch found;
     if (line.size() > 1000 || !std::regex_search(line, found, pattern)) continue;
-    const Entry entry{std::stoll(found[5]), parse_number(found.str(1)).value_or(0), std::stoi(found[2]), found[3], found[4]};
+    const Entry entry{std::stoll(found[5]), parse_number(found.str(1)).value_or(0), std::stoi(found[2]), found[3],
+                      found[4]};
     if (entry.step < first_step) {
       entries_.push_back(entry);
     } else {
@@ -70,10 +72,11 @@ void ResultsWriter::add(Run& run) {
     if (!output.is_field() || !simulation.offers(output.quantity.name)) continue;
     const FieldView view = simulation.field(output.quantity.name);
     grid = view.grid;
-    fields.push_back(hold(run.executor(), transfer_, {output.quantity, view.samples.components, cell_count(grid.points)},
-                          view.samples.values));
+    fields.push_back(hold(run.executor(), transfer_,
+                          {output.quantity, view.samples.components, cell_count(grid.points)}, view.samples.values));
   }
-  if (!fields.empty()) writes.emplace_back([=, path = next_path("fields", "vti")] { write_vti(path, stamp, grid, fields); });
+  if (!fields.empty())
+    writes.emplace_back([=, path = next_path("fields", "vti")] { write_vti(path, stamp, grid, fields); });
 
   for (const Output& output : type.outputs) {
     const std::string& name = output.quantity.name;

@@ -5,9 +5,9 @@
 #include <iconv.h>
 
 #include <algorithm>
-#include <utility>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace dynascope {
 namespace {

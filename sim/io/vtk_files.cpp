@@ -66,7 +66,8 @@ void write(const Path& path, const Stamp& stamp, vtkDataSet& data) {
   const bool written = writer->Write() == 1;
   const unsigned long code = writer->GetErrorCode();
   if (code == vtkErrorCode::OutOfDiskSpaceError) file.fail(ENOSPC);
-  if (!written || code != vtkErrorCode::NoError) file.fail(code < vtkErrorCode::FirstVTKErrorCode ? static_cast<int>(code) : 0);
+  if (!written || code != vtkErrorCode::NoError)
+    file.fail(code < vtkErrorCode::FirstVTKErrorCode ? static_cast<int>(code) : 0);
   file.commit();
 }
 

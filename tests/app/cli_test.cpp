@@ -28,7 +28,9 @@ class CommandLine : public testing::Test {
   [[nodiscard]] Words cavity(const std::string& out = "out") const {
     return {"run", "fluid/cavity", "--set", "resolution=24", "--set", "reynolds=50", "--out", folder_ / out};
   }
-  [[nodiscard]] json summary(const std::string& out = "out") const { return json::parse(contents(folder_ / (out + "/summary.json"))); }
+  [[nodiscard]] json summary(const std::string& out = "out") const {
+    return json::parse(contents(folder_ / (out + "/summary.json")));
+  }
   [[nodiscard]] long count(const std::string& folder, const std::string& extension) const {
     return std::ranges::count(std::filesystem::directory_iterator(folder_ / folder), extension, extension_of);
   }
@@ -55,7 +57,8 @@ TEST_F(CommandLine, ReportsPrintJson) {
 
 TEST_F(CommandLine, TheReferencePageIsCurrent) {
   if (!exists(source_folder() / "docs")) GTEST_SKIP() << "no source tree";
-  EXPECT_TRUE(run_program({"reference"}).out == contents(source_folder() / "docs/parameters.md")) << "run tools/update-generated";
+  EXPECT_TRUE(run_program({"reference"}).out == contents(source_folder() / "docs/parameters.md"))
+      << "run tools/update-generated";
 }
 
 TEST_F(CommandLine, ARunWritesItsFolderAndItsSceneRepeatsIt) {
@@ -87,7 +90,8 @@ TEST_F(CommandLine, UntilStopsAtTheFirstStepAtOrPastIt) {
 
 TEST_F(CommandLine, ResumingContinuesTheFolderAndSetIsALiveEdit) {
   succeed(cavity() + Words{"--steps", "101", "--every", "50", "--checkpoint"});
-  const Words resume = {"run", folder_ / "out/checkpoint.h5", "--out", folder_ / "out", "--steps", "200", "--every", "50"};
+  const Words resume = {"run", folder_ / "out/checkpoint.h5", "--out", folder_ / "out", "--steps", "200", "--every",
+                        "50"};
   EXPECT_EQ(run_program(resume + Words{"--set", "resolution=30"}).status, 2);
   for (int twice = 0; twice < 2; ++twice) succeed(resume + Words{"--set", "reynolds=20"});
   EXPECT_EQ(count("out", ".vti"), 6);
@@ -144,7 +148,8 @@ TEST_F(CommandLine, ADivergedRunExitsWithThreeAndSaysWhatToChange) {
 }
 
 TEST_F(CommandLine, AskingForAMissingGpuOrDisplayExitsWithThree) {
-  const Outcome no_gpu = Process(Words{"env", "CUDA_VISIBLE_DEVICES="} + program(cavity() + Words{"--backend", "cuda"})).wait();
+  const Outcome no_gpu =
+      Process(Words{"env", "CUDA_VISIBLE_DEVICES="} + program(cavity() + Words{"--backend", "cuda"})).wait();
   EXPECT_EQ(no_gpu.status, 3);
   EXPECT_THAT(no_gpu.err, HasSubstr("--backend cpu"));
   for (const Words& words : {Words{}, Words{"view", "fluid/cavity"}}) {
@@ -188,7 +193,9 @@ TEST_F(CommandLine, AFilmHasItsFramesWhateverItsName) {
   if (!has_program("ffprobe")) GTEST_SKIP() << "no ffmpeg";
   const std::string film = folder_ / "-a $(b) c:%d.mp4";
   succeed(cavity() + Words{"--steps", "60", "--frames", "7", "--size", "65x49", "--video", film});
-  const Outcome probed = Process({"ffprobe", "-v", "error", "-count_frames", "-show_entries", "stream=width,nb_read_frames", "-of", "csv=p=0", "file:" + film}).wait();
+  const Outcome probed = Process({"ffprobe", "-v", "error", "-count_frames", "-show_entries",
+                                  "stream=width,nb_read_frames", "-of", "csv=p=0", "file:" + film})
+                             .wait();
   EXPECT_EQ(probed.out, "66,7\n");
 }
 

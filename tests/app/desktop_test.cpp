@@ -29,7 +29,8 @@ bool soon(const std::function<bool()>& holds) { return QTest::qWaitFor(holds, 90
 
 // Through the window system's entry point, so Qt finds the widget under the pointer as it does for a real mouse.
 void mouse(QTest::MouseAction action, const QWidget& widget, QPoint at, Qt::MouseButton button = Qt::LeftButton) {
-  QTest::mouseEvent(action, widget.window()->windowHandle(), action == QTest::MouseMove ? Qt::NoButton : button, {}, widget.mapTo(widget.window(), at));
+  QTest::mouseEvent(action, widget.window()->windowHandle(), action == QTest::MouseMove ? Qt::NoButton : button, {},
+                    widget.mapTo(widget.window(), at));
 }
 
 void drag(const QWidget& widget, QPoint from, QPoint to) {
@@ -56,7 +57,9 @@ void when_asked(const std::function<void(QWidget&)>& answer) {
 }
 
 void press_when_asked(QMessageBox::StandardButton button) {
-  when_asked([button](QWidget& dialog) { QTest::mouseClick(dynamic_cast<QMessageBox&>(dialog).button(button), Qt::LeftButton); });
+  when_asked([button](QWidget& dialog) {
+    QTest::mouseClick(dynamic_cast<QMessageBox&>(dialog).button(button), Qt::LeftButton);
+  });
 }
 
 class Desktop : public testing::Test {
@@ -79,12 +82,14 @@ class Desktop : public testing::Test {
   }
 
   void open(const std::string& source) {
-    window_ = std::make_unique<MainWindow>(gpu_info().usable ? Backend::Cuda : Backend::Cpu, source, qt(program({})[0]));
+    window_ =
+        std::make_unique<MainWindow>(gpu_info().usable ? Backend::Cuda : Backend::Cpu, source, qt(program({})[0]));
     window_->resize(1280, 800);
     window_->show();
     window_->activateWindow();
     ASSERT_TRUE(QTest::qWaitForWindowActive(window_.get()));
-    ASSERT_TRUE(soon([&] { return window_->viewport().picture() != nullptr && window_->viewport().picture()->frames_shown() > 1; }));
+    ASSERT_TRUE(soon(
+        [&] { return window_->viewport().picture() != nullptr && window_->viewport().picture()->frames_shown() > 1; }));
   }
   void open_small(const std::string& preset) {
     write_scene(small(preset), folder_ / "small.toml");
@@ -124,7 +129,8 @@ class Desktop : public testing::Test {
     QApplication::sendEvent(window_->windowHandle(), &arrive);
     QApplication::sendEvent(window_->windowHandle(), &release);
   }
-  void export_to(const QString& action, const std::string& name, const std::vector<std::pair<QString, std::string>>& options = {}) {
+  void export_to(const QString& action, const std::string& name,
+                 const std::vector<std::pair<QString, std::string>>& options = {}) {
     when_asked([&](QWidget& dialog) {
       for (const auto& [key, text] : options) {
         type_into(*dialog.findChild<QLineEdit*>(key), text);
@@ -151,11 +157,14 @@ TEST_F(Desktop, PickAPresetDragASliderExportAndReopen) {
   auto& gallery = find<QListWidget>("gallery");
   for (int row = 0; row < gallery.count(); ++row) EXPECT_FALSE(thumbnail(preset_names()[row]).isNull());
   mouse(QTest::MouseClick, *gallery.viewport(), gallery.visualItemRect(gallery.item(0)).center());
-  ASSERT_TRUE(soon([&] { return status().scene->title == load_preset(preset_names()[0]).title && status().clock.step > 20; }));
+  ASSERT_TRUE(
+      soon([&] { return status().scene->title == load_preset(preset_names()[0]).title && status().clock.step > 20; }));
 
   const auto& slider = find<QSlider>("chemotaxis slider");
-  drag(slider, {8 + (slider.width() - 16) * slider.value() / slider.maximum(), slider.height() / 2}, {slider.width() * 3 / 4, slider.height() / 2});
-  ASSERT_TRUE(soon([&] { return number("chemotaxis") > 1 && status().clock.step > status().scene->edits.back().step + 50; }));
+  drag(slider, {8 + (slider.width() - 16) * slider.value() / slider.maximum(), slider.height() / 2},
+       {slider.width() * 3 / 4, slider.height() / 2});
+  ASSERT_TRUE(
+      soon([&] { return number("chemotaxis") > 1 && status().clock.step > status().scene->edits.back().step + 50; }));
   pause();
   Executor cpu(Backend::Cpu);
   dynascope::Run untouched(cpu, status().scene->from_step(-1));
@@ -227,7 +236,11 @@ TEST_F(Desktop, NumbersReadAndWriteTheSameUnderADecimalComma) {
   pause();
   export_to("Results now (VTK, CSV)", "results");
   ASSERT_TRUE(soon([&] { return exists(folder_ / "results/summary.json"); }));
-  ASSERT_EQ(Process({"env", "LC_ALL=C", program({})[0], "run", folder_ / "results/scene.toml", "--out", folder_ / "plain"}).wait().status, 0);
+  ASSERT_EQ(
+      Process({"env", "LC_ALL=C", program({})[0], "run", folder_ / "results/scene.toml", "--out", folder_ / "plain"})
+          .wait()
+          .status,
+      0);
   for (const auto& file : std::filesystem::directory_iterator(folder_ / "results")) {
     if (extension_of(file) == ".csv" || extension_of(file) == ".json") continue;
     EXPECT_TRUE(contents(file) == contents(Path(folder_ / "plain") / file.path().filename())) << file;
@@ -238,12 +251,14 @@ TEST_F(Desktop, ABadFileLeavesTheOpenSceneUntouched) {
   open_small("fluid/cavity");
   pause();
   const std::string hash = live_hash();
-  for (const auto& [file, expected] : {std::pair{folder_.with("cut.stl", "solid a\nfacet"), "truncated"},
-                                       {folder_.with("odd.toml", "simulation = 'fluid'\nparameters.sped = 1"), "'speed'"},
-                                       {folder_.with("huge.toml", "simulation = 'angiogenesis'\nparameters.resolution = 2048"), "would fit"},
-                                       {folder_.with("empty.h5", ""), "empty"}}) {
+  for (const auto& [file, expected] :
+       {std::pair{folder_.with("cut.stl", "solid a\nfacet"), "truncated"},
+        {folder_.with("odd.toml", "simulation = 'fluid'\nparameters.sped = 1"), "'speed'"},
+        {folder_.with("huge.toml", "simulation = 'angiogenesis'\nparameters.resolution = 2048"), "would fit"},
+        {folder_.with("empty.h5", ""), "empty"}}) {
     drop(file);
-    EXPECT_TRUE(soon([&, &text = expected] { return banner("error").find(text) != std::string::npos; })) << banner("error");
+    EXPECT_TRUE(soon([&, &text = expected] { return banner("error").find(text) != std::string::npos; }))
+        << banner("error");
     EXPECT_EQ(live_hash(), hash);
   }
 }
@@ -301,10 +316,13 @@ TEST_F(Desktop, ExportsThatSpanTimeRepeatTheRun) {
   EXPECT_TRUE(exists(folder_ / "frames/frames/000002.png"));
   EXPECT_THAT(contents(folder_ / "metrics.csv"), testing::StartsWith("step,time,drag_coefficient"));
   export_to("Film (MP4)", "film", {{"frames", "3"}, {"width", "64"}, {"height", "48"}});
-  EXPECT_TRUE(soon([&, encodes = has_program("ffmpeg")] { return encodes ? exists(folder_ / "film.mp4") : banner("error").find("Install ffmpeg") != std::string::npos; }));
+  EXPECT_TRUE(soon([&, encodes = has_program("ffmpeg")] {
+    return encodes ? exists(folder_ / "film.mp4") : banner("error").find("Install ffmpeg") != std::string::npos;
+  }));
 
   const std::string hash = live_hash();
-  window_ = std::make_unique<MainWindow>(window_->controller().session().executor().backend(), folder_ / "saved.h5", "");
+  window_ =
+      std::make_unique<MainWindow>(window_->controller().session().executor().backend(), folder_ / "saved.h5", "");
   EXPECT_EQ(live_hash(), hash);
 }
 

@@ -15,8 +15,12 @@ TEST(Viewer, OpensTakesInputAndQuits) {
     return !window.empty();
   }));
   window.resize(window.find('\n'));
-  const Outcome input = Process({"xdotool", "windowfocus", "--sync", window, "mousemove", "--window", window, "300", "300", "mousedown", "1",
-                                 "mousemove_relative", "60", "40", "mouseup", "1", "click", "4", "key", "space", "period", "r", "f", "Tab", "q"}).wait();
+  const Outcome input = Process({"xdotool", "windowfocus", "--sync",  window,      "mousemove", "--window",
+                                 window,    "300",         "300",     "mousedown", "1",         "mousemove_relative",
+                                 "60",      "40",          "mouseup", "1",         "click",     "4",
+                                 "key",     "space",       "period",  "r",         "f",         "Tab",
+                                 "q"})
+                            .wait();
   ASSERT_EQ(input.status, 0) << input.err;
   const Outcome outcome = viewer.wait();
   EXPECT_EQ(outcome.status, 0) << outcome.err;

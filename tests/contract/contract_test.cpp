@@ -19,14 +19,16 @@ Value random_value(const Parameter& parameter, std::mt19937& random) {
   if (std::holds_alternative<Index>(parameter.initial)) return Index{std::llround(number())};
   if (std::holds_alternative<double>(parameter.initial)) return number();
   if (std::holds_alternative<Double3>(parameter.initial)) return Double3{number(), number(), number()};
-  return parameter.choices.empty() ? "#12ab" + std::to_string(10 + random() % 90) : parameter.choices[random() % parameter.choices.size()];
+  return parameter.choices.empty() ? "#12ab" + std::to_string(10 + random() % 90)
+                                   : parameter.choices[random() % parameter.choices.size()];
 }
 
 std::vector<Value> extremes(const Parameter& p) {
   if (!p.choices.empty()) return {p.choices.begin(), p.choices.end()};
   if (std::holds_alternative<bool>(p.initial)) return {false, true};
   if (std::holds_alternative<Double3>(p.initial)) {
-    return {Double3{p.low, p.low, p.low}, Double3{p.high, p.high, p.high}, Double3{p.low, p.high, p.low}, Double3{p.high, p.low, p.high}};
+    return {Double3{p.low, p.low, p.low}, Double3{p.high, p.high, p.high}, Double3{p.low, p.high, p.low},
+            Double3{p.high, p.low, p.high}};
   }
   if (std::holds_alternative<double>(p.initial)) return {p.low, p.high, std::nextafter(p.low, p.high)};
   return {p.low, p.high};
@@ -54,7 +56,8 @@ bool read_outputs(Run& run) {
   for (const Output& output : run.scene().type->outputs) {
     const std::string& name = output.quantity.name;
     if (!simulation.offers(name)) continue;
-    if (output.is_field()) finite &= std::ranges::all_of(fetch_field(run, name), [](float v) { return std::isfinite(v); });
+    if (output.is_field())
+      finite &= std::ranges::all_of(fetch_field(run, name), [](float v) { return std::isfinite(v); });
     if (output.type == Output::Type::Network) {
       EXPECT_EQ(simulation.network(name).attributes.size(), output.attributes.size());
     }
@@ -135,29 +138,36 @@ TEST_P(Contract, NoValueInRangeCrashes) {
       scene.parameters.set(parameter.key, value);
       // The largest sizes are for the memory check, whose own test needs no memory.
       if (scene.type->bytes_needed(scene.parameters) > 1e8) continue;
-      exercise([&] {
-        dynascope::Run run(executor(), scene);
-        finish(run);
-      }, parameter.key + " = " + to_toml(value));
+      exercise(
+          [&] {
+            dynascope::Run run(executor(), scene);
+            finish(run);
+          },
+          parameter.key + " = " + to_toml(value));
       if (parameter.applies != Applies::Live) continue;
-      exercise([&] {
-        dynascope::Run run(executor(), base);
-        run.advance(3);
-        run.edit(parameter.key, value);
-        finish(run);
-      }, "live " + parameter.key + " = " + to_toml(value));
+      exercise(
+          [&] {
+            dynascope::Run run(executor(), base);
+            run.advance(3);
+            run.edit(parameter.key, value);
+            finish(run);
+          },
+          "live " + parameter.key + " = " + to_toml(value));
     }
   }
   std::mt19937 random(std::hash<std::string>()(preset()));
   for (int trial = 0; trial < 10; ++trial) {
     Scene scene = base;
     for (const Parameter& parameter : scene.parameters.schema().parameters()) {
-      if (parameter.key != scene.type->size_key && random() % 2 == 0) scene.parameters.set(parameter.key, random_value(parameter, random));
+      if (parameter.key != scene.type->size_key && random() % 2 == 0)
+        scene.parameters.set(parameter.key, random_value(parameter, random));
     }
-    exercise([&] {
-      dynascope::Run run(executor(), scene);
-      finish(run);
-    }, format_scene(scene, "."));
+    exercise(
+        [&] {
+          dynascope::Run run(executor(), scene);
+          finish(run);
+        },
+        format_scene(scene, "."));
   }
 }
 
@@ -180,7 +190,8 @@ TEST(Declarations, EveryParameterSurvivesSaveAndLoad) {
     std::vector<Settings*> all = {&scene.parameters, &scene.view.settings};
     for (Layer& layer : scene.view.layers) all.push_back(&layer.settings);
     for (Settings* settings : all) {
-      for (const Parameter& parameter : settings->schema().parameters()) settings->set(parameter.key, random_value(parameter, random));
+      for (const Parameter& parameter : settings->schema().parameters())
+        settings->set(parameter.key, random_value(parameter, random));
     }
     scene.title = "\"quoted\" \\ [table]\n# µ";
     const Scene loaded = parse_scene(format_scene(scene, "."), "scene.toml");

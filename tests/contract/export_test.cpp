@@ -31,7 +31,8 @@ std::map<double, std::map<std::string, Path>> read_collection(const Path& folder
   vtkXMLDataElement* collection = parser->GetRootElement()->FindNestedElementWithName("Collection");
   for (int i = 0; i < collection->GetNumberOfNestedElements(); ++i) {
     vtkXMLDataElement* entry = collection->GetNestedElement(i);
-    times[std::stod(entry->GetAttribute("timestep"))][entry->GetAttribute("name")] = folder / entry->GetAttribute("file");
+    times[std::stod(entry->GetAttribute("timestep"))][entry->GetAttribute("name")] =
+        folder / entry->GetAttribute("file");
   }
   return times;
 }
@@ -76,7 +77,8 @@ void expect_geometry(Run& run, const Output& output, const Path& file) {
   ASSERT_EQ(data.GetNumberOfPoints(), view.nodes);
   ASSERT_EQ(data.GetNumberOfLines(), view.segments);
   ASSERT_GT(view.segments, 0);
-  EXPECT_TRUE(triple(data.GetPoint(view.nodes - 1)) == view.origin + fetch<Ball>(run, view.balls, view.nodes).back().centre.as<double>());
+  EXPECT_TRUE(triple(data.GetPoint(view.nodes - 1)) ==
+              view.origin + fetch<Ball>(run, view.balls, view.nodes).back().centre.as<double>());
   EXPECT_EQ(data.GetCell(view.segments - 1)->GetPointId(0), fetch<Segment>(run, view.ends, view.segments).back().from);
   EXPECT_EQ(point_values<int>(data, "parent"), fetch<int>(run, view.parents, view.nodes));
   for (std::size_t i = 0; i < output.attributes.size(); ++i) {

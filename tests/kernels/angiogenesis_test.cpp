@@ -14,7 +14,9 @@ ON_EACH_BACKEND(Angiogenesis);
 
 constexpr Tumours kRound{{{{0.9F, 0.4F, 0.6F}, 0.1F, false}}};
 
-Grid cube(int side, int depth, float offset) { return {{side, side, depth}, 1 / (static_cast<float>(side - 1) + 2 * offset), offset}; }
+Grid cube(int side, int depth, float offset) {
+  return {{side, side, depth}, 1 / (static_cast<float>(side - 1) + 2 * offset), offset};
+}
 
 struct Graph {
   std::vector<Node> nodes;
@@ -30,9 +32,11 @@ Graph grow(Executor& executor, const Rules& rules, Index batch) {
   for (int i = 0; i < 400; ++i) roots[i] = {0, i % 20 * 3, i / 20 * 3};
   Vessels vessels(tissue, roots, 5);
   const Coefficients coefficients{.motility = 0.002F, .haptotaxis = 0};
-  for (Clock clock{.time_step = 0.004}; clock.step < 600; clock.step += batch) vessels.advance(coefficients, rules, clock, batch);
+  for (Clock clock{.time_step = 0.004}; clock.step < 600; clock.step += batch)
+    vessels.advance(coefficients, rules, clock, batch);
   const Counts counts = vessels.counts();
-  return {vessels.nodes().to_host(counts.nodes), vessels.segments().to_host(counts.segments), vessels.survey(coefficients), counts.sprouts};
+  return {vessels.nodes().to_host(counts.nodes), vessels.segments().to_host(counts.segments),
+          vessels.survey(coefficients), counts.sprouts};
 }
 
 std::vector<std::pair<int, int>> pairs(const Graph& graph) {
@@ -62,7 +66,8 @@ TEST_P(Angiogenesis, TheTunedStepEqualsThePlainLoopBitForBit) {
     for_each_cell(executor(), grid.cells, plain);
     continuum.advance({}, step, 1);
     std::vector<float> found = continuum.density().to_host();
-    for (const auto* field : {&tissue.growth_factor, &tissue.fibronectin}) std::ranges::copy(field->to_host(), std::back_inserter(found));
+    for (const auto* field : {&tissue.growth_factor, &tissue.fibronectin})
+      std::ranges::copy(field->to_host(), std::back_inserter(found));
     EXPECT_TRUE(found == expected.to_host()) << grid.cells.x;
   }
 }

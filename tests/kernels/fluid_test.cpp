@@ -12,20 +12,24 @@ namespace {
 using Fluid = OnEachBackend;
 ON_EACH_BACKEND(Fluid);
 
-constexpr Faces kClosed{{Boundary::Wall, Boundary::Wall, Boundary::Wall}, {Boundary::Wall, Boundary::Moving, Boundary::Wall}};
-constexpr Faces kTunnel{{Boundary::Moving, Boundary::Wall, Boundary::Wall}, {Boundary::Outlet, Boundary::Wall, Boundary::Wall}};
+constexpr Faces kClosed{{Boundary::Wall, Boundary::Wall, Boundary::Wall},
+                        {Boundary::Wall, Boundary::Moving, Boundary::Wall}};
+constexpr Faces kTunnel{{Boundary::Moving, Boundary::Wall, Boundary::Wall},
+                        {Boundary::Outlet, Boundary::Wall, Boundary::Wall}};
 
 std::vector<Collision> schemes(float tau) {
   return {{tau, 1 / tau}, {tau, 1 / tau, 1.2F}, {tau, 1 / tau, 0, 0.4F}, {tau, 1 / tau, 0, 0.4F, 0, true}};
 }
 
 void collide_plainly(float (&f)[kDirections], const Collision& collision) {
-  with_variant(scheme_of(collision), Layout::Settled, [&](auto terms, auto /*layout*/) { collide<terms()>(f, collision); });
+  with_variant(scheme_of(collision), Layout::Settled,
+               [&](auto terms, auto /*layout*/) { collide<terms()>(f, collision); });
 }
 
 // Fills a lattice's populations, or copies them out.
 struct Exchange : StateVisitor {
-  Exchange(Executor& executor, std::vector<std::vector<float>> values) : executor(executor), values(std::move(values)), writes(!this->values.empty()) {}
+  Exchange(Executor& executor, std::vector<std::vector<float>> values)
+      : executor(executor), values(std::move(values)), writes(!this->values.empty()) {}
   void visit(const StateEntry& entry) override {
     if (!entry.name.starts_with("population")) return;
     if (writes) return executor.upload(entry.data, values[next++].data(), entry.bytes());
@@ -38,7 +42,8 @@ struct Exchange : StateVisitor {
 };
 
 // Streaming between two arrays, as in a textbook.
-std::vector<std::vector<float>> step_plainly(const std::vector<std::vector<float>>& from, Int3 cells, const Collision& collision) {
+std::vector<std::vector<float>> step_plainly(const std::vector<std::vector<float>>& from, Int3 cells,
+                                             const Collision& collision) {
   std::vector<std::vector<float>> to = from;
   for (int i = 0; i < cell_count(cells); ++i) {
     const Int3 p{i % cells.x, i / cells.x % cells.y, i / (cells.x * cells.y)};
@@ -109,7 +114,8 @@ TEST_P(Fluid, AVortexDecaysAtTheViscousRate) {
     lattice.advance(kSteps);
     const double before = lattice.summary().speed_squared;
     lattice.advance(kSteps);
-    const double viscosity = std::log(before / lattice.summary().speed_squared) / (4 * std::pow(2 * std::numbers::pi / kSide, 2) * kSteps);
+    const double viscosity =
+        std::log(before / lattice.summary().speed_squared) / (4 * std::pow(2 * std::numbers::pi / kSide, 2) * kSteps);
     EXPECT_NEAR(viscosity, 0.05, 0.0005);
   }
 }
@@ -177,9 +183,12 @@ TEST_P(Fluid, VoxelsAreExactlyTheCentresInsideAMeshOfMixedWinding) {
 }
 
 TEST_P(Fluid, ASheetThinnerThanACellStopsTheFlow) {
-  Lattice lattice(executor(), {12, 8, 8}, {{Boundary::Periodic, Boundary::Wall, Boundary::Wall}, {Boundary::Periodic, Boundary::Wall, Boundary::Wall}});
+  Lattice lattice(
+      executor(), {12, 8, 8},
+      {{Boundary::Periodic, Boundary::Wall, Boundary::Wall}, {Boundary::Periodic, Boundary::Wall, Boundary::Wall}});
   lattice.set_physics({1, 1, 0, 0, 1e-5F}, 0);
-  lattice.set_body(std::vector<Double3>{{4.2, -2, -2}, {6.9, 10, -2}, {7.4, 10, 10}, {4.2, -2, -2}, {4.7, -2, 10}, {7.4, 10, 10}});
+  lattice.set_body(
+      std::vector<Double3>{{4.2, -2, -2}, {6.9, 10, -2}, {7.4, 10, 10}, {4.2, -2, -2}, {4.7, -2, 10}, {7.4, 10, 10}});
   lattice.advance(3000);
   EXPECT_EQ(lattice.fluid_cells(), 12 * 8 * 8);
   // Without the sheet the speed would be 1.3e-4.

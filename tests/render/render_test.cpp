@@ -46,24 +46,30 @@ Scene ball_with(const std::string& layers) {
                         parameters = {resolution = 41, tumour = {shape = "round", position = [1000, 1000, 1000], radius = 400}}
                         view = {elevation = 90, azimuth = -90, outline = false, field_of_view = 1}
                         layers.ball = {type = "mesh", source = "tumours", colour = "#ff0000"}
-                        )" + layers, "test");
+                        )" +
+                         layers,
+                     "test");
 }
 
 TEST(ColourMaps, LightnessChangesEvenly) {
   for (const ColourMap& map : colour_maps()) {
     const int last = map.name == "balance" ? 127 : 255;
     for (int i = 0; i <= last; ++i) {
-      const float even = glm::mix(lightness(map.colours[0]), lightness(map.colours[last]), static_cast<float>(i) / static_cast<float>(last));
+      const float even = glm::mix(lightness(map.colours[0]), lightness(map.colours[last]),
+                                  static_cast<float>(i) / static_cast<float>(last));
       EXPECT_NEAR(lightness(map.colours[i]), even, 0.005) << map.name;
     }
   }
 }
 
 TEST_P(Render, ASliceShowsTheValueThatItsLegendSays) {
-  Scene scene = ball_with(R"(layers.cut = {type = "slice", source = "fibronectin", position = 0.9, range = "locked", colour_map = "ocean"})");
+  Scene scene = ball_with(
+      R"(layers.cut = {type = "slice", source = "fibronectin", position = 0.9, range = "locked", colour_map = "ocean"})");
   dynascope::Run run(executor(), scene);
   const double value = 0.75 * std::exp(-0.25 / 0.45);
-  EXPECT_LT(glm::distance(middle(photograph(run, scene.view)), colour_maps()[colour_map_index("ocean")].colours[std::lround(255 * value)]), 0.02);
+  EXPECT_LT(glm::distance(middle(photograph(run, scene.view)),
+                          colour_maps()[colour_map_index("ocean")].colours[std::lround(255 * value)]),
+            0.02);
 }
 
 TEST_P(Render, LayersHideOneAnotherByDepth) {
@@ -76,7 +82,8 @@ TEST_P(Render, LayersHideOneAnotherByDepth) {
 
 TEST_P(Render, AnIsosurfaceLiesWhereTheFieldHasItsLevel) {
   // The growth factor is ((reach - r) / (reach - 400))^2, which is 0.8735 at r = 600.
-  Scene scene = ball_with(R"(layers.shell = {type = "isosurface", level_is = "absolute", value = 0.8735, colour_by = "plain", colour = "#00ff00"})");
+  Scene scene = ball_with(
+      R"(layers.shell = {type = "isosurface", level_is = "absolute", value = 0.8735, colour_by = "plain", colour = "#00ff00"})");
   dynascope::Run run(executor(), scene);
   const Picture picture = photograph(run, scene.view);
   int width = 0;
@@ -86,7 +93,8 @@ TEST_P(Render, AnIsosurfaceLiesWhereTheFieldHasItsLevel) {
 
 TEST_P(Render, AVolumeAbsorbsOnlyInFrontOfASurface) {
   // With this range, the volume has full strength everywhere.
-  Scene scene = ball_with(R"(layers.fog = {type = "volume", opacity = 2, threshold = 0, range = "locked", maximum = 0.001, colour_map = "grey"})");
+  Scene scene = ball_with(
+      R"(layers.fog = {type = "volume", opacity = 2, threshold = 0, range = "locked", maximum = 0.001, colour_map = "grey"})");
   scene.set("view.background", "#000000");
   scene.set("layers.ball.colour", "#000000");
   dynascope::Run run(executor(), scene);
@@ -111,7 +119,8 @@ TEST_P(Render, EveryLayerOfEveryPresetDrawsAndAllPathsAgree) {
       EXPECT_GT(differing_pixels(picture, empty), 20) << name << " " << layer.name;
       if (choose_display_path(GetParam()).kind == DisplayPath::Kind::Interop) {
         EXPECT_EQ(executor().downloaded_bytes(), downloaded);
-        EXPECT_EQ(differing_pixels(picture, photograph(run, view, DisplayPath{DisplayPath::Kind::HostCopy})), 0) << name << " " << layer.name;
+        EXPECT_EQ(differing_pixels(picture, photograph(run, view, DisplayPath{DisplayPath::Kind::HostCopy})), 0)
+            << name << " " << layer.name;
       }
       layer.settings.set("visible", false);
     }

@@ -49,8 +49,10 @@ TEST_P(Tumour, TheStepShortensByItselfWhenThePullGrows) {
 
 TEST_P(Tumour, ProliferationSpeedsSproutsUp) {
   const auto depth = [&](bool proliferation) {
-    dynascope::Run run(executor(), preset_with("angiogenesis/sprouts-2d", {{"proliferation", proliferation}, {"proliferation_start", 0.0},
-                                                                           {"division_time", 0.05}, {"branching", 0.0}}));
+    dynascope::Run run(executor(), preset_with("angiogenesis/sprouts-2d", {{"proliferation", proliferation},
+                                                                           {"proliferation_start", 0.0},
+                                                                           {"division_time", 0.05},
+                                                                           {"branching", 0.0}}));
     run.advance_to({.time = 2});
     return run.metric("mean_depth");
   };

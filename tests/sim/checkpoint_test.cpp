@@ -39,7 +39,8 @@ TEST(Checkpoint, DamageIsRefusedUnlessItIsHarmless) {
     const std::size_t at = random() % bytes.size();
     bytes[at] = static_cast<char>(~bytes[at]);
     if (trial % 4 == 0) bytes.resize(at + 1);
-    const std::string message = refusal([&] { EXPECT_EQ(resume(executor, folder.with("bad.h5", bytes))->state_hash(), run.state_hash()); });
+    const std::string message =
+        refusal([&] { EXPECT_EQ(resume(executor, folder.with("bad.h5", bytes))->state_hash(), run.state_hash()); });
     if (message.empty()) continue;
     EXPECT_THAT(message, testing::HasSubstr("bad.h5: the checkpoint is truncated or damaged"));
     ++refused;

@@ -20,7 +20,8 @@ TEST(Body, FrontalAreaIsThatOfTheShadow) {
 }
 
 TEST(Body, TakesTheAxesAndLengthThatAreSet) {
-  const Settings settings = preset_with("fluid/wind-tunnel", {{"body.forward", "+y"}, {"body.up", "+x"}, {"body.length", 0.6}}).parameters;
+  const Settings settings =
+      preset_with("fluid/wind-tunnel", {{"body.forward", "+y"}, {"body.up", "+x"}, {"body.length", 0.6}}).parameters;
   const Body body(parse_obj(kTetrahedron), settings, Domain(settings));
   EXPECT_LT(length(body.size() - Double3{0.6, 0.3, 0.4}), 1e-12);
   const Mesh placed = body.placed(settings, Domain(settings));
@@ -32,10 +33,16 @@ TEST(Body, TakesTheAxesAndLengthThatAreSet) {
 TEST_P(WindTunnel, FieldsAreInSiUnits) {
   constexpr double kSpeed = 3;
   constexpr double kWave = 2 * pi / 0.5;
-  dynascope::Run run(executor(), preset_with("fluid/cavity", {{"size", Double3{0.5, 0.5, 0.5}}, {"resolution", Index{128}}, {"speed", kSpeed},
-                                                              {"density", 1000.0}, {"start", "vortex"}, {"boundary.x", "periodic"},
+  dynascope::Run run(executor(), preset_with("fluid/cavity", {{"size", Double3{0.5, 0.5, 0.5}},
+                                                              {"resolution", Index{128}},
+                                                              {"speed", kSpeed},
+                                                              {"density", 1000.0},
+                                                              {"start", "vortex"},
+                                                              {"boundary.x", "periodic"},
                                                               {"boundary.y", "periodic"}}));
-  const auto expect_peak = [&](const char* name, double peak) { EXPECT_NEAR(std::ranges::max(fetch_field(run, name)), peak, 0.005 * peak) << name; };
+  const auto expect_peak = [&](const char* name, double peak) {
+    EXPECT_NEAR(std::ranges::max(fetch_field(run, name)), peak, 0.005 * peak) << name;
+  };
   expect_peak("velocity", kSpeed);
   expect_peak("pressure", 1000 * kSpeed * kSpeed / 2);
   expect_peak("vorticity", 2 * kSpeed * kWave);
@@ -44,7 +51,8 @@ TEST_P(WindTunnel, FieldsAreInSiUnits) {
   EXPECT_NEAR(energy, 1000 * kSpeed * kSpeed / 4, 0.01);
   run.advance_to({.time = 0.5});
   const double viscosity = kSpeed * 0.5 / 1000;
-  EXPECT_NEAR(run.metric("kinetic_energy") / energy, std::exp(-4 * viscosity * kWave * kWave * run.clock().time()), 0.005);
+  EXPECT_NEAR(run.metric("kinetic_energy") / energy, std::exp(-4 * viscosity * kWave * kWave * run.clock().time()),
+              0.005);
 }
 
 TEST_P(WindTunnel, TheFlowFollowsALiveChangeOfSpeed) {
@@ -77,7 +85,9 @@ TEST_P(WindTunnel, EveryRealMeshStandsInTheWind) {
   int tried = 0;
   for (const auto& file : std::filesystem::recursive_directory_iterator(data_folder())) {
     const std::string extension = extension_of(file);
-    if (extension != ".stl" && extension != ".obj" && (extension != ".ply" || file.path().parent_path().filename() != "clouds")) continue;
+    if (extension != ".stl" && extension != ".obj" &&
+        (extension != ".ply" || file.path().parent_path().filename() != "clouds"))
+      continue;
     SCOPED_TRACE(file.path());
     Scene scene = small("fluid/wind-tunnel", 56);
     scene.set_input(file);

@@ -18,8 +18,10 @@ std::string scene_refusal(const std::string& body) {
 }
 
 TEST(Scene, ErrorsNameTheLineTheValueAndTheCure) {
-  EXPECT_THAT(scene_refusal("[parameters]\n\nviscocity = 1"), AllOf(HasSubstr("my.toml:5"), HasSubstr("'viscocity'"), HasSubstr("'viscosity'")));
-  EXPECT_THAT(scene_refusal("[parameters]\nbody.yaw = 400"), AllOf(HasSubstr("my.toml:4"), HasSubstr("400"), HasSubstr("-180 to 180")));
+  EXPECT_THAT(scene_refusal("[parameters]\n\nviscocity = 1"),
+              AllOf(HasSubstr("my.toml:5"), HasSubstr("'viscocity'"), HasSubstr("'viscosity'")));
+  EXPECT_THAT(scene_refusal("[parameters]\nbody.yaw = 400"),
+              AllOf(HasSubstr("my.toml:4"), HasSubstr("400"), HasSubstr("-180 to 180")));
   EXPECT_THAT(scene_refusal("[parameters]\nspeed = nan"), HasSubstr("out of range"));
   EXPECT_THAT(scene_refusal("[parameters]\nresolution = 20.5"), HasSubstr("whole number"));
   EXPECT_THAT(scene_refusal("[parameters]\ncollision = \"mrt\""), HasSubstr("'trt'"));
@@ -27,8 +29,10 @@ TEST(Scene, ErrorsNameTheLineTheValueAndTheCure) {
   EXPECT_THAT(scene_refusal("[paramters]"), HasSubstr("'parameters'"));
   EXPECT_THAT(scene_refusal("[parameters]\nspeed = "), AllOf(HasSubstr("my.toml:4"), HasSubstr("TOML")));
   EXPECT_THAT(scene_refusal("[layers.a]\ntype = \"tubes\""), HasSubstr("no layers of type"));
-  EXPECT_THAT(scene_refusal("[[edits]]\nstep = 1\nkey = \"resolution\"\nvalue = 9"), HasSubstr("cannot change during a run"));
-  EXPECT_THAT(scene_refusal("edits = [{step = 5, key = 'speed', value = 1}, {step = 2, key = 'speed', value = 2}]"), HasSubstr("in order"));
+  EXPECT_THAT(scene_refusal("[[edits]]\nstep = 1\nkey = \"resolution\"\nvalue = 9"),
+              HasSubstr("cannot change during a run"));
+  EXPECT_THAT(scene_refusal("edits = [{step = 5, key = 'speed', value = 1}, {step = 2, key = 'speed', value = 2}]"),
+              HasSubstr("in order"));
   EXPECT_THAT(refusal([] { parse_scene("format = 2\nnew_thing = 1", "my.toml"); }), HasSubstr("Update Dynascope"));
 }
 
@@ -82,8 +86,13 @@ TEST(Scene, FollowsItsInputByRelativePathAndHash) {
 
 TEST(Scene, SetTakesTomlOrBareWords) {
   Scene scene = load_preset("fluid/wind-tunnel");
-  for (const auto& [key, text] : {std::pair{"speed", "+2e1"}, {"size", "[1, 2.5, 3]"}, {"collision", "bgk"}, {"start", "\"rest\""},
-                                  {"resolution", "1_024"}, {"view.outline", "False"}, {"layers.body.colour", "#AABBCC"}}) {
+  for (const auto& [key, text] : {std::pair{"speed", "+2e1"},
+                                  {"size", "[1, 2.5, 3]"},
+                                  {"collision", "bgk"},
+                                  {"start", "\"rest\""},
+                                  {"resolution", "1_024"},
+                                  {"view.outline", "False"},
+                                  {"layers.body.colour", "#AABBCC"}}) {
     scene.set(key, text);
   }
   EXPECT_EQ(scene.parameters.number("speed"), 20);
@@ -101,7 +110,8 @@ TEST(Parameter, SlidersGiveValuesInRangeAndInOrder) {
     for (const Parameter& parameter : type.schema->parameters()) {
       if (parameter.low == parameter.high) continue;
       for (int notch = 0; notch < 200; ++notch) {
-        ASSERT_LE(parameter.slider_number(notch / 200.0), parameter.slider_number((notch + 1) / 200.0)) << parameter.key;
+        ASSERT_LE(parameter.slider_number(notch / 200.0), parameter.slider_number((notch + 1) / 200.0))
+            << parameter.key;
       }
       EXPECT_EQ(parameter.slider_number(0), parameter.low);
       EXPECT_EQ(parameter.slider_number(1), parameter.high) << parameter.key;

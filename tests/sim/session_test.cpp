@@ -45,7 +45,8 @@ TEST_P(Sessions, ACommandThatFailsLeavesTheRunAsItWas) {
   session.step().get();
   const std::string before = hash_of(session);
   EXPECT_THAT(refusal([&] { session.set("body.length", 50.0).get(); }), testing::HasSubstr("does not fit"));
-  EXPECT_THAT(refusal([&] { session.open(small("angiogenesis/tumour-3d", 2048)).get(); }), testing::HasSubstr("would fit"));
+  EXPECT_THAT(refusal([&] { session.open(small("angiogenesis/tumour-3d", 2048)).get(); }),
+              testing::HasSubstr("would fit"));
   EXPECT_EQ(hash_of(session), before);
   EXPECT_EQ(session.status().settings->number("body.length"), 0);
 }
@@ -61,7 +62,8 @@ TEST_P(Sessions, ADivergedRunPausesAndCanGoBack) {
   ASSERT_TRUE(eventually([&] { return session.status().fault.has_value(); }));
   const SessionStatus faulty = session.status();
   EXPECT_FALSE(faulty.playing);
-  EXPECT_THAT(faulty.fault.value_or(""), testing::AllOf(testing::HasSubstr("limit"), testing::HasSubstr("smagorinsky")));
+  EXPECT_THAT(faulty.fault.value_or(""),
+              testing::AllOf(testing::HasSubstr("limit"), testing::HasSubstr("smagorinsky")));
 
   session.replay_to_before_fault().get();
   ASSERT_TRUE(eventually([&] { return !session.status().playing; }));

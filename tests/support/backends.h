@@ -28,5 +28,6 @@ class OnEachBackend : public testing::TestWithParam<Backend> {
 
 }  // namespace dynascope
 
-#define ON_EACH_BACKEND(Suite) \
-  INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values(Backend::Cpu, Backend::Cuda), [](const auto& test) { return backend_name(test.param); })
+#define ON_EACH_BACKEND(Suite)                                                    \
+  INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values(Backend::Cpu, Backend::Cuda), \
+                           [](const auto& test) { return backend_name(test.param); })

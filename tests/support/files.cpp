@@ -74,7 +74,8 @@ Outcome Process::wait() {
   if (id_ < 0) return {127, "", "it could not be started"};
   int status = 0;
   waitpid(std::exchange(id_, -1), &status, 0);
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status), contents(logs_ / "out"), contents(logs_ / "err")};
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status), contents(logs_ / "out"),
+          contents(logs_ / "err")};
 }
 
 std::vector<std::string> program(std::vector<std::string> arguments) {
@@ -84,7 +85,9 @@ std::vector<std::string> program(std::vector<std::string> arguments) {
 
 Outcome run_program(std::vector<std::string> arguments) { return Process(program(std::move(arguments))).wait(); }
 
-bool has_program(const std::string& name) { return Process({"sh", "-c", "command -v \"$0\"", name}).wait().status == 0; }
+bool has_program(const std::string& name) {
+  return Process({"sh", "-c", "command -v \"$0\"", name}).wait().status == 0;
+}
 
 bool eventually(const std::function<bool()>& holds) {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);

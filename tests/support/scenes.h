@@ -50,6 +50,9 @@ inline std::string test_name(std::string text) {
 
 }  // namespace dynascope
 
-#define ON_EACH_PRESET(Suite) \
-  INSTANTIATE_TEST_SUITE_P(, Suite, testing::Combine(testing::ValuesIn(preset_names()), testing::Values(Backend::Cpu, Backend::Cuda)), \
-                           [](const auto& test) { return test_name(std::get<0>(test.param)) + "_" + backend_name(std::get<1>(test.param)); })
+#define ON_EACH_PRESET(Suite)                                                                                     \
+  INSTANTIATE_TEST_SUITE_P(                                                                                       \
+      , Suite, testing::Combine(testing::ValuesIn(preset_names()), testing::Values(Backend::Cpu, Backend::Cuda)), \
+      [](const auto& test) {                                                                                      \
+        return test_name(std::get<0>(test.param)) + "_" + backend_name(std::get<1>(test.param));                  \
+      })
