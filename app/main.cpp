@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <csignal>
 
 #include "app/cli/commands.h"
@@ -87,6 +88,11 @@ int dispatch(int count, char** words) {
   const CLI::App* info = add_report("info", "Show the back ends, the GPU, OpenGL and versions");
   const CLI::App* reference = add_backend(app.add_subcommand("reference", "Print every parameter as Markdown"));
 
+  std::vector<std::string> commands;
+  for (const CLI::App* command : app.get_subcommands(nullptr)) commands.push_back(command->get_name());
+  if (count > 2 && words[1][0] != '-' && words[2][0] != '-' && std::ranges::count(commands, words[1]) == 0) {
+    throw InputError(fmt::format("unknown command {}. {}", quote(words[1]), suggest(words[1], commands)));
+  }
   try {
     app.parse(count, words);
   } catch (const CLI::ParseError& error) {
@@ -107,7 +113,7 @@ int dispatch(int count, char** words) {
 }
 
 int report(const char* message, ExitStatus status) {
-  std::fprintf(stderr, "dynascope: %s.\n", message);
+  std::fprintf(stderr, "dynascope: %s\n", as_sentence(message).c_str());
   return status;
 }
 

@@ -84,6 +84,8 @@ void print_table(const std::string& title, const Schema& schema, const std::stri
   fmt::print("\n## {}\n\n| Key | Default | Allowed | Applies | Meaning |\n|---|---|---|---|---|\n", title);
   for (const Parameter& parameter : schema.parameters()) {
     if (!only_group.empty() && parameter.group != only_group) continue;
+    // What a layer can show depends on the simulation.
+    if (!only_group.empty() && (parameter.key == "source" || parameter.key == "colour_by")) continue;
     fmt::print("| `{}` | `{}` | {} | {} | {} |\n", parameter.key, to_toml(parameter.initial), parameter.allowed(),
                parameter.applies == Applies::Live ? "live" : "on restart", parameter.help);
   }
@@ -136,7 +138,9 @@ int reference_command() {
   print_table("view", View().settings.schema());
   for (const auto& [kind, layer] : layers) print_table("Layers: " + kind, layer.settings.schema(), "Shape");
   print_table("Colour, in every layer", layers.at("volume").settings.schema(), "Colour");
-  fmt::print("\nThe choices for `source` and `colour_by` are the outputs of the scene's simulation.\n");
+  fmt::print(
+      "\nEvery layer also has `source`, the output that it shows, and `colour_by`: `source`, another field, an "
+      "attribute of a network, or `plain`. Each simulation's page lists its outputs.\n");
   return Success;
 }
 

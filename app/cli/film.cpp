@@ -25,9 +25,9 @@ void Film::add(Run& run, const View& view, Index copies) {
   });
 }
 
-void Film::finish() {
+void Film::finish(bool is_whole) {
   if (in_flight_.valid()) in_flight_.get();
-  if (video_ && count_ > 0) video_->finish();
+  if (video_ && is_whole) video_->finish();
 }
 
 }  // namespace dynascope

@@ -17,7 +17,10 @@ class Film {
 
   // Adds the run's present state `copies` times.
   void add(Run& run, const View& view, Index copies);
-  void finish();
+  // Numbers the next picture as if this many had been added.
+  void skip(Index frames) { count_ += frames; }
+  // The video is kept only if it is whole.
+  void finish(bool is_whole);
 
   [[nodiscard]] const DisplayPath& path() const { return path_; }
 

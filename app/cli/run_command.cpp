@@ -35,6 +35,17 @@ void catch_signals() {
   sigaction(SIGTERM, &action, nullptr);
 }
 
+// For commands that the user may paste.
+std::string shell_word(const std::string& text) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '/' || c == '.' || c == '-' || c == '_';
+  };
+  if (std::ranges::all_of(text, is_plain)) return text;
+  std::string word = "'";
+  for (const char c : text) word += c == '\'' ? "'\\''" : std::string(1, c);
+  return word + "'";
+}
+
 // Moments spread evenly up to the goal, the last on it.
 struct Schedule {
   Moment goal;
@@ -67,6 +78,7 @@ class HeadlessRun {
     if (const Path earlier = folder_ / "series.csv"; setup.continues_folder() && std::filesystem::exists(earlier)) {
       series_ = parse_csv(*run.scene().type, read_file(earlier, std::size_t{1} << 32U));
     }
+    if (options.frames > 0) take_over_frames();
     summary_.warnings = setup.warnings();
     summary_.display_path = run.executor().on_gpu() ? "none" : "cpu";
     if (film != nullptr) summary_.display_path = film->path().name();
@@ -82,7 +94,8 @@ class HeadlessRun {
     const int signal = run_.reached(setup_.goal()) ? 0 : caught_signal;
     if (run_.check_health()) {
       // First, because whoever sent the signal may not wait long.
-      if (signal != 0 || options_.checkpoint) {
+      // A folder's checkpoint is kept up with its results, or resuming it again would discard them.
+      if (signal != 0 || options_.checkpoint || setup_.continues_folder()) {
         write_checkpoint(run_, scene_ending(signal != 0 ? setup_.goal() : run_.scene().end), folder_ / "checkpoint.h5");
       }
       record(series_, run_);
@@ -91,7 +104,7 @@ class HeadlessRun {
     write_file(folder_ / "series.csv", format_csv(*run_.scene().type, series_));
     write_scene(scene_ending({.steps = run_.clock().step}), folder_ / "scene.toml");
     results_.finish();
-    if (film_ != nullptr) film_->finish();
+    if (film_ != nullptr) film_->finish(signal == 0 && !run_.fault());
     return conclude(signal);
   }
 
@@ -112,6 +125,26 @@ class HeadlessRun {
     scene.view = setup_.view();
     scene.end = end;
     return scene;
+  }
+
+  // If the folder's frames are the start of the sequence asked for, it is completed. Otherwise they are replaced.
+  void take_over_frames() {
+    Schedule whole{setup_.goal(), Clock{}, options_.frames};
+    if (options_.video.empty() && whole.take_due(run_) == count_frames(folder_) && whole.done > 0) {
+      frames_ = whole;
+      film_->skip(whole.done);
+    } else {
+      remove_frames(folder_);
+    }
+  }
+
+  [[nodiscard]] std::string command_to_go_on() const {
+    std::string command =
+        fmt::format("dynascope run {} --out {}", shell_word(folder_ / "checkpoint.h5"), shell_word(folder_));
+    if (options_.every > 0) command += fmt::format(" --every {}", options_.every);
+    if (options_.frames > 0)
+      command += fmt::format(" --frames {} --size {}", options_.frames, shell_word(options_.size));
+    return command;
   }
 
   void collect_warnings() {
@@ -169,13 +202,13 @@ class HeadlessRun {
       write_summary(folder_, run_, summary_);
       fmt::print(stderr,
                  "dynascope: {}.\nTo see the state before the fault: dynascope run {} --steps {} --out FOLDER\n",
-                 *fault, (folder_ / "scene.toml").string(), run_.last_sound_step());
+                 *fault, shell_word(folder_ / "scene.toml"), run_.last_sound_step());
       return RunFailed;
     }
     write_summary(folder_, run_, summary_);
     if (signal != 0) {
-      fmt::print(stderr, "Stopped at step {}. To go on: dynascope run {} --out {}\n", run_.clock().step,
-                 (folder_ / "checkpoint.h5").string(), folder_.string());
+      fmt::print(stderr, "Stopped at step {}{}. To go on: {}\n", run_.clock().step,
+                 options_.video.empty() ? "" : ", so no film was written", command_to_go_on());
       return 128 + signal;
     }
     fmt::print(stderr, "Done: {} steps to t = {} {} in {:.3g} s. The results are in {}\n", run_.clock().step,
@@ -214,7 +247,6 @@ int run_command(const RunOptions& options, const std::string& backend) {
   }
   // Earlier results go only now that nothing can refuse the run.
   if (!setup.continues_folder()) remove_results(options.out, options.source);
-  if (options.frames > 0) remove_frames(options.out);
 
   HeadlessRun headless(options, setup, *run, film ? &*film : nullptr);
   try {

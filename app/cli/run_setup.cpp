@@ -6,6 +6,7 @@
 
 #include "kernels/core/error.h"
 #include "sim/core/registry.h"
+#include "sim/core/scene_file.h"
 #include "sim/io/checkpoint.h"
 #include "sim/io/run_folder.h"
 #include "sim/io/text.h"
@@ -20,6 +21,17 @@ std::pair<std::string, std::string> split_setting(const std::string& setting) {
   return {std::string(trimmed(setting.substr(0, equals))), setting.substr(equals + 1)};
 }
 
+// Whether a folder's scene, if it has one, starts as this one does.
+bool is_record_of(const Path& record, const Scene& scene) {
+  if (std::error_code ignored; !std::filesystem::exists(record, ignored)) return true;
+  try {
+    const Scene recorded = read_scene(record, scene.input ? scene.input->bytes : nullptr);
+    return recorded.type == scene.type && recorded.seed == scene.seed && recorded.parameters == scene.parameters;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 RunSetup::RunSetup(const RunOptions& options)
@@ -30,6 +42,7 @@ RunSetup::RunSetup(const RunOptions& options)
   }
   if (options.seed) scene_.seed = *options.seed;
   if (!options.input.empty()) scene_.set_input(options.input);
+  check_folder(options);
   apply_settings(options);
 
   if (!options.video.empty() && extension_of(options.video) != ".mp4") {
@@ -37,7 +50,6 @@ RunSetup::RunSetup(const RunOptions& options)
   }
   goal_ = options.steps || options.until ? Moment{options.steps, options.until} : scene_.end;
   if (!goal_.is_set()) throw InputError(options.source + " has no [end]. Give --steps or --until");
-  check_folder(options);
 }
 
 void RunSetup::apply_settings(const RunOptions& options) {
@@ -56,6 +68,12 @@ void RunSetup::apply_settings(const RunOptions& options) {
     if (scene_.parameters.schema().has(key)) changed_.push_back(key);
   }
   for (const std::string& key : changed_) {
+    if (scene_.input && key == scene_.type->replaced_by_input)
+      warnings_.push_back(key + " has no effect with an input.");
+    if (const auto edit = std::ranges::find(scene_.edits, key, &Edit::key);
+        edit != scene_.edits.end() && checkpoint_.empty()) {
+      warnings_.push_back(fmt::format("{} is changed again by the scene's edit at step {}.", key, edit->step));
+    }
     for (const Condition& condition : scene_.parameters.schema()[key].when) {
       if (std::ranges::count(condition.values, scene_.parameters[condition.key]) > 0) continue;
       warnings_.push_back(fmt::format("{} has no effect while {} = {}.", key, condition.key,
@@ -70,14 +88,19 @@ void RunSetup::check_folder(const RunOptions& options) {
   if (fs::exists(options.out, error) && !fs::is_directory(options.out, error)) {
     throw InputError(fmt::format("--out {} is a file. Name a folder", options.out));
   }
-  continues_folder_ = !checkpoint_.empty() && fs::equivalent(checkpoint_, Path(options.out) / "checkpoint.h5", error);
-  if (options.force || continues_folder_) return;
-  if (holds_results(options.out)) {
-    throw InputError(
-        fmt::format("{} holds another run's results. Choose another --out, or replace them with --force", options.out));
+  const Path folder = options.out;
+  if (fs::equivalent(options.source, folder / "scene.toml", error) && !fs::exists(folder / "summary.json", error)) {
+    throw InputError(options.source +
+                     " would be replaced by the run's own scene.toml. Rename it, or choose another --out");
+  }
+  continues_folder_ = !checkpoint_.empty() && fs::equivalent(checkpoint_, folder / "checkpoint.h5", error) &&
+                      is_record_of(folder / "scene.toml", scene_);
+  if (options.force) return;
+  if (!continues_folder_ && holds_results(folder)) {
+    throw InputError(options.out + " holds another run's results. Choose another --out, or replace them with --force");
   }
   if (fs::exists(options.video, error)) {
-    throw InputError(fmt::format("{} exists. Choose another --video, or replace it with --force", options.video));
+    throw InputError(options.video + " exists. Choose another --video, or replace it with --force");
   }
 }
 

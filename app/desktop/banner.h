@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "app/desktop/qt_text.h"
+#include "sim/io/text.h"
 
 namespace dynascope {
 
@@ -33,7 +34,7 @@ class Banner : public QFrame {
 
   // An empty message hides it.
   void announce(const std::string& message) {
-    QString sentence = qt(message + ".");
+    QString sentence = qt(as_sentence(message));
     // Messages that start with a key or a file's name keep its case.
     for (const char* start : {"the ", "there ", "a ", "cannot ", "unknown ", "out of "}) {
       if (sentence.startsWith(start)) sentence[0] = sentence[0].toUpper();

@@ -82,6 +82,14 @@ void Document::open_first(const std::string& source) {
 }
 
 void Document::open(const QString& source) {
+  // A new input is one more change to the open scene.
+  if (controller_.replaces_input(source.toStdString())) {
+    return controller_.open(source.toStdString(), [this, source] {
+      add_recent(QFileInfo(source).absoluteFilePath());
+      if (!path_.isEmpty()) history_.resetClean();
+      on_opened();
+    });
+  }
   if (may_discard()) controller_.open(source.toStdString(), [this, source] { opened(source.toStdString()); });
 }
 
@@ -108,7 +116,7 @@ bool Document::may_discard() {
 bool Document::save() { return path_.isEmpty() ? save_as() : save_to(path_); }
 
 bool Document::save_as() {
-  QFileDialog dialog(&parent_, "Save the scene", path_.isEmpty() ? "scene.toml" : path_, "Scenes (*.toml)");
+  QFileDialog dialog(&parent_, "Save the scene", path_.isEmpty() ? "my-scene.toml" : path_, "Scenes (*.toml)");
   dialog.setAcceptMode(QFileDialog::AcceptSave);
   dialog.setDefaultSuffix("toml");
   return dialog.exec() == QDialog::Accepted && save_to(dialog.selectedFiles().first());

@@ -74,7 +74,7 @@ class ReplayJob : public QProgressDialog {
   }
 
   void end(bool succeeded) {
-    static const QRegularExpression message(R"(dynascope: (.*)\.)");
+    static const QRegularExpression message(R"(dynascope: (.*))");
     const QRegularExpressionMatch match = message.match(log_);
     const QString why = match.hasMatch() ? match.captured(1) : process_.errorString();
     if (!wasCanceled()) on_end_(succeeded ? "" : "the export failed: " + why.toStdString());
@@ -128,6 +128,7 @@ void Exports::results() {
     remove_results(folder);
     Scene scene = run.scene();
     scene.view = view;
+    scene.view.settings.set("pause_at_end", true);
     scene.end = {.steps = run.clock().step};
     write_scene(scene, folder / "scene.toml");
     record(series, run);
@@ -198,9 +199,11 @@ void Exports::replay(const ExportChoice& choice, const std::string& folder, QStr
 }
 
 void Exports::frames() {
-  const auto choice = ask_export(
-      window_, {"Export frames", "Numbered PNGs of the run from its start, with your edits and the present view.",
-                "frames", replay_options(true)});
+  const auto choice =
+      ask_export(window_, {"Export frames",
+                           "Numbered PNGs of the run from its start, with your edits and the present view. They go in "
+                           "frames/ within this folder, beside the scene and its results.",
+                           "run", replay_options(true)});
   if (choice) replay(*choice, choice->path, picture_arguments(choice->options));
 }
 

@@ -43,6 +43,7 @@ MainWindow::MainWindow(Backend backend, const std::string& source, const QString
 
   controller_.on_error = [this](const std::string& message) { error_->announce(message); };
   document_.on_opened = [this] { scene_opened(); };
+  connect(&document_.history(), &QUndoStack::indexChanged, error_, &Banner::hide);
   document_.open_first(source);
   timer_.setTimerType(Qt::PreciseTimer);
   connect(&timer_, &QTimer::timeout, this, [this] { tick(); });
@@ -123,7 +124,7 @@ void MainWindow::refresh() {
   if (!controller_.has_scene()) return;
   const SessionStatus& status = controller_.status();
   for (Panel* panel : panels_) panel->refresh();
-  fault_->announce(status.fault.value_or(""));
+  fault_->announce(status.fault ? *status.fault + ". A change of parameter is made at the last snapshot" : "");
   play_->setText(status.playing ? "Pause" : "Play");
   setWindowTitle(document_.name() + "[*] – Dynascope");
   setWindowModified(!document_.history().isClean());

@@ -17,10 +17,10 @@ MetricsPanel::MetricsPanel(Controller& controller, Document& document)
   table_->setRootIsDecorated(false);
   table_->setFrameShape(QFrame::NoFrame);
   table_->setSelectionMode(QAbstractItemView::NoSelection);
-  table_->setFixedWidth(fontMetrics().averageCharWidth() * 44);
+  table_->setFixedWidth(fontMetrics().averageCharWidth() * 47);
   table_->header()->setStretchLastSection(false);
   table_->header()->setSectionResizeMode(0, QHeaderView::Stretch);
-  table_->setColumnWidth(1, fontMetrics().horizontalAdvance("0.0000 days") + 8);
+  table_->setColumnWidth(1, fontMetrics().horizontalAdvance("0.000000 J/m³") + 8);
   table_->setMinimumHeight(60);
   connect(table_, &QTreeWidget::itemChanged, this, [this](QTreeWidgetItem* item) {
     std::vector<std::string>& plotted = controller_.view().plotted;

@@ -105,6 +105,8 @@ void ParameterEditor::add_number(QBoxLayout& row, int axis) {
     text->setCursorPosition(0);
   };
   refreshers_.emplace_back([=] { show_text(number()); });
+  // With the focus gone, Space and the other shortcuts work again.
+  connect(text, &QLineEdit::returnPressed, text, &QLineEdit::clearFocus);
   connect(text, &QLineEdit::editingFinished, this, [=, this] {
     if (!text->isModified()) return;
     try {

@@ -30,19 +30,17 @@ struct Axis {
   }
 };
 
-// A start-up spike would flatten everything after it, so the first tenth may leave the plot if it lies far outside.
+// A spike, at the start or after an edit, would flatten the rest. So the extreme twentieths may leave the plot.
 Axis value_axis(const QPolygonF& points) {
-  const auto range_of = [](auto first, auto last) {
-    const auto [low, high] = std::ranges::minmax_element(first, last, {}, &QPointF::y);
-    return Axis{low->y(), high->y()};
-  };
-  const Axis all = range_of(points.begin(), points.end());
-  const Axis later = range_of(points.begin() + points.size() / 10, points.end());
-  const double reach = std::max({later.high - later.low, std::abs(later.low), std::abs(later.high)});
-  const Axis shown =
-      reach > 0 ? Axis{std::max(all.low, later.low - reach), std::min(all.high, later.high + reach)} : all;
-  const double margin =
-      std::max({0.06 * (shown.high - shown.low), 1e-3 * std::abs(shown.high), shown.high == shown.low ? 0.5 : 0.0});
+  std::vector<double> sorted(points.size());
+  std::ranges::transform(points, sorted.begin(), &QPointF::y);
+  std::ranges::sort(sorted);
+  const Axis most{sorted[sorted.size() / 20], sorted[sorted.size() - 1 - sorted.size() / 20]};
+  const double reach = std::max({most.high - most.low, std::abs(most.low), std::abs(most.high)});
+  Axis shown{sorted.front(), sorted.back()};
+  if (reach > 0) shown = {std::max(shown.low, most.low - reach), std::min(shown.high, most.high + reach)};
+  double margin = std::max(0.06 * (shown.high - shown.low), 1e-3 * std::abs(shown.high));
+  if (margin == 0) margin = 0.5;
   return {shown.low - margin, shown.high + margin};
 }
 
@@ -107,8 +105,10 @@ void Plot::paintEvent(QPaintEvent* /*event*/) {
   const std::array<QColor, 4> colours = {QColor(0x6f, 0xb4, 0xff), QColor(0xff, 0xa5, 0x66), QColor(0x7e, 0xd9, 0x9a),
                                          QColor(0xe0, 0x93, 0xe8)};
   QPainter painter(this);
-  const double each = width() / static_cast<double>(std::max<std::size_t>(metrics_.size(), 1));
-  for (std::size_t i = 0; i < metrics_.size(); ++i) {
+  // Only as many as can be read.
+  const std::size_t count = std::min<std::size_t>(metrics_.size(), std::max(1, width() / (9 * fontMetrics().height())));
+  const double each = width() / static_cast<double>(std::max<std::size_t>(count, 1));
+  for (std::size_t i = 0; i < count; ++i) {
     draw_metric(painter, QRectF(static_cast<double>(i) * each, 0, each, height()), metrics_[i],
                 colours[i % colours.size()]);
   }

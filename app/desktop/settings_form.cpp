@@ -37,7 +37,7 @@ SettingsForm::SettingsForm(ParameterEditor::Callbacks callbacks) : callbacks_(st
   setFrameShape(QFrame::NoFrame);
 }
 
-void SettingsForm::build(const Settings& home) {
+void SettingsForm::build(const Settings& home, const std::string& left_out) {
   if (QWidget* old = takeWidget()) old->deleteLater();
   home_ = home;
   groups_.clear();
@@ -46,6 +46,7 @@ void SettingsForm::build(const Settings& home) {
   column->setContentsMargins(6, 4, 4, 4);
   QBoxLayout* rows = nullptr;
   for (const Parameter& parameter : home_.schema().parameters()) {
+    if (parameter.key == left_out) continue;
     if (groups_.empty() || groups_.back().editors.back().first->group != parameter.group) {
       groups_.push_back({new QWidget});
       column->addWidget(groups_.back().box);

@@ -12,7 +12,7 @@ class SettingsForm : public QScrollArea {
   explicit SettingsForm(ParameterEditor::Callbacks callbacks);
 
   // Makes the editors. Their reset buttons go back to these values.
-  void build(const Settings& home);
+  void build(const Settings& home, const std::string& left_out = "");
   // Shows values of the same schema, and hides the parameters that have no effect with them.
   void display(const Settings& settings);
 

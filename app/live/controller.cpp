@@ -55,6 +55,10 @@ void Controller::send_playback() {
 Scene Controller::scene() const {
   Scene scene = *status_.scene;
   scene.view = view_;
+  // A window may run on past the end, and edits made there must not be left out.
+  if (!scene.edits.empty() && scene.end.steps_from(status_.clock) == 0) {
+    scene.end = {.steps = std::max(status_.clock.step, scene.end.steps.value_or(0))};
+  }
   return scene;
 }
 
@@ -75,11 +79,18 @@ void Controller::fit_quality(Scene& scene) const {
   }
 }
 
+bool Controller::replaces_input(const std::string& source) const {
+  if (!has_scene() || !takes(*view_type_, source)) return false;
+  const std::string& stand_in = view_type_->replaced_by_input;
+  return status_.scene->input || stand_in.empty() ||
+         (*status_.settings)[stand_in] != (*view_type_->schema)[stand_in].initial;
+}
+
 void Controller::begin_opening(const std::string& source, const Then& then) {
   if (!is_preset(source) && is_checkpoint(source)) {
     return open(read_checkpoint_scene(source), then, [source](Executor& executor) { return resume(executor, source); });
   }
-  if (has_scene() && takes(*view_type_, source) && status_.scene->input) {
+  if (replaces_input(source)) {
     Scene next = scene().from_step(status_.clock.step);
     next.set_input(source);
     return open(next, then);
@@ -125,7 +136,7 @@ void Controller::set(const std::string& key, const Value& value, const Then& the
   }
   const Schema& schema = status_.settings->schema();
   const bool restarts = schema.has(key) && schema[key].applies == Applies::OnRestart;
-  pending_.push_back({session_.set(key, value), restarts ? playing_then(then) : then, key});
+  pending_.push_back({session_.set(key, value), restarts || status_.fault ? playing_then(then) : then, key});
 }
 
 Controller::Then Controller::playing_then(const Then& then) {

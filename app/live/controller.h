@@ -31,8 +31,10 @@ class Controller {
   [[nodiscard]] Scene scene() const;
 
   // Opens a preset at the quality that suits this machine, a scene, a checkpoint, or an input file. An input file
-  // goes into the open scene if that has one to replace. `then` follows success; a failure changes nothing.
+  // goes into the open scene if that has one, or a stand-in for one, to replace. `then` follows success; a failure
+  // changes nothing.
   void open(const std::string& source, const Then& then = {});
+  [[nodiscard]] bool replaces_input(const std::string& source) const;
   // As open, but it waits, and throws instead of calling on_error.
   void open_or_throw(const std::string& source, const Then& then = {});
   void open(const Scene& scene, const Then& then = {}, Session::MakeRun make = {});

@@ -104,7 +104,12 @@ void LivePicture::draw(GLuint framebuffer, glm::ivec2 size) {
 
 std::string LivePicture::rates() const {
   const SessionStatus& status = controller_.status();
-  if (!status.playing) return fmt::format("paused at step {}", status.clock.step);
+  if (!status.playing) {
+    const bool at_end = status.scene && status.scene->end.steps_from(status.clock) == 0 &&
+                        controller_.view().settings.flag("pause_at_end");
+    return fmt::format("{} at step {}{}", at_end ? "finished" : "paused", status.clock.step,
+                       at_end ? " · press R to run it again" : "");
+  }
   return fmt::format("{:.0f} frames/s · {} steps/s", frames_per_second_, format_number(status.steps_per_second, 3));
 }
 

@@ -39,6 +39,7 @@ struct Capsule {
 
 vec3 painted(Paint paint, float value) {
   if (paint.row < 0.0) return paint.colour;
+  if (isnan(value)) return vec3(0.0, 1.0, 0.0);  // in no colour map
   float span = paint.range.y - paint.range.x;
   float t = span == 0.0 ? 0.5 : clamp((value - paint.range.x) / span, 0.0, 1.0);
   return textureLod(colour_maps, vec2((0.5 + 255.0 * t) / 256.0, paint.row), 0.0).rgb;

@@ -17,7 +17,7 @@ void add_tumours(Schema& schema) {
   schema.add_group("Tumours", {
     {"tumours", "Count", Index{1}, 1, kMostTumours, "", Live, Linear,
      "Each point takes the growth factor of the tumour that gives it most."},
-    {"growth_factor_reach", "Reach", 3456.2305898749055, 500, 8000, "µm", Live, Linear,
+    {"growth_factor_reach", "Reach", 3456.23, 500, 8000, "µm", Live, Linear,
      "The distance from a round tumour's centre at which its growth factor falls to zero."},
   });
   for (int i = 0; i < kMostTumours; ++i) {

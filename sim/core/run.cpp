@@ -87,7 +87,7 @@ Run::Run(Executor& executor, Scene scene, const Snapshot& snapshot) : Run(execut
 }
 
 void Run::apply_due_edits() {
-  for (; next_edit_ < scene_.edits.size() && scene_.edits[next_edit_].step <= clock().step; ++next_edit_) {
+  for (; next_edit_ < std::ssize(scene_.edits) && scene_.edits[next_edit_].step <= clock().step; ++next_edit_) {
     settings_.set(scene_.edits[next_edit_].key, scene_.edits[next_edit_].value);
     simulation_->apply(settings_);
   }
@@ -97,7 +97,7 @@ void Run::advance(Index most, const Moment& stop) {
   for (const Index start = clock().step; !fault_ && clock().step - start < most && !reached(stop);) {
     const Index step = clock().step;
     Index steps = std::min({most - (step - start), stop.steps_from(clock()), kCheckEvery - step % kCheckEvery});
-    if (next_edit_ < scene_.edits.size()) steps = std::min(steps, scene_.edits[next_edit_].step - step);
+    if (next_edit_ < std::ssize(scene_.edits)) steps = std::min(steps, scene_.edits[next_edit_].step - step);
     simulation_->advance(steps);
     apply_due_edits();
     if (clock().step % kCheckEvery == 0) check_health();
@@ -113,9 +113,8 @@ void Run::edit(const std::string& key, const Value& value) {
   if (changed == settings_) return;
   simulation_->apply(changed);
   settings_ = std::move(changed);
-  scene_.edits.resize(next_edit_);
-  scene_.edits.push_back({clock().step, key, settings_[key]});
-  ++next_edit_;
+  std::erase_if(scene_.edits, [&](const Edit& later) { return later.step > clock().step && later.key == key; });
+  scene_.edits.insert(scene_.edits.begin() + next_edit_++, {clock().step, key, settings_[key]});
 }
 
 bool Run::check_health() {

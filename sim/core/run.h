@@ -41,7 +41,7 @@ class Run {
   // Takes up to `most` steps; fewer if it reaches `stop` or diverges.
   void advance(Index most, const Moment& stop = {});
   void advance_to(const Moment& stop) { advance(std::numeric_limits<Index>::max(), stop); }
-  // Changes a live parameter now, and records that. Recorded edits that lie ahead are dropped.
+  // Changes a live parameter now, and records that. Recorded edits of it that lie ahead are dropped.
   void edit(const std::string& key, const Value& value);
 
   // Looks for divergence now. Returns whether the run is sound.
@@ -64,7 +64,7 @@ class Run {
   Scene scene_;
   Settings settings_;
   std::unique_ptr<Simulation> simulation_;
-  std::size_t next_edit_ = 0;
+  Index next_edit_ = 0;
   std::optional<std::string> fault_;
   Index last_sound_step_ = 0;
 };

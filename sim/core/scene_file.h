@@ -13,7 +13,7 @@ constexpr int kFormatVersion = 1;
 // `source` names the text in messages, and an input's path is relative to its folder. `embedded_input`, if given,
 // stands in for that file. Throws InputError with the line of the first fault.
 Scene parse_scene(std::string_view text, const Path& source, std::shared_ptr<const std::string> embedded_input = {});
-Scene read_scene(const Path& path);
+Scene read_scene(const Path& path, std::shared_ptr<const std::string> embedded_input = {});
 
 // Complete: every parameter is written, so later changes of default cannot alter the run.
 std::string format_scene(const Scene& scene, const Path& folder);

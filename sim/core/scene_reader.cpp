@@ -66,14 +66,13 @@ class SceneReader {
 
  private:
   // Messages give the line of whatever was looked at last.
-  const toml::node& visit(const toml::node& node) {
-    line_ = node.source().begin.line;
-    return node;
-  }
+  void visit(const toml::node& node) { line_ = node.source().begin.line; }
 
   const toml::node& required(const toml::table& parent, const std::string& key) {
-    if (!visit(parent).as_table()->contains(key)) throw InputError(fmt::format("the key '{}' is missing", key));
-    return visit(*parent.get(key));
+    visit(parent);
+    if (!parent.contains(key)) throw InputError(fmt::format("the key '{}' is missing", key));
+    visit(*parent.get(key));
+    return *parent.get(key);
   }
   const toml::table& table(const toml::table& parent, const std::string& key) {
     if (!required(parent, key).is_table()) throw InputError(fmt::format("{} must be a table, as in [{}]", key, key));
@@ -86,7 +85,7 @@ class SceneReader {
   Index whole_number(const toml::table& parent, const std::string& key) {
     const toml::node& node = required(parent, key);
     const Index number = node.is_number() ? node.value_or(Index{-1}) : -1;
-    if (number < 0) throw InputError(key + " must be a whole number, 0 or more");
+    if (number < 0) throw InputError(key + " must be a whole number, 0 or more, with no quotes");
     return number;
   }
 
@@ -116,7 +115,8 @@ class SceneReader {
     std::vector<std::string> keys;
     for (const auto& [key, node] : flat) {
       if (key == except) continue;
-      settings.set(key, value_of(key, visit(*node)));
+      visit(*node);
+      settings.set(key, value_of(key, *node));
       keys.push_back(key);
     }
     return keys;
@@ -146,7 +146,8 @@ class SceneReader {
     const toml::array* edits = required(root, "edits").as_array();
     if (edits == nullptr) throw InputError("edits must be a list, as in [[edits]]");
     for (const toml::node& node : *edits) {
-      const toml::table* edit = visit(node).as_table();
+      visit(node);
+      const toml::table* edit = node.as_table();
       if (edit == nullptr) throw InputError("an edit needs step, key and value");
       allow_only(*edit, {"step", "key", "value"});
       const Index step = whole_number(*edit, "step");
@@ -252,6 +253,8 @@ Scene parse_scene(std::string_view text, const Path& source, std::shared_ptr<con
   }
 }
 
-Scene read_scene(const Path& path) { return parse_scene(as_utf8(read_file(path, kMostSceneBytes)), path); }
+Scene read_scene(const Path& path, std::shared_ptr<const std::string> embedded_input) {
+  return parse_scene(as_utf8(read_file(path, kMostSceneBytes)), path, std::move(embedded_input));
+}
 
 }  // namespace dynascope

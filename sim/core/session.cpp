@@ -57,12 +57,19 @@ void Session::replace(const Scene& scene, const MakeRun& make) {
   const auto build = [&] { return make ? make(executor_) : std::make_unique<Run>(executor_, scene); };
   const std::size_t available = free_memory(executor_.backend());
   check_fits(*scene.type, scene.parameters, executor_.backend(), available + executor_.allocated_bytes());
-  // The old run stays until the new one stands, unless there is no room for both.
+  // The old run stays until the new one stands, unless there is no room for both. Then a failure restarts it.
+  std::optional<Scene> fallback;
   if (scene.type->bytes_needed(scene.parameters) > static_cast<double>(available)) {
     snapshot_.reset();
+    if (run_) fallback = run_->scene();
     run_.reset();
   }
-  run_ = build();
+  try {
+    run_ = build();
+  } catch (const std::exception&) {
+    if (fallback) replace(*fallback, {});
+    throw;
+  }
   snapshot_.reset();
   series_.clear();
   replay_stop_ = {};
@@ -80,7 +87,11 @@ Session::Done Session::open(Scene scene, MakeRun make) {
 Session::Done Session::set(const std::string& key, const Value& value) {
   return post([this, key, value] {
     if (run().settings().schema()[key].applies == Applies::Live) {
+      // A cure for a diverged run is of use only before the fault.
+      if (run().fault()) go_back(snapshot_ ? snapshot_->step : 0);
       run().edit(key, value);
+      // Until the run has outlived the edit for a while, the snapshot from before it is the way back.
+      last_snapshot_ = Timer::now();
       changed();
       return;
     }
@@ -104,7 +115,9 @@ Session::Done Session::replay() {
 
 Session::Done Session::play(bool playing) {
   return post([this, playing] {
-    draft_.playing = playing && run_ && !run_->fault();
+    if (playing && run().fault()) throw InputError("the run has diverged. Go back, or change a parameter, first");
+    draft_.playing = playing;
+    if (snapshot_) last_snapshot_ = Timer::now();
     last_batch_ = rate_since_ = Timer::now();
     rate_steps_ = 0;
     if (!playing) replay_stop_ = {};

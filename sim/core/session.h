@@ -43,7 +43,7 @@ class Session {
 
   // `make` builds the run, and by default starts the scene from its beginning.
   Done open(Scene scene, MakeRun make = {});
-  // A live parameter changes at once; any other restarts the run.
+  // A live parameter changes at once, in a diverged run after going back to the snapshot. Any other restarts the run.
   Done set(const std::string& key, const Value& value);
   // Starts again with the parameters as they are now, after `change` has had its say.
   Done restart(std::function<void(Scene&)> change = {});

@@ -119,6 +119,8 @@ struct SimulationType {
   // Of the files that it takes as its input, and the preset that opens when one is given alone.
   std::vector<std::string> input_extensions;
   std::string input_preset;
+  // The parameter that has no effect while there is an input.
+  std::string replaced_by_input;
 
   // With room for drawing and export.
   std::function<double(const Settings&)> bytes_needed;

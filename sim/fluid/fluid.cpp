@@ -148,6 +148,11 @@ class Fluid : public Simulation {
       found.push_back(fmt::format("The body blocks {:.0f}% of the tunnel, which raises its drag. Lower body.length.",
                                   100 * blockage()));
     }
+    if (const double cells = body_->length() / domain_.spacing; cells < 4) {
+      found.push_back(fmt::format(
+          "The body is only {} cells long, so the flow barely meets it. Raise body.length or the resolution.",
+          format_number(cells, 2)));
+    }
     // A laminar boundary layer is about length / sqrt(Re) thick.
     if (const double across = body_->length() / domain_.spacing / std::sqrt(reynolds()); across < 0.5) {
       found.emplace_back("The boundary layer is thinner than a cell, so drag and lift are only indicative.");
@@ -302,6 +307,7 @@ SimulationType simulation_type() {
       .size_key = "resolution",
       .input_extensions = {".stl", ".obj", ".ply"},
       .input_preset = "fluid/wind-tunnel",
+      .replaced_by_input = "body.shape",
       .bytes_needed = bytes_needed,
       .create = [](Executor& executor, const Setup& setup) { return std::make_unique<Fluid>(executor, setup); },
       .validations = validations(),

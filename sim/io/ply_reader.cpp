@@ -84,6 +84,10 @@ class PlyReader {
       if (keyword == "format") format_ = lower_case(lines_.word());
       if (keyword == "element") read_element();
       if (keyword == "property" && !sections_.empty()) read_property();
+      for (const std::string known : {"element", "property"}) {
+        if (keyword == known || keyword.find(known) == std::string::npos) continue;
+        throw InputError(fmt::format("line {}: {} has a stray character in it", lines_.line_number(), quote(keyword)));
+      }
       if (keyword != "end_header") continue;
       if (format_ != "ascii" && format_ != "binary_little_endian" && format_ != "binary_big_endian") {
         throw InputError(fmt::format("{} is not a PLY format", quote(format_)));

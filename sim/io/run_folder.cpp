@@ -39,6 +39,8 @@ void remove_results(const Path& folder, const Path& source) {
   remove_frames(folder);
 }
 
+Index count_frames(const Path& folder) { return std::ssize(frames(folder)); }
+
 Path frame_path(const Path& folder, Index number) { return folder / "frames" / fmt::format("{:06}.png", number); }
 
 void write_summary(const Path& folder, Run& run, const Summary& summary) {

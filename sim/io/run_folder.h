@@ -16,6 +16,7 @@ bool holds_results(const Path& folder);
 void remove_results(const Path& folder, const Path& source = {});
 void remove_frames(const Path& folder);
 
+Index count_frames(const Path& folder);
 Path frame_path(const Path& folder, Index number);
 
 struct Summary {

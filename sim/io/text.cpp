@@ -83,8 +83,13 @@ std::string suggest(std::string_view wrong, std::span<const std::string> right) 
     return typed.size() > 2 && name.find(typed) != std::string::npos ? std::min<std::size_t>(plain, 2) : plain;
   };
   const std::string& nearest = *std::ranges::min_element(right, {}, distance);
-  if (right.size() <= 10 && distance(nearest) > 2) return fmt::format("Choose from: {}.", fmt::join(right, ", "));
-  return fmt::format("Did you mean '{}'?", nearest);
+  if (distance(nearest) <= 2) return fmt::format("Did you mean '{}'?", nearest);
+  if (right.size() <= 10) return fmt::format("Choose from: {}.", fmt::join(right, ", "));
+  return fmt::format("The nearest is '{}'.", nearest);
+}
+
+std::string as_sentence(const std::string& message) {
+  return message.ends_with('.') || message.ends_with('?') ? message : message + ".";
 }
 
 std::string format_bytes(double bytes) {

@@ -21,8 +21,11 @@ std::optional<double> parse_number(std::string_view text);
 // In single quotes, shortened, and with control characters replaced: safe to put in a message.
 std::string quote(std::string_view text);
 
-// "Did you mean 'x'?", or the whole list when it is short and nothing is close.
+// "Did you mean 'x'?", or if nothing is close, the whole list when it is short and otherwise the nearest.
 std::string suggest(std::string_view wrong, std::span<const std::string> right);
+
+// A message with its closing full stop.
+std::string as_sentence(const std::string& message);
 
 std::string format_bytes(double bytes);
 

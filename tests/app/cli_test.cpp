@@ -101,6 +101,31 @@ TEST_F(CommandLine, ResumingContinuesTheFolderAndSetIsALiveEdit) {
   EXPECT_EQ(summary("again")["state_hash"], summary()["state_hash"]);
 }
 
+TEST_F(CommandLine, ResumingNeverDiscardsLaterResultsAndCompletesTheFrames) {
+  succeed(cavity() + Words{"--steps", "100", "--checkpoint", "--frames", "2", "--size", "48x48"});
+  const std::string first = contents(folder_ / "out/frames/000000.png");
+  const Words resume = {"run", folder_ / "out/checkpoint.h5", "--out", folder_ / "out"};
+  succeed(resume + Words{"--steps", "200", "--frames", "4", "--size", "48x48"});
+  EXPECT_EQ(count("out/frames", ".png"), 4);
+  EXPECT_TRUE(contents(folder_ / "out/frames/000000.png") == first);
+  EXPECT_EQ(run_program(resume + Words{"--steps", "130"}).status, 2);
+  EXPECT_EQ(run_program(resume + Words{"--video", folder_.with("mine.mp4", "mine")}).status, 2);
+  succeed(resume + Words{"--until", "0"});
+  EXPECT_EQ(summary()["steps"], 200);
+
+  succeed(cavity("other") + Words{"--steps", "5", "--set", "speed=2"});
+  std::filesystem::copy(folder_ / "out/checkpoint.h5", folder_ / "other");
+  EXPECT_EQ(run_program({"run", folder_ / "other/checkpoint.h5", "--out", folder_ / "other"}).status, 2);
+}
+
+TEST_F(CommandLine, AUsersOwnSceneIsNeverReplacedByTheRecord) {
+  const std::string text = "simulation = 'fluid'  # mine";
+  EXPECT_EQ(
+      run_program({"run", folder_.with("scene.toml", text), "--out", folder_.path(), "--steps", "1", "--force"}).status,
+      2);
+  EXPECT_EQ(contents(folder_ / "scene.toml"), text);
+}
+
 TEST_F(CommandLine, ResultsAreReplacedOnlyByForceAndOtherFilesNever) {
   succeed(cavity() + Words{"--steps", "9"});
   const std::string notes = folder_.with("out/notes.txt", "mine");
@@ -137,6 +162,7 @@ TEST_F(CommandLine, BadInputExitsWithTwoAndWritesNothing) {
     EXPECT_FALSE(exists(folder_ / "out")) << expected;
   }
   EXPECT_THAT(run_program({"run", "fluid/cavty"}).err, HasSubstr("'fluid/cavity'"));
+  EXPECT_EQ(run_program({"rnu", "fluid/cavity"}).err, "dynascope: unknown command 'rnu'. Did you mean 'run'?\n");
   EXPECT_EQ(run_program({"validate", "fluids"}).status, 2);
 }
 
@@ -163,12 +189,13 @@ TEST_F(CommandLine, AskingForAMissingGpuOrDisplayExitsWithThree) {
 TEST_F(CommandLine, AFailedWriteExitsWithThreeAndDamagesNothing) {
   succeed(cavity() + Words{"--steps", "5", "--checkpoint"});
   const std::string saved = contents(folder_ / "out/checkpoint.h5");
-  for (const Words& extra : {Words{"--checkpoint"}, Words{}, Words{"--frames", "1"}}) {
-    const Words resume = {"run", folder_ / "out/checkpoint.h5", "--out", folder_ / "out", "--steps", "9"};
-    const Outcome outcome = Process(Words{"prlimit", "--fsize=9000"} + program(resume + extra)).wait();
+  for (const Words& words : {Words{"run", folder_ / "out/checkpoint.h5", "--out", folder_ / "out"}, cavity("fields"),
+                             cavity("frames") + Words{"--frames", "1"}}) {
+    const Outcome outcome = Process(Words{"prlimit", "--fsize=9000"} + program(words + Words{"--steps", "9"})).wait();
     EXPECT_EQ(outcome.status, 3) << outcome.err;
     EXPECT_THAT(outcome.err, HasSubstr("cannot write"));
   }
+  EXPECT_EQ(count("fields", ".vti") + count("frames/frames", ".png"), 0);
   EXPECT_TRUE(contents(folder_ / "out/checkpoint.h5") == saved);
   EXPECT_EQ(count("out", ".vti") + count("out", ".h5"), 2);
   EXPECT_EQ(summary()["status"], "failed");

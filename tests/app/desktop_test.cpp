@@ -287,6 +287,17 @@ TEST_F(Desktop, ClosingWithUnsavedWorkAsksFirst) {
   EXPECT_EQ(Document::recent_files().first(), qt(folder_ / "small.toml"));
 }
 
+TEST_F(Desktop, ADroppedMeshJoinsTheOpenSceneAsUnsavedWork) {
+  open_small("fluid/car");
+  enter("speed", "20");
+  ASSERT_TRUE(soon([&] { return number("speed") == 20; }));
+  press(Qt::Key_S, Qt::ControlModifier);
+  ASSERT_TRUE(soon([&] { return !window_->isWindowModified(); }));
+  drop(folder_.with("body.obj", kTetrahedron));
+  ASSERT_TRUE(soon([&] { return status().scene->input && window_->isWindowModified(); }));
+  EXPECT_EQ(number("speed"), 20);
+}
+
 TEST_F(Desktop, LayersCanBeAddedLockedAndUndone) {
   open_small("fluid/wind-tunnel");
   const std::vector<Layer>& layers = window_->controller().view().layers;

@@ -191,7 +191,7 @@ TEST_P(Fluid, ASheetThinnerThanACellStopsTheFlow) {
       std::vector<Double3>{{4.2, -2, -2}, {6.9, 10, -2}, {7.4, 10, 10}, {4.2, -2, -2}, {4.7, -2, 10}, {7.4, 10, 10}});
   lattice.advance(3000);
   EXPECT_EQ(lattice.fluid_cells(), 12 * 8 * 8);
-  // Without the sheet the speed would be 1.3e-4.
+  // Without the sheet the mean speed would be 1.3e-4.
   EXPECT_NEAR(lattice.summary().streamwise / (12 * 8 * 8), 0, 1e-6);
 }
 

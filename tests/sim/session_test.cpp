@@ -39,6 +39,17 @@ TEST_P(Sessions, EditsMadeAtAnyMomentAreRepeatedByTheScene) {
   EXPECT_EQ(again.state_hash(), hash_of(session));
 }
 
+TEST_P(Sessions, AnEditDuringAReplayOverridesOnlyItsOwnParameter) {
+  Scene scene = small("fluid/wind-tunnel", 16);
+  scene.edits = {{5, "speed", 12.0}, {9, "body.yaw", 3.0}};
+  dynascope::Run run(executor(), scene);
+  run.advance(2);
+  run.edit("speed", 7.0);
+  run.advance(10);
+  EXPECT_TRUE((run.scene().edits == std::vector<Edit>{{2, "speed", 7.0}, {9, "body.yaw", 3.0}}));
+  EXPECT_EQ(run.settings().number("body.yaw"), 3);
+}
+
 TEST_P(Sessions, ACommandThatFailsLeavesTheRunAsItWas) {
   Session session(GetParam(), 1);
   session.open(small("fluid/wind-tunnel", 24)).get();
@@ -76,6 +87,14 @@ TEST_P(Sessions, ADivergedRunPausesAndCanGoBack) {
   session.rewind_to_snapshot().get();
   EXPECT_EQ(session.status().clock.step, faulty.snapshot_step);
   EXPECT_LE(session.status().series->back().step, faulty.snapshot_step);
+
+  // A cure given after a second fault is applied at the snapshot.
+  session.set("reynolds", 1e6);
+  session.play(true);
+  ASSERT_TRUE(eventually([&] { return session.status().fault.has_value(); }));
+  session.set("reynolds", 50.0).get();
+  EXPECT_EQ(session.status().clock.step, faulty.snapshot_step);
+  EXPECT_TRUE(plays_past(session, 2000));
 }
 
 TEST_P(Sessions, ItStopsExactlyAtTheScenesEndWhenAsked) {
