@@ -83,6 +83,8 @@ bool FieldLayers::draw_volumes(const std::vector<Drawable>& layers, const Stagin
     program.set(name + ".per_span", range.y != start ? 1 / (range.y - start) : 0.0F);
     program.set(name + ".mirror", is_signed ? -1.0F : 0.0F);
     program.set(name + ".threshold", layer.settings().single("threshold"));
+    program.set(name + ".per_rest", 1 / (1 - layer.settings().single("threshold")));
+    program.set(name + ".has_colour_field", layer.colour_field != layer.field ? 1 : 0);
     program.set(name + ".opacity", layer.settings().single("opacity"));
   }
   const GridShape& grid = volumes[0]->field->grid;

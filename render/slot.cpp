@@ -6,7 +6,9 @@
 
 #include <cstdlib>
 
+#include "kernels/core/buffer.h"
 #include "kernels/core/cuda_check.h"
+#include "kernels/core/launch.h"
 #include "kernels/core/surface.h"
 
 namespace dynascope {
@@ -56,17 +58,10 @@ bool Slot::write_field(Executor& executor, const FieldView& field, int channels)
     return true;
   }
   const Index count = cell_count(field.grid.points);
-  Samples samples = field.samples;
-  std::vector<float> downloaded(executor.on_gpu() ? count * samples.components : 0);
-  if (executor.on_gpu()) {
-    executor.download(downloaded.data(), samples.values, downloaded.size() * sizeof(float));
-    samples.values = downloaded.data();
-  }
   staged_.resize(count * channels);
-  for (Index i = 0; i < count; ++i) {
-    for (int k = 0; k + 1 < channels; ++k) staged_[i * channels + k] = samples.vector(i)[k];
-    staged_[(i + 1) * channels - 1] = samples.scalar(i);
-  }
+  const Buffer<float> packed(executor, executor.on_gpu() ? std::ssize(staged_) : 0);
+  for_each(executor, count, PackTexels{field.samples, channels, executor.on_gpu() ? packed.data() : staged_.data()});
+  executor.download(staged_.data(), packed.data(), packed.bytes());
   return true;
 }
 

@@ -18,16 +18,22 @@ using Timer = std::chrono::steady_clock;
 
 constexpr glm::ivec2 kFullHd{1920, 1080};
 
-Scene tunnel_scene() {
+// With `fills_tunnel`, the volume is a thin fog of speed: no ray skips a cell or ends early.
+Scene tunnel_scene(bool fills_tunnel) {
   Scene scene = preset_with("fluid/wind-tunnel", {{"size", Double3{2, 2, 2}}, {"resolution", Index{256}}});
   scene.set("view.pace", "0");
   for (Layer& layer : scene.view.layers) layer.settings.set("visible", layer.type == "volume" || layer.type == "mesh");
+  scene.set("view.zoom", "1.3");
+  if (fills_tunnel) {
+    scene.set("layers.wake.source", "velocity");
+    scene.set("layers.wake.threshold", "0");
+    scene.set("layers.wake.opacity", "1");
+  }
   return scene;
 }
 
 // What a window does, at a display's 60 Hz, into a framebuffer of its own. Each frame is waited for.
-std::vector<Measurement> live_tunnel(Executor& executor) {
-  const Scene scene = tunnel_scene();
+std::vector<Measurement> live_tunnel(Executor& executor, const Scene& scene) {
   double headless = 0;
   {
     Run run(executor, scene);
@@ -59,7 +65,7 @@ std::vector<Measurement> live_tunnel(Executor& executor) {
       std::this_thread::sleep_until(next);
     }
   };
-  // Long enough for the wake to fill the tunnel, since empty space is quicker to draw.
+  // Long enough for the wake to reach the outlet, since empty space is quicker to draw.
   while (controller.status().clock.step < 4000 && !controller.status().fault) show_frames(10);
 
   const Executor& solver = controller.session().executor();
@@ -83,6 +89,9 @@ std::vector<Measurement> live_tunnel(Executor& executor) {
 
 }  // namespace
 
-std::vector<Benchmark> display_benchmarks() { return {{"tunnel-256-1080p", live_tunnel, true}}; }
+std::vector<Benchmark> display_benchmarks() {
+  return {{"tunnel-256-1080p", [](Executor& executor) { return live_tunnel(executor, tunnel_scene(false)); }, true},
+          {"tunnel-256-1080p-fog", [](Executor& executor) { return live_tunnel(executor, tunnel_scene(true)); }, true}};
+}
 
 }  // namespace dynascope

@@ -26,7 +26,7 @@ bool LivePicture::fill_has_ended() const {
 }
 
 bool LivePicture::needs_data() const {
-  return !filling_.valid() && controller_.has_scene() &&
+  return !filling_.valid() && controller_.has_scene() && Timer::now() >= next_fill_ &&
          (controller_.status().revision != asked_revision_ || controller_.view().layers != asked_layers_);
 }
 
@@ -52,7 +52,12 @@ void LivePicture::trade_sets() {
   asked_layers_ = controller_.view().layers;
   FrameSet& back = sets_[1 - front_];
   back.lend();
-  filling_ = controller_.session().with_run([&back, layers = asked_layers_](Run& run) { back.fill(run, layers); });
+  filling_ = controller_.session().with_run([this, &back, layers = asked_layers_](Run& run) {
+    const Timer::time_point start = Timer::now();
+    back.fill(run, layers);
+    // Where filling is slow, as through the host, the solver still keeps half its time.
+    next_fill_ = Timer::now() + (Timer::now() - start);
+  });
 }
 
 void LivePicture::redraw(glm::ivec2 size, bool camera_moved) {

@@ -52,6 +52,7 @@ class LivePicture {
   std::array<FrameSet, 2> sets_;
   int front_ = 0;
   Session::Done filling_;
+  Timer::time_point next_fill_;  // the solver's thread sets it, while filling_ is valid
   Index asked_revision_ = -1;
   std::vector<Layer> asked_layers_;
 

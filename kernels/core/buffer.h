@@ -40,10 +40,11 @@ class Buffer {
 
   void fill_bytes(int byte) { executor_->fill(data_, byte, bytes()); }
 
-  // Makes room for `size` elements, keeping those that are there.
+  // Makes room for `size` elements, keeping those that are there. New ones are zero bytes.
   void grow_to(Index size) {
     if (size <= size_) return;
     Buffer larger(*executor_, size);
+    larger.fill_bytes(0);
     executor_->copy(larger.data_, data_, bytes());
     executor_->wait();
     *this = std::move(larger);

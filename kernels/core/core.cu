@@ -4,6 +4,7 @@
 namespace dynascope {
 
 CUDA_REDUCE(GatherStatistics);
+CUDA_FOR_EACH(PackTexels);
 
 namespace {
 

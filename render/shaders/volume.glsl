@@ -10,7 +10,9 @@ struct Volume {
   float per_span;
   float mirror;  // -1 if values below the start count too
   float threshold;
+  float per_rest;  // 1 / (1 - threshold)
   float opacity;
+  int has_colour_field;
 };
 uniform Volume volumes[VOLUMES];
 uniform Grid grid;
@@ -19,7 +21,7 @@ uniform float stride;
 // From 0 at the threshold to 1 at the end of the range.
 float strength(Volume volume, float value) {
   float t = (value - volume.start) * volume.per_span;
-  return clamp((max(t, t * volume.mirror) - volume.threshold) / (1.0 - volume.threshold), 0.0, 1.0);
+  return clamp((max(t, t * volume.mirror) - volume.threshold) * volume.per_rest, 0.0, 1.0);
 }
 
 // Samplers are indexed by constants only, which every driver compiles well.
@@ -30,10 +32,12 @@ float strength(Volume volume, float value) {
   }
 #define ADD_SAMPLE(i)                                                                                    \
   {                                                                                                      \
-    float s = strength(volumes[i], textureLod(textures[3 * i], at, 0.0).r);                              \
+    float value = textureLod(textures[3 * i], at, 0.0).r;                                                \
+    float s = strength(volumes[i], value);                                                               \
     if (s > 0.0) {                                                                                       \
+      if (volumes[i].has_colour_field != 0) value = textureLod(textures[3 * i + 1], at, 0.0).r;          \
       float alpha = (1.0 - exp(-volumes[i].opacity * s * s * stride)) * (1.0 - sum.a);                   \
-      sum += alpha * vec4(painted(volumes[i].paint, textureLod(textures[3 * i + 1], at, 0.0).r), 1.0);   \
+      sum += alpha * vec4(painted(volumes[i].paint, value), 1.0);                                        \
     }                                                                                                    \
   }
 #if VOLUMES == 1
