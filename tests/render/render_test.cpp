@@ -26,7 +26,7 @@ int differing_pixels(const Picture& a, const Picture& b) {
 
 class Render : public OnEachBackend {
  protected:
-  Picture photograph(dynascope::Run& run, View view, std::optional<DisplayPath> path = {}) {
+  Picture photograph(dynascope::Run& run, View view, const std::optional<DisplayPath>& path = {}) {
     if (!context_) context_ = std::make_unique<EglContext>(GetParam());
     view.settings.set("annotations", false);
     FrameSet set(path.value_or(choose_display_path(GetParam())));
