@@ -1,4 +1,5 @@
 #include <cstring>
+#include <utility>
 
 #include "kernels/core/launch.h"
 #include "kernels/core/vectorised.h"
@@ -30,50 +31,67 @@ struct Row {
     for (int i = 0; i < kDirections; ++i) slots[i] = &populations.arriving({-shift(i), y, z}, i);
   }
 
-  void step_inside(int x, const Collision& collision) const {
-    Pack f[kDirections];
-    UNROLL
-    for (int i = 0; i < kDirections; ++i) {
-      __builtin_prefetch(slots[i] + x + kPrefetchAhead, 1);
-      std::memcpy(&f[i], slots[i] + x + shift(i), sizeof(Pack));
-    }
-    collide<Terms>(f, collision);
-    UNROLL
-    for (int i = 0; i < kDirections; ++i) std::memcpy(slots[i] + x + shift(i), &f[opposite(i)], sizeof(Pack));
+  // Moves every lane `By` places up, and those that fall off the end round to the other.
+  template <int By, int... Lane>
+  static Pack rotated(Pack pack, std::integer_sequence<int, Lane...> /*lanes*/) {
+    return __builtin_shufflevector(pack, pack, (Lane - By + Width) % Width...);
   }
 
-  // A pack at either end, where some slots wrap round and some lanes may have no cell.
-  void step_at_end(int x, const Collision& collision) const {
-    const int lanes = lesser(Width, size - x);
-    const auto is_whole = [&](int i) { return lanes == Width && x + shift(i) >= 0 && x + shift(i) + Width <= size; };
+  // A whole pack. `End` is -1 for the row's first and +1 for its last: there one slot of each direction that is
+  // shifted that way lies at the row's other end.
+  template <int End>
+  void step_whole(int x, const Collision& collision) const {
+    constexpr auto kLanes = std::make_integer_sequence<int, Width>();
+    constexpr int kOuterLane = End < 0 ? 0 : Width - 1;
+    const int across = End < 0 ? size - 1 : 0;
     Pack f[kDirections];
     UNROLL
     for (int i = 0; i < kDirections; ++i) {
       __builtin_prefetch(slots[i] + x + kPrefetchAhead, 1);
-      float gathered[Width] = {};
-      const bool whole = is_whole(i);
-      for (int k = 0; !whole && k < lanes; ++k) gathered[k] = slots[i][wrapped(x + k + shift(i), size)];
-      std::memcpy(&f[i], whole ? slots[i] + x + shift(i) : gathered, sizeof(Pack));
+      const bool wraps = End != 0 && shift(i) == End;
+      std::memcpy(&f[i], slots[i] + x + (wraps ? 0 : shift(i)), sizeof(Pack));
+      if (!wraps) continue;
+      f[i] = rotated<-End>(f[i], kLanes);
+      f[i][kOuterLane] = slots[i][across];
     }
     collide<Terms>(f, collision);
     UNROLL
     for (int i = 0; i < kDirections; ++i) {
-      float scattered[Width];
-      const bool whole = is_whole(i);
-      std::memcpy(whole ? slots[i] + x + shift(i) : scattered, &f[opposite(i)], sizeof(Pack));
-      for (int k = 0; !whole && k < lanes; ++k) slots[i][wrapped(x + k + shift(i), size)] = scattered[k];
+      Pack leaving = f[opposite(i)];
+      const bool wraps = End != 0 && shift(i) == End;
+      if (wraps) {
+        slots[i][across] = leaving[kOuterLane];
+        leaving[kOuterLane] = slots[i][x + Width - 1 - kOuterLane];  // the neighbouring pack's slot stays as it is
+        leaving = rotated<End>(leaving, kLanes);
+      }
+      std::memcpy(slots[i] + x + (wraps ? 0 : shift(i)), &leaving, sizeof(Pack));
+    }
+  }
+
+  // A pack that the row does not fill, or that is the whole row.
+  void step_part(int x, const Collision& collision) const {
+    const int lanes = lesser(Width, size - x);
+    Pack f[kDirections] = {};
+    for (int i = 0; i < kDirections; ++i) {
+      for (int k = 0; k < lanes; ++k) f[i][k] = slots[i][wrapped(x + k + shift(i), size)];
+    }
+    collide<Terms>(f, collision);
+    for (int i = 0; i < kDirections; ++i) {
+      for (int k = 0; k < lanes; ++k) slots[i][wrapped(x + k + shift(i), size)] = f[opposite(i)][k];
     }
   }
 
   void step(const Collision& collision) const {
-    constexpr int kReach = From == Layout::Settled ? 0 : 1;
-    for (int x = 0; x < size; x += Width) {
-      if (x >= kReach && x + Width + kReach <= size) {
-        step_inside(x, collision);
-      } else {
-        step_at_end(x, collision);
-      }
+    int x = 0;
+    if constexpr (From == Layout::Departing) {
+      if (size <= Width) return step_part(0, collision);
+      step_whole<-1>(0, collision);
+      for (x = Width; x + Width < size; x += Width) step_whole<0>(x, collision);
+      if (x + Width == size) return step_whole<1>(x, collision);
+    } else {
+      for (; x + Width <= size; x += Width) step_whole<0>(x, collision);
     }
+    if (x < size) step_part(x, collision);
   }
 };
 
