@@ -105,7 +105,8 @@ void SolidLayers::build_tubes(Geometry& geometry, const Drawable& layer, const S
 void SolidLayers::trace_streamlines(Geometry& geometry, const Drawable& layer, const Staging& staging,
                                     int thinning) const {
   const Settings& settings = layer.settings();
-  const int halves = 2 * settings.integer("count");
+  // A draft's lines are a coarse pixel wide, and all of them would hide what lies behind.
+  const int halves = 2 * std::max(settings.integer("count") / (thinning > 1 ? 2 : 1), 1);
   const float length = settings.single("length");
   const int steps = std::clamp(static_cast<int>(length * 160), 8, kMostStreamlineSteps) / thinning;
   const auto triple = [&](const char* key) {
