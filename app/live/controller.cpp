@@ -11,10 +11,6 @@ namespace {
 // One core is left for the window, which with no GPU draws in software too.
 int solver_threads() { return std::max(1, default_cpu_threads() - 1); }
 
-bool takes(const SimulationType& type, const std::string& file) {
-  return std::ranges::count(type.input_extensions, extension_of(file)) > 0;
-}
-
 }  // namespace
 
 Controller::Controller(Backend backend) : session_(backend, solver_threads()) {}
@@ -80,7 +76,7 @@ void Controller::fit_quality(Scene& scene) const {
 }
 
 bool Controller::replaces_input(const std::string& source) const {
-  if (!has_scene() || !takes(*view_type_, source)) return false;
+  if (!has_scene() || !view_type_->takes(source)) return false;
   const std::string& stand_in = view_type_->replaced_by_input;
   return status_.scene->input || stand_in.empty() ||
          (*status_.settings)[stand_in] != (*view_type_->schema)[stand_in].initial;
@@ -96,7 +92,7 @@ void Controller::begin_opening(const std::string& source, const Then& then) {
     return open(next, then);
   }
   Scene next = load_scene(source);
-  if (is_preset(source) || takes(*next.type, source)) fit_quality(next);
+  if (is_preset(source) || next.type->takes(source)) fit_quality(next);
   open(next, then);
 }
 

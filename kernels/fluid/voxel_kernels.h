@@ -12,7 +12,6 @@ namespace dynascope::fluid {
 // Vertices are snapped to odd multiples of 1 / kSubcells, and cell centres lie at multiples of kSubcells: a face
 // parallel to the grid never passes through a centre. With at most 4096 cells a side, determinants fit 64 bits.
 constexpr int kSubcells = 256;
-constexpr int kMostCellsPerSide = 4096;
 
 using Long3 = Vec3<std::int64_t>;
 

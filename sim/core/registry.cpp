@@ -58,7 +58,7 @@ Scene load_scene(const std::string& source) {
   std::error_code ignored;
   if (is_preset(source) || (extension.empty() && !std::filesystem::exists(source, ignored))) return load_preset(source);
   for (const SimulationType& type : simulation_types()) {
-    if (std::ranges::count(type.input_extensions, extension) == 0) continue;
+    if (!type.takes(source)) continue;
     Scene scene = load_preset(type.input_preset);
     scene.set_input(source);
     return scene;

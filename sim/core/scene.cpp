@@ -45,7 +45,7 @@ void Scene::set_input(const Path& path) {
   constexpr std::size_t kMostInputBytes = 2'000'000'000;
   const std::vector<std::string>& known = type->input_extensions;
   if (known.empty()) throw InputError(fmt::format("{}: {} takes no input file", path.string(), type->name));
-  if (std::ranges::count(known, extension_of(path)) == 0) {
+  if (!type->takes(path)) {
     throw InputError(fmt::format("{}: {} reads only {} files", path.string(), type->name, fmt::join(known, ", ")));
   }
   const auto bytes = std::make_shared<const std::string>(read_file(path, kMostInputBytes));

@@ -1,6 +1,7 @@
 // The interface that the window, the command line and the tests all drive.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <limits>
 #include <memory>
@@ -127,6 +128,10 @@ struct SimulationType {
   std::function<std::unique_ptr<Simulation>(Executor&, const Setup&)> create;
   std::vector<Validation> validations;
   std::vector<Benchmark> benchmarks;
+
+  [[nodiscard]] bool takes(const Path& file) const {
+    return std::ranges::count(input_extensions, extension_of(file)) > 0;
+  }
 
   // Null if there is none.
   [[nodiscard]] const Output* find_output(std::string_view output) const {

@@ -25,7 +25,6 @@ struct Wing {
   double root_chord;
   double tip_chord;
   Double3 thick;  // the direction of its thickness
-  double incidence;
 };
 
 // With the thickness of a NACA 0010 section.
@@ -36,7 +35,7 @@ void add_wing(Mesh& mesh, const Wing& wing) {
     const double half = 0.5 * (0.2969 * std::sqrt(x) - x * (0.126 + x * (0.3516 - x * (0.2843 - x * 0.1036))));
     const double closing = std::sqrt(greater(0.0, 1 - std::pow(span, 40)));
     const double chord = wing.root_chord + span * (wing.tip_chord - wing.root_chord);
-    const double rise = (v < 0.5 ? half : -half) * closing - x * wing.incidence;
+    const double rise = (v < 0.5 ? half : -half) * closing;
     return wing.root + (wing.tip - wing.root) * span + (Double3{x, 0, 0} + wing.thick * rise) * chord;
   });
 }
@@ -49,8 +48,8 @@ Mesh aircraft() {
     const double radius = 0.052 * std::pow(4 * x * (1 - x), 0.6) * (0.8 + 0.3 * x);
     return Double3{x, radius * std::cos(2 * pi * v), -radius * std::sin(2 * pi * v)};
   });
-  for (const double side : {-1.0, 1.0}) add_wing(mesh, {{0.2, 0, 0}, {0.84, 0.4 * side, 0}, 0.7, 0.07, {0, 0, 0.5}, 0});
-  add_wing(mesh, {{0.68, 0, 0}, {0.92, 0, 0.19}, 0.28, 0.07, {0, 0.6, 0}, 0});
+  for (const double side : {-1.0, 1.0}) add_wing(mesh, {{0.2, 0, 0}, {0.84, 0.4 * side, 0}, 0.7, 0.07, {0, 0, 0.5}});
+  add_wing(mesh, {{0.68, 0, 0}, {0.92, 0, 0.19}, 0.28, 0.07, {0, 0.6, 0}});
   const double incidence = 15 * pi / 180;
   for (Double3& p : mesh.vertices) {
     p = {p.x * std::cos(incidence) + p.z * std::sin(incidence), p.y,
