@@ -14,11 +14,14 @@ add_library(
   cli/run_setup.cpp
   live/controller.cpp
   live/live_picture.cpp
+  live/pointer.cpp
   overlay/annotations.cpp
   overlay/controls.cpp
+  overlay/cursor.cpp
   overlay/overlay.cpp
   overlay/overlay_input.cpp
   overlay/photographer.cpp
+  overlay/plots.cpp
   viewer/panel.cpp
   viewer/viewer.cpp)
 target_link_libraries(
@@ -30,6 +33,7 @@ add_library(
   dynascope_desktop STATIC
   desktop/desktop.cpp
   desktop/document.cpp
+  desktop/equations_panel.cpp
   desktop/export_dialog.cpp
   desktop/exports.cpp
   desktop/gallery.cpp

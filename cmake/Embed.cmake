@@ -19,7 +19,7 @@ function(embed_files target function base)
   set(source "${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp")
   file(CONFIGURE OUTPUT "${source}" @ONLY CONTENT [[
 #include <vector>
-#include "sim/io/embedded.h"
+#include "kernels/core/embedded.h"
 @blobs@
 namespace dynascope {
 std::span<const EmbeddedFile> @function@() {

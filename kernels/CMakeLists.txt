@@ -2,13 +2,33 @@ add_library(
   dynascope_kernels STATIC
   core/backend.cpp
   core/executor.cpp
+  core/runtime_module.cpp
   angiogenesis/continuum.cpp
   angiogenesis/continuum_step_cpu.cpp
   angiogenesis/tissue.cpp
   angiogenesis/vessels.cpp
   fluid/lattice.cpp
   fluid/obstacle.cpp
-  fluid/stream_collide_cpu.cpp)
+  fluid/stream_collide_cpu.cpp
+  reaction/caputo.cpp
+  reaction/cpu_pass.cpp
+  reaction/cpu_rows.cpp
+  reaction/cuda_source.cpp
+  reaction/discretise.cpp
+  reaction/fields.cpp
+  reaction/graph.cpp
+  reaction/history.cpp
+  reaction/mittag_leffler.cpp
+  reaction/pass.cpp
+  reaction/program.cpp
+  reaction/step_control.cpp
+  reaction/stepper.cpp
+  reaction/stiffness.cpp)
+# NVRTC compiles typed equations against these.
+set(runtime_headers core/elementary.h core/portable.h core/random.h core/vec.h reaction/grid.h reaction/march.cuh
+                    reaction/march_shape.h reaction/operation.h)
+list(TRANSFORM runtime_headers PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
+embed_files(dynascope_kernels runtime_headers "${PROJECT_SOURCE_DIR}" ${runtime_headers})
 target_link_libraries(dynascope_kernels PUBLIC dynascope_options OpenMP::OpenMP_CXX)
 # Vector packs are passed only between functions that are always inlined, so their calling convention is moot.
 target_compile_options(dynascope_kernels PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O3 -Wno-psabi>)
@@ -21,6 +41,11 @@ if(DYNASCOPE_WITH_CUDA)
             angiogenesis/continuum_step.cu
             angiogenesis/tip_step.cu
             fluid/fluid.cu
-            fluid/stream_collide.cu)
-  target_link_libraries(dynascope_kernels PUBLIC CUDA::cudart_static)
+            fluid/stream_collide.cu
+            reaction/cuda_pass.cpp
+            reaction/reaction.cu)
+  set_source_files_properties(reaction/reaction.cu PROPERTIES COMPILE_OPTIONS --ftz=true)
+  set_source_files_properties(core/runtime_module.cpp
+                              PROPERTIES COMPILE_DEFINITIONS DYNASCOPE_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
+  target_link_libraries(dynascope_kernels PUBLIC CUDA::cudart_static ${CMAKE_DL_LIBS})
 endif()

@@ -41,6 +41,16 @@ Camera::Camera(const Settings& view, const Box& domain, float aspect) {
   slope = glm::vec2(aspect, 1) * std::tan(half_angle) / view.single("zoom") / std::min(1.0F, aspect / kWideEnough);
 }
 
+glm::vec2 Camera::place_of(glm::vec3 point) const {
+  const glm::vec3 p = point - eye;
+  return 0.5F + 0.5F * glm::vec2(glm::dot(p, right), -glm::dot(p, up)) / (slope * glm::dot(p, forward));
+}
+
+glm::vec3 Camera::ray_through(glm::vec2 place) const {
+  const glm::vec2 across = (2.0F * place - 1.0F) * slope;
+  return forward + across.x * right - across.y * up;
+}
+
 void orbit(Settings& view, glm::vec2 drag) {
   constexpr double kDegreesPerHeight = 200;
   view.set("azimuth", std::remainder(view.number("azimuth") - drag.x * kDegreesPerHeight, 360));

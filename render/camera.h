@@ -24,6 +24,10 @@ struct Staging {
 struct Camera {
   Camera(const Settings& view, const Box& domain, float aspect);
 
+  // Places in the picture are fractions of it, from the top left.
+  [[nodiscard]] glm::vec2 place_of(glm::vec3 point) const;
+  [[nodiscard]] glm::vec3 ray_through(glm::vec2 place) const;
+
   glm::vec3 right;
   glm::vec3 up;
   glm::vec3 forward;

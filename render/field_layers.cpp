@@ -9,7 +9,7 @@ constexpr int kBrick = 8;  // as in common.glsl
 
 }  // namespace
 
-FieldLayers::FieldLayers() : bricks_("bricks"), slice_("slice"), isosurface_("isosurface") {}
+FieldLayers::FieldLayers() : bricks_("bricks"), slice_("slice"), relief_("relief"), isosurface_("isosurface") {}
 
 void FieldLayers::prepare(const std::vector<Drawable>& layers, Index frame_serial, const Effort& effort) {
   for (const Drawable& layer : layers) {
@@ -36,26 +36,58 @@ void FieldLayers::bind_field(const Drawable& layer, int first_unit) const {
   glBindTextureUnit(first_unit, layer.field->texture->object());
   glBindTextureUnit(first_unit + 1,
                     (layer.colour_field != nullptr ? layer.colour_field : layer.field)->texture->object());
-  if (layer.layer->type != "slice") glBindTextureUnit(first_unit + 2, bricks_of_.at(layer.source->name).texture);
+  const bool has_bricks = layer.layer->type == "volume" || layer.layer->type == "isosurface";
+  glBindTextureUnit(first_unit + 2, has_bricks ? bricks_of_.at(layer.source->name).texture
+                                               : (layer.mask != nullptr ? layer.mask : layer.field)->texture->object());
+}
+
+void FieldLayers::place_slice(const Program& program, const Drawable& layer, const Staging& staging) {
+  glm::vec3 low = -staging.size / 2.0F;
+  glm::vec3 high = -low;
+  int axis = 2;
+  if (layer.layer->type == "slice") {
+    axis = layer.settings().word("axis")[0] - 'x';
+    const float position = layer.field->grid.points[axis] == 1 ? 0.5F : layer.settings().single("position");
+    low[axis] = (position - 0.5F) * staging.size[axis];
+  } else {
+    // The rows so far are stretched over its band, from the middle of the first to the middle of the last.
+    high.y = low.y + layer.settings().single("top") * staging.size.y;
+    low.y += layer.settings().single("bottom") * staging.size.y;
+    const GridShape& grid = layer.field->grid;
+    const float row = (high.y - low.y) / std::max(static_cast<float>(layer.field->rows - 1), 1e-3F);
+    const auto column = static_cast<float>(grid.spacing * staging.scale);
+    program.set("grid.low", glm::vec3(staging.point(grid.origin).x - column / 2, low.y - row / 2, -1));
+    program.set("grid.size", glm::vec3(grid.points.x, grid.points.y, 2) * glm::vec3(column, row, 1));
+  }
+  high[axis] = low[axis];
+  program.set("axis", axis);
+  program.set("low", low);
+  program.set("high", high);
 }
 
 void FieldLayers::draw_surfaces(const std::vector<Drawable>& layers, const Staging& staging, glm::ivec2 size,
                                 float coarseness) const {
   for (const Drawable& layer : layers) {
-    const bool is_slice = layer.layer->type == "slice";
-    if (!is_slice && layer.layer->type != "isosurface") continue;
-    const Program& program = is_slice ? slice_ : isosurface_;
+    const std::string& type = layer.layer->type;
+    const bool is_flat = type == "slice" || type == "space_time";
+    if (!is_flat && type != "isosurface" && type != "relief") continue;
+    const Program& lit = type == "relief" ? relief_ : isosurface_;
+    const Program& program = is_flat ? slice_ : lit;
     bind_field(layer, 1);
     set_grid(program, "grid", layer.field->grid, staging);
     layer.set_paint(program, "paint");
-    if (is_slice) {
-      const int axis = layer.settings().word("axis")[0] - 'x';
-      const float position = layer.field->grid.points[axis] == 1 ? 0.5F : layer.settings().single("position");
-      program.set("axis", axis);
-      program.set("position", (position - 0.5F) * staging.size[axis]);
+    if (type != "isosurface") program.set("has_mask", layer.mask != nullptr ? 1 : 0);
+    if (is_flat) {
+      place_slice(program, layer, staging);
     } else {
-      program.set("level", layer.iso_level());
       program.set("cells_per_step", std::min(0.6F * coarseness, 1.0F));
+    }
+    if (type == "isosurface") {
+      program.set("level", layer.iso_level());
+      program.set("is_capped", layer.settings().flag("capped") ? 1 : 0);
+    } else if (type == "relief") {
+      program.set("range", layer.source_range());
+      program.set("height", std::max(layer.settings().single("height"), 1e-5F));
     }
     program.dispatch(size);
   }

@@ -1,4 +1,4 @@
-// The layers that are ray-cast through a field: slices, isosurfaces and volumes.
+// The layers that are ray-cast through a field: slices, reliefs, isosurfaces and volumes.
 #pragma once
 
 #include "render/paint.h"
@@ -30,9 +30,11 @@ class FieldLayers {
   };
 
   void bind_field(const Drawable& layer, int first_unit) const;
+  static void place_slice(const Program& program, const Drawable& layer, const Staging& staging);
 
   Program bricks_;
   Program slice_;
+  Program relief_;
   Program isosurface_;
   std::map<std::size_t, Program> volumes_;  // by how many they march
   std::map<std::string, Bricks> bricks_of_;

@@ -1,12 +1,43 @@
 #include "render/frame.h"
 
+#include <algorithm>
 #include <atomic>
 
 #include "kernels/core/launch.h"
+#include "kernels/core/surface.h"
 
 namespace dynascope {
+namespace {
+
+// More points than this along a side would not show.
+constexpr int kMostShown = 4096;
+
+// The field itself if it is small enough, and otherwise every few points of it, in `room`.
+FieldView thinned(Executor& executor, const FieldView& field, int longest_side, Buffer<float>& room) {
+  const Int3 points = field.grid.points;
+  const int every = (std::max({points.x, points.y, points.z}) + longest_side - 1) / longest_side;
+  if (every == 1) return field;
+  GridShape grid{{}, field.grid.origin, field.grid.spacing * every};
+  const Int3 stride = lower_corner(points, Int3{every, every, every});
+  for (int axis = 0; axis < 3; ++axis) {
+    const int first = stride[axis] / 2;
+    grid.points[axis] = points[axis] / stride[axis];
+    grid.origin[axis] += first * field.grid.spacing;
+  }
+  room.grow_to(cell_count(grid.points) * field.samples.components);
+  for_each_cell(executor, grid.points, ThinOut{field.samples, points, stride, room.data()});
+  return {grid, {room.data(), field.samples.components}};
+}
+
+Statistics statistics_of(Executor& executor, const FieldView& field) {
+  return reduce(executor, cell_count(field.grid.points), GatherStatistics{field.samples});
+}
+
+}  // namespace
 
 FrameSet::FrameSet(const DisplayPath& path) {
+  glGetIntegerv(GL_MAX_3D_TEXTURE_SIZE, &longest_side_);
+  longest_side_ = std::min(longest_side_, kMostShown);
   if (path.kind == DisplayPath::Kind::Interop) mapping_ = std::make_unique<Executor>(Backend::Cuda);
 }
 
@@ -44,11 +75,26 @@ const Slot* FrameSet::add_bytes(Executor& executor, const std::string& key, cons
 void FrameSet::add_field(Run& run, const std::string& name, bool as_vector) {
   std::map<std::string, FrameField>& fields = as_vector ? frame_.vectors : frame_.scalars;
   if (fields.contains(name) || !run.simulation().offers(name)) return;
-  const FieldView view = run.simulation().field(name);
+  Buffer<float> room(run.executor());
+  const FieldView view = thinned(run.executor(), run.simulation().field(name), longest_side_, room);
   Slot& target = slot(name + (as_vector ? " vectors" : ""));
   complete_ &= target.write_field(run.executor(), view, as_vector ? 4 : 1);
-  fields[name] = {view.grid, reduce(run.executor(), cell_count(view.grid.points), GatherStatistics{view.samples}),
-                  &target};
+  fields[name] = {view.grid, statistics_of(run.executor(), view), &target};
+}
+
+void FrameSet::add_curve(Run& run, const std::string& name) {
+  Buffer<float> room(run.executor());
+  const FieldView view = thinned(run.executor(), run.simulation().field(name), kMostShown, room);
+  frame_.curves[name] = {view.grid, statistics_of(run.executor(), view), fetch_values(run.executor(), view)};
+}
+
+void FrameSet::add_space_time(Run& run, const std::string& name) {
+  const SpaceTimeView view = run.simulation().space_time(name);
+  Slot& target = slot(name);
+  complete_ &= target.write_field(run.executor(), view.field, 1);
+  FieldView filled = view.field;
+  filled.grid.points.y = view.rows;
+  frame_.scalars[name] = {view.field.grid, statistics_of(run.executor(), filled), &target, view.rows, view.interval};
 }
 
 void FrameSet::add_network(Run& run, const Output& output, const Quantity* attribute) {
@@ -74,6 +120,7 @@ void FrameSet::fill(Run& run, const std::vector<Layer>& layers) {
   if (mapping_) mapping_->wait();
   const SimulationType& type = *run.scene().type;
   frame_ = {&type, ++serials, run.simulation().bounds(), run.clock()};
+  frame_.axes = run.simulation().parameter_axes();
   complete_ = true;
   for (const Layer& layer : layers) {
     const std::string& source = layer.settings.word("source");
@@ -84,8 +131,13 @@ void FrameSet::fill(Run& run, const std::vector<Layer>& layers) {
       frame_.meshes[source] = run.simulation().mesh(source);
     } else if (output->type == Output::Type::Network) {
       add_network(run, *output, colour);
+    } else if (output->type == Output::Type::SpaceTime) {
+      add_space_time(run, source);
+    } else if (layer.type == "curve") {
+      add_curve(run, source);
     } else {
       add_field(run, source, layer.type == "streamlines");
+      if (!type.mask_output.empty() && (layer.type == "slice" || layer.type == "relief")) add_field(run, type.mask_output, false);
       if (colour != nullptr && colour != &output->quantity) add_field(run, colour->name, false);
     }
   }

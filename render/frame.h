@@ -15,6 +15,16 @@ struct FrameField {
   GridShape grid;
   Statistics statistics;
   const Slot* texture;
+  // Of a space-time picture.
+  int rows = 0;
+  double interval = 0;
+};
+
+// A line is short enough to be drawn from the host.
+struct FrameCurve {
+  GridShape grid;
+  Statistics statistics;
+  std::vector<double> values;
 };
 
 struct FrameAttribute {
@@ -40,6 +50,8 @@ struct Frame {
   std::map<std::string, FrameField> vectors;  // with the length as a fourth channel
   std::map<std::string, FrameNetwork> networks;
   std::map<std::string, std::shared_ptr<const Mesh>> meshes;
+  std::map<std::string, FrameCurve> curves;
+  std::vector<ParameterAxis> axes;
 };
 
 // The slots behind a frame. The GL thread lends them, the solver's thread fills them, and the GL thread reclaims them.
@@ -63,12 +75,15 @@ class FrameSet {
   Slot& slot(const std::string& key);
   const Slot* add_bytes(Executor& executor, const std::string& key, const void* data, std::size_t bytes);
   void add_field(Run& run, const std::string& name, bool as_vector);
+  void add_curve(Run& run, const std::string& name);
+  void add_space_time(Run& run, const std::string& name);
   void add_network(Run& run, const Output& output, const Quantity* attribute);
 
   std::unique_ptr<Executor> mapping_;  // a stream to map and unmap on; null without interop
   std::map<std::string, std::unique_ptr<Slot>> slots_;
   std::map<std::string, std::unique_ptr<Slot>> unused_;
   std::vector<Slot*> mapped_;
+  int longest_side_ = 0;  // of a texture
   Frame frame_;
   bool complete_ = false;
 };

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "kernels/core/error.h"
-#include "sim/io/embedded.h"
+#include "kernels/core/embedded.h"
 #include "sim/io/text.h"
 
 namespace dynascope {

@@ -23,9 +23,10 @@ Legend legend_for(const Quantity& quantity, const Statistics& statistics, const 
 std::optional<Drawable> join(const Frame& frame, const Layer& layer) {
   const std::string& name = layer.settings.word("source");
   const Output* output = frame.type->find_output(name);
-  if (output == nullptr || !layer.settings.flag("visible")) return std::nullopt;
+  if (output == nullptr || !layer.settings.flag("visible") || layer.type == "curve") return std::nullopt;
   Drawable drawable{&layer, &output->quantity};
   drawable.field = find_in(layer.type == "streamlines" ? frame.vectors : frame.scalars, name);
+  drawable.mask = find_in(frame.scalars, frame.type->mask_output);
   drawable.network = find_in(frame.networks, name);
   if (frame.meshes.contains(name)) drawable.mesh = frame.meshes.at(name);
   if (drawable.field == nullptr && drawable.network == nullptr && !drawable.mesh) return std::nullopt;

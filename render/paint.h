@@ -31,6 +31,7 @@ struct Drawable {
   const Quantity* source;
   const FrameField* field = nullptr;
   const FrameField* colour_field = nullptr;
+  const FrameField* mask = nullptr;
   const FrameNetwork* network = nullptr;
   const FrameAttribute* attribute = nullptr;
   std::shared_ptr<const Mesh> mesh;

@@ -74,7 +74,7 @@ void Renderer::describe(const std::vector<Drawable>& layers) {
   captions_.clear();
   for (const Drawable& layer : layers) {
     if (layer.legend && std::ranges::count(legends_, *layer.legend) == 0) legends_.push_back(*layer.legend);
-    if (layer.layer->type == "isosurface") {
+    if (layer.layer->type == "isosurface" && layer.source->kind != Quantity::Kind::Category) {
       captions_.push_back(
           fmt::format("{} = {} {}", layer.source->label, format_number(layer.iso_level(), 3), layer.source->unit));
     }

@@ -7,7 +7,7 @@ namespace dynascope {
 namespace {
 
 // As in common.glsl.
-struct Capsule {
+struct DrawnCapsule {
   glm::vec4 from;  // centre and radius
   glm::vec4 to;
   glm::vec4 values;
@@ -74,7 +74,7 @@ void SolidLayers::reserve_capsules(Geometry& geometry, Index count) {
   geometry.count = std::min(count, kMostCapsules);
   if (geometry.count > geometry.capacity || geometry.capacity == 0) {
     geometry.capacity = std::clamp<Index>(2 * count, 1024, kMostCapsules);
-    geometry.buffer = make_buffer(geometry.capacity * sizeof(Capsule));
+    geometry.buffer = make_buffer(geometry.capacity * sizeof(DrawnCapsule));
   }
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, geometry.buffer);
 }
@@ -128,7 +128,7 @@ void SolidLayers::trace_streamlines(Geometry& geometry, const Drawable& layer, c
 }
 
 void SolidLayers::build_outline(const Staging& staging) {
-  std::vector<Capsule> edges;
+  std::vector<DrawnCapsule> edges;
   for (int edge = 0; edge < 12; ++edge) {
     const int axis = edge / 4;
     glm::vec3 from(-0.5F);
@@ -139,7 +139,7 @@ void SolidLayers::build_outline(const Staging& staging) {
     edges.push_back({{from * staging.size, 1e-6F}, {to * staging.size, 1e-6F}, {}});
   }
   reserve_capsules(outline_, std::ssize(edges));
-  glNamedBufferSubData(outline_.buffer, 0, static_cast<GLsizeiptr>(edges.size() * sizeof(Capsule)), edges.data());
+  glNamedBufferSubData(outline_.buffer, 0, static_cast<GLsizeiptr>(edges.size() * sizeof(DrawnCapsule)), edges.data());
 }
 
 void SolidLayers::prepare(const std::vector<Drawable>& layers, const Staging& staging, int thinning) {
@@ -167,7 +167,7 @@ void SolidLayers::draw(const std::vector<Drawable>& layers) const {
     program.set("least_pixels", 0.6F);
     program.use();
     // In pieces, each within the least limit on a storage buffer's size.
-    const Index stride = layer.mesh ? sizeof(Vertex) : sizeof(Capsule);
+    const Index stride = layer.mesh ? sizeof(Vertex) : sizeof(DrawnCapsule);
     constexpr Index kPiece = 3 * 512 * 1024;
     for (Index first = 0; first < geometry.count; first += kPiece) {
       const Index count = std::min(kPiece, geometry.count - first);

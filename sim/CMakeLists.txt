@@ -4,12 +4,13 @@ find_package(tomlplusplus REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PNG REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
-find_package(VTK REQUIRED COMPONENTS CommonCore CommonDataModel IOXML)
+find_package(VTK REQUIRED COMPONENTS CommonCore CommonDataModel IOCore IOXML IOXMLParser)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 add_library(
   dynascope_sim STATIC
   core/mesh.cpp
+  core/outputs.cpp
   core/parameter.cpp
   core/registry.cpp
   core/run.cpp
@@ -18,11 +19,13 @@ add_library(
   core/scene_writer.cpp
   core/series.cpp
   core/session.cpp
+  core/stroke.cpp
   core/timing.cpp
   core/view.cpp
   io/checkpoint.cpp
   io/files.cpp
   io/mesh_reader.cpp
+  io/peer.cpp
   io/picture_files.cpp
   io/ply_reader.cpp
   io/results_writer.cpp
@@ -38,7 +41,22 @@ add_library(
   fluid/fluid.cpp
   fluid/parameters.cpp
   fluid/shapes.cpp
-  fluid/validation.cpp)
+  fluid/validation.cpp
+  reaction/benchmarks.cpp
+  reaction/domain.cpp
+  reaction/expression.cpp
+  reaction/mask.cpp
+  reaction/model.cpp
+  reaction/parameters.cpp
+  reaction/reaction.cpp
+  reaction/ready_file.cpp
+  reaction/ready_formula.cpp
+  reaction/ready_generator.cpp
+  reaction/ready_scene.cpp
+  reaction/space_time.cpp
+  reaction/tokens.cpp
+  reaction/type.cpp
+  reaction/validation.cpp)
 target_compile_definitions(dynascope_sim PUBLIC DYNASCOPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(
   dynascope_sim
@@ -49,7 +67,9 @@ target_link_libraries(
           PNG::PNG
           VTK::CommonCore
           VTK::CommonDataModel
+          VTK::IOCore
           VTK::IOXML
+          VTK::IOXMLParser
           PkgConfig::xxhash)
 
 file(GLOB_RECURSE presets CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/assets/presets/*.toml")

@@ -74,7 +74,7 @@ void describe_text(const Scene& scene) {
   fmt::print("\nLayers (--set layers.NAME.KEY=VALUE)\n");
   for (const Layer& layer : scene.view.layers)
     fmt::print("  {:<16} {} of {}\n", layer.name, layer.type, layer.settings.word("source"));
-  fmt::print("\nMetrics (time is in {})\n", scene.type->time_unit);
+  fmt::print("\nMetrics{}\n", scene.type->time_unit.empty() ? "" : " (time is in " + scene.type->time_unit + ")");
   for (const Quantity& metric : scene.type->metrics) {
     fmt::print("  {:<18} {}{}\n", metric.name, metric.label, metric.unit.empty() ? "" : " (" + metric.unit + ")");
   }
@@ -86,7 +86,8 @@ void print_table(const std::string& title, const Schema& schema, const std::stri
     if (!only_group.empty() && parameter.group != only_group) continue;
     // What a layer can show depends on the simulation.
     if (!only_group.empty() && (parameter.key == "source" || parameter.key == "colour_by")) continue;
-    fmt::print("| `{}` | `{}` | {} | {} | {} |\n", parameter.key, to_toml(parameter.initial), parameter.allowed(),
+    if (parameter.is_declared) continue;
+    fmt::print("| `{}` | {} | {} | {} | {} |\n", parameter.key, parameter.is_text ? "" : "`" + to_toml(parameter.initial) + "`", parameter.allowed(),
                parameter.applies == Applies::Live ? "live" : "on restart", parameter.help);
   }
 }
@@ -133,11 +134,16 @@ int reference_command() {
   std::map<std::string, Layer> layers;
   for (const SimulationType& type : simulation_types()) {
     print_table(type.name, *type.schema);
-    for (const std::string& kind : layer_types(type)) layers.insert_or_assign(kind, make_layer(type, kind, kind));
+  }
+  for (const std::string& preset : preset_names()) {
+    const SimulationType& type = *load_preset(preset).type;
+    for (const std::string& kind : layer_types(type)) layers.try_emplace(kind, make_layer(type, kind, kind));
   }
   print_table("view", View().settings.schema());
+  print_table("brush", View(simulation_types().back()).brush.schema());
   for (const auto& [kind, layer] : layers) print_table("Layers: " + kind, layer.settings.schema(), "Shape");
-  print_table("Colour, in every layer", layers.at("volume").settings.schema(), "Colour");
+  print_table("Colour of a curve", layers.at("curve").settings.schema(), "Colour");
+  print_table("Colour, in every other layer", layers.at("volume").settings.schema(), "Colour");
   fmt::print(
       "\nEvery layer also has `source`, the output that it shows, and `colour_by`: `source`, another field, an "
       "attribute of a network, or `plain`. Each simulation's page lists its outputs.\n");

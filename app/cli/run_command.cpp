@@ -166,7 +166,7 @@ class HeadlessRun {
       const Index to_results = options_.every > 0 ? options_.every - run_.clock().step % options_.every : batch;
       const Index before = run_.clock().step;
       const double seconds = seconds_taken([&] {
-        run_.advance(std::min(batch, to_results),
+        run_.advance(std::min(run_.whole_strides(batch), to_results),
                      std::tie(row.steps, row.time) < std::tie(frame.steps, frame.time) ? row : frame);
         run_.executor().wait();
       });
@@ -211,8 +211,8 @@ class HeadlessRun {
                  options_.video.empty() ? "" : ", so no film was written", command_to_go_on());
       return 128 + signal;
     }
-    fmt::print(stderr, "Done: {} steps to t = {} {} in {:.3g} s. The results are in {}\n", run_.clock().step,
-               format_number(run_.clock().time()), run_.scene().type->time_unit, summary_.seconds, folder_.string());
+    fmt::print(stderr, "Done: {} steps to t = {} in {:.3g} s. The results are in {}\n", run_.clock().step,
+               trimmed(format_number(run_.clock().time()) + " " + run_.scene().type->time_unit), summary_.seconds, folder_.string());
     return Success;
   }
 

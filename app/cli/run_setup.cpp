@@ -53,6 +53,8 @@ RunSetup::RunSetup(const RunOptions& options)
 }
 
 void RunSetup::apply_settings(const RunOptions& options) {
+  // On a resumed run, the keys are those of its latest equations.
+  if (!checkpoint_.empty()) latest_ = scene_.parameters_after(scene_.edits_until(read_checkpoint_step(checkpoint_)));
   // The tier comes first wherever it is given, so that other settings can refine it.
   for (const std::string& setting : options.settings) {
     const auto [key, text] = split_setting(setting);
@@ -61,23 +63,38 @@ void RunSetup::apply_settings(const RunOptions& options) {
       throw InputError("quality cannot change during a run. Start a new one from its scene.toml");
     scene_.set_quality(text);
   }
-  for (const std::string& setting : options.settings) {
+  // A text comes before what it declares, and both before the view of them.
+  std::vector<std::string> settings = options.settings;
+  std::ranges::stable_sort(settings, {}, [&](const std::string& setting) {
+    const std::string key = split_setting(setting).first;
+    if (scene_.parameters.schema().declares_others(key)) return 0;
+    if (key.starts_with("view.") || key.starts_with("layers.")) return 3;
+    return key == "pattern" ? 1 : 2;
+  });
+  for (const std::string& setting : settings) {
     const auto [key, text] = split_setting(setting);
     if (key == "quality") continue;
-    scene_.set(key, text);
-    if (scene_.parameters.schema().has(key)) changed_.push_back(key);
+    Settings& parameters = latest_ ? *latest_ : scene_.parameters;
+    if (latest_ && !key.starts_with("view.") && !key.starts_with("layers.")) {
+      parameters.set(key, parameters.schema()[key].parsed(text));
+    } else {
+      scene_.set(key, text);
+    }
+    if (parameters.schema().has(key)) changed_.emplace_back(key, parameters[key]);
   }
-  for (const std::string& key : changed_) {
+  const Settings& parameters = latest_ ? *latest_ : scene_.parameters;
+  for (const auto& [key, value] : changed_) {
+    if (!parameters.schema().has(key)) continue;
     if (scene_.input && key == scene_.type->replaced_by_input)
       warnings_.push_back(key + " has no effect with an input.");
     if (const auto edit = std::ranges::find(scene_.edits, key, &Edit::key);
         edit != scene_.edits.end() && checkpoint_.empty()) {
       warnings_.push_back(fmt::format("{} is changed again by the scene's edit at step {}.", key, edit->step));
     }
-    for (const Condition& condition : scene_.parameters.schema()[key].when) {
-      if (std::ranges::count(condition.values, scene_.parameters[condition.key]) > 0) continue;
+    for (const Condition& condition : parameters.schema()[key].when) {
+      if (std::ranges::count(condition.values, parameters[condition.key]) > 0) continue;
       warnings_.push_back(fmt::format("{} has no effect while {} = {}.", key, condition.key,
-                                      to_toml(scene_.parameters[condition.key])));
+                                      to_toml(parameters[condition.key])));
     }
   }
 }
@@ -105,13 +122,13 @@ void RunSetup::check_folder(const RunOptions& options) {
 }
 
 std::unique_ptr<Run> RunSetup::start(Executor& executor) const {
-  if (checkpoint_.empty()) return std::make_unique<Run>(executor, scene_);
-  std::unique_ptr<Run> run = resume(executor, checkpoint_);
+  std::unique_ptr<Run> run = checkpoint_.empty() ? std::make_unique<Run>(executor, scene_) : resume(executor, checkpoint_);
   if (goal_.steps && *goal_.steps < run->clock().step) {
     throw InputError(fmt::format("{} is at step {}, past the {} asked for. --steps is the total count",
                                  checkpoint_.string(), run->clock().step, *goal_.steps));
   }
-  for (const std::string& key : changed_) run->edit(key, scene_.parameters[key]);
+  for (std::size_t i = 0; i < changed_.size() && !checkpoint_.empty(); ++i) run->edit(changed_[i].first, changed_[i].second);
+  run->reserve_until(goal_);
   return run;
 }
 

@@ -18,12 +18,12 @@ constexpr int kMostRecentFiles = 10;
 // A change that has already been made when it is pushed.
 class Change : public QUndoCommand {
  public:
-  Change(const QString& description, std::function<void()> undo, std::function<void()> redo)
-      : QUndoCommand(description), undo_(std::move(undo)), redo_(std::move(redo)) {
+  Change(const QString& description, std::function<void()> undo, std::function<void()> redo, bool merges)
+      : QUndoCommand(description), undo_(std::move(undo)), redo_(std::move(redo)), merges_(merges) {
     age_.start();
   }
 
-  [[nodiscard]] int id() const override { return 1; }
+  [[nodiscard]] int id() const override { return merges_ ? 1 : -1; }
   void undo() override { undo_(); }
   void redo() override {
     if (!std::exchange(is_fresh_, false)) redo_();
@@ -38,6 +38,7 @@ class Change : public QUndoCommand {
  private:
   std::function<void()> undo_;
   std::function<void()> redo_;
+  bool merges_;
   QElapsedTimer age_;
   bool is_fresh_ = true;
 };
@@ -96,11 +97,12 @@ void Document::open(const QString& source) {
 void Document::choose_and_open() {
   QString patterns = "*.toml *.h5";
   for (const SimulationType& type : simulation_types()) {
-    for (const std::string& extension : type.input_extensions)
-      patterns += " *" + qt(extension) + " *" + qt(extension).toUpper();
+    for (const InputKind& kind : type.inputs) {
+      if (!patterns.contains(qt(kind.extension))) patterns += " *" + qt(kind.extension) + " *" + qt(kind.extension).toUpper();
+    }
   }
   const QString file = QFileDialog::getOpenFileName(&parent_, "Open", QFileInfo(path_).path(),
-                                                    "Scenes, checkpoints and meshes (" + patterns + ");;All files (*)");
+                                                    "Scenes, checkpoints and inputs (" + patterns + ");;All files (*)");
   if (!file.isEmpty()) open(file);
 }
 
@@ -137,17 +139,45 @@ bool Document::save_to(const QString& path) {
   return true;
 }
 
-void Document::remember(const QString& description, std::function<void()> undo, std::function<void()> redo) {
-  history_.push(new Change(description, std::move(undo), std::move(redo)));
+void Document::remember(const QString& description, std::function<void()> undo, std::function<void()> redo, bool merges) {
+  history_.push(new Change(description, std::move(undo), std::move(redo), merges));
+}
+
+std::function<void()> Document::way_back(const std::string& key) {
+  const Settings& settings = *controller_.status().settings;
+  // What a text declares is restored with the text.
+  const std::string holder = settings.schema()[key].is_declared ? settings.schema().declarations()->key : key;
+  return [this, holder, settings, type = controller_.status().scene->type, view = controller_.view()] {
+    if (controller_.status().scene->type == type) return controller_.set(holder, settings[holder]);
+    // Other outputs have taken their own settings and layers with them.
+    Scene scene = controller_.scene().from_step(0);
+    scene.type = type;
+    scene.parameters = settings;
+    scene.view = view;
+    controller_.open(scene, on_opened);
+  };
 }
 
 void Document::set_parameter(const std::string& key, const Value& value) {
-  const Settings& settings = *controller_.status().settings;
-  controller_.set(key, value, [=, this, label = qt(settings.schema()[key].label), before = settings[key]] {
-    remember(
-        label + " (" + qt(key) + ")", [=, this] { controller_.set(key, before); },
-        [=, this] { controller_.set(key, value); });
+  const Schema& schema = controller_.status().settings->schema();
+  if (!schema.has(key)) return;
+  controller_.set(key, value, [=, this, label = qt(schema[key].label), undo = way_back(key), merges = !schema[key].is_text] {
+    remember(label + " (" + qt(key) + ")", undo, [=, this] { controller_.set(key, value); }, merges);
   });
+}
+
+void Document::set_parameters(const QString& description, const Changes& changes) {
+  Changes before;
+  for (const auto& [key, value] : changes) before.emplace_back(key, (*controller_.status().settings)[key]);
+  const auto apply = [this](const Changes& wanted) {
+    for (const auto& [key, value] : wanted) controller_.set(key, value);
+  };
+  apply(changes);
+  remember(description, [=] { apply(before); }, [=] { apply(changes); }, false);
+}
+
+void Document::remember_stroke(Index gesture, const Stroke& stroke) {
+  remember("Stroke", [=, this] { controller_.take_back(gesture); }, [=, this] { controller_.paint(gesture, stroke); }, false);
 }
 
 void Document::set_quality(const std::string& name) {

@@ -5,6 +5,7 @@
 #include <QWidget>
 
 #include "app/live/controller.h"
+#include "sim/core/registry.h"
 
 namespace dynascope {
 
@@ -27,6 +28,9 @@ class Document {
 
   // Changes that can be undone. Changes to the same thing in quick succession, as in a drag, are one.
   void set_parameter(const std::string& key, const Value& value);
+  void set_parameters(const QString& description, const Changes& changes);
+  // Of a gesture that has just been painted.
+  void remember_stroke(Index gesture, const Stroke& stroke);
   void set_quality(const std::string& name);
   void change_view(const QString& description, const std::function<void(View&)>& change);
 
@@ -36,7 +40,8 @@ class Document {
 
  private:
   void opened(const std::string& source);
-  void remember(const QString& description, std::function<void()> undo, std::function<void()> redo);
+  void remember(const QString& description, std::function<void()> undo, std::function<void()> redo, bool merges = true);
+  std::function<void()> way_back(const std::string& key);
   bool save_to(const QString& path);
 
   Controller& controller_;

@@ -4,7 +4,7 @@
 
 #include "app/desktop/qt_text.h"
 #include "sim/core/registry.h"
-#include "sim/io/embedded.h"
+#include "kernels/core/embedded.h"
 
 namespace dynascope {
 

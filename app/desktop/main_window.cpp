@@ -7,6 +7,7 @@
 #include <QStatusBar>
 #include <QToolBar>
 
+#include "app/desktop/equations_panel.h"
 #include "app/desktop/metrics_panel.h"
 #include "app/desktop/parameters_panel.h"
 #include "app/desktop/view_panels.h"
@@ -25,7 +26,9 @@ MainWindow::MainWindow(Backend backend, const std::string& source, const QString
     : controller_(backend),
       document_(controller_, *this),
       viewport_(std::make_unique<Viewport>(
-          controller_, [this](const std::string& key, const Value& value) { document_.set_parameter(key, value); })),
+          controller_, [this](const std::string& key, const Value& value) { document_.set_parameter(key, value); },
+          Pointer::Callbacks{[this](Index gesture, const Stroke& stroke) { document_.remember_stroke(gesture, stroke); },
+                             [this](const Changes& picked) { document_.set_parameters("Values from the map", picked); }})),
       exports_(controller_, *this, *viewport_, program),
       error_(new Banner("error")),
       fault_(new Banner("fault")),
@@ -42,7 +45,7 @@ MainWindow::MainWindow(Backend backend, const std::string& source, const QString
   statusBar()->addPermanentWidget(display_path_);
 
   controller_.on_error = [this](const std::string& message) { error_->announce(message); };
-  document_.on_opened = [this] { scene_opened(); };
+  document_.on_opened = controller_.on_new_outputs = [this] { scene_opened(); };
   connect(&document_.history(), &QUndoStack::indexChanged, error_, &Banner::hide);
   document_.open_first(source);
   timer_.setTimerType(Qt::PreciseTimer);
@@ -99,6 +102,8 @@ void MainWindow::add_docks() {
   tabifyDockWidget(parameters,
                    dock("Layers", new LayersPanel(controller_, document_, shown_range), Qt::RightDockWidgetArea));
   tabifyDockWidget(parameters, dock("View", new ViewPanel(controller_, document_), Qt::RightDockWidgetArea));
+  tabifyDockWidget(parameters, dock("Brush", new BrushPanel(controller_, document_), Qt::RightDockWidgetArea));
+  equations_ = dock("Equations", new EquationsPanel(controller_, document_), Qt::BottomDockWidgetArea);
   QDockWidget* metrics = dock("Metrics", new MetricsPanel(controller_, document_), Qt::BottomDockWidgetArea);
   // A small screen, or a large scale factor, has no room for a third column.
   if (width() < 1200) tabifyDockWidget(parameters, gallery);
@@ -110,6 +115,12 @@ void MainWindow::add_docks() {
 void MainWindow::scene_opened() {
   error_->hide();
   for (Panel* panel : panels_) panel->rebuild();
+  const bool has_text = controller_.status().settings->schema().declarations() != nullptr;
+  equations_->toggleViewAction()->setEnabled(has_text);
+  if (equations_->isHidden() == has_text || !isVisible()) {
+    equations_->setVisible(has_text);
+    if (has_text) resizeDocks({equations_}, {height() / 4}, Qt::Vertical);
+  }
   refresh();
 }
 
@@ -126,6 +137,9 @@ void MainWindow::refresh() {
   for (Panel* panel : panels_) panel->refresh();
   fault_->announce(status.fault ? *status.fault + ". A change of parameter is made at the last snapshot" : "");
   play_->setText(status.playing ? "Pause" : "Play");
+  const Settings& brush = controller_.view().brush;
+  paint_->setEnabled(brush.schema().has("on"));
+  paint_->setChecked(paint_->isEnabled() && brush.flag("on"));
   setWindowTitle(document_.name() + "[*] – Dynascope");
   setWindowModified(!document_.history().isClean());
   if (const LivePicture* picture = viewport_->picture()) {

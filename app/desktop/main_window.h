@@ -52,6 +52,8 @@ class MainWindow : public QMainWindow {
   QLabel* display_path_;
   QToolBar* toolbar_;
   QAction* play_ = nullptr;
+  QAction* paint_ = nullptr;
+  QDockWidget* equations_ = nullptr;
   std::vector<Panel*> panels_;
   QTimer timer_;
   QElapsedTimer since_refresh_;

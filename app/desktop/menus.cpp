@@ -102,8 +102,8 @@ void MainWindow::add_view_menu() {
     look->setIconText(letter);
     toolbar_->addAction(look);
   }
-  add_action(view, "Zoom &in", QKeySequence("+"), [this] { CameraDrag::turn_wheel(controller_.view().settings, 1); });
-  add_action(view, "Zoom &out", QKeySequence("-"), [this] { CameraDrag::turn_wheel(controller_.view().settings, -1); });
+  add_action(view, "Zoom &in", QKeySequence("+"), [this] { Pointer::turn_wheel(controller_.view().settings, 1); });
+  add_action(view, "Zoom &out", QKeySequence("-"), [this] { Pointer::turn_wheel(controller_.view().settings, -1); });
   add_action(view, "Full &screen", Qt::Key_F11, [this] { setWindowState(windowState() ^ Qt::WindowFullScreen); });
   view.addSeparator();
   for (const QDockWidget* dock : findChildren<QDockWidget*>()) view.addAction(dock->toggleViewAction());
@@ -120,6 +120,11 @@ void MainWindow::add_menus() {
   undo->setIconText("Undo");
   edit.addActions({undo, redo});
   toolbar_->addAction(undo);
+  edit.addSeparator();
+  paint_ = add_action(edit, "&Paint", Qt::Key_B, [this] { controller_.view().brush.set("on", paint_->isChecked()); });
+  paint_->setCheckable(true);
+  paint_->setToolTip("Dragging paints (B). The Brush panel has its radius and value");
+  toolbar_->addAction(paint_);
   add_run_menu();
   add_view_menu();
   add_action(*menuBar()->addMenu("&Help"), "&Mouse and keys", Qt::Key_F1, [this] {
@@ -128,7 +133,8 @@ void MainWindow::add_menus() {
         QString("Dynascope %1\n\nDrag to orbit. Drag with the right button, or with Shift, to pan. Scroll to zoom.\n\n"
                 "Space plays and pauses, the full stop takes one step, and R restarts. [ and ] change the speed. "
                 "F fits the view, and X, Y and Z look along an axis.\n\n"
-                "Drop a scene, a checkpoint or a mesh on the window to open it.")
+                "B turns the brush on, and then Ctrl and a drag orbits. On a parameter map, a click takes the values.\n\n"
+                "Drop a scene, a checkpoint or an input on the window to open it.")
             .arg(kVersion));
   });
 }

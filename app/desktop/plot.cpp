@@ -5,30 +5,11 @@
 #include <array>
 
 #include "app/desktop/qt_text.h"
+#include "app/overlay/axis.h"
 #include "sim/io/text.h"
 
 namespace dynascope {
 namespace {
-
-struct Axis {
-  double low;
-  double high;
-
-  [[nodiscard]] double fraction(double value) const { return (value - low) / (high - low); }
-
-  // At most about `most` round numbers.
-  [[nodiscard]] std::vector<double> ticks(double most) const {
-    const double rough = (high - low) / std::max(most, 3.0);
-    double step = std::pow(10, std::floor(std::log10(rough)));
-    for (const double factor : {2.0, 2.5, 2.0}) step *= step < rough ? factor : 1;
-    std::vector<double> found;
-    for (auto i = std::llround(std::ceil(low / step)); static_cast<double>(i) * step <= high && found.size() < 40;
-         ++i) {
-      found.push_back(static_cast<double>(i) * step);
-    }
-    return found;
-  }
-};
 
 // A spike, at the start or after an edit, would flatten the rest. So the extreme twentieths may leave the plot.
 Axis value_axis(const QPolygonF& points) {

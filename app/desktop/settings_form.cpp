@@ -1,6 +1,7 @@
 #include "app/desktop/settings_form.h"
 
 #include <QBoxLayout>
+#include <QScrollBar>
 #include <QToolButton>
 
 #include "app/desktop/qt_text.h"
@@ -40,13 +41,14 @@ SettingsForm::SettingsForm(ParameterEditor::Callbacks callbacks) : callbacks_(st
 void SettingsForm::build(const Settings& home, const std::string& left_out) {
   if (QWidget* old = takeWidget()) old->deleteLater();
   home_ = home;
+  left_out_ = left_out;
   groups_.clear();
   auto* page = new QWidget;
   auto* column = new QVBoxLayout(page);
   column->setContentsMargins(6, 4, 4, 4);
   QBoxLayout* rows = nullptr;
   for (const Parameter& parameter : home_.schema().parameters()) {
-    if (parameter.key == left_out) continue;
+    if (parameter.key == left_out || parameter.is_text) continue;
     if (groups_.empty() || groups_.back().editors.back().first->group != parameter.group) {
       groups_.push_back({new QWidget});
       column->addWidget(groups_.back().box);
@@ -62,6 +64,14 @@ void SettingsForm::build(const Settings& home, const std::string& left_out) {
 }
 
 void SettingsForm::display(const Settings& settings) {
+  // A text has declared other parameters.
+  if (&settings.schema() != &home_.schema() && settings.schema().declarations() != nullptr) {
+    Settings home = settings;
+    home.carry_over(home_);
+    const int scrolled = verticalScrollBar()->value();
+    build(home, left_out_);
+    verticalScrollBar()->setValue(scrolled);
+  }
   for (const Group& group : groups_) {
     bool any = false;
     for (const auto& [parameter, editor] : group.editors) {

@@ -24,6 +24,7 @@ class SettingsForm : public QScrollArea {
 
   ParameterEditor::Callbacks callbacks_;
   Settings home_;
+  std::string left_out_;
   std::vector<Group> groups_;
 };
 

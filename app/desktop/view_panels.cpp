@@ -19,6 +19,15 @@ ViewPanel::ViewPanel(Controller& controller, Document& document)
   column->addWidget(form_);
 }
 
+BrushPanel::BrushPanel(Controller& controller, Document& document)
+    : Panel(controller, document),
+      form_(new SettingsForm({[this](const std::string& key, const Value& value) { controller_.view().brush.set(key, value); },
+                              [this](const std::string& message) { controller_.on_error(message); }})) {
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins(0, 0, 0, 0);
+  column->addWidget(form_);
+}
+
 LayersPanel::LayersPanel(Controller& controller, Document& document, RangeOf shown_range)
     : Panel(controller, document),
       shown_range_(std::move(shown_range)),

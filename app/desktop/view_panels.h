@@ -20,6 +20,17 @@ class ViewPanel : public Panel {
   SettingsForm* form_;
 };
 
+class BrushPanel : public Panel {
+ public:
+  BrushPanel(Controller& controller, Document& document);
+
+  void rebuild() override { form_->build(controller_.view().brush); }
+  void refresh() override { form_->display(controller_.view().brush); }
+
+ private:
+  SettingsForm* form_;
+};
+
 class LayersPanel : public Panel {
  public:
   // `shown_range` gives the range that a layer's colours have on screen, for locking it there.

@@ -4,6 +4,7 @@
 #include <QOpenGLContext>
 
 #include "app/overlay/annotations.h"
+#include "app/overlay/cursor.h"
 #include "app/overlay/photographer.h"
 #include "kernels/core/error.h"
 
@@ -19,8 +20,8 @@ int button_number(Qt::MouseButton button) {
 
 }  // namespace
 
-Viewport::Viewport(Controller& controller, OnChange on_change)
-    : controller_(controller), on_change_(std::move(on_change)) {
+Viewport::Viewport(Controller& controller, OnChange on_change, Pointer::Callbacks callbacks)
+    : controller_(controller), on_change_(std::move(on_change)), pointer_(controller, std::move(callbacks)) {
   setObjectName("viewport");
   setAccessibleName("3D view");
   setMouseTracking(true);
@@ -81,6 +82,7 @@ void Viewport::paintGL() {
   }
   overlay_->begin(pixels(), static_cast<float>(devicePixelRatioF()), static_cast<float>(frame_timer_.restart()) / 1000);
   draw_annotations(picture_->renderer(), picture_->frame(), controller_.view(), picture_->rates());
+  if (!overlay_->wants_mouse()) draw_cursor(pointer_, picture_->frame(), controller_.view());
   if (controller_.has_scene()) pinned_controls(*controller_.status().settings, controller_.view().pinned, on_change_);
   overlay_->end();
 }
@@ -101,17 +103,19 @@ void Viewport::mousePressEvent(QMouseEvent* event) {
   if (!picture_) return;
   mouseMoveEvent(event);
   overlay_->press_mouse(button_number(event->button()), true);
-  if (!overlay_->wants_mouse())
-    return drag_.press(button_number(event->button()), event->modifiers().testFlag(Qt::ShiftModifier));
+  if (!overlay_->wants_mouse()) {
+    const Qt::KeyboardModifiers keys = event->modifiers();
+    return pointer_.press(button_number(event->button()), keys.testFlag(Qt::ShiftModifier), keys.testFlag(Qt::ControlModifier), picture_->frame());
+  }
   // ImGui must see the press where it happened, before the pointer moves on.
   repaint();
 }
 
 void Viewport::mouseReleaseEvent(QMouseEvent* event) {
   if (!picture_) return;
-  if (!drag_.is_active()) repaint();
+  if (!pointer_.is_dragging()) repaint();
   overlay_->press_mouse(button_number(event->button()), false);
-  drag_.release();
+  pointer_.release(picture_->frame());
   frames_owed_ = kFramesToSettle;
 }
 
@@ -120,17 +124,18 @@ void Viewport::mouseMoveEvent(QMouseEvent* event) {
   const QPointF at = event->position() * devicePixelRatioF();
   const glm::vec2 position(at.x(), at.y());
   const bool was_over_controls = overlay_->wants_mouse();
-  overlay_->move_mouse(drag_.is_active() ? glm::vec2(-1e6F) : position);
-  drag_.move(position, pixels(), controller_.view().settings, picture_->frame().bounds);
-  if (was_over_controls || overlay_->wants_mouse() || event->buttons() != Qt::NoButton) frames_owed_ = kFramesToSettle;
+  overlay_->move_mouse(pointer_.is_dragging() ? glm::vec2(-1e6F) : position);
+  pointer_.move(position, pixels(), picture_->frame());
+  if (was_over_controls || overlay_->wants_mouse() || event->buttons() != Qt::NoButton || pointer_.has_cursor(picture_->frame())) frames_owed_ = kFramesToSettle;
 }
 
 void Viewport::wheelEvent(QWheelEvent* event) {
-  CameraDrag::turn_wheel(controller_.view().settings, event->angleDelta().y() / 120.0);
+  Pointer::turn_wheel(controller_.view().settings, event->angleDelta().y() / 120.0);
 }
 
 void Viewport::leaveEvent(QEvent* /*event*/) {
   if (overlay_) overlay_->move_mouse(glm::vec2(-1e6F));
+  pointer_.leave();
   frames_owed_ = kFramesToSettle;
 }
 

@@ -6,7 +6,7 @@
 #include <QElapsedTimer>
 #include <QOpenGLWidget>
 
-#include "app/live/camera_drag.h"
+#include "app/live/pointer.h"
 #include "app/overlay/controls.h"
 #include "app/overlay/overlay.h"
 #include "sim/io/picture_files.h"
@@ -16,7 +16,7 @@ namespace dynascope {
 class Viewport : public QOpenGLWidget {
  public:
   // `on_change` gets what the pinned sliders set.
-  Viewport(Controller& controller, OnChange on_change);
+  Viewport(Controller& controller, OnChange on_change, Pointer::Callbacks callbacks);
   ~Viewport() override;
 
   // Asks for a repaint if there is anything new to show.
@@ -45,7 +45,7 @@ class Viewport : public QOpenGLWidget {
   OnChange on_change_;
   std::unique_ptr<LivePicture> picture_;
   std::unique_ptr<Overlay> overlay_;
-  CameraDrag drag_;
+  Pointer pointer_;
   QElapsedTimer frame_timer_;
   QMetaObject::Connection context_lost_;
   int frames_owed_ = 0;  // to the overlay, which takes a few to lay itself out after an event

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/core/error.h"
 #include "sim/core/registry.h"
 #include "sim/io/checkpoint.h"
 
@@ -10,6 +11,9 @@ namespace {
 
 // One core is left for the window, which with no GPU draws in software too.
 int solver_threads() { return std::max(1, default_cpu_threads() - 1); }
+
+// In place of a parameter's key.
+constexpr const char* kPainting = "(stroke)";
 
 }  // namespace
 
@@ -32,7 +36,13 @@ void Controller::poll() {
       if (on_error) on_error(error.what());
     }
   }
+  if (const SimulationType* type = status_.scene ? status_.scene->type : nullptr;
+      type != view_type_ && view_type_ != nullptr && type->name == view_type_->name) {
+    view_.adapt(*std::exchange(view_type_, type), *type);
+    if (on_new_outputs) on_new_outputs();
+  }
   for (const auto& [key, next] : std::exchange(waiting_, {})) set(key, next.value, next.then);
+  if (std::ranges::count(pending_, kPainting, &Pending::key) == 0) send_stroke();
   send_playback();
 }
 
@@ -76,7 +86,7 @@ void Controller::fit_quality(Scene& scene) const {
 }
 
 bool Controller::replaces_input(const std::string& source) const {
-  if (!has_scene() || !view_type_->takes(source)) return false;
+  if (!has_scene() || view_type_->takes(source) == nullptr) return false;
   const std::string& stand_in = view_type_->replaced_by_input;
   return status_.scene->input || stand_in.empty() ||
          (*status_.settings)[stand_in] != (*view_type_->schema)[stand_in].initial;
@@ -92,7 +102,7 @@ void Controller::begin_opening(const std::string& source, const Then& then) {
     return open(next, then);
   }
   Scene next = load_scene(source);
-  if (is_preset(source) || next.type->takes(source)) fit_quality(next);
+  if (is_preset(source) || next.type->takes(source) != nullptr) fit_quality(next);
   open(next, then);
 }
 
@@ -115,6 +125,7 @@ void Controller::open_or_throw(const std::string& source, const Then& then) {
 
 void Controller::open(const Scene& scene, const Then& then, Session::MakeRun make) {
   waiting_.clear();
+  unsent_stroke_.reset();
   const bool resumes = make != nullptr;
   track(session_.open(scene, std::move(make)), [this, view = scene.view, type = scene.type, resumes, then] {
     view_ = view;
@@ -130,9 +141,35 @@ void Controller::set(const std::string& key, const Value& value, const Then& the
     waiting_[key] = {value, then};
     return;
   }
-  const Schema& schema = status_.settings->schema();
-  const bool restarts = schema.has(key) && schema[key].applies == Applies::OnRestart;
+  bool restarts = false;
+  try {
+    Settings wanted = *status_.settings;
+    wanted.set(key, value);
+    restarts = status_.scene->type->restarts(*status_.settings, key, wanted);
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the session, which may be ahead, has the last word
+  }
   pending_.push_back({session_.set(key, value), restarts || status_.fault ? playing_then(then) : then, key});
+}
+
+void Controller::send_stroke() {
+  if (const auto unsent = std::exchange(unsent_stroke_, {})) {
+    pending_.push_back({session_.paint(unsent->first, unsent->second), {}, kPainting});
+  }
+}
+
+void Controller::paint(Index gesture, const Stroke& stroke) {
+  if (unsent_stroke_ && unsent_stroke_->first == gesture && unsent_stroke_->second.points.back() == stroke.points.front()) {
+    std::vector<Double3>& points = unsent_stroke_->second.points;
+    points.insert(points.end(), stroke.points.begin() + 1, stroke.points.end());
+    return;
+  }
+  send_stroke();
+  unsent_stroke_ = {gesture, stroke};
+}
+
+void Controller::take_back(Index gesture) {
+  send_stroke();
+  track(session_.take_back(gesture));
 }
 
 Controller::Then Controller::playing_then(const Then& then) {

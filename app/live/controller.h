@@ -20,6 +20,8 @@ class Controller {
   // Waits for every command so far.
   void finish();
   std::function<void(const std::string&)> on_error;
+  // Called when an edit has changed the scene's metrics and outputs, once the view has been fitted to them.
+  Then on_new_outputs;
 
   [[nodiscard]] Session& session() { return session_; }
   [[nodiscard]] const SessionStatus& status() const { return status_; }
@@ -40,6 +42,10 @@ class Controller {
   void open(const Scene& scene, const Then& then = {}, Session::MakeRun make = {});
   // While the solver is busy with one value of a parameter, only the latest of those that follow is kept.
   void set(const std::string& key, const Value& value, const Then& then = {});
+  // Points that come while the solver is busy with the last go to it together.
+  void paint(Index gesture, const Stroke& stroke);
+  void take_back(Index gesture);
+  [[nodiscard]] Index new_gesture() { return ++gestures_; }
   void restart(std::function<void(Scene&)> change = {}, const Then& then = {});
   void replay();
   void toggle_play() { track(session_.play(!status_.playing)); }
@@ -62,6 +68,7 @@ class Controller {
   void begin_opening(const std::string& source, const Then& then);
   void fit_quality(Scene& scene) const;
   void send_playback();
+  void send_stroke();
   Then playing_then(const Then& then);
 
   Session session_;
@@ -70,6 +77,8 @@ class Controller {
   const SimulationType* view_type_ = nullptr;
   std::deque<Pending> pending_;
   std::map<std::string, Waiting> waiting_;
+  Index gestures_ = 0;
+  std::optional<std::pair<Index, Stroke>> unsent_stroke_;
   double speed_ = 1;
   std::pair<double, bool> playback_{-1, false};
 };

@@ -1,39 +1,15 @@
 #include "app/overlay/annotations.h"
 
 #include <fmt/format.h>
-#include <imgui.h>
 
 #include <glm/geometric.hpp>
 
-#include "render/colour_map.h"
+#include "app/overlay/pen.h"
+#include "app/overlay/plots.h"
 #include "sim/io/text.h"
 
 namespace dynascope {
 namespace {
-
-ImU32 packed(glm::vec3 colour) { return ImGui::ColorConvertFloat4ToU32({colour.r, colour.g, colour.b, 1}); }
-ImVec2 im(glm::vec2 v) { return {v.x, v.y}; }
-
-struct Pen {
-  ImDrawList& list = *ImGui::GetBackgroundDrawList();
-  float em = ImGui::GetFontSize();
-  glm::vec2 corner{ImGui::GetIO().DisplaySize.x, ImGui::GetIO().DisplaySize.y};
-  glm::vec3 paper;
-  glm::vec3 ink;
-
-  explicit Pen(glm::vec3 background)
-      : paper(background), ink(lightness(background) < 0.6F ? glm::vec3(0.9F, 0.92F, 0.96F) : glm::vec3(0.08F)) {}
-
-  // `align` is 0 for left, 1 for right. A rim in the background's colour keeps text legible over anything.
-  void text(glm::vec2 at, const std::string& words, float align = 0, float strength = 1) const {
-    at = glm::floor(at - glm::vec2(align * ImGui::CalcTextSize(words.c_str()).x, 0));
-    const float rim = std::max(1.0F, std::floor(em / 15));
-    for (const glm::vec2 shift : {glm::vec2(rim, 0), {-rim, 0}, {0, rim}, {0, -rim}}) {
-      list.AddText(im(at + shift), packed(paper), words.c_str());
-    }
-    list.AddText(im(at), packed(glm::mix(paper, ink, strength)), words.c_str());
-  }
-};
 
 void draw_legend(const Pen& pen, const Legend& legend, glm::vec2 top_right) {
   constexpr int kBands = 32;
@@ -71,7 +47,9 @@ void draw_axes(const Pen& pen, const Camera& camera) {
 }  // namespace
 
 void draw_annotations(const Renderer& renderer, const Frame& frame, const View& view, const std::string& note) {
-  if (frame.type == nullptr || !view.settings.flag("annotations")) return;
+  if (frame.type == nullptr) return;
+  draw_plots(frame, view);
+  if (!view.settings.flag("annotations")) return;
   const Pen pen(parse_colour(view.settings.word("background")));
   glm::vec2 line(pen.em, 0.9F * pen.em);
   pen.text(line, fmt::format("t = {} {}", format_number(frame.clock.time()), frame.type->time_unit));
@@ -81,7 +59,7 @@ void draw_annotations(const Renderer& renderer, const Frame& frame, const View& 
 
   glm::vec2 place(pen.corner.x - 1.2F * pen.em, pen.corner.y - 0.3F * pen.em);
   for (const Legend& legend : renderer.legends()) draw_legend(pen, legend, place -= glm::vec2(0, 3.7F * pen.em));
-  draw_axes(pen, Camera(view.settings, frame.bounds, 1));
+  if (frame.type->dimensions != 1 && frame.axes.empty()) draw_axes(pen, Camera(view.settings, frame.bounds, 1));
 }
 
 }  // namespace dynascope

@@ -90,7 +90,7 @@ void settings_controls(const Settings& settings, const OnChange& on_change) {
   std::string group;
   bool open = false;
   for (const Parameter& parameter : settings.schema().parameters()) {
-    if (!settings.is_active(parameter)) continue;
+    if (!settings.is_active(parameter) || parameter.is_text) continue;
     if (parameter.group != group) {
       open = ImGui::CollapsingHeader(parameter.group.c_str(), group.empty() ? ImGuiTreeNodeFlags_DefaultOpen : 0);
       group = parameter.group;
@@ -100,7 +100,16 @@ void settings_controls(const Settings& settings, const OnChange& on_change) {
   }
 }
 
-void pinned_controls(const Settings& settings, const std::vector<std::string>& keys, const OnChange& on_change) {
+void pinned_controls(const Settings& settings, std::vector<std::string> keys, const OnChange& on_change) {
+  constexpr std::size_t kMostUnasked = 6;
+  const Schema& schema = settings.schema();
+  std::erase_if(keys, [&](const std::string& key) { return !schema.has(key); });
+  // New equations get sliders for their own parameters.
+  if (std::ranges::none_of(keys, [&](const std::string& key) { return schema[key].is_declared; })) {
+    for (const Parameter& parameter : schema.parameters()) {
+      if (parameter.is_declared && keys.size() < kMostUnasked) keys.push_back(parameter.key);
+    }
+  }
   if (keys.empty()) return;
   const float em = ImGui::GetFontSize();
   ImGui::SetNextWindowPos({ImGui::GetIO().DisplaySize.x - 0.7F * em, 0.7F * em}, ImGuiCond_Always, {1, 0});
@@ -108,7 +117,7 @@ void pinned_controls(const Settings& settings, const std::vector<std::string>& k
                ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoMove);
   ImGui::PushItemWidth(10 * em);
   for (const std::string& key : keys) {
-    if (!settings.schema().has(key) || !settings.is_active(settings.schema()[key])) continue;
+    if (!settings.is_active(settings.schema()[key])) continue;
     if (const auto value = parameter_control(settings.schema()[key], settings[key])) on_change(key, *value);
   }
   ImGui::PopItemWidth();

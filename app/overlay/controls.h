@@ -17,6 +17,6 @@ std::optional<Value> parameter_control(const Parameter& parameter, const Value& 
 void settings_controls(const Settings& settings, const OnChange& on_change);
 
 // A small panel at the top right.
-void pinned_controls(const Settings& settings, const std::vector<std::string>& keys, const OnChange& on_change);
+void pinned_controls(const Settings& settings, std::vector<std::string> keys, const OnChange& on_change);
 
 }  // namespace dynascope

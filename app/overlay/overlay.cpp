@@ -83,6 +83,7 @@ void Overlay::begin(glm::ivec2 size, float scale, float seconds) {
   io.DisplaySize = {static_cast<float>(size.x), static_cast<float>(size.y)};
   io.DeltaTime = std::max(seconds, 1e-4F);
   feed_buttons();
+  feed_keys();
   ImGui_ImplOpenGL3_NewFrame();
   ImGui::NewFrame();
 }

@@ -25,16 +25,26 @@ class Overlay {
   void move_mouse(glm::vec2 position);
   void press_mouse(int button, bool down);
   void turn_wheel(float notches);
+  // `key` is GLFW's code. It is down for one frame.
+  void press_key(int key, bool control, bool shift);
+  void type(unsigned character);
   [[nodiscard]] bool wants_mouse() const;
+  [[nodiscard]] bool wants_keyboard() const;
 
  private:
   void set_scale(float scale);
   void feed_buttons();
+  void feed_keys();
 
   ImGuiContext* context_;
   float scale_ = 0;
   std::array<bool, 3> held_{};
   std::array<bool, 3> pressed_{};  // since the last frame
+  struct KeyPress {
+    int key = -1;
+    bool control = false;
+    bool shift = false;
+  } key_;
 };
 
 }  // namespace dynascope

@@ -59,6 +59,21 @@ void draw_numbers(const SessionStatus& status, const View& view) {
   for (const std::string& warning : status.warnings) ImGui::TextWrapped("%s", warning.c_str());
 }
 
+void draw_equations(Controller& controller, EquationsBox& box) {
+  constexpr std::size_t kRoomToType = 4096;
+  const Settings& settings = *controller.status().settings;
+  const std::string& key = settings.schema().declarations()->key;
+  if (box.typed == box.running) box.typed = settings.word(key);
+  box.running = settings.word(key);
+  box.typed.resize(box.typed.size() + kRoomToType);
+  const bool entered = ImGui::InputTextMultiline("##equations", box.typed.data(), box.typed.size(), {-1, 14 * ImGui::GetFontSize()},
+                                                 ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_CtrlEnterForNewLine);
+  box.typed.resize(box.typed.find('\0'));
+  if (entered) controller.set(key, box.typed);
+  ImGui::TextDisabled("Enter applies. Ctrl+Enter starts a line.");
+  if (box.typed != box.running && ImGui::Button("Revert")) box.typed = box.running;
+}
+
 void draw_view(View& view) {
   for (Layer& layer : view.layers) {
     if (!ImGui::TreeNode(layer.name.c_str(), "%s (%s)", layer.name.c_str(), layer.type.c_str())) continue;
@@ -78,12 +93,12 @@ void tab(const char* name, Contents contents) {
 
 }  // namespace
 
-void draw_panel(Controller& controller) {
+void draw_panel(Controller& controller, EquationsBox& equations) {
   if (!controller.has_scene()) return;
   const float em = ImGui::GetFontSize();
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
   ImGui::SetNextWindowPos({screen.x - 0.7F * em, 0.7F * em}, ImGuiCond_Always, {1, 0});
-  ImGui::SetNextWindowSizeConstraints({24 * em, 0}, {24 * em, std::max(screen.y - 10 * em, 8 * em)});
+  ImGui::SetNextWindowSizeConstraints({26 * em, 0}, {26 * em, std::max(screen.y - 10 * em, 8 * em)});
   if (ImGui::Begin("Controls (Tab hides)", nullptr, ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoMove)) {
     ImGui::PushItemWidth(11.5F * em);
     draw_playback(controller);
@@ -92,8 +107,14 @@ void draw_panel(Controller& controller) {
         settings_controls(*controller.status().settings,
                           [&](const std::string& key, const Value& value) { controller.set(key, value); });
       });
+      if (controller.status().settings->schema().declarations() != nullptr) {
+        tab("Equations", [&] { draw_equations(controller, equations); });
+      }
       tab("Results", [&] { draw_numbers(controller.status(), controller.view()); });
       tab("View", [&] { draw_view(controller.view()); });
+      if (Settings& brush = controller.view().brush; brush.schema().has("on")) {
+        tab("Brush", [&] { settings_controls(brush, [&](const std::string& key, const Value& value) { brush.set(key, value); }); });
+      }
       ImGui::EndTabBar();
     }
     ImGui::PopItemWidth();

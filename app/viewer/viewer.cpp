@@ -7,8 +7,9 @@
 
 #include <thread>
 
-#include "app/live/camera_drag.h"
+#include "app/live/pointer.h"
 #include "app/overlay/annotations.h"
+#include "app/overlay/cursor.h"
 #include "app/overlay/overlay.h"
 #include "app/viewer/panel.h"
 #include "kernels/core/error.h"
@@ -34,16 +35,19 @@ Window open_window() {
 
 class Viewer {
  public:
-  explicit Viewer(Controller& controller) : controller_(controller), window_(open_window()), picture_(controller) {
+  explicit Viewer(Controller& controller) : controller_(controller), window_(open_window()), picture_(controller),
+  pointer_(controller, {[this](Index gesture, const Stroke&) { gestures_.push_back(gesture); },
+                        [this](const Changes& picked) { for (const auto& [key, value] : picked) controller_.set(key, value); }}) {
     controller.on_error = [this](const std::string& message) { error_ = message; };
     GLFWwindow* window = window_.get();
     glfwSetWindowUserPointer(window, this);
-    glfwSetKeyCallback(window, [](GLFWwindow* w, int key, int, int action, int) {
-      if (action == GLFW_PRESS) of(w).on_key(key);
+    glfwSetKeyCallback(window, [](GLFWwindow* w, int key, int, int action, int modifiers) {
+      of(w).on_key(key, action, modifiers);
     });
+    glfwSetCharCallback(window, [](GLFWwindow* w, unsigned character) { of(w).overlay_.type(character); });
     glfwSetCursorPosCallback(window, [](GLFWwindow* w, double x, double y) { of(w).on_move({x, y}); });
     glfwSetMouseButtonCallback(window, [](GLFWwindow* w, int button, int action, int modifiers) {
-      of(w).on_button(button, action == GLFW_PRESS, (modifiers & GLFW_MOD_SHIFT) != 0);
+      of(w).on_button(button, action == GLFW_PRESS, modifiers);
     });
     glfwSetScrollCallback(window, [](GLFWwindow* w, double, double notches) { of(w).on_wheel(notches); });
     glfwSetDropCallback(window, [](GLFWwindow* w, int, const char** paths) { of(w).controller_.open(paths[0]); });
@@ -92,7 +96,8 @@ class Viewer {
     overlay_.begin(size(), scale, seconds);
     draw_annotations(picture_.renderer(), picture_.frame(), controller_.view(),
                      fmt::format("{} · {}", picture_.rates(), picture_.path().name()));
-    if (shows_panel_) draw_panel(controller_);
+    if (!overlay_.wants_mouse()) draw_cursor(pointer_, picture_.frame(), controller_.view());
+    if (shows_panel_) draw_panel(controller_, equations_);
     draw_messages(controller_, error_);
     overlay_.end();
     glfwSwapBuffers(window_.get());
@@ -107,7 +112,23 @@ class Viewer {
     glfwSetWindowMonitor(window_.get(), monitor, 0, 0, mode->width, mode->height, mode->refreshRate);
   }
 
-  void on_key(int key) {
+  void on_key(int key, int action, int modifiers) {
+    if (!overlay_.wants_keyboard()) {
+      if (action == GLFW_PRESS) on_shortcut(key);
+    } else if (action != GLFW_RELEASE) {
+      // ImGui sees one state of the keys in a frame, so each press gets frames of its own.
+      draw(0);
+      overlay_.press_key(key, (modifiers & GLFW_MOD_CONTROL) != 0, (modifiers & GLFW_MOD_SHIFT) != 0);
+      draw(0);
+    }
+  }
+
+  void on_shortcut(int key) {
+    if (Settings& brush = controller_.view().brush; key == GLFW_KEY_B && brush.schema().has("on")) brush.set("on", !brush.flag("on"));
+    if (key == GLFW_KEY_U && !gestures_.empty()) {
+      controller_.take_back(gestures_.back());
+      gestures_.pop_back();
+    }
     Settings& view = controller_.view().settings;
     const bool looks = key >= GLFW_KEY_X && key <= GLFW_KEY_Z;
     if (looks) look_along(view, key - GLFW_KEY_X);
@@ -126,29 +147,32 @@ class Viewer {
     glfwGetWindowSize(window_.get(), &logical.x, &logical.y);
     position *= glm::vec2(size()) / glm::vec2(glm::max(logical, 1));
     overlay_.move_mouse(position);
-    drag_.move(position, size(), controller_.view().settings, picture_.frame().bounds);
+    pointer_.move(position, size(), picture_.frame());
   }
 
-  void on_button(int button, bool down, bool shift) {
+  void on_button(int button, bool down, int modifiers) {
     if (button > GLFW_MOUSE_BUTTON_MIDDLE) return;
     // ImGui must see the pointer arrive, and the press where it happened, before the pointer moves on.
     if (overlay_.wants_mouse()) draw(0);
     overlay_.press_mouse(button, down);
     if (overlay_.wants_mouse()) draw(0);
-    if (!down) drag_.release();
-    if (down && !overlay_.wants_mouse()) drag_.press(button, shift);
+    if (!down) pointer_.release(picture_.frame());
+    if (!down || overlay_.wants_mouse()) return;
+    pointer_.press(button, (modifiers & GLFW_MOD_SHIFT) != 0, (modifiers & GLFW_MOD_CONTROL) != 0, picture_.frame());
   }
 
   void on_wheel(double notches) {
     if (overlay_.wants_mouse()) return overlay_.turn_wheel(static_cast<float>(notches));
-    CameraDrag::turn_wheel(controller_.view().settings, notches);
+    Pointer::turn_wheel(controller_.view().settings, notches);
   }
 
   Controller& controller_;
   Window window_;
   LivePicture picture_;
   Overlay overlay_;
-  CameraDrag drag_;
+  Pointer pointer_;
+  std::vector<Index> gestures_;
+  EquationsBox equations_;
   std::string error_;
   bool shows_panel_ = true;
   int frames_owed_ = kFramesToSettle;

@@ -1,3 +1,4 @@
+#include "kernels/core/capsule.h"
 #include "kernels/core/launch.cuh"
 #include "kernels/core/surface.h"
 
@@ -5,6 +6,9 @@ namespace dynascope {
 
 CUDA_REDUCE(GatherStatistics);
 CUDA_FOR_EACH(PackTexels);
+CUDA_FOR_EACH_CELL(ThinOut);
+CUDA_FOR_EACH_CELL(PaintCapsule<float>);
+CUDA_FOR_EACH_CELL(PaintCapsule<double>);
 
 namespace {
 

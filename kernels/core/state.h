@@ -39,6 +39,12 @@ class StateVisitor {
   void array(const std::string& name, float* values, Index count) {
     visit({name, Element::Float32, values, count, false});
   }
+  void array(const std::string& name, double* values, Index count) {
+    visit({name, Element::Float64, values, count, false});
+  }
+  void host_array(const std::string& name, double* values, Index count) {
+    visit({name, Element::Float64, values, count, true});
+  }
   // Records made of 4-byte members are stored as words.
   template <class Record>
   void records(const std::string& name, Record* values, Index count) {

@@ -17,6 +17,20 @@ struct PackTexels {
   }
 };
 
+// Takes one point from the middle of each brick of `stride` points.
+struct ThinOut {
+  Samples samples;
+  Int3 points;
+  Int3 stride;
+  float* out;
+
+  HOST_DEVICE void operator()(Int3 p, Index i) const {
+    for (int axis = 0; axis < 3; ++axis) p[axis] = p[axis] * stride[axis] + stride[axis] / 2;
+    const int components = samples.components;
+    for (int k = 0; k < components; ++k) out[i * components + k] = samples.values[cell_index(points, p) * components + k];
+  }
+};
+
 // Straight into a texture that OpenGL shares. `surface` is a cudaSurfaceObject_t.
 void write_surface(Executor& executor, unsigned long long surface, int channels, Int3 cells, Samples samples);
 

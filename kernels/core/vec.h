@@ -56,6 +56,9 @@ inline double length(Double3 v) { return std::sqrt(dot(v, v)); }
 // Grids are stored with x fastest.
 HOST_DEVICE constexpr Index cell_count(Int3 cells) { return Index{cells.x} * cells.y * cells.z; }
 HOST_DEVICE constexpr Index cell_index(Int3 cells, Int3 p) { return (Index{p.z} * cells.y + p.y) * cells.x + p.x; }
+HOST_DEVICE constexpr Int3 cell_at(Int3 cells, Index i) {
+  return Vec3<Index>{i % cells.x, i / cells.x % cells.y, i / cells.x / cells.y}.as<int>();
+}
 HOST_DEVICE constexpr bool contains(Int3 cells, Int3 p) {
   return p.x >= 0 && p.y >= 0 && p.z >= 0 && p.x < cells.x && p.y < cells.y && p.z < cells.z;
 }

@@ -9,6 +9,7 @@ CUDA_REDUCE(fluid::SumBodyForce);
 
 CUDA_FOR_EACH(fluid::MarkCutEdges);
 CUDA_REDUCE_CELLS(fluid::SpreadAir);
+CUDA_REDUCE_CELLS(fluid::AddDrawing);
 CUDA_FOR_EACH(fluid::ListCuts);
 
 CUDA_FOR_EACH_CELL(fluid::StartFlow);

@@ -27,6 +27,7 @@ Lattice::Lattice(Executor& executor, Int3 cells, Faces faces)
       faces_(faces),
       values_(executor, plane_size(executor, cells) * kDirections),
       populations_{values_.data(), plane_size(executor, cells), cells},
+      drawn_(executor),
       obstacle_(executor, cells, faces, {}),
       last_sent_(executor),
       outlet_velocities_(executor, faces.high.x == Boundary::Outlet ? Index{cells.y} * cells.z : 0),
@@ -40,8 +41,8 @@ Lattice::Lattice(Executor& executor, Int3 cells, Faces faces)
 double Lattice::bytes_needed(Int3 cells) {
   const Double3 n = cells.as<double>();
   const double face_cells = n.x * n.y + n.x * n.z + n.y * n.z;
-  // A body's voxels take at most one word per cell.
-  return n.x * n.y * n.z * (kDirections + 1) * sizeof(float) + face_cells * 5 * (sizeof(Cut) + 2 * sizeof(float));
+  // A body's voxels take at most one word per cell, and so does a drawing.
+  return n.x * n.y * n.z * (kDirections + 2) * sizeof(float) + face_cells * 5 * (sizeof(Cut) + 2 * sizeof(float));
 }
 
 void Lattice::start(float stream, float vortex) {
@@ -71,7 +72,25 @@ void Lattice::set_physics(const Collision& collision, float wind) {
 }
 
 void Lattice::set_body(std::span<const Double3> corners) {
-  Obstacle placed(executor_, cells(), faces_, corners);
+  corners_.assign(corners.begin(), corners.end());
+  place_obstacle();
+}
+
+void Lattice::draw(std::span<const Capsule> capsules, bool solid) {
+  for (const Capsule& capsule : capsules) {
+    const CellBox box = capsule.within(cells());
+    if (cell_count(box.cells) == 0 || (!solid && drawn() == nullptr)) continue;
+    const Int3 last = box.corner + box.cells - Int3{1, 1, 1};
+    if (drawn() == nullptr) drawing_ = {nullptr, box.corner, last};
+    drawn_.grow_to(cell_count(cells()));
+    drawing_ = {drawn(), lower_corner(drawing_.low, box.corner), upper_corner(drawing_.high, last)};
+    for_each_cell(executor_, box.cells, PaintCapsule<float>{capsule, box.corner, cells(), solid ? 1.0F : 0.0F, drawn_.data(), nullptr});
+  }
+  place_obstacle();
+}
+
+void Lattice::place_obstacle() {
+  Obstacle placed(executor_, cells(), faces_, corners_, drawing_);
   scale_flow(1);
   executor_.wait();
   obstacle_ = std::move(placed);
@@ -109,7 +128,23 @@ void Lattice::apply_boundaries() {
                      outlet_flows_.data() + outlet_turn_});
 }
 
+void Lattice::list_drawing(StateVisitor& visitor) {
+  Index count = drawn_.size();
+  visitor.value("drawn_cells", count);
+  if (count == 0) return;
+  drawn_.grow_to(cell_count(cells()));
+  visitor.array("drawn", drawn_.data(), drawn_.size());
+  Index low = cell_index(cells(), drawing_.low);
+  Index high = cell_index(cells(), drawing_.high);
+  visitor.value("drawn_from", low);
+  visitor.value("drawn_to", high);
+  if (!visitor.overwrites()) return;
+  drawing_ = {drawn(), cell_at(cells(), low), cell_at(cells(), high)};
+  place_obstacle();
+}
+
 void Lattice::list_state(StateVisitor& visitor) {
+  list_drawing(visitor);
   if (populations_.layout == Layout::Departing) {
     for_each_cell(executor_, cells(), Settle{populations_});
     populations_.layout = Layout::Settled;

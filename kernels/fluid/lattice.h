@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "kernels/core/capsule.h"
 #include "kernels/core/state.h"
 #include "kernels/fluid/cell_kernels.h"
 #include "kernels/fluid/obstacle.h"
@@ -20,12 +21,16 @@ class Lattice {
   void set_physics(const Collision& collision, float wind);
   // Takes triangles as Obstacle does. Cells that the body uncovers start at rest.
   void set_body(std::span<const Double3> corners);
+  // Makes cells solid, or takes that back. The body stays as it is.
+  void draw(std::span<const Capsule> capsules, bool solid);
   void scale_flow(float factor);
   void advance(Index steps);
   void list_state(StateVisitor& visitor);
 
   [[nodiscard]] Int3 cells() const { return populations_.cells; }
   [[nodiscard]] Index fluid_cells() const { return cell_count(cells()) - obstacle_.solid_cells(); }
+  // 1 in each cell that was drawn. Null before the first stroke.
+  [[nodiscard]] const float* drawn() const { return drawn_.data(); }
   [[nodiscard]] FlowSummary summary() const;
   [[nodiscard]] Double3 body_force() const;
 
@@ -36,6 +41,8 @@ class Lattice {
   void write_q_criterion(const Float3* velocity, float spacing, float* out) const;
 
  private:
+  void place_obstacle();
+  void list_drawing(StateVisitor& visitor);
   void stream_and_collide();
   void apply_boundaries();
   [[nodiscard]] FlowReader reader() const { return {populations_, obstacle_.voxels(), collision_.force}; }
@@ -44,6 +51,9 @@ class Lattice {
   Faces faces_;
   Buffer<float> values_;
   Populations populations_;
+  std::vector<Double3> corners_;
+  Buffer<float> drawn_;
+  Drawing drawing_;
   Obstacle obstacle_;
   Buffer<float> last_sent_;
   Collision collision_;

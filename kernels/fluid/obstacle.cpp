@@ -15,20 +15,23 @@ Int3 snapped(Double3 point) {
 
 }  // namespace
 
-Obstacle::Obstacle(Executor& executor, Int3 cells, Faces faces, std::span<const Double3> corners)
+Obstacle::Obstacle(Executor& executor, Int3 cells, Faces faces, std::span<const Double3> corners, const Drawing& drawing)
     : words_(executor), cuts_(executor) {
-  if (!corners.empty()) voxelise(executor, cells, corners);
+  if (!corners.empty() || drawing.values != nullptr) voxelise(executor, cells, corners, drawing);
   list_cuts(executor, cells, faces);
 }
 
-void Obstacle::voxelise(Executor& executor, Int3 cells, std::span<const Double3> corners) {
+void Obstacle::voxelise(Executor& executor, Int3 cells, std::span<const Double3> corners, const Drawing& drawing) {
   std::vector<Int3> points(corners.size());
   std::ranges::transform(corners, points.begin(), snapped);
-  const Int3 low = std::accumulate(points.begin(), points.end(), points[0], lower_corner<int>);
-  const Int3 high = std::accumulate(points.begin(), points.end(), points[0], upper_corner<int>);
+  const Int3 any = points.empty() ? drawing.low * kSubcells : points[0];
+  const Int3 low = std::accumulate(points.begin(), points.end(), any, lower_corner<int>);
+  const Int3 high = std::accumulate(points.begin(), points.end(), any, upper_corner<int>);
+  const Int3 box_low = drawing.values != nullptr ? lower_corner(low, drawing.low * kSubcells) : low;
+  const Int3 box_high = drawing.values != nullptr ? upper_corner(high, drawing.high * kSubcells) : high;
   for (int axis = 0; axis < 3; ++axis) {
-    voxels_.corner[axis] = clamped(low[axis] / kSubcells - 1, 0, cells[axis] - 1);
-    voxels_.cells[axis] = clamped(high[axis] / kSubcells + 2, 0, cells[axis] - 1) - voxels_.corner[axis] + 1;
+    voxels_.corner[axis] = clamped(box_low[axis] / kSubcells - 1, 0, cells[axis] - 1);
+    voxels_.cells[axis] = clamped(box_high[axis] / kSubcells + 2, 0, cells[axis] - 1) - voxels_.corner[axis] + 1;
   }
   words_ = Buffer<std::uint32_t>(executor, cell_count(voxels_.cells));
   words_.fill_bytes(0);
@@ -53,6 +56,8 @@ void Obstacle::voxelise(Executor& executor, Int3 cells, std::span<const Double3>
     solid_cells_ -= reached;
     quiet_sweeps = reached == 0 ? quiet_sweeps + 1 : 0;
   }
+  if (drawing.values == nullptr) return;
+  solid_cells_ += reduce_cells(executor, voxels_.cells, AddDrawing{voxels_, cells, drawing.values}).changed;
 }
 
 void Obstacle::list_cuts(Executor& executor, Int3 cells, Faces faces) {

@@ -156,6 +156,19 @@ struct SpreadAir {
   }
 };
 
+struct AddDrawing {
+  using Result = SpreadAir::Result;
+  Voxels voxels;
+  Int3 cells;
+  const float* drawn;
+
+  HOST_DEVICE void operator()(Int3 p, Index i, Result& result) const {
+    if (drawn[cell_index(cells, p + voxels.corner)] == 0 || (voxels.words[i] & Voxels::kReached) == 0) return;
+    voxels.words[i] &= ~Voxels::kReached;
+    ++result.changed;
+  }
+};
+
 // One item is one row of cells and one edge direction. A first pass counts its cuts; a second, given where each
 // item's cuts start, writes them. The order keeps neighbouring cuts on neighbouring slots.
 struct ListCuts {

@@ -10,6 +10,7 @@ uniform Grid grid;
 uniform Paint paint;
 uniform float level;
 uniform float cells_per_step;
+uniform int is_capped;
 
 float excess(vec3 at) { return textureLod(field, at, 0.0).r - level; }
 
@@ -28,6 +29,14 @@ void main() {
   float stride = cells_per_step * grid.spacing / length(ray);
   float end = span.y - span.x;
   bool starts_above = excess(start) > 0.0;
+  if (starts_above && is_capped != 0) {
+    vec3 depth_within = max(camera.half_domain, vec3(0.5 * grid.spacing)) - abs(camera.eye + span.x * ray);
+    vec3 face = -sign(ray) * step(depth_within, vec3(min(min(depth_within.x, depth_within.y), depth_within.z)));
+    imageStore(albedo, pixel, vec4(painted(paint, textureLod(colour_field, start, 0.0).r), 1.0));
+    imageStore(normals, pixel, pack_normal(turn_to_view(normalize(face))));
+    imageStore(depths, pixel, vec4(span.x));
+    return;
+  }
   float before = 0.0;
   float t = 0.0;
   bool found = false;

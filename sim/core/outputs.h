@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "kernels/core/executor.h"
 #include "kernels/core/network.h"
 #include "kernels/core/statistics.h"
 #include "sim/core/mesh.h"
@@ -23,7 +24,7 @@ struct Quantity {
 };
 
 struct Output {
-  enum class Type : std::uint8_t { ScalarField, VectorField, Network, Mesh };
+  enum class Type : std::uint8_t { ScalarField, VectorField, Network, Mesh, SpaceTime };
   Type type;
   Quantity quantity;
   std::vector<Quantity> attributes;  // of a network's nodes; categories are 32-bit integers, the rest floats
@@ -42,6 +43,25 @@ struct GridShape {
 struct FieldView {
   GridShape grid;
   Samples samples;
+  const double* precise = nullptr;  // the same values, if the solver has them in FP64
+};
+
+// On the host, in the solver's own precision.
+std::vector<double> fetch_values(Executor& executor, const FieldView& field);
+
+// A line of points over time. Row j of the field shows time j * interval, and only the first rows are filled.
+struct SpaceTimeView {
+  FieldView field;
+  int rows = 0;
+  double interval = 0;
+};
+
+// A parameter that varies along an axis, from the domain's low face to its high one.
+struct ParameterAxis {
+  int axis;
+  std::string key;
+  double from;
+  double to;
 };
 
 // A node keeps its number for the whole run.

@@ -16,16 +16,28 @@ std::string toml_number(double number) {
 }
 
 std::string toml_string(const std::string& text) {
-  std::string escaped = "\"";
+  const bool has_lines = text.find('\n') != std::string::npos;
+  std::string escaped = has_lines ? "\"\"\"\n" : "\"";
   for (const char c : text) {
-    if (static_cast<unsigned char>(c) < ' ' || c == 127) {
+    if ((static_cast<unsigned char>(c) < ' ' && c != '\n') || c == 127) {
       escaped += fmt::format("\\u{:04x}", static_cast<int>(c));
       continue;
     }
     if (c == '"' || c == '\\') escaped += '\\';
     escaped += c;
   }
-  return escaped + '"';
+  return escaped + (has_lines ? R"(""")" : "\"");
+}
+
+// Lines end in LF alone.
+std::string plain_lines(const std::string& text) {
+  std::string plain;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const bool is_pair = text.compare(i, 2, "\r\n") == 0;
+    plain += is_pair || text[i] == '\r' ? '\n' : text[i];
+    i += is_pair ? 1 : 0;
+  }
+  return plain;
 }
 
 std::optional<double> toml_like_number(std::string_view text) {
@@ -54,6 +66,10 @@ bool is_colour(const std::string& text) {
 // A logarithmic slider whose range starts at zero spans this many decades above it.
 double slider_floor(const Parameter& parameter) { return parameter.low > 0 ? parameter.low : parameter.high * 1e-4; }
 
+Parameter over_slider_range(const Parameter& parameter) {
+  return {.initial = parameter.initial, .low = parameter.slider_range->first, .high = parameter.slider_range->second, .scale = parameter.scale};
+}
+
 }  // namespace
 
 std::string to_toml(const Value& value) {
@@ -76,6 +92,7 @@ std::string Parameter::tooltip() const {
 }
 
 std::string Parameter::type_name() const {
+  if (is_text) return "text";
   if (std::holds_alternative<std::string>(initial)) return choices.empty() ? "colour" : "choice";
   if (std::holds_alternative<bool>(initial)) return "flag";
   if (std::holds_alternative<Index>(initial)) return "integer";
@@ -83,11 +100,12 @@ std::string Parameter::type_name() const {
 }
 
 std::string Parameter::allowed() const {
+  if (is_text) return "text";
   if (std::holds_alternative<bool>(initial)) return "true or false";
   if (std::holds_alternative<std::string>(initial)) {
     return choices.empty() ? "#rrggbb" : fmt::format("{}", fmt::join(choices, ", "));
   }
-  if (!has_slider()) return "any number";
+  if (high - low >= 1e20) return low < 0 ? "any number" : format_number(low) + " or more";
   return fmt::format("{}{} to {}{}{}", std::holds_alternative<Double3>(initial) ? "[x, y, z], each " : "",
                      format_number(low), format_number(high), unit.empty() ? "" : " ", unit);
 }
@@ -113,18 +131,27 @@ Value Parameter::checked(const Value& value) const {
   if (value.index() != initial.index()) throw refuse(fmt::format("is not a valid {}. Use {}", type_name(), allowed()));
   if (const auto* v = std::get_if<Double3>(&value)) return Double3{in_range(v->x), in_range(v->y), in_range(v->z)};
   if (const auto* text = std::get_if<std::string>(&value)) {
+    if (is_text) return plain_lines(*text);
+    if (std::ranges::count(choices, *text) > 0) return value;
     std::string word = lower_case(trimmed(*text));
     if (choices.empty() && !is_colour(word)) throw refuse("is not a colour. Use #rrggbb");
-    if (!choices.empty() && std::ranges::count(choices, word) == 0) {
-      throw refuse("is not one of its choices. " + suggest(word, choices));
-    }
-    return word;
+    if (choices.empty()) return word;
+    const auto choice = std::ranges::find(choices, word, [](const std::string& name) { return lower_case(name); });
+    if (choice == choices.end()) throw refuse("is not one of its choices. " + suggest(word, choices));
+    return *choice;
   }
   return value;
 }
 
 Value Parameter::parsed(std::string_view text) const {
   text = trimmed(text);
+  if (is_text && text.size() >= 2 && text.front() == '"' && text.back() == '"') {
+    // A TOML string, on one line or several.
+    std::string unquoted(text.substr(text.find_first_not_of('"') == std::string_view::npos ? 0 : text.find_first_not_of('"')));
+    unquoted.erase(unquoted.find_last_not_of('"') + 1);
+    for (std::size_t at = 0; (at = unquoted.find("\\n", at)) != std::string::npos;) unquoted.erase(at, 1)[at] = '\n';
+    return checked(unquoted);
+  }
   if (text.size() >= 2 && text.front() == text.back() && (text.front() == '"' || text.front() == '\'')) {
     return checked(std::string(text.substr(1, text.size() - 2)));
   }
@@ -145,12 +172,14 @@ Value Parameter::parsed(std::string_view text) const {
 }
 
 double Parameter::slider_position(double number) const {
+  if (slider_range) return over_slider_range(*this).slider_position(number);
   if (scale == Scale::Linear) return (number - low) / (high - low);
   const double floor = slider_floor(*this);
   return std::log(std::max(number, floor) / floor) / std::log(high / floor);
 }
 
 double Parameter::slider_number(double position) const {
+  if (slider_range) return over_slider_range(*this).slider_number(position);
   if (position <= 0) return low;
   const double floor = slider_floor(*this);
   const double exact =
@@ -185,7 +214,32 @@ Settings::Settings(std::shared_ptr<const Schema> schema) : schema_(std::move(sch
 
 void Settings::set(std::string_view key, const Value& value) {
   const std::size_t index = schema_->index_of(key);
-  values_[index] = schema_->parameters()[index].checked(value);
+  const Parameter& parameter = schema_->parameters()[index];
+  const Value checked = parameter.checked(value);
+  const Declarations* declarations = schema_->declarations();
+  if (parameter.is_declared) {
+    std::string text = word(declarations->key);
+    for (const auto& [name, held] : declarations->rewrite(text, parameter.key, checked)) values_[schema_->index_of(name)] = held;
+    values_[schema_->index_of(declarations->key)] = text;
+  } else if (schema_->declares_others(key) && checked != values_[index]) {
+    Settings fresh(declarations->schema_for(std::get<std::string>(checked)));
+    fresh.carry_over(*this);
+    fresh.values_[fresh.schema_->index_of(key)] = checked;
+    *this = std::move(fresh);
+  } else {
+    values_[index] = checked;
+  }
+}
+
+void Settings::carry_over(const Settings& other) {
+  for (std::size_t i = 0; i < values_.size(); ++i) {
+    const Parameter& parameter = schema_->parameters()[i];
+    if (parameter.is_declared || parameter.is_text || !other.schema().has(parameter.key)) continue;
+    const Value& value = other[parameter.key];
+    const auto* word = std::get_if<std::string>(&value);
+    if (value.index() != parameter.initial.index()) continue;
+    if (word == nullptr || parameter.choices.empty() || std::ranges::count(parameter.choices, *word) > 0) values_[i] = value;
+  }
 }
 
 bool Settings::is_active(const Parameter& parameter) const {

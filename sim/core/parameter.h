@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -31,7 +32,7 @@ struct Condition {
 struct Parameter {
   std::string key;
   std::string label;
-  Value initial;  // also sets the type; a string with no choices is a colour, "#rrggbb"
+  Value initial;  // also sets the type; a string with no choices is a colour, "#rrggbb", unless it is_text
   double low = 0;
   double high = 0;
   std::string unit;
@@ -41,6 +42,10 @@ struct Parameter {
   std::vector<std::string> choices;
   std::vector<Condition> when;  // it has no effect, and forms hide it, unless all hold
   std::string group;
+  bool is_text = false;
+  // Its value is part of a text (see Declarations), and is stored only there.
+  bool is_declared = false;
+  std::optional<std::pair<double, double>> slider_range;  // if narrower than what is allowed
 
   [[nodiscard]] std::string type_name() const;
   // "0 to 1 m", or the choices.
@@ -53,14 +58,29 @@ struct Parameter {
   [[nodiscard]] Value parsed(std::string_view text) const;
 
   // Not if the range is all but unlimited.
-  [[nodiscard]] bool has_slider() const { return high - low < 1e20; }
+  [[nodiscard]] bool has_slider() const { return slider_range || high - low < 1e20; }
   // Between a number in the range and a slider's position from 0 to 1. Values from a slider are round numbers.
   [[nodiscard]] double slider_position(double number) const;
   [[nodiscard]] double slider_number(double position) const;
 };
 
+class Schema;
+
+// How the text of one parameter declares further ones, as equations name their coefficients. These throw InputError.
+struct Declarations {
+  std::string key;
+  std::shared_ptr<const Schema> (*schema_for)(const std::string& text);
+  // Writes a declared parameter's new value into the text, and returns all that the text then declares.
+  std::vector<std::pair<std::string, Value>> (*rewrite)(std::string& text, const std::string& key, const Value& value);
+};
+
 class Schema {
  public:
+  explicit Schema(const Declarations* declarations = nullptr) : declarations_(declarations) {}
+
+  // Null if no parameter declares others.
+  [[nodiscard]] const Declarations* declarations() const { return declarations_; }
+  [[nodiscard]] bool declares_others(std::string_view key) const { return declarations_ != nullptr && declarations_->key == key; }
   void add_group(const std::string& group, std::vector<Parameter> parameters, const std::vector<Condition>& when = {});
 
   [[nodiscard]] const std::vector<Parameter>& parameters() const { return parameters_; }
@@ -70,17 +90,21 @@ class Schema {
   [[nodiscard]] bool has(std::string_view key) const;
 
  private:
+  const Declarations* declarations_;
   std::vector<Parameter> parameters_;
 };
 
 // A checked value for every parameter of a schema.
 class Settings {
  public:
-  Settings() = default;
+  Settings() : Settings(std::make_shared<Schema>()) {}
   explicit Settings(std::shared_ptr<const Schema> schema);
 
   [[nodiscard]] const Schema& schema() const { return *schema_; }
+  // A text that declares parameters brings another schema. If this throws InputError, nothing has changed.
   void set(std::string_view key, const Value& value);
+  // Takes those of another's values that this schema allows, apart from a text and what it declares.
+  void carry_over(const Settings& other);
   [[nodiscard]] const Value& operator[](std::string_view key) const { return values_[schema_->index_of(key)]; }
   [[nodiscard]] bool is_active(const Parameter& parameter) const;
 

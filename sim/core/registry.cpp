@@ -8,8 +8,9 @@
 #include "sim/angiogenesis/angiogenesis.h"
 #include "sim/core/scene_file.h"
 #include "sim/fluid/fluid.h"
-#include "sim/io/embedded.h"
+#include "kernels/core/embedded.h"
 #include "sim/io/text.h"
+#include "sim/reaction/reaction.h"
 
 namespace dynascope {
 
@@ -19,6 +20,7 @@ const std::vector<SimulationType>& simulation_types() {
   static const std::vector<SimulationType> types = {
       angiogenesis::simulation_type(),
       fluid::simulation_type(),
+      reaction::simulation_type(),
   };
   return types;
 }
@@ -47,10 +49,20 @@ Scene load_preset(std::string_view name) {
   return parse_scene(find_embedded(preset_files(), fmt::format("{}.toml", name)), name);
 }
 
-Scene preset_with(std::string_view name, const std::vector<std::pair<std::string, Value>>& changes) {
-  Scene scene = load_preset(name);
+namespace {
+
+Scene changed(Scene scene, const Changes& changes) {
   for (const auto& [key, value] : changes) scene.parameters.set(key, value);
+  scene.follow_parameters();
   return scene;
+}
+
+}  // namespace
+
+Scene preset_with(std::string_view name, const Changes& changes) { return changed(load_preset(name), changes); }
+
+Scene scene_with(std::string_view simulation, const Changes& changes) {
+  return changed(Scene(find_simulation(simulation)), changes);
 }
 
 Scene load_scene(const std::string& source) {
@@ -58,8 +70,9 @@ Scene load_scene(const std::string& source) {
   std::error_code ignored;
   if (is_preset(source) || (extension.empty() && !std::filesystem::exists(source, ignored))) return load_preset(source);
   for (const SimulationType& type : simulation_types()) {
-    if (!type.takes(source)) continue;
-    Scene scene = load_preset(type.input_preset);
+    const InputKind* kind = type.takes(source);
+    if (kind == nullptr) continue;
+    Scene scene = load_preset(kind->preset);
     scene.set_input(source);
     return scene;
   }

@@ -31,9 +31,13 @@ void check_fits(const SimulationType& type, const Settings& settings, Backend ba
   const double needed = type.bytes_needed(settings);
   if (needed <= room) return;
   Settings smaller = settings;
-  const auto least = static_cast<Index>(settings.schema()[type.size_key].low);
-  Index size = settings.integer(type.size_key);
-  while (size > least && type.bytes_needed(smaller) > 0.95 * room) smaller.set(type.size_key, --size);
+  auto size = static_cast<Index>(settings.schema()[type.size_key].low);
+  for (Index too_large = settings.integer(type.size_key); too_large - size > 1;) {
+    const Index middle = (size + too_large) / 2;
+    smaller.set(type.size_key, middle);
+    (type.bytes_needed(smaller) > 0.95 * room ? too_large : size) = middle;
+  }
+  smaller.set(type.size_key, size);
   throw TooLargeError(
       fmt::format("{} = {} needs {} of {}memory, and {} is free. {}", type.size_key, settings.integer(type.size_key),
                   format_bytes(needed), backend == Backend::Cuda ? "GPU " : "", format_bytes(room),
@@ -54,23 +58,26 @@ void for_each_piece(Executor& executor, const StateEntry& entry, bool overwrite,
   }
 }
 
-Run::Run(Executor& executor, Scene scene, Index step)
+Run::Run(Executor& executor, const Scene& scene, Progress progress)
     : executor_(executor),
-      scene_(std::move(scene)),
-      settings_(scene_.parameters_at(step)),
-      next_edit_(std::ranges::count_if(scene_.edits, [&](const Edit& edit) { return edit.step <= step; })),
-      last_sound_step_(std::max<Index>(step, 0)) {
+      scene_(scene),
+      settings_(scene_.parameters_after(progress.edits)),
+      next_edit_(progress.edits),
+      last_sound_step_(progress.step) {
+  scene_.follow_parameters();
   check_fits(*scene_.type, settings_, executor.backend(), free_memory(executor.backend()));
-  simulation_ = scene_.type->create(executor, {settings_, scene_.seed, scene_.input});
+  simulation_ = scene_.type->create(executor, {settings_, scene_.seed, scene_.input, progress.step + progress.edits > 0});
 }
 
-Run::Run(Executor& executor, Scene scene) : Run(executor, std::move(scene), -1) { apply_due_edits(); }
+Run::Run(Executor& executor, const Scene& scene) : Run(executor, scene, Progress{0, 0}) { apply_due_edits(); }
 
-Run::Run(Executor& executor, Scene scene, Index step, StateVisitor& source) : Run(executor, std::move(scene), step) {
+Run::Run(Executor& executor, const Scene& scene, Index step, StateVisitor& source)
+    : Run(executor, scene, Progress{step, scene.edits_until(step)}) {
   list_state(source);
 }
 
-Run::Run(Executor& executor, Scene scene, const Snapshot& snapshot) : Run(executor, std::move(scene), snapshot.step) {
+Run::Run(Executor& executor, const Scene& scene, const Snapshot& snapshot)
+    : Run(executor, scene, Progress{snapshot.step, snapshot.edits}) {
   auto host = snapshot.on_host.begin();
   auto device = snapshot.on_device.begin();
   EachEntry restore(
@@ -84,12 +91,20 @@ Run::Run(Executor& executor, Scene scene, const Snapshot& snapshot) : Run(execut
       true);
   list_state(restore);
   executor.wait();
+  apply_due_edits();
 }
 
 void Run::apply_due_edits() {
   for (; next_edit_ < std::ssize(scene_.edits) && scene_.edits[next_edit_].step <= clock().step; ++next_edit_) {
-    settings_.set(scene_.edits[next_edit_].key, scene_.edits[next_edit_].value);
-    simulation_->apply(settings_);
+    const Edit& edit = scene_.edits[next_edit_];
+    if (edit.stroke) {
+      simulation_->paint(*edit.stroke);
+      continue;
+    }
+    Settings changed = settings_;
+    changed.set(edit.key, edit.value);
+    simulation_->apply(changed);
+    settings_ = std::move(changed);
   }
 }
 
@@ -100,21 +115,43 @@ void Run::advance(Index most, const Moment& stop) {
     if (next_edit_ < std::ssize(scene_.edits)) steps = std::min(steps, scene_.edits[next_edit_].step - step);
     simulation_->advance(steps);
     apply_due_edits();
-    if (clock().step % kCheckEvery == 0) check_health();
+    if (clock().step % kCheckEvery == 0 || simulation_->suspects_fault()) check_health();
   }
 }
 
+Index Run::whole_strides(Index most) const {
+  const Index stride = simulation_->stride();
+  return most < stride ? most : most - (clock().step + most) % stride;
+}
+
+void Run::reserve_until(const Moment& end) {
+  if (end.is_set()) simulation_->reserve(end.steps_from(clock()));
+}
+
 void Run::edit(const std::string& key, const Value& value) {
-  if (settings_.schema()[key].applies != Applies::Live) {
-    throw InputError(fmt::format("{} cannot change during a run. Start a new one from the scene", key));
-  }
   Settings changed = settings_;
   changed.set(key, value);
+  if (scene_.type->restarts(settings_, key, changed)) {
+    throw InputError(fmt::format("{} cannot change {}during a run. Start a new one from the scene", key,
+                                 changed.schema()[key].applies == Applies::Live ? "in this way " : ""));
+  }
   if (changed == settings_) return;
   simulation_->apply(changed);
   settings_ = std::move(changed);
-  std::erase_if(scene_.edits, [&](const Edit& later) { return later.step > clock().step && later.key == key; });
-  scene_.edits.insert(scene_.edits.begin() + next_edit_++, {clock().step, key, settings_[key]});
+  const Schema& schema = settings_.schema();
+  std::erase_if(scene_.edits, [&](const Edit& later) {
+    if (later.step <= clock().step || later.stroke) return false;
+    // A new text may no longer declare what they name.
+    return later.key == key || (schema.declares_others(key) &&
+                                (!schema.has(later.key) || std::holds_alternative<std::string>(later.value)));
+  });
+  scene_.edits.insert(scene_.edits.begin() + next_edit_++, {clock().step, key, schema[key].checked(value)});
+}
+
+void Run::paint(const Stroke& stroke) {
+  stroke.check(scene_.type->brush.targets);
+  simulation_->paint(stroke);
+  scene_.edits.insert(scene_.edits.begin() + next_edit_++, {.step = clock().step, .stroke = stroke});
 }
 
 bool Run::check_health() {
@@ -158,7 +195,7 @@ std::size_t Run::state_bytes() {
 }
 
 Snapshot Run::snapshot(Snapshot spare) {
-  Snapshot saved{clock().step};
+  Snapshot saved{clock().step, next_edit_};
   EachEntry save([&](const StateEntry& entry) {
     const char* data = static_cast<const char*>(entry.data);
     if (entry.on_host) {

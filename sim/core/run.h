@@ -14,6 +14,7 @@ namespace dynascope {
 // A copy of a run's state, in the executor's memory.
 struct Snapshot {
   Index step = 0;
+  Index edits = 0;  // how many had been made
   std::vector<std::vector<char>> on_host;
   std::vector<Buffer<char>> on_device;
 };
@@ -26,10 +27,10 @@ class Run {
   // Steps between looks for divergence.
   static constexpr Index kCheckEvery = 200;
 
-  Run(Executor& executor, Scene scene);
+  Run(Executor& executor, const Scene& scene);
   // Continues from a state saved after `step` steps, which `source` writes into the solver.
-  Run(Executor& executor, Scene scene, Index step, StateVisitor& source);
-  Run(Executor& executor, Scene scene, const Snapshot& snapshot);
+  Run(Executor& executor, const Scene& scene, Index step, StateVisitor& source);
+  Run(Executor& executor, const Scene& scene, const Snapshot& snapshot);
 
   [[nodiscard]] Executor& executor() const { return executor_; }
   [[nodiscard]] const Scene& scene() const { return scene_; }
@@ -41,8 +42,14 @@ class Run {
   // Takes up to `most` steps; fewer if it reaches `stop` or diverges.
   void advance(Index most, const Moment& stop = {});
   void advance_to(const Moment& stop) { advance(std::numeric_limits<Index>::max(), stop); }
+  // The most steps, up to `most`, that end where the solver is fastest.
+  [[nodiscard]] Index whole_strides(Index most) const;
+  // Throws TooLargeError if the memory would run out before then.
+  void reserve_until(const Moment& end);
   // Changes a live parameter now, and records that. Recorded edits of it that lie ahead are dropped.
   void edit(const std::string& key, const Value& value);
+  // Paints now, and records that.
+  void paint(const Stroke& stroke);
 
   // Looks for divergence now. Returns whether the run is sound.
   bool check_health();
@@ -57,7 +64,12 @@ class Run {
   Snapshot snapshot(Snapshot spare = {});
 
  private:
-  Run(Executor& executor, Scene scene, Index step);
+  struct Progress {
+    Index step;
+    Index edits;
+  };
+
+  Run(Executor& executor, const Scene& scene, Progress progress);
   void apply_due_edits();
 
   Executor& executor_;

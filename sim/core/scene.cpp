@@ -26,26 +26,45 @@ Moment Moment::part_way(const Clock& start, double fraction) const {
   return {};
 }
 
-Settings Scene::parameters_at(Index step) const {
+Index Scene::edits_until(Index step) const {
+  return std::ranges::count_if(edits, [&](const Edit& edit) { return edit.step <= step; });
+}
+
+Settings Scene::parameters_after(Index edit_count) const {
   Settings settings = parameters;
-  for (const Edit& edit : edits) {
-    if (edit.step <= step) settings.set(edit.key, edit.value);
+  for (Index i = 0; i < edit_count; ++i) {
+    if (!edits[i].stroke) settings.set(edits[i].key, edits[i].value);
   }
   return settings;
 }
 
+void Scene::follow_parameters() {
+  if (type->specialised == nullptr) return;
+  const SimulationType& wanted = type->specialised(parameters);
+  view.adapt(*type, wanted);
+  type = &wanted;
+}
+
 Scene Scene::from_step(Index step) const {
   Scene fresh = *this;
-  fresh.parameters = parameters_at(step);
+  fresh.parameters = parameters_after(edits_until(step));
   fresh.edits.clear();
   return fresh;
 }
 
 void Scene::set_input(const Path& path) {
+  Scene changed = *this;
+  changed.read_input(path);
+  if (type->adopt_input != nullptr) type->adopt_input(changed);
+  *this = std::move(changed);
+}
+
+void Scene::read_input(const Path& path) {
   constexpr std::size_t kMostInputBytes = 2'000'000'000;
-  const std::vector<std::string>& known = type->input_extensions;
+  std::vector<std::string> known(type->inputs.size());
+  std::ranges::transform(type->inputs, known.begin(), &InputKind::extension);
   if (known.empty()) throw InputError(fmt::format("{}: {} takes no input file", path.string(), type->name));
-  if (!type->takes(path)) {
+  if (type->takes(path) == nullptr) {
     throw InputError(fmt::format("{}: {} reads only {} files", path.string(), type->name, fmt::join(known, ", ")));
   }
   const auto bytes = std::make_shared<const std::string>(read_file(path, kMostInputBytes));
@@ -57,8 +76,10 @@ void Scene::set_quality(std::string_view name) {
   for (const Quality& quality : qualities) {
     names.push_back(quality.name);
     if (quality.name != lower_case(name)) continue;
-    for (const auto& [key, value] : quality.values) parameters.set(key, value);
-    return;
+    for (const auto& [key, value] : quality.values) {
+      if (parameters.schema().has(key)) parameters.set(key, value);
+    }
+    return follow_parameters();
   }
   throw InputError(fmt::format("quality = {} is not one of this scene's tiers. {}", quote(name), suggest(name, names)));
 }
@@ -73,11 +94,12 @@ void Scene::set(std::string_view key, std::string_view text) {
     key.remove_prefix(dot + 1);
   }
   target->set(key, target->schema()[key].parsed(text));
+  follow_parameters();
 }
 
 std::string Scene::quality_of(const Settings& settings) const {
   for (const Quality& quality : qualities) {
-    if (std::ranges::all_of(quality.values, [&](const auto& entry) { return settings[entry.first] == entry.second; })) {
+    if (std::ranges::all_of(quality.values, [&](const auto& entry) { return settings.schema().has(entry.first) && settings[entry.first] == entry.second; })) {
       return quality.name;
     }
   }

@@ -9,11 +9,12 @@
 
 namespace dynascope {
 
-// A live change, made after `step` steps.
+// A live change, made after `step` steps: a parameter's new value or, with no key, a stroke.
 struct Edit {
   Index step;
   std::string key;
   Value value;
+  std::optional<Stroke> stroke;
 
   bool operator==(const Edit&) const = default;
 };
@@ -38,7 +39,7 @@ struct Quality {
 };
 
 struct Scene {
-  explicit Scene(const SimulationType& simulation) : type(&simulation), parameters(simulation.schema) {}
+  explicit Scene(const SimulationType& simulation) : type(&simulation), parameters(simulation.schema), view(simulation) {}
 
   const SimulationType* type;
   std::string title;
@@ -51,14 +52,20 @@ struct Scene {
   std::vector<Quality> qualities;  // coarsest first
   View view;
 
-  // With the edits up to and including `step`.
-  [[nodiscard]] Settings parameters_at(Index step) const;
+  // Up to and including `step`.
+  [[nodiscard]] Index edits_until(Index step) const;
+  [[nodiscard]] Settings parameters_after(Index edit_count) const;
 
-  // A fresh scene with no edits, which starts with those parameters.
+  // A fresh scene with no edits, which starts with the parameters that this one has at `step`.
   [[nodiscard]] Scene from_step(Index step) const;
+
+  // Takes the type that goes with the parameters (see SimulationType::specialised), and fits the view to it.
+  void follow_parameters();
 
   // These throw InputError and then change nothing.
   void set_input(const Path& path);
+  // As set_input, but it leaves the parameters and the view alone.
+  void read_input(const Path& path);
   void set_quality(std::string_view name);
   // Takes a parameter's key, "view.KEY" or "layers.NAME.KEY", and a value as --set has it.
   void set(std::string_view key, std::string_view text);

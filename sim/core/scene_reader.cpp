@@ -50,17 +50,21 @@ class SceneReader {
                                    whole_number(root, "format"), kFormatVersion));
     }
     allow_only(root, {"format", "simulation", "title", "description", "seed", "pinned", "plotted", "input", "end",
-                      "parameters", "quality", "view", "layers", "edits"});
+                      "parameters", "quality", "view", "brush", "layers", "edits"});
     Scene scene(find_simulation(text(root, "simulation")));
     scene.title = root.contains("title") ? text(root, "title") : source_.stem().string();
     if (root.contains("description")) scene.description = text(root, "description");
     if (root.contains("seed")) scene.seed = whole_number(root, "seed");
+    if (root.contains("input")) read_input(table(root, "input"), scene);
+    if (scene.input && scene.type->adopt_input != nullptr) scene.type->adopt_input(scene);
     if (root.contains("parameters")) fill(scene.parameters, table(root, "parameters"));
+    const bool has_own_view = !scene.view.layers.empty();
+    scene.follow_parameters();
+    if (!has_own_view) scene.view = default_view(*scene.type);
     if (root.contains("end")) scene.end = read_end(table(root, "end"));
     if (root.contains("quality")) read_qualities(table(root, "quality"), scene);
     if (root.contains("edits")) read_edits(root, scene);
     read_view(root, scene);
-    if (root.contains("input")) read_input(table(root, "input"), scene);
     return scene;
   }
 
@@ -112,6 +116,7 @@ class SceneReader {
   std::vector<std::string> fill(Settings& settings, const toml::table& parent, std::string_view except = {}) {
     Entries flat;
     flatten(parent, "", flat);
+    std::ranges::stable_partition(flat, [&](const auto& entry) { return settings.schema().declares_others(entry.first); });
     std::vector<std::string> keys;
     for (const auto& [key, node] : flat) {
       if (key == except) continue;
@@ -142,25 +147,56 @@ class SceneReader {
     }
   }
 
+  double number(const toml::table& parent, const std::string& key) {
+    if (!required(parent, key).is_number()) throw InputError(key + " must be a number");
+    return parent.get(key)->value_or(0.0);
+  }
+
+  Stroke read_stroke(const toml::table& edit, const SimulationType& type) {
+    allow_only(edit, {"step", "paint", "value", "radius", "points"});
+    Stroke stroke{text(edit, "paint"), number(edit, "value"), number(edit, "radius")};
+    const toml::array* points = required(edit, "points").as_array();
+    if (points == nullptr) throw InputError("points must be a list, such as [[0.5, 0.5, 0]]");
+    for (const toml::node& point : *points) {
+      const toml::array* coordinates = point.as_array();
+      if (coordinates == nullptr || coordinates->empty() || coordinates->size() > 3 ||
+          !std::all_of(coordinates->begin(), coordinates->end(), std::mem_fn(&toml::node::is_number))) {
+        throw InputError("each of the points must be one to three numbers, such as [0.5, 0.5, 0]");
+      }
+      Double3& added = stroke.points.emplace_back();
+      for (int axis = 0; axis < std::ssize(*coordinates); ++axis) added[axis] = (*coordinates)[axis].value_or(0.0);
+    }
+    visit(edit);
+    stroke.check(type.brush.targets);
+    return stroke;
+  }
+
   void read_edits(const toml::table& root, Scene& scene) {
     const toml::array* edits = required(root, "edits").as_array();
     if (edits == nullptr) throw InputError("edits must be a list, as in [[edits]]");
+    Settings settings = scene.parameters;
     for (const toml::node& node : *edits) {
       visit(node);
       const toml::table* edit = node.as_table();
       if (edit == nullptr) throw InputError("an edit needs step, key and value");
-      allow_only(*edit, {"step", "key", "value"});
       const Index step = whole_number(*edit, "step");
       if (!scene.edits.empty() && step < scene.edits.back().step) {
         throw InputError(
             fmt::format("step = {} comes after step {}. Put the edits in order", step, scene.edits.back().step));
       }
-      const Parameter& parameter = scene.parameters.schema()[text(*edit, "key")];
-      if (parameter.applies != Applies::Live) {
-        throw InputError(parameter.key + " cannot change during a run. Set it under [parameters]");
+      if (edit->contains("paint") || edit->contains("points")) {
+        scene.edits.push_back({.step = step, .stroke = read_stroke(*edit, *scene.type)});
+        continue;
       }
-      scene.edits.push_back(
-          {step, parameter.key, parameter.checked(value_of(parameter.key, required(*edit, "value")))});
+      allow_only(*edit, {"step", "key", "value"});
+      const std::string key = text(*edit, "key");
+      const Settings before = settings;
+      const bool is_live = settings.schema()[key].applies == Applies::Live;
+      if (is_live) settings.set(key, value_of(key, required(*edit, "value")));
+      if (scene.type->restarts(before, key, settings)) {
+        throw InputError(key + (is_live ? " cannot change in this way" : " cannot change") + " during a run. Set it under [parameters]");
+      }
+      scene.edits.push_back({step, key, before.schema()[key].checked(value_of(key, *edit->get("value")))});
     }
   }
 
@@ -182,17 +218,16 @@ class SceneReader {
   void read_view(const toml::table& root, Scene& scene) {
     std::vector<std::string> known;
     for (const Parameter& parameter : scene.parameters.schema().parameters()) {
-      if (parameter.applies == Applies::Live) known.push_back(parameter.key);
+      if (parameter.applies == Applies::Live && !parameter.is_text) known.push_back(parameter.key);
     }
     scene.view.pinned = names(root, "pinned", known);
     known.resize(scene.type->metrics.size());
     std::ranges::transform(scene.type->metrics, known.begin(), &Quantity::name);
     scene.view.plotted = root.contains("plotted") ? names(root, "plotted", known) : std::vector{known.front()};
     if (root.contains("view")) fill(scene.view.settings, table(root, "view"));
-    if (!root.contains("layers")) {
-      scene.view.layers = default_layers(*scene.type);
-      return;
-    }
+    if (root.contains("brush")) fill(scene.view.brush, table(root, "brush"));
+    if (!root.contains("layers")) return;
+    scene.view.layers.clear();
     const toml::table& layers = table(root, "layers");
     if (layers.size() > kMostLayers) throw InputError(fmt::format("there are more than {} layers", kMostLayers));
     for (const auto& [name, node] : entries_of(layers)) {
@@ -210,7 +245,7 @@ class SceneReader {
     if (embedded_input_) {
       read.hash = hash_bytes(*embedded_input_);
     } else {
-      scene.set_input(path);
+      scene.read_input(path);
       read = scene.input.value_or(read);
     }
     if (input.contains("hash") && lower_case(text(input, "hash")) != read.hash) {
@@ -225,15 +260,28 @@ class SceneReader {
   long line_ = 1;
 };
 
+// Just past the comment or string that starts here.
+std::size_t end_of_quoted(std::string_view text, std::size_t start) {
+  if (text[start] == '#') return std::min(text.find('\n', start), text.size());
+  const std::string triple(3, text[start]);
+  const std::string_view closer = std::string_view(triple).substr(0, text.substr(start, 3) == triple ? 3 : 1);
+  std::size_t at = start + closer.size();
+  while (at < text.size() && !text.substr(at).starts_with(closer)) at += text[at] == '\\' && text[start] == '"' ? 2 : 1;
+  // A long string may end in quotes of its own.
+  at += closer.size();
+  while (closer.size() == 3 && at < text.size() && text[at] == text[start]) ++at;
+  return std::min(at, text.size());
+}
+
 void refuse_deep_keys(std::string_view text, const Path& source) {
-  long line = 1;
   long dots = 0;
-  for (const char c : text) {
-    line += c == '\n' ? 1 : 0;
+  for (std::size_t at = 0; at < text.size();) {
+    const char c = text[at];
+    at = c == '#' || c == '"' || c == '\'' ? end_of_quoted(text, at) : at + 1;
     dots = c == '\n' || c == ',' ? 0 : dots + (c == '.' ? 1 : 0);
     if (dots > kMostDotsInALine) {
-      throw InputError(
-          fmt::format("{}:{}: keys nest deeper than the limit of {}", source.string(), line, kMostDotsInALine));
+      throw InputError(fmt::format("{}:{}: keys nest deeper than the limit of {}", source.string(),
+                                   1 + std::ranges::count(text.substr(0, at), '\n'), kMostDotsInALine));
     }
   }
 }

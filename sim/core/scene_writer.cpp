@@ -8,9 +8,23 @@ namespace {
 
 void append_settings(std::string& out, const Settings& settings) {
   for (const Parameter& parameter : settings.schema().parameters()) {
+    if (parameter.is_declared) continue;
     out += fmt::format("{} = {}{}{}\n", parameter.key, to_toml(settings[parameter.key]),
                        parameter.unit.empty() ? "" : "  # ", parameter.unit);
   }
+}
+
+void append_edit(std::string& out, const Edit& edit) {
+  out += fmt::format("\n[[edits]]\nstep = {}\n", edit.step);
+  if (!edit.stroke) {
+    out += fmt::format("key = {}\nvalue = {}\n", to_toml(edit.key), to_toml(edit.value));
+    return;
+  }
+  const Stroke& stroke = *edit.stroke;
+  std::string points;
+  for (const Double3& point : stroke.points) points += (points.empty() ? "" : ", ") + to_toml(point);
+  out += fmt::format("paint = {}\nvalue = {}\nradius = {}\npoints = [{}]\n", to_toml(stroke.target), to_toml(stroke.value),
+                     to_toml(stroke.radius), points);
 }
 
 std::string name_list(const std::vector<std::string>& names) {
@@ -33,7 +47,9 @@ std::string format_scene(const Scene& scene, const Path& folder) {
   std::string out =
       fmt::format("format = {}\nsimulation = {}\ntitle = {}\ndescription = {}\nseed = {}\n", kFormatVersion,
                   to_toml(scene.type->name), to_toml(scene.title), to_toml(scene.description), scene.seed);
-  out += fmt::format("pinned = {}\nplotted = {}\n", name_list(scene.view.pinned), name_list(scene.view.plotted));
+  std::vector<std::string> pinned = scene.view.pinned;
+  std::erase_if(pinned, [&](const std::string& key) { return !scene.parameters.schema().has(key); });
+  out += fmt::format("pinned = {}\nplotted = {}\n", name_list(pinned), name_list(scene.view.plotted));
   if (scene.input) {
     const Path relative = std::filesystem::proximate(scene.input->path, folder.empty() ? "." : folder);
     out += fmt::format("\n[input]\npath = {}\nhash = {}\n", to_toml(relative.string()), to_toml(scene.input->hash));
@@ -41,16 +57,20 @@ std::string format_scene(const Scene& scene, const Path& folder) {
   if (scene.end.steps) {
     out += fmt::format("\n[end]\nsteps = {}\n", *scene.end.steps);
   } else if (scene.end.time) {
-    out += fmt::format("\n[end]\ntime = {}  # {}\n", to_toml(*scene.end.time), scene.type->time_unit);
+    out += fmt::format("\n[end]\ntime = {}{}{}\n", to_toml(*scene.end.time), scene.type->time_unit.empty() ? "" : "  # ", scene.type->time_unit);
   }
   out += "\n[parameters]\n";
   append_settings(out, scene.parameters);
   for (const Quality& quality : scene.qualities) {
     out += fmt::format("\n[quality.{}]\n", quality.name);
-    for (const auto& [key, value] : quality.values) out += fmt::format("{} = {}\n", key, to_toml(value));
+    for (const auto& [key, value] : quality.values) {
+      if (scene.parameters.schema().has(key)) out += fmt::format("{} = {}\n", key, to_toml(value));
+    }
   }
   out += "\n[view]\n";
   append_settings(out, scene.view.settings);
+  if (!scene.type->brush.targets.empty()) out += "\n[brush]\n";
+  append_settings(out, scene.view.brush);
   if (scene.view.layers.empty()) out += "\n[layers]\n";
   for (const Layer& layer : scene.view.layers) {
     const bool is_bare = !layer.name.empty() &&
@@ -58,10 +78,7 @@ std::string format_scene(const Scene& scene, const Path& folder) {
     out += fmt::format("\n[layers.{}]\ntype = {}\n", is_bare ? layer.name : to_toml(layer.name), to_toml(layer.type));
     append_settings(out, layer.settings);
   }
-  for (const Edit& edit : scene.edits) {
-    out += fmt::format("\n[[edits]]\nstep = {}\nkey = {}\nvalue = {}\n", edit.step, to_toml(edit.key),
-                       to_toml(edit.value));
-  }
+  for (const Edit& edit : scene.edits) append_edit(out, edit);
   return out;
 }
 

@@ -15,6 +15,9 @@ constexpr std::chrono::duration<double> kBatchTime = 4ms;
 constexpr auto kSampleEvery = 80ms;
 constexpr auto kSnapshotEvery = 5s;
 constexpr std::size_t kMostRows = 8192;
+// Earlier gestures than the last few are taken back by replaying the run.
+constexpr std::size_t kMostGestures = 1000;
+constexpr std::size_t kMostGestureStates = 8;
 
 }  // namespace
 
@@ -54,13 +57,18 @@ Run& Session::run() const {
 }
 
 void Session::replace(const Scene& scene, const MakeRun& make) {
-  const auto build = [&] { return make ? make(executor_) : std::make_unique<Run>(executor_, scene); };
+  const auto build = [&] {
+    std::unique_ptr<Run> built = make ? make(executor_) : std::make_unique<Run>(executor_, scene);
+    built->reserve_until(scene.end);
+    return built;
+  };
   const std::size_t available = free_memory(executor_.backend());
   check_fits(*scene.type, scene.parameters, executor_.backend(), available + executor_.allocated_bytes());
   // The old run stays until the new one stands, unless there is no room for both. Then a failure restarts it.
   std::optional<Scene> fallback;
   if (scene.type->bytes_needed(scene.parameters) > static_cast<double>(available)) {
     snapshot_.reset();
+    gestures_.clear();
     if (run_) fallback = run_->scene();
     run_.reset();
   }
@@ -71,6 +79,7 @@ void Session::replace(const Scene& scene, const MakeRun& make) {
     throw;
   }
   snapshot_.reset();
+  gestures_.clear();
   series_.clear();
   replay_stop_ = {};
   batch_ = 1;
@@ -86,7 +95,9 @@ Session::Done Session::open(Scene scene, MakeRun make) {
 
 Session::Done Session::set(const std::string& key, const Value& value) {
   return post([this, key, value] {
-    if (run().settings().schema()[key].applies == Applies::Live) {
+    Settings wanted = run().settings();
+    wanted.set(key, value);
+    if (!run().scene().type->restarts(run().settings(), key, wanted)) {
       // A cure for a diverged run is of use only before the fault.
       if (run().fault()) go_back(snapshot_ ? snapshot_->step : 0);
       run().edit(key, value);
@@ -96,8 +107,43 @@ Session::Done Session::set(const std::string& key, const Value& value) {
       return;
     }
     Scene scene = run().scene().from_step(run().clock().step);
-    scene.parameters.set(key, value);
+    scene.parameters = wanted;
     replace(scene, {});
+  });
+}
+
+void Session::begin_gesture(Index number) {
+  if (gestures_.size() == kMostGestures) gestures_.pop_front();
+  const auto has_room = [&] { return run().state_bytes() < free_memory(executor_.backend()) / 3; };
+  for (std::size_t i = 0; i < gestures_.size(); ++i) {
+    if (gestures_[i].state && (i + kMostGestureStates <= gestures_.size() || !has_room())) gestures_[i].state.reset();
+  }
+  gestures_.push_back({number, run().clock().step, run().scene().edits, has_room() ? std::optional(run().snapshot()) : std::nullopt});
+}
+
+Session::Done Session::paint(Index gesture, const Stroke& stroke) {
+  return post([this, gesture, stroke] {
+    if (run().fault()) throw InputError("the run has diverged. Go back before painting");
+    if (gestures_.empty() || gestures_.back().number != gesture) begin_gesture(gesture);
+    run().paint(stroke);
+    last_snapshot_ = Timer::now();
+    changed();
+  });
+}
+
+Session::Done Session::take_back(Index gesture) {
+  return post([this, gesture] {
+    const auto found = std::ranges::find(gestures_, gesture, &Gesture::number);
+    if (found == gestures_.end()) return;
+    const Gesture before = std::move(*found);
+    gestures_.erase(found, gestures_.end());
+    Scene scene = run().scene();
+    scene.edits = before.edits;
+    const Index stop = std::min(before.step, run().clock().step);
+    if (snapshot_ && (snapshot_->step > stop || snapshot_->edits > scene.edits_until(stop))) snapshot_.reset();
+    const bool was_playing = draft_.playing;
+    restore(scene, before.state ? before.state : snapshot_, stop);
+    draft_.playing = draft_.playing || was_playing;
   });
 }
 
@@ -110,7 +156,13 @@ Session::Done Session::restart(std::function<void(Scene&)> change) {
 }
 
 Session::Done Session::replay() {
-  return post([this] { replace(Scene(run().scene()), {}); });
+  return post([this] {
+    // The strokes will be made again, so they can still be taken back.
+    for (Gesture& gesture : gestures_) gesture.state.reset();
+    std::deque<Gesture> gestures = std::exchange(gestures_, {});
+    replace(Scene(run().scene()), {});
+    gestures_ = std::move(gestures);
+  });
 }
 
 Session::Done Session::play(bool playing) {
@@ -143,9 +195,14 @@ Session::Done Session::set_playback(double pace, bool pause_at_end) {
 
 void Session::go_back(Index stop) {
   Scene scene = run().scene();
-  std::erase_if(scene.edits, [&](const Edit& edit) { return edit.step > stop; });
+  scene.edits.resize(snapshot_ && snapshot_->step == stop ? snapshot_->edits : scene.edits_until(stop));
+  std::erase_if(gestures_, [&](const Gesture& gesture) { return gesture.step >= stop; });
+  restore(scene, snapshot_, stop);
+}
+
+void Session::restore(const Scene& scene, const std::optional<Snapshot>& state, Index stop) {
   run_.reset();
-  run_ = snapshot_ ? std::make_unique<Run>(executor_, scene, *snapshot_) : std::make_unique<Run>(executor_, scene);
+  run_ = state ? std::make_unique<Run>(executor_, scene, *state) : std::make_unique<Run>(executor_, scene);
   draft_.playing = run_->clock().step < stop;
   replay_stop_ = draft_.playing ? Moment{.steps = stop} : Moment{};
   changed();
@@ -201,7 +258,7 @@ Session::Seconds Session::advance_batch() {
   Moment stop = replay_stop_;
   if (!stop.is_set() && pause_at_end_ && !run_->reached(run_->scene().end)) stop = run_->scene().end;
   const Settings settings = run_->settings();
-  run_->advance(static_cast<Index>(steps), stop);
+  run_->advance(run_->whole_strides(static_cast<Index>(steps)), stop);
   executor_.wait();
 
   const Instant now = Timer::now();
@@ -234,6 +291,7 @@ void Session::keep_records(Instant now) {
   }
   draft_.series = std::make_shared<const Series>(series_);
   draft_.derived = run_->simulation().derived();
+  draft_.warnings = run_->simulation().warnings();
 
   if (now - last_snapshot_ < kSnapshotEvery || !run_->check_health()) return;
   last_snapshot_ = now;

@@ -45,6 +45,10 @@ class Session {
   Done open(Scene scene, MakeRun make = {});
   // A live parameter changes at once, in a diverged run after going back to the snapshot. Any other restarts the run.
   Done set(const std::string& key, const Value& value);
+  // Strokes with the same number in a row are one gesture, such as a drag.
+  Done paint(Index gesture, const Stroke& stroke);
+  // Goes back to just before a gesture, as if it had never been. It does nothing if the run has restarted since.
+  Done take_back(Index gesture);
   // Starts again with the parameters as they are now, after `change` has had its say.
   Done restart(std::function<void(Scene&)> change = {});
   // Starts again from the first parameters, and repeats the edits.
@@ -61,12 +65,22 @@ class Session {
   using Seconds = std::chrono::duration<double>;
   using Instant = std::chrono::steady_clock::time_point;
 
+  // The run as it was before one.
+  struct Gesture {
+    Index number;
+    Index step;
+    std::vector<Edit> edits;
+    std::optional<Snapshot> state;
+  };
+
   Done post(std::function<void()> command);
   void loop();
   [[nodiscard]] Run& run() const;
   void replace(const Scene& scene, const MakeRun& make);
   // Restores the snapshot, or failing that the start, and replays to `stop`.
   void go_back(Index stop);
+  void restore(const Scene& scene, const std::optional<Snapshot>& state, Index stop);
+  void begin_gesture(Index number);
   // Returns how long the pace allows it to rest.
   Seconds advance_batch();
   void keep_records(Instant now);
@@ -77,6 +91,7 @@ class Session {
   Executor executor_;
   std::unique_ptr<Run> run_;
   std::optional<Snapshot> snapshot_;
+  std::deque<Gesture> gestures_;
   Series series_;
   SessionStatus draft_;
   double pace_ = 0;

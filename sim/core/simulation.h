@@ -14,6 +14,7 @@
 #include "kernels/core/state.h"
 #include "sim/core/outputs.h"
 #include "sim/core/parameter.h"
+#include "sim/core/stroke.h"
 #include "sim/io/files.h"
 
 namespace dynascope {
@@ -36,12 +37,20 @@ class Simulation {
   [[nodiscard]] const Clock& clock() const { return clock_; }
   // Takes from 1 to `most` steps, all of the clock's present time step.
   virtual void advance(Index most) = 0;
+  // It is fastest when it is stopped only at multiples of this.
+  [[nodiscard]] virtual Index stride() const { return 1; }
+  // Throws TooLargeError if its memory grows with time, and this many further steps would not fit.
+  virtual void reserve(Index /*steps*/) {}
   // Takes up changed live parameters. If it throws InputError, nothing has changed.
   virtual void apply(const Settings& settings) = 0;
+  // For a target that SimulationType::brush lists.
+  virtual void paint(const Stroke& /*stroke*/) {}
   // Everything that the settings do not determine, apart from the clock.
   virtual void list_state(StateVisitor& visitor) = 0;
   // If the run has diverged: which limit was broken, and what to change.
   virtual std::optional<std::string> fault() { return std::nullopt; }
+  // Whether it has noticed a fault in passing, so that it is worth asking now.
+  [[nodiscard]] virtual bool suspects_fault() const { return false; }
 
   // In the order of SimulationType::metrics; kUndefined where one does not apply.
   virtual std::vector<double> metrics() = 0;
@@ -52,6 +61,8 @@ class Simulation {
   // Which of SimulationType::outputs these settings give. Only those may be asked for.
   [[nodiscard]] virtual bool offers(const std::string& output) const = 0;
   virtual FieldView field(const std::string& /*name*/) { return {}; }
+  virtual SpaceTimeView space_time(const std::string& /*name*/) { return {}; }
+  [[nodiscard]] virtual std::vector<ParameterAxis> parameter_axes() const { return {}; }
   virtual NetworkView network(const std::string& /*name*/) { return {}; }
   // The same pointer for as long as the mesh is the same.
   virtual std::shared_ptr<const Mesh> mesh(const std::string& /*name*/) { return nullptr; }
@@ -78,6 +89,7 @@ struct Setup {
   const Settings& settings;
   std::uint64_t seed;
   const std::optional<Input>& input;
+  bool resumes = false;  // the state will be overwritten, so there is no need to make the first one
 };
 
 // A computed value beside its reference. It passes if they differ by no more than the tolerance.
@@ -108,6 +120,19 @@ struct Benchmark {
   bool needs_gpu = false;
 };
 
+struct Scene;
+
+// A kind of file that a simulation takes, and the preset that opens when one is given alone.
+struct InputKind {
+  std::string extension;
+  std::string preset;
+};
+
+struct Brush {
+  std::vector<std::string> targets;  // none if there is no brush
+  std::string value_help;
+};
+
 struct SimulationType {
   std::string name;
   std::string time_unit;
@@ -117,11 +142,16 @@ struct SimulationType {
   std::vector<Output> outputs;
   // The integer parameter to lower when a run does not fit.
   std::string size_key;
-  // Of the files that it takes as its input, and the preset that opens when one is given alone.
-  std::vector<std::string> input_extensions;
-  std::string input_preset;
+  std::vector<InputKind> inputs;
   // The parameter that has no effect while there is an input.
   std::string replaced_by_input;
+  Brush brush;
+  // The flag that turns its parameter axes on.
+  std::string map_key;
+  // The field that is 0 where there is no domain to draw.
+  std::string mask_output;
+  // Of its fields, where the type fixes that (see specialised); otherwise 0.
+  int dimensions = 0;
 
   // With room for drawing and export.
   std::function<double(const Settings&)> bytes_needed;
@@ -129,8 +159,21 @@ struct SimulationType {
   std::vector<Validation> validations;
   std::vector<Benchmark> benchmarks;
 
-  [[nodiscard]] bool takes(const Path& file) const {
-    return std::ranges::count(input_extensions, extension_of(file)) > 0;
+  // Where the metrics and outputs depend on the parameters: the type that has the right ones. It lives for ever.
+  const SimulationType& (*specialised)(const Settings&) = nullptr;
+  // Where that depends on the value: whether a change of a live parameter needs a new run after all.
+  bool (*needs_restart)(const Settings& before, const Settings& after) = nullptr;
+  // Where an input brings its own parameters and view: puts them into the scene.
+  void (*adopt_input)(Scene&) = nullptr;
+
+  // Null if it takes no such file.
+  [[nodiscard]] const InputKind* takes(const Path& file) const {
+    const auto kind = std::ranges::find(inputs, extension_of(file), &InputKind::extension);
+    return kind == inputs.end() ? nullptr : &*kind;
+  }
+
+  [[nodiscard]] bool restarts(const Settings& before, const std::string& key, const Settings& after) const {
+    return before.schema()[key].applies != Applies::Live || (needs_restart != nullptr && needs_restart(before, after));
   }
 
   // Null if there is none.

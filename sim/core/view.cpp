@@ -35,14 +35,36 @@ std::shared_ptr<const Schema> view_schema() {
     {"annotations", "Annotations", true, 0, 0, "", Live, Linear, "Draws the legends, the clock and the axes."},
   });
   schema->add_group("Playback", {
-    {"pace", "Pace", 0.0, 0, 100, "", Live, Logarithmic,
-     "Simulated time per second in a window at speed 1. At 0 it runs as fast as it can."},
+    {"pace", "Pace", 0.0, 0, 1e9, "", Live, Logarithmic,
+     "Simulated time per second in a window at speed 1. At 0 it runs as fast as it can.", {}, {}, "", false, false,
+     std::pair(0.0, 1000.0)},
     {"pause_at_end", "Pause at the end", false, 0, 0, "", Live, Linear, "Whether a window stops at the scene's end."},
   });
   return schema;
 }
 
+std::shared_ptr<const Schema> brush_schema(const SimulationType& simulation) {
+  auto schema = std::make_shared<Schema>();
+  const Brush& brush = simulation.brush;
+  if (!brush.targets.empty()) schema->add_group("Brush", {
+    {"on", "Paint", false, 0, 0, "", Live, Linear, "Whether dragging paints. With Ctrl it then orbits."},
+    {"paints", "Paints", brush.targets[0], 0, 0, "", Live, Linear, "What the brush sets.", brush.targets},
+    {"value", "Value", 1.0, -kAnyValue, kAnyValue, "", Live, Linear, brush.value_help},
+    {"radius", "Radius", 0.0, 0, kAnyValue, simulation.length_unit, Live, Linear,
+     "In the domain's unit of length. At 0 it is a fortieth of the domain's longest side."}});
+  return schema;
+}
+
+std::vector<Parameter> band_parameters(double bottom, double top) {
+  return {
+    {"bottom", "Bottom", bottom, 0, 1, "", Live, Linear, "Of its plot, as a fraction of the picture's frame."},
+    {"top", "Top", top, 0, 1, "", Live, Linear, "Likewise. Curves with the same bottom and top share a plot."}};
+}
+
 std::vector<Parameter> shape_parameters(const std::string& type) {
+  if (type == "space_time") return band_parameters(0, 0.48);
+  if (type == "relief") return {
+    {"height", "Height", 0.02, 0, 0.5, "", Live, Logarithmic, "Across the range, as a fraction of the domain's longest side."}};
   if (type == "volume") return {
     {"opacity", "Opacity", 4.0, 0.05, 500, "", Live, Logarithmic, "Optical depth across the domain at the top value."},
     {"threshold", "Threshold", 0.1, 0, 0.99, "", Live, Linear, "The fraction of the range below which it is clear."}};
@@ -52,7 +74,8 @@ std::vector<Parameter> shape_parameters(const std::string& type) {
     {"level", "Level", 0.3, 0.0001, 1, "", Live, Logarithmic, "As a fraction of the field's automatic range.", {},
      {{"level_is", {"relative"s}}}},
     {"value", "Value", 0.0, -kAnyValue, kAnyValue, "", Live, Linear, "In the field's unit.", {},
-     {{"level_is", {"absolute"s}}}}};
+     {{"level_is", {"absolute"s}}}},
+    {"capped", "Capped", false, 0, 0, "", Live, Linear, "Closes the surface where the domain's faces cut it."}};
   if (type == "slice") return {
     {"axis", "Normal", "z"s, 0, 0, "", Live, Linear, "The axis that the slice is perpendicular to.", {"x", "y", "z"}},
     {"position", "Position", 0.5, 0, 1, "", Live, Linear, "Along that axis, as a fraction of the domain."}};
@@ -89,11 +112,24 @@ std::vector<Parameter> colour_parameters(const std::vector<std::string>& quantit
     {"maximum", "Maximum", 1.0, -kAnyValue, kAnyValue, "", Live, Linear, "The value at the map's end.", {},
      {is_mapped, is_locked}}};
 }
+
+std::vector<Parameter> curve_parameters() {
+  const Condition is_locked{"range", {"locked"s}};
+  return {
+    {"colour", "Colour", "#6fb4ff"s, 0, 0, "", Live, Linear, "Of the line."},
+    {"dashed", "Dashed", false, 0, 0, "", Live, Linear, "Lets a curve beneath it show."},
+    {"range", "Range", "auto"s, 0, 0, "", Live, Linear, "Whether the range follows the data.", {"auto", "locked"}},
+    {"minimum", "Minimum", 0.0, -kAnyValue, kAnyValue, "", Live, Linear, "At the plot's bottom.", {}, {is_locked}},
+    {"maximum", "Maximum", 1.0, -kAnyValue, kAnyValue, "", Live, Linear, "At its top.", {}, {is_locked}}};
+}
 // clang-format on
 
-bool shows(const std::string& type, const Output& output) {
+bool shows(const SimulationType& simulation, const std::string& type, const Output& output) {
   if (type == "tubes") return output.type == Output::Type::Network;
   if (type == "mesh") return output.type == Output::Type::Mesh;
+  if (type == "space_time") return output.type == Output::Type::SpaceTime;
+  if ((type == "curve") != (simulation.dimensions == 1)) return false;
+  if (type == "relief") return output.is_field() && simulation.dimensions == 2;
   return type == "streamlines" ? output.type == Output::Type::VectorField : output.is_field();
 }
 
@@ -102,7 +138,7 @@ std::vector<std::string> colourings(const SimulationType& simulation, const std:
   std::vector<std::string> names;
   if (type != "tubes" && type != "mesh") names.emplace_back("source");
   for (const Output& output : simulation.outputs) {
-    if (output.is_field() && (type == "volume" || type == "isosurface")) names.push_back(output.quantity.name);
+    if (output.is_field() && (type == "volume" || type == "isosurface" || type == "relief")) names.push_back(output.quantity.name);
     for (const Quantity& attribute : output.attributes) {
       if (type == "tubes" && attribute.kind != Quantity::Kind::Category) names.push_back(attribute.name);
     }
@@ -110,9 +146,68 @@ std::vector<std::string> colourings(const SimulationType& simulation, const std:
   return names;
 }
 
+std::vector<std::string> output_names(const SimulationType& simulation, Output::Type type) {
+  std::vector<std::string> names;
+  for (const Output& output : simulation.outputs) {
+    if (output.type == type && output.quantity.name != simulation.mask_output) names.push_back(output.quantity.name);
+  }
+  return names;
+}
+
+// The output of `to` that has the same name or, failing that, the same place among its kind.
+std::optional<std::string> successor(const std::string& name, const SimulationType& from, const SimulationType& to) {
+  const Output* output = from.find_output(name);
+  if (output == nullptr || to.find_output(name) != nullptr) return name;
+  const std::vector<std::string> before = output_names(from, output->type);
+  const std::vector<std::string> after = output_names(to, output->type);
+  if (after.empty()) return std::nullopt;
+  return after[std::min<std::size_t>(std::ranges::find(before, name) - before.begin(), after.size() - 1)];
+}
+
+void add_line_layers(const SimulationType& simulation, View& view) {
+  constexpr std::array kColours = {"#6fb4ff", "#ffa566", "#7ed99a", "#e093e8", "#f4e06a", "#ff8080", "#7fe0e0", "#c9ced8"};
+  for (const std::string& name : output_names(simulation, Output::Type::ScalarField)) {
+    if (view.layers.size() + 1 == kMostLayers) break;
+    Layer layer = make_layer(simulation, name, "curve");
+    layer.settings.set("source", name);
+    layer.settings.set("colour", kColours[view.layers.size() % kColours.size()]);
+    layer.settings.set("dashed", name.ends_with("_exact"));
+    view.layers.push_back(layer);
+  }
+  view.layers.push_back(make_layer(simulation, "space_time", "space_time"));
+}
+
 }  // namespace
 
 View::View() : settings(view_schema()) {}
+
+View::View(const SimulationType& simulation) : settings(view_schema()), brush(brush_schema(simulation)) {}
+
+void View::adapt(const SimulationType& from, const SimulationType& to) {
+  if (&from == &to) return;
+  View fresh = default_view(to);
+  fresh.brush.carry_over(brush);
+  brush = fresh.brush;
+  std::erase_if(plotted, [&](const std::string& name) { return std::ranges::count(to.metrics, name, &Quantity::name) == 0; });
+  if (plotted.empty()) plotted = fresh.plotted;
+  if (from.dimensions != to.dimensions) {
+    for (const char* key : {"azimuth", "elevation", "zoom", "target", "field_of_view", "outline"}) settings.set(key, fresh.settings[key]);
+  }
+  if (from.dimensions != to.dimensions || to.dimensions == 1) {
+    layers = fresh.layers;
+    return;
+  }
+  for (Layer& layer : layers) {
+    const Settings before = std::exchange(layer.settings, make_layer(to, layer.name, layer.type).settings);
+    layer.settings.carry_over(before);
+    for (const char* key : {"source", "colour_by"}) {
+      if (const auto name = successor(before.word(key), from, to)) layer.settings.set(key, *name);
+    }
+    // Other species have other values.
+    layer.settings.set("range", "auto");
+    if (layer.type == "isosurface") layer.settings.set("level_is", "relative");
+  }
+}
 
 Layer& View::layer(std::string_view name) {
   std::vector<std::string> names;
@@ -124,9 +219,9 @@ Layer& View::layer(std::string_view name) {
 }
 
 std::vector<std::string> layer_types(const SimulationType& simulation) {
-  std::vector<std::string> types = {"volume", "isosurface", "slice", "streamlines", "tubes", "mesh"};
+  std::vector<std::string> types = {"volume", "isosurface", "slice", "relief", "curve", "space_time", "streamlines", "tubes", "mesh"};
   std::erase_if(types, [&](const std::string& type) {
-    return std::ranges::none_of(simulation.outputs, [&](const Output& output) { return shows(type, output); });
+    return std::ranges::none_of(simulation.outputs, [&](const Output& output) { return shows(simulation, type, output); });
   });
   return types;
 }
@@ -139,34 +234,56 @@ Layer make_layer(const SimulationType& simulation, const std::string& name, cons
   }
   std::vector<std::string> sources;
   for (const Output& output : simulation.outputs) {
-    if (shows(type, output)) sources.push_back(output.quantity.name);
+    if (shows(simulation, type, output)) sources.push_back(output.quantity.name);
   }
   auto schema = std::make_shared<Schema>();
   schema->add_group("Shape", {{"visible", "Visible", true, 0, 0, "", Live, Linear, "Whether the layer is drawn."},
                               {"source", "Shows", sources[0], 0, 0, "", Live, Linear, "The output to draw.", sources}});
   schema->add_group("Shape", shape_parameters(type));
-  schema->add_group("Colour", colour_parameters(colourings(simulation, type), type != "slice"));
+  if (type == "curve") schema->add_group("Shape", band_parameters(0.6, 1));
+  schema->add_group("Colour", type == "curve" ? curve_parameters()
+                                              : colour_parameters(colourings(simulation, type), type != "slice" && type != "space_time"));
   return {name, type, Settings(schema)};
 }
 
-std::vector<Layer> default_layers(const SimulationType& simulation) {
-  std::vector<Layer> layers;
-  bool has_slice = false;
-  for (const Output& output : simulation.outputs) {
-    if (output.is_field() && std::exchange(has_slice, true)) continue;
-    const std::string solid = output.type == Output::Type::Mesh ? "mesh" : "tubes";
-    layers.push_back(make_layer(simulation, output.quantity.name, output.is_field() ? "slice" : solid));
-    layers.back().settings.set("source", output.quantity.name);
+View default_view(const SimulationType& simulation) {
+  View view(simulation);
+  view.plotted = {simulation.metrics.front().name};
+  if (simulation.dimensions == 1 || simulation.dimensions == 2) {
+    const std::vector<std::pair<const char*, Value>> from_above = {
+        {"azimuth", -90.0}, {"elevation", 90.0}, {"field_of_view", 5.0}, {"outline", false},
+        {"zoom", simulation.dimensions == 1 ? 1.32 : 1.2}, {"target", Double3{0.5, simulation.dimensions == 1 ? 0.44 : 0.5, 0.5}}};
+    for (const auto& [key, value] : from_above) view.settings.set(key, value);
   }
-  return layers;
+  if (simulation.dimensions == 1) {
+    add_line_layers(simulation, view);
+    return view;
+  }
+  bool has_field = false;
+  for (const Output& output : simulation.outputs) {
+    if (output.is_field() && std::exchange(has_field, true)) continue;
+    const std::string solid = output.type == Output::Type::Mesh ? "mesh" : "tubes";
+    const std::string of_field = simulation.dimensions == 3 ? "isosurface" : "slice";
+    Settings& layer = view.layers.emplace_back(make_layer(simulation, output.quantity.name, output.is_field() ? of_field : solid)).settings;
+    layer.set("source", output.quantity.name);
+    if (!layer.schema().has("capped")) continue;
+    layer.set("capped", true);
+    layer.set("level", 0.5);
+  }
+  return view;
 }
 
 const Quantity* colouring(const SimulationType& simulation, const Layer& layer) {
+  if (layer.type == "curve") return nullptr;
   const Output& source = *simulation.find_output(layer.settings.word("source"));
   const std::string& name = layer.settings.word("colour_by");
   if (name == "plain") return nullptr;
   if (name == "source") return &source.quantity;
-  if (source.is_field()) return &simulation.find_output(name)->quantity;
+  if (source.is_field()) {
+    // A frame may be of the outputs that the layer has just left behind.
+    const Output* other = simulation.find_output(name);
+    return other != nullptr ? &other->quantity : nullptr;
+  }
   const auto attribute = std::ranges::find(source.attributes, name, &Quantity::name);
   return attribute == source.attributes.end() ? nullptr : &*attribute;
 }

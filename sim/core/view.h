@@ -18,14 +18,18 @@ struct Layer {
 
 struct View {
   View();
+  explicit View(const SimulationType& simulation);
 
   Settings settings;
+  Settings brush;  // empty if the simulation has none
   std::vector<Layer> layers;
   std::vector<std::string> pinned;   // parameters with a slider in the overlay
   std::vector<std::string> plotted;  // metrics
 
   // Throws InputError if there is none.
   Layer& layer(std::string_view name);
+  // Keeps what still applies when a simulation's outputs change. An output that has gone gives way to the one in its place.
+  void adapt(const SimulationType& from, const SimulationType& to);
 
   bool operator==(const View&) const = default;
 };
@@ -36,8 +40,8 @@ constexpr std::size_t kMostLayers = 16;
 std::vector<std::string> layer_types(const SimulationType& simulation);
 // With default settings. Throws InputError for a type that layer_types does not list.
 Layer make_layer(const SimulationType& simulation, const std::string& name, const std::string& type);
-// For a scene that names none: a slice of the first field, and every network and mesh.
-std::vector<Layer> default_layers(const SimulationType& simulation);
+// For a scene that gives none: the first field in a way that suits its dimensions, and every network and mesh.
+View default_view(const SimulationType& simulation);
 
 // The field or node attribute that colours a layer; null for a plain colour.
 const Quantity* colouring(const SimulationType& simulation, const Layer& layer);

@@ -80,6 +80,11 @@ class Fluid : public Simulation {
     velocity_is_current_ = false;
   }
 
+  void paint(const Stroke& stroke) override {
+    lattice_.draw(stroke.capsules(grid()), stroke.value >= 0.5);
+    velocity_is_current_ = false;
+  }
+
   void list_state(StateVisitor& visitor) override {
     visitor.value("scale_speed", scale_speed_);
     lattice_.list_state(visitor);
@@ -105,7 +110,7 @@ class Fluid : public Simulation {
     const double density = settings_.number("density");
     const double unit_pressure = density * unit_speed() * unit_speed();
     Double3 force{kUndefined, kUndefined, kUndefined};
-    if (body_ && clock_.step > 0) force = lattice_.body_force() * (unit_pressure * domain_.spacing * domain_.spacing);
+    if (has_solids() && clock_.step > 0) force = lattice_.body_force() * (unit_pressure * domain_.spacing * domain_.spacing);
     const double lift = domain_.flat ? force.y : force.z;
     const double reference_force =
         reference_area() > 0 ? density * speed() * speed() * reference_area() / 2 : kUndefined;
@@ -144,6 +149,7 @@ class Fluid : public Simulation {
                                   relaxation_time(), cure()));
     }
     if (!body_) return found;
+    if (lattice_.drawn() != nullptr) found.emplace_back("Drag and lift include the force on the drawn obstacles.");
     if (blockage() > 0.1) {
       found.push_back(fmt::format("The body blocks {:.0f}% of the tunnel, which raises its drag. Lower body.length.",
                                   100 * blockage()));
@@ -162,13 +168,14 @@ class Fluid : public Simulation {
 
   [[nodiscard]] Box bounds() const override { return {{}, domain_.size()}; }
   [[nodiscard]] bool offers(const std::string& output) const override {
-    return body_ || (output != "body" && output != "solid");
+    if (output == "drawn") return lattice_.drawn() != nullptr;
+    return output == "solid" ? has_solids() : body_ || output != "body";
   }
   std::shared_ptr<const Mesh> mesh(const std::string& /*name*/) override { return placed_; }
 
   FieldView field(const std::string& name) override {
-    const GridShape grid{domain_.cells, Double3{0.5, 0.5, 0.5} * domain_.spacing, domain_.spacing};
-    if (name == "velocity") return {grid, {&velocity()->x, 3}};
+    if (name == "drawn") return {grid(), {lattice_.drawn(), 1}};
+    if (name == "velocity") return {grid(), {&velocity()->x, 3}};
     const int components = name == "vorticity" ? 3 : 1;
     scratch_.grow_to(cell_count(domain_.cells) * components);
     float* out = scratch_.data();
@@ -179,10 +186,12 @@ class Fluid : public Simulation {
     if (name == "pressure") {
       lattice_.write_pressure(out, static_cast<float>(settings_.number("density") * unit_speed() * unit_speed()));
     }
-    return {grid, {out, components}};
+    return {grid(), {out, components}};
   }
 
  private:
+  [[nodiscard]] GridShape grid() const { return {domain_.cells, Double3{0.5, 0.5, 0.5} * domain_.spacing, domain_.spacing}; }
+  [[nodiscard]] bool has_solids() const { return body_ || lattice_.drawn() != nullptr; }
   [[nodiscard]] double speed() const { return settings_.number("speed"); }
   [[nodiscard]] double reference_length() const { return body_ ? body_->length() : domain_.size().y; }
   [[nodiscard]] double viscosity() const {
@@ -273,8 +282,8 @@ class Fluid : public Simulation {
 };
 
 double bytes_needed(const Settings& settings) {
-  // Two buffers for computing fields, and a copy of all nine components on their way to disk.
-  constexpr double kOutputBytes = (6 + 9) * sizeof(float);
+  // Two buffers for computing fields, and a copy of all ten components on their way to disk.
+  constexpr double kOutputBytes = (6 + 10) * sizeof(float);
   const Int3 cells = Domain(settings).cells;
   return Lattice::bytes_needed(cells) + kOutputBytes * static_cast<double>(cell_count(cells));
 }
@@ -303,11 +312,12 @@ SimulationType simulation_type() {
                   {VectorField, {"vorticity", "Vorticity", "1/s", Magnitude, true}},
                   {ScalarField, {"q_criterion", "Q-criterion", "1/s²", Signed, true}},
                   {ScalarField, {"solid", "Solid cells", "", Magnitude}},
+                  {ScalarField, {"drawn", "Drawn obstacles", "", Category}},
                   {Mesh, {"body", "Body"}}},
       .size_key = "resolution",
-      .input_extensions = {".stl", ".obj", ".ply"},
-      .input_preset = "fluid/wind-tunnel",
+      .inputs = {{".stl", "fluid/wind-tunnel"}, {".obj", "fluid/wind-tunnel"}, {".ply", "fluid/wind-tunnel"}},
       .replaced_by_input = "body.shape",
+      .brush = {{"obstacle"}, "1 draws an obstacle, and 0 erases what was drawn."},
       .bytes_needed = bytes_needed,
       .create = [](Executor& executor, const Setup& setup) { return std::make_unique<Fluid>(executor, setup); },
       .validations = validations(),

@@ -199,11 +199,15 @@ Scene read_checkpoint_scene(const Path& path) {
   return with_checkpoint(path, [](hid_t /*file*/, Scene scene) { return scene; });
 }
 
+Index read_checkpoint_step(const Path& path) {
+  return with_checkpoint(path, [](hid_t file, const Scene& /*scene*/) { return read_integer(file, "step"); });
+}
+
 std::unique_ptr<Run> resume(Executor& executor, const Path& path) {
-  return with_checkpoint(path, [&](hid_t file, Scene scene) {
+  return with_checkpoint(path, [&](hid_t file, const Scene& scene) {
     const Handle group(H5Gopen2(file, "state", H5P_DEFAULT), "state");
     StateTransfer reader(executor, group, true);
-    auto run = std::make_unique<Run>(executor, std::move(scene), read_integer(file, "step"), reader);
+    auto run = std::make_unique<Run>(executor, scene, read_integer(file, "step"), reader);
     if (run->state_hash() != read_bytes(file, "state_hash")) throw Hdf5Failure("state_hash");
     return run;
   });

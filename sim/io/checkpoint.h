@@ -15,6 +15,7 @@ void write_checkpoint(Run& run, const Scene& scene, const Path& path);
 
 // Both throw InputError if the file is damaged.
 Scene read_checkpoint_scene(const Path& path);
+Index read_checkpoint_step(const Path& path);
 std::unique_ptr<Run> resume(Executor& executor, const Path& path);
 
 }  // namespace dynascope

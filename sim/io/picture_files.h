@@ -21,6 +21,8 @@ struct Picture {
   std::vector<std::uint8_t> rgb;
 };
 
+// Transparent parts become black or white, whichever is less like the rest. Throws InputError.
+Picture parse_png(std::string_view bytes, const Path& name);
 void write_png(const Path& path, const Picture& picture);
 
 // An H.264 film at 30 frames a second, encoded by the ffmpeg program. It appears only on finish().

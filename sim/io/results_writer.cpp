@@ -13,20 +13,28 @@ namespace {
 
 // Copies an array of the solver's, for the writer to fetch later.
 PendingArray hold(Executor& solver, Executor& transfer, PendingArray array, const void* data) {
-  const auto copy = std::make_shared<Buffer<float>>(transfer, array.tuples * array.components);
+  const auto copy = std::make_shared<Buffer<char>>(transfer, array.tuples * array.components * static_cast<Index>(element_bytes(array.element)));
   solver.copy(copy->data(), data, copy->bytes());
   array.fetch = [copy, &transfer](void* host) { transfer.download(host, copy->data(), copy->bytes()); };
   return array;
+}
+
+PendingArray hold_field(Executor& solver, Executor& transfer, const Quantity& quantity, const FieldView& view) {
+  PendingArray array{quantity, view.samples.components, cell_count(view.grid.points)};
+  if (view.precise == nullptr) return hold(solver, transfer, array, view.samples.values);
+  array.element = Element::Float64;
+  return hold(solver, transfer, array, view.precise);
 }
 
 std::vector<PendingArray> hold_network(Executor& solver, Executor& transfer, const Output& output,
                                        const NetworkView& view) {
   std::vector<PendingArray> arrays = {hold(solver, transfer, {{"balls"}, 4, view.nodes}, view.balls),
                                       hold(solver, transfer, {{"segments"}, 2, view.segments}, view.ends),
-                                      hold(solver, transfer, {{"parent"}, 1, view.nodes, true}, view.parents)};
+                                      hold(solver, transfer, {{"parent"}, 1, view.nodes, Element::Int32}, view.parents)};
   for (std::size_t i = 0; i < output.attributes.size(); ++i) {
     const Quantity& attribute = output.attributes[i];
-    arrays.push_back(hold(solver, transfer, {attribute, 1, view.nodes, attribute.kind == Quantity::Kind::Category},
+    const Element element = attribute.kind == Quantity::Kind::Category ? Element::Int32 : Element::Float32;
+    arrays.push_back(hold(solver, transfer, {attribute, 1, view.nodes, element},
                           view.attributes[i]));
   }
   return arrays;
@@ -72,8 +80,7 @@ void ResultsWriter::add(Run& run) {
     if (!output.is_field() || !simulation.offers(output.quantity.name)) continue;
     const FieldView view = simulation.field(output.quantity.name);
     grid = view.grid;
-    fields.push_back(hold(run.executor(), transfer_,
-                          {output.quantity, view.samples.components, cell_count(grid.points)}, view.samples.values));
+    fields.push_back(hold_field(run.executor(), transfer_, output.quantity, view));
   }
   if (!fields.empty())
     writes.emplace_back([=, path = next_path("fields", "vti")] { write_vti(path, stamp, grid, fields); });
@@ -81,7 +88,15 @@ void ResultsWriter::add(Run& run) {
   for (const Output& output : type.outputs) {
     const std::string& name = output.quantity.name;
     if (output.is_field() || !simulation.offers(name)) continue;
-    const Path path = next_path(name, "vtp");
+    const Path path = next_path(name, output.type == Output::Type::SpaceTime ? "vti" : "vtp");
+    if (output.type == Output::Type::SpaceTime) {
+      SpaceTimeView view = simulation.space_time(name);
+      view.field.grid.points.y = view.rows;
+      writes.emplace_back([=, array = hold_field(run.executor(), transfer_, {name}, view.field)] {
+        write_vti(path, stamp, view.field.grid, {array}, view.interval);
+      });
+      continue;
+    }
     if (output.type == Output::Type::Mesh) {
       writes.emplace_back([=, mesh = simulation.mesh(name)] { write_mesh_vtp(path, stamp, *mesh); });
       continue;

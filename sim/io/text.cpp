@@ -79,7 +79,7 @@ std::string suggest(std::string_view wrong, std::span<const std::string> right) 
   if (right.empty()) return "There are none.";
   const std::string typed = lower_case(wrong.substr(0, 100));
   const auto distance = [&](const std::string& name) {
-    const std::size_t plain = edit_distance(typed, name);
+    const std::size_t plain = edit_distance(typed, lower_case(name));
     return typed.size() > 2 && name.find(typed) != std::string::npos ? std::min<std::size_t>(plain, 2) : plain;
   };
   const std::string& nearest = *std::ranges::min_element(right, {}, distance);

@@ -28,7 +28,8 @@ void add_text(vtkDataSet& data, const std::string& name, const std::string& text
 }
 
 void add_point_array(vtkDataSet& data, const PendingArray& pending) {
-  const auto array = vtk::TakeSmartPointer(vtkDataArray::CreateDataArray(pending.integers ? VTK_INT : VTK_FLOAT));
+  const int real = pending.element == Element::Float64 ? VTK_DOUBLE : VTK_FLOAT;
+  const auto array = vtk::TakeSmartPointer(vtkDataArray::CreateDataArray(pending.element == Element::Int32 ? VTK_INT : real));
   array->SetName(pending.quantity.name.c_str());
   array->SetNumberOfComponents(pending.components);
   if (array->Allocate(pending.tuples * pending.components) == 0) throw std::bad_alloc();
@@ -73,11 +74,11 @@ void write(const Path& path, const Stamp& stamp, vtkDataSet& data) {
 
 }  // namespace
 
-void write_vti(const Path& path, const Stamp& stamp, const GridShape& grid, const std::vector<PendingArray>& fields) {
+void write_vti(const Path& path, const Stamp& stamp, const GridShape& grid, const std::vector<PendingArray>& fields, double row_interval) {
   const vtkNew<vtkImageData> image;
   image->SetDimensions(grid.points.x, grid.points.y, grid.points.z);
   image->SetOrigin(grid.origin.x, grid.origin.y, grid.origin.z);
-  image->SetSpacing(grid.spacing, grid.spacing, grid.spacing);
+  image->SetSpacing(grid.spacing, row_interval > 0 ? row_interval : grid.spacing, grid.spacing);
   for (const PendingArray& field : fields) add_point_array(*image, field);
   write<vtkXMLImageDataWriter>(path, stamp, *image);
 }

@@ -5,17 +5,18 @@
 #include <string>
 #include <vector>
 
+#include "kernels/core/state.h"
 #include "sim/core/outputs.h"
 #include "sim/io/files.h"
 
 namespace dynascope {
 
-// An array of 4-byte values that `fetch` writes to the host when it is wanted.
+// An array that `fetch` writes to the host when it is wanted.
 struct PendingArray {
   Quantity quantity;
   int components = 1;
   Index tuples = 0;
-  bool integers = false;
+  Element element = Element::Float32;
   std::function<void(void*)> fetch;
 };
 
@@ -25,7 +26,9 @@ struct Stamp {
   std::string length_unit;
 };
 
-void write_vti(const Path& path, const Stamp& stamp, const GridShape& grid, const std::vector<PendingArray>& fields);
+// Given `row_interval`, the y axis is time.
+void write_vti(const Path& path, const Stamp& stamp, const GridShape& grid, const std::vector<PendingArray>& fields,
+               double row_interval = 0);
 // `arrays` are the balls, the segments, and then the nodes' attributes.
 void write_network_vtp(const Path& path, const Stamp& stamp, Double3 origin, const std::vector<PendingArray>& arrays);
 void write_mesh_vtp(const Path& path, const Stamp& stamp, const Mesh& mesh);

@@ -1,0 +1,298 @@
+// A pass on the CPU, with temporal blocking.
+//
+// A thread marches a tile through slabs (rows in 2D, planes in 3D), and keeps the last few slabs of every time level in
+// its cache. Slabs are padded with their halo, so that the row evaluator meets no boundary. As on the GPU (march.cuh), a
+// halo beyond a face evolves exactly as the cells that it stands for.
+#include <omp.h>
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+
+#include "kernels/core/subnormals.h"
+#include "kernels/reaction/cpu_rows.h"
+#include "kernels/reaction/pass.h"
+
+namespace dynascope::reaction {
+namespace {
+
+constexpr int kCacheLine = 64;
+// Cells times steps, below which waking threads costs more than it saves.
+constexpr Index kWorthSharing = 30'000;
+
+constexpr int divided_up(int a, int b) { return (a + b - 1) / b; }
+constexpr int rounded_up(int a, int b) { return divided_up(a, b) * b; }
+
+// In the march's own axes: x, then across the slab (y in 3D), then along the march (z in 3D, otherwise y).
+struct Tiling {
+  Tiling(const Grid& grid, const Program& program, bool repeatable, int threads)
+      : solid(grid.layout.dimensions == 3), cells(turned(grid.layout.cells)), reach(turned(program.reach())) {
+    if (repeatable) most_steps = std::max(1, (solid ? 2 : 8) / std::max({reach.x, reach.y, reach.z, 1}));
+    for (int axis = 0; axis < 3; ++axis) {
+      if (reach[axis] > 0) most_steps = std::min(most_steps, cells[axis] / reach[axis]);
+    }
+    const int widest = getenv("W") ? atoi(getenv("W")) : solid ? 256 : 624;
+    tile.x = std::min(rounded_up(divided_up(cells.x, divided_up(cells.x, widest)), kRowGrain), cells.x);
+    tile.y = divided_up(cells.y, divided_up(cells.y, 24));
+    const int columns = divided_up(cells.x, tile.x) * divided_up(cells.y, tile.y);
+    // Enough tiles for the threads to end together, but not so short that their overlap outweighs that.
+    const int cuts = columns % threads == 0 || columns > 8 * threads ? 1 : threads / std::gcd(columns, threads);
+    tile.z = std::max(divided_up(cells.z, cuts), std::min(cells.z, 4 * most_steps * reach.z));
+    pad = rounded_up(most_steps * reach.x, 8);
+    pitch = rounded_up(tile.x + 2 * pad, kRowGrain);
+    slab = pitch * (tile.y + 2 * most_steps * reach.y);
+  }
+
+  // Between the grid's axes and the march's, either way.
+  [[nodiscard]] Int3 turned(Int3 p) const { return solid ? p : Int3{p.x, p.z, p.y}; }
+  [[nodiscard]] Int3 tiles() const {
+    return {divided_up(cells.x, tile.x), divided_up(cells.y, tile.y), divided_up(cells.z, tile.z)};
+  }
+  [[nodiscard]] int depth() const { return 2 * reach.z + 1; }
+
+  bool solid;
+  Int3 cells;
+  Int3 reach;
+  int most_steps = 1;
+  Int3 tile;
+  int pad;
+  int pitch;
+  int slab;
+};
+
+// One thread's work and memory.
+template <class T>
+class Sweep {
+ public:
+  Sweep(const Program& program, const Tiling& tiling, int gray_scott_dimensions)
+      : program_(program),
+        tiling_(tiling),
+        planes_(program.planes()),
+        reads_(planes_),
+        rows_(program, gray_scott_dimensions),
+        // Taps stray a little before the first slab and after the last, into cells whose results are not used.
+        storage_(static_cast<std::size_t>(tiling.slab) * ((tiling.most_steps + 1) * planes_ * tiling.depth() +
+                                                          count_positions()) + 4 * kCacheLine) {
+    void* start = storage_.data() + kCacheLine;
+    std::size_t room = storage_.size() * sizeof(T);
+    base_ = static_cast<T*>(std::align(kCacheLine, 0, start, room));
+    for (const Tap& tap : program.taps()) {
+      if (!tap.is_position()) reads_[tap.plane] = std::max(reads_[tap.plane], tap.offset == Int3{} ? Centre : Around);
+    }
+    for (int level = 0; level < tiling.most_steps; ++level) {
+      for (int phase = 0; phase < tiling.depth(); ++phase) list_pointers(level, phase);
+    }
+  }
+
+  void run(const Arguments<T>& arguments, Int3 corner, int steps) {
+    [[maybe_unused]] const FlushSubnormals<T> flush;
+    arguments_ = &arguments;
+    corner_ = corner;
+    size_ = lower_corner(tiling_.tile, tiling_.cells - corner);
+    steps_ = steps;
+    rows_.set_arguments(arguments);
+    fill_positions(false, 0);
+    const int lag = tiling_.reach.z;
+    for (int front = -steps * lag; front < size_.z + steps * lag; ++front) {
+      for (int plane = 0; plane < planes_; ++plane) load(plane, front);
+      for (int level = 0; level < steps; ++level) {
+        prefetch(front + 1, level);
+        const int slab = front - (level + 1) * lag;
+        if (slab >= -(steps - 1 - level) * lag) advance(level, slab);
+      }
+      if (front >= steps * lag) store(front - steps * lag);
+    }
+  }
+
+ private:
+  enum Reads : std::uint8_t { Nothing, Centre, Around };
+
+  [[nodiscard]] int count_positions() const { return std::ranges::count_if(program_.taps(), &Tap::is_position); }
+  [[nodiscard]] int phase_of(int slab) const { return (slab + 1024 * tiling_.depth()) % tiling_.depth(); }
+  [[nodiscard]] T* slab_at(int level, int plane, int slab) const {
+    return base_ + Index{tiling_.slab} * ((level * planes_ + plane) * tiling_.depth() + phase_of(slab));
+  }
+  // The position taps come first in the program's list.
+  [[nodiscard]] T* positions(int tap) const { return slab_at(tiling_.most_steps + 1, 0, 0) + Index{tiling_.slab} * tap; }
+  // Of the tile's first cell in a row, within a slab.
+  [[nodiscard]] int row_start(int y) const { return (y + tiling_.most_steps * tiling_.reach.y) * tiling_.pitch + tiling_.pad; }
+  [[nodiscard]] Index grid_index(Int3 in_tile) const {
+    return cell_index(arguments_->layout.cells, tiling_.turned(corner_ + in_tile));
+  }
+
+  void list_pointers(int level, int phase) {
+    int position = 0;
+    for (const Tap& tap : program_.taps()) {
+      const Int3 step = tiling_.turned(tap.offset);
+      pointers_.push_back(tap.is_position() ? positions(position++)
+                                            : slab_at(level, tap.plane, phase + step.z) + step.y * tiling_.pitch + step.x);
+    }
+    for (int plane = 0; plane < program_.outputs(); ++plane) pointers_.push_back(slab_at(level + 1, plane, phase));
+  }
+
+  // Of any point within the halo.
+  [[nodiscard]] T read(int plane, Int3 in_tile) const {
+    const Int3 p = corner_ + in_tile;
+    const Int3 nearest = upper_corner(lower_corner(p, tiling_.cells - Int3{1, 1, 1}), {});
+    return read_tap(*arguments_, {plane, tiling_.turned(p - nearest)}, tiling_.turned(nearest));
+  }
+
+  void fill_positions(bool along_march, int slab) {
+    const Int3 halo = tiling_.reach * (steps_ - 1);
+    for (int i = 0; i < std::ssize(program_.taps()) && program_.taps()[i].is_position(); ++i) {
+      const Tap& tap = program_.taps()[i];
+      const Int3 step = tiling_.turned(tap.offset);
+      if ((tiling_.turned(unit_step(tap.axis())).z != 0) != along_march) continue;
+      if (along_march) std::fill_n(positions(i), tiling_.slab, read(tap.plane, Int3{0, 0, slab} + step));
+      for (int y = -halo.y; y < size_.y + halo.y && !along_march; ++y) {
+        for (int x = -halo.x; x < size_.x + halo.x; ++x) positions(i)[row_start(y) + x] = read(tap.plane, Int3{x, y, 0} + step);
+      }
+    }
+  }
+
+  // The start of the grid's row that stands for this one, or null if that takes more than a copy.
+  [[nodiscard]] const T* source_row(int plane, int y, int slab) const {
+    const Layout& layout = arguments_->layout;
+    Int3 p = tiling_.turned({0, corner_.y + y, corner_.z + slab});
+    for (int axis = 1; axis < 3; ++axis) {
+      if (p[axis] >= 0 && p[axis] < layout.cells[axis]) continue;
+      const Edge edge = layout.edges[plane][2 * axis + (p[axis] < 0 ? 0 : 1)];
+      if (edge >= Edge::FixedFace) return nullptr;
+      p[axis] = source_index(p[axis], layout.cells[axis], edge);
+    }
+    return arguments_->inputs[plane] + cell_index(layout.cells, p);
+  }
+
+  [[nodiscard]] Int3 halo_of(int plane) const {
+    return tiling_.reach * (reads_[plane] == Around || steps_ > 1 ? steps_ : 0);
+  }
+
+  void load(int plane, int slab) {
+    const Int3 halo = halo_of(plane);
+    if (reads_[plane] == Nothing || slab < -halo.z || slab >= size_.z + halo.z) return;
+    for (int y = -halo.y; y < size_.y + halo.y; ++y) {
+      T* row = slab_at(0, plane, slab) + row_start(y);
+      const T* source = source_row(plane, y, slab);
+      const int first = source == nullptr ? 0 : std::max(-halo.x, -corner_.x);
+      const int past = source == nullptr ? 0 : std::min(size_.x + halo.x, tiling_.cells.x - corner_.x);
+      if (source != nullptr) std::memcpy(row + first, source + corner_.x + first, (past - first) * sizeof(T));
+      for (int side = 0; side < 2; ++side) {
+        const Edge edge = arguments_->layout.edges[std::min(plane, kStencilPlanes - 1)][side];
+        const bool is_copy = source != nullptr && edge < Edge::FixedFace;
+        for (int x = side == 0 ? -halo.x : past; x < (side == 0 ? first : size_.x + halo.x); ++x) {
+          row[x] = is_copy ? source[source_index(corner_.x + x, tiling_.cells.x, edge)] : read(plane, {x, y, slab});
+        }
+      }
+    }
+  }
+
+  // A tile's rows are too short for the CPU to foresee the next. So each level asks for a share of it, in and out.
+  void prefetch(int front, int level) const {
+    constexpr int kLine = kCacheLine / sizeof(T);
+    const int behind = front - steps_ * tiling_.reach.z;
+    if (tiling_.solid || size_.x == tiling_.cells.x || behind < 0 || corner_.z + front >= tiling_.cells.z) return;
+    const int share = rounded_up(divided_up(size_.x, steps_), kLine);
+    const Index from = grid_index({level * share, 0, front});
+    const Index to = grid_index({level * share, 0, behind});
+    for (int plane = 0; plane < planes_; ++plane) {
+      for (int x = 0; x < share; x += kLine) {
+        if (reads_[plane] != Nothing) __builtin_prefetch(arguments_->inputs[plane] + from + x, 0, 2);
+        if (plane < program_.outputs()) __builtin_prefetch(arguments_->outputs[plane] + to + x, 1, 2);
+      }
+    }
+  }
+
+  void advance(int level, int slab) {
+    fill_positions(true, slab);
+    const std::size_t count = program_.taps().size() + program_.outputs();
+    T* const* pointers = pointers_.data() + count * (level * tiling_.depth() + phase_of(slab));
+    const int halo = (steps_ - 1 - level) * tiling_.reach.y;
+    if (const int start = row_start(-halo) - tiling_.pad; start > 0) {
+      shifted_.assign(pointers, pointers + count);
+      for (T*& pointer : shifted_) pointer += start;
+      pointers = shifted_.data();
+    }
+    rows_.run(pointers, (size_.y + 2 * halo - 1) * tiling_.pitch + rounded_up(size_.x + 2 * tiling_.pad, kRowGrain));
+    for (int plane = program_.outputs(); plane < planes_ && level + 1 < steps_; ++plane) {
+      std::memcpy(slab_at(level + 1, plane, slab), slab_at(level, plane, slab), tiling_.slab * sizeof(T));
+    }
+  }
+
+  void store(int slab) const {
+    for (int plane = 0; plane < program_.outputs(); ++plane) {
+      for (int y = 0; y < size_.y; ++y) {
+        std::memcpy(arguments_->outputs[plane] + grid_index({0, y, slab}), slab_at(steps_, plane, slab) + row_start(y),
+                    size_.x * sizeof(T));
+      }
+    }
+  }
+
+  const Program& program_;
+  const Tiling& tiling_;
+  int planes_;
+  std::vector<Reads> reads_;
+  RowEvaluator<T> rows_;
+  std::vector<T> storage_;
+  T* base_;
+  std::vector<T*> pointers_;  // for each level and phase, what the row evaluator takes
+  std::vector<T*> shifted_;
+  const Arguments<T>* arguments_ = nullptr;
+  Int3 corner_;
+  Int3 size_;
+  int steps_ = 1;
+};
+
+template <class T>
+class CpuPass : public Pass {
+ public:
+  CpuPass(Executor& executor, const Grid& grid, Program program, const PassOptions& options)
+      : layout_(grid.layout),
+        program_(std::move(program)),
+        is_gray_scott_(options.is_gray_scott),
+        tiling_(grid, program_, options.repeatable, 1) {
+    const bool shares = grid.count() * tiling_.most_steps * std::max(1, program_.cost() / 16) >= kWorthSharing;
+    sweeps_.resize(shares ? executor.threads() : 1);
+    tiling_ = Tiling(grid, program_, options.repeatable, static_cast<int>(sweeps_.size()));
+    for (auto& sweep : sweeps_) sweep = std::make_unique<Sweep<T>>(program_, tiling_, is_gray_scott_ ? layout_.dimensions : 0);
+  }
+
+  [[nodiscard]] int steps_in_pass(Index wanted) const override {
+    return static_cast<int>(std::min<Index>(wanted, tiling_.most_steps));
+  }
+
+  void run(const Bindings& bindings, int steps) override {
+    const Arguments<T> arguments = arguments_of<T>(program_, layout_, bindings);
+    const Int3 tiles = tiling_.tiles();
+    const auto sweep_tile = [&](int thread, int i) {
+      const Int3 corner{i % tiles.x * tiling_.tile.x, i / tiles.x % tiles.y * tiling_.tile.y,
+                        i / tiles.x / tiles.y * tiling_.tile.z};
+      sweeps_[thread]->run(arguments, corner, steps);
+    };
+    const auto count = static_cast<int>(cell_count(tiles));
+    if (sweeps_.size() == 1) {
+      for (int i = 0; i < count; ++i) sweep_tile(0, i);
+      return;
+    }
+#pragma omp parallel for num_threads(sweeps_.size()) schedule(dynamic)
+    for (int i = 0; i < count; ++i) sweep_tile(omp_get_thread_num(), i);
+  }
+
+  [[nodiscard]] const char* means() const override { return is_gray_scott_ ? "built in" : "vectorised"; }
+
+ private:
+  Layout layout_;
+  Program program_;
+  bool is_gray_scott_;
+  Tiling tiling_;
+  std::vector<std::unique_ptr<Sweep<T>>> sweeps_;
+};
+
+}  // namespace
+
+std::unique_ptr<Pass> make_cpu_pass(Executor& executor, const Grid& grid, Program program, const PassOptions& options) {
+  return with_precision(grid.precision, [&]<class T>(T) -> std::unique_ptr<Pass> {
+    return std::make_unique<CpuPass<T>>(executor, grid, std::move(program), options);
+  });
+}
+
+}  // namespace dynascope::reaction

@@ -1,0 +1,94 @@
+// A pass on the GPU, with kernels that are built in or compiled for the program.
+#include <algorithm>
+#include <limits>
+
+#include "kernels/core/runtime_module.h"
+#include "kernels/reaction/cuda_source.h"
+#include "kernels/reaction/pass.h"
+
+namespace dynascope::reaction {
+
+// A CUfunction, from reaction.cu.
+void* gray_scott_kernel(int dimensions, bool marching);
+
+namespace {
+
+constexpr int divided_up(int a, int b) { return (a + b - 1) / b; }
+
+class CudaPass : public Pass {
+ public:
+  CudaPass(Executor& executor, const Grid& grid, Program program, const PassOptions& options)
+      : executor_(executor),
+        grid_(grid),
+        program_(std::move(program)),
+        shape_(options.repeatable ? march_shape(program_, grid) : std::nullopt) {
+    if (!options.is_gray_scott) {
+      module_.emplace(executor, compile_cuda_source(cuda_source(program_, grid, shape_), gpu_info().compute_capability));
+    }
+    const auto kernel = [&](bool marching) {
+      return module_ ? module_->function(marching ? "march" : "once") : gray_scott_kernel(grid.layout.dimensions, marching);
+    };
+    const Int3 cells = grid.layout.cells;
+    const int across = cells.y == 1 || cells.x % kStepThreads == 0 ? kStepThreads : 64;
+    once_.emplace(kernel(false), Int3{across, kStepThreads / across, 1});
+    once_blocks_ = {divided_up(cells.x, across) * divided_up(cells.y, kStepThreads / across) * cells.z, 1, 1};
+    if (!shape_) return;
+    const int cell_bytes = program_.planes() * (grid.precision == Precision::Single ? 4 : 8);
+    march_.emplace(kernel(true), Int3{shape_->threads(), 1, 1}, shape_->shared_bytes(cell_bytes));
+    plan_march();
+  }
+
+  [[nodiscard]] int steps_in_pass(Index wanted) const override {
+    return shape_ && wanted >= shape_->steps ? shape_->steps : 1;
+  }
+
+  void run(const Bindings& bindings, int steps) override {
+    with_precision(grid_.precision, [&]<class T>(T) {
+      Arguments<T> arguments = arguments_of<T>(program_, grid_.layout, bindings);
+      arguments.slabs_per_block = slabs_per_block_;
+      (steps == 1 ? once_ : march_)->launch(executor_, steps == 1 ? once_blocks_ : march_blocks_, &arguments);
+    });
+  }
+
+  [[nodiscard]] const char* means() const override { return module_ ? "compiled" : "built in"; }
+
+ private:
+  // Blocks run in waves, and each spends twice the steps in slabs on starting and ending. This cuts the march where the
+  // last wave ends soonest.
+  void plan_march() {
+    const Int3 cells = grid_.layout.cells;
+    const bool solid = shape_->dimensions == 3;
+    const int length = solid ? cells.z : cells.y;
+    const int wave = std::max(1, march_->resident_blocks()) * gpu_info().multiprocessors;
+    march_blocks_ = {divided_up(cells.x, shape_->span_x()), solid ? divided_up(cells.y, shape_->span_y()) : 1, 1};
+    Index least = std::numeric_limits<Index>::max();
+    for (int cuts = 1; cuts <= std::min(length, wave); ++cuts) {
+      const int slabs = divided_up(length, cuts);
+      const int blocks = march_blocks_.x * march_blocks_.y * divided_up(length, slabs);
+      const Index time = Index{divided_up(blocks, wave)} * (slabs + 2 * shape_->steps);
+      if (time >= least) continue;
+      least = time;
+      slabs_per_block_ = slabs;
+    }
+    march_blocks_.z = divided_up(length, slabs_per_block_);
+  }
+
+  Executor& executor_;
+  Grid grid_;
+  Program program_;
+  std::optional<MarchShape> shape_;
+  std::optional<RuntimeModule> module_;
+  std::optional<GpuFunction> once_;
+  std::optional<GpuFunction> march_;
+  Int3 once_blocks_;
+  Int3 march_blocks_;
+  int slabs_per_block_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Pass> make_cuda_pass(Executor& executor, const Grid& grid, Program program, const PassOptions& options) {
+  return std::make_unique<CudaPass>(executor, grid, std::move(program), options);
+}
+
+}  // namespace dynascope::reaction

@@ -1,0 +1,134 @@
+#include "kernels/reaction/fields.h"
+
+#include <algorithm>
+
+#include "kernels/core/error.h"
+#include "kernels/core/launch.h"
+
+namespace dynascope::reaction {
+namespace {
+
+std::uint64_t noise_key(std::uint64_t seed, Stream stream, Index step) {
+  const RandomWords words = draw(seed, stream, step, 0);
+  return std::uint64_t{words.word[0]} << 32U | words.word[1];
+}
+
+}  // namespace
+
+Fields::Fields(Executor& executor, const Grid& grid, std::vector<double> orders, HistoryKind history, std::uint64_t seed,
+               std::span<const double> mask)
+    : executor_(executor),
+      grid_(grid),
+      orders_(std::move(orders)),
+      seed_(seed),
+      now_(executor, grid, species()),
+      next_(executor, grid, species()),
+      mask_(executor, grid, mask.empty() ? 0 : 1),
+      histories_(orders_.size()) {
+  upload(mask_[0], mask);
+  for (int i = 0; i < species(); ++i) {
+    if (orders_[i] < 1) histories_[i].emplace(executor, grid, orders_[i], history);
+  }
+  // The mask wraps round where the first species does.
+  for (int face = 0; face < 6; ++face) {
+    grid_.layout.edges[species()][face] = std::min(grid.layout.edges[0][face], Edge::NoFlux);
+  }
+}
+
+void Fields::upload(void* plane, std::span<const double> values) const {
+  with_precision(grid_.precision, [&]<class T>(T) {
+    std::vector<T> converted(values.size());
+    std::ranges::transform(values, converted.begin(), narrowed<T>);
+    executor_.upload(plane, converted.data(), converted.size() * sizeof(T));
+  });
+}
+
+void Fields::set_values(Variables variables, const EdgeValues& edge_values) {
+  variables_ = std::move(variables);
+  edge_values_ = edge_values;
+}
+
+Bindings Fields::bindings(const Clock& clock) const {
+  Bindings bindings{.variables = variables_,
+                    .edge_values = edge_values_,
+                    .keys = {noise_key(seed_, Stream::FormulaNoise, 0), noise_key(seed_, Stream::FormulaStepNoise, clock.step)}};
+  bindings.variables[variable::kTime] = clock.time();
+  bindings.variables[variable::kTimeStep] = clock.time_step;
+  for (int i = 0; i < species(); ++i) {
+    bindings.inputs.push_back(now_[i]);
+    bindings.outputs.push_back(next_[i]);
+  }
+  bindings.inputs.push_back(mask());
+  return bindings;
+}
+
+void Fields::end_pass() {
+  for (int i = 0; i < species(); ++i) {
+    if (histories_[i]) histories_[i]->record(now_[i], next_[i]);
+  }
+  std::swap(now_, next_);
+}
+
+std::unique_ptr<Pass> Fields::prepare(const Graph& graph, std::span<const int> outputs, PassOptions options) const {
+  Program program(graph, outputs);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (program.reach()[axis] <= grid_.layout.cells[axis]) continue;
+    throw InputError("the equations reach " + std::to_string(program.reach()[axis]) + " cells along " + "xyz"[axis] +
+                     ", where the grid has " + std::to_string(grid_.layout.cells[axis]) + ". Raise the resolution or the size");
+  }
+  return make_pass(executor_, grid_, std::move(program), options);
+}
+
+std::unique_ptr<Pass> Fields::prepare_formula(const Graph& formulas, int formula, const Discretisation& how, int species) const {
+  Discretiser discretiser(formulas, how);
+  const int wall = discretiser.graph().variable(variable::kWallValue + species);
+  const int output = discretiser.masked(discretiser.place(formula), wall);
+  return prepare(discretiser.graph(), {&output, 1}, {.is_rare = true});
+}
+
+void Fields::evaluate(Pass& formula, const Clock& clock, void* out) const {
+  Bindings bound = bindings(clock);
+  bound.outputs = {out};
+  formula.run(bound, 1);
+}
+
+void Fields::assign(int species, Pass& formula, const Clock& clock) {
+  // The noise of step 0 is the equations' own.
+  Clock before = clock;
+  before.step = before.base_step = -1;
+  evaluate(formula, before, next_[species]);
+  executor_.copy(now_[species], next_[species], grid_.plane_bytes());
+  executor_.wait();
+}
+
+void Fields::paint(int species, const Capsule& capsule, double value) {
+  const CellBox box = capsule.within(grid_.layout.cells);
+  with_precision(grid_.precision, [&]<class T>(T) {
+    for_each_cell(executor_, box.cells,
+                  PaintCapsule<T>{capsule, box.corner, grid_.layout.cells, narrowed<T>(value), now_.as<T>(species), mask_.as<T>()});
+  });
+}
+
+Extremes<double> Fields::extremes(const void* plane) const {
+  return with_precision(grid_.precision, [&]<class T>(T) {
+    const Extremes<T> found = reduce(executor_, grid_.count(), FindExtremes<T>{static_cast<const T*>(plane), mask_.as<T>()});
+    return Extremes<double>{found.low, found.high, found.at_low, found.at_high, found.first_unsound};
+  });
+}
+
+Spread Fields::spread(const void* plane, double near_mean) const {
+  const Moments moments = with_precision(grid_.precision, [&]<class T>(T) {
+    return reduce(executor_, grid_.count(), SumMoments<T>{static_cast<const T*>(plane), mask_.as<T>(), near_mean});
+  });
+  const double excess = moments.sum / moments.count;
+  return {near_mean + excess, std::sqrt(std::max(0.0, moments.sum_of_squares / moments.count - excess * excess))};
+}
+
+void Fields::list_state(StateVisitor& visitor, std::span<const std::string> names) {
+  for (int i = 0; i < species(); ++i) {
+    now_.list_plane(visitor, "species_" + names[i], i);
+    if (histories_[i]) histories_[i]->list_state(visitor, "history_" + std::to_string(i) + "_");
+  }
+}
+
+}  // namespace dynascope::reaction

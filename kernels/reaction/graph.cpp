@@ -1,0 +1,32 @@
+#include "kernels/reaction/graph.h"
+
+#include <bit>
+#include <string>
+
+#include "kernels/core/error.h"
+#include "kernels/reaction/variables.h"
+
+namespace dynascope::reaction {
+
+int Graph::add(const Node& node) {
+  const std::tuple key(node.op, node.operands, std::array{node.index, node.offset.x, node.offset.y, node.offset.z},
+                       std::bit_cast<std::uint64_t>(node.value));
+  if (const auto found = known_.find(key); found != known_.end()) return found->second;
+  if (size() == kMostNodes) {
+    throw InputError("the equations expand to more than the limit of " + std::to_string(kMostNodes) +
+                     " terms. Use fewer nested derivatives");
+  }
+  Facts facts{.varies = node.op == Op::Read || node.op == Op::Position || node.op == Op::Noise || node.op == Op::StepNoise,
+              .timed = node.op == Op::StepNoise || (node.op == Op::Variable && node.index == variable::kTime),
+              .planes = node.op == Op::Read ? 1U << static_cast<unsigned>(node.index) : 0};
+  for (const int operand : node.operands) {
+    if (operand == kNoNode) continue;
+    const Facts& below = facts_[operand];
+    facts = {facts.varies || below.varies, facts.timed || below.timed, facts.planes | below.planes};
+  }
+  nodes_.push_back(node);
+  facts_.push_back(facts);
+  return known_[key] = size() - 1;
+}
+
+}  // namespace dynascope::reaction

@@ -1,0 +1,60 @@
+// Formulas as a tree whose equal branches are shared. A node's operands come before it.
+#pragma once
+
+#include <array>
+#include <map>
+#include <tuple>
+#include <vector>
+
+#include "kernels/reaction/grid.h"
+
+namespace dynascope::reaction {
+
+constexpr int kNoNode = -1;
+
+struct Node {
+  Op op;
+  std::array<int, 4> operands{kNoNode, kNoNode, kNoNode, kNoNode};
+  int index = 0;  // the variable, the plane, the axis, or the call of noise
+  Int3 offset;
+  double value = 0;
+
+  bool operator==(const Node&) const = default;
+};
+
+class Graph {
+ public:
+  static constexpr int kMostNodes = 12'000;
+
+  // These throw InputError past kMostNodes.
+  int add(const Node& node);
+  int make(Op op, int a, int b = kNoNode, int c = kNoNode, int d = kNoNode) { return add({op, {a, b, c, d}}); }
+  int constant(double value) { return add({.op = Op::Constant, .value = value}); }
+  int variable(int index) { return add({.op = Op::Variable, .index = index}); }
+  int read(int plane, Int3 offset = {}) { return add({.op = Op::Read, .index = plane, .offset = offset}); }
+  int position(int axis, Int3 offset = {}) { return add({.op = Op::Position, .index = axis, .offset = offset}); }
+
+  [[nodiscard]] const Node& operator[](int node) const { return nodes_[node]; }
+  [[nodiscard]] int size() const { return static_cast<int>(nodes_.size()); }
+  // Whether it is the same in every cell.
+  [[nodiscard]] bool is_uniform(int node) const { return !facts_[node].varies; }
+  // A bit for each plane that it depends on.
+  [[nodiscard]] unsigned planes_read(int node) const { return facts_[node].planes; }
+  // Whether it depends on the time, or on noise that is drawn in each step.
+  [[nodiscard]] bool is_timed(int node) const { return facts_[node].timed; }
+
+  bool operator==(const Graph& other) const { return nodes_ == other.nodes_; }
+
+ private:
+  struct Facts {
+    bool varies = false;
+    bool timed = false;
+    unsigned planes = 0;
+  };
+
+  std::vector<Node> nodes_;
+  std::vector<Facts> facts_;
+  std::map<std::tuple<Op, std::array<int, 4>, std::array<int, 4>, std::uint64_t>, int> known_;
+};
+
+}  // namespace dynascope::reaction

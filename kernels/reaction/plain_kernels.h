@@ -1,0 +1,127 @@
+// Kernels that need no tuning: the reference interpreter, and those that look at the state.
+#pragma once
+
+#include "kernels/reaction/instruction.h"
+
+namespace dynascope::reaction {
+
+template <class T>
+struct Interpret {
+  Arguments<T> arguments;
+  const Instruction* code;
+  const Tap* taps;
+  int instructions;
+  int first_tap;
+  int first_temporary;
+  int first_output;
+  int outputs;
+
+  HOST_DEVICE void operator()(Int3 cell, Index index) const {
+    T held[kMostTemporaries + kMostOutputs];
+    for (int i = 0; i < instructions; ++i) {
+      const Instruction instruction = code[i];
+      T operands[4];
+      UNROLL
+      for (int k = 0; k < 4; ++k) {
+        const int value = instruction.operands[k];
+        if (k > 0 && value == instruction.operands[0]) {
+          operands[k] = operands[0];
+        } else if (value >= first_temporary) {
+          operands[k] = held[value - first_temporary];
+        } else {
+          operands[k] = value < first_tap ? arguments.uniforms[value] : read_tap(arguments, taps[value - first_tap], cell);
+        }
+      }
+      held[instruction.result - first_temporary] = operate(instruction.op, operands, arguments.keys, instruction.call);
+    }
+    for (int i = 0; i < outputs; ++i) arguments.outputs[i][index] = held[first_output - first_temporary + i];
+  }
+};
+
+// One item is one tap of one cell.
+template <class T>
+struct GatherTaps {
+  Arguments<T> arguments;
+  const Tap* taps;
+  int taps_per_cell;
+  const Int3* cells;
+  double* out;
+
+  HOST_DEVICE void operator()(Index i) const {
+    out[i] = read_tap(arguments, taps[i % taps_per_cell], cells[i / taps_per_cell]);
+  }
+};
+
+// A field with a value beyond this has blown up.
+constexpr double kLargestSound = 1e30;
+constexpr Index kNowhere = Index{1} << 62U;
+
+// Of equal values, the first cell counts.
+template <class T>
+struct Extremes {
+  T low = T(kLargestSound);
+  T high = T(-kLargestSound);
+  Index at_low = kNowhere;
+  Index at_high = kNowhere;
+  Index first_unsound = kNowhere;
+
+  HOST_DEVICE void merge(const Extremes& other) {
+    if (other.low < low || (other.low == low && other.at_low < at_low)) {
+      low = other.low;
+      at_low = other.at_low;
+    }
+    if (other.high > high || (other.high == high && other.at_high < at_high)) {
+      high = other.high;
+      at_high = other.at_high;
+    }
+    first_unsound = lesser(first_unsound, other.first_unsound);
+  }
+};
+
+template <class T>
+struct FindExtremes {
+  using Result = Extremes<T>;
+  const T* values;
+  const T* mask;
+
+  HOST_DEVICE void operator()(Index i, Result& result) const {
+    const T value = values[i];
+    if ((value >= result.low && value <= result.high) || (mask != nullptr && mask[i] == 0)) return;
+    result.merge(std::fabs(value) < T(kLargestSound) ? Result{value, value, i, i} : Result{.first_unsound = i});
+  }
+};
+
+struct Moments {
+  double count = 0;
+  double sum = 0;
+  double sum_of_squares = 0;
+
+  HOST_DEVICE void merge(const Moments& other) {
+    count += other.count;
+    sum += other.sum;
+    sum_of_squares += other.sum_of_squares;
+  }
+};
+
+// About `centre`, so that a small variance is not lost beside a large mean.
+template <class T>
+struct SumMoments {
+  using Result = Moments;
+  const T* values;
+  const T* mask;
+  double centre;
+
+  HOST_DEVICE void operator()(Index i, Result& result) const {
+    const double excess = values[i] - centre;
+    if (mask == nullptr || mask[i] != 0) result.merge({1, excess, excess * excess});
+  }
+};
+
+struct Narrow {
+  const double* values;
+  float* out;
+
+  HOST_DEVICE void operator()(Index i) const { out[i] = static_cast<float>(values[i]); }
+};
+
+}  // namespace dynascope::reaction

@@ -1,0 +1,276 @@
+#include "kernels/reaction/stepper.h"
+
+#include <algorithm>
+#include <numbers>
+
+#include "kernels/core/error.h"
+
+namespace dynascope::reaction {
+namespace {
+
+// Of each wave's change in a step. The next step's rate makes up for it.
+constexpr double kSolveTolerance = 1e-3;
+
+// A species' scheme weights, by what each scheme uses them for.
+enum Weight : std::uint8_t { Factor, Gain, Momentum, Diagonal, Diffusion, Smoothing, ToStage = Factor, ToSum = Gain };
+
+int weight(int species, Weight which) { return variable::kSchemeWeight + species * variable::kWeightsPerSpecies + which; }
+
+// Writes a scheme's formulas. After the species and the mask, a pass reads up to two more sets of planes.
+class Writer {
+ public:
+  Writer(const System& system, const Discretisation& how) : system_(system), discretiser_(system.formulas, how) {}
+
+  Graph& graph() { return discretiser_.graph(); }
+  [[nodiscard]] bool is_even() const { return discretiser_.is_even(); }
+  int place(int formula) { return discretiser_.place(formula); }
+  int rate(int species) { return place(system_.laws[species].formula); }
+  int extra(int set, int species) { return graph().read((set + 1) * static_cast<int>(system_.laws.size()) + 1 + species); }
+  int weighted(int species, Weight which, int term, int rest = kNoNode, Op op = Op::MultiplyAdd) {
+    return graph().make(rest == kNoNode ? Op::Multiply : op, graph().variable(weight(species, which)), term, rest);
+  }
+  int or_wall(int species, int value) { return discretiser_.masked(value, graph().variable(variable::kWallValue + species)); }
+  int or_zero(int value) { return discretiser_.masked(value, graph().constant(0)); }
+
+  // The L1 scheme's change in one step.
+  int change(int species, bool remembers) {
+    return weighted(species, Factor, rate(species), remembers ? extra(0, species) : kNoNode, Op::MultiplySubtract);
+  }
+
+  std::vector<int> euler_step(const std::vector<double>& orders) {
+    std::vector<int> outputs;
+    for (int s = 0; s < std::ssize(system_.laws); ++s) {
+      int next = rate(s);
+      if (orders[s] < 1) {
+        next = graph().make(Op::Add, graph().read(s), change(s, true));
+      } else if (!system_.laws[s].assigns) {
+        next = graph().make(Op::MultiplyAdd, graph().variable(variable::kTimeStep), next, graph().read(s));
+      }
+      outputs.push_back(or_wall(s, next));
+    }
+    return outputs;
+  }
+
+ private:
+  const System& system_;
+  Discretiser discretiser_;
+};
+
+// Whether GrayScott::evaluate computes this program.
+bool is_gray_scott(const Program& program, int dimensions) {
+  System system;
+  Graph& g = system.formulas;
+  const int u = g.read(0);
+  const int v = g.read(1);
+  const auto times = [&](int parameter, int term) { return g.make(Op::Multiply, g.variable(variable::kParameter + parameter), term); };
+  const int reaction = g.make(Op::Multiply, u, g.make(Op::Multiply, v, v));
+  const int supply = times(0, g.make(Op::Subtract, g.constant(1), u));
+  system.laws = {{g.make(Op::Add, g.make(Op::Subtract, times(1, g.make(Op::Laplacian, u)), reaction), supply)},
+                 {g.make(Op::Subtract, g.make(Op::Add, times(2, g.make(Op::Laplacian, v)), reaction), times(3, v))}};
+  Writer writer(system, {.dimensions = dimensions});
+  const std::vector<int> outputs = writer.euler_step({1, 1});
+  return dimensions > 1 && program.has_form_of(Program(writer.graph(), outputs));
+}
+
+// Whether a halo that is loaded once goes on evolving as the cells that it stands for.
+bool halos_evolve_alike(const Layout& layout, int species, bool is_even) {
+  for (int face = 0; face < 2 * layout.dimensions; ++face) {
+    const Edge edge = layout.edges[0][face];
+    if (edge >= Edge::FixedFace || (edge == Edge::NoFlux && !is_even)) return false;
+    for (int other = 1; other < species; ++other) {
+      if (layout.edges[other][face] != edge) return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+ImplicitSolve::ImplicitSolve(const Stiffness& stiffness, int species, const Fields& fields, double step) {
+  const double order = fields.orders()[species];
+  const double factor = l1_factor(order, step);
+  diagonal = 1 + (order < 1 ? factor * stiffness.decay[species] : 0);
+  diffusion = factor * stiffness.diffusion[species];
+  smoothing = factor * stiffness.smoothing[species];
+  const double roughest = 4.0 * fields.grid().layout.dimensions;
+  largest = diagonal + roughest * (diffusion + roughest * smoothing);
+  const double wanted = std::ceil(std::acosh(1 / kSolveTolerance) / std::acosh((largest + diagonal) / (largest - diagonal)));
+  iterations = static_cast<int>(wanted < kMostIterations ? std::max(wanted, 1.0) + 1 : kMostIterations);
+}
+
+int ImplicitSolve::iterations_for(const Stiffness& stiffness, const Fields& fields, double step) {
+  int most = 1;
+  for (int s = 0; s < fields.species(); ++s) most = std::max(most, ImplicitSolve(stiffness, s, fields, step).iterations);
+  return most;
+}
+
+Stepper::Stepper(Fields& fields, const System& system, const Method& method)
+    : fields_(fields), method_(method), scratch_(fields.executor(), fields.grid()) {
+  for (int s = 0; s < fields.species(); ++s) {
+    if (system.laws[s].assigns && (method.scheme != Scheme::Euler || fields.orders()[s] < 1)) {
+      throw InputError("a species given by next() needs scheme = euler and order = 1");
+    }
+    if (method.scheme == Scheme::RungeKutta && fields.orders()[s] < 1) {
+      throw InputError("scheme = rk4 needs order = 1. For a fractional order use euler or implicit, the two L1 schemes");
+    }
+  }
+  if (method.scheme == Scheme::Euler) prepare_euler(system);
+  if (method.scheme == Scheme::RungeKutta) prepare_runge_kutta(system);
+  if (method.scheme == Scheme::Implicit) prepare_implicit(system);
+  scratch_.grow_to(planes_per_species(method.scheme) * fields.species());
+}
+
+void Stepper::prepare_euler(const System& system) {
+  Writer writer(system, method_.discretisation);
+  const std::vector<int> outputs = writer.euler_step(fields_.orders());
+  const Layout& layout = fields_.grid().layout;
+  const bool is_timed = std::ranges::any_of(outputs, [&](int node) { return writer.graph().is_timed(node); });
+  main_ = fields_.prepare(writer.graph(), outputs,
+                          {.evaluator = method_.evaluator,
+                           .repeatable = !is_timed && std::ranges::min(fields_.orders()) == 1 &&
+                                         halos_evolve_alike(layout, fields_.species(), writer.is_even()),
+                           .is_gray_scott = is_gray_scott(Program(writer.graph(), outputs), layout.dimensions)});
+}
+
+// A stage reads the state to take the rate at, the state at the step's start, and the sum so far.
+void Stepper::prepare_runge_kutta(const System& system) {
+  Writer writer(system, method_.discretisation);
+  std::vector<int> outputs;
+  for (const Weight which : {ToStage, ToSum}) {
+    for (int s = 0; s < fields_.species(); ++s) {
+      const int rate = writer.rate(s);
+      outputs.push_back(writer.or_wall(s, writer.weighted(0, which, rate, writer.extra(which == ToStage ? 0 : 1, s))));
+    }
+  }
+  main_ = fields_.prepare(writer.graph(), outputs, {method_.evaluator});
+}
+
+void Stepper::prepare_implicit(const System& system) {
+  const int species = fields_.species();
+  // The right-hand side, and the first guess.
+  Writer start(system, method_.discretisation);
+  std::vector<int> outputs(2 * species);
+  for (int s = 0; s < species; ++s) {
+    outputs[s] = start.or_zero(start.change(s, fields_.orders()[s] < 1));
+    outputs[species + s] = start.weighted(s, Gain, outputs[s]);
+  }
+  main_ = fields_.prepare(start.graph(), outputs, {method_.evaluator});
+
+  // A better guess, from the last, the right-hand side and the one before.
+  System operators{.laws = system.laws};
+  Writer iterate(operators, method_.discretisation);
+  Graph& g = iterate.graph();
+  std::vector<int> better;
+  for (int s = 0; s < species; ++s) {
+    const int laplacian = operators.formulas.make(Op::Laplacian, operators.formulas.read(s));
+    int residual = iterate.weighted(s, Diagonal, g.read(s), iterate.extra(0, s), Op::NegatedMultiplyAdd);
+    residual = iterate.weighted(s, Diffusion, iterate.place(laplacian), residual);
+    if (const Int3 reach = Program(start.graph(), {&outputs[s], 1}).reach(); std::max({reach.x, reach.y, reach.z}) > 1) {
+      const int twice = iterate.place(operators.formulas.make(Op::Laplacian, laplacian));
+      residual = iterate.weighted(s, Smoothing, twice, residual, Op::NegatedMultiplyAdd);
+    }
+    const int last_change = g.make(Op::Subtract, g.read(s), iterate.extra(1, s));
+    const int change = iterate.weighted(s, Gain, residual, iterate.weighted(s, Momentum, last_change));
+    better.push_back(iterate.or_zero(g.make(Op::Add, g.read(s), change)));
+  }
+  iterate_ = fields_.prepare(g, better, {method_.evaluator});
+
+  Writer finish(system, method_.discretisation);
+  std::vector<int> sums(species);
+  for (int s = 0; s < species; ++s) sums[s] = finish.or_wall(s, finish.graph().make(Op::Add, finish.graph().read(s), finish.extra(0, s)));
+  finish_ = fields_.prepare(finish.graph(), sums, {method_.evaluator});
+}
+
+Bindings Stepper::l1_bindings(const Clock& clock) {
+  Bindings bindings = fields_.bindings(clock);
+  for (int s = 0; s < fields_.species(); ++s) {
+    History* history = fields_.history(s);
+    bindings.variables[weight(s, Factor)] = l1_factor(fields_.orders()[s], clock.time_step);
+    bindings.inputs.push_back(history != nullptr ? history->recall(clock.time_step) : nullptr);
+  }
+  return bindings;
+}
+
+void Stepper::step_runge_kutta(const Clock& clock) {
+  constexpr std::array<double, 5> kStageTimes = {0, 0.5, 0.5, 1, 0};
+  constexpr std::array<double, 4> kWeights = {1.0 / 6, 1.0 / 3, 1.0 / 3, 1.0 / 6};
+  const int species = fields_.species();
+  const Bindings whole = fields_.bindings(clock);
+  Bindings stage = whole;
+  stage.inputs.resize(3 * species + 1);
+  stage.outputs.resize(2 * species);
+  for (int i = 0; i < 4; ++i) {
+    for (int s = 0; s < species; ++s) {
+      stage.inputs[s] = i == 0 ? whole.inputs[s] : stage.outputs[s];
+      stage.inputs[species + 1 + s] = whole.inputs[s];
+      stage.inputs[2 * species + 1 + s] = i == 0 ? whole.inputs[s] : whole.outputs[s];
+      stage.outputs[s] = scratch_[i % 2 * species + s];
+      stage.outputs[species + s] = whole.outputs[s];
+    }
+    stage.variables[variable::kTime] = clock.time() + kStageTimes[i] * clock.time_step;
+    stage.variables[weight(0, ToStage)] = kStageTimes[i + 1] * clock.time_step;
+    stage.variables[weight(0, ToSum)] = kWeights[i] * clock.time_step;
+    main_->run(stage, 1);
+  }
+}
+
+void Stepper::step_implicit(const Clock& clock, const Stiffness& stiffness) {
+  const int species = fields_.species();
+  Bindings start = l1_bindings(clock);
+  Bindings finish = start;
+  Bindings iteration = start;
+  const double area = std::pow(start.variables[variable::kSpacing], 2);
+  const int iterations = ImplicitSolve::iterations_for(stiffness, fields_, clock.time_step);
+
+  // Changes are zero where values are fixed.
+  iteration.edge_values = {};
+  std::fill_n(iteration.variables.begin() + variable::kWallValue, kMostSpecies, 0);
+  iteration.inputs.resize(3 * species + 1);
+  start.outputs.resize(2 * species);
+  PerSpecies centre{};
+  PerSpecies half_width{};
+  PerSpecies gain{};
+  for (int s = 0; s < species; ++s) {
+    const ImplicitSolve solve(stiffness, s, fields_, clock.time_step);
+    // The error polynomial's lowest root is put at the smallest eigenvalue, so long waves are solved exactly.
+    const double lowest_root = iterations < ImplicitSolve::kMostIterations ? std::cos(std::numbers::pi / 2 / iterations) : 1;
+    half_width[s] = (solve.largest - solve.diagonal) / (1 + lowest_root);
+    centre[s] = solve.largest - half_width[s];
+    start.variables[weight(s, Gain)] = gain[s] = 1 / centre[s];
+    iteration.variables[weight(s, Diagonal)] = solve.diagonal;
+    iteration.variables[weight(s, Diffusion)] = solve.diffusion * area;
+    iteration.variables[weight(s, Smoothing)] = solve.smoothing * area * area;
+    iteration.inputs[species + 1 + s] = start.outputs[s] = scratch_[s];
+    iteration.outputs[s] = start.outputs[species + s] = scratch_[species + s];
+  }
+  // The guess before the first is zero.
+  fields_.executor().fill(scratch_[2 * species], 0, species * fields_.grid().plane_bytes());
+  main_->run(start, 1);
+
+  for (int i = 1; i < iterations; ++i) {
+    for (int s = 0; s < species; ++s) {
+      const double carried = half_width[s] * half_width[s] * gain[s];
+      gain[s] = 1 / (2 * centre[s] - carried);
+      iteration.variables[weight(s, Gain)] = 2 * gain[s];
+      iteration.variables[weight(s, Momentum)] = carried * gain[s];
+      iteration.inputs[s] = iteration.outputs[s];
+      iteration.inputs[2 * species + 1 + s] = iteration.outputs[s] = scratch_[(1 + i % 2) * species + s];
+    }
+    iterate_->run(iteration, 1);
+  }
+  std::copy_n(iteration.outputs.begin(), species, finish.inputs.begin() + species + 1);
+  finish_->run(finish, 1);
+}
+
+void Stepper::advance(Clock& clock, Index steps, const Stiffness& stiffness) {
+  for (const Index end = clock.step + steps; clock.step < end;) {
+    const int in_pass = main_->steps_in_pass(end - clock.step);
+    if (method_.scheme == Scheme::Euler) main_->run(l1_bindings(clock), in_pass);
+    if (method_.scheme == Scheme::RungeKutta) step_runge_kutta(clock);
+    if (method_.scheme == Scheme::Implicit) step_implicit(clock, stiffness);
+    fields_.end_pass();
+    clock.step += in_pass;
+  }
+}
+
+}  // namespace dynascope::reaction

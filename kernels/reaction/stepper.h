@@ -1,0 +1,68 @@
+// The time schemes. Each is a few programs, built from the system's rates.
+#pragma once
+
+#include "kernels/reaction/stiffness.h"
+
+namespace dynascope::reaction {
+
+// For a fractional species, Euler and Implicit are the explicit and the implicit L1 scheme.
+enum class Scheme : std::uint8_t { Euler, RungeKutta, Implicit };
+
+struct Method {
+  Scheme scheme = Scheme::Euler;
+  Evaluator evaluator = Evaluator::Auto;
+  Discretisation discretisation;
+
+  bool operator==(const Method&) const = default;
+};
+
+// The implicit scheme solves (1 + factor (decay - diffusion lap + smoothing lap^2)) change = factor rate - memory, with
+// the largest coefficients that the stiffness has found. For constant coefficients that is backward Euler; otherwise it is
+// the linearly stabilised scheme of Eyre (1998). Only fractional species take their decay implicitly.
+//
+// Chebyshev's iteration solves it: that needs no sums over the grid, so it keeps the back ends' bits equal.
+struct ImplicitSolve {
+  static constexpr int kMostIterations = 5000;
+
+  ImplicitSolve(const Stiffness& stiffness, int species, const Fields& fields, double step);
+
+  // The species are solved together.
+  static int iterations_for(const Stiffness& stiffness, const Fields& fields, double step);
+
+  double diagonal;
+  double diffusion;
+  double smoothing;
+  double largest;  // eigenvalue; the smallest is the diagonal
+  int iterations;
+};
+
+class Stepper {
+ public:
+  // Throws InputError if the system does not suit the scheme, or is past a limit.
+  Stepper(Fields& fields, const System& system, const Method& method);
+
+  // Beyond the two of each species' state.
+  static int planes_per_species(Scheme scheme) { return scheme == Scheme::Euler ? 0 : 2 + (scheme == Scheme::Implicit ? 1 : 0); }
+
+  void advance(Clock& clock, Index steps, const Stiffness& stiffness);
+
+  [[nodiscard]] const Pass& main_pass() const { return *main_; }
+
+ private:
+  void prepare_euler(const System& system);
+  void prepare_runge_kutta(const System& system);
+  void prepare_implicit(const System& system);
+  // With each species' factor and memory.
+  Bindings l1_bindings(const Clock& clock);
+  void step_runge_kutta(const Clock& clock);
+  void step_implicit(const Clock& clock, const Stiffness& stiffness);
+
+  Fields& fields_;
+  Method method_;
+  Planes scratch_;
+  std::unique_ptr<Pass> main_;
+  std::unique_ptr<Pass> iterate_;
+  std::unique_ptr<Pass> finish_;
+};
+
+}  // namespace dynascope::reaction

@@ -1,0 +1,178 @@
+#include "kernels/reaction/stiffness.h"
+
+#include <algorithm>
+
+#include "kernels/core/launch.h"
+
+namespace dynascope::reaction {
+namespace {
+
+// The mask is left out: its walls only weaken a cell's links, and would read as a reaction.
+Program rates_of(const System& system, Discretisation how) {
+  how.mask_plane = kNoNode;
+  Discretiser discretiser(system.formulas, how);
+  std::vector<int> rates;
+  for (const Law& law : system.laws) rates.push_back(law.assigns ? discretiser.graph().constant(0) : discretiser.place(law.formula));
+  return {discretiser.graph(), rates};
+}
+
+std::vector<Tap> taps_to_gather(const Program& program, const Fields& fields) {
+  std::vector<Tap> taps = program.taps();
+  if (fields.mask() != nullptr) taps.push_back({fields.species()});
+  return taps;
+}
+
+std::array<double, 4> slopes_of(Op op, const double (&x)[4], double result) {
+  const auto [a, b, c, d] = x;
+  const auto either = [](bool first) { return std::array{first ? 1.0 : 0.0, first ? 0.0 : 1.0, 0.0, 0.0}; };
+  switch (op) {
+    case Op::Copy: return {1};
+    case Op::Add: return {1, 1};
+    case Op::Subtract: return {1, -1};
+    case Op::Multiply: return {b, a};
+    case Op::Divide: return {1 / b, -result / b};
+    case Op::Negate: return {-1};
+    case Op::MultiplyAdd: return {b, a, 1};
+    case Op::MultiplySubtract: return {b, a, -1};
+    case Op::NegatedMultiplyAdd: return {-b, -a, 1};
+    case Op::SumOfFour: return {1, 1, 1, 1};
+    case Op::Minimum: return either(a <= b);
+    case Op::Maximum: return either(a >= b);
+    case Op::Absolute: return {a < 0 ? -1.0 : 1.0};
+    case Op::Select: return {0, a != 0 ? 1.0 : 0.0, a != 0 ? 0.0 : 1.0};
+    // A root is infinitely steep at zero, but no step could follow that, and it does not make one unstable.
+    case Op::SquareRoot: return {0.5 / std::max(result, 1e-2)};
+    case Op::Power: return {b * std::pow(b > 0 && b < 1 ? std::max(a, 1e-4) : a, b - 1), result * std::log(a)};
+    case Op::Exp: return {result};
+    case Op::ExpLessOne: return {result + 1};
+    case Op::Log: return {1 / a};
+    case Op::Sine: return {std::cos(a)};
+    case Op::Cosine: return {-std::sin(a)};
+    case Op::Tanh: return {1 - result * result};
+    case Op::Arctan: return {1 / (1 + a * a)};
+    default: return {};
+  }
+}
+
+void raise(double& largest, double value) {
+  if (std::isfinite(value)) largest = std::max(largest, value);
+}
+
+}  // namespace
+
+StiffnessProbe::StiffnessProbe(const Fields& fields, const System& system, Discretisation how)
+    : fields_(fields),
+      program_(rates_of(system, how)),
+      taps_(fields.executor(), taps_to_gather(program_, fields)),
+      cells_(fields.executor()),
+      gathered_(fields.executor()),
+      slopes_(program_.code().size()) {}
+
+std::vector<double> StiffnessProbe::gather(const Bindings& bindings, const std::vector<Index>& cells) {
+  const Grid& grid = fields_.grid();
+  const Int3 size = grid.layout.cells;
+  std::vector<Int3> places(cells.size());
+  std::ranges::transform(cells, places.begin(), [&](Index i) { return cell_at(size, i); });
+  const Index count = std::ssize(cells) * taps_.size();
+  cells_.grow_to(std::ssize(cells));
+  gathered_.grow_to(count);
+  fields_.executor().upload(cells_.data(), places.data(), places.size() * sizeof(Int3));
+  with_precision(grid.precision, [&]<class T>(T) {
+    for_each(fields_.executor(), count,
+             GatherTaps<T>{arguments_of<T>(program_, grid.layout, bindings), taps_.data(), static_cast<int>(taps_.size()),
+                           cells_.data(), gathered_.data()});
+  });
+  return gathered_.to_host(count);
+}
+
+void StiffnessProbe::linearise(std::vector<double>& values) {
+  for (std::size_t i = 0; i < slopes_.size(); ++i) {
+    const Instruction& instruction = program_.code()[i];
+    double operands[4];
+    for (int k = 0; k < 4; ++k) operands[k] = values[instruction.operands[k]];
+    values[instruction.result] = operate(instruction.op, operands);
+    slopes_[i] = slopes_of(instruction.op, operands, values[instruction.result]);
+  }
+}
+
+// One backward sweep gives the rate's slope by every tap. Their sums against waves of different lengths then tell reaction
+// from diffusion, however the formula was written.
+void StiffnessProbe::fit(int species, Stiffness& stiffness) {
+  adjoints_.assign(program_.values(), 0);
+  adjoints_[program_.first_output() + species] = 1;
+  for (std::size_t i = slopes_.size(); i-- > 0;) {
+    const Instruction& instruction = program_.code()[i];
+    const double adjoint = std::exchange(adjoints_[instruction.result], 0);
+    for (int k = 0; k < 4 && adjoint != 0; ++k) {
+      if (slopes_[i][k] != 0) adjoints_[instruction.operands[k]] += adjoint * slopes_[i][k];
+    }
+  }
+  PerSpecies any{};
+  PerSpecies uniform{};
+  Double3 two_cells;  // the response to a wave of that length along each axis, less the uniform one
+  Double3 four_cells;
+  Double3 odd;
+  for (std::size_t i = 0; i < program_.taps().size(); ++i) {
+    const Tap& tap = program_.taps()[i];
+    if (tap.is_position()) continue;
+    const double slope = adjoints_[program_.first_tap() + i];
+    any[tap.plane] += std::abs(slope);
+    uniform[tap.plane] += slope;
+    for (int axis = 0; axis < 3 && tap.plane == species; ++axis) {
+      constexpr std::array<double, 4> kCosines = {1, 0, -1, 0};
+      const auto quarter = static_cast<unsigned>(tap.offset[axis]) % 4;
+      two_cells[axis] += slope * (kCosines[2 * quarter % 4] - 1);
+      four_cells[axis] += slope * (kCosines[quarter] - 1);
+      odd[axis] += slope * kCosines[(quarter + 3) % 4];
+    }
+  }
+  for (int other = 0; other < fields_.species(); ++other) {
+    raise(stiffness.any_wave[species][other], any[other]);
+    raise(stiffness.uniform_wave[species][other], std::abs(uniform[other]));
+  }
+  raise(stiffness.growth[species], uniform[species]);
+  raise(stiffness.decay[species], -uniform[species]);
+  const double rounding = 1e-12 * any[species];
+  double drift = 0;
+  double drift_growth = 0;
+  for (int axis = 0; axis < fields_.grid().layout.dimensions; ++axis) {
+    const double smoothing = (2 * four_cells[axis] - two_cells[axis]) / 8;
+    const double diffusion = -four_cells[axis] / 2 - 2 * smoothing;
+    raise(stiffness.diffusion[species], diffusion);
+    if (smoothing > rounding) raise(stiffness.smoothing[species], smoothing);
+    if (diffusion < 0) raise(stiffness.roughening[species], std::min(-12 * diffusion, diffusion * diffusion / std::max(4 * smoothing, rounding)));
+    if (std::abs(odd[axis]) <= rounding) continue;
+    drift += std::abs(odd[axis]);
+    // With no diffusion no step is stable for Euler's scheme; a short one at least grows slowly.
+    drift_growth += odd[axis] * odd[axis] / std::max(2 * diffusion, std::abs(odd[axis]) / 50);
+  }
+  raise(stiffness.drift[species], drift);
+  raise(stiffness.drift_growth[species], drift_growth);
+}
+
+void StiffnessProbe::measure(const Clock& clock, int spread, std::vector<Index> extra, Stiffness& stiffness) {
+  std::vector<Index> cells = std::move(extra);
+  const Int3 size = fields_.grid().layout.cells;
+  for (int corner = 0; corner < 1 << fields_.grid().layout.dimensions; ++corner) {
+    cells.push_back(cell_index(size, {corner % 2 * (size.x - 1), corner / 2 % 2 * (size.y - 1), corner / 4 * (size.z - 1)}));
+  }
+  // Multiples of the golden ratio cover the grid evenly, and each look goes on to new cells.
+  const Index count = fields_.grid().count();
+  for (Index i = 0; i < std::min<Index>(spread, count); ++i) {
+    const std::uint64_t fraction = static_cast<std::uint64_t>(clock.step * spread + i) * 0x9E3779B97F4A7C15U;
+    cells.push_back(count <= spread ? i : static_cast<Index>(static_cast<double>(fraction >> 12U) * 0x1p-52 * static_cast<double>(count)));
+  }
+  const Bindings bindings = fields_.bindings(clock);
+  const std::vector<double> gathered = gather(bindings, cells);
+  std::vector<double> values = program_.uniforms(bindings.variables);
+  values.resize(program_.values());
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    const double* taps = gathered.data() + i * taps_.size();
+    if (fields_.mask() != nullptr && taps[taps_.size() - 1] == 0) continue;
+    std::copy_n(taps, program_.taps().size(), values.begin() + program_.first_tap());
+    linearise(values);
+    for (int species = 0; species < fields_.species(); ++species) fit(species, stiffness);
+  }
+}
+
+}  // namespace dynascope::reaction

@@ -1,0 +1,61 @@
+// How fast the equations can change the state, from their exact linearisation at a sample of cells.
+#pragma once
+
+#include "kernels/reaction/fields.h"
+
+namespace dynascope::reaction {
+
+// A species' law: its rate of change or, if it `assigns`, its value after the step.
+struct Law {
+  int formula;
+  bool assigns = false;
+
+  bool operator==(const Law&) const = default;
+};
+
+struct System {
+  Graph formulas;
+  std::vector<Law> laws;
+
+  bool operator==(const System&) const = default;
+};
+
+using PerSpecies = std::array<double, kMostSpecies>;
+using Matrix = std::array<PerSpecies, kMostSpecies>;
+
+// Each number is a rate, and the largest that has been seen. Lengths are in cells.
+struct Stiffness {
+  Matrix any_wave{};      // a bound on the response of a row's species to a column's
+  Matrix uniform_wave{};  // the response to a change in every cell alike: the reactions' Jacobian, without its signs
+  // A species' response to itself is fitted by (growth or -decay) + diffusion lap - smoothing lap^2 + drift grad.
+  PerSpecies growth{};
+  PerSpecies decay{};
+  PerSpecies diffusion{};
+  PerSpecies smoothing{};
+  PerSpecies roughening{};  // the fastest growth that a negative diffusion gives
+  PerSpecies drift{};
+  PerSpecies drift_growth{};  // drift^2 / (2 diffusion): the inverse of Euler's longest stable step
+};
+
+class StiffnessProbe {
+ public:
+  StiffnessProbe(const Fields& fields, const System& system, Discretisation how);
+
+  // Raises `stiffness` to what it finds at the grid's corners, at `extra` cells, and at about `spread` others.
+  void measure(const Clock& clock, int spread, std::vector<Index> extra, Stiffness& stiffness);
+
+ private:
+  std::vector<double> gather(const Bindings& bindings, const std::vector<Index>& cells);
+  void linearise(std::vector<double>& values);
+  void fit(int species, Stiffness& stiffness);
+
+  const Fields& fields_;
+  Program program_;
+  Buffer<Tap> taps_;  // the program's, and then the mask's if there is one
+  Buffer<Int3> cells_;
+  Buffer<double> gathered_;
+  std::vector<std::array<double, 4>> slopes_;  // of each instruction, by each operand
+  std::vector<double> adjoints_;
+};
+
+}  // namespace dynascope::reaction

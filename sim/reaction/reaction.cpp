@@ -1,0 +1,358 @@
+#include "sim/reaction/reaction.h"
+
+#include <fmt/format.h>
+
+#include "kernels/core/launch.h"
+#include "kernels/core/runtime_module.h"
+#include "kernels/reaction/step_control.h"
+#include "sim/io/text.h"
+#include "sim/reaction/domain.h"
+#include "sim/reaction/mask.h"
+#include "sim/reaction/model.h"
+#include "sim/reaction/ready.h"
+#include "sim/reaction/space_time.h"
+
+namespace dynascope::reaction {
+namespace {
+
+// A line is drawn in a frame of this height, as a fraction of its length.
+constexpr double kLineFrame = 0.6;
+
+bool is_pattern(const std::optional<Input>& input) { return input && extension_of(input->path) == ".vti"; }
+
+Scheme scheme_of(const Settings& settings) {
+  if (settings.word("scheme") == "euler") return Scheme::Euler;
+  return settings.word("scheme") == "rk4" ? Scheme::RungeKutta : Scheme::Implicit;
+}
+
+std::vector<double> mask_of(const Setup& setup, const Domain& domain) {
+  if (!setup.input || is_pattern(setup.input)) return {};
+  return read_mask(*setup.input, domain, setup.settings.word("mask_keeps") == "inside");
+}
+
+std::vector<ParameterAxis> axes_of(const Settings& settings) {
+  std::vector<ParameterAxis> axes;
+  for (int axis = 0; axis < std::min(settings.integer("dimensions"), 2) && settings.flag("map.on"); ++axis) {
+    const std::string key = axis == 0 ? "map.x" : "map.y";
+    if (settings.word(key) == "none") continue;
+    ParameterAxis found{axis, settings.word(key), settings.number(key + "_from"), settings.number(key + "_to")};
+    if (!axes.empty() && axes[0].key == found.key) continue;
+    if (found.from == found.to) {
+      // Of the text as it is, whose sliders may have moved since the schema was made.
+      const auto declared = settings.schema().declarations()->schema_for(settings.word("equations"));
+      std::tie(found.from, found.to) = *(*declared)[found.key].slider_range;
+    }
+    axes.push_back(found);
+  }
+  return axes;
+}
+
+// The equations, made ready for one grid and method.
+struct Compiled {
+  struct Comparison {
+    std::unique_ptr<Pass> exact;
+    std::unique_ptr<Pass> error;
+  };
+
+  Compiled(Fields& fields, const Model& model, const Method& how)
+      : system(model.system), exact(model.exact), method(how), stepper(fields, system, method), probe(fields, system, method.discretisation) {
+    Graph formulas = system.formulas;
+    for (int s = 0; s < fields.species(); ++s) {
+      if (exact[s] == kNoNode) continue;
+      const int error = formulas.make(Op::Absolute, formulas.make(Op::Subtract, formulas.read(s), exact[s]));
+      comparisons[s] = {fields.prepare_formula(formulas, exact[s], method.discretisation, s),
+                        fields.prepare_formula(formulas, error, method.discretisation, s)};
+    }
+  }
+
+  System system;
+  std::vector<int> exact;
+  Method method;
+  Stepper stepper;
+  StiffnessProbe probe;
+  std::map<int, Comparison> comparisons;
+};
+
+class Reaction : public Simulation {
+ public:
+  Reaction(Executor& executor, const Setup& setup)
+      : executor_(executor),
+        model_(parse_model(setup.settings.word("equations"))),
+        domain_(setup.settings, model_.species),
+        from_pattern_(is_pattern(setup.input)),
+        fields_(executor, domain_.grid, domain_.orders, domain_.history, setup.seed, mask_of(setup, domain_)),
+        control_(fields_),
+        scratch_(executor, domain_.grid),
+        narrowed_(executor) {
+    take_up(setup.settings, model_);
+    clock_.set_time_step(wishes().given > 0 ? wishes().given : wishes().longest);
+    if (!setup.resumes) make_initial_state(setup);
+    control_.begin(compiled_->probe, wishes(), clock_);
+    if (domain_.dimensions() == 1) space_time_.emplace(executor, domain_.shape, fields_.species());
+    record_line();
+  }
+
+  void advance(Index most) override {
+    const Index review = control_.next_review(clock_);
+    Index steps = std::min(most, review - clock_.step);
+    if (space_time_) steps = std::clamp<Index>(space_time_->steps_to_next_row(clock_), 1, steps);
+    compiled_->stepper.advance(clock_, steps, control_.stiffness());
+    if (clock_.step == review) control_.review(compiled_->probe, clock_);
+    record_line();
+  }
+
+  [[nodiscard]] Index stride() const override { return compiled_->stepper.main_pass().steps_in_pass(kRareReviews); }
+
+  void reserve(Index steps) override {
+    const auto species = static_cast<double>(fractional_species());
+    if (domain_.history != HistoryKind::Full || species == 0) return;
+    const double plane = species * static_cast<double>(domain_.grid.plane_bytes());
+    const auto room = static_cast<double>(free_memory(executor_.backend()));
+    if (const double needed = plane * static_cast<double>(clock_.step + steps); needed > 0.9 * room) {
+      throw TooLargeError(fmt::format(
+          "history = full needs {} of {}memory for {} steps of {}, and {} is free. Set history = fast, which needs {} "
+          "however long the run, and agrees to about 1e-5",
+          format_bytes(needed), executor_.on_gpu() ? "GPU " : "", format_number(static_cast<double>(clock_.step + steps)),
+          format_number(clock_.time_step), format_bytes(room), format_bytes(plane * History::planes_needed(HistoryKind::Fast, 0))));
+    }
+    for (int s = 0; s < fields_.species(); ++s) {
+      if (History* history = fields_.history(s)) history->make_room(steps);
+    }
+  }
+
+  void apply(const Settings& settings) override {
+    take_up(settings, parse_model(settings.word("equations")));
+    control_.begin(compiled_->probe, wishes(), clock_);
+  }
+
+  void paint(const Stroke& stroke) override {
+    for (const Capsule& capsule : stroke.capsules(domain_.shape)) fields_.paint(species_named(stroke.target), capsule, stroke.value);
+    control_.forget_extremes();
+    control_.review(compiled_->probe, clock_);
+  }
+
+  void list_state(StateVisitor& visitor) override {
+    fields_.list_state(visitor, model_.species);
+    control_.list_state(visitor);
+    if (space_time_) space_time_->list_state(visitor);
+  }
+
+  [[nodiscard]] bool suspects_fault() const override { return control_.has_blown_up(); }
+
+  std::optional<std::string> fault() override {
+    const std::optional<BlowUp> found = control_.blow_up(clock_);
+    if (!found) return std::nullopt;
+    const std::string what = fmt::format("at step {} (t = {}), {} is undefined or past {:g} near {}", clock_.step,
+                                         format_number(clock_.time()), model_.species[found->species], kLargestSound,
+                                         domain_.place_of(found->cell));
+    const double safe = control_.safe_step();
+    if (wishes().given > safe) {
+      return fmt::format("{}. The time step is {}, and {} is safe: set time_step to that, or to 0 to have it chosen", what,
+                         format_number(wishes().given), format_number(safe));
+    }
+    return fmt::format(
+        "{}. The time step was within its stable limit, so the equations themselves may blow up there, or leave a "
+        "function's range. A safe step to tell is time_step = {}",
+        what, format_number(std::min(safe, wishes().given > 0 ? wishes().given : safe) / 10, 2));
+  }
+
+  std::vector<double> metrics() override {
+    std::vector<double> values;
+    for (int s = 0; s < fields_.species(); ++s) {
+      const Extremes<double> extremes = control_.extremes(clock_)[s];
+      const Spread spread = fields_.spread(fields_.plane(s), (extremes.low + extremes.high) / 2);
+      values.insert(values.end(), {spread.mean, spread.deviation, extremes.low, extremes.high});
+    }
+    if (!compiled_->comparisons.empty()) values.push_back(0);
+    for (auto& [species, comparison] : compiled_->comparisons) {
+      const Extremes<double> errors = fields_.extremes(evaluated(*comparison.error));
+      values.back() = errors.first_unsound != kNowhere ? kUndefined : std::max(values.back(), errors.high);
+    }
+    values.push_back(clock_.time_step);
+    return values;
+  }
+
+  [[nodiscard]] std::vector<Derived> derived() const override {
+    const Int3 points = domain_.shape.points;
+    std::vector<int> sides = {points.x, points.y, points.z};
+    sides.resize(domain_.dimensions());
+    std::vector<Derived> rows = {{"Grid", fmt::format("{}", fmt::join(sides, " × "))},
+                                 {"Cell size", format_number(domain_.shape.spacing)},
+                                 {"Time step", format_number(clock_.time_step)},
+                                 {"Stable up to about", control_.stable_step() < 1e20 ? format_number(control_.stable_step(), 2) : "any"},
+                                 {"Kernel", compiled_->stepper.main_pass().means()},
+                                 {"Steps in a pass", std::to_string(stride())}};
+    if (compiled_->method.scheme == Scheme::Implicit) rows.push_back({"Iterations in a step", std::to_string(iterations())});
+    return rows;
+  }
+
+  [[nodiscard]] std::vector<std::string> warnings() const override {
+    std::vector<std::string> found;
+    const StepWishes wished = wishes();
+    if (wished.given > 1.25 * control_.stable_step()) {
+      found.push_back(fmt::format("time_step = {} is above the stable limit, about {}. Set it to 0 to have it chosen.",
+                                  format_number(wished.given), format_number(control_.stable_step(), 2)));
+    }
+    if (wished.scheme == Scheme::Implicit && iterations() == ImplicitSolve::kMostIterations) {
+      found.emplace_back("The step is too long for the implicit solve to converge, so diffusion is too slow. Lower time_step.");
+    }
+    if (wished.scheme == Scheme::Euler && wished.given == 0 && fractional_species() > 0 && clock_.time_step < 1e-8 * wished.longest) {
+      found.emplace_back("At this order the explicit step is so short that time barely moves. Set scheme to implicit.");
+    }
+    if (executor_.on_gpu() && !has_runtime_compiler()) {
+      found.emplace_back("NVRTC was not found, so typed equations are interpreted, slowly. Install the CUDA Toolkit.");
+    }
+    for (int s = 0; s < fields_.species() && !from_pattern_; ++s) {
+      if (std::ranges::count(model_.starts, s, &Model::Start::species) > 0) continue;
+      found.push_back(fmt::format("{0} starts at 0. To change that, add a line {0}(0) = ... to the equations.", model_.species[s]));
+    }
+    return found;
+  }
+
+  [[nodiscard]] Box bounds() const override {
+    return {{}, domain_.dimensions() == 1 ? Double3{1, kLineFrame, 0} * domain_.size.x : domain_.size};
+  }
+  [[nodiscard]] bool offers(const std::string& output) const override { return output != "mask" || fields_.mask() != nullptr; }
+  [[nodiscard]] std::vector<ParameterAxis> parameter_axes() const override { return axes_; }
+
+  FieldView field(const std::string& name) override {
+    if (name == "mask") return view_of(fields_.mask());
+    if (!name.ends_with("_exact")) return view_of(fields_.plane(species_named(name)));
+    return view_of(evaluated(*compiled_->comparisons.at(species_named(name.substr(0, name.rfind('_')))).exact));
+  }
+
+  SpaceTimeView space_time(const std::string& name) override {
+    return space_time_->view(species_named(name.substr(0, name.rfind("_space_time"))));
+  }
+
+ private:
+  static constexpr Index kRareReviews = 200;
+
+  [[nodiscard]] int species_named(const std::string& name) const {
+    return static_cast<int>(std::ranges::find(model_.species, name) - model_.species.begin());
+  }
+  [[nodiscard]] Index fractional_species() const {
+    return std::ranges::count_if(domain_.orders, [](double order) { return order < 1; });
+  }
+  [[nodiscard]] StepWishes wishes() const {
+    return {scheme_of(settings_), settings_.number("time_step"), settings_.number("accuracy"), settings_.number("longest_step")};
+  }
+  [[nodiscard]] int iterations() const { return ImplicitSolve::iterations_for(control_.stiffness(), fields_, clock_.time_step); }
+
+  [[nodiscard]] Method method_for(const Settings& settings, const Model& model, const std::vector<ParameterAxis>& axes) const {
+    const std::string& evaluator = settings.word("evaluator");
+    Method method{scheme_of(settings), evaluator == "typed" ? Evaluator::Typed : Evaluator::Auto,
+                  {domain_.dimensions(), settings.word("stencil") == "isotropic", fields_.mask() != nullptr ? fields_.species() : kNoNode}};
+    if (evaluator == "plain") method.evaluator = Evaluator::Plain;
+    for (unsigned s = 0; s < model.species.size() && fields_.mask() != nullptr; ++s) {
+      if (settings.word(model.species[s] + ".wall") == "fixed") method.discretisation.fixed_at_wall |= 1U << s;
+    }
+    for (const ParameterAxis& axis : axes) {
+      const auto place = std::ranges::find(model.parameters, axis.key, &NamedParameter::name) - model.parameters.begin();
+      method.discretisation.mapped[axis.axis] = variable::kParameter + static_cast<int>(place);
+    }
+    return method;
+  }
+
+  [[nodiscard]] Variables variables() const {
+    Variables values(variable::kParameter);
+    values[variable::kSpacing] = domain_.shape.spacing;
+    for (int axis = 0; axis < 3; ++axis) {
+      values[variable::kLength + axis] = domain_.size[axis];
+      values[variable::kOrigin + axis] = domain_.shape.origin[axis];
+    }
+    for (const auto& [axis, key, from, to] : axes_) {
+      values[variable::kMapStart + axis] = from + (to - from) * domain_.shape.origin[axis] / domain_.size[axis];
+      values[variable::kMapSlope + axis] = (to - from) * domain_.shape.spacing / domain_.size[axis];
+    }
+    for (int s = 0; s < fields_.species(); ++s) {
+      values[variable::kOrder + s] = domain_.orders[s];
+      if (settings_.word(model_.species[s] + ".wall") == "fixed") values[variable::kWallValue + s] = settings_.number(model_.species[s] + ".wall_value");
+    }
+    for (const NamedParameter& parameter : model_.parameters) values.push_back(parameter.value);
+    return values;
+  }
+
+  // Whatever can fail comes first.
+  void take_up(const Settings& settings, Model model) {
+    if (const double given = settings.number("time_step"); given > 0 && given < 1e-100) {
+      throw InputError(fmt::format("time_step = {} is too short. Use 0, or at least 1e-100", given));
+    }
+    std::vector<ParameterAxis> axes = axes_of(settings);
+    const Method method = method_for(settings, model, axes);
+    if (!compiled_ || compiled_->system != model.system || compiled_->exact != model.exact || compiled_->method != method) {
+      compiled_ = std::make_unique<Compiled>(fields_, model, method);
+    }
+    settings_ = settings;
+    model_ = std::move(model);
+    axes_ = std::move(axes);
+    fields_.set_values(variables(), edge_values(settings_, model_.species));
+  }
+
+  void make_initial_state(const Setup& setup) {
+    if (from_pattern_) {
+      const ReadyPattern pattern = parse_ready_pattern(*setup.input->bytes, setup.input->path);
+      const auto planes = pattern.initial_state(domain_.shape.points, setup.seed, model_.parameters);
+      for (int s = 0; s < std::min<Index>(fields_.species(), std::ssize(planes)); ++s) fields_.assign(s, planes[s]);
+    }
+    for (const Model::Start& start : model_.starts) {
+      const auto pass = fields_.prepare_formula(model_.system.formulas, start.formula, compiled_->method.discretisation, start.species);
+      fields_.assign(start.species, *pass, clock_);
+    }
+    if (const std::optional<BlowUp> found = control_.blow_up(clock_)) {
+      throw InputError(fmt::format("the initial state of {0} is undefined or past {1:g} near {2}. Change {0}(0) in the equations",
+                                   model_.species[found->species], kLargestSound, domain_.place_of(found->cell)));
+    }
+  }
+
+  const void* evaluated(Pass& formula) {
+    scratch_.grow_to(1);
+    fields_.evaluate(formula, clock_, scratch_[0]);
+    return scratch_[0];
+  }
+
+  FieldView view_of(const void* plane) {
+    if (domain_.grid.precision == Precision::Single) return {domain_.shape, {static_cast<const float*>(plane), 1}};
+    narrowed_.grow_to(domain_.grid.count());
+    for_each(executor_, narrowed_.size(), Narrow{static_cast<const double*>(plane), narrowed_.data()});
+    return {domain_.shape, {narrowed_.data(), 1}, static_cast<const double*>(plane)};
+  }
+
+  void record_line() {
+    if (space_time_) space_time_->record(clock_, [this](int species) { return view_of(fields_.plane(species)).samples.values; });
+  }
+
+  Executor& executor_;
+  Settings settings_;
+  Model model_;
+  Domain domain_;
+  bool from_pattern_;
+  std::vector<ParameterAxis> axes_;
+  Fields fields_;
+  std::unique_ptr<Compiled> compiled_;
+  StepControl control_;
+  std::optional<SpaceTime> space_time_;
+  Planes scratch_;
+  Buffer<float> narrowed_;
+};
+
+}  // namespace
+
+double bytes_needed(const Settings& settings) {
+  const Model model = parse_model(settings.word("equations"));
+  const Domain domain(settings, model.species);
+  // A mask, a formula's values, the same in FP32, and a copy of the mask on its way to disk.
+  double planes = 4;
+  for (std::size_t s = 0; s < model.species.size(); ++s) {
+    // The state twice over, and its copies on their way to disk.
+    planes += 3 + Stepper::planes_per_species(scheme_of(settings)) + (model.exact[s] != kNoNode ? 1 : 0);
+    if (domain.orders[s] < 1) planes += History::planes_needed(domain.history, 0);
+  }
+  const double rows = domain.dimensions() == 1 ? 2.0 * SpaceTime::kRows * static_cast<double>(model.species.size()) : 0;
+  return planes * static_cast<double>(domain.grid.stride()) * (domain.grid.precision == Precision::Single ? 4 : 8) +
+         rows * std::min(domain.shape.points.x, SpaceTime::kMostColumns) * sizeof(float);
+}
+
+std::unique_ptr<Simulation> create(Executor& executor, const Setup& setup) { return std::make_unique<Reaction>(executor, setup); }
+
+}  // namespace dynascope::reaction

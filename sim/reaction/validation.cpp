@@ -1,0 +1,2 @@
+#include "sim/reaction/reaction.h"
+namespace dynascope::reaction { std::vector<Validation> validations() { return {}; } }
