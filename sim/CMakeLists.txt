@@ -45,6 +45,7 @@ add_library(
   reaction/benchmarks.cpp
   reaction/domain.cpp
   reaction/expression.cpp
+  reaction/fractional_validation.cpp
   reaction/mask.cpp
   reaction/model.cpp
   reaction/parameters.cpp

@@ -10,7 +10,8 @@ function(add_test_program name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
 endfunction()
 
-add_test_program(kernel_tests SOURCES kernels/angiogenesis_test.cpp kernels/core_test.cpp kernels/fluid_test.cpp
+add_test_program(kernel_tests SOURCES kernels/angiogenesis_test.cpp kernels/core_test.cpp kernels/elementary_test.cpp
+                 kernels/fluid_test.cpp
                  LIBRARIES dynascope_kernels)
 if(DYNASCOPE_KERNELS_ONLY)
   return()
@@ -34,11 +35,35 @@ add_test_program(
           sim/checkpoint_test.cpp
           sim/fluid_test.cpp
           sim/mesh_reader_test.cpp
+          sim/reaction_evaluators_test.cpp
+          sim/reaction_language_test.cpp
+          sim/reaction_ready_test.cpp
+          sim/reaction_test.cpp
           sim/scene_test.cpp
           sim/session_test.cpp
+          sim/stroke_test.cpp
   LIBRARIES test_support dynascope_app VTK::CommonCore VTK::CommonDataModel VTK::IOXML)
 add_test_program(window_tests SOURCES app/desktop_test.cpp app/viewer_test.cpp
                  LIBRARIES test_support dynascope_desktop Qt6::Test)
+
+# The parsers of formulas are built a second time, with sanitizers, to be fuzzed.
+set(sanitized
+    kernels/reaction/discretise.cpp
+    kernels/reaction/graph.cpp
+    kernels/reaction/program.cpp
+    sim/reaction/expression.cpp
+    sim/reaction/model.cpp
+    sim/reaction/ready_formula.cpp
+    sim/reaction/tokens.cpp)
+list(TRANSFORM sanitized PREPEND "${PROJECT_SOURCE_DIR}/")
+add_library(sanitized_parsers OBJECT ${sanitized})
+set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+target_compile_options(sanitized_parsers PRIVATE -O0 -D_GLIBCXX_ASSERTIONS ${sanitizers})
+# At a fixed address, because a wide randomisation of addresses can collide with the sanitizer's own.
+target_link_options(sanitized_parsers INTERFACE ${sanitizers} -no-pie)
+target_link_libraries(sanitized_parsers PUBLIC dynascope_sim)
+set_target_properties(sanitized_parsers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+add_test_program(fuzz_tests SOURCES sim/formula_fuzz_test.cpp LIBRARIES sanitized_parsers)
 
 # The window tests run in a locale with a decimal comma.
 if(EXISTS /usr/share/i18n/locales/de_DE AND NOT EXISTS "${PROJECT_BINARY_DIR}/locales/de_DE.UTF-8")

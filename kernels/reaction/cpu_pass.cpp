@@ -16,7 +16,6 @@
 namespace dynascope::reaction {
 namespace {
 
-constexpr int kCacheLine = 64;
 // Cells times steps, below which waking threads costs more than it saves.
 constexpr Index kWorthSharing = 30'000;
 
@@ -27,12 +26,14 @@ constexpr int rounded_up(int a, int b) { return divided_up(a, b) * b; }
 struct Tiling {
   Tiling(const Grid& grid, const Program& program, bool repeatable, int threads)
       : solid(grid.layout.dimensions == 3), cells(turned(grid.layout.cells)), reach(turned(program.reach())) {
-    if (repeatable) most_steps = std::max(1, (solid ? 2 : 8) / std::max({reach.x, reach.y, reach.z, 1}));
+    // More steps spread the cost of loading and storing, but widen the overlap, which a small grid cannot afford.
+    const int flat_steps = std::min(cells.x, cells.z / threads) >= 512 && program.cost() < 40 ? 20 : 8;
+    if (repeatable) most_steps = std::max(1, (solid ? 4 : flat_steps) / std::max({reach.x, reach.y, reach.z, 1}));
     for (int axis = 0; axis < 3; ++axis) {
       if (reach[axis] > 0) most_steps = std::min(most_steps, cells[axis] / reach[axis]);
     }
-    const int widest = getenv("W") ? atoi(getenv("W")) : solid ? 256 : 624;
-    tile.x = std::min(rounded_up(divided_up(cells.x, divided_up(cells.x, widest)), kRowGrain), cells.x);
+    const int widest = solid ? 256 : 4096;
+    tile.x = std::min(rounded_up(divided_up(cells.x, divided_up(cells.x, widest)), 16), cells.x);
     tile.y = divided_up(cells.y, divided_up(cells.y, 24));
     const int columns = divided_up(cells.x, tile.x) * divided_up(cells.y, tile.y);
     // Enough tiles for the threads to end together, but not so short that their overlap outweighs that.
@@ -96,7 +97,6 @@ class Sweep {
     for (int front = -steps * lag; front < size_.z + steps * lag; ++front) {
       for (int plane = 0; plane < planes_; ++plane) load(plane, front);
       for (int level = 0; level < steps; ++level) {
-        prefetch(front + 1, level);
         const int slab = front - (level + 1) * lag;
         if (slab >= -(steps - 1 - level) * lag) advance(level, slab);
       }
@@ -186,20 +186,19 @@ class Sweep {
     }
   }
 
-  // A tile's rows are too short for the CPU to foresee the next. So each level asks for a share of it, in and out.
-  void prefetch(int front, int level) const {
-    constexpr int kLine = kCacheLine / sizeof(T);
-    const int behind = front - steps_ * tiling_.reach.z;
-    if (tiling_.solid || size_.x == tiling_.cells.x || behind < 0 || corner_.z + front >= tiling_.cells.z) return;
-    const int share = rounded_up(divided_up(size_.x, steps_), kLine);
-    const Index from = grid_index({level * share, 0, front});
-    const Index to = grid_index({level * share, 0, behind});
-    for (int plane = 0; plane < planes_; ++plane) {
-      for (int x = 0; x < share; x += kLine) {
-        if (reads_[plane] != Nothing) __builtin_prefetch(arguments_->inputs[plane] + from + x, 0, 2);
-        if (plane < program_.outputs()) __builtin_prefetch(arguments_->outputs[plane] + to + x, 1, 2);
-      }
+  // While it computes, each level fetches a share of the rows that will be loaded and stored next.
+  [[nodiscard]] Prefetch prefetch(int level, int slab) const {
+    const int streams = planes_ + program_.outputs();
+    const int stream = level % streams;
+    const int front = slab + (level + 1) * tiling_.reach.z;
+    const int row = stream < planes_ ? front + 1 : front - steps_ * tiling_.reach.z;
+    const int shares = (steps_ - stream + streams - 1) / streams;
+    const T* plane = stream < planes_ ? arguments_->inputs[stream] : arguments_->outputs[stream - planes_];
+    if (tiling_.solid || plane == nullptr || corner_.z + row < 0 || corner_.z + row >= tiling_.cells.z) {
+      return {reinterpret_cast<const char*>(base_)};
     }
+    return {reinterpret_cast<const char*>(plane + grid_index({level / streams * size_.x / shares, 0, row})),
+            static_cast<int>(kRowGrain * sizeof(T)) / shares};
   }
 
   void advance(int level, int slab) {
@@ -212,7 +211,7 @@ class Sweep {
       for (T*& pointer : shifted_) pointer += start;
       pointers = shifted_.data();
     }
-    rows_.run(pointers, (size_.y + 2 * halo - 1) * tiling_.pitch + rounded_up(size_.x + 2 * tiling_.pad, kRowGrain));
+    rows_.run(pointers, (size_.y + 2 * halo - 1) * tiling_.pitch + rounded_up(size_.x + 2 * tiling_.pad, kRowGrain), prefetch(level, slab));
     for (int plane = program_.outputs(); plane < planes_ && level + 1 < steps_; ++plane) {
       std::memcpy(slab_at(level + 1, plane, slab), slab_at(level, plane, slab), tiling_.slab * sizeof(T));
     }

@@ -19,10 +19,9 @@ namespace {
 // The interpreter takes each instruction through this many bytes: enough to repay finding it, while the temporaries
 // stay in the first cache.
 constexpr int kChunkBytes = 1280;
-constexpr int kCacheLine = 64;
 
 template <class Rule>
-void run_rule(const Arguments<float>& arguments, float* const* pointers, int count) {
+void run_rule(const Arguments<float>& arguments, float* const* pointers, int count, Prefetch prefetch) {
   run_vectorised([&](auto /*lanes*/) {
     float uniforms[Rule::kTaps];
     const float* from[Rule::kTaps];
@@ -30,23 +29,26 @@ void run_rule(const Arguments<float>& arguments, float* const* pointers, int cou
     std::copy_n(arguments.uniforms, Rule::kTaps, uniforms);
     std::copy_n(pointers, Rule::kTaps, from);
     std::copy_n(pointers + Rule::kTaps, Rule::kOutputs, to);
-    const int cells = count / kRowGrain * kRowGrain;
-    INDEPENDENT
-    for (int i = 0; i < cells; ++i) {
-      float taps[Rule::kTaps];
-      float outputs[Rule::kOutputs];
-      UNROLL
-      for (int k = 0; k < Rule::kTaps; ++k) taps[k] = from[k][i];
-      Rule::evaluate(uniforms, taps, {}, outputs);
-      UNROLL
-      for (int k = 0; k < Rule::kOutputs; ++k) to[k][i] = outputs[k];
+    const Prefetch ahead = prefetch;
+    for (int start = 0, past = count; start < past; start += kRowGrain) {
+      ahead.at(start);
+      INDEPENDENT
+      for (Index i = start; i < Index{start} + kRowGrain; ++i) {
+        float taps[Rule::kTaps];
+        float outputs[Rule::kOutputs];
+        UNROLL
+        for (int k = 0; k < Rule::kTaps; ++k) taps[k] = from[k][i];
+        Rule::evaluate(uniforms, taps, {}, outputs);
+        UNROLL
+        for (int k = 0; k < Rule::kOutputs; ++k) to[k][i] = outputs[k];
+      }
     }
   });
 }
 
 // With UniformFirst, the first operand is held in a register, which saves a load.
 template <Op Which, bool UniformFirst, class T>
-void run_instruction(const Instruction& instruction, T* const* values, NoiseKeys keys, int count) {
+HOST_DEVICE void run_instruction(const Instruction& instruction, T* const* values, NoiseKeys keys, int count) {
   const T* a = values[instruction.operands[0]];
   const T* b = values[instruction.operands[1]];
   const T* c = values[instruction.operands[2]];
@@ -62,11 +64,74 @@ void run_instruction(const Instruction& instruction, T* const* values, NoiseKeys
   }
 }
 
+// Pairs that are common in rates and in steps. A fused operation here has a uniform as its first operand.
+struct Pairing {
+  Op first;
+  Op second;
+  int operand;  // of the second, that the first gives
+};
+constexpr std::array<Pairing, 8> kPairings = {{{Op::SumOfFour, Op::MultiplyAdd, 2},
+                                               {Op::Add, Op::MultiplyAdd, 2},
+                                               {Op::Subtract, Op::MultiplyAdd, 1},
+                                               {Op::MultiplyAdd, Op::MultiplyAdd, 1},
+                                               {Op::NegatedMultiplyAdd, Op::MultiplyAdd, 1},
+                                               {Op::MultiplySubtract, Op::MultiplyAdd, 2},
+                                               {Op::MultiplyAdd, Op::NegatedMultiplyAdd, 2},
+                                               {Op::Multiply, Op::Multiply, 1}}};
+constexpr int kUnpaired = kPairings.size();
+
+constexpr bool is_fused(Op op) { return op >= Op::MultiplyAdd && op <= Op::NegatedMultiplyAdd; }
+
+int pairing_at(const Program& program, std::size_t at) {
+  const std::vector<Instruction>& code = program.code();
+  const int result = code[at].result;
+  if (at + 1 == code.size() || result >= program.first_output()) return kUnpaired;
+  for (std::size_t later = at + 2; later < code.size() && code[later - 1].result != result; ++later) {
+    if (std::ranges::count(code[later].operands, result) > 0) return kUnpaired;
+  }
+  const auto is = [&](const Instruction& instruction, Op op) {
+    return instruction.op == op && (!is_fused(op) || instruction.operands[0] < program.first_tap());
+  };
+  const auto fits = [&](const Pairing& pairing) {
+    return is(code[at], pairing.first) && is(code[at + 1], pairing.second) &&
+           code[at + 1].operands[pairing.operand] == result && std::ranges::count(code[at + 1].operands, result) == 1;
+  };
+  return static_cast<int>(std::ranges::find_if(kPairings, fits) - kPairings.begin());
+}
+
+template <int Which = 0, class T>
+HOST_DEVICE void run_pair(int pairing, const Instruction* pair, T* const* values, int count) {
+  if constexpr (Which + 1 < kUnpaired) {
+    if (pairing != Which) return run_pair<Which + 1>(pairing, pair, values, count);
+  }
+  constexpr Pairing kPairing = kPairings[Which];
+  const T* a = values[pair[0].operands[0]];
+  const T* b = values[pair[0].operands[1]];
+  const T* c = values[pair[0].operands[2]];
+  const T* d = values[pair[0].operands[3]];
+  const T* factor = values[pair[1].operands[0]];
+  const T* other = values[pair[1].operands[3 - kPairing.operand]];
+  T* result = values[pair[1].result];
+  const T first_uniform = *a;
+  const T second_uniform = *factor;
+  for (int start = 0; start < count; start += kRowGrain) {
+#pragma omp simd
+    for (Index i = start; i < Index{start} + kRowGrain; ++i) {
+      const T given = operate<kPairing.first>(is_fused(kPairing.first) ? first_uniform : a[i], b[i], c[i], d[i]);
+      result[i] = operate<kPairing.second>(is_fused(kPairing.second) ? second_uniform : factor[i],
+                                           kPairing.operand == 1 ? given : other[i], kPairing.operand == 2 ? given : other[i]);
+    }
+  }
+}
+
 }  // namespace
 
 template <class T>
 RowEvaluator<T>::RowEvaluator(const Program& program, int gray_scott_dimensions)
     : program_(program), gray_scott_dimensions_(gray_scott_dimensions), values_(program.values()) {
+  for (std::size_t at = 0; at < program.code().size(); at += steps_.back().pairing == kUnpaired ? 1 : 2) {
+    steps_.push_back({&program.code()[at], pairing_at(program, at)});
+  }
   const int rows = program.first_tap() + program.first_output() - program.first_temporary();
   storage_.resize((rows * kChunkBytes + kCacheLine) / sizeof(T));
   void* start = storage_.data();
@@ -91,8 +156,14 @@ void RowEvaluator<T>::set_arguments(const Arguments<T>& arguments) {
 template <class T>
 void RowEvaluator<T>::interpret(int count) {
   run_vectorised([&](auto /*lanes*/) {
-    for (const Instruction& instruction : program_.code()) {
-      with_operation(instruction.op, [&](auto known) {
+    for (const Step& step : steps_) {
+      if (step.pairing != kUnpaired) {
+        run_pair(step.pairing, step.first, values_.data(), count);
+        continue;
+      }
+      const Instruction& instruction = *step.first;
+      // Whatever is not inlined here would be compiled for the baseline instructions.
+      with_operation(instruction.op, [&](auto known) __attribute__((always_inline)) {
         constexpr Op kOp = decltype(known)::kOp;
         if constexpr (kOp < Op::SumOfFour) {
           if (instruction.operands[0] < program_.first_tap()) {
@@ -106,10 +177,10 @@ void RowEvaluator<T>::interpret(int count) {
 }
 
 template <class T>
-void RowEvaluator<T>::run(T* const* pointers, int count) {
+void RowEvaluator<T>::run(T* const* pointers, int count, Prefetch prefetch) {
   if constexpr (std::is_same_v<T, float>) {
-    if (gray_scott_dimensions_ == 2) return run_rule<GrayScott<2>>(*arguments_, pointers, count);
-    if (gray_scott_dimensions_ == 3) return run_rule<GrayScott<3>>(*arguments_, pointers, count);
+    if (gray_scott_dimensions_ == 2) return run_rule<GrayScott<2>>(*arguments_, pointers, count, prefetch);
+    if (gray_scott_dimensions_ == 3) return run_rule<GrayScott<3>>(*arguments_, pointers, count, prefetch);
   }
   constexpr int kChunk = kChunkBytes / sizeof(T);
   static_assert(kChunk % kRowGrain == 0);
@@ -117,6 +188,7 @@ void RowEvaluator<T>::run(T* const* pointers, int count) {
   for (int start = 0; start < count; start += kChunk) {
     for (int i = 0; i < taps; ++i) values_[program_.first_tap() + i] = pointers[i] + start;
     for (int i = 0; i < program_.outputs(); ++i) values_[program_.first_output() + i] = pointers[taps + i] + start;
+    for (int cell = start; cell < start + kChunk; cell += kRowGrain) prefetch.at(cell);
     interpret(std::min(kChunk, count - start));
   }
 }

@@ -4,6 +4,7 @@
 
 #include "kernels/core/error.h"
 #include "kernels/core/launch.h"
+#include "kernels/core/vectorised.h"
 
 namespace dynascope::reaction {
 namespace {
@@ -11,6 +12,24 @@ namespace {
 std::uint64_t noise_key(std::uint64_t seed, Stream stream, Index step) {
   const RandomWords words = draw(seed, stream, step, 0);
   return std::uint64_t{words.word[0]} << 32U | words.word[1];
+}
+
+// Most runs of cells hold no new extreme, and vector instructions can tell that quickly.
+template <class T>
+Extremes<T> find_on_cpu(const Executor& executor, Index count, const FindExtremes<T>& find) {
+  constexpr Index kPart = 1 << 17;
+  return merge_parts<Extremes<T>>(executor, (count + kPart - 1) / kPart, [&](Index part) {
+    Extremes<T> found;
+    run_vectorised([&](auto /*lanes*/) {
+      for (Index start = part * kPart; start < std::min(count, (part + 1) * kPart); start += Grid::kPadding) {
+        int within = 0;
+        for (Index i = start; i < start + Grid::kPadding; ++i) within += (find.values[i] >= found.low) & (find.values[i] <= found.high);
+        if (within == Grid::kPadding) continue;
+        for (Index i = start; i < std::min(count, start + Grid::kPadding); ++i) find(i, found);
+      }
+    });
+    return found;
+  });
 }
 
 }  // namespace
@@ -111,7 +130,8 @@ void Fields::paint(int species, const Capsule& capsule, double value) {
 
 Extremes<double> Fields::extremes(const void* plane) const {
   return with_precision(grid_.precision, [&]<class T>(T) {
-    const Extremes<T> found = reduce(executor_, grid_.count(), FindExtremes<T>{static_cast<const T*>(plane), mask_.as<T>()});
+    const FindExtremes<T> find{static_cast<const T*>(plane), mask_.as<T>()};
+ const Extremes<T> found = executor_.on_gpu() ? reduce(executor_, grid_.count(), find) : find_on_cpu(executor_, grid_.count(), find);
     return Extremes<double>{found.low, found.high, found.at_low, found.at_high, found.first_unsound};
   });
 }

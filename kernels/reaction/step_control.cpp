@@ -87,7 +87,7 @@ StepControl::Steps StepControl::steps() const {
     if (wishes_.scheme == Scheme::Implicit) {
       // What is left to the explicit part.
       if (orders[i] < 1) reactions[i][i] = s.growth[i];
-      any[i][i] = reactions[i][i] + s.roughening[i];
+      any[i][i] = std::max(reactions[i][i], orders[i] < 1 ? 0 : s.decay[i]) + s.roughening[i];
       const auto response = [&](double wave) { return wave * (s.diffusion[i] + wave * s.smoothing[i]); };
       const double longest_wave = std::pow(std::numbers::pi / std::max({layout.cells.x, layout.cells.y, layout.cells.z}), 2);
       // The solve stays affordable and, at order 1, the longest wave's decay is followed closely.
@@ -121,13 +121,17 @@ std::optional<BlowUp> StepControl::blow_up(const Clock& clock) {
 
 double StepControl::measure(StiffnessProbe& probe, const Clock& clock, int samples) {
   std::vector<Index> cells;
-  double peak = 0;
-  for (const Extremes<double>& found : extremes(clock)) {
+  PerSpecies scales{};
+  for (int s = 0; s < fields_.species(); ++s) {
+    const Extremes<double>& found = extremes(clock)[s];
     if (found.at_low == kNowhere) continue;
     cells.insert(cells.end(), {found.at_low, found.at_high});
-    peak = std::max({peak, -found.low, found.high});
+    scales[s] = std::max(-found.low, found.high);
   }
+  const double peak = std::ranges::max(scales);
+  std::ranges::replace(scales, 0.0, peak > 0 ? peak : 1.0);
   probe.measure(clock, samples, cells, stiffness_);
+  probe.look_ahead(l1_factor(std::ranges::min(fields_.orders()), kIntervals.back() * steps().chosen), scales, stiffness_);
   return peak;
 }
 

@@ -97,7 +97,7 @@ void StiffnessProbe::linearise(std::vector<double>& values) {
 
 // One backward sweep gives the rate's slope by every tap. Their sums against waves of different lengths then tell reaction
 // from diffusion, however the formula was written.
-void StiffnessProbe::fit(int species, Stiffness& stiffness) {
+PerSpecies StiffnessProbe::fit(int species, Stiffness& stiffness) {
   adjoints_.assign(program_.values(), 0);
   adjoints_[program_.first_output() + species] = 1;
   for (std::size_t i = slopes_.size(); i-- > 0;) {
@@ -148,10 +148,67 @@ void StiffnessProbe::fit(int species, Stiffness& stiffness) {
   }
   raise(stiffness.drift[species], drift);
   raise(stiffness.drift_growth[species], drift_growth);
+  return uniform;
+}
+
+// A well-stirred cell.
+struct StiffnessProbe::Kinetics {
+  int species;
+  PerSpecies state{};
+  PerSpecies rates{};
+  Matrix jacobian{};
+
+  [[nodiscard]] double decay(int s) const { return std::max(-jacobian[s][s], 0.0); }
+
+  // Takes a step that is implicit in each species' decay, and short enough that none changes much. Returns its length.
+  double advance(double longest, const PerSpecies& scales) {
+    double step = longest;
+    for (int s = 0; s < species; ++s) {
+      double coupling = 0;
+      for (int other = 0; other < species; ++other) coupling += other == s ? 0 : std::sqrt(std::abs(jacobian[s][other] * jacobian[other][s]));
+      // Kinetics often stiffen just before a species runs out, so that is approached by halves.
+      const bool runs_out = rates[s] < 0 && state[s] > 1e-4 * scales[s];
+      const double change = runs_out ? state[s] / 2 : 0.3 * std::abs(state[s]) + 0.02 * scales[s];
+      step = std::min({step, 0.2 / coupling, change / std::max(std::abs(rates[s]) - change * decay(s), 0.0)});
+    }
+    for (int s = 0; s < species; ++s) state[s] += step * rates[s] / (1 + step * decay(s));
+    return step;
+  }
+};
+
+void StiffnessProbe::look_ahead(double duration, const PerSpecies& scales, Stiffness& stiffness) {
+  constexpr int kMostSteps = 32;
+  Stiffness met;
+  for (std::vector<double>& values : starts_) {
+    Kinetics cell{fields_.species()};
+    const auto tap_value = [&](const Tap& tap) -> double& { return values[program_.first_tap() + (&tap - program_.taps().data())]; };
+    for (const Tap& tap : program_.taps()) {
+      if (!tap.is_position() && tap.offset == Int3{}) cell.state[tap.plane] = tap_value(tap);
+    }
+    double left = duration;
+    for (int step = 0; step < kMostSteps && left > 0; ++step) {
+      for (const Tap& tap : program_.taps()) {
+        if (!tap.is_position()) tap_value(tap) = cell.state[tap.plane];
+      }
+      linearise(values);
+      for (int s = 0; s < cell.species; ++s) {
+        cell.rates[s] = values[program_.first_output() + s];
+        cell.jacobian[s] = fit(s, met);
+      }
+      left -= cell.advance(duration / 4, scales);
+    }
+  }
+  for (int s = 0; s < fields_.species(); ++s) {
+    if (met.decay[s] <= stiffness.decay[s]) continue;
+    stiffness.any_wave[s][s] += met.decay[s] - stiffness.decay[s];
+    stiffness.decay[s] = met.decay[s];
+  }
 }
 
 void StiffnessProbe::measure(const Clock& clock, int spread, std::vector<Index> extra, Stiffness& stiffness) {
   std::vector<Index> cells = std::move(extra);
+  const std::size_t followed = cells.size() + 2;
+  starts_.clear();
   const Int3 size = fields_.grid().layout.cells;
   for (int corner = 0; corner < 1 << fields_.grid().layout.dimensions; ++corner) {
     cells.push_back(cell_index(size, {corner % 2 * (size.x - 1), corner / 2 % 2 * (size.y - 1), corner / 4 * (size.z - 1)}));
@@ -170,6 +227,7 @@ void StiffnessProbe::measure(const Clock& clock, int spread, std::vector<Index> 
     const double* taps = gathered.data() + i * taps_.size();
     if (fields_.mask() != nullptr && taps[taps_.size() - 1] == 0) continue;
     std::copy_n(taps, program_.taps().size(), values.begin() + program_.first_tap());
+    if (i < followed) starts_.push_back(values);
     linearise(values);
     for (int species = 0; species < fields_.species(); ++species) fit(species, stiffness);
   }

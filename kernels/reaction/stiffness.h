@@ -43,11 +43,17 @@ class StiffnessProbe {
 
   // Raises `stiffness` to what it finds at the grid's corners, at `extra` cells, and at about `spread` others.
   void measure(const Clock& clock, int spread, std::vector<Index> extra, Stiffness& stiffness);
+  // Follows the reactions alone from the first few of those cells, for about this long, and raises the decay to what it meets.
+  // A stiff state that lies ahead is then known before a step overshoots it. `scales` are the species' sizes.
+  void look_ahead(double duration, const PerSpecies& scales, Stiffness& stiffness);
 
  private:
+  struct Kinetics;
+
   std::vector<double> gather(const Bindings& bindings, const std::vector<Index>& cells);
   void linearise(std::vector<double>& values);
-  void fit(int species, Stiffness& stiffness);
+  // Returns the species' row of the reactions' Jacobian.
+  PerSpecies fit(int species, Stiffness& stiffness);
 
   const Fields& fields_;
   Program program_;
@@ -56,6 +62,7 @@ class StiffnessProbe {
   Buffer<double> gathered_;
   std::vector<std::array<double, 4>> slopes_;  // of each instruction, by each operand
   std::vector<double> adjoints_;
+  std::vector<std::vector<double>> starts_;  // the program's values at the cells to look ahead from
 };
 
 }  // namespace dynascope::reaction

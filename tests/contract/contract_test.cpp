@@ -13,6 +13,9 @@ namespace {
 using Contract = OnEachPreset;
 ON_EACH_PRESET(Contract);
 
+// A text stays, since it decides which other parameters there are.
+bool is_free(const Parameter& parameter) { return !parameter.is_text; }
+
 Value random_value(const Parameter& parameter, std::mt19937& random) {
   const auto number = [&] { return std::uniform_real_distribution(parameter.low, parameter.high)(random); };
   if (std::holds_alternative<bool>(parameter.initial)) return random() % 2 == 0;
@@ -24,6 +27,7 @@ Value random_value(const Parameter& parameter, std::mt19937& random) {
 }
 
 std::vector<Value> extremes(const Parameter& p) {
+  if (!is_free(p)) return {};
   if (!p.choices.empty()) return {p.choices.begin(), p.choices.end()};
   if (std::holds_alternative<bool>(p.initial)) return {false, true};
   if (std::holds_alternative<Double3>(p.initial)) {
@@ -34,12 +38,18 @@ std::vector<Value> extremes(const Parameter& p) {
   return {p.low, p.high};
 }
 
-// Nudges each pinned parameter, with some steps in between.
+// Paints, if there is a brush, and nudges each pinned number, with some steps in between.
 void steer(Run& run) {
+  run.advance(5);
+  if (const std::vector<std::string>& targets = run.scene().type->brush.targets; !targets.empty()) {
+    const Double3 size = run.simulation().bounds().size();
+    run.paint({targets.back(), 0.5, size.x / 30, {size * 0.6, size * 0.7}});
+  }
   for (const std::string& key : run.scene().view.pinned) {
     run.advance(37);
     const Parameter& parameter = run.settings().schema()[key];
     Value value = run.settings()[key];
+    if (std::holds_alternative<std::string>(value) || std::holds_alternative<bool>(value)) continue;
     double& number = std::holds_alternative<double>(value) ? std::get<double>(value) : std::get<Double3>(value).y;
     number = parameter.slider_number(parameter.slider_position(number) + (number > parameter.low ? -0.03 : 0.03));
     run.edit(key, value);
@@ -60,6 +70,9 @@ bool read_outputs(Run& run) {
       finite &= std::ranges::all_of(fetch_field(run, name), [](float v) { return std::isfinite(v); });
     if (output.type == Output::Type::Network) {
       EXPECT_EQ(simulation.network(name).attributes.size(), output.attributes.size());
+    }
+    if (output.type == Output::Type::SpaceTime) {
+      EXPECT_GT(simulation.space_time(name).rows, 0);
     }
     if (output.type == Output::Type::Mesh) {
       EXPECT_FALSE(simulation.mesh(name)->triangles.empty());
@@ -159,7 +172,7 @@ TEST_P(Contract, NoValueInRangeCrashes) {
   for (int trial = 0; trial < 10; ++trial) {
     Scene scene = base;
     for (const Parameter& parameter : scene.parameters.schema().parameters()) {
-      if (parameter.key != scene.type->size_key && random() % 2 == 0)
+      if (parameter.key != scene.type->size_key && is_free(parameter) && random() % 2 == 0)
         scene.parameters.set(parameter.key, random_value(parameter, random));
     }
     exercise(
@@ -187,11 +200,13 @@ TEST(Declarations, EveryParameterSurvivesSaveAndLoad) {
   std::mt19937 random(4);
   for (const std::string& name : preset_names()) {
     Scene scene = load_preset(name);
-    std::vector<Settings*> all = {&scene.parameters, &scene.view.settings};
+    std::vector<Settings*> all = {&scene.parameters, &scene.view.settings, &scene.view.brush};
     for (Layer& layer : scene.view.layers) all.push_back(&layer.settings);
     for (Settings* settings : all) {
-      for (const Parameter& parameter : settings->schema().parameters())
-        settings->set(parameter.key, random_value(parameter, random));
+      for (const Parameter& parameter : settings->schema().parameters()) {
+        // With other dimensions, the layers would be others too.
+        if (is_free(parameter) && parameter.key != "dimensions") settings->set(parameter.key, random_value(parameter, random));
+      }
     }
     scene.title = "\"quoted\" \\ [table]\n# µ";
     const Scene loaded = parse_scene(format_scene(scene, "."), "scene.toml");
@@ -219,7 +234,8 @@ TEST(Declarations, AreCompleteAndPresetsHaveEveryTier) {
 
 TEST(Declarations, ARunTooLargeIsRefusedWithASizeThatFits) {
   for (const std::string& name : preset_names()) {
-    Scene scene = small(name, 2000);
+    const SimulationType& type = *load_preset(name).type;
+    Scene scene = small(name, static_cast<Index>((*type.schema)[type.size_key].high));
     const std::string message = refusal([&] { check_fits(*scene.type, scene.parameters, Backend::Cpu, 20'000'000); });
     ASSERT_TRUE(message.find("20 MB is free") != std::string::npos && message.ends_with("would fit")) << message;
     scene.parameters.set(scene.type->size_key, Index{std::stol(message.substr(message.rfind('=') + 1))});
