@@ -62,7 +62,7 @@ glm::vec2 automatic_range(const Quantity& quantity, const Statistics& statistics
   }
   // A uniform field would otherwise show its rounding noise in full colour.
   if (high - low <= 1e-5 * std::abs(high)) return {std::min(low, 0.0), high > 0 ? high : 1};
-  return {low >= 0 && low < 0.02 * high ? 0 : low, high};
+  return {low >= -1e-6 * high && low < 0.02 * high ? 0 : low, high};
 }
 
 glm::vec2 Drawable::source_range() const {

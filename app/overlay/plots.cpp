@@ -64,14 +64,12 @@ struct Curve {
   std::string label;
 };
 
-Axis range_of(const std::vector<Curve>& curves, const Frame& frame) {
-  Statistics all;
+// With the past in its range, a plot does not hide growth or decay by following it.
+Axis range_of(const std::vector<Curve>& curves, Statistics all) {
   for (const Curve& curve : curves) {
     if (curve.settings->word("range") == "locked") return {curve.settings->number("minimum"), curve.settings->number("maximum")};
     all.merge(curve.data->statistics);
   }
-  // With the past in its range, a plot does not hide growth or decay by following it.
-  for (const auto& [name, field] : frame.scalars) all.merge(field.statistics);
   const glm::vec2 range = automatic_range({}, all);
   const double margin = 0.04 * (range.y - range.x);
   return {range.x - (range.x == 0 ? 0 : margin), range.y + margin};
@@ -102,9 +100,9 @@ void draw_line(const Band& band, const std::vector<glm::vec2>& points, const Set
   end_piece();
 }
 
-void draw_curves(const Band& band, const std::vector<Curve>& curves, const Frame& frame) {
+void draw_curves(const Band& band, const std::vector<Curve>& curves, const Frame& frame, const Statistics& past) {
   const Axis across{frame.bounds.low.x, frame.bounds.high.x};
-  const Axis up = range_of(curves, frame);
+  const Axis up = range_of(curves, past);
   band.scale(0, across.low, across.high, "", true);
   band.scale(1, up.low, up.high, "", true);
   glm::vec2 key = band.pixel(1, 1) + glm::vec2(0.8F * band.pen.em, 0.5F * band.pen.em);
@@ -126,6 +124,7 @@ void draw_curves(const Band& band, const std::vector<Curve>& curves, const Frame
 
 void draw_plots(const Frame& frame, const View& view) {
   std::map<std::pair<double, double>, std::vector<Curve>> bands;
+  Statistics past;
   for (const Layer& layer : view.layers) {
     if ((layer.type != "curve" && layer.type != "space_time") || !layer.settings.flag("visible")) continue;
     const std::string& source = layer.settings.word("source");
@@ -134,12 +133,13 @@ void draw_plots(const Frame& frame, const View& view) {
       bands[strip].push_back({&layer.settings, &frame.curves.at(source), frame.type->find_output(source)->quantity.label});
     } else if (frame.scalars.contains(source)) {
       const FrameField& picture = frame.scalars.at(source);
+      if (layer.settings.word("range") == "auto") past.merge(picture.statistics);
       const Band band(frame, view, strip.first, strip.second);
       band.scale(0, frame.bounds.low.x, frame.bounds.high.x, "x");
       band.scale(1, 0, (picture.rows - 1) * picture.interval, "t");
     }
   }
-  for (const auto& [strip, curves] : bands) draw_curves(Band(frame, view, strip.first, strip.second), curves, frame);
+  for (const auto& [strip, curves] : bands) draw_curves(Band(frame, view, strip.first, strip.second), curves, frame, past);
   for (const ParameterAxis& axis : frame.axes) {
     // Beneath a line's own axis.
     Band(frame, view, frame.type->dimensions == 1 ? -0.12 : 0, 1).scale(axis.axis, axis.from, axis.to, axis.key);

@@ -9,6 +9,7 @@
 #include <nvrtc.h>
 
 #include <array>
+#include <atomic>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -104,12 +105,22 @@ bool has_runtime_compiler() { return nvrtc_library() != nullptr; }
 std::string compile_for_gpu(const std::string& source, std::span<const EmbeddedFile> headers, int compute_capability) {
   static std::mutex mutex;
   static std::map<std::pair<int, std::string>, std::string> remembered;
-  const std::lock_guard lock(mutex);
   const std::pair key(compute_capability, source);
+  std::unique_lock lock(mutex);
   if (const auto found = remembered.find(key); found != remembered.end()) return found->second;
+  lock.unlock();
   std::string machine_code = compile(source, headers, compute_capability);
+  lock.lock();
   if (remembered.size() == kMostRemembered) remembered.clear();
   return remembered[key] = std::move(machine_code);
+}
+
+std::future<void> wake_runtime_compiler(int compute_capability) {
+  static std::atomic_flag woken;
+  if (woken.test_and_set()) return {};
+  return std::async(std::launch::async, [compute_capability] {
+    if (has_runtime_compiler()) compile("__global__ void first(float* x) { *x = sqrtf(*x); }", {}, compute_capability);
+  });
 }
 
 RuntimeModule::RuntimeModule(Executor& executor, const std::string& machine_code) : executor_(executor) {
@@ -164,6 +175,7 @@ void GpuFunction::launch(Executor& executor, Int3 blocks, const void* argument) 
 namespace dynascope {
 
 bool has_runtime_compiler() { return false; }
+std::future<void> wake_runtime_compiler(int /*compute_capability*/) { return {}; }
 
 std::string compile_for_gpu(const std::string& /*source*/, std::span<const EmbeddedFile> /*headers*/,
                             int /*compute_capability*/) {

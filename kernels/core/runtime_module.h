@@ -2,6 +2,7 @@
 // to start.
 #pragma once
 
+#include <future>
 #include <span>
 #include <string>
 
@@ -12,6 +13,8 @@
 namespace dynascope {
 
 bool has_runtime_compiler();
+// Its first use takes half a second longer than the rest. The first call spends that in the background.
+std::future<void> wake_runtime_compiler(int compute_capability);
 
 // Machine code for a GPU such as 90, with contraction off and FP32 subnormals flushed. It needs no GPU. The source may
 // include `headers`. Recent results are remembered. Throws ResourceError.

@@ -22,11 +22,10 @@ class CudaPass : public Pass {
         grid_(grid),
         program_(std::move(program)),
         shape_(options.repeatable ? march_shape(program_, grid) : std::nullopt) {
-    if (!options.is_gray_scott) {
-      module_.emplace(executor, compile_cuda_source(cuda_source(program_, grid, shape_), gpu_info().compute_capability));
-    }
+    if (!options.is_gray_scott) compile();
     const auto kernel = [&](bool marching) {
-      return module_ ? module_->function(marching ? "march" : "once") : gray_scott_kernel(grid.layout.dimensions, marching);
+      const std::optional<RuntimeModule>& module = marching ? march_module_ : once_module_;
+      return module ? module->function("pass") : gray_scott_kernel(grid.layout.dimensions, marching);
     };
     const Int3 cells = grid.layout.cells;
     const int across = cells.y == 1 || cells.x % kStepThreads == 0 ? kStepThreads : 64;
@@ -50,9 +49,18 @@ class CudaPass : public Pass {
     });
   }
 
-  [[nodiscard]] const char* means() const override { return module_ ? "compiled" : "built in"; }
+  [[nodiscard]] const char* means() const override { return once_module_ ? "compiled" : "built in"; }
 
  private:
+  void compile() {
+    const auto machine_code = [this](const std::optional<MarchShape>& shape) {
+      return compile_cuda_source(cuda_source(program_, grid_, shape), gpu_info().compute_capability);
+    };
+    std::future<std::string> marching = shape_ ? std::async(std::launch::async, machine_code, shape_) : std::future<std::string>();
+    once_module_.emplace(executor_, machine_code(std::nullopt));
+    if (shape_) march_module_.emplace(executor_, marching.get());
+  }
+
   // Blocks run in waves, and each spends twice the steps in slabs on starting and ending. This cuts the march where the
   // last wave ends soonest.
   void plan_march() {
@@ -77,7 +85,8 @@ class CudaPass : public Pass {
   Grid grid_;
   Program program_;
   std::optional<MarchShape> shape_;
-  std::optional<RuntimeModule> module_;
+  std::optional<RuntimeModule> once_module_;
+  std::optional<RuntimeModule> march_module_;
   std::optional<GpuFunction> once_;
   std::optional<GpuFunction> march_;
   Int3 once_blocks_;

@@ -66,16 +66,14 @@ std::string cuda_source(const Program& program, const Grid& grid, const std::opt
   std::ostringstream out;
   out << "#include \"kernels/reaction/march.cuh\"\nusing namespace dynascope;\nusing namespace dynascope::reaction;\n";
   write_rule(out, program, grid);
-  const auto open_kernel = [&](const char* name, int threads) {
-    out << "extern \"C\" __global__ void __launch_bounds__(" << threads << ", 1) " << name
-        << "(const __grid_constant__ Arguments<Rule::Real> arguments) {\n";
-  };
-  open_kernel("once", kStepThreads);
-  out << "  step_once<Rule>(arguments, " << program.reach() << ");\n}\n";
-  if (!shape) return out.str();
-  open_kernel("march", shape->threads());
-  out << "  March<Rule, MarchShape{" << shape->dimensions << ", " << shape->steps << ", " << shape->wide << ", "
-      << shape->tall << ", " << shape->warps << ", " << shape->unroll << "}>(arguments).run();\n}\n";
+  out << "extern \"C\" __global__ void __launch_bounds__(" << (shape ? shape->threads() : kStepThreads)
+      << ", 1) pass(const __grid_constant__ Arguments<Rule::Real> arguments) {\n";
+  if (shape) {
+    out << "  March<Rule, MarchShape{" << shape->dimensions << ", " << shape->steps << ", " << shape->wide << ", "
+        << shape->tall << ", " << shape->warps << ", " << shape->unroll << "}>(arguments).run();\n}\n";
+  } else {
+    out << "  step_once<Rule>(arguments, " << program.reach() << ");\n}\n";
+  }
   return out.str();
 }
 

@@ -16,7 +16,7 @@ constexpr int kStepThreads = 256;
 // For a repeatable program: the tiling that suits it, or none if several steps in a pass would not be faster.
 std::optional<MarchShape> march_shape(const Program& program, const Grid& grid);
 
-// It defines the kernel "once" and, given a shape, "march".
+// It defines the kernel "pass": a march if there is a shape, and otherwise one step.
 std::string cuda_source(const Program& program, const Grid& grid, const std::optional<MarchShape>& shape);
 std::string compile_cuda_source(const std::string& source, int compute_capability);
 

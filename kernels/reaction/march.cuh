@@ -37,10 +37,12 @@ __device__ __forceinline__ void step_once(const Arguments<T>& arguments, Int3 re
   const unsigned z = Rule::kDimensions == 3 ? band / down : 0;
   const Int3 p{static_cast<int>((blockIdx.x - band * across) * blockDim.x + threadIdx.x),
                static_cast<int>((band - z * down) * blockDim.y + threadIdx.y), static_cast<int>(z)};
+  // A warp that took both ways would wait for memory twice.
+  const bool is_interior = __all_sync(~0U, contains(cells - reach * 2, p - reach));
   if (!contains(cells, p)) return;
   const Index index = cell_index(cells, p);
   T tap[Rule::kTaps + 1];
-  if (contains(cells - reach * 2, p - reach)) {
+  if (is_interior) {
     for_each_number<Rule::kTaps>([&](auto i) {
       constexpr Tap kTap = Rule::tap(decltype(i)::kValue);
       if constexpr (kTap.is_position()) {

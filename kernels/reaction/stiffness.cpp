@@ -143,8 +143,9 @@ PerSpecies StiffnessProbe::fit(int species, Stiffness& stiffness) {
     if (diffusion < 0) raise(stiffness.roughening[species], std::min(-12 * diffusion, diffusion * diffusion / std::max(4 * smoothing, rounding)));
     if (std::abs(odd[axis]) <= rounding) continue;
     drift += std::abs(odd[axis]);
-    // With no diffusion no step is stable for Euler's scheme; a short one at least grows slowly.
-    drift_growth += odd[axis] * odd[axis] / std::max(2 * diffusion, std::abs(odd[axis]) / 50);
+    // Euler's scheme turns drift into a negative diffusion, which must stay below what the equation has of either sign. With
+    // none no step is stable; a short one at least grows slowly.
+    drift_growth += odd[axis] * odd[axis] / std::max(2 * (std::abs(diffusion) + smoothing), std::abs(odd[axis]) / 50);
   }
   raise(stiffness.drift[species], drift);
   raise(stiffness.drift_growth[species], drift_growth);

@@ -90,6 +90,7 @@ class Reaction : public Simulation {
     control_.begin(compiled_->probe, wishes(), clock_);
     if (domain_.dimensions() == 1) space_time_.emplace(executor, domain_.shape, fields_.species());
     record_line();
+    if (executor.on_gpu()) compiler_waking_ = wake_runtime_compiler(gpu_info().compute_capability);
   }
 
   void advance(Index most) override {
@@ -334,6 +335,7 @@ class Reaction : public Simulation {
   std::optional<SpaceTime> space_time_;
   Planes scratch_;
   Buffer<float> narrowed_;
+  std::future<void> compiler_waking_;
 };
 
 }  // namespace

@@ -66,8 +66,10 @@ bool read_outputs(Run& run) {
   for (const Output& output : run.scene().type->outputs) {
     const std::string& name = output.quantity.name;
     if (!simulation.offers(name)) continue;
-    if (output.is_field())
-      finite &= std::ranges::all_of(fetch_field(run, name), [](float v) { return std::isfinite(v); });
+    if (output.is_field()) {
+      // An exact solution is the user's formula, which may overflow while the run is sound.
+      finite &= std::ranges::all_of(fetch_field(run, name), [](float v) { return std::isfinite(v); }) || name.ends_with("_exact");
+    }
     if (output.type == Output::Type::Network) {
       EXPECT_EQ(simulation.network(name).attributes.size(), output.attributes.size());
     }
@@ -150,9 +152,9 @@ TEST_P(Contract, NoValueInRangeCrashes) {
       Scene scene = base;
       scene.parameters.set(parameter.key, value);
       // The largest sizes are for the memory check, whose own test needs no memory.
-      if (scene.type->bytes_needed(scene.parameters) > 1e8) continue;
       exercise(
           [&] {
+            if (scene.type->bytes_needed(scene.parameters) > 1e8) return;
             dynascope::Run run(executor(), scene);
             finish(run);
           },

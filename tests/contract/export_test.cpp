@@ -59,7 +59,21 @@ void expect_field(Run& run, const std::string& name, const Path& file) {
   // The grid fills the domain, whether its points are cell centres or nodes.
   EXPECT_NEAR(image.GetBounds()[0] + image.GetBounds()[1], run.simulation().bounds().high.x, 1e-9 * grid.spacing);
   EXPECT_EQ(image.GetFieldData()->GetArray("TimeValue")->GetTuple1(0), run.clock().time());
-  EXPECT_TRUE(point_values<float>(image, name) == fetch_field(run, name)) << name;
+  if (const FieldView view = run.simulation().field(name); view.precise != nullptr) {
+    EXPECT_TRUE(point_values<double>(image, name) == fetch_values(run.executor(), view)) << name;
+  } else {
+    EXPECT_TRUE(point_values<float>(image, name) == fetch_field(run, name)) << name;
+  }
+}
+
+void expect_space_time(Run& run, const std::string& name, const Path& file) {
+  const vtkNew<vtkXMLImageDataReader> reader;
+  reader->SetFileName(file.c_str());
+  reader->Update();
+  vtkImageData& image = *reader->GetOutput();
+  const SpaceTimeView view = run.simulation().space_time(name);
+  EXPECT_NEAR(image.GetBounds()[3], run.clock().time(), view.interval);
+  EXPECT_EQ(point_values<float>(image, name), fetch<float>(run, view.field.samples.values, Index{view.rows} * view.field.grid.points.x));
 }
 
 void expect_geometry(Run& run, const Output& output, const Path& file) {
@@ -109,6 +123,8 @@ TEST_P(Export, ReadsBackWithTheRightValuesSpacingAndTimes) {
       if (!run.simulation().offers(name)) continue;
       if (output.is_field()) {
         expect_field(run, name, files.at("fields"));
+      } else if (output.type == Output::Type::SpaceTime) {
+        expect_space_time(run, name, files.at(name));
       } else {
         expect_geometry(run, output, files.at(name));
       }

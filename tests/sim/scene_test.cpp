@@ -113,8 +113,10 @@ TEST(Parameter, SlidersGiveValuesInRangeAndInOrder) {
         ASSERT_LE(parameter.slider_number(notch / 200.0), parameter.slider_number((notch + 1) / 200.0))
             << parameter.key;
       }
-      EXPECT_EQ(parameter.slider_number(0), parameter.low);
-      EXPECT_EQ(parameter.slider_number(1), parameter.high) << parameter.key;
+      const auto [low, high] = parameter.slider_range.value_or(std::pair(parameter.low, parameter.high));
+      EXPECT_TRUE(low >= parameter.low && high <= parameter.high) << parameter.key;
+      EXPECT_EQ(parameter.slider_number(0), low);
+      EXPECT_EQ(parameter.slider_number(1), high) << parameter.key;
     }
   }
 }
