@@ -137,7 +137,8 @@ void FrameSet::fill(Run& run, const std::vector<Layer>& layers) {
       add_curve(run, source);
     } else {
       add_field(run, source, layer.type == "streamlines");
-      if (!type.mask_output.empty() && (layer.type == "slice" || layer.type == "relief")) add_field(run, type.mask_output, false);
+      if (!type.mask_output.empty() && (layer.type == "slice" || layer.type == "relief"))
+        add_field(run, type.mask_output, false);
       if (colour != nullptr && colour != &output->quantity) add_field(run, colour->name, false);
     }
   }

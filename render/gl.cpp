@@ -5,8 +5,8 @@
 #include <array>
 #include <vector>
 
-#include "kernels/core/error.h"
 #include "kernels/core/embedded.h"
+#include "kernels/core/error.h"
 #include "sim/io/text.h"
 
 namespace dynascope {

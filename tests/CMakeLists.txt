@@ -43,7 +43,7 @@ add_test_program(
           sim/session_test.cpp
           sim/stroke_test.cpp
   LIBRARIES test_support dynascope_app VTK::CommonCore VTK::CommonDataModel VTK::IOXML)
-add_test_program(window_tests SOURCES app/desktop_test.cpp app/viewer_test.cpp
+add_test_program(window_tests SOURCES app/desktop_test.cpp app/desktop_reaction_test.cpp app/viewer_test.cpp
                  LIBRARIES test_support dynascope_desktop Qt6::Test)
 
 # The parsers of formulas are built a second time, with sanitizers, to be fuzzed.

@@ -87,7 +87,8 @@ void print_table(const std::string& title, const Schema& schema, const std::stri
     // What a layer can show depends on the simulation.
     if (!only_group.empty() && (parameter.key == "source" || parameter.key == "colour_by")) continue;
     if (parameter.is_declared) continue;
-    fmt::print("| `{}` | {} | {} | {} | {} |\n", parameter.key, parameter.is_text ? "" : "`" + to_toml(parameter.initial) + "`", parameter.allowed(),
+    fmt::print("| `{}` | {} | {} | {} | {} |\n", parameter.key,
+               parameter.is_text ? "" : "`" + to_toml(parameter.initial) + "`", parameter.allowed(),
                parameter.applies == Applies::Live ? "live" : "on restart", parameter.help);
   }
 }

@@ -212,7 +212,8 @@ class HeadlessRun {
       return 128 + signal;
     }
     fmt::print(stderr, "Done: {} steps to t = {} in {:.3g} s. The results are in {}\n", run_.clock().step,
-               trimmed(format_number(run_.clock().time()) + " " + run_.scene().type->time_unit), summary_.seconds, folder_.string());
+               trimmed(format_number(run_.clock().time()) + " " + run_.scene().type->time_unit), summary_.seconds,
+               folder_.string());
     return Success;
   }
 

@@ -93,8 +93,8 @@ void RunSetup::apply_settings(const RunOptions& options) {
     }
     for (const Condition& condition : parameters.schema()[key].when) {
       if (std::ranges::count(condition.values, parameters[condition.key]) > 0) continue;
-      warnings_.push_back(fmt::format("{} has no effect while {} = {}.", key, condition.key,
-                                      to_toml(parameters[condition.key])));
+      warnings_.push_back(
+          fmt::format("{} has no effect while {} = {}.", key, condition.key, to_toml(parameters[condition.key])));
     }
   }
 }
@@ -122,12 +122,14 @@ void RunSetup::check_folder(const RunOptions& options) {
 }
 
 std::unique_ptr<Run> RunSetup::start(Executor& executor) const {
-  std::unique_ptr<Run> run = checkpoint_.empty() ? std::make_unique<Run>(executor, scene_) : resume(executor, checkpoint_);
+  std::unique_ptr<Run> run =
+      checkpoint_.empty() ? std::make_unique<Run>(executor, scene_) : resume(executor, checkpoint_);
   if (goal_.steps && *goal_.steps < run->clock().step) {
     throw InputError(fmt::format("{} is at step {}, past the {} asked for. --steps is the total count",
                                  checkpoint_.string(), run->clock().step, *goal_.steps));
   }
-  for (std::size_t i = 0; i < changed_.size() && !checkpoint_.empty(); ++i) run->edit(changed_[i].first, changed_[i].second);
+  for (std::size_t i = 0; i < changed_.size() && !checkpoint_.empty(); ++i)
+    run->edit(changed_[i].first, changed_[i].second);
   run->reserve_until(goal_);
   return run;
 }

@@ -26,7 +26,7 @@ class RunSetup {
 
   Path checkpoint_;  // empty for a fresh run
   Scene scene_;
-  std::optional<Settings> latest_;  // of a resumed run
+  std::optional<Settings> latest_;                      // of a resumed run
   std::vector<std::pair<std::string, Value>> changed_;  // the parameters that --set names
   Moment goal_;
   bool continues_folder_ = false;

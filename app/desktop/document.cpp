@@ -98,7 +98,8 @@ void Document::choose_and_open() {
   QString patterns = "*.toml *.h5";
   for (const SimulationType& type : simulation_types()) {
     for (const InputKind& kind : type.inputs) {
-      if (!patterns.contains(qt(kind.extension))) patterns += " *" + qt(kind.extension) + " *" + qt(kind.extension).toUpper();
+      if (!patterns.contains(qt(kind.extension)))
+        patterns += " *" + qt(kind.extension) + " *" + qt(kind.extension).toUpper();
     }
   }
   const QString file = QFileDialog::getOpenFileName(&parent_, "Open", QFileInfo(path_).path(),
@@ -139,7 +140,8 @@ bool Document::save_to(const QString& path) {
   return true;
 }
 
-void Document::remember(const QString& description, std::function<void()> undo, std::function<void()> redo, bool merges) {
+void Document::remember(const QString& description, std::function<void()> undo, std::function<void()> redo,
+                        bool merges) {
   history_.push(new Change(description, std::move(undo), std::move(redo), merges));
 }
 
@@ -161,9 +163,10 @@ std::function<void()> Document::way_back(const std::string& key) {
 void Document::set_parameter(const std::string& key, const Value& value) {
   const Schema& schema = controller_.status().settings->schema();
   if (!schema.has(key)) return;
-  controller_.set(key, value, [=, this, label = qt(schema[key].label), undo = way_back(key), merges = !schema[key].is_text] {
-    remember(label + " (" + qt(key) + ")", undo, [=, this] { controller_.set(key, value); }, merges);
-  });
+  controller_.set(key, value,
+                  [=, this, label = qt(schema[key].label), undo = way_back(key), merges = !schema[key].is_text] {
+                    remember(label + " (" + qt(key) + ")", undo, [=, this] { controller_.set(key, value); }, merges);
+                  });
 }
 
 void Document::set_parameters(const QString& description, const Changes& changes) {
@@ -177,7 +180,9 @@ void Document::set_parameters(const QString& description, const Changes& changes
 }
 
 void Document::remember_stroke(Index gesture, const Stroke& stroke) {
-  remember("Stroke", [=, this] { controller_.take_back(gesture); }, [=, this] { controller_.paint(gesture, stroke); }, false);
+  remember(
+      "Stroke", [=, this] { controller_.take_back(gesture); }, [=, this] { controller_.paint(gesture, stroke); },
+      false);
 }
 
 void Document::set_quality(const std::string& name) {

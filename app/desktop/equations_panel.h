@@ -1,5 +1,5 @@
-// The editor for a text that declares parameters. What is typed is never lost: it stays until the run has taken it up, or
-// the user reverts it.
+// The editor for a text that declares parameters. What is typed is never lost: it stays until the run has taken it up,
+// or the user reverts it.
 #pragma once
 
 #include <QLabel>

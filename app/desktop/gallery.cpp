@@ -3,8 +3,8 @@
 #include <QShortcut>
 
 #include "app/desktop/qt_text.h"
-#include "sim/core/registry.h"
 #include "kernels/core/embedded.h"
+#include "sim/core/registry.h"
 
 namespace dynascope {
 

@@ -27,8 +27,9 @@ MainWindow::MainWindow(Backend backend, const std::string& source, const QString
       document_(controller_, *this),
       viewport_(std::make_unique<Viewport>(
           controller_, [this](const std::string& key, const Value& value) { document_.set_parameter(key, value); },
-          Pointer::Callbacks{[this](Index gesture, const Stroke& stroke) { document_.remember_stroke(gesture, stroke); },
-                             [this](const Changes& picked) { document_.set_parameters("Values from the map", picked); }})),
+          Pointer::Callbacks{
+              [this](Index gesture, const Stroke& stroke) { document_.remember_stroke(gesture, stroke); },
+              [this](const Changes& picked) { document_.set_parameters("Values from the map", picked); }})),
       exports_(controller_, *this, *viewport_, program),
       error_(new Banner("error")),
       fault_(new Banner("fault")),
@@ -105,6 +106,7 @@ void MainWindow::add_docks() {
   tabifyDockWidget(parameters, dock("Brush", new BrushPanel(controller_, document_), Qt::RightDockWidgetArea));
   equations_ = dock("Equations", new EquationsPanel(controller_, document_), Qt::BottomDockWidgetArea);
   QDockWidget* metrics = dock("Metrics", new MetricsPanel(controller_, document_), Qt::BottomDockWidgetArea);
+  tabifyDockWidget(equations_, metrics);
   // A small screen, or a large scale factor, has no room for a third column.
   if (width() < 1200) tabifyDockWidget(parameters, gallery);
   parameters->raise();
@@ -119,6 +121,7 @@ void MainWindow::scene_opened() {
   equations_->toggleViewAction()->setEnabled(has_text);
   if (equations_->isHidden() == has_text || !isVisible()) {
     equations_->setVisible(has_text);
+    if (has_text) equations_->raise();
     if (has_text) resizeDocks({equations_}, {height() / 4}, Qt::Vertical);
   }
   refresh();

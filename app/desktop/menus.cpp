@@ -130,11 +130,12 @@ void MainWindow::add_menus() {
   add_action(*menuBar()->addMenu("&Help"), "&Mouse and keys", Qt::Key_F1, [this] {
     QMessageBox::about(
         this, "Mouse and keys",
-        QString("Dynascope %1\n\nDrag to orbit. Drag with the right button, or with Shift, to pan. Scroll to zoom.\n\n"
-                "Space plays and pauses, the full stop takes one step, and R restarts. [ and ] change the speed. "
-                "F fits the view, and X, Y and Z look along an axis.\n\n"
-                "B turns the brush on, and then Ctrl and a drag orbits. On a parameter map, a click takes the values.\n\n"
-                "Drop a scene, a checkpoint or an input on the window to open it.")
+        QString(
+            "Dynascope %1\n\nDrag to orbit. Drag with the right button, or with Shift, to pan. Scroll to zoom.\n\n"
+            "Space plays and pauses, the full stop takes one step, and R restarts. [ and ] change the speed. "
+            "F fits the view, and X, Y and Z look along an axis.\n\n"
+            "B turns the brush on, and then Ctrl and a drag orbits. On a parameter map, a click takes the values.\n\n"
+            "Drop a scene, a checkpoint or an input on the window to open it.")
             .arg(kVersion));
   });
 }

@@ -21,8 +21,9 @@ ViewPanel::ViewPanel(Controller& controller, Document& document)
 
 BrushPanel::BrushPanel(Controller& controller, Document& document)
     : Panel(controller, document),
-      form_(new SettingsForm({[this](const std::string& key, const Value& value) { controller_.view().brush.set(key, value); },
-                              [this](const std::string& message) { controller_.on_error(message); }})) {
+      form_(new SettingsForm(
+          {[this](const std::string& key, const Value& value) { controller_.view().brush.set(key, value); },
+           [this](const std::string& message) { controller_.on_error(message); }})) {
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins(0, 0, 0, 0);
   column->addWidget(form_);

@@ -105,7 +105,8 @@ void Viewport::mousePressEvent(QMouseEvent* event) {
   overlay_->press_mouse(button_number(event->button()), true);
   if (!overlay_->wants_mouse()) {
     const Qt::KeyboardModifiers keys = event->modifiers();
-    return pointer_.press(button_number(event->button()), keys.testFlag(Qt::ShiftModifier), keys.testFlag(Qt::ControlModifier), picture_->frame());
+    return pointer_.press(button_number(event->button()), keys.testFlag(Qt::ShiftModifier),
+                          keys.testFlag(Qt::ControlModifier), picture_->frame());
   }
   // ImGui must see the press where it happened, before the pointer moves on.
   repaint();
@@ -126,7 +127,9 @@ void Viewport::mouseMoveEvent(QMouseEvent* event) {
   const bool was_over_controls = overlay_->wants_mouse();
   overlay_->move_mouse(pointer_.is_dragging() ? glm::vec2(-1e6F) : position);
   pointer_.move(position, pixels(), picture_->frame());
-  if (was_over_controls || overlay_->wants_mouse() || event->buttons() != Qt::NoButton || pointer_.has_cursor(picture_->frame())) frames_owed_ = kFramesToSettle;
+  if (was_over_controls || overlay_->wants_mouse() || event->buttons() != Qt::NoButton ||
+      pointer_.has_cursor(picture_->frame()))
+    frames_owed_ = kFramesToSettle;
 }
 
 void Viewport::wheelEvent(QWheelEvent* event) {

@@ -158,7 +158,8 @@ void Controller::send_stroke() {
 }
 
 void Controller::paint(Index gesture, const Stroke& stroke) {
-  if (unsent_stroke_ && unsent_stroke_->first == gesture && unsent_stroke_->second.points.back() == stroke.points.front()) {
+  if (unsent_stroke_ && unsent_stroke_->first == gesture &&
+      unsent_stroke_->second.points.back() == stroke.points.front()) {
     std::vector<Double3>& points = unsent_stroke_->second.points;
     points.insert(points.end(), stroke.points.begin() + 1, stroke.points.end());
     return;

@@ -15,10 +15,12 @@ std::pair<int, double> working_plane(const Frame& frame, const View& view, const
   const Double3 size = frame.bounds.size();
   if (size.z == 0) return {2, 0.5};
   for (const Layer& layer : view.layers) {
-    if (layer.type == "slice" && layer.settings.flag("visible")) return {layer.settings.word("axis")[0] - 'x', layer.settings.number("position")};
+    if (layer.type == "slice" && layer.settings.flag("visible"))
+      return {layer.settings.word("axis")[0] - 'x', layer.settings.number("position")};
   }
   int facing = 2;
-  for (int axis = 0; axis < 2; ++axis) facing = std::abs(camera.forward[axis]) > std::abs(camera.forward[facing]) ? axis : facing;
+  for (int axis = 0; axis < 2; ++axis)
+    facing = std::abs(camera.forward[axis]) > std::abs(camera.forward[facing]) ? axis : facing;
   return {facing, 0.5};
 }
 
@@ -40,7 +42,8 @@ std::optional<Pointer::Spot> Pointer::spot(const Frame& frame) const {
   if (!(depth > 0 && glm::length(p) < 10)) return std::nullopt;
   Spot found{staging.centre + Double3{p.x, p.y, p.z} * (1 / staging.scale), normal};
   // Scenes store these, and six digits are finer than any pixel.
-  for (int axis = 0; axis < 3; ++axis) found.point[axis] = parse_number(format_number(found.point[axis], 6)).value_or(0);
+  for (int axis = 0; axis < 3; ++axis)
+    found.point[axis] = parse_number(format_number(found.point[axis], 6)).value_or(0);
   found.point[normal] = frame.bounds.low[normal] + place * frame.bounds.size()[normal];
   return found;
 }
@@ -57,7 +60,8 @@ Changes Pointer::map_values(const Frame& frame) const {
     if (!found) return {};
     const double along = (found->point - frame.bounds.low)[scale.axis] / frame.bounds.size()[scale.axis];
     if (along < 0 || along > 1) return {};
-    const Parameter slider{.initial = 0.0, .low = std::min(scale.from, scale.to), .high = std::max(scale.from, scale.to)};
+    const Parameter slider{
+        .initial = 0.0, .low = std::min(scale.from, scale.to), .high = std::max(scale.from, scale.to)};
     values.emplace_back(scale.key, slider.slider_number(scale.from < scale.to ? along : 1 - along));
   }
   return values;

@@ -16,15 +16,22 @@ void draw_cursor(const Pointer& pointer, const Frame& frame, const View& view) {
   const Camera camera(view.settings, frame.bounds, pen.corner.x / pen.corner.y);
   const auto pixel = [&](Double3 point) { return camera.place_of(staging.point(point)) * pen.corner; };
   if (!frame.axes.empty()) {
-    glm::vec2 line = pixel(spot->point) + glm::vec2(pen.em, -pen.em);
-    for (const auto& [key, value] : pointer.map_values(frame)) {
-      pen.text(line += glm::vec2(0, 1.2F * pen.em), fmt::format("{} = {}", key, std::get<double>(value)));
-    }
+    std::string lines;
+    for (const auto& [key, value] : pointer.map_values(frame))
+      lines += fmt::format("{} = {}\n", key, std::get<double>(value));
+    if (lines.empty()) return;
+    const glm::vec2 corner = pixel(spot->point) + pen.em;
+    const ImVec2 size = ImGui::CalcTextSize(lines.c_str());
+    pen.list.AddRectFilled(im(corner), im(corner + glm::vec2(size.x, size.y) + 0.8F * pen.em), packed(pen.paper),
+                           pen.em / 4);
+    pen.text(corner + 0.4F * pen.em, lines);
     return;
   }
   const auto outline = [&](const std::vector<ImVec2>& points, float strength) {
-    pen.list.AddPolyline(points.data(), static_cast<int>(points.size()), packed(pen.paper), ImDrawFlags_Closed, pen.em / 5);
-    pen.list.AddPolyline(points.data(), static_cast<int>(points.size()), packed(glm::mix(pen.paper, pen.ink, strength)), ImDrawFlags_Closed, pen.em / 12);
+    pen.list.AddPolyline(points.data(), static_cast<int>(points.size()), packed(pen.paper), ImDrawFlags_Closed,
+                         pen.em / 5);
+    pen.list.AddPolyline(points.data(), static_cast<int>(points.size()), packed(glm::mix(pen.paper, pen.ink, strength)),
+                         ImDrawFlags_Closed, pen.em / 12);
   };
   const int u = (spot->normal + 1) % 3;
   const int v = (spot->normal + 2) % 3;

@@ -18,19 +18,33 @@ void Overlay::press_mouse(int button, bool down) {
 
 void Overlay::turn_wheel(float notches) { context_->IO.MouseWheel += notches; }
 
-void Overlay::press_key(int key, bool control, bool shift) { key_ = {key == GLFW_KEY_KP_ENTER ? GLFW_KEY_ENTER : key, control, shift}; }
+void Overlay::press_key(int key, bool control, bool shift) {
+  key_ = {key == GLFW_KEY_KP_ENTER ? GLFW_KEY_ENTER : key, control, shift};
+}
 
 void Overlay::type(unsigned character) { context_->IO.AddInputCharacter(character); }
 
-bool Overlay::wants_keyboard() const { return context_->ActiveId != 0 && context_->InputTextState.ID == context_->ActiveId; }
+bool Overlay::wants_keyboard() const {
+  return context_->ActiveId != 0 && context_->InputTextState.ID == context_->ActiveId;
+}
 
 void Overlay::feed_keys() {
-  constexpr std::array<std::pair<int, int>, 16> kEditingKeys = {
-      {{ImGuiKey_LeftArrow, GLFW_KEY_LEFT}, {ImGuiKey_RightArrow, GLFW_KEY_RIGHT}, {ImGuiKey_UpArrow, GLFW_KEY_UP},
-       {ImGuiKey_DownArrow, GLFW_KEY_DOWN}, {ImGuiKey_Home, GLFW_KEY_HOME}, {ImGuiKey_End, GLFW_KEY_END},
-       {ImGuiKey_Delete, GLFW_KEY_DELETE}, {ImGuiKey_Backspace, GLFW_KEY_BACKSPACE}, {ImGuiKey_Enter, GLFW_KEY_ENTER},
-       {ImGuiKey_Escape, GLFW_KEY_ESCAPE}, {ImGuiKey_A, GLFW_KEY_A}, {ImGuiKey_C, GLFW_KEY_C}, {ImGuiKey_V, GLFW_KEY_V},
-       {ImGuiKey_X, GLFW_KEY_X}, {ImGuiKey_Y, GLFW_KEY_Y}, {ImGuiKey_Z, GLFW_KEY_Z}}};
+  constexpr std::array<std::pair<int, int>, 16> kEditingKeys = {{{ImGuiKey_LeftArrow, GLFW_KEY_LEFT},
+                                                                 {ImGuiKey_RightArrow, GLFW_KEY_RIGHT},
+                                                                 {ImGuiKey_UpArrow, GLFW_KEY_UP},
+                                                                 {ImGuiKey_DownArrow, GLFW_KEY_DOWN},
+                                                                 {ImGuiKey_Home, GLFW_KEY_HOME},
+                                                                 {ImGuiKey_End, GLFW_KEY_END},
+                                                                 {ImGuiKey_Delete, GLFW_KEY_DELETE},
+                                                                 {ImGuiKey_Backspace, GLFW_KEY_BACKSPACE},
+                                                                 {ImGuiKey_Enter, GLFW_KEY_ENTER},
+                                                                 {ImGuiKey_Escape, GLFW_KEY_ESCAPE},
+                                                                 {ImGuiKey_A, GLFW_KEY_A},
+                                                                 {ImGuiKey_C, GLFW_KEY_C},
+                                                                 {ImGuiKey_V, GLFW_KEY_V},
+                                                                 {ImGuiKey_X, GLFW_KEY_X},
+                                                                 {ImGuiKey_Y, GLFW_KEY_Y},
+                                                                 {ImGuiKey_Z, GLFW_KEY_Z}}};
   ImGuiIO& io = context_->IO;
   const KeyPress press = std::exchange(key_, {});
   for (const auto& [ours, theirs] : kEditingKeys) {

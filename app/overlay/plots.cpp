@@ -30,7 +30,9 @@ class Band {
 
   // Along its bottom (axis 0) or its left side. The ends may be in either order.
   void scale(int axis, double from, double to, const std::string& title, bool with_grid = false) const {
-    const auto at = [&](double along, double across) { return axis == 0 ? pixel(along, across) : pixel(across, along); };
+    const auto at = [&](double along, double across) {
+      return axis == 0 ? pixel(along, across) : pixel(across, along);
+    };
     const glm::vec2 inwards = at(0.5, 1) - at(0.5, 0);
     if (from == to || !(glm::length(inwards) > 1)) return;
     const glm::vec2 out = -glm::normalize(inwards) * pen.em;
@@ -67,7 +69,8 @@ struct Curve {
 // With the past in its range, a plot does not hide growth or decay by following it.
 Axis range_of(const std::vector<Curve>& curves, Statistics all) {
   for (const Curve& curve : curves) {
-    if (curve.settings->word("range") == "locked") return {curve.settings->number("minimum"), curve.settings->number("maximum")};
+    if (curve.settings->word("range") == "locked")
+      return {curve.settings->number("minimum"), curve.settings->number("maximum")};
     all.merge(curve.data->statistics);
   }
   const glm::vec2 range = automatic_range({}, all);
@@ -130,7 +133,8 @@ void draw_plots(const Frame& frame, const View& view) {
     const std::string& source = layer.settings.word("source");
     const std::pair strip(layer.settings.number("bottom"), layer.settings.number("top"));
     if (layer.type == "curve" && frame.curves.contains(source)) {
-      bands[strip].push_back({&layer.settings, &frame.curves.at(source), frame.type->find_output(source)->quantity.label});
+      bands[strip].push_back(
+          {&layer.settings, &frame.curves.at(source), frame.type->find_output(source)->quantity.label});
     } else if (frame.scalars.contains(source)) {
       const FrameField& picture = frame.scalars.at(source);
       if (layer.settings.word("range") == "auto") past.merge(picture.statistics);
@@ -139,7 +143,8 @@ void draw_plots(const Frame& frame, const View& view) {
       band.scale(1, 0, (picture.rows - 1) * picture.interval, "t");
     }
   }
-  for (const auto& [strip, curves] : bands) draw_curves(Band(frame, view, strip.first, strip.second), curves, frame, past);
+  for (const auto& [strip, curves] : bands)
+    draw_curves(Band(frame, view, strip.first, strip.second), curves, frame, past);
   for (const ParameterAxis& axis : frame.axes) {
     // Beneath a line's own axis.
     Band(frame, view, frame.type->dimensions == 1 ? -0.12 : 0, 1).scale(axis.axis, axis.from, axis.to, axis.key);

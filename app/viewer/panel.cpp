@@ -66,8 +66,9 @@ void draw_equations(Controller& controller, EquationsBox& box) {
   if (box.typed == box.running) box.typed = settings.word(key);
   box.running = settings.word(key);
   box.typed.resize(box.typed.size() + kRoomToType);
-  const bool entered = ImGui::InputTextMultiline("##equations", box.typed.data(), box.typed.size(), {-1, 14 * ImGui::GetFontSize()},
-                                                 ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_CtrlEnterForNewLine);
+  const bool entered =
+      ImGui::InputTextMultiline("##equations", box.typed.data(), box.typed.size(), {-1, 14 * ImGui::GetFontSize()},
+                                ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_CtrlEnterForNewLine);
   box.typed.resize(box.typed.find('\0'));
   if (entered) controller.set(key, box.typed);
   ImGui::TextDisabled("Enter applies. Ctrl+Enter starts a line.");
@@ -113,7 +114,9 @@ void draw_panel(Controller& controller, EquationsBox& equations) {
       tab("Results", [&] { draw_numbers(controller.status(), controller.view()); });
       tab("View", [&] { draw_view(controller.view()); });
       if (Settings& brush = controller.view().brush; brush.schema().has("on")) {
-        tab("Brush", [&] { settings_controls(brush, [&](const std::string& key, const Value& value) { brush.set(key, value); }); });
+        tab("Brush", [&] {
+          settings_controls(brush, [&](const std::string& key, const Value& value) { brush.set(key, value); });
+        });
       }
       ImGui::EndTabBar();
     }

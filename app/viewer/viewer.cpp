@@ -35,15 +35,19 @@ Window open_window() {
 
 class Viewer {
  public:
-  explicit Viewer(Controller& controller) : controller_(controller), window_(open_window()), picture_(controller),
-  pointer_(controller, {[this](Index gesture, const Stroke&) { gestures_.push_back(gesture); },
-                        [this](const Changes& picked) { for (const auto& [key, value] : picked) controller_.set(key, value); }}) {
+  explicit Viewer(Controller& controller)
+      : controller_(controller),
+        window_(open_window()),
+        picture_(controller),
+        pointer_(controller, {[this](Index gesture, const Stroke&) { gestures_.push_back(gesture); },
+                              [this](const Changes& picked) {
+                                for (const auto& [key, value] : picked) controller_.set(key, value);
+                              }}) {
     controller.on_error = [this](const std::string& message) { error_ = message; };
     GLFWwindow* window = window_.get();
     glfwSetWindowUserPointer(window, this);
-    glfwSetKeyCallback(window, [](GLFWwindow* w, int key, int, int action, int modifiers) {
-      of(w).on_key(key, action, modifiers);
-    });
+    glfwSetKeyCallback(
+        window, [](GLFWwindow* w, int key, int, int action, int modifiers) { of(w).on_key(key, action, modifiers); });
     glfwSetCharCallback(window, [](GLFWwindow* w, unsigned character) { of(w).overlay_.type(character); });
     glfwSetCursorPosCallback(window, [](GLFWwindow* w, double x, double y) { of(w).on_move({x, y}); });
     glfwSetMouseButtonCallback(window, [](GLFWwindow* w, int button, int action, int modifiers) {
@@ -124,7 +128,8 @@ class Viewer {
   }
 
   void on_shortcut(int key) {
-    if (Settings& brush = controller_.view().brush; key == GLFW_KEY_B && brush.schema().has("on")) brush.set("on", !brush.flag("on"));
+    if (Settings& brush = controller_.view().brush; key == GLFW_KEY_B && brush.schema().has("on"))
+      brush.set("on", !brush.flag("on"));
     if (key == GLFW_KEY_U && !gestures_.empty()) {
       controller_.take_back(gestures_.back());
       gestures_.pop_back();

@@ -9,7 +9,13 @@
 namespace dynascope {
 
 // Every use of random numbers has its own stream. Stored runs depend on these values: only append.
-enum class Stream : std::uint8_t { TipStep = 1, SproutSite = 2, FormulaNoise = 3, FormulaStepNoise = 4, PatternNoise = 5 };
+enum class Stream : std::uint8_t {
+  TipStep = 1,
+  SproutSite = 2,
+  FormulaNoise = 3,
+  FormulaStepNoise = 4,
+  PatternNoise = 5
+};
 
 struct RandomWords {
   std::uint32_t word[4];

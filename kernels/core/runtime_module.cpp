@@ -52,7 +52,8 @@ void* driver_library() {
 template <class Function>
 Function* find_function(void* library, const char* name) {
   void* found = library != nullptr ? dlsym(library, name) : nullptr;
-  if (found == nullptr) throw ResourceError(std::string(name) + " is missing. Install the CUDA Toolkit and driver again");
+  if (found == nullptr)
+    throw ResourceError(std::string(name) + " is missing. Install the CUDA Toolkit and driver again");
   return reinterpret_cast<Function*>(found);
 }
 
@@ -69,15 +70,16 @@ void check_driver(CUresult status, const char* action) {
 std::string compile(const std::string& source, std::span<const EmbeddedFile> headers, int compute_capability) {
   std::vector<std::string> texts;
   for (const auto& files : {headers, std::span<const EmbeddedFile>(kStandardHeaders)}) {
-    for (const EmbeddedFile& file : files) texts.insert(texts.end(), {std::string(file.name), std::string(file.content)});
+    for (const EmbeddedFile& file : files)
+      texts.insert(texts.end(), {std::string(file.name), std::string(file.content)});
   }
   std::vector<const char*> names;
   std::vector<const char*> contents;
   for (std::size_t i = 0; i < texts.size(); ++i) (i % 2 == 0 ? names : contents).push_back(texts[i].c_str());
 
   nvrtcProgram program = nullptr;
-  nvrtcResult status = NVRTC(nvrtcCreateProgram)(&program, source.c_str(), "generated.cu", static_cast<int>(names.size()),
-                                                 contents.data(), names.data());
+  nvrtcResult status = NVRTC(nvrtcCreateProgram)(&program, source.c_str(), "generated.cu",
+                                                 static_cast<int>(names.size()), contents.data(), names.data());
   const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program, NVRTC(nvrtcDestroyProgram));
   const std::string target = "--gpu-architecture=sm_" + std::to_string(compute_capability);
   const std::array options = {target.c_str(), "--std=c++20", "--fmad=false", "--ftz=true", "-default-device"};
@@ -87,7 +89,8 @@ std::string compile(const std::string& source, std::span<const EmbeddedFile> hea
     NVRTC(nvrtcGetProgramLogSize)(program, &size);
     std::string log(size, '\0');
     NVRTC(nvrtcGetProgramLog)(program, log.data());
-    throw ResourceError(std::string("NVRTC failed (") + NVRTC(nvrtcGetErrorString)(status) + "): " + log.substr(0, 2000));
+    throw ResourceError(std::string("NVRTC failed (") + NVRTC(nvrtcGetErrorString)(status) +
+                        "): " + log.substr(0, 2000));
   }
   NVRTC(nvrtcGetCUBINSize)(program, &size);
   std::string machine_code(size, '\0');
@@ -146,15 +149,15 @@ void* RuntimeModule::function(const char* name) const {
 GpuFunction::GpuFunction(void* handle, Int3 threads, int shared_bytes)
     : handle_(handle), threads_(threads), shared_bytes_(shared_bytes) {
   use_context();
-  check_driver(DRIVER(cuFuncSetAttribute)(static_cast<CUfunction>(handle), CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                          shared_bytes),
+  check_driver(DRIVER(cuFuncSetAttribute)(static_cast<CUfunction>(handle),
+                                          CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared_bytes),
                "reserving shared memory");
 }
 
 int GpuFunction::resident_blocks() const {
   int blocks = 0;
-  check_driver(DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessor)(&blocks, static_cast<CUfunction>(handle_),
-                                                                   static_cast<int>(cell_count(threads_)), shared_bytes_),
+  check_driver(DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessor)(
+                   &blocks, static_cast<CUfunction>(handle_), static_cast<int>(cell_count(threads_)), shared_bytes_),
                "sizing a launch");
   return blocks;
 }

@@ -1,5 +1,5 @@
-// CUDA code compiled while the program runs. NVRTC and the driver's library are opened on first use, so neither is needed
-// to start.
+// CUDA code compiled while the program runs. NVRTC and the driver's library are opened on first use, so neither is
+// needed to start.
 #pragma once
 
 #include <future>

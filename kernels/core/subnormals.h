@@ -1,5 +1,5 @@
-// A decaying field ends in subnormal numbers, which are tens of times slower on many CPUs. In FP32 they can be flushed to
-// zero, as a GPU does with --ftz. GPUs cannot flush in FP64, so there neither does.
+// A decaying field ends in subnormal numbers, which are tens of times slower on many CPUs. In FP32 they can be flushed
+// to zero, as a GPU does with --ftz. GPUs cannot flush in FP64, so there neither does.
 #pragma once
 
 #ifdef __x86_64__

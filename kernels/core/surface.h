@@ -27,7 +27,8 @@ struct ThinOut {
   HOST_DEVICE void operator()(Int3 p, Index i) const {
     for (int axis = 0; axis < 3; ++axis) p[axis] = p[axis] * stride[axis] + stride[axis] / 2;
     const int components = samples.components;
-    for (int k = 0; k < components; ++k) out[i * components + k] = samples.values[cell_index(points, p) * components + k];
+    for (int k = 0; k < components; ++k)
+      out[i * components + k] = samples.values[cell_index(points, p) * components + k];
   }
 };
 

@@ -84,7 +84,8 @@ void Lattice::draw(std::span<const Capsule> capsules, bool solid) {
     if (drawn() == nullptr) drawing_ = {nullptr, box.corner, last};
     drawn_.grow_to(cell_count(cells()));
     drawing_ = {drawn(), lower_corner(drawing_.low, box.corner), upper_corner(drawing_.high, last)};
-    for_each_cell(executor_, box.cells, PaintCapsule<float>{capsule, box.corner, cells(), solid ? 1.0F : 0.0F, drawn_.data(), nullptr});
+    for_each_cell(executor_, box.cells,
+                  PaintCapsule<float>{capsule, box.corner, cells(), solid ? 1.0F : 0.0F, drawn_.data(), nullptr});
   }
   place_obstacle();
 }

@@ -15,7 +15,8 @@ Int3 snapped(Double3 point) {
 
 }  // namespace
 
-Obstacle::Obstacle(Executor& executor, Int3 cells, Faces faces, std::span<const Double3> corners, const Drawing& drawing)
+Obstacle::Obstacle(Executor& executor, Int3 cells, Faces faces, std::span<const Double3> corners,
+                   const Drawing& drawing)
     : words_(executor), cuts_(executor) {
   if (!corners.empty() || drawing.values != nullptr) voxelise(executor, cells, corners, drawing);
   list_cuts(executor, cells, faces);

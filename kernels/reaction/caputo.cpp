@@ -10,7 +10,9 @@ constexpr double kRung = 0.7;
 
 }  // namespace
 
-double l1_factor(double order, double step) { return order == 1 ? step : std::tgamma(2 - order) * std::pow(step, order); }
+double l1_factor(double order, double step) {
+  return order == 1 ? step : std::tgamma(2 - order) * std::pow(step, order);
+}
 
 double l1_weight(double order, double age, double duration) {
   return std::pow(age, 1 - order) * std::expm1((1 - order) * std::log1p(duration / age)) / duration;
@@ -27,7 +29,9 @@ ExponentialSum ExponentialSum::for_step(double step) {
 }
 
 std::vector<ExponentialSum::Mode> ExponentialSum::modes(double order) const {
-  const auto mode = [&](int rung) { return Mode{std::exp(rung * kRung), kRung * std::exp(order * rung * kRung) / std::tgamma(order)}; };
+  const auto mode = [&](int rung) {
+    return Mode{std::exp(rung * kRung), kRung * std::exp(order * rung * kRung) / std::tgamma(order)};
+  };
   // Geometric series give the total weight of the rungs below, and their mean rate.
   const Mode lowest = mode(slowest);
   const double below = 1 / std::expm1(order * kRung);

@@ -1,8 +1,8 @@
 // A pass on the CPU, with temporal blocking.
 //
 // A thread marches a tile through slabs (rows in 2D, planes in 3D), and keeps the last few slabs of every time level in
-// its cache. Slabs are padded with their halo, so that the row evaluator meets no boundary. As on the GPU (march.cuh), a
-// halo beyond a face evolves exactly as the cells that it stands for.
+// its cache. Slabs are padded with their halo, so that the row evaluator meets no boundary. As on the GPU (march.cuh),
+// a halo beyond a face evolves exactly as the cells that it stands for.
 #include <omp.h>
 
 #include <algorithm>
@@ -72,8 +72,9 @@ class Sweep {
         reads_(planes_),
         rows_(program, gray_scott_dimensions),
         // Taps stray a little before the first slab and after the last, into cells whose results are not used.
-        storage_(static_cast<std::size_t>(tiling.slab) * ((tiling.most_steps + 1) * planes_ * tiling.depth() +
-                                                          count_positions()) + 4 * kCacheLine) {
+        storage_(static_cast<std::size_t>(tiling.slab) *
+                     ((tiling.most_steps + 1) * planes_ * tiling.depth() + count_positions()) +
+                 4 * kCacheLine) {
     void* start = storage_.data() + kCacheLine;
     std::size_t room = storage_.size() * sizeof(T);
     base_ = static_cast<T*>(std::align(kCacheLine, 0, start, room));
@@ -113,9 +114,13 @@ class Sweep {
     return base_ + Index{tiling_.slab} * ((level * planes_ + plane) * tiling_.depth() + phase_of(slab));
   }
   // The position taps come first in the program's list.
-  [[nodiscard]] T* positions(int tap) const { return slab_at(tiling_.most_steps + 1, 0, 0) + Index{tiling_.slab} * tap; }
+  [[nodiscard]] T* positions(int tap) const {
+    return slab_at(tiling_.most_steps + 1, 0, 0) + Index{tiling_.slab} * tap;
+  }
   // Of the tile's first cell in a row, within a slab.
-  [[nodiscard]] int row_start(int y) const { return (y + tiling_.most_steps * tiling_.reach.y) * tiling_.pitch + tiling_.pad; }
+  [[nodiscard]] int row_start(int y) const {
+    return (y + tiling_.most_steps * tiling_.reach.y) * tiling_.pitch + tiling_.pad;
+  }
   [[nodiscard]] Index grid_index(Int3 in_tile) const {
     return cell_index(arguments_->layout.cells, tiling_.turned(corner_ + in_tile));
   }
@@ -124,8 +129,9 @@ class Sweep {
     int position = 0;
     for (const Tap& tap : program_.taps()) {
       const Int3 step = tiling_.turned(tap.offset);
-      pointers_.push_back(tap.is_position() ? positions(position++)
-                                            : slab_at(level, tap.plane, phase + step.z) + step.y * tiling_.pitch + step.x);
+      pointers_.push_back(tap.is_position()
+                              ? positions(position++)
+                              : slab_at(level, tap.plane, phase + step.z) + step.y * tiling_.pitch + step.x);
     }
     for (int plane = 0; plane < program_.outputs(); ++plane) pointers_.push_back(slab_at(level + 1, plane, phase));
   }
@@ -145,7 +151,8 @@ class Sweep {
       if ((tiling_.turned(unit_step(tap.axis())).z != 0) != along_march) continue;
       if (along_march) std::fill_n(positions(i), tiling_.slab, read(tap.plane, Int3{0, 0, slab} + step));
       for (int y = -halo.y; y < size_.y + halo.y && !along_march; ++y) {
-        for (int x = -halo.x; x < size_.x + halo.x; ++x) positions(i)[row_start(y) + x] = read(tap.plane, Int3{x, y, 0} + step);
+        for (int x = -halo.x; x < size_.x + halo.x; ++x)
+          positions(i)[row_start(y) + x] = read(tap.plane, Int3{x, y, 0} + step);
       }
     }
   }
@@ -211,7 +218,8 @@ class Sweep {
       for (T*& pointer : shifted_) pointer += start;
       pointers = shifted_.data();
     }
-    rows_.run(pointers, (size_.y + 2 * halo - 1) * tiling_.pitch + rounded_up(size_.x + 2 * tiling_.pad, kRowGrain), prefetch(level, slab));
+    rows_.run(pointers, (size_.y + 2 * halo - 1) * tiling_.pitch + rounded_up(size_.x + 2 * tiling_.pad, kRowGrain),
+              prefetch(level, slab));
     for (int plane = program_.outputs(); plane < planes_ && level + 1 < steps_; ++plane) {
       std::memcpy(slab_at(level + 1, plane, slab), slab_at(level, plane, slab), tiling_.slab * sizeof(T));
     }
@@ -252,7 +260,8 @@ class CpuPass : public Pass {
     const bool shares = grid.count() * tiling_.most_steps * std::max(1, program_.cost() / 16) >= kWorthSharing;
     sweeps_.resize(shares ? executor.threads() : 1);
     tiling_ = Tiling(grid, program_, options.repeatable, static_cast<int>(sweeps_.size()));
-    for (auto& sweep : sweeps_) sweep = std::make_unique<Sweep<T>>(program_, tiling_, is_gray_scott_ ? layout_.dimensions : 0);
+    for (auto& sweep : sweeps_)
+      sweep = std::make_unique<Sweep<T>>(program_, tiling_, is_gray_scott_ ? layout_.dimensions : 0);
   }
 
   [[nodiscard]] int steps_in_pass(Index wanted) const override {

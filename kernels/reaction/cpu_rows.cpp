@@ -118,8 +118,9 @@ HOST_DEVICE void run_pair(int pairing, const Instruction* pair, T* const* values
 #pragma omp simd
     for (Index i = start; i < Index{start} + kRowGrain; ++i) {
       const T given = operate<kPairing.first>(is_fused(kPairing.first) ? first_uniform : a[i], b[i], c[i], d[i]);
-      result[i] = operate<kPairing.second>(is_fused(kPairing.second) ? second_uniform : factor[i],
-                                           kPairing.operand == 1 ? given : other[i], kPairing.operand == 2 ? given : other[i]);
+      result[i] =
+          operate<kPairing.second>(is_fused(kPairing.second) ? second_uniform : factor[i],
+                                   kPairing.operand == 1 ? given : other[i], kPairing.operand == 2 ? given : other[i]);
     }
   }
 }

@@ -56,7 +56,8 @@ class CudaPass : public Pass {
     const auto machine_code = [this](const std::optional<MarchShape>& shape) {
       return compile_cuda_source(cuda_source(program_, grid_, shape), gpu_info().compute_capability);
     };
-    std::future<std::string> marching = shape_ ? std::async(std::launch::async, machine_code, shape_) : std::future<std::string>();
+    std::future<std::string> marching =
+        shape_ ? std::async(std::launch::async, machine_code, shape_) : std::future<std::string>();
     once_module_.emplace(executor_, machine_code(std::nullopt));
     if (shape_) march_module_.emplace(executor_, marching.get());
   }
@@ -96,7 +97,8 @@ class CudaPass : public Pass {
 
 }  // namespace
 
-std::unique_ptr<Pass> make_cuda_pass(Executor& executor, const Grid& grid, Program program, const PassOptions& options) {
+std::unique_ptr<Pass> make_cuda_pass(Executor& executor, const Grid& grid, Program program,
+                                     const PassOptions& options) {
   return std::make_unique<CudaPass>(executor, grid, std::move(program), options);
 }
 

@@ -15,7 +15,9 @@ namespace {
 std::ostream& operator<<(std::ostream& out, Int3 v) { return out << '{' << v.x << ", " << v.y << ", " << v.z << '}'; }
 
 std::string name_of(const Program& program, int value) {
-  const auto element = [&](const char* array, int first) { return std::string(array) + '[' + std::to_string(value - first) + ']'; };
+  const auto element = [&](const char* array, int first) {
+    return std::string(array) + '[' + std::to_string(value - first) + ']';
+  };
   if (value < program.first_tap()) return element("uniform", 0);
   if (value < program.first_temporary()) return element("tap", program.first_tap());
   return value < program.first_output() ? element("held", program.first_temporary())
@@ -32,10 +34,12 @@ void write_rule(std::ostream& out, const Program& program, const Grid& grid) {
     out << "      case " << number++ << ": return {" << tap.plane << ", " << tap.offset << "};\n";
   }
   out << "      default: return {};\n    }\n  }\n"
-      << "  static __device__ __forceinline__ void evaluate(const Real* uniform, const Real* tap, NoiseKeys keys, Real* output) {\n"
+      << "  static __device__ __forceinline__ void evaluate(const Real* uniform, const Real* tap, NoiseKeys keys, "
+         "Real* output) {\n"
       << "    Real held[" << program.first_output() - program.first_temporary() + 1 << "];\n";
   for (const Instruction& instruction : program.code()) {
-    out << "    " << name_of(program, instruction.result) << " = operate<Op(" << static_cast<int>(instruction.op) << ")>(";
+    out << "    " << name_of(program, instruction.result) << " = operate<Op(" << static_cast<int>(instruction.op)
+        << ")>(";
     for (const int operand : instruction.operands) out << name_of(program, operand) << ", ";
     out << "keys, " << instruction.call << ");\n";
   }
@@ -44,7 +48,8 @@ void write_rule(std::ostream& out, const Program& program, const Grid& grid) {
 
 }  // namespace
 
-// Two slabs of every level must fit in 128 registers. Costly formulas gain less from blocking, and compile slowly with it.
+// Two slabs of every level must fit in 128 registers. Costly formulas gain less from blocking, and compile slowly with
+// it.
 std::optional<MarchShape> march_shape(const Program& program, const Grid& grid) {
   const int dimensions = grid.layout.dimensions;
   if (dimensions == 1 || !program.is_star()) return std::nullopt;
@@ -53,7 +58,8 @@ std::optional<MarchShape> march_shape(const Program& program, const Grid& grid) 
   MarchShape shape = dimensions == 2 ? kFlatMarch : kSolidMarch;
   if (dimensions == 2 && (words > 2 || cost > 32)) shape.wide = 2;
   const int most_work = dimensions == 2 ? 400 : 200;
-  while (shape.steps > 1 && (2 * shape.steps * shape.wide * shape.tall * words > 128 || shape.steps * cost > most_work)) {
+  while (shape.steps > 1 &&
+         (2 * shape.steps * shape.wide * shape.tall * words > 128 || shape.steps * cost > most_work)) {
     shape.steps /= 2;
   }
   const Int3 cells = grid.layout.cells;

@@ -1,5 +1,5 @@
-// CUDA source for a program. It is made of fixed text and of whole numbers that the program's structure gives, so nothing
-// that a user typed, not even a number, reaches the compiler.
+// CUDA source for a program. It is made of fixed text and of whole numbers that the program's structure gives, so
+// nothing that a user typed, not even a number, reaches the compiler.
 #pragma once
 
 #include <optional>

@@ -21,7 +21,8 @@ int Discretiser::at(int formula, Int3 offset, bool on_wall) {
   }
   // Formulas that cancel to few nodes must not take unlimited time either.
   if (placed_.size() > 20 * std::size_t{Graph::kMostNodes})
-    throw InputError("the equations nest too many derivatives. The limit is " + std::to_string(Graph::kMostNodes) + " terms");
+    throw InputError("the equations nest too many derivatives. The limit is " + std::to_string(Graph::kMostNodes) +
+                     " terms");
   const int placed = build(formulas_[formula], offset, on_wall);
   return placed_[key] = placed;
 }
@@ -82,14 +83,15 @@ int Discretiser::product(int a, int b) {
 int Discretiser::sum(Op op, int a, int b) {
   const auto fuses = [&](int node) { return graph_[node].op == Op::Multiply && !graph_.is_uniform(node); };
   // Equal products must cancel exactly, which they would not if only one were rounded.
-  const bool is_difference_of_like = op == Op::Subtract && fuses(a) && fuses(b) &&
-                                     (graph_[a].operands[0] == graph_[b].operands[0] ||
-                                      graph_[a].operands[1] == graph_[b].operands[1]);
+  const bool is_difference_of_like =
+      op == Op::Subtract && fuses(a) && fuses(b) &&
+      (graph_[a].operands[0] == graph_[b].operands[0] || graph_[a].operands[1] == graph_[b].operands[1]);
   if (is_difference_of_like || (!fuses(a) && !fuses(b))) return graph_.make(op, a, b);
   const bool left = fuses(a);
   const Node factors = graph_[left ? a : b];
   const Op subtracting = left ? Op::MultiplySubtract : Op::NegatedMultiplyAdd;
-  return graph_.make(op == Op::Add ? Op::MultiplyAdd : subtracting, factors.operands[0], factors.operands[1], left ? b : a);
+  return graph_.make(op == Op::Add ? Op::MultiplyAdd : subtracting, factors.operands[0], factors.operands[1],
+                     left ? b : a);
 }
 
 // Beyond the mask's wall a field is its own mirror image, as beyond a face.

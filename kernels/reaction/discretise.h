@@ -1,7 +1,8 @@
 // Puts formulas on a grid: derivatives become reads of neighbours, and products that are added become fused operations.
 //
-// This alone decides how a formula is rounded, so every evaluator gives the same bits. The sums in a stencil are grouped
-// so that a mirror image of the field gives the mirror image of the result, bit for bit. Temporal blocking relies on that.
+// This alone decides how a formula is rounded, so every evaluator gives the same bits. The sums in a stencil are
+// grouped so that a mirror image of the field gives the mirror image of the result, bit for bit. Temporal blocking
+// relies on that.
 #pragma once
 
 #include <map>

@@ -23,7 +23,8 @@ Extremes<T> find_on_cpu(const Executor& executor, Index count, const FindExtreme
     run_vectorised([&](auto /*lanes*/) {
       for (Index start = part * kPart; start < std::min(count, (part + 1) * kPart); start += Grid::kPadding) {
         int within = 0;
-        for (Index i = start; i < start + Grid::kPadding; ++i) within += (find.values[i] >= found.low) & (find.values[i] <= found.high);
+        for (Index i = start; i < start + Grid::kPadding; ++i)
+          within += (find.values[i] >= found.low) & (find.values[i] <= found.high);
         if (within == Grid::kPadding) continue;
         for (Index i = start; i < std::min(count, start + Grid::kPadding); ++i) find(i, found);
       }
@@ -34,8 +35,8 @@ Extremes<T> find_on_cpu(const Executor& executor, Index count, const FindExtreme
 
 }  // namespace
 
-Fields::Fields(Executor& executor, const Grid& grid, std::vector<double> orders, HistoryKind history, std::uint64_t seed,
-               std::span<const double> mask)
+Fields::Fields(Executor& executor, const Grid& grid, std::vector<double> orders, HistoryKind history,
+               std::uint64_t seed, std::span<const double> mask)
     : executor_(executor),
       grid_(grid),
       orders_(std::move(orders)),
@@ -68,9 +69,10 @@ void Fields::set_values(Variables variables, const EdgeValues& edge_values) {
 }
 
 Bindings Fields::bindings(const Clock& clock) const {
-  Bindings bindings{.variables = variables_,
-                    .edge_values = edge_values_,
-                    .keys = {noise_key(seed_, Stream::FormulaNoise, 0), noise_key(seed_, Stream::FormulaStepNoise, clock.step)}};
+  Bindings bindings{
+      .variables = variables_,
+      .edge_values = edge_values_,
+      .keys = {noise_key(seed_, Stream::FormulaNoise, 0), noise_key(seed_, Stream::FormulaStepNoise, clock.step)}};
   bindings.variables[variable::kTime] = clock.time();
   bindings.variables[variable::kTimeStep] = clock.time_step;
   for (int i = 0; i < species(); ++i) {
@@ -93,12 +95,14 @@ std::unique_ptr<Pass> Fields::prepare(const Graph& graph, std::span<const int> o
   for (int axis = 0; axis < 3; ++axis) {
     if (program.reach()[axis] <= grid_.layout.cells[axis]) continue;
     throw InputError("the equations reach " + std::to_string(program.reach()[axis]) + " cells along " + "xyz"[axis] +
-                     ", where the grid has " + std::to_string(grid_.layout.cells[axis]) + ". Raise the resolution or the size");
+                     ", where the grid has " + std::to_string(grid_.layout.cells[axis]) +
+                     ". Raise the resolution or the size");
   }
   return make_pass(executor_, grid_, std::move(program), options);
 }
 
-std::unique_ptr<Pass> Fields::prepare_formula(const Graph& formulas, int formula, const Discretisation& how, int species) const {
+std::unique_ptr<Pass> Fields::prepare_formula(const Graph& formulas, int formula, const Discretisation& how,
+                                              int species) const {
   Discretiser discretiser(formulas, how);
   const int wall = discretiser.graph().variable(variable::kWallValue + species);
   const int output = discretiser.masked(discretiser.place(formula), wall);
@@ -124,14 +128,16 @@ void Fields::paint(int species, const Capsule& capsule, double value) {
   const CellBox box = capsule.within(grid_.layout.cells);
   with_precision(grid_.precision, [&]<class T>(T) {
     for_each_cell(executor_, box.cells,
-                  PaintCapsule<T>{capsule, box.corner, grid_.layout.cells, narrowed<T>(value), now_.as<T>(species), mask_.as<T>()});
+                  PaintCapsule<T>{capsule, box.corner, grid_.layout.cells, narrowed<T>(value), now_.as<T>(species),
+                                  mask_.as<T>()});
   });
 }
 
 Extremes<double> Fields::extremes(const void* plane) const {
   return with_precision(grid_.precision, [&]<class T>(T) {
     const FindExtremes<T> find{static_cast<const T*>(plane), mask_.as<T>()};
- const Extremes<T> found = executor_.on_gpu() ? reduce(executor_, grid_.count(), find) : find_on_cpu(executor_, grid_.count(), find);
+    const Extremes<T> found =
+        executor_.on_gpu() ? reduce(executor_, grid_.count(), find) : find_on_cpu(executor_, grid_.count(), find);
     return Extremes<double>{found.low, found.high, found.at_low, found.at_high, found.first_unsound};
   });
 }

@@ -41,9 +41,11 @@ class Fields {
   void end_pass();
 
   // Throws InputError if the grid is too small for it.
-  [[nodiscard]] std::unique_ptr<Pass> prepare(const Graph& graph, std::span<const int> outputs, PassOptions options) const;
+  [[nodiscard]] std::unique_ptr<Pass> prepare(const Graph& graph, std::span<const int> outputs,
+                                              PassOptions options) const;
   // A pass whose one output is the formula, or beyond the mask the wall value of `species`.
-  [[nodiscard]] std::unique_ptr<Pass> prepare_formula(const Graph& formulas, int formula, const Discretisation& how, int species) const;
+  [[nodiscard]] std::unique_ptr<Pass> prepare_formula(const Graph& formulas, int formula, const Discretisation& how,
+                                                      int species) const;
   void evaluate(Pass& formula, const Clock& clock, void* out) const;
 
   void assign(int species, Pass& formula, const Clock& clock);

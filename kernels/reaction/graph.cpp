@@ -16,9 +16,10 @@ int Graph::add(const Node& node) {
     throw InputError("the equations expand to more than the limit of " + std::to_string(kMostNodes) +
                      " terms. Use fewer nested derivatives");
   }
-  Facts facts{.varies = node.op == Op::Read || node.op == Op::Position || node.op == Op::Noise || node.op == Op::StepNoise,
-              .timed = node.op == Op::StepNoise || (node.op == Op::Variable && node.index == variable::kTime),
-              .planes = node.op == Op::Read ? 1U << static_cast<unsigned>(node.index) : 0};
+  Facts facts{
+      .varies = node.op == Op::Read || node.op == Op::Position || node.op == Op::Noise || node.op == Op::StepNoise,
+      .timed = node.op == Op::StepNoise || (node.op == Op::Variable && node.index == variable::kTime),
+      .planes = node.op == Op::Read ? 1U << static_cast<unsigned>(node.index) : 0};
   for (const int operand : node.operands) {
     if (operand == kNoNode) continue;
     const Facts& below = facts_[operand];

@@ -66,8 +66,7 @@ void History::cover(double step) {
     modes_.grow_to(sum_.count());
   }
   // A slightly longer step is not worth more memory.
-  wider = {wider.slowest >= sum_.slowest - 2 ? sum_.slowest : wider.slowest,
-           std::max(wider.fastest, sum_.fastest)};
+  wider = {wider.slowest >= sum_.slowest - 2 ? sum_.slowest : wider.slowest, std::max(wider.fastest, sum_.fastest)};
   if (wider.count() == sum_.count()) return;
   Planes modes(executor_, grid_, wider.count());
   const int added_below = sum_.slowest - wider.slowest;
@@ -97,9 +96,10 @@ void History::fold_into_modes(double next_step) {
     uploaded(executor_, weights_, all);
     weights_are_for_ = wanted;
   }
-  for_each_value(executor_, grid_,
-                 FoldIntoModes<T>{changes_.as<T>(), grid_.stride(), static_cast<int>(in_block_), modes_.as<T>(), sum_.count(),
-                                  reinterpret_cast<const ModeWeights<T>*>(weights_.data()), tails_.as<T>()});
+  for_each_value(
+      executor_, grid_,
+      FoldIntoModes<T>{changes_.as<T>(), grid_.stride(), static_cast<int>(in_block_), modes_.as<T>(), sum_.count(),
+                       reinterpret_cast<const ModeWeights<T>*>(weights_.data()), tails_.as<T>()});
 }
 
 template <class T>
@@ -122,7 +122,8 @@ void History::sum_whole_history(double next_step) {
     age += duration;
   }
   for_each_value(executor_, grid_,
-                 SumWholeHistory<T>{changes_.as<T>(), grid_.stride(), count, uploaded(executor_, weights_, weights), tails_.as<T>()});
+                 SumWholeHistory<T>{changes_.as<T>(), grid_.stride(), count, uploaded(executor_, weights_, weights),
+                                    tails_.as<T>()});
 }
 
 const void* History::recall(double step) {
@@ -134,8 +135,12 @@ const void* History::recall(double step) {
     }
     step_ = step;
     if (in_block_ == 0) return tails_[0];
-    Recall<T> kernel{tails_.as<T>(in_block_), changes_.as<T>(std::ssize(durations_)), grid_.stride(),
-                     static_cast<int>(in_block_), {}, memory_.as<T>()};
+    Recall<T> kernel{tails_.as<T>(in_block_),
+                     changes_.as<T>(std::ssize(durations_)),
+                     grid_.stride(),
+                     static_cast<int>(in_block_),
+                     {},
+                     memory_.as<T>()};
     for (int i = 0; i < in_block_; ++i) kernel.weights[i] = narrowed<T>(equal_weights_[in_block_ - i]);
     for_each_value(executor_, grid_, kernel);
     return memory_[0];
@@ -152,8 +157,9 @@ void History::record(const void* before, const void* after) {
     make_room(more);
   }
   with_precision(grid_.precision, [&]<class T>(T) {
-    for_each_value(executor_, grid_,
-                   RecordChange<T>{static_cast<const T*>(before), static_cast<const T*>(after), changes_.as<T>(steps_held())});
+    for_each_value(
+        executor_, grid_,
+        RecordChange<T>{static_cast<const T*>(before), static_cast<const T*>(after), changes_.as<T>(steps_held())});
   });
   ++in_block_;
 }

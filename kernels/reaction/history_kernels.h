@@ -1,5 +1,5 @@
-// The kernels of a fractional species' memory (see history.h). Each takes N consecutive cells: one on the GPU, and on the
-// CPU enough to fill its vectors. Planes are `stride` apart.
+// The kernels of a fractional species' memory (see history.h). Each takes N consecutive cells: one on the GPU, and on
+// the CPU enough to fill its vectors. Planes are `stride` apart.
 #pragma once
 
 #include "kernels/core/portable.h"
@@ -38,7 +38,8 @@ struct Recall {
     for (int i = 0; i < N; ++i) sum[i] = tail[first + i];
     UNROLL
     for (int step = 0; step < kHistoryBlock; ++step) {
-      for (int i = 0; i < N && step < count; ++i) sum[i] = std::fma(weights[step], changes[step * stride + first + i], sum[i]);
+      for (int i = 0; i < N && step < count; ++i)
+        sum[i] = std::fma(weights[step], changes[step * stride + first + i], sum[i]);
     }
     for (int i = 0; i < N; ++i) memory[first + i] = sum[i];
   }
@@ -84,7 +85,8 @@ struct FoldIntoModes {
         for (int step = 0; step < kHistoryBlock; ++step) net = std::fma(weight.gain[step], change[step][i], net);
         value[i] += net;
         UNROLL
-        for (int step = 0; step < kHistoryBlock; ++step) tail[step][i] = std::fma(weight.give[step], value[i], tail[step][i]);
+        for (int step = 0; step < kHistoryBlock; ++step)
+          tail[step][i] = std::fma(weight.give[step], value[i], tail[step][i]);
       }
       for (int i = 0; i < N; ++i) modes[mode * stride + first + i] = value[i];
     }

@@ -147,7 +147,9 @@ class March {
     const int size = cells_[axis];
     return source_index(clamped(i, -size, 2 * size - 1), size, arguments_.layout.edges[0][2 * axis]);
   }
-  __device__ __forceinline__ Index slab_start(int slab) const { return Index{slab} * (cells_.x * (kSolid ? cells_.y : 1)); }
+  __device__ __forceinline__ Index slab_start(int slab) const {
+    return Index{slab} * (cells_.x * (kSolid ? cells_.y : 1));
+  }
 
   __device__ __forceinline__ Slab load(int slab) const {
     const Index start = slab_start(source(slab, kAlong));

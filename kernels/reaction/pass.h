@@ -53,7 +53,8 @@ Arguments<T> arguments_of(const Program& program, const Layout& layout, const Bi
   Arguments<T> arguments{.layout = layout, .keys = bindings.keys};
   int count = 0;
   for (const double uniform : program.uniforms(bindings.variables)) arguments.uniforms[count++] = narrowed<T>(uniform);
-  for (std::size_t i = 0; i < bindings.inputs.size(); ++i) arguments.inputs[i] = static_cast<const T*>(bindings.inputs[i]);
+  for (std::size_t i = 0; i < bindings.inputs.size(); ++i)
+    arguments.inputs[i] = static_cast<const T*>(bindings.inputs[i]);
   for (std::size_t i = 0; i < bindings.outputs.size(); ++i) arguments.outputs[i] = static_cast<T*>(bindings.outputs[i]);
   for (int i = 0; i < 6 * kMostSpecies; ++i) {
     arguments.edge_values[i / 6][i % 6] = narrowed<T>(bindings.edge_values[i / 6][i % 6]);

@@ -29,7 +29,8 @@ struct Interpret {
         } else if (value >= first_temporary) {
           operands[k] = held[value - first_temporary];
         } else {
-          operands[k] = value < first_tap ? arguments.uniforms[value] : read_tap(arguments, taps[value - first_tap], cell);
+          operands[k] =
+              value < first_tap ? arguments.uniforms[value] : read_tap(arguments, taps[value - first_tap], cell);
         }
       }
       held[instruction.result - first_temporary] = operate(instruction.op, operands, arguments.keys, instruction.call);

@@ -1,4 +1,5 @@
-// What one pass computes in each cell, as straight-line code. Parts that are the same in every cell are left to the host.
+// What one pass computes in each cell, as straight-line code. Parts that are the same in every cell are left to the
+// host.
 #pragma once
 
 #include <span>

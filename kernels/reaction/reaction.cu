@@ -29,11 +29,13 @@ __global__ void __launch_bounds__(kBlock) gray_scott_once(const __grid_constant_
   step_once<GrayScott<Dimensions>>(arguments, {1, 1, Dimensions - 2});
 }
 
-__global__ void __launch_bounds__(kFlatMarch.threads(), 1) gray_scott_flat(const __grid_constant__ Arguments<float> arguments) {
+__global__ void __launch_bounds__(kFlatMarch.threads(), 1)
+    gray_scott_flat(const __grid_constant__ Arguments<float> arguments) {
   March<GrayScott<2>, kFlatMarch>(arguments).run();
 }
 
-__global__ void __launch_bounds__(kSolidMarch.threads(), 1) gray_scott_solid(const __grid_constant__ Arguments<float> arguments) {
+__global__ void __launch_bounds__(kSolidMarch.threads(), 1)
+    gray_scott_solid(const __grid_constant__ Arguments<float> arguments) {
   March<GrayScott<3>, kSolidMarch>(arguments).run();
 }
 
@@ -43,7 +45,8 @@ void* gray_scott_kernel(int dimensions, bool marching) {
   const auto once = dimensions == 2 ? gray_scott_once<2> : gray_scott_once<3>;
   const auto march = dimensions == 2 ? gray_scott_flat : gray_scott_solid;
   cudaFunction_t function = nullptr;
-  check_cuda(cudaGetFuncBySymbol(&function, reinterpret_cast<const void*>(marching ? march : once)), "finding a kernel");
+  check_cuda(cudaGetFuncBySymbol(&function, reinterpret_cast<const void*>(marching ? march : once)),
+             "finding a kernel");
   return function;
 }
 

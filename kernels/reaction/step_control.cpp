@@ -20,7 +20,8 @@ double spectral_radius(Matrix matrix, int size) {
   double logarithm = 0;
   for (int power = 1; power <= 64; power *= 2) {
     double norm = 0;
-    for (int row = 0; row < size; ++row) norm = std::max(norm, std::accumulate(matrix[row].begin(), matrix[row].begin() + size, 0.0));
+    for (int row = 0; row < size; ++row)
+      norm = std::max(norm, std::accumulate(matrix[row].begin(), matrix[row].begin() + size, 0.0));
     if (norm == 0 || !std::isfinite(norm)) return norm;
     logarithm += std::log(norm) / power;
     Matrix square{};
@@ -44,7 +45,8 @@ double longest_step(const Matrix& rates, const std::vector<double>& orders, cons
     }
     return spectral_radius(scaled, size);
   };
-  if (std::ranges::count(orders, orders[0]) == size) return std::clamp(std::pow(radius(1), -1 / orders[0]), kShortest, kLongest);
+  if (std::ranges::count(orders, orders[0]) == size)
+    return std::clamp(std::pow(radius(1), -1 / orders[0]), kShortest, kLongest);
   double low = kShortest;
   double high = kLongest;
   while (high > 1.001 * low) {
@@ -89,16 +91,19 @@ StepControl::Steps StepControl::steps() const {
       if (orders[i] < 1) reactions[i][i] = s.growth[i];
       any[i][i] = std::max(reactions[i][i], orders[i] < 1 ? 0 : s.decay[i]) + s.roughening[i];
       const auto response = [&](double wave) { return wave * (s.diffusion[i] + wave * s.smoothing[i]); };
-      const double longest_wave = std::pow(std::numbers::pi / std::max({layout.cells.x, layout.cells.y, layout.cells.z}), 2);
+      const double longest_wave =
+          std::pow(std::numbers::pi / std::max({layout.cells.x, layout.cells.y, layout.cells.z}), 2);
       // The solve stays affordable and, at order 1, the longest wave's decay is followed closely.
       solve_cost[i] = orders[i] < 1 ? response(4.0 * layout.dimensions) / 1e6
-                                    : std::max(response(4.0 * layout.dimensions) / 1e4, 25 * response(longest_wave) / wishes_.accuracy);
+                                    : std::max(response(4.0 * layout.dimensions) / 1e4,
+                                               25 * response(longest_wave) / wishes_.accuracy);
     }
     reactions[i][i] += s.roughening[i] + s.drift[i];
   }
   double stable = longest_step(any, orders, limits);
   if (wishes_.scheme != Scheme::RungeKutta) stable = std::min(stable, within(diagonal(s.drift_growth), 1));
-  const double chosen = std::min({kSafety * stable, within(reactions, wishes_.accuracy), within(diagonal(solve_cost), 1)});
+  const double chosen =
+      std::min({kSafety * stable, within(reactions, wishes_.accuracy), within(diagonal(solve_cost), 1)});
   return {stable, std::min(round_step(chosen), wishes_.longest)};
 }
 
@@ -116,7 +121,8 @@ bool StepControl::has_blown_up() const {
 std::optional<BlowUp> StepControl::blow_up(const Clock& clock) {
   const auto first = std::ranges::min_element(extremes(clock), {}, &Extremes<double>::first_unsound);
   if (first->first_unsound == kNowhere) return std::nullopt;
-  return BlowUp{static_cast<int>(first - extremes_.begin()), cell_at(fields_.grid().layout.cells, first->first_unsound)};
+  return BlowUp{static_cast<int>(first - extremes_.begin()),
+                cell_at(fields_.grid().layout.cells, first->first_unsound)};
 }
 
 double StepControl::measure(StiffnessProbe& probe, const Clock& clock, int samples) {
@@ -131,13 +137,15 @@ double StepControl::measure(StiffnessProbe& probe, const Clock& clock, int sampl
   const double peak = std::ranges::max(scales);
   std::ranges::replace(scales, 0.0, peak > 0 ? peak : 1.0);
   probe.measure(clock, samples, cells, stiffness_);
-  probe.look_ahead(l1_factor(std::ranges::min(fields_.orders()), kIntervals.back() * steps().chosen), scales, stiffness_);
+  probe.look_ahead(l1_factor(std::ranges::min(fields_.orders()), kIntervals.back() * steps().chosen), scales,
+                   stiffness_);
   return peak;
 }
 
 void StepControl::begin(StiffnessProbe& probe, const StepWishes& wishes, Clock& clock) {
   wishes_ = wishes;
   stiffness_ = {};
+  strokes_fade_at_ = 0;
   // Formulas may use the step.
   if (clock.time_step == 0 || wishes.given > 0) clock.set_time_step(wishes.given > 0 ? wishes.given : wishes.longest);
   peak_ = measure(probe, clock, 1024);
@@ -151,10 +159,15 @@ void StepControl::begin(StiffnessProbe& probe, const StepWishes& wishes, Clock& 
 void StepControl::review(StiffnessProbe& probe, Clock& clock) {
   if (blow_up(clock)) return;
   const Stiffness before = stiffness_;
+  if (strokes_fade_at_ > 0 && clock.step >= strokes_fade_at_) {
+    stiffness_ = before_strokes_;
+    strokes_fade_at_ = 0;
+  }
   const double peak = measure(probe, clock, 64);
   const Steps found = steps();
   bool is_calm = peak <= 1.5 * peak_ && found.chosen >= 0.8 * chosen_step_;
-  for (int i = 0; i < fields_.species(); ++i) is_calm = is_calm && stiffness_.diffusion[i] <= 1.25 * before.diffusion[i];
+  for (int i = 0; i < fields_.species(); ++i)
+    is_calm = is_calm && stiffness_.diffusion[i] <= 1.25 * before.diffusion[i];
   peak_ = peak;
   chosen_step_ = found.chosen;
   if (wishes_.given == 0) clock.set_time_step(chosen_step_);
@@ -171,16 +184,28 @@ void StepControl::review(StiffnessProbe& probe, Clock& clock) {
   }
 }
 
+void StepControl::review_stroke(StiffnessProbe& probe, Clock& clock) {
+  constexpr Index kFadingSteps = 1000;
+  if (std::exchange(strokes_fade_at_, clock.step + kFadingSteps) == 0) before_strokes_ = stiffness_;
+  extremes_step_ = -1;
+  review(probe, clock);
+  interval_ = 1;
+}
+
 void StepControl::list_state(StateVisitor& visitor) {
-  std::array<double, sizeof(Stiffness) / sizeof(double)> flat = std::bit_cast<decltype(flat)>(stiffness_);
-  visitor.host_array("stiffness", flat.data(), std::ssize(flat));
-  stiffness_ = std::bit_cast<Stiffness>(flat);
+  for (const auto& [name, stiffness] :
+       {std::pair("stiffness", &stiffness_), std::pair("stiffness_before_strokes", &before_strokes_)}) {
+    auto flat = std::bit_cast<std::array<double, sizeof(Stiffness) / sizeof(double)>>(*stiffness);
+    visitor.host_array(name, flat.data(), std::ssize(flat));
+    *stiffness = std::bit_cast<Stiffness>(flat);
+  }
+  visitor.value("strokes_fade_at", strokes_fade_at_);
   visitor.value("review_interval", interval_);
   visitor.value("peak", peak_);
   visitor.value("chosen_step", chosen_step_);
   visitor.value("stable_step", stable_step_);
   visitor.value("safe_step", safe_step_);
-  if (visitor.overwrites()) forget_extremes();
+  if (visitor.overwrites()) extremes_step_ = -1;
 }
 
 }  // namespace dynascope::reaction

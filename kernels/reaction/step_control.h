@@ -1,7 +1,8 @@
 // Chooses the time step, and watches for a blow-up.
 //
 // It reviews the state at fixed multiples of the step count: after every step while things change fast, and ever more
-// rarely while they do not. Between edits it remembers the largest stiffness, so the step only shortens.
+// rarely while they do not. Between edits it remembers the largest stiffness, so the step only shortens. What a stroke
+// adds to that is forgotten once the stroke has had time to fade.
 #pragma once
 
 #include "kernels/reaction/stepper.h"
@@ -26,9 +27,9 @@ class StepControl {
 
   // After the equations or their parameters have changed.
   void begin(StiffnessProbe& probe, const StepWishes& wishes, Clock& clock);
-  // After the state has been changed, or stepped to next_review().
+  // At next_review().
   void review(StiffnessProbe& probe, Clock& clock);
-  void forget_extremes() { extremes_step_ = -1; }
+  void review_stroke(StiffnessProbe& probe, Clock& clock);
 
   [[nodiscard]] Index next_review(const Clock& clock) const { return (clock.step / interval_ + 1) * interval_; }
   [[nodiscard]] const Stiffness& stiffness() const { return stiffness_; }
@@ -56,6 +57,8 @@ class StepControl {
   const Fields& fields_;
   StepWishes wishes_;
   Stiffness stiffness_;
+  Stiffness before_strokes_;
+  Index strokes_fade_at_ = 0;  // a step, or 0 if there are none
   Index interval_ = 1;
   double peak_ = 0;
   double chosen_step_ = 0;

@@ -14,7 +14,9 @@ constexpr double kSolveTolerance = 1e-3;
 // A species' scheme weights, by what each scheme uses them for.
 enum Weight : std::uint8_t { Factor, Gain, Momentum, Diagonal, Diffusion, Smoothing, ToStage = Factor, ToSum = Gain };
 
-int weight(int species, Weight which) { return variable::kSchemeWeight + species * variable::kWeightsPerSpecies + which; }
+int weight(int species, Weight which) {
+  return variable::kSchemeWeight + species * variable::kWeightsPerSpecies + which;
+}
 
 // Writes a scheme's formulas. After the species and the mask, a pass reads up to two more sets of planes.
 class Writer {
@@ -25,11 +27,15 @@ class Writer {
   [[nodiscard]] bool is_even() const { return discretiser_.is_even(); }
   int place(int formula) { return discretiser_.place(formula); }
   int rate(int species) { return place(system_.laws[species].formula); }
-  int extra(int set, int species) { return graph().read((set + 1) * static_cast<int>(system_.laws.size()) + 1 + species); }
+  int extra(int set, int species) {
+    return graph().read((set + 1) * static_cast<int>(system_.laws.size()) + 1 + species);
+  }
   int weighted(int species, Weight which, int term, int rest = kNoNode, Op op = Op::MultiplyAdd) {
     return graph().make(rest == kNoNode ? Op::Multiply : op, graph().variable(weight(species, which)), term, rest);
   }
-  int or_wall(int species, int value) { return discretiser_.masked(value, graph().variable(variable::kWallValue + species)); }
+  int or_wall(int species, int value) {
+    return discretiser_.masked(value, graph().variable(variable::kWallValue + species));
+  }
   int or_zero(int value) { return discretiser_.masked(value, graph().constant(0)); }
 
   // The L1 scheme's change in one step.
@@ -62,7 +68,9 @@ bool is_gray_scott(const Program& program, int dimensions) {
   Graph& g = system.formulas;
   const int u = g.read(0);
   const int v = g.read(1);
-  const auto times = [&](int parameter, int term) { return g.make(Op::Multiply, g.variable(variable::kParameter + parameter), term); };
+  const auto times = [&](int parameter, int term) {
+    return g.make(Op::Multiply, g.variable(variable::kParameter + parameter), term);
+  };
   const int reaction = g.make(Op::Multiply, u, g.make(Op::Multiply, v, v));
   const int supply = times(0, g.make(Op::Subtract, g.constant(1), u));
   system.laws = {{g.make(Op::Add, g.make(Op::Subtract, times(1, g.make(Op::Laplacian, u)), reaction), supply)},
@@ -94,13 +102,15 @@ ImplicitSolve::ImplicitSolve(const Stiffness& stiffness, int species, const Fiel
   smoothing = factor * stiffness.smoothing[species];
   const double roughest = 4.0 * fields.grid().layout.dimensions;
   largest = diagonal + roughest * (diffusion + roughest * smoothing);
-  const double wanted = std::ceil(std::acosh(1 / kSolveTolerance) / std::acosh((largest + diagonal) / (largest - diagonal)));
+  const double wanted =
+      std::ceil(std::acosh(1 / kSolveTolerance) / std::acosh((largest + diagonal) / (largest - diagonal)));
   iterations = static_cast<int>(wanted < kMostIterations ? std::max(wanted, 1.0) + 1 : kMostIterations);
 }
 
 int ImplicitSolve::iterations_for(const Stiffness& stiffness, const Fields& fields, double step) {
   int most = 1;
-  for (int s = 0; s < fields.species(); ++s) most = std::max(most, ImplicitSolve(stiffness, s, fields, step).iterations);
+  for (int s = 0; s < fields.species(); ++s)
+    most = std::max(most, ImplicitSolve(stiffness, s, fields, step).iterations);
   return most;
 }
 
@@ -111,7 +121,8 @@ Stepper::Stepper(Fields& fields, const System& system, const Method& method)
       throw InputError("a species given by next() needs scheme = euler and order = 1");
     }
     if (method.scheme == Scheme::RungeKutta && fields.orders()[s] < 1) {
-      throw InputError("scheme = rk4 needs order = 1. For a fractional order use euler or implicit, the two L1 schemes");
+      throw InputError(
+          "scheme = rk4 needs order = 1. For a fractional order use euler or implicit, the two L1 schemes");
     }
   }
   if (method.scheme == Scheme::Euler) prepare_euler(system);
@@ -165,7 +176,8 @@ void Stepper::prepare_implicit(const System& system) {
     const int laplacian = operators.formulas.make(Op::Laplacian, operators.formulas.read(s));
     int residual = iterate.weighted(s, Diagonal, g.read(s), iterate.extra(0, s), Op::NegatedMultiplyAdd);
     residual = iterate.weighted(s, Diffusion, iterate.place(laplacian), residual);
-    if (const Int3 reach = Program(start.graph(), {&outputs[s], 1}).reach(); std::max({reach.x, reach.y, reach.z}) > 1) {
+    if (const Int3 reach = Program(start.graph(), {&outputs[s], 1}).reach();
+        std::max({reach.x, reach.y, reach.z}) > 1) {
       const int twice = iterate.place(operators.formulas.make(Op::Laplacian, laplacian));
       residual = iterate.weighted(s, Smoothing, twice, residual, Op::NegatedMultiplyAdd);
     }
@@ -177,7 +189,8 @@ void Stepper::prepare_implicit(const System& system) {
 
   Writer finish(system, method_.discretisation);
   std::vector<int> sums(species);
-  for (int s = 0; s < species; ++s) sums[s] = finish.or_wall(s, finish.graph().make(Op::Add, finish.graph().read(s), finish.extra(0, s)));
+  for (int s = 0; s < species; ++s)
+    sums[s] = finish.or_wall(s, finish.graph().make(Op::Add, finish.graph().read(s), finish.extra(0, s)));
   finish_ = fields_.prepare(finish.graph(), sums, {method_.evaluator});
 }
 
@@ -233,7 +246,8 @@ void Stepper::step_implicit(const Clock& clock, const Stiffness& stiffness) {
   for (int s = 0; s < species; ++s) {
     const ImplicitSolve solve(stiffness, s, fields_, clock.time_step);
     // The error polynomial's lowest root is put at the smallest eigenvalue, so long waves are solved exactly.
-    const double lowest_root = iterations < ImplicitSolve::kMostIterations ? std::cos(std::numbers::pi / 2 / iterations) : 1;
+    const double lowest_root =
+        iterations < ImplicitSolve::kMostIterations ? std::cos(std::numbers::pi / 2 / iterations) : 1;
     half_width[s] = (solve.largest - solve.diagonal) / (1 + lowest_root);
     centre[s] = solve.largest - half_width[s];
     start.variables[weight(s, Gain)] = gain[s] = 1 / centre[s];

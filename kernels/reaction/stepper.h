@@ -17,8 +17,8 @@ struct Method {
 };
 
 // The implicit scheme solves (1 + factor (decay - diffusion lap + smoothing lap^2)) change = factor rate - memory, with
-// the largest coefficients that the stiffness has found. For constant coefficients that is backward Euler; otherwise it is
-// the linearly stabilised scheme of Eyre (1998). Only fractional species take their decay implicitly.
+// the largest coefficients that the stiffness has found. For constant coefficients that is backward Euler; otherwise it
+// is the linearly stabilised scheme of Eyre (1998). Only fractional species take their decay implicitly.
 //
 // Chebyshev's iteration solves it: that needs no sums over the grid, so it keeps the back ends' bits equal.
 struct ImplicitSolve {
@@ -42,7 +42,9 @@ class Stepper {
   Stepper(Fields& fields, const System& system, const Method& method);
 
   // Beyond the two of each species' state.
-  static int planes_per_species(Scheme scheme) { return scheme == Scheme::Euler ? 0 : 2 + (scheme == Scheme::Implicit ? 1 : 0); }
+  static int planes_per_species(Scheme scheme) {
+    return scheme == Scheme::Euler ? 0 : 2 + (scheme == Scheme::Implicit ? 1 : 0);
+  }
 
   void advance(Clock& clock, Index steps, const Stiffness& stiffness);
 

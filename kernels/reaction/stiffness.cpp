@@ -12,7 +12,8 @@ Program rates_of(const System& system, Discretisation how) {
   how.mask_plane = kNoNode;
   Discretiser discretiser(system.formulas, how);
   std::vector<int> rates;
-  for (const Law& law : system.laws) rates.push_back(law.assigns ? discretiser.graph().constant(0) : discretiser.place(law.formula));
+  for (const Law& law : system.laws)
+    rates.push_back(law.assigns ? discretiser.graph().constant(0) : discretiser.place(law.formula));
   return {discretiser.graph(), rates};
 }
 
@@ -79,8 +80,8 @@ std::vector<double> StiffnessProbe::gather(const Bindings& bindings, const std::
   fields_.executor().upload(cells_.data(), places.data(), places.size() * sizeof(Int3));
   with_precision(grid.precision, [&]<class T>(T) {
     for_each(fields_.executor(), count,
-             GatherTaps<T>{arguments_of<T>(program_, grid.layout, bindings), taps_.data(), static_cast<int>(taps_.size()),
-                           cells_.data(), gathered_.data()});
+             GatherTaps<T>{arguments_of<T>(program_, grid.layout, bindings), taps_.data(),
+                           static_cast<int>(taps_.size()), cells_.data(), gathered_.data()});
   });
   return gathered_.to_host(count);
 }
@@ -95,8 +96,8 @@ void StiffnessProbe::linearise(std::vector<double>& values) {
   }
 }
 
-// One backward sweep gives the rate's slope by every tap. Their sums against waves of different lengths then tell reaction
-// from diffusion, however the formula was written.
+// One backward sweep gives the rate's slope by every tap. Their sums against waves of different lengths then tell
+// reaction from diffusion, however the formula was written.
 PerSpecies StiffnessProbe::fit(int species, Stiffness& stiffness) {
   adjoints_.assign(program_.values(), 0);
   adjoints_[program_.first_output() + species] = 1;
@@ -140,11 +141,13 @@ PerSpecies StiffnessProbe::fit(int species, Stiffness& stiffness) {
     const double diffusion = -four_cells[axis] / 2 - 2 * smoothing;
     raise(stiffness.diffusion[species], diffusion);
     if (smoothing > rounding) raise(stiffness.smoothing[species], smoothing);
-    if (diffusion < 0) raise(stiffness.roughening[species], std::min(-12 * diffusion, diffusion * diffusion / std::max(4 * smoothing, rounding)));
+    if (diffusion < 0)
+      raise(stiffness.roughening[species],
+            std::min(-12 * diffusion, diffusion * diffusion / std::max(4 * smoothing, rounding)));
     if (std::abs(odd[axis]) <= rounding) continue;
     drift += std::abs(odd[axis]);
-    // Euler's scheme turns drift into a negative diffusion, which must stay below what the equation has of either sign. With
-    // none no step is stable; a short one at least grows slowly.
+    // Euler's scheme turns drift into a negative diffusion, which must stay below what the equation has of either sign.
+    // With none no step is stable; a short one at least grows slowly.
     drift_growth += odd[axis] * odd[axis] / std::max(2 * (std::abs(diffusion) + smoothing), std::abs(odd[axis]) / 50);
   }
   raise(stiffness.drift[species], drift);
@@ -166,7 +169,8 @@ struct StiffnessProbe::Kinetics {
     double step = longest;
     for (int s = 0; s < species; ++s) {
       double coupling = 0;
-      for (int other = 0; other < species; ++other) coupling += other == s ? 0 : std::sqrt(std::abs(jacobian[s][other] * jacobian[other][s]));
+      for (int other = 0; other < species; ++other)
+        coupling += other == s ? 0 : std::sqrt(std::abs(jacobian[s][other] * jacobian[other][s]));
       // Kinetics often stiffen just before a species runs out, so that is approached by halves.
       const bool runs_out = rates[s] < 0 && state[s] > 1e-4 * scales[s];
       const double change = runs_out ? state[s] / 2 : 0.3 * std::abs(state[s]) + 0.02 * scales[s];
@@ -182,7 +186,9 @@ void StiffnessProbe::look_ahead(double duration, const PerSpecies& scales, Stiff
   Stiffness met;
   for (std::vector<double>& values : starts_) {
     Kinetics cell{fields_.species()};
-    const auto tap_value = [&](const Tap& tap) -> double& { return values[program_.first_tap() + (&tap - program_.taps().data())]; };
+    const auto tap_value = [&](const Tap& tap) -> double& {
+      return values[program_.first_tap() + (&tap - program_.taps().data())];
+    };
     for (const Tap& tap : program_.taps()) {
       if (!tap.is_position() && tap.offset == Int3{}) cell.state[tap.plane] = tap_value(tap);
     }
@@ -212,13 +218,16 @@ void StiffnessProbe::measure(const Clock& clock, int spread, std::vector<Index> 
   starts_.clear();
   const Int3 size = fields_.grid().layout.cells;
   for (int corner = 0; corner < 1 << fields_.grid().layout.dimensions; ++corner) {
-    cells.push_back(cell_index(size, {corner % 2 * (size.x - 1), corner / 2 % 2 * (size.y - 1), corner / 4 * (size.z - 1)}));
+    cells.push_back(
+        cell_index(size, {corner % 2 * (size.x - 1), corner / 2 % 2 * (size.y - 1), corner / 4 * (size.z - 1)}));
   }
   // Multiples of the golden ratio cover the grid evenly, and each look goes on to new cells.
   const Index count = fields_.grid().count();
   for (Index i = 0; i < std::min<Index>(spread, count); ++i) {
     const std::uint64_t fraction = static_cast<std::uint64_t>(clock.step * spread + i) * 0x9E3779B97F4A7C15U;
-    cells.push_back(count <= spread ? i : static_cast<Index>(static_cast<double>(fraction >> 12U) * 0x1p-52 * static_cast<double>(count)));
+    cells.push_back(count <= spread ? i
+                                    : static_cast<Index>(static_cast<double>(fraction >> 12U) * 0x1p-52 *
+                                                         static_cast<double>(count)));
   }
   const Bindings bindings = fields_.bindings(clock);
   const std::vector<double> gathered = gather(bindings, cells);

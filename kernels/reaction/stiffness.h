@@ -43,8 +43,8 @@ class StiffnessProbe {
 
   // Raises `stiffness` to what it finds at the grid's corners, at `extra` cells, and at about `spread` others.
   void measure(const Clock& clock, int spread, std::vector<Index> extra, Stiffness& stiffness);
-  // Follows the reactions alone from the first few of those cells, for about this long, and raises the decay to what it meets.
-  // A stiff state that lies ahead is then known before a step overshoots it. `scales` are the species' sizes.
+  // Follows the reactions alone from the first few of those cells, for about this long, and raises the decay to what it
+  // meets. A stiff state that lies ahead is then known before a step overshoots it. `scales` are the species' sizes.
   void look_ahead(double duration, const PerSpecies& scales, Stiffness& stiffness);
 
  private:

@@ -14,7 +14,8 @@ std::vector<double> fetch(Executor& executor, const T* data, Index count) {
 
 std::vector<double> fetch_values(Executor& executor, const FieldView& field) {
   const Index count = cell_count(field.grid.points) * field.samples.components;
-  return field.precise != nullptr ? fetch(executor, field.precise, count) : fetch(executor, field.samples.values, count);
+  return field.precise != nullptr ? fetch(executor, field.precise, count)
+                                  : fetch(executor, field.samples.values, count);
 }
 
 }  // namespace dynascope

@@ -67,7 +67,10 @@ bool is_colour(const std::string& text) {
 double slider_floor(const Parameter& parameter) { return parameter.low > 0 ? parameter.low : parameter.high * 1e-4; }
 
 Parameter over_slider_range(const Parameter& parameter) {
-  return {.initial = parameter.initial, .low = parameter.slider_range->first, .high = parameter.slider_range->second, .scale = parameter.scale};
+  return {.initial = parameter.initial,
+          .low = parameter.slider_range->first,
+          .high = parameter.slider_range->second,
+          .scale = parameter.scale};
 }
 
 }  // namespace
@@ -147,7 +150,8 @@ Value Parameter::parsed(std::string_view text) const {
   text = trimmed(text);
   if (is_text && text.size() >= 2 && text.front() == '"' && text.back() == '"') {
     // A TOML string, on one line or several.
-    std::string unquoted(text.substr(text.find_first_not_of('"') == std::string_view::npos ? 0 : text.find_first_not_of('"')));
+    std::string unquoted(
+        text.substr(text.find_first_not_of('"') == std::string_view::npos ? 0 : text.find_first_not_of('"')));
     unquoted.erase(unquoted.find_last_not_of('"') + 1);
     for (std::size_t at = 0; (at = unquoted.find("\\n", at)) != std::string::npos;) unquoted.erase(at, 1)[at] = '\n';
     return checked(unquoted);
@@ -219,7 +223,8 @@ void Settings::set(std::string_view key, const Value& value) {
   const Declarations* declarations = schema_->declarations();
   if (parameter.is_declared) {
     std::string text = word(declarations->key);
-    for (const auto& [name, held] : declarations->rewrite(text, parameter.key, checked)) values_[schema_->index_of(name)] = held;
+    for (const auto& [name, held] : declarations->rewrite(text, parameter.key, checked))
+      values_[schema_->index_of(name)] = held;
     values_[schema_->index_of(declarations->key)] = text;
   } else if (schema_->declares_others(key) && checked != values_[index]) {
     Settings fresh(declarations->schema_for(std::get<std::string>(checked)));
@@ -237,8 +242,12 @@ void Settings::carry_over(const Settings& other) {
     if (parameter.is_declared || parameter.is_text || !other.schema().has(parameter.key)) continue;
     const Value& value = other[parameter.key];
     const auto* word = std::get_if<std::string>(&value);
-    if (value.index() != parameter.initial.index()) continue;
-    if (word == nullptr || parameter.choices.empty() || std::ranges::count(parameter.choices, *word) > 0) values_[i] = value;
+    // A default that nobody chose gives way to the new one.
+    if (value.index() != parameter.initial.index() ||
+        (value == other.schema()[parameter.key].initial && value != parameter.initial))
+      continue;
+    if (word == nullptr || parameter.choices.empty() || std::ranges::count(parameter.choices, *word) > 0)
+      values_[i] = value;
   }
 }
 

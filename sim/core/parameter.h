@@ -80,7 +80,9 @@ class Schema {
 
   // Null if no parameter declares others.
   [[nodiscard]] const Declarations* declarations() const { return declarations_; }
-  [[nodiscard]] bool declares_others(std::string_view key) const { return declarations_ != nullptr && declarations_->key == key; }
+  [[nodiscard]] bool declares_others(std::string_view key) const {
+    return declarations_ != nullptr && declarations_->key == key;
+  }
   void add_group(const std::string& group, std::vector<Parameter> parameters, const std::vector<Condition>& when = {});
 
   [[nodiscard]] const std::vector<Parameter>& parameters() const { return parameters_; }

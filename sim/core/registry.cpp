@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
+#include "kernels/core/embedded.h"
 #include "kernels/core/error.h"
 #include "sim/angiogenesis/angiogenesis.h"
 #include "sim/core/scene_file.h"
 #include "sim/fluid/fluid.h"
-#include "kernels/core/embedded.h"
 #include "sim/io/text.h"
 #include "sim/reaction/reaction.h"
 

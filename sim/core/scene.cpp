@@ -99,7 +99,9 @@ void Scene::set(std::string_view key, std::string_view text) {
 
 std::string Scene::quality_of(const Settings& settings) const {
   for (const Quality& quality : qualities) {
-    if (std::ranges::all_of(quality.values, [&](const auto& entry) { return settings.schema().has(entry.first) && settings[entry.first] == entry.second; })) {
+    if (std::ranges::all_of(quality.values, [&](const auto& entry) {
+          return settings.schema().has(entry.first) && settings[entry.first] == entry.second;
+        })) {
       return quality.name;
     }
   }

@@ -39,7 +39,8 @@ struct Quality {
 };
 
 struct Scene {
-  explicit Scene(const SimulationType& simulation) : type(&simulation), parameters(simulation.schema), view(simulation) {}
+  explicit Scene(const SimulationType& simulation)
+      : type(&simulation), parameters(simulation.schema), view(simulation) {}
 
   const SimulationType* type;
   std::string title;

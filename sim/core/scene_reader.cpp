@@ -116,7 +116,8 @@ class SceneReader {
   std::vector<std::string> fill(Settings& settings, const toml::table& parent, std::string_view except = {}) {
     Entries flat;
     flatten(parent, "", flat);
-    std::ranges::stable_partition(flat, [&](const auto& entry) { return settings.schema().declares_others(entry.first); });
+    std::ranges::stable_partition(flat,
+                                  [&](const auto& entry) { return settings.schema().declares_others(entry.first); });
     std::vector<std::string> keys;
     for (const auto& [key, node] : flat) {
       if (key == except) continue;
@@ -194,7 +195,8 @@ class SceneReader {
       const bool is_live = settings.schema()[key].applies == Applies::Live;
       if (is_live) settings.set(key, value_of(key, required(*edit, "value")));
       if (scene.type->restarts(before, key, settings)) {
-        throw InputError(key + (is_live ? " cannot change in this way" : " cannot change") + " during a run. Set it under [parameters]");
+        throw InputError(key + (is_live ? " cannot change in this way" : " cannot change") +
+                         " during a run. Set it under [parameters]");
       }
       scene.edits.push_back({step, key, before.schema()[key].checked(value_of(key, *edit->get("value")))});
     }

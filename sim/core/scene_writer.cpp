@@ -23,8 +23,8 @@ void append_edit(std::string& out, const Edit& edit) {
   const Stroke& stroke = *edit.stroke;
   std::string points;
   for (const Double3& point : stroke.points) points += (points.empty() ? "" : ", ") + to_toml(point);
-  out += fmt::format("paint = {}\nvalue = {}\nradius = {}\npoints = [{}]\n", to_toml(stroke.target), to_toml(stroke.value),
-                     to_toml(stroke.radius), points);
+  out += fmt::format("paint = {}\nvalue = {}\nradius = {}\npoints = [{}]\n", to_toml(stroke.target),
+                     to_toml(stroke.value), to_toml(stroke.radius), points);
 }
 
 std::string name_list(const std::vector<std::string>& names) {
@@ -57,7 +57,8 @@ std::string format_scene(const Scene& scene, const Path& folder) {
   if (scene.end.steps) {
     out += fmt::format("\n[end]\nsteps = {}\n", *scene.end.steps);
   } else if (scene.end.time) {
-    out += fmt::format("\n[end]\ntime = {}{}{}\n", to_toml(*scene.end.time), scene.type->time_unit.empty() ? "" : "  # ", scene.type->time_unit);
+    out += fmt::format("\n[end]\ntime = {}{}{}\n", to_toml(*scene.end.time),
+                       scene.type->time_unit.empty() ? "" : "  # ", scene.type->time_unit);
   }
   out += "\n[parameters]\n";
   append_settings(out, scene.parameters);

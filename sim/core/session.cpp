@@ -118,7 +118,8 @@ void Session::begin_gesture(Index number) {
   for (std::size_t i = 0; i < gestures_.size(); ++i) {
     if (gestures_[i].state && (i + kMostGestureStates <= gestures_.size() || !has_room())) gestures_[i].state.reset();
   }
-  gestures_.push_back({number, run().clock().step, run().scene().edits, has_room() ? std::optional(run().snapshot()) : std::nullopt});
+  gestures_.push_back(
+      {number, run().clock().step, run().scene().edits, has_room() ? std::optional(run().snapshot()) : std::nullopt});
 }
 
 Session::Done Session::paint(Index gesture, const Stroke& stroke) {

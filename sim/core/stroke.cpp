@@ -12,10 +12,12 @@ namespace dynascope {
 void Stroke::check(std::span<const std::string> targets) const {
   constexpr double kLargest = 1e30;
   if (std::ranges::count(targets, target) == 0) {
-    throw InputError(fmt::format("paint = {} is not something that the brush can set. {}", quote(target), suggest(target, targets)));
+    throw InputError(
+        fmt::format("paint = {} is not something that the brush can set. {}", quote(target), suggest(target, targets)));
   }
   if (!(std::abs(value) <= kLargest)) throw InputError(fmt::format("a stroke's value must be within ±{}", kLargest));
-  if (!(radius >= 0 && radius <= kLargest)) throw InputError(fmt::format("a stroke's radius must be from 0 to {}", kLargest));
+  if (!(radius >= 0 && radius <= kLargest))
+    throw InputError(fmt::format("a stroke's radius must be from 0 to {}", kLargest));
   if (points.empty() || !std::ranges::all_of(points, [](Double3 p) { return length(p) <= kLargest; })) {
     throw InputError("a stroke needs at least one point, and each must be finite");
   }

@@ -138,7 +138,8 @@ std::vector<std::string> colourings(const SimulationType& simulation, const std:
   std::vector<std::string> names;
   if (type != "tubes" && type != "mesh") names.emplace_back("source");
   for (const Output& output : simulation.outputs) {
-    if (output.is_field() && (type == "volume" || type == "isosurface" || type == "relief")) names.push_back(output.quantity.name);
+    if (output.is_field() && (type == "volume" || type == "isosurface" || type == "relief"))
+      names.push_back(output.quantity.name);
     for (const Quantity& attribute : output.attributes) {
       if (type == "tubes" && attribute.kind != Quantity::Kind::Category) names.push_back(attribute.name);
     }
@@ -165,7 +166,8 @@ std::optional<std::string> successor(const std::string& name, const SimulationTy
 }
 
 void add_line_layers(const SimulationType& simulation, View& view) {
-  constexpr std::array kColours = {"#6fb4ff", "#ffa566", "#7ed99a", "#e093e8", "#f4e06a", "#ff8080", "#7fe0e0", "#c9ced8"};
+  constexpr std::array kColours = {"#6fb4ff", "#ffa566", "#7ed99a", "#e093e8",
+                                   "#f4e06a", "#ff8080", "#7fe0e0", "#c9ced8"};
   for (const std::string& name : output_names(simulation, Output::Type::ScalarField)) {
     if (view.layers.size() + 1 == kMostLayers) break;
     Layer layer = make_layer(simulation, name, "curve");
@@ -188,10 +190,12 @@ void View::adapt(const SimulationType& from, const SimulationType& to) {
   View fresh = default_view(to);
   fresh.brush.carry_over(brush);
   brush = fresh.brush;
-  std::erase_if(plotted, [&](const std::string& name) { return std::ranges::count(to.metrics, name, &Quantity::name) == 0; });
+  std::erase_if(plotted,
+                [&](const std::string& name) { return std::ranges::count(to.metrics, name, &Quantity::name) == 0; });
   if (plotted.empty()) plotted = fresh.plotted;
   if (from.dimensions != to.dimensions) {
-    for (const char* key : {"azimuth", "elevation", "zoom", "target", "field_of_view", "outline"}) settings.set(key, fresh.settings[key]);
+    for (const char* key : {"azimuth", "elevation", "zoom", "target", "field_of_view", "outline"})
+      settings.set(key, fresh.settings[key]);
   }
   if (from.dimensions != to.dimensions || to.dimensions == 1) {
     layers = fresh.layers;
@@ -219,9 +223,11 @@ Layer& View::layer(std::string_view name) {
 }
 
 std::vector<std::string> layer_types(const SimulationType& simulation) {
-  std::vector<std::string> types = {"volume", "isosurface", "slice", "relief", "curve", "space_time", "streamlines", "tubes", "mesh"};
+  std::vector<std::string> types = {"volume",     "isosurface",  "slice", "relief", "curve",
+                                    "space_time", "streamlines", "tubes", "mesh"};
   std::erase_if(types, [&](const std::string& type) {
-    return std::ranges::none_of(simulation.outputs, [&](const Output& output) { return shows(simulation, type, output); });
+    return std::ranges::none_of(simulation.outputs,
+                                [&](const Output& output) { return shows(simulation, type, output); });
   });
   return types;
 }
@@ -242,7 +248,8 @@ Layer make_layer(const SimulationType& simulation, const std::string& name, cons
   schema->add_group("Shape", shape_parameters(type));
   if (type == "curve") schema->add_group("Shape", band_parameters(0.6, 1));
   schema->add_group("Colour", type == "curve" ? curve_parameters()
-                                              : colour_parameters(colourings(simulation, type), type != "slice" && type != "space_time"));
+                                              : colour_parameters(colourings(simulation, type),
+                                                                  type != "slice" && type != "space_time"));
   return {name, type, Settings(schema)};
 }
 
@@ -251,8 +258,12 @@ View default_view(const SimulationType& simulation) {
   view.plotted = {simulation.metrics.front().name};
   if (simulation.dimensions == 1 || simulation.dimensions == 2) {
     const std::vector<std::pair<const char*, Value>> from_above = {
-        {"azimuth", -90.0}, {"elevation", 90.0}, {"field_of_view", 5.0}, {"outline", false},
-        {"zoom", simulation.dimensions == 1 ? 1.32 : 1.2}, {"target", Double3{0.5, simulation.dimensions == 1 ? 0.44 : 0.5, 0.5}}};
+        {"azimuth", -90.0},
+        {"elevation", 90.0},
+        {"field_of_view", 5.0},
+        {"outline", false},
+        {"zoom", simulation.dimensions == 1 ? 1.32 : 1.2},
+        {"target", Double3{0.5, simulation.dimensions == 1 ? 0.44 : 0.5, 0.5}}};
     for (const auto& [key, value] : from_above) view.settings.set(key, value);
   }
   if (simulation.dimensions == 1) {
@@ -264,7 +275,9 @@ View default_view(const SimulationType& simulation) {
     if (output.is_field() && std::exchange(has_field, true)) continue;
     const std::string solid = output.type == Output::Type::Mesh ? "mesh" : "tubes";
     const std::string of_field = simulation.dimensions == 3 ? "isosurface" : "slice";
-    Settings& layer = view.layers.emplace_back(make_layer(simulation, output.quantity.name, output.is_field() ? of_field : solid)).settings;
+    Settings& layer =
+        view.layers.emplace_back(make_layer(simulation, output.quantity.name, output.is_field() ? of_field : solid))
+            .settings;
     layer.set("source", output.quantity.name);
     if (!layer.schema().has("capped")) continue;
     layer.set("capped", true);

@@ -28,7 +28,8 @@ struct View {
 
   // Throws InputError if there is none.
   Layer& layer(std::string_view name);
-  // Keeps what still applies when a simulation's outputs change. An output that has gone gives way to the one in its place.
+  // Keeps what still applies when a simulation's outputs change. An output that has gone gives way to the one in its
+  // place.
   void adapt(const SimulationType& from, const SimulationType& to);
 
   bool operator==(const View&) const = default;

@@ -110,7 +110,8 @@ class Fluid : public Simulation {
     const double density = settings_.number("density");
     const double unit_pressure = density * unit_speed() * unit_speed();
     Double3 force{kUndefined, kUndefined, kUndefined};
-    if (has_solids() && clock_.step > 0) force = lattice_.body_force() * (unit_pressure * domain_.spacing * domain_.spacing);
+    if (has_solids() && clock_.step > 0)
+      force = lattice_.body_force() * (unit_pressure * domain_.spacing * domain_.spacing);
     const double lift = domain_.flat ? force.y : force.z;
     const double reference_force =
         reference_area() > 0 ? density * speed() * speed() * reference_area() / 2 : kUndefined;
@@ -190,7 +191,9 @@ class Fluid : public Simulation {
   }
 
  private:
-  [[nodiscard]] GridShape grid() const { return {domain_.cells, Double3{0.5, 0.5, 0.5} * domain_.spacing, domain_.spacing}; }
+  [[nodiscard]] GridShape grid() const {
+    return {domain_.cells, Double3{0.5, 0.5, 0.5} * domain_.spacing, domain_.spacing};
+  }
   [[nodiscard]] bool has_solids() const { return body_ || lattice_.drawn() != nullptr; }
   [[nodiscard]] double speed() const { return settings_.number("speed"); }
   [[nodiscard]] double reference_length() const { return body_ ? body_->length() : domain_.size().y; }

@@ -19,7 +19,8 @@ Picture parse_png(std::string_view bytes, const Path& name) {
   png_image image{};
   image.version = PNG_IMAGE_VERSION;
   const auto refuse = [&] {
-    return InputError(fmt::format("{}: this is not a whole PNG file ({}). Save it again as PNG", name.string(), image.message));
+    return InputError(
+        fmt::format("{}: this is not a whole PNG file ({}). Save it again as PNG", name.string(), image.message));
   };
   if (png_image_begin_read_from_memory(&image, bytes.data(), bytes.size()) == 0) throw refuse();
   if (std::max(image.width, image.height) > kLargestPicture) {
@@ -31,12 +32,14 @@ Picture parse_png(std::string_view bytes, const Path& name) {
   std::vector<std::uint8_t> rgba(std::size_t{4} * image.width * image.height);
   if (png_image_finish_read(&image, nullptr, rgba.data(), 0, nullptr) == 0) throw refuse();
   double lightness = 0;
-  for (std::size_t i = 0; i < rgba.size(); i += 4) lightness += (rgba[i] + rgba[i + 1] + rgba[i + 2] - 3 * 127.5) * rgba[i + 3];
+  for (std::size_t i = 0; i < rgba.size(); i += 4)
+    lightness += (rgba[i] + rgba[i + 1] + rgba[i + 2] - 3 * 127.5) * rgba[i + 3];
   const int ground = lightness > 0 ? 0 : 255;
   Picture picture{static_cast<int>(image.width), static_cast<int>(image.height)};
   picture.rgb.reserve(rgba.size() / 4 * 3);
   for (std::size_t i = 0; i < rgba.size(); i += 4) {
-    for (std::size_t k = 0; k < 3; ++k) picture.rgb.push_back((rgba[i + k] * rgba[i + 3] + ground * (255 - rgba[i + 3])) / 255);
+    for (std::size_t k = 0; k < 3; ++k)
+      picture.rgb.push_back((rgba[i + k] * rgba[i + 3] + ground * (255 - rgba[i + 3])) / 255);
   }
   return picture;
 }

@@ -13,7 +13,8 @@ namespace {
 
 // Copies an array of the solver's, for the writer to fetch later.
 PendingArray hold(Executor& solver, Executor& transfer, PendingArray array, const void* data) {
-  const auto copy = std::make_shared<Buffer<char>>(transfer, array.tuples * array.components * static_cast<Index>(element_bytes(array.element)));
+  const auto copy = std::make_shared<Buffer<char>>(
+      transfer, array.tuples * array.components * static_cast<Index>(element_bytes(array.element)));
   solver.copy(copy->data(), data, copy->bytes());
   array.fetch = [copy, &transfer](void* host) { transfer.download(host, copy->data(), copy->bytes()); };
   return array;
@@ -28,14 +29,14 @@ PendingArray hold_field(Executor& solver, Executor& transfer, const Quantity& qu
 
 std::vector<PendingArray> hold_network(Executor& solver, Executor& transfer, const Output& output,
                                        const NetworkView& view) {
-  std::vector<PendingArray> arrays = {hold(solver, transfer, {{"balls"}, 4, view.nodes}, view.balls),
-                                      hold(solver, transfer, {{"segments"}, 2, view.segments}, view.ends),
-                                      hold(solver, transfer, {{"parent"}, 1, view.nodes, Element::Int32}, view.parents)};
+  std::vector<PendingArray> arrays = {
+      hold(solver, transfer, {{"balls"}, 4, view.nodes}, view.balls),
+      hold(solver, transfer, {{"segments"}, 2, view.segments}, view.ends),
+      hold(solver, transfer, {{"parent"}, 1, view.nodes, Element::Int32}, view.parents)};
   for (std::size_t i = 0; i < output.attributes.size(); ++i) {
     const Quantity& attribute = output.attributes[i];
     const Element element = attribute.kind == Quantity::Kind::Category ? Element::Int32 : Element::Float32;
-    arrays.push_back(hold(solver, transfer, {attribute, 1, view.nodes, element},
-                          view.attributes[i]));
+    arrays.push_back(hold(solver, transfer, {attribute, 1, view.nodes, element}, view.attributes[i]));
   }
   return arrays;
 }

@@ -29,7 +29,8 @@ void add_text(vtkDataSet& data, const std::string& name, const std::string& text
 
 void add_point_array(vtkDataSet& data, const PendingArray& pending) {
   const int real = pending.element == Element::Float64 ? VTK_DOUBLE : VTK_FLOAT;
-  const auto array = vtk::TakeSmartPointer(vtkDataArray::CreateDataArray(pending.element == Element::Int32 ? VTK_INT : real));
+  const auto array =
+      vtk::TakeSmartPointer(vtkDataArray::CreateDataArray(pending.element == Element::Int32 ? VTK_INT : real));
   array->SetName(pending.quantity.name.c_str());
   array->SetNumberOfComponents(pending.components);
   if (array->Allocate(pending.tuples * pending.components) == 0) throw std::bad_alloc();
@@ -74,7 +75,8 @@ void write(const Path& path, const Stamp& stamp, vtkDataSet& data) {
 
 }  // namespace
 
-void write_vti(const Path& path, const Stamp& stamp, const GridShape& grid, const std::vector<PendingArray>& fields, double row_interval) {
+void write_vti(const Path& path, const Stamp& stamp, const GridShape& grid, const std::vector<PendingArray>& fields,
+               double row_interval) {
   const vtkNew<vtkImageData> image;
   image->SetDimensions(grid.points.x, grid.points.y, grid.points.z);
   image->SetOrigin(grid.origin.x, grid.origin.y, grid.origin.z);

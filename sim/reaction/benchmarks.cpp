@@ -19,16 +19,21 @@ v(0) = 0.25*(noise(x/8, y/8, z/8) < 0.3) + 0.01*noise()
 u(0) = 1 - 2*v
 F = 0.037; k = 0.06; Du = 0.12; Dv = 0.06)";
 
-Scene square(Index dimensions, Index side, const std::string& equations, std::vector<std::pair<std::string, Value>> more = {}) {
+Scene square(Index dimensions, Index side, const std::string& equations,
+             std::vector<std::pair<std::string, Value>> more = {}) {
   const auto length = static_cast<double>(side);
-  more.insert(more.begin(), {{"equations", equations}, {"dimensions", dimensions}, {"resolution", side}, {"size", Double3{length, length, length}}});
+  more.insert(more.begin(), {{"equations", equations},
+                             {"dimensions", dimensions},
+                             {"resolution", side},
+                             {"size", Double3{length, length, length}}});
   return scene_with("reaction", more);
 }
 
 double updates_per_second(Run& run) {
   // Past the first steps, in which the state is reviewed often.
   run.advance(2 * Run::kCheckEvery);
-  return std::pow(run.settings().integer("resolution"), run.settings().integer("dimensions")) * sustained_step_rate(run);
+  return std::pow(run.settings().integer("resolution"), run.settings().integer("dimensions")) *
+         sustained_step_rate(run);
 }
 
 // From a new equation's text to the end of its first pass.

@@ -12,12 +12,16 @@ namespace {
 // A face cannot wrap round alone. What a species says of either overrides the common boundary on both.
 std::array<Edge, 2> edges_along(const Settings& settings, const std::string& species, int axis) {
   const std::array keys = {species + "." + kFaceKeys[2 * axis], species + "." + kFaceKeys[2 * axis + 1]};
-  const auto count = [&](const char* kind) { return std::ranges::count(keys, kind, [&](const std::string& key) { return settings.word(key); }); };
+  const auto count = [&](const char* kind) {
+    return std::ranges::count(keys, kind, [&](const std::string& key) { return settings.word(key); });
+  };
   if (count("periodic") == 1 && count("common") == 0) {
-    throw InputError(fmt::format("{} = {} and {} = {}, but a face is periodic only together with its opposite. Change one",
-                                 keys[0], settings.word(keys[0]), keys[1], settings.word(keys[1])));
+    throw InputError(
+        fmt::format("{} = {} and {} = {}, but a face is periodic only together with its opposite. Change one", keys[0],
+                    settings.word(keys[0]), keys[1], settings.word(keys[1])));
   }
-  if (count("periodic") > 0 || (count("common") == 2 && settings.word("boundary") == "periodic")) return {Edge::Periodic, Edge::Periodic};
+  if (count("periodic") > 0 || (count("common") == 2 && settings.word("boundary") == "periodic"))
+    return {Edge::Periodic, Edge::Periodic};
   const auto edge = [&](const std::string& key) {
     return settings.word(settings.word(key) == "common" ? "boundary" : key) == "fixed" ? Edge::FixedFace : Edge::NoFlux;
   };
@@ -52,14 +56,16 @@ Domain::Domain(const Settings& settings, const std::vector<std::string>& species
     const double own = settings.number(name + ".order");
     orders.push_back(own > 0 ? own : settings.number("order"));
     if (const double least = settings.schema()["order"].low; orders.back() < least) {
-      throw InputError(fmt::format("{}.order = {} is below the least order, {}. Raise it, or set 0 for the common one", name, own, least));
+      throw InputError(fmt::format("{}.order = {} is below the least order, {}. Raise it, or set 0 for the common one",
+                                   name, own, least));
     }
   }
 }
 
 std::string Domain::place_of(Int3 cell) const {
   std::vector<std::string> parts(dimensions());
-  for (int axis = 0; axis < dimensions(); ++axis) parts[axis] = format_number(shape.origin[axis] + cell[axis] * shape.spacing);
+  for (int axis = 0; axis < dimensions(); ++axis)
+    parts[axis] = format_number(shape.origin[axis] + cell[axis] * shape.spacing);
   return dimensions() == 1 ? "x = " + parts[0] : fmt::format("({})", fmt::join(parts, ", "));
 }
 

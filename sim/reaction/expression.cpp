@@ -103,7 +103,9 @@ class ExpressionParser::Nested {
 };
 
 bool ExpressionParser::is_built_in(std::string_view name) { return std::ranges::count(built_in_names(), name) > 0; }
-bool ExpressionParser::is_function(std::string_view name) { return std::ranges::count(functions(), name, &Function::name) > 0; }
+bool ExpressionParser::is_function(std::string_view name) {
+  return std::ranges::count(functions(), name, &Function::name) > 0;
+}
 
 int ExpressionParser::parse(const Token* first) {
   const Cursor outer = std::exchange(cursor_, {first});
@@ -146,7 +148,8 @@ int ExpressionParser::binary(int level) {
   int left = binary(level + 1);
   for (int count = 0;; ++count) {
     const Token& symbol = *cursor_.next;
-    if (!std::ranges::any_of(operator_levels()[level], [&](std::string_view candidate) { return take(candidate); })) return left;
+    if (!std::ranges::any_of(operator_levels()[level], [&](std::string_view candidate) { return take(candidate); }))
+      return left;
     if (level == kComparisons && count > 0) fail(symbol, "comparisons cannot be chained. Join them with &&");
     const int right = binary(level + 1);
     left = combine(symbol.text, left, right);
@@ -177,7 +180,8 @@ int ExpressionParser::unary() {
   }
   if (take("-")) {
     const int operand = unary();
-    return graph_[operand].op == Op::Constant ? graph_.constant(-graph_[operand].value) : graph_.make(Op::Negate, operand);
+    return graph_[operand].op == Op::Constant ? graph_.constant(-graph_[operand].value)
+                                              : graph_.make(Op::Negate, operand);
   }
   const int base = primary();
   if (take("²")) return power(base, graph_.constant(2));
@@ -231,7 +235,8 @@ int ExpressionParser::built_in(const std::string& name) {
 }
 
 int ExpressionParser::named(const Token& name) {
-  if (cursor_.arguments.data() != nullptr) return is_built_in(name.text) ? built_in(name.text) : cursor_.arguments[name.text[0] - 'a'];
+  if (cursor_.arguments.data() != nullptr)
+    return is_built_in(name.text) ? built_in(name.text) : cursor_.arguments[name.text[0] - 'a'];
   if (const int node = names_.find(name); node != kNoNode) return node;
   if (is_built_in(name.text)) return built_in(name.text);
   std::vector<std::string> known = names_.list();
@@ -245,7 +250,8 @@ int ExpressionParser::named(const Token& name) {
 int ExpressionParser::call(const Token& name) {
   if (!is_function(name.text)) {
     if (is_built_in(name.text) || std::ranges::count(names_.list(), name.text) > 0) {
-      fail(*cursor_.next, fmt::format("{} is not a function. For a product, write {}*(...)", name.described(), name.text));
+      fail(*cursor_.next,
+           fmt::format("{} is not a function. For a product, write {}*(...)", name.described(), name.text));
     }
     std::vector<std::string> known;
     for (const Function& function : functions()) known.emplace_back(function.name);
@@ -279,8 +285,8 @@ int ExpressionParser::apply(const Token& name, const std::vector<int>& arguments
     return added;
   }
   std::ranges::sort(counts);
-  fail(name, fmt::format("{} takes {} argument{}, not {}", name.text, fmt::join(counts, " or "), counts.back() == 1 ? "" : "s",
-                         arguments.size()));
+  fail(name, fmt::format("{} takes {} argument{}, not {}", name.text, fmt::join(counts, " or "),
+                         counts.back() == 1 ? "" : "s", arguments.size()));
 }
 
 int ExpressionParser::special(const Token& name, const std::vector<int>& arguments) {
@@ -294,8 +300,10 @@ int ExpressionParser::special(const Token& name, const std::vector<int>& argumen
   Node shift{Op::Shift, {arguments[0], kNoNode, kNoNode, kNoNode}};
   for (int axis = 0; axis < 3; ++axis) {
     const Node& cells = graph_[arguments[1 + axis]];
-    if (cells.op != Op::Constant || cells.value != std::floor(cells.value) || std::abs(cells.value) > Discretiser::kMostReach) {
-      fail(name, fmt::format("shift takes a formula and three whole numbers of cells, each within the limit of ±{}", Discretiser::kMostReach));
+    if (cells.op != Op::Constant || cells.value != std::floor(cells.value) ||
+        std::abs(cells.value) > Discretiser::kMostReach) {
+      fail(name, fmt::format("shift takes a formula and three whole numbers of cells, each within the limit of ±{}",
+                             Discretiser::kMostReach));
     }
     shift.offset[axis] = static_cast<int>(cells.value);
   }

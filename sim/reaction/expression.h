@@ -20,12 +20,15 @@ class ExpressionParser {
     std::function<std::vector<std::string>()> list;
   };
 
-  ExpressionParser(std::string_view text, Graph& graph, Names names) : text_(text), graph_(graph), names_(std::move(names)) {}
+  ExpressionParser(std::string_view text, Graph& graph, Names names)
+      : text_(text), graph_(graph), names_(std::move(names)) {}
 
   // Of the formula from `first` to the next End. Names::find may call it again. Throws TextError.
   int parse(const Token* first);
 
-  [[noreturn]] void fail(const Token& where, const std::string& why) const { throw TextError("equations", text_, where.at, why); }
+  [[noreturn]] void fail(const Token& where, const std::string& why) const {
+    throw TextError("equations", text_, where.at, why);
+  }
 
   // Whether the language gives this name a value, such as x, or calls a function so.
   static bool is_built_in(std::string_view name);

@@ -45,8 +45,10 @@ std::vector<double> inside_picture(const Input& input, const Domain& domain) {
   }
   const auto is_light = [&](int x, int y) { return 2 * grey(x, y) > darkest + lightest; };
   int light_rim = 0;
-  for (int x = 0; x < picture.width; ++x) light_rim += (is_light(x, 0) ? 1 : 0) + (is_light(x, picture.height - 1) ? 1 : 0);
-  for (int y = 0; y < picture.height; ++y) light_rim += (is_light(0, y) ? 1 : 0) + (is_light(picture.width - 1, y) ? 1 : 0);
+  for (int x = 0; x < picture.width; ++x)
+    light_rim += (is_light(x, 0) ? 1 : 0) + (is_light(x, picture.height - 1) ? 1 : 0);
+  for (int y = 0; y < picture.height; ++y)
+    light_rim += (is_light(0, y) ? 1 : 0) + (is_light(picture.width - 1, y) ? 1 : 0);
   const bool outside_is_light = light_rim > picture.width + picture.height;
 
   const double scale = fitted_scale(Int3{picture.width, picture.height, 0}.as<double>(), domain, 0);
@@ -66,14 +68,16 @@ std::vector<double> inside_mesh(const Input& input, const Domain& domain) {
   // A margin keeps the shape from meeting itself across a periodic face.
   const double scale = fitted_scale(box.size(), domain, 2);
   if (const Double3 across = box.size() * scale; std::max({across.x, across.y, across.z}) > kMostCells) {
-    throw InputError(fmt::format("{}: the mesh would be more than the limit of {} cells across. Lower the resolution", input.path.string(), kMostCells));
+    throw InputError(fmt::format("{}: the mesh would be more than the limit of {} cells across. Lower the resolution",
+                                 input.path.string(), kMostCells));
   }
   // The voxeliser's grid is kept small, however large the domain is.
   const Int3 cells = lower_corner(domain.shape.points, Int3{kMostCells, kMostCells, kMostCells});
   const Int3 corner = ((domain.shape.points - cells).as<double>() * 0.5).as<int>();
   std::vector<Double3> corners;
   for (const auto& triangle : mesh.triangles) {
-    for (const int i : triangle) corners.push_back((mesh.vertices[i] - box.centre()) * scale + middle_of(domain) - corner.as<double>());
+    for (const int i : triangle)
+      corners.push_back((mesh.vertices[i] - box.centre()) * scale + middle_of(domain) - corner.as<double>());
   }
   Executor cpu(Backend::Cpu);
   const fluid::Obstacle solid(cpu, cells, {}, corners);
@@ -88,11 +92,13 @@ std::vector<double> read_mask(const Input& input, const Domain& domain, bool kee
   const auto inside = std::ranges::count(mask, 1);
   if (inside == 0) {
     throw InputError(fmt::format("{}: {}, or raise the resolution", input.path.string(),
-                                 is_picture ? "no cell lies in the picture's shape. Draw one that contrasts with the rim"
-                                            : "the mesh encloses no cell. Close any holes in it, try dimensions = 3"));
+                                 is_picture
+                                     ? "no cell lies in the picture's shape. Draw one that contrasts with the rim"
+                                     : "the mesh encloses no cell. Close any holes in it, try dimensions = 3"));
   }
   if (keeps_inside) return mask;
-  if (inside == std::ssize(mask)) throw InputError(input.path.string() + ": no cell lies outside the shape. Set mask_keeps = inside");
+  if (inside == std::ssize(mask))
+    throw InputError(input.path.string() + ": no cell lies outside the shape. Set mask_keeps = inside");
   for (double& kept : mask) kept = 1 - kept;
   return mask;
 }

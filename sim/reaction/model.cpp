@@ -75,7 +75,8 @@ class ModelParser {
   };
 
   void sort_statement(const Token* t) {
-    if (begins(t, {"N", "/", "dt", "="}) && t->text.size() > 1 && t->text[0] == 'd') return add_species(*t, t->text.substr(1), t + 4, false);
+    if (begins(t, {"N", "/", "dt", "="}) && t->text.size() > 1 && t->text[0] == 'd')
+      return add_species(*t, t->text.substr(1), t + 4, false);
     if (begins(t, {"N", "'", "="})) return add_species(*t, t->text, t + 3, false);
     if (begins(t, {"next", "(", "N", ")", "="})) return add_species(t[2], t[2].text, t + 5, true);
     if (begins(t, {"exact", "(", "N", ")", "="})) return exacts_.push_back({t + 2, t + 5});
@@ -89,17 +90,20 @@ class ModelParser {
 
   void define(const Token& where, const std::string& name, Definition definition) {
     if (name == "t") parser_.fail(where, "t is the time. Choose another name");
-    if (definition.formula == nullptr && is_reserved(name)) parser_.fail(where, fmt::format("the name {} is taken by a setting. Choose another", quote(name)));
+    if (definition.formula == nullptr && is_reserved(name))
+      parser_.fail(where, fmt::format("the name {} is taken by a setting. Choose another", quote(name)));
     if (defined_.emplace(name, definition).second) return;
     const bool is_species = std::ranges::count(model_.species, name) > 0;
-    parser_.fail(where, fmt::format("{} is defined twice{}", quote(name), is_species ? fmt::format(". For its initial state, write {}(0) = ...", name) : ""));
+    parser_.fail(where, fmt::format("{} is defined twice{}", quote(name),
+                                    is_species ? fmt::format(". For its initial state, write {}(0) = ...", name) : ""));
   }
 
   void add_species(const Token& where, const std::string& name, const Token* formula, bool assigns) {
-    if (laws_.size() == kMostSpecies) parser_.fail(where, fmt::format("there are more species than the limit of {}", kMostSpecies));
+    if (laws_.size() == kMostSpecies)
+      parser_.fail(where, fmt::format("there are more species than the limit of {}", kMostSpecies));
     // It names files, columns and keys.
-    if (std::isdigit(static_cast<unsigned char>(name[0])) != 0 || name.ends_with("_exact") || name.ends_with("_space_time") ||
-        !std::ranges::all_of(name, [](unsigned char c) { return c < 128; })) {
+    if (std::isdigit(static_cast<unsigned char>(name[0])) != 0 || name.ends_with("_exact") ||
+        name.ends_with("_space_time") || !std::ranges::all_of(name, [](unsigned char c) { return c < 128; })) {
       parser_.fail(where, "a species' name must be plain letters and digits, and not end in _exact or _space_time");
     }
     define(where, name, {model_.system.formulas.read(static_cast<int>(laws_.size()))});
@@ -131,7 +135,8 @@ class ModelParser {
     if (model_.parameters.size() == kMostNamedParameters) {
       parser_.fail(*name, fmt::format("there are more parameters than the limit of {}", kMostNamedParameters));
     }
-    define(*name, name->text, {model_.system.formulas.variable(variable::kParameter + static_cast<int>(model_.parameters.size()))});
+    define(*name, name->text,
+           {model_.system.formulas.variable(variable::kParameter + static_cast<int>(model_.parameters.size()))});
     model_.parameters.push_back(parameter);
   }
 
@@ -144,7 +149,8 @@ class ModelParser {
     for (const Statement& later : starts_) {
       const unsigned bit = 1U << static_cast<unsigned>(species_of(*later.name));
       if (later.name > start.name && (model_.system.formulas.planes_read(formula) & bit) != 0) {
-        parser_.fail(*start.name, fmt::format("{}(0) uses {}, so it must come after {}(0)", start.name->text, later.name->text, later.name->text));
+        parser_.fail(*start.name, fmt::format("{}(0) uses {}, so it must come after {}(0)", start.name->text,
+                                              later.name->text, later.name->text));
       }
     }
     model_.starts.push_back({species, formula});
@@ -153,19 +159,23 @@ class ModelParser {
   void add_pattern(const Token* token) {
     const Token& first = *token;
     Pattern pattern;
-    for (; token->kind != End && !token->is(":"); ++token) pattern.name += (token != &first && token->at > token[-1].past ? " " : "") + token->text;
+    for (; token->kind != End && !token->is(":"); ++token)
+      pattern.name += (token != &first && token->at > token[-1].past ? " " : "") + token->text;
     if (pattern.name == "custom" || std::ranges::count(model_.patterns, pattern.name, &Pattern::name) > 0) {
       parser_.fail(first, fmt::format("the name {} is taken. Choose another", quote(pattern.name)));
     }
-    if (model_.patterns.size() == kMostPatterns) parser_.fail(first, fmt::format("there are more patterns than the limit of {}", kMostPatterns));
+    if (model_.patterns.size() == kMostPatterns)
+      parser_.fail(first, fmt::format("there are more patterns than the limit of {}", kMostPatterns));
     do {
       const Token* name = token->kind == End ? token : token + 1;
       const bool is_assignment = begins(name, {"N", "="});
       token = is_assignment ? name + 2 : name;
       const std::optional<double> value = is_assignment ? take_number(token) : std::nullopt;
-      if (!value || (token->kind != End && !token->is(","))) parser_.fail(*token, "write a pattern as in pattern spots: F = 0.03, k = 0.062");
+      if (!value || (token->kind != End && !token->is(",")))
+        parser_.fail(*token, "write a pattern as in pattern spots: F = 0.03, k = 0.062");
       const auto parameter = std::ranges::find(model_.parameters, name->text, &NamedParameter::name);
-      if (parameter == model_.parameters.end()) parser_.fail(*name, name->described() + " is not a parameter. Remove this pattern, or declare it");
+      if (parameter == model_.parameters.end())
+        parser_.fail(*name, name->described() + " is not a parameter. Remove this pattern, or declare it");
       pattern.values.emplace_back(parameter - model_.parameters.begin(), *value);
     } while (token->kind != End);
     model_.patterns.push_back(pattern);
@@ -174,7 +184,8 @@ class ModelParser {
   [[nodiscard]] int species_of(const Token& name) const {
     const auto found = std::ranges::find(model_.species, name.text);
     if (found == model_.species.end()) {
-      parser_.fail(name, fmt::format("{} is not a species: there is no line d{}/dt = ...", name.described(), name.text));
+      parser_.fail(name,
+                   fmt::format("{} is not a species: there is no line d{}/dt = ...", name.described(), name.text));
     }
     return static_cast<int>(found - model_.species.begin());
   }
@@ -218,9 +229,10 @@ std::string Model::digest_of_starts() const {
     while (std::ssize(digests) <= start.formula) {
       const Node& node = system.formulas[static_cast<int>(digests.size())];
       const bool is_named = node.op == Op::Variable && node.index >= variable::kParameter;
-      std::string text = fmt::format("{} {} {} {} {} {}", static_cast<int>(node.op),
-                                     is_named ? parameters[node.index - variable::kParameter].name : std::to_string(node.index),
-                                     node.value, node.offset.x, node.offset.y, node.offset.z);
+      std::string text =
+          fmt::format("{} {} {} {} {} {}", static_cast<int>(node.op),
+                      is_named ? parameters[node.index - variable::kParameter].name : std::to_string(node.index),
+                      node.value, node.offset.x, node.offset.y, node.offset.z);
       for (const int operand : node.operands) text += operand == kNoNode ? "" : digests[operand];
       digests.push_back(hash_bytes(text));
     }

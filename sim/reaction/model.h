@@ -31,7 +31,7 @@ struct Model {
   };
 
   std::vector<std::string> species;
-  System system;  // its graph holds all the formulas
+  System system;              // its graph holds all the formulas
   std::vector<Start> starts;  // in the order written
   std::vector<int> exact;     // for each species, a formula or kNoNode
   std::vector<NamedParameter> parameters;

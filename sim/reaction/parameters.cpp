@@ -35,8 +35,16 @@ std::pair<double, double> slider_range(const NamedParameter& parameter) {
 std::vector<Parameter> declared_parameters(const Model& model) {
   std::vector<Parameter> declared;
   if (!model.patterns.empty()) {
-    declared.push_back({"pattern", "Pattern", matching_pattern(model), 0, 0, "", Live, Linear,
-                        "Sets the parameters to one of the sets that the equations name.", {"custom"}});
+    declared.push_back({"pattern",
+                        "Pattern",
+                        matching_pattern(model),
+                        0,
+                        0,
+                        "",
+                        Live,
+                        Linear,
+                        "Sets the parameters to one of the sets that the equations name.",
+                        {"custom"}});
     for (const Pattern& pattern : model.patterns) declared.back().choices.push_back(pattern.name);
   }
   for (const NamedParameter& named : model.parameters) {
@@ -165,8 +173,16 @@ std::shared_ptr<const Schema> schema_for(const std::string& text) {
   static const Declarations declarations{"equations", schema_for, rewrite};
   const Model model = parse_model(text);
   auto schema = std::make_shared<Schema>(&declarations);
-  Parameter equations{"equations", "Equations", std::string(kDefaultEquations), 0, 0, "", Live, Linear,
-                      "The rates, the initial state and the parameters. Other species, or another initial state, restart the run."};
+  Parameter equations{
+      "equations",
+      "Equations",
+      std::string(kDefaultEquations),
+      0,
+      0,
+      "",
+      Live,
+      Linear,
+      "The rates, the initial state and the parameters. Other species, or another initial state, restart the run."};
   equations.is_text = true;
   schema->add_group("Equations", {equations});
   schema->add_group("Parameters", declared_parameters(model));
@@ -184,8 +200,8 @@ bool is_reserved(std::string_view name) {
     add_common_groups(schema);
     return schema;
   }();
-  constexpr std::array<std::string_view, 11> kOthers = {"equations", "pattern", "map",  "quality", "view",  "layers",
-                                                        "mask",      "plain",   "none", "source",  "space_time"};
+  constexpr std::array<std::string_view, 11> kOthers = {
+      "equations", "pattern", "map", "quality", "view", "layers", "mask", "plain", "none", "source", "space_time"};
   return common.has(name) || std::ranges::count(kOthers, name) > 0;
 }
 

@@ -55,7 +55,11 @@ struct Compiled {
   };
 
   Compiled(Fields& fields, const Model& model, const Method& how)
-      : system(model.system), exact(model.exact), method(how), stepper(fields, system, method), probe(fields, system, method.discretisation) {
+      : system(model.system),
+        exact(model.exact),
+        method(how),
+        stepper(fields, system, method),
+        probe(fields, system, method.discretisation) {
     Graph formulas = system.formulas;
     for (int s = 0; s < fields.species(); ++s) {
       if (exact[s] == kNoNode) continue;
@@ -113,8 +117,9 @@ class Reaction : public Simulation {
       throw TooLargeError(fmt::format(
           "history = full needs {} of {}memory for {} steps of {}, and {} is free. Set history = fast, which needs {} "
           "however long the run, and agrees to about 1e-5",
-          format_bytes(needed), executor_.on_gpu() ? "GPU " : "", format_number(static_cast<double>(clock_.step + steps)),
-          format_number(clock_.time_step), format_bytes(room), format_bytes(plane * History::planes_needed(HistoryKind::Fast, 0))));
+          format_bytes(needed), executor_.on_gpu() ? "GPU " : "",
+          format_number(static_cast<double>(clock_.step + steps)), format_number(clock_.time_step), format_bytes(room),
+          format_bytes(plane * History::planes_needed(HistoryKind::Fast, 0))));
     }
     for (int s = 0; s < fields_.species(); ++s) {
       if (History* history = fields_.history(s)) history->make_room(steps);
@@ -127,9 +132,9 @@ class Reaction : public Simulation {
   }
 
   void paint(const Stroke& stroke) override {
-    for (const Capsule& capsule : stroke.capsules(domain_.shape)) fields_.paint(species_named(stroke.target), capsule, stroke.value);
-    control_.forget_extremes();
-    control_.review(compiled_->probe, clock_);
+    for (const Capsule& capsule : stroke.capsules(domain_.shape))
+      fields_.paint(species_named(stroke.target), capsule, stroke.value);
+    control_.review_stroke(compiled_->probe, clock_);
   }
 
   void list_state(StateVisitor& visitor) override {
@@ -148,8 +153,8 @@ class Reaction : public Simulation {
                                          domain_.place_of(found->cell));
     const double safe = control_.safe_step();
     if (wishes().given > safe) {
-      return fmt::format("{}. The time step is {}, and {} is safe: set time_step to that, or to 0 to have it chosen", what,
-                         format_number(wishes().given), format_number(safe));
+      return fmt::format("{}. The time step is {}, and {} is safe: set time_step to that, or to 0 to have it chosen",
+                         what, format_number(wishes().given), format_number(safe));
     }
     return fmt::format(
         "{}. The time step was within its stable limit, so the equations themselves may blow up there, or leave a "
@@ -177,13 +182,15 @@ class Reaction : public Simulation {
     const Int3 points = domain_.shape.points;
     std::vector<int> sides = {points.x, points.y, points.z};
     sides.resize(domain_.dimensions());
-    std::vector<Derived> rows = {{"Grid", fmt::format("{}", fmt::join(sides, " × "))},
-                                 {"Cell size", format_number(domain_.shape.spacing)},
-                                 {"Time step", format_number(clock_.time_step)},
-                                 {"Stable up to about", control_.stable_step() < 1e20 ? format_number(control_.stable_step(), 2) : "any"},
-                                 {"Kernel", compiled_->stepper.main_pass().means()},
-                                 {"Steps in a pass", std::to_string(stride())}};
-    if (compiled_->method.scheme == Scheme::Implicit) rows.push_back({"Iterations in a step", std::to_string(iterations())});
+    std::vector<Derived> rows = {
+        {"Grid", fmt::format("{}", fmt::join(sides, " × "))},
+        {"Cell size", format_number(domain_.shape.spacing)},
+        {"Time step", format_number(clock_.time_step)},
+        {"Stable up to about", control_.stable_step() < 1e20 ? format_number(control_.stable_step(), 2) : "any"},
+        {"Kernel", compiled_->stepper.main_pass().means()},
+        {"Steps in a pass", std::to_string(stride())}};
+    if (compiled_->method.scheme == Scheme::Implicit)
+      rows.push_back({"Iterations in a step", std::to_string(iterations())});
     return rows;
   }
 
@@ -195,9 +202,11 @@ class Reaction : public Simulation {
                                   format_number(wished.given), format_number(control_.stable_step(), 2)));
     }
     if (wished.scheme == Scheme::Implicit && iterations() == ImplicitSolve::kMostIterations) {
-      found.emplace_back("The step is too long for the implicit solve to converge, so diffusion is too slow. Lower time_step.");
+      found.emplace_back(
+          "The step is too long for the implicit solve to converge, so diffusion is too slow. Lower time_step.");
     }
-    if (wished.scheme == Scheme::Euler && wished.given == 0 && fractional_species() > 0 && clock_.time_step < 1e-8 * wished.longest) {
+    if (wished.scheme == Scheme::Euler && wished.given == 0 && fractional_species() > 0 &&
+        clock_.time_step < 1e-8 * wished.longest) {
       found.emplace_back("At this order the explicit step is so short that time barely moves. Set scheme to implicit.");
     }
     if (executor_.on_gpu() && !has_runtime_compiler()) {
@@ -205,7 +214,8 @@ class Reaction : public Simulation {
     }
     for (int s = 0; s < fields_.species() && !from_pattern_; ++s) {
       if (std::ranges::count(model_.starts, s, &Model::Start::species) > 0) continue;
-      found.push_back(fmt::format("{0} starts at 0. To change that, add a line {0}(0) = ... to the equations.", model_.species[s]));
+      found.push_back(
+          fmt::format("{0} starts at 0. To change that, add a line {0}(0) = ... to the equations.", model_.species[s]));
     }
     return found;
   }
@@ -213,7 +223,9 @@ class Reaction : public Simulation {
   [[nodiscard]] Box bounds() const override {
     return {{}, domain_.dimensions() == 1 ? Double3{1, kLineFrame, 0} * domain_.size.x : domain_.size};
   }
-  [[nodiscard]] bool offers(const std::string& output) const override { return output != "mask" || fields_.mask() != nullptr; }
+  [[nodiscard]] bool offers(const std::string& output) const override {
+    return output != "mask" || fields_.mask() != nullptr;
+  }
   [[nodiscard]] std::vector<ParameterAxis> parameter_axes() const override { return axes_; }
 
   FieldView field(const std::string& name) override {
@@ -236,20 +248,27 @@ class Reaction : public Simulation {
     return std::ranges::count_if(domain_.orders, [](double order) { return order < 1; });
   }
   [[nodiscard]] StepWishes wishes() const {
-    return {scheme_of(settings_), settings_.number("time_step"), settings_.number("accuracy"), settings_.number("longest_step")};
+    return {scheme_of(settings_), settings_.number("time_step"), settings_.number("accuracy"),
+            settings_.number("longest_step")};
   }
-  [[nodiscard]] int iterations() const { return ImplicitSolve::iterations_for(control_.stiffness(), fields_, clock_.time_step); }
+  [[nodiscard]] int iterations() const {
+    return ImplicitSolve::iterations_for(control_.stiffness(), fields_, clock_.time_step);
+  }
 
-  [[nodiscard]] Method method_for(const Settings& settings, const Model& model, const std::vector<ParameterAxis>& axes) const {
+  [[nodiscard]] Method method_for(const Settings& settings, const Model& model,
+                                  const std::vector<ParameterAxis>& axes) const {
     const std::string& evaluator = settings.word("evaluator");
-    Method method{scheme_of(settings), evaluator == "typed" ? Evaluator::Typed : Evaluator::Auto,
-                  {domain_.dimensions(), settings.word("stencil") == "isotropic", fields_.mask() != nullptr ? fields_.species() : kNoNode}};
+    Method method{scheme_of(settings),
+                  evaluator == "typed" ? Evaluator::Typed : Evaluator::Auto,
+                  {domain_.dimensions(), settings.word("stencil") == "isotropic",
+                   fields_.mask() != nullptr ? fields_.species() : kNoNode}};
     if (evaluator == "plain") method.evaluator = Evaluator::Plain;
     for (unsigned s = 0; s < model.species.size() && fields_.mask() != nullptr; ++s) {
       if (settings.word(model.species[s] + ".wall") == "fixed") method.discretisation.fixed_at_wall |= 1U << s;
     }
     for (const ParameterAxis& axis : axes) {
-      const auto place = std::ranges::find(model.parameters, axis.key, &NamedParameter::name) - model.parameters.begin();
+      const auto place =
+          std::ranges::find(model.parameters, axis.key, &NamedParameter::name) - model.parameters.begin();
       method.discretisation.mapped[axis.axis] = variable::kParameter + static_cast<int>(place);
     }
     return method;
@@ -268,7 +287,8 @@ class Reaction : public Simulation {
     }
     for (int s = 0; s < fields_.species(); ++s) {
       values[variable::kOrder + s] = domain_.orders[s];
-      if (settings_.word(model_.species[s] + ".wall") == "fixed") values[variable::kWallValue + s] = settings_.number(model_.species[s] + ".wall_value");
+      if (settings_.word(model_.species[s] + ".wall") == "fixed")
+        values[variable::kWallValue + s] = settings_.number(model_.species[s] + ".wall_value");
     }
     for (const NamedParameter& parameter : model_.parameters) values.push_back(parameter.value);
     return values;
@@ -281,7 +301,8 @@ class Reaction : public Simulation {
     }
     std::vector<ParameterAxis> axes = axes_of(settings);
     const Method method = method_for(settings, model, axes);
-    if (!compiled_ || compiled_->system != model.system || compiled_->exact != model.exact || compiled_->method != method) {
+    if (!compiled_ || compiled_->system != model.system || compiled_->exact != model.exact ||
+        compiled_->method != method) {
       compiled_ = std::make_unique<Compiled>(fields_, model, method);
     }
     settings_ = settings;
@@ -297,12 +318,14 @@ class Reaction : public Simulation {
       for (int s = 0; s < std::min<Index>(fields_.species(), std::ssize(planes)); ++s) fields_.assign(s, planes[s]);
     }
     for (const Model::Start& start : model_.starts) {
-      const auto pass = fields_.prepare_formula(model_.system.formulas, start.formula, compiled_->method.discretisation, start.species);
+      const auto pass = fields_.prepare_formula(model_.system.formulas, start.formula, compiled_->method.discretisation,
+                                                start.species);
       fields_.assign(start.species, *pass, clock_);
     }
     if (const std::optional<BlowUp> found = control_.blow_up(clock_)) {
-      throw InputError(fmt::format("the initial state of {0} is undefined or past {1:g} near {2}. Change {0}(0) in the equations",
-                                   model_.species[found->species], kLargestSound, domain_.place_of(found->cell)));
+      throw InputError(
+          fmt::format("the initial state of {0} is undefined or past {1:g} near {2}. Change {0}(0) in the equations",
+                      model_.species[found->species], kLargestSound, domain_.place_of(found->cell)));
     }
   }
 
@@ -320,7 +343,8 @@ class Reaction : public Simulation {
   }
 
   void record_line() {
-    if (space_time_) space_time_->record(clock_, [this](int species) { return view_of(fields_.plane(species)).samples.values; });
+    if (space_time_)
+      space_time_->record(clock_, [this](int species) { return view_of(fields_.plane(species)).samples.values; });
   }
 
   Executor& executor_;
@@ -355,6 +379,8 @@ double bytes_needed(const Settings& settings) {
          rows * std::min(domain.shape.points.x, SpaceTime::kMostColumns) * sizeof(float);
 }
 
-std::unique_ptr<Simulation> create(Executor& executor, const Setup& setup) { return std::make_unique<Reaction>(executor, setup); }
+std::unique_ptr<Simulation> create(Executor& executor, const Setup& setup) {
+  return std::make_unique<Reaction>(executor, setup);
+}
 
 }  // namespace dynascope::reaction

@@ -11,7 +11,16 @@ namespace dynascope::reaction {
 // One step of an initial-pattern generator. Points are fractions of the grid.
 struct Overlay {
   enum class Operation : std::uint8_t { Overwrite, Add, Subtract, Multiply, Divide };
-  enum class Fill : std::uint8_t { Constant, WhiteNoise, OtherChemical, Parameter, LinearGradient, RadialGradient, Gaussian, Sine };
+  enum class Fill : std::uint8_t {
+    Constant,
+    WhiteNoise,
+    OtherChemical,
+    Parameter,
+    LinearGradient,
+    RadialGradient,
+    Gaussian,
+    Sine
+  };
   struct Shape {
     enum class Kind : std::uint8_t { Everywhere, Rectangle, Circle, Pixel };
     Kind kind;
@@ -48,7 +57,8 @@ struct ReadyPattern {
   // The rule in our own language. Throws InputError, naming what that cannot express.
   [[nodiscard]] std::string equations() const;
   // On another grid than its own, the pattern is stretched to fit.
-  [[nodiscard]] std::vector<std::vector<double>> initial_state(Int3 grid, std::uint64_t seed, const std::vector<NamedParameter>& live) const;
+  [[nodiscard]] std::vector<std::vector<double>> initial_state(Int3 grid, std::uint64_t seed,
+                                                               const std::vector<NamedParameter>& live) const;
 };
 
 // Throws InputError.

@@ -37,7 +37,8 @@ void refuse_unbounded_xml(std::string_view text) {
     }
     depth += tag.starts_with("</") ? -1 : (at < text.size() && text[at - 1] == '/' ? 0 : 1);
     if (depth > kMostDepth) throw InputError(fmt::format("its XML nests deeper than the limit of {}", kMostDepth));
-    if (++elements > kMostElements) throw InputError(fmt::format("its XML has more than the limit of {} tags", kMostElements));
+    if (++elements > kMostElements)
+      throw InputError(fmt::format("its XML has more than the limit of {} tags", kMostElements));
   }
 }
 
@@ -64,16 +65,20 @@ Element& required(Element* parent, const std::string& name) {
 
 std::string attribute(Element& element, const char* name, const char* otherwise = nullptr) {
   const char* value = element.GetAttribute(name);
-  if (value == nullptr && otherwise == nullptr) throw InputError(fmt::format("<{}> has no attribute '{}'", element.GetName(), name));
+  if (value == nullptr && otherwise == nullptr)
+    throw InputError(fmt::format("<{}> has no attribute '{}'", element.GetName(), name));
   return std::string(trimmed(value != nullptr ? value : otherwise));
 }
 
-std::string contents(Element& element) { return element.GetCharacterData() != nullptr ? element.GetCharacterData() : ""; }
+std::string contents(Element& element) {
+  return element.GetCharacterData() != nullptr ? element.GetCharacterData() : "";
+}
 
 double to_number(std::string_view text, const std::string& what) {
   text = trimmed(text);
   const std::optional<double> value = parse_number(text.ends_with('f') ? text.substr(0, text.size() - 1) : text);
-  if (!value || !(std::abs(*value) <= 1e30)) throw InputError(fmt::format("{} is {}, which is not a number", what, quote(text)));
+  if (!value || !(std::abs(*value) <= 1e30))
+    throw InputError(fmt::format("{} is {}, which is not a number", what, quote(text)));
   return *value;
 }
 
@@ -105,14 +110,17 @@ void read_rule(Element& rule, ReadyPattern& pattern) {
     pattern.parameters.emplace_back(name, to_number(contents(*parameter), "the parameter " + quote(name)));
   }
   const std::string type = lower_case(attribute(rule, "type"));
-  if (type == "kernel") throw InputError("its rule is a raw OpenCL kernel, which is not supported. Only formula rules are");
+  if (type == "kernel")
+    throw InputError("its rule is a raw OpenCL kernel, which is not supported. Only formula rules are");
   if (type == "inbuilt" && pattern.name == "Gray-Scott") {
     pattern.chemicals = 2;
     pattern.isotropic = false;
-    pattern.formula = "delta_a = D_a*laplacian_a - a*(b*b) + F*(1 - a); delta_b = D_b*laplacian_b + a*(b*b) - (F + k)*b;";
+    pattern.formula =
+        "delta_a = D_a*laplacian_a - a*(b*b) + F*(1 - a); delta_b = D_b*laplacian_b + a*(b*b) - (F + k)*b;";
     return;
   }
-  if (type != "formula") throw InputError(fmt::format("its {} rule {} is not supported", quote(type), quote(pattern.name)));
+  if (type != "formula")
+    throw InputError(fmt::format("its {} rule {} is not supported", quote(type), quote(pattern.name)));
   Element& formula = required(&rule, "formula");
   const double chemicals = number(formula, "number_of_chemicals");
   if (chemicals < 1 || chemicals > kMostSpecies) {
@@ -120,15 +128,18 @@ void read_rule(Element& rule, ReadyPattern& pattern) {
   }
   pattern.chemicals = static_cast<int>(chemicals);
   pattern.formula = contents(formula);
-  const std::string accuracy = lower_case(attribute(formula, "accuracy", attribute(rule, "accuracy", "medium").c_str()));
-  if (accuracy != "low" && accuracy != "medium") throw InputError(fmt::format("its stencils' accuracy {} is not supported. Low and medium are", quote(accuracy)));
+  const std::string accuracy =
+      lower_case(attribute(formula, "accuracy", attribute(rule, "accuracy", "medium").c_str()));
+  if (accuracy != "low" && accuracy != "medium")
+    throw InputError(fmt::format("its stencils' accuracy {} is not supported. Low and medium are", quote(accuracy)));
   pattern.isotropic = accuracy == "medium";
 }
 
 int chemical_of(Element& element, const ReadyPattern& pattern) {
   const std::string name = attribute(element, "chemical");
   if (name.size() != 1 || name[0] < 'a' || name[0] >= 'a' + pattern.chemicals) {
-    throw InputError(fmt::format("<{}> names the chemical {}, which the rule does not have", element.GetName(), quote(name)));
+    throw InputError(
+        fmt::format("<{}> names the chemical {}, which the rule does not have", element.GetName(), quote(name)));
   }
   return name[0] - 'a';
 }
@@ -147,15 +158,18 @@ std::array<Double3, 2> points_of(Element& element, std::size_t count) {
 std::size_t kind_of(Element& element, const std::vector<std::string>& names, const char* role) {
   const auto found = std::ranges::find(names, name_of(element));
   if (found == names.end()) {
-    throw InputError(fmt::format("the generator's {} {} is not supported. These are: {}", role, quote(element.GetName()), fmt::join(names, ", ")));
+    throw InputError(fmt::format("the generator's {} {} is not supported. These are: {}", role,
+                                 quote(element.GetName()), fmt::join(names, ", ")));
   }
   return found - names.begin();
 }
 
 void read_fill(Element& fill, const ReadyPattern& pattern, Overlay& overlay) {
   using enum Overlay::Fill;
-  overlay.fill = static_cast<Overlay::Fill>(kind_of(
-      fill, {"constant", "white_noise", "other_chemical", "parameter", "linear_gradient", "radial_gradient", "gaussian", "sine"}, "fill"));
+  overlay.fill = static_cast<Overlay::Fill>(kind_of(fill,
+                                                    {"constant", "white_noise", "other_chemical", "parameter",
+                                                     "linear_gradient", "radial_gradient", "gaussian", "sine"},
+                                                    "fill"));
   const auto take = [&](const char* first, const char* second, std::size_t points) {
     overlay.numbers = {number(fill, first), number(fill, second)};
     overlay.points = points_of(fill, points);
@@ -169,7 +183,9 @@ void read_fill(Element& fill, const ReadyPattern& pattern, Overlay& overlay) {
   if (overlay.fill != Parameter) return;
   overlay.parameter = attribute(fill, "name");
   const std::optional<double> value = pattern.parameter(overlay.parameter);
-  if (!value) throw InputError(fmt::format("the generator names the parameter {}, which the rule does not have", quote(overlay.parameter)));
+  if (!value)
+    throw InputError(
+        fmt::format("the generator names the parameter {}, which the rule does not have", quote(overlay.parameter)));
   overlay.numbers[0] = *value;
 }
 
@@ -177,11 +193,13 @@ Overlay read_overlay(Element& element, const ReadyPattern& pattern) {
   const std::vector<Element*> parts = children(&element);
   if (parts.size() < 3) throw InputError("an <overlay> needs an operation, a fill and a shape");
   Overlay overlay{chemical_of(element, pattern),
-                  static_cast<Overlay::Operation>(kind_of(*parts[0], {"overwrite", "add", "subtract", "multiply", "divide"}, "operation"))};
+                  static_cast<Overlay::Operation>(
+                      kind_of(*parts[0], {"overwrite", "add", "subtract", "multiply", "divide"}, "operation"))};
   read_fill(*parts[1], pattern, overlay);
   for (Element* part : std::span(parts).subspan(2)) {
     using enum Overlay::Shape::Kind;
-    Overlay::Shape shape{static_cast<Overlay::Shape::Kind>(kind_of(*part, {"everywhere", "rectangle", "circle", "pixel"}, "shape"))};
+    Overlay::Shape shape{
+        static_cast<Overlay::Shape::Kind>(kind_of(*part, {"everywhere", "rectangle", "circle", "pixel"}, "shape"))};
     if (shape.kind == Rectangle) shape.points = points_of(*part, 2);
     if (shape.kind == Circle) shape = {Circle, points_of(*part, 1), number(*part, "radius")};
     if (shape.kind == Pixel) shape.points[0] = point_of(*part);
@@ -192,11 +210,13 @@ Overlay read_overlay(Element& element, const ReadyPattern& pattern) {
 
 Int3 read_extent(Element& image, int chemicals) {
   std::array<int, 6> extent{};
-  if (image.GetVectorAttribute("WholeExtent", 6, extent.data()) != 6) throw InputError("its WholeExtent is not six whole numbers");
+  if (image.GetVectorAttribute("WholeExtent", 6, extent.data()) != 6)
+    throw InputError("its WholeExtent is not six whole numbers");
   Double3 size;
   for (int axis = 0; axis < 3; ++axis) size[axis] = 1.0 + extent[2 * axis + 1] - extent[2 * axis];
   if (std::min({size.x, size.y, size.z}) < 1 || size.x * size.y * size.z * chemicals > kMostValues) {
-    throw InputError(fmt::format("its grid of {} x {} x {} is empty, or past the limit of {} values", size.x, size.y, size.z, kMostValues));
+    throw InputError(fmt::format("its grid of {} x {} x {} is empty, or past the limit of {} values", size.x, size.y,
+                                 size.z, kMostValues));
   }
   return size.as<int>();
 }
@@ -207,10 +227,12 @@ void read_array(vtkXMLDataParser& parser, Element& array, int components, ReadyP
   const int type = sizeof(T) == 4 ? VTK_FLOAT : VTK_DOUBLE;
   std::vector<T> values(count * components);
   const std::string format = attribute(array, "format");
-  const std::size_t read = format == "appended"
-                               ? parser.ReadAppendedData(std::llround(number(array, "offset")), values.data(), 0, values.size(), type)
-                               : parser.ReadInlineData(&array, format == "ascii" ? 1 : 0, values.data(), 0, values.size(), type);
-  if (read != values.size()) throw InputError(fmt::format("its stored state is cut short or damaged: {} of {} values", read, values.size()));
+  const std::size_t read =
+      format == "appended"
+          ? parser.ReadAppendedData(std::llround(number(array, "offset")), values.data(), 0, values.size(), type)
+          : parser.ReadInlineData(&array, format == "ascii" ? 1 : 0, values.data(), 0, values.size(), type);
+  if (read != values.size())
+    throw InputError(fmt::format("its stored state is cut short or damaged: {} of {} values", read, values.size()));
   for (int component = 0; component < components; ++component) {
     std::vector<double>& plane = pattern.stored.emplace_back(count);
     for (std::size_t i = 0; i < count; ++i) plane[i] = values[i * components + component];
@@ -223,15 +245,18 @@ void read_state(vtkXMLDataParser& parser, Element& image, bool is_needed, ReadyP
   std::ranges::stable_sort(arrays, {}, [](Element* array) { return attribute(*array, "Name", ""); });
   for (Element* array : arrays) {
     const std::string type = attribute(*array, "type");
-    if (type != "Float32" && type != "Float64") throw InputError(fmt::format("its data type {} is not supported", quote(type)));
+    if (type != "Float32" && type != "Float64")
+      throw InputError(fmt::format("its data type {} is not supported", quote(type)));
     pattern.is_double = type == "Float64";
     if (!is_needed || std::ssize(pattern.stored) >= pattern.chemicals) continue;
     const double components = to_number(attribute(*array, "NumberOfComponents", "1"), "NumberOfComponents");
-    if (components < 1 || components > kMostSpecies) throw InputError(fmt::format("an array has {} components", components));
+    if (components < 1 || components > kMostSpecies)
+      throw InputError(fmt::format("an array has {} components", components));
     (pattern.is_double ? read_array<double> : read_array<float>)(parser, *array, static_cast<int>(components), pattern);
   }
   if (is_needed && std::ssize(pattern.stored) < pattern.chemicals) {
-    throw InputError(fmt::format("it stores {} chemicals, and its rule has {}", pattern.stored.size(), pattern.chemicals));
+    throw InputError(
+        fmt::format("it stores {} chemicals, and its rule has {}", pattern.stored.size(), pattern.chemicals));
   }
 }
 
@@ -246,23 +271,27 @@ ReadyPattern parse(const std::string& bytes) {
   Element& root = *parser->GetRootElement();
   Element* rd = child(&root, "rd");
   if (rd == nullptr) throw InputError("it has no <RD> element, so it is not a Ready pattern");
-  if (child(&root, "unstructuredgrid") != nullptr) throw InputError("it is a pattern on a mesh, which is not supported");
+  if (child(&root, "unstructuredgrid") != nullptr)
+    throw InputError("it is a pattern on a mesh, which is not supported");
   if (const double format = number(*rd, "format_version"); format > kNewestFormat) {
     throw InputError(fmt::format("its format_version is {}, and the newest supported is {}", format, kNewestFormat));
   }
   const std::string compressor = attribute(root, "compressor", "");
-  if (!compressor.empty() && compressor != "vtkZLibDataCompressor") throw InputError(fmt::format("its compressor {} is not supported", quote(compressor)));
+  if (!compressor.empty() && compressor != "vtkZLibDataCompressor")
+    throw InputError(fmt::format("its compressor {} is not supported", quote(compressor)));
   if (!compressor.empty()) parser->SetCompressor(vtkNew<vtkZLibDataCompressor>());
 
   ReadyPattern pattern;
   if (Element* description = child(rd, "description")) pattern.description = without_markup(contents(*description));
   read_rule(required(rd, "rule"), pattern);
   bool needs_state = true;
-  if (Element* generator = child(rd, "initial_pattern_generator"); generator != nullptr && flag(*generator, "apply_when_loading")) {
+  if (Element* generator = child(rd, "initial_pattern_generator");
+      generator != nullptr && flag(*generator, "apply_when_loading")) {
     for (Element* overlay : children(generator, "overlay")) pattern.overlays.push_back(read_overlay(*overlay, pattern));
     needs_state = !flag(*generator, "zero_first");
   }
-  for (Element* setting : children(child(rd, "render_settings"))) pattern.render_settings[name_of(*setting)] = attribute(*setting, "value", "");
+  for (Element* setting : children(child(rd, "render_settings")))
+    pattern.render_settings[name_of(*setting)] = attribute(*setting, "value", "");
   Element& image = required(&root, "ImageData");
   pattern.cells = read_extent(image, pattern.chemicals);
   read_state(*parser, image, needs_state, pattern);
@@ -272,7 +301,8 @@ ReadyPattern parse(const std::string& bytes) {
 }  // namespace
 
 std::optional<double> ReadyPattern::parameter(std::string_view key) const {
-  const auto found = std::ranges::find(parameters, key, [](const auto& entry) { return std::string_view(entry.first); });
+  const auto found =
+      std::ranges::find(parameters, key, [](const auto& entry) { return std::string_view(entry.first); });
   return found == parameters.end() ? std::nullopt : std::optional(found->second);
 }
 

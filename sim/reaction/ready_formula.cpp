@@ -14,22 +14,39 @@ namespace {
 using Words = std::vector<std::string>;
 
 bool is_name_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
-bool is_number(std::string_view word) { return !word.empty() && std::isdigit(static_cast<unsigned char>(word[word.size() > 1 && word[0] == '.' ? 1 : 0])) != 0; }
+bool is_number(std::string_view word) {
+  return !word.empty() &&
+         std::isdigit(static_cast<unsigned char>(word[word.size() > 1 && word[0] == '.' ? 1 : 0])) != 0;
+}
 bool is_name(std::string_view word) { return !word.empty() && is_name_character(word[0]) && !is_number(word); }
-bool is_integer(std::string_view word) { return is_number(word) && word.find_first_not_of("0123456789") == std::string_view::npos; }
-bool is_real_type(std::string_view word) { return word == "float" || word == "float4" || word == "double" || word == "double4"; }
+bool is_integer(std::string_view word) {
+  return is_number(word) && word.find_first_not_of("0123456789") == std::string_view::npos;
+}
+bool is_real_type(std::string_view word) {
+  return word == "float" || word == "float4" || word == "double" || word == "double4";
+}
 
-[[noreturn]] void refuse(const std::string& what) { throw InputError(fmt::format("its formula uses {}, which is not supported", what)); }
+[[noreturn]] void refuse(const std::string& what) {
+  throw InputError(fmt::format("its formula uses {}, which is not supported", what));
+}
 
 std::size_t word_length(std::string_view rest) {
   const bool numeric = is_number(rest.substr(0, 2));
   if (!numeric && !is_name_character(rest[0])) {
     const std::string_view pair = rest.substr(0, 2);
-    return pair == "&&" || pair == "||" || (pair.size() == 2 && pair[1] == '=' && std::string_view("+-*/<>=!").find(pair[0]) != std::string_view::npos) ? 2 : 1;
+    return pair == "&&" || pair == "||" ||
+                   (pair.size() == 2 && pair[1] == '=' &&
+                    std::string_view("+-*/<>=!").find(pair[0]) != std::string_view::npos)
+               ? 2
+               : 1;
   }
   std::size_t length = 1;
-  const auto is_exponent_sign = [&] { return (rest[length] == '+' || rest[length] == '-') && std::tolower(rest[length - 1]) == 'e'; };
-  while (length < rest.size() && (is_name_character(rest[length]) || (numeric && (rest[length] == '.' || is_exponent_sign())))) ++length;
+  const auto is_exponent_sign = [&] {
+    return (rest[length] == '+' || rest[length] == '-') && std::tolower(rest[length - 1]) == 'e';
+  };
+  while (length < rest.size() &&
+         (is_name_character(rest[length]) || (numeric && (rest[length] == '.' || is_exponent_sign()))))
+    ++length;
   return length;
 }
 
@@ -59,7 +76,8 @@ std::optional<Int3> neighbour_offset(std::string_view name) {
     if (name.empty() || (name[0] != letters[0] && name[0] != letters[1])) continue;
     const std::size_t digits = std::min(name.find_first_not_of("0123456789", 1), name.size()) - 1;
     if (digits > 2) return std::nullopt;
-    offset[axis] = (name[0] == letters[0] ? 1 : -1) * (digits == 0 ? 1 : std::stoi(std::string(name.substr(1, digits))));
+    offset[axis] =
+        (name[0] == letters[0] ? 1 : -1) * (digits == 0 ? 1 : std::stoi(std::string(name.substr(1, digits))));
     name.remove_prefix(1 + digits);
   }
   return name.empty() && offset != Int3{} ? std::optional(offset) : std::nullopt;
@@ -70,7 +88,8 @@ class Translator {
   explicit Translator(const ReadyPattern& pattern) : pattern_(pattern) {
     // The eighth chemical hides our name for the spacing.
     spacing_ = pattern.chemicals > 'h' - 'a' ? fmt::format("{}", pattern.parameter("dx").value_or(1)) : "h";
-    meanings_ = {{"timestep", "dt"}, {"dx", spacing_}, {"M_PI", "pi"}, {"M_PI_F", "pi"}, {"M_E", "exp(1)"}, {"M_E_F", "exp(1)"}};
+    meanings_ = {{"timestep", "dt"}, {"dx", spacing_},  {"M_PI", "pi"},
+                 {"M_PI_F", "pi"},   {"M_E", "exp(1)"}, {"M_E_F", "exp(1)"}};
     for (int axis = 0; axis < 3; ++axis) {
       meanings_[fmt::format("{}_pos", "xyz"[axis])] =
           axis < pattern.dimensions() ? fmt::format("(({0} - {1}/2)/L{0})", "xyz"[axis], spacing_) : "0";
@@ -98,7 +117,8 @@ class Translator {
       if (value == chemical) {
         laws += fmt::format("d{}/dt = {}\n", chemical, spelt_out(rate));
       } else {
-        laws += fmt::format("next({}) = {}\n", chemical, rate == "0" ? spelt_out(value) : fmt::format("{} + dt*{}", value, rate));
+        laws += fmt::format("next({}) = {}\n", chemical,
+                            rate == "0" ? spelt_out(value) : fmt::format("{} + dt*{}", value, rate));
       }
     }
     std::string text;
@@ -130,7 +150,8 @@ class Translator {
 
   void add_statement(Words words) {
     for (const std::string& word : words) {
-      for (const char* keyword : {"if", "else", "for", "while", "do", "switch", "return", "int", "int4", "#", "{", "["}) {
+      for (const char* keyword :
+           {"if", "else", "for", "while", "do", "switch", "return", "int", "int4", "#", "{", "["}) {
         if (word == keyword) refuse(quote(word));
       }
     }
@@ -170,7 +191,8 @@ class Translator {
         i += 2;
       } else if (word == ".") {
         refuse("the vector component " + quote("." + at(i + 1)));
-      } else if (is_integer(word) && at(i + 1) == "/" && is_integer(at(i + 2)) && at(i - 1) != "*" && at(i - 1) != "/") {
+      } else if (is_integer(word) && at(i + 1) == "/" && is_integer(at(i + 2)) && at(i - 1) != "*" &&
+                 at(i - 1) != "/") {
         text += fmt::format("trunc({}/{})", word, at(i + 2));
         i += 2;
       } else if (is_number(word)) {
@@ -178,9 +200,11 @@ class Translator {
       } else if (is_name(word)) {
         text += at(i + 1) == "(" ? function_named(word) : meaning_of(word);
       } else {
-        const bool is_sign = i == 0 || !(is_name_character(words[i - 1].back()) || words[i - 1].back() == '.' || words[i - 1] == ")");
+        const bool is_sign =
+            i == 0 || !(is_name_character(words[i - 1].back()) || words[i - 1].back() == '.' || words[i - 1] == ")");
         const bool is_tight = is_sign || std::string_view("*/(),").find(word) != std::string_view::npos;
-        if (word.size() == 1 && std::string_view("+-*/(),<>?:!").find(word) == std::string_view::npos) refuse(quote(word));
+        if (word.size() == 1 && std::string_view("+-*/(),<>?:!").find(word) == std::string_view::npos)
+          refuse(quote(word));
         text += is_tight ? word + (word == "," ? " " : "") : " " + word + " ";
       }
     }
@@ -191,7 +215,8 @@ class Translator {
     for (const std::string_view prefix : {"native_", "half_"}) {
       if (name.starts_with(prefix)) name.erase(0, prefix.size());
     }
-    static const std::map<std::string, std::string> renamed = {{"fabs", "abs"}, {"fmin", "min"}, {"fmax", "max"}, {"pown", "pow"}, {"powr", "pow"}};
+    static const std::map<std::string, std::string> renamed = {
+        {"fabs", "abs"}, {"fmin", "min"}, {"fmax", "max"}, {"pown", "pow"}, {"powr", "pow"}};
     if (renamed.contains(name)) return renamed.at(name);
     if (!ExpressionParser::is_function(name)) refuse("the function " + quote(name));
     return name;
@@ -199,11 +224,17 @@ class Translator {
 
   std::string meaning_of(const std::string& name) {
     if (meanings_.contains(name)) return *used_.insert(meanings_[name]).first;
-    static const std::map<std::string, std::string> stencils = {
-        {"laplacian", "lap({0})"},     {"bilaplacian", "bilap({0})"}, {"trilaplacian", "lap(bilap({0}))"},
-        {"x_gradient", "dx({0})"},     {"y_gradient", "dy({0})"},     {"z_gradient", "dz({0})"},
-        {"x_deriv2", "dxx({0})"},      {"y_deriv2", "dyy({0})"},      {"z_deriv2", "dzz({0})"},
-        {"x_deriv3", "dx(dxx({0}))"}, {"gradient_mag_squared", "grad_squared({0})"}};
+    static const std::map<std::string, std::string> stencils = {{"laplacian", "lap({0})"},
+                                                                {"bilaplacian", "bilap({0})"},
+                                                                {"trilaplacian", "lap(bilap({0}))"},
+                                                                {"x_gradient", "dx({0})"},
+                                                                {"y_gradient", "dy({0})"},
+                                                                {"z_gradient", "dz({0})"},
+                                                                {"x_deriv2", "dxx({0})"},
+                                                                {"y_deriv2", "dyy({0})"},
+                                                                {"z_deriv2", "dzz({0})"},
+                                                                {"x_deriv3", "dx(dxx({0}))"},
+                                                                {"gradient_mag_squared", "grad_squared({0})"}};
     // Stencils read the state before the step, whatever has been assigned since.
     for (const std::string& chemical : chemicals()) {
       if (name.ends_with("_" + chemical)) {
@@ -211,7 +242,8 @@ class Translator {
         if (stencil != stencils.end()) return fmt::format(fmt::runtime(stencil->second), chemical);
       }
       if (!name.starts_with(chemical + "_")) continue;
-      if (const auto p = neighbour_offset(std::string_view(name).substr(2))) return fmt::format("shift({}, {}, {}, {})", chemical, p->x, p->y, p->z);
+      if (const auto p = neighbour_offset(std::string_view(name).substr(2)))
+        return fmt::format("shift({}, {}, {}, {})", chemical, p->x, p->y, p->z);
     }
     refuse(quote(name));
   }

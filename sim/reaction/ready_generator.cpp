@@ -14,7 +14,8 @@ class Generator {
 
   // The pattern's own cell at the same place.
   [[nodiscard]] Int3 source_of(Int3 cell) const {
-    for (int axis = 0; axis < 3; ++axis) cell[axis] = static_cast<int>(Index{cell[axis]} * pattern_.cells[axis] / grid_[axis]);
+    for (int axis = 0; axis < 3; ++axis)
+      cell[axis] = static_cast<int>(Index{cell[axis]} * pattern_.cells[axis] / grid_[axis]);
     return cell;
   }
 
@@ -36,7 +37,8 @@ class Generator {
  private:
   [[nodiscard]] double longest_side() const { return std::max({grid_.x, grid_.y, grid_.z}); }
   [[nodiscard]] Double3 fraction_of(Int3 cell) const {
-    return {static_cast<double>(cell.x) / grid_.x, static_cast<double>(cell.y) / grid_.y, static_cast<double>(cell.z) / grid_.z};
+    return {static_cast<double>(cell.x) / grid_.x, static_cast<double>(cell.y) / grid_.y,
+            static_cast<double>(cell.z) / grid_.z};
   }
   // From one point to another, along the axes that the grid has.
   [[nodiscard]] double cells_between(Double3 a, Double3 b) const {
@@ -65,7 +67,8 @@ class Generator {
     for (int axis = 0; axis < 3; ++axis) {
       if (grid_[axis] == 1) continue;
       if (shape.kind == Rectangle && (p[axis] < shape.points[0][axis] || p[axis] > shape.points[1][axis])) return false;
-      if (shape.kind == Pixel && axis < pattern_.dimensions() && source_of(cell)[axis] != shape.points[0][axis]) return false;
+      if (shape.kind == Pixel && axis < pattern_.dimensions() && source_of(cell)[axis] != shape.points[0][axis])
+        return false;
     }
     return true;
   }
@@ -77,7 +80,8 @@ class Generator {
     const Double3 p = fraction_of(cell);
     const auto along = [&, from = from, to = to] { return dot(p - from, to - from) / dot(to - from, to - from); };
     switch (overlay.fill) {
-      case WhiteNoise: return std::lerp(first, second, draw(seed_, Stream::PatternNoise, cell_index(grid_, cell), number).uniform(0));
+      case WhiteNoise:
+        return std::lerp(first, second, draw(seed_, Stream::PatternNoise, cell_index(grid_, cell), number).uniform(0));
       case OtherChemical: return state[static_cast<int>(first)][cell_index(grid_, cell)];
       case LinearGradient: return std::lerp(first, second, along());
       case RadialGradient: return std::lerp(first, second, cells_between(p, from) / cells_between(to, from));
@@ -98,7 +102,8 @@ State ReadyPattern::initial_state(Int3 grid, std::uint64_t seed, const std::vect
   const Generator generator(*this, grid, seed);
   State state(chemicals, std::vector<double>(cell_count(grid)));
   for (int chemical = 0; chemical < chemicals && !stored.empty(); ++chemical) {
-    for (Index i = 0; i < cell_count(grid); ++i) state[chemical][i] = stored[chemical][cell_index(cells, generator.source_of(cell_at(grid, i)))];
+    for (Index i = 0; i < cell_count(grid); ++i)
+      state[chemical][i] = stored[chemical][cell_index(cells, generator.source_of(cell_at(grid, i)))];
   }
   int number = 0;
   for (Overlay overlay : overlays) {

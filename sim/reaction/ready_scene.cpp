@@ -20,7 +20,8 @@ Settings settings_of(const ReadyPattern& pattern) {
   } catch (const TextError& error) {
     const std::size_t start = equations.rfind('\n', error.at > 0 ? error.at - 1 : 0) + 1;
     const std::string why = error.what();
-    throw InputError(fmt::format("its formula cannot be translated, at {}{}", quote(equations.substr(start, equations.find('\n', start) - start)),
+    throw InputError(fmt::format("its formula cannot be translated, at {}{}",
+                                 quote(equations.substr(start, equations.find('\n', start) - start)),
                                  why.substr(why.find(':'))));
   }
   const std::optional<double> step = pattern.parameter("timestep");
@@ -45,7 +46,9 @@ View view_of(const ReadyPattern& pattern, const SimulationType& type) {
     return std::abs(value) < 1e29 ? value : otherwise;
   };
   View view = default_view(type);
-  const std::string active = std::ranges::count(type.brush.targets, setting("active_chemical", "a")) > 0 ? setting("active_chemical", "a") : "a";
+  const std::string active = std::ranges::count(type.brush.targets, setting("active_chemical", "a")) > 0
+                                 ? setting("active_chemical", "a")
+                                 : "a";
   Settings& layer = view.layers.back().settings;
   layer.set("source", active + (type.dimensions == 1 ? "_space_time" : ""));
   if (type.dimensions > 1) view.layers.back().name = "pattern";
@@ -62,7 +65,8 @@ View view_of(const ReadyPattern& pattern, const SimulationType& type) {
   view.brush.set("on", type.dimensions < 3);
   // Ready draws a frame after this many steps.
   const Parameter& pace = view.settings.schema()["pace"];
-  view.settings.set("pace", std::clamp(20 * number("timesteps_per_render", 100) * *pattern.parameter("timestep"), pace.low, pace.high));
+  view.settings.set("pace", std::clamp(20 * number("timesteps_per_render", 100) * *pattern.parameter("timestep"),
+                                       pace.low, pace.high));
   return view;
 }
 

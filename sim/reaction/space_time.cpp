@@ -24,9 +24,13 @@ void SpaceTime::record(const Clock& clock, const std::function<const float*(int)
   if (filled_ == 0) interval_ = clock.time_step;
   while (filled_ == 0 || (clock.step > 0 && steps_to_next_row(clock) == 0)) {
     for (int species = 0; species < species_; ++species) {
-      for (Index i = 1; filled_ == kRows && i < kRows / 2; ++i) executor_.copy(row(species, i), row(species, 2 * i), columns_ * sizeof(float));
+      for (Index i = 1; filled_ == kRows && i < kRows / 2; ++i)
+        executor_.copy(row(species, i), row(species, 2 * i), columns_ * sizeof(float));
       for_each_cell(executor_, {columns_, 1, 1},
-                    ThinOut{{values(species), 1}, line_.points, {stride_, 1, 1}, row(species, filled_ == kRows ? kRows / 2 : filled_)});
+                    ThinOut{{values(species), 1},
+                            line_.points,
+                            {stride_, 1, 1},
+                            row(species, filled_ == kRows ? kRows / 2 : filled_)});
     }
     if (filled_ == kRows) {
       filled_ /= 2;

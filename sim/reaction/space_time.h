@@ -21,7 +21,9 @@ class SpaceTime {
   void list_state(StateVisitor& visitor);
 
  private:
-  [[nodiscard]] float* row(int species, Index number) const { return values_.data() + (Index{species} * kRows + number) * columns_; }
+  [[nodiscard]] float* row(int species, Index number) const {
+    return values_.data() + (Index{species} * kRows + number) * columns_;
+  }
 
   Executor& executor_;
   GridShape line_;

@@ -17,9 +17,9 @@ constexpr std::size_t kLongestName = 40;
 
 // As written, and as meant. Longer ones come first.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 20> kSymbols = {
-    {{"∇²", "∇²"}, {"∇^2", "∇²"}, {"Δ", "∇²"}, {"**", "^"}, {"<=", "<="}, {">=", ">="}, {"==", "=="}, {"!=", "!="},
-     {"&&", "&&"}, {"||", "||"}, {"−", "-"}, {"–", "-"}, {"×", "*"}, {"·", "*"}, {"⋅", "*"}, {"≤", "<="}, {"≥", ">="},
-     {"′", "'"}, {"²", "²"}, {"³", "³"}}};
+    {{"∇²", "∇²"}, {"∇^2", "∇²"}, {"Δ", "∇²"},  {"**", "^"}, {"<=", "<="}, {">=", ">="}, {"==", "=="},
+     {"!=", "!="}, {"&&", "&&"},  {"||", "||"}, {"−", "-"},  {"–", "-"},   {"×", "*"},   {"·", "*"},
+     {"⋅", "*"},   {"≤", "<="},   {"≥", ">="},  {"′", "'"},  {"²", "²"},   {"³", "³"}}};
 constexpr std::array<std::string_view, 4> kSpaces = {" ", "\t", "\u00a0", "\ufeff"};
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -106,7 +106,8 @@ class Tokeniser {
 
   void name() {
     std::size_t length = 0;
-    while (const std::size_t more = is_digit(peek(length)) ? 1 : letter_length(text_.substr(at_ + length))) length += more;
+    while (const std::size_t more = is_digit(peek(length)) ? 1 : letter_length(text_.substr(at_ + length)))
+      length += more;
     if (length > kLongestName) fail(at_, fmt::format("a name is longer than the limit of {} bytes", kLongestName));
     std::string word(text_.substr(at_, length));
     for (std::size_t found = 0; (found = word.find("∂")) != std::string::npos;) word.erase(found, 2)[found] = 'd';

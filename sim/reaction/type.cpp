@@ -45,7 +45,8 @@ void describe_results(const Outline& outline, SimulationType& type) {
                                              {name + "_max", "Greatest " + name}});
   }
   for (std::size_t i = 0; i < outline.species.size(); ++i) {
-    if (outline.has_exact[i]) type.outputs.push_back({ScalarField, {outline.species[i] + "_exact", "exact " + outline.species[i]}});
+    if (outline.has_exact[i])
+      type.outputs.push_back({ScalarField, {outline.species[i] + "_exact", "exact " + outline.species[i]}});
   }
   type.outputs.push_back({ScalarField, {"mask", "Mask"}});
   if (std::ranges::count(outline.has_exact, true) > 0) type.metrics.push_back({"max_error", "Largest error"});
@@ -64,7 +65,11 @@ const SimulationType& specialised(const Settings& settings) {
       .name = "reaction",
       .schema = schema(),
       .size_key = "resolution",
-      .inputs = {{".vti", "reaction/ready"}, {".png", for_masks}, {".stl", for_masks}, {".obj", for_masks}, {".ply", for_masks}},
+      .inputs = {{".vti", "reaction/ready"},
+                 {".png", for_masks},
+                 {".stl", for_masks},
+                 {".obj", for_masks},
+                 {".ply", for_masks}},
       .brush = {outline.species, "The value that the species is set to."},
       .map_key = "map.on",
       .mask_output = "mask",

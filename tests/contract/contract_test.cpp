@@ -68,7 +68,8 @@ bool read_outputs(Run& run) {
     if (!simulation.offers(name)) continue;
     if (output.is_field()) {
       // An exact solution is the user's formula, which may overflow while the run is sound.
-      finite &= std::ranges::all_of(fetch_field(run, name), [](float v) { return std::isfinite(v); }) || name.ends_with("_exact");
+      finite &= std::ranges::all_of(fetch_field(run, name), [](float v) { return std::isfinite(v); }) ||
+                name.ends_with("_exact");
     }
     if (output.type == Output::Type::Network) {
       EXPECT_EQ(simulation.network(name).attributes.size(), output.attributes.size());
@@ -207,7 +208,8 @@ TEST(Declarations, EveryParameterSurvivesSaveAndLoad) {
     for (Settings* settings : all) {
       for (const Parameter& parameter : settings->schema().parameters()) {
         // With other dimensions, the layers would be others too.
-        if (is_free(parameter) && parameter.key != "dimensions") settings->set(parameter.key, random_value(parameter, random));
+        if (is_free(parameter) && parameter.key != "dimensions")
+          settings->set(parameter.key, random_value(parameter, random));
       }
     }
     scene.title = "\"quoted\" \\ [table]\n# µ";

@@ -73,7 +73,8 @@ void expect_space_time(Run& run, const std::string& name, const Path& file) {
   vtkImageData& image = *reader->GetOutput();
   const SpaceTimeView view = run.simulation().space_time(name);
   EXPECT_NEAR(image.GetBounds()[3], run.clock().time(), view.interval);
-  EXPECT_EQ(point_values<float>(image, name), fetch<float>(run, view.field.samples.values, Index{view.rows} * view.field.grid.points.x));
+  EXPECT_EQ(point_values<float>(image, name),
+            fetch<float>(run, view.field.samples.values, Index{view.rows} * view.field.grid.points.x));
 }
 
 void expect_geometry(Run& run, const Output& output, const Path& file) {

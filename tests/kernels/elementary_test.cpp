@@ -63,8 +63,9 @@ TYPED_TEST(Elementary, KeepTheirSpecialValues) {
   EXPECT_EQ(elementary::pow(T(0), T(0)), 1);
   EXPECT_NEAR(elementary::pow(T(-2), T(3)), -8, 1e-5);
   const T nan = std::numeric_limits<T>::quiet_NaN();
-  for (const T value : {elementary::log(T(-1)), elementary::pow(T(-2), T(0.5)), elementary::exp(nan), elementary::log(nan),
-                        elementary::tanh(nan), elementary::atan(nan), elementary::turned_sine(nan, T(0))}) {
+  for (const T value :
+       {elementary::log(T(-1)), elementary::pow(T(-2), T(0.5)), elementary::exp(nan), elementary::log(nan),
+        elementary::tanh(nan), elementary::atan(nan), elementary::turned_sine(nan, T(0))}) {
     EXPECT_TRUE(std::isnan(value));
   }
 }

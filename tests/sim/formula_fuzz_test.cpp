@@ -44,11 +44,13 @@ bool is_accepted(const std::string& text, std::mt19937& random) {
   }
   try {
     const int species = static_cast<int>(model->species.size());
-    Discretiser discretiser(model->system.formulas, {static_cast<int>(1 + random() % 3), random() % 4 == 0, random() % 2 == 0 ? species : kNoNode, 1});
+    Discretiser discretiser(model->system.formulas, {static_cast<int>(1 + random() % 3), random() % 4 == 0,
+                                                     random() % 2 == 0 ? species : kNoNode, 1});
     std::vector<int> outputs;
     for (const Law& law : model->system.laws) outputs.push_back(discretiser.place(law.formula));
     const Program program(discretiser.graph(), outputs);
-    EXPECT_EQ(std::ssize(program.uniforms(Variables(variable::kParameter + model->parameters.size(), 0.5))), program.first_tap());
+    EXPECT_EQ(std::ssize(program.uniforms(Variables(variable::kParameter + model->parameters.size(), 0.5))),
+              program.first_tap());
     for (const Instruction& instruction : program.code()) {
       for (const int operand : instruction.operands) EXPECT_TRUE(operand >= 0 && operand < program.values());
     }
@@ -61,11 +63,14 @@ bool is_accepted(const std::string& text, std::mt19937& random) {
 
 TEST(Fuzz, Equations) {
   const std::vector<std::string> seeds = {
-      "du/dt = D * lap( u ) - u * v ^2 + F * (1 - u)\ndv/dt = w ; w = u * v ; u(0) = noise() ; F = 0.04 in [0, 1] # feed\nD = 1",
+      "du/dt = D * lap( u ) - u * v ^2 + F * (1 - u)\ndv/dt = w ; w = u * v ; u(0) = noise() ; F = 0.04 in [0, 1] # "
+      "feed\nD = 1",
       "c' = ∇²(c³ − c ) + (x < 2 && t >= 1 ? atan2(y, c ) : shift(c , 1, 0, -2))\npattern a b: k = 1, k = -2\nk = 3",
       "next(a) = div_grad(1 + a , a ) + dx( a )\nexact(a) = mittag_leffler(order(a), -t) * gamma(1.5e0 )"};
-  const std::vector<std::string> words = {"(", ")", ",", "\n", ";", "=", "-", "^", "?", ":", "'", "[", "]", "#", "∂", "∇²", "²", "\xCE", " in ", "1e30",
-                                          "lap(", "*2", "+x", "^-64", "+normal()", "*h", "+bilap(y)", "\npattern ", "\nexact(", "/dt", "(0)", "*0", "||1"};
+  const std::vector<std::string> words = {
+      "(",  ")",    ",",         "\n", ";",         "=",          "-",        "^",    "?",    ":",    "'",
+      "[",  "]",    "#",         "∂",  "∇²",        "²",          "\xCE",     " in ", "1e30", "lap(", "*2",
+      "+x", "^-64", "+normal()", "*h", "+bilap(y)", "\npattern ", "\nexact(", "/dt",  "(0)",  "*0",   "||1"};
   std::mt19937 random(1);
   int accepted = 0;
   for (int trial = 0; trial < kTrials; ++trial) {
@@ -78,12 +83,16 @@ TEST(Fuzz, Equations) {
 }
 
 TEST(Fuzz, ReadyFormulas) {
-  const std::string seed = "const float4 q = 1/2 , r = (float4)(k * a_ne ); /* c */ b = fmax( b , -q ); // d\ndelta_a += laplacian_a * x_pos - r ;";
-  const std::vector<std::string> words = {"(", ")", ",", ";", "=", "/", "/*", "//", ".", "1e-", "f", "float4 ", "+a_u10", "+b_s99", "*2.0f", "+delta_b", "?", ":"};
+  const std::string seed =
+      "const float4 q = 1/2 , r = (float4)(k * a_ne ); /* c */ b = fmax( b , -q ); // d\ndelta_a += laplacian_a * "
+      "x_pos - r ;";
+  const std::vector<std::string> words = {"(",   ")", ",",       ";",      "=",      "/",     "/*",       "//", ".",
+                                          "1e-", "f", "float4 ", "+a_u10", "+b_s99", "*2.0f", "+delta_b", "?",  ":"};
   std::mt19937 random(2);
   int accepted = 0;
   for (int trial = 0; trial < kTrials; ++trial) {
-    const ReadyPattern pattern{.chemicals = 2, .parameters = {{"k", 1}}, .formula = mutated(seed, words, random), .cells = {8, 8, 1}};
+    const ReadyPattern pattern{
+        .chemicals = 2, .parameters = {{"k", 1}}, .formula = mutated(seed, words, random), .cells = {8, 8, 1}};
     SCOPED_TRACE(pattern.formula);
     try {
       accepted += is_accepted(pattern.equations(), random) ? 1 : 0;

@@ -21,7 +21,8 @@ using testing::HasSubstr;
 
 std::string rule(const std::string& formula, int chemicals = 2, const std::string& more = "") {
   return fmt::format(R"(<rule type="formula" name="Test" wrap="1"><param name="timestep"> 0.5 </param>{}
-<formula number_of_chemicals="{}">{}</formula></rule>)", more, chemicals, formula);
+<formula number_of_chemicals="{}">{}</formula></rule>)",
+                     more, chemicals, formula);
 }
 
 std::string overlay(const std::string& chemical, const std::string& parts) {
@@ -80,16 +81,20 @@ TEST_F(Ready, TheStoredStateIsReadInEveryEncoding) {
     }
   }
   std::string windows = "\xEF\xBB\xBF";
-  for (const char c : pattern(rule("delta_a = 1.0f; // one\ndelta_a += 1;"), vtkXMLWriter::Binary)) windows += c == '\n' ? "\r\n" : std::string(1, c);
+  for (const char c : pattern(rule("delta_a = 1.0f; // one\ndelta_a += 1;"), vtkXMLWriter::Binary))
+    windows += c == '\n' ? "\r\n" : std::string(1, c);
   EXPECT_EQ(after(windows, 1, "a")[21], 22);
 }
 
 TEST_F(Ready, TheRuleBringsItsParametersGridAndView) {
-  const Scene scene = open(pattern("<description>A &lt;b&gt;bold&lt;/b&gt;\n  one.</description>" +
-                                   rule("delta_a = D_a * laplacian_a; delta_b = size*x;", 2,
-                                        R"(<param name="D_a">0.25f</param><param name="dx">2</param><param name="size">3</param><param name="x">4</param>)") +
-                                   R"(<render_settings><active_chemical value="b"/><high value="7"/></render_settings>)"));
-  EXPECT_EQ(scene.parameters.word("equations"), "da/dt = D_a*lap(a)\ndb/dt = size_*x_\nD_a = 0.25\nsize_ = 3\nx_ = 4\n");
+  const Scene scene = open(pattern(
+      "<description>A &lt;b&gt;bold&lt;/b&gt;\n  one.</description>" +
+      rule(
+          "delta_a = D_a * laplacian_a; delta_b = size*x;", 2,
+          R"(<param name="D_a">0.25f</param><param name="dx">2</param><param name="size">3</param><param name="x">4</param>)") +
+      R"(<render_settings><active_chemical value="b"/><high value="7"/></render_settings>)"));
+  EXPECT_EQ(scene.parameters.word("equations"),
+            "da/dt = D_a*lap(a)\ndb/dt = size_*x_\nD_a = 0.25\nsize_ = 3\nx_ = 4\n");
   EXPECT_EQ(scene.parameters.vector("size"), (Double3{16, 8, 2}));
   EXPECT_EQ(scene.parameters.word("precision"), "fp64");
   EXPECT_EQ(scene.description, "A bold one.");
@@ -115,9 +120,11 @@ TEST_F(Ready, FormulasKeepTheirMeaning) {
       {"delta_a = a &gt; 5.f &amp;&amp; b &lt; 0 ? fmax(fabs(b), native_sqrt(4.0f)) : -1;", 9},
       {"b = 4; delta_a = b + laplacian_b;", 4},
       {"a = clamp(a, 0.0f, 3.0f); delta_a = a*timestep;", 2 * (3.75 - 9)}};
-  for (const auto& [formula, rate] : rates) EXPECT_NEAR(after(pattern(rule(formula)), 1, "a")[9], 9 + rate / 2, 1e-12) << formula;
+  for (const auto& [formula, rate] : rates)
+    EXPECT_NEAR(after(pattern(rule(formula)), 1, "a")[9], 9 + rate / 2, 1e-12) << formula;
   // The Laplacian has nine points, and wraps: cell 1 has cells 24 to 26 beneath it.
-  EXPECT_NEAR(after(pattern(rule("delta_a = laplacian_a;")), 1, "a")[1], 1 + (4 * (0 + 2 + 9 + 25) + 8 + 10 + 24 + 26 - 20) / 12.0, 1e-12);
+  EXPECT_NEAR(after(pattern(rule("delta_a = laplacian_a;")), 1, "a")[1],
+              1 + (4 * (0 + 2 + 9 + 25) + 8 + 10 + 24 + 26 - 20) / 12.0, 1e-12);
 }
 
 TEST_F(Ready, TheGeneratorAppliesItsOverlaysInOrder) {
@@ -127,24 +134,33 @@ TEST_F(Ready, TheGeneratorAppliesItsOverlaysInOrder) {
     return after(pattern(rule("", 2, R"(<param name="p">7</param>)") + generator(overlays, attributes)), 0, "a");
   };
   const auto filled = [&](const std::string& fill) { return made(overlay("a", "<add/>" + fill + all)); };
-  const auto cells_in = [&](const std::string& shapes) { return std::ranges::count(made(overlay("a", R"(<overwrite/><constant value="2"/>)" + shapes)), 2); };
+  const auto cells_in = [&](const std::string& shapes) {
+    return std::ranges::count(made(overlay("a", R"(<overwrite/><constant value="2"/>)" + shapes)), 2);
+  };
   EXPECT_EQ(filled(R"(<parameter name="p"/>)")[5], 7);
   EXPECT_EQ(filled(R"(<linear_gradient val1="1" val2="9">)" + span + "</linear_gradient>")[11], 4);
   EXPECT_DOUBLE_EQ(filled(R"(<radial_gradient val1="0" val2="8">)" + span + "</radial_gradient>")[28], 5);
   EXPECT_DOUBLE_EQ(filled(R"(<sine amplitude="3" phase="0">)" + span + "</sine>")[2], 3);
-  EXPECT_DOUBLE_EQ(filled(R"(<gaussian height="2" sigma="0.25"><point3D x="0.5" y="0.5" z="0.5"/></gaussian>)")[22], 2 * std::exp(-0.5));
+  EXPECT_DOUBLE_EQ(filled(R"(<gaussian height="2" sigma="0.25"><point3D x="0.5" y="0.5" z="0.5"/></gaussian>)")[22],
+                   2 * std::exp(-0.5));
   const std::vector<double> noise = filled(R"(<white_noise low="3" high="4"/>)");
-  EXPECT_TRUE(std::ranges::min(noise) >= 3 && std::ranges::max(noise) < 4 && std::ranges::max(noise) - std::ranges::min(noise) > 0.7);
-  EXPECT_EQ(cells_in(R"(<rectangle><point3D x="0.2" y="0.2" z="0.9"/><point3D x="0.5" y="0.6" z="1"/></rectangle>)"), 6);
-  EXPECT_EQ(cells_in(R"(<circle radius="0.13"><point3D x="0.5" y="0.5" z="0.5"/></circle><pixel x="0" y="3" z="9"/>)"), 6);
+  EXPECT_TRUE(std::ranges::min(noise) >= 3 && std::ranges::max(noise) < 4 &&
+              std::ranges::max(noise) - std::ranges::min(noise) > 0.7);
+  EXPECT_EQ(cells_in(R"(<rectangle><point3D x="0.2" y="0.2" z="0.9"/><point3D x="0.5" y="0.6" z="1"/></rectangle>)"),
+            6);
+  EXPECT_EQ(cells_in(R"(<circle radius="0.13"><point3D x="0.5" y="0.5" z="0.5"/></circle><pixel x="0" y="3" z="9"/>)"),
+            6);
   const std::string by_b = R"(<other_chemical chemical="b"/>)" + all;
-  EXPECT_EQ(made(overlay("a", "<subtract/>" + by_b) + overlay("a", "<multiply/>" + by_b) + overlay("a", R"(<divide/><constant value="4"/>)" + all),
-                 R"(zero_first="false")")[6], -18);
+  EXPECT_EQ(made(overlay("a", "<subtract/>" + by_b) + overlay("a", "<multiply/>" + by_b) +
+                     overlay("a", R"(<divide/><constant value="4"/>)" + all),
+                 R"(zero_first="false")")[6],
+            -18);
 }
 
 TEST_F(Ready, WhatIsNotSupportedIsRefusedByName) {
   const std::vector<std::pair<std::string, std::string>> cases = {
-      {R"(<rule type="kernel" name="K"><kernel number_of_chemicals="1">__kernel void f() {}</kernel></rule>)", "raw OpenCL kernel"},
+      {R"(<rule type="kernel" name="K"><kernel number_of_chemicals="1">__kernel void f() {}</kernel></rule>)",
+       "raw OpenCL kernel"},
       {R"(<rule type="inbuilt" name="Other"/>)", "'inbuilt' rule 'Other'"},
       {rule("if (a.x > 0) delta_a = 1;"), "'if'"},
       {rule("delta_a.x = 1;"), "vector component '.x'"},
@@ -158,7 +174,8 @@ TEST_F(Ready, WhatIsNotSupportedIsRefusedByName) {
       {rule("") + generator(overlay("z", "<add/><constant value='1'/><everywhere/>")), "chemical 'z'"},
       {rule("", 2, R"(<param name="k">0,5</param>)"), "'k' is '0,5'"},
       {"", "<RD> has no <rule>"}};
-  for (const auto& [inside, wanted] : cases) EXPECT_THAT(fault(pattern(inside)), testing::AllOf(HasSubstr("pattern.vti: "), HasSubstr(wanted)));
+  for (const auto& [inside, wanted] : cases)
+    EXPECT_THAT(fault(pattern(inside)), testing::AllOf(HasSubstr("pattern.vti: "), HasSubstr(wanted)));
 }
 
 TEST_F(Ready, DamagedFilesAreRefused) {
@@ -171,7 +188,8 @@ TEST_F(Ready, DamagedFilesAreRefused) {
   EXPECT_THAT(fault(huge), HasSubstr("past the limit"));
   EXPECT_THAT(fault("<?xml version='1.0'?><!DOCTYPE a [<!ENTITY b 'c'>]><VTKFile/>"), HasSubstr("DOCTYPE"));
   EXPECT_THAT(fault("<VTKFile/>"), HasSubstr("not a Ready pattern"));
-  for (std::size_t length = 1; length < whole.rfind("</AppendedData") - 12; length += 7) EXPECT_NE(fault(whole.substr(0, length)), "") << length;
+  for (std::size_t length = 1; length < whole.rfind("</AppendedData") - 12; length += 7)
+    EXPECT_NE(fault(whole.substr(0, length)), "") << length;
   // Any outcome but a crash, or an error of another kind, will do.
   std::mt19937 random(3);
   for (int trial = 0; trial < 300; ++trial) {

@@ -54,7 +54,9 @@ TEST_P(Reactions, TheStepIsNearItsLimitAndFollowsEdits) {
 TEST_P(Reactions, AChosenStepSurvivesHardCases) {
   const std::vector<std::pair<std::string, double>> cases = {
       // The Oregonator, whose stiffness comes in bursts.
-      {"du/dt = lap(u) + (u - u^2 - 1.4*v*(u - 0.002)/(u + 0.002))/0.01; dv/dt = 0.6*lap(v) + u - v; u(0) = 0.01 + 0.5*(x < 3); v(0) = 0.01", 1},
+      {"du/dt = lap(u) + (u - u^2 - 1.4*v*(u - 0.002)/(u + 0.002))/0.01; dv/dt = 0.6*lap(v) + u - v; u(0) = 0.01 + "
+       "0.5*(x < 3); v(0) = 0.01",
+       1},
       {"du/dt = 100 - u^3; u(0) = 0", 5},
       {"du/dt = lap(u^3); u(0) = 5*(x < 4)", 5},
       {"du/dt = -4*lap(u) - 16*bilap(u) - dx(u^2); u(0) = noise() - 0.5", 60},
@@ -65,15 +67,18 @@ TEST_P(Reactions, AChosenStepSurvivesHardCases) {
     for (const char* scheme : {"euler", "rk4", "implicit"}) {
       dynascope::Run run(executor(), reaction_on({48, 1, 1}, equations, {{"scheme", scheme}}));
       run.advance(200'000, {.time = end});
-      EXPECT_TRUE(run.check_health() && run.reached({.time = end})) << scheme << ": " << equations << run.fault().value_or("");
+      EXPECT_TRUE(run.check_health() && run.reached({.time = end}))
+          << scheme << ": " << equations << run.fault().value_or("");
       EXPECT_LT(std::max(run.metric("u_max"), -run.metric("u_min")), 8) << scheme << ": " << equations;
     }
   }
 }
 
 TEST_P(Reactions, TheImplicitStepIsBackwardEulerFarPastTheExplicitLimit) {
-  dynascope::Run run(executor(), reaction_on({24, 20, 16}, "du/dt = lap(u); u(0) = 1 + cos(pi*x/Lx)*cos(2*pi*z/Lz)",
-                                             {{"boundary", "no-flux"}, {"scheme", "implicit"}, {"time_step", 50.0}, {"precision", "fp64"}}));
+  dynascope::Run run(
+      executor(),
+      reaction_on({24, 20, 16}, "du/dt = lap(u); u(0) = 1 + cos(pi*x/Lx)*cos(2*pi*z/Lz)",
+                  {{"boundary", "no-flux"}, {"scheme", "implicit"}, {"time_step", 50.0}, {"precision", "fp64"}}));
   const double before = run.metric("u_deviation");
   run.advance(1);
   const double decay = 4 - 2 * std::cos(pi / 24) - 2 * std::cos(2 * pi / 16);
@@ -82,27 +87,38 @@ TEST_P(Reactions, TheImplicitStepIsBackwardEulerFarPastTheExplicitLimit) {
 }
 
 TEST_P(Reactions, EachSpeciesHasItsOwnBoundariesAndOrder) {
-  dynascope::Run run(executor(), reaction_on({10, 1, 1}, "du/dt = lap(u); dv/dt = lap(v); dw/dt = 1; v(0) = x; u(0) = 0",
-                                             {{"boundary", "no-flux"}, {"u.x_low", "fixed"}, {"u.x_low_value", 2.0}, {"u.x_high", "fixed"},
-                                              {"w.order", 0.5}, {"precision", "fp64"}}));
+  dynascope::Run run(executor(),
+                     reaction_on({10, 1, 1}, "du/dt = lap(u); dv/dt = lap(v); dw/dt = 1; v(0) = x; u(0) = 0",
+                                 {{"boundary", "no-flux"},
+                                  {"u.x_low", "fixed"},
+                                  {"u.x_low_value", 2.0},
+                                  {"u.x_high", "fixed"},
+                                  {"w.order", 0.5},
+                                  {"precision", "fp64"}}));
   run.advance_to({.time = 400});
   EXPECT_NEAR(values_of(run, "u")[0], 1.9, 1e-9);
   EXPECT_NEAR(values_of(run, "u")[7], 0.5, 1e-9);
   EXPECT_NEAR(values_of(run, "v")[0], 5, 1e-9);
   EXPECT_NEAR(values_of(run, "w")[0] / (std::sqrt(run.clock().time()) / std::tgamma(1.5)), 1, 1e-3);
-  EXPECT_THAT(refusal([&] { dynascope::Run(executor(), reaction_on({10, 1, 1}, "du/dt = 0", {{"u.x_low", "periodic"}, {"u.x_high", "fixed"}})); }),
+  EXPECT_THAT(refusal([&] {
+                dynascope::Run(executor(),
+                               reaction_on({10, 1, 1}, "du/dt = 0", {{"u.x_low", "periodic"}, {"u.x_high", "fixed"}}));
+              }),
               HasSubstr("only together with its opposite"));
 }
 
 TEST_P(Reactions, ABlowUpGivesItsStepItsPlaceAndAStepThatIsSafe) {
   // Diffusion is fast only near (40, 10).
-  Scene scene = reaction_on({64, 32, 1}, "du/dt = (0.01 + 2*(hypot(x - 40, y - 10) < 3))*lap(u); u(0) = noise()", {{"time_step", 1.0}});
+  Scene scene = reaction_on({64, 32, 1}, "du/dt = (0.01 + 2*(hypot(x - 40, y - 10) < 3))*lap(u); u(0) = noise()",
+                            {{"time_step", 1.0}});
   dynascope::Run run(executor(), scene);
   EXPECT_THAT(run.simulation().warnings(), testing::Contains(HasSubstr("above the stable limit")));
   run.advance(1000);
   std::smatch found;
   const std::string fault = run.fault().value_or("");
-  ASSERT_TRUE(std::regex_search(fault, found, std::regex(R"(at step (\d+) .* near \(([\d.]+), ([\d.]+)\).* and ([\d.]+) is safe)"))) << fault;
+  ASSERT_TRUE(std::regex_search(fault, found,
+                                std::regex(R"(at step (\d+) .* near \(([\d.]+), ([\d.]+)\).* and ([\d.]+) is safe)")))
+      << fault;
   EXPECT_EQ(std::stoi(found[1]), run.clock().step);
   EXPECT_LT(std::hypot(std::stod(found[2]) - 40, std::stod(found[3]) - 10), 4);
   dynascope::Run before(executor(), scene);
@@ -114,9 +130,11 @@ TEST_P(Reactions, ABlowUpGivesItsStepItsPlaceAndAStepThatIsSafe) {
   EXPECT_TRUE(cured.check_health());
 
   // This one truly blows up, at t = 1.
-  dynascope::Run singular(executor(), reaction_on({16, 1, 1}, "du/dt = u^2; u(0) = 1/(1 + abs(x - 6.5))", {{"scheme", "rk4"}}));
+  dynascope::Run singular(executor(),
+                          reaction_on({16, 1, 1}, "du/dt = u^2; u(0) = 1/(1 + abs(x - 6.5))", {{"scheme", "rk4"}}));
   singular.advance(100'000);
-  EXPECT_THAT(singular.fault().value_or(""), testing::AllOf(HasSubstr("near x = 6.5"), HasSubstr("themselves may blow up")));
+  EXPECT_THAT(singular.fault().value_or(""),
+              testing::AllOf(HasSubstr("near x = 6.5"), HasSubstr("themselves may blow up")));
   EXPECT_NEAR(singular.clock().time(), 1, 0.02);
 }
 
@@ -155,7 +173,8 @@ TEST_P(Reactions, NewRatesKeepTheStateAndNewSpeciesRestart) {
 TEST_P(Reactions, EditedEquationsAndHistoriesResume) {
   const TemporaryFolder folder;
   for (const char* history : {"fast", "full"}) {
-    dynascope::Run run(executor(), reaction_on({20, 12, 1}, "du/dt = lap(u); u(0) = noise()", {{"order", 0.6}, {"history", history}}));
+    dynascope::Run run(
+        executor(), reaction_on({20, 12, 1}, "du/dt = lap(u); u(0) = noise()", {{"order", 0.6}, {"history", history}}));
     run.advance(21);
     run.edit("equations", "du/dt = D*lap(u) + u*(1 - u); u(0) = noise(); D = 1");
     run.edit("D", 30.0);
@@ -183,14 +202,16 @@ TEST_P(Reactions, OnlyAFullHistoryGrowsAndItSaysSoFirst) {
   }
   scene.parameters.set("history", "full");
   dynascope::Run full(executor(), scene);
-  EXPECT_THAT(refusal([&] { full.reserve_until({.time = 1e8}); }), testing::AllOf(HasSubstr("17.2 TB"), HasSubstr("history = fast")));
+  EXPECT_THAT(refusal([&] { full.reserve_until({.time = 1e8}); }),
+              testing::AllOf(HasSubstr("17.2 TB"), HasSubstr("history = fast")));
 }
 
 TEST_P(Reactions, AMaskedDiscKeepsItsAmountOrDecaysAsBesselsFunction) {
   const TemporaryFolder folder;
   for (const auto& [inside, outside] : {std::pair(30, 240), std::pair(200, 90)}) {
-    Scene scene = reaction_on({64, 64, 1}, "du/dt = lap(u); dv/dt = 0.2*lap(v^2 + v) - 0.05*bilap(v); u(0) = 3; v(0) = noise()",
-                              {{"u.wall", "fixed"}, {"u.wall_value", 2.0}, {"precision", "fp64"}});
+    Scene scene =
+        reaction_on({64, 64, 1}, "du/dt = lap(u); dv/dt = 0.2*lap(v^2 + v) - 0.05*bilap(v); u(0) = 3; v(0) = noise()",
+                    {{"u.wall", "fixed"}, {"u.wall_value", 2.0}, {"precision", "fp64"}});
     scene.set_input(disc_picture(folder, inside, outside));
     dynascope::Run run(executor(), scene);
     const std::vector<double> mask = values_of(run, "mask");
@@ -200,7 +221,8 @@ TEST_P(Reactions, AMaskedDiscKeepsItsAmountOrDecaysAsBesselsFunction) {
     const auto [start, excess] = std::pair(run.clock().time(), run.metric("u_mean") - 2);
     run.advance_to({.time = 300});
     // The first zero of J0 is 2.4048. The wall is a staircase, which costs about a cell in the radius.
-    EXPECT_NEAR(std::sqrt(std::log(excess / (run.metric("u_mean") - 2)) / (run.clock().time() - start)) * 30, 2.4048, 0.03);
+    EXPECT_NEAR(std::sqrt(std::log(excess / (run.metric("u_mean") - 2)) / (run.clock().time() - start)) * 30, 2.4048,
+                0.03);
     EXPECT_NEAR(run.metric("v_mean"), amount, 1e-12);
   }
 }
@@ -210,7 +232,8 @@ TEST_P(Reactions, AMeshIsFittedAndFilled) {
   Scene scene = reaction_on({62, 62, 62}, "du/dt = lap(u)");
   scene.set_input(folder.with("tetrahedron.obj", kTetrahedron));
   // Its longest side, 3, takes 60 cells.
-  EXPECT_NEAR(static_cast<double>(std::ranges::count(values_of(dynascope::Run(executor(), scene), "mask"), 1)), 1.5 * 20 * 20 * 20, 150);
+  EXPECT_NEAR(static_cast<double>(std::ranges::count(values_of(dynascope::Run(executor(), scene), "mask"), 1)),
+              1.5 * 20 * 20 * 20, 150);
   scene.set_input(folder.with("sheet.obj", "v 0 0 0\nv 1 0 0\nv 0 1 1\nf 1 2 3\n"));
   EXPECT_THAT(refusal([&] { dynascope::Run(executor(), scene); }), HasSubstr("sheet.obj: the mesh encloses no cell"));
   scene.set_input(folder.with("cut.png", contents(disc_picture(folder)).substr(0, 200)));
@@ -218,8 +241,10 @@ TEST_P(Reactions, AMeshIsFittedAndFilled) {
 }
 
 TEST_P(Reactions, AMapVariesItsParametersFromFaceToFace) {
-  dynascope::Run run(executor(), reaction_on({8, 4, 1}, "du/dt = a + 100*b; b = 0.5 in [0, 4]; a = 7", {{"time_step", 1.0}}));
-  for (const auto& [key, value] : Changes{{"map.x", "a"}, {"map.y", "b"}, {"map.x_from", 16.0}, {"map.on", true}}) run.edit(key, value);
+  dynascope::Run run(executor(),
+                     reaction_on({8, 4, 1}, "du/dt = a + 100*b; b = 0.5 in [0, 4]; a = 7", {{"time_step", 1.0}}));
+  for (const auto& [key, value] : Changes{{"map.x", "a"}, {"map.y", "b"}, {"map.x_from", 16.0}, {"map.on", true}})
+    run.edit(key, value);
   run.advance(1);
   EXPECT_EQ(values_of(run, "u").front(), 15 + 50);
   EXPECT_EQ(values_of(run, "u").back(), 1 + 350);

@@ -31,6 +31,17 @@ TEST_P(Strokes, CoverWhatARoundBrushSweeps) {
   EXPECT_NEAR(covered({64, 64, 1}, {"v", 1, 0, {{-1e20, 30.2, 0}, {-5, 30.2, 0}, {99, 30.2, 0}}}), 128, 1e-9);
 }
 
+TEST_P(Strokes, ShortenTheStepOnlyWhileTheyMustBeFollowed) {
+  dynascope::Run run(executor(), reaction_on({32, 32, 1}, "du/dt = lap(u) + u - u^3; u(0) = 1"));
+  run.advance(450);
+  const double usual = run.clock().time_step;
+  run.paint({"u", 6, 2, {{9, 9, 0}}});
+  EXPECT_LT(run.clock().time_step, usual / 40);
+  run.advance(1400);
+  EXPECT_TRUE(run.check_health());
+  EXPECT_GT(run.clock().time_step, 0.9 * usual);
+}
+
 TEST_P(Strokes, DrawAndEraseObstaclesInARunningFluid) {
   dynascope::Run run(executor(), preset_with("fluid/wind-tunnel", {{"resolution", Index{40}}, {"body.shape", "none"}}));
   run.advance(20);
@@ -83,11 +94,13 @@ TEST(StrokesInScenes, AreChecked) {
     return refusal([&] { parse_scene("simulation = '" + simulation + "'\n[[edits]]\nstep = 0\n" + edit, "s.toml"); });
   };
   EXPECT_EQ(fault("reaction", "paint = 'u'\nvalue = 1\nradius = 2\npoints = [[1, 2], [3]]"), "");
-  EXPECT_THAT(fault("reaction", "paint = 'v'\nvalue = 1\nradius = 2\npoints = [[1]]"), HasSubstr("s.toml:2: paint = 'v' is not"));
+  EXPECT_THAT(fault("reaction", "paint = 'v'\nvalue = 1\nradius = 2\npoints = [[1]]"),
+              HasSubstr("s.toml:2: paint = 'v' is not"));
   EXPECT_THAT(fault("reaction", "paint = 'u'\nvalue = nan\nradius = 2\npoints = [[1]]"), HasSubstr("value must be"));
   EXPECT_THAT(fault("reaction", "paint = 'u'\nvalue = 1\nradius = -2\npoints = [[1]]"), HasSubstr("radius must be"));
   EXPECT_THAT(fault("reaction", "paint = 'u'\nvalue = 1\nradius = 2\npoints = []"), HasSubstr("at least one point"));
-  EXPECT_THAT(fault("reaction", "paint = 'u'\nvalue = 1\nradius = 2\npoints = [1, 2]"), HasSubstr("s.toml:7: each of the points"));
+  EXPECT_THAT(fault("reaction", "paint = 'u'\nvalue = 1\nradius = 2\npoints = [1, 2]"),
+              HasSubstr("s.toml:7: each of the points"));
   EXPECT_THAT(fault("angiogenesis", "paint = 'u'\nvalue = 1\nradius = 2\npoints = [[1]]"), HasSubstr("There are none"));
 }
 

@@ -1,0 +1,153 @@
+// The real window, driven by mouse and key events, in a locale with a decimal comma.
+#pragma once
+
+#include "app/desktop/main_window.h"
+
+#include <gmock/gmock.h>
+
+#include <QApplication>
+#include <QComboBox>
+#include <QDialog>
+#include <QLineEdit>
+#include <QMenu>
+#include <QMessageBox>
+#include <QMimeData>
+#include <QSlider>
+#include <QTest>
+#include <clocale>
+
+#include "app/desktop/desktop.h"
+#include "sim/core/scene_file.h"
+#include "tests/support/files.h"
+#include "tests/support/scenes.h"
+
+namespace dynascope {
+
+inline bool soon(const std::function<bool()>& holds) { return QTest::qWaitFor(holds, 90'000); }
+
+// Through the window system's entry point, so Qt finds the widget under the pointer as it does for a real mouse.
+inline void mouse(QTest::MouseAction action, const QWidget& widget, QPoint at,
+                  Qt::MouseButton button = Qt::LeftButton) {
+  QTest::mouseEvent(action, widget.window()->windowHandle(), action == QTest::MouseMove ? Qt::NoButton : button, {},
+                    widget.mapTo(widget.window(), at));
+}
+
+inline void drag(const QWidget& widget, QPoint from, QPoint to) {
+  mouse(QTest::MouseMove, widget, from);
+  mouse(QTest::MousePress, widget, from);
+  for (int i = 1; i <= 4; ++i) {
+    mouse(QTest::MouseMove, widget, from + (to - from) * i / 4);
+    QTest::qWait(30);
+  }
+  mouse(QTest::MouseRelease, widget, to);
+}
+
+inline void type_into(QLineEdit& field, const std::string& text) {
+  QTest::keyClick(&field, Qt::Key_A, Qt::ControlModifier);
+  QTest::keyClicks(&field, qt(text));
+}
+
+// Runs `answer` on the next modal dialog.
+inline void when_asked(const std::function<void(QWidget&)>& answer) {
+  QTimer::singleShot(20, [answer] {
+    if (QWidget* dialog = QApplication::activeModalWidget()) return answer(*dialog);
+    when_asked(answer);
+  });
+}
+
+inline void press_when_asked(QMessageBox::StandardButton button) {
+  when_asked([button](QWidget& dialog) {
+    QTest::mouseClick(dynamic_cast<QMessageBox&>(dialog).button(button), Qt::LeftButton);
+  });
+}
+
+class Desktop : public testing::Test {
+ protected:
+  static void SetUpTestSuite() {
+    static const TemporaryFolder settings;
+    setenv("XDG_CONFIG_HOME", settings.path().c_str(), 1);
+    setenv("LOCPATH", (build_folder() / "locales").c_str(), 1);
+    setenv("LC_ALL", "de_DE.UTF-8", 1);
+    if (std::getenv("DISPLAY") != nullptr) application() = make_application();
+  }
+  static void TearDownTestSuite() { application().reset(); }
+  static std::unique_ptr<QApplication>& application() {
+    static std::unique_ptr<QApplication> instance;
+    return instance;
+  }
+
+  void SetUp() override {
+    if (!application()) GTEST_SKIP() << "no display";
+  }
+
+  void open(const std::string& source) {
+    window_ =
+        std::make_unique<MainWindow>(gpu_info().usable ? Backend::Cuda : Backend::Cpu, source, qt(program({})[0]));
+    window_->resize(1280, 800);
+    window_->show();
+    window_->activateWindow();
+    ASSERT_TRUE(QTest::qWaitForWindowActive(window_.get()));
+    ASSERT_TRUE(soon(
+        [&] { return window_->viewport().picture() != nullptr && window_->viewport().picture()->frames_shown() > 1; }));
+  }
+  void open_small(const std::string& preset) {
+    write_scene(small(preset), folder_ / "small.toml");
+    open(folder_ / "small.toml");
+  }
+
+  template <class Widget = QWidget>
+  Widget& find(const QString& name) const {
+    // Widgets of an earlier scene linger, hidden, until Qt deletes them.
+    return *window_->findChildren<Widget*>(name).last();
+  }
+  [[nodiscard]] const SessionStatus& status() const { return window_->controller().status(); }
+  [[nodiscard]] double number(const char* key) const { return status().settings->number(key); }
+  [[nodiscard]] std::string banner(const char* name) const {
+    return find(name).isVisible() ? find(name).findChild<QLabel*>()->text().toStdString() : "";
+  }
+
+  void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {}) {
+    window_->activateWindow();
+    ASSERT_TRUE(QTest::qWaitForWindowActive(window_.get()));
+    window_->viewport().setFocus();
+    QTest::keyClick(window_->windowHandle(), key, modifiers);
+  }
+  void pause() {
+    press(Qt::Key_Space);
+    ASSERT_TRUE(soon([&] { return !status().playing && !window_->controller().is_busy(); }));
+  }
+  void enter(const QString& key, const std::string& text) {
+    type_into(find<QLineEdit>(key), text);
+    QTest::keyClick(&find<QLineEdit>(key), Qt::Key_Return);
+  }
+  void drop(const std::string& file) {
+    QMimeData data;
+    data.setUrls({QUrl::fromLocalFile(qt(file))});
+    QDragEnterEvent arrive({500, 300}, Qt::CopyAction, &data, Qt::LeftButton, {});
+    QDropEvent release({500, 300}, Qt::CopyAction, &data, Qt::LeftButton, {});
+    QApplication::sendEvent(window_->windowHandle(), &arrive);
+    QApplication::sendEvent(window_->windowHandle(), &release);
+  }
+  void export_to(const QString& action, const std::string& name,
+                 const std::vector<std::pair<QString, std::string>>& options = {}) {
+    when_asked([&](QWidget& dialog) {
+      for (const auto& [key, text] : options) {
+        type_into(*dialog.findChild<QLineEdit*>(key), text);
+        Q_EMIT dialog.findChild<QLineEdit*>(key)->editingFinished();
+      }
+      type_into(*dialog.findChild<QLineEdit*>("path"), folder_ / name);
+      QTest::keyClick(dialog.findChild<QLineEdit*>("path"), Qt::Key_Return);
+    });
+    find<QAction>(action).trigger();
+  }
+  std::string live_hash() {
+    std::string hash;
+    window_->controller().session().with_run([&](dynascope::Run& run) { hash = run.state_hash(); }).get();
+    return hash;
+  }
+
+  TemporaryFolder folder_;
+  std::unique_ptr<MainWindow> window_;
+};
+
+}  // namespace dynascope
