@@ -45,7 +45,7 @@ int Discretiser::leaf(const Node& node, Int3 offset, bool on_wall) {
 }
 
 int Discretiser::derivative(const Node& node, Int3 offset) {
-  if (node.op == Op::Laplacian) return laplacian(node.operands[0], offset);
+  if (node.op == Op::Laplacian) return laplacian(node.operands[0], offset, node.index);
   if (node.op == Op::DivGrad) return div_grad(node.operands[0], node.operands[1], offset);
   is_even_ = false;
   Int3 step;
@@ -112,7 +112,7 @@ int Discretiser::per_spacing_squared(double factor, int node) {
 }
 
 // Neighbours are taken in twos and fours, less as many times the centre. That is exactly zero in a uniform field.
-int Discretiser::laplacian(int formula, Int3 offset) {
+int Discretiser::laplacian(int formula, Int3 offset, int role) {
   constexpr Int3 kX{1, 0, 0};
   constexpr Int3 kY{0, 1, 0};
   constexpr Int3 kZ{0, 0, 1};
@@ -133,13 +133,17 @@ int Discretiser::laplacian(int formula, Int3 offset) {
   if (how_.dimensions == 1) return per_spacing_squared(1, excess({kX * -1, kX}));
   int faces = excess({kX * -1, kX, kY * -1, kY});
   if (how_.dimensions == 3) faces = graph_.make(Op::Add, faces, excess({kZ * -1, kZ}));
-  if (!how_.isotropic) return per_spacing_squared(1, faces);
+  if (!how_.isotropic || role == OuterOfTwo) return per_spacing_squared(1, faces);
+  // The inner of two is twice the isotropic stencil, less the compact one.
+  const bool is_inner = role == InnerOfTwo;
   int edges = diagonals(kX, kY);
-  if (how_.dimensions == 2) return per_spacing_squared(1.0 / 6, weighted(4, faces, edges));
+  if (how_.dimensions == 2)
+    return per_spacing_squared(is_inner ? 1.0 / 3 : 1.0 / 6, weighted(is_inner ? 1 : 4, faces, edges));
   for (const Int3 across : {kX, kY}) edges = graph_.make(Op::Add, edges, diagonals(across, kZ));
   const int below = diagonals(kX, kY, kZ * -1);
   const int corners = graph_.make(Op::Add, below, diagonals(kX, kY, kZ));
-  return per_spacing_squared(1.0 / 30, weighted(14, faces, weighted(3, edges, corners)));
+  return per_spacing_squared(is_inner ? 1.0 / 15 : 1.0 / 30,
+                             weighted(is_inner ? -1 : 14, faces, weighted(3, edges, corners)));
 }
 
 // A sum of fluxes through the cell's faces, so it conserves what it moves.

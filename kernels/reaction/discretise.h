@@ -46,7 +46,7 @@ class Discretiser {
   int leaf(const Node& node, Int3 offset, bool on_wall);
   int derivative(const Node& node, Int3 offset);
   int neighbour(int formula, Int3 offset, Int3 step, bool may_be_fixed = true);
-  int laplacian(int formula, Int3 offset);
+  int laplacian(int formula, Int3 offset, int role);
   int div_grad(int coefficient, int formula, Int3 offset);
   int product(int a, int b);
   int sum(Op op, int a, int b);

@@ -18,12 +18,14 @@ int Graph::add(const Node& node) {
   }
   Facts facts{
       .varies = node.op == Op::Read || node.op == Op::Position || node.op == Op::Noise || node.op == Op::StepNoise,
-      .timed = node.op == Op::StepNoise || (node.op == Op::Variable && node.index == variable::kTime),
+      .uses_time = node.op == Op::Variable && node.index == variable::kTime,
+      .draws = node.op == Op::StepNoise,
       .planes = node.op == Op::Read ? 1U << static_cast<unsigned>(node.index) : 0};
   for (const int operand : node.operands) {
     if (operand == kNoNode) continue;
     const Facts& below = facts_[operand];
-    facts = {facts.varies || below.varies, facts.timed || below.timed, facts.planes | below.planes};
+    facts = {facts.varies || below.varies, facts.uses_time || below.uses_time, facts.draws || below.draws,
+             facts.planes | below.planes};
   }
   nodes_.push_back(node);
   facts_.push_back(facts);

@@ -12,10 +12,13 @@ namespace dynascope::reaction {
 
 constexpr int kNoNode = -1;
 
+// The isotropic bi-Laplacian is not the isotropic Laplacian taken twice, but a compact one round a rounder one.
+enum LaplacianRole : std::uint8_t { Alone, OuterOfTwo, InnerOfTwo };
+
 struct Node {
   Op op;
   std::array<int, 4> operands{kNoNode, kNoNode, kNoNode, kNoNode};
-  int index = 0;  // the variable, the plane, the axis, or the call of noise
+  int index = 0;  // the variable, the plane, the axis, the call of noise, or the LaplacianRole
   Int3 offset;
   double value = 0;
 
@@ -40,15 +43,17 @@ class Graph {
   [[nodiscard]] bool is_uniform(int node) const { return !facts_[node].varies; }
   // A bit for each plane that it depends on.
   [[nodiscard]] unsigned planes_read(int node) const { return facts_[node].planes; }
+  [[nodiscard]] bool uses_time(int node) const { return facts_[node].uses_time; }
   // Whether it depends on the time, or on noise that is drawn in each step.
-  [[nodiscard]] bool is_timed(int node) const { return facts_[node].timed; }
+  [[nodiscard]] bool is_timed(int node) const { return facts_[node].uses_time || facts_[node].draws; }
 
   bool operator==(const Graph& other) const { return nodes_ == other.nodes_; }
 
  private:
   struct Facts {
     bool varies = false;
-    bool timed = false;
+    bool uses_time = false;
+    bool draws = false;
     unsigned planes = 0;
   };
 

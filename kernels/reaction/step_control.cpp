@@ -84,6 +84,7 @@ StepControl::Steps StepControl::steps() const {
   Matrix any = s.any_wave;
   Matrix reactions = s.uniform_wave;
   PerSpecies solve_cost{};
+  PerSpecies slowest_decay{};
   for (int i = 0; i < fields_.species(); ++i) {
     limits[i] = wishes_.scheme == Scheme::RungeKutta ? kRungeKuttaLimit : l1_stability_limit(orders[i]);
     if (wishes_.scheme == Scheme::Implicit) {
@@ -93,17 +94,22 @@ StepControl::Steps StepControl::steps() const {
       const auto response = [&](double wave) { return wave * (s.diffusion[i] + wave * s.smoothing[i]); };
       const double longest_wave =
           std::pow(std::numbers::pi / std::max({layout.cells.x, layout.cells.y, layout.cells.z}), 2);
-      // The solve stays affordable and, at order 1, the longest wave's decay is followed closely.
-      solve_cost[i] = orders[i] < 1 ? response(4.0 * layout.dimensions) / 1e6
-                                    : std::max(response(4.0 * layout.dimensions) / 1e4,
-                                               25 * response(longest_wave) / wishes_.accuracy);
+      // The solve stays affordable, and the slowest decay is followed closely.
+      solve_cost[i] = response(4.0 * layout.dimensions) / (orders[i] < 1 ? 1e6 : 1e4);
+      slowest_decay[i] = 25 * (response(longest_wave) + (orders[i] < 1 ? s.decay[i] : 0));
     }
     reactions[i][i] += s.roughening[i] + s.drift[i];
   }
   double stable = longest_step(any, orders, limits);
-  if (wishes_.scheme != Scheme::RungeKutta) stable = std::min(stable, within(diagonal(s.drift_growth), 1));
+  if (wishes_.scheme != Scheme::RungeKutta) {
+    stable = std::min(stable, within(diagonal(wishes_.scheme == Scheme::Euler ? s.explicit_swing : s.swing), 1));
+  }
+  // At a small order, following a decay would take steps without end. There the error falls with their number instead.
+  const double fine_enough = std::ranges::min(orders) < 1 ? wishes_.longest * wishes_.accuracy / 250 : 0;
   const double chosen =
-      std::min({kSafety * stable, within(reactions, wishes_.accuracy), within(diagonal(solve_cost), 1)});
+      std::min({kSafety * stable, within(reactions, wishes_.accuracy), within(diagonal(solve_cost), 1),
+                std::max(within(diagonal(slowest_decay), wishes_.accuracy), fine_enough),
+                wishes_.is_forced ? wishes_.longest * wishes_.accuracy / 25 : kLongest});
   return {stable, std::min(round_step(chosen), wishes_.longest)};
 }
 
@@ -172,7 +178,7 @@ void StepControl::review(StiffnessProbe& probe, Clock& clock) {
   chosen_step_ = found.chosen;
   if (wishes_.given == 0) clock.set_time_step(chosen_step_);
   const bool is_reckless = clock.time_step > 1.25 * found.stable;
-  if (is_calm && !is_reckless) {
+  if (is_calm && !is_reckless && interval_ > kIntervals[1]) {
     stable_step_ = found.stable;
     safe_step_ = found.chosen;
   }

@@ -14,6 +14,7 @@ struct StepWishes {
   double given = 0;  // 0 to have it chosen
   double accuracy = 0.25;
   double longest = 1;
+  bool is_forced = false;  // the rates depend on the time, at a pace that nothing here can see
 };
 
 struct BlowUp {

@@ -1,6 +1,7 @@
 #include "kernels/reaction/stiffness.h"
 
 #include <algorithm>
+#include <numbers>
 
 #include "kernels/core/launch.h"
 
@@ -64,6 +65,7 @@ void raise(double& largest, double value) {
 StiffnessProbe::StiffnessProbe(const Fields& fields, const System& system, Discretisation how)
     : fields_(fields),
       program_(rates_of(system, how)),
+      tries_waves_(!program_.is_star() && std::max({program_.reach().x, program_.reach().y, program_.reach().z}) <= 2),
       taps_(fields.executor(), taps_to_gather(program_, fields)),
       cells_(fields.executor()),
       gathered_(fields.executor()),
@@ -96,9 +98,8 @@ void StiffnessProbe::linearise(std::vector<double>& values) {
   }
 }
 
-// One backward sweep gives the rate's slope by every tap. Their sums against waves of different lengths then tell
-// reaction from diffusion, however the formula was written.
-PerSpecies StiffnessProbe::fit(int species, Stiffness& stiffness) {
+// One backward sweep gives the rate's slope by every tap.
+void StiffnessProbe::differentiate(int species) {
   adjoints_.assign(program_.values(), 0);
   adjoints_[program_.first_output() + species] = 1;
   for (std::size_t i = slopes_.size(); i-- > 0;) {
@@ -108,7 +109,60 @@ PerSpecies StiffnessProbe::fit(int species, Stiffness& stiffness) {
       if (slopes_[i][k] != 0) adjoints_[instruction.operands[k]] += adjoint * slopes_[i][k];
     }
   }
-  PerSpecies any{};
+}
+
+// The sum of a plane's slopes without their signs bounds its response to any wave. For wider stencils that is too high
+// by up to a half, so there the waves of two and four cells are tried.
+double StiffnessProbe::largest_response(int plane) const {
+  const int dimensions = fields_.grid().layout.dimensions;
+  const int waves = tries_waves_ ? std::array{0, 3, 9, 27}[dimensions] : 1;
+  double largest = 0;
+  for (int wave = 0; wave < waves; ++wave) {
+    std::array<double, 4> by_phase{};
+    for (std::size_t i = 0; i < program_.taps().size(); ++i) {
+      const Tap& tap = program_.taps()[i];
+      if (tap.plane != plane) continue;
+      const double slope = adjoints_[program_.first_tap() + i];
+      by_phase[static_cast<unsigned>(dot(tap.offset, cell_at({3, 3, 3}, wave))) % 4] +=
+          tries_waves_ ? slope : std::abs(slope);
+    }
+    largest = std::max(largest, std::abs(by_phase[0] - by_phase[2]) + std::abs(by_phase[1] - by_phase[3]));
+  }
+  return largest;
+}
+
+void StiffnessProbe::add_swing(int species, double frequency, double damping, Stiffness& stiffness) const {
+  // A fractional derivative damps waves itself. With no damping at all, a short step at least makes them grow slowly.
+  const double of_order = frequency * std::cos(fields_.orders()[species] * std::numbers::pi / 2);
+  const double least = frequency / 100;
+  if (std::max(damping, of_order) < least / 100) raise(stiffness.undamped_swing, frequency);
+  const double swing = frequency * frequency / (2 * std::max({damping, of_order, least}));
+  raise(stiffness.swing[species], swing);
+  raise(stiffness.explicit_swing[species], swing + damping / 2);
+}
+
+// Each pair of species may swing against each other, and does so fastest on a chequerboard.
+void StiffnessProbe::fit_cell(Stiffness& stiffness) {
+  Matrix chequered{};
+  for (int s = 0; s < fields_.species(); ++s) {
+    differentiate(s);
+    fit(s, stiffness);
+    for (std::size_t i = 0; i < program_.taps().size(); ++i) {
+      const Tap& tap = program_.taps()[i];
+      const double sign = dot(tap.offset, {1, 1, 1}) % 2 == 0 ? 1 : -1;
+      if (!tap.is_position()) chequered[s][tap.plane] += sign * adjoints_[program_.first_tap() + i];
+    }
+    for (int r = 0; r < s; ++r) {
+      const double frequency_squared =
+          -chequered[s][r] * chequered[r][s] - std::pow(chequered[s][s] - chequered[r][r], 2) / 4;
+      if (frequency_squared > 0)
+        add_swing(s, std::sqrt(frequency_squared), std::abs(chequered[s][s] + chequered[r][r]) / 2, stiffness);
+    }
+  }
+}
+
+// The slopes' sums against waves of different lengths tell reaction from diffusion, however the formula was written.
+PerSpecies StiffnessProbe::fit(int species, Stiffness& stiffness) const {
   PerSpecies uniform{};
   Double3 two_cells;  // the response to a wave of that length along each axis, less the uniform one
   Double3 four_cells;
@@ -117,7 +171,6 @@ PerSpecies StiffnessProbe::fit(int species, Stiffness& stiffness) {
     const Tap& tap = program_.taps()[i];
     if (tap.is_position()) continue;
     const double slope = adjoints_[program_.first_tap() + i];
-    any[tap.plane] += std::abs(slope);
     uniform[tap.plane] += slope;
     for (int axis = 0; axis < 3 && tap.plane == species; ++axis) {
       constexpr std::array<double, 4> kCosines = {1, 0, -1, 0};
@@ -128,14 +181,15 @@ PerSpecies StiffnessProbe::fit(int species, Stiffness& stiffness) {
     }
   }
   for (int other = 0; other < fields_.species(); ++other) {
-    raise(stiffness.any_wave[species][other], any[other]);
+    raise(stiffness.any_wave[species][other], largest_response(other));
     raise(stiffness.uniform_wave[species][other], std::abs(uniform[other]));
   }
   raise(stiffness.growth[species], uniform[species]);
   raise(stiffness.decay[species], -uniform[species]);
-  const double rounding = 1e-12 * any[species];
+  const double rounding = 1e-12 * stiffness.any_wave[species][species];
   double drift = 0;
-  double drift_growth = 0;
+  double drift_squared = 0;
+  double spreading = std::numeric_limits<double>::infinity();
   for (int axis = 0; axis < fields_.grid().layout.dimensions; ++axis) {
     const double smoothing = (2 * four_cells[axis] - two_cells[axis]) / 8;
     const double diffusion = -four_cells[axis] / 2 - 2 * smoothing;
@@ -146,12 +200,12 @@ PerSpecies StiffnessProbe::fit(int species, Stiffness& stiffness) {
             std::min(-12 * diffusion, diffusion * diffusion / std::max(4 * smoothing, rounding)));
     if (std::abs(odd[axis]) <= rounding) continue;
     drift += std::abs(odd[axis]);
-    // Euler's scheme turns drift into a negative diffusion, which must stay below what the equation has of either sign.
-    // With none no step is stable; a short one at least grows slowly.
-    drift_growth += odd[axis] * odd[axis] / std::max(2 * (std::abs(diffusion) + smoothing), std::abs(odd[axis]) / 50);
+    drift_squared += odd[axis] * odd[axis];
+    // A negative diffusion counts too: beside that, the scheme's own is harmless.
+    spreading = std::min(spreading, std::abs(diffusion) + smoothing);
   }
   raise(stiffness.drift[species], drift);
-  raise(stiffness.drift_growth[species], drift_growth);
+  if (drift > 0) add_swing(species, std::sqrt(drift_squared), spreading, stiffness);
   return uniform;
 }
 
@@ -183,6 +237,8 @@ struct StiffnessProbe::Kinetics {
 
 void StiffnessProbe::look_ahead(double duration, const PerSpecies& scales, Stiffness& stiffness) {
   constexpr int kMostSteps = 32;
+  constexpr double kFarEnough = 100;
+  const double roughest = 4.0 * fields_.grid().layout.dimensions;
   Stiffness met;
   for (std::vector<double>& values : starts_) {
     Kinetics cell{fields_.species()};
@@ -200,15 +256,20 @@ void StiffnessProbe::look_ahead(double duration, const PerSpecies& scales, Stiff
       linearise(values);
       for (int s = 0; s < cell.species; ++s) {
         cell.rates[s] = values[program_.first_output() + s];
+        differentiate(s);
         cell.jacobian[s] = fit(s, met);
+        // With the diffusion that it has met, the run would take many steps to get this far, and be reviewed on the
+        // way.
+        if ((duration - left) * roughest * (met.diffusion[s] - stiffness.diffusion[s]) > kFarEnough) left = 0;
       }
       left -= cell.advance(duration / 4, scales);
     }
   }
   for (int s = 0; s < fields_.species(); ++s) {
-    if (met.decay[s] <= stiffness.decay[s]) continue;
-    stiffness.any_wave[s][s] += met.decay[s] - stiffness.decay[s];
-    stiffness.decay[s] = met.decay[s];
+    stiffness.any_wave[s][s] += std::max(met.decay[s] - stiffness.decay[s], 0.0) +
+                                roughest * std::max(met.diffusion[s] - stiffness.diffusion[s], 0.0);
+    raise(stiffness.decay[s], met.decay[s]);
+    raise(stiffness.diffusion[s], met.diffusion[s]);
   }
 }
 
@@ -239,7 +300,7 @@ void StiffnessProbe::measure(const Clock& clock, int spread, std::vector<Index> 
     std::copy_n(taps, program_.taps().size(), values.begin() + program_.first_tap());
     if (i < followed) starts_.push_back(values);
     linearise(values);
-    for (int species = 0; species < fields_.species(); ++species) fit(species, stiffness);
+    fit_cell(stiffness);
   }
 }
 

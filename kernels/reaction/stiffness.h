@@ -34,7 +34,11 @@ struct Stiffness {
   PerSpecies smoothing{};
   PerSpecies roughening{};  // the fastest growth that a negative diffusion gives
   PerSpecies drift{};
-  PerSpecies drift_growth{};  // drift^2 / (2 diffusion): the inverse of Euler's longest stable step
+  // Euler's scheme makes a wave of frequency w grow as fast as dt w^2 / 2, which its damping must outweigh. These are
+  // the inverse of the longest such step: with the damping taken implicitly, and explicitly.
+  PerSpecies swing{};
+  PerSpecies explicit_swing{};
+  double undamped_swing = 0;  // the frequency of a wave that no step makes stable
 };
 
 class StiffnessProbe {
@@ -43,8 +47,9 @@ class StiffnessProbe {
 
   // Raises `stiffness` to what it finds at the grid's corners, at `extra` cells, and at about `spread` others.
   void measure(const Clock& clock, int spread, std::vector<Index> extra, Stiffness& stiffness);
-  // Follows the reactions alone from the first few of those cells, for about this long, and raises the decay to what it
-  // meets. A stiff state that lies ahead is then known before a step overshoots it. `scales` are the species' sizes.
+  // Follows the reactions alone from the first few of those cells, for about this long, and raises the decay and the
+  // diffusion to what it meets. A stiff state is then known before a step overshoots it. `scales` are the species'
+  // sizes.
   void look_ahead(double duration, const PerSpecies& scales, Stiffness& stiffness);
 
  private:
@@ -52,11 +57,16 @@ class StiffnessProbe {
 
   std::vector<double> gather(const Bindings& bindings, const std::vector<Index>& cells);
   void linearise(std::vector<double>& values);
-  // Returns the species' row of the reactions' Jacobian.
-  PerSpecies fit(int species, Stiffness& stiffness);
+  void differentiate(int species);
+  [[nodiscard]] double largest_response(int plane) const;
+  // Of the last differentiation. Returns the species' row of the reactions' Jacobian.
+  PerSpecies fit(int species, Stiffness& stiffness) const;
+  void fit_cell(Stiffness& stiffness);
+  void add_swing(int species, double frequency, double damping, Stiffness& stiffness) const;
 
   const Fields& fields_;
   Program program_;
+  bool tries_waves_;
   Buffer<Tap> taps_;  // the program's, and then the mask's if there is one
   Buffer<Int3> cells_;
   Buffer<double> gathered_;

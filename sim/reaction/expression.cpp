@@ -31,7 +31,7 @@ const std::vector<Function>& functions() {
     {"floor", 1, Op::Floor}, {"min", 2, Op::Minimum}, {"max", 2, Op::Maximum}, {"if", 3, Op::Select},
     {"gamma", 1, Op::Gamma}, {"mittag_leffler", 2, Op::MittagLeffler}, {"noise", 3, Op::Noise},
     {"lap", 1, Op::Laplacian}, {"laplacian", 1, Op::Laplacian}, {"div_grad", 2, Op::DivGrad},
-    {"noise", 0}, {"shift", 4}, {"order", 1},
+    {"noise", 0}, {"shift", 4}, {"order", 1}, {"bilap", 1},
     {"noise", 1, {}, "noise(a, 0, 0)"},
     {"noise", 2, {}, "noise(a, b, 0)"},
     {"normal", 0, {}, "sqrt(-2*log(1 - noise()))*cos(2*pi*noise())"},
@@ -59,7 +59,6 @@ const std::vector<Function>& functions() {
     {"smoothstep", 3, {}, "clamp((c - a)/(b - a), 0, 1)^2*(3 - 2*clamp((c - a)/(b - a), 0, 1))"},
     {"hypot", 2, {}, "sqrt(a^2 + b^2)"},
     {"hypot", 3, {}, "sqrt(a^2 + b^2 + c^2)"},
-    {"bilap", 1, {}, "lap(lap(a))"},
     {"dx", 1, {}, "(shift(a, 1, 0, 0) - shift(a, -1, 0, 0))/(2*h)"},
     {"dy", 1, {}, "(shift(a, 0, 1, 0) - shift(a, 0, -1, 0))/(2*h)"},
     {"dz", 1, {}, "(shift(a, 0, 0, 1) - shift(a, 0, 0, -1))/(2*h)"},
@@ -292,6 +291,10 @@ int ExpressionParser::apply(const Token& name, const std::vector<int>& arguments
 int ExpressionParser::special(const Token& name, const std::vector<int>& arguments) {
   if (name.is("noise")) {
     return graph_.add({Op::StepNoise, {graph_.position(0), graph_.position(1), graph_.position(2), kNoNode}, ++draws_});
+  }
+  if (name.is("bilap")) {
+    const int inner = graph_.add({Op::Laplacian, {arguments[0], kNoNode, kNoNode, kNoNode}, InnerOfTwo});
+    return graph_.add({Op::Laplacian, {inner, kNoNode, kNoNode, kNoNode}, OuterOfTwo});
   }
   if (name.is("order")) {
     if (graph_[arguments[0]].op != Op::Read) fail(name, "order takes the name of a species");

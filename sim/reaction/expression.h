@@ -9,7 +9,6 @@
 
 namespace dynascope::reaction {
 
-constexpr int kMostNesting = 64;
 constexpr int kMostTerms = 3000;
 
 class ExpressionParser {

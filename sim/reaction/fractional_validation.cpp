@@ -119,9 +119,11 @@ std::vector<Check> mittag_leffler_table(Executor& executor) {
       of_function = worse(of_function, mittag_leffler(kOrders[row], -x));
       // The sine decay of reaction/fractional, with that total rate.
       const double diffusion = std::min(1.0, x / (pi * pi));
-      const Scene scene = preset_with(
-          "reaction/fractional",
-          {{"order", kOrders[row]}, {"resolution", Index{32}}, {"K", diffusion}, {"mu", x - diffusion * pi * pi}});
+      const Scene scene = preset_with("reaction/fractional", {{"order", kOrders[row]},
+                                                              {"time_step", 1e-3},
+                                                              {"resolution", Index{32}},
+                                                              {"K", diffusion},
+                                                              {"mu", x - diffusion * pi * pi}});
       of_solver = worse(of_solver, value_after(executor, scene, 1000));
     }
     // The scheme's error is about 1 / steps, and the grid's pi^2 h^2 / 12 = 8e-4.

@@ -125,7 +125,7 @@ void add_common_groups(Schema& schema) {
      "A chosen step is at most this fraction of the fastest reaction's time. Lower is more accurate.", {},
      {{"time_step", {0.0}}}},
     {"longest_step", "Longest step", 1.0, 1e-12, 1e6, "", Live, Logarithmic,
-     "A limit on the chosen step. Lower it if the equations change fast with t.", {}, {{"time_step", {0.0}}}},
+     "A limit on the chosen step, and the time scale where the equations show none.", {}, {{"time_step", {0.0}}}},
     {"order", "Order", 1.0, 0.01, 1, "", OnRestart, Linear,
      "Of the time derivative. Below 1 it is Caputo's, and the equations remember their past."},
     {"history", "History", "fast"s, 0, 0, "", OnRestart, Linear,

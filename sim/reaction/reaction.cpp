@@ -18,6 +18,8 @@ namespace {
 // A line is drawn in a frame of this height, as a fraction of its length.
 constexpr double kLineFrame = 0.6;
 
+constexpr const char* kUseRungeKutta = "This scheme makes undamped waves grow at any time step. Set scheme to rk4";
+
 bool is_pattern(const std::optional<Input>& input) { return input && extension_of(input->path) == ".vti"; }
 
 Scheme scheme_of(const Settings& settings) {
@@ -116,10 +118,12 @@ class Reaction : public Simulation {
     if (const double needed = plane * static_cast<double>(clock_.step + steps); needed > 0.9 * room) {
       throw TooLargeError(fmt::format(
           "history = full needs {} of {}memory for {} steps of {}, and {} is free. Set history = fast, which needs {} "
-          "however long the run, and agrees to about 1e-5",
+          "however long the run, and agrees to about 1e-5{}",
           format_bytes(needed), executor_.on_gpu() ? "GPU " : "",
           format_number(static_cast<double>(clock_.step + steps)), format_number(clock_.time_step), format_bytes(room),
-          format_bytes(plane * History::planes_needed(HistoryKind::Fast, 0))));
+          format_bytes(plane * History::planes_needed(HistoryKind::Fast, 0)),
+          steps > 10'000'000 && scheme_of(settings_) == Scheme::Euler ? ". For far fewer steps, set scheme = implicit"
+                                                                      : ""));
     }
     for (int s = 0; s < fields_.species(); ++s) {
       if (History* history = fields_.history(s)) history->make_room(steps);
@@ -156,9 +160,10 @@ class Reaction : public Simulation {
       return fmt::format("{}. The time step is {}, and {} is safe: set time_step to that, or to 0 to have it chosen",
                          what, format_number(wishes().given), format_number(safe));
     }
+    if (amplifies_waves()) return fmt::format("{}. {}", what, kUseRungeKutta);
     return fmt::format(
-        "{}. The time step was within its stable limit, so the equations themselves may blow up there, or leave a "
-        "function's range. A safe step to tell is time_step = {}",
+        "{}. The step seemed stable, so the equations themselves may blow up there, or leave a function's range. To "
+        "find out, try a safe step such as time_step = {}",
         what, format_number(std::min(safe, wishes().given > 0 ? wishes().given : safe) / 10, 2));
   }
 
@@ -197,7 +202,7 @@ class Reaction : public Simulation {
   [[nodiscard]] std::vector<std::string> warnings() const override {
     std::vector<std::string> found;
     const StepWishes wished = wishes();
-    if (wished.given > 1.25 * control_.stable_step()) {
+    if (wished.given > 1.05 * control_.stable_step()) {
       found.push_back(fmt::format("time_step = {} is above the stable limit, about {}. Set it to 0 to have it chosen.",
                                   format_number(wished.given), format_number(control_.stable_step(), 2)));
     }
@@ -206,8 +211,12 @@ class Reaction : public Simulation {
           "The step is too long for the implicit solve to converge, so diffusion is too slow. Lower time_step.");
     }
     if (wished.scheme == Scheme::Euler && wished.given == 0 && fractional_species() > 0 &&
-        clock_.time_step < 1e-8 * wished.longest) {
+        clock_.time_step < 1e-6 * wished.longest) {
       found.emplace_back("At this order the explicit step is so short that time barely moves. Set scheme to implicit.");
+    }
+    if (amplifies_waves()) found.push_back(fmt::format("{}.", kUseRungeKutta));
+    if (settings_.flag("map.on") && std::ssize(axes_) < std::min(domain_.dimensions(), 2)) {
+      found.emplace_back("The map leaves an axis out. Give map.x and map.y two different parameters.");
     }
     if (executor_.on_gpu() && !has_runtime_compiler()) {
       found.emplace_back("NVRTC was not found, so typed equations are interpreted, slowly. Install the CUDA Toolkit.");
@@ -248,8 +257,12 @@ class Reaction : public Simulation {
     return std::ranges::count_if(domain_.orders, [](double order) { return order < 1; });
   }
   [[nodiscard]] StepWishes wishes() const {
+    const auto uses_time = [this](const Law& law) { return model_.system.formulas.uses_time(law.formula); };
     return {scheme_of(settings_), settings_.number("time_step"), settings_.number("accuracy"),
-            settings_.number("longest_step")};
+            settings_.number("longest_step"), std::ranges::any_of(model_.system.laws, uses_time)};
+  }
+  [[nodiscard]] bool amplifies_waves() const {
+    return scheme_of(settings_) != Scheme::RungeKutta && control_.stiffness().undamped_swing > 0;
   }
   [[nodiscard]] int iterations() const {
     return ImplicitSolve::iterations_for(control_.stiffness(), fields_, clock_.time_step);

@@ -13,6 +13,9 @@ namespace {
 
 using Words = std::vector<std::string>;
 
+// Our own trunc, told apart from the formula's, whose result is not a whole number to C.
+constexpr const char* kWholePart = "native_trunc";
+
 bool is_name_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 bool is_number(std::string_view word) {
   return !word.empty() &&
@@ -69,6 +72,36 @@ std::vector<Words> statements_of(std::string_view rest) {
   return statements;
 }
 
+// In C, a quotient of whole numbers is whole.
+Words with_whole_quotients(Words words) {
+  const auto is_whole = [](const std::string& word) {
+    return is_integer(word) || word == kWholePart || (!is_number(word) && !is_name(word));
+  };
+  const auto opens = [](const std::string& word) { return (word == "(" ? 1 : 0) - (word == ")" ? 1 : 0); };
+  for (std::size_t slash = 0; slash < words.size(); ++slash) {
+    if (words[slash] != "/") continue;
+    // The product before it, and the one operand after it.
+    std::size_t first = slash;
+    for (int depth = 0; first > 0; depth -= opens(words[--first])) {
+      const std::string& word = words[first - 1];
+      const bool is_factor_sign =
+          first > 1 && (word == "-" || word == "+") && (words[first - 2] == "*" || words[first - 2] == "/");
+      if (depth == 0 && word != ")" && word != "*" && word != "/" && !is_number(word) && !is_name(word) &&
+          !is_factor_sign)
+        break;
+    }
+    std::size_t past = slash + 1;
+    for (int depth = 0; past < words.size() && (past == slash + 1 || depth > 0 || words[past - 1] == "-");)
+      depth += opens(words[past++]);
+    const auto at = [&](std::size_t i) { return words.begin() + static_cast<std::ptrdiff_t>(i); };
+    if (!std::all_of(at(first), at(past), is_whole)) continue;
+    words.insert(at(past), ")");
+    words.insert(at(first), {kWholePart, "("});
+    slash += 2;
+  }
+  return words;
+}
+
 // "ne", "n2" or "uw" as cells along x, y and z.
 std::optional<Int3> neighbour_offset(std::string_view name) {
   Int3 offset;
@@ -106,8 +139,8 @@ class Translator {
   }
 
   std::string translate() {
-    if (pattern_.formula.size() > 10 * kMostEquationBytes) {
-      throw InputError(fmt::format("its formula is longer than the limit of {} bytes", 10 * kMostEquationBytes));
+    if (pattern_.formula.size() > 2 * kMostEquationBytes) {
+      throw InputError(fmt::format("its formula is longer than the limit of {} bytes", 2 * kMostEquationBytes));
     }
     for (const Words& statement : statements_of(pattern_.formula)) add_statement(statement);
     std::string laws;
@@ -177,7 +210,7 @@ class Translator {
     if (words.size() < 3 || !is_name(words[0]) || std::ranges::count(signs, words[1]) == 0) {
       refuse("the statement " + quote(fmt::format("{}", fmt::join(words, " "))));
     }
-    std::string formula = expression({words.begin() + 2, words.end()});
+    std::string formula = expression(with_whole_quotients({words.begin() + 2, words.end()}));
     if (words[1] != "=") formula = fmt::format("{} {} ({})", meaning_of(words[0]), words[1][0], formula);
     definitions_.emplace_back(meanings_[words[0]] = unused_name(words[0]), formula);
   }
@@ -191,10 +224,6 @@ class Translator {
         i += 2;
       } else if (word == ".") {
         refuse("the vector component " + quote("." + at(i + 1)));
-      } else if (is_integer(word) && at(i + 1) == "/" && is_integer(at(i + 2)) && at(i - 1) != "*" &&
-                 at(i - 1) != "/") {
-        text += fmt::format("trunc({}/{})", word, at(i + 2));
-        i += 2;
       } else if (is_number(word)) {
         text += std::tolower(word.back()) == 'f' ? word.substr(0, word.size() - 1) : word;
       } else if (is_name(word)) {

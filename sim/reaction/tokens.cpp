@@ -43,6 +43,7 @@ class Tokeniser {
       fail(kMostEquationBytes, fmt::format("the text is longer than the limit of {} bytes", kMostEquationBytes));
     }
     while (at_ < text_.size()) next();
+    refuse_open_bracket();
     add(End, comment_, 0);
     return tokens_;
   }
@@ -54,6 +55,12 @@ class Tokeniser {
   void add(Token::Kind kind, std::string_view word, std::size_t length, double number = 0) {
     tokens_.push_back({kind, std::string(word), at_, at_ + length, number});
     at_ += length;
+  }
+
+  // It would swallow the lines after it, and their names would seem to be missing.
+  void refuse_open_bracket() const {
+    if (open_brackets_.empty()) return;
+    fail(open_brackets_.back(), text_[open_brackets_.back()] == '(' ? "this '(' has no ')'" : "this '[' has no ']'");
   }
 
   void next() {
@@ -81,10 +88,11 @@ class Tokeniser {
   void end_of_statement() {
     const bool awaits_more = !tokens_.empty() && tokens_.back().kind == Symbol &&
                              std::string_view(")]²³").find(tokens_.back().text) == std::string_view::npos;
-    if (peek(0) == '\n' && (open_brackets_ > 0 || awaits_more)) {
+    if (peek(0) == '\n' && (!open_brackets_.empty() || awaits_more)) {
       ++at_;
       return;
     }
+    refuse_open_bracket();
     add(End, std::exchange(comment_, {}), 1);
   }
 
@@ -98,7 +106,7 @@ class Tokeniser {
     const std::string_view word = text_.substr(at_, length);
     const std::optional<double> value = parse_number(word);
     if (!value || !(*value <= 1e30)) fail(at_, quote(word) + " is not a number up to 1e30");
-    if (open_brackets_ == 0 && peek(length) == ',' && is_digit(peek(length + 1))) {
+    if (open_brackets_.empty() && peek(length) == ',' && is_digit(peek(length + 1))) {
       fail(at_ + length, "write decimals with a point, not a comma");
     }
     add(Number, word, length, *value);
@@ -123,13 +131,19 @@ class Tokeniser {
       while (length < 4 && (static_cast<unsigned char>(peek(length)) & 0xC0U) == 0x80U) ++length;
       fail(at_, quote(rest.substr(0, length)) + " has no meaning here");
     }
-    open_brackets_ += (rest[0] == '(' || rest[0] == '[' ? 1 : 0) - (rest[0] == ')' || rest[0] == ']' ? 1 : 0);
+    if (rest[0] == '(' || rest[0] == '[') {
+      if (open_brackets_.size() == kMostNesting)
+        fail(at_, fmt::format("the formula nests deeper than the limit of {}", kMostNesting));
+      open_brackets_.push_back(at_);
+    } else if ((rest[0] == ')' || rest[0] == ']') && !open_brackets_.empty()) {
+      open_brackets_.pop_back();
+    }
     add(Symbol, rest.substr(0, 1), 1);
   }
 
   std::string_view text_;
   std::size_t at_ = 0;
-  int open_brackets_ = 0;
+  std::vector<std::size_t> open_brackets_;
   std::string comment_;
   std::vector<Token> tokens_;
 };

@@ -10,6 +10,7 @@
 namespace dynascope::reaction {
 
 constexpr std::size_t kMostEquationBytes = 20'000;
+constexpr int kMostNesting = 64;
 
 struct Token {
   // An End is a semicolon, the text's end, or a line's end that is outside brackets and does not follow an operator.

@@ -96,7 +96,7 @@ TEST(ReactionLanguage, AFaultIsNamedWithItsLineAndColumn) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"", "line 1, column 1: there is no equation"},
       {"du/dt = lap(u", "line 1, column 12: this '(' has no ')'"},
-      {"du/dt = (u\ndv/dt = v", "line 1, column 9: this '(' has no ')'"},
+      {"du/dt = k*(u\nk = 1", "line 1, column 11: this '(' has no ')'"},
       {"du/dt = u)", "column 10: this ')' closes nothing"},
       {"du/dt = 2u", "column 10: an operator is missing before 'u'"},
       {"du/dt = u +", "column 12: a number, a name or '(' is missing before the end"},

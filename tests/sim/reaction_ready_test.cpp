@@ -117,6 +117,8 @@ TEST_F(Ready, FormulasKeepTheirMeaning) {
       {"delta_a = 8*x_pos + 40*y_pos + z_pos;", 11},
       {"const float4 k = 2.0f, m = -k; k *= k + 1; /* six */ delta_a = k; delta_a -= m;", 8},
       {"delta_a = 3/2 + 3.0f/2 + 1e-1f*(float4)(10);", 3.5},
+      {"delta_a = (float)1/2 + 2*1/4 + (1 + 2)/2 + 7/2/2 + a*1/2 + 7/-2 + a*-1/3 + trunc(3.0f)/2;",
+       0.5 + 0 + 1 + 1 + 4.5 - 3 - 3 + 1.5},
       {"delta_a = a &gt; 5.f &amp;&amp; b &lt; 0 ? fmax(fabs(b), native_sqrt(4.0f)) : -1;", 9},
       {"b = 4; delta_a = b + laplacian_b;", 4},
       {"a = clamp(a, 0.0f, 3.0f); delta_a = a*timestep;", 2 * (3.75 - 9)}};

@@ -58,6 +58,10 @@ TEST_P(Reactions, AChosenStepSurvivesHardCases) {
        "0.5*(x < 3); v(0) = 0.01",
        1},
       {"du/dt = 100 - u^3; u(0) = 0", 5},
+      {"du/dt = v; dv/dt = lap(u) - 0.1*v; u(0) = exp(-(x - 20)^2/20)", 200},
+      {"du/dt = lap(u) - 2*lap(v); dv/dt = lap(v) + 2*lap(u); u(0) = noise()", 50},
+      {"du/dt = lap(u) - 1.5*lap(v); dv/dt = lap(v) + 1.5*lap(u); u(0) = noise()", 50},
+      {"du/dt = dx(dx(u)); u(0) = noise()", 300},
       {"du/dt = lap(u^3); u(0) = 5*(x < 4)", 5},
       {"du/dt = -4*lap(u) - 16*bilap(u) - dx(u^2); u(0) = noise() - 0.5", 60},
       {"du/dt = 0.05*lap(u) - 3*dx(u); u(0) = noise()", 40},
@@ -71,6 +75,46 @@ TEST_P(Reactions, AChosenStepSurvivesHardCases) {
           << scheme << ": " << equations << run.fault().value_or("");
       EXPECT_LT(std::max(run.metric("u_max"), -run.metric("u_min")), 8) << scheme << ": " << equations;
     }
+  }
+}
+
+TEST_P(Reactions, AChosenStepResolvesWhatTheFirstStateDoesNotShow) {
+  const auto at_time_one = [&](const std::string& equations, Changes changes) {
+    changes.insert(changes.end(), {{"size", Double3{1, 1, 1}}, {"boundary", "fixed"}});
+    dynascope::Run run(executor(), reaction_on({32, 1, 1}, equations, changes));
+    run.advance_to({.time = 1});
+    return run.metric("u_max");
+  };
+  // It nears the steady state, (1/8)^(1/3).
+  EXPECT_NEAR(at_time_one("du/dt = lap(u^3) + 1", {}), 0.497, 0.003);
+  EXPECT_NEAR(at_time_one("du/dt = lap(u^3) + 1", {{"scheme", "implicit"}}), 0.497, 0.003);
+  EXPECT_NEAR(at_time_one("du/dt = sin(20*t)", {}), (1 - std::cos(20)) / 20, 0.005);
+  EXPECT_NEAR(at_time_one("du/dt = -u; u(0) = 1", {{"order", 0.5}, {"scheme", "implicit"}}), 0.427584, 2e-4);
+}
+
+TEST_P(Reactions, StepsAndSchemesThatAreUnstableAreWarnedOf) {
+  const auto warnings = [&](const std::string& equations, const Changes& changes) {
+    return dynascope::Run(executor(), reaction_on({16, 16, 1}, equations + "; u(0) = noise()", changes))
+        .simulation()
+        .warnings();
+  };
+  const auto only = [](const char* words) { return testing::ElementsAre(HasSubstr(words)); };
+  const std::string wave = "du/dt = v; dv/dt = lap(u); v(0) = 0";
+  EXPECT_THAT(warnings(wave, {}), only("Set scheme to rk4"));
+  EXPECT_THAT(warnings("du/dt = dx(u)", {}), only("Set scheme to rk4"));
+  EXPECT_THAT(warnings(wave, {{"scheme", "rk4"}}), testing::IsEmpty());
+  EXPECT_THAT(warnings("du/dt = lap(u)", {{"time_step", 0.27}}), only("about 0.25"));
+  // The isotropic stencils' largest rates are 16/3 and 64/3.
+  EXPECT_THAT(warnings("du/dt = lap(u)", {{"time_step", 0.37}, {"stencil", "isotropic"}}), testing::IsEmpty());
+  EXPECT_THAT(warnings("du/dt = -bilap(u)", {{"time_step", 0.1}, {"stencil", "isotropic"}}), only("about 0.094"));
+}
+
+TEST_P(Reactions, GrayScottHasASeedInAnyDomain) {
+  for (const Index dimensions : {1, 2, 3}) {
+    const Scene scene =
+        preset_with("reaction/gray-scott",
+                    {{"dimensions", dimensions}, {"resolution", Index{40}}, {"size", Double3{2.5, 2.5, 2.5}}});
+    EXPECT_GT(dynascope::Run(executor(), scene).metric("v_max"), 0.2);
   }
 }
 
