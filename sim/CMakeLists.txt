@@ -54,6 +54,7 @@ add_library(
   reaction/ready_formula.cpp
   reaction/ready_generator.cpp
   reaction/ready_scene.cpp
+  reaction/solver_inputs.cpp
   reaction/space_time.cpp
   reaction/tokens.cpp
   reaction/type.cpp

@@ -38,6 +38,8 @@ HOST_DEVICE constexpr T clamped(T value, T low, T high) {
   return lesser(greater(value, low), high);
 }
 
+HOST_DEVICE constexpr int divided_up(int a, int b) { return (a + b - 1) / b; }
+
 // 1/x, correctly rounded, for x in [1e-37, 1e37]. That range spares the GPU its slow path for subnormal numbers.
 HOST_DEVICE float reciprocal(float x) {
 #ifdef __CUDA_ARCH__

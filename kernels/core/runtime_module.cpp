@@ -8,6 +8,7 @@
 #include <dlfcn.h>
 #include <nvrtc.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <map>
@@ -103,7 +104,13 @@ void use_context() { check_cuda(cudaSetDevice(0), "choosing the GPU"); }
 
 }  // namespace
 
-bool has_runtime_compiler() { return nvrtc_library() != nullptr; }
+bool has_runtime_compiler(int compute_capability) {
+  int count = 0;
+  if (nvrtc_library() == nullptr || NVRTC(nvrtcGetNumSupportedArchs)(&count) != NVRTC_SUCCESS) return false;
+  std::vector<int> known(count);
+  return NVRTC(nvrtcGetSupportedArchs)(known.data()) == NVRTC_SUCCESS &&
+         std::ranges::count(known, compute_capability) > 0;
+}
 
 std::string compile_for_gpu(const std::string& source, std::span<const EmbeddedFile> headers, int compute_capability) {
   static std::mutex mutex;
@@ -122,7 +129,8 @@ std::future<void> wake_runtime_compiler(int compute_capability) {
   static std::atomic_flag woken;
   if (woken.test_and_set()) return {};
   return std::async(std::launch::async, [compute_capability] {
-    if (has_runtime_compiler()) compile("__global__ void first(float* x) { *x = sqrtf(*x); }", {}, compute_capability);
+    if (has_runtime_compiler(compute_capability))
+      compile("__global__ void first(float* x) { *x = sqrtf(*x); }", {}, compute_capability);
   });
 }
 
@@ -177,7 +185,7 @@ void GpuFunction::launch(Executor& executor, Int3 blocks, const void* argument) 
 
 namespace dynascope {
 
-bool has_runtime_compiler() { return false; }
+bool has_runtime_compiler(int /*compute_capability*/) { return false; }
 std::future<void> wake_runtime_compiler(int /*compute_capability*/) { return {}; }
 
 std::string compile_for_gpu(const std::string& /*source*/, std::span<const EmbeddedFile> /*headers*/,

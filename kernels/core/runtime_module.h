@@ -12,7 +12,8 @@
 
 namespace dynascope {
 
-bool has_runtime_compiler();
+// Whether NVRTC is there, and knows a GPU such as 90.
+bool has_runtime_compiler(int compute_capability);
 // Its first use takes half a second longer than the rest. The first call spends that in the background.
 std::future<void> wake_runtime_compiler(int compute_capability);
 

@@ -19,7 +19,6 @@ namespace {
 // Cells times steps, below which waking threads costs more than it saves.
 constexpr Index kWorthSharing = 30'000;
 
-constexpr int divided_up(int a, int b) { return (a + b - 1) / b; }
 constexpr int rounded_up(int a, int b) { return divided_up(a, b) * b; }
 
 // In the march's own axes: x, then across the slab (y in 3D), then along the march (z in 3D, otherwise y).

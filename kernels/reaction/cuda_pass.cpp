@@ -13,8 +13,6 @@ void* gray_scott_kernel(int dimensions, bool marching);
 
 namespace {
 
-constexpr int divided_up(int a, int b) { return (a + b - 1) / b; }
-
 class CudaPass : public Pass {
  public:
   CudaPass(Executor& executor, const Grid& grid, Program program, const PassOptions& options)

@@ -52,6 +52,9 @@ class Fields {
   void assign(int species, std::span<const double> values) { upload(now_[species], values); }
   void paint(int species, const Capsule& capsule, double value);
 
+  void copy_state_to(Planes& copy) const { executor_.copy(copy[0], now_[0], species() * grid_.plane_bytes()); }
+  void copy_state_from(const Planes& copy) { executor_.copy(now_[0], copy[0], species() * grid_.plane_bytes()); }
+
   // Of a plane, within the mask.
   [[nodiscard]] Extremes<double> extremes(const void* plane) const;
   [[nodiscard]] Spread spread(const void* plane, double near_mean) const;

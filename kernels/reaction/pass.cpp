@@ -60,7 +60,7 @@ std::unique_ptr<Pass> make_pass(Executor& executor, const Grid& grid, Program pr
     if (!executor.on_gpu()) return make_cpu_pass(executor, grid, std::move(program), options);
     if constexpr (kCudaBuilt) {
       const bool repays = !options.is_rare && (!is_auto || grid.count() >= kWorthCompiling);
-      if (options.is_gray_scott || (repays && has_runtime_compiler())) {
+      if (options.is_gray_scott || (repays && has_runtime_compiler(gpu_info().compute_capability))) {
         return make_cuda_pass(executor, grid, std::move(program), options);
       }
     }

@@ -13,6 +13,7 @@ Program rates_of(const System& system, Discretisation how) {
   how.mask_plane = kNoNode;
   Discretiser discretiser(system.formulas, how);
   std::vector<int> rates;
+  rates.reserve(system.laws.size());
   for (const Law& law : system.laws)
     rates.push_back(law.assigns ? discretiser.graph().constant(0) : discretiser.place(law.formula));
   return {discretiser.graph(), rates};

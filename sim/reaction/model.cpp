@@ -126,10 +126,11 @@ class ModelParser {
       ++token;
       const std::optional<double> low = after("[");
       const std::optional<double> high = after(",");
-      if (!low || !high || !(*low < *high) || !token->is("]") || (++token)->kind != End) {
+      if (!low || !high || !(*low < *high) || !token->is("]") || token[1].kind != End) {
         parser_.fail(*start, "write the slider's range as in [low, high], with the lower number first");
       }
       parameter.range = {*low, *high};
+      ++token;
     }
     parameter.help = token->text;
     if (model_.parameters.size() == kMostNamedParameters) {

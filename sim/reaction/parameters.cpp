@@ -59,9 +59,8 @@ std::vector<Parameter> declared_parameters(const Model& model) {
 
 // clang-format off
 std::vector<Parameter> map_parameters(const Model& model) {
-  std::vector<std::string> names;
-  for (const NamedParameter& parameter : model.parameters) names.push_back(parameter.name);
-  names.emplace_back("none");
+  std::vector<std::string> names(model.parameters.size() + 1, "none");
+  std::ranges::transform(model.parameters, names.begin(), &NamedParameter::name);
   std::vector<Parameter> all = {
     {"map.on", "Show the map", false, 0, 0, "", Live, Linear,
      "Varies parameters along x and y. A click on the map takes the values there."}};
@@ -149,20 +148,20 @@ void add_common_groups(Schema& schema) {
 
 std::vector<std::pair<std::string, Value>> rewrite(std::string& text, const std::string& key, const Value& value) {
   Model model = parse_model(text);
-  std::map<std::size_t, double> changes;
+  // From the last, so that the earlier ones stay where they are.
+  std::map<std::size_t, double, std::greater<>> changes;
   for (std::size_t i = 0; i < model.parameters.size(); ++i) {
     if (model.parameters[i].name == key) changes[i] = std::get<double>(value);
   }
   for (const Pattern& pattern : model.patterns) {
     if (key == "pattern" && value == Value(pattern.name)) changes.insert(pattern.values.begin(), pattern.values.end());
   }
-  // From the last, so that the earlier ones stay where they are.
-  for (auto change = changes.rbegin(); change != changes.rend(); ++change) {
-    NamedParameter& parameter = model.parameters[change->first];
-    if (std::exchange(parameter.value, change->second) == change->second) continue;
+  for (const auto& [place, number] : changes) {
+    NamedParameter& parameter = model.parameters[place];
+    if (std::exchange(parameter.value, number) == number) continue;
     text.replace(parameter.at, parameter.past - parameter.at, fmt::format("{}", parameter.value));
   }
-  if (text.size() > kMostEquationBytes) tokenise(text);
+  if (text.size() > kMostEquationBytes) tokenise(text);  // which refuses it
   std::vector<std::pair<std::string, Value>> values;
   if (!model.patterns.empty()) values.emplace_back("pattern", matching_pattern(model));
   for (const NamedParameter& parameter : model.parameters) values.emplace_back(parameter.name, parameter.value);

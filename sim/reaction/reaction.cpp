@@ -4,12 +4,13 @@
 
 #include "kernels/core/launch.h"
 #include "kernels/core/runtime_module.h"
-#include "kernels/reaction/step_control.h"
+#include "kernels/reaction/retrace.h"
 #include "sim/io/text.h"
 #include "sim/reaction/domain.h"
 #include "sim/reaction/mask.h"
 #include "sim/reaction/model.h"
 #include "sim/reaction/ready.h"
+#include "sim/reaction/solver_inputs.h"
 #include "sim/reaction/space_time.h"
 
 namespace dynascope::reaction {
@@ -22,31 +23,9 @@ constexpr const char* kUseRungeKutta = "This scheme makes undamped waves grow at
 
 bool is_pattern(const std::optional<Input>& input) { return input && extension_of(input->path) == ".vti"; }
 
-Scheme scheme_of(const Settings& settings) {
-  if (settings.word("scheme") == "euler") return Scheme::Euler;
-  return settings.word("scheme") == "rk4" ? Scheme::RungeKutta : Scheme::Implicit;
-}
-
 std::vector<double> mask_of(const Setup& setup, const Domain& domain) {
   if (!setup.input || is_pattern(setup.input)) return {};
   return read_mask(*setup.input, domain, setup.settings.word("mask_keeps") == "inside");
-}
-
-std::vector<ParameterAxis> axes_of(const Settings& settings) {
-  std::vector<ParameterAxis> axes;
-  for (int axis = 0; axis < std::min(settings.integer("dimensions"), 2) && settings.flag("map.on"); ++axis) {
-    const std::string key = axis == 0 ? "map.x" : "map.y";
-    if (settings.word(key) == "none") continue;
-    ParameterAxis found{axis, settings.word(key), settings.number(key + "_from"), settings.number(key + "_to")};
-    if (!axes.empty() && axes[0].key == found.key) continue;
-    if (found.from == found.to) {
-      // Of the text as it is, whose sliders may have moved since the schema was made.
-      const auto declared = settings.schema().declarations()->schema_for(settings.word("equations"));
-      std::tie(found.from, found.to) = *(*declared)[found.key].slider_range;
-    }
-    axes.push_back(found);
-  }
-  return axes;
 }
 
 // The equations, made ready for one grid and method.
@@ -88,6 +67,7 @@ class Reaction : public Simulation {
         from_pattern_(is_pattern(setup.input)),
         fields_(executor, domain_.grid, domain_.orders, domain_.history, setup.seed, mask_of(setup, domain_)),
         control_(fields_),
+        retrace_(fields_),
         scratch_(executor, domain_.grid),
         narrowed_(executor) {
     take_up(setup.settings, model_);
@@ -104,7 +84,10 @@ class Reaction : public Simulation {
     Index steps = std::min(most, review - clock_.step);
     if (space_time_) steps = std::clamp<Index>(space_time_->steps_to_next_row(clock_), 1, steps);
     compiled_->stepper.advance(clock_, steps, control_.stiffness());
-    if (clock_.step == review) control_.review(compiled_->probe, clock_);
+    if (clock_.step == review) {
+      control_.review(compiled_->probe, clock_);
+      if (!control_.has_blown_up()) retrace_.mark(clock_, true);
+    }
     record_line();
   }
 
@@ -133,28 +116,33 @@ class Reaction : public Simulation {
   void apply(const Settings& settings) override {
     take_up(settings, parse_model(settings.word("equations")));
     control_.begin(compiled_->probe, wishes(), clock_);
+    retrace_.mark(clock_, !control_.has_blown_up());
   }
 
   void paint(const Stroke& stroke) override {
     for (const Capsule& capsule : stroke.capsules(domain_.shape))
       fields_.paint(species_named(stroke.target), capsule, stroke.value);
     control_.review_stroke(compiled_->probe, clock_);
+    retrace_.mark(clock_, !control_.has_blown_up());
   }
 
   void list_state(StateVisitor& visitor) override {
     fields_.list_state(visitor, model_.species);
     control_.list_state(visitor);
     if (space_time_) space_time_->list_state(visitor);
+    if (visitor.overwrites()) retrace_.mark(clock_, true);
   }
 
   [[nodiscard]] bool suspects_fault() const override { return control_.has_blown_up(); }
 
   std::optional<std::string> fault() override {
-    const std::optional<BlowUp> found = control_.blow_up(clock_);
-    if (!found) return std::nullopt;
-    const std::string what = fmt::format("at step {} (t = {}), {} is undefined or past {:g} near {}", clock_.step,
-                                         format_number(clock_.time()), model_.species[found->species], kLargestSound,
-                                         domain_.place_of(found->cell));
+    const std::optional<BlowUp> seen = control_.blow_up(clock_);
+    if (!seen) return std::nullopt;
+    const Clock first = retrace_.first_unsound(clock_, compiled_->stepper, control_);
+    const BlowUp found = control_.blow_up(first).value_or(*seen);
+    const std::string what = fmt::format("at step {} (t = {}), {} is undefined or past {:g} near {}", first.step,
+                                         format_number(first.time()), model_.species[found.species], kLargestSound,
+                                         domain_.place_of(found.cell));
     const double safe = control_.safe_step();
     if (wishes().given > safe) {
       return fmt::format("{}. The time step is {}, and {} is safe: set time_step to that, or to 0 to have it chosen",
@@ -218,8 +206,10 @@ class Reaction : public Simulation {
     if (settings_.flag("map.on") && std::ssize(axes_) < std::min(domain_.dimensions(), 2)) {
       found.emplace_back("The map leaves an axis out. Give map.x and map.y two different parameters.");
     }
-    if (executor_.on_gpu() && !has_runtime_compiler()) {
-      found.emplace_back("NVRTC was not found, so typed equations are interpreted, slowly. Install the CUDA Toolkit.");
+    if (executor_.on_gpu() && !has_runtime_compiler(gpu_info().compute_capability)) {
+      found.emplace_back(
+          "No NVRTC for this GPU was found, so typed equations are interpreted, slowly. Install a recent CUDA "
+          "Toolkit.");
     }
     for (int s = 0; s < fields_.species() && !from_pattern_; ++s) {
       if (std::ranges::count(model_.starts, s, &Model::Start::species) > 0) continue;
@@ -256,55 +246,12 @@ class Reaction : public Simulation {
   [[nodiscard]] Index fractional_species() const {
     return std::ranges::count_if(domain_.orders, [](double order) { return order < 1; });
   }
-  [[nodiscard]] StepWishes wishes() const {
-    const auto uses_time = [this](const Law& law) { return model_.system.formulas.uses_time(law.formula); };
-    return {scheme_of(settings_), settings_.number("time_step"), settings_.number("accuracy"),
-            settings_.number("longest_step"), std::ranges::any_of(model_.system.laws, uses_time)};
-  }
+  [[nodiscard]] StepWishes wishes() const { return wishes_of(settings_, model_); }
   [[nodiscard]] bool amplifies_waves() const {
     return scheme_of(settings_) != Scheme::RungeKutta && control_.stiffness().undamped_swing > 0;
   }
   [[nodiscard]] int iterations() const {
     return ImplicitSolve::iterations_for(control_.stiffness(), fields_, clock_.time_step);
-  }
-
-  [[nodiscard]] Method method_for(const Settings& settings, const Model& model,
-                                  const std::vector<ParameterAxis>& axes) const {
-    const std::string& evaluator = settings.word("evaluator");
-    Method method{scheme_of(settings),
-                  evaluator == "typed" ? Evaluator::Typed : Evaluator::Auto,
-                  {domain_.dimensions(), settings.word("stencil") == "isotropic",
-                   fields_.mask() != nullptr ? fields_.species() : kNoNode}};
-    if (evaluator == "plain") method.evaluator = Evaluator::Plain;
-    for (unsigned s = 0; s < model.species.size() && fields_.mask() != nullptr; ++s) {
-      if (settings.word(model.species[s] + ".wall") == "fixed") method.discretisation.fixed_at_wall |= 1U << s;
-    }
-    for (const ParameterAxis& axis : axes) {
-      const auto place =
-          std::ranges::find(model.parameters, axis.key, &NamedParameter::name) - model.parameters.begin();
-      method.discretisation.mapped[axis.axis] = variable::kParameter + static_cast<int>(place);
-    }
-    return method;
-  }
-
-  [[nodiscard]] Variables variables() const {
-    Variables values(variable::kParameter);
-    values[variable::kSpacing] = domain_.shape.spacing;
-    for (int axis = 0; axis < 3; ++axis) {
-      values[variable::kLength + axis] = domain_.size[axis];
-      values[variable::kOrigin + axis] = domain_.shape.origin[axis];
-    }
-    for (const auto& [axis, key, from, to] : axes_) {
-      values[variable::kMapStart + axis] = from + (to - from) * domain_.shape.origin[axis] / domain_.size[axis];
-      values[variable::kMapSlope + axis] = (to - from) * domain_.shape.spacing / domain_.size[axis];
-    }
-    for (int s = 0; s < fields_.species(); ++s) {
-      values[variable::kOrder + s] = domain_.orders[s];
-      if (settings_.word(model_.species[s] + ".wall") == "fixed")
-        values[variable::kWallValue + s] = settings_.number(model_.species[s] + ".wall_value");
-    }
-    for (const NamedParameter& parameter : model_.parameters) values.push_back(parameter.value);
-    return values;
   }
 
   // Whatever can fail comes first.
@@ -313,7 +260,7 @@ class Reaction : public Simulation {
       throw InputError(fmt::format("time_step = {} is too short. Use 0, or at least 1e-100", given));
     }
     std::vector<ParameterAxis> axes = axes_of(settings);
-    const Method method = method_for(settings, model, axes);
+    const Method method = method_of(settings, model, axes, fields_.mask() != nullptr);
     if (!compiled_ || compiled_->system != model.system || compiled_->exact != model.exact ||
         compiled_->method != method) {
       compiled_ = std::make_unique<Compiled>(fields_, model, method);
@@ -321,7 +268,7 @@ class Reaction : public Simulation {
     settings_ = settings;
     model_ = std::move(model);
     axes_ = std::move(axes);
-    fields_.set_values(variables(), edge_values(settings_, model_.species));
+    fields_.set_values(variables_of(settings_, model_, axes_, domain_), edge_values(settings_, model_.species));
   }
 
   void make_initial_state(const Setup& setup) {
@@ -369,6 +316,7 @@ class Reaction : public Simulation {
   Fields fields_;
   std::unique_ptr<Compiled> compiled_;
   StepControl control_;
+  Retrace retrace_;
   std::optional<SpaceTime> space_time_;
   Planes scratch_;
   Buffer<float> narrowed_;
@@ -385,6 +333,7 @@ double bytes_needed(const Settings& settings) {
   for (std::size_t s = 0; s < model.species.size(); ++s) {
     // The state twice over, and its copies on their way to disk.
     planes += 3 + Stepper::planes_per_species(scheme_of(settings)) + (model.exact[s] != kNoNode ? 1 : 0);
+    if (Retrace::is_possible(domain.grid, domain.orders)) ++planes;
     if (domain.orders[s] < 1) planes += History::planes_needed(domain.history, 0);
   }
   const double rows = domain.dimensions() == 1 ? 2.0 * SpaceTime::kRows * static_cast<double>(model.species.size()) : 0;

@@ -32,7 +32,7 @@ void refuse_unbounded_xml(std::string_view text) {
       continue;
     }
     // A value in quotes may hold a '>'.
-    while (++at < text.size() && text[at] != '>') {
+    for (; at < text.size() && text[at] != '>'; ++at) {
       if (text[at] == '"' || text[at] == '\'') at = std::min(text.find(text[at], at + 1), text.size());
     }
     depth += tag.starts_with("</") ? -1 : (at < text.size() && text[at - 1] == '/' ? 0 : 1);

@@ -196,7 +196,7 @@ TEST(GeneratedCuda, CompilesAndHoldsNothingThatWasTyped) {
     EXPECT_THAT(source, testing::HasSubstr("March<"));
     for (const char* typed : {"secret", "hidden", "1234", "8765", "system"})
       EXPECT_EQ(source.find(typed), std::string::npos) << typed;
-    if (!has_runtime_compiler()) GTEST_SKIP() << "there is no NVRTC";
+    if (!has_runtime_compiler(90)) GTEST_SKIP() << "there is no NVRTC";
     EXPECT_FALSE(compile_cuda_source(cuda_source(program, grid, std::nullopt), 90).empty());
     EXPECT_THAT(compile_cuda_source(source, 75), testing::StartsWith("\x7f"
                                                                      "ELF"));

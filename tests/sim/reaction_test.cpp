@@ -163,15 +163,24 @@ TEST_P(Reactions, ABlowUpGivesItsStepItsPlaceAndAStepThatIsSafe) {
   ASSERT_TRUE(std::regex_search(fault, found,
                                 std::regex(R"(at step (\d+) .* near \(([\d.]+), ([\d.]+)\).* and ([\d.]+) is safe)")))
       << fault;
-  EXPECT_EQ(std::stoi(found[1]), run.clock().step);
   EXPECT_LT(std::hypot(std::stod(found[2]) - 40, std::stod(found[3]) - 10), 4);
   dynascope::Run before(executor(), scene);
-  before.advance(run.clock().step - 1);
+  before.advance(std::stoi(found[1]) - 1);
   EXPECT_TRUE(before.check_health());
+  before.advance(1);
+  EXPECT_FALSE(before.check_health());
   scene.parameters.set("time_step", std::stod(found[4]));
   dynascope::Run cured(executor(), scene);
   cured.advance(1000);
   EXPECT_TRUE(cured.check_health());
+
+  // This one is calm until a root goes wrong in one cell, which has spread everywhere by the next review.
+  dynascope::Run sudden(
+      executor(), reaction_on({24, 24, 1}, "du/dt = lap(u) + 0*sqrt(45.05 - t + 99*hypot(x - 7.5, y - 19.5)); u(0) = 1",
+                              {{"time_step", 0.1}}));
+  sudden.advance(1000);
+  EXPECT_THAT(sudden.fault().value_or(""),
+              HasSubstr("at step 452 (t = 45.2), u is undefined or past 1e+30 near (7.5, 19.5)"));
 
   // This one truly blows up, at t = 1.
   dynascope::Run singular(executor(),

@@ -1,0 +1,18 @@
+// A reaction's live settings, in the solver's terms.
+#pragma once
+
+#include "kernels/reaction/step_control.h"
+#include "sim/reaction/domain.h"
+#include "sim/reaction/model.h"
+
+namespace dynascope::reaction {
+
+Scheme scheme_of(const Settings& settings);
+// Empty unless the map is on.
+std::vector<ParameterAxis> axes_of(const Settings& settings);
+StepWishes wishes_of(const Settings& settings, const Model& model);
+Method method_of(const Settings& settings, const Model& model, const std::vector<ParameterAxis>& axes, bool has_mask);
+Variables variables_of(const Settings& settings, const Model& model, const std::vector<ParameterAxis>& axes,
+                       const Domain& domain);
+
+}  // namespace dynascope::reaction
