@@ -103,7 +103,7 @@ std::vector<Parameter> species_parameters(const std::string& name) {
 void add_common_groups(Schema& schema) {
   schema.add_group("Domain", {
     {"dimensions", "Dimensions", Index{2}, 1, 3, "", OnRestart, Linear, "Along x; x and y; or x, y and z."},
-    {"resolution", "Resolution", Index{256}, 4, 1 << 20, "cells", OnRestart, Logarithmic,
+    {"resolution", "Resolution", Index{256}, 4, 1e6, "cells", OnRestart, Logarithmic,
      "Along the domain's longest side. Cells are cubes.", {}, {}, "", false, false, std::pair(16.0, 8192.0)},
     {"size", "Size", Double3{256, 256, 256}, 1e-9, 1e9, "", OnRestart, Logarithmic,
      "Along x, y and z, from 0. The shorter sides are rounded to whole cells.", {}, {}, "", false, false, std::pair(1.0, 1e4)},
