@@ -15,7 +15,7 @@ constexpr int kMostShown = 4096;
 // The field itself if it is small enough, and otherwise every few points of it, in `room`.
 FieldView thinned(Executor& executor, const FieldView& field, int longest_side, Buffer<float>& room) {
   const Int3 points = field.grid.points;
-  const int every = (std::max({points.x, points.y, points.z}) + longest_side - 1) / longest_side;
+  const int every = divided_up(std::max({points.x, points.y, points.z}), longest_side);
   if (every == 1) return field;
   GridShape grid{{}, field.grid.origin, field.grid.spacing * every};
   const Int3 stride = lower_corner(points, Int3{every, every, every});

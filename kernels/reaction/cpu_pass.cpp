@@ -198,7 +198,7 @@ class Sweep {
     const int stream = level % streams;
     const int front = slab + (level + 1) * tiling_.reach.z;
     const int row = stream < planes_ ? front + 1 : front - steps_ * tiling_.reach.z;
-    const int shares = (steps_ - stream + streams - 1) / streams;
+    const int shares = divided_up(steps_ - stream, streams);
     const T* plane = stream < planes_ ? arguments_->inputs[stream] : arguments_->outputs[stream - planes_];
     if (tiling_.solid || plane == nullptr || corner_.z + row < 0 || corner_.z + row >= tiling_.cells.z) {
       return {reinterpret_cast<const char*>(base_)};

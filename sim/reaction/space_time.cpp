@@ -10,7 +10,7 @@ SpaceTime::SpaceTime(Executor& executor, const GridShape& line, int species)
     : executor_(executor),
       line_(line),
       species_(species),
-      stride_((line.points.x + kMostColumns - 1) / kMostColumns),
+      stride_(divided_up(line.points.x, kMostColumns)),
       columns_(line.points.x / stride_),
       values_(executor, Index{species} * kRows * columns_) {
   values_.fill_bytes(0);
