@@ -1,8 +1,10 @@
 add_library(
   dynascope_kernels STATIC
   core/backend.cpp
+  core/collect.cpp
   core/executor.cpp
   core/runtime_module.cpp
+  core/sort.cpp
   angiogenesis/continuum.cpp
   angiogenesis/continuum_step_cpu.cpp
   angiogenesis/tissue.cpp
@@ -10,6 +12,12 @@ add_library(
   fluid/lattice.cpp
   fluid/obstacle.cpp
   fluid/stream_collide_cpu.cpp
+  geometry/checker.cpp
+  geometry/delaunay.cpp
+  geometry/outline.cpp
+  geometry/plane_hull.cpp
+  geometry/solid_hull.cpp
+  geometry/triangulation.cpp
   reaction/caputo.cpp
   reaction/cpu_pass.cpp
   reaction/cpu_rows.cpp
@@ -37,11 +45,13 @@ if(DYNASCOPE_WITH_CUDA)
   target_sources(
     dynascope_kernels
     PRIVATE core/core.cu
+            core/primitives.cu
             angiogenesis/angiogenesis.cu
             angiogenesis/continuum_step.cu
             angiogenesis/tip_step.cu
             fluid/fluid.cu
             fluid/stream_collide.cu
+            geometry/geometry.cu
             reaction/cuda_pass.cpp
             reaction/reaction.cu)
   set_source_files_properties(reaction/reaction.cu PROPERTIES COMPILE_OPTIONS --ftz=true)

@@ -11,7 +11,7 @@ function(add_test_program name)
 endfunction()
 
 add_test_program(kernel_tests SOURCES kernels/angiogenesis_test.cpp kernels/core_test.cpp kernels/elementary_test.cpp
-                 kernels/fluid_test.cpp
+                 kernels/fluid_test.cpp kernels/geometry_test.cpp
                  LIBRARIES dynascope_kernels)
 if(DYNASCOPE_KERNELS_ONLY)
   return()
@@ -20,10 +20,20 @@ endif()
 find_package(VTK REQUIRED COMPONENTS CommonCore CommonDataModel IOXML)
 find_package(Qt6 REQUIRED COMPONENTS Test)
 
+# Peers are programs of their own, so their licences do not reach the product.
+pkg_check_modules(gmp REQUIRED IMPORTED_TARGET gmp mpfr)
+pkg_check_modules(qhull REQUIRED IMPORTED_TARGET qhull_r)
+foreach(peer cgal qhull)
+  add_executable(${peer}_peer peers/${peer}_peer.cpp)
+endforeach()
+target_compile_options(cgal_peer PRIVATE -O3 -frounding-math)
+target_link_libraries(cgal_peer PRIVATE PkgConfig::gmp)
+target_link_libraries(qhull_peer PRIVATE PkgConfig::qhull)
+
 add_library(test_support STATIC support/files.cpp)
 target_compile_definitions(test_support PRIVATE DYNASCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(test_support PUBLIC dynascope_sim)
-add_dependencies(test_support dynascope)
+add_dependencies(test_support dynascope cgal_peer)
 
 add_test_program(
   product_tests

@@ -1,8 +1,9 @@
-// Relaxed atomics for both back ends. Only operations whose outcome does not depend on their order are offered.
+// Relaxed atomics for both back ends. What a caller makes of them must not depend on their order.
 #pragma once
 
 #include <atomic>
 #include <cstdint>
+#include <type_traits>
 
 #include "kernels/core/portable.h"
 
@@ -28,11 +29,75 @@ HOST_DEVICE void atomic_apply(T* target, Change change) {
 #endif
 }
 
-HOST_DEVICE void atomic_min(std::uint32_t& target, std::uint32_t value) {
+// CUDA's name for an integer type.
+template <class T>
+using DeviceWord = std::conditional_t<sizeof(T) == 8, unsigned long long, T>;
+
+// For a word that other threads may be writing.
+template <class T>
+HOST_DEVICE T atomic_read(T& source) {
+#ifdef __CUDA_ARCH__
+  return *static_cast<volatile T*>(&source);
+#else
+  return std::atomic_ref(source).load(std::memory_order_relaxed);
+#endif
+}
+
+template <class T>
+HOST_DEVICE void atomic_write(T& target, T value) {
+#ifdef __CUDA_ARCH__
+  target = value;
+#else
+  std::atomic_ref(target).store(value, std::memory_order_relaxed);
+#endif
+}
+
+// Those that return a value return what was there before.
+template <class T>
+HOST_DEVICE T atomic_exchange(T& target, T value) {
+#ifdef __CUDA_ARCH__
+  return atomicExch(&target, value);
+#else
+  return std::atomic_ref(target).exchange(value, std::memory_order_relaxed);
+#endif
+}
+
+// Writes `value` only if it finds `expected`.
+HOST_DEVICE int atomic_replace(int& target, int expected, int value) {
+#ifdef __CUDA_ARCH__
+  return atomicCAS(&target, expected, value);
+#else
+  std::atomic_ref(target).compare_exchange_strong(expected, value, std::memory_order_relaxed);
+  return expected;
+#endif
+}
+
+template <class T>
+HOST_DEVICE void atomic_min(T& target, T value) {
 #ifdef __CUDA_ARCH__
   atomicMin(&target, value);
 #else
-  atomic_apply(&target, [value](std::uint32_t seen) { return lesser(seen, value); });
+  atomic_apply(&target, [value](T seen) { return lesser(seen, value); });
+#endif
+}
+
+template <class T>
+HOST_DEVICE T atomic_max(T& target, T value) {
+#ifdef __CUDA_ARCH__
+  return atomicMax(reinterpret_cast<DeviceWord<T>*>(&target), static_cast<DeviceWord<T>>(value));
+#else
+  T seen = atomic_read(target);
+  while (seen < value && !std::atomic_ref(target).compare_exchange_weak(seen, value, std::memory_order_relaxed)) {
+  }
+  return seen;
+#endif
+}
+
+HOST_DEVICE void atomic_xor(std::uint64_t& target, std::uint64_t bits) {
+#ifdef __CUDA_ARCH__
+  atomicXor(reinterpret_cast<unsigned long long*>(&target), bits);
+#else
+  std::atomic_ref(target).fetch_xor(bits, std::memory_order_relaxed);
 #endif
 }
 
@@ -44,11 +109,11 @@ HOST_DEVICE void atomic_or(std::uint32_t& target, std::uint32_t bits) {
 #endif
 }
 
-HOST_DEVICE void atomic_add(std::int32_t& target, std::int32_t value) {
+HOST_DEVICE std::int32_t atomic_add(std::int32_t& target, std::int32_t value) {
 #ifdef __CUDA_ARCH__
-  atomicAdd(&target, value);
+  return atomicAdd(&target, value);
 #else
-  std::atomic_ref(target).fetch_add(value, std::memory_order_relaxed);
+  return std::atomic_ref(target).fetch_add(value, std::memory_order_relaxed);
 #endif
 }
 

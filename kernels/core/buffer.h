@@ -13,6 +13,13 @@
 namespace dynascope {
 
 template <class T>
+std::vector<T> downloaded(Executor& executor, const T* data, Index count) {
+  std::vector<T> values(static_cast<std::size_t>(count));
+  executor.download(values.data(), data, values.size() * sizeof(T));
+  return values;
+}
+
+template <class T>
 class Buffer {
   static_assert(std::is_trivially_copyable_v<T>);
 
@@ -50,11 +57,19 @@ class Buffer {
     *this = std::move(larger);
   }
 
-  [[nodiscard]] std::vector<T> to_host(Index count) const {
-    std::vector<T> values(static_cast<std::size_t>(count));
-    executor_->download(values.data(), data_, values.size() * sizeof(T));
-    return values;
+  // As grow_to, for contents that are about to be overwritten.
+  void make_room(Index size) {
+    if (size <= size_) return;
+    *this = Buffer(*executor_);
+    *this = Buffer(*executor_, size);
   }
+
+  void assign(std::span<const T> values) {
+    make_room(std::ssize(values));
+    executor_->upload(data_, values.data(), values.size_bytes());
+  }
+
+  [[nodiscard]] std::vector<T> to_host(Index count) const { return downloaded(*executor_, data_, count); }
   [[nodiscard]] std::vector<T> to_host() const { return to_host(size_); }
 
  private:

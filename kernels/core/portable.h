@@ -9,8 +9,10 @@
 
 #ifdef __CUDACC__
 #define HOST_DEVICE __host__ __device__ __forceinline__
+#define HOST_DEVICE_COLD __host__ __device__ __noinline__ inline
 #else
 #define HOST_DEVICE __attribute__((always_inline)) inline
+#define HOST_DEVICE_COLD __attribute__((noinline)) inline
 #endif
 
 #if defined(__CUDA_ARCH__) || defined(__clang__)

@@ -14,7 +14,10 @@ enum class Stream : std::uint8_t {
   SproutSite = 2,
   FormulaNoise = 3,
   FormulaStepNoise = 4,
-  PatternNoise = 5
+  PatternNoise = 5,
+  PointPlace = 6,
+  PointCluster = 7,
+  Landscape = 8
 };
 
 struct RandomWords {
@@ -22,7 +25,18 @@ struct RandomWords {
 
   // Uniform in [0, 1).
   [[nodiscard]] HOST_DEVICE float uniform(int which) const { return static_cast<float>(word[which] >> 8U) * 0x1p-24F; }
+  // Likewise with 53 bits, from words 0 and 1 or from words 2 and 3.
+  [[nodiscard]] HOST_DEVICE double precise(int which) const {
+    return static_cast<double>(std::uint64_t{word[2 * which]} << 21U | word[2 * which + 1] >> 11U) * 0x1p-53;
+  }
 };
+
+// A one-to-one scrambling, for an order that has nothing to do with place (MurmurHash3's finaliser).
+HOST_DEVICE std::uint32_t scrambled(std::uint32_t x) {
+  x = (x ^ x >> 16U) * 0x85EBCA6BU;
+  x = (x ^ x >> 13U) * 0xC2B2AE35U;
+  return x ^ x >> 16U;
+}
 
 // Philox4x32-10 (Salmon, Moraes, Dror and Shaw, SC11).
 HOST_DEVICE RandomWords philox(RandomWords counter, std::uint64_t key) {

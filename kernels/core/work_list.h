@@ -1,0 +1,164 @@
+// Lists of work that kernels make for one another, without waiting for the host.
+//
+// A list is a set: its order varies from run to run, so nothing that a kernel does may depend on it.
+#pragma once
+
+#include <array>
+#include <utility>
+
+#include "kernels/core/atomic.h"
+#include "kernels/core/buffer.h"
+#include "kernels/core/launch.h"
+
+namespace dynascope {
+
+constexpr int kNone = -1;
+
+// What a kernel passes on for one item. kNone is nothing.
+template <int Most>
+struct Picks {
+  static constexpr int kMost = Most;
+  int items[Most];
+};
+using Pick = Picks<1>;
+
+struct PickEach {
+  HOST_DEVICE Pick operator()(int item) const { return {item}; }
+};
+
+struct ListView {
+  int* items;
+  int* count;
+
+  HOST_DEVICE void push(int item) const { items[atomic_add(*count, 1)] = item; }
+};
+
+// The items of a list, or else `most` numbers in steps of `stride`.
+struct Items {
+  Index most = 0;
+  int first = 0;
+  int stride = 1;
+  ListView list{};
+
+  [[nodiscard]] HOST_DEVICE Index count() const { return list.count != nullptr ? *list.count : most; }
+  HOST_DEVICE int operator[](Index i) const {
+    return list.items != nullptr ? list.items[i] : first + static_cast<int>(i) * stride;
+  }
+};
+
+template <class Kernel>
+void cuda_sift(Executor& executor, const Items& from, const Kernel& kernel, ListView to);
+
+// Calls kernel(item) for each item, and adds what it picks to `to`.
+template <class Kernel>
+void cpu_sift(const Executor& executor, const Items& from, const Kernel& kernel, ListView to) {
+  constexpr Index kChunk = 512;
+  const Index count = from.count();
+#pragma omp parallel for schedule(dynamic, 8) num_threads(executor.threads()) if (count >= kParallelFrom)
+  for (Index start = 0; start < count; start += kChunk) {
+    const Kernel local = kernel;
+    std::array<int, kChunk * decltype(kernel(0))::kMost> picked;
+    int size = 0;
+    for (Index i = start; i < std::min(count, start + kChunk); ++i) {
+      for (const int item : local(from[i]).items) {
+        picked[size] = item;
+        size += item != kNone ? 1 : 0;
+      }
+    }
+    if (size > 0) std::copy_n(picked.begin(), size, to.items + atomic_add(*to.count, size));
+  }
+}
+
+template <class Kernel>
+void sift(Executor& executor, const Items& from, const Kernel& kernel, ListView to) {
+  if (from.most <= 0) return;
+  if constexpr (kCudaBuilt) {
+    if (executor.on_gpu()) return cuda_sift(executor, from, kernel, to);
+  }
+  cpu_sift(executor, from, kernel, to);
+}
+
+class WorkList {
+ public:
+  explicit WorkList(Executor& executor) : items_(executor), count_(executor, 1) {}
+
+  // Empties it, with room for `most` items.
+  ListView reset(Index most) {
+    items_.make_room(most_ = most);
+    count_.fill_bytes(0);
+    return view();
+  }
+  [[nodiscard]] ListView view() const { return {items_.data(), count_.data()}; }
+  [[nodiscard]] Items items() const { return {.most = most_, .list = view()}; }
+  // Waits for the work so far, and takes the count as the bound of items().
+  Index size() { return most_ = count_.to_host()[0]; }
+
+ private:
+  Buffer<int> items_;
+  Buffer<int> count_;
+  Index most_ = 0;
+};
+
+// Two kernels that take turns on each other's picks until there are none. Each is called with an item and the number
+// of the round, which counts from 1 and goes on from one run to the next.
+class Relay {
+ public:
+  struct State {
+    int counts[3];  // in turn: that of the list being read, of the one being made, and one being cleared
+    int rounds;
+  };
+  struct View {
+    int* lists[2];
+    State* state;
+  };
+
+  explicit Relay(Executor& executor) : executor_(executor), first_(executor), second_(executor), state_(executor, 1) {}
+
+  // Counts rounds afresh, with room for this many items for each kernel.
+  void reset(Index for_first, Index for_second) {
+    first_.make_room(for_first);
+    second_.make_room(for_second);
+    state_.fill_bytes(0);
+  }
+  // What the first kernel starts on.
+  [[nodiscard]] ListView input() const { return {first_.data(), state_.data()->counts}; }
+
+  // `breadth` is about how many items there may be at a time.
+  template <class First, class Second>
+  void run(Index breadth, const First& first, const Second& second);
+
+ private:
+  Executor& executor_;
+  Buffer<int> first_;
+  Buffer<int> second_;
+  Buffer<State> state_;
+};
+
+template <class First, class Second>
+void cuda_relay(Executor& executor, Index breadth, const Relay::View& view, const First& first, const Second& second);
+
+template <class Kernel>
+struct InRound {
+  Kernel kernel;
+  int round;
+
+  HOST_DEVICE auto operator()(int item) const { return kernel(item, round); }
+};
+
+template <class First, class Second>
+void Relay::run(Index breadth, const First& first, const Second& second) {
+  State* state = state_.data();
+  if constexpr (kCudaBuilt) {
+    if (executor_.on_gpu()) return cuda_relay(executor_, breadth, {{first_.data(), second_.data()}, state}, first, second);
+  }
+  const ListView between{second_.data(), &state->counts[1]};
+  while (state->counts[0] > 0) {
+    const int round = ++state->rounds;
+    cpu_sift(executor_, {.list = input()}, InRound<First>{first, round}, between);
+    state->counts[0] = 0;
+    cpu_sift(executor_, {.list = between}, InRound<Second>{second, round}, input());
+    state->counts[1] = 0;
+  }
+}
+
+}  // namespace dynascope

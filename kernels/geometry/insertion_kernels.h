@@ -1,0 +1,254 @@
+// The steps of a round of Delaunay insertion: find each point's triangle, split the triangles, and flip the edges.
+//
+// Points are numbered along a Hilbert curve, and point v brings the edges 3v, 3v + 1 and 3v + 2.
+#pragma once
+
+#include "kernels/core/random.h"
+#include "kernels/geometry/half_edges.h"
+#include "kernels/geometry/plane_hull_kernels.h"
+
+namespace dynascope::geometry {
+
+struct KeyAlongCurve {
+  static constexpr int kBits = 28;
+  const Double3* points;
+  Point low;
+  double scale;  // to cells of the curve
+  KeyedValues out;
+
+  HOST_DEVICE void operator()(Index i) const {
+    constexpr double kLast = (1U << kBits) - 1;
+    auto x = static_cast<std::uint32_t>(lesser((points[i].x - low.x) * scale, kLast));
+    auto y = static_cast<std::uint32_t>(lesser((points[i].y - low.y) * scale, kLast));
+    std::uint64_t key = 0;
+    for (int bit = kBits - 1; bit >= 0; --bit) {
+      const std::uint32_t right = x >> bit & 1U;
+      const std::uint32_t upper = y >> bit & 1U;
+      key = key << 2U | (3 * right ^ upper);
+      // The lower quadrants are mirrored in a diagonal: the left one in x = y, and the right one in the other.
+      const std::uint32_t change = ((x ^ y) ^ -right) & (upper - 1);
+      x ^= change;
+      y ^= change;
+    }
+    out.keys[i] = key;
+    out.values[i] = static_cast<int>(i);
+  }
+};
+
+struct GatherPoints {
+  const Double3* cloud;
+  const int* labels;
+  Point* points;
+  int* vertices;
+
+  HOST_DEVICE void operator()(Index i) const {
+    points[i] = in_plan(cloud[labels[i]]);
+    if (vertices != nullptr) vertices[labels[i]] = static_cast<int>(i);
+  }
+};
+
+// Where a walk ended.
+struct Location {
+  int half;    // of the triangle that holds the point; kNone outside the hull
+  int on;      // a side of it that the point lies on, or kNone
+  int vertex;  // a corner of it that the point equals, or kNone
+};
+
+struct Plane {
+  HalfEdges edges;
+  const Point* points;
+
+  // Walks from an inner half. Where there are two ways on it takes either, so it ends even among constraints.
+  [[nodiscard]] HOST_DEVICE Location locate(int half, Point p) const {
+    Point a = points[edges[half].origin];
+    Point b = points[edges.end(half)];
+    int side = orientation(a, b, p);
+    if (side < 0) {
+      half = twin(half);
+      const Point former = a;
+      a = b;
+      b = former;
+    }
+    for (std::uint32_t coin = 1;; coin = coin * 1664525U + 1013904223U, side = 1) {
+      const HalfEdge here = edges[half];
+      if (here.apex == kNone) return {kNone, kNone, kNone};
+      const Point c = points[here.apex];
+      const int of_next = orientation(b, c, p);
+      const int of_previous = orientation(c, a, p);
+      if (of_next < 0 && (of_previous >= 0 || coin >> 31U == 0)) {
+        half = twin(here.next);
+        a = c;
+      } else if (of_previous < 0) {
+        half = twin(here.previous);
+        b = c;
+      } else if (of_previous == 0) {
+        if (side == 0) return {half, half, here.origin};
+        return {half, here.previous, of_next == 0 ? here.apex : kNone};
+      } else if (of_next == 0) {
+        return {half, here.next, side == 0 ? edges.end(half) : kNone};
+      } else {
+        return {half, side == 0 ? half : kNone, kNone};
+      }
+    }
+  }
+};
+
+// A point's triangle, and which of its sides, counted from that half, is a piece of the boundary that the point is on.
+struct Home {
+  static constexpr unsigned kInside = 3;
+  std::uint32_t packed;
+
+  [[nodiscard]] HOST_DEVICE int triangle() const { return static_cast<int>(packed / 4); }
+  [[nodiscard]] HOST_DEVICE unsigned boundary_side() const { return packed % 4; }
+};
+
+// Cuts the hull into triangles. Its corner v brings the boundary edge 3v, and 3v + 1 as the base of its triangle.
+struct SeedTriangles {
+  HalfEdges edges;
+  Ring ring;
+  Home* first_home;  // where the first point starts its walk
+
+  // The half from place `from` to place `to`, in the triangle that has them in that order.
+  [[nodiscard]] HOST_DEVICE int side(int from, int to) const {
+    if (to == from + 1) return 6 * ring.corners[from];
+    int reach = 1;
+    while (2 * reach < to - from) reach *= 2;
+    return twin(6 * ring.corners[from + reach] + 2);
+  }
+
+  HOST_DEVICE Pick operator()(int place) const {
+    const int last = ring.count - 1;
+    edges.leave_open(twin(6 * ring.corners[place]), ring.corners[place == last ? 0 : place + 1]);
+    if (place == 0) *first_home = {4U * side(0, 1)};
+    if (place == 0 || place == last) return {kNone};
+    const Int3 at = ring.triangle(place);
+    const int base = at.x == 0 && at.z == last ? 6 * ring.corners[last] : twin(side(at.x, at.z));
+    edges.link({side(at.x, at.y), side(at.y, at.z), base}, ring.corners_at(at));
+    return {base / 2};
+  }
+};
+
+struct Insertion {
+  Plane plane;
+  Home* homes;
+  // One for each half. Between rounds of flips, each triangle's own holds the best bid for it.
+  std::uint32_t* marks;
+
+  // Bids are unique, and above any round's number. The scrambling keeps a crowd from being inserted end first.
+  HOST_DEVICE static std::uint32_t bid(int point) {
+    const std::uint32_t mixed = point * 0x9E3779B1U & 0x7FFFFFFFU;
+    return ((mixed ^ mixed >> 15U) * 0x2C1B3C6DU) | 0x80000000U;
+  }
+  [[nodiscard]] HOST_DEVICE bool has_won(int point) const {
+    return atomic_read(marks[homes[point].triangle()]) == bid(point);
+  }
+};
+
+// Bids for each point's triangle, or merges the point with an equal vertex.
+struct LocatePoints {
+  Insertion insertion;
+  int* labels;    // each vertex's number in the cloud
+  int* vertices;  // the reverse; null if it is not needed
+  // A point starts from the home of its neighbour on the curve from the last round, or else from its own.
+  int neighbour_gap;
+  int count;
+
+  HOST_DEVICE Pick operator()(int i) const {
+    const HalfEdges edges = insertion.plane.edges;
+    int guide = (i & 2 * neighbour_gap) != 0 ? i - neighbour_gap : i + neighbour_gap;
+    if (guide >= count) guide = i - neighbour_gap;
+    const Location found = insertion.plane.locate(insertion.homes[guide].triangle(), insertion.plane.points[i]);
+    int half = found.half;
+    // Points on one edge all take the same side of it. The flat triangle that one leaves there is then flipped away.
+    const bool is_on_boundary = found.on != kNone && !edges.is_inner(twin(found.on));
+    if (found.on != kNone && !is_on_boundary) half = found.on & ~1;
+    half = edges.triangle(half);
+    unsigned side = Home::kInside;
+    if (is_on_boundary) side = (found.on != half ? 1 : 0) + (found.on == edges[half].previous ? 1 : 0);
+    insertion.homes[i] = {4U * half + side};
+    if (found.vertex == kNone) {
+      atomic_max(insertion.marks[half], Insertion::bid(i));
+      return {i};
+    }
+    if (found.vertex != i) {
+      atomic_min(labels[found.vertex], labels[i]);
+      if (vertices != nullptr) vertices[labels[i]] = found.vertex;
+    }
+    return {kNone};
+  }
+};
+
+struct PickLosers {
+  Insertion insertion;
+
+  HOST_DEVICE Pick operator()(int i) const { return {insertion.has_won(i) ? kNone : i}; }
+};
+
+struct SplitTriangles {
+  Insertion insertion;
+
+  HOST_DEVICE Picks<3> operator()(int v) const {
+    if (!insertion.has_won(v)) return {kNone, kNone, kNone};
+    const HalfEdges edges = insertion.plane.edges;
+    const Home home = insertion.homes[v];
+    int ab = home.triangle();
+    atomic_write(insertion.marks[ab], 0U);
+    for (unsigned turn = 0; turn < home.boundary_side() % Home::kInside; ++turn) ab = edges[ab].next;
+    const auto [a, c, bc, ca] = edges[ab];
+    const int b = edges[bc].origin;
+    const int va = 6 * v;
+    const int vb = va + 2;
+    const int vc = va + 4;
+    edges.link({bc, twin(vc), vb}, {b, c, v});
+    if (home.boundary_side() == Home::kInside) {
+      edges.link({ab, twin(vb), va}, {a, b, v});
+      edges.link({ca, twin(va), vc}, {c, a, v});
+    } else {
+      edges.link({ca, ab, vc}, {c, a, v});
+      edges.leave_open(twin(ab), v);
+      edges.leave_open(twin(vb), b);
+    }
+    return {ab / 2, bc / 2, ca / 2};
+  }
+};
+
+// Of an edge's two marks, the first is the last round in which it was found illegal, and the second the last in which
+// an illegal neighbour outranked it.
+struct FindIllegalEdges {
+  Insertion insertion;
+  const int* fences;  // not 0 on a constraint; null if there are none
+
+  HOST_DEVICE Pick operator()(int edge, int round) const {
+    const Point* points = insertion.plane.points;
+    const HalfEdge left = insertion.plane.edges[2 * edge];
+    const HalfEdge right = insertion.plane.edges[2 * edge + 1];
+    if (left.apex == kNone || right.apex == kNone || (fences != nullptr && fences[edge] != 0) ||
+        !is_illegal(points[left.origin], points[right.origin], points[left.apex], points[right.apex])) {
+      return {kNone};
+    }
+    const auto stamp = static_cast<std::uint32_t>(round);
+    if (atomic_exchange(insertion.marks[2 * edge], stamp) == stamp) return {kNone};
+    const int around[] = {left.next, left.previous, right.next, right.previous};
+    UNROLL
+    for (const int half : around) {
+      if (scrambled(half / 2) < scrambled(edge)) atomic_write(insertion.marks[half | 1], stamp);
+    }
+    return {edge};
+  }
+};
+
+struct FlipEdges {
+  Insertion insertion;
+
+  HOST_DEVICE Picks<4> operator()(int edge, int round) const {
+    if (insertion.marks[2 * edge + 1] == static_cast<std::uint32_t>(round)) return {edge, kNone, kNone, kNone};
+    const HalfEdges edges = insertion.plane.edges;
+    const auto [a, c, bc, ca] = edges[2 * edge];
+    const auto [b, d, ad, db] = edges[2 * edge + 1];
+    edges.link({2 * edge, ca, ad}, {d, c, a});
+    edges.link({2 * edge + 1, db, bc}, {c, d, b});
+    return {bc / 2, ca / 2, ad / 2, db / 2};
+  }
+};
+
+}  // namespace dynascope::geometry

@@ -1,0 +1,33 @@
+// The segments that a triangulation must hold, and how those that cross are cut.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "kernels/core/network.h"
+
+namespace dynascope::geometry {
+
+// A planar straight-line graph. Its segments may cross, overlap and repeat.
+struct Outline {
+  std::vector<Segment> segments;
+  // Optional: for each segment, the polygon that it bounds, or -1.
+  std::vector<int> polygons;
+  std::vector<Double3> holes;
+  // Whether to keep only the triangles in a polygon or, with none, those fenced off from the outside and the holes.
+  bool keeps_inside = false;
+};
+
+// An outline's segments, in pieces that meet at their crossings.
+struct CutOutline {
+  std::vector<Double3> points;  // the cloud, and then the crossings
+  std::vector<Segment> pieces;
+  std::vector<int> parents;  // the segment that each piece is of
+
+  // Cuts each pair of pieces at a new point: the nearest to where their segments cross. Rounding bends the pieces, and
+  // may make others cross. If that has gone on too long, `settles` leads one piece through the other's nearest end
+  // instead, which adds no point and shortens the pieces.
+  void cut(std::span<const Segment> segments, std::span<const Segment> crossing_pieces, bool settles);
+};
+
+}  // namespace dynascope::geometry

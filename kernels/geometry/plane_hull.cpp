@@ -1,0 +1,63 @@
+#include "kernels/geometry/plane_hull.h"
+
+namespace dynascope::geometry {
+
+PlaneHull::PlaneHull(Executor& executor)
+    : executor_(executor),
+      beyond_(executor),
+      furthest_(executor),
+      outside_(executor),
+      spare_(executor),
+      corners_(executor),
+      sorter_(executor) {}
+
+void PlaneHull::start(Cloud cloud, int axis) {
+  cloud_ = cloud;
+  start(projection(cloud.points, axis), cloud.count);
+}
+
+void PlaneHull::start(Projection points, Index count) {
+  points_ = points;
+  beyond_.make_room(count);
+  furthest_.make_room(count);
+  furthest_.fill_bytes(0xFF);
+  const Extremes extremes = reduce(executor_, count, FindExtremes{points});
+  FilterByExtremes filter{view(), {}, extremes.towards[0].point, extremes.towards[4].point};
+  for (int k = 0; k < Extremes::kCount; ++k) filter.ring[k] = extremes.towards[k].place;
+  left_ = filter.ring[0];
+  right_ = filter.ring[4];
+  const Items ends{left_ == right_ ? 1 : 2, filter.left, filter.right - filter.left};
+  sift(executor_, ends, PickEach{}, corners_.reset(count));
+  sift(executor_, {count}, filter, outside_.reset(count));
+  outside_.size();
+}
+
+void PlaneHull::take_round() {
+  const Items outside = outside_.items();
+  // A sample goes first, so that most of the rest need only read.
+  constexpr Index kSample = 4096;
+  if (outside.most > 16 * kSample)
+    sift(executor_, {.most = kSample, .list = {outside.list.items}}, VoteForFurthest{view()}, {});
+  sift(executor_, outside, VoteForFurthest{view()}, {});
+  sift(executor_, outside, PickCorners{view()}, corners_.view());
+  sift(executor_, outside, SplitEdges{view()}, spare_.reset(outside.most));
+  std::swap(outside_, spare_);
+  outside_.size();
+}
+
+Ring PlaneHull::ring() {
+  const Index count = corners_.size();
+  for_each(executor_, count, KeyCorners{points_, corners_.view().items, left_, right_, sorter_.prepare(count)});
+  return {sorter_.sort().values, static_cast<int>(count)};
+}
+
+void PlaneHull::collect(Figure& figure) {
+  const Ring corners = ring();
+  figure.cloud = cloud_;
+  figure.dimensions = std::min(corners.count - 1, 2);
+  const Index lines = corners.count > 2 ? corners.count : corners.count - 1;
+  for_each(executor_, lines,
+           WritePolygon{corners, figure.lines.resize(lines), figure.triangles.resize(std::max(corners.count - 2, 0))});
+}
+
+}  // namespace dynascope::geometry

@@ -1,0 +1,120 @@
+// Finds which triangles are inside. Triangles are joined into regions across the edges that are not fenced, and each
+// region then gets a label.
+#pragma once
+
+#include "kernels/geometry/insertion_kernels.h"
+
+namespace dynascope::geometry {
+
+struct Regions {
+  // A label is 0 until it is known. Above its lowest bit it holds the keys of the polygons that cover the region.
+  static constexpr std::uint64_t kOutside = 1;
+
+  HalfEdges edges;
+  int* parents;           // by half; kNone at a region's root, which is its lowest triangle
+  std::uint64_t* labels;  // by half, for the roots
+
+  [[nodiscard]] HOST_DEVICE int root(int half) const {
+    for (int node = edges.triangle(half);;) {
+      const int parent = atomic_read(parents[node]);
+      if (parent == kNone) return node;
+      const int above = atomic_read(parents[parent]);
+      if (above == kNone) return parent;
+      atomic_write(parents[node], above);
+      node = above;
+    }
+  }
+  [[nodiscard]] HOST_DEVICE std::uint64_t label(int half) const {
+    return edges.is_inner(half) ? atomic_read(labels[root(half)]) : kOutside;
+  }
+};
+
+struct JoinRegions {
+  Regions regions;
+  const int* fences;
+
+  HOST_DEVICE void operator()(Index edge) const {
+    const auto half = static_cast<int>(2 * edge);
+    if (!regions.edges.is_inner(half) || !regions.edges.is_inner(twin(half)) || fences[edge] != 0) return;
+    for (;;) {
+      const int a = regions.root(half);
+      const int b = regions.root(twin(half));
+      if (a == b || atomic_replace(regions.parents[greater(a, b)], kNone, lesser(a, b)) == kNone) return;
+    }
+  }
+};
+
+// Labels the regions that are open to the outside, and picks the fences if there are keys to spread across them.
+struct OpenRegions {
+  Regions regions;
+  const int* fences;
+  bool has_keys;
+
+  HOST_DEVICE Pick operator()(int edge) const {
+    if (fences[edge] != 0) return {has_keys ? edge : kNone};
+    // The inner half of a boundary edge is the even one.
+    if (regions.edges.is_inner(2 * edge) && !regions.edges.is_inner(2 * edge + 1))
+      atomic_write(regions.labels[regions.root(2 * edge)], Regions::kOutside);
+    return {kNone};
+  }
+};
+
+struct OpenHoles {
+  Regions regions;
+  Plane plane;
+  const Double3* holes;
+  const Home* start;
+
+  HOST_DEVICE void operator()(Index i) const {
+    const int half = plane.locate(start->triangle(), in_plan(holes[i])).half;
+    if (half != kNone) atomic_write(regions.labels[regions.root(half)], Regions::kOutside);
+  }
+};
+
+// Crossing a fence enters or leaves its polygons. A fence waits until the label on one side is known.
+struct SpreadLabels {
+  Regions regions;
+  const std::uint64_t* edge_keys;
+
+  HOST_DEVICE Pick operator()(int edge, int /*round*/) const {
+    const std::uint64_t left = regions.label(2 * edge);
+    const std::uint64_t right = regions.label(2 * edge + 1);
+    if (left == 0 && right == 0) return {edge};
+    if (left == 0 || right == 0)
+      atomic_write(regions.labels[regions.root(2 * edge + (left == 0 ? 0 : 1))], (left | right) ^ edge_keys[edge]);
+    return {kNone};
+  }
+};
+
+// These take the three edges that one vertex brought.
+struct EmitTriangles {
+  using Item = Int3;
+  Regions regions;  // with no labels, every triangle is kept
+  const int* labels;
+
+  template <class Emit>
+  HOST_DEVICE void operator()(Index vertex, Emit emit) const {
+    for (auto half = static_cast<int>(6 * vertex); half < 6 * vertex + 6; ++half) {
+      const HalfEdge here = regions.edges[half];
+      if (here.apex == kNone || here.next < half || here.previous < half) continue;
+      if (regions.labels != nullptr && regions.label(half) == Regions::kOutside) continue;
+      emit({labels[here.origin], labels[regions.edges.end(half)], labels[here.apex]});
+    }
+  }
+};
+
+struct EmitFences {
+  using Item = Segment;
+  HalfEdges edges;
+  const int* fences;
+  const int* labels;
+
+  template <class Emit>
+  HOST_DEVICE void operator()(Index vertex, Emit emit) const {
+    for (auto edge = static_cast<int>(3 * vertex); edge < 3 * vertex + 3; ++edge) {
+      if (fences[edge] != 0) emit({labels[edges[2 * edge].origin], labels[edges.end(2 * edge)]});
+    }
+  }
+};
+
+}  // namespace dynascope::geometry

@@ -1,0 +1,120 @@
+#include "kernels/geometry/solid_hull.h"
+
+#include <array>
+
+namespace dynascope::geometry {
+
+SolidHull::SolidHull(Executor& executor)
+    : executor_(executor),
+      flat_(executor),
+      halves_(executor),
+      states_(executor),
+      claims_(executor),
+      faces_(executor),
+      lost_in_(executor),
+      counters_(executor, 1),
+      outside_(executor),
+      spare_(executor),
+      sorter_(executor) {}
+
+SolidHullView SolidHull::view() const {
+  return {cloud_.points, {halves_.data()}, states_.data(), faces_.data(), counters_.data(),
+          {claims_.data(), lost_in_.data(), round_}};
+}
+
+void SolidHull::make_room_for(Index edges) {
+  if (edges <= claims_.size()) return;
+  const Index room = std::min(edges + edges / 2 + 4096, 3 * cloud_.count);
+  halves_.grow_to(2 * room);
+  states_.grow_to(2 * room);
+  claims_.grow_to(room);
+}
+
+void SolidHull::start(Cloud cloud) {
+  cloud_ = cloud;
+  faces_.make_room(cloud.count);
+  lost_in_.make_room(cloud.count);
+  start_from({cloud.count});
+}
+
+void SolidHull::start_from(const Items& items) {
+  FindCorner search{cloud_.points, items};
+  std::array<FindCorner::Result, 4> corners;
+  for (; search.known < 4; ++search.known) {
+    corners[search.known] = reduce(executor_, items.most, search);
+    if (corners[search.known].point == kNone) break;
+    if (search.known < 3) search.corners[search.known] = corners[search.known].place;
+  }
+  const auto [a, b, c] = search.corners;
+  is_flat_ = search.known < 4;
+  if (is_flat_) {
+    // A line must not be seen end on.
+    const int along_line = a.x == b.x && a.y == b.y ? 0 : 2;
+    return flat_.start(cloud_, search.known == 3 ? FindCorner::normal_axis(a, b, c) : along_line);
+  }
+  if (height_above(a, b, c, corners[3].place).sign > 0) std::swap(corners[0], corners[1]);
+  const auto [p, q, r, s] = std::array{corners[0].point, corners[1].point, corners[2].point, corners[3].point};
+  // The edges are pq, qr, rp, and from s to each of p, q and r.
+  std::array<HalfEdge, 12> halves{};
+  const HalfEdges tetrahedron{halves.data()};
+  tetrahedron.link({0, 2, 4}, {p, q, r});
+  tetrahedron.link({8, 1, 7}, {s, q, p});
+  tetrahedron.link({10, 3, 9}, {s, r, q});
+  tetrahedron.link({6, 5, 11}, {s, p, r});
+  round_ = 0;
+  make_room_for(edge_count_ = 6);
+  halves_.assign(halves);
+  counters_.assign(std::array{SolidHullCounters{.edges = 6}});
+  states_.fill_bytes(0);
+  claims_.fill_bytes(0);
+  lost_in_.fill_bytes(0);
+  sift(executor_, items, OfferToTetrahedron{view(), {0, 8, 10, 6}}, outside_.reset(items.most));
+  outside_.size();
+}
+
+void SolidHull::insert_furthest() {
+  const Items outside = outside_.items();
+  // At most one point for each face, and the cones of two points never meet.
+  const Index most = std::min(outside.most, edge_count_);
+  make_room_for(edge_count_ + 3 * std::min(most, edge_count_ / 3));
+  ++round_;
+  sift(executor_, outside, PickFurthest{view()}, spare_.reset(most));
+  sift(executor_, spare_.items(), ClaimVisibleFaces{view()}, {});
+  sift(executor_, spare_.items(), BuildCones{view()}, {});
+  sift(executor_, outside, MoveToCones{view()}, spare_.reset(outside.most));
+  std::swap(outside_, spare_);
+  outside_.size();
+  edge_count_ = counters_.to_host()[0].edges;
+}
+
+// A later point may leave an earlier one in the middle of a facet or a crease. The strict corners alone leave none so.
+void SolidHull::drop_flat_vertices() {
+  int* creases = lost_in_.data();
+  lost_in_.fill_bytes(0);
+  for_each(executor_, 2 * edge_count_, CountCreases{view(), creases});
+  sift(executor_, {cloud_.count}, PickVertices{creases, false}, spare_.reset(edge_count_));
+  if (spare_.size() == 0) return;
+  sift(executor_, {cloud_.count}, PickVertices{creases, true}, spare_.reset(edge_count_));
+  spare_.size();
+  for (start_from(spare_.items()); !is_finished();) insert_furthest();
+}
+
+void SolidHull::take_round() {
+  if (is_flat_) return flat_.take_round();
+  insert_furthest();
+  if (is_finished()) drop_flat_vertices();
+}
+
+void SolidHull::collect(Figure& figure) {
+  if (is_flat_) return flat_.collect(figure);
+  const HalfEdges edges{halves_.data()};
+  sift(executor_, {2 * edge_count_}, PickFaces{edges}, spare_.reset(edge_count_));
+  const Index count = spare_.size();
+  for_each(executor_, count, KeyFaces{edges, spare_.view().items, sorter_.prepare(count)});
+  for_each(executor_, count, WriteFaces{edges, sorter_.sort(2 * Claims::kJobBits).values, figure.triangles.resize(count)});
+  figure.cloud = cloud_;
+  figure.dimensions = 3;
+  figure.lines.resize(0);
+}
+
+}  // namespace dynascope::geometry

@@ -1,0 +1,276 @@
+// The steps of a round of the hull in space. Each face's furthest outside point claims the edges of the faces that it
+// sees; winners replace those faces by a cone; and the points outside the old faces move to the new ones or drop out.
+//
+// Two points whose faces share no edge cannot see each other's cones, so the surface is exactly convex after every
+// round. No choice depends on the edges' numbers, which vary from run to run.
+#pragma once
+
+#include "kernels/core/sort.h"
+#include "kernels/geometry/claims.h"
+#include "kernels/geometry/half_edges.h"
+#include "kernels/geometry/plane_hull_kernels.h"
+
+namespace dynascope::geometry {
+
+// Kept for each half. A face is known by the half that it was made with, which starts at its newest corner.
+struct alignas(16) FaceState {
+  std::uint64_t vote;  // for the furthest point outside
+  int replaced_in;     // the round
+  int replaced_by;     // the first face of the cone
+};
+
+struct SolidHullCounters {
+  std::uint64_t widest;  // the highest rank of a point that sees too many faces to claim
+  int edges;
+};
+
+struct SolidHullView {
+  const Double3* points;
+  HalfEdges edges;
+  FaceState* states;
+  int* faces;  // one that each point sees
+  SolidHullCounters* counters;
+  Claims claims;
+
+  [[nodiscard]] HOST_DEVICE Height height(int half, Double3 p) const {
+    return height_above(points[edges[half].origin], points[edges.end(half)], points[edges[half].apex], p);
+  }
+  // Of equal points the first wins.
+  [[nodiscard]] HOST_DEVICE static std::uint32_t ballot(int point) { return ~static_cast<std::uint32_t>(point); }
+
+  // If the point sees the face, gives it to the face. An estimate will do for the vote: any outside point may be next.
+  [[nodiscard]] HOST_DEVICE bool offer(int face, int point, Double3 p) const {
+    const Height above = height(face, p);
+    if (above.sign <= 0) return false;
+    faces[point] = face;
+    const std::uint64_t vote = elementary::same_bits<std::uint64_t>(std::fabs(above.estimate)) >> 32U << 32U | ballot(point);
+    if (atomic_read(states[face].vote) < vote) atomic_max(states[face].vote, vote);
+    return true;
+  }
+};
+
+// Finds the next corner of the first tetrahedron: a point well away from the `known` corners and, exactly, not in
+// their span.
+struct FindCorner {
+  struct Result {
+    Double3 score;
+    Double3 place;
+    int point = kNone;
+
+    HOST_DEVICE void merge(const Result& other) {
+      if (other.point == kNone) return;
+      bool wins = point == kNone || other.point < point;
+      for (int k = 2; k >= 0 && point != kNone; --k) wins = other.score[k] == score[k] ? wins : other.score[k] > score[k];
+      if (wins) *this = other;
+    }
+  };
+  const Double3* points;
+  Items items;
+  int known;
+  Double3 corners[3];
+
+  HOST_DEVICE void operator()(Index i, Result& result) const {
+    const int point = items[i];
+    const Double3 p = points[point];
+    const auto [a, b, c] = corners;
+    if (known == 0) result.merge({p * -1, p, point});
+    if (known == 1 && !(p == a)) result.merge({p, p, point});
+    if (known == 2 && normal_axis(a, b, p) != kNone) {
+      const Double3 normal = cross(b - a, p - a);
+      result.merge({{dot(normal, normal)}, p, point});
+    }
+    if (known < 3) return;
+    const Height above = height_above(a, b, c, p);
+    if (above.sign != 0) result.merge({{std::fabs(above.estimate)}, p, point});
+  }
+
+  // An axis along which the triangle is not seen edge on; kNone if it is flat.
+  HOST_DEVICE static int normal_axis(Double3 a, Double3 b, Double3 c) {
+    for (int axis = 2; axis >= 0; --axis) {
+      if (orientation(projected(a, axis), projected(b, axis), projected(c, axis)) != 0) return axis;
+    }
+    return kNone;
+  }
+};
+
+struct OfferToTetrahedron {
+  SolidHullView hull;
+  int faces[4];
+
+  HOST_DEVICE Pick operator()(int point) const {
+    const Double3 p = hull.points[point];
+    UNROLL
+    for (const int face : faces) {
+      if (hull.offer(face, point, p)) return {point};
+    }
+    return {kNone};
+  }
+};
+
+struct PickFurthest {
+  SolidHullView hull;
+
+  HOST_DEVICE Pick operator()(int point) const {
+    return {static_cast<std::uint32_t>(hull.states[hull.faces[point]].vote) == SolidHullView::ballot(point) ? point : kNone};
+  }
+};
+
+struct ClaimVisibleFaces {
+  static constexpr int kMostFaces = 64;
+  SolidHullView hull;
+
+  HOST_DEVICE Pick operator()(int point) const {
+    const HalfEdges edges = hull.edges;
+    const Double3 p = hull.points[point];
+    int entered[kMostFaces];  // each visible face, by the half that it was reached through
+    entered[0] = hull.faces[point];
+    for (int done = 0, found = 1; done < found; ++done) {
+      int half = entered[done];
+      for (int side = 0; side < 3; ++side, half = edges[half].next) {
+        if (side == 0 && done > 0) continue;
+        hull.claims.claim(half, point);
+        if (hull.height(twin(half), p).sign <= 0) continue;
+        const HalfEdge beyond = edges[twin(half)];
+        bool is_new = true;
+        for (int k = 0; k < found; ++k)
+          is_new &= entered[k] != twin(half) && entered[k] != beyond.next && entered[k] != beyond.previous;
+        if (!is_new) continue;
+        if (found == kMostFaces) {
+          hull.claims.give_up(point);
+          atomic_max(hull.counters->widest, hull.claims.rank(point));
+          return {kNone};
+        }
+        entered[found++] = twin(half);
+      }
+    }
+    return {kNone};
+  }
+};
+
+struct BuildCones {
+  SolidHullView hull;
+
+  // A point that saw too many faces has every other round to itself.
+  [[nodiscard]] HOST_DEVICE bool has_won(int point) const {
+    const std::uint64_t widest = hull.counters->widest;
+    if (hull.claims.round % 2 == 1 && hull.claims.is_current(widest)) return Claims::job_of(widest) == point;
+    return hull.claims.has_won(point);
+  }
+
+  HOST_DEVICE Pick operator()(int point) const {
+    if (!has_won(point)) return {kNone};
+    const HalfEdges edges = hull.edges;
+    const Double3 p = hull.points[point];
+    // A cone needs at most three more edges than lie inside its rim.
+    const int cone = 2 * atomic_add(hull.counters->edges, 3);
+    HalfEdgeStack to_visit{edges};
+    HalfEdgeStack rim{edges};
+    HalfEdgeStack spare{edges};
+    const auto enter = [&](int half) {
+      const HalfEdge here = edges[half];
+      hull.states[half] = hull.states[here.next] = hull.states[here.previous] = {0, hull.claims.round, cone};
+      to_visit.push(here.previous);
+      to_visit.push(here.next);
+    };
+    // Depth first, which meets the rim's edges in order.
+    enter(hull.faces[point]);
+    to_visit.push(hull.faces[point]);
+    while (!to_visit.is_empty()) {
+      const int half = to_visit.pop();
+      if (hull.states[twin(half)].replaced_in == hull.claims.round) {
+        if (half % 2 == 0) spare.push(half);
+      } else if (hull.height(twin(half), p).sign > 0) {
+        enter(twin(half));
+        spare.push(half);
+      } else {
+        rim.push(half);
+      }
+    }
+    spare.push(cone + 4);
+    spare.push(cone + 2);
+    for (int later = cone; !rim.is_empty();) {
+      const int half = rim.pop();
+      const int spoke = rim.is_empty() ? cone : spare.pop();
+      edges.link({spoke, half, twin(later)}, {point, edges[half].origin, edges.end(half)});
+      later = spoke;
+    }
+    while (!spare.is_empty()) {
+      const int half = spare.pop();
+      edges.leave_open(half, kNone);
+      edges.leave_open(twin(half), kNone);
+    }
+    return {kNone};
+  }
+};
+
+struct MoveToCones {
+  SolidHullView hull;
+
+  HOST_DEVICE Pick operator()(int point) const {
+    const FaceState& state = hull.states[hull.faces[point]];
+    if (state.replaced_in != hull.claims.round) return {point};
+    const Double3 p = hull.points[point];
+    const int first = state.replaced_by;
+    if (p == hull.points[hull.edges[first].origin]) return {kNone};
+    for (int face = first; !hull.offer(face, point, p);) {
+      face = twin(hull.edges[face].previous);
+      if (face == first) return {kNone};
+    }
+    return {point};
+  }
+};
+
+// A vertex is a strict corner if at least three of its edges are creases.
+struct CountCreases {
+  SolidHullView hull;
+  int* creases;  // from 0; a vertex gets 1, and 2 for each crease
+
+  HOST_DEVICE void operator()(Index i) const {
+    const auto half = static_cast<int>(i);
+    if (!hull.edges.is_inner(half)) return;
+    int& count = creases[hull.edges[half].origin];
+    atomic_or(reinterpret_cast<std::uint32_t&>(count), 1);
+    if (hull.height(half, hull.points[hull.edges[twin(half)].apex]).sign != 0) atomic_add(count, 2);
+  }
+};
+
+struct PickVertices {
+  const int* creases;
+  bool strict;  // or else those that are not
+
+  HOST_DEVICE Pick operator()(int point) const {
+    return {creases[point] > 0 && (creases[point] > 2 * 3) == strict ? point : kNone};
+  }
+};
+
+// Each face, by the half that starts at its lowest corner.
+struct PickFaces {
+  HalfEdges edges;
+
+  HOST_DEVICE Pick operator()(int half) const {
+    return {edges[half].origin < lesser(edges[half].apex, edges.end(half)) ? half : kNone};
+  }
+};
+
+struct KeyFaces {
+  HalfEdges edges;
+  const int* halves;
+  KeyedValues out;
+
+  HOST_DEVICE void operator()(Index i) const {
+    out.keys[i] = static_cast<std::uint64_t>(edges[halves[i]].origin) << Claims::kJobBits | edges.end(halves[i]);
+    out.values[i] = halves[i];
+  }
+};
+
+struct WriteFaces {
+  HalfEdges edges;
+  const int* halves;
+  Int3* triangles;
+
+  HOST_DEVICE void operator()(Index i) const {
+    triangles[i] = {edges[halves[i]].origin, edges.end(halves[i]), edges[halves[i]].apex};
+  }
+};
+
+}  // namespace dynascope::geometry

@@ -1,0 +1,85 @@
+#include "kernels/geometry/triangulation.h"
+
+#include <bit>
+
+#include "kernels/geometry/measure_kernels.h"
+
+namespace dynascope::geometry {
+
+Triangulation::Triangulation(Executor& executor)
+    : executor_(executor),
+      sorter_(executor),
+      hull_(executor),
+      points_(executor),
+      vertices_(executor),
+      halves_(executor),
+      homes_(executor),
+      marks_(executor),
+      waiting_(executor),
+      bidding_(executor),
+      flips_(executor) {}
+
+void Triangulation::sort_points() {
+  const Index count = cloud_.count;
+  const Extent extent = reduce(executor_, count, FindExtent{cloud_.points});
+  const double side = std::max({extent.high.x - extent.low.x, extent.high.y - extent.low.y, 1e-100});
+  for_each(executor_, count,
+           KeyAlongCurve{cloud_.points, in_plan(extent.low), (1U << KeyAlongCurve::kBits) / side, sorter_.prepare(count)});
+  labels_ = sorter_.sort(2 * KeyAlongCurve::kBits).values;
+  points_.make_room(count);
+  if (maps_cloud_) vertices_.make_room(count);
+  for_each(executor_, count, GatherPoints{cloud_.points, labels_, points_.data(), maps_cloud_ ? vertices_.data() : nullptr});
+}
+
+void Triangulation::seed(const Ring& hull) {
+  const Index count = cloud_.count;
+  halves_.make_room(6 * count);
+  marks_.make_room(6 * count);
+  homes_.make_room(count);
+  executor_.fill(halves_.data(), 0xFF, 6 * count * sizeof(HalfEdge));
+  executor_.fill(marks_.data(), 0, 6 * count * sizeof(std::uint32_t));
+  // A round's flips share no triangle, and each brings four edges to check.
+  flips_.reset(6 * count, 3 * count);
+  sift(executor_, {hull.count}, SeedTriangles{plane().edges, hull, homes_.data()}, edges_to_check());
+  restore_delaunay(hull.count, nullptr);
+}
+
+void Triangulation::start(Cloud cloud, bool maps_cloud) {
+  cloud_ = cloud;
+  maps_cloud_ = maps_cloud;
+  sort_points();
+  hull_.start({&points_.data()->x, &points_.data()->y, 2}, cloud.count);
+  hull_.finish();
+  const Ring hull = hull_.ring();
+  dimensions_ = std::min(hull.count - 1, 2);
+  gap_ = 0;
+  bidding_.reset(cloud.count);
+  waiting_.reset(cloud.count);
+  if (dimensions_ < 2) {
+    waiting_.reset(0);
+    return;
+  }
+  seed(hull);
+  gap_ = static_cast<int>(std::bit_floor(static_cast<std::uint64_t>(cloud.count - 1)));
+  sift(executor_, {1}, PickEach{}, waiting_.reset(1));
+}
+
+void Triangulation::insert_round() {
+  const auto count = static_cast<int>(cloud_.count);
+  const Items offered{gap_ == 0 ? 0 : divided_up(count - gap_, 2 * gap_), gap_, 2 * gap_};
+  const Index most = waiting_.items().most + offered.most;
+  LocatePoints locate{insertion(), labels_, maps_cloud_ ? vertices_.data() : nullptr, 0, count};
+  sift(executor_, waiting_.items(), locate, bidding_.reset(most));
+  locate.neighbour_gap = std::exchange(gap_, gap_ / 2);
+  sift(executor_, offered, locate, bidding_.view());
+  sift(executor_, bidding_.items(), PickLosers{insertion()}, waiting_.reset(most));
+  sift(executor_, bidding_.items(), SplitTriangles{insertion()}, edges_to_check());
+  restore_delaunay(3 * most, nullptr);
+  waiting_.size();
+}
+
+void Triangulation::restore_delaunay(Index breadth, const int* fences) {
+  flips_.run(breadth, FindIllegalEdges{insertion(), fences}, FlipEdges{insertion()});
+}
+
+}  // namespace dynascope::geometry
