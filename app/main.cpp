@@ -8,6 +8,7 @@
 #include "app/desktop/desktop.h"
 #include "app/viewer/viewer.h"
 #include "kernels/core/error.h"
+#include "sim/io/feature_writer.h"
 #include "sim/io/run_folder.h"
 #include "sim/io/text.h"
 
@@ -51,6 +52,9 @@ void add_run_options(CLI::App& run, RunOptions& options) {
   add_number<Index>(run, "--frames", options.frames, 0, 1e6, "Write N pictures, evenly spread; the last shows the end");
   run.add_option("--size", options.size, "Of the pictures")->type_name("WxH")->capture_default_str();
   run.add_option("--video", options.video, "Write an MP4 film of those pictures, or of 240")->type_name("FILE");
+  run.add_option("--export", options.exports, fmt::format("Write the final mesh as {}", fmt::join(writable_extensions(), " ")))
+      ->type_name("FILE")
+      ->allow_extra_args(false);
 }
 
 int dispatch(int count, char** words) {
@@ -72,7 +76,7 @@ int dispatch(int count, char** words) {
     command->add_flag("--json", json, "Print JSON");
     return command;
   };
-  add_backend(&app)->add_option("source", source, "A preset, a scene, a checkpoint or a mesh to open");
+  add_backend(&app)->add_option("source", source, "A preset, a scene, a checkpoint or an input to open");
   CLI::App* view = add_backend(app.add_subcommand("view", "Open the light viewer, for lectures and full screen"));
   view->add_option("source", source, "A preset or a scene")->required();
   CLI::App* run = add_backend(app.add_subcommand("run", "Run with no window, and write the results"));

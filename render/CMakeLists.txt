@@ -12,7 +12,8 @@ add_library(
   paint.cpp
   renderer.cpp
   slot.cpp
-  solid_layers.cpp)
+  solid_layers.cpp
+  surface_layers.cpp)
 target_compile_definitions(dynascope_render PUBLIC EGL_NO_X11)
 target_link_libraries(dynascope_render PUBLIC dynascope_sim glm::glm PkgConfig::epoxy)
 

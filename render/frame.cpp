@@ -35,6 +35,10 @@ Statistics statistics_of(Executor& executor, const FieldView& field) {
 
 }  // namespace
 
+std::string surface_key(const Layer& layer) {
+  return layer.type + " " + layer.settings.word("source") + " " + layer.settings.word("colour_by");
+}
+
 FrameSet::FrameSet(const DisplayPath& path) {
   glGetIntegerv(GL_MAX_3D_TEXTURE_SIZE, &longest_side_);
   longest_side_ = std::min(longest_side_, kMostShown);
@@ -97,6 +101,13 @@ void FrameSet::add_space_time(Run& run, const std::string& name) {
   frame_.scalars[name] = {view.field.grid, statistics_of(run.executor(), filled), &target, view.rows, view.interval};
 }
 
+FrameAttribute FrameSet::add_attribute(Executor& executor, const Output& output, const Quantity& attribute,
+                                       const std::vector<const void*>& all, Index count) {
+  const auto* values = static_cast<const float*>(all[&attribute - output.attributes.data()]);
+  return {reduce(executor, count, GatherStatistics{{values, 1}, attribute.is_logarithmic}),
+          add_bytes(executor, output.quantity.name + "." + attribute.name, values, count * sizeof(float)), &attribute};
+}
+
 void FrameSet::add_network(Run& run, const Output& output, const Quantity* attribute) {
   Executor& executor = run.executor();
   const std::string& name = output.quantity.name;
@@ -108,10 +119,32 @@ void FrameSet::add_network(Run& run, const Output& output, const Quantity* attri
                              add_bytes(executor, name + " ends", view.ends, view.segments * sizeof(Segment))};
   }
   if (attribute == nullptr) return;
-  const auto* values = static_cast<const float*>(view.attributes[attribute - output.attributes.data()]);
-  frame_.networks[name].attributes[attribute->name] = {
-      reduce(executor, view.nodes, GatherStatistics{{values, 1}}),
-      add_bytes(executor, name + "." + attribute->name, values, view.nodes * sizeof(float))};
+  frame_.networks[name].attributes[attribute->name] = add_attribute(executor, output, *attribute, view.attributes, view.nodes);
+}
+
+void FrameSet::add_surface(Run& run, const Output& output, const Layer& layer) {
+  Executor& executor = run.executor();
+  const std::string& name = output.quantity.name;
+  const SurfaceView view = run.simulation().surface(name);
+  const Quantity::On part = *surface_part(layer.type);
+  if (view.count(part) == 0) return;
+  const bool has_points = slots_.contains(name);
+  Slot& points = slot(name);
+  if (!has_points) complete_ &= points.write_points(executor, view.points, view.point_count, Staging(frame_.bounds));
+  FrameSurface& surface = frame_.surfaces[surface_key(layer)] = {view.count(part), &points, &points};
+  if (part == Quantity::On::Lines)
+    surface.corners = add_bytes(executor, name + " lines", view.lines, view.line_count * sizeof(Segment));
+  if (part == Quantity::On::Triangles)
+    surface.corners = add_bytes(executor, name + " triangles", view.triangles, view.triangle_count * sizeof(Int3));
+  const Quantity* wanted = colouring(*frame_.type, layer);
+  if (wanted == nullptr) return;
+  // One that does not apply, such as the height of flat points, gives way to the next that does.
+  for (std::size_t i = wanted - output.attributes.data(); i < output.attributes.size(); ++i) {
+    const Quantity& attribute = output.attributes[i];
+    if (view.attributes[i] == nullptr || !can_colour(attribute, layer.type)) continue;
+    surface.attribute = add_attribute(executor, output, attribute, view.attributes, view.count(attribute.on));
+    return;
+  }
 }
 
 void FrameSet::fill(Run& run, const std::vector<Layer>& layers) {
@@ -131,6 +164,8 @@ void FrameSet::fill(Run& run, const std::vector<Layer>& layers) {
       frame_.meshes[source] = run.simulation().mesh(source);
     } else if (output->type == Output::Type::Network) {
       add_network(run, *output, colour);
+    } else if (output->type == Output::Type::Surface) {
+      add_surface(run, *output, layer);
     } else if (output->type == Output::Type::SpaceTime) {
       add_space_time(run, source);
     } else if (layer.type == "curve") {

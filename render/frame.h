@@ -30,6 +30,7 @@ struct FrameCurve {
 struct FrameAttribute {
   Statistics statistics;
   const Slot* buffer;
+  const Quantity* quantity;
 };
 
 struct FrameNetwork {
@@ -41,6 +42,14 @@ struct FrameNetwork {
   std::map<std::string, FrameAttribute> attributes;
 };
 
+// What one layer draws of a surface: its points, or its lines or triangles with their corners.
+struct FrameSurface {
+  Index count;
+  const Slot* points;  // in stage coordinates
+  const Slot* corners;
+  std::optional<FrameAttribute> attribute;
+};
+
 struct Frame {
   const SimulationType* type = nullptr;
   Index serial = 0;  // differs between any two frames
@@ -50,9 +59,12 @@ struct Frame {
   std::map<std::string, FrameField> vectors;  // with the length as a fourth channel
   std::map<std::string, FrameNetwork> networks;
   std::map<std::string, std::shared_ptr<const Mesh>> meshes;
+  std::map<std::string, FrameSurface> surfaces;  // by surface_key
   std::map<std::string, FrameCurve> curves;
   std::vector<ParameterAxis> axes;
 };
+
+std::string surface_key(const Layer& layer);
 
 // The slots behind a frame. The GL thread lends them, the solver's thread fills them, and the GL thread reclaims them.
 class FrameSet {
@@ -78,6 +90,9 @@ class FrameSet {
   void add_curve(Run& run, const std::string& name);
   void add_space_time(Run& run, const std::string& name);
   void add_network(Run& run, const Output& output, const Quantity* attribute);
+  void add_surface(Run& run, const Output& output, const Layer& layer);
+  FrameAttribute add_attribute(Executor& executor, const Output& output, const Quantity& attribute,
+                               const std::vector<const void*>& all, Index count);
 
   std::unique_ptr<Executor> mapping_;  // a stream to map and unmap on; null without interop
   std::map<std::string, std::unique_ptr<Slot>> slots_;

@@ -48,7 +48,7 @@ bool gl_is_software();
 void require_gl_version();
 
 // Built from render/shaders/NAME.glsl, after common.glsl. A file with a main() under VERTEX_STAGE is a raster program,
-// any other a compute one.
+// unless `definitions` has AS_COMPUTE; any other is a compute one.
 class Program {
  public:
   explicit Program(const std::string& name, const std::string& definitions = "");

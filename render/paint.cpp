@@ -14,10 +14,13 @@ const typename Map::mapped_type* find_in(const Map& map, const std::string& key)
 Legend legend_for(const Quantity& quantity, const Statistics& statistics, const Settings& settings) {
   std::string map = settings.word("colour_map");
   if (map == "auto") map = quantity.kind == Quantity::Kind::Signed ? "balance" : "ocean";
-  const bool locked = settings.word("range") == "locked";
-  return {quantity.label, quantity.unit, colour_map_index(map),
-          locked ? glm::vec2(settings.single("minimum"), settings.single("maximum"))
-                 : automatic_range(quantity, statistics)};
+  glm::vec2 range = automatic_range(quantity, statistics);
+  if (settings.word("range") == "locked") {
+    range = {settings.single("minimum"), settings.single("maximum")};
+    // A logarithmic scale has no zero, so it then spans six decades.
+    if (quantity.is_logarithmic) range = {std::log10(range.x > 0 ? range.x : 1e-6F * range.y), std::log10(range.y)};
+  }
+  return {quantity.label, quantity.unit, colour_map_index(map), range, quantity.is_logarithmic};
 }
 
 std::optional<Drawable> join(const Frame& frame, const Layer& layer) {
@@ -25,6 +28,12 @@ std::optional<Drawable> join(const Frame& frame, const Layer& layer) {
   const Output* output = frame.type->find_output(name);
   if (output == nullptr || !layer.settings.flag("visible") || layer.type == "curve") return std::nullopt;
   Drawable drawable{&layer, &output->quantity};
+  drawable.surface = find_in(frame.surfaces, surface_key(layer));
+  if (drawable.surface != nullptr) {
+    if (const std::optional<FrameAttribute>& attribute = drawable.surface->attribute)
+      drawable.legend = legend_for(*attribute->quantity, attribute->statistics, layer.settings);
+    return drawable;
+  }
   drawable.field = find_in(layer.type == "streamlines" ? frame.vectors : frame.scalars, name);
   drawable.mask = find_in(frame.scalars, frame.type->mask_output);
   drawable.network = find_in(frame.networks, name);
@@ -52,6 +61,11 @@ glm::vec2 automatic_range(const Quantity& quantity, const Statistics& statistics
   if (statistics.count == 0) return {0, 1};
   double low = statistics.low;
   double high = statistics.high;
+  if (quantity.is_logarithmic) {
+    // At least a decade, so that equal values do not show their rounding.
+    const double reach = std::max(2.5 * statistics.deviation(), 0.5);
+    return {statistics.mean() - reach, std::min(statistics.mean() + reach, std::max(high, statistics.mean() + 0.5))};
+  }
   if (quantity.has_outliers) {
     low = std::max(low, statistics.mean() - kDeviations * statistics.deviation());
     high = std::min(high, statistics.mean() + kDeviations * statistics.deviation());
@@ -63,6 +77,11 @@ glm::vec2 automatic_range(const Quantity& quantity, const Statistics& statistics
   // A uniform field would otherwise show its rounding noise in full colour.
   if (high - low <= 1e-5 * std::abs(high)) return {std::min(low, 0.0), high > 0 ? high : 1};
   return {low >= -1e-6 * high && low < 0.02 * high ? 0 : low, high};
+}
+
+double Legend::value_at(float place) const {
+  const double value = range.x * (1 - place) + range.y * place;
+  return is_logarithmic ? std::pow(10, value) : value;
 }
 
 glm::vec2 Drawable::source_range() const {

@@ -20,8 +20,11 @@ struct Legend {
   std::string title;
   std::string unit;
   int colour_map;
-  glm::vec2 range;
+  glm::vec2 range;  // of the logarithms, if it is logarithmic
+  bool is_logarithmic = false;
 
+  // At a fraction of its length.
+  [[nodiscard]] double value_at(float place) const;
   bool operator==(const Legend&) const = default;
 };
 
@@ -33,6 +36,7 @@ struct Drawable {
   const FrameField* colour_field = nullptr;
   const FrameField* mask = nullptr;
   const FrameNetwork* network = nullptr;
+  const FrameSurface* surface = nullptr;
   const FrameAttribute* attribute = nullptr;
   std::shared_ptr<const Mesh> mesh;
   std::optional<Legend> legend;  // none for a plain colour

@@ -100,7 +100,7 @@ void Renderer::set_camera(const Frame& frame, const View& view, int sample) {
   glBindTextureUnit(0, colour_maps_);
 }
 
-void Renderer::draw_solids(const std::vector<Drawable>& layers, const View& view) {
+void Renderer::draw_solids(const std::vector<Drawable>& layers, const View& view, const Staging& staging) {
   glBindFramebuffer(GL_FRAMEBUFFER, surface_buffers_);
   glViewport(0, 0, size_.x, size_.y);
   for (const GLenum feature : {GL_BLEND, GL_SCISSOR_TEST, GL_CULL_FACE}) glDisable(feature);
@@ -110,6 +110,7 @@ void Renderer::draw_solids(const std::vector<Drawable>& layers, const View& view
   glClearBufferfv(GL_COLOR, 2, &nothing.x);
   glClearBufferfv(GL_DEPTH, 0, &furthest);
   solids_.draw(layers);
+  surfaces_.draw_large(layers, staging, size_);
   if (view.settings.flag("outline")) {
     const glm::vec3 background = parse_colour(view.settings.word("background"));
     const glm::vec3 contrast = lightness(background) < 0.6F ? glm::vec3(0.8F, 0.87F, 1) : glm::vec3(0);
@@ -151,10 +152,11 @@ void Renderer::draw(const Frame& frame, const View& view, glm::ivec2 size, int s
     solids_.prepare(layers, staging, effort.thinning);
     fields_.prepare(layers, frame.serial, effort);
   }
-  draw_solids(layers, view);
+  draw_solids(layers, view, staging);
   bind_image(0, albedo_, GL_RGBA8);
   bind_image(1, normal_, GL_RGB10_A2);
   bind_image(2, depth_, GL_R32F);
+  surfaces_.draw_small(layers, staging);
   fields_.draw_surfaces(layers, staging, size_, effort.coarseness);
   glBindTextureUnit(15, depth_);
   bind_image(3, volume_, GL_RGBA16);

@@ -7,6 +7,7 @@
 
 #include "render/field_layers.h"
 #include "render/solid_layers.h"
+#include "render/surface_layers.h"
 
 namespace dynascope {
 
@@ -27,10 +28,11 @@ class Renderer {
   void resize(glm::ivec2 size, int volume_divisor);
   void describe(const std::vector<Drawable>& layers);
   void set_camera(const Frame& frame, const View& view, int sample);
-  void draw_solids(const std::vector<Drawable>& layers, const View& view);
+  void draw_solids(const std::vector<Drawable>& layers, const View& view, const Staging& staging);
   void shade(const View& view, bool has_volume, int sample);
 
   SolidLayers solids_;
+  SurfaceLayers surfaces_;
   FieldLayers fields_;
   Program occlusion_;
   Program shade_;

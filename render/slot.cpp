@@ -4,6 +4,7 @@
 #include <cuda_gl_interop.h>
 #endif
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "kernels/core/buffer.h"
@@ -65,9 +66,28 @@ bool Slot::write_field(Executor& executor, const FieldView& field, int channels)
   return true;
 }
 
+// Registering is slow, so a buffer grows well ahead of its contents.
+void Slot::want_bytes(std::size_t bytes) {
+  constexpr std::size_t kMegabyte = 1U << 20U;
+  if (wanted_.bytes == 0 || bytes > wanted_.bytes) wanted_.bytes = bytes + std::clamp(bytes, kMegabyte, 32 * kMegabyte);
+}
+
+bool Slot::write_points(Executor& executor, const Double3* points, Index count, const Staging& staging) {
+  const auto stage = [&](void* out) {
+    for_each(executor, count, StagePoints{points, staging.centre, staging.scale, static_cast<Float3*>(out)});
+  };
+  if (!interop_) {
+    const Buffer<Float3> staged(executor, count);
+    stage(staged.data());
+    return write_bytes(executor, staged.data(), staged.bytes());
+  }
+  want_bytes(count * sizeof(Float3));
+  if (wanted_ == allocated_) stage(mapped_);
+  return wanted_ == allocated_;
+}
+
 bool Slot::write_bytes(Executor& executor, const void* data, std::size_t bytes) {
-  // Registering is slow, so a buffer grows well ahead of its contents.
-  if (wanted_.bytes == 0 || bytes > wanted_.bytes) wanted_.bytes = std::max<std::size_t>(2 * bytes, 1U << 20U);
+  want_bytes(bytes);
   if (interop_) {
     if (!(wanted_ == allocated_)) return false;
     executor.copy(mapped_, data, bytes);

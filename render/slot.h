@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kernels/core/executor.h"
+#include "render/camera.h"
 #include "sim/core/outputs.h"
 
 struct cudaGraphicsResource;
@@ -36,6 +37,7 @@ class Slot {
   // These return false if the GL object is not yet the right size. It will be in the next cycle.
   bool write_field(Executor& executor, const FieldView& field, int channels);
   bool write_bytes(Executor& executor, const void* data, std::size_t bytes);
+  bool write_points(Executor& executor, const Double3* points, Index count, const Staging& staging);
 
   void prepare();
   static void map(std::span<Slot* const> slots, CUstream_st* stream);
@@ -53,6 +55,7 @@ class Slot {
   };
 
   void unregister() noexcept;
+  void want_bytes(std::size_t bytes);
 
   bool interop_;
   Shape wanted_;

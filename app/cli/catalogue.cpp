@@ -141,7 +141,7 @@ int reference_command() {
     for (const std::string& kind : layer_types(type)) layers.try_emplace(kind, make_layer(type, kind, kind));
   }
   print_table("view", View().settings.schema());
-  print_table("brush", View(simulation_types().back()).brush.schema());
+  print_table("brush", View(find_simulation("reaction")).brush.schema());
   for (const auto& [kind, layer] : layers) print_table("Layers: " + kind, layer.settings.schema(), "Shape");
   print_table("Colour of a curve", layers.at("curve").settings.schema(), "Colour");
   print_table("Colour, in every other layer", layers.at("volume").settings.schema(), "Colour");

@@ -26,6 +26,7 @@ struct RunOptions {
   Index frames = 0;
   std::string size = "1280x720";
   std::string video;
+  std::vector<std::string> exports;
 };
 
 int run_command(const RunOptions& options, const std::string& backend);

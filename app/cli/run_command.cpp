@@ -14,6 +14,7 @@
 #include "sim/io/checkpoint.h"
 #include "sim/io/results_writer.h"
 #include "sim/io/run_folder.h"
+#include "sim/io/shape_export.h"
 #include "sim/io/text.h"
 
 namespace dynascope {
@@ -46,6 +47,13 @@ std::string shell_word(const std::string& text) {
   return word + "'";
 }
 
+// By a trial run, since frames are to be spread evenly up to it.
+Index finishing_step(Run& run) {
+  Run trial(run.executor(), run.scene(), run.snapshot());
+  trial.advance_to({.finished = true});
+  return trial.clock().step;
+}
+
 // Moments spread evenly up to the goal, the last on it.
 struct Schedule {
   Moment goal;
@@ -75,6 +83,7 @@ class HeadlessRun {
         results_(run.executor().backend(), folder_, run.clock().step + (setup.continues_folder() ? 1 : 0)),
         rows_{setup.goal(), run.clock(), kSeriesRows},
         frames_{setup.goal(), run.clock(), options.frames == 0 && film != nullptr ? kVideoFrames : options.frames} {
+    if (frames_.count > 1 && setup.goal().finished) rows_.goal = frames_.goal = {.steps = finishing_step(run)};
     if (const Path earlier = folder_ / "series.csv"; setup.continues_folder() && std::filesystem::exists(earlier)) {
       series_ = parse_csv(*run.scene().type, read_file(earlier, std::size_t{1} << 32U));
     }
@@ -86,11 +95,10 @@ class HeadlessRun {
 
   int execute() {
     write_scene(scene_ending(setup_.goal()), folder_ / "scene.toml");
-    collect_warnings();
     record(series_, run_);
+    collect_warnings();
     summary_.seconds = seconds_taken([&] { step_to_goal(); });
     if (is_terminal_) fmt::print(stderr, "\r\033[K");
-    collect_warnings();
     const int signal = run_.reached(setup_.goal()) ? 0 : caught_signal;
     if (run_.check_health()) {
       // First, because whoever sent the signal may not wait long.
@@ -100,7 +108,10 @@ class HeadlessRun {
       }
       record(series_, run_);
       results_.add(run_);
+      for (std::size_t i = 0; i < options_.exports.size() && signal == 0; ++i)
+        std::ranges::copy(export_shapes(run_, options_.exports[i]), std::back_inserter(summary_.warnings));
     }
+    collect_warnings();
     write_file(folder_ / "series.csv", format_csv(*run_.scene().type, series_));
     write_scene(scene_ending({.steps = run_.clock().step}), folder_ / "scene.toml");
     results_.finish();
@@ -129,7 +140,7 @@ class HeadlessRun {
 
   // If the folder's frames are the start of the sequence asked for, it is completed. Otherwise they are replaced.
   void take_over_frames() {
-    Schedule whole{setup_.goal(), Clock{}, options_.frames};
+    Schedule whole{frames_.goal, Clock{}, options_.frames};
     if (options_.video.empty() && whole.take_due(run_) == count_frames(folder_) && whole.done > 0) {
       frames_ = whole;
       film_->skip(whole.done);
@@ -144,6 +155,7 @@ class HeadlessRun {
     if (options_.every > 0) command += fmt::format(" --every {}", options_.every);
     if (options_.frames > 0)
       command += fmt::format(" --frames {} --size {}", options_.frames, shell_word(options_.size));
+    for (const std::string& file : options_.exports) command += " --export " + shell_word(file);
     return command;
   }
 

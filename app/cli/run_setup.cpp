@@ -9,6 +9,7 @@
 #include "sim/core/scene_file.h"
 #include "sim/io/checkpoint.h"
 #include "sim/io/run_folder.h"
+#include "sim/io/shape_export.h"
 #include "sim/io/text.h"
 
 namespace dynascope {
@@ -43,6 +44,7 @@ RunSetup::RunSetup(const RunOptions& options)
   if (options.seed) scene_.seed = *options.seed;
   if (!options.input.empty()) scene_.set_input(options.input);
   check_folder(options);
+  check_exports(options);
   apply_settings(options);
 
   if (!options.video.empty() && extension_of(options.video) != ".mp4") {
@@ -132,6 +134,22 @@ std::unique_ptr<Run> RunSetup::start(Executor& executor) const {
     run->edit(changed_[i].first, changed_[i].second);
   run->reserve_until(goal_);
   return run;
+}
+
+void RunSetup::check_exports(const RunOptions& options) const {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  for (const std::string& wanted : options.exports) {
+    const Path folder = fs::absolute(wanted).parent_path();
+    if (!fs::is_directory(folder, error) && fs::weakly_canonical(folder / "", error) != fs::weakly_canonical(fs::absolute(options.out) / "", error))
+      throw InputError(fmt::format("--export {}: there is no folder {}", wanted, folder.string()));
+    for (const Path& file : shape_files(*scene_.type, wanted)) {
+      if (scene_.input && fs::equivalent(file, scene_.input->path, error))
+        throw InputError(fmt::format("--export {} would replace the input, {}. Choose another name", wanted, file.string()));
+      if (!options.force && fs::exists(file, error))
+        throw InputError(file.string() + " exists. Choose another --export, or replace it with --force");
+    }
+  }
 }
 
 }  // namespace dynascope

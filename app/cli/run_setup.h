@@ -23,6 +23,7 @@ class RunSetup {
  private:
   void apply_settings(const RunOptions& options);
   void check_folder(const RunOptions& options);
+  void check_exports(const RunOptions& options) const;
 
   Path checkpoint_;  // empty for a fresh run
   Scene scene_;

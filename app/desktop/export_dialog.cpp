@@ -15,9 +15,9 @@
 namespace dynascope {
 namespace {
 
-QString completed(QString path, const QString& extension) {
+QString completed(QString path, const QStringList& extensions) {
   if (path.startsWith("~/")) path.replace(0, 1, QDir::homePath());
-  if (!extension.isEmpty() && QFileInfo(path).suffix().toLower() != extension) path += "." + extension;
+  if (!extensions[0].isEmpty() && !extensions.contains(QFileInfo(path).suffix().toLower())) path += "." + extensions[0];
   return QFileInfo(path).absoluteFilePath();
 }
 
@@ -35,6 +35,7 @@ bool may_replace(QWidget& parent, const QString& path, bool is_folder) {
 
 std::optional<ExportChoice> ask_export(QWidget& parent, const ExportRequest& request) {
   const QString extension = QFileInfo(request.suggested).suffix();
+  const QStringList extensions = QStringList{extension} + request.other_extensions;
   const auto schema = std::make_shared<Schema>();
   schema->add_group("", request.options);
   Settings options(schema);
@@ -53,7 +54,7 @@ std::optional<ExportChoice> ask_export(QWidget& parent, const ExportRequest& req
   QObject::connect(browse, &QPushButton::clicked, &dialog, [&] {
     const QString picked = extension.isEmpty()
                                ? QFileDialog::getExistingDirectory(&dialog, request.title, path->text())
-                               : QFileDialog::getSaveFileName(&dialog, request.title, path->text(), "*." + extension,
+                               : QFileDialog::getSaveFileName(&dialog, request.title, path->text(), "*." + extensions.join(" *."),
                                                               nullptr, QFileDialog::DontConfirmOverwrite);
     if (!picked.isEmpty()) path->setText(picked);
   });
@@ -87,12 +88,14 @@ std::optional<ExportChoice> ask_export(QWidget& parent, const ExportRequest& req
   QObject::connect(buttons, &QDialogButtonBox::accepted, &dialog, [&] {
     // The key or click that ended a refused entry must not also export with the old value.
     if (std::exchange(just_refused, false) || path->text().isEmpty()) return;
-    if (may_replace(dialog, completed(path->text(), extension), extension.isEmpty())) dialog.accept();
+    const Path wanted = completed(path->text(), extensions).toStdString();
+    const auto is_allowed = [&](const Path& file) { return may_replace(dialog, qt(file.string()), extension.isEmpty()); };
+    if (std::ranges::all_of(request.files ? request.files(wanted) : std::vector{wanted}, is_allowed)) dialog.accept();
   });
   path->selectAll();
   path->setFocus();
   if (dialog.exec() != QDialog::Accepted) return std::nullopt;
-  const QString chosen = completed(path->text(), extension);
+  const QString chosen = completed(path->text(), extensions);
   QSettings().setValue("export_folder", QFileInfo(chosen).path());
   return ExportChoice{chosen.toStdString(), options};
 }

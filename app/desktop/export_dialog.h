@@ -1,10 +1,12 @@
 // Asks where an export goes, and for its options.
 #pragma once
 
-#include <QString>
+#include <QStringList>
+#include <functional>
 #include <optional>
 
 #include "sim/core/parameter.h"
+#include "sim/io/files.h"
 
 class QWidget;
 
@@ -15,6 +17,9 @@ struct ExportRequest {
   QString explanation;
   QString suggested;  // a file with the extension that it must have, or with none, a folder
   std::vector<Parameter> options;
+  QStringList other_extensions;  // that it may have instead
+  // All that a name stands for, if that is more than the one file.
+  std::function<std::vector<Path>(const Path&)> files;
 };
 
 struct ExportChoice {

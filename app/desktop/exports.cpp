@@ -1,5 +1,7 @@
 #include "app/desktop/exports.h"
 
+#include <fmt/format.h>
+
 #include <QApplication>
 #include <QProcess>
 #include <QProgressDialog>
@@ -10,8 +12,10 @@
 #include "app/desktop/qt_text.h"
 #include "sim/core/scene_file.h"
 #include "sim/io/checkpoint.h"
+#include "sim/io/feature_writer.h"
 #include "sim/io/results_writer.h"
 #include "sim/io/run_folder.h"
+#include "sim/io/shape_export.h"
 
 namespace dynascope {
 namespace {
@@ -104,6 +108,21 @@ void Exports::picture() {
   const auto restore = qScopeGuard(QApplication::restoreOverrideCursor);
   write_png(choice->path, viewport_.photograph({choice->options.integer("width"), choice->options.integer("height")}));
   announce(choice->path);
+}
+
+void Exports::mesh() {
+  const SimulationType* type = controller_.status().scene->type;
+  ExportRequest request{"Export the mesh", "The result as it is now. The name's ending picks the format:", "mesh.ply"};
+  for (const std::string& extension : writable_extensions()) {
+    request.explanation += " " + qt(extension);
+    if (extension != ".ply") request.other_extensions << qt(extension.substr(1));
+  }
+  request.files = [type](const Path& path) { return shape_files(*type, path); };
+  const auto choice = ask_export(window_, request);
+  if (!choice) return;
+  const auto notes = std::make_shared<std::vector<std::string>>();
+  controller_.track(controller_.session().with_run([notes, path = choice->path](Run& run) { *notes = export_shapes(run, path); }),
+                    [this, notes, path = choice->path] { announce(fmt::format("{}. {}", path, fmt::join(*notes, " "))); });
 }
 
 void Exports::metrics() {

@@ -18,6 +18,7 @@ class Exports {
   Exports(Controller& controller, QMainWindow& window, Viewport& viewport, QString program);
 
   void picture();
+  void mesh();
   void metrics();
   void results();
   void checkpoint();

@@ -11,6 +11,7 @@
 #include "app/desktop/metrics_panel.h"
 #include "app/desktop/parameters_panel.h"
 #include "app/desktop/view_panels.h"
+#include "sim/io/shape_export.h"
 
 namespace dynascope {
 namespace {
@@ -90,7 +91,7 @@ void MainWindow::add_docks() {
     if (viewport_->picture() == nullptr) return std::nullopt;
     for (const Drawable& drawn : drawables(viewport_->picture()->frame(), controller_.view())) {
       if (drawn.layer->name == layer.name && drawn.legend)
-        return std::pair(drawn.legend->range.x, drawn.legend->range.y);
+        return std::pair(drawn.legend->value_at(0), drawn.legend->value_at(1));
     }
     return std::nullopt;
   };
@@ -139,6 +140,7 @@ void MainWindow::refresh() {
   const SessionStatus& status = controller_.status();
   for (Panel* panel : panels_) panel->refresh();
   fault_->announce(status.fault ? *status.fault + ". A change of parameter is made at the last snapshot" : "");
+  export_mesh_->setEnabled(has_shapes(*status.scene->type));
   play_->setText(status.playing ? "Pause" : "Play");
   const Settings& brush = controller_.view().brush;
   paint_->setEnabled(brush.schema().has("on"));

@@ -52,6 +52,7 @@ class MainWindow : public QMainWindow {
   QLabel* display_path_;
   QToolBar* toolbar_;
   QAction* play_ = nullptr;
+  QAction* export_mesh_ = nullptr;
   QAction* paint_ = nullptr;
   QDockWidget* equations_ = nullptr;
   std::vector<Panel*> panels_;

@@ -88,8 +88,7 @@ void Controller::fit_quality(Scene& scene) const {
 bool Controller::replaces_input(const std::string& source) const {
   if (!has_scene() || view_type_->takes(source) == nullptr) return false;
   const std::string& stand_in = view_type_->replaced_by_input;
-  return status_.scene->input || stand_in.empty() ||
-         (*status_.settings)[stand_in] != (*view_type_->schema)[stand_in].initial;
+  return status_.scene->input || stand_in.empty() || status_.settings->word(stand_in) != "none";
 }
 
 void Controller::begin_opening(const std::string& source, const Then& then) {

@@ -1,5 +1,6 @@
 #include "app/live/pointer.h"
 
+#include <algorithm>
 #include <glm/geometric.hpp>
 
 #include "sim/io/text.h"
@@ -11,9 +12,8 @@ namespace {
 constexpr float kClickSlop = 5;
 
 // The axis that it is perpendicular to, and its place as a fraction of the domain.
-std::pair<int, double> working_plane(const Frame& frame, const View& view, const Camera& camera) {
-  const Double3 size = frame.bounds.size();
-  if (size.z == 0) return {2, 0.5};
+std::pair<int, double> working_plane(const Frame& frame, const View& view, const Camera& camera, bool is_in_plan) {
+  if (frame.bounds.size().z == 0 || is_in_plan) return {2, 0.5};
   for (const Layer& layer : view.layers) {
     if (layer.type == "slice" && layer.settings.flag("visible"))
       return {layer.settings.word("axis")[0] - 'x', layer.settings.number("position")};
@@ -35,15 +35,19 @@ std::optional<Pointer::Spot> Pointer::spot(const Frame& frame) const {
   if (frame.type == nullptr) return std::nullopt;
   const Staging staging(frame.bounds);
   const Camera camera(controller_.view().settings, frame.bounds, size_.x / size_.y);
-  const auto [normal, place] = working_plane(frame, controller_.view(), camera);
+  const auto is_in_plan = controller_.has_scene() ? controller_.status().scene->type->brush.is_in_plan : nullptr;
+  const auto [normal, place] = working_plane(frame, controller_.view(), camera, is_in_plan != nullptr && is_in_plan(*controller_.status().settings));
   const glm::vec3 ray = camera.ray_through(position_ / size_);
   const float depth = (static_cast<float>(place - 0.5) * staging.size[normal] - camera.eye[normal]) / ray[normal];
   const glm::vec3 p = camera.eye + depth * ray;
   if (!(depth > 0 && glm::length(p) < 10)) return std::nullopt;
   Spot found{staging.centre + Double3{p.x, p.y, p.z} * (1 / staging.scale), normal};
-  // Scenes store these, and six digits are finer than any pixel.
-  for (int axis = 0; axis < 3; ++axis)
-    found.point[axis] = parse_number(format_number(found.point[axis], 6)).value_or(0);
+  // Scenes store these, so they keep no more digits than it takes to be finer than any pixel.
+  const double finest = 1e-5 / (staging.scale * controller_.view().settings.number("zoom"));
+  for (int axis = 0; axis < 3; ++axis) {
+    const double digits = std::clamp(std::log10(std::abs(found.point[axis]) / finest) + 1, 1.0, 17.0);
+    found.point[axis] = parse_number(format_number(found.point[axis], static_cast<int>(digits))).value_or(0);
+  }
   found.point[normal] = frame.bounds.low[normal] + place * frame.bounds.size()[normal];
   return found;
 }
@@ -87,7 +91,7 @@ void Pointer::press(int button, bool shift, bool control, const Frame& frame) {
     const Settings& brush = controller_.view().brush;
     mode_ = Mode::Paint;
     gesture_ = controller_.new_gesture();
-    stroke_ = {brush.word("paints"), brush.number("value"), brush_radius(frame)};
+    stroke_ = {brush.word("paints"), brush.schema().has("value") ? brush.number("value") : 0, brush_radius(frame)};
     extend_stroke(frame);
   }
 }

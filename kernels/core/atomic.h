@@ -52,17 +52,7 @@ HOST_DEVICE void atomic_write(T& target, T value) {
 #endif
 }
 
-// Those that return a value return what was there before.
-template <class T>
-HOST_DEVICE T atomic_exchange(T& target, T value) {
-#ifdef __CUDA_ARCH__
-  return atomicExch(&target, value);
-#else
-  return std::atomic_ref(target).exchange(value, std::memory_order_relaxed);
-#endif
-}
-
-// Writes `value` only if it finds `expected`.
+// Writes `value` only if it finds `expected`. Like those below, it returns what was there before.
 HOST_DEVICE int atomic_replace(int& target, int expected, int value) {
 #ifdef __CUDA_ARCH__
   return atomicCAS(&target, expected, value);

@@ -10,6 +10,7 @@ struct Clock {
   double time_step = 0;
   Index base_step = 0;
   double base_time = 0;
+  bool is_finished = false;  // of a simulation that works towards a result
 
   [[nodiscard]] HOST_DEVICE double time_at(Index later_step) const {
     return base_time + static_cast<double>(later_step - base_step) * time_step;

@@ -7,11 +7,12 @@
 #include <cmath>
 #include <cstdint>
 
+#define ALWAYS_INLINE __attribute__((always_inline)) inline
 #ifdef __CUDACC__
 #define HOST_DEVICE __host__ __device__ __forceinline__
 #define HOST_DEVICE_COLD __host__ __device__ __noinline__ inline
 #else
-#define HOST_DEVICE __attribute__((always_inline)) inline
+#define HOST_DEVICE ALWAYS_INLINE
 #define HOST_DEVICE_COLD __attribute__((noinline)) inline
 #endif
 

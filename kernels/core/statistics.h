@@ -43,9 +43,10 @@ struct Statistics {
 struct GatherStatistics {
   using Result = Statistics;
   Samples samples;
+  bool of_logarithms = false;
 
   HOST_DEVICE void operator()(Index i, Result& result) const {
-    const float value = samples.scalar(i);
+    const float value = of_logarithms ? log10f(samples.scalar(i)) : samples.scalar(i);
     if (fabsf(value) <= FLT_MAX) result.merge({value, double{value} * value, 1, value, value});
   }
 };

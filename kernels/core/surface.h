@@ -1,4 +1,4 @@
-// Lays a grid out as a texture. With one channel a texel is the scalar; with four, the vector and its length.
+// Lays results out for OpenGL. In a texture with one channel a texel is the scalar; with four, the vector and its length.
 #pragma once
 
 #include "kernels/core/executor.h"
@@ -30,6 +30,16 @@ struct ThinOut {
     for (int k = 0; k < components; ++k)
       out[i * components + k] = samples.values[cell_index(points, p) * components + k];
   }
+};
+
+// Positions as floats, from a centre that is taken off first, so that far-off coordinates keep their detail.
+struct StagePoints {
+  const Double3* points;
+  Double3 centre;
+  double scale;
+  Float3* out;
+
+  HOST_DEVICE void operator()(Index i) const { out[i] = ((points[i] - centre) * scale).as<float>(); }
 };
 
 // Straight into a texture that OpenGL shares. `surface` is a cudaSurfaceObject_t.

@@ -49,17 +49,25 @@ struct Items {
 template <class Kernel>
 void cuda_sift(Executor& executor, const Items& from, const Kernel& kernel, ListView to);
 
-// Calls kernel(item) for each item, and adds what it picks to `to`.
+// A kernel may have prefetch(far, near), to ask for what it will need for an item well ahead and for one just ahead.
+// It must be inlined, or GCC takes it to do nothing.
+template <class Kernel>
+ALWAYS_INLINE void prefetch(const Kernel& kernel, const Items& items, Index far, Index near) {
+  if constexpr (requires { kernel.prefetch(0, 0); }) kernel.prefetch(items[far], items[near]);
+}
+
 template <class Kernel>
 void cpu_sift(const Executor& executor, const Items& from, const Kernel& kernel, ListView to) {
-  constexpr Index kChunk = 512;
+  constexpr Index kChunk = kParallelFrom;
+  constexpr Index kAhead = 12;
   const Index count = from.count();
-#pragma omp parallel for schedule(dynamic, 8) num_threads(executor.threads()) if (count >= kParallelFrom)
+#pragma omp parallel for schedule(dynamic) num_threads(executor.threads()) if (count > kChunk)
   for (Index start = 0; start < count; start += kChunk) {
     const Kernel local = kernel;
     std::array<int, kChunk * decltype(kernel(0))::kMost> picked;
     int size = 0;
-    for (Index i = start; i < std::min(count, start + kChunk); ++i) {
+    for (Index i = start, end = std::min(count, start + kChunk); i < end; ++i) {
+      if (i + 2 * kAhead < end) prefetch(local, from, i + 2 * kAhead, i + kAhead);
       for (const int item : local(from[i]).items) {
         picked[size] = item;
         size += item != kNone ? 1 : 0;
@@ -69,6 +77,7 @@ void cpu_sift(const Executor& executor, const Items& from, const Kernel& kernel,
   }
 }
 
+// Calls kernel(item) for each item, and adds what it picks to `to`.
 template <class Kernel>
 void sift(Executor& executor, const Items& from, const Kernel& kernel, ListView to) {
   if (from.most <= 0) return;
@@ -138,11 +147,10 @@ template <class First, class Second>
 void cuda_relay(Executor& executor, Index breadth, const Relay::View& view, const First& first, const Second& second);
 
 template <class Kernel>
-struct InRound {
-  Kernel kernel;
+struct InRound : Kernel {
   int round;
 
-  HOST_DEVICE auto operator()(int item) const { return kernel(item, round); }
+  HOST_DEVICE auto operator()(int item) const { return Kernel::operator()(item, round); }
 };
 
 template <class First, class Second>

@@ -162,7 +162,7 @@ class Carver {
  private:
   HOST_DEVICE int take_spare() {
     const int half = spare_.pop();
-    to_check_.push(half / 2);
+    to_check_.push(ticket_from(half));
     return half;
   }
   [[nodiscard]] HOST_DEVICE bool is_ear(Int3 corners) const {

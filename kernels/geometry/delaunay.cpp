@@ -143,7 +143,7 @@ void Delaunay::cut_until_none_cross() {
     cut_points_.assign(cut_.points);
     upload_pieces();
     triangulation_.start({cut_points_.data(), std::ssize(cut_.points)}, true);
-    while (!triangulation_.has_all_points()) triangulation_.insert_round();
+    triangulation_.insert_all();
     for (start_segments(); missing_.items().most > 0;) insert_segments();
   }
 }

@@ -65,6 +65,7 @@ CUDA_REDUCE(geometry::CountMarked);
 CUDA_REDUCE(geometry::AddUpTriangles);
 CUDA_FOR_EACH(geometry::WriteShapes);
 CUDA_FOR_EACH(geometry::WriteHeights);
+CUDA_FOR_EACH(geometry::MovePoints);
 CUDA_REDUCE(geometry::FindNearest);
 
 }  // namespace dynascope

@@ -93,6 +93,11 @@ struct Plane {
   }
 };
 
+// A ticket asks for an edge to be checked. One may come from each side and one from the edge itself, and they differ.
+HOST_DEVICE int ticket_from(int half) { return 2 * half; }
+HOST_DEVICE int ticket_to_retry(int edge) { return 4 * edge + 1; }
+HOST_DEVICE int ticket_edge(int ticket) { return ticket >> 2; }
+
 // A point's triangle, and which of its sides, counted from that half, is a piece of the boundary that the point is on.
 struct Home {
   static constexpr unsigned kInside = 3;
@@ -124,7 +129,7 @@ struct SeedTriangles {
     const Int3 at = ring.triangle(place);
     const int base = at.x == 0 && at.z == last ? 6 * ring.corners[last] : twin(side(at.x, at.z));
     edges.link({side(at.x, at.y), side(at.y, at.z), base}, ring.corners_at(at));
-    return {base / 2};
+    return {ticket_from(base)};
   }
 };
 
@@ -134,13 +139,22 @@ struct Insertion {
   // One for each half. Between rounds of flips, each triangle's own holds the best bid for it.
   std::uint32_t* marks;
 
-  // Bids are unique, and above any round's number. The scrambling keeps a crowd from being inserted end first.
+  // Bids are unique, and above any ticket or round. The scrambling keeps a crowd from being inserted end first.
   HOST_DEVICE static std::uint32_t bid(int point) {
     const std::uint32_t mixed = point * 0x9E3779B1U & 0x7FFFFFFFU;
     return ((mixed ^ mixed >> 15U) * 0x2C1B3C6DU) | 0x80000000U;
   }
   [[nodiscard]] HOST_DEVICE bool has_won(int point) const {
     return atomic_read(marks[homes[point].triangle()]) == bid(point);
+  }
+
+  ALWAYS_INLINE void prefetch(int half) const {
+    __builtin_prefetch(&plane.edges[half]);
+    __builtin_prefetch(marks + half);
+  }
+  ALWAYS_INLINE void prefetch_triangle(int half) const {
+    prefetch(plane.edges[half].next);
+    prefetch(plane.edges[half].previous);
   }
 };
 
@@ -153,11 +167,20 @@ struct LocatePoints {
   int neighbour_gap;
   int count;
 
+  [[nodiscard]] HOST_DEVICE int first_half(int i) const {
+    const bool looks_back = (i & 2 * neighbour_gap) != 0 || i + neighbour_gap >= count;
+    return insertion.homes[looks_back ? i - neighbour_gap : i + neighbour_gap].triangle();
+  }
+
+  ALWAYS_INLINE void prefetch(int far, int near) const {
+    __builtin_prefetch(insertion.plane.points + far);
+    insertion.prefetch(first_half(far));
+    insertion.prefetch_triangle(first_half(near));
+  }
+
   HOST_DEVICE Pick operator()(int i) const {
     const HalfEdges edges = insertion.plane.edges;
-    int guide = (i & 2 * neighbour_gap) != 0 ? i - neighbour_gap : i + neighbour_gap;
-    if (guide >= count) guide = i - neighbour_gap;
-    const Location found = insertion.plane.locate(insertion.homes[guide].triangle(), insertion.plane.points[i]);
+    const Location found = insertion.plane.locate(first_half(i), insertion.plane.points[i]);
     int half = found.half;
     // Points on one edge all take the same side of it. The flat triangle that one leaves there is then flipped away.
     const bool is_on_boundary = found.on != kNone && !edges.is_inner(twin(found.on));
@@ -208,17 +231,26 @@ struct SplitTriangles {
       edges.leave_open(twin(ab), v);
       edges.leave_open(twin(vb), b);
     }
-    return {ab / 2, bc / 2, ca / 2};
+    return {ticket_from(ab), ticket_from(bc), ticket_from(ca)};
+  }
+
+  ALWAYS_INLINE void prefetch(int far, int near) const {
+    insertion.prefetch(insertion.homes[far].triangle());
+    insertion.prefetch_triangle(insertion.homes[near].triangle());
+    __builtin_prefetch(&insertion.plane.edges[6 * near + 5]);
   }
 };
 
-// Of an edge's two marks, the first is the last round in which it was found illegal, and the second the last in which
-// an illegal neighbour outranked it.
+// An illegal edge's first mark is one of its tickets, and the others then count for nothing. Its second is the last
+// round in which an illegal neighbour outranked it.
 struct FindIllegalEdges {
   Insertion insertion;
   const int* fences;  // not 0 on a constraint; null if there are none
 
-  HOST_DEVICE Pick operator()(int edge, int round) const {
+  HOST_DEVICE static std::uint32_t rank(int edge) { return edge * 0x9E3779B1U; }
+
+  HOST_DEVICE Pick operator()(int ticket, int round) const {
+    const int edge = ticket_edge(ticket);
     const Point* points = insertion.plane.points;
     const HalfEdge left = insertion.plane.edges[2 * edge];
     const HalfEdge right = insertion.plane.edges[2 * edge + 1];
@@ -226,29 +258,41 @@ struct FindIllegalEdges {
         !is_illegal(points[left.origin], points[right.origin], points[left.apex], points[right.apex])) {
       return {kNone};
     }
-    const auto stamp = static_cast<std::uint32_t>(round);
-    if (atomic_exchange(insertion.marks[2 * edge], stamp) == stamp) return {kNone};
+    atomic_write<std::uint32_t>(insertion.marks[2 * edge], ticket);
     const int around[] = {left.next, left.previous, right.next, right.previous};
     UNROLL
     for (const int half : around) {
-      if (scrambled(half / 2) < scrambled(edge)) atomic_write(insertion.marks[half | 1], stamp);
+      if (rank(half / 2) < rank(edge)) atomic_write<std::uint32_t>(insertion.marks[half | 1], round);
     }
-    return {edge};
+    return {ticket};
+  }
+
+  ALWAYS_INLINE void prefetch(int far, int near) const {
+    const auto [edges, points] = insertion.plane;
+    insertion.prefetch(2 * ticket_edge(far));
+    for (const int half : {2 * ticket_edge(near), 2 * ticket_edge(near) + 1}) {
+      __builtin_prefetch(points + edges[half].origin);
+      __builtin_prefetch(points + edges[half].apex);
+    }
   }
 };
 
 struct FlipEdges {
   Insertion insertion;
 
-  HOST_DEVICE Picks<4> operator()(int edge, int round) const {
-    if (insertion.marks[2 * edge + 1] == static_cast<std::uint32_t>(round)) return {edge, kNone, kNone, kNone};
+  HOST_DEVICE Picks<4> operator()(int ticket, int round) const {
+    const int edge = ticket_edge(ticket);
+    if (static_cast<int>(insertion.marks[2 * edge]) != ticket) return {kNone, kNone, kNone, kNone};
+    if (static_cast<int>(insertion.marks[2 * edge + 1]) == round) return {ticket_to_retry(edge), kNone, kNone, kNone};
     const HalfEdges edges = insertion.plane.edges;
     const auto [a, c, bc, ca] = edges[2 * edge];
     const auto [b, d, ad, db] = edges[2 * edge + 1];
     edges.link({2 * edge, ca, ad}, {d, c, a});
     edges.link({2 * edge + 1, db, bc}, {c, d, b});
-    return {bc / 2, ca / 2, ad / 2, db / 2};
+    return {ticket_from(bc), ticket_from(ca), ticket_from(ad), ticket_from(db)};
   }
+
+  ALWAYS_INLINE void prefetch(int far, int /*near*/) const { insertion.prefetch(2 * ticket_edge(far)); }
 };
 
 }  // namespace dynascope::geometry

@@ -109,8 +109,8 @@ struct UnpackLines {
   Double3* points;
   Segment* ends;
   float* levels;
-  int* left_sites;
-  int* right_sites;
+  int* sites;  // all the left ones, then all the right
+  Index count;
 
   HOST_DEVICE void operator()(Index i) const {
     const DrawnLine line = lines[i];
@@ -118,8 +118,8 @@ struct UnpackLines {
     points[2 * i + 1] = line.to;
     ends[i] = {static_cast<int>(2 * i), static_cast<int>(2 * i + 1)};
     levels[i] = static_cast<float>(line.from.z);
-    left_sites[i] = line.sites.from;
-    right_sites[i] = line.sites.to;
+    sites[i] = line.sites.from;
+    sites[count + i] = line.sites.to;
   }
 };
 

@@ -1,4 +1,4 @@
-// Sizes and counts of clouds and figures.
+// Sizes and counts of clouds and figures, and the search and move behind dragging a point.
 #pragma once
 
 #include <cfloat>
@@ -101,12 +101,14 @@ struct Totals {
   double area = 0;
   double surface_area = 0;
   double volume = 0;
+  double rise = 0;  // of each triangle, from its lowest corner to its highest
   double smallest_angle = 60;
 
   HOST_DEVICE void merge(const Totals& other) {
     area += other.area;
     surface_area += other.surface_area;
     volume += other.volume;
+    rise += other.rise;
     smallest_angle = lesser(smallest_angle, other.smallest_angle);
   }
 };
@@ -120,7 +122,9 @@ struct AddUpTriangles {
     const TriangleShape shape(places, triangles[i]);
     // From a point of the cloud, so that every term is positive and small.
     const double volume = dot(shape.start - places[0], cross(shape.u, shape.v)) / 6;
-    result.merge({shape.area(), TriangleShape({places.points, false}, triangles[i]).area(), volume, shape.smallest_angle()});
+    const TriangleShape raised({places.points, false}, triangles[i]);
+    const double rise = greater(std::fabs(raised.u.z - raised.v.z), greater(std::fabs(raised.u.z), std::fabs(raised.v.z)));
+    result.merge({shape.area(), raised.area(), volume, rise, shape.smallest_angle()});
   }
 };
 
@@ -142,6 +146,19 @@ struct WriteHeights {
   float* heights;
 
   HOST_DEVICE void operator()(Index i) const { heights[i] = static_cast<float>(points[i].z); }
+};
+
+// Moves every point that is at one place. In plan, each keeps its height.
+struct MovePoints {
+  Double3* points;
+  bool in_plan;
+  Double3 from;
+  Double3 to;
+
+  HOST_DEVICE void operator()(Index i) const {
+    Double3& p = points[i];
+    if (p.x == from.x && p.y == from.y && (in_plan || p.z == from.z)) p = {to.x, to.y, in_plan ? p.z : to.z};
+  }
 };
 
 struct FindNearest {

@@ -27,9 +27,8 @@ void PlaneHull::start(Projection points, Index count) {
   left_ = filter.ring[0];
   right_ = filter.ring[4];
   const Items ends{left_ == right_ ? 1 : 2, filter.left, filter.right - filter.left};
-  sift(executor_, ends, PickEach{}, corners_.reset(count));
   sift(executor_, {count}, filter, outside_.reset(count));
-  outside_.size();
+  sift(executor_, ends, PickEach{}, corners_.reset(outside_.size() + 2));
 }
 
 void PlaneHull::take_round() {

@@ -39,7 +39,7 @@ void Triangulation::seed(const Ring& hull) {
   executor_.fill(halves_.data(), 0xFF, 6 * count * sizeof(HalfEdge));
   executor_.fill(marks_.data(), 0, 6 * count * sizeof(std::uint32_t));
   // A round's flips share no triangle, and each brings four edges to check.
-  flips_.reset(6 * count, 3 * count);
+  flips_.reset(6 * count, 6 * count);
   sift(executor_, {hull.count}, SeedTriangles{plane().edges, hull, homes_.data()}, edges_to_check());
   restore_delaunay(hull.count, nullptr);
 }
@@ -53,12 +53,8 @@ void Triangulation::start(Cloud cloud, bool maps_cloud) {
   const Ring hull = hull_.ring();
   dimensions_ = std::min(hull.count - 1, 2);
   gap_ = 0;
-  bidding_.reset(cloud.count);
-  waiting_.reset(cloud.count);
-  if (dimensions_ < 2) {
-    waiting_.reset(0);
-    return;
-  }
+  waiting_.reset(0);
+  if (dimensions_ < 2) return;
   seed(hull);
   gap_ = static_cast<int>(std::bit_floor(static_cast<std::uint64_t>(cloud.count - 1)));
   sift(executor_, {1}, PickEach{}, waiting_.reset(1));

@@ -12,7 +12,7 @@ namespace dynascope::geometry {
 
 class Triangulation {
  public:
-  static constexpr double kBytesPerPoint = 184 + Sorter::kBytesPerItem + PlaneHull::kBytesPerPoint;
+  static constexpr double kBytesPerPoint = 196 + Sorter::kBytesPerItem + PlaneHull::kBytesPerPoint;
 
   explicit Triangulation(Executor& executor);
 
@@ -20,6 +20,9 @@ class Triangulation {
   void start(Cloud cloud, bool maps_cloud);
   [[nodiscard]] bool has_all_points() const { return gap_ == 0 && waiting_.items().most == 0; }
   void insert_round();
+  void insert_all() {
+    while (!has_all_points()) insert_round();
+  }
 
   // Flips until no edge is illegal, starting from those in edges_to_check(). Fenced edges stay.
   [[nodiscard]] ListView edges_to_check() const { return flips_.input(); }

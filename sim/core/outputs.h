@@ -8,6 +8,7 @@
 #include "kernels/core/executor.h"
 #include "kernels/core/network.h"
 #include "kernels/core/statistics.h"
+#include "sim/core/features.h"
 #include "sim/core/mesh.h"
 
 namespace dynascope {
@@ -21,13 +22,17 @@ struct Quantity {
   Kind kind = Kind::Magnitude;
   // A few values lie far beyond the rest, so an automatic range leaves them out.
   bool has_outliers = false;
+  // Of a surface's attributes: what each value belongs to, and whether colours follow its logarithm.
+  enum class On : std::uint8_t { Points, Lines, Triangles };
+  On on = On::Points;
+  bool is_logarithmic = false;
 };
 
 struct Output {
-  enum class Type : std::uint8_t { ScalarField, VectorField, Network, Mesh, SpaceTime };
+  enum class Type : std::uint8_t { ScalarField, VectorField, Network, Mesh, SpaceTime, Surface };
   Type type;
   Quantity quantity;
-  std::vector<Quantity> attributes;  // of a network's nodes; categories are 32-bit integers, the rest floats
+  std::vector<Quantity> attributes;  // of a network or a surface; categories are 32-bit integers, the rest floats
 
   [[nodiscard]] bool is_field() const { return type == Type::ScalarField || type == Type::VectorField; }
 };
@@ -74,5 +79,24 @@ struct NetworkView {
   const Segment* ends = nullptr;
   std::vector<const void*> attributes;  // in the order of Output::attributes
 };
+
+// Points, with triangles and lines between them. Either may be absent, and a point may be in neither.
+struct SurfaceView {
+  Index point_count = 0;
+  Index line_count = 0;
+  Index triangle_count = 0;
+  const Double3* points = nullptr;
+  const Segment* lines = nullptr;
+  const Int3* triangles = nullptr;
+  std::vector<const void*> attributes;  // in the order of Output::attributes; null where one does not apply
+
+  [[nodiscard]] Index count(Quantity::On kind) const {
+    if (kind == Quantity::On::Points) return point_count;
+    return kind == Quantity::On::Lines ? line_count : triangle_count;
+  }
+};
+
+// With every point, and a column for each attribute.
+Features fetch_features(Executor& executor, const Output& output, const SurfaceView& surface);
 
 }  // namespace dynascope

@@ -9,6 +9,7 @@
 #include "sim/angiogenesis/angiogenesis.h"
 #include "sim/core/scene_file.h"
 #include "sim/fluid/fluid.h"
+#include "sim/geometry/geometry.h"
 #include "sim/io/text.h"
 #include "sim/reaction/reaction.h"
 
@@ -21,6 +22,7 @@ const std::vector<SimulationType>& simulation_types() {
       angiogenesis::simulation_type(),
       fluid::simulation_type(),
       reaction::simulation_type(),
+      geometry::simulation_type(),
   };
   return types;
 }

@@ -109,10 +109,16 @@ void Run::apply_due_edits() {
   }
 }
 
+Index Run::steps_until(const Moment& moment) const {
+  // A result is not finished while an edit of it is still to come.
+  const bool awaits_edit = moment.finished && next_edit_ < std::ssize(scene_.edits);
+  return std::max(moment.steps_from(clock()), awaits_edit ? scene_.edits.back().step - clock().step : 0);
+}
+
 void Run::advance(Index most, const Moment& stop) {
   for (const Index start = clock().step; !fault_ && clock().step - start < most && !reached(stop);) {
     const Index step = clock().step;
-    Index steps = std::min({most - (step - start), stop.steps_from(clock()), kCheckEvery - step % kCheckEvery});
+    Index steps = std::min({most - (step - start), steps_until(stop), kCheckEvery - step % kCheckEvery});
     if (next_edit_ < std::ssize(scene_.edits)) steps = std::min(steps, scene_.edits[next_edit_].step - step);
     simulation_->advance(steps);
     apply_due_edits();

@@ -37,7 +37,7 @@ class Run {
   [[nodiscard]] const Settings& settings() const { return settings_; }
   [[nodiscard]] Simulation& simulation() const { return *simulation_; }
   [[nodiscard]] const Clock& clock() const { return simulation_->clock(); }
-  [[nodiscard]] bool reached(const Moment& moment) const { return moment.steps_from(clock()) == 0; }
+  [[nodiscard]] bool reached(const Moment& moment) const { return steps_until(moment) == 0; }
 
   // Takes up to `most` steps; fewer if it reaches `stop` or diverges.
   void advance(Index most, const Moment& stop = {});
@@ -71,6 +71,7 @@ class Run {
 
   Run(Executor& executor, const Scene& scene, Progress progress);
   void apply_due_edits();
+  [[nodiscard]] Index steps_until(const Moment& moment) const;
 
   Executor& executor_;
   Scene scene_;

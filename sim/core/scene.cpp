@@ -12,6 +12,7 @@ namespace dynascope {
 Index Moment::steps_from(const Clock& clock) const {
   constexpr double kFarAway = 1e18;
   if (steps) return std::max<Index>(*steps - clock.step, 0);
+  if (finished && clock.is_finished) return 0;
   if (!time) return static_cast<Index>(kFarAway);
   // Counted from the clock's base, so that the answer does not depend on where it is asked. A time that is a whole
   // number of steps but for rounding counts as reached.
@@ -20,7 +21,7 @@ Index Moment::steps_from(const Clock& clock) const {
 }
 
 Moment Moment::part_way(const Clock& start, double fraction) const {
-  if (fraction >= 1) return *this;
+  if (fraction >= 1 || finished) return *this;
   if (steps) return {.steps = start.step + std::llround(fraction * static_cast<double>(*steps - start.step))};
   if (time) return {.time = start.time() + fraction * (*time - start.time())};
   return {};

@@ -19,12 +19,14 @@ struct Edit {
   bool operator==(const Edit&) const = default;
 };
 
-// A point in a run: a count of steps, or the first step at or past a time. With neither, it never comes.
+// A point in a run: a count of steps, the first step at or past a time, or the step that finishes a result. With none
+// of them, it never comes.
 struct Moment {
   std::optional<Index> steps;
   std::optional<double> time;
+  bool finished = false;
 
-  [[nodiscard]] bool is_set() const { return steps || time; }
+  [[nodiscard]] bool is_set() const { return steps || time || finished; }
   // How many steps of the present size remain; 0 once it is reached.
   [[nodiscard]] Index steps_from(const Clock& clock) const;
   // The moment that lies this fraction of the way from `start` to here.

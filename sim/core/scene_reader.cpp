@@ -61,7 +61,7 @@ class SceneReader {
     const bool has_own_view = !scene.view.layers.empty();
     scene.follow_parameters();
     if (!has_own_view) scene.view = default_view(*scene.type);
-    if (root.contains("end")) scene.end = read_end(table(root, "end"));
+    if (root.contains("end")) scene.end = read_end(table(root, "end"), *scene.type);
     if (root.contains("quality")) read_qualities(table(root, "quality"), scene);
     if (root.contains("edits")) read_edits(root, scene);
     read_view(root, scene);
@@ -128,9 +128,14 @@ class SceneReader {
     return keys;
   }
 
-  Moment read_end(const toml::table& end) {
-    allow_only(end, {"steps", "time"});
-    if (end.size() != 1) throw InputError("[end] takes either steps or time");
+  Moment read_end(const toml::table& end, const SimulationType& type) {
+    allow_only(end, {"steps", "time", "finished"});
+    if (end.size() != 1) throw InputError("[end] takes one of steps, time and finished");
+    if (end.contains("finished")) {
+      if (!required(end, "finished").value_or(false)) throw InputError("finished can only be true");
+      if (!type.finishes) throw InputError(type.name + " never finishes. Give steps or time");
+      return {.finished = true};
+    }
     if (end.contains("steps")) return {.steps = whole_number(end, "steps")};
     const double time = required(end, "time").value_or(-1.0);
     if (!std::isfinite(time) || time < 0) throw InputError("time must be a number, 0 or more");

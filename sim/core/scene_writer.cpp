@@ -56,6 +56,8 @@ std::string format_scene(const Scene& scene, const Path& folder) {
   }
   if (scene.end.steps) {
     out += fmt::format("\n[end]\nsteps = {}\n", *scene.end.steps);
+  } else if (scene.end.finished) {
+    out += "\n[end]\nfinished = true\n";
   } else if (scene.end.time) {
     out += fmt::format("\n[end]\ntime = {}{}{}\n", to_toml(*scene.end.time),
                        scene.type->time_unit.empty() ? "" : "  # ", scene.type->time_unit);

@@ -35,7 +35,7 @@ class Simulation {
 
   // In the simulation's time unit.
   [[nodiscard]] const Clock& clock() const { return clock_; }
-  // Takes from 1 to `most` steps, all of the clock's present time step.
+  // Takes from 1 to `most` steps, all of the clock's present time step. It stops at the step that finishes a result.
   virtual void advance(Index most) = 0;
   // It is fastest when it is stopped only at multiples of this.
   [[nodiscard]] virtual Index stride() const { return 1; }
@@ -64,6 +64,9 @@ class Simulation {
   virtual SpaceTimeView space_time(const std::string& /*name*/) { return {}; }
   [[nodiscard]] virtual std::vector<ParameterAxis> parameter_axes() const { return {}; }
   virtual NetworkView network(const std::string& /*name*/) { return {}; }
+  virtual SurfaceView surface(const std::string& /*name*/) { return {}; }
+  // The same on the host, for export.
+  virtual Features features(const std::string& /*name*/) { return {}; }
   // The same pointer for as long as the mesh is the same.
   virtual std::shared_ptr<const Mesh> mesh(const std::string& /*name*/) { return nullptr; }
 
@@ -130,7 +133,9 @@ struct InputKind {
 
 struct Brush {
   std::vector<std::string> targets;  // none if there is no brush
-  std::string value_help;
+  std::string value_help;  // empty if the value is not used
+  // Null, or whether strokes lie in the x-y plane however the scene is seen.
+  bool (*is_in_plan)(const Settings&) = nullptr;
 };
 
 struct SimulationType {
@@ -152,6 +157,8 @@ struct SimulationType {
   std::string mask_output;
   // Of its fields, where the type fixes that (see specialised); otherwise 0.
   int dimensions = 0;
+  // Whether it works towards a result, and says so by its clock.
+  bool finishes = false;
 
   // With room for drawing and export.
   std::function<double(const Settings&)> bytes_needed;

@@ -23,7 +23,7 @@ std::shared_ptr<const Schema> view_schema() {
   schema->add_group("Camera", {
     {"azimuth", "Azimuth", -60.0, -180, 180, "°", Live, Linear, "Direction to the camera, from +x towards +y."},
     {"elevation", "Elevation", 20.0, -90, 90, "°", Live, Linear, "Height of the camera above the x-y plane."},
-    {"zoom", "Zoom", 1.0, 0.1, 100, "", Live, Logarithmic, "At 1 the whole domain fits."},
+    {"zoom", "Zoom", 1.0, 0.1, 2000, "", Live, Logarithmic, "At 1 the whole domain fits."},
     {"target", "Target", Double3{0.5, 0.5, 0.5}, -2, 3, "", Live, Linear,
      "The point looked at, as fractions of the domain."},
     {"field_of_view", "Field of view", 30.0, 1, 90, "°", Live, Linear, "Vertical. A small one removes perspective."},
@@ -46,10 +46,13 @@ std::shared_ptr<const Schema> view_schema() {
 std::shared_ptr<const Schema> brush_schema(const SimulationType& simulation) {
   auto schema = std::make_shared<Schema>();
   const Brush& brush = simulation.brush;
-  if (!brush.targets.empty()) schema->add_group("Brush", {
+  if (brush.targets.empty()) return schema;
+  schema->add_group("Brush", {
     {"on", "Paint", false, 0, 0, "", Live, Linear, "Whether dragging paints. With Ctrl it then orbits."},
-    {"paints", "Paints", brush.targets[0], 0, 0, "", Live, Linear, "What the brush sets.", brush.targets},
-    {"value", "Value", 1.0, -kAnyValue, kAnyValue, "", Live, Linear, brush.value_help},
+    {"paints", "Paints", brush.targets[0], 0, 0, "", Live, Linear, "What the brush sets.", brush.targets}});
+  if (!brush.value_help.empty()) schema->add_group("Brush", {
+    {"value", "Value", 1.0, -kAnyValue, kAnyValue, "", Live, Linear, brush.value_help}});
+  schema->add_group("Brush", {
     {"radius", "Radius", 0.0, 0, kAnyValue, simulation.length_unit, Live, Linear,
      "In the domain's unit of length. At 0 it is a fortieth of the domain's longest side."}});
   return schema;
@@ -82,6 +85,14 @@ std::vector<Parameter> shape_parameters(const std::string& type) {
   if (type == "tubes") return {
     {"thickness", "Thickness", 1.0, 0.1, 10, "", Live, Logarithmic, "Multiplies the radii."},
     {"smoothing", "Smoothing", Index{6}, 0, 16, "nodes", Live, Linear, "Rounds off the grid's corners, in the picture only."}};
+  if (type == "triangles") return {
+    {"filled", "Filled", true, 0, 0, "", Live, Linear, "Otherwise only the edges are drawn."},
+    {"edges", "Edges", 0.6, 0, 1, "", Live, Linear, "How strongly they show. They fade as triangles shrink to pixels.", {},
+     {{"filled", {true}}}},
+    {"edge_colour", "Edge colour", "#10141f"s, 0, 0, "", Live, Linear, "Of the edges.", {}, {{"filled", {true}}}}};
+  if (type == "lines" || type == "points") return {
+    {"width", "Width", type == "lines" ? 1.5 : 5.0, 0.2, 20, "", Live, Logarithmic, "In thousandths of the picture's height."},
+    {"thins", "Thin when crowded", type == "points", 0, 0, "", Live, Linear, "Keeps a dense layer from hiding the rest."}};
   if (type == "streamlines") return {
     {"count", "Lines", Index{200}, 1, 4000, "", Live, Logarithmic, "How many lines are traced."},
     {"seed_centre", "Seed centre", Double3{0.5, 0.5, 0.5}, 0, 1, "", Live, Linear,
@@ -127,6 +138,7 @@ std::vector<Parameter> curve_parameters() {
 bool shows(const SimulationType& simulation, const std::string& type, const Output& output) {
   if (type == "tubes") return output.type == Output::Type::Network;
   if (type == "mesh") return output.type == Output::Type::Mesh;
+  if (surface_part(type)) return output.type == Output::Type::Surface;
   if (type == "space_time") return output.type == Output::Type::SpaceTime;
   if ((type == "curve") != (simulation.dimensions == 1)) return false;
   if (type == "relief") return output.is_field() && simulation.dimensions == 2;
@@ -136,12 +148,13 @@ bool shows(const SimulationType& simulation, const std::string& type, const Outp
 // What a layer of this type can be coloured by. "source" is the field that it shows.
 std::vector<std::string> colourings(const SimulationType& simulation, const std::string& type) {
   std::vector<std::string> names;
-  if (type != "tubes" && type != "mesh") names.emplace_back("source");
+  if (type != "tubes" && type != "mesh" && !surface_part(type)) names.emplace_back("source");
   for (const Output& output : simulation.outputs) {
     if (output.is_field() && (type == "volume" || type == "isosurface" || type == "relief"))
       names.push_back(output.quantity.name);
     for (const Quantity& attribute : output.attributes) {
-      if (type == "tubes" && attribute.kind != Quantity::Kind::Category) names.push_back(attribute.name);
+      if (shows(simulation, type, output) && can_colour(attribute, type) && std::ranges::count(names, attribute.name) == 0)
+        names.push_back(attribute.name);
     }
   }
   return names;
@@ -223,8 +236,7 @@ Layer& View::layer(std::string_view name) {
 }
 
 std::vector<std::string> layer_types(const SimulationType& simulation) {
-  std::vector<std::string> types = {"volume",     "isosurface",  "slice", "relief", "curve",
-                                    "space_time", "streamlines", "tubes", "mesh"};
+  std::vector<std::string> types = {"volume", "isosurface", "slice", "relief", "curve", "space_time", "streamlines", "tubes", "mesh", "triangles", "lines", "points"};
   std::erase_if(types, [&](const std::string& type) {
     return std::ranges::none_of(simulation.outputs,
                                 [&](const Output& output) { return shows(simulation, type, output); });
@@ -253,27 +265,30 @@ Layer make_layer(const SimulationType& simulation, const std::string& name, cons
   return {name, type, Settings(schema)};
 }
 
+void look_from_above(Settings& view) {
+  const std::vector<std::pair<const char*, Value>> values = {{"azimuth", -90.0}, {"elevation", 90.0}, {"field_of_view", 5.0},
+                                                             {"outline", false}, {"zoom", 1.2}, {"target", Double3{0.5, 0.5, 0.5}}};
+  for (const auto& [key, value] : values) view.set(key, value);
+}
+
 View default_view(const SimulationType& simulation) {
   View view(simulation);
   view.plotted = {simulation.metrics.front().name};
-  if (simulation.dimensions == 1 || simulation.dimensions == 2) {
-    const std::vector<std::pair<const char*, Value>> from_above = {
-        {"azimuth", -90.0},
-        {"elevation", 90.0},
-        {"field_of_view", 5.0},
-        {"outline", false},
-        {"zoom", simulation.dimensions == 1 ? 1.32 : 1.2},
-        {"target", Double3{0.5, simulation.dimensions == 1 ? 0.44 : 0.5, 0.5}}};
-    for (const auto& [key, value] : from_above) view.settings.set(key, value);
-  }
+  if (simulation.dimensions == 1 || simulation.dimensions == 2) look_from_above(view.settings);
   if (simulation.dimensions == 1) {
+    view.settings.set("zoom", 1.32);
+    view.settings.set("target", Double3{0.5, 0.44, 0.5});
     add_line_layers(simulation, view);
     return view;
   }
   bool has_field = false;
   for (const Output& output : simulation.outputs) {
     if (output.is_field() && std::exchange(has_field, true)) continue;
-    const std::string solid = output.type == Output::Type::Mesh ? "mesh" : "tubes";
+    std::string solid = output.type == Output::Type::Mesh ? "mesh" : "tubes";
+    if (output.type == Output::Type::Surface) {
+      const bool has_triangles = std::ranges::count(output.attributes, Quantity::On::Triangles, &Quantity::on) > 0;
+      solid = has_triangles ? "triangles" : "lines";
+    }
     const std::string of_field = simulation.dimensions == 3 ? "isosurface" : "slice";
     Settings& layer =
         view.layers.emplace_back(make_layer(simulation, output.quantity.name, output.is_field() ? of_field : solid))
@@ -284,6 +299,17 @@ View default_view(const SimulationType& simulation) {
     layer.set("level", 0.5);
   }
   return view;
+}
+
+std::optional<Quantity::On> surface_part(const std::string& type) {
+  if (type == "points") return Quantity::On::Points;
+  if (type == "lines") return Quantity::On::Lines;
+  return type == "triangles" ? std::optional(Quantity::On::Triangles) : std::nullopt;
+}
+
+bool can_colour(const Quantity& attribute, const std::string& type) {
+  return attribute.kind != Quantity::Kind::Category &&
+         (attribute.on == Quantity::On::Points || attribute.on == surface_part(type));
 }
 
 const Quantity* colouring(const SimulationType& simulation, const Layer& layer) {

@@ -41,10 +41,14 @@ constexpr std::size_t kMostLayers = 16;
 std::vector<std::string> layer_types(const SimulationType& simulation);
 // With default settings. Throws InputError for a type that layer_types does not list.
 Layer make_layer(const SimulationType& simulation, const std::string& name, const std::string& type);
-// For a scene that gives none: the first field in a way that suits its dimensions, and every network and mesh.
+void look_from_above(Settings& view);
+// For a scene that gives none: the first field in a way that suits its dimensions, and every other output.
 View default_view(const SimulationType& simulation);
 
-// The field or node attribute that colours a layer; null for a plain colour.
+// What a kind of layer draws of a surface; nothing for the other kinds.
+std::optional<Quantity::On> surface_part(const std::string& type);
+bool can_colour(const Quantity& attribute, const std::string& type);
+// The field or attribute that colours a layer; null for a plain colour.
 const Quantity* colouring(const SimulationType& simulation, const Layer& layer);
 
 }  // namespace dynascope

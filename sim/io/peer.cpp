@@ -14,10 +14,12 @@
 namespace dynascope {
 namespace {
 
-Path peers_folder() {
-  if (const char* given = std::getenv("DYNASCOPE_PEERS")) return given;
+Path find_peer(const std::string& name) {
   std::error_code ignored;
-  return std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path().parent_path() / "tests" / "peers";
+  const Path own_folder = std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path();
+  if (std::filesystem::exists(own_folder / name, ignored)) return own_folder / name;
+  const char* given = std::getenv("DYNASCOPE_PEERS");
+  return (given != nullptr ? Path(given) : own_folder.parent_path() / "tests" / "peers") / name;
 }
 
 // Empty if the program fails.
@@ -45,7 +47,7 @@ std::string output_of(std::vector<std::string>& words) {
 }  // namespace
 
 std::optional<double> run_peer(const std::string& name, std::vector<std::string> arguments) {
-  arguments.insert(arguments.begin(), peers_folder() / name);
+  arguments.insert(arguments.begin(), find_peer(name));
   const std::string output(trimmed(output_of(arguments)));
   const std::optional<double> number = parse_number(std::string_view(output).substr(output.rfind('\n') + 1));
   if (!number) fmt::print(stderr, "The peer {} is skipped: it is not there, or cannot run.\n", arguments[0]);

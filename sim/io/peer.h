@@ -8,7 +8,7 @@
 namespace dynascope {
 
 // The number that a peer prints last. Empty, with a note on stderr, if it is not there or cannot run. Peers are looked
-// for in $DYNASCOPE_PEERS, or else in the source tree that holds this program's build folder.
+// for beside this program, and in $DYNASCOPE_PEERS or else the source tree that holds its build folder.
 std::optional<double> run_peer(const std::string& name, std::vector<std::string> arguments);
 
 }  // namespace dynascope

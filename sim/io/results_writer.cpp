@@ -98,6 +98,10 @@ void ResultsWriter::add(Run& run) {
       });
       continue;
     }
+    if (output.type == Output::Type::Surface) {
+      writes.emplace_back([=, features = simulation.features(name)] { write_features_vtp(path, stamp, features); });
+      continue;
+    }
     if (output.type == Output::Type::Mesh) {
       writes.emplace_back([=, mesh = simulation.mesh(name)] { write_mesh_vtp(path, stamp, *mesh); });
       continue;

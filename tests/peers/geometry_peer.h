@@ -1,11 +1,15 @@
 // What the geometry peers share. Usage: PEER delaunay|hull2|hull3 INPUT [OUTPUT]
 //
 // The input is two 64-bit counts, then three doubles for each point and two 32-bit integers for each segment. A peer
-// prints the seconds that it took, and writes the corners of its triangles, or of its hull, as 32-bit integers.
+// prints the seconds that it took, and writes the corners of its triangles, or of its hull, as 32-bit integers. After
+// 100 seconds it prints "inf" and stops.
 #pragma once
+
+#include <unistd.h>
 
 #include <array>
 #include <chrono>
+#include <csignal>
 #include <cstdint>
 #include <cstdio>
 #include <fstream>
@@ -22,8 +26,11 @@ struct Problem {
 
   // Only this part counts.
   static void timed(const std::function<void()>& work) {
+    std::signal(SIGALRM, [](int) { _exit(write(STDOUT_FILENO, "inf\n", 4) == 4 ? 0 : 1); });
+    alarm(100);
     const auto start = std::chrono::steady_clock::now();
     work();
+    alarm(0);
     std::printf("%.6f\n", std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
   }
 };

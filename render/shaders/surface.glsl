@@ -1,0 +1,188 @@
+// Triangles, lines and points. Small ones are drawn by the compute stage and large ones as quads, and both decide a
+// pixel by the same test, so no gap opens between them.
+uniform int corner_count;
+uniform int first;
+uniform int values_on_points;
+uniform int is_logarithmic;
+uniform Paint paint;
+uniform float width;
+uniform int thins;
+uniform float spacing;  // between points, if they were spread evenly over the stage
+uniform int lit;
+uniform int filled;
+uniform float edges;
+uniform vec3 edge_colour;
+
+// Corners are in pixels, with the depth as z. A line or a point repeats its last corner.
+struct Shape {
+  vec3 a;
+  vec3 b;
+  vec3 c;
+  float radius;
+};
+
+struct Look {
+  vec3 values;
+  vec3 normal;
+};
+
+float line_unit() { return max(camera.pixels.y / 1000.0, 0.7); }
+
+// Exactly the opposite from the triangle on the edge's other side.
+float wedge(vec2 u, vec2 v) {
+  precise float area = u.x * v.y - u.y * v.x;
+  return area;
+}
+
+// Whether the shape covers a pixel. If so: each corner's weight there, the depth, and the distance to an edge.
+bool covers(Shape shape, vec2 pixel, out vec3 weights, out float depth, out float to_edge) {
+  vec2 a = shape.a.xy - pixel;
+  vec2 b = shape.b.xy - pixel;
+  vec2 c = shape.c.xy - pixel;
+  bool is_covered;
+  to_edge = 0.0;
+  if (corner_count == 3) {
+    vec3 areas = vec3(wedge(b, c), wedge(c, a), wedge(a, b));
+    weights = areas / (areas.x + areas.y + areas.z);
+    is_covered = all(greaterThanEqual(weights, vec3(0.0)));
+    if (!is_covered) return false;
+    vec3 gaps = abs(areas) / vec3(distance(b, c), distance(c, a), distance(a, b));
+    to_edge = min(gaps.x, min(gaps.y, gaps.z)) / line_unit();
+    is_covered = filled != 0 || to_edge < 0.6;
+  } else {
+    float t = clamp(dot(a, a - b) / max(dot(a - b, a - b), 1e-12), 0.0, 1.0);
+    weights = vec3(1.0 - t, t, 0.0);
+    is_covered = length(mix(a, b, t)) <= shape.radius;
+  }
+  precise float inverse = 1.0 / shape.a.z + weights.y * (1.0 / shape.b.z - 1.0 / shape.a.z) + weights.z * (1.0 / shape.c.z - 1.0 / shape.a.z);
+  // Lines lie in front of the triangles that they run on, and points in front of both.
+  precise float lifted = 1.0 / inverse - float(3 - corner_count) * max(2.5 * line_unit() / pixels_per_unit(shape.a.z), 2e-5);
+  depth = lifted;
+  return is_covered;
+}
+
+vec4 albedo_of(Shape shape, Look look, vec3 weights, float to_edge) {
+  vec3 colour = painted(paint, dot(look.values, weights));
+  if (corner_count < 3 || filled == 0) return vec4(colour, 0.0);
+  float size = sqrt(abs(wedge(shape.b.xy - shape.a.xy, shape.c.xy - shape.a.xy))) / line_unit();
+  return vec4(mix(colour, edge_colour, edges * smoothstep(1.0, 12.0, size) * (1.0 - smoothstep(0.2, 1.0, to_edge))), float(lit));
+}
+
+#ifndef FRAGMENT_STAGE
+layout(std430, binding = 1) readonly buffer Points { float coordinates[]; };
+layout(std430, binding = 2) readonly buffer Corners { int corners[]; };
+layout(std430, binding = 3) readonly buffer Values { float values[]; };
+
+int corner_of(int item, int k) { return corner_count == 1 ? first + item : corners[item * corner_count + min(k, corner_count - 1)]; }
+vec3 point_of(int item, int k) {
+  int i = 3 * corner_of(item, k);
+  return vec3(coordinates[i], coordinates[i + 1], coordinates[i + 2]);
+}
+vec3 projected(vec3 p) {
+  precise vec3 in_view = to_view(p);
+  precise vec2 pixel = to_pixel(in_view);
+  return vec3(pixel, in_view.z);
+}
+
+Shape shape_of(int item) {
+  Shape shape = Shape(projected(point_of(item, 0)), projected(point_of(item, 1)), projected(point_of(item, 2)), 0.0);
+  if (corner_count == 3) return shape;
+  float room = corner_count == 1 ? 0.16 * spacing * pixels_per_unit(shape.a.z) : 0.07 * distance(shape.a.xy, shape.b.xy);
+  shape.radius = max(0.5 * width * camera.pixels.y / 1000.0, 0.5);
+  if (thins != 0) shape.radius = min(shape.radius, room);
+  return shape;
+}
+
+Look look_of(int item) {
+  vec3 own = values_on_points == 0 ? vec3(paint.row < 0.0 ? 0.0 : values[item])
+                                   : vec3(values[corner_of(item, 0)], values[corner_of(item, 1)], values[corner_of(item, 2)]);
+  if (is_logarithmic != 0) own = log(max(own, 1e-37)) / log(10.0);
+  vec3 a = point_of(item, 0);
+  vec3 normal = turn_to_view(cross(1e4 * (point_of(item, 1) - a), 1e4 * (point_of(item, 2) - a)));
+  normal = dot(normal, normal) > 0.0 ? normalize(normal) : vec3(0.0, 0.0, -1.0);
+  return Look(own, dot(normal, to_view(a)) > 0.0 ? -normal : normal);
+}
+#endif
+
+#if defined(COMPUTE_STAGE)
+layout(local_size_x = 128) in;
+layout(std430, binding = 4) buffer Large {
+  uvec4 draw;
+  int large[];
+};
+layout(binding = 0, rgba8) writeonly uniform image2D albedo;
+layout(binding = 1, rgb10_a2) writeonly uniform image2D normals;
+layout(binding = 2, r32f) uniform image2D depths;
+layout(binding = 4, r32ui) uniform uimage2D nearest;
+uniform int count;
+uniform int colours;
+
+const int kMostPixels = 64;
+
+void main() {
+  int item = int(gl_GlobalInvocationID.x);
+  if (item >= count) return;
+  Shape shape = shape_of(item);
+  vec3 low = min(shape.a, min(shape.b, shape.c));
+  vec3 high = max(shape.a, max(shape.b, shape.c));
+  ivec2 from = ivec2(clamp(ceil(low.xy - shape.radius - 0.5), vec2(0.0), camera.pixels));
+  ivec2 size = ivec2(clamp(floor(high.xy + shape.radius + 0.5), vec2(0.0), camera.pixels)) - from;
+  if (low.z < 0.01 || size.x <= 0 || size.y <= 0) return;
+  if (size.x * size.y > kMostPixels) {
+    if (colours == 0) large[atomicAdd(draw.x, 6u) / 6u] = item;
+    return;
+  }
+  Look look;
+  if (colours != 0) look = look_of(item);
+  for (int i = 0; i < size.x * size.y; ++i) {
+    ivec2 pixel = from + ivec2(i % size.x, i / size.x);
+    vec3 weights;
+    float depth;
+    float to_edge;
+    if (!covers(shape, vec2(pixel) + 0.5, weights, depth, to_edge)) continue;
+    if (colours == 0) {
+      imageAtomicMin(nearest, pixel, floatBitsToUint(depth));
+    } else if (imageLoad(nearest, pixel).r == floatBitsToUint(depth) && depth < imageLoad(depths, pixel).r) {
+      imageStore(albedo, pixel, albedo_of(shape, look, weights, to_edge));
+      imageStore(normals, pixel, pack_normal(look.normal));
+      imageStore(depths, pixel, vec4(depth));
+    }
+  }
+}
+#elif defined(VERTEX_STAGE)
+layout(std430, binding = 4) readonly buffer Large {
+  uvec4 draw;
+  int large[];
+};
+flat out Shape shape;
+flat out Look look;
+
+// A box along the longest side, with a pixel to spare.
+void main() {
+  int item = large[gl_VertexID / 6];
+  shape = shape_of(item);
+  look = look_of(item);
+  vec2 u = shape.b.xy - shape.a.xy;
+  vec2 v = shape.c.xy - shape.a.xy;
+  vec2 along = dot(u, u) > dot(v, v) ? u : v;
+  if (dot(u - v, u - v) > dot(along, along)) along = u - v;
+  along = dot(along, along) > 1e-8 ? normalize(along) : vec2(1.0, 0.0);
+  mat2 to_box = mat2(along.x, -along.y, along.y, along.x);
+  vec2 low = min(vec2(0.0), min(to_box * u, to_box * v)) - shape.radius - 1.0;
+  vec2 high = max(vec2(0.0), max(to_box * u, to_box * v)) + shape.radius + 1.0;
+  int corner = (0x321210 >> (4 * (gl_VertexID % 6))) & 3;
+  vec2 pixel = shape.a.xy + vec2(corner < 2 ? low.x : high.x, corner % 2 == 0 ? low.y : high.y) * to_box;
+  gl_Position = vec4(pixel / camera.pixels * 2.0 - 1.0, 0.0, 1.0);
+}
+#else
+flat in Shape shape;
+flat in Look look;
+
+void main() {
+  vec3 weights;
+  float depth;
+  float to_edge;
+  if (!covers(shape, gl_FragCoord.xy, weights, depth, to_edge)) discard;
+  write_surface(albedo_of(shape, look, weights, to_edge), look.normal, depth);
+}
+#endif
