@@ -110,11 +110,7 @@ double mesh_number(std::string_view word, long line) {
   if (word.empty()) throw InputError(fmt::format("line {}: a number is missing; the file may be truncated", line));
   std::optional<double> number = parse_number(word);
   // Blanks separate the numbers here, so a lone comma can only be a decimal one.
-  if (!number && std::ranges::count(word, ',') == 1) {
-    std::string with_point(word);
-    std::ranges::replace(with_point, ',', '.');
-    number = parse_number(with_point);
-  }
+  if (!number) number = parse_number(word, ',');
   if (!number) throw InputError(fmt::format("line {}: {} is not a number", line, quote(word)));
   return *number;
 }
@@ -122,21 +118,28 @@ double mesh_number(std::string_view word, long line) {
 Mesh parse_stl(std::string_view bytes) {
   // Many binary files begin with "solid" too, so the size decides first.
   if (bytes.size() == kStlHeader + kStlTriangle * declared_triangles(bytes)) return parse_binary_stl(bytes);
-  const std::string text = as_utf8(bytes);
+  std::string storage;
+  const std::string_view text = as_utf8(bytes, storage);
   const std::string start = lower_case(text.substr(0, 4096));
   const bool is_text = start.find('\0') == std::string::npos && start.find("solid") != std::string::npos;
   return is_text ? parse_text_stl(text) : parse_binary_stl(bytes);
 }
 
 Mesh parse_obj(std::string_view bytes) {
-  const std::string text = as_utf8(bytes);
+  std::string storage;
   Mesh mesh;
-  for (LineReader lines(text); lines.next_line();) {
+  for (LineReader lines(as_utf8(bytes, storage)); lines.next_line();) {
     const std::string_view keyword = lines.word();
     if (keyword == "v" || keyword == "V") mesh.vertices.push_back(read_point(lines));
     if (keyword == "f" || keyword == "F") mesh.add_polygon(read_face(lines, mesh.vertices.size()));
   }
   return mesh;
+}
+
+void check_finite(const Mesh& mesh) {
+  for (std::size_t i = 0; i < mesh.vertices.size(); ++i) {
+    if (!std::isfinite(length(mesh.vertices[i]))) throw InputError(fmt::format("vertex {} is not finite", i + 1));
+  }
 }
 
 Mesh parse_mesh(std::string_view bytes, const Path& name) {
@@ -148,9 +151,7 @@ Mesh parse_mesh(std::string_view bytes, const Path& name) {
     } else {
       mesh = extension == ".obj" ? parse_obj(bytes) : parse_ply(bytes);
     }
-    for (std::size_t i = 0; i < mesh.vertices.size(); ++i) {
-      if (!std::isfinite(length(mesh.vertices[i]))) throw InputError(fmt::format("vertex {} is not finite", i + 1));
-    }
+    check_finite(mesh);
     if (mesh.triangles.size() > kMostMeshElements) {
       throw InputError(
           fmt::format("it has {} triangles, over the limit of {}", mesh.triangles.size(), kMostMeshElements));

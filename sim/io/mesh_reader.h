@@ -20,6 +20,8 @@ Mesh parse_stl(std::string_view bytes);
 Mesh parse_obj(std::string_view bytes);
 Mesh parse_ply(std::string_view bytes);
 
+void check_finite(const Mesh& mesh);
+
 // A coordinate on a line of text.
 double mesh_number(std::string_view word, long line);
 

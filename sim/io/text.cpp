@@ -27,6 +27,23 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+bool is_control(unsigned char c) { return c < ' ' || c == 127; }
+
+std::optional<std::string> decoded(std::string_view bytes, const char* encoding) {
+  std::string text(bytes.size() * 2, '\0');
+  char* in = const_cast<char*>(bytes.data());  // iconv only reads it
+  char* out = text.data();
+  std::size_t in_left = bytes.size();
+  std::size_t out_left = text.size();
+  iconv_t converter = iconv_open("UTF-8", encoding);
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
+  iconv(converter, &in, &in_left, &out, &out_left);
+  iconv_close(converter);
+  if (in_left != 0) return std::nullopt;
+  text.resize(text.size() - out_left);
+  return text;
+}
+
 }  // namespace
 
 std::string lower_case(std::string_view text) {
@@ -43,27 +60,37 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(first, text.find_last_not_of(kBlanks) - first + 1);
 }
 
-std::string as_utf8(std::string_view bytes) {
-  if (bytes.starts_with("\xEF\xBB\xBF")) return std::string(bytes.substr(3));
-  std::string source(bytes);
-  if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) return source;
-  std::string converted(source.size() * 2, '\0');
-  char* in = source.data();
-  char* out = converted.data();
-  std::size_t in_left = source.size();
-  std::size_t out_left = converted.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) return source;
-  iconv(converter, &in, &in_left, &out, &out_left);
-  iconv_close(converter);
-  converted.resize(converted.size() - out_left);
-  return in_left == 0 ? converted : source;
+std::string_view as_utf8(std::string_view bytes, std::string& storage) {
+  if (bytes.starts_with("\xEF\xBB\xBF")) return bytes.substr(3);
+  if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) return bytes;
+  std::optional<std::string> text = decoded(bytes, "UTF-16");
+  if (!text) return bytes;
+  storage = std::move(*text);
+  return storage;
 }
 
-std::optional<double> parse_number(std::string_view text) {
+std::string as_utf8(std::string_view bytes) {
+  std::string storage;
+  return std::string(as_utf8(bytes, storage));
+}
+
+std::string plain_text(std::string_view bytes) {
+  std::optional<std::string> text = decoded(bytes, "UTF-8");
+  if (!text) text = decoded(bytes, "ISO-8859-1").value_or("?");
+  std::ranges::replace_if(*text, is_control, ' ');
+  return std::string(trimmed(*text));
+}
+
+std::string_view shortened(std::string_view utf8, std::size_t most_bytes) {
+  while (most_bytes > 0 && most_bytes < utf8.size() && (utf8[most_bytes] & 0xC0) == 0x80) --most_bytes;
+  return utf8.substr(0, most_bytes);
+}
+
+std::optional<double> parse_number(std::string_view text, char decimal_mark) {
   if (text.starts_with('+')) text.remove_prefix(1);
   double value = 0;
-  const auto [end, error] = fast_float::from_chars(text.data(), text.data() + text.size(), value);
+  const fast_float::parse_options options(fast_float::chars_format::general, decimal_mark);
+  const auto [end, error] = fast_float::from_chars_advanced(text.data(), text.data() + text.size(), value, options);
   if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
   return value;
 }
@@ -71,7 +98,7 @@ std::optional<double> parse_number(std::string_view text) {
 std::string quote(std::string_view text) {
   constexpr std::size_t kLongest = 60;
   std::string shown(text.substr(0, kLongest));
-  std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c == 127; }, '?');
+  std::ranges::replace_if(shown, is_control, '?');
   return "'" + shown + (text.size() > kLongest ? "...'" : "'");
 }
 

@@ -14,15 +14,32 @@ std::string_view trimmed(std::string_view text);
 
 // Drops a byte-order mark, and converts UTF-16 that has one.
 std::string as_utf8(std::string_view bytes);
+// The same without a copy: a view of `bytes`, or of `storage` if they had to be converted.
+std::string_view as_utf8(std::string_view bytes, std::string& storage);
+
+// One trimmed line of valid UTF-8. Other bytes are taken as Latin-1, and control characters become blanks.
+std::string plain_text(std::string_view bytes);
+
+// Cuts between letters.
+std::string_view shortened(std::string_view utf8, std::size_t most_bytes);
 
 // The whole text must be the number.
-std::optional<double> parse_number(std::string_view text);
+std::optional<double> parse_number(std::string_view text, char decimal_mark = '.');
 
 // In single quotes, shortened, and with control characters replaced: safe to put in a message.
 std::string quote(std::string_view text);
 
 // "Did you mean 'x'?", or if nothing is close, the whole list when it is short and otherwise the nearest.
 std::string suggest(std::string_view wrong, std::span<const std::string> right);
+
+// The names in a table, as `suggest` takes them.
+template <class Table>
+std::vector<std::string> keys_of(const Table& table) {
+  std::vector<std::string> keys;
+  keys.reserve(table.size());
+  for (const auto& entry : table) keys.push_back(entry.first);
+  return keys;
+}
 
 // A message with its closing full stop.
 std::string as_sentence(const std::string& message);
@@ -43,6 +60,7 @@ class LineReader {
   std::string_view word();
 
   [[nodiscard]] long line_number() const { return number_; }
+  [[nodiscard]] std::string_view rest_of_line() const { return line_; }
   // What follows the current line's ending.
   [[nodiscard]] std::string_view rest() const { return rest_; }
 
