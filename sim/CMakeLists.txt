@@ -6,6 +6,8 @@ find_package(PNG REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(VTK REQUIRED COMPONENTS CommonCore CommonDataModel IOCore IOXML IOXMLParser)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(shapelib REQUIRED IMPORTED_TARGET GLOBAL shapelib)
+pkg_check_modules(lzf REQUIRED IMPORTED_TARGET GLOBAL liblzf)
 
 add_library(
   dynascope_sim STATIC
@@ -22,14 +24,29 @@ add_library(
   core/stroke.cpp
   core/timing.cpp
   core/view.cpp
+  io/axis_names.cpp
+  io/cell_reader.cpp
   io/checkpoint.cpp
+  io/columns.cpp
+  io/feature_formats.cpp
+  io/feature_reader.cpp
   io/files.cpp
+  io/float_text.cpp
+  io/geojson_reader.cpp
+  io/header_notes.cpp
+  io/las_reader.cpp
   io/mesh_reader.cpp
+  io/node_reader.cpp
+  io/outlines.cpp
+  io/pcd_reader.cpp
   io/peer.cpp
   io/picture_files.cpp
   io/ply_reader.cpp
   io/results_writer.cpp
   io/run_folder.cpp
+  io/shapefile_reader.cpp
+  io/table_layout.cpp
+  io/table_reader.cpp
   io/text.cpp
   io/vtk_files.cpp
   angiogenesis/angiogenesis.cpp
@@ -72,6 +89,8 @@ target_link_libraries(
           VTK::IOCore
           VTK::IOXML
           VTK::IOXMLParser
+          PkgConfig::lzf
+          PkgConfig::shapelib
           PkgConfig::xxhash)
 
 file(GLOB_RECURSE presets CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/assets/presets/*.toml")
