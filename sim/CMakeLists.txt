@@ -30,14 +30,20 @@ add_library(
   io/columns.cpp
   io/feature_formats.cpp
   io/feature_reader.cpp
+  io/feature_writer.cpp
   io/files.cpp
   io/float_text.cpp
   io/geojson_reader.cpp
+  io/geojson_writer.cpp
   io/header_notes.cpp
   io/las_reader.cpp
+  io/legacy_vtk_writer.cpp
   io/mesh_reader.cpp
+  io/mesh_writers.cpp
   io/node_reader.cpp
+  io/node_writer.cpp
   io/outlines.cpp
+  io/output_file.cpp
   io/pcd_reader.cpp
   io/peer.cpp
   io/picture_files.cpp

@@ -1,6 +1,7 @@
 #include "sim/io/vtk_files.h"
 
 #include <vtkCellArray.h>
+#include <vtkCellData.h>
 #include <vtkDoubleArray.h>
 #include <vtkErrorCode.h>
 #include <vtkFieldData.h>
@@ -12,10 +13,17 @@
 #include <vtkPoints.h>
 #include <vtkPolyData.h>
 #include <vtkStringArray.h>
+#include <vtkTypeInt32Array.h>
 #include <vtkXMLImageDataWriter.h>
 #include <vtkXMLPolyDataWriter.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <cstring>
+#include <numeric>
+
+#include "sim/io/columns.h"
+#include "sim/io/text.h"
 
 namespace dynascope {
 namespace {
@@ -45,6 +53,53 @@ std::vector<T> fetched(const PendingArray& pending) {
   std::vector<T> values(pending.tuples);
   pending.fetch(values.data());
   return values;
+}
+
+// VTK puts an array's name into the XML as it is.
+std::string xml_escaped(std::string_view text) {
+  constexpr std::string_view kMarkup = "<>&\"'";
+  std::string escaped;
+  for (const char c : text) {
+    escaped += kMarkup.find(c) == std::string_view::npos ? std::string(1, c) : "&#" + std::to_string(int{c}) + ";";
+  }
+  return escaped;
+}
+
+template <class Array>
+vtkSmartPointer<vtkDataArray> array_of(const std::vector<double>& values) {
+  const auto array = vtkSmartPointer<Array>::New();
+  if (!array->SetNumberOfValues(std::ssize(values))) throw std::bad_alloc();
+  std::ranges::transform(values, array->GetPointer(0),
+                         [](double value) { return static_cast<typename Array::ValueType>(value); });
+  return array;
+}
+
+void add_columns(vtkFieldData& data, const std::vector<Column>& columns) {
+  const std::vector<std::string> names = distinct_names(columns);
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const auto array = (columns[i].is_whole ? array_of<vtkIntArray> : array_of<vtkDoubleArray>)(columns[i].values);
+    array->SetName(xml_escaped(names[i]).c_str());
+    data.AddArray(array);
+  }
+}
+
+template <vtkIdType Corners, class Cell>
+vtkSmartPointer<vtkCellArray> cells_of(const std::vector<Cell>& cells) {
+  static_assert(sizeof(Cell) == Corners * sizeof(vtkTypeInt32));
+  const auto array = vtkSmartPointer<vtkCellArray>::New();
+  if (cells.empty()) return array;
+  const vtkNew<vtkTypeInt32Array> corners;
+  if (!corners->SetNumberOfValues(Corners * std::ssize(cells))) throw std::bad_alloc();
+  std::memcpy(corners->GetPointer(0), cells.data(), cells.size() * sizeof(Cell));
+  array->SetData(Corners, corners);
+  return array;
+}
+
+vtkSmartPointer<vtkPoints> points_of(const std::vector<Double3>& positions) {
+  const auto points = vtkSmartPointer<vtkPoints>::New();
+  points->SetDataTypeToDouble();
+  for (const Double3& p : positions) points->InsertNextPoint(p.x, p.y, p.z);
+  return points;
 }
 
 template <class Writer>
@@ -106,15 +161,27 @@ void write_network_vtp(const Path& path, const Stamp& stamp, Double3 origin, con
 }
 
 void write_mesh_vtp(const Path& path, const Stamp& stamp, const Mesh& mesh) {
-  const vtkNew<vtkPoints> points;
-  points->SetDataTypeToDouble();
-  for (const Double3& p : mesh.vertices) points->InsertNextPoint(p.x, p.y, p.z);
-  const vtkNew<vtkCellArray> triangles;
-  for (const auto& [a, b, c] : mesh.triangles) triangles->InsertNextCell({a, b, c});
   const vtkNew<vtkPolyData> surface;
-  surface->SetPoints(points);
-  surface->SetPolys(triangles);
+  surface->SetPoints(points_of(mesh.vertices));
+  surface->SetPolys(cells_of<3>(mesh.triangles));
   write<vtkXMLPolyDataWriter>(path, stamp, *surface);
+}
+
+void write_features_vtp(const Path& path, const Stamp& stamp, const Features& features) {
+  const vtkNew<vtkPolyData> data;
+  data->SetPoints(points_of(features.points));
+  data->SetLines(cells_of<2>(features.segments));
+  data->SetPolys(cells_of<3>(features.triangles));
+  if (has_only_points(features)) {
+    // Viewers draw only cells.
+    std::vector<int> vertices(features.points.size());
+    std::iota(vertices.begin(), vertices.end(), 0);
+    data->SetVerts(cells_of<1>(vertices));
+  }
+  add_columns(*data->GetPointData(), features.point_columns);
+  add_columns(*data->GetCellData(), cell_columns(features));
+  if (!features.coordinate_system.empty()) add_text(*data, "coordinate_system", plain_text(features.coordinate_system));
+  write<vtkXMLPolyDataWriter>(path, stamp, *data);
 }
 
 }  // namespace dynascope

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kernels/core/state.h"
+#include "sim/core/features.h"
 #include "sim/core/outputs.h"
 #include "sim/io/files.h"
 
@@ -32,5 +33,7 @@ void write_vti(const Path& path, const Stamp& stamp, const GridShape& grid, cons
 // `arrays` are the balls, the segments, and then the nodes' attributes.
 void write_network_vtp(const Path& path, const Stamp& stamp, Double3 origin, const std::vector<PendingArray>& arrays);
 void write_mesh_vtp(const Path& path, const Stamp& stamp, const Mesh& mesh);
+// The segments are the first cells, and the triangles follow.
+void write_features_vtp(const Path& path, const Stamp& stamp, const Features& features);
 
 }  // namespace dynascope
