@@ -17,10 +17,11 @@ if(DYNASCOPE_KERNELS_ONLY)
   return()
 endif()
 
-find_package(VTK REQUIRED COMPONENTS CommonCore CommonDataModel IOXML)
+find_package(VTK REQUIRED COMPONENTS CommonCore CommonDataModel IOLegacy IOXML)
+find_package(FastFloat REQUIRED)
 find_package(Qt6 REQUIRED COMPONENTS Test)
 
-add_library(test_support STATIC support/files.cpp)
+add_library(test_support STATIC support/files.cpp support/point_files.cpp)
 target_compile_definitions(test_support PRIVATE DYNASCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(test_support PUBLIC dynascope_sim)
 add_dependencies(test_support dynascope)
@@ -33,6 +34,8 @@ add_test_program(
           render/render_test.cpp
           sim/angiogenesis_test.cpp
           sim/checkpoint_test.cpp
+          sim/feature_reader_test.cpp
+          sim/feature_writer_test.cpp
           sim/fluid_test.cpp
           sim/mesh_reader_test.cpp
           sim/reaction_evaluators_test.cpp
@@ -42,15 +45,33 @@ add_test_program(
           sim/scene_test.cpp
           sim/session_test.cpp
           sim/stroke_test.cpp
-  LIBRARIES test_support dynascope_app VTK::CommonCore VTK::CommonDataModel VTK::IOXML)
+  LIBRARIES test_support dynascope_app VTK::CommonCore VTK::CommonDataModel VTK::IOLegacy VTK::IOXML)
 add_test_program(window_tests SOURCES app/desktop_test.cpp app/desktop_reaction_test.cpp app/viewer_test.cpp
                  LIBRARIES test_support dynascope_desktop Qt6::Test)
 
-# The parsers of formulas are built a second time, with sanitizers, to be fuzzed.
+# The parsers of formulas and the readers of files are built a second time, with sanitizers, to be fuzzed.
 set(sanitized
     kernels/reaction/discretise.cpp
     kernels/reaction/graph.cpp
     kernels/reaction/program.cpp
+    sim/io/axis_names.cpp
+    sim/io/cell_reader.cpp
+    sim/io/columns.cpp
+    sim/io/feature_formats.cpp
+    sim/io/feature_reader.cpp
+    sim/io/float_text.cpp
+    sim/io/geojson_reader.cpp
+    sim/io/header_notes.cpp
+    sim/io/las_reader.cpp
+    sim/io/mesh_reader.cpp
+    sim/io/node_reader.cpp
+    sim/io/outlines.cpp
+    sim/io/pcd_reader.cpp
+    sim/io/ply_reader.cpp
+    sim/io/shapefile_reader.cpp
+    sim/io/table_layout.cpp
+    sim/io/table_reader.cpp
+    sim/io/text.cpp
     sim/reaction/expression.cpp
     sim/reaction/model.cpp
     sim/reaction/ready_formula.cpp
@@ -61,9 +82,11 @@ set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-re
 target_compile_options(sanitized_parsers PRIVATE -O0 -D_GLIBCXX_ASSERTIONS ${sanitizers})
 # At a fixed address, because a wide randomisation of addresses can collide with the sanitizer's own.
 target_link_options(sanitized_parsers INTERFACE ${sanitizers} -no-pie)
-target_link_libraries(sanitized_parsers PUBLIC dynascope_sim)
+target_link_libraries(sanitized_parsers PUBLIC dynascope_sim PRIVATE FastFloat::fast_float PkgConfig::lzf
+                      PkgConfig::shapelib)
 set_target_properties(sanitized_parsers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-add_test_program(fuzz_tests SOURCES sim/formula_fuzz_test.cpp LIBRARIES sanitized_parsers)
+add_test_program(fuzz_tests SOURCES sim/formula_fuzz_test.cpp sim/reader_fuzz_test.cpp
+                 LIBRARIES sanitized_parsers test_support)
 
 # The window tests run in a locale with a decimal comma.
 if(EXISTS /usr/share/i18n/locales/de_DE AND NOT EXISTS "${PROJECT_BINARY_DIR}/locales/de_DE.UTF-8")
