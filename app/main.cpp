@@ -52,7 +52,8 @@ void add_run_options(CLI::App& run, RunOptions& options) {
   add_number<Index>(run, "--frames", options.frames, 0, 1e6, "Write N pictures, evenly spread; the last shows the end");
   run.add_option("--size", options.size, "Of the pictures")->type_name("WxH")->capture_default_str();
   run.add_option("--video", options.video, "Write an MP4 film of those pictures, or of 240")->type_name("FILE");
-  run.add_option("--export", options.exports, fmt::format("Write the final mesh as {}", fmt::join(writable_extensions(), " ")))
+  run.add_option("--export", options.exports,
+                 fmt::format("Write the final mesh as {}", fmt::join(writable_extensions(), " ")))
       ->type_name("FILE")
       ->allow_extra_args(false);
 }

@@ -119,7 +119,8 @@ void FrameSet::add_network(Run& run, const Output& output, const Quantity* attri
                              add_bytes(executor, name + " ends", view.ends, view.segments * sizeof(Segment))};
   }
   if (attribute == nullptr) return;
-  frame_.networks[name].attributes[attribute->name] = add_attribute(executor, output, *attribute, view.attributes, view.nodes);
+  frame_.networks[name].attributes[attribute->name] =
+      add_attribute(executor, output, *attribute, view.attributes, view.nodes);
 }
 
 void FrameSet::add_surface(Run& run, const Output& output, const Layer& layer) {

@@ -127,7 +127,8 @@ Program::Program(const std::string& name, const std::string& definitions)
                  fmt::format("#version 450 core\n#define {}\n{}\n{}\n#line 1\n{}", macro, definitions,
                              find_embedded(shader_files(), "common.glsl"), body));
   };
-  const bool rasterises = body.find("VERTEX_STAGE") != std::string_view::npos && definitions.find("AS_COMPUTE") == std::string::npos;
+  const bool rasterises =
+      body.find("VERTEX_STAGE") != std::string_view::npos && definitions.find("AS_COMPUTE") == std::string::npos;
   if (rasterises) {
     attach(GL_VERTEX_SHADER, "VERTEX_STAGE");
     attach(GL_FRAGMENT_SHADER, "FRAGMENT_STAGE");

@@ -20,6 +20,7 @@ Legend legend_for(const Quantity& quantity, const Statistics& statistics, const 
     // A logarithmic scale has no zero, so it then spans six decades.
     if (quantity.is_logarithmic) range = {std::log10(range.x > 0 ? range.x : 1e-6F * range.y), std::log10(range.y)};
   }
+  if (settings.schema().has("reversed") && settings.flag("reversed")) std::swap(range.x, range.y);
   return {quantity.label, quantity.unit, colour_map_index(map), range, quantity.is_logarithmic};
 }
 
@@ -62,9 +63,8 @@ glm::vec2 automatic_range(const Quantity& quantity, const Statistics& statistics
   double low = statistics.low;
   double high = statistics.high;
   if (quantity.is_logarithmic) {
-    // At least a decade, so that equal values do not show their rounding.
-    const double reach = std::max(2.5 * statistics.deviation(), 0.5);
-    return {statistics.mean() - reach, std::min(statistics.mean() + reach, std::max(high, statistics.mean() + 0.5))};
+    // The few largest values are those that fill a picture. Equal values must not show their rounding.
+    return {statistics.mean() - std::max(1.5 * statistics.deviation(), 0.1), std::max(high, statistics.mean() + 0.1)};
   }
   if (quantity.has_outliers) {
     low = std::max(low, statistics.mean() - kDeviations * statistics.deviation());

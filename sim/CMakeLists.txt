@@ -50,6 +50,7 @@ add_library(
   io/ply_reader.cpp
   io/results_writer.cpp
   io/run_folder.cpp
+  io/shape_export.cpp
   io/shapefile_reader.cpp
   io/table_layout.cpp
   io/table_reader.cpp
@@ -65,6 +66,15 @@ add_library(
   fluid/parameters.cpp
   fluid/shapes.cpp
   fluid/validation.cpp
+  geometry/benchmarks.cpp
+  geometry/builder.cpp
+  geometry/exported.cpp
+  geometry/geometry.cpp
+  geometry/parameters.cpp
+  geometry/peer_problem.cpp
+  geometry/point_source.cpp
+  geometry/traced_lines.cpp
+  geometry/validation.cpp
   reaction/benchmarks.cpp
   reaction/domain.cpp
   reaction/expression.cpp

@@ -47,6 +47,8 @@ add_test_program(
           sim/feature_reader_test.cpp
           sim/feature_writer_test.cpp
           sim/fluid_test.cpp
+          sim/geometry_data_test.cpp
+          sim/geometry_test.cpp
           sim/mesh_reader_test.cpp
           sim/reaction_evaluators_test.cpp
           sim/reaction_language_test.cpp
@@ -56,7 +58,7 @@ add_test_program(
           sim/session_test.cpp
           sim/stroke_test.cpp
   LIBRARIES test_support dynascope_app VTK::CommonCore VTK::CommonDataModel VTK::IOLegacy VTK::IOXML)
-add_test_program(window_tests SOURCES app/desktop_test.cpp app/desktop_reaction_test.cpp app/viewer_test.cpp
+add_test_program(window_tests SOURCES app/desktop_test.cpp app/desktop_geometry_test.cpp app/desktop_reaction_test.cpp app/viewer_test.cpp
                  LIBRARIES test_support dynascope_desktop Qt6::Test)
 
 # The parsers of formulas and the readers of files are built a second time, with sanitizers, to be fuzzed.

@@ -2,6 +2,8 @@
 
 #include "app/live/live_picture.h"
 
+#include <fmt/format.h>
+
 #include <thread>
 
 #include "app/overlay/annotations.h"
@@ -33,65 +35,106 @@ Scene tunnel_scene(bool fills_tunnel) {
 }
 
 // What a window does, at a display's 60 Hz, into a framebuffer of its own. Each frame is waited for.
-std::vector<Measurement> live_tunnel(Executor& executor, const Scene& scene) {
+class Screen {
+ public:
+  Screen(Backend backend, const Scene& scene) : context_(backend), controller_(backend), picture_(controller_) {
+    controller_.on_error = [](const std::string& message) { throw ResourceError(message); };
+    controller_.open(scene);
+  }
+
+  [[nodiscard]] Controller& controller() { return controller_; }
+  [[nodiscard]] const LivePicture& picture() const { return picture_; }
+
+  // Returns the seconds that it took to finish.
+  double show_frame() {
+    constexpr std::chrono::nanoseconds kRefresh(1'000'000'000 / 60);
+    const double seconds = seconds_taken([&] {
+      controller_.poll();
+      picture_.draw(buffer_, kFullHd);
+      overlay_.begin(kFullHd, 1, 1.0F / 60);
+      draw_annotations(picture_.renderer(), picture_.frame(), controller_.view(), picture_.rates());
+      overlay_.end();
+      glFinish();
+    });
+    next_ = std::max(next_ + kRefresh, Timer::now() - kRefresh);
+    std::this_thread::sleep_until(next_);
+    return seconds;
+  }
+
+ private:
+  EglContext context_;
+  Controller controller_;
+  LivePicture picture_;
+  Overlay overlay_;
+  GlObject pixels_ = make_texture(GL_RGBA8, kFullHd);
+  GlObject buffer_ = make_framebuffer({pixels_});
+  Timer::time_point next_ = Timer::now();
+};
+
+std::vector<Measurement> live_run(Executor& executor, const Scene& scene, Index warm_up_steps) {
   double headless = 0;
   {
     Run run(executor, scene);
     headless = sustained_step_rate(run);
   }
-  const EglContext context(executor.backend());
-  Controller controller(executor.backend());
-  controller.on_error = [](const std::string& message) { throw ResourceError(message); };
-  LivePicture picture(controller);
-  Overlay overlay;
-  const GlObject screen = make_texture(GL_RGBA8, kFullHd);
-  const GlObject screen_buffer = make_framebuffer({screen});
-  controller.open(scene);
+  Screen screen(executor.backend(), scene);
+  const SessionStatus& status = screen.controller().status();
+  while (status.clock.step < warm_up_steps && !status.fault) screen.show_frame();
 
-  constexpr std::chrono::nanoseconds kRefresh(1'000'000'000 / 60);
-  Timer::time_point next = Timer::now();
-  std::vector<double> draw_times;
-  const auto show_frames = [&](int count) {
-    for (int i = 0; i < count; ++i) {
-      draw_times.push_back(seconds_taken([&] {
-        controller.poll();
-        picture.draw(screen_buffer, kFullHd);
-        overlay.begin(kFullHd, 1, 1.0F / 60);
-        draw_annotations(picture.renderer(), picture.frame(), controller.view(), picture.rates());
-        overlay.end();
-        glFinish();
-      }));
-      next = std::max(next + kRefresh, Timer::now() - kRefresh);
-      std::this_thread::sleep_until(next);
-    }
-  };
-  // Long enough for the wake to reach the outlet, since empty space is quicker to draw.
-  while (controller.status().clock.step < 4000 && !controller.status().fault) show_frames(10);
-
-  const Executor& solver = controller.session().executor();
+  const Executor& solver = screen.controller().session().executor();
   const std::size_t downloaded = solver.downloaded_bytes();
   std::vector<double> frame_rates;
   std::vector<double> step_rates;
-  draw_times.clear();
+  std::vector<double> draw_times;
   for (int window = 0; window < 5; ++window) {
-    const Index frames = picture.frames_shown();
-    const Index step = picture.frame().clock.step;
-    const double seconds = seconds_taken([&] { show_frames(120); });
-    frame_rates.push_back(static_cast<double>(picture.frames_shown() - frames) / seconds);
-    step_rates.push_back(static_cast<double>(picture.frame().clock.step - step) / seconds);
+    const Index frames = screen.picture().frames_shown();
+    const Index step = screen.picture().frame().clock.step;
+    const double seconds = seconds_taken([&] {
+      for (int i = 0; i < 120; ++i) draw_times.push_back(screen.show_frame());
+    });
+    frame_rates.push_back(static_cast<double>(screen.picture().frames_shown() - frames) / seconds);
+    step_rates.push_back(static_cast<double>(screen.picture().frame().clock.step - step) / seconds);
   }
   return {{"frames with new data", median(frame_rates), "frames/s"},
           {"solver rate", median(step_rates), "steps/s"},
           {"share of headless rate", 100 * median(step_rates) / headless, "%"},
           {"time to a finished frame", 1000 * median(draw_times), "ms"},
-          {"field data copied to the host", static_cast<double>(solver.downloaded_bytes() - downloaded), "bytes"}};
+          {"data copied to the host", static_cast<double>(solver.downloaded_bytes() - downloaded), "bytes"}};
+}
+
+// The warm-up is long enough for the wake to reach the outlet, since empty space is quicker to draw.
+std::vector<Measurement> live_tunnel(Executor& executor, bool fills_tunnel) {
+  return live_run(executor, tunnel_scene(fills_tunnel), 4000);
+}
+
+// The camera circles 20 million triangles and their contours, at zooms that take them from specks to patches.
+std::vector<Measurement> orbit_terrain(Executor& executor) {
+  Scene scene = preset_with("geometry/terrain", {{"count", Index{10'000'000}}});
+  scene.set("view.pace", "0");
+  Screen screen(executor.backend(), scene);
+  while (!screen.picture().frame().clock.is_finished && !screen.controller().status().fault) screen.show_frame();
+  Settings& view = screen.controller().view().settings;
+  std::vector<Measurement> rows;
+  for (const int zoom : {1, 10, 100}) {
+    view.set("zoom", 1.45 * zoom);
+    std::vector<double> times(60);
+    for (double& time : times) {
+      orbit(view, {0.01F, 0});
+      time = screen.show_frame();
+    }
+    rows.push_back({fmt::format("time to a frame, zoomed {} times", zoom), 1000 * median(times), "ms"});
+  }
+  return rows;
 }
 
 }  // namespace
 
 std::vector<Benchmark> display_benchmarks() {
-  return {{"tunnel-256-1080p", [](Executor& executor) { return live_tunnel(executor, tunnel_scene(false)); }, true},
-          {"tunnel-256-1080p-fog", [](Executor& executor) { return live_tunnel(executor, tunnel_scene(true)); }, true}};
+  return {{"tunnel-256-1080p", [](Executor& executor) { return live_tunnel(executor, false); }, true},
+          {"tunnel-256-1080p-fog", [](Executor& executor) { return live_tunnel(executor, true); }, true},
+          {"moving-1m-1080p", [](Executor& executor) { return live_run(executor, load_preset("geometry/moving"), 60); },
+           true},
+          {"triangles-20m-1080p", orbit_terrain, true}};
 }
 
 }  // namespace dynascope

@@ -141,11 +141,13 @@ void RunSetup::check_exports(const RunOptions& options) const {
   std::error_code error;
   for (const std::string& wanted : options.exports) {
     const Path folder = fs::absolute(wanted).parent_path();
-    if (!fs::is_directory(folder, error) && fs::weakly_canonical(folder / "", error) != fs::weakly_canonical(fs::absolute(options.out) / "", error))
+    if (!fs::is_directory(folder, error) &&
+        fs::weakly_canonical(folder / "", error) != fs::weakly_canonical(fs::absolute(options.out) / "", error))
       throw InputError(fmt::format("--export {}: there is no folder {}", wanted, folder.string()));
     for (const Path& file : shape_files(*scene_.type, wanted)) {
       if (scene_.input && fs::equivalent(file, scene_.input->path, error))
-        throw InputError(fmt::format("--export {} would replace the input, {}. Choose another name", wanted, file.string()));
+        throw InputError(
+            fmt::format("--export {} would replace the input, {}. Choose another name", wanted, file.string()));
       if (!options.force && fs::exists(file, error))
         throw InputError(file.string() + " exists. Choose another --export, or replace it with --force");
     }

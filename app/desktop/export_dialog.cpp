@@ -52,10 +52,10 @@ std::optional<ExportChoice> ask_export(QWidget& parent, const ExportRequest& req
   auto* browse = new QPushButton("Browse…");
   browse->setAutoDefault(false);
   QObject::connect(browse, &QPushButton::clicked, &dialog, [&] {
-    const QString picked = extension.isEmpty()
-                               ? QFileDialog::getExistingDirectory(&dialog, request.title, path->text())
-                               : QFileDialog::getSaveFileName(&dialog, request.title, path->text(), "*." + extensions.join(" *."),
-                                                              nullptr, QFileDialog::DontConfirmOverwrite);
+    const QString picked = extension.isEmpty() ? QFileDialog::getExistingDirectory(&dialog, request.title, path->text())
+                                               : QFileDialog::getSaveFileName(&dialog, request.title, path->text(),
+                                                                              "*." + extensions.join(" *."), nullptr,
+                                                                              QFileDialog::DontConfirmOverwrite);
     if (!picked.isEmpty()) path->setText(picked);
   });
   auto* row = new QHBoxLayout;
@@ -88,9 +88,10 @@ std::optional<ExportChoice> ask_export(QWidget& parent, const ExportRequest& req
   QObject::connect(buttons, &QDialogButtonBox::accepted, &dialog, [&] {
     // The key or click that ended a refused entry must not also export with the old value.
     if (std::exchange(just_refused, false) || path->text().isEmpty()) return;
-    const Path wanted = completed(path->text(), extensions).toStdString();
-    const auto is_allowed = [&](const Path& file) { return may_replace(dialog, qt(file.string()), extension.isEmpty()); };
-    if (std::ranges::all_of(request.files ? request.files(wanted) : std::vector{wanted}, is_allowed)) dialog.accept();
+    for (const Path& file : request.files(completed(path->text(), extensions).toStdString())) {
+      if (!may_replace(dialog, qt(file.string()), extension.isEmpty())) return;
+    }
+    dialog.accept();
   });
   path->selectAll();
   path->setFocus();

@@ -18,8 +18,8 @@ struct ExportRequest {
   QString suggested;  // a file with the extension that it must have, or with none, a folder
   std::vector<Parameter> options;
   QStringList other_extensions;  // that it may have instead
-  // All that a name stands for, if that is more than the one file.
-  std::function<std::vector<Path>(const Path&)> files;
+  // All that a name stands for.
+  std::function<std::vector<Path>(const Path&)> files = [](const Path& path) { return std::vector<Path>(1, path); };
 };
 
 struct ExportChoice {

@@ -121,8 +121,9 @@ void Exports::mesh() {
   const auto choice = ask_export(window_, request);
   if (!choice) return;
   const auto notes = std::make_shared<std::vector<std::string>>();
-  controller_.track(controller_.session().with_run([notes, path = choice->path](Run& run) { *notes = export_shapes(run, path); }),
-                    [this, notes, path = choice->path] { announce(fmt::format("{}. {}", path, fmt::join(*notes, " "))); });
+  controller_.track(
+      controller_.session().with_run([notes, path = choice->path](Run& run) { *notes = export_shapes(run, path); }),
+      [this, notes, path = choice->path] { announce(fmt::format("{}. {}", path, fmt::join(*notes, " "))); });
 }
 
 void Exports::metrics() {

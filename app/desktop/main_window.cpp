@@ -91,7 +91,7 @@ void MainWindow::add_docks() {
     if (viewport_->picture() == nullptr) return std::nullopt;
     for (const Drawable& drawn : drawables(viewport_->picture()->frame(), controller_.view())) {
       if (drawn.layer->name == layer.name && drawn.legend)
-        return std::pair(drawn.legend->value_at(0), drawn.legend->value_at(1));
+        return std::minmax({drawn.legend->value_at(0), drawn.legend->value_at(1)});
     }
     return std::nullopt;
   };

@@ -46,7 +46,7 @@ void MainWindow::add_file_menu() {
   QMenu& exports = *file.addMenu("&Export");
   add_action(exports, "&Picture (PNG)...", QKeySequence("Ctrl+E"), [this] { exports_.picture(); });
   add_action(exports, "&Results now (VTK, CSV)...", QKeySequence("Ctrl+Shift+E"), [this] { exports_.results(); });
-  export_mesh_ = add_action(exports, "Me&sh (PLY, OBJ, STL, GeoJSON, ...)...", {}, [this] { exports_.mesh(); });
+  export_mesh_ = add_action(exports, "Me&sh (PLY, OBJ, STL, GeoJSON)...", {}, [this] { exports_.mesh(); });
   add_action(exports, "&Metrics (CSV)...", {}, [this] { exports_.metrics(); });
   add_action(exports, "&Checkpoint (HDF5)...", {}, [this] { exports_.checkpoint(); });
   exports.addSeparator();

@@ -36,7 +36,8 @@ std::optional<Pointer::Spot> Pointer::spot(const Frame& frame) const {
   const Staging staging(frame.bounds);
   const Camera camera(controller_.view().settings, frame.bounds, size_.x / size_.y);
   const auto is_in_plan = controller_.has_scene() ? controller_.status().scene->type->brush.is_in_plan : nullptr;
-  const auto [normal, place] = working_plane(frame, controller_.view(), camera, is_in_plan != nullptr && is_in_plan(*controller_.status().settings));
+  const auto [normal, place] = working_plane(frame, controller_.view(), camera,
+                                             is_in_plan != nullptr && is_in_plan(*controller_.status().settings));
   const glm::vec3 ray = camera.ray_through(position_ / size_);
   const float depth = (static_cast<float>(place - 0.5) * staging.size[normal] - camera.eye[normal]) / ray[normal];
   const glm::vec3 p = camera.eye + depth * ray;

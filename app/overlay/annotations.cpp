@@ -13,6 +13,7 @@ namespace {
 
 // Enough to tell its ends apart, as for the heights of a plateau.
 int legend_digits(const Legend& legend) {
+  if (legend.is_logarithmic) return 2;
   const double span = std::abs(legend.value_at(1) - legend.value_at(0));
   return 3 + static_cast<int>(std::clamp(std::log10(std::abs(legend.value_at(0)) / std::max(span, 1e-300)), 0.0, 4.0));
 }
@@ -33,8 +34,8 @@ void draw_legend(const Pen& pen, const Legend& legend, glm::vec2 top_right) {
   pen.text({bar.x, top_right.y},
            legend.unit.empty() ? legend.title : fmt::format("{} ({})", legend.title, legend.unit));
   for (const float t : {0.0F, 0.5F, 1.0F}) {
-    pen.text(bar + glm::vec2(t * width, 0.8F * pen.em), format_number(legend.value_at(t), legend_digits(legend)),
-             t, 0.8F);
+    pen.text(bar + glm::vec2(t * width, 0.8F * pen.em), format_number(legend.value_at(t), legend_digits(legend)), t,
+             0.8F);
   }
 }
 

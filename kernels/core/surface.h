@@ -1,4 +1,5 @@
-// Lays results out for OpenGL. In a texture with one channel a texel is the scalar; with four, the vector and its length.
+// Lays results out for OpenGL. In a texture with one channel a texel is the scalar; with four, the vector and its
+// length.
 #pragma once
 
 #include "kernels/core/executor.h"

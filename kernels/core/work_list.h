@@ -64,7 +64,7 @@ void cpu_sift(const Executor& executor, const Items& from, const Kernel& kernel,
 #pragma omp parallel for schedule(dynamic) num_threads(executor.threads()) if (count > kChunk)
   for (Index start = 0; start < count; start += kChunk) {
     const Kernel local = kernel;
-    std::array<int, kChunk * decltype(kernel(0))::kMost> picked;
+    std::array<int, kChunk* decltype(kernel(0))::kMost> picked;
     int size = 0;
     for (Index i = start, end = std::min(count, start + kChunk); i < end; ++i) {
       if (i + 2 * kAhead < end) prefetch(local, from, i + 2 * kAhead, i + kAhead);
@@ -157,7 +157,8 @@ template <class First, class Second>
 void Relay::run(Index breadth, const First& first, const Second& second) {
   State* state = state_.data();
   if constexpr (kCudaBuilt) {
-    if (executor_.on_gpu()) return cuda_relay(executor_, breadth, {{first_.data(), second_.data()}, state}, first, second);
+    if (executor_.on_gpu())
+      return cuda_relay(executor_, breadth, {{first_.data(), second_.data()}, state}, first, second);
   }
   const ListView between{second_.data(), &state->counts[1]};
   while (state->counts[0] > 0) {

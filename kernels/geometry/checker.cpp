@@ -80,7 +80,8 @@ class EdgeTable {
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
     edges_.resize(starts_.back());
     each([&](int from, Edge edge) { edges_[starts_[from + 1]++] = edge; });
-    for (std::size_t point = 0; point < points; ++point) std::ranges::sort(from(static_cast<int>(point)), {}, &Edge::to);
+    for (std::size_t point = 0; point < points; ++point)
+      std::ranges::sort(from(static_cast<int>(point)), {}, &Edge::to);
   }
 
   std::span<Edge> from(int point) { return {edges_.data() + starts_[point], edges_.data() + starts_[point + 1]}; }
@@ -125,7 +126,8 @@ std::vector<int> firsts_of(const std::vector<Double3>& points) {
 }
 
 // A closed chain is convex if it never turns right, and has just one corner that comes before both its neighbours.
-void check_ring(const std::vector<Double3>& points, const std::vector<int>& ring, int axis, int least_turn, Verdict& verdict) {
+void check_ring(const std::vector<Double3>& points, const std::vector<int>& ring, int axis, int least_turn,
+                Verdict& verdict) {
   int lowest = 0;
   for (std::size_t i = 0; i < ring.size(); ++i) {
     const Double3 a = points[ring[i]];
@@ -150,7 +152,8 @@ std::vector<int> ring_of(std::size_t points, std::span<const Segment> edges, Ver
 }
 
 // Points on a line, which the lines must join in order.
-void check_chain(const std::vector<Double3>& points, const std::vector<int>& firsts, std::span<const Segment> lines, Verdict& verdict) {
+void check_chain(const std::vector<Double3>& points, const std::vector<int>& firsts, std::span<const Segment> lines,
+                 Verdict& verdict) {
   std::vector<int> chain;
   for (int i = 0; i < std::ssize(points); ++i) {
     if (firsts[i] == i) chain.push_back(i);
@@ -159,17 +162,20 @@ void check_chain(const std::vector<Double3>& points, const std::vector<int>& fir
   EdgeTable table = both_ways(points.size(), lines);
   expect(verdict, lines.size() + 1 == chain.size(), "there are too few or too many edges", 0);
   for (std::size_t k = 1; k < chain.size(); ++k) {
-    expect(verdict, turn(points[chain[0]], points[chain.back()], points[chain[k]]) == 0, "triangles are missing", chain[k]);
+    expect(verdict, turn(points[chain[0]], points[chain.back()], points[chain[k]]) == 0, "triangles are missing",
+           chain[k]);
     expect(verdict, table.find(chain[k - 1], chain[k]) != nullptr, "an edge is missing", chain[k]);
   }
 }
 
-void check_segments(const std::vector<Double3>& points, const std::vector<int>& firsts, std::span<const Segment> segments,
-                    EdgeTable& lines, Verdict& verdict) {
+void check_segments(const std::vector<Double3>& points, const std::vector<int>& firsts,
+                    std::span<const Segment> segments, EdgeTable& lines, Verdict& verdict) {
   for (const Segment segment : segments) {
     const int end = firsts[segment.to];
     for (int at = firsts[segment.from]; at != end;) {
-      const auto leads_on = [&](const EdgeTable::Edge& edge) { return edge.to == end || is_between(points[edge.to], points[at], points[end]); };
+      const auto leads_on = [&](const EdgeTable::Edge& edge) {
+        return edge.to == end || is_between(points[edge.to], points[at], points[end]);
+      };
       const auto step = std::ranges::find_if(lines.from(at), leads_on);
       expect(verdict, step != lines.from(at).end(), "a segment is missing", at);
       if (step == lines.from(at).end()) break;
@@ -188,7 +194,8 @@ void check_flat_hull(const Claimed& claimed, Verdict& verdict) {
     return;
   }
   const std::vector<int> ring = ring_of(points.size(), claimed.lines, verdict);
-  expect(verdict, ring.size() >= 3 && claimed.triangles.size() + 2 == ring.size(), "the count of triangles is wrong", 0);
+  expect(verdict, ring.size() >= 3 && claimed.triangles.size() + 2 == ring.size(), "the count of triangles is wrong",
+         0);
   if (verdict.faults > 0) return;
   const auto corner = [&](std::size_t k) { return points[ring[k]]; };
   int axis = 2;
@@ -227,7 +234,8 @@ class SolidCheck {
       for (const EdgeTable::Edge& edge : sides_.from(a)) {
         const EdgeTable::Edge* other = sides_.find(edge.to, a);
         expect(verdict_, other != nullptr && sides_.find(a, edge.to) == &edge, "the surface is not closed", a);
-        const int bend = other == nullptr ? 0 : side(points_[a], points_[edge.to], points_[edge.apex], points_[other->apex]);
+        const int bend =
+            other == nullptr ? 0 : side(points_[a], points_[edge.to], points_[edge.apex], points_[other->apex]);
         expect(verdict_, bend <= 0, "an edge is not convex", a);
         creases += bend < 0 ? 1 : 0;
         if (bend < 0) centre_ = {points_[a], points_[edge.to], points_[edge.apex], points_[other->apex]};
@@ -244,7 +252,8 @@ class SolidCheck {
     return sign_of([&]<class N>(N sum) {
              for (const Double3& p : through) {
                for (const Double3& c : centre_)
-                 sum = sum + determinant(offset<N>(points_[to], points_[from]), offset<N>(p, points_[from]), offset<N>(c, points_[from]));
+                 sum = sum + determinant(offset<N>(points_[to], points_[from]), offset<N>(p, points_[from]),
+                                         offset<N>(c, points_[from]));
              }
              return sum;
            }) <= 0;
@@ -264,8 +273,9 @@ class SolidCheck {
   void check_points() {
     const int cells = static_cast<int>(std::sqrt(static_cast<double>(triangles_.size()) / 16)) + 1;
     std::vector<std::pair<Index, int>> order;
-    const auto [low, high] = std::pair(std::accumulate(points_.begin(), points_.end(), points_[0], lower_corner<double>),
-                                       std::accumulate(points_.begin(), points_.end(), points_[0], upper_corner<double>));
+    const auto [low, high] =
+        std::pair(std::accumulate(points_.begin(), points_.end(), points_[0], lower_corner<double>),
+                  std::accumulate(points_.begin(), points_.end(), points_[0], upper_corner<double>));
     const Double3 centre = (centre_[0] + centre_[1] + centre_[2] + centre_[3]) * 0.25;
     for (int i = 0; i < std::ssize(points_); ++i) {
       if (!sides_.from(i).empty()) continue;
@@ -289,7 +299,8 @@ class SolidCheck {
         k = static_cast<int>(coin >> 31U);
         passed = 0;
       }
-      expect(verdict_, side(points_[face.x], points_[face.y], points_[face.z], points_[i]) <= 0, "a point is outside", i);
+      expect(verdict_, side(points_[face.x], points_[face.y], points_[face.z], points_[i]) <= 0, "a point is outside",
+             i);
     }
   }
 
@@ -321,25 +332,29 @@ Verdict check_triangulation(const Claimed& claimed, std::span<const Segment> seg
     expect(verdict, sides.from(a).empty() == (firsts[a] != a), "a point is missing or repeated", a);
     for (const EdgeTable::Edge& line : lines.from(a)) {
       expect(verdict, line.is_marked, "a constraint is of no segment", a);
-      expect(verdict, sides.find(a, line.to) != nullptr || sides.find(line.to, a) != nullptr, "a constraint is not an edge", a);
+      expect(verdict, sides.find(a, line.to) != nullptr || sides.find(line.to, a) != nullptr,
+             "a constraint is not an edge", a);
     }
     for (const EdgeTable::Edge& edge : sides.from(a)) {
       const auto [b, c] = std::pair(edge.to, edge.apex);
       expect(verdict, sides.find(a, b) == &edge, "triangles overlap", a);
-      expect(verdict, a > std::min(b, c) || turn(points[a], points[b], points[c]) > 0, "a triangle is flat or inverted", a);
+      expect(verdict, a > std::min(b, c) || turn(points[a], points[b], points[c]) > 0, "a triangle is flat or inverted",
+             a);
       const EdgeTable::Edge* other = sides.find(b, a);
       if (other == nullptr) boundary.push_back({a, b});
       if (other == nullptr || b < a || lines.find(a, b) != nullptr) continue;
-      expect(verdict, in_circle(points[a], points[b], points[c], points[other->apex]) <= 0, "an edge is not Delaunay", a);
+      expect(verdict, in_circle(points[a], points[b], points[c], points[other->apex]) <= 0, "an edge is not Delaunay",
+             a);
     }
   }
   check_ring(points, ring_of(points.size(), boundary, verdict), 2, 0, verdict);
-  expect(verdict, std::ssize(claimed.triangles) == 2 * distinct - 2 - std::ssize(boundary), "the count of triangles is wrong", 0);
+  expect(verdict, std::ssize(claimed.triangles) == 2 * distinct - 2 - std::ssize(boundary),
+         "the count of triangles is wrong", 0);
   return verdict;
 }
 
-Verdict check_pieces(std::span<const Double3> points, std::span<const Segment> segments, std::span<const Segment> pieces,
-                     std::span<const int> parents) {
+Verdict check_pieces(std::span<const Double3> points, std::span<const Segment> segments,
+                     std::span<const Segment> pieces, std::span<const int> parents) {
   // A piece may be cut many times, and each rounds anew.
   constexpr double kRoundings = 64 * 0x1p-53;
   Verdict verdict;
@@ -357,7 +372,8 @@ Verdict check_pieces(std::span<const Double3> points, std::span<const Segment> s
   }
   // Along an unbroken path, and back by the segment itself, every point is an end an even number of times.
   std::ranges::sort(ends);
-  for (std::size_t i = 0; i < ends.size(); i += 2) expect(verdict, ends[i] == ends[i + 1], "a segment has a gap", ends[i].second);
+  for (std::size_t i = 0; i < ends.size(); i += 2)
+    expect(verdict, ends[i] == ends[i + 1], "a segment has a gap", ends[i].second);
   return verdict;
 }
 

@@ -27,8 +27,8 @@ struct Verdict {
 Verdict check_triangulation(const Claimed& claimed, std::span<const Segment> segments);
 
 // That each piece's ends lie on its segment but for rounding, and that the pieces lead from one end of it to the other.
-Verdict check_pieces(std::span<const Double3> points, std::span<const Segment> segments, std::span<const Segment> pieces,
-                     std::span<const int> parents);
+Verdict check_pieces(std::span<const Double3> points, std::span<const Segment> segments,
+                     std::span<const Segment> pieces, std::span<const int> parents);
 
 // That the lines, or with none the triangles, bound a convex body that holds every point, with only strict corners.
 Verdict check_hull(const Claimed& claimed);

@@ -120,7 +120,8 @@ void Delaunay::note_crossings() {
   const Items blocked = spare_.items();
   Collection<Segment> found(executor_);
   collector_.collect(blocked.most, EmitCrossings{fencing(), blocked.list.items}, found);
-  if (std::ssize(crossings_) + found.count + std::ssize(cut_.pieces) / 2 > kMostCrossings + std::ssize(outline_.segments))
+  if (std::ssize(crossings_) + found.count + std::ssize(cut_.pieces) / 2 >
+      kMostCrossings + std::ssize(outline_.segments))
     throw InputError("the segments cross more often than the limit of " + std::to_string(kMostCrossings) + " times");
   std::ranges::copy(found.to_host(), std::back_inserter(crossings_));
   for_each(executor_, blocked.most, SkipToNextVertex{fencing(), blocked.list.items});
@@ -185,7 +186,8 @@ void Delaunay::collect(Figure& figure, bool only_kept) {
   const bool is_trimmed = only_kept && is_fenced && is_finished() && outline_.keeps_inside;
   const HalfEdges edges = triangulation_.plane().edges;
   const int* labels = triangulation_.labels();
-  collector_.collect(figure.cloud.count, EmitTriangles{is_trimmed ? regions() : Regions{edges}, labels}, figure.triangles);
+  collector_.collect(figure.cloud.count, EmitTriangles{is_trimmed ? regions() : Regions{edges}, labels},
+                     figure.triangles);
   if (is_fenced) collector_.collect(figure.cloud.count, EmitFences{edges, fences_.data(), labels}, figure.lines);
 }
 

@@ -14,8 +14,7 @@ enum class Generator : std::uint8_t { Uniform, Gaussian, Ring, Grid, Sphere, Bal
 // Every kind lies within about -0.5 to 0.5 before it is scaled and moved.
 struct Recipe {
   static constexpr double kTurn = 4 * elementary::kHalfPi;
-  // Islands stand on a grid, and each is one loop of consecutive points.
-  static constexpr int kIslandsAcross = 4;
+  static constexpr int kIslands = 12;  // each is one loop of consecutive points
 
   Generator generator;
   int dimensions;
@@ -36,7 +35,8 @@ struct Recipe {
   }
   [[nodiscard]] HOST_DEVICE Double3 in_box(Stream stream, int id) const {
     const RandomWords first = words(stream, 0, id);
-    return {first.precise(0) - 0.5, first.precise(1) - 0.5, dimensions == 3 ? words(stream, 1, id).precise(0) - 0.5 : 0};
+    return {first.precise(0) - 0.5, first.precise(1) - 0.5,
+            dimensions == 3 ? words(stream, 1, id).precise(0) - 0.5 : 0};
   }
   [[nodiscard]] HOST_DEVICE Double3 normal(int id) const {
     const auto pair = [](const RandomWords& w) {
@@ -81,9 +81,13 @@ struct Recipe {
     return height;
   }
 
-  [[nodiscard]] HOST_DEVICE int islands() const { return clamped(count / 3, 1, kIslandsAcross * kIslandsAcross); }
-  [[nodiscard]] HOST_DEVICE int island_of(int i) const { return static_cast<int>(((Index{i} + 1) * islands() - 1) / count); }
-  [[nodiscard]] HOST_DEVICE int first_of(int island) const { return static_cast<int>(Index{island} * count / islands()); }
+  [[nodiscard]] HOST_DEVICE int islands() const { return clamped(count / 3, 1, kIslands); }
+  [[nodiscard]] HOST_DEVICE int island_of(int i) const {
+    return static_cast<int>(((Index{i} + 1) * islands() - 1) / count);
+  }
+  [[nodiscard]] HOST_DEVICE int first_of(int island) const {
+    return static_cast<int>(Index{island} * count / islands());
+  }
 
   // A loop whose radius is rough at every scale down to its points' spacing, bent by shears, which keep loops apart.
   [[nodiscard]] HOST_DEVICE Double3 coast(int i) const {
@@ -94,9 +98,13 @@ struct Recipe {
     double weight = 1;
     for (int octave = 0; 8 << octave < points; ++octave, weight *= 0.56)
       roughness += weight * noise(outwards.x * (1 << octave), outwards.y * (1 << octave), 32 * (island + 1) + octave);
-    const double radius = (0.335 + 0.16 * elementary::tanh(1.5 * roughness)) / kIslandsAcross;
-    const int row = island / kIslandsAcross;
-    Double3 p = Double3{island % kIslandsAcross + 0.5, row + 0.5} * (1.0 / kIslandsAcross) - Double3{0.5, 0.5} + outwards * radius;
+    // Centres and radii of discs that do not touch.
+    constexpr Double3 kDiscs[kIslands] = {{-0.17, 0.13, 0.33},  {0.27, -0.22, 0.23},  {0.35, 0.19, 0.17},
+                                          {-0.13, -0.35, 0.15}, {-0.39, -0.27, 0.11}, {0.17, 0.41, 0.1},
+                                          {0.42, 0.44, 0.07},   {-0.44, 0.45, 0.06},  {0.07, -0.46, 0.06},
+                                          {-0.33, -0.46, 0.05}, {0.47, -0.44, 0.05},  {-0.47, -0.45, 0.04}};
+    const Double3 disc = kDiscs[island];
+    Double3 p = Double3{disc.x, disc.y} + outwards * (disc.z * (0.72 + 0.27 * elementary::tanh(1.5 * roughness)));
     for (int octave = 0; octave < 4; ++octave) {
       const double waves = 4 << octave;
       p.x += 0.22 / waves * noise(p.y * waves, 0, 16 + octave);
@@ -117,7 +125,8 @@ struct Recipe {
         // A band in the plane, and the skin of a torus in space.
         const Double3 across = dimensions == 3 ? on_circle(chance) : Double3{2 * chance - 1};
         const double tube = ring_width / 4;
-        return on_circle(words(Stream::PointPlace, 0, i).precise(0)) * (0.5 - tube + tube * across.x) + Double3{0, 0, tube * across.y};
+        return on_circle(words(Stream::PointPlace, 0, i).precise(0)) * (0.5 - tube + tube * across.x) +
+               Double3{0, 0, tube * across.y};
       }
       case Generator::Grid: {
         const Double3 p = cell_at({side, side, side}, i).as<double>() * (1.0 / greater(side - 1, 1));

@@ -53,8 +53,11 @@ struct EmitVoronoiEdges {
         first = greater(first, lesser(low, high));
         last = lesser(last, greater(low, high));
       }
-      DrawnLine line{middle + leftwards * first, middle + leftwards * last, {labels[left.origin], labels[right.origin]}};
-      const auto along = [&](Point p) { return dot(Double3{p.x, p.y, middle.z} - middle, leftwards) / dot(leftwards, leftwards); };
+      DrawnLine line{
+          middle + leftwards * first, middle + leftwards * last, {labels[left.origin], labels[right.origin]}};
+      const auto along = [&](Point p) {
+        return dot(Double3{p.x, p.y, middle.z} - middle, leftwards) / dot(leftwards, leftwards);
+      };
       const Point to = centre(half);
       if (along(to) < first) continue;
       if (along(to) < last) line.to = {to.x, to.y, middle.z};

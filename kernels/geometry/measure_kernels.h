@@ -40,7 +40,9 @@ struct Places {
   bool in_plan;
 
   // Adding zero turns -0 into 0.
-  HOST_DEVICE Double3 operator[](Index i) const { return {points[i].x + 0, points[i].y + 0, in_plan ? 0 : points[i].z + 0}; }
+  HOST_DEVICE Double3 operator[](Index i) const {
+    return {points[i].x + 0, points[i].y + 0, in_plan ? 0 : points[i].z + 0};
+  }
 };
 
 struct KeyByHash {
@@ -49,7 +51,8 @@ struct KeyByHash {
 
   HOST_DEVICE void operator()(Index i) const {
     const Double3 p = places[i];
-    const RandomWords hash = philox(elementary::same_bits<RandomWords>(Point{p.x, p.y}), elementary::same_bits<std::uint64_t>(p.z));
+    const RandomWords hash =
+        philox(elementary::same_bits<RandomWords>(Point{p.x, p.y}), elementary::same_bits<std::uint64_t>(p.z));
     out.keys[i] = std::uint64_t{hash.word[0]} << 32U | hash.word[1];
     out.values[i] = static_cast<int>(i);
   }
@@ -123,7 +126,8 @@ struct AddUpTriangles {
     // From a point of the cloud, so that every term is positive and small.
     const double volume = dot(shape.start - places[0], cross(shape.u, shape.v)) / 6;
     const TriangleShape raised({places.points, false}, triangles[i]);
-    const double rise = greater(std::fabs(raised.u.z - raised.v.z), greater(std::fabs(raised.u.z), std::fabs(raised.v.z)));
+    const double rise =
+        greater(std::fabs(raised.u.z - raised.v.z), greater(std::fabs(raised.u.z), std::fabs(raised.v.z)));
     result.merge({shape.area(), raised.area(), volume, rise, shape.smallest_angle()});
   }
 };

@@ -92,7 +92,9 @@ void CutOutline::cut(std::span<const Segment> segments, std::span<const Segment>
     const auto found = cuts.find(line.ends());
     if (found == cuts.end()) continue;
     std::vector<int> stops = found->second;
-    std::erase_if(stops, [&](int n) { return in_plan(points[n]) == in_plan(line.from) || in_plan(points[n]) == in_plan(line.to); });
+    std::erase_if(stops, [&](int n) {
+      return in_plan(points[n]) == in_plan(line.from) || in_plan(points[n]) == in_plan(line.to);
+    });
     std::ranges::sort(stops, {}, [&](int n) { return std::pair(line.place(points[n]), n); });
     stops.erase(std::unique(stops.begin(), stops.end()), stops.end());
     if (in_plan(points[pieces[i].from]) != in_plan(line.from)) std::swap(pieces[i].from, pieces[i].to);

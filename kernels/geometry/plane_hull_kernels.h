@@ -41,7 +41,8 @@ struct Extremes {
     Extreme& own = towards[direction];
     const double lead = reach(other.place, direction) - reach(own.place, direction);
     if (own.point != kNone && lead < 0) return;
-    const bool wins_tie = other.place == own.place ? other.point < own.point : (other.place < own.place) == (direction < 4);
+    const bool wins_tie =
+        other.place == own.place ? other.point < own.point : (other.place < own.place) == (direction < 4);
     if (own.point == kNone || lead > 0 || wins_tie) own = other;
   }
   HOST_DEVICE void merge(const Extremes& other) {

@@ -18,8 +18,8 @@ SolidHull::SolidHull(Executor& executor)
       sorter_(executor) {}
 
 SolidHullView SolidHull::view() const {
-  return {cloud_.points, {halves_.data()}, states_.data(), faces_.data(), counters_.data(),
-          {claims_.data(), lost_in_.data(), round_}};
+  return {cloud_.points, {halves_.data()}, states_.data(),
+          faces_.data(), counters_.data(), {claims_.data(), lost_in_.data(), round_}};
 }
 
 void SolidHull::make_room_for(Index edges) {
@@ -111,7 +111,8 @@ void SolidHull::collect(Figure& figure) {
   sift(executor_, {2 * edge_count_}, PickFaces{edges}, spare_.reset(edge_count_));
   const Index count = spare_.size();
   for_each(executor_, count, KeyFaces{edges, spare_.view().items, sorter_.prepare(count)});
-  for_each(executor_, count, WriteFaces{edges, sorter_.sort(2 * Claims::kJobBits).values, figure.triangles.resize(count)});
+  for_each(executor_, count,
+           WriteFaces{edges, sorter_.sort(2 * Claims::kJobBits).values, figure.triangles.resize(count)});
   figure.cloud = cloud_;
   figure.dimensions = 3;
   figure.lines.resize(0);

@@ -16,7 +16,9 @@ class SolidHull : public Construction {
   explicit SolidHull(Executor& executor);
 
   void start(Cloud cloud) override;
-  [[nodiscard]] bool is_finished() const override { return is_flat_ ? flat_.is_finished() : outside_.items().most == 0; }
+  [[nodiscard]] bool is_finished() const override {
+    return is_flat_ ? flat_.is_finished() : outside_.items().most == 0;
+  }
   void take_round() override;
   void collect(Figure& figure) override;
 

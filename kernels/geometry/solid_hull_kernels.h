@@ -43,7 +43,8 @@ struct SolidHullView {
     const Height above = height(face, p);
     if (above.sign <= 0) return false;
     faces[point] = face;
-    const std::uint64_t vote = elementary::same_bits<std::uint64_t>(std::fabs(above.estimate)) >> 32U << 32U | ballot(point);
+    const std::uint64_t vote =
+        elementary::same_bits<std::uint64_t>(std::fabs(above.estimate)) >> 32U << 32U | ballot(point);
     if (atomic_read(states[face].vote) < vote) atomic_max(states[face].vote, vote);
     return true;
   }
@@ -60,7 +61,8 @@ struct FindCorner {
     HOST_DEVICE void merge(const Result& other) {
       if (other.point == kNone) return;
       bool wins = point == kNone || other.point < point;
-      for (int k = 2; k >= 0 && point != kNone; --k) wins = other.score[k] == score[k] ? wins : other.score[k] > score[k];
+      for (int k = 2; k >= 0 && point != kNone; --k)
+        wins = other.score[k] == score[k] ? wins : other.score[k] > score[k];
       if (wins) *this = other;
     }
   };
@@ -111,7 +113,8 @@ struct PickFurthest {
   SolidHullView hull;
 
   HOST_DEVICE Pick operator()(int point) const {
-    return {static_cast<std::uint32_t>(hull.states[hull.faces[point]].vote) == SolidHullView::ballot(point) ? point : kNone};
+    return {static_cast<std::uint32_t>(hull.states[hull.faces[point]].vote) == SolidHullView::ballot(point) ? point
+                                                                                                            : kNone};
   }
 };
 

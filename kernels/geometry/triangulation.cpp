@@ -23,12 +23,14 @@ void Triangulation::sort_points() {
   const Index count = cloud_.count;
   const Extent extent = reduce(executor_, count, FindExtent{cloud_.points});
   const double side = std::max({extent.high.x - extent.low.x, extent.high.y - extent.low.y, 1e-100});
-  for_each(executor_, count,
-           KeyAlongCurve{cloud_.points, in_plan(extent.low), (1U << KeyAlongCurve::kBits) / side, sorter_.prepare(count)});
+  for_each(
+      executor_, count,
+      KeyAlongCurve{cloud_.points, in_plan(extent.low), (1U << KeyAlongCurve::kBits) / side, sorter_.prepare(count)});
   labels_ = sorter_.sort(2 * KeyAlongCurve::kBits).values;
   points_.make_room(count);
   if (maps_cloud_) vertices_.make_room(count);
-  for_each(executor_, count, GatherPoints{cloud_.points, labels_, points_.data(), maps_cloud_ ? vertices_.data() : nullptr});
+  for_each(executor_, count,
+           GatherPoints{cloud_.points, labels_, points_.data(), maps_cloud_ ? vertices_.data() : nullptr});
 }
 
 void Triangulation::seed(const Ring& hull) {

@@ -30,8 +30,9 @@ Features fetch_features(Executor& executor, const Output& output, const SurfaceV
     if (surface.attributes[i] == nullptr) continue;
     const bool is_whole = attribute.kind == Quantity::Kind::Category;
     columns.at(static_cast<std::size_t>(attribute.on))
-        ->push_back({attribute.name, is_whole,
-                     (is_whole ? fetch<int> : fetch<float>)(executor, surface.attributes[i], surface.count(attribute.on))});
+        ->push_back(
+            {attribute.name, is_whole,
+             (is_whole ? fetch<int> : fetch<float>)(executor, surface.attributes[i], surface.count(attribute.on))});
   }
   return features;
 }

@@ -133,7 +133,7 @@ struct InputKind {
 
 struct Brush {
   std::vector<std::string> targets;  // none if there is no brush
-  std::string value_help;  // empty if the value is not used
+  std::string value_help;            // empty if the value is not used
   // Null, or whether strokes lie in the x-y plane however the scene is seen.
   bool (*is_in_plan)(const Settings&) = nullptr;
 };

@@ -153,7 +153,8 @@ std::vector<std::string> colourings(const SimulationType& simulation, const std:
     if (output.is_field() && (type == "volume" || type == "isosurface" || type == "relief"))
       names.push_back(output.quantity.name);
     for (const Quantity& attribute : output.attributes) {
-      if (shows(simulation, type, output) && can_colour(attribute, type) && std::ranges::count(names, attribute.name) == 0)
+      if (shows(simulation, type, output) && can_colour(attribute, type) &&
+          std::ranges::count(names, attribute.name) == 0)
         names.push_back(attribute.name);
     }
   }
@@ -236,7 +237,8 @@ Layer& View::layer(std::string_view name) {
 }
 
 std::vector<std::string> layer_types(const SimulationType& simulation) {
-  std::vector<std::string> types = {"volume", "isosurface", "slice", "relief", "curve", "space_time", "streamlines", "tubes", "mesh", "triangles", "lines", "points"};
+  std::vector<std::string> types = {"volume",      "isosurface", "slice", "relief",    "curve", "space_time",
+                                    "streamlines", "tubes",      "mesh",  "triangles", "lines", "points"};
   std::erase_if(types, [&](const std::string& type) {
     return std::ranges::none_of(simulation.outputs,
                                 [&](const Output& output) { return shows(simulation, type, output); });
@@ -262,12 +264,17 @@ Layer make_layer(const SimulationType& simulation, const std::string& name, cons
   schema->add_group("Colour", type == "curve" ? curve_parameters()
                                               : colour_parameters(colourings(simulation, type),
                                                                   type != "slice" && type != "space_time"));
+  if (surface_part(type)) {
+    schema->add_group("Colour",
+                      {{"reversed", "Reversed", false, 0, 0, "", Live, Linear, "Runs the colour map the other way."}});
+  }
   return {name, type, Settings(schema)};
 }
 
 void look_from_above(Settings& view) {
-  const std::vector<std::pair<const char*, Value>> values = {{"azimuth", -90.0}, {"elevation", 90.0}, {"field_of_view", 5.0},
-                                                             {"outline", false}, {"zoom", 1.2}, {"target", Double3{0.5, 0.5, 0.5}}};
+  const std::vector<std::pair<const char*, Value>> values = {
+      {"azimuth", -90.0}, {"elevation", 90.0}, {"field_of_view", 5.0},
+      {"outline", false}, {"zoom", 1.2},       {"target", Double3{0.5, 0.5, 0.5}}};
   for (const auto& [key, value] : values) view.set(key, value);
 }
 

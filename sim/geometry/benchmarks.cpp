@@ -66,7 +66,8 @@ class Trial {
       peers_.emplace_back(name, std::async(how, run_peer, program, std::vector{workload_.task, problem_->path()}));
     };
     verdict_ = std::async(policy, check_);
-    if (with_gpu_peer && workload_.task == "delaunay" && !has_segments_) start("CuPy", "delaunay_cupy.py", std::launch::deferred);
+    if (with_gpu_peer && workload_.task == "delaunay" && !has_segments_)
+      start("CuPy", "delaunay_cupy.py", std::launch::deferred);
     start("CGAL", "cgal_peer", policy);
     if (!has_segments_) start("Qhull", "qhull_peer", policy);
   }
@@ -106,13 +107,15 @@ std::vector<Measurement> measure(Executor& executor, const std::vector<Workload>
   for (const Workload& workload : workloads) trials.emplace_back(executor, workload);
   // The peers take minutes, so they run side by side if each can have a core.
   const bool has_cores = default_cpu_threads() > 3 * std::ssize(trials) && trials.size() > 1;
-  for (Trial& trial : trials) trial.start_peers(has_cores ? std::launch::async : std::launch::deferred, executor.on_gpu());
+  for (Trial& trial : trials)
+    trial.start_peers(has_cores ? std::launch::async : std::launch::deferred, executor.on_gpu());
   std::vector<Measurement> rows;
   auto workload = workloads.begin();
   for (Trial& trial : trials) {
     trial.report(rows, executor.on_gpu());
     if (compares && workload != workloads.begin())
-      rows.push_back({workload->label + ", over " + workloads[0].label, trial.seconds() / trials.front().seconds(), "times"});
+      rows.push_back(
+          {workload->label + ", over " + workloads[0].label, trial.seconds() / trials.front().seconds(), "times"});
     ++workload;
   }
   return rows;

@@ -6,7 +6,8 @@ namespace dynascope::geometry {
 
 double Builder::bytes_needed(const Settings& settings, double points, double segments, double corners) {
   if (settings.word("task") == "delaunay")
-    return points * Delaunay::kBytesPerPoint + (segments > 0 ? std::max(points, segments) * Delaunay::kOutlineBytesPerPoint : 0);
+    return points * Delaunay::kBytesPerPoint +
+           (segments > 0 ? std::max(points, segments) * Delaunay::kOutlineBytesPerPoint : 0);
   return points * SolidHull::kBytesPerPoint + corners * (is_in_plan(settings) ? 50 : SolidHull::kBytesPerCorner);
 }
 

@@ -55,7 +55,8 @@ Features with_input_columns(Features result, const PointSource& source) {
   result.point_columns.clear();
   add_column("input_index", true, [&](int point) { return input_index(source, point); });
   const bool has_new_points = kept.back() >= source.own_count();
-  for (const Column& column : source.file() != nullptr ? std::span(source.file()->point_columns) : std::span<const Column>()) {
+  for (const Column& column :
+       source.file() != nullptr ? std::span(source.file()->point_columns) : std::span<const Column>()) {
     add_column(column.name == "input_index" ? "earlier_input_index" : column.name, column.is_whole && !has_new_points,
                [&](int point) { return point < source.own_count() ? column.values[point] : kUndefined; });
   }
@@ -66,14 +67,16 @@ Features with_input_columns(Features result, const PointSource& source) {
 Features with_ends_joined(Features lines, const PointSource& source) {
   std::vector<int> order(lines.points.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](int i) { return std::tie(lines.points[i].x, lines.points[i].y, lines.points[i].z); });
+  std::ranges::stable_sort(order, {},
+                           [&](int i) { return std::tie(lines.points[i].x, lines.points[i].y, lines.points[i].z); });
   std::vector<int> firsts(order.size());
   for (std::size_t k = 0; k < order.size(); ++k)
     firsts[order[k]] = k > 0 && lines.points[order[k]] == lines.points[order[k - 1]] ? firsts[order[k - 1]] : order[k];
   for_each_corner(lines, [&](int& corner) { corner = firsts[corner]; });
   drop_unused(lines);
   for (Column& column : lines.segment_columns) {
-    for (double& value : column.values) value = column.is_whole ? input_index(source, static_cast<Index>(value)) : value;
+    for (double& value : column.values)
+      value = column.is_whole ? input_index(source, static_cast<Index>(value)) : value;
   }
   describe(lines, source);
   return lines;

@@ -24,7 +24,8 @@ const std::vector<Output>& outputs() {
         {"smallest_angle", "Smallest angle", "°", Magnitude, false, Triangles}}},
       {Output::Type::Surface,
        {"voronoi", "Voronoi diagram"},
-       {{"left_site", "Point on the left", "", Category, false, Lines}, {"right_site", "Point on the right", "", Category, false, Lines}}},
+       {{"left_site", "Point on the left", "", Category, false, Lines},
+        {"right_site", "Point on the right", "", Category, false, Lines}}},
       {Output::Type::Surface, {"contours", "Contours"}, {{"level", "Level", "", Magnitude, false, Lines}}}};
   return all;
 }
@@ -40,7 +41,8 @@ double bytes_for(const Settings& settings, double points, double segments, doubl
 double bytes_needed(const Settings& settings) {
   const std::string& generator = settings.word("generator");
   const double points = generator == "file" ? 0 : settings.integer("count");
-  return bytes_for(settings, points, generator == "islands" ? points : 0, generator == "sphere" || generator == "ring" ? points : points / 20);
+  return bytes_for(settings, points, generator == "islands" ? points : 0,
+                   generator == "sphere" || generator == "ring" ? points : points / 20);
 }
 
 class Geometry : public Simulation {
@@ -136,9 +138,11 @@ class Geometry : public Simulation {
 
   [[nodiscard]] std::vector<Derived> derived() const override {
     const Double3 size = bounds().size();
-    std::vector<Derived> rows = {{"Input points", std::to_string(source_.own_count())},
-                                 {"Extent", fmt::format("{} × {} × {}", format_number(size.x), format_number(size.y), format_number(size.z))}};
-    if (builder_.delaunay() != nullptr) rows.push_back({"Segments", std::to_string(builder_.delaunay()->outline().segments.size())});
+    std::vector<Derived> rows = {
+        {"Input points", std::to_string(source_.own_count())},
+        {"Extent", fmt::format("{} × {} × {}", format_number(size.x), format_number(size.y), format_number(size.z))}};
+    if (builder_.delaunay() != nullptr)
+      rows.push_back({"Segments", std::to_string(builder_.delaunay()->outline().segments.size())});
     if (offers("contours") && known_.totals) rows.push_back({"Contour interval", format_number(interval())});
     if (source_.file() != nullptr && !source_.file()->coordinate_system.empty())
       rows.push_back({"Coordinate system", quote(source_.file()->coordinate_system)});
@@ -155,20 +159,27 @@ class Geometry : public Simulation {
     }
     if (known_.repeats > 0) {
       found.push_back(fmt::format("Duplicate points merged: {}.{}", *known_.repeats,
-                                  source_.in_plan() && source_.has_heights() ? " Of those with the same x and y, the first gives the height." : ""));
+                                  source_.in_plan() && source_.has_heights()
+                                      ? " Of those with the same x and y, the first gives the height."
+                                      : ""));
     }
-    if (const int spanned = known_.dimensions.value_or(3); clock_.is_finished && spanned < (source_.in_plan() ? 2 : 3)) {
+    if (const int spanned = known_.dimensions.value_or(3);
+        clock_.is_finished && spanned < (source_.in_plan() ? 2 : 3)) {
       constexpr std::array kCases = {"there is only one distinct point, so that is the result",
                                      "the points are collinear, so there are edges but no triangles",
                                      "the points are coplanar, so the hull is a flat polygon with no volume"};
       found.push_back(fmt::format("Degenerate input: {}.", kCases.at(spanned)));
     }
     if (const Delaunay* delaunay = builder_.delaunay(); delaunay != nullptr && delaunay->outline().keeps_inside) {
-      if (delaunay->outline().segments.empty()) found.emplace_back("There are no segments to be inside, so the whole hull is kept.");
-      if (known_.dimensions == 2 && known_.triangles == 0) found.emplace_back("The segments enclose nothing, so keep = inside leaves no triangles.");
+      if (delaunay->outline().segments.empty())
+        found.emplace_back("There are no segments to be inside, so the whole hull is kept.");
+      if (known_.dimensions == 2 && known_.triangles == 0)
+        found.emplace_back("The segments enclose nothing, so keep = inside leaves no triangles.");
     }
-    if (const double wanted = settings_.number("contour_interval"); offers("contours") && known_.totals && wanted > 0 && wanted < interval())
-      found.push_back(fmt::format("contour_interval = {} would give too many lines, so {} is used.", wanted, interval()));
+    if (const double wanted = settings_.number("contour_interval");
+        offers("contours") && known_.totals && wanted > 0 && wanted < interval())
+      found.push_back(
+          fmt::format("contour_interval = {} would give too many lines, so {} is used.", wanted, interval()));
     return found;
   }
 
@@ -187,7 +198,8 @@ class Geometry : public Simulation {
 
   Features features(const std::string& name) override {
     const Output& output = *std::ranges::find(outputs(), name, [](const Output& each) { return each.quantity.name; });
-    return (name == "mesh" ? with_input_columns : with_ends_joined)(fetch_features(executor_, output, surface(name)), source_);
+    return (name == "mesh" ? with_input_columns : with_ends_joined)(fetch_features(executor_, output, surface(name)),
+                                                                    source_);
   }
 
  private:
@@ -208,8 +220,9 @@ class Geometry : public Simulation {
   void check_room(const Settings& settings) const {
     const Features* file = source_.file();
     const auto points = static_cast<double>(source_.own_count());
-    const double needed = file != nullptr ? bytes_for(settings, points, static_cast<double>(file->segments.size()), points / 20)
-                                          : bytes_needed(settings);
+    const double needed = file != nullptr
+                              ? bytes_for(settings, points, static_cast<double>(file->segments.size()), points / 20)
+                              : bytes_needed(settings);
     const std::size_t room = free_memory(executor_.backend()) + executor_.allocated_bytes();
     if (needed <= static_cast<double>(room)) return;
     if (file == nullptr) check_fits(simulation_type(), settings, executor_.backend(), room);
@@ -243,7 +256,9 @@ class Geometry : public Simulation {
 
   Places places() { return {figure().cloud.points, source_.in_plan()}; }
   const Totals& totals() {
-    return remembered(known_.totals, [&] { return reduce(executor_, figure().triangles.count, AddUpTriangles{places(), figure().triangles.data()}); });
+    return remembered(known_.totals, [&] {
+      return reduce(executor_, figure().triangles.count, AddUpTriangles{places(), figure().triangles.data()});
+    });
   }
   [[nodiscard]] double interval() const {
     return contour_interval(settings_.number("contour_interval"), bounds(), *known_.totals, *known_.triangles);
@@ -254,8 +269,10 @@ class Geometry : public Simulation {
       const Figure& result = figure();
       is_used_.make_room(result.cloud.count);
       is_used_.fill_bytes(0);
-      for_each(executor_, 3 * result.triangles.count, MarkCorners{reinterpret_cast<const int*>(result.triangles.data()), is_used_.data()});
-      for_each(executor_, 2 * result.lines.count, MarkCorners{reinterpret_cast<const int*>(result.lines.data()), is_used_.data()});
+      for_each(executor_, 3 * result.triangles.count,
+               MarkCorners{reinterpret_cast<const int*>(result.triangles.data()), is_used_.data()});
+      for_each(executor_, 2 * result.lines.count,
+               MarkCorners{reinterpret_cast<const int*>(result.lines.data()), is_used_.data()});
       return std::max<Index>(reduce(executor_, result.cloud.count, CountMarked{is_used_.data()}).value, 1);
     });
   }
@@ -286,8 +303,13 @@ class Geometry : public Simulation {
     float* areas = shapes_.resize(2 * triangles);
     if (heights != nullptr) for_each(executor_, result.cloud.count, WriteHeights{result.cloud.points, heights});
     for_each(executor_, triangles, WriteShapes{places(), result.triangles.data(), areas, areas + triangles});
-    return {result.cloud.count,  result.lines.count,      triangles, result.cloud.points,
-            result.lines.data(), result.triangles.data(), {heights, areas, areas + triangles}};
+    return {result.cloud.count,
+            result.lines.count,
+            triangles,
+            result.cloud.points,
+            result.lines.data(),
+            result.triangles.data(),
+            {heights, areas, areas + triangles}};
   }
 
   SurfaceView trace_voronoi() {

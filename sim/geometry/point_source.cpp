@@ -19,11 +19,20 @@ int grid_side(int count, int dimensions) {
 
 Recipe recipe_of(const Settings& settings, std::uint64_t seed, double swirl) {
   const std::vector<std::string>& choices = settings.schema()["generator"].choices;
-  const auto generator = static_cast<Generator>(std::ranges::find(choices, settings.word("generator")) - choices.begin());
+  const auto generator =
+      static_cast<Generator>(std::ranges::find(choices, settings.word("generator")) - choices.begin());
   const int dimensions = is_in_plan(settings) || generator == Generator::Islands ? 2 : 3;
   const int count = settings.integer("count");
-  return {generator, dimensions, count, grid_side(count, dimensions), seed, settings.number("size"),
-          settings.vector("centre"), settings.number("ring_width"), settings.number("relief"), swirl};
+  return {generator,
+          dimensions,
+          count,
+          grid_side(count, dimensions),
+          seed,
+          settings.number("size"),
+          settings.vector("centre"),
+          settings.number("ring_width"),
+          settings.number("relief"),
+          swirl};
 }
 
 }  // namespace
@@ -61,11 +70,13 @@ void PointSource::read(const Input& input, const Settings& settings) {
     const auto check_range = [](Double3 p, const char* kind, Index number) {
       for (int axis = 0; axis < 3; ++axis) {
         if (std::abs(p[axis]) <= kLargestCoordinate && as_coordinate(p[axis]) == p[axis]) continue;
-        throw InputError(fmt::format("{} {} has {} = {}. To be handled exactly, a coordinate must be 0 or from {} to {} in size",
-                                     kind, number, "xyz"[axis], p[axis], kSmallestCoordinate, kLargestCoordinate));
+        throw InputError(
+            fmt::format("{} {} has {} = {}. To be handled exactly, a coordinate must be 0 or from {} to {} in size",
+                        kind, number, "xyz"[axis], p[axis], kSmallestCoordinate, kLargestCoordinate));
       }
     };
-    for (std::size_t i = 0; i < file.points.size(); ++i) check_range(file.points[i], "point", file.input_indices[i] + 1);
+    for (std::size_t i = 0; i < file.points.size(); ++i)
+      check_range(file.points[i], "point", file.input_indices[i] + 1);
     for (Index i = 0; i < std::ssize(file.holes); ++i) check_range(file.holes[i], "hole", i + 1);
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", input.path.string(), error.what()));
@@ -93,7 +104,8 @@ bool PointSource::move_on() {
 }
 
 void PointSource::make(const PointEdit& edit) {
-  const auto point = static_cast<Index>(edit.point < 0 ? static_cast<double>(own_count() - 1) - edit.point : edit.point);
+  const auto point =
+      static_cast<Index>(edit.point < 0 ? static_cast<double>(own_count() - 1) - edit.point : edit.point);
   if (edit.adds != 0) {
     if (count_ == points_.size()) points_.grow_to(count_ + 256);
     executor_.upload(points_.data() + count_++, &edit.to, sizeof(Double3));

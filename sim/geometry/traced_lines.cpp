@@ -19,7 +19,8 @@ double round_up(double value) {
 double contour_interval(double wanted, const Box& bounds, const Totals& totals, Index triangles) {
   const double range = bounds.size().z;
   // The levels must also differ in more than their last bits.
-  const double least = std::max({range / 1000, totals.rise / 5e7, 1e-12 * std::abs(bounds.high.z), kSmallestCoordinate});
+  const double least =
+      std::max({range / 1000, totals.rise / 5e7, 1e-12 * std::abs(bounds.high.z), kSmallestCoordinate});
   if (wanted >= least) return wanted;
   if (wanted > 0) return round_up(least);
   return round_up(std::max({least, range / 30, totals.rise / (static_cast<double>(triangles) / 2 + 50'000)}));
@@ -55,7 +56,8 @@ SurfaceView TracedLines::voronoi(const Triangulation& triangulation, const Box& 
 }
 
 SurfaceView TracedLines::contours(const Figure& figure, double interval) {
-  collector_.collect(figure.triangles.count, EmitContours{figure.cloud.points, figure.triangles.data(), interval}, lines_);
+  collector_.collect(figure.triangles.count, EmitContours{figure.cloud.points, figure.triangles.data(), interval},
+                     lines_);
   SurfaceView view = unpack();
   view.attributes = {levels_.data()};
   return view;

@@ -15,7 +15,8 @@ std::vector<std::pair<std::string, Path>> surface_paths(const SimulationType& ty
   for (const Output& output : type.outputs) {
     if (output.type != Output::Type::Surface || (!paths.empty() && extension_of(path) == ".stl")) continue;
     const std::string& name = output.quantity.name;
-    const Path beside = path.parent_path() / fmt::format("{}-{}{}", path.stem().string(), name, path.extension().string());
+    const Path beside =
+        path.parent_path() / fmt::format("{}-{}{}", path.stem().string(), name, path.extension().string());
     paths.emplace_back(name, paths.empty() ? path : beside);
   }
   return paths;
@@ -23,11 +24,14 @@ std::vector<std::pair<std::string, Path>> surface_paths(const SimulationType& ty
 
 }  // namespace
 
-bool has_shapes(const SimulationType& type) { return std::ranges::count(type.outputs, Output::Type::Surface, &Output::type) > 0; }
+bool has_shapes(const SimulationType& type) {
+  return std::ranges::count(type.outputs, Output::Type::Surface, &Output::type) > 0;
+}
 
 std::vector<Path> shape_files(const SimulationType& type, const Path& path) {
   std::vector<Path> files;
-  for (const auto& [name, own] : surface_paths(type, path)) std::ranges::copy(written_files(own), std::back_inserter(files));
+  for (const auto& [name, own] : surface_paths(type, path))
+    std::ranges::copy(written_files(own), std::back_inserter(files));
   return files;
 }
 

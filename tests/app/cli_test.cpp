@@ -42,6 +42,35 @@ class CommandLine : public testing::Test {
   TemporaryFolder folder_;
 };
 
+TEST_F(CommandLine, GeometryRunsToItsEndAndExports) {
+  const std::string input = folder_.with("survey.csv", "x,y,z\n0,0,0\n4,0,0\nnan,1,1\n4,3,0\n0,3,0\n2,1,9\n4,0,5\n");
+  const Words words = {"run", "geometry/delaunay", "--input", input, "--out", folder_ / "out"};
+  succeed(words + Words{"--export", folder_ / "out/tin.obj", "--frames", "3", "--size", "96x64", "--checkpoint"});
+  EXPECT_EQ(summary()["metrics"]["triangles"], 4);
+  EXPECT_EQ(summary()["metrics"]["area"], 12);
+  EXPECT_THAT(summary()["warnings"].dump(), AllOf(HasSubstr("skipped"), HasSubstr("Duplicate points merged: 1")));
+  EXPECT_EQ(count("out/frames", ".png"), 3);
+  EXPECT_NE(contents(folder_ / "out/frames/000000.png"), contents(folder_ / "out/frames/000002.png"));
+  EXPECT_THAT(contents(folder_ / "out/tin.obj"), HasSubstr("v 2 1 9"));
+  EXPECT_TRUE(exists(folder_ / "out/tin-contours.obj"));
+  for (const char* source : {"scene.toml", "checkpoint.h5"}) {
+    succeed({"run", folder_ / "out/" + source, "--out", folder_ / "again", "--force"});
+    EXPECT_EQ(summary("again")["state_hash"], summary()["state_hash"]) << source;
+  }
+  const auto refusal_of = [](const Words& given) {
+    const Outcome outcome = run_program(given);
+    return outcome.status == 2 ? outcome.err : "";
+  };
+  EXPECT_THAT(refusal_of(words + Words{"--force", "--export", folder_ / "tin.dxf"}), HasSubstr(".geojson"));
+  EXPECT_THAT(refusal_of(words + Words{"--force", "--export", folder_ / "no/tin.ply"}), HasSubstr("no folder"));
+  EXPECT_THAT(refusal_of({"run", "geometry/hull", "--out", folder_ / "new", "--export", folder_ / "out/tin.obj"}),
+              HasSubstr("exists"));
+  EXPECT_THAT(refusal_of({"run", "geometry/hull", "--input", folder_ / "out/tin.obj", "--export",
+                          folder_ / "out/tin.obj", "--force"}),
+              HasSubstr("replace the input"));
+  EXPECT_THAT(refusal_of(cavity("flow") + Words{"--export", folder_ / "flow.ply"}), HasSubstr("no mesh"));
+}
+
 TEST_F(CommandLine, ReportsPrintJson) {
   EXPECT_EQ(json::parse(run_program({"list", "--json"}).out).size(), preset_names().size());
   const json described = json::parse(run_program({"describe", "fluid/cavity", "--json"}).out);

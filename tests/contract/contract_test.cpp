@@ -50,6 +50,10 @@ void steer(Run& run) {
     const Parameter& parameter = run.settings().schema()[key];
     Value value = run.settings()[key];
     if (std::holds_alternative<std::string>(value) || std::holds_alternative<bool>(value)) continue;
+    if (std::holds_alternative<Index>(value)) {
+      run.edit(key, std::get<Index>(value) + 1);
+      continue;
+    }
     double& number = std::holds_alternative<double>(value) ? std::get<double>(value) : std::get<Double3>(value).y;
     number = parameter.slider_number(parameter.slider_position(number) + (number > parameter.low ? -0.03 : 0.03));
     run.edit(key, value);
@@ -73,6 +77,11 @@ bool read_outputs(Run& run) {
     }
     if (output.type == Output::Type::Network) {
       EXPECT_EQ(simulation.network(name).attributes.size(), output.attributes.size());
+    }
+    if (output.type == Output::Type::Surface) {
+      EXPECT_EQ(simulation.surface(name).attributes.size(), output.attributes.size());
+      finite &=
+          std::ranges::all_of(simulation.features(name).points, [](Double3 p) { return std::isfinite(length(p)); });
     }
     if (output.type == Output::Type::SpaceTime) {
       EXPECT_GT(simulation.space_time(name).rows, 0);
@@ -160,7 +169,7 @@ TEST_P(Contract, NoValueInRangeCrashes) {
             finish(run);
           },
           parameter.key + " = " + to_toml(value));
-      if (parameter.applies != Applies::Live) continue;
+      if (parameter.applies != Applies::Live || scene.type->bytes_needed(scene.parameters) > 1e8) continue;
       exercise(
           [&] {
             dynascope::Run run(executor(), base);

@@ -88,6 +88,14 @@ void expect_geometry(Run& run, const Output& output, const Path& file) {
     EXPECT_TRUE(triple(data.GetPoint(data.GetNumberOfPoints() - 1)) == mesh->vertices.back());
     return;
   }
+  if (output.type == Output::Type::Surface) {
+    const Features features = run.simulation().features(output.quantity.name);
+    ASSERT_EQ(data.GetNumberOfPolys(), features.triangles.size());
+    ASSERT_EQ(data.GetNumberOfLines(), features.segments.size());
+    ASSERT_GT(data.GetNumberOfCells(), 0);
+    EXPECT_TRUE(triple(data.GetPoint(data.GetNumberOfPoints() - 1)) == features.points.back());
+    return;
+  }
   const NetworkView view = run.simulation().network(output.quantity.name);
   ASSERT_EQ(data.GetNumberOfPoints(), view.nodes);
   ASSERT_EQ(data.GetNumberOfLines(), view.segments);

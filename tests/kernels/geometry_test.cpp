@@ -17,7 +17,8 @@ ON_EACH_BACKEND(Geometry);
 Claimed claimed_by(Executor& executor, Construction& construction) {
   Figure figure(executor);
   construction.collect(figure);
-  return {downloaded(executor, figure.cloud.points, figure.cloud.count), figure.triangles.to_host(), figure.lines.to_host()};
+  return {downloaded(executor, figure.cloud.points, figure.cloud.count), figure.triangles.to_host(),
+          figure.lines.to_host()};
 }
 
 Claimed built(Executor& executor, Construction& construction, const std::vector<Double3>& points) {
@@ -65,7 +66,8 @@ TEST(Predicates, AgreeWithTheCheckersArithmeticWhereDoublesDoNot) {
             return std::array{x, y, lifted ? x * x + y * y : N{p.z} - N{d.z}};
           };
           const auto [u, v, w] = std::array{row(a), row(b), row(c)};
-          return u[0] * (v[1] * w[2] - v[2] * w[1]) + u[1] * (v[2] * w[0] - v[0] * w[2]) + u[2] * (v[0] * w[1] - v[1] * w[0]);
+          return u[0] * (v[1] * w[2] - v[2] * w[1]) + u[1] * (v[2] * w[0] - v[0] * w[2]) +
+                 u[2] * (v[0] * w[1] - v[1] * w[0]);
         });
       };
       const Height height = height_above(a, b, c, d);

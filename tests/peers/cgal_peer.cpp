@@ -57,7 +57,8 @@ void solve_with_cgal(Problem& problem) {
     std::vector<std::pair<std::size_t, std::size_t>> segments;
     segments.reserve(problem.segments.size());
     for (const auto& [from, to] : problem.segments) segments.emplace_back(from, to);
-    Problem::timed([&] { triangulation.insert_constraints(points.begin(), points.end(), segments.begin(), segments.end()); });
+    Problem::timed(
+        [&] { triangulation.insert_constraints(points.begin(), points.end(), segments.begin(), segments.end()); });
     corners = corners_of(triangulation);
   }
   write_corners(problem, points, corners);

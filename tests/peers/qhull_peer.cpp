@@ -9,7 +9,8 @@ namespace {
 void solve_with_qhull(Problem& problem) {
   const int dimensions = problem.task == "hull3" ? 3 : 2;
   std::vector<double> coordinates;
-  for (const auto& point : problem.points) coordinates.insert(coordinates.end(), point.begin(), point.begin() + dimensions);
+  for (const auto& point : problem.points)
+    coordinates.insert(coordinates.end(), point.begin(), point.begin() + dimensions);
   std::string options = problem.task == "delaunay" ? "qhull d Qbb Qc Qz Q12 Qt" : "qhull Qt";
   qhT state;
   qh_zero(&state, stderr);

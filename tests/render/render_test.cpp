@@ -112,7 +112,10 @@ TEST_P(Render, EveryLayerOfEveryPresetDrawsAndAllPathsAgree) {
     for (Layer& layer : view.layers) layer.settings.set("visible", false);
     const Picture empty = photograph(run, view);
     for (Layer& layer : view.layers) {
-      if (!run.simulation().offers(layer.settings.word("source"))) continue;
+      const std::string& source = layer.settings.word("source");
+      if (!run.simulation().offers(source)) continue;
+      if (const auto part = surface_part(layer.type); part && run.simulation().surface(source).count(*part) == 0)
+        continue;
       layer.settings.set("visible", true);
       const std::size_t downloaded = executor().downloaded_bytes();
       const Picture picture = photograph(run, view);
@@ -127,6 +130,42 @@ TEST_P(Render, EveryLayerOfEveryPresetDrawsAndAllPathsAgree) {
       layer.settings.set("visible", false);
     }
   }
+}
+
+// A plain white square of triangles, seen from above and filling the picture.
+Scene white_square(Index points, Double3 centre) {
+  Scene scene = preset_with("geometry/delaunay", {{"generator", "grid"}, {"count", points}, {"centre", centre}});
+  for (const auto& [key, text] : {std::pair("layers.triangles.colour_by", "plain"),
+                                  {"layers.triangles.colour", "#ffffff"},
+                                  {"layers.triangles.edges", "0"},
+                                  {"layers.points.visible", "false"},
+                                  {"view.zoom", "3"}})
+    scene.set(key, text);
+  return scene;
+}
+
+TEST_P(Render, TrianglesOfEverySizeLeaveNoGaps) {
+  // The smallest are splatted and the largest rasterised, and those between are of both kinds.
+  for (const Index side : {3, 36, 42, 500}) {
+    const Scene scene = white_square(side * side, {});
+    dynascope::Run run(executor(), scene);
+    run.advance_to(scene.end);
+    const Picture picture = photograph(run, scene.view);
+    EXPECT_EQ(std::ranges::min(picture.rgb), 255) << side;
+  }
+}
+
+TEST_P(Render, MapCoordinatesDrawAsTheSameShapeAtTheOriginDoes) {
+  const auto picture_at = [&](Double3 centre) {
+    Scene scene = white_square(17 * 17, centre);
+    scene.set("layers.triangles.edges", "1");
+    dynascope::Run run(executor(), scene);
+    run.advance_to(scene.end);
+    return photograph(run, scene.view);
+  };
+  const Picture at_origin = picture_at({});
+  EXPECT_LT(std::ranges::min(at_origin.rgb), 128);
+  EXPECT_EQ(differing_pixels(picture_at({612000, 5340000, 0}), at_origin), 0);
 }
 
 TEST_P(Render, OcclusionDarkensCreasesAndLeavesALoneBallAlone) {

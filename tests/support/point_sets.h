@@ -11,8 +11,9 @@
 
 namespace dynascope {
 
-constexpr std::array<std::string_view, 10> kPointSets = {"uniform",    "lattice", "fine lattice", "cocircular", "round",
-                                                         "collinear", "coplanar", "duplicated", "far offset", "wide range"};
+constexpr std::array<std::string_view, 10> kPointSets = {"uniform",    "lattice",   "fine lattice", "cocircular",
+                                                         "round",      "collinear", "coplanar",     "duplicated",
+                                                         "far offset", "wide range"};
 
 inline std::vector<Double3> point_set(std::string_view kind, int count, int dimensions, std::mt19937& random) {
   const auto real = [&] { return std::uniform_real_distribution(-1.0, 1.0)(random); };
@@ -37,7 +38,8 @@ inline std::vector<Double3> point_set(std::string_view kind, int count, int dime
     if (kind == "coplanar" && !(has_stray && i == 1)) p = {cell.x, cell.y, cell.x - 2 * cell.y};
     if (kind == "duplicated" && i > 2 && random() % 4 != 0) p = points[random() % i];
     if (kind == "far offset") p = Double3{612000, 5340000, 300} + cell * 0.01;
-    if (kind == "wide range") p = {p.x * std::pow(10, 40 * real()), p.y * std::pow(10, 40 * real()), p.z * std::pow(10, 40 * real())};
+    if (kind == "wide range")
+      p = {p.x * std::pow(10, 40 * real()), p.y * std::pow(10, 40 * real()), p.z * std::pow(10, 40 * real())};
     points.push_back({p.x, p.y, dimensions == 3 ? p.z : 0});
   }
   return points;
@@ -45,7 +47,8 @@ inline std::vector<Double3> point_set(std::string_view kind, int count, int dime
 
 inline std::vector<Segment> random_segments(int count, int points, std::mt19937& random) {
   std::vector<Segment> segments(count);
-  for (Segment& segment : segments) segment = {static_cast<int>(random() % points), static_cast<int>(random() % points)};
+  for (Segment& segment : segments)
+    segment = {static_cast<int>(random() % points), static_cast<int>(random() % points)};
   return segments;
 }
 

@@ -1,0 +1,52 @@
+#include "tests/app/desktop_fixture.h"
+
+#include "sim/io/feature_reader.h"
+
+namespace dynascope {
+namespace {
+
+class GeometryWindow : public Desktop {
+ protected:
+  Features mesh() {
+    window_->controller().finish();
+    Features found;
+    window_->controller()
+        .session()
+        .with_run([&](dynascope::Run& run) { found = run.simulation().features("mesh"); })
+        .get();
+    return found;
+  }
+  QPoint place_of(Double3 point) {
+    const Box domain = window_->viewport().picture()->frame().bounds;
+    const glm::vec2 size(window_->viewport().width(), window_->viewport().height());
+    const glm::vec2 at =
+        Camera(window_->controller().view().settings, domain, size.x / size.y).place_of(Staging(domain).point(point)) *
+        size;
+    return QPointF(at.x, at.y).toPoint();
+  }
+};
+
+TEST_F(GeometryWindow, ASurveyIsDroppedEditedAndExported) {
+  open_small("geometry/delaunay");
+  drop(folder_.with("plot.xy", "612000 5340000\n612010 5340000\n612010 5340010\n612000 5340010\n"));
+  const Double3 corner{612000, 5340000};
+  ASSERT_TRUE(soon([&] {
+    const Frame& frame = window_->viewport().picture()->frame();
+    return frame.bounds.low == corner && frame.clock.is_finished && !status().playing;
+  }));
+  drag(window_->viewport(), place_of(corner + Double3{3, 3}), place_of(corner + Double3{6.5, 4.25}));
+  ASSERT_EQ(mesh().triangles.size(), 4);
+  EXPECT_LT(length(mesh().points[4] - corner - Double3{6.5, 4.25}), 0.05);
+  drag(window_->viewport(), place_of(corner), place_of(corner + Double3{1, 2}));
+  EXPECT_LT(length(mesh().points[0] - corner - Double3{1, 2}), 0.05);
+  press(Qt::Key_Z, Qt::ControlModifier);
+  EXPECT_TRUE(mesh().points[0] == corner);
+
+  export_to("Mesh (PLY, OBJ, STL, GeoJSON)", "plot.obj");
+  ASSERT_TRUE(eventually([&] { return !contents(folder_ / "plot.obj").empty(); }));
+  EXPECT_TRUE(parse_features(contents(folder_ / "plot.obj"), "plot.obj").points == mesh().points);
+  EXPECT_EQ(banner("error"), "");
+}
+
+}  // namespace
+}  // namespace dynascope
