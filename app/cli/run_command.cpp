@@ -108,12 +108,15 @@ class HeadlessRun {
       }
       record(series_, run_);
       results_.add(run_);
+      if (run_.scene().type->finishes && !run_.clock().is_finished) summary_.warnings.emplace_back(kUnfinished);
       for (std::size_t i = 0; i < options_.exports.size() && signal == 0; ++i)
         std::ranges::copy(export_shapes(run_, options_.exports[i]), std::back_inserter(summary_.warnings));
     }
     collect_warnings();
     write_file(folder_ / "series.csv", format_csv(*run_.scene().type, series_));
-    write_scene(scene_ending({.steps = run_.clock().step}), folder_ / "scene.toml");
+    // A scene that ends when it is finished stays so, and then suits another input too.
+    const bool keeps_goal = setup_.goal().finished && run_.reached(setup_.goal());
+    write_scene(scene_ending(keeps_goal ? setup_.goal() : Moment{.steps = run_.clock().step}), folder_ / "scene.toml");
     results_.finish();
     if (film_ != nullptr) film_->finish(signal == 0 && !run_.fault());
     return conclude(signal);

@@ -122,7 +122,10 @@ void Exports::mesh() {
   if (!choice) return;
   const auto notes = std::make_shared<std::vector<std::string>>();
   controller_.track(
-      controller_.session().with_run([notes, path = choice->path](Run& run) { *notes = export_shapes(run, path); }),
+      controller_.session().with_run([notes, path = choice->path](Run& run) {
+        *notes = export_shapes(run, path);
+        if (run.scene().type->finishes && !run.clock().is_finished) notes->emplace_back(kUnfinished);
+      }),
       [this, notes, path = choice->path] { announce(fmt::format("{}. {}", path, fmt::join(*notes, " "))); });
 }
 

@@ -62,7 +62,7 @@ Scene Controller::scene() const {
   Scene scene = *status_.scene;
   scene.view = view_;
   // A window may run on past the end, and edits made there must not be left out.
-  if (!scene.edits.empty() && scene.end.steps_from(status_.clock) == 0) {
+  if (!scene.edits.empty() && !scene.end.finished && scene.end.steps_from(status_.clock) == 0) {
     scene.end = {.steps = std::max(status_.clock.step, scene.end.steps.value_or(0))};
   }
   return scene;

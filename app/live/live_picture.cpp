@@ -111,6 +111,7 @@ std::string LivePicture::rates() const {
   const SessionStatus& status = controller_.status();
   if (!status.playing) {
     const bool at_end = status.scene && status.scene->end.steps_from(status.clock) == 0 &&
+                        (status.clock.is_finished || !status.scene->type->finishes) &&
                         controller_.view().settings.flag("pause_at_end");
     return fmt::format("{} at step {}{}", at_end ? "finished" : "paused", status.clock.step,
                        at_end ? " · press R to run it again" : "");

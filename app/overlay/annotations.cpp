@@ -59,7 +59,9 @@ void draw_annotations(const Renderer& renderer, const Frame& frame, const View& 
   if (!view.settings.flag("annotations")) return;
   const Pen pen(parse_colour(view.settings.word("background")));
   glm::vec2 line(pen.em, 0.9F * pen.em);
-  pen.text(line, fmt::format("t = {} {}", format_number(frame.clock.time()), frame.type->time_unit));
+  pen.text(line, frame.type->finishes
+                     ? fmt::format("step {}", frame.clock.step)
+                     : fmt::format("t = {} {}", format_number(frame.clock.time()), frame.type->time_unit));
   std::vector<std::string> captions = renderer.captions();
   if (!note.empty()) captions.insert(captions.begin(), note);
   for (const std::string& caption : captions) pen.text(line += glm::vec2(0, 1.3F * pen.em), caption, 0, 0.65F);

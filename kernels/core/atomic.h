@@ -107,6 +107,15 @@ HOST_DEVICE std::int32_t atomic_add(std::int32_t& target, std::int32_t value) {
 #endif
 }
 
+HOST_DEVICE void atomic_add(std::int64_t& target, std::int64_t value) {
+#ifdef __CUDA_ARCH__
+  atomicAdd(reinterpret_cast<unsigned long long*>(&target), static_cast<unsigned long long>(value));
+#else
+  std::atomic_ref(target).fetch_add(value, std::memory_order_relaxed);
+#endif
+}
+
+// Every thread of a warp must name the same target.
 HOST_DEVICE void atomic_add(ExactSum& target, ExactSum term) {
 #ifdef __CUDA_ARCH__
   // Lanes that are here together add up first, so that they queue for the address once.

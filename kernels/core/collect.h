@@ -43,11 +43,36 @@ struct Collection {
     count = size;
     return buffer.data();
   }
+  // Keeps what is there, and makes the rest zero bytes if they are new.
+  T* extend(Index size) {
+    if (size > buffer.size()) buffer.grow_to(size + size / 64);
+    return resize(size);
+  }
   [[nodiscard]] T* data() const { return buffer.data(); }
   [[nodiscard]] std::vector<T> to_host() const { return buffer.to_host(count); }
 
   Buffer<T> buffer;
   Index count = 0;
+};
+
+template <class T>
+struct RowsView {
+  const Index* ends;
+  T* items;
+
+  [[nodiscard]] HOST_DEVICE Index first(Index row) const { return row == 0 ? 0 : ends[row - 1]; }
+  [[nodiscard]] HOST_DEVICE int length(Index row) const { return static_cast<int>(ends[row] - first(row)); }
+};
+
+// A collection that remembers which of the kernel's items each part came from.
+template <class T>
+struct Rows {
+  explicit Rows(Executor& executor) : ends(executor), items(executor) {}
+
+  [[nodiscard]] RowsView<T> view() const { return {ends.data(), items.data()}; }
+
+  Collection<Index> ends;
+  Collection<T> items;
 };
 
 class Collector {
@@ -56,18 +81,25 @@ class Collector {
 
   template <class Kernel>
   void collect(Index items, const Kernel& kernel, Collection<typename Kernel::Item>& out) {
-    ends_.make_room(items);
-    for_each(executor_, items, CountEmitted<Kernel>{kernel, ends_.data()});
-    for_each(executor_, items, WriteEmitted<Kernel>{kernel, ends_.data(), out.resize(add_up(items))});
+    collect(items, kernel, ends_.resize(items), out);
+  }
+  template <class Kernel>
+  void collect(Index items, const Kernel& kernel, Rows<typename Kernel::Item>& out) {
+    collect(items, kernel, out.ends.resize(items), out.items);
   }
 
  private:
-  // Turns the counts into running totals, and returns the last.
-  Index add_up(Index items);
-  void add_up_on_gpu(Index items);
+  template <class Kernel>
+  void collect(Index items, const Kernel& kernel, Index* ends, Collection<typename Kernel::Item>& out) {
+    for_each(executor_, items, CountEmitted<Kernel>{kernel, ends});
+    for_each(executor_, items, WriteEmitted<Kernel>{kernel, ends, out.resize(add_up(ends, items))});
+  }
+  // Turns counts into running totals, and returns the last.
+  Index add_up(Index* counts, Index items);
+  void add_up_on_gpu(Index* counts, Index items);
 
   Executor& executor_;
-  Buffer<Index> ends_;
+  Collection<Index> ends_;
   Buffer<char> scratch_;
 };
 

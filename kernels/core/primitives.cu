@@ -31,10 +31,9 @@ void Sorter::sort_on_gpu(int bits) {
   if (values.selector == 1) std::swap(values_, spare_values_);
 }
 
-void Collector::add_up_on_gpu(Index items) {
+void Collector::add_up_on_gpu(Index* counts, Index items) {
   with_scratch(scratch_, "adding up", [&](void* scratch, std::size_t& bytes) {
-    return cub::DeviceScan::InclusiveSum(scratch, bytes, ends_.data(), ends_.data(), static_cast<int>(items),
-                                         executor_.stream());
+    return cub::DeviceScan::InclusiveSum(scratch, bytes, counts, counts, static_cast<int>(items), executor_.stream());
   });
 }
 

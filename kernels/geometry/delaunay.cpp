@@ -10,7 +10,6 @@ namespace dynascope::geometry {
 namespace {
 
 // Passes of cutting: crossings come to light a share at a time, and rounding may add some.
-constexpr int kPassesBeforeSettling = 48;
 constexpr int kMostPasses = 200;
 
 template <class T>
@@ -140,7 +139,7 @@ void Delaunay::cut_until_none_cross() {
       std::iota(cut_.parents.begin(), cut_.parents.end(), 0);
     }
     std::ranges::sort(crossings_, {}, [](Segment pair) { return std::pair(pair.from, pair.to); });
-    cut_.cut(outline_.segments, std::exchange(crossings_, {}), pass >= kPassesBeforeSettling);
+    cut_.cut(outline_.segments, std::exchange(crossings_, {}));
     cut_points_.assign(cut_.points);
     upload_pieces();
     triangulation_.start({cut_points_.data(), std::ssize(cut_.points)}, true);
@@ -163,6 +162,13 @@ void Delaunay::label_regions() {
   executor_.wait();
 }
 
+std::vector<Double3> Delaunay::hole_seeds() {
+  if (!is_trimmed()) return outline_.holes;
+  Collection<Double3> seeds(executor_);
+  collector_.collect(6 * triangulation_.cloud().count, EmitHoleSeeds{regions(), triangulation_.plane().points}, seeds);
+  return seeds.to_host();
+}
+
 // The edges between neighbours on the line.
 void Delaunay::collect_line(Figure& figure) {
   const std::vector<Double3> points = downloaded(executor_, figure.cloud.points, figure.cloud.count);
@@ -183,10 +189,9 @@ void Delaunay::collect(Figure& figure, bool only_kept) {
   figure.lines.resize(0);
   if (figure.dimensions < 2) return collect_line(figure);
   const bool is_fenced = stage_ != Stage::Points && pieces_.count > 0;
-  const bool is_trimmed = only_kept && is_fenced && is_finished() && outline_.keeps_inside;
   const HalfEdges edges = triangulation_.plane().edges;
   const int* labels = triangulation_.labels();
-  collector_.collect(figure.cloud.count, EmitTriangles{is_trimmed ? regions() : Regions{edges}, labels},
+  collector_.collect(figure.cloud.count, EmitTriangles{only_kept && is_trimmed() ? regions() : Regions{edges}, labels},
                      figure.triangles);
   if (is_fenced) collector_.collect(figure.cloud.count, EmitFences{edges, fences_.data(), labels}, figure.lines);
 }

@@ -26,6 +26,8 @@ class Delaunay : public Construction {
   void take_round() override;
   void collect(Figure& figure) override { collect(figure, true); }
   void collect(Figure& figure, bool only_kept);
+  // A point in each region that is not kept; before any is dropped, the outline's own.
+  std::vector<Double3> hole_seeds();
 
   [[nodiscard]] const Triangulation& triangulation() const { return triangulation_; }
   [[nodiscard]] const Outline& outline() const { return outline_; }
@@ -36,6 +38,9 @@ class Delaunay : public Construction {
   enum class Stage : std::uint8_t { Points, Segments, Finished };
 
   [[nodiscard]] bool has_polygons() const { return keys_.size() > 0; }
+  [[nodiscard]] bool is_trimmed() const {
+    return is_finished() && outline_.keeps_inside && pieces_.count > 0 && triangulation_.dimensions() == 2;
+  }
   [[nodiscard]] Fencing fencing() const;
   [[nodiscard]] Regions regions() const;
   void upload_pieces();

@@ -38,6 +38,7 @@ CUDA_FOR_EACH(geometry::JoinRegions);
 CUDA_SIFT(geometry::OpenRegions);
 CUDA_FOR_EACH(geometry::OpenHoles);
 CUDA_RELAY(geometry::SpreadLabels, geometry::SpreadLabels);
+CUDA_COLLECT(geometry::EmitHoleSeeds);
 CUDA_COLLECT(geometry::EmitTriangles);
 CUDA_COLLECT(geometry::EmitFences);
 

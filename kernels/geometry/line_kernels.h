@@ -17,7 +17,7 @@ struct EmitVoronoiEdges {
   using Item = DrawnLine;
   Plane plane;
   const int* labels;
-  Extent frame;  // they lie on its floor
+  Extent frame;  // they lie on its ceiling, where no terrain hides them
 
   // From the triangle's first half, so that the three edges that meet there agree to the last bit.
   [[nodiscard]] HOST_DEVICE Point centre(int half) const {
@@ -42,7 +42,7 @@ struct EmitVoronoiEdges {
       const Point b = plane.points[right.origin];
       // Where four points share a circle, the edge has no length.
       if (right.apex != kNone && circle_side(a, b, plane.points[left.apex], plane.points[right.apex]) == 0) continue;
-      const Double3 middle{(a.x + b.x) / 2, (a.y + b.y) / 2, frame.low.z};
+      const Double3 middle{(a.x + b.x) / 2, (a.y + b.y) / 2, frame.high.z};
       const Double3 leftwards{a.y - b.y, b.x - a.x};
       double first = -DBL_MAX;
       double last = DBL_MAX;

@@ -40,9 +40,7 @@ struct Line {
       p[axis] = as_coordinate(static_cast<double>(from[axis] + place * (Wide{to[axis]} - from[axis])));
     return p;
   }
-  [[nodiscard]] bool spans(Double3 p) const {
-    return p.x >= from.x && p.x <= to.x && p.y >= std::min(from.y, to.y) && p.y <= std::max(from.y, to.y);
-  }
+  [[nodiscard]] bool spans(Double3 p) const { return place(p) >= 0 && place(p) <= 1; }
 
   Double3 from;
   Double3 to;
@@ -54,8 +52,8 @@ std::optional<Double3> meeting(Line a, Line b) {
   if (std::pair(b.length(), b.ends()) < std::pair(a.length(), a.ends())) std::swap(a, b);
   const Wide start = b.side(a.from);
   const Wide rate = start - b.side(a.to);
-  if (rate == 0) return std::nullopt;
-  Double3 p = a.at(clamped<Wide>(start / rate, 0, 1));
+  if (rate == 0 || start / rate < 0 || start / rate > 1) return std::nullopt;
+  Double3 p = a.at(start / rate);
   p.z = as_coordinate((p.z + b.at(clamped<Wide>(b.place(p), 0, 1)).z) / 2);
   return p;
 }
@@ -72,7 +70,7 @@ Double3 nearest_end(const Line& a, const Line& b) {
 
 }  // namespace
 
-void CutOutline::cut(std::span<const Segment> segments, std::span<const Segment> crossing_pieces, bool settles) {
+void CutOutline::cut(std::span<const Segment> segments, std::span<const Segment> crossing_pieces) {
   // Repeats of a piece are cut with it.
   std::map<std::pair<Point, Point>, std::vector<int>> cuts;
   std::map<Point, int> numbers;
@@ -81,8 +79,7 @@ void CutOutline::cut(std::span<const Segment> segments, std::span<const Segment>
     const Line b(points, pieces[second]);
     // From the whole segments, so that three through one point agree on it.
     std::optional<Double3> p = meeting({points, segments[parents[first]]}, {points, segments[parents[second]]});
-    if (!p || !a.spans(*p) || !b.spans(*p)) p = meeting(a, b);
-    if (!p || settles) p = nearest_end(a, b);
+    if (!p || !a.spans(*p) || !b.spans(*p)) p = nearest_end(a, b);
     const auto [entry, is_new] = numbers.emplace(in_plan(*p), points.size());
     if (is_new) points.push_back(*p);
     for (const Line& line : {a, b}) cuts[line.ends()].push_back(entry->second);

@@ -24,10 +24,10 @@ struct CutOutline {
   std::vector<Segment> pieces;
   std::vector<int> parents;  // the segment that each piece is of
 
-  // Cuts each pair of pieces at a new point: the nearest to where their segments cross. Rounding bends the pieces, and
-  // may make others cross. If that has gone on too long, `settles` leads one piece through the other's nearest end
-  // instead, which adds no point and shortens the pieces.
-  void cut(std::span<const Segment> segments, std::span<const Segment> crossing_pieces, bool settles);
+  // Cuts each pair of pieces at the point nearest to where their segments cross. Rounding bends the pieces, so they may
+  // cross where their segments do not. One is then led through the other's nearest end, which is within that rounding
+  // of it. So no more points are made than the segments have crossings.
+  void cut(std::span<const Segment> segments, std::span<const Segment> crossing_pieces);
 };
 
 }  // namespace dynascope::geometry

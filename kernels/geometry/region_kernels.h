@@ -86,6 +86,24 @@ struct SpreadLabels {
   }
 };
 
+// The middle of each dropped region's first triangle, unless that is too thin to hold it.
+struct EmitHoleSeeds {
+  using Item = Double3;
+  Regions regions;
+  const Point* points;
+
+  template <class Emit>
+  HOST_DEVICE void operator()(Index i, Emit emit) const {
+    const auto half = static_cast<int>(i);
+    if (regions.labels[half] != Regions::kOutside) return;
+    const Point a = points[regions.edges[half].origin];
+    const Point b = points[regions.edges.end(half)];
+    const Point c = points[regions.edges[half].apex];
+    const Point p{as_coordinate((a.x + b.x + c.x) / 3), as_coordinate((a.y + b.y + c.y) / 3)};
+    if (orientation(a, b, p) > 0 && orientation(b, c, p) > 0 && orientation(c, a, p) > 0) emit({p.x, p.y});
+  }
+};
+
 // These take the three edges that one vertex brought.
 struct EmitTriangles {
   using Item = Int3;

@@ -23,7 +23,7 @@ class Builder {
 
   Figure& figure();
   // Null for a hull.
-  [[nodiscard]] const Delaunay* delaunay() const { return delaunay_; }
+  [[nodiscard]] Delaunay* delaunay() const { return delaunay_; }
   // Takes what the checker needs to the host, and returns the check, which needs nothing more.
   std::function<Verdict()> prepare_check();
 

@@ -157,6 +157,9 @@ class Geometry : public Simulation {
       if (file->skipped_rows > 0)
         found.push_back(fmt::format("Rows skipped for a missing or NaN coordinate: {}.", file->skipped_rows));
     }
+    if (const Features* file = source_.file();
+        file != nullptr && file->dimensions == 2 && file->segments.empty() && !file->point_columns.empty())
+      found.emplace_back("The points have no heights. If a column holds them, name it z.");
     if (known_.repeats > 0) {
       found.push_back(fmt::format("Duplicate points merged: {}.{}", *known_.repeats,
                                   source_.in_plan() && source_.has_heights()
@@ -198,8 +201,10 @@ class Geometry : public Simulation {
 
   Features features(const std::string& name) override {
     const Output& output = *std::ranges::find(outputs(), name, [](const Output& each) { return each.quantity.name; });
-    return (name == "mesh" ? with_input_columns : with_ends_joined)(fetch_features(executor_, output, surface(name)),
-                                                                    source_);
+    Features fetched = fetch_features(executor_, output, surface(name));
+    if (name != "mesh") return with_ends_joined(std::move(fetched), source_);
+    if (builder_.delaunay() != nullptr) fetched.holes = builder_.delaunay()->hole_seeds();
+    return with_input_columns(std::move(fetched), source_);
   }
 
  private:
@@ -338,8 +343,16 @@ void adopt_input(Scene& scene) {
   scene.parameters.set("generator", "file");
   // Outlines are maps, so they are seen from above.
   const std::array flat = {".xy", ".node", ".poly", ".geojson", ".json", ".shp"};
-  if (std::ranges::count(flat, extension_of(scene.input->path)) == 0) return;
-  look_from_above(scene.view.settings);
+  const bool is_map = std::ranges::count(flat, extension_of(scene.input->path)) > 0;
+  if (is_map) look_from_above(scene.view.settings);
+  scene.view.settings.set("zoom", 1.0);
+  // A cloud is seen through its hull, and a dense survey is not speckled with its own points.
+  const bool wraps = scene.parameters.word("task") == "hull";
+  for (Layer& layer : scene.view.layers) {
+    if (layer.type == "triangles" && wraps) layer.settings.set("filled", is_map);
+    if (layer.type == "triangles" && wraps) layer.settings.set("edges", 0.0);
+    if (layer.type == "points" && !wraps) layer.settings.set("visible", scene.input->bytes->size() < 50'000);
+  }
 }
 
 }  // namespace

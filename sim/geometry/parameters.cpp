@@ -9,6 +9,8 @@ using enum Scale;
 // clang-format off
 std::shared_ptr<const Schema> schema() {
   const std::vector<std::string> generators = {"uniform", "gaussian", "ring", "grid", "sphere", "ball", "clusters", "islands", "file"};
+  std::vector<std::string> classes = {"all", "ground", "vegetation", "building", "water"};
+  for (int number = 0; number <= 22; ++number) classes.push_back(std::to_string(number));
   const Condition triangulates{"task", {"delaunay"s}};
   const Condition is_generated{"generator", {generators.begin(), generators.end() - 1}};
   auto schema = std::make_shared<Schema>();
@@ -26,8 +28,8 @@ std::shared_ptr<const Schema> schema() {
      {}, {is_generated}},
     {"motion", "Motion", 0.0, 0, 0.2, "rad/step", Live, Linear,
      "Swirls the points. Each step then builds the whole result anew.", {}, {is_generated}},
-    {"class", "Class", "all"s, 0, 0, "", OnRestart, Linear, "Keeps only these points of a classified survey, such as a LAS file.",
-     {"all", "ground", "vegetation", "building", "water"}, {{"generator", {"file"s}}}},
+    {"class", "Class", "all"s, 0, 0, "", OnRestart, Linear, "Keeps only these points of a classified survey, such as a LAS file. The numbers are the ASPRS codes.",
+     classes, {{"generator", {"file"s}}}},
   });
   schema->add_group("Result", {
     {"task", "Build", "delaunay"s, 0, 0, "", OnRestart, Linear,
@@ -42,7 +44,7 @@ std::shared_ptr<const Schema> schema() {
     {"contour_interval", "Contour interval", 0.0, 0, 1e30, "", Live, Linear,
      "In the unit of the heights. At 0 a round one is chosen.", {}, {triangulates, {"contours", {true}}}},
     {"check", "Check exactly", false, 0, 0, "", Live, Linear,
-     "Runs the independent checker on each finished result, which takes about 3 s for a million points."},
+     "Runs the independent checker on each finished result, which takes about 3 s for a million points, and longer if many are coplanar."},
   });
   return schema;
 }

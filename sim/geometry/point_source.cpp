@@ -66,7 +66,8 @@ void PointSource::read(const Input& input, const Settings& settings) {
       {"ground", {2}}, {"vegetation", {3, 4, 5}}, {"building", {6}}, {"water", {9}}};
   Features& file = file_.emplace(parse_features(*input.bytes, input.path));
   try {
-    if (settings.word("class") != "all") keep_classes(file, classes.at(settings.word("class")));
+    if (const std::string& wanted = settings.word("class"); wanted != "all")
+      keep_classes(file, classes.contains(wanted) ? classes.at(wanted) : std::vector{std::stoi(wanted)});
     const auto check_range = [](Double3 p, const char* kind, Index number) {
       for (int axis = 0; axis < 3; ++axis) {
         if (std::abs(p[axis]) <= kLargestCoordinate && as_coordinate(p[axis]) == p[axis]) continue;

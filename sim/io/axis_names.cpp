@@ -55,7 +55,8 @@ std::vector<std::size_t> named_axes(const std::vector<std::string>& names) {
       {"easting eastings east", "northing northings north"},
       {"longitude lon long lng decimallongitude", "latitude lat decimallatitude"},
       {"e", "n"}};
-  constexpr std::string_view kHeights = "z zcoord points2 elevation elev ele height altitude alt h";
+  constexpr std::string_view kHeights =
+      "z zcoord points2 elevation elev ele height altitude alt h orthoheight rl level";
   std::vector<std::string> stems(names.size());
   std::ranges::transform(names, stems.begin(), stem_of);
   for (const auto& [x_names, y_names] : kPairs) {

@@ -155,7 +155,7 @@ Features parse_features(std::string_view bytes, const Path& name) {
 void keep_classes(Features& features, const std::vector<int>& classes) {
   const Column* column = find_column(features.point_columns, "classification");
   if (column == nullptr) {
-    throw InputError("the points have no column 'classification', as a LAS file's do. Leave out the classes");
+    throw InputError("the points have no column 'classification', as a LAS file's do. Set class to all");
   }
   std::vector<bool> kept;
   kept.reserve(column->values.size());
@@ -166,8 +166,8 @@ void keep_classes(Features& features, const std::vector<int>& classes) {
     for (const double value : column->values) {
       if (!std::isnan(value) && present.size() < kMostListed) present.insert(value);
     }
-    throw InputError(
-        fmt::format("no point is of class {}. Choose from: {}", fmt::join(classes, " or "), fmt::join(present, ", ")));
+    throw InputError(fmt::format("no point is of class {}. Set class to all, or to one that it has: {}",
+                                 fmt::join(classes, " or "), fmt::join(present, ", ")));
   }
   keep_points(features, kept);
 }

@@ -6,6 +6,8 @@
 
 namespace dynascope {
 
+constexpr const char* kUnfinished = "The run stopped before its result was finished, so this is only a part of it.";
+
 bool has_shapes(const SimulationType& type);
 
 // Every file that may be written. Throws InputError if there is no surface, or the format is not known.

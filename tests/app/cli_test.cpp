@@ -57,6 +57,9 @@ TEST_F(CommandLine, GeometryRunsToItsEndAndExports) {
     succeed({"run", folder_ / "out/" + source, "--out", folder_ / "again", "--force"});
     EXPECT_EQ(summary("again")["state_hash"], summary()["state_hash"]) << source;
   }
+  EXPECT_THAT(contents(folder_ / "out/scene.toml"), HasSubstr("finished = true"));
+  succeed({"run", "geometry/hull", "--steps", "3", "--out", folder_ / "again", "--force"});
+  EXPECT_THAT(summary("again")["warnings"].dump(), HasSubstr("only a part"));
   const auto refusal_of = [](const Words& given) {
     const Outcome outcome = run_program(given);
     return outcome.status == 2 ? outcome.err : "";

@@ -39,6 +39,7 @@ TEST_F(GeometryWindow, ASurveyIsDroppedEditedAndExported) {
   EXPECT_LT(length(mesh().points[4] - corner - Double3{6.5, 4.25}), 0.05);
   drag(window_->viewport(), place_of(corner), place_of(corner + Double3{1, 2}));
   EXPECT_LT(length(mesh().points[0] - corner - Double3{1, 2}), 0.05);
+  EXPECT_TRUE(window_->controller().scene().end.finished);
   press(Qt::Key_Z, Qt::ControlModifier);
   EXPECT_TRUE(mesh().points[0] == corner);
 

@@ -125,6 +125,29 @@ TEST_P(Geometry, SegmentsThatCrossOverlapAndRepeatAreAllThere) {
   });
 }
 
+// As when one road has been traced many times.
+TEST_P(Geometry, SegmentsThatAlmostCoincideMakeNoMorePointsThanTheyHaveCrossings) {
+  std::mt19937 random(8);
+  for (int trial = 0; trial < 40; ++trial) {
+    const Double3 start = trial % 2 == 0 ? Double3{612000.1, 5340000.3} : Double3{0.1, -0.3};
+    std::vector<Double3> points = {start + Double3{0, 100}};
+    std::vector<Segment> segments;
+    for (int i = 0; i < 4 + trial; ++i) {
+      for (int end = 0; end < 2; ++end)
+        points.push_back(start + Double3{83.7, 41.9} * std::uniform_real_distribution()(random));
+      segments.push_back({2 * i + 1, 2 * i + 2});
+    }
+    Delaunay delaunay(executor());
+    delaunay.constrain({segments});
+    const Claimed result = built(executor(), delaunay, points);
+    const CutOutline& cut = delaunay.cut_outline();
+    EXPECT_LE(result.triangles.size(), 2 * points.size() + segments.size() * segments.size());
+    EXPECT_EQ(check_triangulation(result, cut.pieces.empty() ? segments : cut.pieces).first, "");
+    if (cut.pieces.empty()) continue;
+    EXPECT_EQ(check_pieces(cut.points, segments, cut.pieces, cut.parents).first, "");
+  }
+}
+
 TEST_P(Geometry, AHullPointMaySeeAnyNumberOfFaces) {
   // A flat cap is finished before the point just above it, which is nearer its face than any other.
   std::mt19937 random(5);
@@ -160,9 +183,14 @@ TEST_P(Geometry, PolygonsAreKeptWhereAnyCovers) {
   add_square(18, 8, 4, 3);  // an overlap
   EXPECT_EQ(kept_area(), 180);
   // With no polygons, everything fenced in stays unless it holds a hole's seed.
+  Delaunay by_polygons(executor());
+  by_polygons.constrain(outline);
+  built(executor(), by_polygons, points);
   outline.polygons.clear();
   EXPECT_EQ(kept_area(), 212);
   outline.holes = {{3, 3}, {-5, 0}};
+  EXPECT_EQ(kept_area(), 180);
+  outline.holes = by_polygons.hole_seeds();
   EXPECT_EQ(kept_area(), 180);
 }
 

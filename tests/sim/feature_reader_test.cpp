@@ -227,7 +227,7 @@ TEST(FeatureReader, FiltersByClass) {
     {"properties": {"Classification": 1}, "geometry": {"type": "LineString", "coordinates": [[0, 0], [1, 1]]}},
     {"properties": {"Classification": 2}, "geometry": {"type": "LineString", "coordinates": [[2, 2], [3, 3]]}}])",
                                  "a.json");
-  EXPECT_THAT(refusal([&] { keep_classes(line, {6}); }), HasSubstr("Choose from: 1, 2"));
+  EXPECT_THAT(refusal([&] { keep_classes(line, {6}); }), HasSubstr("one that it has: 1, 2"));
   keep_classes(line, {2});
   EXPECT_EQ(points_of(line) + ", " + segments_of(line), "2 2, 3 3, 0-1:-1");
   Features bare = parse_features("1 2", "a.xy");
