@@ -18,6 +18,10 @@ add_library(
   geometry/plane_hull.cpp
   geometry/solid_hull.cpp
   geometry/triangulation.cpp
+  granular/bed.cpp
+  granular/material.cpp
+  granular/shape.cpp
+  granular/wall_set.cpp
   reaction/caputo.cpp
   reaction/cpu_pass.cpp
   reaction/cpu_rows.cpp
@@ -52,6 +56,7 @@ if(DYNASCOPE_WITH_CUDA)
             fluid/fluid.cu
             fluid/stream_collide.cu
             geometry/geometry.cu
+            granular/granular.cu
             reaction/cuda_pass.cpp
             reaction/reaction.cu)
   set_source_files_properties(reaction/reaction.cu PROPERTIES COMPILE_OPTIONS --ftz=true)

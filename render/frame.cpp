@@ -137,6 +137,10 @@ void FrameSet::add_surface(Run& run, const Output& output, const Layer& layer) {
     surface.corners = add_bytes(executor, name + " lines", view.lines, view.line_count * sizeof(Segment));
   if (part == Quantity::On::Triangles)
     surface.corners = add_bytes(executor, name + " triangles", view.triangles, view.triangle_count * sizeof(Int3));
+  if (layer.type == "particles") {
+    surface.corners = add_bytes(executor, name + " particles", view.particles, view.point_count * sizeof(Particle));
+    surface.bounds = add_bytes(executor, name + " bounds", view.bounds, view.bound_count * sizeof(Bound));
+  }
   const Quantity* wanted = colouring(*frame_.type, layer);
   if (wanted == nullptr) return;
   // One that does not apply, such as the height of flat points, gives way to the next that does.

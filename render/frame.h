@@ -45,9 +45,10 @@ struct FrameNetwork {
 // What one layer draws of a surface: its points, or its lines or triangles with their corners.
 struct FrameSurface {
   Index count;
-  const Slot* points;  // in stage coordinates
-  const Slot* corners;
+  const Slot* points;   // in stage coordinates
+  const Slot* corners;  // or the particles
   std::optional<FrameAttribute> attribute;
+  const Slot* bounds = nullptr;
 };
 
 struct Frame {

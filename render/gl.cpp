@@ -119,13 +119,14 @@ void require_gl_version() {
                   gl_renderer(), epoxy_gl_version() / 10.0));
 }
 
-Program::Program(const std::string& name, const std::string& definitions)
+Program::Program(const std::string& name, const std::string& definitions, const std::string& library)
     : program_(glCreateProgram(), [](GLuint program) { glDeleteProgram(program); }) {
   const std::string_view body = find_embedded(shader_files(), name + ".glsl");
   const auto attach = [&](GLenum stage, const char* macro) {
     attach_stage(program_, stage, name,
-                 fmt::format("#version 450 core\n#define {}\n{}\n{}\n#line 1\n{}", macro, definitions,
-                             find_embedded(shader_files(), "common.glsl"), body));
+                 fmt::format("#version 450 core\n#define {}\n{}\n{}\n{}\n#line 1\n{}", macro, definitions,
+                             find_embedded(shader_files(), "common.glsl"),
+                             find_embedded(shader_files(), library + ".glsl"), body));
   };
   const bool rasterises =
       body.find("VERTEX_STAGE") != std::string_view::npos && definitions.find("AS_COMPUTE") == std::string::npos;

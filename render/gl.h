@@ -47,11 +47,11 @@ bool gl_is_software();
 // Throws ResourceError unless the context has OpenGL 4.5.
 void require_gl_version();
 
-// Built from render/shaders/NAME.glsl, after common.glsl. A file with a main() under VERTEX_STAGE is a raster program,
-// unless `definitions` has AS_COMPUTE; any other is a compute one.
+// Built from render/shaders/NAME.glsl, after common.glsl and the file named by `library`. A file with a main() under
+// VERTEX_STAGE is a raster program, unless `definitions` has AS_COMPUTE; any other is a compute one.
 class Program {
  public:
-  explicit Program(const std::string& name, const std::string& definitions = "");
+  explicit Program(const std::string& name, const std::string& definitions = "", const std::string& library = "");
 
   void use() const { glUseProgram(program_); }
   void set(const std::string& uniform, int value) const { glProgramUniform1i(program_, find(uniform), value); }

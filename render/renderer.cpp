@@ -120,7 +120,7 @@ void Renderer::draw_solids(const std::vector<Drawable>& layers, const View& view
   glBindFramebuffer(GL_FRAMEBUFFER, 0);
 }
 
-void Renderer::shade(const View& view, bool has_volume, int sample) {
+void Renderer::shade(const View& view, bool has_volume) {
   const float occlusion = view.settings.single("occlusion");
   glBindTextureUnit(1, albedo_);
   glBindTextureUnit(2, normal_);
@@ -135,7 +135,9 @@ void Renderer::shade(const View& view, bool has_volume, int sample) {
   shade_.set("has_volume", has_volume ? 1 : 0);
   shade_.set("background", parse_colour(view.settings.word("background")));
   shade_.dispatch(size_);
+}
 
+void Renderer::resolve(int sample) {
   glBindTextureUnit(1, shaded_);
   bind_image(3, picture_, GL_RGBA16);
   resolve_.set("earlier_samples", sample);
@@ -160,7 +162,9 @@ void Renderer::draw(const Frame& frame, const View& view, glm::ivec2 size, int s
   fields_.draw_surfaces(layers, staging, size_, effort.coarseness);
   glBindTextureUnit(15, depth_);
   bind_image(3, volume_, GL_RGBA16);
-  shade(view, fields_.draw_volumes(layers, staging, volume_size_, effort.coarseness), sample);
+  shade(view, fields_.draw_volumes(layers, staging, volume_size_, effort.coarseness));
+  surfaces_.draw_veils(layers, staging, shaded_);
+  resolve(sample);
 
   // CUDA may take the frame's slots next, and Qt or ImGui the context.
   glBindTextures(0, 16, nullptr);

@@ -29,7 +29,8 @@ class Renderer {
   void describe(const std::vector<Drawable>& layers);
   void set_camera(const Frame& frame, const View& view, int sample);
   void draw_solids(const std::vector<Drawable>& layers, const View& view, const Staging& staging);
-  void shade(const View& view, bool has_volume, int sample);
+  void shade(const View& view, bool has_volume);
+  void resolve(int sample);
 
   SolidLayers solids_;
   SurfaceLayers surfaces_;

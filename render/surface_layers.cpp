@@ -14,6 +14,12 @@ constexpr std::array<GLuint, 4> kEmptyDraw = {0, 1, 0, 0};
 
 int corners_of(const Drawable& layer) { return static_cast<int>(*surface_part(layer.layer->type)) + 1; }
 
+bool is_veil(const Drawable& layer) {
+  return layer.surface != nullptr && corners_of(layer) == 3 && layer.settings().flag("filled") &&
+         layer.settings().number("opacity") < 1;
+}
+bool is_opaque(const Drawable& layer) { return layer.surface != nullptr && !is_veil(layer); }
+
 void set_look(const Program& program, const Drawable& layer, const Staging& staging) {
   const Settings& settings = layer.settings();
   const std::optional<FrameAttribute>& attribute = layer.surface->attribute;
@@ -21,6 +27,15 @@ void set_look(const Program& program, const Drawable& layer, const Staging& stag
   program.set("corner_count", corners_of(layer));
   program.set("values_on_points", attribute && attribute->quantity->on == Quantity::On::Points ? 1 : 0);
   program.set("is_logarithmic", attribute && attribute->quantity->is_logarithmic ? 1 : 0);
+  if (layer.surface->bounds != nullptr) {
+    const std::string& cut = settings.word("cut");
+    glm::vec3 away(0);
+    if (cut != "none") away[cut[1] - 'x'] = cut[0] == '+' ? 1 : -1;
+    program.set("cut_normal", away);
+    program.set("cut_point", (settings.single("cut_at") - 0.5F) * staging.size);
+    program.set("scale", static_cast<float>(staging.scale));
+    return;
+  }
   if (corners_of(layer) < 3) {
     program.set("width", settings.single("width"));
     program.set("thins", settings.flag("thins") ? 1 : 0);
@@ -40,7 +55,9 @@ void for_each_piece(const Drawable& layer, Work work) {
   const FrameSurface& surface = *layer.surface;
   const bool has_own_values = surface.attribute && surface.attribute->quantity->on != Quantity::On::Points;
   const GLuint values = (surface.attribute ? surface.attribute->buffer : surface.points)->object();
-  const Index stride = corners_of(layer) * Index{sizeof(int)};
+  const Index stride =
+      static_cast<Index>(surface.bounds != nullptr ? sizeof(Particle) : corners_of(layer) * sizeof(int));
+  if (surface.bounds != nullptr) glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 5, surface.bounds->object());
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, surface.points->object());
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 3, values);
   for (Index first = 0; first < surface.count; first += kPiece) {
@@ -60,9 +77,17 @@ void run_pass(const Program& splat, int first, int count, bool colours) {
 
 }  // namespace
 
+SurfaceLayers::Programs::Programs(const std::string& shapes)
+    : splat("splat", "#define AS_COMPUTE", shapes), raster("splat", "", shapes) {}
+
+const SurfaceLayers::Programs& SurfaceLayers::Tools::programs_for(const Drawable& layer) const {
+  return layer.surface->bounds != nullptr ? particles : surfaces;
+}
+
 SurfaceLayers::Tools::Tools()
-    : splat("surface", "#define AS_COMPUTE"),
-      raster("surface"),
+    : surfaces("surface_shapes"),
+      particles("particle_shapes"),
+      veil("splat", "#define VEIL", "surface_shapes"),
       no_attributes(make_vertex_array()),
       large(make_buffer(sizeof(kEmptyDraw) + kPiece * sizeof(GLuint))) {}
 
@@ -78,14 +103,15 @@ void SurfaceLayers::draw_large(const std::vector<Drawable>& layers, const Stagin
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 4, tools.large);
   glBindBuffer(GL_DRAW_INDIRECT_BUFFER, tools.large);
   for (const Drawable& layer : layers) {
-    if (layer.surface == nullptr) continue;
-    set_look(tools.splat, layer, staging);
-    set_look(tools.raster, layer, staging);
+    if (!is_opaque(layer)) continue;
+    const Programs& programs = tools.programs_for(layer);
+    set_look(programs.splat, layer, staging);
+    set_look(programs.raster, layer, staging);
     for_each_piece(layer, [&](int first, int count) {
       glNamedBufferSubData(tools.large, 0, sizeof(kEmptyDraw), kEmptyDraw.data());
-      run_pass(tools.splat, first, count, false);
-      tools.raster.set("first", first);
-      tools.raster.use();
+      run_pass(programs.splat, first, count, false);
+      programs.raster.set("first", first);
+      programs.raster.use();
       glDrawArraysIndirect(GL_TRIANGLES, nullptr);
     });
   }
@@ -94,10 +120,29 @@ void SurfaceLayers::draw_large(const std::vector<Drawable>& layers, const Stagin
 
 void SurfaceLayers::draw_small(const std::vector<Drawable>& layers, const Staging& staging) const {
   for (const Drawable& layer : layers) {
-    if (layer.surface == nullptr) continue;
-    set_look(tools_->splat, layer, staging);
-    for_each_piece(layer, [&](int first, int count) { run_pass(tools_->splat, first, count, true); });
+    if (!is_opaque(layer)) continue;
+    const Program& splat = tools_->programs_for(layer).splat;
+    set_look(splat, layer, staging);
+    for_each_piece(layer, [&](int first, int count) { run_pass(splat, first, count, true); });
   }
+}
+
+void SurfaceLayers::draw_veils(const std::vector<Drawable>& layers, const Staging& staging, GLuint picture) const {
+  if (std::ranges::none_of(layers, is_veil)) return;
+  const GlObject framebuffer = make_framebuffer({picture});
+  glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+  glBindVertexArray(tools_->no_attributes);
+  glEnable(GL_BLEND);
+  glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
+  for (const Drawable& layer : layers) {
+    if (!is_veil(layer)) continue;
+    set_look(tools_->veil, layer, staging);
+    tools_->veil.set("opacity", layer.settings().single("opacity"));
+    tools_->veil.use();
+    for_each_piece(layer, [](int /*first*/, int count) { glDrawArrays(GL_TRIANGLES, 0, 6 * count); });
+  }
+  glDisable(GL_BLEND);
+  glBindFramebuffer(GL_FRAMEBUFFER, 0);
 }
 
 }  // namespace dynascope

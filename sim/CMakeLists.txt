@@ -31,6 +31,7 @@ add_library(
   io/feature_formats.cpp
   io/feature_reader.cpp
   io/feature_writer.cpp
+  io/csv_writer.cpp
   io/files.cpp
   io/float_text.cpp
   io/geojson_reader.cpp
@@ -75,6 +76,15 @@ add_library(
   geometry/point_source.cpp
   geometry/traced_lines.cpp
   geometry/validation.cpp
+  granular/benchmarks.cpp
+  granular/bulk_validation.cpp
+  granular/contact_validation.cpp
+  granular/containers.cpp
+  granular/granular.cpp
+  granular/parameters.cpp
+  granular/pictures.cpp
+  granular/plan.cpp
+  granular/stock_shapes.cpp
   reaction/benchmarks.cpp
   reaction/domain.cpp
   reaction/expression.cpp

@@ -17,7 +17,8 @@ enum class Stream : std::uint8_t {
   PatternNoise = 5,
   PointPlace = 6,
   PointCluster = 7,
-  Landscape = 8
+  Landscape = 8,
+  NewGrain = 9
 };
 
 struct RandomWords {

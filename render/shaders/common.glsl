@@ -87,6 +87,8 @@ vec4 pack_normal(vec3 normal) { return vec4(normal * 0.5 + 0.5, 0.0); }
 
 #ifdef FRAGMENT_STAGE
 layout(location = 0) out vec4 out_albedo;
+#endif
+#if defined(FRAGMENT_STAGE) && !defined(VEIL)
 layout(location = 1) out vec4 out_normal;
 layout(location = 2) out float out_depth;
 

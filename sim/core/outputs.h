@@ -7,6 +7,7 @@
 
 #include "kernels/core/executor.h"
 #include "kernels/core/network.h"
+#include "kernels/core/particle.h"
 #include "kernels/core/statistics.h"
 #include "sim/core/features.h"
 #include "sim/core/mesh.h"
@@ -33,6 +34,7 @@ struct Output {
   Type type;
   Quantity quantity;
   std::vector<Quantity> attributes;  // of a network or a surface; categories are 32-bit integers, the rest floats
+  bool has_particles = false;
 
   [[nodiscard]] bool is_field() const { return type == Type::ScalarField || type == Type::VectorField; }
 };
@@ -80,7 +82,8 @@ struct NetworkView {
   std::vector<const void*> attributes;  // in the order of Output::attributes
 };
 
-// Points, with triangles and lines between them. Either may be absent, and a point may be in neither.
+// Points, with triangles and lines between them, or with a solid body at each. Either may be absent, and a point may be
+// in neither.
 struct SurfaceView {
   Index point_count = 0;
   Index line_count = 0;
@@ -89,6 +92,9 @@ struct SurfaceView {
   const Segment* lines = nullptr;
   const Int3* triangles = nullptr;
   std::vector<const void*> attributes;  // in the order of Output::attributes; null where one does not apply
+  const Particle* particles = nullptr;
+  const Bound* bounds = nullptr;
+  Index bound_count = 0;
 
   [[nodiscard]] Index count(Quantity::On kind) const {
     if (kind == Quantity::On::Points) return point_count;

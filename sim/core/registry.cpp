@@ -10,6 +10,7 @@
 #include "sim/core/scene_file.h"
 #include "sim/fluid/fluid.h"
 #include "sim/geometry/geometry.h"
+#include "sim/granular/granular.h"
 #include "sim/io/text.h"
 #include "sim/reaction/reaction.h"
 
@@ -19,10 +20,8 @@ std::span<const EmbeddedFile> preset_files();
 
 const std::vector<SimulationType>& simulation_types() {
   static const std::vector<SimulationType> types = {
-      angiogenesis::simulation_type(),
-      fluid::simulation_type(),
-      reaction::simulation_type(),
-      geometry::simulation_type(),
+      angiogenesis::simulation_type(), fluid::simulation_type(),    reaction::simulation_type(),
+      geometry::simulation_type(),     granular::simulation_type(),
   };
   return types;
 }

@@ -89,7 +89,12 @@ std::vector<Parameter> shape_parameters(const std::string& type) {
     {"filled", "Filled", true, 0, 0, "", Live, Linear, "Otherwise only the edges are drawn."},
     {"edges", "Edges", 0.6, 0, 1, "", Live, Linear, "How strongly they show. They fade as triangles shrink to pixels.", {},
      {{"filled", {true}}}},
-    {"edge_colour", "Edge colour", "#10141f"s, 0, 0, "", Live, Linear, "Of the edges.", {}, {{"filled", {true}}}}};
+    {"edge_colour", "Edge colour", "#10141f"s, 0, 0, "", Live, Linear, "Of the edges.", {}, {{"filled", {true}}}},
+    {"opacity", "Opacity", 1.0, 0.01, 1, "", Live, Linear, "Below 1, what is behind shows through.", {}, {{"filled", {true}}}}};
+  if (type == "particles") return {
+    {"cut", "Cut away", "none"s, 0, 0, "", Live, Linear, "Leaves out the particles on this side of a plane.",
+     {"none", "-x", "+x", "-y", "+y", "-z", "+z"}},
+    {"cut_at", "Cut at", 0.5, 0, 1, "", Live, Linear, "That plane's place, as a fraction of the domain."}};
   if (type == "lines" || type == "points") return {
     {"width", "Width", type == "lines" ? 1.5 : 5.0, 0.2, 20, "", Live, Logarithmic, "In thousandths of the picture's height."},
     {"thins", "Thin when crowded", type == "points", 0, 0, "", Live, Linear, "Keeps a dense layer from hiding the rest."}};
@@ -138,6 +143,7 @@ std::vector<Parameter> curve_parameters() {
 bool shows(const SimulationType& simulation, const std::string& type, const Output& output) {
   if (type == "tubes") return output.type == Output::Type::Network;
   if (type == "mesh") return output.type == Output::Type::Mesh;
+  if (type == "particles") return output.has_particles;
   if (surface_part(type)) return output.type == Output::Type::Surface;
   if (type == "space_time") return output.type == Output::Type::SpaceTime;
   if ((type == "curve") != (simulation.dimensions == 1)) return false;
@@ -237,8 +243,9 @@ Layer& View::layer(std::string_view name) {
 }
 
 std::vector<std::string> layer_types(const SimulationType& simulation) {
-  std::vector<std::string> types = {"volume",      "isosurface", "slice", "relief",    "curve", "space_time",
-                                    "streamlines", "tubes",      "mesh",  "triangles", "lines", "points"};
+  std::vector<std::string> types = {"volume",     "isosurface",  "slice",    "relief", "curve",
+                                    "space_time", "streamlines", "tubes",    "mesh",   "triangles",
+                                    "lines",      "points",      "particles"};
   std::erase_if(types, [&](const std::string& type) {
     return std::ranges::none_of(simulation.outputs,
                                 [&](const Output& output) { return shows(simulation, type, output); });
@@ -295,6 +302,7 @@ View default_view(const SimulationType& simulation) {
     if (output.type == Output::Type::Surface) {
       const bool has_triangles = std::ranges::count(output.attributes, Quantity::On::Triangles, &Quantity::on) > 0;
       solid = has_triangles ? "triangles" : "lines";
+      if (output.has_particles) solid = "particles";
     }
     const std::string of_field = simulation.dimensions == 3 ? "isosurface" : "slice";
     Settings& layer =
@@ -309,7 +317,7 @@ View default_view(const SimulationType& simulation) {
 }
 
 std::optional<Quantity::On> surface_part(const std::string& type) {
-  if (type == "points") return Quantity::On::Points;
+  if (type == "points" || type == "particles") return Quantity::On::Points;
   if (type == "lines") return Quantity::On::Lines;
   return type == "triangles" ? std::optional(Quantity::On::Triangles) : std::nullopt;
 }

@@ -30,6 +30,7 @@ void write_ply(const Path& path, const Features& features, Omissions& omissions)
 void write_obj(const Path& path, const Features& features, Omissions& omissions);
 void write_stl(const Path& path, const Features& features, Omissions& omissions);
 void write_node_files(const Path& path, const Features& features, Omissions& omissions);
+void write_csv(const Path& path, const Features& features, Omissions& omissions);
 void write_geojson(const Path& path, const Features& features, Omissions& omissions);
 
 // The .node, .ele and .poly files, of which `path` is one.

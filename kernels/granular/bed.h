@@ -1,0 +1,133 @@
+// The grains, their contacts and the walls, stepped by the discrete element method.
+//
+// Lists of neighbours reach a skin beyond touching. They are remade as soon as any grain or wall has moved half of
+// that, and are exactly as long as they need to be, so no contact is ever missed or dropped.
+#pragma once
+
+#include "kernels/core/particle.h"
+#include "kernels/granular/feed_kernels.h"
+#include "kernels/granular/list_kernels.h"
+#include "kernels/granular/material.h"
+#include "kernels/granular/shape.h"
+#include "kernels/granular/wall_set.h"
+
+namespace dynascope::granular {
+
+struct BedSetup {
+  Double3 low;  // a grain that leaves this box is removed
+  Double3 high;
+  Int3 is_periodic;
+  std::vector<Shape> shapes;  // for each kind
+  std::vector<double> densities;
+  double smallest;  // radii of the spheres that hold the grains
+  double largest;
+  Index expected;  // about how many grains there will be
+  std::vector<WallMesh> walls;
+};
+
+struct Physics {
+  bool is_hertz = true;
+  std::vector<Material> materials;  // for each kind
+  Material wall;
+  Double3 gravity;
+  double time_step;
+  std::vector<WallMotion> motions;
+};
+
+struct Ledger {
+  Index inserted = 0;
+  Departures gone;
+};
+
+class Bed {
+ public:
+  static constexpr double kBytesPerSphere = 480;
+  static constexpr double kBytesPerCouple = 220;  // for each sphere, with rolling friction
+  static constexpr double kBytesPerPolyhedron = 1500;
+
+  Bed(Executor& executor, const BedSetup& setup);
+
+  void set_physics(const Physics& physics);
+  void add(std::span<const NewGrain> grains);
+  // Inserts up to `most` grains at the sites that are free, and returns how many: from the bottom up or, with
+  // `spreads`, evenly among them.
+  Index feed(const Inlet& inlet, Index most, bool spreads, std::uint64_t seed, Index pulse);
+  void advance(Index steps);
+  void list_state(StateVisitor& visitor);
+
+  [[nodiscard]] Index count() const { return now_.places.count; }
+  [[nodiscard]] const Ledger& ledger() const { return ledger_; }
+  [[nodiscard]] Index list_builds() const { return list_builds_; }
+  [[nodiscard]] double mass_unit() const { return mass_unit_; }
+  [[nodiscard]] Grains grains() const { return view_of(now_, poses_, tags_); }
+  [[nodiscard]] ContactArrays contacts() const { return lists_.view(); }
+  [[nodiscard]] Walls walls() const { return walls_.view(progress_); }
+  [[nodiscard]] Index facet_count() const { return walls_.facet_count(); }
+  [[nodiscard]] FacetLoad* loads() const { return loads_.data(); }
+  [[nodiscard]] double impulse_unit() const { return 1e-3 * mass_unit_; }  // in N s
+  [[nodiscard]] double wear_unit() const { return 1e-3 * mass_unit_; }     // in J
+  [[nodiscard]] const Buffer<Bound>& bounds() const { return bounds_; }
+
+ private:
+  struct Arrays {
+    explicit Arrays(Executor& executor) : places(executor), motions(executor), spins(executor) {}
+    void extend(Index count);
+
+    Collection<Place> places;
+    Collection<Motion> motions;
+    Collection<Spin> spins;
+  };
+  struct Lists {
+    explicit Lists(Executor& executor) : neighbours(executor), couples(executor), wall_slots(executor) {}
+    [[nodiscard]] ContactArrays view() const { return {neighbours.view(), couples.data(), wall_slots.view()}; }
+
+    Rows<Neighbour> neighbours;
+    Collection<Float3> couples;
+    Rows<WallSlot> wall_slots;
+  };
+
+  [[nodiscard]] Grains view_of(const Arrays& arrays, const Collection<Pose>& poses, const Collection<Tag>& tags) const;
+  void upload_kinds(const BedSetup& setup);
+  void append(const NewGrain* grains, Index offered, Index taken);
+  void clear_couples(Lists& lists) const;
+  void make_lists(int closing_walls = 0);
+  void index_lists();
+  void launch_step(const WallProgress& progress, int number);
+
+  Executor& executor_;
+  Cells cells_;
+  bool is_shaped_;
+  bool has_couples_;
+  float skin_;
+  double mass_unit_;
+  Physics physics_{};
+  Buffer<Float3> hull_points_;
+  Buffer<Face> hull_faces_;
+  Buffer<Edge> hull_edges_;
+  Buffer<Bound> bounds_;
+  Buffer<Kind> kinds_;
+  Buffer<Law> laws_;
+
+  WallSet walls_;
+  WallProgress progress_;
+  Buffer<FacetLoad> loads_;
+
+  Arrays now_, next_;
+  Collection<Pose> poses_, spare_poses_;
+  Collection<Tag> tags_, spare_tags_;
+  Collection<Place> anchors_;
+  Lists lists_, old_lists_;
+  Ledger ledger_;
+  Index list_builds_ = 0;
+
+  Collection<int> near_walls_, new_of_old_;
+  Collection<Pair> pairs_;
+  Collection<Wrench> wrenches_;
+  WorkList close_pairs_;
+  Buffer<int> cell_starts_, last_turn_;
+  Sorter sorter_;
+  Collector collector_;
+  int batch_ = 1;
+};
+
+}  // namespace dynascope::granular

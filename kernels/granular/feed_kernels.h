@@ -1,0 +1,140 @@
+// New grains. An inlet is a lattice of sites, each with room for the largest grain, and only sites that are clear of
+// every grain and wall are used. So nothing is ever inserted with an overlap.
+#pragma once
+
+#include "kernels/core/elementary.h"
+#include "kernels/core/random.h"
+#include "kernels/granular/step_kernels.h"
+
+namespace dynascope::granular {
+
+struct NewGrain {
+  Double3 position;
+  float radius;
+  int kind;
+  Float3 velocity;
+  Quaternion turn;
+  Float3 momentum;  // angular
+  int is_fixed;
+};
+
+struct Inlet {
+  Double3 low;
+  Double3 size;
+  int round_axis;  // it is the cylinder along this axis within its box; kNone for the whole box
+  Int3 sites;
+  float largest;  // radius
+  Float3 velocity;
+  float scatter;  // the largest random speed along each axis
+  // For each kind: the share by number of it and those before it, the smallest radius, and the largest over that.
+  float shares[kKinds];
+  float radii[kKinds];
+  float spreads[kKinds];
+
+  [[nodiscard]] HOST_DEVICE Double3 spacing() const { return {size.x / sites.x, size.y / sites.y, size.z / sites.z}; }
+};
+
+struct MarkTakenSites {
+  Grains grains;
+  Inlet inlet;
+  std::uint8_t* is_taken;
+
+  HOST_DEVICE void operator()(Index i) const {
+    const Double3 p = grains.space.position(grains.places[i]) - inlet.low;
+    CellRange range;
+    for (int axis = 0; axis < 3; ++axis) {
+      const auto site = [&](double at) {
+        return static_cast<int>(std::floor(clamped(at / inlet.spacing()[axis], -1e6, 1e6)));
+      };
+      range.low[axis] = site(p[axis] - grains.places[i].radius);
+      range.high[axis] = site(p[axis] + grains.places[i].radius);
+      if (is_whole(axis)) continue;
+      range.low[axis] = greater(range.low[axis], 0);
+      range.high[axis] = lesser(range.high[axis], inlet.sites[axis] - 1);
+    }
+    for (int z = range.low.z; z <= range.high.z; ++z) {
+      for (int y = range.low.y; y <= range.high.y; ++y) {
+        for (int x = range.low.x; x <= range.high.x; ++x)
+          atomic_write(is_taken[cell_index(inlet.sites, wrapped({x, y, z}, inlet.sites))], std::uint8_t{1});
+      }
+    }
+  }
+
+  struct CellRange {
+    Int3 low;
+    Int3 high;
+  };
+  // An inlet spans a periodic axis, so a grain at one end reaches the sites at the other.
+  [[nodiscard]] HOST_DEVICE bool is_whole(int axis) const { return grains.space.is_periodic[axis] != 0; }
+};
+
+struct EmitNewGrains {
+  using Item = NewGrain;
+  Inlet inlet;
+  Walls walls;
+  const std::uint8_t* is_taken;
+  std::uint64_t seed;
+  Index pulse;
+
+  template <class Emit>
+  HOST_DEVICE void operator()(Index site, Emit emit) const {
+    if (is_taken[site] != 0) return;
+    const auto words = [&](int which) {
+      return draw(seed, Stream::NewGrain, 4 * pulse + which, static_cast<std::uint32_t>(site));
+    };
+    const auto either_way = [](const RandomWords& w) {
+      return Float3{w.uniform(0), w.uniform(1), w.uniform(2)} * 2 - Float3{1, 1, 1};
+    };
+    NewGrain grain{};
+    while (grain.kind + 1 < kKinds && words(0).uniform(3) >= inlet.shares[grain.kind]) ++grain.kind;
+    grain.radius = lesser(inlet.radii[grain.kind] * elementary::pow(inlet.spreads[grain.kind], words(1).uniform(3)),
+                          inlet.largest);
+    double from_axis = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double spacing = inlet.spacing()[axis];
+      const double middle = (cell_at(inlet.sites, site)[axis] + 0.5) * spacing;
+      grain.position[axis] =
+          inlet.low[axis] + middle + 0.98 * either_way(words(0))[axis] * (spacing / 2 - grain.radius);
+      const double outwards = (2 * middle - inlet.size[axis]) / greater(inlet.size[axis] - spacing, spacing);
+      from_axis += axis == inlet.round_axis ? 0 : outwards * outwards;
+    }
+    bool is_clear = inlet.round_axis == kNone || from_axis <= 1;
+    walls.for_each_near(grain.position, grain.radius, [&](int /*facet*/) { is_clear = false; });
+    if (!is_clear) return;
+    grain.velocity = inlet.velocity + either_way(words(1)) * inlet.scatter;
+    // Uniform over all orientations (Shoemake, 1992).
+    const RandomWords w = words(2);
+    const auto wave = [&](int which, float quarters) {
+      return elementary::turned_sine(6.2831853F * w.uniform(which), quarters);
+    };
+    const float a = sqrtf(w.uniform(0));
+    const float b = sqrtf(1 - w.uniform(0));
+    grain.turn = {{a * wave(1, 0), a * wave(1, 1), b * wave(2, 0)}, b * wave(2, 1)};
+    emit(grain);
+  }
+};
+
+struct AddGrains {
+  Grains grains;
+  const NewGrain* source;
+  Index offered;  // if they are not all taken, those that are lie evenly among them
+  Index taken;
+  Index first;
+  Index first_id;
+
+  HOST_DEVICE void operator()(Index n) const {
+    const NewGrain& grain = source[n * offered / taken];
+    const Kind& kind = grains.kinds[grain.kind];
+    const Index i = first + n;
+    const float mass =
+        grain.is_fixed != 0 ? kFixedMass : kind.density * kind.volume * grain.radius * grain.radius * grain.radius;
+    const Pose pose{grain.turn, grain.momentum};
+    grains.places[i] = {grains.space.counts(grain.position), grain.radius};
+    grains.motions[i] = {grain.velocity, grain.kind};
+    grains.spins[i] = {spin_rate(kind, pose, mass, grain.radius), mass};
+    grains.tags[i] = {static_cast<int>(first_id + n), 0};
+    if (grains.poses != nullptr) grains.poses[i] = pose;
+  }
+};
+
+}  // namespace dynascope::granular

@@ -1,0 +1,122 @@
+// What is kept for each grain and each pair of neighbours, as kernels see it.
+#pragma once
+
+#include "kernels/core/atomic.h"
+#include "kernels/core/collect.h"
+#include "kernels/granular/contact_law.h"
+
+namespace dynascope::granular {
+
+// Of grains. The walls are one more.
+constexpr int kKinds = 3;
+// A grain this heavy stays where it is.
+constexpr float kFixedMass = 1e15F;
+
+// In fixed point, so a difference is as precise anywhere in the domain, and wraps by itself on a periodic axis.
+struct alignas(16) Place {
+  Vec3<std::uint32_t> at;
+  float radius;  // of the sphere that holds it
+};
+
+struct alignas(16) Motion {
+  Float3 velocity;
+  int kind;
+};
+
+struct alignas(16) Spin {
+  Float3 rate;
+  float mass;
+};
+
+struct alignas(16) Pose {
+  Quaternion turn;
+  Float3 momentum;  // angular
+  int unused;
+};
+
+struct Tag {
+  int id;
+  int is_lost;
+};
+
+// A periodic axis spans all 2^32 counts, and any other the middle half of them.
+struct Space {
+  Double3 zero;
+  Double3 unit;
+  Float3 rounded_unit;
+  Int3 is_periodic;
+
+  [[nodiscard]] HOST_DEVICE Double3 position(const Place& p) const {
+    return zero + Double3{p.at.x * unit.x, p.at.y * unit.y, p.at.z * unit.z};
+  }
+  [[nodiscard]] HOST_DEVICE Vec3<std::uint32_t> counts(Double3 p) const {
+    return Double3{(p.x - zero.x) / unit.x, (p.y - zero.y) / unit.y, (p.z - zero.z) / unit.z}
+        .as<Index>()
+        .as<std::uint32_t>();
+  }
+  [[nodiscard]] HOST_DEVICE Float3 between(const Place& from, const Place& to) const {
+    const Float3 steps = (to.at - from.at).as<int>().as<float>();
+    return {steps.x * rounded_unit.x, steps.y * rounded_unit.y, steps.z * rounded_unit.z};
+  }
+  // From 0 to 2^32 across the domain, and otherwise outside it.
+  [[nodiscard]] HOST_DEVICE Index across(const Place& p, int axis) const {
+    return is_periodic[axis] != 0 ? Index{p.at[axis]} : 2 * Index{p.at[axis]} - (Index{1} << 31U);
+  }
+};
+
+// For a radius of 1.
+struct Kind {
+  Hull hull;
+  float volume;
+  float round_radius;             // of the sphere with that volume
+  Matrix<float> inverse_inertia;  // for a mass of 1
+  float density;
+  int first_bound;
+};
+
+struct alignas(16) Neighbour {
+  std::uint32_t other : 31;
+  std::uint32_t touches : 1;
+  // Between polyhedra, the grain with the lower id keeps this, and the other keeps the last direction that parted them.
+  Float3 shear;
+};
+
+struct Wrench {
+  Float3 force;
+  Float3 torque;
+};
+
+struct GrainArrays {
+  Place* places;
+  Motion* motions;
+  Spin* spins;
+};
+
+struct Grains : GrainArrays {
+  Space space;
+  Pose* poses;  // null if all are spheres
+  Tag* tags;
+  const Kind* kinds;
+  const Law* laws;
+
+  [[nodiscard]] HOST_DEVICE const Law& law(int kind, int other) const { return laws[kind * (kKinds + 1) + other]; }
+  [[nodiscard]] HOST_DEVICE Solid solid(Index i, Float3 centre) const {
+    return {kinds[motions[i].kind].hull, poses[i].turn.matrix(), centre, places[i].radius};
+  }
+  [[nodiscard]] HOST_DEVICE float round_radius(Index i) const {
+    return places[i].radius * kinds[motions[i].kind].round_radius;
+  }
+};
+
+HOST_DEVICE float reduced(float a, float b) { return a * b / (a + b); }
+
+// Steps are launched in batches. Once a grain has strayed too far for the lists, the rest of the batch does nothing.
+struct Turn {
+  int* last;
+  int number;
+  float dt;
+
+  [[nodiscard]] HOST_DEVICE bool is_void() const { return atomic_read(*last) < number; }
+};
+
+}  // namespace dynascope::granular

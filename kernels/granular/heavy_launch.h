@@ -1,0 +1,26 @@
+// As for_each, for kernels whose items each take long, and unevenly so: a hundred are then worth sharing out.
+#pragma once
+
+#include "kernels/core/launch.h"
+
+namespace dynascope {
+
+template <class Kernel>
+void cuda_for_each_heavy(Executor& executor, Index count, const Kernel& kernel);
+
+template <class Kernel>
+void for_each_heavy(Executor& executor, Index count, const Kernel& kernel) {
+  if (count <= 0) return;
+  if constexpr (kCudaBuilt) {
+    if (executor.on_gpu()) return cuda_for_each_heavy(executor, count, kernel);
+  }
+  // Each thread keeps its share from step to step, and so in its own cache.
+#pragma omp parallel num_threads(executor.threads()) if (count >= 128)
+  {
+    const Kernel local = kernel;
+#pragma omp for schedule(static, std::max<Index>(count / (4 * executor.threads()), 1)) nowait
+    for (Index i = 0; i < count; ++i) local(i);
+  }
+}
+
+}  // namespace dynascope

@@ -1,0 +1,236 @@
+// What is read from a bed: its totals, and its grains, contacts and walls for drawing and export.
+#pragma once
+
+#include "kernels/core/network.h"
+#include "kernels/core/particle.h"
+#include "kernels/granular/list_kernels.h"
+
+namespace dynascope::granular {
+
+// Of the grains that move.
+struct Survey {
+  Index count = 0;
+  Index contacts = 0;
+  Index mass_below = 0;  // in whole units
+  double mass = 0;
+  double kinetic = 0;
+  double rotational = 0;
+  Double3 moment;
+  Double3 second_moment;
+  double radial_moment = 0;
+  float top_speed = 0;  // infinite if any is not a number
+  Double3 wall_forces[kMostWalls];
+  Double3 wall_torques[kMostWalls];
+
+  HOST_DEVICE void merge(const Survey& other) {
+    count += other.count;
+    contacts += other.contacts;
+    mass_below += other.mass_below;
+    mass += other.mass;
+    kinetic += other.kinetic;
+    rotational += other.rotational;
+    moment = moment + other.moment;
+    second_moment = second_moment + other.second_moment;
+    radial_moment += other.radial_moment;
+    top_speed = greater(top_speed, other.top_speed);
+    for (int wall = 0; wall < kMostWalls; ++wall) {
+      wall_forces[wall] = wall_forces[wall] + other.wall_forces[wall];
+      wall_torques[wall] = wall_torques[wall] + other.wall_torques[wall];
+    }
+  }
+};
+
+struct SurveyGrains {
+  using Result = Survey;
+  Grains grains;
+  ContactArrays contacts;
+  Walls walls;
+  double meter_height;
+  double per_mass;
+
+  HOST_DEVICE void operator()(Index i, Result& result) const {
+    const Spin spin = grains.spins[i];
+    if (spin.mass >= kFixedMass) return;
+    const Double3 p = grains.space.position(grains.places[i]);
+    const Float3 velocity = grains.motions[i].velocity;
+    const float radius = grains.places[i].radius;
+    const Float3 momentum =
+        grains.poses != nullptr ? grains.poses[i].momentum : spin.rate * (0.4F * spin.mass * radius * radius);
+    Survey one{1,
+               0,
+               p.z < meter_height ? static_cast<Index>(spin.mass * per_mass) : 0,
+               spin.mass,
+               0.5 * spin.mass * dot(velocity, velocity),
+               0.5 * dot(momentum, spin.rate),
+               p * spin.mass,
+               Double3{p.x * p.x, p.y * p.y, p.z * p.z} * spin.mass,
+               std::sqrt(p.x * p.x + p.y * p.y) * spin.mass,
+               length(velocity) <= FLT_MAX ? length(velocity) : HUGE_VALF};
+    for (Index k = contacts.neighbours.first(i); k < contacts.neighbours.ends[i]; ++k)
+      one.contacts += contacts.neighbours.items[k].touches;
+    result.merge(one);
+    for (Index k = contacts.wall_slots.first(i); k < contacts.wall_slots.ends[i]; ++k) {
+      const WallSlot& slot = contacts.wall_slots.items[k];
+      const int wall = walls.facets[slot.facet].wall;
+      const Double3 force = slot.wrench.force.as<double>();
+      result.contacts += slot.touch.depth > 0 ? 1 : 0;
+      result.wall_forces[wall] = result.wall_forces[wall] - force;
+      result.wall_torques[wall] = result.wall_torques[wall] - slot.wrench.torque.as<double>() -
+                                  cross(p - walls.poses[wall].pivot - walls.poses[wall].shift, force);
+    }
+  }
+};
+
+// The solid fraction about a point, weighted by a tent along each axis that has a reach, and evenly along the others.
+struct WeighSolid {
+  struct Result {
+    double volume = 0;
+
+    HOST_DEVICE void merge(const Result& other) { volume += other.volume; }
+  };
+  Grains grains;
+  Double3 centre;
+  Double3 reach;
+
+  HOST_DEVICE void operator()(Index i, Result& result) const {
+    const Double3 p = grains.space.position(grains.places[i]) - centre;
+    const double radius = grains.places[i].radius;
+    double volume = grains.kinds[grains.motions[i].kind].volume * radius * radius * radius;
+    for (int axis = 0; axis < 3; ++axis) {
+      volume *= grains.space.is_periodic[axis] != 0 ? 0x1p-32 / grains.space.unit[axis]
+                                                    : greater(1 - std::fabs(p[axis]) / reach[axis], 0.0) / reach[axis];
+    }
+    result.volume += volume;
+  }
+};
+
+struct WriteGrains {
+  // In the order of the output's attributes.
+  enum Column : std::uint8_t {
+    Speed,
+    Diameter,
+    Material,
+    Layer,
+    Id,
+    Velocity,
+    Rate = Velocity + 3,
+    Orientation = Rate + 3,
+    Columns = Orientation + 4
+  };
+  Grains grains;
+  Index count;
+  float per_layer;
+  Double3* points;
+  Particle* particles;
+  float* columns;
+
+  HOST_DEVICE void operator()(Index i) const {
+    const Motion motion = grains.motions[i];
+    const Kind& kind = grains.kinds[motion.kind];
+    const Quaternion turn = grains.poses != nullptr ? grains.poses[i].turn : Quaternion{};
+    const int id = grains.tags[i].id;
+    points[i] = grains.space.position(grains.places[i]);
+    particles[i] = {turn.vector, turn.scalar, grains.places[i].radius, kind.first_bound, kind.hull.face_count};
+    const auto write = [&](int column, float value) { columns[column * count + i] = value; };
+    write(Speed, length(motion.velocity));
+    write(Diameter, 2 * grains.round_radius(i));
+    write(Material, static_cast<float>(motion.kind + 1));
+    write(Layer, static_cast<float>(static_cast<int>(static_cast<float>(id) * per_layer) % 8 + 1));
+    reinterpret_cast<int*>(columns)[Id * count + i] = id;
+    write(Orientation, turn.scalar);
+    for (int axis = 0; axis < 3; ++axis) {
+      write(Velocity + axis, motion.velocity[axis]);
+      write(Rate + axis, grains.spins[i].rate[axis]);
+      write(Orientation + 1 + axis, turn.vector[axis]);
+    }
+  }
+};
+
+struct Link {
+  Double3 from;
+  Double3 to;
+  float normal_force;
+  float shear_force;
+  int ids[2];
+};
+
+// The contacts between grains whose springs press at least this hard.
+struct EmitLinks {
+  using Item = Link;
+  Grains grains;
+  RowsView<Neighbour> neighbours;
+  float least;
+
+  template <class Emit>
+  HOST_DEVICE void operator()(Index i, Emit emit) const {
+    for (Index k = neighbours.first(i); k < neighbours.ends[i]; ++k) {
+      const Neighbour neighbour = neighbours.items[k];
+      const Index j = neighbour.other;
+      if (neighbour.touches == 0 || grains.tags[j].id < grains.tags[i].id) continue;
+      const Float3 apart = grains.space.between(grains.places[i], grains.places[j]);
+      Grip grip{{}, grains.places[i].radius + grains.places[j].radius - length(apart), 1};
+      if (grains.poses != nullptr) grip = any_touch(grains.solid(i, {}), grains.solid(j, apart)).grip();
+      const float depth = grip.depth;
+      if (depth <= 0) continue;
+      const Law& law = grains.law(grains.motions[i].kind, grains.motions[j].kind);
+      const float force = grip.gain * law.elastic_force(
+          law.normal * law.stiffening(reduced(grains.round_radius(i), grains.round_radius(j)), depth), depth);
+      const Double3 from = grains.space.position(grains.places[i]);
+      if (force >= least)
+        emit({from, from + apart.as<double>(), force, length(neighbour.shear), {grains.tags[i].id, grains.tags[j].id}});
+    }
+  }
+};
+
+struct UnpackLinks {
+  const Link* links;
+  Index count;
+  Double3* points;
+  Segment* ends;
+  float* columns;
+
+  HOST_DEVICE void operator()(Index i) const {
+    const Link link = links[i];
+    points[2 * i] = link.from;
+    points[2 * i + 1] = link.to;
+    ends[i] = {static_cast<int>(2 * i), static_cast<int>(2 * i + 1)};
+    columns[i] = link.normal_force;
+    columns[count + i] = link.shear_force;
+    for (int k = 0; k < 2; ++k) reinterpret_cast<int*>(columns)[(2 + k) * count + i] = link.ids[k];
+  }
+};
+
+// Blends the impulse since the last call into each facet's running mean pressure.
+struct AveragePressure {
+  const Facet* facets;
+  FacetLoad* loads;
+  float* pressures;
+  float force_per_unit;
+  float blend;
+
+  HOST_DEVICE void operator()(Index i) const {
+    pressures[i] += blend * (static_cast<float>(loads[i].impulse) * force_per_unit / facets[i].area - pressures[i]);
+    loads[i].impulse = 0;
+  }
+};
+
+// A wall that is not present shrinks to nothing.
+struct WriteFacets {
+  Walls walls;
+  const FacetLoad* loads;
+  float wear_unit;
+  Double3* points;
+  Int3* triangles;
+  float* wear;
+
+  HOST_DEVICE void operator()(Index i) const {
+    const Facet& facet = walls.facets[i];
+    const WallPose& pose = walls.poses[facet.wall];
+    for (int k = 0; k < 3; ++k)
+      points[3 * i + k] = pose.placed(facet.centre + facet.corners[k].as<double>() * (pose.is_present ? 1 : 0));
+    triangles[i] = Vec3<Index>{3 * i, 3 * i + 1, 3 * i + 2}.as<int>();
+    wear[i] = static_cast<float>(loads[i].wear) * wear_unit / facet.area;
+  }
+};
+
+}  // namespace dynascope::granular

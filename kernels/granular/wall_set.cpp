@@ -1,0 +1,167 @@
+#include "kernels/granular/wall_set.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <string>
+
+#include "kernels/core/elementary.h"
+#include "kernels/core/error.h"
+
+namespace dynascope::granular {
+namespace {
+
+using Triangle = std::array<Double3, 3>;
+
+Double3 area_vector(const Triangle& t) { return cross(t[1] - t[0], t[2] - t[0]) * 0.5; }
+
+// Halves the longest side until none is too long.
+void add_facets(std::vector<Facet>& facets, const Triangle& t, int wall, int sharp, double longest_side) {
+  const auto side = [&](int k) { return length(t[(k + 1) % 3] - t[k]); };
+  const int k = std::ranges::max({0, 1, 2}, {}, side);
+  if (side(k) > longest_side) {
+    const auto bit = [&](int turn) { return sharp >> (k + turn) % 3 & 1; };
+    const Double3 middle = (t[k] + t[(k + 1) % 3]) * 0.5;
+    add_facets(facets, {t[k], middle, t[(k + 2) % 3]}, wall, bit(0) | bit(2) << 2, longest_side);
+    add_facets(facets, {middle, t[(k + 1) % 3], t[(k + 2) % 3]}, wall, bit(0) | bit(1) << 1, longest_side);
+    return;
+  }
+  if (std::ssize(facets) == WallSet::kMostFacets)
+    throw InputError("the walls need more than " + std::to_string(WallSet::kMostFacets) +
+                     " facets. Use a coarser mesh, or larger grains");
+  const Double3 centre = (t[0] + t[1] + t[2]) * (1.0 / 3);
+  const double area = length(area_vector(t));
+  facets.push_back({centre,
+                    {(t[0] - centre).as<float>(), (t[1] - centre).as<float>(), (t[2] - centre).as<float>()},
+                    (area_vector(t) * (1 / area)).as<float>(),
+                    static_cast<float>(area),
+                    wall,
+                    sharp});
+}
+
+void add_mesh(std::vector<Facet>& facets, const WallMesh& mesh, int wall, double longest_side) {
+  const auto corners = [&](const std::array<int, 3>& t) {
+    return Triangle{mesh.vertices[t[0]], mesh.vertices[t[1]], mesh.vertices[t[2]]};
+  };
+  std::multimap<std::pair<int, int>, Double3> normals;
+  for (const auto& t : mesh.triangles) {
+    const Double3 area = area_vector(corners(t));
+    for (int k = 0; k < 3; ++k) normals.emplace(std::minmax(t[k], t[(k + 1) % 3]), area * (1 / length(area)));
+  }
+  for (const auto& t : mesh.triangles) {
+    int sharp = 0;
+    for (int k = 0; k < 3; ++k) {
+      const auto [first, last] = normals.equal_range(std::minmax(t[k], t[(k + 1) % 3]));
+      const bool is_smooth = std::distance(first, last) == 2 &&
+                             std::abs(dot(first->second, std::next(first)->second)) > PressWalls::kSameWay;
+      sharp |= is_smooth ? 0 : 1 << k;
+    }
+    add_facets(facets, corners(t), wall, sharp, longest_side);
+  }
+}
+
+FacetGrid grid_round(const WallMesh& mesh, double reach, Index first_row) {
+  constexpr double kMostCells = 2e6;
+  const Double3 margin{reach, reach, reach};
+  Double3 low = mesh.vertices[0];
+  Double3 size;
+  for (const Double3& p : mesh.vertices) low = lower_corner(low, p - margin);
+  for (const Double3& p : mesh.vertices) size = upper_corner(size, p + margin - low);
+  double spacing = 3 * reach;
+  while ((size.x / spacing + 1) * (size.y / spacing + 1) * (size.z / spacing + 1) > kMostCells) spacing *= 1.25;
+  return {low, spacing, (size * (1 / spacing)).as<int>() + Int3{1, 1, 1}, first_row};
+}
+
+// Adds the pairs of a row and this facet.
+void enter(std::vector<std::pair<Index, int>>& entries, const FacetGrid& grid, const Facet& facet, int number,
+           double reach) {
+  const auto cell_of = [&](Float3 corner, double margin) {
+    const Double3 p = facet.centre + corner.as<double>() + Double3{margin, margin, margin} - grid.low;
+    return upper_corner(lower_corner((p * (1 / grid.spacing)).as<int>(), grid.cells - Int3{1, 1, 1}), Int3{});
+  };
+  const auto& [a, b, c] = facet.corners;
+  const Int3 low = cell_of(lower_corner(a, lower_corner(b, c)), -reach);
+  const Int3 size = cell_of(upper_corner(a, upper_corner(b, c)), reach) - low + Int3{1, 1, 1};
+  for (Index i = 0; i < cell_count(size); ++i) {
+    const Int3 cell = low + cell_at(size, i);
+    const Double3 middle = grid.low + (cell.as<double>() + Double3{0.5, 0.5, 0.5}) * grid.spacing;
+    if (length(Walls::nearest(facet, (facet.centre - middle).as<float>())) < reach + 0.87 * grid.spacing)
+      entries.emplace_back(grid.first_row + cell_index(grid.cells, cell), number);
+  }
+}
+
+double sine(double angle) { return elementary::turned_sine(angle, 0.0); }
+double cosine(double angle) { return elementary::turned_sine(angle, 1.0); }
+
+}  // namespace
+
+WallSet::WallSet(Executor& executor, const std::vector<WallMesh>& meshes, double longest_side, double reach)
+    : motions_(meshes.size()), facets_(executor), ends_(executor), lists_(executor) {
+  std::vector<Facet> facets;
+  Index rows = 0;
+  for (const WallMesh& mesh : meshes) {
+    add_mesh(facets, mesh, static_cast<int>(grids_.size()), longest_side);
+    grids_.push_back(mesh.triangles.empty() ? FacetGrid{{}, 1} : grid_round(mesh, reach, rows));
+    rows += cell_count(grids_.back().cells);
+    axles_.emplace_back(mesh.pivot, mesh.axis);
+    double& radius = radii_.emplace_back();
+    for (const Double3& p : mesh.vertices) radius = std::max(radius, length(cross(p - mesh.pivot, mesh.axis)));
+  }
+  std::vector<std::pair<Index, int>> entries;
+  for (int i = 0; i < std::ssize(facets); ++i) enter(entries, grids_[facets[i].wall], facets[i], i, reach);
+  std::ranges::sort(entries);
+  std::vector<Index> ends(rows);
+  std::vector<int> lists;
+  for (const auto& [row, facet] : entries) {
+    ++ends[row];
+    lists.push_back(facet);
+  }
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  facets_.assign(facets);
+  ends_.assign(ends);
+  lists_.assign(lists);
+}
+
+int WallSet::set_motions(const std::vector<WallMotion>& motions) {
+  int changed = 0;
+  for (std::size_t i = 0; i < motions.size(); ++i)
+    changed |= motions[i].is_present != motions_[i].is_present ? 1 << i : 0;
+  motions_ = motions;
+  return changed;
+}
+
+WallProgress WallSet::stepped(WallProgress progress, double dt) const {
+  double fastest = 0;
+  for (std::size_t i = 0; i < motions_.size(); ++i) {
+    const WallMotion& motion = motions_[i];
+    WallProgress::One& wall = progress.walls.at(i);
+    const Double3 shaken = wall.amplitude * sine(wall.phase);
+    wall.angle += motion.spin * dt;
+    wall.phase += motion.frequency * dt;
+    wall.slid = wall.slid + motion.velocity * dt;
+    wall.amplitude = wall.amplitude + (motion.amplitude - wall.amplitude) * std::min(0.2 * motion.frequency * dt, 1.0);
+    fastest = std::max(fastest, (std::abs(motion.spin) * radii_[i] + length(motion.velocity)) * dt +
+                                    length(wall.amplitude * sine(wall.phase) - shaken));
+  }
+  progress.travel += fastest;
+  return progress;
+}
+
+Walls WallSet::view(const WallProgress& progress) const {
+  Walls walls{facets_.data(), {ends_.data(), lists_.data()}, static_cast<int>(grids_.size())};
+  for (int i = 0; i < walls.count; ++i) {
+    const WallMotion& motion = motions_[i];
+    const WallProgress::One& wall = progress.walls.at(i);
+    const auto [pivot, axis] = axles_[i];
+    walls.grids[i] = grids_[i];
+    walls.poses[i] = {rotation_matrix(axis * sine(wall.angle / 2), cosine(wall.angle / 2)),
+                      pivot,
+                      wall.slid + wall.amplitude * sine(wall.phase),
+                      (motion.velocity + wall.amplitude * (motion.frequency * cosine(wall.phase))).as<float>(),
+                      (axis * motion.spin).as<float>(),
+                      motion.is_present};
+  }
+  return walls;
+}
+
+}  // namespace dynascope::granular

@@ -1,0 +1,62 @@
+// The walls: their facets, the grids that find them, and how they move.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "kernels/core/state.h"
+#include "kernels/granular/wall_kernels.h"
+
+namespace dynascope::granular {
+
+struct WallMesh {
+  std::vector<Double3> vertices;  // welded, so that shared edges can be told from rims
+  std::vector<std::array<int, 3>> triangles;
+  Double3 pivot;
+  Double3 axis{0, 0, 1};
+};
+
+struct WallMotion {
+  bool is_present = true;
+  double spin = 0;  // about its axis, in rad/s
+  Double3 velocity;
+  Double3 amplitude;
+  double frequency = 0;  // in rad/s
+};
+
+// How far each wall has got. All doubles, so that it is state as it stands.
+struct WallProgress {
+  struct One {
+    double angle = 0;
+    double phase = 0;
+    Double3 slid;
+    Double3 amplitude;  // follows the one asked for, so that a change is no jump
+  };
+  std::array<One, kMostWalls> walls;
+  double travel = 0;  // of any point, at most, since the lists were made
+};
+
+class WallSet {
+ public:
+  static constexpr Index kMostFacets = 4'000'000;
+
+  // Facets are cut down to `longest_side`. `reach` is the furthest that a search may look.
+  WallSet(Executor& executor, const std::vector<WallMesh>& meshes, double longest_side, double reach);
+
+  // Returns a bit for each wall that has appeared or gone.
+  int set_motions(const std::vector<WallMotion>& motions);
+  [[nodiscard]] WallProgress stepped(WallProgress progress, double dt) const;
+  [[nodiscard]] Walls view(const WallProgress& progress) const;
+  [[nodiscard]] Index facet_count() const { return facets_.size(); }
+
+ private:
+  std::vector<WallMotion> motions_;
+  std::vector<std::pair<Double3, Double3>> axles_;
+  std::vector<double> radii_;  // from the pivot
+  std::vector<FacetGrid> grids_;
+  Buffer<Facet> facets_;
+  Buffer<Index> ends_;
+  Buffer<int> lists_;
+};
+
+}  // namespace dynascope::granular

@@ -1,0 +1,34 @@
+// A bed's grains, contacts and walls, as surfaces for drawing and export.
+#pragma once
+
+#include "kernels/granular/bed.h"
+#include "kernels/granular/report_kernels.h"
+#include "sim/core/outputs.h"
+
+namespace dynascope::granular {
+
+const std::vector<Output>& outputs();
+
+class Pictures {
+ public:
+  static constexpr double kBytesPerGrain = 120;
+
+  explicit Pictures(Executor& executor);
+
+  // Eight layers share `count` grains, in the order in which they came.
+  SurfaceView grains(const Bed& bed, Index count);
+  SurfaceView contacts(const Bed& bed, double least_force);
+  SurfaceView walls(const Bed& bed, const float* pressures);
+
+ private:
+  Executor& executor_;
+  Collector collector_;
+  Collection<Double3> points_;
+  Collection<Particle> particles_;
+  Collection<Link> links_;
+  Collection<Segment> ends_;
+  Collection<Int3> triangles_;
+  Collection<float> columns_;
+};
+
+}  // namespace dynascope::granular
