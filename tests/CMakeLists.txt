@@ -11,7 +11,7 @@ function(add_test_program name)
 endfunction()
 
 add_test_program(kernel_tests SOURCES kernels/angiogenesis_test.cpp kernels/core_test.cpp kernels/elementary_test.cpp
-                 kernels/fluid_test.cpp kernels/geometry_test.cpp
+                 kernels/fluid_test.cpp kernels/geometry_test.cpp kernels/granular_test.cpp
                  LIBRARIES dynascope_kernels)
 if(DYNASCOPE_KERNELS_ONLY)
   return()
@@ -49,6 +49,7 @@ add_test_program(
           sim/fluid_test.cpp
           sim/geometry_data_test.cpp
           sim/geometry_test.cpp
+          sim/granular_test.cpp
           sim/mesh_reader_test.cpp
           sim/reaction_evaluators_test.cpp
           sim/reaction_language_test.cpp

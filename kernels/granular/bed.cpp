@@ -10,12 +10,20 @@
 namespace dynascope::granular {
 namespace {
 
-constexpr double kSkin = 0.3;  // in radii of the smallest grain
 constexpr int kLongestBatch = 64;
+
+// A small bed has large grains and long steps, and its lists would otherwise last only a few.
+double skin_for(const BedSetup& setup) {
+  double skin = (setup.expected < 100'000 ? 0.6 : 0.3) * setup.smallest;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (setup.is_periodic[axis] != 0) skin = std::min(skin, 0.49 * (setup.high - setup.low)[axis] - 2 * setup.largest);
+  }
+  return std::max(skin, 0.3 * setup.smallest);
+}
 
 Cells cells_for(const BedSetup& setup) {
   const Double3 size = setup.high - setup.low;
-  const double reach = 2 * setup.largest + kSkin * setup.smallest;
+  const double reach = 2 * setup.largest + skin_for(setup);
   Cells cells{{.is_periodic = setup.is_periodic}};
   for (int axis = 0; axis < 3; ++axis) {
     const bool wraps = setup.is_periodic[axis] != 0;
@@ -59,7 +67,7 @@ Bed::Bed(Executor& executor, const BedSetup& setup)
       cells_(cells_for(setup)),
       is_shaped_(std::ranges::any_of(setup.shapes, [](const Shape& shape) { return !shape.faces.empty(); })),
       has_couples_(is_shaped_),
-      skin_(static_cast<float>(kSkin * setup.smallest)),
+      skin_(static_cast<float>(skin_for(setup))),
       mass_unit_(1e-4 * setup.densities[0] * setup.smallest * setup.smallest * setup.smallest),
       hull_points_(executor),
       hull_faces_(executor),

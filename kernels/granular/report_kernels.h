@@ -17,8 +17,8 @@ struct Survey {
   double rotational = 0;
   Double3 moment;
   Double3 second_moment;
-  double radial_moment = 0;
-  float top_speed = 0;  // infinite if any is not a number
+  Double3 piled_moment;  // of the grains that rest on something: x is outwards from the z axis
+  float top_speed = 0;   // infinite if any is not a number
   Double3 wall_forces[kMostWalls];
   Double3 wall_torques[kMostWalls];
 
@@ -31,7 +31,7 @@ struct Survey {
     rotational += other.rotational;
     moment = moment + other.moment;
     second_moment = second_moment + other.second_moment;
-    radial_moment += other.radial_moment;
+    piled_moment = piled_moment + other.piled_moment;
     top_speed = greater(top_speed, other.top_speed);
     for (int wall = 0; wall < kMostWalls; ++wall) {
       wall_forces[wall] = wall_forces[wall] + other.wall_forces[wall];
@@ -64,20 +64,21 @@ struct SurveyGrains {
                0.5 * dot(momentum, spin.rate),
                p * spin.mass,
                Double3{p.x * p.x, p.y * p.y, p.z * p.z} * spin.mass,
-               std::sqrt(p.x * p.x + p.y * p.y) * spin.mass,
+               {},
                length(velocity) <= FLT_MAX ? length(velocity) : HUGE_VALF};
     for (Index k = contacts.neighbours.first(i); k < contacts.neighbours.ends[i]; ++k)
       one.contacts += contacts.neighbours.items[k].touches;
-    result.merge(one);
     for (Index k = contacts.wall_slots.first(i); k < contacts.wall_slots.ends[i]; ++k) {
       const WallSlot& slot = contacts.wall_slots.items[k];
       const int wall = walls.facets[slot.facet].wall;
       const Double3 force = slot.wrench.force.as<double>();
-      result.contacts += slot.touch.depth > 0 ? 1 : 0;
-      result.wall_forces[wall] = result.wall_forces[wall] - force;
-      result.wall_torques[wall] = result.wall_torques[wall] - slot.wrench.torque.as<double>() -
-                                  cross(p - walls.poses[wall].pivot - walls.poses[wall].shift, force);
+      one.contacts += slot.touch.depth > 0 ? 1 : 0;
+      one.wall_forces[wall] = one.wall_forces[wall] - force;
+      one.wall_torques[wall] = one.wall_torques[wall] - slot.wrench.torque.as<double>() -
+                               cross(p - walls.poses[wall].pivot - walls.poses[wall].shift, force);
     }
+    if (one.contacts > 0) one.piled_moment = Double3{std::sqrt(p.x * p.x + p.y * p.y), 0, p.z} * spin.mass;
+    result.merge(one);
   }
 };
 
@@ -173,8 +174,10 @@ struct EmitLinks {
       const float depth = grip.depth;
       if (depth <= 0) continue;
       const Law& law = grains.law(grains.motions[i].kind, grains.motions[j].kind);
-      const float force = grip.gain * law.elastic_force(
-          law.normal * law.stiffening(reduced(grains.round_radius(i), grains.round_radius(j)), depth), depth);
+      const float force =
+          grip.gain *
+          law.elastic_force(law.normal * law.stiffening(reduced(grains.round_radius(i), grains.round_radius(j)), depth),
+                            depth);
       const Double3 from = grains.space.position(grains.places[i]);
       if (force >= least)
         emit({from, from + apart.as<double>(), force, length(neighbour.shear), {grains.tags[i].id, grains.tags[j].id}});

@@ -77,7 +77,9 @@ struct StepSpheres {
       const float arm = place.radius - 0.5F * depth;
       const Float3 turning = spin.rate * arm + other_spin.rate * (other.radius - 0.5F * depth);
       const Meeting meeting{normal,
-                            depth, 1, 0,
+                            depth,
+                            1,
+                            0,
                             reduced(place.radius, other.radius),
                             reduced(spin.mass, other_spin.mass),
                             motion.velocity - other_motion.velocity - cross(turning, normal),
@@ -146,7 +148,9 @@ struct PressPairs : Pairs {
       const Spin spin = grains.spins[i];
       const Spin other = grains.spins[j];
       const Meeting meeting{touch.normal,
-                            grip.depth, grip.gain, touch.spread,
+                            grip.depth,
+                            grip.gain,
+                            touch.spread,
                             reduced(grains.round_radius(i), grains.round_radius(j)),
                             reduced(spin.mass, other.mass),
                             grains.motions[i].velocity + cross(spin.rate, grip.point) - grains.motions[j].velocity -

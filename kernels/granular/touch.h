@@ -317,8 +317,9 @@ HOST_DEVICE Touch face_patch(const Solid& a, int face_of_a, const Solid& b) {
     const float area = 0.5F * fabsf(dot(cross(u, v), face.normal));
     const Float3 weighted = (u * (1 + depth(i - 1) / sum) + v * (1 + depth(i) / sum)) * 0.25F;
     const float squares = depth(0) * depth(0) + depth(i - 1) * depth(i - 1) + depth(i) * depth(i);
-    touch.absorb({normal, greater(depth(i - 1), depth(i)), patch[0] + weighted, area * sum / 3, 0.25F * (squares / sum + sum),
-                  (dot(u, u) + dot(v, v) + dot(u - v, u - v)) / 36, area, (u + v) * (1.0F / 3) - weighted});
+    touch.absorb({normal, greater(depth(i - 1), depth(i)), patch[0] + weighted, area * sum / 3,
+                  0.25F * (squares / sum + sum), (dot(u, u) + dot(v, v) + dot(u - v, u - v)) / 36, area,
+                  (u + v) * (1.0F / 3) - weighted});
   }
   touch.point = a.centre + a.turn * touch.point;
   touch.lean = a.turn * touch.lean;

@@ -64,7 +64,9 @@ struct Walls {
       const Index row = grid.first_row + cell_index(grid.cells, cell.as<int>());
       for (Index k = lists.first(row); k < lists.ends[row]; ++k) {
         const Facet& facet = facets[lists.items[k]];
-        const Float3 away = nearest(facet, (facet.centre - p).as<float>());
+        const Float3 centre = (facet.centre - p).as<float>();
+        if (fabsf(dot(facet.normal, centre)) >= reach) continue;
+        const Float3 away = nearest(facet, centre);
         if (dot(away, away) < reach * reach) visit(lists.items[k]);
       }
     }
@@ -241,7 +243,9 @@ struct PressWalls {
       const Grip grip = touch.grip();
       const int wall = walls.facets[slot.facet].wall;
       const Meeting meeting{touch.normal,
-                            grip.depth, grip.gain, touch.spread,
+                            grip.depth,
+                            grip.gain,
+                            touch.spread,
                             grains.round_radius(i),
                             spin.mass,
                             motion.velocity + cross(spin.rate, grip.point) - wall_velocity(i, wall, grip.point),

@@ -67,7 +67,7 @@ FacetGrid grid_round(const WallMesh& mesh, double reach, Index first_row) {
   Double3 size;
   for (const Double3& p : mesh.vertices) low = lower_corner(low, p - margin);
   for (const Double3& p : mesh.vertices) size = upper_corner(size, p + margin - low);
-  double spacing = 3 * reach;
+  double spacing = 1.5 * reach;
   while ((size.x / spacing + 1) * (size.y / spacing + 1) * (size.z / spacing + 1) > kMostCells) spacing *= 1.25;
   return {low, spacing, (size * (1 / spacing)).as<int>() + Int3{1, 1, 1}, first_row};
 }

@@ -160,7 +160,7 @@ class Granular : public Simulation {
     const std::string& kind = plan_.container().kind;
     if (kind == "drum") return std::atan2(std::abs(centre.x), -centre.z) * 180 / std::numbers::pi;
     return kind == "table" || kind == "column"
-               ? std::atan2(2 * all.moment.z, all.radial_moment) * 180 / std::numbers::pi
+               ? std::atan2(2 * all.piled_moment.z, all.piled_moment.x) * 180 / std::numbers::pi
                : kUndefined;
   }
 

@@ -92,8 +92,9 @@ void expect_geometry(Run& run, const Output& output, const Path& file) {
     const Features features = run.simulation().features(output.quantity.name);
     ASSERT_EQ(data.GetNumberOfPolys(), features.triangles.size());
     ASSERT_EQ(data.GetNumberOfLines(), features.segments.size());
-    ASSERT_GT(data.GetNumberOfCells(), 0);
-    EXPECT_TRUE(triple(data.GetPoint(data.GetNumberOfPoints() - 1)) == features.points.back());
+    ASSERT_EQ(data.GetNumberOfPoints(), features.points.size());
+    EXPECT_TRUE(features.points.empty() ||
+                triple(data.GetPoint(data.GetNumberOfPoints() - 1)) == features.points.back());
     return;
   }
   const NetworkView view = run.simulation().network(output.quantity.name);
