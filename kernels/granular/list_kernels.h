@@ -175,11 +175,14 @@ struct CarrySprings {
   HOST_DEVICE void operator()(Index i) const {
     const int old = old_of_new[i];
     if (old >= listed) return;
-    for (Index k = from.neighbours.first(old); k < from.neighbours.ends[old]; ++k) {
+    const Index first = to.neighbours.first(i);
+    const Index end = to.neighbours.ends[i];
+    // The order seldom changes, so each search goes on from the last.
+    for (Index k = from.neighbours.first(old), old_end = from.neighbours.ends[old], n = first; k < old_end; ++k) {
       const Neighbour was = from.neighbours.items[k];
       if (was.touches == 0 && was.shear == Float3{}) continue;
       const int other = new_of_old[was.other];
-      for (Index n = to.neighbours.first(i); n < to.neighbours.ends[i]; ++n) {
+      for (Index tried = first; tried < end; ++tried, n = n + 1 == end ? first : n + 1) {
         if (static_cast<int>(to.neighbours.items[n].other) != other) continue;
         to.neighbours.items[n] = {static_cast<std::uint32_t>(other), was.touches, was.shear};
         if (from.couples != nullptr) to.couples[n] = from.couples[k];

@@ -55,21 +55,26 @@ struct StepSpheres {
     const Index first = neighbours.first(i);
     Neighbour* own = neighbours.items + first;
     Wrench sum{};
-    const auto touches = [&](int k) {
-      const Neighbour neighbour = own[k];
-      const Place other = grains.places[neighbour.other];
+    const auto overlaps = [&](const Place& other) {
       const Float3 apart = grains.space.between(other, place);
-      if (dot(apart, apart) < (place.radius + other.radius) * (place.radius + other.radius)) return true;
-      if (neighbour.touches == 0) return false;
-      own[k] = {neighbour.other, 0, {}};
-      if (couples != nullptr) couples[first + k] = {};
-      return false;
+      return dot(apart, apart) < (place.radius + other.radius) * (place.radius + other.radius);
     };
-    for_each_passing(neighbours.length(i), touches, [&](int k) {
+    // The test writes nothing, so several can be in flight at once.
+    const auto is_or_was_touching = [&](int k) {
+      const Neighbour neighbour = own[k];
+      const bool does = overlaps(grains.places[neighbour.other]);
+      return does || neighbour.touches != 0;
+    };
+    for_each_passing(neighbours.length(i), is_or_was_touching, [&](int k) {
       Neighbour neighbour = own[k];
       const Place other = grains.places[neighbour.other];
       const Motion other_motion = grains.motions[neighbour.other];
       const Spin other_spin = grains.spins[neighbour.other];
+      if (!overlaps(other)) {
+        own[k] = {neighbour.other, 0, {}};
+        if (couples != nullptr) couples[first + k] = {};
+        return;
+      }
       const Float3 apart = grains.space.between(other, place);
       const float distance = greater(length(apart), 1e-12F);
       const Float3 normal = apart * (1 / distance);

@@ -159,32 +159,50 @@ struct PressWalls {
            cross(pose.spin, (grains.space.position(grains.places[i]) - pose.pivot - pose.shift).as<float>() + point);
   }
 
-  template <bool Shaped>
-  HOST_DEVICE void find_touches(Index i, WallSlot* own, int count) const {
-    const float radius = grains.places[i].radius;
-    const bool is_sphere = !Shaped || grains.kinds[grains.motions[i].kind].hull.face_count == 0;
+  // The run of a grain's slots that holds every one that touches, or did at the last step.
+  struct Active {
+    WallSlot* own;
+    int count;
+    float deepest;
+  };
+
+  [[nodiscard]] HOST_DEVICE Active find_touches(Index i, bool is_sphere) const {
+    const Place place = grains.places[i];
+    WallSlot* own = slots.items + slots.first(i);
+    const int count = slots.length(i);
+    int first = count;
+    int last = -1;
     float deepest = 0;
+    int wall = -1;
     Double3 position;
-    for (int k = 0, wall = -1; k < count; ++k) {
+    const auto is_within_reach = [&](int k) {
       const Facet& facet = walls.facets[own[k].facet];
-      if (facet.wall != wall) position = walls.poses[wall = facet.wall].own(grains.space.position(grains.places[i]));
-      const Float3 centre = (facet.centre - position).as<float>();
-      if (fabsf(dot(facet.normal, centre)) >= radius) {
-        own[k].is_passing = 0;
-        own[k].touch.depth = 0;
-        continue;
-      }
-      const Scene scene{facet, walls.poses[wall].turn.as<float>(), centre};
+      if (facet.wall != wall) position = walls.poses[wall = facet.wall].own(grains.space.position(place));
+      const Float3 nearest = Walls::nearest(facet, (facet.centre - position).as<float>());
+      return dot(nearest, nearest) < place.radius * place.radius || own[k].is_passing != 0 || own[k].touch.depth > 0;
+    };
+    for_each_passing(count, is_within_reach, [&](int k) {
+      const Scene scene = scene_of(i, own[k]);
       const Float3 nearest = Walls::nearest(scene.facet, scene.centre);
-      Touch touch = sphere_touch(radius, nearest);
-      if (own[k].is_passing == 0 && touch.depth > 0.5F * radius && has_crossed(i, scene, nearest))
+      Touch touch = sphere_touch(place.radius, nearest);
+      const bool is_passing = own[k].is_passing != 0 && touch.depth > 0;
+      if (!is_passing && touch.depth > 0.5F * place.radius && has_crossed(i, scene, nearest))
         grains.tags[i].is_lost = 1;
-      if (touch.depth <= 0) own[k].is_passing = 0;
-      if (own[k].is_passing != 0) touch.depth = 0;
+      if (is_passing) touch.depth = 0;
       if (!is_sphere && touch.depth > 0) touch = polyhedron_touch(i, scene, false);
-      deepest = greater(deepest, touch.depth);
+      own[k].is_passing = is_passing ? 1 : 0;
       own[k].touch = touch;
-    }
+      deepest = greater(deepest, touch.depth);
+      first = lesser(first, k);
+      last = k;
+    });
+    return {own + first, last + 1 - first, deepest};
+  }
+
+  // Turns the touches into the world's frame, and makes one of those that are the same surface.
+  HOST_DEVICE void join_touches(Index i, bool is_sphere, const Active& active) const {
+    const auto [own, count, deepest] = active;
+    const float radius = grains.places[i].radius;
     for (int k = 0; k < count; ++k) {
       Touch& touch = own[k].touch;
       if (touch.depth <= 0) continue;
@@ -230,9 +248,10 @@ struct PressWalls {
   HOST_DEVICE void press(Index near) const {
     if (turn.is_void()) return;
     const Index i = near_grains[near];
-    WallSlot* own = slots.items + slots.first(i);
-    const int count = slots.length(i);
-    find_touches<Shaped>(i, own, count);
+    const bool is_sphere = !Shaped || grains.kinds[grains.motions[i].kind].hull.face_count == 0;
+    const Active active = find_touches(i, is_sphere);
+    join_touches(i, is_sphere, active);
+    const auto [own, count, deepest] = active;
     const Motion motion = grains.motions[i];
     const Spin spin = grains.spins[i];
     for (int k = 0; k < count; ++k) {

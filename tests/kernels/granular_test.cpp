@@ -65,7 +65,8 @@ TEST(GrainTouch, FindsTheLeastOverlapThatAFullSearchDoes) {
   std::mt19937 random(2);
   const auto normal = [&] { return std::normal_distribution<float>()(random); };
   const auto any_turn = [&] { return Quaternion{{normal(), normal(), normal()}, normal()}.normalised(); };
-  const std::vector<Shape> shapes = {box({1, 1, 1}), box({4, 2, 1}), Shape(std::vector<Double3>{{1, 1, 1}, {1, -1, -1}, {-1, 1, -1}, {-1, -1, 0}}),
+  const std::vector<Shape> shapes = {box({1, 1, 1}), box({4, 2, 1}),
+                                     Shape(std::vector<Double3>{{1, 1, 1}, {1, -1, -1}, {-1, 1, -1}, {-1, -1, 0}}),
                                      Shape(point_set("round", 14, 3, random))};
   int touching = 0;
   for (int trial = 0; trial < 3000; ++trial) {
