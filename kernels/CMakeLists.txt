@@ -12,7 +12,8 @@ add_library(
   fluid/lattice.cpp
   fluid/obstacle.cpp
   fluid/stream_collide_cpu.cpp
-  geometry/checker.cpp
+  geometry/check_hull.cpp
+  geometry/check_triangulation.cpp
   geometry/delaunay.cpp
   geometry/outline.cpp
   geometry/plane_hull.cpp

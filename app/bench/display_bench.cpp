@@ -107,6 +107,18 @@ std::vector<Measurement> live_tunnel(Executor& executor, bool fills_tunnel) {
   return live_run(executor, tunnel_scene(fills_tunnel), 4000);
 }
 
+// A box of grains, all of them drawn, while they fall.
+std::vector<Measurement> live_grains(Executor& executor, Index count, const char* shape) {
+  Scene scene = preset_with("granular/pour", {{"container", "box"},
+                                              {"depth", 0.24},
+                                              {"feed", "once"},
+                                              {"fill", 0.25},
+                                              {"count", count},
+                                              {"grain.shape", shape}});
+  scene.set("view.pace", "0");
+  return live_run(executor, scene, 20);
+}
+
 // The camera circles 20 million triangles and their contours, at zooms that take them from specks to patches.
 std::vector<Measurement> orbit_terrain(Executor& executor) {
   Scene scene = preset_with("geometry/terrain", {{"count", Index{10'000'000}}});
@@ -134,7 +146,10 @@ std::vector<Benchmark> display_benchmarks() {
           {"tunnel-256-1080p-fog", [](Executor& executor) { return live_tunnel(executor, true); }, true},
           {"moving-1m-1080p", [](Executor& executor) { return live_run(executor, load_preset("geometry/moving"), 60); },
            true},
-          {"triangles-20m-1080p", orbit_terrain, true}};
+          {"triangles-20m-1080p", orbit_terrain, true},
+          {"spheres-4m-1080p", [](Executor& executor) { return live_grains(executor, 4'000'000, "sphere"); }, true},
+          {"polyhedra-1m-1080p", [](Executor& executor) { return live_grains(executor, 1'000'000, "dodecahedron"); },
+           true}};
 }
 
 }  // namespace dynascope

@@ -260,6 +260,7 @@ void Bed::launch_step(const WallProgress& progress, int number) {
                     anchors_.data(),
                     skin_ / 2,
                     physics_.gravity.as<float>(),
+                    static_cast<float>(1 / (1 + physics_.drag * physics_.time_step)),
                     (Double3{1 / unit.x, 1 / unit.y, 1 / unit.z} * physics_.time_step).as<float>()};
   if (!is_shaped_) {
     for_each_heavy(executor_, near_walls_.count, PressWallsWith<false>{press});

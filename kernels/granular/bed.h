@@ -32,6 +32,7 @@ struct Physics {
   Double3 gravity;
   double time_step;
   std::vector<WallMotion> motions;
+  double drag = 0;  // per second
 };
 
 struct Ledger {

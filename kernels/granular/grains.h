@@ -75,7 +75,7 @@ struct Kind {
 };
 
 struct alignas(16) Neighbour {
-  std::uint32_t other : 31;
+  int other : 31;
   std::uint32_t touches : 1;
   // Between polyhedra, the grain with the lower id keeps this, and the other keeps the last direction that parted them.
   Float3 shear;

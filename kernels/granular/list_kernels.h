@@ -120,7 +120,7 @@ struct EmitNeighbours {
           const Place other = places[j];
           const Float3 apart = cells.space.between(place, other);
           const float reach = place.radius + other.radius + skin;
-          if (j != i && dot(apart, apart) < reach * reach) emit({static_cast<std::uint32_t>(j), 0, {}});
+          if (j != i && dot(apart, apart) < reach * reach) emit({j, 0, {}});
         }
       });
     };
@@ -183,8 +183,8 @@ struct CarrySprings {
       if (was.touches == 0 && was.shear == Float3{}) continue;
       const int other = new_of_old[was.other];
       for (Index tried = first; tried < end; ++tried, n = n + 1 == end ? first : n + 1) {
-        if (static_cast<int>(to.neighbours.items[n].other) != other) continue;
-        to.neighbours.items[n] = {static_cast<std::uint32_t>(other), was.touches, was.shear};
+        if (to.neighbours.items[n].other != other) continue;
+        to.neighbours.items[n] = {other, was.touches, was.shear};
         if (from.couples != nullptr) to.couples[n] = from.couples[k];
         break;
       }

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "kernels/granular/touch.h"
+#include "kernels/granular/solid.h"
 
 namespace dynascope::granular {
 

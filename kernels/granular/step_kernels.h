@@ -13,6 +13,7 @@ struct Mover {
   const Place* anchors;  // where the grains were when the lists were made
   float leash;           // how far they may go from there
   Float3 gravity;
+  float kept;  // of the velocity in a step, against drag
   Float3 counts_per_speed;
 
   // Adds the walls' share, moves the grain, and returns the whole torque.
@@ -25,7 +26,7 @@ struct Mover {
     if (mass >= kFixedMass) {
       sum.torque = {};
     } else {
-      motion.velocity = motion.velocity + (sum.force * (1 / mass) + gravity) * turn.dt;
+      motion.velocity = (motion.velocity + (sum.force * (1 / mass) + gravity) * turn.dt) * kept;
     }
     UNROLL
     for (int axis = 0; axis < 3; ++axis) {
@@ -147,7 +148,7 @@ struct PressPairs : Pairs {
     const Touch touch = any_touch(grains.solid(i, {}), grains.solid(j, apart));
     const Grip grip = touch.grip();
     own.touches = touch.depth > 0 ? 1 : 0;
-    neighbours[mirror] = {static_cast<std::uint32_t>(i), own.touches, touch.normal};
+    neighbours[mirror] = {i, own.touches, touch.normal};
     Reaction reaction{};
     if (own.touches != 0) {
       const Spin spin = grains.spins[i];

@@ -5,82 +5,10 @@
 // pushed flat, and nothing jumps as corners come and go.
 #pragma once
 
-#include <cfloat>
-
-#include "kernels/granular/rotation.h"
+#include "kernels/granular/passing.h"
+#include "kernels/granular/solid.h"
 
 namespace dynascope::granular {
-
-// Calls work(i) for each i that passes. The tests come first, so that the threads of a warp do their work together.
-template <class Test, class Work>
-HOST_DEVICE void for_each_passing(int count, Test test, Work work) {
-  for (int first = 0; first < count; first += 32) {
-    std::uint32_t passed = 0;
-    const int end = lesser(count, first + 32);
-#ifdef __CUDA_ARCH__
-    // In fours, with the last repeated if need be, so that their loads overlap.
-    for (int four = first; four < end; four += 4) {
-      UNROLL
-      for (int k = 0; k < 4; ++k)
-        passed |= (test(lesser(four + k, end - 1)) ? 1U : 0U) << (lesser(four + k, end - 1) - first);
-    }
-#else
-    for (int i = first; i < end; ++i) passed |= (test(i) ? 1U : 0U) << (i - first);
-#endif
-    for (; passed != 0; passed &= passed - 1) {
-#ifdef __CUDA_ARCH__
-      work(first + __ffs(passed) - 1);
-#else
-      work(first + __builtin_ctz(passed));
-#endif
-    }
-  }
-}
-
-constexpr int kMostHullCorners = 32;
-
-struct Face {
-  Float3 normal;
-  float offset;
-  int first;  // of its corners in Hull::loops, anticlockwise from outside
-  int count;
-};
-
-struct Edge {
-  Float3 from;
-  Float3 along;  // a unit vector
-  float length;
-  Float3 normals[2];  // of its two faces
-  Float3 into[2];     // along each face, away from the edge
-};
-
-// About its centre of mass. A sphere has no faces.
-struct Hull {
-  const Float3* corners;
-  const Face* faces;
-  const Edge* edges;
-  const Float3* loops;
-  int corner_count;
-  int face_count;
-  int edge_count;
-  float inner_radius;
-};
-
-struct Solid {
-  Hull hull;
-  Matrix<float> turn;
-  Float3 centre;
-  float scale;
-
-  [[nodiscard]] HOST_DEVICE Float3 placed(Float3 own) const { return centre + turn * own * scale; }
-  // How far it reaches along a unit vector, from the origin.
-  [[nodiscard]] HOST_DEVICE float reach(Float3 way) const {
-    const Float3 own = turn.undo(way);
-    float most = hull.face_count == 0 ? 1 : -FLT_MAX;
-    for (int i = 0; i < hull.corner_count; ++i) most = greater(most, dot(own, hull.corners[i]));
-    return dot(way, centre) + most * scale;
-  }
-};
 
 // What a contact's spring acts on.
 struct Grip {

@@ -181,23 +181,24 @@ std::vector<Check> dice(Executor& executor) {
                                             {"octahedron", 0.52, 0.64},
                                             {"dodecahedron", 0.51, 0.63},
                                             {"icosahedron", 0.50, 0.59}}) {
-    Run run(executor, scene_with("granular", joined(surfaces(0.5, 0.1), {{"periodic", "xy"},
-                                                                         {"width", 0.2},
-                                                                         {"depth", 0.2},
-                                                                         {"height", 1.6},
+    Run run(executor, scene_with("granular", joined(surfaces(0.5, 0.5), {{"periodic", "xy"},
+                                                                         {"width", 0.21},
+                                                                         {"depth", 0.21},
+                                                                         {"height", 2.0},
                                                                          {"grain.shape", shape},
                                                                          {"grain.diameter", 0.02},
                                                                          {"grain.spread", 1.0},
                                                                          {"grain.density", 1160.0},
                                                                          {"grain.young", 5e6},
-                                                                         {"count", Index{1200}},
+                                                                         {"count", Index{1100}},
                                                                          {"feed", "once"},
-                                                                         {"gravity", 1.0}})));
-    run_for(run, 2.5);
+                                                                         {"drag", 50.0}})));
+    do run_for(run, 0.5);
+    while (run.metric("kinetic_energy") > 1e-5 && run.clock().time() < 15 && !run.fault());
     checks.push_back({fmt::format("{}, loose", shape), run.metric("packing_fraction"), loose, 0.03});
-    run.edit("gravity", 9.81);
+    run.edit("drag", 0.0);
     run.edit("shake.amplitude", Double3{0, 0, 0.001});
-    run_for(run, 4);
+    run_for(run, 3);
     run.edit("shake.amplitude", Double3{});
     run_for(run, 0.5);
     checks.push_back({fmt::format("{}, shaken", shape), run.metric("packing_fraction"), dense, 0.03});

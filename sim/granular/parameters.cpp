@@ -12,7 +12,7 @@ std::vector<Parameter> surface_parameters(const std::string& prefix, bool is_wal
   const std::string whose = is_wall ? "Between grains and walls." : "Between two grains of different kinds it is the mean.";
   const Condition is_hertz{"contact", {"hertz"s}};
   return {
-    {prefix + "friction", "Friction", 0.4, 0, 2, "", Live, Linear, "Coulomb's coefficient. " + whose},
+    {prefix + "friction", is_wall ? "Wall friction" : "Friction", 0.4, 0, 2, "", Live, Linear, "Coulomb's coefficient. " + whose},
     {prefix + "rolling", "Rolling friction", 0.0, 0, 1, "", Live, Linear, "The largest resisting torque, over normal force times radius. " + whose},
     {prefix + "restitution", "Restitution", 0.5, 0.05, 1, "", Live, Linear, "Rebound speed over impact speed. " + whose},
     {prefix + "cohesion", "Cohesion", 0.0, 0, 1e6, "Pa", Live, Logarithmic, "Pulls on the area of a contact. " + whose},
@@ -90,6 +90,7 @@ std::shared_ptr<const Schema> schema() {
     {"shake.amplitude", "Shaking", Double3{}, 0, 1, "m", Live, Logarithmic, "The amplitude along each axis."},
     {"shake.frequency", "Frequency", 30.0, 0.1, 1000, "Hz", Live, Logarithmic, "Of the shaking."},
     {"gravity", "Gravity", 9.81, 0, 100, "m/s²", Live, Linear, "Its strength."},
+    {"drag", "Drag", 0.0, 0, 1000, "1/s", Live, Logarithmic, "Of a still fluid. Grains sink at gravity over this."},
     {"slope", "Slope", 0.0, -90, 90, "°", Live, Linear, "Tilts gravity from -z towards +x."},
   });
   schema->add_group("Numerics", {

@@ -124,6 +124,7 @@ Physics Plan::physics(const Settings& settings, double time) const {
                     "to have it chosen",
                     physics.time_step, kLongestStep * critical));
   }
+  physics.drag = settings.number("drag");
   const double slope = settings.number("slope") * pi / 180;
   physics.gravity = Double3{std::sin(slope), 0, -std::cos(slope)} * settings.number("gravity");
   physics.motions.assign(kWallNames.size(),

@@ -22,10 +22,6 @@ Scene scene_of(const std::string& name, const std::string& text, const Changes& 
   return scene;
 }
 
-const std::vector<double>& column(const std::vector<Column>& columns, const std::string& name) {
-  return columns.at(std::ranges::find(columns, name, &Column::name) - columns.begin()).values;
-}
-
 class GeometryRun : public OnEachBackend {
  protected:
   dynascope::Run finished(const Scene& scene) {

@@ -12,10 +12,6 @@ using testing::HasSubstr;
 using GranularRun = OnEachBackend;
 ON_EACH_BACKEND(GranularRun);
 
-const std::vector<double>& column(const std::vector<Column>& columns, const std::string& name) {
-  return columns.at(std::ranges::find(columns, name, &Column::name) - columns.begin()).values;
-}
-
 Scene with_input(Scene scene, const std::string& obj) {
   scene.input = Input{"input.obj", "", std::make_shared<const std::string>(obj)};
   return scene;

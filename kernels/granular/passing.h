@@ -1,0 +1,34 @@
+// A loop for work that only some items need.
+#pragma once
+
+#include "kernels/core/portable.h"
+
+namespace dynascope::granular {
+
+// Calls work(i) for each i that passes. The tests come first, so that the threads of a warp do their work together.
+template <class Test, class Work>
+HOST_DEVICE void for_each_passing(int count, Test test, Work work) {
+  for (int first = 0; first < count; first += 32) {
+    std::uint32_t passed = 0;
+    const int end = lesser(count, first + 32);
+#ifdef __CUDA_ARCH__
+    // In fours, with the last repeated if need be, so that their loads overlap.
+    for (int four = first; four < end; four += 4) {
+      UNROLL
+      for (int k = 0; k < 4; ++k)
+        passed |= (test(lesser(four + k, end - 1)) ? 1U : 0U) << (lesser(four + k, end - 1) - first);
+    }
+#else
+    for (int i = first; i < end; ++i) passed |= (test(i) ? 1U : 0U) << (i - first);
+#endif
+    for (; passed != 0; passed &= passed - 1) {
+#ifdef __CUDA_ARCH__
+      work(first + __ffs(passed) - 1);
+#else
+      work(first + __builtin_ctz(passed));
+#endif
+    }
+  }
+}
+
+}  // namespace dynascope::granular

@@ -1,0 +1,55 @@
+// A sphere or a convex polyhedron, placed in space.
+#pragma once
+
+#include <cfloat>
+
+#include "kernels/granular/rotation.h"
+
+namespace dynascope::granular {
+
+constexpr int kMostHullCorners = 32;
+
+struct Face {
+  Float3 normal;
+  float offset;
+  int first;  // of its corners in Hull::loops, anticlockwise from outside
+  int count;
+};
+
+struct Edge {
+  Float3 from;
+  Float3 along;  // a unit vector
+  float length;
+  Float3 normals[2];  // of its two faces
+  Float3 into[2];     // along each face, away from the edge
+};
+
+// About its centre of mass. A sphere has no faces.
+struct Hull {
+  const Float3* corners;
+  const Face* faces;
+  const Edge* edges;
+  const Float3* loops;
+  int corner_count;
+  int face_count;
+  int edge_count;
+  float inner_radius;
+};
+
+struct Solid {
+  Hull hull;
+  Matrix<float> turn;
+  Float3 centre;
+  float scale;
+
+  [[nodiscard]] HOST_DEVICE Float3 placed(Float3 own) const { return centre + turn * own * scale; }
+  // How far it reaches along a unit vector, from the origin.
+  [[nodiscard]] HOST_DEVICE float reach(Float3 way) const {
+    const Float3 own = turn.undo(way);
+    float most = hull.face_count == 0 ? 1 : -FLT_MAX;
+    for (int i = 0; i < hull.corner_count; ++i) most = greater(most, dot(own, hull.corners[i]));
+    return dot(way, centre) + most * scale;
+  }
+};
+
+}  // namespace dynascope::granular
