@@ -172,48 +172,46 @@ std::vector<Check> drum(Executor& executor) {
           {"lost", run.metric("lost"), 0, 0}};
 }
 
-// An experiment with plastic dice (Baker and Kudrolli, 2010). They settled gently in a fluid, which low gravity and
-// dead impacts stand for here, and were then shaken.
-std::vector<Check> dice(Executor& executor) {
-  std::vector<Check> checks;
-  for (const auto& [shape, loose, dense] : {std::tuple("tetrahedron", 0.51, 0.64),
-                                            {"cube", 0.54, 0.67},
-                                            {"octahedron", 0.52, 0.64},
-                                            {"dodecahedron", 0.51, 0.63},
-                                            {"icosahedron", 0.50, 0.59}}) {
-    Run run(executor, scene_with("granular", joined(surfaces(0.5, 0.5), {{"periodic", "xy"},
-                                                                         {"width", 0.21},
-                                                                         {"depth", 0.21},
-                                                                         {"height", 2.0},
-                                                                         {"grain.shape", shape},
-                                                                         {"grain.diameter", 0.02},
-                                                                         {"grain.spread", 1.0},
-                                                                         {"grain.density", 1160.0},
-                                                                         {"grain.young", 5e6},
-                                                                         {"count", Index{1100}},
-                                                                         {"feed", "once"},
-                                                                         {"drag", 50.0}})));
-    do run_for(run, 0.5);
-    while (run.metric("kinetic_energy") > 1e-5 && run.clock().time() < 15 && !run.fault());
-    checks.push_back({fmt::format("{}, loose", shape), run.metric("packing_fraction"), loose, 0.03});
-    run.edit("drag", 0.0);
-    run.edit("shake.amplitude", Double3{0, 0, 0.001});
-    run_for(run, 3);
-    run.edit("shake.amplitude", Double3{});
+// An experiment with plastic dice (Baker and Kudrolli, 2010). They settled gently in a fluid, which a drag stands
+// for here, and were then shaken.
+std::vector<Check> dice(Executor& executor, const std::string& shape, double loose, double dense) {
+  Run run(executor, scene_with("granular", joined(surfaces(0.5, 0.5), {{"periodic", "xy"},
+                                                                       {"width", 0.21},
+                                                                       {"depth", 0.21},
+                                                                       {"height", 2.0},
+                                                                       {"grain.shape", shape},
+                                                                       {"grain.diameter", 0.02},
+                                                                       {"grain.spread", 1.0},
+                                                                       {"grain.density", 1160.0},
+                                                                       {"count", Index{1100}},
+                                                                       {"feed", "once"},
+                                                                       {"drag", 50.0}})));
+  do {
     run_for(run, 0.5);
-    checks.push_back({fmt::format("{}, shaken", shape), run.metric("packing_fraction"), dense, 0.03});
-  }
-  return checks;
+  } while (run.metric("kinetic_energy") > 1e-5 && run.clock().time() < 15 && !run.fault());
+  const Check settled{"loose", run.metric("packing_fraction"), loose, 0.03};
+  run.edit("drag", 0.0);
+  run.edit("shake.amplitude", Double3{0, 0, 0.001});
+  run_for(run, 3);
+  run.edit("shake.amplitude", Double3{});
+  run_for(run, 0.5);
+  return {settled, {"shaken", run.metric("packing_fraction"), dense, 0.03}};
 }
 
 }  // namespace
 
 std::vector<Validation> bulk_validations() {
-  return {{"silo", false, silo},
-          {"beverloo", true, beverloo},
-          {"anand", true, anand},
-          {"drum", true, drum},
-          {"dice", true, dice}};
+  std::vector<Validation> all = {
+      {"silo", false, silo}, {"beverloo", true, beverloo}, {"anand", true, anand}, {"drum", true, drum}};
+  const auto add_dice = [&](const std::string& shape, double loose, double dense) {
+    all.push_back({"dice-" + shape, true, [=](Executor& executor) { return dice(executor, shape, loose, dense); }});
+  };
+  add_dice("tetrahedron", 0.51, 0.64);
+  add_dice("cube", 0.54, 0.67);
+  add_dice("octahedron", 0.52, 0.64);
+  add_dice("dodecahedron", 0.51, 0.63);
+  add_dice("icosahedron", 0.50, 0.59);
+  return all;
 }
 
 }  // namespace dynascope::granular

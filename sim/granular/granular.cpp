@@ -109,7 +109,9 @@ class Granular : public Simulation {
           "raise grain.young.");
     if (has_outlet() && settings_.number("outlet") < 2 * plan_.bed().largest)
       found.emplace_back("The largest grains do not fit through the outlet.");
-    if (clock_.step > 10 * kReviewEvery && bed_.ledger().inserted == 0 && settings_.number("inlet.time") == 0)
+    const bool is_overdue = clock_.step > 10 * kReviewEvery &&
+                            clock_.time() * settings_.integer("count") > 3 * settings_.number("inlet.time");
+    if (is_overdue && bed_.ledger().inserted == 0)
       found.emplace_back("Walls block every site of the inlet. Move it with inlet.shift.");
     return found;
   }

@@ -152,6 +152,8 @@ Inlet Plan::sites_in(const Region& region, const char* name) const {
         fmt::format("the {} has room for {:.2g} grains, far more than count. Raise grain.diameter or count", name,
                     sites.x * sites.y * sites.z));
   inlet.sites = sites.as<int>();
+  // Two sites across are all corners. No grain in them can lie wholly outside a round wall, so they are all offered.
+  if (inlet.round_axis != kNone && inlet.sites[(inlet.round_axis + 1) % 3] == 2) inlet.round_axis = kNone;
   inlet.scatter = static_cast<float>(0.2 * std::sqrt(9.81 * diameter_));
   return inlet;
 }

@@ -142,7 +142,7 @@ TEST_P(Contract, TheSavedSceneRepeatsARunWithLiveEdits) {
   dynascope::Run run(executor(), small(preset()));
   steer(run);
   // Friction shows only once grains have landed.
-  if (run.scene().type->name == "granular") run.advance(4000);
+  if (run.scene().type->name == "granular") run.advance(2500);
   write_scene(run.scene(), folder / "scene.toml");
   EXPECT_EQ(hash_after(executor(), read_scene(folder / "scene.toml"), run.clock().step), run.state_hash());
   EXPECT_NE(hash_after(executor(), small(preset()), run.clock().step), run.state_hash());

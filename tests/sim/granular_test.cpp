@@ -58,6 +58,16 @@ TEST_P(GranularRun, NewGrainsOverlapNothing) {
   EXPECT_GT(run.metric("inserted"), 40);
 }
 
+TEST_P(GranularRun, ARoundInletOfAnyWidthPours) {
+  for (const double width : {0.012, 0.025, 0.035, 0.045}) {
+    dynascope::Run run(executor(), preset_with("granular/heap", {{"grain.diameter", 0.01},
+                                                                 {"inlet.time", 0.0},
+                                                                 {"inlet.size", Double3{width, width}}}));
+    run.advance(300);
+    EXPECT_GT(run.metric("inserted"), 0) << width;
+  }
+}
+
 TEST_P(GranularRun, GrainsPushedThroughAWallAreCountedAsLost) {
   dynascope::Run run(
       executor(),
