@@ -228,7 +228,6 @@ void Bed::make_lists(int closing_walls) {
            CarrySprings{old_lists_.view(), lists_.view(), order.values, new_of_old_.data(),
                         old_lists_.neighbours.ends.count});
   progress_.travel = 0;
-  ++list_builds_;
   index_lists();
 }
 

@@ -58,7 +58,6 @@ class Bed {
 
   [[nodiscard]] Index count() const { return now_.places.count; }
   [[nodiscard]] const Ledger& ledger() const { return ledger_; }
-  [[nodiscard]] Index list_builds() const { return list_builds_; }
   [[nodiscard]] double mass_unit() const { return mass_unit_; }
   [[nodiscard]] Grains grains() const { return view_of(now_, poses_, tags_); }
   [[nodiscard]] ContactArrays contacts() const { return lists_.view(); }
@@ -119,7 +118,6 @@ class Bed {
   Collection<Place> anchors_;
   Lists lists_, old_lists_;
   Ledger ledger_;
-  Index list_builds_ = 0;
 
   Collection<int> near_walls_, new_of_old_;
   Collection<Pair> pairs_;

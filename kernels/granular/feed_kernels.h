@@ -15,7 +15,6 @@ struct NewGrain {
   Float3 velocity;
   Quaternion turn;
   Float3 momentum;  // angular
-  int is_fixed;
 };
 
 struct Inlet {
@@ -126,8 +125,7 @@ struct AddGrains {
     const NewGrain& grain = source[n * offered / taken];
     const Kind& kind = grains.kinds[grain.kind];
     const Index i = first + n;
-    const float mass =
-        grain.is_fixed != 0 ? kFixedMass : kind.density * kind.volume * grain.radius * grain.radius * grain.radius;
+    const float mass = kind.density * kind.volume * grain.radius * grain.radius * grain.radius;
     const Pose pose{grain.turn, grain.momentum};
     grains.places[i] = {grains.space.counts(grain.position), grain.radius};
     grains.motions[i] = {grain.velocity, grain.kind};

@@ -9,8 +9,6 @@ namespace dynascope::granular {
 
 // Of grains. The walls are one more.
 constexpr int kKinds = 3;
-// A grain this heavy stays where it is.
-constexpr float kFixedMass = 1e15F;
 
 // In fixed point, so a difference is as precise anywhere in the domain, and wraps by itself on a periodic axis.
 struct alignas(16) Place {

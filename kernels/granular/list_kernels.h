@@ -143,7 +143,6 @@ struct EmitWallSlots {
 
   template <class Emit>
   HOST_DEVICE void operator()(Index i, Emit emit) const {
-    if (grains.spins[i].mass >= kFixedMass) return;
     walls.for_each_near(grains.space.position(grains.places[i]), grains.places[i].radius + skin,
                         [&](int facet) { emit({facet, closing_walls >> walls.facets[facet].wall & 1}); });
   }

@@ -7,7 +7,6 @@
 
 namespace dynascope::granular {
 
-// Of the grains that move.
 struct Survey {
   Index count = 0;
   Index contacts = 0;
@@ -50,7 +49,6 @@ struct SurveyGrains {
 
   HOST_DEVICE void operator()(Index i, Result& result) const {
     const Spin spin = grains.spins[i];
-    if (spin.mass >= kFixedMass) return;
     const Double3 p = grains.space.position(grains.places[i]);
     const Float3 velocity = grains.motions[i].velocity;
     const float radius = grains.places[i].radius;

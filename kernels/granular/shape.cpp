@@ -98,7 +98,7 @@ Shape::Shape(std::span<const Double3> points) {
   const Body whole({points.begin(), points.end()});
   Body body = simplified(whole);
   volume_kept = body.volume / whole.volume;
-  given_radius = 0;
+  double given_radius = 0;
   for (const Double3& p : body.points) given_radius = std::max(given_radius, length(p - body.centre));
   for (Double3& p : body.points) corners.push_back((p = (p - body.centre) * (1 / given_radius)).as<float>());
   volume = body.volume /= given_radius * given_radius * given_radius;

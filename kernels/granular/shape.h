@@ -25,9 +25,8 @@ struct Shape {
   std::vector<Float3> loops;
   double inner_radius = 1;
   double volume;
-  Matrix<double> inertia;   // for a mass of 1
-  double given_radius = 1;  // in the points' own unit
-  double volume_kept = 1;   // of their whole hull's
+  Matrix<double> inertia;  // for a mass of 1
+  double volume_kept = 1;  // of their whole hull's
 };
 
 }  // namespace dynascope::granular

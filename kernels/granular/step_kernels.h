@@ -23,11 +23,7 @@ struct Mover {
     Place place = grains.places[i];
     Motion motion = grains.motions[i];
     const float mass = grains.spins[i].mass;
-    if (mass >= kFixedMass) {
-      sum.torque = {};
-    } else {
-      motion.velocity = (motion.velocity + (sum.force * (1 / mass) + gravity) * turn.dt) * kept;
-    }
+    motion.velocity = (motion.velocity + (sum.force * (1 / mass) + gravity) * turn.dt) * kept;
     UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       const float counts = motion.velocity[axis] * counts_per_speed[axis];
