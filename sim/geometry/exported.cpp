@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "sim/io/columns.h"
+
 namespace dynascope::geometry {
 namespace {
 
@@ -25,7 +27,7 @@ std::vector<int> drop_unused(Features& features) {
   std::vector<int> numbers(features.points.size());
   for_each_corner(features, [&](int corner) { numbers[corner] = 1; });
   // With neither lines nor triangles, all the points are one.
-  if (!numbers.empty() && features.segments.empty() && features.triangles.empty()) numbers[0] = 1;
+  if (!numbers.empty() && has_only_points(features)) numbers[0] = 1;
   std::vector<int> kept;
   for (int i = 0; i < std::ssize(numbers); ++i) {
     if (numbers[i] == 0) continue;

@@ -156,10 +156,9 @@ class Geometry : public Simulation {
       found = file->warnings;
       if (file->skipped_rows > 0)
         found.push_back(fmt::format("Rows skipped for a missing or NaN coordinate: {}.", file->skipped_rows));
+      if (file->dimensions == 2 && file->segments.empty() && !file->point_columns.empty())
+        found.emplace_back("The points have no heights. If a column holds them, name it z.");
     }
-    if (const Features* file = source_.file();
-        file != nullptr && file->dimensions == 2 && file->segments.empty() && !file->point_columns.empty())
-      found.emplace_back("The points have no heights. If a column holds them, name it z.");
     if (known_.repeats > 0) {
       found.push_back(fmt::format("Duplicate points merged: {}.{}", *known_.repeats,
                                   source_.in_plan() && source_.has_heights()

@@ -1,4 +1,5 @@
 // A table with a row for each point or, for lines alone, for each segment.
+#include "sim/io/columns.h"
 #include "sim/io/output_file.h"
 #include "sim/io/writer_formats.h"
 
@@ -19,8 +20,7 @@ std::string as_cell(std::string_view name) {
 void write_csv(const Path& path, const Features& features, Omissions& omissions) {
   const bool of_segments = features.triangles.empty() && !features.segment_columns.empty();
   const std::vector<Column>& columns = of_segments ? features.segment_columns : features.point_columns;
-  if (!of_segments && !(features.triangles.empty() && features.segments.empty()))
-    omissions.add("triangles or segments");
+  if (!of_segments && !has_only_points(features)) omissions.add("triangles or segments");
   if (!features.coordinate_system.empty()) omissions.add("the coordinate system");
   OutputFile file(path);
   file.write(of_segments ? "x,y,z,end_x,end_y,end_z" : "x,y,z");

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
 #include "kernels/core/error.h"
+#include "sim/io/binary.h"
 #include "sim/io/text.h"
 
 namespace dynascope {
@@ -16,9 +16,7 @@ constexpr std::size_t kStlHeader = 84;
 constexpr std::size_t kStlTriangle = 50;
 
 std::uint32_t declared_triangles(std::string_view bytes) {
-  std::uint32_t count = 0;
-  if (bytes.size() >= kStlHeader) std::memcpy(&count, &bytes[kStlHeader - 4], 4);
-  return count;
+  return bytes.size() >= kStlHeader ? value_at<std::uint32_t>(bytes, kStlHeader - 4) : 0;
 }
 
 Mesh parse_binary_stl(std::string_view bytes) {
@@ -31,8 +29,7 @@ Mesh parse_binary_stl(std::string_view bytes) {
   }
   Mesh mesh;
   for (std::size_t i = 0; i < count; ++i) {
-    std::array<Float3, 3> corners;
-    std::memcpy(corners.data(), &bytes[kStlHeader + i * kStlTriangle + sizeof(Float3)], sizeof(corners));
+    const auto corners = value_at<std::array<Float3, 3>>(bytes, kStlHeader + i * kStlTriangle + sizeof(Float3));
     const auto first = static_cast<int>(mesh.vertices.size());
     for (const Float3 corner : corners) mesh.vertices.push_back(corner.as<double>());
     mesh.triangles.push_back({first, first + 1, first + 2});
