@@ -22,6 +22,7 @@ add_library(
   granular/bed.cpp
   granular/material.cpp
   granular/shape.cpp
+  granular/sphere_step_cpu.cpp
   granular/wall_set.cpp
   reaction/caputo.cpp
   reaction/cpu_pass.cpp
@@ -58,6 +59,7 @@ if(DYNASCOPE_WITH_CUDA)
             fluid/stream_collide.cu
             geometry/geometry.cu
             granular/granular.cu
+            granular/sphere_step.cu
             reaction/cuda_pass.cpp
             reaction/reaction.cu)
   set_source_files_properties(reaction/reaction.cu PROPERTIES COMPILE_OPTIONS --ftz=true)

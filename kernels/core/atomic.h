@@ -115,6 +115,14 @@ HOST_DEVICE void atomic_add(std::int64_t& target, std::int64_t value) {
 #endif
 }
 
+HOST_DEVICE void atomic_add(double& target, double value) {
+#ifdef __CUDA_ARCH__
+  atomicAdd(&target, value);
+#else
+  std::atomic_ref(target).fetch_add(value, std::memory_order_relaxed);
+#endif
+}
+
 // Every thread of a warp must name the same target.
 HOST_DEVICE void atomic_add(ExactSum& target, ExactSum term) {
 #ifdef __CUDA_ARCH__

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "kernels/core/error.h"
-#include "kernels/granular/heavy_launch.h"
+#include "kernels/granular/sphere_kernels.h"
 
 namespace dynascope::granular {
 namespace {
@@ -14,7 +14,7 @@ constexpr int kLongestBatch = 64;
 
 // A small bed has large grains and long steps, and its lists would otherwise last only a few.
 double skin_for(const BedSetup& setup) {
-  double skin = (setup.expected < 100'000 ? 0.6 : 0.3) * setup.smallest;
+  double skin = (getenv("SKIN") ? atof(getenv("SKIN")) : setup.expected < 100'000 ? 0.6 : 0.3) * setup.smallest;
   for (int axis = 0; axis < 3; ++axis) {
     if (setup.is_periodic[axis] != 0) skin = std::min(skin, 0.49 * (setup.high - setup.low)[axis] - 2 * setup.largest);
   }
@@ -35,7 +35,10 @@ Cells cells_for(const BedSetup& setup) {
   }
   cells.space.rounded_unit = cells.space.unit.as<float>();
   // A mostly empty domain gets larger cells, which bounds their memory.
-  for (double width = 1.0001 * reach;; width *= 1.1) {
+  const double small = std::min(1.0001 * setup.largest, 2 * setup.smallest);
+  for (double width = 1.0001 * (2 * small + skin_for(setup));; width *= 1.1) {
+    cells.width = static_cast<float>(width);
+    cells.small = static_cast<float>((width / 1.0001 - skin_for(setup)) / 2);
     cells.counts = upper_corner(lower_corner(size * (1 / width), Double3{1e5, 1e5, 1e5}).as<int>(), Int3{1, 1, 1});
     if (cell_count(cells.counts) <= 12 * setup.expected + 4096) return cells;
   }
@@ -56,18 +59,22 @@ void list(StateVisitor& visitor, const std::string& name, Collection<T>& values)
 
 }  // namespace
 
-void Bed::Arrays::extend(Index count) {
+void Bed::Arrays::extend(Index count, bool has_poses) {
   places.extend(count);
   motions.extend(count);
   spins.extend(count);
+  tags.extend(count);
+  if (has_poses) poses.extend(count);
 }
 
 Bed::Bed(Executor& executor, const BedSetup& setup)
     : executor_(executor),
       cells_(cells_for(setup)),
       is_shaped_(std::ranges::any_of(setup.shapes, [](const Shape& shape) { return !shape.faces.empty(); })),
+      has_poses_(is_shaped_ || setup.follows_turns),
       has_couples_(is_shaped_),
       skin_(static_cast<float>(skin_for(setup))),
+      largest_(static_cast<float>(setup.largest)),
       mass_unit_(1e-4 * setup.densities[0] * setup.smallest * setup.smallest * setup.smallest),
       hull_points_(executor),
       hull_faces_(executor),
@@ -79,18 +86,13 @@ Bed::Bed(Executor& executor, const BedSetup& setup)
              setup.largest + skin_),
       loads_(executor, walls_.facet_count()),
       now_(executor),
-      next_(executor),
-      poses_(executor),
-      spare_poses_(executor),
-      tags_(executor),
-      spare_tags_(executor),
+      spare_(executor),
       anchors_(executor),
       lists_(executor),
       old_lists_(executor),
       near_walls_(executor),
       new_of_old_(executor),
-      pairs_(executor),
-      wrenches_(executor),
+      sums_(executor),
       close_pairs_(executor),
       cell_starts_(executor, cell_count(cells_.counts) + 1),
       last_turn_(executor, 1),
@@ -134,36 +136,39 @@ void Bed::upload_kinds(const BedSetup& setup) {
   kinds_.assign(kinds);
 }
 
-Grains Bed::view_of(const Arrays& arrays, const Collection<Pose>& poses, const Collection<Tag>& tags) const {
-  return {{arrays.places.data(), arrays.motions.data(), arrays.spins.data()},
-          cells_.space,
-          poses.data(),
-          tags.data(),
-          kinds_.data(),
-          laws_.data()};
+Grains Bed::view_of(const Arrays& arrays) const {
+  return {arrays.places.data(), arrays.motions.data(), arrays.spins.data(), cells_.space, arrays.poses.data(),
+          arrays.tags.data(), kinds_.data(), laws_.data(), is_shaped_};
 }
 
-void Bed::clear_couples(Lists& lists) const {
-  if (!has_couples_) return;
-  executor_.fill(lists.couples.resize(lists.neighbours.items.count), 0, lists.neighbours.items.count * sizeof(Float3));
+void Bed::slacken(Collection<Float3>& springs) const {
+  const Index count = lists_.pairs.items.count;
+  executor_.fill(springs.resize(count), 0, count * sizeof(Float3));
+}
+
+void Bed::upload_laws(const Physics& physics) {
+  std::vector<Law> laws(std::size_t{kKinds} * (kKinds + 1));
+  for (std::size_t a = 0; a < physics.materials.size(); ++a) {
+    for (std::size_t b = 0; b <= a; ++b)
+      laws[a * (kKinds + 1) + b] = laws[b * (kKinds + 1) + a] =
+          make_law(physics.is_hertz, physics.materials[a], physics.materials[b], false);
+    laws[a * (kKinds + 1) + kKinds] = make_law(physics.is_hertz, physics.materials[a], physics.wall, true);
+  }
+  laws_.assign(laws);
+  // Sums are then exact up to 16 times the force that would crush the largest grain.
+  float crushing = 0;
+  for (const Law& law : laws)
+    crushing = std::max(crushing, law.elastic_force(law.normal * law.stiffening(largest_, largest_), largest_));
+  force_unit_ = std::ldexp(1.0F, std::ilogb(crushing) - 48);
 }
 
 void Bed::set_physics(const Physics& physics) {
-  if (physics.is_hertz != physics_.is_hertz || physics.materials != physics_.materials ||
-      physics.wall != physics_.wall) {
-    std::vector<Law> laws(std::size_t{kKinds} * (kKinds + 1));
-    for (std::size_t a = 0; a < physics.materials.size(); ++a) {
-      for (std::size_t b = 0; b <= a; ++b)
-        laws[a * (kKinds + 1) + b] = laws[b * (kKinds + 1) + a] =
-            make_law(physics.is_hertz, physics.materials[a], physics.materials[b], false);
-      laws[a * (kKinds + 1) + kKinds] = make_law(physics.is_hertz, physics.materials[a], physics.wall, true);
-    }
-    laws_.assign(laws);
-  }
+  if (physics.is_hertz != physics_.is_hertz || physics.materials != physics_.materials || physics.wall != physics_.wall)
+    upload_laws(physics);
   physics_ = physics;
   if (!has_couples_ && std::ranges::any_of(physics.materials, [](const Material& m) { return m.rolling > 0; })) {
     has_couples_ = true;
-    clear_couples(lists_);
+    slacken(lists_.couples);
   }
   if (const int changed = walls_.set_motions(physics.motions); changed != 0 && count() > 0) make_lists(changed);
 }
@@ -171,9 +176,7 @@ void Bed::set_physics(const Physics& physics) {
 void Bed::append(const NewGrain* grains, Index offered, Index taken) {
   if (taken == 0) return;
   const Index first = count();
-  now_.extend(first + taken);
-  tags_.extend(count());
-  if (is_shaped_) poses_.extend(count());
+  now_.extend(first + taken, has_poses_);
   for_each(executor_, taken, AddGrains{this->grains(), grains, offered, taken, first, ledger_.inserted});
   ledger_.inserted += taken;
 }
@@ -200,6 +203,11 @@ Index Bed::feed(const Inlet& inlet, Index most, bool spreads, std::uint64_t seed
   return taken;
 }
 
+void Bed::hold_below(double level) {
+  for_each(executor_, count(), HoldGrains{grains(), level});
+  make_lists();
+}
+
 void Bed::make_lists(int closing_walls) {
   const Index before = count();
   const Departures gone =
@@ -208,70 +216,71 @@ void Bed::make_lists(int closing_walls) {
   const Index staying = before - gone.removed - gone.lost;
   const KeyedValues order =
       sorter_.sort(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(cell_count(cells_.counts)))));
-  next_.extend(staying);
-  spare_tags_.resize(staying);
-  if (is_shaped_) spare_poses_.resize(staying);
+  spare_.extend(staying, has_poses_);
   for_each(executor_, before,
-           Reorder{grains(), view_of(next_, spare_poses_, spare_tags_), order.values, staying,
-                   new_of_old_.resize(before), anchors_.resize(staying)});
-  std::swap(now_, next_);
-  std::swap(poses_, spare_poses_);
-  std::swap(tags_, spare_tags_);
+           Reorder{grains(), view_of(spare_), order.values, staying, new_of_old_.resize(before),
+                   anchors_.resize(staying)});
+  std::swap(now_, spare_);
   std::swap(lists_, old_lists_);
 
   for_each(executor_, cell_starts_.size(), FindCellStarts{order.keys, staying, cell_starts_.data()});
-  collector_.collect(staying, EmitNeighbours{now_.places.data(), cells_, cell_starts_.data(), skin_},
-                     lists_.neighbours);
+  collector_.collect(staying, EmitPairs{grains(), cells_, cell_starts_.data(), skin_}, lists_.pairs);
+  if (is_shaped_ && pairs().count > INT32_MAX)
+    throw TooLargeError("the polyhedra have over 2^31 neighbours in all. Use fewer grains");
+  slacken(lists_.shears);
+  if (has_couples_) slacken(lists_.couples);
+  for_each(executor_, old_lists_.view().count,
+           CarrySprings{grains(), cells_, old_lists_.view(), pairs(), lists_.pairs.ends.data(), new_of_old_.data()});
+
   collector_.collect(staying, EmitWallSlots{grains(), walls(), skin_, closing_walls}, lists_.wall_slots);
-  clear_couples(lists_);
-  for_each(executor_, staying,
-           CarrySprings{old_lists_.view(), lists_.view(), order.values, new_of_old_.data(),
-                        old_lists_.neighbours.ends.count});
-  progress_.travel = 0;
   index_lists();
+  for_each_heavy(executor_, near_walls_.count,
+                 CarryWallSlots{old_lists_.wall_slots.view(), wall_slots(), near_walls_.data(), order.values,
+                                old_lists_.wall_slots.ends.count});
+  progress_.travel = 0;
 }
 
 // What follows from the lists, and so is not part of the state.
 void Bed::index_lists() {
-  next_.extend(count());
-  collector_.collect(count(), EmitGrainsNearWalls{lists_.wall_slots.view()}, near_walls_);
-  if (!is_shaped_) return;
-  const Index slots = lists_.neighbours.items.count;
-  if (slots > INT32_MAX) throw TooLargeError("the polyhedra have over 2^31 neighbours in all. Use fewer grains");
-  collector_.collect(count(), EmitPairs{lists_.neighbours.view(), tags_.data()}, pairs_);
-  wrenches_.resize(slots);
+  sums_.extend(count());
+  collector_.collect(count(), EmitGrainsNearWalls{wall_slots()}, near_walls_);
 }
 
 void Bed::launch_step(const WallProgress& progress, int number) {
-  const Turn turn{last_turn_.data(), number, static_cast<float>(physics_.time_step)};
-  const ContactArrays lists = lists_.view();
-  const PressWalls press{grains(),
-                         walls_.view(progress),
-                         lists.wall_slots,
-                         near_walls_.data(),
-                         loads_.data(),
-                         static_cast<float>(1 / impulse_unit()),
-                         static_cast<float>(1 / wear_unit()),
-                         turn};
+  const float torque_unit = std::ldexp(force_unit_, std::ilogb(largest_) + 1);
+  const Step step{grains(),
+                  {sums_.data(), 1 / force_unit_, 1 / torque_unit, force_unit_, torque_unit},
+                  {last_turn_.data(), number, static_cast<float>(physics_.time_step)}};
+  const PressWalls press_walls{step,
+                               walls_.view(progress),
+                               wall_slots(),
+                               near_walls_.data(),
+                               loads_.data(),
+                               static_cast<float>(1 / impulse_unit()),
+                               static_cast<float>(1 / wear_unit())};
   const Double3 unit = cells_.space.unit;
-  const Mover mover{view_of(next_, poses_, tags_),
-                    lists.wall_slots,
+  const Mover mover{step,
                     anchors_.data(),
                     skin_ / 2,
                     physics_.gravity.as<float>(),
                     static_cast<float>(1 / (1 + physics_.drag * physics_.time_step)),
                     (Double3{1 / unit.x, 1 / unit.y, 1 / unit.z} * physics_.time_step).as<float>()};
-  if (!is_shaped_) {
-    for_each_heavy(executor_, near_walls_.count, PressWallsWith<false>{press});
-    for_each_heavy(executor_, count(), StepSpheres{grains(), lists.neighbours, lists.couples, mover, turn});
-    return;
+  const Order to_walls = near_walls_.count > 0 && !getenv("AFTER") ? Order::Beside : Order::After;
+  if (is_shaped_) {
+    sift(executor_, {pairs().count}, PickClosePairs{step, pairs()}, close_pairs_.reset(pairs().count));
+    for_each_heavy(executor_, near_walls_.count, PressWallsWith<true>{press_walls});
+    for_each_heavy(executor_, executor_.on_gpu() ? pairs().count : close_pairs_.size(),
+                   PressPolyhedra{step, pairs(), close_pairs_.view()}, to_walls);
+    return for_each_heavy(executor_, count(), MovePolyhedra{mover});
   }
-  for_each_heavy(executor_, near_walls_.count, PressWallsWith<true>{press});
-  const Pairs pairs{grains(), pairs_.data(), lists.neighbours.items, lists.couples, wrenches_.data(), turn};
-  sift(executor_, {pairs_.count}, PickClosePairs{pairs}, close_pairs_.reset(pairs_.count));
-  for_each_heavy(executor_, executor_.on_gpu() ? pairs_.count : close_pairs_.size(),
-                 PressPairs{pairs, close_pairs_.view()});
-  for_each_heavy(executor_, count(), StepPolyhedra{grains(), lists.neighbours, wrenches_.data(), mover, turn});
+  for_each_heavy(executor_, near_walls_.count, PressWallsWith<false>{press_walls});
+  if constexpr (kCudaBuilt) {
+    if (executor_.on_gpu()) {
+      press_spheres_on_gpu(executor_, {step, pairs()}, to_walls);
+      return for_each_heavy(executor_, count(), MoveSpheres{mover});
+    }
+  }
+  step_spheres_on_cpu(executor_.threads(), count(), lists_.pairs.ends.data(), {step, pairs()}, {mover});
 }
 
 void Bed::advance(Index steps) {
@@ -282,12 +291,10 @@ void Bed::advance(Index steps) {
     int launched = 0;
     do {
       launch_step(progress.back(), launched++);
-      std::swap(now_, next_);
       progress.push_back(walls_.stepped(progress.back(), physics_.time_step));
     } while (launched < std::min<Index>(steps, executor_.on_gpu() ? batch_ : 1) && progress.back().travel < skin_ / 2);
     const int last = last_turn_.to_host()[0];
     const int done = std::min(last, launched - 1) + 1;
-    if ((launched - done) % 2 == 1) std::swap(now_, next_);
     progress_ = progress[done];
     steps -= done;
     batch_ = last < launched ? std::max(batch_ * 3 / 4, done) : std::min(batch_ + 4, kLongestBatch);
@@ -305,11 +312,12 @@ void Bed::list_state(StateVisitor& visitor) {
   list(visitor, "places", now_.places);
   list(visitor, "motions", now_.motions);
   list(visitor, "spins", now_.spins);
-  list(visitor, "poses", poses_);
-  list(visitor, "tags", tags_);
+  list(visitor, "poses", now_.poses);
+  list(visitor, "tags", now_.tags);
   list(visitor, "anchors", anchors_);
-  list(visitor, "neighbour_ends", lists_.neighbours.ends);
-  list(visitor, "neighbours", lists_.neighbours.items);
+  list(visitor, "pair_ends", lists_.pairs.ends);
+  list(visitor, "pairs", lists_.pairs.items);
+  list(visitor, "shears", lists_.shears);
   list(visitor, "couples", lists_.couples);
   list(visitor, "wall_slot_ends", lists_.wall_slots.ends);
   list(visitor, "wall_slots", lists_.wall_slots.items);

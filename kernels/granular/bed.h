@@ -23,6 +23,7 @@ struct BedSetup {
   double largest;
   Index expected;  // about how many grains there will be
   std::vector<WallMesh> walls;
+  bool follows_turns = false;  // of spheres. Those of polyhedra always are
 };
 
 struct Physics {
@@ -53,14 +54,18 @@ class Bed {
   // Inserts up to `most` grains at the sites that are free, and returns how many: from the bottom up or, with
   // `spreads`, evenly among them.
   Index feed(const Inlet& inlet, Index most, bool spreads, std::uint64_t seed, Index pulse);
+  // Holds still the grains that are below a level now, and frees any others.
+  void hold_below(double level);
   void advance(Index steps);
   void list_state(StateVisitor& visitor);
 
   [[nodiscard]] Index count() const { return now_.places.count; }
   [[nodiscard]] const Ledger& ledger() const { return ledger_; }
   [[nodiscard]] double mass_unit() const { return mass_unit_; }
-  [[nodiscard]] Grains grains() const { return view_of(now_, poses_, tags_); }
-  [[nodiscard]] ContactArrays contacts() const { return lists_.view(); }
+  [[nodiscard]] Grains grains() const { return view_of(now_); }
+  [[nodiscard]] Pairs pairs() const { return lists_.view(); }
+  [[nodiscard]] RowsView<Pair> pair_rows() const { return lists_.pairs.view(); }
+  [[nodiscard]] RowsView<WallSlot> wall_slots() const { return lists_.wall_slots.view(); }
   [[nodiscard]] Walls walls() const { return walls_.view(progress_); }
   [[nodiscard]] Index facet_count() const { return walls_.facet_count(); }
   [[nodiscard]] FacetLoad* loads() const { return loads_.data(); }
@@ -70,26 +75,31 @@ class Bed {
 
  private:
   struct Arrays {
-    explicit Arrays(Executor& executor) : places(executor), motions(executor), spins(executor) {}
-    void extend(Index count);
+    explicit Arrays(Executor& executor)
+        : places(executor), motions(executor), spins(executor), poses(executor), tags(executor) {}
+    void extend(Index count, bool has_poses);
 
     Collection<Place> places;
     Collection<Motion> motions;
     Collection<Spin> spins;
+    Collection<Pose> poses;
+    Collection<Tag> tags;
   };
   struct Lists {
-    explicit Lists(Executor& executor) : neighbours(executor), couples(executor), wall_slots(executor) {}
-    [[nodiscard]] ContactArrays view() const { return {neighbours.view(), couples.data(), wall_slots.view()}; }
+    explicit Lists(Executor& executor) : pairs(executor), shears(executor), couples(executor), wall_slots(executor) {}
+    [[nodiscard]] Pairs view() const { return {pairs.items.count, pairs.items.data(), shears.data(), couples.data()}; }
 
-    Rows<Neighbour> neighbours;
+    Rows<Pair> pairs;
+    Collection<Float3> shears;
     Collection<Float3> couples;
     Rows<WallSlot> wall_slots;
   };
 
-  [[nodiscard]] Grains view_of(const Arrays& arrays, const Collection<Pose>& poses, const Collection<Tag>& tags) const;
+  [[nodiscard]] Grains view_of(const Arrays& arrays) const;
   void upload_kinds(const BedSetup& setup);
+  void upload_laws(const Physics& physics);
   void append(const NewGrain* grains, Index offered, Index taken);
-  void clear_couples(Lists& lists) const;
+  void slacken(Collection<Float3>& springs) const;
   void make_lists(int closing_walls = 0);
   void index_lists();
   void launch_step(const WallProgress& progress, int number);
@@ -97,9 +107,12 @@ class Bed {
   Executor& executor_;
   Cells cells_;
   bool is_shaped_;
+  bool has_poses_;
   bool has_couples_;
   float skin_;
+  float largest_;
   double mass_unit_;
+  float force_unit_ = 1;
   Physics physics_{};
   Buffer<Float3> hull_points_;
   Buffer<Face> hull_faces_;
@@ -112,16 +125,13 @@ class Bed {
   WallProgress progress_;
   Buffer<FacetLoad> loads_;
 
-  Arrays now_, next_;
-  Collection<Pose> poses_, spare_poses_;
-  Collection<Tag> tags_, spare_tags_;
+  Arrays now_, spare_;
   Collection<Place> anchors_;
   Lists lists_, old_lists_;
   Ledger ledger_;
 
   Collection<int> near_walls_, new_of_old_;
-  Collection<Pair> pairs_;
-  Collection<Wrench> wrenches_;
+  Collection<WrenchSum> sums_;
   WorkList close_pairs_;
   Buffer<int> cell_starts_, last_turn_;
   Sorter sorter_;

@@ -1,7 +1,5 @@
 // The force and torque at one contact: Hertz-Mindlin or a linear spring, with a dashpot, Coulomb friction, resistance
 // to rolling and twisting, and cohesion.
-//
-// Swapping the two bodies changes the sign of every vector and no other bit, so each grain may work out its own side.
 #pragma once
 
 #include "kernels/granular/touch.h"
@@ -9,7 +7,7 @@
 namespace dynascope::granular {
 
 // For one pair of materials.
-struct Law {
+struct alignas(16) Law {
   int is_hertz;
   float normal;   // Hertz: 2 E*. Linear: the stiffness
   float shear;    // Hertz: 8 G*. Linear: the stiffness

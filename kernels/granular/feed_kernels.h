@@ -4,7 +4,8 @@
 
 #include "kernels/core/elementary.h"
 #include "kernels/core/random.h"
-#include "kernels/granular/step_kernels.h"
+#include "kernels/granular/polyhedron_kernels.h"
+#include "kernels/granular/wall_kernels.h"
 
 namespace dynascope::granular {
 
@@ -128,7 +129,7 @@ struct AddGrains {
     const float mass = kind.density * kind.volume * grain.radius * grain.radius * grain.radius;
     const Pose pose{grain.turn, grain.momentum};
     grains.places[i] = {grains.space.counts(grain.position), grain.radius};
-    grains.motions[i] = {grain.velocity, grain.kind};
+    grains.motions[i] = {grain.velocity, static_cast<std::int16_t>(grain.kind)};
     grains.spins[i] = {spin_rate(kind, pose, mass, grain.radius), mass};
     grains.tags[i] = {static_cast<int>(first_id + n), 0};
     if (grains.poses != nullptr) grains.poses[i] = pose;

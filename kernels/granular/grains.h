@@ -1,9 +1,9 @@
 // What is kept for each grain and each pair of neighbours, as kernels see it.
 #pragma once
 
-#include "kernels/core/atomic.h"
 #include "kernels/core/collect.h"
 #include "kernels/granular/contact_law.h"
+#include "kernels/granular/force_sums.h"
 
 namespace dynascope::granular {
 
@@ -18,7 +18,8 @@ struct alignas(16) Place {
 
 struct alignas(16) Motion {
   Float3 velocity;
-  int kind;
+  std::int16_t kind;
+  std::int16_t is_held;
 };
 
 struct alignas(16) Spin {
@@ -72,30 +73,30 @@ struct Kind {
   int first_bound;
 };
 
-struct alignas(16) Neighbour {
-  int other : 31;
+// Two grains that are near each other. The first has the lower id, so that sorting the grains changes no bit.
+struct alignas(8) Pair {
+  int first;
+  int second : 31;
   std::uint32_t touches : 1;
-  // Between polyhedra, the grain with the lower id keeps this, and the other keeps the last direction that parted them.
-  Float3 shear;
 };
 
-struct Wrench {
-  Float3 force;
-  Float3 torque;
+struct Pairs {
+  Index count;
+  Pair* items;
+  Float3* shears;   // for polyhedra that do not touch, the direction that parted them last
+  Float3* couples;  // null for spheres with no rolling friction
 };
 
-struct GrainArrays {
+struct Grains {
   Place* places;
   Motion* motions;
   Spin* spins;
-};
-
-struct Grains : GrainArrays {
   Space space;
-  Pose* poses;  // null if all are spheres
+  Pose* poses;  // null if orientations are not followed
   Tag* tags;
   const Kind* kinds;
   const Law* laws;
+  bool is_shaped;  // some are polyhedra
 
   [[nodiscard]] HOST_DEVICE const Law& law(int kind, int other) const { return laws[kind * (kKinds + 1) + other]; }
   [[nodiscard]] HOST_DEVICE Solid solid(Index i, Float3 centre) const {
@@ -107,14 +108,5 @@ struct Grains : GrainArrays {
 };
 
 HOST_DEVICE float reduced(float a, float b) { return a * b / (a + b); }
-
-// Steps are launched in batches. Once a grain has strayed too far for the lists, the rest of the batch does nothing.
-struct Turn {
-  int* last;
-  int number;
-  float dt;
-
-  [[nodiscard]] HOST_DEVICE bool is_void() const { return atomic_read(*last) < number; }
-};
 
 }  // namespace dynascope::granular

@@ -5,14 +5,17 @@
 
 namespace dynascope {
 
-template <class Kernel>
-void cuda_for_each_heavy(Executor& executor, Index count, const Kernel& kernel);
+// A kernel that needs nothing from the heavy one just before it may run beside it.
+enum class Order : std::uint8_t { After, Beside };
 
 template <class Kernel>
-void for_each_heavy(Executor& executor, Index count, const Kernel& kernel) {
+void cuda_for_each_heavy(Executor& executor, Index count, const Kernel& kernel, Order order);
+
+template <class Kernel>
+void for_each_heavy(Executor& executor, Index count, const Kernel& kernel, Order order = Order::After) {
   if (count <= 0) return;
   if constexpr (kCudaBuilt) {
-    if (executor.on_gpu()) return cuda_for_each_heavy(executor, count, kernel);
+    if (executor.on_gpu()) return cuda_for_each_heavy(executor, count, kernel, order);
   }
   // Each thread keeps its share from step to step, and so in its own cache.
 #pragma omp parallel num_threads(executor.threads()) if (count >= 128)

@@ -3,14 +3,22 @@
 #pragma once
 
 #include "kernels/core/sort.h"
-#include "kernels/granular/step_kernels.h"
+#include "kernels/core/work_list.h"
+#include "kernels/granular/wall_kernels.h"
 
 namespace dynascope::granular {
 
-// Cells are no narrower than the longest reach between two grains.
+// Cells are no narrower than the longest reach between two small grains. Larger ones search further.
 struct Cells {
   Space space;
   Int3 counts;
+  float small;  // the radius up to which a grain is small
+  float width;  // at least
+
+  // A pair is listed once: by the larger grain or, among small ones, by the later.
+  [[nodiscard]] HOST_DEVICE bool lists(int i, float radius, int j, float other_radius) const {
+    return greater(radius, small) == greater(other_radius, small) ? i > j : radius > other_radius;
+  }
 
   [[nodiscard]] HOST_DEVICE Int3 of(const Place& place) const {
     Int3 cell;
@@ -80,53 +88,65 @@ struct FindCellStarts {
 
   HOST_DEVICE void operator()(Index cell) const {
     Index low = 0;
-    for (Index high = count; low < high;) {
-      const Index middle = (low + high) / 2;
-      if (static_cast<Index>(keys[middle]) < cell) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
+    for (Index left = count; left > 0; left /= 2)
+      low += static_cast<Index>(keys[low + (left - 1) / 2]) < cell ? (left + 1) / 2 : 0;
     starts[cell] = static_cast<int>(low);
   }
 };
 
-struct EmitNeighbours {
-  using Item = Neighbour;
-  const Place* places;
+struct EmitPairs {
+  using Item = Pair;
+  Grains grains;
   Cells cells;
   const int* starts;
   float skin;
 
-  // Calls visit(first, last) for the runs of cells next to one along an axis, each cell once.
+  // Calls visit(first, last) for the runs of cells within `span` of one along an axis, each cell once.
   template <class Visit>
-  HOST_DEVICE void around(Int3 cell, int axis, Visit visit) const {
+  HOST_DEVICE void around(Int3 cell, int axis, int span, Visit visit) const {
     const int count = cells.counts[axis];
-    const int own = cell[axis];
-    const bool wraps = cells.space.is_periodic[axis] != 0 && count > 2 && (own == 0 || own == count - 1);
-    for (int run = 0; run < (wraps ? 2 : 1); ++run)
-      visit(run == 0 ? greater(own - 1, 0) : count - 1 - own, run == 0 ? lesser(own + 1, count - 1) : count - 1 - own);
+    const bool is_periodic = cells.space.is_periodic[axis] != 0;
+    const bool is_whole = is_periodic && 2 * span >= count - 1;
+    const int low = is_whole ? 0 : cell[axis] - span;
+    const int high = is_whole ? count - 1 : cell[axis] + span;
+    for (int run = 0; run < (is_periodic && (low < 0 || high >= count) ? 2 : 1); ++run) {
+      const int shift = low < 0 ? run * count : -run * count;
+      visit(greater(low + shift, 0), lesser(high + shift, count - 1));
+    }
   }
 
   template <class Emit>
-  HOST_DEVICE void operator()(Index i, Emit emit) const {
-    const Place place = places[i];
+  HOST_DEVICE void operator()(Index index, Emit emit) const {
+    const auto i = static_cast<int>(index);
+    const Place place = grains.places[i];
     const Int3 cell = cells.of(place);
-    const auto search_row = [&](int y, int z) {
-      around(cell, 0, [&](int first, int last) {
-        const int end = starts[cell_index(cells.counts, {last, y, z}) + 1];
-        for (int j = starts[cell_index(cells.counts, {first, y, z})]; j < end; ++j) {
-          const Place other = places[j];
-          const Float3 apart = cells.space.between(place, other);
-          const float reach = place.radius + other.radius + skin;
-          if (j != i && dot(apart, apart) < reach * reach) emit({j, 0, {}});
-        }
+    const bool is_small = place.radius <= cells.small;
+    const bool is_held = grains.motions[i].is_held != 0;
+    const int span = is_small ? 1 : static_cast<int>((2 * place.radius + skin) / cells.width) + 1;
+    const auto search = [&](int first, int end) {
+      const auto is_near = [&](int k) {
+        const Place other = grains.places[first + k];
+        const Float3 apart = cells.space.between(place, other);
+        const float reach = place.radius + other.radius + skin;
+        return dot(apart, apart) < reach * reach;
+      };
+      for_each_passing(end - first, is_near, [&](int k) {
+        const int j = first + k;
+        if (!cells.lists(i, place.radius, j, grains.places[j].radius) || (is_held && grains.motions[j].is_held != 0))
+          return;
+        emit(grains.tags[i].id < grains.tags[j].id ? Pair{i, j} : Pair{j, i});
       });
     };
-    around(cell, 2, [&](int low_z, int high_z) {
+    const auto search_row = [&](int y, int z) {
+      if (is_small && (z > cell.z || (z == cell.z && y > cell.y))) return;
+      around(cell, 0, span, [&](int first, int last) {
+        const int end = starts[cell_index(cells.counts, {last, y, z}) + 1];
+        search(starts[cell_index(cells.counts, {first, y, z})], is_small ? lesser(end, i) : end);
+      });
+    };
+    around(cell, 2, span, [&](int low_z, int high_z) {
       for (int z = low_z; z <= high_z; ++z) {
-        around(cell, 1, [&](int low_y, int high_y) {
+        around(cell, 1, span, [&](int low_y, int high_y) {
           for (int y = low_y; y <= high_y; ++y) search_row(y, z);
         });
       }
@@ -143,6 +163,7 @@ struct EmitWallSlots {
 
   template <class Emit>
   HOST_DEVICE void operator()(Index i, Emit emit) const {
+    if (grains.motions[i].is_held != 0) return;
     walls.for_each_near(grains.space.position(grains.places[i]), grains.places[i].radius + skin,
                         [&](int facet) { emit({facet, closing_walls >> walls.facets[facet].wall & 1}); });
   }
@@ -158,58 +179,47 @@ struct EmitGrainsNearWalls {
   }
 };
 
-struct ContactArrays {
-  RowsView<Neighbour> neighbours;
-  Float3* couples;
-  RowsView<WallSlot> wall_slots;
-};
-
 struct CarrySprings {
-  ContactArrays from;
-  ContactArrays to;
-  const int* old_of_new;
+  Grains grains;
+  Cells cells;
+  Pairs from;
+  Pairs to;
+  const Index* ends;
   const int* new_of_old;
-  Index listed;  // grains from here on were new
 
-  HOST_DEVICE void operator()(Index i) const {
-    const int old = old_of_new[i];
-    if (old >= listed) return;
-    const Index first = to.neighbours.first(i);
-    const Index end = to.neighbours.ends[i];
-    // The order seldom changes, so each search goes on from the last.
-    for (Index k = from.neighbours.first(old), old_end = from.neighbours.ends[old], n = first; k < old_end; ++k) {
-      const Neighbour was = from.neighbours.items[k];
-      if (was.touches == 0 && was.shear == Float3{}) continue;
-      const int other = new_of_old[was.other];
-      for (Index tried = first; tried < end; ++tried, n = n + 1 == end ? first : n + 1) {
-        if (to.neighbours.items[n].other != other) continue;
-        to.neighbours.items[n] = {other, was.touches, was.shear};
-        if (from.couples != nullptr) to.couples[n] = from.couples[k];
-        break;
-      }
-    }
-    for (Index k = from.wall_slots.first(old); k < from.wall_slots.ends[old]; ++k) {
-      for (Index n = to.wall_slots.first(i); n < to.wall_slots.ends[i]; ++n) {
-        if (to.wall_slots.items[n].facet == from.wall_slots.items[k].facet)
-          to.wall_slots.items[n] = from.wall_slots.items[k];
-      }
+  HOST_DEVICE void operator()(Index p) const {
+    const Pair was = from.items[p];
+    if (was.touches == 0 && (!grains.is_shaped || from.shears[p] == Float3{})) return;
+    const int i = new_of_old[was.first];
+    const int j = new_of_old[was.second];
+    if (i == kNone || j == kNone) return;
+    const int owner = cells.lists(i, grains.places[i].radius, j, grains.places[j].radius) ? i : j;
+    for (Index n = owner == 0 ? 0 : ends[owner - 1]; n < ends[owner]; ++n) {
+      const Pair found = to.items[n];
+      if (found.first != i || found.second != j) continue;
+      to.shears[n] = from.shears[p];
+      if (from.couples != nullptr) to.couples[n] = from.couples[p];
+      to.items[n] = {i, j, was.touches};
+      return;
     }
   }
 };
 
-struct EmitPairs {
-  using Item = Pair;
-  RowsView<Neighbour> neighbours;
-  const Tag* tags;
+struct CarryWallSlots {
+  RowsView<WallSlot> from;
+  RowsView<WallSlot> to;
+  const int* near_grains;
+  const int* old_of_new;
+  Index listed;  // grains from here on were new
 
-  template <class Emit>
-  HOST_DEVICE void operator()(Index i, Emit emit) const {
-    for (Index k = neighbours.first(i); k < neighbours.ends[i]; ++k) {
-      const int j = neighbours.items[k].other;
-      if (tags[j].id < tags[i].id) continue;
-      Index mirror = neighbours.first(j);
-      while (neighbours.items[mirror].other != i) ++mirror;
-      emit({static_cast<int>(i), static_cast<int>(k), static_cast<int>(mirror)});
+  HOST_DEVICE void operator()(Index near) const {
+    const int i = near_grains[near];
+    const int old = old_of_new[i];
+    if (old >= listed) return;
+    for (Index k = from.first(old); k < from.ends[old]; ++k) {
+      for (Index n = to.first(i); n < to.ends[i]; ++n) {
+        if (to.items[n].facet == from.items[k].facet) to.items[n] = from.items[k];
+      }
     }
   }
 };

@@ -7,31 +7,72 @@
 
 namespace dynascope::granular {
 
+// What is looked at all through a run.
+struct GlanceAtGrains {
+  struct Result {
+    Index mass_below = 0;  // in whole units
+    float top_speed = 0;   // infinite if any is not a number
+
+    HOST_DEVICE void merge(const Result& other) {
+      mass_below += other.mass_below;
+      top_speed = greater(top_speed, other.top_speed);
+    }
+  };
+  Grains grains;
+  double level;
+  double per_mass;
+
+  HOST_DEVICE void operator()(Index i, Result& result) const {
+    const float speed = length(grains.motions[i].velocity);
+    const bool is_below = grains.space.position(grains.places[i]).z < level;
+    result.merge({is_below ? static_cast<Index>(grains.spins[i].mass * per_mass) : 0, speed <= FLT_MAX ? speed : HUGE_VALF});
+  }
+};
+
+// The grains whose centres are in a box.
+struct ReadMeter {
+  struct Result {
+    double mass = 0;
+    Double3 momentum;
+
+    HOST_DEVICE void merge(const Result& other) {
+      mass += other.mass;
+      momentum = momentum + other.momentum;
+    }
+  };
+  Grains grains;
+  Double3 centre;
+  Double3 size;
+
+  HOST_DEVICE void operator()(Index i, Result& result) const {
+    const Double3 p = (grains.space.position(grains.places[i]) - centre) * 2;
+    const double mass = grains.spins[i].mass;
+    if (std::fabs(p.x) < size.x && std::fabs(p.y) < size.y && std::fabs(p.z) < size.z)
+      result.merge({mass, grains.motions[i].velocity.as<double>() * mass});
+  }
+};
+
 struct Survey {
   Index count = 0;
   Index contacts = 0;
-  Index mass_below = 0;  // in whole units
   double mass = 0;
   double kinetic = 0;
   double rotational = 0;
   Double3 moment;
   Double3 second_moment;
-  Double3 piled_moment;  // of the grains that rest on something: x is outwards from the z axis
-  float top_speed = 0;   // infinite if any is not a number
+  Double3 piled_moment;  // of the grains that are nearly at rest: x is outwards from the z axis
   Double3 wall_forces[kMostWalls];
   Double3 wall_torques[kMostWalls];
 
   HOST_DEVICE void merge(const Survey& other) {
     count += other.count;
     contacts += other.contacts;
-    mass_below += other.mass_below;
     mass += other.mass;
     kinetic += other.kinetic;
     rotational += other.rotational;
     moment = moment + other.moment;
     second_moment = second_moment + other.second_moment;
     piled_moment = piled_moment + other.piled_moment;
-    top_speed = greater(top_speed, other.top_speed);
     for (int wall = 0; wall < kMostWalls; ++wall) {
       wall_forces[wall] = wall_forces[wall] + other.wall_forces[wall];
       wall_torques[wall] = wall_torques[wall] + other.wall_torques[wall];
@@ -42,10 +83,10 @@ struct Survey {
 struct SurveyGrains {
   using Result = Survey;
   Grains grains;
-  ContactArrays contacts;
+  RowsView<Pair> pairs;
+  RowsView<WallSlot> wall_slots;
   Walls walls;
-  double meter_height;
-  double per_mass;
+  float resting_speed;
 
   HOST_DEVICE void operator()(Index i, Result& result) const {
     const Spin spin = grains.spins[i];
@@ -53,21 +94,17 @@ struct SurveyGrains {
     const Float3 velocity = grains.motions[i].velocity;
     const float radius = grains.places[i].radius;
     const Float3 momentum =
-        grains.poses != nullptr ? grains.poses[i].momentum : spin.rate * (0.4F * spin.mass * radius * radius);
+        grains.is_shaped ? grains.poses[i].momentum : spin.rate * (0.4F * spin.mass * radius * radius);
     Survey one{1,
                0,
-               p.z < meter_height ? static_cast<Index>(spin.mass * per_mass) : 0,
                spin.mass,
                0.5 * spin.mass * dot(velocity, velocity),
                0.5 * dot(momentum, spin.rate),
                p * spin.mass,
-               Double3{p.x * p.x, p.y * p.y, p.z * p.z} * spin.mass,
-               {},
-               length(velocity) <= FLT_MAX ? length(velocity) : HUGE_VALF};
-    for (Index k = contacts.neighbours.first(i); k < contacts.neighbours.ends[i]; ++k)
-      one.contacts += contacts.neighbours.items[k].touches;
-    for (Index k = contacts.wall_slots.first(i); k < contacts.wall_slots.ends[i]; ++k) {
-      const WallSlot& slot = contacts.wall_slots.items[k];
+               Double3{p.x * p.x, p.y * p.y, p.z * p.z} * spin.mass};
+    for (Index k = pairs.first(i); k < pairs.ends[i]; ++k) one.contacts += 2 * pairs.items[k].touches;
+    for (Index k = wall_slots.first(i); k < wall_slots.ends[i]; ++k) {
+      const WallSlot& slot = wall_slots.items[k];
       const int wall = walls.facets[slot.facet].wall;
       const Double3 force = slot.wrench.force.as<double>();
       one.contacts += slot.touch.depth > 0 ? 1 : 0;
@@ -75,7 +112,7 @@ struct SurveyGrains {
       one.wall_torques[wall] = one.wall_torques[wall] - slot.wrench.torque.as<double>() -
                                cross(p - walls.poses[wall].pivot - walls.poses[wall].shift, force);
     }
-    if (one.contacts > 0) one.piled_moment = Double3{std::sqrt(p.x * p.x + p.y * p.y), 0, p.z} * spin.mass;
+    if (length(velocity) < resting_speed) one.piled_moment = Double3{std::sqrt(p.x * p.x + p.y * p.y), 0, p.z} * spin.mass;
     result.merge(one);
   }
 };
@@ -157,29 +194,25 @@ struct Link {
 struct EmitLinks {
   using Item = Link;
   Grains grains;
-  RowsView<Neighbour> neighbours;
+  Pairs pairs;
   float least;
 
   template <class Emit>
-  HOST_DEVICE void operator()(Index i, Emit emit) const {
-    for (Index k = neighbours.first(i); k < neighbours.ends[i]; ++k) {
-      const Neighbour neighbour = neighbours.items[k];
-      const Index j = neighbour.other;
-      if (neighbour.touches == 0 || grains.tags[j].id < grains.tags[i].id) continue;
-      const Float3 apart = grains.space.between(grains.places[i], grains.places[j]);
-      Grip grip{{}, grains.places[i].radius + grains.places[j].radius - length(apart), 1};
-      if (grains.poses != nullptr) grip = any_touch(grains.solid(i, {}), grains.solid(j, apart)).grip();
-      const float depth = grip.depth;
-      if (depth <= 0) continue;
-      const Law& law = grains.law(grains.motions[i].kind, grains.motions[j].kind);
-      const float force =
-          grip.gain *
-          law.elastic_force(law.normal * law.stiffening(reduced(grains.round_radius(i), grains.round_radius(j)), depth),
-                            depth);
-      const Double3 from = grains.space.position(grains.places[i]);
-      if (force >= least)
-        emit({from, from + apart.as<double>(), force, length(neighbour.shear), {grains.tags[i].id, grains.tags[j].id}});
-    }
+  HOST_DEVICE void operator()(Index p, Emit emit) const {
+    const Pair pair = pairs.items[p];
+    if (pair.touches == 0) return;
+    const int i = pair.first;
+    const int j = pair.second;
+    const Float3 apart = grains.space.between(grains.places[i], grains.places[j]);
+    Grip grip{{}, grains.places[i].radius + grains.places[j].radius - length(apart), 1};
+    if (grains.is_shaped) grip = any_touch(grains.solid(i, {}), grains.solid(j, apart)).grip();
+    if (grip.depth <= 0) return;
+    const Law& law = grains.law(grains.motions[i].kind, grains.motions[j].kind);
+    const float stiffening = law.stiffening(reduced(grains.round_radius(i), grains.round_radius(j)), grip.depth);
+    const float force = grip.gain * law.elastic_force(law.normal * stiffening, grip.depth);
+    const Double3 from = grains.space.position(grains.places[i]);
+    if (force >= least)
+      emit({from, from + apart.as<double>(), force, length(pairs.shears[p]), {grains.tags[i].id, grains.tags[j].id}});
   }
 };
 

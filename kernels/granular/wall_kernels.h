@@ -4,7 +4,7 @@
 // from slot to slot as it moves, so the triangulation does not show.
 #pragma once
 
-#include "kernels/granular/grains.h"
+#include "kernels/granular/mover.h"
 
 namespace dynascope::granular {
 
@@ -89,18 +89,16 @@ struct FacetLoad {
   Index wear;     // normal force x distance slid (Archard)
 };
 
-struct PressWalls {
+struct PressWalls : Step {
   // Contacts whose normals agree this well are one, which rounds off the facets of a curved wall.
   static constexpr float kSameWay = 0.98F;
 
-  Grains grains;
   Walls walls;
   RowsView<WallSlot> slots;
   const int* near_grains;
   FacetLoad* loads;
   float per_impulse;
   float per_wear;
-  Turn turn;
 
   // A grain and a facet, in the wall's frame with the grain at the origin.
   struct Scene {
@@ -271,6 +269,7 @@ struct PressWalls {
                             spin.rate - walls.poses[wall].spin};
       const Reaction reaction = react(grains.law(motion.kind, kKinds), meeting, slot.shear, &slot.couple, turn.dt);
       slot.wrench = {reaction.force, cross(grip.point, reaction.force) + reaction.couple};
+      sums.add(i, sums.in_units(slot.wrench.force, slot.wrench.torque, {}).on_first());
       slot.last_normal = touch.normal;
       const auto in_units = [](float value) { return static_cast<Index>(value < 1e12F ? value + 0.5F : 0); };
       atomic_add(loads[slot.facet].impulse, in_units(reaction.pressing * turn.dt * per_impulse));

@@ -42,8 +42,10 @@ class Granular : public Simulation {
   void apply(const Settings& settings) override {
     const Physics physics = plan_.physics(settings, reviewed_at());
     if (settings.word("feed") != "once") inlet_ = plan_.inlet(settings);
+    const bool holds_anew = settings.number("rough") != settings_.number("rough");
     settings_ = settings;
     bed_.set_physics(physics);
+    if (holds_anew) hold();
     clock_.set_time_step(physics.time_step);
   }
 
@@ -57,7 +59,7 @@ class Granular : public Simulation {
   }
 
   std::optional<std::string> fault() override {
-    const double speed = survey().top_speed;
+    const double speed = glance().top_speed;
     const double limit = plan_.bed().smallest / clock_.time_step;
     if (speed <= limit) return std::nullopt;
     return fmt::format(
@@ -76,11 +78,11 @@ class Granular : public Simulation {
                                   static_cast<double>(ledger.gone.removed),
                                   static_cast<double>(ledger.gone.lost),
                                   last.time > 0 ? (last.mass - readings_[0].mass) / (last.time - readings_[0].time) : 0,
-                                  discharged(all),
+                                  discharged(),
                                   all.mass,
                                   all.kinetic,
                                   all.rotational,
-                                  -dot(all.moment, plan_.physics(settings_, 0).gravity),
+                                  -dot(all.moment, gravity_of(settings_)),
                                   static_cast<double>(all.contacts) / static_cast<double>(all.count),
                                   packing_fraction(all, centre),
                                   repose_angle(all, centre)};
@@ -88,6 +90,7 @@ class Granular : public Simulation {
       for (const Double3 v : {all.wall_forces[wall], all.wall_torques[wall]})
         values.insert(values.end(), {v.x, v.y, v.z});
     }
+    for (const char* meter : kMeterNames) std::ranges::copy(read_meter(meter), std::back_inserter(values));
     return values;
   }
 
@@ -139,12 +142,25 @@ class Granular : public Simulation {
   [[nodiscard]] double reviewed_at() const { return readings_.back().time; }
   [[nodiscard]] bool has_outlet() const { return plan_.container().has_outlet; }
   [[nodiscard]] Survey survey() const {
-    return reduce(
-        executor_, bed_.count(),
-        SurveyGrains{bed_.grains(), bed_.contacts(), bed_.walls(), settings_.number("meter"), 1 / bed_.mass_unit()});
+    const auto resting_speed = static_cast<float>(std::sqrt(9.81 * plan_.diameter()));
+    return reduce(executor_, bed_.count(),
+                  SurveyGrains{bed_.grains(), bed_.pair_rows(), bed_.wall_slots(), bed_.walls(), resting_speed});
   }
-  [[nodiscard]] double discharged(const Survey& all) const {
-    return static_cast<double>(all.mass_below + bed_.ledger().gone.mass) * bed_.mass_unit();
+  [[nodiscard]] GlanceAtGrains::Result glance() const {
+    return reduce(executor_, bed_.count(),
+                  GlanceAtGrains{bed_.grains(), settings_.number("meter"), 1 / bed_.mass_unit()});
+  }
+  [[nodiscard]] double discharged() const {
+    return static_cast<double>(glance().mass_below + bed_.ledger().gone.mass) * bed_.mass_unit();
+  }
+
+  // The mass in a box, and its flow along each axis: the mean over all cuts across the box.
+  [[nodiscard]] std::array<double, 4> read_meter(const std::string& name) const {
+    const Double3 size = settings_.vector(name + ".size");
+    if (size.x * size.y * size.z == 0) return {kUndefined, kUndefined, kUndefined, kUndefined};
+    const auto [mass, momentum] =
+        reduce(executor_, bed_.count(), ReadMeter{bed_.grains(), settings_.vector(name + ".centre"), size});
+    return {mass, momentum.x / size.x, momentum.y / size.y, momentum.z / size.z};
   }
 
   // About the centre of mass, out to a little more than a standard deviation.
@@ -176,6 +192,12 @@ class Granular : public Simulation {
                       "grain.diameter, or set feed = fill",
                       count, placed));
     }
+    if (settings_.number("rough") > 0) hold();
+  }
+
+  void hold() {
+    const double layers = settings_.number("rough");
+    bed_.hold_below(layers > 0 ? plan_.container().start.box.low.z + layers * plan_.diameter() : -HUGE_VAL);
   }
 
   void review() {
@@ -184,7 +206,7 @@ class Granular : public Simulation {
              AveragePressure{bed_.walls().facets, bed_.loads(), pressures_.data(),
                              static_cast<float>(bed_.impulse_unit() / elapsed), 0.1F});
     std::ranges::rotate(readings_, readings_.begin() + 1);
-    readings_.back() = {clock_.time(), discharged(survey())};
+    readings_.back() = {clock_.time(), discharged()};
     bed_.set_physics(plan_.physics(settings_, reviewed_at()));
 
     const auto count = static_cast<double>(settings_.integer("count"));
@@ -217,6 +239,7 @@ double bytes_needed(const Settings& settings) {
     if (settings.word(prefix + "shape") != "sphere" || settings.word("input.role") == "grain")
       each = Bed::kBytesPerPolyhedron;
   }
+  if (settings.flag("orientations")) each += 2 * sizeof(Pose);
   return (each + Pictures::kBytesPerGrain) * settings.integer("count");
 }
 
@@ -240,6 +263,12 @@ std::vector<Quantity> metrics() {
         all.push_back(
             {fmt::format("{}_{}_{}", wall, load, axis), fmt::format("On the {}: {} {}", wall, load, axis), unit});
     }
+  }
+  for (const std::string meter : kMeterNames) {
+    all.push_back({meter + "_mass", fmt::format("In meter {}: mass", meter.back()), "kg"});
+    for (const char axis : {'x', 'y', 'z'})
+      all.push_back({fmt::format("{}_flow_{}", meter, axis),
+                     fmt::format("Through meter {}: flow along {}", meter.back(), axis), "kg/s"});
   }
   return all;
 }

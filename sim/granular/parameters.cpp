@@ -59,8 +59,16 @@ std::shared_ptr<const Schema> schema() {
      {"none", "y", "xy"}, {{"container", {"box"s, "slot"s, "drum"s}}}},
     {"gate.open", "Gate open", true, 0, 0, "", Live, Linear, "Grains that it closes on pass through it.", {}, {has_gate}},
     {"gate.delay", "Gate delay", 0.0, 0, 1e4, "s", Live, Logarithmic, "It stays shut until this time.", {}, {has_gate}},
-    {"meter", "Meter height", 0.0, -1000, 1000, "m", OnRestart, Linear, "Grains below this level count as discharged."},
+    {"rough", "Rough base", 0.0, 0, 10, "diameters", Live, Linear,
+     "When this is set, grains whose centres lie within it of the floor are held still from then on.", {}, {{"container", {"box"s, "cylinder"s, "column"s, "table"s}}}},
   });
+  std::vector<Parameter> meters = {
+    {"meter", "Discharge level", 0.0, -1000, 1000, "m", OnRestart, Linear, "Grains below this height count as discharged."}};
+  for (const std::string name : kMeterNames) {
+    const std::string label = "Meter "s + name.back();
+    meters.push_back({name + ".centre", label + " centre", Double3{}, -1e7, 1e7, "m", Live, Linear, "Of a box that measures the mass in it, and the flow through it."});
+    meters.push_back({name + ".size", label + " size", Double3{}, 0, 1000, "m", Live, Linear, "At 0 it is off."});
+  }
   schema->add_group("Input", {
     {"input.role", "The input is", "container"s, 0, 0, "", OnRestart, Linear,
      "An input mesh is the container, or its hull is the shape of the first kind of grain.", {"container", "grain"}},
@@ -93,9 +101,12 @@ std::shared_ptr<const Schema> schema() {
     {"drag", "Drag", 0.0, 0, 1000, "1/s", Live, Logarithmic, "Of a still fluid. Grains sink at gravity over this."},
     {"slope", "Slope", 0.0, -90, 90, "°", Live, Linear, "Tilts gravity from -z towards +x."},
   });
+  schema->add_group("Flow meters", meters);
   schema->add_group("Numerics", {
     {"contact", "Contact law", "hertz"s, 0, 0, "", Live, Linear, "Hertz-Mindlin, or a linear spring and dashpot.", {"hertz", "linear"}},
     {"time_step", "Time step", 0.0, 0, 1, "s", Live, Logarithmic, "At 0 it follows the materials."},
+    {"orientations", "Follow the spheres' turns", true, 0, 0, "", OnRestart, Linear,
+     "Only exports use them, and they take time and memory. Those of polyhedra are always followed."},
     {"chains", "Contacts shown from", 0.0, 0, 1e4, "grain weights", Live, Logarithmic,
      "Weaker contacts are left out of the output 'contacts', which leaves the force chains."},
   });

@@ -68,7 +68,7 @@ SurfaceView Pictures::grains(const Bed& bed, Index count) {
 }
 
 SurfaceView Pictures::contacts(const Bed& bed, double least_force) {
-  collector_.collect(bed.count(), EmitLinks{bed.grains(), bed.contacts().neighbours, static_cast<float>(least_force)},
+  collector_.collect(bed.pairs().count, EmitLinks{bed.grains(), bed.pairs(), static_cast<float>(least_force)},
                      links_);
   const Index count = links_.count;
   for_each(

@@ -34,6 +34,11 @@ double shortest_side(const Box& box) { return std::min({box.size().x, box.size()
 
 }  // namespace
 
+Double3 gravity_of(const Settings& settings) {
+  const double slope = settings.number("slope") * pi / 180;
+  return Double3{std::sin(slope), 0, -std::cos(slope)} * settings.number("gravity");
+}
+
 Plan::Plan(const Setup& setup) {
   const Settings& settings = setup.settings;
   const Mesh mesh = setup.input ? parse_mesh(*setup.input->bytes, setup.input->path) : Mesh{};
@@ -42,6 +47,7 @@ Plan::Plan(const Setup& setup) {
   bed_ = {container_.domain.low, container_.domain.high, container_.is_periodic};
   bed_.expected = settings.integer("count");
   bed_.walls = container_.walls;
+  bed_.follows_turns = settings.flag("orientations");
   for (int kind = 0; kind < settings.integer("kinds"); ++kind) {
     const std::string prefix = kKindKeys.at(kind);
     bed_.shapes.push_back(kind == 0 && shapes_grains ? Shape(mesh.vertices)
@@ -125,8 +131,7 @@ Physics Plan::physics(const Settings& settings, double time) const {
                     physics.time_step, kLongestStep * critical));
   }
   physics.drag = settings.number("drag");
-  const double slope = settings.number("slope") * pi / 180;
-  physics.gravity = Double3{std::sin(slope), 0, -std::cos(slope)} * settings.number("gravity");
+  physics.gravity = gravity_of(settings);
   physics.motions.assign(kWallNames.size(),
                          {true, settings.number("rpm") * pi / 30, settings.vector("slide"),
                           settings.vector("shake.amplitude"), 2 * pi * settings.number("shake.frequency")});

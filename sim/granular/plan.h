@@ -6,6 +6,8 @@
 
 namespace dynascope::granular {
 
+Double3 gravity_of(const Settings& settings);
+
 // Everything here throws InputError for settings that cannot work.
 class Plan {
  public:
