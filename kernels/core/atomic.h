@@ -53,9 +53,10 @@ HOST_DEVICE void atomic_write(T& target, T value) {
 }
 
 // Writes `value` only if it finds `expected`. Like those below, it returns what was there before.
-HOST_DEVICE int atomic_replace(int& target, int expected, int value) {
+template <class T>
+HOST_DEVICE T atomic_replace(T& target, std::type_identity_t<T> expected, std::type_identity_t<T> value) {
 #ifdef __CUDA_ARCH__
-  return atomicCAS(&target, expected, value);
+  return atomicCAS(reinterpret_cast<DeviceWord<T>*>(&target), expected, value);
 #else
   std::atomic_ref(target).compare_exchange_strong(expected, value, std::memory_order_relaxed);
   return expected;
@@ -110,14 +111,6 @@ HOST_DEVICE std::int32_t atomic_add(std::int32_t& target, std::int32_t value) {
 HOST_DEVICE void atomic_add(std::int64_t& target, std::int64_t value) {
 #ifdef __CUDA_ARCH__
   atomicAdd(reinterpret_cast<unsigned long long*>(&target), static_cast<unsigned long long>(value));
-#else
-  std::atomic_ref(target).fetch_add(value, std::memory_order_relaxed);
-#endif
-}
-
-HOST_DEVICE void atomic_add(double& target, double value) {
-#ifdef __CUDA_ARCH__
-  atomicAdd(&target, value);
 #else
   std::atomic_ref(target).fetch_add(value, std::memory_order_relaxed);
 #endif

@@ -47,12 +47,13 @@ class Buffer {
 
   void fill_bytes(int byte) { executor_->fill(data_, byte, bytes()); }
 
-  // Makes room for `size` elements, keeping those that are there. New ones are zero bytes.
-  void grow_to(Index size) {
+  // Makes room for `size` elements, keeping those that are there, or the first `kept`. The rest are zero bytes.
+  void grow_to(Index size) { grow_to(size, size_); }
+  void grow_to(Index size, Index kept) {
     if (size <= size_) return;
     Buffer larger(*executor_, size);
     larger.fill_bytes(0);
-    executor_->copy(larger.data_, data_, bytes());
+    executor_->copy(larger.data_, data_, static_cast<std::size_t>(kept) * sizeof(T));
     executor_->wait();
     *this = std::move(larger);
   }

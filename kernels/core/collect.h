@@ -45,7 +45,7 @@ struct Collection {
   }
   // Keeps what is there, and makes the rest zero bytes if they are new.
   T* extend(Index size) {
-    if (size > buffer.size()) buffer.grow_to(size + size / 64);
+    if (size > buffer.size()) buffer.grow_to(size + size / 64, count);
     return resize(size);
   }
   [[nodiscard]] T* data() const { return buffer.data(); }

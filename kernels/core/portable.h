@@ -43,6 +43,15 @@ HOST_DEVICE constexpr T clamped(T value, T low, T high) {
 
 HOST_DEVICE constexpr int divided_up(int a, int b) { return (a + b - 1) / b; }
 
+// The place of the lowest bit that is set. There must be one.
+HOST_DEVICE int lowest_bit(std::uint64_t bits) {
+#ifdef __CUDA_ARCH__
+  return __ffsll(static_cast<long long>(bits)) - 1;
+#else
+  return __builtin_ctzll(bits);
+#endif
+}
+
 // 1/x, correctly rounded, for x in [1e-37, 1e37]. That range spares the GPU its slow path for subnormal numbers.
 HOST_DEVICE float reciprocal(float x) {
 #ifdef __CUDA_ARCH__

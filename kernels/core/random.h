@@ -18,7 +18,10 @@ enum class Stream : std::uint8_t {
   PointPlace = 6,
   PointCluster = 7,
   Landscape = 8,
-  NewGrain = 9
+  NewGrain = 9,
+  CloudPoint = 10,
+  Signal = 11,
+  FaceSample = 12
 };
 
 struct RandomWords {

@@ -1,6 +1,7 @@
 #include "kernels/core/sort.h"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 #include <tuple>
 
@@ -35,7 +36,8 @@ KeyedValues Sorter::sort(int bits) {
 
 // Deals the pairs into buckets by their top bits, and sorts the buckets in parallel.
 void Sorter::sort_on_cpu(int bits) {
-  const int bucket_bits = std::min(count_ < 100'000 ? 4 : 13, bits);
+  const int bucket_bits =
+      std::min({static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count_) / 4 + 1)), 13, bits});
   const int shift = bits - bucket_bits;
   std::uint64_t* keys = keys_.data();
   int* values = values_.data();
@@ -50,12 +52,12 @@ void Sorter::sort_on_cpu(int bits) {
 #pragma omp parallel num_threads(executor_.threads()) if (count_ >= kParallelFrom)
   {
     std::vector<std::pair<std::uint64_t, int>> pairs;
-#pragma omp for schedule(dynamic)
+#pragma omp for schedule(dynamic, 16)
     for (std::size_t bucket = 0; bucket < ends.size() - 1; ++bucket) {
       const Index first = bucket == 0 ? 0 : ends[bucket - 1];
       pairs.clear();
       for (Index i = first; i < ends[bucket]; ++i) pairs.emplace_back(spare_keys_.data()[i], spare_values_.data()[i]);
-      std::ranges::sort(pairs);
+      if (!std::ranges::is_sorted(pairs)) std::ranges::sort(pairs);
       for (Index i = first; i < ends[bucket]; ++i) std::tie(keys[i], values[i]) = pairs[i - first];
     }
   }

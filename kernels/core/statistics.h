@@ -19,6 +19,12 @@ struct Samples {
   [[nodiscard]] HOST_DEVICE float scalar(Index i) const { return components == 1 ? values[i] : length(vector(i)); }
 };
 
+struct Count {
+  Index value = 0;
+
+  HOST_DEVICE void merge(const Count& other) { value += other.value; }
+};
+
 // Of the finite values only.
 struct Statistics {
   double sum = 0;

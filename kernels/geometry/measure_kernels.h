@@ -7,6 +7,7 @@
 #include "kernels/core/network.h"
 #include "kernels/core/random.h"
 #include "kernels/core/sort.h"
+#include "kernels/core/statistics.h"
 #include "kernels/geometry/predicates.h"
 
 namespace dynascope::geometry {
@@ -26,12 +27,6 @@ struct FindExtent {
   const Double3* points;
 
   HOST_DEVICE void operator()(Index i, Result& result) const { result.merge({points[i], points[i]}); }
-};
-
-struct Count {
-  Index value = 0;
-
-  HOST_DEVICE void merge(const Count& other) { value += other.value; }
 };
 
 // A cloud as it is, or with its heights left out.

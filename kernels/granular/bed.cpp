@@ -14,7 +14,7 @@ constexpr int kLongestBatch = 64;
 
 // A small bed has large grains and long steps, and its lists would otherwise last only a few.
 double skin_for(const BedSetup& setup) {
-  double skin = (getenv("SKIN") ? atof(getenv("SKIN")) : setup.expected < 100'000 ? 0.6 : 0.3) * setup.smallest;
+  double skin = (setup.expected < 100'000 ? 0.6 : 0.4) * setup.smallest;
   for (int axis = 0; axis < 3; ++axis) {
     if (setup.is_periodic[axis] != 0) skin = std::min(skin, 0.49 * (setup.high - setup.low)[axis] - 2 * setup.largest);
   }
@@ -138,7 +138,7 @@ void Bed::upload_kinds(const BedSetup& setup) {
 
 Grains Bed::view_of(const Arrays& arrays) const {
   return {arrays.places.data(), arrays.motions.data(), arrays.spins.data(), cells_.space, arrays.poses.data(),
-          arrays.tags.data(), kinds_.data(), laws_.data(), is_shaped_};
+          arrays.tags.data(),   kinds_.data(),         laws_.data(),        is_shaped_};
 }
 
 void Bed::slacken(Collection<Float3>& springs) const {
@@ -155,7 +155,7 @@ void Bed::upload_laws(const Physics& physics) {
     laws[a * (kKinds + 1) + kKinds] = make_law(physics.is_hertz, physics.materials[a], physics.wall, true);
   }
   laws_.assign(laws);
-  // Sums are then exact up to 16 times the force that would crush the largest grain.
+  // A term may then reach 32 times the force that would crush the largest grain.
   float crushing = 0;
   for (const Law& law : laws)
     crushing = std::max(crushing, law.elastic_force(law.normal * law.stiffening(largest_, largest_), largest_));
@@ -217,9 +217,9 @@ void Bed::make_lists(int closing_walls) {
   const KeyedValues order =
       sorter_.sort(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(cell_count(cells_.counts)))));
   spare_.extend(staying, has_poses_);
-  for_each(executor_, before,
-           Reorder{grains(), view_of(spare_), order.values, staying, new_of_old_.resize(before),
-                   anchors_.resize(staying)});
+  for_each(
+      executor_, before,
+      Reorder{grains(), view_of(spare_), order.values, staying, new_of_old_.resize(before), anchors_.resize(staying)});
   std::swap(now_, spare_);
   std::swap(lists_, old_lists_);
 
@@ -246,6 +246,13 @@ void Bed::index_lists() {
   collector_.collect(count(), EmitGrainsNearWalls{wall_slots()}, near_walls_);
 }
 
+// Few grains cannot fill a GPU, so several lanes share the facets of each.
+int Bed::team_bits() const {
+  if (!executor_.on_gpu()) return 0;
+  const auto spare = static_cast<std::uint64_t>(256 * gpu_info().multiprocessors / (near_walls_.count + 1));
+  return std::min(static_cast<int>(std::bit_width(spare)), 5);
+}
+
 void Bed::launch_step(const WallProgress& progress, int number) {
   const float torque_unit = std::ldexp(force_unit_, std::ilogb(largest_) + 1);
   const Step step{grains(),
@@ -257,7 +264,9 @@ void Bed::launch_step(const WallProgress& progress, int number) {
                                near_walls_.data(),
                                loads_.data(),
                                static_cast<float>(1 / impulse_unit()),
-                               static_cast<float>(1 / wear_unit())};
+                               static_cast<float>(1 / wear_unit()),
+                               team_bits()};
+  const Index wall_items = near_walls_.count << press_walls.team_bits;
   const Double3 unit = cells_.space.unit;
   const Mover mover{step,
                     anchors_.data(),
@@ -265,19 +274,18 @@ void Bed::launch_step(const WallProgress& progress, int number) {
                     physics_.gravity.as<float>(),
                     static_cast<float>(1 / (1 + physics_.drag * physics_.time_step)),
                     (Double3{1 / unit.x, 1 / unit.y, 1 / unit.z} * physics_.time_step).as<float>()};
-  const Order to_walls = near_walls_.count > 0 && !getenv("AFTER") ? Order::Beside : Order::After;
+  const Order to_walls = near_walls_.count > 0 ? Order::Beside : Order::After;
   if (is_shaped_) {
     sift(executor_, {pairs().count}, PickClosePairs{step, pairs()}, close_pairs_.reset(pairs().count));
-    for_each_heavy(executor_, near_walls_.count, PressWallsWith<true>{press_walls});
+    for_each_heavy(executor_, wall_items, PressWallsWith<true>{press_walls});
     for_each_heavy(executor_, executor_.on_gpu() ? pairs().count : close_pairs_.size(),
                    PressPolyhedra{step, pairs(), close_pairs_.view()}, to_walls);
     return for_each_heavy(executor_, count(), MovePolyhedra{mover});
   }
-  for_each_heavy(executor_, near_walls_.count, PressWallsWith<false>{press_walls});
+  for_each_heavy(executor_, wall_items, PressWallsWith<false>{press_walls});
   if constexpr (kCudaBuilt) {
     if (executor_.on_gpu()) {
-      press_spheres_on_gpu(executor_, {step, pairs()}, to_walls);
-      return for_each_heavy(executor_, count(), MoveSpheres{mover});
+      return step_spheres_on_gpu(executor_, count(), {step, pairs()}, {mover}, to_walls);
     }
   }
   step_spheres_on_cpu(executor_.threads(), count(), lists_.pairs.ends.data(), {step, pairs()}, {mover});

@@ -45,7 +45,7 @@ class Bed {
  public:
   static constexpr double kBytesPerSphere = 480;
   static constexpr double kBytesPerCouple = 220;  // for each sphere, with rolling friction
-  static constexpr double kBytesPerPolyhedron = 1500;
+  static constexpr double kBytesPerPolyhedron = 1000;
 
   Bed(Executor& executor, const BedSetup& setup);
 
@@ -102,6 +102,7 @@ class Bed {
   void slacken(Collection<Float3>& springs) const;
   void make_lists(int closing_walls = 0);
   void index_lists();
+  [[nodiscard]] int team_bits() const;
   void launch_step(const WallProgress& progress, int number);
 
   Executor& executor_;

@@ -129,9 +129,9 @@ struct AddGrains {
     const float mass = kind.density * kind.volume * grain.radius * grain.radius * grain.radius;
     const Pose pose{grain.turn, grain.momentum};
     grains.places[i] = {grains.space.counts(grain.position), grain.radius};
-    grains.motions[i] = {grain.velocity, static_cast<std::int16_t>(grain.kind)};
+    grains.motions[i] = {grain.velocity, grain.kind};
     grains.spins[i] = {spin_rate(kind, pose, mass, grain.radius), mass};
-    grains.tags[i] = {static_cast<int>(first_id + n), 0};
+    grains.tags[i] = {static_cast<int>(first_id + n)};
     if (grains.poses != nullptr) grains.poses[i] = pose;
   }
 };

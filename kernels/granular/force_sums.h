@@ -1,6 +1,6 @@
 // The force and torque on each grain, added up from its contacts in any order.
 //
-// Terms are rounded to whole units and added as doubles. That is exact below 2^53 units, so the order cannot show.
+// Terms are cut to whole units and added as integers, so the order cannot show.
 #pragma once
 
 #include "kernels/core/atomic.h"
@@ -14,11 +14,11 @@ struct Wrench {
 };
 
 struct alignas(16) WrenchSum {
-  Double3 force;
-  Double3 torque;
+  Vec3<Index> force;
+  Vec3<Index> torque;
 };
 
-// What a contact does to its two grains, in whole units.
+// What a contact does to its two grains, in units.
 struct Exchange {
   Float3 force;  // on the first
   Float3 torque;
@@ -35,27 +35,34 @@ struct ForceSums {
   float force_unit;
   float torque_unit;
 
-  [[nodiscard]] HOST_DEVICE static Float3 whole(Float3 v) { return {rintf(v.x), rintf(v.y), rintf(v.z)}; }
+  // What is not a number becomes a force so large that the run is seen to diverge.
+  [[nodiscard]] HOST_DEVICE static Float3 bounded(Float3 v) {
+    constexpr float kMost = 0x1p54F;
+    return {fabsf(v.x) < kMost ? v.x : kMost, fabsf(v.y) < kMost ? v.y : kMost, fabsf(v.z) < kMost ? v.z : kMost};
+  }
   [[nodiscard]] HOST_DEVICE Exchange in_units(Float3 force, Float3 torque, Float3 second_torque) const {
-    return {whole(force * per_force), whole(torque * per_torque), whole(second_torque * per_torque)};
+    return {bounded(force * per_force), bounded(torque * per_torque), bounded(second_torque * per_torque)};
   }
 
   HOST_DEVICE void add(Index i, const Wrench& units) const {
     UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      atomic_add(sums[i].force[axis], units.force[axis]);
-      atomic_add(sums[i].torque[axis], units.torque[axis]);
+      atomic_add(sums[i].force[axis], static_cast<Index>(units.force[axis]));
+      atomic_add(sums[i].torque[axis], static_cast<Index>(units.torque[axis]));
     }
   }
   // For a grain that no other thread is adding to.
   HOST_DEVICE void add_alone(Index i, const Wrench& units) const {
-    sums[i] = {sums[i].force + units.force.as<double>(), sums[i].torque + units.torque.as<double>()};
+    sums[i] = {sums[i].force + units.force.as<Index>(), sums[i].torque + units.torque.as<Index>()};
   }
 
+  [[nodiscard]] HOST_DEVICE Wrench value(const WrenchSum& sum) const {
+    return {sum.force.as<float>() * force_unit, sum.torque.as<float>() * torque_unit};
+  }
   [[nodiscard]] HOST_DEVICE Wrench take(Index i) const {
     const WrenchSum sum = sums[i];
     sums[i] = {};
-    return {sum.force.as<float>() * force_unit, sum.torque.as<float>() * torque_unit};
+    return value(sum);
   }
 };
 

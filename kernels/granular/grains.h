@@ -18,8 +18,7 @@ struct alignas(16) Place {
 
 struct alignas(16) Motion {
   Float3 velocity;
-  std::int16_t kind;
-  std::int16_t is_held;
+  int kind;
 };
 
 struct alignas(16) Spin {
@@ -33,9 +32,10 @@ struct alignas(16) Pose {
   int unused;
 };
 
-struct Tag {
+struct alignas(8) Tag {
   int id;
-  int is_lost;
+  std::int16_t is_lost;
+  std::int16_t is_held;
 };
 
 // A periodic axis spans all 2^32 counts, and any other the middle half of them.
@@ -74,10 +74,19 @@ struct Kind {
 };
 
 // Two grains that are near each other. The first has the lower id, so that sorting the grains changes no bit.
-struct alignas(8) Pair {
-  int first;
-  int second : 31;
-  std::uint32_t touches : 1;
+class alignas(8) Pair {
+ public:
+  Pair() = default;
+  HOST_DEVICE Pair(int first, int second, bool touches = false)
+      : first_(first), rest_(2 * second + (touches ? 1 : 0)) {}
+
+  [[nodiscard]] HOST_DEVICE int first() const { return first_; }
+  [[nodiscard]] HOST_DEVICE int second() const { return rest_ >> 1; }
+  [[nodiscard]] HOST_DEVICE bool touches() const { return (rest_ & 1) != 0; }
+
+ private:
+  int first_;
+  int rest_;  // a bit field would be read a byte at a time on the GPU
 };
 
 struct Pairs {

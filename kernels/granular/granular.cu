@@ -2,13 +2,11 @@
 #include "kernels/granular/feed_kernels.h"
 #include "kernels/granular/heavy_launch.cuh"
 #include "kernels/granular/report_kernels.h"
-#include "kernels/granular/sphere_kernels.h"
 
 namespace dynascope {
 
 CUDA_FOR_EACH_HEAVY(granular::PressWallsWith<false>);
 CUDA_FOR_EACH_HEAVY(granular::PressWallsWith<true>);
-CUDA_FOR_EACH_HEAVY(granular::MoveSpheres);
 CUDA_SIFT(granular::PickClosePairs);
 CUDA_FOR_EACH_HEAVY(granular::PressPolyhedra);
 CUDA_FOR_EACH_HEAVY(granular::MovePolyhedra);

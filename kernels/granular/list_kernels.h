@@ -73,10 +73,15 @@ struct Reorder {
     const int old = old_of_new[i];
     new_of_old[old] = i < staying ? static_cast<int>(i) : kNone;
     if (i >= staying) return;
-    to.places[i] = anchors[i] = from.places[old];
-    to.motions[i] = from.motions[old];
-    to.spins[i] = from.spins[old];
-    to.tags[i] = from.tags[old];
+    const Place place = from.places[old];
+    const Tag tag = from.tags[old];
+    const Motion motion = from.motions[old];
+    const Spin spin = from.spins[old];
+    anchors[i] = {place.at, tag.is_held != 0 ? 0 : place.radius};
+    to.places[i] = place;
+    to.motions[i] = motion;
+    to.spins[i] = spin;
+    to.tags[i] = tag;
     if (from.poses != nullptr) to.poses[i] = from.poses[old];
   }
 };
@@ -121,7 +126,7 @@ struct EmitPairs {
     const Place place = grains.places[i];
     const Int3 cell = cells.of(place);
     const bool is_small = place.radius <= cells.small;
-    const bool is_held = grains.motions[i].is_held != 0;
+    const bool is_held = grains.tags[i].is_held != 0;
     const int span = is_small ? 1 : static_cast<int>((2 * place.radius + skin) / cells.width) + 1;
     const auto search = [&](int first, int end) {
       const auto is_near = [&](int k) {
@@ -132,7 +137,7 @@ struct EmitPairs {
       };
       for_each_passing(end - first, is_near, [&](int k) {
         const int j = first + k;
-        if (!cells.lists(i, place.radius, j, grains.places[j].radius) || (is_held && grains.motions[j].is_held != 0))
+        if (!cells.lists(i, place.radius, j, grains.places[j].radius) || (is_held && grains.tags[j].is_held != 0))
           return;
         emit(grains.tags[i].id < grains.tags[j].id ? Pair{i, j} : Pair{j, i});
       });
@@ -163,7 +168,7 @@ struct EmitWallSlots {
 
   template <class Emit>
   HOST_DEVICE void operator()(Index i, Emit emit) const {
-    if (grains.motions[i].is_held != 0) return;
+    if (grains.tags[i].is_held != 0) return;
     walls.for_each_near(grains.space.position(grains.places[i]), grains.places[i].radius + skin,
                         [&](int facet) { emit({facet, closing_walls >> walls.facets[facet].wall & 1}); });
   }
@@ -189,17 +194,17 @@ struct CarrySprings {
 
   HOST_DEVICE void operator()(Index p) const {
     const Pair was = from.items[p];
-    if (was.touches == 0 && (!grains.is_shaped || from.shears[p] == Float3{})) return;
-    const int i = new_of_old[was.first];
-    const int j = new_of_old[was.second];
+    if (!was.touches() && (!grains.is_shaped || from.shears[p] == Float3{})) return;
+    const int i = new_of_old[was.first()];
+    const int j = new_of_old[was.second()];
     if (i == kNone || j == kNone) return;
     const int owner = cells.lists(i, grains.places[i].radius, j, grains.places[j].radius) ? i : j;
     for (Index n = owner == 0 ? 0 : ends[owner - 1]; n < ends[owner]; ++n) {
       const Pair found = to.items[n];
-      if (found.first != i || found.second != j) continue;
+      if (found.first() != i || found.second() != j) continue;
       to.shears[n] = from.shears[p];
       if (from.couples != nullptr) to.couples[n] = from.couples[p];
-      to.items[n] = {i, j, was.touches};
+      to.items[n] = {i, j, was.touches()};
       return;
     }
   }

@@ -11,7 +11,14 @@ struct Turn {
   int number;
   float dt;
 
-  [[nodiscard]] HOST_DEVICE bool is_void() const { return atomic_read(*last) < number; }
+  [[nodiscard]] HOST_DEVICE bool is_void() const {
+#ifdef __CUDA_ARCH__
+    // Only what earlier kernels wrote matters, so this may come from a cache.
+    return *last < number;
+#else
+    return false;  // the CPU takes one step at a time
+#endif
+  }
 };
 
 struct Step {
@@ -21,20 +28,28 @@ struct Step {
 };
 
 struct Mover : Step {
-  const Place* anchors;  // where the grains were when the lists were made
+  const Place* anchors;  // where the grains were when the lists were made. Those that are held have no radius here
   float leash;           // how far they may go from there
   Float3 gravity;
   float kept;  // of the velocity in a step, against drag
   Float3 counts_per_speed;
 
+  struct Moving {
+    Place place;
+    Motion motion;
+    Spin spin;
+    Place anchor;
+  };
+
+  [[nodiscard]] HOST_DEVICE Moving load(Index i) const {
+    return {grains.places[i], grains.motions[i], grains.spins[i], anchors[i]};
+  }
+
   // Returns the torque, which is for the caller to apply.
-  [[nodiscard]] HOST_DEVICE Float3 translate(Index i, float mass) const {
-    Place place = grains.places[i];
-    Motion motion = grains.motions[i];
-    const Place anchor = anchors[i];
-    const Wrench sum = sums.take(i);
-    if (motion.is_held != 0) return {};
-    motion.velocity = (motion.velocity + (sum.force * (1 / mass) + gravity) * turn.dt) * kept;
+  [[nodiscard]] HOST_DEVICE Float3 translate(Index i, const Moving& grain, const Wrench& sum) const {
+    auto [place, motion, spin, anchor] = grain;
+    if (anchor.radius == 0) return {};
+    motion.velocity = (motion.velocity + (sum.force * (1 / spin.mass) + gravity) * turn.dt) * kept;
     UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       const float counts = rintf(motion.velocity[axis] * counts_per_speed[axis]);
@@ -54,10 +69,9 @@ struct HoldGrains {
   double level;
 
   HOST_DEVICE void operator()(Index i) const {
-    Motion& motion = grains.motions[i];
-    motion.is_held = grains.space.position(grains.places[i]).z < level ? 1 : 0;
-    if (motion.is_held == 0) return;
-    motion.velocity = grains.spins[i].rate = {};
+    grains.tags[i].is_held = grains.space.position(grains.places[i]).z < level ? 1 : 0;
+    if (grains.tags[i].is_held == 0) return;
+    grains.motions[i].velocity = grains.spins[i].rate = {};
     if (grains.poses != nullptr) grains.poses[i].momentum = {};
   }
 };

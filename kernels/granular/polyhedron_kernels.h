@@ -13,13 +13,13 @@ struct PickClosePairs : Step {
   HOST_DEVICE Pick operator()(int p) const {
     if (turn.is_void()) return {kNone};
     const Pair pair = pairs.items[p];
-    if (pair.touches != 0) return {p};
-    const Float3 apart = grains.space.between(grains.places[pair.first], grains.places[pair.second]);
-    const float reach = grains.places[pair.first].radius + grains.places[pair.second].radius;
+    if (pair.touches()) return {p};
+    const Float3 apart = grains.space.between(grains.places[pair.first()], grains.places[pair.second()]);
+    const float reach = grains.places[pair.first()].radius + grains.places[pair.second()].radius;
     if (dot(apart, apart) >= reach * reach) return {kNone};
     const Float3 axis = pairs.shears[p];
     const bool is_parted =
-        grains.solid(pair.first, {}).reach(axis * -1) + grains.solid(pair.second, apart).reach(axis) < 0 &&
+        grains.solid(pair.first(), {}).reach(axis * -1) + grains.solid(pair.second(), apart).reach(axis) < 0 &&
         !(axis == Float3{});
     return {is_parted ? kNone : p};
   }
@@ -33,11 +33,11 @@ struct PressPolyhedra : Step {
     if (n >= *close.count) return;
     const int p = close.items[n];
     const Pair pair = pairs.items[p];
-    const int i = pair.first;
-    const int j = pair.second;
+    const int i = pair.first();
+    const int j = pair.second();
     const Float3 apart = grains.space.between(grains.places[i], grains.places[j]);
     const Touch touch = any_touch(grains.solid(i, {}), grains.solid(j, apart));
-    pairs.items[p] = {i, j, touch.depth > 0 ? 1U : 0U};
+    pairs.items[p] = {i, j, touch.depth > 0};
     if (!(touch.depth > 0)) {
       pairs.shears[p] = touch.normal;
       pairs.couples[p] = {};
@@ -55,7 +55,7 @@ struct PressPolyhedra : Step {
                           grains.motions[i].velocity + cross(spin.rate, grip.point) - grains.motions[j].velocity -
                               cross(other.rate, grip.point - apart),
                           spin.rate - other.rate};
-    Float3 shear = pair.touches != 0 ? pairs.shears[p] : Float3{};
+    Float3 shear = pair.touches() ? pairs.shears[p] : Float3{};
     const Reaction reaction =
         react(grains.law(grains.motions[i].kind, grains.motions[j].kind), meeting, shear, pairs.couples + p, turn.dt);
     pairs.shears[p] = shear;
@@ -76,10 +76,11 @@ struct MovePolyhedra : Mover {
   HOST_DEVICE void operator()(Index i) const {
     if (turn.is_void()) return;
     Pose pose = grains.poses[i];
-    const Kind& kind = grains.kinds[grains.motions[i].kind];
-    const float mass = grains.spins[i].mass;
-    const float radius = grains.places[i].radius;
-    pose.momentum = pose.momentum + translate(i, mass) * turn.dt;
+    const Moving grain = load(i);
+    const Kind& kind = grains.kinds[grain.motion.kind];
+    const float mass = grain.spin.mass;
+    const float radius = grain.place.radius;
+    pose.momentum = pose.momentum + translate(i, grain, sums.take(i)) * turn.dt;
     const Pose half_way{pose.turn.turned(spin_rate(kind, pose, mass, radius) * (0.5F * turn.dt)), pose.momentum};
     const Float3 rate = spin_rate(kind, half_way, mass, radius);
     pose.turn = pose.turn.turned(rate * turn.dt);

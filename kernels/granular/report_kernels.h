@@ -25,7 +25,8 @@ struct GlanceAtGrains {
   HOST_DEVICE void operator()(Index i, Result& result) const {
     const float speed = length(grains.motions[i].velocity);
     const bool is_below = grains.space.position(grains.places[i]).z < level;
-    result.merge({is_below ? static_cast<Index>(grains.spins[i].mass * per_mass) : 0, speed <= FLT_MAX ? speed : HUGE_VALF});
+    result.merge(
+        {is_below ? static_cast<Index>(grains.spins[i].mass * per_mass) : 0, speed <= FLT_MAX ? speed : HUGE_VALF});
   }
 };
 
@@ -102,7 +103,7 @@ struct SurveyGrains {
                0.5 * dot(momentum, spin.rate),
                p * spin.mass,
                Double3{p.x * p.x, p.y * p.y, p.z * p.z} * spin.mass};
-    for (Index k = pairs.first(i); k < pairs.ends[i]; ++k) one.contacts += 2 * pairs.items[k].touches;
+    for (Index k = pairs.first(i); k < pairs.ends[i]; ++k) one.contacts += pairs.items[k].touches() ? 2 : 0;
     for (Index k = wall_slots.first(i); k < wall_slots.ends[i]; ++k) {
       const WallSlot& slot = wall_slots.items[k];
       const int wall = walls.facets[slot.facet].wall;
@@ -112,7 +113,8 @@ struct SurveyGrains {
       one.wall_torques[wall] = one.wall_torques[wall] - slot.wrench.torque.as<double>() -
                                cross(p - walls.poses[wall].pivot - walls.poses[wall].shift, force);
     }
-    if (length(velocity) < resting_speed) one.piled_moment = Double3{std::sqrt(p.x * p.x + p.y * p.y), 0, p.z} * spin.mass;
+    if (length(velocity) < resting_speed)
+      one.piled_moment = Double3{std::sqrt(p.x * p.x + p.y * p.y), 0, p.z} * spin.mass;
     result.merge(one);
   }
 };
@@ -200,9 +202,9 @@ struct EmitLinks {
   template <class Emit>
   HOST_DEVICE void operator()(Index p, Emit emit) const {
     const Pair pair = pairs.items[p];
-    if (pair.touches == 0) return;
-    const int i = pair.first;
-    const int j = pair.second;
+    if (!pair.touches()) return;
+    const int i = pair.first();
+    const int j = pair.second();
     const Float3 apart = grains.space.between(grains.places[i], grains.places[j]);
     Grip grip{{}, grains.places[i].radius + grains.places[j].radius - length(apart), 1};
     if (grains.is_shaped) grip = any_touch(grains.solid(i, {}), grains.solid(j, apart)).grip();

@@ -3,7 +3,7 @@
 
 #include <cfloat>
 
-#include "kernels/granular/rotation.h"
+#include "kernels/core/rotation.h"
 
 namespace dynascope::granular {
 

@@ -15,19 +15,21 @@ struct Sphere {
 struct PressSpheres : Step {
   Pairs pairs;
 
-  [[nodiscard]] HOST_DEVICE Sphere sphere(int i) const { return {grains.places[i], grains.motions[i], grains.spins[i]}; }
+  [[nodiscard]] HOST_DEVICE Sphere sphere(int i) const {
+    return {grains.places[i], grains.motions[i], grains.spins[i]};
+  }
 
   [[nodiscard]] HOST_DEVICE bool overlaps(Pair pair) const {
-    const Place a = grains.places[pair.first];
-    const Place b = grains.places[pair.second];
+    const Place a = grains.places[pair.first()];
+    const Place b = grains.places[pair.second()];
     const Float3 apart = grains.space.between(b, a);
     return dot(apart, apart) < (a.radius + b.radius) * (a.radius + b.radius);
   }
 
   // A contact that begins or ends has slack springs.
   HOST_DEVICE void note(Index p, Pair pair, bool touches) const {
-    if (touches == (pair.touches != 0)) return;
-    pairs.items[p] = {pair.first, pair.second, touches ? 1U : 0U};
+    if (touches == pair.touches()) return;
+    pairs.items[p] = {pair.first(), pair.second(), touches};
     pairs.shears[p] = {};
     if (pairs.couples != nullptr) pairs.couples[p] = {};
   }
@@ -56,21 +58,18 @@ struct PressSpheres : Step {
 };
 
 struct MoveSpheres : Mover {
-  HOST_DEVICE void operator()(Index i) const {
-    if (!turn.is_void()) move(i);
-  }
-
-  HOST_DEVICE void move(Index i) const {
-    Spin spin = grains.spins[i];
-    const float radius = grains.places[i].radius;
-    const Float3 torque = translate(i, spin.mass);
+  HOST_DEVICE void operator()(Index i, const Moving& grain, const Wrench& sum) const {
+    Spin spin = grain.spin;
+    const float radius = grain.place.radius;
+    const Float3 torque = translate(i, grain, sum);
     spin.rate = spin.rate + torque * (2.5F * turn.dt / (spin.mass * radius * radius));
     grains.spins[i] = spin;
     if (grains.poses != nullptr) grains.poses[i].turn = grains.poses[i].turn.turned(spin.rate * turn.dt);
   }
 };
 
-void press_spheres_on_gpu(Executor& executor, const PressSpheres& press, Order order);
+void step_spheres_on_gpu(Executor& executor, Index count, const PressSpheres& press, const MoveSpheres& move,
+                         Order order);
 // `ends` has the end of each grain's own pairs.
 void step_spheres_on_cpu(int threads, Index count, const Index* ends, const PressSpheres& press,
                          const MoveSpheres& move);

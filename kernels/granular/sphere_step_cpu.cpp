@@ -50,12 +50,12 @@ class Share {
       const Pair pair = press_.pairs.items[picked_[k]];
       const Grains& grains = press_.grains;
       for (int side = 0; side < 2; ++side) {
-        const int i = side == 0 ? pair.first : pair.second;
+        const int i = side == 0 ? pair.first() : pair.second();
         places_[side][k] = grains.places[i];
         motions_[side][k] = grains.motions[i];
         spins_[side][k] = grains.spins[i];
       }
-      laws_[k] = grains.law(grains.motions[pair.first].kind, grains.motions[pair.second].kind);
+      laws_[k] = grains.law(grains.motions[pair.first()].kind, grains.motions[pair.second()].kind);
       shears_[k].stretch = press_.pairs.shears[picked_[k]];
       if (Rolls) couples_[k].stretch = press_.pairs.couples[picked_[k]];
     }
@@ -86,8 +86,8 @@ class Share {
       const auto result = [&](int row) { return Float3{results_[row][k], results_[row + 1][k], results_[row + 2][k]}; };
       const Pair pair = press_.pairs.items[picked_[k]];
       const Exchange exchange{result(0), result(3), result(6)};
-      add(pair.first, exchange.on_first());
-      add(pair.second, exchange.on_second());
+      add(pair.first(), exchange.on_first());
+      add(pair.second(), exchange.on_second());
       press_.pairs.shears[picked_[k]] = result(9);
       if (Rolls) press_.pairs.couples[picked_[k]] = result(12);
     }
@@ -133,7 +133,7 @@ void step_spheres_on_cpu(int threads, Index count, const Index* ends, const Pres
 #pragma omp barrier
     run_vectorised([&](auto /*lanes*/) {
       const MoveSpheres local = move;
-      for (Index i = first; i < end; ++i) local.move(i);
+      for (Index i = first; i < end; ++i) local(i, local.load(i), local.sums.take(i));
     });
   }
 }

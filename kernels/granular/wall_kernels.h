@@ -5,6 +5,7 @@
 #pragma once
 
 #include "kernels/granular/mover.h"
+#include "kernels/granular/team.h"
 
 namespace dynascope::granular {
 
@@ -99,6 +100,7 @@ struct PressWalls : Step {
   FacetLoad* loads;
   float per_impulse;
   float per_wear;
+  int team_bits;  // a grain has 2^this items
 
   // A grain and a facet, in the wall's frame with the grain at the origin.
   struct Scene {
@@ -164,7 +166,7 @@ struct PressWalls : Step {
     float deepest;
   };
 
-  [[nodiscard]] HOST_DEVICE Active find_touches(Index i, bool is_sphere) const {
+  [[nodiscard]] HOST_DEVICE Active find_touches(const Team& team, Index i, bool is_sphere) const {
     const Place place = grains.places[i];
     WallSlot* own = slots.items + slots.first(i);
     const int count = slots.length(i);
@@ -179,7 +181,7 @@ struct PressWalls : Step {
       const Float3 nearest = Walls::nearest(facet, (facet.centre - position).as<float>());
       return dot(nearest, nearest) < place.radius * place.radius || own[k].is_passing != 0 || own[k].touch.depth > 0;
     };
-    for_each_passing(count, is_within_reach, [&](int k) {
+    team.share(count, is_within_reach, [&](int k) {
       const Scene scene = scene_of(i, own[k]);
       const Float3 nearest = Walls::nearest(scene.facet, scene.centre);
       Touch touch = sphere_touch(place.radius, nearest);
@@ -194,28 +196,35 @@ struct PressWalls : Step {
       first = lesser(first, k);
       last = k;
     });
-    return {own + first, last + 1 - first, deepest};
+    first = -team.greatest(-first);
+    return {own + first, team.greatest(last) + 1 - first, team.greatest(deepest)};
   }
 
-  // Turns the touches into the world's frame, and makes one of those that are the same surface.
-  HOST_DEVICE void join_touches(Index i, bool is_sphere, const Active& active) const {
-    const auto [own, count, deepest] = active;
+  HOST_DEVICE void turn_touches_to_world(const Team& team, Index i, bool is_sphere, const Active& active) const {
+    WallSlot* own = active.own;
+    const float deepest = active.deepest;
+    team.share(
+        active.count, [&](int k) { return own[k].touch.depth > 0; },
+        [&](int k) {
+          Touch touch = own[k].touch;
+          const Scene scene = scene_of(i, own[k]);
+          // A polyhedron that has only just slid onto a facet is nearest to getting out backwards, which is no real way
+          // out.
+          if (!is_sphere && fabsf(dot(touch.normal, scene.facet.normal)) < 0.999999F &&
+              !is_at_sharp_edge(scene, touch.point, 4 * deepest)) {
+            const Touch flat = polyhedron_touch(i, scene, true);
+            if (flat.depth <= 2 * deepest) touch = flat;
+          }
+          touch.normal = scene.to_world * touch.normal;
+          touch.point = scene.to_world * touch.point;
+          touch.lean = scene.to_world * touch.lean;
+          own[k].touch = touch;
+        });
+  }
+
+  // Makes one of those that are the same surface.
+  HOST_DEVICE void join_touches(Index i, bool is_sphere, WallSlot* own, int count) const {
     const float radius = grains.places[i].radius;
-    for (int k = 0; k < count; ++k) {
-      Touch& touch = own[k].touch;
-      if (touch.depth <= 0) continue;
-      const Scene scene = scene_of(i, own[k]);
-      // A polyhedron that has only just slid onto a facet is nearest to getting out backwards, which is no real way
-      // out.
-      if (!is_sphere && fabsf(dot(touch.normal, scene.facet.normal)) < 0.999999F &&
-          !is_at_sharp_edge(scene, touch.point, 4 * deepest)) {
-        const Touch flat = polyhedron_touch(i, scene, true);
-        if (flat.depth <= 2 * deepest) touch = flat;
-      }
-      touch.normal = scene.to_world * touch.normal;
-      touch.point = scene.to_world * touch.point;
-      touch.lean = scene.to_world * touch.lean;
-    }
     for (int a = 0; a < count; ++a) {
       for (int b = a + 1; b < count && own[a].touch.depth > 0; ++b) {
         if (own[b].touch.depth <= 0 || walls.facets[own[a].facet].wall != walls.facets[own[b].facet].wall) continue;
@@ -242,50 +251,67 @@ struct PressWalls : Step {
     }
   }
 
-  template <bool Shaped>
-  HOST_DEVICE void press(Index near) const {
-    if (turn.is_void()) return;
-    const Index i = near_grains[near];
-    const bool is_sphere = !Shaped || grains.kinds[grains.motions[i].kind].hull.face_count == 0;
-    const Active active = find_touches(i, is_sphere);
-    join_touches(i, is_sphere, active);
-    const auto [own, count, deepest] = active;
+  HOST_DEVICE void press_slot(Index i, WallSlot& slot) const {
     const Motion motion = grains.motions[i];
     const Spin spin = grains.spins[i];
-    for (int k = 0; k < count; ++k) {
-      WallSlot& slot = own[k];
-      const Touch touch = slot.touch;
-      if (touch.depth <= 0) continue;
-      if (slot.last_normal == Float3{}) inherit_springs(own, count, slot);
-      const Grip grip = touch.grip();
-      const int wall = walls.facets[slot.facet].wall;
-      const Meeting meeting{touch.normal,
-                            grip.depth,
-                            grip.gain,
-                            touch.spread,
-                            grains.round_radius(i),
-                            spin.mass,
-                            motion.velocity + cross(spin.rate, grip.point) - wall_velocity(i, wall, grip.point),
-                            spin.rate - walls.poses[wall].spin};
-      const Reaction reaction = react(grains.law(motion.kind, kKinds), meeting, slot.shear, &slot.couple, turn.dt);
-      slot.wrench = {reaction.force, cross(grip.point, reaction.force) + reaction.couple};
-      sums.add(i, sums.in_units(slot.wrench.force, slot.wrench.torque, {}).on_first());
-      slot.last_normal = touch.normal;
-      const auto in_units = [](float value) { return static_cast<Index>(value < 1e12F ? value + 0.5F : 0); };
-      atomic_add(loads[slot.facet].impulse, in_units(reaction.pressing * turn.dt * per_impulse));
-      if (reaction.slip > 0)
-        atomic_add(loads[slot.facet].wear, in_units(reaction.pressing * reaction.slip * turn.dt * per_wear));
+    const Touch touch = slot.touch;
+    const Grip grip = touch.grip();
+    const int facet = slot.facet;
+    const int wall = walls.facets[facet].wall;
+    const Meeting meeting{touch.normal,
+                          grip.depth,
+                          grip.gain,
+                          touch.spread,
+                          grains.round_radius(i),
+                          spin.mass,
+                          motion.velocity + cross(spin.rate, grip.point) - wall_velocity(i, wall, grip.point),
+                          spin.rate - walls.poses[wall].spin};
+    Float3 shear = slot.shear;
+    Float3 couple = slot.couple;
+    const Reaction reaction = react(grains.law(motion.kind, kKinds), meeting, shear, &couple, turn.dt);
+    const Wrench wrench{reaction.force, cross(grip.point, reaction.force) + reaction.couple};
+    slot.shear = shear;
+    slot.couple = couple;
+    slot.wrench = wrench;
+    slot.last_normal = touch.normal;
+    sums.add(i, sums.in_units(wrench.force, wrench.torque, {}).on_first());
+    const auto in_units = [](float value) { return static_cast<Index>(value < 1e12F ? value + 0.5F : 0); };
+    atomic_add(loads[facet].impulse, in_units(reaction.pressing * turn.dt * per_impulse));
+    if (reaction.slip > 0)
+      atomic_add(loads[facet].wear, in_units(reaction.pressing * reaction.slip * turn.dt * per_wear));
+  }
+
+  template <bool Shaped>
+  HOST_DEVICE void press(Index item) const {
+    if (turn.is_void()) return;
+    const Team team{1 << team_bits, static_cast<int>(item) & ((1 << team_bits) - 1)};
+    const Index i = near_grains[item >> team_bits];
+    const bool is_sphere = !Shaped || grains.kinds[grains.motions[i].kind].hull.face_count == 0;
+    const Active active = find_touches(team, i, is_sphere);
+    WallSlot* own = active.own;
+    team.meet();
+    turn_touches_to_world(team, i, is_sphere, active);
+    team.meet();
+    if (team.lane == 0 && active.count > 1) {
+      join_touches(i, is_sphere, own, active.count);
+      for (int k = 0; k < active.count; ++k) {
+        if (own[k].touch.depth > 0 && own[k].last_normal == Float3{}) inherit_springs(own, active.count, own[k]);
+      }
     }
-    for (int k = 0; k < count; ++k) {
-      if (own[k].touch.depth <= 0 && !(own[k].last_normal == Float3{})) own[k] = {own[k].facet, own[k].is_passing};
-    }
+    team.meet();
+    team.share(
+        active.count, [&](int k) { return own[k].touch.depth > 0 || !(own[k].last_normal == Float3{}); },
+        [&](int k) {
+          if (own[k].touch.depth > 0) return press_slot(i, own[k]);
+          own[k] = {own[k].facet, own[k].is_passing};
+        });
   }
 };
 
 // With no polyhedra the kernel needs far fewer registers.
 template <bool Shaped>
 struct PressWallsWith : PressWalls {
-  HOST_DEVICE void operator()(Index near) const { press<Shaped>(near); }
+  HOST_DEVICE void operator()(Index item) const { press<Shaped>(item); }
 };
 
 }  // namespace dynascope::granular

@@ -11,16 +11,15 @@ namespace dynascope::granular {
 namespace {
 
 constexpr double kDiameter = 0.003;
-constexpr double kLayers = 20;
 
-// A layer 20 grains deep on a periodic slope. Soft grains settle in few steps.
-Scene incline(Index count, const std::string& shape) {
+// A bed so many grains deep on a periodic slope. Soft grains settle in few steps.
+Scene incline(Index count, const std::string& shape, double layers = 20) {
   const bool is_round = shape == "sphere";
-  const double width = kDiameter * std::sqrt(static_cast<double>(count) / (1.13 * kLayers));
+  const double width = kDiameter * std::sqrt(static_cast<double>(count) / (1.13 * layers));
   return scene_with("granular", {{"periodic", "xy"},
                                  {"width", width},
                                  {"depth", width},
-                                 {"height", (is_round ? 2.1 : 3.3) * kLayers * kDiameter},
+                                 {"height", (is_round ? 2.1 : 3.3) * layers * kDiameter},
                                  {"count", count},
                                  {"feed", "once"},
                                  {"orientations", false},
@@ -83,9 +82,10 @@ std::vector<Measurement> beside_lammps(Executor& /*chosen*/) {
   const Settings& settings = run.settings();
   for (const std::string style : {"granular", "gran/hertz/history"}) {
     std::vector<std::string> arguments = {start, style, std::to_string(cpu.threads())};
-    for (const double number : {settings.number("width"), settings.number("height"), settings.number("slope"),
-                                run.clock().time_step, settings.number("grain.young"), settings.number("grain.friction"),
-                                settings.number("grain.restitution"), double{kStretch}})
+    for (const double number :
+         {settings.number("width"), settings.number("height"), settings.number("slope"), run.clock().time_step,
+          settings.number("grain.young"), settings.number("grain.friction"), settings.number("grain.restitution"),
+          double{kStretch}})
       arguments.push_back(fmt::format("{}", number));
     if (const auto peer = run_peer("incline_lammps.py", arguments)) {
       rows.push_back({"LAMMPS, " + style, *peer / 1e6, "M grain-steps/s"});
@@ -96,14 +96,15 @@ std::vector<Measurement> beside_lammps(Executor& /*chosen*/) {
   return rows;
 }
 
-// The largest beds, which are only shown to fit and to run: they are timed as they land.
+// The largest beds, which are only shown to fit and to run: they are shallower, and are timed just after they
+// have landed under strong gravity.
 Benchmark at_full_size(const std::string& name, Index count, const std::string& shape) {
   return {name,
           [=](Executor& executor) {
-            Run run(executor, incline(count, shape));
+            Run run(executor, incline(count, shape, 8));
             run.edit("gravity", 100.0);
-            run.edit("drag", 100.0);
-            run.advance_to({.time = 0.13});
+            run.edit("drag", 50.0);
+            run.advance_to({.time = shape == "sphere" ? 0.04 : 0.052});
             return report(run, sustained_step_rate(run, 3));
           },
           true};

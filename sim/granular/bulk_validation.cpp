@@ -173,29 +173,36 @@ std::vector<Check> drum(Executor& executor) {
 }
 
 // An experiment with plastic dice (Baker and Kudrolli, 2010). They settled gently in a fluid, which a drag stands
-// for here, and were then shaken.
+// for here, and were then shaken. The fraction is of the jar up to the bed's height, with the gaps at its wall.
 std::vector<Check> dice(Executor& executor, const std::string& shape, double loose, double dense) {
-  Run run(executor, scene_with("granular", joined(surfaces(0.5, 0.5), {{"periodic", "xy"},
-                                                                       {"width", 0.21},
-                                                                       {"depth", 0.21},
-                                                                       {"height", 2.0},
-                                                                       {"grain.shape", shape},
-                                                                       {"grain.diameter", 0.02},
-                                                                       {"grain.spread", 1.0},
-                                                                       {"grain.density", 1160.0},
-                                                                       {"count", Index{1100}},
-                                                                       {"feed", "once"},
-                                                                       {"drag", 50.0}})));
+  constexpr double kWidth = 0.3;
+  constexpr double kDensity = 1160;
+  Run run(executor, scene_with("granular", joined(surfaces(0.375, 0.5), {{"container", "cylinder"},
+                                                                         {"width", kWidth},
+                                                                         {"height", 3.0},
+                                                                         {"grain.shape", shape},
+                                                                         {"grain.diameter", 0.02},
+                                                                         {"grain.spread", 1.0},
+                                                                         {"grain.density", kDensity},
+                                                                         {"count", Index{1600}},
+                                                                         {"feed", "once"},
+                                                                         {"shake.frequency", 50.0},
+                                                                         {"drag", 5.0}})));
+  const auto fraction = [&] {
+    const double mass = run.metric("mass");
+    const double height = 2 * run.metric("potential_energy") / (9.81 * mass);
+    return mass / kDensity / (pi / 4 * kWidth * kWidth * height);
+  };
   do {
-    run_for(run, 0.5);
+    run_for(run, 0.25);
   } while (run.metric("kinetic_energy") > 1e-5 && run.clock().time() < 15 && !run.fault());
-  const Check settled{"loose", run.metric("packing_fraction"), loose, 0.03};
+  const Check settled{"loose", fraction(), loose, 0.03};
   run.edit("drag", 0.0);
-  run.edit("shake.amplitude", Double3{0, 0, 0.001});
-  run_for(run, 3);
+  run.edit("shake.amplitude", Double3{0, 0, 0.0007});
+  run_for(run, 8);
   run.edit("shake.amplitude", Double3{});
-  run_for(run, 0.5);
-  return {settled, {"shaken", run.metric("packing_fraction"), dense, 0.03}};
+  run_for(run, 0.3);
+  return {settled, {"shaken", fraction(), dense, 0.03}};
 }
 
 }  // namespace

@@ -138,6 +138,72 @@ TEST_P(GranularRun, TheStepFollowsALiveChangeOfMaterial) {
   EXPECT_THAT(refusal([&] { run.edit("grain.young", 1e11); }), HasSubstr("too long"));
 }
 
+TEST_P(GranularRun, ARoughBaseStandsStillUntilItIsLetGo) {
+  dynascope::Run run(executor(), scene_with("granular", {{"count", Index{200}}, {"fill", 0.2}, {"rough", 3.0}}));
+  const auto still = [&] {
+    const Features grains = run.simulation().features("grains");
+    return std::ranges::count(column(grains.point_columns, "velocity_z"), 0.0);
+  };
+  const Features start = run.simulation().features("grains");
+  const double level = 3 * std::ranges::max(column(start.point_columns, "diameter")) / std::sqrt(1.2);
+  run.advance(500);
+  EXPECT_GT(still(), 10);
+  EXPECT_NEAR(still(), std::ranges::count_if(start.points, [&](Double3 p) { return p.z < level; }), 2);
+  run.edit("rough", 0.0);
+  run.advance(10);
+  EXPECT_EQ(still(), 0);
+}
+
+TEST_P(GranularRun, AMeterReadsTheFlowOfFreeFall) {
+  dynascope::Run run(executor(), scene_with("granular", {{"count", Index{1}},
+                                                         {"feed", "pour"},
+                                                         {"grain.diameter", 0.005},
+                                                         {"drag", 100.0},
+                                                         {"meter1.size", Double3{1, 1, 2}},
+                                                         {"meter2.centre", Double3{0, 0, -3}},
+                                                         {"meter2.size", Double3{1, 1, 1}}}));
+  run.advance_to({.time = 0.15});
+  const double mass = run.metric("mass");
+  EXPECT_GT(mass, 0);
+  EXPECT_EQ(run.metric("meter1_mass"), mass);
+  EXPECT_NEAR(run.metric("meter1_flow_z"), -mass * 0.0981 / 2, 1e-4 * mass);
+  EXPECT_EQ(run.metric("meter2_mass"), 0);
+}
+
+TEST_P(GranularRun, FollowingTheTurnsOfSpheresChangesNothingElse) {
+  const auto grains_with = [&](bool turns) {
+    dynascope::Run run(executor(), scene_with("granular", {{"count", Index{100}}, {"orientations", turns}}));
+    run.advance(2000);
+    return run.simulation().features("grains").points;
+  };
+  EXPECT_EQ(grains_with(true), grains_with(false));
+}
+
+TEST_P(GranularRun, EveryOverlapIsAContactWhenSizesDifferTenfold) {
+  dynascope::Run run(executor(), scene_with("granular", {{"count", Index{500}},
+                                                         {"width", 0.1},
+                                                         {"fill", 0.05},
+                                                         {"grain.spread", 10.0},
+                                                         {"grain.young", 1e5},
+                                                         {"inlet.speed", 1.0}}));
+  run.advance_to({.time = 1});
+  const Features grains = run.simulation().features("grains");
+  const std::vector<double>& diameters = column(grains.point_columns, "diameter");
+  const auto overlaps_deeper_than = [&](double depth) {
+    std::size_t found = 0;
+    for (std::size_t i = 0; i < grains.points.size(); ++i) {
+      for (std::size_t j = 0; j < i; ++j)
+        found += (diameters[i] + diameters[j]) / 2 - length(grains.points[i] - grains.points[j]) > depth ? 1 : 0;
+    }
+    return found;
+  };
+  const std::size_t contacts = run.simulation().features("contacts").segments.size();
+  EXPECT_GT(std::ranges::max(diameters), 9 * std::ranges::min(diameters));
+  EXPECT_GT(contacts, 300);
+  EXPECT_GE(contacts, overlaps_deeper_than(1e-7));
+  EXPECT_LE(contacts, overlaps_deeper_than(-1e-7));
+}
+
 TEST(CsvFiles, HoldPointsOrSegmentsAndKeepNamesAsText) {
   const TemporaryFolder folder;
   Features features{3, {{0, 0, 0}, {1, 2, 0.5}}};

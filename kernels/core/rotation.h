@@ -3,7 +3,7 @@
 
 #include "kernels/core/vec.h"
 
-namespace dynascope::granular {
+namespace dynascope {
 
 template <class T>
 struct Matrix {
@@ -48,4 +48,4 @@ struct Quaternion {
   }
 };
 
-}  // namespace dynascope::granular
+}  // namespace dynascope
