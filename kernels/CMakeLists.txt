@@ -24,6 +24,13 @@ add_library(
   granular/shape.cpp
   granular/sphere_step_cpu.cpp
   granular/wall_set.cpp
+  neural_gas/cloud.cpp
+  neural_gas/compete_cpu.cpp
+  neural_gas/gas.cpp
+  neural_gas/mesher.cpp
+  neural_gas/registration.cpp
+  neural_gas/sequential.cpp
+  neural_gas/unit_index.cpp
   reaction/caputo.cpp
   reaction/cpu_pass.cpp
   reaction/cpu_rows.cpp
@@ -60,6 +67,7 @@ if(DYNASCOPE_WITH_CUDA)
             geometry/geometry.cu
             granular/granular.cu
             granular/sphere_step.cu
+            neural_gas/neural_gas.cu
             reaction/cuda_pass.cpp
             reaction/reaction.cu)
   set_source_files_properties(reaction/reaction.cu PROPERTIES COMPILE_OPTIONS --ftz=true)

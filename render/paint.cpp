@@ -31,7 +31,8 @@ std::optional<Drawable> join(const Frame& frame, const Layer& layer) {
   Drawable drawable{&layer, &output->quantity};
   drawable.surface = find_in(frame.surfaces, surface_key(layer));
   if (drawable.surface != nullptr) {
-    if (const std::optional<FrameAttribute>& attribute = drawable.surface->attribute)
+    const std::optional<FrameAttribute>& attribute = drawable.surface->attribute;
+    if (attribute && attribute->quantity->kind != Quantity::Kind::Colour)
       drawable.legend = legend_for(*attribute->quantity, attribute->statistics, layer.settings);
     return drawable;
   }

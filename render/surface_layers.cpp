@@ -36,6 +36,7 @@ void set_look(const Program& program, const Drawable& layer, const Staging& stag
     program.set("scale", static_cast<float>(staging.scale));
     return;
   }
+  program.set("values_are_colours", attribute && attribute->quantity->kind == Quantity::Kind::Colour ? 1 : 0);
   if (corners_of(layer) < 3) {
     program.set("width", settings.single("width"));
     program.set("thins", settings.flag("thins") ? 1 : 0);

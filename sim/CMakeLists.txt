@@ -34,8 +34,10 @@ add_library(
   io/csv_writer.cpp
   io/files.cpp
   io/float_text.cpp
+  io/frame_archive.cpp
   io/geojson_reader.cpp
   io/geojson_writer.cpp
+  io/graphml_writer.cpp
   io/header_notes.cpp
   io/las_reader.cpp
   io/legacy_vtk_writer.cpp
@@ -85,6 +87,15 @@ add_library(
   granular/pictures.cpp
   granular/plan.cpp
   granular/stock_shapes.cpp
+  neural_gas/benchmarks.cpp
+  neural_gas/neural_gas.cpp
+  neural_gas/parameters.cpp
+  neural_gas/pictures.cpp
+  neural_gas/progress.cpp
+  neural_gas/scan.cpp
+  neural_gas/source.cpp
+  neural_gas/trajectory.cpp
+  neural_gas/validation.cpp
   reaction/benchmarks.cpp
   reaction/domain.cpp
   reaction/expression.cpp

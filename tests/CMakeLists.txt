@@ -11,7 +11,7 @@ function(add_test_program name)
 endfunction()
 
 add_test_program(kernel_tests SOURCES kernels/angiogenesis_test.cpp kernels/core_test.cpp kernels/elementary_test.cpp
-                 kernels/fluid_test.cpp kernels/geometry_test.cpp kernels/granular_test.cpp
+                 kernels/fluid_test.cpp kernels/geometry_test.cpp kernels/granular_test.cpp kernels/neural_gas_test.cpp
                  LIBRARIES dynascope_kernels)
 if(DYNASCOPE_KERNELS_ONLY)
   return()
@@ -51,6 +51,7 @@ add_test_program(
           sim/geometry_test.cpp
           sim/granular_test.cpp
           sim/mesh_reader_test.cpp
+          sim/neural_gas_test.cpp
           sim/reaction_evaluators_test.cpp
           sim/reaction_language_test.cpp
           sim/reaction_ready_test.cpp
@@ -59,7 +60,8 @@ add_test_program(
           sim/session_test.cpp
           sim/stroke_test.cpp
   LIBRARIES test_support dynascope_app VTK::CommonCore VTK::CommonDataModel VTK::IOLegacy VTK::IOXML)
-add_test_program(window_tests SOURCES app/desktop_test.cpp app/desktop_geometry_test.cpp app/desktop_reaction_test.cpp app/viewer_test.cpp
+add_test_program(window_tests SOURCES app/desktop_test.cpp app/desktop_geometry_test.cpp app/desktop_input_test.cpp
+                 app/desktop_reaction_test.cpp app/viewer_test.cpp
                  LIBRARIES test_support dynascope_desktop Qt6::Test)
 
 # The parsers of formulas and the readers of files are built a second time, with sanitizers, to be fuzzed.

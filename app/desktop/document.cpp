@@ -107,6 +107,12 @@ void Document::choose_and_open() {
   if (!file.isEmpty()) open(file);
 }
 
+void Document::choose_and_open_folder() {
+  const QString folder =
+      QFileDialog::getExistingDirectory(&parent_, "Open a folder of clouds", QFileInfo(path_).path());
+  if (!folder.isEmpty()) open(folder);
+}
+
 bool Document::may_discard() {
   if (history_.isClean() || !controller_.has_scene()) return true;
   QMessageBox question(QMessageBox::Warning, "Unsaved changes", "Save your changes to “" + name() + "”?",

@@ -21,6 +21,7 @@ class Document {
   // These ask about unsaved work first.
   void open(const QString& source);
   void choose_and_open();
+  void choose_and_open_folder();
   bool may_discard();
   // They return whether the scene was saved.
   bool save();

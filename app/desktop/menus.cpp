@@ -30,6 +30,7 @@ QAction* MainWindow::add_action(QMenu& menu, const QString& text, const QKeySequ
 void MainWindow::add_file_menu() {
   QMenu& file = *menuBar()->addMenu("&File");
   toolbar_->addAction(add_action(file, "&Open...", QKeySequence::Open, [this] { document_.choose_and_open(); }));
+  add_action(file, "Open a &folder of clouds...", {}, [this] { document_.choose_and_open_folder(); });
   QMenu* recent = file.addMenu("Open &recent");
   recent->setObjectName("recent");
   connect(recent, &QMenu::aboutToShow, this, [this, recent] {
@@ -46,7 +47,7 @@ void MainWindow::add_file_menu() {
   QMenu& exports = *file.addMenu("&Export");
   add_action(exports, "&Picture (PNG)...", QKeySequence("Ctrl+E"), [this] { exports_.picture(); });
   add_action(exports, "&Results now (VTK, CSV)...", QKeySequence("Ctrl+Shift+E"), [this] { exports_.results(); });
-  export_mesh_ = add_action(exports, "Me&sh (PLY, OBJ, STL, GeoJSON)...", {}, [this] { exports_.mesh(); });
+  export_mesh_ = add_action(exports, "Me&sh (PLY, OBJ, STL and more)...", {}, [this] { exports_.mesh(); });
   add_action(exports, "&Metrics (CSV)...", {}, [this] { exports_.metrics(); });
   add_action(exports, "&Checkpoint (HDF5)...", {}, [this] { exports_.checkpoint(); });
   exports.addSeparator();

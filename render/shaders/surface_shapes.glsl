@@ -5,6 +5,7 @@ uniform int corner_count;
 uniform int first;
 uniform int values_on_points;
 uniform int is_logarithmic;
+uniform int values_are_colours;
 uniform Paint paint;
 uniform float width;
 uniform int thins;
@@ -65,8 +66,11 @@ bool covers(Shape shape, vec2 pixel, out vec3 weights, out float depth, out floa
 // No nearer than any of its pixels.
 float nearest_depth(Shape shape) { return 0.9 * min(shape.a.z, min(shape.b.z, shape.c.z)); }
 
+vec3 unpacked(float colour) { return unpackUnorm4x8(uint(colour)).bgr; }
+
 vec4 albedo_of(Shape shape, Look look, vec3 weights, float to_edge) {
   vec3 colour = painted(paint, dot(look.values, weights));
+  if (values_are_colours != 0) colour = mat3(unpacked(look.values.x), unpacked(look.values.y), unpacked(look.values.z)) * weights;
   if (corner_count < 3 || filled == 0) return vec4(colour, 0.0);
   float size = sqrt(abs(wedge(shape.b.xy - shape.a.xy, shape.c.xy - shape.a.xy))) / line_unit();
   return vec4(mix(colour, edge_colour, edges * smoothstep(1.0, 12.0, size) * (1.0 - smoothstep(0.2, 1.0, to_edge))), float(lit));

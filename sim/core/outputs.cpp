@@ -1,5 +1,7 @@
 #include "sim/core/outputs.h"
 
+#include <algorithm>
+
 #include "kernels/core/buffer.h"
 
 namespace dynascope {
@@ -11,12 +13,29 @@ std::vector<double> fetch(Executor& executor, const void* data, Index count) {
   return {values.begin(), values.end()};
 }
 
+void add_channels(const std::vector<double>& colours, std::vector<Column>& columns) {
+  for (const auto& [name, shift] : {std::pair("red", 16U), {"green", 8U}, {"blue", 0U}}) {
+    for (double& value : columns.emplace_back(Column{name, true, colours}).values)
+      value = static_cast<unsigned>(value) >> shift & 255U;
+  }
+}
+
 }  // namespace
 
 std::vector<double> fetch_values(Executor& executor, const FieldView& field) {
   const Index count = cell_count(field.grid.points) * field.samples.components;
   return field.precise != nullptr ? downloaded(executor, field.precise, count)
                                   : fetch<float>(executor, field.samples.values, count);
+}
+
+std::vector<const void*> columns_of(const float* first, int columns, Index length) {
+  std::vector<const void*> all(columns);
+  for (int k = 0; k < columns; ++k) all[k] = first + k * length;
+  return all;
+}
+
+const Output& output_named(const std::vector<Output>& outputs, const std::string& name) {
+  return *std::ranges::find(outputs, name, [](const Output& each) { return each.quantity.name; });
 }
 
 Features fetch_features(Executor& executor, const Output& output, const SurfaceView& surface) {
@@ -29,10 +48,14 @@ Features fetch_features(Executor& executor, const Output& output, const SurfaceV
     const Quantity& attribute = output.attributes[i];
     if (surface.attributes[i] == nullptr) continue;
     const bool is_whole = attribute.kind == Quantity::Kind::Category;
-    columns.at(static_cast<std::size_t>(attribute.on))
-        ->push_back(
-            {attribute.name, is_whole,
-             (is_whole ? fetch<int> : fetch<float>)(executor, surface.attributes[i], surface.count(attribute.on))});
+    std::vector<Column>& own = *columns.at(static_cast<std::size_t>(attribute.on));
+    std::vector<double> values =
+        (is_whole ? fetch<int> : fetch<float>)(executor, surface.attributes[i], surface.count(attribute.on));
+    if (attribute.kind == Quantity::Kind::Colour) {
+      add_channels(values, own);
+    } else {
+      own.push_back({attribute.name, is_whole, std::move(values)});
+    }
   }
   return features;
 }

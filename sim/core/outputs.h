@@ -15,8 +15,9 @@
 namespace dynascope {
 
 struct Quantity {
-  // Signed quantities get a range and a colour map centred on zero.
-  enum class Kind : std::uint8_t { Magnitude, Signed, Category };
+  // Signed quantities get a range and a colour map centred on zero. A colour is the whole number 0xRRGGBB, and is
+  // written as the columns red, green and blue.
+  enum class Kind : std::uint8_t { Magnitude, Signed, Category, Colour };
   std::string name;
   std::string label;
   std::string unit;
@@ -35,6 +36,7 @@ struct Output {
   Quantity quantity;
   std::vector<Quantity> attributes;  // of a network or a surface; categories are 32-bit integers, the rest floats
   bool has_particles = false;
+  bool is_written = true;  // not if it only shows the input, or helps to read a picture
 
   [[nodiscard]] bool is_field() const { return type == Type::ScalarField || type == Type::VectorField; }
 };
@@ -101,6 +103,12 @@ struct SurfaceView {
     return kind == Quantity::On::Lines ? line_count : triangle_count;
   }
 };
+
+// The starts of columns that lie one after another.
+std::vector<const void*> columns_of(const float* first, int columns, Index length);
+
+// There must be one.
+const Output& output_named(const std::vector<Output>& outputs, const std::string& name);
 
 // With every point, and a column for each attribute.
 Features fetch_features(Executor& executor, const Output& output, const SurfaceView& surface);

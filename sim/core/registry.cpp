@@ -12,6 +12,7 @@
 #include "sim/geometry/geometry.h"
 #include "sim/granular/granular.h"
 #include "sim/io/text.h"
+#include "sim/neural_gas/neural_gas.h"
 #include "sim/reaction/reaction.h"
 
 namespace dynascope {
@@ -21,7 +22,7 @@ std::span<const EmbeddedFile> preset_files();
 const std::vector<SimulationType>& simulation_types() {
   static const std::vector<SimulationType> types = {
       angiogenesis::simulation_type(), fluid::simulation_type(),    reaction::simulation_type(),
-      geometry::simulation_type(),     granular::simulation_type(),
+      geometry::simulation_type(),     granular::simulation_type(), neural_gas::simulation_type(),
   };
   return types;
 }

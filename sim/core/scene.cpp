@@ -68,8 +68,9 @@ void Scene::read_input(const Path& path) {
   if (type->takes(path) == nullptr) {
     throw InputError(fmt::format("{}: {} reads only {} files", path.string(), type->name, fmt::join(known, ", ")));
   }
-  const auto bytes = std::make_shared<const std::string>(read_file(path, kMostInputBytes));
-  input = Input{std::filesystem::absolute(path).lexically_normal(), hash_bytes(*bytes), bytes};
+  const auto bytes = std::make_shared<const std::string>(read_file_or_frames(path, kMostInputBytes));
+  const Path whole = std::filesystem::absolute(path).lexically_normal();
+  input = Input{whole.has_filename() ? whole : whole.parent_path(), hash_bytes(*bytes), bytes};
 }
 
 void Scene::set_quality(std::string_view name) {

@@ -35,7 +35,7 @@ std::string name_list(const std::vector<std::string>& names) {
 
 bool is_unchanged(const Input& input) {
   try {
-    return read_file(input.path, input.bytes->size()) == *input.bytes;
+    return read_file_or_frames(input.path, input.bytes->size()) == *input.bytes;
   } catch (const InputError&) {
     return false;
   }
@@ -88,8 +88,9 @@ std::string format_scene(const Scene& scene, const Path& folder) {
 void write_scene(Scene scene, const Path& path) {
   if (scene.input && !is_unchanged(*scene.input)) {
     Input& input = *scene.input;
-    input.path = path.parent_path() / fmt::format("{}-{}{}", input.path.stem().string(), input.hash.substr(0, 8),
-                                                  input.path.extension().string());
+    input.path = path.parent_path() /
+                 fmt::format("{}-{}{}", input.path.stem().string(), input.hash.substr(0, 8),
+                             holds_frames(*input.bytes) ? kFramesExtension : input.path.extension().string());
     write_file(input.path, *input.bytes);
   }
   write_file(path, format_scene(scene, path.parent_path()));

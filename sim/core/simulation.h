@@ -15,7 +15,7 @@
 #include "sim/core/outputs.h"
 #include "sim/core/parameter.h"
 #include "sim/core/stroke.h"
-#include "sim/io/files.h"
+#include "sim/io/frame_archive.h"
 
 namespace dynascope {
 
@@ -173,9 +173,11 @@ struct SimulationType {
   // Where an input brings its own parameters and view: puts them into the scene.
   void (*adopt_input)(Scene&) = nullptr;
 
-  // Null if it takes no such file.
+  // Null if it takes no such file. A folder counts as an archive of frames.
   [[nodiscard]] const InputKind* takes(const Path& file) const {
-    const auto kind = std::ranges::find(inputs, extension_of(file), &InputKind::extension);
+    std::error_code ignored;
+    const std::string extension = std::filesystem::is_directory(file, ignored) ? kFramesExtension : extension_of(file);
+    const auto kind = std::ranges::find(inputs, extension, &InputKind::extension);
     return kind == inputs.end() ? nullptr : &*kind;
   }
 

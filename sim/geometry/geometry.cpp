@@ -199,8 +199,7 @@ class Geometry : public Simulation {
   }
 
   Features features(const std::string& name) override {
-    const Output& output = *std::ranges::find(outputs(), name, [](const Output& each) { return each.quantity.name; });
-    Features fetched = fetch_features(executor_, output, surface(name));
+    Features fetched = fetch_features(executor_, output_named(outputs(), name), surface(name));
     if (name != "mesh") return with_ends_joined(std::move(fetched), source_);
     if (builder_.delaunay() != nullptr) fetched.holes = builder_.delaunay()->hole_seeds();
     return with_input_columns(std::move(fetched), source_);

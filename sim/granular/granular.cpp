@@ -129,8 +129,7 @@ class Granular : public Simulation {
   }
 
   Features features(const std::string& name) override {
-    const Output& output = *std::ranges::find(outputs(), name, [](const Output& each) { return each.quantity.name; });
-    return fetch_features(executor_, output, surface(name));
+    return fetch_features(executor_, output_named(outputs(), name), surface(name));
   }
 
  private:
@@ -196,7 +195,7 @@ class Granular : public Simulation {
   }
 
   void hold() {
-    const double layers = settings_.number("rough");
+    const double layers = settings_.is_active(settings_.schema()["rough"]) ? settings_.number("rough") : 0;
     bed_.hold_below(layers > 0 ? plan_.container().start.box.low.z + layers * plan_.diameter() : -HUGE_VAL);
   }
 

@@ -21,12 +21,6 @@ std::vector<Quantity> grain_attributes() {
   return all;
 }
 
-std::vector<const void*> columns_of(const float* first, int columns, Index length) {
-  std::vector<const void*> all(columns);
-  for (int k = 0; k < columns; ++k) all[k] = first + k * length;
-  return all;
-}
-
 }  // namespace
 
 const std::vector<Output>& outputs() {
@@ -68,8 +62,7 @@ SurfaceView Pictures::grains(const Bed& bed, Index count) {
 }
 
 SurfaceView Pictures::contacts(const Bed& bed, double least_force) {
-  collector_.collect(bed.pairs().count, EmitLinks{bed.grains(), bed.pairs(), static_cast<float>(least_force)},
-                     links_);
+  collector_.collect(bed.pairs().count, EmitLinks{bed.grains(), bed.pairs(), static_cast<float>(least_force)}, links_);
   const Index count = links_.count;
   for_each(
       executor_, count,

@@ -23,7 +23,7 @@ const std::map<std::string, Writer>& writers() {
   static const std::map<std::string, Writer> table = {
       {".vtp", write_vtp},         {".vtk", write_legacy_vtk},  {".ply", write_ply},        {".obj", write_obj},
       {".stl", write_stl},         {".node", write_node_files}, {".ele", write_node_files}, {".poly", write_node_files},
-      {".geojson", write_geojson}, {".csv", write_csv}};
+      {".geojson", write_geojson}, {".csv", write_csv},         {".graphml", write_graphml}};
   return table;
 }
 

@@ -88,7 +88,7 @@ void ResultsWriter::add(Run& run) {
 
   for (const Output& output : type.outputs) {
     const std::string& name = output.quantity.name;
-    if (output.is_field() || !simulation.offers(name)) continue;
+    if (output.is_field() || !output.is_written || !simulation.offers(name)) continue;
     const Path path = next_path(name, output.type == Output::Type::SpaceTime ? "vti" : "vtp");
     if (output.type == Output::Type::SpaceTime) {
       SpaceTimeView view = simulation.space_time(name);

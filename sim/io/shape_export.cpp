@@ -13,7 +13,8 @@ std::vector<std::pair<std::string, Path>> surface_paths(const SimulationType& ty
   check_writable(path);
   std::vector<std::pair<std::string, Path>> paths;
   for (const Output& output : type.outputs) {
-    if (output.type != Output::Type::Surface || (!paths.empty() && extension_of(path) == ".stl")) continue;
+    if (output.type != Output::Type::Surface || !output.is_written || (!paths.empty() && extension_of(path) == ".stl"))
+      continue;
     const std::string& name = output.quantity.name;
     const Path beside =
         path.parent_path() / fmt::format("{}-{}{}", path.stem().string(), name, path.extension().string());

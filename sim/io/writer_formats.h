@@ -31,6 +31,7 @@ void write_obj(const Path& path, const Features& features, Omissions& omissions)
 void write_stl(const Path& path, const Features& features, Omissions& omissions);
 void write_node_files(const Path& path, const Features& features, Omissions& omissions);
 void write_csv(const Path& path, const Features& features, Omissions& omissions);
+void write_graphml(const Path& path, const Features& features, Omissions& omissions);
 void write_geojson(const Path& path, const Features& features, Omissions& omissions);
 
 // The .node, .ele and .poly files, of which `path` is one.

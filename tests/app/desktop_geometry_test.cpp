@@ -43,7 +43,7 @@ TEST_F(GeometryWindow, ASurveyIsDroppedEditedAndExported) {
   press(Qt::Key_Z, Qt::ControlModifier);
   EXPECT_TRUE(mesh().points[0] == corner);
 
-  export_to("Mesh (PLY, OBJ, STL, GeoJSON)", "plot.obj");
+  export_to("Mesh (PLY, OBJ, STL and more)", "plot.obj");
   ASSERT_TRUE(eventually([&] { return !contents(folder_ / "plot.obj").empty(); }));
   EXPECT_TRUE(parse_features(contents(folder_ / "plot.obj"), "plot.obj").points == mesh().points);
   EXPECT_EQ(banner("error"), "");

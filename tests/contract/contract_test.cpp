@@ -189,6 +189,8 @@ TEST_P(Contract, NoValueInRangeCrashes) {
       if (parameter.key != scene.type->size_key && is_free(parameter) && random() % 2 == 0)
         scene.parameters.set(parameter.key, random_value(parameter, random));
     }
+    // A cloud's size is a second measure of a run's.
+    if (scene.parameters.schema().has("points")) scene.parameters.set("points", Index(random() % 5000));
     exercise(
         [&] {
           dynascope::Run run(executor(), scene);

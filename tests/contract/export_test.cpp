@@ -130,7 +130,7 @@ TEST_P(Export, ReadsBackWithTheRightValuesSpacingAndTimes) {
     EXPECT_EQ(time, run.clock().time());
     for (const Output& output : run.scene().type->outputs) {
       const std::string& name = output.quantity.name;
-      if (!run.simulation().offers(name)) continue;
+      if (!output.is_written || !run.simulation().offers(name)) continue;
       if (output.is_field()) {
         expect_field(run, name, files.at("fields"));
       } else if (output.type == Output::Type::SpaceTime) {

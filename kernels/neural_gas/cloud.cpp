@@ -1,0 +1,33 @@
+#include "kernels/neural_gas/cloud.h"
+
+namespace dynascope::neural_gas {
+
+void Cloud::assign(std::span<const Point> points) {
+  points_.assign(points);
+  count_ = std::ssize(points);
+  sort();
+}
+
+void Cloud::generate(const Generator& generator, Index count) {
+  points_.make_room(count);
+  count_ = count;
+  for_each(executor_, count, GeneratePoints{generator, points_.data()});
+  sort();
+}
+
+void Cloud::sort() {
+  if (!room_) room_.emplace(Room{Sorter(executor_), Buffer<Point>(executor_)});
+  for (Index first = 0; first < count_; first += kPart) {
+    const Index count = std::min(kPart, count_ - first);
+    Point* points = points_.data() + first;
+    room_->copies.make_room(count);
+    for_each(executor_, count, KeyPoints{points, room_->copies.data(), room_->sorter.prepare(count)});
+    for_each(executor_, count,
+             GatherPoints{room_->copies.data(), room_->sorter.sort(3 * KeyPoints::kBits).values, points});
+  }
+  if (changes_often_) return;
+  executor_.wait();
+  room_.reset();
+}
+
+}  // namespace dynascope::neural_gas

@@ -1,0 +1,158 @@
+// The triangles of oriented umbrellas, with small holes closed, and the edges that they leave open.
+#pragma once
+
+#include "kernels/core/sort.h"
+#include "kernels/neural_gas/umbrella_kernels.h"
+
+namespace dynascope::neural_gas {
+
+constexpr int kLargestHole = 64;
+
+// The units round a hole, in the order that its new triangles take them.
+struct Hole {
+  int units[kLargestHole];
+  int count = 0;
+};
+
+// Each triangle and each hole comes from its lowest slot.
+struct EmitTriangles {
+  using Item = Int3;
+  const Unit* units;
+  const Umbrella* umbrellas;
+  const int* numbers;  // of the slots, in the output
+  int hole_size;
+
+  // From the rib at `place`, which has a panel before it and none after. Empty if it is too large or another's.
+  [[nodiscard]] HOST_DEVICE Hole trace(int start, int place) const {
+    Hole hole;
+    for (int unit = start, k = place; hole.count < hole_size;) {
+      hole.units[hole.count++] = unit;
+      const int next = umbrellas[unit].ribs[k];
+      const Umbrella& own = umbrellas[next];
+      k = own.previous(own.place_of(unit));
+      while (!own.has_panel(own.previous(k))) k = own.previous(k);
+      unit = next;
+      if (unit == start && k == place) return hole;
+      if (unit < start || (unit == start && k < place)) break;
+    }
+    hole.count = 0;
+    return hole;
+  }
+
+  // The corner to cut off next: a convex one if there is any, with the shortest new edge.
+  [[nodiscard]] HOST_DEVICE int best_ear(const Hole& hole, Float3 up) const {
+    int best = kNone;
+    float least = FLT_MAX;
+    for (int k = 0; k < hole.count; ++k) {
+      const int a = hole.units[(k + hole.count - 1) % hole.count];
+      const int c = hole.units[(k + 1) % hole.count];
+      if (a == c || (hole.count > 3 && umbrellas[a].has_edge(c))) continue;
+      const Float3 corner = units[hole.units[k]].position;
+      const bool is_convex = dot(cross(corner - units[a].position, units[c].position - corner), up) > 0;
+      const float cost = squared(units[c].position - units[a].position) * (is_convex ? 1 : 1e4F);
+      best = cost < least ? k : best;
+      least = lesser(least, cost);
+    }
+    return best;
+  }
+
+  template <class Emit>
+  HOST_DEVICE void close(Hole& hole, Emit emit) const {
+    Float3 up;
+    Float3 area;
+    float rim = 0;
+    for (int k = 0; k < hole.count; ++k) {
+      const Float3 from = units[hole.units[k]].position - units[hole.units[0]].position;
+      const Float3 to = units[hole.units[(k + 1) % hole.count]].position - units[hole.units[0]].position;
+      up = up + umbrellas[hole.units[k]].normal;
+      area = area + cross(from, to);
+      rim += squared(to - from);
+    }
+    // The outer rim of a small patch runs the other way round.
+    if (dot(area, up) < -0.1F * rim * static_cast<float>(hole.count)) return;
+    while (hole.count >= 3) {
+      const int ear = best_ear(hole, up);
+      if (ear == kNone) return;
+      emit(Int3{numbers[hole.units[(ear + hole.count - 1) % hole.count]], numbers[hole.units[ear]],
+                numbers[hole.units[(ear + 1) % hole.count]]});
+      --hole.count;
+      for (int k = ear; k < hole.count; ++k) hole.units[k] = hole.units[k + 1];
+    }
+  }
+
+  template <class Emit>
+  HOST_DEVICE void operator()(Index i, Emit emit) const {
+    const Umbrella& own = umbrellas[i];
+    for (int k = 0; k < own.count; ++k) {
+      const int b = own.ribs[k];
+      const int c = own.ribs[own.next(k)];
+      if (own.has_panel(k)) {
+        if (i < b && i < c) emit(Int3{numbers[i], numbers[b], numbers[c]});
+      } else if (own.has_panel(own.previous(k))) {
+        Hole hole = trace(static_cast<int>(i), k);
+        close(hole, emit);
+      }
+    }
+  }
+};
+
+struct KeySides {
+  const Int3* triangles;
+  int bits;  // of a corner
+  KeyedValues out;
+  std::uint8_t* is_corner;
+
+  HOST_DEVICE void operator()(Index i) const {
+    const int from = triangles[i / 3][static_cast<int>(i % 3)];
+    const int to = triangles[i / 3][static_cast<int>((i + 1) % 3)];
+    out.keys[i] = lesser<std::uint64_t>(from, to) << bits | greater(from, to);
+    out.values[i] = from < to ? 1 : -1;
+    atomic_write(is_corner[from], std::uint8_t{1});
+  }
+};
+
+struct Topology {
+  Index corners = 0;
+  Index edges = 0;
+  Index boundary_edges = 0;
+  Index non_manifold_edges = 0;  // with over two triangles, or two that face opposite ways
+
+  HOST_DEVICE void merge(const Topology& other) {
+    corners += other.corners;
+    edges += other.edges;
+    boundary_edges += other.boundary_edges;
+    non_manifold_edges += other.non_manifold_edges;
+  }
+};
+
+// For each of the sides or the points, whichever are more.
+struct CountSides {
+  using Result = Topology;
+  KeyedValues sides;
+  Index side_count;
+  const std::uint8_t* is_corner;
+  Index point_count;
+
+  HOST_DEVICE void operator()(Index i, Result& result) const {
+    if (i < point_count) result.corners += is_corner[i];
+    if (i >= side_count || (i > 0 && sides.keys[i - 1] == sides.keys[i])) return;
+    int count = 0;
+    int winding = 0;
+    for (; i + count < side_count && sides.keys[i + count] == sides.keys[i]; ++count)
+      winding += sides.values[i + count];
+    result.merge({0, 1, count == 1 ? 1 : 0, count > 2 || (count == 2 && winding != 0) ? 1 : 0});
+  }
+};
+
+// Those of the triangles' patches that have any.
+struct CountPatches {
+  using Result = Count;
+  const Umbrella* umbrellas;
+  const Root* roots;
+
+  HOST_DEVICE void operator()(Index i, Result& result) const {
+    if (roots[i].vertex() == i && umbrellas[i].panels != 0) ++result.value;
+  }
+};
+
+}  // namespace dynascope::neural_gas

@@ -1,0 +1,30 @@
+// The clouds of an input, in the network's coordinates.
+#pragma once
+
+#include "kernels/neural_gas/report_kernels.h"
+#include "sim/core/simulation.h"
+
+namespace dynascope::neural_gas {
+
+struct Scan {
+  struct Frame {
+    std::vector<Point> points;
+    std::vector<Double3> outliers;
+    bool has_colours = false;
+    bool has_normals = false;
+  };
+
+  Scan(const Input& input, const Settings& settings, std::uint64_t seed);
+
+  std::vector<Frame> frames;
+  Placing placing;
+  Box bounds;  // in the file's coordinates, without the outliers
+  int dimensions = 2;
+  std::string coordinate_system;
+  std::vector<std::string> warnings;
+};
+
+// It stops counting at `enough`.
+int count_distinct(const std::vector<Point>& points, int enough);
+
+}  // namespace dynascope::neural_gas

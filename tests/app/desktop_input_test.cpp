@@ -1,0 +1,43 @@
+#include "tests/app/desktop_fixture.h"
+
+namespace dynascope {
+namespace {
+
+class InputWindow : public Desktop {
+ protected:
+  double metric(const char* name) {
+    double value = 0;
+    window_->controller().session().with_run([&](dynascope::Run& run) { value = run.metric(name); }).get();
+    return value;
+  }
+};
+
+TEST_F(InputWindow, GrainsArePouredIntoADroppedMeshAndFollowTheFriction) {
+  open_small("granular/pour");
+  drop(folder_.with("cup.obj", "v 0 0 0\nv 1 0 1\nv 0 1 1\nv -1 -1 1\nf 1 2 3\nf 1 3 4\nf 1 4 2\n"));
+  ASSERT_TRUE(soon([&] { return status().scene->input && metric("wall_force_z") < 0; }));
+  const Index step = status().clock.step;
+  enter("grain.friction", "0,9");
+  ASSERT_TRUE(soon([&] { return number("grain.friction") == 0.9; }));
+  EXPECT_GE(status().clock.step, step);
+  EXPECT_EQ(metric("lost"), 0);
+  EXPECT_EQ(banner("error"), "");
+}
+
+TEST_F(InputWindow, ADroppedMeshIsLearnedGrownAndExported) {
+  open_small("neural-gas/cloud");
+  drop(folder_.with("shape.obj", kTetrahedron));
+  ASSERT_TRUE(soon([&] { return status().scene->input && status().clock.is_finished && !status().playing; }));
+  EXPECT_EQ(metric("units"), 36);
+  enter("units", "90");
+  ASSERT_TRUE(soon([&] { return !status().clock.is_finished; }));
+  press(Qt::Key_Space);
+  ASSERT_TRUE(soon([&] { return status().clock.is_finished && !status().playing; }));
+  export_to("Mesh (PLY, OBJ, STL and more)", "net.graphml");
+  ASSERT_TRUE(eventually([&] { return !contents(folder_ / "net.graphml").empty(); }));
+  EXPECT_THAT(contents(folder_ / "net.graphml"), testing::HasSubstr("<node id=\"n89\">"));
+  EXPECT_EQ(banner("error"), "");
+}
+
+}  // namespace
+}  // namespace dynascope
