@@ -66,8 +66,8 @@ Run::Run(Executor& executor, const Scene& scene, Progress progress)
       last_sound_step_(progress.step) {
   scene_.follow_parameters();
   check_fits(*scene_.type, settings_, executor.backend(), free_memory(executor.backend()));
-  simulation_ =
-      scene_.type->create(executor, {settings_, scene_.seed, scene_.input, progress.step + progress.edits > 0});
+  simulation_ = scene_.type->create(
+      executor, {settings_, scene_.parameters, scene_.seed, scene_.input, progress.step + progress.edits > 0});
 }
 
 Run::Run(Executor& executor, const Scene& scene) : Run(executor, scene, Progress{0, 0}) { apply_due_edits(); }

@@ -100,7 +100,10 @@ Session::Done Session::set(const std::string& key, const Value& value) {
     if (!run().scene().type->restarts(run().settings(), key, wanted)) {
       // A cure for a diverged run is of use only before the fault.
       if (run().fault()) go_back(snapshot_ ? snapshot_->step : 0);
+      const bool was_finished = run().clock().is_finished;
       run().edit(key, value);
+      // A run that paused only because it was finished has work to do again.
+      if (was_finished && !run().clock().is_finished && pause_at_end_) set_playing(true);
       // Until the run has outlived the edit for a while, the snapshot from before it is the way back.
       last_snapshot_ = Timer::now();
       changed();
@@ -166,13 +169,17 @@ Session::Done Session::replay() {
   });
 }
 
+void Session::set_playing(bool playing) {
+  draft_.playing = playing;
+  last_batch_ = rate_since_ = Timer::now();
+  rate_steps_ = 0;
+}
+
 Session::Done Session::play(bool playing) {
   return post([this, playing] {
     if (playing && run().fault()) throw InputError("the run has diverged. Go back, or change a parameter, first");
-    draft_.playing = playing;
+    set_playing(playing);
     if (snapshot_) last_snapshot_ = Timer::now();
-    last_batch_ = rate_since_ = Timer::now();
-    rate_steps_ = 0;
     if (!playing) replay_stop_ = {};
     if (!playing && run_) changed();
   });

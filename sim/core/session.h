@@ -82,6 +82,7 @@ class Session {
   void restore(const Scene& scene, const std::optional<Snapshot>& state, Index stop);
   void begin_gesture(Index number);
   // Returns how long the pace allows it to rest.
+  void set_playing(bool playing);
   Seconds advance_batch();
   void keep_records(Instant now);
   void changed();

@@ -90,6 +90,7 @@ struct Input {
 
 struct Setup {
   const Settings& settings;
+  const Settings& first_settings;  // before any live edits
   std::uint64_t seed;
   const std::optional<Input>& input;
   bool resumes = false;  // the state will be overwritten, so there is no need to make the first one

@@ -116,6 +116,11 @@ class Granular : public Simulation {
                             clock_.time() * settings_.integer("count") > 3 * settings_.number("inlet.time");
     if (is_overdue && bed_.ledger().inserted == 0)
       found.emplace_back("Walls block every site of the inlet. Move it with inlet.shift.");
+    if (clock_.time() > 0.5 && clock_.step < kReviewEvery && bed_.ledger().inserted == 0)
+      found.push_back(
+          fmt::format("Nothing is poured before step {}, and grains {:.3g} m across take long steps. Check "
+                      "input.unit, or run for longer.",
+                      kReviewEvery, plan_.diameter()));
     return found;
   }
 

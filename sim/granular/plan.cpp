@@ -147,10 +147,10 @@ Inlet Plan::sites_in(const Region& region, const char* name) const {
   inlet.round_axis = region.round_axis;
   const Double3 sites = inlet.size * (1 / (2 * kSiteRoom * bed_.largest));
   if (shortest_side(region.box) < 2 * kSiteRoom * bed_.largest) {
-    throw InputError(
-        fmt::format("the largest grains are {:.3g} m across, too big for the {}, whose shortest side is {:.3g} m. "
-                    "Lower grain.diameter, or enlarge it",
-                    2 * bed_.largest, name, shortest_side(region.box)));
+    throw InputError(fmt::format(
+        "the largest grains are {:.3g} m across and need 4% more, too big for the {}, whose shortest side is {:.3g} m. "
+        "Lower grain.diameter, or enlarge it",
+        2 * bed_.largest, name, shortest_side(region.box)));
   }
   if (sites.x * sites.y * sites.z > std::min(kMostSites, 1e3 * static_cast<double>(bed_.expected) + 1e7))
     throw InputError(

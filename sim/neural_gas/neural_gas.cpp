@@ -136,8 +136,10 @@ class NeuralGas : public Simulation {
     }
     if (settings_.flag("surface") && source_.most_units() > 3 &&
         source_.cloud().count < Index{3} * source_.most_units()) {
-      found.push_back(fmt::format("With under 3 points for each unit the surface may have holes. Try units = {}.",
-                                  std::max<Index>(source_.cloud().count / 6, 4)));
+      found.push_back(
+          fmt::format("With under 3 points for each unit the surface may have holes. Try units = {} or, for a mesh, "
+                      "input.points = faces.",
+                      std::max<Index>(source_.cloud().count / 6, 4)));
     }
     if (progress_.has_stalled() && clock_.is_finished)
       found.emplace_back(
@@ -147,7 +149,7 @@ class NeuralGas : public Simulation {
       found.emplace_back("register needs a sequence: give a folder of clouds, or raise frames.");
     if (trajectory_.doubtful_frames() > 0)
       found.emplace_back(
-          "Some frames overlap the one before by under 30%, so their motion is doubtful. See the trajectory's column "
+          "Some frames overlap the one before by under 45%, so their motion is doubtful. See the trajectory's column "
           "overlap.");
     return found;
   }
@@ -220,8 +222,10 @@ void adopt_input(Scene& scene) {
   scene.view.settings.set("zoom", 1.1);
   const std::array flat = {".xy", ".node", ".poly", ".geojson", ".json", ".shp"};
   if (std::ranges::count(flat, extension_of(scene.input->path)) > 0) look_from_above(scene.view.settings);
-  // Units that a moving scene leaves behind would otherwise stay there.
-  if (holds_frames(*scene.input->bytes)) scene.parameters.set("utility", true);
+  // Units that a moving scene leaves behind would otherwise stay there, and how far it moves is not known.
+  if (!holds_frames(*scene.input->bytes)) return;
+  scene.parameters.set("utility", true);
+  scene.parameters.set("frame_steps", Index{0});
 }
 
 }  // namespace

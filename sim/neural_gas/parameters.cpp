@@ -17,14 +17,14 @@ std::shared_ptr<const Schema> schema() {
   auto schema = std::make_shared<Schema>();
   schema->add_group("Cloud", {
     {"shape", "Shape", "knot"s, 0, 0, "", Live, Linear,
-     "Those from square on lie in the plane. An input takes the shape's place.", shapes},
+     "Those from square on lie in the plane. Units follow a live change only with utility. An input takes the shape's place.", shapes},
     {"points", "Points", Index{0}, 0, 2e8, "", Live, Logarithmic, "At 0 there are 30 for each unit, and at least 20,000.", {}, {is_generated}},
     {"noise", "Noise", 0.0, 0, 0.1, "", Live, Linear, "The standard deviation along each axis. The shapes are about 2 wide.", {}, {is_generated}},
     {"input.points", "A mesh gives", "auto"s, 0, 0, "", OnRestart, Linear,
-     "Its vertices, or points spread over its faces. Auto takes the faces if there are fewer vertices than units.",
+     "Its vertices, or points spread over its faces. Auto takes the faces if there are fewer vertices than units at the start.",
      {"auto", "vertices", "faces"}, {is_read}},
-    {"input.fence", "Outliers beyond", 10.0, 0, 1e4, "sizes", OnRestart, Logarithmic,
-     "Points this far outside the box that holds all but the outer 1% are not learned. At 0 all are.", {}, {is_read}},
+    {"input.fence", "Outliers beyond", 100.0, 0, 1e4, "sizes", OnRestart, Logarithmic,
+     "Points this far outside the box that holds all but the outer 5% are not learned. At 0 all are.", {}, {is_read}},
   });
   schema->add_group("Network", {
     {"units", "Units", Index{2000}, 2, kMostUnits, "", Live, Logarithmic, "It grows or shrinks to this many."},

@@ -75,14 +75,14 @@ std::vector<Double3> spread_over(const Mesh& mesh, Index count, std::uint64_t se
   return points;
 }
 
-// The box that points must lie in to be learned.
-Box fence_round(const std::vector<Double3>& points, double sizes) {
+double longest_side(const Box& box) { return std::max({box.size().x, box.size().y, box.size().z}); }
+
+// Leaves out this share of the points at each end of each axis.
+Box core_of(const std::vector<Double3>& points, double share) {
   constexpr std::size_t kSamples = 50'000;
-  constexpr Box kEverywhere{{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}, {HUGE_VAL, HUGE_VAL, HUGE_VAL}};
-  if (sizes == 0 || points.size() < 20) return kEverywhere;
   Box core;
   std::vector<double> values(std::min(points.size(), kSamples));
-  const auto outer = std::max<std::ptrdiff_t>(std::ssize(values) / 100, 1);
+  const auto outer = static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size()));
   for (int axis = 0; axis < 3; ++axis) {
     for (std::size_t i = 0; i < values.size(); ++i) values[i] = points[i * points.size() / values.size()][axis];
     std::ranges::nth_element(values, values.begin() + outer);
@@ -90,9 +90,14 @@ Box fence_round(const std::vector<Double3>& points, double sizes) {
     std::ranges::nth_element(values, values.end() - 1 - outer);
     core.high[axis] = *(values.end() - 1 - outer);
   }
-  const double margin = sizes * std::max({core.size().x, core.size().y, core.size().z});
-  const Double3 corner{margin, margin, margin};
-  return margin > 0 ? Box{core.low - corner, core.high + corner} : kEverywhere;
+  return core;
+}
+
+// The box that points must lie in to be learned.
+Box fence_round(const std::vector<Double3>& points, double sizes) {
+  const Box core = core_of(points, 0.05);
+  const double margin = sizes * longest_side(core) > 0 ? sizes * longest_side(core) : HUGE_VAL;
+  return {core.low - Double3{margin, margin, margin}, core.high + Double3{margin, margin, margin}};
 }
 
 // A frame as it is read, before the whole sequence has fixed the scale.
@@ -178,7 +183,13 @@ Scan::Scan(const Input& input, const Settings& settings, std::uint64_t seed) {
         outliers));
   }
 
-  const double side = std::max({bounds.size().x, bounds.size().y, bounds.size().z});
+  const double side = longest_side(bounds);
+  if (const double core = longest_side(core_of(read[0].positions, 0.25)); core > 0 && core < 1e-4 * side) {
+    warnings.push_back(
+        fmt::format("Most points lie within {:.3g}, but the cloud is {:.3g} wide, so their detail is lost "
+                    "and quantisation_error may be too low. Remove the stray points.",
+                    core, side));
+  }
   if (side > 1e100 || (side > 0 && side < 1e-100))
     throw InputError(
         fmt::format("{}: the cloud is {:.3g} wide, and must be from 1e-100 to 1e100", input.path.string(), side));

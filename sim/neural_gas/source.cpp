@@ -24,7 +24,7 @@ Index generated_points(const Settings& settings) {
 Source::Source(Executor& executor, const Setup& setup)
     : settings_(setup.settings),
       seed_(setup.seed),
-      scan_(setup.input ? std::optional(Scan(*setup.input, setup.settings, setup.seed)) : std::nullopt),
+      scan_(setup.input ? std::optional(Scan(*setup.input, setup.first_settings, setup.seed)) : std::nullopt),
       frames_(scan_ ? std::ssize(scan_->frames) : settings_.integer("frames")),
       cloud_(executor, frames_ > 1) {
   check(settings_);

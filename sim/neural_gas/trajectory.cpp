@@ -44,7 +44,7 @@ void Trajectory::list_state(StateVisitor& visitor) {
 }
 
 Index Trajectory::doubtful_frames() const {
-  return std::ranges::count_if(stations_, [](const Station& station) { return station.overlap < 0.3; });
+  return std::ranges::count_if(stations_, [](const Station& station) { return station.overlap < 0.45; });
 }
 
 Motion Trajectory::in_file_units(Motion motion) const {

@@ -30,9 +30,7 @@ TEST_F(InputWindow, ADroppedMeshIsLearnedGrownAndExported) {
   ASSERT_TRUE(soon([&] { return status().scene->input && status().clock.is_finished && !status().playing; }));
   EXPECT_EQ(metric("units"), 36);
   enter("units", "90");
-  ASSERT_TRUE(soon([&] { return !status().clock.is_finished; }));
-  press(Qt::Key_Space);
-  ASSERT_TRUE(soon([&] { return status().clock.is_finished && !status().playing; }));
+  ASSERT_TRUE(soon([&] { return metric("units") == 90 && status().clock.is_finished && !status().playing; }));
   export_to("Mesh (PLY, OBJ, STL and more)", "net.graphml");
   ASSERT_TRUE(eventually([&] { return !contents(folder_ / "net.graphml").empty(); }));
   EXPECT_THAT(contents(folder_ / "net.graphml"), testing::HasSubstr("<node id=\"n89\">"));

@@ -132,12 +132,20 @@ TEST_P(NeuralGasRun, AFarOutlierIsCountedButChangesNothing) {
   EXPECT_TRUE(run.simulation().features("network").points == clean.points);
   EXPECT_NEAR(run.metric("quantisation_error") / error_of(points, clean.points), 1, 1e-9);
   EXPECT_THAT(warnings_of(run), HasSubstr("Far outliers: 1."));
+  points.resize(4150, points.back());
+  EXPECT_THAT(warnings_of(learned(folder_.with("more.xyz", as_table(points)), 20)), HasSubstr("outliers: 150."));
+  points.resize(4800, points.back());
+  EXPECT_THAT(warnings_of(learned(folder_.with("many.xyz", as_table(points)), 20)), HasSubstr("detail is lost"));
 }
 
 TEST_P(NeuralGasRun, ACoarseMeshIsLearnedFromItsFaces) {
-  const dynascope::Run run = learned(folder_.with("tetrahedron.obj", kTetrahedron), 1500);
+  dynascope::Run run = learned(folder_.with("tetrahedron.obj", kTetrahedron), 1500);
   EXPECT_EQ(run.metric("units"), 1500);
   EXPECT_THAT(warnings_of(run), HasSubstr("only 4 vertices"));
+  run.edit("units", Index{3});
+  dynascope::Run restored(executor(), run.scene(), run.snapshot());
+  for (dynascope::Run* each : {&run, &restored}) each->advance(5);
+  EXPECT_EQ(restored.state_hash(), run.state_hash());
   EXPECT_LE(learned(folder_ / "tetrahedron.obj", 1500, {{"input.points", "vertices"}}).metric("units"), 4);
 }
 
