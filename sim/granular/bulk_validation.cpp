@@ -86,7 +86,7 @@ std::vector<Check> beverloo(Executor& executor) {
     const double width = (2.5 * across + 5) * kDiameter;
     Run run(executor,
             scene_with("granular",
-                       joined(surfaces(0.5, 0.5), {{"container", "hopper"},
+                       joined(surfaces(0.3, 0.5), {{"container", "hopper"},
                                                    {"wall_angle", 90.0},
                                                    {"width", width},
                                                    {"height", 2.6 * width},
@@ -97,7 +97,7 @@ std::vector<Check> beverloo(Executor& executor) {
                                                    {"count", static_cast<Index>(1.1 * std::pow(width / kDiameter, 3))},
                                                    {"feed", "once"}})));
     run_for(run, 0.8);
-    rates.emplace_back(std::log(across - 1.5), std::log(discharge_over(run, 0.6)));
+    rates.emplace_back(std::log(across - 1.5), std::log(discharge_over(run, 1.0)));
     lost += run.metric("lost");
   }
   return {{"exponent, for outlets of 8 to 20 grains", slope_of(rates), 2.5, 0.15}, {"lost", lost, 0, 0}};
@@ -146,9 +146,10 @@ std::vector<Check> drum(Executor& executor) {
                                             {"wall.restitution", 0.85},
                                             {"grain.friction", 0.3},
                                             {"wall.friction", 0.35}}));
-  run_for(run, 2.5);
+  // The bed surges for a while after its first avalanche, so the mean is taken late and long.
+  run_for(run, 3);
   std::vector<Statistics> speeds(measured.size());
-  for (int sample = 0; sample < 10; ++sample) {
+  for (int sample = 0; sample < 60; ++sample) {
     run_for(run, 0.05);
     const double angle = run.metric("repose_angle") * pi / 180;
     const Features grains = run.simulation().features("grains");
@@ -172,7 +173,7 @@ std::vector<Check> drum(Executor& executor) {
           {"lost", run.metric("lost"), 0, 0}};
 }
 
-// An experiment with plastic dice (Baker and Kudrolli, 2010). They settled gently in a fluid, which a drag stands
+// An experiment with plastic dice (Baker and Kudrolli, 2010). They settled in a fluid, which a drag stands
 // for here, and were then shaken. The fraction is of the jar up to the bed's height, with the gaps at its wall.
 std::vector<Check> dice(Executor& executor, const std::string& shape, double loose, double dense) {
   constexpr double kWidth = 0.3;

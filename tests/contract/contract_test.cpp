@@ -190,7 +190,7 @@ TEST_P(Contract, NoValueInRangeCrashes) {
         scene.parameters.set(parameter.key, random_value(parameter, random));
     }
     // A cloud's size is a second measure of a run's.
-    if (scene.parameters.schema().has("points")) scene.parameters.set("points", Index(random() % 5000));
+    if (scene.type->name == "neural-gas") scene.parameters.set("points", Index(random() % 5000));
     exercise(
         [&] {
           dynascope::Run run(executor(), scene);
