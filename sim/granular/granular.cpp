@@ -125,7 +125,9 @@ class Granular : public Simulation {
   }
 
   [[nodiscard]] Box bounds() const override { return plan_.container().domain; }
-  [[nodiscard]] bool offers(const std::string& /*output*/) const override { return true; }
+  [[nodiscard]] bool offers(const std::string& output) const override {
+    return output != "contacts" || settings_.integer("count") <= Pictures::kMostWithContacts;
+  }
 
   SurfaceView surface(const std::string& name) override {
     if (name == "grains") return pictures_.grains(bed_, settings_.integer("count"));
@@ -244,7 +246,9 @@ double bytes_needed(const Settings& settings) {
       each = Bed::kBytesPerPolyhedron;
   }
   if (settings.flag("orientations")) each += 2 * sizeof(Pose);
-  return (each + Pictures::kBytesPerGrain) * settings.integer("count");
+  const int count = settings.integer("count");
+  return (each + Pictures::kBytesPerGrain) * count +
+         Pictures::kBytesForContacts * std::min(count, Pictures::kMostWithContacts);
 }
 
 std::vector<Quantity> metrics() {

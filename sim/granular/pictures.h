@@ -12,6 +12,9 @@ const std::vector<Output>& outputs();
 class Pictures {
  public:
   static constexpr double kBytesPerGrain = 120;
+  static constexpr double kBytesForContacts = 450;  // of each grain
+  // Beyond this there is no output of contacts, which would take nearly as much memory as the run.
+  static constexpr int kMostWithContacts = 20'000'000;
 
   explicit Pictures(Executor& executor);
 
