@@ -81,8 +81,8 @@ class Session {
   void go_back(Index stop);
   void restore(const Scene& scene, const std::optional<Snapshot>& state, Index stop);
   void begin_gesture(Index number);
-  // Returns how long the pace allows it to rest.
   void set_playing(bool playing);
+  // Returns how long the pace allows it to rest.
   Seconds advance_batch();
   void keep_records(Instant now);
   void changed();
