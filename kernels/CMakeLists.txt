@@ -9,9 +9,13 @@ add_library(
   angiogenesis/continuum_step_cpu.cpp
   angiogenesis/tissue.cpp
   angiogenesis/vessels.cpp
+  fluid/flow_rows.cpp
   fluid/lattice.cpp
+  fluid/moment_step_cpu.cpp
   fluid/obstacle.cpp
-  fluid/stream_collide_cpu.cpp
+  fluid/population_step_cpu.cpp
+  fluid/scalar.cpp
+  fluid/walls.cpp
   geometry/check_hull.cpp
   geometry/check_triangulation.cpp
   geometry/delaunay.cpp
@@ -63,7 +67,9 @@ if(DYNASCOPE_WITH_CUDA)
             angiogenesis/continuum_step.cu
             angiogenesis/tip_step.cu
             fluid/fluid.cu
-            fluid/stream_collide.cu
+            fluid/moment_step.cu
+            fluid/population_step.cu
+            fluid/wall_kernels.cu
             geometry/geometry.cu
             granular/granular.cu
             granular/sphere_step.cu

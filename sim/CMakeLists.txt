@@ -3,6 +3,8 @@ find_package(FastFloat REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PNG REQUIRED)
+find_package(TIFF 4.5 REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(VTK REQUIRED COMPONENTS CommonCore CommonDataModel IOCore IOXML IOXMLParser)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
@@ -39,6 +41,7 @@ add_library(
   io/geojson_writer.cpp
   io/graphml_writer.cpp
   io/header_notes.cpp
+  io/header_volume_reader.cpp
   io/las_reader.cpp
   io/legacy_vtk_writer.cpp
   io/mesh_reader.cpp
@@ -58,16 +61,35 @@ add_library(
   io/table_layout.cpp
   io/table_reader.cpp
   io/text.cpp
+  io/tiff_reader.cpp
+  io/volume_reader.cpp
+  io/vti_reader.cpp
   io/vtk_files.cpp
+  io/vtk_xml.cpp
   angiogenesis/angiogenesis.cpp
   angiogenesis/benchmarks.cpp
   angiogenesis/parameters.cpp
   angiogenesis/validation.cpp
+  fluid/advice.cpp
   fluid/benchmarks.cpp
   fluid/body.cpp
-  fluid/fluid.cpp
+  fluid/domain.cpp
+  fluid/fields.cpp
+  fluid/flow.cpp
+  fluid/load_history.cpp
+  fluid/loads.cpp
+  fluid/mesh_measures.cpp
+  fluid/mover.cpp
   fluid/parameters.cpp
+  fluid/pore_space.cpp
+  fluid/porous.cpp
+  fluid/published_cases.cpp
+  fluid/references.cpp
+  fluid/scales.cpp
   fluid/shapes.cpp
+  fluid/skin.cpp
+  fluid/smoke.cpp
+  fluid/type.cpp
   fluid/validation.cpp
   geometry/benchmarks.cpp
   geometry/builder.cpp
@@ -121,6 +143,8 @@ target_link_libraries(
           tomlplusplus::tomlplusplus
           HDF5::HDF5
           PNG::PNG
+          TIFF::TIFF
+          ZLIB::ZLIB
           VTK::CommonCore
           VTK::CommonDataModel
           VTK::IOCore

@@ -58,7 +58,7 @@ void MetricsPanel::refresh() {
         1, qt(format_number(value) + (std::isfinite(value) && !metrics[i].unit.empty() ? " " + metrics[i].unit : "")));
     if (item->checkState(0) == Qt::Checked) plotted.push_back(i);
   }
-  plot_->display(*status.scene->type, status.series, plotted);
+  plot_->display(*status.scene->type, status.series, plotted, status.references);
 }
 
 }  // namespace dynascope

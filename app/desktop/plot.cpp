@@ -12,7 +12,7 @@ namespace dynascope {
 namespace {
 
 // A spike, at the start or after an edit, would flatten the rest. So the extreme twentieths may leave the plot.
-Axis value_axis(const QPolygonF& points) {
+Axis value_axis(const QPolygonF& points, const QPolygonF& published) {
   std::vector<double> sorted(points.size());
   std::ranges::transform(points, sorted.begin(), &QPointF::y);
   std::ranges::sort(sorted);
@@ -20,6 +20,7 @@ Axis value_axis(const QPolygonF& points) {
   const double reach = std::max({most.high - most.low, std::abs(most.low), std::abs(most.high)});
   Axis shown{sorted.front(), sorted.back()};
   if (reach > 0) shown = {std::max(shown.low, most.low - reach), std::min(shown.high, most.high + reach)};
+  for (const QPointF& point : published) shown = {std::min(shown.low, point.y()), std::max(shown.high, point.y())};
   double margin = std::max(0.06 * (shown.high - shown.low), 1e-3 * std::abs(shown.high));
   if (margin == 0) margin = 0.5;
   return {shown.low - margin, shown.high + margin};
@@ -27,8 +28,10 @@ Axis value_axis(const QPolygonF& points) {
 
 }  // namespace
 
-void Plot::display(const SimulationType& type, std::shared_ptr<const Series> series, std::vector<std::size_t> metrics) {
-  if (series == series_ && metrics == metrics_) return;
+void Plot::display(const SimulationType& type, std::shared_ptr<const Series> series, std::vector<std::size_t> metrics,
+                   const std::vector<Reference>& references) {
+  if (series == series_ && metrics == metrics_ && references == references_) return;
+  references_ = references;
   type_ = &type;
   series_ = std::move(series);
   metrics_ = std::move(metrics);
@@ -48,8 +51,14 @@ void Plot::draw_metric(QPainter& painter, const QRectF& area, std::size_t metric
     if (std::isfinite(row.metrics[metric])) points.append({row.time, row.metrics[metric]});
   }
   if (points.size() < 2 || frame.isEmpty()) return;
-  const Axis times{series_->front().time, points.back().x()};
-  const Axis values = value_axis(points);
+  const auto reference = std::ranges::find(references_, quantity.name, &Reference::metric);
+  QPolygonF published;
+  if (reference != references_.end()) {
+    for (const auto& [time, value] : reference->points) published.append({time, value});
+  }
+  const Axis times{series_->front().time, std::max(points.back().x(), published.isEmpty() ? 0 : published.back().x())};
+  if (published.size() == 1) published = {{times.low, published[0].y()}, {times.high, published[0].y()}};
+  const Axis values = value_axis(points, published);
   const auto place = [&](QPointF p) {
     return QPointF(frame.left() + times.fraction(p.x()) * frame.width(),
                    frame.bottom() - std::clamp(values.fraction(p.y()), -9.0, 9.0) * frame.height());
@@ -76,6 +85,12 @@ void Plot::draw_metric(QPainter& painter, const QRectF& area, std::size_t metric
   painter.save();
   painter.setClipRect(frame);
   painter.setRenderHint(QPainter::Antialiasing);
+  if (!published.isEmpty()) {
+    std::ranges::transform(published, published.begin(), place);
+    painter.setPen(QPen(palette().text().color(), 1, Qt::DashLine));
+    painter.drawPolyline(published);
+    painter.drawText(frame.adjusted(0, 0, -4, -2), Qt::AlignRight | Qt::AlignBottom, qt("- - " + reference->source));
+  }
   painter.setPen(QPen(colour, 0));  // a hairline: wider pens are far slower with thousands of points
   painter.drawPolyline(points);
   painter.drawPolyline(points.translated(0.3, 0.6));

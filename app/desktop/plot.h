@@ -1,4 +1,4 @@
-// Metrics against time, side by side.
+// Metrics against time, side by side, each with its published values if it has any.
 #pragma once
 
 #include <QWidget>
@@ -10,7 +10,8 @@ namespace dynascope {
 class Plot : public QWidget {
  public:
   // `metrics` are indices into the type's.
-  void display(const SimulationType& type, std::shared_ptr<const Series> series, std::vector<std::size_t> metrics);
+  void display(const SimulationType& type, std::shared_ptr<const Series> series, std::vector<std::size_t> metrics,
+               const std::vector<Reference>& references);
 
  protected:
   void paintEvent(QPaintEvent* event) override;
@@ -21,6 +22,7 @@ class Plot : public QWidget {
   const SimulationType* type_ = nullptr;
   std::shared_ptr<const Series> series_;
   std::vector<std::size_t> metrics_;
+  std::vector<Reference> references_;
 };
 
 }  // namespace dynascope

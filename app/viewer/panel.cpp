@@ -53,6 +53,9 @@ void draw_numbers(const SessionStatus& status, const View& view) {
     }
     ImGui::PlotLines(metrics[i].label.c_str(), points.data(), static_cast<int>(points.size()), 0, value.c_str(),
                      FLT_MAX, FLT_MAX, {0, 4 * ImGui::GetFontSize()});
+    const auto reference = std::ranges::find(status.references, metrics[i].name, &Reference::metric);
+    if (reference != status.references.end())
+      ImGui::LabelText(reference->source.c_str(), "%s", format_number(reference->at(series.back().time)).c_str());
   }
   ImGui::Separator();
   for (const Derived& row : status.derived) ImGui::LabelText(row.label.c_str(), "%s", row.value.c_str());

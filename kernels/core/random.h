@@ -21,7 +21,8 @@ enum class Stream : std::uint8_t {
   NewGrain = 9,
   CloudPoint = 10,
   Signal = 11,
-  FaceSample = 12
+  FaceSample = 12,
+  PorousGrain = 13
 };
 
 struct RandomWords {

@@ -10,13 +10,18 @@ namespace dynascope {
 template <int Count>
 using Lanes = std::integral_constant<int, Count>;
 
+// GCC 12 can rewrite a loop's addresses from a null base, and then drop the call as one that has no effect.
+inline void keep_call() { asm volatile("" ::: "memory"); }
+
 #ifdef __x86_64__
 template <class Work>
 __attribute__((target("avx512f,avx512vl,avx512dq,avx2,fma"), flatten)) void run_avx512(const Work& work) {
+  keep_call();
   work(Lanes<16>{});
 }
 template <class Work>
 __attribute__((target("avx2,fma"), flatten)) void run_avx2(const Work& work) {
+  keep_call();
   work(Lanes<8>{});
 }
 #endif
@@ -29,6 +34,7 @@ __attribute__((flatten)) void run_vectorised(const Work& work) {
   if (isa == VectorIsa::Avx512) return run_avx512(work);
   if (isa == VectorIsa::Avx2) return run_avx2(work);
 #endif
+  keep_call();
   work(Lanes<4>{});
 }
 

@@ -4,165 +4,134 @@
 #include <cfloat>
 
 #include "kernels/fluid/voxel_kernels.h"
+#include "kernels/fluid/wall_kernels.h"
 
 namespace dynascope::fluid {
 
-// A uniform stream, plus the Taylor-Green vortex.
+// Of 2 pi times a cell's position along an axis.
+HOST_DEVICE float wave(Int3 cells, Int3 p, int axis, int quarters) {
+  const double angle = cells[axis] > 1 ? 4 * elementary::kHalfPi * (p[axis] + 0.5) / cells[axis] : 0;
+  return static_cast<float>(elementary::turned_sine<double>(angle, quarters));
+}
+
+// A stream, plus the Taylor-Green vortex.
 struct StartFlow {
-  Populations populations;
-  float stream;
+  Flow flow;
+  Faces faces;
+  Wind stream;
   float vortex;
-  Vec3<const float*> sine;  // of 2 pi times the position along each axis
-  Vec3<const float*> cosine;
 
   HOST_DEVICE void operator()(Int3 p, Index /*i*/) const {
-    const Float3 s{sine.x[p.x], sine.y[p.y], sine.z[p.z]};
-    const Float3 c{cosine.x[p.x], cosine.y[p.y], cosine.z[p.z]};
-    const Float3 velocity{stream + vortex * s.x * c.y * c.z, -vortex * c.x * s.y * c.z, 0};
-    // Three times the pressure: U^2 / 16 (cos 2x + cos 2y) (cos 2z + 2), or in 2D U^2 / 4 (cos 2x + cos 2y).
-    const float depth = populations.cells.z > 1 ? 3 - 2 * s.z * s.z : 4;
-    const float density = 0.375F * vortex * vortex * (1 - s.x * s.x - s.y * s.y) * depth;
-    UNROLL
-    for (int i = 0; i < kDirections; ++i) populations.arriving(p, i) = equilibrium(i, density, velocity);
+    CellState<float> state{0, {stream.at(faces, flow.cells, p.as<float>()), 0, 0}, {}};
+    if (vortex != 0) {
+      const Float3 s{wave(flow.cells, p, 0, 0), wave(flow.cells, p, 1, 0), wave(flow.cells, p, 2, 0)};
+      const Float3 c{wave(flow.cells, p, 0, 1), wave(flow.cells, p, 1, 1), wave(flow.cells, p, 2, 1)};
+      state.velocity = state.velocity + Float3{s.x * c.y * c.z, -c.x * s.y * c.z, 0} * vortex;
+      // Three times the pressure: U^2 / 16 (cos 2x + cos 2y) (cos 2z + 2), or in 2D U^2 / 4 (cos 2x + cos 2y).
+      const float depth = flow.cells.z > 1 ? 3 - 2 * s.z * s.z : 4;
+      state.density = 0.375F * vortex * vortex * (1 - s.x * s.x - s.y * s.y) * depth;
+    }
+    flow.write(p, state);
+  }
+};
+
+// What conduction alone would give between 1 at an axis's low face and 0 at its high one, a little disturbed: by one
+// wave along x, and by noise.
+struct StartConduction {
+  Int3 cells;
+  int axis;
+  float disturbance;
+  std::uint32_t seed;
+  float* values;
+
+  HOST_DEVICE void operator()(Int3 p, Index i) const {
+    const float along = (static_cast<float>(p[axis]) + 0.5F) / static_cast<float>(cells[axis]);
+    const float noise = static_cast<float>(Dither(i, seed).bits >> 8U) * 0x1p-23F - 1;
+    values[i] = 1 - along + 4 * along * (1 - along) * disturbance * (wave(cells, p, 0, 1) + noise);
   }
 };
 
 // Carries the flow over to a time step `factor` times as long, and stills it inside the body.
 struct ScaleFlow {
-  Populations populations;
+  Flow flow;
   Voxels voxels;
   float factor;
 
   HOST_DEVICE void operator()(Int3 p, Index /*i*/) const {
-    const bool solid = voxels.solid(p);
-    if (!solid && factor == 1) return;
-    float f[kDirections];
-    populations.load(p, f);
-    const Moments<float> m(f);
-    const Float3 velocity{m.x, m.y, m.z};
-    UNROLL
-    for (int i = 0; i < kDirections; ++i) {
-      const float viscous = f[i] - equilibrium(i, m.density, velocity);
-      const float scaled = equilibrium(i, m.density * factor * factor, velocity * factor) + viscous * factor;
-      populations.arriving(p, i) = solid ? 0 : scaled;
-    }
+    if (voxels.solid(p)) return flow.write(p, {});
+    if (factor == 1) return;
+    const CellState<float> s = flow.read(p);
+    const Tensor<float>& t = s.stress;
+    flow.write(p, {s.density * factor * factor,
+                   s.velocity * factor,
+                   {t.xx * factor, t.yy * factor, t.zz * factor, t.xy * factor, t.xz * factor, t.yz * factor}});
   }
 };
 
 // Turns the departing layout into the settled one, in place.
+template <class T>
 struct Settle {
-  Populations populations;
+  Populations<T> populations;
+  int dimensions;
 
   HOST_DEVICE void operator()(Int3 p, Index i) const {
-    UNROLL
-    for (int edge = 0; edge < kEdges; ++edge) {
-      float& here = populations.values[populations.plane * forward(edge) + i];
-      float& there = populations.arriving(p, forward(edge));
-      const float arrived = there;
+    for (int edge = 0; edge < edges_in(dimensions); ++edge) {
+      T& here = populations.values[populations.plane * forward(edge) + i];
+      T& there = populations.arriving(p, forward(edge));
+      const T arrived = there;
       there = here;
       here = arrived;
     }
   }
 };
 
+struct Sample {
+  Float3 velocity;
+  float density = 0;  // less 1
+};
+
 struct FlowReader {
-  Populations populations;
-  Voxels voxels;
-  float force;
-
-  struct Flow {
-    Float3 velocity;
-    float density;  // less 1
-  };
-  [[nodiscard]] HOST_DEVICE Flow at(Int3 p) const {
-    float f[kDirections];
-    populations.load(p, f);
-    const Moments<float> m(f);
-    if (voxels.solid(p)) return {};
-    return {{m.x + 0.5F * force, m.y, m.z}, m.density};
-  }
-};
-
-struct WriteVelocity {
-  FlowReader flow;
-  float scale;
-  Float3* out;
-  HOST_DEVICE void operator()(Int3 p, Index i) const { out[i] = flow.at(p).velocity * scale; }
-};
-
-struct WritePressure {
-  FlowReader flow;
-  float scale;
-  float* out;
-  HOST_DEVICE void operator()(Int3 p, Index i) const { out[i] = flow.at(p).density * (scale / 3); }
-};
-
-struct WriteSolid {
-  Voxels voxels;
-  float* out;
-  HOST_DEVICE void operator()(Int3 p, Index i) const { out[i] = voxels.solid(p) ? 1 : 0; }
-};
-
-// Vorticity or the Q-criterion, whichever has somewhere to go, by central differences (one-sided at the faces).
-struct WriteRotation {
-  const Float3* velocity;
-  Int3 cells;
+  Flow flow;
   Faces faces;
   Voxels voxels;
-  float per_cell;  // 1 / spacing
-  Float3* vorticity;
-  float* q_criterion;
+  Drive drive;
 
-  [[nodiscard]] HOST_DEVICE Float3 slope(Int3 p, Index i, int axis) const {
-    const int size = cells[axis];
-    const bool periodic = faces.periodic(axis);
-    const int before = periodic ? wrapped(p[axis] - 1, size) : greater(p[axis] - 1, 0);
-    const int after = periodic ? wrapped(p[axis] + 1, size) : lesser(p[axis] + 1, size - 1);
-    const Index stride = cell_index(cells, unit_step(axis));
-    const Float3 rise = velocity[i + (after - p[axis]) * stride] - velocity[i + (before - p[axis]) * stride];
-    return rise * (periodic || after - before == 2 ? 0.5F * per_cell : per_cell);
+  // Half of a step's force belongs to the velocity. Populations have had none of it, and moments all.
+  [[nodiscard]] HOST_DEVICE Sample sample_of(Int3 p, Index i, float density, Float3 momentum) const {
+    return {momentum + drive.at(p, i) * (keeps_moments(flow.storage) ? -0.5F : 0.5F), density};
+  }
+  [[nodiscard]] HOST_DEVICE Sample at(Int3 p) const {
+    const CellState<float> state = flow.read(p);
+    return voxels.solid(p) ? Sample{} : sample_of(p, cell_index(flow.cells, p), state.density, state.velocity);
   }
 
-  HOST_DEVICE void operator()(Int3 p, Index i) const {
-    const Float3 dx = slope(p, i, 0);
-    const Float3 dy = slope(p, i, 1);
-    const Float3 dz = slope(p, i, 2);
-    if (vorticity != nullptr) {
-      vorticity[i] = {dy.z - dz.y, dz.x - dx.z, dx.y - dy.x};
-    } else if (voxels.touches_body(p)) {
-      q_criterion[i] = 0;  // its value on a no-slip wall; a difference across the wall would show the grid's steps
-    } else {
-      q_criterion[i] = -0.5F * (dx.x * dx.x + dy.y * dy.y + dz.z * dz.z) - (dy.x * dx.y + dz.x * dx.z + dz.y * dy.z);
+  // Between the centres round a point, leaving out solid cells and those that `admits` does not. Returns the weight of
+  // the rest, which is 1 in open fluid.
+  template <class Admits>
+  HOST_DEVICE float between(Float3 point, Admits admits, Sample& found) const {
+    const Float3 floors{floorf(point.x), floorf(point.y), floorf(point.z)};
+    float total = 0;
+    found = {};
+    for (int corner = 0; corner < 1 << flow.dimensions; ++corner) {
+      const Int3 offset{corner % 2, corner / 2 % 2, corner / 4};
+      Int3 p;
+      float weight = 1;
+      for (int axis = 0; axis < flow.dimensions; ++axis) {
+        p[axis] = static_cast<int>(floors[axis]) + offset[axis];
+        weight *= 1 - fabsf(point[axis] - static_cast<float>(p[axis]));
+      }
+      if (!admits(p)) continue;
+      for (int axis = 0; axis < 3; ++axis) {
+        const int size = flow.cells[axis];
+        p[axis] = faces.periodic(axis) ? (p[axis] % size + size) % size : clamped(p[axis], 0, size - 1);
+      }
+      if (voxels.solid(p)) continue;
+      const Sample here = at(p);
+      found = {found.velocity + here.velocity * weight, found.density + here.density * weight};
+      total += weight;
     }
-  }
-};
-
-struct FlowSummary {
-  double speed_squared = 0;  // sums over the cells
-  double streamwise = 0;
-  double density = 0;
-  float top_speed_squared = -1;  // FLT_MAX where the flow is not a number
-  Int3 fastest;
-
-  HOST_DEVICE void merge(const FlowSummary& other) {
-    speed_squared += other.speed_squared;
-    streamwise += other.streamwise;
-    density += other.density;
-    if (other.top_speed_squared > top_speed_squared) {
-      top_speed_squared = other.top_speed_squared;
-      fastest = other.fastest;
-    }
-  }
-};
-
-struct SummariseFlow {
-  using Result = FlowSummary;
-  FlowReader flow;
-
-  HOST_DEVICE void operator()(Int3 p, Index /*i*/, Result& result) const {
-    const FlowReader::Flow here = flow.at(p);
-    const float squared = dot(here.velocity, here.velocity);
-    result.merge({squared, here.velocity.x, here.density, squared < FLT_MAX ? squared : FLT_MAX, p});
+    if (total > 0) found = {found.velocity * (1 / total), found.density / total};
+    return total;
   }
 };
 

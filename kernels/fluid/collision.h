@@ -1,10 +1,11 @@
-// The collision of one cell, in lattice units. `Real` is a float, or a pack of floats on the CPU.
+// The collision of one cell. `Real` is a float, or a pack of floats on the CPU.
 //
 // The equilibrium is the incompressible one of He and Luo (J. Stat. Phys. 88, 1997), so momentum is velocity and
-// pressure is a third of the excess density.
+// pressure is a third of the excess density. Populations are kept less their weights, so still fluid is all zeros and
+// every digit goes to the flow. A force enters as the exact difference of two equilibria (Kupershtokh, 2004).
 #pragma once
 
-#include "kernels/fluid/d3q19.h"
+#include "kernels/fluid/stencil.h"
 
 namespace dynascope::fluid {
 
@@ -13,16 +14,26 @@ struct Collision {
   float even_rate = 1;        // its reciprocal
   float odd_rate = 0;         // TRT's second rate; 0 makes it follow the first, which is BGK
   float smagorinsky = 0;      // 18 sqrt(2) Cs^2; 0 turns the model off
-  float force = 0;            // along x
   bool regularised = false;
 };
 
 // Which terms a kernel is compiled with.
 enum class Scheme : std::uint8_t { Laminar, Eddy, Regularised };
 
-inline Scheme scheme_of(const Collision& collision) {
+HOST_DEVICE Scheme scheme_of(const Collision& collision) {
   if (collision.regularised) return Scheme::Regularised;
   return collision.smagorinsky > 0 ? Scheme::Eddy : Scheme::Laminar;
+}
+
+// Stands in for the force where there is none.
+struct Unforced {};
+template <class Real>
+HOST_DEVICE Vec3<Real> pushed(Vec3<Real> velocity, Unforced /*force*/) {
+  return velocity;
+}
+template <class Real>
+HOST_DEVICE Vec3<Real> pushed(Vec3<Real> velocity, Vec3<Real> force) {
+  return velocity + force;
 }
 
 HOST_DEVICE float square_root(float value) { return sqrtf(value); }
@@ -32,92 +43,123 @@ HOST_DEVICE Pack square_root(Pack pack) {
   for (unsigned lane = 0; lane < sizeof(Pack) / sizeof(float); ++lane) roots[lane] = sqrtf(pack[lane]);
   return roots;
 }
+HOST_DEVICE float inverse(float value) { return reciprocal(value); }
+template <class Pack>
+HOST_DEVICE Pack inverse(Pack pack) {
+  return 1.0F / pack;
+}
 
 template <class Real>
+struct Tensor {
+  Real xx{}, yy{}, zz{}, xy{}, xz{}, yz{};
+};
+
+// The ten moments that a regularised cell consists of.
+template <class Real>
+struct CellState {
+  Real density{};  // less 1
+  Vec3<Real> velocity;
+  Tensor<Real> stress;  // the part of the momentum flux that the equilibrium lacks
+};
+
+template <int Dimensions, class Real>
 struct Moments {
   Real sum[kEdges];
   Real difference[kEdges];
-  Real density;  // less 1
-  Real x, y, z;
+  Real density;
+  Vec3<Real> velocity;
 
   HOST_DEVICE explicit Moments(const Real (&f)[kDirections]) {
     UNROLL
-    for (int k = 0; k < kEdges; ++k) {
+    for (int k = 0; k < kEdgesIn<Dimensions>; ++k) {
       sum[k] = f[forward(k)] + f[backward(k)];
       difference[k] = f[forward(k)] - f[backward(k)];
     }
     const Real(&s)[kEdges] = sum;
     const Real(&d)[kEdges] = difference;
-    density = ((f[0] + s[0]) + (s[1] + s[2])) + ((s[3] + s[4]) + (s[5] + s[6])) + (s[7] + s[8]);
-    x = d[0] + (d[3] + d[4]) + (d[5] + d[6]);
-    y = d[1] + (d[3] - d[4]) + (d[7] + d[8]);
-    z = d[2] + (d[5] - d[6]) + (d[7] - d[8]);
+    density = (f[0] + (s[0] + s[1])) + (s[2] + s[3]);
+    velocity.x = d[0] + (d[2] + d[3]);
+    velocity.y = d[1] + (d[2] - d[3]);
+    if constexpr (Dimensions == 3) {
+      density = density + (s[4] + (s[5] + s[6]) + (s[7] + s[8]));
+      velocity = {velocity.x + (d[5] + d[6]), velocity.y + (d[7] + d[8]), d[4] + (d[5] - d[6]) + (d[7] - d[8])};
+    }
+  }
+
+  [[nodiscard]] HOST_DEVICE Tensor<Real> stress() const {
+    const Real(&s)[kEdges] = sum;
+    const Vec3<Real>& u = velocity;
+    const Real pressure = density * (1.0F / 3);
+    Tensor<Real> t;
+    t.xx = s[0] + (s[2] + s[3]) - pressure - u.x * u.x;
+    t.yy = s[1] + (s[2] + s[3]) - pressure - u.y * u.y;
+    t.xy = s[2] - s[3] - u.x * u.y;
+    if constexpr (Dimensions == 3) {
+      t.xx = t.xx + (s[5] + s[6]);
+      t.yy = t.yy + (s[7] + s[8]);
+      t.zz = s[4] + (s[5] + s[6]) + (s[7] + s[8]) - pressure - u.z * u.z;
+      t.xz = s[5] - s[6] - u.x * u.z;
+      t.yz = s[7] - s[8] - u.y * u.z;
+    }
+    return t;
   }
 };
-
-template <class Real>
-struct Tensor {
-  Real xx, yy, zz, xy, xz, yz;
-};
-
-// The part of the momentum flux that the equilibrium lacks.
-template <class Real>
-HOST_DEVICE Tensor<Real> viscous_stress(const Moments<Real>& m) {
-  const Real(&s)[kEdges] = m.sum;
-  const Real pressure = m.density * (1.0F / 3);
-  return {s[0] + (s[3] + s[4]) + (s[5] + s[6]) - pressure - m.x * m.x,
-          s[1] + (s[3] + s[4]) + (s[7] + s[8]) - pressure - m.y * m.y,
-          s[2] + (s[5] + s[6]) + (s[7] + s[8]) - pressure - m.z * m.z,
-          s[3] - s[4] - m.x * m.y,
-          s[5] - s[6] - m.x * m.z,
-          s[7] - s[8] - m.y * m.z};
-}
 
 // The relaxation rate with Smagorinsky's eddy viscosity added (Hou, Sterling, Chen and Doolen, 1996).
 template <class Real>
 HOST_DEVICE Real eddy_rate(const Tensor<Real>& t, const Collision& collision) {
-  const Real norm =
-      square_root(t.xx * t.xx + t.yy * t.yy + t.zz * t.zz + 2.0F * (t.xy * t.xy + t.xz * t.xz + t.yz * t.yz));
+  constexpr float kLeast = 1e-24F;  // keeps still fluid off the GPU's slow path for the root of 0
+  const Real norm = square_root(t.xx * t.xx + t.yy * t.yy + (t.zz * t.zz + kLeast) +
+                                2.0F * (t.xy * t.xy + t.xz * t.xz + t.yz * t.yz));
   const float tau = collision.relaxation_time;
-  return 2.0F / (tau + square_root(tau * tau + collision.smagorinsky * norm));
+  return inverse(0.5F * tau + square_root(0.25F * tau * tau + 0.25F * collision.smagorinsky * norm));
 }
 
 template <class Real>
-HOST_DEVICE void edge_speeds(const Moments<Real>& m, Real (&along)[kEdges]) {
-  along[0] = m.x;
-  along[1] = m.y;
-  along[2] = m.z;
-  along[3] = m.x + m.y;
-  along[4] = m.x - m.y;
-  along[5] = m.x + m.z;
-  along[6] = m.x - m.z;
-  along[7] = m.y + m.z;
-  along[8] = m.y - m.z;
+HOST_DEVICE Real speed_along(int edge, Vec3<Real> u) {
+  switch (edge) {
+    case 0: return u.x;
+    case 1: return u.y;
+    case 2: return u.x + u.y;
+    case 3: return u.x - u.y;
+    case 4: return u.z;
+    case 5: return u.x + u.z;
+    case 6: return u.x - u.z;
+    case 7: return u.y + u.z;
+    default: return u.y - u.z;
+  }
 }
 
 template <class Real>
-HOST_DEVICE void set_pair(Real (&f)[kDirections], int edge, Real even, Real odd, float force) {
-  if (edge_vector(edge).x != 0) odd = odd + 3 * edge_weight(edge) * force;
+HOST_DEVICE void set_pair(Real (&f)[kDirections], int edge, Real even, Real odd) {
   f[forward(edge)] = even + odd;
   f[backward(edge)] = even - odd;
 }
 
 // Two relaxation times (Ginzburg, Verhaeghe and d'Humieres, Commun. Comput. Phys. 3, 2008).
-template <class Real, class Rate>
-HOST_DEVICE void relax(Real (&f)[kDirections], const Moments<Real>& m, Rate even_rate, const Collision& collision) {
+template <int Dimensions, class Real, class Rate, class Force>
+HOST_DEVICE void relax(Real (&f)[kDirections], const Moments<Dimensions, Real>& m, Rate even_rate,
+                       const Collision& collision, Force force) {
+  constexpr bool kForced = sizeof(Force) > sizeof(Unforced);
   const Rate odd_rate = even_rate * (collision.odd_rate == 0 ? 1.0F : 0.0F) + collision.odd_rate;
   const Rate even_kept = 0.5F - 0.5F * even_rate;
   const Rate odd_kept = 0.5F - 0.5F * odd_rate;
-  const Real base = (m.density - 1.5F * (m.x * m.x + m.y * m.y + m.z * m.z)) * even_rate;
-  Real along[kEdges];
-  edge_speeds(m, along);
-  f[0] = (1.0F - even_rate) * f[0] + kRestWeight * base;
+  const Vec3<Real> both = pushed(m.velocity + m.velocity, force);
+  Real base = (m.density - 1.5F * dot(m.velocity, m.velocity)) * even_rate;
+  if constexpr (kForced) base = base - 1.5F * dot(both, force);
+  f[0] = (1.0F - even_rate) * f[0] + weight_of(0, Dimensions) * base;
   UNROLL
-  for (int k = 0; k < kEdges; ++k) {
-    const float w = edge_weight(k);
-    const Real even = even_kept * m.sum[k] + (w * base + (4.5F * w * even_rate) * (along[k] * along[k]));
-    const Real odd = odd_kept * m.difference[k] + (3 * w * odd_rate) * along[k];
-    set_pair(f, k, even, odd, collision.force);
+  for (int k = 0; k < kEdgesIn<Dimensions>; ++k) {
+    const float w = weight_of(forward(k), Dimensions);
+    const Real along = speed_along(k, m.velocity);
+    Real even = even_kept * m.sum[k] + (w * base + (4.5F * w * even_rate) * (along * along));
+    Real odd = odd_kept * m.difference[k] + (3 * w * odd_rate) * along;
+    if constexpr (kForced) {
+      const Real push = 3 * w * speed_along(k, force);
+      even = even + 1.5F * push * speed_along(k, both);
+      odd = odd + push;
+    }
+    set_pair(f, k, even, odd);
   }
 }
 
@@ -126,10 +168,9 @@ template <class Real>
 struct PlaneMoments {
   Real aabb, ab, abb, aab;
 
-  // From the velocity (u, v), the pressure and the stress, with no central moment beyond the second.
-  HOST_DEVICE PlaneMoments(Real u, Real v, Real pressure, Real stress_aa, Real stress_bb, Real stress_ab) {
-    const Real aa = u * u + stress_aa;
-    const Real bb = v * v + stress_bb;
+  // From the velocity (u, v), the pressure, the momentum fluxes along a and b and the shear stress, with no central
+  // moment beyond the second.
+  HOST_DEVICE PlaneMoments(Real u, Real v, Real pressure, Real aa, Real bb, Real stress_ab) {
     const Real shear = 2.0F * stress_ab;
     ab = u * v + stress_ab;
     abb = u * (bb + 1.0F / 3) + v * shear;
@@ -137,53 +178,89 @@ struct PlaneMoments {
     aabb = (pressure + aa + bb) * (1.0F / 3) + aa * bb + 2.0F * shear * (u * v);
   }
 
-  HOST_DEVICE void store(Real (&f)[kDirections], int first_edge, float force) const {
-    set_pair(f, first_edge, 0.25F * (aabb + ab), 0.25F * (abb + aab), force);
-    set_pair(f, first_edge + 1, 0.25F * (aabb - ab), 0.25F * (abb - aab), force);
+  HOST_DEVICE void store(Real (&f)[kDirections], int first_edge) const {
+    set_pair(f, first_edge, 0.25F * (aabb + ab), 0.25F * (abb + aab));
+    set_pair(f, first_edge + 1, 0.25F * (aabb - ab), 0.25F * (abb - aab));
   }
 };
 
-// Rebuilds the populations from density, velocity and shear stress alone, with the higher moments that those imply
-// (recursive regularisation: Malaspinas, 2015). Without the higher moments even a uniform wind is unstable at low
-// viscosity. Dropping the stress's trace adds bulk viscosity, which damps sound and leaves the flow alone.
-template <class Real>
-HOST_DEVICE void regularise(Real (&f)[kDirections], const Moments<Real>& m, const Collision& collision) {
-  const Tensor<Real> before = viscous_stress(m);
-  const Real kept = 1.0F - eddy_rate(before, collision);
-  const Real mean = (before.xx + before.yy + before.zz) * (1.0F / 3);
-  const Tensor<Real> stress{kept * (before.xx - mean), kept * (before.yy - mean), kept * (before.zz - mean),
-                            kept * before.xy,          kept * before.xz,          kept * before.yz};
-  const Real pressure = m.density * (1.0F / 3);
-  const PlaneMoments<Real> xy(m.x, m.y, pressure, stress.xx, stress.yy, stress.xy);
-  const PlaneMoments<Real> xz(m.x, m.z, pressure, stress.xx, stress.zz, stress.xz);
-  const PlaneMoments<Real> yz(m.y, m.z, pressure, stress.yy, stress.zz, stress.yz);
-  const Real along_x = pressure + (m.x * m.x + stress.xx) - (xy.aabb + xz.aabb);
-  const Real along_y = pressure + (m.y * m.y + stress.yy) - (xy.aabb + yz.aabb);
-  const Real along_z = pressure + (m.z * m.z + stress.zz) - (xz.aabb + yz.aabb);
-  f[0] = m.density - (along_x + along_y + along_z) - (xy.aabb + xz.aabb + yz.aabb);
-  set_pair(f, 0, 0.5F * along_x, 0.5F * (m.x - (xy.abb + xz.abb)), collision.force);
-  set_pair(f, 1, 0.5F * along_y, 0.5F * (m.y - (xy.aab + yz.abb)), collision.force);
-  set_pair(f, 2, 0.5F * along_z, 0.5F * (m.z - (xz.aab + yz.aab)), collision.force);
-  xy.store(f, 3, collision.force);
-  xz.store(f, 5, collision.force);
-  yz.store(f, 7, collision.force);
-}
-
-template <Scheme Terms, class Real>
-HOST_DEVICE void collide(Real (&f)[kDirections], const Collision& collision) {
-  const Moments<Real> m(f);
-  if constexpr (Terms == Scheme::Regularised) {
-    regularise(f, m, collision);
-  } else if constexpr (Terms == Scheme::Eddy) {
-    relax(f, m, eddy_rate(viscous_stress(m), collision), collision);
-  } else {
-    relax(f, m, collision.even_rate, collision);
+// The populations that have these moments, and the higher ones that those imply (recursive regularisation:
+// Malaspinas, 2015). Without the higher moments even a uniform wind is unstable at low viscosity.
+template <int Dimensions, class Real>
+HOST_DEVICE void expand(const CellState<Real>& state, Real (&f)[kDirections]) {
+  const Vec3<Real>& u = state.velocity;
+  const Real pressure = state.density * (1.0F / 3);
+  const Vec3<Real> flux{u.x * u.x + state.stress.xx, u.y * u.y + state.stress.yy, u.z * u.z + state.stress.zz};
+  const PlaneMoments<Real> xy(u.x, u.y, pressure, flux.x, flux.y, state.stress.xy);
+  xy.store(f, 2);
+  Real even_x = pressure + flux.x - xy.aabb;
+  Real even_y = pressure + flux.y - xy.aabb;
+  Real odd_x = u.x - xy.abb;
+  Real odd_y = u.y - xy.aab;
+  Real others = xy.aabb;
+  if constexpr (Dimensions == 3) {
+    const PlaneMoments<Real> xz(u.x, u.z, pressure, flux.x, flux.z, state.stress.xz);
+    const PlaneMoments<Real> yz(u.y, u.z, pressure, flux.y, flux.z, state.stress.yz);
+    xz.store(f, 5);
+    yz.store(f, 7);
+    even_x = even_x - xz.aabb;
+    even_y = even_y - yz.aabb;
+    odd_x = odd_x - xz.abb;
+    odd_y = odd_y - yz.abb;
+    others = others + (pressure + flux.z);
+    set_pair(f, 4, 0.5F * (pressure + flux.z - (xz.aabb + yz.aabb)), 0.5F * (u.z - (xz.aab + yz.aab)));
   }
+  set_pair(f, 0, 0.5F * even_x, 0.5F * odd_x);
+  set_pair(f, 1, 0.5F * even_y, 0.5F * odd_y);
+  f[0] = state.density - (even_x + even_y + others);
 }
 
-HOST_DEVICE float equilibrium(int direction, float density, Float3 velocity) {
+// The moments after a regularised collision. Dropping the stress's trace adds bulk viscosity, which damps sound and
+// leaves the flow alone.
+template <int Dimensions, class Real, class Force>
+HOST_DEVICE CellState<Real> regularised(const Moments<Dimensions, Real>& m, const Collision& collision, Force force) {
+  const Tensor<Real> t = m.stress();
+  Real kept = Real{} + (1.0F - collision.even_rate);
+  if (collision.smagorinsky > 0) kept = 1.0F - eddy_rate(t, collision);
+  const Real mean = (t.xx + t.yy + t.zz) * (1.0F / Dimensions);
+  CellState<Real> after{m.density, pushed(m.velocity, force), {}};
+  after.stress.xx = kept * (t.xx - mean);
+  after.stress.yy = kept * (t.yy - mean);
+  after.stress.xy = kept * t.xy;
+  if constexpr (Dimensions == 3) {
+    after.stress.zz = kept * (t.zz - mean);
+    after.stress.xz = kept * t.xz;
+    after.stress.yz = kept * t.yz;
+  }
+  return after;
+}
+
+// Returns the momentum that the cell had.
+template <int Dimensions, Scheme Terms, class Real, class Force>
+HOST_DEVICE Vec3<Real> collide(Real (&f)[kDirections], const Collision& collision, Force force) {
+  const Moments<Dimensions, Real> m(f);
+  if constexpr (Terms == Scheme::Regularised) {
+    expand<Dimensions>(regularised(m, collision, force), f);
+  } else if constexpr (Terms == Scheme::Eddy) {
+    relax(f, m, eddy_rate(m.stress(), collision), collision, force);
+  } else {
+    relax(f, m, collision.even_rate, collision, force);
+  }
+  return m.velocity;
+}
+
+// The same, with the terms chosen at run time.
+template <int Dimensions, class Real, class Force>
+HOST_DEVICE Vec3<Real> collide_by(Scheme terms, Real (&f)[kDirections], const Collision& collision, Force force) {
+  if (terms == Scheme::Regularised) return collide<Dimensions, Scheme::Regularised>(f, collision, force);
+  if (terms == Scheme::Eddy) return collide<Dimensions, Scheme::Eddy>(f, collision, force);
+  return collide<Dimensions, Scheme::Laminar>(f, collision, force);
+}
+
+HOST_DEVICE float equilibrium(int direction, int dimensions, float density, Float3 velocity) {
   const float along = dot(velocity_of(direction).as<float>(), velocity);
-  return weight_of(direction) * (density + 3 * along + 4.5F * along * along - 1.5F * dot(velocity, velocity));
+  return weight_of(direction, dimensions) *
+         (density + 3 * along + 4.5F * along * along - 1.5F * dot(velocity, velocity));
 }
 
 }  // namespace dynascope::fluid

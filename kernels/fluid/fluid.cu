@@ -1,24 +1,47 @@
 #include "kernels/core/launch.cuh"
-#include "kernels/fluid/cell_kernels.h"
+#include "kernels/fluid/field_kernels.h"
+#include "kernels/fluid/flow_rows.h"
+#include "kernels/fluid/list_kernels.h"
+#include "kernels/fluid/point_kernels.h"
+#include "kernels/fluid/scalar_kernels.h"
 
 namespace dynascope {
 
-CUDA_FOR_EACH(fluid::SampleOutlet);
-CUDA_FOR_EACH(fluid::ApplyCuts);
-CUDA_REDUCE(fluid::SumBodyForce);
-
-CUDA_FOR_EACH(fluid::MarkCutEdges);
-CUDA_REDUCE_CELLS(fluid::SpreadAir);
+CUDA_REDUCE(fluid::SnapVertices);
+CUDA_COLLECT(fluid::ListTiles);
+CUDA_FOR_EACH(fluid::FindCrossings);
+CUDA_REDUCE(fluid::SpreadAir);
 CUDA_REDUCE_CELLS(fluid::AddDrawing);
-CUDA_FOR_EACH(fluid::ListCuts);
+CUDA_FOR_EACH_CELL(fluid::CutRoundSolids);
+
+CUDA_COLLECT(fluid::ListWallCells);
+CUDA_COLLECT(fluid::ListLinks);
+CUDA_FOR_EACH(fluid::MeasureLinks);
+CUDA_FOR_EACH(fluid::CarryOver);
+CUDA_FOR_EACH(fluid::Refill);
+CUDA_FOR_EACH(fluid::MarkOutlet);
+
+CUDA_FOR_EACH_CELL(fluid::StepScalar);
 
 CUDA_FOR_EACH_CELL(fluid::StartFlow);
+CUDA_FOR_EACH_CELL(fluid::StartConduction);
 CUDA_FOR_EACH_CELL(fluid::ScaleFlow);
-CUDA_FOR_EACH_CELL(fluid::Settle);
+CUDA_FOR_EACH_CELL(fluid::Settle<float>);
+CUDA_FOR_EACH_CELL(fluid::Settle<fluid::Half>);
+CUDA_REDUCE_CELLS(fluid::OnFlow<fluid::SummariseFlow>);
+CUDA_REDUCE_CELLS(fluid::OnFlow<fluid::SumFlowExactly>);
+CUDA_REDUCE_CELLS(fluid::OnFlow<fluid::SumHeatFlux>);
+
 CUDA_FOR_EACH_CELL(fluid::WriteVelocity);
 CUDA_FOR_EACH_CELL(fluid::WritePressure);
 CUDA_FOR_EACH_CELL(fluid::WriteSolid);
+CUDA_FOR_EACH_CELL(fluid::WriteScaled);
 CUDA_FOR_EACH_CELL(fluid::WriteRotation);
-CUDA_REDUCE_CELLS(fluid::SummariseFlow);
+CUDA_FOR_EACH_CELL(fluid::AddToAverages);
+
+CUDA_FOR_EACH(fluid::MoveTracers);
+CUDA_COLLECT(fluid::ListSmoke);
+CUDA_FOR_EACH(fluid::WriteSmoke);
+CUDA_FOR_EACH(fluid::WriteSkin);
 
 }  // namespace dynascope

@@ -1,79 +1,80 @@
 #include "kernels/fluid/lattice.h"
 
-#include <numbers>
+#include <cstdlib>
 #include <string>
-#include <vector>
 
 #include "kernels/core/error.h"
-#include "kernels/core/launch.h"
-#include "kernels/fluid/stream_collide.h"
 
 namespace dynascope::fluid {
 namespace {
 
-// Padding keeps the nineteen arrays out of each other's cache sets and memory channels. The sizes are measured.
-Index plane_size(const Executor& executor, Int3 cells) {
+// Padding keeps the arrays out of each other's cache sets and memory channels. The sizes are measured.
+Index plane_size(const Executor& executor, Int3 cells, Storage storage) {
   if (cell_count(cells) >= Index{1} << 32U)
     throw TooLargeError("a lattice holds under 2^32 cells. Lower the resolution");
   const Index whole_pages = (cell_count(cells) + 1023) / 1024 * 1024;
-  if (!executor.on_gpu()) return whole_pages + 48;
-  return whole_pages + (whole_pages >= Index{1} << 23U ? 70016 : 0);
+  if (!executor.on_gpu()) return whole_pages + 192 / value_bytes(storage);
+  if (getenv("PAD")) return whole_pages + atoi(getenv("PAD"));
+  return whole_pages + (whole_pages >= Index{1} << 23U ? 280064 / value_bytes(storage) : 0);
+}
+
+int bytes_per_cell(Storage storage, int dimensions) {
+  return (keeps_moments(storage) ? 2 : 1) * values_per_cell(storage, dimensions) * value_bytes(storage);
 }
 
 }  // namespace
 
-Lattice::Lattice(Executor& executor, Int3 cells, Faces faces)
+Lattice::Lattice(Executor& executor, const Grid& grid, Storage storage)
     : executor_(executor),
-      faces_(faces),
-      values_(executor, plane_size(executor, cells) * kDirections),
-      populations_{values_.data(), plane_size(executor, cells), cells},
-      drawn_(executor),
-      obstacle_(executor, cells, faces, {}),
-      last_sent_(executor),
-      outlet_velocities_(executor, faces.high.x == Boundary::Outlet ? Index{cells.y} * cells.z : 0),
-      outlet_flows_(executor, 2) {
+      grid_(grid),
+      flow_{nullptr, plane_size(executor, grid.cells, storage), grid.cells, grid.dimensions, storage},
+      values_(executor, flow_.plane * bytes_per_cell(storage, grid.dimensions)),
+      walls_(executor, grid, storage),
+      drawn_(executor) {
   values_.fill_bytes(0);
-  outlet_flows_.fill_bytes(0);
-  last_sent_.grow_to(2 * obstacle_.cuts().size());
-  last_sent_.fill_bytes(0xFF);
+  flow_.values = values_.data();
+  if (keeps_moments(storage)) other_values_ = values_.data() + values_.size() / 2;
 }
 
-double Lattice::bytes_needed(Int3 cells) {
-  const Double3 n = cells.as<double>();
-  const double face_cells = n.x * n.y + n.x * n.z + n.y * n.z;
-  // A body's voxels take at most one word per cell, and so does a drawing.
-  return n.x * n.y * n.z * (kDirections + 2) * sizeof(float) + face_cells * 5 * (sizeof(Cut) + 2 * sizeof(float));
+double Lattice::bytes_needed(const Grid& grid, Storage storage) {
+  constexpr double kPerFaceCell = sizeof(WallCell) + sizeof(Index) + 5 * (sizeof(Link) + 3 * sizeof(float));
+  const auto count = static_cast<double>(cell_count(grid.cells));
+  double face_cells = 0;
+  for (int axis = 0; axis < 3; ++axis) face_cells += grid.faces.periodic(axis) ? 0 : 2 * count / grid.cells[axis];
+  return count * bytes_per_cell(storage, grid.dimensions) + face_cells * kPerFaceCell;
 }
 
-void Lattice::start(float stream, float vortex) {
-  std::vector<float> waves;
-  for (int axis = 0; axis < 3; ++axis) {
-    const int size = cells()[axis];
-    const auto angle = [&](int i) { return size > 1 ? 2 * std::numbers::pi * (i + 0.5) / size : 0.0; };
-    for (int i = 0; i < size; ++i) waves.push_back(static_cast<float>(std::sin(angle(i))));
-    for (int i = 0; i < size; ++i) waves.push_back(static_cast<float>(std::cos(angle(i))));
-  }
-  const Buffer<float> table(executor_, waves);
-  StartFlow kernel{populations_, stream, vortex, {}, {}};
-  const float* next = table.data();
-  for (int axis = 0; axis < 3; ++axis) {
-    kernel.sine[axis] = next;
-    kernel.cosine[axis] = next + cells()[axis];
-    next = kernel.cosine[axis] + cells()[axis];
-  }
-  for_each_cell(executor_, cells(), kernel);
+void Lattice::start(Wind stream, float vortex) {
+  for_each_cell(executor_, cells(), StartFlow{flow_, grid_.faces, stream, vortex});
   scale_flow(1);
-  executor_.wait();
 }
 
-void Lattice::set_physics(const Collision& collision, float wind) {
+void Lattice::set_physics(const Collision& collision, Wind wind, const Drive& drive) {
   collision_ = collision;
-  wind_ = wind;
+  drive_ = drive;
+  walls_.set_wind(wind);
+  walls_.use_central_interpolation(getenv("CLI") ? atoi(getenv("CLI")) : collision.smagorinsky == 0);
 }
 
-void Lattice::set_body(std::span<const Double3> corners) {
-  corners_.assign(corners.begin(), corners.end());
-  place_obstacle();
+Scalar& Lattice::add_scalar(const ScalarWalls& walls) { return scalar_.emplace(executor_, grid_, walls); }
+
+Drive Lattice::drive() const {
+  Drive drive = drive_;
+  drive.scalar = scalar_ ? scalar_->values() : nullptr;
+  drive.velocities = scalar_ ? scalar_->velocities() : nullptr;
+  return drive;
+}
+
+void Lattice::place_body(const Pose& pose) {
+  pose_ = pose;
+  still_solids();
+  walls_.place(pose_, drawing_);
+  still_solids();
+}
+
+void Lattice::move_body(const Pose& pose) {
+  pose_ = pose;
+  walls_.move(pose_, drawing_, flow_);
 }
 
 void Lattice::draw(std::span<const Capsule> capsules, bool solid) {
@@ -87,46 +88,45 @@ void Lattice::draw(std::span<const Capsule> capsules, bool solid) {
     for_each_cell(executor_, box.cells,
                   PaintCapsule<float>{capsule, box.corner, cells(), solid ? 1.0F : 0.0F, drawn_.data(), nullptr});
   }
-  place_obstacle();
+  place_body(pose_);
 }
 
-void Lattice::place_obstacle() {
-  Obstacle placed(executor_, cells(), faces_, corners_, drawing_);
-  scale_flow(1);
-  executor_.wait();
-  obstacle_ = std::move(placed);
-  last_sent_.grow_to(2 * obstacle_.cuts().size());
-  scale_flow(1);
+void Lattice::set_drawing(std::span<const float> values) {
+  drawn_.assign(values);
+  drawing_ = {drawn(), {}, cells() - Int3{1, 1, 1}};
+  place_body(pose_);
+}
+
+void Lattice::still_solids() {
+  if (walls_.solid_cells() > 0) for_each_cell(executor_, cells(), ScaleFlow{flow_, walls_.voxels(), 1});
 }
 
 void Lattice::scale_flow(float factor) {
-  last_sent_.fill_bytes(0xFF);
-  if (factor == 1 && obstacle_.solid_cells() == 0) return;
-  for_each_cell(executor_, cells(), ScaleFlow{populations_, obstacle_.voxels(), factor});
+  walls_.forget();
+  if (factor == 1) return still_solids();
+  for_each_cell(executor_, cells(), ScaleFlow{flow_, walls_.voxels(), factor});
 }
 
 void Lattice::advance(Index steps) {
-  for (Index i = 0; i < steps; ++i) {
-    stream_and_collide();
-    apply_boundaries();
-  }
+  for (Index i = 0; i < steps; ++i) step();
 }
 
-void Lattice::stream_and_collide() {
+void Lattice::step() {
+  Step step{flow_, other_values_, collision_, drive()};
+  const bool of_moments = keeps_moments(flow_.storage);
+  walls_.before_step(step);
   if constexpr (kCudaBuilt) {
-    if (executor_.on_gpu()) stream_collide_cuda(executor_, populations_, collision_);
+    if (executor_.on_gpu()) (of_moments ? step_moments_cuda : step_populations_cuda)(executor_, step);
   }
-  if (!executor_.on_gpu()) stream_collide_cpu(executor_, populations_, collision_);
-  populations_.layout = populations_.layout == Layout::Settled ? Layout::Departing : Layout::Settled;
-}
-
-void Lattice::apply_boundaries() {
-  ExactSum* flow = outlet_flows_.data() + outlet_turn_;
-  outlet_turn_ = 1 - outlet_turn_;
-  for_each(executor_, outlet_velocities_.size(), SampleOutlet{populations_, outlet_velocities_.data(), flow});
-  for_each(executor_, obstacle_.cuts().size(),
-           ApplyCuts{populations_, obstacle_.cuts().data(), last_sent_.data(), wind_, outlet_velocities_.data(), flow,
-                     outlet_flows_.data() + outlet_turn_});
+  if (!executor_.on_gpu()) (of_moments ? step_moments_cpu : step_populations_cpu)(executor_, step);
+  if (of_moments) {
+    std::swap(flow_.values, other_values_);
+  } else {
+    flow_.layout = flow_.layout == Layout::Settled ? Layout::Departing : Layout::Settled;
+  }
+  flow_.step = static_cast<std::uint32_t>(++steps_);
+  walls_.after_step(step, flow_);
+  if (scalar_) scalar_->step(walls_.voxels());
 }
 
 void Lattice::list_drawing(StateVisitor& visitor) {
@@ -139,48 +139,43 @@ void Lattice::list_drawing(StateVisitor& visitor) {
   Index high = cell_index(cells(), drawing_.high);
   visitor.value("drawn_from", low);
   visitor.value("drawn_to", high);
-  if (!visitor.overwrites()) return;
   drawing_ = {drawn(), cell_at(cells(), low), cell_at(cells(), high)};
-  place_obstacle();
+  if (visitor.overwrites()) walls_.place(pose_, drawing_);
+}
+
+// Values of 16 bits are listed in pairs, as words. An odd one is paired with the padding, which is zero.
+void Lattice::list_values(StateVisitor& visitor) {
+  const int bytes = value_bytes(flow_.storage);
+  char* next = static_cast<char*>(flow_.values);
+  const auto list = [&](const std::string& name, int width) {
+    const Index words = (cell_count(cells()) * width * bytes + 3) / 4;
+    visitor.visit({name, bytes == 4 ? Element::Float32 : Element::Int32, next, words, false});
+    next += flow_.plane * width * bytes;
+  };
+  if (keeps_moments(flow_.storage)) {
+    list("moments_flat", 4);
+    list("moments_normal", 2);
+    if (grid_.dimensions == 3) list("moments_deep", 4);
+    return;
+  }
+  if (flow_.layout == Layout::Departing) {
+    with_format<Half>(flow_, [&](auto value, auto dimensions) {
+      for_each_cell(executor_, cells(), Settle<decltype(value)>{flow_.populations<decltype(value)>(), dimensions()});
+    });
+    flow_.layout = Layout::Settled;
+  }
+  for (int i = 0; i < directions_in(grid_.dimensions); ++i) list("population_" + std::to_string(i), 1);
 }
 
 void Lattice::list_state(StateVisitor& visitor) {
+  visitor.value("lattice_steps", steps_);
+  flow_.step = static_cast<std::uint32_t>(steps_);
   list_drawing(visitor);
-  if (populations_.layout == Layout::Departing) {
-    for_each_cell(executor_, cells(), Settle{populations_});
-    populations_.layout = Layout::Settled;
-  }
-  for (int i = 0; i < kDirections; ++i) {
-    visitor.array("population_" + std::to_string(i), populations_.values + populations_.plane * i, cell_count(cells()));
-  }
-  visitor.array("last_sent", last_sent_.data(), 2 * obstacle_.cuts().size());
+  list_values(visitor);
+  walls_.list_state(visitor);
+  if (scalar_) visitor.array("scalar", scalar_->values(), cell_count(cells()));
 }
 
-FlowSummary Lattice::summary() const { return reduce_cells(executor_, cells(), SummariseFlow{reader()}); }
-
-Double3 Lattice::body_force() const {
-  const auto sums = reduce(executor_, obstacle_.cuts().size(), SumBodyForce{populations_, obstacle_.cuts().data()});
-  return {sums.along[0].value(), sums.along[1].value(), sums.along[2].value()};
-}
-
-void Lattice::write_velocity(Float3* out, float scale) const {
-  for_each_cell(executor_, cells(), WriteVelocity{reader(), scale, out});
-}
-
-void Lattice::write_pressure(float* out, float scale) const {
-  for_each_cell(executor_, cells(), WritePressure{reader(), scale, out});
-}
-
-void Lattice::write_solid(float* out) const { for_each_cell(executor_, cells(), WriteSolid{obstacle_.voxels(), out}); }
-
-void Lattice::write_vorticity(const Float3* velocity, float spacing, Float3* out) const {
-  for_each_cell(executor_, cells(),
-                WriteRotation{velocity, cells(), faces_, obstacle_.voxels(), 1 / spacing, out, nullptr});
-}
-
-void Lattice::write_q_criterion(const Float3* velocity, float spacing, float* out) const {
-  for_each_cell(executor_, cells(),
-                WriteRotation{velocity, cells(), faces_, obstacle_.voxels(), 1 / spacing, nullptr, out});
-}
+FlowSummary Lattice::summary() const { return reduce_flow(executor_, reader(), SummariseFlow{}); }
 
 }  // namespace dynascope::fluid

@@ -1,66 +1,75 @@
-// The lattice Boltzmann solver, in lattice units.
+// The lattice Boltzmann solver.
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "kernels/core/capsule.h"
-#include "kernels/core/state.h"
-#include "kernels/fluid/cell_kernels.h"
-#include "kernels/fluid/obstacle.h"
+#include "kernels/fluid/flow_rows.h"
+#include "kernels/fluid/scalar.h"
+#include "kernels/fluid/walls.h"
 
 namespace dynascope::fluid {
 
 class Lattice {
  public:
-  // Starts at rest, with no body.
-  Lattice(Executor& executor, Int3 cells, Faces faces);
+  // Starts at rest, with no body. The grid's z faces are periodic in 2D.
+  Lattice(Executor& executor, const Grid& grid, Storage storage = Storage::Fp32);
 
-  static double bytes_needed(Int3 cells);
+  // With no body.
+  static double bytes_needed(const Grid& grid, Storage storage);
 
-  void start(float stream, float vortex);
-  void set_physics(const Collision& collision, float wind);
-  // Takes triangles as Obstacle does. Cells that the body uncovers start at rest.
-  void set_body(std::span<const Double3> corners);
-  // Makes cells solid, or takes that back. The body stays as it is.
-  void draw(std::span<const Capsule> capsules, bool solid);
+  void start(Wind stream, float vortex);
+  // The drive's pointers are the lattice's own affair.
+  void set_physics(const Collision& collision, Wind wind = {}, const Drive& drive = {});
+  Scalar& add_scalar(const ScalarWalls& walls);
   void scale_flow(float factor);
   void advance(Index steps);
   void list_state(StateVisitor& visitor);
 
-  [[nodiscard]] Int3 cells() const { return populations_.cells; }
-  [[nodiscard]] Index fluid_cells() const { return cell_count(cells()) - obstacle_.solid_cells(); }
-  // 1 in each cell that was drawn. Null before the first stroke.
-  [[nodiscard]] const float* drawn() const { return drawn_.data(); }
-  [[nodiscard]] FlowSummary summary() const;
-  [[nodiscard]] Double3 body_force() const;
+  void set_shape(const Shape& shape) { walls_.set_shape(shape); }
+  // At once. Cells that the body uncovers start at rest.
+  void place_body(const Pose& pose);
+  // By well under a cell.
+  void move_body(const Pose& pose);
+  void set_motion(const Motion& motion) { walls_.set_motion(motion); }
+  // Makes cells solid, or takes that back. The body stays as it is.
+  void draw(std::span<const Capsule> capsules, bool solid);
+  // Replaces the whole drawing: 1 for a solid cell, and 0 for the rest.
+  void set_drawing(std::span<const float> values);
 
-  void write_velocity(Float3* out, float scale) const;
-  void write_pressure(float* out, float scale) const;
-  void write_solid(float* out) const;
-  void write_vorticity(const Float3* velocity, float spacing, Float3* out) const;
-  void write_q_criterion(const Float3* velocity, float spacing, float* out) const;
+  [[nodiscard]] Executor& executor() const { return executor_; }
+  [[nodiscard]] const Grid& grid() const { return grid_; }
+  [[nodiscard]] Int3 cells() const { return grid_.cells; }
+  [[nodiscard]] Index fluid_cells() const { return cell_count(cells()) - walls_.solid_cells(); }
+  [[nodiscard]] const Walls& walls() const { return walls_; }
+  // Null before the first stroke.
+  [[nodiscard]] const float* drawn() const { return drawn_.data(); }
+  // Null if there is none.
+  [[nodiscard]] Scalar* scalar() { return scalar_ ? &*scalar_ : nullptr; }
+  [[nodiscard]] FlowReader reader() const { return {flow_, grid_.faces, walls_.voxels(), drive()}; }
+  [[nodiscard]] FlowSummary summary() const;
 
  private:
-  void place_obstacle();
+  [[nodiscard]] Drive drive() const;
+  void step();
+  void still_solids();
   void list_drawing(StateVisitor& visitor);
-  void stream_and_collide();
-  void apply_boundaries();
-  [[nodiscard]] FlowReader reader() const { return {populations_, obstacle_.voxels(), collision_.force}; }
+  void list_values(StateVisitor& visitor);
 
   Executor& executor_;
-  Faces faces_;
-  Buffer<float> values_;
-  Populations populations_;
-  std::vector<Double3> corners_;
+  Grid grid_;
+  Flow flow_;
+  Buffer<char> values_;
+  void* other_values_ = nullptr;
+  Index steps_ = 0;
+  Collision collision_;
+  Drive drive_;
+  Walls walls_;
+  Pose pose_;
   Buffer<float> drawn_;
   Drawing drawing_;
-  Obstacle obstacle_;
-  Buffer<float> last_sent_;
-  Collision collision_;
-  float wind_ = 0;
-  Buffer<Float3> outlet_velocities_;
-  Buffer<ExactSum> outlet_flows_;  // two: one is summed while the other is cleared
-  int outlet_turn_ = 0;
+  std::optional<Scalar> scalar_;
 };
 
 }  // namespace dynascope::fluid

@@ -1,78 +1,94 @@
 #include "kernels/fluid/obstacle.h"
 
-#include <numeric>
-#include <vector>
-
-#include "kernels/core/launch.h"
+#include "kernels/core/error.h"
 
 namespace dynascope::fluid {
-namespace {
 
-Int3 snapped(Double3 point) {
-  const auto odd = [](double cells) { return 2 * static_cast<int>(std::floor(cells * kSubcells / 2)) + 1; };
-  return {odd(point.x), odd(point.y), odd(point.z)};
+Obstacle::Obstacle(Executor& executor, const Grid& grid)
+    : executor_(executor),
+      grid_(grid),
+      collector_(executor),
+      vertices_(executor),
+      triangles_(executor),
+      bodies_(executor),
+      snapped_(executor),
+      tiles_(executor),
+      crossings_(executor),
+      found_(executor, 1),
+      words_(executor) {}
+
+void Obstacle::set_shape(const Shape& shape) {
+  vertices_ = Buffer<Double3>(executor_, shape.vertices);
+  triangles_ = Buffer<Int3>(executor_, shape.triangles);
+  bodies_ = Buffer<std::uint8_t>(executor_, shape.bodies);
+  snapped_.make_room(vertices_.size());
 }
 
-}  // namespace
-
-Obstacle::Obstacle(Executor& executor, Int3 cells, Faces faces, std::span<const Double3> corners,
-                   const Drawing& drawing)
-    : words_(executor), cuts_(executor) {
-  if (!corners.empty() || drawing.values != nullptr) voxelise(executor, cells, corners, drawing);
-  list_cuts(executor, cells, faces);
+void Obstacle::voxelise(const Pose& pose, const Drawing& drawing) {
+  voxels_ = {};
+  solid_cells_ = crossings_.count = 0;
+  const bool has_mesh = triangles_.size() > 0;
+  if (!has_mesh && drawing.values == nullptr) return;
+  const Bounds bounds = reduce(executor_, vertices_.size(), SnapVertices{vertices_.data(), pose, snapped_.data()});
+  make_box(bounds, drawing);
+  if (has_mesh) find_crossings();
+  spread_air(has_mesh ? bounds : Bounds{{}, {}});
+  if (drawing.values != nullptr)
+    solid_cells_ += reduce_cells(executor_, voxels_.cells, AddDrawing{voxels_, grid_.cells, drawing.values}).value;
+  if (solid_cells_ > 0) for_each_cell(executor_, voxels_.cells, CutRoundSolids{grid_, voxels_});
 }
 
-void Obstacle::voxelise(Executor& executor, Int3 cells, std::span<const Double3> corners, const Drawing& drawing) {
-  std::vector<Int3> points(corners.size());
-  std::ranges::transform(corners, points.begin(), snapped);
-  const Int3 any = points.empty() ? drawing.low * kSubcells : points[0];
-  const Int3 low = std::accumulate(points.begin(), points.end(), any, lower_corner<int>);
-  const Int3 high = std::accumulate(points.begin(), points.end(), any, upper_corner<int>);
-  const Int3 box_low = drawing.values != nullptr ? lower_corner(low, drawing.low * kSubcells) : low;
-  const Int3 box_high = drawing.values != nullptr ? upper_corner(high, drawing.high * kSubcells) : high;
+// With room for both ends of every cut link.
+void Obstacle::make_box(Bounds bounds, const Drawing& drawing) {
+  if (drawing.values != nullptr) bounds.merge({drawing.low * kSubcells, drawing.high * kSubcells});
   for (int axis = 0; axis < 3; ++axis) {
-    voxels_.corner[axis] = clamped(box_low[axis] / kSubcells - 1, 0, cells[axis] - 1);
-    voxels_.cells[axis] = clamped(box_high[axis] / kSubcells + 2, 0, cells[axis] - 1) - voxels_.corner[axis] + 1;
+    const int last = grid_.cells[axis] - 1;
+    int low = bounds.low[axis] / kSubcells - 1;
+    int high = bounds.high[axis] / kSubcells + 2;
+    if (grid_.faces.periodic(axis) && (low < 0 || high > last)) {
+      low = 0;
+      high = last;
+    }
+    voxels_.corner[axis] = clamped(low, 0, last);
+    voxels_.cells[axis] = clamped(high, 0, last) - voxels_.corner[axis] + 1;
   }
-  words_ = Buffer<std::uint32_t>(executor, cell_count(voxels_.cells));
-  words_.fill_bytes(0);
-  voxels_.words = words_.data();
-
-  std::vector<Index> first_tile(points.size() / 3);
-  Index tiles = 0;
-  for (std::size_t i = 0; i < first_tile.size(); ++i) {
-    first_tile[i] = tiles;
-    tiles += SnappedTriangle(&points[3 * i], voxels_).tiles();
-  }
-  const Buffer<Int3> device_points(executor, points);
-  const Buffer<Index> device_tiles(executor, first_tile);
-  for_each(executor, tiles,
-           MarkCutEdges{voxels_, device_points.data(), device_tiles.data(), static_cast<int>(first_tile.size())});
-
-  solid_cells_ = words_.size();
-  for (int axis = 0, quiet_sweeps = 0; quiet_sweeps < 3; axis = (axis + 1) % 3) {
-    Int3 lines = voxels_.cells;
-    lines[axis] = 1;
-    const Index reached = reduce_cells(executor, lines, SpreadAir{voxels_, axis, low, high}).changed;
-    solid_cells_ -= reached;
-    quiet_sweeps = reached == 0 ? quiet_sweeps + 1 : 0;
-  }
-  if (drawing.values == nullptr) return;
-  solid_cells_ += reduce_cells(executor, voxels_.cells, AddDrawing{voxels_, cells, drawing.values}).changed;
+  voxels_.words = words_.resize(cell_count(voxels_.cells));
+  executor_.fill(voxels_.words, 0, words_.count * sizeof(std::uint32_t));
 }
 
-void Obstacle::list_cuts(Executor& executor, Int3 cells, Faces faces) {
-  const Buffer<int> tally(executor, Index{kEdges} * cells.y * cells.z);
-  ListCuts list{voxels_, faces, cells, tally.data(), nullptr};
-  for_each(executor, tally.size(), list);
-  std::vector<int> starts = tally.to_host();
-  cuts_ = Buffer<Cut>(executor, std::accumulate(starts.begin(), starts.end(), Index{0}));
-  if (cuts_.size() == 0) return;
-  std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0);
-  executor.upload(tally.data(), starts.data(), tally.bytes());
-  list.cuts = cuts_.data();
-  for_each(executor, tally.size(), list);
-  executor.wait();
+void Obstacle::find_crossings() {
+  collector_.collect(triangles_.size(), ListTiles{snapped_.data(), triangles_.data(), voxels_}, tiles_);
+  // The first try may only learn how much room they need.
+  for (bool fitted = false; !fitted;) {
+    const auto room = static_cast<int>(crossings_.buffer.size());
+    found_.fill_bytes(0);
+    for_each(executor_, tiles_.count,
+             FindCrossings{grid_, voxels_, snapped_.data(), triangles_.data(), bodies_.data(), tiles_.data(),
+                           crossings_.data(), room, found_.data()});
+    const int found = found_.to_host()[0];
+    if (found < 0 || found > 1 << 30)
+      throw TooLargeError("the mesh crosses over 2^30 links of the lattice. Lower the resolution");
+    fitted = found <= room;
+    crossings_.resize(found);
+  }
+}
+
+void Obstacle::spread_air(Bounds bounds) {
+  solid_cells_ = words_.count;
+  // A body whose bounds hold every cell leaves no air outside them, so the first cell is taken for air.
+  if (contains(bounds.high - bounds.low, Int3{} - bounds.low) &&
+      contains(bounds.high - bounds.low, (grid_.cells - Int3{1, 1, 1}) * kSubcells - bounds.low)) {
+    const std::uint32_t first = words_.buffer.to_host(1)[0] | Voxels::kReached;
+    executor_.upload(voxels_.words, &first, sizeof(first));
+    --solid_cells_;
+  }
+  // A sweep leaves nothing more to do along its own axis.
+  for (int axis = 0, finished_axes = 0; finished_axes < grid_.dimensions; axis = (axis + 1) % grid_.dimensions) {
+    const Index lines = words_.count / voxels_.cells[axis];
+    const Index reached = reduce(executor_, lines, SpreadAir{voxels_, axis, bounds.low, bounds.high}).value;
+    solid_cells_ -= reached;
+    finished_axes = reached == 0 ? finished_axes + 1 : 1;
+  }
 }
 
 }  // namespace dynascope::fluid

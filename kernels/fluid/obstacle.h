@@ -1,14 +1,20 @@
-// A body and the tunnel's faces, turned into what the lattice needs.
+// A mesh and a drawing, turned into solid cells and crossed links. It keeps its memory, to follow a moving body.
 #pragma once
 
-#include <span>
+#include <vector>
 
-#include "kernels/core/buffer.h"
 #include "kernels/fluid/voxel_kernels.h"
 
 namespace dynascope::fluid {
 
-// Cells that were made solid by hand: those where `values` is not zero. All lie from `low` to `high`.
+// A mesh about its own centre, in cells.
+struct Shape {
+  std::vector<Double3> vertices;
+  std::vector<Int3> triangles;
+  std::vector<std::uint8_t> bodies;  // of each triangle
+};
+
+// Cells that are solid whatever the mesh does: those where `values` is not zero. All lie from `low` to `high`.
 struct Drawing {
   const float* values = nullptr;
   Int3 low;
@@ -17,20 +23,34 @@ struct Drawing {
 
 class Obstacle {
  public:
-  // `corners` holds three per triangle, in cells, with the centre of cell (i, j, k) at (i, j, k). It may be empty.
-  Obstacle(Executor& executor, Int3 cells, Faces faces, std::span<const Double3> corners, const Drawing& drawing = {});
+  Obstacle(Executor& executor, const Grid& grid);
+
+  void set_shape(const Shape& shape);
+  void voxelise(const Pose& pose, const Drawing& drawing);
 
   [[nodiscard]] const Voxels& voxels() const { return voxels_; }
-  [[nodiscard]] const Buffer<Cut>& cuts() const { return cuts_; }
+  [[nodiscard]] const Collection<Crossing>& crossings() const { return crossings_; }
   [[nodiscard]] Index solid_cells() const { return solid_cells_; }
 
  private:
-  void voxelise(Executor& executor, Int3 cells, std::span<const Double3> corners, const Drawing& drawing);
-  void list_cuts(Executor& executor, Int3 cells, Faces faces);
+  using Bounds = SnapVertices::Result;
 
-  Buffer<std::uint32_t> words_;
+  void make_box(Bounds bounds, const Drawing& drawing);
+  void find_crossings();
+  void spread_air(Bounds bounds);
+
+  Executor& executor_;
+  Grid grid_;
+  Collector collector_;
+  Buffer<Double3> vertices_;
+  Buffer<Int3> triangles_;
+  Buffer<std::uint8_t> bodies_;
+  Buffer<Int3> snapped_;
+  Collection<TriangleTile> tiles_;
+  Collection<Crossing> crossings_;
+  Buffer<int> found_;
+  Collection<std::uint32_t> words_;
   Voxels voxels_;
-  Buffer<Cut> cuts_;
   Index solid_cells_ = 0;
 };
 

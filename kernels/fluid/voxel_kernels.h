@@ -1,11 +1,16 @@
-// From triangles to cut edges and solid cells.
+// From triangles to cut links and solid cells.
 //
-// An edge is cut where it meets a triangle, by exact integer tests that include the triangle's rim. So nothing leaks
+// A link is cut where it meets a triangle, by exact integer tests that include the triangle's rim. So nothing leaks
 // between neighbouring triangles, and neither their winding nor holes in the mesh matter. Solid cells are those that
 // the air cannot reach.
 #pragma once
 
-#include "kernels/fluid/cuts.h"
+#include <climits>
+
+#include "kernels/core/atomic.h"
+#include "kernels/core/rotation.h"
+#include "kernels/core/statistics.h"
+#include "kernels/fluid/links.h"
 
 namespace dynascope::fluid {
 
@@ -15,25 +20,51 @@ constexpr int kSubcells = 256;
 
 using Long3 = Vec3<std::int64_t>;
 
-// One word for each cell of the box round the body: a bit for each cut edge, and whether the air reaches the cell.
+// One word for each cell of the box round the body: a bit for each direction that is cut, and two flags.
 struct Voxels {
-  static constexpr std::uint32_t kReached = 1U << static_cast<unsigned>(kEdges);
+  static constexpr std::uint32_t kReached = 1;  // by the air
+  static constexpr std::uint32_t kDrawn = 1U << static_cast<unsigned>(kDirections);
   std::uint32_t* words = nullptr;
   Int3 corner;
   Int3 cells;
 
-  [[nodiscard]] HOST_DEVICE std::uint32_t at(Int3 p) const {
-    return contains(cells, p - corner) ? words[cell_index(cells, p - corner)] : kReached;
-  }
+  [[nodiscard]] HOST_DEVICE bool holds(Int3 p) const { return contains(cells, p - corner); }
+  [[nodiscard]] HOST_DEVICE std::uint32_t& word(Int3 p) const { return words[cell_index(cells, p - corner)]; }
+  [[nodiscard]] HOST_DEVICE std::uint32_t at(Int3 p) const { return holds(p) ? word(p) : kReached; }
   [[nodiscard]] HOST_DEVICE bool solid(Int3 p) const { return (at(p) & kReached) == 0; }
-  static HOST_DEVICE std::uint32_t edge_bit(int edge) { return 1U << static_cast<unsigned>(edge); }
+  [[nodiscard]] HOST_DEVICE bool touches_body(Int3 p) const { return at(p) != kReached; }
+};
 
-  [[nodiscard]] HOST_DEVICE bool touches_body(Int3 p) const {
-    if (!contains(cells, p - corner)) return false;
-    bool touches = at(p) != kReached;
-    UNROLL
-    for (int edge = 0; edge < kEdges; ++edge) touches = touches || (at(p - edge_vector(edge)) & edge_bit(edge)) != 0;
-    return touches;
+struct Grid {
+  Int3 cells;
+  int dimensions;
+  Faces faces;
+};
+
+// Takes a mesh's own coordinates to the lattice's, where the centre of cell (i, j, k) is (i, j, k).
+struct Pose {
+  Matrix<double> turn;
+  Double3 centre;
+};
+
+struct SnapVertices {
+  struct Result {
+    Int3 low{INT_MAX, INT_MAX, INT_MAX};
+    Int3 high{INT_MIN, INT_MIN, INT_MIN};
+    HOST_DEVICE void merge(const Result& other) {
+      low = lower_corner(low, other.low);
+      high = upper_corner(high, other.high);
+    }
+  };
+  const Double3* vertices;
+  Pose pose;
+  Int3* snapped;
+
+  HOST_DEVICE void operator()(Index i, Result& result) const {
+    const Double3 point = pose.turn * vertices[i] + pose.centre;
+    const auto odd = [](double cells) { return 2 * static_cast<int>(floor(cells * kSubcells / 2)) + 1; };
+    snapped[i] = {odd(point.x), odd(point.y), odd(point.z)};
+    result.merge({snapped[i], snapped[i]});
   }
 };
 
@@ -44,16 +75,17 @@ struct SnappedTriangle {
   Int3 low, high;
   int axis = 0;
 
-  HOST_DEVICE SnappedTriangle(const Int3* corners, const Voxels& voxels)
-      : a(corners[0].as<std::int64_t>()),
-        b(corners[1].as<std::int64_t>()),
-        c(corners[2].as<std::int64_t>()),
+  HOST_DEVICE SnappedTriangle(const Int3* vertices, Int3 corners, const Voxels& voxels)
+      : a(vertices[corners.x].as<std::int64_t>()),
+        b(vertices[corners.y].as<std::int64_t>()),
+        c(vertices[corners.z].as<std::int64_t>()),
         normal(cross(b - a, c - a)) {
-    const Int3 least = lower_corner(corners[0], lower_corner(corners[1], corners[2]));
-    const Int3 most = upper_corner(corners[0], upper_corner(corners[1], corners[2]));
+    const Int3 least = lower_corner(a, lower_corner(b, c)).as<int>();
+    const Int3 most = upper_corner(a, upper_corner(b, c)).as<int>();
     for (int k = 0; k < 3; ++k) {
       low[k] = greater(least[k] >> 8, voxels.corner[k]);
-      high[k] = lesser((most[k] >> 8) + 1, voxels.corner[k] + voxels.cells[k] - 1);
+      // No edge runs towards -x.
+      high[k] = lesser((most[k] >> 8) + (k == 0 ? 0 : 1), voxels.corner[k] + voxels.cells[k] - 1);
       if (greater(normal[k], -normal[k]) > greater(normal[axis], -normal[axis])) axis = k;
     }
     static_assert(kSubcells == 1 << 8);
@@ -63,154 +95,180 @@ struct SnappedTriangle {
     return high[k] < low[k] ? 0 : (high[k] - low[k]) / kTile + 1;
   }
   [[nodiscard]] HOST_DEVICE int tiles() const {
-    return normal[axis] == 0 ? 0 : tiles_along((axis + 1) % 3) * tiles_along((axis + 2) % 3);
+    return normal[axis] == 0 || high[axis] < low[axis] ? 0 : tiles_along((axis + 1) % 3) * tiles_along((axis + 2) % 3);
   }
 
-  [[nodiscard]] HOST_DEVICE std::uint32_t edges_cut(Int3 cell) const {
+  // Calls hit(edge, how far along it) for each edge from this cell that meets the triangle.
+  template <class Hit>
+  HOST_DEVICE void cut_edges(Int3 cell, int edges, Hit hit) const {
     const Long3 p = cell.as<std::int64_t>() * kSubcells;
     const std::int64_t near = dot(normal, p - a);
     const Long3 rims[3] = {cross(a - p, b - p), cross(b - p, c - p), cross(c - p, a - p)};
-    std::uint32_t bits = 0;
     UNROLL
     for (int edge = 0; edge < kEdges; ++edge) {
-      const Long3 e = edge_vector(edge).as<std::int64_t>();
+      const Long3 e = velocity_of(forward(edge)).as<std::int64_t>();
       const std::int64_t far = near + dot(normal, e) * kSubcells;
-      if (near == far || lesser(near, far) > 0 || greater(near, far) < 0) continue;
+      if (edge >= edges || near == far || lesser(near, far) > 0 || greater(near, far) < 0) continue;
       const Long3 side{dot(e, rims[0]), dot(e, rims[1]), dot(e, rims[2])};
-      if (lesser(side.x, lesser(side.y, side.z)) >= 0 || greater(side.x, greater(side.y, side.z)) <= 0) {
-        bits |= Voxels::edge_bit(edge);
-      }
+      if (lesser(side.x, lesser(side.y, side.z)) >= 0 || greater(side.x, greater(side.y, side.z)) <= 0)
+        hit(edge, static_cast<float>(static_cast<double>(near) / static_cast<double>(near - far)));
     }
-    return bits;
   }
 };
 
-// One item is one tile of one triangle.
-struct MarkCutEdges {
-  Voxels voxels;
-  const Int3* corners;
-  const Index* first_tile;  // of each triangle
-  int triangles;
+struct TriangleTile {
+  int triangle;
+  int tile;
+};
 
-  HOST_DEVICE void mark_column(const SnappedTriangle& t, Int3 p) const {
+struct ListTiles {
+  using Item = TriangleTile;
+  const Int3* vertices;
+  const Int3* triangles;
+  Voxels voxels;
+
+  template <class Emit>
+  HOST_DEVICE void operator()(Index i, Emit emit) const {
+    const int tiles = SnappedTriangle(vertices, triangles[i], voxels).tiles();
+    for (int tile = 0; tile < tiles; ++tile) emit(Item{static_cast<int>(i), tile});
+  }
+};
+
+// Where an edge from a cell meets a triangle.
+struct Crossing {
+  std::uint16_t x, y, z;
+  std::uint8_t edge;
+  std::uint8_t body;
+  float fraction;
+};
+
+struct FindCrossings {
+  Grid grid;
+  Voxels voxels;
+  const Int3* vertices;
+  const Int3* triangles;
+  const std::uint8_t* bodies;
+  const TriangleTile* tiles;
+  Crossing* crossings;  // in any order
+  int room;
+  int* found;  // it counts on past the room
+
+  HOST_DEVICE void record(Int3 p, int edge, int body, float fraction) const {
+    const Int3 beyond = p + velocity_of(forward(edge));
+    if (grid.faces.crossed(grid.cells, beyond) != Boundary::Periodic) return;
+    atomic_or(voxels.word(p), bit_of(forward(edge)));
+    atomic_or(voxels.word(wrapped(beyond, grid.cells)), bit_of(backward(edge)));
+    const Vec3<std::uint16_t> at = p.as<std::uint16_t>();
+    const int place = atomic_add(*found, 1);
+    if (place >= 0 && place < room)
+      crossings[place] = {at.x, at.y, at.z, static_cast<std::uint8_t>(edge), static_cast<std::uint8_t>(body), fraction};
+  }
+
+  HOST_DEVICE void search_column(const SnappedTriangle& t, int body, Int3 p) const {
     p[t.axis] = 0;
     const auto crossing =
         static_cast<int>(dot(t.normal, t.a - p.as<std::int64_t>() * kSubcells) / (t.normal[t.axis] * kSubcells));
     // An edge that meets the plane starts within two cells of it along this axis; one more covers the rounding.
     for (int k = greater(crossing - 3, t.low[t.axis]); k <= lesser(crossing + 3, t.high[t.axis]); ++k) {
       p[t.axis] = k;
-      const std::uint32_t bits = t.edges_cut(p);
-      if (bits != 0) atomic_or(voxels.words[cell_index(voxels.cells, p - voxels.corner)], bits);
+      t.cut_edges(p, edges_in(grid.dimensions), [&](int edge, float fraction) { record(p, edge, body, fraction); });
     }
   }
 
-  HOST_DEVICE void operator()(Index item) const {
-    int triangle = 0;
-    for (int past = triangles; past - triangle > 1;) {
-      const int middle = (triangle + past) / 2;
-      (first_tile[middle] <= item ? triangle : past) = middle;
-    }
-    const SnappedTriangle t(corners + Index{3} * triangle, voxels);
+  HOST_DEVICE void operator()(Index i) const {
+    const TriangleTile item = tiles[i];
+    const SnappedTriangle t(vertices, triangles[item.triangle], voxels);
     const int u = (t.axis + 1) % 3;
     const int v = (t.axis + 2) % 3;
-    const auto tile = static_cast<int>(item - first_tile[triangle]);
     constexpr int kTile = SnappedTriangle::kTile;
-    for (int k = 0; k < kTile * kTile; ++k) {
-      Int3 p;
-      p[u] = t.low[u] + tile % t.tiles_along(u) * kTile + k % kTile;
-      p[v] = t.low[v] + tile / t.tiles_along(u) * kTile + k / kTile;
-      if (p[u] <= t.high[u] && p[v] <= t.high[v]) mark_column(t, p);
+    const int first_u = t.low[u] + item.tile % t.tiles_along(u) * kTile;
+    const int first_v = t.low[v] + item.tile / t.tiles_along(u) * kTile;
+    for (int along_v = first_v; along_v <= lesser(first_v + kTile - 1, t.high[v]); ++along_v) {
+      for (int along_u = first_u; along_u <= lesser(first_u + kTile - 1, t.high[u]); ++along_u)
+        search_column(t, bodies[item.triangle], unit_step(u) * along_u + unit_step(v) * along_v);
     }
   }
 };
 
-// Carries the air along one axis, both ways, through uncut edges. Cells outside the body's bounds are air.
+// Carries the air along one line of cells, both ways, through uncut links. Cells outside the body's bounds are air.
 struct SpreadAir {
-  struct Result {
-    Index changed = 0;
-    HOST_DEVICE void merge(const Result& other) { changed += other.changed; }
-  };
+  using Result = Count;
   Voxels voxels;
   int axis;
   Int3 body_low;  // in subcells
   Int3 body_high;
 
-  HOST_DEVICE void operator()(Int3 p, Index /*line*/, Result& result) const {
+  HOST_DEVICE void operator()(Index line, Result& reached) const {
+    Int3 lines = voxels.cells;
+    lines[axis] = 1;
+    const Int3 start = cell_at(lines, line);
     const int size = voxels.cells[axis];
-    for (int way = 1; way >= -1; way -= 2) {
-      std::uint32_t previous = 0;
-      for (int k = 0; k < size; ++k) {
-        p[axis] = way > 0 ? k : size - 1 - k;
-        std::uint32_t& word = voxels.words[cell_index(voxels.cells, p)];
-        const Int3 centre = (p + voxels.corner) * kSubcells;
-        const bool outside = !contains(body_high - body_low, centre - body_low);
-        const bool open =
-            (previous & Voxels::kReached) != 0 && ((way > 0 ? previous : word) & Voxels::edge_bit(axis)) == 0;
-        if ((word & Voxels::kReached) == 0 && (outside || open)) {
-          word |= Voxels::kReached;
-          ++result.changed;
+    const Index stride = cell_index(voxels.cells, unit_step(axis));
+    std::uint32_t* words = voxels.words + cell_index(voxels.cells, start);
+    for (int pass = 0; pass < 2; ++pass) {
+      const int onward = direction_along(axis, pass == 0 ? 1 : -1);
+      bool comes = false;
+      for (int done = 0; done < size; ++done) {
+        const int k = pass == 0 ? done : size - 1 - done;
+        std::uint32_t word = words[k * stride];
+        if ((word & Voxels::kReached) == 0 &&
+            (comes ||
+             !contains(body_high - body_low, (start + unit_step(axis) * k + voxels.corner) * kSubcells - body_low))) {
+          words[k * stride] = word |= Voxels::kReached;
+          ++reached.value;
         }
-        previous = word;
+        comes = (word & Voxels::kReached) != 0 && !has(word, onward);
       }
     }
   }
 };
 
 struct AddDrawing {
-  using Result = SpreadAir::Result;
+  using Result = Count;
   Voxels voxels;
   Int3 cells;
   const float* drawn;
 
-  HOST_DEVICE void operator()(Int3 p, Index i, Result& result) const {
+  HOST_DEVICE void operator()(Int3 p, Index i, Result& added) const {
     if (drawn[cell_index(cells, p + voxels.corner)] == 0 || (voxels.words[i] & Voxels::kReached) == 0) return;
-    voxels.words[i] &= ~Voxels::kReached;
-    ++result.changed;
+    voxels.words[i] = (voxels.words[i] & ~Voxels::kReached) | Voxels::kDrawn;
+    ++added.value;
   }
 };
 
-// One item is one row of cells and one edge direction. A first pass counts its cuts; a second, given where each
-// item's cuts start, writes them. The order keeps neighbouring cuts on neighbouring slots.
-struct ListCuts {
+// Cuts every link from a solid cell to the fluid, and those that squeeze between two drawn cells that share an edge.
+struct CutRoundSolids {
+  Grid grid;
   Voxels voxels;
-  Faces faces;
-  Int3 cells;
-  int* counts_or_starts;
-  Cut* cuts;  // null in the first pass
 
-  [[nodiscard]] HOST_DEVICE std::uint8_t ends(Int3 p, int edge) const {
-    const Int3 beyond = p + edge_vector(edge);
-    const Int3 q = wrapped(beyond, cells);
-    Boundary first = faces.crossed(cells, beyond);
-    Boundary second = faces.crossed(cells, q - edge_vector(edge));
-    if (voxels.solid(p) && voxels.solid(q) && first == Boundary::Periodic) return 0;
-    if (first == Boundary::Periodic &&
-        (voxels.solid(p) || voxels.solid(q) || (voxels.at(p) & Voxels::edge_bit(edge)) != 0)) {
-      first = second = Boundary::Body;
+  [[nodiscard]] HOST_DEVICE std::uint32_t word_at(Int3 p) const {
+    if (!contains(grid.cells, p)) {
+      if (grid.faces.crossed(grid.cells, p) != Boundary::Periodic) return 0;
+      p = wrapped(p, grid.cells);
     }
-    if (voxels.solid(p)) first = Boundary::Solid;
-    if (voxels.solid(q)) second = Boundary::Solid;
-    return static_cast<std::uint8_t>(static_cast<unsigned>(first) | static_cast<unsigned>(second) << 4U);
+    return voxels.holds(p) ? atomic_read(voxels.word(p)) : Voxels::kReached;
+  }
+  HOST_DEVICE void cut(Int3 p, int direction) const {
+    atomic_or(voxels.word(wrapped(p, grid.cells)), bit_of(direction));
   }
 
-  HOST_DEVICE void operator()(Index item) const {
-    const int rows = cells.y * cells.z;
-    const auto edge = static_cast<int>(item / rows);
-    const auto row = static_cast<int>(item % rows);
-    Int3 p{0, row % cells.y, row / cells.y};
-    const bool leaves = !contains(cells, p + edge_vector(edge));
-    const bool near_body = contains(voxels.cells, {0, p.y - voxels.corner.y, p.z - voxels.corner.z});
-    int count = 0;
-    for (p.x = leaves || near_body ? 0 : cells.x - 1; p.x < cells.x; ++p.x) {
-      const std::uint8_t met = ends(p, edge);
-      if (met == 0) continue;
-      if (cuts != nullptr) {
-        cuts[counts_or_starts[item] + count] = {static_cast<std::uint16_t>(p.x), static_cast<std::uint16_t>(p.y),
-                                                static_cast<std::uint16_t>(p.z), static_cast<std::uint8_t>(edge), met};
+  HOST_DEVICE void operator()(Int3 in_box, Index i) const {
+    const std::uint32_t own = atomic_read(voxels.words[i]);
+    if ((own & Voxels::kReached) != 0) return;
+    const Int3 p = in_box + voxels.corner;
+    for (int d = 1; d < directions_in(grid.dimensions); ++d) {
+      const Int3 c = velocity_of(d);
+      const std::uint32_t other = word_at(p + c);
+      if ((other & Voxels::kReached) != 0) {
+        cut(p, d);
+        cut(p + c, opposite(d));
+      } else if (d % 2 == 1 && dot(c, c) == 2 && (own & other & Voxels::kDrawn) != 0) {
+        const Int3 one = c.x != 0 ? Int3{c.x, 0, 0} : Int3{0, c.y, 0};
+        if ((word_at(p + one) & word_at(p + c - one) & Voxels::kReached) == 0) continue;
+        cut(p + one, direction_of(c - one * 2));
+        cut(p + c - one, direction_of(one * 2 - c));
       }
-      ++count;
     }
-    if (cuts == nullptr) counts_or_starts[item] = count;
   }
 };
 

@@ -140,7 +140,8 @@ RowEvaluator<T>::RowEvaluator(const Program& program, int gray_scott_dimensions)
   T* next = static_cast<T*>(std::align(kCacheLine, 0, start, room));
   for (int value = 0; value < program.first_output(); ++value) {
     if (value >= program.first_tap() && value < program.first_temporary()) continue;
-    values_[value] = std::exchange(next, next + kChunkBytes / sizeof(T));
+    values_[value] =
+        std::exchange(next, next + kChunkBytes / sizeof(T));  // NOLINT(bugprone-sizeof-expression): a count
   }
 }
 

@@ -35,7 +35,7 @@ std::string name_list(const std::vector<std::string>& names) {
 
 bool is_unchanged(const Input& input) {
   try {
-    return read_file_or_frames(input.path, input.bytes->size()) == *input.bytes;
+    return read_input_file(input.path, input.bytes->size()) == *input.bytes;
   } catch (const InputError&) {
     return false;
   }

@@ -300,6 +300,7 @@ void Session::keep_records(Instant now) {
   draft_.series = std::make_shared<const Series>(series_);
   draft_.derived = run_->simulation().derived();
   draft_.warnings = run_->simulation().warnings();
+  draft_.references = run_->simulation().references();
 
   if (now - last_snapshot_ < kSnapshotEvery || !run_->check_health()) return;
   last_snapshot_ = now;
@@ -315,6 +316,7 @@ void Session::changed() {
   draft_.series = std::make_shared<const Series>(series_);
   draft_.derived = run_->simulation().derived();
   draft_.warnings = run_->simulation().warnings();
+  draft_.references = run_->simulation().references();
   draft_.fault = run_->fault();
   ++draft_.revision;
 }

@@ -18,6 +18,7 @@ struct SessionStatus {
   std::shared_ptr<const Series> series;
   std::vector<Derived> derived;
   std::vector<std::string> warnings;
+  std::vector<Reference> references;
   Clock clock;
   bool playing = false;
   double steps_per_second = 0;

@@ -27,6 +27,22 @@ struct Derived {
   std::string value;
 };
 
+// Published values of a metric, which plots show beside it. One point stands for all times.
+struct Reference {
+  std::string metric;
+  std::string source;
+  std::vector<std::pair<double, double>> points;  // time and value
+
+  [[nodiscard]] double at(double time) const {
+    if (points.size() == 1) return points[0].second;
+    const auto after = std::ranges::upper_bound(points, time, {}, &std::pair<double, double>::first);
+    if (after == points.begin() || after == points.end()) return kUndefined;
+    const auto [from, value] = after[-1];
+    return value + (after->second - value) * (time - from) / (after->first - from);
+  }
+  bool operator==(const Reference&) const = default;
+};
+
 // A run is a function of its scene: advancing a steps and then b equals advancing a + b, and reading an output, a
 // metric or the state changes nothing that follows.
 class Simulation {
@@ -56,6 +72,8 @@ class Simulation {
   virtual std::vector<double> metrics() = 0;
   [[nodiscard]] virtual std::vector<Derived> derived() const = 0;
   [[nodiscard]] virtual std::vector<std::string> warnings() const { return {}; }
+  // Those that hold for the present settings.
+  [[nodiscard]] virtual std::vector<Reference> references() const { return {}; }
 
   [[nodiscard]] virtual Box bounds() const = 0;
   // Which of SimulationType::outputs these settings give. Only those may be asked for.
@@ -110,6 +128,8 @@ struct Validation {
   std::string name;
   bool is_long;
   std::function<std::vector<Check>(Executor&)> run;
+  // Of an option that the manual says is too coarse for this case. It runs, and fails, only when named in full.
+  bool is_known_miss = false;
 };
 
 struct Measurement {
@@ -130,6 +150,8 @@ struct Scene;
 struct InputKind {
   std::string extension;
   std::string preset;
+  // Null, or for an extension that another simulation has too: whether the file is meant for this one.
+  bool (*suits)(const Path&) = nullptr;
 };
 
 struct Brush {
@@ -174,12 +196,17 @@ struct SimulationType {
   // Where an input brings its own parameters and view: puts them into the scene.
   void (*adopt_input)(Scene&) = nullptr;
 
-  // Null if it takes no such file. A folder counts as an archive of frames.
-  [[nodiscard]] const InputKind* takes(const Path& file) const {
+  // Null if it reads no file of that name. A folder counts as an archive of frames.
+  [[nodiscard]] const InputKind* reads(const Path& file) const {
     std::error_code ignored;
     const std::string extension = std::filesystem::is_directory(file, ignored) ? kFramesExtension : extension_of(file);
     const auto kind = std::ranges::find(inputs, extension, &InputKind::extension);
     return kind == inputs.end() ? nullptr : &*kind;
+  }
+  // The same, for a file that is given with no simulation named.
+  [[nodiscard]] const InputKind* takes(const Path& file) const {
+    const InputKind* kind = reads(file);
+    return kind != nullptr && (kind->suits == nullptr || kind->suits(file)) ? kind : nullptr;
   }
 
   [[nodiscard]] bool restarts(const Settings& before, const std::string& key, const Settings& after) const {

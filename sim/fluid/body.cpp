@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <numbers>
 
 #include "kernels/core/error.h"
-#include "sim/io/text.h"
+#include "sim/fluid/mesh_measures.h"
 
 namespace dynascope::fluid {
 namespace {
@@ -14,107 +15,146 @@ namespace {
 // A fitted body takes at most these fractions of the tunnel's sides and of its cross-section.
 constexpr Double3 kFittedSides{0.36, 0.6, 0.5};
 constexpr double kFittedBlockage = 0.06;
+constexpr double kRadians = std::numbers::pi / 180;
 
 Double3 direction(const std::string& name) { return unit_step(name[1] - 'x').as<double>() * (name[0] == '-' ? -1 : 1); }
 
 double largest(Double3 v) { return std::max({v.x, v.y, v.z}); }
 
-}  // namespace
-
-Domain::Domain(const Settings& settings) : flat(settings.integer("dimensions") == 2) {
-  Double3 size = settings.vector("size");
-  if (flat) size.z = 0;
-  spacing = largest(size) / settings.integer("resolution");
-  for (int axis = 0; axis < 3; ++axis) cells[axis] = std::max(1, static_cast<int>(std::lround(size[axis] / spacing)));
+Matrix<double> turn_about(int axis, double angle) {
+  return rotation_matrix(unit_step(axis).as<double>() * std::sin(angle / 2), std::cos(angle / 2));
 }
 
-Body::Body(Mesh mesh, const Settings& settings, const Domain& domain) : mesh_(std::move(mesh)) {
+Matrix<double> product(const Matrix<double>& a, const Matrix<double>& b) {
+  return {b.undo(a.x), b.undo(a.y), b.undo(a.z)};
+}
+
+std::string format_size(Double3 size) { return fmt::format("{:.4g} x {:.4g} x {:.4g} m", size.x, size.y, size.z); }
+
+}  // namespace
+
+Body::Body(Mesh mesh, const Settings& settings, const Domain& domain, bool is_from_file)
+    : mesh_(std::move(mesh)),
+      domain_(domain),
+      spin_axis_(settings.word("body.spin_axis")[0] - 'x'),
+      spanned_axis_(domain.is_flat() || settings.word("body.spans") == "none" ? -1
+                                                                              : settings.word("body.spans")[0] - 'x') {
   const Double3 downstream = direction(settings.word("body.forward")) * -1;
   Double3 up = direction(settings.word("body.up"));
   if (dot(up, downstream) != 0) up = downstream.z == 0 ? Double3{0, 0, 1} : Double3{1, 0, 0};
+  const Matrix<double> to_tunnel{downstream, cross(up, downstream), up};
   const Double3 centre = mesh_.bounds().centre();
-  for (Double3& p : mesh_.vertices) {
-    p = {dot(p - centre, downstream), dot(p - centre, cross(up, downstream)), dot(p - centre, up)};
-  }
+  for (Double3& p : mesh_.vertices) p = to_tunnel * (p - centre);
   size_ = mesh_.bounds().size();
 
-  const Double3 room = domain.size();
-  const int axes = domain.flat ? 2 : 3;
-  const double shadow = domain.flat ? size_.y : fluid::frontal_area(mesh_);
-  if (const double wanted = settings.number("body.length"); wanted > 0) {
-    scale_ = wanted / length();
-  } else {
-    scale_ =
-        domain.flat ? 2 * kFittedBlockage * room.y / shadow : std::sqrt(kFittedBlockage * room.y * room.z / shadow);
-    for (int axis = 0; axis < axes; ++axis) scale_ = std::min(scale_, kFittedSides[axis] * room[axis] / size_[axis]);
-  }
-  size_ = size_ * scale_;
+  scale_ = chosen_scale(settings, is_from_file);
+  Double3 stretch{scale_, scale_, scale_};
+  // Its ends lie well outside, where links through the faces still meet its sides.
+  if (spanned_axis_ >= 0 && size_[spanned_axis_] > 0)
+    stretch[spanned_axis_] = (1.1 * domain.size()[spanned_axis_] + 4 * domain.spacing) / size_[spanned_axis_];
+  for (Double3& p : mesh_.vertices) p = {p.x * stretch.x, p.y * stretch.y, p.z * stretch.z};
+  size_ = mesh_.bounds().size();
+  if (is_from_file && settings.flag("body.keeps_place")) own_position_ = to_tunnel * centre * scale_;
+  check_fit(is_from_file && settings.number("body.length") == 0 && settings.word("body.unit") != "none");
+  measure();
+}
+
+double Body::chosen_scale(const Settings& settings, bool is_from_file) const {
+  static const std::map<std::string, double> units = {{"m", 1}, {"cm", 0.01}, {"mm", 0.001}, {"in", 0.0254}};
+  if (const double wanted = settings.number("body.length"); wanted > 0) return wanted / length();
+  if (is_from_file && settings.word("body.unit") != "none") return units.at(settings.word("body.unit"));
+  if (is_from_file && settings.flag("body.keeps_place")) return 1;
+  const Double3 room = domain_.size();
+  const int through = domain_.is_flat() ? 2 : spanned_axis_;
+  double scale = through >= 0 ? 2 * kFittedBlockage * room[3 - through] / size_[3 - through]
+                              : std::sqrt(kFittedBlockage * room.y * room.z / shadow_area(mesh_, 0));
   for (int axis = 0; axis < 3; ++axis) {
-    // In 2D the body passes through the plane; the bound only keeps its coordinates within the voxeliser's range.
-    if (size_[axis] <= (axis < axes ? room[axis] * (1 + 1e-9) : 2048 * domain.spacing)) continue;
-    throw InputError(
-        fmt::format("the body measures {:.4g} x {:.4g} x {:.4g} m, which does not fit the tunnel of {:.4g} x "
-                    "{:.4g} x {:.4g} m. Lower body.length (it is in metres; 0 fits the body), or raise size",
-                    size_.x, size_.y, size_.z, room.x, room.y, room.z));
+    if (axis != through) scale = std::min(scale, kFittedSides[axis] * room[axis] / size_[axis]);
   }
-  for (Double3& p : mesh_.vertices) p = p * scale_;
-  frontal_area_ = shadow * scale_ * (domain.flat ? domain.spacing : scale_);
+  return scale;
+}
+
+void Body::check_fit(bool has_unit) const {
+  const Double3 room = domain_.size();
+  for (int axis = 0; axis < 3; ++axis) {
+    // Where the body passes through the faces, the bound only keeps its coordinates within the voxeliser's range.
+    const bool passes = axis == spanned_axis_ || axis == domain_.grid.dimensions;
+    if (size_[axis] <= (passes ? 2300 * domain_.spacing : room[axis] * (1 + 1e-9))) continue;
+    const bool looks_like_mm = (has_unit || own_position_) && scale_ == 1 && size_[axis] > 10 * room[axis];
+    throw InputError(fmt::format("the body measures {}, which does not fit the tunnel of {}. {}", format_size(size_),
+                                 format_size(room),
+                                 looks_like_mm ? "Its file may be in millimetres: set body.unit = mm"
+                                 : has_unit    ? "Check body.unit, or raise size"
+                                            : "Lower body.length (it is in metres; 0 fits the body), or raise size"));
+  }
+  for (int axis = 0; own_position_ && axis < domain_.grid.dimensions; ++axis) {
+    const double low = (*own_position_)[axis] - size_[axis] / 2;
+    if (low < room[axis] && low + size_[axis] > 0) continue;
+    throw InputError(fmt::format(
+        "the body lies outside the tunnel: along {} it reaches from {:.4g} to {:.4g} m, and the tunnel from 0 "
+        "to {:.4g} m. Set body.keeps_place = false to put it at body.position",
+        "xyz"[axis], low, low + size_[axis], room[axis]));
+  }
+}
+
+void Body::measure() {
+  const Double3 room = domain_.size();
+  const auto shadow = [&](int along) {
+    const int through = domain_.is_flat() ? 2 : spanned_axis_;
+    return through >= 0 && through != along ? size_[3 - through - along] * room[through] : shadow_area(mesh_, along);
+  };
+  frontal_area_ = shadow(0);
+  plan_area_ = shadow(domain_.up());
+  parts_ = separate_bodies(mesh_, kMostBodies);
+  part_centroids_ = centroids(mesh_, parts_);
+  centroid_ = centroids(mesh_, std::vector<std::uint8_t>(parts_.size()))[0];
+  for (const Double3& p : mesh_.vertices) {
+    Double3 arm = p - centroid_;
+    arm[spin_axis_] = 0;
+    reach_ = std::max(reach_, dynascope::length(p));
+    spin_radius_ = std::max(spin_radius_, dynascope::length(arm));
+  }
 }
 
 double Body::length() const { return size_.x > 1e-6 * largest(size_) ? size_.x : largest(size_); }
 
-Mesh Body::placed(const Settings& settings, const Domain& domain) const {
-  const double pitch = settings.number("body.pitch") * std::numbers::pi / 180;
-  const double yaw = settings.number("body.yaw") * std::numbers::pi / 180;
-  const Double3 along{std::cos(pitch) * std::cos(yaw), std::cos(pitch) * std::sin(yaw), -std::sin(pitch)};
-  const Double3 across{-std::sin(yaw), std::cos(yaw), 0};
-  Mesh mesh = mesh_;
-  for (Double3& p : mesh.vertices) p = along * p.x + across * p.y + cross(along, across) * p.z;
+double Body::thickness() const {
+  const double across = domain_.is_flat() ? size_.y : std::min(size_.y, size_.z);
+  return across > 1e-6 * length() ? across : length();
+}
 
-  const Box box = mesh.bounds();
-  const Double3 room = domain.size();
-  Double3 shift;
+Placement Body::placement(const Settings& settings) const {
+  Placement place{{}, settings.number("body.pitch") * kRadians, settings.number("body.yaw") * kRadians};
+  const Box box = placed(place).bounds();
+  const Double3 room = domain_.size();
   for (int axis = 0; axis < 3; ++axis) {
     const double wanted = settings.vector("body.position")[axis] * room[axis];
     const bool fits = box.size()[axis] <= room[axis];
-    shift[axis] = fits ? clamped(wanted, -box.low[axis], room[axis] - box.high[axis]) : room[axis] / 2;
+    place.position[axis] = fits ? clamped(wanted, -box.low[axis], room[axis] - box.high[axis]) : room[axis] / 2;
+    if (own_position_ && axis < domain_.grid.dimensions) place.position[axis] = (*own_position_)[axis];
   }
-  for (Double3& p : mesh.vertices) p = p + shift;
+  return place;
+}
+
+Pose Body::pose(const Placement& placement) const {
+  const Matrix<double> heading = product(turn_about(2, placement.yaw), turn_about(1, placement.pitch));
+  const Matrix<double> spin = turn_about(spin_axis_, placement.spun);
+  return {product(heading, spin), placement.position + heading * (centroid_ - spin * centroid_)};
+}
+
+Mesh Body::placed(const Placement& placement) const {
+  const Pose at = pose(placement);
+  Mesh mesh = mesh_;
+  for (Double3& p : mesh.vertices) p = at.turn * p + at.centre;
   return mesh;
 }
 
-double frontal_area(const Mesh& mesh) {
-  constexpr int kPixels = 1024;
-  const Box box = mesh.bounds();
-  const Double3 size = box.size();
-  if (size.y == 0 || size.z == 0) return 0;
-  std::vector<char> covered(std::size_t{kPixels} * kPixels);
-  for (const auto& triangle : mesh.triangles) {
-    std::array<Double3, 3> p;
-    for (int k = 0; k < 3; ++k) {
-      const Double3 offset = mesh.vertices[triangle[k]] - box.low;
-      p[k] = {0, offset.y / size.y * kPixels - 0.5, offset.z / size.z * kPixels - 0.5};
-    }
-    std::ranges::sort(p, {}, &Double3::z);
-    const auto edge_at = [](Double3 a, Double3 b, int row) { return a.y + (b.y - a.y) * (row - a.z) / (b.z - a.z); };
-    for (auto row = static_cast<int>(std::ceil(p[0].z)); row < p[2].z; ++row) {
-      const double one = edge_at(p[0], p[2], row);
-      const double other = row < p[1].z ? edge_at(p[0], p[1], row) : edge_at(p[1], p[2], row);
-      const auto line = covered.begin() + Index{row} * kPixels;
-      std::fill(line + std::lround(std::ceil(std::min(one, other))),
-                line + std::lround(std::ceil(std::max(one, other))), 1);
-    }
-  }
-  return static_cast<double>(std::ranges::count(covered, 1)) * size.y * size.z / (kPixels * kPixels);
-}
-
-std::vector<Double3> lattice_corners(const Mesh& mesh, double spacing) {
-  std::vector<Double3> corners;
-  corners.reserve(3 * mesh.triangles.size());
-  for (const auto& triangle : mesh.triangles) {
-    for (const int corner : triangle) corners.push_back(mesh.vertices[corner] * (1 / spacing) - Double3{0.5, 0.5, 0.5});
-  }
-  return corners;
+Shape Body::shape() const {
+  Shape shape{mesh_.vertices, {}, parts_};
+  for (Double3& p : shape.vertices) p = p * (1 / domain_.spacing);
+  shape.triangles.reserve(mesh_.triangles.size());
+  for (const auto& [a, b, c] : mesh_.triangles) shape.triangles.push_back({a, b, c});
+  return shape;
 }
 
 }  // namespace dynascope::fluid

@@ -1,4 +1,4 @@
-// The wind tunnel: incompressible flow by the lattice Boltzmann method, in SI units.
+// Incompressible flow by the lattice Boltzmann method, in SI units: round bodies, with heat, and through pores.
 #pragma once
 
 #include "sim/core/simulation.h"
@@ -8,7 +8,17 @@ namespace dynascope::fluid {
 SimulationType simulation_type();
 
 std::shared_ptr<const Schema> schema();
+const std::vector<Output>& outputs();
 std::vector<Validation> validations();
 std::vector<Benchmark> benchmarks();
+
+// Each kind of problem has its own metrics.
+std::unique_ptr<Simulation> make_flow(Executor& executor, const Setup& setup);
+std::vector<Quantity> flow_metrics(bool with_heat);
+double flow_bytes_needed(const Settings& settings);
+
+std::unique_ptr<Simulation> make_porous(Executor& executor, const Setup& setup);
+std::vector<Quantity> porous_metrics();
+double porous_bytes_needed(const Settings& settings);
 
 }  // namespace dynascope::fluid

@@ -27,12 +27,57 @@ struct Wing {
   Double3 thick;  // the direction of its thickness
 };
 
-// With the thickness of a NACA 0010 section.
+// Half the thickness of a NACA 0010 section.
+double half_thickness(double x) {
+  return 0.5 * (0.2969 * std::sqrt(x) - x * (0.126 + x * (0.3516 - x * (0.2843 - x * 0.1036))));
+}
+
+// The point of a NACA 2412 section that lies a fraction `round` of the way round it, from the nose over the top.
+Double3 section_point(double round, double thickness) {
+  const double x = end_weighted(2 * round);
+  const double camber = 0.02 * (x < 0.4 ? x * (0.8 - x) / 0.16 : (0.2 + x * (0.8 - x)) / 0.36);
+  return {x, 0, camber + (round < 0.5 ? 1.2 : -1.2) * half_thickness(x) * thickness};
+}
+
+// Rectangular, three chords wide, with rounded tips.
+Mesh wing() {
+  Mesh mesh;
+  mesh.add_surface(40, 64, [](double u, double v) {
+    const double across = -std::cos(pi * u);
+    return section_point(v, std::sqrt(greater(0.0, 1 - std::pow(across, 80)))) + Double3{0, 1.5 * across, 0};
+  });
+  return mesh;
+}
+
+// Three blades whose pitch equals its diameter. A positive spin about x drives the air towards +x.
+Mesh propeller() {
+  Mesh mesh;
+  mesh.add_surface(12, 18, [](double u, double v) {
+    const double radius = 0.15 * std::pow(std::sin(pi * u), 0.8);
+    return Double3{-0.32 * std::cos(pi * u), radius * std::cos(2 * pi * v), -radius * std::sin(2 * pi * v)};
+  });
+  for (int blade = 0; blade < 3; ++blade) {
+    mesh.add_surface(16, 20, [&](double u, double v) {
+      const double span = std::sin(u * pi / 2);
+      const double radius = 0.08 + 0.92 * span;
+      const double chord = (0.2 + 0.34 * span) * std::sqrt(greater(0.0, 1 - std::pow(span, 6)));
+      const Double3 own = (section_point(v, 1.6 - span) - Double3{0.4, 0, 0}) * chord;
+      const double twist = std::atan(1 / (pi * radius));
+      const double ahead = -own.x * std::cos(twist) - own.z * std::sin(twist);
+      const double angle = 2 * pi * blade / 3;
+      return Double3{own.x * std::sin(twist) - own.z * std::cos(twist),
+                     radius * std::cos(angle) - ahead * std::sin(angle),
+                     radius * std::sin(angle) + ahead * std::cos(angle)};
+    });
+  }
+  return mesh;
+}
+
 void add_wing(Mesh& mesh, const Wing& wing) {
   mesh.add_surface(16, 48, [&](double u, double v) {
     const double span = std::sin(u * pi / 2);
     const double x = end_weighted(2 * v);
-    const double half = 0.5 * (0.2969 * std::sqrt(x) - x * (0.126 + x * (0.3516 - x * (0.2843 - x * 0.1036))));
+    const double half = half_thickness(x);
     const double closing = std::sqrt(greater(0.0, 1 - std::pow(span, 40)));
     const double chord = wing.root_chord + span * (wing.tip_chord - wing.root_chord);
     const double rise = (v < 0.5 ? half : -half) * closing;
@@ -82,6 +127,8 @@ Mesh stock_shape(const std::string& name) {
   Mesh mesh;
   if (name == "aircraft") mesh = aircraft();
   if (name == "car") mesh = car();
+  if (name == "wing") mesh = wing();
+  if (name == "propeller") mesh = propeller();
   if (name == "sphere") mesh.add_sphere({}, 1);
   if (name == "cube") mesh.add_box({{0, 0, 0}, {1, 1, 1}});
   if (name == "cylinder") mesh.add_cylinder({}, {0, 0, 2}, 0.5);

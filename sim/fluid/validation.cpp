@@ -1,10 +1,9 @@
-#include <fmt/format.h>
+#include "sim/fluid/validation.h"
 
 #include <algorithm>
 #include <array>
 
 #include "sim/core/registry.h"
-#include "sim/core/run.h"
 #include "sim/fluid/fluid.h"
 
 namespace dynascope::fluid {
@@ -44,16 +43,6 @@ constexpr GhiaTable kGhiaV = {{{0.0625, 0.09233, 0.18360, 0.27485},
                                {0.9531, -0.08864, -0.19254, -0.33714},
                                {0.9609, -0.07391, -0.15663, -0.27669},
                                {0.9688, -0.05906, -0.12146, -0.21388}}};
-
-// Runs until a metric changes by less than `change`, relatively, over `interval` seconds, or to `end`.
-void settle(Run& run, const std::string& metric, double interval, double change, const Moment& end = {}) {
-  double before = kUndefined;
-  for (int i = 1; i <= 200 && !run.fault() && !run.reached(end); ++i) {
-    run.advance_to({.time = i * interval});
-    const double now = run.metric(metric);
-    if (std::abs(now - std::exchange(before, now)) < change * std::abs(now)) return;
-  }
-}
 
 std::vector<Check> cavity(Executor& executor, int column, double reynolds) {
   Run run(executor, preset_with("fluid/cavity", {{"reynolds", reynolds}}));
@@ -109,37 +98,54 @@ std::vector<Check> duct(Executor& executor, const std::string& collision) {
           {"order from 16 to 32 cells", order(1), 2, 0.2}};
 }
 
-// The mean of Johnson and Patel (1999) and Mittal et al. (2008) is 1.09.
-std::vector<Check> sphere(Executor& executor, Index cells_across, Double3 diameters) {
+// A lid stirs a closed box with a sphere in it.
+std::vector<Check> closed_box(Executor& executor, const std::string& storage) {
   Run run(executor, preset_with("fluid/cavity", {{"dimensions", Index{3}},
-                                                 {"size", diameters},
-                                                 {"resolution", cells_across * std::lround(diameters.x)},
-                                                 {"boundary.x", "tunnel"},
-                                                 {"boundary.y", "open"},
-                                                 {"boundary.z", "open"},
-                                                 {"start", "wind"},
+                                                 {"resolution", Index{32}},
+                                                 {"reynolds", 50.0},
                                                  {"body.shape", "sphere"},
-                                                 {"body.length", 1.0},
-                                                 {"body.position", Double3{0.35, 0.5, 0.5}},
-                                                 {"reynolds", 100.0}}));
-  settle(run, "drag_coefficient", 3, 2e-3);
-  return {{"drag coefficient", run.metric("drag_coefficient"), 1.09, 0.109},
-          {"lift coefficient", run.metric("lift_coefficient"), 0, 0.01}};
+                                                 {"body.length", 0.4},
+                                                 {"body.position", Double3{0.45, 0.6, 0.5}},
+                                                 {"storage", storage}}));
+  run.advance(3000);
+  return {{"relative change in mass", run.metric("excess_mass"), 0, 1e-5}};
 }
 
 }  // namespace
 
+void settle(Run& run, const std::string& metric, double interval, double change, const Moment& end) {
+  double before = kUndefined;
+  for (int i = 1; i <= 200 && !run.fault() && !run.reached(end); ++i) {
+    run.advance_to({.time = i * interval});
+    const double now = run.metric(metric);
+    if (std::abs(now - std::exchange(before, now)) < change * std::abs(now)) return;
+  }
+}
+
 std::vector<Validation> validations() {
-  return {
+  std::vector<Validation> all = {
       {"cavity-re100", false, [](Executor& executor) { return cavity(executor, 1, 100); }},
       {"cavity-re400", false, [](Executor& executor) { return cavity(executor, 2, 400); }},
       {"cavity-re1000", false, [](Executor& executor) { return cavity(executor, 3, 1000); }},
       {"duct-trt", false, [](Executor& executor) { return duct(executor, "trt"); }},
       {"duct-bgk", false, [](Executor& executor) { return duct(executor, "bgk"); }},
       {"duct-regularised", false, [](Executor& executor) { return duct(executor, "regularised"); }},
-      {"sphere-re100", false, [](Executor& executor) { return sphere(executor, 12, {12, 8, 8}); }},
-      {"sphere-re100-fine", true, [](Executor& executor) { return sphere(executor, 20, {14, 10, 10}); }},
   };
+  // docs/fluid.md gives their errors.
+  const std::vector<std::string> known_misses = {};
+  std::vector<StorageCase> cases = published_cases();
+  cases.push_back({"closed-box", StorageCase::Quick::All, closed_box});
+  const std::vector<std::string> storages = (*schema())["storage"].choices;
+  for (const StorageCase& one : cases) {
+    for (const std::string& storage : storages) {
+      const std::string name = one.name + "-" + storage;
+      const bool is_quick =
+          one.quick == StorageCase::Quick::All || (one.quick == StorageCase::Quick::Fp32 && storage == "fp32");
+      all.push_back({name, !is_quick, [one, storage](Executor& executor) { return one.run(executor, storage); },
+                     std::ranges::count(known_misses, name) > 0});
+    }
+  }
+  return all;
 }
 
 }  // namespace dynascope::fluid

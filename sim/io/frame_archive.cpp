@@ -8,6 +8,7 @@
 #include "sim/io/binary.h"
 #include "sim/io/feature_reader.h"
 #include "sim/io/text.h"
+#include "sim/io/volume_reader.h"
 
 namespace dynascope {
 namespace {
@@ -40,15 +41,16 @@ std::vector<Path> clouds_in(const Path& folder) {
   for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
        entry.increment(error)) {
     const std::string extension = extension_of(entry->path());
-    if (!entry->path().filename().string().starts_with('.') && std::ranges::count(feature_extensions(), extension) > 0)
-      by_format[extension].push_back(entry->path());
+    const bool is_known = std::ranges::count(feature_extensions(), extension) > 0 || extension.starts_with(".tif");
+    if (is_known && !entry->path().filename().string().starts_with('.')) by_format[extension].push_back(entry->path());
   }
   if (error) throw InputError(fmt::format("{}: {}", folder.string(), error.message()));
   const auto size = [](const auto& format) { return format.second.size(); };
   const auto commonest = std::ranges::max_element(by_format, {}, size);
   if (commonest == by_format.end() || size(*commonest) < 2) {
-    throw InputError(fmt::format("{}: a folder is read as a sequence, and needs two or more clouds in one format of {}",
-                                 folder.string(), fmt::join(feature_extensions(), ", ")));
+    throw InputError(fmt::format(
+        "{}: a folder is read as a sequence, and needs two or more clouds in one format of {}, or TIFF slices",
+        folder.string(), fmt::join(feature_extensions(), ", ")));
   }
   if (std::ranges::count(by_format, size(*commonest), size) > 1) {
     throw InputError(
@@ -89,16 +91,21 @@ std::vector<ArchivedFile> unpack_frames(std::string_view bytes, const Path& name
   return files;
 }
 
-std::string read_file_or_frames(const Path& path, std::size_t most_bytes) {
+std::string read_input_file(const Path& path, std::size_t most_bytes) {
   std::error_code ignored;
-  if (!fs::is_directory(path, ignored)) return read_file(path, most_bytes);
+  if (!fs::is_directory(path, ignored)) {
+    std::string bytes = read_file(path, most_bytes);
+    const std::string data = detached_file(bytes, path);
+    if (data.empty()) return bytes;
+    return pack_frames({{"header", bytes}, {"voxels", read_file(path.parent_path() / data, most_bytes)}});
+  }
   const std::vector<Path> files = clouds_in(path);
   double total = 0;
   for (const Path& file : files) {
     if (fs::is_regular_file(file, ignored)) total += static_cast<double>(fs::file_size(file, ignored));
   }
   if (total > static_cast<double>(most_bytes)) {
-    throw InputError(fmt::format("{}: its clouds have {}, over the limit of {}", path.string(), format_bytes(total),
+    throw InputError(fmt::format("{}: its files have {}, over the limit of {}", path.string(), format_bytes(total),
                                  format_bytes(static_cast<double>(most_bytes))));
   }
   std::string archive(kSignature);

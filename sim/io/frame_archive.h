@@ -1,4 +1,4 @@
-// A folder of clouds as one string of bytes, so that it is hashed, stored and embedded like any other input.
+// Several files as one string of bytes, so that they are hashed, stored and embedded like any other input.
 #pragma once
 
 #include <string>
@@ -22,7 +22,8 @@ bool holds_frames(std::string_view bytes);
 // Throws InputError if the archive is damaged.
 std::vector<ArchivedFile> unpack_frames(std::string_view bytes, const Path& name);
 
-// As read_file. Of a folder, it packs the files of its commonest format of points, with "2" before "10".
-std::string read_file_or_frames(const Path& path, std::size_t most_bytes);
+// As read_file. Of a folder, it packs the files of its commonest format of points or slices, with "2" before "10".
+// A scan's header is packed with the file that holds its voxels.
+std::string read_input_file(const Path& path, std::size_t most_bytes);
 
 }  // namespace dynascope

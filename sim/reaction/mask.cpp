@@ -74,13 +74,14 @@ std::vector<double> inside_mesh(const Input& input, const Domain& domain) {
   // The voxeliser's grid is kept small, however large the domain is.
   const Int3 cells = lower_corner(domain.shape.points, Int3{kMostCells, kMostCells, kMostCells});
   const Int3 corner = ((domain.shape.points - cells).as<double>() * 0.5).as<int>();
-  std::vector<Double3> corners;
-  for (const auto& triangle : mesh.triangles) {
-    for (const int i : triangle)
-      corners.push_back((mesh.vertices[i] - box.centre()) * scale + middle_of(domain) - corner.as<double>());
-  }
+  fluid::Shape shape{{}, {}, std::vector<std::uint8_t>(mesh.triangles.size())};
+  for (const Double3& p : mesh.vertices) shape.vertices.push_back((p - box.centre()) * scale);
+  for (const auto& [a, b, c] : mesh.triangles) shape.triangles.push_back({a, b, c});
   Executor cpu(Backend::Cpu);
-  const fluid::Obstacle solid(cpu, cells, {}, corners);
+  constexpr Vec3<fluid::Boundary> kWalls{fluid::Boundary::Wall, fluid::Boundary::Wall, fluid::Boundary::Wall};
+  fluid::Obstacle solid(cpu, {cells, 3, {kWalls, kWalls}});
+  solid.set_shape(shape);
+  solid.voxelise({{}, middle_of(domain) - corner.as<double>()}, {});
   return cells_where(domain, [&](Int3 cell) { return solid.voxels().solid(cell - corner); });
 }
 

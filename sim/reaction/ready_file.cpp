@@ -1,74 +1,17 @@
 #include <fmt/format.h>
-#include <vtkNew.h>
-#include <vtkXMLDataElement.h>
-#include <vtkXMLDataParser.h>
-#include <vtkZLibDataCompressor.h>
-
-#include <sstream>
 
 #include "sim/io/text.h"
+#include "sim/io/vtk_xml.h"
 #include "sim/reaction/ready.h"
 
 namespace dynascope::reaction {
 namespace {
 
-using Element = vtkXMLDataElement;
+using namespace xml;
+using xml::Element;
 
 constexpr int kNewestFormat = 6;
-constexpr int kMostDepth = 32;
-constexpr long kMostElements = 100'000;
 constexpr double kMostValues = 1 << 28;
-
-// VTK builds and frees its tree by recursion, and expands entities.
-void refuse_unbounded_xml(std::string_view text) {
-  text = text.substr(0, text.find("<AppendedData"));
-  int depth = 0;
-  long elements = 0;
-  for (std::size_t at = 0; (at = text.find('<', at)) != std::string_view::npos; ++at) {
-    const std::string_view tag = text.substr(at);
-    if (tag.starts_with("<!DOCTYPE")) throw InputError("it has a DOCTYPE, which a pattern does not");
-    if (tag.starts_with("<!") || tag.starts_with("<?")) {
-      at = std::min(text.find(tag.starts_with("<!--") ? "-->" : tag.starts_with("<![") ? "]]>" : ">", at), text.size());
-      continue;
-    }
-    // A value in quotes may hold a '>'.
-    for (; at < text.size() && text[at] != '>'; ++at) {
-      if (text[at] == '"' || text[at] == '\'') at = std::min(text.find(text[at], at + 1), text.size());
-    }
-    depth += tag.starts_with("</") ? -1 : (at < text.size() && text[at - 1] == '/' ? 0 : 1);
-    if (depth > kMostDepth) throw InputError(fmt::format("its XML nests deeper than the limit of {}", kMostDepth));
-    if (++elements > kMostElements)
-      throw InputError(fmt::format("its XML has more than the limit of {} tags", kMostElements));
-  }
-}
-
-std::string name_of(Element& element) { return lower_case(element.GetName()); }
-
-std::vector<Element*> children(Element* parent, std::string_view name = {}) {
-  std::vector<Element*> found;
-  for (int i = 0; parent != nullptr && i < parent->GetNumberOfNestedElements(); ++i) {
-    if (name.empty() || name_of(*parent->GetNestedElement(i)) == name) found.push_back(parent->GetNestedElement(i));
-  }
-  return found;
-}
-
-Element* child(Element* parent, std::string_view name) {
-  const std::vector<Element*> found = children(parent, name);
-  return found.empty() ? nullptr : found.front();
-}
-
-Element& required(Element* parent, const std::string& name) {
-  Element* found = child(parent, lower_case(name));
-  if (found == nullptr) throw InputError(fmt::format("<{}> has no <{}>", parent->GetName(), name));
-  return *found;
-}
-
-std::string attribute(Element& element, const char* name, const char* otherwise = nullptr) {
-  const char* value = element.GetAttribute(name);
-  if (value == nullptr && otherwise == nullptr)
-    throw InputError(fmt::format("<{}> has no attribute '{}'", element.GetName(), name));
-  return std::string(trimmed(value != nullptr ? value : otherwise));
-}
 
 std::string contents(Element& element) {
   return element.GetCharacterData() != nullptr ? element.GetCharacterData() : "";
@@ -222,15 +165,11 @@ Int3 read_extent(Element& image, int chemicals) {
 }
 
 template <class T>
-void read_array(vtkXMLDataParser& parser, Element& array, int components, ReadyPattern& pattern) {
+void read_array(Document& document, Element& array, int components, ReadyPattern& pattern) {
   const std::size_t count = cell_count(pattern.cells);
   const int type = sizeof(T) == 4 ? VTK_FLOAT : VTK_DOUBLE;
   std::vector<T> values(count * components);
-  const std::string format = attribute(array, "format");
-  const std::size_t read =
-      format == "appended"
-          ? parser.ReadAppendedData(std::llround(number(array, "offset")), values.data(), 0, values.size(), type)
-          : parser.ReadInlineData(&array, format == "ascii" ? 1 : 0, values.data(), 0, values.size(), type);
+  const std::size_t read = document.read(array, values.data(), values.size(), type);
   if (read != values.size())
     throw InputError(fmt::format("its stored state is cut short or damaged: {} of {} values", read, values.size()));
   for (int component = 0; component < components; ++component) {
@@ -240,7 +179,7 @@ void read_array(vtkXMLDataParser& parser, Element& array, int components, ReadyP
 }
 
 // The chemicals are the components of one array, or an array each.
-void read_state(vtkXMLDataParser& parser, Element& image, bool is_needed, ReadyPattern& pattern) {
+void read_state(Document& document, Element& image, bool is_needed, ReadyPattern& pattern) {
   std::vector<Element*> arrays = children(&required(&required(&image, "Piece"), "PointData"), "dataarray");
   std::ranges::stable_sort(arrays, {}, [](Element* array) { return attribute(*array, "Name", ""); });
   for (Element* array : arrays) {
@@ -252,7 +191,8 @@ void read_state(vtkXMLDataParser& parser, Element& image, bool is_needed, ReadyP
     const double components = to_number(attribute(*array, "NumberOfComponents", "1"), "NumberOfComponents");
     if (components < 1 || components > kMostSpecies)
       throw InputError(fmt::format("an array has {} components", components));
-    (pattern.is_double ? read_array<double> : read_array<float>)(parser, *array, static_cast<int>(components), pattern);
+    (pattern.is_double ? read_array<double> : read_array<float>)(document, *array, static_cast<int>(components),
+                                                                 pattern);
   }
   if (is_needed && std::ssize(pattern.stored) < pattern.chemicals) {
     throw InputError(
@@ -261,25 +201,16 @@ void read_state(vtkXMLDataParser& parser, Element& image, bool is_needed, ReadyP
 }
 
 ReadyPattern parse(const std::string& bytes) {
-  const std::string text = as_utf8(bytes);
-  refuse_unbounded_xml(text);
-  vtkObject::GlobalWarningDisplayOff();  // failures are reported below, in our own words
-  std::istringstream stream(text);
-  const vtkNew<vtkXMLDataParser> parser;
-  parser->SetStream(&stream);
-  if (parser->Parse() == 0 || parser->GetRootElement() == nullptr) throw InputError("it is not a whole VTK XML file");
-  Element& root = *parser->GetRootElement();
+  Document document(bytes);
+  Element& root = document.root();
   Element* rd = child(&root, "rd");
-  if (rd == nullptr) throw InputError("it has no <RD> element, so it is not a Ready pattern");
+  if (rd == nullptr)
+    throw InputError("it has no <RD> element, so it is not a Ready pattern. A scan goes to fluid/porous");
   if (child(&root, "unstructuredgrid") != nullptr)
     throw InputError("it is a pattern on a mesh, which is not supported");
   if (const double format = number(*rd, "format_version"); format > kNewestFormat) {
     throw InputError(fmt::format("its format_version is {}, and the newest supported is {}", format, kNewestFormat));
   }
-  const std::string compressor = attribute(root, "compressor", "");
-  if (!compressor.empty() && compressor != "vtkZLibDataCompressor")
-    throw InputError(fmt::format("its compressor {} is not supported", quote(compressor)));
-  if (!compressor.empty()) parser->SetCompressor(vtkNew<vtkZLibDataCompressor>());
 
   ReadyPattern pattern;
   if (Element* description = child(rd, "description")) pattern.description = without_markup(contents(*description));
@@ -294,7 +225,7 @@ ReadyPattern parse(const std::string& bytes) {
     pattern.render_settings[name_of(*setting)] = attribute(*setting, "value", "");
   Element& image = required(&root, "ImageData");
   pattern.cells = read_extent(image, pattern.chemicals);
-  read_state(*parser, image, needs_state, pattern);
+  read_state(document, image, needs_state, pattern);
   return pattern;
 }
 

@@ -2,8 +2,8 @@
 #include <numbers>
 #include <random>
 
+#include "kernels/fluid/field_kernels.h"
 #include "kernels/fluid/lattice.h"
-#include "kernels/fluid/stream_collide.h"
 #include "tests/support/backends.h"
 
 namespace dynascope::fluid {
@@ -12,154 +12,352 @@ namespace {
 using Fluid = OnEachBackend;
 ON_EACH_BACKEND(Fluid);
 
-constexpr Faces kClosed{{Boundary::Wall, Boundary::Wall, Boundary::Wall},
-                        {Boundary::Wall, Boundary::Moving, Boundary::Wall}};
-constexpr Faces kTunnel{{Boundary::Moving, Boundary::Wall, Boundary::Wall},
-                        {Boundary::Outlet, Boundary::Wall, Boundary::Wall}};
+using enum Boundary;
+using std::numbers::pi;
+
+constexpr std::array kStorages = {Storage::Fp32, Storage::Fp16, Storage::Moments32, Storage::Moments16};
+constexpr Faces kClosed{{Wall, Wall, Wall}, {Wall, Moving, Wall}};
+constexpr Faces kDuct{{Periodic, Wall, Wall}, {Periodic, Wall, Wall}};
+constexpr Faces kTunnel{{Inlet, Wall, Wall}, {Outlet, Wall, Wall}};
+
+Collision trt(float tau) { return {tau, 1 / tau, 1 / (0.5F + 0.1875F / (tau - 0.5F))}; }
 
 std::vector<Collision> schemes(float tau) {
-  return {{tau, 1 / tau}, {tau, 1 / tau, 1.2F}, {tau, 1 / tau, 0, 0.4F}, {tau, 1 / tau, 0, 0.4F, 0, true}};
+  return {{tau, 1 / tau}, trt(tau), {tau, 1 / tau, 0, 0.4F}, {tau, 1 / tau, 0, 0.4F, true}};
 }
 
-void collide_plainly(float (&f)[kDirections], const Collision& collision) {
-  with_variant(scheme_of(collision), Layout::Settled,
-               [&](auto terms, auto /*layout*/) { collide<terms()>(f, collision); });
+Shape shape_of(const std::vector<Double3>& corners) {
+  Shape shape{corners, {}, std::vector<std::uint8_t>(corners.size() / 3)};
+  for (int i = 0; i < std::ssize(corners); i += 3) shape.triangles.push_back({i, i + 1, i + 2});
+  return shape;
 }
 
-// Fills a lattice's populations, or copies them out.
-struct Exchange : StateVisitor {
-  Exchange(Executor& executor, std::vector<std::vector<float>> values)
-      : executor(executor), values(std::move(values)), writes(!this->values.empty()) {}
-  void visit(const StateEntry& entry) override {
-    if (!entry.name.starts_with("population")) return;
-    if (writes) return executor.upload(entry.data, values[next++].data(), entry.bytes());
-    executor.download(values.emplace_back(entry.count).data(), entry.data, entry.bytes());
-  }
-  Executor& executor;
-  std::vector<std::vector<float>> values;
-  bool writes;
-  int next = 0;
-};
-
-// Streaming between two arrays, as in a textbook.
-std::vector<std::vector<float>> step_plainly(const std::vector<std::vector<float>>& from, Int3 cells,
-                                             const Collision& collision) {
-  std::vector<std::vector<float>> to = from;
-  for (int i = 0; i < cell_count(cells); ++i) {
-    const Int3 p{i % cells.x, i / cells.x % cells.y, i / (cells.x * cells.y)};
-    float f[kDirections];
-    for (int d = 0; d < kDirections; ++d) f[d] = from[d][i];
-    collide_plainly(f, collision);
-    for (int d = 0; d < kDirections; ++d) to[d][cell_index(cells, wrapped(p + velocity_of(d), cells))] = f[d];
-  }
-  return to;
+void put_body(Lattice& lattice, const std::vector<Double3>& corners, Double3 centre = {}) {
+  lattice.set_shape(shape_of(corners));
+  lattice.set_motion({centre.as<float>(), {}, {}});
+  lattice.place_body({{}, centre});
 }
 
-std::vector<Double3> octahedron(Double3 centre, double radius) {
+std::vector<Double3> octahedron(double radius) {
   std::vector<Double3> corners;
   for (int face = 0; face < 8; ++face) {
     // Half of these faces wind one way and half the other.
-    for (int axis = 0; axis < 3; ++axis) {
-      corners.push_back(centre + unit_step(axis).as<double>() * ((face >> axis) % 2 == 0 ? radius : -radius));
-    }
+    for (int axis = 0; axis < 3; ++axis)
+      corners.push_back(unit_step(axis).as<double>() * ((face >> axis) % 2 == 0 ? radius : -radius));
   }
   return corners;
 }
 
-TEST(Collision, ConservesMassAndAddsOnlyTheForceToMomentum) {
-  std::mt19937 random(1);
-  std::uniform_real_distribution<float> small(-0.01F, 0.01F);
-  for (Collision collision : schemes(0.53F)) {
-    collision.force = 1e-3F;
-    for (int trial = 0; trial < 100; ++trial) {
-      float f[kDirections];
-      for (float& value : f) value = small(random);
-      const Moments<float> before(f);
-      collide_plainly(f, collision);
-      const Moments<float> after(f);
-      EXPECT_NEAR(after.density, before.density, 3e-8);
-      EXPECT_LT(length(Float3{after.x - before.x - collision.force, after.y - before.y, after.z - before.z}), 3e-8);
+void add_quad(std::vector<Double3>& corners, Double3 a, Double3 b, Double3 c, Double3 d) {
+  corners.insert(corners.end(), {a, b, c, a, c, d});
+}
+
+// Open at both ends, along z.
+std::vector<Double3> tube(double radius) {
+  constexpr int kSides = 128;
+  const auto at = [&](int k, double z) {
+    return Double3{radius * std::cos(2 * pi * (k % kSides) / kSides), radius * std::sin(2 * pi * (k % kSides) / kSides), z};
+  };
+  std::vector<Double3> corners;
+  for (int k = 0; k < kSides; ++k) add_quad(corners, at(k, -3), at(k + 1, -3), at(k + 1, 3), at(k, 3));
+  return corners;
+}
+
+std::vector<Float3> velocities(const Lattice& lattice) {
+  const Buffer<Float3> out(lattice.executor(), cell_count(lattice.cells()));
+  for_each_cell(lattice.executor(), lattice.cells(), WriteVelocity{lattice.reader(), {lattice.cells(), 1}, 1, out.data()});
+  return out.to_host();
+}
+
+std::vector<float> pressures(const Lattice& lattice) {
+  const Buffer<float> out(lattice.executor(), cell_count(lattice.cells()));
+  for_each_cell(lattice.executor(), lattice.cells(), WritePressure{lattice.reader(), {lattice.cells(), 1}, 1, 0, out.data()});
+  return out.to_host();
+}
+
+// Fills a lattice's populations or moments, or copies them out.
+struct Exchange : StateVisitor {
+  using Words = std::vector<std::vector<std::uint32_t>>;
+  Exchange(Executor& executor, Words words) : executor(executor), words(std::move(words)), writes(!this->words.empty()) {}
+  void visit(const StateEntry& entry) override {
+    if (!entry.name.starts_with("population") && !entry.name.starts_with("moments")) return;
+    if (writes) return executor.upload(entry.data, words[next++].data(), entry.bytes());
+    executor.download(words.emplace_back(entry.count).data(), entry.data, entry.bytes());
+  }
+  Executor& executor;
+  Words words;
+  bool writes;
+  int next = 0;
+};
+
+Exchange::Words words_of(Lattice& lattice) {
+  Exchange read(lattice.executor(), {});
+  lattice.list_state(read);
+  return read.words;
+}
+
+// Steps a lattice on the CPU by the plain kernels, an even number of times.
+void step_plainly(Lattice& lattice, const Collision& collision, const Drive& drive, int steps) {
+  Flow flow = lattice.reader().flow;
+  std::vector<Group<float, 4>> spare(3 * flow.plane);
+  void* other = spare.data();
+  for (; flow.step < static_cast<unsigned>(steps); ++flow.step) {
+    const Step step{flow, other, collision, drive};
+    if (keeps_moments(flow.storage)) {
+      with_format<Fixed>(flow, [&](auto value, auto dimensions) {
+        for (Index i = 0; i < cell_count(flow.cells); ++i)
+          StepMoments<decltype(value), dimensions()>{step}(cell_at(flow.cells, i), i);
+      });
+      std::swap(flow.values, other);
+    } else {
+      with_format<Half>(flow, [&](auto value, auto dimensions) {
+        for (Index i = 0; i < cell_count(flow.cells); ++i)
+          StepPopulations<decltype(value), dimensions()>{step}(cell_at(flow.cells, i), i);
+      });
+      flow.layout = flow.layout == Layout::Settled ? Layout::Departing : Layout::Settled;
     }
   }
 }
 
-TEST_P(Fluid, InPlaceStreamingEqualsThePlainLoopBitForBit) {
-  std::mt19937 random(2);
-  std::uniform_real_distribution<float> small(-0.003F, 0.003F);
-  for (const Int3 cells : {Int3{32, 9, 8}, Int3{37, 5, 1}, Int3{1, 2, 3}, Int3{515, 3, 2}}) {
-    for (const Collision& collision : schemes(0.6F)) {
-      std::vector expected(kDirections, std::vector<float>(cell_count(cells)));
-      for (auto& plane : expected) std::ranges::generate(plane, [&] { return small(random); });
-      Lattice lattice(executor(), cells, {});
-      lattice.set_physics(collision, 0);
-      Exchange fill(executor(), expected);
-      lattice.list_state(fill);
-      lattice.advance(5);
-      for (int step = 0; step < 5; ++step) expected = step_plainly(expected, cells, collision);
-      Exchange read(executor(), {});
-      lattice.list_state(read);
-      EXPECT_TRUE(read.values == expected) << cells.x;
+template <int Dimensions>
+void expect_conservation(const Collision& collision, std::mt19937& random) {
+  std::uniform_real_distribution<float> small(-0.01F, 0.01F);
+  const Float3 force{1e-3F, -2e-3F, Dimensions == 3 ? 5e-4F : 0};
+  float f[kDirections];
+  for (float& value : f) value = small(random);
+  const Moments<Dimensions, float> before(f);
+  collide_by<Dimensions>(scheme_of(collision), f, collision, force);
+  const Moments<Dimensions, float> after(f);
+  EXPECT_NEAR(after.density, before.density, 4e-8);
+  EXPECT_LT(length(after.velocity - before.velocity - force), 4e-8);
+}
+
+TEST(Collision, ConservesMassAndAddsOnlyTheForceToMomentum) {
+  std::mt19937 random(1);
+  for (const Collision& collision : schemes(0.53F)) {
+    for (int trial = 0; trial < 100; ++trial) {
+      expect_conservation<2>(collision, random);
+      expect_conservation<3>(collision, random);
     }
+  }
+}
+
+TEST(Packing, EveryHalfSurvivesAndRoundingHasNoBias) {
+  for (unsigned bits = 0; bits < 0x7C00; ++bits) {
+    const float exact = bits < 1024 ? std::ldexp(bits, -39) : std::ldexp(1024 + bits % 1024, static_cast<int>(bits / 1024) - 40);
+    ASSERT_EQ(value_of(static_cast<Half>(bits | 0x8000U)), -exact);
+    Half again = 0;
+    put(again, -exact, ~0U);
+    ASSERT_EQ(again, bits | 0x8000U);
+  }
+  constexpr int kCells = 100'000;
+  for (const float value : {0.0123456F, -0.2000031F}) {
+    double halves = 0;
+    double fixed = 0;
+    for (int cell = 0; cell < kCells; ++cell) {
+      Half half = 0;
+      Fixed whole = 0;
+      put(half, value, Dither(cell, 7).draw(5));
+      put_scaled(whole, value, kFlowScale, Dither(cell, 7).draw(2));
+      halves += value_of(half);
+      fixed += scaled_value(whole, kFlowScale);
+    }
+    EXPECT_NEAR(halves / kCells, value, 4e-6 * std::abs(value));
+    EXPECT_NEAR(fixed / kCells, value, 1e-7);
+  }
+}
+
+TEST_P(Fluid, TheTunedStepsEqualThePlainOnesBitForBit) {
+  std::mt19937 random(2);
+  std::uniform_real_distribution<float> small(-0.01F, 0.01F);
+  const auto any = [&] { return small(random); };
+  Executor cpu(Backend::Cpu, 1);
+  for (const Int3 cells : {Int3{32, 9, 8}, Int3{37, 5, 1}, Int3{1, 2, 3}, Int3{516, 3, 2}, Int3{4, 3, 3}, Int3{70, 19, 5}}) {
+    for (const Storage storage : kStorages) {
+      for (int variant = 0; variant < 8; ++variant) {
+        const Collision collision = schemes(0.6F)[variant / 2];
+        const Drive drive{.force = variant % 2 == 0 ? 0 : 1e-4F};
+        const Grid grid{cells, cells.z == 1 ? 2 : 3, {}};
+        Lattice plain(cpu, grid, storage);
+        for (Index i = 0; i < cell_count(cells); ++i)
+          plain.reader().flow.write(cell_at(cells, i), {any(), {any(), any(), cells.z == 1 ? 0 : any()}, {}});
+        Lattice tuned(executor(), grid, storage);
+        tuned.set_physics(collision, {}, drive);
+        Exchange fill(executor(), words_of(plain));
+        tuned.list_state(fill);
+        tuned.advance(4);
+        step_plainly(plain, collision, drive, 4);
+        EXPECT_TRUE(words_of(tuned) == words_of(plain)) << cells.x << " " << static_cast<int>(storage) << " " << variant;
+      }
+    }
+  }
+}
+
+TEST_P(Fluid, EveryStorageGivesTheCpusBitsInAnOpenTunnel) {
+  Executor cpu(Backend::Cpu, 1);
+  for (const Storage storage : kStorages) {
+    const auto flow_on = [&](Executor& where) {
+      Lattice lattice(where, {{44, 17, 14}, 3, {{Inlet, Open, Moving}, {Outlet, Open, Open}}}, storage);
+      lattice.set_physics(schemes(0.51F).back(), {0.08F});
+      put_body(lattice, octahedron(4), {12.3, 8.1, 5.2});
+      lattice.start({0.08F}, 0);
+      lattice.advance(151);
+      EXPECT_NEAR(lattice.summary().streamwise / cell_count(lattice.cells()), 0.08, 0.004);
+      return words_of(lattice);
+    };
+    EXPECT_TRUE(flow_on(executor()) == flow_on(cpu)) << static_cast<int>(storage);
   }
 }
 
 TEST_P(Fluid, AVortexDecaysAtTheViscousRate) {
   constexpr int kSide = 48;
   constexpr int kSteps = 300;
-  for (Collision collision : schemes(0.65F)) {
-    collision.smagorinsky = 0;
-    Lattice lattice(executor(), {kSide, kSide, 1}, {});
-    lattice.set_physics(collision, 0);
-    lattice.start(0, 0.01F);
-    lattice.advance(kSteps);
-    const double before = lattice.summary().speed_squared;
-    lattice.advance(kSteps);
-    const double viscosity =
-        std::log(before / lattice.summary().speed_squared) / (4 * std::pow(2 * std::numbers::pi / kSide, 2) * kSteps);
-    EXPECT_NEAR(viscosity, 0.05, 0.0005);
+  for (const Storage storage : kStorages) {
+    for (Collision collision : schemes(0.65F)) {
+      collision.smagorinsky = 0;
+      Lattice lattice(executor(), {{kSide, kSide, 1}, collision.odd_rate == 0 ? 2 : 3, {}}, storage);
+      lattice.set_physics(collision);
+      lattice.start({}, 0.03F);
+      lattice.advance(kSteps);
+      const double before = lattice.summary().speed_squared;
+      lattice.advance(kSteps);
+      EXPECT_NEAR(std::log(before / lattice.summary().speed_squared) / (4 * std::pow(2 * pi / kSide, 2) * kSteps), 0.05, 0.0005);
+    }
   }
 }
 
 TEST_P(Fluid, AFastWindStaysSmoothWithAlmostNoViscosity) {
-  Lattice lattice(executor(), {24, 20, 18}, {});
-  lattice.set_physics({0.50001F, 1 / 0.50001F, 0, 0, 0, true}, 0);
-  lattice.start(0.08F, 1e-4F);
-  lattice.advance(4000);
-  EXPECT_LT(std::sqrt(lattice.summary().top_speed_squared), 0.0803);
+  for (const Grid& grid : {Grid{{24, 20, 18}, 3, {}}, Grid{{48, 40, 1}, 2, {}}}) {
+    Lattice lattice(executor(), grid);
+    lattice.set_physics({0.50001F, 1 / 0.50001F, 0, 0, true});
+    lattice.start({0.08F}, 1e-4F);
+    lattice.advance(4000);
+    EXPECT_LT(std::sqrt(lattice.summary().top_speed_squared), 0.0803);
+  }
 }
 
-TEST_P(Fluid, AClosedBoxKeepsItsMass) {
-  Lattice lattice(executor(), {20, 18, 16}, kClosed);
-  lattice.set_physics({0.6F, 1 / 0.6F}, 0.1F);
-  lattice.set_body(octahedron({9.2, 8.1, 7.7}, 5));
-  // Walls hold back half of what they were last sent, so the mass is compared between two steady states.
-  lattice.advance(1500);
-  const double before = lattice.summary().density;
-  lattice.advance(1001);
-  const FlowSummary summary = lattice.summary();
-  EXPECT_GT(summary.top_speed_squared, 0.003);
-  EXPECT_NEAR((summary.density - before) / static_cast<double>(lattice.fluid_cells()), 0, 1e-6);
+TEST_P(Fluid, AClosedBoxWithACurvedBodyKeepsItsMass) {
+  for (const Storage storage : {Storage::Fp32, Storage::Moments32}) {
+    Lattice lattice(executor(), {{20, 18, 16}, 3, kClosed}, storage);
+    lattice.set_physics(trt(0.6F), {0.1F});
+    put_body(lattice, octahedron(5), {9.2, 8.1, 7.7});
+    const auto excess = [&] { return (lattice.summary().density + lattice.walls().held_mass()) / cell_count(lattice.cells()); };
+    // What one step leaks is always still to be taken back, and without that it would add up.
+    lattice.advance(500);
+    const double early = excess();
+    lattice.advance(301);
+    EXPECT_GT(lattice.summary().top_speed_squared, 0.003);
+    EXPECT_NEAR(early, 0, 1e-5);
+    EXPECT_NEAR(excess(), early, 3e-7);
+  }
 }
 
-TEST_P(Fluid, ATunnelCarriesItsInflowAndEndsAtZeroPressure) {
-  constexpr Int3 kCells{40, 12, 12};
-  Lattice lattice(executor(), kCells, kTunnel);
-  lattice.set_physics({0.6F, 1 / 0.6F}, 0.05F);
-  lattice.advance(3000);
-  EXPECT_NEAR(lattice.summary().streamwise / cell_count(kCells), 0.05, 1e-4);
-  const Buffer<float> pressure(executor(), cell_count(kCells));
-  lattice.write_pressure(pressure.data(), 1);
-  const std::vector<float> found = pressure.to_host();
-  EXPECT_LT(std::abs(found[cell_index(kCells, {39, 6, 6})]), 0.05 * found[cell_index(kCells, {0, 6, 6})]);
+TEST_P(Fluid, ATunnelCarriesItsParabolicInflowAndEndsAtZeroPressure) {
+  constexpr Int3 kCells{16, 12, 12};
+  for (const Storage storage : kStorages) {
+    Lattice lattice(executor(), {kCells, 3, kTunnel}, storage);
+    lattice.set_physics(trt(0.6F), {0.03F, true});
+    lattice.advance(700);
+    EXPECT_NEAR(lattice.summary().streamwise / cell_count(kCells), 0.03, 1e-4);
+    EXPECT_NEAR(velocities(lattice)[cell_index(kCells, {0, 6, 6})].x / 0.03, 2.22, 0.05);
+    const std::vector<float> found = pressures(lattice);
+    EXPECT_LT(std::abs(found[cell_index(kCells, {15, 6, 6})]), 0.15 * found[cell_index(kCells, {0, 6, 6})]);
+  }
+}
+
+TEST_P(Fluid, SoundLeavesThroughTheOutlet) {
+  constexpr Int3 kCells{200, 4, 1};
+  for (const Storage storage : kStorages) {
+  Lattice lattice(executor(), {kCells, 2, {{Inlet, Periodic, Periodic}, {Outlet, Periodic, Periodic}}}, storage);
+  lattice.set_physics(trt(0.6F), {0.02F});
+  // Starting the wind sends a step in pressure from each end. By now both have left, and any echo is still inside.
+  lattice.advance(800);
+double echo = 0;
+  for (const Float3 u : velocities(lattice)) echo += std::abs(u.x / 0.02 - 1) / cell_count(kCells);
+  EXPECT_LT(echo, 0.02);
+}
+}
+
+TEST_P(Fluid, ASlipFaceIsAPlaneOfSymmetry) {
+  for (const Storage storage : {Storage::Fp32, Storage::Moments32}) {
+    const auto flow_in = [&](int height, Boundary roof) {
+      Lattice lattice(executor(), {{20, 10, height}, 3, {{Periodic, Wall, Wall}, {Periodic, Wall, roof}}}, storage);
+      lattice.set_physics(trt(0.7F), {}, {.force = 1e-4F});
+      lattice.draw(std::vector<Capsule>{{{8, 4, 7.5}, {8, 4, 7.5}, 3.2}}, true);
+      lattice.advance(800);
+      return velocities(lattice);
+    };
+    const std::vector<Float3> half = flow_in(8, Slip);
+    const std::vector<Float3> whole = flow_in(16, Wall);
+    for (std::size_t i = 0; i < half.size(); ++i) ASSERT_LT(length(half[i] - whole[i]), 2e-4) << i;
+    EXPECT_GT(half[cell_index({20, 10, 8}, {18, 5, 5})].x, 0.005);
+  }
 }
 
 TEST_P(Fluid, TheForceOnABodyBalancesWhatDrivesTheFlow) {
-  Lattice lattice(executor(), {16, 16, 16}, {});
-  lattice.set_physics({1, 1, 0, 0, 1e-5F}, 0);
-  lattice.set_body(octahedron({7.4, 7.6, 7.3}, 6));
-  lattice.advance(4000);
-  const double driving = 1e-5 * static_cast<double>(lattice.fluid_cells());
-  EXPECT_NEAR(lattice.body_force().x, driving, 0.002 * driving);
+  for (const Storage storage : {Storage::Fp32, Storage::Moments32}) {
+    Lattice lattice(executor(), {{16, 16, 16}, 3, {}}, storage);
+    lattice.set_physics({}, {}, {.force = 1e-5F});
+    put_body(lattice, octahedron(6), {7.4, 7.6, 7.3});
+    lattice.advance(3000);
+    const double driving = 1e-5 * static_cast<double>(lattice.fluid_cells());
+    EXPECT_NEAR(lattice.walls().load(0).force.x, driving, 0.002 * driving);
+  }
+}
+
+// With the wall half-way between two cells, the speed two cells from it would be 15% lower.
+TEST_P(Fluid, AWallStandsWhereItsTrianglesAre) {
+  constexpr double kWall = 1.2;
+  constexpr int kPeriod = 16;
+  std::vector<Double3> sheet;
+  add_quad(sheet, {-3, kWall, -3}, {9, kWall, -3}, {9, kWall, 3}, {-3, kWall, 3});
+  for (const float tau : {0.6F, 1.5F}) {
+    Lattice lattice(executor(), {{4, kPeriod, 1}, 2, {}});
+    lattice.set_physics(trt(tau), {}, {.force = 1e-5F});
+    put_body(lattice, sheet);
+    lattice.advance(8000);
+    const double exact = 1e-5 * 1.5 / (tau - 0.5) * (3 - kWall) * (kWall + kPeriod - 3);
+    EXPECT_NEAR(velocities(lattice)[4 * 3].x, exact, 0.02 * exact) << tau;
+  }
+}
+
+TEST_P(Fluid, ASpinningCylinderInATubeHasCouettesTorque) {
+  constexpr double kInner = 9.3;
+  constexpr double kOuter = 21.6;
+  constexpr float kSpin = 0.003F;
+  const Double3 centre{24.2, 23.9, 0};
+  Lattice lattice(executor(), {{48, 48, 1}, 2, {}});
+  lattice.set_physics(trt(0.8F));
+  std::vector<float> outside(48 * 48);
+  for (int i = 0; i < 48 * 48; ++i) outside[i] = length(cell_at(lattice.cells(), i).as<double>() - centre) > kOuter ? 1 : 0;
+  lattice.set_drawing(outside);
+  put_body(lattice, tube(kInner), centre);
+  lattice.set_motion({centre.as<float>(), {}, {0, 0, kSpin}});
+  lattice.advance(3000);
+  const double exact = 4 * pi * 0.1 * kSpin / (1 / (kInner * kInner) - 1 / (kOuter * kOuter));
+  EXPECT_NEAR(lattice.walls().load(0).moment.z, -exact, 0.01 * exact);
+  EXPECT_NEAR(lattice.walls().load(kDrawnBody).moment.z, exact, 0.01 * exact);
+}
+
+TEST_P(Fluid, ABodyThatMovesWithTheWindFeelsNothing) {
+  constexpr float kWind = 0.05F;
+  std::vector<Double3> plate;
+  add_quad(plate, {-2, -6, -3}, {2, 6, -3}, {2, 6, 3}, {-2, -6, 3});
+  for (const std::vector<Double3>& body : {tube(6), plate}) {
+    for (const Storage storage : {Storage::Fp32, Storage::Moments32}) {
+      Lattice lattice(executor(), {{64, 32, 1}, 2, {}}, storage);
+      lattice.set_physics(trt(0.6F));
+      put_body(lattice, body, {12.3, 15.8, 0});
+      lattice.start({kWind}, 0);
+      lattice.set_motion({{}, {kWind, 0, 0}, {}});
+      for (int move = 1; move <= 300; ++move) {
+        lattice.advance(2);
+        // As a coefficient, against about 2 when it stands still.
+        ASSERT_LT(length(lattice.walls().load(0).force) / (6 * kWind * kWind), 0.15) << move;
+        lattice.move_body({{}, {12.3 + 2.0 * move * kWind, 15.8, 0}});
+      }
+    }
+  }
 }
 
 TEST_P(Fluid, VoxelsAreExactlyTheCentresInsideAMeshOfMixedWinding) {
@@ -170,29 +368,55 @@ TEST_P(Fluid, VoxelsAreExactlyTheCentresInsideAMeshOfMixedWinding) {
     // No face comes nearer than 1/8 to a centre, so snapping the vertices cannot change the answer.
     const Double3 centre{14 + quarter(random) / 4.0, 13 + quarter(random) / 4.0, 12 + quarter(random) / 4.0};
     const double radius = 6.125 + trial;
-    Lattice lattice(executor(), kCells, {});
-    lattice.set_body(octahedron(centre, radius));
+    Lattice lattice(executor(), {kCells, 3, {}});
+    put_body(lattice, octahedron(radius), centre);
     const Buffer<float> solid(executor(), cell_count(kCells));
-    lattice.write_solid(solid.data());
+    for_each_cell(executor(), kCells, WriteSolid{lattice.walls().voxels(), {kCells, 1}, solid.data()});
     const std::vector<float> found = solid.to_host();
     for (int i = 0; i < cell_count(kCells); ++i) {
-      const Double3 d = Int3{i % kCells.x, i / kCells.x % kCells.y, i / (kCells.x * kCells.y)}.as<double>() - centre;
+      const Double3 d = cell_at(kCells, i).as<double>() - centre;
       ASSERT_EQ(found[i] == 1, std::abs(d.x) + std::abs(d.y) + std::abs(d.z) < radius) << trial << " " << i;
     }
   }
 }
 
 TEST_P(Fluid, ASheetThinnerThanACellStopsTheFlow) {
-  Lattice lattice(
-      executor(), {12, 8, 8},
-      {{Boundary::Periodic, Boundary::Wall, Boundary::Wall}, {Boundary::Periodic, Boundary::Wall, Boundary::Wall}});
-  lattice.set_physics({1, 1, 0, 0, 1e-5F}, 0);
-  lattice.set_body(
-      std::vector<Double3>{{4.2, -2, -2}, {6.9, 10, -2}, {7.4, 10, 10}, {4.2, -2, -2}, {4.7, -2, 10}, {7.4, 10, 10}});
-  lattice.advance(3000);
-  EXPECT_EQ(lattice.fluid_cells(), 12 * 8 * 8);
-  // Without the sheet the mean speed would be 1.3e-4.
-  EXPECT_NEAR(lattice.summary().streamwise / (12 * 8 * 8), 0, 1e-6);
+  for (const Storage storage : kStorages) {
+    Lattice lattice(executor(), {{12, 8, 8}, 3, kDuct}, storage);
+    lattice.set_physics({}, {}, {.force = 1e-4F});
+    put_body(lattice, {{4.2, -2, -2}, {6.9, 10, -2}, {7.4, 10, 10}, {4.2, -2, -2}, {4.7, -2, 10}, {7.4, 10, 10}});
+    lattice.advance(600);
+    EXPECT_EQ(lattice.fluid_cells(), 12 * 8 * 8);
+    // Without the sheet the mean speed would be 1.3e-3.
+    EXPECT_NEAR(lattice.summary().streamwise / (12 * 8 * 8), 0, 3e-5);
+  }
+}
+
+TEST_P(Fluid, ABlobOfDyeDriftsAndSpreadsAtTheRightRates) {
+  constexpr Int3 kCells{96, 48, 1};
+  const auto blob = [&](double x, double variance) {
+    std::vector<float> values(cell_count(kCells));
+    for (Index i = 0; i < std::ssize(values); ++i) {
+      const Double3 d = cell_at(kCells, i).as<double>() - Double3{x, 24, 0};
+      values[i] = static_cast<float>(16 / variance * std::exp(-dot(d, d) / (2 * variance)));
+    }
+    return values;
+  };
+  Lattice lattice(executor(), {kCells, 2, {}});
+  Scalar& dye = lattice.add_scalar({});
+  dye.set_diffusivity(0.01F);
+  executor().upload(dye.values(), blob(24, 16).data(), cell_count(kCells) * sizeof(float));
+  lattice.start({0.04F}, 0);
+  lattice.advance(1000);
+  const std::vector<float> found = downloaded(executor(), dye.values(), cell_count(kCells));
+  const std::vector<float> exact = blob(64, 36);
+  double gained = 0;
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    ASSERT_NEAR(found[i], exact[i], 0.012) << i;
+    ASSERT_GE(found[i], 0);
+    gained += found[i] - exact[i];
+  }
+  EXPECT_NEAR(gained, 0, 0.02);
 }
 
 }  // namespace

@@ -1,0 +1,72 @@
+// What the CPU's two steps share. They work on runs of cells along x, a vector register at a time.
+#pragma once
+
+#include <cstring>
+
+#include "kernels/core/launch.h"
+#include "kernels/core/vectorised.h"
+#include "kernels/fluid/step.h"
+
+namespace dynascope::fluid {
+
+constexpr int kWidestPack = 16;
+
+template <int Width>
+struct PackOf {
+  typedef float Type __attribute__((vector_size(Width * sizeof(float))));  // NOLINT(modernize-use-using): GCC needs it
+};
+
+template <class Pack>
+ALWAYS_INLINE Pack load_pack(const float* first) {
+  Pack pack;
+  std::memcpy(&pack, first, sizeof(Pack));
+  return pack;
+}
+template <class Pack>
+ALWAYS_INLINE void store_pack(float* first, Pack pack) {
+  std::memcpy(first, &pack, sizeof(Pack));
+}
+
+inline void unpack(const float* from, float* to, int count) { std::memcpy(to, from, count * sizeof(float)); }
+inline void unpack(const Half* from, float* to, int count) {
+  run_vectorised([=](auto /*lanes*/) {
+#pragma omp simd
+    for (int k = 0; k < count; ++k) to[k] = value_of(from[k]);
+  });
+}
+
+struct CellRun {
+  Int3 first;
+  Index index;
+  int count;
+};
+
+// Drive::at and Drive::report, for the pack that starts `x` cells into a run.
+template <class Pack>
+ALWAYS_INLINE Vec3<Pack> force_on(const Drive& drive, const CellRun& run, int x) {
+  Pack lift{};
+  if (drive.scalar != nullptr) {
+    // The scalar's array is padded, so a pack may pass its end.
+    lift = drive.buoyancy * (load_pack<Pack>(drive.scalar + run.index + x) - drive.neutral_at(run.first));
+  }
+  return {Pack{} + drive.force, drive.up == 1 ? lift : Pack{}, drive.up == 2 ? lift : Pack{}};
+}
+template <class Pack>
+ALWAYS_INLINE void report(const Drive& drive, const CellRun& run, int x, Vec3<Pack> momentum, Vec3<Pack> force) {
+  if (drive.velocities == nullptr) return;
+  const Vec3<Pack> u = momentum + force * (Pack{} + 0.5F);
+  const int lanes = lesser<int>(sizeof(Pack) / sizeof(float), run.count - x);
+  for (int k = 0; k < lanes; ++k) drive.velocities[run.index + x + k] = {u.x[k], u.y[k], u.z[k]};
+}
+
+// Calls work(first row, past the last) once on each thread.
+template <class Work>
+void share_rows(const Executor& executor, Int3 cells, Work work) {
+  const Index rows = Index{cells.y} * cells.z;
+  const int shares = cell_count(cells) >= kParallelFrom ? executor.threads() : 1;
+#pragma omp parallel for num_threads(shares)
+  for (int share = 0; share < shares; ++share)
+    work(static_cast<int>(rows * share / shares), static_cast<int>(rows * (share + 1) / shares));
+}
+
+}  // namespace dynascope::fluid

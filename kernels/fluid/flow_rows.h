@@ -1,0 +1,119 @@
+// Sums over the flow in every cell.
+//
+// The kernel is called as kernel(position, index, sample, result) for the cells that are not solid. On the CPU the
+// samples are worked out a row at a time, with the same bits and several times as fast.
+#pragma once
+
+#include "kernels/core/launch.h"
+#include "kernels/fluid/cell_kernels.h"
+
+namespace dynascope::fluid {
+
+template <class Kernel>
+struct OnFlow {
+  using Result = typename Kernel::Result;
+  FlowReader reader;
+  Kernel kernel;
+
+  HOST_DEVICE void operator()(Int3 p, Index i, Result& result) const {
+    const Sample here = reader.at(p);
+    if (!reader.voxels.solid(p)) kernel(p, i, here, result);
+  }
+};
+
+constexpr int kLongestRead = 256;
+
+// The density and the three components of the momentum, for up to kLongestRead cells along x.
+void read_cells(const Flow& flow, Int3 first, int count, float (&out)[4][kLongestRead]);
+
+template <class Kernel>
+typename Kernel::Result reduce_flow(Executor& executor, const FlowReader& reader, const Kernel& kernel) {
+  using Result = typename Kernel::Result;
+  const Int3 cells = reader.flow.cells;
+  if constexpr (kCudaBuilt) {
+    if (executor.on_gpu()) return cuda_reduce_cells(executor, cells, OnFlow<Kernel>{reader, kernel});
+  }
+  return merge_parts<Result>(executor, Index{cells.y} * cells.z, [&](Index row) {
+    Result result;
+    float read[4][kLongestRead];
+    for (Int3 p = cell_at(cells, row * cells.x); p.x < cells.x; ++p.x) {
+      const int k = p.x % kLongestRead;
+      const Index i = row * cells.x + p.x;
+      if (k == 0) read_cells(reader.flow, p, lesser(kLongestRead, cells.x - p.x), read);
+      if (!reader.voxels.solid(p)) kernel(p, i, reader.sample_of(p, i, read[0][k], {read[1][k], read[2][k], read[3][k]}), result);
+    }
+    return result;
+  });
+}
+
+struct FlowSummary {
+  double speed_squared = 0;  // sums over the cells
+  double speed = 0;
+  double streamwise = 0;
+  double density = 0;
+  float top_speed_squared = -1;  // FLT_MAX where the flow is not a number
+  Int3 fastest;
+
+  HOST_DEVICE void merge(const FlowSummary& other) {
+    speed_squared += other.speed_squared;
+    speed += other.speed;
+    streamwise += other.streamwise;
+    density += other.density;
+    if (other.top_speed_squared > top_speed_squared) {
+      top_speed_squared = other.top_speed_squared;
+      fastest = other.fastest;
+    }
+  }
+};
+
+struct SummariseFlow {
+  using Result = FlowSummary;
+
+  HOST_DEVICE void operator()(Int3 p, Index /*i*/, Sample here, Result& result) const {
+    const float squared = dot(here.velocity, here.velocity);
+    result.merge({squared, sqrtf(squared), here.velocity.x, here.density, squared < FLT_MAX ? squared : FLT_MAX, p});
+  }
+};
+
+// Sums that feed back into the state, and so must not depend on their order.
+struct SumFlowExactly {
+  struct Result {
+    ExactSum speed_squared;
+    ExactSum streamwise;
+    HOST_DEVICE void merge(const Result& other) {
+      speed_squared.merge(other.speed_squared);
+      streamwise.merge(other.streamwise);
+    }
+  };
+  float scale;  // of the velocities, to at most about 1/2
+
+  HOST_DEVICE void operator()(Int3 /*p*/, Index /*i*/, Sample here, Result& result) const {
+    const Float3 u = here.velocity * scale;
+    if (!(dot(u, u) < 1e4F)) return;
+    result.speed_squared.add(dot(u, u));
+    result.streamwise.add(u.x);
+  }
+};
+
+// The heat that crosses the domain along an axis.
+struct SumHeatFlux {
+  struct Result {
+    double carried = 0;    // by the flow, over all cells
+    double from_wall = 0;  // the slope at the low face, over its cells
+    double content = 0;
+    HOST_DEVICE void merge(const Result& other) {
+      carried += other.carried;
+      from_wall += other.from_wall;
+      content += other.content;
+    }
+  };
+  const float* scalar;
+  int axis;
+
+  HOST_DEVICE void operator()(Int3 p, Index i, Sample here, Result& result) const {
+    const float value = scalar[i];
+    result.merge({here.velocity[axis] * (value - 0.5F), p[axis] == 0 ? 2 * (1 - value) : 0, value});
+  }
+};
+
+}  // namespace dynascope::fluid

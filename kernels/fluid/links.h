@@ -1,0 +1,153 @@
+// Boundaries, as cut links of a periodic lattice.
+//
+// A step streams along every link. For each that a wall cuts, what arrived is then replaced by what the wall returns.
+// So the tunnel's faces need no extra layer of cells, and a sheet thinner than a cell blocks the flow.
+#pragma once
+
+#include "kernels/core/collect.h"
+#include "kernels/fluid/stencil.h"
+
+namespace dynascope::fluid {
+
+// What a cell meets along a cut link. Where a link leaves through two faces, the later kind wins: that keeps the mass
+// balance of the cells in a lid's corners.
+enum class Boundary : std::uint8_t {
+  Periodic,
+  Slip,
+  Mirror,  // zero pressure, for creeping flow: beyond it lies the mirror image, with the flow going on the same way
+  Wall,
+  Moving,  // along +x at the wind speed: a lid or a rolling road
+  Inlet,   // only on the upstream face
+  Open,    // to the undisturbed wind
+  Outlet,  // only on the downstream face
+  Body,
+};
+
+struct Faces {
+  Vec3<Boundary> low;
+  Vec3<Boundary> high;
+
+  [[nodiscard]] HOST_DEVICE bool periodic(int axis) const { return low[axis] == Boundary::Periodic; }
+  [[nodiscard]] bool are_closed() const {
+    const auto closes = [](Boundary face) { return face != Boundary::Mirror && face < Boundary::Inlet; };
+    return closes(low.x) && closes(low.y) && closes(low.z) && closes(high.x) && closes(high.y) && closes(high.z);
+  }
+
+  // What lies between the grid and a position just outside it.
+  [[nodiscard]] HOST_DEVICE Boundary crossed(Int3 cells, Int3 p) const {
+    Boundary met = Boundary::Periodic;
+    UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      if (p[axis] < 0) met = greater(met, low[axis]);
+      if (p[axis] >= cells[axis]) met = greater(met, high[axis]);
+    }
+    return met;
+  }
+
+  // The directions in which faces cut a cell's links.
+  [[nodiscard]] HOST_DEVICE std::uint32_t cuts(Int3 cells, Int3 p) const {
+    std::uint32_t cut = 0;
+    UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      if (periodic(axis)) continue;
+      if (p[axis] == 0) cut |= heading(axis, -1);
+      if (p[axis] == cells[axis] - 1) cut |= heading(axis, 1);
+    }
+    return cut;
+  }
+
+  // The part of a link that runs along the faces that it leaves through.
+  [[nodiscard]] HOST_DEVICE Int3 sliding_part(Int3 cells, Int3 p, Int3 link) const {
+    UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      const int end = p[axis] + link[axis];
+      if (!periodic(axis) && (end < 0 || end == cells[axis])) link[axis] = 0;
+    }
+    return link;
+  }
+};
+
+// A mesh's bodies are numbered from 0.
+constexpr int kMostBodies = 15;
+constexpr int kDrawnBody = kMostBodies;
+
+// One cut link, as its cell sees it. A smaller word is a nearer wall.
+struct Link {
+  static constexpr std::uint32_t kUnmeasured = 0xFFFFFF;
+  std::uint32_t word;
+
+  static HOST_DEVICE Link to(Boundary kind, int body = 0, std::uint32_t steps = kUnmeasured) {
+    return {steps << 8U | static_cast<std::uint32_t>(body) << 4U | static_cast<std::uint32_t>(kind)};
+  }
+  static HOST_DEVICE Link to_body(int body, float fraction) {
+    return to(Boundary::Body, body, lesser(static_cast<std::uint32_t>(fraction * 0x1p24F), kUnmeasured - 1));
+  }
+
+  [[nodiscard]] HOST_DEVICE Boundary kind() const { return static_cast<Boundary>(word & 15U); }
+  [[nodiscard]] HOST_DEVICE int body() const { return static_cast<int>(word >> 4U & 15U); }
+  // How far along the link the wall stands.
+  [[nodiscard]] HOST_DEVICE float fraction() const {
+    return word >> 8U == kUnmeasured ? 0.5F : static_cast<float>(word >> 8U) * 0x1p-24F;
+  }
+};
+
+HOST_DEVICE int count_of(std::uint32_t set) {
+#ifdef __CUDA_ARCH__
+  return __popc(set);
+#else
+  return __builtin_popcount(set);
+#endif
+}
+
+struct WallCell {
+  std::uint16_t x, y, z;
+  bool is_solid;  // then it has no Links
+  bool is_fresh;  // a moving wall has just passed over it
+  std::uint32_t cut;
+
+  [[nodiscard]] HOST_DEVICE Int3 place() const { return {x, y, z}; }
+};
+
+// Cells in the grid's order, each with a Link for each direction that is cut, and three values for each Link.
+struct WallList {
+  Index count = 0;
+  WallCell* cells = nullptr;
+  RowsView<Link> links{};
+  float* held = nullptr;  // what the wall last made of it; not a number before the first step
+  float* sent = nullptr;
+  float* returned = nullptr;
+
+  [[nodiscard]] HOST_DEVICE Index link_of(Index cell, int direction) const {
+    return links.first(cell) + count_of(cells[cell].cut & (bit_of(direction) - 1));
+  }
+
+  // -1 if the cell is not listed.
+  [[nodiscard]] HOST_DEVICE Index find(Int3 p) const {
+    const auto rank = [](Int3 q) { return cell_index({1 << 16, 1 << 16, 0}, q); };
+    Index low = 0;
+    for (Index past = count; past - low > 1;) {
+      const Index middle = (low + past) / 2;
+      (rank(cells[middle].place()) <= rank(p) ? low : past) = middle;
+    }
+    return count > 0 && cells[low].place() == p ? low : -1;
+  }
+
+  // Calls work(direction, the link's number).
+  template <class Work>
+  HOST_DEVICE void for_each_link(Index cell, Work work) const {
+    Index link = links.first(cell);
+    for (std::uint32_t rest = cells[cell].is_solid ? 0 : cells[cell].cut; rest != 0; rest &= rest - 1)
+      work(lowest_bit(rest), link++);
+  }
+};
+
+// Of the mesh, as one rigid piece.
+struct Motion {
+  Float3 centre;
+  Float3 velocity;
+  Float3 spin;
+
+  [[nodiscard]] HOST_DEVICE Float3 velocity_at(Float3 point) const { return velocity + cross(spin, point - centre); }
+};
+
+}  // namespace dynascope::fluid

@@ -1,0 +1,161 @@
+// A block marches along z through a tile of cells. In each plane a thread expands its own cell into populations, and
+// trades those that move sideways through shared memory. Further warps only expand the ring of cells round the tile.
+#include <cstdlib>
+
+#include "kernels/core/launch.cuh"
+#include "kernels/fluid/step.h"
+
+namespace dynascope::fluid {
+namespace {
+
+int knob(const char* name, int otherwise) { return getenv(name) ? atoi(getenv(name)) : otherwise; }
+
+template <int Width, int Height, int Blocks>
+struct Tile {
+  static constexpr int kWidth = Width;
+  static constexpr int kHeight = Height;
+  static constexpr int kBlocks = Blocks;  // on one multiprocessor
+  static constexpr int kInner = kWidth * kHeight;
+  static constexpr int kPitch = kWidth + 2;
+  static constexpr int kWithRing = kPitch * (kHeight + 2);
+  static constexpr int kThreads = divided_up(kWithRing, 32) * 32;
+  static constexpr int kTraded = 16;
+  // Two sets, so that one barrier a plane is enough.
+  static constexpr int kSharedBytes = 2 * kTraded * kWithRing * sizeof(float);
+
+  // Where a thread's cell lies from the tile's corner. Spare threads repeat the last.
+  static __device__ Int3 place(int thread) {
+    if (thread < kInner) return {thread % kWidth, thread / kWidth, 0};
+    const int in_rows = thread - kInner;
+    if (in_rows < 2 * kWidth) return {in_rows % kWidth, in_rows < kWidth ? -1 : kHeight, 0};
+    const int in_columns = lesser(thread, kWithRing - 1) - kInner - 2 * kWidth;
+    return {in_columns % 2 == 0 ? -1 : kWidth, in_columns / 2 - 1, 0};
+  }
+};
+
+__device__ constexpr bool is_traded(int direction) { return direction != 0 && direction != 9 && direction != 10; }
+__device__ constexpr int traded_slot(int direction) { return direction - (direction < 9 ? 1 : 3); }
+
+template <class T>
+__device__ __forceinline__ void prefetch(const MomentArrays<T>& arrays, unsigned i) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(arrays.flat + i));
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(arrays.normal + i));
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(arrays.deep + i));
+}
+
+template <class T, class Shape>
+__global__ void __launch_bounds__(Shape::kThreads, Shape::kBlocks)
+    march(const __grid_constant__ StepMoments<T, 3> kernel, const MomentArrays<T> from, int planes, int ahead) {
+  extern __shared__ float traded[];
+  const Int3 cells = kernel.step.flow.cells;
+  const Int3 place = Shape::place(threadIdx.x);
+  const int x = blockIdx.x * Shape::kWidth + place.x;
+  const int y = blockIdx.y * Shape::kHeight + place.y;
+  const bool finishes = threadIdx.x < Shape::kInner && x < cells.x && y < cells.y;
+  const bool sends = threadIdx.x < Shape::kWithRing;
+  const Ghosts& ghosts = kernel.step.ghosts;
+  const unsigned column = ghosts.source(y, cells.y, 1) * cells.x + ghosts.source(x, cells.x, 0);
+  const Boundary side = ghosts.faces.crossed(cells, {x, y, 0});
+  const unsigned area = cells.x * cells.y;
+  const int beyond_top = ghosts.source(cells.z, cells.z, 2);
+  const int first = blockIdx.z * planes;
+  const int past = lesser(first + planes, cells.z);
+
+  float* mine = traded + (place.y + 1) * Shape::kPitch + place.x + 1;
+  int to_other_set = Shape::kTraded * Shape::kWithRing;
+  float f[kDirections] = {};       // what has reached the plane below, so far
+  float rising[kDirections] = {};  // from there to this plane
+  StoredCell<T> next = from.load(ghosts.source(first - 1, cells.z, 2) * area + column, 3);
+  for (int z = first - 1; z <= past; ++z) {
+    CellState<float> state = next.state();
+    if (side != Boundary::Periodic || z < 0 || z == cells.z)
+      state = ghosts.beyond(greater(side, ghosts.faces.crossed(cells, {0, 0, z})), cells, state);
+    if (z < past) next = from.load((z + 1 == cells.z ? beyond_top : z + 1) * area + column, 3);
+    if (ahead > 0 && finishes && z + ahead < past) prefetch(from, (z + ahead) * area + column);
+    float sent[kDirections];
+    expand<3>(state, sent);
+#pragma unroll
+    for (int i = 0; i < kDirections; ++i) {
+      if (is_traded(i) && sends) mine[traded_slot(i) * Shape::kWithRing] = sent[i];
+    }
+    __syncthreads();
+    if (finishes) {
+      const auto received = [&](int i) {
+        const Int3 c = velocity_of(i);
+        return is_traded(i) ? mine[traded_slot(i) * Shape::kWithRing - c.y * Shape::kPitch - c.x] : sent[i];
+      };
+#pragma unroll
+      for (int i = 0; i < kDirections; ++i) {
+        if (velocity_of(i).z < 0) f[i] = received(i);
+      }
+      if (z > first) kernel.finish({x, y, z - 1}, (z - 1) * area + column, f);
+#pragma unroll
+      for (int i = 0; i < kDirections; ++i) {
+        if (velocity_of(i).z == 0) f[i] = received(i);
+        if (velocity_of(i).z <= 0) continue;
+        f[i] = rising[i];
+        rising[i] = received(i);
+      }
+    }
+    mine += to_other_set;
+    to_other_set = -to_other_set;
+  }
+}
+
+// Each stretch along z starts with two planes of its own, and the last wave of blocks may leave the GPU part empty.
+int best_stretch(int tiles, int planes, int blocks_at_once) {
+  const auto cost = [&](int stretch) {
+    return Index{divided_up(tiles * divided_up(planes, stretch), blocks_at_once)} * (stretch + 3);
+  };
+  int best = planes;
+  for (int parts = 2; parts <= lesser(planes, 64); ++parts) {
+    if (cost(divided_up(planes, parts)) < cost(best)) best = divided_up(planes, parts);
+  }
+  return best;
+}
+
+// Returns false if the GPU has too little shared memory.
+template <class T, class Shape>
+bool launch_march(Executor& executor, const Step& step) {
+  static const int blocks_at_once = [] {
+    int per_processor = 0;
+    int processors = 0;
+    if (cudaFuncSetAttribute(march<T, Shape>, cudaFuncAttributeMaxDynamicSharedMemorySize, Shape::kSharedBytes) == 0)
+      cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_processor, march<T, Shape>, Shape::kThreads,
+                                                    Shape::kSharedBytes);
+    cudaGetLastError();
+    cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, 0);
+    return per_processor * processors;
+  }();
+  if (blocks_at_once == 0) return false;
+  const Int3 cells = step.flow.cells;
+  const Int3 tiles{divided_up(cells.x, Shape::kWidth), divided_up(cells.y, Shape::kHeight), 1};
+  static const int ahead = knob("MA", 0);
+  static const int stretch = knob("MZ", 0);
+  const int planes = stretch > 0 ? stretch : best_stretch(tiles.x * tiles.y, cells.z, blocks_at_once);
+  march<T, Shape><<<dim3(tiles.x, tiles.y, divided_up(cells.z, planes)), Shape::kThreads, Shape::kSharedBytes,
+                    executor.stream()>>>({step}, step.flow.moments<T>(), planes, ahead);
+  CHECK_LAUNCH();
+  return true;
+}
+
+}  // namespace
+
+void step_moments_cuda(Executor& executor, const Step& step) {
+  with_format<Fixed>(step.flow, [&](auto value, auto dimensions) {
+    using T = decltype(value);
+    constexpr int kDimensions = decltype(dimensions)::value;
+    static const int variant = knob("MV", 0);
+    if constexpr (kDimensions == 3) {
+      if (variant == 0 && launch_march<T, Tile<32, 8, 2>>(executor, step)) return;
+      if (variant == 1 && launch_march<T, Tile<32, 8, 3>>(executor, step)) return;
+      if (variant == 2 && launch_march<T, Tile<32, 4, 4>>(executor, step)) return;
+      if (variant == 3 && launch_march<T, Tile<32, 13, 2>>(executor, step)) return;
+      if (variant == 4 && launch_march<T, Tile<32, 11, 2>>(executor, step)) return;
+      if (variant == 5 && launch_march<T, Tile<64, 4, 2>>(executor, step)) return;
+    }
+    cuda_for_each_cell(executor, step.flow.cells, StepMoments<T, kDimensions>{step});
+  });
+}
+
+}  // namespace dynascope::fluid

@@ -1,0 +1,207 @@
+#include <cstdlib>
+
+#include "kernels/core/launch.cuh"
+#include "kernels/fluid/step.h"
+
+namespace dynascope::fluid {
+namespace {
+
+constexpr int kWidestBlock = 512;
+constexpr unsigned kWholeWarp = 0xFFFFFFFFU;
+
+int knob(const char* name, int otherwise) { return getenv(name) ? atoi(getenv(name)) : otherwise; }
+
+// The first of a thread's `Width` cells. Alternate steps sweep in opposite directions, so each starts on what the last
+// one left in the L2 cache.
+template <Layout From, int Width>
+__device__ Int3 first_cell(Int3 cells) {
+  constexpr bool kBackwards = From == Layout::Departing;
+  const unsigned in_plane = ((kBackwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x) * blockDim.x + threadIdx.x) * Width;
+  const unsigned y = in_plane / cells.x;
+  return {static_cast<int>(in_plane - y * cells.x), static_cast<int>(y),
+          static_cast<int>(kBackwards ? gridDim.y - 1 - blockIdx.y : blockIdx.y)};
+}
+
+// Populations::arriving in 32 bits, as a lattice has fewer than 2^32 cells. The caller has shifted x.
+template <Layout From, class T>
+__device__ __forceinline__ T* slot_of(const Populations<T>& populations, Int3 p, int direction) {
+  const Int3 cells = populations.cells;
+  if constexpr (From == Layout::Departing) {
+    const Int3 c = velocity_of(direction);
+    if (c.y != 0) p.y = wrapped(p.y - c.y, cells.y);
+    if (c.z != 0) p.z = wrapped(p.z - c.z, cells.z);
+    direction = opposite(direction);
+  }
+  return populations.values + populations.plane * direction + ((unsigned(p.z) * cells.y + p.y) * cells.x + p.x);
+}
+
+// One cell per thread. No register cap: on an H100, capping at 64 costs 4%.
+template <Scheme Terms, Layout From>
+__global__ void __launch_bounds__(kWidestBlock, 1)
+    step_floats(const Populations<float> populations, const Collision collision, Float3* outlet) {
+  const Int3 cells = populations.cells;
+  const Int3 p = first_cell<From, 1>(cells);
+  if (p.y >= cells.y) return;
+  const auto slot = [&](int direction) -> float& {
+    const int shift = From == Layout::Departing ? -velocity_of(direction).x : 0;
+    return *slot_of<From>(populations, {shift != 0 ? wrapped(p.x + shift, cells.x) : p.x, p.y, p.z}, direction);
+  };
+  float f[kDirections];
+#pragma unroll
+  for (int i = 0; i < kDirections; ++i) f[i] = slot(i);
+  const Float3 velocity = collide<3, Terms>(f, collision, Unforced{});
+  if (outlet != nullptr && p.x == cells.x - 1) outlet[p.z * cells.y + p.y] = velocity;
+#pragma unroll
+  for (int i = 0; i < kDirections; ++i) slot(i) = f[opposite(i)];
+}
+
+__device__ __forceinline__ unsigned pack_pair(float low, float high) {
+#if __CUDA_ARCH__ >= 800
+  unsigned pair;
+  asm("cvt.rz.f16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+  return pair;
+#else
+  return __half_as_ushort(__float2half_rz(low)) | unsigned{__half_as_ushort(__float2half_rz(high))} << 16U;
+#endif
+}
+
+// The halves of `Pairs` pairs of neighbouring cells, which move as one aligned word.
+template <int Pairs>
+struct alignas(4 * Pairs) HalfRun {
+  unsigned pairs[Pairs];
+
+  // Every half moves one place, and the nearest half of `neighbour` comes in.
+  __device__ void shift_up(unsigned neighbour) {
+#pragma unroll
+    for (int k = Pairs - 1; k >= 0; --k) pairs[k] = __byte_perm(k > 0 ? pairs[k - 1] : neighbour, pairs[k], 0x5432);
+  }
+  __device__ void shift_down(unsigned neighbour) {
+#pragma unroll
+    for (int k = 0; k < Pairs; ++k) pairs[k] = __byte_perm(pairs[k], k + 1 < Pairs ? pairs[k + 1] : neighbour, 0x5432);
+  }
+  [[nodiscard]] __device__ unsigned from_below() const { return __shfl_up_sync(kWholeWarp, pairs[Pairs - 1], 1); }
+  [[nodiscard]] __device__ unsigned from_above() const { return __shfl_down_sync(kWholeWarp, pairs[0], 1); }
+
+  // Leaves out the first half, or the last, which belongs to another warp.
+  __device__ void store(Half* to, bool without_first, bool without_last) const {
+    if (!without_first && !without_last) {
+      *reinterpret_cast<HalfRun*>(to) = *this;
+      return;
+    }
+#pragma unroll
+    for (int k = 0; k < Pairs; ++k) {
+      if (k == 0 && without_first) {
+        to[1] = pairs[0] >> 16U;
+      } else if (k == Pairs - 1 && without_last) {
+        to[2 * k] = pairs[k];
+      } else {
+        reinterpret_cast<unsigned*>(to)[k] = pairs[k];
+      }
+    }
+  }
+};
+
+// Slots that lie one cell along x are moved as aligned words all the same, and passed between lanes. Only the ends of
+// a warp or a row touch single halves.
+template <Scheme Terms, Layout From, int Pairs, int Blocks>
+__global__ void __launch_bounds__(128, Blocks)
+    step_halves(const Populations<Half> populations, const Collision collision, std::uint32_t step, Float3* outlet) {
+  constexpr int kWidth = 2 * Pairs;
+  const Int3 cells = populations.cells;
+  Int3 p = first_cell<From, kWidth>(cells);
+  const bool is_inside = p.y < cells.y;
+  if (!is_inside) p.y = 0;  // it stays for the shuffles
+  const bool is_lowest = threadIdx.x % 32 == 0 || p.x == 0;
+  const bool is_highest = threadIdx.x % 32 == 31 || p.x + kWidth == cells.x;
+  const int below = wrapped(p.x - 1, cells.x) - p.x;
+  const int above = wrapped(p.x + kWidth, cells.x) - p.x;
+  const auto shift = [](int direction) { return From == Layout::Departing ? -velocity_of(direction).x : 0; };
+
+  HalfRun<Pairs> runs[kDirections];
+  Half outer[kDirections];
+#pragma unroll
+  for (int i = 0; i < kDirections; ++i) {
+    const Half* slots = slot_of<From>(populations, p, i);
+    runs[i] = *reinterpret_cast<const HalfRun<Pairs>*>(slots);
+    if (shift(i) != 0) outer[i] = (shift(i) < 0 ? is_lowest : is_highest) ? slots[shift(i) < 0 ? below : above] : 0;
+  }
+#pragma unroll
+  for (int i = 0; i < kDirections; ++i) {
+    if (shift(i) == 0) continue;
+    const unsigned passed = shift(i) < 0 ? runs[i].from_below() : runs[i].from_above();
+    if (shift(i) < 0) runs[i].shift_up(is_lowest ? unsigned{outer[i]} << 16U : passed);
+    if (shift(i) > 0) runs[i].shift_down(is_highest ? outer[i] : passed);
+  }
+
+  const unsigned cell = (unsigned(p.z) * cells.y + p.y) * cells.x + p.x;
+#pragma unroll
+  for (int k = 0; k < Pairs; ++k) {
+    float f[2][kDirections];
+#pragma unroll
+    for (int half = 0; half < 2; ++half) {
+#pragma unroll
+      for (int i = 0; i < kDirections; ++i) f[half][i] = value_of(static_cast<Half>(runs[i].pairs[k] >> 16 * half));
+      const Float3 velocity = collide<3, Terms>(f[half], collision, Unforced{});
+      if (2 * k + half == kWidth - 1 && outlet != nullptr && is_inside && p.x + kWidth == cells.x)
+        outlet[p.z * cells.y + p.y] = velocity;
+    }
+    const Dither low(cell + 2 * k, step);
+    const Dither high(cell + 2 * k + 1, step);
+#pragma unroll
+    for (int i = 0; i < kDirections; ++i)
+      runs[i].pairs[k] = pack_pair(dithered(f[0][opposite(i)], low.draw(i)), dithered(f[1][opposite(i)], high.draw(i)));
+  }
+
+#pragma unroll
+  for (int i = 0; i < kDirections; ++i) {
+    Half* slots = slot_of<From>(populations, p, i);
+    if (shift(i) < 0) {
+      if (is_inside && is_lowest) slots[below] = runs[i].pairs[0];
+      runs[i].shift_down(runs[i].from_above());
+    } else if (shift(i) > 0) {
+      if (is_inside && is_highest) slots[above] = runs[i].pairs[Pairs - 1] >> 16U;
+      runs[i].shift_up(runs[i].from_below());
+    }
+    if (is_inside) runs[i].store(slots, shift(i) > 0 && is_lowest, shift(i) < 0 && is_highest);
+  }
+}
+
+template <Scheme Terms, Layout From>
+void launch_tuned(Executor& executor, const Step& step) {
+  const Int3 cells = step.flow.cells;
+  if (step.flow.storage == Storage::Fp32) {
+    // Shifted rows share sectors with their neighbours, so a block does best when it spans a whole row.
+    const int block = cells.x >= kWidestBlock ? kWidestBlock : kBlock;
+    const dim3 blocks(blocks_for(Index{cells.x} * cells.y, block), cells.z);
+    step_floats<Terms, From><<<blocks, block, 0, executor.stream()>>>(step.flow.populations<float>(), step.collision, step.outlet_velocities);
+    return;
+  }
+  const auto launch = [&](auto kernel, int pairs) {
+    const dim3 blocks(blocks_for(Index{cells.x} * cells.y / (2 * pairs), 128), cells.z);
+    kernel<<<blocks, 128, 0, executor.stream()>>>(step.flow.populations<Half>(), step.collision, step.flow.step, step.outlet_velocities);
+  };
+  static const int variant = knob(From == Layout::Settled ? "HS" : "HD", 0);
+  if (variant == 0) launch(step_halves<Terms, From, 1, 4>, 1);
+  if (variant == 1) launch(step_halves<Terms, From, 1, 5>, 1);
+  if (variant == 2) launch(step_halves<Terms, From, 2, 3>, 2);
+  if (variant == 3) launch(step_halves<Terms, From, 2, 4>, 2);
+}
+
+}  // namespace
+
+void step_populations_cuda(Executor& executor, const Step& step) {
+  const Flow& flow = step.flow;
+  if (!step.suits_tuned_populations()) {
+    return with_format<Half>(flow, [&](auto value, auto dimensions) {
+      cuda_for_each_cell(executor, flow.cells, StepPopulations<decltype(value), decltype(dimensions)::value>{step});
+    });
+  }
+  with_scheme(step.collision, [&](auto terms) {
+    constexpr Scheme kTerms = decltype(terms)::value;
+    if (flow.layout == Layout::Settled) return launch_tuned<kTerms, Layout::Settled>(executor, step);
+    launch_tuned<kTerms, Layout::Departing>(executor, step);
+  });
+  CHECK_LAUNCH();
+}
+
+}  // namespace dynascope::fluid

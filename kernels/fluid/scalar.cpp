@@ -1,0 +1,79 @@
+#include "kernels/fluid/scalar.h"
+
+#include "kernels/fluid/cpu_packs.h"
+
+namespace dynascope::fluid {
+namespace {
+
+// For cells that have two more on every side before any face. It knows nothing of bodies.
+template <int Dimensions>
+void step_open_cells(const StepScalar& kernel, Index first, int count) {
+  run_vectorised([from = kernel.from + first, to = kernel.to + first, velocities = kernel.velocities + first, count,
+                  cells = kernel.grid.cells, diffusivity = kernel.diffusivity](auto /*lanes*/) {
+#pragma GCC ivdep
+    for (int x = 0; x < count; ++x) {
+      float change = 0;
+      UNROLL
+      for (int axis = 0; axis < Dimensions; ++axis) {
+        const Index stride = cell_index(cells, unit_step(axis));
+        change += transported(from[x - 2 * stride], from[x - stride], from[x], from[x + stride], from[x + 2 * stride],
+                              velocities[x][axis], diffusivity);
+      }
+      to[x] = StepScalar::flushed(from[x] + change);
+    }
+  });
+}
+
+void step_row(const StepScalar& kernel, Int3 p) {
+  const Int3 cells = kernel.grid.cells;
+  const bool is_flat = kernel.grid.dimensions == 2;
+  const Index row = cell_index(cells, p);
+  const auto step_plainly = [&](int first, int past) {
+    for (p.x = first; p.x < past; ++p.x) kernel(p, row + p.x);
+  };
+  const auto is_open = [&](int axis) { return p[axis] >= 2 && p[axis] < cells[axis] - 2; };
+  if (cells.x < 5 || !is_open(1) || (!is_flat && !is_open(2))) return step_plainly(0, cells.x);
+  (is_flat ? step_open_cells<2> : step_open_cells<3>)(kernel, row + 2, cells.x - 4);
+  step_plainly(0, 2);
+  step_plainly(cells.x - 2, cells.x);
+  // Cells next to the voxels' box look past one of its cells.
+  const Voxels& box = kernel.voxels;
+  if (box.words != nullptr &&
+      contains(box.cells + Int3{2, 2, 2}, Int3{0, p.y - box.corner.y + 1, p.z - box.corner.z + 1}))
+    step_plainly(greater(box.corner.x - 1, 0), lesser(box.corner.x + box.cells.x + 1, cells.x));
+}
+
+}  // namespace
+
+Scalar::Scalar(Executor& executor, const Grid& grid, const ScalarWalls& walls)
+    : executor_(executor),
+      grid_(grid),
+      walls_(walls),
+      values_(executor, cell_count(grid.cells) + kWidestPack),
+      next_values_(executor, values_.size()),
+      velocities_(executor, cell_count(grid.cells)) {
+  values_.fill_bytes(0);
+  next_values_.fill_bytes(0);
+}
+
+void Scalar::paint(std::span<const Capsule> capsules, float value) {
+  for (const Capsule& capsule : capsules) {
+    const CellBox box = capsule.within(grid_.cells);
+    for_each_cell(executor_, box.cells,
+                  PaintCapsule<float>{capsule, box.corner, grid_.cells, value, values(), nullptr});
+  }
+}
+
+void Scalar::step(const Voxels& voxels) {
+  const StepScalar kernel{grid_, voxels, walls_, diffusivity_, velocities(), values(), next_values_.data()};
+  if (executor_.on_gpu()) {
+    for_each_cell(executor_, grid_.cells, kernel);
+  } else {
+    share_rows(executor_, grid_.cells, [&](int first, int past) {
+      for (int row = first; row < past; ++row) step_row(kernel, {0, row % grid_.cells.y, row / grid_.cells.y});
+    });
+  }
+  std::swap(values_, next_values_);
+}
+
+}  // namespace dynascope::fluid

@@ -1,0 +1,35 @@
+// The advected scalar's memory and step.
+#pragma once
+
+#include "kernels/core/capsule.h"
+#include "kernels/fluid/scalar_kernels.h"
+
+namespace dynascope::fluid {
+
+class Scalar {
+ public:
+  // Above this diffusivity a step could overshoot.
+  static constexpr double kMostDiffusivity = 0.1;
+  static constexpr double kBytesPerCell = 5 * sizeof(float);
+
+  // Starts at 0.
+  Scalar(Executor& executor, const Grid& grid, const ScalarWalls& walls);
+
+  void set_diffusivity(float diffusivity) { diffusivity_ = diffusivity; }
+  void paint(std::span<const Capsule> capsules, float value);
+  void step(const Voxels& voxels);
+
+  [[nodiscard]] float* values() const { return values_.data(); }
+  [[nodiscard]] Float3* velocities() const { return velocities_.data(); }
+
+ private:
+  Executor& executor_;
+  Grid grid_;
+  ScalarWalls walls_;
+  float diffusivity_ = 0;
+  Buffer<float> values_;
+  Buffer<float> next_values_;
+  Buffer<Float3> velocities_;
+};
+
+}  // namespace dynascope::fluid

@@ -1,0 +1,101 @@
+// A scalar from 0 to 1 that the flow carries and that diffuses: heat or dye.
+//
+// Finite differences on the lattice's cells. Advection is third-order upwind with Koren's limiter, so the scalar keeps
+// within its bounds however little it diffuses.
+#pragma once
+
+#include "kernels/fluid/voxel_kernels.h"
+
+namespace dynascope::fluid {
+
+// The value at which each wall holds the scalar.
+struct ScalarWalls {
+  static constexpr float kInsulated = -1;
+  Float3 low{kInsulated, kInsulated, kInsulated};
+  Float3 high{kInsulated, kInsulated, kInsulated};
+  float body = kInsulated;
+  int streaks = 0;  // above 0, the upstream face holds that many bands of 1 across y, round the middle height
+};
+
+// The limited change across a cell, from the changes on its upwind and its downwind side.
+HOST_DEVICE float limited_slope(float upwind, float downwind) {
+  const float sign = upwind < 0 ? -1.0F : 1.0F;
+  const float behind = sign * upwind;
+  const float ahead = sign * downwind;
+  return sign * greater(0.0F, lesser(2 * lesser(behind, ahead), (behind + 2 * ahead) * (1.0F / 3)));
+}
+
+// What one axis adds to a cell in a step, from the cell's value and two on each side.
+HOST_DEVICE float transported(float far_low, float low, float own, float high, float far_high, float speed,
+                              float diffusivity) {
+  const bool rises = speed >= 0;
+  const float upwind = rises ? low : high;
+  const float further = upwind - (rises ? far_low : far_high);
+  const float behind = own - upwind;
+  const float ahead = (rises ? high : low) - own;
+  return diffusivity * (ahead - behind) -
+         fabsf(speed) * (behind + 0.5F * (limited_slope(behind, ahead) - limited_slope(further, behind)));
+}
+
+struct StepScalar {
+  Grid grid;
+  Voxels voxels;
+  ScalarWalls walls;
+  float diffusivity;
+  const Float3* velocities;
+  const float* from;
+  float* to;
+
+  // What the wall between a cell and the next one this way holds: kInsulated, a value, or kNoWall.
+  static constexpr float kNoWall = -2;
+  [[nodiscard]] HOST_DEVICE float wall(Int3 p, int axis, int way) const {
+    const int direction = direction_along(axis, way);
+    if (!has(grid.faces.cuts(grid.cells, p), direction)) return has(voxels.at(p), direction) ? walls.body : kNoWall;
+    if (way > 0 || axis != 0 || walls.streaks == 0) return way > 0 ? walls.high[axis] : walls.low[axis];
+    const int phase = (2 * p.y + 1) * walls.streaks * 2 / grid.cells.y % 4;
+    const int height = 2 * p.z + 1 - grid.cells.z;
+    return (phase == 1 || phase == 2) &&
+                   greater(height, -height) * 2 * walls.streaks <= grid.cells.y + 2 * walls.streaks
+               ? 1
+               : 0;
+  }
+
+  // The next two values this way. Past a wall they continue the line through it.
+  HOST_DEVICE void look(Int3 p, float own, int axis, int way, float& near, float& far) const {
+    const auto beyond = [&](float value) {
+      const float held = wall(p, axis, way);
+      if (held != kNoWall) return held == ScalarWalls::kInsulated ? value : 2 * held - value;
+      p[axis] = wrapped(p[axis] + way, grid.cells[axis]);
+      return from[cell_index(grid.cells, p)];
+    };
+    const bool is_blocked = wall(p, axis, way) != kNoWall;
+    near = beyond(own);
+    far = is_blocked ? 2 * near - own : beyond(near);
+  }
+
+  HOST_DEVICE void operator()(Int3 p, Index i) const {
+    const float own = from[i];
+    if (voxels.solid(p)) {
+      to[i] = walls.body == ScalarWalls::kInsulated ? own : walls.body;
+      return;
+    }
+    float change = 0;
+    UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      if (axis == grid.dimensions) break;
+      float far_low;
+      float low;
+      float high;
+      float far_high;
+      look(p, own, axis, -1, low, far_low);
+      look(p, own, axis, 1, high, far_high);
+      change += transported(far_low, low, own, high, far_high, velocities[i][axis], diffusivity);
+    }
+    to[i] = flushed(own + change);
+  }
+
+  // Dye thins out into subnormal numbers, which are slow on a CPU.
+  static HOST_DEVICE float flushed(float value) { return fabsf(value) < 1e-20F ? 0 : value; }
+};
+
+}  // namespace dynascope::fluid

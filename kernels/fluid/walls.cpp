@@ -1,0 +1,178 @@
+#include "kernels/fluid/walls.h"
+
+#include "kernels/fluid/list_kernels.h"
+
+namespace dynascope::fluid {
+namespace {
+
+constexpr int kLedgers = 3;
+
+bool reaches_a_face(const Grid& grid, const Voxels& box) {
+  return box.words != nullptr && (grid.faces.cuts(grid.cells, box.corner) |
+                                  grid.faces.cuts(grid.cells, box.corner + box.cells - Int3{1, 1, 1})) != 0;
+}
+
+}  // namespace
+
+WallList Walls::List::view() const {
+  const Index count = links.items.count;
+  return {cells.count, cells.data(), links.view(), values.data(), values.data() + count, values.data() + 2 * count};
+}
+
+Walls::Walls(Executor& executor, const Grid& grid, Storage storage)
+    : executor_(executor),
+      grid_(grid),
+      of_moments_(keeps_moments(storage)),
+ obstacle_(executor, grid),
+      collector_(executor),
+      outer_(executor),
+      inner_(executor),
+      spare_(executor),
+ open_cells_(executor),
+      outlet_is_open_(executor, grid.faces.high.x == Boundary::Outlet ? Index{grid.cells.y} * grid.cells.z : 0),
+      outlet_velocities_(executor, outlet_is_open_.size()),
+      ledgers_(executor, kLedgers),
+      rules_{.faces = grid.faces,
+             .cells = grid.cells,
+             .dimensions = grid.dimensions,
+             .outlet_velocities = outlet_velocities_.data()} {
+  make_outer_lists();
+  outlet_is_open_.fill_bytes(1);
+  forget();
+  turn_ledgers(0);
+}
+
+void Walls::set_wind(Wind wind) {
+  const Boundary before = least_open();
+  rules_.wind = wind;
+  if (least_open() != before) make_outer_lists();
+  for (int out = 0; out < kDirections; ++out)
+    rules_.from_open[out] = equilibrium(opposite(out), grid_.dimensions, 0, {wind.speed, 0, 0});
+}
+
+void Walls::make_list(List& list, bool in_box) {
+  using enum ListWallCells::Which;
+ const ListWallCells cells{grid_, voxels(), in_box ? InBox : Walled, least_open()};
+  collector_.collect(cell_count(cells.pieces()), cells, list.cells);
+  collector_.collect(list.cells.count, ListLinks{grid_, voxels(), list.cells.data()}, list.links);
+  const Index links = list.links.items.count;
+  executor_.fill(list.values.resize(3 * links), 0xFF, links * sizeof(float));
+  executor_.fill(list.view().sent, 0, 2 * links * sizeof(float));
+}
+
+Boundary Walls::least_open() const { return of_moments_ && !rules_.wind.is_parabolic ? Boundary::Inlet : Boundary::Open; }
+
+void Walls::make_outer_lists() {
+  make_list(outer_, false);
+  const ListWallCells cells{grid_, voxels(), ListWallCells::Which::Open, least_open()};
+  if (!of_moments_) collector_.collect(cell_count(cells.pieces()), cells, open_cells_);
+}
+
+void Walls::relist(const Pose& pose, const Drawing& drawing) {
+  const Voxels before = voxels();
+  obstacle_.voxelise(pose, drawing);
+  const bool same_box = before.corner == voxels().corner && before.cells == voxels().cells;
+  if (reaches_a_face(grid_, before) || reaches_a_face(grid_, voxels())) {
+    if (!same_box) make_outer_lists();
+    for_each(executor_, outlet_is_open_.size(), MarkOutlet{grid_.cells, voxels(), outlet_is_open_.data()});
+  }
+  make_list(inner_, true);
+  const Collection<Crossing>& crossings = obstacle_.crossings();
+  for_each(executor_, crossings.count, MeasureLinks{grid_.cells, crossings.data(), inner_.view()});
+  // In a closed domain, the mass that interpolation makes or loses is taken back evenly in the next step.
+  rules_.leak_share = 0;
+  if (crossings.count == 0 || !grid_.faces.are_closed()) return;
+  const double weight =
+      reduce(executor_, inner_.cells.count, SumLinks{inner_.view(), grid_.dimensions}).body_weight.value();
+  if (weight > 0) rules_.leak_share = static_cast<float>(1 / weight);
+}
+
+void Walls::place(const Pose& pose, const Drawing& drawing) {
+  relist(pose, drawing);
+  forget();
+}
+
+void Walls::move(const Pose& pose, const Drawing& drawing, const Flow& flow) {
+  std::swap(inner_, spare_);
+  relist(pose, drawing);
+  for_each(executor_, inner_.cells.count, CarryOver{spare_.view(), inner_.view()});
+  for_each(executor_, inner_.cells.count, Refill{flow, inner_.view(), rules_.motion});
+}
+
+void Walls::forget() {
+  for (const List* list : {&outer_, &inner_})
+    executor_.fill(list->values.data(), 0xFF, list->links.items.count * sizeof(float));
+  ledgers_.fill_bytes(0);
+}
+
+void Walls::turn_ledgers(int turns) {
+  turn_ = (turn_ + turns) % kLedgers;
+  rules_.last = ledgers_.data() + (turn_ + 2) % kLedgers;
+  rules_.present = ledgers_.data() + turn_;
+  rules_.next = ledgers_.data() + (turn_ + 1) % kLedgers;
+}
+
+void Walls::sample_outlet(const Flow& flow, bool are_given) {
+  for_each(executor_, outlet_velocities_.size(),
+           SampleOutlet{flow, are_given, outlet_is_open_.data(), outlet_velocities_.data(), &rules_.present->outflow});
+}
+
+void Walls::before_step(Step& step) {
+  step.ghosts = {{}, rules_.wind.speed, &rules_.present->outflow};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (grid_.faces.low[axis] >= least_open()) step.ghosts.faces.low[axis] = grid_.faces.low[axis];
+    if (grid_.faces.high[axis] >= least_open()) step.ghosts.faces.high[axis] = grid_.faces.high[axis];
+  }
+  if (executor_.on_gpu() && step.suits_tuned_populations()) {
+    step.outlet_velocities = outlet_velocities_.data();
+  } else {
+    sample_outlet(step.flow, false);
+  }
+}
+
+void Walls::after_step(const Step& step, const Flow& streamed) {
+  if (step.outlet_velocities != nullptr) sample_outlet(streamed, true);
+  const BothLists lists{inner_.view(), outer_.view()};
+  // The first item clears the next ledger, even if there is no cell for it.
+  const Index items = std::max<Index>(lists.count(), outlet_velocities_.size() > 0 ? 1 : 0);
+  if (of_moments_) {
+    with_format<Fixed>(streamed, [&](auto value, auto dimensions) {
+      for_each(executor_, items, RedoMoments<decltype(value), dimensions()>{{step}, rules_, lists});
+    });
+  } else {
+    with_format<Half>(streamed, [&](auto value, auto /*dimensions*/) {
+      using T = decltype(value);
+      const Populations<T> populations = streamed.populations<T>();
+      const int shares = executor_.on_gpu() && items < 1 << 20 ? 5 : 1;
+      for_each(executor_, items * shares, FindReturns<T>{populations, rules_, lists, shares});
+      for_each(executor_, lists.count() + open_cells_.count,
+               DeliverReturns<T>{populations, rules_, lists, open_cells_.data(), streamed.step});
+    });
+  }
+  turn_ledgers(1);
+}
+
+void Walls::list_state(StateVisitor& visitor) {
+  visitor.array("outer_held", outer_.values.data(), outer_.links.items.count);
+  visitor.array("inner_links", inner_.values.data(), inner_.values.count);
+  visitor.visit({"leak", Element::Int64, &ledgers_.data()[(turn_ + 2) % kLedgers].leak, 1, false});
+}
+
+Load Walls::load(int body) const {
+  const SumLoad::Result sums = reduce(executor_, inner_.cells.count, SumLoad{rules_, inner_.view(), body});
+  Load load;
+  for (int axis = 0; axis < 3; ++axis) {
+    load.force[axis] = sums.force[axis].value();
+    load.moment[axis] = sums.moment[axis].value();
+  }
+  return load;
+}
+
+double Walls::held_mass() const {
+  const auto held = [&](const List& list) {
+    return reduce(executor_, list.cells.count, SumLinks{list.view(), grid_.dimensions}).held_mass.value();
+  };
+  return held(outer_) + held(inner_);
+}
+
+}  // namespace dynascope::fluid

@@ -1,0 +1,47 @@
+// A lattice's fields in the user's units, and their averages over time.
+#pragma once
+
+#include "kernels/fluid/lattice.h"
+#include "sim/fluid/domain.h"
+
+namespace dynascope::fluid {
+
+class Fields {
+ public:
+  struct Units {
+    double speed;
+    double pressure;
+    double pressure_gradient = 0;  // in lattice units, where a body force stands in for one
+    double scalar_offset = 0;
+    double scalar_scale = 1;
+  };
+
+  Fields(Lattice& lattice, double spacing, Thinning thinning);
+
+  // With room for a copy of each on its way to disk.
+  static double bytes_needed(const Thinning& thinning, bool with_averages);
+
+  void forget_velocity() { velocity_is_current_ = false; }
+  FieldView field(const std::string& name, const Units& units);
+
+  void add_to_averages(const Units& units);
+  void restart_averages() { samples_ = 0; }
+  [[nodiscard]] bool has_averages() const { return samples_ > 0; }
+  void list_state(StateVisitor& visitor);
+
+ private:
+  Float3* velocity(const Units& units);
+  Averages averages();
+
+  Lattice& lattice_;
+  Executor& executor_;
+  Thinning thinning_;
+  GridShape grid_;
+  Buffer<Float3> velocity_;
+  bool velocity_is_current_ = false;
+  Buffer<float> scratch_;
+  Buffer<float> averages_;
+  Index samples_ = 0;
+};
+
+}  // namespace dynascope::fluid

@@ -1,0 +1,161 @@
+#include "sim/fluid/pore_space.h"
+
+#include <fmt/format.h>
+
+#include <deque>
+#include <set>
+
+#include "kernels/core/error.h"
+#include "kernels/core/random.h"
+#include "sim/io/text.h"
+#include "sim/io/volume_reader.h"
+
+namespace dynascope::fluid {
+namespace {
+
+// A bit for each.
+enum Mark : std::uint8_t { Pore = 1, FromInlet = 2, FromOutlet = 4 };
+using Marks = std::vector<std::uint8_t>;
+
+// Overlapping balls at random, wrapping round the faces, until the pores have shrunk to the porosity.
+Marks grains(const Settings& settings, std::uint64_t seed, Int3 cells) {
+  const double radius = std::max(settings.number("grains.diameter") * cells.x / 2, 1.0);
+  Marks marks(cell_count(cells), Pore);
+  auto pores = static_cast<double>(marks.size());
+  const double wanted = settings.number("grains.porosity") * pores;
+  for (std::uint32_t grain = 0; pores > wanted; ++grain) {
+    const RandomWords words = draw(seed, Stream::PorousGrain, 0, grain);
+    const Double3 centre = Double3{words.uniform(0), words.uniform(1), words.uniform(2)} * cells.x;
+    const double own = radius * (0.75 + 0.5 * words.uniform(3));
+    const int reach = static_cast<int>(own) + 1;
+    const Int3 box{2 * reach + 1, 2 * reach + 1, 2 * reach + 1};
+    for (Index i = 0; i < cell_count(box); ++i) {
+      Int3 p = centre.as<int>() + cell_at(box, i) - Int3{reach, reach, reach};
+      if (length(p.as<double>() + Double3{0.5, 0.5, 0.5} - centre) > own) continue;
+      for (int axis = 0; axis < 3; ++axis) p[axis] = (p[axis] % cells.x + cells.x) % cells.x;
+      pores -= std::exchange(marks[cell_index(cells, p)], 0);
+    }
+  }
+  return marks;
+}
+
+Marks segmented(const Volume& volume, const Settings& settings, std::vector<std::string>& warnings) {
+  constexpr std::size_t kMostLabels = 16;
+  const double threshold = settings.number("threshold");
+  const int label = settings.integer("pore_label");
+  if (threshold != 0 && label != 0 && label != 1) {
+    throw InputError(fmt::format(
+        "pore_label = {} names no voxel: with a threshold, those below it have the label 0 and the rest 1", label));
+  }
+  Marks marks(cell_count(volume.cells));
+  std::set<double> seen;
+  Statistics all;
+  double last = kUndefined;
+  for (Index i = 0; i < std::ssize(marks); ++i) {
+    const double value = volume[i];
+    if (!std::isfinite(value)) throw InputError(fmt::format("voxel {} of the scan is not a number", i));
+    marks[i] = (threshold == 0 ? value : (value >= threshold ? 1 : 0)) == label ? Pore : 0;
+    all.merge({value, 0, 1, static_cast<float>(value), static_cast<float>(value)});
+    if (std::exchange(last, value) != value && seen.size() <= kMostLabels) seen.insert(value);
+  }
+  if (threshold == 0 && seen.size() > kMostLabels) {
+    warnings.push_back(fmt::format(
+        "The scan is not segmented: it has grey levels from {} to {}, and only those that equal {} count as pore. Set "
+        "threshold; their mean is {}.",
+        all.low, all.high, label, format_number(all.mean())));
+  } else if (std::ranges::count(marks, Pore) == 0) {
+    warnings.push_back(fmt::format(
+        "No voxel is pore: the scan's values run from {} to {}. Set pore_label or threshold.", all.low, all.high));
+  }
+  return marks;
+}
+
+double voxel_size(const Volume& volume, const Settings& settings, std::vector<std::string>& warnings) {
+  if (const double given = settings.number("voxel_size"); given > 0) return std::max(given, 1e-12);
+  if (!volume.spacing) {
+    warnings.emplace_back(
+        "The scan gives no spacing, so a voxel is taken as 1 m and the permeability is in voxels squared. Set "
+        "voxel_size.");
+    return 1;
+  }
+  const Double3 spacing = *volume.spacing;
+  for (int axis = 1; axis < 3; ++axis) {
+    if (volume.cells[axis] == 1 || std::abs(spacing[axis] / spacing.x - 1) < 1e-3) continue;
+    throw InputError(fmt::format(
+        "the scan's voxels measure {} x {} x {} m, and the lattice needs cubes. Resample it, or set voxel_size to take "
+        "them for cubes",
+        spacing.x, spacing.y, spacing.z));
+  }
+  return spacing.x;
+}
+
+// Calls work(index) for each cell that shares a face with this one, or work(-1) for a side wall.
+template <class Work>
+void for_each_neighbour(const Grid& grid, Index i, Work work) {
+  const Int3 p = cell_at(grid.cells, i);
+  for (int side = 0; side < 2 * grid.dimensions; ++side) {
+    const Int3 q = p + unit_step(side / 2) * (side % 2 == 0 ? -1 : 1);
+    const Boundary face = grid.faces.crossed(grid.cells, q);
+    if (face != Boundary::Mirror) work(face == Boundary::Wall ? -1 : cell_index(grid.cells, wrapped(q, grid.cells)));
+  }
+}
+
+void flood(const Grid& grid, int x, Mark mark, Marks& marks) {
+  std::deque<Index> waiting;
+  const auto reach = [&](Index i) {
+    if (i < 0 || (marks[i] & (Pore | mark)) != Pore) return;
+    marks[i] |= mark;
+    waiting.push_back(i);
+  };
+  for (Index i = x; i < std::ssize(marks); i += grid.cells.x) reach(i);
+  for (; !waiting.empty(); waiting.pop_front()) for_each_neighbour(grid, waiting.front(), reach);
+}
+
+void keep_through_pores(Marks& marks, PoreSpace& space) {
+  const Grid& grid = space.domain.grid;
+  space.porosity = static_cast<double>(std::ranges::count(marks, Pore)) / static_cast<double>(marks.size());
+  flood(grid, 0, FromInlet, marks);
+  flood(grid, grid.cells.x - 1, FromOutlet, marks);
+  space.solid.assign(marks.size(), 1);
+  Index surface = 0;
+  for (Index i = 0; i < std::ssize(marks); ++i) {
+    if (marks[i] != (Pore | FromInlet | FromOutlet)) continue;
+    space.solid[i] = 0;
+    ++space.open_cells;
+    for_each_neighbour(grid, i, [&](Index other) { surface += other < 0 || marks[other] == 0 ? 1 : 0; });
+  }
+  if (space.open_cells == 0) {
+    space.warnings.emplace_back("There is no path through the sample along x, so its permeability is 0.");
+  } else if (surface == 0) {
+    throw InputError(
+        "every voxel is pore and the sides are periodic, so nothing resists the flow. Check pore_label and threshold");
+  }
+  space.hydraulic_radius = surface > 0 ? static_cast<double>(space.open_cells) / static_cast<double>(surface) : 1;
+}
+
+}  // namespace
+
+Grid porous_grid(const Settings& settings, Int3 cells) {
+  const Boundary side = settings.word("sides") == "walls" ? Boundary::Wall : Boundary::Periodic;
+  const Vec3<Boundary> faces{Boundary::Mirror, side, cells.z == 1 ? Boundary::Periodic : side};
+  return {cells, cells.z == 1 ? 2 : 3, {faces, faces}};
+}
+
+PoreSpace pore_space_of(const Setup& setup, const std::function<void(const Grid&)>& check_size) {
+  const Settings& settings = setup.settings;
+  const int side = settings.integer("resolution");
+  PoreSpace space{{porous_grid(settings, {side, side, side}), settings.number("grains.sample") / side}};
+  Marks marks;
+  if (setup.input) {
+    const Volume volume = parse_volume(*setup.input->bytes, setup.input->path);
+    space.domain = {porous_grid(settings, volume.cells), voxel_size(volume, settings, space.warnings)};
+    check_size(space.domain.grid);
+    marks = segmented(volume, settings, space.warnings);
+  } else {
+    marks = grains(settings, setup.seed, space.domain.grid.cells);
+  }
+  keep_through_pores(marks, space);
+  return space;
+}
+
+}  // namespace dynascope::fluid
