@@ -14,6 +14,7 @@ add_library(
   fluid/moment_step_cpu.cpp
   fluid/obstacle.cpp
   fluid/population_step_cpu.cpp
+  fluid/pore_lattice.cpp
   fluid/scalar.cpp
   fluid/walls.cpp
   geometry/check_hull.cpp

@@ -19,6 +19,8 @@ endif()
 
 find_package(VTK REQUIRED COMPONENTS CommonCore CommonDataModel IOLegacy IOXML)
 find_package(FastFloat REQUIRED)
+find_package(TIFF REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(Qt6 REQUIRED COMPONENTS Test)
 
 # Peers are programs of their own, so their licences do not reach the product.
@@ -52,6 +54,7 @@ add_test_program(
           sim/granular_test.cpp
           sim/mesh_reader_test.cpp
           sim/neural_gas_test.cpp
+          sim/porous_test.cpp
           sim/reaction_evaluators_test.cpp
           sim/reaction_language_test.cpp
           sim/reaction_ready_test.cpp
@@ -59,7 +62,9 @@ add_test_program(
           sim/scene_test.cpp
           sim/session_test.cpp
           sim/stroke_test.cpp
-  LIBRARIES test_support dynascope_app VTK::CommonCore VTK::CommonDataModel VTK::IOLegacy VTK::IOXML)
+          sim/volume_reader_test.cpp
+  LIBRARIES test_support dynascope_app VTK::CommonCore VTK::CommonDataModel VTK::IOLegacy VTK::IOXML
+            TIFF::TIFF ZLIB::ZLIB)
 add_test_program(window_tests SOURCES app/desktop_test.cpp app/desktop_geometry_test.cpp app/desktop_input_test.cpp
                  app/desktop_reaction_test.cpp app/viewer_test.cpp
                  LIBRARIES test_support dynascope_desktop Qt6::Test)
@@ -77,6 +82,7 @@ set(sanitized
     sim/io/float_text.cpp
     sim/io/geojson_reader.cpp
     sim/io/header_notes.cpp
+    sim/io/header_volume_reader.cpp
     sim/io/las_reader.cpp
     sim/io/mesh_reader.cpp
     sim/io/node_reader.cpp
@@ -98,7 +104,7 @@ target_compile_options(sanitized_parsers PRIVATE -O0 -D_GLIBCXX_ASSERTIONS ${san
 # At a fixed address, because a wide randomisation of addresses can collide with the sanitizer's own.
 target_link_options(sanitized_parsers INTERFACE ${sanitizers} -no-pie)
 target_link_libraries(sanitized_parsers PUBLIC dynascope_sim PRIVATE FastFloat::fast_float PkgConfig::lzf
-                      PkgConfig::shapelib)
+                      PkgConfig::shapelib ZLIB::ZLIB)
 set_target_properties(sanitized_parsers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 add_test_program(fuzz_tests SOURCES sim/formula_fuzz_test.cpp sim/reader_fuzz_test.cpp
                  LIBRARIES sanitized_parsers test_support)

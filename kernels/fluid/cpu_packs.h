@@ -1,4 +1,4 @@
-// What the CPU's two steps share. They work on runs of cells along x, a vector register at a time.
+// What the CPU's steps share. They work on runs of cells along x, a vector register at a time.
 #pragma once
 
 #include <cstring>
@@ -40,6 +40,11 @@ struct CellRun {
   Index index;
   int count;
 };
+
+// Collides a run of cells in place, in whole packs: each slot gets the population that leaves the opposite way.
+using Slots = float* [kDirections];
+using CollideRun = void (*)(const Slots&, const CellRun&, const Step&);
+CollideRun collider_for(const Step& step);
 
 // Drive::at and Drive::report, for the pack that starts `x` cells into a run.
 template <class Pack>

@@ -30,14 +30,8 @@ struct WritePressure {
   FlowReader reader;
   Thinning thinning;
   float scale;
-  float gradient;  // that a body force stands in for
   float* out;
-
-  HOST_DEVICE void operator()(Int3 p, Index i) const {
-    const Int3 cell = thinning.cell(p);
-    const float fall = gradient * (static_cast<float>(thinning.cells.x - cell.x) - 0.5F);
-    out[i] = reader.voxels.solid(cell) ? 0 : (reader.at(cell).density / 3 + fall) * scale;
-  }
+  HOST_DEVICE void operator()(Int3 p, Index i) const { out[i] = reader.at(thinning.cell(p)).density * (scale / 3); }
 };
 
 struct WriteSolid {

@@ -40,7 +40,8 @@ typename Kernel::Result reduce_flow(Executor& executor, const FlowReader& reader
       const int k = p.x % kLongestRead;
       const Index i = row * cells.x + p.x;
       if (k == 0) read_cells(reader.flow, p, lesser(kLongestRead, cells.x - p.x), read);
-      if (!reader.voxels.solid(p)) kernel(p, i, reader.sample_of(p, i, read[0][k], {read[1][k], read[2][k], read[3][k]}), result);
+      if (!reader.voxels.solid(p))
+        kernel(p, i, reader.sample_of(p, i, read[0][k], {read[1][k], read[2][k], read[3][k]}), result);
     }
     return result;
   });
@@ -48,7 +49,7 @@ typename Kernel::Result reduce_flow(Executor& executor, const FlowReader& reader
 
 struct FlowSummary {
   double speed_squared = 0;  // sums over the cells
-  double speed = 0;
+
   double streamwise = 0;
   double density = 0;
   float top_speed_squared = -1;  // FLT_MAX where the flow is not a number
@@ -56,7 +57,7 @@ struct FlowSummary {
 
   HOST_DEVICE void merge(const FlowSummary& other) {
     speed_squared += other.speed_squared;
-    speed += other.speed;
+
     streamwise += other.streamwise;
     density += other.density;
     if (other.top_speed_squared > top_speed_squared) {
@@ -71,27 +72,18 @@ struct SummariseFlow {
 
   HOST_DEVICE void operator()(Int3 p, Index /*i*/, Sample here, Result& result) const {
     const float squared = dot(here.velocity, here.velocity);
-    result.merge({squared, sqrtf(squared), here.velocity.x, here.density, squared < FLT_MAX ? squared : FLT_MAX, p});
+    result.merge({squared, here.velocity.x, here.density, squared < FLT_MAX ? squared : FLT_MAX, p});
   }
 };
 
-// Sums that feed back into the state, and so must not depend on their order.
-struct SumFlowExactly {
-  struct Result {
-    ExactSum speed_squared;
-    ExactSum streamwise;
-    HOST_DEVICE void merge(const Result& other) {
-      speed_squared.merge(other.speed_squared);
-      streamwise.merge(other.streamwise);
-    }
-  };
+// The squared speeds, in a way that does not depend on their order, for a number that is kept in the state.
+struct SumEnergy {
+  using Result = ExactSum;
   float scale;  // of the velocities, to at most about 1/2
 
   HOST_DEVICE void operator()(Int3 /*p*/, Index /*i*/, Sample here, Result& result) const {
-    const Float3 u = here.velocity * scale;
-    if (!(dot(u, u) < 1e4F)) return;
-    result.speed_squared.add(dot(u, u));
-    result.streamwise.add(u.x);
+    const float squared = dot(here.velocity, here.velocity) * (scale * scale);
+    if (squared < 1e4F) result.add(squared);
   }
 };
 

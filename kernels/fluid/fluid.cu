@@ -3,6 +3,7 @@
 #include "kernels/fluid/flow_rows.h"
 #include "kernels/fluid/list_kernels.h"
 #include "kernels/fluid/point_kernels.h"
+#include "kernels/fluid/pore_kernels.h"
 #include "kernels/fluid/scalar_kernels.h"
 
 namespace dynascope {
@@ -29,7 +30,7 @@ CUDA_FOR_EACH_CELL(fluid::ScaleFlow);
 CUDA_FOR_EACH_CELL(fluid::Settle<float>);
 CUDA_FOR_EACH_CELL(fluid::Settle<fluid::Half>);
 CUDA_REDUCE_CELLS(fluid::OnFlow<fluid::SummariseFlow>);
-CUDA_REDUCE_CELLS(fluid::OnFlow<fluid::SumFlowExactly>);
+CUDA_REDUCE_CELLS(fluid::OnFlow<fluid::SumEnergy>);
 CUDA_REDUCE_CELLS(fluid::OnFlow<fluid::SumHeatFlux>);
 
 CUDA_FOR_EACH_CELL(fluid::WriteVelocity);
@@ -38,6 +39,12 @@ CUDA_FOR_EACH_CELL(fluid::WriteSolid);
 CUDA_FOR_EACH_CELL(fluid::WriteScaled);
 CUDA_FOR_EACH_CELL(fluid::WriteRotation);
 CUDA_FOR_EACH_CELL(fluid::AddToAverages);
+
+CUDA_FOR_EACH_CELL(fluid::LinkPores);
+CUDA_FOR_EACH(fluid::StepPores<2>);
+CUDA_FOR_EACH(fluid::StepPores<3>);
+CUDA_REDUCE(fluid::SumPores);
+CUDA_FOR_EACH_CELL(fluid::WritePoreField);
 
 CUDA_FOR_EACH(fluid::MoveTracers);
 CUDA_COLLECT(fluid::ListSmoke);

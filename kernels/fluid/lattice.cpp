@@ -1,6 +1,5 @@
 #include "kernels/fluid/lattice.h"
 
-#include <cstdlib>
 #include <string>
 
 #include "kernels/core/error.h"
@@ -14,7 +13,6 @@ Index plane_size(const Executor& executor, Int3 cells, Storage storage) {
     throw TooLargeError("a lattice holds under 2^32 cells. Lower the resolution");
   const Index whole_pages = (cell_count(cells) + 1023) / 1024 * 1024;
   if (!executor.on_gpu()) return whole_pages + 192 / value_bytes(storage);
-  if (getenv("PAD")) return whole_pages + atoi(getenv("PAD"));
   return whole_pages + (whole_pages >= Index{1} << 23U ? 280064 / value_bytes(storage) : 0);
 }
 
@@ -53,7 +51,8 @@ void Lattice::set_physics(const Collision& collision, Wind wind, const Drive& dr
   collision_ = collision;
   drive_ = drive;
   walls_.set_wind(wind);
-  walls_.use_central_interpolation(getenv("CLI") ? atoi(getenv("CLI")) : collision.smagorinsky == 0);
+  // A flow that needs a model has boundary layers too thin for a form that extrapolates.
+  walls_.use_central_interpolation(collision.smagorinsky == 0);
 }
 
 Scalar& Lattice::add_scalar(const ScalarWalls& walls) { return scalar_.emplace(executor_, grid_, walls); }
@@ -88,12 +87,6 @@ void Lattice::draw(std::span<const Capsule> capsules, bool solid) {
     for_each_cell(executor_, box.cells,
                   PaintCapsule<float>{capsule, box.corner, cells(), solid ? 1.0F : 0.0F, drawn_.data(), nullptr});
   }
-  place_body(pose_);
-}
-
-void Lattice::set_drawing(std::span<const float> values) {
-  drawn_.assign(values);
-  drawing_ = {drawn(), {}, cells() - Int3{1, 1, 1}};
   place_body(pose_);
 }
 

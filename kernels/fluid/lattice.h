@@ -35,8 +35,6 @@ class Lattice {
   void set_motion(const Motion& motion) { walls_.set_motion(motion); }
   // Makes cells solid, or takes that back. The body stays as it is.
   void draw(std::span<const Capsule> capsules, bool solid);
-  // Replaces the whole drawing: 1 for a solid cell, and 0 for the rest.
-  void set_drawing(std::span<const float> values);
 
   [[nodiscard]] Executor& executor() const { return executor_; }
   [[nodiscard]] const Grid& grid() const { return grid_; }

@@ -14,7 +14,6 @@ namespace dynascope::fluid {
 enum class Boundary : std::uint8_t {
   Periodic,
   Slip,
-  Mirror,  // zero pressure, for creeping flow: beyond it lies the mirror image, with the flow going on the same way
   Wall,
   Moving,  // along +x at the wind speed: a lid or a rolling road
   Inlet,   // only on the upstream face
@@ -29,7 +28,7 @@ struct Faces {
 
   [[nodiscard]] HOST_DEVICE bool periodic(int axis) const { return low[axis] == Boundary::Periodic; }
   [[nodiscard]] bool are_closed() const {
-    const auto closes = [](Boundary face) { return face != Boundary::Mirror && face < Boundary::Inlet; };
+    const auto closes = [](Boundary face) { return face < Boundary::Inlet; };
     return closes(low.x) && closes(low.y) && closes(low.z) && closes(high.x) && closes(high.y) && closes(high.z);
   }
 

@@ -64,7 +64,7 @@ struct ListLinks {
       const bool is_drawn = (voxels.at(wrapped(p + c, grid.cells)) & Voxels::kDrawn) != 0;
       return Link::to(Boundary::Body, is_drawn ? kDrawnBody : 0);
     }
-    if (face > Boundary::Mirror) return Link::to(face);
+    if (face != Boundary::Slip) return Link::to(face);
     // What slides along a face cannot pass a body that stands on it.
     const int along = direction_of(grid.faces.sliding_part(grid.cells, p, c));
     return Link::to(along != 0 && has(voxels.at(p), along) ? Boundary::Wall : face);

@@ -1,14 +1,10 @@
 // A block marches along z through a tile of cells. In each plane a thread expands its own cell into populations, and
 // trades those that move sideways through shared memory. Further warps only expand the ring of cells round the tile.
-#include <cstdlib>
-
 #include "kernels/core/launch.cuh"
 #include "kernels/fluid/step.h"
 
 namespace dynascope::fluid {
 namespace {
-
-int knob(const char* name, int otherwise) { return getenv(name) ? atoi(getenv(name)) : otherwise; }
 
 template <int Width, int Height, int Blocks>
 struct Tile {
@@ -36,16 +32,34 @@ struct Tile {
 __device__ constexpr bool is_traded(int direction) { return direction != 0 && direction != 9 && direction != 10; }
 __device__ constexpr int traded_slot(int direction) { return direction - (direction < 9 ? 1 : 3); }
 
+// A cell on its way from memory, as whole words. As halves of words the compiler would repack them, and so wait for
+// them, a plane early.
 template <class T>
-__device__ __forceinline__ void prefetch(const MomentArrays<T>& arrays, unsigned i) {
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(arrays.flat + i));
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(arrays.normal + i));
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(arrays.deep + i));
-}
+struct Fetched {
+  static constexpr int kWords = sizeof(T);
+  Group<std::uint32_t, kWords> flat;
+  Group<std::uint32_t, kWords / 2> normal;
+  Group<std::uint32_t, kWords> deep;
+
+  __device__ Fetched(const MomentArrays<T>& arrays, unsigned i)
+      : flat(reinterpret_cast<const decltype(flat)*>(arrays.flat)[i]),
+        normal(reinterpret_cast<const decltype(normal)*>(arrays.normal)[i]),
+        deep(reinterpret_cast<const decltype(deep)*>(arrays.deep)[i]) {}
+
+  template <int Count>
+  static __device__ auto values(Group<std::uint32_t, Count> words) {
+#pragma unroll
+    for (int k = 0; k < Count; ++k) asm volatile("" : "+r"(words.at[k]));
+    return same_bits<Group<T, 4 * Count / sizeof(T)>>(words);
+  }
+  [[nodiscard]] __device__ CellState<float> state() const {
+    return StoredCell<T>{values(flat), values(normal), values(deep)}.state();
+  }
+};
 
 template <class T, class Shape>
 __global__ void __launch_bounds__(Shape::kThreads, Shape::kBlocks)
-    march(const __grid_constant__ StepMoments<T, 3> kernel, const MomentArrays<T> from, int planes, int ahead) {
+    march(const __grid_constant__ StepMoments<T, 3> kernel, const MomentArrays<T> from, int planes) {
   extern __shared__ float traded[];
   const Int3 cells = kernel.step.flow.cells;
   const Int3 place = Shape::place(threadIdx.x);
@@ -65,13 +79,12 @@ __global__ void __launch_bounds__(Shape::kThreads, Shape::kBlocks)
   int to_other_set = Shape::kTraded * Shape::kWithRing;
   float f[kDirections] = {};       // what has reached the plane below, so far
   float rising[kDirections] = {};  // from there to this plane
-  StoredCell<T> next = from.load(ghosts.source(first - 1, cells.z, 2) * area + column, 3);
+  Fetched<T> next(from, ghosts.source(first - 1, cells.z, 2) * area + column);
   for (int z = first - 1; z <= past; ++z) {
     CellState<float> state = next.state();
     if (side != Boundary::Periodic || z < 0 || z == cells.z)
       state = ghosts.beyond(greater(side, ghosts.faces.crossed(cells, {0, 0, z})), cells, state);
-    if (z < past) next = from.load((z + 1 == cells.z ? beyond_top : z + 1) * area + column, 3);
-    if (ahead > 0 && finishes && z + ahead < past) prefetch(from, (z + ahead) * area + column);
+    if (z < past) next = Fetched<T>(from, (z + 1 == cells.z ? beyond_top : z + 1) * area + column);
     float sent[kDirections];
     expand<3>(state, sent);
 #pragma unroll
@@ -130,11 +143,9 @@ bool launch_march(Executor& executor, const Step& step) {
   if (blocks_at_once == 0) return false;
   const Int3 cells = step.flow.cells;
   const Int3 tiles{divided_up(cells.x, Shape::kWidth), divided_up(cells.y, Shape::kHeight), 1};
-  static const int ahead = knob("MA", 0);
-  static const int stretch = knob("MZ", 0);
-  const int planes = stretch > 0 ? stretch : best_stretch(tiles.x * tiles.y, cells.z, blocks_at_once);
+  const int planes = best_stretch(tiles.x * tiles.y, cells.z, blocks_at_once);
   march<T, Shape><<<dim3(tiles.x, tiles.y, divided_up(cells.z, planes)), Shape::kThreads, Shape::kSharedBytes,
-                    executor.stream()>>>({step}, step.flow.moments<T>(), planes, ahead);
+                    executor.stream()>>>({step}, step.flow.moments<T>(), planes);
   CHECK_LAUNCH();
   return true;
 }
@@ -145,14 +156,12 @@ void step_moments_cuda(Executor& executor, const Step& step) {
   with_format<Fixed>(step.flow, [&](auto value, auto dimensions) {
     using T = decltype(value);
     constexpr int kDimensions = decltype(dimensions)::value;
-    static const int variant = knob("MV", 0);
+    // In FP32 memory is the limit, and a small tile does. In 16 bits arithmetic is, and a tall one has less ring.
+    if constexpr (kDimensions == 3 && sizeof(T) == 2) {
+      if (launch_march<T, Tile<32, 13, 2>>(executor, step)) return;
+    }
     if constexpr (kDimensions == 3) {
-      if (variant == 0 && launch_march<T, Tile<32, 8, 2>>(executor, step)) return;
-      if (variant == 1 && launch_march<T, Tile<32, 8, 3>>(executor, step)) return;
-      if (variant == 2 && launch_march<T, Tile<32, 4, 4>>(executor, step)) return;
-      if (variant == 3 && launch_march<T, Tile<32, 13, 2>>(executor, step)) return;
-      if (variant == 4 && launch_march<T, Tile<32, 11, 2>>(executor, step)) return;
-      if (variant == 5 && launch_march<T, Tile<64, 4, 2>>(executor, step)) return;
+      if (launch_march<T, Tile<32, 8, 2>>(executor, step)) return;
     }
     cuda_for_each_cell(executor, step.flow.cells, StepMoments<T, kDimensions>{step});
   });

@@ -95,7 +95,7 @@ class RowMarcher {
         }
       }
     });
-    }
+  }
 
   void send_ends(Int3 p, int rise) {
     for (const int x : {-1, cells_.x}) {

@@ -1,5 +1,3 @@
-#include <cstdlib>
-
 #include "kernels/core/launch.cuh"
 #include "kernels/fluid/step.h"
 
@@ -7,9 +5,9 @@ namespace dynascope::fluid {
 namespace {
 
 constexpr int kWidestBlock = 512;
+constexpr int kHalfBlock = 128;
+constexpr int kPairs = 2;  // of cells, for each thread of step_halves
 constexpr unsigned kWholeWarp = 0xFFFFFFFFU;
-
-int knob(const char* name, int otherwise) { return getenv(name) ? atoi(getenv(name)) : otherwise; }
 
 // The first of a thread's `Width` cells. Alternate steps sweep in opposite directions, so each starts on what the last
 // one left in the L2 cache.
@@ -65,21 +63,21 @@ __device__ __forceinline__ unsigned pack_pair(float low, float high) {
 #endif
 }
 
-// The halves of `Pairs` pairs of neighbouring cells, which move as one aligned word.
-template <int Pairs>
-struct alignas(4 * Pairs) HalfRun {
-  unsigned pairs[Pairs];
+// The halves of four neighbouring cells, which move as one aligned word.
+struct alignas(4 * kPairs) HalfRun {
+  unsigned pairs[kPairs];
 
   // Every half moves one place, and the nearest half of `neighbour` comes in.
   __device__ void shift_up(unsigned neighbour) {
 #pragma unroll
-    for (int k = Pairs - 1; k >= 0; --k) pairs[k] = __byte_perm(k > 0 ? pairs[k - 1] : neighbour, pairs[k], 0x5432);
+    for (int k = kPairs - 1; k >= 0; --k) pairs[k] = __byte_perm(k > 0 ? pairs[k - 1] : neighbour, pairs[k], 0x5432);
   }
   __device__ void shift_down(unsigned neighbour) {
 #pragma unroll
-    for (int k = 0; k < Pairs; ++k) pairs[k] = __byte_perm(pairs[k], k + 1 < Pairs ? pairs[k + 1] : neighbour, 0x5432);
+    for (int k = 0; k < kPairs; ++k)
+      pairs[k] = __byte_perm(pairs[k], k + 1 < kPairs ? pairs[k + 1] : neighbour, 0x5432);
   }
-  [[nodiscard]] __device__ unsigned from_below() const { return __shfl_up_sync(kWholeWarp, pairs[Pairs - 1], 1); }
+  [[nodiscard]] __device__ unsigned from_below() const { return __shfl_up_sync(kWholeWarp, pairs[kPairs - 1], 1); }
   [[nodiscard]] __device__ unsigned from_above() const { return __shfl_down_sync(kWholeWarp, pairs[0], 1); }
 
   // Leaves out the first half, or the last, which belongs to another warp.
@@ -89,10 +87,10 @@ struct alignas(4 * Pairs) HalfRun {
       return;
     }
 #pragma unroll
-    for (int k = 0; k < Pairs; ++k) {
+    for (int k = 0; k < kPairs; ++k) {
       if (k == 0 && without_first) {
         to[1] = pairs[0] >> 16U;
-      } else if (k == Pairs - 1 && without_last) {
+      } else if (k == kPairs - 1 && without_last) {
         to[2 * k] = pairs[k];
       } else {
         reinterpret_cast<unsigned*>(to)[k] = pairs[k];
@@ -103,10 +101,10 @@ struct alignas(4 * Pairs) HalfRun {
 
 // Slots that lie one cell along x are moved as aligned words all the same, and passed between lanes. Only the ends of
 // a warp or a row touch single halves.
-template <Scheme Terms, Layout From, int Pairs, int Blocks>
-__global__ void __launch_bounds__(128, Blocks)
+template <Scheme Terms, Layout From>
+__global__ void __launch_bounds__(kHalfBlock, From == Layout::Departing && Terms == Scheme::Regularised ? 4 : 3)
     step_halves(const Populations<Half> populations, const Collision collision, std::uint32_t step, Float3* outlet) {
-  constexpr int kWidth = 2 * Pairs;
+  constexpr int kWidth = 2 * kPairs;
   const Int3 cells = populations.cells;
   Int3 p = first_cell<From, kWidth>(cells);
   const bool is_inside = p.y < cells.y;
@@ -117,12 +115,12 @@ __global__ void __launch_bounds__(128, Blocks)
   const int above = wrapped(p.x + kWidth, cells.x) - p.x;
   const auto shift = [](int direction) { return From == Layout::Departing ? -velocity_of(direction).x : 0; };
 
-  HalfRun<Pairs> runs[kDirections];
+  HalfRun runs[kDirections];
   Half outer[kDirections];
 #pragma unroll
   for (int i = 0; i < kDirections; ++i) {
     const Half* slots = slot_of<From>(populations, p, i);
-    runs[i] = *reinterpret_cast<const HalfRun<Pairs>*>(slots);
+    runs[i] = *reinterpret_cast<const HalfRun*>(slots);
     if (shift(i) != 0) outer[i] = (shift(i) < 0 ? is_lowest : is_highest) ? slots[shift(i) < 0 ? below : above] : 0;
   }
 #pragma unroll
@@ -135,7 +133,7 @@ __global__ void __launch_bounds__(128, Blocks)
 
   const unsigned cell = (unsigned(p.z) * cells.y + p.y) * cells.x + p.x;
 #pragma unroll
-  for (int k = 0; k < Pairs; ++k) {
+  for (int k = 0; k < kPairs; ++k) {
     float f[2][kDirections];
 #pragma unroll
     for (int half = 0; half < 2; ++half) {
@@ -159,7 +157,7 @@ __global__ void __launch_bounds__(128, Blocks)
       if (is_inside && is_lowest) slots[below] = runs[i].pairs[0];
       runs[i].shift_down(runs[i].from_above());
     } else if (shift(i) > 0) {
-      if (is_inside && is_highest) slots[above] = runs[i].pairs[Pairs - 1] >> 16U;
+      if (is_inside && is_highest) slots[above] = runs[i].pairs[kPairs - 1] >> 16U;
       runs[i].shift_up(runs[i].from_below());
     }
     if (is_inside) runs[i].store(slots, shift(i) > 0 && is_lowest, shift(i) < 0 && is_highest);
@@ -173,18 +171,13 @@ void launch_tuned(Executor& executor, const Step& step) {
     // Shifted rows share sectors with their neighbours, so a block does best when it spans a whole row.
     const int block = cells.x >= kWidestBlock ? kWidestBlock : kBlock;
     const dim3 blocks(blocks_for(Index{cells.x} * cells.y, block), cells.z);
-    step_floats<Terms, From><<<blocks, block, 0, executor.stream()>>>(step.flow.populations<float>(), step.collision, step.outlet_velocities);
+    step_floats<Terms, From><<<blocks, block, 0, executor.stream()>>>(step.flow.populations<float>(), step.collision,
+                                                                      step.outlet_velocities);
     return;
   }
-  const auto launch = [&](auto kernel, int pairs) {
-    const dim3 blocks(blocks_for(Index{cells.x} * cells.y / (2 * pairs), 128), cells.z);
-    kernel<<<blocks, 128, 0, executor.stream()>>>(step.flow.populations<Half>(), step.collision, step.flow.step, step.outlet_velocities);
-  };
-  static const int variant = knob(From == Layout::Settled ? "HS" : "HD", 0);
-  if (variant == 0) launch(step_halves<Terms, From, 1, 4>, 1);
-  if (variant == 1) launch(step_halves<Terms, From, 1, 5>, 1);
-  if (variant == 2) launch(step_halves<Terms, From, 2, 3>, 2);
-  if (variant == 3) launch(step_halves<Terms, From, 2, 4>, 2);
+  const dim3 blocks(blocks_for(Index{cells.x} * cells.y / (2 * kPairs), kHalfBlock), cells.z);
+  step_halves<Terms, From><<<blocks, kHalfBlock, 0, executor.stream()>>>(step.flow.populations<Half>(), step.collision,
+                                                                         step.flow.step, step.outlet_velocities);
 }
 
 }  // namespace

@@ -5,9 +5,6 @@ namespace {
 
 constexpr int kLongestStaged = 256;
 
-using Slots = float* [kDirections];
-
-// In place, on whole packs.
 template <int Dimensions, Scheme Terms, bool Driven>
 void collide_run(const Slots& shared_slots, const CellRun& shared_run, const Step& step) {
   // Nineteen streams are more than the hardware's prefetcher follows well.
@@ -39,8 +36,6 @@ void collide_run(const Slots& shared_slots, const CellRun& shared_run, const Ste
   });
 }
 
-using CollideRun = void (*)(const Slots&, const CellRun&, const Step&);
-
 void pack(const float* from, float* to, int count, const Dither* /*dithers*/, int /*direction*/) {
   std::memcpy(to, from, count * sizeof(float));
 }
@@ -55,8 +50,11 @@ void pack(const float* from, Half* to, int count, const Dither* dithers, int dir
 template <class T, int Dimensions>
 class RowStepper {
  public:
-  RowStepper(const Step& step, CollideRun collide)
-      : step_(step), collide_(collide), size_(step.flow.cells.x), shifts_(step.flow.layout == Layout::Departing) {}
+  explicit RowStepper(const Step& step)
+      : step_(step),
+        collide_(collider_for(step)),
+        size_(step.flow.cells.x),
+        shifts_(step.flow.layout == Layout::Departing) {}
 
   void step_row(int y, int z) {
     UNROLL
@@ -124,16 +122,24 @@ class RowStepper {
 
 }  // namespace
 
+CollideRun collider_for(const Step& step) {
+  CollideRun chosen = nullptr;
+  with_scheme(step.collision, [&](auto terms) {
+    if (step.flow.dimensions == 2) {
+      chosen = step.drive.acts() ? collide_run<2, terms(), true> : collide_run<2, terms(), false>;
+    } else {
+      chosen = step.drive.acts() ? collide_run<3, terms(), true> : collide_run<3, terms(), false>;
+    }
+  });
+  return chosen;
+}
+
 void step_populations_cpu(Executor& executor, const Step& step) {
   with_format<Half>(step.flow, [&](auto value, auto dimensions) {
     constexpr int kDimensions = dimensions();
-    CollideRun collide = nullptr;
-    with_scheme(step.collision, [&](auto terms) {
-      collide = step.drive.acts() ? collide_run<kDimensions, terms(), true> : collide_run<kDimensions, terms(), false>;
-    });
     const Int3 cells = step.flow.cells;
     share_rows(executor, cells, [&](int first, int past) {
-      RowStepper<decltype(value), kDimensions> stepper(step, collide);
+      RowStepper<decltype(value), kDimensions> stepper(step);
       for (int row = first; row < past; ++row) stepper.step_row(row % cells.y, row / cells.y);
     });
   });

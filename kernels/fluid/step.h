@@ -76,11 +76,12 @@ struct StepMoments {
   // From a position in the grid, or just outside it.
   HOST_DEVICE void leaving(Int3 p, float (&f)[kDirections]) const {
     const Int3 cells = step.flow.cells;
-    const StoredCell<T> stored = step.flow.moments<T>().load(cell_index(cells, step.ghosts.source(p, cells)), Dimensions);
+    const StoredCell<T> stored =
+        step.flow.moments<T>().load(cell_index(cells, step.ghosts.source(p, cells)), Dimensions);
     expand<Dimensions>(step.ghosts.beyond(step.ghosts.faces.crossed(cells, p), cells, stored.state()), f);
   }
 
-    HOST_DEVICE void arriving(Int3 p, float (&f)[kDirections]) const {
+  HOST_DEVICE void arriving(Int3 p, float (&f)[kDirections]) const {
     UNROLL
     for (int d = 0; d < kDirectionsIn<Dimensions>; ++d) {
       float sent[kDirections];

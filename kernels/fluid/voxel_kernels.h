@@ -205,6 +205,7 @@ struct SpreadAir {
     const int size = voxels.cells[axis];
     const Index stride = cell_index(voxels.cells, unit_step(axis));
     std::uint32_t* words = voxels.words + cell_index(voxels.cells, start);
+    // Both passes count up: with a step of either sign, nvcc 13.0 gave code that missed the way back.
     for (int pass = 0; pass < 2; ++pass) {
       const int onward = direction_along(axis, pass == 0 ? 1 : -1);
       bool comes = false;

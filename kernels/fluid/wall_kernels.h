@@ -61,11 +61,17 @@ struct WallRules {
   const Ledger* last;
   Ledger* present;
   Ledger* next;
-  float from_open[kDirections];  // by the direction that leaves
 
+  [[nodiscard]] HOST_DEVICE float from_open(int direction) const {
+    const float along = static_cast<float>(component_of(direction, 0)) * wind.speed;
+    return weight_of(direction, dimensions) * (3 * along + 4.5F * along * along - 1.5F * wind.speed * wind.speed);
+  }
+
+  [[nodiscard]] HOST_DEVICE Float3 outlet_velocity(Int3 p) const {
+    return outward(outlet_velocities[p.z * cells.y + p.y]);
+  }
   [[nodiscard]] HOST_DEVICE float from_outlet(Int3 p, int direction) const {
-    return equilibrium(direction, dimensions, outlet_density(present->outflow, cells, wind.speed),
-                       outward(outlet_velocities[p.z * cells.y + p.y]));
+    return equilibrium(direction, dimensions, outlet_density(present->outflow, cells, wind.speed), outlet_velocity(p));
   }
 
   [[nodiscard]] HOST_DEVICE Float3 wall_velocity(Int3 p, int out, Link link) const {
@@ -92,19 +98,20 @@ struct WallRules {
   template <class Around>
   [[nodiscard]] HOST_DEVICE float returned(const WallList& list, WallCell cell, int out, Index at, const Around& around,
                                            ExactSum& leak) const {
+    // All three are asked for before any is needed, so that a GPU waits once.
     const Link link = list.links.items[at];
+    const float earlier = list.held[at];
+    const float sent = around.sent(out);
     const Boundary kind = link.kind();
     const Int3 p = cell.place();
     const Int3 c = velocity_of(out);
-    if (kind == Boundary::Open) return from_open[out];
+    if (kind == Boundary::Open) return from_open(opposite(out));
     if (kind == Boundary::Outlet) return from_outlet(p, opposite(out));
-    if (kind <= Boundary::Mirror) {
+    if (kind == Boundary::Slip) {
       const Int3 along = faces.sliding_part(cells, p, c);
-      const float reflected = around.sent_by(wrapped(p + along, cells), direction_of(c - along * 2));
-      return kind == Boundary::Slip ? reflected : -reflected;
+      return around.sent_by(wrapped(p + along, cells), direction_of(c - along * 2));
     }
     const float weight = weight_of(out, dimensions);
-    const float sent = around.sent(out);
     const float push = -6 * weight * dot(c.as<float>(), wall_velocity(p, out, link));
     float made = interpolated(around, out, link.fraction(), !has(cell.cut, opposite(out)), sent, push);
     if (kind == Boundary::Body) {
@@ -116,7 +123,6 @@ struct WallRules {
     }
     // Plain bounce-back conserves a momentum that changes sign every cell and every step, which a sudden start excites
     // and which can swamp the drag. Returning the mean of two steps absorbs it, and leaves steady flow as it is.
-    const float earlier = list.held[at];
     list.held[at] = made;
     return fabsf(earlier) <= FLT_MAX ? 0.5F * (made + earlier) : made;
   }
@@ -139,6 +145,24 @@ struct BothLists {
     item -= inner.count;
     return outer;
   }
+
+  // Calls work(list, cell, direction, the link's number) for one share of one cell's cut directions. On a GPU a cell
+  // is shared between several threads, as one would wait for each link's memory in turn.
+  template <class Work>
+  HOST_DEVICE void for_each_in_share(Index item, int shares, Work work) const {
+    Index i = shares == 1 ? item : static_cast<std::uint32_t>(item) / shares;
+    const auto share = static_cast<int>(item - i * shares);
+    if (i >= count()) return;
+    const WallList list = list_of(i);
+    Index at = list.links.first(i) + share;
+    const WallCell cell = list.cells[i];
+    std::uint32_t rest = cell.cut;
+    for (int k = 0; k < share; ++k) rest &= rest - 1;
+    for (; rest != 0; at += shares) {
+      work(list, cell, lowest_bit(rest), at);
+      for (int k = 0; k < shares; ++k) rest &= rest - 1;
+    }
+  }
 };
 
 // After populations have streamed, in two passes, since a cell's slots hold what its neighbours need.
@@ -147,7 +171,7 @@ struct FindReturns {
   Populations<T> populations;
   WallRules rules;
   BothLists lists;
-  int shares;  // of each cell's links: a GPU thread would wait for each in turn
+  int shares;
 
   struct Around {
     const Populations<T>& populations;
@@ -161,19 +185,12 @@ struct FindReturns {
   };
 
   HOST_DEVICE void operator()(Index item) const {
-    Index i = shares == 1 ? item : static_cast<std::uint32_t>(item) / shares;
-    const auto share = static_cast<int>(item - i * shares);
     ExactSum leak;
-    if (i < lists.count()) {
-      const WallList list = lists.list_of(i);
-      const WallCell cell = list.cells[i];
-      std::uint32_t rest = cell.is_solid ? 0 : cell.cut;
-      for (int k = 0; k < share; ++k) rest &= rest - 1;
-      for (Index at = list.links.first(i) + share; rest != 0; at += shares) {
-        list.returned[at] = rules.returned(list, cell, lowest_bit(rest), at, Around{populations, cell.place()}, leak);
-        for (int k = 0; k < shares; ++k) rest &= rest - 1;
-      }
-    }
+    lists.for_each_in_share(
+        item, shares, [&](const WallList& list, WallCell cell, int out, Index at) __attribute__((always_inline)) {
+          if (!cell.is_solid)
+            list.returned[at] = rules.returned(list, cell, out, at, Around{populations, cell.place()}, leak);
+        });
     rules.close_accounts(item, leak);
   }
 };
@@ -184,6 +201,7 @@ struct DeliverReturns {
   Populations<T> populations;
   WallRules rules;
   BothLists lists;
+  int shares;
   const WallCell* open_cells;  // further items, whose links all end at open faces or the outlet
   std::uint32_t step;
 
@@ -191,25 +209,27 @@ struct DeliverReturns {
     const Int3 p = cell.place();
     const Dither dither(cell_index(populations.cells, p), ~step);
     const bool is_last = p.x == populations.cells.x - 1 && rules.faces.high.x == Boundary::Outlet;
+    const float density = is_last ? outlet_density(rules.present->outflow, rules.cells, rules.wind.speed) : 0;
+    const Float3 velocity = is_last ? rules.outlet_velocity(p) : Float3{};
     UNROLL
     for (int out = 1; out < kDirections; ++out) {
       if (!has(cell.cut, out)) continue;
       const int in = opposite(out);
-      put(populations.arriving(p, in), is_last && velocity_of(out).x > 0 ? rules.from_outlet(p, in) : rules.from_open[out],
+      put(populations.arriving(p, in),
+          is_last && velocity_of(out).x > 0 ? equilibrium(in, rules.dimensions, density, velocity)
+                                            : rules.from_open(in),
           dither.draw(in));
     }
   }
 
-  HOST_DEVICE void operator()(Index i) const {
-    if (i >= lists.count()) return deliver_open(open_cells[i - lists.count()]);
-    const WallList list = lists.list_of(i);
-    const WallCell cell = list.cells[i];
-    const Dither dither(cell_index(populations.cells, cell.place()), ~step);
-    Index at = list.links.first(i);
-    for (std::uint32_t rest = cell.cut; rest != 0; rest &= rest - 1) {
-      const int in = opposite(lowest_bit(rest));
-      put(populations.arriving(cell.place(), in), cell.is_solid ? 0 : list.returned[at++], dither.draw(in));
-    }
+  HOST_DEVICE void operator()(Index item) const {
+    if (item >= lists.count() * shares) return deliver_open(open_cells[item - lists.count() * shares]);
+    lists.for_each_in_share(item, shares,
+                            [&](const WallList& list, WallCell cell, int out, Index at) __attribute__((always_inline)) {
+                              const Dither dither(cell_index(populations.cells, cell.place()), ~step);
+                              put(populations.arriving(cell.place(), opposite(out)),
+                                  cell.is_solid ? 0 : list.returned[at], dither.draw(opposite(out)));
+                            });
   }
 };
 
@@ -222,8 +242,8 @@ struct RedoMoments {
 
   struct Around {
     const StepMoments<T, Dimensions>& plain;
-    float arrived[kDirections];
-    float own[kDirections];
+    const float* arrived;
+    const float* own;
 
     [[nodiscard]] HOST_DEVICE float sent_by(Int3 cell, int direction) const {
       float f[kDirections];
@@ -239,13 +259,15 @@ struct RedoMoments {
     const WallCell cell = list.cells[i];
     const Index index = cell_index(rules.cells, cell.place());
     if (cell.is_solid) return plain.store(index, {});
-    Around around{plain, {}, {}};
-    plain.arriving_round(cell.place(), around.arrived);
-    plain.leaving(cell.place(), around.own);
+    float arrived[kDirections];
+    float own[kDirections];
+    plain.arriving_round(cell.place(), arrived);
+    plain.leaving(cell.place(), own);
     list.for_each_link(i, [&](int out, Index at) {
-      around.arrived[opposite(out)] = list.returned[at] = rules.returned(list, cell, out, at, around, leak);
+      arrived[opposite(out)] = list.returned[at] =
+          rules.returned(list, cell, out, at, Around{plain, arrived, own}, leak);
     });
-    plain.finish(cell.place(), index, around.arrived);
+    plain.finish(cell.place(), index, arrived);
   }
 
   HOST_DEVICE void operator()(Index item) const {

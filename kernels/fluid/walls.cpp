@@ -23,12 +23,12 @@ Walls::Walls(Executor& executor, const Grid& grid, Storage storage)
     : executor_(executor),
       grid_(grid),
       of_moments_(keeps_moments(storage)),
- obstacle_(executor, grid),
+      obstacle_(executor, grid),
       collector_(executor),
       outer_(executor),
       inner_(executor),
       spare_(executor),
- open_cells_(executor),
+      open_cells_(executor),
       outlet_is_open_(executor, grid.faces.high.x == Boundary::Outlet ? Index{grid.cells.y} * grid.cells.z : 0),
       outlet_velocities_(executor, outlet_is_open_.size()),
       ledgers_(executor, kLedgers),
@@ -46,13 +46,11 @@ void Walls::set_wind(Wind wind) {
   const Boundary before = least_open();
   rules_.wind = wind;
   if (least_open() != before) make_outer_lists();
-  for (int out = 0; out < kDirections; ++out)
-    rules_.from_open[out] = equilibrium(opposite(out), grid_.dimensions, 0, {wind.speed, 0, 0});
 }
 
 void Walls::make_list(List& list, bool in_box) {
   using enum ListWallCells::Which;
- const ListWallCells cells{grid_, voxels(), in_box ? InBox : Walled, least_open()};
+  const ListWallCells cells{grid_, voxels(), in_box ? InBox : Walled, least_open()};
   collector_.collect(cell_count(cells.pieces()), cells, list.cells);
   collector_.collect(list.cells.count, ListLinks{grid_, voxels(), list.cells.data()}, list.links);
   const Index links = list.links.items.count;
@@ -60,7 +58,9 @@ void Walls::make_list(List& list, bool in_box) {
   executor_.fill(list.view().sent, 0, 2 * links * sizeof(float));
 }
 
-Boundary Walls::least_open() const { return of_moments_ && !rules_.wind.is_parabolic ? Boundary::Inlet : Boundary::Open; }
+Boundary Walls::least_open() const {
+  return of_moments_ && !rules_.wind.is_parabolic ? Boundary::Inlet : Boundary::Open;
+}
 
 void Walls::make_outer_lists() {
   make_list(outer_, false);
@@ -145,8 +145,8 @@ void Walls::after_step(const Step& step, const Flow& streamed) {
       const Populations<T> populations = streamed.populations<T>();
       const int shares = executor_.on_gpu() && items < 1 << 20 ? 5 : 1;
       for_each(executor_, items * shares, FindReturns<T>{populations, rules_, lists, shares});
-      for_each(executor_, lists.count() + open_cells_.count,
-               DeliverReturns<T>{populations, rules_, lists, open_cells_.data(), streamed.step});
+      for_each(executor_, lists.count() * shares + open_cells_.count,
+               DeliverReturns<T>{populations, rules_, lists, shares, open_cells_.data(), streamed.step});
     });
   }
   turn_ledgers(1);

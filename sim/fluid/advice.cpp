@@ -22,7 +22,11 @@ std::string finer(const Scales& scales, double factor) {
 }
 
 // With no eddy viscosity, a sheared flow needs at least this much of a relaxation time above 0.5, per unit of speed.
-double stable_margin(const Settings& settings) { return is_regularised(settings) ? 0.0375 : 0.125; }
+double stable_margin(const Scales& scales) {
+  if (!is_regularised(scales.settings)) return 0.25;
+  const Grid& grid = scales.domain.grid;
+  return scales.body == nullptr && grid.faces.cuts(grid.cells, {}) == 0 ? 0.01 : 0.0375;
+}
 
 }  // namespace
 
@@ -35,7 +39,7 @@ std::vector<std::string> stability_warnings(const Scales& scales) {
         "lattice_speed to {}; {} then keeps the relaxation time as it is.",
         mach, kHighestMach, kUsualLatticeSpeed, finer(scales, speed / kUsualLatticeSpeed)));
   }
-  const double margin = (scales.relaxation_time() - 0.5) / (speed * stable_margin(scales.settings));
+  const double margin = (scales.relaxation_time() - 0.5) / (speed * stable_margin(scales));
   if (margin < 1 && scales.settings.number("smagorinsky") == 0) {
     found.push_back(fmt::format(
         "The relaxation time, {:.6g}, is so near 0.5 that the run may diverge. It would take {} to do without a model. "

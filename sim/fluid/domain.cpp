@@ -41,15 +41,25 @@ bool is_regularised(const Settings& settings) {
   return keeps_moments(storage_of(settings)) || settings.word("collision") == "regularised";
 }
 
-Collision collision_of(const Settings& settings, double relaxation_time, double smagorinsky) {
-  constexpr double kMagic = 3.0 / 16;     // TRT's product that puts a straight wall exactly half-way
-  constexpr double kLongestOddTime = 20;  // beyond it TRT's odd modes go undamped
+Collision trt_collision(double relaxation_time) {
+  constexpr double kMagic = 3.0 / 16;     // the product that puts a straight wall exactly half-way
+  constexpr double kLongestOddTime = 20;  // beyond it the odd modes go undamped
   const double odd_time = std::min(0.5 + kMagic / (relaxation_time - 0.5), kLongestOddTime);
-  return {.relaxation_time = static_cast<float>(relaxation_time),
-          .even_rate = static_cast<float>(1 / relaxation_time),
-          .odd_rate = settings.word("collision") == "trt" ? static_cast<float>(1 / odd_time) : 0,
-          .smagorinsky = static_cast<float>(18 * std::numbers::sqrt2 * smagorinsky * smagorinsky),
-          .regularised = is_regularised(settings)};
+  return {static_cast<float>(relaxation_time), static_cast<float>(1 / relaxation_time),
+          static_cast<float>(1 / odd_time)};
+}
+
+Collision collision_of(const Settings& settings, double relaxation_time) {
+  Collision collision = trt_collision(relaxation_time);
+  if (settings.word("collision") != "trt") collision.odd_rate = 0;
+  collision.smagorinsky = static_cast<float>(18 * std::numbers::sqrt2 * std::pow(settings.number("smagorinsky"), 2));
+  collision.regularised = is_regularised(settings);
+  return collision;
+}
+
+GridShape field_grid(const Thinning& thinning, double spacing) {
+  return {thinning.points(), (thinning.cell({}).as<double>() + Double3{0.5, 0.5, 0.5}) * spacing,
+          spacing * thinning.stride};
 }
 
 Thinning thinning_of(const Settings& settings, Int3 cells) {

@@ -8,7 +8,6 @@ namespace dynascope::fluid {
 
 struct Domain {
   explicit Domain(const Settings& settings);
-  Domain(const Grid& grid, double spacing) : grid(grid), spacing(spacing) {}
 
   Grid grid;
   double spacing;
@@ -24,7 +23,9 @@ struct Domain {
 Storage storage_of(const Settings& settings);
 // Moments can only collide in the regularised way, whatever `collision` says.
 bool is_regularised(const Settings& settings);
-Collision collision_of(const Settings& settings, double relaxation_time, double smagorinsky);
+Collision trt_collision(double relaxation_time);
+Collision collision_of(const Settings& settings, double relaxation_time);
 Thinning thinning_of(const Settings& settings, Int3 cells);
+GridShape field_grid(const Thinning& thinning, double spacing);
 
 }  // namespace dynascope::fluid

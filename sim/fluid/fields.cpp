@@ -11,8 +11,7 @@ Fields::Fields(Lattice& lattice, double spacing, Thinning thinning)
     : lattice_(lattice),
       executor_(lattice.executor()),
       thinning_(thinning),
-      grid_{thinning.points(), (thinning.cell({}).as<double>() + Double3{0.5, 0.5, 0.5}) * spacing,
-            spacing * thinning.stride},
+      grid_(field_grid(thinning, spacing)),
       velocity_(executor_),
       scratch_(executor_),
       averages_(executor_) {}
@@ -55,8 +54,7 @@ FieldView Fields::field(const std::string& name, const Units& units) {
     write(WriteRotation{velocity(units), thinning_, grid_.points, reader.faces, reader.voxels,
                         static_cast<float>(1 / grid_.spacing), measure, out});
   } else if (name == "pressure") {
-    write(WritePressure{reader, thinning_, static_cast<float>(units.pressure),
-                        static_cast<float>(units.pressure_gradient), out});
+    write(WritePressure{reader, thinning_, static_cast<float>(units.pressure), out});
   } else if (name == "solid") {
     write(WriteSolid{reader.voxels, thinning_, out});
   } else if (name == "drawn") {

@@ -11,7 +11,6 @@ class Fields {
   struct Units {
     double speed;
     double pressure;
-    double pressure_gradient = 0;  // in lattice units, where a body force stands in for one
     double scalar_offset = 0;
     double scalar_scale = 1;
   };

@@ -65,12 +65,14 @@ class FlowRun : public Simulation {
   void advance(Index most) override {
     const double time_step = clock_.time_step;
     for (Index i = 0; i < most && clock_.time_step == time_step; ++i) {
-      if (mover_ && mover_->is_moving()) {
+      const bool moves = mover_ && mover_->is_moving();
+      if (moves) {
         mover_->step(time_step, scales().fastest_speed());
         if (mover_->is_gliding()) loads_.restart(clock_.time());
       }
       lattice_.advance(1);
       ++clock_.step;
+      loads_.follow(moves, scales());
       do_periodic_work();
     }
     fields_.forget_velocity();
@@ -228,8 +230,8 @@ class FlowRun : public Simulation {
   void sample_energy() {
     if (decay_.interval == 0) return;
     const double scale = 0.5 * scales().unit_speed() / scale_speed_;
-    const auto sums = reduce_flow(lattice_.executor(), lattice_.reader(), SumFlowExactly{ static_cast<float>(scale)});
-    const double energy = 2 * scale_speed_ * scale_speed_ * sums.speed_squared.value() / fluid_cells();
+    const auto sums = reduce_flow(lattice_.executor(), lattice_.reader(), SumEnergy{static_cast<float>(scale)});
+    const double energy = 2 * scale_speed_ * scale_speed_ * sums.value() / fluid_cells();
     if (clock_.step > 0) decay_.rate = (decay_.energy - energy) / (clock_.time() - decay_.time);
     decay_.energy = energy;
     decay_.time = clock_.time();
@@ -238,7 +240,8 @@ class FlowRun : public Simulation {
   [[nodiscard]] std::vector<double> heat_metrics() const {
     const Scales s = scales();
     const int axis = std::max(s.heat_axis(), 0);
-    const auto sums = reduce_flow(lattice_.executor(), lattice_.reader(), SumHeatFlux{lattice_.reader().drive.scalar,  axis});
+    const auto sums =
+        reduce_flow(lattice_.executor(), lattice_.reader(), SumHeatFlux{lattice_.reader().drive.scalar, axis});
     const double across = s.heat_axis() >= 0 ? lattice_.cells()[axis] : kUndefined;
     const auto cells = static_cast<double>(cell_count(lattice_.cells()));
     return {1 + sums.carried / cells * across / s.in_lattice(s.diffusivity()), sums.from_wall * across * across / cells,
@@ -261,8 +264,7 @@ class FlowRun : public Simulation {
 
   void convert_to_lattice() {
     const Scales s = scales();
-    lattice_.set_physics(collision_of(settings_, s.relaxation_time(), settings_.number("smagorinsky")), s.wind(),
-                         s.drive());
+    lattice_.set_physics(collision_of(settings_, s.relaxation_time()), s.wind(), s.drive());
     if (Scalar* scalar = lattice_.scalar()) scalar->set_diffusivity(static_cast<float>(s.in_lattice(s.diffusivity())));
   }
 

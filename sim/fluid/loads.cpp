@@ -62,7 +62,7 @@ Loads::Loads(Lattice& lattice, const Body* body, const Mover* mover, double spac
 int Loads::mesh_bodies() const { return body_ != nullptr ? static_cast<int>(body_->part_centroids().size()) : 0; }
 
 // Moments are about the centroid of the whole mesh, or with none about the first cell.
-std::vector<Load> Loads::present(const Scales& scales) const {
+std::vector<Load> Loads::measured(const Scales& scales) const {
   const double spacing = scales.domain.spacing;
   const double unit = scales.unit_pressure() * spacing * spacing;
   std::vector<Load> loads(mesh_bodies() + 1);
@@ -71,6 +71,31 @@ std::vector<Load> Loads::present(const Scales& scales) const {
     loads[body] = {load.force * unit, load.moment * (unit * spacing)};
   }
   return loads;
+}
+
+std::vector<Load> Loads::present(const Scales& scales) const {
+  return smoothed_.empty() ? measured(scales) : std::vector(smoothed_.begin() + mesh_bodies() + 1, smoothed_.end());
+}
+
+void Loads::follow(bool is_moving, const Scales& scales) {
+  constexpr double kShare = 0.1;
+  if (!is_moving) return smoothed_.clear();
+  const std::vector<Load> now = measured(scales);
+  const std::size_t count = now.size();
+  for (std::size_t i = 0; i < 2 * count; ++i) {
+    const Load input = i < count ? now[i] : smoothed_[i - count];
+    if (i == smoothed_.size()) smoothed_.push_back(input);
+    Load& load = smoothed_[i];
+    load = {load.force + (input.force - load.force) * kShare, load.moment + (input.moment - load.moment) * kShare};
+  }
+}
+
+void Loads::list_state(StateVisitor& visitor) {
+  history_.list_state(visitor);
+  Index is_smoothed = smoothed_.empty() ? 0 : 1;
+  visitor.value("loads_are_smoothed", is_smoothed);
+  smoothed_.resize(is_smoothed != 0 ? 2 * (mesh_bodies() + 1) : 0);
+  if (!smoothed_.empty()) visitor.host_array("smoothed_loads", &smoothed_[0].force.x, 6 * std::ssize(smoothed_));
 }
 
 LoadHistory::Summary Loads::summary(int body, const Scales& scales) const {

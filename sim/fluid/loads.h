@@ -17,7 +17,10 @@ class Loads {
   [[nodiscard]] bool has_bodies() const { return body_ != nullptr || lattice_.drawn() != nullptr; }
   void sample(double time, const Scales& scales) { history_.add(time, present(scales)); }
   void restart(double time) { history_.restart(time); }
-  void list_state(StateVisitor& visitor) { history_.list_state(visitor); }
+  // After each step. A moving wall gives a small jolt with each cell that it passes, so while the body moves its loads
+  // are smoothed over about twenty steps.
+  void follow(bool is_moving, const Scales& scales);
+  void list_state(StateVisitor& visitor);
 
   // As load_metrics() names them.
   [[nodiscard]] std::vector<double> metrics(const Scales& scales, bool has_stepped) const;
@@ -29,6 +32,7 @@ class Loads {
  private:
   [[nodiscard]] int mesh_bodies() const;
   [[nodiscard]] int bodies() const { return mesh_bodies() + (lattice_.drawn() != nullptr ? 1 : 0); }
+  [[nodiscard]] std::vector<Load> measured(const Scales& scales) const;
   [[nodiscard]] std::vector<Load> present(const Scales& scales) const;
   [[nodiscard]] LoadHistory::Summary summary(int body, const Scales& scales) const;
 
@@ -37,6 +41,7 @@ class Loads {
   const Mover* mover_;
   Index interval_;
   LoadHistory history_;
+  std::vector<Load> smoothed_;  // once and then twice; empty while the body is still
   Buffer<Double3> points_;
   Buffer<float> columns_;
 };

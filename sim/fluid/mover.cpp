@@ -5,10 +5,10 @@
 namespace dynascope::fluid {
 namespace {
 
-constexpr double kGlideSpeed = 0.2;     // of the wind's
-constexpr double kGlideLag = 0.4;       // of the time that the wind takes to pass the body
-constexpr double kArrived = 0.002;      // cells
-constexpr double kLongestStride = 0.1;  // cells that the surface may move before its links are found again
+constexpr double kGlideSpeed = 0.2;       // of the wind's
+constexpr double kGlideLag = 0.4;         // of the time that the wind takes to pass the body
+constexpr double kArrived = 0.002;        // cells
+constexpr double kLongestStride = 0.025;  // cells that the surface may move before its links are found again
 
 }  // namespace
 

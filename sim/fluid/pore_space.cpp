@@ -7,6 +7,7 @@
 
 #include "kernels/core/error.h"
 #include "kernels/core/random.h"
+#include "kernels/fluid/pore_lattice.h"
 #include "sim/io/text.h"
 #include "sim/io/volume_reader.h"
 
@@ -89,40 +90,43 @@ double voxel_size(const Volume& volume, const Settings& settings, std::vector<st
   return spacing.x;
 }
 
-// Calls work(index) for each cell that shares a face with this one, or work(-1) for a side wall.
+// Calls work(index) for each voxel that shares a face with this one, or work(-1) for a side wall.
 template <class Work>
-void for_each_neighbour(const Grid& grid, Index i, Work work) {
-  const Int3 p = cell_at(grid.cells, i);
-  for (int side = 0; side < 2 * grid.dimensions; ++side) {
+void for_each_neighbour(const PoreSpace& space, Index i, Work work) {
+  const Int3 p = cell_at(space.cells, i);
+  for (int side = 0; side < (space.cells.z == 1 ? 4 : 6); ++side) {
     const Int3 q = p + unit_step(side / 2) * (side % 2 == 0 ? -1 : 1);
-    const Boundary face = grid.faces.crossed(grid.cells, q);
-    if (face != Boundary::Mirror) work(face == Boundary::Wall ? -1 : cell_index(grid.cells, wrapped(q, grid.cells)));
+    if (q.x < 0 || q.x == space.cells.x) continue;
+    work(space.has_walls && !contains(space.cells, q) ? -1 : cell_index(space.cells, wrapped(q, space.cells)));
   }
 }
 
-void flood(const Grid& grid, int x, Mark mark, Marks& marks) {
+void flood(const PoreSpace& space, int x, Mark mark, Marks& marks) {
   std::deque<Index> waiting;
   const auto reach = [&](Index i) {
     if (i < 0 || (marks[i] & (Pore | mark)) != Pore) return;
     marks[i] |= mark;
     waiting.push_back(i);
   };
-  for (Index i = x; i < std::ssize(marks); i += grid.cells.x) reach(i);
-  for (; !waiting.empty(); waiting.pop_front()) for_each_neighbour(grid, waiting.front(), reach);
+  for (Index i = x; i < std::ssize(marks); i += space.cells.x) reach(i);
+  for (; !waiting.empty(); waiting.pop_front()) for_each_neighbour(space, waiting.front(), reach);
 }
 
-void keep_through_pores(Marks& marks, PoreSpace& space) {
-  const Grid& grid = space.domain.grid;
-  space.porosity = static_cast<double>(std::ranges::count(marks, Pore)) / static_cast<double>(marks.size());
-  flood(grid, 0, FromInlet, marks);
-  flood(grid, grid.cells.x - 1, FromOutlet, marks);
-  space.solid.assign(marks.size(), 1);
+void number_through_pores(Marks& marks, PoreSpace& space) {
+  const Index pores = std::ranges::count(marks, Pore);
+  if (pores > PoreLattice::kMostPores) {
+    throw TooLargeError(fmt::format("the sample has {} pore voxels, past the limit of {}. Crop it, or check pore_label",
+                                    pores, PoreLattice::kMostPores));
+  }
+  space.porosity = static_cast<double>(pores) / static_cast<double>(marks.size());
+  flood(space, 0, FromInlet, marks);
+  flood(space, space.cells.x - 1, FromOutlet, marks);
+  space.numbers.assign(marks.size(), PoreNumbers::kSolid);
   Index surface = 0;
   for (Index i = 0; i < std::ssize(marks); ++i) {
     if (marks[i] != (Pore | FromInlet | FromOutlet)) continue;
-    space.solid[i] = 0;
-    ++space.open_cells;
-    for_each_neighbour(grid, i, [&](Index other) { surface += other < 0 || marks[other] == 0 ? 1 : 0; });
+    space.numbers[i] = static_cast<int>(space.open_cells++);
+    for_each_neighbour(space, i, [&](Index other) { surface += other < 0 || marks[other] == 0 ? 1 : 0; });
   }
   if (space.open_cells == 0) {
     space.warnings.emplace_back("There is no path through the sample along x, so its permeability is 0.");
@@ -135,26 +139,20 @@ void keep_through_pores(Marks& marks, PoreSpace& space) {
 
 }  // namespace
 
-Grid porous_grid(const Settings& settings, Int3 cells) {
-  const Boundary side = settings.word("sides") == "walls" ? Boundary::Wall : Boundary::Periodic;
-  const Vec3<Boundary> faces{Boundary::Mirror, side, cells.z == 1 ? Boundary::Periodic : side};
-  return {cells, cells.z == 1 ? 2 : 3, {faces, faces}};
-}
-
-PoreSpace pore_space_of(const Setup& setup, const std::function<void(const Grid&)>& check_size) {
+PoreSpace pore_space_of(const Setup& setup) {
   const Settings& settings = setup.settings;
   const int side = settings.integer("resolution");
-  PoreSpace space{{porous_grid(settings, {side, side, side}), settings.number("grains.sample") / side}};
+  PoreSpace space{{side, side, side}, settings.number("grains.sample") / side, settings.word("sides") == "walls"};
   Marks marks;
   if (setup.input) {
     const Volume volume = parse_volume(*setup.input->bytes, setup.input->path);
-    space.domain = {porous_grid(settings, volume.cells), voxel_size(volume, settings, space.warnings)};
-    check_size(space.domain.grid);
+    space.cells = volume.cells;
+    space.spacing = voxel_size(volume, settings, space.warnings);
     marks = segmented(volume, settings, space.warnings);
   } else {
-    marks = grains(settings, setup.seed, space.domain.grid.cells);
+    marks = grains(settings, setup.seed, space.cells);
   }
-  keep_through_pores(marks, space);
+  number_through_pores(marks, space);
   return space;
 }
 

@@ -5,7 +5,8 @@
 #include <fmt/format.h>
 
 #include "kernels/core/error.h"
-#include "sim/fluid/fields.h"
+#include "kernels/fluid/pore_lattice.h"
+#include "sim/fluid/domain.h"
 #include "sim/fluid/fluid.h"
 #include "sim/fluid/pore_space.h"
 #include "sim/io/text.h"
@@ -15,27 +16,32 @@ namespace {
 
 constexpr Index kReviewEvery = 100;
 constexpr Index kMostSteps = 500'000;
-constexpr double kPoreReynolds = 0.02;
+constexpr Index kCalmReviews = 3;
+constexpr double kPoreReynolds = 1e-5;   // populations are stored less their weights, so slow flow loses no digits
 constexpr double kDarcy = 9.869233e-13;  // m^2
 
-double bytes_for(const Settings& settings, const Grid& grid) {
-  // The sample, its cut links, and the lists for a fifth of the cells.
-  constexpr double kSampleBytesPerCell = 8 + 28;
-  return Lattice::bytes_needed(grid, storage_of(settings)) +
-         kSampleBytesPerCell * static_cast<double>(cell_count(grid.cells)) +
-         Fields::bytes_needed(thinning_of(settings, grid.cells), false);
+double bytes_for(const Settings& settings, Int3 cells, double pores) {
+  // A field being worked out, and a copy of all five components on their way to disk.
+  constexpr double kBytesPerPoint = (3 + 5) * sizeof(float);
+  return PoreLattice::bytes_needed(cells, pores) +
+         kBytesPerPoint * static_cast<double>(cell_count(thinning_of(settings, cells).points()));
 }
 
 PoreSpace fitting_sample(const Executor& executor, const Setup& setup) {
-  return pore_space_of(setup, [&](const Grid& grid) {
-    const double needed = bytes_for(setup.settings, grid);
-    const auto room = static_cast<double>(free_memory(executor.backend()));
-    if (needed <= room) return;
-    throw TooLargeError(
-        fmt::format("the scan of {} x {} x {} voxels needs {} of memory, and {} is free. A cube of {:.0f} would fit",
-                    grid.cells.x, grid.cells.y, grid.cells.z, format_bytes(needed), format_bytes(room),
-                    std::cbrt(0.9 * room / needed * static_cast<double>(cell_count(grid.cells)))));
-  });
+  PoreSpace space = pore_space_of(setup);
+  const Int3 n = space.cells;
+  const double needed = bytes_for(setup.settings, n, static_cast<double>(space.open_cells));
+  const auto room = static_cast<double>(free_memory(executor.backend()));
+  if (needed <= room) return space;
+  throw TooLargeError(fmt::format(
+      "the sample of {} x {} x {} voxels needs {} of memory, and {} is free. A cube of {:.0f} would fit", n.x, n.y, n.z,
+      format_bytes(needed), format_bytes(room), std::cbrt(0.9 * room / needed * static_cast<double>(cell_count(n)))));
+}
+
+double lattice_viscosity(const Settings& settings, const PoreSpace& space) {
+  if (const double given = settings.number("relaxation_time"); given > 0) return std::max(given - 0.5, 0.01) / 3;
+  // Momentum crosses a pore sooner with more of it, and pressure crosses the sample sooner with less.
+  return std::clamp(2 * space.hydraulic_radius * space.hydraulic_radius / space.cells.x, 0.02, 0.5);
 }
 
 class PorousRun : public Simulation {
@@ -43,60 +49,57 @@ class PorousRun : public Simulation {
   PorousRun(Executor& executor, const Setup& setup)
       : settings_(setup.settings),
         space_(fitting_sample(executor, setup)),
-        lattice_(executor, space_.domain.grid, storage_of(settings_)),
-        fields_(lattice_, space_.domain.spacing, thinning_of(settings_, lattice_.cells())),
-        viscosity_(lattice_viscosity()),
-        force_(kPoreReynolds * viscosity_ * viscosity_ / std::pow(space_.hydraulic_radius, 3)) {
-    lattice_.set_drawing(std::exchange(space_.solid, {}));
-    clock_.is_finished = space_.open_cells == 0;
-    convert_to_lattice();
+        viscosity_(lattice_viscosity(settings_, space_)),
+        force_(static_cast<float>(kPoreReynolds * viscosity_ * viscosity_ / std::pow(space_.hydraulic_radius, 3))),
+        lattice_(executor, space_.cells, space_.has_walls, std::exchange(space_.numbers, {}), space_.open_cells,
+                 force_),
+        scratch_(executor) {
+    follow_settings();
   }
 
   void advance(Index most) override {
     const Index steps = std::min(most, kReviewEvery - clock_.step % kReviewEvery);
-    lattice_.advance(steps);
+    lattice_.advance(steps, trt_collision(0.5 + 3 * viscosity_));
     clock_.step += steps;
-    fields_.forget_velocity();
     if (clock_.step % kReviewEvery == 0 && space_.open_cells > 0) review();
   }
 
   void apply(const Settings& settings) override {
     settings_ = settings;
-    convert_to_lattice();
+    follow_settings();
   }
 
   void list_state(StateVisitor& visitor) override {
-    visitor.value("force", force_);
     visitor.value("flux", flux_);
     visitor.value("flux_change", change_);
     visitor.value("error_left", error_left_);
     visitor.value("calm_reviews", calm_reviews_);
     lattice_.list_state(visitor);
-    convert_to_lattice();
+    follow_settings();
   }
 
   std::optional<std::string> fault() override {
-    if (lattice_.summary().top_speed_squared < 0.2) return std::nullopt;
-    return "the flow speed ran away. Set relaxation_time to 0 to have it chosen, and collision to trt";
+    if (sums().runaways == 0) return std::nullopt;
+    return "the flow speed ran away. Set relaxation_time to 0 to have it chosen";
   }
 
   std::vector<double> metrics() override {
-    const FlowSummary summary = lattice_.summary();
-    const double h = space_.domain.spacing;
-    const double permeability = viscosity_ * summary.streamwise / (force_ * cells()) * h * h;
+    const SumPores::Result found = sums();
+    const auto cells = static_cast<double>(cell_count(space_.cells));
+    const double superficial = found.streamwise.value() / (sum_scale() * cells);
+    const double permeability = viscosity_ * superficial / force_ * space_.spacing * space_.spacing;
     return {permeability,
             permeability / kDarcy,
             space_.porosity,
-            static_cast<double>(space_.open_cells) / cells(),
-            summary.streamwise > 0 && clock_.step > 0 ? summary.speed / summary.streamwise : kUndefined,
-            unit_speed() * summary.streamwise / cells(),
+            static_cast<double>(space_.open_cells) / cells,
+            superficial > 0 && clock_.step > 0 ? found.speed.value() / found.streamwise.value() : kUndefined,
+            unit_speed() * superficial,
             error_left_};
   }
 
   [[nodiscard]] std::vector<Derived> derived() const override {
-    const Int3 n = lattice_.cells();
-    return {{"Grid", fmt::format("{} × {} × {}", n.x, n.y, n.z)},
-            {"Voxel size", format_number(space_.domain.spacing) + " m"},
+    return {{"Grid", fmt::format("{} × {} × {}", space_.cells.x, space_.cells.y, space_.cells.z)},
+            {"Voxel size", format_number(space_.spacing) + " m"},
             {"Hydraulic radius", format_number(space_.hydraulic_radius, 3) + " voxels"},
             {"Relaxation time", format_number(0.5 + 3 * viscosity_)}};
   }
@@ -104,75 +107,61 @@ class PorousRun : public Simulation {
   [[nodiscard]] std::vector<std::string> warnings() const override {
     std::vector<std::string> found = space_.warnings;
     if (space_.open_cells > 0 && space_.hydraulic_radius < 1)
-      found.emplace_back("The pores are only two or three voxels wide, so the permeability is doubtful.");
+      found.emplace_back("The pores are only a few voxels wide, so the permeability is doubtful.");
     if (clock_.step >= kMostSteps && calm_reviews_ < kCalmReviews)
-      found.push_back(
-          fmt::format("The flow had not settled after {} steps. Raise tolerance, or set storage = fp32.", kMostSteps));
+      found.push_back(fmt::format("The flow had not settled after {} steps. Raise tolerance.", kMostSteps));
     return found;
   }
 
-  [[nodiscard]] Box bounds() const override { return {{}, space_.domain.size()}; }
+  [[nodiscard]] Box bounds() const override { return {{}, space_.cells.as<double>() * space_.spacing}; }
   [[nodiscard]] bool offers(const std::string& output) const override {
     return output == "velocity" || output == "pressure" || output == "solid";
   }
+
   FieldView field(const std::string& name) override {
-    return fields_.field(
-        name, {unit_speed(), settings_.number("pressure_gradient") * space_.domain.spacing / force_, force_});
+    using enum WritePoreField::Field;
+    const Thinning thinning = thinning_of(settings_, space_.cells);
+    const auto wanted = name == "velocity" ? Velocity : name == "pressure" ? Pressure : Solid;
+    const int components = wanted == Velocity ? 3 : 1;
+    const double scale =
+        wanted == Velocity ? unit_speed() : settings_.number("pressure_gradient") * space_.spacing / force_;
+    scratch_.make_room(cell_count(thinning.points()) * components);
+    lattice_.write(wanted, thinning, static_cast<float>(scale), scratch_.data());
+    return {field_grid(thinning, space_.spacing), {scratch_.data(), components}};
   }
 
  private:
-  static constexpr Index kCalmReviews = 3;
-
-  [[nodiscard]] double cells() const { return static_cast<double>(cell_count(lattice_.cells())); }
+  [[nodiscard]] double sum_scale() const { return space_.hydraulic_radius / (kPoreReynolds * viscosity_); }
+  [[nodiscard]] SumPores::Result sums() const { return lattice_.sums(static_cast<float>(sum_scale())); }
   [[nodiscard]] double unit_speed() const {
-    const double h = space_.domain.spacing;
-    return settings_.number("pressure_gradient") * h * h /
-           (settings_.number("density") * settings_.number("viscosity")) * viscosity_ / force_;
-  }
-
-  [[nodiscard]] double lattice_viscosity() const {
-    if (const double given = settings_.number("relaxation_time"); given > 0) return std::max(given - 0.5, 0.01) / 3;
-    // Only TRT puts walls in the same place at every viscosity. The others match it at one.
-    if (is_regularised(settings_)) return 0.125;
-    if (settings_.word("collision") == "bgk") return std::sqrt(3.0) / 12;
-    // Momentum crosses a pore sooner with more of it, and pressure crosses the sample sooner with less.
-    return std::clamp(space_.hydraulic_radius * space_.hydraulic_radius / lattice_.cells().x, 0.02, 0.5);
+    const double dynamic_viscosity = settings_.number("density") * settings_.number("viscosity");
+    return settings_.number("pressure_gradient") * space_.spacing * space_.spacing / dynamic_viscosity * viscosity_ /
+           force_;
   }
 
   void review() {
-    // Where a few pores are far wider than the rest, the force was set too high for creeping flow.
-    const double top = std::sqrt(double{lattice_.summary().top_speed_squared});
-    if (top * space_.hydraulic_radius / viscosity_ > 25 * kPoreReynolds && top < 0.4) {
-      lattice_.scale_flow(0.2F);
-      force_ *= 0.2;
-    }
-    const double scale = 0.1 * viscosity_ / (force_ * space_.hydraulic_radius * space_.hydraulic_radius);
-    const double flux = reduce_flow(lattice_.executor(), lattice_.reader(), SumFlowExactly{ static_cast<float>(scale)})
-                            .streamwise.value();
+    const double flux = sums().streamwise.value();
     const double change = flux - std::exchange(flux_, flux);
     // If each change is this part of the one before, the rest of them add up to the error.
     const double ratio = change_ != 0 ? std::clamp(std::abs(change / change_), 0.5, 0.98) : 0.98;
     change_ = change;
     error_left_ = flux != 0 ? std::abs(change / flux) * ratio / (1 - ratio) : kUndefined;
-    calm_reviews_ = error_left_ < settings_.number("tolerance") ? calm_reviews_ + 1 : 0;
-    convert_to_lattice();
+    ++calm_reviews_;
+    follow_settings();
   }
 
-  void convert_to_lattice() {
-    const double h = space_.domain.spacing;
-    clock_.set_time_step(viscosity_ * h * h / settings_.number("viscosity"));
+  void follow_settings() {
+    clock_.set_time_step(viscosity_ * space_.spacing * space_.spacing / settings_.number("viscosity"));
     if (!(error_left_ < settings_.number("tolerance"))) calm_reviews_ = 0;
     clock_.is_finished = space_.open_cells == 0 || calm_reviews_ >= kCalmReviews || clock_.step >= kMostSteps;
-    lattice_.set_physics(collision_of(settings_, 0.5 + 3 * viscosity_, 0), {}, {.force = static_cast<float>(force_)});
-    fields_.forget_velocity();
   }
 
   Settings settings_;
   PoreSpace space_;
-  Lattice lattice_;
-  Fields fields_;
   double viscosity_;  // the lattice's
-  double force_;
+  float force_;
+  PoreLattice lattice_;
+  Buffer<float> scratch_;
   double flux_ = 0;
   double change_ = 0;
   double error_left_ = kUndefined;
@@ -197,7 +186,7 @@ std::vector<Quantity> porous_metrics() {
 
 double porous_bytes_needed(const Settings& settings) {
   const int side = settings.integer("resolution");
-  return bytes_for(settings, porous_grid(settings, {side, side, side}));
+  return bytes_for(settings, {side, side, side}, settings.number("grains.porosity") * std::pow(side, 3));
 }
 
 }  // namespace dynascope::fluid

@@ -43,14 +43,19 @@ double mean(const std::vector<double>& values) {
 }
 
 Checks steady_cylinder(Executor& executor, const std::string& storage) {
-  Run run(executor, preset_with("fluid/cylinder", {{"speed", 0.2}, {"storage", storage}}));
+  Run run(executor,
+          preset_with("fluid/cylinder",
+                      {{"resolution", Index{880}}, {"speed", 0.2}, {"smoke.nozzles", Index{0}}, {"storage", storage}}));
   run.advance_to({.time = 20});
   return {within("drag coefficient", run.metric("mean_drag_coefficient"), kSteadyCylinder.drag),
           within("lift coefficient", run.metric("mean_lift_coefficient"), kSteadyCylinder.lift, 0.02)};
 }
 
 Checks shedding_cylinder(Executor& executor, const std::string& storage) {
-  Run run(executor, preset_with("fluid/cylinder", {{"storage", storage}}));
+  Run run(executor, preset_with("fluid/cylinder", {{"resolution", Index{1320}},
+                                                   {"lattice_speed", 0.05},
+                                                   {"smoke.nozzles", Index{0}},
+                                                   {"storage", storage}}));
   run.advance_to({.time = 9});
   const double drag = peak(sampled(run, "drag_coefficient", 9.35, 140));
   const double lift = peak(sampled(run, "lift_coefficient", 9.7, 140));
@@ -64,8 +69,10 @@ Checks duct_cylinder(Executor& executor, const std::string& storage) {
                                                    {"size", Double3{2.5, 0.41, 0.41}},
                                                    {"resolution", Index{500}},
                                                    {"speed", 0.2},
-                                                   {"body.spans", "z"},
-                                                   {"body.position", Double3{0.2, 0.2 / 0.41, 0.5}},
+                                                   {"smoke.nozzles", Index{0}},
+                                                   {"body.up", "+y"},
+                                                   {"body.spans", "y"},
+                                                   {"body.position", Double3{0.2, 0.5, 0.2 / 0.41}},
                                                    {"storage", storage}}));
   run.advance_to({.time = 12});
   return {within("drag coefficient", run.metric("mean_drag_coefficient"), kDuctCylinder.drag),
@@ -75,10 +82,10 @@ Checks duct_cylinder(Executor& executor, const std::string& storage) {
 Checks sphere(Executor& executor, const std::string& storage) {
   Run run(executor, preset_with("fluid/sphere", {{"reynolds", 100.0},
                                                  {"size", Double3{20, 14, 14}},
-                                                 {"resolution", Index{320}},
+                                                 {"resolution", Index{400}},
                                                  {"body.position", Double3{0.4, 0.5, 0.5}},
                                                  {"storage", storage}}));
-  run.advance_to({.time = 30});
+  run.advance_to({.time = 24});
   return {near("drag coefficient", run.metric("mean_drag_coefficient"), kSphereDrag[2][1], 0.03)};
 }
 

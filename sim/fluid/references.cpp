@@ -26,7 +26,7 @@ void add_cylinder(const Scales& scales, std::vector<Reference>& found) {
   const Double3 size = scales.domain.size() * (1 / scales.body->length());
   const bool is_flat = scales.domain.is_flat();
   if (!scales.wind().is_parabolic || settings.word("boundary.y") != "wall" || !near(size.y, 4.1) ||
-      !near(settings.vector("body.position").y * size.y, 2) ||
+      !near(settings.vector("body.position")[scales.domain.up()] * size.y, 2) ||
       !near(settings.vector("body.position").x * size.x, is_flat ? 2 : 5) || (!is_flat && !near(size.z, 4.1)))
     return;
   for (const CylinderCase& one : {kSteadyCylinder, kSheddingCylinder, kDuctCylinder}) {

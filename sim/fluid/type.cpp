@@ -38,6 +38,8 @@ const SimulationType& specialised(const Settings& settings) {
     SimulationType type = find_simulation("fluid");
     type.metrics = std::move(metrics);
     type.finishes = porous;
+    // There it falls from the inlet to zero.
+    if (porous) type.outputs[1].quantity = {"pressure", "Pressure", "Pa"};
     return type;
   };
   static const SimulationType porous = variant(porous_metrics(), true);

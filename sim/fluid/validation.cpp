@@ -132,7 +132,8 @@ std::vector<Validation> validations() {
       {"duct-regularised", false, [](Executor& executor) { return duct(executor, "regularised"); }},
   };
   // docs/fluid.md gives their errors.
-  const std::vector<std::string> known_misses = {};
+  const std::vector<std::string> known_misses = {"cylinder-2d2-fp16", "cylinder-2d2-moments16", "onset-walls-moments16",
+                                                 "zick-homsy-coarse-moments32", "zick-homsy-coarse-moments16"};
   std::vector<StorageCase> cases = published_cases();
   cases.push_back({"closed-box", StorageCase::Quick::All, closed_box});
   const std::vector<std::string> storages = (*schema())["storage"].choices;

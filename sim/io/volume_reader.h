@@ -11,7 +11,7 @@
 namespace dynascope {
 
 constexpr int kLongestVolumeSide = 4096;
-constexpr Index kMostVolumeBytes = Index{1} << 32U;
+constexpr Index kMostVolumeBytes = Index{1} << 31U;
 
 struct Volume {
   Int3 cells;

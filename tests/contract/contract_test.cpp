@@ -43,7 +43,8 @@ void steer(Run& run) {
   run.advance(5);
   if (const std::vector<std::string>& targets = run.scene().type->brush.targets; !targets.empty()) {
     const Double3 size = run.simulation().bounds().size();
-    run.paint({targets.back(), 0.5, size.x / 30, {size * 0.6, size * 0.7}});
+    for (const std::string& target : {targets.front(), targets.back()})
+      run.paint({target, 0.5, size.x / 30, {size * 0.6, size * 0.7}});
   }
   for (const std::string& key : run.scene().view.pinned) {
     run.advance(37);
@@ -220,8 +221,9 @@ TEST(Declarations, EveryParameterSurvivesSaveAndLoad) {
     for (Layer& layer : scene.view.layers) all.push_back(&layer.settings);
     for (Settings* settings : all) {
       for (const Parameter& parameter : settings->schema().parameters()) {
-        // With other dimensions, the layers would be others too.
-        if (is_free(parameter) && parameter.key != "dimensions")
+        // With another of these, the layers or the plotted metrics would be others too.
+        if (is_free(parameter) && parameter.key != "dimensions" && parameter.key != "problem" &&
+            parameter.key != "scalar")
           settings->set(parameter.key, random_value(parameter, random));
       }
     }

@@ -56,7 +56,8 @@ void add_quad(std::vector<Double3>& corners, Double3 a, Double3 b, Double3 c, Do
 std::vector<Double3> tube(double radius) {
   constexpr int kSides = 128;
   const auto at = [&](int k, double z) {
-    return Double3{radius * std::cos(2 * pi * (k % kSides) / kSides), radius * std::sin(2 * pi * (k % kSides) / kSides), z};
+    return Double3{radius * std::cos(2 * pi * (k % kSides) / kSides), radius * std::sin(2 * pi * (k % kSides) / kSides),
+                   z};
   };
   std::vector<Double3> corners;
   for (int k = 0; k < kSides; ++k) add_quad(corners, at(k, -3), at(k + 1, -3), at(k + 1, 3), at(k, 3));
@@ -65,20 +66,23 @@ std::vector<Double3> tube(double radius) {
 
 std::vector<Float3> velocities(const Lattice& lattice) {
   const Buffer<Float3> out(lattice.executor(), cell_count(lattice.cells()));
-  for_each_cell(lattice.executor(), lattice.cells(), WriteVelocity{lattice.reader(), {lattice.cells(), 1}, 1, out.data()});
+  for_each_cell(lattice.executor(), lattice.cells(),
+                WriteVelocity{lattice.reader(), {lattice.cells(), 1}, 1, out.data()});
   return out.to_host();
 }
 
 std::vector<float> pressures(const Lattice& lattice) {
   const Buffer<float> out(lattice.executor(), cell_count(lattice.cells()));
-  for_each_cell(lattice.executor(), lattice.cells(), WritePressure{lattice.reader(), {lattice.cells(), 1}, 1, 0, out.data()});
+  for_each_cell(lattice.executor(), lattice.cells(),
+                WritePressure{lattice.reader(), {lattice.cells(), 1}, 1, out.data()});
   return out.to_host();
 }
 
 // Fills a lattice's populations or moments, or copies them out.
 struct Exchange : StateVisitor {
   using Words = std::vector<std::vector<std::uint32_t>>;
-  Exchange(Executor& executor, Words words) : executor(executor), words(std::move(words)), writes(!this->words.empty()) {}
+  Exchange(Executor& executor, Words words)
+      : executor(executor), words(std::move(words)), writes(!this->words.empty()) {}
   void visit(const StateEntry& entry) override {
     if (!entry.name.starts_with("population") && !entry.name.starts_with("moments")) return;
     if (writes) return executor.upload(entry.data, words[next++].data(), entry.bytes());
@@ -144,7 +148,8 @@ TEST(Collision, ConservesMassAndAddsOnlyTheForceToMomentum) {
 
 TEST(Packing, EveryHalfSurvivesAndRoundingHasNoBias) {
   for (unsigned bits = 0; bits < 0x7C00; ++bits) {
-    const float exact = bits < 1024 ? std::ldexp(bits, -39) : std::ldexp(1024 + bits % 1024, static_cast<int>(bits / 1024) - 40);
+    const float exact =
+        bits < 1024 ? std::ldexp(bits, -39) : std::ldexp(1024 + bits % 1024, static_cast<int>(bits / 1024) - 40);
     ASSERT_EQ(value_of(static_cast<Half>(bits | 0x8000U)), -exact);
     Half again = 0;
     put(again, -exact, ~0U);
@@ -172,7 +177,8 @@ TEST_P(Fluid, TheTunedStepsEqualThePlainOnesBitForBit) {
   std::uniform_real_distribution<float> small(-0.01F, 0.01F);
   const auto any = [&] { return small(random); };
   Executor cpu(Backend::Cpu, 1);
-  for (const Int3 cells : {Int3{32, 9, 8}, Int3{37, 5, 1}, Int3{1, 2, 3}, Int3{516, 3, 2}, Int3{4, 3, 3}, Int3{70, 19, 5}}) {
+  for (const Int3 cells :
+       {Int3{32, 9, 8}, Int3{37, 5, 1}, Int3{1, 2, 3}, Int3{516, 3, 2}, Int3{4, 3, 3}, Int3{70, 19, 5}}) {
     for (const Storage storage : kStorages) {
       for (int variant = 0; variant < 8; ++variant) {
         const Collision collision = schemes(0.6F)[variant / 2];
@@ -187,7 +193,8 @@ TEST_P(Fluid, TheTunedStepsEqualThePlainOnesBitForBit) {
         tuned.list_state(fill);
         tuned.advance(4);
         step_plainly(plain, collision, drive, 4);
-        EXPECT_TRUE(words_of(tuned) == words_of(plain)) << cells.x << " " << static_cast<int>(storage) << " " << variant;
+        EXPECT_TRUE(words_of(tuned) == words_of(plain))
+            << cells.x << " " << static_cast<int>(storage) << " " << variant;
       }
     }
   }
@@ -221,7 +228,8 @@ TEST_P(Fluid, AVortexDecaysAtTheViscousRate) {
       lattice.advance(kSteps);
       const double before = lattice.summary().speed_squared;
       lattice.advance(kSteps);
-      EXPECT_NEAR(std::log(before / lattice.summary().speed_squared) / (4 * std::pow(2 * pi / kSide, 2) * kSteps), 0.05, 0.0005);
+      EXPECT_NEAR(std::log(before / lattice.summary().speed_squared) / (4 * std::pow(2 * pi / kSide, 2) * kSteps), 0.05,
+                  0.0005);
     }
   }
 }
@@ -241,7 +249,9 @@ TEST_P(Fluid, AClosedBoxWithACurvedBodyKeepsItsMass) {
     Lattice lattice(executor(), {{20, 18, 16}, 3, kClosed}, storage);
     lattice.set_physics(trt(0.6F), {0.1F});
     put_body(lattice, octahedron(5), {9.2, 8.1, 7.7});
-    const auto excess = [&] { return (lattice.summary().density + lattice.walls().held_mass()) / cell_count(lattice.cells()); };
+    const auto excess = [&] {
+      return (lattice.summary().density + lattice.walls().held_mass()) / cell_count(lattice.cells());
+    };
     // What one step leaks is always still to be taken back, and without that it would add up.
     lattice.advance(500);
     const double early = excess();
@@ -268,14 +278,14 @@ TEST_P(Fluid, ATunnelCarriesItsParabolicInflowAndEndsAtZeroPressure) {
 TEST_P(Fluid, SoundLeavesThroughTheOutlet) {
   constexpr Int3 kCells{200, 4, 1};
   for (const Storage storage : kStorages) {
-  Lattice lattice(executor(), {kCells, 2, {{Inlet, Periodic, Periodic}, {Outlet, Periodic, Periodic}}}, storage);
-  lattice.set_physics(trt(0.6F), {0.02F});
-  // Starting the wind sends a step in pressure from each end. By now both have left, and any echo is still inside.
-  lattice.advance(800);
-double echo = 0;
-  for (const Float3 u : velocities(lattice)) echo += std::abs(u.x / 0.02 - 1) / cell_count(kCells);
-  EXPECT_LT(echo, 0.02);
-}
+    Lattice lattice(executor(), {kCells, 2, {{Inlet, Periodic, Periodic}, {Outlet, Periodic, Periodic}}}, storage);
+    lattice.set_physics(trt(0.6F), {0.02F});
+    // Starting the wind sends a step in pressure from each end. By now both have left, and any echo is still inside.
+    lattice.advance(800);
+    double echo = 0;
+    for (const Float3 u : velocities(lattice)) echo += std::abs(u.x / 0.02 - 1) / cell_count(kCells);
+    EXPECT_LT(echo, 0.02);
+  }
 }
 
 TEST_P(Fluid, ASlipFaceIsAPlaneOfSymmetry) {
@@ -328,9 +338,8 @@ TEST_P(Fluid, ASpinningCylinderInATubeHasCouettesTorque) {
   const Double3 centre{24.2, 23.9, 0};
   Lattice lattice(executor(), {{48, 48, 1}, 2, {}});
   lattice.set_physics(trt(0.8F));
-  std::vector<float> outside(48 * 48);
-  for (int i = 0; i < 48 * 48; ++i) outside[i] = length(cell_at(lattice.cells(), i).as<double>() - centre) > kOuter ? 1 : 0;
-  lattice.set_drawing(outside);
+  lattice.draw(std::vector<Capsule>{{centre, centre, 99}}, true);
+  lattice.draw(std::vector<Capsule>{{centre, centre, kOuter}}, false);
   put_body(lattice, tube(kInner), centre);
   lattice.set_motion({centre.as<float>(), {}, {0, 0, kSpin}});
   lattice.advance(3000);

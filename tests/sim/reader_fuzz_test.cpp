@@ -6,6 +6,7 @@
 
 #include "sim/io/feature_reader.h"
 #include "sim/io/mesh_reader.h"
+#include "sim/io/volume_reader.h"
 #include "tests/support/files.h"
 #include "tests/support/point_files.h"
 
@@ -105,6 +106,21 @@ TEST(Fuzz, Clouds) {
   fuzz_features("a.las", las_file(2, 3));
   fuzz_features("a.las", las_file(4, 7));
   for (const char* encoding : {"ascii", "binary", "binary_compressed"}) fuzz_features("a.pcd", pcd_file(encoding));
+}
+
+TEST(Fuzz, Scans) {
+  const std::vector<std::pair<std::string, std::string>> files = {
+      {"a.nrrd",
+       "NRRD0004\ntype: short\nsizes: 2 1 2\nendian: big\nbyte skip: 1\nspace directions: (1,0) (0,2)\n"
+       "encoding: raw\n\n123456789"},
+      {"a.nrrd", "NRRD0004\ntype: int\nsizes: 2 1\nline skip: 1\nspacings: 1 1\nencoding: text\n\nx\n1 2"},
+      {"a.mha", "NDims=3\nDimSize=1 2 2\nElementType=MET_CHAR\nHeaderSize=-1\nElementDataFile=LOCAL\nabcde"}};
+  for (const auto& file : files) {
+    fuzz(file.second, [&](std::string_view bytes) {
+      const Volume volume = parse_volume(bytes, file.first);
+      EXPECT_EQ(volume.bytes.size(), cell_count(volume.cells) * volume.type.bytes);
+    });
+  }
 }
 
 TEST(Fuzz, Meshes) {

@@ -1,0 +1,143 @@
+// Creeping flow on the pore voxels alone, which are a small part of most samples.
+//
+// Streaming is in place, as on the whole lattice (see storage.h), but a table says where each departing population
+// lies. Walls are half-way. Beyond each end along x lies the sample's mirror image, with the flow going on the same
+// way: so the ends are at one pressure, and need not match each other.
+#pragma once
+
+#include "kernels/fluid/field_kernels.h"
+
+namespace dynascope::fluid {
+
+struct Pores {
+  static constexpr std::uint32_t kNegated = 1U << 31U;  // on a slot that lies through a mirror
+  float* values;
+  std::uint32_t* departing;  // for each direction and pore
+  Index count;
+  Index plane;  // distance between two directions' arrays
+  int dimensions;
+  Layout layout;
+  float force;
+
+  [[nodiscard]] HOST_DEVICE std::uint32_t slot(Index pore, int direction) const {
+    const auto own = static_cast<std::uint32_t>(plane * direction + pore);
+    return layout == Layout::Settled || direction == 0 ? own : departing[own - plane];
+  }
+  static HOST_DEVICE float seen_through(std::uint32_t slot, float value) {
+    return same_bits<float>(same_bits<std::uint32_t>(value) ^ (slot & kNegated));
+  }
+  [[nodiscard]] HOST_DEVICE float get(std::uint32_t slot) const { return seen_through(slot, values[slot & ~kNegated]); }
+  HOST_DEVICE void set(std::uint32_t slot, float value) const { values[slot & ~kNegated] = seen_through(slot, value); }
+
+  [[nodiscard]] HOST_DEVICE Sample sample(Index pore) const {
+    float f[kDirections];
+    UNROLL
+    for (int d = 0; d < kDirections; ++d) f[d] = d < directions_in(dimensions) ? get(slot(pore, d)) : 0;
+    const Moments<3, float> m(f);
+    return {m.velocity + Float3{0.5F * force, 0, 0}, m.density};
+  }
+};
+
+// The voxels of a sample.
+struct PoreNumbers {
+  static constexpr int kSolid = -1;
+  const int* numbers;  // in the grid's order
+  Int3 cells;
+  bool has_walls;  // or else the sides are periodic
+
+  [[nodiscard]] HOST_DEVICE int at(Int3 p) const {
+    p.x = clamped(p.x, 0, cells.x - 1);
+    return has_walls && !contains(cells, p) ? kSolid : numbers[cell_index(cells, wrapped(p, cells))];
+  }
+};
+
+// It also starts each pore at rest, which is half a step's force short of no momentum.
+struct LinkPores {
+  PoreNumbers voxels;
+  Pores pores;
+
+  [[nodiscard]] HOST_DEVICE std::uint32_t source(Int3 p, int own, int direction) const {
+    const Int3 c = velocity_of(direction);
+    const int other = voxels.at(p - c);
+    // Nothing squeezes between two solid voxels that share an edge.
+    const Int3 one = c.x != 0 ? Int3{c.x, 0, 0} : Int3{0, c.y, 0};
+    const bool is_pinched = dot(c, c) == 2 && voxels.at(p - one) < 0 && voxels.at(p - c + one) < 0;
+    if (other < 0 || is_pinched) return static_cast<std::uint32_t>(pores.plane * direction + own);
+    if (p.x - c.x >= 0 && p.x - c.x < voxels.cells.x)
+      return static_cast<std::uint32_t>(pores.plane * opposite(direction) + other);
+    return static_cast<std::uint32_t>(pores.plane * direction_of({c.x, -c.y, -c.z}) + other) | Pores::kNegated;
+  }
+
+  HOST_DEVICE void operator()(Int3 p, Index i) const {
+    const int own = voxels.numbers[i];
+    for (int d = 1; own >= 0 && d < directions_in(pores.dimensions); ++d) {
+      pores.departing[pores.plane * (d - 1) + own] = source(p, own, d);
+      pores.values[pores.plane * d + own] =
+          -1.5F * weight_of(d, pores.dimensions) * static_cast<float>(component_of(d, 0)) * pores.force;
+    }
+  }
+};
+
+template <int Dimensions>
+struct StepPores {
+  Pores pores;
+  Collision collision;
+
+  HOST_DEVICE void operator()(Index i) const {
+    std::uint32_t slots[kDirections];
+    float f[kDirections];
+    UNROLL
+    for (int d = 0; d < kDirectionsIn<Dimensions>; ++d) f[d] = pores.get(slots[d] = pores.slot(i, d));
+    collide<Dimensions, Scheme::Laminar>(f, collision, Float3{pores.force, 0, 0});
+    UNROLL
+    for (int d = 0; d < kDirectionsIn<Dimensions>; ++d) pores.set(slots[d], f[opposite(d)]);
+  }
+};
+
+struct SumPores {
+  struct Result {
+    ExactSum streamwise;
+    ExactSum speed;
+    Index runaways = 0;
+    HOST_DEVICE void merge(const Result& other) {
+      streamwise.merge(other.streamwise);
+      speed.merge(other.speed);
+      runaways += other.runaways;
+    }
+  };
+  Pores pores;
+  float scale;
+
+  HOST_DEVICE void operator()(Index i, Result& result) const {
+    const Float3 u = pores.sample(i).velocity * scale;
+    if (length(u) < 1e6F) {
+      result.streamwise.add(u.x);
+      result.speed.add(length(u));
+    } else {
+      ++result.runaways;
+    }
+  }
+};
+
+struct WritePoreField {
+  enum class Field : std::uint8_t { Velocity, Pressure, Solid };
+  PoreNumbers voxels;
+  Pores pores;
+  Thinning thinning;
+  Field field;
+  float scale;
+  float* out;
+
+  HOST_DEVICE void operator()(Int3 p, Index i) const {
+    const Int3 cell = thinning.cell(p);
+    const int pore = voxels.at(cell);
+    const Sample here = pore >= 0 && field != Field::Solid ? pores.sample(pore) : Sample{};
+    // The force stands in for an even fall in pressure, which a solid voxel is given too.
+    const float fall = pores.force * (static_cast<float>(voxels.cells.x - cell.x) - 0.5F);
+    if (field == Field::Velocity) reinterpret_cast<Float3*>(out)[i] = here.velocity * scale;
+    if (field == Field::Pressure) out[i] = (here.density / 3 + fall) * scale;
+    if (field == Field::Solid) out[i] = pore < 0 ? 1 : 0;
+  }
+};
+
+}  // namespace dynascope::fluid
