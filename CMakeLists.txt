@@ -36,6 +36,12 @@ if(DYNASCOPE_WERROR)
                                                      $<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
 endif()
 
+# Precompiles the headers that nearly every file outside kernels/ reads, and any others that are named.
+function(precompile_headers target)
+  target_precompile_headers(${target} PRIVATE <algorithm> <cmath> <filesystem> <functional> <map> <memory> <optional>
+                            <span> <string> <variant> <vector> <fmt/format.h> ${ARGN})
+endfunction()
+
 add_subdirectory(kernels)
 if(NOT DYNASCOPE_KERNELS_ONLY)
   find_package(PkgConfig REQUIRED)

@@ -48,6 +48,8 @@ add_library(
   desktop/viewport.cpp)
 file(GLOB_RECURSE thumbnails CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/assets/thumbnails/*.png")
 embed_files(dynascope_desktop thumbnail_files "${PROJECT_SOURCE_DIR}/assets/thumbnails" ${thumbnails})
+precompile_headers(dynascope_app)
+precompile_headers(dynascope_desktop <QWidget> <future>)
 target_compile_definitions(dynascope_desktop PUBLIC QT_NO_KEYWORDS)
 target_link_libraries(dynascope_desktop PUBLIC dynascope_app Qt6::Widgets Qt6::OpenGLWidgets)
 

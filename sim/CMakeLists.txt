@@ -135,6 +135,7 @@ add_library(
   reaction/tokens.cpp
   reaction/type.cpp
   reaction/validation.cpp)
+precompile_headers(dynascope_sim)
 target_compile_definitions(dynascope_sim PUBLIC DYNASCOPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(
   dynascope_sim

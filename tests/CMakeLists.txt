@@ -65,6 +65,7 @@ add_test_program(
           sim/volume_reader_test.cpp
   LIBRARIES test_support dynascope_app VTK::CommonCore VTK::CommonDataModel VTK::IOLegacy VTK::IOXML
             TIFF::TIFF ZLIB::ZLIB)
+precompile_headers(product_tests <gmock/gmock.h> <random>)
 add_test_program(window_tests SOURCES app/desktop_test.cpp app/desktop_geometry_test.cpp app/desktop_input_test.cpp
                  app/desktop_reaction_test.cpp app/viewer_test.cpp
                  LIBRARIES test_support dynascope_desktop Qt6::Test)
@@ -99,6 +100,7 @@ set(sanitized
     sim/reaction/tokens.cpp)
 list(TRANSFORM sanitized PREPEND "${PROJECT_SOURCE_DIR}/")
 add_library(sanitized_parsers OBJECT ${sanitized})
+precompile_headers(sanitized_parsers)
 set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
 target_compile_options(sanitized_parsers PRIVATE -O0 -D_GLIBCXX_ASSERTIONS ${sanitizers})
 # At a fixed address, because a wide randomisation of addresses can collide with the sanitizer's own.

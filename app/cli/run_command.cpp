@@ -229,7 +229,17 @@ class HeadlessRun {
     fmt::print(stderr, "Done: {} steps to t = {} in {:.3g} s. The results are in {}\n", run_.clock().step,
                trimmed(format_number(run_.clock().time()) + " " + run_.scene().type->time_unit), summary_.seconds,
                folder_.string());
+    show_plotted_metrics();
     return Success;
+  }
+
+  void show_plotted_metrics() const {
+    const std::vector<Quantity>& metrics = run_.scene().type->metrics;
+    const std::vector<double> values = run_.simulation().metrics();
+    for (std::size_t i = 0; i < metrics.size(); ++i) {
+      if (std::isfinite(values[i]) && std::ranges::count(run_.scene().view.plotted, metrics[i].name) > 0)
+        fmt::print(stderr, "  {}: {}\n", metrics[i].label, trimmed(format_number(values[i]) + " " + metrics[i].unit));
+    }
   }
 
   const RunOptions& options_;

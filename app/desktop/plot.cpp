@@ -13,8 +13,10 @@ namespace {
 
 // A spike, at the start or after an edit, would flatten the rest. So the extreme twentieths may leave the plot.
 Axis value_axis(const QPolygonF& points, const QPolygonF& published) {
-  std::vector<double> sorted(points.size());
-  std::ranges::transform(points, sorted.begin(), &QPointF::y);
+  // A level is what the result settles to, so the start need not fit.
+  const qsizetype skipped = published.size() == 2 ? points.size() / 3 : 0;
+  std::vector<double> sorted(points.size() - skipped);
+  std::transform(points.begin() + skipped, points.end(), sorted.begin(), [](QPointF point) { return point.y(); });
   std::ranges::sort(sorted);
   const Axis most{sorted[sorted.size() / 20], sorted[sorted.size() - 1 - sorted.size() / 20]};
   const double reach = std::max({most.high - most.low, std::abs(most.low), std::abs(most.high)});
@@ -23,7 +25,8 @@ Axis value_axis(const QPolygonF& points, const QPolygonF& published) {
   for (const QPointF& point : published) shown = {std::min(shown.low, point.y()), std::max(shown.high, point.y())};
   double margin = std::max(0.06 * (shown.high - shown.low), 1e-3 * std::abs(shown.high));
   if (margin == 0) margin = 0.5;
-  return {shown.low - margin, shown.high + margin};
+  // The lowest line is kept for the name of the source.
+  return {shown.low - margin * (published.isEmpty() ? 1 : 5), shown.high + margin};
 }
 
 }  // namespace

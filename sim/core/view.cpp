@@ -221,6 +221,7 @@ void View::adapt(const SimulationType& from, const SimulationType& to) {
     layers = fresh.layers;
     return;
   }
+  if (output_names(from, Output::Type::ScalarField) == output_names(to, Output::Type::ScalarField)) return;
   for (Layer& layer : layers) {
     const Settings before = std::exchange(layer.settings, make_layer(to, layer.name, layer.type).settings);
     layer.settings.carry_over(before);

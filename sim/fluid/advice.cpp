@@ -23,14 +23,15 @@ std::string finer(const Scales& scales, double factor) {
 
 // With no eddy viscosity, a sheared flow needs at least this much of a relaxation time above 0.5, per unit of speed.
 double stable_margin(const Scales& scales) {
-  if (!is_regularised(scales.settings)) return 0.25;
+  // Convection stays well short of the speed of a free fall.
+  if (!is_regularised(scales.settings)) return scales.heat_axis() >= 0 ? 0.125 : 0.25;
   const Grid& grid = scales.domain.grid;
   return scales.body == nullptr && grid.faces.cuts(grid.cells, {}) == 0 ? 0.01 : 0.0375;
 }
 
 }  // namespace
 
-std::vector<std::string> stability_warnings(const Scales& scales) {
+std::vector<std::string> flow_warnings(const Scales& scales) {
   std::vector<std::string> found;
   const double speed = lattice_speed(scales);
   if (const double mach = speed * std::numbers::sqrt3; mach > kHighestMach) {
@@ -45,6 +46,10 @@ std::vector<std::string> stability_warnings(const Scales& scales) {
         "The relaxation time, {:.6g}, is so near 0.5 that the run may diverge. It would take {} to do without a model. "
         "Otherwise set smagorinsky to 0.12 and collision to regularised, or lower the Reynolds number.",
         scales.relaxation_time(), finer(scales, 1 / margin)));
+  }
+  if (const char* key = scales.has_heat() ? "heat.source" : "dye.source";
+      scales.has_scalar() && scales.body == nullptr && scales.settings.word(key) == "body") {
+    found.push_back(fmt::format("{} is body, and there is none. Choose a body.shape or another source.", key));
   }
   return found;
 }
@@ -62,18 +67,25 @@ std::vector<std::string> body_warnings(const Scales& scales, bool is_from_file) 
         "size, set body.unit = mm.",
         format_number(own_length), format_number(body.length())));
   }
+  if (const double part = body.part_inside(); part < 0.999) {
+    found.push_back(
+        fmt::format("Only {:.0f}% of the body's bounding box lies in the tunnel, which has a corner at the origin. "
+                    "Set body.keeps_place = false to put it at body.position.",
+                    std::floor(100 * part)));
+  }
   // A parabolic inlet means a channel, whose walls are part of the problem.
-  if (scales.blockage() > 0.1 && !scales.wind().is_parabolic) {
+  if (scales.blockage() > (scales.wind().is_parabolic ? 0.25 : 0.1)) {
     found.push_back(fmt::format("The body blocks {:.0f}% of the tunnel, which raises its drag. Lower body.length.",
                                 100 * scales.blockage()));
   }
-  const double cells = body.length() / scales.domain.spacing;
-  if (cells < kFewestCells) {
-    found.push_back(fmt::format("The body is only {} cells long, so its coefficients are doubtful. {} would give {}.",
-                                format_number(cells, 2), finer(scales, kFewestCells / cells), kFewestCells));
+  const double cells = std::max(body.length(), body.thickness()) / scales.domain.spacing;
+  if (cells < 0.999 * kFewestCells) {
+    found.push_back(fmt::format("The body spans only {:.1f} cells, so its coefficients are doubtful. {} would give {}.",
+                                cells, finer(scales, kFewestCells / cells), kFewestCells));
   }
   // A laminar boundary layer is about length / sqrt(Re) thick.
-  if (const double across = cells / std::sqrt(scales.reynolds()); across < 0.5) {
+  const double layer = std::sqrt(body.length() * scales.viscosity() / std::max(scales.speed(), scales.rim_speed()));
+  if (const double across = layer / scales.domain.spacing; across < 0.999) {
     found.push_back(fmt::format(
         "The boundary layer is thinner than a cell, so drag and lift are only indicative. It would span one at {}.",
         finer(scales, 1 / across)));

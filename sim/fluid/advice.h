@@ -5,7 +5,7 @@
 
 namespace dynascope::fluid {
 
-std::vector<std::string> stability_warnings(const Scales& scales);
+std::vector<std::string> flow_warnings(const Scales& scales);
 std::vector<std::string> body_warnings(const Scales& scales, bool is_from_file);
 // For a run that has diverged.
 std::string cure(const Scales& scales);

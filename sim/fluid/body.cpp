@@ -61,7 +61,7 @@ Body::Body(Mesh mesh, const Settings& settings, const Domain& domain, bool is_fr
 
 double Body::chosen_scale(const Settings& settings, bool is_from_file) const {
   static const std::map<std::string, double> units = {{"m", 1}, {"cm", 0.01}, {"mm", 0.001}, {"in", 0.0254}};
-  if (const double wanted = settings.number("body.length"); wanted > 0) return wanted / length();
+  if (const double wanted = settings.number("body.length"); wanted > 0) return std::max(wanted, 1e-9) / length();
   if (is_from_file && settings.word("body.unit") != "none") return units.at(settings.word("body.unit"));
   if (is_from_file && settings.flag("body.keeps_place")) return 1;
   const Double3 room = domain_.size();
@@ -81,11 +81,11 @@ void Body::check_fit(bool has_unit) const {
     const bool passes = axis == spanned_axis_ || axis == domain_.grid.dimensions;
     if (size_[axis] <= (passes ? 2300 * domain_.spacing : room[axis] * (1 + 1e-9))) continue;
     const bool looks_like_mm = (has_unit || own_position_) && scale_ == 1 && size_[axis] > 10 * room[axis];
-    throw InputError(fmt::format("the body measures {}, which does not fit the tunnel of {}. {}", format_size(size_),
-                                 format_size(room),
-                                 looks_like_mm ? "Its file may be in millimetres: set body.unit = mm"
-                                 : has_unit    ? "Check body.unit, or raise size"
-                                            : "Lower body.length (it is in metres; 0 fits the body), or raise size"));
+    throw InputError(fmt::format(
+        "the body measures {}, which does not fit the tunnel of {}. {}", format_size(size_), format_size(room),
+        looks_like_mm ? "Its file may be in millimetres: set body.unit = mm"
+        : has_unit    ? "Check body.unit, or raise size"
+                   : "Lower body.length (it is in metres; 0 fits the body), raise size, or turn it by body.forward"));
   }
   for (int axis = 0; own_position_ && axis < domain_.grid.dimensions; ++axis) {
     const double low = (*own_position_)[axis] - size_[axis] / 2;
@@ -117,6 +117,16 @@ void Body::measure() {
 }
 
 double Body::length() const { return size_.x > 1e-6 * largest(size_) ? size_.x : largest(size_); }
+
+double Body::part_inside() const {
+  double part = 1;
+  for (int axis = 0; own_position_ && axis < domain_.grid.dimensions; ++axis) {
+    if (axis == spanned_axis_ || size_[axis] == 0) continue;
+    const double low = (*own_position_)[axis] - size_[axis] / 2;
+    part *= (std::min(low + size_[axis], domain_.size()[axis]) - std::max(low, 0.0)) / size_[axis];
+  }
+  return part;
+}
 
 double Body::thickness() const {
   const double across = domain_.is_flat() ? size_.y : std::min(size_.y, size_.z);

@@ -39,6 +39,8 @@ class Body {
   [[nodiscard]] int spin_axis() const { return spin_axis_; }
   [[nodiscard]] double frontal_area() const { return frontal_area_; }
   [[nodiscard]] double plan_area() const { return plan_area_; }
+  // Of its bounding box. Only a body that keeps its own place can have less than 1.
+  [[nodiscard]] double part_inside() const;
   // Metres per unit of the mesh's file.
   [[nodiscard]] double scale() const { return scale_; }
   [[nodiscard]] Double3 centroid() const { return centroid_; }

@@ -146,7 +146,7 @@ class FlowRun : public Simulation {
   }
 
   [[nodiscard]] std::vector<std::string> warnings() const override {
-    std::vector<std::string> found = stability_warnings(scales());
+    std::vector<std::string> found = flow_warnings(scales());
     if (!body_) return found;
     if (lattice_.drawn() != nullptr) found.emplace_back("Drag and lift include the force on the drawn obstacles.");
     append(found, body_warnings(scales(), from_file_));

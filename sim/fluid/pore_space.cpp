@@ -147,6 +147,7 @@ PoreSpace pore_space_of(const Setup& setup) {
   if (setup.input) {
     const Volume volume = parse_volume(*setup.input->bytes, setup.input->path);
     space.cells = volume.cells;
+    space.has_size = volume.spacing || settings.number("voxel_size") > 0;
     space.spacing = voxel_size(volume, settings, space.warnings);
     marks = segmented(volume, settings, space.warnings);
   } else {

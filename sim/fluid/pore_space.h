@@ -9,6 +9,7 @@ struct PoreSpace {
   Int3 cells;
   double spacing;
   bool has_walls;
+  bool has_size = true;  // or else the spacing only stands in for one
   // As PoreLattice takes them. Pores that do not join both ends count as solid.
   std::vector<int> numbers;
   Index open_cells = 0;

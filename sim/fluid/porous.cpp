@@ -39,7 +39,11 @@ PoreSpace fitting_sample(const Executor& executor, const Setup& setup) {
 }
 
 double lattice_viscosity(const Settings& settings, const PoreSpace& space) {
-  if (const double given = settings.number("relaxation_time"); given > 0) return std::max(given - 0.5, 0.01) / 3;
+  const double given = settings.number("relaxation_time");
+  if (given >= 0.51) return (given - 0.5) / 3;
+  if (given > 0)
+    throw InputError(
+        fmt::format("relaxation_time = {} cannot be stable. Use 0.51 or more, or 0 to have it chosen", given));
   // Momentum crosses a pore sooner with more of it, and pressure crosses the sample sooner with less.
   return std::clamp(2 * space.hydraulic_radius * space.hydraulic_radius / space.cells.x, 0.02, 0.5);
 }
@@ -89,7 +93,7 @@ class PorousRun : public Simulation {
     const double superficial = found.streamwise.value() / (sum_scale() * cells);
     const double permeability = viscosity_ * superficial / force_ * space_.spacing * space_.spacing;
     return {permeability,
-            permeability / kDarcy,
+            space_.has_size ? permeability / kDarcy : kUndefined,
             space_.porosity,
             static_cast<double>(space_.open_cells) / cells,
             superficial > 0 && clock_.step > 0 ? found.speed.value() / found.streamwise.value() : kUndefined,

@@ -6,11 +6,14 @@ namespace dynascope::fluid {
 
 using std::numbers::pi;
 
+double Scales::rim_speed() const {
+  return body != nullptr ? 2 * pi * std::abs(settings.number("body.spin")) * body->spin_radius() : 0;
+}
+
 double Scales::fastest_speed() const {
   const Float3 middle = (domain.grid.cells.as<float>() - Float3{1, 1, 1}) * 0.5F;
   const double peak = speed() * Wind{1, wind().is_parabolic}.at(domain.grid.faces, domain.grid.cells, middle);
-  const double rim = body != nullptr ? 2 * pi * std::abs(settings.number("body.spin")) * body->spin_radius() : 0;
-  return std::max({peak, rim, std::sqrt(std::abs(buoyancy()) * heat_length())});
+  return std::max({peak, rim_speed(), std::sqrt(std::abs(buoyancy()) * heat_length())});
 }
 
 double Scales::reference_length() const {

@@ -17,6 +17,7 @@ struct Scales {
   double time_step;
 
   [[nodiscard]] double speed() const { return settings.number("speed"); }
+  [[nodiscard]] double rim_speed() const;
   // Of the wind's peak, a spinning body's rim and the free fall of cold fluid.
   [[nodiscard]] double fastest_speed() const;
   [[nodiscard]] double reference_length() const;

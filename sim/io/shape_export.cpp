@@ -38,10 +38,14 @@ std::vector<Path> shape_files(const SimulationType& type, const Path& path) {
 
 std::vector<std::string> export_shapes(Run& run, const Path& path) {
   std::vector<std::string> notes;
+  bool has_any = false;
   for (const auto& [name, own] : surface_paths(*run.scene().type, path)) {
-    if (run.simulation().offers(name))
-      std::ranges::copy(write_features(own, run.simulation().features(name)), std::back_inserter(notes));
+    if (!run.simulation().offers(name)) continue;
+    has_any = true;
+    std::ranges::copy(write_features(own, run.simulation().features(name)), std::back_inserter(notes));
   }
+  if (!has_any)
+    notes.push_back(path.filename().string() + " was not written: this run has no surface or points to export.");
   return notes;
 }
 

@@ -148,8 +148,8 @@ TEST(Collision, ConservesMassAndAddsOnlyTheForceToMomentum) {
 
 TEST(Packing, EveryHalfSurvivesAndRoundingHasNoBias) {
   for (unsigned bits = 0; bits < 0x7C00; ++bits) {
-    const float exact =
-        bits < 1024 ? std::ldexp(bits, -39) : std::ldexp(1024 + bits % 1024, static_cast<int>(bits / 1024) - 40);
+    const auto exact = static_cast<float>(
+        bits < 1024 ? std::ldexp(bits, -39) : std::ldexp(1024 + bits % 1024, static_cast<int>(bits / 1024) - 40));
     ASSERT_EQ(value_of(static_cast<Half>(bits | 0x8000U)), -exact);
     Half again = 0;
     put(again, -exact, ~0U);
@@ -209,7 +209,7 @@ TEST_P(Fluid, EveryStorageGivesTheCpusBitsInAnOpenTunnel) {
       put_body(lattice, octahedron(4), {12.3, 8.1, 5.2});
       lattice.start({0.08F}, 0);
       lattice.advance(151);
-      EXPECT_NEAR(lattice.summary().streamwise / cell_count(lattice.cells()), 0.08, 0.004);
+      EXPECT_NEAR(lattice.summary().streamwise / static_cast<double>(cell_count(lattice.cells())), 0.08, 0.004);
       return words_of(lattice);
     };
     EXPECT_TRUE(flow_on(executor()) == flow_on(cpu)) << static_cast<int>(storage);
@@ -250,7 +250,8 @@ TEST_P(Fluid, AClosedBoxWithACurvedBodyKeepsItsMass) {
     lattice.set_physics(trt(0.6F), {0.1F});
     put_body(lattice, octahedron(5), {9.2, 8.1, 7.7});
     const auto excess = [&] {
-      return (lattice.summary().density + lattice.walls().held_mass()) / cell_count(lattice.cells());
+      return (lattice.summary().density + lattice.walls().held_mass()) /
+             static_cast<double>(cell_count(lattice.cells()));
     };
     // What one step leaks is always still to be taken back, and without that it would add up.
     lattice.advance(500);

@@ -205,7 +205,11 @@ TEST_P(WindTunnel, DoubtfulSettingsAreNamedWithTheResolutionThatWouldDo) {
               Contains(AllOf(HasSubstr("Mach number is 0.42"), HasSubstr("resolution = 66"))));
   EXPECT_THAT(warnings({{"collision", "bgk"}, {"reynolds", 110.0}}), Contains(HasSubstr("resolution = 303")));
   EXPECT_TRUE(warnings({{"collision", "bgk"}, {"reynolds", 110.0}, {"resolution", Index{303}}}).empty());
-  EXPECT_THAT(warnings({{"body.length", 0.05}}), Contains(HasSubstr("5 cells long")));
+  EXPECT_THAT(warnings({{"reynolds", 200.0}}), Contains(HasSubstr("span one at resolution = 312")));
+  EXPECT_TRUE(warnings({{"reynolds", 200.0}, {"resolution", Index{312}}}).empty());
+  EXPECT_THAT(warnings({{"body.length", 0.3}}), Contains(HasSubstr("blocks 73%")));
+  EXPECT_THAT(warnings({{"body.shape", "none"}, {"scalar", "heat"}}), Contains(HasSubstr("there is none")));
+  EXPECT_THAT(warnings({{"body.length", 0.05}}), Contains(HasSubstr("only 5.0 cells")));
   EXPECT_THAT(warnings({{"inlet", "uniform"}}), Contains(HasSubstr("blocks 24%")));
 }
 
@@ -223,6 +227,9 @@ TEST_P(WindTunnel, AMeshInMillimetresOrOutsideTheTunnelIsNamed) {
   EXPECT_NEAR(start({{"body.unit", "mm"}})->simulation().mesh("body")->bounds().size().x, 0.8, 1e-12);
   EXPECT_THAT(refusal([&] { start({{"body.unit", "mm"}, {"body.keeps_place", true}}); }),
               HasSubstr("outside the tunnel: along x it reaches from 5 to 5.8 m"));
+  EXPECT_THAT(
+      start({{"body.unit", "mm"}, {"body.keeps_place", true}, {"size", Double3{5.41, 1, 1}}})->simulation().warnings(),
+      Contains(HasSubstr("Only 51%")));
 }
 
 // In the 2D Taylor-Green vortex every field is known.
