@@ -104,7 +104,7 @@ std::string inflated(std::string_view packed, std::size_t wanted) {
     stream.next_out = reinterpret_cast<Bytef*>(&bytes[before]);
     stream.avail_out = static_cast<uInt>(bytes.size() - before);
     status = inflate(&stream, Z_NO_FLUSH);
-    bytes.resize(bytes.size() - stream.avail_out);
+    bytes.erase(bytes.size() - stream.avail_out);
     if (status != Z_OK && status != Z_STREAM_END) throw InputError("its compressed voxels are cut short or damaged");
   }
   return bytes;
