@@ -71,14 +71,16 @@ TEST_F(CommandLine, GeometryRunsToItsEndAndExports) {
   EXPECT_THAT(refusal_of({"run", "geometry/hull", "--input", folder_ / "out/tin.obj", "--export",
                           folder_ / "out/tin.obj", "--force"}),
               HasSubstr("replace the input"));
-  EXPECT_THAT(refusal_of(cavity("flow") + Words{"--export", folder_ / "flow.ply"}), HasSubstr("no mesh"));
+  EXPECT_THAT(refusal_of({"run", "reaction/gray-scott", "--out", folder_ / "spots", "--export", folder_ / "spots.ply"}),
+              HasSubstr("no mesh"));
 }
 
 TEST_F(CommandLine, ReportsPrintJson) {
   EXPECT_EQ(json::parse(run_program({"list", "--json"}).out).size(), preset_names().size());
   const json described = json::parse(run_program({"describe", "fluid/cavity", "--json"}).out);
-  EXPECT_EQ(described["parameters"][1]["key"], "reynolds");
-  EXPECT_EQ(described["parameters"][1]["value"], 1000);
+  const json& reynolds = described["parameters"][find_simulation("fluid").schema->index_of("reynolds")];
+  EXPECT_EQ(reynolds["key"], "reynolds");
+  EXPECT_EQ(reynolds["value"], 1000);
   EXPECT_EQ(described["metrics"][0]["name"], "drag_coefficient");
   EXPECT_EQ(json::parse(run_program({"info", "--json", "--backend", "cpu"}).out)["display_path"], "cpu");
   const json validated = json::parse(run_program({"validate", "fluid/duct-trt", "--json"}).out);
@@ -103,7 +105,9 @@ TEST_F(CommandLine, ARunWritesItsFolderAndItsSceneRepeatsIt) {
   EXPECT_EQ(contents(folder_ / "out/frames/000002.png").substr(16, 8), std::string("\0\0\0\x61\0\0\0\x41", 8));
   const Series series = parse_csv(find_simulation("fluid"), contents(folder_ / "out/series.csv"));
   EXPECT_EQ(series.back().time, summary()["time"]);
-  EXPECT_EQ(series.back().metrics[5], summary()["metrics"]["kinetic_energy"]);
+  const std::vector<Quantity>& metrics = find_simulation("fluid").metrics;
+  EXPECT_EQ(series.back().metrics.at(std::ranges::find(metrics, "kinetic_energy", &Quantity::name) - metrics.begin()),
+            summary()["metrics"]["kinetic_energy"]);
 
   succeed({"run", folder_ / "out/scene.toml", "--out", folder_ / "again", "--frames", "1", "--size", "97x65"});
   EXPECT_EQ(summary("again")["state_hash"], summary()["state_hash"]);

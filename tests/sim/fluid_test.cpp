@@ -101,13 +101,13 @@ TEST_P(WindTunnel, ABodyGlidesToItsNewPlaceWithNoSpike) {
   run.advance_to({.time = 3});
   const double steady = run.metric("drag_coefficient");
   run.edit("body.position", Double3{0.1, 0.55, 0.5});
-  for (double before = steady; run.clock().time() < 6;) {
+  for (double before = steady; run.clock().time() < 8;) {
     run.advance(3);
     const double now = run.metric("drag_coefficient");
     ASSERT_NEAR(now, steady, 0.5 * steady);
     ASSERT_NEAR(now, std::exchange(before, now), 0.01 * steady);
   }
-  EXPECT_LT(length(run.simulation().mesh("body")->bounds().centre() - Double3{0.22, 0.55 * 62 / 150, 0.5 / 150}), 1e-9);
+  EXPECT_LT(length(run.simulation().mesh("body")->bounds().centre() - Double3{0.22, 0.55 * 61 / 150, 0.5 / 150}), 1e-9);
 }
 
 TEST_P(WindTunnel, SpinGivesMagnusLiftAndATorqueAgainstIt) {
