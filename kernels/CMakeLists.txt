@@ -29,6 +29,9 @@ add_library(
   granular/shape.cpp
   granular/sphere_step_cpu.cpp
   granular/wall_set.cpp
+  graph/chains.cpp
+  graph/kirchhoff.cpp
+  multigrid/multigrid.cpp
   neural_gas/cloud.cpp
   neural_gas/compete_cpu.cpp
   neural_gas/gas.cpp
@@ -49,7 +52,16 @@ add_library(
   reaction/program.cpp
   reaction/step_control.cpp
   reaction/stepper.cpp
-  reaction/stiffness.cpp)
+  reaction/stiffness.cpp
+  vasculature/blood.cpp
+  vasculature/chemistry.cpp
+  vasculature/exchange.cpp
+  vasculature/network.cpp
+  vasculature/sprouting.cpp
+  vasculature/survey.cpp
+  vasculature/tissue.cpp
+  vasculature/tumour.cpp
+  vasculature/upkeep.cpp)
 # NVRTC compiles typed equations against these.
 set(runtime_headers core/elementary.h core/portable.h core/random.h core/vec.h reaction/grid.h reaction/march.cuh
                     reaction/march_shape.h reaction/operation.h)
@@ -74,9 +86,12 @@ if(DYNASCOPE_WITH_CUDA)
             geometry/geometry.cu
             granular/granular.cu
             granular/sphere_step.cu
+            graph/graph.cu
+            multigrid/multigrid.cu
             neural_gas/neural_gas.cu
             reaction/cuda_pass.cpp
-            reaction/reaction.cu)
+            reaction/reaction.cu
+            vasculature/vasculature.cu)
   set_source_files_properties(reaction/reaction.cu PROPERTIES COMPILE_OPTIONS --ftz=true)
   set_source_files_properties(core/runtime_module.cpp
                               PROPERTIES COMPILE_DEFINITIONS DYNASCOPE_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")

@@ -111,7 +111,8 @@ FrameAttribute FrameSet::add_attribute(Executor& executor, const Output& output,
 void FrameSet::add_network(Run& run, const Output& output, const Quantity* attribute) {
   Executor& executor = run.executor();
   const std::string& name = output.quantity.name;
-  const NetworkView view = run.simulation().network(name);
+  NetworkView view = run.simulation().network(name);
+  if (view.segments == 0 && view.nodes == 0) return;
   if (!frame_.networks.contains(name)) {
     frame_.networks[name] = {view.origin, view.segments,
                              add_bytes(executor, name + " balls", view.balls, view.nodes * sizeof(Ball)),
@@ -119,6 +120,8 @@ void FrameSet::add_network(Run& run, const Output& output, const Quantity* attri
                              add_bytes(executor, name + " ends", view.ends, view.segments * sizeof(Segment))};
   }
   if (attribute == nullptr) return;
+  if (const void*& values = view.attributes[attribute - output.attributes.data()]; values == nullptr)
+    values = run.simulation().costly_attribute(attribute->name);
   frame_.networks[name].attributes[attribute->name] =
       add_attribute(executor, output, *attribute, view.attributes, view.nodes);
 }

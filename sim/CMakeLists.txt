@@ -62,14 +62,27 @@ add_library(
   io/table_reader.cpp
   io/text.cpp
   io/tiff_reader.cpp
+  io/vessel_reader.cpp
+  io/vessel_table_reader.cpp
+  io/vessel_vtp_reader.cpp
   io/volume_reader.cpp
   io/vti_reader.cpp
   io/vtk_files.cpp
   io/vtk_xml.cpp
+  analysis/graph_measures.cpp
   angiogenesis/angiogenesis.cpp
   angiogenesis/benchmarks.cpp
+  angiogenesis/coupled.cpp
+  angiogenesis/coupled_metrics.cpp
+  angiogenesis/coupled_parameters.cpp
+  angiogenesis/first_vessels.cpp
+  angiogenesis/laws.cpp
+  angiogenesis/living_tissue.cpp
+  angiogenesis/measured_vessels.cpp
   angiogenesis/parameters.cpp
+  angiogenesis/schedule.cpp
   angiogenesis/validation.cpp
+  angiogenesis/vessel_graph.cpp
   fluid/advice.cpp
   fluid/benchmarks.cpp
   fluid/body.cpp

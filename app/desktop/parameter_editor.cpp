@@ -5,6 +5,7 @@
 #include <QColorDialog>
 #include <QComboBox>
 #include <QLineEdit>
+#include <QPlainTextEdit>
 #include <QPushButton>
 #include <QSlider>
 #include <QToolButton>
@@ -46,11 +47,18 @@ ParameterEditor::ParameterEditor(const Parameter& parameter, Value home, Callbac
   auto* row = new QHBoxLayout(this);
   row->setContentsMargins(0, 0, 0, 0);
   row->setSpacing(4);
+  if (parameter.is_counter) {
+    add_counter(*row);
+    return;
+  }
   QLabel* label = plain_label(qt(parameter.label + (parameter.unit.empty() ? "" : " (" + parameter.unit + ")"))
                                   .replace("/", "/\u2060"));  // no break within a unit
   label->setFixedWidth(fontMetrics().averageCharWidth() * 17);
   row->addWidget(label);
-  if (std::holds_alternative<Double3>(home)) {
+  if (parameter.is_text) {
+    label->hide();
+    add_text(*row);
+  } else if (std::holds_alternative<Double3>(home)) {
     auto* column = new QVBoxLayout;
     row->addLayout(column, 1);
     for (int axis = 0; axis < 3; ++axis) {
@@ -181,6 +189,44 @@ void ParameterEditor::add_flag(QBoxLayout& row) {
   connect(box, &QCheckBox::clicked, this, [this](bool ticked) { commit(ticked); });
   refreshers_.emplace_back([this, box] { box->setChecked(std::get<bool>(shown_)); });
   row.addWidget(box, 1);
+}
+
+void ParameterEditor::add_text(QBoxLayout& row) {
+  auto* text = new QPlainTextEdit;
+  text->setObjectName(qt(parameter_.key));
+  text->setPlaceholderText(qt(parameter_.help));
+  text->setFixedHeight(6 * fontMetrics().lineSpacing());
+  text->setTabChangesFocus(true);
+  auto* apply = new QPushButton("Apply the " + qt(lower_case(parameter_.label)));
+  apply->setObjectName(qt(parameter_.key + " apply"));
+  const auto is_edited = [this, text] { return text->toPlainText() != qt(std::get<std::string>(shown_)); };
+  connect(text, &QPlainTextEdit::textChanged, this, [=] { apply->setEnabled(is_edited()); });
+  // What is refused stays in the box, to be mended.
+  connect(apply, &QPushButton::clicked, this, [=, this] {
+    try {
+      commit(parameter_.checked(text->toPlainText().toStdString()));
+    } catch (const InputError& error) {
+      callbacks_.on_error(error.what());
+    }
+  });
+  refreshers_.emplace_back([=, this] {
+    text->setPlainText(qt(std::get<std::string>(shown_)));
+    apply->setEnabled(false);
+  });
+  auto* column = new QVBoxLayout;
+  column->addWidget(text);
+  column->addWidget(apply);
+  row.addLayout(column, 1);
+}
+
+void ParameterEditor::add_counter(QBoxLayout& row) {
+  auto* button = new QPushButton(qt(parameter_.label));
+  button->setObjectName(qt(parameter_.key));
+  button->setFocusPolicy(Qt::TabFocus);
+  connect(button, &QPushButton::clicked, this, [this] { commit(parameter_.counted_up(shown_)); });
+  refreshers_.emplace_back([this, button] { button->setText(qt(parameter_.button_text(shown_))); });
+  refreshers_.back()();
+  row.addWidget(button, 1);
 }
 
 }  // namespace dynascope

@@ -29,6 +29,8 @@ class ParameterEditor : public QWidget {
   void add_number(QBoxLayout& row, int axis);
   void add_word(QBoxLayout& row);
   void add_flag(QBoxLayout& row);
+  void add_text(QBoxLayout& row);
+  void add_counter(QBoxLayout& row);
   void commit(const Value& value);
 
   Parameter parameter_;

@@ -48,7 +48,7 @@ void SettingsForm::build(const Settings& home, const std::string& left_out) {
   column->setContentsMargins(6, 4, 4, 4);
   QBoxLayout* rows = nullptr;
   for (const Parameter& parameter : home_.schema().parameters()) {
-    if (parameter.key == left_out || parameter.is_text) continue;
+    if (parameter.key == left_out || home_.schema().declares_others(parameter.key)) continue;
     if (groups_.empty() || groups_.back().editors.back().first->group != parameter.group) {
       groups_.push_back({new QWidget});
       column->addWidget(groups_.back().box);

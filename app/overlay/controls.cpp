@@ -48,6 +48,10 @@ std::optional<Value> choice_control(const Parameter& parameter, const std::strin
 }
 
 std::optional<Value> bare_control(const Parameter& parameter, const Value& value) {
+  if (parameter.is_counter) {
+    const bool is_pressed = ImGui::Button((parameter.button_text(value) + "###count").c_str());
+    return is_pressed ? std::optional(parameter.counted_up(value)) : std::nullopt;
+  }
   if (const auto* word = std::get_if<std::string>(&value)) return choice_control(parameter, *word);
   if (const auto* flag = std::get_if<bool>(&value)) {
     bool ticked = *flag;

@@ -100,6 +100,14 @@ HOST_DEVICE void atomic_or(std::uint32_t& target, std::uint32_t bits) {
 #endif
 }
 
+HOST_DEVICE std::int32_t atomic_swap(std::int32_t& target, std::int32_t value) {
+#ifdef __CUDA_ARCH__
+  return atomicExch(&target, value);
+#else
+  return std::atomic_ref(target).exchange(value, std::memory_order_relaxed);
+#endif
+}
+
 HOST_DEVICE std::int32_t atomic_add(std::int32_t& target, std::int32_t value) {
 #ifdef __CUDA_ARCH__
   return atomicAdd(&target, value);

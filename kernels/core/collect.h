@@ -35,24 +35,38 @@ struct WriteEmitted {
 // The first `count` elements of a buffer that is kept for reuse.
 template <class T>
 struct Collection {
-  explicit Collection(Executor& executor) : buffer(executor) {}
+  // It keeps one part in `spare_part` in hand.
+  explicit Collection(Executor& executor, Index spare_part = 64) : buffer(executor), spare_part(spare_part) {}
 
   T* resize(Index size) {
     // Results that change a little from one frame to the next should not each need new memory.
-    if (size > buffer.size()) buffer.make_room(size + size / 64);
+    if (size > buffer.size()) buffer.make_room(size + size / spare_part);
     count = size;
     return buffer.data();
   }
   // Keeps what is there, and makes the rest zero bytes if they are new.
   T* extend(Index size) {
-    if (size > buffer.size()) buffer.grow_to(size + size / 64, count);
+    if (size > buffer.size()) buffer.grow_to(size + size / spare_part, count);
     return resize(size);
   }
   [[nodiscard]] T* data() const { return buffer.data(); }
   [[nodiscard]] std::vector<T> to_host() const { return buffer.to_host(count); }
 
   Buffer<T> buffer;
+  Index spare_part;
   Index count = 0;
+};
+
+// For what grows at every step.
+template <class T>
+struct Growing : Collection<T> {
+  explicit Growing(Executor& executor) : Collection<T>(executor, 3) {}
+
+  T* cleared(Index size, int byte = 0) {
+    this->resize(size);
+    this->buffer.fill_bytes(byte);
+    return this->data();
+  }
 };
 
 template <class T>
@@ -67,7 +81,7 @@ struct RowsView {
 // A collection that remembers which of the kernel's items each part came from.
 template <class T>
 struct Rows {
-  explicit Rows(Executor& executor) : ends(executor), items(executor) {}
+  explicit Rows(Executor& executor, Index spare_part = 64) : ends(executor, spare_part), items(executor, spare_part) {}
 
   [[nodiscard]] RowsView<T> view() const { return {ends.data(), items.data()}; }
 

@@ -62,6 +62,15 @@ __global__ void __launch_bounds__(kBlock)
   store_block_result(result, partials);
 }
 
+template <class Kernel>
+__global__ void __launch_bounds__(kBlock) accumulate_items(Index count, const Kernel kernel, std::int64_t* total) {
+  using Reduce = cub::BlockReduce<unsigned long long, kBlock>;
+  __shared__ typename Reduce::TempStorage storage;
+  const Index i = Index{blockIdx.x} * kBlock + threadIdx.x;
+  const unsigned long long sum = Reduce(storage).Sum(i < count ? kernel.prepared()(i) : 0);
+  if (threadIdx.x == 0) atomicAdd(reinterpret_cast<unsigned long long*>(total), sum);
+}
+
 // The launch's name, kernel type included, goes into the message of a failure.
 #define CHECK_LAUNCH() check_cuda(cudaGetLastError(), __PRETTY_FUNCTION__)
 
@@ -87,6 +96,12 @@ void cuda_for_each_cell(Executor& executor, Int3 cells, const Kernel& kernel) {
 }
 
 template <class Kernel>
+void cuda_accumulate(Executor& executor, Index count, const Kernel& kernel, std::int64_t* total) {
+  accumulate_items<<<blocks_for(count), kBlock, 0, executor.stream()>>>(count, kernel, total);
+  CHECK_LAUNCH();
+}
+
+template <class Kernel>
 typename Kernel::Result cuda_reduce(Executor& executor, Index count, const Kernel& kernel) {
   using Result = typename Kernel::Result;
   const unsigned blocks = clamped<Index>(blocks_for(count), 1, kMostReductionBlocks);
@@ -108,5 +123,6 @@ typename Kernel::Result cuda_reduce_cells(Executor& executor, Int3 cells, const 
 
 #define CUDA_FOR_EACH(Kernel) template void cuda_for_each(Executor&, Index, const Kernel&)
 #define CUDA_FOR_EACH_CELL(Kernel) template void cuda_for_each_cell(Executor&, Int3, const Kernel&)
+#define CUDA_ACCUMULATE(Kernel) template void cuda_accumulate(Executor&, Index, const Kernel&, std::int64_t*)
 #define CUDA_REDUCE(Kernel) template Kernel::Result cuda_reduce(Executor&, Index, const Kernel&)
 #define CUDA_REDUCE_CELLS(Kernel) template Kernel::Result cuda_reduce_cells(Executor&, Int3, const Kernel&)

@@ -20,6 +20,8 @@ template <class Kernel>
 typename Kernel::Result cuda_reduce_cells(Executor& executor, Int3 cells, const Kernel& kernel);
 template <class Kernel>
 typename Kernel::Result cuda_reduce(Executor& executor, Index count, const Kernel& kernel);
+template <class Kernel>
+void cuda_accumulate(Executor& executor, Index count, const Kernel& kernel, std::int64_t* total);
 
 // Below this many light items, waking threads costs more than it saves.
 constexpr Index kParallelFrom = 2048;
@@ -50,6 +52,21 @@ void for_each_cell(Executor& executor, Int3 cells, const Kernel& kernel) {
       for (int x = 0; x < cells.x; ++x) local({x, y, z}, row + x);
     }
   }
+}
+
+// Adds kernel.prepared()(i) for i in [0, count) to *total, in the executor's memory, and does not wait. The terms are
+// whole numbers, so their order does not matter. prepared() may read what earlier kernels have added up.
+template <class Kernel>
+void accumulate(Executor& executor, Index count, const Kernel& kernel, std::int64_t* total) {
+  if (count <= 0) return;
+  if constexpr (kCudaBuilt) {
+    if (executor.on_gpu()) return cuda_accumulate(executor, count, kernel, total);
+  }
+  const auto ready = kernel.prepared();
+  auto sum = static_cast<std::uint64_t>(*total);
+#pragma omp parallel for num_threads(executor.threads()) firstprivate(ready) reduction(+ : sum) if (count >= kParallelFrom)
+  for (Index i = 0; i < count; ++i) sum += static_cast<std::uint64_t>(ready(i));
+  *total = static_cast<std::int64_t>(sum);
 }
 
 // Merges the results of `parts` pieces of work in a fixed order, so that the thread count cannot change the total.

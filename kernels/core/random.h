@@ -22,7 +22,10 @@ enum class Stream : std::uint8_t {
   CloudPoint = 10,
   Signal = 11,
   FaceSample = 12,
-  PorousGrain = 13
+  PorousGrain = 13,
+  TipTurn = 14,
+  Bud = 15,
+  BedNode = 16
 };
 
 struct RandomWords {

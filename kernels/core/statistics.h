@@ -25,6 +25,13 @@ struct Count {
   HOST_DEVICE void merge(const Count& other) { value += other.value; }
 };
 
+// Of numbers that are not negative.
+struct Largest {
+  float value = 0;
+
+  HOST_DEVICE void merge(const Largest& other) { value = greater(value, other.value); }
+};
+
 // Of the finite values only.
 struct Statistics {
   double sum = 0;

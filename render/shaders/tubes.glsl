@@ -12,6 +12,14 @@ uniform vec3 origin;
 uniform float scale;
 uniform float thickness;
 uniform int smoothing;
+uniform int is_logarithmic;
+
+// A vessel that a measure does not reach takes the lowest colour.
+float shown(int node) {
+  float value = values[node];
+  if (isnan(value)) return -1e30;
+  return is_logarithmic != 0 ? log(max(value, 1e-37)) / log(10.0) : value;
+}
 
 // A weighted mean over a node and its ancestors. Branches share their ancestors, so they stay joined.
 vec4 smoothed(int node) {
@@ -39,5 +47,5 @@ void main() {
     while (!is_kept(segment.x)) segment.x = parents[segment.x];
     i = int(atomicAdd(kept, 1u));
   }
-  capsules[i] = Capsule(smoothed(segment.x), smoothed(segment.y), vec4(values[segment.x], values[segment.y], 0.0, 0.0));
+  capsules[i] = Capsule(smoothed(segment.x), smoothed(segment.y), vec4(shown(segment.x), shown(segment.y), 0.0, 0.0));
 }

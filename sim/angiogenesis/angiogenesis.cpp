@@ -7,7 +7,11 @@
 
 #include "kernels/angiogenesis/continuum.h"
 #include "kernels/angiogenesis/vessels.h"
+#include "kernels/core/error.h"
+#include "sim/angiogenesis/coupled.h"
+#include "sim/core/registry.h"
 #include "sim/io/text.h"
+#include "sim/io/vessel_reader.h"
 
 namespace dynascope::angiogenesis {
 namespace {
@@ -40,7 +44,7 @@ Coefficients coefficients_of(const Settings& s) {
 Tumours tumours_of(const Settings& settings) {
   Tumours tumours{.count = settings.integer("tumours"), .reach = model_length(settings.number("growth_factor_reach"))};
   for (int i = 0; i < tumours.count; ++i) {
-    const std::string key = tumour_key(i);
+    const std::string key = numbered_key("tumour", i);
     Double3 centre = settings.vector(key + ".position") * (1 / kTissueSize);
     if (settings.integer("dimensions") == 2) centre.z = 0;
     tumours.list[i] = {centre.as<float>(), model_length(settings.number(key + ".radius")),
@@ -285,14 +289,32 @@ class HybridForm : public Angiogenesis {
 };
 
 std::unique_ptr<Simulation> create(Executor& executor, const Setup& setup) {
+  if (setup.input) throw InputError(setup.input->path.filename().string() + " is a network, which needs model = coupled");
   if (is_hybrid(setup.settings)) return std::make_unique<HybridForm>(executor, setup);
   return std::make_unique<ContinuumForm>(executor, setup.settings);
 }
 
 // The solver's arrays, and a copy of each field on its way to disk.
 double bytes_needed(const Settings& settings) {
+  if (is_coupled(settings)) return coupled_bytes_needed(settings);
   return static_cast<double>(cell_count(grid_of(settings).cells)) * sizeof(float) *
          (is_hybrid(settings) ? 3 + 2 : 6 + 3);
+}
+
+const SimulationType& specialised(const Settings& settings) {
+  static const SimulationType coupled = coupled_type(find_simulation("angiogenesis"));
+  return is_coupled(settings) ? coupled : find_simulation("angiogenesis");
+}
+
+constexpr const char* kPresetForNetworks = "angiogenesis/perfusion";
+
+void adopt_input(Scene& scene) {
+  if (is_coupled(scene.parameters)) return;
+  // A scene file that is being read has no view yet, and its own parameters follow.
+  if (scene.view.layers.empty()) return scene.parameters.set("model", "coupled");
+  Scene suited = load_preset(kPresetForNetworks);
+  suited.input = scene.input;
+  scene = std::move(suited);
 }
 
 }  // namespace
@@ -323,10 +345,16 @@ SimulationType simulation_type() {
            {Mesh, {"tumours", "Tumours"}},
            {Mesh, {"parent_vessels", "Parent vessels"}}},
       .size_key = "resolution",
+      .inputs = {{".vtp", kPresetForNetworks},
+                 {".csv", kPresetForNetworks, holds_vessels, read_vessel_files},
+                 {kFramesExtension, kPresetForNetworks, [](const Path& /*archive*/) { return false; }, read_vessel_files}},
+      .replaced_by_input = "network",
       .bytes_needed = bytes_needed,
       .create = create,
       .validations = validations(),
       .benchmarks = benchmarks(),
+      .specialised = specialised,
+      .adopt_input = adopt_input,
   };
 }
 

@@ -16,6 +16,8 @@ std::vector<Validation> validations();
 std::vector<Benchmark> benchmarks();
 
 // "tumour", "tumour2", and so on.
-inline std::string tumour_key(int index) { return index == 0 ? "tumour" : "tumour" + std::to_string(index + 1); }
+inline std::string numbered_key(const std::string& stem, int index) {
+  return index == 0 ? stem : stem + std::to_string(index + 1);
+}
 
 }  // namespace dynascope::angiogenesis

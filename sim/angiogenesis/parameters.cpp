@@ -2,6 +2,7 @@
 
 #include "kernels/angiogenesis/tumours.h"
 #include "sim/angiogenesis/angiogenesis.h"
+#include "sim/angiogenesis/coupled.h"
 
 namespace dynascope::angiogenesis {
 namespace {
@@ -9,6 +10,8 @@ namespace {
 using namespace std::string_literals;
 using enum Applies;
 using enum Scale;
+
+const Condition kClassic{"model", {"hybrid"s, "continuum"s}};
 
 // clang-format off
 void add_tumours(Schema& schema) {
@@ -19,9 +22,9 @@ void add_tumours(Schema& schema) {
      "Each point takes the growth factor of the tumour that gives it most."},
     {"growth_factor_reach", "Reach", 3456.23, 500, 8000, "µm", Live, Linear,
      "The distance from a round tumour's centre at which its growth factor falls to zero."},
-  });
+  }, {kClassic});
   for (int i = 0; i < kMostTumours; ++i) {
-    const std::string key = tumour_key(i);
+    const std::string key = numbered_key("tumour", i);
     Condition exists{"tumours"};
     for (Index count = i + 1; count <= kMostTumours; ++count) exists.values.emplace_back(count);
     schema.add_group("Tumour " + std::to_string(i + 1), {
@@ -31,7 +34,7 @@ void add_tumours(Schema& schema) {
        "Of its centre. Its growth factor moves with it. A plane uses only x."},
       {key + ".radius", "Radius", 200.0, 20, 450, "µm", Live, Linear,
        "Tips end when they come this near to the centre, or to the plane."},
-    }, {exists});
+    }, {kClassic, exists});
   }
 }
 
@@ -47,7 +50,7 @@ std::shared_ptr<const Schema> schema() {
     {"motility", "Random motility", 0.00035, 1e-5, 0.01, "", Live, Logarithmic,
      "D: diffusion of the cells. 0.00035 is 933 µm²/day."},
     {"saturation", "Receptor saturation", 0.6, 0, 5, "", Live, Linear, "α: chemotaxis is χ₀ / (1 + α c)."},
-  });
+  }, {kClassic});
   schema->add_group("Sprouts", {
     {"branching", "Branching", 1.0, 0, 5, "", Live, Linear,
      "Multiplies the chance of branching, which rises with the growth factor. 0 turns branching off."},
@@ -72,17 +75,19 @@ std::shared_ptr<const Schema> schema() {
     {"growth_factor_uptake", "Growth factor uptake", 0.1, 0, 2, "", Live, Linear, "η: by the cells."},
     {"fibronectin_production", "Fibronectin production", 0.05, 0, 1, "", Live, Linear, "β: by the cells."},
     {"fibronectin_uptake", "Fibronectin uptake", 0.1, 0, 2, "", Live, Linear, "γ: by the cells."},
-  });
+  }, {kClassic});
+  add_coupled_parameters(*schema);
   schema->add_group("Model", {
     {"model", "Form", "hybrid"s, 0, 0, "", OnRestart, Linear,
-     "Single sprouts that leave a graph of vessels, or a density of cells.", {"hybrid", "continuum"}},
-    {"dimensions", "Dimensions", Index{3}, 2, 3, "", OnRestart, Linear, "A square or a cube of tissue, 2 mm wide."},
+     "Single sprouts on a lattice, a density of cells, or vessels coupled to blood flow, oxygen, a growing tumour and drugs.",
+     {"hybrid", "continuum", "coupled"}},
+    {"dimensions", "Dimensions", Index{3}, 2, 3, "", OnRestart, Linear, "A square or a cube of tissue, 2 mm wide.", {}, {kClassic}},
     {"resolution", "Resolution", Index{201}, 8, 2048, "points", OnRestart, Logarithmic,
-     "Along each side. In the hybrid form, 201 makes a node one cell of 10 µm."},
+     "Along the longest side. In the hybrid form, 201 makes a node one cell of 10 µm."},
     {"clusters", "First clusters", Index{3}, 1, 12, "", OnRestart, Linear,
      "Patches of cells along the parent vessel.", {}, {{"model", {"continuum"s}}}},
     {"max_time_step", "Longest step", 0.003, 1e-5, 0.03, "days", Live, Logarithmic,
-     "The step is shortened by itself whenever stability needs it."},
+     "The step is shortened by itself whenever stability needs it.", {}, {kClassic}},
   });
   return schema;
 }

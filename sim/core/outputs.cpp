@@ -1,8 +1,7 @@
 #include "sim/core/outputs.h"
 
 #include <algorithm>
-
-#include "kernels/core/buffer.h"
+#include <bit>
 
 namespace dynascope {
 namespace {
@@ -58,6 +57,24 @@ Features fetch_features(Executor& executor, const Output& output, const SurfaceV
     }
   }
   return features;
+}
+
+SurfaceView UploadedFeatures::show(const Features& features) {
+  std::vector<float> values;
+  std::vector<std::size_t> starts;
+  for (const std::vector<Column>* columns : {&features.point_columns, &features.segment_columns}) {
+    for (const Column& column : *columns) {
+      starts.push_back(values.size());
+      for (const double value : column.values)
+        values.push_back(column.is_whole ? std::bit_cast<float>(static_cast<int>(value)) : static_cast<float>(value));
+    }
+  }
+  points_.assign(features.points);
+  lines_.assign(features.segments);
+  values_.assign(values);
+  SurfaceView view{std::ssize(features.points), std::ssize(features.segments), 0, points_.data(), lines_.data()};
+  for (const std::size_t start : starts) view.attributes.push_back(values_.data() + start);
+  return view;
 }
 
 }  // namespace dynascope

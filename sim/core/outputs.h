@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/core/executor.h"
+#include "kernels/core/buffer.h"
 #include "kernels/core/network.h"
 #include "kernels/core/particle.h"
 #include "kernels/core/statistics.h"
@@ -37,6 +37,7 @@ struct Output {
   std::vector<Quantity> attributes;  // of a network or a surface; categories are 32-bit integers, the rest floats
   bool has_particles = false;
   bool is_written = true;  // not if it only shows the input, or helps to read a picture
+  bool is_graph = false;   // a surface whose points and lines are each a table worth having
 
   [[nodiscard]] bool is_field() const { return type == Type::ScalarField || type == Type::VectorField; }
 };
@@ -73,7 +74,7 @@ struct ParameterAxis {
   double to;
 };
 
-// A node keeps its number for the whole run.
+// Where it is written, a node keeps its number for the whole run.
 struct NetworkView {
   Double3 origin;
   Index nodes = 0;
@@ -112,5 +113,18 @@ const Output& output_named(const std::vector<Output>& outputs, const std::string
 
 // With every point, and a column for each attribute.
 Features fetch_features(Executor& executor, const Output& output, const SurfaceView& surface);
+
+// The other way: points and lines from the host, with their columns in that order as the attributes.
+class UploadedFeatures {
+ public:
+  explicit UploadedFeatures(Executor& executor) : points_(executor), lines_(executor), values_(executor) {}
+
+  SurfaceView show(const Features& features);
+
+ private:
+  Buffer<Double3> points_;
+  Buffer<Segment> lines_;
+  Buffer<float> values_;
+};
 
 }  // namespace dynascope

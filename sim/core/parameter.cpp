@@ -134,7 +134,11 @@ Value Parameter::checked(const Value& value) const {
   if (value.index() != initial.index()) throw refuse(fmt::format("is not a valid {}. Use {}", type_name(), allowed()));
   if (const auto* v = std::get_if<Double3>(&value)) return Double3{in_range(v->x), in_range(v->y), in_range(v->z)};
   if (const auto* text = std::get_if<std::string>(&value)) {
-    if (is_text) return plain_lines(*text);
+    if (is_text) {
+      std::string lines = plain_lines(*text);
+      if (check != nullptr) check(lines);
+      return lines;
+    }
     if (std::ranges::count(choices, *text) > 0) return value;
     std::string word = lower_case(trimmed(*text));
     if (choices.empty() && !is_colour(word)) throw refuse("is not a colour. Use #rrggbb");
@@ -173,6 +177,14 @@ Value Parameter::parsed(std::string_view text) const {
         fmt::format("{} = {} has a comma. Write decimals with a point, and no separator", key, quote(text)));
   }
   return checked(std::string(text));
+}
+
+Value Parameter::counted_up(const Value& count) const {
+  return std::min(std::get<Index>(count) + 1, static_cast<Index>(high));
+}
+
+std::string Parameter::button_text(const Value& count) const {
+  return std::get<Index>(count) == 0 ? label : fmt::format("{} ({})", label, std::get<Index>(count));
 }
 
 double Parameter::slider_position(double number) const {

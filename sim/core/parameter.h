@@ -46,6 +46,10 @@ struct Parameter {
   // Its value is part of a text (see Declarations), and is stored only there.
   bool is_declared = false;
   std::optional<std::pair<double, double>> slider_range;  // if narrower than what is allowed
+  // It counts presses of a button, and a fresh run forgets those.
+  bool is_counter = false;
+  // Null, or what a text must pass. It throws InputError.
+  void (*check)(const std::string&) = nullptr;
 
   [[nodiscard]] std::string type_name() const;
   // "0 to 1 m", or the choices.
@@ -56,6 +60,10 @@ struct Parameter {
   [[nodiscard]] Value checked(const Value& value) const;
   // Reads TOML or a bare word, then checks it.
   [[nodiscard]] Value parsed(std::string_view text) const;
+
+  // Of a counter.
+  [[nodiscard]] Value counted_up(const Value& count) const;
+  [[nodiscard]] std::string button_text(const Value& count) const;
 
   // Not if the range is all but unlimited.
   [[nodiscard]] bool has_slider() const { return slider_range || high - low < 1e20; }

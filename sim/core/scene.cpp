@@ -50,6 +50,9 @@ Scene Scene::from_step(Index step) const {
   Scene fresh = *this;
   fresh.parameters = parameters_after(edits_until(step));
   fresh.edits.clear();
+  for (const Parameter& parameter : fresh.parameters.schema().parameters()) {
+    if (parameter.is_counter) fresh.parameters.set(parameter.key, parameters[parameter.key]);
+  }
   return fresh;
 }
 
@@ -68,7 +71,7 @@ void Scene::read_input(const Path& path) {
   if (type->reads(path) == nullptr) {
     throw InputError(fmt::format("{}: {} reads only {} files", path.string(), type->name, fmt::join(known, ", ")));
   }
-  const auto bytes = std::make_shared<const std::string>(read_input_file(path, kMostInputBytes));
+  const auto bytes = std::make_shared<const std::string>(type->reads(path)->read(path, kMostInputBytes));
   const Path whole = std::filesystem::absolute(path).lexically_normal();
   input = Input{whole.has_filename() ? whole : whole.parent_path(), hash_bytes(*bytes), bytes};
 }

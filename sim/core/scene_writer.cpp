@@ -33,9 +33,10 @@ std::string name_list(const std::vector<std::string>& names) {
   return "[" + list + "]";
 }
 
-bool is_unchanged(const Input& input) {
+bool is_unchanged(const SimulationType& type, const Input& input) {
   try {
-    return read_input_file(input.path, input.bytes->size()) == *input.bytes;
+    const InputKind* kind = type.reads(input.path);
+    return kind != nullptr && kind->read(input.path, input.bytes->size()) == *input.bytes;
   } catch (const InputError&) {
     return false;
   }
@@ -86,7 +87,7 @@ std::string format_scene(const Scene& scene, const Path& folder) {
 }
 
 void write_scene(Scene scene, const Path& path) {
-  if (scene.input && !is_unchanged(*scene.input)) {
+  if (scene.input && !is_unchanged(*scene.type, *scene.input)) {
     Input& input = *scene.input;
     input.path = path.parent_path() /
                  fmt::format("{}-{}{}", input.path.stem().string(), input.hash.substr(0, 8),

@@ -82,6 +82,8 @@ class Simulation {
   virtual SpaceTimeView space_time(const std::string& /*name*/) { return {}; }
   [[nodiscard]] virtual std::vector<ParameterAxis> parameter_axes() const { return {}; }
   virtual NetworkView network(const std::string& /*name*/) { return {}; }
+  // An attribute that the last network() left null, since it is slow to work out. That view stays valid.
+  virtual const float* costly_attribute(const std::string& /*name*/) { return nullptr; }
   virtual SurfaceView surface(const std::string& /*name*/) { return {}; }
   // The same on the host, for export.
   virtual Features features(const std::string& /*name*/) { return {}; }
@@ -152,6 +154,7 @@ struct InputKind {
   std::string preset;
   // Null, or for an extension that another simulation has too: whether the file is meant for this one.
   bool (*suits)(const Path&) = nullptr;
+  std::string (*read)(const Path&, std::size_t most_bytes) = read_input_file;
 };
 
 struct Brush {

@@ -217,7 +217,8 @@ void View::adapt(const SimulationType& from, const SimulationType& to) {
     for (const char* key : {"azimuth", "elevation", "zoom", "target", "field_of_view", "outline"})
       settings.set(key, fresh.settings[key]);
   }
-  if (from.dimensions != to.dimensions || to.dimensions == 1) {
+  const auto surfaces = [](const SimulationType& type) { return output_names(type, Output::Type::Surface); };
+  if (from.dimensions != to.dimensions || to.dimensions == 1 || surfaces(from) != surfaces(to)) {
     layers = fresh.layers;
     return;
   }
@@ -298,7 +299,7 @@ View default_view(const SimulationType& simulation) {
   }
   bool has_field = false;
   for (const Output& output : simulation.outputs) {
-    if (output.is_field() && std::exchange(has_field, true)) continue;
+    if (output.is_graph || (output.is_field() && std::exchange(has_field, true))) continue;
     std::string solid = output.type == Output::Type::Mesh ? "mesh" : "tubes";
     if (output.type == Output::Type::Surface) {
       const bool has_triangles = std::ranges::count(output.attributes, Quantity::On::Triangles, &Quantity::on) > 0;

@@ -38,6 +38,14 @@ std::string read_file(const Path& path, std::size_t most_bytes) {
   return bytes;
 }
 
+std::string read_start(const Path& path, std::size_t bytes) {
+  std::error_code error;
+  const std::size_t size = fs::file_size(path, error);
+  std::string start(error ? 0 : std::min(size, bytes), '\0');
+  if (!start.empty()) std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  return start;
+}
+
 std::string extension_of(const Path& path) { return lower_case(path.extension().string()); }
 
 std::string hash_bytes(std::string_view bytes) {

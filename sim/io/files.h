@@ -13,6 +13,9 @@ using Path = std::filesystem::path;
 // Throws InputError if the file is missing, empty, unreadable or larger than `most_bytes`.
 std::string read_file(const Path& path, std::size_t most_bytes);
 
+// At most its first `bytes`; empty if it cannot be read.
+std::string read_start(const Path& path, std::size_t bytes);
+
 // In lower case, with its dot.
 std::string extension_of(const Path& path);
 

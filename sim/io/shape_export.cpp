@@ -8,6 +8,15 @@
 namespace dynascope {
 namespace {
 
+Path beside(const Path& path, const std::string& name) {
+  return path.parent_path() / fmt::format("{}-{}{}", path.stem().string(), name, path.extension().string());
+}
+
+// One table holds only a graph's lines.
+bool needs_node_table(const SimulationType& type, const std::string& name, const Path& path) {
+  return type.find_output(name)->is_graph && extension_of(path) == ".csv";
+}
+
 std::vector<std::pair<std::string, Path>> surface_paths(const SimulationType& type, const Path& path) {
   if (!has_shapes(type)) throw InputError(type.name + " makes no mesh to export. Its results are written as VTK files");
   check_writable(path);
@@ -16,9 +25,7 @@ std::vector<std::pair<std::string, Path>> surface_paths(const SimulationType& ty
     if (output.type != Output::Type::Surface || !output.is_written || (!paths.empty() && extension_of(path) == ".stl"))
       continue;
     const std::string& name = output.quantity.name;
-    const Path beside =
-        path.parent_path() / fmt::format("{}-{}{}", path.stem().string(), name, path.extension().string());
-    paths.emplace_back(name, paths.empty() ? path : beside);
+    paths.emplace_back(name, paths.empty() ? path : beside(path, name));
   }
   return paths;
 }
@@ -31,8 +38,10 @@ bool has_shapes(const SimulationType& type) {
 
 std::vector<Path> shape_files(const SimulationType& type, const Path& path) {
   std::vector<Path> files;
-  for (const auto& [name, own] : surface_paths(type, path))
+  for (const auto& [name, own] : surface_paths(type, path)) {
     std::ranges::copy(written_files(own), std::back_inserter(files));
+    if (needs_node_table(type, name, own)) files.push_back(beside(own, "nodes"));
+  }
   return files;
 }
 
@@ -42,7 +51,10 @@ std::vector<std::string> export_shapes(Run& run, const Path& path) {
   for (const auto& [name, own] : surface_paths(*run.scene().type, path)) {
     if (!run.simulation().offers(name)) continue;
     has_any = true;
-    std::ranges::copy(write_features(own, run.simulation().features(name)), std::back_inserter(notes));
+    const Features features = run.simulation().features(name);
+    std::ranges::copy(write_features(own, features), std::back_inserter(notes));
+    if (needs_node_table(*run.scene().type, name, own))
+      write_features(beside(own, "nodes"), {.dimensions = 3, .points = features.points, .point_columns = features.point_columns});
   }
   if (!has_any)
     notes.push_back(path.filename().string() + " was not written: this run has no surface or points to export.");

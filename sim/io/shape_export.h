@@ -1,5 +1,5 @@
 // Writes a run's surfaces in the format that a file's name asks for. The first goes to that file, and each other beside
-// it as STEM-NAME, if the format has lines.
+// it as STEM-NAME, if the format has lines. A graph in CSV brings STEM-nodes.csv.
 #pragma once
 
 #include "sim/core/run.h"

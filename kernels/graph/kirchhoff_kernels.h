@@ -1,0 +1,234 @@
+// The kernels of Kirchhoff::solve.
+#pragma once
+
+#include "kernels/graph/kirchhoff.h"
+
+namespace dynascope::graph {
+
+struct Matrix {
+  ChainsView chains;
+  double* conductances;
+  double* pressures;
+  ShortRow* rows;
+  KnotWork* work;
+};
+
+struct SumResistances {
+  Matrix matrix;
+  const double* resistances;
+
+  HOST_DEVICE void operator()(Index i) const {
+    const Link link = matrix.chains.links.items[i];
+    if (!link.leads()) return;
+    double sum = 0;
+    matrix.chains.walk(link.first, [&](int half) { sum += resistances[half / 2]; });
+    matrix.conductances[i] = matrix.conductances[matrix.chains.twin(link)] = 1 / sum;
+  }
+};
+
+struct LayOutRows {
+  Matrix matrix;
+  Circuit circuit;
+
+  HOST_DEVICE void operator()(Index i) const {
+    const auto knot = static_cast<int>(i);
+    const int first = matrix.chains.first_link(knot);
+    const int length = matrix.chains.end_link(knot) - first;
+    ShortRow row{};
+    UNROLL
+    for (int k = 0; k < ShortRow::kWidth; ++k) {
+      row.to[k] = k < length ? matrix.chains.links.items[first + k].to : knot;
+      row.conductance[k] = k < length ? static_cast<float>(matrix.conductances[first + k]) : 0;
+    }
+    double diagonal = 0;
+    for (int k = first; k < first + length; ++k)
+      diagonal += matrix.chains.links.items[k].to != knot ? matrix.conductances[k] : 0;
+    const int node = matrix.chains.knots[knot];
+    const float weight = circuit.is_held[node] != 0 || diagonal == 0 ? 0 : static_cast<float>(1 / diagonal);
+    matrix.rows[i] = row;
+    matrix.work[i] = {length > ShortRow::kWidth ? -weight : weight, 0, 0, 0};
+    matrix.pressures[i] = circuit.pressures[node];
+  }
+};
+
+struct TakeChanges {
+  Matrix matrix;
+
+  HOST_DEVICE void operator()(Index i) const {
+    matrix.pressures[i] += matrix.work[i].change;
+    matrix.work[i].change = 0;
+  }
+};
+
+// Either the largest terms, or the sums of the terms as shares of those.
+template <class Total>
+struct BalanceTerms {
+  Total imbalance{};
+  Total through{};
+  Total pushes{};  // conductance times pressure, which sets the rounding
+  Total energy{};  // of the residual under the preconditioner
+};
+
+struct LargestTerms : BalanceTerms<double> {
+  HOST_DEVICE void merge(const BalanceTerms<double>& other) {
+    imbalance = greater(imbalance, other.imbalance);
+    through = greater(through, other.through);
+    pushes = greater(pushes, other.pushes);
+    energy = greater(energy, other.energy);
+  }
+};
+
+struct SummedTerms : BalanceTerms<ExactSum> {
+  HOST_DEVICE void merge(const SummedTerms& other) {
+    imbalance.merge(other.imbalance);
+    through.merge(other.through);
+    pushes.merge(other.pushes);
+    energy.merge(other.energy);
+  }
+};
+
+HOST_DEVICE BalanceTerms<double> terms_at(const Matrix& matrix, Index knot, double net_inflow) {
+  const double weight = fabsf(matrix.work[knot].weight);
+  if (weight == 0) return {0, greater(-net_inflow, 0.0), 0, 0};
+  return {fabs(net_inflow), 0, fabs(matrix.pressures[knot]) / weight, net_inflow * net_inflow * weight};
+}
+
+struct FindInflows {
+  using Result = LargestTerms;
+  Matrix matrix;
+  double* net_inflows;
+
+  HOST_DEVICE void operator()(Index i, Result& result) const {
+    const auto knot = static_cast<int>(i);
+    double sum = 0;
+    for (int k = matrix.chains.first_link(knot); k < matrix.chains.end_link(knot); ++k)
+      sum += matrix.conductances[k] * (matrix.pressures[matrix.chains.links.items[k].to] - matrix.pressures[knot]);
+    net_inflows[i] = sum;
+    result.merge(terms_at(matrix, i, sum));
+  }
+};
+
+// Also puts the true residual in place of the iterated one.
+struct SumInflows {
+  using Result = SummedTerms;
+  Matrix matrix;
+  const double* net_inflows;
+  LargestTerms largest;
+  Search* searches;
+
+  HOST_DEVICE void operator()(Index i, Result& result) const {
+    const BalanceTerms<double> own = terms_at(matrix, i, net_inflows[i]);
+    const auto share = [](double term, double most) { return most > 0 ? static_cast<float>(term / most) : 0; };
+    result.imbalance.add(share(own.imbalance, largest.imbalance));
+    result.through.add(share(own.through, largest.through));
+    result.pushes.add(share(own.pushes, largest.pushes));
+    result.energy.add(share(own.energy, largest.energy));
+    KnotWork& work = matrix.work[i];
+    work.residual = work.weight == 0 ? 0 : static_cast<float>(net_inflows[i]);
+    searches[i].scaled_residual = work.residual * fabsf(work.weight);
+  }
+};
+
+// An iteration's dot products, in fixed point. A batch starts with an energy of kUnit.
+struct Products {
+  static constexpr double kUnit = 0x1p46;
+  // Below this, FP32 has nothing more to give until the residual is replaced.
+  static constexpr auto kSpent = static_cast<std::int64_t>(kUnit * 1e-9);
+
+  const std::int64_t* sums;  // for each iteration: the energy at its start, and its curvature
+  int iteration;
+  double scale;
+
+  [[nodiscard]] HOST_DEVICE std::int64_t energy(int at) const {
+    return at == 0 ? static_cast<std::int64_t>(kUnit) : sums[2 * at];
+  }
+  [[nodiscard]] HOST_DEVICE std::int64_t term(float a, float b) const {
+    return static_cast<std::int64_t>(clamped(double{a} * b * scale, -0x1p60, 0x1p60));
+  }
+  static HOST_DEVICE float ratio(std::int64_t above, std::int64_t below) {
+    return above > kSpent && below > 0 ? static_cast<float>(above) / static_cast<float>(below) : 0;
+  }
+};
+
+// Turns the direction, multiplies it by the matrix, and sums the curvature. A neighbour's new direction is worked out
+// here too, which saves a launch.
+struct Turn {
+  Matrix matrix;
+  Products products;
+  const Search* before;
+  Search* after;
+  float kept;  // of the old direction. It is given for a batch's first iteration.
+
+  [[nodiscard]] HOST_DEVICE Turn prepared() const {
+    Turn ready = *this;
+    const int now = products.iteration;
+    if (now > 0) ready.kept = Products::ratio(products.energy(now), products.energy(now - 1));
+    return ready;
+  }
+  [[nodiscard]] HOST_DEVICE float direction(int knot) const {
+    const Search search = before[knot];
+    return search.scaled_residual + kept * search.direction;
+  }
+  HOST_DEVICE std::int64_t operator()(Index i) const {
+    const auto knot = static_cast<int>(i);
+    const ShortRow row = matrix.rows[i];
+    const float own = direction(knot);
+    float product = 0;
+    UNROLL
+    for (int k = 0; k < ShortRow::kWidth; ++k) product += row.conductance[k] * (own - direction(row.to[k]));
+    const float weight = matrix.work[i].weight;
+    if (weight < 0) {
+      for (int k = matrix.chains.first_link(knot) + ShortRow::kWidth; k < matrix.chains.end_link(knot); ++k)
+        product += static_cast<float>(matrix.conductances[k]) * (own - direction(matrix.chains.links.items[k].to));
+    }
+    after[i].direction = own;
+    matrix.work[i].product = weight == 0 ? 0 : product;
+    return products.term(own, product);
+  }
+};
+
+// Moves along the direction, and sums the new energy.
+struct Descend {
+  KnotWork* work;
+  Products products;
+  Search* searches;
+  float length = 0;
+
+  [[nodiscard]] HOST_DEVICE Descend prepared() const {
+    const int now = products.iteration;
+    return {work, products, searches, Products::ratio(products.energy(now), products.sums[2 * now + 1])};
+  }
+  HOST_DEVICE std::int64_t operator()(Index i) const {
+    KnotWork own = work[i];
+    own.change += length * searches[i].direction;
+    own.residual -= length * own.product;
+    work[i] = own;
+    const float scaled = searches[i].scaled_residual = own.residual * fabsf(own.weight);
+    return products.term(own.residual, scaled);
+  }
+};
+
+// Gives each chain's segments their flow, and its nodes their pressures.
+struct SpreadFlows {
+  Matrix matrix;
+  Circuit circuit;
+  double least_flow;
+
+  HOST_DEVICE void operator()(Index i) const {
+    const ChainsView& chains = matrix.chains;
+    const Link link = chains.links.items[i];
+    const int knot = chains.links.items[chains.twin(link)].to;
+    double pressure = matrix.pressures[knot];
+    if (i == chains.first_link(knot)) circuit.pressures[chains.knots[knot]] = pressure;
+    if (!link.leads()) return;
+    const double flow = matrix.conductances[i] * (pressure - matrix.pressures[link.to]);
+    chains.walk(link.first, [&](int half) {
+      const double forward = half % 2 == 0 ? flow : -flow;
+      circuit.flows[half / 2] = fabs(flow) > least_flow ? forward : 0;
+      pressure -= flow * circuit.resistances[half / 2];
+      if ((half ^ 1) != link.last) circuit.pressures[chains.adjacency.node_beyond(half)] = pressure;
+    });
+  }
+};
+
+}  // namespace dynascope::graph

@@ -1,0 +1,61 @@
+// Oxygen, drugs and the growth factor in the tissue. Rates are per second.
+#pragma once
+
+#include "kernels/vasculature/exchange.h"
+
+namespace dynascope::vasculature {
+
+struct OxygenLaw {
+  SoluteLaw carried;
+  float host_area = 0;  // of the capillaries that are not in the network, per volume of host tissue, in 1/µm
+  float host_level = 40;
+  float host_uptake = 0;  // mmHg/s
+  float tumour_uptake = 0;
+  float half_uptake = 1;  // the level at which uptake is halved
+};
+
+struct DrugLaw {
+  SoluteLaw carried;
+  float host_area = 0;
+  float loss = 0;
+};
+
+struct Pellet {
+  Float3 centre;
+  float radius = 0;
+  float strength = 0;  // as a multiple of what hypoxic tumour gives off
+};
+
+struct GrowthFactorLaw {
+  float diffusivity = 29;
+  float decay = 0;
+  float hypoxia = 10;     // the level of oxygen at which the tumour gives off half its most
+  float trap_level = 1;   // of the anti-angiogenic drug, at which the decay is doubled
+  bool senses_oxygen = true;  // otherwise all the living tumour gives it off
+  Pellet pellet;
+};
+
+// How hard a solve tries.
+struct Effort {
+  float tolerance = 2e-3F;  // of the last correction, as a share of the field's scale
+  int most_cycles = 8;
+};
+
+class Chemistry {
+ public:
+  Chemistry(Network& network, Tissue& tissue) : tissue_(tissue), exchange_(network, tissue) {}
+
+  // These return their counts of cycles.
+  int settle_oxygen(const OxygenLaw& law, Effort effort);
+  // One backward Euler step.
+  int advance_drug(const DrugLaw& law, double seconds, Effort effort);
+  int advance_growth_factor(const GrowthFactorLaw& law, double seconds, Effort effort);
+
+  [[nodiscard]] const Exchange& exchange() const { return exchange_; }
+
+ private:
+  Tissue& tissue_;
+  Exchange exchange_;
+};
+
+}  // namespace dynascope::vasculature

@@ -1,0 +1,70 @@
+#include "kernels/vasculature/network.h"
+
+#include "kernels/core/error.h"
+#include "kernels/graph/components.h"
+
+namespace dynascope::vasculature {
+namespace {
+
+template <class Record>
+void list_records(StateVisitor& visitor, const std::string& name, Growing<Record>& records) {
+  Index count = records.count;
+  visitor.value(name + "_count", count);
+  if (count < 0 || count > 2 * Network::kMostTubes) throw InputError("its count of " + name + " is damaged");
+  visitor.visit({name, Element::Int32, records.resize(count), count * Index{sizeof(Record) / 4}, false});
+}
+
+}  // namespace
+
+int NetworkPlan::add_node(Float3 place) {
+  nodes.push_back({.place = place, .id = static_cast<int>(nodes.size())});
+  return nodes.back().id;
+}
+
+void NetworkPlan::hold(int node, double pressure) {
+  nodes[node].pressure = pressure;
+  nodes[node].is_held = 1;
+}
+
+Tube& NetworkPlan::add_tube(int from, int to, float radius, int source) {
+  return tubes.emplace_back(Tube{.ends = {from, to},
+                                 .length = length(nodes[to].place - nodes[from].place),
+                                 .radius = radius,
+                                 .id = static_cast<int>(tubes.size()),
+                                 .source = source});
+}
+
+Network::Network(Executor& executor, const NetworkPlan& plan)
+    : executor(executor),
+      nodes(executor),
+      tubes(executor),
+      next_node_id(std::ssize(plan.nodes)),
+      next_tube_id(std::ssize(plan.tubes)),
+      ends_(executor),
+      flows_(executor),
+      is_held_(executor),
+      components_(executor),
+      spans_(executor),
+      chains_(executor) {
+  executor.upload(nodes.resize(next_node_id), plan.nodes.data(), plan.nodes.size() * sizeof(Node));
+  executor.upload(tubes.resize(next_tube_id), plan.tubes.data(), plan.tubes.size() * sizeof(Tube));
+  relink();
+}
+
+void Network::relink() {
+  for_each(executor, tubes.count, CopyOutTubes{tubes.data(), ends_.resize(tubes.count), flows_.resize(tubes.count)});
+  for_each(executor, nodes.count, CopyOutNodes{nodes.data(), is_held_.resize(nodes.count), spans_.resize(nodes.count)});
+  graph::label_components(executor, nodes.count, ends_.data(), tubes.count, components_.resize(nodes.count));
+  for_each(executor, nodes.count, WidenSpans{nodes.data(), components_.data(), spans_.data()});
+  chains_.build(nodes.count, ends_.data(), tubes.count, is_held_.data());
+}
+
+void Network::list_state(StateVisitor& visitor) {
+  visitor.value("next_node_id", next_node_id);
+  visitor.value("next_tube_id", next_tube_id);
+  list_records(visitor, "nodes", nodes);
+  list_records(visitor, "tubes", tubes);
+  if (visitor.overwrites()) relink();
+}
+
+}  // namespace dynascope::vasculature

@@ -1,0 +1,154 @@
+// Blood vessels as a graph of straight tubes. Lengths are in µm, pressures in mmHg, flows in µm³/s and ages in days.
+#pragma once
+
+#include <vector>
+
+#include "kernels/core/state.h"
+#include "kernels/graph/chains.h"
+
+namespace dynascope::vasculature {
+
+constexpr float kPi = 3.14159265F;
+constexpr float kPascalsPerMmHg = 133.322F;
+constexpr double kNanolitresPerMinute = 6e-5;  // in 1 µm³/s
+constexpr double kSecondsPerDay = 86400;
+
+// What the blood carries.
+enum Solute : std::uint8_t { Oxygen, Cytotoxic, Antiangiogenic };
+constexpr int kSolutes = 3;
+
+// These two are stored as they are, and so have no padding.
+struct Node {
+  double pressure = 0;
+  Float3 place;
+  Float3 heading;        // of a live tip; otherwise zero
+  float travelled = 0;   // by a tip, towards its next node
+  int sprout = kNone;    // the id of its sprout's first node; none if it was there at the start
+  int id = 0;            // for the whole run
+  int is_held = 0;       // its pressure is given, and blood may enter or leave there
+
+  [[nodiscard]] HOST_DEVICE bool is_tip() const { return !(heading == Float3{}); }
+};
+
+struct Tube {
+  double flow = 0;  // from its first node
+  double haematocrit = 0;
+  Segment ends{};
+  float length = 0;
+  float radius = 0;
+  float born = 0;
+  float idle = 0;                 // how long it has gone without flow
+  float viscous_haematocrit = 0;  // follows the haematocrit, with a lag that damps their feedback
+  float shear = 0;                // at the wall, in Pa
+  float levels[kSolutes]{};
+  int id = 0;
+  int source = kNone;  // its number among the vessels that were given
+  int is_fixed = 0;    // it neither adapts nor regresses
+};
+static_assert(sizeof(Node) == 48 && sizeof(Tube) == 72);
+
+struct NetworkPlan {
+  std::vector<Node> nodes;
+  std::vector<Tube> tubes;
+
+  int add_node(Float3 place);
+  void hold(int node, double pressure);
+  Tube& add_tube(int from, int to, float radius, int source);
+};
+
+// The held pressures of a component.
+struct PressureSpan {
+  float low;
+  float high;
+
+  [[nodiscard]] HOST_DEVICE bool is_fed() const { return low <= high; }
+  [[nodiscard]] HOST_DEVICE bool drives_flow() const { return low < high; }
+};
+
+struct Vessels {
+  Node* nodes;
+  Tube* tubes;
+  graph::ChainsView chains;
+  const int* components;      // of each node: the lowest that it is joined to
+  const PressureSpan* spans;  // at those
+
+  [[nodiscard]] HOST_DEVICE PressureSpan span(int node) const { return spans[components[node]]; }
+  [[nodiscard]] HOST_DEVICE int degree(int node) const { return chains.adjacency.degree(node); }
+  [[nodiscard]] HOST_DEVICE Float3 middle(const Tube& tube) const {
+    return (nodes[tube.ends.from].place + nodes[tube.ends.to].place) * 0.5F;
+  }
+  [[nodiscard]] HOST_DEVICE double pressure(const Tube& tube) const {
+    return (nodes[tube.ends.from].pressure + nodes[tube.ends.to].pressure) / 2;
+  }
+};
+
+class Network {
+ public:
+  static constexpr Index kMostTubes = 8'000'000;
+  // With all that is solved on it, drawn and exported.
+  static constexpr double kBytesPerTube = 700;
+
+  Network(Executor& executor, const NetworkPlan& plan);
+
+  // Works out the chains and components again, after nodes or tubes have come or gone.
+  void relink();
+  void list_state(StateVisitor& visitor);
+
+  [[nodiscard]] Vessels view() const {
+    return {nodes.data(), tubes.data(), chains_.view(), components_.data(), spans_.data()};
+  }
+  [[nodiscard]] const graph::Chains& chains() const { return chains_; }
+  // A copy of the tubes' flows, side by side.
+  [[nodiscard]] double* flows() const { return flows_.data(); }
+
+  Executor& executor;
+  Growing<Node> nodes;
+  Growing<Tube> tubes;
+  Index next_node_id;
+  Index next_tube_id;
+
+ private:
+  Growing<Segment> ends_;
+  Growing<double> flows_;
+  Growing<std::uint8_t> is_held_;
+  Growing<int> components_;
+  Growing<PressureSpan> spans_;
+  graph::Chains chains_;
+};
+
+struct CopyOutTubes {
+  const Tube* tubes;
+  Segment* ends;
+  double* flows;
+
+  HOST_DEVICE void operator()(Index i) const {
+    ends[i] = tubes[i].ends;
+    flows[i] = tubes[i].flow;
+  }
+};
+
+struct CopyOutNodes {
+  const Node* nodes;
+  std::uint8_t* is_held;
+  PressureSpan* spans;
+
+  HOST_DEVICE void operator()(Index i) const {
+    is_held[i] = nodes[i].is_held != 0 ? 1 : 0;
+    spans[i] = {1e30F, -1e30F};
+  }
+};
+
+struct WidenSpans {
+  const Node* nodes;
+  const int* components;
+  PressureSpan* spans;
+
+  HOST_DEVICE void operator()(Index i) const {
+    if (nodes[i].is_held == 0) return;
+    const auto pressure = static_cast<float>(nodes[i].pressure);
+    atomic_apply(&spans[components[i]].low, [pressure](float seen) { return lesser(seen, pressure); });
+    atomic_apply(&spans[components[i]].high, [pressure](float seen) { return greater(seen, pressure); });
+  }
+};
+
+}  // namespace dynascope::vasculature

@@ -1,0 +1,43 @@
+#include "kernels/vasculature/tumour_kernels.h"
+
+namespace dynascope::vasculature {
+
+void seed_tumour(Tissue& tissue, Float3 centre, float radius) {
+  for_each_cell(tissue.executor, tissue.grid.cells, SeedTumour{tissue.grid, centre, radius, tissue.tumour.data()});
+}
+
+void grow_tumour(Tissue& tissue, const GrowthLaw& law, float days) {
+  constexpr float kDrainageLength = 100;  // µm
+  constexpr int kCycles = 2;
+  constexpr float kLongestMove = 8;  // cells
+  Executor& executor = tissue.executor;
+  const Grid grid = tissue.grid;
+  float* tumour = tissue.tumour.data();
+  float* necrotic = tissue.necrotic.data();
+  for_each(executor, tissue.size(),
+           LiveAndDie{law, days, grid.spacing * grid.spacing / (kDrainageLength * kDrainageLength),
+                      tissue.solutes[Oxygen].data(), tissue.solutes[Cytotoxic].data(), tumour, necrotic,
+                      tissue.solver.sinks(), tissue.solver.sources()});
+  for (int i = 0; i < kCycles; ++i) tissue.solver.cycle(tissue.push.data(), -FLT_MAX);
+
+  const float wanted = reduce_cells(executor, grid.cells, FindLongestMove{grid, tumour, tissue.push.data()}).value;
+  const float move = std::min(wanted, kLongestMove);
+  // Below half of this, the thin edge of the tumour would outgrow the cohesion and run ahead.
+  const float pull = std::max(move, 8 * kSurfaceWidth * law.division * days);
+  // They come in pairs, so that the last leaves the fields where they belong.
+  const int parts = 2 * static_cast<int>(std::ceil((5 * pull + 4 * move) / 2));
+  auto* cohesion = reinterpret_cast<Float3*>(tissue.spare(0));
+  float* next_tumour = tissue.spare(3);
+  float* next_necrotic = tissue.spare(4);
+  for (int i = 0; i < parts; ++i) {
+    const float part = 1 / static_cast<float>(parts);
+    for_each_cell(executor, grid.cells, FindCohesion{grid, tumour, cohesion});
+    for_each_cell(executor, grid.cells,
+                  MoveTumour{grid, tumour, necrotic, tissue.push.data(), cohesion,
+                             wanted > move ? part * move / wanted : part, pull * part, next_tumour, next_necrotic});
+    std::swap(tumour, next_tumour);
+    std::swap(necrotic, next_necrotic);
+  }
+}
+
+}  // namespace dynascope::vasculature

@@ -1,0 +1,26 @@
+// A tumour of living and necrotic tissue. Rates are per day.
+//
+// Tissue is incompressible, so what grows pushes its surroundings away and what is cleared draws them in, by Darcy's
+// law (Greenspan 1976). The surface is kept a cell or two thick by a conservative phase field (Mirjalili et al. 2020).
+#pragma once
+
+#include "kernels/vasculature/tissue.h"
+
+namespace dynascope::vasculature {
+
+struct GrowthLaw {
+  float division = 0;
+  float hypoxia = 10;  // the level of oxygen at which division is halved
+  float necrosis = 0;
+  float anoxia = 2;  // the level at which necrosis is half its most
+  float clearance = 0;
+  float kill = 0;
+  float kill_level = 1;       // of the cytotoxic drug, at which killing is half its most
+  bool senses_oxygen = true;  // otherwise it is fed everywhere
+};
+
+// Adds a living ball.
+void seed_tumour(Tissue& tissue, Float3 centre, float radius);
+void grow_tumour(Tissue& tissue, const GrowthLaw& law, float days);
+
+}  // namespace dynascope::vasculature

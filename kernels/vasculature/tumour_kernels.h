@@ -1,0 +1,131 @@
+// The kernels of a tumour's growth. Lengths are in cells.
+#pragma once
+
+#include "kernels/core/statistics.h"
+#include "kernels/vasculature/chemistry_kernels.h"
+#include "kernels/vasculature/tumour.h"
+#include "kernels/vasculature/wall.h"
+
+namespace dynascope::vasculature {
+
+// Over this distance the tumour's share falls by e, outside its surface. Above a half, shares stay positive.
+constexpr float kSurfaceWidth = 0.6F;
+// A smaller share is none.
+constexpr float kLeastShare = 1e-7F;
+
+struct SeedTumour {
+  Grid grid;
+  Float3 centre;
+  float radius;
+  float* tumour;
+
+  HOST_DEVICE void operator()(Int3 p, Index i) const {
+    const float beyond = (length(grid.centre(p) - centre) - radius) / (kSurfaceWidth * grid.spacing);
+    const float share = 1 / (1 + elementary::exp(lesser(beyond, 30.0F)));
+    if (share > kLeastShare) tumour[i] = greater(tumour[i], share);
+  }
+};
+
+// Division, death and clearance in place, and the equation of the push that makes room for them.
+struct LiveAndDie {
+  GrowthLaw law;
+  float days;
+  float drainage;  // of the host, which gives way as it loses fluid
+  const float* oxygen;
+  const float* drug;
+  float* tumour;
+  float* necrotic;
+  float* sinks;
+  float* sources;
+
+  HOST_DEVICE void operator()(Index i) const {
+    const float share = tumour[i];
+    const float host = greater(1 - share, 0.0F);
+    sinks[i] = drainage * (host * host + 1e-3F);
+    sources[i] = 0;
+    if (share == 0) return;
+    const float living = clamped(share - necrotic[i], 0.0F, 1.0F);
+    const float fed = law.senses_oxygen ? 1 - shortage(oxygen[i], law.hypoxia) : 1;
+    const float starved = law.senses_oxygen ? shortage(oxygen[i], law.anoxia) : 0;
+    const float death = law.necrosis * starved + law.kill * drug[i] / (drug[i] + law.kill_level);
+    // The living, summed over the step.
+    const float net = (law.division * fed - death) * days;
+    const float lived = living * days * (fabsf(net) > 1e-6F ? elementary::expm1(net) / net : 1);
+    const float cleared = -necrotic[i] * elementary::expm1(-law.clearance * days);
+    const float gain = lived * law.division * fed - cleared;
+    tumour[i] = share + gain;
+    necrotic[i] += lived * death - cleared;
+    // Within the tumour, what the last step left too full or too empty is evened out.
+    const float square = lesser(share, 1.0F) * lesser(share, 1.0F);
+    sources[i] = gain + 0.5F * (share - 1) * (square * square) * (square * square);
+  }
+};
+
+struct FindLongestMove {
+  using Result = Largest;
+  Grid grid;
+  const float* tumour;
+  const float* push;
+
+  HOST_DEVICE void operator()(Int3 p, Index i, Result& result) const {
+    if (tumour[i] == 0) return;
+    for (int axis = 0; axis < 3; ++axis) {
+      result.merge({fabsf(push[i] - push[grid.nearest(p + unit_step(axis))])});
+      result.merge({fabsf(push[i] - push[grid.nearest(p - unit_step(axis))])});
+    }
+  }
+};
+
+// What draws a blurred surface together: towards the tumour, and strongest where half is tumour.
+struct FindCohesion {
+  Grid grid;
+  const float* tumour;
+  Float3* cohesion;
+
+  HOST_DEVICE void operator()(Int3 p, Index i) const {
+    const float share = lesser(tumour[i], 1.0F);
+    Float3 rise;
+    if (share > 0) {
+      UNROLL
+      for (int axis = 0; axis < 3; ++axis)
+        rise[axis] = tumour[grid.nearest(p + unit_step(axis))] - tumour[grid.nearest(p - unit_step(axis))];
+    }
+    cohesion[i] = unit_vector(rise) * (share * (1 - share));
+  }
+};
+
+// Upwind fluxes, each the same from both sides. The dead move with the tumour that they are part of.
+struct MoveTumour {
+  Grid grid;
+  const float* tumour;
+  const float* necrotic;
+  const float* push;
+  const Float3* cohesion;
+  float part;  // of the step's movement
+  float pull;  // the cohesion's speed
+  float* next_tumour;
+  float* next_necrotic;
+
+  HOST_DEVICE void operator()(Int3 p, Index i) const {
+    float share = tumour[i];
+    float dead = necrotic[i];
+    UNROLL
+    for (int face = 0; face < 6; ++face) {
+      const int axis = face / 2;
+      const int side = face % 2 * 2 - 1;
+      const Index j = grid.nearest(p + unit_step(axis) * side);
+      if (j == i || (tumour[i] == 0 && tumour[j] == 0)) continue;
+      const float move = (push[i] - push[j]) * part;
+      const float drawn = (cohesion[i][axis] + cohesion[j][axis]) * 0.5F * static_cast<float>(side);
+      const float out = move * lesser(tumour[move > 0 ? i : j], 1.0F) +
+                        pull * (drawn + kSurfaceWidth * (tumour[i] - tumour[j]));
+      const Index donor = out > 0 ? i : j;
+      share -= out;
+      dead -= out * lesser(necrotic[donor] / greater(tumour[donor], kLeastShare), 1.0F);
+    }
+    next_tumour[i] = share = share > kLeastShare ? share : 0;
+    next_necrotic[i] = dead > kLeastShare ? lesser(dead, share) : 0;
+  }
+};
+
+}  // namespace dynascope::vasculature

@@ -1,0 +1,100 @@
+// Where a vessel's wall meets the grid.
+//
+// A vessel is a line of sources, or a ring of lines if it is wide. The cells that hold them read not the wall's value
+// but that at an equivalent radius (Peaceman 1978), and the tissue between the two counts as a resistance in series
+// with the wall. So what a vessel gives does not depend on the grid.
+#pragma once
+
+#include "kernels/core/elementary.h"
+#include "kernels/vasculature/tissue.h"
+
+namespace dynascope::vasculature {
+
+HOST_DEVICE Float3 unit_vector(Float3 v, Float3 otherwise = {}) {
+  const float size = length(v);
+  return size > 1e-15F ? v * (1 / size) : otherwise;
+}
+
+HOST_DEVICE Float3 any_normal(Float3 axis) {
+  return unit_vector(cross(axis, fabsf(axis.x) < 0.7F ? Float3{1, 0, 0} : Float3{0, 1, 0}), {0, 0, 1});
+}
+
+class Wall {
+ public:
+  HOST_DEVICE Wall(const Grid& grid, const Node* nodes, const Tube& tube)
+      : grid_(grid),
+        start_(nodes[tube.ends.from].place),
+        run_(nodes[tube.ends.to].place - start_),
+        radius_(tube.radius),
+        length_(tube.length),
+        along_(static_cast<int>(clamped(ceilf(2 * length(run_) / grid.spacing), 1.0F, 128.0F))) {
+    if (radius_ <= kOwnRadius * grid.spacing) return;
+    // A narrower ring could fall within one cell.
+    const float ring = greater(radius_, 0.6F * grid.spacing);
+    around_ = 4 * static_cast<int>(lesser(ceilf(kPi / 2 * ring / grid.spacing), 6.0F));
+    const Float3 axis = unit_vector(run_);
+    across_ = any_normal(axis) * ring;
+    beside_ = cross(axis, across_);
+  }
+
+  [[nodiscard]] HOST_DEVICE int points() const { return along_ * around_; }
+
+  // Calls visit(cell) for each point that is in the tissue.
+  template <class Visit>
+  HOST_DEVICE void each_cell(Visit visit) const {
+    for (int j = 0; j < around_; ++j) {
+      const Float3 line = start_ + offset(j);
+      for (int k = 0; k < along_; ++k) {
+        const Int3 p = grid_.cell_of(line + run_ * ((static_cast<float>(k) + 0.5F) / static_cast<float>(along_)));
+        if (contains(grid_.cells, p)) visit(cell_index(grid_.cells, p));
+      }
+    }
+  }
+
+  // From the blood to the mean of those cells, in µm³/s.
+  [[nodiscard]] HOST_DEVICE float conductance(float permeability, float diffusivity) const {
+    if (permeability <= 0) return 0;
+    const float of_wall = 1 / (radius_ * permeability);
+    return 2 * kPi * length_ / greater(of_wall + log_of_radii() / diffusivity, 0.2F * of_wall);
+  }
+
+ private:
+  // Of one line, in cells.
+  static constexpr float kOwnRadius = 0.1985F;
+  static constexpr int kMostAround = 24;
+
+  [[nodiscard]] HOST_DEVICE Float3 offset(int j) const {
+    if (around_ == 1) return {};
+    const float angle = 2 * kPi * static_cast<float>(j) / static_cast<float>(around_);
+    return across_ * elementary::turned_sine(angle, 1.0F) + beside_ * elementary::turned_sine(angle, 0.0F);
+  }
+
+  // ln(equivalent radius / true radius). A ring's is the geometric mean of the distances between its cells.
+  [[nodiscard]] HOST_DEVICE float log_of_radii() const {
+    Int3 cells[kMostAround];
+    for (int j = 0; j < around_; ++j) cells[j] = grid_.cell_of(start_ + run_ * 0.5F + offset(j));
+    const Float3 axis = unit_vector(run_);
+    float sum = 0;
+    for (int j = 0; j < around_; ++j) {
+      double product = 1;
+      for (int k = 0; k < around_; ++k) {
+        const Float3 gap = cross(axis, (cells[j] - cells[k]).as<float>());
+        product *= greater(dot(gap, gap), kOwnRadius * kOwnRadius);
+      }
+      sum += static_cast<float>(elementary::log(product));
+    }
+    return sum / static_cast<float>(2 * around_ * around_) + elementary::log(grid_.spacing / radius_);
+  }
+
+  Grid grid_;
+  Float3 start_;
+  Float3 run_;
+  Float3 across_;
+  Float3 beside_;
+  float radius_;
+  float length_;
+  int along_;
+  int around_ = 1;
+};
+
+}  // namespace dynascope::vasculature

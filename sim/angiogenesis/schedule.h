@@ -1,0 +1,34 @@
+// When drugs are given, and what that leaves in the blood. Times are in days.
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+namespace dynascope::angiogenesis {
+
+constexpr std::array<const char*, 2> kDrugs = {"cytotoxic", "antiangiogenic"};
+
+struct Dose {
+  double start;
+  int drug;       // in kDrugs
+  double amount;  // mg/kg
+  double duration = 0;
+
+  bool operator==(const Dose&) const = default;
+};
+
+// Reads lines such as "14 d cytotoxic 5 mg/kg over 2 h every 3 d 4 times". Throws InputError, naming the line.
+std::vector<Dose> parse_schedule(const std::string& text);
+
+// One well-mixed compartment with first-order elimination. The tissue is too small to deplete it.
+struct Body {
+  int drug;
+  double half_life;
+  double volume;  // of distribution, in L/kg
+
+  // Takes `level`, in mg/L, from one time to another, and returns its mean in between.
+  double advance(double& level, const std::vector<Dose>& doses, double from, double to) const;
+};
+
+}  // namespace dynascope::angiogenesis

@@ -1,0 +1,53 @@
+// A copy of the network on the host, for the measures that say which vessels matter, and for export.
+//
+// Its sources are the parent vessels or, with none, the inlets. Its targets are the nodes within a tumour or, with no
+// tumour, the outlets.
+#pragma once
+
+#include <optional>
+
+#include "kernels/vasculature/tissue.h"
+#include "sim/analysis/graph_measures.h"
+#include "sim/core/outputs.h"
+
+namespace dynascope::angiogenesis {
+
+class VesselGraph {
+ public:
+  VesselGraph(const vasculature::Network& network, vasculature::Tissue& tissue, bool has_tumour);
+
+  // The least over the targets. NaN if none is reached.
+  [[nodiscard]] double shortest_path() const { return least_at_targets(path_lengths_); }
+  [[nodiscard]] double transit_time() const { return least_at_targets(transit_times_); }
+  [[nodiscard]] double minimum_cut() const { return cut_size_; }
+
+  // The measures among a network's attributes.
+  static std::vector<Quantity> measures();
+  // One of those at both ends of each tube. NaN where it does not reach.
+  std::vector<float> at_ends(const std::string& measure);
+
+  static std::vector<Quantity> exported();
+  Features features(Double3 origin, double now);
+
+ private:
+  [[nodiscard]] double least_at_targets(const std::vector<double>& values) const;
+  void find_sources_and_targets(const std::vector<float>& tumour_shares, bool has_tumour);
+  void find_paths();
+  void find_cut();
+  const analysis::Betweenness& betweenness();
+
+  std::vector<vasculature::Node> nodes_;
+  std::vector<vasculature::Tube> tubes_;
+  std::vector<int> components_;
+  analysis::Graph graph_;
+  std::vector<int> inlets_;
+  std::vector<int> sources_;
+  std::vector<int> targets_;
+  std::vector<double> path_lengths_;
+  std::vector<double> transit_times_;
+  std::vector<bool> is_cut_;
+  double cut_size_ = 0;
+  std::optional<analysis::Betweenness> betweenness_;  // at every node and tube, as shares of all pairs
+};
+
+}  // namespace dynascope::angiogenesis

@@ -1,0 +1,139 @@
+#include "sim/io/vessel_reader.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+
+#include "kernels/core/error.h"
+#include "sim/io/frame_archive.h"
+#include "sim/io/text.h"
+
+namespace dynascope {
+namespace {
+
+const std::map<std::string, double> kLengthUnits = {{"nm", 1e-3},   {"um", 1},   {"micron", 1}, {"microns", 1},
+                                                    {"mm", 1e3},    {"cm", 1e4}, {"m", 1e6}};
+const std::map<std::string, double> kPressureUnits = {{"mmhg", 1}, {"pa", 1 / 133.322}, {"kpa", 1 / 0.133322}};
+
+// What is left of a file's name without the word that says which table it holds.
+std::pair<std::string, bool> family_of(const Path& path) {
+  std::string stem = lower_case(path.stem().string());
+  bool is_nodes = false;
+  for (const std::string word : {"node", "vertices", "segment", "edge", "link"}) {
+    const std::size_t at = stem.rfind(word);
+    if (at == std::string::npos) continue;
+    is_nodes = word == "node" || word == "vertices";
+    stem.erase(at, word.size() + (stem[at + word.size()] == 's' ? 1 : 0));
+    break;
+  }
+  std::erase_if(stem, [](char c) { return c == '-' || c == '_' || c == ' ' || c == '.'; });
+  return {stem, is_nodes};
+}
+
+std::optional<Path> companion_of(const Path& path) {
+  const auto [family, is_nodes] = family_of(path);
+  std::vector<Path> found;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(std::filesystem::absolute(path).parent_path(), ignored)) {
+    if (extension_of(entry.path()) == ".csv" && family_of(entry.path()) == std::pair(family, !is_nodes))
+      found.push_back(entry.path());
+  }
+  if (found.size() > 1) {
+    throw InputError(fmt::format("{}: both {} and {} could hold its other table. Keep only one beside it", path.string(),
+                                 found[0].filename().string(), found[1].filename().string()));
+  }
+  return found.empty() ? std::nullopt : std::optional(found[0]);
+}
+
+std::vector<std::string> tables_in(std::string_view bytes, const Path& name) {
+  if (!holds_frames(bytes)) return {as_utf8(bytes)};
+  std::vector<std::string> texts;
+  for (const ArchivedFile& file : unpack_frames(bytes, name)) texts.push_back(as_utf8(file.bytes));
+  return texts;
+}
+
+}  // namespace
+
+Heading::Heading(std::string_view text) {
+  std::string lower = lower_case(text);
+  for (const std::string_view micro : {"µ", "μ"}) {
+    if (const std::size_t at = lower.find(micro); at != std::string::npos) lower.erase(at, 1)[at] = 'u';
+  }
+  const std::size_t bracket = lower.find_first_of("([");
+  std::vector<std::string> words(1);
+  for (std::size_t i = 0; i < lower.size(); ++i) {
+    const char c = lower[i];
+    if ((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9')) {
+      (i > bracket ? unit : words.back()) += c;
+    } else if (i < bracket && i + 1 < lower.size() && !words.back().empty()) {
+      words.emplace_back();
+    }
+  }
+  if (unit.empty() && words.size() > 1 && (kLengthUnits.contains(words.back()) || kPressureUnits.contains(words.back()))) {
+    unit = words.back();
+    words.pop_back();
+  }
+  for (const std::string& word : words) stem += word;
+}
+
+double Heading::to_micrometres(double otherwise) const {
+  if (unit.empty()) return otherwise;
+  if (kLengthUnits.contains(unit)) return kLengthUnits.at(unit);
+  throw InputError(fmt::format("{} is in {}. Give lengths in nm, um, mm, cm or m", quote(stem), quote(unit)));
+}
+
+double Heading::to_mmhg() const {
+  if (unit.empty()) return 1;
+  if (kPressureUnits.contains(unit)) return kPressureUnits.at(unit);
+  throw InputError(fmt::format("{} is in {}. Give pressures in mmHg, Pa or kPa", quote(stem), quote(unit)));
+}
+
+std::optional<double> Heading::to_radius() const {
+  if (stem == "r" || stem == "radii" || stem.find("radius") != std::string::npos) return 1;
+  if (stem == "d" || stem == "diam" || stem.find("diameter") != std::string::npos) return 0.5;
+  return std::nullopt;
+}
+
+void join_equal_points(MeasuredVessels& vessels) {
+  std::map<std::array<double, 3>, int> first_at;
+  std::vector<int> numbers(vessels.points.size());
+  for (int i = 0; i < std::ssize(numbers); ++i) {
+    const Double3 p = vessels.points[i];
+    numbers[i] = std::isnan(p.x + p.y + p.z) ? i : first_at.try_emplace({p.x, p.y, p.z}, i).first->second;
+    if (!vessels.pressures.empty() && std::isnan(vessels.pressures[numbers[i]]))
+      vessels.pressures[numbers[i]] = vessels.pressures[i];
+  }
+  for (Segment& segment : vessels.segments) segment = {numbers[segment.from], numbers[segment.to]};
+}
+
+MeasuredVessels parse_vessels(std::string_view bytes, const Path& name, double unit) {
+  try {
+    if (extension_of(name) == ".vtp") return parse_vessel_vtp(bytes, unit);
+    const std::vector<std::string> texts = tables_in(bytes, name);
+    return parse_vessel_tables({texts.begin(), texts.end()}, unit);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", name.string(), error.what()));
+  }
+}
+
+std::string read_vessel_files(const Path& path, std::size_t most_bytes) {
+  std::string bytes = read_file(path, most_bytes);
+  const std::optional<Path> other = extension_of(path) == ".csv" ? companion_of(path) : std::nullopt;
+  if (!other) return bytes;
+  return pack_frames({{"given", bytes}, {"companion", read_file(*other, most_bytes)}});
+}
+
+bool holds_vessels(const Path& path) {
+  try {
+    const std::optional<Path> other = companion_of(path);
+    return has_segment_table(as_utf8(read_start(path, 1 << 26))) ||
+           (other && has_segment_table(as_utf8(read_start(*other, 1 << 16))));
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+}  // namespace dynascope
