@@ -85,6 +85,7 @@ void FieldLayers::draw_surfaces(const std::vector<Drawable>& layers, const Stagi
     if (type == "isosurface") {
       program.set("level", layer.iso_level());
       program.set("is_capped", layer.settings().flag("capped") ? 1 : 0);
+      set_cut(program, layer.settings(), staging);
     } else if (type == "relief") {
       program.set("range", layer.source_range());
       program.set("height", std::max(layer.settings().single("height"), 1e-5F));

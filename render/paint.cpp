@@ -113,6 +113,14 @@ std::vector<Drawable> drawables(const Frame& frame, const View& view) {
   return found;
 }
 
+void set_cut(const Program& program, const Settings& layer, const Staging& staging) {
+  const std::string& cut = layer.word("cut");
+  glm::vec3 away(0);
+  if (cut != "none") away[cut[1] - 'x'] = cut[0] == '+' ? 1 : -1;
+  program.set("cut_normal", away);
+  program.set("cut_point", (layer.single("cut_at") - 0.5F) * staging.size);
+}
+
 void set_grid(const Program& program, const std::string& name, const GridShape& grid, const Staging& staging) {
   const glm::vec3 points(grid.points.x, grid.points.y, grid.points.z);
   const auto spacing = static_cast<float>(grid.spacing * staging.scale);

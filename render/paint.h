@@ -54,6 +54,9 @@ std::vector<Drawable> drawables(const Frame& frame, const View& view);
 
 glm::vec2 automatic_range(const Quantity& quantity, const Statistics& statistics);
 
+// Sets the uniforms cut_normal, which points to what is left out or is zero, and cut_point.
+void set_cut(const Program& program, const Settings& layer, const Staging& staging);
+
 // Sets the uniform `name`, a Grid (see common.glsl).
 void set_grid(const Program& program, const std::string& name, const GridShape& grid, const Staging& staging);
 

@@ -93,6 +93,7 @@ void SolidLayers::build_tubes(Geometry& geometry, const Drawable& layer, const S
   tubes_.set("thickness", layer.settings().single("thickness"));
   tubes_.set("smoothing", layer.settings().integer("smoothing"));
   tubes_.set("thinning", thinning);
+  set_cut(tubes_, layer.settings(), staging);
   tubes_.set("is_logarithmic", layer.legend && layer.legend->is_logarithmic ? 1 : 0);
   GLuint kept = 0;
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 5, counter_);

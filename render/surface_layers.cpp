@@ -28,11 +28,7 @@ void set_look(const Program& program, const Drawable& layer, const Staging& stag
   program.set("values_on_points", attribute && attribute->quantity->on == Quantity::On::Points ? 1 : 0);
   program.set("is_logarithmic", attribute && attribute->quantity->is_logarithmic ? 1 : 0);
   if (layer.surface->bounds != nullptr) {
-    const std::string& cut = settings.word("cut");
-    glm::vec3 away(0);
-    if (cut != "none") away[cut[1] - 'x'] = cut[0] == '+' ? 1 : -1;
-    program.set("cut_normal", away);
-    program.set("cut_point", (settings.single("cut_at") - 0.5F) * staging.size);
+    set_cut(program, settings, staging);
     program.set("scale", static_cast<float>(staging.scale));
     return;
   }

@@ -1,3 +1,4 @@
+find_package(Boost REQUIRED)
 find_package(fmt REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(tomlplusplus REQUIRED)
@@ -69,18 +70,23 @@ add_library(
   io/vti_reader.cpp
   io/vtk_files.cpp
   io/vtk_xml.cpp
+  analysis/boost_peer.cpp
   analysis/graph_measures.cpp
   angiogenesis/angiogenesis.cpp
   angiogenesis/benchmarks.cpp
   angiogenesis/coupled.cpp
+  angiogenesis/coupled_benchmarks.cpp
   angiogenesis/coupled_metrics.cpp
   angiogenesis/coupled_parameters.cpp
   angiogenesis/first_vessels.cpp
+  angiogenesis/flow_validation.cpp
+  angiogenesis/graph_validation.cpp
   angiogenesis/laws.cpp
   angiogenesis/living_tissue.cpp
   angiogenesis/measured_vessels.cpp
   angiogenesis/parameters.cpp
   angiogenesis/schedule.cpp
+  angiogenesis/tissue_validation.cpp
   angiogenesis/validation.cpp
   angiogenesis/vessel_graph.cpp
   fluid/advice.cpp
@@ -153,7 +159,8 @@ target_compile_definitions(dynascope_sim PUBLIC DYNASCOPE_VERSION="${PROJECT_VER
 target_link_libraries(
   dynascope_sim
   PUBLIC dynascope_kernels fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE FastFloat::fast_float
+  PRIVATE Boost::headers
+          FastFloat::fast_float
           tomlplusplus::tomlplusplus
           HDF5::HDF5
           PNG::PNG

@@ -12,7 +12,7 @@ endfunction()
 
 add_test_program(kernel_tests SOURCES kernels/angiogenesis_test.cpp kernels/core_test.cpp kernels/elementary_test.cpp
                  kernels/fluid_test.cpp kernels/geometry_test.cpp kernels/granular_test.cpp kernels/neural_gas_test.cpp
-                 LIBRARIES dynascope_kernels)
+                 kernels/vasculature_test.cpp                  LIBRARIES dynascope_kernels)
 if(DYNASCOPE_KERNELS_ONLY)
   return()
 endif()
@@ -46,6 +46,7 @@ add_test_program(
           render/render_test.cpp
           sim/angiogenesis_test.cpp
           sim/checkpoint_test.cpp
+          sim/coupled_test.cpp
           sim/feature_reader_test.cpp
           sim/feature_writer_test.cpp
           sim/fluid_test.cpp
@@ -62,6 +63,7 @@ add_test_program(
           sim/scene_test.cpp
           sim/session_test.cpp
           sim/stroke_test.cpp
+          sim/vessel_reader_test.cpp
           sim/volume_reader_test.cpp
   LIBRARIES test_support dynascope_app VTK::CommonCore VTK::CommonDataModel VTK::IOLegacy VTK::IOXML
             TIFF::TIFF ZLIB::ZLIB)

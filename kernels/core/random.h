@@ -25,7 +25,8 @@ enum class Stream : std::uint8_t {
   PorousGrain = 13,
   TipTurn = 14,
   Bud = 15,
-  BedNode = 16
+  BedNode = 16,
+  RandomEdge = 17
 };
 
 struct RandomWords {

@@ -130,7 +130,7 @@ struct FollowHaematocrits {
     Tube& tube = tubes[i];
     if (tube.flow == 0) return;
     const float gap = static_cast<float>(tube.haematocrit) - tube.viscous_haematocrit;
-    tube.viscous_haematocrit += gap / 2;
+    tube.viscous_haematocrit += gap / 4;
     result.merge({fabsf(gap)});
   }
 };

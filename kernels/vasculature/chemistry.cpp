@@ -51,7 +51,8 @@ int Chemistry::advance_drug(const DrugLaw& law, double seconds, Effort effort) {
   tissue_.executor.copy(before, levels, tissue_.size() * sizeof(float));
   const Equation equation = equation_for(tissue_, law.carried.diffusivity, tissue_.wall_sums(), scale);
   exchange_.prepare(law.carried);
-  return iterate(effort, scale, [&] {
+  // The tissue's level is mostly well below the blood's.
+  return iterate(effort, scale / 4, [&] {
     exchange_.update(law.carried, scale);
     for_each(tissue_.executor, tissue_.size(), WriteDrug{equation, law, before, static_cast<float>(1 / seconds)});
     return tissue_.solver.cycle(levels, 0);

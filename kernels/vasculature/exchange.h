@@ -47,7 +47,8 @@ struct SoluteLaw {
 struct Passage {
   double entering;  // contents
   double leaving;
-  float conductance;  // of the wall, as far as it is in the tissue
+  float points;       // of the wall, as far as it is in the tissue
+  float conductance;  // likewise
   float outside;      // the tissue's level there
   float effective;    // the conductance from the level at which the blood enters
   float inside;       // that level

@@ -24,11 +24,11 @@ struct MeasureWalls : Walls {
       return;
     }
     const Wall wall = of(i);
-    int inside = 0;
-    wall.each_cell([&](Index /*cell*/) { ++inside; });
-    const float conductance = wall.conductance(law.permeability, law.diffusivity) * static_cast<float>(inside) /
+    float inside = 0;
+    wall.each_cell([&](Index /*cell*/, float weight) { inside += weight; });
+    const float conductance = wall.conductance(law.permeability, law.diffusivity) * inside /
                               static_cast<float>(wall.points());
-    passages[i] = {0, 0, conductance, 0, conductance, law.inlet};
+    passages[i] = {0, 0, inside, conductance, 0, conductance, law.inlet};
     if (!law.is_carried) tube.levels[law.solute] = law.inlet;
   }
 };
@@ -39,12 +39,8 @@ struct ReadOutside : Walls {
   HOST_DEVICE void operator()(Index i) const {
     if (passages[i].conductance == 0) return;
     float sum = 0;
-    float count = 0;
-    of(i).each_cell([&](Index cell) {
-      sum += levels[cell];
-      ++count;
-    });
-    passages[i].outside = sum / count;
+    of(i).each_cell([&](Index cell, float weight) { sum += weight * levels[cell]; });
+    passages[i].outside = sum / passages[i].points;
   }
 };
 
@@ -116,15 +112,11 @@ struct Deposit : Walls {
   HOST_DEVICE void operator()(Index i) const {
     const Passage passage = passages[i];
     if (passage.conductance == 0) return;
-    const Wall wall = of(i);
-    float count = 0;
-    wall.each_cell([&](Index /*cell*/) { ++count; });
-    const float share = lesser(passage.effective / (count * law.diffusivity * grid.spacing), 1e3F) * WallSums::kUnit;
-    const auto conductance = static_cast<std::int64_t>(share);
-    const auto supply = static_cast<std::int64_t>(share * lesser(passage.inside / scale, 4.0F));
-    wall.each_cell([&](Index cell) {
-      atomic_add(sums[cell].conductance, conductance);
-      atomic_add(sums[cell].supply, supply);
+    const float share = lesser(passage.effective / (passage.points * law.diffusivity * grid.spacing), 1e3F) * WallSums::kUnit;
+    const float supply = share * lesser(passage.inside / scale, 4.0F);
+    of(i).each_cell([&](Index cell, float weight) {
+      atomic_add(sums[cell].conductance, static_cast<std::int64_t>(share * weight));
+      atomic_add(sums[cell].supply, static_cast<std::int64_t>(supply * weight));
     });
   }
 };

@@ -23,20 +23,27 @@ struct Grid {
   [[nodiscard]] HOST_DEVICE Index nearest(Int3 p) const {
     return cell_index(cells, lower_corner(upper_corner(p, Int3{}), cells - Int3{1, 1, 1}));
   }
-  // Trilinear, and level beyond the outer centres.
-  [[nodiscard]] HOST_DEVICE float sample(const float* values, Float3 place) const {
+  // Calls visit(cell, weight) with trilinear weights, which are level beyond the outer centres.
+  template <class Visit>
+  HOST_DEVICE void share(Float3 place, Visit visit) const {
     const Int3 low = cell_of(place - centre({}));
     const Float3 t = (place - centre(low)) * (1 / spacing);
-    float sum = 0;
     UNROLL
     for (int k = 0; k < 8; ++k) {
       const Int3 corner{k % 2, k / 2 % 2, k / 4};
       const auto weight = [&](int axis) { return corner[axis] == 1 ? t[axis] : 1 - t[axis]; };
-      sum += weight(0) * weight(1) * weight(2) * values[nearest(low + corner)];
+      visit(nearest(low + corner), weight(0) * weight(1) * weight(2));
     }
+  }
+  [[nodiscard]] HOST_DEVICE float sample(const float* values, Float3 place) const {
+    float sum = 0;
+    share(place, [&](Index cell, float weight) { sum += weight * values[cell]; });
     return sum;
   }
 };
+
+// Over this many cells the tumour's share falls by e, outside its surface. Above a half, shares stay positive.
+constexpr float kSurfaceWidth = 0.6F;
 
 // What the vessels in a cell add to its equation, in fixed point.
 struct WallSums {

@@ -14,11 +14,13 @@ void grow_tumour(Tissue& tissue, const GrowthLaw& law, float days) {
   const Grid grid = tissue.grid;
   float* tumour = tissue.tumour.data();
   float* necrotic = tissue.necrotic.data();
+  const auto squared = [](float x) { return x * x; };
+  const Metabolism metabolism{law, days, std::max(law.division * days * squared(law.depth / grid.spacing), 1e-12F),
+                              tissue.solutes[Oxygen].data(), tissue.solutes[Cytotoxic].data(), tissue.push.data(), tumour, necrotic};
   for_each(executor, tissue.size(),
-           LiveAndDie{law, days, grid.spacing * grid.spacing / (kDrainageLength * kDrainageLength),
-                      tissue.solutes[Oxygen].data(), tissue.solutes[Cytotoxic].data(), tumour, necrotic,
-                      tissue.solver.sinks(), tissue.solver.sources()});
+           WritePush{metabolism, squared(grid.spacing / kDrainageLength), tissue.solver.sinks(), tissue.solver.sources()});
   for (int i = 0; i < kCycles; ++i) tissue.solver.cycle(tissue.push.data(), -FLT_MAX);
+  for_each(executor, tissue.size(), LiveAndDie{metabolism});
 
   const float wanted = reduce_cells(executor, grid.cells, FindLongestMove{grid, tumour, tissue.push.data()}).value;
   const float move = std::min(wanted, kLongestMove);

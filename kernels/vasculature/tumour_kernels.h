@@ -8,8 +8,6 @@
 
 namespace dynascope::vasculature {
 
-// Over this distance the tumour's share falls by e, outside its surface. Above a half, shares stay positive.
-constexpr float kSurfaceWidth = 0.6F;
 // A smaller share is none.
 constexpr float kLeastShare = 1e-7F;
 
@@ -26,38 +24,59 @@ struct SeedTumour {
   }
 };
 
-// Division, death and clearance in place, and the equation of the push that makes room for them.
-struct LiveAndDie {
+struct Turnover {
+  float born;
+  float died;
+  float cleared;
+};
+
+struct Metabolism {
   GrowthLaw law;
   float days;
-  float drainage;  // of the host, which gives way as it loses fluid
+  float stalling_push;
   const float* oxygen;
   const float* drug;
+  const float* push;
   float* tumour;
   float* necrotic;
+
+  // Over the step, with this share of the division that oxygen allows.
+  [[nodiscard]] HOST_DEVICE Turnover at(Index i, float freedom) const {
+    // Cells also stop in a tissue that is full.
+    const float room = clamped((1.06F - tumour[i]) / 0.04F, 0.0F, 1.0F);
+    const float division = law.division * freedom * room * (law.senses_oxygen ? 1 - shortage(oxygen[i], law.hypoxia) : 1);
+    const float starved = law.senses_oxygen ? shortage(oxygen[i], law.anoxia) : 0;
+    const float death = law.necrosis * starved + law.kill * drug[i] / (drug[i] + law.kill_level);
+    const float net = (division - death) * days;
+    const float lived =
+        clamped(tumour[i] - necrotic[i], 0.0F, 1.0F) * days * (fabsf(net) > 1e-6F ? elementary::expm1(net) / net : 1);
+    return {lived * division, lived * death, -necrotic[i] * elementary::expm1(-law.clearance * days)};
+  }
+};
+
+// The push makes room for what is born, and also slows division. That feedback is too strong to lag by a step.
+struct WritePush : Metabolism {
+  float drainage;  // of the host, which gives way as it loses fluid
   float* sinks;
   float* sources;
 
   HOST_DEVICE void operator()(Index i) const {
     const float share = tumour[i];
     const float host = greater(1 - share, 0.0F);
-    sinks[i] = drainage * (host * host + 1e-3F);
-    sources[i] = 0;
-    if (share == 0) return;
-    const float living = clamped(share - necrotic[i], 0.0F, 1.0F);
-    const float fed = law.senses_oxygen ? 1 - shortage(oxygen[i], law.hypoxia) : 1;
-    const float starved = law.senses_oxygen ? shortage(oxygen[i], law.anoxia) : 0;
-    const float death = law.necrosis * starved + law.kill * drug[i] / (drug[i] + law.kill_level);
-    // The living, summed over the step.
-    const float net = (law.division * fed - death) * days;
-    const float lived = living * days * (fabsf(net) > 1e-6F ? elementary::expm1(net) / net : 1);
-    const float cleared = -necrotic[i] * elementary::expm1(-law.clearance * days);
-    const float gain = lived * law.division * fed - cleared;
-    tumour[i] = share + gain;
-    necrotic[i] += lived * death - cleared;
+    const Turnover free = share > 0 ? at(i, 1) : Turnover{};
+    sinks[i] = drainage * (host * host + 1e-3F) + (push[i] > 0 ? free.born / stalling_push : 0);
     // Within the tumour, what the last step left too full or too empty is evened out.
     const float square = lesser(share, 1.0F) * lesser(share, 1.0F);
-    sources[i] = gain + 0.5F * (share - 1) * (square * square) * (square * square);
+    sources[i] = free.born - free.cleared + 0.5F * (share - 1) * (square * square) * (square * square);
+  }
+};
+
+struct LiveAndDie : Metabolism {
+  HOST_DEVICE void operator()(Index i) const {
+    if (tumour[i] == 0) return;
+    const Turnover turnover = at(i, clamped(1 - push[i] / stalling_push, 0.0F, 1.0F));
+    tumour[i] += turnover.born - turnover.cleared;
+    necrotic[i] += turnover.died - turnover.cleared;
   }
 };
 

@@ -33,6 +33,7 @@ CUDA_FOR_EACH(WriteDrug);
 CUDA_FOR_EACH_CELL(WriteGrowthFactor);
 
 CUDA_FOR_EACH_CELL(SeedTumour);
+CUDA_FOR_EACH(WritePush);
 CUDA_FOR_EACH(LiveAndDie);
 CUDA_REDUCE_CELLS(FindLongestMove);
 CUDA_FOR_EACH_CELL(FindCohesion);

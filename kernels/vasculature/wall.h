@@ -31,7 +31,7 @@ class Wall {
     if (radius_ <= kOwnRadius * grid.spacing) return;
     // A narrower ring could fall within one cell.
     const float ring = greater(radius_, 0.6F * grid.spacing);
-    around_ = 4 * static_cast<int>(lesser(ceilf(kPi / 2 * ring / grid.spacing), 6.0F));
+    around_ = 4 * static_cast<int>(lesser(ceilf(kPi / 2 * ring / grid.spacing * (is_wide() ? 2.0F : 1.0F)), 64.0F));
     const Float3 axis = unit_vector(run_);
     across_ = any_normal(axis) * ring;
     beside_ = cross(axis, across_);
@@ -39,14 +39,21 @@ class Wall {
 
   [[nodiscard]] HOST_DEVICE int points() const { return along_ * around_; }
 
-  // Calls visit(cell) for each point that is in the tissue.
+  // Calls visit(cell, weight) for each point that is in the tissue. Those of a wide ring are shared among the cells round
+  // them, which keeps it round.
   template <class Visit>
   HOST_DEVICE void each_cell(Visit visit) const {
     for (int j = 0; j < around_; ++j) {
       const Float3 line = start_ + offset(j);
       for (int k = 0; k < along_; ++k) {
-        const Int3 p = grid_.cell_of(line + run_ * ((static_cast<float>(k) + 0.5F) / static_cast<float>(along_)));
-        if (contains(grid_.cells, p)) visit(cell_index(grid_.cells, p));
+        const Float3 point = line + run_ * ((static_cast<float>(k) + 0.5F) / static_cast<float>(along_));
+        const Int3 p = grid_.cell_of(point);
+        if (!contains(grid_.cells, p)) continue;
+        if (is_wide()) {
+          grid_.share(point, visit);
+        } else {
+          visit(cell_index(grid_.cells, p), 1.0F);
+        }
       }
     }
   }
@@ -61,7 +68,9 @@ class Wall {
  private:
   // Of one line, in cells.
   static constexpr float kOwnRadius = 0.1985F;
-  static constexpr int kMostAround = 24;
+  static constexpr int kMostAround = 8;  // of a ring that is not wide
+
+  [[nodiscard]] HOST_DEVICE bool is_wide() const { return radius_ > 1.25F * grid_.spacing; }
 
   [[nodiscard]] HOST_DEVICE Float3 offset(int j) const {
     if (around_ == 1) return {};
@@ -69,8 +78,10 @@ class Wall {
     return across_ * elementary::turned_sine(angle, 1.0F) + beside_ * elementary::turned_sine(angle, 0.0F);
   }
 
-  // ln(equivalent radius / true radius). A ring's is the geometric mean of the distances between its cells.
+  // ln(equivalent radius / true radius). A narrow ring's is the geometric mean of the distances between its cells. A
+  // wide one is blurred, which lowers its peak by half the mean gap between two trilinear shares: 7/30 of a cell.
   [[nodiscard]] HOST_DEVICE float log_of_radii() const {
+    if (is_wide()) return 7 * grid_.spacing / (30 * radius_);
     Int3 cells[kMostAround];
     for (int j = 0; j < around_; ++j) cells[j] = grid_.cell_of(start_ + run_ * 0.5F + offset(j));
     const Float3 axis = unit_vector(run_);

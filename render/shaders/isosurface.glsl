@@ -11,6 +11,8 @@ uniform Paint paint;
 uniform float level;
 uniform float cells_per_step;
 uniform int is_capped;
+uniform vec3 cut_normal;
+uniform vec3 cut_point;
 
 float excess(vec3 at) { return textureLod(field, at, 0.0).r - level; }
 
@@ -20,7 +22,12 @@ void main() {
   vec3 ray = stage_ray(vec2(pixel) + 0.5);
   vec2 span = through_domain(ray, grid.spacing);
   span.y = min(span.y, imageLoad(depths, pixel).r);
-  if (span.x >= span.y) return;
+  float beyond = dot(camera.eye - cut_point, cut_normal);
+  float outward = dot(ray, cut_normal);
+  bool enters_by_cut = outward < 0.0 && -beyond / outward > span.x;
+  if (enters_by_cut) span.x = -beyond / outward;
+  if (outward > 0.0) span.y = min(span.y, -beyond / outward);
+  if (span.x >= span.y || (outward == 0.0 && beyond > 0.0)) return;
 
   // Texture coordinates are start + t * heading, with t counted from where the ray enters.
   vec3 start = (camera.eye + span.x * ray - grid.low) / grid.size;
@@ -29,11 +36,11 @@ void main() {
   float stride = cells_per_step * grid.spacing / length(ray);
   float end = span.y - span.x;
   bool starts_above = excess(start) > 0.0;
-  if (starts_above && is_capped != 0) {
+  if (starts_above && (is_capped != 0 || enters_by_cut)) {
     vec3 depth_within = max(camera.half_domain, vec3(0.5 * grid.spacing)) - abs(camera.eye + span.x * ray);
     vec3 face = -sign(ray) * step(depth_within, vec3(min(min(depth_within.x, depth_within.y), depth_within.z)));
     imageStore(albedo, pixel, vec4(painted(paint, textureLod(colour_field, start, 0.0).r), 1.0));
-    imageStore(normals, pixel, pack_normal(turn_to_view(normalize(face))));
+    imageStore(normals, pixel, pack_normal(turn_to_view(enters_by_cut ? cut_normal : normalize(face))));
     imageStore(depths, pixel, vec4(span.x));
     return;
   }

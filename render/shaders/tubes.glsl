@@ -13,6 +13,8 @@ uniform float scale;
 uniform float thickness;
 uniform int smoothing;
 uniform int is_logarithmic;
+uniform vec3 cut_normal;
+uniform vec3 cut_point;
 
 // A vessel that a measure does not reach takes the lowest colour.
 float shown(int node) {
@@ -47,5 +49,8 @@ void main() {
     while (!is_kept(segment.x)) segment.x = parents[segment.x];
     i = int(atomicAdd(kept, 1u));
   }
-  capsules[i] = Capsule(smoothed(segment.x), smoothed(segment.y), vec4(shown(segment.x), shown(segment.y), 0.0, 0.0));
+  vec4 from = smoothed(segment.x);
+  // One with no radius is not drawn.
+  if (dot(from.xyz - cut_point, cut_normal) > 0.0) from.w = 0.0;
+  capsules[i] = Capsule(from, smoothed(segment.y), vec4(shown(segment.x), shown(segment.y), 0.0, 0.0));
 }

@@ -306,6 +306,13 @@ const SimulationType& specialised(const Settings& settings) {
   return is_coupled(settings) ? coupled : find_simulation("angiogenesis");
 }
 
+template <class Case>
+std::vector<Case> joined(std::initializer_list<std::vector<Case>> lists) {
+  std::vector<Case> all;
+  for (const std::vector<Case>& list : lists) all.insert(all.end(), list.begin(), list.end());
+  return all;
+}
+
 constexpr const char* kPresetForNetworks = "angiogenesis/perfusion";
 
 void adopt_input(Scene& scene) {
@@ -351,8 +358,8 @@ SimulationType simulation_type() {
       .replaced_by_input = "network",
       .bytes_needed = bytes_needed,
       .create = create,
-      .validations = validations(),
-      .benchmarks = benchmarks(),
+      .validations = joined({validations(), flow_validations(), tissue_validations(), graph_validations()}),
+      .benchmarks = joined({benchmarks(), coupled_benchmarks()}),
       .specialised = specialised,
       .adopt_input = adopt_input,
   };

@@ -96,7 +96,9 @@ class CoupledForm : public Simulation {
     }
     if (network.tubes.count >= Network::kMostTubes)
       all.push_back(fmt::format("Sprouting has stopped at the limit of {} segments.", Network::kMostTubes));
-    if (!living_.laws.growth && (living_.exposure > 0))
+    if (has_tumour() && 2 * TissueSurvey::total(survey_tissue(living_.tissue, 0).tumour) > static_cast<double>(living_.tissue.size()))
+      all.emplace_back("The tumour fills over half of the tissue, whose faces now hold it back. Raise tissue.size.");
+    if (!living_.laws.growth && living_.exposure > 0)
       all.emplace_back("With growth.on = false the tumour does not change, so the cytotoxic drug kills nothing.");
     if (has_tumour() && settings_.number("implant.radius") < 2 * grid().spacing)
       all.emplace_back("The tumour's radius spans fewer than two cells, so its volume is overstated. Raise the resolution.");

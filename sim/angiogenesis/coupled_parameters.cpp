@@ -52,20 +52,22 @@ void add_treatment(Schema& schema) {
       {key + ".tissue_half_life", "Half-life in tissue", kills ? 0.5 : 24.0, 0.01, 1000, "h", Live, Logarithmic, "Of its uptake and breakdown there."},
     }, {kCoupled});
     if (kills) schema.add_group("Cytotoxic drug", {
-      {key + ".kill", "Most killing", 2.0, 0, 20, "1/day", Live, Linear, "The rate at which living tumour dies, far above the level of half effect."},
+      {key + ".kill", "Most killing", 1.5, 0, 20, "1/day", Live, Linear, "The rate at which living tumour dies, far above the level of half effect."},
     }, {kCoupled});
   }
 }
 
 void add_tissue(Schema& schema) {
   add_part(schema, "growth", "Tumour growth", "The tumour divides, dies and is cleared.", {
-    {"growth.division", "Division", 0.6, 0, 3, "1/day", Live, Linear, "The growth rate of well-fed tumour."},
-    {"growth.necrosis", "Necrosis", 1.0, 0, 5, "1/day", Live, Linear, "The death rate with no oxygen."},
+    {"growth.division", "Division", 0.3, 0, 3, "1/day", Live, Linear, "The growth rate of well-fed tumour."},
+    {"growth.depth", "Dividing depth", 140.0, 20, 100000, "µm", Live, Logarithmic,
+     "The tumour's own pressure slows division, by e over this depth. A very large one gives exponential growth."},
+    {"growth.necrosis", "Necrosis", 2.0, 0, 5, "1/day", Live, Linear, "The death rate with no oxygen."},
     {"growth.anoxia", "Necrosis below", 3.0, 0.1, 20, "mmHg", Live, Logarithmic, "The level of oxygen at which that is halved."},
-    {"growth.clearance", "Clearance", 0.3, 0, 3, "1/day", Live, Linear, "The rate at which necrotic tissue is taken away."},
+    {"growth.clearance", "Clearance", 0.6, 0, 3, "1/day", Live, Linear, "The rate at which necrotic tissue is taken away."},
   });
   add_part(schema, "oxygen", "Oxygen", "Oxygen leaves the blood, diffuses and is consumed. Without it, the tumour is fed everywhere, and all of it calls for vessels.", {
-    {"oxygen.tumour_uptake", "Tumour's uptake", 5.0, 0, 50, "mmHg/s", Live, Logarithmic, "By living tumour with plenty of oxygen."},
+    {"oxygen.tumour_uptake", "Tumour's uptake", 15.0, 0, 50, "mmHg/s", Live, Logarithmic, "By living tumour with plenty of oxygen."},
     {"oxygen.host_uptake", "Host's uptake", 1.0, 0, 50, "mmHg/s", Live, Logarithmic, "Likewise by the tissue round it."},
     {"oxygen.hypoxia", "Hypoxic below", 10.0, 0.5, 40, "mmHg", Live, Logarithmic,
      "At this level the tumour divides at half its rate, and gives off half its most growth factor."},
@@ -87,11 +89,11 @@ void add_tissue(Schema& schema) {
 
 void add_vessels(Schema& schema) {
   add_part(schema, "sprouting", "Sprouting", "Vessels bud, and their tips climb the growth factor's gradient.", {
-    {"sprouting.threshold", "Threshold", 0.003, 1e-4, 1, "", Live, Logarithmic, "The level of growth factor below which nothing buds or moves."},
-    {"sprouting.budding", "Budding", 4.0, 0, 50, "1/(mm day)", Live, Logarithmic, "Buds for each length of vessel, far above the threshold."},
+    {"sprouting.threshold", "Threshold", 0.0012, 1e-4, 1, "", Live, Logarithmic, "The level of growth factor below which nothing buds or moves."},
+    {"sprouting.budding", "Budding", 4.5, 0, 50, "1/(mm day)", Live, Logarithmic, "Buds for each length of vessel, far above the threshold."},
     {"sprouting.spacing", "Least spacing", 60.0, 20, 300, "µm", Live, Logarithmic, "No bud forms nearer than this to a junction or an end."},
     {"sprouting.speed", "Tip speed", 200.0, 10, 1000, "µm/day", Live, Logarithmic, "Necrotic tissue slows a tip, and then stops it."},
-    {"sprouting.attraction", "Attraction", 0.4, 0, 2, "", Live, Linear, "How far a tip turns up the gradient in 25 µm, in radians at most."},
+    {"sprouting.attraction", "Attraction", 0.5, 0, 2, "", Live, Linear, "How far a tip turns up the gradient in 25 µm, in radians at most."},
     {"sprouting.wander", "Wander", 0.35, 0, 1, "", Live, Linear, "Likewise at random."},
     {"sprouting.reach", "Fusion reach", 30.0, 0, 50, "µm", Live, Linear, "A tip fuses with a vessel ahead within this distance. At 0 none does."},
     {"sprouting.radius", "First radius", 4.0, 2, 12, "µm", Live, Linear, "Of a new vessel."},
@@ -111,7 +113,7 @@ void add_vessels(Schema& schema) {
   }, {kCoupled, on("flow")});
   add_part(schema, "regression", "Regression", "Vessels that are not perfused wither. Parent vessels do not.", {
     {"regression.delay", "Delay", 2.0, 0.1, 30, "days", Live, Logarithmic, "How long one lasts with no growth factor."},
-    {"regression.protection", "Protection at", 0.005, 1e-4, 1, "", Live, Logarithmic, "The level of growth factor that doubles the delay."},
+    {"regression.protection", "Protection at", 0.004, 1e-4, 1, "", Live, Logarithmic, "The level of growth factor that doubles the delay."},
   }, {kCoupled, on("flow")});
 }
 
@@ -121,7 +123,7 @@ void add_start(Schema& schema) {
   const std::array<Double3, 4> implants = {{{0.5, 0.5, 0.5}, {0.3, 0.25, 0.6}, {0.7, 0.75, 0.4}, {0.5, 0.2, 0.3}}};
   const std::array<Double3, 6> crossings = {{{0.2, 0, 0.3}, {0.8, 0, 0.3}, {0.75, 0, 0.75}, {0.25, 0, 0.75}, {0.5, 0, 0.1}, {0.5, 0, 0.9}}};
   schema.add_group("Tissue", {
-    {"tissue.size", "Size", Double3{2000, 2000, 2000}, 50, 10000, "µm", OnRestart, Logarithmic, "With an input file, the tissue fits round the network instead."},
+    {"tissue.size", "Size", Double3{1600, 1600, 1600}, 50, 10000, "µm", OnRestart, Logarithmic, "With an input file, the tissue fits round the network instead."},
     {"tissue.capillaries", "Host capillaries", 2.0, 0, 20, "mm²/mm³", Live, Logarithmic,
      "The wall area of the host's own capillaries. They are not drawn, bring oxygen and drugs, and give way to the tumour."},
     {"implants", "Tumours", Index{1}, 0, implants.size(), "", OnRestart, Linear, "Balls of living tumour at the start."},
@@ -130,7 +132,7 @@ void add_start(Schema& schema) {
     const std::string key = numbered_key("implant", i);
     schema.add_group("Implanted tumour " + std::to_string(i + 1), {
       {key + ".position", "Position", implants.at(i), 0, 1, "", OnRestart, Linear, "Of its centre, as fractions of the tissue."},
-      {key + ".radius", "Radius", 150.0, 20, 2000, "µm", OnRestart, Logarithmic, "At the start. It should span two cells or more."},
+      {key + ".radius", "Radius", 200.0, 20, 2000, "µm", OnRestart, Logarithmic, "At the start. It should span two cells or more."},
     }, {kCoupled, at_least("implants", i + 1, implants.size())});
   }
   schema.add_group("First vessels", {

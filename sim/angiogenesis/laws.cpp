@@ -59,7 +59,7 @@ Laws::Laws(const Settings& s, const Grid& grid)
   if (s.flag("flow.on")) blood = {s.single("flow.viscosity"), s.single("flow.haematocrit"), s.flag("flow.separation")};
   if (s.flag("oxygen.on")) oxygen = oxygen_law(s);
   if (s.flag("growth.on")) {
-    growth = {s.single("growth.division"),  s.single("oxygen.hypoxia"), s.single("growth.necrosis"),       s.single("growth.anoxia"),
+    growth = {s.single("growth.division"), s.single("growth.depth"),  s.single("oxygen.hypoxia"), s.single("growth.necrosis"),       s.single("growth.anoxia"),
               s.single("growth.clearance"), s.single("cytotoxic.kill"), s.single("cytotoxic.half_effect"), s.flag("oxygen.on")};
   }
   if (s.flag("sprouting.on")) {

@@ -22,8 +22,8 @@ LivingTissue::LivingTissue(Executor& executor, const Start& start, const Setup& 
     seed_tumour(tissue, place_in(start.grid, setup.settings.vector(key + ".position")), setup.settings.single(key + ".radius"));
   }
   // Later steps start near their answers, and the first state has to find its own.
-  constexpr int kMostRounds = 40;
-  for (int round = 0; laws.blood && round < kMostRounds && update_flow() > 1e-4F;) ++round;
+  const Index rounds = std::clamp<Index>(2'000'000 / (network.tubes.count + 1), 8, 80);
+  for (Index round = 0; laws.blood && round < rounds && update_flow() > 1e-4F;) ++round;
   if (laws.oxygen) chemistry_.settle_oxygen(*laws.oxygen, {2e-4F, 200});
 }
 

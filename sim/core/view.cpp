@@ -64,6 +64,13 @@ std::vector<Parameter> band_parameters(double bottom, double top) {
     {"top", "Top", top, 0, 1, "", Live, Linear, "Likewise. Curves with the same bottom and top share a plot."}};
 }
 
+std::vector<Parameter> cut_parameters() {
+  return {
+    {"cut", "Cut away", "none"s, 0, 0, "", Live, Linear, "Leaves out what is on this side of a plane.",
+     {"none", "-x", "+x", "-y", "+y", "-z", "+z"}},
+    {"cut_at", "Cut at", 0.5, 0, 1, "", Live, Linear, "That plane's place, as a fraction of the domain."}};
+}
+
 std::vector<Parameter> shape_parameters(const std::string& type) {
   if (type == "space_time") return band_parameters(0, 0.48);
   if (type == "relief") return {
@@ -91,10 +98,6 @@ std::vector<Parameter> shape_parameters(const std::string& type) {
      {{"filled", {true}}}},
     {"edge_colour", "Edge colour", "#10141f"s, 0, 0, "", Live, Linear, "Of the edges.", {}, {{"filled", {true}}}},
     {"opacity", "Opacity", 1.0, 0.01, 1, "", Live, Linear, "Below 1, what is behind shows through.", {}, {{"filled", {true}}}}};
-  if (type == "particles") return {
-    {"cut", "Cut away", "none"s, 0, 0, "", Live, Linear, "Leaves out the particles on this side of a plane.",
-     {"none", "-x", "+x", "-y", "+y", "-z", "+z"}},
-    {"cut_at", "Cut at", 0.5, 0, 1, "", Live, Linear, "That plane's place, as a fraction of the domain."}};
   if (type == "lines" || type == "points") return {
     {"width", "Width", type == "lines" ? 1.5 : 5.0, 0.2, 20, "", Live, Logarithmic, "In thousandths of the picture's height."},
     {"thins", "Thin when crowded", type == "points", 0, 0, "", Live, Linear, "Keeps a dense layer from hiding the rest."}};
@@ -269,6 +272,7 @@ Layer make_layer(const SimulationType& simulation, const std::string& name, cons
   schema->add_group("Shape", {{"visible", "Visible", true, 0, 0, "", Live, Linear, "Whether the layer is drawn."},
                               {"source", "Shows", sources[0], 0, 0, "", Live, Linear, "The output to draw.", sources}});
   schema->add_group("Shape", shape_parameters(type));
+  if (type == "particles" || type == "isosurface" || type == "tubes") schema->add_group("Shape", cut_parameters());
   if (type == "curve") schema->add_group("Shape", band_parameters(0.6, 1));
   schema->add_group("Colour", type == "curve" ? curve_parameters()
                                               : colour_parameters(colourings(simulation, type),

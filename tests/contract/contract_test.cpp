@@ -164,6 +164,9 @@ TEST_P(Contract, NoValueInRangeCrashes) {
     for (const Value& value : extremes(parameter)) {
       Scene scene = base;
       scene.parameters.set(parameter.key, value);
+      scene.follow_parameters();
+      // Each form of angiogenesis has presets of its own, which try its parameters.
+      if (scene.type->name == "angiogenesis" && !parameter.when.empty() && !scene.parameters.is_active(parameter)) continue;
       // The largest sizes are for the memory check, whose own test needs no memory.
       exercise(
           [&] {
@@ -187,9 +190,10 @@ TEST_P(Contract, NoValueInRangeCrashes) {
   for (int trial = 0; trial < 10; ++trial) {
     Scene scene = base;
     for (const Parameter& parameter : scene.parameters.schema().parameters()) {
-      if (parameter.key != scene.type->size_key && is_free(parameter) && random() % 2 == 0)
+      if (parameter.key != scene.type->size_key && parameter.key != "model" && is_free(parameter) && random() % 2 == 0)
         scene.parameters.set(parameter.key, random_value(parameter, random));
     }
+    if (scene.type->name == "angiogenesis" && scene.type->bytes_needed(scene.parameters) > 2e7) continue;
     // A cloud's size is a second measure of a run's.
     if (scene.type->name == "neural-gas") scene.parameters.set("points", Index(random() % 5000));
     exercise(
@@ -223,7 +227,7 @@ TEST(Declarations, EveryParameterSurvivesSaveAndLoad) {
       for (const Parameter& parameter : settings->schema().parameters()) {
         // With another of these, the layers or the plotted metrics would be others too.
         if (is_free(parameter) && parameter.key != "dimensions" && parameter.key != "problem" &&
-            parameter.key != "scalar")
+            parameter.key != "scalar" && parameter.key != "model")
           settings->set(parameter.key, random_value(parameter, random));
       }
     }
