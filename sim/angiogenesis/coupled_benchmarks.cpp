@@ -12,11 +12,11 @@ namespace {
 
 using namespace vasculature;
 
-// The preset, with both drugs given, so that every part is at work. The time includes setting up.
+// The preset, with traces of both drugs throughout, so that every part is at work and the tumour still grows. The time includes setting up.
 std::vector<Measurement> whole_model(Executor& executor) {
   const Scene scene = preset_with("angiogenesis/vascular-tumour",
                                   {{"resolution", Index{256}},
-                                   {"schedule", "20 d antiangiogenic 0.2 mg/kg\n22 d cytotoxic 2 mg/kg every 3 d 3 times"}});
+                                   {"schedule", "0 d antiangiogenic 0.01 mg/kg\n0 d cytotoxic 0.02 mg/kg every 3 d 10 times"}});
   std::optional<Run> run;
   std::size_t bytes = 0;
   const double seconds = seconds_taken([&] {

@@ -57,16 +57,16 @@ TEST_F(InputWindow, ADroppedNetworkIsDosedScheduledAndExported) {
   open_small("angiogenesis/tumour-3d");
   drop(folder_.with("vessels.csv", "id,x,y,z\n1,0,0,0\n2,300,50,0\nfrom,to,radius\n1,2,5\n"));
   ASSERT_TRUE(soon([&] { return status().scene->input && metric("blood_flow") > 0; }));
-  find<QPushButton>("antiangiogenic.doses")->click();
+  find<QPushButton>("antiangiogenic.doses").click();
   EXPECT_TRUE(soon([&] { return status().settings->integer("antiangiogenic.doses") == 1 && metric("antiangiogenic_in_blood") > 0; }));
 
-  auto* schedule = find<QPlainTextEdit>("schedule");
-  schedule->setPlainText("0 d cytotoxic 5 mg/kg over 9000 d\n2 moons cytotoxic 1 mg/kg");
-  find<QPushButton>("schedule apply")->click();
+  auto& schedule = find<QPlainTextEdit>("schedule");
+  schedule.setPlainText("0 d cytotoxic 5 mg/kg over 9000 d\n2 moons cytotoxic 1 mg/kg");
+  find<QPushButton>("schedule apply").click();
   EXPECT_THAT(banner("error"), testing::HasSubstr("line 2"));
-  EXPECT_TRUE(schedule->toPlainText().contains("moons"));
-  schedule->setPlainText("0 d cytotoxic 5 mg/kg over 9000 d");
-  find<QPushButton>("schedule apply")->click();
+  EXPECT_TRUE(schedule.toPlainText().contains("moons"));
+  schedule.setPlainText("0 d cytotoxic 5 mg/kg over 9000 d");
+  find<QPushButton>("schedule apply").click();
   EXPECT_TRUE(soon([&] { return metric("cytotoxic_in_blood") > 0; }));
   export_to("Mesh (PLY, OBJ, STL and more)", "net.csv");
   EXPECT_TRUE(eventually([&] { return contents(folder_ / "net-nodes.csv").starts_with("x,y,z,id,pressure"); }));
