@@ -170,7 +170,8 @@ void Document::set_parameter(const std::string& key, const Value& value) {
   const Schema& schema = controller_.status().settings->schema();
   if (!schema.has(key)) return;
   controller_.set(key, value,
-                  [=, this, label = qt(schema[key].label), undo = way_back(key), merges = !schema[key].is_text && !schema[key].is_counter] {
+                  [=, this, label = qt(schema[key].label), undo = way_back(key),
+                   merges = !schema[key].is_text && !schema[key].is_counter] {
                     remember(label + " (" + qt(key) + ")", undo, [=, this] { controller_.set(key, value); }, merges);
                   });
 }

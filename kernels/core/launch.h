@@ -64,7 +64,8 @@ void accumulate(Executor& executor, Index count, const Kernel& kernel, std::int6
   }
   const auto ready = kernel.prepared();
   auto sum = static_cast<std::uint64_t>(*total);
-#pragma omp parallel for num_threads(executor.threads()) firstprivate(ready) reduction(+ : sum) if (count >= kParallelFrom)
+#pragma omp parallel for num_threads(executor.threads()) firstprivate(ready) \
+    reduction(+ : sum) if (count >= kParallelFrom)
   for (Index i = 0; i < count; ++i) sum += static_cast<std::uint64_t>(ready(i));
   *total = static_cast<std::int64_t>(sum);
 }

@@ -31,7 +31,8 @@ struct FillSlots {
 
   HOST_DEVICE void operator()(Index half) const {
     const int node = adjacency.node_at(static_cast<int>(half));
-    adjacency.halves.items[adjacency.halves.first(node) + atomic_add(free_slots[node], -1) - 1] = static_cast<int>(half);
+    adjacency.halves.items[adjacency.halves.first(node) + atomic_add(free_slots[node], -1) - 1] =
+        static_cast<int>(half);
   }
 };
 

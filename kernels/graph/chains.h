@@ -36,10 +36,10 @@ struct Adjacency {
 
 struct ChainsView {
   Adjacency adjacency;
-  const int* knots;  // their nodes
-  const int* onward;  // of each half-edge: the next of its chain, or kNone
+  const int* knots;      // their nodes
+  const int* onward;     // of each half-edge: the next of its chain, or kNone
   RowsView<Link> links;  // of each knot
-  const int* link_at;  // of each half-edge at a knot
+  const int* link_at;    // of each half-edge at a knot
 
   // Calls visit(half) along a chain, with each half-edge pointing onward.
   template <class Visit>

@@ -61,7 +61,8 @@ struct Flatten {
 };
 
 // Labels each node with the lowest node of its component.
-inline void label_components(Executor& executor, Index nodes, const Segment* segments, Index segment_count, int* labels) {
+inline void label_components(Executor& executor, Index nodes, const Segment* segments, Index segment_count,
+                             int* labels) {
   for_each(executor, nodes, PlantForest{labels});
   // In a dense graph a sample joins most nodes, and then each other edge costs two reads.
   if (const Index stride = segment_count / greater<Index>(nodes, 1); stride >= 2) {

@@ -14,7 +14,8 @@ Multigrid::Multigrid(Executor& executor, Int3 cells)
   do {
     coarse = {divided_up(coarse.x, 2), divided_up(coarse.y, 2), divided_up(coarse.z, 2)};
     Float3 side;
-    for (int axis = 0; axis < 3; ++axis) side[axis] = static_cast<float>(cells[axis]) / static_cast<float>(coarse[axis]);
+    for (int axis = 0; axis < 3; ++axis)
+      side[axis] = static_cast<float>(cells[axis]) / static_cast<float>(coarse[axis]);
     levels_.push_back({coarse, {side.y * side.z / side.x, side.x * side.z / side.y, side.x * side.y / side.z}});
     room += 3 * cell_count(coarse);
   } while (cell_count(coarse) > 1);

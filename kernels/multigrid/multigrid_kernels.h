@@ -91,7 +91,8 @@ struct Correct {
       const float* values = coarse.values + cell_index(coarse.cells, {0, y, z});
       return blend(values[own.x], values[next.x]);
     };
-    fine.values[i] += blend(blend(row(own.y, own.z), row(next.y, own.z)), blend(row(own.y, next.z), row(next.y, next.z)));
+    fine.values[i] +=
+        blend(blend(row(own.y, own.z), row(next.y, own.z)), blend(row(own.y, next.z), row(next.y, next.z)));
   }
 };
 

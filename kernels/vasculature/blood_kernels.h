@@ -118,7 +118,8 @@ struct KeepFlows {
     Tube& tube = tubes[i];
     tube.flow = flows[i];
     tube.haematocrit = 0;
-    tube.shear = static_cast<float>(fabs(flows[i]) * resistances[i]) * tube.radius / (2 * tube.length) * kPascalsPerMmHg;
+    tube.shear =
+        static_cast<float>(fabs(flows[i]) * resistances[i]) * tube.radius / (2 * tube.length) * kPascalsPerMmHg;
   }
 };
 

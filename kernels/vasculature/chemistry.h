@@ -29,8 +29,8 @@ struct Pellet {
 struct GrowthFactorLaw {
   float diffusivity = 29;
   float decay = 0;
-  float hypoxia = 10;     // the level of oxygen at which the tumour gives off half its most
-  float trap_level = 1;   // of the anti-angiogenic drug, at which the decay is doubled
+  float hypoxia = 10;         // the level of oxygen at which the tumour gives off half its most
+  float trap_level = 1;       // of the anti-angiogenic drug, at which the decay is doubled
   bool senses_oxygen = true;  // otherwise all the living tumour gives it off
   Pellet pellet;
 };

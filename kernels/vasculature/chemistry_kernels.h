@@ -20,8 +20,11 @@ struct Equation {
   float seconds;  // that diffusion takes over a cell
   float scale;
 
-  // The tumour's share is blurred over a few cells. Capillaries stop at its true surface, or they would feed its depths.
-  [[nodiscard]] HOST_DEVICE float host(Index i) const { return clamped(0.5F + (0.5F - tumour[i]) * 4 * kSurfaceWidth, 0.0F, 1.0F); }
+  // The tumour's share is blurred over a few cells. Capillaries stop at its true surface, or they would feed its
+  // depths.
+  [[nodiscard]] HOST_DEVICE float host(Index i) const {
+    return clamped(0.5F + (0.5F - tumour[i]) * 4 * kSurfaceWidth, 0.0F, 1.0F);
+  }
   [[nodiscard]] HOST_DEVICE float living(Index i) const { return clamped(tumour[i] - necrotic[i], 0.0F, 1.0F); }
   // For  d level / dt = supply - rate * level,  apart from diffusion and the network.
   HOST_DEVICE void set(Index i, float rate, float supply) const {

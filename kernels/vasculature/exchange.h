@@ -1,4 +1,5 @@
-// A solute that the blood carries and gives up through the walls. Blood crosses the tissue in seconds, so this is steady.
+// A solute that the blood carries and gives up through the walls. Blood crosses the tissue in seconds, so this is
+// steady.
 #pragma once
 
 #include "kernels/graph/downstream.h"

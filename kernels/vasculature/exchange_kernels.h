@@ -26,8 +26,8 @@ struct MeasureWalls : Walls {
     const Wall wall = of(i);
     float inside = 0;
     wall.each_cell([&](Index /*cell*/, float weight) { inside += weight; });
-    const float conductance = wall.conductance(law.permeability, law.diffusivity) * inside /
-                              static_cast<float>(wall.points());
+    const float conductance =
+        wall.conductance(law.permeability, law.diffusivity) * inside / static_cast<float>(wall.points());
     passages[i] = {0, 0, inside, conductance, 0, conductance, law.inlet};
     if (!law.is_carried) tube.levels[law.solute] = law.inlet;
   }
@@ -112,7 +112,8 @@ struct Deposit : Walls {
   HOST_DEVICE void operator()(Index i) const {
     const Passage passage = passages[i];
     if (passage.conductance == 0) return;
-    const float share = lesser(passage.effective / (passage.points * law.diffusivity * grid.spacing), 1e3F) * WallSums::kUnit;
+    const float share =
+        lesser(passage.effective / (passage.points * law.diffusivity * grid.spacing), 1e3F) * WallSums::kUnit;
     const float supply = share * lesser(passage.inside / scale, 4.0F);
     of(i).each_cell([&](Index cell, float weight) {
       atomic_add(sums[cell].conductance, static_cast<std::int64_t>(share * weight));

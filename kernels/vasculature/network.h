@@ -21,11 +21,11 @@ constexpr int kSolutes = 3;
 struct Node {
   double pressure = 0;
   Float3 place;
-  Float3 heading;        // of a live tip; otherwise zero
-  float travelled = 0;   // by a tip, towards its next node
-  int sprout = kNone;    // the id of its sprout's first node; none if it was there at the start
-  int id = 0;            // for the whole run
-  int is_held = 0;       // its pressure is given, and blood may enter or leave there
+  Float3 heading;       // of a live tip; otherwise zero
+  float travelled = 0;  // by a tip, towards its next node
+  int sprout = kNone;   // the id of its sprout's first node; none if it was there at the start
+  int id = 0;           // for the whole run
+  int is_held = 0;      // its pressure is given, and blood may enter or leave there
 
   [[nodiscard]] HOST_DEVICE bool is_tip() const { return !(heading == Float3{}); }
 };

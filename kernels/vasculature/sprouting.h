@@ -9,10 +9,10 @@ namespace dynascope::vasculature {
 constexpr float kStride = 25;
 
 struct SproutLaw {
-  float threshold = 0;  // of the growth factor, below which nothing buds or moves
-  float budding = 0;    // at most, per µm of vessel and day
-  float spacing = 0;    // the least distance from a bud to a junction or an end
-  float speed = 0;      // µm/day
+  float threshold = 0;   // of the growth factor, below which nothing buds or moves
+  float budding = 0;     // at most, per µm of vessel and day
+  float spacing = 0;     // the least distance from a bud to a junction or an end
+  float speed = 0;       // µm/day
   float attraction = 0;  // how far a stride turns up the gradient, in radians at most
   float wander = 0;      // likewise at random
   float reach = 0;       // within which a tip fuses with another vessel; 0 for never

@@ -91,7 +91,8 @@ struct ChooseMoves {
     if (tip.travelled < 0.999F * kStride) return {};
     tip.travelled = greater(tip.travelled - kStride, 0.0F);
     if (const int partner = partner_of(index); partner != kNone) return {Move::Kind::Fuse, partner};
-    const Float3 turn = lure(tip.place, level) * law.attraction + jitter(draw(seed, Stream::TipTurn, step, tip.id)) * law.wander;
+    const Float3 turn =
+        lure(tip.place, level) * law.attraction + jitter(draw(seed, Stream::TipTurn, step, tip.id)) * law.wander;
     return stride(Move::Kind::Extend, tip.place, unit_vector(tip.heading + turn, tip.heading));
   }
 
@@ -186,8 +187,12 @@ struct LayTubes {
     if (k < grower_count) {
       const int id = first_node_id + k;
       const bool is_bud = move.kind == Move::Kind::Bud;
-      nodes[to] = {base.pressure, move.place, unit_vector(move.place - base.place), is_bud ? 0 : base.travelled,
-                   is_bud ? id : base.sprout, id};
+      nodes[to] = {base.pressure,
+                   move.place,
+                   unit_vector(move.place - base.place),
+                   is_bud ? 0 : base.travelled,
+                   is_bud ? id : base.sprout,
+                   id};
     }
     Tube tube;
     tube.ends = {from, to};

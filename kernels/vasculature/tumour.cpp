@@ -10,15 +10,24 @@ void grow_tumour(Tissue& tissue, const GrowthLaw& law, float days) {
   constexpr float kDrainageLength = 100;  // µm
   constexpr int kCycles = 2;
   constexpr float kLongestMove = 8;  // cells
+  // What finds no room by the end of a step, as in a tissue that is full, was never born.
+  constexpr float kFullest = 1.05F;
   Executor& executor = tissue.executor;
   const Grid grid = tissue.grid;
   float* tumour = tissue.tumour.data();
   float* necrotic = tissue.necrotic.data();
   const auto squared = [](float x) { return x * x; };
-  const Metabolism metabolism{law, days, std::max(law.division * days * squared(law.depth / grid.spacing), 1e-12F),
-                              tissue.solutes[Oxygen].data(), tissue.solutes[Cytotoxic].data(), tissue.push.data(), tumour, necrotic};
-  for_each(executor, tissue.size(),
-           WritePush{metabolism, squared(grid.spacing / kDrainageLength), tissue.solver.sinks(), tissue.solver.sources()});
+  const Metabolism metabolism{law,
+                              days,
+                              std::max(law.division * days * squared(law.depth / grid.spacing), 1e-12F),
+                              tissue.solutes[Oxygen].data(),
+                              tissue.solutes[Cytotoxic].data(),
+                              tissue.push.data(),
+                              tumour,
+                              necrotic};
+  for_each(
+      executor, tissue.size(),
+      WritePush{metabolism, squared(grid.spacing / kDrainageLength), tissue.solver.sinks(), tissue.solver.sources()});
   for (int i = 0; i < kCycles; ++i) tissue.solver.cycle(tissue.push.data(), -FLT_MAX);
   for_each(executor, tissue.size(), LiveAndDie{metabolism});
 
@@ -34,9 +43,10 @@ void grow_tumour(Tissue& tissue, const GrowthLaw& law, float days) {
   for (int i = 0; i < parts; ++i) {
     const float part = 1 / static_cast<float>(parts);
     for_each_cell(executor, grid.cells, FindCohesion{grid, tumour, cohesion});
-    for_each_cell(executor, grid.cells,
-                  MoveTumour{grid, tumour, necrotic, tissue.push.data(), cohesion,
-                             wanted > move ? part * move / wanted : part, pull * part, next_tumour, next_necrotic});
+    for_each_cell(
+        executor, grid.cells,
+        MoveTumour{grid, tumour, necrotic, tissue.push.data(), cohesion, wanted > move ? part * move / wanted : part,
+                   pull * part, i + 1 < parts ? FLT_MAX : kFullest, next_tumour, next_necrotic});
     std::swap(tumour, next_tumour);
     std::swap(necrotic, next_necrotic);
   }

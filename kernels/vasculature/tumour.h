@@ -10,7 +10,7 @@ namespace dynascope::vasculature {
 
 struct GrowthLaw {
   float division = 0;
-  float depth = 140;  // µm. In fed tumour, its own pressure makes division fall by e over this depth.
+  float depth = 140;   // µm. In fed tumour, its own pressure makes division fall by e over this depth.
   float hypoxia = 10;  // the level of oxygen at which division is halved
   float necrosis = 0;
   float anoxia = 2;  // the level at which necrosis is half its most

@@ -42,9 +42,7 @@ struct Metabolism {
 
   // Over the step, with this share of the division that oxygen allows.
   [[nodiscard]] HOST_DEVICE Turnover at(Index i, float freedom) const {
-    // Cells also stop in a tissue that is full.
-    const float room = clamped((1.06F - tumour[i]) / 0.04F, 0.0F, 1.0F);
-    const float division = law.division * freedom * room * (law.senses_oxygen ? 1 - shortage(oxygen[i], law.hypoxia) : 1);
+    const float division = law.division * freedom * (law.senses_oxygen ? 1 - shortage(oxygen[i], law.hypoxia) : 1);
     const float starved = law.senses_oxygen ? shortage(oxygen[i], law.anoxia) : 0;
     const float death = law.necrosis * starved + law.kill * drug[i] / (drug[i] + law.kill_level);
     const float net = (division - death) * days;
@@ -122,6 +120,7 @@ struct MoveTumour {
   const Float3* cohesion;
   float part;  // of the step's movement
   float pull;  // the cohesion's speed
+  float most_share;
   float* next_tumour;
   float* next_necrotic;
 
@@ -136,13 +135,13 @@ struct MoveTumour {
       if (j == i || (tumour[i] == 0 && tumour[j] == 0)) continue;
       const float move = (push[i] - push[j]) * part;
       const float drawn = (cohesion[i][axis] + cohesion[j][axis]) * 0.5F * static_cast<float>(side);
-      const float out = move * lesser(tumour[move > 0 ? i : j], 1.0F) +
-                        pull * (drawn + kSurfaceWidth * (tumour[i] - tumour[j]));
+      const float out =
+          move * lesser(tumour[move > 0 ? i : j], 1.0F) + pull * (drawn + kSurfaceWidth * (tumour[i] - tumour[j]));
       const Index donor = out > 0 ? i : j;
       share -= out;
       dead -= out * lesser(necrotic[donor] / greater(tumour[donor], kLeastShare), 1.0F);
     }
-    next_tumour[i] = share = share > kLeastShare ? share : 0;
+    next_tumour[i] = share = share > kLeastShare ? lesser(share, most_share) : 0;
     next_necrotic[i] = dead > kLeastShare ? lesser(dead, share) : 0;
   }
 };

@@ -23,7 +23,8 @@ class Upkeep {
 
   // Changes radii, and marks the tubes that are lost.
   void age(const UpkeepLaw& law, float days);
-  // Removes those, and the nodes that they leave bare. Returns whether there were any: the network must then be linked again.
+  // Removes those, and the nodes that they leave bare. Returns whether there were any: the network must then be linked
+  // again.
   bool clear_away();
 
  private:

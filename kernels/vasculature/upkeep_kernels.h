@@ -44,8 +44,9 @@ struct AgeTubes {
   // A radius that starts beyond the limits only moves towards them.
   HOST_DEVICE void adapt(Tube& tube) const {
     constexpr float kMostChange = 0.2F;
-    const float stimulus = growth_stimulus(law, tube.shear, static_cast<float>(vessels.pressure(tube)),
-                                           static_cast<float>(fabs(tube.flow) * tube.haematocrit * kNanolitresPerMinute));
+    const float stimulus =
+        growth_stimulus(law, tube.shear, static_cast<float>(vessels.pressure(tube)),
+                        static_cast<float>(fabs(tube.flow) * tube.haematocrit * kNanolitresPerMinute));
     const float change = clamped(law.adaptation * days * stimulus, -kMostChange, kMostChange);
     tube.radius = clamped(tube.radius * (1 + change), lesser(law.least_radius, tube.radius),
                           greater(law.most_radius, tube.radius));

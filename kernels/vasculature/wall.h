@@ -39,8 +39,8 @@ class Wall {
 
   [[nodiscard]] HOST_DEVICE int points() const { return along_ * around_; }
 
-  // Calls visit(cell, weight) for each point that is in the tissue. Those of a wide ring are shared among the cells round
-  // them, which keeps it round.
+  // Calls visit(cell, weight) for each point that is in the tissue. Those of a wide ring are shared among the cells
+  // round them, which keeps it round.
   template <class Visit>
   HOST_DEVICE void each_cell(Visit visit) const {
     for (int j = 0; j < around_; ++j) {

@@ -12,11 +12,13 @@ namespace {
 
 using namespace boost;
 
-using Weighted = adjacency_list<vecS, vecS, undirectedS, no_property, property<edge_weight_t, double, property<edge_index_t, int>>>;
+using Weighted =
+    adjacency_list<vecS, vecS, undirectedS, no_property, property<edge_weight_t, double, property<edge_index_t, int>>>;
 
 Weighted weighted(const Graph& graph, const std::vector<double>& weights) {
   Weighted result(graph.nodes);
-  for (int i = 0; i < std::ssize(graph.edges); ++i) add_edge(graph.edges[i].from, graph.edges[i].to, {weights[i], i}, result);
+  for (int i = 0; i < std::ssize(graph.edges); ++i)
+    add_edge(graph.edges[i].from, graph.edges[i].to, {weights[i], i}, result);
   return result;
 }
 
@@ -46,16 +48,18 @@ std::vector<double> shortest_paths(const Graph& graph, const std::vector<double>
 Betweenness betweenness(const Graph& graph, const std::vector<double>& weights) {
   const Weighted g = weighted(graph, weights);
   Betweenness result{std::vector<double>(graph.nodes), std::vector<double>(graph.edges.size())};
-  brandes_betweenness_centrality(g, centrality_map(make_iterator_property_map(result.of_nodes.begin(), get(vertex_index, g)))
-                                        .edge_centrality_map(make_iterator_property_map(result.of_edges.begin(), get(edge_index, g)))
-                                        .weight_map(get(edge_weight, g)));
+  brandes_betweenness_centrality(
+      g, centrality_map(make_iterator_property_map(result.of_nodes.begin(), get(vertex_index, g)))
+             .edge_centrality_map(make_iterator_property_map(result.of_edges.begin(), get(edge_index, g)))
+             .weight_map(get(edge_weight, g)));
   return result;
 }
 
 double maximum_flow(const Graph& graph, const std::vector<double>& capacities, int source, int sink) {
   using Arc = adjacency_list_traits<vecS, vecS, directedS>::edge_descriptor;
-  adjacency_list<vecS, vecS, directedS, no_property,
-                 property<edge_capacity_t, double, property<edge_residual_capacity_t, double, property<edge_reverse_t, Arc>>>>
+  adjacency_list<
+      vecS, vecS, directedS, no_property,
+      property<edge_capacity_t, double, property<edge_residual_capacity_t, double, property<edge_reverse_t, Arc>>>>
       g(graph.nodes);
   const auto add_arc = [&](int from, int to, double capacity) {
     const Arc forward = add_edge(from, to, capacity, g).first;

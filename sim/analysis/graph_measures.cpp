@@ -180,7 +180,8 @@ Betweenness betweenness(const Graph& graph, const std::vector<double>& weights, 
   std::vector parts(kParts, total);
 #pragma omp parallel for if (graph.nodes > 500)
   for (int part = 0; part < kParts; ++part) {
-    for (std::size_t k = part; k < sources.size(); k += kParts) add_dependencies(arcs, weights, sources[k], parts[part]);
+    for (std::size_t k = part; k < sources.size(); k += kParts)
+      add_dependencies(arcs, weights, sources[k], parts[part]);
   }
   const double scale = graph.nodes / (2.0 * static_cast<double>(sources.size()));
   for (const Betweenness& part : parts) {

@@ -289,7 +289,8 @@ class HybridForm : public Angiogenesis {
 };
 
 std::unique_ptr<Simulation> create(Executor& executor, const Setup& setup) {
-  if (setup.input) throw InputError(setup.input->path.filename().string() + " is a network, which needs model = coupled");
+  if (setup.input)
+    throw InputError(setup.input->path.filename().string() + " is a network, which needs model = coupled");
   if (is_hybrid(setup.settings)) return std::make_unique<HybridForm>(executor, setup);
   return std::make_unique<ContinuumForm>(executor, setup.settings);
 }
@@ -354,7 +355,8 @@ SimulationType simulation_type() {
       .size_key = "resolution",
       .inputs = {{".vtp", kPresetForNetworks},
                  {".csv", kPresetForNetworks, holds_vessels, read_vessel_files},
-                 {kFramesExtension, kPresetForNetworks, [](const Path& /*archive*/) { return false; }, read_vessel_files}},
+                 {kFramesExtension, kPresetForNetworks, [](const Path& /*archive*/) { return false; },
+                  read_vessel_files}},
       .replaced_by_input = "network",
       .bytes_needed = bytes_needed,
       .create = create,

@@ -76,11 +76,12 @@ class CoupledForm : public Simulation {
   [[nodiscard]] std::vector<Derived> derived() const override {
     const Int3 cells = grid().cells;
     const GrowthFactorLaw& factor = living_.laws.growth_factor;
-    std::vector<Derived> rows = {{"Grid", fmt::format("{} × {} × {}", cells.x, cells.y, cells.z)},
-                                 {"Spacing", format_number(grid().spacing) + " µm"},
-                                 {"Step", format_number(clock_.time_step) + " days"},
-                                 {"Growth factor's range", format_number(std::sqrt(factor.diffusivity / factor.decay), 3) + " µm"},
-                                 {"Doses in the schedule", std::to_string(living_.laws.schedule.size())}};
+    std::vector<Derived> rows = {
+        {"Grid", fmt::format("{} × {} × {}", cells.x, cells.y, cells.z)},
+        {"Spacing", format_number(grid().spacing) + " µm"},
+        {"Step", format_number(clock_.time_step) + " days"},
+        {"Growth factor's range", format_number(std::sqrt(factor.diffusivity / factor.decay), 3) + " µm"},
+        {"Doses in the schedule", std::to_string(living_.laws.schedule.size())}};
     if (living_.laws.blood) rows.push_back({"Flow's imbalance", format_number(living_.imbalance, 2)});
     return rows;
   }
@@ -91,21 +92,24 @@ class CoupledForm : public Simulation {
     if (living_.laws.blood && network.tubes.count > 0 && survey_network(network, 0).inflow == 0)
       all.emplace_back("No blood flows: no vessel joins an inlet to an outlet at a lower pressure.");
     if (living_.laws.blood && living_.is_balanced == 0) {
-      all.push_back(fmt::format("The flows balance only to {} of the inflow. The vessels' resistances are too far apart.",
-                                format_number(living_.imbalance, 2)));
+      all.push_back(
+          fmt::format("The flows balance only to {} of the inflow. The vessels' resistances are too far apart.",
+                      format_number(living_.imbalance, 2)));
     }
     if (network.tubes.count >= Network::kMostTubes)
       all.push_back(fmt::format("Sprouting has stopped at the limit of {} segments.", Network::kMostTubes));
-    if (has_tumour() && 2 * TissueSurvey::total(survey_tissue(living_.tissue, 0).tumour) > static_cast<double>(living_.tissue.size()))
+    if (has_tumour() &&
+        2 * TissueSurvey::total(survey_tissue(living_.tissue, 0).tumour) > static_cast<double>(living_.tissue.size()))
       all.emplace_back("The tumour fills over half of the tissue, whose faces now hold it back. Raise tissue.size.");
     if (!living_.laws.growth && living_.exposure > 0)
       all.emplace_back("With growth.on = false the tumour does not change, so the cytotoxic drug kills nothing.");
     if (has_tumour() && settings_.number("implant.radius") < 2 * grid().spacing)
-      all.emplace_back("The tumour's radius spans fewer than two cells, so its volume is overstated. Raise the resolution.");
+      all.emplace_back(
+          "The tumour's radius spans fewer than two cells, so its volume is overstated. Raise the resolution.");
     return all;
   }
 
-  [[nodiscard]] Box bounds() const override { return {origin_, origin_ + grid().size().as<double>()}; }
+  [[nodiscard]] Box bounds() const override { return {origin_, origin_ + grid().cells.as<double>() * grid().spacing}; }
 
   [[nodiscard]] bool offers(const std::string& output) const override {
     if (output == "oxygen") return living_.laws.oxygen.has_value();
@@ -125,7 +129,13 @@ class CoupledForm : public Simulation {
     for_each(executor_, ends,
              PortrayTubes{living_.network.view(), ends, static_cast<float>(clock_.time()), balls_.resize(ends),
                           parents_.resize(ends), segments_.resize(tubes), traits_.resize(kTraits * ends)});
-    NetworkView view{origin_, ends, tubes, balls_.data(), parents_.data(), segments_.data(), columns_of(traits_.data(), kTraits, ends)};
+    NetworkView view{origin_,
+                     ends,
+                     tubes,
+                     balls_.data(),
+                     parents_.data(),
+                     segments_.data(),
+                     columns_of(traits_.data(), kTraits, ends)};
     view.attributes.resize(kTraits + VesselGraph::measures().size());
     return view;
   }
@@ -190,15 +200,17 @@ class CoupledForm : public Simulation {
 
 // The solver's arrays, and a copy of each field on its way to disk.
 double bytes_for(const Grid& grid, double tubes) {
-  return static_cast<double>(cell_count(grid.cells)) * (Tissue::kBytesPerCell + 7 * sizeof(float)) + tubes * Network::kBytesPerTube;
+  return static_cast<double>(cell_count(grid.cells)) * (Tissue::kBytesPerCell + 7 * sizeof(float)) +
+         tubes * Network::kBytesPerTube;
 }
 
 std::unique_ptr<Simulation> create(Executor& executor, const Setup& setup) {
   const Start start = first_vessels(setup);
   const double needed = bytes_for(start.grid, static_cast<double>(start.plan.tubes.size()));
   if (const auto room = static_cast<double>(free_memory(executor.backend())); needed > room) {
-    throw TooLargeError(fmt::format("this network and its tissue need {} of memory, and {} is free. Lower the resolution",
-                                    format_bytes(needed), format_bytes(room)));
+    throw TooLargeError(
+        fmt::format("this network and its tissue need {} of memory, and {} is free. Lower the resolution",
+                    format_bytes(needed), format_bytes(room)));
   }
   return std::make_unique<CoupledForm>(executor, setup, start);
 }
@@ -206,22 +218,27 @@ std::unique_ptr<Simulation> create(Executor& executor, const Setup& setup) {
 }  // namespace
 
 double coupled_bytes_needed(const Settings& settings) {
-  return bytes_for(grid_over(settings.vector("tissue.size"), settings.integer("resolution")), first_tube_count(settings));
+  return bytes_for(grid_over(settings.vector("tissue.size"), settings.integer("resolution")),
+                   first_tube_count(settings));
 }
 
 SimulationType coupled_type(SimulationType base) {
   using enum Output::Type;
   base.metrics = coupled_metrics();
-  base.outputs = {{ScalarField, {"oxygen", "Oxygen", "mmHg"}},
-                  {ScalarField, {"tumour", "Tumour's share"}},
-                  {ScalarField, {"necrotic", "Necrotic share"}},
-                  {ScalarField, {"growth_factor", "Growth factor"}},
-                  {ScalarField, {"cytotoxic", "Cytotoxic drug", "mg/L"}},
-                  {ScalarField, {"antiangiogenic", "Anti-angiogenic drug", "mg/L"}},
-                  {ScalarField, {"vessel_distance", "Distance to a vessel", "µm"}},
-                  {.type = Output::Type::Network, .quantity = {"vessels", "Vessels"}, .attributes = vessel_attributes(), .is_written = false},
-                  {.type = Surface, .quantity = {"graph", "Vessel graph"}, .attributes = VesselGraph::exported(), .is_graph = true},
-                  {Output::Type::Mesh, {"pellet", "Pellet"}}};
+  base.outputs = {
+      {ScalarField, {"oxygen", "Oxygen", "mmHg"}},
+      {ScalarField, {"tumour", "Tumour's share"}},
+      {ScalarField, {"necrotic", "Necrotic share"}},
+      {ScalarField, {"growth_factor", "Growth factor"}},
+      {ScalarField, {"cytotoxic", "Cytotoxic drug", "mg/L"}},
+      {ScalarField, {"antiangiogenic", "Anti-angiogenic drug", "mg/L"}},
+      {ScalarField, {"vessel_distance", "Distance to a vessel", "µm"}},
+      {.type = Output::Type::Network,
+       .quantity = {"vessels", "Vessels"},
+       .attributes = vessel_attributes(),
+       .is_written = false},
+      {.type = Surface, .quantity = {"graph", "Vessel graph"}, .attributes = VesselGraph::exported(), .is_graph = true},
+      {Output::Type::Mesh, {"pellet", "Pellet"}}};
   base.create = create;
   return base;
 }

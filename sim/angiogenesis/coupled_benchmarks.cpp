@@ -12,15 +12,18 @@ namespace {
 
 using namespace vasculature;
 
-// The preset, with traces of both drugs throughout, so that every part is at work and the tumour still grows. The time includes setting up.
+// The preset, with traces of both drugs throughout, so that every part is at work and the tumour still grows. The time
+// includes setting up.
 std::vector<Measurement> whole_model(Executor& executor) {
-  const Scene scene = preset_with("angiogenesis/vascular-tumour",
-                                  {{"resolution", Index{256}},
-                                   {"schedule", "0 d antiangiogenic 0.01 mg/kg\n0 d cytotoxic 0.02 mg/kg every 3 d 10 times"}});
+  const Scene scene =
+      preset_with("angiogenesis/vascular-tumour",
+                  {{"resolution", Index{256}},
+                   {"schedule", "0 d antiangiogenic 0.01 mg/kg\n0 d cytotoxic 0.02 mg/kg every 3 d 10 times"}});
   std::optional<Run> run;
   std::size_t bytes = 0;
   const double seconds = seconds_taken([&] {
-    for (run.emplace(executor, scene); !run->reached({.time = 30}); run->advance(1)) bytes = std::max(bytes, executor.allocated_bytes());
+    for (run.emplace(executor, scene); !run->reached({.time = 30}); run->advance(1))
+      bytes = std::max(bytes, executor.allocated_bytes());
     executor.wait();
   });
   return {{"time", seconds, "s"},
@@ -47,7 +50,8 @@ void disturb(Network& network, std::uint64_t seed) {
     const float gap = length(plan.nodes[from].place - plan.nodes[to].place);
     if (gap > 0 && gap < 200 && ++degrees[from] <= 8 && ++degrees[to] <= 8) plan.add_tube(from, to, 4, kNone);
   }
-  network.executor.upload(network.tubes.resize(std::ssize(plan.tubes)), plan.tubes.data(), plan.tubes.size() * sizeof(Tube));
+  network.executor.upload(network.tubes.resize(std::ssize(plan.tubes)), plan.tubes.data(),
+                          plan.tubes.size() * sizeof(Tube));
 }
 
 // The hard case: each segment is a whole vessel, so there are few chains to collapse. The time covers linking the

@@ -42,8 +42,8 @@ std::vector<double> measure(LivingTissue& living, const VesselGraph* graph, doub
   const Grid& grid = living.tissue.grid;
   const NetworkSurvey net = survey_network(living.network, laws.upkeep.least_shear);
   const TissueSurvey tissue = survey_tissue(living.tissue, laws.growth_factor.hypoxia);
-  const Pattern pattern =
-      survey_pattern(living.network, living.tissue, std::max(static_cast<int>(std::lround(lacunarity_box / grid.spacing)), 1));
+  const Pattern pattern = survey_pattern(living.network, living.tissue,
+                                         std::max(static_cast<int>(std::lround(lacunarity_box / grid.spacing)), 1));
   const auto real = [](Index count) { return static_cast<double>(count); };
   const auto ratio = [](double part, double whole) { return whole > 0 ? part / whole : kUndefined; };
   const auto where = [](bool applies, double value) { return applies ? value : kUndefined; };

@@ -38,7 +38,8 @@ NetworkPlan parent_vessels(const Settings& settings, const Grid& grid) {
     const Float3 from = place_in(grid, settings.vector(key + ".from"));
     const Float3 to = place_in(grid, settings.vector(key + ".to"));
     if (length(to - from) < 1)
-      throw InputError(fmt::format("{0}.from and {0}.to are the same place, so the vessel has no length. Move one", key));
+      throw InputError(
+          fmt::format("{0}.from and {0}.to are the same place, so the vessel has no length. Move one", key));
     const Float3 bend = across(place_in(grid, settings.vector(key + ".bend")), to - from);
     const Segment ends{plan.add_node(from), plan.add_node(to)};
     plan.hold(ends.from, settings.single(key + ".inlet"));
@@ -60,19 +61,23 @@ Bed bed_of(const Settings& settings, const Grid& grid) {
 
 Grid grid_over(Double3 size, int resolution) {
   const double spacing = std::max({size.x, size.y, size.z}) / resolution;
-  return {upper_corner((size * (1 / spacing) + Double3{0.5, 0.5, 0.5}).as<int>(), Int3{1, 1, 1}), static_cast<float>(spacing)};
+  return {upper_corner((size * (1 / spacing) + Double3{0.5, 0.5, 0.5}).as<int>(), Int3{1, 1, 1}),
+          static_cast<float>(spacing)};
 }
 
 double first_tube_count(const Settings& settings) {
   if (settings.word("network") != "bed") return 0;
   const Bed bed = bed_of(settings, grid_over(settings.vector("tissue.size"), settings.integer("resolution")));
-  return 3 * kBedDensity * static_cast<double>(cell_count(bed.knots)) * pieces_for(1.2F * settings.single("bed.spacing"));
+  return 3 * kBedDensity * static_cast<double>(cell_count(bed.knots)) *
+         pieces_for(1.2F * settings.single("bed.spacing"));
 }
 
 NetworkPlan capillary_bed(const Bed& bed, std::uint64_t seed) {
-  const Float3 pitch = Double3{bed.size.x / (bed.knots.x - 1), bed.size.y / bed.knots.y, bed.size.z / bed.knots.z}.as<float>();
+  const Float3 pitch =
+      Double3{bed.size.x / (bed.knots.x - 1), bed.size.y / bed.knots.y, bed.size.z / bed.knots.z}.as<float>();
   const auto jitter = [&](const RandomWords& random) {
-    return Float3{(random.uniform(1) - 0.5F) * pitch.x, (random.uniform(2) - 0.5F) * pitch.y, (random.uniform(3) - 0.5F) * pitch.z};
+    return Float3{(random.uniform(1) - 0.5F) * pitch.x, (random.uniform(2) - 0.5F) * pitch.y,
+                  (random.uniform(3) - 0.5F) * pitch.z};
   };
   const auto is_open = [&](Int3 p) { return p.x == 0 || p.x == bed.knots.x - 1; };
   NetworkPlan plan;
@@ -97,7 +102,8 @@ NetworkPlan capillary_bed(const Bed& bed, std::uint64_t seed) {
       const Segment ends{node_at(p), node_at(p + unit_step(axis))};
       const Float3 run = plan.nodes[ends.to].place - plan.nodes[ends.from].place;
       const auto radius = static_cast<float>(bed.radius) * (0.7F + 0.6F * chance);
-      add_curve(plan, ends, across(jitter(random) * 0.35F, run), bed.is_curved ? pieces_for(1.1F * length(run)) : 1, radius, source++);
+      add_curve(plan, ends, across(jitter(random) * 0.35F, run), bed.is_curved ? pieces_for(1.1F * length(run)) : 1,
+                radius, source++);
     }
   }
   return plan;
@@ -109,8 +115,9 @@ Start first_vessels(const Setup& setup) {
   const Grid grid = grid_over(settings.vector("tissue.size"), settings.integer("resolution"));
   if (settings.word("network") == "parents") return {grid, {}, parent_vessels(settings, grid)};
   if (first_tube_count(settings) > Network::kMostTubes / 2.0) {
-    throw InputError(fmt::format("this bed would have {:.0f} segments, and the limit is {}. Raise bed.spacing, or shrink tissue.size",
-                                 first_tube_count(settings), Network::kMostTubes / 2));
+    throw InputError(fmt::format(
+        "this bed would have {:.0f} segments, and the limit is {}. Raise bed.spacing, or shrink tissue.size",
+        first_tube_count(settings), Network::kMostTubes / 2));
   }
   return {grid, {}, capillary_bed(bed_of(settings, grid), setup.seed)};
 }

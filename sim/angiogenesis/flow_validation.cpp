@@ -50,7 +50,8 @@ struct Circuit {
   Circuit(Executor& executor, const std::vector<Part>& parts) {
     NetworkPlan plan;
     for (const Part& part : parts) {
-      while (std::ssize(plan.nodes) <= std::max(part.from, part.to)) plan.add_node({static_cast<float>(plan.nodes.size()), 0, 0});
+      while (std::ssize(plan.nodes) <= std::max(part.from, part.to))
+        plan.add_node({static_cast<float>(plan.nodes.size()), 0, 0});
       const float radius = kDiameters.at(part.size) / 2;
       plan.add_tube(part.from, part.to, radius, 0).length = part.length;
       r.push_back(8 * 1.2e-3 / 133.322 * kViscosities045.at(part.size) * part.length / (M_PI * std::pow(radius, 4)));
@@ -77,17 +78,21 @@ std::vector<Check> series(Executor& executor) {
 }
 
 std::vector<Check> parallel(Executor& executor) {
-  const Circuit c(executor, {{0, 2, 2, 300}, {2, 3, 1, 200}, {2, 3, 0, 100}, {2, 3, 1, 500}, {3, 1, 3, 300}, {3, 4, 1, 90}});
+  const Circuit c(executor,
+                  {{0, 2, 2, 300}, {2, 3, 1, 200}, {2, 3, 0, 100}, {2, 3, 1, 500}, {3, 1, 3, 300}, {3, 4, 1, 90}});
   const double together = 1 / (1 / c.r[1] + 1 / c.r[2] + 1 / c.r[3]);
   const double flow = kDrop / (c.r[0] + together + c.r[4]);
-  return {close("whole flow", c.tubes[0].flow, flow), close("in the first branch", c.tubes[1].flow, flow * together / c.r[1]),
-          close("in the second", c.tubes[2].flow, flow * together / c.r[2]), {"in a dead end", c.tubes[5].flow, 0, 0}};
+  return {close("whole flow", c.tubes[0].flow, flow),
+          close("in the first branch", c.tubes[1].flow, flow * together / c.r[1]),
+          close("in the second", c.tubes[2].flow, flow * together / c.r[2]),
+          {"in a dead end", c.tubes[5].flow, 0, 0}};
 }
 
 std::vector<Check> bridge(Executor& executor) {
   const Circuit c(executor, {{0, 2, 1, 100}, {2, 1, 1, 400}, {0, 3, 0, 50}, {3, 1, 2, 700}, {2, 3, 1, 150}});
   const std::vector<double>& r = c.r;
-  const double determinant = r[4] * (r[0] + r[1]) * (r[2] + r[3]) + r[0] * r[1] * (r[2] + r[3]) + r[2] * r[3] * (r[0] + r[1]);
+  const double determinant =
+      r[4] * (r[0] + r[1]) * (r[2] + r[3]) + r[0] * r[1] * (r[2] + r[3]) + r[2] * r[3] * (r[0] + r[1]);
   const double whole = kDrop * (r[4] * (r[0] + r[1] + r[2] + r[3]) + (r[0] + r[2]) * (r[1] + r[3])) / determinant;
   const Circuit even(executor, {{0, 2, 1, 100}, {2, 1, 1, 400}, {0, 3, 0, 50}, {3, 1, 0, 200}, {2, 3, 1, 150}});
   return {close("flow across", c.tubes[4].flow, kDrop * (r[1] * r[2] - r[0] * r[3]) / determinant),
@@ -134,7 +139,9 @@ std::vector<Validation> flow_validations() {
           {"flow-parallel", false, parallel},
           {"flow-bridge", false, bridge},
           {"flow-balance-bed", false,
-           [](Executor& executor) { return balances(executor, preset_with("angiogenesis/perfusion", {{"resolution", Index{16}}}), 0.3); }},
+           [](Executor& executor) {
+             return balances(executor, preset_with("angiogenesis/perfusion", {{"resolution", Index{16}}}), 0.3);
+           }},
           {"flow-balance-grown", false, [](Executor& executor) {
              return balances(executor, preset_with("angiogenesis/corneal-pocket", {{"resolution", Index{48}}}), 7);
            }}};

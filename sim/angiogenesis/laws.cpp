@@ -13,13 +13,18 @@ using namespace vasculature;
 constexpr float kBoundOxygen = 0.5F / 3.1e-5F;
 constexpr float kHalfSaturation = 38;
 
-float per_second(double half_life_in_hours) { return static_cast<float>(std::numbers::ln2 / (3600 * half_life_in_hours)); }
+float per_second(double half_life_in_hours) {
+  return static_cast<float>(std::numbers::ln2 / (3600 * half_life_in_hours));
+}
 float host_area(const Settings& s) { return s.single("tissue.capillaries") / 1000; }
 
 OxygenLaw oxygen_law(const Settings& s) {
-  return {{Oxygen, s.single("oxygen.diffusivity"), s.single("oxygen.permeability"), s.single("oxygen.inlet"), kBoundOxygen,
-           kHalfSaturation, s.flag("flow.on")},
-          host_area(s), s.single("oxygen.host_level"), s.single("oxygen.host_uptake"), s.single("oxygen.tumour_uptake"),
+  return {{Oxygen, s.single("oxygen.diffusivity"), s.single("oxygen.permeability"), s.single("oxygen.inlet"),
+           kBoundOxygen, kHalfSaturation, s.flag("flow.on")},
+          host_area(s),
+          s.single("oxygen.host_level"),
+          s.single("oxygen.host_uptake"),
+          s.single("oxygen.tumour_uptake"),
           s.single("oxygen.half_uptake")};
 }
 
@@ -43,7 +48,8 @@ Laws::Laws(const Settings& s, const Grid& grid)
                     s.single("oxygen.hypoxia"),
                     s.single("antiangiogenic.half_effect"),
                     s.flag("oxygen.on"),
-                    {place_in(grid, s.vector("pellet.position")), s.single("pellet.radius"), s.single("pellet.strength")}},
+                    {place_in(grid, s.vector("pellet.position")), s.single("pellet.radius"),
+                     s.single("pellet.strength")}},
       upkeep{s.single("flow.least_shear"),
              s.flag("adaptation.on") ? s.single("adaptation.rate") : 0,
              s.single("adaptation.metabolic"),
@@ -59,8 +65,9 @@ Laws::Laws(const Settings& s, const Grid& grid)
   if (s.flag("flow.on")) blood = {s.single("flow.viscosity"), s.single("flow.haematocrit"), s.flag("flow.separation")};
   if (s.flag("oxygen.on")) oxygen = oxygen_law(s);
   if (s.flag("growth.on")) {
-    growth = {s.single("growth.division"), s.single("growth.depth"),  s.single("oxygen.hypoxia"), s.single("growth.necrosis"),       s.single("growth.anoxia"),
-              s.single("growth.clearance"), s.single("cytotoxic.kill"), s.single("cytotoxic.half_effect"), s.flag("oxygen.on")};
+    growth = {s.single("growth.division"), s.single("growth.depth"),          s.single("oxygen.hypoxia"),
+              s.single("growth.necrosis"), s.single("growth.anoxia"),         s.single("growth.clearance"),
+              s.single("cytotoxic.kill"),  s.single("cytotoxic.half_effect"), s.flag("oxygen.on")};
   }
   if (s.flag("sprouting.on")) {
     sprouting = {s.single("sprouting.threshold"), s.single("sprouting.budding") / 1000, s.single("sprouting.spacing"),

@@ -19,7 +19,8 @@ LivingTissue::LivingTissue(Executor& executor, const Start& start, const Setup& 
   if (setup.resumes) return;
   for (int i = 0; i < setup.settings.integer("implants"); ++i) {
     const std::string key = numbered_key("implant", i);
-    seed_tumour(tissue, place_in(start.grid, setup.settings.vector(key + ".position")), setup.settings.single(key + ".radius"));
+    seed_tumour(tissue, place_in(start.grid, setup.settings.vector(key + ".position")),
+                setup.settings.single(key + ".radius"));
   }
   // Later steps start near their answers, and the first state has to find its own.
   const Index rounds = std::clamp<Index>(2'000'000 / (network.tubes.count + 1), 8, 80);
@@ -49,7 +50,8 @@ void LivingTissue::give_drugs(double from, double to) {
   for (std::size_t drug = 0; drug < kDrugs.size(); ++drug) {
     const Treatment& treatment = laws.treatments.at(drug);
     const Index new_doses = treatment.doses_by_hand - std::exchange(given_by_hand_.at(drug), treatment.doses_by_hand);
-    blood_levels.at(drug) += static_cast<double>(std::max<Index>(new_doses, 0)) * treatment.dose / treatment.body.volume;
+    blood_levels.at(drug) +=
+        static_cast<double>(std::max<Index>(new_doses, 0)) * treatment.dose / treatment.body.volume;
     DrugLaw law = treatment.in_tissue;
     law.carried.inlet = static_cast<float>(treatment.body.advance(blood_levels.at(drug), laws.schedule, from, to));
     const bool is_there = chemistry_.advance_drug(law, (to - from) * kSecondsPerDay, {}) > 0;

@@ -71,12 +71,15 @@ class Importer {
       }
       if (!std::isfinite(chord(i))) throw InputError(name + " has an end whose place is not finite");
       if (chord(i) == 0 || path(i) == 0)
-        throw InputError(name + " has no length, so its flow is not defined. Make its two ends one node, and remove it");
+        throw InputError(name +
+                         " has no length, so its flow is not defined. Make its two ends one node, and remove it");
       if (!(path(i) >= 1e-3 && path(i) <= kMostExtent))
-        throw InputError(fmt::format("{} has a length of {} µm, outside 0.001 to {}", name, format_number(path(i)), kMostExtent));
+        throw InputError(
+            fmt::format("{} has a length of {} µm, outside 0.001 to {}", name, format_number(path(i)), kMostExtent));
       for (const int node : {vessels_.segments[i].from, vessels_.segments[i].to}) {
         if (++degrees_[node] > graph::kMostDegree)
-          throw InputError(fmt::format("{} ends at a node that is over the limit of {} segments", name, graph::kMostDegree));
+          throw InputError(
+              fmt::format("{} ends at a node that is over the limit of {} segments", name, graph::kMostDegree));
       }
     }
     if (closed.size() == vessels_.segments.size()) throw InputError("it has no segment with a radius above 0");
@@ -121,8 +124,9 @@ class Importer {
     for (std::size_t i = 0; i < pressures.size(); ++i) {
       if (is_result && degrees_[i] != 1) pressures[i] = kUndefined;
       if (std::abs(pressures[i]) > kMostPressure) {
-        throw InputError(fmt::format("a node's pressure is {} mmHg, beyond {}. If it is in Pa, name its column 'pressure (Pa)'",
-                                     format_number(pressures[i]), kMostPressure));
+        throw InputError(
+            fmt::format("a node's pressure is {} mmHg, beyond {}. If it is in Pa, name its column 'pressure (Pa)'",
+                        format_number(pressures[i]), kMostPressure));
       }
     }
     return pressures;
@@ -141,9 +145,11 @@ class Importer {
       pressures[i] = settings_.number(along < 0.5 ? "inlet_pressure" : "outlet_pressure");
       ++(along < 0.5 ? inlets : outlets);
     }
-    start_.warnings.push_back(fmt::format(
-        "The file gives no pressures, so ends at low {0} are taken as inlets ({1}) and ends at high {0} as outlets ({2}). "
-        "To choose them, give the nodes a column boundary_pressure.", "xyz"[axis], inlets, outlets));
+    start_.warnings.push_back(
+        fmt::format("The file gives no pressures, so ends at low {0} are taken as inlets ({1}) and ends at high {0} as "
+                    "outlets ({2}). "
+                    "To choose them, give the nodes a column boundary_pressure.",
+                    "xyz"[axis], inlets, outlets));
     return pressures;
   }
 
@@ -153,7 +159,8 @@ class Importer {
     const Double3 run = vessels_.points[vessels_.segments[source].to] - from;
     const double pieces = std::ceil(chord(source) / kLongestTube - 1e-6);
     if (static_cast<double>(plan.tubes.size()) + pieces > kMostVesselSegments)
-      throw InputError(fmt::format("in pieces of {} µm it is over the limit of {} segments. {}", kLongestTube, kMostVesselSegments, kUnitHint));
+      throw InputError(fmt::format("in pieces of {} µm it is over the limit of {} segments. {}", kLongestTube,
+                                   kMostVesselSegments, kUnitHint));
     for (int k = 1, last = ends.from; last != ends.to; ++k) {
       const int next = k >= pieces ? ends.to : plan.add_node(local(from + run * (k / pieces)));
       plan.add_tube(std::exchange(last, next), next, static_cast<float>(vessels_.radii[source]), source).length =

@@ -21,9 +21,17 @@ constexpr double kRounding = 1e-9;
 
 using Units = std::map<std::string, double>;
 
-const Units kTimeUnits = {{"min", 1 / 1440.0}, {"minute", 1 / 1440.0}, {"minutes", 1 / 1440.0}, {"h", 1 / 24.0},
-                          {"hour", 1 / 24.0},  {"hours", 1 / 24.0},    {"d", 1},                {"day", 1},
-                          {"days", 1},         {"week", 7},            {"weeks", 7}};
+const Units kTimeUnits = {{"min", 1 / 1440.0},
+                          {"minute", 1 / 1440.0},
+                          {"minutes", 1 / 1440.0},
+                          {"h", 1 / 24.0},
+                          {"hour", 1 / 24.0},
+                          {"hours", 1 / 24.0},
+                          {"d", 1},
+                          {"day", 1},
+                          {"days", 1},
+                          {"week", 7},
+                          {"weeks", 7}};
 const Units kAmountUnits = {{"g/kg", 1e3}, {"mg/kg", 1}, {"ug/kg", 1e-3}, {"µg/kg", 1e-3}, {"μg/kg", 1e-3}};
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -68,7 +76,8 @@ class Entry {
         throw InputError("a repeat needs an interval above 0 and a whole count, as in 'every 3 d 4 times'");
     }
     if (next_ < words_.size())
-      throw InputError(quote(words_[next_]) + " is not understood. After a dose may come 'over 2 h', then 'every 3 d 4 times'");
+      throw InputError(quote(words_[next_]) +
+                       " is not understood. After a dose may come 'over 2 h', then 'every 3 d 4 times'");
     if (static_cast<double>(doses.size()) + count > kMostDoses)
       throw InputError(fmt::format("the schedule is over the limit of {} doses", kMostDoses));
     for (int k = 0; k < count; ++k) doses.push_back({dose.start + k * interval, dose.drug, dose.amount, dose.duration});
@@ -107,7 +116,8 @@ class Entry {
                                    &units == &kTimeUnits ? "min, h, d or weeks" : "g/kg, mg/kg or ug/kg"));
     }
     if (value * unit->second > most)
-      throw InputError(fmt::format("{} {} is over the limit of {} {}", value, name, most, &units == &kTimeUnits ? "d" : "mg/kg"));
+      throw InputError(
+          fmt::format("{} {} is over the limit of {} {}", value, name, most, &units == &kTimeUnits ? "d" : "mg/kg"));
     return value * unit->second;
   }
 
@@ -143,7 +153,8 @@ std::vector<Dose> parse_schedule(const std::string& text) {
         }
         latest = start;
       } catch (const InputError& error) {
-        throw InputError(fmt::format("schedule, line {}, {}: {}", lines.line_number(), quote(trimmed(entry)), error.what()));
+        throw InputError(
+            fmt::format("schedule, line {}, {}: {}", lines.line_number(), quote(trimmed(entry)), error.what()));
       }
     }
   }

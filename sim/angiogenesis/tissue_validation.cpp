@@ -41,7 +41,8 @@ struct Krogh {
 
   [[nodiscard]] double drop_at(double r, const SoluteLaw& law) const {
     const double through_wall = kUptake * (kOuter * kOuter - radius * radius) / (2 * radius * law.permeability);
-    return through_wall + kUptake / (4 * law.diffusivity) * (2 * kOuter * kOuter * std::log(r / radius) - r * r + radius * radius);
+    return through_wall +
+           kUptake / (4 * law.diffusivity) * (2 * kOuter * kOuter * std::log(r / radius) - r * r + radius * radius);
   }
 
   std::vector<Check> operator()(Executor& executor) const {
@@ -56,7 +57,8 @@ struct Krogh {
     Blood(network).update({});
     Tissue tissue(executor, grid);
     std::vector<float> consuming(tissue.size());
-    for (Index i = 0; i < tissue.size(); ++i) consuming[i] = share_consuming(grid.centre(cell_at(grid.cells, i)) - axis);
+    for (Index i = 0; i < tissue.size(); ++i)
+      consuming[i] = share_consuming(grid.centre(cell_at(grid.cells, i)) - axis);
     tissue.tumour.assign(consuming);
     const OxygenLaw law{.carried = {.inlet = 80, .bound = 16'000}, .tumour_uptake = kUptake, .half_uptake = 0.01F};
     Chemistry chemistry(network, tissue);
@@ -68,7 +70,8 @@ struct Krogh {
     for (Index i = 0; i < tissue.size(); ++i) {
       const Float3 from_axis = grid.centre(cell_at(grid.cells, i)) - axis;
       const double r = std::hypot(from_axis.x, from_axis.y);
-      if (r > radius + spacing && r < kOuter) worst = std::max(worst, std::abs((in_blood - levels[i]) / drop_at(r, law.carried) - 1));
+      if (r > radius + spacing && r < kOuter)
+        worst = std::max(worst, std::abs((in_blood - levels[i]) / drop_at(r, law.carried) - 1));
     }
     const double whole_drop = drop_at(kOuter, law.carried);
     const double consumed = kUptake * M_PI * (kOuter * kOuter - radius * radius) * grid.size().z;
@@ -81,7 +84,9 @@ struct Krogh {
 // A bed with no other source. What the blood loses between the inlets and the outlets must be found in the tissue.
 struct PerfusedBed {
   explicit PerfusedBed(Executor& executor)
-      : network(executor, capillary_bed({{6, 4, 3}, {600, 400, 300}, 4, 40, 20}, 1)), tissue(executor, {{40, 27, 20}, 15}), chemistry(network, tissue) {
+      : network(executor, capillary_bed({{6, 4, 3}, {600, 400, 300}, 4, 40, 20}, 1)),
+        tissue(executor, {{40, 27, 20}, 15}),
+        chemistry(network, tissue) {
     Blood(network).update({});
   }
 
@@ -95,8 +100,10 @@ std::vector<Check> oxygen_balance(Executor& executor) {
   const OxygenLaw law{.carried = {.inlet = 80, .bound = 16'000}, .host_uptake = 12};
   bed.chemistry.settle_oxygen(law, kThorough);
   double consumed = 0;
-  for (const float level : bed.tissue.solutes[Oxygen].to_host()) consumed += law.host_uptake * level / (level + law.half_uptake);
-  return {{"lost by the blood over consumed", bed.chemistry.exchange().given_up() / (consumed * std::pow(15, 3)), 1, 1e-3}};
+  for (const float level : bed.tissue.solutes[Oxygen].to_host())
+    consumed += law.host_uptake * level / (level + law.half_uptake);
+  return {
+      {"lost by the blood over consumed", bed.chemistry.exchange().given_up() / (consumed * std::pow(15, 3)), 1, 1e-3}};
 }
 
 // With the effort that a run makes.
@@ -121,7 +128,8 @@ std::vector<Check> drug_balance(Executor& executor) {
     broken_down += held * law.loss * kDays * kSecondsPerDay;
   }
   const double rate = std::numbers::ln2 / body.half_life;
-  const double expected = 2 * std::exp(-rate * 0.16) + 3 / (0.04 * rate) * (std::exp(-rate * 0.015) - std::exp(-rate * 0.055));
+  const double expected =
+      2 * std::exp(-rate * 0.16) + 3 / (0.04 * rate) * (std::exp(-rate * 0.015) - std::exp(-rate * 0.055));
   return {{"in the tissue and broken down, over lost by the blood", (held + broken_down) / delivered, 1, 1e-3},
           {"level in the blood after a bolus and an infusion", in_blood, expected, 1e-12},
           {"in the body and eliminated, over given", (in_blood + eliminated) / 5, 1, 1e-12}};
@@ -129,8 +137,11 @@ std::vector<Check> drug_balance(Executor& executor) {
 
 // With no limit from oxygen or pressure.
 std::vector<Check> free_growth(Executor& executor) {
-  Run run(executor, scene_with("angiogenesis", {{"model", "coupled"}, {"resolution", Index{40}}, {"parents", Index{0}},
-                                                {"oxygen.on", false}, {"growth.depth", 1e5}}));
+  Run run(executor, scene_with("angiogenesis", {{"model", "coupled"},
+                                                {"resolution", Index{40}},
+                                                {"parents", Index{0}},
+                                                {"oxygen.on", false},
+                                                {"growth.depth", 1e5}}));
   const double first = run.metric("tumour_volume");
   run.advance_to({.time = 8});
   const std::vector<double> shares = fetch_values(executor, run.simulation().field("tumour"));
@@ -157,7 +168,8 @@ std::vector<Check> outcomes(Executor& executor) {
     const double untreated = final_volume(seed, {});
     larger += untreated > 1.2 * avascular ? 1 : 0;
     killed += untreated > 1.2 * final_volume(seed, {{"schedule", "18 d cytotoxic 5 mg/kg every 3 d 4 times"}}) ? 1 : 0;
-    starved += untreated > 1.2 * final_volume(seed, {{"schedule", "3 d antiangiogenic 5 mg/kg every 7 d 4 times"}}) ? 1 : 0;
+    starved +=
+        untreated > 1.2 * final_volume(seed, {{"schedule", "3 d antiangiogenic 5 mg/kg every 7 d 4 times"}}) ? 1 : 0;
   }
   return {{"seeds in which vessels make the tumour larger by 20%", larger, kSeeds, 0},
           {"in which it is that much larger than under the cytotoxic drug", killed, kSeeds, 0},

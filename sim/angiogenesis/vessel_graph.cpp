@@ -30,7 +30,8 @@ VesselGraph::VesselGraph(const Network& network, Tissue& tissue, bool has_tumour
       graph_{static_cast<int>(nodes_.size())} {
   for (const Tube& tube : tubes_) graph_.edges.push_back(tube.ends);
   const Buffer<float> shares(network.executor, network.nodes.count);
-  for_each(network.executor, shares.size(), SampleAtNodes{network.nodes.data(), tissue.grid, tissue.tumour.data(), shares.data()});
+  for_each(network.executor, shares.size(),
+           SampleAtNodes{network.nodes.data(), tissue.grid, tissue.tumour.data(), shares.data()});
   find_sources_and_targets(shares.to_host(), has_tumour);
   find_paths();
   find_cut();
@@ -107,7 +108,8 @@ const analysis::Betweenness& VesselGraph::betweenness() {
     if (branches.edge_of[i] < 0) continue;
     shares.of_edges[i] = counts.of_edges[branches.edge_of[i]] / pairs;
     for (const int node : {tubes_[i].ends.from, tubes_[i].ends.to})
-      shares.of_nodes[node] = branches.node_of[node] < 0 ? shares.of_edges[i] : counts.of_nodes[branches.node_of[node]] / pairs;
+      shares.of_nodes[node] =
+          branches.node_of[node] < 0 ? shares.of_edges[i] : counts.of_nodes[branches.node_of[node]] / pairs;
   }
   return betweenness_.emplace(std::move(shares));
 }
@@ -129,7 +131,8 @@ std::vector<float> VesselGraph::at_ends(const std::string& measure) {
   if (measure == "in_minimum_cut") value = [&](std::size_t tube, int /*node*/) { return is_cut_[tube] ? 1 : 0; };
   std::vector<float> values;
   for (std::size_t i = 0; i < tubes_.size(); ++i) {
-    for (const int node : {tubes_[i].ends.from, tubes_[i].ends.to}) values.push_back(static_cast<float>(value(i, node)));
+    for (const int node : {tubes_[i].ends.from, tubes_[i].ends.to})
+      values.push_back(static_cast<float>(value(i, node)));
   }
   return values;
 }
@@ -173,15 +176,16 @@ Features VesselGraph::features(Double3 origin, double now) {
   for (std::size_t i = 0; i < nodes_.size(); ++i) {
     const Node& node = nodes_[i];
     features.points.push_back(origin + node.place.as<double>());
-    add_row(features.point_columns, node.id, node.pressure, node.is_held != 0 ? node.pressure : kUndefined, components_[i],
-            path_lengths_[i], transit_times_[i], betweenness().of_nodes[i]);
+    add_row(features.point_columns, node.id, node.pressure, node.is_held != 0 ? node.pressure : kUndefined,
+            components_[i], path_lengths_[i], transit_times_[i], betweenness().of_nodes[i]);
   }
   const std::vector<int> branches = analysis::contract(graph_).edge_of;
   for (std::size_t i = 0; i < tubes_.size(); ++i) {
     const Tube& tube = tubes_[i];
-    add_row(features.segment_columns, tube.id, nodes_[tube.ends.from].id, nodes_[tube.ends.to].id, tube.source, branches[i],
-            bool{is_cut_[i]}, tube.radius, tube.length, tube.flow * kNanolitresPerMinute, tube.haematocrit, tube.shear,
-            std::max(now - tube.born, 0.0), tube.levels[Oxygen], tube.levels[Cytotoxic], tube.levels[Antiangiogenic], betweenness().of_edges[i]);
+    add_row(features.segment_columns, tube.id, nodes_[tube.ends.from].id, nodes_[tube.ends.to].id, tube.source,
+            branches[i], bool{is_cut_[i]}, tube.radius, tube.length, tube.flow * kNanolitresPerMinute, tube.haematocrit,
+            tube.shear, std::max(now - tube.born, 0.0), tube.levels[Oxygen], tube.levels[Cytotoxic],
+            tube.levels[Antiangiogenic], betweenness().of_edges[i]);
   }
   return features;
 }

@@ -54,7 +54,8 @@ std::vector<std::string> export_shapes(Run& run, const Path& path) {
     const Features features = run.simulation().features(name);
     std::ranges::copy(write_features(own, features), std::back_inserter(notes));
     if (needs_node_table(*run.scene().type, name, own))
-      write_features(beside(own, "nodes"), {.dimensions = 3, .points = features.points, .point_columns = features.point_columns});
+      write_features(beside(own, "nodes"),
+                     {.dimensions = 3, .points = features.points, .point_columns = features.point_columns});
   }
   if (!has_any)
     notes.push_back(path.filename().string() + " was not written: this run has no surface or points to export.");

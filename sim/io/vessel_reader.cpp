@@ -14,8 +14,8 @@
 namespace dynascope {
 namespace {
 
-const std::map<std::string, double> kLengthUnits = {{"nm", 1e-3},   {"um", 1},   {"micron", 1}, {"microns", 1},
-                                                    {"mm", 1e3},    {"cm", 1e4}, {"m", 1e6}};
+const std::map<std::string, double> kLengthUnits = {{"nm", 1e-3}, {"um", 1},   {"micron", 1}, {"microns", 1},
+                                                    {"mm", 1e3},  {"cm", 1e4}, {"m", 1e6}};
 const std::map<std::string, double> kPressureUnits = {{"mmhg", 1}, {"pa", 1 / 133.322}, {"kpa", 1 / 0.133322}};
 
 // What is left of a file's name without the word that says which table it holds.
@@ -37,13 +37,14 @@ std::optional<Path> companion_of(const Path& path) {
   const auto [family, is_nodes] = family_of(path);
   std::vector<Path> found;
   std::error_code ignored;
-  for (const auto& entry : std::filesystem::directory_iterator(std::filesystem::absolute(path).parent_path(), ignored)) {
+  for (const auto& entry :
+       std::filesystem::directory_iterator(std::filesystem::absolute(path).parent_path(), ignored)) {
     if (extension_of(entry.path()) == ".csv" && family_of(entry.path()) == std::pair(family, !is_nodes))
       found.push_back(entry.path());
   }
   if (found.size() > 1) {
-    throw InputError(fmt::format("{}: both {} and {} could hold its other table. Keep only one beside it", path.string(),
-                                 found[0].filename().string(), found[1].filename().string()));
+    throw InputError(fmt::format("{}: both {} and {} could hold its other table. Keep only one beside it",
+                                 path.string(), found[0].filename().string(), found[1].filename().string()));
   }
   return found.empty() ? std::nullopt : std::optional(found[0]);
 }
@@ -72,7 +73,8 @@ Heading::Heading(std::string_view text) {
       words.emplace_back();
     }
   }
-  if (unit.empty() && words.size() > 1 && (kLengthUnits.contains(words.back()) || kPressureUnits.contains(words.back()))) {
+  if (unit.empty() && words.size() > 1 &&
+      (kLengthUnits.contains(words.back()) || kPressureUnits.contains(words.back()))) {
     unit = words.back();
     words.pop_back();
   }

@@ -16,7 +16,7 @@ constexpr std::size_t kMostVesselSegments = 4'000'000;
 // In µm and mmHg. Numbers are as the file gives them, and so may be zero, negative or NaN.
 struct MeasuredVessels {
   std::vector<Double3> points;
-  std::vector<double> pressures;  // NaN where none is given; empty if the file has none
+  std::vector<double> pressures;        // NaN where none is given; empty if the file has none
   bool pressures_are_boundary = false;  // by their name
   std::vector<Segment> segments;
   std::vector<double> radii;

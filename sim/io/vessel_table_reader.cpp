@@ -16,8 +16,10 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-const Names kFrom = {"from", "source", "start", "node1", "nodea", "n1", "fromnode", "startnode", "sourcenode", "node1id", "startid"};
-const Names kTo = {"to", "target", "end", "node2", "nodeb", "n2", "tonode", "endnode", "targetnode", "node2id", "endid"};
+const Names kFrom = {"from",     "source",    "start",      "node1",   "nodea",  "n1",
+                     "fromnode", "startnode", "sourcenode", "node1id", "startid"};
+const Names kTo = {"to",     "target",  "end",        "node2",   "nodeb", "n2",
+                   "tonode", "endnode", "targetnode", "node2id", "endid"};
 
 Names start_names(int axis) {
   const std::string a(1, "xyz"[axis]);
@@ -65,13 +67,15 @@ struct Table {
 
 std::optional<Table> table_headed(std::string_view line) {
   constexpr std::size_t kLongestHeader = 10'000;
-  if (line.size() > kLongestHeader || line.find_first_of("0123456789-.") == line.find_first_not_of("\" \t")) return std::nullopt;
+  if (line.size() > kLongestHeader || line.find_first_of("0123456789-.") == line.find_first_not_of("\" \t"))
+    return std::nullopt;
   for (const char separator : {',', ';', '\t', '|', ' '}) {
     Table table{separator};
     for (const std::string_view cell : cells_of(line.substr(line.starts_with('#') ? 1 : 0), separator))
       table.headings.emplace_back(cell);
     // A title may say "from" and "to" too.
-    const bool is_prose = separator == ' ' && !table.has_places() && table.radius_column() < 0 && table.headings.size() > 3;
+    const bool is_prose =
+        separator == ' ' && !table.has_places() && table.radius_column() < 0 && table.headings.size() > 3;
     if ((table.has_places() || table.is_of_segments()) && !is_prose) return table;
   }
   return std::nullopt;
@@ -88,11 +92,13 @@ void find_tables(std::string_view text, std::vector<Table>& tables) {
     if (std::optional<Table> table = table_headed(line)) {
       if (tables.size() > before && !tables.back().rows.empty()) {
         const std::vector<std::string_view> cells = cells_of(tables.back().rows.back().text, tables.back().separator);
-        if (std::ranges::none_of(cells, [](std::string_view cell) { return parse_number(cell) || parse_number(cell, ','); }))
+        if (std::ranges::none_of(cells,
+                                 [](std::string_view cell) { return parse_number(cell) || parse_number(cell, ','); }))
           tables.back().rows.pop_back();
       }
       tables.push_back(std::move(*table));
-    } else if (tables.size() > before && !line.starts_with('#') && line.find_first_not_of(",;|\t \"") != std::string_view::npos) {
+    } else if (tables.size() > before && !line.starts_with('#') &&
+               line.find_first_not_of(",;|\t \"") != std::string_view::npos) {
       tables.back().rows.push_back({lines.line_number(), line});
       if (tables.back().rows.size() > 2 * kMostVesselSegments)
         throw InputError(fmt::format("it is over the limit of {} segments", kMostVesselSegments));
@@ -110,7 +116,8 @@ class Cursor {
     cells_ = cells_of(row.text, table_.separator);
     while (cells_.size() > table_.headings.size() && cells_.back().empty()) cells_.pop_back();
     if (cells_.size() > table_.headings.size())
-      fail(fmt::format("it has {} cells under {} names. Check the separator and the decimal mark", cells_.size(), table_.headings.size()));
+      fail(fmt::format("it has {} cells under {} names. Check the separator and the decimal mark", cells_.size(),
+                       table_.headings.size()));
   }
 
   [[nodiscard]] std::string_view text(int column) const {
@@ -124,7 +131,9 @@ class Cursor {
     const std::size_t at = cell.find_first_of(".,");
     if (at != std::string_view::npos && mark_ == 0) mark_ = cell[at];
     const std::optional<double> value = parse_number(cell, mark_ == 0 ? '.' : mark_);
-    if (!value) fail(fmt::format("{} under {} is not a number like the others", quote(cell), quote(table_.headings[column].stem)));
+    if (!value)
+      fail(
+          fmt::format("{} under {} is not a number like the others", quote(cell), quote(table_.headings[column].stem)));
     return *value;
   }
 
@@ -189,8 +198,9 @@ class Reader {
     if (radius < 0 && node_radii_.empty()) throw InputError("it has no column 'radius' or 'diameter'");
     const bool by_reference = table.has_references() && !vessels_.points.empty();
     if (!by_reference && !table.has_end_places()) {
-      throw InputError("its segments name nodes, and there is no table of nodes with the columns id, x, y and z. Put that "
-                       "in the same file, or beside it, as nodes.csv is beside segments.csv");
+      throw InputError(
+          "its segments name nodes, and there is no table of nodes with the columns id, x, y and z. Put that "
+          "in the same file, or beside it, as nodes.csv is beside segments.csv");
     }
     const std::array ends = {table.column(kFrom), table.column(kTo)};
     if (by_reference && !has_ids_) number_by_row(table, ends);
@@ -200,7 +210,9 @@ class Reader {
     Cursor cursor(table, "segments");
     for (const Row& row : table.rows) {
       cursor.move_to(row);
-      const auto end = [&](int k) { return by_reference ? node_named(cursor, ends[k]) : new_node(cursor.place(places[k], unit_)); };
+      const auto end = [&](int k) {
+        return by_reference ? node_named(cursor, ends[k]) : new_node(cursor.place(places[k], unit_));
+      };
       const Segment segment = vessels_.segments.emplace_back(Segment{end(0), end(1)});
       vessels_.radii.push_back(radius >= 0 ? cursor.length(radius, unit_) * *table.headings[radius].to_radius()
                                            : (node_radii_[segment.from] + node_radii_[segment.to]) / 2);
@@ -222,7 +234,8 @@ class Reader {
 
   int node_named(const Cursor& cursor, int column) {
     const auto found = numbers_.find(as_id(cursor.text(column)));
-    if (found == numbers_.end()) cursor.fail(fmt::format("node {} is not in the table of nodes", quote(cursor.text(column))));
+    if (found == numbers_.end())
+      cursor.fail(fmt::format("node {} is not in the table of nodes", quote(cursor.text(column))));
     return found->second;
   }
 
@@ -261,7 +274,8 @@ bool has_segment_table(std::string_view text) {
     has_radius |= table->radius_column() >= 0;
     // Lines with only their ends' places may be an outline.
     if (table->is_of_segments()) return has_radius || !table->has_places();
-    if (!has_radius && table->column({"id", "node", "nodeid", "name", "boundarypressure", "pressure"}) < 0) return false;
+    if (!has_radius && table->column({"id", "node", "nodeid", "name", "boundarypressure", "pressure"}) < 0)
+      return false;
   }
   return false;
 }
@@ -271,8 +285,9 @@ MeasuredVessels parse_vessel_tables(const std::vector<std::string_view>& texts, 
   for (const std::string_view text : texts) find_tables(text, tables);
   const auto of_segments = std::ranges::count_if(tables, &Table::is_of_segments);
   if (of_segments == 0) {
-    throw InputError("it has no table of segments, with the columns from, to and radius. Put that in the same file, or "
-                     "beside it, as segments.csv is beside nodes.csv");
+    throw InputError(
+        "it has no table of segments, with the columns from, to and radius. Put that in the same file, or "
+        "beside it, as segments.csv is beside nodes.csv");
   }
   if (of_segments > 1 || tables.size() > 2) throw InputError("it has more than one table of nodes or of segments");
   Reader reader(unit);

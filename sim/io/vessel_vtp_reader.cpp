@@ -20,7 +20,8 @@ template <class Stored>
 std::vector<double> read_as(Document& document, Element& array, std::size_t count, int type) {
   std::vector<Stored> values(count);
   if (count > 0 && document.read(array, values.data(), count, type) != count)
-    throw InputError(fmt::format("its array {} has fewer than {} values. It is cut short or damaged", quote(attribute(array, "Name", "")), count));
+    throw InputError(fmt::format("its array {} has fewer than {} values. It is cut short or damaged",
+                                 quote(attribute(array, "Name", "")), count));
   return {values.begin(), values.end()};
 }
 
@@ -36,12 +37,14 @@ std::vector<double> read_numbers(Document& document, Element& array, std::size_t
   if (name == "Int16") return read_as<std::int16_t>(document, array, count, type);
   if (name == "UInt8") return read_as<std::uint8_t>(document, array, count, type);
   if (name == "Int8") return read_as<std::int8_t>(document, array, count, type);
-  throw InputError(fmt::format("its array {} is of type {}, which is not a number", quote(attribute(array, "Name", "")), quote(name)));
+  throw InputError(fmt::format("its array {} is of type {}, which is not a number", quote(attribute(array, "Name", "")),
+                               quote(name)));
 }
 
 std::size_t checked_count(double count, const char* what) {
   if (!(count >= 0 && count <= 2 * kMostVesselSegments))
-    throw InputError(fmt::format("its count of {} is damaged, or over the limit of {} segments", what, kMostVesselSegments));
+    throw InputError(
+        fmt::format("its count of {} is damaged, or over the limit of {} segments", what, kMostVesselSegments));
   return static_cast<std::size_t>(count);
 }
 
@@ -68,11 +71,14 @@ struct Arrays {
     }
     return {};
   }
-  [[nodiscard]] std::vector<double> named(const std::string& stem, double (*factor)(const Heading&, double), double unit) const {
+  [[nodiscard]] std::vector<double> named(const std::string& stem, double (*factor)(const Heading&, double),
+                                          double unit) const {
     return find([&](const Heading& h) { return h.stem == stem ? std::optional(factor(h, unit)) : std::nullopt; });
   }
   [[nodiscard]] std::vector<double> radii(double unit) const {
-    return find([&](const Heading& h) { return h.to_radius() ? std::optional(*h.to_radius() * h.to_micrometres(unit)) : std::nullopt; });
+    return find([&](const Heading& h) {
+      return h.to_radius() ? std::optional(*h.to_radius() * h.to_micrometres(unit)) : std::nullopt;
+    });
   }
 };
 
@@ -93,7 +99,8 @@ MeasuredVessels parse_vessel_vtp(std::string_view bytes, double unit) {
   if (lines == 0) throw InputError("it has no lines. A network is the vessels' centre lines, not their surface");
 
   MeasuredVessels vessels;
-  const std::vector<double> places = read_numbers(document, required(&required(&piece, "Points"), "DataArray"), 3 * points);
+  const std::vector<double> places =
+      read_numbers(document, required(&required(&piece, "Points"), "DataArray"), 3 * points);
   for (std::size_t i = 0; i < points; ++i)
     vessels.points.push_back(Double3{places[3 * i], places[3 * i + 1], places[3 * i + 2]} * unit);
   const Arrays at_points{document, child(&piece, "pointdata"), points};
@@ -107,21 +114,25 @@ MeasuredVessels parse_vessel_vtp(std::string_view bytes, double unit) {
   if (line_radii.empty() && point_radii.empty()) throw InputError("it has no array 'radius' or 'diameter'");
   const std::vector<double> line_lengths = on_cells.named("length", as_length, unit);
   const std::vector<double> ends = Arrays{document, child(&piece, "lines"), lines}.named("offsets", as_is, 1);
-  if (ends.empty() || ends[0] < 0 || !std::ranges::is_sorted(ends) || !std::ranges::all_of(ends, [](double end) { return end >= 0; }))
+  if (ends.empty() || ends[0] < 0 || !std::ranges::is_sorted(ends) ||
+      !std::ranges::all_of(ends, [](double end) { return end >= 0; }))
     throw InputError("its lines' offsets are missing or damaged");
   const std::vector<double> corners =
       Arrays{document, child(&piece, "lines"), checked_count(ends.back(), "corners")}.named("connectivity", as_is, 1);
-  if (corners.empty() || !std::ranges::all_of(corners, [&](double i) { return i >= 0 && i < static_cast<double>(points); }))
+  if (corners.empty() ||
+      !std::ranges::all_of(corners, [&](double i) { return i >= 0 && i < static_cast<double>(points); }))
     throw InputError("its lines name points that it does not have");
 
   for (std::size_t line = 0, start = 0; line < lines; start = static_cast<std::size_t>(ends[line++])) {
     const std::size_t first = vessels.segments.size();
     double whole = 0;
     for (std::size_t k = start + 1; k < static_cast<std::size_t>(ends[line]); ++k) {
-      const Segment segment = vessels.segments.emplace_back(Segment{static_cast<int>(corners[k - 1]), static_cast<int>(corners[k])});
+      const Segment segment =
+          vessels.segments.emplace_back(Segment{static_cast<int>(corners[k - 1]), static_cast<int>(corners[k])});
       vessels.radii.push_back(line_radii.empty() ? (point_radii[segment.from] + point_radii[segment.to]) / 2
                                                  : line_radii[first_line + line]);
-      vessels.names.push_back(fmt::format("the segment of cell {} from point {} to {}", first_line + line, segment.from, segment.to));
+      vessels.names.push_back(
+          fmt::format("the segment of cell {} from point {} to {}", first_line + line, segment.from, segment.to));
       if (!line_lengths.empty())
         whole += vessels.lengths.emplace_back(length(vessels.points[segment.to] - vessels.points[segment.from]));
     }

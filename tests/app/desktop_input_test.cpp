@@ -58,7 +58,9 @@ TEST_F(InputWindow, ADroppedNetworkIsDosedScheduledAndExported) {
   drop(folder_.with("vessels.csv", "id,x,y,z\n1,0,0,0\n2,300,50,0\nfrom,to,radius\n1,2,5\n"));
   ASSERT_TRUE(soon([&] { return status().scene->input && metric("blood_flow") > 0; }));
   find<QPushButton>("antiangiogenic.doses").click();
-  EXPECT_TRUE(soon([&] { return status().settings->integer("antiangiogenic.doses") == 1 && metric("antiangiogenic_in_blood") > 0; }));
+  EXPECT_TRUE(soon([&] {
+    return status().settings->integer("antiangiogenic.doses") == 1 && metric("antiangiogenic_in_blood") > 0;
+  }));
 
   auto& schedule = find<QPlainTextEdit>("schedule");
   schedule.setPlainText("0 d cytotoxic 5 mg/kg over 9000 d\n2 moons cytotoxic 1 mg/kg");

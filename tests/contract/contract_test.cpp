@@ -166,7 +166,8 @@ TEST_P(Contract, NoValueInRangeCrashes) {
       scene.parameters.set(parameter.key, value);
       scene.follow_parameters();
       // Each form of angiogenesis has presets of its own, which try its parameters.
-      if (scene.type->name == "angiogenesis" && !parameter.when.empty() && !scene.parameters.is_active(parameter)) continue;
+      if (scene.type->name == "angiogenesis" && !parameter.when.empty() && !scene.parameters.is_active(parameter))
+        continue;
       // The largest sizes are for the memory check, whose own test needs no memory.
       exercise(
           [&] {

@@ -16,8 +16,11 @@ class Coupled : public OnEachBackend {
  protected:
   // A small bed with a tumour in it, and only these parts on.
   static Scene with_only(const std::vector<std::string>& parts, const Changes& more = {}) {
-    Scene scene = scene_with("angiogenesis", {{"model", "coupled"}, {"resolution", Index{20}}, {"network", "bed"},
-                                              {"tissue.size", Double3{700, 700, 700}}, {"bed.spacing", 200.0}});
+    Scene scene = scene_with("angiogenesis", {{"model", "coupled"},
+                                              {"resolution", Index{20}},
+                                              {"network", "bed"},
+                                              {"tissue.size", Double3{700, 700, 700}},
+                                              {"bed.spacing", 200.0}});
     for (const std::string part : {"flow", "oxygen", "growth", "sprouting", "adaptation", "regression"})
       scene.parameters.set(part + ".on", std::ranges::count(parts, part) > 0);
     for (const auto& [key, value] : more) scene.parameters.set(key, value);
@@ -35,7 +38,8 @@ TEST_P(Coupled, EachPartWorksAloneAndChangesOnlyWhatItShould) {
   const auto change = [&](const std::vector<std::string>& parts, const char* metric) {
     return after(with_only(parts), 3, metric) / after(with_only(parts), 0, metric) - 1;
   };
-  for (const char* metric : {"tumour_volume", "vessel_length", "volume_density"}) EXPECT_EQ(change({"flow", "oxygen"}, metric), 0);
+  for (const char* metric : {"tumour_volume", "vessel_length", "volume_density"})
+    EXPECT_EQ(change({"flow", "oxygen"}, metric), 0);
   EXPECT_GT(after(with_only({"flow"}), 0, "perfused_fraction"), 0.5);
   EXPECT_GT(after(with_only({"oxygen"}), 0, "mean_oxygen"), after(with_only({"oxygen", "flow"}), 0, "mean_oxygen"));
   EXPECT_GT(change({"growth"}, "tumour_volume"), 0.3);
@@ -77,7 +81,8 @@ TEST_P(Coupled, ADoseByHandEqualsAScheduledOneAndARestartForgetsIt) {
 
 TEST_P(Coupled, TheAntiangiogenicDrugStopsSprouting) {
   const auto segments = [&](const char* schedule) {
-    return after(preset_with("angiogenesis/vascular-tumour", {{"resolution", Index{24}}, {"schedule", schedule}}), 5, "segments");
+    return after(preset_with("angiogenesis/vascular-tumour", {{"resolution", Index{24}}, {"schedule", schedule}}), 5,
+                 "segments");
   };
   EXPECT_LT(segments("0 d antiangiogenic 5 mg/kg"), 0.6 * segments(""));
 }
@@ -88,7 +93,8 @@ TEST_P(Coupled, ATumourCannotOutgrowItsTissue) {
 }
 
 TEST_P(Coupled, ANetworkThatWithersAwayLeavesASoundRun) {
-  dynascope::Run run(executor(), with_only({"flow", "oxygen", "regression", "sprouting"}, {{"inlet_pressure", 15.0}, {"implants", Index{0}}}));
+  dynascope::Run run(executor(), with_only({"flow", "oxygen", "regression", "sprouting"},
+                                           {{"inlet_pressure", 15.0}, {"implants", Index{0}}}));
   EXPECT_THAT(run.simulation().warnings(), testing::Contains(HasSubstr("No blood flows")));
   run.advance_to({.time = 3});
   EXPECT_EQ(run.metric("segments"), 0);
@@ -100,25 +106,27 @@ TEST_P(Coupled, ANetworkThatWithersAwayLeavesASoundRun) {
 TEST(Schedule, ReadsAsPeopleWriteIt) {
   const std::vector<Dose> expected = {{1, 1, 0.5, 0.0625}, {14, 0, 5}, {17, 0, 5}};
   for (const char* text : {"1 d antiangiogenic 0.5 mg/kg over 90 min\n14 d cytotoxic 5 mg/kg every 3 d 2 times",
-                           "# plan\r\n\r\nDay 1: Anti-angiogenic, 500 µg/kg over 1.5h\r\n2 weeks CYTOTOXIC 5mg/kg; 17d cytotoxic 5 mg/kg # last"})
+                           "# plan\r\n\r\nDay 1: Anti-angiogenic, 500 µg/kg over 1.5h\r\n2 weeks CYTOTOXIC 5mg/kg; 17d "
+                           "cytotoxic 5 mg/kg # last"})
     EXPECT_EQ(parse_schedule(text), expected) << text;
 }
 
 TEST(Schedule, IsRefusedWithItsLine) {
-  for (const auto& [line, cause] : std::vector<std::pair<std::string, std::string>>{
-           {"2 d cytotoxic 1 mg/kg", "in order"},
-           {"9 moons cytotoxic 1 mg/kg", "'moons' is not a unit"},
-           {"9 d cytotoxic 1 mg", "'mg' is not a unit"},
-           {"9 d cytotoxc 1 mg/kg", "Did you mean 'cytotoxic'"},
-           {"9 d cytotoxic -1 mg/kg", "'-1'"},
-           {"9 d cytotoxic 1,5 mg/kg", "with a point"},
-           {"9 d cytotoxic nan mg/kg", "'nan'"},
-           {"9 d cytotoxic", "a dose is missing"},
-           {"9 d cytotoxic 1 mg/kg every 0 d 3 times", "above 0"},
-           {"9 d cytotoxic 1 mg/kg every 1 d 10000 times", "limit"},
-           {"9 d cytotoxic 1 mg/kg daily", "'daily'"}}) {
+  for (const auto& [line, cause] :
+       std::vector<std::pair<std::string, std::string>>{{"2 d cytotoxic 1 mg/kg", "in order"},
+                                                        {"9 moons cytotoxic 1 mg/kg", "'moons' is not a unit"},
+                                                        {"9 d cytotoxic 1 mg", "'mg' is not a unit"},
+                                                        {"9 d cytotoxc 1 mg/kg", "Did you mean 'cytotoxic'"},
+                                                        {"9 d cytotoxic -1 mg/kg", "'-1'"},
+                                                        {"9 d cytotoxic 1,5 mg/kg", "with a point"},
+                                                        {"9 d cytotoxic nan mg/kg", "'nan'"},
+                                                        {"9 d cytotoxic", "a dose is missing"},
+                                                        {"9 d cytotoxic 1 mg/kg every 0 d 3 times", "above 0"},
+                                                        {"9 d cytotoxic 1 mg/kg every 1 d 10000 times", "limit"},
+                                                        {"9 d cytotoxic 1 mg/kg daily", "'daily'"}}) {
     const std::string text = "3 d cytotoxic 1 mg/kg\n\n" + line;
-    EXPECT_THAT(refusal([&] { scene_with("angiogenesis", {{"schedule", text}}); }), testing::AllOf(HasSubstr("line 3"), HasSubstr(cause)));
+    EXPECT_THAT(refusal([&] { scene_with("angiogenesis", {{"schedule", text}}); }),
+                testing::AllOf(HasSubstr("line 3"), HasSubstr(cause)));
   }
 }
 

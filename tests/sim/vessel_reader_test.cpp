@@ -43,11 +43,13 @@ class VesselFiles : public testing::Test {
 TEST_F(VesselFiles, EveryWayOfWritingOneNetworkGivesOneFlow) {
   const double flow = flow_of(kNodes + kSegments);
   EXPECT_GT(flow, 10);
-  for (const std::string& text : {
-           kSegments + "\n\nThe nodes\n" + kNodes,
-           std::string("\xEF\xBB\xBFMouse 3, from cortex to skin;;\r\n;;\r\nID;X;Y;Z;Pressure (mmHg)\r\n1;0;0;0;40\r\n2;100;0;0;\r\n"
-                       "3;200;50,5;0;20\r\n4;200;-50;10;20\r\n;;\r\nSource;Target;\"Diameter (µm)\"\r\n1;2;12\r\n2;3;9\r\n2;4;8\r\n"),
-           std::string("x_mm\ty_mm\tz_mm\tp\n0\t0\t0\t40\n.1\t0\t0\tNA\n.2\t.0505\t0\t20\n.2\t-.05\t.01\t20\nn1\tn2\tr\n0\t1\t6\n1\t2\t4.5\n1\t3\t4")})
+  for (const std::string& text : {kSegments + "\n\nThe nodes\n" + kNodes,
+                                  std::string("\xEF\xBB\xBFMouse 3, from cortex to skin;;\r\n;;\r\nID;X;Y;Z;Pressure "
+                                              "(mmHg)\r\n1;0;0;0;40\r\n2;100;0;0;\r\n"
+                                              "3;200;50,5;0;20\r\n4;200;-50;10;20\r\n;;\r\nSource;Target;\"Diameter "
+                                              "(µm)\"\r\n1;2;12\r\n2;3;9\r\n2;4;8\r\n"),
+                                  std::string("x_mm\ty_mm\tz_mm\tp\n0\t0\t0\t40\n.1\t0\t0\tNA\n.2\t.0505\t0\t20\n.2\t-."
+                                              "05\t.01\t20\nn1\tn2\tr\n0\t1\t6\n1\t2\t4.5\n1\t3\t4")})
     EXPECT_NEAR(flow_of(text) / flow, 1, 1e-6) << text;
   EXPECT_NEAR(flow_of(kPolyData, "net.vtp") / flow, 1, 1e-6);
   const std::string nodes = folder_.with("Rat_Nodes.csv", kNodes);
@@ -77,8 +79,10 @@ TEST_F(VesselFiles, AnExportReadsBackWithItsFlow) {
 TEST_F(VesselFiles, WhatCarriesNoBloodHasExactlyNone) {
   const double flow = flow_of(kNodes + kSegments);
   // A loose ring, a loose piece with one pressure, a dead end and a closed vessel.
-  EXPECT_NEAR(flow_of(kNodes + "5,0,90,0,\n6,50,90,0,\n7,0,140,0,\n8,0,-90,0,33\n9,50,-90,0,\n10,100,0,40,\n" + kSegments +
-                      "d,5,6,3\ne,6,7,3\nf,7,5,3\ng,8,9,3\nh,2,10,3\nshut,1,4,0\n") / flow, 1, 1e-8);
+  EXPECT_NEAR(flow_of(kNodes + "5,0,90,0,\n6,50,90,0,\n7,0,140,0,\n8,0,-90,0,33\n9,50,-90,0,\n10,100,0,40,\n" +
+                      kSegments + "d,5,6,3\ne,6,7,3\nf,7,5,3\ng,8,9,3\nh,2,10,3\nshut,1,4,0\n") /
+                  flow,
+              1, 1e-8);
   EXPECT_THAT(run_->simulation().warnings(), Contains(HasSubstr("segment 'shut'")));
   const Features graph = run_->simulation().features("graph");
   for (std::size_t i = 0; i < graph.segments.size(); ++i)
@@ -118,7 +122,8 @@ TEST_F(VesselFiles, NoDamageGivesACrashOrANaN) {
     std::string text = trial % 2 == 0 ? kNodes + kSegments : kPolyData;
     for (int k = 0; k <= trial % 3; ++k) text[random() % text.size()] = kBytes[random() % kBytes.size()];
     refusal([&] {
-      EXPECT_TRUE(std::isfinite(flow_of(text, trial % 2 == 0 ? "net.csv" : "net.vtp") + run_->metric("mean_oxygen"))) << text;
+      EXPECT_TRUE(std::isfinite(flow_of(text, trial % 2 == 0 ? "net.csv" : "net.vtp") + run_->metric("mean_oxygen")))
+          << text;
     });
   }
 }

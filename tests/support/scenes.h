@@ -16,7 +16,7 @@ inline Scene small(const std::string& preset, Index size = 36) {
   if (scene.type->name == "angiogenesis" && scene.parameters.word("model") == "coupled" && size <= 36) {
     scene.parameters.set("resolution", size / 2 + 2);
     scene.parameters.set("time_step", 0.025);
-    scene.parameters.set("bed.spacing", 250.0);
+    scene.parameters.set("bed.spacing", 170.0);
   }
   return scene;
 }
