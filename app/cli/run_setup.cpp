@@ -136,6 +136,18 @@ std::unique_ptr<Run> RunSetup::start(Executor& executor) const {
   return run;
 }
 
+// Whether a file is the input, or lies beside it and was read with it.
+static bool is_part_of(const Input& input, const Path& file) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  if (fs::equivalent(file, input.path, ignored)) return true;
+  return holds_frames(*input.bytes) &&
+         fs::equivalent(fs::absolute(file).parent_path(), input.path.parent_path(), ignored) &&
+         std::ranges::any_of(unpack_frames(*input.bytes, input.path), [&](const ArchivedFile& part) {
+           return read_start(file, part.bytes.size() + 1) == part.bytes;
+         });
+}
+
 void RunSetup::check_exports(const RunOptions& options) const {
   namespace fs = std::filesystem;
   std::error_code error;
@@ -145,7 +157,7 @@ void RunSetup::check_exports(const RunOptions& options) const {
         fs::weakly_canonical(folder / "", error) != fs::weakly_canonical(fs::absolute(options.out) / "", error))
       throw InputError(fmt::format("--export {}: there is no folder {}", wanted, folder.string()));
     for (const Path& file : shape_files(*scene_.type, wanted)) {
-      if (scene_.input && fs::equivalent(file, scene_.input->path, error))
+      if (scene_.input && is_part_of(*scene_.input, file))
         throw InputError(
             fmt::format("--export {} would replace the input, {}. Choose another name", wanted, file.string()));
       if (!options.force && fs::exists(file, error))

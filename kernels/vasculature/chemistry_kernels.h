@@ -76,8 +76,11 @@ struct WriteGrowthFactor {
   HOST_DEVICE void operator()(Int3 p, Index i) const {
     float emitting = equation.living(i) * (law.senses_oxygen ? shortage(oxygen[i], law.hypoxia) : 1);
     if (law.pellet.strength > 0) {
-      const float depth = law.pellet.radius - length(grid.centre(p) - law.pellet.centre);
-      emitting += law.pellet.strength * clamped(depth / grid.spacing + 0.5F, 0.0F, 1.0F);
+      // One that could fall between the cells' centres is spread over them.
+      const float radius = greater(law.pellet.radius, grid.spacing);
+      const float shrink = law.pellet.radius / radius;
+      const float depth = radius - length(grid.centre(p) - law.pellet.centre);
+      emitting += law.pellet.strength * shrink * shrink * shrink * clamped(depth / grid.spacing + 0.5F, 0.0F, 1.0F);
     }
     equation.set(i, per_step + law.decay * (1 + trap[i] / law.trap_level), before[i] * per_step + law.decay * emitting);
   }

@@ -3,7 +3,11 @@
 namespace dynascope::vasculature {
 
 void seed_tumour(Tissue& tissue, Float3 centre, float radius) {
-  for_each_cell(tissue.executor, tissue.grid.cells, SeedTumour{tissue.grid, centre, radius, tissue.tumour.data()});
+  // A blurred ball of radius r has the volume 4/3 pi (r³ + blur r).
+  const float blur = kPi * kPi * kSurfaceWidth * kSurfaceWidth * tissue.grid.spacing * tissue.grid.spacing;
+  float r = radius;
+  for (int i = 0; i < 20; ++i) r -= (r * r * r + blur * r - radius * radius * radius) / (3 * r * r + blur);
+  for_each_cell(tissue.executor, tissue.grid.cells, SeedTumour{tissue.grid, centre, r, tissue.tumour.data()});
 }
 
 void grow_tumour(Tissue& tissue, const GrowthLaw& law, float days) {

@@ -100,12 +100,17 @@ class CoupledForm : public Simulation {
       all.push_back(fmt::format("Sprouting has stopped at the limit of {} segments.", Network::kMostTubes));
     if (has_tumour() &&
         2 * TissueSurvey::total(survey_tissue(living_.tissue, 0).tumour) > static_cast<double>(living_.tissue.size()))
-      all.emplace_back("The tumour fills over half of the tissue, whose faces now hold it back. Raise tissue.size.");
+      all.emplace_back(
+          "The tumour fills over half of the tissue, whose faces now hold it back. Raise tissue.size, or with an "
+          "input, input.margin.");
     if (!living_.laws.growth && living_.exposure > 0)
       all.emplace_back("With growth.on = false the tumour does not change, so the cytotoxic drug kills nothing.");
-    if (has_tumour() && settings_.number("implant.radius") < 2 * grid().spacing)
-      all.emplace_back(
-          "The tumour's radius spans fewer than two cells, so its volume is overstated. Raise the resolution.");
+    for (int i = 0; i < settings_.integer("implants"); ++i) {
+      const std::string key = numbered_key("implant", i) + ".radius";
+      if (settings_.number(key) < 3 * grid().spacing)
+        all.push_back(
+            key + " spans fewer than three cells, so that tumour is a blur and grows too fast. Raise the resolution.");
+    }
     return all;
   }
 
@@ -151,7 +156,7 @@ class CoupledForm : public Simulation {
 
  private:
   [[nodiscard]] const Grid& grid() const { return living_.tissue.grid; }
-  [[nodiscard]] bool has_tumour() const { return settings_.integer("implants") > 0; }
+  [[nodiscard]] bool has_tumour() const { return living_.has_tumour; }
 
   void forget() {
     graph_.reset();
@@ -170,7 +175,7 @@ class CoupledForm : public Simulation {
     pellet_ = ball;
   }
 
-  VesselGraph& graph() { return graph_ ? *graph_ : graph_.emplace(living_.network, living_.tissue, has_tumour()); }
+  VesselGraph& graph() { return graph_ ? *graph_ : graph_.emplace(living_); }
 
   const float* values_of(const std::string& name) {
     Tissue& tissue = living_.tissue;

@@ -63,7 +63,7 @@ std::vector<double> measure(LivingTissue& living, const VesselGraph* graph, doub
           where(laws.blood.has_value(), net.inflow * kNanolitresPerMinute),
           living.blood_levels[0],
           living.blood_levels[1],
-          living.exposure,
+          where(living.has_tumour, living.exposure),
           net.length,
           net.length / (cells * cell_volume) * 1e6,
           net.volume / (cells * cell_volume),

@@ -8,14 +8,14 @@ namespace dynascope::angiogenesis {
 using namespace vasculature;
 
 LivingTissue::LivingTissue(Executor& executor, const Start& start, const Setup& setup)
-    : laws(setup.settings, start.grid),
+    : has_tumour(setup.settings.integer("implants") > 0),
+      laws(setup.settings, start.grid),
       network(executor, start.plan),
       tissue(executor, start.grid),
       blood_(network),
       chemistry_(network, tissue),
       sprouting_(network, tissue, setup.seed),
-      upkeep_(network, tissue),
-      has_tumour_(setup.settings.integer("implants") > 0) {
+      upkeep_(network, tissue) {
   if (setup.resumes) return;
   for (int i = 0; i < setup.settings.integer("implants"); ++i) {
     const std::string key = numbered_key("implant", i);
@@ -39,7 +39,7 @@ float LivingTissue::update_flow() {
 void LivingTissue::advance(const Clock& clock) {
   const double seconds = clock.time_step * kSecondsPerDay;
   give_drugs(clock.time(), clock.time_at(clock.step + 1));
-  if (laws.growth && has_tumour_) grow_tumour(tissue, *laws.growth, static_cast<float>(clock.time_step));
+  if (laws.growth && has_tumour) grow_tumour(tissue, *laws.growth, static_cast<float>(clock.time_step));
   chemistry_.advance_growth_factor(laws.growth_factor, seconds, {});
   remodel(clock);
   if (laws.blood) update_flow();

@@ -14,6 +14,7 @@ class LivingTissue {
   void advance(const Clock& clock);
   void list_state(StateVisitor& visitor);
 
+  const bool has_tumour;
   Laws laws;
   vasculature::Network network;
   vasculature::Tissue tissue;
@@ -33,7 +34,6 @@ class LivingTissue {
   vasculature::Sprouting sprouting_;
   vasculature::Upkeep upkeep_;
   std::array<Index, kDrugs.size()> given_by_hand_{};
-  bool has_tumour_;
 };
 
 }  // namespace dynascope::angiogenesis

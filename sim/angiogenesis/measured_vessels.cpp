@@ -31,6 +31,7 @@ class Importer {
       : vessels_(std::move(vessels)), settings_(settings), degrees_(vessels_.points.size()) {}
 
   Start run() {
+    start_.warnings = vessels_.warnings;
     check_segments();
     fit_tissue();
     const std::vector<double> pressures = held_pressures();
@@ -106,6 +107,10 @@ class Importer {
       throw InputError(fmt::format("it is {} mm across, and the limit is {} mm. {}", format_number(extent / 1000),
                                    kMostExtent / 1000, kUnitHint));
     }
+    if (extent < 2 * std::ranges::max(vessels_.radii)) {
+      start_.warnings.push_back(fmt::format("The whole network is {} µm across, less than its widest vessel. {}.",
+                                            format_number(extent), kUnitHint));
+    }
     const int resolution = settings_.integer("resolution");
     const double margin = settings_.number("input.margin");
     // Rounding to whole cells must leave every vessel inside.
@@ -125,8 +130,9 @@ class Importer {
       if (is_result && degrees_[i] != 1) pressures[i] = kUndefined;
       if (std::abs(pressures[i]) > kMostPressure) {
         throw InputError(
-            fmt::format("a node's pressure is {} mmHg, beyond {}. If it is in Pa, name its column 'pressure (Pa)'",
-                        format_number(pressures[i]), kMostPressure));
+            fmt::format("the pressure of the node in place {} is {:g} mmHg, beyond {}. If it is in Pa, name its column "
+                        "'pressure (Pa)'",
+                        i + 1, pressures[i], kMostPressure));
       }
     }
     return pressures;

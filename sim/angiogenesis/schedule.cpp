@@ -62,7 +62,7 @@ class Entry {
   // Appends its doses, and returns the time of the first.
   double read(std::vector<Dose>& doses) {
     takes("at");
-    Dose dose{takes("day") ? number("a day", kLatest) : quantity("a time", kTimeUnits, kLatest), drug(),
+    Dose dose{takes("day") ? number("a day") : quantity("a time", kTimeUnits, kLatest), drug(),
               quantity("a dose", kAmountUnits, kMostAmount)};
     takes("bolus");
     if (takes("over")) dose.duration = quantity("a duration", kTimeUnits, kLatest);
@@ -70,7 +70,7 @@ class Entry {
     double count = 1;
     if (takes("every")) {
       interval = quantity("an interval", kTimeUnits, kLatest);
-      count = number("a count, as in '4 times',", kMostDoses);
+      count = number("a count, as in '4 times',");
       takes("times");
       if (interval == 0 || count < 1 || count != std::floor(count))
         throw InputError("a repeat needs an interval above 0 and a whole count, as in 'every 3 d 4 times'");
@@ -97,18 +97,18 @@ class Entry {
     return words_[next_++];
   }
 
-  double number(std::string_view wanted, double most) {
+  double number(std::string_view wanted) {
     const std::string& text = word(wanted);
     const std::optional<double> value = parse_number(text);
-    if (!value || !(*value >= 0 && *value <= most)) {
-      throw InputError(fmt::format("{} is wanted, and {} is not a number from 0 to {}{}", wanted, quote(text), most,
+    if (!value || !(*value >= 0 && std::isfinite(*value))) {
+      throw InputError(fmt::format("{} is wanted, and {} is not a number from 0 up{}", wanted, quote(text),
                                    text.find(',') != std::string::npos ? ". Write decimals with a point" : ""));
     }
     return *value;
   }
 
   double quantity(const std::string& wanted, const Units& units, double most) {
-    const double value = number(wanted, 1e9);
+    const double value = number(wanted);
     const std::string& name = word("the unit of " + wanted);
     const auto unit = units.find(name);
     if (unit == units.end()) {

@@ -145,7 +145,8 @@ std::vector<Check> free_growth(Executor& executor) {
   const double first = run.metric("tumour_volume");
   run.advance_to({.time = 8});
   const std::vector<double> shares = fetch_values(executor, run.simulation().field("tumour"));
-  return {{"growth rate", std::log(run.metric("tumour_volume") / first) / 8, 0.3, 0.003},
+  return {{"volume at the start", first, 4 * M_PI / 3 * 0.008, 0.01 * first},
+          {"growth rate", std::log(run.metric("tumour_volume") / first) / 8, 0.3, 0.003},
           {"share of tumour at its centre", shares[cell_index({40, 40, 40}, {20, 20, 20})], 1, 0.01}};
 }
 

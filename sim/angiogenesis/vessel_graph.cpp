@@ -23,16 +23,15 @@ void blank_unreached(std::vector<double>& values) { std::ranges::replace(values,
 
 }  // namespace
 
-VesselGraph::VesselGraph(const Network& network, Tissue& tissue, bool has_tumour)
-    : nodes_(network.nodes.to_host()),
-      tubes_(network.tubes.to_host()),
-      components_(downloaded(network.executor, network.view().components, network.nodes.count)),
+VesselGraph::VesselGraph(const LivingTissue& living)
+    : nodes_(living.network.nodes.to_host()),
+      tubes_(living.network.tubes.to_host()),
+      components_(downloaded(living.network.executor, living.network.view().components, living.network.nodes.count)),
       graph_{static_cast<int>(nodes_.size())} {
   for (const Tube& tube : tubes_) graph_.edges.push_back(tube.ends);
-  const Buffer<float> shares(network.executor, network.nodes.count);
-  for_each(network.executor, shares.size(),
-           SampleAtNodes{network.nodes.data(), tissue.grid, tissue.tumour.data(), shares.data()});
-  find_sources_and_targets(shares.to_host(), has_tumour);
+  if (!living.laws.blood) stale_ = {"pressure", "transit_time", "flow", "haematocrit", "shear"};
+  if (!living.laws.oxygen) stale_.emplace_back("oxygen");
+  find_sources_and_targets(living);
   find_paths();
   find_cut();
   // Components are numbered from 0, in the order of their first nodes.
@@ -40,7 +39,14 @@ VesselGraph::VesselGraph(const Network& network, Tissue& tissue, bool has_tumour
     components_[node] = components_[node] == node ? count++ : components_[components_[node]];
 }
 
-void VesselGraph::find_sources_and_targets(const std::vector<float>& tumour_shares, bool has_tumour) {
+void VesselGraph::find_sources_and_targets(const LivingTissue& living) {
+  const Network& network = living.network;
+  const Buffer<float> samples(network.executor, network.nodes.count);
+  for_each(network.executor, samples.size(),
+           SampleAtNodes{network.nodes.data(), living.tissue.grid, living.tissue.tumour.data(), samples.data()});
+  const std::vector<float> tumour_shares = samples.to_host();
+  const Pellet& pellet = living.laws.growth_factor.pellet;
+  const bool has_goal = living.has_tumour || pellet.strength > 0;
   std::vector<double> outflows(nodes_.size());
   std::vector<bool> is_parent(nodes_.size());
   for (const Tube& tube : tubes_) {
@@ -50,9 +56,12 @@ void VesselGraph::find_sources_and_targets(const std::vector<float>& tumour_shar
   }
   for (int node = 0; node < graph_.nodes; ++node) {
     const bool is_open = nodes_[node].is_held != 0;
-    if (is_parent[node]) sources_.push_back(node);
+    if (has_goal && is_parent[node]) sources_.push_back(node);
     if (is_open && outflows[node] > 0) inlets_.push_back(node);
-    if (has_tumour ? tumour_shares[node] >= 0.5F : is_open && outflows[node] < 0) targets_.push_back(node);
+    const bool is_at_pellet =
+        pellet.strength > 0 && length(nodes_[node].place - pellet.centre) < pellet.radius + 2 * kStride;
+    if (has_goal ? tumour_shares[node] >= 0.5F || is_at_pellet : is_open && outflows[node] < 0)
+      targets_.push_back(node);
   }
   if (sources_.empty()) sources_ = inlets_;
 }
@@ -186,6 +195,11 @@ Features VesselGraph::features(Double3 origin, double now) {
             branches[i], bool{is_cut_[i]}, tube.radius, tube.length, tube.flow * kNanolitresPerMinute, tube.haematocrit,
             tube.shear, std::max(now - tube.born, 0.0), tube.levels[Oxygen], tube.levels[Cytotoxic],
             tube.levels[Antiangiogenic], betweenness().of_edges[i]);
+  }
+  for (std::vector<Column>* columns : {&features.point_columns, &features.segment_columns}) {
+    for (Column& column : *columns) {
+      if (std::ranges::count(stale_, column.name) > 0) std::ranges::fill(column.values, kUndefined);
+    }
   }
   return features;
 }

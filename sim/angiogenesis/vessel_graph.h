@@ -1,20 +1,20 @@
 // A copy of the network on the host, for the measures that say which vessels matter, and for export.
 //
-// Its sources are the parent vessels or, with none, the inlets. Its targets are the nodes within a tumour or, with no
-// tumour, the outlets.
+// Paths run from the parent vessels, or else the inlets, to the nodes within a tumour or at a pellet. With neither of
+// those, they run from the inlets to the outlets.
 #pragma once
 
 #include <optional>
 
-#include "kernels/vasculature/tissue.h"
 #include "sim/analysis/graph_measures.h"
+#include "sim/angiogenesis/living_tissue.h"
 #include "sim/core/outputs.h"
 
 namespace dynascope::angiogenesis {
 
 class VesselGraph {
  public:
-  VesselGraph(const vasculature::Network& network, vasculature::Tissue& tissue, bool has_tumour);
+  explicit VesselGraph(const LivingTissue& living);
 
   // The least over the targets. NaN if none is reached.
   [[nodiscard]] double shortest_path() const { return least_at_targets(path_lengths_); }
@@ -31,11 +31,12 @@ class VesselGraph {
 
  private:
   [[nodiscard]] double least_at_targets(const std::vector<double>& values) const;
-  void find_sources_and_targets(const std::vector<float>& tumour_shares, bool has_tumour);
+  void find_sources_and_targets(const LivingTissue& living);
   void find_paths();
   void find_cut();
   const analysis::Betweenness& betweenness();
 
+  std::vector<std::string> stale_;  // the columns of parts that are off
   std::vector<vasculature::Node> nodes_;
   std::vector<vasculature::Tube> tubes_;
   std::vector<int> components_;

@@ -79,6 +79,16 @@ Heading::Heading(std::string_view text) {
     words.pop_back();
   }
   for (const std::string& word : words) stem += word;
+  // A unit may also be run on, as in "RadiusMM", or be one that cannot be converted.
+  for (const std::string name : {"radius", "diameter", "length", "pressure", "x", "y", "z"}) {
+    if (!unit.empty() || !stem.starts_with(name)) continue;
+    const std::string rest = stem.substr(name.size());
+    if (!kLengthUnits.contains(rest) && !kPressureUnits.contains(rest) && rest != "px" && !rest.starts_with("pix") &&
+        !rest.starts_with("vox"))
+      continue;
+    unit = rest;
+    stem = name;
+  }
 }
 
 double Heading::to_micrometres(double otherwise) const {
@@ -97,6 +107,23 @@ std::optional<double> Heading::to_radius() const {
   if (stem == "r" || stem == "radii" || stem.find("radius") != std::string::npos) return 1;
   if (stem == "d" || stem == "diam" || stem.find("diameter") != std::string::npos) return 0.5;
   return std::nullopt;
+}
+
+int find_radius(const std::vector<Heading>& headings) {
+  for (const char* plain : {"radius", "diameter"}) {
+    const auto found = std::ranges::find(headings, plain, &Heading::stem);
+    if (found != headings.end()) return static_cast<int>(found - headings.begin());
+  }
+  int found = -1;
+  for (int i = 0; i < std::ssize(headings); ++i) {
+    if (!headings[i].to_radius()) continue;
+    if (found >= 0) {
+      throw InputError(fmt::format("both {} and {} could be the vessels' size. Name one 'radius' or 'diameter'",
+                                   quote(headings[found].stem), quote(headings[i].stem)));
+    }
+    found = i;
+  }
+  return found;
 }
 
 void join_equal_points(MeasuredVessels& vessels) {

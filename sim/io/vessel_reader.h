@@ -22,6 +22,7 @@ struct MeasuredVessels {
   std::vector<double> radii;
   std::vector<double> lengths;     // empty if the file has none
   std::vector<std::string> names;  // of the segments, for messages
+  std::vector<std::string> warnings;
 };
 
 // Of a .vtp file, or of tables of nodes and segments. `unit` is that of lengths which name none, in µm. Throws
@@ -48,6 +49,12 @@ struct Heading {
   std::string stem;
   std::string unit;
 };
+
+// The place of the radius or diameter among these, or -1. A plain name comes before one such as "mean radius". Throws
+// InputError if that leaves several.
+int find_radius(const std::vector<Heading>& headings);
+// Of a segment, from those of its ends. A bad one is not averaged away.
+inline double mean_radius(double a, double b) { return a <= 0 || b <= 0 ? lesser(a, b) : (a + b) / 2; }
 
 // Makes one node of the points that lie at the same place.
 void join_equal_points(MeasuredVessels& vessels);

@@ -23,7 +23,7 @@ const Names kTo = {"to",     "target",  "end",        "node2",   "nodeb", "n2",
 
 Names start_names(int axis) {
   const std::string a(1, "xyz"[axis]);
-  return {a, "pos" + a, a + "1", "start" + a, a + "start"};
+  return {a, "pos" + a, a + "pos", "position" + a, a + "position", a + "coord", a + "1", "start" + a, a + "start"};
 }
 Names end_names(int axis) {
   const std::string a(1, "xyz"[axis]);
@@ -55,9 +55,8 @@ struct Table {
     }
     return -1;
   }
-  [[nodiscard]] int radius_column() const {
-    const auto found = std::ranges::find_if(headings, [](const Heading& h) { return h.to_radius().has_value(); });
-    return found == headings.end() ? -1 : static_cast<int>(found - headings.begin());
+  [[nodiscard]] bool has_radius() const {
+    return std::ranges::any_of(headings, [](const Heading& h) { return h.to_radius().has_value(); });
   }
   [[nodiscard]] bool has_places() const { return column(start_names(0)) >= 0 && column(start_names(1)) >= 0; }
   [[nodiscard]] bool has_end_places() const { return has_places() && column(end_names(0)) >= 0; }
@@ -74,8 +73,7 @@ std::optional<Table> table_headed(std::string_view line) {
     for (const std::string_view cell : cells_of(line.substr(line.starts_with('#') ? 1 : 0), separator))
       table.headings.emplace_back(cell);
     // A title may say "from" and "to" too.
-    const bool is_prose =
-        separator == ' ' && !table.has_places() && table.radius_column() < 0 && table.headings.size() > 3;
+    const bool is_prose = separator == ' ' && !table.has_places() && !table.has_radius() && table.headings.size() > 3;
     if ((table.has_places() || table.is_of_segments()) && !is_prose) return table;
   }
   return std::nullopt;
@@ -127,11 +125,11 @@ class Cursor {
   // NaN if the cell is empty.
   double number(int column) {
     const std::string_view cell = text(column);
-    if (is_missing(cell)) return NAN;
+    if (is_missing(cell) && !is_spreadsheet_error(cell)) return NAN;
     const std::size_t at = cell.find_first_of(".,");
     if (at != std::string_view::npos && mark_ == 0) mark_ = cell[at];
     const std::optional<double> value = parse_number(cell, mark_ == 0 ? '.' : mark_);
-    if (!value)
+    if (!value || std::isinf(*value))
       fail(
           fmt::format("{} under {} is not a number like the others", quote(cell), quote(table_.headings[column].stem)));
     return *value;
@@ -178,7 +176,7 @@ class Reader {
     const int id = table.column({"id", "node", "nodeid", "name", "index", "number", ""});
     const int boundary = table.column({"boundarypressure"});
     const int pressure = boundary >= 0 ? boundary : table.column({"pressure", "p"});
-    const int radius = table.radius_column();
+    const int radius = find_radius(table.headings);
     const std::array<int, 3> axes = axis_columns(table, start_names);
     vessels_.pressures_are_boundary = boundary >= 0;
     has_ids_ = id >= 0;
@@ -194,7 +192,7 @@ class Reader {
   }
 
   MeasuredVessels read_segments(const Table& table) {
-    const int radius = table.radius_column();
+    const int radius = find_radius(table.headings);
     if (radius < 0 && node_radii_.empty()) throw InputError("it has no column 'radius' or 'diameter'");
     const bool by_reference = table.has_references() && !vessels_.points.empty();
     if (!by_reference && !table.has_end_places()) {
@@ -215,7 +213,7 @@ class Reader {
       };
       const Segment segment = vessels_.segments.emplace_back(Segment{end(0), end(1)});
       vessels_.radii.push_back(radius >= 0 ? cursor.length(radius, unit_) * *table.headings[radius].to_radius()
-                                           : (node_radii_[segment.from] + node_radii_[segment.to]) / 2);
+                                           : mean_radius(node_radii_[segment.from], node_radii_[segment.to]));
       if (length >= 0) vessels_.lengths.push_back(cursor.length(length, unit_));
       vessels_.names.push_back(id >= 0 ? fmt::format("segment {} (line {})", quote(cursor.text(id)), row.line)
                                        : fmt::format("the segment on line {}", row.line));
@@ -271,7 +269,7 @@ bool has_segment_table(std::string_view text) {
   for (LineReader lines(text); lines.next_line();) {
     const std::optional<Table> table = table_headed(lines.rest_of_line());
     if (!table) continue;
-    has_radius |= table->radius_column() >= 0;
+    has_radius |= table->has_radius();
     // Lines with only their ends' places may be an outline.
     if (table->is_of_segments()) return has_radius || !table->has_places();
     if (!has_radius && table->column({"id", "node", "nodeid", "name", "boundarypressure", "pressure"}) < 0)
@@ -292,7 +290,10 @@ MeasuredVessels parse_vessel_tables(const std::vector<std::string_view>& texts, 
   if (of_segments > 1 || tables.size() > 2) throw InputError("it has more than one table of nodes or of segments");
   Reader reader(unit);
   if (tables.size() == 2) reader.read_nodes(tables[tables[0].is_of_segments() ? 1 : 0]);
-  return reader.read_segments(*std::ranges::find_if(tables, &Table::is_of_segments));
+  MeasuredVessels vessels = reader.read_segments(*std::ranges::find_if(tables, &Table::is_of_segments));
+  if (std::ranges::none_of(tables, [](const Table& table) { return table.column(start_names(2)) >= 0; }))
+    vessels.warnings.emplace_back("The file has no column 'z', so the network is taken to be flat.");
+  return vessels;
 }
 
 }  // namespace dynascope

@@ -76,9 +76,13 @@ struct Arrays {
     return find([&](const Heading& h) { return h.stem == stem ? std::optional(factor(h, unit)) : std::nullopt; });
   }
   [[nodiscard]] std::vector<double> radii(double unit) const {
-    return find([&](const Heading& h) {
-      return h.to_radius() ? std::optional(*h.to_radius() * h.to_micrometres(unit)) : std::nullopt;
-    });
+    std::vector<Heading> headings;
+    for (Element* array : children(parent, "dataarray")) headings.emplace_back(attribute(*array, "Name", ""));
+    const int chosen = find_radius(headings);
+    if (chosen < 0) return {};
+    return named(
+        headings[chosen].stem,
+        [](const Heading& h, double otherwise) { return *h.to_radius() * h.to_micrometres(otherwise); }, unit);
   }
 };
 
@@ -127,9 +131,12 @@ MeasuredVessels parse_vessel_vtp(std::string_view bytes, double unit) {
     const std::size_t first = vessels.segments.size();
     double whole = 0;
     for (std::size_t k = start + 1; k < static_cast<std::size_t>(ends[line]); ++k) {
-      const Segment segment =
-          vessels.segments.emplace_back(Segment{static_cast<int>(corners[k - 1]), static_cast<int>(corners[k])});
-      vessels.radii.push_back(line_radii.empty() ? (point_radii[segment.from] + point_radii[segment.to]) / 2
+      const Segment segment{static_cast<int>(corners[k - 1]), static_cast<int>(corners[k])};
+      // Tracing programs repeat points within a polyline.
+      if (ends[line] > static_cast<double>(start + 2) && vessels.points[segment.from] == vessels.points[segment.to])
+        continue;
+      vessels.segments.push_back(segment);
+      vessels.radii.push_back(line_radii.empty() ? mean_radius(point_radii[segment.from], point_radii[segment.to])
                                                  : line_radii[first_line + line]);
       vessels.names.push_back(
           fmt::format("the segment of cell {} from point {} to {}", first_line + line, segment.from, segment.to));

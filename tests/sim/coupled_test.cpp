@@ -103,6 +103,16 @@ TEST_P(Coupled, ANetworkThatWithersAwayLeavesASoundRun) {
   EXPECT_EQ(dynascope::Run(executor(), run.scene(), run.snapshot()).state_hash(), run.state_hash());
 }
 
+TEST_P(Coupled, PathsLeadToAPelletAndExportsDropThePartsThatAreOff) {
+  dynascope::Run run(executor(), preset_with("angiogenesis/corneal-pocket", {{"resolution", Index{48}}}));
+  EXPECT_TRUE(std::isnan(run.metric("shortest_path")));
+  run.advance_to({.time = 9});
+  EXPECT_NEAR(run.metric("shortest_path"), 1300, 200);
+  EXPECT_GT(run.metric("minimum_cut"), 1);
+  run.edit("flow.on", false);
+  EXPECT_TRUE(std::isnan(column(run.simulation().features("graph").segment_columns, "flow")[0]));
+}
+
 TEST(Schedule, ReadsAsPeopleWriteIt) {
   const std::vector<Dose> expected = {{1, 1, 0.5, 0.0625}, {14, 0, 5}, {17, 0, 5}};
   for (const char* text : {"1 d antiangiogenic 0.5 mg/kg over 90 min\n14 d cytotoxic 5 mg/kg every 3 d 2 times",

@@ -44,6 +44,7 @@ TEST_F(VesselFiles, EveryWayOfWritingOneNetworkGivesOneFlow) {
   const double flow = flow_of(kNodes + kSegments);
   EXPECT_GT(flow, 10);
   for (const std::string& text : {kSegments + "\n\nThe nodes\n" + kNodes,
+                                  kNodes + "from,to,radius_sd,RadiusMM\n1,2,1,.006\n2,3,1,.0045\n2,4,1,.004",
                                   std::string("\xEF\xBB\xBFMouse 3, from cortex to skin;;\r\n;;\r\nID;X;Y;Z;Pressure "
                                               "(mmHg)\r\n1;0;0;0;40\r\n2;100;0;0;\r\n"
                                               "3;200;50,5;0;20\r\n4;200;-50;10;20\r\n;;\r\nSource;Target;\"Diameter "
@@ -74,6 +75,16 @@ TEST_F(VesselFiles, AnExportReadsBackWithItsFlow) {
   }
   export_shapes(run, folder_ / "out.graphml");
   EXPECT_THAT(contents(folder_ / "out.graphml"), HasSubstr("attr.name=\"betweenness\""));
+}
+
+TEST_F(VesselFiles, AnExportNeverReplacesEitherTableOfItsInput) {
+  const std::string nodes = folder_.with("net-nodes.csv", kNodes);
+  const Outcome outcome =
+      run_program({"run", "angiogenesis/perfusion", "--input", folder_.with("net-segments.csv", kSegments), "--out",
+                   folder_ / "out", "--export", folder_ / "net.csv", "--force"});
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("would replace the input"));
+  EXPECT_EQ(contents(nodes), kNodes);
 }
 
 TEST_F(VesselFiles, WhatCarriesNoBloodHasExactlyNone) {
@@ -108,7 +119,11 @@ TEST_F(VesselFiles, AFaultIsNamed) {
            {kNodes + kSegments + "z,3,9,4", "line 10 of the segments: node '9'"},
            {kNodes + kSegments + "z,3,4,4,5", "5 cells under 4 names"},
            {kNodes + "4,1,1,1,\n" + kSegments, "node '4' is there twice"},
-           {kNodes + "5,1,inf,1,\n" + kSegments, "line 6 of the nodes: its y"},
+           {kNodes + "5,1,inf,1,\n" + kSegments, "line 6 of the nodes: 'inf'"},
+           {kNodes + "5,1,1,1,#DIV/0!\n" + kSegments, "'#DIV/0!'"},
+           {kNodes + "from,to,radius_px\n1,2,3", "'px'"},
+           {kNodes + "from,to,min radius,max radius\n1,2,3,4", "could be the vessels' size"},
+           {"id,x,y,radius\n1,0,0,5\n2,90,0,-3\nfrom,to\n1,2", "a radius of -3"},
            {kNodes + "from,to,radius (px)\n1,2,3", "'px'"},
            {kNodes, "no table of segments"},
            {kSegments, "no table of nodes"}})
