@@ -60,7 +60,7 @@ Search search(const Arcs& arcs, const std::vector<double>& weights, const std::v
 }
 
 void add_dependencies(const Arcs& arcs, const std::vector<double>& weights, int source, Betweenness& sums) {
-  const Search found = search(arcs, weights, {source}, false);
+  Search found = search(arcs, weights, {source}, false);
   // Paths whose lengths differ only by rounding are equal.
   const auto is_shortest = [&](int arc) {
     const double near = found.distances[arcs.tail(arc)];
@@ -73,14 +73,15 @@ void add_dependencies(const Arcs& arcs, const std::vector<double>& weights, int 
     for (const int arc : arcs.from(node)) paths[arcs.head(arc)] += is_shortest(arc) ? paths[node] : 0;
   }
   std::vector<double> dependency(arcs.nodes());
-  for (auto node = found.order.rbegin(); node != found.order.rend(); ++node) {
-    for (const int arc : arcs.from(*node)) {
-      if (!is_shortest(arc) || paths[*node] == 0) continue;
-      const double share = paths[*node] / paths[arcs.head(arc)] * (1 + dependency[arcs.head(arc)]);
-      dependency[*node] += share;
+  std::ranges::reverse(found.order);
+  for (const int node : found.order) {
+    for (const int arc : arcs.from(node)) {
+      if (!is_shortest(arc) || paths[node] == 0) continue;
+      const double share = paths[node] / paths[arcs.head(arc)] * (1 + dependency[arcs.head(arc)]);
+      dependency[node] += share;
       sums.of_edges[arc / 2] += share;
     }
-    if (*node != source) sums.of_nodes[*node] += dependency[*node];
+    if (node != source) sums.of_nodes[node] += dependency[node];
   }
 }
 
