@@ -14,12 +14,6 @@ const Condition kCoupled{"model", {"coupled"s}};
 
 Condition on(const std::string& part) { return {part + ".on", {true}}; }
 
-Condition at_least(const std::string& key, Index least, Index most) {
-  Condition condition{key};
-  for (Index count = least; count <= most; ++count) condition.values.emplace_back(count);
-  return condition;
-}
-
 // A part of the model: its switch, and the parameters that it hides.
 void add_part(Schema& schema, const std::string& key, const std::string& title, const std::string& help,
               std::vector<Parameter> parameters, std::vector<Condition> when = {kCoupled}) {

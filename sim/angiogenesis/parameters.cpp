@@ -25,8 +25,6 @@ void add_tumours(Schema& schema) {
   }, {kClassic});
   for (int i = 0; i < kMostTumours; ++i) {
     const std::string key = numbered_key("tumour", i);
-    Condition exists{"tumours"};
-    for (Index count = i + 1; count <= kMostTumours; ++count) exists.values.emplace_back(count);
     schema.add_group("Tumour " + std::to_string(i + 1), {
       {key + ".shape", "Shape", i == 0 ? "plane"s : "round"s, 0, 0, "", Live, Linear,
        "A plane across the tissue (in 2D a line), or a ball (in 2D a disc).", {"plane", "round"}},
@@ -34,7 +32,7 @@ void add_tumours(Schema& schema) {
        "Of its centre. Its growth factor moves with it. A plane uses only x."},
       {key + ".radius", "Radius", 200.0, 20, 450, "µm", Live, Linear,
        "Tips end when they come this near to the centre, or to the plane."},
-    }, {kClassic, exists});
+    }, {kClassic, at_least("tumours", i + 1, kMostTumours)});
   }
 }
 

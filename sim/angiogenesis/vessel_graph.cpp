@@ -103,7 +103,7 @@ double VesselGraph::least_at_targets(const std::vector<double>& values) const {
   return least;
 }
 
-const analysis::Betweenness& VesselGraph::betweenness() {
+const VesselGraph::Ranking& VesselGraph::betweenness() {
   if (betweenness_) return *betweenness_;
   const analysis::Contraction branches = analysis::contract(graph_);
   std::vector<double> lengths(branches.graph.edges.size());
@@ -112,7 +112,7 @@ const analysis::Betweenness& VesselGraph::betweenness() {
   }
   const analysis::Betweenness counts = analysis::betweenness(branches.graph, lengths, kMostSources);
   const double pairs = std::max(branches.graph.nodes * (branches.graph.nodes - 1.0) / 2, 1.0);
-  analysis::Betweenness shares{std::vector<double>(nodes_.size()), std::vector<double>(tubes_.size())};
+  Ranking shares{{std::vector<double>(nodes_.size()), std::vector<double>(tubes_.size())}, branches.edge_of};
   for (std::size_t i = 0; i < tubes_.size(); ++i) {
     if (branches.edge_of[i] < 0) continue;
     shares.of_edges[i] = counts.of_edges[branches.edge_of[i]] / pairs;
@@ -188,12 +188,11 @@ Features VesselGraph::features(Double3 origin, double now) {
     add_row(features.point_columns, node.id, node.pressure, node.is_held != 0 ? node.pressure : kUndefined,
             components_[i], path_lengths_[i], transit_times_[i], betweenness().of_nodes[i]);
   }
-  const std::vector<int> branches = analysis::contract(graph_).edge_of;
   for (std::size_t i = 0; i < tubes_.size(); ++i) {
     const Tube& tube = tubes_[i];
     add_row(features.segment_columns, tube.id, nodes_[tube.ends.from].id, nodes_[tube.ends.to].id, tube.source,
-            branches[i], bool{is_cut_[i]}, tube.radius, tube.length, tube.flow * kNanolitresPerMinute, tube.haematocrit,
-            tube.shear, std::max(now - tube.born, 0.0), tube.levels[Oxygen], tube.levels[Cytotoxic],
+            betweenness().branch_of[i], bool{is_cut_[i]}, tube.radius, tube.length, tube.flow * kNanolitresPerMinute,
+            tube.haematocrit, tube.shear, std::max(now - tube.born, 0.0), tube.levels[Oxygen], tube.levels[Cytotoxic],
             tube.levels[Antiangiogenic], betweenness().of_edges[i]);
   }
   for (std::vector<Column>* columns : {&features.point_columns, &features.segment_columns}) {

@@ -30,11 +30,16 @@ class VesselGraph {
   Features features(Double3 origin, double now);
 
  private:
+  // At every node and tube, as shares of all pairs.
+  struct Ranking : analysis::Betweenness {
+    std::vector<int> branch_of;  // each tube
+  };
+
   [[nodiscard]] double least_at_targets(const std::vector<double>& values) const;
   void find_sources_and_targets(const LivingTissue& living);
   void find_paths();
   void find_cut();
-  const analysis::Betweenness& betweenness();
+  const Ranking& betweenness();
 
   std::vector<std::string> stale_;  // the columns of parts that are off
   std::vector<vasculature::Node> nodes_;
@@ -48,7 +53,7 @@ class VesselGraph {
   std::vector<double> transit_times_;
   std::vector<bool> is_cut_;
   double cut_size_ = 0;
-  std::optional<analysis::Betweenness> betweenness_;  // at every node and tube, as shares of all pairs
+  std::optional<Ranking> betweenness_;
 };
 
 }  // namespace dynascope::angiogenesis

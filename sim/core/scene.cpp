@@ -68,10 +68,11 @@ void Scene::read_input(const Path& path) {
   std::vector<std::string> known(type->inputs.size());
   std::ranges::transform(type->inputs, known.begin(), &InputKind::extension);
   if (known.empty()) throw InputError(fmt::format("{}: {} takes no input file", path.string(), type->name));
-  if (type->reads(path) == nullptr) {
+  const InputKind* kind = type->reads(path);
+  if (kind == nullptr) {
     throw InputError(fmt::format("{}: {} reads only {} files", path.string(), type->name, fmt::join(known, ", ")));
   }
-  const auto bytes = std::make_shared<const std::string>(type->reads(path)->read(path, kMostInputBytes));
+  const auto bytes = std::make_shared<const std::string>(kind->read(path, kMostInputBytes));
   const Path whole = std::filesystem::absolute(path).lexically_normal();
   input = Input{whole.has_filename() ? whole : whole.parent_path(), hash_bytes(*bytes), bytes};
 }

@@ -4,7 +4,6 @@
 #include <hdf5.h>
 
 #include <cerrno>
-#include <fstream>
 
 #include "kernels/core/error.h"
 #include "sim/core/scene_file.h"
@@ -163,12 +162,7 @@ auto with_checkpoint(const Path& path, Work work) {
 
 }  // namespace
 
-bool is_checkpoint(const Path& path) {
-  std::error_code ignored;
-  std::string start(4, '\0');
-  if (std::filesystem::is_regular_file(path, ignored)) std::ifstream(path, std::ios::binary).read(start.data(), 4);
-  return start == "\x89HDF" || extension_of(path) == ".h5";
-}
+bool is_checkpoint(const Path& path) { return read_start(path, 4) == "\x89HDF" || extension_of(path) == ".h5"; }
 
 void write_checkpoint(Run& run, const Scene& scene, const Path& path) {
   prepare_library();

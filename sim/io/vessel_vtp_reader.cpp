@@ -1,6 +1,5 @@
 // The lines of a VTK PolyData file as vessels, with a radius on each line or at each point.
 #include <fmt/format.h>
-#include <vtkType.h>
 
 #include <algorithm>
 #include <cmath>
@@ -58,22 +57,18 @@ struct Arrays {
   Element* parent;
   std::size_t count;
 
-  // The first that `factor` gives a multiplier for; empty if there is none.
-  template <class Factor>
-  std::vector<double> find(Factor factor) const {
+  // Times what `factor` gives for its heading; empty if there is none.
+  [[nodiscard]] std::vector<double> named(const std::string& stem, double (*factor)(const Heading&, double),
+                                          double unit) const {
     for (Element* array : children(parent, "dataarray")) {
-      if (attribute(*array, "NumberOfComponents", "1") != "1") continue;
-      const std::optional<double> multiplier = factor(Heading(attribute(*array, "Name", "")));
-      if (!multiplier) continue;
+      const Heading heading(attribute(*array, "Name", ""));
+      if (heading.stem != stem || attribute(*array, "NumberOfComponents", "1") != "1") continue;
+      const double multiplier = factor(heading, unit);
       std::vector<double> values = read_numbers(document, *array, count);
-      for (double& value : values) value *= *multiplier;
+      for (double& value : values) value *= multiplier;
       return values;
     }
     return {};
-  }
-  [[nodiscard]] std::vector<double> named(const std::string& stem, double (*factor)(const Heading&, double),
-                                          double unit) const {
-    return find([&](const Heading& h) { return h.stem == stem ? std::optional(factor(h, unit)) : std::nullopt; });
   }
   [[nodiscard]] std::vector<double> radii(double unit) const {
     std::vector<Heading> headings;

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <fstream>
 #include <map>
 
 #include "kernels/core/error.h"
@@ -66,10 +65,7 @@ bool may_be_volume(const Path& path) {
     return false;
   }
   if (extension_of(path) != ".vti") return extension_of(path) != kFramesExtension;
-  if (!fs::is_regular_file(path, error)) return false;
-  std::string head(4096, '\0');
-  std::ifstream(path, std::ios::binary).read(head.data(), std::ssize(head));
-  head = lower_case(as_utf8(head));
+  const std::string head = lower_case(as_utf8(read_start(path, 4096)));
   return head.find("<imagedata") != std::string::npos && head.find("<rd") == std::string::npos;
 }
 

@@ -191,10 +191,11 @@ TEST_P(Contract, NoValueInRangeCrashes) {
   for (int trial = 0; trial < 10; ++trial) {
     Scene scene = base;
     for (const Parameter& parameter : scene.parameters.schema().parameters()) {
-      if (parameter.key != scene.type->size_key && parameter.key != "model" && is_free(parameter) && random() % 2 == 0)
+      if (parameter.key != scene.type->size_key && is_free(parameter) && random() % 2 == 0)
         scene.parameters.set(parameter.key, random_value(parameter, random));
     }
-    if (scene.type->name == "angiogenesis" && scene.type->bytes_needed(scene.parameters) > 5e6) continue;
+    if (scene.type->name == "angiogenesis") scene.follow_parameters();
+    if (is_coupled(scene) && scene.type->bytes_needed(scene.parameters) > 5e6) continue;
     // A cloud's size is a second measure of a run's.
     if (scene.type->name == "neural-gas") scene.parameters.set("points", Index(random() % 5000));
     exercise(

@@ -106,10 +106,10 @@ TEST_P(Render, AVolumeAbsorbsOnlyInFrontOfASurface) {
 TEST_P(Render, EveryLayerOfEveryPresetDrawsAndAllPathsAgree) {
   for (const std::string& name : preset_names()) {
     // The coupled tissue's steps are long, and these take it just past the therapy's first dose.
-    const bool is_coupled = load_preset(name).type->find_output("oxygen") != nullptr;
-    const Scene scene = small(name, is_coupled ? 36 : 48);
+    const bool is_slow = is_coupled(load_preset(name));
+    const Scene scene = small(name, is_slow ? 36 : 48);
     dynascope::Run run(executor(), scene);
-    run.advance(is_coupled ? 405 : 900);
+    run.advance(is_slow ? 405 : 900);
     View view = scene.view;
     for (Layer& layer : view.layers) layer.settings.set("visible", false);
     const Picture empty = photograph(run, view);

@@ -9,11 +9,15 @@
 
 namespace dynascope {
 
+inline bool is_coupled(const Scene& scene) {
+  return scene.type->name == "angiogenesis" && scene.parameters.word("model") == "coupled";
+}
+
 inline Scene small(const std::string& preset, Index size = 36) {
   Scene scene = load_preset(preset);
   scene.parameters.set(scene.type->size_key, size);
   // A step of the coupled tissue is many solves, and its network grows with time.
-  if (scene.type->name == "angiogenesis" && scene.parameters.word("model") == "coupled" && size <= 36) {
+  if (is_coupled(scene) && size <= 36) {
     scene.parameters.set("resolution", size / 2 + 2);
     scene.parameters.set("time_step", 0.025);
     scene.parameters.set("bed.spacing", 170.0);
