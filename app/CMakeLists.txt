@@ -1,23 +1,30 @@
 find_package(CLI11 REQUIRED)
 find_package(Fontconfig REQUIRED)
 find_package(glfw3 REQUIRED)
-find_package(Qt6 REQUIRED COMPONENTS Widgets OpenGLWidgets)
+find_package(Qt6 REQUIRED COMPONENTS Svg Widgets OpenGLWidgets)
 pkg_check_modules(imgui REQUIRED IMPORTED_TARGET imgui)
 
 add_library(
   dynascope_app STATIC
   bench/display_bench.cpp
+  bench/measuring_bench.cpp
+  charts/chart_files.cpp
+  charts/chart_painter.cpp
   cli/catalogue.cpp
   cli/evidence.cpp
   cli/film.cpp
   cli/run_command.cpp
   cli/run_setup.cpp
   live/controller.cpp
+  live/inspector.cpp
   live/live_picture.cpp
+  live/new_probe.cpp
   live/pointer.cpp
+  live/pointer_probing.cpp
   overlay/annotations.cpp
   overlay/controls.cpp
   overlay/cursor.cpp
+  overlay/markers.cpp
   overlay/overlay.cpp
   overlay/overlay_input.cpp
   overlay/photographer.cpp
@@ -27,23 +34,31 @@ add_library(
 target_link_libraries(
   dynascope_app
   PUBLIC dynascope_render
-  PRIVATE PkgConfig::imgui Fontconfig::Fontconfig glfw ${CMAKE_DL_LIBS})
+  PRIVATE PkgConfig::imgui Fontconfig::Fontconfig glfw Qt6::Svg ${CMAKE_DL_LIBS})
 
 add_library(
   dynascope_desktop STATIC
+  desktop/autosave.cpp
+  desktop/chart_view.cpp
   desktop/desktop.cpp
   desktop/document.cpp
   desktop/equations_panel.cpp
   desktop/export_dialog.cpp
   desktop/exports.cpp
+  desktop/film_panel.cpp
   desktop/gallery.cpp
+  desktop/layers_panel.cpp
+  desktop/list_panel.cpp
   desktop/main_window.cpp
   desktop/menus.cpp
   desktop/metrics_panel.cpp
   desktop/parameter_editor.cpp
   desktop/parameters_panel.cpp
-  desktop/plot.cpp
+  desktop/probes_panel.cpp
   desktop/settings_form.cpp
+  desktop/timeline_panel.cpp
+  desktop/timeline_track.cpp
+  desktop/transfer_editor.cpp
   desktop/view_panels.cpp
   desktop/viewport.cpp)
 file(GLOB_RECURSE thumbnails CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/assets/thumbnails/*.png")

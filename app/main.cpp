@@ -33,7 +33,8 @@ CLI::Option* add_number(CLI::App& command, const std::string& flag, Target& targ
 
 void add_run_options(CLI::App& run, RunOptions& options) {
   constexpr double kLargest = 9e15;  // every whole number up to here is exact in a double
-  run.add_option("source", options.source, "A preset, a scene or a checkpoint")->required();
+  run.add_option("source", options.source, "A preset, a scene, a checkpoint, or a picture that carries its scene")
+      ->required();
   run.add_option("--out", options.out, "The folder for the results")->type_name("DIR")->capture_default_str();
   run.add_flag("--force", options.force, "Replace another run's results");
   run.add_option("--set", options.settings, "Change a parameter, or quality; on a resumed run, a live edit")
@@ -50,8 +51,20 @@ void add_run_options(CLI::App& run, RunOptions& options) {
                     "Write the fields every N steps, as well as at the end");
   run.add_flag("--checkpoint", options.checkpoint, "Write checkpoint.h5 at the end");
   add_number<Index>(run, "--frames", options.frames, 0, 1e6, "Write N pictures, evenly spread; the last shows the end");
-  run.add_option("--size", options.size, "Of the pictures")->type_name("WxH")->capture_default_str();
-  run.add_option("--video", options.video, "Write an MP4 film of those pictures, or of 240")->type_name("FILE");
+  run.add_option("--size", options.size, "Of the pictures, in place of film.width and film.height")->type_name("WxH");
+  run.add_option("--video", options.video, "Write the scene's film, or those pictures, as .mp4, .webm or .gif")
+      ->type_name("FILE");
+  run.add_option("--picture", options.picture, "Write the end as a PNG that carries its scene")->type_name("FILE");
+  run.add_option("--isosurface", options.isosurface, "Write the final isosurfaces as .stl, .ply or .vtp")
+      ->type_name("FILE");
+  run.add_option("--branch", options.branch, "Run another of the scene's branches")->type_name("NAME");
+  run.add_option("--plots", options.plots, "Write each plot in this format")
+      ->check(CLI::IsMember({"svg", "pdf", "csv"}))
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  run.add_option("--reference", options.references, "Add a table's curves to a plot")
+      ->type_name("PLOT=FILE")
+      ->allow_extra_args(false);
   run.add_option("--export", options.exports,
                  fmt::format("Write the final mesh as {}", fmt::join(writable_extensions(), " ")))
       ->type_name("FILE")

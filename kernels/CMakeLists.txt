@@ -5,6 +5,8 @@ add_library(
   core/executor.cpp
   core/runtime_module.cpp
   core/sort.cpp
+  analysis/histogram.cpp
+  analysis/labelling.cpp
   angiogenesis/continuum.cpp
   angiogenesis/continuum_step_cpu.cpp
   angiogenesis/tissue.cpp
@@ -76,6 +78,8 @@ if(DYNASCOPE_WITH_CUDA)
     dynascope_kernels
     PRIVATE core/core.cu
             core/primitives.cu
+            analysis/analysis.cu
+            analysis/cuda_fourier.cpp
             angiogenesis/angiogenesis.cu
             angiogenesis/continuum_step.cu
             angiogenesis/tip_step.cu
@@ -93,7 +97,7 @@ if(DYNASCOPE_WITH_CUDA)
             reaction/reaction.cu
             vasculature/vasculature.cu)
   set_source_files_properties(reaction/reaction.cu PROPERTIES COMPILE_OPTIONS --ftz=true)
-  set_source_files_properties(core/runtime_module.cpp
+  set_source_files_properties(core/runtime_module.cpp analysis/cuda_fourier.cpp
                               PROPERTIES COMPILE_DEFINITIONS DYNASCOPE_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
   target_link_libraries(dynascope_kernels PUBLIC CUDA::cudart_static ${CMAKE_DL_LIBS})
 endif()

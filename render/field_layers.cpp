@@ -6,29 +6,47 @@ namespace dynascope {
 namespace {
 
 constexpr int kBrick = 8;  // as in common.glsl
+constexpr int kCurveEntries = 256;
+
+std::string magnify_definition(const Settings& layer) {
+  if (!layer.schema().has("magnify") || layer.word("magnify") == "linear") return "";
+  return layer.word("magnify") == "smooth" ? "#define SMOOTH" : "#define CELLS";
+}
+
+OpacityCurve curve_of(const Drawable* layer) { return parse_opacity_curve(layer->settings().word("opacity_curve")); }
 
 }  // namespace
 
-FieldLayers::FieldLayers() : bricks_("bricks"), slice_("slice"), relief_("relief"), isosurface_("isosurface") {}
+FieldLayers::FieldLayers()
+    : bricks_("bricks"), curves_(make_texture(GL_R32F, glm::ivec2(kCurveEntries, kMostVolumes))) {}
+
+const Program& FieldLayers::program(const std::string& name, const std::string& definitions) {
+  return programs_.try_emplace(name + definitions, name, definitions, "magnify").first->second;
+}
+
+void FieldLayers::find_bricks(const std::string& key, Int3 points, GLuint field, Index frame_serial,
+                              bool skips_nothing) {
+  Bricks& bricks = bricks_of_[key];
+  if (bricks.frame_serial == frame_serial) return;
+  const glm::ivec3 count = (glm::ivec3(points.x, points.y, points.z) + kBrick - 1) / kBrick;
+  if (std::exchange(bricks.count, count) != count) bricks.texture = make_texture(GL_RG32F, count);
+  if (skips_nothing) {
+    const glm::vec2 anything(-1e30F, 1e30F);
+    return glClearTexImage(bricks.texture, 0, GL_RG, GL_FLOAT, &anything.x);
+  }
+  bricks.frame_serial = frame_serial;
+  glBindTextureUnit(1, field);
+  glBindImageTexture(5, bricks.texture, 0, GL_TRUE, 0, GL_WRITE_ONLY, GL_RG32F);
+  bricks_.dispatch(count);
+}
 
 void FieldLayers::prepare(const std::vector<Drawable>& layers, Index frame_serial, const Effort& effort) {
   for (const Drawable& layer : layers) {
     if (layer.layer->type != "volume" && layer.layer->type != "isosurface") continue;
-    Bricks& bricks = bricks_of_[layer.source->name];
-    if (bricks.frame_serial == frame_serial) continue;
     const Int3 points = layer.field->grid.points;
-    const glm::ivec3 count = (glm::ivec3(points.x, points.y, points.z) + kBrick - 1) / kBrick;
-    if (std::exchange(bricks.count, count) != count) bricks.texture = make_texture(GL_RG32F, count);
-    // A draft has too few rays to repay a pass over a large field, so they skip nothing.
-    if (effort.coarseness > 1 && cell_count(points) > 1'000'000) {
-      const glm::vec2 anything(-1e30F, 1e30F);
-      glClearTexImage(bricks.texture, 0, GL_RG, GL_FLOAT, &anything.x);
-      continue;
-    }
-    bricks.frame_serial = frame_serial;
-    glBindTextureUnit(1, layer.field->texture->object());
-    glBindImageTexture(0, bricks.texture, 0, GL_TRUE, 0, GL_WRITE_ONLY, GL_RG32F);
-    bricks_.dispatch(count);
+    // A draft has too few rays to repay a pass over a large field.
+    find_bricks(layer.source->name, points, layer.field->texture->object(), frame_serial,
+                effort.coarseness > 1 && cell_count(points) > 1'000'000);
   }
 }
 
@@ -66,13 +84,12 @@ void FieldLayers::place_slice(const Program& program, const Drawable& layer, con
 }
 
 void FieldLayers::draw_surfaces(const std::vector<Drawable>& layers, const Staging& staging, glm::ivec2 size,
-                                float coarseness) const {
+                                float coarseness) {
   for (const Drawable& layer : layers) {
     const std::string& type = layer.layer->type;
     const bool is_flat = type == "slice" || type == "space_time";
     if (!is_flat && type != "isosurface" && type != "relief") continue;
-    const Program& lit = type == "relief" ? relief_ : isosurface_;
-    const Program& program = is_flat ? slice_ : lit;
+    const Program& program = this->program(is_flat ? "slice" : type, magnify_definition(layer.settings()));
     bind_field(layer, 1);
     set_grid(program, "grid", layer.field->grid, staging);
     layer.set_paint(program, "paint");
@@ -94,6 +111,41 @@ void FieldLayers::draw_surfaces(const std::vector<Drawable>& layers, const Stagi
   }
 }
 
+void FieldLayers::draw_features(const Frame& frame, bool is_clipped, glm::ivec2 size) {
+  for (const auto& [name, features] : frame.features) {
+    const bool is_flat = features.grid.points.z == 1;
+    const Program& program = this->program(is_flat ? "tint" : "isosurface", "#define FEATURES");
+    if (!is_flat) {
+      find_bricks("probe " + name, features.grid.points, features.excess->object(), frame.serial, false);
+      glBindTextureUnit(3, bricks_of_.at("probe " + name).texture);
+      program.set("cells_per_step", 0.6F);
+      program.set("is_capped", 1);
+    }
+    glBindTextureUnit(1, features.excess->object());
+    glBindTextureUnit(2, features.colours->object());
+    set_grid(program, "grid", features.grid, Staging(frame.bounds));
+    program.set("is_clipped", is_clipped ? 1 : 0);
+    program.dispatch(size);
+  }
+}
+
+void FieldLayers::set_curve(const Program& program, int volume, const OpacityCurve& curve) const {
+  const std::string name = "volumes[" + std::to_string(volume) + "]";
+  program.set(name + ".curve_row", curve.empty() ? -1.0F : (static_cast<float>(volume) + 0.5F) / kMostVolumes);
+  if (curve.empty()) return;
+  std::array<float, kCurveEntries> entries{};
+  glm::vec2 support(2, -1);
+  for (int i = 0; i < kCurveEntries; ++i) {
+    constexpr float kGap = 1.0F / (kCurveEntries - 1);
+    const float place = static_cast<float>(i) * kGap;
+    entries[i] = static_cast<float>(opacity_at(curve, place));
+    if (entries[i] > 0) support = {std::min(support.x, place - kGap), place + kGap};
+  }
+  glTextureSubImage2D(curves_, 0, 0, volume, kCurveEntries, 1, GL_RED, GL_FLOAT, entries.data());
+  glBindTextureUnit(13, curves_);
+  program.set(name + ".support", support);
+}
+
 bool FieldLayers::draw_volumes(const std::vector<Drawable>& layers, const Staging& staging, glm::ivec2 size,
                                float coarseness) {
   std::vector<const Drawable*> volumes;
@@ -101,17 +153,20 @@ bool FieldLayers::draw_volumes(const std::vector<Drawable>& layers, const Stagin
     if (layer.layer->type == "volume" && volumes.size() < kMostVolumes) volumes.push_back(&layer);
   }
   if (volumes.empty()) return false;
-  const Program& program =
-      volumes_.try_emplace(volumes.size(), "volume", "#define VOLUMES " + std::to_string(volumes.size())).first->second;
+  const bool has_curves = std::ranges::any_of(volumes, [](const Drawable* layer) { return !curve_of(layer).empty(); });
+  const Program& program = this->program(
+      "volume", "#define VOLUMES " + std::to_string(volumes.size()) + (has_curves ? "\n#define CURVES" : ""));
   for (int i = 0; i < std::ssize(volumes); ++i) {
     const Drawable& layer = *volumes[i];
     const std::string name = "volumes[" + std::to_string(i) + "]";
     const glm::vec2 range = layer.source_range();
     // Density grows with the distance from the range's start, or for a signed field from its middle.
-    const bool is_signed = layer.source->kind == Quantity::Kind::Signed;
+    const OpacityCurve curve = curve_of(&layer);
+    const bool is_signed = layer.source->kind == Quantity::Kind::Signed && curve.empty();
     const float start = is_signed ? (range.x + range.y) / 2 : range.x;
     bind_field(layer, 1 + 3 * i);
     layer.set_paint(program, name + ".paint");
+    set_curve(program, i, curve);
     program.set(name + ".start", start);
     program.set(name + ".per_span", range.y != start ? 1 / (range.y - start) : 0.0F);
     program.set(name + ".mirror", is_signed ? -1.0F : 0.0F);
@@ -120,6 +175,8 @@ bool FieldLayers::draw_volumes(const std::vector<Drawable>& layers, const Stagin
     program.set(name + ".has_colour_field", layer.colour_field != layer.field ? 1 : 0);
     program.set(name + ".opacity", layer.settings().single("opacity"));
   }
+  // They share their rays.
+  program.set("is_clipped", std::ranges::any_of(volumes, &Drawable::is_clipped) ? 1 : 0);
   const GridShape& grid = volumes[0]->field->grid;
   set_grid(program, "grid", grid, staging);
   program.set("stride",

@@ -16,8 +16,9 @@ class FieldLayers {
 
   void prepare(const std::vector<Drawable>& layers, Index frame_serial, const Effort& effort);
   // Adds to the bound surface images. `coarseness` multiplies the length of a ray's steps.
-  void draw_surfaces(const std::vector<Drawable>& layers, const Staging& staging, glm::ivec2 size,
-                     float coarseness) const;
+  void draw_surfaces(const std::vector<Drawable>& layers, const Staging& staging, glm::ivec2 size, float coarseness);
+  // The same, after those, for the features that a frame has.
+  void draw_features(const Frame& frame, bool is_clipped, glm::ivec2 size);
   // Writes the light and opacity in front of the surfaces to image unit 3. Returns false if there is no volume.
   bool draw_volumes(const std::vector<Drawable>& layers, const Staging& staging, glm::ivec2 size, float coarseness);
 
@@ -29,14 +30,15 @@ class FieldLayers {
     Index frame_serial = 0;
   };
 
+  const Program& program(const std::string& name, const std::string& definitions);
+  void find_bricks(const std::string& key, Int3 points, GLuint field, Index frame_serial, bool skips_nothing);
+  void set_curve(const Program& program, int volume, const OpacityCurve& curve) const;
   void bind_field(const Drawable& layer, int first_unit) const;
   static void place_slice(const Program& program, const Drawable& layer, const Staging& staging);
 
   Program bricks_;
-  Program slice_;
-  Program relief_;
-  Program isosurface_;
-  std::map<std::size_t, Program> volumes_;  // by how many they march
+  std::map<std::string, Program> programs_;  // by name and definitions; each is built when first needed
+  GlObject curves_;
   std::map<std::string, Bricks> bricks_of_;
 };
 

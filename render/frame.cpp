@@ -155,7 +155,29 @@ void FrameSet::add_surface(Run& run, const Output& output, const Layer& layer) {
   }
 }
 
-void FrameSet::fill(Run& run, const std::vector<Layer>& layers) {
+void FrameSet::add_probes(Run& run, Instruments& instruments) {
+  for (const ProbeRecord& record : instruments.records()) {
+    const Probe& probe = record.probe;
+    if (!probe.settings.schema().has("visible") || !probe.settings.flag("visible") || !record.problem.empty()) continue;
+    if (const auto item = probe.type == "item" ? Instruments::find_item(run, record) : std::nullopt)
+      frame_.followed[probe.name] = item->place;
+    const auto portrait = frame_.type->dimensions == 1 ? std::nullopt : instruments.portray(run, probe);
+    if (!portrait) continue;
+    FrameFeatures& features = frame_.features[probe.name];
+    const auto add = [&](const FieldView& whole, const char* part) {
+      Buffer<float> room(run.executor());
+      const FieldView view = thinned(run.executor(), whole, longest_side_, room);
+      Slot& target = slot(probe.name + part);
+      complete_ &= target.write_field(run.executor(), view, 1);
+      features.grid = view.grid;
+      return &target;
+    };
+    features.excess = add(portrait->excess, " excess");
+    features.colours = add(portrait->colours, " colours");
+  }
+}
+
+void FrameSet::fill(Run& run, const std::vector<Layer>& layers, Instruments* instruments) {
   static std::atomic<Index> serials = 0;  // shared, because a renderer sees the frames of several sets
   // The slots are ours only once OpenGL has finished with them, which the mapping stream waits for.
   if (mapping_) mapping_->wait();
@@ -179,12 +201,13 @@ void FrameSet::fill(Run& run, const std::vector<Layer>& layers) {
     } else if (layer.type == "curve") {
       add_curve(run, source);
     } else {
-      add_field(run, source, layer.type == "streamlines");
+      add_field(run, source, draws_vectors(layer));
       if (!type.mask_output.empty() && (layer.type == "slice" || layer.type == "relief"))
         add_field(run, type.mask_output, false);
       if (colour != nullptr && colour != &output->quantity) add_field(run, colour->name, false);
     }
   }
+  if (instruments != nullptr) add_probes(run, *instruments);
   run.executor().wait();
 }
 
@@ -195,10 +218,10 @@ bool FrameSet::reclaim() {
   return complete_;
 }
 
-const Frame& FrameSet::capture(Run& run, const std::vector<Layer>& layers) {
+const Frame& FrameSet::capture(Run& run, const std::vector<Layer>& layers, Instruments* instruments) {
   do {
     lend();
-    fill(run, layers);
+    fill(run, layers, instruments);
   } while (!reclaim());
   return frame_;
 }

@@ -7,6 +7,7 @@
 #include <memory>
 #include <string>
 
+#include "sim/analysis/instruments.h"
 #include "sim/core/run.h"
 
 namespace dynascope {
@@ -51,6 +52,12 @@ struct FrameSurface {
   const Slot* bounds = nullptr;
 };
 
+struct FrameFeatures {
+  GridShape grid;
+  const Slot* excess;  // positive within a feature
+  const Slot* colours;
+};
+
 struct Frame {
   const SimulationType* type = nullptr;
   Index serial = 0;  // differs between any two frames
@@ -63,6 +70,9 @@ struct Frame {
   std::map<std::string, FrameSurface> surfaces;  // by surface_key
   std::map<std::string, FrameCurve> curves;
   std::vector<ParameterAxis> axes;
+  // By the probe's name.
+  std::map<std::string, FrameFeatures> features;
+  std::map<std::string, Double3> followed;
 };
 
 std::string surface_key(const Layer& layer);
@@ -76,11 +86,11 @@ class FrameSet {
   FrameSet& operator=(const FrameSet&) = delete;
 
   void lend();
-  void fill(Run& run, const std::vector<Layer>& layers);
+  void fill(Run& run, const std::vector<Layer>& layers, Instruments* instruments = nullptr);
   // Returns false if the frame is incomplete because slots had to grow. The next cycle will succeed.
   bool reclaim();
   // All three, until the frame is complete, for a thread that runs both the solver and OpenGL.
-  const Frame& capture(Run& run, const std::vector<Layer>& layers);
+  const Frame& capture(Run& run, const std::vector<Layer>& layers, Instruments* instruments = nullptr);
 
   [[nodiscard]] const Frame& frame() const { return frame_; }
 
@@ -88,6 +98,7 @@ class FrameSet {
   Slot& slot(const std::string& key);
   const Slot* add_bytes(Executor& executor, const std::string& key, const void* data, std::size_t bytes);
   void add_field(Run& run, const std::string& name, bool as_vector);
+  void add_probes(Run& run, Instruments& instruments);
   void add_curve(Run& run, const std::string& name);
   void add_space_time(Run& run, const std::string& name);
   void add_network(Run& run, const Output& output, const Quantity* attribute);

@@ -11,10 +11,12 @@ const typename Map::mapped_type* find_in(const Map& map, const std::string& key)
   return found == map.end() ? nullptr : &found->second;
 }
 
+glm::vec2 to_glm(Range range) { return {range.low, range.high}; }
+
 Legend legend_for(const Quantity& quantity, const Statistics& statistics, const Settings& settings) {
   std::string map = settings.word("colour_map");
   if (map == "auto") map = quantity.kind == Quantity::Kind::Signed ? "balance" : "ocean";
-  glm::vec2 range = automatic_range(quantity, statistics);
+  glm::vec2 range = to_glm(automatic_range(quantity, statistics));
   if (settings.word("range") == "locked") {
     range = {settings.single("minimum"), settings.single("maximum")};
     // A logarithmic scale has no zero, so it then spans six decades.
@@ -36,7 +38,7 @@ std::optional<Drawable> join(const Frame& frame, const Layer& layer) {
       drawable.legend = legend_for(*attribute->quantity, attribute->statistics, layer.settings);
     return drawable;
   }
-  drawable.field = find_in(layer.type == "streamlines" ? frame.vectors : frame.scalars, name);
+  drawable.field = find_in(draws_vectors(layer) ? frame.vectors : frame.scalars, name);
   drawable.mask = find_in(frame.scalars, frame.type->mask_output);
   drawable.network = find_in(frame.networks, name);
   if (frame.meshes.contains(name)) drawable.mesh = frame.meshes.at(name);
@@ -58,43 +60,16 @@ std::optional<Drawable> join(const Frame& frame, const Layer& layer) {
 
 }  // namespace
 
-glm::vec2 automatic_range(const Quantity& quantity, const Statistics& statistics) {
-  constexpr double kDeviations = 5;
-  if (statistics.count == 0) return {0, 1};
-  double low = statistics.low;
-  double high = statistics.high;
-  if (quantity.is_logarithmic) {
-    // The few largest values are those that fill a picture. Equal values must not show their rounding.
-    return {statistics.mean() - std::max(1.5 * statistics.deviation(), 0.1), std::max(high, statistics.mean() + 0.1)};
-  }
-  if (quantity.has_outliers) {
-    low = std::max(low, statistics.mean() - kDeviations * statistics.deviation());
-    high = std::min(high, statistics.mean() + kDeviations * statistics.deviation());
-  }
-  if (quantity.kind == Quantity::Kind::Signed) {
-    high = std::max(std::abs(low), std::abs(high));
-    return high > 0 ? glm::vec2(-high, high) : glm::vec2(-1, 1);
-  }
-  // A uniform field would otherwise show its rounding noise in full colour.
-  if (high - low <= 1e-5 * std::abs(high)) return {std::min(low, 0.0), high > 0 ? high : 1};
-  return {low >= -1e-6 * high && low < 0.02 * high ? 0 : low, high};
-}
-
 double Legend::value_at(float place) const {
   const double value = range.x * (1 - place) + range.y * place;
   return is_logarithmic ? std::pow(10, value) : value;
 }
 
 glm::vec2 Drawable::source_range() const {
-  return legend && colour_field == field ? legend->range : automatic_range(*source, field->statistics);
+  return to_glm(dynascope::source_range(settings(), *source, field->statistics));
 }
 
-float Drawable::iso_level() const {
-  if (settings().word("level_is") == "absolute") return settings().single("value");
-  const glm::vec2 range = source_range();
-  const float start = source->kind == Quantity::Kind::Signed ? (range.x + range.y) / 2 : range.x;
-  return start + settings().single("level") * (range.y - start);
-}
+float Drawable::iso_level() const { return dynascope::iso_level(settings(), *source, field->statistics); }
 
 void Drawable::set_paint(const Program& program, const std::string& name) const {
   program.set(name + ".colour", parse_colour(settings().word("colour")));
@@ -102,15 +77,37 @@ void Drawable::set_paint(const Program& program, const std::string& name) const 
       name + ".row",
       legend ? (static_cast<float>(legend->colour_map) + 0.5F) / static_cast<float>(colour_maps().size()) : -1.0F);
   if (legend) program.set(name + ".range", legend->range);
+  program.set("is_clipped", is_clipped ? 1 : 0);
 }
 
 std::vector<Drawable> drawables(const Frame& frame, const View& view) {
   std::vector<Drawable> found;
   for (const Layer& layer : view.layers) {
     if (frame.type == nullptr) break;
-    if (std::optional<Drawable> drawable = join(frame, layer)) found.push_back(std::move(*drawable));
+    std::optional<Drawable> drawable = join(frame, layer);
+    if (!drawable) continue;
+    drawable->is_clipped =
+        has_clip_planes(view.settings) && layer.settings.schema().has("clipped") && layer.settings.flag("clipped");
+    found.push_back(std::move(*drawable));
   }
   return found;
+}
+
+std::array<glm::vec4, kClipPlanes> clip_planes(const Settings& view, const Staging& staging) {
+  std::array<glm::vec4, kClipPlanes> planes{};
+  for (int i = 0; i < kClipPlanes; ++i) {
+    const std::string key = "clip" + std::to_string(i + 1);
+    const Double3 given = view.vector(key + ".normal");
+    if (!view.flag(key + ".on") || length(given) < 1e-6) continue;
+    const glm::vec3 normal = glm::normalize(glm::vec3(given.x, given.y, given.z));
+    // A hair beyond, so that a slice at the same place stays.
+    planes[i] = {normal, (0.5F - view.single(key + ".at")) * glm::dot(glm::abs(normal), staging.size) - 1e-5F};
+  }
+  return planes;
+}
+
+bool has_clip_planes(const Settings& view) {
+  return view.flag("clip1.on") || view.flag("clip2.on") || view.flag("clip3.on");
 }
 
 void set_cut(const Program& program, const Settings& layer, const Staging& staging) {

@@ -5,7 +5,9 @@
 
 #include <optional>
 
+#include <array>
 #include "render/camera.h"
+#include "sim/core/ranges.h"
 
 namespace dynascope {
 
@@ -39,20 +41,23 @@ struct Drawable {
   const FrameSurface* surface = nullptr;
   const FrameAttribute* attribute = nullptr;
   std::shared_ptr<const Mesh> mesh;
+  bool is_clipped = false;
   std::optional<Legend> legend;  // none for a plain colour
 
   [[nodiscard]] const Settings& settings() const { return layer->settings; }
   // The source field's range: the legend's if that shows the source, and otherwise automatic.
   [[nodiscard]] glm::vec2 source_range() const;
   [[nodiscard]] float iso_level() const;
-  // Sets the uniform `name`, a Paint (see common.glsl).
+  // Sets the uniform `name`, a Paint (see common.glsl), and is_clipped.
   void set_paint(const Program& program, const std::string& name) const;
 };
 
 // Leaves out layers whose data the frame lacks.
 std::vector<Drawable> drawables(const Frame& frame, const View& view);
 
-glm::vec2 automatic_range(const Quantity& quantity, const Statistics& statistics);
+// Each is a normal, which points to what is left out, and an offset. Those that are off are zero.
+std::array<glm::vec4, kClipPlanes> clip_planes(const Settings& view, const Staging& staging);
+bool has_clip_planes(const Settings& view);
 
 // Sets the uniforms cut_normal, which points to what is left out or is zero, and cut_point.
 void set_cut(const Program& program, const Settings& layer, const Staging& staging);

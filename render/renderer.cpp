@@ -24,7 +24,9 @@ struct CameraBlock {
   glm::vec4 half_domain;
   glm::vec2 slope;
   glm::vec2 pixels;
-  glm::vec4 jitter;
+  glm::vec2 jitter;
+  glm::vec2 height;
+  std::array<glm::vec4, kClipPlanes> clips;
 };
 
 GlObject colour_map_texture() {
@@ -81,8 +83,9 @@ void Renderer::describe(const std::vector<Drawable>& layers) {
   }
 }
 
-void Renderer::set_camera(const Frame& frame, const View& view, int sample) {
-  const Camera camera(view.settings, frame.bounds, static_cast<float>(size_.x) / static_cast<float>(size_.y));
+void Renderer::set_camera(const Frame& frame, const View& view, const Tile& tile, int sample) {
+  const glm::vec2 whole = tile.whole;
+  const Camera camera(view.settings, frame.bounds, whole.x / whole.y);
   // Roberts' R2 sequence covers the pixel evenly for any number of samples.
   const glm::vec2 jitter = glm::fract(0.5F + static_cast<float>(sample) * glm::vec2(0.7548777F, 0.5698403F)) - 0.5F;
   const CameraBlock block{camera.eye,
@@ -92,15 +95,17 @@ void Renderer::set_camera(const Frame& frame, const View& view, int sample) {
                           {camera.up, 0},
                           {camera.forward, 0},
                           {Staging(frame.bounds).size / 2.0F, 0},
-                          camera.slope,
+                          camera.slope * (glm::vec2(size_) / whole),
                           size_,
-                          {jitter, 0, 0}};
+                          jitter + glm::vec2(2 * tile.origin + size_ - tile.whole) / 2.0F,
+                          {whole.y, 0},
+                          clip_planes(view.settings, Staging(frame.bounds))};
   glNamedBufferSubData(camera_, 0, sizeof(block), &block);
   glBindBufferBase(GL_UNIFORM_BUFFER, 0, camera_);
   glBindTextureUnit(0, colour_maps_);
 }
 
-void Renderer::draw_solids(const std::vector<Drawable>& layers, const View& view, const Staging& staging) {
+void Renderer::draw_solids(const std::vector<Drawable>& layers, const View& view, const Staging& staging, int height) {
   glBindFramebuffer(GL_FRAMEBUFFER, surface_buffers_);
   glViewport(0, 0, size_.x, size_.y);
   for (const GLenum feature : {GL_BLEND, GL_SCISSOR_TEST, GL_CULL_FACE}) glDisable(feature);
@@ -114,13 +119,13 @@ void Renderer::draw_solids(const std::vector<Drawable>& layers, const View& view
   if (view.settings.flag("outline")) {
     const glm::vec3 background = parse_colour(view.settings.word("background"));
     const glm::vec3 contrast = lightness(background) < 0.6F ? glm::vec3(0.8F, 0.87F, 1) : glm::vec3(0);
-    solids_.draw_outline(glm::mix(background, contrast, 0.25F), std::max(0.6F, static_cast<float>(size_.y) / 1800));
+    solids_.draw_outline(glm::mix(background, contrast, 0.25F), std::max(0.6F, static_cast<float>(height) / 1800));
   }
   glDisable(GL_DEPTH_TEST);
   glBindFramebuffer(GL_FRAMEBUFFER, 0);
 }
 
-void Renderer::shade(const View& view, bool has_volume) {
+void Renderer::shade(const View& view, bool has_volume, bool is_transparent) {
   const float occlusion = view.settings.single("occlusion");
   glBindTextureUnit(1, albedo_);
   glBindTextureUnit(2, normal_);
@@ -134,6 +139,7 @@ void Renderer::shade(const View& view, bool has_volume) {
   shade_.set("occlusion", occlusion);
   shade_.set("has_volume", has_volume ? 1 : 0);
   shade_.set("background", parse_colour(view.settings.word("background")));
+  shade_.set("background_opacity", is_transparent ? 0.0F : 1.0F);
   shade_.dispatch(size_);
 }
 
@@ -144,25 +150,26 @@ void Renderer::resolve(int sample) {
   resolve_.dispatch(size_);
 }
 
-void Renderer::draw(const Frame& frame, const View& view, glm::ivec2 size, int sample, Effort effort) {
-  resize(size, effort.volume_divisor);
+void Renderer::draw(const Frame& frame, const View& view, const Tile& tile, int sample, Effort effort) {
+  resize(tile.size, effort.volume_divisor);
   const Staging staging(frame.bounds);
   const std::vector<Drawable> layers = drawables(frame, view);
-  set_camera(frame, view, sample);
+  set_camera(frame, view, tile, sample);
   if (sample == 0) {
     describe(layers);
     solids_.prepare(layers, staging, effort.thinning);
     fields_.prepare(layers, frame.serial, effort);
   }
-  draw_solids(layers, view, staging);
+  draw_solids(layers, view, staging, tile.whole.y);
   bind_image(0, albedo_, GL_RGBA8);
   bind_image(1, normal_, GL_RGB10_A2);
   bind_image(2, depth_, GL_R32F);
   surfaces_.draw_small(layers, staging);
   fields_.draw_surfaces(layers, staging, size_, effort.coarseness);
+  fields_.draw_features(frame, has_clip_planes(view.settings), size_);
   glBindTextureUnit(15, depth_);
   bind_image(3, volume_, GL_RGBA16);
-  shade(view, fields_.draw_volumes(layers, staging, volume_size_, effort.coarseness));
+  shade(view, fields_.draw_volumes(layers, staging, volume_size_, effort.coarseness), tile.is_transparent);
   surfaces_.draw_veils(layers, staging, shaded_);
   resolve(sample);
 
@@ -171,6 +178,14 @@ void Renderer::draw(const Frame& frame, const View& view, glm::ivec2 size, int s
   glBindBuffersBase(GL_SHADER_STORAGE_BUFFER, 0, 6, nullptr);
   glBindVertexArray(0);
   glUseProgram(0);
+}
+
+std::optional<float> Renderer::depth_at(glm::vec2 place) const {
+  const glm::ivec2 pixel = glm::floor(glm::vec2(place.x, 1 - place.y) * glm::vec2(size_));
+  if (pixel.x < 0 || pixel.y < 0 || pixel.x >= size_.x || pixel.y >= size_.y) return std::nullopt;
+  float depth = kNothing;
+  glGetTextureSubImage(depth_, 0, pixel.x, pixel.y, 0, 1, 1, 1, GL_RED, GL_FLOAT, sizeof(depth), &depth);
+  return depth < kNothing ? std::optional(depth) : std::nullopt;
 }
 
 void Renderer::present(GLuint framebuffer, glm::ivec2 size) const {

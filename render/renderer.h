@@ -11,25 +11,38 @@
 
 namespace dynascope {
 
+// A part of a picture, from its bottom left corner.
+struct Tile {
+  Tile(glm::ivec2 pixels) : whole(pixels), size(pixels) {}  // NOLINT(google-explicit-constructor): all of a picture
+  // How far from a tile's edges its pixels differ from the whole picture's.
+  [[nodiscard]] int margin() const { return 4 + static_cast<int>(0.045 * whole.y); }
+
+  glm::ivec2 whole;
+  glm::ivec2 size;
+  glm::ivec2 origin{};
+  bool is_transparent = false;
+};
+
 class Renderer {
  public:
   Renderer();
 
   // Sample 0 starts a picture. For later ones, the other arguments must be the same.
-  void draw(const Frame& frame, const View& view, glm::ivec2 size, int sample, Effort effort = {});
+  void draw(const Frame& frame, const View& view, const Tile& tile, int sample, Effort effort = {});
   // Stretches the picture over a framebuffer.
   void present(GLuint framebuffer, glm::ivec2 size) const;
 
-  // Of the last picture.
+  // Of the last picture. A place is in fractions of it from the top left, and has no depth where nothing is solid.
+  [[nodiscard]] std::optional<float> depth_at(glm::vec2 place) const;
   [[nodiscard]] const std::vector<Legend>& legends() const { return legends_; }
   [[nodiscard]] const std::vector<std::string>& captions() const { return captions_; }
 
  private:
   void resize(glm::ivec2 size, int volume_divisor);
   void describe(const std::vector<Drawable>& layers);
-  void set_camera(const Frame& frame, const View& view, int sample);
-  void draw_solids(const std::vector<Drawable>& layers, const View& view, const Staging& staging);
-  void shade(const View& view, bool has_volume);
+  void set_camera(const Frame& frame, const View& view, const Tile& tile, int sample);
+  void draw_solids(const std::vector<Drawable>& layers, const View& view, const Staging& staging, int height);
+  void shade(const View& view, bool has_volume, bool is_transparent);
   void resolve(int sample);
 
   SolidLayers solids_;

@@ -129,6 +129,30 @@ void SolidLayers::trace_streamlines(Geometry& geometry, const Drawable& layer, c
   streamlines_.dispatch(glm::ivec3(halves, 1, 1));
 }
 
+void SolidLayers::build_arrows(Geometry& geometry, const Drawable& layer, const Staging& staging) {
+  const Settings& settings = layer.settings();
+  const float gap = 1.0F / static_cast<float>(settings.integer("count"));
+  glm::vec3 counts = glm::max(glm::floor(staging.size / gap + 0.01F), 1.0F);
+  glm::vec3 first = (1.0F - counts) * gap / 2.0F;
+  if (settings.word("axis") != "none") {
+    const int axis = settings.word("axis")[0] - 'x';
+    counts[axis] = 1;
+    first[axis] = layer.field->grid.points[axis] == 1 ? 0 : (settings.single("position") - 0.5F) * staging.size[axis];
+  }
+  const auto count = static_cast<int>(counts.x * counts.y * counts.z);
+  const Program& program = arrows_ ? *arrows_ : arrows_.emplace("arrows");
+  reserve_capsules(geometry, Index{3} * count);
+  glBindTextureUnit(1, layer.field->texture->object());
+  set_grid(program, "grid", layer.field->grid, staging);
+  program.set("counts", counts);
+  program.set("first", first);
+  program.set("gap", gap);
+  program.set("length_per_value", gap * settings.single("length") / std::max(layer.source_range().y, 1e-30F));
+  program.set("longest", 2 * gap * settings.single("length"));
+  program.set("radius", 0.035F * gap * settings.single("thickness"));
+  program.dispatch(glm::ivec3(count, 1, 1));
+}
+
 void SolidLayers::build_outline(const Staging& staging) {
   std::vector<DrawnCapsule> edges;
   for (int edge = 0; edge < 12; ++edge) {
@@ -148,10 +172,11 @@ void SolidLayers::prepare(const std::vector<Drawable>& layers, const Staging& st
   std::map<std::string, Geometry> earlier = std::exchange(geometry_, {});
   for (const Drawable& layer : layers) {
     const std::string& type = layer.layer->type;
-    if (type != "mesh" && type != "tubes" && type != "streamlines") continue;
+    if (type != "mesh" && type != "tubes" && !draws_vectors(*layer.layer)) continue;
     Geometry& geometry = geometry_[key_of(layer)] = std::move(earlier[key_of(layer)]);
     if (type == "mesh") upload_mesh(geometry, layer.mesh, staging);
     if (type == "tubes") build_tubes(geometry, layer, staging, thinning);
+    if (type == "arrows") build_arrows(geometry, layer, staging);
     if (type == "streamlines") trace_streamlines(geometry, layer, staging, thinning);
   }
   build_outline(staging);
@@ -183,6 +208,7 @@ void SolidLayers::draw_outline(glm::vec3 colour, float pixels) const {
   capsules_.set("paint.colour", colour);
   capsules_.set("paint.row", -1.0F);
   capsules_.set("lit", 0);
+  capsules_.set("is_clipped", 0);
   capsules_.set("least_pixels", pixels);
   capsules_.use();
   glBindVertexArray(no_attributes_);

@@ -1,4 +1,4 @@
-// The layers that are rasterised: meshes, tubes, streamlines and the domain's outline.
+// The layers that are rasterised: meshes, tubes, streamlines, arrows and the domain's outline.
 #pragma once
 
 #include "render/paint.h"
@@ -30,12 +30,14 @@ class SolidLayers {
   static void reserve_capsules(Geometry& geometry, Index count);
   void build_tubes(Geometry& geometry, const Drawable& layer, const Staging& staging, int thinning) const;
   void trace_streamlines(Geometry& geometry, const Drawable& layer, const Staging& staging, int thinning) const;
+  void build_arrows(Geometry& geometry, const Drawable& layer, const Staging& staging);
   void build_outline(const Staging& staging);
 
   Program mesh_;
   Program capsules_;
   Program tubes_;
   Program streamlines_;
+  std::optional<Program> arrows_;
   GlObject no_attributes_;
   GlObject counter_;
   std::map<std::string, Geometry> geometry_;  // by the layer's name and type

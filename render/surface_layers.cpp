@@ -130,7 +130,7 @@ void SurfaceLayers::draw_veils(const std::vector<Drawable>& layers, const Stagin
   glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
   glBindVertexArray(tools_->no_attributes);
   glEnable(GL_BLEND);
-  glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
+  glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
   for (const Drawable& layer : layers) {
     if (!is_veil(layer)) continue;
     set_look(tools_->veil, layer, staging);

@@ -7,16 +7,20 @@ find_package(PNG REQUIRED)
 find_package(TIFF 4.5 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
-find_package(VTK REQUIRED COMPONENTS CommonCore CommonDataModel IOCore IOXML IOXMLParser)
+find_package(VTK REQUIRED COMPONENTS CommonCore CommonDataModel FiltersCore IOCore IOXML IOXMLParser)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(shapelib REQUIRED IMPORTED_TARGET GLOBAL shapelib)
 pkg_check_modules(lzf REQUIRED IMPORTED_TARGET GLOBAL liblzf)
 
 add_library(
   dynascope_sim STATIC
+  core/film.cpp
+  core/layers.cpp
   core/mesh.cpp
   core/outputs.cpp
   core/parameter.cpp
+  core/probes.cpp
+  core/ranges.cpp
   core/registry.cpp
   core/run.cpp
   core/scene.cpp
@@ -24,7 +28,9 @@ add_library(
   core/scene_writer.cpp
   core/series.cpp
   core/session.cpp
+  core/session_history.cpp
   core/stroke.cpp
+  core/timeline.cpp
   core/timing.cpp
   core/view.cpp
   io/axis_names.cpp
@@ -35,6 +41,7 @@ add_library(
   io/feature_reader.cpp
   io/feature_writer.cpp
   io/csv_writer.cpp
+  io/curve_reader.cpp
   io/files.cpp
   io/float_text.cpp
   io/frame_archive.cpp
@@ -43,6 +50,7 @@ add_library(
   io/graphml_writer.cpp
   io/header_notes.cpp
   io/header_volume_reader.cpp
+  io/isosurface_export.cpp
   io/las_reader.cpp
   io/legacy_vtk_writer.cpp
   io/mesh_reader.cpp
@@ -53,7 +61,8 @@ add_library(
   io/output_file.cpp
   io/pcd_reader.cpp
   io/peer.cpp
-  io/picture_files.cpp
+  io/png_files.cpp
+  io/probe_files.cpp
   io/ply_reader.cpp
   io/results_writer.cpp
   io/run_folder.cpp
@@ -66,12 +75,21 @@ add_library(
   io/vessel_reader.cpp
   io/vessel_table_reader.cpp
   io/vessel_vtp_reader.cpp
+  io/video_writer.cpp
   io/volume_reader.cpp
   io/vti_reader.cpp
   io/vtk_files.cpp
   io/vtk_xml.cpp
+  analysis/benchmarks.cpp
   analysis/boost_peer.cpp
+  analysis/charts.cpp
   analysis/graph_measures.cpp
+  analysis/instruments.cpp
+  analysis/measures.cpp
+  analysis/picking.cpp
+  analysis/probe_record.cpp
+  analysis/spectra.cpp
+  analysis/tracker.cpp
   angiogenesis/angiogenesis.cpp
   angiogenesis/benchmarks.cpp
   angiogenesis/coupled.cpp
@@ -168,6 +186,7 @@ target_link_libraries(
           ZLIB::ZLIB
           VTK::CommonCore
           VTK::CommonDataModel
+          VTK::FiltersCore
           VTK::IOCore
           VTK::IOXML
           VTK::IOXMLParser

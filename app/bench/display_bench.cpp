@@ -1,75 +1,13 @@
 #include "app/bench/display_bench.h"
 
-#include "app/live/live_picture.h"
-
 #include <fmt/format.h>
 
-#include <thread>
-
-#include "app/overlay/annotations.h"
-#include "app/overlay/overlay.h"
-#include "kernels/core/error.h"
-#include "render/egl_context.h"
+#include "app/bench/screen.h"
 #include "sim/core/registry.h"
 #include "sim/core/timing.h"
 
 namespace dynascope {
 namespace {
-
-using Timer = std::chrono::steady_clock;
-
-constexpr glm::ivec2 kFullHd{1920, 1080};
-
-// With `fills_tunnel`, the volume is a thin fog of speed: no ray skips a cell or ends early.
-Scene tunnel_scene(bool fills_tunnel) {
-  Scene scene = preset_with("fluid/wind-tunnel", {{"size", Double3{2, 2, 2}}, {"resolution", Index{256}}});
-  scene.set("view.pace", "0");
-  for (Layer& layer : scene.view.layers) layer.settings.set("visible", layer.type == "volume" || layer.type == "mesh");
-  scene.set("view.zoom", "1.3");
-  if (fills_tunnel) {
-    scene.set("layers.wake.source", "velocity");
-    scene.set("layers.wake.threshold", "0");
-    scene.set("layers.wake.opacity", "1");
-  }
-  return scene;
-}
-
-// What a window does, at a display's 60 Hz, into a framebuffer of its own. Each frame is waited for.
-class Screen {
- public:
-  Screen(Backend backend, const Scene& scene) : context_(backend), controller_(backend), picture_(controller_) {
-    controller_.on_error = [](const std::string& message) { throw ResourceError(message); };
-    controller_.open(scene);
-  }
-
-  [[nodiscard]] Controller& controller() { return controller_; }
-  [[nodiscard]] const LivePicture& picture() const { return picture_; }
-
-  // Returns the seconds that it took to finish.
-  double show_frame() {
-    constexpr std::chrono::nanoseconds kRefresh(1'000'000'000 / 60);
-    const double seconds = seconds_taken([&] {
-      controller_.poll();
-      picture_.draw(buffer_, kFullHd);
-      overlay_.begin(kFullHd, 1, 1.0F / 60);
-      draw_annotations(picture_.renderer(), picture_.frame(), controller_.view(), picture_.rates());
-      overlay_.end();
-      glFinish();
-    });
-    next_ = std::max(next_ + kRefresh, Timer::now() - kRefresh);
-    std::this_thread::sleep_until(next_);
-    return seconds;
-  }
-
- private:
-  EglContext context_;
-  Controller controller_;
-  LivePicture picture_;
-  Overlay overlay_;
-  GlObject pixels_ = make_texture(GL_RGBA8, kFullHd);
-  GlObject buffer_ = make_framebuffer({pixels_});
-  Timer::time_point next_ = Timer::now();
-};
 
 std::vector<Measurement> live_run(Executor& executor, const Scene& scene, Index warm_up_steps) {
   double headless = 0;

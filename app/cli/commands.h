@@ -24,9 +24,16 @@ struct RunOptions {
   Index every = 0;
   bool checkpoint = false;
   Index frames = 0;
-  std::string size = "1280x720";
+  std::string size;
   std::string video;
   std::vector<std::string> exports;
+  std::string picture;
+  std::string isosurface;
+  std::string branch;
+  std::vector<std::string> plots;
+  std::vector<std::string> references;
+
+  [[nodiscard]] bool films() const { return frames > 0 || !video.empty(); }
 };
 
 int run_command(const RunOptions& options, const std::string& backend);

@@ -5,8 +5,10 @@
 #include <nlohmann/json.hpp>
 
 #include "app/bench/display_bench.h"
+#include "app/bench/measuring_bench.h"
 #include "app/cli/commands.h"
 #include "kernels/core/error.h"
+#include "sim/analysis/benchmarks.h"
 #include "sim/core/registry.h"
 #include "sim/io/text.h"
 
@@ -90,6 +92,8 @@ int bench_command(const std::vector<std::string>& names, const std::string& back
   std::vector<Benchmark> all;
   for (const SimulationType& type : simulation_types()) add_cases(all, type.name, type.benchmarks);
   add_cases(all, "display", display_benchmarks());
+  add_cases(all, "analysis", analysis_benchmarks());
+  add_cases(all, "analysis", measuring_benchmarks());
   const std::vector<Benchmark> cases = picked(all, names);
   Executor executor(choose_backend(backend));
   fmt::print(stderr, "On {}\n",

@@ -1,28 +1,60 @@
 #include "app/cli/film.h"
 
+#include "sim/core/scene_file.h"
 #include "sim/io/run_folder.h"
 
 namespace dynascope {
 
-Film::Film(Backend backend, glm::ivec2 size, Path folder, const Path& video)
+namespace {
+
+Scene seen_as(const Run& run, const View& view) {
+  Scene scene = run.scene();
+  scene.view = view;
+  return scene;
+}
+
+}  // namespace
+
+Film::Film(Backend backend, glm::ivec2 size, Path folder, const Path& video, int rate)
     : context_(backend),
       path_(choose_display_path(backend)),
       set_(path_),
       photographer_(size),
       folder_(std::move(folder)) {
-  if (!video.empty()) video_.emplace(video, size.x, size.y);
+  if (!video.empty()) video_.emplace(video, size.x, size.y, rate);
 }
 
-void Film::add(Run& run, const View& view, Index copies) {
-  Picture picture = photographer_.take(set_.capture(run, view.layers), view);
-  if (in_flight_.valid()) in_flight_.get();
-  in_flight_ = std::async(std::launch::async, [this, copies, picture = std::move(picture)] {
-    if (!folder_.empty()) make_folder(frame_path(folder_, 0).parent_path());
-    for (Index i = 0; i < copies; ++i, ++count_) {
-      if (!folder_.empty()) write_png(frame_path(folder_, count_), picture);
-      if (video_) video_->add(picture);
-    }
-  });
+void Film::add(Run& run, Instruments& instruments, Index count,
+               const std::function<std::optional<View>(Index)>& view_of) {
+  std::optional<View> last;
+  std::shared_ptr<const Picture> picture;
+  for (Index i = 0; i < count; ++i) {
+    const std::optional<View> wanted = view_of(i);
+    if (!wanted) return;
+    const View& view = *wanted;
+    if (!last || last->layers != view.layers) set_.capture(run, view.layers, &instruments);
+    if (view != last)
+      picture = std::make_shared<Picture>(
+          photographer_.take(set_.frame(), view, view.settings.flag("transparent") && !video_));
+    last = view;
+    if (in_flight_.valid()) in_flight_.get();
+    in_flight_ = std::async(std::launch::async, [this, picture, scene = seen_as(run, view), step = run.clock().step] {
+      if (!folder_.empty()) {
+        const Path file = frame_path(folder_, count_);
+        make_folder(file.parent_path());
+        // With the input in each, frames would be many times their size.
+        write_png(file, *picture, enclosures_of(scene, step, file.parent_path(), 0));
+      }
+      if (video_) video_->add(*picture);
+      ++count_;
+    });
+  }
+}
+
+void Film::write_still(Run& run, Instruments& instruments, const View& view, const Path& path) {
+  const Picture picture =
+      photographer_.take(set_.capture(run, view.layers, &instruments), view, view.settings.flag("transparent"));
+  write_png(path, picture, enclosures_of(seen_as(run, view), run.clock().step, path.parent_path()));
 }
 
 void Film::finish(bool is_whole) {

@@ -1,4 +1,4 @@
-// The frames and the video of a headless run. Encoding and writing overlap with the steps that follow.
+// The frames, the video and the still of a headless run. Encoding and writing overlap with the steps that follow.
 #pragma once
 
 #include "app/overlay/photographer.h"
@@ -13,10 +13,11 @@ namespace dynascope {
 class Film {
  public:
   // An empty `folder` means no PNGs, and an empty `video` no video.
-  Film(Backend backend, glm::ivec2 size, Path folder, const Path& video);
+  Film(Backend backend, glm::ivec2 size, Path folder, const Path& video, int rate);
 
-  // Adds the run's present state `copies` times.
-  void add(Run& run, const View& view, Index copies);
+  // Adds the run's present state once for each view, until there is none.
+  void add(Run& run, Instruments& instruments, Index count, const std::function<std::optional<View>(Index)>& view_of);
+  void write_still(Run& run, Instruments& instruments, const View& view, const Path& path);
   // Numbers the next picture as if this many had been added.
   void skip(Index frames) { count_ += frames; }
   // The video is kept only if it is whole.

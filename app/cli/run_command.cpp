@@ -7,11 +7,15 @@
 #include <algorithm>
 #include <csignal>
 
+#include "app/charts/chart_files.h"
 #include "app/cli/run_setup.h"
+#include "app/cli/schedule.h"
 #include "kernels/core/error.h"
 #include "sim/core/scene_file.h"
 #include "sim/core/timing.h"
 #include "sim/io/checkpoint.h"
+#include "sim/io/isosurface_export.h"
+#include "sim/io/probe_files.h"
 #include "sim/io/results_writer.h"
 #include "sim/io/run_folder.h"
 #include "sim/io/shape_export.h"
@@ -23,7 +27,7 @@ namespace {
 using Timer = std::chrono::steady_clock;
 
 constexpr Index kSeriesRows = 200;
-constexpr Index kVideoFrames = 240;
+constexpr std::size_t kMostProbeRows = 2'000'000;
 
 volatile std::sig_atomic_t caught_signal = 0;
 
@@ -54,23 +58,9 @@ Index finishing_step(Run& run) {
   return trial.clock().step;
 }
 
-// Moments spread evenly up to the goal, the last on it.
-struct Schedule {
-  Moment goal;
-  Clock start;
-  Index count;
-  Index done = 0;
-
-  [[nodiscard]] Moment next() const {
-    return done < count ? goal.part_way(start, static_cast<double>(done + 1) / static_cast<double>(count)) : goal;
-  }
-  // How many have come due since the last call.
-  Index take_due(const Run& run) {
-    const Index before = done;
-    while (done < count && run.reached(next())) ++done;
-    return done - before;
-  }
-};
+Index frame_count(const RunOptions& options, const View& view) {
+  return options.frames == 0 && options.films() ? frames_of(view.film) : options.frames;
+}
 
 class HeadlessRun {
  public:
@@ -82,10 +72,18 @@ class HeadlessRun {
         folder_(options.out),
         results_(run.executor().backend(), folder_, run.clock().step + (setup.continues_folder() ? 1 : 0)),
         rows_{setup.goal(), run.clock(), kSeriesRows},
-        frames_{setup.goal(), run.clock(), options.frames == 0 && film != nullptr ? kVideoFrames : options.frames} {
+        frames_{setup.goal(), run.clock(), frame_count(options, setup.view())} {
+    if (const double from = setup.view().film.number("from"); options.films() && from > run.clock().time())
+      frames_.waits_for = from;
+    instruments_.set(run, setup.view().probes);
+    if (setup.continues_folder()) {
+      read_probe_files(folder_, instruments_);
+      instruments_.drop_after(run.clock().step);
+      instruments_.set(run, setup.view().probes);
+    }
     if (frames_.count > 1 && setup.goal().finished) rows_.goal = frames_.goal = {.steps = finishing_step(run)};
     if (const Path earlier = folder_ / "series.csv"; setup.continues_folder() && std::filesystem::exists(earlier)) {
-      series_ = parse_csv(*run.scene().type, read_file(earlier, std::size_t{1} << 32U));
+      series_ = parse_csv(run.scene().type->metrics, read_file(earlier, std::size_t{1} << 32U));
     }
     if (options.frames > 0) take_over_frames();
     summary_.warnings = setup.warnings();
@@ -99,7 +97,7 @@ class HeadlessRun {
     collect_warnings();
     summary_.seconds = seconds_taken([&] { step_to_goal(); });
     if (is_terminal_) fmt::print(stderr, "\r\033[K");
-    const int signal = run_.reached(setup_.goal()) ? 0 : caught_signal;
+    const int signal = run_.reached(setup_.goal()) && frames_.done == frames_.count ? 0 : caught_signal;
     if (run_.check_health()) {
       // First, because whoever sent the signal may not wait long.
       // A folder's checkpoint is kept up with its results, or resuming it again would discard them.
@@ -109,11 +107,12 @@ class HeadlessRun {
       record(series_, run_);
       results_.add(run_);
       if (run_.scene().type->finishes && !run_.clock().is_finished) summary_.warnings.emplace_back(kUnfinished);
-      for (std::size_t i = 0; i < options_.exports.size() && signal == 0; ++i)
-        std::ranges::copy(export_shapes(run_, options_.exports[i]), std::back_inserter(summary_.warnings));
+      instruments_.refresh(run_);
+      if (signal == 0) write_exports();
     }
+    write_measurements();
     collect_warnings();
-    write_file(folder_ / "series.csv", format_csv(*run_.scene().type, series_));
+    write_file(folder_ / "series.csv", format_csv(run_.scene().type->metrics, series_));
     // A scene that ends when it is finished stays so, and then suits another input too.
     const bool keeps_goal = setup_.goal().finished && run_.reached(setup_.goal());
     write_scene(scene_ending(keeps_goal ? setup_.goal() : Moment{.steps = run_.clock().step}), folder_ / "scene.toml");
@@ -127,24 +126,72 @@ class HeadlessRun {
     try {
       summary_.status = "failed";
       summary_.warnings.push_back(message);
-      write_file(folder_ / "series.csv", format_csv(*run_.scene().type, series_));
+      write_file(folder_ / "series.csv", format_csv(run_.scene().type->metrics, series_));
+      write_probe_files(folder_, instruments_);
       write_summary(folder_, run_, summary_);
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the first failure is the one to report
     }
   }
 
  private:
+  void warn(const std::vector<std::string>& sentences) {
+    std::ranges::copy(sentences, std::back_inserter(summary_.warnings));
+  }
+
+  void write_exports() {
+    for (const std::string& file : options_.exports) warn(export_shapes(run_, file));
+    if (!options_.isosurface.empty()) warn(export_isosurfaces(run_, setup_.view().layers, options_.isosurface));
+    if (!options_.picture.empty()) film_->write_still(run_, instruments_, setup_.view(), options_.picture);
+  }
+
+  void write_measurements() {
+    warn(write_probe_files(folder_, instruments_));
+    summary_.probes = instruments_.records();
+    if (options_.plots.empty()) return;
+    const BranchResults results{"", std::make_shared<Series>(series_), std::make_shared<ProbeRecords>(summary_.probes)};
+    const HeadlessPainting painting;
+    for (const Chart& chart : charts_of(*run_.scene().type, setup_.view(), {results}, run_.simulation().references())) {
+      for (const std::string& format : options_.plots)
+        write_chart(folder_ / fmt::format("plot.{}.{}", chart.name, format), chart);
+    }
+  }
+
+  // The camera keeps to the film's own even time, however coarse the steps are.
+  [[nodiscard]] double time_of_frame(Index number) const {
+    return frames_.moment(number).time.value_or(run_.clock().time());
+  }
+
+  void follow_keys(double time) {
+    for (const auto& [key, value] : parameters_in_film(setup_.view().keys, std::exchange(keyed_until_, time), time))
+      run_.edit(key, value);
+  }
+
+  void add_frames(Index count) {
+    const Index first = frames_.done - count + 1;
+    film_->add(run_, instruments_, count, [&](Index i) {
+      const Index number = first + i;
+      report_progress(number - 1);
+      if (caught_signal != 0) frames_.done = number - 1;
+      return caught_signal != 0
+                 ? std::nullopt
+                 : std::optional(view_in_film(setup_.view(), time_of_frame(number), frames_.progress(number)));
+    });
+    follow_keys(time_of_frame(frames_.done));
+  }
+
   [[nodiscard]] Scene scene_ending(const Moment& end) const {
     Scene scene = run_.scene();
     scene.view = setup_.view();
     scene.end = end;
+    scene.opens_at.reset();
     return scene;
   }
 
   // If the folder's frames are the start of the sequence asked for, it is completed. Otherwise they are replaced.
   void take_over_frames() {
     Schedule whole{frames_.goal, Clock{}, options_.frames};
-    if (options_.video.empty() && whole.take_due(run_) == count_frames(folder_) && whole.done > 0) {
+    if (options_.video.empty() && setup_.view().film.number("from") == 0 &&
+        whole.take_due(run_) == count_frames(folder_) && whole.done > 0) {
       frames_ = whole;
       film_->skip(whole.done);
     } else {
@@ -157,8 +204,14 @@ class HeadlessRun {
         fmt::format("dynascope run {} --out {}", shell_word(folder_ / "checkpoint.h5"), shell_word(folder_));
     if (options_.every > 0) command += fmt::format(" --every {}", options_.every);
     if (options_.frames > 0)
-      command += fmt::format(" --frames {} --size {}", options_.frames, shell_word(options_.size));
+      command +=
+          fmt::format(" --frames {} --size {}x{}", options_.frames, setup_.picture_size().x, setup_.picture_size().y);
     for (const std::string& file : options_.exports) command += " --export " + shell_word(file);
+    if (!options_.isosurface.empty()) command += " --isosurface " + shell_word(options_.isosurface);
+    if (!options_.picture.empty()) command += " --picture " + shell_word(options_.picture);
+    if (!options_.picture.empty() && options_.frames == 0)
+      command += fmt::format(" --size {}x{}", setup_.picture_size().x, setup_.picture_size().y);
+    for (const std::string& format : options_.plots) command += " --plots " + format;
     return command;
   }
 
@@ -171,7 +224,13 @@ class HeadlessRun {
     }
   }
 
+  [[nodiscard]] Moment sooner(const Moment& one, const Moment& other) const {
+    if (one.time && other.time) return one.time < other.time ? one : other;
+    return one.steps_from(run_.clock()) <= other.steps_from(run_.clock()) ? one : other;
+  }
+
   void step_to_goal() {
+    if (options_.films()) follow_keys(run_.clock().time());
     // Batches take about a tenth of a second, so that a signal is answered soon.
     for (Index batch = 1;;) {
       write_what_is_due();
@@ -181,13 +240,12 @@ class HeadlessRun {
       const Index to_results = options_.every > 0 ? options_.every - run_.clock().step % options_.every : batch;
       const Index before = run_.clock().step;
       const double seconds = seconds_taken([&] {
-        run_.advance(std::min(run_.whole_strides(batch), to_results),
-                     std::tie(row.steps, row.time) < std::tie(frame.steps, frame.time) ? row : frame);
+        instruments_.advance(run_, std::min(run_.whole_strides(batch), to_results), sooner(row, frame));
         run_.executor().wait();
       });
       batch = std::clamp<Index>(std::llround(0.1 * static_cast<double>(run_.clock().step - before) / seconds), 1,
                                 2 * batch);
-      report_progress();
+      report_progress(frames_.done);
     }
   }
 
@@ -198,15 +256,15 @@ class HeadlessRun {
     if (run_.fault() || ((results_due || frames_due > 0) && !run_.check_health())) return;
     if (row_due) record(series_, run_);
     if (results_due) results_.add(run_);
-    if (frames_due > 0) film_->add(run_, setup_.view(), frames_due);
+    if (frames_due > 0) add_frames(frames_due);
   }
 
-  void report_progress() {
+  void report_progress(Index frames) {
     if (Timer::now() - last_report_ < std::chrono::milliseconds(is_terminal_ ? 200 : 1000)) return;
     last_report_ = Timer::now();
     fmt::print(stderr, "{}{}% done: step {}, t = {} {}{}", is_terminal_ ? "\r\033[K" : "",
-               100 * rows_.done / kSeriesRows, run_.clock().step, format_number(run_.clock().time()),
-               run_.scene().type->time_unit, is_terminal_ ? "" : "\n");
+               100 * (rows_.done + frames) / (kSeriesRows + frames_.count), run_.clock().step,
+               format_number(run_.clock().time()), run_.scene().type->time_unit, is_terminal_ ? "" : "\n");
   }
 
   int conclude(int signal) {
@@ -230,6 +288,7 @@ class HeadlessRun {
                trimmed(format_number(run_.clock().time()) + " " + run_.scene().type->time_unit), summary_.seconds,
                folder_.string());
     show_plotted_metrics();
+    show_probes();
     return Success;
   }
 
@@ -242,6 +301,19 @@ class HeadlessRun {
     }
   }
 
+  void show_probes() const {
+    for (const ProbeRecord& record : instruments_.records()) {
+      if (record.columns.empty() || !record.problem.empty()) continue;
+      const Quantity& column = record.columns[record.main_column];
+      const double frequency = record.probe.settings.schema().has("spectrum") && record.probe.settings.flag("spectrum")
+                                   ? record.spectrum().frequency
+                                   : kUndefined;
+      fmt::print(stderr, "  {}, {}: {}{}\n", record.probe.name, column.label,
+                 trimmed(format_number(record.values[record.main_column]) + " " + column.unit),
+                 std::isfinite(frequency) ? ", with a peak at " + format_frequency(frequency, *run_.scene().type) : "");
+    }
+  }
+
   const RunOptions& options_;
   const RunSetup& setup_;
   Run& run_;
@@ -251,6 +323,8 @@ class HeadlessRun {
   Series series_;
   Schedule rows_;
   Schedule frames_;
+  Instruments instruments_{run_.executor(), kMostProbeRows};
+  double keyed_until_ = -1;
   Summary summary_;
   std::size_t warnings_shown_ = 0;
   bool is_terminal_ = isatty(STDERR_FILENO) != 0;
@@ -260,7 +334,6 @@ class HeadlessRun {
 }  // namespace
 
 int run_command(const RunOptions& options, const std::string& backend) {
-  const glm::ivec2 size = parse_picture_size(options.size);
   const RunSetup setup(options);
   catch_signals();
   Executor executor(choose_backend(backend));
@@ -268,8 +341,9 @@ int run_command(const RunOptions& options, const std::string& backend) {
 
   make_folder(options.out);
   std::optional<Film> film;
-  if (options.frames > 0 || !options.video.empty()) {
-    film.emplace(executor.backend(), size, options.frames > 0 ? options.out : "", options.video);
+  if (options.films() || !options.picture.empty()) {
+    film.emplace(executor.backend(), setup.picture_size(), options.frames > 0 ? options.out : "", options.video,
+                 setup.view().film.integer("rate"));
   }
   // Earlier results go only now that nothing can refuse the run.
   if (!setup.continues_folder()) remove_results(options.out, options.source);

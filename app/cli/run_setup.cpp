@@ -4,10 +4,13 @@
 
 #include <algorithm>
 
+#include "app/overlay/photographer.h"
 #include "kernels/core/error.h"
 #include "sim/core/registry.h"
 #include "sim/core/scene_file.h"
 #include "sim/io/checkpoint.h"
+#include "sim/io/curve_reader.h"
+#include "sim/io/isosurface_export.h"
 #include "sim/io/run_folder.h"
 #include "sim/io/shape_export.h"
 #include "sim/io/text.h"
@@ -43,15 +46,49 @@ RunSetup::RunSetup(const RunOptions& options)
   }
   if (options.seed) scene_.seed = *options.seed;
   if (!options.input.empty()) scene_.set_input(options.input);
+  if (!checkpoint_.empty() && !options.branch.empty())
+    throw InputError("--branch cannot change a resumed run. Start a new one from its scene.toml");
+  if (!options.branch.empty()) scene_.take_branch(options.branch);
   check_folder(options);
-  check_exports(options);
   apply_settings(options);
-
-  if (!options.video.empty() && extension_of(options.video) != ".mp4") {
-    throw InputError(options.video + ": a film's name must end in .mp4");
+  add_references(options);
+  check_exports(options);
+  if (!options.video.empty()) check_film_name(options.video);
+  Settings& film = scene_.view.film;
+  size_ = options.size.empty() ? glm::ivec2(film.integer("width"), film.integer("height"))
+                               : parse_picture_size(options.size);
+  if (options.films()) {
+    film.set("width", Index{size_.x});
+    film.set("height", Index{size_.y});
   }
-  goal_ = options.steps || options.until ? Moment{options.steps, options.until} : scene_.end;
+  set_goal(options);
+}
+
+void RunSetup::set_goal(const RunOptions& options) {
+  const Settings& film = scene_.view.film;
+  goal_ = scene_.end;
+  if (const std::optional<Index> step = std::exchange(scene_.opens_at, {}); step && checkpoint_.empty())
+    goal_ = {.steps = step};
+  if (options.films() && film.number("to") > 0) goal_ = {.time = film.number("to")};
+  if (options.steps || options.until) goal_ = {options.steps, options.until};
   if (!goal_.is_set()) throw InputError(options.source + " has no [end]. Give --steps or --until");
+  if (options.films() && goal_.time && film.number("from") > *goal_.time)
+    throw InputError(fmt::format("film.from = {} is after the film's end at {}. Lower it, or raise film.to",
+                                 film.number("from"), *goal_.time));
+}
+
+void RunSetup::add_references(const RunOptions& options) {
+  for (const std::string& reference : options.references) {
+    const std::size_t equals = reference.find('=');
+    if (equals == std::string::npos)
+      throw InputError(fmt::format("--reference {} names no plot. Write PLOT=FILE", quote(reference)));
+    const std::string plot = reference.substr(0, equals);
+    PlotStyle& style = scene_.view.plot(*scene_.type, plot);
+    dynascope::add_references(style, read_curves(reference.substr(equals + 1), plot));
+    View& view = scene_.view;
+    if (std::ranges::count(scene_.type->metrics, plot, &Quantity::name) > std::ranges::count(view.plotted, plot))
+      view.plotted.push_back(plot);
+  }
 }
 
 void RunSetup::apply_settings(const RunOptions& options) {
@@ -70,14 +107,14 @@ void RunSetup::apply_settings(const RunOptions& options) {
   std::ranges::stable_sort(settings, {}, [&](const std::string& setting) {
     const std::string key = split_setting(setting).first;
     if (scene_.parameters.schema().declares_others(key)) return 0;
-    if (key.starts_with("view.") || key.starts_with("layers.")) return 3;
+    if (View::owns(key)) return key.ends_with(".type") ? 3 : 4;
     return key == "pattern" ? 1 : 2;
   });
   for (const std::string& setting : settings) {
     const auto [key, text] = split_setting(setting);
     if (key == "quality") continue;
     Settings& parameters = latest_ ? *latest_ : scene_.parameters;
-    if (latest_ && !key.starts_with("view.") && !key.starts_with("layers.")) {
+    if (latest_ && !View::owns(key)) {
       parameters.set(key, parameters.schema()[key].parsed(text));
     } else {
       scene_.set(key, text);
@@ -118,9 +155,6 @@ void RunSetup::check_folder(const RunOptions& options) {
   if (!continues_folder_ && holds_results(folder)) {
     throw InputError(options.out + " holds another run's results. Choose another --out, or replace them with --force");
   }
-  if (fs::exists(options.video, error)) {
-    throw InputError(options.video + " exists. Choose another --video, or replace it with --force");
-  }
 }
 
 std::unique_ptr<Run> RunSetup::start(Executor& executor) const {
@@ -151,19 +185,27 @@ static bool is_part_of(const Input& input, const Path& file) {
 void RunSetup::check_exports(const RunOptions& options) const {
   namespace fs = std::filesystem;
   std::error_code error;
-  for (const std::string& wanted : options.exports) {
+  const auto check = [&](const char* flag, const std::string& wanted, const std::vector<Path>& files) {
     const Path folder = fs::absolute(wanted).parent_path();
     if (!fs::is_directory(folder, error) &&
         fs::weakly_canonical(folder / "", error) != fs::weakly_canonical(fs::absolute(options.out) / "", error))
-      throw InputError(fmt::format("--export {}: there is no folder {}", wanted, folder.string()));
-    for (const Path& file : shape_files(*scene_.type, wanted)) {
+      throw InputError(fmt::format("{} {}: there is no folder {}", flag, wanted, folder.string()));
+    for (const Path& file : files) {
       if (scene_.input && is_part_of(*scene_.input, file))
         throw InputError(
-            fmt::format("--export {} would replace the input, {}. Choose another name", wanted, file.string()));
+            fmt::format("{} {} would replace the input, {}. Choose another name", flag, wanted, file.string()));
       if (!options.force && fs::exists(file, error))
-        throw InputError(file.string() + " exists. Choose another --export, or replace it with --force");
+        throw InputError(fmt::format("{} exists. Choose another {}, or replace it with --force", file.string(), flag));
     }
-  }
+  };
+  for (const std::string& wanted : options.exports) check("--export", wanted, shape_files(*scene_.type, wanted));
+  if (!options.isosurface.empty())
+    check("--isosurface", options.isosurface, isosurface_files(scene_.view.layers, options.isosurface));
+  if (!options.video.empty()) check("--video", options.video, {options.video});
+  if (options.picture.empty()) return;
+  if (extension_of(options.picture) != ".png")
+    throw InputError(options.picture + ": a picture's name must end in .png");
+  check("--picture", options.picture, {options.picture});
 }
 
 }  // namespace dynascope

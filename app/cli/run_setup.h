@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include <glm/vec2.hpp>
 #include "app/cli/commands.h"
 #include "sim/core/run.h"
 
@@ -16,12 +17,15 @@ class RunSetup {
   [[nodiscard]] std::unique_ptr<Run> start(Executor& executor) const;
 
   [[nodiscard]] const View& view() const { return scene_.view; }
+  [[nodiscard]] glm::ivec2 picture_size() const { return size_; }
   [[nodiscard]] const Moment& goal() const { return goal_; }
   [[nodiscard]] bool continues_folder() const { return continues_folder_; }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
   void apply_settings(const RunOptions& options);
+  void add_references(const RunOptions& options);
+  void set_goal(const RunOptions& options);
   void check_folder(const RunOptions& options);
   void check_exports(const RunOptions& options) const;
 
@@ -29,6 +33,7 @@ class RunSetup {
   Scene scene_;
   std::optional<Settings> latest_;                      // of a resumed run
   std::vector<std::pair<std::string, Value>> changed_;  // the parameters that --set names
+  glm::ivec2 size_{};
   Moment goal_;
   bool continues_folder_ = false;
   std::vector<std::string> warnings_;

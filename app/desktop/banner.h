@@ -13,9 +13,10 @@ namespace dynascope {
 
 class Banner : public QFrame {
  public:
-  explicit Banner(const QString& name) : text_(plain_label()), buttons_(new QHBoxLayout) {
+  explicit Banner(const QString& name, const QString& colour = "#5a2630")
+      : text_(plain_label()), buttons_(new QHBoxLayout) {
     setObjectName(name);
-    setStyleSheet("QFrame { background: #5a2630; }");
+    setStyleSheet("QFrame { background: " + colour + "; }");
     text_->setTextInteractionFlags(Qt::TextSelectableByMouse);
     text_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     buttons_->addStretch();
@@ -30,6 +31,10 @@ class Banner : public QFrame {
     button->setObjectName(label);
     connect(button, &QPushButton::clicked, this, action);
     buttons_->addWidget(button);
+  }
+
+  void enable_buttons(bool is_enabled) {
+    for (QPushButton* button : findChildren<QPushButton*>()) button->setEnabled(is_enabled);
   }
 
   // An empty message hides it.

@@ -6,6 +6,9 @@
 #include <QSurfaceFormat>
 #include <clocale>
 
+#include <QFileInfo>
+#include <QSettings>
+#include <QStandardPaths>
 #include "kernels/core/error.h"
 #include "sim/io/run_folder.h"
 
@@ -27,6 +30,19 @@ QPalette dark_palette() {
   palette.setColor(QPalette::Highlight, QColor(0x3a, 0x78, 0xc8));
   palette.setColor(QPalette::HighlightedText, Qt::white);
   return palette;
+}
+
+// Qt reads past most damage, but would wait for ever on a pipe, and takes a long time over a huge file.
+void set_damaged_settings_aside() {
+  constexpr qint64 kLargest = 1'000'000;
+  const QFileInfo file(QStandardPaths::writableLocation(QStandardPaths::GenericConfigLocation) +
+                       "/dynascope/dynascope.conf");
+  const auto is_readable = [&] {
+    return QSettings(file.filePath(), QSettings::IniFormat).status() == QSettings::NoError;
+  };
+  if (!file.exists() || (file.isFile() && file.size() < kLargest && is_readable())) return;
+  std::error_code ignored;
+  std::filesystem::rename(file.filePath().toStdString(), file.filePath().toStdString() + ".damaged", ignored);
 }
 
 }  // namespace
@@ -59,6 +75,7 @@ std::unique_ptr<QApplication> make_application() {
   QApplication::setOrganizationName("dynascope");
   QApplication::setApplicationName("dynascope");
   QApplication::setApplicationVersion(kVersion);
+  set_damaged_settings_aside();
   QApplication::setStyle("Fusion");
   QApplication::setPalette(dark_palette());
   // Fusion's own tick boxes all but vanish on a dark background.

@@ -52,7 +52,11 @@ void add_recent(const QString& path) {
 
 // Undoing a change of view leaves the camera where the user has since put it, unless the change moved it.
 void restore(View& view, const View& from, const View& to) {
-  view.layers = to.layers;
+  if (from.layers != to.layers) view.layers = to.layers;
+  if (from.probes != to.probes) view.probes = to.probes;
+  view.film = to.film;
+  view.keys = to.keys;
+  view.plots = to.plots;
   for (const Parameter& parameter : view.settings.schema().parameters()) {
     const std::string& key = parameter.key;
     if (from.settings[key] != to.settings[key]) view.settings.set(key, to.settings[key]);
@@ -78,6 +82,17 @@ void Document::opened(const std::string& source) {
   on_opened();
 }
 
+void Document::recover(const Scene& scene, const Controller::Then& then) {
+  if (!may_discard()) return;
+  controller_.open(scene, [this, then] {
+    path_.clear();
+    history_.clear();
+    history_.resetClean();
+    on_opened();
+    then();
+  });
+}
+
 void Document::open_first(const std::string& source) {
   controller_.open_or_throw(source, [this, source] { opened(source); });
 }
@@ -95,7 +110,7 @@ void Document::open(const QString& source) {
 }
 
 void Document::choose_and_open() {
-  QString patterns = "*.toml *.h5";
+  QString patterns = "*.toml *.h5 *.png";
   for (const SimulationType& type : simulation_types()) {
     for (const InputKind& kind : type.inputs) {
       if (!patterns.contains(qt(kind.extension)))

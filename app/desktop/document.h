@@ -20,6 +20,7 @@ class Document {
   void open_first(const std::string& source);
   // These ask about unsaved work first.
   void open(const QString& source);
+  void recover(const Scene& scene, const Controller::Then& then);
   void choose_and_open();
   void choose_and_open_folder();
   bool may_discard();

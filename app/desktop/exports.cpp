@@ -13,9 +13,12 @@
 #include "sim/core/scene_file.h"
 #include "sim/io/checkpoint.h"
 #include "sim/io/feature_writer.h"
+#include "sim/io/isosurface_export.h"
+#include "sim/io/probe_files.h"
 #include "sim/io/results_writer.h"
 #include "sim/io/run_folder.h"
 #include "sim/io/shape_export.h"
+#include "kernels/core/error.h"
 
 namespace dynascope {
 namespace {
@@ -32,14 +35,9 @@ std::vector<Parameter> size_options() {
                      "pixels",
                      Applies::Live,
                      Scale::Linear,
-                     "4K is 3840 × 2160, and 8K is 7680 × 4320."};
+                     "4K is 3840 × 2160, 8K is 7680 × 4320, and 16K is 15360 × 8640."};
   };
   return {side("width", "Width", 1920), side("height", "Height", 1080)};
-}
-
-QStringList picture_arguments(const Settings& options) {
-  return {"--size", QString("%1x%2").arg(options.integer("width")).arg(options.integer("height")), "--frames",
-          QString::number(options.integer("frames"))};
 }
 
 // A headless run, with a progress bar. It deletes itself when the run ends.
@@ -93,21 +91,78 @@ class ReplayJob : public QProgressDialog {
 
 }  // namespace
 
-Exports::Exports(Controller& controller, QMainWindow& window, Viewport& viewport, QString program)
-    : controller_(controller), window_(window), viewport_(viewport), program_(std::move(program)) {}
+Exports::Exports(Controller& controller, Document& document, QMainWindow& window, Viewport& viewport, QString program)
+    : controller_(controller),
+      document_(document),
+      window_(window),
+      viewport_(viewport),
+      program_(std::move(program)) {}
 
 void Exports::announce(const std::string& path) const {
   window_.statusBar()->showMessage("Exported " + qt(path), 8000);
 }
 
 void Exports::picture() {
-  const auto choice = ask_export(
-      window_, {"Export a picture", "The view as a PNG. Text grows with the picture.", "picture.png", size_options()});
+  ExportRequest request{
+      "Export a picture",
+      "The view as a PNG. Text grows with the picture. Opening it brings this run, step and view back.", "picture.png",
+      size_options()};
+  Parameter& transparent = request.options.emplace_back(controller_.view().settings.schema()["transparent"]);
+  transparent.label = "Transparent";
+  transparent.initial = controller_.view().settings["transparent"];
+  const auto choice = ask_export(window_, request);
   if (!choice) return;
   QApplication::setOverrideCursor(Qt::WaitCursor);
   const auto restore = qScopeGuard(QApplication::restoreOverrideCursor);
-  write_png(choice->path, viewport_.photograph({choice->options.integer("width"), choice->options.integer("height")}));
+  const Settings& options = choice->options;
+  controller_.view().settings.set("transparent", options["transparent"]);
+  const Picture picture =
+      viewport_.photograph({options.integer("width"), options.integer("height")}, options.flag("transparent"));
+  write_png(
+      choice->path, picture,
+      enclosures_of(controller_.scene(), viewport_.picture()->frame().clock.step, Path(choice->path).parent_path()));
   announce(choice->path);
+}
+
+void Exports::isosurface() {
+  const std::vector<Layer> layers = controller_.view().layers;
+  ExportRequest request{
+      "Export the isosurfaces",
+      "Each one that is visible, as it is now. The name's ending picks the format: .stl, .ply or .vtp",
+      "isosurface.stl",
+      {},
+      {"ply", "vtp", "obj"}};
+  request.files = [&](const Path& path) { return isosurface_files(layers, path); };
+  request.files("isosurface.stl");  // it refuses now if there is none
+  const auto choice = ask_export(window_, request);
+  if (choice)
+    write_with_notes(choice->path, [layers, path = choice->path](Run& run, Instruments&) {
+      return export_isosurfaces(run, layers, path);
+    });
+}
+
+void Exports::probes() {
+  if (controller_.view().probes.empty()) throw InputError("there are no probes. Double-click the picture to drop one");
+  const auto choice = ask_export(
+      window_,
+      {"Export the probes",
+       "A CSV file for each probe of this branch, with spectra, and with the tracks of features and their events.",
+       "probes",
+       {}});
+  if (!choice) return;
+  write_with_notes(choice->path, [folder = choice->path](Run& run, Instruments& instruments) {
+    make_folder(folder);
+    instruments.refresh(run);
+    return write_probe_files(folder, instruments);
+  });
+}
+
+void Exports::write_with_notes(const std::string& path,
+                               const std::function<std::vector<std::string>(Run&, Instruments&)>& write) {
+  const auto notes = std::make_shared<std::vector<std::string>>();
+  controller_.track(controller_.session().with_instruments(
+                        [=](Run& run, Instruments& instruments) { *notes = write(run, instruments); }),
+                    [=, this] { announce(fmt::format("{}. {}", path, fmt::join(*notes, " "))); });
 }
 
 void Exports::mesh() {
@@ -120,20 +175,18 @@ void Exports::mesh() {
   request.files = [type](const Path& path) { return shape_files(*type, path); };
   const auto choice = ask_export(window_, request);
   if (!choice) return;
-  const auto notes = std::make_shared<std::vector<std::string>>();
-  controller_.track(
-      controller_.session().with_run([notes, path = choice->path](Run& run) {
-        *notes = export_shapes(run, path);
-        if (run.scene().type->finishes && !run.clock().is_finished) notes->emplace_back(kUnfinished);
-      }),
-      [this, notes, path = choice->path] { announce(fmt::format("{}. {}", path, fmt::join(*notes, " "))); });
+  write_with_notes(choice->path, [path = choice->path](Run& run, Instruments&) {
+    std::vector<std::string> notes = export_shapes(run, path);
+    if (run.scene().type->finishes && !run.clock().is_finished) notes.emplace_back(kUnfinished);
+    return notes;
+  });
 }
 
 void Exports::metrics() {
   const auto choice =
       ask_export(window_, {"Export the metrics", "Every metric so far, as plotted, in a CSV file.", "series.csv", {}});
   if (!choice) return;
-  write_file(choice->path, format_csv(*controller_.status().scene->type, *controller_.status().series));
+  write_file(choice->path, format_csv(controller_.status().scene->type->metrics, *controller_.status().results.series));
   announce(choice->path);
 }
 
@@ -144,25 +197,30 @@ void Exports::results() {
                            "results",
                            {}});
   if (!choice) return;
-  const auto write = [folder = Path(choice->path), view = controller_.view(), series = *controller_.status().series,
+  const auto write = [folder = Path(choice->path), view = controller_.view(),
+                      series = *controller_.status().results.series,
                       path = std::string(viewport_.picture() != nullptr ? viewport_.picture()->path().name() : "none")](
-                         Run& run) mutable {
+                         Run& run, Instruments& instruments) mutable {
     make_folder(folder);
     remove_results(folder);
     Scene scene = run.scene();
     scene.view = view;
     scene.view.settings.set("pause_at_end", true);
     scene.end = {.steps = run.clock().step};
+    scene.opens_at.reset();
     write_scene(scene, folder / "scene.toml");
     record(series, run);
-    write_file(folder / "series.csv", format_csv(*scene.type, series));
+    write_file(folder / "series.csv", format_csv(scene.type->metrics, series));
+    instruments.refresh(run);
+    write_probe_files(folder, instruments);
     ResultsWriter writer(run.executor().backend(), folder, 0);
     writer.add(run);
     writer.finish();
     write_summary(folder, run,
-                  {run.check_health() ? "done" : "diverged", path, kUndefined, run.simulation().warnings()});
+                  {run.check_health() ? "done" : "diverged", path, kUndefined, run.simulation().warnings(),
+                   instruments.records()});
   };
-  controller_.track(controller_.session().with_run(write), [this, path = choice->path] { announce(path); });
+  controller_.track(controller_.session().with_instruments(write), [this, path = choice->path] { announce(path); });
 }
 
 void Exports::checkpoint() {
@@ -174,41 +232,32 @@ void Exports::checkpoint() {
   const auto write = [path = choice->path, view = controller_.view()](Run& run) {
     Scene scene = run.scene();
     scene.view = view;
+    scene.opens_at.reset();
     write_checkpoint(run, scene, path);
   };
   controller_.track(controller_.session().with_run(write), [this, path = choice->path] { announce(path); });
 }
 
-std::vector<Parameter> Exports::replay_options(bool with_pictures) const {
-  std::vector<Parameter> options;
-  if (with_pictures) {
-    options = size_options();
-    options.push_back({"frames", "Frames", Index{240}, 1, 100000, "", Applies::Live, Scale::Logarithmic,
-                       "Spread evenly over the run. A film shows 30 a second."});
-  } else {
-    options.push_back({"every", "Write every", std::max<Index>(controller_.status().clock.step / 20, 1), 1, 1e9,
-                       "steps", Applies::Live, Scale::Logarithmic, "The last state is written too."});
-  }
-  if (controller_.status().scene->end.is_set()) {
-    options.push_back({"until",
-                       "Until",
-                       "now"s,
-                       0,
-                       0,
-                       "",
-                       Applies::Live,
-                       Scale::Linear,
-                       "Where the export stops.",
-                       {"now", "the scene's end"}});
-  }
-  return options;
+std::optional<ExportChoice> Exports::ask_film(ExportRequest request) {
+  const SessionStatus& status = controller_.status();
+  Settings film = controller_.view().film;
+  const Moment end = controller_.scene().end;
+  if (film.number("to") == 0 && !end.finished && (!end.is_set() || end.steps_from(status.clock) == 0))
+    film.set("to", status.clock.time());
+  request.options = film.schema().parameters();
+  for (Parameter& option : request.options) option.initial = film[option.key];
+  const auto choice = ask_export(window_, request);
+  if (choice) film.carry_over(choice->options);
+  if (choice && film != controller_.view().film) document_.change_view("Film", [&](View& view) { view.film = film; });
+  return choice;
 }
 
 void Exports::replay(const ExportChoice& choice, const std::string& folder, QStringList arguments) {
   controller_.finish();
   Scene scene = controller_.scene();
   const SessionStatus& status = controller_.status();
-  if (!choice.options.schema().has("until") || choice.options.word("until") == "now") {
+  const Schema& options = choice.options.schema();
+  if (!scene.end.is_set() || status.fault || (options.has("until") && choice.options.word("until") == "now")) {
     scene.end = {.steps = status.fault ? status.last_sound_step : status.clock.step};
   }
   auto job = std::make_unique<ReplayJob>(window_, [this, path = choice.path](const std::string& error) {
@@ -222,27 +271,41 @@ void Exports::replay(const ExportChoice& choice, const std::string& folder, QStr
 }
 
 void Exports::frames() {
-  const auto choice =
-      ask_export(window_, {"Export frames",
-                           "Numbered PNGs of the run from its start, with your edits and the present view. They go in "
-                           "frames/ within this folder, beside the scene and its results.",
-                           "run", replay_options(true)});
-  if (choice) replay(*choice, choice->path, picture_arguments(choice->options));
+  const auto choice = ask_film(
+      {"Export frames",
+       "The film as numbered PNGs. They go in frames/ within this folder, beside the scene and its results.", "run"});
+  if (choice) replay(*choice, choice->path, {"--frames", QString::number(frames_of(controller_.view().film))});
 }
 
 void Exports::video() {
-  const auto choice =
-      ask_export(window_, {"Export a film",
-                           "An MP4 of the run from its start, with your edits and the present view. It needs ffmpeg.",
-                           "film.mp4", replay_options(true)});
-  if (choice) replay(*choice, "", picture_arguments(choice->options) << "--video" << qt(choice->path));
+  const auto choice = ask_film({"Export a film",
+                                "This branch with your edits, the present view and the Film panel's keys. The name's "
+                                "ending picks the format: .mp4, .webm or .gif",
+                                "film.mp4",
+                                {},
+                                {"webm", "gif"}});
+  if (choice) replay(*choice, "", {"--video", qt(choice->path)});
 }
 
 void Exports::time_series() {
-  const auto choice =
-      ask_export(window_, {"Export a time series",
-                           "VTK files of the run from its start, with your edits. ParaView opens results.pvd.",
-                           "time-series", replay_options(false)});
+  ExportRequest request{"Export a time series",
+                        "VTK files of the run from its start, with your edits. ParaView opens results.pvd.",
+                        "time-series"};
+  request.options.push_back({"every", "Write every", std::max<Index>(controller_.status().clock.step / 20, 1), 1, 1e9,
+                             "steps", Applies::Live, Scale::Logarithmic, "The last state is written too."});
+  if (controller_.status().scene->end.is_set()) {
+    request.options.push_back({"until",
+                               "Until",
+                               "now"s,
+                               0,
+                               0,
+                               "",
+                               Applies::Live,
+                               Scale::Linear,
+                               "Where the export stops.",
+                               {"now", "the scene's end"}});
+  }
+  const auto choice = ask_export(window_, request);
   if (choice) replay(*choice, choice->path, {"--every", QString::number(choice->options.integer("every"))});
 }
 

@@ -8,6 +8,7 @@
 
 #include <QMainWindow>
 
+#include "app/desktop/document.h"
 #include "app/desktop/export_dialog.h"
 
 namespace dynascope {
@@ -15,11 +16,13 @@ namespace dynascope {
 class Exports {
  public:
   // `program` is the dynascope executable.
-  Exports(Controller& controller, QMainWindow& window, Viewport& viewport, QString program);
+  Exports(Controller& controller, Document& document, QMainWindow& window, Viewport& viewport, QString program);
 
   void picture();
   void mesh();
+  void isosurface();
   void metrics();
+  void probes();
   void results();
   void checkpoint();
   void frames();
@@ -28,11 +31,16 @@ class Exports {
 
  private:
   void announce(const std::string& path) const;
-  [[nodiscard]] std::vector<Parameter> replay_options(bool with_pictures) const;
+  // On the solver's thread. What `write` returns is announced too.
+  void write_with_notes(const std::string& path,
+                        const std::function<std::vector<std::string>(Run&, Instruments&)>& write);
+  // Asks for the film's settings too, and keeps them in the scene.
+  std::optional<ExportChoice> ask_film(ExportRequest request);
   // An empty `folder` sends the run's own files to a temporary one.
   void replay(const ExportChoice& choice, const std::string& folder, QStringList arguments);
 
   Controller& controller_;
+  Document& document_;
   QMainWindow& window_;
   Viewport& viewport_;
   QString program_;

@@ -7,7 +7,10 @@
 #include <QStatusBar>
 #include <QToolBar>
 
+#include <fmt/format.h>
 #include "app/desktop/equations_panel.h"
+#include "app/desktop/film_panel.h"
+#include "app/desktop/layers_panel.h"
 #include "app/desktop/metrics_panel.h"
 #include "app/desktop/parameters_panel.h"
 #include "app/desktop/view_panels.h"
@@ -28,12 +31,12 @@ MainWindow::MainWindow(Backend backend, const std::string& source, const QString
       document_(controller_, *this),
       viewport_(std::make_unique<Viewport>(
           controller_, [this](const std::string& key, const Value& value) { document_.set_parameter(key, value); },
-          Pointer::Callbacks{
-              [this](Index gesture, const Stroke& stroke) { document_.remember_stroke(gesture, stroke); },
-              [this](const Changes& picked) { document_.set_parameters("Values from the map", picked); }})),
-      exports_(controller_, *this, *viewport_, program),
+          pointer_callbacks())),
+      exports_(controller_, document_, *this, *viewport_, program),
+      autosave_(controller_),
       error_(new Banner("error")),
       fault_(new Banner("fault")),
+      recovery_(new Banner("recovery", "#24466e")),
       display_path_(new QLabel),
       toolbar_(addToolBar("Toolbar")) {
   setAcceptDrops(true);
@@ -50,6 +53,7 @@ MainWindow::MainWindow(Backend backend, const std::string& source, const QString
   document_.on_opened = controller_.on_new_outputs = [this] { scene_opened(); };
   connect(&document_.history(), &QUndoStack::indexChanged, error_, &Banner::hide);
   document_.open_first(source);
+  offer_recovery();
   timer_.setTimerType(Qt::PreciseTimer);
   connect(&timer_, &QTimer::timeout, this, [this] { tick(); });
   timer_.start(kFrameMilliseconds);
@@ -57,11 +61,65 @@ MainWindow::MainWindow(Backend backend, const std::string& source, const QString
 
 // Qt would destroy the children after our members, which they still refer to.
 MainWindow::~MainWindow() {
+  comparison_.reset();
   viewport_.reset();
   for (const Panel* panel : panels_) delete panel;
 }
 
+Pointer::Callbacks MainWindow::pointer_callbacks() {
+  return {[this](Index gesture, const Stroke& stroke) { document_.remember_stroke(gesture, stroke); },
+          [this](const Changes& picked) { document_.set_parameters("Values from the map", picked); },
+          [this](const Probe& probe) {
+            probes_->add(probe);
+            for (QWidget* dock : std::initializer_list<QWidget*>{probes_->parentWidget(), metrics_}) {
+              dock->show();
+              dock->raise();
+            }
+          }};
+}
+
+void MainWindow::compare(const std::string& branch) {
+  comparison_.reset();
+  timeline_->show_compared(branch);
+  if (branch.empty()) return;
+  comparison_ = std::make_unique<Comparison>(controller_, branch, pointer_callbacks());
+  comparison_->controller.on_error = controller_.on_error;
+  pictures_->addWidget(&comparison_->viewport);
+  pictures_->setSizes({width(), width()});
+}
+
+std::vector<BranchResults> MainWindow::plotted_branches() const {
+  std::vector<BranchResults> branches = {controller_.status().results};
+  // The one beside it may have run further meanwhile.
+  for (const BranchResults& other : controller_.status().others) {
+    const bool is_beside = comparison_ && comparison_->branch == other.name && comparison_->controller.has_scene();
+    branches.push_back(is_beside ? comparison_->controller.status().results : other);
+  }
+  return branches;
+}
+
+void MainWindow::offer_recovery() {
+  const std::optional<Scene>& left = autosave_.left_behind();
+  recovery_->announce(left ? fmt::format("Dynascope stopped while “{}” was open, at step {}. That work was kept",
+                                         left->title.empty() ? left->type->name : left->title,
+                                         left->opens_at.value_or(0))
+                           : "");
+}
+
 void MainWindow::add_centre() {
+  recovery_->add_button("Recover it", [this] {
+    if (const std::optional<Scene> left = autosave_.left_behind()) {
+      document_.recover(*left, [this] {
+        autosave_.adopt();
+        offer_recovery();
+      });
+    }
+  });
+  recovery_->add_button("Discard it", [this] {
+    autosave_.discard();
+    offer_recovery();
+  });
+  recovery_->add_button("Later", [this] { recovery_->hide(); });
   error_->add_button("Close", [this] { error_->hide(); });
   fault_->add_button("Back to the last snapshot",
                      [this] { controller_.track(controller_.session().rewind_to_snapshot()); });
@@ -73,7 +131,16 @@ void MainWindow::add_centre() {
   column->setSpacing(1);
   column->addWidget(error_);
   column->addWidget(fault_);
-  column->addWidget(viewport_.get(), 1);
+  column->addWidget(recovery_);
+  pictures_ = new QSplitter;
+  pictures_->setChildrenCollapsible(false);
+  pictures_->addWidget(viewport_.get());
+  column->addWidget(pictures_, 1);
+  timeline_ = new TimelinePanel(controller_, document_, [this](const std::string& branch) {
+    controller_.report_errors([&] { compare(branch); });
+  });
+  column->addWidget(timeline_);
+  panels_.push_back(timeline_);
   setCentralWidget(centre);
   viewport_->setFocus();
 }
@@ -87,13 +154,8 @@ void MainWindow::add_docks() {
     if (auto* panel = dynamic_cast<Panel*>(contents)) panels_.push_back(panel);
     return holder;
   };
-  const auto shown_range = [this](const Layer& layer) -> std::optional<std::pair<double, double>> {
-    if (viewport_->picture() == nullptr) return std::nullopt;
-    for (const Drawable& drawn : drawables(viewport_->picture()->frame(), controller_.view())) {
-      if (drawn.layer->name == layer.name && drawn.legend)
-        return std::minmax({drawn.legend->value_at(0), drawn.legend->value_at(1)});
-    }
-    return std::nullopt;
+  const FrameSource frame = [this] {
+    return viewport_->picture() != nullptr ? &viewport_->picture()->frame() : nullptr;
   };
   setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
   setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
@@ -101,18 +163,22 @@ void MainWindow::add_docks() {
   QDockWidget* gallery =
       dock("Presets", new Gallery([this](const QString& preset) { document_.open(preset); }), Qt::LeftDockWidgetArea);
   QDockWidget* parameters = dock("Parameters", new ParametersPanel(controller_, document_), Qt::RightDockWidgetArea);
-  tabifyDockWidget(parameters,
-                   dock("Layers", new LayersPanel(controller_, document_, shown_range), Qt::RightDockWidgetArea));
+  tabifyDockWidget(parameters, dock("Layers", new LayersPanel(controller_, document_, frame), Qt::RightDockWidgetArea));
+  probes_ = new ProbesPanel(controller_, document_, frame);
+  tabifyDockWidget(parameters, dock("Probes", probes_, Qt::RightDockWidgetArea));
   tabifyDockWidget(parameters, dock("View", new ViewPanel(controller_, document_), Qt::RightDockWidgetArea));
   tabifyDockWidget(parameters, dock("Brush", new BrushPanel(controller_, document_), Qt::RightDockWidgetArea));
+  tabifyDockWidget(parameters, dock("Film", new FilmPanel(controller_, document_, [this] { exports_.video(); }),
+                                    Qt::RightDockWidgetArea));
   equations_ = dock("Equations", new EquationsPanel(controller_, document_), Qt::BottomDockWidgetArea);
-  QDockWidget* metrics = dock("Metrics", new MetricsPanel(controller_, document_), Qt::BottomDockWidgetArea);
-  tabifyDockWidget(equations_, metrics);
+  metrics_ = dock("Metrics", new MetricsPanel(controller_, document_, [this] { return plotted_branches(); }),
+                  Qt::BottomDockWidgetArea);
+  tabifyDockWidget(equations_, metrics_);
   // A small screen, or a large scale factor, has no room for a third column.
   if (width() < 1200) tabifyDockWidget(parameters, gallery);
   parameters->raise();
   resizeDocks({parameters}, {fontMetrics().averageCharWidth() * 60}, Qt::Horizontal);
-  resizeDocks({metrics}, {height() / 5}, Qt::Vertical);
+  resizeDocks({metrics_}, {height() / 5}, Qt::Vertical);
 }
 
 void MainWindow::scene_opened() {
@@ -130,7 +196,15 @@ void MainWindow::scene_opened() {
 
 void MainWindow::tick() {
   controller_.poll();
+  const SessionStatus& status = controller_.status();
+  if (comparison_ && (comparison_->starts != status.starts ||
+                      std::ranges::count(status.others, comparison_->branch, &BranchResults::name) == 0))
+    compare("");
   viewport_->tick();
+  if (comparison_) {
+    comparison_->controller.poll();
+    comparison_->viewport.tick();
+  }
   if (since_refresh_.elapsed() >= kRefreshMilliseconds) refresh();
 }
 
@@ -139,7 +213,11 @@ void MainWindow::refresh() {
   if (!controller_.has_scene()) return;
   const SessionStatus& status = controller_.status();
   for (Panel* panel : panels_) panel->refresh();
-  fault_->announce(status.fault ? *status.fault + ". A change of parameter is made at the last snapshot" : "");
+  const char* advice = status.has_failed ? ". Your work is kept, and the next start will offer it back"
+                                         : ". A change of parameter is made at the last snapshot";
+  fault_->announce(status.fault ? *status.fault + advice : "");
+  fault_->enable_buttons(!status.has_failed);
+  autosave_.tick();
   export_mesh_->setEnabled(has_shapes(*status.scene->type));
   play_->setText(status.playing ? "Pause" : "Play");
   const Settings& brush = controller_.view().brush;

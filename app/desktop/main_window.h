@@ -7,11 +7,15 @@
 #include <QMainWindow>
 #include <QTimer>
 
+#include <QSplitter>
+#include "app/desktop/autosave.h"
 #include "app/desktop/banner.h"
 #include "app/desktop/document.h"
 #include "app/desktop/exports.h"
 #include "app/desktop/gallery.h"
 #include "app/desktop/panel.h"
+#include "app/desktop/probes_panel.h"
+#include "app/desktop/timeline_panel.h"
 
 namespace dynascope {
 
@@ -23,6 +27,8 @@ class MainWindow : public QMainWindow {
 
   [[nodiscard]] Controller& controller() { return controller_; }
   [[nodiscard]] Viewport& viewport() { return *viewport_; }
+  // Null unless a branch is shown beside the open one.
+  [[nodiscard]] Controller* compared() { return comparison_ ? &comparison_->controller : nullptr; }
 
  protected:
   void closeEvent(QCloseEvent* event) override;
@@ -30,6 +36,20 @@ class MainWindow : public QMainWindow {
   void dropEvent(QDropEvent* event) override;
 
  private:
+  struct Comparison {
+    Comparison(Controller& leader, const std::string& name, const Pointer::Callbacks& callbacks)
+        : branch(name), starts(leader.status().starts), controller(leader, name), viewport(controller, {}, callbacks) {}
+
+    std::string branch;
+    Index starts;
+    Controller controller;
+    Viewport viewport;
+  };
+
+  [[nodiscard]] Pointer::Callbacks pointer_callbacks();
+  void compare(const std::string& branch);
+  [[nodiscard]] std::vector<BranchResults> plotted_branches() const;
+  void offer_recovery();
   void add_centre();
   void add_docks();
   void scene_opened();
@@ -40,15 +60,23 @@ class MainWindow : public QMainWindow {
   void add_menus();
   void add_file_menu();
   void add_run_menu();
+  void add_probe_menu();
   void add_view_menu();
   QAction* add_action(QMenu& menu, const QString& text, const QKeySequence& keys, std::function<void()> action);
 
   Controller controller_;
   Document document_;
   std::unique_ptr<Viewport> viewport_;
+  std::unique_ptr<Comparison> comparison_;
   Exports exports_;
+  Autosave autosave_;
   Banner* error_;
   Banner* fault_;
+  Banner* recovery_;
+  QSplitter* pictures_ = nullptr;
+  TimelinePanel* timeline_ = nullptr;
+  ProbesPanel* probes_ = nullptr;
+  QDockWidget* metrics_ = nullptr;
   QLabel* display_path_;
   QToolBar* toolbar_;
   QAction* play_ = nullptr;

@@ -8,6 +8,8 @@
 #include <QToolBar>
 #include <QToolButton>
 
+#include <QStatusBar>
+#include "app/live/new_probe.h"
 #include "sim/io/run_folder.h"
 
 namespace dynascope {
@@ -16,11 +18,7 @@ QAction* MainWindow::add_action(QMenu& menu, const QString& text, const QKeySequ
                                 std::function<void()> action) {
   QAction* added = menu.addAction(text, keys, this, [this, action = std::move(action)] {
     // No exception may pass through Qt's event loop.
-    try {
-      action();
-    } catch (const std::exception& error) {
-      controller_.on_error(error.what());
-    }
+    controller_.report_errors(action);
   });
   added->setObjectName(added->iconText());
   added->setToolTip(keys.isEmpty() ? added->iconText() : added->iconText() + " (" + keys.toString() + ")");
@@ -48,10 +46,12 @@ void MainWindow::add_file_menu() {
   add_action(exports, "&Picture (PNG)...", QKeySequence("Ctrl+E"), [this] { exports_.picture(); });
   add_action(exports, "&Results now (VTK, CSV)...", QKeySequence("Ctrl+Shift+E"), [this] { exports_.results(); });
   export_mesh_ = add_action(exports, "Me&sh (PLY, OBJ, STL and more)...", {}, [this] { exports_.mesh(); });
+  add_action(exports, "&Isosurface (STL, PLY, VTP)...", {}, [this] { exports_.isosurface(); });
   add_action(exports, "&Metrics (CSV)...", {}, [this] { exports_.metrics(); });
+  add_action(exports, "Pro&bes and tracks (CSV)...", {}, [this] { exports_.probes(); });
   add_action(exports, "&Checkpoint (HDF5)...", {}, [this] { exports_.checkpoint(); });
   exports.addSeparator();
-  add_action(exports, "Fi&lm (MP4)...", {}, [this] { exports_.video(); });
+  add_action(exports, "Fi&lm (MP4, WebM, GIF)...", {}, [this] { exports_.video(); });
   add_action(exports, "&Frames (PNG)...", {}, [this] { exports_.frames(); });
   add_action(exports, "&Time series (VTK)...", {}, [this] { exports_.time_series(); });
   toolbar_->addAction(exports.menuAction());
@@ -69,6 +69,8 @@ void MainWindow::add_run_menu() {
   toolbar_->widgetForAction(play_)->setMinimumWidth(fontMetrics().horizontalAdvance("Pause") + 18);
   toolbar_->addAction(
       add_action(run, "&Step", Qt::Key_Period, [this] { controller_.track(controller_.session().step()); }));
+  add_action(run, "Step &back", Qt::Key_Comma,
+             [this] { controller_.seek({.steps = std::max<Index>(controller_.status().clock.step - 1, 0)}); });
   toolbar_->addAction(add_action(run, "&Restart", Qt::Key_R, [this] { controller_.restart(); }));
   add_action(run, "Replay with &edits", QKeySequence("Shift+R"), [this] { controller_.replay(); });
 
@@ -91,6 +93,34 @@ void MainWindow::add_run_menu() {
   add_action(run, "S&lower", Qt::Key_BracketLeft, [=] { shift_speed(-1); });
 }
 
+void MainWindow::add_probe_menu() {
+  QMenu& probe = *menuBar()->addMenu("&Probe");
+  const auto add_tool = [&](const QString& text, const QKeySequence& keys, const std::string& type,
+                            const QString& hint) {
+    add_action(probe, text, keys, [=, this] {
+      viewport_->take_tool(type);
+      if (comparison_) comparison_->viewport.take_tool("");
+      statusBar()->showMessage(hint, 6000);
+    });
+  };
+  add_tool("&Point, grain or vessel", Qt::Key_P, "point",
+           "Click where the probe goes. A double-click drops one at any time.");
+  add_tool("&Line", Qt::Key_L, "line", "Drag from one end of the line to the other.");
+  add_tool("B&ox", Qt::Key_O, "box", "Drag from one corner of the box to the other.");
+  add_tool("&Cancel", Qt::Key_Escape, "", "");
+  probe.addSeparator();
+  for (const auto& [text, type] :
+       {std::pair("&Features", "features"), {"&Histogram", "histogram"}, {"&Spectrum of a field", "spectrum"}}) {
+    add_action(probe, text, {}, [this, type = type] {
+      if (viewport_->picture() != nullptr && viewport_->picture()->frame().type == controller_.status().scene->type)
+        pointer_callbacks().on_probe(new_probe(viewport_->picture()->frame(), controller_.view(), type));
+    });
+  }
+  toolbar_->addSeparator();
+  toolbar_->addAction(probe.menuAction());
+  qobject_cast<QToolButton*>(toolbar_->widgetForAction(probe.menuAction()))->setPopupMode(QToolButton::InstantPopup);
+}
+
 void MainWindow::add_view_menu() {
   QMenu& view = *menuBar()->addMenu("&View");
   toolbar_->addSeparator();
@@ -106,6 +136,11 @@ void MainWindow::add_view_menu() {
   }
   add_action(view, "Zoom &in", QKeySequence("+"), [this] { Pointer::turn_wheel(controller_.view().settings, 1); });
   add_action(view, "Zoom &out", QKeySequence("-"), [this] { Pointer::turn_wheel(controller_.view().settings, -1); });
+  for (const auto& [text, colour] : {std::pair("&Light background", "#ffffff"), {"&Dark background", "#10141f"}}) {
+    add_action(view, text, {}, [this, colour = colour] {
+      document_.change_view("Background", [&](View& shown) { shown.settings.set("background", colour); });
+    });
+  }
   add_action(view, "Full &screen", Qt::Key_F11, [this] { setWindowState(windowState() ^ Qt::WindowFullScreen); });
   view.addSeparator();
   for (const QDockWidget* dock : findChildren<QDockWidget*>()) view.addAction(dock->toggleViewAction());
@@ -128,6 +163,7 @@ void MainWindow::add_menus() {
   paint_->setToolTip("Dragging paints (B). The Brush panel has its radius and value");
   toolbar_->addAction(paint_);
   add_run_menu();
+  add_probe_menu();
   add_view_menu();
   add_action(*menuBar()->addMenu("&Help"), "&Mouse and keys", Qt::Key_F1, [this] {
     QMessageBox::about(
@@ -137,7 +173,10 @@ void MainWindow::add_menus() {
             "Space plays and pauses, the full stop takes one step, and R restarts. [ and ] change the speed. "
             "F fits the view, and X, Y and Z look along an axis.\n\n"
             "B turns the brush on, and then Ctrl and a drag orbits. On a parameter map, a click takes the values.\n\n"
-            "Drop a scene, a checkpoint or an input on the window to open it.")
+            "Rest the pointer to read a value, click to keep the reading, and double-click to drop a probe. "
+            "L and O draw a line and a box.\n\n"
+            "Drag the timeline to go back; the comma goes back one step. A change made there begins a branch.\n\n"
+            "Drop a scene, a checkpoint, an exported picture or an input on the window to open it.")
             .arg(kVersion));
   });
 }

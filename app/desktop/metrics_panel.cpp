@@ -4,13 +4,16 @@
 #include <QHeaderView>
 #include <algorithm>
 
+#include <QApplication>
+#include <QScrollArea>
 #include "app/desktop/qt_text.h"
 #include "sim/io/text.h"
 
 namespace dynascope {
 
-MetricsPanel::MetricsPanel(Controller& controller, Document& document)
-    : Panel(controller, document), table_(new QTreeWidget), plot_(new Plot) {
+MetricsPanel::MetricsPanel(Controller& controller, Document& document,
+                           std::function<std::vector<BranchResults>()> branches)
+    : Panel(controller, document), branches_(std::move(branches)), table_(new QTreeWidget), plots_(new QHBoxLayout) {
   table_->setObjectName("metrics");
   table_->setColumnCount(2);
   table_->setHeaderHidden(true);
@@ -31,7 +34,16 @@ MetricsPanel::MetricsPanel(Controller& controller, Document& document)
   auto* row = new QHBoxLayout(this);
   row->setContentsMargins(0, 0, 0, 0);
   row->addWidget(table_);
-  row->addWidget(plot_, 1);
+  auto* strip = new QWidget;
+  strip->setLayout(plots_);
+  plots_->setContentsMargins(0, 0, 0, 0);
+  plots_->setSpacing(0);
+  auto* area = new QScrollArea;
+  area->setWidgetResizable(true);
+  area->setFrameShape(QFrame::NoFrame);
+  area->setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  area->setWidget(strip);
+  row->addWidget(area, 1);
 }
 
 void MetricsPanel::rebuild() {
@@ -50,15 +62,38 @@ void MetricsPanel::refresh() {
   const SessionStatus& status = controller_.status();
   const std::vector<Quantity>& metrics = status.scene->type->metrics;
   const QSignalBlocker quiet(table_);
-  std::vector<std::size_t> plotted;
-  for (std::size_t i = 0; i < metrics.size() && !status.series->empty(); ++i) {
-    QTreeWidgetItem* item = table_->topLevelItem(static_cast<int>(i));
-    const double value = status.series->back().metrics[i];
-    item->setText(
+  for (int i = 0; i < std::min<Index>(std::ssize(status.metrics), table_->topLevelItemCount()); ++i) {
+    const double value = status.metrics[i];
+    table_->topLevelItem(i)->setText(
         1, qt(format_number(value) + (std::isfinite(value) && !metrics[i].unit.empty() ? " " + metrics[i].unit : "")));
-    if (item->checkState(0) == Qt::Checked) plotted.push_back(i);
   }
-  plot_->display(*status.scene->type, status.series, plotted, status.references);
+  refresh_plots();
+}
+
+void MetricsPanel::refresh_plots() {
+  const SessionStatus& status = controller_.status();
+  const View& view = controller_.view();
+  const std::vector<BranchResults> branches = branches_();
+  if (branches == shown_ && std::tie(view.plotted, view.probes, view.plots) ==
+                                std::tie(shown_view_.plotted, shown_view_.probes, shown_view_.plots))
+    return;
+  std::vector<Chart> charts = charts_of(*status.scene->type, view, branches, status.references);
+  const auto is_gone = [&](const auto& entry) { return std::ranges::count(charts, entry.first, &Chart::name) == 0; };
+  // A plot must outlive a dialog that it has opened.
+  if (QApplication::activeModalWidget() != nullptr && std::ranges::any_of(views_, is_gone)) return;
+  shown_ = branches;
+  shown_view_ = view;
+  for (const auto& entry : views_) {
+    if (is_gone(entry)) delete entry.second;
+  }
+  std::erase_if(views_, is_gone);
+  for (int place = 0; Chart & chart : charts) {
+    ChartView*& plot = views_[chart.name];
+    if (plot == nullptr) plots_->insertWidget(place, plot = new ChartView(controller_, document_, chart.name), 1);
+    plot->display(std::move(chart),
+                  status.clock.step < status.furthest_step ? std::optional(status.clock.time()) : std::nullopt);
+    ++place;
+  }
 }
 
 }  // namespace dynascope

@@ -30,15 +30,6 @@ class IgnoresWheel : public Widget {
   void wheelEvent(QWheelEvent* event) override { event->ignore(); }
 };
 
-// A decimal comma is understood, unless it might be separating thousands.
-std::string with_decimal_point(QString text) {
-  text = text.trimmed();
-  const bool might_be_thousands =
-      text.size() - text.indexOf(',') == 4 && !text.startsWith('0') && !text.startsWith("-0");
-  if (text.count(',') == 1 && !might_be_thousands) text.replace(',', '.');
-  return text.toStdString();
-}
-
 }  // namespace
 
 ParameterEditor::ParameterEditor(const Parameter& parameter, Value home, Callbacks callbacks)

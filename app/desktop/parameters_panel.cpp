@@ -73,15 +73,7 @@ void ParametersPanel::refresh() {
     form_->display(*status.settings);
     quality_->setCurrentIndex(quality_->findText(qt(status.scene->quality_of(*status.settings))));
   }
-  QString text;
-  for (const std::string& warning : status.warnings)
-    text += "<div style='color:#f0c060'>" + qt(warning).toHtmlEscaped() + "</div>";
-  text += "<table width='100%'>";
-  for (const Derived& row : status.derived) {
-    text += "<tr><td style='color:#949db0'>" + qt(row.label).toHtmlEscaped() + "</td><td align='right'>" +
-            qt(row.value).toHtmlEscaped() + "</td></tr>";
-  }
-  derived_->setText(text + "</table>");
+  derived_->setText(table_text(status.warnings, status.derived));
 }
 
 }  // namespace dynascope

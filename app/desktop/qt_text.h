@@ -4,14 +4,43 @@
 #include <QLabel>
 #include <QString>
 #include <string>
+#include "sim/core/layers.h"
+#include "sim/core/simulation.h"
 
 namespace dynascope {
 
 inline QString qt(const std::string& text) { return QString::fromStdString(text); }
 
+// A decimal comma is understood, unless it might be separating thousands.
+inline std::string with_decimal_point(QString text) {
+  text = text.trimmed();
+  const bool might_be_thousands =
+      text.size() - text.indexOf(',') == 4 && !text.startsWith('0') && !text.startsWith("-0");
+  if (text.count(',') == 1 && !might_be_thousands) text.replace(',', '.');
+  return text.toStdString();
+}
+
+// Throws InputError.
+inline double typed_time(const QString& text) {
+  return as_number(Parameter{"time", "Time", 0.0, 0, kAnyValue}.parsed(with_decimal_point(text)));
+}
+
 // Tooltips wrap only as rich text, so the text is escaped.
 inline QString tooltip_text(const std::string& text) {
   return "<p>" + qt(text).toHtmlEscaped().replace('\n', "<br>") + "</p>";
+}
+
+// Rich text for a label: warnings, and then names with their values.
+inline QString table_text(const std::vector<std::string>& warnings, const std::vector<Derived>& rows) {
+  QString text;
+  for (const std::string& warning : warnings)
+    text += "<div style='color:#f0c060'>" + qt(warning).toHtmlEscaped() + "</div>";
+  text += "<table width='100%'>";
+  for (const Derived& row : rows) {
+    text += "<tr><td style='color:#949db0'>" + qt(row.label).toHtmlEscaped() + "</td><td align='right'>" +
+            qt(row.value).toHtmlEscaped() + "</td></tr>";
+  }
+  return text + "</table>";
 }
 
 // A label that wraps, and never reads its text as markup.

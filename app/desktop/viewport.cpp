@@ -21,8 +21,13 @@ int button_number(Qt::MouseButton button) {
 }  // namespace
 
 Viewport::Viewport(Controller& controller, OnChange on_change, Pointer::Callbacks callbacks)
-    : controller_(controller), on_change_(std::move(on_change)), pointer_(controller, std::move(callbacks)) {
-  setObjectName("viewport");
+    : controller_(controller),
+      on_change_(std::move(on_change)),
+      pointer_(controller, std::move(callbacks), [this](glm::vec2 place) {
+        makeCurrent();
+        return picture_->renderer().depth_at(place);
+      }) {
+  setObjectName(controller.follows() ? "compared viewport" : "viewport");
   setAccessibleName("3D view");
   setMouseTracking(true);
   setFocusPolicy(Qt::StrongFocus);
@@ -68,6 +73,9 @@ void Viewport::tick() {
   if (isVisible() && !isValid())
     fail("drawing needs OpenGL 4.5. Update the graphics driver, or set LIBGL_ALWAYS_SOFTWARE=1");
   if (std::exchange(was_playing_, controller_.status().playing) != controller_.status().playing) frames_owed_ = 1;
+  if (picture_ && pointer_.poll(picture_->frame())) frames_owed_ = std::max(frames_owed_, 1);
+  if (const auto shape = pointer_.tool().empty() ? Qt::ArrowCursor : Qt::CrossCursor; shape != cursor().shape())
+    setCursor(shape);
   if (picture_ && (frames_owed_ > 0 || picture_->is_stale())) update();
 }
 
@@ -83,7 +91,8 @@ void Viewport::paintGL() {
   overlay_->begin(pixels(), static_cast<float>(devicePixelRatioF()), static_cast<float>(frame_timer_.restart()) / 1000);
   draw_annotations(picture_->renderer(), picture_->frame(), controller_.view(), picture_->rates());
   if (!overlay_->wants_mouse()) draw_cursor(pointer_, picture_->frame(), controller_.view());
-  if (controller_.has_scene()) pinned_controls(*controller_.status().settings, controller_.view().pinned, on_change_);
+  if (controller_.has_scene() && !controller_.follows())
+    pinned_controls(*controller_.status().settings, controller_.view().pinned, on_change_);
   overlay_->end();
 }
 
@@ -93,10 +102,10 @@ void Viewport::fit_view() {
         static_cast<float>(width()) / static_cast<float>(height()));
 }
 
-Picture Viewport::photograph(glm::ivec2 size) {
+Picture Viewport::photograph(glm::ivec2 size, bool is_transparent) {
   if (!picture_) throw ResourceError("there is no picture to export, because OpenGL could not start");
   makeCurrent();
-  return Photographer(size).take(picture_->frame(), controller_.view());
+  return Photographer(size).take(picture_->frame(), controller_.view(), is_transparent);
 }
 
 void Viewport::mousePressEvent(QMouseEvent* event) {
@@ -110,6 +119,13 @@ void Viewport::mousePressEvent(QMouseEvent* event) {
   }
   // ImGui must see the press where it happened, before the pointer moves on.
   repaint();
+}
+
+void Viewport::mouseDoubleClickEvent(QMouseEvent* event) {
+  if (!picture_ || overlay_->wants_mouse() || event->button() != Qt::LeftButton ||
+      pointer_.has_cursor(picture_->frame()))
+    return mousePressEvent(event);
+  pointer_.drop_probe(picture_->frame());
 }
 
 void Viewport::mouseReleaseEvent(QMouseEvent* event) {
@@ -126,8 +142,10 @@ void Viewport::mouseMoveEvent(QMouseEvent* event) {
   const glm::vec2 position(at.x(), at.y());
   const bool was_over_controls = overlay_->wants_mouse();
   overlay_->move_mouse(pointer_.is_dragging() ? glm::vec2(-1e6F) : position);
+  const bool had_reading = pointer_.reading().has_value();
   pointer_.move(position, pixels(), picture_->frame());
-  if (was_over_controls || overlay_->wants_mouse() || event->buttons() != Qt::NoButton ||
+  if (overlay_->wants_mouse()) pointer_.leave();
+  if (had_reading || was_over_controls || overlay_->wants_mouse() || event->buttons() != Qt::NoButton ||
       pointer_.has_cursor(picture_->frame()))
     frames_owed_ = kFramesToSettle;
 }

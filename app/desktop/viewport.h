@@ -23,7 +23,13 @@ class Viewport : public QOpenGLWidget {
   void tick();
   void fit_view();
   // The state on screen, at any size.
-  Picture photograph(glm::ivec2 size);
+  Picture photograph(glm::ivec2 size, bool is_transparent = false);
+  // See Pointer::take_tool.
+  void take_tool(const std::string& type) {
+    pointer_.take_tool(type);
+    frames_owed_ = 1;
+  }
+  [[nodiscard]] const Pointer& pointer() const { return pointer_; }
   // Null until OpenGL is up.
   [[nodiscard]] const LivePicture* picture() const { return picture_.get(); }
 
@@ -31,6 +37,7 @@ class Viewport : public QOpenGLWidget {
   void initializeGL() override;
   void paintGL() override;
   void mousePressEvent(QMouseEvent* event) override;
+  void mouseDoubleClickEvent(QMouseEvent* event) override;
   void mouseReleaseEvent(QMouseEvent* event) override;
   void mouseMoveEvent(QMouseEvent* event) override;
   void wheelEvent(QWheelEvent* event) override;

@@ -5,6 +5,7 @@
 #include "kernels/core/error.h"
 #include "sim/core/registry.h"
 #include "sim/io/checkpoint.h"
+#include "sim/io/picture_files.h"
 
 namespace dynascope {
 namespace {
@@ -12,12 +13,29 @@ namespace {
 // One core is left for the window, which with no GPU draws in software too.
 int solver_threads() { return std::max(1, default_cpu_threads() - 1); }
 
+bool carries_scene(const Path& file) {
+  try {
+    return !read_enclosures(file).scene.empty();
+  } catch (const InputError&) {
+    return true;  // opening it will say what is wrong
+  }
+}
+
 // In place of a parameter's key.
 constexpr const char* kPainting = "(stroke)";
+constexpr const char* kOpening = "(open)";
+constexpr const char* kSeeking = "(seek)";
+constexpr const char* kProbing = "(probes)";
 
 }  // namespace
 
 Controller::Controller(Backend backend) : session_(backend, solver_threads()) {}
+
+Controller::Controller(Controller& leader, const std::string& branch)
+    : Controller(leader.session_.executor().backend()) {
+  leader_ = &leader;
+  track(session_.open_branch(leader.session_, branch), [this] { view_type_ = status_.scene->type; });
+}
 
 void Controller::track(Session::Done done, Then then) { pending_.push_back({std::move(done), std::move(then)}); }
 
@@ -29,12 +47,10 @@ void Controller::poll() {
   }
   status_ = session_.status();
   for (Pending& command : ended) {
-    try {
+    report_errors([&] {
       command.done.get();
       if (command.then) command.then();
-    } catch (const std::exception& error) {
-      if (on_error) on_error(error.what());
-    }
+    });
   }
   if (const SimulationType* type = status_.scene ? status_.scene->type : nullptr;
       type != view_type_ && view_type_ != nullptr && type->name == view_type_->name) {
@@ -44,6 +60,37 @@ void Controller::poll() {
   for (const auto& [key, next] : std::exchange(waiting_, {})) set(key, next.value, next.then);
   if (std::ranges::count(pending_, kPainting, &Pending::key) == 0) send_stroke();
   send_playback();
+  send_probes();
+  if (follows()) keep_up();
+  if (unsent_seek_) seek(*std::exchange(unsent_seek_, {}));
+}
+
+void Controller::keep_up() {
+  const double time = leader_->status_.clock.time();
+  if (has_scene() && std::exchange(followed_time_, time) != time) seek({.time = time});
+}
+
+void Controller::seek(const Moment& moment) {
+  unsent_seek_.reset();
+  if (std::ranges::count(pending_, kSeeking, &Pending::key) == 0)
+    return pending_.push_back({session_.seek(moment), {}, kSeeking});
+  unsent_seek_ = moment;
+}
+
+void Controller::send_probes() {
+  // While a scene is opening, the view is still the last one's.
+  if (!has_scene() || view().probes == sent_probes_ ||
+      std::ranges::any_of(pending_, [](const Pending& each) { return each.key == kProbing || each.key == kOpening; }))
+    return;
+  pending_.push_back({session_.set_probes(sent_probes_ = view().probes), {}, kProbing});
+}
+
+void Controller::report_errors(const std::function<void()>& action) const {
+  try {
+    action();
+  } catch (const std::exception& error) {
+    if (on_error) on_error(error.what());
+  }
 }
 
 void Controller::finish() {
@@ -54,16 +101,20 @@ void Controller::finish() {
 }
 
 void Controller::send_playback() {
-  const std::pair wanted(view_.settings.number("pace") * speed_, view_.settings.flag("pause_at_end"));
-  if (std::exchange(playback_, wanted) != wanted) session_.set_playback(wanted.first, wanted.second);
+  const Settings& settings = view().settings;
+  const std::tuple wanted(settings.number("pace") * speed_, settings.flag("pause_at_end"),
+                          1e9 * settings.number("snapshot_memory"));
+  if (std::exchange(playback_, wanted) != wanted)
+    session_.set_playback(std::get<0>(wanted), std::get<1>(wanted), std::get<2>(wanted));
 }
 
 Scene Controller::scene() const {
   Scene scene = *status_.scene;
   scene.view = view_;
+  scene.opens_at.reset();
   // A window may run on past the end, and edits made there must not be left out.
   if (!scene.edits.empty() && !scene.end.finished && scene.end.steps_from(status_.clock) == 0) {
-    scene.end = {.steps = std::max(status_.clock.step, scene.end.steps.value_or(0))};
+    scene.end = {.steps = std::max(status_.furthest_step, scene.end.steps.value_or(0))};
   }
   return scene;
 }
@@ -86,7 +137,7 @@ void Controller::fit_quality(Scene& scene) const {
 }
 
 bool Controller::replaces_input(const std::string& source) const {
-  if (!has_scene() || view_type_->takes(source) == nullptr) return false;
+  if (!has_scene() || view_type_->takes(source) == nullptr || carries_scene(source)) return false;
   const std::string& stand_in = view_type_->replaced_by_input;
   return status_.scene->input || stand_in.empty() || status_.settings->word(stand_in) != "none";
 }
@@ -101,16 +152,12 @@ void Controller::begin_opening(const std::string& source, const Then& then) {
     return open(next, then);
   }
   Scene next = load_scene(source);
-  if (is_preset(source) || next.type->takes(source) != nullptr) fit_quality(next);
+  if (is_preset(source) || (next.type->takes(source) != nullptr && !carries_scene(source))) fit_quality(next);
   open(next, then);
 }
 
 void Controller::open(const std::string& source, const Then& then) {
-  try {
-    begin_opening(source, then);
-  } catch (const std::exception& error) {
-    if (on_error) on_error(error.what());
-  }
+  report_errors([&] { begin_opening(source, then); });
 }
 
 void Controller::open_or_throw(const std::string& source, const Then& then) {
@@ -126,13 +173,17 @@ void Controller::open(const Scene& scene, const Then& then, Session::MakeRun mak
   waiting_.clear();
   unsent_stroke_.reset();
   const bool resumes = make != nullptr;
-  track(session_.open(scene, std::move(make)), [this, view = scene.view, type = scene.type, resumes, then] {
-    view_ = view;
-    view_type_ = type;
-    send_playback();
-    track(session_.play(!resumes));
-    if (then) then();
-  });
+  unsent_seek_.reset();
+  track(session_.open(scene, std::move(make)),
+        [this, view = scene.view, type = scene.type, step = scene.opens_at, resumes, then] {
+          sent_probes_ = view.probes;
+          view_ = view;
+          view_type_ = type;
+          send_playback();
+          track(step && !resumes ? session_.seek({.steps = step}) : session_.play(!resumes));
+          if (then) then();
+        });
+  pending_.back().key = kOpening;
 }
 
 void Controller::set(const std::string& key, const Value& value, const Then& then) {
@@ -183,6 +234,6 @@ void Controller::restart(std::function<void(Scene&)> change, const Then& then) {
   track(session_.restart(std::move(change)), playing_then(then));
 }
 
-void Controller::replay() { track(session_.replay(), playing_then({})); }
+void Controller::replay() { track(session_.seek({.steps = 0}), playing_then({})); }
 
 }  // namespace dynascope

@@ -14,12 +14,17 @@ class Controller {
   using Then = std::function<void()>;
 
   explicit Controller(Backend backend);
+  // One of another's branches, which shares its view and keeps to its time. The leader must outlive it.
+  Controller(Controller& leader, const std::string& branch);
+  [[nodiscard]] bool follows() const { return leader_ != nullptr; }
 
   // Call once a frame. It refreshes status(), and calls back for the commands that have ended.
   void poll();
   // Waits for every command so far.
   void finish();
   std::function<void(const std::string&)> on_error;
+  // Whatever `action` throws goes to on_error.
+  void report_errors(const std::function<void()>& action) const;
   // Called when an edit has changed the scene's metrics and outputs, once the view has been fitted to them.
   Then on_new_outputs;
 
@@ -28,7 +33,7 @@ class Controller {
   [[nodiscard]] bool is_busy() const { return !pending_.empty(); }
   // Whether the scene in status() is the one that view() belongs to.
   [[nodiscard]] bool has_scene() const { return status_.scene && status_.scene->type == view_type_; }
-  [[nodiscard]] View& view() { return view_; }
+  [[nodiscard]] View& view() { return follows() ? leader_->view_ : view_; }
   // With the present view.
   [[nodiscard]] Scene scene() const;
 
@@ -48,6 +53,8 @@ class Controller {
   [[nodiscard]] Index new_gesture() { return ++gestures_; }
   void restart(std::function<void(Scene&)> change = {}, const Then& then = {});
   void replay();
+  // While the solver is busy, only the latest of these is kept.
+  void seek(const Moment& moment);
   void toggle_play() { track(session_.play(!status_.playing)); }
   // A multiple of the scene's pace, or 0 for as fast as possible.
   void set_speed(double speed) { speed_ = speed; }
@@ -68,11 +75,14 @@ class Controller {
   void begin_opening(const std::string& source, const Then& then);
   void fit_quality(Scene& scene) const;
   void send_playback();
+  void send_probes();
   void send_stroke();
+  void keep_up();
   Then playing_then(const Then& then);
 
   Session session_;
   SessionStatus status_;
+  Controller* leader_ = nullptr;
   View view_;
   const SimulationType* view_type_ = nullptr;
   std::deque<Pending> pending_;
@@ -80,7 +90,10 @@ class Controller {
   Index gestures_ = 0;
   std::optional<std::pair<Index, Stroke>> unsent_stroke_;
   double speed_ = 1;
-  std::pair<double, bool> playback_{-1, false};
+  std::tuple<double, bool, double> playback_{-1, false, 0};
+  std::vector<Probe> sent_probes_;
+  std::optional<Moment> unsent_seek_;
+  std::optional<double> followed_time_;
 };
 
 }  // namespace dynascope

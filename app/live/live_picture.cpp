@@ -52,12 +52,13 @@ void LivePicture::trade_sets() {
   asked_layers_ = controller_.view().layers;
   FrameSet& back = sets_[1 - front_];
   back.lend();
-  filling_ = controller_.session().with_run([this, &back, layers = asked_layers_](Run& run) {
-    const Timer::time_point start = Timer::now();
-    back.fill(run, layers);
-    // Where filling is slow, as through the host, the solver still keeps half its time.
-    next_fill_ = Timer::now() + (Timer::now() - start);
-  });
+  filling_ =
+      controller_.session().with_instruments([this, &back, layers = asked_layers_](Run& run, Instruments& instruments) {
+        const Timer::time_point start = Timer::now();
+        back.fill(run, layers, &instruments);
+        // Where filling is slow, as through the host, the solver still keeps half its time.
+        next_fill_ = Timer::now() + (Timer::now() - start);
+      });
 }
 
 void LivePicture::redraw(glm::ivec2 size, bool camera_moved) {
@@ -109,10 +110,17 @@ void LivePicture::draw(GLuint framebuffer, glm::ivec2 size) {
 
 std::string LivePicture::rates() const {
   const SessionStatus& status = controller_.status();
-  if (!status.playing) {
+  return (status.others.empty() && !controller_.follows() ? "" : "branch " + status.results.name + " · ") + progress();
+}
+
+std::string LivePicture::progress() const {
+  const SessionStatus& status = controller_.status();
+  if (status.is_seeking && !controller_.follows()) return fmt::format("replaying, at step {}", status.clock.step);
+  if (!status.playing || controller_.follows()) {
     const bool at_end = status.scene && status.scene->end.steps_from(status.clock) == 0 &&
                         (status.clock.is_finished || !status.scene->type->finishes) &&
                         controller_.view().settings.flag("pause_at_end");
+    if (controller_.follows()) return fmt::format("at step {}", status.clock.step);
     return fmt::format("{} at step {}{}", at_end ? "finished" : "paused", status.clock.step,
                        at_end ? " · press R to run it again" : "");
   }

@@ -41,6 +41,7 @@ class LivePicture {
   [[nodiscard]] bool needs_data() const;
   [[nodiscard]] int wanted_samples() const { return software_ ? 3 : 16; }
   [[nodiscard]] bool is_settled() const;
+  [[nodiscard]] std::string progress() const;
   void trade_sets();
   void redraw(glm::ivec2 size, bool camera_moved);
   void count_frame();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <glm/geometric.hpp>
 
+#include "app/live/new_probe.h"
 #include "sim/io/text.h"
 
 namespace dynascope {
@@ -28,7 +29,20 @@ std::pair<int, double> working_plane(const Frame& frame, const View& view, const
 
 bool Pointer::can_paint() const {
   const Settings& brush = controller_.view().brush;
-  return controller_.has_scene() && brush.schema().has("on") && brush.flag("on");
+  return controller_.has_scene() && !controller_.follows() && tool_.empty() && brush.schema().has("on") &&
+         brush.flag("on");
+}
+
+// Scenes store these, so they keep no more digits than it takes to be finer than any pixel.
+Double3 Pointer::rounded(glm::vec3 on_stage, const Frame& frame) const {
+  const Staging staging(frame.bounds);
+  Double3 point = staging.centre + Double3{on_stage.x, on_stage.y, on_stage.z} * (1 / staging.scale);
+  const double finest = 1e-5 / (staging.scale * controller_.view().settings.number("zoom"));
+  for (int axis = 0; axis < 3; ++axis) {
+    const double digits = std::clamp(std::log10(std::abs(point[axis]) / finest) + 1, 1.0, 17.0);
+    point[axis] = parse_number(format_number(point[axis], static_cast<int>(digits))).value_or(0);
+  }
+  return point;
 }
 
 std::optional<Pointer::Spot> Pointer::spot(const Frame& frame) const {
@@ -42,13 +56,7 @@ std::optional<Pointer::Spot> Pointer::spot(const Frame& frame) const {
   const float depth = (static_cast<float>(place - 0.5) * staging.size[normal] - camera.eye[normal]) / ray[normal];
   const glm::vec3 p = camera.eye + depth * ray;
   if (!(depth > 0 && glm::length(p) < 10)) return std::nullopt;
-  Spot found{staging.centre + Double3{p.x, p.y, p.z} * (1 / staging.scale), normal};
-  // Scenes store these, so they keep no more digits than it takes to be finer than any pixel.
-  const double finest = 1e-5 / (staging.scale * controller_.view().settings.number("zoom"));
-  for (int axis = 0; axis < 3; ++axis) {
-    const double digits = std::clamp(std::log10(std::abs(found.point[axis]) / finest) + 1, 1.0, 17.0);
-    found.point[axis] = parse_number(format_number(found.point[axis], static_cast<int>(digits))).value_or(0);
-  }
+  Spot found{rounded(p, frame), normal};
   found.point[normal] = frame.bounds.low[normal] + place * frame.bounds.size()[normal];
   return found;
 }
@@ -84,9 +92,13 @@ void Pointer::extend_stroke(const Frame& frame) {
 void Pointer::press(int button, bool shift, bool control, const Frame& frame) {
   if (mode_ == Mode::Paint) return;
   pressed_at_ = position_;
+  has_dragged_ = false;
   mode_ = button == 0 && !shift ? Mode::Orbit : Mode::Pan;
   if (mode_ == Mode::Pan || control) return;
-  if (!frame.axes.empty()) {
+  if (!tool_.empty()) {
+    mode_ = Mode::Place;
+    begin_probe(frame);
+  } else if (!frame.axes.empty() && !controller_.follows()) {
     mode_ = Mode::Pick;
   } else if (can_paint() && frame.type != nullptr) {
     const Settings& brush = controller_.view().brush;
@@ -102,8 +114,15 @@ void Pointer::move(glm::vec2 position, glm::vec2 size, const Frame& frame) {
   size_ = size;
   is_over_ = true;
   Settings& view = controller_.view().settings;
-  if (mode_ == Mode::Pick && glm::distance(position, pressed_at_) > kClickSlop) mode_ = Mode::Pan;
-  if (mode_ == Mode::Orbit) orbit(view, drag);
+  if (drag != glm::vec2(0) && !is_pinned_) {
+    inspector_.stop();
+    moved_ = std::chrono::steady_clock::now();
+  }
+  has_dragged_ = has_dragged_ || glm::distance(position, pressed_at_) > kClickSlop;
+  if (mode_ == Mode::Pick && has_dragged_) mode_ = Mode::Pan;
+  if (const std::optional<Spot> found = in_hand_ ? spot(frame) : std::nullopt)
+    in_hand_->settings.set("to", found->point);
+  if (mode_ == Mode::Orbit && has_dragged_) orbit(view, drag);
   if (mode_ == Mode::Pan) pan(view, frame.bounds, size.x / size.y, drag);
   if (mode_ == Mode::Paint) extend_stroke(frame);
 }
@@ -111,6 +130,8 @@ void Pointer::move(glm::vec2 position, glm::vec2 size, const Frame& frame) {
 void Pointer::release(const Frame& frame) {
   const Mode ended = std::exchange(mode_, Mode::None);
   if (ended == Mode::Paint && !stroke_.points.empty()) callbacks_.on_painted(gesture_, stroke_);
+  if (ended == Mode::Place) end_probe(frame);
+  if (ended == Mode::Orbit && !has_dragged_) inspect(frame, true);
   Changes picked = ended == Mode::Pick ? map_values(frame) : Changes{};
   const auto is_current = [&](const auto& change) { return controller_.status().settings->schema().has(change.first); };
   if (picked.empty() || !std::ranges::all_of(picked, is_current)) return;

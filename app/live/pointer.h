@@ -1,9 +1,11 @@
-// What the mouse does in the picture, the same way in both windows: it moves the camera, paints, or picks from a map.
+// What the mouse does in the picture, the same way in both windows: it moves the camera, reads values, places probes,
+// paints, or picks from a map.
 #pragma once
 
 #include "render/frame.h"
 
 #include "app/live/controller.h"
+#include "app/live/inspector.h"
 #include "render/camera.h"
 #include "sim/core/registry.h"
 
@@ -16,6 +18,7 @@ class Pointer {
     std::function<void(Index gesture, const Stroke&)> on_painted;
     // The parameters that a click on a map asks for.
     std::function<void(const Changes&)> on_picked;
+    std::function<void(const Probe&)> on_probe;
   };
 
   // Where the pointer meets the plane that it works on.
@@ -24,13 +27,31 @@ class Pointer {
     int normal;
   };
 
-  Pointer(Controller& controller, Callbacks callbacks) : controller_(controller), callbacks_(std::move(callbacks)) {}
+  // As Renderer::depth_at, for the picture on screen.
+  using DepthAt = std::function<std::optional<float>(glm::vec2 place)>;
+
+  Pointer(Controller& controller, Callbacks callbacks, DepthAt depth_at)
+      : controller_(controller),
+        callbacks_(std::move(callbacks)),
+        depth_at_(std::move(depth_at)),
+        inspector_(controller) {}
 
   // The left button orbits, or paints if the brush is on and Ctrl is not held. The others, or the left with Shift, pan.
   void press(int button, bool shift, bool control, const Frame& frame);
   void move(glm::vec2 position, glm::vec2 size, const Frame& frame);
   void release(const Frame& frame);
-  void leave() { is_over_ = false; }
+  void leave();
+  // Call once a frame. Returns whether there is something new to draw.
+  bool poll(const Frame& frame);
+  // The next click or drag places a probe of this type: point, line or box. With none, it lets go of a pinned reading
+  // too.
+  void take_tool(const std::string& type);
+  [[nodiscard]] const std::string& tool() const { return tool_; }
+  // A point probe, or one that follows the grain or vessel there.
+  void drop_probe(const Frame& frame);
+  [[nodiscard]] const std::optional<Probe>& probe_in_hand() const { return in_hand_; }
+  // Of where it rests, or was clicked.
+  [[nodiscard]] const std::optional<Reading>& reading() const { return inspector_.reading(); }
   static void turn_wheel(Settings& view, double notches) { zoom(view, std::pow(1.15, notches)); }
 
   [[nodiscard]] bool is_dragging() const { return mode_ != Mode::None; }
@@ -43,13 +64,27 @@ class Pointer {
   [[nodiscard]] Changes map_values(const Frame& frame) const;
 
  private:
-  enum class Mode : std::uint8_t { None, Orbit, Pan, Paint, Pick };
+  enum class Mode : std::uint8_t { None, Orbit, Pan, Paint, Pick, Place };
 
   [[nodiscard]] bool can_paint() const;
   void extend_stroke(const Frame& frame);
+  [[nodiscard]] Double3 rounded(glm::vec3 on_stage, const Frame& frame) const;
+  // On the nearest solid thing or, failing that, on the working plane within the domain.
+  [[nodiscard]] std::optional<Double3> point_under(const Frame& frame) const;
+  [[nodiscard]] double reach(const Frame& frame) const;
+  void inspect(const Frame& frame, bool pins);
+  void begin_probe(const Frame& frame);
+  void end_probe(const Frame& frame);
 
   Controller& controller_;
   Callbacks callbacks_;
+  DepthAt depth_at_;
+  Inspector inspector_;
+  bool is_pinned_ = false;
+  std::optional<std::chrono::steady_clock::time_point> moved_;  // until it has rested
+  bool has_dragged_ = false;
+  std::string tool_;
+  std::optional<Probe> in_hand_;
   Mode mode_ = Mode::None;
   bool is_over_ = false;
   glm::vec2 position_{};

@@ -4,6 +4,8 @@
 
 #include <glm/geometric.hpp>
 
+#include "app/overlay/axis.h"
+#include "app/overlay/markers.h"
 #include "app/overlay/pen.h"
 #include "app/overlay/plots.h"
 #include "sim/io/text.h"
@@ -51,6 +53,19 @@ void draw_axes(const Pen& pen, const Camera& camera) {
   }
 }
 
+void draw_scale_bar(const Pen& pen, const Frame& frame, const View& view) {
+  const Camera camera(view.settings, frame.bounds, pen.corner.x / pen.corner.y);
+  const double pixels_per_length = pen.corner.y / (2 * camera.slope.y * camera.distance) * Staging(frame.bounds).scale;
+  const double length = Axis::round_step(3.2 * pen.em / pixels_per_length);
+  if (!(length > 0 && std::isfinite(length))) return;
+  const glm::vec2 from = glm::floor(glm::vec2(7.2F * pen.em, pen.corner.y - 1.3F * pen.em));
+  const glm::vec2 to = from + glm::vec2(length * pixels_per_length, 0);
+  const glm::vec2 tick(0, -0.35F * pen.em);
+  pen.line({im(from + tick), im(from), im(to), im(to + tick)}, false);
+  pen.text((from + to) / 2.0F - glm::vec2(0, 1.4F * pen.em),
+           std::string(trimmed(format_number(length) + " " + frame.type->length_unit)), 0.5F);
+}
+
 }  // namespace
 
 void draw_annotations(const Renderer& renderer, const Frame& frame, const View& view, const std::string& note) {
@@ -58,6 +73,7 @@ void draw_annotations(const Renderer& renderer, const Frame& frame, const View& 
   draw_plots(frame, view);
   if (!view.settings.flag("annotations")) return;
   const Pen pen(parse_colour(view.settings.word("background")));
+  draw_markers(frame, view, view.probes);
   glm::vec2 line(pen.em, 0.9F * pen.em);
   pen.text(line, frame.type->finishes
                      ? fmt::format("step {}", frame.clock.step)
@@ -68,7 +84,10 @@ void draw_annotations(const Renderer& renderer, const Frame& frame, const View& 
 
   glm::vec2 place(pen.corner.x - 1.2F * pen.em, pen.corner.y - 0.3F * pen.em);
   for (const Legend& legend : renderer.legends()) draw_legend(pen, legend, place -= glm::vec2(0, 3.7F * pen.em));
-  if (frame.type->dimensions != 1 && frame.axes.empty()) draw_axes(pen, Camera(view.settings, frame.bounds, 1));
+  if (frame.type->dimensions == 1 || !frame.axes.empty()) return;
+  draw_axes(pen, Camera(view.settings, frame.bounds, 1));
+  // A narrow picture has room only for its legends.
+  if (view.settings.flag("scale_bar") && pen.corner.x > 30 * pen.em) draw_scale_bar(pen, frame, view);
 }
 
 }  // namespace dynascope

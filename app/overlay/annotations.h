@@ -1,4 +1,4 @@
-// What makes a picture readable: legends with units, the clock, and the axes.
+// What makes a picture readable: legends with units, the clock, the axes, the scale bar and the probes.
 #pragma once
 
 #include "render/renderer.h"

@@ -13,11 +13,16 @@ struct Axis {
 
   [[nodiscard]] double fraction(double value) const { return (value - low) / (high - low); }
 
-  // At most about `most` round numbers.
-  [[nodiscard]] std::vector<double> ticks(double most) const {
-    const double rough = (high - low) / std::max(most, 3.0);
+  // The least of 1, 2 or 5 times a power of ten that is not below `rough`.
+  [[nodiscard]] static double round_step(double rough) {
     double step = std::pow(10, std::floor(std::log10(rough)));
     for (const double factor : {2.0, 2.5, 2.0}) step *= step < rough ? factor : 1;
+    return step;
+  }
+
+  // At most about `most` round numbers.
+  [[nodiscard]] std::vector<double> ticks(double most) const {
+    const double step = round_step((high - low) / std::max(most, 3.0));
     std::vector<double> found;
     for (auto i = std::llround(std::ceil(low / step)); static_cast<double>(i) * step <= high && found.size() < 40;
          ++i) {

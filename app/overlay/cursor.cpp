@@ -4,11 +4,47 @@
 
 #include <numbers>
 
+#include "app/overlay/markers.h"
 #include "app/overlay/pen.h"
+#include "sim/io/text.h"
 
 namespace dynascope {
 
+namespace {
+
+void draw_reading(const Reading& reading, const Frame& frame, const View& view) {
+  const Pen pen(parse_colour(view.settings.word("background")));
+  const glm::vec2 at = Camera(view.settings, frame.bounds, pen.corner.x / pen.corner.y)
+                           .place_of(Staging(frame.bounds).point(reading.place)) *
+                       pen.corner;
+  std::string place = format_number(reading.place.x);
+  for (int axis = 1; axis < 3; ++axis) {
+    if (frame.bounds.size()[axis] > 0 && frame.type->dimensions != 1)
+      place += ", " + format_number(reading.place[axis]);
+  }
+  std::vector<Derived> rows = reading.rows;
+  rows.push_back({"At", place + " " + frame.type->length_unit});
+  glm::vec2 widths{};
+  for (const Derived& row : rows)
+    widths = glm::max(widths, {ImGui::CalcTextSize(row.label.c_str()).x, ImGui::CalcTextSize(row.value.c_str()).x});
+  const glm::vec2 size(widths.x + widths.y + 1.8F * pen.em, (1.2F * static_cast<float>(rows.size()) + 0.6F) * pen.em);
+  glm::vec2 corner =
+      glm::max(glm::mix(at + pen.em, at - pen.em - size, glm::greaterThan(at + pen.em + size, pen.corner)), 0.0F);
+  pen.ring(at);
+  pen.list.AddRectFilled(im(corner), im(corner + size), packed(glm::mix(pen.paper, pen.ink, 0.08F)), pen.em / 4);
+  for (corner += 0.4F * pen.em; const Derived& row : rows) {
+    pen.text(corner, row.label, 0, 0.7F);
+    pen.text(corner + glm::vec2(widths.x + pen.em, 0), row.value);
+    corner.y += 1.2F * pen.em;
+  }
+}
+
+}  // namespace
+
 void draw_cursor(const Pointer& pointer, const Frame& frame, const View& view) {
+  if (frame.type == nullptr) return;
+  if (const std::optional<Probe>& probe = pointer.probe_in_hand()) draw_markers(frame, view, {*probe});
+  if (const std::optional<Reading>& reading = pointer.reading()) draw_reading(*reading, frame, view);
   const std::optional<Pointer::Spot> spot = pointer.has_cursor(frame) ? pointer.spot(frame) : std::nullopt;
   if (!spot) return;
   const Pen pen(parse_colour(view.settings.word("background")));
@@ -27,12 +63,6 @@ void draw_cursor(const Pointer& pointer, const Frame& frame, const View& view) {
     pen.text(corner + 0.4F * pen.em, lines);
     return;
   }
-  const auto outline = [&](const std::vector<ImVec2>& points, float strength) {
-    pen.list.AddPolyline(points.data(), static_cast<int>(points.size()), packed(pen.paper), ImDrawFlags_Closed,
-                         pen.em / 5);
-    pen.list.AddPolyline(points.data(), static_cast<int>(points.size()), packed(glm::mix(pen.paper, pen.ink, strength)),
-                         ImDrawFlags_Closed, pen.em / 12);
-  };
   const int u = (spot->normal + 1) % 3;
   const int v = (spot->normal + 2) % 3;
   std::vector<ImVec2> ring(48);
@@ -41,7 +71,7 @@ void draw_cursor(const Pointer& pointer, const Frame& frame, const View& view) {
     const Double3 outwards = unit_step(u).as<double>() * std::cos(angle) + unit_step(v).as<double>() * std::sin(angle);
     ring[i] = im(pixel(spot->point + outwards * std::min(pointer.brush_radius(frame), 1 / staging.scale)));
   }
-  outline(ring, 1);
+  pen.line(ring, true);
   if (staging.size[spot->normal] < 0.02F) return;
   // In 3D, the plane that it paints on.
   std::vector<ImVec2> plane(4);
@@ -51,7 +81,7 @@ void draw_cursor(const Pointer& pointer, const Frame& frame, const View& view) {
     corner[v] = (i >= 2 ? frame.bounds.high : frame.bounds.low)[v];
     plane[i] = im(pixel(corner));
   }
-  outline(plane, 0.6F);
+  pen.line(plane, true, 0.6F);
 }
 
 }  // namespace dynascope

@@ -67,6 +67,7 @@ void Overlay::set_scale(float scale) {
   atlas.Clear();
   ImFontConfig config;
   config.SizePixels = std::round(15 * scale);
+  if (scale > 3) config.OversampleH = 1;  // or the atlas would outgrow a texture
   if (font.empty()) {
     atlas.AddFontDefault(&config);
   } else {
@@ -90,8 +91,16 @@ void Overlay::begin(glm::ivec2 size, float scale, float seconds) {
 
 void Overlay::end() const {
   make_current();
-  ImGui::Render();
-  ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
+  end({}, {ImGui::GetIO().DisplaySize.x, ImGui::GetIO().DisplaySize.y});
+}
+
+void Overlay::end(glm::ivec2 origin, glm::ivec2 size) const {
+  make_current();
+  if (ImGui::GetDrawData() == nullptr) ImGui::Render();
+  ImDrawData& data = *ImGui::GetDrawData();
+  data.DisplayPos = {static_cast<float>(origin.x), static_cast<float>(origin.y)};
+  data.DisplaySize = {static_cast<float>(size.x), static_cast<float>(size.y)};
+  ImGui_ImplOpenGL3_RenderDrawData(&data);
 }
 
 }  // namespace dynascope

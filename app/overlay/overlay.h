@@ -20,6 +20,8 @@ class Overlay {
   // Between these two, ImGui's functions draw on this overlay; end() draws it into the bound framebuffer.
   void begin(glm::ivec2 size, float scale, float seconds);
   void end() const;
+  // The same, if that holds only a part of the picture, from its top left corner. It may be called again for others.
+  void end(glm::ivec2 origin, glm::ivec2 size) const;
 
   // Input, for the next frame. This is the only code that depends on ImGui's version (see overlay_input.cpp).
   void move_mouse(glm::vec2 position);

@@ -7,6 +7,7 @@
 #include <glm/common.hpp>
 #include <string>
 
+#include <vector>
 #include "render/colour_map.h"
 
 namespace dynascope {
@@ -32,6 +33,19 @@ struct Pen {
       list.AddText(im(at + shift), packed(paper), words.c_str());
     }
     list.AddText(im(at), packed(glm::mix(paper, ink, strength)), words.c_str());
+  }
+
+  void ring(glm::vec2 at) const {
+    list.AddCircle(im(at), 0.35F * em, packed(paper), 24, em / 4);
+    list.AddCircle(im(at), 0.35F * em, packed(ink), 24, em / 8);
+  }
+
+  // With such a rim.
+  void line(const std::vector<ImVec2>& points, bool is_closed, float strength = 1) const {
+    const ImDrawFlags flags = is_closed ? ImDrawFlags_Closed : 0;
+    list.AddPolyline(points.data(), static_cast<int>(points.size()), packed(paper), flags, em / 4);
+    list.AddPolyline(points.data(), static_cast<int>(points.size()), packed(glm::mix(paper, ink, strength)), flags,
+                     em / 10);
   }
 };
 

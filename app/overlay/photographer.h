@@ -9,16 +9,21 @@ namespace dynascope {
 
 class Photographer {
  public:
-  explicit Photographer(glm::ivec2 size);
+  // A picture with a longer side than `largest_tile` is drawn in tiles.
+  explicit Photographer(glm::ivec2 size, int largest_tile = 4096);
 
-  Picture take(const Frame& frame, const View& view);
+  Picture take(const Frame& frame, const View& view, bool is_transparent = false);
 
  private:
+  void read_back(const Tile& tile, glm::ivec2 from, glm::ivec2 to, Picture& picture);
+
   glm::ivec2 size_;
+  glm::ivec2 tile_size_;
   Renderer renderer_;
   Overlay overlay_;
   GlObject film_;
   GlObject film_buffer_;
+  std::vector<std::uint8_t> pixels_;
 };
 
 // Reads "WIDTHxHEIGHT", or throws InputError.

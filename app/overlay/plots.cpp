@@ -73,9 +73,9 @@ Axis range_of(const std::vector<Curve>& curves, Statistics all) {
       return {curve.settings->number("minimum"), curve.settings->number("maximum")};
     all.merge(curve.data->statistics);
   }
-  const glm::vec2 range = automatic_range({}, all);
-  const double margin = 0.04 * (range.y - range.x);
-  return {range.x - (range.x == 0 ? 0 : margin), range.y + margin};
+  const auto [low, high] = automatic_range({}, all);
+  const double margin = 0.04 * (high - low);
+  return {low - (low == 0 ? 0 : margin), high + margin};
 }
 
 void draw_line(const Band& band, const std::vector<glm::vec2>& points, const Settings& settings) {

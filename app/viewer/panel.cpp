@@ -11,6 +11,34 @@
 namespace dynascope {
 namespace {
 
+void draw_timeline(Controller& controller) {
+  const SessionStatus& status = controller.status();
+  const Index start = 0;
+  Index step = status.clock.step;
+  if (ImGui::SliderScalar("Timeline", ImGuiDataType_S64, &step, &start, &status.furthest_step, "step %lld",
+                          ImGuiSliderFlags_NoInput))
+    controller.seek({.steps = step});
+  if (status.others.empty() || !ImGui::BeginCombo("Branch", status.results.name.c_str())) return;
+  for (const BranchResults& other : status.others) {
+    if (ImGui::Selectable(other.name.c_str())) controller.track(controller.session().switch_branch(other.name));
+  }
+  ImGui::EndCombo();
+}
+
+void draw_probes(const SessionStatus& status, View& view) {
+  for (const Chart& chart : charts_of(*status.scene->type, view, {status.results}, {})) {
+    if (chart.title.empty()) continue;
+    std::vector<float> points;
+    for (const auto& [x, y] : chart.curves[0].points) points.push_back(static_cast<float>(y));
+    const std::string value =
+        chart.is_over_time() && !points.empty() ? format_number(points.back()) + " " + chart.up.unit : chart.note;
+    ImGui::PlotLines(chart.name.c_str(), points.data(), static_cast<int>(points.size()), 0, value.c_str(), FLT_MAX,
+                     FLT_MAX, {0, 4 * ImGui::GetFontSize()});
+  }
+  if (view.probes.empty()) return ImGui::TextDisabled("P drops a probe under the pointer.");
+  if (ImGui::Button("Remove the last probe")) view.probes.pop_back();
+}
+
 void draw_playback(Controller& controller) {
   const SessionStatus& status = controller.status();
   if (ImGui::BeginCombo("Preset", status.scene->title.c_str())) {
@@ -25,6 +53,7 @@ void draw_playback(Controller& controller) {
   if (ImGui::Button("Step")) controller.track(controller.session().step());
   ImGui::SameLine();
   if (ImGui::Button("Restart")) controller.restart();
+  draw_timeline(controller);
   static const Parameter speed{"speed",
                                "Playback",
                                1.0,
@@ -39,10 +68,10 @@ void draw_playback(Controller& controller) {
 
 void draw_numbers(const SessionStatus& status, const View& view) {
   const std::vector<Quantity>& metrics = status.scene->type->metrics;
-  const Series& series = *status.series;
-  for (std::size_t i = 0; i < metrics.size() && !series.empty(); ++i) {
-    if (std::isnan(series.back().metrics[i])) continue;
-    const std::string value = format_number(series.back().metrics[i]) + " " + metrics[i].unit;
+  const Series& series = *status.results.series;
+  for (std::size_t i = 0; i < status.metrics.size(); ++i) {
+    if (std::isnan(status.metrics[i])) continue;
+    const std::string value = format_number(status.metrics[i]) + " " + metrics[i].unit;
     if (std::ranges::count(view.plotted, metrics[i].name) == 0) {
       ImGui::LabelText(metrics[i].label.c_str(), "%s", value.c_str());
       continue;
@@ -55,7 +84,7 @@ void draw_numbers(const SessionStatus& status, const View& view) {
                      FLT_MAX, FLT_MAX, {0, 4 * ImGui::GetFontSize()});
     const auto reference = std::ranges::find(status.references, metrics[i].name, &Reference::metric);
     if (reference != status.references.end())
-      ImGui::LabelText(reference->source.c_str(), "%s", format_number(reference->at(series.back().time)).c_str());
+      ImGui::LabelText(reference->source.c_str(), "%s", format_number(reference->at(status.clock.time())).c_str());
   }
   ImGui::Separator();
   for (const Derived& row : status.derived) ImGui::LabelText(row.label.c_str(), "%s", row.value.c_str());
@@ -114,7 +143,10 @@ void draw_panel(Controller& controller, EquationsBox& equations) {
       if (controller.status().settings->schema().declarations() != nullptr) {
         tab("Equations", [&] { draw_equations(controller, equations); });
       }
-      tab("Results", [&] { draw_numbers(controller.status(), controller.view()); });
+      tab("Results", [&] {
+        draw_probes(controller.status(), controller.view());
+        draw_numbers(controller.status(), controller.view());
+      });
       tab("View", [&] { draw_view(controller.view()); });
       if (Settings& brush = controller.view().brush; brush.schema().has("on")) {
         tab("Brush", [&] {

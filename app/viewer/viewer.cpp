@@ -39,10 +39,13 @@ class Viewer {
       : controller_(controller),
         window_(open_window()),
         picture_(controller),
-        pointer_(controller, {[this](Index gesture, const Stroke&) { gestures_.push_back(gesture); },
-                              [this](const Changes& picked) {
-                                for (const auto& [key, value] : picked) controller_.set(key, value);
-                              }}) {
+        pointer_(controller,
+                 {[this](Index gesture, const Stroke&) { gestures_.push_back(gesture); },
+                  [this](const Changes& picked) {
+                    for (const auto& [key, value] : picked) controller_.set(key, value);
+                  },
+                  [this](const Probe& probe) { controller_.view().probes.push_back(probe); }},
+                 [this](glm::vec2 place) { return picture_.renderer().depth_at(place); }) {
     controller.on_error = [this](const std::string& message) { error_ = message; };
     GLFWwindow* window = window_.get();
     glfwSetWindowUserPointer(window, this);
@@ -67,7 +70,7 @@ class Viewer {
       controller_.poll();
       const double seconds = glfwGetTime() - last;
       last += seconds;
-      if (was_busy) frames_owed_ = kFramesToSettle;
+      if (pointer_.poll(picture_.frame()) || was_busy) frames_owed_ = kFramesToSettle;
       if (frames_owed_ > 0 || picture_.is_stale()) draw(static_cast<float>(seconds));
     }
   }
@@ -139,6 +142,7 @@ class Viewer {
     if (looks) look_along(view, key - GLFW_KEY_X);
     if (looks || key == GLFW_KEY_F)
       fit(view, picture_.frame().bounds, static_cast<float>(size().x) / static_cast<float>(size().y));
+    if (key == GLFW_KEY_P) pointer_.drop_probe(picture_.frame());
     if (key == GLFW_KEY_SPACE) controller_.toggle_play();
     if (key == GLFW_KEY_PERIOD) controller_.track(controller_.session().step());
     if (key == GLFW_KEY_R) controller_.restart();
@@ -153,6 +157,7 @@ class Viewer {
     position *= glm::vec2(size()) / glm::vec2(glm::max(logical, 1));
     overlay_.move_mouse(position);
     pointer_.move(position, size(), picture_.frame());
+    if (overlay_.wants_mouse() && !pointer_.is_dragging()) pointer_.leave();
   }
 
   void on_button(int button, bool down, int modifiers) {

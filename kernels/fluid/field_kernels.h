@@ -18,6 +18,20 @@ struct Thinning {
   }
 };
 
+// Runs a kernel on a few of a field's points, from `first` on. They wrap round its faces.
+template <class Kernel>
+struct InWindow {
+  Kernel kernel;
+  Int3 points;
+  Int3 first;
+
+  HOST_DEVICE void operator()(Int3 offset, Index /*i*/) const {
+    Int3 p = first + offset;
+    for (int axis = 0; axis < 3; ++axis) p[axis] = (p[axis] + points[axis]) % points[axis];
+    kernel(p, cell_index(points, p));
+  }
+};
+
 struct WriteVelocity {
   FlowReader reader;
   Thinning thinning;

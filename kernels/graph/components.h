@@ -21,6 +21,20 @@ struct Forest {
     }
     return node;
   }
+
+  HOST_DEVICE void join(int one, int other) const {
+    // Entries may be stale, but two that are equal always mean one component.
+    int a = atomic_read(above[one]);
+    int b = atomic_read(above[other]);
+    while (a != b) {
+      a = root(a);
+      b = root(b);
+      const int high = greater(a, b);
+      b = lesser(a, b);
+      a = high == b ? b : atomic_replace(above[high], high, b);
+      if (a == high) return;
+    }
+  }
 };
 
 struct PlantForest {
@@ -34,19 +48,7 @@ struct JoinEnds {
   Index stride;
   Forest forest;
 
-  HOST_DEVICE void operator()(Index i) const {
-    // Entries may be stale, but two that are equal always mean one component.
-    int a = atomic_read(forest.above[segments[i * stride].from]);
-    int b = atomic_read(forest.above[segments[i * stride].to]);
-    while (a != b) {
-      a = forest.root(a);
-      b = forest.root(b);
-      const int high = greater(a, b);
-      b = lesser(a, b);
-      a = high == b ? b : atomic_replace(forest.above[high], high, b);
-      if (a == high) return;
-    }
-  }
+  HOST_DEVICE void operator()(Index i) const { forest.join(segments[i * stride].from, segments[i * stride].to); }
 };
 
 // Each node writes only its own entry, so none is left short of its root.

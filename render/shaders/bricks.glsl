@@ -1,7 +1,7 @@
 // The least and greatest value that interpolation can give within each brick.
 layout(local_size_x = 8, local_size_y = 4, local_size_z = 1) in;
 layout(binding = 1) uniform sampler3D field;
-layout(binding = 0, rg32f) writeonly uniform image3D bricks;
+layout(binding = 5, rg32f) writeonly uniform image3D bricks;
 
 void main() {
   ivec3 brick = ivec3(gl_GlobalInvocationID);

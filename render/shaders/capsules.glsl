@@ -42,6 +42,7 @@ void main() {
   if (dot(offset, offset) > 1.0) discard;
   vec3 normal = vec3(offset, -sqrt(1.0 - dot(offset, offset)));
   float depth = 1.0 / mix(1.0 / sizes.z, 1.0 / sizes.w, t);
+  if (is_beyond_clips(camera.eye + depth * stage_ray(gl_FragCoord.xy))) discard;
   depth += normal.z * radius / pixels_per_unit(depth);
   // Shading a ball as part of the tube hides the joints.
   normal = normalize(normal - 0.8 * axis * dot(normal, axis));

@@ -10,13 +10,16 @@ layout(std140, binding = 0) uniform Camera {
   vec3 half_domain;
   vec2 slope;
   vec2 pixels;
-  vec2 jitter;
+  vec2 jitter;   // with a tile's offset from the middle of its picture
+  float height;  // of the whole picture
+  vec4 clips[3];
 } camera;
 
 layout(binding = 0) uniform sampler2D colour_maps;
 
 const float kNothing = 1e9;  // the depth of the background
 const int kBrick = 8;
+const float kOcclusionReach = 0.045;  // of the picture's height
 
 struct Paint {
   vec3 colour;
@@ -67,6 +70,29 @@ vec2 through_domain(vec3 ray, float spacing) {
   vec3 near = min(a, b);
   vec3 far = max(a, b);
   return vec2(max(max(near.x, near.y), max(near.z, 0.0)), min(min(far.x, far.y), far.z));
+}
+
+uniform int is_clipped;
+
+bool is_beyond_clips(vec3 p) {
+  vec4 q = vec4(p, 1.0);
+  return is_clipped != 0 && max(dot(camera.clips[0], q), max(dot(camera.clips[1], q), dot(camera.clips[2], q))) > 0.0;
+}
+
+// Narrows a span of depths to one side of a plane. If the ray then enters by it, `face` becomes its normal.
+void cut_span(vec4 plane, vec3 ray, inout vec2 span, inout vec3 face) {
+  float beyond = dot(plane, vec4(camera.eye, 1.0));
+  float outward = dot(ray, plane.xyz);
+  if (outward < 0.0 && -beyond / outward > span.x) {
+    span.x = -beyond / outward;
+    face = plane.xyz;
+  }
+  if (outward > 0.0) span.y = min(span.y, -beyond / outward);
+  if (outward == 0.0 && beyond > 0.0) span.y = -1.0;
+}
+
+void clip_span(vec3 ray, inout vec2 span, inout vec3 face) {
+  for (int i = 0; i < 3 * is_clipped; ++i) cut_span(camera.clips[i], ray, span, face);
 }
 
 // The brick that holds a point given in cells, and how far along the ray it ends.

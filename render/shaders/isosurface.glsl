@@ -14,7 +14,13 @@ uniform int is_capped;
 uniform vec3 cut_normal;
 uniform vec3 cut_point;
 
-float excess(vec3 at) { return textureLod(field, at, 0.0).r - level; }
+float excess(vec3 at) { return magnified(field, at) - level; }
+
+#ifdef FEATURES
+vec3 colour_at(vec3 at) { return feature_colour(field, colour_field, at); }
+#else
+vec3 colour_at(vec3 at) { return painted(paint, magnified(colour_field, at)); }
+#endif
 
 void main() {
   ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
@@ -22,12 +28,11 @@ void main() {
   vec3 ray = stage_ray(vec2(pixel) + 0.5);
   vec2 span = through_domain(ray, grid.spacing);
   span.y = min(span.y, imageLoad(depths, pixel).r);
-  float beyond = dot(camera.eye - cut_point, cut_normal);
-  float outward = dot(ray, cut_normal);
-  bool enters_by_cut = outward < 0.0 && -beyond / outward > span.x;
-  if (enters_by_cut) span.x = -beyond / outward;
-  if (outward > 0.0) span.y = min(span.y, -beyond / outward);
-  if (span.x >= span.y || (outward == 0.0 && beyond > 0.0)) return;
+  vec3 cut_face = vec3(0.0);
+  cut_span(vec4(cut_normal, -dot(cut_point, cut_normal)), ray, span, cut_face);
+  clip_span(ray, span, cut_face);
+  bool enters_by_cut = cut_face != vec3(0.0);
+  if (span.x >= span.y) return;
 
   // Texture coordinates are start + t * heading, with t counted from where the ray enters.
   vec3 start = (camera.eye + span.x * ray - grid.low) / grid.size;
@@ -39,8 +44,8 @@ void main() {
   if (starts_above && (is_capped != 0 || enters_by_cut)) {
     vec3 depth_within = max(camera.half_domain, vec3(0.5 * grid.spacing)) - abs(camera.eye + span.x * ray);
     vec3 face = -sign(ray) * step(depth_within, vec3(min(min(depth_within.x, depth_within.y), depth_within.z)));
-    imageStore(albedo, pixel, vec4(painted(paint, textureLod(colour_field, start, 0.0).r), 1.0));
-    imageStore(normals, pixel, pack_normal(turn_to_view(enters_by_cut ? cut_normal : normalize(face))));
+    imageStore(albedo, pixel, vec4(colour_at(start), 1.0));
+    imageStore(normals, pixel, pack_normal(turn_to_view(enters_by_cut ? cut_face : normalize(face))));
     imageStore(depths, pixel, vec4(span.x));
     return;
   }
@@ -73,7 +78,7 @@ void main() {
                        excess(at + vec3(0, 0, d.z)) - excess(at - vec3(0, 0, d.z)));
   gradient /= max(max(abs(gradient.x), abs(gradient.y)), max(abs(gradient.z), 1e-30));
   vec3 normal = turn_to_view(normalize((starts_above ? gradient : -gradient) - 1e-4 * ray));
-  imageStore(albedo, pixel, vec4(painted(paint, textureLod(colour_field, at, 0.0).r), 1.0));
+  imageStore(albedo, pixel, vec4(colour_at(at), 1.0));
   imageStore(normals, pixel, pack_normal(normal));
   imageStore(depths, pixel, vec4(span.x + t));
 }

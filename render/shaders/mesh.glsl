@@ -19,5 +19,8 @@ uniform Paint paint;
 in vec3 in_view;
 in vec3 normal;
 
-void main() { write_surface(vec4(paint.colour, 1.0), normalize(gl_FrontFacing ? normal : -normal), in_view.z); }
+void main() {
+  if (is_beyond_clips(camera.eye + in_view.z * stage_ray(gl_FragCoord.xy))) discard;
+  write_surface(vec4(paint.colour, 1.0), normalize(gl_FrontFacing ? normal : -normal), in_view.z);
+}
 #endif

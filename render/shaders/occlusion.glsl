@@ -15,7 +15,7 @@ void main() {
   if (depth < kNothing && texelFetch(albedo, pixel, 0).a > 0.5) {
     vec3 p = depth * view_ray(vec2(pixel) + 0.5);
     vec3 normal = texelFetch(normals, pixel, 0).xyz * 2.0 - 1.0;
-    float reach = 0.045 * camera.pixels.y;
+    float reach = kOcclusionReach * camera.height;
     float radius = reach / pixels_per_unit(depth);
     // The pattern repeats every 3 x 3 pixels, which shade.glsl averages over.
     float turn = fract(float(pixel.x % 3 * 3 + pixel.y % 3) * 4.0 / 9.0 + 0.618034 * camera.sample_number);

@@ -81,7 +81,7 @@ Shape shape_of(int item) {
   Particle particle = particles[item];
   vec4 ball = vec4(to_view(p), particle.radius * scale);
   // One that is cut away is put behind the camera.
-  vec3 centre = vec3(to_pixel(ball.xyz), dot(p - cut_point, cut_normal) > 0.0 ? 0.0 : ball.z);
+  vec3 centre = vec3(to_pixel(ball.xyz), dot(p - cut_point, cut_normal) > 0.0 || is_beyond_clips(p) ? 0.0 : ball.z);
   float radius = ball.w * pixels_per_unit(ball.z - ball.w) * length(ball.xyz) / ball.z;
   return Shape(centre, centre, centre, radius, ball, particle.turn, ivec2(particle.first_bound, particle.bound_count));
 }

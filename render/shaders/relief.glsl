@@ -16,7 +16,7 @@ uniform int has_mask;
 vec3 texel_at(vec2 p) { return vec3((p - grid.low.xy) / grid.size.xy, 0.5); }
 
 float ground(vec2 p) {
-  float share = (textureLod(field, texel_at(p), 0.0).r - range.x) / (range.y == range.x ? 1.0 : range.y - range.x);
+  float share = (magnified(field, texel_at(p)) - range.x) / (range.y == range.x ? 1.0 : range.y - range.x);
   return height * (clamp(share, 0.0, 1.0) - 0.5);
 }
 
@@ -30,8 +30,11 @@ void main() {
   vec3 half_size = vec3(camera.half_domain.xy, 0.5 * height + 0.002);
   vec3 near = (-sign(ray) * half_size - camera.eye) / ray;
   vec3 far = (sign(ray) * half_size - camera.eye) / ray;
-  float entry = max(max(near.x, near.y), max(near.z, 0.0));
-  float span = min(min(min(far.x, far.y), far.z), imageLoad(depths, pixel).r) - entry;
+  vec2 ends = vec2(max(max(near.x, near.y), max(near.z, 0.0)), min(min(min(far.x, far.y), far.z), imageLoad(depths, pixel).r));
+  vec3 face = -sign(ray) * step(ends.xxx, near) - 1e-4 * ray;
+  clip_span(ray, ends, face);
+  float entry = ends.x;
+  float span = ends.y - entry;
   if (span <= 0.0) return;
 
   vec3 start = camera.eye + entry * ray;
@@ -51,8 +54,8 @@ void main() {
   vec3 p = start + t * ray;
   vec2 d = vec2(0.75 * grid.spacing, 0.0);
   vec3 normal = vec3(ground(p.xy - d) - ground(p.xy + d), ground(p.xy - d.yx) - ground(p.xy + d.yx), 2.0 * d.x);
-  if (t == 0.0) normal = -sign(ray) * step(vec3(entry), near) - 1e-4 * ray;
-  imageStore(albedo, pixel, vec4(painted(paint, textureLod(colour_field, texel_at(p.xy), 0.0).r), 1.0));
+  if (t == 0.0) normal = face;
+  imageStore(albedo, pixel, vec4(painted(paint, magnified(colour_field, texel_at(p.xy))), 1.0));
   imageStore(normals, pixel, pack_normal(turn_to_view(normalize(normal))));
   imageStore(depths, pixel, vec4(entry + t));
 }

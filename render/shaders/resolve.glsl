@@ -6,7 +6,7 @@ uniform int earlier_samples;
 
 float brightness(vec2 at) { return dot(textureLod(shaded, at / camera.pixels, 0.0).rgb, vec3(0.3, 0.55, 0.15)); }
 
-vec3 smoothed(vec2 at, vec3 colour) {
+vec4 smoothed(vec2 at, vec4 colour) {
   vec4 corners = vec4(brightness(at + vec2(-0.5, -0.5)), brightness(at + vec2(0.5, -0.5)),
                       brightness(at + vec2(-0.5, 0.5)), brightness(at + vec2(0.5, 0.5)));
   vec2 slope = vec2(dot(corners, vec4(-1, 1, -1, 1)), dot(corners, vec4(-1, -1, 1, 1)));
@@ -14,19 +14,19 @@ vec3 smoothed(vec2 at, vec3 colour) {
   if (max(size.x, size.y) < 0.05) return colour;
   // The nearer an edge is to an axis, the longer its stairs, and the further the blur reaches.
   vec2 along = vec2(-slope.y, slope.x) / max(min(size.x, size.y), 0.35 * max(size.x, size.y));
-  vec3 sum = vec3(0.0);
-  for (int i = 0; i < 4; ++i) sum += textureLod(shaded, (at + along * (float(i) - 1.5) * 0.36) / camera.pixels, 0.0).rgb;
+  vec4 sum = vec4(0.0);
+  for (int i = 0; i < 4; ++i) sum += textureLod(shaded, (at + along * (float(i) - 1.5) * 0.36) / camera.pixels, 0.0);
   return sum / 4.0;
 }
 
 void main() {
   ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
   if (any(greaterThanEqual(pixel, ivec2(camera.pixels)))) return;
-  vec3 colour = texelFetch(shaded, pixel, 0).rgb;
+  vec4 colour = texelFetch(shaded, pixel, 0);
   if (earlier_samples == 0) {
     colour = smoothed(vec2(pixel) + 0.5, colour);
   } else {
-    colour = mix(imageLoad(picture, pixel).rgb, colour, 1.0 / float(earlier_samples + 1));
+    colour = mix(imageLoad(picture, pixel), colour, 1.0 / float(earlier_samples + 1));
   }
-  imageStore(picture, pixel, vec4(colour, 1.0));
+  imageStore(picture, pixel, colour);
 }

@@ -9,6 +9,7 @@ layout(binding = 3, rgba8) writeonly uniform image2D result;
 uniform float occlusion;
 uniform int has_volume;
 uniform vec3 background;
+uniform float background_opacity;
 
 float likeness(float depth, float other) { return 1.0 / (1.0 + 400.0 * min(abs(depth - other), 10.0)); }
 
@@ -56,18 +57,19 @@ void main() {
   ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
   if (any(greaterThanEqual(pixel, ivec2(camera.pixels)))) return;
   float depth = texelFetch(depths, pixel, 0).r;
-  vec3 colour = background;
+  // Colours are multiplied by their opacity.
+  vec4 colour = vec4(background, 1.0) * background_opacity;
   if (depth < kNothing) {
     vec4 surface = texelFetch(albedo, pixel, 0);
-    colour = surface.rgb;
+    colour = vec4(surface.rgb, 1.0);
     if (surface.a > 0.5) {
       vec3 normal = normalize(texelFetch(normals, pixel, 0).xyz * 2.0 - 1.0);
-      colour = lit(colour, normal, -normalize(view_ray(vec2(pixel) + 0.5)), openness(pixel, depth));
+      colour.rgb = lit(colour.rgb, normal, -normalize(view_ray(vec2(pixel) + 0.5)), openness(pixel, depth));
     }
   }
   if (has_volume != 0) {
     vec4 in_front = volume_at(pixel, depth);
-    colour = in_front.rgb + (1.0 - in_front.a) * colour;
+    colour = in_front + (1.0 - in_front.a) * colour;
   }
-  imageStore(result, pixel, vec4(colour, 1.0));
+  imageStore(result, pixel, colour);
 }

@@ -18,9 +18,9 @@ void main() {
   float depth = (low[axis] - camera.eye[axis]) / ray[axis];
   vec3 p = camera.eye + depth * ray;
   p[axis] = low[axis];
-  if (depth <= 0.0 || p != clamp(p, low, high) || depth >= imageLoad(depths, pixel).r) return;
+  if (depth <= 0.0 || p != clamp(p, low, high) || depth >= imageLoad(depths, pixel).r || is_beyond_clips(p)) return;
   vec3 at = (p - grid.low) / grid.size;
   if (has_mask != 0 && textureLod(mask, at, 0.0).r < 0.5) return;
-  imageStore(albedo, pixel, vec4(painted(paint, textureLod(field, at, 0.0).r), 0.0));
+  imageStore(albedo, pixel, vec4(painted(paint, magnified(field, at)), 0.0));
   imageStore(depths, pixel, vec4(depth));
 }

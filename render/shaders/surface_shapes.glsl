@@ -28,7 +28,7 @@ struct Look {
   vec3 normal;
 };
 
-float line_unit() { return max(camera.pixels.y / 1000.0, 0.7); }
+float line_unit() { return max(camera.height / 1000.0, 0.7); }
 
 // Exactly the opposite from the triangle on the edge's other side.
 float wedge(vec2 u, vec2 v) {
@@ -60,7 +60,7 @@ bool covers(Shape shape, vec2 pixel, out vec3 weights, out float depth, out floa
   // Lines lie in front of the triangles that they run on, and points in front of both.
   precise float lifted = 1.0 / inverse - float(3 - corner_count) * max(2.5 * line_unit() / pixels_per_unit(shape.a.z), 2e-5);
   depth = lifted;
-  return is_covered;
+  return is_covered && !is_beyond_clips(camera.eye + stage_ray(pixel) / inverse);
 }
 
 // No nearer than any of its pixels.
@@ -98,7 +98,7 @@ Shape shape_of(int item) {
   Shape shape = Shape(projected(point_of(item, 0)), projected(point_of(item, 1)), projected(point_of(item, 2)), 0.0);
   if (corner_count == 3) return shape;
   float room = corner_count == 1 ? 0.16 * spacing * pixels_per_unit(shape.a.z) : 0.07 * distance(shape.a.xy, shape.b.xy);
-  shape.radius = max(0.5 * width * camera.pixels.y / 1000.0, 0.5);
+  shape.radius = max(0.5 * width * camera.height / 1000.0, 0.5);
   if (thins != 0) shape.radius = min(shape.radius, room);
   return shape;
 }

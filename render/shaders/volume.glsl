@@ -13,6 +13,8 @@ struct Volume {
   float per_rest;  // 1 / (1 - threshold)
   float opacity;
   int has_colour_field;
+  float curve_row;  // negative if it has no opacity curve
+  vec2 support;     // the fractions of the range beyond which its curve is 0
 };
 uniform Volume volumes[VOLUMES];
 uniform Grid grid;
@@ -24,19 +26,34 @@ float strength(Volume volume, float value) {
   return clamp((max(t, t * volume.mirror) - volume.threshold) * volume.per_rest, 0.0, 1.0);
 }
 
+#ifdef CURVES
+layout(binding = 13) uniform sampler2D curves;
+
+float density(Volume volume, float value) {
+  float t = clamp((value - volume.start) * volume.per_span, 0.0, 1.0);
+  float s = strength(volume, value);
+  return volume.curve_row < 0.0 ? s * s : textureLod(curves, vec2((0.5 + 255.0 * t) / 256.0, volume.curve_row), 0.0).r;
+}
+
+bool shows(Volume volume, vec2 range) {
+  vec2 t = clamp((range - volume.start) * volume.per_span, 0.0, 1.0);
+  if (volume.curve_row >= 0.0) return max(t.x, t.y) >= volume.support.x && min(t.x, t.y) <= volume.support.y;
+  return max(strength(volume, range.x), strength(volume, range.y)) > 0.0;
+}
+#else
+float density(Volume volume, float value) { return strength(volume, value) * strength(volume, value); }
+bool shows(Volume volume, vec2 range) { return max(strength(volume, range.x), strength(volume, range.y)) > 0.0; }
+#endif
+
 // Samplers are indexed by constants only, which every driver compiles well.
-#define IS_OCCUPIED(i)                                                                                   \
-  {                                                                                                      \
-    vec2 range = texelFetch(textures[3 * i + 2], brick, 0).rg;                                           \
-    occupied = occupied || max(strength(volumes[i], range.x), strength(volumes[i], range.y)) > 0.0;      \
-  }
+#define IS_OCCUPIED(i) occupied = occupied || shows(volumes[i], texelFetch(textures[3 * i + 2], brick, 0).rg);
 #define ADD_SAMPLE(i)                                                                                    \
   {                                                                                                      \
     float value = textureLod(textures[3 * i], at, 0.0).r;                                                \
-    float s = strength(volumes[i], value);                                                               \
+    float s = density(volumes[i], value);                                                                \
     if (s > 0.0) {                                                                                       \
       if (volumes[i].has_colour_field != 0) value = textureLod(textures[3 * i + 1], at, 0.0).r;          \
-      float alpha = (1.0 - exp(-volumes[i].opacity * s * s * stride)) * (1.0 - sum.a);                   \
+      float alpha = (1.0 - exp(-volumes[i].opacity * s * stride)) * (1.0 - sum.a);                       \
       sum += alpha * vec4(painted(volumes[i].paint, value), 1.0);                                        \
     }                                                                                                    \
   }
@@ -56,6 +73,8 @@ void main() {
   vec2 position = (vec2(pixel) + 0.5) * camera.pixels / vec2(imageSize(result));
   vec3 ray = stage_ray(position);
   vec2 span = through_domain(ray, grid.spacing);
+  vec3 face;
+  clip_span(ray, span, face);
   float end = min(span.y, texelFetch(depths, ivec2(position), 0).r) - span.x;
 
   vec3 start = (camera.eye + span.x * ray - grid.low) / grid.size;

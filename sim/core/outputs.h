@@ -47,6 +47,10 @@ struct GridShape {
   Int3 points;
   Double3 origin;
   double spacing = 1;
+
+  // In spacings from the first point.
+  [[nodiscard]] Double3 place_of(Double3 position) const { return (position - origin) * (1 / spacing); }
+  [[nodiscard]] int dimensions() const { return int{points.x > 1} + int{points.y > 1} + int{points.z > 1}; }
 };
 
 // Views point into the executor's memory, and last until the simulation is next called.

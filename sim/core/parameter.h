@@ -15,6 +15,8 @@ namespace dynascope {
 
 using Value = std::variant<bool, Index, double, std::string, Double3>;
 
+using Changes = std::vector<std::pair<std::string, Value>>;
+
 // As a scene file has it. Numbers read back to the same bits.
 std::string to_toml(const Value& value);
 // Of an integer or a number.

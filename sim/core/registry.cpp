@@ -71,6 +71,7 @@ Scene load_scene(const std::string& source) {
   const std::string extension = extension_of(source);
   std::error_code ignored;
   if (is_preset(source) || (extension.empty() && !std::filesystem::exists(source, ignored))) return load_preset(source);
+  if (std::optional<Scene> scene = scene_in_picture(source)) return *scene;
   for (const SimulationType& type : simulation_types()) {
     const InputKind* kind = type.takes(source);
     if (kind == nullptr) continue;

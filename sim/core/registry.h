@@ -16,7 +16,7 @@ const SimulationType& find_simulation(std::string_view name);
 std::vector<std::string> preset_names();
 bool is_preset(std::string_view name);
 Scene load_preset(std::string_view name);
-using Changes = std::vector<std::pair<std::string, Value>>;
+
 Scene preset_with(std::string_view name, const Changes& changes);
 // The same, from a simulation's defaults.
 Scene scene_with(std::string_view simulation, const Changes& changes);

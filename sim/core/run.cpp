@@ -65,6 +65,8 @@ Run::Run(Executor& executor, const Scene& scene, Progress progress)
       next_edit_(progress.edits),
       last_sound_step_(progress.step) {
   scene_.follow_parameters();
+  scene_.branches.clear();
+  scene_.opens_at.reset();
   check_fits(*scene_.type, settings_, executor.backend(), free_memory(executor.backend()));
   simulation_ = scene_.type->create(
       executor, {settings_, scene_.parameters, scene_.seed, scene_.input, progress.step + progress.edits > 0});
@@ -201,7 +203,7 @@ std::size_t Run::state_bytes() {
   return total;
 }
 
-Snapshot Run::snapshot(Snapshot spare) {
+Snapshot Run::snapshot() {
   Snapshot saved{clock().step, next_edit_};
   EachEntry save([&](const StateEntry& entry) {
     const char* data = static_cast<const char*>(entry.data);
@@ -209,10 +211,7 @@ Snapshot Run::snapshot(Snapshot spare) {
       saved.on_host.emplace_back(data, data + entry.bytes());
       return;
     }
-    const std::size_t slot = saved.on_device.size();
-    const bool fits = slot < spare.on_device.size() && spare.on_device[slot].bytes() >= entry.bytes();
-    saved.on_device.push_back(fits ? std::move(spare.on_device[slot])
-                                   : Buffer<char>(executor_, static_cast<Index>(entry.bytes())));
+    saved.on_device.emplace_back(executor_, static_cast<Index>(entry.bytes()));
     executor_.copy(saved.on_device.back().data(), data, entry.bytes());
   });
   list_state(save);

@@ -39,6 +39,10 @@ class Run {
   [[nodiscard]] const Clock& clock() const { return simulation_->clock(); }
   [[nodiscard]] bool reached(const Moment& moment) const { return steps_until(moment) == 0; }
 
+  // Those that have been applied.
+  [[nodiscard]] std::span<const Edit> edits_made() const { return std::span(scene_.edits).first(next_edit_); }
+  void drop_later_edits() { scene_.edits.resize(next_edit_); }
+
   // Takes up to `most` steps; fewer if it reaches `stop` or diverges.
   void advance(Index most, const Moment& stop = {});
   void advance_to(const Moment& stop) { advance(std::numeric_limits<Index>::max(), stop); }
@@ -60,8 +64,7 @@ class Run {
   void list_state(StateVisitor& visitor);
   std::string state_hash();
   std::size_t state_bytes();
-  // Takes over the memory of `spare` where it fits.
-  Snapshot snapshot(Snapshot spare = {});
+  Snapshot snapshot();
 
  private:
   struct Progress {

@@ -50,6 +50,9 @@ Scene Scene::from_step(Index step) const {
   Scene fresh = *this;
   fresh.parameters = parameters_after(edits_until(step));
   fresh.edits.clear();
+  fresh.branch = Scene(*type).branch;
+  fresh.branches.clear();
+  fresh.opens_at.reset();
   for (const Parameter& parameter : fresh.parameters.schema().parameters()) {
     if (parameter.is_counter) fresh.parameters.set(parameter.key, parameters[parameter.key]);
   }
@@ -91,16 +94,46 @@ void Scene::set_quality(std::string_view name) {
 }
 
 void Scene::set(std::string_view key, std::string_view text) {
-  Settings* target = &parameters;
-  if (key.starts_with("view.")) {
-    target = &view.settings;
-    key.remove_prefix(5);
-  } else if (const std::size_t dot = key.rfind('.'); key.starts_with("layers.") && dot > 7) {
-    target = &view.layer(key.substr(7, dot - 7)).settings;
+  const std::size_t dot = key.rfind('.');
+  if (key.starts_with("probes.") && key.ends_with(".type") && dot > 7) {
+    const Probe added = make_probe(*type, std::string(key.substr(7, dot - 7)), lower_case(trimmed(text)));
+    std::erase_if(view.probes, [&](const Probe& probe) { return probe.name == added.name; });
+    if (view.probes.size() >= kMostProbes) throw InputError(fmt::format("a scene has at most {} probes", kMostProbes));
+    return view.probes.push_back(added);
+  }
+  Settings* target = view.settings_for(key);
+  if (target == nullptr && key.starts_with("plots.") && dot > 6) {
+    target = &view.plot(*type, std::string(key.substr(6, dot - 6))).settings;
     key.remove_prefix(dot + 1);
   }
+  if (target == nullptr) target = &parameters;
   target->set(key, target->schema()[key].parsed(text));
   follow_parameters();
+}
+
+void Scene::take_branch(std::string_view name) {
+  if (name == branch) return;
+  std::vector<std::string> names = {branch};
+  for (Branch& other : branches) {
+    names.push_back(other.name);
+    if (other.name != name) continue;
+    std::swap(other.name, branch);
+    std::swap(other.edits, edits);
+    other.steps = other.edits.empty() ? 0 : other.edits.back().step;
+    return;
+  }
+  throw InputError(fmt::format("unknown branch {}. {}", quote(name), suggest(name, names)));
+}
+
+Value Scene::checked_for_key(const std::string& key, const Value& value) const {
+  View shown = view;
+  std::string_view own = key;
+  const Settings* settings = key.starts_with("view.") || key.starts_with("layers.") ? shown.settings_for(own) : nullptr;
+  if (settings != nullptr) return settings->schema()[own].checked(value);
+  const Parameter& parameter = parameters.schema()[key];
+  if (parameter.applies != Applies::Live || parameter.is_text)
+    throw InputError(key + " cannot change during a film. Set it under [parameters]");
+  return parameter.checked(value);
 }
 
 std::string Scene::quality_of(const Settings& settings) const {

@@ -34,6 +34,15 @@ struct Moment {
   bool operator==(const Moment&) const = default;
 };
 
+// Another course that a run has taken from the same start.
+struct Branch {
+  std::string name;
+  Index steps = 0;  // how far it has been run
+  std::vector<Edit> edits;
+};
+
+constexpr std::size_t kMostBranches = 26;
+
 // Settings that trade speed for detail. A scene's own values are the tier "standard".
 struct Quality {
   std::string name;
@@ -50,8 +59,11 @@ struct Scene {
   std::uint64_t seed = 1;
   Settings parameters;  // at the start
   std::optional<Input> input;
-  std::vector<Edit> edits;  // in order
+  std::vector<Edit> edits;       // in order
+  std::string branch = "A";      // the name of that course
+  std::vector<Branch> branches;  // the others
   Moment end;
+  std::optional<Index> opens_at;   // the step that a picture or an autosave shows
   std::vector<Quality> qualities;  // coarsest first
   View view;
 
@@ -70,8 +82,13 @@ struct Scene {
   // As set_input, but it leaves the parameters and the view alone.
   void read_input(const Path& path);
   void set_quality(std::string_view name);
-  // Takes a parameter's key, "view.KEY" or "layers.NAME.KEY", and a value as --set has it.
+  // Takes a parameter's key or one that the view owns, and a value as --set has it. "probes.NAME.type" adds a probe.
   void set(std::string_view key, std::string_view text);
+
+  // Makes another branch the scene's own course.
+  void take_branch(std::string_view name);
+  // Returns the value in its setting's type, if a film's key may hold it.
+  [[nodiscard]] Value checked_for_key(const std::string& key, const Value& value) const;
 
   // The tier that these settings match; empty if none.
   [[nodiscard]] std::string quality_of(const Settings& settings) const;

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "sim/core/scene.h"
+#include "sim/io/picture_files.h"
 
 namespace dynascope {
 
@@ -19,5 +20,12 @@ Scene read_scene(const Path& path, std::shared_ptr<const std::string> embedded_i
 std::string format_scene(const Scene& scene, const Path& folder);
 // If the input file has gone or changed since it was read, a copy is put beside the scene.
 void write_scene(Scene scene, const Path& path);
+
+// What a picture in `folder` needs to carry to bring this step back. A larger input is only named.
+constexpr std::size_t kMostEnclosedInput = 32'000'000;
+Enclosures enclosures_of(Scene scene, Index step, const Path& folder,
+                         std::size_t most_input_bytes = kMostEnclosedInput);
+// Empty unless the file is such a picture.
+std::optional<Scene> scene_in_picture(const Path& path);
 
 }  // namespace dynascope

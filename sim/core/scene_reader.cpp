@@ -1,11 +1,12 @@
 #include <fmt/format.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
 
 #include "kernels/core/error.h"
 #include "sim/core/registry.h"
 #include "sim/core/scene_file.h"
+#include "sim/core/toml_reader.h"
+#include "sim/io/curve_reader.h"
 #include "sim/io/text.h"
 
 namespace dynascope {
@@ -14,43 +15,19 @@ namespace {
 constexpr std::size_t kMostSceneBytes = 64'000'000;
 constexpr long kMostDotsInALine = 200;  // the TOML parser recurses once per dotted key, without limit
 
-using Entries = std::vector<std::pair<std::string, const toml::node*>>;
-
-// In the file's order, which toml++ does not keep.
-Entries entries_of(const toml::table& table) {
-  Entries entries;
-  for (const auto& [key, node] : table) entries.emplace_back(key.str(), &node);
-  std::ranges::stable_sort(entries, {}, [](const auto& entry) { return entry.second->source().begin.line; });
-  return entries;
-}
-
-Value value_of(const std::string& key, const toml::node& node) {
-  if (node.is_boolean()) return node.as_boolean()->get();
-  if (node.is_integer()) return Index{node.as_integer()->get()};
-  if (node.is_floating_point()) return node.as_floating_point()->get();
-  if (node.is_string()) return node.as_string()->get();
-  const toml::array* array = node.as_array();
-  if (array == nullptr || array->size() != 3 ||
-      !std::all_of(array->begin(), array->end(), std::mem_fn(&toml::node::is_number))) {
-    throw InputError(key + " must be a number, a word, true or false, or three numbers");
-  }
-  return Double3{(*array)[0].value_or(0.0), (*array)[1].value_or(0.0), (*array)[2].value_or(0.0)};
-}
-
-class SceneReader {
+class SceneReader : public TomlReader {
  public:
   SceneReader(const Path& source, std::shared_ptr<const std::string> embedded_input)
       : source_(source), embedded_input_(std::move(embedded_input)) {}
-
-  [[nodiscard]] long line() const { return line_; }
 
   Scene read(const toml::table& root) {
     if (root.contains("format") && whole_number(root, "format") != kFormatVersion) {
       throw InputError(fmt::format("format = {} is not known to this version, which reads format {}. Update Dynascope",
                                    whole_number(root, "format"), kFormatVersion));
     }
-    allow_only(root, {"format", "simulation", "title", "description", "seed", "pinned", "plotted", "input", "end",
-                      "parameters", "quality", "view", "brush", "layers", "edits"});
+    allow_only(root, {"format", "simulation", "title",   "description", "seed",  "pinned", "plotted", "input",
+                      "end",    "parameters", "quality", "view",        "brush", "layers", "edits",   "step",
+                      "branch", "branches",   "probes",  "plots",       "film",  "keys"});
     Scene scene(find_simulation(text(root, "simulation")));
     scene.title = root.contains("title") ? text(root, "title") : source_.stem().string();
     if (root.contains("description")) scene.description = text(root, "description");
@@ -63,71 +40,17 @@ class SceneReader {
     if (!has_own_view) scene.view = default_view(*scene.type);
     if (root.contains("end")) scene.end = read_end(table(root, "end"), *scene.type);
     if (root.contains("quality")) read_qualities(table(root, "quality"), scene);
-    if (root.contains("edits")) read_edits(root, scene);
+    if (root.contains("step")) scene.opens_at = whole_number(root, "step");
+    scene.edits = read_edits(root, scene);
+    read_branches(root, scene);
     read_view(root, scene);
+    read_probes(root, scene);
+    read_plots(root, scene);
+    read_film(root, scene);
     return scene;
   }
 
  private:
-  // Messages give the line of whatever was looked at last.
-  void visit(const toml::node& node) { line_ = node.source().begin.line; }
-
-  const toml::node& required(const toml::table& parent, const std::string& key) {
-    visit(parent);
-    if (!parent.contains(key)) throw InputError(fmt::format("the key '{}' is missing", key));
-    visit(*parent.get(key));
-    return *parent.get(key);
-  }
-  const toml::table& table(const toml::table& parent, const std::string& key) {
-    if (!required(parent, key).is_table()) throw InputError(fmt::format("{} must be a table, as in [{}]", key, key));
-    return *parent.get(key)->as_table();
-  }
-  std::string text(const toml::table& parent, const std::string& key) {
-    if (!required(parent, key).is_string()) throw InputError(key + " must be text in quotes");
-    return parent.get(key)->as_string()->get();
-  }
-  Index whole_number(const toml::table& parent, const std::string& key) {
-    const toml::node& node = required(parent, key);
-    const Index number = node.is_number() ? node.value_or(Index{-1}) : -1;
-    if (number < 0) throw InputError(key + " must be a whole number, 0 or more, with no quotes");
-    return number;
-  }
-
-  void allow_only(const toml::table& parent, const std::vector<std::string>& keys) {
-    for (const auto& [key, node] : entries_of(parent)) {
-      visit(*node);
-      if (std::ranges::count(keys, key) == 0) {
-        throw InputError(fmt::format("unknown key {}. {}", quote(key), suggest(key, keys)));
-      }
-    }
-  }
-
-  // Nested tables become dotted keys.
-  static void flatten(const toml::table& parent, const std::string& prefix, Entries& flat) {
-    for (const auto& [key, node] : entries_of(parent)) {
-      if (node->is_table()) {
-        flatten(*node->as_table(), prefix + key + ".", flat);
-      } else {
-        flat.emplace_back(prefix + key, node);
-      }
-    }
-  }
-
-  std::vector<std::string> fill(Settings& settings, const toml::table& parent, std::string_view except = {}) {
-    Entries flat;
-    flatten(parent, "", flat);
-    std::ranges::stable_partition(flat,
-                                  [&](const auto& entry) { return settings.schema().declares_others(entry.first); });
-    std::vector<std::string> keys;
-    for (const auto& [key, node] : flat) {
-      if (key == except) continue;
-      visit(*node);
-      settings.set(key, value_of(key, *node));
-      keys.push_back(key);
-    }
-    return keys;
-  }
-
   Moment read_end(const toml::table& end, const SimulationType& type) {
     allow_only(end, {"steps", "time", "finished"});
     if (end.size() != 1) throw InputError("[end] takes one of steps, time and finished");
@@ -153,11 +76,6 @@ class SceneReader {
     }
   }
 
-  double number(const toml::table& parent, const std::string& key) {
-    if (!required(parent, key).is_number()) throw InputError(key + " must be a number");
-    return parent.get(key)->value_or(0.0);
-  }
-
   Stroke read_stroke(const toml::table& edit, const SimulationType& type) {
     allow_only(edit, {"step", "paint", "value", "radius", "points"});
     Stroke stroke{text(edit, "paint"), number(edit, "value"), number(edit, "radius")};
@@ -177,21 +95,16 @@ class SceneReader {
     return stroke;
   }
 
-  void read_edits(const toml::table& root, Scene& scene) {
-    const toml::array* edits = required(root, "edits").as_array();
-    if (edits == nullptr) throw InputError("edits must be a list, as in [[edits]]");
+  std::vector<Edit> read_edits(const toml::table& parent, const Scene& scene) {
+    std::vector<Edit> edits;
     Settings settings = scene.parameters;
-    for (const toml::node& node : *edits) {
-      visit(node);
-      const toml::table* edit = node.as_table();
-      if (edit == nullptr) throw InputError("an edit needs step, key and value");
+    for (const toml::table* edit : tables(parent, "edits", kMostSceneBytes)) {
       const Index step = whole_number(*edit, "step");
-      if (!scene.edits.empty() && step < scene.edits.back().step) {
-        throw InputError(
-            fmt::format("step = {} comes after step {}. Put the edits in order", step, scene.edits.back().step));
+      if (!edits.empty() && step < edits.back().step) {
+        throw InputError(fmt::format("step = {} comes after step {}. Put the edits in order", step, edits.back().step));
       }
       if (edit->contains("paint") || edit->contains("points")) {
-        scene.edits.push_back({.step = step, .stroke = read_stroke(*edit, *scene.type)});
+        edits.push_back({.step = step, .stroke = read_stroke(*edit, *scene.type)});
         continue;
       }
       allow_only(*edit, {"step", "key", "value"});
@@ -203,8 +116,85 @@ class SceneReader {
         throw InputError(key + (is_live ? " cannot change in this way" : " cannot change") +
                          " during a run. Set it under [parameters]");
       }
-      scene.edits.push_back({step, key, before.schema()[key].checked(value_of(key, *edit->get("value")))});
+      edits.push_back({step, key, before.schema()[key].checked(value_of(key, *edit->get("value")))});
     }
+    return edits;
+  }
+
+  void read_branches(const toml::table& root, Scene& scene) {
+    const auto name_in = [&](const toml::table& parent, const std::string& key) {
+      std::string name = text(parent, key);
+      if (name.empty() || name.size() > 40 || plain_text(name) != name)
+        throw InputError("a branch's name must be one line of 1 to 40 letters");
+      return name;
+    };
+    if (root.contains("branch")) scene.branch = name_in(root, "branch");
+    for (const toml::table* branch : tables(root, "branches", kMostBranches - 1)) {
+      allow_only(*branch, {"name", "steps", "edits"});
+      const std::string name = name_in(*branch, "name");
+      if (name == scene.branch || std::ranges::count(scene.branches, name, &Branch::name) > 0)
+        throw InputError(fmt::format("two branches are named {}. Rename one", quote(name)));
+      scene.branches.push_back(
+          {name, branch->contains("steps") ? whole_number(*branch, "steps") : 0, read_edits(*branch, scene)});
+    }
+  }
+
+  void read_probes(const toml::table& root, Scene& scene) {
+    if (!root.contains("probes")) return;
+    const toml::table& probes = table(root, "probes");
+    if (probes.size() > kMostProbes) throw InputError(fmt::format("there are more than {} probes", kMostProbes));
+    for (const auto& [name, node] : entries_of(probes)) {
+      const toml::table& settings = table(probes, name);
+      Probe probe = make_probe(*scene.type, name, lower_case(text(settings, "type")));
+      fill(probe.settings, settings, "type");
+      scene.view.probes.push_back(std::move(probe));
+    }
+  }
+
+  std::vector<Reference> read_references(const toml::table& entry, const std::string& plot) {
+    allow_only(entry, {"path", "label", "points"});
+    if (entry.contains("path")) return read_curves(source_.parent_path() / text(entry, "path"), plot);
+    Reference reference{plot, entry.contains("label") ? text(entry, "label") : "Reference"};
+    const toml::array* points = required(entry, "points").as_array();
+    for (std::size_t i = 0; points != nullptr && i < points->size(); ++i) {
+      const toml::node_view point((*points)[i]);
+      reference.points.emplace_back(point[0].value_or(kUndefined), point[1].value_or(kUndefined));
+    }
+    const auto is_finite = [](const auto& point) { return std::isfinite(point.first) && std::isfinite(point.second); };
+    if (reference.points.empty() || reference.points.size() > kMostCurvePoints ||
+        !std::ranges::all_of(reference.points, is_finite))
+      throw InputError(
+          fmt::format("points must be 1 to {} pairs of numbers, such as [[0, 1.5], [1, 2]]", kMostCurvePoints));
+    return {reference};
+  }
+
+  void read_plots(const toml::table& root, Scene& scene) {
+    if (!root.contains("plots")) return;
+    for (const auto& [name, node] : entries_of(table(root, "plots"))) {
+      const toml::table& settings = table(table(root, "plots"), name);
+      PlotStyle& style = scene.view.plot(*scene.type, name);
+      fill(style.settings, settings, "references");
+      for (const toml::table* entry : tables(settings, "references", kMostCurves))
+        add_references(style, read_references(*entry, name));
+    }
+  }
+
+  void read_film(const toml::table& root, Scene& scene) {
+    if (root.contains("film")) fill(scene.view.film, table(root, "film"));
+    std::vector<Key> keys;
+    for (const toml::table* entry : tables(root, "keys", kMostKeys)) {
+      Key key{number(*entry, "time")};
+      if (!std::isfinite(key.time) || (!keys.empty() && key.time <= keys.back().time))
+        throw InputError(fmt::format("time = {} is not later than the key before. Put the keys in order", key.time));
+      Entries flat;
+      flatten(*entry, "", flat);
+      for (const auto& [name, node] : flat) {
+        visit(*node);
+        if (name != "time") key.values.emplace_back(name, scene.checked_for_key(name, value_of(name, *node)));
+      }
+      keys.push_back(key);
+    }
+    scene.view.keys = keys;
   }
 
   std::vector<std::string> names(const toml::table& root, const std::string& key,
@@ -264,7 +254,6 @@ class SceneReader {
 
   const Path& source_;
   std::shared_ptr<const std::string> embedded_input_;
-  long line_ = 1;
 };
 
 // Just past the comment or string that starts here.
@@ -306,6 +295,13 @@ Scene parse_scene(std::string_view text, const Path& source, std::shared_ptr<con
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}:{}: {}", source.string(), reader.line(), error.what()));
   }
+}
+
+std::optional<Scene> scene_in_picture(const Path& path) {
+  Enclosures found = read_enclosures(path);
+  if (found.scene.empty()) return std::nullopt;
+  return parse_scene(found.scene, path,
+                     found.input.empty() ? nullptr : std::make_shared<const std::string>(std::move(found.input)));
 }
 
 Scene read_scene(const Path& path, std::shared_ptr<const std::string> embedded_input) {

@@ -14,8 +14,8 @@ void append_settings(std::string& out, const Settings& settings) {
   }
 }
 
-void append_edit(std::string& out, const Edit& edit) {
-  out += fmt::format("\n[[edits]]\nstep = {}\n", edit.step);
+void append_edit(std::string& out, const Edit& edit, const char* list) {
+  out += fmt::format("\n[[{}]]\nstep = {}\n", list, edit.step);
   if (!edit.stroke) {
     out += fmt::format("key = {}\nvalue = {}\n", to_toml(edit.key), to_toml(edit.value));
     return;
@@ -31,6 +31,49 @@ std::string name_list(const std::vector<std::string>& names) {
   std::string list;
   for (const std::string& name : names) list += (list.empty() ? "" : ", ") + to_toml(name);
   return "[" + list + "]";
+}
+
+std::string toml_key(const std::string& name) {
+  const bool is_bare =
+      !name.empty() && name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") == std::string::npos;
+  return is_bare ? name : to_toml(name);
+}
+
+void append_layers(std::string& out, const char* table, const std::vector<Layer>& layers) {
+  for (const Layer& layer : layers) {
+    out += fmt::format("\n[{}.{}]\ntype = {}\n", table, toml_key(layer.name), to_toml(layer.type));
+    append_settings(out, layer.settings);
+  }
+}
+
+void append_plots(std::string& out, const Scene& scene) {
+  for (const std::string& name : scene.view.plot_names(*scene.type)) {
+    const auto found = scene.view.plots.find(name);
+    if (found == scene.view.plots.end()) continue;
+    out += fmt::format("\n[plots.{}]\n", toml_key(name));
+    append_settings(out, found->second.settings);
+    for (const Reference& reference : found->second.references) {
+      out +=
+          fmt::format("\n[[plots.{}.references]]\nlabel = {}\npoints = [", toml_key(name), to_toml(reference.source));
+      for (const auto& [x, y] : reference.points) out += fmt::format("[{}, {}], ", to_toml(x), to_toml(y));
+      out += "]\n";
+    }
+  }
+}
+
+void append_film(std::string& out, const Scene& scene) {
+  out += "\n[film]\n";
+  append_settings(out, scene.view.film);
+  for (const Key& key : scene.view.keys) {
+    out += fmt::format("\n[[keys]]\ntime = {}\n", to_toml(key.time));
+    for (const auto& [name, value] : key.values) {
+      try {
+        const bool is_bare = name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-.") == std::string::npos;
+        out += fmt::format("{} = {}\n", is_bare ? name : to_toml(name), to_toml(scene.checked_for_key(name, value)));
+      } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): what it names has gone
+      }
+    }
+  }
 }
 
 bool is_unchanged(const SimulationType& type, const Input& input) {
@@ -51,6 +94,8 @@ std::string format_scene(const Scene& scene, const Path& folder) {
   std::vector<std::string> pinned = scene.view.pinned;
   std::erase_if(pinned, [&](const std::string& key) { return !scene.parameters.schema().has(key); });
   out += fmt::format("pinned = {}\nplotted = {}\n", name_list(pinned), name_list(scene.view.plotted));
+  if (scene.opens_at) out += fmt::format("step = {}\n", *scene.opens_at);
+  if (!scene.branches.empty()) out += fmt::format("branch = {}\n", to_toml(scene.branch));
   if (scene.input) {
     const Path relative = std::filesystem::proximate(scene.input->path, folder.empty() ? "." : folder);
     out += fmt::format("\n[input]\npath = {}\nhash = {}\n", to_toml(relative.string()), to_toml(scene.input->hash));
@@ -76,14 +121,25 @@ std::string format_scene(const Scene& scene, const Path& folder) {
   if (!scene.type->brush.targets.empty()) out += "\n[brush]\n";
   append_settings(out, scene.view.brush);
   if (scene.view.layers.empty()) out += "\n[layers]\n";
-  for (const Layer& layer : scene.view.layers) {
-    const bool is_bare = !layer.name.empty() &&
-                         layer.name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") == std::string::npos;
-    out += fmt::format("\n[layers.{}]\ntype = {}\n", is_bare ? layer.name : to_toml(layer.name), to_toml(layer.type));
-    append_settings(out, layer.settings);
+  append_layers(out, "layers", scene.view.layers);
+  append_layers(out, "probes", scene.view.probes);
+  append_plots(out, scene);
+  append_film(out, scene);
+  for (const Edit& edit : scene.edits) append_edit(out, edit, "edits");
+  for (const Branch& branch : scene.branches) {
+    out += fmt::format("\n[[branches]]\nname = {}\nsteps = {}\n", to_toml(branch.name), branch.steps);
+    for (const Edit& edit : branch.edits) append_edit(out, edit, "branches.edits");
   }
-  for (const Edit& edit : scene.edits) append_edit(out, edit);
   return out;
+}
+
+Enclosures enclosures_of(Scene scene, Index step, const Path& folder, std::size_t most_input_bytes) {
+  scene.opens_at = step;
+  scene.branches.clear();
+  const bool takes_input = scene.input && scene.input->bytes->size() <= most_input_bytes;
+  // A picture gets published, so it does not say where its input was kept unless it must.
+  if (takes_input) scene.input->path = folder / scene.input->path.filename();
+  return {format_scene(scene, folder), takes_input ? *scene.input->bytes : ""};
 }
 
 void write_scene(Scene scene, const Path& path) {

@@ -13,9 +13,16 @@ void record(Series& series, Run& run) {
   series.push_back({run.clock().step, run.clock().time(), run.simulation().metrics()});
 }
 
-std::string format_csv(const SimulationType& type, const Series& series) {
+const SeriesRow& record_among(Series& series, Run& run) {
+  SeriesRow row{run.clock().step, run.clock().time(), run.simulation().metrics()};
+  const auto at = std::ranges::lower_bound(series, row.step, {}, &SeriesRow::step);
+  if (at == series.end() || at->step != row.step) return *series.insert(at, std::move(row));
+  return *at = std::move(row);
+}
+
+std::string format_csv(const std::vector<Quantity>& columns, const Series& series) {
   std::string text = "step,time";
-  for (const Quantity& metric : type.metrics) text += "," + metric.name;
+  for (const Quantity& metric : columns) text += "," + metric.name;
   for (const SeriesRow& row : series) {
     text += fmt::format("\n{},{}", row.step, row.time);
     for (const double value : row.metrics) text += std::isfinite(value) ? fmt::format(",{}", value) : ",";
@@ -23,7 +30,7 @@ std::string format_csv(const SimulationType& type, const Series& series) {
   return text + "\n";
 }
 
-Series parse_csv(const SimulationType& type, std::string_view text) {
+Series parse_csv(const std::vector<Quantity>& columns, std::string_view text) {
   Series series;
   for (LineReader lines(text); lines.next_line();) {
     const std::string_view line = lines.word();
@@ -33,7 +40,7 @@ Series parse_csv(const SimulationType& type, std::string_view text) {
       cells.push_back(parse_number(line.substr(at, end - at)).value_or(kUndefined));
       at = end + 1;
     }
-    if (cells.size() == type.metrics.size() + 2 && std::abs(cells[0]) < 1e18) {
+    if (cells.size() == columns.size() + 2 && std::abs(cells[0]) < 1e18) {
       series.push_back({static_cast<Index>(cells[0]), cells[1], {cells.begin() + 2, cells.end()}});
     }
   }

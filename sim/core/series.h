@@ -19,9 +19,12 @@ using Series = std::vector<SeriesRow>;
 // Adds the present state, in place of any row at or past its step.
 void record(Series& series, Run& run);
 
+// The same, but later rows stay.
+const SeriesRow& record_among(Series& series, Run& run);
+
 // Undefined values are empty cells.
-std::string format_csv(const SimulationType& type, const Series& series);
+std::string format_csv(const std::vector<Quantity>& columns, const Series& series);
 // Reads what format_csv wrote, and skips any row that is not like that.
-Series parse_csv(const SimulationType& type, std::string_view text);
+Series parse_csv(const std::vector<Quantity>& columns, std::string_view text);
 
 }  // namespace dynascope

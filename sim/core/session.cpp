@@ -13,15 +13,15 @@ using Timer = std::chrono::steady_clock;
 // A frame's data waits for the batch in progress, and must be ready within the same sixtieth of a second.
 constexpr std::chrono::duration<double> kBatchTime = 4ms;
 constexpr auto kSampleEvery = 80ms;
-constexpr auto kSnapshotEvery = 5s;
 constexpr std::size_t kMostRows = 8192;
-// Earlier gestures than the last few are taken back by replaying the run.
-constexpr std::size_t kMostGestures = 1000;
-constexpr std::size_t kMostGestureStates = 8;
+constexpr std::size_t kMostProbeRows = 40'000;
+// A run that has gone on for this long since an edit is taken to have survived it.
+constexpr auto kSettlesIn = 3s;
 
 }  // namespace
 
-Session::Session(Backend backend, int threads) : executor_(backend, threads), thread_([this] { loop(); }) {}
+Session::Session(Backend backend, int threads)
+    : executor_(backend, threads), instruments_(executor_, kMostProbeRows), thread_([this] { loop(); }) {}
 
 Session::~Session() {
   {
@@ -67,8 +67,7 @@ void Session::replace(const Scene& scene, const MakeRun& make) {
   // The old run stays until the new one stands, unless there is no room for both. Then a failure restarts it.
   std::optional<Scene> fallback;
   if (scene.type->bytes_needed(scene.parameters) > static_cast<double>(available)) {
-    snapshot_.reset();
-    gestures_.clear();
+    timeline_.clear();
     if (run_) fallback = run_->scene();
     run_.reset();
   }
@@ -78,76 +77,57 @@ void Session::replace(const Scene& scene, const MakeRun& make) {
     if (fallback) replace(*fallback, {});
     throw;
   }
-  snapshot_.reset();
+  timeline_.start(*run_);
+  branches_ = scene.branches;
+  draft_.results = {scene.branch};
+  draft_.others.clear();
+  for (const Branch& branch : branches_) draft_.others.push_back({branch.name});
+  draft_.furthest_step = snapshot_after_ = run_->clock().step;
+  draft_.has_failed = false;
+  ++draft_.starts;
+  instruments_.set(*run_, {});
+  instruments_.set(*run_, probes_);
   gestures_.clear();
   series_.clear();
   replay_stop_ = {};
   batch_ = 1;
   owed_time_ = 0;
   sample_every_ = kSampleEvery;
-  last_snapshot_ = Timer::now() - kSnapshotEvery + 1s;
+  next_snapshot_ = Timer::now() + 1s;
+  since_edit_ = kSettlesIn;
+  // A run that was resumed would otherwise have to be repeated from its start.
+  if (run_->clock().step > 0) take_snapshot(true);
   changed();
 }
 
 Session::Done Session::open(Scene scene, MakeRun make) {
-  return post([this, scene = std::move(scene), make = std::move(make)] { replace(scene, make); });
+  return post([this, scene = std::move(scene), make = std::move(make)] {
+    const std::vector<Probe> before = std::exchange(probes_, scene.view.probes);
+    try {
+      replace(scene, make);
+    } catch (const std::exception&) {
+      probes_ = before;
+      throw;
+    }
+  });
 }
 
 Session::Done Session::set(const std::string& key, const Value& value) {
   return post([this, key, value] {
     Settings wanted = run().settings();
     wanted.set(key, value);
-    if (!run().scene().type->restarts(run().settings(), key, wanted)) {
-      // A cure for a diverged run is of use only before the fault.
-      if (run().fault()) go_back(snapshot_ ? snapshot_->step : 0);
-      const bool was_finished = run().clock().is_finished;
-      run().edit(key, value);
-      // A run that paused only because it was finished has work to do again.
-      if (was_finished && !run().clock().is_finished && pause_at_end_) set_playing(true);
-      // Until the run has outlived the edit for a while, the snapshot from before it is the way back.
-      last_snapshot_ = Timer::now();
-      changed();
-      return;
+    if (run().scene().type->restarts(run().settings(), key, wanted)) {
+      Scene scene = run().scene().from_step(run().clock().step);
+      scene.parameters = wanted;
+      return replace(scene, {});
     }
-    Scene scene = run().scene().from_step(run().clock().step);
-    scene.parameters = wanted;
-    replace(scene, {});
-  });
-}
-
-void Session::begin_gesture(Index number) {
-  if (gestures_.size() == kMostGestures) gestures_.pop_front();
-  const auto has_room = [&] { return run().state_bytes() < free_memory(executor_.backend()) / 3; };
-  for (std::size_t i = 0; i < gestures_.size(); ++i) {
-    if (gestures_[i].state && (i + kMostGestureStates <= gestures_.size() || !has_room())) gestures_[i].state.reset();
-  }
-  gestures_.push_back(
-      {number, run().clock().step, run().scene().edits, has_room() ? std::optional(run().snapshot()) : std::nullopt});
-}
-
-Session::Done Session::paint(Index gesture, const Stroke& stroke) {
-  return post([this, gesture, stroke] {
-    if (run().fault()) throw InputError("the run has diverged. Go back before painting");
-    if (gestures_.empty() || gestures_.back().number != gesture) begin_gesture(gesture);
-    run().paint(stroke);
-    last_snapshot_ = Timer::now();
-    changed();
-  });
-}
-
-Session::Done Session::take_back(Index gesture) {
-  return post([this, gesture] {
-    const auto found = std::ranges::find(gestures_, gesture, &Gesture::number);
-    if (found == gestures_.end()) return;
-    const Gesture before = std::move(*found);
-    gestures_.erase(found, gestures_.end());
-    Scene scene = run().scene();
-    scene.edits = before.edits;
-    const Index stop = std::min(before.step, run().clock().step);
-    if (snapshot_ && (snapshot_->step > stop || snapshot_->edits > scene.edits_until(stop))) snapshot_.reset();
-    const bool was_playing = draft_.playing;
-    restore(scene, before.state ? before.state : snapshot_, stop);
-    draft_.playing = draft_.playing || was_playing;
+    arrive();
+    // A cure for a diverged run is of use only before the fault.
+    if (!run().check_health()) go_back_to_snapshot();
+    const bool was_finished = run().clock().is_finished;
+    edit(key, [&] { run().edit(key, value); });
+    // A run that paused only because it was finished has work to do again.
+    if (was_finished && !run().clock().is_finished && pause_at_end_) set_playing(true);
   });
 }
 
@@ -156,16 +136,6 @@ Session::Done Session::restart(std::function<void(Scene&)> change) {
     Scene scene = run().scene().from_step(run().clock().step);
     if (change) change(scene);
     replace(scene, {});
-  });
-}
-
-Session::Done Session::replay() {
-  return post([this] {
-    // The strokes will be made again, so they can still be taken back.
-    for (Gesture& gesture : gestures_) gesture.state.reset();
-    std::deque<Gesture> gestures = std::exchange(gestures_, {});
-    replace(Scene(run().scene()), {});
-    gestures_ = std::move(gestures);
   });
 }
 
@@ -179,8 +149,7 @@ Session::Done Session::play(bool playing) {
   return post([this, playing] {
     if (playing && run().fault()) throw InputError("the run has diverged. Go back, or change a parameter, first");
     set_playing(playing);
-    if (snapshot_) last_snapshot_ = Timer::now();
-    if (!playing) replay_stop_ = {};
+    replay_stop_ = {};
     if (!playing && run_) changed();
   });
 }
@@ -188,40 +157,31 @@ Session::Done Session::play(bool playing) {
 Session::Done Session::step() {
   return post([this] {
     draft_.playing = false;
-    run().advance(1);
+    replay_stop_ = {};
+    instruments_.advance(run(), 1);
     run().check_health();
     changed();
   });
 }
 
-Session::Done Session::set_playback(double pace, bool pause_at_end) {
-  return post([this, pace, pause_at_end] {
+Session::Done Session::set_playback(double pace, bool pause_at_end, double snapshot_bytes) {
+  return post([=, this] {
     pace_ = pace;
     pause_at_end_ = pause_at_end;
+    timeline_.set_budget(snapshot_bytes);
   });
 }
 
-void Session::go_back(Index stop) {
-  Scene scene = run().scene();
-  scene.edits.resize(snapshot_ && snapshot_->step == stop ? snapshot_->edits : scene.edits_until(stop));
-  std::erase_if(gestures_, [&](const Gesture& gesture) { return gesture.step >= stop; });
-  restore(scene, snapshot_, stop);
+Session::Done Session::set_probes(std::vector<Probe> probes) {
+  return post([this, probes = std::move(probes)] {
+    instruments_.set(run(), probes_ = probes);
+    next_refresh_ = {};
+    changed();
+  });
 }
 
-void Session::restore(const Scene& scene, const std::optional<Snapshot>& state, Index stop) {
-  run_.reset();
-  run_ = state ? std::make_unique<Run>(executor_, scene, *state) : std::make_unique<Run>(executor_, scene);
-  draft_.playing = run_->clock().step < stop;
-  replay_stop_ = draft_.playing ? Moment{.steps = stop} : Moment{};
-  changed();
-}
-
-Session::Done Session::rewind_to_snapshot() {
-  return post([this] { go_back(snapshot_ ? snapshot_->step : 0); });
-}
-
-Session::Done Session::replay_to_before_fault() {
-  return post([this] { go_back(run().last_sound_step()); });
+Session::Done Session::with_instruments(std::function<void(Run&, Instruments&)> work) {
+  return post([this, work = std::move(work)] { work(run(), instruments_); });
 }
 
 Session::Done Session::with_run(std::function<void(Run&)> work) {
@@ -246,6 +206,7 @@ void Session::loop() {
     } catch (const std::exception& error) {
       draft_.playing = false;
       draft_.fault = error.what();
+      draft_.has_failed = true;
     }
     publish();
   }
@@ -260,13 +221,13 @@ Session::Seconds Session::advance_batch() {
     owed_time_ = std::min(owed_time_ + pace_ * Seconds(start - last_batch_).count(), 0.1 * pace_ + before.time_step);
     steps = std::min(steps, owed_time_ / before.time_step);
   }
-  last_batch_ = start;
+  since_edit_ += start - std::exchange(last_batch_, start);
   if (steps < 1) return std::clamp(Seconds((before.time_step - owed_time_) / pace_), kBatchTime, Seconds(0.1));
 
   Moment stop = replay_stop_;
   if (!stop.is_set() && pause_at_end_ && !run_->reached(run_->scene().end)) stop = run_->scene().end;
   const Settings settings = run_->settings();
-  run_->advance(run_->whole_strides(static_cast<Index>(steps)), stop);
+  instruments_.advance(*run_, run_->whole_strides(static_cast<Index>(steps)), stop);
   executor_.wait();
 
   const Instant now = Timer::now();
@@ -274,6 +235,7 @@ Session::Seconds Session::advance_batch() {
   batch_ = std::clamp(static_cast<double>(taken) * kBatchTime / Seconds(now - start), 1.0, 2 * batch_);
   owed_time_ = std::max(0.0, owed_time_ - (run_->clock().time() - before.time()));
   rate_steps_ += taken;
+  draft_.furthest_step = std::max(draft_.furthest_step, run_->clock().step);
   ++draft_.revision;
   if (run_->fault() || run_->reached(stop)) {
     draft_.playing = false;
@@ -291,32 +253,41 @@ void Session::keep_records(Instant now) {
   }
   if (now - last_sample_ < sample_every_ || run_->fault()) return;
   last_sample_ = now;
-  record(series_, *run_);
+  take_row();
+  if (now < next_snapshot_ || !run_->check_health()) return;
+  // On a stretch that has been run before, there may be one already.
+  const auto passed = timeline_.nearest(run_->scene().edits, {.steps = run_->clock().step});
+  if (!passed || passed->clock.step <= snapshot_after_) take_snapshot(since_edit_ >= kSettlesIn);
+  snapshot_after_ = run_->clock().step;
+  next_snapshot_ = now + std::max<Timer::duration>(1s, 100 * (Timer::now() - now));
+}
+
+void Session::take_row() {
+  if (!run_->fault()) draft_.metrics = record_among(series_, *run_).metrics;
   if (series_.size() > kMostRows) {
     for (std::size_t i = 1; 2 * i < series_.size(); ++i) series_[i] = std::move(series_[2 * i]);
     series_.resize((series_.size() + 1) / 2);
-    sample_every_ *= 2;
+    sample_every_ = std::min<Seconds>(2 * sample_every_, 1s);
   }
-  draft_.series = std::make_shared<const Series>(series_);
+  // Curves and spectra get at most a twentieth of a running solver's time.
+  if (const Instant start = Timer::now(); !draft_.playing || start >= next_refresh_) {
+    instruments_.refresh(*run_);
+    draft_.results.probes = std::make_shared<const ProbeRecords>(instruments_.records());
+    next_refresh_ = start + std::min<Timer::duration>(20 * (Timer::now() - start), 3s);
+  }
+  draft_.results.series = std::make_shared<const Series>(series_);
   draft_.derived = run_->simulation().derived();
   draft_.warnings = run_->simulation().warnings();
   draft_.references = run_->simulation().references();
-
-  if (now - last_snapshot_ < kSnapshotEvery || !run_->check_health()) return;
-  last_snapshot_ = now;
-  if (snapshot_ || run_->state_bytes() < free_memory(executor_.backend()) / 3) {
-    snapshot_ = run_->snapshot(snapshot_ ? std::move(*snapshot_) : Snapshot{});
-  }
 }
 
 void Session::changed() {
-  if (!run_->fault()) record(series_, *run_);
-  draft_.scene = std::make_shared<const Scene>(run_->scene());
+  take_row();
+  const auto scene = std::make_shared<Scene>(run_->scene());
+  scene->branch = draft_.results.name;
+  scene->branches = branches_;
+  draft_.scene = scene;
   draft_.settings = std::make_shared<const Settings>(run_->settings());
-  draft_.series = std::make_shared<const Series>(series_);
-  draft_.derived = run_->simulation().derived();
-  draft_.warnings = run_->simulation().warnings();
-  draft_.references = run_->simulation().references();
   draft_.fault = run_->fault();
   ++draft_.revision;
 }
@@ -324,12 +295,22 @@ void Session::changed() {
 void Session::publish() {
   if (run_) {
     draft_.clock = run_->clock();
+    draft_.furthest_step = std::max(draft_.furthest_step, draft_.clock.step);
     draft_.last_sound_step = run_->last_sound_step();
     if (run_->fault()) draft_.fault = run_->fault();
   }
+  // These compare every edit, so they are not worked out after each batch.
+  if (run_ && (draft_.scene != status_.scene || draft_.results.series != status_.results.series ||
+               timeline_.bytes() != draft_.snapshot_bytes)) {
+    const std::shared_ptr<const Mark> back = way_back();
+    draft_.snapshot_step = back ? std::optional(back->clock.step) : std::nullopt;
+    draft_.snapshot_steps = timeline_.steps_on(run_->scene().edits);
+  }
+  draft_.snapshot_bytes = timeline_.bytes();
+  draft_.snapshot_budget = timeline_.budget();
   if (draft_.fault) draft_.playing = false;
   if (!draft_.playing) draft_.steps_per_second = 0;
-  draft_.snapshot_step = snapshot_ ? std::optional(snapshot_->step) : std::nullopt;
+  draft_.is_seeking = draft_.playing && replay_stop_.is_set();
   const std::lock_guard lock(mutex_);
   status_ = draft_;
 }

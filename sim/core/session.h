@@ -8,24 +8,34 @@
 #include <mutex>
 #include <thread>
 
-#include "sim/core/series.h"
+#include "sim/analysis/charts.h"
+#include "sim/core/timeline.h"
 
 namespace dynascope {
 
 struct SessionStatus {
-  std::shared_ptr<const Scene> scene;  // with the edits so far; null until one has opened
+  std::shared_ptr<const Scene> scene;  // with the edits and the branches so far; null until one has opened
   std::shared_ptr<const Settings> settings;
-  std::shared_ptr<const Series> series;
+  std::vector<double> metrics;        // of late
+  BranchResults results;              // up to the furthest step
+  std::vector<BranchResults> others;  // in the order of Scene::branches
   std::vector<Derived> derived;
   std::vector<std::string> warnings;
   std::vector<Reference> references;
   Clock clock;
+  Index furthest_step = 0;
   bool playing = false;
+  bool is_seeking = false;
   double steps_per_second = 0;
   std::optional<std::string> fault;
+  bool has_failed = false;  // the fault is of the GPU or of memory, not of the numbers
   Index last_sound_step = 0;
-  std::optional<Index> snapshot_step;
+  std::optional<Index> snapshot_step;  // the way back from a fault
+  std::vector<Index> snapshot_steps;   // on this branch
+  std::size_t snapshot_bytes = 0;
+  std::size_t snapshot_budget = 0;
   Index revision = 0;  // changes whenever the state does
+  Index starts = 0;    // counts the runs that have begun afresh
 };
 
 class Session {
@@ -44,7 +54,11 @@ class Session {
 
   // `make` builds the run, and by default starts the scene from its beginning.
   Done open(Scene scene, MakeRun make = {});
+  // One of another session's branches, with its records and snapshots. That session must outlive this one.
+  Done open_branch(Session& other, const std::string& name);
+
   // A live parameter changes at once, in a diverged run after going back to the snapshot. Any other restarts the run.
+  // Before the furthest step, this and painting begin a branch.
   Done set(const std::string& key, const Value& value);
   // Strokes with the same number in a row are one gesture, such as a drag.
   Done paint(Index gesture, const Stroke& stroke);
@@ -52,15 +66,26 @@ class Session {
   Done take_back(Index gesture);
   // Starts again with the parameters as they are now, after `change` has had its say.
   Done restart(std::function<void(Scene&)> change = {});
-  // Starts again from the first parameters, and repeats the edits.
-  Done replay();
+
   Done play(bool playing);
   Done step();
   // `pace` is simulated time per second, or 0 for no limit.
-  Done set_playback(double pace, bool pause_at_end);
+  Done set_playback(double pace, bool pause_at_end, double snapshot_bytes = 0);
+  Done set_probes(std::vector<Probe> probes);
+
+  // Restores the nearest snapshot if that helps, replays at full speed, and pauses there.
+  Done seek(const Moment& moment);
+  // These two give up what followed.
   Done rewind_to_snapshot();
   Done replay_to_before_fault();
+
+  Done begin_branch();
+  // It goes to that branch's furthest step.
+  Done switch_branch(const std::string& name);
+  Done delete_branch(const std::string& name);
+
   Done with_run(std::function<void(Run&)> work);
+  Done with_instruments(std::function<void(Run&, Instruments&)> work);
 
  private:
   using Seconds = std::chrono::duration<double>;
@@ -71,28 +96,44 @@ class Session {
     Index number;
     Index step;
     std::vector<Edit> edits;
-    std::optional<Snapshot> state;
   };
 
   Done post(std::function<void()> command);
   void loop();
   [[nodiscard]] Run& run() const;
   void replace(const Scene& scene, const MakeRun& make);
-  // Restores the snapshot, or failing that the start, and replays to `stop`.
-  void go_back(Index stop);
-  void restore(const Scene& scene, const std::optional<Snapshot>& state, Index stop);
-  void begin_gesture(Index number);
   void set_playing(bool playing);
   // Returns how long the pace allows it to rest.
   Seconds advance_batch();
   void keep_records(Instant now);
+  void take_row();
   void changed();
   void publish();
+
+  // In session_history.cpp.
+  void take_snapshot(bool is_settled);
+  // Calls `change`, which records an edit of `subject`.
+  void edit(const std::string& subject, const std::function<void()>& change);
+  void arrive();
+  void head_for(const Moment& stop);
+  // From the nearest snapshot, or failing that the start.
+  void restore(const std::vector<Edit>& course, const Moment& stop);
+  // As restore, and whatever was recorded later is dropped.
+  void go_back(const std::vector<Edit>& course, Index stop);
+  void go_back_to_snapshot();
+  [[nodiscard]] std::shared_ptr<const Mark> way_back() const;
+  void forget_after(Index step);
+  void drop_unused_snapshots();
+  void branch_off(const std::vector<Edit>& left_behind);
+  [[nodiscard]] std::size_t index_of_branch(const std::string& name) const;
 
   // The solver thread's own.
   Executor executor_;
   std::unique_ptr<Run> run_;
-  std::optional<Snapshot> snapshot_;
+  Instruments instruments_;
+  std::vector<Probe> probes_;
+  Timeline timeline_;
+  std::vector<Branch> branches_;  // the others
   std::deque<Gesture> gestures_;
   Series series_;
   SessionStatus draft_;
@@ -104,7 +145,12 @@ class Session {
   Seconds sample_every_{};
   Instant last_batch_;
   Instant last_sample_;
-  Instant last_snapshot_;
+  Instant next_refresh_;
+  Instant next_snapshot_;
+  Index snapshot_after_ = 0;  // the step of the last one taken or passed
+  Instant last_edit_;
+  Seconds since_edit_{};  // of running
+  std::string last_edited_;
   Instant rate_since_;
   Index rate_steps_ = 0;
 

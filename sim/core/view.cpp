@@ -15,8 +15,6 @@ using namespace std::string_literals;
 using enum Applies;
 using enum Scale;
 
-constexpr double kAnyValue = 1e30;
-
 // clang-format off
 std::shared_ptr<const Schema> view_schema() {
   auto schema = std::make_shared<Schema>();
@@ -33,13 +31,38 @@ std::shared_ptr<const Schema> view_schema() {
     {"occlusion", "Ambient occlusion", 0.8, 0, 1, "", Live, Linear, "Darkens creases, which shows depth."},
     {"outline", "Domain outline", true, 0, 0, "", Live, Linear, "Draws the edges of the domain."},
     {"annotations", "Annotations", true, 0, 0, "", Live, Linear, "Draws the legends, the clock and the axes."},
+    {"scale_bar", "Scale bar", true, 0, 0, "", Live, Linear, "In perspective, it is true at the point looked at.", {},
+     {{"annotations", {true}}}},
+    {"transparent", "Transparent stills", false, 0, 0, "", Live, Linear,
+     "Leaves the background out of exported PNGs. Text still suits its colour."},
   });
+  for (int plane = 1; plane <= kClipPlanes; ++plane) {
+    const std::string key = fmt::format("clip{}.", plane);
+    const Condition is_on{key + "on", {true}};
+    schema->add_group("Clip planes", {
+      {key + "on", fmt::format("Plane {}", plane), false, 0, 0, "", Live, Linear, "Leaves out what is beyond it."},
+      {key + "normal", "Towards", unit_step(plane % 3).as<double>() * (plane == 1 ? -1 : 1), -1, 1, "", Live, Linear,
+       "The direction of what is left out.", {}, {is_on}},
+      {key + "at", "At", 0.5, 0, 1, "", Live, Linear, "Along that direction, as a fraction of the domain.", {}, {is_on}}});
+  }
   schema->add_group("Playback", {
     {"pace", "Pace", 0.0, 0, 1e9, "", Live, Logarithmic,
      "Simulated time per second in a window at speed 1. At 0 it runs as fast as it can.", {}, {}, "", false, false,
      std::pair(0.0, 1000.0)},
     {"pause_at_end", "Pause at the end", false, 0, 0, "", Live, Linear, "Whether a window stops at the scene's end."},
+    {"snapshot_memory", "Snapshots", 0.0, 0, 1000, "GB", Live, Linear,
+     "The timeline's budget. At 0 it is 4 GB, or 16 on a GPU, and at most a third of what is free.",
+     {}, {}, "", false, false, std::pair(0.0, 64.0)},
   });
+  return schema;
+}
+
+std::shared_ptr<const Schema> plot_schema() {
+  auto schema = std::make_shared<Schema>();
+  const std::vector<std::string> scales = {"auto", "linear", "log"};
+  schema->add_group("Axes", {
+    {"x_axis", "Horizontal axis", "auto"s, 0, 0, "", Live, Linear, "Auto is logarithmic for a spectrum.", scales},
+    {"y_axis", "Vertical axis", "auto"s, 0, 0, "", Live, Linear, "Likewise.", scales}});
   return schema;
 }
 
@@ -58,117 +81,7 @@ std::shared_ptr<const Schema> brush_schema(const SimulationType& simulation) {
   return schema;
 }
 
-std::vector<Parameter> band_parameters(double bottom, double top) {
-  return {
-    {"bottom", "Bottom", bottom, 0, 1, "", Live, Linear, "Of its plot, as a fraction of the picture's frame."},
-    {"top", "Top", top, 0, 1, "", Live, Linear, "Likewise. Curves with the same bottom and top share a plot."}};
-}
-
-std::vector<Parameter> cut_parameters() {
-  return {
-    {"cut", "Cut away", "none"s, 0, 0, "", Live, Linear, "Leaves out what is on this side of a plane.",
-     {"none", "-x", "+x", "-y", "+y", "-z", "+z"}},
-    {"cut_at", "Cut at", 0.5, 0, 1, "", Live, Linear, "That plane's place, as a fraction of the domain."}};
-}
-
-std::vector<Parameter> shape_parameters(const std::string& type) {
-  if (type == "space_time") return band_parameters(0, 0.48);
-  if (type == "relief") return {
-    {"height", "Height", 0.02, 0, 0.5, "", Live, Logarithmic, "Across the range, as a fraction of the domain's longest side."}};
-  if (type == "volume") return {
-    {"opacity", "Opacity", 4.0, 0.05, 500, "", Live, Logarithmic, "Optical depth across the domain at the top value."},
-    {"threshold", "Threshold", 0.1, 0, 0.99, "", Live, Linear, "The fraction of the range below which it is clear."}};
-  if (type == "isosurface") return {
-    {"level_is", "Level is", "relative"s, 0, 0, "", Live, Linear,
-     "A fraction of the field's automatic range, or a value in its unit.", {"relative", "absolute"}},
-    {"level", "Level", 0.3, 0.0001, 1, "", Live, Logarithmic, "As a fraction of the field's automatic range.", {},
-     {{"level_is", {"relative"s}}}},
-    {"value", "Value", 0.0, -kAnyValue, kAnyValue, "", Live, Linear, "In the field's unit.", {},
-     {{"level_is", {"absolute"s}}}},
-    {"capped", "Capped", false, 0, 0, "", Live, Linear, "Closes the surface where the domain's faces cut it."}};
-  if (type == "slice") return {
-    {"axis", "Normal", "z"s, 0, 0, "", Live, Linear, "The axis that the slice is perpendicular to.", {"x", "y", "z"}},
-    {"position", "Position", 0.5, 0, 1, "", Live, Linear, "Along that axis, as a fraction of the domain."}};
-  if (type == "tubes") return {
-    {"thickness", "Thickness", 1.0, 0.1, 10, "", Live, Logarithmic, "Multiplies the radii."},
-    {"smoothing", "Smoothing", Index{6}, 0, 16, "nodes", Live, Linear, "Rounds off the grid's corners, in the picture only."}};
-  if (type == "triangles") return {
-    {"filled", "Filled", true, 0, 0, "", Live, Linear, "Otherwise only the edges are drawn."},
-    {"edges", "Edges", 0.6, 0, 1, "", Live, Linear, "How strongly they show. They fade as triangles shrink to pixels.", {},
-     {{"filled", {true}}}},
-    {"edge_colour", "Edge colour", "#10141f"s, 0, 0, "", Live, Linear, "Of the edges.", {}, {{"filled", {true}}}},
-    {"opacity", "Opacity", 1.0, 0.01, 1, "", Live, Linear, "Below 1, what is behind shows through.", {}, {{"filled", {true}}}}};
-  if (type == "lines" || type == "points") return {
-    {"width", "Width", type == "lines" ? 1.5 : 5.0, 0.2, 20, "", Live, Logarithmic, "In thousandths of the picture's height."},
-    {"thins", "Thin when crowded", type == "points", 0, 0, "", Live, Linear, "Keeps a dense layer from hiding the rest."}};
-  if (type == "streamlines") return {
-    {"count", "Lines", Index{200}, 1, 4000, "", Live, Logarithmic, "How many lines are traced."},
-    {"seed_centre", "Seed centre", Double3{0.5, 0.5, 0.5}, 0, 1, "", Live, Linear,
-     "The middle of the box that lines pass through, as fractions of the domain."},
-    {"seed_size", "Seed box", Double3{1, 1, 1}, 0, 1, "", Live, Linear, "That box's size, as fractions of the domain."},
-    {"length", "Length", 1.0, 0.05, 5, "", Live, Logarithmic, "Each way from the seed, in lengths of the domain."},
-    {"thickness", "Thickness", 1.0, 0.1, 10, "", Live, Logarithmic, "Multiplies the radius."}};
-  return {};
-}
-
-std::vector<Parameter> colour_parameters(const std::vector<std::string>& quantities, bool may_be_plain) {
-  std::vector<Value> mapped(quantities.begin(), quantities.end());
-  std::vector<std::string> choices = quantities;
-  if (may_be_plain) choices.emplace_back("plain");
-  const Condition is_mapped{"colour_by", mapped};
-  const Condition is_locked{"range", {"locked"s}};
-  return {
-    {"colour_by", "Colour by", choices.front(), 0, 0, "", Live, Linear, "What the colour shows.", choices},
-    {"colour", "Colour", "#c9ced8"s, 0, 0, "", Live, Linear, "One colour for the whole layer.", {},
-     {{"colour_by", {"plain"s}}}},
-    {"colour_map", "Colour map", "auto"s, 0, 0, "", Live, Linear,
-     "Lightness changes evenly along each. Auto takes a diverging one for signed quantities.",
-     {"auto", "ocean", "ember", "ice", "blood", "sunset", "grey", "balance"}, {is_mapped}},
-    {"range", "Range", "auto"s, 0, 0, "", Live, Linear, "Whether the range follows the data.", {"auto", "locked"},
-     {is_mapped}},
-    {"minimum", "Minimum", 0.0, -kAnyValue, kAnyValue, "", Live, Linear, "The value at the map's start.", {},
-     {is_mapped, is_locked}},
-    {"maximum", "Maximum", 1.0, -kAnyValue, kAnyValue, "", Live, Linear, "The value at the map's end.", {},
-     {is_mapped, is_locked}}};
-}
-
-std::vector<Parameter> curve_parameters() {
-  const Condition is_locked{"range", {"locked"s}};
-  return {
-    {"colour", "Colour", "#6fb4ff"s, 0, 0, "", Live, Linear, "Of the line."},
-    {"dashed", "Dashed", false, 0, 0, "", Live, Linear, "Lets a curve beneath it show."},
-    {"range", "Range", "auto"s, 0, 0, "", Live, Linear, "Whether the range follows the data.", {"auto", "locked"}},
-    {"minimum", "Minimum", 0.0, -kAnyValue, kAnyValue, "", Live, Linear, "At the plot's bottom.", {}, {is_locked}},
-    {"maximum", "Maximum", 1.0, -kAnyValue, kAnyValue, "", Live, Linear, "At its top.", {}, {is_locked}}};
-}
 // clang-format on
-
-bool shows(const SimulationType& simulation, const std::string& type, const Output& output) {
-  if (type == "tubes") return output.type == Output::Type::Network;
-  if (type == "mesh") return output.type == Output::Type::Mesh;
-  if (type == "particles") return output.has_particles;
-  if (surface_part(type)) return output.type == Output::Type::Surface;
-  if (type == "space_time") return output.type == Output::Type::SpaceTime;
-  if ((type == "curve") != (simulation.dimensions == 1)) return false;
-  if (type == "relief") return output.is_field() && simulation.dimensions == 2;
-  return type == "streamlines" ? output.type == Output::Type::VectorField : output.is_field();
-}
-
-// What a layer of this type can be coloured by. "source" is the field that it shows.
-std::vector<std::string> colourings(const SimulationType& simulation, const std::string& type) {
-  std::vector<std::string> names;
-  if (type != "tubes" && type != "mesh" && !surface_part(type)) names.emplace_back("source");
-  for (const Output& output : simulation.outputs) {
-    if (output.is_field() && (type == "volume" || type == "isosurface" || type == "relief"))
-      names.push_back(output.quantity.name);
-    for (const Quantity& attribute : output.attributes) {
-      if (shows(simulation, type, output) && can_colour(attribute, type) &&
-          std::ranges::count(names, attribute.name) == 0)
-        names.push_back(attribute.name);
-    }
-  }
-  return names;
-}
 
 std::vector<std::string> output_names(const SimulationType& simulation, Output::Type type) {
   std::vector<std::string> names;
@@ -188,6 +101,28 @@ std::optional<std::string> successor(const std::string& name, const SimulationTy
   return after[std::min<std::size_t>(std::ranges::find(before, name) - before.begin(), after.size() - 1)];
 }
 
+Layer& named(std::vector<Layer>& all, std::string_view name, const char* kind) {
+  std::vector<std::string> names;
+  for (Layer& candidate : all) {
+    if (candidate.name == name) return candidate;
+    names.push_back(candidate.name);
+  }
+  throw InputError(fmt::format("unknown {} {}. {}", kind, quote(name),
+                               names.empty() ? "Give its type first" : suggest(name, names)));
+}
+
+void adapt_probes(std::vector<Probe>& probes, const SimulationType& from, const SimulationType& to) {
+  for (const Probe& before : std::exchange(probes, {})) {
+    try {
+      Probe after = make_probe(to, before.name, before.type);
+      after.settings.carry_over(before.settings);
+      after.settings.set("source", successor(before.settings.word("source"), from, to).value_or(""));
+      probes.push_back(after);
+    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): nothing is left for it to measure
+    }
+  }
+}
+
 void add_line_layers(const SimulationType& simulation, View& view) {
   constexpr std::array kColours = {"#6fb4ff", "#ffa566", "#7ed99a", "#e093e8",
                                    "#f4e06a", "#ff8080", "#7fe0e0", "#c9ced8"};
@@ -204,15 +139,19 @@ void add_line_layers(const SimulationType& simulation, View& view) {
 
 }  // namespace
 
-View::View() : settings(view_schema()) {}
+PlotStyle::PlotStyle() : settings(plot_schema()) {}
 
-View::View(const SimulationType& simulation) : settings(view_schema()), brush(brush_schema(simulation)) {}
+View::View() : settings(view_schema()), film(film_schema("")) {}
+
+View::View(const SimulationType& simulation)
+    : settings(view_schema()), brush(brush_schema(simulation)), film(film_schema(simulation.time_unit)) {}
 
 void View::adapt(const SimulationType& from, const SimulationType& to) {
   if (&from == &to) return;
   View fresh = default_view(to);
   fresh.brush.carry_over(brush);
   brush = fresh.brush;
+  adapt_probes(probes, from, to);
   std::erase_if(plotted,
                 [&](const std::string& name) { return std::ranges::count(to.metrics, name, &Quantity::name) == 0; });
   if (plotted.empty()) plotted = fresh.plotted;
@@ -238,50 +177,44 @@ void View::adapt(const SimulationType& from, const SimulationType& to) {
   }
 }
 
-Layer& View::layer(std::string_view name) {
-  std::vector<std::string> names;
-  for (Layer& candidate : layers) {
-    if (candidate.name == name) return candidate;
-    names.push_back(candidate.name);
+Layer& View::layer(std::string_view name) { return named(layers, name, "layer"); }
+
+Probe& View::probe(std::string_view name) { return named(probes, name, "probe"); }
+
+std::vector<std::string> View::plot_names(const SimulationType& simulation) const {
+  std::vector<std::string> names(simulation.metrics.size());
+  std::ranges::transform(simulation.metrics, names.begin(), &Quantity::name);
+  for (const Probe& each : probes) {
+    names.push_back(each.name);
+    if (each.type == "features") names.push_back(each.name + ".sizes");
+    if (each.settings.schema().has("spectrum")) names.push_back(each.name + ".spectrum");
   }
-  throw InputError(fmt::format("unknown layer {}. {}", quote(name), suggest(name, names)));
+  return names;
 }
 
-std::vector<std::string> layer_types(const SimulationType& simulation) {
-  std::vector<std::string> types = {"volume",     "isosurface",  "slice",    "relief", "curve",
-                                    "space_time", "streamlines", "tubes",    "mesh",   "triangles",
-                                    "lines",      "points",      "particles"};
-  std::erase_if(types, [&](const std::string& type) {
-    return std::ranges::none_of(simulation.outputs,
-                                [&](const Output& output) { return shows(simulation, type, output); });
-  });
-  return types;
+PlotStyle& View::plot(const SimulationType& simulation, const std::string& name) {
+  const std::vector<std::string> names = plot_names(simulation);
+  if (std::ranges::count(names, name) == 0)
+    throw InputError(fmt::format("unknown plot {}. {}", quote(name), suggest(name, names)));
+  return plots[name];
 }
 
-Layer make_layer(const SimulationType& simulation, const std::string& name, const std::string& type) {
-  const std::vector<std::string> types = layer_types(simulation);
-  if (std::ranges::count(types, type) == 0) {
-    throw InputError(
-        fmt::format("{} has no layers of type {}. {}", simulation.name, quote(type), suggest(type, types)));
+bool View::owns(std::string_view key) {
+  return std::ranges::any_of(std::array{"view.", "film.", "layers.", "probes.", "plots."},
+                             [&](const char* start) { return key.starts_with(start); });
+}
+
+Settings* View::settings_for(std::string_view& key) {
+  const std::string_view whole = key;
+  if (key.starts_with("view.") || key.starts_with("film.")) {
+    key.remove_prefix(5);
+    return whole.starts_with("view.") ? &settings : &film;
   }
-  std::vector<std::string> sources;
-  for (const Output& output : simulation.outputs) {
-    if (shows(simulation, type, output)) sources.push_back(output.quantity.name);
-  }
-  auto schema = std::make_shared<Schema>();
-  schema->add_group("Shape", {{"visible", "Visible", true, 0, 0, "", Live, Linear, "Whether the layer is drawn."},
-                              {"source", "Shows", sources[0], 0, 0, "", Live, Linear, "The output to draw.", sources}});
-  schema->add_group("Shape", shape_parameters(type));
-  if (type == "particles" || type == "isosurface" || type == "tubes") schema->add_group("Shape", cut_parameters());
-  if (type == "curve") schema->add_group("Shape", band_parameters(0.6, 1));
-  schema->add_group("Colour", type == "curve" ? curve_parameters()
-                                              : colour_parameters(colourings(simulation, type),
-                                                                  type != "slice" && type != "space_time"));
-  if (surface_part(type)) {
-    schema->add_group("Colour",
-                      {{"reversed", "Reversed", false, 0, 0, "", Live, Linear, "Runs the colour map the other way."}});
-  }
-  return {name, type, Settings(schema)};
+  const std::size_t dot = key.rfind('.');
+  if ((!key.starts_with("layers.") && !key.starts_with("probes.")) || dot <= 7) return nullptr;
+  key.remove_prefix(dot + 1);
+  const std::string_view name = whole.substr(7, dot - 7);
+  return &(whole.starts_with("layers.") ? layer(name) : probe(name)).settings;
 }
 
 void look_from_above(Settings& view) {
@@ -320,32 +253,6 @@ View default_view(const SimulationType& simulation) {
     layer.set("level", 0.5);
   }
   return view;
-}
-
-std::optional<Quantity::On> surface_part(const std::string& type) {
-  if (type == "points" || type == "particles") return Quantity::On::Points;
-  if (type == "lines") return Quantity::On::Lines;
-  return type == "triangles" ? std::optional(Quantity::On::Triangles) : std::nullopt;
-}
-
-bool can_colour(const Quantity& attribute, const std::string& type) {
-  return attribute.kind != Quantity::Kind::Category &&
-         (attribute.on == Quantity::On::Points || attribute.on == surface_part(type));
-}
-
-const Quantity* colouring(const SimulationType& simulation, const Layer& layer) {
-  if (layer.type == "curve") return nullptr;
-  const Output& source = *simulation.find_output(layer.settings.word("source"));
-  const std::string& name = layer.settings.word("colour_by");
-  if (name == "plain") return nullptr;
-  if (name == "source") return &source.quantity;
-  if (source.is_field()) {
-    // A frame may be of the outputs that the layer has just left behind.
-    const Output* other = simulation.find_output(name);
-    return other != nullptr ? &other->quantity : nullptr;
-  }
-  const auto attribute = std::ranges::find(source.attributes, name, &Quantity::name);
-  return attribute == source.attributes.end() ? nullptr : &*attribute;
 }
 
 }  // namespace dynascope

@@ -1,19 +1,26 @@
-// How a scene is shown: the camera, the playback and the layers. None of it affects the run.
+// How a scene is shown and measured: the camera, the layers, the probes, the plots and the film. Only a film's keys can
+// affect the run.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
-#include "sim/core/simulation.h"
+#include "sim/core/film.h"
+#include "sim/core/layers.h"
+#include "sim/core/probes.h"
 
 namespace dynascope {
 
-struct Layer {
-  std::string name;
-  std::string type;
-  Settings settings;
+constexpr int kClipPlanes = 3;
 
-  bool operator==(const Layer&) const = default;
+struct PlotStyle {
+  PlotStyle();
+
+  Settings settings;
+  std::vector<Reference> references;  // the user's own
+
+  bool operator==(const PlotStyle&) const = default;
 };
 
 struct View {
@@ -22,12 +29,26 @@ struct View {
 
   Settings settings;
   Settings brush;  // empty if the simulation has none
+  Settings film;
   std::vector<Layer> layers;
+  std::vector<Probe> probes;
+  std::vector<Key> keys;             // in order of time
   std::vector<std::string> pinned;   // parameters with a slider in the overlay
   std::vector<std::string> plotted;  // metrics
+  std::map<std::string, PlotStyle> plots;
 
-  // Throws InputError if there is none.
+  // These throw InputError if there is none.
   Layer& layer(std::string_view name);
+  Probe& probe(std::string_view name);
+  // Of a metric, or of one of a probe's plots.
+  PlotStyle& plot(const SimulationType& simulation, const std::string& name);
+  [[nodiscard]] std::vector<std::string> plot_names(const SimulationType& simulation) const;
+
+  // The settings that "view.KEY", "layers.NAME.KEY", "probes.NAME.KEY" or "film.KEY" belongs to, and `key` is left as
+  // the last part. Null for any other key.
+  Settings* settings_for(std::string_view& key);
+  [[nodiscard]] static bool owns(std::string_view key);
+
   // Keeps what still applies when a simulation's outputs change. An output that has gone gives way to the one in its
   // place.
   void adapt(const SimulationType& from, const SimulationType& to);
@@ -35,20 +56,9 @@ struct View {
   bool operator==(const View&) const = default;
 };
 
-constexpr std::size_t kMostLayers = 16;
-
-// The kinds of layer that can show at least one of a simulation's outputs.
-std::vector<std::string> layer_types(const SimulationType& simulation);
-// With default settings. Throws InputError for a type that layer_types does not list.
-Layer make_layer(const SimulationType& simulation, const std::string& name, const std::string& type);
 void look_from_above(Settings& view);
+
 // For a scene that gives none: the first field in a way that suits its dimensions, and every other output.
 View default_view(const SimulationType& simulation);
-
-// What a kind of layer draws of a surface; nothing for the other kinds.
-std::optional<Quantity::On> surface_part(const std::string& type);
-bool can_colour(const Quantity& attribute, const std::string& type);
-// The field or attribute that colours a layer; null for a plain colour.
-const Quantity* colouring(const SimulationType& simulation, const Layer& layer);
 
 }  // namespace dynascope

@@ -23,12 +23,22 @@ double Fields::bytes_needed(const Thinning& thinning, bool with_averages) {
          (kWorking + kWritten + (with_averages ? 2 * kAveraged : 0));
 }
 
-Float3* Fields::velocity(const Units& units) {
+template <class Kernel>
+void Fields::write(const Kernel& kernel, std::optional<Double3> near, int margin) {
+  if (!near) return for_each_cell(executor_, grid_.points, kernel);
+  const Int3 last = grid_.points - Int3{1, 1, 1};
+  const Int3 below = lower_corner(upper_corner(grid_.place_of(*near), {}), last.as<double>()).as<int>();
+  const Int3 reach{margin, margin, margin};
+  for_each_cell(executor_, lower_corner(Int3{2, 2, 2} + reach * 2, grid_.points),
+                InWindow<Kernel>{kernel, grid_.points, below - reach});
+}
+
+Float3* Fields::velocity(const Units& units, std::optional<Double3> near) {
   velocity_.make_room(cell_count(grid_.points));
-  if (!std::exchange(velocity_is_current_, true)) {
-    for_each_cell(executor_, grid_.points,
-                  WriteVelocity{lattice_.reader(), thinning_, static_cast<float>(units.speed), velocity_.data()});
-  }
+  if (velocity_is_current_) return velocity_.data();
+  // With a margin, for differences.
+  write(WriteVelocity{lattice_.reader(), thinning_, static_cast<float>(units.speed), velocity_.data()}, near, 1);
+  velocity_is_current_ = !near;
   return velocity_.data();
 }
 
@@ -38,30 +48,31 @@ Averages Fields::averages() {
   return {reinterpret_cast<Float3*>(averages_.data()), averages_.data() + 3 * count, averages_.data() + 4 * count};
 }
 
-FieldView Fields::field(const std::string& name, const Units& units) {
-  if (name == "velocity") return {grid_, {&velocity(units)->x, 3}};
+FieldView Fields::field(const std::string& name, const Units& units, std::optional<Double3> near) {
+  if (name == "velocity") return {grid_, {&velocity(units, near)->x, 3}};
   if (name == "average_velocity") return {grid_, {&averages().velocity->x, 3}};
   if (name == "average_pressure") return {grid_, {averages().pressure, 1}};
   if (name == "turbulent_energy") return {grid_, {averages().energy, 1}};
   const int components = name == "vorticity" ? 3 : 1;
   scratch_.make_room(cell_count(grid_.points) * components);
   float* out = scratch_.data();
-  const auto write = [&](const auto& kernel) { for_each_cell(executor_, grid_.points, kernel); };
   const FlowReader reader = lattice_.reader();
   if (name.starts_with("vorticity") || name == "q_criterion") {
     using enum WriteRotation::Measure;
     const auto measure = components == 3 ? Vorticity : name == "q_criterion" ? QCriterion : VorticityAlongZ;
-    write(WriteRotation{velocity(units), thinning_, grid_.points, reader.faces, reader.voxels,
-                        static_cast<float>(1 / grid_.spacing), measure, out});
+    write(WriteRotation{velocity(units, near), thinning_, grid_.points, reader.faces, reader.voxels,
+                        static_cast<float>(1 / grid_.spacing), measure, out},
+          near);
   } else if (name == "pressure") {
-    write(WritePressure{reader, thinning_, static_cast<float>(units.pressure), out});
+    write(WritePressure{reader, thinning_, static_cast<float>(units.pressure), out}, near);
   } else if (name == "solid") {
-    write(WriteSolid{reader.voxels, thinning_, out});
+    write(WriteSolid{reader.voxels, thinning_, out}, near);
   } else if (name == "drawn") {
-    write(WriteScaled{lattice_.drawn(), thinning_, 0, 1, out});
+    write(WriteScaled{lattice_.drawn(), thinning_, 0, 1, out}, near);
   } else {
     write(WriteScaled{reader.drive.scalar, thinning_, static_cast<float>(units.scalar_offset),
-                      static_cast<float>(units.scalar_scale), out});
+                      static_cast<float>(units.scalar_scale), out},
+          near);
   }
   return {grid_, {out, components}};
 }

@@ -1,6 +1,8 @@
 // A lattice's fields in the user's units, and their averages over time.
 #pragma once
 
+#include <optional>
+
 #include "kernels/fluid/lattice.h"
 #include "sim/fluid/domain.h"
 
@@ -21,7 +23,8 @@ class Fields {
   static double bytes_needed(const Thinning& thinning, bool with_averages);
 
   void forget_velocity() { velocity_is_current_ = false; }
-  FieldView field(const std::string& name, const Units& units);
+  // Given a place, it is right only round that.
+  FieldView field(const std::string& name, const Units& units, std::optional<Double3> near = {});
 
   void add_to_averages(const Units& units);
   void restart_averages() { samples_ = 0; }
@@ -29,7 +32,9 @@ class Fields {
   void list_state(StateVisitor& visitor);
 
  private:
-  Float3* velocity(const Units& units);
+  template <class Kernel>
+  void write(const Kernel& kernel, std::optional<Double3> near, int margin = 0);
+  Float3* velocity(const Units& units, std::optional<Double3> near);
   Averages averages();
 
   Lattice& lattice_;

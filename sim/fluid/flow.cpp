@@ -171,6 +171,11 @@ class FlowRun : public Simulation {
   }
 
   FieldView field(const std::string& name) override { return fields_.field(name, units()); }
+  FieldView field_near(const std::string& name, Double3 place) override { return fields_.field(name, units(), place); }
+  [[nodiscard]] Int3 periodic_axes(const std::string& /*name*/) const override {
+    const Faces& faces = domain_.grid.faces;
+    return {faces.periodic(0), faces.periodic(1), faces.periodic(2)};
+  }
 
   std::shared_ptr<const Mesh> mesh(const std::string& /*name*/) override {
     if (std::exchange(placed_revision_, mover_->revision()) != mover_->revision())

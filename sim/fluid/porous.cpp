@@ -122,6 +122,10 @@ class PorousRun : public Simulation {
     return output == "velocity" || output == "pressure" || output == "solid";
   }
 
+  [[nodiscard]] Int3 periodic_axes(const std::string& /*name*/) const override {
+    return {0, !space_.has_walls, !space_.has_walls};
+  }
+
   FieldView field(const std::string& name) override {
     using enum WritePoreField::Field;
     const Thinning thinning = thinning_of(settings_, space_.cells);

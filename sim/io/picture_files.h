@@ -12,24 +12,37 @@
 namespace dynascope {
 
 constexpr int kSmallestPicture = 16;
-constexpr int kLargestPicture = 8192;
+constexpr int kLargestPicture = 16384;
+constexpr int kLargestMask = 8192;
 
 // Eight-bit sRGB, top row first.
 struct Picture {
   int width = 0;
   int height = 0;
   std::vector<std::uint8_t> rgb;
+  std::vector<std::uint8_t> alpha;  // empty if it is opaque
+};
+
+// What a PNG carries besides its pixels. Either may be empty.
+struct Enclosures {
+  std::string scene;
+  std::string input;
 };
 
 // Transparent parts become black or white, whichever is less like the rest. Throws InputError.
 Picture parse_png(std::string_view bytes, const Path& name);
-void write_png(const Path& path, const Picture& picture);
+void write_png(const Path& path, const Picture& picture, const Enclosures& enclosures = {});
+// Both are empty for a file that is no PNG of ours. Throws InputError if they are damaged.
+Enclosures read_enclosures(const Path& path);
 
-// An H.264 film at 30 frames a second, encoded by the ffmpeg program. It appears only on finish().
+// Throws InputError unless the name ends in .mp4, .webm or .gif.
+void check_film_name(const Path& path);
+
+// A film in the format that its name asks for, encoded by the ffmpeg program. It appears only on finish().
 class VideoWriter {
  public:
   // Throws ResourceError if there is no ffmpeg.
-  VideoWriter(const Path& path, int width, int height);
+  VideoWriter(const Path& path, int width, int height, int rate);
   ~VideoWriter();
   VideoWriter(const VideoWriter&) = delete;
   VideoWriter& operator=(const VideoWriter&) = delete;

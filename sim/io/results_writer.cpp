@@ -12,22 +12,28 @@ namespace dynascope {
 namespace {
 
 // Copies an array of the solver's, for the writer to fetch later.
-PendingArray hold(Executor& solver, Executor& transfer, PendingArray array, const void* data) {
-  const auto copy = std::make_shared<Buffer<char>>(
-      transfer, array.tuples * array.components * static_cast<Index>(element_bytes(array.element)));
+PendingArray hold(Executor& solver, Executor* transfer, PendingArray array, const void* data) {
+  const Index bytes = array.tuples * array.components * static_cast<Index>(element_bytes(array.element));
+  if (transfer == nullptr) {
+    const auto fetched = std::make_shared_for_overwrite<char[]>(bytes);  // NOLINT(*-avoid-c-arrays): not cleared first
+    solver.download(fetched.get(), data, bytes);
+    array.fetch = [fetched, bytes](void* host) { std::copy_n(fetched.get(), bytes, static_cast<char*>(host)); };
+    return array;
+  }
+  const auto copy = std::make_shared<Buffer<char>>(*transfer, bytes);
   solver.copy(copy->data(), data, copy->bytes());
-  array.fetch = [copy, &transfer](void* host) { transfer.download(host, copy->data(), copy->bytes()); };
+  array.fetch = [copy, transfer](void* host) { transfer->download(host, copy->data(), copy->bytes()); };
   return array;
 }
 
-PendingArray hold_field(Executor& solver, Executor& transfer, const Quantity& quantity, const FieldView& view) {
+PendingArray hold_field(Executor& solver, Executor* transfer, const Quantity& quantity, const FieldView& view) {
   PendingArray array{quantity, view.samples.components, cell_count(view.grid.points)};
   if (view.precise == nullptr) return hold(solver, transfer, array, view.samples.values);
   array.element = Element::Float64;
   return hold(solver, transfer, array, view.precise);
 }
 
-std::vector<PendingArray> hold_network(Executor& solver, Executor& transfer, const Output& output,
+std::vector<PendingArray> hold_network(Executor& solver, Executor* transfer, const Output& output,
                                        const NetworkView& view) {
   std::vector<PendingArray> arrays = {
       hold(solver, transfer, {{"balls"}, 4, view.nodes}, view.balls),
@@ -43,8 +49,9 @@ std::vector<PendingArray> hold_network(Executor& solver, Executor& transfer, con
 
 }  // namespace
 
-ResultsWriter::ResultsWriter(Backend backend, Path folder, Index first_step)
-    : transfer_(backend, 1), folder_(std::move(folder)) {
+ResultsWriter::ResultsWriter(Backend backend, Path folder, Index first_step, Transfer transfer)
+    : transfer_(transfer == Transfer::SecondStream ? std::make_unique<Executor>(backend, 1) : nullptr),
+      folder_(std::move(folder)) {
   const std::regex pattern(R"x(timestep="([^"]+)" part="(\d{1,3})" name="(\w+)" file="(\w+_(\d{9,18})\.vt[ipu])")x");
   std::ifstream earlier(folder_ / "results.pvd");
   for (std::string line; std::getline(earlier, line);) {
@@ -81,7 +88,7 @@ void ResultsWriter::add(Run& run) {
     if (!output.is_field() || !simulation.offers(output.quantity.name)) continue;
     const FieldView view = simulation.field(output.quantity.name);
     grid = view.grid;
-    fields.push_back(hold_field(run.executor(), transfer_, output.quantity, view));
+    fields.push_back(hold_field(run.executor(), transfer_.get(), output.quantity, view));
   }
   if (!fields.empty())
     writes.emplace_back([=, path = next_path("fields", "vti")] { write_vti(path, stamp, grid, fields); });
@@ -93,7 +100,7 @@ void ResultsWriter::add(Run& run) {
     if (output.type == Output::Type::SpaceTime) {
       SpaceTimeView view = simulation.space_time(name);
       view.field.grid.points.y = view.rows;
-      writes.emplace_back([=, array = hold_field(run.executor(), transfer_, {name}, view.field)] {
+      writes.emplace_back([=, array = hold_field(run.executor(), transfer_.get(), {name}, view.field)] {
         write_vti(path, stamp, view.field.grid, {array}, view.interval);
       });
       continue;
@@ -107,7 +114,7 @@ void ResultsWriter::add(Run& run) {
       continue;
     }
     const NetworkView view = simulation.network(name);
-    writes.emplace_back([=, arrays = hold_network(run.executor(), transfer_, output, view)] {
+    writes.emplace_back([=, arrays = hold_network(run.executor(), transfer_.get(), output, view)] {
       write_network_vtp(path, stamp, view.origin, arrays);
     });
   }

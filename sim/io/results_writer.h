@@ -14,8 +14,11 @@ namespace dynascope {
 
 class ResultsWriter {
  public:
+  // The solver's own is only for showing what the second saves.
+  enum class Transfer : std::uint8_t { SecondStream, SolversStream };
+
   // Keeps what `folder`/results.pvd lists from before `first_step`, and removes its later files.
-  ResultsWriter(Backend backend, Path folder, Index first_step);
+  ResultsWriter(Backend backend, Path folder, Index first_step, Transfer transfer = Transfer::SecondStream);
 
   // These throw what the last write threw.
   void add(Run& run);
@@ -32,7 +35,7 @@ class ResultsWriter {
 
   void write_collection() const;
 
-  Executor transfer_;
+  std::unique_ptr<Executor> transfer_;  // null for the solver's own stream
   Path folder_;
   std::vector<Entry> entries_;
   std::future<void> in_flight_;  // last, so that it is waited for first

@@ -21,7 +21,9 @@ std::vector<Path> matching(const Path& folder, const char* pattern) {
 std::vector<Path> frames(const Path& folder) { return matching(folder / "frames", R"(\d{6}\.png)"); }
 
 std::vector<Path> results(const Path& folder) {
-  return matching(folder, R"(scene\.toml|series\.csv|results\.pvd|checkpoint\.h5|summary\.json|\w+_\d{9,}\.vt[ipu])");
+  return matching(
+      folder,
+      R"(scene\.toml|series\.csv|results\.pvd|checkpoint\.h5|summary\.json|(probe|plot)\.[\w.-]+\.(csv|svg|pdf)|\w+_\d{9,}\.vt[ipu])");
 }
 
 }  // namespace
@@ -49,17 +51,23 @@ void write_summary(const Path& folder, Run& run, const Summary& summary) {
   nlohmann::ordered_json metrics = nlohmann::ordered_json::object();
   // What is not finite is written as null.
   for (std::size_t i = 0; i < values.size(); ++i) metrics[type.metrics[i].name] = run.fault() ? kUndefined : values[i];
-  const nlohmann::ordered_json json = {{"status", summary.status},
-                                       {"simulation", type.name},
-                                       {"version", kVersion},
-                                       {"backend", backend_name(run.executor().backend())},
-                                       {"display_path", summary.display_path},
-                                       {"steps", run.clock().step},
-                                       {"time", run.clock().time()},
-                                       {"seconds", summary.seconds},
-                                       {"state_hash", run.state_hash()},
-                                       {"metrics", metrics},
-                                       {"warnings", summary.warnings}};
+  nlohmann::ordered_json json = {{"status", summary.status},
+                                 {"simulation", type.name},
+                                 {"version", kVersion},
+                                 {"backend", backend_name(run.executor().backend())},
+                                 {"display_path", summary.display_path},
+                                 {"steps", run.clock().step},
+                                 {"time", run.clock().time()},
+                                 {"seconds", summary.seconds},
+                                 {"state_hash", run.state_hash()},
+                                 {"metrics", metrics},
+                                 {"warnings", summary.warnings}};
+  for (const ProbeRecord& record : summary.probes) {
+    for (std::size_t i = 0; i < record.columns.size(); ++i)
+      json["probes"][record.probe.name][record.columns[i].name] = record.values[i];
+    if (record.probe.settings.schema().has("spectrum"))
+      json["probes"][record.probe.name]["frequency"] = record.spectrum().frequency;
+  }
   write_file(folder / "summary.json", json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/analysis/probe_record.h"
 #include "sim/core/series.h"
 
 namespace dynascope {
@@ -24,6 +25,7 @@ struct Summary {
   std::string display_path;
   double seconds = 0;
   std::vector<std::string> warnings;
+  ProbeRecords probes;
 };
 
 void write_summary(const Path& folder, Run& run, const Summary& summary);

@@ -250,6 +250,7 @@ class LayoutFinder {
     layout_.decimal_marks = points >= std::ssize(with_commas) ? "." : ",";
     if (layout_.decimal_marks == "," && layout_.separator != ';' &&
         std::ranges::all_of(with_commas, may_group_thousands)) {
+      layout_.may_group_thousands = true;
       layout_.warnings.push_back(fmt::format(
           "The comma in {} was read as a decimal one. If it separates thousands, save the file without such commas.",
           quote(with_commas[0])));

@@ -19,6 +19,7 @@ struct TableLayout {
   long first_line = 1;
   std::size_t expected_rows = 0;
   std::vector<std::string> warnings;
+  bool may_group_thousands = false;  // its commas were taken for decimal ones, on no evidence
 
   [[nodiscard]] std::optional<double> number(std::string_view cell) const;
 };

@@ -233,6 +233,13 @@ class Reaction : public Simulation {
     return view_of(evaluated(*compiled_->comparisons.at(species_named(name.substr(0, name.rfind('_')))).exact));
   }
 
+  [[nodiscard]] Int3 periodic_axes(const std::string& name) const override {
+    const auto species = std::ranges::find(model_.species, name);
+    const auto& edges =
+        domain_.grid.layout.edges[species == model_.species.end() ? 0 : species - model_.species.begin()];
+    return {edges[0] == Edge::Periodic, edges[2] == Edge::Periodic, edges[4] == Edge::Periodic};
+  }
+
   SpaceTimeView space_time(const std::string& name) override {
     return space_time_->view(species_named(name.substr(0, name.rfind("_space_time"))));
   }

@@ -103,7 +103,7 @@ TEST_F(CommandLine, ARunWritesItsFolderAndItsSceneRepeatsIt) {
   EXPECT_EQ(count("out", ".vti"), 4);
   EXPECT_EQ(count("out/frames", ".png"), 3);
   EXPECT_EQ(contents(folder_ / "out/frames/000002.png").substr(16, 8), std::string("\0\0\0\x61\0\0\0\x41", 8));
-  const Series series = parse_csv(find_simulation("fluid"), contents(folder_ / "out/series.csv"));
+  const Series series = parse_csv(find_simulation("fluid").metrics, contents(folder_ / "out/series.csv"));
   EXPECT_EQ(series.back().time, summary()["time"]);
   const std::vector<Quantity>& metrics = find_simulation("fluid").metrics;
   EXPECT_EQ(series.back().metrics.at(std::ranges::find(metrics, "kinetic_energy", &Quantity::name) - metrics.begin()),
@@ -187,8 +187,8 @@ TEST_F(CommandLine, BadInputExitsWithTwoAndWritesNothing) {
       {{"--input", folder_.with("cut.stl", "solid a\nfacet")}, "truncated"},
       {{"--steps", "-4"}, "whole number"},
       {{"--steps", "4", "--until", "1"}, "excludes"},
-      {{"--size", "9000x100"}, "8192"},
-      {{"--video", folder_ / "film.gif"}, ".mp4"},
+      {{"--size", "17000x100"}, "16384"},
+      {{"--video", folder_ / "film.avi"}, ".mp4"},
       {{"--backend", "opencl"}, "opencl"},
       {{"--nonsense"}, "--nonsense"}};
   for (const auto& [words, expected] : cases) {

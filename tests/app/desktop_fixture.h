@@ -77,6 +77,7 @@ class Desktop : public testing::Test {
   }
 
   void SetUp() override {
+    setenv("XDG_DATA_HOME", (folder_ / "data").c_str(), 1);
     if (!application()) GTEST_SKIP() << "no display";
   }
 

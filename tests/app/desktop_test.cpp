@@ -1,4 +1,5 @@
 #include "tests/app/desktop_fixture.h"
+#include <fmt/format.h>
 
 namespace dynascope {
 namespace {
@@ -24,7 +25,7 @@ TEST_F(Desktop, PickAPresetDragASliderExportAndReopen) {
   Executor cpu(Backend::Cpu);
   dynascope::Run untouched(cpu, status().scene->from_step(-1));
   untouched.advance_to({.time = status().clock.time()});
-  EXPECT_GT(status().series->back().metrics[0], untouched.metric("mean_depth") + 0.005);
+  EXPECT_GT(status().metrics[0], untouched.metric("mean_depth") + 0.005);
 
   export_to("Picture (PNG)", "picture", {{"width", "700"}, {"height", "333"}});
   EXPECT_EQ(QImage(qt(folder_ / "picture.png")).size(), QSize(700, 333));
@@ -171,7 +172,7 @@ TEST_F(Desktop, ExportsThatSpanTimeRepeatTheRun) {
   enter("reynolds", "77");
   ASSERT_TRUE(soon([&] { return number("reynolds") == 77; }));
   pause();
-  export_to("Frames (PNG)", "frames", {{"frames", "3"}, {"width", "64"}, {"height", "48"}});
+  export_to("Frames (PNG)", "frames", {{"seconds", "0.1"}, {"to", fmt::format("{}", status().clock.time())}, {"width", "64"}, {"height", "48"}});
   export_to("Time series (VTK)", "series");
   export_to("Checkpoint (HDF5)", "saved");
   export_to("Metrics (CSV)", "metrics");
@@ -181,7 +182,7 @@ TEST_F(Desktop, ExportsThatSpanTimeRepeatTheRun) {
   }
   EXPECT_TRUE(exists(folder_ / "frames/frames/000002.png"));
   EXPECT_THAT(contents(folder_ / "metrics.csv"), testing::StartsWith("step,time,drag_coefficient"));
-  export_to("Film (MP4)", "film", {{"frames", "3"}, {"width", "64"}, {"height", "48"}});
+  export_to("Film (MP4, WebM, GIF)", "film");
   EXPECT_TRUE(soon([&, encodes = has_program("ffmpeg")] {
     return encodes ? exists(folder_ / "film.mp4") : banner("error").find("Install ffmpeg") != std::string::npos;
   }));

@@ -213,7 +213,7 @@ TEST_P(Reactions, NewRatesKeepTheStateAndNewSpeciesRestart) {
   session.set("equations", "k = 4; du/dt = k + 0*noise(); u(0) = 2 + 0*noise()").get();
   session.set("k", 6.0).get();
   session.step().get();
-  EXPECT_EQ(session.status().series->back().metrics[0], 2 + 0.5 + 3);
+  EXPECT_EQ(session.status().metrics[0], 2 + 0.5 + 3);
   EXPECT_EQ(session.status().scene->edits.size(), 2);
 
   session.set("equations", "du/dt = 1; u(0) = 3").get();

@@ -86,7 +86,7 @@ TEST_P(Sessions, ADivergedRunPausesAndCanGoBack) {
 
   session.rewind_to_snapshot().get();
   EXPECT_EQ(session.status().clock.step, faulty.snapshot_step);
-  EXPECT_LE(session.status().series->back().step, faulty.snapshot_step);
+  EXPECT_LE(session.status().results.series->back().step, faulty.snapshot_step);
 
   // A cure given after a second fault is applied at the snapshot.
   session.set("reynolds", 1e6);

@@ -1,0 +1,42 @@
+// The connected components of the cells beyond a threshold, numbered from 1 in the order of their first cells.
+#pragma once
+
+#include "kernels/analysis/label_kernels.h"
+
+namespace dynascope::analysis {
+
+class Labelling {
+ public:
+  explicit Labelling(Executor& executor);
+
+  // Throws ResourceError if the cells fall into more than 2^31 runs.
+  void label(const Scalars& scalars, Threshold threshold, Neighbourhood around);
+
+  [[nodiscard]] Index count() const { return roots_.count; }
+  [[nodiscard]] Runs runs() const { return {cells_, bits_.data(), runs_.ends.data(), above_.data()}; }
+  [[nodiscard]] std::size_t bytes() const;
+  // One for each cell, in the executor's memory.
+  void write(int* labels) const;
+  // By label, from 1.
+  std::vector<Moments> moments();
+  // With an earlier labelling of the same grid, in the order of the labels.
+  std::vector<Overlap> overlaps(const Labelling& earlier);
+
+ private:
+  Executor& executor_;
+  Collector collector_;
+  Int3 cells_;
+  Int3 wraps_;
+  Growing<Word> bits_;
+  Rows<std::uint8_t> runs_;
+  Growing<int> above_;
+  Growing<Root> roots_;
+  Growing<Moments> moments_;
+  Growing<Overlap> table_;
+  Growing<Overlap> overlaps_;
+};
+
+// As MarkCells, with a warp's lanes on neighbouring cells.
+void mark_cells_on_gpu(Executor& executor, const MarkCells& mark);
+
+}  // namespace dynascope::analysis

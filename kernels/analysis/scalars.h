@@ -1,0 +1,101 @@
+// One number for each point of a field, and what is read from those: values between points, and sums over a box.
+#pragma once
+
+#include "kernels/core/launch.h"
+#include "kernels/core/statistics.h"
+
+namespace dynascope::analysis {
+
+struct Scalars {
+  static constexpr int kLength = -1;
+
+  Samples samples;
+  Int3 points;
+  int component = kLength;  // of a vector
+
+  [[nodiscard]] HOST_DEVICE float operator()(Index i) const {
+    return samples.components == 1 || component == kLength ? samples.scalar(i) : samples.values[3 * i + component];
+  }
+
+  // Linear between points, and constant beyond the outermost. `place` is in spacings from the first point.
+  [[nodiscard]] HOST_DEVICE double between(Double3 place) const {
+    Int3 base;
+    Double3 part;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double along = clamped<double>(place[axis], 0, points[axis] - 1);
+      base[axis] = static_cast<int>(along);
+      part[axis] = along - base[axis];
+    }
+    Double3 sum;
+    for (int corner = 0; corner < 8; ++corner) {
+      const Int3 step{corner % 2, corner / 2 % 2, corner / 4};
+      double weight = 1;
+      for (int axis = 0; axis < 3; ++axis) weight *= step[axis] == 1 ? part[axis] : 1 - part[axis];
+      if (weight == 0) continue;
+      const Index i = cell_index(points, base + step);
+      sum = sum + (samples.components == 1 ? Float3{samples.values[i]} : samples.vector(i)).as<double>() * weight;
+    }
+    if (samples.components == 1) return sum.x;
+    return component == kLength ? sqrt(dot(sum, sum)) : sum[component];
+  }
+};
+
+struct SampleLine {
+  Scalars scalars;
+  Double3 start;
+  Double3 stride;
+  double* out;
+  HOST_DEVICE void operator()(Index i) const { out[i] = scalars.between(start + stride * static_cast<double>(i)); }
+};
+
+struct BoxSums {
+  double sum = 0;
+  double weight = 0;
+  float low = FLT_MAX;
+  float high = -FLT_MAX;
+
+  HOST_DEVICE void merge(const BoxSums& other) {
+    sum += other.sum;
+    weight += other.weight;
+    low = lesser(low, other.low);
+    high = greater(high, other.high);
+  }
+};
+
+// Each point stands for the cell round it, and weighs as much as that has within the box. Launch it on the cells that
+// the box reaches, which start at `first`.
+struct SumBox {
+  using Result = BoxSums;
+  Scalars scalars;
+  Int3 first;
+  Double3 low;  // in spacings from the first point
+  Double3 high;
+
+  HOST_DEVICE void operator()(Int3 offset, Index /*i*/, Result& result) const {
+    const Int3 p = first + offset;
+    double weight = 1;
+    for (int axis = 0; axis < 3; ++axis)
+      weight *= greater(lesser(high[axis], p[axis] + 0.5) - greater(low[axis], p[axis] - 0.5), 0.0);
+    const float value = scalars(cell_index(scalars.points, p));
+    if (weight > 0 && fabsf(value) <= FLT_MAX) result.merge({weight * value, weight, value, value});
+  }
+};
+
+// The least and the greatest finite value.
+struct FindRange {
+  struct Result {
+    float low = FLT_MAX;
+    float high = -FLT_MAX;
+    HOST_DEVICE void merge(const Result& other) {
+      low = lesser(low, other.low);
+      high = greater(high, other.high);
+    }
+  };
+  Scalars scalars;
+
+  HOST_DEVICE void operator()(Index i, Result& result) const {
+    if (const float value = scalars(i); fabsf(value) <= FLT_MAX) result.merge({value, value});
+  }
+};
+
+}  // namespace dynascope::analysis

@@ -1,0 +1,51 @@
+// A field's way into a Fourier transform, and its power's way out into shells of wavenumber.
+#pragma once
+
+#include "kernels/analysis/scalars.h"
+#include "kernels/core/atomic.h"
+
+namespace dynascope::analysis {
+
+struct Complex {
+  float real;
+  float imaginary;
+};
+
+// What is not finite counts as the mean.
+struct TaperField {
+  Scalars scalars;
+  double mean;
+  double scale;
+  const float* tapers;  // along x, then y, then z
+  Complex* out;
+
+  HOST_DEVICE void operator()(Int3 p, Index i) const {
+    const Int3 points = scalars.points;
+    const float value = scalars(i);
+    const float taper = tapers[p.x] * tapers[points.x + p.y] * tapers[points.x + points.y + p.z];
+    out[i] = {fabsf(value) <= FLT_MAX ? static_cast<float>((value - mean) * scale) * taper : 0, 0};
+  }
+};
+
+// Shell s is s cycles over the longest side. Sums are in fixed point, so their order does not matter.
+struct AddToShells {
+  const Complex* modes;
+  Int3 points;
+  double units_per_power;
+  std::int64_t* shells;
+
+  HOST_DEVICE void operator()(Int3 p, Index i) const {
+    const int longest = greater(points.x, greater(points.y, points.z));
+    Double3 cycles;
+    for (int axis = 0; axis < 3; ++axis)
+      cycles[axis] = static_cast<double>(lesser(p[axis], points[axis] - p[axis])) * longest / points[axis];
+    const double power = double{modes[i].real} * modes[i].real + double{modes[i].imaginary} * modes[i].imaginary;
+    const auto units = static_cast<std::int64_t>(power * units_per_power);
+    if (units > 0) atomic_add(shells[static_cast<int>(floor(sqrt(dot(cycles, cycles)) + 0.5))], units);
+  }
+};
+
+// In place and not normalised, by cuFFT, which is opened on first use. Throws ResourceError if it is not there.
+void transform_on_gpu(Executor& executor, Int3 points, Complex* values);
+
+}  // namespace dynascope::analysis

@@ -1,0 +1,251 @@
+#include "sim/analysis/instruments.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "kernels/core/error.h"
+#include "sim/analysis/measures.h"
+#include "sim/analysis/picking.h"
+
+namespace dynascope {
+namespace {
+
+constexpr Index kMostAwaited = 4096;
+
+analysis::Scalars scalars_of(const Probe& probe, const FieldView& field) {
+  const std::string& component = probe.settings.word("component");
+  return {field.samples, field.grid.points, component == "length" ? analysis::Scalars::kLength : component[0] - 'x'};
+}
+
+FeatureRule rule_of(Run& run, const Probe& probe) {
+  const Settings& settings = probe.settings;
+  return {{settings.single("threshold"), settings.word("side") == "below"},
+          {run.simulation().periodic_axes(settings.word("source")), settings.word("joined_by") == "corners"},
+          settings.integer("least_cells")};
+}
+
+// Null if the run does not have it now.
+const Output* source_of(Run& run, const Probe& probe) {
+  const Output* output = run.scene().type->find_output(probe.settings.word("source"));
+  return output != nullptr && run.simulation().offers(output->quantity.name) ? output : nullptr;
+}
+
+// Those of its fields, which all lie on one grid.
+int dimensions_for(Run& run, const Probe& probe) {
+  if (probe.type != "box" && probe.type != "features") return 0;
+  for (const Output& output : run.scene().type->outputs) {
+    if (!output.is_field() || !run.simulation().offers(output.quantity.name)) continue;
+    const GridShape grid = run.simulation().field_near(output.quantity.name, {}).grid;
+    const Double3 size = probe.type == "box" ? reach_of(probe, run.simulation().bounds()).size() : Double3{1, 1, 1};
+    return GridShape{lower_corner(grid.points, Int3{1 + (size.x != 0), 1 + (size.y != 0), 1 + (size.z != 0)})}
+        .dimensions();
+  }
+  return 0;
+}
+
+}  // namespace
+
+Instruments::Instruments(Executor& executor, std::size_t most_rows)
+    : executor_(executor), most_rows_(most_rows), points_(executor, kMostAwaited) {}
+
+void Instruments::set(Run& run, const std::vector<Probe>& probes) {
+  ProbeRecords records;
+  std::map<std::string, Tracker> trackers;
+  for (const Probe& probe : probes) {
+    const ProbeRecord* earlier = record_of(records_, probe);
+    records.push_back(earlier != nullptr ? *earlier
+                                         : blank_record(*run.scene().type, probe, dimensions_for(run, probe)));
+    records.back().probe = probe;
+    if (probe.type != "features") continue;
+    if (earlier != nullptr) trackers.insert(trackers_.extract(probe.name));
+    trackers.try_emplace(probe.name, executor_);
+  }
+  records_ = std::move(records);
+  trackers_ = std::move(trackers);
+  sample(run);
+  fetch_points();
+}
+
+void Instruments::advance(Run& run, Index most, const Moment& stop) {
+  for (const Index start = run.clock().step; !run.fault() && run.clock().step - start < most && !run.reached(stop);) {
+    Index steps = most - (run.clock().step - start);
+    for (const ProbeRecord& record : records_) {
+      if (!is_recorded(record.probe)) continue;
+      const Index every = record.probe.settings.integer("every");
+      steps = std::min(steps, every - run.clock().step % every);
+    }
+    run.advance(steps, stop);
+    sample(run);
+  }
+  fetch_points();
+}
+
+void Instruments::sample(Run& run) {
+  for (std::size_t i = 0; i < records_.size() && !run.fault(); ++i) {
+    const Probe& probe = records_[i].probe;
+    if (is_recorded(probe) && run.clock().step % probe.settings.integer("every") == 0) measure(run, i, true);
+  }
+}
+
+void Instruments::refresh(Run& run) {
+  for (std::size_t i = 0; i < records_.size(); ++i) measure(run, i, false);
+  fetch_points();
+}
+
+void Instruments::keep(ProbeRecord& record, Index step, double time) const {
+  record.samplings.put(step, time, record.values);
+  record.samplings.keep_at_most(most_rows_);
+}
+
+void Instruments::fetch_points() {
+  const std::vector<Awaited> awaited = std::exchange(awaited_, {});
+  const std::vector<double> values = points_.to_host(std::ssize(awaited));
+  for (std::size_t i = 0; i < awaited.size(); ++i) {
+    ProbeRecord& record = records_[awaited[i].record];
+    record.values = {values[i]};
+    if (awaited[i].is_sample) keep(record, awaited[i].step, awaited[i].time);
+  }
+}
+
+void Instruments::measure(Run& run, std::size_t index, bool is_sample) {
+  ProbeRecord& record = records_[index];
+  const Probe& probe = record.probe;
+  record.problem.clear();
+  record.curve.clear();
+  std::ranges::fill(record.values, kUndefined);
+  try {
+    if (source_of(run, probe) == nullptr) throw InputError("these settings give no " + probe.settings.word("source"));
+    probe.type == "item" ? measure_item(run, record) : measure_field(run, index, is_sample);
+    if (is_sample && probe.type != "point") keep(record, run.clock().step, run.clock().time());
+  } catch (const InputError& error) {
+    record.problem = error.what();
+  } catch (const ResourceError& error) {
+    // A lack of memory or of a library should not cost the run. A failed GPU shows again here.
+    executor_.wait();
+    record.problem = error.what();
+  }
+}
+
+std::optional<Item> Instruments::find_item(Run& run, const ProbeRecord& record) {
+  const Settings& settings = record.probe.settings;
+  const Output* output = source_of(run, record.probe);
+  if (output == nullptr) return std::nullopt;
+  if (settings.integer("id") >= 0) return numbered_item(run, *output, settings.integer("id"));
+  return nearest_item(run, *output, output->attributes[record.main_column].on, settings.vector("at"));
+}
+
+void Instruments::measure_item(Run& run, ProbeRecord& record) {
+  const Output& output = *source_of(run, record.probe);
+  const int number = record.probe.settings.integer("id");
+  const std::optional<Item> item = find_item(run, record);
+  if (!item)
+    throw InputError(fmt::format("{} has none{} now", output.quantity.name,
+                                 number >= 0 ? fmt::format(" with the id {}", number) : ""));
+  record.values = item->values;
+  record.values.insert(record.values.end(), {item->place.x, item->place.y, item->place.z});
+}
+
+void Instruments::measure_field(Run& run, std::size_t index, bool is_sample) {
+  constexpr const char* kOutside = "it lies outside the domain";
+  ProbeRecord& record = records_[index];
+  const Probe& probe = record.probe;
+  const Settings& settings = probe.settings;
+  Simulation& simulation = run.simulation();
+  const std::string& source = settings.word("source");
+  const FieldView field =
+      probe.type == "point" ? simulation.field_near(source, settings.vector("at")) : simulation.field(source);
+  const analysis::Scalars scalars = scalars_of(probe, field);
+  if (probe.type == "point") {
+    if (!covers(field.grid, settings.vector("at"))) throw InputError(kOutside);
+    for_each(executor_, 1,
+             analysis::SampleLine{
+                 scalars, field.grid.place_of(settings.vector("at")), {}, points_.data() + awaited_.size()});
+    awaited_.push_back({index, run.clock().step, run.clock().time(), is_sample});
+    if (std::ssize(awaited_) == kMostAwaited) fetch_points();
+  } else if (probe.type == "line") {
+    record.curve =
+        profile(executor_, scalars, field.grid, reach_of(probe, simulation.bounds()), settings.integer("samples"));
+    if (record.curve.empty()) throw InputError(kOutside);
+  } else if (probe.type == "box") {
+    record.values =
+        box_measures(executor_, scalars, field.grid, reach_of(probe, simulation.bounds()), simulation.bounds());
+    if (std::isnan(record.values[0])) throw InputError(kOutside);
+  } else if (probe.type == "histogram") {
+    const Range locked{settings.single("minimum"), settings.single("maximum")};
+    record.curve = histogram(executor_, scalars, settings.integer("bins"),
+                             settings.word("range") == "locked" ? std::optional(locked) : std::nullopt);
+    if (record.curve.empty()) throw InputError("its range is empty");
+  } else if (probe.type == "spectrum") {
+    record.curve = field_spectrum(executor_, scalars, field.grid.spacing, simulation.periodic_axes(source));
+  } else {
+    count_features(run, record, field, is_sample);
+  }
+}
+
+void Instruments::count_features(Run& run, ProbeRecord& record, const FieldView& field, bool is_sample) {
+  Tracker& tracker = trackers_.at(record.probe.name);
+  const TrackSample& seen =
+      tracker.look(scalars_of(record.probe, field), field.grid, rule_of(run, record.probe), run.clock());
+  std::vector<double> sizes(seen.features.size());
+  std::ranges::transform(seen.features, sizes.begin(), [&](const TrackedFeature& feature) {
+    return static_cast<double>(feature.cells) * seen.cell_size;
+  });
+  std::ranges::sort(sizes, std::greater());
+  for (const double size : sizes) record.curve.emplace_back(record.curve.size() + 1, size);
+  const auto count = static_cast<double>(sizes.size());
+  const double total = std::reduce(sizes.begin(), sizes.end());
+  record.values = {count, sizes.empty() ? kUndefined : total / count, sizes.empty() ? kUndefined : sizes[0], total};
+  if (is_sample && (tracker.state.history.empty() || tracker.state.history.back()->step < seen.step)) tracker.keep();
+}
+
+const Tracker::State* Instruments::tracks(const std::string& name) const {
+  return trackers_.contains(name) ? &trackers_.at(name).state : nullptr;
+}
+
+std::optional<Tracker::Portrait> Instruments::portray(Run& run, const Probe& probe) {
+  if (probe.type != "features" || record_of(records_, probe) == nullptr || source_of(run, probe) == nullptr)
+    return std::nullopt;
+  const FieldView field = run.simulation().field(probe.settings.word("source"));
+  Tracker& tracker = trackers_.at(probe.name);
+  try {
+    tracker.look(scalars_of(probe, field), field.grid, rule_of(run, probe), run.clock());
+  } catch (const InputError&) {
+    return std::nullopt;  // its record says why
+  }
+  return tracker.portray(scalars_of(probe, field), field.grid, rule_of(run, probe));
+}
+
+Instruments::Memory Instruments::memory() const {
+  Memory memory;
+  for (const ProbeRecord& record : records_) {
+    if (const Tracker::State* state = tracks(record.probe.name)) memory.emplace_back(record.probe, *state);
+  }
+  return memory;
+}
+
+void Instruments::recall(Run& run, const Memory& memory) {
+  for (const ProbeRecord& record : records_) {
+    if (record.probe.type != "features") continue;
+    const auto found = std::ranges::find_if(memory, [&](const auto& each) {
+      return each.first.name == record.probe.name && measure_alike(each.first, record.probe);
+    });
+    trackers_.at(record.probe.name).state = found == memory.end() ? Tracker::State{} : found->second;
+  }
+  sample(run);
+  fetch_points();
+}
+
+void Instruments::take_records(const ProbeRecords& records) {
+  for (ProbeRecord& record : records_) {
+    const ProbeRecord* other = record_of(records, record.probe);
+    record.samplings = other != nullptr ? other->samplings : Samplings(record.columns.size());
+  }
+}
+
+void Instruments::drop_after(Index step) {
+  for (ProbeRecord& record : records_) record.samplings.drop_after(step);
+}
+
+}  // namespace dynascope

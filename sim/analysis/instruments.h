@@ -1,0 +1,71 @@
+// A run's probes at work.
+//
+// They are sampled at fixed multiples of the step count, so a window and a headless run record the same numbers, and
+// they change nothing in the run.
+#pragma once
+
+#include <map>
+
+#include "sim/analysis/picking.h"
+#include "sim/analysis/probe_record.h"
+#include "sim/analysis/tracker.h"
+#include "sim/core/run.h"
+
+namespace dynascope {
+
+class Instruments {
+ public:
+  // What a snapshot needs for features to keep their tracks.
+  using Memory = std::vector<std::pair<Probe, Tracker::State>>;
+
+  Instruments(Executor& executor, std::size_t most_rows);
+
+  // Those that measure what they did before keep their records.
+  void set(Run& run, const std::vector<Probe>& probes);
+  // As Run::advance, with every sample that is due on the way.
+  void advance(Run& run, Index most, const Moment& stop = {});
+  // Brings the records' present values and curves up to date.
+  void refresh(Run& run);
+
+  [[nodiscard]] const ProbeRecords& records() const { return records_; }
+  // Null for a probe that tracks nothing.
+  [[nodiscard]] const Tracker::State* tracks(const std::string& name) const;
+  // It lasts until the next call.
+  std::optional<Tracker::Portrait> portray(Run& run, const Probe& probe);
+
+  // Where the item that a probe follows is now.
+  static std::optional<Item> find_item(Run& run, const ProbeRecord& record);
+
+  [[nodiscard]] Memory memory() const;
+  // For a run that has been restored from the same snapshot.
+  void recall(Run& run, const Memory& memory);
+  // Takes another branch's records, or with none starts afresh.
+  void take_records(const ProbeRecords& records);
+  void drop_after(Index step);
+
+ private:
+  struct Awaited {
+    std::size_t record;
+    Index step;
+    double time;
+    bool is_sample;
+  };
+
+  void sample(Run& run);
+  void measure(Run& run, std::size_t index, bool is_sample);
+  void measure_field(Run& run, std::size_t index, bool is_sample);
+  static void measure_item(Run& run, ProbeRecord& record);
+  void count_features(Run& run, ProbeRecord& record, const FieldView& field, bool is_sample);
+  void fetch_points();
+  void keep(ProbeRecord& record, Index step, double time) const;
+
+  Executor& executor_;
+  std::size_t most_rows_;
+  ProbeRecords records_;
+  std::map<std::string, Tracker> trackers_;
+  // Points' values wait on the device, so that sampling them does not make the solver wait.
+  Buffer<double> points_;
+  std::vector<Awaited> awaited_;
+};
+
+}  // namespace dynascope

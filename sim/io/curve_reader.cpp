@@ -1,0 +1,84 @@
+#include "sim/io/curve_reader.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "kernels/core/error.h"
+#include "sim/io/cell_reader.h"
+#include "sim/io/table_layout.h"
+#include "sim/io/text.h"
+
+namespace dynascope {
+namespace {
+
+constexpr std::size_t kMostBytes = 32'000'000;
+
+// Without a unit in brackets.
+std::string bare_name(const std::string& name) { return lower_case(trimmed(name.substr(0, name.find_first_of("([")))); }
+
+std::vector<Reference> parse_curves(std::string_view text, const std::string& plot, const std::string& file) {
+  const TableLayout layout = find_layout(text);
+  if (layout.may_group_thousands)
+    throw InputError("its commas may be decimal ones or may separate thousands. Save it with decimal points");
+  const auto column_named = [&](const std::string& name) -> std::size_t {
+    return std::ranges::find(layout.names, lower_case(name), bare_name) - layout.names.begin();
+  };
+  const std::size_t width = layout.names.size();
+  const std::size_t across = column_named("time") < width ? column_named("time") : layout.axes[0];
+  std::vector<Reference> curves(width, {plot});
+  std::size_t rows = 0;
+  for (CellReader reader(layout.rows, layout.separator, layout.first_line); reader.next_row();) {
+    if (reader.take_comment_mark()) continue;
+    std::vector<std::string_view> cells;
+    while (reader.has_cell() && cells.size() <= width) cells.push_back(reader.cell());
+    if (std::ranges::all_of(cells, is_missing)) continue;
+    if (cells.size() < layout.least_cells || (cells.size() > width && !cells.back().empty()))
+      throw InputError(fmt::format("line {}: it does not have the table's {} cells. Mend or remove it",
+                                   reader.line_number(), layout.least_cells));
+    cells.resize(width);
+    if (++rows > kMostCurvePoints)
+      throw InputError(fmt::format("it has more rows than the limit of {}. Thin them out", kMostCurvePoints));
+    const double x = layout.number(cells[across]).value_or(kUndefined);
+    for (std::size_t i = 0; i < width; ++i) {
+      const std::optional<double> y = layout.number(cells[i]);
+      if (!y && !is_missing(cells[i]) && (i == across || !curves[i].points.empty()))
+        throw InputError(fmt::format("line {}: {} is not a number", reader.line_number(), quote(cells[i])));
+      if (y && std::isfinite(x) && std::isfinite(*y)) curves[i].points.emplace_back(x, *y);
+    }
+  }
+  std::vector<Reference> kept;
+  const std::size_t wanted = column_named(plot);
+  for (std::size_t i = 0; i < width; ++i) {
+    if (i == across || curves[i].points.empty() ||
+        (wanted < width ? i != wanted : bare_name(layout.names[i]) == "step" || bare_name(layout.names[i]) == "id"))
+      continue;
+    curves[i].source = plain_text(shortened(layout.names[i], 80));
+    kept.push_back(std::move(curves[i]));
+  }
+  if (kept.empty()) throw InputError("it has no two columns of numbers");
+  if (kept.size() == 1) kept[0].source = file;
+  return kept;
+}
+
+}  // namespace
+
+std::vector<Reference> read_curves(const Path& path, const std::string& plot) {
+  const std::string text = as_utf8(read_file(path, kMostBytes));
+  try {
+    return parse_curves(text, plot, plain_text(path.stem().string()));
+  } catch (const InputError& error) {
+    throw InputError(path.string() + ": " + error.what());
+  }
+}
+
+void add_references(PlotStyle& style, const std::vector<Reference>& curves) {
+  if (const std::size_t total = style.references.size() + curves.size(); total > kMostCurves) {
+    throw InputError(
+        fmt::format("that makes {} reference curves, and a plot takes {}. Remove some, or name one column {}", total,
+                    kMostCurves, quote(curves[0].metric)));
+  }
+  style.references.insert(style.references.end(), curves.begin(), curves.end());
+}
+
+}  // namespace dynascope

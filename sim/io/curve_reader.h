@@ -1,0 +1,18 @@
+// A user's own curves, to show in a plot.
+#pragma once
+
+#include "sim/core/view.h"
+
+namespace dynascope {
+
+constexpr std::size_t kMostCurves = 8;
+constexpr std::size_t kMostCurvePoints = 20'000;
+
+// A table's column "time", or else its first, is the horizontal axis. A column with the plot's name is the curve, or
+// else each other column is one. Throws InputError.
+std::vector<Reference> read_curves(const Path& path, const std::string& plot);
+
+// Throws InputError if that would make too many.
+void add_references(PlotStyle& style, const std::vector<Reference>& curves);
+
+}  // namespace dynascope
