@@ -10,7 +10,8 @@ function(add_test_program name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
 endfunction()
 
-add_test_program(kernel_tests SOURCES kernels/angiogenesis_test.cpp kernels/core_test.cpp kernels/elementary_test.cpp
+add_test_program(kernel_tests SOURCES kernels/analysis_test.cpp kernels/angiogenesis_test.cpp kernels/core_test.cpp
+                 kernels/elementary_test.cpp
                  kernels/fluid_test.cpp kernels/geometry_test.cpp kernels/granular_test.cpp kernels/neural_gas_test.cpp
                  kernels/vasculature_test.cpp                  LIBRARIES dynascope_kernels)
 if(DYNASCOPE_KERNELS_ONLY)
@@ -41,8 +42,10 @@ add_dependencies(test_support dynascope cgal_peer)
 add_test_program(
   product_tests
   SOURCES app/cli_test.cpp
+          app/publishing_test.cpp
           contract/contract_test.cpp
           contract/export_test.cpp
+          render/figure_test.cpp
           render/render_test.cpp
           sim/angiogenesis_test.cpp
           sim/checkpoint_test.cpp
@@ -53,6 +56,7 @@ add_test_program(
           sim/geometry_data_test.cpp
           sim/geometry_test.cpp
           sim/granular_test.cpp
+          sim/measuring_test.cpp
           sim/mesh_reader_test.cpp
           sim/neural_gas_test.cpp
           sim/porous_test.cpp
@@ -63,13 +67,14 @@ add_test_program(
           sim/scene_test.cpp
           sim/session_test.cpp
           sim/stroke_test.cpp
+          sim/timeline_test.cpp
           sim/vessel_reader_test.cpp
           sim/volume_reader_test.cpp
   LIBRARIES test_support dynascope_app VTK::CommonCore VTK::CommonDataModel VTK::IOLegacy VTK::IOXML
             TIFF::TIFF ZLIB::ZLIB)
 precompile_headers(product_tests <gmock/gmock.h> <random>)
 add_test_program(window_tests SOURCES app/desktop_test.cpp app/desktop_geometry_test.cpp app/desktop_input_test.cpp
-                 app/desktop_reaction_test.cpp app/viewer_test.cpp
+                 app/desktop_measuring_test.cpp app/desktop_reaction_test.cpp app/tutorials_test.cpp app/viewer_test.cpp
                  LIBRARIES test_support dynascope_desktop Qt6::Test)
 
 # The parsers of formulas and the readers of files are built a second time, with sanitizers, to be fuzzed.

@@ -7,9 +7,9 @@
 #include <QSvgGenerator>
 #include <clocale>
 
+#include <QLoggingCategory>
 #include "app/charts/chart_painter.h"
 #include "kernels/core/error.h"
-#include <QLoggingCategory>
 
 namespace dynascope {
 namespace {

@@ -10,6 +10,7 @@
 #include <QTemporaryDir>
 
 #include "app/desktop/qt_text.h"
+#include "kernels/core/error.h"
 #include "sim/core/scene_file.h"
 #include "sim/io/checkpoint.h"
 #include "sim/io/feature_writer.h"
@@ -18,7 +19,6 @@
 #include "sim/io/results_writer.h"
 #include "sim/io/run_folder.h"
 #include "sim/io/shape_export.h"
-#include "kernels/core/error.h"
 
 namespace dynascope {
 namespace {

@@ -131,7 +131,7 @@ TEST_F(CommandLine, ResumingContinuesTheFolderAndSetIsALiveEdit) {
   EXPECT_EQ(run_program(resume + Words{"--set", "resolution=30"}).status, 2);
   for (int twice = 0; twice < 2; ++twice) succeed(resume + Words{"--set", "reynolds=20"});
   EXPECT_EQ(count("out", ".vti"), 6);
-  EXPECT_EQ(parse_csv(find_simulation("fluid"), contents(folder_ / "out/series.csv")).front().step, 0);
+  EXPECT_EQ(parse_csv(find_simulation("fluid").metrics, contents(folder_ / "out/series.csv")).front().step, 0);
   EXPECT_THAT(contents(folder_ / "out/scene.toml"), HasSubstr("step = 101\nkey = \"reynolds\"\nvalue = 20.0"));
   succeed({"run", folder_ / "out/scene.toml", "--out", folder_ / "again"});
   EXPECT_EQ(summary("again")["state_hash"], summary()["state_hash"]);

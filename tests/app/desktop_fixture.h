@@ -16,6 +16,8 @@
 #include <QTest>
 #include <clocale>
 
+#include <QDockWidget>
+#include <QScreen>
 #include "app/desktop/desktop.h"
 #include "sim/core/scene_file.h"
 #include "tests/support/files.h"
@@ -84,7 +86,7 @@ class Desktop : public testing::Test {
   void open(const std::string& source) {
     window_ =
         std::make_unique<MainWindow>(gpu_info().usable ? Backend::Cuda : Backend::Cpu, source, qt(program({})[0]));
-    window_->resize(1280, 800);
+    window_->resize(QSize(1280, 800).boundedTo(window_->screen()->size()));
     window_->show();
     window_->activateWindow();
     ASSERT_TRUE(QTest::qWaitForWindowActive(window_.get()));
@@ -140,6 +142,37 @@ class Desktop : public testing::Test {
       QTest::keyClick(dialog.findChild<QLineEdit*>("path"), Qt::Key_Return);
     });
     find<QAction>(action).trigger();
+  }
+  QPoint place_of(Double3 point) {
+    const Box domain = window_->viewport().picture()->frame().bounds;
+    const glm::vec2 size(window_->viewport().width(), window_->viewport().height());
+    const glm::vec2 at =
+        Camera(window_->controller().view().settings, domain, size.x / size.y).place_of(Staging(domain).point(point)) *
+        size;
+    return QPointF(at.x, at.y).toPoint();
+  }
+  [[nodiscard]] View& view() const { return window_->controller().view(); }
+  void show_panel(const QString& title) const { find<QDockWidget>(title).raise(); }
+  void come_to_rest() {
+    ASSERT_TRUE(soon([&] {
+      return !window_->controller().is_busy() && !status().playing &&
+             window_->viewport().picture()->frame().clock.step == status().clock.step;
+    }));
+  }
+  void go_to(const std::string& time) {
+    enter("go to", time);
+    come_to_rest();
+  }
+  void double_click(QPoint at) const {
+    mouse(QTest::MouseMove, window_->viewport(), at);
+    mouse(QTest::MouseDClick, window_->viewport(), at);
+  }
+  // Where DYNASCOPE_SCREENSHOTS names a folder, for the manual and for looking at.
+  void screenshot(const std::string& name) const {
+    const char* folder = std::getenv("DYNASCOPE_SCREENSHOTS");
+    if (folder == nullptr) return;
+    QTest::qWait(2500);
+    window_->grab().save(qt(Path(folder) / (name + ".png")));
   }
   std::string live_hash() {
     std::string hash;

@@ -16,14 +16,6 @@ class GeometryWindow : public Desktop {
         .get();
     return found;
   }
-  QPoint place_of(Double3 point) {
-    const Box domain = window_->viewport().picture()->frame().bounds;
-    const glm::vec2 size(window_->viewport().width(), window_->viewport().height());
-    const glm::vec2 at =
-        Camera(window_->controller().view().settings, domain, size.x / size.y).place_of(Staging(domain).point(point)) *
-        size;
-    return QPointF(at.x, at.y).toPoint();
-  }
 };
 
 TEST_F(GeometryWindow, ASurveyIsDroppedEditedAndExported) {

@@ -1,5 +1,5 @@
-#include "tests/app/desktop_fixture.h"
 #include <fmt/format.h>
+#include "tests/app/desktop_fixture.h"
 
 namespace dynascope {
 namespace {
@@ -172,7 +172,8 @@ TEST_F(Desktop, ExportsThatSpanTimeRepeatTheRun) {
   enter("reynolds", "77");
   ASSERT_TRUE(soon([&] { return number("reynolds") == 77; }));
   pause();
-  export_to("Frames (PNG)", "frames", {{"seconds", "0.1"}, {"to", fmt::format("{}", status().clock.time())}, {"width", "64"}, {"height", "48"}});
+  export_to("Frames (PNG)", "frames",
+            {{"seconds", "0.1"}, {"to", fmt::format("{}", status().clock.time())}, {"width", "64"}, {"height", "48"}});
   export_to("Time series (VTK)", "series");
   export_to("Checkpoint (HDF5)", "saved");
   export_to("Metrics (CSV)", "metrics");

@@ -4,18 +4,13 @@
 
 #include "tests/support/files.h"
 #include "tests/support/scenes.h"
+#include "tests/support/sessions.h"
 
 namespace dynascope {
 namespace {
 
 using Sessions = OnEachBackend;
 ON_EACH_BACKEND(Sessions);
-
-std::string hash_of(Session& session) {
-  std::string hash;
-  session.with_run([&](Run& run) { hash = run.state_hash(); }).get();
-  return hash;
-}
 
 bool plays_past(Session& session, Index steps) {
   const Index goal = session.status().clock.step + steps;

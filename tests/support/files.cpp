@@ -89,6 +89,13 @@ bool has_program(const std::string& name) {
   return Process({"sh", "-c", "command -v \"$0\"", name}).wait().status == 0;
 }
 
+std::string probe_film(const std::string& path) {
+  return Process({"ffprobe", "-v", "error", "-count_frames", "-show_entries",
+                  "stream=codec_name,width,height,r_frame_rate,nb_read_frames", "-of", "csv=p=0", path})
+      .wait()
+      .out;
+}
+
 bool eventually(const std::function<bool()>& holds) {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
   while (!holds()) {

@@ -68,6 +68,9 @@ std::vector<std::string> program(std::vector<std::string> arguments);
 Outcome run_program(std::vector<std::string> arguments);
 bool has_program(const std::string& name);
 
+// "CODEC,WIDTH,HEIGHT,RATE,FRAMES" and a newline, from ffprobe.
+std::string probe_film(const std::string& path);
+
 // Polls for up to a minute.
 bool eventually(const std::function<bool()>& holds);
 
