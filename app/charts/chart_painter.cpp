@@ -94,6 +94,7 @@ class ChartPainter {
       for (const QPointF& point : chart_.curves[i].kind == Kind::Level ? QPolygonF() : points)
         all = {std::min(all.low, point.x() - half), std::max(all.high, point.x() + half)};
     }
+    if (chart_.is_over_time() && !chart_.log_x && all.low < 0.1 * all.high) all.low = std::min(all.low, 0.0);
     return widened(all, 0);
   }
 
@@ -166,20 +167,25 @@ class ChartPainter {
       write({frame.left() - 4, y}, Qt::AlignRight | Qt::AlignVCenter, label, faint_);
     }
     const QString across = qt(with_unit(chart_.across));
-    const double room = look_.is_for_paper ? area_.right() : area_.right() - width_of(across) - line_;
-    for (const auto& [value, label] : ticks(frame_.across, chart_.log_x, frame.width() / (4 * line_))) {
+    auto marks = ticks(frame_.across, chart_.log_x, frame.width() / (3 * line_));
+    // Time needs only its unit, and so does any axis with no room for its name.
+    const bool is_named = !look_.is_for_paper && !chart_.is_over_time() && frame.width() > 3 * width_of(across);
+    if (!look_.is_for_paper && !is_named && !marks.empty()) marks.back().second += " " + qt(chart_.across.unit);
+    for (const auto& [value, label] : marks) {
       const double x = place({value, 0}).x();
+      const double half = width_of(label) / 2;
       painter_.setPen(rule);
       painter_.drawLine(QLineF(x, frame.top(), x, frame.bottom()));
-      if (x + width_of(label) / 2 < room)
-        write({x, frame.bottom() + 2}, Qt::AlignHCenter | Qt::AlignTop, label, faint_);
+      if (!is_named || x + half < area_.right() - width_of(across) - line_)
+        write({std::min(x, area_.right() - half), frame.bottom() + 2}, Qt::AlignHCenter | Qt::AlignTop, label, faint_);
     }
     if (!look_.is_for_paper) {
       const QString heading = qt((chart_.title.empty() ? "" : chart_.title + ": ") + with_unit(chart_.up));
       write({area_.left() + line_ / 2, area_.top() + 2}, Qt::AlignLeft | Qt::AlignTop,
             painter_.fontMetrics().elidedText(heading, Qt::ElideRight, static_cast<int>(area_.width() - 2.5 * line_)),
             ink_);
-      return write({area_.right() - line_ / 2, frame.bottom() + 2}, Qt::AlignRight | Qt::AlignTop, across, ink_);
+      if (is_named) write({area_.right() - line_ / 2, frame.bottom() + 2}, Qt::AlignRight | Qt::AlignTop, across, ink_);
+      return;
     }
     painter_.setPen(QPen(ink_, 0.75));
     painter_.drawRect(frame);

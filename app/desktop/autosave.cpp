@@ -29,8 +29,11 @@ Autosave::Folder Autosave::Folder::claim(const Path& path) {
 }
 
 void Autosave::Folder::remove() {
-  if (std::error_code ignored; lock) fs::remove_all(path, ignored);
+  if (!lock) return;
+  std::error_code ignored;
+  fs::remove(path / kFile, ignored);  // first, so that nobody takes it for one left behind
   lock.reset();
+  fs::remove_all(path, ignored);
 }
 
 Autosave::Autosave(Controller& controller) : controller_(controller) {

@@ -7,6 +7,7 @@
 #include <clocale>
 
 #include <QFileInfo>
+#include <QProxyStyle>
 #include <QSettings>
 #include <QStandardPaths>
 #include "kernels/core/error.h"
@@ -31,6 +32,15 @@ QPalette dark_palette() {
   palette.setColor(QPalette::HighlightedText, Qt::white);
   return palette;
 }
+
+// Fusion, with tabs narrow enough for every panel's name to fit.
+class Style : public QProxyStyle {
+ public:
+  Style() : QProxyStyle("Fusion") {}
+  int pixelMetric(PixelMetric metric, const QStyleOption* option, const QWidget* widget) const override {
+    return metric == PM_TabBarTabHSpace ? 10 : QProxyStyle::pixelMetric(metric, option, widget);
+  }
+};
 
 // Qt reads past most damage, but would wait for ever on a pipe, and takes a long time over a huge file.
 void set_damaged_settings_aside() {
@@ -76,7 +86,7 @@ std::unique_ptr<QApplication> make_application() {
   QApplication::setApplicationName("dynascope");
   QApplication::setApplicationVersion(kVersion);
   set_damaged_settings_aside();
-  QApplication::setStyle("Fusion");
+  QApplication::setStyle(new Style);
   QApplication::setPalette(dark_palette());
   // Fusion's own tick boxes all but vanish on a dark background.
   application->setStyleSheet("::indicator:unchecked { border: 1px solid #6a7284; border-radius: 2px; }");

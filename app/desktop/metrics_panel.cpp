@@ -6,6 +6,7 @@
 
 #include <QApplication>
 #include <QScrollArea>
+#include <QSplitter>
 #include "app/desktop/qt_text.h"
 #include "sim/io/text.h"
 
@@ -20,7 +21,7 @@ MetricsPanel::MetricsPanel(Controller& controller, Document& document,
   table_->setRootIsDecorated(false);
   table_->setFrameShape(QFrame::NoFrame);
   table_->setSelectionMode(QAbstractItemView::NoSelection);
-  table_->setFixedWidth(fontMetrics().averageCharWidth() * 47);
+
   table_->header()->setStretchLastSection(false);
   table_->header()->setSectionResizeMode(0, QHeaderView::Stretch);
   table_->setColumnWidth(1, fontMetrics().horizontalAdvance("0.000000 J/m³") + 8);
@@ -33,7 +34,6 @@ MetricsPanel::MetricsPanel(Controller& controller, Document& document,
   });
   auto* row = new QHBoxLayout(this);
   row->setContentsMargins(0, 0, 0, 0);
-  row->addWidget(table_);
   auto* strip = new QWidget;
   strip->setLayout(plots_);
   plots_->setContentsMargins(0, 0, 0, 0);
@@ -43,7 +43,12 @@ MetricsPanel::MetricsPanel(Controller& controller, Document& document,
   area->setFrameShape(QFrame::NoFrame);
   area->setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   area->setWidget(strip);
-  row->addWidget(area, 1);
+  auto* splitter = new QSplitter;
+  splitter->addWidget(table_);
+  splitter->addWidget(area);
+  splitter->setStretchFactor(1, 1);
+  splitter->setSizes({fontMetrics().averageCharWidth() * 42, 1});
+  row->addWidget(splitter);
 }
 
 void MetricsPanel::rebuild() {

@@ -91,7 +91,8 @@ void Viewport::paintGL() {
   overlay_->begin(pixels(), static_cast<float>(devicePixelRatioF()), static_cast<float>(frame_timer_.restart()) / 1000);
   draw_annotations(picture_->renderer(), picture_->frame(), controller_.view(), picture_->rates());
   if (!overlay_->wants_mouse()) draw_cursor(pointer_, picture_->frame(), controller_.view());
-  if (controller_.has_scene() && !controller_.follows())
+  // In a narrow picture they would cover the clock.
+  if (controller_.has_scene() && !controller_.follows() && width() > 420)
     pinned_controls(*controller_.status().settings, controller_.view().pinned, on_change_);
   overlay_->end();
 }

@@ -45,7 +45,8 @@ std::optional<Probe> new_probe(const Frame& frame, const View& view, const Readi
   if (!is_item) return probe;
   probe.settings.set("id", Index{reading.item_number.value_or(-1)});
   probe.settings.set("attribute", frame.type->find_output(reading.item_source)->attributes[0].name);
-  for (const Layer& layer : view.layers) {
+  // A grain's colour is often for something that never changes.
+  for (const Layer& layer : reading.item_number ? std::vector<Layer>() : view.layers) {
     const Quantity* colour =
         layer.settings.word("source") == reading.item_source ? colouring(*frame.type, layer) : nullptr;
     if (colour != nullptr && layer.settings.flag("visible")) probe.settings.set("attribute", colour->name);

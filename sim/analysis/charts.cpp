@@ -58,6 +58,7 @@ class ChartMaker {
     }
     const Quantity& measured = own->columns[own->main_column];
     add("", time_, measured, [](const ProbeRecord& record) { return record.samplings.column(record.main_column); });
+    if (own->samplings.size() == 0 && own->problem.empty()) charts.back().note = "Play, or go back, to record";
     if (probe.type == "features") {
       if (probe.settings.flag("sizes")) add(".sizes", own->across, own->up, present);
     } else if (probe.settings.flag("spectrum")) {

@@ -251,6 +251,11 @@ void Session::keep_records(Instant now) {
     draft_.steps_per_second = static_cast<double>(std::exchange(rate_steps_, 0)) / elapsed.count();
     rate_since_ = now;
   }
+  // A seek covers far more time in a second, so it takes rows as often as they are cheap.
+  if (replay_stop_.is_set() && now >= next_seek_row_ && !run_->fault() && series_.size() < kMostRows / 2) {
+    record_among(series_, *run_);
+    next_seek_row_ = now + 30 * (Timer::now() - now);
+  }
   if (now - last_sample_ < sample_every_ || run_->fault()) return;
   last_sample_ = now;
   take_row();

@@ -145,6 +145,7 @@ class Session {
   Seconds sample_every_{};
   Instant last_batch_;
   Instant last_sample_;
+  Instant next_seek_row_;
   Instant next_refresh_;
   Instant next_snapshot_;
   Index snapshot_after_ = 0;  // the step of the last one taken or passed

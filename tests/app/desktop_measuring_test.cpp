@@ -88,18 +88,18 @@ TEST_F(MeasuringWindow, TheOpacityCurveIsShapedOverTheHistogramAndAnIsosurfaceEx
     resolution = 24
     dimensions = 3)toml");
   show_panel("Layers");
-auto& editor = static_cast<TransferEditor&>(find("transfer function"));
-ASSERT_TRUE(soon([&] { return !editor.histogram().empty(); }));
-drag(editor, {editor.width() / 4, editor.height() / 2}, {editor.width() / 4, 0});
-const OpacityCurve curve = parse_opacity_curve(view().layers[0].settings.word("opacity_curve"));
-ASSERT_EQ(curve.size(), 4);
-EXPECT_GT(opacity_at(curve, 0.24), 0.9);
-find<QAction>("Light background").trigger();
-screenshot("transfer");
-for (const std::string name : {"shell.stl", "shell.ply", "shell.vtp"}) {
-  export_to("Isosurface (STL, PLY, VTP)", name);
-  EXPECT_TRUE(eventually([&] { return contents(folder_ / name).size() > 2000; })) << name;
-}
+  auto& editor = static_cast<TransferEditor&>(find("transfer function"));
+  ASSERT_TRUE(soon([&] { return !editor.histogram().empty(); }));
+  drag(editor, {editor.width() / 4, editor.height() / 2}, {editor.width() / 4, 0});
+  const OpacityCurve curve = parse_opacity_curve(view().layers[0].settings.word("opacity_curve"));
+  ASSERT_EQ(curve.size(), 4);
+  EXPECT_GT(opacity_at(curve, 0.24), 0.9);
+  find<QAction>("Light background").trigger();
+  screenshot("transfer");
+  for (const std::string name : {"shell.stl", "shell.ply", "shell.vtp"}) {
+    export_to("Isosurface (STL, PLY, VTP)", name);
+    EXPECT_TRUE(eventually([&] { return contents(folder_ / name).size() > 2000; })) << name;
+  }
 }
 
 TEST_F(MeasuringWindow, DraggingTheTimelineGoesBackBitForBit) {

@@ -14,8 +14,8 @@
 namespace dynascope {
 namespace {
 
-using testing::AllOf;
 using std::filesystem::exists;
+using testing::AllOf;
 using testing::HasSubstr;
 using Words = std::vector<std::string>;
 

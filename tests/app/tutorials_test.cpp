@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 #include "app/desktop/chart_view.h"
-#include "sim/io/feature_reader.h"
+#include "sim/io/mesh_reader.h"
 
 namespace dynascope {
 namespace {
@@ -16,7 +16,9 @@ using testing::HasSubstr;
 
 class Tutorials : public Desktop {
  protected:
-  void click(const QString& name) const { QTest::mouseClick(&find<QAbstractButton>(name), Qt::LeftButton); }
+  void click(const QString& name) const {
+    QTest::mouseClick(&find<QAbstractButton>(name), Qt::LeftButton, {}, {8, find(name).height() / 2});
+  }
   void open_at(const std::string& preset, const char* quality) {
     Scene scene = load_preset(preset);
     scene.set_quality(quality);
@@ -73,14 +75,13 @@ TEST_F(TutorialsAtTwiceTheScale, PaintBreakAndRewindGrayScott) {
   press(Qt::Key_Z, Qt::ControlModifier);
   ASSERT_TRUE(soon([&] { return number("k") == 0.065; }));
 
-  QString equations = qt(status().settings->word("equations"));
-  window_->controller().set("equations", equations.replace("- (F + k)*v", "+ v^2").toStdString());
+  enter("time_step", "5");
   ASSERT_TRUE(soon([&] { return !banner("fault").empty(); }));
   screenshot("blow-up");
   click("Back to the last snapshot");
   come_to_rest();
   EXPECT_FALSE(status().fault);
-  EXPECT_THAT(status().settings->word("equations"), HasSubstr("- (F + k)*v"));
+  EXPECT_EQ(number("time_step"), 0);
 
   const std::string hash = live_hash();
   const Index step = status().clock.step;
@@ -101,6 +102,7 @@ TEST_F(Tutorials, MeasureTheSheddingFrequencyOfACylinder) {
   click("spectrum");
   ASSERT_TRUE(soon([&] { return find<QLabel>("probe values").text().contains(QRegularExpression(R"(2\.9\d* Hz)")); }))
       << find<QLabel>("probe values").text().toStdString();
+  ASSERT_TRUE(soon([&] { return window_->findChild<QWidget*>("plot point.spectrum") != nullptr; }));
   screenshot("cylinder");
 
   export_to("plot point Export (SVG, PDF, CSV)", "wake.csv");
@@ -173,7 +175,7 @@ TEST_F(Tutorials, FromAScanToItsHullAndATruncatedFileLosesNothing) {
   screenshot("gas");
   export_to("Mesh (PLY, OBJ, STL and more)", "fit.ply");
   ASSERT_TRUE(eventually([&] { return !contents(folder_ / "fit.ply").empty(); }));
-  EXPECT_GT(parse_features(contents(folder_ / "fit.ply"), "fit.ply").triangles.size(), 300);
+  EXPECT_GT(parse_mesh(contents(folder_ / "fit.ply"), "fit.ply").triangles.size(), 300);
 
   open_small("geometry/hull");
   drop(folder_ / "fit.ply");

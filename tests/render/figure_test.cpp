@@ -58,7 +58,8 @@ TEST_P(Figures, AClipPlaneCutsEveryKindOfLayerUnlessItIsExempt) {
       view.settings.set("clip2.normal", Double3{1, 0.3, 0});
       view.settings.set("clip2.at", 0.0);
       // A vessel may poke out of the domain.
- EXPECT_LE(differing_pixels(photograph(run, view), empty), differing_pixels(whole, empty) / 8) << name << " " << layer.name;
+      EXPECT_LE(differing_pixels(photograph(run, view), empty), differing_pixels(whole, empty) / 8)
+          << name << " " << layer.name;
       view.layers[0].settings.set("clipped", false);
       EXPECT_EQ(differing_pixels(photograph(run, view), whole), 0) << name << " " << layer.name;
     }

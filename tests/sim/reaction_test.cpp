@@ -189,6 +189,12 @@ TEST_P(Reactions, ABlowUpGivesItsStepItsPlaceAndAStepThatIsSafe) {
   EXPECT_THAT(singular.fault().value_or(""),
               testing::AllOf(HasSubstr("near x = 6.5"), HasSubstr("themselves may blow up")));
   EXPECT_NEAR(singular.clock().time(), 1, 0.02);
+
+  // This one grows so stiff on the way that it would take for ever to overflow.
+  dynascope::Run stalled(executor(), reaction_on({16, 1, 1}, "du/dt = 1 - u*v^2; dv/dt = v^2; u(0) = 1; v(0) = 1", {}));
+  EXPECT_TRUE(stalled.simulation().warnings().empty());
+  stalled.advance(100'000);
+  EXPECT_THAT(stalled.simulation().warnings(), testing::Contains(HasSubstr("all but stopped")));
 }
 
 TEST_P(Reactions, ARefusedEditLeavesTheRunAsItWas) {
