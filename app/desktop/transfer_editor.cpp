@@ -68,7 +68,8 @@ void TransferEditor::ask_for_histogram(const std::string& source) {
   asking_ = controller_.session().with_run([answer = answer_, source, range = range_](Run& run) {
     if (run.scene().type->find_output(source) == nullptr || !run.simulation().offers(source)) return;
     const FieldView field = run.simulation().field(source);
-    *answer = dynascope::histogram(run.executor(), {field.samples, field.grid.points}, kBins, range);
+    analysis::Histogram counter(run.executor());
+    *answer = dynascope::histogram(counter, {field.samples, field.grid.points}, kBins, range);
   });
 }
 

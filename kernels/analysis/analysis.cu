@@ -7,6 +7,7 @@
 namespace dynascope {
 
 CUDA_FOR_EACH(analysis::SampleLine);
+CUDA_FOR_EACH(analysis::SamplePoints);
 CUDA_REDUCE_CELLS(analysis::SumBox);
 CUDA_REDUCE(analysis::FindRange);
 CUDA_FOR_EACH_CELL(analysis::MarkCells);

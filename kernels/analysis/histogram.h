@@ -32,6 +32,7 @@ class Histogram {
  public:
   explicit Histogram(Executor& executor) : executor_(executor), counts_(executor, kMostBins) {}
 
+  [[nodiscard]] Executor& executor() const { return executor_; }
   std::vector<Index> count(const Scalars& scalars, const Bins& bins);
 
  private:

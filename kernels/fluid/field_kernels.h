@@ -20,13 +20,16 @@ struct Thinning {
 
 // Runs a kernel on a few of a field's points, from `first` on. They wrap round its faces.
 template <class Kernel>
-struct InWindow {
+struct InWindows {
+  static constexpr int kMost = 32;
+
   Kernel kernel;
   Int3 points;
-  Int3 first;
+  int depth;  // of each; a launch stacks them along z
+  Int3 first[kMost];
 
   HOST_DEVICE void operator()(Int3 offset, Index /*i*/) const {
-    Int3 p = first + offset;
+    Int3 p = first[offset.z / depth] + Int3{offset.x, offset.y, offset.z % depth};
     for (int axis = 0; axis < 3; ++axis) p[axis] = (p[axis] + points[axis]) % points[axis];
     kernel(p, cell_index(points, p));
   }

@@ -34,11 +34,11 @@ CUDA_REDUCE_CELLS(fluid::OnFlow<fluid::SumEnergy>);
 CUDA_REDUCE_CELLS(fluid::OnFlow<fluid::SumHeatFlux>);
 
 CUDA_FOR_EACH_CELL(fluid::WriteVelocity);
-CUDA_FOR_EACH_CELL(fluid::InWindow<fluid::WriteVelocity>);
-CUDA_FOR_EACH_CELL(fluid::InWindow<fluid::WritePressure>);
-CUDA_FOR_EACH_CELL(fluid::InWindow<fluid::WriteRotation>);
-CUDA_FOR_EACH_CELL(fluid::InWindow<fluid::WriteSolid>);
-CUDA_FOR_EACH_CELL(fluid::InWindow<fluid::WriteScaled>);
+CUDA_FOR_EACH_CELL(fluid::InWindows<fluid::WriteVelocity>);
+CUDA_FOR_EACH_CELL(fluid::InWindows<fluid::WritePressure>);
+CUDA_FOR_EACH_CELL(fluid::InWindows<fluid::WriteRotation>);
+CUDA_FOR_EACH_CELL(fluid::InWindows<fluid::WriteSolid>);
+CUDA_FOR_EACH_CELL(fluid::InWindows<fluid::WriteScaled>);
 CUDA_FOR_EACH_CELL(fluid::WritePressure);
 CUDA_FOR_EACH_CELL(fluid::WriteSolid);
 CUDA_FOR_EACH_CELL(fluid::WriteScaled);

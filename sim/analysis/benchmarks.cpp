@@ -65,12 +65,13 @@ std::vector<Measurement> histograms(Executor& executor) {
   std::vector<float> values = noise();
   Buffer<float> field(executor);
   const analysis::Bins bins(0, 1, 256);
+  analysis::Histogram counter(executor);
   const double bandwidth = copy_bandwidth(executor);
   std::vector<Measurement> rows;
   for (const std::string kind : {"noise", "one value"}) {
     field.assign(values);
     const double seconds = median_seconds(
-        executor, [&] { histogram(executor, {{field.data(), 1}, kCells}, bins.count, Range{bins.low, bins.high}); });
+        executor, [&] { histogram(counter, {{field.data(), 1}, kCells}, bins.count, Range{bins.low, bins.high}); });
     rows.push_back({kind + ", time", 1000 * seconds, "ms"});
     rows.push_back(
         {kind + ", share of copy bandwidth", 100 * static_cast<double>(field.bytes()) / seconds / bandwidth, "%"});

@@ -13,6 +13,7 @@ namespace dynascope {
 namespace {
 
 constexpr Index kMostAwaited = 4096;
+constexpr const char* kOutside = "it lies outside the domain";
 
 analysis::Scalars scalars_of(const Probe& probe, const FieldView& field) {
   const std::string& component = probe.settings.word("component");
@@ -37,7 +38,7 @@ int dimensions_for(Run& run, const Probe& probe) {
   if (probe.type != "box" && probe.type != "features") return 0;
   for (const Output& output : run.scene().type->outputs) {
     if (!output.is_field() || !run.simulation().offers(output.quantity.name)) continue;
-    const GridShape grid = run.simulation().field_near(output.quantity.name, {}).grid;
+    const GridShape grid = run.simulation().field_near(output.quantity.name, std::array{Double3{}}).grid;
     const Double3 size = probe.type == "box" ? reach_of(probe, run.simulation().bounds()).size() : Double3{1, 1, 1};
     return GridShape{lower_corner(grid.points, Int3{1 + (size.x != 0), 1 + (size.y != 0), 1 + (size.z != 0)})}
         .dimensions();
@@ -48,7 +49,7 @@ int dimensions_for(Run& run, const Probe& probe) {
 }  // namespace
 
 Instruments::Instruments(Executor& executor, std::size_t most_rows)
-    : executor_(executor), most_rows_(most_rows), points_(executor, kMostAwaited) {}
+    : executor_(executor), most_rows_(most_rows), histogram_(executor), points_(executor, kMostAwaited) {}
 
 void Instruments::set(Run& run, const std::vector<Probe>& probes) {
   ProbeRecords records;
@@ -83,15 +84,46 @@ void Instruments::advance(Run& run, Index most, const Moment& stop) {
 }
 
 void Instruments::sample(Run& run) {
-  for (std::size_t i = 0; i < records_.size() && !run.fault(); ++i) {
-    const Probe& probe = records_[i].probe;
-    if (is_recorded(probe) && run.clock().step % probe.settings.integer("every") == 0) measure(run, i, true);
-  }
+  if (!run.fault()) measure_all(run, true);
 }
 
 void Instruments::refresh(Run& run) {
-  for (std::size_t i = 0; i < records_.size(); ++i) measure(run, i, false);
+  measure_all(run, false);
   fetch_points();
+}
+
+void Instruments::measure_all(Run& run, bool is_sample) {
+  std::map<std::string, std::vector<std::size_t>> points;
+  for (std::size_t i = 0; i < records_.size(); ++i) {
+    const Probe& probe = records_[i].probe;
+    if (is_sample && !(is_recorded(probe) && run.clock().step % probe.settings.integer("every") == 0)) continue;
+    probe.type == "point" && source_of(run, probe) != nullptr ? points[probe.settings.word("source")].push_back(i)
+                                                              : measure(run, i, is_sample);
+  }
+  for (const auto& [source, indices] : points) measure_points(run, source, indices, is_sample);
+}
+
+// Those of one field go together, since a launch costs as much as a small solver's step.
+void Instruments::measure_points(Run& run, const std::string& source, const std::vector<std::size_t>& indices,
+                                 bool is_sample) {
+  static_assert(kMostProbes <= analysis::SamplePoints::kMost);
+  if (std::ssize(awaited_) + std::ssize(indices) > kMostAwaited) fetch_points();
+  std::vector<Double3> places(indices.size());
+  std::ranges::transform(indices, places.begin(),
+                         [&](std::size_t i) { return records_[i].probe.settings.vector("at"); });
+  const FieldView field = run.simulation().field_near(source, places);
+  analysis::SamplePoints kernel{field.samples, field.grid.points, points_.data() + awaited_.size()};
+  int count = 0;
+  for (std::size_t k = 0; k < indices.size(); ++k) {
+    ProbeRecord& record = records_[indices[k]];
+    record.values = {kUndefined};
+    record.problem = covers(field.grid, places[k]) ? "" : kOutside;
+    if (!record.problem.empty()) continue;
+    kernel.places[count] = field.grid.place_of(places[k]);
+    kernel.components[count++] = scalars_of(record.probe, field).component;
+    awaited_.push_back({indices[k], run.clock().step, run.clock().time(), is_sample});
+  }
+  for_each(executor_, count, kernel);
 }
 
 void Instruments::keep(ProbeRecord& record, Index step, double time) const {
@@ -118,7 +150,7 @@ void Instruments::measure(Run& run, std::size_t index, bool is_sample) {
   try {
     if (source_of(run, probe) == nullptr) throw InputError("these settings give no " + probe.settings.word("source"));
     probe.type == "item" ? measure_item(run, record) : measure_field(run, index, is_sample);
-    if (is_sample && probe.type != "point") keep(record, run.clock().step, run.clock().time());
+    if (is_sample) keep(record, run.clock().step, run.clock().time());
   } catch (const InputError& error) {
     record.problem = error.what();
   } catch (const ResourceError& error) {
@@ -148,23 +180,14 @@ void Instruments::measure_item(Run& run, ProbeRecord& record) {
 }
 
 void Instruments::measure_field(Run& run, std::size_t index, bool is_sample) {
-  constexpr const char* kOutside = "it lies outside the domain";
   ProbeRecord& record = records_[index];
   const Probe& probe = record.probe;
   const Settings& settings = probe.settings;
   Simulation& simulation = run.simulation();
   const std::string& source = settings.word("source");
-  const FieldView field =
-      probe.type == "point" ? simulation.field_near(source, settings.vector("at")) : simulation.field(source);
+  const FieldView field = simulation.field(source);
   const analysis::Scalars scalars = scalars_of(probe, field);
-  if (probe.type == "point") {
-    if (!covers(field.grid, settings.vector("at"))) throw InputError(kOutside);
-    for_each(executor_, 1,
-             analysis::SampleLine{
-                 scalars, field.grid.place_of(settings.vector("at")), {}, points_.data() + awaited_.size()});
-    awaited_.push_back({index, run.clock().step, run.clock().time(), is_sample});
-    if (std::ssize(awaited_) == kMostAwaited) fetch_points();
-  } else if (probe.type == "line") {
+  if (probe.type == "line") {
     record.curve =
         profile(executor_, scalars, field.grid, reach_of(probe, simulation.bounds()), settings.integer("samples"));
     if (record.curve.empty()) throw InputError(kOutside);
@@ -174,7 +197,7 @@ void Instruments::measure_field(Run& run, std::size_t index, bool is_sample) {
     if (std::isnan(record.values[0])) throw InputError(kOutside);
   } else if (probe.type == "histogram") {
     const Range locked{settings.single("minimum"), settings.single("maximum")};
-    record.curve = histogram(executor_, scalars, settings.integer("bins"),
+    record.curve = histogram(histogram_, scalars, settings.integer("bins"),
                              settings.word("range") == "locked" ? std::optional(locked) : std::nullopt);
     if (record.curve.empty()) throw InputError("its range is empty");
   } else if (probe.type == "spectrum") {

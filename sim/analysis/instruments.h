@@ -6,6 +6,7 @@
 
 #include <map>
 
+#include "kernels/analysis/histogram.h"
 #include "sim/analysis/picking.h"
 #include "sim/analysis/probe_record.h"
 #include "sim/analysis/tracker.h"
@@ -52,6 +53,8 @@ class Instruments {
   };
 
   void sample(Run& run);
+  void measure_all(Run& run, bool is_sample);
+  void measure_points(Run& run, const std::string& source, const std::vector<std::size_t>& indices, bool is_sample);
   void measure(Run& run, std::size_t index, bool is_sample);
   void measure_field(Run& run, std::size_t index, bool is_sample);
   static void measure_item(Run& run, ProbeRecord& record);
@@ -63,6 +66,7 @@ class Instruments {
   std::size_t most_rows_;
   ProbeRecords records_;
   std::map<std::string, Tracker> trackers_;
+  analysis::Histogram histogram_;
   // Points' values wait on the device, so that sampling them does not make the solver wait.
   Buffer<double> points_;
   std::vector<Awaited> awaited_;

@@ -51,14 +51,14 @@ std::vector<double> box_measures(Executor& executor, const analysis::Scalars& sc
   return {sums.sum / sums.weight, sums.low, sums.high, sums.sum * std::pow(grid.spacing, dimensions)};
 }
 
-Points histogram(Executor& executor, const analysis::Scalars& scalars, int bins, std::optional<Range> range) {
+Points histogram(analysis::Histogram& counter, const analysis::Scalars& scalars, int bins, std::optional<Range> range) {
   if (!range) {
-    const auto found = reduce(executor, cell_count(scalars.points), analysis::FindRange{scalars});
+    const auto found = reduce(counter.executor(), cell_count(scalars.points), analysis::FindRange{scalars});
     const float margin = found.low == found.high ? std::max(0.5F, std::abs(found.low) / 2) : 0;
     range = {found.low - margin, found.high + margin};
   }
   if (!(range->high > range->low)) return {};
-  const std::vector<Index> counts = analysis::Histogram(executor).count(scalars, {range->low, range->high, bins});
+  const std::vector<Index> counts = counter.count(scalars, {range->low, range->high, bins});
   Points points;
   for (int i = 0; i < bins; ++i)
     points.emplace_back(std::lerp(double{range->low}, double{range->high}, (i + 0.5) / bins), counts[i]);

@@ -1,6 +1,7 @@
 // A field's profile along a line, its sums over a box, and its histogram.
 #pragma once
 
+#include "kernels/analysis/histogram.h"
 #include "sim/analysis/spectra.h"
 #include "sim/core/ranges.h"
 
@@ -18,6 +19,7 @@ std::vector<double> box_measures(Executor& executor, const analysis::Scalars& sc
                                  const Box& corners, const Box& domain);
 
 // The count in each bin, against its middle. With no range, it spans the finite values.
-Points histogram(Executor& executor, const analysis::Scalars& scalars, int bins, std::optional<Range> range = {});
+Points histogram(analysis::Histogram& counter, const analysis::Scalars& scalars, int bins,
+                 std::optional<Range> range = {});
 
 }  // namespace dynascope

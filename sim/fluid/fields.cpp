@@ -24,21 +24,23 @@ double Fields::bytes_needed(const Thinning& thinning, bool with_averages) {
 }
 
 template <class Kernel>
-void Fields::write(const Kernel& kernel, std::optional<Double3> near, int margin) {
-  if (!near) return for_each_cell(executor_, grid_.points, kernel);
+void Fields::write(const Kernel& kernel, std::span<const Double3> near, int margin) {
+  if (near.empty() || near.size() > InWindows<Kernel>::kMost) return for_each_cell(executor_, grid_.points, kernel);
   const Int3 last = grid_.points - Int3{1, 1, 1};
-  const Int3 below = lower_corner(upper_corner(grid_.place_of(*near), {}), last.as<double>()).as<int>();
   const Int3 reach{margin, margin, margin};
-  for_each_cell(executor_, lower_corner(Int3{2, 2, 2} + reach * 2, grid_.points),
-                InWindow<Kernel>{kernel, grid_.points, below - reach});
+  const Int3 size = lower_corner(Int3{2, 2, 2} + reach * 2, grid_.points);
+  InWindows<Kernel> windows{kernel, grid_.points, size.z};
+  for (std::size_t i = 0; i < near.size(); ++i)
+    windows.first[i] = lower_corner(upper_corner(grid_.place_of(near[i]), {}), last.as<double>()).as<int>() - reach;
+  for_each_cell(executor_, {size.x, size.y, size.z * static_cast<int>(near.size())}, windows);
 }
 
-Float3* Fields::velocity(const Units& units, std::optional<Double3> near) {
+Float3* Fields::velocity(const Units& units, std::span<const Double3> near) {
   velocity_.make_room(cell_count(grid_.points));
   if (velocity_is_current_) return velocity_.data();
   // With a margin, for differences.
   write(WriteVelocity{lattice_.reader(), thinning_, static_cast<float>(units.speed), velocity_.data()}, near, 1);
-  velocity_is_current_ = !near;
+  velocity_is_current_ = near.empty();
   return velocity_.data();
 }
 
@@ -48,7 +50,7 @@ Averages Fields::averages() {
   return {reinterpret_cast<Float3*>(averages_.data()), averages_.data() + 3 * count, averages_.data() + 4 * count};
 }
 
-FieldView Fields::field(const std::string& name, const Units& units, std::optional<Double3> near) {
+FieldView Fields::field(const std::string& name, const Units& units, std::span<const Double3> near) {
   if (name == "velocity") return {grid_, {&velocity(units, near)->x, 3}};
   if (name == "average_velocity") return {grid_, {&averages().velocity->x, 3}};
   if (name == "average_pressure") return {grid_, {averages().pressure, 1}};

@@ -24,7 +24,7 @@ class Fields {
 
   void forget_velocity() { velocity_is_current_ = false; }
   // Given a place, it is right only round that.
-  FieldView field(const std::string& name, const Units& units, std::optional<Double3> near = {});
+  FieldView field(const std::string& name, const Units& units, std::span<const Double3> near = {});
 
   void add_to_averages(const Units& units);
   void restart_averages() { samples_ = 0; }
@@ -33,8 +33,8 @@ class Fields {
 
  private:
   template <class Kernel>
-  void write(const Kernel& kernel, std::optional<Double3> near, int margin = 0);
-  Float3* velocity(const Units& units, std::optional<Double3> near);
+  void write(const Kernel& kernel, std::span<const Double3> near, int margin = 0);
+  Float3* velocity(const Units& units, std::span<const Double3> near);
   Averages averages();
 
   Lattice& lattice_;

@@ -171,7 +171,9 @@ class FlowRun : public Simulation {
   }
 
   FieldView field(const std::string& name) override { return fields_.field(name, units()); }
-  FieldView field_near(const std::string& name, Double3 place) override { return fields_.field(name, units(), place); }
+  FieldView field_near(const std::string& name, std::span<const Double3> places) override {
+    return fields_.field(name, units(), places);
+  }
   [[nodiscard]] Int3 periodic_axes(const std::string& /*name*/) const override {
     const Faces& faces = domain_.grid.faces;
     return {faces.periodic(0), faces.periodic(1), faces.periodic(2)};

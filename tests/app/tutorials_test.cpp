@@ -2,7 +2,6 @@
 #include "tests/app/desktop_fixture.h"
 
 #include <QAbstractButton>
-#include <QFileDialog>
 
 #include <fmt/format.h>
 #include "app/desktop/chart_view.h"
@@ -24,13 +23,6 @@ class Tutorials : public Desktop {
     scene.set_quality(quality);
     write_scene(scene, folder_ / "start.toml");
     open(folder_ / "start.toml");
-  }
-  void save_as(const std::string& name) {
-    when_asked([&](QWidget& dialog) {
-      type_into(*dialog.findChild<QLineEdit*>("fileNameEdit"), folder_ / name);
-      QTest::keyClick(dialog.findChild<QLineEdit*>("fileNameEdit"), Qt::Key_Return);
-    });
-    find<QAction>("Save as").trigger();
   }
   void compare() {
     ASSERT_TRUE(soon([&] { return find("compare").isEnabled(); }));
@@ -67,13 +59,13 @@ TEST_F(TutorialsAtTwiceTheScale, PaintBreakAndRewindGrayScott) {
   ASSERT_EQ(window_->devicePixelRatio(), 2);
   EXPECT_LE(window_->height(), window_->screen()->size().height());
   EXPECT_GE(window_->viewport().height(), 200);
-  enter("k", "0.065");
+  enter("k", "0.064");
   drag(window_->viewport(), place_of({60, 60}), place_of({150, 90}));
   ASSERT_TRUE(soon([&] { return status().scene->edits.size() > 1 && status().clock.time() > 1500; }));
   enter("k", "0.06");
   ASSERT_TRUE(soon([&] { return number("k") == 0.06 && !window_->controller().is_busy(); }));
   press(Qt::Key_Z, Qt::ControlModifier);
-  ASSERT_TRUE(soon([&] { return number("k") == 0.065; }));
+  ASSERT_TRUE(soon([&] { return number("k") == 0.064; }));
 
   enter("time_step", "5");
   ASSERT_TRUE(soon([&] { return !banner("fault").empty(); }));
@@ -85,8 +77,8 @@ TEST_F(TutorialsAtTwiceTheScale, PaintBreakAndRewindGrayScott) {
 
   const std::string hash = live_hash();
   const Index step = status().clock.step;
-  save_as("spots.toml");
-  open(folder_ / "spots.toml");
+  press(Qt::Key_S, Qt::ControlModifier);
+  open(folder_ / "start.toml");
   go_to("step " + std::to_string(step));
   EXPECT_EQ(live_hash(), hash);
   screenshot("reopened");

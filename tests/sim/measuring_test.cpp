@@ -253,7 +253,7 @@ TEST_P(Measuring, APointOfEveryFluidFieldAgreesWithTheWholeField) {
       return profile(executor(), {field.samples, field.grid.points}, field.grid, {at, at}, 2).at(0).second;
     };
     const std::string name = std::array{"velocity", "pressure", "vorticity", "q_criterion"}[trial % 4];
-    const double near = value_of(run.simulation().field_near(name, at));
+    const double near = value_of(run.simulation().field_near(name, std::array{Double3{}, at}));
     EXPECT_EQ(near, value_of(run.simulation().field(name))) << name;
   }
 }
