@@ -8,13 +8,17 @@ add_library(
   dynascope_app STATIC
   bench/display_bench.cpp
   bench/measuring_bench.cpp
+  bench/system_bench.cpp
   charts/chart_files.cpp
   charts/chart_painter.cpp
   cli/catalogue.cpp
   cli/evidence.cpp
   cli/film.cpp
+  cli/ranks.cpp
   cli/run_command.cpp
   cli/run_setup.cpp
+  cli/sweep_command.cpp
+  cli/terminal.cpp
   live/controller.cpp
   live/inspector.cpp
   live/live_picture.cpp
@@ -35,6 +39,14 @@ target_link_libraries(
   dynascope_app
   PUBLIC dynascope_render
   PRIVATE PkgConfig::imgui Fontconfig::Fontconfig glfw Qt6::Svg ${CMAKE_DL_LIBS})
+
+if(DYNASCOPE_MPI)
+  find_package(MPI COMPONENTS C)
+endif()
+target_compile_definitions(dynascope_app PRIVATE DYNASCOPE_MPI=$<BOOL:${MPI_C_FOUND}> OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+if(MPI_C_FOUND)
+  target_link_libraries(dynascope_app PRIVATE MPI::MPI_C)
+endif()
 
 add_library(
   dynascope_desktop STATIC

@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <csignal>
 
+#include <thread>
 #include "app/cli/commands.h"
+#include "app/cli/ranks.h"
 #include "app/desktop/desktop.h"
 #include "app/viewer/viewer.h"
 #include "kernels/core/error.h"
@@ -71,6 +73,52 @@ void add_run_options(CLI::App& run, RunOptions& options) {
       ->allow_extra_args(false);
 }
 
+void add_sweep_options(CLI::App& sweep, SweepOptions& options) {
+  sweep
+      .add_option("--vary", options.vary,
+                  "KEY=A,B,C or KEY=FROM:TO:COUNT; KEY=FROM:TO to sample or to fit. A range may end in :log")
+      ->type_name("KEY=VALUES")
+      ->allow_extra_args(false);
+  add_number<Index>(sweep, "--seeds", options.seeds, 0, 9e15,
+                    "Run each case with this many seeds, counted up from --seed");
+  add_number<Index>(sweep, "--samples", options.samples, 1, 9e15,
+                    "Draw a Latin hypercube of N points from the ranges with no count");
+  sweep.add_option("--shard", options.shard, "Run only every Nth case, from the Ith")->type_name("I/N");
+  add_number<int>(sweep, "--jobs", options.jobs, 1, 512, "Run at most N cases at once");
+  sweep.add_flag("--thumbnails", options.thumbnails, "Draw a small picture of each case's end, for its first seed");
+  sweep
+      .add_option("--target", options.targets,
+                  "Fit the ranges to METRIC=VALUE, or to a curve over time, METRIC=FILE.csv")
+      ->type_name("METRIC=VALUE")
+      ->allow_extra_args(false);
+  add_number<Index>(sweep, "--population", options.population, 4, 1e5, "Of a fit; by default 6, and 5 for each range");
+  add_number<Index>(sweep, "--generations", options.generations, 1, 1e5, "The most that a fit takes; by default 30");
+}
+
+std::string roff(const std::string& text) {
+  std::string escaped;
+  for (const char c : text) escaped += c == '-' ? "\\-" : std::string(1, c);
+  return escaped;
+}
+
+void print_manual_page(const CLI::App& app) {
+  fmt::print(
+      ".TH DYNASCOPE 1 \"\" \"Dynascope {}\"\n.SH NAME\ndynascope \\- simulations that run live in 3D\n.SH "
+      "SYNOPSIS\n.B dynascope\n[\\fICOMMAND\\fR] [\\fISOURCE\\fR] [\\fIOPTIONS\\fR]\n.SH DESCRIPTION\n{}\n",
+      kVersion, app.get_description());
+  for (const CLI::App* command : app.get_subcommands(nullptr)) {
+    fmt::print(".SS dynascope {}\n{}.\n", command->get_name(), roff(command->get_description()));
+    for (const CLI::Option* option :
+         command->get_options([&](const CLI::Option* each) { return each != command->get_help_ptr(); }))
+      fmt::print(".TP\n.B {} {}\n{}.\n", roff(option->get_name()),
+                 option->get_expected_max() > 0 && option->nonpositional() ? roff(option->get_type_name()) : "",
+                 roff(option->get_description()));
+  }
+  fmt::print(
+      ".SH EXIT STATUS\n0 if it is done, 1 if a validation failed, 2 for bad input, 3 if the run diverged or a "
+      "resource failed.\n.SH SEE ALSO\nThe manual, in share/doc/dynascope.\n");
+}
+
 int dispatch(int count, char** words) {
   CLI::App app("Dynascope: simulations that run live in 3D. With no command it opens the desktop app.", "dynascope");
   std::string backend = "auto";
@@ -95,6 +143,11 @@ int dispatch(int count, char** words) {
   view->add_option("source", source, "A preset or a scene")->required();
   CLI::App* run = add_backend(app.add_subcommand("run", "Run with no window, and write the results"));
   add_run_options(*run, options);
+  SweepOptions sweep_options;
+  CLI::App* sweep =
+      add_backend(app.add_subcommand("sweep", "Run many cases of a scene, or fit its parameters to a target"));
+  add_run_options(*sweep, options);
+  add_sweep_options(*sweep, sweep_options);
   const CLI::App* list = add_report("list", "List the presets");
   CLI::App* describe = add_report("describe", "Show a preset's parameters and metrics");
   describe->add_option("preset", source, "A preset or a scene")->required();
@@ -104,7 +157,9 @@ int dispatch(int count, char** words) {
   CLI::App* bench = add_report("bench", "Measure speed and memory");
   bench->add_option("names", names, "Simulations or cases; all by default");
   const CLI::App* info = add_report("info", "Show the back ends, the GPU, OpenGL and versions");
-  const CLI::App* reference = add_backend(app.add_subcommand("reference", "Print every parameter as Markdown"));
+  CLI::App* reference = add_backend(app.add_subcommand("reference", "Print every parameter as Markdown"));
+  bool manual = false;
+  reference->add_flag("--man", manual, "Print the man page instead");
 
   std::vector<std::string> commands;
   for (const CLI::App* command : app.get_subcommands(nullptr)) commands.push_back(command->get_name());
@@ -117,6 +172,13 @@ int dispatch(int count, char** words) {
     return app.exit(error) == 0 ? Success : BadInput;
   }
   if (run->parsed()) return run_command(options, backend);
+  if (sweep->parsed()) return sweep_command(options, sweep_options, backend);
+  if (ranks() != nullptr && !bench->parsed())
+    throw InputError("only run, sweep and bench work on several ranks. Start this without mpirun");
+  if (manual) {
+    print_manual_page(app);
+    return Success;
+  }
   if (list->parsed()) return list_command(json);
   if (describe->parsed()) return describe_command(source, json);
   if (validate->parsed()) return validate_command(names, backend, full, json);
@@ -131,7 +193,11 @@ int dispatch(int count, char** words) {
 }
 
 int report(const char* message, ExitStatus status) {
-  std::fprintf(stderr, "dynascope: %s\n", as_sentence(message).c_str());
+  // Bad input is mostly the same on every rank, and then the first one's message is enough.
+  if (!is_first_rank() && status == BadInput) std::this_thread::sleep_for(std::chrono::seconds(3));
+  const std::string who = is_first_rank() ? "" : fmt::format("rank {}: ", ranks()->rank());
+  std::fprintf(stderr, "dynascope: %s%s\n", who.c_str(), as_sentence(message).c_str());
+  leave_ranks(status, true);
   return status;
 }
 
@@ -143,7 +209,10 @@ int main(int count, char** words) {
   // Going past a limit on file size is then a failed write, which is reported.
   std::signal(SIGXFSZ, SIG_IGN);
   try {
-    return dispatch(count, words);
+    join_ranks();
+    const int status = dispatch(count, words);
+    leave_ranks(status, false);
+    return status;
   } catch (const InputError& error) {
     return report(error.what(), BadInput);
   } catch (const std::bad_alloc&) {

@@ -1,8 +1,11 @@
 add_library(
   dynascope_kernels STATIC
   core/backend.cpp
+  core/batcher.cpp
   core/collect.cpp
   core/executor.cpp
+  core/halo.cpp
+  core/memory.cpp
   core/runtime_module.cpp
   core/sort.cpp
   analysis/histogram.cpp
@@ -66,12 +69,12 @@ add_library(
   vasculature/upkeep.cpp)
 # NVRTC compiles typed equations against these.
 set(runtime_headers core/elementary.h core/portable.h core/random.h core/vec.h reaction/grid.h reaction/march.cuh
-                    reaction/march_shape.h reaction/operation.h)
+                    reaction/march_shape.h reaction/operation.h reaction/resident.cuh)
 list(TRANSFORM runtime_headers PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
 embed_files(dynascope_kernels runtime_headers "${PROJECT_SOURCE_DIR}" ${runtime_headers})
 target_link_libraries(dynascope_kernels PUBLIC dynascope_options OpenMP::OpenMP_CXX)
 # Vector packs are passed only between functions that are always inlined, so their calling convention is moot.
-target_compile_options(dynascope_kernels PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O3 -Wno-psabi>)
+target_compile_options(dynascope_kernels PRIVATE $<$<COMPILE_LANGUAGE:CXX>:$<IF:$<CONFIG:None>,-O1,-O3> -Wno-psabi>)
 
 if(DYNASCOPE_WITH_CUDA)
   target_sources(
@@ -95,6 +98,7 @@ if(DYNASCOPE_WITH_CUDA)
             neural_gas/neural_gas.cu
             reaction/cuda_pass.cpp
             reaction/reaction.cu
+            reaction/resident_pass.cpp
             vasculature/vasculature.cu)
   set_source_files_properties(reaction/reaction.cu PROPERTIES COMPILE_OPTIONS --ftz=true)
   set_source_files_properties(core/runtime_module.cpp analysis/cuda_fourier.cpp

@@ -85,7 +85,11 @@ std::vector<Drawable> drawables(const Frame& frame, const View& view) {
   for (const Layer& layer : view.layers) {
     if (frame.type == nullptr) break;
     std::optional<Drawable> drawable = join(frame, layer);
-    if (!drawable) continue;
+    const auto replaces = [&](const Probe& probe) {
+      return frame.features.contains(probe.name) && probe.settings["source"] == layer.settings["source"];
+    };
+    // A field's isosurface would hide its features, or fight with them.
+    if (!drawable || (layer.type == "isosurface" && std::ranges::any_of(view.probes, replaces))) continue;
     drawable->is_clipped =
         has_clip_planes(view.settings) && layer.settings.schema().has("clipped") && layer.settings.flag("clipped");
     found.push_back(std::move(*drawable));

@@ -80,6 +80,13 @@ add_library(
   io/vti_reader.cpp
   io/vtk_files.cpp
   io/vtk_xml.cpp
+  sweep/crew.cpp
+  sweep/evidence.cpp
+  sweep/findings.cpp
+  sweep/folder.cpp
+  sweep/plan.cpp
+  sweep/search.cpp
+  sweep/statistics.cpp
   analysis/benchmarks.cpp
   analysis/boost_peer.cpp
   analysis/charts.cpp

@@ -43,6 +43,8 @@ class Screen {
   [[nodiscard]] Controller& controller() { return controller_; }
   [[nodiscard]] const LivePicture& picture() const { return picture_; }
 
+  // Up to full HD.
+  void resize(glm::ivec2 size) { size_ = size; }
   [[nodiscard]] Timer::time_point finished() const { return finished_; }
 
   // Returns the seconds that it took to finish. `then` is called before the wait for the next.
@@ -50,8 +52,8 @@ class Screen {
     constexpr std::chrono::nanoseconds kRefresh(1'000'000'000 / 60);
     const double seconds = seconds_taken([&] {
       controller_.poll();
-      picture_.draw(buffer_, kFullHd);
-      overlay_.begin(kFullHd, 1, 1.0F / 60);
+      picture_.draw(buffer_, size_);
+      overlay_.begin(size_, 1, 1.0F / 60);
       draw_annotations(picture_.renderer(), picture_.frame(), controller_.view(), picture_.rates());
       overlay_.end();
       glFinish();
@@ -70,6 +72,7 @@ class Screen {
   Overlay overlay_;
   GlObject pixels_ = make_texture(GL_RGBA8, kFullHd);
   GlObject buffer_ = make_framebuffer({pixels_});
+  glm::ivec2 size_ = kFullHd;
   Timer::time_point finished_;
   Timer::time_point next_ = Timer::now();
 };

@@ -12,10 +12,10 @@ using Kind = ChartCurve::Kind;
 QString qt(const std::string& text) { return QString::fromStdString(text); }
 
 // In the axes' own terms, without what they cannot show.
-QPolygonF scaled(const Chart& chart, const ChartCurve& curve) {
+QPolygonF scaled(const Chart& chart, std::span<const Points::value_type> given, bool is_level = false) {
   QPolygonF points;
-  for (const auto& [x, y] : curve.points) {
-    const QPointF point(chart.log_x && curve.kind != Kind::Level ? std::log10(x) : x, chart.log_y ? std::log10(y) : y);
+  for (const auto& [x, y] : given) {
+    const QPointF point(chart.log_x && !is_level ? std::log10(x) : x, chart.log_y ? std::log10(y) : y);
     if (std::isfinite(point.x()) && std::isfinite(point.y())) points.append(point);
   }
   return points;
@@ -51,7 +51,8 @@ class ChartPainter {
         line_(QFontMetricsF(painter.font(), painter.device()).height()),
         ink_(look.is_for_paper ? QColor(Qt::black) : QColor(0xe2, 0xe6, 0xee)),
         faint_(look.is_for_paper ? ink_ : QColor(0x94, 0x9d, 0xb0)) {
-    for (const ChartCurve& curve : chart.curves) curves_.push_back(scaled(chart, curve));
+    for (const ChartCurve& curve : chart.curves)
+      curves_.push_back(scaled(chart, curve.points, curve.kind == Kind::Level));
     frame_.across = look.zoom.across.value_or(fit_across());
     frame_.up = look.zoom.up ? *look.zoom.up : fit_up();
     // On screen, the vertical axis is named in the heading, and the horizontal one beside its numbers.
@@ -95,7 +96,7 @@ class ChartPainter {
         all = {std::min(all.low, point.x() - half), std::max(all.high, point.x() + half)};
     }
     if (chart_.is_over_time() && !chart_.log_x && all.low < 0.1 * all.high) all.low = std::min(all.low, 0.0);
-    return widened(all, 0);
+    return widened(all, chart_.marks_points ? 0.03 : 0);
   }
 
   [[nodiscard]] Axis fit_up() const {
@@ -113,6 +114,7 @@ class ChartPainter {
       }
       if (values.empty()) continue;
       if (kind == Kind::Bars) values.push_back(0);
+      for (const QPointF& point : scaled(chart_, chart_.curves[i].band)) values.push_back(point.y());
       const Axis own = is_tamed ? without_spikes(values) : Axis{std::ranges::min(values), std::ranges::max(values)};
       all = {std::min(all.low, own.low), std::max(all.high, own.high)};
     }
@@ -199,9 +201,8 @@ class ChartPainter {
 
   [[nodiscard]] QPen pen_of(std::size_t i) const {
     const ChartCurve& curve = chart_.curves[i];
-    if (curve.kind == Kind::Line || curve.kind == Kind::Bars)
-      return {curve_colour(curve.label.empty() ? 0 : curve.label.back() - 'A', look_.is_for_paper), 1.2, Qt::SolidLine,
-              Qt::RoundCap, Qt::RoundJoin};
+    if (curve.kind < Kind::Reference)
+      return {curve_colour(curve.colour, look_.is_for_paper), 1.2, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin};
     const auto earlier = std::count_if(chart_.curves.begin(), chart_.curves.begin() + static_cast<Index>(i),
                                        [](const ChartCurve& each) { return each.kind >= Kind::Reference; });
     return {earlier == 0 ? ink_ : curve_colour(8 - static_cast<int>(earlier), look_.is_for_paper), 1, Qt::DashLine};
@@ -226,7 +227,25 @@ class ChartPainter {
   }
 
   void draw_curve(std::size_t i) const {
-    QPolygonF points = curves_[i];
+    const ChartCurve& curve = chart_.curves[i];
+    QPolygonF band = scaled(chart_, curve.band);
+    for (QPointF& point : band) point = place(point);
+    QColor shade = pen_of(i).color();
+    shade.setAlphaF(0.22F);
+    painter_.setPen(Qt::NoPen);
+    painter_.setBrush(shade);
+    if (!band.isEmpty()) painter_.drawPolygon(band);
+    painter_.setBrush(Qt::NoBrush);
+    // A line breaks where a value is undefined.
+    for (auto first = curve.points.begin(); first != curve.points.end();) {
+      const auto end =
+          std::find_if(first + 1, curve.points.end(), [](const auto& point) { return std::isnan(point.second); });
+      draw_stretch(i, scaled(chart_, {first, end}, curve.kind == Kind::Level));
+      first = end;
+    }
+  }
+
+  void draw_stretch(std::size_t i, QPolygonF points) const {
     const Kind kind = chart_.curves[i].kind;
     if (points.isEmpty()) return;
     if (kind == Kind::Level) points = {{frame_.across.low, points[0].y()}, {frame_.across.high, points[0].y()}};
@@ -248,12 +267,13 @@ class ChartPainter {
                           fill);
       return;
     }
-    const bool is_sparse = kind == Kind::Reference ? points.size() <= 40 : points.size() == 1;
-    points = thinned(points);
+    const bool is_sparse =
+        kind == Kind::Dots || points.size() <= (kind == Kind::Reference || chart_.marks_points ? 40 : 1);
+    if (kind != Kind::Dots) points = thinned(points);
     // Two hairlines: wider pens are far slower with thousands of points.
     if (!look_.is_for_paper && kind == Kind::Line) pen.setWidth(0);
     painter_.setPen(pen);
-    painter_.drawPolyline(points);
+    if (kind != Kind::Dots) painter_.drawPolyline(points);
     if (pen.widthF() == 0) painter_.drawPolyline(points.translated(0.3, 0.6));
     painter_.setPen(QPen(pen.color(), 1));
     for (const QPointF& point : is_sparse ? points : QPolygonF()) painter_.drawEllipse(point, 2.2, 2.2);
@@ -264,6 +284,8 @@ class ChartPainter {
     std::vector<std::pair<QString, std::optional<QPen>>> rows;
     if (!chart_.note.empty()) rows.emplace_back(qt(chart_.note), std::nullopt);
     for (std::size_t i = 0; i < curves_.size(); ++i) {
+      if (chart_.curves[i].label.empty() && look_.is_for_paper && curves_.size() > 1)
+        rows.emplace_back("This run", pen_of(i));
       if (!chart_.curves[i].label.empty()) rows.emplace_back(qt(chart_.curves[i].label), pen_of(i));
     }
     QSizeF size(0, line_ * static_cast<double>(rows.size()));

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/cli/commands.h"
+#include "app/cli/terminal.h"
 #include "kernels/core/error.h"
 #include "render/egl_context.h"
 #include "sim/core/registry.h"
@@ -110,7 +111,7 @@ Backend choose_backend(const std::string& wanted) {
   if (wanted == "cpu") return Backend::Cpu;
   if (gpu_info().usable) return Backend::Cuda;
   if (wanted == "cuda") throw ResourceError("--backend cuda cannot run: " + gpu_info().why_not + ". Use --backend cpu");
-  fmt::print(stderr, "Using the CPU: {}.\n", gpu_info().why_not);
+  say(fmt::format("Using the CPU: {}.\n", gpu_info().why_not));
   return Backend::Cpu;
 }
 
@@ -173,6 +174,7 @@ int info_command(const std::string& wanted, bool json) {
                {"backend", backend_name(backend)},
                {"backends", gpu.usable ? Json::array({"cuda", "cpu"}) : Json::array({"cpu"})},
                {"cuda_built", kCudaBuilt},
+               {"mpi_built", DYNASCOPE_MPI != 0},
                {"cuda_runtime", cuda_version(gpu.runtime_version)},
                {"cuda_driver", cuda_version(gpu.driver_version)},
                {"gpu", gpu.usable ? Json(gpu.name) : Json()},

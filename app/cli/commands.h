@@ -34,8 +34,28 @@ struct RunOptions {
   std::vector<std::string> references;
 
   [[nodiscard]] bool films() const { return frames > 0 || !video.empty(); }
+  [[nodiscard]] bool names_files() const {
+    return !video.empty() || !picture.empty() || !isosurface.empty() || !exports.empty();
+  }
 };
 
+struct SweepOptions {
+  std::vector<std::string> vary;
+  Index samples = 0;
+  Index seeds = 1;
+  std::vector<std::string> targets;
+  Index population = 0;
+  Index generations = 30;
+  std::string shard = "0/1";
+  int jobs = 0;
+  bool thumbnails = false;
+};
+
+class Executor;
+class RunSetup;
+
+int run_in_folder(const RunOptions& options, const RunSetup& setup, Executor& executor);
+int sweep_command(const RunOptions& run, const SweepOptions& options, const std::string& backend);
 int run_command(const RunOptions& options, const std::string& backend);
 int list_command(bool json);
 int describe_command(const std::string& source, bool json);

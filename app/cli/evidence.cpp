@@ -6,11 +6,14 @@
 
 #include "app/bench/display_bench.h"
 #include "app/bench/measuring_bench.h"
+#include "app/bench/system_bench.h"
 #include "app/cli/commands.h"
+#include "app/cli/ranks.h"
 #include "kernels/core/error.h"
 #include "sim/analysis/benchmarks.h"
 #include "sim/core/registry.h"
 #include "sim/io/text.h"
+#include "sim/sweep/evidence.h"
 
 namespace dynascope {
 namespace {
@@ -49,7 +52,7 @@ std::vector<Case> picked(const std::vector<Case>& all, const std::vector<std::st
 
 // Rows appear as they are measured. With --json they are progress, and go to stderr.
 void show(bool json, const std::string& row) {
-  fmt::print(json ? stderr : stdout, "{}\n", row);
+  if (is_first_rank()) fmt::print(json ? stderr : stdout, "{}\n", row);
   std::fflush(stdout);
 }
 
@@ -58,6 +61,7 @@ void show(bool json, const std::string& row) {
 int validate_command(const std::vector<std::string>& names, const std::string& backend, bool full, bool json) {
   std::vector<Validation> all;
   for (const SimulationType& type : simulation_types()) add_cases(all, type.name, type.validations);
+  add_cases(all, "sweep", sweep::validations());
   const std::vector<Validation> cases = picked(all, names);
   Executor executor(choose_backend(backend));
   Json rows = Json::array();
@@ -94,8 +98,12 @@ int bench_command(const std::vector<std::string>& names, const std::string& back
   add_cases(all, "display", display_benchmarks());
   add_cases(all, "analysis", analysis_benchmarks());
   add_cases(all, "analysis", measuring_benchmarks());
+  add_cases(all, "sweep", sweep::benchmarks());
+  add_cases(all, "system", system_benchmarks());
+  if (ranks() != nullptr) all.clear();
+  add_cases(all, "ranks", rank_benchmarks());
   const std::vector<Benchmark> cases = picked(all, names);
-  Executor executor(choose_backend(backend));
+  Executor executor(choose_backend(backend), 0, ranks());
   fmt::print(stderr, "On {}\n",
              executor.on_gpu() ? gpu_info().name
                                : fmt::format("{} CPU threads with {}", executor.threads(), isa_name(vector_isa())));
@@ -115,7 +123,7 @@ int bench_command(const std::vector<std::string>& names, const std::string& back
       fmt::print(stderr, "{}: skipped, {}\n", benchmark.name, error.what());
     }
   }
-  if (json) fmt::print("{}\n", rows.dump(2));
+  if (json && is_first_rank()) fmt::print("{}\n", rows.dump(2));
   return Success;
 }
 

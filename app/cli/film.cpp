@@ -51,10 +51,11 @@ void Film::add(Run& run, Instruments& instruments, Index count,
   }
 }
 
-void Film::write_still(Run& run, Instruments& instruments, const View& view, const Path& path) {
+void Film::write_still(Run& run, Instruments& instruments, const View& view, const Path& path, bool carries_scene) {
   const Picture picture =
       photographer_.take(set_.capture(run, view.layers, &instruments), view, view.settings.flag("transparent"));
-  write_png(path, picture, enclosures_of(seen_as(run, view), run.clock().step, path.parent_path()));
+  write_png(path, picture,
+            carries_scene ? enclosures_of(seen_as(run, view), run.clock().step, path.parent_path()) : Enclosures{});
 }
 
 void Film::finish(bool is_whole) {

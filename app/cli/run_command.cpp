@@ -2,14 +2,14 @@
 #include "app/cli/film.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
 
 #include "app/charts/chart_files.h"
+#include "app/cli/ranks.h"
 #include "app/cli/run_setup.h"
 #include "app/cli/schedule.h"
+#include "app/cli/terminal.h"
 #include "kernels/core/error.h"
 #include "sim/core/scene_file.h"
 #include "sim/core/timing.h"
@@ -24,32 +24,8 @@
 namespace dynascope {
 namespace {
 
-using Timer = std::chrono::steady_clock;
-
 constexpr Index kSeriesRows = 200;
 constexpr std::size_t kMostProbeRows = 2'000'000;
-
-volatile std::sig_atomic_t caught_signal = 0;
-
-// A second signal of the same kind ends the program at once.
-void catch_signals() {
-  struct sigaction action{};
-  action.sa_handler = [](int signal) { caught_signal = signal; };
-  action.sa_flags = SA_RESTART | SA_RESETHAND;
-  sigaction(SIGINT, &action, nullptr);
-  sigaction(SIGTERM, &action, nullptr);
-}
-
-// For commands that the user may paste.
-std::string shell_word(const std::string& text) {
-  const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || c == '/' || c == '.' || c == '-' || c == '_';
-  };
-  if (std::ranges::all_of(text, is_plain)) return text;
-  std::string word = "'";
-  for (const char c : text) word += c == '\'' ? "'\\''" : std::string(1, c);
-  return word + "'";
-}
 
 // By a trial run, since frames are to be spread evenly up to it.
 Index finishing_step(Run& run) {
@@ -92,12 +68,12 @@ class HeadlessRun {
   }
 
   int execute() {
-    write_scene(scene_ending(setup_.goal()), folder_ / "scene.toml");
+    if (is_leader_) write_scene(scene_ending(setup_.goal()), folder_ / "scene.toml");
     record(series_, run_);
     collect_warnings();
     summary_.seconds = seconds_taken([&] { step_to_goal(); });
-    if (is_terminal_) fmt::print(stderr, "\r\033[K");
-    const int signal = run_.reached(setup_.goal()) && frames_.done == frames_.count ? 0 : caught_signal;
+    clear_progress();
+    const int signal = run_.reached(setup_.goal()) && frames_.done == frames_.count ? 0 : this->signal();
     if (run_.check_health()) {
       // First, because whoever sent the signal may not wait long.
       // A folder's checkpoint is kept up with its results, or resuming it again would discard them.
@@ -107,16 +83,22 @@ class HeadlessRun {
       record(series_, run_);
       results_.add(run_);
       if (run_.scene().type->finishes && !run_.clock().is_finished) summary_.warnings.emplace_back(kUnfinished);
+      if (signal == 0 && options_.films() &&
+          setup_.view().film.number("from") > run_.clock().time() + run_.clock().time_step)
+        warn({"The run ended before film.from, so every frame shows its end."});
       instruments_.refresh(run_);
       if (signal == 0) write_exports();
     }
     write_measurements();
     collect_warnings();
-    write_file(folder_ / "series.csv", format_csv(run_.scene().type->metrics, series_));
+    if (is_leader_) write_file(folder_ / "series.csv", format_csv(run_.scene().type->metrics, series_));
     // A scene that ends when it is finished stays so, and then suits another input too.
     const bool keeps_goal = setup_.goal().finished && run_.reached(setup_.goal());
-    write_scene(scene_ending(keeps_goal ? setup_.goal() : Moment{.steps = run_.clock().step}), folder_ / "scene.toml");
+    if (is_leader_)
+      write_scene(scene_ending(keeps_goal ? setup_.goal() : Moment{.steps = run_.clock().step}),
+                  folder_ / "scene.toml");
     results_.finish();
+    if (Team* team = run_.executor().team()) team->wait_for_all();
     if (film_ != nullptr) film_->finish(signal == 0 && !run_.fault());
     return conclude(signal);
   }
@@ -134,6 +116,8 @@ class HeadlessRun {
   }
 
  private:
+  [[nodiscard]] int signal() const { return run_.executor().team() != nullptr ? agreed_signal() : caught_signal(); }
+
   void warn(const std::vector<std::string>& sentences) {
     std::ranges::copy(sentences, std::back_inserter(summary_.warnings));
   }
@@ -147,7 +131,7 @@ class HeadlessRun {
   void write_measurements() {
     warn(write_probe_files(folder_, instruments_));
     summary_.probes = instruments_.records();
-    if (options_.plots.empty()) return;
+    if (options_.plots.empty() || !is_leader_) return;
     const BranchResults results{"", std::make_shared<Series>(series_), std::make_shared<ProbeRecords>(summary_.probes)};
     const HeadlessPainting painting;
     for (const Chart& chart : charts_of(*run_.scene().type, setup_.view(), {results}, run_.simulation().references())) {
@@ -171,8 +155,8 @@ class HeadlessRun {
     film_->add(run_, instruments_, count, [&](Index i) {
       const Index number = first + i;
       report_progress(number - 1);
-      if (caught_signal != 0) frames_.done = number - 1;
-      return caught_signal != 0
+      if (caught_signal() != 0) frames_.done = number - 1;
+      return caught_signal() != 0
                  ? std::nullopt
                  : std::optional(view_in_film(setup_.view(), time_of_frame(number), frames_.progress(number)));
     });
@@ -220,7 +204,7 @@ class HeadlessRun {
       if (std::ranges::count(summary_.warnings, warning) == 0) summary_.warnings.push_back(warning);
     }
     for (; warnings_shown_ < summary_.warnings.size(); ++warnings_shown_) {
-      fmt::print(stderr, "Warning: {}\n", summary_.warnings[warnings_shown_]);
+      say(fmt::format("Warning: {}\n", summary_.warnings[warnings_shown_]));
     }
   }
 
@@ -234,7 +218,7 @@ class HeadlessRun {
     // Batches take about a tenth of a second, so that a signal is answered soon.
     for (Index batch = 1;;) {
       write_what_is_due();
-      if (run_.fault() || run_.reached(setup_.goal()) || caught_signal != 0) return;
+      if (run_.fault() || run_.reached(setup_.goal()) || signal() != 0) return;
       const Moment row = rows_.next();
       const Moment frame = frames_.next();
       const Index to_results = options_.every > 0 ? options_.every - run_.clock().step % options_.every : batch;
@@ -245,6 +229,7 @@ class HeadlessRun {
       });
       batch = std::clamp<Index>(std::llround(0.1 * static_cast<double>(run_.clock().step - before) / seconds), 1,
                                 2 * batch);
+      batch = as_the_leader_has(run_.executor(), batch);
       report_progress(frames_.done);
     }
   }
@@ -259,12 +244,11 @@ class HeadlessRun {
     if (frames_due > 0) add_frames(frames_due);
   }
 
-  void report_progress(Index frames) {
-    if (Timer::now() - last_report_ < std::chrono::milliseconds(is_terminal_ ? 200 : 1000)) return;
-    last_report_ = Timer::now();
-    fmt::print(stderr, "{}{}% done: step {}, t = {} {}{}", is_terminal_ ? "\r\033[K" : "",
-               100 * (rows_.done + frames) / (kSeriesRows + frames_.count), run_.clock().step,
-               format_number(run_.clock().time()), run_.scene().type->time_unit, is_terminal_ ? "" : "\n");
+  void report_progress(Index frames) const {
+    if (!progress_is_due()) return;
+    show_progress(fmt::format("{}% done: step {}, t = {} {}",
+                              100 * (rows_.done + frames) / (kSeriesRows + frames_.count), run_.clock().step,
+                              format_number(run_.clock().time()), run_.scene().type->time_unit));
   }
 
   int conclude(int signal) {
@@ -273,20 +257,19 @@ class HeadlessRun {
       summary_.status = "diverged";
       summary_.warnings.push_back(*fault);
       write_summary(folder_, run_, summary_);
-      fmt::print(stderr,
-                 "dynascope: {}.\nTo see the state before the fault: dynascope run {} --steps {} --out FOLDER\n",
-                 *fault, shell_word(folder_ / "scene.toml"), run_.last_sound_step());
+      say(fmt::format("dynascope: {}.\nTo see the state before the fault: dynascope run {} --steps {} --out FOLDER\n",
+                      *fault, shell_word(folder_ / "scene.toml"), run_.last_sound_step()));
       return RunFailed;
     }
     write_summary(folder_, run_, summary_);
     if (signal != 0) {
-      fmt::print(stderr, "Stopped at step {}{}. To go on: {}\n", run_.clock().step,
-                 options_.video.empty() ? "" : ", so no film was written", command_to_go_on());
+      say(fmt::format("Stopped at step {}{}. To go on: {}\n", run_.clock().step,
+                      options_.video.empty() ? "" : ", so no film was written", command_to_go_on()));
       return 128 + signal;
     }
-    fmt::print(stderr, "Done: {} steps to t = {} in {:.3g} s. The results are in {}\n", run_.clock().step,
-               trimmed(format_number(run_.clock().time()) + " " + run_.scene().type->time_unit), summary_.seconds,
-               folder_.string());
+    say(fmt::format("Done: {} steps to t = {} in {:.3g} s. The results are in {}\n", run_.clock().step,
+                    trimmed(format_number(run_.clock().time()) + " " + run_.scene().type->time_unit), summary_.seconds,
+                    folder_.string()));
     show_plotted_metrics();
     show_probes();
     return Success;
@@ -297,7 +280,7 @@ class HeadlessRun {
     const std::vector<double> values = run_.simulation().metrics();
     for (std::size_t i = 0; i < metrics.size(); ++i) {
       if (std::isfinite(values[i]) && std::ranges::count(run_.scene().view.plotted, metrics[i].name) > 0)
-        fmt::print(stderr, "  {}: {}\n", metrics[i].label, trimmed(format_number(values[i]) + " " + metrics[i].unit));
+        say(fmt::format("  {}: {}\n", metrics[i].label, trimmed(format_number(values[i]) + " " + metrics[i].unit)));
     }
   }
 
@@ -308,9 +291,10 @@ class HeadlessRun {
       const double frequency = record.probe.settings.schema().has("spectrum") && record.probe.settings.flag("spectrum")
                                    ? record.spectrum().frequency
                                    : kUndefined;
-      fmt::print(stderr, "  {}, {}: {}{}\n", record.probe.name, column.label,
-                 trimmed(format_number(record.values[record.main_column]) + " " + column.unit),
-                 std::isfinite(frequency) ? ", with a peak at " + format_frequency(frequency, *run_.scene().type) : "");
+      say(fmt::format(
+          "  {}, {}: {}{}\n", record.probe.name, column.label,
+          trimmed(format_number(record.values[record.main_column]) + " " + column.unit),
+          std::isfinite(frequency) ? ", with a peak at " + format_frequency(frequency, *run_.scene().type) : ""));
     }
   }
 
@@ -319,6 +303,7 @@ class HeadlessRun {
   Run& run_;
   Film* film_;
   Path folder_;
+  bool is_leader_ = leads(run_.executor());
   ResultsWriter results_;
   Series series_;
   Schedule rows_;
@@ -327,18 +312,12 @@ class HeadlessRun {
   double keyed_until_ = -1;
   Summary summary_;
   std::size_t warnings_shown_ = 0;
-  bool is_terminal_ = isatty(STDERR_FILENO) != 0;
-  Timer::time_point last_report_ = Timer::now();
 };
 
 }  // namespace
 
-int run_command(const RunOptions& options, const std::string& backend) {
-  const RunSetup setup(options);
-  catch_signals();
-  Executor executor(choose_backend(backend));
+int run_in_folder(const RunOptions& options, const RunSetup& setup, Executor& executor) {
   const std::unique_ptr<Run> run = setup.start(executor);
-
   make_folder(options.out);
   std::optional<Film> film;
   if (options.films() || !options.picture.empty()) {
@@ -346,15 +325,29 @@ int run_command(const RunOptions& options, const std::string& backend) {
                  setup.view().film.integer("rate"));
   }
   // Earlier results go only now that nothing can refuse the run.
-  if (!setup.continues_folder()) remove_results(options.out, options.source);
-
+  Team* team = executor.team();
+  if (team != nullptr) team->wait_for_all();
+  if (!setup.continues_folder() && leads(executor)) remove_results(options.out, options.source);
+  if (team != nullptr) team->wait_for_all();
   HeadlessRun headless(options, setup, *run, film ? &*film : nullptr);
+  if (team != nullptr) team->wait_for_all();
   try {
     return headless.execute();
   } catch (const ResourceError& error) {
-    headless.salvage(error.what());
+    if (team == nullptr) headless.salvage(error.what());
     throw;
   }
+}
+
+int run_command(const RunOptions& options, const std::string& backend) {
+  const RunSetup setup(options);
+  if (ranks() != nullptr && (options.films() || options.names_files() || !setup.view().probes.empty()))
+    throw InputError(
+        "a run that is split over ranks has no probes, pictures or exports. Give --checkpoint, and resume that on one "
+        "rank for them");
+  catch_signals();
+  Executor executor(choose_backend(backend), 0, ranks());
+  return run_in_folder(options, setup, executor);
 }
 
 }  // namespace dynascope

@@ -38,21 +38,25 @@ bool is_record_of(const Path& record, const Scene& scene) {
 
 }  // namespace
 
-RunSetup::RunSetup(const RunOptions& options)
+RunSetup::RunSetup(const RunOptions& options, bool checks_files)
     : checkpoint_(!is_preset(options.source) && is_checkpoint(options.source) ? options.source : ""),
       scene_(checkpoint_.empty() ? load_scene(options.source) : read_checkpoint_scene(checkpoint_)) {
   if (!checkpoint_.empty() && (options.seed || !options.input.empty())) {
     throw InputError("--seed and --input cannot change a resumed run. Start a new one from its scene.toml");
   }
+  if (extension_of(options.source) == ".png" && !scene_.opens_at)
+    warnings_.push_back(options.source + " carries no scene, so it is taken for a reaction's mask.");
+  if (!options.references.empty() && options.plots.empty())
+    warnings_.emplace_back("--reference shows only in the plots that --plots writes.");
   if (options.seed) scene_.seed = *options.seed;
   if (!options.input.empty()) scene_.set_input(options.input);
   if (!checkpoint_.empty() && !options.branch.empty())
     throw InputError("--branch cannot change a resumed run. Start a new one from its scene.toml");
   if (!options.branch.empty()) scene_.take_branch(options.branch);
-  check_folder(options);
+  if (checks_files) check_folder(options);
   apply_settings(options);
   add_references(options);
-  check_exports(options);
+  if (checks_files) check_exports(options);
   if (!options.video.empty()) check_film_name(options.video);
   Settings& film = scene_.view.film;
   size_ = options.size.empty() ? glm::ivec2(film.integer("width"), film.integer("height"))
@@ -62,6 +66,7 @@ RunSetup::RunSetup(const RunOptions& options)
     film.set("height", Index{size_.y});
   }
   set_goal(options);
+  if (checks_files && !goal_.is_set()) throw InputError(options.source + " has no [end]. Give --steps or --until");
 }
 
 void RunSetup::set_goal(const RunOptions& options) {
@@ -71,7 +76,6 @@ void RunSetup::set_goal(const RunOptions& options) {
     goal_ = {.steps = step};
   if (options.films() && film.number("to") > 0) goal_ = {.time = film.number("to")};
   if (options.steps || options.until) goal_ = {options.steps, options.until};
-  if (!goal_.is_set()) throw InputError(options.source + " has no [end]. Give --steps or --until");
   if (options.films() && goal_.time && film.number("from") > *goal_.time)
     throw InputError(fmt::format("film.from = {} is after the film's end at {}. Lower it, or raise film.to",
                                  film.number("from"), *goal_.time));

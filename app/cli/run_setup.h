@@ -12,10 +12,13 @@ namespace dynascope {
 class RunSetup {
  public:
   // Throws InputError for any bad argument, and for a folder that must not be overwritten.
-  explicit RunSetup(const RunOptions& options);
+  // A sweep looks after its own folder.
+  explicit RunSetup(const RunOptions& options, bool checks_files = true);
 
   [[nodiscard]] std::unique_ptr<Run> start(Executor& executor) const;
 
+  [[nodiscard]] const Scene& scene() const { return scene_; }
+  [[nodiscard]] bool resumes() const { return !checkpoint_.empty(); }
   [[nodiscard]] const View& view() const { return scene_.view; }
   [[nodiscard]] glm::ivec2 picture_size() const { return size_; }
   [[nodiscard]] const Moment& goal() const { return goal_; }

@@ -84,6 +84,7 @@ std::unique_ptr<QApplication> make_application() {
   QLocale::setDefault(QLocale::c());
   QApplication::setOrganizationName("dynascope");
   QApplication::setApplicationName("dynascope");
+  QApplication::setDesktopFileName("dynascope");
   QApplication::setApplicationVersion(kVersion);
   set_damaged_settings_aside();
   QApplication::setStyle(new Style);
@@ -98,6 +99,16 @@ int run_desktop(const std::string& source, Backend backend) {
   const std::unique_ptr<QApplication> application = make_application();
   MainWindow window(backend, source.empty() ? kFirstScene : source, QApplication::applicationFilePath());
   window.show();
+  // For `bench`.
+  if (qEnvironmentVariableIsSet("DYNASCOPE_TIME_START")) {
+    QObject::connect(&window.viewport(), &QOpenGLWidget::frameSwapped, &window, [&] {
+      const LivePicture* picture = window.viewport().picture();
+      if (picture == nullptr || picture->frame().clock.step == 0) return;
+      std::printf("%.6f\n", std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count());
+      window.viewport().disconnect(&window);
+      QApplication::exit();
+    });
+  }
   return QApplication::exec();
 }
 

@@ -82,14 +82,13 @@ void Document::opened(const std::string& source) {
   on_opened();
 }
 
-void Document::recover(const Scene& scene, const Controller::Then& then) {
+void Document::open_unsaved(const Scene& scene, const Controller::Then& then) {
   if (!may_discard()) return;
   controller_.open(scene, [this, then] {
     path_.clear();
     history_.clear();
-    history_.resetClean();
     on_opened();
-    then();
+    if (then) then();
   });
 }
 
@@ -100,6 +99,7 @@ void Document::open_first(const std::string& source) {
 void Document::open(const QString& source) {
   // A new input is one more change to the open scene.
   if (controller_.replaces_input(source.toStdString())) {
+    if (!may_drop_branches()) return;
     return controller_.open(source.toStdString(), [this, source] {
       add_recent(QFileInfo(source).absoluteFilePath());
       if (!path_.isEmpty()) history_.resetClean();
@@ -137,10 +137,22 @@ bool Document::may_discard() {
   return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
 }
 
+bool Document::confirms(const QString& question) {
+  QMessageBox box(QMessageBox::Warning, "Drop branches?", question + " This cannot be undone.",
+                  QMessageBox::Yes | QMessageBox::Cancel, &parent_);
+  box.setTextFormat(Qt::PlainText);
+  return box.exec() == QMessageBox::Yes;
+}
+
+bool Document::may_drop_branches() {
+  return controller_.status().others.empty() || confirms("That restarts the run, and drops its other branches. Go on?");
+}
+
 bool Document::save() { return path_.isEmpty() ? save_as() : save_to(path_); }
 
 bool Document::save_as() {
-  QFileDialog dialog(&parent_, "Save the scene", path_.isEmpty() ? "my-scene.toml" : path_, "Scenes (*.toml)");
+  QFileDialog dialog(&parent_, "Save the scene", path_.isEmpty() ? "my-scene.dynascope.toml" : path_,
+                     "Scenes (*.toml)");
   dialog.setAcceptMode(QFileDialog::AcceptSave);
   dialog.setDefaultSuffix("toml");
   return dialog.exec() == QDialog::Accepted && save_to(dialog.selectedFiles().first());
@@ -183,7 +195,7 @@ std::function<void()> Document::way_back(const std::string& key) {
 
 void Document::set_parameter(const std::string& key, const Value& value) {
   const Schema& schema = controller_.status().settings->schema();
-  if (!schema.has(key)) return;
+  if (!schema.has(key) || (schema[key].applies != Applies::Live && !may_drop_branches())) return;
   controller_.set(key, value,
                   [=, this, label = qt(schema[key].label), undo = way_back(key),
                    merges = !schema[key].is_text && !schema[key].is_counter] {
@@ -208,6 +220,7 @@ void Document::remember_stroke(Index gesture, const Stroke& stroke) {
 }
 
 void Document::set_quality(const std::string& name) {
+  if (!may_drop_branches()) return;
   const auto apply = [this, name](const Controller::Then& then) {
     controller_.restart([name](Scene& scene) { scene.set_quality(name); }, then);
   };

@@ -20,10 +20,13 @@ class Document {
   void open_first(const std::string& source);
   // These ask about unsaved work first.
   void open(const QString& source);
-  void recover(const Scene& scene, const Controller::Then& then);
+  void open_unsaved(const Scene& scene, const Controller::Then& then);
   void choose_and_open();
   void choose_and_open_folder();
   bool may_discard();
+  // These ask too, since branches cannot be brought back. With none, the first is true.
+  bool may_drop_branches();
+  bool confirms(const QString& question);
   // They return whether the scene was saved.
   bool save();
   bool save_as();

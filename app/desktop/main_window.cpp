@@ -71,6 +71,7 @@ Pointer::Callbacks MainWindow::pointer_callbacks() {
           [this](const Changes& picked) { document_.set_parameters("Values from the map", picked); },
           [this](const Probe& probe) {
             probes_->add(probe);
+            statusBar()->clearMessage();
             for (QWidget* dock : std::initializer_list<QWidget*>{probes_->parentWidget(), metrics_}) {
               dock->show();
               dock->raise();
@@ -109,7 +110,8 @@ void MainWindow::offer_recovery() {
 void MainWindow::add_centre() {
   recovery_->add_button("Recover it", [this] {
     if (const std::optional<Scene> left = autosave_.left_behind()) {
-      document_.recover(*left, [this] {
+      document_.open_unsaved(*left, [this] {
+        document_.history().resetClean();
         autosave_.adopt();
         offer_recovery();
       });

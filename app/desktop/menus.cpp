@@ -71,7 +71,9 @@ void MainWindow::add_run_menu() {
       add_action(run, "&Step", Qt::Key_Period, [this] { controller_.track(controller_.session().step()); }));
   add_action(run, "Step &back", Qt::Key_Comma,
              [this] { controller_.seek({.steps = std::max<Index>(controller_.status().clock.step - 1, 0)}); });
-  toolbar_->addAction(add_action(run, "&Restart", Qt::Key_R, [this] { controller_.restart(); }));
+  toolbar_->addAction(add_action(run, "&Restart", Qt::Key_R, [this] {
+    if (document_.may_drop_branches()) controller_.restart();
+  }));
   add_action(run, "Replay with &edits", QKeySequence("Shift+R"), [this] { controller_.replay(); });
 
   auto* speed = new QComboBox;
@@ -104,7 +106,7 @@ void MainWindow::add_probe_menu() {
     });
   };
   add_tool("&Point, grain or vessel", Qt::Key_P, "point",
-           "Click where the probe goes. A double-click drops one at any time.");
+           "Click where the probe goes. With the brush off, a double-click drops one too.");
   add_tool("&Line", Qt::Key_L, "line", "Drag from one end of the line to the other.");
   add_tool("B&ox", Qt::Key_O, "box", "Drag from one corner of the box to the other.");
   add_tool("&Cancel", Qt::Key_Escape, "", "");

@@ -35,7 +35,7 @@ void Pointer::inspect(const Frame& frame, bool pins) {
 
 bool Pointer::poll(const Frame& frame) {
   constexpr auto kRest = 200ms;
-  if (moved_ && std::chrono::steady_clock::now() - *moved_ > kRest && is_over_ && !is_dragging() && !has_cursor(frame))
+  if (moved_ && std::chrono::steady_clock::now() - *moved_ > kRest && is_over_ && !is_dragging() && frame.axes.empty())
     inspect(frame, false);
   const bool has_changed = inspector_.poll();
   if (has_changed && !reading()) is_pinned_ = false;
@@ -56,7 +56,7 @@ void Pointer::take_tool(const std::string& type) {
 
 void Pointer::drop_probe(const Frame& frame) {
   const std::optional<Double3> point = point_under(frame);
-  if (!point || has_cursor(frame)) return;
+  if (!point) return;
   take_tool("");
   inspector_.read(*point, reach(frame), [this, bare = Frame{frame.type, 0, frame.bounds}](const Reading& reading) {
     if (bare.type != controller_.status().scene->type) return;

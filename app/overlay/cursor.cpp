@@ -17,10 +17,15 @@ void draw_reading(const Reading& reading, const Frame& frame, const View& view) 
   const glm::vec2 at = Camera(view.settings, frame.bounds, pen.corner.x / pen.corner.y)
                            .place_of(Staging(frame.bounds).point(reading.place)) *
                        pen.corner;
-  std::string place = format_number(reading.place.x);
+  const auto coordinate = [&](int axis) {
+    return format_number(
+        reading.place[axis],
+        4 + static_cast<int>(
+                std::clamp(std::log10(std::abs(reading.place[axis]) * Staging(frame.bounds).scale) + 1, 0.0, 10.0)));
+  };
+  std::string place = coordinate(0);
   for (int axis = 1; axis < 3; ++axis) {
-    if (frame.bounds.size()[axis] > 0 && frame.type->dimensions != 1)
-      place += ", " + format_number(reading.place[axis]);
+    if (frame.bounds.size()[axis] > 0 && frame.type->dimensions != 1) place += ", " + coordinate(axis);
   }
   std::vector<Derived> rows = reading.rows;
   rows.push_back({"At", place + " " + frame.type->length_unit});

@@ -29,7 +29,8 @@ void draw_probes(const SessionStatus& status, View& view) {
   for (const Chart& chart : charts_of(*status.scene->type, view, {status.results}, {})) {
     if (chart.title.empty()) continue;
     std::vector<float> points;
-    for (const auto& [x, y] : chart.curves[0].points) points.push_back(static_cast<float>(y));
+    for (const auto& [x, y] : chart.curves[0].points)
+      if (std::isfinite(y)) points.push_back(static_cast<float>(y));
     const std::string value =
         chart.is_over_time() && !points.empty() ? format_number(points.back()) + " " + chart.up.unit : chart.note;
     ImGui::PlotLines(chart.name.c_str(), points.data(), static_cast<int>(points.size()), 0, value.c_str(), FLT_MAX,

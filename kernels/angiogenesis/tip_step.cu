@@ -3,6 +3,8 @@
 #include <cub/block/block_scan.cuh>
 
 #include "kernels/angiogenesis/tip_step.h"
+#include "kernels/angiogenesis/vessel_kernels.h"
+#include "kernels/core/batcher.h"
 #include "kernels/core/launch.cuh"
 
 namespace dynascope::angiogenesis {
@@ -23,8 +25,8 @@ __device__ Counts scan_block(Counts own, Counts& total) {
   return before;
 }
 
-__device__ void finish_phase() {
-  if (gridDim.x == 1) {
+__device__ void finish_phase(unsigned blocks) {
+  if (blocks == 1) {
     __syncthreads();
   } else {
     cooperative_groups::this_grid().sync();
@@ -32,27 +34,27 @@ __device__ void finish_phase() {
 }
 
 // A step is a few microseconds of work, less than three launches would cost, so many steps share one launch.
-__global__ void __launch_bounds__(kBlock) step_tips(const __grid_constant__ TipStep step, Counts counts, Index steps,
-                                                    Counts* block_totals, TipProgress* out) {
+__device__ __forceinline__ TipProgress take_steps(const TipStep& step, Counts counts, Index steps, Counts* block_totals,
+                                                  unsigned block, unsigned blocks) {
   __shared__ int earlier_blocks[3];
   Index done = 0;
   for (; done < steps && step.has_room(counts); ++done) {
     const Index now = step.clock.step + done;
-    const int threads = gridDim.x * kBlock;
+    const int threads = blocks * kBlock;
     const int share = (counts.sprouts + threads - 1) / threads;
-    const int first = (blockIdx.x * kBlock + threadIdx.x) * share;
+    const int first = (block * kBlock + threadIdx.x) * share;
     const int past = lesser(first + share, counts.sprouts);
 
     for (int id = first; id < past; ++id) step.propose(id, now);
-    finish_phase();
+    finish_phase(blocks);
 
     Counts own;
     for (int id = first; id < past; ++id) own = own + step.resolve(id);
     Counts added;
     Counts next = counts + scan_block(own, added);
-    if (gridDim.x > 1) {
+    if (blocks > 1) {
       if (threadIdx.x == 0) block_totals[blockIdx.x] = added;
-      finish_phase();
+      finish_phase(blocks);
       const Counts before = scan_block(threadIdx.x < gridDim.x ? block_totals[threadIdx.x] : Counts{}, added);
       if (threadIdx.x == blockIdx.x) *reinterpret_cast<Counts*>(earlier_blocks) = before;
       __syncthreads();
@@ -65,12 +67,54 @@ __global__ void __launch_bounds__(kBlock) step_tips(const __grid_constant__ TipS
       next = next + adds;
     }
     counts = counts + added;
-    finish_phase();
+    finish_phase(blocks);
   }
-  if (blockIdx.x == 0 && threadIdx.x == 0) *out = {counts, done};
+  return {counts, done};
+}
+
+__global__ void __launch_bounds__(kBlock) step_tips(const __grid_constant__ TipStep step, Counts counts, Index steps,
+                                                    Counts* block_totals, TipProgress* out) {
+  const TipProgress progress = take_steps(step, counts, steps, block_totals, blockIdx.x, gridDim.x);
+  if (blockIdx.x == 0 && threadIdx.x == 0) *out = progress;
+}
+
+struct Job {
+  SurveyTips tips;
+  StepLaw surveying;
+  Counts counts;
+  Index steps;
+  SurveyedProgress* out;
+};
+
+__global__ void __launch_bounds__(kBlock) step_jobs(const Job* jobs) {
+  __shared__ std::uint64_t words[sizeof(Job) / 8];
+  for (int i = threadIdx.x; i < sizeof(words) / 8; i += kBlock)
+    words[i] = reinterpret_cast<const std::uint64_t*>(jobs + blockIdx.x)[i];
+  __syncthreads();
+  Job& job = *reinterpret_cast<Job*>(words);
+  const TipProgress progress = take_steps(job.tips.step, job.counts, job.steps, nullptr, 0, 1);
+  if (threadIdx.x == 0) job.tips.step.law = job.surveying;
+  __syncthreads();
+  TipSurvey survey;
+  for (int id = threadIdx.x; id < progress.counts.sprouts; id += kBlock) job.tips(id, survey);
+  survey = merged_in_block(survey);
+  if (threadIdx.x == 0) *job.out = {progress, survey};
 }
 
 }  // namespace
+
+SurveyedProgress step_tips_batched(Executor& executor, const TipStep& step, Counts counts, Index steps,
+                                   const StepLaw& surveying) {
+  static_assert(Batcher::kMostRuns * sizeof(Job) <= Executor::kStagingBytes);
+  static const GpuFunction kernel = [] {
+    cudaFunction_t function = nullptr;
+    check_cuda(cudaGetFuncBySymbol(&function, reinterpret_cast<const void*>(step_jobs)), "finding a kernel");
+    return GpuFunction(function, {kBlock, 1, 1});
+  }();
+  const Job job{{step}, surveying, counts, steps, static_cast<SurveyedProgress*>(executor.staging())};
+  executor.batcher()->run(executor, reinterpret_cast<std::size_t>(&kernel), kernel, std::as_bytes(std::span(&job, 1)));
+  return *job.out;
+}
 
 TipProgress step_tips_cuda(Executor& executor, const TipStep& step, Counts counts, Index steps, Counts* block_totals) {
   static_assert(kMostTipBlocks <= kBlock);

@@ -288,5 +288,7 @@ struct TipProgress {
 TipProgress step_tips_cpu(const TipStep& step, Counts counts, Index steps);
 TipProgress step_tips_cuda(Executor& executor, const TipStep& step, Counts counts, Index steps, Counts* block_totals);
 constexpr int kMostTipBlocks = 128;
+// The most that one block of a shared launch takes on.
+constexpr int kMostBatchedSprouts = 4096;
 
 }  // namespace dynascope::angiogenesis

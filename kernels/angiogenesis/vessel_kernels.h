@@ -40,6 +40,15 @@ struct SurveyTips {
   }
 };
 
+struct SurveyedProgress {
+  TipProgress progress;
+  TipSurvey survey;
+};
+
+// As step_tips_cuda, in a launch that other runs share. It ends with SurveyTips, by the law `surveying`.
+SurveyedProgress step_tips_batched(Executor& executor, const TipStep& step, Counts counts, Index steps,
+                                   const StepLaw& surveying);
+
 struct MarkNodes {
   Int3 cells;
   const Node* nodes;

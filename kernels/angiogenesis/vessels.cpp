@@ -106,19 +106,30 @@ double Vessels::stable_step(const TipSurvey& survey) {
   return kMargin / greater(double{survey.fastest_exit}, 1e-9);
 }
 
-void Vessels::advance(const Coefficients& coefficients, const Rules& rules, Clock clock, Index steps) {
+std::optional<TipSurvey> Vessels::advance(const Coefficients& coefficients, const Rules& rules, Clock clock,
+                                          Index steps) {
   Executor& executor = tissue_.executor;
+  std::optional<TipSurvey> surveyed;
   for (const Index end = clock.step + steps; clock.step < end;) {
     make_room();
     const TipStep step = tip_step(coefficients, rules, clock);
     TipProgress progress;
     if constexpr (kCudaBuilt) {
-      if (executor.on_gpu()) progress = step_tips_cuda(executor, step, counts_, end - clock.step, block_totals_.data());
+      surveyed.reset();
+      if (executor.batcher() != nullptr && counts_.sprouts <= kMostBatchedSprouts) {
+        const SurveyedProgress done = step_tips_batched(executor, step, counts_, end - clock.step,
+                                                        tip_step(coefficients, {}, {.time_step = 1}).law);
+        progress = done.progress;
+        surveyed = done.survey;
+      } else if (executor.on_gpu()) {
+        progress = step_tips_cuda(executor, step, counts_, end - clock.step, block_totals_.data());
+      }
     }
     if (!executor.on_gpu()) progress = step_tips_cpu(step, counts_, end - clock.step);
     counts_ = progress.counts;
     clock.step += progress.steps;
   }
+  return surveyed;
 }
 
 void Vessels::list_state(StateVisitor& visitor) {

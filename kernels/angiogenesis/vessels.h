@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include <optional>
 #include "kernels/angiogenesis/tissue.h"
 #include "kernels/angiogenesis/vessel_kernels.h"
 
@@ -15,8 +16,9 @@ class Vessels {
 
   [[nodiscard]] TipSurvey survey(const Coefficients& coefficients) const;
   [[nodiscard]] static double stable_step(const TipSurvey& survey);
-  // Takes `steps` steps from the clock, which it leaves to the caller to move.
-  void advance(const Coefficients& coefficients, const Rules& rules, Clock clock, Index steps);
+  // Takes `steps` steps from the clock, which it leaves to the caller to move. It returns the survey that follows, if
+  // that came free.
+  std::optional<TipSurvey> advance(const Coefficients& coefficients, const Rules& rules, Clock clock, Index steps);
   void list_state(StateVisitor& visitor);
 
   [[nodiscard]] Counts counts() const { return counts_; }

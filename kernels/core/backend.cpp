@@ -33,6 +33,7 @@ GpuInfo probe_gpu() {
   gpu.usable = true;
   gpu.name = device.name;
   gpu.memory = device.totalGlobalMem;
+  gpu.shared_memory = device.sharedMemPerBlockOptin;
   gpu.multiprocessors = device.multiProcessorCount;
   gpu.compute_capability = device.major * 10 + device.minor;
 #else

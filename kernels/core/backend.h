@@ -16,6 +16,7 @@ struct GpuInfo {
   std::string why_not;
   std::string name;
   std::size_t memory = 0;
+  std::size_t shared_memory = 0;  // the most for a block
   int multiprocessors = 0;
   int compute_capability = 0;  // 90 for sm_90
   int driver_version = 0;      // 13000 for 13.0

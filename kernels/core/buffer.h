@@ -30,6 +30,9 @@ class Buffer {
   Buffer(Executor& executor, std::span<const T> values) : Buffer(executor, static_cast<Index>(values.size())) {
     executor.upload(data_, values.data(), bytes());
   }
+  // See SparseMemory. Nothing that touches the whole of it may be called.
+  Buffer(Executor& executor, Index size, std::vector<ByteRange> backed)
+      : executor_(&executor), size_(size), data_(static_cast<T*>(executor.allocate(bytes(), std::move(backed)))) {}
   ~Buffer() { executor_->release(data_, bytes()); }
 
   Buffer(Buffer&& other) noexcept

@@ -1,6 +1,7 @@
 // The shape that a round brush sweeps between two points, in cells: point (i, j, k) of a grid lies at (i, j, k).
 #pragma once
 
+#include "kernels/core/slab.h"
 #include "kernels/core/vec.h"
 
 namespace dynascope {
@@ -24,10 +25,13 @@ struct Capsule {
   }
 
   // The part of a grid that it may cover. It can be empty.
-  [[nodiscard]] CellBox within(Int3 grid) const {
+  [[nodiscard]] CellBox within(Int3 grid) const { return within(Slab(grid)); }
+  [[nodiscard]] CellBox within(const Slab& slab) const {
     CellBox box;
     for (int axis = 0; axis < 3; ++axis) {
-      const auto inside = [&](double i) { return static_cast<int>(clamped<double>(i, 0, grid[axis])); };
+      const auto inside = [&](double i) {
+        return static_cast<int>(clamped<double>(i, slab.corner()[axis], (slab.corner() + slab.size())[axis]));
+      };
       box.corner[axis] = inside(std::floor(lesser(from[axis], to[axis]) - radius));
       box.cells[axis] = inside(std::ceil(greater(from[axis], to[axis]) + radius) + 1) - box.corner[axis];
     }

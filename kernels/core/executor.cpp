@@ -36,17 +36,30 @@ void share_bytes(int threads, std::size_t bytes, Work work) {
   }
 }
 
+Backend usable(Backend backend) {
+  if (backend == Backend::Cuda && !gpu_info().usable)
+    throw ResourceError("the CUDA back end cannot run: " + gpu_info().why_not + ". Use --backend cpu");
+  return backend;
+}
+
 }  // namespace
 
-Executor::Executor(Backend backend, int threads)
-    : backend_(backend), threads_(threads > 0 ? threads : default_cpu_threads()) {
-  if (!on_gpu()) return;
-  if (!gpu_info().usable) {
-    throw ResourceError("the CUDA back end cannot run: " + gpu_info().why_not + ". Use --backend cpu");
-  }
+Executor::Executor(Backend backend, int threads, Team* team) : Executor(backend, threads, team, nullptr) {}
+
+Executor::Executor(Batcher& batcher) : Executor(Backend::Cuda, 1, nullptr, &batcher) {}
+
+Executor::Executor(Backend backend, int threads, Team* team, Batcher* batcher)
+    : backend_(usable(backend)),
+      threads_(threads > 0 ? threads : default_cpu_threads()),
+      team_(team),
+      batcher_(batcher),
+      staging_(backend, !on_gpu()            ? 0
+                        : batcher != nullptr ? kLeastStagingBytes
+                                             : kStagingBytes) {
 #if DYNASCOPE_CUDA
-  check_cuda(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "creating a stream");
-  check_cuda(cudaMallocHost(&staging_, kStagingBytes), "pinning host memory");
+  if (on_gpu()) check_cuda(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "creating a stream");
+  if (batcher != nullptr)
+    check_cuda(cudaEventCreateWithFlags(&wakes_, cudaEventBlockingSync | cudaEventDisableTiming), "creating an event");
 #endif
 }
 
@@ -55,8 +68,15 @@ Executor::~Executor() {
   if (!on_gpu()) return;
   cudaStreamSynchronize(stream_);
   cudaStreamDestroy(stream_);
-  cudaFreeHost(staging_);
+  if (wakes_ != nullptr) cudaEventDestroy(wakes_);
 #endif
+}
+
+void* Executor::allocate(std::size_t bytes, std::vector<ByteRange> backed) {
+  if (bytes == 0) return nullptr;
+  sparse_.push_back(std::make_unique<SparseMemory>(backend_, bytes, std::move(backed)));
+  allocated_ += sparse_.back()->backed_bytes();
+  return sparse_.back()->data();
 }
 
 void* Executor::allocate(std::size_t bytes) {
@@ -64,7 +84,8 @@ void* Executor::allocate(std::size_t bytes) {
   void* memory = on_gpu() ? nullptr : allocate_host(bytes);
 #if DYNASCOPE_CUDA
   if (on_gpu()) {
-    const cudaError_t status = cudaMalloc(&memory, bytes);
+    const cudaError_t status =
+        batcher_ != nullptr ? cudaMallocAsync(&memory, bytes, stream_) : cudaMalloc(&memory, bytes);
     check_cuda(status == cudaErrorMemoryAllocation ? cudaSuccess : status, "allocating memory");
     cudaGetLastError();
   }
@@ -79,10 +100,15 @@ void* Executor::allocate(std::size_t bytes) {
 
 void Executor::release(void* memory, std::size_t bytes) noexcept {
   if (memory == nullptr) return;
+  if (const auto sparse = std::ranges::find(sparse_, memory, &SparseMemory::data); sparse != sparse_.end()) {
+    allocated_ -= (*sparse)->backed_bytes();
+    sparse_.erase(sparse);
+    return;
+  }
   allocated_ -= bytes;
 #if DYNASCOPE_CUDA
   if (on_gpu()) {
-    cudaFree(memory);
+    batcher_ != nullptr ? cudaFreeAsync(memory, stream_) : cudaFree(memory);
     return;
   }
 #endif
@@ -116,16 +142,21 @@ void Executor::upload(void* to, const void* host, std::size_t bytes) {
 void Executor::download(void* host, const void* from, std::size_t bytes) {
   if (!on_gpu()) return copy(host, from, bytes);
   downloaded_ += bytes;
-  for (std::size_t at = 0; at < bytes; at += kStagingBytes) {
-    const std::size_t count = std::min(kStagingBytes, bytes - at);
-    copy(staging_, static_cast<const char*>(from) + at, count);
+  for (std::size_t at = 0; at < bytes; at += staging_.size()) {
+    const std::size_t count = std::min(staging_.size(), bytes - at);
+    copy(staging(), static_cast<const char*>(from) + at, count);
     wait();
-    std::memcpy(static_cast<char*>(host) + at, staging_, count);
+    std::memcpy(static_cast<char*>(host) + at, staging(), count);
   }
 }
 
 void Executor::wait() {
 #if DYNASCOPE_CUDA
+  if (wakes_ != nullptr) {
+    if (cudaStreamQuery(stream_) == cudaSuccess) return;
+    check_cuda(cudaEventRecord(wakes_, stream_), "running kernels");
+    return check_cuda(cudaEventSynchronize(wakes_), "running kernels");
+  }
   if (on_gpu()) check_cuda(cudaStreamSynchronize(stream_), "running kernels");
 #endif
 }

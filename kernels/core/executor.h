@@ -6,18 +6,27 @@
 #include <atomic>
 #include <cstddef>
 
+#include <memory>
 #include "kernels/core/backend.h"
+#include "kernels/core/memory.h"
 
 struct CUstream_st;
+struct CUevent_st;
 
 namespace dynascope {
+
+class Batcher;
+class Team;
 
 class Executor {
  public:
   static constexpr std::size_t kStagingBytes = std::size_t{4} << 20U;
+  static constexpr std::size_t kLeastStagingBytes = std::size_t{1} << 19U;
 
   // `threads` = 0 takes every core. Throws ResourceError for CUDA with no usable GPU.
-  explicit Executor(Backend backend, int threads = 0);
+  explicit Executor(Backend backend, int threads = 0, Team* team = nullptr);
+  // One of hundreds on a GPU: it pins little, sleeps while it waits, and allocates without stopping the others.
+  explicit Executor(Batcher& batcher);
   ~Executor();
   Executor(const Executor&) = delete;
   Executor& operator=(const Executor&) = delete;
@@ -27,10 +36,15 @@ class Executor {
   [[nodiscard]] int threads() const { return threads_; }
   [[nodiscard]] CUstream_st* stream() const { return stream_; }
 
+  // Each is null unless it was given.
+  [[nodiscard]] Team* team() const { return team_; }
+  [[nodiscard]] Batcher* batcher() const { return batcher_; }
+
   // Pinned host memory that kernels can write to. It is free for reuse after any call that waits.
-  [[nodiscard]] void* staging() const { return staging_; }
+  [[nodiscard]] void* staging() const { return staging_.data(); }
 
   void* allocate(std::size_t bytes);
+  void* allocate(std::size_t bytes, std::vector<ByteRange> backed);
   void release(void* memory, std::size_t bytes) noexcept;
   void fill(void* memory, int byte, std::size_t bytes);
   void copy(void* to, const void* from, std::size_t bytes);
@@ -44,10 +58,16 @@ class Executor {
   [[nodiscard]] std::size_t downloaded_bytes() const { return downloaded_; }
 
  private:
+  Executor(Backend backend, int threads, Team* team, Batcher* batcher);
+
   Backend backend_;
   int threads_;
   CUstream_st* stream_ = nullptr;
-  void* staging_ = nullptr;
+  CUevent_st* wakes_ = nullptr;
+  Team* team_;
+  Batcher* batcher_;
+  HostMemory staging_;
+  std::vector<std::unique_ptr<SparseMemory>> sparse_;
   std::atomic<std::size_t> allocated_ = 0;
   std::atomic<std::size_t> downloaded_ = 0;
 };

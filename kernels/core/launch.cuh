@@ -22,21 +22,28 @@ __global__ void __launch_bounds__(kBlock) each_item(Index count, const Kernel ke
 }
 
 template <class Kernel>
-__global__ void __launch_bounds__(kBlock) each_cell(Int3 cells, const Kernel kernel) {
+__global__ void __launch_bounds__(kBlock) each_cell(Int3 cells, Int3 corner, int rows, const Kernel kernel) {
   const unsigned in_plane = blockIdx.x * kBlock + threadIdx.x;
   const unsigned y = in_plane / cells.x;
-  const Int3 p{static_cast<int>(in_plane - y * cells.x), static_cast<int>(y), static_cast<int>(blockIdx.y)};
-  if (p.y < cells.y) kernel(p, cell_index(cells, p));
+  const Int3 p{static_cast<int>(in_plane - y * cells.x), static_cast<int>(y) + corner.y,
+               static_cast<int>(blockIdx.y) + corner.z};
+  if (y < rows) kernel(p, cell_index(cells, p));
+}
+
+// In the first thread.
+template <class Result>
+__device__ Result merged_in_block(Result result) {
+  using Reduce = cub::BlockReduce<Result, kBlock>;
+  __shared__ typename Reduce::TempStorage storage;
+  return Reduce(storage).Reduce(result, [](Result a, const Result& b) {
+    a.merge(b);
+    return a;
+  });
 }
 
 template <class Result>
 __device__ void store_block_result(Result result, Result* partials) {
-  using Reduce = cub::BlockReduce<Result, kBlock>;
-  __shared__ typename Reduce::TempStorage storage;
-  result = Reduce(storage).Reduce(result, [](Result a, const Result& b) {
-    a.merge(b);
-    return a;
-  });
+  result = merged_in_block(result);
   if (threadIdx.x == 0) partials[blockIdx.x] = result;
 }
 
@@ -52,9 +59,9 @@ __global__ void __launch_bounds__(kBlock)
 // A warp takes one row at a time.
 template <class Kernel>
 __global__ void __launch_bounds__(kBlock)
-    reduce_rows(Int3 cells, const Kernel kernel, typename Kernel::Result* partials) {
+    reduce_rows(Int3 cells, int first, int past, const Kernel kernel, typename Kernel::Result* partials) {
   typename Kernel::Result result;
-  for (int row = (blockIdx.x * kBlock + threadIdx.x) / 32; row < cells.y * cells.z; row += gridDim.x * kBlock / 32) {
+  for (int row = first + (blockIdx.x * kBlock + threadIdx.x) / 32; row < past; row += gridDim.x * kBlock / 32) {
     const int z = row / cells.y;
     const int y = row - z * cells.y;
     for (int x = threadIdx.x % 32; x < cells.x; x += 32) kernel({x, y, z}, Index{row} * cells.x + x, result);
@@ -76,7 +83,7 @@ __global__ void __launch_bounds__(kBlock) accumulate_items(Index count, const Ke
 
 template <class Result>
 Result merge_partials(Executor& executor, unsigned blocks) {
-  static_assert(sizeof(Result) * kMostReductionBlocks <= Executor::kStagingBytes);
+  static_assert(sizeof(Result) * kMostReductionBlocks <= Executor::kLeastStagingBytes);
   executor.wait();
   Result total;
   for (unsigned i = 0; i < blocks; ++i) total.merge(static_cast<const Result*>(executor.staging())[i]);
@@ -90,8 +97,10 @@ void cuda_for_each(Executor& executor, Index count, const Kernel& kernel) {
 }
 
 template <class Kernel>
-void cuda_for_each_cell(Executor& executor, Int3 cells, const Kernel& kernel) {
-  each_cell<<<dim3(blocks_for(Index{cells.x} * cells.y), cells.z), kBlock, 0, executor.stream()>>>(cells, kernel);
+void cuda_for_each_cell(Executor& executor, const Slab& slab, const Kernel& kernel) {
+  const Int3 size = slab.size();
+  each_cell<<<dim3(blocks_for(Index{size.x} * size.y), size.z), kBlock, 0, executor.stream()>>>(
+      slab.cells, slab.corner(), size.y, kernel);
   CHECK_LAUNCH();
 }
 
@@ -111,10 +120,13 @@ typename Kernel::Result cuda_reduce(Executor& executor, Index count, const Kerne
 }
 
 template <class Kernel>
-typename Kernel::Result cuda_reduce_cells(Executor& executor, Int3 cells, const Kernel& kernel) {
+typename Kernel::Result cuda_reduce_cells(Executor& executor, const Slab& slab, const Kernel& kernel) {
   using Result = typename Kernel::Result;
-  const unsigned blocks = clamped<Index>(blocks_for(Index{cells.y} * cells.z * 32), 1, kMostReductionBlocks);
-  reduce_rows<<<blocks, kBlock, 0, executor.stream()>>>(cells, kernel, static_cast<Result*>(executor.staging()));
+  const auto first = static_cast<int>(slab.first_cell() / greater(slab.cells.x, 1));
+  const int rows = slab.size().y * slab.size().z;
+  const unsigned blocks = clamped<Index>(blocks_for(Index{rows} * 32), 1, kMostReductionBlocks);
+  reduce_rows<<<blocks, kBlock, 0, executor.stream()>>>(slab.cells, first, first + rows, kernel,
+                                                        static_cast<Result*>(executor.staging()));
   CHECK_LAUNCH();
   return merge_partials<Result>(executor, blocks);
 }
@@ -122,7 +134,7 @@ typename Kernel::Result cuda_reduce_cells(Executor& executor, Int3 cells, const 
 }  // namespace dynascope
 
 #define CUDA_FOR_EACH(Kernel) template void cuda_for_each(Executor&, Index, const Kernel&)
-#define CUDA_FOR_EACH_CELL(Kernel) template void cuda_for_each_cell(Executor&, Int3, const Kernel&)
+#define CUDA_FOR_EACH_CELL(Kernel) template void cuda_for_each_cell(Executor&, const Slab&, const Kernel&)
 #define CUDA_ACCUMULATE(Kernel) template void cuda_accumulate(Executor&, Index, const Kernel&, std::int64_t*)
 #define CUDA_REDUCE(Kernel) template Kernel::Result cuda_reduce(Executor&, Index, const Kernel&)
-#define CUDA_REDUCE_CELLS(Kernel) template Kernel::Result cuda_reduce_cells(Executor&, Int3, const Kernel&)
+#define CUDA_REDUCE_CELLS(Kernel) template Kernel::Result cuda_reduce_cells(Executor&, const Slab&, const Kernel&)

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kernels/core/executor.h"
+#include "kernels/core/slab.h"
 #include "kernels/core/vec.h"
 
 namespace dynascope {
@@ -15,9 +16,9 @@ namespace dynascope {
 template <class Kernel>
 void cuda_for_each(Executor& executor, Index count, const Kernel& kernel);
 template <class Kernel>
-void cuda_for_each_cell(Executor& executor, Int3 cells, const Kernel& kernel);
+void cuda_for_each_cell(Executor& executor, const Slab& slab, const Kernel& kernel);
 template <class Kernel>
-typename Kernel::Result cuda_reduce_cells(Executor& executor, Int3 cells, const Kernel& kernel);
+typename Kernel::Result cuda_reduce_cells(Executor& executor, const Slab& slab, const Kernel& kernel);
 template <class Kernel>
 typename Kernel::Result cuda_reduce(Executor& executor, Index count, const Kernel& kernel);
 template <class Kernel>
@@ -37,21 +38,29 @@ void for_each(Executor& executor, Index count, const Kernel& kernel) {
   for (Index i = 0; i < count; ++i) kernel(i);
 }
 
-// Calls kernel(position, index) for every cell of a grid.
+// Calls kernel(position, index) for every cell of a grid, or of some of its layers.
 template <class Kernel>
-void for_each_cell(Executor& executor, Int3 cells, const Kernel& kernel) {
-  if (cell_count(cells) <= 0) return;
+void for_each_cell(Executor& executor, const Slab& slab, const Kernel& kernel) {
+  if (slab.count() <= 0) return;
   if constexpr (kCudaBuilt) {
-    if (executor.on_gpu()) return cuda_for_each_cell(executor, cells, kernel);
+    if (executor.on_gpu()) return cuda_for_each_cell(executor, slab, kernel);
   }
-#pragma omp parallel for collapse(2) num_threads(executor.threads()) if (cell_count(cells) >= kParallelFrom)
-  for (int z = 0; z < cells.z; ++z) {
-    for (int y = 0; y < cells.y; ++y) {
+  const Int3 cells = slab.cells;
+  const Int3 from = slab.corner();
+  const Int3 to = from + slab.size();
+#pragma omp parallel for collapse(2) num_threads(executor.threads()) if (slab.count() >= kParallelFrom)
+  for (int z = from.z; z < to.z; ++z) {
+    for (int y = from.y; y < to.y; ++y) {
       const Kernel local = kernel;  // lets the compiler keep its members in registers
       const Index row = cell_index(cells, {0, y, z});
       for (int x = 0; x < cells.x; ++x) local({x, y, z}, row + x);
     }
   }
+}
+
+template <class Kernel>
+void for_each_cell(Executor& executor, Int3 cells, const Kernel& kernel) {
+  for_each_cell(executor, Slab(cells), kernel);
 }
 
 // Adds kernel.prepared()(i) for i in [0, count) to *total, in the executor's memory, and does not wait. The terms are
@@ -101,7 +110,7 @@ template <class Kernel>
 typename Kernel::Result reduce_cells(Executor& executor, Int3 cells, const Kernel& kernel) {
   using Result = typename Kernel::Result;
   if constexpr (kCudaBuilt) {
-    if (executor.on_gpu()) return cuda_reduce_cells(executor, cells, kernel);
+    if (executor.on_gpu()) return cuda_reduce_cells(executor, Slab(cells), kernel);
   }
   return merge_parts<Result>(executor, Index{cells.y} * cells.z, [&](Index row) {
     Result result;

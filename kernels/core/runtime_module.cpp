@@ -1,6 +1,6 @@
 #include "kernels/core/runtime_module.h"
 
-#include "kernels/core/cuda_check.h"
+#include "kernels/core/driver.h"
 #include "kernels/core/error.h"
 
 #if DYNASCOPE_CUDA
@@ -45,28 +45,7 @@ void* nvrtc_library() {
   return library;
 }
 
-void* driver_library() {
-  static void* const library = dlopen("libcuda.so.1", RTLD_LAZY);
-  return library;
-}
-
-template <class Function>
-Function* find_function(void* library, const char* name) {
-  void* found = library != nullptr ? dlsym(library, name) : nullptr;
-  if (found == nullptr)
-    throw ResourceError(std::string(name) + " is missing. Install the CUDA Toolkit and driver again");
-  return reinterpret_cast<Function*>(found);
-}
-
 #define NVRTC(name) find_function<decltype(name)>(nvrtc_library(), #name)
-#define DRIVER(name) find_function<decltype(name)>(driver_library(), #name)
-
-void check_driver(CUresult status, const char* action) {
-  if (status == CUDA_SUCCESS) return;
-  const char* why = "an unknown error";
-  DRIVER(cuGetErrorString)(status, &why);
-  throw ResourceError(std::string("the GPU failed while ") + action + ": " + why);
-}
 
 std::string compile(const std::string& source, std::span<const EmbeddedFile> headers, int compute_capability) {
   std::vector<std::string> texts;
@@ -99,9 +78,6 @@ std::string compile(const std::string& source, std::span<const EmbeddedFile> hea
   return machine_code;
 }
 
-// The driver's functions act on the thread's context, which the runtime sets only when it is called.
-void use_context() { check_cuda(cudaSetDevice(0), "choosing the GPU"); }
-
 }  // namespace
 
 bool has_runtime_compiler(int compute_capability) {
@@ -114,15 +90,17 @@ bool has_runtime_compiler(int compute_capability) {
 
 std::string compile_for_gpu(const std::string& source, std::span<const EmbeddedFile> headers, int compute_capability) {
   static std::mutex mutex;
-  static std::map<std::pair<int, std::string>, std::string> remembered;
-  const std::pair key(compute_capability, source);
+  static std::map<std::pair<int, std::string>, std::shared_future<std::string>> remembered;
   std::unique_lock lock(mutex);
-  if (const auto found = remembered.find(key); found != remembered.end()) return found->second;
-  lock.unlock();
-  std::string machine_code = compile(source, headers, compute_capability);
-  lock.lock();
   if (remembered.size() == kMostRemembered) remembered.clear();
-  return remembered[key] = std::move(machine_code);
+  // The first to ask compiles it, and the other cases of a sweep wait for that.
+  const std::shared_future<std::string> machine_code =
+      remembered
+          .try_emplace({compute_capability, source},
+                       std::async(std::launch::deferred, [=] { return compile(source, headers, compute_capability); }))
+          .first->second;
+  lock.unlock();
+  return machine_code.get();
 }
 
 std::future<void> wake_runtime_compiler(int compute_capability) {
@@ -156,7 +134,14 @@ void* RuntimeModule::function(const char* name) const {
 
 GpuFunction::GpuFunction(void* handle, Int3 threads, int shared_bytes)
     : handle_(handle), threads_(threads), shared_bytes_(shared_bytes) {
+  // Others may be using the same kernel with more.
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
   use_context();
+  int reserved = 0;
+  DRIVER(cuFuncGetAttribute)(&reserved, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                             static_cast<CUfunction>(handle));
+  if (shared_bytes <= reserved) return;
   check_driver(DRIVER(cuFuncSetAttribute)(static_cast<CUfunction>(handle),
                                           CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared_bytes),
                "reserving shared memory");

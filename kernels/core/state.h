@@ -6,7 +6,9 @@
 #include <string>
 #include <type_traits>
 
+#include <optional>
 #include "kernels/core/portable.h"
+#include "kernels/core/slab.h"
 
 namespace dynascope {
 
@@ -22,6 +24,8 @@ struct StateEntry {
   void* data;
   Index count;
   bool on_host;  // otherwise in the executor's memory
+  // Of a split grid: the elements that this process has. Any other entry is the same in all of them.
+  std::optional<std::pair<Index, Index>> own;
 
   [[nodiscard]] std::size_t bytes() const { return static_cast<std::size_t>(count) * element_bytes(element); }
 };
@@ -44,6 +48,15 @@ class StateVisitor {
   }
   void host_array(const std::string& name, double* values, Index count) {
     visit({name, Element::Float64, values, count, true});
+  }
+  // An array with this many bytes for each cell of a grid.
+  void layers(const std::string& name, Element element, void* values, const Slab& own, int cell_bytes) {
+    const auto elements = [&](Index cells) {
+      return (cells * cell_bytes + 3) / static_cast<Index>(element_bytes(element));
+    };
+    StateEntry entry{name, element, values, elements(cell_count(own.cells)), false};
+    if (!own.is_whole()) entry.own = {elements(own.first_cell()), elements(own.first_cell() + own.count())};
+    visit(entry);
   }
   // Records made of 4-byte members are stored as words.
   template <class Record>

@@ -66,12 +66,13 @@ ALWAYS_INLINE void report(const Drive& drive, const CellRun& run, int x, Vec3<Pa
 
 // Calls work(first row, past the last) once on each thread.
 template <class Work>
-void share_rows(const Executor& executor, Int3 cells, Work work) {
-  const Index rows = Index{cells.y} * cells.z;
-  const int shares = cell_count(cells) >= kParallelFrom ? executor.threads() : 1;
+void share_rows(const Executor& executor, const Slab& slab, Work work) {
+  const Index first = slab.first_cell() / slab.cells.x;
+  const Index rows = slab.count() / slab.cells.x;
+  const int shares = slab.count() >= kParallelFrom ? executor.threads() : 1;
 #pragma omp parallel for num_threads(shares)
   for (int share = 0; share < shares; ++share)
-    work(static_cast<int>(rows * share / shares), static_cast<int>(rows * (share + 1) / shares));
+    work(static_cast<int>(first + rows * share / shares), static_cast<int>(first + rows * (share + 1) / shares));
 }
 
 }  // namespace dynascope::fluid

@@ -4,6 +4,7 @@
 // samples are worked out a row at a time, with the same bits and several times as fast.
 #pragma once
 
+#include "kernels/core/halo.h"
 #include "kernels/core/launch.h"
 #include "kernels/fluid/cell_kernels.h"
 
@@ -30,21 +31,23 @@ template <class Kernel>
 typename Kernel::Result reduce_flow(Executor& executor, const FlowReader& reader, const Kernel& kernel) {
   using Result = typename Kernel::Result;
   const Int3 cells = reader.flow.cells;
+  const Slab own = own_slab(executor, cells, reader.flow.dimensions - 1);
   if constexpr (kCudaBuilt) {
-    if (executor.on_gpu()) return cuda_reduce_cells(executor, cells, OnFlow<Kernel>{reader, kernel});
+    if (executor.on_gpu()) return merged(executor, cuda_reduce_cells(executor, own, OnFlow<Kernel>{reader, kernel}));
   }
-  return merge_parts<Result>(executor, Index{cells.y} * cells.z, [&](Index row) {
-    Result result;
-    float read[4][kLongestRead];
-    for (Int3 p = cell_at(cells, row * cells.x); p.x < cells.x; ++p.x) {
-      const int k = p.x % kLongestRead;
-      const Index i = row * cells.x + p.x;
-      if (k == 0) read_cells(reader.flow, p, lesser(kLongestRead, cells.x - p.x), read);
-      if (!reader.voxels.solid(p))
-        kernel(p, i, reader.sample_of(p, i, read[0][k], {read[1][k], read[2][k], read[3][k]}), result);
-    }
-    return result;
-  });
+  return merged(executor, merge_parts<Result>(executor, own.count() / cells.x, [&](Index row) {
+                  row += own.first_cell() / cells.x;
+                  Result result;
+                  float read[4][kLongestRead];
+                  for (Int3 p = cell_at(cells, row * cells.x); p.x < cells.x; ++p.x) {
+                    const int k = p.x % kLongestRead;
+                    const Index i = row * cells.x + p.x;
+                    if (k == 0) read_cells(reader.flow, p, lesser(kLongestRead, cells.x - p.x), read);
+                    if (!reader.voxels.solid(p))
+                      kernel(p, i, reader.sample_of(p, i, read[0][k], {read[1][k], read[2][k], read[3][k]}), result);
+                  }
+                  return result;
+                }));
 }
 
 struct FlowSummary {

@@ -20,6 +20,7 @@ CUDA_COLLECT(fluid::ListLinks);
 CUDA_FOR_EACH(fluid::MeasureLinks);
 CUDA_FOR_EACH(fluid::CarryOver);
 CUDA_FOR_EACH(fluid::Refill);
+CUDA_REDUCE(fluid::FindOwnCells);
 CUDA_FOR_EACH(fluid::MarkOutlet);
 
 CUDA_FOR_EACH_CELL(fluid::StepScalar);

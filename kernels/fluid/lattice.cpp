@@ -20,16 +20,38 @@ int bytes_per_cell(Storage storage, int dimensions) {
   return (keeps_moments(storage) ? 2 : 1) * values_per_cell(storage, dimensions) * value_bytes(storage);
 }
 
+// Of one copy of the state, in the order of their names.
+std::vector<ArrayPlace> arrays_of(const Flow& flow) {
+  std::vector<int> widths(directions_in(flow.dimensions), 1);
+  if (keeps_moments(flow.storage)) widths = flow.dimensions == 3 ? std::vector{4, 2, 4} : std::vector{4, 2};
+  std::vector<ArrayPlace> arrays;
+  for (std::size_t offset = 0; const int width : widths) {
+    arrays.push_back({offset, static_cast<std::size_t>(width) * value_bytes(flow.storage)});
+    offset += flow.plane * arrays.back().cell_bytes;
+  }
+  return arrays;
+}
+
+Buffer<char> values_for(Executor& executor, const Flow& flow, const Slab& own) {
+  const Index bytes = flow.plane * bytes_per_cell(flow.storage, flow.dimensions);
+  std::vector<ArrayPlace> arrays = arrays_of(flow);
+  for (const ArrayPlace& array : keeps_moments(flow.storage) ? arrays_of(flow) : std::vector<ArrayPlace>())
+    arrays.push_back({array.offset + bytes / 2, array.cell_bytes});
+  // A neighbour's populations may still lie in its own neighbours.
+  return layered_buffer<char>(executor, bytes, own, 2, arrays);
+}
+
 }  // namespace
 
 Lattice::Lattice(Executor& executor, const Grid& grid, Storage storage)
     : executor_(executor),
       grid_(grid),
+      own_(own_slab(executor, grid.cells, grid.dimensions - 1)),
+      halo_(executor, own_),
       flow_{nullptr, plane_size(executor, grid.cells, storage), grid.cells, grid.dimensions, storage},
-      values_(executor, flow_.plane * bytes_per_cell(storage, grid.dimensions)),
+      values_(values_for(executor, flow_, own_)),
       walls_(executor, grid, storage),
       drawn_(executor) {
-  values_.fill_bytes(0);
   flow_.values = values_.data();
   if (keeps_moments(storage)) other_values_ = values_.data() + values_.size() / 2;
 }
@@ -43,7 +65,7 @@ double Lattice::bytes_needed(const Grid& grid, Storage storage) {
 }
 
 void Lattice::start(Wind stream, float vortex) {
-  for_each_cell(executor_, cells(), StartFlow{flow_, grid_.faces, stream, vortex});
+  for_each_cell(executor_, own_, StartFlow{flow_, grid_.faces, stream, vortex});
   scale_flow(1);
 }
 
@@ -73,6 +95,7 @@ void Lattice::place_body(const Pose& pose) {
 
 void Lattice::move_body(const Pose& pose) {
   pose_ = pose;
+  share_halo();
   walls_.move(pose_, drawing_, flow_);
 }
 
@@ -91,27 +114,73 @@ void Lattice::draw(std::span<const Capsule> capsules, bool solid) {
 }
 
 void Lattice::still_solids() {
-  if (walls_.solid_cells() > 0) for_each_cell(executor_, cells(), ScaleFlow{flow_, walls_.voxels(), 1});
+  if (walls_.solid_cells() > 0) for_each_cell(executor_, own_, ScaleFlow{flow_, walls_.voxels(), 1});
 }
 
 void Lattice::scale_flow(float factor) {
   walls_.forget();
   if (factor == 1) return still_solids();
-  for_each_cell(executor_, cells(), ScaleFlow{flow_, walls_.voxels(), factor});
+  for_each_cell(executor_, own_, ScaleFlow{flow_, walls_.voxels(), factor});
 }
 
 void Lattice::advance(Index steps) {
   for (Index i = 0; i < steps; ++i) step();
 }
 
+void Lattice::add_moments_to_halo() {
+  for (const ArrayPlace& array : arrays_of(flow_))
+    halo_.add_both_ways(static_cast<char*>(flow_.values) + array.offset, array.cell_bytes, 1);
+}
+
+void Lattice::add_arrivals_to_halo(Layout layout, int direction, int way, int offset) {
+  const bool is_settled = layout == Layout::Settled;
+  const Index bytes = value_bytes(flow_.storage);
+  halo_.add(static_cast<char*>(flow_.values) + flow_.plane * bytes * (is_settled ? direction : opposite(direction)),
+            bytes, way, offset - (is_settled ? 0 : velocity_of(direction)[own_.axis]));
+}
+
+void Lattice::share_halo() {
+  if (own_.is_whole()) return;
+  if (keeps_moments(flow_.storage)) add_moments_to_halo();
+  for (int d = 0; d < directions_in(grid_.dimensions) && !keeps_moments(flow_.storage); ++d) {
+    add_arrivals_to_halo(flow_.layout, d, 1, -1);
+    add_arrivals_to_halo(flow_.layout, d, -1, 0);
+  }
+  halo_.trade();
+  if (scalar_) scalar_->share_halo();
+}
+
+// Moments need their neighbours before a step. Populations are sent on once the outer layers have taken it.
+void Lattice::stream(Step step) {
+  const bool of_moments = keeps_moments(flow_.storage);
+  const auto step_layers = [&](const Slab& layers) {
+    step.layers = layers;
+    if constexpr (kCudaBuilt) {
+      if (executor_.on_gpu()) return (of_moments ? step_moments_cuda : step_populations_cuda)(executor_, step);
+    }
+    (of_moments ? step_moments_cpu : step_populations_cpu)(executor_, step);
+  };
+  if (own_.is_whole()) return step_layers(own_);
+  if (of_moments) {
+    add_moments_to_halo();
+    return halo_.overlap(1, step_layers);
+  }
+  for (const int layer : {own_.first, own_.past - 1}) step_layers(own_.part(layer, layer + 1));
+  for (int d = 0; d < directions_in(grid_.dimensions); ++d) {
+    if (const int way = velocity_of(d)[own_.axis]; way != 0)
+      add_arrivals_to_halo(flow_.layout == Layout::Settled ? Layout::Departing : Layout::Settled, d, way,
+                           way > 0 ? 0 : -1);
+  }
+  halo_.start();
+  step_layers(own_.part(own_.first + 1, own_.past - 1));
+  halo_.finish();
+}
+
 void Lattice::step() {
   Step step{flow_, other_values_, collision_, drive()};
   const bool of_moments = keeps_moments(flow_.storage);
   walls_.before_step(step);
-  if constexpr (kCudaBuilt) {
-    if (executor_.on_gpu()) (of_moments ? step_moments_cuda : step_populations_cuda)(executor_, step);
-  }
-  if (!executor_.on_gpu()) (of_moments ? step_moments_cpu : step_populations_cpu)(executor_, step);
+  stream(step);
   if (of_moments) {
     std::swap(flow_.values, other_values_);
   } else {
@@ -136,28 +205,31 @@ void Lattice::list_drawing(StateVisitor& visitor) {
   if (visitor.overwrites()) walls_.place(pose_, drawing_);
 }
 
+void Lattice::settle() {
+  if (flow_.layout == Layout::Settled) return;
+  // A cell's neighbours do half of its swaps.
+  const int size = cells()[own_.axis];
+  std::vector<Slab> parts = {own_};
+  for (const int layer : {wrapped(own_.first - 1, size), wrapped(own_.past, size)}) {
+    if (!own_.is_whole()) parts.push_back(own_.part(layer, layer + 1));
+  }
+  with_format<Half>(flow_, [&](auto value, auto dimensions) {
+    for (const Slab& part : parts)
+      for_each_cell(executor_, part, Settle<decltype(value)>{flow_.populations<decltype(value)>(), dimensions()});
+  });
+  flow_.layout = Layout::Settled;
+}
+
 // Values of 16 bits are listed in pairs, as words. An odd one is paired with the padding, which is zero.
 void Lattice::list_values(StateVisitor& visitor) {
-  const int bytes = value_bytes(flow_.storage);
-  char* next = static_cast<char*>(flow_.values);
-  const auto list = [&](const std::string& name, int width) {
-    const Index words = (cell_count(cells()) * width * bytes + 3) / 4;
-    visitor.visit({name, bytes == 4 ? Element::Float32 : Element::Int32, next, words, false});
-    next += flow_.plane * width * bytes;
-  };
-  if (keeps_moments(flow_.storage)) {
-    list("moments_flat", 4);
-    list("moments_normal", 2);
-    if (grid_.dimensions == 3) list("moments_deep", 4);
-    return;
+  constexpr std::array kMoments = {"moments_flat", "moments_normal", "moments_deep"};
+  settle();
+  for (int i = 0; const ArrayPlace& array : arrays_of(flow_)) {
+    visitor.layers(keeps_moments(flow_.storage) ? kMoments[i] : "population_" + std::to_string(i),
+                   value_bytes(flow_.storage) == 4 ? Element::Float32 : Element::Int32,
+                   static_cast<char*>(flow_.values) + array.offset, own_, static_cast<int>(array.cell_bytes));
+    ++i;
   }
-  if (flow_.layout == Layout::Departing) {
-    with_format<Half>(flow_, [&](auto value, auto dimensions) {
-      for_each_cell(executor_, cells(), Settle<decltype(value)>{flow_.populations<decltype(value)>(), dimensions()});
-    });
-    flow_.layout = Layout::Settled;
-  }
-  for (int i = 0; i < directions_in(grid_.dimensions); ++i) list("population_" + std::to_string(i), 1);
 }
 
 void Lattice::list_state(StateVisitor& visitor) {
@@ -166,7 +238,7 @@ void Lattice::list_state(StateVisitor& visitor) {
   list_drawing(visitor);
   list_values(visitor);
   walls_.list_state(visitor);
-  if (scalar_) visitor.array("scalar", scalar_->values(), cell_count(cells()));
+  if (scalar_) scalar_->list_state(visitor);
 }
 
 FlowSummary Lattice::summary() const { return reduce_flow(executor_, reader(), SummariseFlow{}); }

@@ -36,6 +36,10 @@ class Lattice {
   // Makes cells solid, or takes that back. The body stays as it is.
   void draw(std::span<const Capsule> capsules, bool solid);
 
+  // Where the grid is split: makes the cells next to this process's own fit to read, until the flow changes.
+  void share_halo();
+
+  [[nodiscard]] const Slab& own() const { return own_; }
   [[nodiscard]] Executor& executor() const { return executor_; }
   [[nodiscard]] const Grid& grid() const { return grid_; }
   [[nodiscard]] Int3 cells() const { return grid_.cells; }
@@ -51,12 +55,19 @@ class Lattice {
  private:
   [[nodiscard]] Drive drive() const;
   void step();
+  void stream(Step step);
+  void add_moments_to_halo();
+  // What arrives in the layer `offset` beyond each boundary.
+  void add_arrivals_to_halo(Layout layout, int direction, int way, int offset);
+  void settle();
   void still_solids();
   void list_drawing(StateVisitor& visitor);
   void list_values(StateVisitor& visitor);
 
   Executor& executor_;
   Grid grid_;
+  Slab own_;
+  Halo halo_;
   Flow flow_;
   Buffer<char> values_;
   void* other_values_ = nullptr;

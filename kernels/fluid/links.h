@@ -115,6 +115,9 @@ struct WallList {
   float* held = nullptr;  // what the wall last made of it; not a number before the first step
   float* sent = nullptr;
   float* returned = nullptr;
+  // The cells that this process steps.
+  Index first_own = 0;
+  Index own_count = count;
 
   [[nodiscard]] HOST_DEVICE Index link_of(Index cell, int direction) const {
     return links.first(cell) + count_of(cells[cell].cut & (bit_of(direction) - 1));

@@ -1,6 +1,7 @@
 // From cut links to the lists that a step works through, and from one list to the next when the body has moved.
 #pragma once
 
+#include "kernels/core/slab.h"
 #include "kernels/fluid/storage.h"
 #include "kernels/fluid/voxel_kernels.h"
 
@@ -133,7 +134,7 @@ struct Refill {
   Motion motion;
 
   HOST_DEVICE void operator()(Index i) const {
-    const WallCell cell = list.cells[i];
+    const WallCell cell = list.cells[list.first_own + i];
     if (!cell.is_fresh) return;
     CellState<float> mean;
     float total = 0;
@@ -156,6 +157,25 @@ struct Refill {
     }
     mean.velocity = motion.velocity_at(cell.place().as<float>());
     flow.write(cell.place(), mean);
+  }
+};
+
+// Lists are in the grid's order, so the cells in some layers lie together.
+struct FindOwnCells {
+  struct Result {
+    Index first = 0;
+    Index count = 0;
+    HOST_DEVICE void merge(const Result& other) {
+      first += other.first;
+      count += other.count;
+    }
+  };
+
+  const WallCell* cells;
+  Slab own;
+
+  HOST_DEVICE void operator()(Index i, Result& result) const {
+    result.merge({own.part(0, own.first).holds(cells[i].place()), own.holds(cells[i].place())});
   }
 };
 

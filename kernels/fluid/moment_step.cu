@@ -72,8 +72,8 @@ __global__ void __launch_bounds__(Shape::kThreads, Shape::kBlocks)
   const Boundary side = ghosts.faces.crossed(cells, {x, y, 0});
   const unsigned area = cells.x * cells.y;
   const int beyond_top = ghosts.source(cells.z, cells.z, 2);
-  const int first = blockIdx.z * planes;
-  const int past = lesser(first + planes, cells.z);
+  const int first = kernel.step.layers.first + blockIdx.z * planes;
+  const int past = lesser(first + planes, kernel.step.layers.past);
 
   float* mine = traded + (place.y + 1) * Shape::kPitch + place.x + 1;
   int to_other_set = Shape::kTraded * Shape::kWithRing;
@@ -143,9 +143,9 @@ bool launch_march(Executor& executor, const Step& step) {
   if (blocks_at_once == 0) return false;
   const Int3 cells = step.flow.cells;
   const Int3 tiles{divided_up(cells.x, Shape::kWidth), divided_up(cells.y, Shape::kHeight), 1};
-  const int planes = best_stretch(tiles.x * tiles.y, cells.z, blocks_at_once);
-  march<T, Shape><<<dim3(tiles.x, tiles.y, divided_up(cells.z, planes)), Shape::kThreads, Shape::kSharedBytes,
-                    executor.stream()>>>({step}, step.flow.moments<T>(), planes);
+  const int planes = best_stretch(tiles.x * tiles.y, step.layers.layers(), blocks_at_once);
+  march<T, Shape><<<dim3(tiles.x, tiles.y, divided_up(step.layers.layers(), planes)), Shape::kThreads,
+                    Shape::kSharedBytes, executor.stream()>>>({step}, step.flow.moments<T>(), planes);
   CHECK_LAUNCH();
   return true;
 }
@@ -163,7 +163,7 @@ void step_moments_cuda(Executor& executor, const Step& step) {
     if constexpr (kDimensions == 3) {
       if (launch_march<T, Tile<32, 8, 2>>(executor, step)) return;
     }
-    cuda_for_each_cell(executor, step.flow.cells, StepMoments<T, kDimensions>{step});
+    cuda_for_each_cell(executor, step.layers, StepMoments<T, kDimensions>{step});
   });
 }
 

@@ -141,7 +141,7 @@ class RowMarcher {
 void step_moments_cpu(Executor& executor, const Step& step) {
   with_format<Fixed>(step.flow, [&](auto value, auto dimensions) {
     using Marcher = RowMarcher<decltype(value), dimensions()>;
-    share_rows(executor, step.flow.cells, [&](int first, int past) { Marcher(step).step_rows(first, past); });
+    share_rows(executor, step.layers, [&](int first, int past) { Marcher(step).step_rows(first, past); });
   });
 }
 

@@ -1,6 +1,7 @@
 // What is read from the flow at points: smoke, and the pressure and friction on a mesh.
 #pragma once
 
+#include "kernels/core/slab.h"
 #include "kernels/fluid/cell_kernels.h"
 
 namespace dynascope::fluid {
@@ -35,6 +36,14 @@ struct MoveTracers {
   float steps;
   int turn;  // the place in each string of the tracer that starts now
   Tracer* tracers;
+  Slab own;  // the others' tracers are left as zeros
+
+  [[nodiscard]] HOST_DEVICE bool is_own(Float3 place) const {
+    const int size = own.cells[own.axis];
+    const auto layer = static_cast<int>(floorf(place[own.axis]));
+    return own.holds(unit_step(own.axis) *
+                     (reader.faces.periodic(own.axis) ? (layer % size + size) % size : clamped(layer, 0, size - 1)));
+  }
 
   [[nodiscard]] HOST_DEVICE bool stays_inside(Float3& place) const {
     for (int axis = 0; axis < 3; ++axis) {
@@ -49,6 +58,10 @@ struct MoveTracers {
     const Float3 home = rake.nozzle(static_cast<int>(i / rake.string));
     const bool starts = i % rake.string == turn;
     Tracer tracer = starts ? Tracer{home, {}, 0} : tracers[i];
+    if (!is_own(tracer.place)) {
+      tracers[i] = {};
+      return;
+    }
     Sample here;
     bool lives = tracer.age >= 0 && reader.between(tracer.place, [](Int3 /*cell*/) { return true; }, here) > 0;
     const Float3 before = starts ? here.velocity : tracer.velocity;

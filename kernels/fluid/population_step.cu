@@ -12,12 +12,12 @@ constexpr unsigned kWholeWarp = 0xFFFFFFFFU;
 // The first of a thread's `Width` cells. Alternate steps sweep in opposite directions, so each starts on what the last
 // one left in the L2 cache.
 template <Layout From, int Width>
-__device__ Int3 first_cell(Int3 cells) {
+__device__ Int3 first_cell(Int3 cells, int first_plane) {
   constexpr bool kBackwards = From == Layout::Departing;
   const unsigned in_plane = ((kBackwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x) * blockDim.x + threadIdx.x) * Width;
   const unsigned y = in_plane / cells.x;
   return {static_cast<int>(in_plane - y * cells.x), static_cast<int>(y),
-          static_cast<int>(kBackwards ? gridDim.y - 1 - blockIdx.y : blockIdx.y)};
+          first_plane + static_cast<int>(kBackwards ? gridDim.y - 1 - blockIdx.y : blockIdx.y)};
 }
 
 // Populations::arriving in 32 bits, as a lattice has fewer than 2^32 cells. The caller has shifted x.
@@ -36,9 +36,9 @@ __device__ __forceinline__ T* slot_of(const Populations<T>& populations, Int3 p,
 // One cell per thread. No register cap: on an H100, capping at 64 costs 4%.
 template <Scheme Terms, Layout From>
 __global__ void __launch_bounds__(kWidestBlock, 1)
-    step_floats(const Populations<float> populations, const Collision collision, Float3* outlet) {
+    step_floats(const Populations<float> populations, const Collision collision, Float3* outlet, int first_plane) {
   const Int3 cells = populations.cells;
-  const Int3 p = first_cell<From, 1>(cells);
+  const Int3 p = first_cell<From, 1>(cells, first_plane);
   if (p.y >= cells.y) return;
   const auto slot = [&](int direction) -> float& {
     const int shift = From == Layout::Departing ? -velocity_of(direction).x : 0;
@@ -103,10 +103,11 @@ struct alignas(4 * kPairs) HalfRun {
 // a warp or a row touch single halves.
 template <Scheme Terms, Layout From>
 __global__ void __launch_bounds__(kHalfBlock, From == Layout::Departing && Terms == Scheme::Regularised ? 4 : 3)
-    step_halves(const Populations<Half> populations, const Collision collision, std::uint32_t step, Float3* outlet) {
+    step_halves(const Populations<Half> populations, const Collision collision, std::uint32_t step, Float3* outlet,
+                int first_plane) {
   constexpr int kWidth = 2 * kPairs;
   const Int3 cells = populations.cells;
-  Int3 p = first_cell<From, kWidth>(cells);
+  Int3 p = first_cell<From, kWidth>(cells, first_plane);
   const bool is_inside = p.y < cells.y;
   if (!is_inside) p.y = 0;  // it stays for the shuffles
   const bool is_lowest = threadIdx.x % 32 == 0 || p.x == 0;
@@ -170,14 +171,14 @@ void launch_tuned(Executor& executor, const Step& step) {
   if (step.flow.storage == Storage::Fp32) {
     // Shifted rows share sectors with their neighbours, so a block does best when it spans a whole row.
     const int block = cells.x >= kWidestBlock ? kWidestBlock : kBlock;
-    const dim3 blocks(blocks_for(Index{cells.x} * cells.y, block), cells.z);
+    const dim3 blocks(blocks_for(Index{cells.x} * cells.y, block), step.layers.layers());
     step_floats<Terms, From><<<blocks, block, 0, executor.stream()>>>(step.flow.populations<float>(), step.collision,
-                                                                      step.outlet_velocities);
+                                                                      step.outlet_velocities, step.layers.first);
     return;
   }
-  const dim3 blocks(blocks_for(Index{cells.x} * cells.y / (2 * kPairs), kHalfBlock), cells.z);
-  step_halves<Terms, From><<<blocks, kHalfBlock, 0, executor.stream()>>>(step.flow.populations<Half>(), step.collision,
-                                                                         step.flow.step, step.outlet_velocities);
+  const dim3 blocks(blocks_for(Index{cells.x} * cells.y / (2 * kPairs), kHalfBlock), step.layers.layers());
+  step_halves<Terms, From><<<blocks, kHalfBlock, 0, executor.stream()>>>(
+      step.flow.populations<Half>(), step.collision, step.flow.step, step.outlet_velocities, step.layers.first);
 }
 
 }  // namespace
@@ -186,7 +187,7 @@ void step_populations_cuda(Executor& executor, const Step& step) {
   const Flow& flow = step.flow;
   if (!step.suits_tuned_populations()) {
     return with_format<Half>(flow, [&](auto value, auto dimensions) {
-      cuda_for_each_cell(executor, flow.cells, StepPopulations<decltype(value), decltype(dimensions)::value>{step});
+      cuda_for_each_cell(executor, step.layers, StepPopulations<decltype(value), decltype(dimensions)::value>{step});
     });
   }
   with_scheme(step.collision, [&](auto terms) {

@@ -138,7 +138,7 @@ void step_populations_cpu(Executor& executor, const Step& step) {
   with_format<Half>(step.flow, [&](auto value, auto dimensions) {
     constexpr int kDimensions = dimensions();
     const Int3 cells = step.flow.cells;
-    share_rows(executor, cells, [&](int first, int past) {
+    share_rows(executor, step.layers, [&](int first, int past) {
       RowStepper<decltype(value), kDimensions> stepper(step);
       for (int row = first; row < past; ++row) stepper.step_row(row % cells.y, row / cells.y);
     });

@@ -51,7 +51,7 @@ double PoreLattice::bytes_needed(Int3 cells, double pores) {
 void PoreLattice::step_on_cpu(const Collision& collision) {
   const Step step{.flow = {.dimensions = pores_.dimensions}, .collision = collision, .drive = {.force = pores_.force}};
   const auto runs = static_cast<int>((pores_.count + kRun - 1) / kRun);
-  share_rows(executor_, {kRun, runs, 1}, [&](int first, int past) {
+  share_rows(executor_, Slab({kRun, runs, 1}), [&](int first, int past) {
     for (Index start = Index{first} * kRun; start < Index{past} * kRun; start += kRun)
       step_run(pores_, {{}, start, static_cast<int>(std::min<Index>(kRun, pores_.count - start))}, step);
   });

@@ -5,6 +5,8 @@
 namespace dynascope::fluid {
 namespace {
 
+constexpr int kReach = 2;
+
 // For cells that have two more on every side before any face. It knows nothing of bodies.
 template <int Dimensions>
 void step_open_cells(const StepScalar& kernel, Index first, int count) {
@@ -48,17 +50,21 @@ void step_row(const StepScalar& kernel, Int3 p) {
 Scalar::Scalar(Executor& executor, const Grid& grid, const ScalarWalls& walls)
     : executor_(executor),
       grid_(grid),
+      own_(own_slab(executor, grid.cells, grid.dimensions - 1)),
+      halo_(executor, own_),
       walls_(walls),
-      values_(executor, cell_count(grid.cells) + kWidestPack),
-      next_values_(executor, values_.size()),
-      velocities_(executor, cell_count(grid.cells)) {
-  values_.fill_bytes(0);
-  next_values_.fill_bytes(0);
+      values_(layered_buffer<float>(executor, cell_count(grid.cells) + kWidestPack, own_, kReach)),
+      next_values_(layered_buffer<float>(executor, values_.size(), own_, kReach)),
+      velocities_(layered_buffer<Float3>(executor, cell_count(grid.cells), own_, 0)) {}
+
+void Scalar::share_halo() {
+  halo_.add_both_ways(values(), sizeof(float), 1);
+  halo_.trade();
 }
 
 void Scalar::paint(std::span<const Capsule> capsules, float value) {
   for (const Capsule& capsule : capsules) {
-    const CellBox box = capsule.within(grid_.cells);
+    const CellBox box = capsule.within(own_);
     for_each_cell(executor_, box.cells,
                   PaintCapsule<float>{capsule, box.corner, grid_.cells, value, values(), nullptr});
   }
@@ -66,13 +72,13 @@ void Scalar::paint(std::span<const Capsule> capsules, float value) {
 
 void Scalar::step(const Voxels& voxels) {
   const StepScalar kernel{grid_, voxels, walls_, diffusivity_, velocities(), values(), next_values_.data()};
-  if (executor_.on_gpu()) {
-    for_each_cell(executor_, grid_.cells, kernel);
-  } else {
-    share_rows(executor_, grid_.cells, [&](int first, int past) {
+  halo_.add_both_ways(values(), sizeof(float), kReach);
+  halo_.overlap(kReach, [&](const Slab& layers) {
+    if (executor_.on_gpu()) return for_each_cell(executor_, layers, kernel);
+    share_rows(executor_, layers, [&](int first, int past) {
       for (int row = first; row < past; ++row) step_row(kernel, {0, row % grid_.cells.y, row / grid_.cells.y});
     });
-  }
+  });
   std::swap(values_, next_values_);
 }
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "kernels/core/capsule.h"
+#include "kernels/core/halo.h"
+#include "kernels/core/state.h"
 #include "kernels/fluid/scalar_kernels.h"
 
 namespace dynascope::fluid {
@@ -19,12 +21,19 @@ class Scalar {
   void paint(std::span<const Capsule> capsules, float value);
   void step(const Voxels& voxels);
 
+  void share_halo();
+  void list_state(StateVisitor& visitor) const {
+    visitor.layers("scalar", Element::Float32, values(), own_, sizeof(float));
+  }
+
   [[nodiscard]] float* values() const { return values_.data(); }
   [[nodiscard]] Float3* velocities() const { return velocities_.data(); }
 
  private:
   Executor& executor_;
   Grid grid_;
+  Slab own_;
+  Halo halo_;
   ScalarWalls walls_;
   float diffusivity_ = 0;
   Buffer<float> values_;

@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "kernels/core/executor.h"
+#include "kernels/core/slab.h"
 #include "kernels/fluid/ghosts.h"
 #include "kernels/fluid/storage.h"
 
@@ -41,6 +42,8 @@ struct Step {
   Drive drive;
   Ghosts ghosts;                        // for moments
   Float3* outlet_velocities = nullptr;  // where the GPU's tuned step of populations leaves those of the last cells
+
+  Slab layers{flow.cells, flow.dimensions - 1};
 
   [[nodiscard]] bool suits_tuned_populations() const {
     return flow.dimensions == 3 && !drive.acts() &&

@@ -39,8 +39,10 @@ struct SampleOutlet {
   const std::uint8_t* is_open;
   Float3* velocities;
   ExactSum* outflow;
+  Index first;
 
-  HOST_DEVICE void operator()(Index i) const {
+  HOST_DEVICE void operator()(Index item) const {
+    const Index i = first + item;
     const Int3 p{flow.cells.x - 1, static_cast<int>(i) % flow.cells.y, static_cast<int>(i) / flow.cells.y};
     if (!are_given) velocities[i] = flow.read(p).velocity;
     ExactSum term;
@@ -138,12 +140,12 @@ struct BothLists {
   WallList inner;
   WallList outer;
 
-  [[nodiscard]] HOST_DEVICE Index count() const { return inner.count + outer.count; }
+  [[nodiscard]] HOST_DEVICE Index count() const { return inner.own_count + outer.own_count; }
   // Turns the item into a place in the list that it returns.
   [[nodiscard]] HOST_DEVICE WallList list_of(Index& item) const {
-    if (item < inner.count) return inner;
-    item -= inner.count;
-    return outer;
+    const bool is_inner = item < inner.own_count;
+    item += is_inner ? inner.first_own : outer.first_own - inner.own_count;
+    return is_inner ? inner : outer;
   }
 
   // Calls work(list, cell, direction, the link's number) for one share of one cell's cut directions. On a GPU a cell
@@ -294,7 +296,8 @@ struct SumLoad {
   WallList list;
   int body;
 
-  HOST_DEVICE void operator()(Index i, Result& result) const {
+  HOST_DEVICE void operator()(Index item, Result& result) const {
+    const Index i = list.first_own + item;
     const Int3 p = list.cells[i].place();
     Float3 force;
     Float3 moment;
@@ -328,7 +331,7 @@ struct SumLinks {
   int dimensions;
 
   HOST_DEVICE void operator()(Index i, Result& result) const {
-    list.for_each_link(i, [&](int out, Index at) {
+    list.for_each_link(list.first_own + i, [&](int out, Index at) {
       if (list.links.items[at].kind() == Boundary::Body) result.body_weight.add(weight_of(out, dimensions));
       if (fabsf(list.held[at]) <= FLT_MAX) result.held_mass.add(0.5F * list.held[at]);
     });

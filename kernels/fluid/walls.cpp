@@ -16,12 +16,14 @@ bool reaches_a_face(const Grid& grid, const Voxels& box) {
 
 WallList Walls::List::view() const {
   const Index count = links.items.count;
-  return {cells.count, cells.data(), links.view(), values.data(), values.data() + count, values.data() + 2 * count};
+  return {cells.count, cells.data(), links.view(), values.data(), values.data() + count, values.data() + 2 * count,
+          own.first,   own.count};
 }
 
 Walls::Walls(Executor& executor, const Grid& grid, Storage storage)
     : executor_(executor),
       grid_(grid),
+      own_(own_slab(executor, grid.cells, grid.dimensions - 1)),
       of_moments_(keeps_moments(storage)),
       obstacle_(executor, grid),
       collector_(executor),
@@ -48,11 +50,40 @@ void Walls::set_wind(Wind wind) {
   if (least_open() != before) make_outer_lists();
 }
 
+Walls::Stretch Walls::own_part(const Collection<WallCell>& cells) const {
+  if (own_.is_whole()) return {0, cells.count};
+  const FindOwnCells::Result found = reduce(executor_, cells.count, FindOwnCells{cells.data(), own_});
+  return {found.first, found.count};
+}
+
+void Walls::add_up(ExactSum* sum) {
+  if (own_.is_whole()) return;
+  const ExactSum total = merged(executor_, downloaded(executor_, sum, 1)[0]);
+  executor_.upload(sum, &total, sizeof(total));
+}
+
+void Walls::share_values(List& list) {
+  if (own_.is_whole()) return;
+  const auto link_of = [&](Index cell) {
+    return cell == 0 ? 0 : downloaded(executor_, list.links.ends.data() + cell - 1, 1)[0];
+  };
+  const Index first = link_of(list.own.first);
+  const Index count = link_of(list.own.first + list.own.count) - first;
+  std::vector<float> values(list.values.count);
+  for (Index kind = 0; kind < 3; ++kind) {
+    const Index start = kind * list.links.items.count + first;
+    executor_.download(values.data() + start, list.values.data() + start, count * sizeof(float));
+  }
+  executor_.team()->combine(values.data(), values.size() * sizeof(float));
+  executor_.upload(list.values.data(), values.data(), values.size() * sizeof(float));
+}
+
 void Walls::make_list(List& list, bool in_box) {
   using enum ListWallCells::Which;
   const ListWallCells cells{grid_, voxels(), in_box ? InBox : Walled, least_open()};
   collector_.collect(cell_count(cells.pieces()), cells, list.cells);
   collector_.collect(list.cells.count, ListLinks{grid_, voxels(), list.cells.data()}, list.links);
+  list.own = own_part(list.cells);
   const Index links = list.links.items.count;
   executor_.fill(list.values.resize(3 * links), 0xFF, links * sizeof(float));
   executor_.fill(list.view().sent, 0, 2 * links * sizeof(float));
@@ -66,6 +97,7 @@ void Walls::make_outer_lists() {
   make_list(outer_, false);
   const ListWallCells cells{grid_, voxels(), ListWallCells::Which::Open, least_open()};
   if (!of_moments_) collector_.collect(cell_count(cells.pieces()), cells, open_cells_);
+  own_open_ = own_part(open_cells_);
 }
 
 void Walls::relist(const Pose& pose, const Drawing& drawing) {
@@ -83,7 +115,8 @@ void Walls::relist(const Pose& pose, const Drawing& drawing) {
   rules_.leak_share = 0;
   if (crossings.count == 0 || !grid_.faces.are_closed()) return;
   const double weight =
-      reduce(executor_, inner_.cells.count, SumLinks{inner_.view(), grid_.dimensions}).body_weight.value();
+      merged(executor_, reduce(executor_, inner_.own.count, SumLinks{inner_.view(), grid_.dimensions}))
+          .body_weight.value();
   if (weight > 0) rules_.leak_share = static_cast<float>(1 / weight);
 }
 
@@ -96,7 +129,7 @@ void Walls::move(const Pose& pose, const Drawing& drawing, const Flow& flow) {
   std::swap(inner_, spare_);
   relist(pose, drawing);
   for_each(executor_, inner_.cells.count, CarryOver{spare_.view(), inner_.view()});
-  for_each(executor_, inner_.cells.count, Refill{flow, inner_.view(), rules_.motion});
+  for_each(executor_, inner_.own.count, Refill{flow, inner_.view(), rules_.motion});
 }
 
 void Walls::forget() {
@@ -113,8 +146,11 @@ void Walls::turn_ledgers(int turns) {
 }
 
 void Walls::sample_outlet(const Flow& flow, bool are_given) {
-  for_each(executor_, outlet_velocities_.size(),
-           SampleOutlet{flow, are_given, outlet_is_open_.data(), outlet_velocities_.data(), &rules_.present->outflow});
+  if (outlet_velocities_.size() == 0) return;
+  for_each(executor_, own_.count() / grid_.cells.x,
+           SampleOutlet{flow, are_given, outlet_is_open_.data(), outlet_velocities_.data(), &rules_.present->outflow,
+                        own_.first_cell() / grid_.cells.x});
+  add_up(&rules_.present->outflow);
 }
 
 void Walls::before_step(Step& step) {
@@ -134,7 +170,7 @@ void Walls::after_step(const Step& step, const Flow& streamed) {
   if (step.outlet_velocities != nullptr) sample_outlet(streamed, true);
   const BothLists lists{inner_.view(), outer_.view()};
   // The first item clears the next ledger, even if there is no cell for it.
-  const Index items = std::max<Index>(lists.count(), outlet_velocities_.size() > 0 ? 1 : 0);
+  const Index items = std::max<Index>(lists.count(), outlet_velocities_.size() > 0 || rules_.leak_share != 0 ? 1 : 0);
   if (of_moments_) {
     with_format<Fixed>(streamed, [&](auto value, auto dimensions) {
       for_each(executor_, items, RedoMoments<decltype(value), dimensions()>{{step}, rules_, lists});
@@ -145,21 +181,26 @@ void Walls::after_step(const Step& step, const Flow& streamed) {
       const Populations<T> populations = streamed.populations<T>();
       const int shares = executor_.on_gpu() && items < 1 << 20 ? 5 : 1;
       for_each(executor_, items * shares, FindReturns<T>{populations, rules_, lists, shares});
-      for_each(executor_, lists.count() * shares + open_cells_.count,
-               DeliverReturns<T>{populations, rules_, lists, shares, open_cells_.data(), streamed.step});
+      for_each(
+          executor_, lists.count() * shares + own_open_.count,
+          DeliverReturns<T>{populations, rules_, lists, shares, open_cells_.data() + own_open_.first, streamed.step});
     });
   }
+  if (rules_.leak_share != 0) add_up(&rules_.present->leak);
   turn_ledgers(1);
 }
 
 void Walls::list_state(StateVisitor& visitor) {
+  share_values(outer_);
+  share_values(inner_);
   visitor.array("outer_held", outer_.values.data(), outer_.links.items.count);
   visitor.array("inner_links", inner_.values.data(), inner_.values.count);
   visitor.visit({"leak", Element::Int64, &ledgers_.data()[(turn_ + 2) % kLedgers].leak, 1, false});
 }
 
 Load Walls::load(int body) const {
-  const SumLoad::Result sums = reduce(executor_, inner_.cells.count, SumLoad{rules_, inner_.view(), body});
+  const SumLoad::Result sums =
+      merged(executor_, reduce(executor_, inner_.own.count, SumLoad{rules_, inner_.view(), body}));
   Load load;
   for (int axis = 0; axis < 3; ++axis) {
     load.force[axis] = sums.force[axis].value();
@@ -170,7 +211,8 @@ Load Walls::load(int body) const {
 
 double Walls::held_mass() const {
   const auto held = [&](const List& list) {
-    return reduce(executor_, list.cells.count, SumLinks{list.view(), grid_.dimensions}).held_mass.value();
+    return merged(executor_, reduce(executor_, list.own.count, SumLinks{list.view(), grid_.dimensions}))
+        .held_mass.value();
   };
   return held(outer_) + held(inner_);
 }

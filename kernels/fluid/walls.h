@@ -1,6 +1,7 @@
 // Everything that cuts the lattice's links: the domain's faces, a mesh and a drawing.
 #pragma once
 
+#include "kernels/core/halo.h"
 #include "kernels/core/state.h"
 #include "kernels/fluid/obstacle.h"
 #include "kernels/fluid/wall_kernels.h"
@@ -41,6 +42,11 @@ class Walls {
   [[nodiscard]] double held_mass() const;
 
  private:
+  // Every process of a team has the whole of each list, and steps only some of it.
+  struct Stretch {
+    Index first = 0;
+    Index count = 0;
+  };
   struct List {
     explicit List(Executor& executor) : cells(executor), links(executor), values(executor) {}
     [[nodiscard]] WallList view() const;
@@ -48,10 +54,14 @@ class Walls {
     Collection<WallCell> cells;
     Rows<Link> links;
     Collection<float> values;  // held, sent and returned
+    Stretch own;
   };
 
   void make_list(List& list, bool in_box);
   void make_outer_lists();
+  [[nodiscard]] Stretch own_part(const Collection<WallCell>& cells) const;
+  void add_up(ExactSum* sum);
+  void share_values(List& list);
   // The earliest kind of face that needs no Links.
   [[nodiscard]] Boundary least_open() const;
   void sample_outlet(const Flow& flow, bool are_given);
@@ -60,6 +70,7 @@ class Walls {
 
   Executor& executor_;
   Grid grid_;
+  Slab own_;
   bool of_moments_;
   Obstacle obstacle_;
   Collector collector_;
@@ -67,6 +78,7 @@ class Walls {
   List inner_;
   List spare_;
   Collection<WallCell> open_cells_;  // outside the box too; with moments, their ghosts do the work
+  Stretch own_open_;
   Buffer<std::uint8_t> outlet_is_open_;
   Buffer<Float3> outlet_velocities_;
   Buffer<Ledger> ledgers_;

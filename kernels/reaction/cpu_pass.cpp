@@ -85,11 +85,12 @@ class Sweep {
     }
   }
 
-  void run(const Arguments<T>& arguments, Int3 corner, int steps) {
+  void run(const Arguments<T>& arguments, Int3 corner, int slabs, int steps) {
     [[maybe_unused]] const FlushSubnormals<T> flush;
     arguments_ = &arguments;
     corner_ = corner;
     size_ = lower_corner(tiling_.tile, tiling_.cells - corner);
+    size_.z = std::min(slabs, arguments.past - corner.z);
     steps_ = steps;
     rows_.set_arguments(arguments);
     fill_positions(false, 0);
@@ -269,11 +270,15 @@ class CpuPass : public Pass {
 
   void run(const Bindings& bindings, int steps) override {
     const Arguments<T> arguments = arguments_of<T>(program_, layout_, bindings);
-    const Int3 tiles = tiling_.tiles();
+    const int layers = bindings.layers.layers();
+    const int slabs = std::max(
+        static_cast<int>(Index{tiling_.tile.z} * layers / tiling_.cells.z) + (layers < tiling_.cells.z ? 1 : 0),
+        std::min(tiling_.tile.z, 4 * steps * tiling_.reach.z));
+    const Int3 tiles{tiling_.tiles().x, tiling_.tiles().y, divided_up(layers, slabs)};
     const auto sweep_tile = [&](int thread, int i) {
       const Int3 corner{i % tiles.x * tiling_.tile.x, i / tiles.x % tiles.y * tiling_.tile.y,
-                        i / tiles.x / tiles.y * tiling_.tile.z};
-      sweeps_[thread]->run(arguments, corner, steps);
+                        arguments.first + i / tiles.x / tiles.y * slabs};
+      sweeps_[thread]->run(arguments, corner, slabs, steps);
     };
     const auto count = static_cast<int>(cell_count(tiles));
     if (sweeps_.size() == 1) {

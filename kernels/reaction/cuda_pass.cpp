@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <limits>
 
+#include <map>
 #include "kernels/core/runtime_module.h"
 #include "kernels/reaction/cuda_source.h"
 #include "kernels/reaction/pass.h"
@@ -26,13 +27,11 @@ class CudaPass : public Pass {
       return module ? module->function("pass") : gray_scott_kernel(grid.layout.dimensions, marching);
     };
     const Int3 cells = grid.layout.cells;
-    const int across = cells.y == 1 || cells.x % kStepThreads == 0 ? kStepThreads : 64;
-    once_.emplace(kernel(false), Int3{across, kStepThreads / across, 1});
-    once_blocks_ = {divided_up(cells.x, across) * divided_up(cells.y, kStepThreads / across) * cells.z, 1, 1};
+    across_ = cells.y == 1 || cells.x % kStepThreads == 0 ? kStepThreads : 64;
+    once_.emplace(kernel(false), Int3{across_, kStepThreads / across_, 1});
     if (!shape_) return;
     const int cell_bytes = program_.planes() * (grid.precision == Precision::Single ? 4 : 8);
     march_.emplace(kernel(true), Int3{shape_->threads(), 1, 1}, shape_->shared_bytes(cell_bytes));
-    plan_march();
   }
 
   [[nodiscard]] int steps_in_pass(Index wanted) const override {
@@ -42,8 +41,18 @@ class CudaPass : public Pass {
   void run(const Bindings& bindings, int steps) override {
     with_precision(grid_.precision, [&]<class T>(T) {
       Arguments<T> arguments = arguments_of<T>(program_, grid_.layout, bindings);
-      arguments.slabs_per_block = slabs_per_block_;
-      (steps == 1 ? once_ : march_)->launch(executor_, steps == 1 ? once_blocks_ : march_blocks_, &arguments);
+      const Int3 size = bindings.layers.size();
+      if (steps == 1)
+        return once_->launch(executor_,
+                             {divided_up(size.x, across_) * divided_up(size.y, kStepThreads / across_) * size.z, 1, 1},
+                             &arguments);
+      const int length = bindings.layers.layers();
+      Int3 blocks{divided_up(size.x, shape_->span_x()),
+                  shape_->dimensions == 3 ? divided_up(size.y, shape_->span_y()) : 1, 1};
+      if (!stretches_.contains(length)) stretches_[length] = best_stretch(blocks.x * blocks.y, length);
+      arguments.slabs_per_block = stretches_[length];
+      blocks.z = divided_up(length, arguments.slabs_per_block);
+      march_->launch(executor_, blocks, &arguments);
     });
   }
 
@@ -62,22 +71,15 @@ class CudaPass : public Pass {
 
   // Blocks run in waves, and each spends twice the steps in slabs on starting and ending. This cuts the march where the
   // last wave ends soonest.
-  void plan_march() {
-    const Int3 cells = grid_.layout.cells;
-    const bool solid = shape_->dimensions == 3;
-    const int length = solid ? cells.z : cells.y;
+  [[nodiscard]] int best_stretch(int columns, int length) const {
     const int wave = std::max(1, march_->resident_blocks()) * gpu_info().multiprocessors;
-    march_blocks_ = {divided_up(cells.x, shape_->span_x()), solid ? divided_up(cells.y, shape_->span_y()) : 1, 1};
-    Index least = std::numeric_limits<Index>::max();
+    std::pair<Index, int> best(std::numeric_limits<Index>::max(), 0);
     for (int cuts = 1; cuts <= std::min(length, wave); ++cuts) {
       const int slabs = divided_up(length, cuts);
-      const int blocks = march_blocks_.x * march_blocks_.y * divided_up(length, slabs);
-      const Index time = Index{divided_up(blocks, wave)} * (slabs + 2 * shape_->steps);
-      if (time >= least) continue;
-      least = time;
-      slabs_per_block_ = slabs;
+      const Index time = Index{divided_up(columns * divided_up(length, slabs), wave)} * (slabs + 2 * shape_->steps);
+      if (time < best.first) best = {time, slabs};
     }
-    march_blocks_.z = divided_up(length, slabs_per_block_);
+    return best.second;
   }
 
   Executor& executor_;
@@ -88,9 +90,8 @@ class CudaPass : public Pass {
   std::optional<RuntimeModule> march_module_;
   std::optional<GpuFunction> once_;
   std::optional<GpuFunction> march_;
-  Int3 once_blocks_;
-  Int3 march_blocks_;
-  int slabs_per_block_ = 0;
+  int across_;
+  std::map<int, int> stretches_;  // by the number of layers
 };
 
 }  // namespace

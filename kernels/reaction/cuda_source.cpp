@@ -83,6 +83,17 @@ std::string cuda_source(const Program& program, const Grid& grid, const std::opt
   return out.str();
 }
 
+std::string resident_source(const Program& program, const Grid& grid, int tall) {
+  std::ostringstream out;
+  out << "#include \"kernels/reaction/resident.cuh\"\nusing namespace dynascope;\nusing namespace "
+         "dynascope::reaction;\n";
+  write_rule(out, program, grid);
+  out << "extern \"C\" __global__ void __launch_bounds__(kResidentThreads, 1) pass(const Arguments<Rule::Real>* all) "
+         "{\n"
+      << "  step_resident<Rule, " << tall << ">(all);\n}\n";
+  return out.str();
+}
+
 std::string compile_cuda_source(const std::string& source, int compute_capability) {
   return compile_for_gpu(source, runtime_headers(), compute_capability);
 }

@@ -18,6 +18,8 @@ std::optional<MarchShape> march_shape(const Program& program, const Grid& grid);
 
 // It defines the kernel "pass": a march if there is a shape, and otherwise one step.
 std::string cuda_source(const Program& program, const Grid& grid, const std::optional<MarchShape>& shape);
+// Likewise for step_resident.
+std::string resident_source(const Program& program, const Grid& grid, int tall);
 std::string compile_cuda_source(const std::string& source, int compute_capability);
 
 }  // namespace dynascope::reaction

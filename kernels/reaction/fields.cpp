@@ -14,6 +14,11 @@ std::uint64_t noise_key(std::uint64_t seed, Stream stream, Index step) {
   return std::uint64_t{words.word[0]} << 32U | words.word[1];
 }
 
+template <class T>
+const T* own_part(const void* plane, const Slab& own) {
+  return plane == nullptr ? nullptr : static_cast<const T*>(plane) + own.first_cell();
+}
+
 // Most runs of cells hold no new extreme, and vector instructions can tell that quickly.
 template <class T>
 Extremes<T> find_on_cpu(const Executor& executor, Index count, const FindExtremes<T>& find) {
@@ -45,7 +50,7 @@ Fields::Fields(Executor& executor, const Grid& grid, std::vector<double> orders,
       next_(executor, grid, species()),
       mask_(executor, grid, mask.empty() ? 0 : 1),
       histories_(orders_.size()) {
-  upload(mask_[0], mask);
+  if (!mask.empty()) upload(mask_, 0, mask);
   for (int i = 0; i < species(); ++i) {
     if (orders_[i] < 1) histories_[i].emplace(executor, grid, orders_[i], history);
   }
@@ -55,11 +60,13 @@ Fields::Fields(Executor& executor, const Grid& grid, std::vector<double> orders,
   }
 }
 
-void Fields::upload(void* plane, std::span<const double> values) const {
+void Fields::upload(const Planes& planes, int plane, std::span<const double> values) {
+  mirror_.clear();
+  values = values.subspan(grid_.own(executor_).first_cell(), grid_.own(executor_).count());
   with_precision(grid_.precision, [&]<class T>(T) {
     std::vector<T> converted(values.size());
     std::ranges::transform(values, converted.begin(), narrowed<T>);
-    executor_.upload(plane, converted.data(), converted.size() * sizeof(T));
+    executor_.upload(planes.own_bytes(plane).data(), converted.data(), converted.size() * sizeof(T));
   });
 }
 
@@ -72,7 +79,8 @@ Bindings Fields::bindings(const Clock& clock) const {
   Bindings bindings{
       .variables = variables_,
       .edge_values = edge_values_,
-      .keys = {noise_key(seed_, Stream::FormulaNoise, 0), noise_key(seed_, Stream::FormulaStepNoise, clock.step)}};
+      .keys = {noise_key(seed_, Stream::FormulaNoise, 0), noise_key(seed_, Stream::FormulaStepNoise, clock.step)},
+      .layers = grid_.own(executor_)};
   bindings.variables[variable::kTime] = clock.time();
   bindings.variables[variable::kTimeStep] = clock.time_step;
   for (int i = 0; i < species(); ++i) {
@@ -83,7 +91,15 @@ Bindings Fields::bindings(const Clock& clock) const {
   return bindings;
 }
 
-void Fields::end_pass() {
+void Fields::restore(const std::vector<char>& mirrored) {
+  mirror_.clear();
+  executor_.upload(now_[0], mirrored.data(), mirrored.size());
+}
+
+void Fields::end_pass(bool is_mirrored) {
+  mirror_.resize(is_mirrored && mask() == nullptr ? species() * grid_.plane_bytes() : 0);
+  for (Index i = 0, bytes = grid_.count() * grid_.value_bytes(); i < species() && !mirror_.empty(); ++i)
+    std::copy_n(static_cast<const char*>(executor_.staging()) + i * bytes, bytes, &mirror_[i * grid_.plane_bytes()]);
   for (int i = 0; i < species(); ++i) {
     if (histories_[i]) histories_[i]->record(now_[i], next_[i]);
   }
@@ -120,12 +136,14 @@ void Fields::assign(int species, Pass& formula, const Clock& clock) {
   Clock before = clock;
   before.step = before.base_step = -1;
   evaluate(formula, before, next_[species]);
-  executor_.copy(now_[species], next_[species], grid_.plane_bytes());
+  mirror_.clear();
+  executor_.copy(now_.own_bytes(species).data(), next_.own_bytes(species).data(), now_.own_bytes(species).size());
   executor_.wait();
 }
 
 void Fields::paint(int species, const Capsule& capsule, double value) {
-  const CellBox box = capsule.within(grid_.layout.cells);
+  mirror_.clear();
+  const CellBox box = capsule.within(grid_.own(executor_));
   with_precision(grid_.precision, [&]<class T>(T) {
     for_each_cell(executor_, box.cells,
                   PaintCapsule<T>{capsule, box.corner, grid_.layout.cells, narrowed<T>(value), now_.as<T>(species),
@@ -134,23 +152,36 @@ void Fields::paint(int species, const Capsule& capsule, double value) {
 }
 
 Extremes<double> Fields::extremes(const void* plane) const {
-  return with_precision(grid_.precision, [&]<class T>(T) {
-    const FindExtremes<T> find{static_cast<const T*>(plane), mask_.as<T>()};
-    const Extremes<T> found =
-        executor_.on_gpu() ? reduce(executor_, grid_.count(), find) : find_on_cpu(executor_, grid_.count(), find);
-    return Extremes<double>{found.low, found.high, found.at_low, found.at_high, found.first_unsound};
-  });
+  const Slab own = grid_.own(executor_);
+  bool on_gpu = executor_.on_gpu();
+  for (int i = 0; i < species() && !mirror_.empty(); ++i) {
+    if (plane != now_[i]) continue;
+    plane = &mirror_[i * grid_.plane_bytes()];
+    on_gpu = false;
+  }
+  return merged(executor_, with_precision(grid_.precision, [&]<class T>(T) {
+                  const FindExtremes<T> find{own_part<T>(plane, own), own_part<T>(mask(), own)};
+                  const Extremes<T> found =
+                      on_gpu ? reduce(executor_, own.count(), find) : find_on_cpu(executor_, own.count(), find);
+                  const auto place = [&](Index i) { return i == kNowhere ? i : own.first_cell() + i; };
+                  return Extremes<double>{found.low, found.high, place(found.at_low), place(found.at_high),
+                                          place(found.first_unsound)};
+                }));
 }
 
 Spread Fields::spread(const void* plane, double near_mean) const {
-  const Moments moments = with_precision(grid_.precision, [&]<class T>(T) {
-    return reduce(executor_, grid_.count(), SumMoments<T>{static_cast<const T*>(plane), mask_.as<T>(), near_mean});
-  });
+  const Slab own = grid_.own(executor_);
+  const Moments moments =
+      merged(executor_, with_precision(grid_.precision, [&]<class T>(T) {
+               return reduce(executor_, own.count(),
+                             SumMoments<T>{own_part<T>(plane, own), own_part<T>(mask(), own), near_mean});
+             }));
   const double excess = moments.sum / moments.count;
   return {near_mean + excess, std::sqrt(std::max(0.0, moments.sum_of_squares / moments.count - excess * excess))};
 }
 
 void Fields::list_state(StateVisitor& visitor, std::span<const std::string> names) {
+  if (visitor.overwrites()) mirror_.clear();
   for (int i = 0; i < species(); ++i) {
     now_.list_plane(visitor, "species_" + names[i], i);
     if (histories_[i]) histories_[i]->list_state(visitor, "history_" + std::to_string(i) + "_");

@@ -37,8 +37,12 @@ class Fields {
   [[nodiscard]] Bindings bindings(const Clock& clock) const;
   // Null for a species of order 1.
   History* history(int species) { return histories_[species] ? &*histories_[species] : nullptr; }
-  // Makes the next state the present one.
-  void end_pass();
+  // Makes the next state the present one. See Pass::mirrors.
+  void end_pass(bool is_mirrored);
+  // The present state on the host, where the last pass left a copy there; otherwise empty. Looking at that takes no
+  // launch.
+  [[nodiscard]] const std::vector<char>& mirror() const { return mirror_; }
+  void restore(const std::vector<char>& mirrored);
 
   // Throws InputError if the grid is too small for it.
   [[nodiscard]] std::unique_ptr<Pass> prepare(const Graph& graph, std::span<const int> outputs,
@@ -49,11 +53,14 @@ class Fields {
   void evaluate(Pass& formula, const Clock& clock, void* out) const;
 
   void assign(int species, Pass& formula, const Clock& clock);
-  void assign(int species, std::span<const double> values) { upload(now_[species], values); }
+  void assign(int species, std::span<const double> values) { upload(now_, species, values); }
   void paint(int species, const Capsule& capsule, double value);
 
   void copy_state_to(Planes& copy) const { executor_.copy(copy[0], now_[0], species() * grid_.plane_bytes()); }
-  void copy_state_from(const Planes& copy) { executor_.copy(now_[0], copy[0], species() * grid_.plane_bytes()); }
+  void copy_state_from(const Planes& copy) {
+    mirror_.clear();
+    executor_.copy(now_[0], copy[0], species() * grid_.plane_bytes());
+  }
 
   // Of a plane, within the mask.
   [[nodiscard]] Extremes<double> extremes(const void* plane) const;
@@ -62,7 +69,7 @@ class Fields {
   void list_state(StateVisitor& visitor, std::span<const std::string> names);
 
  private:
-  void upload(void* plane, std::span<const double> values) const;
+  void upload(const Planes& planes, int plane, std::span<const double> values);
 
   Executor& executor_;
   Grid grid_;
@@ -71,6 +78,7 @@ class Fields {
   Planes now_;
   Planes next_;
   Planes mask_;
+  std::vector<char> mirror_;
   std::vector<std::optional<History>> histories_;
   Variables variables_;
   EdgeValues edge_values_{};

@@ -41,7 +41,12 @@ struct Arguments {
   T edge_values[kStencilPlanes][6];
   Layout layout;
   NoiseKeys keys;
+  // The layers to step: along z in 3D, and otherwise along y.
+  int first;
+  int past;
   int slabs_per_block;  // of a marching launch
+  int steps;            // of a resident one,
+  T* mirror;            // and where on the host it leaves each output too
 };
 
 // The point that stands for index i, which is at most `size` beyond either end.

@@ -33,13 +33,15 @@ __device__ __forceinline__ void step_once(const Arguments<T>& arguments, Int3 re
   const Int3 cells = arguments.layout.cells;
   const unsigned across = (cells.x + blockDim.x - 1) / blockDim.x;
   const unsigned down = (cells.y + blockDim.y - 1) / blockDim.y;
+  constexpr int kAlong = Rule::kDimensions == 3 ? 2 : 1;
   const unsigned band = blockIdx.x / across;
   const unsigned z = Rule::kDimensions == 3 ? band / down : 0;
-  const Int3 p{static_cast<int>((blockIdx.x - band * across) * blockDim.x + threadIdx.x),
-               static_cast<int>((band - z * down) * blockDim.y + threadIdx.y), static_cast<int>(z)};
+  const Int3 p = unit_step(kAlong) * arguments.first +
+                 Int3{static_cast<int>((blockIdx.x - band * across) * blockDim.x + threadIdx.x),
+                      static_cast<int>((band - z * down) * blockDim.y + threadIdx.y), static_cast<int>(z)};
   // A warp that took both ways would wait for memory twice.
   const bool is_interior = __all_sync(~0U, contains(cells - reach * 2, p - reach));
-  if (!contains(cells, p)) return;
+  if (!contains(cells, p) || p[kAlong] >= arguments.past) return;
   const Index index = cell_index(cells, p);
   T tap[Rule::kTaps + 1];
   if (is_interior) {
@@ -114,8 +116,8 @@ class March {
   }
 
   __device__ __forceinline__ void run() const {
-    const int first = static_cast<int>(blockIdx.z) * arguments_.slabs_per_block;
-    const int past = lesser(first + arguments_.slabs_per_block, cells_[kAlong]);
+    const int first = arguments_.first + static_cast<int>(blockIdx.z) * arguments_.slabs_per_block;
+    const int past = lesser(first + arguments_.slabs_per_block, arguments_.past);
     Slab older[kSteps] = {};
     Slab middle[kSteps] = {};
     Slab ahead = load(first - kSteps);

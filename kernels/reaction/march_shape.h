@@ -30,4 +30,8 @@ struct MarchShape {
 constexpr MarchShape kFlatMarch{2, 8, 4, 1, 1, 3};
 constexpr MarchShape kSolidMarch{3, 4, 2, 4, 8, 1};
 
+// Of a resident block (see resident.cuh): its most threads, and the words of results that each can hold.
+constexpr int kResidentThreads = 512;
+constexpr int kResidentWords = 64;
+
 }  // namespace dynascope::reaction

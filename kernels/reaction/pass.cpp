@@ -1,5 +1,7 @@
 #include "kernels/reaction/pass.h"
 
+#include <algorithm>
+#include "kernels/core/error.h"
 #include "kernels/core/launch.h"
 #include "kernels/core/runtime_module.h"
 #include "kernels/core/subnormals.h"
@@ -31,9 +33,11 @@ class PlainPass : public Pass {
                                 program_.first_output(),
                                 program_.outputs()};
       const Int3 cells = grid_.layout.cells;
-      if (executor_.on_gpu()) return for_each_cell(executor_, cells, kernel);
+      if (executor_.on_gpu()) return for_each_cell(executor_, bindings.layers, kernel);
+      const Index first = bindings.layers.first_cell() / cells.x;
+      const Index past = first + bindings.layers.count() / cells.x;
 #pragma omp parallel for num_threads(executor_.threads()) if (grid_.count() >= kParallelFrom)
-      for (Index row = 0; row < Index{cells.y} * cells.z; ++row) {
+      for (Index row = first; row < past; ++row) {
         [[maybe_unused]] const FlushSubnormals<T> flush;
         Int3 p{0, static_cast<int>(row % cells.y), static_cast<int>(row / cells.y)};
         for (; p.x < cells.x; ++p.x) kernel(p, cell_index(cells, p));
@@ -51,9 +55,54 @@ class PlainPass : public Pass {
   Buffer<Tap> taps_;
 };
 
-}  // namespace
+// Another pass, on one process's layers. What it reads beyond them arrives while it works on the inner ones.
+class SplitPass : public Pass {
+ public:
+  SplitPass(Executor& executor, const Grid& grid, const Program& program, std::unique_ptr<Pass> inner)
+      : inner_(std::move(inner)),
+        own_(grid.own(executor)),
+        halo_(executor, own_),
+        taps_(program.taps()),
+        value_bytes_(grid.value_bytes()),
+        reach_(program.reach()[own_.axis]),
+        deepest_(std::min(fewest_layers(executor, own_), Grid::kHalo - 4)) {
+    if (reach_ > deepest_)
+      throw InputError("the equations reach " + std::to_string(reach_) +
+                       " cells, which is further than a rank's share of the grid allows. Use fewer ranks");
+  }
 
-std::unique_ptr<Pass> make_pass(Executor& executor, const Grid& grid, Program program, PassOptions options) {
+  [[nodiscard]] int steps_in_pass(Index wanted) const override {
+    return inner_->steps_in_pass(std::min<Index>(wanted, deepest_ / std::max(reach_, 1)));
+  }
+
+  void run(const Bindings& bindings, int steps) override {
+    for (int plane = 0; plane < std::ssize(bindings.inputs); ++plane) {
+      const auto needs_halo = [&](const Tap& tap) {
+        return tap.plane == plane && (steps > 1 || tap.offset[own_.axis] != 0);
+      };
+      if (std::ranges::any_of(taps_, needs_halo))
+        halo_.add_both_ways(bindings.inputs[plane], value_bytes_, reach_ * steps);
+    }
+    Bindings part = bindings;
+    halo_.overlap(reach_ * steps, [&](const Slab& layers) {
+      part.layers = layers;
+      inner_->run(part, steps);
+    });
+  }
+
+  [[nodiscard]] const char* means() const override { return inner_->means(); }
+
+ private:
+  std::unique_ptr<Pass> inner_;
+  Slab own_;
+  Halo halo_;
+  std::vector<Tap> taps_;
+  int value_bytes_;
+  int reach_;
+  int deepest_;
+};
+
+std::unique_ptr<Pass> make_whole_pass(Executor& executor, const Grid& grid, Program program, PassOptions options) {
   const bool is_auto = options.evaluator == Evaluator::Auto;
   options.is_gray_scott = options.is_gray_scott && is_auto && grid.precision == Precision::Single;
   if (options.evaluator != Evaluator::Plain) {
@@ -61,11 +110,19 @@ std::unique_ptr<Pass> make_pass(Executor& executor, const Grid& grid, Program pr
     if constexpr (kCudaBuilt) {
       const bool repays = !options.is_rare && (!is_auto || grid.count() >= kWorthCompiling);
       if (options.is_gray_scott || (repays && has_runtime_compiler(gpu_info().compute_capability))) {
+        if (std::unique_ptr<Pass> resident = make_resident_pass(executor, grid, program, options)) return resident;
         return make_cuda_pass(executor, grid, std::move(program), options);
       }
     }
   }
   return std::make_unique<PlainPass>(executor, grid, std::move(program));
+}
+
+}  // namespace
+
+std::unique_ptr<Pass> make_pass(Executor& executor, const Grid& grid, Program program, PassOptions options) {
+  if (executor.team() == nullptr) return make_whole_pass(executor, grid, std::move(program), options);
+  return std::make_unique<SplitPass>(executor, grid, program, make_whole_pass(executor, grid, program, options));
 }
 
 }  // namespace dynascope::reaction

@@ -22,6 +22,7 @@ struct Bindings {
   Variables variables;
   EdgeValues edge_values{};
   NoiseKeys keys;
+  Slab layers;
 };
 
 struct PassOptions {
@@ -40,17 +41,23 @@ class Pass {
   // The most steps, up to `wanted`, that one pass can take.
   [[nodiscard]] virtual int steps_in_pass(Index /*wanted*/) const { return 1; }
   virtual void run(const Bindings& bindings, int steps) = 0;
+  // Whether it also leaves its outputs in the executor's staging memory, one after another.
+  [[nodiscard]] virtual bool mirrors() const { return false; }
   // Such as "built in".
   [[nodiscard]] virtual const char* means() const = 0;
 };
 
 std::unique_ptr<Pass> make_pass(Executor& executor, const Grid& grid, Program program, PassOptions options);
 std::unique_ptr<Pass> make_cpu_pass(Executor& executor, const Grid& grid, Program program, const PassOptions& options);
+// Null unless the grid fits in one block.
+std::unique_ptr<Pass> make_resident_pass(Executor& executor, const Grid& grid, const Program& program,
+                                         const PassOptions& options);
 std::unique_ptr<Pass> make_cuda_pass(Executor& executor, const Grid& grid, Program program, const PassOptions& options);
 
 template <class T>
 Arguments<T> arguments_of(const Program& program, const Layout& layout, const Bindings& bindings) {
-  Arguments<T> arguments{.layout = layout, .keys = bindings.keys};
+  Arguments<T> arguments{
+      .layout = layout, .keys = bindings.keys, .first = bindings.layers.first, .past = bindings.layers.past};
   int count = 0;
   for (const double uniform : program.uniforms(bindings.variables)) arguments.uniforms[count++] = narrowed<T>(uniform);
   for (std::size_t i = 0; i < bindings.inputs.size(); ++i)

@@ -4,6 +4,7 @@
 #include <cfloat>
 
 #include "kernels/core/buffer.h"
+#include "kernels/core/halo.h"
 #include "kernels/core/state.h"
 #include "kernels/reaction/grid.h"
 
@@ -28,22 +29,43 @@ struct Grid {
   Precision precision = Precision::Single;
 
   static constexpr Index kPadding = 64;
+  // Layers beyond its own that a process may read: those of a pass's steps, and a march's few more.
+  static constexpr int kHalo = 24;
 
   [[nodiscard]] Index count() const { return cell_count(layout.cells); }
+  [[nodiscard]] Slab own(const Executor& executor) const {
+    return own_slab(executor, layout.cells, layout.dimensions == 3 ? 2 : 1);
+  }
+  [[nodiscard]] int value_bytes() const { return precision == Precision::Single ? 4 : 8; }
   // Loops may run on to here. The padding is zero in every plane.
   [[nodiscard]] Index padded_count() const { return (count() + kPadding - 1) / kPadding * kPadding; }
   // The gap keeps planes out of each other's cache sets.
   [[nodiscard]] Index stride() const { return padded_count() + (count() >= 4096 ? 3 * kPadding : 0); }
-  [[nodiscard]] Index plane_bytes() const { return stride() * (precision == Precision::Single ? 4 : 8); }
+  [[nodiscard]] Index plane_bytes() const { return stride() * value_bytes(); }
 };
 
 class Planes {
  public:
   // They start at zero.
-  Planes(Executor& executor, const Grid& grid, Index count = 0) : grid_(grid), bytes_(executor) { grow_to(count); }
+  Planes(Executor& executor, const Grid& grid, Index count = 0) : executor_(&executor), grid_(grid), bytes_(executor) {
+    grow_to(count);
+  }
 
   [[nodiscard]] Index count() const { return bytes_.size() / grid_.plane_bytes(); }
-  void grow_to(Index count) { bytes_.grow_to(count * grid_.plane_bytes()); }
+  // Where the grid is split, what they held is lost.
+  void grow_to(Index count) {
+    if (executor_->team() == nullptr || count <= this->count()) return bytes_.grow_to(count * grid_.plane_bytes());
+    std::vector<ArrayPlace> arrays(count);
+    for (Index i = 0; i < count; ++i)
+      arrays[i] = {static_cast<std::size_t>(i * grid_.plane_bytes()), static_cast<std::size_t>(grid_.value_bytes())};
+    bytes_ = layered_buffer<char>(*executor_, count * grid_.plane_bytes(), grid_.own(*executor_), Grid::kHalo, arrays);
+  }
+  // The part of a plane that this process has.
+  [[nodiscard]] std::span<char> own_bytes(Index plane) const {
+    const Slab own = grid_.own(*executor_);
+    return {as<char>(plane) + own.first_cell() * grid_.value_bytes(),
+            static_cast<std::size_t>(own.count() * grid_.value_bytes())};
+  }
 
   void* operator[](Index plane) const { return bytes_.data() + plane * grid_.plane_bytes(); }
   template <class T>
@@ -52,7 +74,8 @@ class Planes {
   }
 
   void list_plane(StateVisitor& visitor, const std::string& name, Index plane) const {
-    with_precision(grid_.precision, [&]<class T>(T) { visitor.array(name, as<T>(plane), grid_.count()); });
+    visitor.layers(name, grid_.precision == Precision::Single ? Element::Float32 : Element::Float64, (*this)[plane],
+                   grid_.own(*executor_), grid_.value_bytes());
   }
   // As one array, with their padding.
   void list_planes(StateVisitor& visitor, const std::string& name, Index count) const {
@@ -60,6 +83,7 @@ class Planes {
   }
 
  private:
+  Executor* executor_;
   Grid grid_;
   Buffer<char> bytes_;
 };

@@ -2,8 +2,8 @@
 #include "kernels/core/launch.cuh"
 #include "kernels/reaction/gray_scott.h"
 #include "kernels/reaction/history_kernels.h"
-#include "kernels/reaction/march.cuh"
 #include "kernels/reaction/plain_kernels.h"
+#include "kernels/reaction/resident.cuh"
 
 #define IN_BOTH_PRECISIONS(INSTANTIATE, Kernel) \
   INSTANTIATE(Kernel<float>);                   \
@@ -39,7 +39,17 @@ __global__ void __launch_bounds__(kSolidMarch.threads(), 1)
   March<GrayScott<3>, kSolidMarch>(arguments).run();
 }
 
+__global__ void __launch_bounds__(kResidentThreads, 1) gray_scott_resident(const Arguments<float>* all) {
+  step_resident<GrayScott<2>, kResidentWords / 2>(all);
+}
+
 }  // namespace
+
+void* resident_gray_scott_kernel() {
+  cudaFunction_t function = nullptr;
+  check_cuda(cudaGetFuncBySymbol(&function, reinterpret_cast<const void*>(gray_scott_resident)), "finding a kernel");
+  return function;
+}
 
 void* gray_scott_kernel(int dimensions, bool marching) {
   const auto once = dimensions == 2 ? gray_scott_once<2> : gray_scott_once<3>;

@@ -20,17 +20,19 @@ class Retrace {
   // Call whenever the equations, the time step or the state may have changed other than by stepping.
   void mark(const Clock& clock, bool is_sound) {
     clock_.reset();
-    if (!is_sound || !is_possible(fields_.grid(), fields_.orders())) return;
+    if (!is_sound || !is_possible(fields_.grid(), fields_.orders()) || fields_.executor().team() != nullptr) return;
+    clock_ = clock;
+    on_host_ = fields_.mirror();
+    if (!on_host_.empty()) return;
     copy_.grow_to(fields_.species());
     fields_.copy_state_to(copy_);
-    clock_ = clock;
   }
 
   // Leaves the fields at the first unsound step up to `now`, if it can, and returns the clock that they are then at.
   Clock first_unsound(const Clock& now, Stepper& stepper, StepControl& control) {
     if (!clock_ || clock_->step + 1 >= now.step) return now;
     Clock clock = *std::exchange(clock_, {});
-    fields_.copy_state_from(copy_);
+    on_host_.empty() ? fields_.copy_state_from(copy_) : fields_.restore(on_host_);
     do {
       stepper.advance(clock, 1, control.stiffness());
     } while (!control.blow_up(clock) && clock.step < now.step);
@@ -40,6 +42,7 @@ class Retrace {
  private:
   Fields& fields_;
   Planes copy_;
+  std::vector<char> on_host_;
   std::optional<Clock> clock_;
 };
 

@@ -258,7 +258,8 @@ void Stepper::step_implicit(const Clock& clock, const Stiffness& stiffness) {
     iteration.outputs[s] = start.outputs[species + s] = scratch_[species + s];
   }
   // The guess before the first is zero.
-  fields_.executor().fill(scratch_[2 * species], 0, species * fields_.grid().plane_bytes());
+  for (int s = 2 * species; s < 3 * species; ++s)
+    fields_.executor().fill(scratch_.own_bytes(s).data(), 0, scratch_.own_bytes(s).size());
   main_->run(start, 1);
 
   for (int i = 1; i < iterations; ++i) {
@@ -282,7 +283,7 @@ void Stepper::advance(Clock& clock, Index steps, const Stiffness& stiffness) {
     if (method_.scheme == Scheme::Euler) main_->run(l1_bindings(clock), in_pass);
     if (method_.scheme == Scheme::RungeKutta) step_runge_kutta(clock);
     if (method_.scheme == Scheme::Implicit) step_implicit(clock, stiffness);
-    fields_.end_pass();
+    fields_.end_pass(main_->mirrors());
     clock.step += in_pass;
   }
 }

@@ -70,23 +70,45 @@ StiffnessProbe::StiffnessProbe(const Fields& fields, const System& system, Discr
       taps_(fields.executor(), taps_to_gather(program_, fields)),
       cells_(fields.executor()),
       gathered_(fields.executor()),
+      halo_(fields.executor(), fields.grid().own(fields.executor())),
       slopes_(program_.code().size()) {}
 
-std::vector<double> StiffnessProbe::gather(const Bindings& bindings, const std::vector<Index>& cells) {
+std::vector<double> StiffnessProbe::gather(Bindings bindings, const std::vector<Index>& cells) {
+  Executor& executor = fields_.executor();
   const Grid& grid = fields_.grid();
-  const Int3 size = grid.layout.cells;
+  const Slab& own = bindings.layers;
   std::vector<Int3> places(cells.size());
-  std::ranges::transform(cells, places.begin(), [&](Index i) { return cell_at(size, i); });
-  const Index count = std::ssize(cells) * taps_.size();
-  cells_.grow_to(std::ssize(cells));
-  gathered_.grow_to(count);
-  fields_.executor().upload(cells_.data(), places.data(), places.size() * sizeof(Int3));
-  with_precision(grid.precision, [&]<class T>(T) {
-    for_each(fields_.executor(), count,
-             GatherTaps<T>{arguments_of<T>(program_, grid.layout, bindings), taps_.data(),
-                           static_cast<int>(taps_.size()), cells_.data(), gathered_.data()});
+  std::ranges::transform(cells, places.begin(), [&](Index i) {
+    return own.holds(cell_at(own.cells, i)) ? cell_at(own.cells, i) : own.corner();
   });
-  return gathered_.to_host(count);
+  std::vector<double> values(cells.size() * taps_.size());
+  const auto with_kernel = [&](const Tap* taps, const Int3* at, double* out, const auto& launch) {
+    with_precision(grid.precision, [&]<class T>(T) {
+      launch(GatherTaps<T>{arguments_of<T>(program_, grid.layout, bindings), taps, static_cast<int>(taps_.size()), at,
+                           out});
+    });
+  };
+  if (!fields_.mirror().empty()) {
+    for (int s = 0; s < fields_.species(); ++s) bindings.inputs[s] = &fields_.mirror()[s * grid.plane_bytes()];
+    with_kernel(program_.taps().data(), places.data(), values.data(), [&](const auto& kernel) {
+      for (Index i = 0; i < std::ssize(values); ++i) kernel(i);
+    });
+    return values;
+  }
+  for (int s = 0; s < fields_.species(); ++s)
+    halo_.add_both_ways(fields_.plane(s), grid.value_bytes(), program_.reach()[own.axis]);
+  halo_.trade();
+  cells_.assign(places);
+  gathered_.make_room(std::ssize(values));
+  with_kernel(taps_.data(), cells_.data(), gathered_.data(),
+              [&](const auto& kernel) { for_each(executor, std::ssize(values), kernel); });
+  values = gathered_.to_host(std::ssize(values));
+  if (own.is_whole()) return values;
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    if (!own.holds(cell_at(own.cells, cells[i]))) std::fill_n(values.data() + i * taps_.size(), taps_.size(), 0);
+  }
+  executor.team()->combine(values.data(), values.size() * sizeof(double));
+  return values;
 }
 
 void StiffnessProbe::linearise(std::vector<double>& values) {

@@ -55,7 +55,7 @@ class StiffnessProbe {
  private:
   struct Kinetics;
 
-  std::vector<double> gather(const Bindings& bindings, const std::vector<Index>& cells);
+  std::vector<double> gather(Bindings bindings, const std::vector<Index>& cells);
   void linearise(std::vector<double>& values);
   void differentiate(int species);
   [[nodiscard]] double largest_response(int plane) const;
@@ -70,6 +70,7 @@ class StiffnessProbe {
   Buffer<Tap> taps_;  // the program's, and then the mask's if there is one
   Buffer<Int3> cells_;
   Buffer<double> gathered_;
+  Halo halo_;
   std::vector<std::array<double, 4>> slopes_;  // of each instruction, by each operand
   std::vector<double> adjoints_;
   std::vector<std::vector<double>> starts_;  // the program's values at the cells to look ahead from

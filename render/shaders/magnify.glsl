@@ -41,6 +41,6 @@ vec3 feature_colour(sampler3D excess, sampler3D numbers, vec3 at) {
   }
   const uint kColours[12] = uint[](0x4f9df5u, 0xff9a3cu, 0x4fc978u, 0xf0566au, 0xb487f5u, 0xf5d547u, 0x35cfd1u,
                                    0xf58fd0u, 0xa8d648u, 0xc98a5au, 0xa9d4ffu, 0xffc9a3u);
-  return unpackUnorm4x8(kColours[int(best.y) % 12]).bgr;
+  return unpackUnorm4x8(kColours[(int(best.y) + 10) % 12]).bgr;
 }
 #endif

@@ -23,7 +23,8 @@ class ChartMaker {
     const Quantity& metric = type_.metrics[index];
     Chart chart{metric.name, "", time_, metric};
     for (const BranchResults& branch : branches_) {
-      Points& points = chart.curves.emplace_back(ChartCurve{label_of(branch)}).points;
+      Points& points =
+          chart.curves.emplace_back(ChartCurve{.label = label_of(branch), .colour = colour_of(branch)}).points;
       for (const SeriesRow& row : *branch.series) {
         if (index < row.metrics.size() && std::isfinite(row.metrics[index]))
           points.emplace_back(row.time, row.metrics[index]);
@@ -46,7 +47,8 @@ class ChartMaker {
       for (const BranchResults& branch : branches_) {
         const ProbeRecord* record = record_of(*branch.probes, probe);
         chart.curves.push_back({label_of(branch), record != nullptr ? points_of(*record) : Points{},
-                                probe.type == "histogram" ? ChartCurve::Kind::Bars : ChartCurve::Kind::Line});
+                                probe.type == "histogram" ? ChartCurve::Kind::Bars : ChartCurve::Kind::Line,
+                                colour_of(branch)});
       }
       return chart;
     };
@@ -57,8 +59,8 @@ class ChartMaker {
       return;
     }
     const Quantity& measured = own->columns[own->main_column];
-    add("", time_, measured, [](const ProbeRecord& record) { return record.samplings.column(record.main_column); });
-    if (own->samplings.size() == 0 && own->problem.empty()) charts.back().note = "Play, or go back, to record";
+    add("", time_, measured, [](const ProbeRecord& record) { return record.series(); });
+    if (own->samplings.size() == 0 && own->problem.empty()) charts.back().note = "No samples yet";
     if (probe.type == "features") {
       if (probe.settings.flag("sizes")) add(".sizes", own->across, own->up, present);
     } else if (probe.settings.flag("spectrum")) {
@@ -75,6 +77,7 @@ class ChartMaker {
   }
 
  private:
+  static int colour_of(const BranchResults& branch) { return branch.name.empty() ? 0 : branch.name.back() - 'A'; }
   [[nodiscard]] std::string label_of(const BranchResults& branch) const {
     return branches_.size() > 1 ? "Branch " + branch.name : "";
   }
@@ -89,13 +92,6 @@ void apply_style(const PlotStyle& style, Chart& chart) {
   if (const std::string& scale = style.settings.word("y_axis"); scale != "auto") chart.log_y = scale == "log";
   for (const Reference& reference : style.references)
     chart.curves.push_back({reference.source, reference.points, ChartCurve::Kind::Reference});
-}
-
-// Quoted, and never taken for a formula by a spreadsheet.
-std::string csv_text(const std::string& text) {
-  std::string cell = text.find_first_of("=+-@\t\r") == 0 ? "\"'" : "\"";
-  for (const char c : text) cell += c == '"' ? "\"\"" : std::string(1, c);
-  return cell + "\"";
 }
 
 }  // namespace
@@ -114,6 +110,12 @@ std::vector<Chart> charts_of(const SimulationType& type, const View& view, const
   return charts;
 }
 
+std::string csv_text(const std::string& text) {
+  std::string cell = text.find_first_of("=+-@\t\r") == 0 ? "\"'" : "\"";
+  for (const char c : text) cell += c == '"' ? "\"\"" : std::string(1, c);
+  return cell + "\"";
+}
+
 std::string with_unit(const Quantity& quantity) {
   return quantity.unit.empty() ? quantity.label : quantity.label + " (" + quantity.unit + ")";
 }
@@ -128,7 +130,7 @@ std::string format_csv(const Chart& chart) {
   std::string text = fmt::format("{}{},{}\n", names_curves ? "curve," : "", heading(chart.across), heading(chart.up));
   for (const ChartCurve& curve : chart.curves) {
     const std::string label = names_curves ? csv_text(curve.label.empty() ? "This run" : curve.label) + "," : "";
-    for (const auto& [x, y] : curve.points) text += fmt::format("{}{},{}\n", label, x, y);
+    for (const auto& [x, y] : curve.points) text += std::isfinite(y) ? fmt::format("{}{},{}\n", label, x, y) : "";
   }
   return text;
 }

@@ -17,10 +17,12 @@ struct BranchResults {
 
 struct ChartCurve {
   // A level has one point, which stands for all times.
-  enum class Kind : std::uint8_t { Line, Bars, Reference, Level };
+  enum class Kind : std::uint8_t { Line, Bars, Dots, Reference, Level };
   std::string label;
   Points points;
   Kind kind = Kind::Line;
+  int colour = 0;
+  Points band;  // an outline to shade
 };
 
 struct Chart {
@@ -32,6 +34,7 @@ struct Chart {
   bool log_y = false;
   std::vector<ChartCurve> curves;
   std::string note;
+  bool marks_points = false;
 
   [[nodiscard]] bool is_over_time() const { return across.name == "time"; }
 };
@@ -45,6 +48,8 @@ std::string with_unit(const Quantity& quantity);
 // "3.02 Hz".
 std::string format_frequency(double frequency, const SimulationType& type);
 
+// Quoted, and never taken for a formula by a spreadsheet.
+std::string csv_text(const std::string& text);
 // One row for each point. With several curves, a first column names them.
 std::string format_csv(const Chart& chart);
 

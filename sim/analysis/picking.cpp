@@ -100,7 +100,9 @@ void add_item(const Output& output, const Layer& layer, const Item& item, Readin
                             item.index)});
   for (std::size_t i = 0; i < item.values.size(); ++i) {
     const Quantity& attribute = output.attributes[i];
-    if (std::isnan(item.values[i]) || attribute.kind == Quantity::Kind::Colour) continue;
+    if (std::isnan(item.values[i]) || attribute.kind == Quantity::Kind::Colour ||
+        attribute.name.starts_with("orientation"))
+      continue;
     const bool is_whole = attribute.kind == Quantity::Kind::Category;
     reading.rows.push_back(
         {attribute.label, with_unit(format_number(item.values[i], is_whole ? 10 : 4), attribute.unit)});
@@ -145,6 +147,7 @@ Reading read_at(Run& run, const std::vector<Layer>& layers, Double3 place, doubl
   std::vector<const Output*> fields;
   std::optional<Item> nearest;
   const Layer* nearest_layer = nullptr;
+  const bool shows_field = std::ranges::any_of(type.outputs, &Output::is_field);
   for (const Layer& layer : layers) {
     const Output* output = type.find_output(layer.settings.word("source"));
     if (output == nullptr || !layer.settings.flag("visible") || !run.simulation().offers(output->quantity.name))
@@ -154,6 +157,8 @@ Reading read_at(Run& run, const std::vector<Layer>& layers, Double3 place, doubl
       if (const Quantity* colour = colouring(type, layer)) fields.push_back(type.find_output(colour->name));
     }
     const bool is_seen_through = layer.type == "triangles" && layer.settings.number("opacity") < 1;
+    // Specks such as smoke would get in the way of the field that they are drawn over.
+    if (layer.type == "points" && shows_field) continue;
     if (is_seen_through || (layer.type != "tubes" && !surface_part(layer.type))) continue;
     const std::optional<Item> item = nearest_item(run, *output, surface_part(layer.type).value_or(Lines), place);
     if (item && item->gap < (nearest ? nearest->gap : reach)) nearest = item, nearest_layer = &layer;

@@ -36,10 +36,19 @@ void name_item_columns(ProbeRecord& record, const Output& output, const std::str
 
 }  // namespace
 
-Points Samplings::column(std::size_t index) const {
+SeriesSpectrum ProbeRecord::spectrum() const {
+  if (columns.empty()) return {};
+  const Points all = series();
+  return series_spectrum(
+      {std::find_if(all.rbegin(), all.rend(), [](const auto& point) { return !std::isfinite(point.second); }).base(),
+       all.end()});
+}
+
+Points Samplings::column(std::size_t index, Index every) const {
   Points points;
   for (std::size_t i = 0; i < size(); ++i) {
-    if (std::isfinite(row(i)[2 + index])) points.emplace_back(row(i)[1], row(i)[2 + index]);
+    if (i > 0 && row(i)[0] - row(i - 1)[0] > static_cast<double>(every)) points.emplace_back(row(i)[1], kUndefined);
+    points.emplace_back(row(i)[1], row(i)[2 + index]);
   }
   return points;
 }

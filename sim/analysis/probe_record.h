@@ -15,8 +15,8 @@ class Samplings {
   [[nodiscard]] std::span<const double> row(std::size_t i) const {
     return std::span(cells_).subspan(i * width_, width_);
   }
-  // Against time, without what is not finite.
-  [[nodiscard]] Points column(std::size_t index) const;
+  // Against time. Where rows are over `every` steps apart, an undefined value lies between them.
+  [[nodiscard]] Points column(std::size_t index, Index every) const;
 
   // In place of any row at that step.
   void put(Index step, double time, std::span<const double> values);
@@ -45,9 +45,8 @@ struct ProbeRecord {
   std::string problem;  // why it measures nothing
 
   // Of the main column.
-  [[nodiscard]] SeriesSpectrum spectrum() const {
-    return columns.empty() ? SeriesSpectrum{} : series_spectrum(samplings.column(main_column));
-  }
+  [[nodiscard]] Points series() const { return samplings.column(main_column, probe.settings.integer("every")); }
+  [[nodiscard]] SeriesSpectrum spectrum() const;
 };
 
 using ProbeRecords = std::vector<ProbeRecord>;

@@ -279,12 +279,17 @@ class HybridForm : public Angiogenesis {
                       model_time(settings_.number("proliferation_start")),
                       model_time(settings_.number("division_time"))};
     const Clock model_clock{clock_.step, clock_.time_step / kTimeUnit, clock_.base_step, clock_.base_time / kTimeUnit};
-    vessels_.advance(coefficients_of(settings_), rules, model_clock, steps);
+    const std::optional<TipSurvey> surveyed = vessels_.advance(coefficients_of(settings_), rules, model_clock, steps);
+    if ((clock_.step + steps) % kSurveyEvery == 0) due_survey_ = surveyed;
   }
 
-  double survey() override { return Vessels::stable_step(vessels_.survey(coefficients_of(settings_))); }
+  double survey() override {
+    const std::optional<TipSurvey> known = std::exchange(due_survey_, {});
+    return Vessels::stable_step(known ? *known : vessels_.survey(coefficients_of(settings_)));
+  }
 
   Vessels vessels_;
+  std::optional<TipSurvey> due_survey_;
   std::shared_ptr<const Mesh> parent_vessels_;
 };
 
@@ -358,6 +363,7 @@ SimulationType simulation_type() {
                  {kFramesExtension, kPresetForNetworks, [](const Path& /*archive*/) { return false; },
                   read_vessel_files}},
       .replaced_by_input = "network",
+      .batches = true,
       .bytes_needed = bytes_needed,
       .create = create,
       .validations = joined({validations(), flow_validations(), tissue_validations(), graph_validations()}),

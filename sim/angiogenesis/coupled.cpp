@@ -245,6 +245,8 @@ SimulationType coupled_type(SimulationType base) {
       {.type = Surface, .quantity = {"graph", "Vessel graph"}, .attributes = VesselGraph::exported(), .is_graph = true},
       {Output::Type::Mesh, {"pellet", "Pellet"}}};
   base.create = create;
+  base.has_long_steps = true;
+  base.batches = false;
   return base;
 }
 

@@ -8,6 +8,7 @@
 #include "kernels/core/buffer.h"
 #include "kernels/core/network.h"
 #include "kernels/core/particle.h"
+#include "kernels/core/slab.h"
 #include "kernels/core/statistics.h"
 #include "sim/core/features.h"
 #include "sim/core/mesh.h"
@@ -58,6 +59,7 @@ struct FieldView {
   GridShape grid;
   Samples samples;
   const double* precise = nullptr;  // the same values, if the solver has them in FP64
+  Slab own;                         // where the grid is split, all that may be read
 };
 
 // On the host, in the solver's own precision.

@@ -81,7 +81,7 @@ std::shared_ptr<const Schema> probe_schema(const SimulationType& simulation, con
       {"sizes", "Plot the sizes", false, 0, 0, "", Live, Linear, "Adds a plot of them, largest first."}});
   if (type != "features") schema->add_group(kDisplay, {
       {"spectrum", "Plot the spectrum", false, 0, 0, "", Live, Linear, "Of the latter half of its series."}});
-  schema->add_group("Sampling", {{"every", "Sample every", Index{type == "features" ? 64 : 16}, 1, 1e6, "steps", Live, Logarithmic,
+  schema->add_group("Sampling", {{"every", "Sample every", Index{simulation.has_long_steps ? 1 : type == "features" ? 64 : 16}, 1, 1e6, "steps", Live, Logarithmic,
     type == "features" ? "A feature is followed only while it overlaps itself from one sample to the next."
                        : "Counted from the start of the run."}});
   return schema;

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "kernels/core/error.h"
+#include "kernels/core/team.h"
 #include "sim/io/text.h"
 
 namespace dynascope {
@@ -23,6 +24,14 @@ class EachEntry : public StateVisitor {
   std::function<void(const StateEntry&)> work_;
   bool overwrites_;
 };
+
+void check_splits(const SimulationType& type, const Settings& settings) {
+  const char* why = type.prevents_split != nullptr ? type.prevents_split(settings) : "";
+  if (why == nullptr) return;
+  throw InputError(
+      fmt::format("{}{}{} cannot be split over ranks. Run it without mpirun, or give ranks the cases of a sweep",
+                  type.name, *why != 0 ? " with " : "", why));
+}
 
 }  // namespace
 
@@ -48,13 +57,31 @@ void check_fits(const SimulationType& type, const Settings& settings, Backend ba
 void for_each_piece(Executor& executor, const StateEntry& entry, bool overwrite,
                     const std::function<void(std::size_t, void*, std::size_t)>& work) {
   const bool in_place = entry.on_host || !executor.on_gpu();
-  std::vector<char> piece(in_place ? 0 : std::min(Executor::kStagingBytes, entry.bytes()));
-  for (std::size_t at = 0; at < entry.bytes(); at += Executor::kStagingBytes) {
-    const std::size_t bytes = std::min(Executor::kStagingBytes, entry.bytes() - at);
+  Team* team = entry.own && !overwrite ? executor.team() : nullptr;
+  const auto [first, past] = entry.own.value_or(std::pair<Index, Index>(0, entry.count));
+  const ByteRange own{first * element_bytes(entry.element), past * element_bytes(entry.element)};
+  const std::vector<ByteRange> all = team != nullptr ? team->gathered(own) : std::vector<ByteRange>();
+  std::vector<char> piece(in_place && team == nullptr ? 0 : std::min(Executor::kStagingBytes, entry.bytes()));
+  for (std::size_t at = own.from; at < own.to; at += Executor::kStagingBytes) {
+    const std::size_t bytes = std::min(Executor::kStagingBytes, own.to - at);
     char* data = static_cast<char*>(entry.data) + at;
-    if (!in_place && !overwrite) executor.download(piece.data(), data, bytes);
-    work(at, in_place ? data : piece.data(), bytes);
-    if (!in_place && overwrite) executor.upload(data, piece.data(), bytes);
+    char* on_host = in_place ? data : piece.data();
+    if (!in_place && !overwrite) executor.download(on_host, data, bytes);
+    if (team == nullptr || team->rank() == 0) {
+      work(at, on_host, bytes);
+    } else {
+      team->start(std::array{Team::Message{0, 0, {on_host, bytes}}}, {});
+      team->finish();
+    }
+    if (!in_place && overwrite) executor.upload(data, on_host, bytes);
+  }
+  for (int rank = 1; rank < std::ssize(all) && leads(executor); ++rank) {
+    for (std::size_t at = all[rank].from; at < all[rank].to; at += Executor::kStagingBytes) {
+      const std::size_t bytes = std::min(Executor::kStagingBytes, all[rank].to - at);
+      team->start({}, std::array{Team::Message{rank, 0, {piece.data(), bytes}}});
+      team->finish();
+      work(at, piece.data(), bytes);
+    }
   }
 }
 
@@ -67,7 +94,9 @@ Run::Run(Executor& executor, const Scene& scene, Progress progress)
   scene_.follow_parameters();
   scene_.branches.clear();
   scene_.opens_at.reset();
-  check_fits(*scene_.type, settings_, executor.backend(), free_memory(executor.backend()));
+  const int ranks = executor.team() != nullptr ? executor.team()->size() : 1;
+  if (ranks > 1) check_splits(*scene_.type, settings_);
+  check_fits(*scene_.type, settings_, executor.backend(), ranks * free_memory(executor.backend()));
   simulation_ = scene_.type->create(
       executor, {settings_, scene_.parameters, scene_.seed, scene_.input, progress.step + progress.edits > 0});
 }
@@ -193,7 +222,7 @@ std::string Run::state_hash() {
     });
   });
   list_state(hash);
-  return fmt::format("{:016x}", XXH3_64bits_digest(state.get()));
+  return fmt::format("{:016x}", as_the_leader_has(executor_, XXH3_64bits_digest(state.get())));
 }
 
 std::size_t Run::state_bytes() {

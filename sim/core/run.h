@@ -86,7 +86,8 @@ class Run {
 };
 
 // Calls work(offset, host memory, bytes) for each piece of an entry, after bringing it to the host; or, with
-// `overwrite`, before sending it back.
+// `overwrite`, before sending it back. Of a split grid, the leader gets every piece to read, and each process its own
+// to overwrite.
 void for_each_piece(Executor& executor, const StateEntry& entry, bool overwrite,
                     const std::function<void(std::size_t, void*, std::size_t)>& work);
 

@@ -101,6 +101,12 @@ void Scene::set(std::string_view key, std::string_view text) {
     if (view.probes.size() >= kMostProbes) throw InputError(fmt::format("a scene has at most {} probes", kMostProbes));
     return view.probes.push_back(added);
   }
+  if (key.starts_with("layers.") && key.ends_with(".type") && dot > 7) {
+    const Layer added = make_layer(*type, std::string(key.substr(7, dot - 7)), lower_case(trimmed(text)));
+    std::erase_if(view.layers, [&](const Layer& layer) { return layer.name == added.name; });
+    if (view.layers.size() >= kMostLayers) throw InputError(fmt::format("a scene has at most {} layers", kMostLayers));
+    return view.layers.push_back(added);
+  }
   Settings* target = view.settings_for(key);
   if (target == nullptr && key.starts_with("plots.") && dot > 6) {
     target = &view.plot(*type, std::string(key.substr(6, dot - 6))).settings;
@@ -119,7 +125,11 @@ void Scene::take_branch(std::string_view name) {
     if (other.name != name) continue;
     std::swap(other.name, branch);
     std::swap(other.edits, edits);
-    other.steps = other.edits.empty() ? 0 : other.edits.back().step;
+    // Steps may differ in length, so a count of them holds only for its own branch.
+    const Index own_steps = std::exchange(
+        other.steps, opens_at.value_or(end.steps.value_or(other.edits.empty() ? 0 : other.edits.back().step)));
+    if (end.steps && own_steps > 0) end.steps = own_steps;
+    if (opens_at) opens_at = own_steps;
     return;
   }
   throw InputError(fmt::format("unknown branch {}. {}", quote(name), suggest(name, names)));

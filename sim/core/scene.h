@@ -82,7 +82,8 @@ struct Scene {
   // As set_input, but it leaves the parameters and the view alone.
   void read_input(const Path& path);
   void set_quality(std::string_view name);
-  // Takes a parameter's key or one that the view owns, and a value as --set has it. "probes.NAME.type" adds a probe.
+  // Takes a parameter's key or one that the view owns, and a value as --set has it. "probes.NAME.type" adds a probe,
+  // and likewise a layer.
   void set(std::string_view key, std::string_view text);
 
   // Makes another branch the scene's own course.

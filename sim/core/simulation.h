@@ -191,6 +191,12 @@ struct SimulationType {
   // Whether it works towards a result, and says so by its clock.
   bool finishes = false;
 
+  // Whether a step is so long that probes sample every one, unless told otherwise.
+  bool has_long_steps = false;
+  // Whether its small runs share launches (see Batcher).
+  bool batches = false;
+  // Null if it never splits its grid among a team. Otherwise, what in these settings prevents that, if anything.
+  const char* (*prevents_split)(const Settings&) = nullptr;
   // With room for drawing and export.
   std::function<double(const Settings&)> bytes_needed;
   std::function<std::unique_ptr<Simulation>(Executor&, const Setup&)> create;

@@ -1,9 +1,23 @@
 #include "sim/fluid/fields.h"
+#include "kernels/core/error.h"
 
 namespace dynascope::fluid {
 namespace {
 
 constexpr int kAveraged = 5;
+
+// The points whose cells this process has.
+Slab own_points(const Lattice& lattice, const Thinning& thinning) {
+  const Slab& cells = lattice.own();
+  const Slab all(thinning.points(), cells.axis);
+  if (cells.is_whole()) return all;
+  if (fewest_layers(lattice.executor(), cells) < 2 * thinning.stride)
+    throw InputError("field_stride leaves some ranks no points. Lower it, or use fewer ranks");
+  const auto first_from = [&](int layer) {
+    return lesser(divided_up(layer + thinning.stride - thinning.stride / 2, thinning.stride) - 1, all.past);
+  };
+  return all.part(first_from(cells.first), first_from(cells.past));
+}
 
 }  // namespace
 
@@ -12,6 +26,8 @@ Fields::Fields(Lattice& lattice, double spacing, Thinning thinning)
       executor_(lattice.executor()),
       thinning_(thinning),
       grid_(field_grid(thinning, spacing)),
+      own_(own_points(lattice, thinning)),
+      halo_(executor_, own_),
       velocity_(executor_),
       scratch_(executor_),
       averages_(executor_) {}
@@ -25,7 +41,7 @@ double Fields::bytes_needed(const Thinning& thinning, bool with_averages) {
 
 template <class Kernel>
 void Fields::write(const Kernel& kernel, std::span<const Double3> near, int margin) {
-  if (near.empty() || near.size() > InWindows<Kernel>::kMost) return for_each_cell(executor_, grid_.points, kernel);
+  if (near.empty() || near.size() > InWindows<Kernel>::kMost) return for_each_cell(executor_, own_, kernel);
   const Int3 last = grid_.points - Int3{1, 1, 1};
   const Int3 reach{margin, margin, margin};
   const Int3 size = lower_corner(Int3{2, 2, 2} + reach * 2, grid_.points);
@@ -36,27 +52,39 @@ void Fields::write(const Kernel& kernel, std::span<const Double3> near, int marg
 }
 
 Float3* Fields::velocity(const Units& units, std::span<const Double3> near) {
-  velocity_.make_room(cell_count(grid_.points));
+  if (velocity_.size() == 0) velocity_ = layered_buffer<Float3>(executor_, cell_count(grid_.points), own_, 1);
   if (velocity_is_current_) return velocity_.data();
   // With a margin, for differences.
   write(WriteVelocity{lattice_.reader(), thinning_, static_cast<float>(units.speed), velocity_.data()}, near, 1);
+  halo_.add_both_ways(velocity_.data(), sizeof(Float3), 1);
+  halo_.trade();
   velocity_is_current_ = near.empty();
   return velocity_.data();
 }
 
+void Fields::clear_averages() {
+  const std::size_t bytes = cell_count(grid_.points) * sizeof(float);
+  averages_ = Buffer<float>(executor_);
+  averages_ = layered_buffer<float>(executor_, kAveraged * cell_count(grid_.points), own_, 1,
+                                    {{0, sizeof(Float3)}, {3 * bytes, sizeof(float)}, {4 * bytes, sizeof(float)}});
+}
+
 Averages Fields::averages() {
   const Index count = cell_count(grid_.points);
-  averages_.grow_to(kAveraged * count);
+  if (averages_.size() == 0) clear_averages();
   return {reinterpret_cast<Float3*>(averages_.data()), averages_.data() + 3 * count, averages_.data() + 4 * count};
 }
 
 FieldView Fields::field(const std::string& name, const Units& units, std::span<const Double3> near) {
-  if (name == "velocity") return {grid_, {&velocity(units, near)->x, 3}};
-  if (name == "average_velocity") return {grid_, {&averages().velocity->x, 3}};
-  if (name == "average_pressure") return {grid_, {averages().pressure, 1}};
-  if (name == "turbulent_energy") return {grid_, {averages().energy, 1}};
+  if (name == "velocity") return view_of(&velocity(units, near)->x, 3);
+  if (name == "average_velocity") return view_of(&averages().velocity->x, 3);
+  if (name == "average_pressure") return view_of(averages().pressure, 1);
+  if (name == "turbulent_energy") return view_of(averages().energy, 1);
   const int components = name == "vorticity" ? 3 : 1;
-  scratch_.make_room(cell_count(grid_.points) * components);
+  if (const Index size = cell_count(grid_.points) * components; scratch_.size() < size) {
+    scratch_ = Buffer<float>(executor_);
+    scratch_ = layered_buffer<float>(executor_, size, own_, 1, {{0, sizeof(float)}, {0, components * sizeof(float)}});
+  }
   float* out = scratch_.data();
   const FlowReader reader = lattice_.reader();
   if (name.starts_with("vorticity") || name == "q_criterion") {
@@ -76,20 +104,23 @@ FieldView Fields::field(const std::string& name, const Units& units, std::span<c
                       static_cast<float>(units.scalar_scale), out},
           near);
   }
-  return {grid_, {out, components}};
+  return view_of(out, components);
 }
 
 void Fields::add_to_averages(const Units& units) {
+  if (samples_++ == 0) clear_averages();
   const Averages means = averages();
-  if (samples_++ == 0) averages_.fill_bytes(0);
-  for_each_cell(executor_, grid_.points,
+  for_each_cell(executor_, own_,
                 AddToAverages{lattice_.reader(), thinning_, static_cast<float>(units.speed),
                               static_cast<float>(units.pressure), 1 / static_cast<float>(samples_), means});
 }
 
 void Fields::list_state(StateVisitor& visitor) {
   visitor.value("averaged_samples", samples_);
-  if (has_averages()) visitor.array("averages", &averages().velocity->x, kAveraged * cell_count(grid_.points));
+  if (!has_averages()) return;
+  visitor.layers("average_velocity", Element::Float32, averages().velocity, own_, sizeof(Float3));
+  visitor.layers("average_pressure", Element::Float32, averages().pressure, own_, sizeof(float));
+  visitor.layers("turbulent_energy", Element::Float32, averages().energy, own_, sizeof(float));
 }
 
 }  // namespace dynascope::fluid

@@ -35,12 +35,18 @@ class Fields {
   template <class Kernel>
   void write(const Kernel& kernel, std::span<const Double3> near, int margin = 0);
   Float3* velocity(const Units& units, std::span<const Double3> near);
+  void clear_averages();
   Averages averages();
+  [[nodiscard]] FieldView view_of(const float* values, int components) const {
+    return {grid_, {values, components}, nullptr, own_};
+  }
 
   Lattice& lattice_;
   Executor& executor_;
   Thinning thinning_;
   GridShape grid_;
+  Slab own_;
+  Halo halo_;
   Buffer<Float3> velocity_;
   bool velocity_is_current_ = false;
   Buffer<float> scratch_;

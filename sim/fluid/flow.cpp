@@ -54,7 +54,7 @@ class FlowRun : public Simulation {
     lattice_.start(start == "wind" ? scales().wind() : Wind{}, start == "vortex" ? scales().wind().speed : 0);
     if (const int axis = scales().heat_axis(); axis >= 0) {
       const float size = settings_.single("heat.disturbance");
-      for_each_cell(executor, domain_.grid.cells,
+      for_each_cell(executor, lattice_.own(),
                     StartConduction{domain_.grid.cells, axis, size, static_cast<std::uint32_t>(setup.seed),
                                     lattice_.scalar()->values()});
     }
@@ -160,7 +160,8 @@ class FlowRun : public Simulation {
   [[nodiscard]] Box bounds() const override { return {{}, domain_.size()}; }
 
   [[nodiscard]] bool offers(const std::string& output) const override {
-    if (output == "body" || output == "surface") return body_.has_value();
+    if (output == "body") return body_.has_value();
+    if (output == "surface") return body_ && lattice_.own().is_whole();
     if (output == "solid" || output == "loads") return loads_.has_bodies();
     if (output == "drawn") return lattice_.drawn() != nullptr;
     if (output == "vorticity_z") return domain_.is_flat();

@@ -26,13 +26,20 @@ double Smoke::bytes_needed(const Settings& settings, Int3 cells) {
 }
 
 void Smoke::tick(Index step, const Settings& settings) {
+  if (nozzles_ == 0) return;
+  lattice_.share_halo();
   Rake rake{{}, {}, nozzles_, string_};
   for (int axis = 0; axis < lattice_.grid().dimensions; ++axis) {
     rake.centre[axis] = static_cast<float>(settings.vector("smoke.centre")[axis] * lattice_.cells()[axis] - 0.5);
     rake.size[axis] = static_cast<float>(settings.vector("smoke.size")[axis] * lattice_.cells()[axis]);
   }
   for_each(lattice_.executor(), tracers_.size(),
-           MoveTracers{lattice_.reader(), rake, kTick, static_cast<int>(step / kTick % string_), tracers_.data()});
+           MoveTracers{lattice_.reader(), rake, kTick, static_cast<int>(step / kTick % string_), tracers_.data(),
+                       lattice_.own()});
+  if (lattice_.own().is_whole()) return;
+  std::vector<Tracer> all = tracers_.to_host();
+  lattice_.executor().team()->combine(all.data(), tracers_.bytes());
+  tracers_.assign(all);
 }
 
 SurfaceView Smoke::surface(const Scales& scales) {

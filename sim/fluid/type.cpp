@@ -97,6 +97,7 @@ SimulationType simulation_type() {
       .replaced_by_input = "body.shape",
       .brush = {{"obstacle", "scalar"},
                 "1 draws an obstacle, and 0 erases what was drawn. The scalar is heat or dye, from 0 to 1."},
+      .prevents_split = [](const Settings& settings) { return is_porous(settings) ? "problem = porous" : nullptr; },
       .bytes_needed =
           [](const Settings& settings) {
             return (is_porous(settings) ? porous_bytes_needed : flow_bytes_needed)(settings);

@@ -6,6 +6,7 @@
 #include <cerrno>
 
 #include "kernels/core/error.h"
+#include "kernels/core/team.h"
 #include "sim/core/scene_file.h"
 
 namespace dynascope {
@@ -130,6 +131,18 @@ class StateTransfer : public StateVisitor {
   bool reading_;
 };
 
+// What the others do while their leader writes.
+class StateSender : public StateVisitor {
+ public:
+  explicit StateSender(Executor& executor) : executor_(executor) {}
+  void visit(const StateEntry& entry) override {
+    if (entry.own) for_each_piece(executor_, entry, false, {});
+  }
+
+ private:
+  Executor& executor_;
+};
+
 InputError damaged(const Path& path, const std::string& what) {
   return InputError(
       fmt::format("{}: the checkpoint is truncated or damaged ({} cannot be verified). Use an earlier one, "
@@ -165,9 +178,12 @@ auto with_checkpoint(const Path& path, Work work) {
 bool is_checkpoint(const Path& path) { return read_start(path, 4) == "\x89HDF" || extension_of(path) == ".h5"; }
 
 void write_checkpoint(Run& run, const Scene& scene, const Path& path) {
+  const std::size_t bytes = run.state_bytes();
+  const std::string hash = run.state_hash();
+  if (StateSender sender(run.executor()); !leads(run.executor())) return run.list_state(sender);
   prepare_library();
   const std::string text = format_scene(scene, path.parent_path());
-  AtomicFile target(path, run.state_bytes() + text.size() + (scene.input ? scene.input->bytes->size() : 0) + 65536);
+  AtomicFile target(path, bytes + text.size() + (scene.input ? scene.input->bytes->size() : 0) + 65536);
   try {
     // Since version 1.10 the format has checksums on all of its own structures too.
     const Handle access(H5Pcreate(H5P_FILE_ACCESS), "file");
@@ -177,7 +193,7 @@ void write_checkpoint(Run& run, const Scene& scene, const Path& path) {
     write_integer(file, "step", run.clock().step);
     write_bytes(file, "scene", text);
     if (scene.input) write_bytes(file, "input", *scene.input->bytes);
-    write_bytes(file, "state_hash", run.state_hash());
+    write_bytes(file, "state_hash", hash);
     Handle group(H5Gcreate2(file, "state", H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT), "state");
     StateTransfer writer(run.executor(), group, false);
     run.list_state(writer);

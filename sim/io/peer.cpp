@@ -22,8 +22,9 @@ Path find_peer(const std::string& name) {
   return (given != nullptr ? Path(given) : own_folder.parent_path() / "tests" / "peers") / name;
 }
 
-// Empty if the program fails.
-std::string output_of(std::vector<std::string>& words) {
+}  // namespace
+
+std::string output_of(std::vector<std::string> words) {
   std::vector<char*> pointers(words.size() + 1);
   for (std::size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
   std::array<int, 2> ends{};
@@ -32,7 +33,7 @@ std::string output_of(std::vector<std::string>& words) {
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
   pid_t process = 0;
-  const int error = posix_spawn(&process, pointers[0], &actions, nullptr, pointers.data(), environ);
+  const int error = posix_spawnp(&process, pointers[0], &actions, nullptr, pointers.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);
   std::string output;
@@ -43,8 +44,6 @@ std::string output_of(std::vector<std::string>& words) {
   if (error == 0) waitpid(process, &status, 0);
   return status == 0 ? output : "";
 }
-
-}  // namespace
 
 std::optional<double> run_peer(const std::string& name, std::vector<std::string> arguments) {
   arguments.insert(arguments.begin(), find_peer(name));

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <regex>
 
+#include "kernels/core/halo.h"
 #include "sim/io/text.h"
 #include "sim/io/vtk_files.h"
 
@@ -26,11 +27,25 @@ PendingArray hold(Executor& solver, Executor* transfer, PendingArray array, cons
   return array;
 }
 
+// What this process writes of a field.
+Slab piece_of(const Executor& solver, const FieldView& view) {
+  return solver.team() == nullptr
+             ? Slab(view.grid.points)
+             : view.own.part(view.own.first, std::min(view.own.past + 1, view.own.cells[view.own.axis]));
+}
+
 PendingArray hold_field(Executor& solver, Executor* transfer, const Quantity& quantity, const FieldView& view) {
-  PendingArray array{quantity, view.samples.components, cell_count(view.grid.points)};
-  if (view.precise == nullptr) return hold(solver, transfer, array, view.samples.values);
-  array.element = Element::Float64;
-  return hold(solver, transfer, array, view.precise);
+  const Slab piece = piece_of(solver, view);
+  const PendingArray array{quantity, view.samples.components, piece.count(),
+                           view.precise == nullptr ? Element::Float32 : Element::Float64};
+  const void* values = view.precise == nullptr ? static_cast<const void*>(view.samples.values) : view.precise;
+  const std::size_t point_bytes = array.components * element_bytes(array.element);
+  if (solver.team() != nullptr) {
+    Halo halo(solver, view.own);
+    halo.add(values, point_bytes, -1, 0);
+    halo.trade();
+  }
+  return hold(solver, transfer, array, static_cast<const char*>(values) + piece.first_cell() * point_bytes);
 }
 
 std::vector<PendingArray> hold_network(Executor& solver, Executor* transfer, const Output& output,
@@ -52,7 +67,7 @@ std::vector<PendingArray> hold_network(Executor& solver, Executor* transfer, con
 ResultsWriter::ResultsWriter(Backend backend, Path folder, Index first_step, Transfer transfer)
     : transfer_(transfer == Transfer::SecondStream ? std::make_unique<Executor>(backend, 1) : nullptr),
       folder_(std::move(folder)) {
-  const std::regex pattern(R"x(timestep="([^"]+)" part="(\d{1,3})" name="(\w+)" file="(\w+_(\d{9,18})\.vt[ipu])")x");
+  const std::regex pattern(R"x(timestep="([^"]+)" part="(\d{1,3})" name="(\w+)" file="(\w+_(\d{9,18})\.p?vt[ipu])")x");
   std::ifstream earlier(folder_ / "results.pvd");
   for (std::string line; std::getline(earlier, line);) {
     std::smatch found;
@@ -83,15 +98,27 @@ void ResultsWriter::add(Run& run) {
   };
 
   GridShape grid;
+  Slab piece;
   std::vector<PendingArray> fields;
   for (const Output& output : type.outputs) {
     if (!output.is_field() || !simulation.offers(output.quantity.name)) continue;
     const FieldView view = simulation.field(output.quantity.name);
     grid = view.grid;
+    piece = piece_of(run.executor(), view);
     fields.push_back(hold_field(run.executor(), transfer_.get(), output.quantity, view));
   }
-  if (!fields.empty())
+  std::function<void()> write_piece;
+  if (Team* team = run.executor().team()) {
+    std::vector<std::pair<Slab, std::string>> pieces;
+    for (const Slab& each : team->gathered(piece))
+      pieces.emplace_back(each, fmt::format("fields_rank{}_{:09}.vti", pieces.size(), step));
+    write_piece = [=, path = folder_ / pieces[team->rank()].second] {
+      write_vti_piece(path, stamp, grid, piece, fields);
+    };
+    writes.emplace_back([=, path = next_path("fields", "pvti")] { write_pvti(path, grid, fields, pieces); });
+  } else if (!fields.empty()) {
     writes.emplace_back([=, path = next_path("fields", "vti")] { write_vti(path, stamp, grid, fields); });
+  }
 
   for (const Output& output : type.outputs) {
     const std::string& name = output.quantity.name;
@@ -119,7 +146,10 @@ void ResultsWriter::add(Run& run) {
     });
   }
   run.executor().wait();
-  in_flight_ = std::async(std::launch::async, [this, writes = std::move(writes)] {
+  in_flight_ = std::async(std::launch::async, [this, writes = std::move(writes), write_piece = std::move(write_piece),
+                                               is_leader = leads(run.executor())] {
+    if (write_piece) write_piece();
+    if (!is_leader) return;
     for (const auto& write : writes) write();
     write_collection();
   });

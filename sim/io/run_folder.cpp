@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 #include <regex>
+#include "kernels/core/team.h"
 
 namespace dynascope {
 namespace {
@@ -23,7 +24,7 @@ std::vector<Path> frames(const Path& folder) { return matching(folder / "frames"
 std::vector<Path> results(const Path& folder) {
   return matching(
       folder,
-      R"(scene\.toml|series\.csv|results\.pvd|checkpoint\.h5|summary\.json|(probe|plot)\.[\w.-]+\.(csv|svg|pdf)|\w+_\d{9,}\.vt[ipu])");
+      R"(scene\.toml|series\.csv|results\.pvd|checkpoint\.h5|summary\.json|(probe|plot)\.[\w.-]+\.(csv|svg|pdf)|\w+_\d{9,}\.p?vt[ipu])");
 }
 
 }  // namespace
@@ -68,6 +69,8 @@ void write_summary(const Path& folder, Run& run, const Summary& summary) {
     if (record.probe.settings.schema().has("spectrum"))
       json["probes"][record.probe.name]["frequency"] = record.spectrum().frequency;
   }
+  if (run.executor().team() != nullptr) json["ranks"] = run.executor().team()->size();
+  if (!leads(run.executor())) return;
   write_file(folder / "summary.json", json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
 }
 

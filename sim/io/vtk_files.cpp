@@ -22,6 +22,7 @@
 #include <cstring>
 #include <numeric>
 
+#include <fmt/format.h>
 #include "sim/io/columns.h"
 #include "sim/io/text.h"
 
@@ -33,6 +34,12 @@ void add_text(vtkDataSet& data, const std::string& name, const std::string& text
   array->SetName(name.c_str());
   array->InsertNextValue(text);
   data.GetFieldData()->AddArray(array);
+}
+
+std::array<int, 6> extent_of(const Slab& slab) {
+  const Int3 from = slab.corner();
+  const Int3 to = from + slab.size() - Int3{1, 1, 1};
+  return {from.x, to.x, from.y, to.y, from.z, to.z};
 }
 
 void add_point_array(vtkDataSet& data, const PendingArray& pending) {
@@ -138,6 +145,32 @@ void write_vti(const Path& path, const Stamp& stamp, const GridShape& grid, cons
   image->SetSpacing(grid.spacing, row_interval > 0 ? row_interval : grid.spacing, grid.spacing);
   for (const PendingArray& field : fields) add_point_array(*image, field);
   write<vtkXMLImageDataWriter>(path, stamp, *image);
+}
+
+void write_vti_piece(const Path& path, const Stamp& stamp, const GridShape& grid, const Slab& piece,
+                     const std::vector<PendingArray>& fields) {
+  const vtkNew<vtkImageData> image;
+  image->SetExtent(extent_of(piece).data());
+  image->SetOrigin(grid.origin.x, grid.origin.y, grid.origin.z);
+  image->SetSpacing(grid.spacing, grid.spacing, grid.spacing);
+  for (const PendingArray& field : fields) add_point_array(*image, field);
+  write<vtkXMLImageDataWriter>(path, stamp, *image);
+}
+
+void write_pvti(const Path& path, const GridShape& grid, const std::vector<PendingArray>& fields,
+                const std::vector<std::pair<Slab, std::string>>& pieces) {
+  std::string text = fmt::format(
+      "<?xml version=\"1.0\"?>\n<VTKFile type=\"PImageData\" version=\"1.0\" header_type=\"UInt64\">\n"
+      "  <PImageData WholeExtent=\"{0}\" GhostLevel=\"0\" Origin=\"{1} {2} {3}\" Spacing=\"{4} {4} {4}\">\n    "
+      "<PPointData>\n",
+      fmt::join(extent_of(Slab(grid.points)), " "), grid.origin.x, grid.origin.y, grid.origin.z, grid.spacing);
+  for (const PendingArray& field : fields)
+    text += fmt::format("      <PDataArray type=\"Float{}\" Name=\"{}\" NumberOfComponents=\"{}\"/>\n",
+                        8 * element_bytes(field.element), field.quantity.name, field.components);
+  text += "    </PPointData>\n";
+  for (const auto& [piece, file] : pieces)
+    text += fmt::format("    <Piece Extent=\"{}\" Source=\"{}\"/>\n", fmt::join(extent_of(piece), " "), file);
+  write_file(path, text + "  </PImageData>\n</VTKFile>\n");
 }
 
 void write_network_vtp(const Path& path, const Stamp& stamp, Double3 origin, const std::vector<PendingArray>& arrays) {

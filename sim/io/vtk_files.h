@@ -30,6 +30,12 @@ struct Stamp {
 // Given `row_interval`, the y axis is time.
 void write_vti(const Path& path, const Stamp& stamp, const GridShape& grid, const std::vector<PendingArray>& fields,
                double row_interval = 0);
+// The same for some of a grid's layers, and the file that joins such pieces. A piece's last layer is the next one's
+// first.
+void write_vti_piece(const Path& path, const Stamp& stamp, const GridShape& grid, const Slab& piece,
+                     const std::vector<PendingArray>& fields);
+void write_pvti(const Path& path, const GridShape& grid, const std::vector<PendingArray>& fields,
+                const std::vector<std::pair<Slab, std::string>>& pieces);
 // `arrays` are the balls, the segments, and then the nodes' attributes.
 void write_network_vtp(const Path& path, const Stamp& stamp, Double3 origin, const std::vector<PendingArray>& arrays);
 void write_mesh_vtp(const Path& path, const Stamp& stamp, const Mesh& mesh);

@@ -76,7 +76,8 @@ class Reaction : public Simulation {
     control_.begin(compiled_->probe, wishes(), clock_);
     if (domain_.dimensions() == 1) space_time_.emplace(executor, domain_.shape, fields_.species());
     record_line();
-    if (executor.on_gpu()) compiler_waking_ = wake_runtime_compiler(gpu_info().compute_capability);
+    if (executor.on_gpu() && executor.batcher() == nullptr)
+      compiler_waking_ = wake_runtime_compiler(gpu_info().compute_capability);
   }
 
   void advance(Index most) override {
@@ -307,10 +308,13 @@ class Reaction : public Simulation {
   }
 
   FieldView view_of(const void* plane) {
-    if (domain_.grid.precision == Precision::Single) return {domain_.shape, {static_cast<const float*>(plane), 1}};
-    narrowed_.grow_to(domain_.grid.count());
-    for_each(executor_, narrowed_.size(), Narrow{static_cast<const double*>(plane), narrowed_.data()});
-    return {domain_.shape, {narrowed_.data(), 1}, static_cast<const double*>(plane)};
+    const Slab own = domain_.grid.own(executor_);
+    if (domain_.grid.precision == Precision::Single)
+      return {domain_.shape, {static_cast<const float*>(plane), 1}, nullptr, own};
+    const auto* precise = static_cast<const double*>(plane);
+    if (narrowed_.size() == 0) narrowed_ = layered_buffer<float>(executor_, domain_.grid.count(), own, 0);
+    for_each(executor_, own.count(), Narrow{precise + own.first_cell(), narrowed_.data() + own.first_cell()});
+    return {domain_.shape, {narrowed_.data(), 1}, precise, own};
   }
 
   void record_line() {
@@ -335,6 +339,12 @@ class Reaction : public Simulation {
 };
 
 }  // namespace
+
+const char* prevents_split(const Settings& settings) {
+  const Domain domain(settings, parse_model(settings.word("equations")).species);
+  if (domain.dimensions() == 1) return "dimensions = 1";
+  return std::ranges::min(domain.orders) < 1 ? "a fractional order" : nullptr;
+}
 
 double bytes_needed(const Settings& settings) {
   const Model model = parse_model(settings.word("equations"));

@@ -12,6 +12,7 @@ SimulationType simulation_type();
 // Of the default equations. Others declare their own.
 std::shared_ptr<const Schema> schema();
 std::unique_ptr<Simulation> create(Executor& executor, const Setup& setup);
+const char* prevents_split(const Settings& settings);
 double bytes_needed(const Settings& settings);
 // Gives a scene the rule, the grid and the view of its input, if that is a Ready pattern.
 void adopt_ready_pattern(Scene& scene);

@@ -74,6 +74,8 @@ const SimulationType& specialised(const Settings& settings) {
       .map_key = "map.on",
       .mask_output = "mask",
       .dimensions = outline.dimensions,
+      .batches = true,
+      .prevents_split = prevents_split,
       .bytes_needed = bytes_needed,
       .create = create,
       .specialised = specialised,

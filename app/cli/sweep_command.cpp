@@ -1,0 +1,238 @@
+// `sweep`, and the fit that it becomes when it has a target.
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "app/charts/chart_files.h"
+#include "app/cli/commands.h"
+#include "app/cli/film.h"
+#include "app/cli/ranks.h"
+#include "app/cli/run_setup.h"
+#include "app/cli/terminal.h"
+#include "kernels/core/error.h"
+#include "sim/core/scene_file.h"
+#include "sim/core/timing.h"
+#include "sim/sweep/crew.h"
+#include "sim/sweep/findings.h"
+#include "sim/sweep/folder.h"
+#include "sim/sweep/search.h"
+
+namespace dynascope {
+namespace {
+
+using namespace sweep;
+using Json = nlohmann::ordered_json;
+
+constexpr glm::ivec2 kThumbnail{240, 160};
+
+bool writes_each_case(const RunOptions& run) {
+  return run.every > 0 || run.checkpoint || run.films() || run.names_files();
+}
+
+// As `run` would, in a folder of its own. Empty if it was interrupted.
+std::optional<Outcome> run_with_files(const Plan& plan, const Case& one, const RunOptions& common, Executor& executor) {
+  const Path folder = case_folder(common.out, one.number);
+  RunOptions options{.source = folder / "start.toml",
+                     .out = folder,
+                     .force = true,
+                     .every = common.every,
+                     .checkpoint = common.checkpoint,
+                     .frames = common.frames,
+                     .size = common.size,
+                     .plots = common.plots};
+  const auto within = [&](const std::string& name) {
+    return name.empty() ? "" : (folder / Path(name).filename()).string();
+  };
+  options.video = within(common.video);
+  options.picture = within(common.picture);
+  options.isosurface = within(common.isosurface);
+  for (const std::string& name : common.exports) options.exports.push_back(within(name));
+  make_folder(folder);
+  try {
+    write_scene(plan.scene_of(one), options.source);
+    if (run_in_folder(options, RunSetup(options), executor) > RunFailed) return std::nullopt;
+  } catch (const InputError& error) {
+    return Outcome{one, "failed", error.what()};
+  }
+  const Json summary = Json::parse(read_file(folder / "summary.json", 1U << 26U));
+  Outcome outcome{one,
+                  summary["status"],
+                  summary["status"] == "done" ? "" : summary["warnings"].back(),
+                  summary["steps"],
+                  summary["time"],
+                  summary["state_hash"]};
+  const auto add = [&](const std::string& start, const Json& values) {
+    for (const auto& [name, value] : values.items())
+      outcome.measures.emplace_back(start + name, value.is_null() ? kUndefined : value.get<double>());
+  };
+  add("", summary["metrics"]);
+  const Json probes = summary.value("probes", Json::object());
+  for (const auto& [name, values] : probes.items()) add(name + ".", values);
+  return outcome;
+}
+
+class SweepRun {
+ public:
+  SweepRun(const Plan& plan, const RunOptions& run, const SweepOptions& options, Backend backend, Shard shard)
+      : plan_(plan),
+        run_(run),
+        folder_(run.out),
+        backend_(backend),
+        shard_(shard),
+        journal_(folder_, shard),
+        outcomes_(read_outcomes(folder_, plan)),
+        crew_(backend, options.jobs) {
+    if (options.thumbnails && !writes_each_case(run)) thumbnails_.emplace(backend, kThumbnail, "", "", 1);
+    if (!outcomes_.empty()) say(fmt::format("Resuming: {} cases are done already.\n", outcomes_.size()));
+  }
+
+  int execute() {
+    std::optional<Search> search;
+    if (plan_.is_fit()) search.emplace(plan_);
+    const double seconds = seconds_taken([&] {
+      do {
+        run_own(search ? search->cases() : plan_.cases());
+      } while (search && signal_ == 0 && search->take(outcomes_) && !search->cases().empty());
+    });
+    clear_progress();
+    if (is_first_rank()) write_tables();
+    if (signal_ != 0) {
+      say(fmt::format("Stopped with {} cases done. The same command, without --force, goes on from there.\n",
+                      outcomes_.size()));
+      return 128 + signal_;
+    }
+    if (search && is_first_rank()) write_fit(*search);
+    return conclude(seconds, !search || std::isfinite(search->misfit()));
+  }
+
+ private:
+  void keep(const Outcome& outcome) {
+    journal_.add(outcome);
+    outcomes_[outcome.given.number] = outcome;
+    if (!progress_is_due()) return;
+    if (shard_.count > 1) outcomes_ = read_outcomes(folder_, plan_);
+    show_progress(fmt::format("{}% done: {} of {}{} cases", 100 * std::ssize(outcomes_) / plan_.count(),
+                              outcomes_.size(), plan_.is_fit() ? "at most " : "", plan_.count()));
+  }
+
+  void run_own(std::vector<Case> cases) {
+    std::erase_if(cases, [&](const Case& one) {
+      return one.number % shard_.count != shard_.index || outcomes_.contains(one.number);
+    });
+    Crew::Hooks hooks{[&](const Outcome& outcome) { keep(outcome); }, {}, [] { return caught_signal() != 0; }};
+    if (thumbnails_) {
+      hooks.on_end = [&](const Case& one, Run& run, Instruments& instruments) {
+        if (one.seed != plan_.scene().seed) return;
+        View view = run.scene().view;
+        view.settings.set("annotations", false);
+        thumbnails_->write_still(run, instruments, view, case_folder(folder_, one.number) += ".png", false);
+      };
+    }
+    if (writes_each_case(run_)) {
+      Executor executor(backend_);
+      for (std::size_t i = 0; i < cases.size() && caught_signal() == 0; ++i) {
+        if (const std::optional<Outcome> outcome = run_with_files(plan_, cases[i], run_, executor)) keep(*outcome);
+      }
+    } else {
+      crew_.run(plan_, cases, hooks);
+    }
+    // Every rank has finished by the time that they agree.
+    signal_ = agreed_signal();
+    if (shard_.count > 1) outcomes_ = read_outcomes(folder_, plan_);
+    if (ranks() != nullptr && plan_.is_fit() &&
+        std::ranges::min(ranks()->gathered(outcomes_.size())) != outcomes_.size())
+      throw ResourceError("the ranks do not see the same files in " + folder_.string() +
+                          ". Choose a folder that they share");
+  }
+
+  void write_tables() {
+    // Another shard may finish meanwhile, and its table must not be replaced by an older one.
+    for (std::size_t written = 0; written != outcomes_.size() + 1; outcomes_ = read_outcomes(folder_, plan_)) {
+      write_file(folder_ / "sweep.csv", format_table(plan_, outcomes_));
+      written = outcomes_.size() + 1;
+    }
+    const std::vector<std::string>& plotted = plan_.scene().view.plotted;
+    const Findings findings = findings_of(plan_, outcomes_, plotted);
+    if (!findings.comparisons.empty()) write_file(folder_ / "comparisons.csv", findings.comparisons);
+    if (!findings.convergence.empty()) write_file(folder_ / "convergence.csv", findings.convergence);
+    sentences_ = findings.sentences;
+    if (run_.plots.empty() || plan_.factors().empty()) return;
+    const HeadlessPainting painting;
+    for (const Quantity& measure : plan_.measures()) {
+      if (std::ranges::count(plotted, measure.name) == 0 && measure.name.find('.') == std::string::npos) continue;
+      const Chart chart = curve_chart(plan_, outcomes_, measure, 0,
+                                      plan_.factors().size() > 1 ? std::optional<std::size_t>(1) : std::nullopt);
+      for (const std::string& format : run_.plots)
+        write_chart(folder_ / fmt::format("plot.{}.{}", measure.name, format), chart);
+    }
+  }
+
+  void write_fit(const Search& search) {
+    sentences_.push_back(search.describe());
+    if (!std::isfinite(search.misfit())) return;
+    Json fit = {{"case", search.best().number}, {"misfit", search.misfit()}, {"generations", search.generations()}};
+    for (const auto& [key, value] : search.best().values) fit["parameters"][key] = as_number(value);
+    write_file(folder_ / "fit.json", fit.dump(2) + "\n");
+    write_scene(plan_.scene_of(search.best()), folder_ / "best.toml");
+  }
+
+  [[nodiscard]] int conclude(double seconds, bool has_answer) const {
+    std::map<std::string, std::vector<const Outcome*>> by_status;
+    for (const auto& [number, outcome] : outcomes_) by_status[outcome.status].push_back(&outcome);
+    say(fmt::format(
+        "Done: {} cases{} in {:.3g} s. The table is {}\n", outcomes_.size(),
+        plan_.is_fit() || std::ssize(outcomes_) == plan_.count() ? "" : fmt::format(" of {}", plan_.count()), seconds,
+        (folder_ / "sweep.csv").string()));
+    for (const auto& [status, cases] : by_status) {
+      if (status != "done")
+        say(fmt::format("{} {}. The first is case {}: {}.\n", cases.size(), status, cases[0]->given.number,
+                        cases[0]->message));
+    }
+    for (const std::string& sentence : sentences_) say(sentence + "\n");
+    if (by_status.size() == 1 && by_status.contains("failed")) return BadInput;
+    return has_answer ? Success : RunFailed;
+  }
+
+  const Plan& plan_;
+  const RunOptions& run_;
+  Path folder_;
+  Backend backend_;
+  Shard shard_;
+  Journal journal_;
+  Outcomes outcomes_;
+  Crew crew_;
+  std::optional<Film> thumbnails_;
+  std::vector<std::string> sentences_;
+  int signal_ = 0;
+};
+
+}  // namespace
+
+int sweep_command(const RunOptions& run, const SweepOptions& options, const std::string& backend) {
+  const RunSetup setup(run, false);
+  if (setup.resumes())
+    throw InputError(run.source + " is a checkpoint, and a sweep's cases each start afresh. Give its scene.toml");
+  Request request{options.vary, options.samples, options.seeds, {}, options.population, options.generations};
+  for (const std::string& text : options.targets) request.targets.push_back(parse_target(text));
+  Scene scene = setup.scene();
+  scene.end = setup.goal();
+  const Plan plan(scene, request);
+  Shard shard = parse_shard(options.shard);
+  if (plan.is_fit() && (shard.count > 1 || writes_each_case(run)))
+    throw InputError(
+        "a fit has no shards, and writes no files for its cases. Spread it with mpirun, and then run its best.toml");
+  const Backend chosen = choose_backend(backend);
+  // One shard must not discard what the others have done.
+  if (is_first_rank()) prepare_folder(run.out, plan, run.force, run.force && shard.count == 1);
+  if (ranks() != nullptr) {
+    ranks()->wait_for_all();
+    shard = {shard.index + shard.count * ranks()->rank(), shard.count * ranks()->size()};
+  }
+  for (const std::vector<std::string>& warnings : {setup.warnings(), plan.warnings()}) {
+    for (const std::string& warning : warnings) say("Warning: " + warning + "\n");
+  }
+  catch_signals();
+  return SweepRun(plan, run, options, chosen, shard).execute();
+}
+
+}  // namespace dynascope

@@ -1,0 +1,60 @@
+#include "app/cli/terminal.h"
+
+#include <unistd.h>
+
+#include <chrono>
+#include <csignal>
+
+#include "app/cli/ranks.h"
+
+namespace dynascope {
+namespace {
+
+using Timer = std::chrono::steady_clock;
+
+std::atomic<int> signal_number = 0;
+
+bool is_terminal() { return isatty(STDERR_FILENO) != 0; }
+
+}  // namespace
+
+void catch_signals() {
+  struct sigaction action{};
+  action.sa_handler = [](int signal) { signal_number = signal; };
+  action.sa_flags = SA_RESTART | SA_RESETHAND;
+  sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
+}
+
+int caught_signal() { return signal_number; }
+
+int agreed_signal() {
+  return ranks() == nullptr ? caught_signal() : std::ranges::max(ranks()->gathered(caught_signal()));
+}
+
+void say(const std::string& text) {
+  if (is_first_rank()) std::fputs(text.c_str(), stderr);
+}
+
+bool progress_is_due() {
+  static Timer::time_point last = Timer::now();
+  if (Timer::now() - last < std::chrono::milliseconds(is_terminal() ? 200 : 1000)) return false;
+  last = Timer::now();
+  return true;
+}
+
+void show_progress(const std::string& line) { say(is_terminal() ? "\r\033[K" + line : line + "\n"); }
+
+void clear_progress() { say(is_terminal() ? "\r\033[K" : ""); }
+
+std::string shell_word(const std::string& text) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '/' || c == '.' || c == '-' || c == '_';
+  };
+  if (std::ranges::all_of(text, is_plain)) return text;
+  std::string word = "'";
+  for (const char c : text) word += c == '\'' ? "'\\''" : std::string(1, c);
+  return word + "'";
+}
+
+}  // namespace dynascope

@@ -1,0 +1,92 @@
+// Any number of steps of a small 2D grid within one block, for nvcc and NVRTC alike. Each block is another run.
+//
+// The grid stays in shared memory. A thread works down a column of `Tall` cells, and holds their results in registers
+// until all have read what they need.
+#pragma once
+
+#include "kernels/reaction/march.cuh"
+
+namespace dynascope::reaction {
+
+template <class Rule, int Tall, class T = typename Rule::Real>
+__device__ __forceinline__ void step_resident(const Arguments<T>* all) {
+  constexpr int kBytes = Rule::kPlanes * sizeof(T);
+  struct alignas((kBytes & -kBytes) < 16 ? (kBytes & -kBytes) : 16) Cell {
+    T at[Rule::kPlanes];
+  };
+  __shared__ std::uint64_t words[sizeof(Arguments<T>) / 8];
+  extern __shared__ float4 shared[];
+  for (int i = threadIdx.x; i < sizeof(words) / 8; i += blockDim.x)
+    words[i] = reinterpret_cast<const std::uint64_t*>(all + blockIdx.x)[i];
+  __syncthreads();
+  const auto& arguments = *reinterpret_cast<const Arguments<T>*>(words);
+  Cell* const state = reinterpret_cast<Cell*>(shared);
+  const Int3 cells = arguments.layout.cells;
+  const int count = cells.x * cells.y;
+  for (int i = threadIdx.x; i < count; i += blockDim.x) {
+    UNROLL
+    for (int plane = 0; plane < Rule::kPlanes; ++plane) state[i].at[plane] = arguments.inputs[plane][i];
+  }
+
+  const auto source = [&](int i, int axis) {
+    return source_index(lesser(i, cells[axis]), cells[axis], arguments.layout.edges[0][2 * axis]);
+  };
+  const int x = threadIdx.x % cells.x;
+  const int top = threadIdx.x / cells.x * Tall;
+  const int left = source(x - 1, 0);
+  const int right = source(x + 1, 0);
+  const int before = source(top - 1, 1) * cells.x;
+  const int beyond = source(cells.y, 1) * cells.x;
+#pragma unroll 1
+  for (int step = arguments.steps; step > 0; --step) {
+    int start = top * cells.x;
+    // Otherwise every row's addresses would be kept from step to step, in registers that there is no room for.
+    asm volatile("" : "+r"(start));
+    __syncthreads();
+    T next[Tall][Rule::kOutputs];
+    int here = start < count ? start : beyond;
+    Cell older = state[before + x];
+    Cell middle = state[here + x];
+    UNROLL
+    for (int row = 0; row < Tall; ++row) {
+      const int after = start + (row + 1) * cells.x < count ? start + (row + 1) * cells.x : beyond;
+      const Cell newer = state[after + x];
+      const Cell sides[2] = {state[here + left], state[here + right]};
+      T tap[Rule::kTaps + 1];
+      for_each_number<Rule::kTaps>([&](auto number) {
+        constexpr Tap kTap = Rule::tap(decltype(number)::kValue);
+        constexpr Int3 kStep = kTap.offset;
+        T& value = tap[decltype(number)::kValue];
+        if constexpr (kTap.is_position()) {
+          value = static_cast<T>(source((Int3{x, top + row, 0} + kStep)[kTap.axis()], kTap.axis()));
+        } else if constexpr (kStep.x != 0) {
+          value = sides[kStep.x > 0].at[kTap.plane];
+        } else {
+          value = (kStep.y == 0 ? middle : kStep.y < 0 ? older : newer).at[kTap.plane];
+        }
+      });
+      Rule::evaluate(arguments.uniforms, tap, arguments.keys, next[row]);
+      older = middle;
+      middle = newer;
+      here = after;
+    }
+    __syncthreads();
+    asm volatile("" : "+r"(start));
+    UNROLL
+    for (int row = 0; row < Tall; ++row) {
+      if (const int i = start + row * cells.x + x; i < count) {
+        UNROLL
+        for (int plane = 0; plane < Rule::kOutputs; ++plane) state[i].at[plane] = next[row][plane];
+      }
+    }
+  }
+
+  __syncthreads();
+  for (int i = threadIdx.x; i < count; i += blockDim.x) {
+    UNROLL
+    for (int plane = 0; plane < Rule::kOutputs; ++plane)
+      arguments.outputs[plane][i] = arguments.mirror[plane * count + i] = state[i].at[plane];
+  }
+}
+
+}  // namespace dynascope::reaction

@@ -1,0 +1,218 @@
+#include "sim/sweep/crew.h"
+
+#include <deque>
+#include <future>
+#include <thread>
+
+#include "kernels/core/error.h"
+
+namespace dynascope::sweep {
+namespace {
+
+constexpr std::size_t kMostProbeRows = 200'000;
+
+double bytes_of(const Plan& plan, const Case& one) {
+  try {
+    const Scene scene = plan.scene_of(one);
+    return scene.type->bytes_needed(scene.parameters);
+  } catch (const InputError&) {
+    return 0;  // it will be marked as failed
+  }
+}
+
+std::vector<std::pair<std::string, double>> measures_of(Run& run, Instruments& instruments) {
+  std::vector<std::pair<std::string, double>> all;
+  for (std::size_t i = 0; const double value : run.simulation().metrics())
+    all.emplace_back(run.scene().type->metrics[i++].name, value);
+  instruments.refresh(run);
+  for (const ProbeRecord& record : instruments.records()) {
+    for (std::size_t i = 0; i < record.columns.size(); ++i)
+      all.emplace_back(record.probe.name + "." + record.columns[i].name, record.values[i]);
+    if (record.probe.settings.schema().has("spectrum"))
+      all.emplace_back(record.probe.name + ".frequency", record.spectrum().frequency);
+  }
+  return all;
+}
+
+// One call of Crew::run.
+class Shift {
+ public:
+  Shift(const Plan& plan, const std::vector<Case>& cases, const Crew::Hooks& hooks, double room, int workers)
+      : plan_(plan), cases_(cases), hooks_(hooks), room_(room), working_(workers) {}
+
+  void work(const std::function<Executor&()>& executor) noexcept {
+    try {
+      for (std::size_t next = next_++; next < cases_.size() && !stops(); next = next_++)
+        run_case(executor(), cases_[next]);
+    } catch (...) {
+      fail();
+    }
+    const std::lock_guard lock(mutex_);
+    --working_;
+    posted_.notify_one();
+  }
+
+  // Calls the hooks until every worker has ended.
+  void serve() {
+    for (std::unique_lock lock(mutex_); working_ > 0 || !errands_.empty();) {
+      posted_.wait(lock, [&] { return working_ == 0 || !errands_.empty(); });
+      std::deque<std::function<void()>> errands = std::exchange(errands_, {});
+      lock.unlock();
+      for (const std::function<void()>& errand : errands) {
+        try {
+          errand();
+        } catch (...) {
+          fail();
+        }
+      }
+      errands.clear();
+      lock.lock();
+    }
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  // Holds a case's share of the memory. One that needs it all runs alone.
+  class Lease {
+   public:
+    Lease(Shift& shift, double bytes) : shift_(shift), bytes_(static_cast<Index>(std::min(bytes, shift.room_))) {
+      std::unique_lock lock(shift.mutex_);
+      shift.freed_.wait(lock, [&] { return static_cast<double>(shift.taken_ + bytes_) <= shift.room_; });
+      shift.taken_ += bytes_;
+    }
+    ~Lease() {
+      const std::lock_guard lock(shift_.mutex_);
+      shift_.taken_ -= bytes_;
+      shift_.freed_.notify_all();
+    }
+    Lease(const Lease&) = delete;
+    Lease& operator=(const Lease&) = delete;
+
+   private:
+    Shift& shift_;
+    Index bytes_;
+  };
+
+  [[nodiscard]] bool stops() const { return has_failed_ || (hooks_.stops && hooks_.stops()); }
+
+  void fail() {
+    const std::lock_guard lock(mutex_);
+    if (!has_failed_.exchange(true)) failure_ = std::current_exception();
+  }
+
+  void post(std::function<void()> errand) {
+    const std::lock_guard lock(mutex_);
+    errands_.push_back(std::move(errand));
+    posted_.notify_one();
+  }
+
+  void advance(Run& run, Instruments& instruments, const Moment& stop) const {
+    while (!run.fault() && !run.reached(stop) && !stops())
+      instruments.advance(run, Run::kCheckEvery - run.clock().step % Run::kCheckEvery, stop);
+  }
+
+  void follow(Run& run, Instruments& instruments, Outcome& outcome) const {
+    std::multimap<double, std::pair<std::size_t, std::string>> due;
+    for (const Target& target : plan_.request().targets) {
+      for (const auto& [time, value] : target.curve.empty() ? Points{{HUGE_VAL, 0}} : target.curve)
+        due.insert({time, {due.size(), target.metric}});
+    }
+    outcome.at_targets.resize(due.size());
+    for (const auto& [time, wanted] : due) {
+      advance(run, instruments, time == HUGE_VAL ? run.scene().end : Moment{.time = time});
+      outcome.measures = measures_of(run, instruments);
+      outcome.at_targets[wanted.first] = outcome.measure(wanted.second);
+    }
+    advance(run, instruments, run.scene().end);
+  }
+
+  void run_case(Executor& executor, const Case& one) {
+    Outcome outcome{one};
+    try {
+      const Scene scene = plan_.scene_of(one);
+      const Lease lease(*this, scene.type->bytes_needed(scene.parameters));
+      Run run(executor, scene);
+      run.reserve_until(scene.end);
+      Instruments instruments(executor, kMostProbeRows);
+      instruments.set(run, scene.view.probes);
+      follow(run, instruments, outcome);
+      if (stops()) return;
+      const bool is_sound = run.check_health();
+      outcome = {one,
+                 is_sound ? "done" : "diverged",
+                 run.fault().value_or(""),
+                 run.clock().step,
+                 run.clock().time(),
+                 run.state_hash(),
+                 {},
+                 is_sound ? outcome.at_targets : std::vector<double>()};
+      if (is_sound) outcome.measures = measures_of(run, instruments);
+      if (is_sound && hooks_.on_end) {
+        const auto errand = std::make_shared<std::packaged_task<void()>>([&] { hooks_.on_end(one, run, instruments); });
+        std::future<void> done = errand->get_future();
+        post([errand] { (*errand)(); });
+        done.get();
+      }
+    } catch (const InputError& error) {
+      outcome = {one, "failed", error.what()};
+    }
+    if (hooks_.on_outcome) post([this, outcome] { hooks_.on_outcome(outcome); });
+  }
+
+  const Plan& plan_;
+  const std::vector<Case>& cases_;
+  const Crew::Hooks& hooks_;
+  double room_;
+  std::atomic<std::size_t> next_ = 0;
+  std::atomic<bool> has_failed_ = false;
+  std::mutex mutex_;
+  std::condition_variable posted_;
+  std::condition_variable freed_;
+  std::deque<std::function<void()>> errands_;
+  std::exception_ptr failure_;
+  Index taken_ = 0;
+  int working_;
+};
+
+}  // namespace
+
+Crew::Crew(Backend backend, int jobs) : backend_(backend), jobs_(jobs) {}
+
+void Crew::hire(const Plan& plan, const std::vector<Case>& cases) {
+  const double bytes = std::max(bytes_of(plan, cases.front()), bytes_of(plan, cases.back()));
+  int workers = default_cpu_threads();
+  if (backend_ == Backend::Cuda) {
+    // A block each fills the GPU twice over. Otherwise small cases are bound by launching, and large ones fill it
+    // alone.
+    shares_launches_ = plan.scene().type->batches && bytes < 4e6 && jobs_ != 1;
+    workers = shares_launches_ ? 2 * gpu_info().multiprocessors : bytes < 5e8 ? std::min(workers, 16) : 2;
+    if (shares_launches_ && !batcher_) batcher_.emplace();
+  }
+  const double fitting = static_cast<double>(free_memory(backend_)) / std::max(bytes, 1.0);
+  workers = static_cast<int>(std::clamp<double>(std::min<double>(fitting, static_cast<double>(cases.size())), 1,
+                                                std::min(jobs_ > 0 ? jobs_ : workers, Batcher::kMostRuns)));
+  if (workers != std::ssize(executors_)) executors_ = std::vector<std::unique_ptr<Executor>>(workers);
+  threads_each_ = std::max(default_cpu_threads() / workers, 1);
+}
+
+void Crew::run(const Plan& plan, const std::vector<Case>& cases, const Hooks& hooks) {
+  if (cases.empty()) return;
+  hire(plan, cases);
+  Shift shift(plan, cases, hooks, 0.8 * static_cast<double>(free_memory(backend_)),
+              static_cast<int>(executors_.size()));
+  std::vector<std::jthread> threads;
+  threads.reserve(executors_.size());
+  for (std::unique_ptr<Executor>& own : executors_) {
+    threads.emplace_back([&] {
+      shift.work([&]() -> Executor& {
+        if (!own)
+          own = shares_launches_ ? std::make_unique<Executor>(*batcher_)
+                                 : std::make_unique<Executor>(backend_, threads_each_);
+        return *own;
+      });
+    });
+  }
+  shift.serve();
+}
+
+}  // namespace dynascope::sweep

@@ -1,0 +1,161 @@
+#include "sim/sweep/findings.h"
+
+#include <fmt/format.h>
+
+#include "sim/io/text.h"
+
+namespace dynascope::sweep {
+namespace {
+
+constexpr std::size_t kMostSentences = 12;
+
+// A measure's values, by the position of one factor.
+using Levels = std::map<double, std::vector<double>>;
+
+bool is_number(const Value& value) {
+  return std::holds_alternative<double>(value) || std::holds_alternative<Index>(value);
+}
+
+// By a text that `group_of` makes of a case, in the order in which those first come.
+template <class GroupOf>
+std::vector<std::pair<std::string, Levels>> grouped(const Plan& plan, const Outcomes& outcomes,
+                                                    const std::string& measure, std::size_t factor, GroupOf group_of) {
+  std::vector<std::pair<std::string, Levels>> groups;
+  std::map<std::string, std::size_t> places;
+  for (const auto& [number, outcome] : outcomes) {
+    const double value = outcome.measure(measure);
+    if (!std::isfinite(value)) continue;
+    const auto [place, is_new] = places.try_emplace(group_of(outcome.given.values), groups.size());
+    if (is_new) groups.emplace_back(place->first, Levels());
+    groups[place->second].second[position_of(plan.factors()[factor], outcome.given.values[factor].second)].push_back(
+        value);
+  }
+  return groups;
+}
+
+std::string setting(const std::pair<std::string, Value>& one) { return one.first + " = " + plain_text(one.second); }
+
+std::string cells(std::initializer_list<double> values) {
+  std::string text;
+  for (const double value : values) text += std::isfinite(value) ? fmt::format(",{}", value) : ",";
+  return text;
+}
+
+std::string with_interval(const Estimate& estimate) {
+  return format_number(estimate.value, 3) +
+         (std::isfinite(estimate.low)
+              ? fmt::format(" ({} to {})", format_number(estimate.low, 3), format_number(estimate.high, 3))
+              : "");
+}
+
+std::string compare(const Factor& factor, const Levels& levels, const std::string& start, Findings& findings) {
+  const std::vector<double>& control = levels.at(position_of(factor, factor.values[0]));
+  const std::vector<double>& treated = levels.at(position_of(factor, factor.values[1]));
+  const auto [difference, g] = effect_of(control, treated);
+  findings.comparisons += fmt::format("{},{},{},{},{}{}\n", start, csv_text(plain_text(factor.values[0])),
+                                      csv_text(plain_text(factor.values[1])), control.size(), treated.size(),
+                                      cells({mean_of(control).value, mean_of(treated).value, difference.value,
+                                             difference.low, difference.high, g.value, g.low, g.high}));
+  return fmt::format("{} against {} changes it by {}{}", setting({factor.key, factor.values[1]}),
+                     quote(plain_text(factor.values[0])), with_interval(difference),
+                     std::isfinite(g.value) ? "; Hedges' g is " + with_interval(g) : "");
+}
+
+std::string converge(const Factor& factor, const Levels& levels, const std::string& start, Findings& findings) {
+  std::vector<std::pair<double, double>> results;
+  for (const auto& [position, values] : levels) {
+    if (position > 0) results.emplace_back(factor.key == "resolution" ? 1 / position : position, mean_of(values).value);
+  }
+  if (results.size() < 3) return {};
+  std::ranges::sort(results);
+  const Convergence found = convergence_of({results[2].first, results[1].first, results[0].first},
+                                           {results[2].second, results[1].second, results[0].second});
+  findings.convergence += fmt::format("{}{}\n", start, cells({results[0].second, found.order, found.extrapolated}));
+  if (!std::isfinite(found.order))
+    return fmt::format("the three finest values of {} do not close in from one side, so they give no order",
+                       factor.key);
+  return fmt::format("its observed order in {} is {}, and it tends to {}", factor.key, format_number(found.order, 3),
+                     format_number(found.extrapolated));
+}
+
+}  // namespace
+
+double position_of(const Factor& factor, const Value& value) {
+  return is_number(value) ? as_number(value)
+                          : static_cast<double>(std::ranges::find(factor.values, value) - factor.values.begin() + 1);
+}
+
+Quantity axis_of(const Plan& plan, std::size_t factor) {
+  const Parameter& parameter = plan.scene().parameters.schema()[plan.factors()[factor].key];
+  return {parameter.key, parameter.key, is_number(parameter.initial) ? parameter.unit : ""};
+}
+
+Chart curve_chart(const Plan& plan, const Outcomes& outcomes, const Quantity& measure, std::size_t across,
+                  std::optional<std::size_t> by) {
+  const Factor& factor = plan.factors()[across];
+  Chart chart{.name = measure.name,
+              .title = "Sweep",
+              .across = axis_of(plan, across),
+              .up = measure,
+              .log_x = factor.is_logarithmic,
+              .marks_points = true};
+  for (std::size_t i = 0; i < factor.values.size() && !is_number(factor.values[0]); ++i)
+    chart.note += fmt::format("{}{}: {}", i > 0 ? ", " : "", i + 1, plain_text(factor.values[i]).substr(0, 30));
+  const std::size_t second = by.value_or(across);
+ const bool splits = second != across && !plan.factors()[second].values.empty();
+  for (const auto& [label, levels] : grouped(plan, outcomes, measure.name, across,
+                                             [&](const Changes& values) { return splits ? setting(values[second]) : ""; })) {
+    ChartCurve& curve =
+        chart.curves.emplace_back(ChartCurve{label,
+                                             {},
+                                             factor.values.empty() ? ChartCurve::Kind::Dots : ChartCurve::Kind::Line,
+                                             static_cast<int>(chart.curves.size())});
+    Points lows;
+    for (const auto& [position, values] : levels) {
+      const Estimate mean = mean_of(values);
+      curve.points.emplace_back(position, mean.value);
+      if (!std::isfinite(mean.low) || factor.values.empty()) continue;
+      curve.band.emplace_back(position, mean.high);
+      lows.emplace_back(position, mean.low);
+    }
+    curve.band.insert(curve.band.end(), lows.rbegin(), lows.rend());
+  }
+  return chart;
+}
+
+Findings findings_of(const Plan& plan, const Outcomes& outcomes, const std::vector<std::string>& named) {
+  Findings findings;
+  for (std::size_t i = 0; i < plan.factors().size(); ++i) {
+    const Factor& factor = plan.factors()[i];
+    const bool refines = factor.values.size() >= 3 && (factor.key == "resolution" || factor.key.ends_with("time_step"));
+    if (!refines && factor.values.size() != 2) continue;
+    // Sampled values are the same in both groups, and count as repeats.
+    const auto others = [&](const Changes& values) {
+      std::string text;
+      for (std::size_t k = 0; k < values.size(); ++k)
+        text += k != i && !plan.factors()[k].values.empty() ? (text.empty() ? "" : ", ") + setting(values[k]) : "";
+      return text;
+    };
+    for (const Quantity& measure : plan.measures()) {
+      for (const auto& [where, levels] : grouped(plan, outcomes, measure.name, i, others)) {
+        if (levels.size() < 2) continue;
+        const std::string sentence = (refines ? converge : compare)(
+            factor, levels, fmt::format("{},{},{}", measure.name, factor.key, csv_text(where)), findings);
+        if (!sentence.empty() && std::ranges::count(named, measure.name) > 0 &&
+            findings.sentences.size() < kMostSentences)
+          findings.sentences.push_back(
+              fmt::format("{}{}: {}.", with_unit(measure), where.empty() ? "" : ", at " + where, sentence));
+      }
+    }
+  }
+  if (!findings.comparisons.empty())
+    findings.comparisons.insert(
+        0,
+        "metric,parameter,where,control,treated,control_cases,treated_cases,control_mean,treated_mean,difference,"
+        "difference_low,difference_high,hedges_g,hedges_g_low,hedges_g_high\n");
+  if (!findings.convergence.empty())
+    findings.convergence.insert(0, "metric,parameter,where,finest,order,extrapolated\n");
+  return findings;
+}
+
+}  // namespace dynascope::sweep

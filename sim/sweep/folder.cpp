@@ -1,0 +1,230 @@
+#include "sim/sweep/folder.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <regex>
+
+#include "kernels/core/error.h"
+#include "sim/analysis/charts.h"
+#include "sim/core/scene_file.h"
+#include "sim/io/run_folder.h"
+#include "sim/io/text.h"
+
+namespace dynascope::sweep {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::ordered_json;
+
+constexpr std::size_t kLargestPlan = 64'000'000;
+
+std::string dumped(const Json& json, int indent = -1) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::string format_request(const Request& request) {
+  Json json = {{"format", kFormatVersion},          {"vary", request.vary},
+               {"samples", request.samples},        {"seeds", request.seeds},
+               {"targets", Json::array()},          {"population", request.population},
+               {"generations", request.generations}};
+  for (const Target& target : request.targets)
+    json["targets"].push_back({{"metric", target.metric}, {"value", target.value}, {"curve", target.curve}});
+  return dumped(json, 1);
+}
+
+// Without what bears only on pictures.
+std::string essence(Scene scene, const Path& folder) {
+  const std::vector<Probe> probes = scene.view.probes;
+  scene.view = View(*scene.type);
+  scene.view.probes = probes;
+  if (scene.input) scene.input->path = folder / "input";
+  return format_scene(scene, folder);
+}
+
+bool holds_plan(const Path& folder, const Plan& plan) {
+  try {
+    return read_file(folder / "sweep.json", kLargestPlan) == format_request(plan.request()) &&
+           essence(read_scene(folder / "scene.toml", plan.scene().input ? plan.scene().input->bytes : nullptr),
+                   folder) == essence(plan.scene(), folder);
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+std::vector<Path> entries(const Path& folder, const char* pattern) {
+  const std::regex expression(pattern);
+  std::vector<Path> found;
+  std::error_code absent;
+  for (const auto& entry : fs::directory_iterator(folder, absent)) {
+    if (std::regex_match(entry.path().filename().string(), expression)) found.push_back(entry.path());
+  }
+  return found;
+}
+
+std::vector<Path> journals(const Path& folder) { return entries(folder / "cases", R"(done-\d+-of-\d+\.jsonl)"); }
+
+void remove_sweep(const Path& folder) {
+  for (const Path& path : journals(folder)) fs::remove(path);
+  for (const Path& path : entries(folder / "cases", R"(\d{6}\.png)")) fs::remove(path);
+  for (const Path& path : entries(folder / "cases", R"(\d{6})")) remove_results(path);
+  for (const char* name : {"sweep.json", "sweep.csv", "comparisons.csv", "convergence.csv", "best.toml", "fit.json"})
+    fs::remove(folder / name);
+  remove_results(folder);
+}
+
+double number_in(const Json& json) { return json.is_null() ? kUndefined : json.get<double>(); }
+
+Outcome parse_outcome(const std::string& line, const Plan& plan) {
+  const Json json = Json::parse(line);
+  Outcome outcome{{json.at("case"), {}, json.at("seed")},
+                  json.at("status"),
+                  json.at("message"),
+                  json.at("steps"),
+                  number_in(json.at("time")),
+                  json.at("state_hash")};
+  for (const Factor& factor : plan.factors())
+    outcome.given.values.emplace_back(factor.key, plan.scene().parameters.schema()[factor.key].parsed(
+                                                      json.at("values").at(factor.key).get<std::string>()));
+  for (const auto& [name, value] : json.at("measures").items()) outcome.measures.emplace_back(name, number_in(value));
+  for (const Json& value : json.at("at_targets")) outcome.at_targets.push_back(number_in(value));
+  return outcome;
+}
+
+std::string cell_of(const Value& value) {
+  const std::string text = plain_text(value);
+  const bool is_text = std::holds_alternative<std::string>(value) || std::holds_alternative<Double3>(value);
+  return is_text && (text.find_first_of(",\"\r\n") != std::string::npos || text.find_first_of("=+-@\t") == 0)
+             ? csv_text(text)
+             : text;
+}
+
+}  // namespace
+
+Shard parse_shard(const std::string& text) {
+  const std::size_t slash = text.find('/');
+  const double index = parse_number(trimmed(text.substr(0, slash))).value_or(-1);
+  const double count = slash == std::string::npos ? 0 : parse_number(trimmed(text.substr(slash + 1))).value_or(0);
+  if (!(count >= 1 && count <= kMostCases && index >= 0 && index <= count) || index != std::floor(index) ||
+      count != std::floor(count))
+    throw InputError(
+        fmt::format("--shard {} is not valid. Write I/N, with I from 0 to N - 1 or from 1 to N, and N up to {}",
+                    quote(text), kMostCases));
+  return {std::llround(index) % std::llround(count), std::llround(count)};
+}
+
+Path case_folder(const Path& folder, Index number) { return folder / "cases" / fmt::format("{:06}", number); }
+
+void prepare_folder(const Path& folder, const Plan& plan, bool may_replace, bool afresh) {
+  std::error_code ignored;
+  if (fs::exists(folder, ignored) && !fs::is_directory(folder, ignored))
+    throw InputError(fmt::format("--out {} is a file. Name a folder", folder.string()));
+  make_folder(folder / "cases");
+  // Shards may all start at once. Where the file system has no locks, this does nothing.
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> lock(std::fopen((folder / "cases" / ".lock").c_str(), "ae"),
+                                                             std::fclose);
+  if (lock) flock(fileno(lock.get()), LOCK_EX);
+  if (!afresh && holds_plan(folder, plan)) return;
+  if (!may_replace && (holds_results(folder) || !journals(folder).empty()))
+    throw InputError(folder.string() +
+                     " holds the results of another run or sweep. Choose another --out, or replace them with --force");
+  remove_sweep(folder);
+  write_file(folder / "sweep.json", format_request(plan.request()));
+  write_scene(plan.scene(), folder / "scene.toml");
+}
+
+Plan read_plan(const Path& folder) {
+  const Path path = folder / "sweep.json";
+  try {
+    const Json json = Json::parse(read_file(path, kLargestPlan),
+                                  [](int depth, auto /*event*/, const Json& /*value*/) { return depth < 8; });
+    if (json.at("format") != kFormatVersion)
+      throw InputError(path.string() + ": its format is not known to this version. Update Dynascope");
+    Request request{json.at("vary"),       json.at("samples"),    json.at("seeds"), {},
+                    json.at("population"), json.at("generations")};
+    for (const Json& target : json.at("targets"))
+      request.targets.push_back({target.at("metric"), target.at("value"), target.at("curve")});
+    return {read_scene(folder / "scene.toml"), request};
+  } catch (const Json::exception&) {
+    throw InputError(path.string() + " is damaged. Run the sweep again with --force");
+  }
+}
+
+Outcomes read_outcomes(const Path& folder, const Plan& plan) {
+  Outcomes outcomes;
+  for (const Path& path : journals(folder)) {
+    std::ifstream lines(path);
+    for (std::string line; std::getline(lines, line);) {
+      try {
+        Outcome outcome = parse_outcome(line, plan);
+        if (outcome.given.number >= 0 && outcome.given.number < plan.count())
+          outcomes[outcome.given.number] = std::move(outcome);
+      } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a kill cut it short, so its case runs again
+      }
+    }
+  }
+  return outcomes;
+}
+
+Journal::Journal(const Path& folder, Shard shard)
+    : path_(folder / "cases" / fmt::format("done-{}-of-{}.jsonl", shard.index, shard.count)),
+      file_(open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) {
+  if (file_ >= 0 && flock(file_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    close(file_);
+    throw InputError(folder.string() + " is in use by a sweep that is still running");
+  }
+  // The last line may have been cut short.
+  if (file_ < 0 || lseek(file_, 0, SEEK_END) > 0) append("\n");
+}
+
+Journal::~Journal() { close(file_); }
+
+void Journal::append(const std::string& text) {
+  errno = file_ < 0 ? errno : ENOSPC;
+  if (file_ < 0 || write(file_, text.data(), text.size()) != std::ssize(text))
+    throw ResourceError(fmt::format("cannot write {}: {}", path_.string(), std::generic_category().message(errno)));
+}
+
+void Journal::add(const Outcome& outcome) {
+  Json json = {{"case", outcome.given.number}, {"seed", outcome.given.seed},
+               {"values", Json::object()},     {"status", outcome.status},
+               {"message", outcome.message},   {"steps", outcome.steps},
+               {"time", outcome.time},         {"state_hash", outcome.state_hash},
+               {"measures", Json::object()},   {"at_targets", outcome.at_targets}};
+  for (const auto& [key, value] : outcome.given.values) json["values"][key] = to_toml(value);
+  for (const auto& [name, value] : outcome.measures) json["measures"][name] = value;
+  append(dumped(json));
+}
+
+std::string format_table(const Plan& plan, Outcomes outcomes) {
+  for (const Case& one : plan.cases()) outcomes.try_emplace(one.number, Outcome{one});
+  std::vector<std::string> names;
+  for (const Quantity& measure : plan.measures()) names.push_back(measure.name);
+  for (const auto& [number, outcome] : outcomes) {
+    for (const auto& [name, value] : outcome.measures) {
+      if (std::ranges::count(names, name) == 0) names.push_back(name);
+    }
+  }
+  std::string text = "case";
+  for (const Factor& factor : plan.factors()) text += "," + factor.key;
+  text += ",seed,status,steps,time";
+  for (const std::string& name : names)
+    text += "," + name + (std::ranges::count(plan.factors(), name, &Factor::key) > 0 ? "_measured" : "");
+  text += ",state_hash,message\n";
+  for (const auto& [number, outcome] : outcomes) {
+    text += std::to_string(number);
+    for (const auto& [key, value] : outcome.given.values) text += "," + cell_of(value);
+    text += fmt::format(",{},{},{}", outcome.given.seed, outcome.status,
+                        outcome.state_hash.empty() ? "," : fmt::format("{},{}", outcome.steps, outcome.time));
+    for (const std::string& name : names)
+      text += std::isfinite(outcome.measure(name)) ? fmt::format(",{}", outcome.measure(name)) : ",";
+    text += fmt::format(",{},{}\n", outcome.state_hash, cell_of(outcome.message));
+  }
+  return text;
+}
+
+}  // namespace dynascope::sweep

@@ -1,0 +1,82 @@
+// What a sweep is to run: a scene, the parameters that vary, and the cases that follow from them.
+#pragma once
+
+#include "sim/analysis/spectra.h"
+#include "sim/core/scene.h"
+
+namespace dynascope::sweep {
+
+constexpr Index kMostCases = 100'000;
+
+struct Factor {
+  std::string key;
+  std::vector<Value> values;  // none if it is sampled or searched between these two
+  double low = 0;
+  double high = 0;
+  bool is_logarithmic = false;
+};
+
+// "KEY=A,B,C", "KEY=FROM:TO:COUNT" or "KEY=FROM:TO". Either range may end in ":log". Throws InputError.
+Factor parse_factor(const std::string& text, const Settings& parameters);
+
+// What a fit aims at: a metric's value at the end, or its curve over time.
+struct Target {
+  std::string metric;
+  double value = 0;
+  Points curve;
+};
+
+// "METRIC=VALUE" or "METRIC=FILE". Throws InputError.
+Target parse_target(const std::string& text);
+
+struct Request {
+  std::vector<std::string> vary;
+  Index samples = 0;
+  Index seeds = 1;
+  // With targets it is a fit.
+  std::vector<Target> targets;
+  Index population = 0;  // 0 to suit the number of factors
+  Index generations = 30;
+};
+
+struct Case {
+  Index number;
+  Changes values;
+  std::uint64_t seed;
+};
+
+class Plan {
+ public:
+  // Each case runs to the scene's end. Throws InputError for an empty or an enormous sweep, or a bad factor.
+  Plan(Scene scene, Request request);
+
+  [[nodiscard]] const Scene& scene() const { return scene_; }
+  [[nodiscard]] const Request& request() const { return request_; }
+  [[nodiscard]] const std::vector<Factor>& factors() const { return factors_; }
+  [[nodiscard]] bool is_fit() const { return !request_.targets.empty(); }
+  // Of a fit, the most.
+  [[nodiscard]] Index count() const { return count_; }
+  // None for a fit. Seeds change fastest, then the samples, and then the last list.
+  [[nodiscard]] std::vector<Case> cases() const;
+  // That fraction of the way along a factor's range.
+  [[nodiscard]] Value value_at(const Factor& factor, double fraction) const;
+  // Throws InputError if its values do not go together.
+  [[nodiscard]] Scene scene_of(const Case& one) const;
+  // The metrics, and then "PROBE.COLUMN" for each probe's values.
+  [[nodiscard]] std::vector<Quantity> measures() const;
+  [[nodiscard]] std::vector<std::string> warnings() const;
+
+ private:
+  void count_cases();
+  void check_targets();
+
+  Scene scene_;
+  Request request_;
+  std::vector<Factor> factors_;
+  Index count_ = 0;
+};
+
+// As a person would type it, with no quotes round a word.
+std::string plain_text(const Value& value);
+
+}  // namespace dynascope::sweep
