@@ -68,6 +68,9 @@ add_library(
   desktop/parameters_panel.cpp
   desktop/probes_panel.cpp
   desktop/settings_form.cpp
+  desktop/sweep_form.cpp
+  desktop/sweep_results.cpp
+  desktop/sweep_window.cpp
   desktop/timeline_panel.cpp
   desktop/timeline_track.cpp
   desktop/transfer_editor.cpp

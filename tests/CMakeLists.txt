@@ -42,6 +42,7 @@ add_dependencies(test_support dynascope cgal_peer)
 add_test_program(
   product_tests
   SOURCES app/cli_test.cpp
+          app/cluster_test.cpp
           app/publishing_test.cpp
           contract/contract_test.cpp
           contract/export_test.cpp
@@ -67,6 +68,7 @@ add_test_program(
           sim/scene_test.cpp
           sim/session_test.cpp
           sim/stroke_test.cpp
+          sim/sweep_test.cpp
           sim/timeline_test.cpp
           sim/vessel_reader_test.cpp
           sim/volume_reader_test.cpp
@@ -74,7 +76,8 @@ add_test_program(
             TIFF::TIFF ZLIB::ZLIB)
 precompile_headers(product_tests <gmock/gmock.h> <random>)
 add_test_program(window_tests SOURCES app/desktop_test.cpp app/desktop_geometry_test.cpp app/desktop_input_test.cpp
-                 app/desktop_measuring_test.cpp app/desktop_reaction_test.cpp app/tutorials_test.cpp app/viewer_test.cpp
+                 app/desktop_measuring_test.cpp app/desktop_reaction_test.cpp app/desktop_sweep_test.cpp
+                 app/tutorials_test.cpp app/viewer_test.cpp
                  LIBRARIES test_support dynascope_desktop Qt6::Test)
 
 # The parsers of formulas and the readers of files are built a second time, with sanitizers, to be fuzzed.

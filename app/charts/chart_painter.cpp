@@ -2,6 +2,7 @@
 
 #include <QPainter>
 
+#include "render/colour_map.h"
 #include "sim/io/text.h"
 
 namespace dynascope {
@@ -53,6 +54,11 @@ class ChartPainter {
         faint_(look.is_for_paper ? ink_ : QColor(0x94, 0x9d, 0xb0)) {
     for (const ChartCurve& curve : chart.curves)
       curves_.push_back(scaled(chart, curve.points, curve.kind == Kind::Level));
+    for (const ChartTile& tile : chart.tiles) {
+      corners_ += scaled(chart, Points{{tile.across.from, tile.up.from}, {tile.across.to, tile.up.to}});
+      shades_ = {std::min(shades_.low, tile.value), std::max(shades_.high, tile.value)};
+    }
+    shades_ = widened(shades_, 0);
     frame_.across = look.zoom.across.value_or(fit_across());
     frame_.up = look.zoom.up ? *look.zoom.up : fit_up();
     // On screen, the vertical axis is named in the heading, and the horizontal one beside its numbers.
@@ -61,14 +67,17 @@ class ChartPainter {
     double widest = 2 * line_;
     for (const auto& [place, label] : ticks(frame_.up, chart.log_y, rows())) widest = std::max(widest, width_of(label));
     frame_.area.setLeft(frame_.area.left() + widest + 4);
+    if (!chart.tiles.empty()) frame_.area.setRight(frame_.area.right() - 5.5 * line_);
   }
 
   ChartFrame paint() {
     if (frame_.area.isEmpty()) return frame_;
     if (!look_.is_for_paper) painter_.fillRect(frame_.area, QColor(0x14, 0x18, 0x22));
     draw_axes();
+    if (!chart_.tiles.empty()) draw_colour_bar();
     painter_.save();
     painter_.setClipRect(frame_.area);
+    draw_tiles();
     painter_.setRenderHint(QPainter::Antialiasing);
     for (std::size_t i = curves_.size(); i-- > 0;) draw_curve(i);
     if (look_.now && chart_.is_over_time() && !chart_.log_x) {
@@ -87,6 +96,7 @@ class ChartPainter {
   }
 
   [[nodiscard]] Axis fit_across() const {
+    if (!corners_.isEmpty()) return {corners_.boundingRect().left(), corners_.boundingRect().right()};
     Axis all{1e308, -1e308};
     for (std::size_t i = 0; i < curves_.size(); ++i) {
       const QPolygonF& points = curves_[i];
@@ -100,6 +110,7 @@ class ChartPainter {
   }
 
   [[nodiscard]] Axis fit_up() const {
+    if (!corners_.isEmpty()) return {corners_.boundingRect().top(), corners_.boundingRect().bottom()};
     const bool has_level = std::ranges::count(chart_.curves, Kind::Level, &ChartCurve::kind) > 0;
     Axis all{1e308, -1e308};
     for (std::size_t i = 0; i < curves_.size(); ++i) {
@@ -196,6 +207,36 @@ class ChartPainter {
     painter_.translate(area_.left() + 0.3 * line_, frame.center().y());
     painter_.rotate(-90);
     write({}, Qt::AlignHCenter | Qt::AlignTop, qt(with_unit(chart_.up)), ink_);
+    painter_.restore();
+  }
+
+  static QColor shade_at(double fraction) {
+    const glm::vec3 colour =
+        colour_maps()[colour_map_index("ocean")].colours[std::lround(fraction * (ColourMap::kEntries - 1))];
+    return QColor::fromRgbF(std::clamp(colour.r, 0.0F, 1.0F), std::clamp(colour.g, 0.0F, 1.0F),
+                            std::clamp(colour.b, 0.0F, 1.0F));
+  }
+
+  void draw_tiles() const {
+    for (const ChartTile& tile : chart_.tiles) {
+      const QPolygonF ends = scaled(chart_, Points{{tile.across.from, tile.up.from}, {tile.across.to, tile.up.to}});
+      if (ends.size() == 2)
+        painter_.fillRect(QRectF(place(ends[0]), place(ends[1])).normalized(), shade_at(shades_.fraction(tile.value)));
+    }
+  }
+
+  void draw_colour_bar() const {
+    const QRectF bar(frame_.area.right() + 0.6 * line_, frame_.area.top(), 0.8 * line_, frame_.area.height());
+    QLinearGradient shades(bar.bottomLeft(), bar.topLeft());
+    for (int i = 0; i <= 32; ++i) shades.setColorAt(i / 32.0, shade_at(i / 32.0));
+    painter_.fillRect(bar, shades);
+    for (const auto& [value, label] : ticks(shades_, false, rows() / 2))
+      write({bar.right() + 4, bar.bottom() - shades_.fraction(value) * bar.height()}, Qt::AlignLeft | Qt::AlignVCenter,
+            label, faint_);
+    painter_.save();
+    painter_.translate(area_.right() - 0.2 * line_, bar.center().y());
+    painter_.rotate(-90);
+    write({}, Qt::AlignHCenter | Qt::AlignBottom, qt(with_unit(chart_.shade)), ink_);
     painter_.restore();
   }
 
@@ -325,6 +366,8 @@ class ChartPainter {
   QColor ink_;
   QColor faint_;
   std::vector<QPolygonF> curves_;
+  QPolygonF corners_;  // of the tiles
+  Axis shades_{1e308, -1e308};
   ChartFrame frame_;
 };
 

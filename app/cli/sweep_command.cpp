@@ -122,7 +122,7 @@ class SweepRun {
     Crew::Hooks hooks{[&](const Outcome& outcome) { keep(outcome); }, {}, [] { return caught_signal() != 0; }};
     if (thumbnails_) {
       hooks.on_end = [&](const Case& one, Run& run, Instruments& instruments) {
-        if (one.seed != plan_.scene().seed) return;
+        if (!plan_.is_pictured(one)) return;
         View view = run.scene().view;
         view.settings.set("annotations", false);
         thumbnails_->write_still(run, instruments, view, case_folder(folder_, one.number) += ".png", false);
@@ -156,14 +156,18 @@ class SweepRun {
     if (!findings.comparisons.empty()) write_file(folder_ / "comparisons.csv", findings.comparisons);
     if (!findings.convergence.empty()) write_file(folder_ / "convergence.csv", findings.convergence);
     sentences_ = findings.sentences;
-    if (run_.plots.empty() || plan_.factors().empty()) return;
+    if (run_.plots.empty()) return;
     const HeadlessPainting painting;
     for (const Quantity& measure : plan_.measures()) {
       if (std::ranges::count(plotted, measure.name) == 0 && measure.name.find('.') == std::string::npos) continue;
       const Chart chart = curve_chart(plan_, outcomes_, measure, 0,
                                       plan_.factors().size() > 1 ? std::optional<std::size_t>(1) : std::nullopt);
-      for (const std::string& format : run_.plots)
+      for (const std::string& format : run_.plots) {
         write_chart(folder_ / fmt::format("plot.{}.{}", measure.name, format), chart);
+        if (plan_.factors().size() > 1)
+          write_chart(folder_ / fmt::format("plot.{}.map.{}", measure.name, format),
+                      heat_map(plan_, outcomes_, measure, 0, 1));
+      }
     }
   }
 

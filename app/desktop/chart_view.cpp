@@ -16,7 +16,7 @@
 
 namespace dynascope {
 
-ChartView::ChartView(Controller& controller, Document& document, const std::string& name)
+ChartView::ChartView(Controller& controller, Document* document, const std::string& name)
     : controller_(controller), document_(document), button_(new QToolButton(this)), chart_{name} {
   setObjectName(qt("plot " + name));
   setMinimumSize(14 * fontMetrics().height(), 5 * fontMetrics().height());
@@ -24,6 +24,11 @@ ChartView::ChartView(Controller& controller, Document& document, const std::stri
   setContextMenuPolicy(Qt::ActionsContextMenu);
   const auto add_scale = [this](const QString& text, const char* key, bool Chart::* is_logarithmic) {
     QAction* action = add_action(text, [=, this] {
+      if (document_ == nullptr) {
+        Chart flipped = chart_;
+        flipped.*is_logarithmic = !(chart_.*is_logarithmic);
+        return display(std::move(flipped), look_.now);
+      }
       restyle(text, [&](PlotStyle& style) { style.settings.set(key, chart_.*is_logarithmic ? "linear" : "log"); });
     });
     action->setCheckable(true);
@@ -32,13 +37,14 @@ ChartView::ChartView(Controller& controller, Document& document, const std::stri
   log_x_ = add_scale("Logarithmic across", "x_axis", &Chart::log_x);
   log_y_ = add_scale("Logarithmic up", "y_axis", &Chart::log_y);
   add_action("Show all (double-click)", [this] { mouseDoubleClickEvent(nullptr); });
-  add_action("Add reference curves (CSV)...", [this] {
+  QAction* add_curves = add_action("Add reference curves (CSV)...", [this] {
     const QString path = QFileDialog::getOpenFileName(window(), "Add reference curves", "",
                                                       "Tables (*.csv *.tsv *.txt *.dat);;All files (*)");
     if (!path.isEmpty()) add_references_from(path.toStdString());
   });
-  add_action("Remove them",
-             [this] { restyle("Remove references", [](PlotStyle& style) { style.references.clear(); }); });
+  QAction* remove_curves = add_action(
+      "Remove them", [this] { restyle("Remove references", [](PlotStyle& style) { style.references.clear(); }); });
+  for (QAction* action : {add_curves, remove_curves}) action->setVisible(document != nullptr);
   add_action("Export (SVG, PDF, CSV)...", [this] { export_chart(); });
 
   auto* menu = new QMenu(this);
@@ -62,8 +68,8 @@ QAction* ChartView::add_action(const QString& text, const std::function<void()>&
 }
 
 void ChartView::restyle(const QString& description, const std::function<void(PlotStyle&)>& change) {
-  document_.change_view(description,
-                        [&](View& view) { change(view.plot(*controller_.status().scene->type, chart_.name)); });
+  document_->change_view(description,
+                         [&](View& view) { change(view.plot(*controller_.status().scene->type, chart_.name)); });
 }
 
 void ChartView::add_references_from(const std::string& path) {
@@ -84,7 +90,9 @@ void ChartView::export_chart() {
 }
 
 void ChartView::display(Chart chart, std::optional<double> now) {
-  if (chart.log_x != chart_.log_x || chart.log_y != chart_.log_y) look_.zoom = {};
+  if (chart.log_x != chart_.log_x || chart.log_y != chart_.log_y || chart.across.name != chart_.across.name ||
+      chart.up.name != chart_.up.name)
+    look_.zoom = {};
   chart_ = std::move(chart);
   look_.now = now;
   log_x_->setChecked(chart_.log_x);
@@ -121,7 +129,22 @@ void ChartView::wheelEvent(QWheelEvent* event) {
   update();
 }
 
-void ChartView::mousePressEvent(QMouseEvent* event) { held_ = value_at(event->position()); }
+QPointF ChartView::pixel_of(double across, double up) const {
+  const QRectF& area = frame_.area;
+  return {area.left() + frame_.across.fraction(chart_.log_x ? std::log10(across) : across) * area.width(),
+          area.bottom() - frame_.up.fraction(chart_.log_y ? std::log10(up) : up) * area.height()};
+}
+
+void ChartView::mousePressEvent(QMouseEvent* event) {
+  pressed_ = event->position();
+  held_ = value_at(pressed_);
+}
+
+void ChartView::mouseReleaseEvent(QMouseEvent* event) {
+  if (on_click && event->button() == Qt::LeftButton && frame_.area.contains(pressed_) &&
+      (event->position() - pressed_).manhattanLength() < 4)
+    on_click(pressed_);
+}
 
 void ChartView::mouseMoveEvent(QMouseEvent* event) {
   if (frame_.area.isEmpty()) return;

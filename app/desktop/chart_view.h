@@ -13,7 +13,12 @@ namespace dynascope {
 class ChartView : public QWidget {
  public:
   // Its widgets and actions are named "plot NAME" and "plot NAME ACTION".
-  ChartView(Controller& controller, Document& document, const std::string& name);
+  // The document keeps its style. With none, it has no references, and keeps its own axes.
+  ChartView(Controller& controller, Document* document, const std::string& name);
+
+  // With the pixel of a click that did not drag.
+  std::function<void(QPointF)> on_click;
+  [[nodiscard]] QPointF pixel_of(double across, double up) const;
 
   void display(Chart chart, std::optional<double> now);
   [[nodiscard]] const Chart& chart() const { return chart_; }
@@ -26,6 +31,7 @@ class ChartView : public QWidget {
   void wheelEvent(QWheelEvent* event) override;
   void mousePressEvent(QMouseEvent* event) override;
   void mouseMoveEvent(QMouseEvent* event) override;
+  void mouseReleaseEvent(QMouseEvent* event) override;
   void mouseDoubleClickEvent(QMouseEvent* event) override;
 
  private:
@@ -36,7 +42,7 @@ class ChartView : public QWidget {
   [[nodiscard]] QPointF value_at(QPointF pixel) const;
 
   Controller& controller_;
-  Document& document_;
+  Document* document_;
   QToolButton* button_;
   QAction* log_x_;
   QAction* log_y_;
@@ -44,6 +50,7 @@ class ChartView : public QWidget {
   ChartLook look_;
   ChartFrame frame_;
   QPointF held_;
+  QPointF pressed_;
 };
 
 }  // namespace dynascope

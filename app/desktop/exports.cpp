@@ -9,6 +9,7 @@
 #include <QStatusBar>
 #include <QTemporaryDir>
 
+#include "app/desktop/child_failure.h"
 #include "app/desktop/qt_text.h"
 #include "kernels/core/error.h"
 #include "sim/core/scene_file.h"
@@ -76,10 +77,7 @@ class ReplayJob : public QProgressDialog {
   }
 
   void end(bool succeeded) {
-    static const QRegularExpression message(R"(dynascope: (.*))");
-    const QRegularExpressionMatch match = message.match(log_);
-    const QString why = match.hasMatch() ? match.captured(1) : process_.errorString();
-    if (!wasCanceled()) on_end_(succeeded ? "" : "the export failed: " + why.toStdString());
+    if (!wasCanceled()) on_end_(succeeded ? "" : "the export failed: " + failure_of(process_, log_));
     deleteLater();
   }
 

@@ -8,11 +8,13 @@
 #include <QToolBar>
 
 #include <fmt/format.h>
+#include <QFileInfo>
 #include "app/desktop/equations_panel.h"
 #include "app/desktop/film_panel.h"
 #include "app/desktop/layers_panel.h"
 #include "app/desktop/metrics_panel.h"
 #include "app/desktop/parameters_panel.h"
+#include "app/desktop/sweep_window.h"
 #include "app/desktop/view_panels.h"
 #include "sim/io/shape_export.h"
 
@@ -32,6 +34,7 @@ MainWindow::MainWindow(Backend backend, const std::string& source, const QString
       viewport_(std::make_unique<Viewport>(
           controller_, [this](const std::string& key, const Value& value) { document_.set_parameter(key, value); },
           pointer_callbacks())),
+      program_(program),
       exports_(controller_, document_, *this, *viewport_, program),
       autosave_(controller_),
       error_(new Banner("error")),
@@ -233,7 +236,20 @@ void MainWindow::refresh() {
   }
 }
 
-void MainWindow::closeEvent(QCloseEvent* event) { event->setAccepted(document_.may_discard()); }
+SweepWindow& MainWindow::show_sweeps() {
+  if (!sweeps_) sweeps_ = std::make_unique<SweepWindow>(controller_, document_, *this, program_);
+  sweeps_->show();
+  sweeps_->raise();
+  sweeps_->activateWindow();
+  return *sweeps_;
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+  const bool is_sweeping = sweeps_ && sweeps_->is_running();
+  event->setAccepted(
+      (!is_sweeping || document_.confirms("A sweep is running. Stop it? Its finished cases are kept.")) &&
+      document_.may_discard());
+}
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
   if (!dropped_file(*event->mimeData()).isEmpty()) event->acceptProposedAction();
@@ -242,7 +258,10 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
 void MainWindow::dropEvent(QDropEvent* event) {
   event->acceptProposedAction();
   // After the drop has ended: opening may ask a question, and the other program is waiting.
-  QTimer::singleShot(0, this, [this, file = dropped_file(*event->mimeData())] { document_.open(file); });
+  QTimer::singleShot(0, this, [this, file = dropped_file(*event->mimeData())] {
+    if (!QFileInfo::exists(file + "/sweep.json")) return document_.open(file);
+    controller_.report_errors([&] { show_sweeps().open_folder(file.toStdString()); });
+  });
 }
 
 }  // namespace dynascope

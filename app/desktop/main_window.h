@@ -19,6 +19,8 @@
 
 namespace dynascope {
 
+class SweepWindow;
+
 class MainWindow : public QMainWindow {
  public:
   // Throws if `source` cannot be opened. `program` is the dynascope executable, which exports start.
@@ -49,6 +51,7 @@ class MainWindow : public QMainWindow {
   [[nodiscard]] Pointer::Callbacks pointer_callbacks();
   void compare(const std::string& branch);
   [[nodiscard]] std::vector<BranchResults> plotted_branches() const;
+  SweepWindow& show_sweeps();
   void offer_recovery();
   void add_centre();
   void add_docks();
@@ -68,7 +71,9 @@ class MainWindow : public QMainWindow {
   Document document_;
   std::unique_ptr<Viewport> viewport_;
   std::unique_ptr<Comparison> comparison_;
+  QString program_;
   Exports exports_;
+  std::unique_ptr<SweepWindow> sweeps_;
   Autosave autosave_;
   Banner* error_;
   Banner* fault_;

@@ -93,6 +93,8 @@ void MainWindow::add_run_menu() {
   };
   add_action(run, "&Faster", Qt::Key_BracketRight, [=] { shift_speed(1); });
   add_action(run, "S&lower", Qt::Key_BracketLeft, [=] { shift_speed(-1); });
+  run.addSeparator();
+  toolbar_->addAction(add_action(run, "S&weep...", QKeySequence("Ctrl+R"), [this] { show_sweeps(); }));
 }
 
 void MainWindow::add_probe_menu() {

@@ -94,7 +94,7 @@ void MetricsPanel::refresh_plots() {
   std::erase_if(views_, is_gone);
   for (int place = 0; Chart & chart : charts) {
     ChartView*& plot = views_[chart.name];
-    if (plot == nullptr) plots_->insertWidget(place, plot = new ChartView(controller_, document_, chart.name), 1);
+    if (plot == nullptr) plots_->insertWidget(place, plot = new ChartView(controller_, &document_, chart.name), 1);
     plot->display(std::move(chart),
                   status.clock.step < status.furthest_step ? std::optional(status.clock.time()) : std::nullopt);
     ++place;

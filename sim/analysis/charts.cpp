@@ -127,7 +127,10 @@ std::string format_frequency(double frequency, const SimulationType& type) {
 std::string format_csv(const Chart& chart) {
   const bool names_curves = chart.curves.size() > 1;
   const auto heading = [](const Quantity& quantity) { return with_unit({"", quantity.name, quantity.unit}); };
-  std::string text = fmt::format("{}{},{}\n", names_curves ? "curve," : "", heading(chart.across), heading(chart.up));
+  std::string text = fmt::format("{}{},{}{}\n", names_curves ? "curve," : "", heading(chart.across), heading(chart.up),
+                                 chart.tiles.empty() ? "" : "," + heading(chart.shade));
+  for (const ChartTile& tile : chart.tiles)
+    text += fmt::format("{},{},{}\n", tile.across.centre, tile.up.centre, tile.value);
   for (const ChartCurve& curve : chart.curves) {
     const std::string label = names_curves ? csv_text(curve.label.empty() ? "This run" : curve.label) + "," : "";
     for (const auto& [x, y] : curve.points) text += std::isfinite(y) ? fmt::format("{}{},{}\n", label, x, y) : "";

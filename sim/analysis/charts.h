@@ -25,6 +25,18 @@ struct ChartCurve {
   Points band;  // an outline to shade
 };
 
+// A cell of a heat map.
+struct ChartTile {
+  struct Span {
+    double from;
+    double centre;
+    double to;
+  };
+  Span across;
+  Span up;
+  double value;
+};
+
 struct Chart {
   std::string name;  // one of View::plot_names
   std::string title;
@@ -35,6 +47,8 @@ struct Chart {
   std::vector<ChartCurve> curves;
   std::string note;
   bool marks_points = false;
+  std::vector<ChartTile> tiles;
+  Quantity shade;  // what their colours stand for
 
   [[nodiscard]] bool is_over_time() const { return across.name == "time"; }
 };

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <set>
 #include "sim/io/text.h"
 
 namespace dynascope::sweep {
@@ -16,6 +17,17 @@ bool is_number(const Value& value) {
   return std::holds_alternative<double>(value) || std::holds_alternative<Index>(value);
 }
 
+double position_in(const Factor& factor, const Value& value) {
+  return is_number(value) ? as_number(value)
+                          : static_cast<double>(std::ranges::find(factor.values, value) - factor.values.begin() + 1);
+}
+
+Quantity axis_of(const Plan& plan, std::size_t factor) {
+  if (plan.factors().empty()) return {"seed", "seed"};
+  const Parameter& parameter = plan.scene().parameters.schema()[plan.factors()[factor].key];
+  return {parameter.key, parameter.key, is_number(parameter.initial) ? parameter.unit : ""};
+}
+
 // By a text that `group_of` makes of a case, in the order in which those first come.
 template <class GroupOf>
 std::vector<std::pair<std::string, Levels>> grouped(const Plan& plan, const Outcomes& outcomes,
@@ -27,10 +39,39 @@ std::vector<std::pair<std::string, Levels>> grouped(const Plan& plan, const Outc
     if (!std::isfinite(value)) continue;
     const auto [place, is_new] = places.try_emplace(group_of(outcome.given.values), groups.size());
     if (is_new) groups.emplace_back(place->first, Levels());
-    groups[place->second].second[position_of(plan.factors()[factor], outcome.given.values[factor].second)].push_back(
-        value);
+    groups[place->second].second[position_of(plan, outcome.given, factor)].push_back(value);
   }
   return groups;
+}
+
+// Along one axis of a heat map, in order. They meet halfway between their centres.
+std::vector<ChartTile::Span> spans_of(const Factor& factor, int parts) {
+  const auto scaled = [&](double value) { return factor.is_logarithmic ? std::log(value) : value; };
+  const auto plain = [&](double value) { return factor.is_logarithmic ? std::exp(value) : value; };
+  std::set<double> distinct;
+  for (const Value& value : factor.values) distinct.insert(position_in(factor, value));
+  for (int i = 0; i < parts && factor.values.empty(); ++i)
+    distinct.insert(plain(std::lerp(scaled(factor.low), scaled(factor.high), (i + 0.5) / parts)));
+  const std::vector<double> centres(distinct.begin(), distinct.end());
+  const auto gap_before = [&](std::size_t i) {
+    if (centres.size() == 1) return 1.0;
+    i = std::clamp<std::size_t>(i, 1, centres.size() - 1);
+    return scaled(centres[i]) - scaled(centres[i - 1]);
+  };
+  std::vector<ChartTile::Span> spans;
+  spans.reserve(centres.size());
+  for (std::size_t i = 0; i < centres.size(); ++i)
+    spans.push_back(
+        {plain(scaled(centres[i]) - gap_before(i) / 2), centres[i], plain(scaled(centres[i]) + gap_before(i + 1) / 2)});
+  return spans;
+}
+
+// Says what the positions of a factor's values stand for, unless they are the values.
+std::string legend_of(const Factor& factor) {
+  std::string text;
+  for (std::size_t i = 0; i < factor.values.size() && !is_number(factor.values[0]); ++i)
+    text += fmt::format("{}{}: {}", i > 0 ? ", " : "", i + 1, plain_text(factor.values[i]).substr(0, 30));
+  return text;
 }
 
 std::string setting(const std::pair<std::string, Value>& one) { return one.first + " = " + plain_text(one.second); }
@@ -49,15 +90,15 @@ std::string with_interval(const Estimate& estimate) {
 }
 
 std::string compare(const Factor& factor, const Levels& levels, const std::string& start, Findings& findings) {
-  const std::vector<double>& control = levels.at(position_of(factor, factor.values[0]));
-  const std::vector<double>& treated = levels.at(position_of(factor, factor.values[1]));
+  const std::vector<double>& control = levels.at(position_in(factor, factor.values[0]));
+  const std::vector<double>& treated = levels.at(position_in(factor, factor.values[1]));
   const auto [difference, g] = effect_of(control, treated);
   findings.comparisons += fmt::format("{},{},{},{},{}{}\n", start, csv_text(plain_text(factor.values[0])),
                                       csv_text(plain_text(factor.values[1])), control.size(), treated.size(),
                                       cells({mean_of(control).value, mean_of(treated).value, difference.value,
                                              difference.low, difference.high, g.value, g.low, g.high}));
   return fmt::format("{} against {} changes it by {}{}", setting({factor.key, factor.values[1]}),
-                     quote(plain_text(factor.values[0])), with_interval(difference),
+                     plain_text(factor.values[0]), with_interval(difference),
                      std::isfinite(g.value) ? "; Hedges' g is " + with_interval(g) : "");
 }
 
@@ -80,31 +121,26 @@ std::string converge(const Factor& factor, const Levels& levels, const std::stri
 
 }  // namespace
 
-double position_of(const Factor& factor, const Value& value) {
-  return is_number(value) ? as_number(value)
-                          : static_cast<double>(std::ranges::find(factor.values, value) - factor.values.begin() + 1);
-}
-
-Quantity axis_of(const Plan& plan, std::size_t factor) {
-  const Parameter& parameter = plan.scene().parameters.schema()[plan.factors()[factor].key];
-  return {parameter.key, parameter.key, is_number(parameter.initial) ? parameter.unit : ""};
+double position_of(const Plan& plan, const Case& one, std::size_t factor) {
+  return plan.factors().empty() ? static_cast<double>(one.seed)
+                                : position_in(plan.factors()[factor], one.values[factor].second);
 }
 
 Chart curve_chart(const Plan& plan, const Outcomes& outcomes, const Quantity& measure, std::size_t across,
                   std::optional<std::size_t> by) {
-  const Factor& factor = plan.factors()[across];
+  const Factor factor = plan.factors().empty() ? Factor() : plan.factors()[across];
   Chart chart{.name = measure.name,
               .title = "Sweep",
               .across = axis_of(plan, across),
               .up = measure,
               .log_x = factor.is_logarithmic,
               .marks_points = true};
-  for (std::size_t i = 0; i < factor.values.size() && !is_number(factor.values[0]); ++i)
-    chart.note += fmt::format("{}{}: {}", i > 0 ? ", " : "", i + 1, plain_text(factor.values[i]).substr(0, 30));
+  chart.note = legend_of(factor);
   const std::size_t second = by.value_or(across);
- const bool splits = second != across && !plan.factors()[second].values.empty();
-  for (const auto& [label, levels] : grouped(plan, outcomes, measure.name, across,
-                                             [&](const Changes& values) { return splits ? setting(values[second]) : ""; })) {
+  const bool splits = second != across && !plan.factors()[second].values.empty();
+  for (const auto& [label, levels] : grouped(plan, outcomes, measure.name, across, [&](const Changes& values) {
+         return splits ? setting(values[second]) : "";
+       })) {
     ChartCurve& curve =
         chart.curves.emplace_back(ChartCurve{label,
                                              {},
@@ -120,6 +156,43 @@ Chart curve_chart(const Plan& plan, const Outcomes& outcomes, const Quantity& me
     }
     curve.band.insert(curve.band.end(), lows.rbegin(), lows.rend());
   }
+  if (plan.factors().empty() && !chart.curves.empty()) {
+    std::vector<double> all;
+    for (const auto& [seed, value] : chart.curves[0].points) all.push_back(value);
+    chart.curves.push_back(
+        {"Mean: " + with_interval(mean_of(all)), {{0, mean_of(all).value}}, ChartCurve::Kind::Level});
+  }
+  return chart;
+}
+
+Chart heat_map(const Plan& plan, const Outcomes& outcomes, const Quantity& measure, std::size_t across,
+               std::size_t up) {
+  const std::vector<Factor>& factors = plan.factors();
+  Chart chart{.name = measure.name + ".map",
+              .across = axis_of(plan, across),
+              .up = axis_of(plan, up),
+              .log_x = factors[across].is_logarithmic,
+              .log_y = factors[up].is_logarithmic,
+              .note = std::string(trimmed(legend_of(factors[across]) + "   " + legend_of(factors[up]))),
+              .shade = measure};
+  const double points = static_cast<double>(plan.is_fit() ? 200 : plan.request().samples);
+  const bool has_list = !factors[across].values.empty() || !factors[up].values.empty();
+  const int parts = std::clamp(static_cast<int>(has_list ? points : std::sqrt(points / 2)), 2, 40);
+  const std::vector<ChartTile::Span> columns = spans_of(factors[across], parts);
+  const std::vector<ChartTile::Span> rows = spans_of(factors[up], parts);
+  std::map<std::pair<std::size_t, std::size_t>, std::vector<double>> cells;
+  for (const auto& [number, outcome] : outcomes) {
+    const Case& one = outcome.given;
+    const auto place = [&](const std::vector<ChartTile::Span>& spans, std::size_t factor) {
+      return std::ranges::lower_bound(spans.begin(), spans.end() - 1, position_of(plan, one, factor), {},
+                                      &ChartTile::Span::to) -
+             spans.begin();
+    };
+    if (const double value = outcome.measure(measure.name); std::isfinite(value))
+      cells[{place(columns, across), place(rows, up)}].push_back(value);
+  }
+  for (const auto& [place, values] : cells)
+    chart.tiles.push_back({columns[place.first], rows[place.second], mean_of(values).value});
   return chart;
 }
 

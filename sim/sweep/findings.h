@@ -7,14 +7,16 @@
 
 namespace dynascope::sweep {
 
-// A factor's value on an axis: the number itself, or its place in the list from 1.
-double position_of(const Factor& factor, const Value& value);
-Quantity axis_of(const Plan& plan, std::size_t factor);
+// A factor's value on an axis: the number itself, or its place in the list from 1. With no factors, it is the seed.
+double position_of(const Plan& plan, const Case& one, std::size_t factor);
 
 // A measure's mean against one factor, with its interval as a band, and a curve for each value of another. Cases that
 // differ in a third are pooled. A sampled factor gives dots.
 Chart curve_chart(const Plan& plan, const Outcomes& outcomes, const Quantity& measure, std::size_t across,
                   std::optional<std::size_t> by);
+
+// A measure's mean over two factors. A sampled factor is cut into equal parts.
+Chart heat_map(const Plan& plan, const Outcomes& outcomes, const Quantity& measure, std::size_t across, std::size_t up);
 
 struct Findings {
   std::string comparisons;  // CSV, or empty

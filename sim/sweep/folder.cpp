@@ -119,6 +119,10 @@ Shard parse_shard(const std::string& text) {
 
 Path case_folder(const Path& folder, Index number) { return folder / "cases" / fmt::format("{:06}", number); }
 
+bool holds_other_results(const Path& folder, const Plan& plan) {
+  return (holds_results(folder) || !journals(folder).empty()) && !holds_plan(folder, plan);
+}
+
 void prepare_folder(const Path& folder, const Plan& plan, bool may_replace, bool afresh) {
   std::error_code ignored;
   if (fs::exists(folder, ignored) && !fs::is_directory(folder, ignored))
@@ -129,7 +133,7 @@ void prepare_folder(const Path& folder, const Plan& plan, bool may_replace, bool
                                                              std::fclose);
   if (lock) flock(fileno(lock.get()), LOCK_EX);
   if (!afresh && holds_plan(folder, plan)) return;
-  if (!may_replace && (holds_results(folder) || !journals(folder).empty()))
+  if (!may_replace && holds_other_results(folder, plan))
     throw InputError(folder.string() +
                      " holds the results of another run or sweep. Choose another --out, or replace them with --force");
   remove_sweep(folder);

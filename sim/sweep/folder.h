@@ -16,6 +16,7 @@ struct Shard {
 // "I/N". I and I + N are the same, so both 0 to N - 1 and 1 to N cover a sweep. Throws InputError.
 Shard parse_shard(const std::string& text);
 
+bool holds_other_results(const Path& folder, const Plan& plan);
 // Keeps what is there if it is of the same plan, unless `afresh`. Throws InputError if it holds other results and may
 // not replace them.
 void prepare_folder(const Path& folder, const Plan& plan, bool may_replace, bool afresh);

@@ -65,6 +65,8 @@ class Plan {
   // The metrics, and then "PROBE.COLUMN" for each probe's values.
   [[nodiscard]] std::vector<Quantity> measures() const;
   [[nodiscard]] std::vector<std::string> warnings() const;
+  // Whether it gets a thumbnail: with the first seed, unless only the seed varies.
+  [[nodiscard]] bool is_pictured(const Case& one) const { return factors_.empty() || one.seed == scene_.seed; }
 
  private:
   void count_cases();

@@ -168,11 +168,11 @@ class Desktop : public testing::Test {
     mouse(QTest::MouseDClick, window_->viewport(), at);
   }
   // Where DYNASCOPE_SCREENSHOTS names a folder, for the manual and for looking at.
-  void screenshot(const std::string& name) const {
+  void screenshot(const std::string& name, QWidget* other = nullptr) const {
     const char* folder = std::getenv("DYNASCOPE_SCREENSHOTS");
     if (folder == nullptr) return;
     QTest::qWait(2500);
-    window_->grab().save(qt(Path(folder) / (name + ".png")));
+    (other != nullptr ? other : window_.get())->grab().save(qt(Path(folder) / (name + ".png")));
   }
   std::string live_hash() {
     std::string hash;

@@ -1,0 +1,246 @@
+// Sweeps, shards and ranks, through the built program.
+#include <gmock/gmock.h>
+#include <vtkDataArray.h>
+#include <vtkImageData.h>
+#include <vtkNew.h>
+#include <vtkPointData.h>
+#include <vtkXMLImageDataReader.h>
+#include <vtkXMLPImageDataReader.h>
+
+#include <csignal>
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "sim/sweep/folder.h"
+#include "tests/support/backends.h"
+#include "tests/support/files.h"
+
+namespace dynascope {
+namespace {
+
+using nlohmann::json;
+using testing::AllOf;
+using testing::HasSubstr;
+
+class Cluster : public testing::TestWithParam<Backend> {
+ protected:
+  void SetUp() override {
+    if (GetParam() == Backend::Cuda) {
+      SKIP_WITHOUT_GPU();
+    }
+  }
+  // Words are split at spaces, and @ stands for the test's folder.
+  [[nodiscard]] std::vector<std::string> command(const std::string& line, int ranks = 1) const {
+    std::vector<std::string> words;
+    std::istringstream text(line + " --backend " + backend_name(GetParam()));
+    for (std::string word; text >> word;)
+      words.push_back(word.find('@') == std::string::npos ? word : word.replace(word.find('@'), 1, folder_ / ""));
+    words = program(words);
+    if (ranks > 1)
+      words.insert(words.begin(), {"mpirun", "--allow-run-as-root", "--oversubscribe", "--timeout", "100", "-n",
+                                   std::to_string(ranks)});
+    return words;
+  }
+  [[nodiscard]] Outcome run(const std::string& line, int ranks = 1) const {
+    return Process(command(line, ranks)).wait();
+  }
+  void succeed(const std::string& line, int ranks = 1) const {
+    const Outcome outcome = run(line, ranks);
+    EXPECT_EQ(outcome.status, 0) << line << "\n" << outcome.err;
+  }
+  [[nodiscard]] json summary_of(const std::string& line, int ranks) const {
+    succeed("run " + line + " --force --out @run", ranks);
+    return json::parse(contents(folder_ / "run/summary.json"));
+  }
+  void expect_same_on_any_ranks(const std::string& line, const std::vector<int>& counts) const {
+    const json whole = summary_of(line, 1);
+    for (const int ranks : counts) {
+      const json split = summary_of(line, ranks);
+      EXPECT_EQ(split["ranks"], ranks);
+      EXPECT_EQ(split["state_hash"], whole["state_hash"]) << line << " on " << ranks;
+      for (const auto& [name, value] : whole["metrics"].items()) {
+        if (value.is_null()) continue;
+        EXPECT_NEAR(split["metrics"][name].get<double>(), value.get<double>(),
+                    1e-6 * std::abs(value.get<double>()) + 1e-9)
+            << name << " of " << line;
+      }
+    }
+  }
+  [[nodiscard]] std::string table(const std::string& name) const { return contents(folder_ / (name + "/sweep.csv")); }
+  [[nodiscard]] sweep::Outcomes outcomes(const std::string& name) const {
+    return sweep::read_outcomes(folder_ / name, sweep::read_plan(folder_ / name));
+  }
+  // Whether a journal has a few cases.
+  [[nodiscard]] bool has_begun(const std::string& journal) const {
+    return eventually([&] { return std::ranges::count(contents(folder_ / journal), '\n') > 2; });
+  }
+
+  TemporaryFolder folder_;
+};
+ON_EACH_BACKEND(Cluster);
+
+class Ranks : public Cluster {
+ protected:
+  void SetUp() override {
+    if (!has_program("mpirun")) GTEST_SKIP() << "no mpirun";
+    Cluster::SetUp();
+  }
+};
+ON_EACH_BACKEND(Ranks);
+
+const std::string kSprouts =
+    "sweep angiogenesis/sprouts-2d --set resolution=41 --until 3 --vary chemotaxis=0.2:0.6:3 --seeds 3 ";
+// Each case takes long enough for a kill to fall among them.
+const std::string kLong = "sweep reaction/gray-scott --set resolution=64 --steps 8000 --jobs 1 --vary F=0.02:0.05:40 ";
+
+TEST_P(Cluster, ASweepHasARowForEachCaseAndEachIsItsOwnRun) {
+  succeed(kSprouts + "--vary haptotaxis=0,0.3 --plots svg,csv --thumbnails --out @a");
+  EXPECT_EQ(std::ranges::count(table("a"), '\n'), 19);
+  const json alone = summary_of(
+      "angiogenesis/sprouts-2d --set resolution=41 --until 3 --set chemotaxis=0.4 --set haptotaxis=0.3 --seed 2", 1);
+  EXPECT_THAT(table("a"),
+              testing::ContainsRegex("\n10,0.4,0.3,2,done,[^\n]*," + alone["state_hash"].get<std::string>()));
+  EXPECT_EQ(outcomes("a").at(10).measure("vessel_length"), alone["metrics"]["vessel_length"]);
+  EXPECT_THAT(contents(folder_ / "a/comparisons.csv"), HasSubstr("mean_depth,haptotaxis,\"chemotaxis = 0.6\""));
+  EXPECT_THAT(contents(folder_ / "a/cases/000003.png"), HasSubstr("PNG"));
+  succeed(kSprouts + "--vary haptotaxis=0,0.3 --checkpoint --out @b");
+  EXPECT_EQ(table("b"), table("a"));
+  EXPECT_TRUE(std::filesystem::exists(folder_ / "b/cases/000017/checkpoint.h5"));
+  EXPECT_THAT(run(kSprouts + "--out @a").err, HasSubstr("--force"));
+  EXPECT_EQ(table("a"), table("b"));
+}
+
+TEST_P(Cluster, ACaseThatDivergesIsMarkedAndTheRestGoOn) {
+  succeed(
+      "sweep reaction/gray-scott --set resolution=32 --set size=[32,32,32] --steps 400 --vary time_step=0.5,50,1 --out "
+      "@a");
+  EXPECT_EQ(outcomes("a").at(1).status, "diverged");
+  EXPECT_EQ(outcomes("a").at(2).status, "done");
+}
+
+TEST_P(Cluster, ASweepOverResolutionFindsTheSecondOrderOfTheStencil) {
+  const std::string scene = folder_.with("heat.toml", R"(format = 1
+simulation = "reaction"
+[parameters]
+equations = """
+du/dt = lap(u)
+u(0) = sin(2*pi*x)^2
+"""
+dimensions = 1
+size = [1, 1, 1]
+points = "nodes"
+precision = "fp64"
+scheme = "rk4"
+time_step = 1e-5
+)");
+  succeed("sweep " + scene + " --steps 500 --vary resolution=16,32,64 --out @a");
+  EXPECT_THAT(contents(folder_ / "a/convergence.csv"),
+              testing::ContainsRegex("u_max,resolution,\"\",[0-9.]+,(1\\.9[5-9]|2\\.0[0-4])"));
+}
+
+TEST_P(Cluster, AKilledSweepResumesAndSkipsWhatIsDone) {
+  succeed(kLong + "--out @whole");
+  Process first(command(kLong + "--out @cut"));
+  ASSERT_TRUE(has_begun("cut/cases/done-0-of-1.jsonl"));
+  kill(first.id(), SIGKILL);
+  ASSERT_EQ(first.wait().status, -SIGKILL);
+  // As if the kill had come in the middle of a line.
+  const std::string journal = contents(folder_ / "cut/cases/done-0-of-1.jsonl");
+  std::ignore = folder_.with("cut/cases/done-0-of-1.jsonl", journal.substr(0, journal.size() - 20));
+  EXPECT_THAT(run(kLong + "--out @cut").err, HasSubstr("Resuming"));
+  EXPECT_EQ(table("cut"), table("whole"));
+  EXPECT_EQ(std::ranges::count(contents(folder_ / "cut/cases/done-0-of-1.jsonl"), '\n'), 41);
+}
+
+TEST_P(Ranks, ShardsAndRanksShareASweep) {
+  succeed(kSprouts + "--out @whole");
+  succeed(kSprouts + "--shard 1/2 --out @shards");
+  EXPECT_EQ(outcomes("shards").size(), 4);
+  succeed(kSprouts + "--shard 2/2 --out @shards");
+  succeed(kSprouts + "--out @ranks", 3);
+  EXPECT_EQ(table("shards"), table("whole"));
+  EXPECT_EQ(table("ranks"), table("whole"));
+  EXPECT_EQ(std::ranges::count(contents(folder_ / "ranks/cases/done-2-of-3.jsonl"), '\n'), 3);
+  EXPECT_THAT(run(kSprouts + "--shard 3/2 --out @shards").err, HasSubstr("I/N"));
+}
+
+TEST_P(Ranks, AFitIsTheSameOnAnyRanksAndItsBestSceneMeetsTheTarget) {
+  const std::string fit =
+      "sweep angiogenesis/anderson-chaplain --set resolution=24 --until 3 --vary chemotaxis=0.1:1 --target "
+      "mean_depth=0.3 ";
+  succeed(fit + "--out @one");
+  succeed(fit + "--out @two", 2);
+  EXPECT_EQ(contents(folder_ / "two/fit.json"), contents(folder_ / "one/fit.json"));
+  EXPECT_NEAR(summary_of("@one/best.toml", 1)["metrics"]["mean_depth"], 0.3, 1e-3);
+}
+
+TEST_P(Ranks, AFluidHasTheSameBitsOnOneTwoAndFour) {
+  expect_same_on_any_ranks("fluid/wind-tunnel --set resolution=48 --steps 61", {2, 4});
+  for (const char* storage : {"fp16", "moments32", "moments16"})
+    expect_same_on_any_ranks(
+        "fluid/sphere --set resolution=48 --set reynolds=20 --set average=true --steps 41 --set storage=" +
+            std::string(storage),
+        {3});
+  for (const char* preset : {"propeller", "rayleigh-benard", "taylor-green", "cylinder"})
+    expect_same_on_any_ranks("fluid/" + std::string(preset) + " --set resolution=72 --steps 31", {2});
+}
+
+TEST_P(Ranks, AReactionHasTheSameBitsOnOneTwoAndFour) {
+  expect_same_on_any_ranks("reaction/gray-scott-3d --set resolution=32 --steps 41", {2, 4});
+  for (const char* rest :
+       {"gray-scott-map --set stencil=isotropic", "brusselator --set scheme=rk4 --set precision=fp64", "cahn-hilliard",
+        "barkley --set scheme=implicit", "schnakenberg --set boundary=fixed"})
+    expect_same_on_any_ranks("reaction/" + std::string(rest) + " --set resolution=50 --steps 41", {3});
+}
+
+TEST_P(Ranks, ACheckpointResumesOnAnotherCountAndThePiecesMakeTheWhole) {
+  for (const char* source : {"fluid/wind-tunnel --set resolution=48", "reaction/gray-scott --set resolution=50"}) {
+    succeed("run " + std::string(source) + " --steps 50 --force --out @whole");
+    succeed("run " + std::string(source) + " --steps 21 --checkpoint --force --out @half", 2);
+    EXPECT_EQ(summary_of("@half/checkpoint.h5 --steps 50", 3)["state_hash"],
+              json::parse(contents(folder_ / "whole/summary.json"))["state_hash"]);
+    const vtkNew<vtkXMLImageDataReader> whole;
+    const vtkNew<vtkXMLPImageDataReader> pieces;
+    whole->SetFileName((folder_ / "whole/fields_000000050.vti").c_str());
+    pieces->SetFileName((folder_ / "run/fields_000000050.pvti").c_str());
+    whole->Update();
+    pieces->Update();
+    vtkPointData* expected = whole->GetOutput()->GetPointData();
+    ASSERT_GT(expected->GetNumberOfArrays(), 1);
+    for (int i = 0; i < expected->GetNumberOfArrays(); ++i) {
+      vtkDataArray* a = expected->GetArray(i);
+      vtkDataArray* b = pieces->GetOutput()->GetPointData()->GetArray(a->GetName());
+      ASSERT_TRUE(b != nullptr && b->GetNumberOfValues() == a->GetNumberOfValues()) << a->GetName();
+      EXPECT_EQ(std::memcmp(a->GetVoidPointer(0), b->GetVoidPointer(0), a->GetNumberOfValues() * a->GetDataTypeSize()),
+                0)
+          << a->GetName();
+    }
+  }
+}
+
+TEST_P(Ranks, WhatCannotSplitIsRefusedByName) {
+  for (const auto& [line, cause] : {std::pair("granular/heap", "granular cannot be split"),
+                                    {"fluid/porous", "porous"},
+                                    {"reaction/gray-scott --set resolution=6", "layers"}}) {
+    const Outcome outcome = run("run " + std::string(line) + " --steps 1 --out @a", 2);
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_THAT(outcome.err, HasSubstr(cause));
+  }
+}
+
+TEST_P(Ranks, ARankThatFailsEndsTheJobAndFinishedCasesStay) {
+  // The second rank cannot write its journal.
+  succeed(kLong + "--shard 0/40 --out @a");
+  std::filesystem::create_directory(folder_ / "a/cases/done-1-of-2.jsonl");
+  const Outcome failed = run(kLong + "--out @a", 2);
+  EXPECT_EQ(failed.status, 3);
+  EXPECT_THAT(failed.err, AllOf(HasSubstr("rank 1"), HasSubstr("cannot write")));
+  EXPECT_TRUE(outcomes("a").contains(0));
+  const Outcome diverged = run(
+      "run reaction/gray-scott --set resolution=32 --set size=[32,32,32] --set time_step=50 --steps 400 --out @b", 2);
+  EXPECT_EQ(diverged.status, 3);
+  EXPECT_THAT(diverged.err, HasSubstr("diverged"));
+}
+
+}  // namespace
+}  // namespace dynascope
