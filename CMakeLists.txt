@@ -6,6 +6,7 @@ option(DYNASCOPE_MPI "Run on several ranks if MPI is found" ON)
 option(DYNASCOPE_TESTS "Build the tests" ON)
 option(DYNASCOPE_WERROR "Treat warnings as errors" OFF)
 option(DYNASCOPE_KERNELS_ONLY "Build only kernels/ and its tests, which need just OpenMP and GoogleTest" OFF)
+set(DYNASCOPE_SANITIZER "" CACHE STRING "address or thread, for a CPU build")
 set(DYNASCOPE_GPUS local CACHE STRING "GPUs to compile for: local, all (sm_75 and newer, plus PTX), or a list such as 86")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -32,6 +33,16 @@ target_compile_options(
   INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno
             -fno-trapping-math>
             $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false -lineinfo -Xcompiler=-fopenmp,-ffp-contract=off>)
+if(DYNASCOPE_SANITIZER)
+  target_compile_options(dynascope_options INTERFACE -fsanitize=${DYNASCOPE_SANITIZER} -O1 -g1 -w)
+  # At a fixed address, because a wide randomisation of addresses can collide with the sanitizer's own.
+  target_link_options(dynascope_options INTERFACE -fsanitize=${DYNASCOPE_SANITIZER} -no-pie)
+endif()
+if(DYNASCOPE_SANITIZER STREQUAL "thread")
+  # GCC's OpenMP hides its barriers from the sanitizer. LLVM's runs the same code, and its Archer reports them.
+  find_library(LLVM_OPENMP omp PATHS /usr/lib/llvm-22/lib REQUIRED)
+  set_target_properties(OpenMP::OpenMP_CXX PROPERTIES INTERFACE_LINK_LIBRARIES "${LLVM_OPENMP}")
+endif()
 if(DYNASCOPE_WERROR)
   target_compile_options(dynascope_options INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Werror>
                                                      $<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)

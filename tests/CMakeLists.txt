@@ -1,13 +1,18 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+set(limit 600)
+if(DYNASCOPE_SANITIZER)
+  set(limit 6000)
+endif()
+
 function(add_test_program name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES")
   add_executable(${name} ${test_SOURCES})
   target_link_libraries(${name} PRIVATE ${test_LIBRARIES} GTest::gtest_main GTest::gmock)
   # Tests spend their time in the libraries, so their own code is compiled quickly.
   target_compile_options(${name} PRIVATE -O1)
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT ${limit})
 endfunction()
 
 add_test_program(kernel_tests SOURCES kernels/analysis_test.cpp kernels/angiogenesis_test.cpp kernels/core_test.cpp
@@ -80,6 +85,15 @@ add_test_program(window_tests SOURCES app/desktop_test.cpp app/desktop_geometry_
                  app/tutorials_test.cpp app/viewer_test.cpp
                  LIBRARIES test_support dynascope_desktop Qt6::Test)
 
+# The window tests run in a locale with a decimal comma.
+if(EXISTS /usr/share/i18n/locales/de_DE AND NOT EXISTS "${PROJECT_BINARY_DIR}/locales/de_DE.UTF-8")
+  file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/locales")
+  execute_process(COMMAND localedef -i de_DE -f UTF-8 "${PROJECT_BINARY_DIR}/locales/de_DE.UTF-8")
+endif()
+
+if(DYNASCOPE_SANITIZER)
+  return()
+endif()
 # The parsers of formulas and the readers of files are built a second time, with sanitizers, to be fuzzed.
 set(sanitized
     kernels/reaction/discretise.cpp
@@ -120,9 +134,3 @@ target_link_libraries(sanitized_parsers PUBLIC dynascope_sim PRIVATE FastFloat::
 set_target_properties(sanitized_parsers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 add_test_program(fuzz_tests SOURCES sim/formula_fuzz_test.cpp sim/reader_fuzz_test.cpp
                  LIBRARIES sanitized_parsers test_support)
-
-# The window tests run in a locale with a decimal comma.
-if(EXISTS /usr/share/i18n/locales/de_DE AND NOT EXISTS "${PROJECT_BINARY_DIR}/locales/de_DE.UTF-8")
-  file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/locales")
-  execute_process(COMMAND localedef -i de_DE -f UTF-8 "${PROJECT_BINARY_DIR}/locales/de_DE.UTF-8")
-endif()

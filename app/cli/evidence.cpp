@@ -52,7 +52,7 @@ std::vector<Case> picked(const std::vector<Case>& all, const std::vector<std::st
 
 // Rows appear as they are measured. With --json they are progress, and go to stderr.
 void show(bool json, const std::string& row) {
-  if (is_first_rank()) fmt::print(json ? stderr : stdout, "{}\n", row);
+  if (ranks() == nullptr || (is_first_rank() && !json)) fmt::print(json ? stderr : stdout, "{}\n", row);
   std::fflush(stdout);
 }
 
@@ -104,9 +104,10 @@ int bench_command(const std::vector<std::string>& names, const std::string& back
   add_cases(all, "ranks", rank_benchmarks());
   const std::vector<Benchmark> cases = picked(all, names);
   Executor executor(choose_backend(backend), 0, ranks());
-  fmt::print(stderr, "On {}\n",
-             executor.on_gpu() ? gpu_info().name
-                               : fmt::format("{} CPU threads with {}", executor.threads(), isa_name(vector_isa())));
+  if (ranks() == nullptr)
+    fmt::print(stderr, "On {}\n",
+               executor.on_gpu() ? gpu_info().name
+                                 : fmt::format("{} CPU threads with {}", executor.threads(), isa_name(vector_isa())));
   Json rows = Json::array();
   for (const Benchmark& benchmark : cases) {
     if (benchmark.needs_gpu && !executor.on_gpu()) {

@@ -27,6 +27,17 @@ FeatureRule rule_of(Run& run, const Probe& probe) {
           settings.integer("least_cells")};
 }
 
+FieldView field_for(Simulation& simulation, const Probe& probe) {
+  const std::string& source = probe.settings.word("source");
+  if (probe.type != "line" && probe.type != "box") return simulation.field(source);
+  const Box ends = reach_of(probe, simulation.bounds());
+  const Box reach{lower_corner(ends.low, ends.high), upper_corner(ends.low, ends.high)};
+  // A whole field may serve the next probe too.
+  return length(reach.size()) > 0.95 * length(simulation.bounds().size())
+             ? simulation.field(source)
+             : simulation.field_near(source, std::array{reach.low}, reach.size());
+}
+
 // Null if the run does not have it now.
 const Output* source_of(Run& run, const Probe& probe) {
   const Output* output = run.scene().type->find_output(probe.settings.word("source"));
@@ -38,7 +49,7 @@ int dimensions_for(Run& run, const Probe& probe) {
   if (probe.type != "box" && probe.type != "features") return 0;
   for (const Output& output : run.scene().type->outputs) {
     if (!output.is_field() || !run.simulation().offers(output.quantity.name)) continue;
-    const GridShape grid = run.simulation().field_near(output.quantity.name, std::array{Double3{}}).grid;
+    const GridShape grid = run.simulation().field_near(output.quantity.name, std::array{Double3{}}, {}).grid;
     const Double3 size = probe.type == "box" ? reach_of(probe, run.simulation().bounds()).size() : Double3{1, 1, 1};
     return GridShape{lower_corner(grid.points, Int3{1 + (size.x != 0), 1 + (size.y != 0), 1 + (size.z != 0)})}
         .dimensions();
@@ -111,7 +122,7 @@ void Instruments::measure_points(Run& run, const std::string& source, const std:
   std::vector<Double3> places(indices.size());
   std::ranges::transform(indices, places.begin(),
                          [&](std::size_t i) { return records_[i].probe.settings.vector("at"); });
-  const FieldView field = run.simulation().field_near(source, places);
+  const FieldView field = run.simulation().field_near(source, places, {});
   analysis::SamplePoints kernel{field.samples, field.grid.points, points_.data() + awaited_.size()};
   int count = 0;
   for (std::size_t k = 0; k < indices.size(); ++k) {
@@ -185,7 +196,7 @@ void Instruments::measure_field(Run& run, std::size_t index, bool is_sample) {
   const Settings& settings = probe.settings;
   Simulation& simulation = run.simulation();
   const std::string& source = settings.word("source");
-  const FieldView field = simulation.field(source);
+  const FieldView field = field_for(simulation, probe);
   const analysis::Scalars scalars = scalars_of(probe, field);
   if (probe.type == "line") {
     record.curve =

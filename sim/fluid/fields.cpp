@@ -40,25 +40,29 @@ double Fields::bytes_needed(const Thinning& thinning, bool with_averages) {
 }
 
 template <class Kernel>
-void Fields::write(const Kernel& kernel, std::span<const Double3> near, int margin) {
-  if (near.empty() || near.size() > InWindows<Kernel>::kMost) return for_each_cell(executor_, own_, kernel);
+void Fields::write(const Kernel& kernel, const Near& near, int margin) {
+  const std::span<const Double3> places = near.places;
+  if (places.empty() || places.size() > InWindows<Kernel>::kMost) return for_each_cell(executor_, own_, kernel);
   const Int3 last = grid_.points - Int3{1, 1, 1};
   const Int3 reach{margin, margin, margin};
-  const Int3 size = lower_corner(Int3{2, 2, 2} + reach * 2, grid_.points);
+  Int3 size = Int3{2, 2, 2} + reach * 2;
+  for (int axis = 0; axis < 3; ++axis)
+    size[axis] =
+        static_cast<int>(std::min<double>(size[axis] + std::ceil(near.size[axis] / grid_.spacing), grid_.points[axis]));
   InWindows<Kernel> windows{kernel, grid_.points, size.z};
-  for (std::size_t i = 0; i < near.size(); ++i)
-    windows.first[i] = lower_corner(upper_corner(grid_.place_of(near[i]), {}), last.as<double>()).as<int>() - reach;
-  for_each_cell(executor_, {size.x, size.y, size.z * static_cast<int>(near.size())}, windows);
+  for (std::size_t i = 0; i < places.size(); ++i)
+    windows.first[i] = lower_corner(upper_corner(grid_.place_of(places[i]), {}), last.as<double>()).as<int>() - reach;
+  for_each_cell(executor_, {size.x, size.y, size.z * static_cast<int>(places.size())}, windows);
 }
 
-Float3* Fields::velocity(const Units& units, std::span<const Double3> near) {
+Float3* Fields::velocity(const Units& units, const Near& near) {
   if (velocity_.size() == 0) velocity_ = layered_buffer<Float3>(executor_, cell_count(grid_.points), own_, 1);
   if (velocity_is_current_) return velocity_.data();
   // With a margin, for differences.
   write(WriteVelocity{lattice_.reader(), thinning_, static_cast<float>(units.speed), velocity_.data()}, near, 1);
   halo_.add_both_ways(velocity_.data(), sizeof(Float3), 1);
   halo_.trade();
-  velocity_is_current_ = near.empty();
+  velocity_is_current_ = near.places.empty();
   return velocity_.data();
 }
 
@@ -75,7 +79,7 @@ Averages Fields::averages() {
   return {reinterpret_cast<Float3*>(averages_.data()), averages_.data() + 3 * count, averages_.data() + 4 * count};
 }
 
-FieldView Fields::field(const std::string& name, const Units& units, std::span<const Double3> near) {
+FieldView Fields::field(const std::string& name, const Units& units, const Near& near) {
   if (name == "velocity") return view_of(&velocity(units, near)->x, 3);
   if (name == "average_velocity") return view_of(&averages().velocity->x, 3);
   if (name == "average_pressure") return view_of(averages().pressure, 1);

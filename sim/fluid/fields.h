@@ -17,14 +17,20 @@ class Fields {
     double scalar_scale = 1;
   };
 
+  // As in Simulation::field_near.
+  struct Near {
+    std::span<const Double3> places;
+    Double3 size;
+  };
+
   Fields(Lattice& lattice, double spacing, Thinning thinning);
 
   // With room for a copy of each on its way to disk.
   static double bytes_needed(const Thinning& thinning, bool with_averages);
 
   void forget_velocity() { velocity_is_current_ = false; }
-  // Given a place, it is right only round that.
-  FieldView field(const std::string& name, const Units& units, std::span<const Double3> near = {});
+  // Given places, it is right only round those.
+  FieldView field(const std::string& name, const Units& units, const Near& near = {});
 
   void add_to_averages(const Units& units);
   void restart_averages() { samples_ = 0; }
@@ -33,8 +39,8 @@ class Fields {
 
  private:
   template <class Kernel>
-  void write(const Kernel& kernel, std::span<const Double3> near, int margin = 0);
-  Float3* velocity(const Units& units, std::span<const Double3> near);
+  void write(const Kernel& kernel, const Near& near, int margin = 0);
+  Float3* velocity(const Units& units, const Near& near);
   void clear_averages();
   Averages averages();
   [[nodiscard]] FieldView view_of(const float* values, int components) const {

@@ -111,7 +111,11 @@ TEST_F(CommandLine, ARunWritesItsFolderAndItsSceneRepeatsIt) {
 
   succeed({"run", folder_ / "out/scene.toml", "--out", folder_ / "again", "--frames", "1", "--size", "97x65"});
   EXPECT_EQ(summary("again")["state_hash"], summary()["state_hash"]);
-  EXPECT_TRUE(contents(folder_ / "again/frames/000000.png") == contents(folder_ / "out/frames/000002.png"));
+  // Each carries its own scene before its pixels.
+  const auto pixels = [&](const std::string& name) {
+    return contents(folder_ / name).substr(contents(folder_ / name).find("IDAT"));
+  };
+  EXPECT_TRUE(pixels("again/frames/000000.png") == pixels("out/frames/000002.png"));
 }
 
 TEST_F(CommandLine, ThereAreExactlyAsManyFramesAsAskedForEvenWithFewerSteps) {

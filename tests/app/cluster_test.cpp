@@ -135,7 +135,7 @@ time_step = 1e-5
 )");
   succeed("sweep " + scene + " --steps 500 --vary resolution=16,32,64 --out @a");
   EXPECT_THAT(contents(folder_ / "a/convergence.csv"),
-              testing::ContainsRegex("u_max,resolution,\"\",[0-9.]+,(1\\.9[5-9]|2\\.0[0-4])"));
+              testing::ContainsRegex("u_deviation,resolution,\"\",[0-9.]+,(1\\.9[5-9]|2\\.0[0-4])"));
 }
 
 TEST_P(Cluster, AKilledSweepResumesAndSkipsWhatIsDone) {
@@ -221,7 +221,7 @@ TEST_P(Ranks, ACheckpointResumesOnAnotherCountAndThePiecesMakeTheWhole) {
 TEST_P(Ranks, WhatCannotSplitIsRefusedByName) {
   for (const auto& [line, cause] : {std::pair("granular/heap", "granular cannot be split"),
                                     {"fluid/porous", "porous"},
-                                    {"reaction/gray-scott --set resolution=6", "layers"}}) {
+                                    {"reaction/gray-scott --set resolution=6", "fewer ranks"}}) {
     const Outcome outcome = run("run " + std::string(line) + " --steps 1 --out @a", 2);
     EXPECT_EQ(outcome.status, 2);
     EXPECT_THAT(outcome.err, HasSubstr(cause));

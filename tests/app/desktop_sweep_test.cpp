@@ -90,7 +90,7 @@ TEST_F(Sweeping, OpensTheFolderOfACommandAndStopsAndFits) {
   EXPECT_EQ(find<QListWidget>("contact sheet").count(), 3);
   EXPECT_THAT(text("sweep count"), HasSubstr("3 cases"));
 
-  press(Qt::Key_R);
+  find<QAction>("Restart").trigger();
   ASSERT_TRUE(soon([&] { return find<QComboBox>("sweep key 1").findText("chemotaxis") > 0; }));
   open_sweeps();
   vary(1, "chemotaxis", "");

@@ -240,7 +240,7 @@ TEST_P(Probes, EveryKindMeasuresAndChangesNothing) {
   EXPECT_TRUE(parse_scene(format_scene(scene, "."), "again").view == scene.view);
 }
 
-TEST_P(Measuring, APointOfEveryFluidFieldAgreesWithTheWholeField) {
+TEST_P(Measuring, APartOfEveryFluidFieldAgreesWithTheWholeField) {
   const Scene scene = small("fluid/taylor-green", 20);
   dynascope::Run run(executor(), scene);
   std::mt19937 random(4);
@@ -253,8 +253,21 @@ TEST_P(Measuring, APointOfEveryFluidFieldAgreesWithTheWholeField) {
       return profile(executor(), {field.samples, field.grid.points}, field.grid, {at, at}, 2).at(0).second;
     };
     const std::string name = std::array{"velocity", "pressure", "vorticity", "q_criterion"}[trial % 4];
-    const double near = value_of(run.simulation().field_near(name, std::array{Double3{}, at}));
+    const double near = value_of(run.simulation().field_near(name, std::array{Double3{}, at}, {}));
     EXPECT_EQ(near, value_of(run.simulation().field(name))) << name;
+
+    run.advance(1);
+    const Box domain = run.simulation().bounds();
+    Double3 size;
+    for (int axis = 0; axis < 3; ++axis) size[axis] = domain.size()[axis] * static_cast<double>(random() % 40) / 97;
+    const Box box{at * 0.9 - size * 0.2, at * 0.9 + size * 0.8};
+    const auto measured = [&](const FieldView& field) {
+      const analysis::Scalars scalars{field.samples, field.grid.points};
+      return std::pair(box_measures(executor(), scalars, field.grid, box, domain),
+                       profile(executor(), scalars, field.grid, box, 9));
+    };
+    const auto within = measured(run.simulation().field_near(name, std::array{box.low}, size));
+    EXPECT_EQ(within, measured(run.simulation().field(name))) << name;
   }
 }
 
