@@ -12,6 +12,7 @@
 
 #if DYNASCOPE_MPI
 #include <mpi.h>
+#include <algorithm>
 #endif
 
 namespace dynascope {

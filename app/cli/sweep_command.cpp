@@ -12,6 +12,7 @@
 #include "kernels/core/error.h"
 #include "sim/core/scene_file.h"
 #include "sim/core/timing.h"
+#include "sim/io/text.h"
 #include "sim/sweep/crew.h"
 #include "sim/sweep/findings.h"
 #include "sim/sweep/folder.h"
@@ -57,7 +58,7 @@ std::optional<Outcome> run_with_files(const Plan& plan, const Case& one, const R
   const Json summary = Json::parse(read_file(folder / "summary.json", 1U << 26U));
   Outcome outcome{one,
                   summary["status"],
-                  summary["status"] == "done" ? "" : summary["warnings"].back(),
+                  fmt::format("{}", fmt::join(summary["warnings"].get<std::vector<std::string>>(), " ")),
                   summary["steps"],
                   summary["time"],
                   summary["state_hash"]};
@@ -82,8 +83,11 @@ class SweepRun {
         journal_(folder_, shard),
         outcomes_(read_outcomes(folder_, plan)),
         crew_(backend, options.jobs) {
-    if (options.thumbnails && !writes_each_case(run)) thumbnails_.emplace(backend, kThumbnail, "", "", 1);
-    if (!outcomes_.empty()) say(fmt::format("Resuming: {} cases are done already.\n", outcomes_.size()));
+    if (options.thumbnails) thumbnails_.emplace(backend, kThumbnail, "", "", 1);
+    // There may be more memory now. A fit must retrace its steps as they were.
+    if (!plan.is_fit()) std::erase_if(outcomes_, [](const auto& each) { return each.second.status == "failed"; });
+    if (!outcomes_.empty())
+      say(fmt::format("Resuming: {} cases are done already, and get no new files.\n", outcomes_.size()));
   }
 
   int execute() {
@@ -182,18 +186,20 @@ class SweepRun {
 
   [[nodiscard]] int conclude(double seconds, bool has_answer) const {
     std::map<std::string, std::vector<const Outcome*>> by_status;
-    for (const auto& [number, outcome] : outcomes_) by_status[outcome.status].push_back(&outcome);
+    for (const auto& [number, outcome] : outcomes_) {
+      if (outcome.status != "done" || !outcome.message.empty())
+        by_status[outcome.status == "done" ? "had warnings" : outcome.status].push_back(&outcome);
+    }
     say(fmt::format(
         "Done: {} cases{} in {:.3g} s. The table is {}\n", outcomes_.size(),
         plan_.is_fit() || std::ssize(outcomes_) == plan_.count() ? "" : fmt::format(" of {}", plan_.count()), seconds,
         (folder_ / "sweep.csv").string()));
     for (const auto& [status, cases] : by_status) {
-      if (status != "done")
-        say(fmt::format("{} {}. The first is case {}: {}.\n", cases.size(), status, cases[0]->given.number,
-                        cases[0]->message));
+      say(fmt::format("{} {}. The first is case {}: {}\n", cases.size(), status, cases[0]->given.number,
+                      as_sentence(cases[0]->message)));
     }
     for (const std::string& sentence : sentences_) say(sentence + "\n");
-    if (by_status.size() == 1 && by_status.contains("failed")) return BadInput;
+    if (by_status.contains("failed") && by_status["failed"].size() == outcomes_.size()) return BadInput;
     return has_answer ? Success : RunFailed;
   }
 
@@ -225,6 +231,10 @@ int sweep_command(const RunOptions& run, const SweepOptions& options, const std:
   if (plan.is_fit() && (shard.count > 1 || writes_each_case(run)))
     throw InputError(
         "a fit has no shards, and writes no files for its cases. Spread it with mpirun, and then run its best.toml");
+  if (options.thumbnails && writes_each_case(run))
+    throw InputError("--thumbnails does not go with options that write files for each case. Give --picture FILE.png");
+  if (std::error_code absent; std::filesystem::equivalent(run.source, Path(run.out) / "best.toml", absent))
+    throw InputError("this sweep would replace its own scene. Choose another --out");
   const Backend chosen = choose_backend(backend);
   // One shard must not discard what the others have done.
   if (is_first_rank()) prepare_folder(run.out, plan, run.force, run.force && shard.count == 1);
@@ -234,6 +244,13 @@ int sweep_command(const RunOptions& run, const SweepOptions& options, const std:
   }
   for (const std::vector<std::string>& warnings : {setup.warnings(), plan.warnings()}) {
     for (const std::string& warning : warnings) say("Warning: " + warning + "\n");
+  }
+  if (!run.references.empty() && !writes_each_case(run))
+    say("Warning: --reference is for a run's plots, and a sweep's have other axes.\n");
+  for (const Target& target : request.targets) {
+    if (!target.curve.empty())
+      say(fmt::format("Fitting {} at {} times, from {} to {}.\n", target.metric, target.curve.size(),
+                      format_number(target.curve.front().first), format_number(target.curve.back().first)));
   }
   catch_signals();
   return SweepRun(plan, run, options, chosen, shard).execute();

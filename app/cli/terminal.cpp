@@ -5,6 +5,7 @@
 #include <chrono>
 #include <csignal>
 
+#include <algorithm>
 #include "app/cli/ranks.h"
 
 namespace dynascope {

@@ -10,6 +10,7 @@
 #include "app/desktop/qt_text.h"
 #include "kernels/core/error.h"
 #include "sim/io/text.h"
+#include "sim/sweep/folder.h"
 
 namespace dynascope {
 namespace {
@@ -109,7 +110,7 @@ void SweepForm::offer(const Scene& scene) {
   add_row();
 }
 
-void SweepForm::show_plan(const sweep::Plan& plan) {
+void SweepForm::show_plan(const sweep::Plan& plan, const Path& folder) {
   offer(plan.scene());
   for (const Row& row : rows_) row.key->setCurrentIndex(0);
   for (std::size_t i = 0; i < plan.factors().size(); ++i) {
@@ -123,6 +124,11 @@ void SweepForm::show_plan(const sweep::Plan& plan) {
   samples_->setValue(static_cast<int>(plan.request().samples));
   until_->clear();
   target_->clear();
+  opened_ = plan.request();
+  if (!plan.is_fit()) return;
+  const sweep::Target& target = opened_.targets[0];
+  target_->setText(qt(target.metric + "=" +
+                      (target.curve.empty() ? to_toml(target.value) : sweep::target_file(folder, target).string())));
 }
 
 std::vector<std::string> SweepForm::varied() const {
@@ -134,7 +140,7 @@ std::vector<std::string> SweepForm::varied() const {
 }
 
 sweep::Plan SweepForm::plan_for(Scene scene) const {
-  sweep::Request request{varied(), samples_->value(), seeds_->value()};
+  sweep::Request request{varied(), samples_->value(), seeds_->value(), {}, opened_.population, opened_.generations};
   if (!target_->text().trimmed().isEmpty()) request.targets = {sweep::parse_target(target_->text().toStdString())};
   if (!until_->text().trimmed().isEmpty()) scene.end = {.time = typed_time(until_->text())};
   if (request.vary.empty() && request.seeds == 1) throw InputError("Choose a parameter to vary, or several seeds");
@@ -144,7 +150,8 @@ sweep::Plan SweepForm::plan_for(Scene scene) const {
 }
 
 QStringList SweepForm::arguments() const {
-  QStringList words{"--seeds", QString::number(seeds_->value())};
+  QStringList words{"--seeds", QString::number(seeds_->value()), "--generations", QString::number(opened_.generations)};
+  if (opened_.population > 0) words << "--population" << QString::number(opened_.population);
   for (const std::string& text : varied()) words << "--vary" << qt(text);
   if (samples_->value() > 0) words << "--samples" << QString::number(samples_->value());
   if (!target_->text().trimmed().isEmpty()) words << "--target" << target_->text();

@@ -19,7 +19,7 @@ class SweepForm : public QWidget {
 
   // Offers this scene's parameters. Rows that still apply are kept.
   void offer(const Scene& scene);
-  void show_plan(const sweep::Plan& plan);
+  void show_plan(const sweep::Plan& plan, const Path& folder);
 
   // Throws InputError.
   [[nodiscard]] sweep::Plan plan_for(Scene scene) const;
@@ -40,6 +40,7 @@ class SweepForm : public QWidget {
   std::function<void()> on_change_;
   Settings parameters_;
   const SimulationType* type_ = nullptr;
+  sweep::Request opened_;  // for the size of its search, which has no field
   std::vector<Row> rows_;
   QVBoxLayout* list_;
   QSpinBox* seeds_;

@@ -125,8 +125,8 @@ void SweepResults::draw() {
   if (has_second) show(*map_, heat_map(*plan_, outcomes_, shown, across, second));
 
   std::vector<std::string> sentences = findings_of(*plan_, outcomes_, {shown.name}).sentences;
-  if (sentences.size() > 4) {
-    sentences.resize(4);
+  if (sentences.size() > 5) {
+    sentences.erase(sentences.begin() + 4, sentences.end() - 1);
     sentences.emplace_back("The folder's tables have the rest.");
   }
   if (plan_->is_fit()) {

@@ -165,7 +165,7 @@ void SweepWindow::open_folder(const Path& folder) {
   if (is_running()) throw InputError("a sweep is still running. Stop it first");
   const sweep::Plan plan = sweep::read_plan(folder);
   keep(plan.scene());
-  form_->show_plan(plan);
+  form_->show_plan(plan, folder);
   folder_->setText(qt(folder));
   results_->begin(plan, folder);
   show_progress();

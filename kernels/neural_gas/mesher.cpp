@@ -1,17 +1,16 @@
 #include "kernels/neural_gas/mesher.h"
 
-#include <bit>
-
 namespace dynascope::neural_gas {
 
 Mesher::Mesher(Executor& executor)
     : executor_(executor),
       forest_(executor),
       collector_(executor),
-      sorter_(executor),
+
       umbrellas_(executor),
       votes_(executor),
       triangles_(executor),
+      chains_(executor),
       is_corner_(executor) {}
 
 void Mesher::build(Net net, int slots, const int* numbers, const Float3* normals, int hole_size) {
@@ -31,11 +30,13 @@ void Mesher::build(Net net, int slots, const int* numbers, const Float3* normals
 Topology Mesher::topology(int points) {
   const Index sides = 3 * triangles_.count;
   if (sides == 0) return {};
-  const auto bits = static_cast<int>(std::bit_width(static_cast<unsigned>(points)));
-  executor_.fill(is_corner_.resize(points), 0, points);
-  for_each(executor_, sides, KeySides{triangles_.data(), bits, sorter_.prepare(sides), is_corner_.data()});
-  return reduce(executor_, std::max<Index>(sides, points),
-                CountSides{sorter_.sort(2 * bits), sides, is_corner_.data(), points});
+  static_assert(kNone == -1);
+  int* chains = chains_.resize(points + sides);
+  const Sides chained{triangles_.data(), chains, chains + points, is_corner_.resize(points)};
+  executor_.fill(chained.first, 0xFF, points * sizeof(int));
+  executor_.fill(chained.is_corner, 0, points);
+  for_each(executor_, sides, ChainSides{chained});
+  return reduce(executor_, points, CountSides{chained});
 }
 
 }  // namespace dynascope::neural_gas

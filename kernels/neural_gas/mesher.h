@@ -7,9 +7,9 @@ namespace dynascope::neural_gas {
 
 class Mesher {
  public:
-  // With two triangles for each unit, whose six sides are sorted.
+  // With two triangles for each unit, whose six sides are chained.
   static constexpr double kBytesPerUnit =
-      sizeof(Umbrella) + Forest::kBytesPerVertex + 17 + 2 * sizeof(Int3) + 6 * Sorter::kBytesPerItem;
+      sizeof(Umbrella) + Forest::kBytesPerVertex + 17 + 2 * sizeof(Int3) + 7 * sizeof(int);
 
   explicit Mesher(Executor& executor);
 
@@ -25,10 +25,10 @@ class Mesher {
   Executor& executor_;
   Forest forest_;
   Collector collector_;
-  Sorter sorter_;
   Collection<Umbrella> umbrellas_;
   Collection<Index> votes_;
   Collection<Int3> triangles_;
+  Collection<int> chains_;
   Collection<std::uint8_t> is_corner_;
   Index patches_ = 0;
 };

@@ -32,7 +32,7 @@ CUDA_FOR_EACH(OpenUmbrellas);
 CUDA_FOR_EACH(AgreeOnPanels);
 CUDA_FOR_EACH(VoteOnSides);
 CUDA_FOR_EACH(FlipUmbrellas);
-CUDA_FOR_EACH(KeySides);
+CUDA_FOR_EACH(ChainSides);
 CUDA_FOR_EACH(NumberSlots);
 CUDA_FOR_EACH(FindLowestSlots);
 CUDA_FOR_EACH(GatherLooks);

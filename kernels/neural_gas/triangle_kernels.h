@@ -1,7 +1,6 @@
 // The triangles of oriented umbrellas, with small holes closed, and the edges that they leave open.
 #pragma once
 
-#include "kernels/core/sort.h"
 #include "kernels/neural_gas/umbrella_kernels.h"
 
 namespace dynascope::neural_gas {
@@ -96,18 +95,25 @@ struct EmitTriangles {
   }
 };
 
-struct KeySides {
+// Each point has a chain of the triangles' sides whose lower end it is, in any order.
+struct Sides {
   const Int3* triangles;
-  int bits;  // of a corner
-  KeyedValues out;
+  int* first;
+  int* next;
   std::uint8_t* is_corner;
 
+  [[nodiscard]] HOST_DEVICE int from(int side) const { return triangles[side / 3][side % 3]; }
+  [[nodiscard]] HOST_DEVICE int to(int side) const { return triangles[side / 3][(side + 1) % 3]; }
+  [[nodiscard]] HOST_DEVICE int upper_end(int side) const { return greater(from(side), to(side)); }
+};
+
+struct ChainSides {
+  Sides sides;
+
   HOST_DEVICE void operator()(Index i) const {
-    const int from = triangles[i / 3][static_cast<int>(i % 3)];
-    const int to = triangles[i / 3][static_cast<int>((i + 1) % 3)];
-    out.keys[i] = lesser<std::uint64_t>(from, to) << bits | greater(from, to);
-    out.values[i] = from < to ? 1 : -1;
-    atomic_write(is_corner[from], std::uint8_t{1});
+    const auto side = static_cast<int>(i);
+    sides.next[side] = atomic_swap(sides.first[lesser(sides.from(side), sides.to(side))], side);
+    atomic_write(sides.is_corner[sides.from(side)], std::uint8_t{1});
   }
 };
 
@@ -125,22 +131,25 @@ struct Topology {
   }
 };
 
-// For each of the sides or the points, whichever are more.
+// For each point. An edge counts at the first of its sides in the chain.
 struct CountSides {
   using Result = Topology;
-  KeyedValues sides;
-  Index side_count;
-  const std::uint8_t* is_corner;
-  Index point_count;
+  Sides sides;
 
   HOST_DEVICE void operator()(Index i, Result& result) const {
-    if (i < point_count) result.corners += is_corner[i];
-    if (i >= side_count || (i > 0 && sides.keys[i - 1] == sides.keys[i])) return;
-    int count = 0;
-    int winding = 0;
-    for (; i + count < side_count && sides.keys[i + count] == sides.keys[i]; ++count)
-      winding += sides.values[i + count];
-    result.merge({0, 1, count == 1 ? 1 : 0, count > 2 || (count == 2 && winding != 0) ? 1 : 0});
+    result.corners += sides.is_corner[i];
+    for (int side = sides.first[i]; side != kNone; side = sides.next[side]) {
+      const int end = sides.upper_end(side);
+      int count = 0;
+      int winding = 0;
+      for (int other = sides.first[i]; other != kNone; other = sides.next[other]) {
+        if (sides.upper_end(other) != end) continue;
+        if (count == 0 && other != side) break;
+        ++count;
+        winding += sides.to(other) == end ? 1 : -1;
+      }
+      if (count > 0) result.merge({0, 1, count == 1 ? 1 : 0, count > 2 || (count == 2 && winding != 0) ? 1 : 0});
+    }
   }
 };
 

@@ -143,6 +143,7 @@ double StepControl::measure(StiffnessProbe& probe, const Clock& clock, int sampl
   const double peak = std::ranges::max(scales);
   std::ranges::replace(scales, 0.0, peak > 0 ? peak : 1.0);
   probe.measure(clock, samples, cells, stiffness_);
+  if (first_step_ == 0) first_step_ = steps().chosen;
   probe.look_ahead(l1_factor(std::ranges::min(fields_.orders()), kIntervals.back() * steps().chosen), scales,
                    stiffness_);
   return peak;
@@ -151,6 +152,7 @@ double StepControl::measure(StiffnessProbe& probe, const Clock& clock, int sampl
 void StepControl::begin(StiffnessProbe& probe, const StepWishes& wishes, Clock& clock) {
   wishes_ = wishes;
   stiffness_ = {};
+  first_step_ = 0;
   strokes_fade_at_ = 0;
   // Formulas may use the step.
   if (clock.time_step == 0 || wishes.given > 0) clock.set_time_step(wishes.given > 0 ? wishes.given : wishes.longest);

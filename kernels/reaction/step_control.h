@@ -36,6 +36,8 @@ class StepControl {
   [[nodiscard]] const Stiffness& stiffness() const { return stiffness_; }
   // The estimated limit of stability, and the step that would be chosen, when the run was last calm.
   [[nodiscard]] double stable_step() const { return stable_step_; }
+  // What the starting state alone would allow, before any look ahead.
+  [[nodiscard]] double first_step() const { return first_step_; }
   [[nodiscard]] double safe_step() const { return safe_step_; }
 
   const std::vector<Extremes<double>>& extremes(const Clock& clock);
@@ -64,6 +66,7 @@ class StepControl {
   double peak_ = 0;
   double chosen_step_ = 0;
   double stable_step_ = 0;
+  double first_step_ = 0;
   double safe_step_ = 0;
   std::vector<Extremes<double>> extremes_;
   Index extremes_step_ = -1;

@@ -27,6 +27,8 @@ std::vector<Reference> parse_curves(std::string_view text, const std::string& pl
   const std::size_t width = layout.names.size();
   const std::size_t across = column_named("time") < width ? column_named("time") : layout.axes[0];
   std::vector<Reference> curves(width, {plot});
+  // A column of words alone is no curve, and no fault.
+  std::vector<std::string> first_words(width);
   std::size_t rows = 0;
   for (CellReader reader(layout.rows, layout.separator, layout.first_line); reader.next_row();) {
     if (reader.take_comment_mark()) continue;
@@ -42,9 +44,10 @@ std::vector<Reference> parse_curves(std::string_view text, const std::string& pl
     const double x = layout.number(cells[across]).value_or(kUndefined);
     for (std::size_t i = 0; i < width; ++i) {
       const std::optional<double> y = layout.number(cells[i]);
-      if (!y && !is_missing(cells[i]) && (i == across || !curves[i].points.empty()))
-        throw InputError(fmt::format("line {}: {} is not a number", reader.line_number(), quote(cells[i])));
+      if (!y && !is_missing(cells[i]) && first_words[i].empty())
+        first_words[i] = fmt::format("line {}: {} is not a number", reader.line_number(), quote(cells[i]));
       if (y && std::isfinite(x) && std::isfinite(*y)) curves[i].points.emplace_back(x, *y);
+      if (!first_words[i].empty() && (i == across || !curves[i].points.empty())) throw InputError(first_words[i]);
     }
   }
   std::vector<Reference> kept;

@@ -190,10 +190,10 @@ class Reaction : public Simulation {
 
   [[nodiscard]] std::vector<std::string> warnings() const override {
     std::vector<std::string> found;
-    if (wishes().given == 0 && 1000 * clock_.time_step * static_cast<double>(clock_.step) < clock_.time())
+    if (wishes().given == 0 && 1e4 * clock_.time_step < control_.first_step())
       found.emplace_back(
-          "The time step has fallen to under a thousandth of its mean, so time has all but stopped. The equations may "
-          "be blowing up.");
+          "The rates grow so steeply that the time step is under a ten-thousandth of what the starting state needs, "
+          "and time has all but stopped. The equations may be blowing up.");
     const StepWishes wished = wishes();
     if (wished.given > 1.05 * control_.stable_step()) {
       found.push_back(fmt::format("time_step = {} is above the stable limit, about {}. Set it to 0 to have it chosen.",

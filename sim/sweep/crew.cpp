@@ -4,6 +4,7 @@
 #include <future>
 #include <thread>
 
+#include <fmt/format.h>
 #include "kernels/core/error.h"
 
 namespace dynascope::sweep {
@@ -20,8 +21,8 @@ double bytes_of(const Plan& plan, const Case& one) {
   }
 }
 
-std::vector<std::pair<std::string, double>> measures_of(Run& run, Instruments& instruments) {
-  std::vector<std::pair<std::string, double>> all;
+Measures measures_of(Run& run, Instruments& instruments) {
+  Measures all;
   for (std::size_t i = 0; const double value : run.simulation().metrics())
     all.emplace_back(run.scene().type->metrics[i++].name, value);
   instruments.refresh(run);
@@ -111,6 +112,28 @@ class Shift {
       instruments.advance(run, Run::kCheckEvery - run.clock().step % Run::kCheckEvery, stop);
   }
 
+  // The measures a step ago, and their time.
+  using Course = std::pair<Measures, double>;
+
+  // Between the steps on either side of that time.
+  Measures measures_at(Run& run, Instruments& instruments, const Moment& stop, Course& course) const {
+    const auto& [before, earlier] = course;
+    while (stop.time && !run.fault() && !run.reached(stop) && !stops()) {
+      // By halves, since the time step may grow on the way.
+      const Index steps = stop.steps_from(run.clock());
+      course = steps <= 2 ? Course(measures_of(run, instruments), run.clock().time()) : Course();
+      instruments.advance(run, std::clamp<Index>(steps / 2, 1, Run::kCheckEvery), stop);
+    }
+    advance(run, instruments, stop);
+    Measures after = measures_of(run, instruments);
+    if (!stop.time || before.empty() || run.clock().time() <= *stop.time) return after;
+    for (auto& [name, value] : after) {
+      if (const double last = measure_in(before, name); std::isfinite(last))
+        value = std::lerp(last, value, (*stop.time - earlier) / (run.clock().time() - earlier));
+    }
+    return after;
+  }
+
   void follow(Run& run, Instruments& instruments, Outcome& outcome) const {
     std::multimap<double, std::pair<std::size_t, std::string>> due;
     for (const Target& target : plan_.request().targets) {
@@ -118,11 +141,14 @@ class Shift {
         due.insert({time, {due.size(), target.metric}});
     }
     outcome.at_targets.resize(due.size());
+    // One long step may pass several times.
+    Course course;
     for (const auto& [time, wanted] : due) {
-      advance(run, instruments, time == HUGE_VAL ? run.scene().end : Moment{.time = time});
-      outcome.measures = measures_of(run, instruments);
-      outcome.at_targets[wanted.first] = outcome.measure(wanted.second);
+      const Moment stop = time == HUGE_VAL ? run.scene().end : Moment{.time = time};
+      outcome.at_targets[wanted.first] = measure_in(measures_at(run, instruments, stop, course), wanted.second);
     }
+    if (std::ranges::any_of(plan_.factors(), &Factor::refines))
+      outcome.on_time = measures_at(run, instruments, run.scene().end, course);
     advance(run, instruments, run.scene().end);
   }
 
@@ -145,8 +171,12 @@ class Shift {
                  run.clock().time(),
                  run.state_hash(),
                  {},
-                 is_sound ? outcome.at_targets : std::vector<double>()};
-      if (is_sound) outcome.measures = measures_of(run, instruments);
+                 is_sound ? outcome.at_targets : std::vector<double>(),
+                 is_sound ? outcome.on_time : Measures()};
+      if (is_sound) {
+        outcome.measures = measures_of(run, instruments);
+        outcome.message = fmt::format("{}", fmt::join(run.simulation().warnings(), " "));
+      }
       if (is_sound && hooks_.on_end) {
         const auto errand = std::make_shared<std::packaged_task<void()>>([&] { hooks_.on_end(one, run, instruments); });
         std::future<void> done = errand->get_future();

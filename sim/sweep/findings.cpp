@@ -31,11 +31,12 @@ Quantity axis_of(const Plan& plan, std::size_t factor) {
 // By a text that `group_of` makes of a case, in the order in which those first come.
 template <class GroupOf>
 std::vector<std::pair<std::string, Levels>> grouped(const Plan& plan, const Outcomes& outcomes,
-                                                    const std::string& measure, std::size_t factor, GroupOf group_of) {
+                                                    const std::string& measure, std::size_t factor, GroupOf group_of,
+                                                    bool on_time = false) {
   std::vector<std::pair<std::string, Levels>> groups;
   std::map<std::string, std::size_t> places;
   for (const auto& [number, outcome] : outcomes) {
-    const double value = outcome.measure(measure);
+    const double value = measure_in(on_time && !outcome.on_time.empty() ? outcome.on_time : outcome.measures, measure);
     if (!std::isfinite(value)) continue;
     const auto [place, is_new] = places.try_emplace(group_of(outcome.given.values), groups.size());
     if (is_new) groups.emplace_back(place->first, Levels());
@@ -84,7 +85,7 @@ std::string cells(std::initializer_list<double> values) {
 
 std::string with_interval(const Estimate& estimate) {
   return format_number(estimate.value, 3) +
-         (std::isfinite(estimate.low)
+         (estimate.low < estimate.high
               ? fmt::format(" ({} to {})", format_number(estimate.low, 3), format_number(estimate.high, 3))
               : "");
 }
@@ -97,9 +98,10 @@ std::string compare(const Factor& factor, const Levels& levels, const std::strin
                                       csv_text(plain_text(factor.values[1])), control.size(), treated.size(),
                                       cells({mean_of(control).value, mean_of(treated).value, difference.value,
                                              difference.low, difference.high, g.value, g.low, g.high}));
-  return fmt::format("{} against {} changes it by {}{}", setting({factor.key, factor.values[1]}),
+  return fmt::format("{} against {} changes it by {}{}, from {} and {} cases", setting({factor.key, factor.values[1]}),
                      plain_text(factor.values[0]), with_interval(difference),
-                     std::isfinite(g.value) ? "; Hedges' g is " + with_interval(g) : "");
+                     std::isfinite(g.value) ? "; Hedges' g is " + with_interval(g) : "", treated.size(),
+                     control.size());
 }
 
 std::string converge(const Factor& factor, const Levels& levels, const std::string& start, Findings& findings) {
@@ -119,6 +121,26 @@ std::string converge(const Factor& factor, const Levels& levels, const std::stri
                      format_number(found.extrapolated));
 }
 
+void add_cautions(const Plan& plan, const Outcomes& outcomes, Findings& findings) {
+  double latest = 0;
+  Index repeats = 0;
+  Index alike = 0;
+  for (const auto& [number, outcome] : outcomes) {
+    if (outcome.status != "done") continue;
+    latest = std::max(latest, outcome.time);
+    if (number % plan.request().seeds == 0 || !outcomes.contains(number - 1)) continue;
+    ++repeats;
+    alike += static_cast<Index>(outcome.state_hash == outcomes.at(number - 1).state_hash);
+  }
+  if (repeats > 0 && alike == repeats)
+    findings.sentences.emplace_back("The seed has no effect here, so there are no intervals.");
+  if (const std::optional<double> end = plan.scene().end.time; end && latest > 1.01 * *end && !plan.is_fit())
+    findings.sentences.push_back(
+        fmt::format("Each case stops at its first step past {}, and some stopped as late as {}. A shorter time step "
+                    "brings them closer.",
+                    format_number(*end), format_number(latest)));
+}
+
 }  // namespace
 
 double position_of(const Plan& plan, const Case& one, std::size_t factor) {
@@ -135,7 +157,10 @@ Chart curve_chart(const Plan& plan, const Outcomes& outcomes, const Quantity& me
               .up = measure,
               .log_x = factor.is_logarithmic,
               .marks_points = true};
-  chart.note = legend_of(factor);
+  const auto lacking = std::ranges::count_if(
+      outcomes, [&](const auto& each) { return !std::isfinite(each.second.measure(measure.name)); });
+  chart.note =
+      trimmed(legend_of(factor) + (lacking > 0 ? fmt::format("   Left out: {} cases with no value", lacking) : ""));
   const std::size_t second = by.value_or(across);
   const bool splits = second != across && !plan.factors()[second].values.empty();
   for (const auto& [label, levels] : grouped(plan, outcomes, measure.name, across, [&](const Changes& values) {
@@ -200,7 +225,7 @@ Findings findings_of(const Plan& plan, const Outcomes& outcomes, const std::vect
   Findings findings;
   for (std::size_t i = 0; i < plan.factors().size(); ++i) {
     const Factor& factor = plan.factors()[i];
-    const bool refines = factor.values.size() >= 3 && (factor.key == "resolution" || factor.key.ends_with("time_step"));
+    const bool refines = factor.refines();
     if (!refines && factor.values.size() != 2) continue;
     // Sampled values are the same in both groups, and count as repeats.
     const auto others = [&](const Changes& values) {
@@ -210,7 +235,7 @@ Findings findings_of(const Plan& plan, const Outcomes& outcomes, const std::vect
       return text;
     };
     for (const Quantity& measure : plan.measures()) {
-      for (const auto& [where, levels] : grouped(plan, outcomes, measure.name, i, others)) {
+      for (const auto& [where, levels] : grouped(plan, outcomes, measure.name, i, others, refines)) {
         if (levels.size() < 2) continue;
         const std::string sentence = (refines ? converge : compare)(
             factor, levels, fmt::format("{},{},{}", measure.name, factor.key, csv_text(where)), findings);
@@ -221,6 +246,7 @@ Findings findings_of(const Plan& plan, const Outcomes& outcomes, const std::vect
       }
     }
   }
+  add_cautions(plan, outcomes, findings);
   if (!findings.comparisons.empty())
     findings.comparisons.insert(
         0,

@@ -21,6 +21,10 @@ namespace {
 namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
 
+using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+constexpr std::array kOwnFiles = {"sweep.json",      "sweep.csv", "comparisons.csv",
+                                  "convergence.csv", "best.toml", "fit.json"};
 constexpr std::size_t kLargestPlan = 64'000'000;
 
 std::string dumped(const Json& json, int indent = -1) {
@@ -48,7 +52,12 @@ std::string essence(Scene scene, const Path& folder) {
 
 bool holds_plan(const Path& folder, const Plan& plan) {
   try {
-    return read_file(folder / "sweep.json", kLargestPlan) == format_request(plan.request()) &&
+    // A fit may be given more generations.
+    const auto without_generations = [](const std::string& text) {
+      return text.substr(0, text.rfind("\"generations\""));
+    };
+    return without_generations(read_file(folder / "sweep.json", kLargestPlan)) ==
+               without_generations(format_request(plan.request())) &&
            essence(read_scene(folder / "scene.toml", plan.scene().input ? plan.scene().input->bytes : nullptr),
                    folder) == essence(plan.scene(), folder);
   } catch (const InputError&) {
@@ -68,12 +77,19 @@ std::vector<Path> entries(const Path& folder, const char* pattern) {
 
 std::vector<Path> journals(const Path& folder) { return entries(folder / "cases", R"(done-\d+-of-\d+\.jsonl)"); }
 
+InputError in_use(const Path& folder) {
+  return InputError(folder.string() + " is in use by a sweep that is still running");
+}
+
 void remove_sweep(const Path& folder) {
+  for (const Path& path : journals(folder)) {
+    const File journal(std::fopen(path.c_str(), "ae"), std::fclose);
+    if (journal && flock(fileno(journal.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) throw in_use(folder);
+  }
   for (const Path& path : journals(folder)) fs::remove(path);
   for (const Path& path : entries(folder / "cases", R"(\d{6}\.png)")) fs::remove(path);
   for (const Path& path : entries(folder / "cases", R"(\d{6})")) remove_results(path);
-  for (const char* name : {"sweep.json", "sweep.csv", "comparisons.csv", "convergence.csv", "best.toml", "fit.json"})
-    fs::remove(folder / name);
+  for (const char* name : kOwnFiles) fs::remove(folder / name);
   remove_results(folder);
 }
 
@@ -91,6 +107,7 @@ Outcome parse_outcome(const std::string& line, const Plan& plan) {
     outcome.given.values.emplace_back(factor.key, plan.scene().parameters.schema()[factor.key].parsed(
                                                       json.at("values").at(factor.key).get<std::string>()));
   for (const auto& [name, value] : json.at("measures").items()) outcome.measures.emplace_back(name, number_in(value));
+  for (const auto& [name, value] : json.at("on_time").items()) outcome.on_time.emplace_back(name, number_in(value));
   for (const Json& value : json.at("at_targets")) outcome.at_targets.push_back(number_in(value));
   return outcome;
 }
@@ -119,8 +136,15 @@ Shard parse_shard(const std::string& text) {
 
 Path case_folder(const Path& folder, Index number) { return folder / "cases" / fmt::format("{:06}", number); }
 
+Path target_file(const Path& folder, const Target& target) {
+  return folder / "cases" / ("target." + target.metric + ".csv");
+}
+
 bool holds_other_results(const Path& folder, const Plan& plan) {
-  return (holds_results(folder) || !journals(folder).empty()) && !holds_plan(folder, plan);
+  std::error_code ignored;
+  const bool has_own_file =
+      std::ranges::any_of(kOwnFiles, [&](const char* name) { return fs::exists(folder / name, ignored); });
+  return (has_own_file || holds_results(folder) || !journals(folder).empty()) && !holds_plan(folder, plan);
 }
 
 void prepare_folder(const Path& folder, const Plan& plan, bool may_replace, bool afresh) {
@@ -129,16 +153,24 @@ void prepare_folder(const Path& folder, const Plan& plan, bool may_replace, bool
     throw InputError(fmt::format("--out {} is a file. Name a folder", folder.string()));
   make_folder(folder / "cases");
   // Shards may all start at once. Where the file system has no locks, this does nothing.
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> lock(std::fopen((folder / "cases" / ".lock").c_str(), "ae"),
-                                                             std::fclose);
+  const File lock(std::fopen((folder / "cases" / ".lock").c_str(), "ae"), std::fclose);
   if (lock) flock(fileno(lock.get()), LOCK_EX);
-  if (!afresh && holds_plan(folder, plan)) return;
+  if (!afresh && holds_plan(folder, plan)) {
+    if (plan.is_fit()) write_file(folder / "sweep.json", format_request(plan.request()));
+    return;
+  }
   if (!may_replace && holds_other_results(folder, plan))
     throw InputError(folder.string() +
-                     " holds the results of another run or sweep. Choose another --out, or replace them with --force");
+                     " holds other results: their scene, values or seeds differ. Choose another --out, or replace them "
+                     "with --force");
   remove_sweep(folder);
   write_file(folder / "sweep.json", format_request(plan.request()));
   write_scene(plan.scene(), folder / "scene.toml");
+  for (const Target& target : plan.request().targets) {
+    if (!target.curve.empty())
+      write_file(target_file(folder, target),
+                 format_csv({.across = {"time"}, .up = {target.metric}, .curves = {{"", target.curve}}}));
+  }
 }
 
 Plan read_plan(const Path& folder) {
@@ -165,8 +197,10 @@ Outcomes read_outcomes(const Path& folder, const Plan& plan) {
     for (std::string line; std::getline(lines, line);) {
       try {
         Outcome outcome = parse_outcome(line, plan);
-        if (outcome.given.number >= 0 && outcome.given.number < plan.count())
-          outcomes[outcome.given.number] = std::move(outcome);
+        const Index number = outcome.given.number;
+        // A case that failed may have been tried again, in any journal.
+        if (number >= 0 && number < plan.count() && (outcome.status != "failed" || !outcomes.contains(number)))
+          outcomes[number] = std::move(outcome);
       } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a kill cut it short, so its case runs again
       }
     }
@@ -179,7 +213,7 @@ Journal::Journal(const Path& folder, Shard shard)
       file_(open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) {
   if (file_ >= 0 && flock(file_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     close(file_);
-    throw InputError(folder.string() + " is in use by a sweep that is still running");
+    throw in_use(folder);
   }
   // The last line may have been cut short.
   if (file_ < 0 || lseek(file_, 0, SEEK_END) > 0) append("\n");
@@ -198,7 +232,9 @@ void Journal::add(const Outcome& outcome) {
                {"values", Json::object()},     {"status", outcome.status},
                {"message", outcome.message},   {"steps", outcome.steps},
                {"time", outcome.time},         {"state_hash", outcome.state_hash},
-               {"measures", Json::object()},   {"at_targets", outcome.at_targets}};
+               {"measures", Json::object()},   {"at_targets", outcome.at_targets},
+               {"on_time", Json::object()}};
+  for (const auto& [name, value] : outcome.on_time) json["on_time"][name] = value;
   for (const auto& [key, value] : outcome.given.values) json["values"][key] = to_toml(value);
   for (const auto& [name, value] : outcome.measures) json["measures"][name] = value;
   append(dumped(json));

@@ -26,6 +26,9 @@ Outcomes read_outcomes(const Path& folder, const Plan& plan);
 // A case's picture is this with ".png".
 Path case_folder(const Path& folder, Index number);
 
+// A copy of a target's curve.
+Path target_file(const Path& folder, const Target& target);
+
 class Journal {
  public:
   // Throws InputError if another process has this shard.

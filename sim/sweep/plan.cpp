@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <set>
 #include "kernels/core/error.h"
 #include "sim/analysis/probe_record.h"
 #include "sim/io/curve_reader.h"
@@ -72,14 +73,19 @@ Factor parse_factor(const std::string& text, const Settings& parameters) {
     throw InputError(fmt::format("--vary {} has no values. Write KEY=A,B,C or KEY=FROM:TO:COUNT", quote(text)));
   Factor factor{std::string(trimmed(text.substr(0, equals)))};
   if (factor.key == "seed") throw InputError("the seed varies by --seeds N, counted up from --seed");
+  if (factor.key == "quality")
+    throw InputError("quality is no parameter. Vary those that it sets, which `dynascope describe` shows");
   const Parameter& parameter = parameters.schema()[factor.key];
   const std::string values(trimmed(text.substr(equals + 1)));
   if (values.empty()) throw wrong_count("--vary " + quote(text), 0);
   if (is_number(parameter) && values.find(':') != std::string::npos) {
     parse_range(parameter, split(values, ':'), text, factor);
-    return factor;
+  } else {
+    for (const std::string& each : split(values, ',')) factor.values.push_back(parameter.parsed(each));
   }
-  for (const std::string& each : split(values, ',')) factor.values.push_back(parameter.parsed(each));
+  // A value that came twice, as rounded ones may, would pass for an independent repeat.
+  std::set<std::string> seen;
+  std::erase_if(factor.values, [&](const Value& value) { return !seen.insert(to_toml(value)).second; });
   return factor;
 }
 

@@ -14,6 +14,11 @@ struct Factor {
   double low = 0;
   double high = 0;
   bool is_logarithmic = false;
+
+  // Whether it has an order of convergence.
+  [[nodiscard]] bool refines() const {
+    return values.size() >= 3 && (key == "resolution" || key.ends_with("time_step"));
+  }
 };
 
 // "KEY=A,B,C", "KEY=FROM:TO:COUNT" or "KEY=FROM:TO". Either range may end in ":log". Throws InputError.

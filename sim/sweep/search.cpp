@@ -92,7 +92,9 @@ bool Search::take(const Outcomes& outcomes) {
 std::string Search::describe() const {
   if (!std::isfinite(misfit())) return "No case has given a value at every point of the target.";
   std::string text = "The best fit is";
-  std::string warnings;
+  std::string warnings = cases_.empty() && !has_closed_in()
+                             ? " The search ran out of generations before it closed in; given more, it goes on."
+                             : "";
   for (std::size_t k = 0; const auto& [key, value] : best().values) {
     text += fmt::format(" {} = {},", key, format_number(as_number(value)));
     if (std::abs(best_member().fractions[k++] - 0.5) > 0.49)

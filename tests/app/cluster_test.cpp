@@ -11,6 +11,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include <fmt/format.h>
 #include "sim/sweep/folder.h"
 #include "tests/support/backends.h"
 #include "tests/support/files.h"
@@ -136,6 +137,30 @@ time_step = 1e-5
   succeed("sweep " + scene + " --steps 500 --vary resolution=16,32,64 --out @a");
   EXPECT_THAT(contents(folder_ / "a/convergence.csv"),
               testing::ContainsRegex("u_deviation,resolution,\"\",[0-9.]+,(1\\.9[5-9]|2\\.0[0-4])"));
+}
+
+TEST_P(Cluster, StepsThatPassTheWantedTimesBiasNeitherAnOrderNorAFit) {
+  const std::string decay =
+      "sweep reaction/fisher-kpp --set resolution=8 --set precision=fp64 --set equations=du/dt=-r*u;u(0)=1;r=1 ";
+  EXPECT_THAT(
+      run(decay + "--set scheme=euler --until 1 --vary time_step=0.12,0.06,0.03 --out @order").err,
+      AllOf(testing::ContainsRegex("order in time_step is (0\\.[89]|1\\.[012])"), HasSubstr("as late as 1.08")));
+  std::string curve = "time,u_mean\n";
+  for (const double time : {0.31, 0.33, 0.92, 1.41, 2.02}) curve += fmt::format("{},{}\n", time, std::exp(-0.7 * time));
+  const std::string fit =
+      decay + "--set time_step=0.1 --vary r=0.1:2 --target u_mean=" + folder_.with("decay.csv", curve) + " --out @fit";
+  EXPECT_THAT(run(fit + " --generations 2").err, HasSubstr("ran out of generations"));
+  EXPECT_THAT(run(fit).err, HasSubstr("Resuming"));
+  EXPECT_NEAR(json::parse(contents(folder_ / "fit/fit.json"))["parameters"]["r"], 0.7, 0.002);
+}
+
+TEST_P(Cluster, NeitherARunningSweepNorAUsersFileIsLost) {
+  Process first(command(kLong + "--seeds 100 --out @busy"));
+  ASSERT_TRUE(has_begun("busy/cases/done-0-of-1.jsonl"));
+  EXPECT_THAT(run(kSprouts + "--force --out @busy").err, HasSubstr("still running"));
+  const std::string own = folder_.with("comparisons.csv", "mine");
+  EXPECT_EQ(run(kSprouts + "--out @").status, 2);
+  EXPECT_EQ(contents(own), "mine");
 }
 
 TEST_P(Cluster, AKilledSweepResumesAndSkipsWhatIsDone) {

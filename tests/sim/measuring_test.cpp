@@ -282,6 +282,8 @@ TEST(ReferenceCurves, TablesAsPeopleSaveThemReadAlike) {
   }
   EXPECT_THAT(refusal([&] { read_curves(folder.with("bad.csv", "time,drag\n0,1\n1,high\n"), "drag"); }),
               HasSubstr("high"));
+  EXPECT_THAT(refusal([&] { read_curves(folder.with("bad.csv", "time,drag\n0,about 1\n1,2\n2,3\n3,3\n"), "drag"); }),
+              HasSubstr("about 1"));
 }
 
 TEST(ReferenceCurves, AUsersLabelStaysTextInACsvFile) {

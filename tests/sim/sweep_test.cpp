@@ -23,6 +23,7 @@ TEST(SweepPlan, ListsRangesAndSeedsMultiply) {
           .cases();
   ASSERT_EQ(cases.size(), 48);
   EXPECT_EQ(cases[21].values, (Changes{{"chemotaxis", 0.3}, {"anastomosis", false}, {"motility", 0.001}}));
+  EXPECT_EQ(plan_of({.vary = {"sprouts=1:2:6"}}).count(), 2);
   EXPECT_EQ(cases[21].seed, cases[20].seed + 1);
   EXPECT_EQ(parse_factor("tumour.position=[1,2,3],[4,5,6]", plan_of({.seeds = 2}).scene().parameters).values.at(1),
             Value(Double3{4, 5, 6}));
