@@ -26,7 +26,7 @@ void* cufft_function(const char* name) {
   return found;
 }
 
-#define CUFFT(name) reinterpret_cast<decltype(name)*>(cufft_function(#name))
+#define CUFFT(name) (reinterpret_cast<decltype(&(name))>(cufft_function(#name)))
 
 void check(cufftResult result) {
   if (result == CUFFT_SUCCESS) return;

@@ -106,9 +106,12 @@ void SparseMemory::release() noexcept {
 #if DYNASCOPE_CUDA
   if (backend_ == Backend::Cpu) return;
   cudaDeviceSynchronize();
-  for (const ByteRange& range : mapped_)
-    DRIVER(cuMemUnmap)(std::bit_cast<CUdeviceptr>(data_) + range.from, range.to - range.from);
-  DRIVER(cuMemAddressFree)(std::bit_cast<CUdeviceptr>(data_), size_);
+  try {
+    for (const ByteRange& range : mapped_)
+      DRIVER(cuMemUnmap)(std::bit_cast<CUdeviceptr>(data_) + range.from, range.to - range.from);
+    DRIVER(cuMemAddressFree)(std::bit_cast<CUdeviceptr>(data_), size_);
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a driver that maps memory can also unmap it
+  }
 #endif
 }
 

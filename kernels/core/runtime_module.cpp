@@ -1,12 +1,12 @@
 #include "kernels/core/runtime_module.h"
 
-#include "kernels/core/driver.h"
 #include "kernels/core/error.h"
 
 #if DYNASCOPE_CUDA
 #include <cuda.h>
 #include <dlfcn.h>
 #include <nvrtc.h>
+#include "kernels/core/driver.h"
 
 #include <algorithm>
 #include <array>

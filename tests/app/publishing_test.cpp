@@ -140,7 +140,9 @@ TEST_F(Publishing, AKillAtAnyMomentOfASaveLeavesAWholeFile) {
   write_scene(scene, path);
   for (int trial = 0; trial < 60; ++trial) {
     const pid_t writer = fork();
-    while (writer == 0) trial % 6 == 0 ? write_scene(scene, path) : write_file(path, text);
+    if (writer == 0) {
+      while (true) trial % 6 == 0 ? write_scene(scene, path) : write_file(path, text);
+    }
     std::this_thread::sleep_for(std::chrono::microseconds(500 + 331 * trial));
     kill(writer, SIGKILL);
     waitpid(writer, nullptr, 0);

@@ -78,9 +78,9 @@ TEST_P(Render, EveryLayerOfEveryPresetDrawsAndAllPathsAgree) {
       const Picture picture = photograph(run, view);
       EXPECT_GT(differing_pixels(picture, empty), 20) << name << " " << layer.name;
       if (choose_display_path(GetParam()).kind == DisplayPath::Kind::Interop) {
-        // The overlay draws a curve from its few values on the host, and lines are counted there.
+        // The overlay draws a curve from its few values on the host, and lines and live smoke are counted there.
         const std::size_t curve = layer.type == "curve" ? 48 * sizeof(double) : 0;
-        const std::size_t counts = layer.type == "lines" ? 2 * sizeof(Index) : 0;
+        const std::size_t counts = layer.type == "lines" || source == "smoke" ? 2 * sizeof(Index) : 0;
         EXPECT_LE(executor().downloaded_bytes(), downloaded + curve + counts) << name << " " << layer.name;
         EXPECT_EQ(differing_pixels(picture, photograph(run, view, DisplayPath{DisplayPath::Kind::HostCopy})), 0)
             << name << " " << layer.name;

@@ -102,6 +102,7 @@ TEST_P(Measuring, TracksAreBornSplitMergeDieAndCrossPeriodicFaces) {
         tracker.look(upload(cells, [&](Int3 p) { return row[p.x] == '#'; }), {cells}, {{0.5F}, {{1, 0, 0}}}, {});
     tracker.keep();
     std::vector<std::tuple<TrackEvent::Kind, int, int>> events;
+    events.reserve(sample.events.size());
     for (const TrackEvent& event : sample.events) events.emplace_back(event.kind, event.track, event.other);
     return events;
   };
