@@ -102,9 +102,10 @@ class SolidCheck {
   void check_points() {
     const int cells = static_cast<int>(std::sqrt(static_cast<double>(triangles_.size()) / 16)) + 1;
     std::vector<std::pair<Index, int>> order;
-    const auto [low, high] =
-        std::pair(std::accumulate(points_.begin(), points_.end(), points_[0], lower_corner<double>),
-                  std::accumulate(points_.begin(), points_.end(), points_[0], upper_corner<double>));
+    const auto [low, high] = std::pair(std::accumulate(points_.begin(), points_.end(), points_[0],
+                                                       [](Double3 a, Double3 b) { return lower_corner(a, b); }),
+                                       std::accumulate(points_.begin(), points_.end(), points_[0],
+                                                       [](Double3 a, Double3 b) { return upper_corner(a, b); }));
     const Double3 centre = (centre_[0] + centre_[1] + centre_[2] + centre_[3]) * 0.25;
     for (int i = 0; i < std::ssize(points_); ++i) {
       if (!sides_.from(i).empty()) continue;

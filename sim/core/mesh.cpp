@@ -11,8 +11,10 @@ using std::numbers::pi;
 
 Box Mesh::bounds() const {
   if (vertices.empty()) return {};
-  return {std::accumulate(vertices.begin(), vertices.end(), vertices[0], lower_corner<double>),
-          std::accumulate(vertices.begin(), vertices.end(), vertices[0], upper_corner<double>)};
+  return {std::accumulate(vertices.begin(), vertices.end(), vertices[0],
+                          [](Double3 a, Double3 b) { return lower_corner(a, b); }),
+          std::accumulate(vertices.begin(), vertices.end(), vertices[0],
+                          [](Double3 a, Double3 b) { return upper_corner(a, b); })};
 }
 
 double Mesh::area() const {

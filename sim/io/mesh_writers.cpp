@@ -65,8 +65,10 @@ double largest_rounding(const std::vector<Double3>& points) {
 // A millionth of the points' extent, and on a map in metres no more than a millimetre.
 double harmless_rounding(const std::vector<Double3>& points) {
   if (points.empty()) return 0;
-  const Double3 low = std::accumulate(points.begin(), points.end(), points[0], lower_corner<double>);
-  const Double3 high = std::accumulate(points.begin(), points.end(), points[0], upper_corner<double>);
+  const Double3 low =
+      std::accumulate(points.begin(), points.end(), points[0], [](Double3 a, Double3 b) { return lower_corner(a, b); });
+  const Double3 high =
+      std::accumulate(points.begin(), points.end(), points[0], [](Double3 a, Double3 b) { return upper_corner(a, b); });
   return std::min(1e-6 * length(high - low), 1e-3);
 }
 

@@ -285,7 +285,7 @@ TEST_P(WindTunnel, PitchGivesLiftOfTheRightSign) {
 }
 
 TEST_P(WindTunnel, EveryRealMeshStandsInTheWind) {
-  if (!std::filesystem::exists(data_folder())) GTEST_SKIP() << "no real data";
+  if (!std::filesystem::exists(data_folder() / "clouds")) GTEST_SKIP() << "no real data";
   int tried = 0;
   for (const auto& file : std::filesystem::recursive_directory_iterator(data_folder())) {
     const std::string extension = extension_of(file);
