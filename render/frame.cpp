@@ -33,7 +33,29 @@ Statistics statistics_of(Executor& executor, const FieldView& field) {
   return reduce(executor, cell_count(field.grid.points), GatherStatistics{field.samples});
 }
 
+template <class Map, class Join>
+void for_common_keys(Map& own, const Map& other, Join join) {
+  for (auto& [key, value] : own) {
+    if (const auto found = other.find(key); found != other.end()) join(value, found->second);
+  }
+}
+
 }  // namespace
+
+Frame on_common_scales(Frame frame, const Frame& other) {
+  const auto merge = [](auto& own, const auto& theirs) { own.statistics.merge(theirs.statistics); };
+  for_common_keys(frame.scalars, other.scalars, merge);
+  for_common_keys(frame.vectors, other.vectors, merge);
+  for_common_keys(frame.curves, other.curves, merge);
+  for_common_keys(frame.networks, other.networks, [&](FrameNetwork& own, const FrameNetwork& theirs) {
+    for_common_keys(own.attributes, theirs.attributes, merge);
+  });
+  for_common_keys(frame.surfaces, other.surfaces, [&](FrameSurface& own, const FrameSurface& theirs) {
+    if (own.attribute && theirs.attribute && own.attribute->quantity == theirs.attribute->quantity)
+      merge(*own.attribute, *theirs.attribute);
+  });
+  return frame;
+}
 
 std::string surface_key(const Layer& layer) {
   return layer.type + " " + layer.settings.word("source") + " " + layer.settings.word("colour_by");

@@ -76,6 +76,8 @@ struct Frame {
 };
 
 std::string surface_key(const Layer& layer);
+// With statistics that cover both, so that automatic ranges and levels are the same for each.
+Frame on_common_scales(Frame frame, const Frame& other);
 
 // The slots behind a frame. The GL thread lends them, the solver's thread fills them, and the GL thread reclaims them.
 class FrameSet {

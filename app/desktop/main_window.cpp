@@ -205,9 +205,11 @@ void MainWindow::tick() {
   if (comparison_ && (comparison_->starts != status.starts ||
                       std::ranges::count(status.others, comparison_->branch, &BranchResults::name) == 0))
     compare("");
+  viewport_->scale_with(comparison_ ? &comparison_->viewport : nullptr);
   viewport_->tick();
   if (comparison_) {
     comparison_->controller.poll();
+    comparison_->viewport.scale_with(viewport_.get());
     comparison_->viewport.tick();
   }
   if (since_refresh_.elapsed() >= kRefreshMilliseconds) refresh();

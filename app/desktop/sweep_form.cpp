@@ -5,6 +5,7 @@
 #include <QComboBox>
 #include <QFormLayout>
 #include <QLineEdit>
+#include <QRegularExpression>
 #include <QSpinBox>
 
 #include "app/desktop/qt_text.h"
@@ -57,7 +58,8 @@ SweepForm::SweepForm(std::function<void()> on_change)
   add("Seeds", seeds_, "Each case is repeated with this many seeds, which gives the curves their bands");
   add("Samples", samples_, "The points of a Latin hypercube over the ranges that have no count");
   add("Until", until_, "The simulated time at which each case ends");
-  add("Fit to", target_, "Searches the ranges for the values that give this result, or this curve over time");
+  add("Fit to", target_,
+      "Searches the ranges for the values that give this result, or this curve over time. Put ; between several");
   for (const QSpinBox* box : {seeds_, samples_}) connect(box, &QSpinBox::valueChanged, this, on_change_);
   for (const QLineEdit* line : {until_, target_}) connect(line, &QLineEdit::textChanged, this, on_change_);
 }
@@ -125,10 +127,16 @@ void SweepForm::show_plan(const sweep::Plan& plan, const Path& folder) {
   until_->clear();
   target_->clear();
   opened_ = plan.request();
-  if (!plan.is_fit()) return;
-  const sweep::Target& target = opened_.targets[0];
-  target_->setText(qt(target.metric + "=" +
-                      (target.curve.empty() ? to_toml(target.value) : sweep::target_file(folder, target).string())));
+  QStringList texts;
+  for (const sweep::Target& target : opened_.targets)
+    texts << qt(target.metric + "=" +
+                (target.curve.empty() ? to_toml(target.value) : sweep::target_file(folder, target).string()));
+  target_->setText(texts.join("; "));
+}
+
+QStringList SweepForm::targets() const {
+  // A semicolon that no name follows belongs to a file's name.
+  return target_->text().trimmed().split(QRegularExpression(R"(\s*;\s*(?=[\w.-]+\s*=))"), Qt::SkipEmptyParts);
 }
 
 std::vector<std::string> SweepForm::varied() const {
@@ -141,7 +149,7 @@ std::vector<std::string> SweepForm::varied() const {
 
 sweep::Plan SweepForm::plan_for(Scene scene) const {
   sweep::Request request{varied(), samples_->value(), seeds_->value(), {}, opened_.population, opened_.generations};
-  if (!target_->text().trimmed().isEmpty()) request.targets = {sweep::parse_target(target_->text().toStdString())};
+  for (const QString& text : targets()) request.targets.push_back(sweep::parse_target(text.toStdString()));
   if (!until_->text().trimmed().isEmpty()) scene.end = {.time = typed_time(until_->text())};
   if (request.vary.empty() && request.seeds == 1) throw InputError("Choose a parameter to vary, or several seeds");
   if (!scene.end.is_set() && request.targets.empty())
@@ -154,7 +162,7 @@ QStringList SweepForm::arguments() const {
   if (opened_.population > 0) words << "--population" << QString::number(opened_.population);
   for (const std::string& text : varied()) words << "--vary" << qt(text);
   if (samples_->value() > 0) words << "--samples" << QString::number(samples_->value());
-  if (!target_->text().trimmed().isEmpty()) words << "--target" << target_->text();
+  for (const QString& text : targets()) words << "--target" << text;
   return words;
 }
 

@@ -36,6 +36,7 @@ class SweepForm : public QWidget {
   void add_row();
   void fill(QComboBox& keys) const;
   [[nodiscard]] std::vector<std::string> varied() const;
+  [[nodiscard]] QStringList targets() const;
 
   std::function<void()> on_change_;
   Settings parameters_;

@@ -22,6 +22,10 @@ class Viewport : public QOpenGLWidget {
   // Asks for a repaint if there is anything new to show.
   void tick();
   void fit_view();
+  // See LivePicture::scale_with.
+  void scale_with(const Viewport* other) {
+    if (picture_) picture_->scale_with(other == nullptr ? nullptr : other->picture());
+  }
   // The state on screen, at any size.
   Picture photograph(glm::ivec2 size, bool is_transparent = false);
   // See Pointer::take_tool.

@@ -36,8 +36,19 @@ bool LivePicture::is_settled() const {
 }
 
 bool LivePicture::is_stale() const {
-  return fill_has_ended() || needs_data() || controller_.view() != drawn_view_ ||
+  return fill_has_ended() || needs_data() || controller_.view() != drawn_view_ || beside_.serial != drawn_beside_ ||
          (samples_ < wanted_samples() && is_settled());
+}
+
+void LivePicture::scale_with(const LivePicture* other) {
+  if (beside_.serial == (other == nullptr ? 0 : other->own_frame().serial)) return;
+  beside_ = other == nullptr ? Frame() : other->own_frame();
+  rescale();
+}
+
+void LivePicture::rescale() {
+  scaled_.reset();
+  if (beside_.type != nullptr) scaled_ = on_common_scales(own_frame(), beside_);
 }
 
 void LivePicture::trade_sets() {
@@ -46,6 +57,7 @@ void LivePicture::trade_sets() {
     filling_.get();
     if (complete) front_ = 1 - front_;
     if (!complete) asked_revision_ = -1;
+    rescale();
   }
   if (!needs_data()) return;
   asked_revision_ = controller_.status().revision;
@@ -93,10 +105,11 @@ void LivePicture::count_frame() {
 void LivePicture::draw(GLuint framebuffer, glm::ivec2 size) {
   trade_sets();
   const bool new_state = frame().serial != drawn_serial_;
-  if (new_state || size != window_size_ || controller_.view() != drawn_view_) {
+  if (new_state || size != window_size_ || controller_.view() != drawn_view_ || beside_.serial != drawn_beside_) {
     const bool camera_moved = controller_.view().settings != drawn_view_.settings;
     drawn_view_ = controller_.view();
     drawn_serial_ = frame().serial;
+    drawn_beside_ = beside_.serial;
     window_size_ = size;
     redraw(size, camera_moved);
     last_change_ = Timer::now();

@@ -25,7 +25,10 @@ class LivePicture {
   // Whether draw() has anything to do. This one needs no context.
   [[nodiscard]] bool is_stale() const;
 
-  [[nodiscard]] const Frame& frame() const { return sets_[front_].frame(); }
+  // Shares automatic ranges with the state that `other` now shows, or with none if it is null.
+  void scale_with(const LivePicture* other);
+
+  [[nodiscard]] const Frame& frame() const { return scaled_ ? *scaled_ : own_frame(); }
   [[nodiscard]] const Renderer& renderer() const { return renderer_; }
   [[nodiscard]] const DisplayPath& path() const { return path_; }
   [[nodiscard]] glm::ivec2 drawn_size() const { return drawn_size_; }
@@ -37,12 +40,14 @@ class LivePicture {
  private:
   using Timer = std::chrono::steady_clock;
 
+  [[nodiscard]] const Frame& own_frame() const { return sets_[front_].frame(); }
   [[nodiscard]] bool fill_has_ended() const;
   [[nodiscard]] bool needs_data() const;
   [[nodiscard]] int wanted_samples() const { return software_ ? 3 : 16; }
   [[nodiscard]] bool is_settled() const;
   [[nodiscard]] std::string progress() const;
   void trade_sets();
+  void rescale();
   void redraw(glm::ivec2 size, bool camera_moved);
   void count_frame();
 
@@ -56,9 +61,12 @@ class LivePicture {
   Timer::time_point next_fill_;  // the solver's thread sets it, while filling_ is valid
   Index asked_revision_ = -1;
   std::vector<Layer> asked_layers_;
+  Frame beside_;  // only its statistics may be read, since its slots are another picture's
+  std::optional<Frame> scaled_;
 
   View drawn_view_;
   Index drawn_serial_ = -1;
+  Index drawn_beside_ = 0;
   glm::ivec2 window_size_{};
   glm::ivec2 drawn_size_{};
   int samples_ = 0;  // 0 while the picture is a draft

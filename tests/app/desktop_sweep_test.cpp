@@ -60,7 +60,10 @@ TEST_F(Sweeping, ShowsCurvesAMapAndPicturesAndAClickOpensItsCase) {
   EXPECT_EQ(plot("sweep map").chart().tiles.size(), 15);
   const auto& sheet = find<QListWidget>("contact sheet");
   ASSERT_EQ(sheet.count(), 15);
+  // A picture for the manual should not name a temporary folder.
+  find<QLineEdit>("sweep folder").setText("taxis");
   screenshot("sweep", &sweeps());
+  find<QLineEdit>("sweep folder").setText(qt(folder_ / "out"));
 
   mouse(QTest::MouseClick, plot("sweep map"), plot("sweep map").pixel_of(0.52, 0.17).toPoint());
   ASSERT_TRUE(soon([&] { return number("chemotaxis") == 0.5 && number("haptotaxis") == 0.15; }));
@@ -109,6 +112,21 @@ TEST_F(Sweeping, OpensTheFolderOfACommandAndStopsAndFits) {
   run_to_the_end();
   EXPECT_THAT(text("sweep findings"), HasSubstr("chemotaxis = "));
   screenshot("fit", &sweeps());
+}
+
+TEST_F(Sweeping, GoesOnWithAFitThatHasTwoTargets) {
+  ASSERT_EQ(run_program({"sweep", "angiogenesis/sprouts-2d", "--set", "resolution=41", "--until", "1", "--vary",
+                         "chemotaxis=0.1:1", "--generations", "2", "--target", "mean_depth=0.1", "--target", "tips=5",
+                         "--out", folder_ / "made"})
+                .status,
+            0);
+  const std::string table = contents(folder_ / "made/sweep.csv");
+  open_small("reaction/fisher-kpp");
+  drop(folder_ / "made");
+  ASSERT_TRUE(soon([&] { return window_->findChild<QLineEdit*>("sweep fit to") != nullptr; }));
+  EXPECT_EQ(find<QLineEdit>("sweep fit to").text().toStdString(), "mean_depth=0.1; tips=5.0");
+  run_to_the_end();
+  EXPECT_EQ(contents(folder_ / "made/sweep.csv"), table);
 }
 
 }  // namespace

@@ -126,6 +126,17 @@ TEST_F(Tutorials, CompareTheDischargeOfTwoFrictions) {
   EXPECT_GT(late_mean("discharge_rate", 0), 1.1 * late_mean("discharge_rate", 1));
   screenshot("hopper");
 
+  // The faster flow must not look like the slower one.
+  Settings& grains = window_->controller().view().layer("grains").settings;
+  grains.set("colour_by", "speed");
+  grains.set("range", "auto");
+  const auto top_speed = [&](const char* name) {
+    const std::vector<Drawable> layers = drawables(dynamic_cast<Viewport&>(find(name)).picture()->frame(), view());
+    return layers.empty() ? kUndefined : layers[0].legend.value_or(Legend{}).range.y;
+  };
+  EXPECT_TRUE(
+      soon([&] { return top_speed("viewport") > 0 && top_speed("viewport") == top_speed("compared viewport"); }));
+
   const double azimuth = view().settings.number("azimuth");
   drag(find("compared viewport"), {50, 200}, {150, 200});
   EXPECT_LT(view().settings.number("azimuth"), azimuth - 10);
