@@ -8,7 +8,7 @@ build_packages=(g++ cmake ninja-build pkgconf qt6-base-dev libqt6opengl6-dev qt6
   libglx-mesa0 libgl1-mesa-dri libshp-dev liblzf-dev libtiff-dev zlib1g-dev libboost-dev libkissfft-dev qt6-svg-dev
   libopenmpi-dev openmpi-bin ffmpeg)
 test_packages=(libgtest-dev libgmock-dev xvfb xauth xdotool locales libcgal-dev libqhull-dev python3-scipy)
-package_packages=(git dpkg-dev file desktop-file-utils shared-mime-info)
+package_packages=(ccache git dpkg-dev file desktop-file-utils shared-mime-info)
 lint_packages=(clang-format-19 clang-tidy-22 libomp-22-dev shellcheck pyflakes3 git)
 
 apt_get() {
@@ -47,6 +47,14 @@ offer_cuda_toolkit() {
       return
     fi
   done
+}
+
+# Usage: cache_objects_of SOURCE_FOLDER
+# Builds that are first configured after this share their objects, wherever their sources lie.
+cache_objects_of() {
+  export CMAKE_CXX_COMPILER_LAUNCHER=ccache CMAKE_CUDA_COMPILER_LAUNCHER=ccache
+  export CCACHE_DIR=$root/build/ccache CCACHE_BASEDIR=$1 CCACHE_NOHASHDIR=1
+  export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
 }
 
 # Usage: build TARGET [CMAKE_OPTION...]
