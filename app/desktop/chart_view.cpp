@@ -19,7 +19,7 @@ namespace dynascope {
 ChartView::ChartView(Controller& controller, Document* document, const std::string& name)
     : controller_(controller), document_(document), button_(new QToolButton(this)), chart_{name} {
   setObjectName(qt("plot " + name));
-  setMinimumSize(14 * fontMetrics().height(), 5 * fontMetrics().height());
+  setMinimumSize(17 * fontMetrics().height(), 5 * fontMetrics().height());
   setMouseTracking(true);
   setContextMenuPolicy(Qt::ActionsContextMenu);
   const auto add_scale = [this](const QString& text, const char* key, bool Chart::* is_logarithmic) {

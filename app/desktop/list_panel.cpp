@@ -16,6 +16,7 @@ ListPanel::ListPanel(Controller& controller, Document& document, Kind kind, Fram
       types_(new QMenu(this)),
       form_(new SettingsForm({[this](const std::string& key, const Value& value) { set(key, value); },
                               [this](const std::string& message) { controller_.on_error(message); }})),
+      buttons_(new QHBoxLayout),
       column_(new QVBoxLayout(this)) {
   list_->setObjectName(kind_.noun + "s");
   list_->setMaximumHeight(6 * fontMetrics().height() + 20);
@@ -27,19 +28,25 @@ ListPanel::ListPanel(Controller& controller, Document& document, Kind kind, Fram
   auto* add = new QPushButton("Add");
   add->setObjectName("add " + kind_.noun);
   add->setMenu(types_);
-  auto* remove = new QPushButton("Remove");
-  remove->setObjectName("remove " + kind_.noun);
-  connect(remove, &QPushButton::clicked, this, [this] { this->remove(); });
-  auto* buttons = new QHBoxLayout;
-  buttons->addWidget(add);
-  buttons->addWidget(remove);
+  buttons_->addWidget(add);
+  add_button("Remove", [this](const Layer& item) { remove(item); });
   column_->setContentsMargins(4, 4, 4, 0);
   column_->addWidget(list_);
-  column_->addLayout(buttons);
+  column_->addLayout(buttons_);
   column_->addWidget(form_, 1);
 }
 
 void ListPanel::insert_above_form(QWidget* widget) { column_->insertWidget(column_->count() - 1, widget); }
+
+void ListPanel::add_button(const QString& verb, const std::function<void(const Layer&)>& action) {
+  auto* button = new QPushButton(verb);
+  button->setObjectName(verb.toLower() + " " + kind_.noun);
+  connect(button, &QPushButton::clicked, this, [this, action] {
+    if (const Layer* item = selected()) controller_.report_errors([&] { action(Layer(*item)); });
+    refresh();
+  });
+  buttons_->addWidget(button);
+}
 
 const Frame* ListPanel::frame() const {
   const Frame* shown = frame_();
@@ -66,12 +73,9 @@ void ListPanel::add(const Layer& item) {
   list_->setCurrentRow(list_->count() - 1);
 }
 
-void ListPanel::remove() {
-  if (const Layer* item = selected()) {
-    document_.change_view("Remove " + qt(item->name),
-                          [&](View&) { items().erase(items().begin() + list_->currentRow()); });
-    refresh();
-  }
+void ListPanel::remove(const Layer& item) {
+  document_.change_view("Remove " + qt(item.name),
+                        [&](View&) { items().erase(items().begin() + list_->currentRow()); });
 }
 
 void ListPanel::rebuild() {

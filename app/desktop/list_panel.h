@@ -7,6 +7,7 @@
 #include "app/desktop/settings_form.h"
 #include "render/frame.h"
 
+class QHBoxLayout;
 class QMenu;
 class QVBoxLayout;
 
@@ -40,19 +41,22 @@ class ListPanel : public Panel {
   // Of the selected one.
   void set(const std::string& key, const Value& value);
   void insert_above_form(QWidget* widget);
+  // Named "VERB NOUN". It acts on a copy of the selected one.
+  void add_button(const QString& verb, const std::function<void(const Layer&)>& action);
   // Null unless it belongs to the open scene.
   [[nodiscard]] const Frame* frame() const;
 
  private:
   [[nodiscard]] std::vector<Layer>& items() const { return controller_.view().*kind_.items; }
   void set_in_row(int row, const std::string& key, const Value& value);
-  void remove();
+  void remove(const Layer& item);
 
   Kind kind_;
   FrameSource frame_;
   QListWidget* list_;
   QMenu* types_;
   SettingsForm* form_;
+  QHBoxLayout* buttons_;
   QVBoxLayout* column_;
   std::vector<std::string> listed_;
   const Schema* shown_schema_ = nullptr;

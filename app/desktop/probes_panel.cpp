@@ -1,5 +1,7 @@
 #include "app/desktop/probes_panel.h"
 
+#include <QInputDialog>
+
 #include "app/desktop/qt_text.h"
 #include "app/live/new_probe.h"
 #include "sim/io/text.h"
@@ -15,6 +17,18 @@ ProbesPanel::ProbesPanel(Controller& controller, Document& document, FrameSource
   values_->setMargin(4);
   values_->setTextInteractionFlags(Qt::TextSelectableByMouse);
   insert_above_form(values_);
+  add_button("Rename", [this](const Probe& probe) { rename(probe); });
+}
+
+void ProbesPanel::rename(const Probe& probe) {
+  const QString name =
+      QInputDialog::getText(this, "Rename the probe",
+                            "Its name in the picture, on plots and in files:", QLineEdit::Normal, qt(probe.name))
+          .trimmed();
+  if (name.isEmpty() || name == qt(probe.name)) return;
+  document_.change_view("Rename " + qt(probe.name), [&](View& view) {
+    view.rename_probe(*controller_.status().scene->type, probe.name, name.toStdString());
+  });
 }
 
 Probe ProbesPanel::make(const std::string& type) const {

@@ -15,6 +15,7 @@ class ProbesPanel : public ListPanel {
 
  private:
   [[nodiscard]] Probe make(const std::string& type) const override;
+  void rename(const Probe& probe);
 
   QLabel* values_;
 };

@@ -108,7 +108,8 @@ void draw_curves(const Band& band, const std::vector<Curve>& curves, const Frame
   const Axis up = range_of(curves, past);
   band.scale(0, across.low, across.high, "", true);
   band.scale(1, up.low, up.high, "", true);
-  glm::vec2 key = band.pixel(1, 1) + glm::vec2(0.8F * band.pen.em, 0.5F * band.pen.em);
+  // It ends at the band's foot, clear of the sliders in a window's corner.
+  glm::vec2 key = band.pixel(1, 0) + glm::vec2(0.8F, 0.8F - 1.3F * static_cast<float>(curves.size())) * band.pen.em;
   for (const Curve& curve : curves) {
     std::vector<glm::vec2> points;
     for (int i = 0; i < curve.data->grid.points.x; ++i) {

@@ -71,8 +71,8 @@ void Instruments::set(Run& run, const std::vector<Probe>& probes) {
                                          : blank_record(*run.scene().type, probe, dimensions_for(run, probe)));
     records.back().probe = probe;
     if (probe.type != "features") continue;
-    if (earlier != nullptr) trackers.insert(trackers_.extract(probe.name));
-    trackers.try_emplace(probe.name, executor_);
+    Tracker& tracker = trackers.try_emplace(probe.name, executor_).first->second;
+    if (earlier != nullptr) tracker.state = trackers_.at(earlier->probe.name).state;
   }
   records_ = std::move(records);
   trackers_ = std::move(trackers);
@@ -239,10 +239,10 @@ const Tracker::State* Instruments::tracks(const std::string& name) const {
 }
 
 std::optional<Tracker::Portrait> Instruments::portray(Run& run, const Probe& probe) {
-  if (probe.type != "features" || record_of(records_, probe) == nullptr || source_of(run, probe) == nullptr)
-    return std::nullopt;
+  const ProbeRecord* record = record_of(records_, probe);
+  if (probe.type != "features" || record == nullptr || source_of(run, probe) == nullptr) return std::nullopt;
   const FieldView field = run.simulation().field(probe.settings.word("source"));
-  Tracker& tracker = trackers_.at(probe.name);
+  Tracker& tracker = trackers_.at(record->probe.name);
   try {
     tracker.look(scalars_of(probe, field), field.grid, rule_of(run, probe), run.clock());
   } catch (const InputError&) {
@@ -262,9 +262,8 @@ Instruments::Memory Instruments::memory() const {
 void Instruments::recall(Run& run, const Memory& memory) {
   for (const ProbeRecord& record : records_) {
     if (record.probe.type != "features") continue;
-    const auto found = std::ranges::find_if(memory, [&](const auto& each) {
-      return each.first.name == record.probe.name && measure_alike(each.first, record.probe);
-    });
+    const auto found =
+        std::ranges::find_if(memory, [&](const auto& each) { return measure_alike(each.first, record.probe); });
     trackers_.at(record.probe.name).state = found == memory.end() ? Tracker::State{} : found->second;
   }
   sample(run);

@@ -103,6 +103,8 @@ void add_item(const Output& output, const Layer& layer, const Item& item, Readin
     if (std::isnan(item.values[i]) || attribute.kind == Quantity::Kind::Colour ||
         attribute.name.starts_with("orientation"))
       continue;
+    // A vessel carries the value of a field round it, which may be listed already.
+    if (std::ranges::count(reading.rows, attribute.label, &Derived::label) > 0) continue;
     const bool is_whole = attribute.kind == Quantity::Kind::Category;
     reading.rows.push_back(
         {attribute.label, with_unit(format_number(item.values[i], is_whole ? 10 : 4), attribute.unit)});

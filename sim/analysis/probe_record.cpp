@@ -81,10 +81,11 @@ void Samplings::keep_at_most(std::size_t most) {
 }
 
 const ProbeRecord* record_of(const ProbeRecords& records, const Probe& probe) {
-  const auto found = std::ranges::find_if(records, [&](const ProbeRecord& record) {
-    return record.probe.name == probe.name && measure_alike(record.probe, probe);
-  });
-  return found == records.end() ? nullptr : &*found;
+  const ProbeRecord* found = nullptr;
+  for (const ProbeRecord& record : records) {
+    if ((found == nullptr || record.probe.name == probe.name) && measure_alike(record.probe, probe)) found = &record;
+  }
+  return found;
 }
 
 ProbeRecord blank_record(const SimulationType& type, const Probe& probe, int dimensions) {

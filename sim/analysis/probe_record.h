@@ -51,7 +51,7 @@ struct ProbeRecord {
 
 using ProbeRecords = std::vector<ProbeRecord>;
 
-// Null if there is none of that name that measures the same.
+// One that measures the same, and of that name if there is one, so a renamed probe keeps its past. Otherwise null.
 const ProbeRecord* record_of(const ProbeRecords& records, const Probe& probe);
 
 // Empty, but with its columns and axes named.

@@ -88,7 +88,9 @@ std::shared_ptr<const Schema> probe_schema(const SimulationType& simulation, con
 }
 // clang-format on
 
-void check_name(const SimulationType& simulation, const std::string& name) {
+}  // namespace
+
+void check_probe_name(const SimulationType& simulation, const std::string& name) {
   const auto is_plain = [](unsigned char c) { return c < 128 && (std::isalnum(c) != 0 || c == '_' || c == '-'); };
   if (name.empty() || name.size() > kLongestName || name[0] == '-' || !std::ranges::all_of(name, is_plain)) {
     throw InputError(
@@ -98,8 +100,6 @@ void check_name(const SimulationType& simulation, const std::string& name) {
   if (std::ranges::count(simulation.metrics, name, &Quantity::name) > 0)
     throw InputError(fmt::format("a probe cannot be named {}, since a metric is. Choose another name", quote(name)));
 }
-
-}  // namespace
 
 std::vector<std::string> probe_types(const SimulationType& simulation) {
   std::vector<std::string> types = {"point", "line", "box", "histogram", "spectrum", "features", "item"};
@@ -114,7 +114,7 @@ Probe make_probe(const SimulationType& simulation, const std::string& name, cons
   if (std::ranges::count(types, type) == 0)
     throw InputError(
         fmt::format("{} has no probes of type {}. {}", simulation.name, quote(type), suggest(type, types)));
-  check_name(simulation, name);
+  check_probe_name(simulation, name);
   return {name, type, Settings(probe_schema(simulation, type))};
 }
 

@@ -12,6 +12,9 @@ constexpr std::size_t kMostProbes = 32;
 // The kinds of probe that can measure at least one of a simulation's outputs.
 std::vector<std::string> probe_types(const SimulationType& simulation);
 
+// Throws InputError if it is a metric's, or unfit for a file.
+void check_probe_name(const SimulationType& simulation, const std::string& name);
+
 // With default settings. Throws InputError for a type that probe_types does not list, or a name unfit for a file.
 Probe make_probe(const SimulationType& simulation, const std::string& name, const std::string& type);
 

@@ -181,6 +181,19 @@ Layer& View::layer(std::string_view name) { return named(layers, name, "layer");
 
 Probe& View::probe(std::string_view name) { return named(probes, name, "probe"); }
 
+void View::rename_probe(const SimulationType& simulation, std::string_view from, const std::string& to) {
+  if (from == to) return;
+  if (std::ranges::count(probes, to, &Probe::name) > 0)
+    throw InputError(fmt::format("another probe is named {}. Choose another name", quote(to)));
+  Probe& renamed = probe(from);
+  check_probe_name(simulation, to);
+  for (const char* ending : {"", ".sizes", ".spectrum"}) {
+    plots.erase(to + ending);
+    if (auto style = plots.extract(renamed.name + ending)) plots.emplace(to + ending, std::move(style.mapped()));
+  }
+  renamed.name = to;
+}
+
 std::vector<std::string> View::plot_names(const SimulationType& simulation) const {
   std::vector<std::string> names(simulation.metrics.size());
   std::ranges::transform(simulation.metrics, names.begin(), &Quantity::name);

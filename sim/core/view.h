@@ -40,6 +40,8 @@ struct View {
   // These throw InputError if there is none.
   Layer& layer(std::string_view name);
   Probe& probe(std::string_view name);
+  // Its plots keep their axes and references. Throws InputError if the name is taken, or unfit for a file.
+  void rename_probe(const SimulationType& simulation, std::string_view from, const std::string& to);
   // Of a metric, or of one of a probe's plots.
   PlotStyle& plot(const SimulationType& simulation, const std::string& name);
   [[nodiscard]] std::vector<std::string> plot_names(const SimulationType& simulation) const;

@@ -78,6 +78,25 @@ TEST_F(MeasuringWindow, APlotZoomsTakesLogarithmsAndKeepsAUsersCurve) {
   EXPECT_THAT(contents(folder_ / "cut.svg"), HasSubstr("paper"));
 }
 
+TEST_F(MeasuringWindow, AProbeIsRenamedUnlessTheNameIsTaken) {
+  open_text(std::string(kRamp) + "\nprobes.a = {type = 'line'}\nprobes.b = {type = 'box'}");
+  show_panel("Probes");
+  const auto rename = [&](const std::string& name) {
+    when_asked([&](QWidget& dialog) {
+      type_into(*dialog.findChild<QLineEdit*>(), name);
+      QTest::keyClick(dialog.findChild<QLineEdit*>(), Qt::Key_Return);
+    });
+    find<QAbstractButton>("rename probe").click();
+  };
+  rename("b");
+  EXPECT_THAT(banner("error"), HasSubstr("nother probe is named"));
+  rename("cut");
+  ASSERT_TRUE(soon([&] { return window_->findChild<QWidget*>("plot cut") != nullptr; }));
+  screenshot("renamed");
+  press(Qt::Key_Z, Qt::ControlModifier);
+  EXPECT_EQ(view().probes[0].name, "a");
+}
+
 TEST_F(MeasuringWindow, TheOpacityCurveIsShapedOverTheHistogramAndAnIsosurfaceExported) {
   open_text(R"toml(simulation = "reaction"
     layers.fog = {type = "volume"}

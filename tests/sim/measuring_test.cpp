@@ -4,6 +4,7 @@
 #include <random>
 #include <set>
 
+#include "kernels/core/error.h"
 #include "sim/analysis/charts.h"
 #include "sim/analysis/instruments.h"
 #include "sim/analysis/measures.h"
@@ -202,6 +203,26 @@ TEST_P(Measuring, AGrainIsFoundAndFollowedByItsNumber) {
   EXPECT_FALSE(read_at(run, scene.view.layers, grain.place + Double3{0, 0, 9}, 1e-3).item_number);
 }
 
+TEST_P(Measuring, ARenamedProbeKeepsItsSeriesItsTracksAndItsPlot) {
+  Scene scene = still("x", R"(
+    probes.a = {type = "features", threshold = 4, every = 1}
+    probes.b = {type = "point"}
+    plots.a.y_axis = "log")");
+  dynascope::Run run(executor(), scene);
+  Instruments instruments(executor(), 100);
+  instruments.set(run, scene.view.probes);
+  instruments.advance(run, 5);
+  for (const char* unfit : {"b", "../a", ""})
+    EXPECT_THROW(scene.view.rename_probe(*scene.type, "a", unfit), InputError);
+  scene.view.rename_probe(*scene.type, "a", "spots");
+  instruments.set(run, scene.view.probes);
+  EXPECT_EQ(instruments.records()[0].probe.name, "spots");
+  EXPECT_EQ(instruments.records()[0].samplings.size(), 6);
+  EXPECT_EQ(instruments.tracks("spots")->history.size(), 6);
+  EXPECT_EQ(instruments.tracks("a"), nullptr);
+  EXPECT_EQ(parse_scene(format_scene(scene, "."), "saved").view.plots.at("spots").settings.word("y_axis"), "log");
+}
+
 using Probes = OnEachPreset;
 ON_EACH_PRESET(Probes);
 
@@ -223,7 +244,9 @@ TEST_P(Probes, EveryKindMeasuresAndChangesNothing) {
   instruments.set(watched, scene.view.probes);
   instruments.advance(watched, 12);
   instruments.refresh(watched);
-  read_at(watched, scene.view.layers, watched.simulation().bounds().centre(), 1e9);
+  std::set<std::string> labels;
+  for (const Derived& row : read_at(watched, scene.view.layers, watched.simulation().bounds().centre(), 1e9).rows)
+    EXPECT_TRUE(labels.insert(row.label).second) << row.label;
   for (const ProbeRecord& record : instruments.records()) {
     if (record.probe.type == "item" && record.problem.find("has none") != std::string::npos) continue;
     EXPECT_EQ(record.problem, "") << record.probe.name;
