@@ -236,6 +236,8 @@ struct SplitTriangles {
 
   ALWAYS_INLINE void prefetch(int far, int near) const {
     insertion.prefetch(insertion.homes[far].triangle());
+    // A loser's triangle is another thread's to change.
+    if (!insertion.has_won(near)) return;
     insertion.prefetch_triangle(insertion.homes[near].triangle());
     __builtin_prefetch(&insertion.plane.edges[6 * near + 5]);
   }
