@@ -13,6 +13,7 @@
 namespace dynascope {
 namespace {
 
+using namespace std::string_literals;
 using testing::HasSubstr;
 
 class MeasuringWindow : public Desktop {
@@ -194,7 +195,7 @@ TEST_F(MeasuringWindow, DamagedSettingsAndAutosavesDoNotStopAStart) {
   write_file(folder_ / "data/dynascope/autosave/old/work.toml", "simulation = [");
   write_scene(small("fluid/cavity"), folder_ / "work.toml");
   const std::vector<std::function<void()>> damages = {
-      [&] { write_file(settings, std::string("[General\n\0\xff=@Variant(\\0\\0\\0\\v\\x7f\\xff\\xff\\xff)", 48)); },
+      [&] { write_file(settings, "[General\n\0\xff=@Variant(\\0\\0\\0\\v\\x7f\\xff\\xff\\xff)"s); },
       [&] { write_file(settings, "[General]\nrecent=@Variant(\\0\\0\\0\\v\\x7f\\xff\\xff\\xff)\n"); },
       [&] { mkfifo(settings.c_str(), 0600); }, [&] { make_folder(settings); }};
   for (std::size_t i = 0; i < damages.size(); ++i) {
