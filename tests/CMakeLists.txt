@@ -82,7 +82,7 @@ add_test_program(
 precompile_headers(product_tests <gmock/gmock.h> <random>)
 add_test_program(window_tests SOURCES app/desktop_test.cpp app/desktop_geometry_test.cpp app/desktop_input_test.cpp
                  app/desktop_measuring_test.cpp app/desktop_reaction_test.cpp app/desktop_sweep_test.cpp
-                 app/tutorials_test.cpp app/viewer_test.cpp
+                 app/tutorials_test.cpp app/viewer_test.cpp support/plain_fork.cpp
                  LIBRARIES test_support dynascope_desktop Qt6::Test)
 
 # The window tests run in a locale with a decimal comma.

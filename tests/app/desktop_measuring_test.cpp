@@ -152,7 +152,10 @@ TEST_F(MeasuringWindow, KeysAreSetInThePanelAndAFilmCanBeCancelled) {
   if (!has_program("ffmpeg")) GTEST_SKIP() << "no ffmpeg";
   export_to("Film (MP4, WebM, GIF)", "long",
             {{"seconds", "60"}, {"to", "1"}, {"orbit", "1"}, {"width", "320"}, {"height", "200"}});
-  ASSERT_TRUE(soon([&] { return window_->findChild<QProgressDialog*>()->value() > 0; }));
+  ASSERT_TRUE(soon([&] {
+    const auto* progress = window_->findChild<QProgressDialog*>();
+    return progress != nullptr && progress->value() > 0;
+  })) << banner("error");
   window_->findChild<QProgressDialog*>()->findChild<QAbstractButton*>()->click();
   ASSERT_TRUE(soon([&] {
     QApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
