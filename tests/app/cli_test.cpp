@@ -229,9 +229,11 @@ TEST_F(CommandLine, AskingForAMissingGpuOrDisplayExitsWithThree) {
 TEST_F(CommandLine, AFailedWriteExitsWithThreeAndDamagesNothing) {
   succeed(cavity() + Words{"--steps", "5", "--checkpoint"});
   const std::string saved = contents(folder_ / "out/checkpoint.h5");
+  // Given a temporary folder, the thread sanitizer maps a file of its own there, which the limit would cut short.
+  const Words limited = {"env", "TMPDIR=" + (folder_ / "missing"), "prlimit", "--fsize=9000"};
   for (const Words& words : {Words{"run", folder_ / "out/checkpoint.h5", "--out", folder_ / "out"}, cavity("fields"),
                              cavity("frames") + Words{"--frames", "1"}}) {
-    const Outcome outcome = Process(Words{"prlimit", "--fsize=9000"} + program(words + Words{"--steps", "9"})).wait();
+    const Outcome outcome = Process(limited + program(words + Words{"--steps", "9"})).wait();
     EXPECT_EQ(outcome.status, 3) << outcome.err;
     EXPECT_THAT(outcome.err, HasSubstr("cannot write"));
   }
