@@ -10,6 +10,7 @@ add_library(
   core/sort.cpp
   analysis/histogram.cpp
   analysis/labelling.cpp
+  analysis/regions.cpp
   angiogenesis/continuum.cpp
   angiogenesis/continuum_step_cpu.cpp
   angiogenesis/tissue.cpp

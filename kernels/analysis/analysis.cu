@@ -1,13 +1,13 @@
 #include "kernels/analysis/histogram.h"
 #include "kernels/analysis/labelling.h"
 #include "kernels/analysis/pick_kernels.h"
+#include "kernels/analysis/regions.h"
 #include "kernels/analysis/spectrum_kernels.h"
-#include "kernels/core/launch.cuh"
+#include "kernels/core/heavy_launch.cuh"
 
 namespace dynascope {
 
 CUDA_FOR_EACH(analysis::SampleLine);
-CUDA_FOR_EACH(analysis::SamplePoints);
 CUDA_REDUCE_CELLS(analysis::SumBox);
 CUDA_REDUCE(analysis::FindRange);
 CUDA_FOR_EACH_CELL(analysis::MarkCells);
@@ -89,7 +89,17 @@ __global__ void __launch_bounds__(kCountingBlock, 4)
   }
 }
 
+__global__ void __launch_bounds__(kBlock) read_regions(const __grid_constant__ RegionReader reader, BoxSums* out) {
+  start_in_order(Order::After);
+  const int thread = threadIdx.x;
+  store_block_result(reader.read(blockIdx.x, {thread % 32, thread / 32, 0}, {32, kBlock / 32, 1}), out);
+}
+
 }  // namespace
+
+void RegionReader::run_on_gpu(Executor& executor, BoxSums* out) const {
+  launch_early(executor, read_regions, parts(), kBlock, *this, out);
+}
 
 void mark_cells_on_gpu(Executor& executor, const MarkCells& mark) {
   const Index words = cell_count(words_for(mark.scalars.points));

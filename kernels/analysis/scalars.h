@@ -48,18 +48,6 @@ struct SampleLine {
   HOST_DEVICE void operator()(Index i) const { out[i] = scalars.between(start + stride * static_cast<double>(i)); }
 };
 
-struct SamplePoints {
-  static constexpr int kMost = 32;
-
-  Samples samples;
-  Int3 points;
-  double* out;
-  Double3 places[kMost];
-  int components[kMost];
-
-  HOST_DEVICE void operator()(Index i) const { out[i] = Scalars{samples, points, components[i]}.between(places[i]); }
-};
-
 struct BoxSums {
   double sum = 0;
   double weight = 0;

@@ -1,6 +1,7 @@
 // The fields that a flow publishes, on every cell or on every few.
 #pragma once
 
+#include "kernels/core/heavy_launch.h"
 #include "kernels/fluid/cell_kernels.h"
 
 namespace dynascope::fluid {
@@ -18,20 +19,41 @@ struct Thinning {
   }
 };
 
-// Runs a kernel on a few of a field's points, from `first` on. They wrap round its faces.
-template <class Kernel>
-struct InWindows {
+// Boxes of a field's points, which wrap round its faces. Their points are numbered one box after another.
+struct Windows {
   static constexpr int kMost = 32;
 
-  Kernel kernel;
   Int3 points;
-  int depth;  // of each; a launch stacks them along z
+  int count = 0;
+  int starts[kMost + 1] = {};
   Int3 first[kMost];
+  Int3 size[kMost];
 
-  HOST_DEVICE void operator()(Int3 offset, Index /*i*/) const {
-    Int3 p = first[offset.z / depth] + Int3{offset.x, offset.y, offset.z % depth};
-    for (int axis = 0; axis < 3; ++axis) p[axis] = (p[axis] + points[axis]) % points[axis];
-    kernel(p, cell_index(points, p));
+  // For one at most a field's length outside it.
+  [[nodiscard]] HOST_DEVICE Int3 inside(Int3 p) const {
+    for (int axis = 0; axis < 3; ++axis)
+      p[axis] += p[axis] < 0 ? points[axis] : p[axis] < points[axis] ? 0 : -points[axis];
+    return p;
+  }
+};
+
+// Runs a kernel once on each point that lies in a window.
+template <class Kernel>
+struct InWindows {
+  Kernel kernel;
+  Windows windows;
+
+  HOST_DEVICE void operator()(Index i) const {
+    int own = 0;
+    while (i >= windows.starts[own + 1]) ++own;
+    const Int3 size = windows.size[own];
+    const int within = static_cast<int>(i) - windows.starts[own];
+    const int row = within / size.x;
+    const Int3 p = windows.inside(windows.first[own] + Int3{within % size.x, row % size.y, row / size.y});
+    for (int earlier = 0; earlier < own; ++earlier) {
+      if (contains(windows.size[earlier], windows.inside(p - windows.first[earlier]))) return;
+    }
+    kernel(p, cell_index(windows.points, p));
   }
 };
 

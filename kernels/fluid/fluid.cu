@@ -1,4 +1,4 @@
-#include "kernels/core/launch.cuh"
+#include "kernels/core/heavy_launch.cuh"
 #include "kernels/fluid/field_kernels.h"
 #include "kernels/fluid/flow_rows.h"
 #include "kernels/fluid/list_kernels.h"
@@ -35,11 +35,11 @@ CUDA_REDUCE_CELLS(fluid::OnFlow<fluid::SumEnergy>);
 CUDA_REDUCE_CELLS(fluid::OnFlow<fluid::SumHeatFlux>);
 
 CUDA_FOR_EACH_CELL(fluid::WriteVelocity);
-CUDA_FOR_EACH_CELL(fluid::InWindows<fluid::WriteVelocity>);
-CUDA_FOR_EACH_CELL(fluid::InWindows<fluid::WritePressure>);
-CUDA_FOR_EACH_CELL(fluid::InWindows<fluid::WriteRotation>);
-CUDA_FOR_EACH_CELL(fluid::InWindows<fluid::WriteSolid>);
-CUDA_FOR_EACH_CELL(fluid::InWindows<fluid::WriteScaled>);
+CUDA_FOR_EACH_HEAVY(fluid::InWindows<fluid::WriteVelocity>);
+CUDA_FOR_EACH_HEAVY(fluid::InWindows<fluid::WritePressure>);
+CUDA_FOR_EACH_HEAVY(fluid::InWindows<fluid::WriteRotation>);
+CUDA_FOR_EACH_HEAVY(fluid::InWindows<fluid::WriteSolid>);
+CUDA_FOR_EACH_HEAVY(fluid::InWindows<fluid::WriteScaled>);
 CUDA_FOR_EACH_CELL(fluid::WritePressure);
 CUDA_FOR_EACH_CELL(fluid::WriteSolid);
 CUDA_FOR_EACH_CELL(fluid::WriteScaled);

@@ -1,6 +1,6 @@
+#include "kernels/core/heavy_launch.cuh"
 #include "kernels/core/work_list.cuh"
 #include "kernels/granular/feed_kernels.h"
-#include "kernels/granular/heavy_launch.cuh"
 #include "kernels/granular/report_kernels.h"
 
 namespace dynascope {

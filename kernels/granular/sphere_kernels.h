@@ -1,7 +1,7 @@
 // A step of a bed that has only spheres. Each back end has its own loop over the pairs, round these formulas.
 #pragma once
 
-#include "kernels/granular/heavy_launch.h"
+#include "kernels/core/heavy_launch.h"
 #include "kernels/granular/mover.h"
 
 namespace dynascope::granular {

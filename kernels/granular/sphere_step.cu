@@ -1,5 +1,5 @@
 // A warp takes a run of pairs, and packs those that touch so that every lane has a contact to work on.
-#include "kernels/granular/heavy_launch.cuh"
+#include "kernels/core/heavy_launch.cuh"
 #include "kernels/granular/sphere_kernels.h"
 
 namespace dynascope::granular {

@@ -12,12 +12,16 @@
 namespace dynascope {
 namespace {
 
-constexpr Index kMostAwaited = 4096;
+constexpr Index kLeastRoomForParts = 4096;
 constexpr const char* kOutside = "it lies outside the domain";
 
-analysis::Scalars scalars_of(const Probe& probe, const FieldView& field) {
+int component_of(const Probe& probe) {
   const std::string& component = probe.settings.word("component");
-  return {field.samples, field.grid.points, component == "length" ? analysis::Scalars::kLength : component[0] - 'x'};
+  return component == "length" ? analysis::Scalars::kLength : component[0] - 'x';
+}
+
+analysis::Scalars scalars_of(const Probe& probe, const FieldView& field) {
+  return {field.samples, field.grid.points, component_of(probe)};
 }
 
 FeatureRule rule_of(Run& run, const Probe& probe) {
@@ -25,17 +29,6 @@ FeatureRule rule_of(Run& run, const Probe& probe) {
   return {{settings.single("threshold"), settings.word("side") == "below"},
           {run.simulation().periodic_axes(settings.word("source")), settings.word("joined_by") == "corners"},
           settings.integer("least_cells")};
-}
-
-FieldView field_for(Simulation& simulation, const Probe& probe) {
-  const std::string& source = probe.settings.word("source");
-  if (probe.type != "line" && probe.type != "box") return simulation.field(source);
-  const Box ends = reach_of(probe, simulation.bounds());
-  const Box reach{lower_corner(ends.low, ends.high), upper_corner(ends.low, ends.high)};
-  // A whole field may serve the next probe too.
-  return length(reach.size()) > 0.95 * length(simulation.bounds().size())
-             ? simulation.field(source)
-             : simulation.field_near(source, std::array{reach.low}, reach.size());
 }
 
 // Null if the run does not have it now.
@@ -49,7 +42,7 @@ int dimensions_for(Run& run, const Probe& probe) {
   if (probe.type != "box" && probe.type != "features") return 0;
   for (const Output& output : run.scene().type->outputs) {
     if (!output.is_field() || !run.simulation().offers(output.quantity.name)) continue;
-    const GridShape grid = run.simulation().field_near(output.quantity.name, std::array{Double3{}}, {}).grid;
+    const GridShape grid = run.simulation().field_near(output.quantity.name, std::array{Box{}}).grid;
     const Double3 size = probe.type == "box" ? reach_of(probe, run.simulation().bounds()).size() : Double3{1, 1, 1};
     return GridShape{lower_corner(grid.points, Int3{1 + (size.x != 0), 1 + (size.y != 0), 1 + (size.z != 0)})}
         .dimensions();
@@ -60,7 +53,7 @@ int dimensions_for(Run& run, const Probe& probe) {
 }  // namespace
 
 Instruments::Instruments(Executor& executor, std::size_t most_rows)
-    : executor_(executor), most_rows_(most_rows), histogram_(executor), points_(executor, kMostAwaited) {}
+    : executor_(executor), most_rows_(most_rows), histogram_(executor), parts_(executor) {}
 
 void Instruments::set(Run& run, const std::vector<Probe>& probes) {
   ProbeRecords records;
@@ -77,7 +70,7 @@ void Instruments::set(Run& run, const std::vector<Probe>& probes) {
   records_ = std::move(records);
   trackers_ = std::move(trackers);
   sample(run);
-  fetch_points();
+  fetch_regions();
 }
 
 void Instruments::advance(Run& run, Index most, const Moment& stop) {
@@ -91,7 +84,7 @@ void Instruments::advance(Run& run, Index most, const Moment& stop) {
     run.advance(steps, stop);
     sample(run);
   }
-  fetch_points();
+  fetch_regions();
 }
 
 void Instruments::sample(Run& run) {
@@ -100,41 +93,74 @@ void Instruments::sample(Run& run) {
 
 void Instruments::refresh(Run& run) {
   measure_all(run, false);
-  fetch_points();
+  fetch_regions();
+}
+
+template <class Work>
+void Instruments::attempt(Run& run, std::span<const std::size_t> indices, Work work) {
+  const Probe& probe = records_[indices[0]].probe;
+  std::string problem;
+  for (const std::size_t i : indices) {
+    records_[i].problem.clear();
+    records_[i].curve.clear();
+    std::ranges::fill(records_[i].values, kUndefined);
+  }
+  try {
+    if (source_of(run, probe) == nullptr) throw InputError("these settings give no " + probe.settings.word("source"));
+    return work();
+  } catch (const InputError& error) {
+    problem = error.what();
+  } catch (const ResourceError& error) {
+    // A lack of memory or of a library should not cost the run. A failed GPU shows again here.
+    executor_.wait();
+    problem = error.what();
+  }
+  fetch_regions();
+  for (const std::size_t i : indices) {
+    std::ranges::fill(records_[i].values, kUndefined);
+    records_[i].problem = problem;
+  }
 }
 
 void Instruments::measure_all(Run& run, bool is_sample) {
-  std::map<std::string, std::vector<std::size_t>> points;
+  std::map<std::string, std::vector<std::size_t>> regions;
   for (std::size_t i = 0; i < records_.size(); ++i) {
     const Probe& probe = records_[i].probe;
     if (is_sample && !(is_recorded(probe) && run.clock().step % probe.settings.integer("every") == 0)) continue;
-    probe.type == "point" && source_of(run, probe) != nullptr ? points[probe.settings.word("source")].push_back(i)
-                                                              : measure(run, i, is_sample);
+    if (probe.type == "point" || probe.type == "box") {
+      regions[probe.settings.word("source")].push_back(i);
+    } else {
+      attempt(run, std::array{i}, [&] { measure_one(run, records_[i], is_sample); });
+    }
   }
-  for (const auto& [source, indices] : points) measure_points(run, source, indices, is_sample);
+  for (const auto& of_source : regions)
+    attempt(run, of_source.second, [&] { measure_regions(run, of_source.first, of_source.second, is_sample); });
 }
 
 // Those of one field go together, since a launch costs as much as a small solver's step.
-void Instruments::measure_points(Run& run, const std::string& source, const std::vector<std::size_t>& indices,
-                                 bool is_sample) {
-  static_assert(kMostProbes <= analysis::SamplePoints::kMost);
-  if (std::ssize(awaited_) + std::ssize(indices) > kMostAwaited) fetch_points();
-  std::vector<Double3> places(indices.size());
-  std::ranges::transform(indices, places.begin(),
-                         [&](std::size_t i) { return records_[i].probe.settings.vector("at"); });
-  const FieldView field = run.simulation().field_near(source, places, {});
-  analysis::SamplePoints kernel{field.samples, field.grid.points, points_.data() + awaited_.size()};
-  int count = 0;
+void Instruments::measure_regions(Run& run, const std::string& source, const std::vector<std::size_t>& indices,
+                                  bool is_sample) {
+  static_assert(kMostProbes <= analysis::RegionReader::kMostRegions);
+  const Box domain = run.simulation().bounds();
+  std::vector<Box> reaches(indices.size());
+  std::ranges::transform(indices, reaches.begin(), [&](std::size_t i) { return reach_of(records_[i].probe, domain); });
+  const FieldView field = run.simulation().field_near(source, reaches);
+  analysis::RegionReader reader(field.samples, field.grid.points);
+  std::vector<Awaited> added;
   for (std::size_t k = 0; k < indices.size(); ++k) {
-    ProbeRecord& record = records_[indices[k]];
-    record.values = {kUndefined};
-    record.problem = covers(field.grid, places[k]) ? "" : kOutside;
-    if (!record.problem.empty()) continue;
-    kernel.places[count] = field.grid.place_of(places[k]);
-    kernel.components[count++] = scalars_of(record.probe, field).component;
-    awaited_.push_back({indices[k], run.clock().step, run.clock().time(), is_sample});
+    const Probe& probe = records_[indices[k]].probe;
+    const bool is_box = probe.type == "box";
+    auto [region, cell_size] =
+        is_box ? box_in_grid(field.grid, reaches[k], domain) : BoxInGrid{{field.grid.place_of(reaches[k].low)}, 1};
+    region.component = component_of(probe);
+    const int parts = is_box || covers(field.grid, reaches[k].low) ? reader.add(region) : 0;
+    added.push_back({indices[k], run.clock().step, run.clock().time(), is_sample, parts, cell_size});
   }
-  for_each(executor_, count, kernel);
+  if (awaited_parts_ + reader.parts() > parts_.size() || std::ssize(awaited_) > parts_.size()) fetch_regions();
+  parts_.make_room(std::max<Index>(kLeastRoomForParts, reader.parts()));
+  reader.run(executor_, parts_.data() + awaited_parts_);
+  awaited_parts_ += reader.parts();
+  awaited_.insert(awaited_.end(), added.begin(), added.end());
 }
 
 void Instruments::keep(ProbeRecord& record, Index step, double time) const {
@@ -142,33 +168,29 @@ void Instruments::keep(ProbeRecord& record, Index step, double time) const {
   record.samplings.keep_at_most(most_rows_);
 }
 
-void Instruments::fetch_points() {
-  const std::vector<Awaited> awaited = std::exchange(awaited_, {});
-  const std::vector<double> values = points_.to_host(std::ssize(awaited));
-  for (std::size_t i = 0; i < awaited.size(); ++i) {
-    ProbeRecord& record = records_[awaited[i].record];
-    record.values = {values[i]};
-    if (awaited[i].is_sample) keep(record, awaited[i].step, awaited[i].time);
+void Instruments::fetch_regions() {
+  const std::vector<Awaited> all = std::exchange(awaited_, {});
+  const std::vector<analysis::BoxSums> parts = parts_.to_host(std::exchange(awaited_parts_, 0));
+  auto part = parts.begin();
+  for (const Awaited& awaited : all) {
+    analysis::BoxSums sums;
+    for (int i = 0; i < awaited.parts; ++i) sums.merge(*part++);
+    ProbeRecord& record = records_[awaited.record];
+    if (sums.weight == 0) {
+      std::ranges::fill(record.values, kUndefined);
+      record.problem = kOutside;
+      continue;
+    }
+    record.problem.clear();
+    record.values = {sums.sum / sums.weight, sums.low, sums.high, sums.sum * awaited.cell_size};
+    record.values.resize(record.columns.size());
+    if (awaited.is_sample) keep(record, awaited.step, awaited.time);
   }
 }
 
-void Instruments::measure(Run& run, std::size_t index, bool is_sample) {
-  ProbeRecord& record = records_[index];
-  const Probe& probe = record.probe;
-  record.problem.clear();
-  record.curve.clear();
-  std::ranges::fill(record.values, kUndefined);
-  try {
-    if (source_of(run, probe) == nullptr) throw InputError("these settings give no " + probe.settings.word("source"));
-    probe.type == "item" ? measure_item(run, record) : measure_field(run, index, is_sample);
-    if (is_sample) keep(record, run.clock().step, run.clock().time());
-  } catch (const InputError& error) {
-    record.problem = error.what();
-  } catch (const ResourceError& error) {
-    // A lack of memory or of a library should not cost the run. A failed GPU shows again here.
-    executor_.wait();
-    record.problem = error.what();
-  }
+void Instruments::measure_one(Run& run, ProbeRecord& record, bool is_sample) {
+  record.probe.type == "item" ? measure_item(run, record) : measure_field(run, record, is_sample);
+  if (is_sample) keep(record, run.clock().step, run.clock().time());
 }
 
 std::optional<Item> Instruments::find_item(Run& run, const ProbeRecord& record) {
@@ -190,22 +212,19 @@ void Instruments::measure_item(Run& run, ProbeRecord& record) {
   record.values.insert(record.values.end(), {item->place.x, item->place.y, item->place.z});
 }
 
-void Instruments::measure_field(Run& run, std::size_t index, bool is_sample) {
-  ProbeRecord& record = records_[index];
+void Instruments::measure_field(Run& run, ProbeRecord& record, bool is_sample) {
   const Probe& probe = record.probe;
   const Settings& settings = probe.settings;
   Simulation& simulation = run.simulation();
   const std::string& source = settings.word("source");
-  const FieldView field = field_for(simulation, probe);
+  const FieldView field = probe.type == "line"
+                              ? simulation.field_near(source, std::array{reach_of(probe, simulation.bounds())})
+                              : simulation.field(source);
   const analysis::Scalars scalars = scalars_of(probe, field);
   if (probe.type == "line") {
     record.curve =
         profile(executor_, scalars, field.grid, reach_of(probe, simulation.bounds()), settings.integer("samples"));
     if (record.curve.empty()) throw InputError(kOutside);
-  } else if (probe.type == "box") {
-    record.values =
-        box_measures(executor_, scalars, field.grid, reach_of(probe, simulation.bounds()), simulation.bounds());
-    if (std::isnan(record.values[0])) throw InputError(kOutside);
   } else if (probe.type == "histogram") {
     const Range locked{settings.single("minimum"), settings.single("maximum")};
     record.curve = histogram(histogram_, scalars, settings.integer("bins"),
@@ -267,7 +286,7 @@ void Instruments::recall(Run& run, const Memory& memory) {
     trackers_.at(record.probe.name).state = found == memory.end() ? Tracker::State{} : found->second;
   }
   sample(run);
-  fetch_points();
+  fetch_regions();
 }
 
 void Instruments::take_records(const ProbeRecords& records) {

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "kernels/analysis/histogram.h"
+#include "kernels/analysis/scalars.h"
 #include "sim/analysis/picking.h"
 #include "sim/analysis/probe_record.h"
 #include "sim/analysis/tracker.h"
@@ -50,16 +51,21 @@ class Instruments {
     Index step;
     double time;
     bool is_sample;
+    int parts;
+    double cell_size;
   };
 
   void sample(Run& run);
   void measure_all(Run& run, bool is_sample);
-  void measure_points(Run& run, const std::string& source, const std::vector<std::size_t>& indices, bool is_sample);
-  void measure(Run& run, std::size_t index, bool is_sample);
-  void measure_field(Run& run, std::size_t index, bool is_sample);
+  void measure_regions(Run& run, const std::string& source, const std::vector<std::size_t>& indices, bool is_sample);
+  void measure_one(Run& run, ProbeRecord& record, bool is_sample);
+  // Any failure becomes their problem.
+  template <class Work>
+  void attempt(Run& run, std::span<const std::size_t> indices, Work work);
+  void measure_field(Run& run, ProbeRecord& record, bool is_sample);
   static void measure_item(Run& run, ProbeRecord& record);
   void count_features(Run& run, ProbeRecord& record, const FieldView& field, bool is_sample);
-  void fetch_points();
+  void fetch_regions();
   void keep(ProbeRecord& record, Index step, double time) const;
 
   Executor& executor_;
@@ -67,8 +73,9 @@ class Instruments {
   ProbeRecords records_;
   std::map<std::string, Tracker> trackers_;
   analysis::Histogram histogram_;
-  // Points' values wait on the device, so that sampling them does not make the solver wait.
-  Buffer<double> points_;
+  // The results of points and boxes stay on the device for a while, so that sampling does not make the solver wait.
+  Buffer<analysis::BoxSums> parts_;
+  Index awaited_parts_ = 0;
   std::vector<Awaited> awaited_;
 };
 

@@ -6,6 +6,7 @@
 namespace dynascope {
 
 Box reach_of(const Layer& probe, const Box& domain) {
+  if (probe.type == "point") return {probe.settings.vector("at"), probe.settings.vector("at")};
   const Box given{probe.settings.vector("from"), probe.settings.vector("to")};
   if (given.low != given.high) return given;
   const Double3 middle = domain.centre();
@@ -27,12 +28,9 @@ Points profile(Executor& executor, const analysis::Scalars& scalars, const GridS
   return points;
 }
 
-std::vector<double> box_measures(Executor& executor, const analysis::Scalars& scalars, const GridShape& grid,
-                                 const Box& corners, const Box& domain) {
+BoxInGrid box_in_grid(const GridShape& grid, const Box& corners, const Box& domain) {
   Double3 low = grid.place_of(upper_corner(lower_corner(corners.low, corners.high), domain.low));
   Double3 high = grid.place_of(lower_corner(upper_corner(corners.low, corners.high), domain.high));
-  Int3 first;
-  Int3 count;
   int dimensions = grid.dimensions();
   for (int axis = 0; axis < 3; ++axis) {
     const double last = grid.points[axis] - 1;
@@ -43,12 +41,8 @@ std::vector<double> box_measures(Executor& executor, const analysis::Scalars& sc
       low[axis] = std::clamp(low[axis], 0.0, last) - 0.5, high[axis] = low[axis] + 1;
       --dimensions;
     }
-    first[axis] = static_cast<int>(std::clamp(low[axis] + 0.5, 0.0, last));
-    count[axis] = std::max(static_cast<int>(std::clamp(high[axis] + 0.5, 0.0, last)) + 1 - first[axis], 1);
   }
-  const analysis::BoxSums sums = reduce_cells(executor, count, analysis::SumBox{scalars, first, low, high});
-  if (sums.weight == 0) return {kUndefined, kUndefined, kUndefined, kUndefined};
-  return {sums.sum / sums.weight, sums.low, sums.high, sums.sum * std::pow(grid.spacing, dimensions)};
+  return {{.low = low, .high = high, .is_box = true}, std::pow(grid.spacing, dimensions)};
 }
 
 Points histogram(analysis::Histogram& counter, const analysis::Scalars& scalars, int bins, std::optional<Range> range) {

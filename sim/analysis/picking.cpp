@@ -71,7 +71,8 @@ std::string with_unit(const std::string& number, const std::string& unit) {
 }
 
 void add_field(Run& run, const Output& output, Reading& reading) {
-  const FieldView view = run.simulation().field_near(output.quantity.name, std::array{reading.place}, {});
+  const FieldView view =
+      run.simulation().field_near(output.quantity.name, std::array{Box{reading.place, reading.place}});
   if (!covers(view.grid, reading.place)) return;
   const Buffer<double> values(run.executor(), view.samples.components);
   for (int k = 0; k < values.size(); ++k)

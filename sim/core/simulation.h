@@ -80,11 +80,8 @@ class Simulation {
   // Which of SimulationType::outputs these settings give. Only those may be asked for.
   [[nodiscard]] virtual bool offers(const std::string& output) const = 0;
   virtual FieldView field(const std::string& /*name*/) { return {}; }
-  // The same, but it need be right only at the points round boxes of this size, where that is quicker. The places are
-  // their low corners.
-  virtual FieldView field_near(const std::string& name, std::span<const Double3> /*places*/, Double3 /*size*/) {
-    return field(name);
-  }
+  // The same, but it need be right only at the points in and round these boxes, where that is quicker.
+  virtual FieldView field_near(const std::string& name, std::span<const Box> /*boxes*/) { return field(name); }
   // 1 along each axis where a field is periodic.
   [[nodiscard]] virtual Int3 periodic_axes(const std::string& /*name*/) const { return {}; }
   virtual SpaceTimeView space_time(const std::string& /*name*/) { return {}; }

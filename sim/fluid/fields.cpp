@@ -39,30 +39,43 @@ double Fields::bytes_needed(const Thinning& thinning, bool with_averages) {
          (kWorking + kWritten + (with_averages ? 2 * kAveraged : 0));
 }
 
-template <class Kernel>
-void Fields::write(const Kernel& kernel, const Near& near, int margin) {
-  const std::span<const Double3> places = near.places;
-  if (places.empty() || places.size() > InWindows<Kernel>::kMost) return for_each_cell(executor_, own_, kernel);
-  const Int3 last = grid_.points - Int3{1, 1, 1};
+Windows Fields::windows_round(Near near, int margin) const {
+  Windows windows{grid_.points};
+  if (near.size() > Windows::kMost) return windows;
+  const Double3 last = (grid_.points - Int3{1, 1, 1}).as<double>();
+  const auto point_below = [&](Double3 place) {
+    return lower_corner(upper_corner(grid_.place_of(place), {}), last).as<int>();
+  };
   const Int3 reach{margin, margin, margin};
-  Int3 size = Int3{2, 2, 2} + reach * 2;
-  for (int axis = 0; axis < 3; ++axis)
-    size[axis] =
-        static_cast<int>(std::min<double>(size[axis] + std::ceil(near.size[axis] / grid_.spacing), grid_.points[axis]));
-  InWindows<Kernel> windows{kernel, grid_.points, size.z};
-  for (std::size_t i = 0; i < places.size(); ++i)
-    windows.first[i] = lower_corner(upper_corner(grid_.place_of(places[i]), {}), last.as<double>()).as<int>() - reach;
-  for_each_cell(executor_, {size.x, size.y, size.z * static_cast<int>(places.size())}, windows);
+  for (const Box& box : near) {
+    const Int3 low = point_below(lower_corner(box.low, box.high));
+    const Int3 high = point_below(upper_corner(box.low, box.high));
+    const Int3 size = lower_corner(high - low + Int3{2, 2, 2} + reach * 2, grid_.points);
+    const Index past = windows.starts[windows.count] + cell_count(size);
+    if (past > std::min<Index>(cell_count(grid_.points) * 3 / 4, std::numeric_limits<int>::max()))
+      return {grid_.points};
+    windows.first[windows.count] = windows.inside(low - reach);
+    windows.size[windows.count] = size;
+    windows.starts[++windows.count] = static_cast<int>(past);
+  }
+  return windows;
 }
 
-Float3* Fields::velocity(const Units& units, const Near& near) {
+template <class Kernel>
+void Fields::write(const Kernel& kernel, const Windows& windows) {
+  if (windows.count == 0) return for_each_cell(executor_, own_, kernel);
+  for_each_heavy(executor_, windows.starts[windows.count], InWindows<Kernel>{kernel, windows});
+}
+
+Float3* Fields::velocity(const Units& units, Near near) {
   if (velocity_.size() == 0) velocity_ = layered_buffer<Float3>(executor_, cell_count(grid_.points), own_, 1);
   if (velocity_is_current_) return velocity_.data();
   // With a margin, for differences.
-  write(WriteVelocity{lattice_.reader(), thinning_, static_cast<float>(units.speed), velocity_.data()}, near, 1);
+  const Windows windows = windows_round(near, 1);
+  write(WriteVelocity{lattice_.reader(), thinning_, static_cast<float>(units.speed), velocity_.data()}, windows);
   halo_.add_both_ways(velocity_.data(), sizeof(Float3), 1);
   halo_.trade();
-  velocity_is_current_ = near.places.empty();
+  velocity_is_current_ = windows.count == 0;
   return velocity_.data();
 }
 
@@ -79,7 +92,7 @@ Averages Fields::averages() {
   return {reinterpret_cast<Float3*>(averages_.data()), averages_.data() + 3 * count, averages_.data() + 4 * count};
 }
 
-FieldView Fields::field(const std::string& name, const Units& units, const Near& near) {
+FieldView Fields::field(const std::string& name, const Units& units, Near near) {
   if (name == "velocity") return view_of(&velocity(units, near)->x, 3);
   if (name == "average_velocity") return view_of(&averages().velocity->x, 3);
   if (name == "average_pressure") return view_of(averages().pressure, 1);
@@ -91,22 +104,23 @@ FieldView Fields::field(const std::string& name, const Units& units, const Near&
   }
   float* out = scratch_.data();
   const FlowReader reader = lattice_.reader();
+  const Windows windows = windows_round(near, 0);
   if (name.starts_with("vorticity") || name == "q_criterion") {
     using enum WriteRotation::Measure;
     const auto measure = components == 3 ? Vorticity : name == "q_criterion" ? QCriterion : VorticityAlongZ;
     write(WriteRotation{velocity(units, near), thinning_, grid_.points, reader.faces, reader.voxels,
                         static_cast<float>(1 / grid_.spacing), measure, out},
-          near);
+          windows);
   } else if (name == "pressure") {
-    write(WritePressure{reader, thinning_, static_cast<float>(units.pressure), out}, near);
+    write(WritePressure{reader, thinning_, static_cast<float>(units.pressure), out}, windows);
   } else if (name == "solid") {
-    write(WriteSolid{reader.voxels, thinning_, out}, near);
+    write(WriteSolid{reader.voxels, thinning_, out}, windows);
   } else if (name == "drawn") {
-    write(WriteScaled{lattice_.drawn(), thinning_, 0, 1, out}, near);
+    write(WriteScaled{lattice_.drawn(), thinning_, 0, 1, out}, windows);
   } else {
     write(WriteScaled{reader.drive.scalar, thinning_, static_cast<float>(units.scalar_offset),
                       static_cast<float>(units.scalar_scale), out},
-          near);
+          windows);
   }
   return view_of(out, components);
 }

@@ -18,10 +18,7 @@ class Fields {
   };
 
   // As in Simulation::field_near.
-  struct Near {
-    std::span<const Double3> places;
-    Double3 size;
-  };
+  using Near = std::span<const Box>;
 
   Fields(Lattice& lattice, double spacing, Thinning thinning);
 
@@ -29,8 +26,8 @@ class Fields {
   static double bytes_needed(const Thinning& thinning, bool with_averages);
 
   void forget_velocity() { velocity_is_current_ = false; }
-  // Given places, it is right only round those.
-  FieldView field(const std::string& name, const Units& units, const Near& near = {});
+  // Given boxes, it is right only round those.
+  FieldView field(const std::string& name, const Units& units, Near near = {});
 
   void add_to_averages(const Units& units);
   void restart_averages() { samples_ = 0; }
@@ -38,9 +35,11 @@ class Fields {
   void list_state(StateVisitor& visitor);
 
  private:
+  // None if the whole field would be as quick.
+  [[nodiscard]] Windows windows_round(Near near, int margin) const;
   template <class Kernel>
-  void write(const Kernel& kernel, const Near& near, int margin = 0);
-  Float3* velocity(const Units& units, const Near& near);
+  void write(const Kernel& kernel, const Windows& windows);
+  Float3* velocity(const Units& units, Near near);
   void clear_averages();
   Averages averages();
   [[nodiscard]] FieldView view_of(const float* values, int components) const {

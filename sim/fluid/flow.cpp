@@ -172,8 +172,8 @@ class FlowRun : public Simulation {
   }
 
   FieldView field(const std::string& name) override { return fields_.field(name, units()); }
-  FieldView field_near(const std::string& name, std::span<const Double3> places, Double3 size) override {
-    return fields_.field(name, units(), {places, size});
+  FieldView field_near(const std::string& name, std::span<const Box> boxes) override {
+    return fields_.field(name, units(), boxes);
   }
   [[nodiscard]] Int3 periodic_axes(const std::string& /*name*/) const override {
     const Faces& faces = domain_.grid.faces;

@@ -277,7 +277,7 @@ TEST_P(Measuring, APartOfEveryFluidFieldAgreesWithTheWholeField) {
       return profile(executor(), {field.samples, field.grid.points}, field.grid, {at, at}, 2).at(0).second;
     };
     const std::string name = std::array{"velocity", "pressure", "vorticity", "q_criterion"}[trial % 4];
-    const double near = value_of(run.simulation().field_near(name, std::array{Double3{}, at}, {}));
+    const double near = value_of(run.simulation().field_near(name, std::array{Box{}, Box{at, at}}));
     EXPECT_EQ(near, value_of(run.simulation().field(name))) << name;
 
     run.advance(1);
@@ -287,11 +287,52 @@ TEST_P(Measuring, APartOfEveryFluidFieldAgreesWithTheWholeField) {
     const Box box{at * 0.9 - size * 0.2, at * 0.9 + size * 0.8};
     const auto measured = [&](const FieldView& field) {
       const analysis::Scalars scalars{field.samples, field.grid.points};
-      return std::pair(box_measures(executor(), scalars, field.grid, box, domain),
-                       profile(executor(), scalars, field.grid, box, 9));
+      const analysis::Region region = box_in_grid(field.grid, box, domain).region;
+      const analysis::BoxSums sums =
+          reduce_cells(executor(), field.grid.points, analysis::SumBox{scalars, {}, region.low, region.high});
+      return std::tuple(sums.sum, sums.low, sums.high, profile(executor(), scalars, field.grid, box, 9));
     };
-    const auto within = measured(run.simulation().field_near(name, std::array{box.low}, size));
+    // The first overlaps it, and has its corners the other way round.
+    const auto within = measured(run.simulation().field_near(name, std::array{Box{at, box.low}, box}));
     EXPECT_EQ(within, measured(run.simulation().field(name))) << name;
+  }
+}
+
+TEST_P(Measuring, BoxesAndPointsReadTogetherMatchASumOverEveryCell) {
+  const Int3 points{70, 33, 19};
+  std::mt19937 random(11);
+  std::uniform_real_distribution<double> unit(0, 1);
+  std::vector<float> values(cell_count(points));
+  std::ranges::generate(values, [&] { return static_cast<float>(unit(random) - 0.3); });
+  const Buffer<float> field(executor(), values);
+  const analysis::Scalars on_host{{values.data(), 1}, points};
+  const auto anywhere = [&] { return Double3{80 * unit(random) - 5, 40 * unit(random) - 3, 24 * unit(random) - 3}; };
+
+  analysis::RegionReader reader({field.data(), 1}, points);
+  std::vector<std::pair<analysis::Region, int>> regions;
+  for (int i = 0; i < analysis::RegionReader::kMostRegions; ++i) {
+    const Double3 one = i == 0 ? Double3{-1, -1, -1} : anywhere();
+    const Double3 other = i == 0 ? points.as<double>() : anywhere();
+    const analysis::Region region{
+        .low = lower_corner(one, other), .high = upper_corner(one, other), .is_box = i % 4 != 3};
+    regions.emplace_back(region, reader.add(region));
+  }
+  ASSERT_GT(regions[0].second, 50);
+  const Buffer<analysis::BoxSums> results(executor(), reader.parts());
+  reader.run(executor(), results.data());
+  const std::vector<analysis::BoxSums> parts = results.to_host();
+
+  auto part = parts.begin();
+  for (const auto& [region, count] : regions) {
+    analysis::BoxSums found;
+    for (int i = 0; i < count; ++i) found.merge(*part++);
+    analysis::BoxSums expected =
+        region.is_box ? analysis::BoxSums{} : analysis::BoxSums{on_host.between(region.low), 1};
+    for (Index i = 0; i < cell_count(points) && region.is_box; ++i)
+      analysis::SumBox{on_host, {}, region.low, region.high}(cell_at(points, i), i, expected);
+    EXPECT_NEAR(found.sum, expected.sum, 1e-8);
+    EXPECT_NEAR(found.weight, expected.weight, 1e-8);
+    EXPECT_EQ(std::pair(found.low, found.high), std::pair(expected.low, expected.high));
   }
 }
 

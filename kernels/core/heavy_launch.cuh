@@ -1,8 +1,8 @@
 // The GPU side of heavy_launch.h. Kernels overlap by programmatic dependent launch, on cards that have it.
 #pragma once
 
+#include "kernels/core/heavy_launch.h"
 #include "kernels/core/launch.cuh"
-#include "kernels/granular/heavy_launch.h"
 
 namespace dynascope {
 
