@@ -29,7 +29,8 @@ void keep_in_pool([[maybe_unused]] std::uint64_t bytes) {
 struct Batcher::Batch {
   std::vector<std::byte> arguments;
   std::exception_ptr failure;
-  std::atomic<bool> is_done = false;
+  // An int is waited for at its own address. Other types share a few, and would wake the runs of other batches too.
+  std::atomic<int> is_done = 0;
 };
 
 Batcher::Batcher() {
@@ -52,7 +53,7 @@ void Batcher::run([[maybe_unused]] Executor& executor, [[maybe_unused]] std::siz
   batch->arguments.insert(batch->arguments.end(), argument.begin(), argument.end());
   if (!is_first) {
     lock.unlock();
-    batch->is_done.wait(false);
+    batch->is_done.wait(0);
   } else {
     freed_.wait(lock, [&] { return !idle_.empty(); });
     open_.erase(kind);
@@ -71,7 +72,7 @@ void Batcher::run([[maybe_unused]] Executor& executor, [[maybe_unused]] std::siz
     idle_.push_back(std::move(stream));
     lock.unlock();
     freed_.notify_one();
-    batch->is_done = true;
+    batch->is_done = 1;
     batch->is_done.notify_all();
   }
   if (batch->failure) std::rethrow_exception(batch->failure);

@@ -85,7 +85,7 @@ void* Executor::allocate(std::size_t bytes) {
 #if DYNASCOPE_CUDA
   if (on_gpu()) {
     const cudaError_t status =
-        batcher_ != nullptr ? cudaMallocAsync(&memory, bytes, stream_) : cudaMalloc(&memory, bytes);
+        batcher_ != nullptr ? cudaMallocAsync(&memory, bytes, stream()) : cudaMalloc(&memory, bytes);
     check_cuda(status == cudaErrorMemoryAllocation ? cudaSuccess : status, "allocating memory");
     cudaGetLastError();
   }
@@ -108,7 +108,7 @@ void Executor::release(void* memory, std::size_t bytes) noexcept {
   allocated_ -= bytes;
 #if DYNASCOPE_CUDA
   if (on_gpu()) {
-    batcher_ != nullptr ? cudaFreeAsync(memory, stream_) : cudaFree(memory);
+    batcher_ != nullptr ? cudaFreeAsync(memory, stream()) : cudaFree(memory);
     return;
   }
 #endif
@@ -118,7 +118,7 @@ void Executor::release(void* memory, std::size_t bytes) noexcept {
 void Executor::fill(void* memory, int byte, std::size_t bytes) {
   if (bytes == 0) return;
 #if DYNASCOPE_CUDA
-  if (on_gpu()) return check_cuda(cudaMemsetAsync(memory, byte, bytes, stream_), "clearing memory");
+  if (on_gpu()) return check_cuda(cudaMemsetAsync(memory, byte, bytes, stream()), "clearing memory");
 #endif
   share_bytes(threads_, bytes,
               [=](std::size_t at, std::size_t count) { std::memset(static_cast<char*>(memory) + at, byte, count); });
@@ -127,7 +127,7 @@ void Executor::fill(void* memory, int byte, std::size_t bytes) {
 void Executor::copy(void* to, const void* from, std::size_t bytes) {
   if (bytes == 0) return;
 #if DYNASCOPE_CUDA
-  if (on_gpu()) return check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_), "copying memory");
+  if (on_gpu()) return check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()), "copying memory");
 #endif
   share_bytes(threads_, bytes, [=](std::size_t at, std::size_t count) {
     std::memcpy(static_cast<char*>(to) + at, static_cast<const char*>(from) + at, count);
@@ -153,7 +153,8 @@ void Executor::download(void* host, const void* from, std::size_t bytes) {
 void Executor::wait() {
 #if DYNASCOPE_CUDA
   if (wakes_ != nullptr) {
-    if (cudaStreamQuery(stream_) == cudaSuccess) return;
+    // Hundreds of threads would queue for the driver, only to hear that nothing is running.
+    if (!may_have_work_.exchange(false) || cudaStreamQuery(stream_) == cudaSuccess) return;
     check_cuda(cudaEventRecord(wakes_, stream_), "running kernels");
     return check_cuda(cudaEventSynchronize(wakes_), "running kernels");
   }

@@ -34,7 +34,11 @@ class Executor {
   [[nodiscard]] Backend backend() const { return backend_; }
   [[nodiscard]] bool on_gpu() const { return backend_ == Backend::Cuda; }
   [[nodiscard]] int threads() const { return threads_; }
-  [[nodiscard]] CUstream_st* stream() const { return stream_; }
+  // Ask for it anew for each piece of work.
+  [[nodiscard]] CUstream_st* stream() const {
+    may_have_work_.store(true, std::memory_order_relaxed);
+    return stream_;
+  }
 
   // Each is null unless it was given.
   [[nodiscard]] Team* team() const { return team_; }
@@ -64,6 +68,7 @@ class Executor {
   int threads_;
   CUstream_st* stream_ = nullptr;
   CUevent_st* wakes_ = nullptr;
+  mutable std::atomic<bool> may_have_work_ = false;
   Team* team_;
   Batcher* batcher_;
   HostMemory staging_;

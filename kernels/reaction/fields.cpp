@@ -97,9 +97,13 @@ void Fields::restore(const std::vector<char>& mirrored) {
 }
 
 void Fields::end_pass(bool is_mirrored) {
-  mirror_.resize(is_mirrored && mask() == nullptr ? species() * grid_.plane_bytes() : 0);
-  for (Index i = 0, bytes = grid_.count() * grid_.value_bytes(); i < species() && !mirror_.empty(); ++i)
-    std::copy_n(static_cast<const char*>(executor_.staging()) + i * bytes, bytes, &mirror_[i * grid_.plane_bytes()]);
+  mirror_.clear();
+  for (Index i = 0, bytes = grid_.count() * grid_.value_bytes(); i < species() && is_mirrored && mask() == nullptr;
+       ++i) {
+    const char* plane = static_cast<const char*>(executor_.staging()) + i * bytes;
+    mirror_.insert(mirror_.end(), plane, plane + bytes);
+    mirror_.resize((i + 1) * grid_.plane_bytes());
+  }
   for (int i = 0; i < species(); ++i) {
     if (histories_[i]) histories_[i]->record(now_[i], next_[i]);
   }

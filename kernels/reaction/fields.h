@@ -42,6 +42,11 @@ class Fields {
   // The present state on the host, where the last pass left a copy there; otherwise empty. Looking at that takes no
   // launch.
   [[nodiscard]] const std::vector<char>& mirror() const { return mirror_; }
+  // Swaps it for `spare`, whose memory the next pass uses.
+  void hand_over_mirror(std::vector<char>& spare) {
+    spare.clear();
+    spare.swap(mirror_);
+  }
   void restore(const std::vector<char>& mirrored);
 
   // Throws InputError if the grid is too small for it.

@@ -22,7 +22,7 @@ class Retrace {
     clock_.reset();
     if (!is_sound || !is_possible(fields_.grid(), fields_.orders()) || fields_.executor().team() != nullptr) return;
     clock_ = clock;
-    on_host_ = fields_.mirror();
+    fields_.hand_over_mirror(on_host_);
     if (!on_host_.empty()) return;
     copy_.grow_to(fields_.species());
     fields_.copy_state_to(copy_);

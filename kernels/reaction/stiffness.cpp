@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numbers>
+#include <numeric>
 
 #include "kernels/core/launch.h"
 
@@ -71,7 +72,23 @@ StiffnessProbe::StiffnessProbe(const Fields& fields, const System& system, Discr
       cells_(fields.executor()),
       gathered_(fields.executor()),
       halo_(fields.executor(), fields.grid().own(fields.executor())),
-      slopes_(program_.code().size()) {}
+      slopes_(program_.code().size()) {
+  const std::vector<Tap>& taps = program_.taps();
+  for (int s = 0; s < fields.species(); ++s) {
+    const auto own = std::ranges::equal_range(taps, s, {}, &Tap::plane);
+    taps_of_[s] = {static_cast<int>(own.begin() - taps.begin()), static_cast<int>(own.end() - taps.begin())};
+  }
+  for (const Tap& tap : taps) {
+    TapWaves& waves = tap_waves_.emplace_back();
+    for (int axis = 0; axis < 3; ++axis) {
+      constexpr std::array<double, 4> kCosines = {1, 0, -1, 0};
+      const auto quarter = static_cast<unsigned>(tap.offset[axis]) % 4;
+      waves.two_cells[axis] = kCosines[2 * quarter % 4] - 1;
+      waves.four_cells[axis] = kCosines[quarter] - 1;
+      waves.odd[axis] = kCosines[(quarter + 3) % 4];
+    }
+  }
+}
 
 std::vector<double> StiffnessProbe::gather(Bindings bindings, const std::vector<Index>& cells) {
   Executor& executor = fields_.executor();
@@ -137,18 +154,18 @@ void StiffnessProbe::differentiate(int species) {
 // The sum of a plane's slopes without their signs bounds its response to any wave. For wider stencils that is too high
 // by up to a half, so there the waves of two and four cells are tried.
 double StiffnessProbe::largest_response(int plane) const {
-  const int dimensions = fields_.grid().layout.dimensions;
-  const int waves = tries_waves_ ? std::array{0, 3, 9, 27}[dimensions] : 1;
+  const auto [first, past] = taps_of_[plane];
+  const double* slopes = adjoints_.data() + program_.first_tap();
   double largest = 0;
-  for (int wave = 0; wave < waves; ++wave) {
+  if (!tries_waves_) {
+    for (int i = first; i < past; ++i) largest += std::abs(slopes[i]);
+    return largest;
+  }
+  for (int wave = 0; wave < std::array{0, 3, 9, 27}[fields_.grid().layout.dimensions]; ++wave) {
+    const Int3 pace = cell_at({3, 3, 3}, wave);
     std::array<double, 4> by_phase{};
-    for (std::size_t i = 0; i < program_.taps().size(); ++i) {
-      const Tap& tap = program_.taps()[i];
-      if (tap.plane != plane) continue;
-      const double slope = adjoints_[program_.first_tap() + i];
-      by_phase[static_cast<unsigned>(dot(tap.offset, cell_at({3, 3, 3}, wave))) % 4] +=
-          tries_waves_ ? slope : std::abs(slope);
-    }
+    for (int i = first; i < past; ++i)
+      by_phase[static_cast<unsigned>(dot(program_.taps()[i].offset, pace)) % 4] += slopes[i];
     largest = std::max(largest, std::abs(by_phase[0] - by_phase[2]) + std::abs(by_phase[1] - by_phase[3]));
   }
   return largest;
@@ -190,20 +207,15 @@ PerSpecies StiffnessProbe::fit(int species, Stiffness& stiffness) const {
   Double3 two_cells;  // the response to a wave of that length along each axis, less the uniform one
   Double3 four_cells;
   Double3 odd;
-  for (std::size_t i = 0; i < program_.taps().size(); ++i) {
-    const Tap& tap = program_.taps()[i];
-    if (tap.is_position()) continue;
-    const double slope = adjoints_[program_.first_tap() + i];
-    uniform[tap.plane] += slope;
-    for (int axis = 0; axis < 3 && tap.plane == species; ++axis) {
-      constexpr std::array<double, 4> kCosines = {1, 0, -1, 0};
-      const auto quarter = static_cast<unsigned>(tap.offset[axis]) % 4;
-      two_cells[axis] += slope * (kCosines[2 * quarter % 4] - 1);
-      four_cells[axis] += slope * (kCosines[quarter] - 1);
-      odd[axis] += slope * kCosines[(quarter + 3) % 4];
-    }
+  const double* slopes = adjoints_.data() + program_.first_tap();
+  for (int i = taps_of_[species].first; i < taps_of_[species].second; ++i) {
+    const TapWaves& waves = tap_waves_[i];
+    two_cells = two_cells + waves.two_cells * slopes[i];
+    four_cells = four_cells + waves.four_cells * slopes[i];
+    odd = odd + waves.odd * slopes[i];
   }
   for (int other = 0; other < fields_.species(); ++other) {
+    uniform[other] = std::accumulate(slopes + taps_of_[other].first, slopes + taps_of_[other].second, 0.0);
     raise(stiffness.any_wave[species][other], largest_response(other));
     raise(stiffness.uniform_wave[species][other], std::abs(uniform[other]));
   }

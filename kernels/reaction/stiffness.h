@@ -54,6 +54,12 @@ class StiffnessProbe {
 
  private:
   struct Kinetics;
+  // What a tap's slope counts for in the response to each wave (see fit).
+  struct TapWaves {
+    Double3 two_cells;
+    Double3 four_cells;
+    Double3 odd;
+  };
 
   std::vector<double> gather(Bindings bindings, const std::vector<Index>& cells);
   void linearise(std::vector<double>& values);
@@ -67,6 +73,8 @@ class StiffnessProbe {
   const Fields& fields_;
   Program program_;
   bool tries_waves_;
+  std::array<std::pair<int, int>, kMostSpecies> taps_of_;  // the range of each species among the program's taps
+  std::vector<TapWaves> tap_waves_;
   Buffer<Tap> taps_;  // the program's, and then the mask's if there is one
   Buffer<Int3> cells_;
   Buffer<double> gathered_;
