@@ -4,6 +4,7 @@
 // its cache. Slabs are padded with their halo, so that the row evaluator meets no boundary. As on the GPU (march.cuh),
 // a halo beyond a face evolves exactly as the cells that it stands for.
 #include <omp.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
@@ -21,6 +22,11 @@ constexpr Index kWorthSharing = 30'000;
 
 constexpr int rounded_up(int a, int b) { return divided_up(a, b) * b; }
 
+// A flat tile's slabs should fill at most half of the core's own cache. Much narrower ones overlap too far.
+int widest_flat_tile(Index bytes_of_a_column) {
+  return static_cast<int>(std::clamp<Index>(sysconf(_SC_LEVEL2_CACHE_SIZE) / 2 / bytes_of_a_column, 1024, 4096));
+}
+
 // In the march's own axes: x, then across the slab (y in 3D), then along the march (z in 3D, otherwise y).
 struct Tiling {
   Tiling(const Grid& grid, const Program& program, bool repeatable, int threads)
@@ -31,7 +37,7 @@ struct Tiling {
     for (int axis = 0; axis < 3; ++axis) {
       if (reach[axis] > 0) most_steps = std::min(most_steps, cells[axis] / reach[axis]);
     }
-    const int widest = solid ? 256 : 4096;
+    const int widest = solid ? 256 : widest_flat_tile(Index{most_steps + 1} * program.planes() * depth() * grid.value_bytes());
     tile.x = std::min(rounded_up(divided_up(cells.x, divided_up(cells.x, widest)), 16), cells.x);
     tile.y = divided_up(cells.y, divided_up(cells.y, 24));
     const int columns = divided_up(cells.x, tile.x) * divided_up(cells.y, tile.y);
@@ -94,12 +100,14 @@ class Sweep {
     steps_ = steps;
     rows_.set_arguments(arguments);
     fill_positions(false, 0);
+    plan_prefetches();
     const int lag = tiling_.reach.z;
     for (int front = -steps * lag; front < size_.z + steps * lag; ++front) {
       for (int plane = 0; plane < planes_; ++plane) load(plane, front);
-      for (int level = 0; level < steps; ++level) {
+      for (int level = 0, phase = phase_of(front); level < steps; ++level) {
         const int slab = front - (level + 1) * lag;
-        if (slab >= -(steps - 1 - level) * lag) advance(level, slab);
+        phase += phase < lag ? tiling_.depth() - lag : -lag;
+        if (slab >= -(steps - 1 - level) * lag) advance(level, slab, phase);
       }
       if (front >= steps * lag) store(front - steps * lag);
     }
@@ -107,6 +115,11 @@ class Sweep {
 
  private:
   enum Reads : std::uint8_t { Nothing, Centre, Around };
+  struct Ahead {
+    const T* start;  // in the grid's first row
+    int row;         // while the level is at slab 0
+    int stride;
+  };
 
   [[nodiscard]] int count_positions() const { return std::ranges::count_if(program_.taps(), &Tap::is_position); }
   [[nodiscard]] int phase_of(int slab) const { return (slab + 1024 * tiling_.depth()) % tiling_.depth(); }
@@ -194,24 +207,30 @@ class Sweep {
   }
 
   // While it computes, each level fetches a share of the rows that will be loaded and stored next.
-  [[nodiscard]] Prefetch prefetch(int level, int slab) const {
+  void plan_prefetches() {
     const int streams = planes_ + program_.outputs();
-    const int stream = level % streams;
-    const int front = slab + (level + 1) * tiling_.reach.z;
-    const int row = stream < planes_ ? front + 1 : front - steps_ * tiling_.reach.z;
-    const int shares = divided_up(steps_ - stream, streams);
-    const T* plane = stream < planes_ ? arguments_->inputs[stream] : arguments_->outputs[stream - planes_];
-    if (tiling_.solid || plane == nullptr || corner_.z + row < 0 || corner_.z + row >= tiling_.cells.z) {
-      return {reinterpret_cast<const char*>(base_)};
+    ahead_.resize(steps_);
+    for (int level = 0; level < steps_; ++level) {
+      const int stream = level % streams;
+      const int shares = divided_up(steps_ - stream, streams);
+      const T* plane = stream < planes_ ? arguments_->inputs[stream] : arguments_->outputs[stream - planes_];
+      ahead_[level] = {tiling_.solid || plane == nullptr ? nullptr : plane + corner_.x + level / streams * size_.x / shares,
+                       corner_.z + (level + 1) * tiling_.reach.z + (stream < planes_ ? 1 : -steps_ * tiling_.reach.z),
+                       static_cast<int>(kRowGrain * sizeof(T)) / shares};
     }
-    return {reinterpret_cast<const char*>(plane + grid_index({level / streams * size_.x / shares, 0, row})),
-            static_cast<int>(kRowGrain * sizeof(T)) / shares};
   }
 
-  void advance(int level, int slab) {
+  [[nodiscard]] Prefetch prefetch(int level, int slab) const {
+    const Ahead& ahead = ahead_[level];
+    const int row = ahead.row + slab;
+    if (ahead.start == nullptr || row < 0 || row >= tiling_.cells.z) return {reinterpret_cast<const char*>(base_)};
+    return {reinterpret_cast<const char*>(ahead.start + Index{row} * tiling_.cells.x), ahead.stride};
+  }
+
+  void advance(int level, int slab, int phase) {
     fill_positions(true, slab);
     const std::size_t count = program_.taps().size() + program_.outputs();
-    T* const* pointers = pointers_.data() + count * (level * tiling_.depth() + phase_of(slab));
+    T* const* pointers = pointers_.data() + count * (level * tiling_.depth() + phase);
     const int halo = (steps_ - 1 - level) * tiling_.reach.y;
     if (const int start = row_start(-halo) - tiling_.pad; start > 0) {
       shifted_.assign(pointers, pointers + count);
@@ -243,6 +262,7 @@ class Sweep {
   T* base_;
   std::vector<T*> pointers_;  // for each level and phase, what the row evaluator takes
   std::vector<T*> shifted_;
+  std::vector<Ahead> ahead_;  // for each level
   const Arguments<T>* arguments_ = nullptr;
   Int3 corner_;
   Int3 size_;

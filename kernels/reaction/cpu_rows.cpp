@@ -20,27 +20,70 @@ namespace {
 // stay in the first cache.
 constexpr int kChunkBytes = 1280;
 
+// A register's worth of a row, with its neighbours along it. They are shifted out of whole registers, since every load of
+// 64 bytes that is one cell out of line would span two cache lines.
+template <int Count>
+struct SlidingCells {
+  typedef float Pack __attribute__((vector_size(4 * Count), aligned(4)));  // NOLINT(modernize-use-using): GCC needs it
+
+  void start(const float* row) {
+    here = *reinterpret_cast<const Pack*>(row - Count);
+    after = *reinterpret_cast<const Pack*>(row);
+  }
+  template <int... Lane>
+  void move_to(const float* cells, std::integer_sequence<int, Lane...> /*lanes*/) {
+    const Pack before = here;
+    here = after;
+    after = *reinterpret_cast<const Pack*>(cells + Count);
+    *reinterpret_cast<Pack*>(along[0]) = __builtin_shufflevector(before, here, (Lane + Count - 1)...);
+    *reinterpret_cast<Pack*>(along[1]) = here;
+    *reinterpret_cast<Pack*>(along[2]) = __builtin_shufflevector(here, after, (Lane + 1)...);
+  }
+
+  Pack here;
+  Pack after;
+  float along[3][Count];
+};
+
+template <class Rule, class Read>
+HOST_DEVICE void step_cell(const float* uniforms, float* const* to, Index cell, Read read) {
+  float taps[Rule::kTaps];
+  float outputs[Rule::kOutputs];
+  UNROLL
+  for (int k = 0; k < Rule::kTaps; ++k) taps[k] = read(k);
+  Rule::evaluate(uniforms, taps, {}, outputs);
+  UNROLL
+  for (int k = 0; k < Rule::kOutputs; ++k) to[k][cell] = outputs[k];
+}
+
 template <class Rule>
 void run_rule(const Arguments<float>& arguments, float* const* pointers, int count, Prefetch prefetch) {
-  run_vectorised([&](auto /*lanes*/) {
+  run_vectorised([&]<int Count>(Lanes<Count> /*lanes*/) {
+    constexpr bool kSlides = Count == 16;  // with narrower registers, loading is quicker
     float uniforms[Rule::kTaps];
     const float* from[Rule::kTaps];
     float* to[Rule::kOutputs];
     std::copy_n(arguments.uniforms, Rule::kTaps, uniforms);
     std::copy_n(pointers, Rule::kTaps, from);
     std::copy_n(pointers + Rule::kTaps, Rule::kOutputs, to);
+    const auto centre = [&](int plane) { return from[plane * Rule::kStar + Rule::kDimensions]; };
+    SlidingCells<Count> sliding[Rule::kPlanes];
+    UNROLL
+    for (int plane = 0; plane < Rule::kPlanes; ++plane) sliding[plane].start(centre(plane));
     const Prefetch ahead = prefetch;
     for (int start = 0, past = count; start < past; start += kRowGrain) {
       ahead.at(start);
-      INDEPENDENT
-      for (Index i = start; i < Index{start} + kRowGrain; ++i) {
-        float taps[Rule::kTaps];
-        float outputs[Rule::kOutputs];
+      UNROLL
+      for (int offset = 0; offset < kRowGrain; offset += Count) {
+        const Index first = Index{start} + offset;
         UNROLL
-        for (int k = 0; k < Rule::kTaps; ++k) taps[k] = from[k][i];
-        Rule::evaluate(uniforms, taps, {}, outputs);
-        UNROLL
-        for (int k = 0; k < Rule::kOutputs; ++k) to[k][i] = outputs[k];
+        for (int plane = 0; plane < Rule::kPlanes; ++plane)
+          sliding[plane].move_to(centre(plane) + first, std::make_integer_sequence<int, Count>());
+#pragma omp simd simdlen(Count)
+        for (int lane = 0; lane < Count; ++lane) step_cell<Rule>(uniforms, to, first + lane, [&](int k) {
+          const Tap tap = Rule::tap(k);
+          return kSlides && tap.offset.y == 0 && tap.offset.z == 0 ? sliding[tap.plane].along[tap.offset.x + 1][lane] : from[k][first + lane];
+        });
       }
     }
   });
