@@ -154,6 +154,8 @@ int dispatch(int count, char** words) {
   CLI::App* validate = add_report("validate", "Compare computed values with reference values");
   validate->add_option("names", names, "Simulations or cases; all by default");
   validate->add_flag("--full", full, "Add the long cases");
+  int jobs = 1;
+  add_number<int>(*validate, "--jobs", jobs, 1, 64, "Run N cases at once, which fills a large GPU");
   CLI::App* bench = add_report("bench", "Measure speed and memory");
   bench->add_option("names", names, "Simulations or cases; all by default");
   const CLI::App* info = add_report("info", "Show the back ends, the GPU, OpenGL and versions");
@@ -181,7 +183,7 @@ int dispatch(int count, char** words) {
   }
   if (list->parsed()) return list_command(json);
   if (describe->parsed()) return describe_command(source, json);
-  if (validate->parsed()) return validate_command(names, backend, full, json);
+  if (validate->parsed()) return validate_command(names, backend, full, jobs, json);
   if (bench->parsed()) return bench_command(names, backend, json);
   if (info->parsed()) return info_command(backend, json);
   if (reference->parsed()) return reference_command();

@@ -61,7 +61,7 @@ int list_command(bool json);
 int describe_command(const std::string& source, bool json);
 int reference_command();
 int info_command(const std::string& backend, bool json);
-int validate_command(const std::vector<std::string>& names, const std::string& backend, bool full, bool json);
+int validate_command(const std::vector<std::string>& names, const std::string& backend, bool full, int jobs, bool json);
 int bench_command(const std::vector<std::string>& names, const std::string& backend, bool json);
 
 // Takes "auto", "cuda" or "cpu". It says on stderr why "auto" fell back to the CPU.

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <future>
 #include <nlohmann/json.hpp>
 
 #include "app/bench/display_bench.h"
@@ -56,35 +57,68 @@ void show(bool json, const std::string& row) {
   std::fflush(stdout);
 }
 
+// Each job takes the next case that is left. After a failure, none is begun.
+std::vector<std::vector<Check>> run_cases(const std::vector<Validation>& cases, Backend backend, int jobs,
+                                          const std::function<void(const Check&)>& report) {
+  std::vector<std::vector<Check>> results(cases.size());
+  std::atomic<std::size_t> next = 0;
+  std::mutex reporting;
+  const auto work = [&] {
+    try {
+      Executor executor(backend, std::max(default_cpu_threads() / jobs, 1));
+      for (std::size_t i = next++; i < cases.size(); i = next++) {
+        results[i] = cases[i].run(executor);
+        const std::lock_guard lock(reporting);
+        for (Check& check : results[i]) {
+          check.name = cases[i].name + ": " + check.name;
+          report(check);
+        }
+      }
+    } catch (...) {
+      next = cases.size();
+      throw;
+    }
+  };
+  std::vector<std::future<void>> others(jobs - 1);
+  for (std::future<void>& other : others) other = std::async(std::launch::async, work);
+  work();
+  for (std::future<void>& other : others) other.get();
+  return results;
+}
+
 }  // namespace
 
-int validate_command(const std::vector<std::string>& names, const std::string& backend, bool full, bool json) {
+int validate_command(const std::vector<std::string>& names, const std::string& backend, bool full, int jobs,
+                     bool json) {
   std::vector<Validation> all;
   for (const SimulationType& type : simulation_types()) add_cases(all, type.name, type.validations);
   add_cases(all, "sweep", sweep::validations());
-  const std::vector<Validation> cases = picked(all, names);
-  Executor executor(choose_backend(backend));
+  std::vector<Validation> cases = picked(all, names);
+  std::erase_if(cases, [&](const Validation& validation) {
+    if (std::ranges::count(names, validation.name) > 0) return false;
+    if (validation.is_long && !full) return true;
+    if (validation.is_known_miss)
+      fmt::print(stderr, "{}: left out, as it is known to miss. Name it to see by how much\n", validation.name);
+    return validation.is_known_miss;
+  });
+  const auto status_of = [](const Check& check) { return check.passes() ? "pass" : "fail"; };
+  const auto report = [&](const Check& check) {
+    show(json, fmt::format("{:<84}{:>11}{:>11}{:>11}  {}", check.name, format_number(check.value),
+                           format_number(check.reference), format_number(check.tolerance, 3), status_of(check)));
+  };
+  const Backend chosen = choose_backend(backend);
+  jobs = std::clamp(static_cast<int>(cases.size()), 1, jobs);
+  show(json, fmt::format("{:<84}{:>11}{:>11}{:>11}", "", "computed", "reference", "tolerance"));
   Json rows = Json::array();
   int failed = 0;
-  show(json, fmt::format("{:<84}{:>11}{:>11}{:>11}", "", "computed", "reference", "tolerance"));
-  for (const Validation& validation : cases) {
-    const bool is_named = std::ranges::count(names, validation.name) > 0;
-    if (validation.is_long && !full && !is_named) continue;
-    if (validation.is_known_miss && !is_named) {
-      fmt::print(stderr, "{}: left out, as it is known to miss. Name it to see by how much\n", validation.name);
-      continue;
-    }
-    for (const Check& check : validation.run(executor)) {
-      const std::string name = validation.name + ": " + check.name;
-      const char* status = check.passes() ? "pass" : "fail";
+  for (const std::vector<Check>& checks : run_cases(cases, chosen, jobs, report)) {
+    for (const Check& check : checks) {
       failed += check.passes() ? 0 : 1;
-      rows.push_back({{"name", name},
+      rows.push_back({{"name", check.name},
                       {"value", check.value},
                       {"reference", check.reference},
                       {"tolerance", check.tolerance},
-                      {"status", status}});
-      show(json, fmt::format("{:<84}{:>11}{:>11}{:>11}  {}", name, format_number(check.value),
-                             format_number(check.reference), format_number(check.tolerance, 3), status));
+                      {"status", status_of(check)}});
     }
   }
   show(json, fmt::format("{} passed, {} failed", std::ssize(rows) - failed, failed));

@@ -37,7 +37,8 @@ struct Tiling {
     for (int axis = 0; axis < 3; ++axis) {
       if (reach[axis] > 0) most_steps = std::min(most_steps, cells[axis] / reach[axis]);
     }
-    const int widest = solid ? 256 : widest_flat_tile(Index{most_steps + 1} * program.planes() * depth() * grid.value_bytes());
+    const int widest =
+        solid ? 256 : widest_flat_tile(Index{most_steps + 1} * program.planes() * depth() * grid.value_bytes());
     tile.x = std::min(rounded_up(divided_up(cells.x, divided_up(cells.x, widest)), 16), cells.x);
     tile.y = divided_up(cells.y, divided_up(cells.y, 24));
     const int columns = divided_up(cells.x, tile.x) * divided_up(cells.y, tile.y);
@@ -214,9 +215,10 @@ class Sweep {
       const int stream = level % streams;
       const int shares = divided_up(steps_ - stream, streams);
       const T* plane = stream < planes_ ? arguments_->inputs[stream] : arguments_->outputs[stream - planes_];
-      ahead_[level] = {tiling_.solid || plane == nullptr ? nullptr : plane + corner_.x + level / streams * size_.x / shares,
-                       corner_.z + (level + 1) * tiling_.reach.z + (stream < planes_ ? 1 : -steps_ * tiling_.reach.z),
-                       static_cast<int>(kRowGrain * sizeof(T)) / shares};
+      ahead_[level] = {
+          tiling_.solid || plane == nullptr ? nullptr : plane + corner_.x + level / streams * size_.x / shares,
+          corner_.z + (level + 1) * tiling_.reach.z + (stream < planes_ ? 1 : -steps_ * tiling_.reach.z),
+          static_cast<int>(kRowGrain * sizeof(T)) / shares};
     }
   }
 

@@ -20,8 +20,8 @@ namespace {
 // stay in the first cache.
 constexpr int kChunkBytes = 1280;
 
-// A register's worth of a row, with its neighbours along it. They are shifted out of whole registers, since every load of
-// 64 bytes that is one cell out of line would span two cache lines.
+// A register's worth of a row, with its neighbours along it. They are shifted out of whole registers, since every load
+// of 64 bytes that is one cell out of line would span two cache lines.
 template <int Count>
 struct SlidingCells {
   typedef float Pack __attribute__((vector_size(4 * Count), aligned(4)));  // NOLINT(modernize-use-using): GCC needs it
@@ -80,10 +80,12 @@ void run_rule(const Arguments<float>& arguments, float* const* pointers, int cou
         for (int plane = 0; plane < Rule::kPlanes; ++plane)
           sliding[plane].move_to(centre(plane) + first, std::make_integer_sequence<int, Count>());
 #pragma omp simd simdlen(Count)
-        for (int lane = 0; lane < Count; ++lane) step_cell<Rule>(uniforms, to, first + lane, [&](int k) {
-          const Tap tap = Rule::tap(k);
-          return kSlides && tap.offset.y == 0 && tap.offset.z == 0 ? sliding[tap.plane].along[tap.offset.x + 1][lane] : from[k][first + lane];
-        });
+        for (int lane = 0; lane < Count; ++lane)
+          step_cell<Rule>(uniforms, to, first + lane, [&](int k) {
+            const Tap tap = Rule::tap(k);
+            return kSlides && tap.offset.y == 0 && tap.offset.z == 0 ? sliding[tap.plane].along[tap.offset.x + 1][lane]
+                                                                     : from[k][first + lane];
+          });
       }
     }
   });

@@ -89,6 +89,16 @@ TEST_F(CommandLine, ReportsPrintJson) {
   EXPECT_EQ(json::parse(run_program({"bench", "angiogenesis/hybrid-201-month", "--json"}).out)[0]["unit"], "s");
 }
 
+TEST_F(CommandLine, ValidatingSeveralCasesAtOnceGivesTheSameRows) {
+  const auto rows_with = [](const char* jobs) {
+    return json::parse(run_program({"validate", "granular/impact", "geometry/chords", "--json", "--jobs", jobs}).out);
+  };
+  const json alone = rows_with("1");
+  EXPECT_GT(alone.size(), 4);
+  EXPECT_EQ(rows_with("3"), alone);
+  EXPECT_THAT(run_program({"validate", "--jobs", "0"}).err, HasSubstr("from 1 to 64"));
+}
+
 TEST_F(CommandLine, TheReferencePageIsCurrent) {
   if (!exists(source_folder() / "docs")) GTEST_SKIP() << "no source tree";
   EXPECT_TRUE(run_program({"reference"}).out == contents(source_folder() / "docs/parameters.md"))
