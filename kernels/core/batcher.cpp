@@ -11,8 +11,9 @@
 namespace dynascope {
 namespace {
 
-// Few enough that launches are full, and enough that the GPU has the next while one is being answered.
-constexpr int kStreams = 6;
+// Few enough that launches are full, and enough that the GPU has the next while one is being answered. Each
+// keeps a core busy with waiting.
+constexpr int kStreams = 3;
 
 // Freed memory is otherwise given back at every wait.
 void keep_in_pool([[maybe_unused]] std::uint64_t bytes) {

@@ -199,9 +199,16 @@ class Sweep {
       if (source != nullptr) std::memcpy(row + first, source + corner_.x + first, (past - first) * sizeof(T));
       for (int side = 0; side < 2; ++side) {
         const Edge edge = arguments_->layout.edges[std::min(plane, kStencilPlanes - 1)][side];
-        const bool is_copy = source != nullptr && edge < Edge::FixedFace;
-        for (int x = side == 0 ? -halo.x : past; x < (side == 0 ? first : size_.x + halo.x); ++x) {
-          row[x] = is_copy ? source[source_index(corner_.x + x, tiling_.cells.x, edge)] : read(plane, {x, y, slab});
+        const int from = side == 0 ? -halo.x : past;
+        const int to = side == 0 ? first : size_.x + halo.x;
+        if (source != nullptr && edge == Edge::Periodic) {
+          for (int x = from, shift = corner_.x + (side == 0 ? tiling_.cells.x : -tiling_.cells.x); x < to; ++x)
+            row[x] = source[x + shift];
+        } else if (source != nullptr && edge == Edge::NoFlux) {
+          for (int x = from, mirror = (side == 0 ? 0 : 2 * tiling_.cells.x) - 1 - corner_.x; x < to; ++x)
+            row[x] = source[mirror - x];
+        } else {
+          for (int x = from; x < to; ++x) row[x] = read(plane, {x, y, slab});
         }
       }
     }

@@ -202,20 +202,29 @@ void StiffnessProbe::fit_cell(Stiffness& stiffness) {
 }
 
 // The slopes' sums against waves of different lengths tell reaction from diffusion, however the formula was written.
-PerSpecies StiffnessProbe::fit(int species, Stiffness& stiffness) const {
-  PerSpecies uniform{};
+StiffnessProbe::Response StiffnessProbe::response(int species) const {
+  Response found;
+  const double* slopes = adjoints_.data() + program_.first_tap();
+  for (int other = 0; other < fields_.species(); ++other)
+    found.uniform[other] = std::accumulate(slopes + taps_of_[other].first, slopes + taps_of_[other].second, 0.0);
   Double3 two_cells;  // the response to a wave of that length along each axis, less the uniform one
   Double3 four_cells;
-  Double3 odd;
-  const double* slopes = adjoints_.data() + program_.first_tap();
   for (int i = taps_of_[species].first; i < taps_of_[species].second; ++i) {
-    const TapWaves& waves = tap_waves_[i];
-    two_cells = two_cells + waves.two_cells * slopes[i];
-    four_cells = four_cells + waves.four_cells * slopes[i];
-    odd = odd + waves.odd * slopes[i];
+    two_cells = two_cells + tap_waves_[i].two_cells * slopes[i];
+    four_cells = four_cells + tap_waves_[i].four_cells * slopes[i];
   }
+  found.smoothing = (four_cells * 2.0 - two_cells) * 0.125;
+  found.diffusion = four_cells * -0.5 - found.smoothing * 2.0;
+  return found;
+}
+
+void StiffnessProbe::fit(int species, Stiffness& stiffness) const {
+  const Response found = response(species);
+  const PerSpecies& uniform = found.uniform;
+  Double3 odd;
+  for (int i = taps_of_[species].first; i < taps_of_[species].second; ++i)
+    odd = odd + tap_waves_[i].odd * adjoints_[program_.first_tap() + i];
   for (int other = 0; other < fields_.species(); ++other) {
-    uniform[other] = std::accumulate(slopes + taps_of_[other].first, slopes + taps_of_[other].second, 0.0);
     raise(stiffness.any_wave[species][other], largest_response(other));
     raise(stiffness.uniform_wave[species][other], std::abs(uniform[other]));
   }
@@ -226,8 +235,8 @@ PerSpecies StiffnessProbe::fit(int species, Stiffness& stiffness) const {
   double drift_squared = 0;
   double spreading = std::numeric_limits<double>::infinity();
   for (int axis = 0; axis < fields_.grid().layout.dimensions; ++axis) {
-    const double smoothing = (2 * four_cells[axis] - two_cells[axis]) / 8;
-    const double diffusion = -four_cells[axis] / 2 - 2 * smoothing;
+    const double smoothing = found.smoothing[axis];
+    const double diffusion = found.diffusion[axis];
     raise(stiffness.diffusion[species], diffusion);
     if (smoothing > rounding) raise(stiffness.smoothing[species], smoothing);
     if (diffusion < 0)
@@ -241,7 +250,6 @@ PerSpecies StiffnessProbe::fit(int species, Stiffness& stiffness) const {
   }
   raise(stiffness.drift[species], drift);
   if (drift > 0) add_swing(species, std::sqrt(drift_squared), spreading, stiffness);
-  return uniform;
 }
 
 // A well-stirred cell.
@@ -273,8 +281,10 @@ struct StiffnessProbe::Kinetics {
 void StiffnessProbe::look_ahead(double duration, const PerSpecies& scales, Stiffness& stiffness) {
   constexpr int kMostSteps = 32;
   constexpr double kFarEnough = 100;
-  const double roughest = 4.0 * fields_.grid().layout.dimensions;
-  Stiffness met;
+  const int dimensions = fields_.grid().layout.dimensions;
+  const double roughest = 4.0 * dimensions;
+  PerSpecies decay{};
+  PerSpecies diffusion{};
   for (std::vector<double>& values : starts_) {
     Kinetics cell{fields_.species()};
     const auto tap_value = [&](const Tap& tap) -> double& {
@@ -292,19 +302,22 @@ void StiffnessProbe::look_ahead(double duration, const PerSpecies& scales, Stiff
       for (int s = 0; s < cell.species; ++s) {
         cell.rates[s] = values[program_.first_output() + s];
         differentiate(s);
-        cell.jacobian[s] = fit(s, met);
+        const Response found = response(s);
+        cell.jacobian[s] = found.uniform;
+        raise(decay[s], -found.uniform[s]);
+        for (int axis = 0; axis < dimensions; ++axis) raise(diffusion[s], found.diffusion[axis]);
         // With the diffusion that it has met, the run would take many steps to get this far, and be reviewed on the
         // way.
-        if ((duration - left) * roughest * (met.diffusion[s] - stiffness.diffusion[s]) > kFarEnough) left = 0;
+        if ((duration - left) * roughest * (diffusion[s] - stiffness.diffusion[s]) > kFarEnough) left = 0;
       }
       left -= cell.advance(duration / 4, scales);
     }
   }
   for (int s = 0; s < fields_.species(); ++s) {
-    stiffness.any_wave[s][s] += std::max(met.decay[s] - stiffness.decay[s], 0.0) +
-                                roughest * std::max(met.diffusion[s] - stiffness.diffusion[s], 0.0);
-    raise(stiffness.decay[s], met.decay[s]);
-    raise(stiffness.diffusion[s], met.diffusion[s]);
+    stiffness.any_wave[s][s] +=
+        std::max(decay[s] - stiffness.decay[s], 0.0) + roughest * std::max(diffusion[s] - stiffness.diffusion[s], 0.0);
+    raise(stiffness.decay[s], decay[s]);
+    raise(stiffness.diffusion[s], diffusion[s]);
   }
 }
 

@@ -54,19 +54,25 @@ class StiffnessProbe {
 
  private:
   struct Kinetics;
-  // What a tap's slope counts for in the response to each wave (see fit).
+  // What a tap's slope counts for in the response to each wave (see response).
   struct TapWaves {
     Double3 two_cells;
     Double3 four_cells;
     Double3 odd;
   };
+  struct Response {
+    PerSpecies uniform{};  // a row of the reactions' Jacobian
+    Double3 diffusion;     // along each axis
+    Double3 smoothing;
+  };
 
   std::vector<double> gather(Bindings bindings, const std::vector<Index>& cells);
   void linearise(std::vector<double>& values);
   void differentiate(int species);
+  // These three are of the last differentiation.
   [[nodiscard]] double largest_response(int plane) const;
-  // Of the last differentiation. Returns the species' row of the reactions' Jacobian.
-  PerSpecies fit(int species, Stiffness& stiffness) const;
+  [[nodiscard]] Response response(int species) const;
+  void fit(int species, Stiffness& stiffness) const;
   void fit_cell(Stiffness& stiffness);
   void add_swing(int species, double frequency, double damping, Stiffness& stiffness) const;
 
