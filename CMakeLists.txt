@@ -34,7 +34,7 @@ target_compile_options(
             -fno-trapping-math>
             $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false -lineinfo -Xcompiler=-fopenmp,-ffp-contract=off>)
 if(DYNASCOPE_SANITIZER)
-  target_compile_options(dynascope_options INTERFACE -fsanitize=${DYNASCOPE_SANITIZER} -O1 -g1 -w)
+  target_compile_options(dynascope_options INTERFACE -fsanitize=${DYNASCOPE_SANITIZER} -g1 -w)
   # At a fixed address, because a wide randomisation of addresses can collide with the sanitizer's own.
   target_link_options(dynascope_options INTERFACE -fsanitize=${DYNASCOPE_SANITIZER} -no-pie)
 endif()
