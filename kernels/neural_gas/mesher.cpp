@@ -6,7 +6,6 @@ Mesher::Mesher(Executor& executor)
     : executor_(executor),
       forest_(executor),
       collector_(executor),
-
       umbrellas_(executor),
       votes_(executor),
       triangles_(executor),

@@ -7,12 +7,6 @@
 #include "kernels/core/vectorised.h"
 #include "kernels/reaction/gray_scott.h"
 
-#ifdef __clang__
-#define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
-#else
-#define INDEPENDENT _Pragma("GCC ivdep")
-#endif
-
 namespace dynascope::reaction {
 namespace {
 
