@@ -28,7 +28,9 @@ TimelinePanel::TimelinePanel(Controller& controller, Document& document,
   memory_->setObjectName("snapshot memory");
   memory_->setForegroundRole(QPalette::PlaceholderText);
   memory_->setToolTip("The memory that snapshots take, and their budget. The View panel sets that");
-  memory_->setMinimumWidth(1);
+  // Otherwise the track would change its length under the pointer.
+  memory_->setFixedWidth(fontMetrics().horizontalAdvance("0.0000 MB of 00.0 GB") + 4);
+  memory_->setAlignment(Qt::AlignCenter);
 
   auto* menu = new QMenu(this);
   menu->setObjectName("branches");

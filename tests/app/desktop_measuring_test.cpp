@@ -127,8 +127,10 @@ TEST_F(MeasuringWindow, DraggingTheTimelineGoesBackBitForBit) {
   enter("reynolds", "60");
   go_to("step 4000");
   const auto& track = static_cast<TimelineTrack&>(find("timeline"));
+  const QRect place = track.geometry();
   drag(track, {track.width() - 10, 10}, {static_cast<int>(track.x_of(1000)), 10});
   come_to_rest();
+  EXPECT_EQ(track.geometry(), place);
   EXPECT_NEAR(status().clock.step, 1000, static_cast<double>(status().furthest_step) / 100);
   Executor executor(window_->controller().session().executor().backend());
   dynascope::Run again(executor, *status().scene);
