@@ -232,6 +232,8 @@ class HybridForm : public Angiogenesis {
     choose_time_step();
   }
 
+  [[nodiscard]] bool is_batched() const override { return tissue_.executor.batcher() != nullptr; }
+
   void list_state(StateVisitor& visitor) override {
     tissue_.list_state(visitor);
     vessels_.list_state(visitor);

@@ -56,6 +56,8 @@ class Simulation {
   virtual void advance(Index most) = 0;
   // It is fastest when it is stopped only at multiples of this.
   [[nodiscard]] virtual Index stride() const { return 1; }
+  // Whether its steps go through its executor's Batcher.
+  [[nodiscard]] virtual bool is_batched() const { return false; }
   // Throws TooLargeError if its memory grows with time, and this many further steps would not fit.
   virtual void reserve(Index /*steps*/) {}
   // Takes up changed live parameters. If it throws InputError, nothing has changed.
@@ -193,7 +195,7 @@ struct SimulationType {
 
   // Whether a step is so long that probes sample every one, unless told otherwise.
   bool has_long_steps = false;
-  // Whether its small runs share launches (see Batcher).
+  // Whether its small runs may share launches (see Simulation::is_batched).
   bool batches = false;
   // Null if it never splits its grid among a team. Otherwise, what in these settings prevents that, if anything.
   const char* (*prevents_split)(const Settings&) = nullptr;

@@ -21,6 +21,15 @@ double bytes_of(const Plan& plan, const Case& one) {
   }
 }
 
+bool is_batched(Batcher& batcher, const Plan& plan, const Case& one) {
+  try {
+    Executor executor(batcher);
+    return Run(executor, plan.scene_of(one)).simulation().is_batched();
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
 Measures measures_of(Run& run, Instruments& instruments) {
   Measures all;
   for (std::size_t i = 0; const double value : run.simulation().metrics())
@@ -212,11 +221,14 @@ void Crew::hire(const Plan& plan, const std::vector<Case>& cases) {
   const double bytes = std::max(bytes_of(plan, cases.front()), bytes_of(plan, cases.back()));
   int workers = default_cpu_threads();
   if (backend_ == Backend::Cuda) {
+    const bool may_share = plan.scene().type->batches && bytes < 4e6 && jobs_ != 1;
+    if (may_share && !batcher_) batcher_.emplace();
+    // The driver's lock is unfair: of hundreds of threads that each launch for themselves, most would never get it.
+    shares_launches_ =
+        may_share && (is_batched(*batcher_, plan, cases.front()) || is_batched(*batcher_, plan, cases.back()));
     // A block each fills the GPU twice over. Otherwise small cases are bound by launching, and large ones fill it
     // alone.
-    shares_launches_ = plan.scene().type->batches && bytes < 4e6 && jobs_ != 1;
     workers = shares_launches_ ? 2 * gpu_info().multiprocessors : bytes < 5e8 ? std::min(workers, 16) : 2;
-    if (shares_launches_ && !batcher_) batcher_.emplace();
   }
   const double fitting = static_cast<double>(free_memory(backend_)) / std::max(bytes, 1.0);
   workers = static_cast<int>(std::clamp<double>(std::min<double>(fitting, static_cast<double>(cases.size())), 1,

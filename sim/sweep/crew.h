@@ -24,6 +24,8 @@ class Crew {
 
   // Cases that are under way when it stops are dropped. Throws ResourceError if the GPU or a hook fails.
   void run(const Plan& plan, const std::vector<Case>& cases, const Hooks& hooks);
+  // How many cases the last run took at once.
+  [[nodiscard]] Index workers() const { return std::ssize(executors_); }
 
  private:
   void hire(const Plan& plan, const std::vector<Case>& cases);

@@ -139,5 +139,21 @@ TEST_P(SweepCrew, BatchedCasesOfMixedSizesHaveTheirOwnBits) {
       {sprouts, {.vary = {"resolution=41,64", "chemotaxis=0.3,0.9", "proliferation=false,true"}, .seeds = 2}});
 }
 
+TEST_P(SweepCrew, OnlyCasesThatShareLaunchesOutnumberTheCores) {
+  const auto workers_for = [&](const std::string& preset, Index side) {
+    Scene scene = small(preset, side);
+    scene.end = {.steps = 2};
+    const Plan plan(scene, {.seeds = 40});
+    Crew crew(GetParam());
+    crew.run(plan, plan.cases(), {});
+    return crew.workers();
+  };
+  const Index unshared = std::min(default_cpu_threads(), executor().on_gpu() ? 16 : 40);
+  EXPECT_EQ(workers_for("angiogenesis/anderson-chaplain", 24), unshared);
+  EXPECT_EQ(workers_for("reaction/gray-scott-3d", 12), unshared);
+  EXPECT_EQ(workers_for("angiogenesis/sprouts-2d", 41), executor().on_gpu() ? 40 : unshared);
+  EXPECT_EQ(workers_for("reaction/gray-scott", 32), executor().on_gpu() ? 40 : unshared);
+}
+
 }  // namespace
 }  // namespace dynascope::sweep
