@@ -2,6 +2,7 @@
 // contacts' springs over.
 #pragma once
 
+#include "kernels/core/atomic.h"
 #include "kernels/core/sort.h"
 #include "kernels/core/work_list.h"
 #include "kernels/granular/wall_kernels.h"
@@ -192,6 +193,15 @@ struct CarrySprings {
   const Index* ends;
   const int* new_of_old;
 
+  // Another thread may be marking it as touching. Its grains stay the same.
+  static HOST_DEVICE Pair peek(Pair& pair) {
+#ifdef __CUDA_ARCH__
+    return pair;
+#else
+    return atomic_read(pair);
+#endif
+  }
+
   HOST_DEVICE void operator()(Index p) const {
     const Pair was = from.items[p];
     if (!was.touches() && (!grains.is_shaped || from.shears[p] == Float3{})) return;
@@ -200,11 +210,11 @@ struct CarrySprings {
     if (i == kNone || j == kNone) return;
     const int owner = cells.lists(i, grains.places[i].radius, j, grains.places[j].radius) ? i : j;
     for (Index n = owner == 0 ? 0 : ends[owner - 1]; n < ends[owner]; ++n) {
-      const Pair found = to.items[n];
+      const Pair found = peek(to.items[n]);
       if (found.first() != i || found.second() != j) continue;
       to.shears[n] = from.shears[p];
       if (from.couples != nullptr) to.couples[n] = from.couples[p];
-      to.items[n] = {i, j, was.touches()};
+      atomic_write(to.items[n], Pair(i, j, was.touches()));
       return;
     }
   }
