@@ -53,6 +53,7 @@ add_library(
   reaction/fields.cpp
   reaction/graph.cpp
   reaction/history.cpp
+  reaction/linearisation.cpp
   reaction/mittag_leffler.cpp
   reaction/pass.cpp
   reaction/program.cpp
@@ -70,7 +71,7 @@ add_library(
   vasculature/upkeep.cpp)
 # NVRTC compiles typed equations against these.
 set(runtime_headers core/elementary.h core/portable.h core/random.h core/vec.h reaction/grid.h reaction/march.cuh
-                    reaction/march_shape.h reaction/operation.h reaction/resident.cuh)
+                    reaction/march_shape.h reaction/operation.h reaction/resident.cuh reaction/review.h)
 list(TRANSFORM runtime_headers PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
 embed_files(dynascope_kernels runtime_headers "${PROJECT_SOURCE_DIR}" ${runtime_headers})
 target_link_libraries(dynascope_kernels PUBLIC dynascope_options OpenMP::OpenMP_CXX)

@@ -19,6 +19,12 @@ const T* own_part(const void* plane, const Slab& own) {
   return plane == nullptr ? nullptr : static_cast<const T*>(plane) + own.first_cell();
 }
 
+template <class T>
+Extremes<double> widened(const Extremes<T>& found, Index first_cell) {
+  const auto place = [&](Index i) { return i == kNowhere ? i : first_cell + i; };
+  return {found.low, found.high, place(found.at_low), place(found.at_high), place(found.first_unsound)};
+}
+
 // Most runs of cells hold no new extreme, and vector instructions can tell that quickly.
 template <class T>
 Extremes<T> find_on_cpu(const Executor& executor, Index count, const FindExtremes<T>& find) {
@@ -49,6 +55,7 @@ Fields::Fields(Executor& executor, const Grid& grid, std::vector<double> orders,
       now_(executor, grid, species()),
       next_(executor, grid, species()),
       mask_(executor, grid, mask.empty() ? 0 : 1),
+      twin_(executor, grid),
       histories_(orders_.size()) {
   if (!mask.empty()) upload(mask_, 0, mask);
   for (int i = 0; i < species(); ++i) {
@@ -61,7 +68,7 @@ Fields::Fields(Executor& executor, const Grid& grid, std::vector<double> orders,
 }
 
 void Fields::upload(const Planes& planes, int plane, std::span<const double> values) {
-  mirror_.clear();
+  forget_digest();
   values = values.subspan(grid_.own(executor_).first_cell(), grid_.own(executor_).count());
   with_precision(grid_.precision, [&]<class T>(T) {
     std::vector<T> converted(values.size());
@@ -71,6 +78,7 @@ void Fields::upload(const Planes& planes, int plane, std::span<const double> val
 }
 
 void Fields::set_values(Variables variables, const EdgeValues& edge_values) {
+  forget_digest();
   variables_ = std::move(variables);
   edge_values_ = edge_values;
 }
@@ -80,7 +88,8 @@ Bindings Fields::bindings(const Clock& clock) const {
       .variables = variables_,
       .edge_values = edge_values_,
       .keys = {noise_key(seed_, Stream::FormulaNoise, 0), noise_key(seed_, Stream::FormulaStepNoise, clock.step)},
-      .layers = grid_.own(executor_)};
+      .layers = grid_.own(executor_),
+      .step = clock.step};
   bindings.variables[variable::kTime] = clock.time();
   bindings.variables[variable::kTimeStep] = clock.time_step;
   for (int i = 0; i < species(); ++i) {
@@ -91,19 +100,51 @@ Bindings Fields::bindings(const Clock& clock) const {
   return bindings;
 }
 
-void Fields::restore(const std::vector<char>& mirrored) {
-  mirror_.clear();
-  executor_.upload(now_[0], mirrored.data(), mirrored.size());
+void Fields::bind_twin(Bindings& bindings) {
+  twin_.grow_to(species());
+  for (int i = 0; i < species(); ++i) bindings.outputs.push_back(twin_[i]);
 }
 
-void Fields::end_pass(bool is_mirrored) {
-  mirror_.clear();
-  for (Index i = 0, bytes = grid_.count() * grid_.value_bytes(); i < species() && is_mirrored && mask() == nullptr;
-       ++i) {
-    const char* plane = static_cast<const char*>(executor_.staging()) + i * bytes;
-    mirror_.insert(mirror_.end(), plane, plane + bytes);
-    mirror_.resize((i + 1) * grid_.plane_bytes());
+void Fields::copy_state_to(Planes& copy) {
+  if (std::exchange(has_twin_, false)) return std::swap(copy, twin_);
+  copy.grow_to(species());
+  executor_.copy(copy[0], now_[0], species() * grid_.plane_bytes());
+}
+
+void Fields::take_digest() {
+  if (!digest_) digest_ = std::make_unique<Digest<double>>();
+  with_precision(grid_.precision, [&]<class T>(T) {
+    const auto& staged = *static_cast<const Digest<T>*>(executor_.staging());
+    const int cells = Digest<T>::cell_count(grid_.layout, species());
+    std::transform(staged.extremes, staged.extremes + species(), digest_->extremes,
+                   [](const Extremes<T>& found) { return widened(found, 0); });
+    std::copy_n(staged.cells, cells, digest_->cells);
+    std::copy_n(staged.values, cells * species() * Digest<T>::kStar, digest_->values);
+  });
+}
+
+std::vector<double> Fields::digested(const Program& program, std::span<const Index> cells) const {
+  if (!is_digested_ || !program.is_star() ||
+      !std::ranges::equal(cells, std::span(digest_->cells, Digest<double>::cell_count(grid_.layout, species()))))
+    return {};
+  Arguments<double> positions;
+  positions.layout = grid_.layout;
+  std::vector<double> values;
+  values.reserve(cells.size() * program.taps().size());
+  for (int nth = 0; nth < std::ssize(cells); ++nth) {
+    for (const Tap& tap : program.taps()) {
+      values.push_back(tap.is_position() ? read_tap(positions, tap, cell_at(grid_.layout.cells, cells[nth]))
+                                         : digest_->values[Digest<double>::place_of(nth, tap, species())]);
+    }
   }
+  return values;
+}
+
+void Fields::end_pass(bool is_digested) {
+  has_twin_ = is_digested;
+  // A digest's extremes take no account of a mask.
+  is_digested_ = is_digested && mask() == nullptr;
+  if (is_digested_) take_digest();
   for (int i = 0; i < species(); ++i) {
     if (histories_[i]) histories_[i]->record(now_[i], next_[i]);
   }
@@ -140,13 +181,13 @@ void Fields::assign(int species, Pass& formula, const Clock& clock) {
   Clock before = clock;
   before.step = before.base_step = -1;
   evaluate(formula, before, next_[species]);
-  mirror_.clear();
+  forget_digest();
   executor_.copy(now_.own_bytes(species).data(), next_.own_bytes(species).data(), now_.own_bytes(species).size());
   executor_.wait();
 }
 
 void Fields::paint(int species, const Capsule& capsule, double value) {
-  mirror_.clear();
+  forget_digest();
   const CellBox box = capsule.within(grid_.own(executor_));
   with_precision(grid_.precision, [&]<class T>(T) {
     for_each_cell(executor_, box.cells,
@@ -157,19 +198,14 @@ void Fields::paint(int species, const Capsule& capsule, double value) {
 
 Extremes<double> Fields::extremes(const void* plane) const {
   const Slab own = grid_.own(executor_);
-  bool on_gpu = executor_.on_gpu();
-  for (int i = 0; i < species() && !mirror_.empty(); ++i) {
-    if (plane != now_[i]) continue;
-    plane = &mirror_[i * grid_.plane_bytes()];
-    on_gpu = false;
+  for (int i = 0; i < species() && is_digested_; ++i) {
+    if (plane == now_[i]) return digest_->extremes[i];
   }
   return merged(executor_, with_precision(grid_.precision, [&]<class T>(T) {
                   const FindExtremes<T> find{own_part<T>(plane, own), own_part<T>(mask(), own)};
-                  const Extremes<T> found =
-                      on_gpu ? reduce(executor_, own.count(), find) : find_on_cpu(executor_, own.count(), find);
-                  const auto place = [&](Index i) { return i == kNowhere ? i : own.first_cell() + i; };
-                  return Extremes<double>{found.low, found.high, place(found.at_low), place(found.at_high),
-                                          place(found.first_unsound)};
+                  return widened(executor_.on_gpu() ? reduce(executor_, own.count(), find)
+                                                    : find_on_cpu(executor_, own.count(), find),
+                                 own.first_cell());
                 }));
 }
 
@@ -185,7 +221,7 @@ Spread Fields::spread(const void* plane, double near_mean) const {
 }
 
 void Fields::list_state(StateVisitor& visitor, std::span<const std::string> names) {
-  if (visitor.overwrites()) mirror_.clear();
+  if (visitor.overwrites()) forget_digest();
   for (int i = 0; i < species(); ++i) {
     now_.list_plane(visitor, "species_" + names[i], i);
     if (histories_[i]) histories_[i]->list_state(visitor, "history_" + std::to_string(i) + "_");

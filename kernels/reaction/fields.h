@@ -37,17 +37,12 @@ class Fields {
   [[nodiscard]] Bindings bindings(const Clock& clock) const;
   // Null for a species of order 1.
   History* history(int species) { return histories_[species] ? &*histories_[species] : nullptr; }
-  // Makes the next state the present one. See Pass::mirrors.
-  void end_pass(bool is_mirrored);
-  // The present state on the host, where the last pass left a copy there; otherwise empty. Looking at that takes no
-  // launch.
-  [[nodiscard]] const std::vector<char>& mirror() const { return mirror_; }
-  // Swaps it for `spare`, whose memory the next pass uses.
-  void hand_over_mirror(std::vector<char>& spare) {
-    spare.clear();
-    spare.swap(mirror_);
-  }
-  void restore(const std::vector<char>& mirrored);
+  // Adds the outputs for a second copy of the next state. See Pass::digests.
+  void bind_twin(Bindings& bindings);
+  // Makes the next state the present one.
+  void end_pass(bool is_digested);
+  // Each tap's value at each cell, with no launch. Empty unless the last pass left a digest of just these cells.
+  [[nodiscard]] std::vector<double> digested(const Program& program, std::span<const Index> cells) const;
 
   // Throws InputError if the grid is too small for it.
   [[nodiscard]] std::unique_ptr<Pass> prepare(const Graph& graph, std::span<const int> outputs,
@@ -61,9 +56,9 @@ class Fields {
   void assign(int species, std::span<const double> values) { upload(now_, species, values); }
   void paint(int species, const Capsule& capsule, double value);
 
-  void copy_state_to(Planes& copy) const { executor_.copy(copy[0], now_[0], species() * grid_.plane_bytes()); }
+  void copy_state_to(Planes& copy);
   void copy_state_from(const Planes& copy) {
-    mirror_.clear();
+    forget_digest();
     executor_.copy(now_[0], copy[0], species() * grid_.plane_bytes());
   }
 
@@ -74,6 +69,9 @@ class Fields {
   void list_state(StateVisitor& visitor, std::span<const std::string> names);
 
  private:
+  // Whenever the state changes other than by a pass.
+  void forget_digest() { is_digested_ = has_twin_ = false; }
+  void take_digest();
   void upload(const Planes& planes, int plane, std::span<const double> values);
 
   Executor& executor_;
@@ -83,7 +81,10 @@ class Fields {
   Planes now_;
   Planes next_;
   Planes mask_;
-  std::vector<char> mirror_;
+  Planes twin_;
+  bool has_twin_ = false;
+  std::unique_ptr<Digest<double>> digest_;
+  bool is_digested_ = false;
   std::vector<std::optional<History>> histories_;
   Variables variables_;
   EdgeValues edge_values_{};

@@ -45,8 +45,10 @@ struct Arguments {
   int first;
   int past;
   int slabs_per_block;  // of a marching launch
-  int steps;            // of a resident one,
-  T* mirror;            // and where on the host it leaves each output too
+  // Of a resident launch: its steps, the count that they reach, and where on the host its Digest goes.
+  int steps;
+  Index last_step;
+  void* digest;
 };
 
 // The point that stands for index i, which is at most `size` beyond either end.

@@ -23,6 +23,7 @@ struct Bindings {
   EdgeValues edge_values{};
   NoiseKeys keys;
   Slab layers;
+  Index step = 0;
 };
 
 struct PassOptions {
@@ -41,8 +42,8 @@ class Pass {
   // The most steps, up to `wanted`, that one pass can take.
   [[nodiscard]] virtual int steps_in_pass(Index /*wanted*/) const { return 1; }
   virtual void run(const Bindings& bindings, int steps) = 0;
-  // Whether it also leaves its outputs in the executor's staging memory, one after another.
-  [[nodiscard]] virtual bool mirrors() const { return false; }
+  // Whether it writes its outputs twice, in as many planes again, and leaves a Digest in the executor's staging memory.
+  [[nodiscard]] virtual bool digests() const { return false; }
   // Such as "built in".
   [[nodiscard]] virtual const char* means() const = 0;
 };

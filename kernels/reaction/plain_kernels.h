@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/reaction/instruction.h"
+#include "kernels/reaction/review.h"
 
 namespace dynascope::reaction {
 
@@ -53,32 +54,6 @@ struct GatherTaps {
   }
 };
 
-// A field with a value beyond this has blown up.
-constexpr double kLargestSound = 1e30;
-constexpr Index kNowhere = Index{1} << 62U;
-
-// Of equal values, the first cell counts.
-template <class T>
-struct Extremes {
-  T low = T(kLargestSound);
-  T high = T(-kLargestSound);
-  Index at_low = kNowhere;
-  Index at_high = kNowhere;
-  Index first_unsound = kNowhere;
-
-  HOST_DEVICE void merge(const Extremes& other) {
-    if (other.low < low || (other.low == low && other.at_low < at_low)) {
-      low = other.low;
-      at_low = other.at_low;
-    }
-    if (other.high > high || (other.high == high && other.at_high < at_high)) {
-      high = other.high;
-      at_high = other.at_high;
-    }
-    first_unsound = lesser(first_unsound, other.first_unsound);
-  }
-};
-
 template <class T>
 struct FindExtremes {
   using Result = Extremes<T>;
@@ -86,9 +61,7 @@ struct FindExtremes {
   const T* mask;
 
   HOST_DEVICE void operator()(Index i, Result& result) const {
-    const T value = values[i];
-    if ((value >= result.low && value <= result.high) || (mask != nullptr && mask[i] == 0)) return;
-    result.merge(std::fabs(value) < T(kLargestSound) ? Result{value, value, i, i} : Result{.first_unsound = i});
+    if (mask == nullptr || mask[i] != 0) result.add(values[i], i);
   }
 };
 

@@ -5,8 +5,49 @@
 #pragma once
 
 #include "kernels/reaction/march.cuh"
+#include "kernels/reaction/review.h"
 
 namespace dynascope::reaction {
+
+// Every thread gets the result.
+template <class T>
+__device__ __forceinline__ Extremes<T> extremes_of_block(Extremes<T> found) {
+  __shared__ std::uint64_t words[kResidentThreads / 32 * sizeof(Extremes<T>) / 8];
+  auto* const of_warps = reinterpret_cast<Extremes<T>*>(words);
+  for (int distance = 16; distance > 0; distance /= 2) {
+    const auto others = [&](auto value) { return __shfl_xor_sync(~0U, value, distance); };
+    found.merge({others(found.low), others(found.high), others(found.at_low), others(found.at_high),
+                 others(found.first_unsound)});
+  }
+  __syncthreads();
+  if (threadIdx.x % 32 == 0) of_warps[threadIdx.x / 32] = found;
+  __syncthreads();
+#pragma unroll 1
+  for (int warp = 0; warp < blockDim.x / 32; ++warp) found.merge(of_warps[warp]);
+  return found;
+}
+
+// `state` is the same as the outputs, which this makes the inputs too.
+template <int Species, class T, class Cell>
+__device__ __forceinline__ void leave_digest(Arguments<T>& arguments, const Cell* state, int count) {
+  __shared__ int at_extremes[2 * Species];
+  auto& digest = *static_cast<Digest<T>*>(arguments.digest);
+#pragma unroll 1
+  for (int plane = 0; plane < Species; ++plane) {
+    Extremes<T> found;
+    for (int i = threadIdx.x; i < count; i += blockDim.x) found.add(state[i].at[plane], i);
+    found = extremes_of_block(found);
+    if (threadIdx.x != 0) continue;
+    digest.extremes[plane] = found;
+    at_extremes[2 * plane] = static_cast<int>(lesser<Index>(found.at_low, count - 1));
+    at_extremes[2 * plane + 1] = static_cast<int>(lesser<Index>(found.at_high, count - 1));
+    arguments.inputs[plane] = arguments.outputs[plane];
+  }
+  __syncthreads();
+  const int places = Digest<T>::cell_count(arguments.layout, Species) * Species * Digest<T>::kStar;
+  for (int place = threadIdx.x; place < places; place += blockDim.x)
+    digest.fill(place, arguments, Species, at_extremes);
+}
 
 template <class Rule, int Tall, class T = typename Rule::Real>
 __device__ __forceinline__ void step_resident(const Arguments<T>* all) {
@@ -19,7 +60,7 @@ __device__ __forceinline__ void step_resident(const Arguments<T>* all) {
   for (int i = threadIdx.x; i < sizeof(words) / 8; i += blockDim.x)
     words[i] = reinterpret_cast<const std::uint64_t*>(all + blockIdx.x)[i];
   __syncthreads();
-  const auto& arguments = *reinterpret_cast<const Arguments<T>*>(words);
+  auto& arguments = *reinterpret_cast<Arguments<T>*>(words);
   Cell* const state = reinterpret_cast<Cell*>(shared);
   const Int3 cells = arguments.layout.cells;
   const int count = cells.x * cells.y;
@@ -85,8 +126,9 @@ __device__ __forceinline__ void step_resident(const Arguments<T>* all) {
   for (int i = threadIdx.x; i < count; i += blockDim.x) {
     UNROLL
     for (int plane = 0; plane < Rule::kOutputs; ++plane)
-      arguments.outputs[plane][i] = arguments.mirror[plane * count + i] = state[i].at[plane];
+      arguments.outputs[plane][i] = arguments.outputs[Rule::kOutputs + plane][i] = state[i].at[plane];
   }
+  leave_digest<Rule::kOutputs>(arguments, state, count);
 }
 
 }  // namespace dynascope::reaction

@@ -2,6 +2,7 @@
 #include "kernels/core/batcher.h"
 #include "kernels/reaction/cuda_source.h"
 #include "kernels/reaction/pass.h"
+#include "kernels/reaction/review.h"
 
 namespace dynascope::reaction {
 
@@ -30,14 +31,16 @@ class ResidentPass : public Pass {
   void run(const Bindings& bindings, int steps) override {
     with_precision(grid_.precision, [&]<class T>(T) {
       static_assert(Batcher::kMostRuns * sizeof(Arguments<T>) <= Executor::kStagingBytes);
+      static_assert(sizeof(Digest<T>) <= Executor::kLeastStagingBytes);
       Arguments<T> arguments = arguments_of<T>(program_, grid_.layout, bindings);
       arguments.steps = steps;
-      arguments.mirror = static_cast<T*>(executor_.staging());
+      arguments.last_step = bindings.step + steps;
+      arguments.digest = executor_.staging();
       executor_.batcher()->run(executor_, kind_, *kernel_, std::as_bytes(std::span(&arguments, 1)));
     });
   }
 
-  [[nodiscard]] bool mirrors() const override { return true; }
+  [[nodiscard]] bool digests() const override { return true; }
   [[nodiscard]] const char* means() const override { return "batched"; }
 
  private:
@@ -55,6 +58,7 @@ std::unique_ptr<Pass> make_resident_pass(Executor& executor, const Grid& grid, c
                                          const PassOptions& options) {
   // A costly formula would take long to compile for a whole column.
   constexpr int kMostCost = 80;
+  constexpr std::size_t kOtherSharedBytes = sizeof(Arguments<double>) + 1024;
   const Int3 cells = grid.layout.cells;
   const int tall = std::min(32, kResidentWords / (program.outputs() * grid.value_bytes() / 4));
   const Index threads = Index{cells.x} * divided_up(cells.y, tall);
@@ -62,7 +66,7 @@ std::unique_ptr<Pass> make_resident_pass(Executor& executor, const Grid& grid, c
   const bool suits = options.repeatable && grid.layout.dimensions == 2 && program.is_star() &&
                      program.planes() >= program.outputs() && program.cost() <= kMostCost;
   if (executor.batcher() == nullptr || !suits || threads > kResidentThreads ||
-      bytes + sizeof(Arguments<double>) > std::min(gpu_info().shared_memory, Executor::kLeastStagingBytes))
+      bytes + kOtherSharedBytes > gpu_info().shared_memory)
     return nullptr;
   return std::make_unique<ResidentPass>(executor, grid, program,
                                         options.is_gray_scott ? "" : resident_source(program, grid, tall),

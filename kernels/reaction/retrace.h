@@ -22,9 +22,6 @@ class Retrace {
     clock_.reset();
     if (!is_sound || !is_possible(fields_.grid(), fields_.orders()) || fields_.executor().team() != nullptr) return;
     clock_ = clock;
-    fields_.hand_over_mirror(on_host_);
-    if (!on_host_.empty()) return;
-    copy_.grow_to(fields_.species());
     fields_.copy_state_to(copy_);
   }
 
@@ -32,7 +29,7 @@ class Retrace {
   Clock first_unsound(const Clock& now, Stepper& stepper, StepControl& control) {
     if (!clock_ || clock_->step + 1 >= now.step) return now;
     Clock clock = *std::exchange(clock_, {});
-    on_host_.empty() ? fields_.copy_state_from(copy_) : fields_.restore(on_host_);
+    fields_.copy_state_from(copy_);
     do {
       stepper.advance(clock, 1, control.stiffness());
     } while (!control.blow_up(clock) && clock.step < now.step);
@@ -42,7 +39,6 @@ class Retrace {
  private:
   Fields& fields_;
   Planes copy_;
-  std::vector<char> on_host_;
   std::optional<Clock> clock_;
 };
 

@@ -171,7 +171,7 @@ void StepControl::review(StiffnessProbe& probe, Clock& clock) {
     stiffness_ = before_strokes_;
     strokes_fade_at_ = 0;
   }
-  const double peak = measure(probe, clock, 64);
+  const double peak = measure(probe, clock, kReviewSpread);
   const Steps found = steps();
   bool is_calm = peak <= 1.5 * peak_ && found.chosen >= 0.8 * chosen_step_;
   for (int i = 0; i < fields_.species(); ++i)

@@ -280,10 +280,14 @@ void Stepper::step_implicit(const Clock& clock, const Stiffness& stiffness) {
 void Stepper::advance(Clock& clock, Index steps, const Stiffness& stiffness) {
   for (const Index end = clock.step + steps; clock.step < end;) {
     const int in_pass = main_->steps_in_pass(end - clock.step);
-    if (method_.scheme == Scheme::Euler) main_->run(l1_bindings(clock), in_pass);
+    if (method_.scheme == Scheme::Euler) {
+      Bindings bindings = l1_bindings(clock);
+      if (main_->digests()) fields_.bind_twin(bindings);
+      main_->run(bindings, in_pass);
+    }
     if (method_.scheme == Scheme::RungeKutta) step_runge_kutta(clock);
     if (method_.scheme == Scheme::Implicit) step_implicit(clock, stiffness);
-    fields_.end_pass(main_->mirrors());
+    fields_.end_pass(main_->digests());
     clock.step += in_pass;
   }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/reaction/fields.h"
+#include "kernels/reaction/linearisation.h"
 
 namespace dynascope::reaction {
 
@@ -53,41 +54,30 @@ class StiffnessProbe {
   void look_ahead(double duration, const PerSpecies& scales, Stiffness& stiffness);
 
  private:
-  struct Kinetics;
-  // What a tap's slope counts for in the response to each wave (see response).
-  struct TapWaves {
-    Double3 two_cells;
-    Double3 four_cells;
-    Double3 odd;
-  };
-  struct Response {
-    PerSpecies uniform{};  // a row of the reactions' Jacobian
-    Double3 diffusion;     // along each axis
-    Double3 smoothing;
+  struct Met {
+    PerSpecies decay{};
+    PerSpecies diffusion{};
   };
 
-  std::vector<double> gather(Bindings bindings, const std::vector<Index>& cells);
-  void linearise(std::vector<double>& values);
-  void differentiate(int species);
-  // These three are of the last differentiation.
-  [[nodiscard]] double largest_response(int plane) const;
-  [[nodiscard]] Response response(int species) const;
-  void fit(int species, Stiffness& stiffness) const;
-  void fit_cell(Stiffness& stiffness);
-  void add_swing(int species, double frequency, double damping, Stiffness& stiffness) const;
+  std::vector<double> gather(const Bindings& bindings, const std::vector<Index>& cells);
+  void load(std::span<const std::size_t> samples);
+  // These two take the cells that were loaded.
+  void fit_cells(int distinct, Stiffness& stiffness);
+  void follow(double duration, const PerSpecies& scales, const Stiffness& known, Met& met);
+  void fit(int species, const Linearisation::Response& response, const Linearisation::Waves& waves,
+           Stiffness& stiffness) const;
+  // Returns whether that wave is undamped.
+  bool add_swing(int species, double frequency, double damping, Stiffness& stiffness) const;
 
   const Fields& fields_;
   Program program_;
-  bool tries_waves_;
-  std::array<std::pair<int, int>, kMostSpecies> taps_of_;  // the range of each species among the program's taps
-  std::vector<TapWaves> tap_waves_;
+  Linearisation rates_;
   Buffer<Tap> taps_;  // the program's, and then the mask's if there is one
   Buffer<Int3> cells_;
   Buffer<double> gathered_;
   Halo halo_;
-  std::vector<std::array<double, 4>> slopes_;  // of each instruction, by each operand
-  std::vector<double> adjoints_;
-  std::vector<std::vector<double>> starts_;  // the program's values at the cells to look ahead from
+  std::vector<double> sampled_;        // every tap of each cell of the last measurement
+  std::vector<std::size_t> followed_;  // those of its cells to look ahead from
 };
 
 }  // namespace dynascope::reaction

@@ -93,7 +93,7 @@ class Reaction : public Simulation {
   }
 
   [[nodiscard]] Index stride() const override { return compiled_->stepper.main_pass().steps_in_pass(kRareReviews); }
-  [[nodiscard]] bool is_batched() const override { return compiled_->stepper.main_pass().mirrors(); }
+  [[nodiscard]] bool is_batched() const override { return compiled_->stepper.main_pass().digests(); }
 
   void reserve(Index steps) override {
     const auto species = static_cast<double>(fractional_species());

@@ -198,6 +198,10 @@ TEST(GeneratedCuda, CompilesAndHoldsNothingThatWasTyped) {
       EXPECT_EQ(source.find(typed), std::string::npos) << typed;
     if (!has_runtime_compiler(90)) GTEST_SKIP() << "there is no NVRTC";
     EXPECT_FALSE(compile_cuda_source(cuda_source(program, grid, std::nullopt), 90).empty());
+    for (const Precision precision : {Precision::Single, Precision::Double}) {
+      if (dimensions == 3) break;
+      EXPECT_FALSE(compile_cuda_source(resident_source(program, {grid.layout, precision}, 32), 75).empty());
+    }
     EXPECT_THAT(compile_cuda_source(source, 75), testing::StartsWith("\x7f"
                                                                      "ELF"));
   }

@@ -101,6 +101,8 @@ TEST_P(Reactions, StepsAndSchemesThatAreUnstableAreWarnedOf) {
   const auto only = [](const char* words) { return testing::ElementsAre(HasSubstr(words)); };
   const std::string wave = "du/dt = v; dv/dt = lap(u); v(0) = 0";
   EXPECT_THAT(warnings(wave, {}), only("Set scheme to rk4"));
+  EXPECT_THAT(warnings("du/dt = u - 2*v; dv/dt = u - v; v(0) = 0", {}), only("Set scheme to rk4"));
+  EXPECT_THAT(warnings("du/dt = (x + 16*y - 78.5)*u - 2*v; dv/dt = u - v; v(0) = 0", {}), testing::IsEmpty());
   EXPECT_THAT(warnings("du/dt = dx(u)", {}), only("Set scheme to rk4"));
   EXPECT_THAT(warnings(wave, {{"scheme", "rk4"}}), testing::IsEmpty());
   EXPECT_THAT(warnings("du/dt = lap(u)", {{"time_step", 0.27}}), only("about 0.25"));

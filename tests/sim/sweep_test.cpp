@@ -7,6 +7,7 @@
 #include "sim/sweep/findings.h"
 #include "sim/sweep/statistics.h"
 #include "tests/support/files.h"
+#include "tests/support/reactions.h"
 #include "tests/support/scenes.h"
 
 namespace dynascope::sweep {
@@ -137,6 +138,24 @@ TEST_P(SweepCrew, BatchedCasesOfMixedSizesHaveTheirOwnBits) {
   expect_same_as_alone(
       executor(),
       {sprouts, {.vary = {"resolution=41,64", "chemotaxis=0.3,0.9", "proliferation=false,true"}, .seeds = 2}});
+}
+
+TEST_P(SweepCrew, TypedEquationsChooseTheStepsAndFindTheFaultsThatTheyDoAlone) {
+  Scene scene = reaction_on({70, 66, 1},
+                            "du/dt = lap(u) - u*v + x/70; dv/dt = lap(v)/2 - v*w + u; dw/dt = g*w^2 + dy(u)/9 - w/9;"
+                            "u(0) = noise(); v(0) = 1; w(0) = 1/(30 + hypot(x - 20.5, y - 9.5)); g = 0");
+  scene.end = {.steps = 700};
+  expect_same_as_alone(executor(), {scene, {.vary = {"precision=fp32,fp64", "boundary=periodic,no-flux"}}});
+  scene.parameters.set("equations", "du/dt = lap(u)/99 + g*u^2; u(0) = 1/(1 + hypot(x - 20.5, y - 9.5)); g = 1");
+  scene.parameters.set("time_step", 0.1);
+  scene.end = {.steps = 4000};
+  const Plan plan(scene, {.vary = {"g=0.03,0.05,1"}});
+  Crew(GetParam()).run(plan, plan.cases(), {[&](const Outcome& outcome) {
+                         dynascope::Run alone(executor(), plan.scene_of(outcome.given));
+                         alone.advance_to(scene.end);
+                         EXPECT_THAT(outcome.message, HasSubstr("undefined or past"));
+                         EXPECT_EQ(outcome.message, alone.fault().value_or(""));
+                       }});
 }
 
 TEST_P(SweepCrew, OnlyCasesThatShareLaunchesOutnumberTheCores) {
