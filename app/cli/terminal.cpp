@@ -15,14 +15,29 @@ using Timer = std::chrono::steady_clock;
 
 std::atomic<int> signal_number = 0;
 
+std::atomic<Timer::time_point> first_signal;
+
+// A second signal ends the program at once, unless it is the same request: `timeout` signals a child and then its
+// group.
+void on_signal(int signal) {
+  const Timer::time_point now = Timer::now();
+  Timer::time_point first;
+  if (first_signal.compare_exchange_strong(first, now)) {
+    signal_number = signal;
+  } else if (now - first > std::chrono::milliseconds(500)) {
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+  }
+}
+
 bool is_terminal() { return isatty(STDERR_FILENO) != 0; }
 
 }  // namespace
 
 void catch_signals() {
   struct sigaction action{};
-  action.sa_handler = [](int signal) { signal_number = signal; };
-  action.sa_flags = SA_RESTART | SA_RESETHAND;
+  action.sa_handler = on_signal;
+  action.sa_flags = SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
 }

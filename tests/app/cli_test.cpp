@@ -3,6 +3,7 @@
 
 #include <csignal>
 #include <nlohmann/json.hpp>
+#include <thread>
 
 #include "sim/core/registry.h"
 #include "sim/core/series.h"
@@ -258,6 +259,9 @@ TEST_F(CommandLine, ASignalWritesACheckpointThatResumes) {
     const std::string out = std::to_string(signal);
     Process running(program(cavity(out) + Words{"--steps", "1000000000"}));
     ASSERT_TRUE(eventually([&] { return exists(folder_ / (out + "/scene.toml")); }));
+    // As `timeout` sends it: to the child, and then to its group.
+    kill(running.id(), signal);
+    std::this_thread::sleep_for(std::chrono::microseconds(300));
     kill(running.id(), signal);
     EXPECT_EQ(running.wait().status, 128 + signal);
     EXPECT_EQ(summary(out)["status"], "interrupted");
