@@ -40,6 +40,7 @@ Json describe_json(const Scene& scene) {
                 {"value", to_json(scene.parameters[parameter.key])},
                 {"default", to_json(parameter.initial)},
                 {"live", parameter.applies == Applies::Live},
+                {"in_use", scene.parameters.is_active(parameter)},
                 {"help", parameter.help}};
     if (parameter.low < parameter.high) row.update({{"min", parameter.low}, {"max", parameter.high}});
     if (!parameter.choices.empty()) row["choices"] = parameter.choices;
@@ -63,11 +64,21 @@ Json describe_json(const Scene& scene) {
 void describe_text(const Scene& scene) {
   fmt::print("{}\n{}\n", scene.title, scene.description);
   std::string group;
+  std::map<std::string, std::vector<std::string>> unused;
   for (const Parameter& parameter : scene.parameters.schema().parameters()) {
+    const auto unmet = std::ranges::find_if(parameter.when, [&](const Condition& condition) {
+      return std::ranges::count(condition.values, scene.parameters[condition.key]) == 0;
+    });
+    if (unmet != parameter.when.end()) {
+      unused[unmet->key + " = " + to_toml(scene.parameters[unmet->key])].push_back(parameter.key);
+      continue;
+    }
     if (std::exchange(group, parameter.group) != parameter.group) fmt::print("\n{}\n", group);
     fmt::print("  {} = {}  ({}; {})\n      {}\n", parameter.key, to_toml(scene.parameters[parameter.key]),
                parameter.allowed(), parameter.applies == Applies::Live ? "live" : "restarts", parameter.help);
   }
+  if (!unused.empty()) fmt::print("\nNot in use (`dynascope reference` explains them)\n");
+  for (const auto& [cause, keys] : unused) fmt::print("  while {}: {}\n", cause, fmt::join(keys, ", "));
   fmt::print("\nQuality tiers (--set quality=NAME)\n");
   for (const Quality& quality : scene.qualities) {
     for (const auto& [key, value] : quality.values) fmt::print("  {:<9} {} = {}\n", quality.name, key, to_toml(value));
