@@ -74,6 +74,8 @@ void add_run_options(CLI::App& run, RunOptions& options) {
 }
 
 void add_sweep_options(CLI::App& sweep, SweepOptions& options) {
+  sweep.get_option("source")->description("A preset, a scene, or a picture that carries its scene");
+  sweep.get_option("--set")->description("Change a parameter, or quality, for every case");
   sweep
       .add_option("--vary", options.vary,
                   "KEY=A,B,C or KEY=FROM:TO:COUNT; KEY=FROM:TO to sample or to fit. A range may end in :log")

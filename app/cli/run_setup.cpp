@@ -149,6 +149,7 @@ void RunSetup::check_folder(const RunOptions& options) {
     throw InputError(fmt::format("--out {} is a file. Name a folder", options.out));
   }
   const Path folder = options.out;
+  refuse_sweep_folder(folder);
   if (fs::equivalent(options.source, folder / "scene.toml", error) && !fs::exists(folder / "summary.json", error)) {
     throw InputError(options.source +
                      " would be replaced by the run's own scene.toml. Rename it, or choose another --out");

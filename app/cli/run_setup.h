@@ -18,6 +18,7 @@ class RunSetup {
   [[nodiscard]] std::unique_ptr<Run> start(Executor& executor) const;
 
   [[nodiscard]] const Scene& scene() const { return scene_; }
+  [[nodiscard]] const Changes& changed() const { return changed_; }
   [[nodiscard]] bool resumes() const { return !checkpoint_.empty(); }
   [[nodiscard]] const View& view() const { return scene_.view; }
   [[nodiscard]] glm::ivec2 picture_size() const { return size_; }
@@ -34,8 +35,8 @@ class RunSetup {
 
   Path checkpoint_;  // empty for a fresh run
   Scene scene_;
-  std::optional<Settings> latest_;                      // of a resumed run
-  std::vector<std::pair<std::string, Value>> changed_;  // the parameters that --set names
+  std::optional<Settings> latest_;  // of a resumed run
+  Changes changed_;                 // the parameters that --set names
   glm::ivec2 size_{};
   Moment goal_;
   bool continues_folder_ = false;

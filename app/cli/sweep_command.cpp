@@ -119,6 +119,17 @@ class SweepRun {
                               outcomes_.size(), plan_.is_fit() ? "at most " : "", plan_.count()));
   }
 
+  // An order of convergence needs the step before the end too, which only a second run can give. False if interrupted.
+  bool put_on_time(Outcome& outcome) {
+    if (outcome.status != "done" || std::ranges::none_of(plan_.factors(), &Factor::refines) ||
+        outcome.time <= plan_.scene().end.time.value_or(HUGE_VAL))
+      return true;
+    crew_.run(
+        plan_, {outcome.given},
+        {[&](const Outcome& again) { outcome.on_time = again.on_time; }, {}, [] { return caught_signal() != 0; }});
+    return caught_signal() == 0;
+  }
+
   void run_own(std::vector<Case> cases) {
     std::erase_if(cases, [&](const Case& one) {
       return one.number % shard_.count != shard_.index || outcomes_.contains(one.number);
@@ -135,7 +146,9 @@ class SweepRun {
     if (writes_each_case(run_)) {
       Executor executor(backend_);
       for (std::size_t i = 0; i < cases.size() && caught_signal() == 0; ++i) {
-        if (const std::optional<Outcome> outcome = run_with_files(plan_, cases[i], run_, executor)) keep(*outcome);
+        if (std::optional<Outcome> outcome = run_with_files(plan_, cases[i], run_, executor);
+            outcome && put_on_time(*outcome))
+          keep(*outcome);
       }
     } else {
       crew_.run(plan_, cases, hooks);
@@ -222,7 +235,12 @@ int sweep_command(const RunOptions& run, const SweepOptions& options, const std:
   const RunSetup setup(run, false);
   if (setup.resumes())
     throw InputError(run.source + " is a checkpoint, and a sweep's cases each start afresh. Give its scene.toml");
-  Request request{options.vary, options.samples, options.seeds, {}, options.population, options.generations};
+  Request request{with_kept_values(options.vary, setup.scene().parameters, setup.changed()),
+                  options.samples,
+                  options.seeds,
+                  {},
+                  options.population,
+                  options.generations};
   for (const std::string& text : options.targets) request.targets.push_back(parse_target(text));
   Scene scene = setup.scene();
   scene.end = setup.goal();
@@ -245,12 +263,15 @@ int sweep_command(const RunOptions& run, const SweepOptions& options, const std:
   for (const std::vector<std::string>& warnings : {setup.warnings(), plan.warnings()}) {
     for (const std::string& warning : warnings) say("Warning: " + warning + "\n");
   }
+  if (!plan.is_fit() && (options.population > 0 || options.generations != SweepOptions().generations))
+    say("Warning: --population and --generations have no effect without --target.\n");
   if (!run.references.empty() && !writes_each_case(run))
     say("Warning: --reference is for a run's plots, and a sweep's have other axes.\n");
   for (const Target& target : request.targets) {
     if (!target.curve.empty())
-      say(fmt::format("Fitting {} at {} times, from {} to {}.\n", target.metric, target.curve.size(),
-                      format_number(target.curve.front().first), format_number(target.curve.back().first)));
+      say(fmt::format("Fitting {} to the column {} at {} times, from {} to {}.\n", target.metric, quote(target.column),
+                      target.curve.size(), format_number(target.curve.front().first),
+                      format_number(target.curve.back().first)));
   }
   catch_signals();
   return SweepRun(plan, run, options, chosen, shard).execute();

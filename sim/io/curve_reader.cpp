@@ -17,7 +17,7 @@ constexpr std::size_t kMostBytes = 32'000'000;
 // Without a unit in brackets.
 std::string bare_name(const std::string& name) { return lower_case(trimmed(name.substr(0, name.find_first_of("([")))); }
 
-std::vector<Reference> parse_curves(std::string_view text, const std::string& plot, const std::string& file) {
+std::vector<Reference> parse_curves(std::string_view text, const std::string& plot) {
   const TableLayout layout = find_layout(text);
   if (layout.may_group_thousands)
     throw InputError("its commas may be decimal ones or may separate thousands. Save it with decimal points");
@@ -60,19 +60,24 @@ std::vector<Reference> parse_curves(std::string_view text, const std::string& pl
     kept.push_back(std::move(curves[i]));
   }
   if (kept.empty()) throw InputError("it has no two columns of numbers");
-  if (kept.size() == 1) kept[0].source = file;
   return kept;
 }
 
 }  // namespace
 
-std::vector<Reference> read_curves(const Path& path, const std::string& plot) {
+std::vector<Reference> read_columns(const Path& path, const std::string& plot) {
   const std::string text = as_utf8(read_file(path, kMostBytes));
   try {
-    return parse_curves(text, plot, plain_text(path.stem().string()));
+    return parse_curves(text, plot);
   } catch (const InputError& error) {
     throw InputError(path.string() + ": " + error.what());
   }
+}
+
+std::vector<Reference> read_curves(const Path& path, const std::string& plot) {
+  std::vector<Reference> curves = read_columns(path, plot);
+  if (curves.size() == 1) curves[0].source = plain_text(path.stem().string());
+  return curves;
 }
 
 void add_references(PlotStyle& style, const std::vector<Reference>& curves) {

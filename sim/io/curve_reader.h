@@ -10,6 +10,8 @@ constexpr std::size_t kMostCurvePoints = 20'000;
 
 // A table's column "time", or else its first, is the horizontal axis. A column with the plot's name is the curve, or
 // else each other column is one. Throws InputError.
+std::vector<Reference> read_columns(const Path& path, const std::string& plot);
+// The same, but a lone curve is named for its file.
 std::vector<Reference> read_curves(const Path& path, const std::string& plot);
 
 // Throws InputError if that would make too many.

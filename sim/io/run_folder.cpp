@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 #include <regex>
+#include "kernels/core/error.h"
 #include "kernels/core/team.h"
 
 namespace dynascope {
@@ -31,11 +32,17 @@ std::vector<Path> results(const Path& folder) {
 
 bool holds_results(const Path& folder) { return !results(folder).empty() || !frames(folder).empty(); }
 
+void refuse_sweep_folder(const Path& folder) {
+  if (std::error_code absent; std::filesystem::exists(folder / "sweep.json", absent))
+    throw InputError(folder.string() + " holds a sweep, which a single run does not replace. Choose another folder");
+}
+
 void remove_frames(const Path& folder) {
   for (const Path& path : frames(folder)) std::filesystem::remove(path);
 }
 
 void remove_results(const Path& folder, const Path& source) {
+  refuse_sweep_folder(folder);
   for (const Path& path : results(folder)) {
     if (std::error_code absent; !std::filesystem::equivalent(path, source, absent)) std::filesystem::remove(path);
   }

@@ -13,6 +13,8 @@ constexpr const char* kVersion = DYNASCOPE_VERSION;
 
 // Whether it holds any file that a run would write.
 bool holds_results(const Path& folder);
+// Throws InputError if it holds a sweep, whose tables would be left beside a scene that they are not of.
+void refuse_sweep_folder(const Path& folder);
 // These remove such files, and no others. `source` is the file being run, which stays.
 void remove_results(const Path& folder, const Path& source = {});
 void remove_frames(const Path& folder);

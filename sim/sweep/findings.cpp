@@ -122,11 +122,13 @@ std::string converge(const Factor& factor, const Levels& levels, const std::stri
 }
 
 void add_cautions(const Plan& plan, const Outcomes& outcomes, Findings& findings) {
+  double earliest = HUGE_VAL;
   double latest = 0;
   Index repeats = 0;
   Index alike = 0;
   for (const auto& [number, outcome] : outcomes) {
     if (outcome.status != "done") continue;
+    earliest = std::min(earliest, outcome.time);
     latest = std::max(latest, outcome.time);
     if (number % plan.request().seeds == 0 || !outcomes.contains(number - 1)) continue;
     ++repeats;
@@ -134,6 +136,11 @@ void add_cautions(const Plan& plan, const Outcomes& outcomes, Findings& findings
   }
   if (repeats > 0 && alike == repeats)
     findings.sentences.emplace_back("The seed has no effect here, so there are no intervals.");
+  if (plan.scene().end.steps && latest > 1.01 * earliest)
+    findings.sentences.push_back(
+        fmt::format("The cases' time steps differ, so they ended at times from {} to {}. To compare them at one time, "
+                    "give --until.",
+                    format_number(earliest), format_number(latest)));
   if (const std::optional<double> end = plan.scene().end.time; end && latest > 1.01 * *end && !plan.is_fit())
     findings.sentences.push_back(
         fmt::format("Each case stops at its first step past {}, and some stopped as late as {}. A shorter time step "

@@ -89,6 +89,8 @@ void remove_sweep(const Path& folder) {
   for (const Path& path : journals(folder)) fs::remove(path);
   for (const Path& path : entries(folder / "cases", R"(\d{6}\.png)")) fs::remove(path);
   for (const Path& path : entries(folder / "cases", R"(\d{6})")) remove_results(path);
+  // First, because left alone it would pass for a user's own.
+  fs::remove(folder / "scene.toml");
   for (const char* name : kOwnFiles) fs::remove(folder / name);
   remove_results(folder);
 }
@@ -155,6 +157,10 @@ void prepare_folder(const Path& folder, const Plan& plan, bool may_replace, bool
   // Shards may all start at once. Where the file system has no locks, this does nothing.
   const File lock(std::fopen((folder / "cases" / ".lock").c_str(), "ae"), std::fclose);
   if (lock) flock(fileno(lock.get()), LOCK_EX);
+  const auto has = [&](const char* name) { return fs::exists(folder / name, ignored); };
+  if (has("scene.toml") && !has("sweep.json") && !has("summary.json"))
+    throw InputError((folder / "scene.toml").string() +
+                     " would be replaced by the sweep's own. Rename it, or choose another folder");
   if (!afresh && holds_plan(folder, plan)) {
     if (plan.is_fit()) write_file(folder / "sweep.json", format_request(plan.request()));
     return;

@@ -89,6 +89,36 @@ Factor parse_factor(const std::string& text, const Settings& parameters) {
   return factor;
 }
 
+std::vector<std::string> with_kept_values(std::vector<std::string> vary, const Settings& parameters,
+                                          const Changes& chosen) {
+  std::vector<Factor> factors;
+  factors.reserve(vary.size());
+  for (const std::string& text : vary) factors.push_back(parse_factor(text, parameters));
+  const auto is_overruled = [&](const std::string& key) {
+    return std::ranges::any_of(factors, [&](const Factor& factor) {
+      return std::ranges::any_of(factor.values, [&](const Value& value) {
+        if (!std::holds_alternative<std::string>(value)) return false;
+        Settings varied = parameters;
+        try {
+          varied.set(factor.key, value);
+        } catch (const InputError&) {
+          return false;  // its cases will be marked as failed
+        }
+        return varied.schema().has(key) && varied[key] != parameters[key];
+      });
+    });
+  };
+  for (const auto& change : chosen) {
+    const std::string& key = change.first;
+    if (!parameters.schema().has(key) || !is_number(parameters.schema()[key]) ||
+        std::ranges::count(factors, key, &Factor::key) > 0 || !is_overruled(key))
+      continue;
+    vary.push_back(key + "=" + to_toml(parameters[key]));
+    factors.push_back({key});
+  }
+  return vary;
+}
+
 Target parse_target(const std::string& text) {
   const std::size_t equals = text.find('=');
   if (equals == std::string::npos)
@@ -99,11 +129,12 @@ Target parse_target(const std::string& text) {
     target.value = *value;
     return target;
   }
-  const std::vector<Reference> curves = read_curves(given, target.metric);
+  const std::vector<Reference> curves = read_columns(given, target.metric);
   if (curves.size() != 1)
     throw InputError(fmt::format("{} has {} curves, and none is named {}. Give its column that name", given,
                                  curves.size(), target.metric));
   target.curve = curves[0].points;
+  target.column = curves[0].source;
   std::ranges::stable_sort(target.curve, {}, &Points::value_type::first);
   return target;
 }
@@ -132,6 +163,11 @@ void Plan::check_targets() {
   }
   if (is_fit() && std::ranges::none_of(request_.targets, [](const Target& target) { return target.curve.empty(); }))
     scene_.end = {.time = std::max(last, 0.0)};
+  if (last > 0 && (scene_.end.steps || last > scene_.end.time.value_or(HUGE_VAL)))
+    throw InputError(fmt::format(
+        "a target's value is read at the end, which must not come before a table's last time, {0}. Give --until {0}, "
+        "or shorten the table",
+        last));
 }
 
 void Plan::count_cases() {
@@ -186,8 +222,10 @@ Scene Plan::scene_of(const Case& one) const {
   scene.seed = one.seed;
   Changes values = one.values;
   // A text or a pattern sets other parameters, which may then be refined.
-  std::ranges::stable_partition(values,
-                                [](const auto& each) { return std::holds_alternative<std::string>(each.second); });
+  std::ranges::stable_sort(values, {}, [&](const auto& each) {
+    if (scene.parameters.schema().declares_others(each.first)) return 0;
+    return std::holds_alternative<std::string>(each.second) ? 1 : 2;
+  });
   for (const auto& [key, value] : values) scene.parameters.set(key, value);
   scene.follow_parameters();
   return scene;
@@ -205,6 +243,7 @@ std::vector<Quantity> Plan::measures() const {
 
 std::vector<std::string> Plan::warnings() const {
   std::vector<std::string> found;
+  if (is_fit() && request_.samples > 0) found.emplace_back("--samples has no effect in a fit. See --population.");
   for (const Factor& factor : factors_) {
     if (std::ranges::count(scene_.edits, factor.key, &Edit::key) > 0)
       found.push_back(factor.key + " is changed again by the scene's edits.");

@@ -24,11 +24,17 @@ struct Factor {
 // "KEY=A,B,C", "KEY=FROM:TO:COUNT" or "KEY=FROM:TO". Either range may end in ":log". Throws InputError.
 Factor parse_factor(const std::string& text, const Settings& parameters);
 
+// A text or a pattern that varies would set some of the `chosen` numbers anew. Each of those becomes a list of one
+// value.
+std::vector<std::string> with_kept_values(std::vector<std::string> vary, const Settings& parameters,
+                                          const Changes& chosen);
+
 // What a fit aims at: a metric's value at the end, or its curve over time.
 struct Target {
   std::string metric;
   double value = 0;
   Points curve;
+  std::string column;  // of the table that the curve was read from
 };
 
 // "METRIC=VALUE" or "METRIC=FILE". Throws InputError.

@@ -145,11 +145,18 @@ TEST_P(Cluster, StepsThatPassTheWantedTimesBiasNeitherAnOrderNorAFit) {
   EXPECT_THAT(
       run(decay + "--set scheme=euler --until 1 --vary time_step=0.12,0.06,0.03 --out @order").err,
       AllOf(testing::ContainsRegex("order in time_step is (0\\.[89]|1\\.[012])"), HasSubstr("as late as 1.08")));
+  succeed(decay + "--set scheme=euler --until 1 --vary time_step=0.12,0.06,0.03 --checkpoint --out @files");
+  EXPECT_EQ(contents(folder_ / "files/convergence.csv"), contents(folder_ / "order/convergence.csv"));
+  EXPECT_THAT(run(decay + "--steps 10 --vary time_step=0.1,0.2 --population 8 --out @steps").err,
+              AllOf(HasSubstr("times from 1 to 2"), HasSubstr("no effect without --target")));
   std::string curve = "time,u_mean\n";
   for (const double time : {0.31, 0.33, 0.92, 1.41, 2.02}) curve += fmt::format("{},{}\n", time, std::exp(-0.7 * time));
   const std::string fit =
       decay + "--set time_step=0.1 --vary r=0.1:2 --target u_mean=" + folder_.with("decay.csv", curve) + " --out @fit";
-  EXPECT_THAT(run(fit + " --generations 2").err, HasSubstr("ran out of generations"));
+  for (const char* end : {"--until 1", "--steps 500"})
+    EXPECT_THAT(run(fit + " --target u_max=0.5 " + end).err, HasSubstr("Give --until 2.02"));
+  EXPECT_THAT(run(fit + " --generations 2").err,
+              AllOf(HasSubstr("the column 'u_mean'"), HasSubstr("ran out of generations")));
   EXPECT_THAT(run(fit).err, HasSubstr("Resuming"));
   EXPECT_NEAR(json::parse(contents(folder_ / "fit/fit.json"))["parameters"]["r"], 0.7, 0.002);
 }
@@ -161,6 +168,19 @@ TEST_P(Cluster, NeitherARunningSweepNorAUsersFileIsLost) {
   const std::string own = folder_.with("comparisons.csv", "mine");
   EXPECT_EQ(run(kSprouts + "--out @").status, 2);
   EXPECT_EQ(contents(own), "mine");
+  const std::string text = "format = 1  # mine\nsimulation = \"reaction\"\n";
+  const std::string scene = folder_.with("scene.toml", text);
+  EXPECT_THAT(run("sweep " + scene + " --steps 1 --seeds 2 --force --out @").err, HasSubstr("Rename it"));
+  EXPECT_EQ(contents(scene), text);
+  EXPECT_THAT(run("run " + scene + " --steps 1 --force --out @busy").err, HasSubstr("holds a sweep"));
+}
+
+TEST_P(Cluster, APatternThatVariesKeepsTheNumbersThatWereSet) {
+  const std::string scene = "reaction/gray-scott --set resolution=32 --steps 20 --set k=0.055 ";
+  succeed("sweep " + scene + "--vary pattern=alpha,beta --out @a");
+  EXPECT_EQ(outcomes("a").at(1).state_hash,
+            summary_of(scene + "--set pattern=beta", 1)["state_hash"].get<std::string>());
+  EXPECT_THAT(table("a"), testing::StartsWith("case,pattern,k,seed"));
 }
 
 TEST_P(Cluster, AKilledSweepResumesAndSkipsWhatIsDone) {

@@ -67,6 +67,11 @@ TEST(SweepPlan, BadOnesAreRefusedByTheirCause) {
   EXPECT_THAT(refused({.vary = {"chemotaxis=0:1"}, .targets = {{"mean_dept"}}}), HasSubstr("mean_depth"));
 }
 
+TEST(SweepPlan, SamplesInAFitAreWarnedOf) {
+  EXPECT_THAT(plan_of({.vary = {"chemotaxis=0:1"}, .samples = 4, .targets = {{"mean_depth"}}}).warnings(),
+              testing::ElementsAre(HasSubstr("--samples")));
+}
+
 // Student's sleep data (Biometrika 6, 1908). The intervals are those of R's t.test.
 TEST(SweepStatistics, MeansAndEffectsMatchTheTextbook) {
   const std::vector<double> first = {0.7, -1.6, -0.2, -1.2, -0.1, 3.4, 3.7, 0.8, 0.0, 2.0};
