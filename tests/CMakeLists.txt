@@ -51,6 +51,7 @@ add_test_program(
           app/publishing_test.cpp
           contract/contract_test.cpp
           contract/export_test.cpp
+          contract/promises_test.cpp
           render/figure_test.cpp
           render/render_test.cpp
           sim/angiogenesis_test.cpp

@@ -1,0 +1,109 @@
+// What users' files and scripts rely on: stored files open whole, and public names stay.
+#include <gmock/gmock.h>
+
+#include <regex>
+#include <set>
+#include <sstream>
+
+#include "sim/core/scene_file.h"
+#include "sim/io/checkpoint.h"
+#include "sim/sweep/folder.h"
+#include "tests/support/files.h"
+#include "tests/support/scenes.h"
+
+namespace dynascope {
+namespace {
+
+using Lines = std::set<std::string>;
+
+Path stored() { return source_folder() / "tests/stored"; }
+
+Lines lines_of(const std::string& text) {
+  Lines lines;
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);) lines.insert(line);
+  return lines;
+}
+
+std::string lacking(const Lines& wanted, const Lines& found) {
+  std::string text;
+  for (const std::string& line : wanted) text += found.contains(line) ? "" : line + "\n";
+  return text;
+}
+
+std::vector<Path> stored_files(const std::string& extension) {
+  std::vector<Path> found;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(stored())) {
+    if (entry.path().extension() == extension) found.push_back(entry.path());
+  }
+  return found;
+}
+
+using Stored = OnEachBackend;
+ON_EACH_BACKEND(Stored);
+
+// Resuming compares the state with the hash that the file holds.
+TEST_P(Stored, CheckpointsOfEverySimulationResume) {
+  Lines simulations;
+  for (const Path& path : stored_files(".h5")) {
+    SCOPED_TRACE(path);
+    const auto run = resume(executor(), path);
+    EXPECT_GT(run->clock().step, 0);
+    run->advance(3);
+    EXPECT_TRUE(run->check_health());
+    simulations.insert(run->scene().type->name);
+  }
+  for (const SimulationType& type : simulation_types()) EXPECT_THAT(simulations, testing::Contains(type.name));
+}
+
+TEST(StoredFiles, ScenesLoseNoLine) {
+  const std::vector<Path> paths = stored_files(".toml");
+  ASSERT_FALSE(paths.empty());
+  for (const Path& path : paths)
+    EXPECT_EQ(lacking(lines_of(contents(path)), lines_of(format_scene(read_scene(path), path.parent_path()))), "")
+        << path;
+}
+
+TEST(StoredFiles, ASweepGivesItsTableAgain) {
+  const Path folder = stored() / "format-1/sweep";
+  const sweep::Plan plan = sweep::read_plan(folder);
+  const sweep::Outcomes outcomes = sweep::read_outcomes(folder, plan);
+  EXPECT_EQ(outcomes.size(), 4);
+  EXPECT_EQ(sweep::format_table(plan, outcomes), contents(folder / "sweep.csv"));
+}
+
+Lines public_names() {
+  Lines names;
+  const auto add_keys = [&](const std::string& owner, const Settings& settings) {
+    for (const Parameter& parameter : settings.schema().parameters()) names.insert(owner + " key " + parameter.key);
+  };
+  for (const std::string& preset : preset_names()) {
+    const Scene scene = load_preset(preset);
+    const SimulationType& type = *scene.type;
+    names.insert("preset " + preset);
+    add_keys(type.name, scene.parameters);
+    add_keys("view", scene.view.settings);
+    add_keys("film", scene.view.film);
+    for (const Quantity& metric : type.metrics) names.insert(type.name + " metric " + metric.name);
+    for (const std::string& kind : layer_types(type)) add_keys("layer " + kind, make_layer(type, kind, kind).settings);
+    for (const std::string& kind : probe_types(type)) add_keys("probe " + kind, make_probe(type, "any", kind).settings);
+  }
+  const std::regex flag(" (--[a-z]+)");
+  for (const std::string command :
+       {"view", "run", "sweep", "list", "describe", "validate", "bench", "info", "reference"}) {
+    const std::string help = run_program({command, "--help"}).out;
+    for (std::sregex_iterator match(help.begin(), help.end(), flag); match != std::sregex_iterator(); ++match)
+      names.insert("command " + command + " " + match->str(1));
+  }
+  return names;
+}
+
+TEST(PublicNames, NoneIsLostAndEachIsListed) {
+  const Lines listed = lines_of(contents(stored() / "names.txt"));
+  const Lines present = public_names();
+  EXPECT_EQ(lacking(listed, present), "") << "Users' scripts rely on these";
+  EXPECT_TRUE(std::ranges::includes(listed, present)) << "Add to names.txt:\n" << lacking(present, listed);
+}
+
+}  // namespace
+}  // namespace dynascope
