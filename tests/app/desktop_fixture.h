@@ -25,7 +25,14 @@
 
 namespace dynascope {
 
-inline bool soon(const std::function<bool()>& holds) { return QTest::qWaitFor(holds, 90'000); }
+// The thread sanitizer slows a run tenfold.
+#ifdef __SANITIZE_THREAD__
+constexpr int kPatienceInMilliseconds = 900'000;
+#else
+constexpr int kPatienceInMilliseconds = 90'000;
+#endif
+
+inline bool soon(const std::function<bool()>& holds) { return QTest::qWaitFor(holds, kPatienceInMilliseconds); }
 
 // Through the window system's entry point, so Qt finds the widget under the pointer as it does for a real mouse.
 inline void mouse(QTest::MouseAction action, const QWidget& widget, QPoint at,
