@@ -9,6 +9,7 @@
 #include <vtkImageData.h>
 #include <vtkIntArray.h>
 #include <vtkNew.h>
+#include <vtkObjectFactory.h>
 #include <vtkPointData.h>
 #include <vtkPoints.h>
 #include <vtkPolyData.h>
@@ -109,6 +110,25 @@ vtkSmartPointer<vtkPoints> points_of(const std::vector<Double3>& positions) {
   return points;
 }
 
+// With expat 2.6 or its backports, the ParaView of Debian 12 and of Ubuntu fails on most files with appended data
+// (VTK's issue 19258). Expat puts off an unfinished tag until its length has doubled. That happens in time if one of
+// the reader's blocks ends 15 to 21 bytes into the AppendedData tag, so blanks move the tag there.
+template <class Writer>
+class PaddedWriter : public Writer {
+ public:
+  static PaddedWriter* New() { VTK_STANDARD_NEW_BODY(PaddedWriter); }  // NOLINT(readability-identifier-naming)
+
+ protected:
+  void WriteAppendedPiece(int index, vtkIndent indent) override {
+    constexpr std::size_t kBlock = 4096;
+    constexpr std::size_t kIntoTag = 18;
+    Writer::WriteAppendedPiece(index, indent);
+    const std::size_t until_tag = fmt::formatted_size("    </Piece>\n  </{}>\n  ", this->GetDataSetName());
+    const std::size_t place = static_cast<std::size_t>(this->Stream->tellp()) + until_tag + kIntoTag;
+    *this->Stream << std::string(kBlock - 1 - place % kBlock, ' ') << '\n';
+  }
+};
+
 template <class Writer>
 void write(const Path& path, const Stamp& stamp, vtkDataSet& data) {
   const vtkNew<vtkDoubleArray> time;
@@ -120,7 +140,7 @@ void write(const Path& path, const Stamp& stamp, vtkDataSet& data) {
 
   AtomicFile file(path, data.GetActualMemorySize() * 1024);
   vtkObject::GlobalWarningDisplayOff();  // failures are reported below, in our own words
-  const vtkNew<Writer> writer;
+  const vtkNew<PaddedWriter<Writer>> writer;
   writer->SetFileName(file.temporary().c_str());
   writer->SetInputData(&data);
   writer->SetDataModeToAppended();

@@ -37,6 +37,13 @@ std::map<double, std::map<std::string, Path>> read_collection(const Path& folder
   return times;
 }
 
+// Debian's VTK is mended, and reads a tag anywhere. Its ParaView is not: see PaddedWriter.
+void expect_tag_where_every_paraview_reads_it(const Path& file) {
+  const std::size_t left_in_block = 4096 - contents(file).find("<AppendedData") % 4096;
+  EXPECT_GE(left_in_block, 15) << file;
+  EXPECT_LE(left_in_block, 21) << file;
+}
+
 template <class T>
 std::vector<T> point_values(vtkDataSet& data, const std::string& name) {
   vtkDataArray* array = data.GetPointData()->GetArray(name.c_str());
@@ -128,6 +135,7 @@ TEST_P(Export, ReadsBackWithTheRightValuesSpacingAndTimes) {
   for (const auto& [time, files] : times) {
     run.advance(151);
     EXPECT_EQ(time, run.clock().time());
+    for (const auto& [name, file] : files) expect_tag_where_every_paraview_reads_it(file);
     for (const Output& output : run.scene().type->outputs) {
       const std::string& name = output.quantity.name;
       if (!output.is_written || !run.simulation().offers(name)) continue;
