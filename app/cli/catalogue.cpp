@@ -66,11 +66,8 @@ void describe_text(const Scene& scene) {
   std::string group;
   std::map<std::string, std::vector<std::string>> unused;
   for (const Parameter& parameter : scene.parameters.schema().parameters()) {
-    const auto unmet = std::ranges::find_if(parameter.when, [&](const Condition& condition) {
-      return std::ranges::count(condition.values, scene.parameters[condition.key]) == 0;
-    });
-    if (unmet != parameter.when.end()) {
-      unused[unmet->key + " = " + to_toml(scene.parameters[unmet->key])].push_back(parameter.key);
+    if (const std::vector<std::string> unmet = scene.parameters.unmet_conditions(parameter); !unmet.empty()) {
+      unused[unmet.front()].push_back(parameter.key);
       continue;
     }
     if (std::exchange(group, parameter.group) != parameter.group) fmt::print("\n{}\n", group);

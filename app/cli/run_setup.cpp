@@ -134,11 +134,8 @@ void RunSetup::apply_settings(const RunOptions& options) {
         edit != scene_.edits.end() && checkpoint_.empty()) {
       warnings_.push_back(fmt::format("{} is changed again by the scene's edit at step {}.", key, edit->step));
     }
-    for (const Condition& condition : parameters.schema()[key].when) {
-      if (std::ranges::count(condition.values, parameters[condition.key]) > 0) continue;
-      warnings_.push_back(
-          fmt::format("{} has no effect while {} = {}.", key, condition.key, to_toml(parameters[condition.key])));
-    }
+    for (const std::string& cause : parameters.unmet_conditions(parameters.schema()[key]))
+      warnings_.push_back(fmt::format("{} has no effect while {}.", key, cause));
   }
 }
 

@@ -119,6 +119,8 @@ class Settings {
   void carry_over(const Settings& other);
   [[nodiscard]] const Value& operator[](std::string_view key) const { return values_[schema_->index_of(key)]; }
   [[nodiscard]] bool is_active(const Parameter& parameter) const;
+  // What keeps it from being so, each as "key = value".
+  [[nodiscard]] std::vector<std::string> unmet_conditions(const Parameter& parameter) const;
 
   [[nodiscard]] bool flag(std::string_view key) const { return std::get<bool>((*this)[key]); }
   [[nodiscard]] int integer(std::string_view key) const { return static_cast<int>(std::get<Index>((*this)[key])); }
