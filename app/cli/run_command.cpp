@@ -68,7 +68,10 @@ class HeadlessRun {
   }
 
   int execute() {
-    if (is_leader_) write_scene(scene_ending(setup_.goal()), folder_ / "scene.toml");
+    if (is_leader_) {
+      results_.write_collection();
+      write_scene(scene_ending(setup_.goal()), folder_ / "scene.toml");
+    }
     record(series_, run_);
     collect_warnings();
     summary_.seconds = seconds_taken([&] { step_to_goal(); });

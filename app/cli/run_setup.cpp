@@ -147,14 +147,11 @@ void RunSetup::check_folder(const RunOptions& options) {
   }
   const Path folder = options.out;
   refuse_sweep_folder(folder);
-  if (fs::equivalent(options.source, folder / "scene.toml", error) && !fs::exists(folder / "summary.json", error)) {
-    throw InputError(options.source +
-                     " would be replaced by the run's own scene.toml. Rename it, or choose another --out");
-  }
   continues_folder_ = !checkpoint_.empty() && fs::equivalent(checkpoint_, folder / "checkpoint.h5", error) &&
                       is_record_of(folder / "scene.toml", scene_);
-  if (options.force) return;
-  if (!continues_folder_ && holds_results(folder)) {
+  if (continues_folder_) return;
+  refuse_users_scene(folder);
+  if (!options.force && holds_results(folder)) {
     throw InputError(options.out + " holds another run's results. Choose another --out, or replace them with --force");
   }
 }

@@ -199,8 +199,12 @@ void Exports::results() {
                       series = *controller_.status().results.series,
                       path = std::string(viewport_.picture() != nullptr ? viewport_.picture()->path().name() : "none")](
                          Run& run, Instruments& instruments) mutable {
+    refuse_sweep_folder(folder);
+    refuse_users_scene(folder);
     make_folder(folder);
     remove_results(folder);
+    ResultsWriter writer(run.executor().backend(), folder, 0);
+    writer.write_collection();
     Scene scene = run.scene();
     scene.view = view;
     scene.view.settings.set("pause_at_end", true);
@@ -211,7 +215,6 @@ void Exports::results() {
     write_file(folder / "series.csv", format_csv(scene.type->metrics, series));
     instruments.refresh(run);
     write_probe_files(folder, instruments);
-    ResultsWriter writer(run.executor().backend(), folder, 0);
     writer.add(run);
     writer.finish();
     write_summary(folder, run,

@@ -23,6 +23,8 @@ class ResultsWriter {
   // These throw what the last write threw.
   void add(Run& run);
   void finish();
+  // Writes results.pvd, as `add` does. Before the first state, it marks the folder as a run's, even if that is killed.
+  void write_collection() const;
 
  private:
   struct Entry {
@@ -32,8 +34,6 @@ class ResultsWriter {
     std::string name;
     std::string file;
   };
-
-  void write_collection() const;
 
   std::unique_ptr<Executor> transfer_;  // null for the solver's own stream
   Path folder_;

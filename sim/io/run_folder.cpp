@@ -37,12 +37,19 @@ void refuse_sweep_folder(const Path& folder) {
     throw InputError(folder.string() + " holds a sweep, which a single run does not replace. Choose another folder");
 }
 
+void refuse_users_scene(const Path& folder) {
+  std::error_code absent;
+  const auto has = [&](const char* name) { return std::filesystem::exists(folder / name, absent); };
+  if (has("scene.toml") && !has("results.pvd") && !has("summary.json") && !has("sweep.json"))
+    throw InputError((folder / "scene.toml").string() +
+                     " would be replaced by the results' own. Rename it, or choose another folder");
+}
+
 void remove_frames(const Path& folder) {
   for (const Path& path : frames(folder)) std::filesystem::remove(path);
 }
 
 void remove_results(const Path& folder, const Path& source) {
-  refuse_sweep_folder(folder);
   for (const Path& path : results(folder)) {
     if (std::error_code absent; !std::filesystem::equivalent(path, source, absent)) std::filesystem::remove(path);
   }

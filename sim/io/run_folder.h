@@ -15,6 +15,8 @@ constexpr const char* kVersion = DYNASCOPE_VERSION;
 bool holds_results(const Path& folder);
 // Throws InputError if it holds a sweep, whose tables would be left beside a scene that they are not of.
 void refuse_sweep_folder(const Path& folder);
+// Throws InputError if it holds a scene.toml that neither a run nor a sweep has written.
+void refuse_users_scene(const Path& folder);
 // These remove such files, and no others. `source` is the file being run, which stays.
 void remove_results(const Path& folder, const Path& source = {});
 void remove_frames(const Path& folder);

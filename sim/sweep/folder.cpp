@@ -89,10 +89,9 @@ void remove_sweep(const Path& folder) {
   for (const Path& path : journals(folder)) fs::remove(path);
   for (const Path& path : entries(folder / "cases", R"(\d{6}\.png)")) fs::remove(path);
   for (const Path& path : entries(folder / "cases", R"(\d{6})")) remove_results(path);
-  // First, because left alone it would pass for a user's own.
-  fs::remove(folder / "scene.toml");
-  for (const char* name : kOwnFiles) fs::remove(folder / name);
   remove_results(folder);
+  // Last, because a scene left without them would pass for a user's own.
+  for (const char* name : kOwnFiles) fs::remove(folder / name);
 }
 
 double number_in(const Json& json) { return json.is_null() ? kUndefined : json.get<double>(); }
@@ -157,10 +156,7 @@ void prepare_folder(const Path& folder, const Plan& plan, bool may_replace, bool
   // Shards may all start at once. Where the file system has no locks, this does nothing.
   const File lock(std::fopen((folder / "cases" / ".lock").c_str(), "ae"), std::fclose);
   if (lock) flock(fileno(lock.get()), LOCK_EX);
-  const auto has = [&](const char* name) { return fs::exists(folder / name, ignored); };
-  if (has("scene.toml") && !has("sweep.json") && !has("summary.json"))
-    throw InputError((folder / "scene.toml").string() +
-                     " would be replaced by the sweep's own. Rename it, or choose another folder");
+  refuse_users_scene(folder);
   if (!afresh && holds_plan(folder, plan)) {
     if (plan.is_fit()) write_file(folder / "sweep.json", format_request(plan.request()));
     return;

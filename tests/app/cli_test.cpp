@@ -174,10 +174,21 @@ TEST_F(CommandLine, ResumingNeverDiscardsLaterResultsAndCompletesTheFrames) {
 
 TEST_F(CommandLine, AUsersOwnSceneIsNeverReplacedByTheRecord) {
   const std::string text = "simulation = 'fluid'  # mine";
-  EXPECT_EQ(
-      run_program({"run", folder_.with("scene.toml", text), "--out", folder_.path(), "--steps", "1", "--force"}).status,
-      2);
-  EXPECT_EQ(contents(folder_ / "scene.toml"), text);
+  for (const std::string& source : Words{folder_.with("scene.toml", text), "fluid/cavity"}) {
+    const Outcome outcome = run_program({"run", source, "--out", folder_.path(), "--steps", "1", "--force"});
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_THAT(outcome.err, HasSubstr("Rename it"));
+    EXPECT_EQ(contents(folder_ / "scene.toml"), text);
+  }
+}
+
+TEST_F(CommandLine, AKilledRunsRecordIsNotTakenForAUsersScene) {
+  Process running(program(cavity() + Words{"--steps", "1000000000"}));
+  ASSERT_TRUE(eventually([&] { return exists(folder_ / "out/scene.toml"); }));
+  kill(running.id(), SIGKILL);
+  running.wait();
+  succeed({"run", folder_ / "out/scene.toml", "--out", folder_ / "out", "--steps", "5", "--force"});
+  EXPECT_EQ(summary()["steps"], 5);
 }
 
 TEST_F(CommandLine, ResultsAreReplacedOnlyByForceAndOtherFilesNever) {
