@@ -85,6 +85,11 @@ Lines public_names() {
     add_keys("view", scene.view.settings);
     add_keys("film", scene.view.film);
     for (const Quantity& metric : type.metrics) names.insert(type.name + " metric " + metric.name);
+    for (const Output& output : type.outputs) {
+      const std::string name = type.name + " output " + output.quantity.name;
+      names.insert(name);
+      for (const Quantity& attribute : output.attributes) names.insert(name + " " + attribute.name);
+    }
     for (const std::string& kind : layer_types(type)) add_keys("layer " + kind, make_layer(type, kind, kind).settings);
     for (const std::string& kind : probe_types(type)) add_keys("probe " + kind, make_probe(type, "any", kind).settings);
   }
