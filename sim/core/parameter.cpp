@@ -263,13 +263,18 @@ void Settings::carry_over(const Settings& other) {
   }
 }
 
-bool Settings::is_active(const Parameter& parameter) const { return unmet_conditions(parameter).empty(); }
+static bool meets(const Settings& settings, const Condition& condition) {
+  return std::ranges::count(condition.values, settings[condition.key]) > 0;
+}
+
+bool Settings::is_active(const Parameter& parameter) const {
+  return std::ranges::all_of(parameter.when, [&](const Condition& condition) { return meets(*this, condition); });
+}
 
 std::vector<std::string> Settings::unmet_conditions(const Parameter& parameter) const {
   std::vector<std::string> unmet;
   for (const Condition& condition : parameter.when) {
-    const Value& value = (*this)[condition.key];
-    if (std::ranges::count(condition.values, value) == 0) unmet.push_back(condition.key + " = " + to_toml(value));
+    if (!meets(*this, condition)) unmet.push_back(condition.key + " = " + to_toml((*this)[condition.key]));
   }
   return unmet;
 }
