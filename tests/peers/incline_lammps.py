@@ -7,6 +7,7 @@ Usage: incline_lammps.py GRAINS.csv PAIR_STYLE RANKS WIDTH HEIGHT SLOPE TIME_STE
 import csv
 import math
 import re
+import shutil
 import statistics
 import subprocess
 import sys
@@ -47,6 +48,8 @@ pair_coeff * *"""
 
 
 def main() -> None:
+    if shutil.which("lmp") is None:
+        sys.exit("LAMMPS is not installed")
     source, style, ranks = sys.argv[1:4]
     width, height, slope, time_step, young, friction, restitution, steps = map(float, sys.argv[4:])
     with open(source, newline="", encoding="utf-8") as stream:
