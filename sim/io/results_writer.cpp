@@ -115,7 +115,7 @@ void ResultsWriter::add(Run& run) {
     write_piece = [=, path = folder_ / pieces[team->rank()].second] {
       write_vti_piece(path, stamp, grid, piece, fields);
     };
-    writes.emplace_back([=, path = next_path("fields", "pvti")] { write_pvti(path, grid, fields, pieces); });
+    writes.emplace_back([=, path = next_path("fields", "pvti")] { write_pvti(path, stamp, grid, fields, pieces); });
   } else if (!fields.empty()) {
     writes.emplace_back([=, path = next_path("fields", "vti")] { write_vti(path, stamp, grid, fields); });
   }

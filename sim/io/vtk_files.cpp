@@ -177,13 +177,16 @@ void write_vti_piece(const Path& path, const Stamp& stamp, const GridShape& grid
   write<vtkXMLImageDataWriter>(path, stamp, *image);
 }
 
-void write_pvti(const Path& path, const GridShape& grid, const std::vector<PendingArray>& fields,
+void write_pvti(const Path& path, const Stamp& stamp, const GridShape& grid, const std::vector<PendingArray>& fields,
                 const std::vector<std::pair<Slab, std::string>>& pieces) {
   std::string text = fmt::format(
       "<?xml version=\"1.0\"?>\n<VTKFile type=\"PImageData\" version=\"1.0\" header_type=\"UInt64\">\n"
-      "  <PImageData WholeExtent=\"{0}\" GhostLevel=\"0\" Origin=\"{1} {2} {3}\" Spacing=\"{4} {4} {4}\">\n    "
-      "<PPointData>\n",
-      fmt::join(extent_of(Slab(grid.points)), " "), grid.origin.x, grid.origin.y, grid.origin.z, grid.spacing);
+      "  <PImageData WholeExtent=\"{0}\" GhostLevel=\"0\" Origin=\"{1} {2} {3}\" Spacing=\"{4} {4} {4}\">\n"
+      "    <FieldData>\n"
+      "      <DataArray type=\"Float64\" Name=\"TimeValue\" NumberOfTuples=\"1\" format=\"ascii\">{5}</DataArray>\n"
+      "    </FieldData>\n    <PPointData>\n",
+      fmt::join(extent_of(Slab(grid.points)), " "), grid.origin.x, grid.origin.y, grid.origin.z, grid.spacing,
+      stamp.time);
   for (const PendingArray& field : fields)
     text += fmt::format("      <PDataArray type=\"Float{}\" Name=\"{}\" NumberOfComponents=\"{}\"/>\n",
                         8 * element_bytes(field.element), field.quantity.name, field.components);

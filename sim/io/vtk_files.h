@@ -34,7 +34,7 @@ void write_vti(const Path& path, const Stamp& stamp, const GridShape& grid, cons
 // first.
 void write_vti_piece(const Path& path, const Stamp& stamp, const GridShape& grid, const Slab& piece,
                      const std::vector<PendingArray>& fields);
-void write_pvti(const Path& path, const GridShape& grid, const std::vector<PendingArray>& fields,
+void write_pvti(const Path& path, const Stamp& stamp, const GridShape& grid, const std::vector<PendingArray>& fields,
                 const std::vector<std::pair<Slab, std::string>>& pieces);
 // `arrays` are the balls, the segments, and then the nodes' attributes.
 void write_network_vtp(const Path& path, const Stamp& stamp, Double3 origin, const std::vector<PendingArray>& arrays);

@@ -2,8 +2,10 @@
 #include <gmock/gmock.h>
 #include <vtkDataArray.h>
 #include <vtkImageData.h>
+#include <vtkInformation.h>
 #include <vtkNew.h>
 #include <vtkPointData.h>
+#include <vtkStreamingDemandDrivenPipeline.h>
 #include <vtkXMLImageDataReader.h>
 #include <vtkXMLPImageDataReader.h>
 
@@ -239,6 +241,10 @@ TEST_P(Ranks, AReactionHasTheSameBitsOnOneTwoAndFour) {
 }
 
 TEST_P(Ranks, ACheckpointResumesOnAnotherCountAndThePiecesMakeTheWhole) {
+  const auto first_time = [](vtkXMLReader& reader) {
+    const double* times = reader.GetOutputInformation(0)->Get(vtkStreamingDemandDrivenPipeline::TIME_STEPS());
+    return times != nullptr ? *times : -1;
+  };
   for (const char* source : {"fluid/wind-tunnel --set resolution=48", "reaction/gray-scott --set resolution=50"}) {
     succeed("run " + std::string(source) + " --steps 50 --force --out @whole");
     succeed("run " + std::string(source) + " --steps 21 --checkpoint --force --out @half", 2);
@@ -250,6 +256,8 @@ TEST_P(Ranks, ACheckpointResumesOnAnotherCountAndThePiecesMakeTheWhole) {
     pieces->SetFileName((folder_ / "run/fields_000000050.pvti").c_str());
     whole->Update();
     pieces->Update();
+    EXPECT_EQ(first_time(*pieces), first_time(*whole));
+    EXPECT_GT(first_time(*pieces), 0);
     vtkPointData* expected = whole->GetOutput()->GetPointData();
     ASSERT_GT(expected->GetNumberOfArrays(), 1);
     for (int i = 0; i < expected->GetNumberOfArrays(); ++i) {
