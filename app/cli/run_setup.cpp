@@ -140,18 +140,13 @@ void RunSetup::apply_settings(const RunOptions& options) {
 }
 
 void RunSetup::check_folder(const RunOptions& options) {
-  namespace fs = std::filesystem;
-  std::error_code error;
-  if (fs::exists(options.out, error) && !fs::is_directory(options.out, error)) {
-    throw InputError(fmt::format("--out {} is a file. Name a folder", options.out));
-  }
   const Path folder = options.out;
-  refuse_sweep_folder(folder);
-  continues_folder_ = !checkpoint_.empty() && fs::equivalent(checkpoint_, folder / "checkpoint.h5", error) &&
+  refuse_folder_for_run(folder);
+  std::error_code absent;
+  continues_folder_ = !checkpoint_.empty() &&
+                      std::filesystem::equivalent(checkpoint_, folder / "checkpoint.h5", absent) &&
                       is_record_of(folder / "scene.toml", scene_);
-  if (continues_folder_) return;
-  refuse_users_scene(folder);
-  if (!options.force && holds_results(folder)) {
+  if (!continues_folder_ && !options.force && holds_results(folder)) {
     throw InputError(options.out + " holds another run's results. Choose another --out, or replace them with --force");
   }
 }

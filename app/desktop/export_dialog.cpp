@@ -10,7 +10,9 @@
 
 #include "app/desktop/parameter_editor.h"
 #include "app/desktop/qt_text.h"
+#include "kernels/core/error.h"
 #include "sim/io/run_folder.h"
+#include "sim/io/text.h"
 
 namespace dynascope {
 namespace {
@@ -65,6 +67,7 @@ std::optional<ExportChoice> ask_export(QWidget& parent, const ExportRequest& req
   column->addLayout(row);
 
   QLabel* complaint = plain_label();
+  complaint->setObjectName("complaint");
   complaint->setStyleSheet("color: #f0c060");
   bool just_refused = false;
   for (const Parameter& option : schema->parameters()) {
@@ -88,7 +91,13 @@ std::optional<ExportChoice> ask_export(QWidget& parent, const ExportRequest& req
   QObject::connect(buttons, &QDialogButtonBox::accepted, &dialog, [&] {
     // The key or click that ended a refused entry must not also export with the old value.
     if (std::exchange(just_refused, false) || path->text().isEmpty()) return;
-    for (const Path& file : request.files(completed(path->text(), extensions).toStdString())) {
+    const Path wanted = completed(path->text(), extensions).toStdString();
+    try {
+      request.check(wanted);
+    } catch (const InputError& error) {
+      return complaint->setText(qt(as_sentence(error.what())));
+    }
+    for (const Path& file : request.files(wanted)) {
       if (!may_replace(dialog, qt(file.string()), extension.isEmpty())) return;
     }
     dialog.accept();

@@ -20,6 +20,8 @@ struct ExportRequest {
   QStringList other_extensions;  // that it may have instead
   // All that a name stands for.
   std::function<std::vector<Path>(const Path&)> files = [](const Path& path) { return std::vector<Path>(1, path); };
+  // Throws InputError for a place that will not do. The dialog then says why, and stays open.
+  std::function<void(const Path&)> check = [](const Path&) {};
 };
 
 struct ExportChoice {

@@ -189,18 +189,16 @@ void Exports::metrics() {
 }
 
 void Exports::results() {
-  const auto choice =
-      ask_export(window_, {"Export the results",
-                           "The present state as VTK files, the metrics so far, and a scene.toml that repeats the run.",
-                           "results",
-                           {}});
+  ExportRequest request{"Export the results",
+                        "The present state as VTK files, the metrics so far, and a scene.toml that repeats the run.",
+                        "results"};
+  request.check = refuse_folder_for_run;
+  const auto choice = ask_export(window_, request);
   if (!choice) return;
   const auto write = [folder = Path(choice->path), view = controller_.view(),
                       series = *controller_.status().results.series,
                       path = std::string(viewport_.picture() != nullptr ? viewport_.picture()->path().name() : "none")](
                          Run& run, Instruments& instruments) mutable {
-    refuse_sweep_folder(folder);
-    refuse_users_scene(folder);
     make_folder(folder);
     remove_results(folder);
     ResultsWriter writer(run.executor().backend(), folder, 0);

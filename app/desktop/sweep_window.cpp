@@ -9,6 +9,7 @@
 #include <QScreen>
 #include "app/desktop/child_failure.h"
 #include "kernels/core/error.h"
+#include "sim/io/run_folder.h"
 #include "sim/sweep/folder.h"
 
 namespace dynascope {
@@ -116,6 +117,7 @@ void SweepWindow::start() {
   const sweep::Plan plan = form_->plan_for(base_scene());
   if (folder_->text().trimmed().isEmpty()) throw InputError("Name a folder for the results");
   const Path folder = std::filesystem::absolute(folder_->text().toStdString());
+  refuse_users_files(folder);
   const bool replaces = sweep::holds_other_results(folder, plan);
   if (replaces &&
       QMessageBox::question(this, "Sweep", "The folder holds other results. Replace them?") != QMessageBox::Yes)

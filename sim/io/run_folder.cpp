@@ -32,17 +32,20 @@ std::vector<Path> results(const Path& folder) {
 
 bool holds_results(const Path& folder) { return !results(folder).empty() || !frames(folder).empty(); }
 
-void refuse_sweep_folder(const Path& folder) {
-  if (std::error_code absent; std::filesystem::exists(folder / "sweep.json", absent))
-    throw InputError(folder.string() + " holds a sweep, which a single run does not replace. Choose another folder");
-}
-
-void refuse_users_scene(const Path& folder) {
+void refuse_users_files(const Path& folder) {
   std::error_code absent;
+  if (std::filesystem::exists(folder, absent) && !std::filesystem::is_directory(folder, absent))
+    throw InputError(folder.string() + " is a file. Name a folder for the results");
   const auto has = [&](const char* name) { return std::filesystem::exists(folder / name, absent); };
   if (has("scene.toml") && !has("results.pvd") && !has("summary.json") && !has("sweep.json"))
     throw InputError((folder / "scene.toml").string() +
                      " would be replaced by the results' own. Rename it, or choose another folder");
+}
+
+void refuse_folder_for_run(const Path& folder) {
+  refuse_users_files(folder);
+  if (std::error_code absent; std::filesystem::exists(folder / "sweep.json", absent))
+    throw InputError(folder.string() + " holds a sweep, which a single run does not replace. Choose another folder");
 }
 
 void remove_frames(const Path& folder) {

@@ -13,10 +13,10 @@ constexpr const char* kVersion = DYNASCOPE_VERSION;
 
 // Whether it holds any file that a run would write.
 bool holds_results(const Path& folder);
-// Throws InputError if it holds a sweep, whose tables would be left beside a scene that they are not of.
-void refuse_sweep_folder(const Path& folder);
-// Throws InputError if it holds a scene.toml that neither a run nor a sweep has written.
-void refuse_users_scene(const Path& folder);
+// Throws InputError if it is a file, or holds a scene.toml that neither a run nor a sweep has written.
+void refuse_users_files(const Path& folder);
+// The same, and if it holds a sweep, whose tables would be left beside a scene that they are not of.
+void refuse_folder_for_run(const Path& folder);
 // These remove such files, and no others. `source` is the file being run, which stays.
 void remove_results(const Path& folder, const Path& source = {});
 void remove_frames(const Path& folder);

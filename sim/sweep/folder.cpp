@@ -149,14 +149,13 @@ bool holds_other_results(const Path& folder, const Plan& plan) {
 }
 
 void prepare_folder(const Path& folder, const Plan& plan, bool may_replace, bool afresh) {
-  std::error_code ignored;
-  if (fs::exists(folder, ignored) && !fs::is_directory(folder, ignored))
-    throw InputError(fmt::format("--out {} is a file. Name a folder", folder.string()));
+  // Twice: this leaves a user's folder as it was, and the next is safe from a shard that is replacing the sweep.
+  if (std::error_code absent; !fs::exists(folder / "cases", absent)) refuse_users_files(folder);
   make_folder(folder / "cases");
   // Shards may all start at once. Where the file system has no locks, this does nothing.
   const File lock(std::fopen((folder / "cases" / ".lock").c_str(), "ae"), std::fclose);
   if (lock) flock(fileno(lock.get()), LOCK_EX);
-  refuse_users_scene(folder);
+  refuse_users_files(folder);
   if (!afresh && holds_plan(folder, plan)) {
     if (plan.is_fit()) write_file(folder / "sweep.json", format_request(plan.request()));
     return;

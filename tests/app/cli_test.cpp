@@ -182,6 +182,20 @@ TEST_F(CommandLine, AUsersOwnSceneIsNeverReplacedByTheRecord) {
   }
 }
 
+TEST_F(CommandLine, AUsersOwnSceneOutlastsACheckpointBesideItAndASweep) {
+  succeed(cavity() + Words{"--steps", "1", "--checkpoint"});
+  const TemporaryFolder own;
+  std::filesystem::copy(folder_ / "out/checkpoint.h5", own.path());
+  const std::string text = contents(folder_ / "out/scene.toml") + "# mine\n";
+  const std::string scene = own.with("scene.toml", text);
+  for (const Words& start : {Words{"run", own / "checkpoint.h5"}, Words{"sweep", scene, "--seeds", "2"}}) {
+    EXPECT_THAT(run_program(start + Words{"--out", own.path(), "--steps", "2"}).err, HasSubstr("Rename it"));
+    EXPECT_THAT(run_program(start + Words{"--out", scene, "--steps", "2"}).err, HasSubstr("is a file"));
+  }
+  EXPECT_EQ(contents(scene), text);
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(own.path()), {}), 2);
+}
+
 TEST_F(CommandLine, AKilledRunsRecordIsNotTakenForAUsersScene) {
   Process running(program(cavity() + Words{"--steps", "1000000000"}));
   ASSERT_TRUE(eventually([&] { return exists(folder_ / "out/scene.toml"); }));

@@ -105,17 +105,18 @@ TEST_F(Desktop, NumbersReadAndWriteTheSameUnderADecimalComma) {
 
 TEST_F(Desktop, ExportedResultsReplaceNeitherAUsersSceneNorASweep) {
   open_small("fluid/cavity");
-  QTimer agreeing;
-  QObject::connect(&agreeing, &QTimer::timeout, [] {
-    if (auto* question = dynamic_cast<QMessageBox*>(QApplication::activeModalWidget()))
-      QTest::mouseClick(question->button(QMessageBox::Yes), Qt::LeftButton);
-  });
-  agreeing.start(20);
   for (const auto& [name, expected] : {std::pair{"scene.toml", "Rename it"}, {"sweep.json", "holds a sweep"}}) {
     write_file(folder_ / name, "# mine");
-    export_to("Results now (VTK, CSV)", "");
-    EXPECT_TRUE(soon([&, &text = expected] { return banner("error").find(text) != std::string::npos; }))
-        << banner("error");
+    std::string complaint;
+    when_asked([&](QWidget& dialog) {
+      type_into(*dialog.findChild<QLineEdit*>("path"), folder_.path());
+      QTest::keyClick(dialog.findChild<QLineEdit*>("path"), Qt::Key_Return);
+      complaint = dialog.findChild<QLabel*>("complaint")->text().toStdString();
+      screenshot("export-refused", &dialog);
+      dialog.close();
+    });
+    find<QAction>("Results now (VTK, CSV)").trigger();
+    EXPECT_THAT(complaint, HasSubstr(expected));
     EXPECT_EQ(contents(folder_ / "scene.toml"), "# mine");
   }
 }
