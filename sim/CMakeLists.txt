@@ -43,6 +43,7 @@ add_library(
   io/csv_writer.cpp
   io/curve_reader.cpp
   io/files.cpp
+  io/folder_lock.cpp
   io/float_text.cpp
   io/frame_archive.cpp
   io/geojson_reader.cpp

@@ -14,6 +14,7 @@
 #include "sim/core/scene_file.h"
 #include "sim/core/timing.h"
 #include "sim/io/checkpoint.h"
+#include "sim/io/folder_lock.h"
 #include "sim/io/isosurface_export.h"
 #include "sim/io/probe_files.h"
 #include "sim/io/results_writer.h"
@@ -46,7 +47,7 @@ class HeadlessRun {
         run_(run),
         film_(film),
         folder_(options.out),
-        results_(run.executor().backend(), folder_, run.clock().step + (setup.continues_folder() ? 1 : 0)),
+        results_(run.executor().backend(), folder_, setup.continues_folder() ? run.clock().step + 1 : 0),
         rows_{setup.goal(), run.clock(), kSeriesRows},
         frames_{setup.goal(), run.clock(), frame_count(options, setup.view())} {
     if (const double from = setup.view().film.number("from"); options.films() && from > run.clock().time())
@@ -70,8 +71,10 @@ class HeadlessRun {
   int execute() {
     if (is_leader_) {
       results_.write_collection();
+      if (setup_.continues_folder()) remove_results_after(folder_, run_.clock().step);
       write_scene(scene_ending(setup_.goal()), folder_ / "scene.toml");
     }
+    if (Team* team = run_.executor().team()) team->wait_for_all();
     record(series_, run_);
     collect_warnings();
     summary_.seconds = seconds_taken([&] { step_to_goal(); });
@@ -321,7 +324,11 @@ class HeadlessRun {
 
 int run_in_folder(const RunOptions& options, const RunSetup& setup, Executor& executor) {
   const std::unique_ptr<Run> run = setup.start(executor);
-  make_folder(options.out);
+  std::optional<FolderLock> lock;
+  if (leads(executor)) {
+    lock.emplace(options.out, FolderLock::Use::Alone);
+    setup.check_folder(options);
+  }
   std::optional<Film> film;
   if (options.films() || !options.picture.empty()) {
     film.emplace(executor.backend(), setup.picture_size(), options.frames > 0 ? options.out : "", options.video,
@@ -333,7 +340,6 @@ int run_in_folder(const RunOptions& options, const RunSetup& setup, Executor& ex
   if (!setup.continues_folder() && leads(executor)) remove_results(options.out, options.source);
   if (team != nullptr) team->wait_for_all();
   HeadlessRun headless(options, setup, *run, film ? &*film : nullptr);
-  if (team != nullptr) team->wait_for_all();
   try {
     return headless.execute();
   } catch (const ResourceError& error) {

@@ -53,6 +53,10 @@ RunSetup::RunSetup(const RunOptions& options, bool checks_files)
   if (!checkpoint_.empty() && !options.branch.empty())
     throw InputError("--branch cannot change a resumed run. Start a new one from its scene.toml");
   if (!options.branch.empty()) scene_.take_branch(options.branch);
+  std::error_code absent;
+  continues_folder_ = resumes() &&
+                      std::filesystem::equivalent(checkpoint_, Path(options.out) / "checkpoint.h5", absent) &&
+                      is_record_of(Path(options.out) / "scene.toml", scene_);
   if (checks_files) check_folder(options);
   apply_settings(options);
   add_references(options);
@@ -139,16 +143,15 @@ void RunSetup::apply_settings(const RunOptions& options) {
   }
 }
 
-void RunSetup::check_folder(const RunOptions& options) {
-  const Path folder = options.out;
-  refuse_folder_for_run(folder);
-  std::error_code absent;
-  continues_folder_ = !checkpoint_.empty() &&
-                      std::filesystem::equivalent(checkpoint_, folder / "checkpoint.h5", absent) &&
-                      is_record_of(folder / "scene.toml", scene_);
-  if (!continues_folder_ && !options.force && holds_results(folder)) {
+void RunSetup::check_folder(const RunOptions& options) const {
+  refuse_folder_for_run(options.out);
+  if (options.force) return;
+  if (!continues_folder_ && holds_results(options.out))
     throw InputError(options.out + " holds another run's results. Choose another --out, or replace them with --force");
-  }
+  if (continues_folder_ && holds_results_after(options.out, read_checkpoint_step(checkpoint_)))
+    throw InputError(options.out +
+                     " holds results from after its checkpoint, of a run that was killed, diverged or is still going. "
+                     "Choose another --out, or discard those with --force");
 }
 
 std::unique_ptr<Run> RunSetup::start(Executor& executor) const {

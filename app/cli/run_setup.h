@@ -16,6 +16,8 @@ class RunSetup {
   explicit RunSetup(const RunOptions& options, bool checks_files = true);
 
   [[nodiscard]] std::unique_ptr<Run> start(Executor& executor) const;
+  // Throws InputError if the results would replace what they must not. A folder may change while a run is set up.
+  void check_folder(const RunOptions& options) const;
 
   [[nodiscard]] const Scene& scene() const { return scene_; }
   [[nodiscard]] const Changes& changed() const { return changed_; }
@@ -30,7 +32,6 @@ class RunSetup {
   void apply_settings(const RunOptions& options);
   void add_references(const RunOptions& options);
   void set_goal(const RunOptions& options);
-  void check_folder(const RunOptions& options);
   void check_exports(const RunOptions& options) const;
 
   Path checkpoint_;  // empty for a fresh run

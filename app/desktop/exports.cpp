@@ -15,6 +15,7 @@
 #include "sim/core/scene_file.h"
 #include "sim/io/checkpoint.h"
 #include "sim/io/feature_writer.h"
+#include "sim/io/folder_lock.h"
 #include "sim/io/isosurface_export.h"
 #include "sim/io/probe_files.h"
 #include "sim/io/results_writer.h"
@@ -199,7 +200,8 @@ void Exports::results() {
                       series = *controller_.status().results.series,
                       path = std::string(viewport_.picture() != nullptr ? viewport_.picture()->path().name() : "none")](
                          Run& run, Instruments& instruments) mutable {
-    make_folder(folder);
+    const FolderLock lock(folder, FolderLock::Use::Alone);
+    refuse_folder_for_run(folder);
     remove_results(folder);
     ResultsWriter writer(run.executor().backend(), folder, 0);
     writer.write_collection();

@@ -74,12 +74,7 @@ ResultsWriter::ResultsWriter(Backend backend, Path folder, Index first_step, Tra
     if (line.size() > 1000 || !std::regex_search(line, found, pattern)) continue;
     const Entry entry{std::stoll(found[5]), parse_number(found.str(1)).value_or(0), std::stoi(found[2]), found[3],
                       found[4]};
-    if (entry.step < first_step) {
-      entries_.push_back(entry);
-    } else {
-      std::error_code ignored;
-      std::filesystem::remove(folder_ / entry.file, ignored);
-    }
+    if (entry.step < first_step) entries_.push_back(entry);
   }
 }
 

@@ -17,7 +17,7 @@ class ResultsWriter {
   // The solver's own is only for showing what the second saves.
   enum class Transfer : std::uint8_t { SecondStream, SolversStream };
 
-  // Keeps what `folder`/results.pvd lists from before `first_step`, and removes its later files.
+  // Keeps what `folder`/results.pvd lists from before `first_step`.
   ResultsWriter(Backend backend, Path folder, Index first_step, Transfer transfer = Transfer::SecondStream);
 
   // These throw what the last write threw.

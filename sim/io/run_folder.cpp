@@ -22,10 +22,25 @@ std::vector<Path> matching(const Path& folder, const char* pattern) {
 
 std::vector<Path> frames(const Path& folder) { return matching(folder / "frames", R"(\d{6}\.png)"); }
 
+std::vector<Path> states_after(const Path& folder, Index step) {
+  std::vector<Path> states = matching(folder, R"(\w+_\d{9,18}\.p?vt[ipu])");
+  std::erase_if(states, [&](const Path& path) {
+    const std::string name = path.stem();
+    return std::stoll(name.substr(name.rfind('_') + 1)) <= step;
+  });
+  return states;
+}
+
 std::vector<Path> results(const Path& folder) {
   return matching(
       folder,
       R"(scene\.toml|series\.csv|results\.pvd|checkpoint\.h5|summary\.json|(probe|plot)\.[\w.-]+\.(csv|svg|pdf)|\w+_\d{9,}\.p?vt[ipu])");
+}
+
+// What a killed run was writing may be large, and is hidden.
+void remove_unfinished(const Path& folder) {
+  for (const Path& path : matching(folder, R"(\.partial-\d+-(checkpoint\.h5|\w+_\d{9,}\.p?vt[ipu]))"))
+    std::filesystem::remove(path);
 }
 
 }  // namespace
@@ -53,11 +68,25 @@ void remove_frames(const Path& folder) {
 }
 
 void remove_results(const Path& folder, const Path& source) {
+  std::error_code absent;
+  // Whenever this is killed, no scene may be left without results.pvd, or it would pass for a user's own.
+  const bool keeps_scene = std::filesystem::equivalent(folder / "scene.toml", source, absent);
+  if (!keeps_scene) std::filesystem::remove(folder / "scene.toml", absent);
   for (const Path& path : results(folder)) {
-    if (std::error_code absent; !std::filesystem::equivalent(path, source, absent)) std::filesystem::remove(path);
+    if (!std::filesystem::equivalent(path, source, absent) && !(keeps_scene && path.filename() == "results.pvd"))
+      std::filesystem::remove(path);
   }
   remove_frames(folder);
+  remove_unfinished(folder);
 }
+
+void remove_results_after(const Path& folder, Index step) {
+  for (const Path& path : states_after(folder, step)) std::filesystem::remove(path);
+  std::filesystem::remove(folder / "summary.json");
+  remove_unfinished(folder);
+}
+
+bool holds_results_after(const Path& folder, Index step) { return !states_after(folder, step).empty(); }
 
 Index count_frames(const Path& folder) { return std::ssize(frames(folder)); }
 

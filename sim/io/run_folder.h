@@ -20,6 +20,9 @@ void refuse_folder_for_run(const Path& folder);
 // These remove such files, and no others. `source` is the file being run, which stays.
 void remove_results(const Path& folder, const Path& source = {});
 void remove_frames(const Path& folder);
+// For a run that goes on from that step: the later VTK files, and the summary.
+void remove_results_after(const Path& folder, Index step);
+bool holds_results_after(const Path& folder, Index step);
 
 Index count_frames(const Path& folder);
 Path frame_path(const Path& folder, Index number);

@@ -12,6 +12,7 @@
 #include "kernels/core/error.h"
 #include "sim/analysis/charts.h"
 #include "sim/core/scene_file.h"
+#include "sim/io/folder_lock.h"
 #include "sim/io/run_folder.h"
 #include "sim/io/text.h"
 
@@ -151,6 +152,7 @@ bool holds_other_results(const Path& folder, const Plan& plan) {
 void prepare_folder(const Path& folder, const Plan& plan, bool may_replace, bool afresh) {
   // Twice: this leaves a user's folder as it was, and the next is safe from a shard that is replacing the sweep.
   if (std::error_code absent; !fs::exists(folder / "cases", absent)) refuse_users_files(folder);
+  const FolderLock from_runs(folder, FolderLock::Use::Shared);
   make_folder(folder / "cases");
   // Shards may all start at once. Where the file system has no locks, this does nothing.
   const File lock(std::fopen((folder / "cases" / ".lock").c_str(), "ae"), std::fclose);

@@ -17,6 +17,7 @@ using nlohmann::json;
 using std::filesystem::exists;
 using testing::AllOf;
 using testing::HasSubstr;
+using testing::Not;
 using Words = std::vector<std::string>;
 
 Words operator+(Words a, const Words& b) {
@@ -170,6 +171,46 @@ TEST_F(CommandLine, ResumingNeverDiscardsLaterResultsAndCompletesTheFrames) {
   succeed(cavity("other") + Words{"--steps", "5", "--set", "speed=2"});
   std::filesystem::copy(folder_ / "out/checkpoint.h5", folder_ / "other");
   EXPECT_EQ(run_program({"run", folder_ / "other/checkpoint.h5", "--out", folder_ / "other"}).status, 2);
+}
+
+TEST_F(CommandLine, AKilledRunsLaterResultsGoOnlyByForce) {
+  succeed(cavity() + Words{"--steps", "10", "--checkpoint"});
+  const Words resume = {"run", folder_ / "out/checkpoint.h5", "--out", folder_ / "out"};
+  Process running(program(resume + Words{"--steps", "1000000000", "--every", "500"}));
+  ASSERT_TRUE(eventually([&] { return exists(folder_ / "out/fields_000001000.vti"); }));
+  kill(running.id(), SIGKILL);
+  running.wait();
+  EXPECT_FALSE(exists(folder_ / "out/summary.json"));
+  EXPECT_THAT(run_program(resume + Words{"--steps", "20"}).err, HasSubstr("after its checkpoint"));
+  EXPECT_TRUE(exists(folder_ / "out/fields_000001000.vti"));
+  write_file(folder_ / "out/fields_rank1_000000500.vti", "a split run's piece");
+  write_file(folder_ / "out/.partial-1-fields_000000500.vti", "cut short");
+  succeed(resume + Words{"--steps", "20", "--force"});
+  EXPECT_EQ(count("out", ".vti"), 2);
+  EXPECT_THAT(contents(folder_ / "out/results.pvd"), AllOf(HasSubstr("_000000010.vti"), Not(HasSubstr("500.vti"))));
+}
+
+TEST_F(CommandLine, AFolderIsRefusedWhileARunWritesToIt) {
+  const Process running(program(cavity() + Words{"--steps", "1000000000"}));
+  ASSERT_TRUE(eventually([&] { return exists(folder_ / "out/scene.toml"); }));
+  for (const Words& start : {Words{"run"}, Words{"sweep", "--seeds", "2"}}) {
+    const Outcome outcome =
+        run_program(start + Words{"reaction/fisher-kpp", "--steps", "1", "--force", "--out", folder_ / "out"});
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_THAT(outcome.err, HasSubstr("in use"));
+  }
+  EXPECT_THAT(contents(folder_ / "out/scene.toml"), HasSubstr("1000000000"));
+}
+
+TEST_F(CommandLine, AReplacementThatIsCutShortCanBeRepeated) {
+  succeed(cavity() + Words{"--steps", "1"});
+  // A folder that is not empty cannot be removed, so the replacement stops there.
+  make_folder(folder_ / "out/frames/000000.png/inside");
+  const Words replace = {"run", folder_ / "out/scene.toml", "--steps", "2", "--force", "--out", folder_ / "out"};
+  EXPECT_EQ(run_program(replace).status, 3);
+  std::filesystem::remove_all(folder_ / "out/frames");
+  succeed(replace);
+  EXPECT_THAT(contents(folder_ / "out/results.pvd"), Not(HasSubstr("_000000001.vti")));
 }
 
 TEST_F(CommandLine, AUsersOwnSceneIsNeverReplacedByTheRecord) {
