@@ -4,37 +4,8 @@ find_package(glfw3 REQUIRED)
 find_package(Qt6 REQUIRED COMPONENTS Svg Widgets OpenGLWidgets)
 pkg_check_modules(imgui REQUIRED IMPORTED_TARGET imgui)
 
-add_library(
-  dynascope_app STATIC
-  bench/display_bench.cpp
-  bench/measuring_bench.cpp
-  bench/system_bench.cpp
-  charts/chart_files.cpp
-  charts/chart_painter.cpp
-  cli/catalogue.cpp
-  cli/evidence.cpp
-  cli/film.cpp
-  cli/ranks.cpp
-  cli/run_command.cpp
-  cli/run_setup.cpp
-  cli/sweep_command.cpp
-  cli/terminal.cpp
-  live/controller.cpp
-  live/inspector.cpp
-  live/live_picture.cpp
-  live/new_probe.cpp
-  live/pointer.cpp
-  live/pointer_probing.cpp
-  overlay/annotations.cpp
-  overlay/controls.cpp
-  overlay/cursor.cpp
-  overlay/markers.cpp
-  overlay/overlay.cpp
-  overlay/overlay_input.cpp
-  overlay/photographer.cpp
-  overlay/plots.cpp
-  viewer/panel.cpp
-  viewer/viewer.cpp)
+file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp charts/*.cpp cli/*.cpp live/*.cpp overlay/*.cpp viewer/*.cpp)
+add_library(dynascope_app STATIC ${sources})
 target_link_libraries(
   dynascope_app
   PUBLIC dynascope_render
@@ -48,34 +19,8 @@ if(MPI_C_FOUND)
   target_link_libraries(dynascope_app PRIVATE MPI::MPI_C)
 endif()
 
-add_library(
-  dynascope_desktop STATIC
-  desktop/autosave.cpp
-  desktop/chart_view.cpp
-  desktop/desktop.cpp
-  desktop/document.cpp
-  desktop/equations_panel.cpp
-  desktop/export_dialog.cpp
-  desktop/exports.cpp
-  desktop/film_panel.cpp
-  desktop/gallery.cpp
-  desktop/layers_panel.cpp
-  desktop/list_panel.cpp
-  desktop/main_window.cpp
-  desktop/menus.cpp
-  desktop/metrics_panel.cpp
-  desktop/parameter_editor.cpp
-  desktop/parameters_panel.cpp
-  desktop/probes_panel.cpp
-  desktop/settings_form.cpp
-  desktop/sweep_form.cpp
-  desktop/sweep_results.cpp
-  desktop/sweep_window.cpp
-  desktop/timeline_panel.cpp
-  desktop/timeline_track.cpp
-  desktop/transfer_editor.cpp
-  desktop/view_panels.cpp
-  desktop/viewport.cpp)
+file(GLOB sources CONFIGURE_DEPENDS desktop/*.cpp)
+add_library(dynascope_desktop STATIC ${sources})
 file(GLOB_RECURSE thumbnails CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/assets/thumbnails/*.png")
 embed_files(dynascope_desktop thumbnail_files "${PROJECT_SOURCE_DIR}/assets/thumbnails" ${thumbnails})
 precompile_headers(dynascope_app)

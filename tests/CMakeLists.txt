@@ -15,10 +15,8 @@ function(add_test_program name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT ${limit})
 endfunction()
 
-add_test_program(kernel_tests SOURCES kernels/analysis_test.cpp kernels/angiogenesis_test.cpp kernels/core_test.cpp
-                 kernels/elementary_test.cpp
-                 kernels/fluid_test.cpp kernels/geometry_test.cpp kernels/granular_test.cpp kernels/neural_gas_test.cpp
-                 kernels/vasculature_test.cpp                  LIBRARIES dynascope_kernels)
+file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/*_test.cpp)
+add_test_program(kernel_tests SOURCES ${kernel_sources} LIBRARIES dynascope_kernels)
 if(DYNASCOPE_KERNELS_ONLY)
   return()
 endif()
@@ -44,46 +42,17 @@ target_compile_definitions(test_support PRIVATE DYNASCOPE_SOURCE_DIR="${PROJECT_
 target_link_libraries(test_support PUBLIC dynascope_sim)
 add_dependencies(test_support dynascope cgal_peer)
 
+file(GLOB window_sources CONFIGURE_DEPENDS app/desktop*_test.cpp app/tutorials_test.cpp app/viewer_test.cpp)
+file(GLOB fuzz_sources CONFIGURE_DEPENDS sim/*_fuzz_test.cpp)
+file(GLOB_RECURSE product_sources CONFIGURE_DEPENDS *_test.cpp)
+list(REMOVE_ITEM product_sources ${kernel_sources} ${window_sources} ${fuzz_sources})
 add_test_program(
   product_tests
-  SOURCES app/cli_test.cpp
-          app/cluster_test.cpp
-          app/publishing_test.cpp
-          contract/contract_test.cpp
-          contract/export_test.cpp
-          contract/promises_test.cpp
-          render/figure_test.cpp
-          render/render_test.cpp
-          sim/angiogenesis_test.cpp
-          sim/checkpoint_test.cpp
-          sim/coupled_test.cpp
-          sim/feature_reader_test.cpp
-          sim/feature_writer_test.cpp
-          sim/fluid_test.cpp
-          sim/geometry_data_test.cpp
-          sim/geometry_test.cpp
-          sim/granular_test.cpp
-          sim/measuring_test.cpp
-          sim/mesh_reader_test.cpp
-          sim/neural_gas_test.cpp
-          sim/porous_test.cpp
-          sim/reaction_evaluators_test.cpp
-          sim/reaction_language_test.cpp
-          sim/reaction_ready_test.cpp
-          sim/reaction_test.cpp
-          sim/scene_test.cpp
-          sim/session_test.cpp
-          sim/stroke_test.cpp
-          sim/sweep_test.cpp
-          sim/timeline_test.cpp
-          sim/vessel_reader_test.cpp
-          sim/volume_reader_test.cpp
+  SOURCES ${product_sources}
   LIBRARIES test_support dynascope_app VTK::CommonCore VTK::CommonDataModel VTK::IOLegacy VTK::IOXML
             TIFF::TIFF ZLIB::ZLIB)
 precompile_headers(product_tests <gmock/gmock.h> <random>)
-add_test_program(window_tests SOURCES app/desktop_test.cpp app/desktop_geometry_test.cpp app/desktop_input_test.cpp
-                 app/desktop_measuring_test.cpp app/desktop_reaction_test.cpp app/desktop_sweep_test.cpp
-                 app/tutorials_test.cpp app/viewer_test.cpp support/plain_fork.cpp
+add_test_program(window_tests SOURCES ${window_sources} support/plain_fork.cpp
                  LIBRARIES test_support dynascope_desktop Qt6::Test)
 
 # The window tests run in a locale with a decimal comma.
@@ -133,5 +102,4 @@ target_link_options(sanitized_parsers INTERFACE ${sanitizers} -no-pie)
 target_link_libraries(sanitized_parsers PUBLIC dynascope_sim PRIVATE FastFloat::fast_float PkgConfig::lzf
                       PkgConfig::shapelib ZLIB::ZLIB)
 set_target_properties(sanitized_parsers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-add_test_program(fuzz_tests SOURCES sim/formula_fuzz_test.cpp sim/reader_fuzz_test.cpp
-                 LIBRARIES sanitized_parsers test_support)
+add_test_program(fuzz_tests SOURCES ${fuzz_sources} LIBRARIES sanitized_parsers test_support)

@@ -17,6 +17,7 @@ std::unique_ptr<Simulation> make_flow(Executor& executor, const Setup& setup);
 std::vector<Quantity> flow_metrics(bool with_heat);
 double flow_bytes_needed(const Settings& settings);
 
+void add_porous_parameters(Schema& schema);
 std::unique_ptr<Simulation> make_porous(Executor& executor, const Setup& setup);
 std::vector<Quantity> porous_metrics();
 double porous_bytes_needed(const Settings& settings);
