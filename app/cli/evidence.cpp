@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <future>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "app/bench/display_bench.h"
@@ -95,13 +96,12 @@ int validate_command(const std::vector<std::string>& names, const std::string& b
   add_cases(all, "sweep", sweep::validations());
   std::vector<Validation> cases = picked(all, names);
   std::erase_if(cases, [&](const Validation& validation) {
-    if (std::ranges::count(names, validation.name) > 0) return false;
-    if (validation.is_long && !full) return true;
-    if (validation.is_known_miss)
-      fmt::print(stderr, "{}: left out, as it is known to miss. Name it to see by how much\n", validation.name);
-    return validation.is_known_miss;
+    return validation.is_long && !full && std::ranges::count(names, validation.name) == 0;
   });
-  const auto status_of = [](const Check& check) { return check.passes() ? "pass" : "fail"; };
+  const auto status_of = [](const Check& check) {
+    if (check.passes()) return "pass";
+    return check.is_known_miss() ? "miss" : "fail";
+  };
   const auto report = [&](const Check& check) {
     show(json, fmt::format("{:<84}{:>11}{:>11}{:>11}  {}", check.name, format_number(check.value),
                            format_number(check.reference), format_number(check.tolerance, 3), status_of(check)));
@@ -110,10 +110,10 @@ int validate_command(const std::vector<std::string>& names, const std::string& b
   jobs = std::clamp(static_cast<int>(cases.size()), 1, jobs);
   show(json, fmt::format("{:<84}{:>11}{:>11}{:>11}", "", "computed", "reference", "tolerance"));
   Json rows = Json::array();
-  int failed = 0;
+  std::map<std::string, int> counts;
   for (const std::vector<Check>& checks : run_cases(cases, chosen, jobs, report)) {
     for (const Check& check : checks) {
-      failed += check.passes() ? 0 : 1;
+      ++counts[status_of(check)];
       rows.push_back({{"name", check.name},
                       {"value", check.value},
                       {"reference", check.reference},
@@ -121,9 +121,11 @@ int validate_command(const std::vector<std::string>& names, const std::string& b
                       {"status", status_of(check)}});
     }
   }
-  show(json, fmt::format("{} passed, {} failed", std::ssize(rows) - failed, failed));
+  const int missed = counts["miss"];
+  show(json, fmt::format("{} passed, {} failed{}", counts["pass"], counts["fail"],
+                         missed > 0 ? fmt::format(", {} missed as they are known to", missed) : ""));
   if (json) fmt::print("{}\n", rows.dump(2));
-  return failed == 0 ? Success : ValidationFailed;
+  return counts["fail"] == 0 ? Success : ValidationFailed;
 }
 
 int bench_command(const std::vector<std::string>& names, const std::string& backend, bool json) {

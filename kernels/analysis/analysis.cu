@@ -7,6 +7,7 @@
 
 namespace dynascope {
 
+CUDA_FOR_EACH(analysis::MarkEqual);
 CUDA_FOR_EACH(analysis::SampleLine);
 CUDA_REDUCE_CELLS(analysis::SumBox);
 CUDA_REDUCE(analysis::FindRange);
@@ -56,10 +57,16 @@ __global__ void __launch_bounds__(kBlock) mark_words(const MarkCells mark, Index
 }
 
 constexpr int kCountingBlock = 512;
+// As many as a multiprocessor holds: 2,048 threads on the A100, H100 and B200, and at least 1,024 on the others.
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+constexpr int kCountingBlocks = 4;
+#else
+constexpr int kCountingBlocks = 2;
+#endif
 constexpr int kCounters = 8192;
 
 // Lanes have copies of the bins of their own, in different banks, so that a smooth field causes no queues.
-__global__ void __launch_bounds__(kCountingBlock, 4)
+__global__ void __launch_bounds__(kCountingBlock, kCountingBlocks)
     count_values(const Scalars scalars, Index quads, const Bins bins, int copies, Index* totals) {
   __shared__ unsigned counters[kCounters];
   for (int i = threadIdx.x; i < kCounters; i += kCountingBlock) counters[i] = 0;
@@ -111,8 +118,8 @@ void Histogram::count_on_gpu(const Scalars& scalars, const Bins& bins) {
   int copies = 32;
   while (copies * bins.count > kCounters) copies /= 2;
   const Index values = cell_count(scalars.points);
-  const bool is_packed =
-      scalars.samples.components == 1 && reinterpret_cast<std::uintptr_t>(scalars.samples.values) % 16 == 0;
+  const bool is_packed = scalars.samples.components == 1 && scalars.excluded == nullptr &&
+                         reinterpret_cast<std::uintptr_t>(scalars.samples.values) % 16 == 0;
   const unsigned blocks = lesser<unsigned>(blocks_for(values, 8 * kCountingBlock), 4 * gpu_info().multiprocessors);
   counts_.fill_bytes(0);
   count_values<<<blocks, kCountingBlock, 0, executor_.stream()>>>(scalars, is_packed ? values / 4 : 0, bins, copies,

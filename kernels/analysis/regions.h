@@ -28,7 +28,8 @@ class RegionReader {
   static constexpr int kMostRegions = 32;
   static constexpr int kMostPartsOfOne = 1024;
 
-  RegionReader(Samples samples, Int3 points) : samples_(samples), points_(points) {}
+  RegionReader(Samples samples, Int3 points, const std::uint8_t* excluded = nullptr)
+      : samples_(samples), points_(points), excluded_(excluded) {}
 
   // Returns how many parts it has.
   int add(const Region& region);
@@ -41,8 +42,12 @@ class RegionReader {
     int index = 0;
     while (part >= starts_[index + 1]) ++index;
     const Region& region = regions_[index];
-    const Scalars scalars{samples_, points_, region.component};
-    if (!region.is_box) return start == Int3{} ? BoxSums{scalars.between(region.low), 1} : BoxSums{};
+    const Scalars scalars{samples_, points_, region.component, excluded_};
+    if (!region.is_box) {
+      if (!(start == Int3{})) return {};
+      const double value = scalars.between(region.low);
+      return {value, std::isnan(value) ? 0.0 : 1.0};
+    }
     const Int3 cells = region.cells(points_);
     const SumBox add_cell{scalars, Region::nearest(region.low, points_), region.low, region.high};
     const int rows = divided_up(cells.y * cells.z, starts_[index + 1] - starts_[index]);
@@ -60,6 +65,7 @@ class RegionReader {
 
   Samples samples_;
   Int3 points_;
+  const std::uint8_t* excluded_;
   int count_ = 0;
   int starts_[kMostRegions + 1] = {};
   Region regions_[kMostRegions];

@@ -11,13 +11,17 @@ struct Scalars {
 
   Samples samples;
   Int3 points;
-  int component = kLength;  // of a vector
+  int component = kLength;                 // of a vector
+  const std::uint8_t* excluded = nullptr;  // null, or not 0 at each point that has no value, such as one in a solid
 
+  [[nodiscard]] HOST_DEVICE bool lacks(Index i) const { return excluded != nullptr && excluded[i] != 0; }
   [[nodiscard]] HOST_DEVICE float operator()(Index i) const {
+    if (lacks(i)) return NAN;
     return samples.components == 1 || component == kLength ? samples.scalar(i) : samples.values[3 * i + component];
   }
 
-  // Linear between points, and constant beyond the outermost. `place` is in spacings from the first point.
+  // Linear between the points that have values, and constant beyond the outermost. `place` is in spacings from the
+  // first point.
   [[nodiscard]] HOST_DEVICE double between(Double3 place) const {
     Int3 base;
     Double3 part;
@@ -27,17 +31,28 @@ struct Scalars {
       part[axis] = along - base[axis];
     }
     Double3 sum;
+    double total = 0;
     for (int corner = 0; corner < 8; ++corner) {
       const Int3 step{corner % 2, corner / 2 % 2, corner / 4};
       double weight = 1;
       for (int axis = 0; axis < 3; ++axis) weight *= step[axis] == 1 ? part[axis] : 1 - part[axis];
       if (weight == 0) continue;
       const Index i = cell_index(points, base + step);
+      if (lacks(i)) continue;
+      total += weight;
       sum = sum + (samples.components == 1 ? Float3{samples.values[i]} : samples.vector(i)).as<double>() * weight;
     }
+    if (excluded != nullptr) sum = sum * (1 / total);
     if (samples.components == 1) return sum.x;
     return component == kLength ? sqrt(dot(sum, sum)) : sum[component];
   }
+};
+
+struct MarkEqual {
+  const float* values;
+  float value;
+  std::uint8_t* marks;
+  HOST_DEVICE void operator()(Index i) const { marks[i] = values[i] == value ? 1 : 0; }
 };
 
 struct SampleLine {

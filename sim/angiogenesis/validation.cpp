@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/math/distributions/hypergeometric.hpp>
 #include <numeric>
 
 #include "sim/angiogenesis/angiogenesis.h"
@@ -70,10 +71,10 @@ std::vector<Check> invariants(Executor& executor, Index dimensions) {
     run.advance_to(at(time));
     const std::vector<float> factor = fetch(run, "growth_factor");
     const std::vector<float> matrix = fetch(run, "fibronectin");
-    least_density = std::min<double>(least_density, std::ranges::min(fetch(run, "cell_density")));
+    for (const float density : fetch(run, "cell_density")) least_density = strict_min(least_density, density);
     for (std::size_t i = 0; i < factor.size(); ++i) {
-      largest_rise = std::max<double>(largest_rise, factor[i] - old_factor[i]);
-      largest_retreat = std::max(largest_retreat, std::abs(matrix[i] - 0.5) - std::abs(old_matrix[i] - 0.5));
+      largest_rise = strict_max(largest_rise, factor[i] - old_factor[i]);
+      largest_retreat = strict_max(largest_retreat, std::abs(matrix[i] - 0.5) - std::abs(old_matrix[i] - 0.5));
     }
   }
   return {{"total cells, end over start", run.metric("mean_density") / total, 1, 1e-5},
@@ -145,11 +146,19 @@ std::vector<Check> all_rules(Executor& executor, Index dimensions, double median
   return checks;
 }
 
-// The count of arrivals is binomial. Two such counts differ by less than three standard deviations.
-std::vector<Check> stalling(Executor& executor, Index dimensions, double arrivals) {
-  const Ensemble runs = ensemble(executor, dimensions, 0.34, true, 60);
-  return {{"runs of 60 that arrive", static_cast<double>(runs.arrivals.size()), arrivals,
-           3 * std::sqrt(2 * arrivals * (1 - arrivals / 60))},
+// The reference counts arrivals in 60 runs. Fisher's exact test, at the 5% level, asks whether ten times as many of
+// ours could have the same chance of arriving. For 7 in 60 it refuses a share under 4.8% or over 23%.
+std::vector<Check> stalling(Executor& executor, Index dimensions, unsigned arrivals) {
+  constexpr unsigned kTheirs = 60;
+  constexpr unsigned kOurs = 600;
+  const Ensemble runs = ensemble(executor, dimensions, 0.34, true, kOurs);
+  const auto in_all = static_cast<unsigned>(runs.arrivals.size()) + arrivals;
+  const boost::math::hypergeometric share(in_all, kTheirs, kTheirs + kOurs);
+  const double below = cdf(share, arrivals);
+  const double p_value = std::min(2 * std::min(below, 1 - below + pdf(share, arrivals)), 1.0);
+  return {{fmt::format("p-value of {} arrivals in {} runs, beside {} in {}", runs.arrivals.size(), kOurs, arrivals,
+                       kTheirs),
+           p_value, 1, 0.95},
           {"densest fifth", static_cast<double>(std::ranges::max_element(runs.nodes) - runs.nodes.begin() + 1), 4, 0}};
 }
 

@@ -58,6 +58,8 @@ class Simulation {
   [[nodiscard]] virtual Index stride() const { return 1; }
   // Whether its steps go through its executor's Batcher.
   [[nodiscard]] virtual bool is_batched() const { return false; }
+  // Null, or where steps are long enough for it to matter: the live parameter that makes one end at a given time.
+  [[nodiscard]] virtual const char* landing_key() const { return nullptr; }
   // Throws TooLargeError if its memory grows with time, and this many further steps would not fit.
   virtual void reserve(Index /*steps*/) {}
   // Takes up changed live parameters. If it throws InputError, nothing has changed.
@@ -84,6 +86,9 @@ class Simulation {
   virtual FieldView field(const std::string& /*name*/) { return {}; }
   // The same, but it need be right only at the points in and round these boxes, where that is quicker.
   virtual FieldView field_near(const std::string& name, std::span<const Box> /*boxes*/) { return field(name); }
+  // Null, or in the executor's memory a byte for each point of a field: not 0 in a solid, or beyond a mask. Ask for it
+  // before the field.
+  virtual const std::uint8_t* excluded_cells(const std::string& /*name*/) { return nullptr; }
   // 1 along each axis where a field is periodic.
   [[nodiscard]] virtual Int3 periodic_axes(const std::string& /*name*/) const { return {}; }
   virtual SpaceTimeView space_time(const std::string& /*name*/) { return {}; }
@@ -123,22 +128,28 @@ struct Setup {
   bool resumes = false;  // the state will be overwritten, so there is no need to make the first one
 };
 
-// A computed value beside its reference. It passes if they differ by no more than the tolerance.
+// A computed value beside its reference. It passes if they differ by no more than the tolerance, so never as NaN.
 struct Check {
   std::string name;
   double value;
   double reference;
   double tolerance;
+  // Of an option that the manual says is too coarse for this case: the error that it is known to have.
+  double known_error = 0;
 
   [[nodiscard]] bool passes() const { return std::abs(value - reference) <= tolerance; }
+  // It does not pass, but is no worse than it is known to be.
+  [[nodiscard]] bool is_known_miss() const { return !passes() && std::abs(value - reference) <= known_error; }
 };
+
+// These keep a NaN, which std::max and std::min drop, so that a check of the worst of many values fails by it.
+inline double strict_max(double a, double b) { return std::isnan(b) ? b : std::max(a, b); }
+inline double strict_min(double a, double b) { return std::isnan(b) ? b : std::min(a, b); }
 
 struct Validation {
   std::string name;
   bool is_long;
   std::function<std::vector<Check>(Executor&)> run;
-  // Of an option that the manual says is too coarse for this case. It runs, and fails, only when named in full.
-  bool is_known_miss = false;
 };
 
 struct Measurement {

@@ -35,7 +35,7 @@ std::vector<double> sampled(Run& run, const std::string& metric, double end, int
 }
 
 double peak(const std::vector<double>& values) {
-  return std::isnan(values.back()) ? kUndefined : std::ranges::max(values);
+  return std::accumulate(values.begin(), values.end(), -HUGE_VAL, strict_max);
 }
 
 double mean(const std::vector<double>& values) {
@@ -49,6 +49,17 @@ Checks steady_cylinder(Executor& executor, const std::string& storage) {
   run.advance_to({.time = 20});
   return {within("drag coefficient", run.metric("mean_drag_coefficient"), kSteadyCylinder.drag),
           within("lift coefficient", run.metric("mean_lift_coefficient"), kSteadyCylinder.lift, 0.02)};
+}
+
+// The same with 20 cells across, which is quick. The method is of second order, so it gets four times the half-width of
+// the published interval.
+Checks coarse_cylinder(Executor& executor, const std::string& storage) {
+  Run run(executor,
+          preset_with("fluid/cylinder",
+                      {{"resolution", Index{440}}, {"speed", 0.2}, {"smoke.nozzles", Index{0}}, {"storage", storage}}));
+  run.advance_to({.time = 20});
+  const Interval& drag = kSteadyCylinder.drag;
+  return {{"drag coefficient", run.metric("mean_drag_coefficient"), drag.middle(), 2 * (drag.high - drag.low)}};
 }
 
 Checks shedding_cylinder(Executor& executor, const std::string& storage) {
@@ -175,6 +186,7 @@ std::vector<StorageCase> published_cases() {
   using enum StorageCase::Quick;
   using Name = const std::string&;
   return {
+      {"cylinder-coarse", Fp32, coarse_cylinder},
       {"cylinder-2d1", None, steady_cylinder},
       {"cylinder-2d2", None, shedding_cylinder},
       {"cylinder-3d1z", None, duct_cylinder},

@@ -64,7 +64,7 @@ std::vector<Check> cavity(Executor& executor, int column, double reynolds) {
         p[1 - component] = static_cast<int>(at) + corner / 2;
         value += velocity[cell_index(cells, p)][component] * (1 - std::abs(at - p[1 - component])) / 2;
       }
-      if (!std::isnan(row[column])) worst = std::max(worst, std::abs(value - row[column]));
+      if (!std::isnan(row[column])) worst = strict_max(worst, std::abs(value - row[column]));
     }
     return worst;
   };
@@ -111,6 +111,26 @@ std::vector<Check> closed_box(Executor& executor, const std::string& storage) {
   return {{"relative change in mass", run.metric("excess_mass"), 0, 1e-5}};
 }
 
+// Storages that are too coarse for a case, with their measured errors, rounded up. docs/fluid.md has the values.
+std::vector<Check> with_known_errors(const std::string& name, std::vector<Check> checks) {
+  struct Miss {
+    const char* name;
+    const char* check;
+    double error;
+  };
+  constexpr std::array<Miss, 5> kMisses = {{{"cylinder-2d2-fp16", "peak drag", 0.015},
+                                            {"cylinder-2d2-moments16", "peak drag", 0.019},
+                                            {"onset-walls-moments16", "critical Rayleigh number", 18},
+                                            {"zick-homsy-coarse-moments32", "relaxation time 1.4", 0.25},
+                                            {"zick-homsy-coarse-moments16", "relaxation time 1.4", 0.25}}};
+  for (Check& check : checks) {
+    for (const Miss& miss : kMisses) {
+      if (name == miss.name && check.name.find(miss.check) != std::string::npos) check.known_error = miss.error;
+    }
+  }
+  return checks;
+}
+
 }  // namespace
 
 void settle(Run& run, const std::string& metric, double interval, double change, const Moment& end) {
@@ -131,9 +151,6 @@ std::vector<Validation> validations() {
       {"duct-bgk", false, [](Executor& executor) { return duct(executor, "bgk"); }},
       {"duct-regularised", false, [](Executor& executor) { return duct(executor, "regularised"); }},
   };
-  // docs/fluid.md gives their errors.
-  const std::vector<std::string> known_misses = {"cylinder-2d2-fp16", "cylinder-2d2-moments16", "onset-walls-moments16",
-                                                 "zick-homsy-coarse-moments32", "zick-homsy-coarse-moments16"};
   std::vector<StorageCase> cases = published_cases();
   cases.push_back({"closed-box", StorageCase::Quick::All, closed_box});
   const std::vector<std::string> storages = (*schema())["storage"].choices;
@@ -142,8 +159,9 @@ std::vector<Validation> validations() {
       const std::string name = one.name + "-" + storage;
       const bool is_quick =
           one.quick == StorageCase::Quick::All || (one.quick == StorageCase::Quick::Fp32 && storage == "fp32");
-      all.push_back({name, !is_quick, [one, storage](Executor& executor) { return one.run(executor, storage); },
-                     std::ranges::count(known_misses, name) > 0});
+      all.push_back({name, !is_quick, [one, storage, name](Executor& executor) {
+                       return with_known_errors(name, one.run(executor, storage));
+                     }});
     }
   }
   return all;

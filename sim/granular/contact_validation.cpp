@@ -50,9 +50,9 @@ class Rig {
 
   [[nodiscard]] double time_step() const { return time_step_; }
   // These are of the last grain in the bed's order, which is the highest.
-  [[nodiscard]] Double3 position() const { return bed_.grains().space.position(last(bed_.grains().places)); }
-  [[nodiscard]] Double3 velocity() const { return last(bed_.grains().motions).velocity.as<double>(); }
-  [[nodiscard]] Double3 spin() const { return last(bed_.grains().spins).rate.as<double>(); }
+  [[nodiscard]] Double3 position() const { return or_lost(bed_.grains().space.position(last(bed_.grains().places))); }
+  [[nodiscard]] Double3 velocity() const { return or_lost(last(bed_.grains().motions).velocity.as<double>()); }
+  [[nodiscard]] Double3 spin() const { return or_lost(last(bed_.grains().spins).rate.as<double>()); }
   [[nodiscard]] double mass() const { return last(bed_.grains().spins).mass; }
   [[nodiscard]] Pose pose() const { return last(bed_.grains().poses); }
 
@@ -66,6 +66,8 @@ class Rig {
     return {{-reach, -reach, -reach}, {reach, reach, reach}, {}, {stock_shape(options.shape)},       {options.density},
             options.radius,           options.radius,        8,  {{floor.vertices, floor.triangles}}};
   }
+  // A grain that has gone must not pass for one at rest.
+  [[nodiscard]] Double3 or_lost(Double3 value) const { return bed_.count() == 0 ? value * kUndefined : value; }
   template <class T>
   [[nodiscard]] T last(const T* values) const {
     return bed_.count() == 0 ? T{} : downloaded(executor_, values + bed_.count() - 1, 1)[0];
@@ -108,8 +110,8 @@ std::vector<Check> normal_impacts(Executor& executor) {
     do {
       const double before = rig.velocity().z;
       time += rig.run(0);
-      overlap = std::max(overlap, parties * (touching - rig.position().z));
-      force = std::max(force, rig.mass() * (rig.velocity().z - before) / rig.time_step());
+      overlap = strict_max(overlap, parties * (touching - rig.position().z));
+      force = strict_max(force, rig.mass() * (rig.velocity().z - before) / rig.time_step());
     } while (rig.position().z < touching && time < 2 * c.time);
     checks.insert(checks.end(), {{c.name + ", contact time (s)", time, c.time, 0.005 * c.time},
                                  {c.name + ", greatest overlap (m)", overlap, c.overlap, 0.005 * c.overlap},
@@ -123,7 +125,8 @@ std::vector<Check> rebounds(Executor& executor) {
   std::vector<Check> checks;
   for (const bool is_hertz : {true, false}) {
     for (const double asked : {0.2, 0.4, 0.6, 0.8, 1.0}) {
-      double worst = asked;
+      double least = HUGE_VAL;
+      double most = -HUGE_VAL;
       for (const double phase : {0.1, 0.4, 0.7}) {
         Rig rig(executor, {.radius = 0.0025,
                            .density = 4000,
@@ -132,8 +135,10 @@ std::vector<Check> rebounds(Executor& executor) {
                            .is_hertz = is_hertz});
         rig.add({0, 0, 0.0025 + 3.9 * phase * rig.time_step()}, {0, 0, -3.9});
         rig.run(2e-5);
-        if (std::abs(rig.velocity().z / 3.9 - asked) >= std::abs(worst - asked)) worst = rig.velocity().z / 3.9;
+        least = strict_min(least, rig.velocity().z / 3.9);
+        most = strict_max(most, rig.velocity().z / 3.9);
       }
+      const double worst = most - asked > asked - least ? most : least;
       checks.push_back({fmt::format("{}, {}", is_hertz ? "Hertz" : "linear", asked), worst, asked, 0.01 * asked});
     }
   }
@@ -165,7 +170,7 @@ std::vector<Check> oblique_impacts(Executor& executor) {
     checks.push_back(
         {fmt::format("spin at {:.0f}° (rad/s)", angle), strike(angle, 0.98).spin, measured, 0.1 * measured});
   double gain = 0;
-  for (int angle = 1; angle < 89; angle += angle < 30 ? 1 : 6) gain = std::max(gain, strike(angle, 0.98).energy - 1);
+  for (int angle = 1; angle < 89; angle += angle < 30 ? 1 : 6) gain = strict_max(gain, strike(angle, 0.98).energy - 1);
   checks.push_back({"greatest gain of energy at any angle", gain, 0, 0});
   return checks;
 }
@@ -237,9 +242,9 @@ std::vector<Check> free_body(Executor& executor) {
     rig.run(0.025);
     const Matrix<double> turn = rig.pose().turn.matrix().as<double>();
     const Double3 own = turn.undo(rig.spin());
-    drift = std::max(
+    drift = strict_max(
         drift, length(turn * Double3{inertia.x * own.x, inertia.y * own.y, inertia.z * own.z} - start) / length(start));
-    upright = std::min(upright, turn.y.y);
+    upright = strict_min(upright, turn.y.y);
   }
   return {{"change of angular momentum", drift, 0, 1e-3},
           {"energy kept", dot(rig.spin(), start) / energy, 1, 1e-3},

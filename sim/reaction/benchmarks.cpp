@@ -103,7 +103,7 @@ std::vector<Measurement> fractional(Executor& executor) {
                              {precision + ", memory", static_cast<double>(executor.allocated_bytes()) / 1e9, "GB"}});
     const std::vector<double> fast = final_state(executor, fractional_scene(64, "fast", precision.c_str()), kSteps / 5);
     double gap = 0;
-    for (std::size_t i = 0; i < full.size(); ++i) gap = std::max(gap, std::abs(fast[i] - full[i]));
+    for (std::size_t i = 0; i < full.size(); ++i) gap = strict_max(gap, std::abs(fast[i] - full[i]));
     rows.push_back({precision + ", gap to full history at 64^2", gap, ""});
   }
   return rows;

@@ -113,9 +113,7 @@ std::vector<Check> mittag_leffler_table(Executor& executor) {
     for (std::size_t column = 0; column < kArguments.size(); ++column) {
       const double x = kArguments[column];
       const double wanted = kMittagLeffler[row][column];
-      const auto worse = [&](double so_far, double value) {
-        return std::isnan(value) ? value : std::max(so_far, std::abs(value / wanted - 1));
-      };
+      const auto worse = [&](double so_far, double value) { return strict_max(so_far, std::abs(value / wanted - 1)); };
       of_function = worse(of_function, mittag_leffler(kOrders[row], -x));
       // The sine decay of reaction/fractional, with that total rate.
       const double diffusion = std::min(1.0, x / (pi * pi));
@@ -173,8 +171,7 @@ std::vector<Check> fast_history(Executor& executor, Index side, Index steps) {
     for (const char* precision : {"fp64", "fp32"}) {
       const std::vector<double> fast = state(order, "fast", precision);
       double gap = 0;
-      for (std::size_t i = 0; i < full.size(); ++i)
-        gap = std::isnan(fast[i] - full[i]) ? kUndefined : std::max(gap, std::abs(fast[i] - full[i]));
+      for (std::size_t i = 0; i < full.size(); ++i) gap = strict_max(gap, std::abs(fast[i] - full[i]));
       checks.push_back({fmt::format("order {}, {}: gap to the full history", order, precision), gap, 0, 1e-4});
     }
   }

@@ -196,7 +196,7 @@ std::vector<Check> cahn_hilliard(Executor& executor) {
     double rises = 0;
     for (double before = free_energy(); run.clock().time() < 200 && !run.fault();) {
       run.advance_to({.time = run.clock().time() + 5});
-      rises += free_energy() > before ? 1 : 0;
+      rises += free_energy() <= before ? 0 : 1;
       before = free_energy();
     }
     checks.insert(checks.end(), {{fmt::format("{}: mean", scheme), run.metric("c_mean"), mean, 1e-12},
