@@ -50,6 +50,7 @@ add_library(
   reaction/cpu_rows.cpp
   reaction/cuda_source.cpp
   reaction/discretise.cpp
+  reaction/error_control.cpp
   reaction/fields.cpp
   reaction/graph.cpp
   reaction/history.cpp
@@ -58,6 +59,8 @@ add_library(
   reaction/pass.cpp
   reaction/program.cpp
   reaction/step_control.cpp
+  reaction/step_limits.cpp
+  reaction/step_trial.cpp
   reaction/stepper.cpp
   reaction/stiffness.cpp
   vasculature/blood.cpp

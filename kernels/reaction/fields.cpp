@@ -108,7 +108,17 @@ void Fields::bind_twin(Bindings& bindings) {
 void Fields::copy_state_to(Planes& copy) {
   if (std::exchange(has_twin_, false)) return std::swap(copy, twin_);
   copy.grow_to(species());
-  executor_.copy(copy[0], now_[0], species() * grid_.plane_bytes());
+  copy_planes(copy, now_);
+}
+
+void Fields::copy_state_from(const Planes& copy) {
+  forget_digest();
+  copy_planes(now_, copy);
+}
+
+void Fields::copy_planes(const Planes& to, const Planes& from) {
+  for (int s = 0; s < species(); ++s)
+    executor_.copy(to.own_bytes(s).data(), from.own_bytes(s).data(), to.own_bytes(s).size());
 }
 
 void Fields::take_digest() {

@@ -57,10 +57,7 @@ class Fields {
   void paint(int species, const Capsule& capsule, double value);
 
   void copy_state_to(Planes& copy);
-  void copy_state_from(const Planes& copy) {
-    forget_digest();
-    executor_.copy(now_[0], copy[0], species() * grid_.plane_bytes());
-  }
+  void copy_state_from(const Planes& copy);
 
   // Of a plane, within the mask.
   [[nodiscard]] Extremes<double> extremes(const void* plane) const;
@@ -72,6 +69,7 @@ class Fields {
   // Whenever the state changes other than by a pass.
   void forget_digest() { is_digested_ = has_twin_ = false; }
   void take_digest();
+  void copy_planes(const Planes& to, const Planes& from);
   void upload(const Planes& planes, int plane, std::span<const double> values);
 
   Executor& executor_;

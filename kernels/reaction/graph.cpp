@@ -19,14 +19,17 @@ int Graph::add(const Node& node) {
   Facts facts{
       .varies = node.op == Op::Read || node.op == Op::Position || node.op == Op::Noise || node.op == Op::StepNoise,
       .uses_time = node.op == Op::Variable && node.index == variable::kTime,
+      .uses_step = node.op == Op::Variable && node.index == variable::kTimeStep,
       .draws = node.op == Op::StepNoise,
       .planes = node.op == Op::Read ? 1U << static_cast<unsigned>(node.index) : 0};
   for (const int operand : node.operands) {
     if (operand == kNoNode) continue;
     const Facts& below = facts_[operand];
-    facts = {facts.varies || below.varies, facts.uses_time || below.uses_time, facts.draws || below.draws,
-             facts.planes | below.planes};
+    facts = {facts.varies || below.varies, facts.uses_time || below.uses_time, facts.uses_step || below.uses_step,
+             facts.draws || below.draws,   facts.jumps || below.jumps,         facts.planes | below.planes};
   }
+  const bool is_stepwise = (node.op >= Op::Floor && node.op <= Op::Equal) || node.op == Op::Noise;
+  facts.jumps = facts.jumps || (is_stepwise && (facts.uses_time || facts.planes != 0));
   nodes_.push_back(node);
   facts_.push_back(facts);
   return known_[key] = size() - 1;

@@ -44,8 +44,12 @@ class Graph {
   // A bit for each plane that it depends on.
   [[nodiscard]] unsigned planes_read(int node) const { return facts_[node].planes; }
   [[nodiscard]] bool uses_time(int node) const { return facts_[node].uses_time; }
-  // Whether it depends on the time, or on noise that is drawn in each step.
-  [[nodiscard]] bool is_timed(int node) const { return facts_[node].uses_time || facts_[node].draws; }
+  [[nodiscard]] bool uses_step(int node) const { return facts_[node].uses_step; }
+  // Whether it depends on noise that is drawn in each step.
+  [[nodiscard]] bool draws(int node) const { return facts_[node].draws; }
+  [[nodiscard]] bool is_timed(int node) const { return uses_time(node) || draws(node); }
+  // Whether it can jump as the state or the time moves on.
+  [[nodiscard]] bool jumps(int node) const { return facts_[node].jumps; }
 
   bool operator==(const Graph& other) const { return nodes_ == other.nodes_; }
 
@@ -53,7 +57,9 @@ class Graph {
   struct Facts {
     bool varies = false;
     bool uses_time = false;
+    bool uses_step = false;
     bool draws = false;
+    bool jumps = false;
     unsigned planes = 0;
   };
 

@@ -91,6 +91,64 @@ struct SumMoments {
   }
 };
 
+// Over the cells of one species, in whole units.
+struct TrialSums {
+  static constexpr double kLargestTerm = 16;  // times the species' peak
+
+  std::int64_t size = 0;
+  std::int64_t change = 0;
+  std::int64_t error = 0;
+  std::int64_t signed_error = 0;
+  std::int64_t roughness = 0;  // the fourth difference along x, where that lies within the domain
+  std::int64_t unsound = 0;    // a count of cells
+
+  HOST_DEVICE void merge(const TrialSums& other) {
+    size += other.size;
+    change += other.change;
+    error += other.error;
+    signed_error += other.signed_error;
+    roughness += other.roughness;
+    unsound += other.unsound;
+  }
+};
+
+// Compares the ends of a trial in whole steps and in half steps. The planes begin with a row.
+template <class T>
+struct SumTrial {
+  using Result = TrialSums;
+  const T* start;
+  const T* coarse;
+  const T* fine;
+  const T* mask;
+  int row;
+  double peak;  // of the start and the fine end
+  double per_unit;
+
+  [[nodiscard]] HOST_DEVICE std::int64_t units(double value) const {
+    return static_cast<std::int64_t>(value * per_unit);
+  }
+
+  HOST_DEVICE void operator()(Index i, Result& sums) const {
+    if (mask != nullptr && mask[i] == 0) return;
+    const double before = start[i];
+    const double after = fine[i];
+    const double error = coarse[i] - after;
+    if (!(std::fabs(error) <= TrialSums::kLargestTerm * peak)) {
+      ++sums.unsound;
+      return;
+    }
+    sums.size += units(greater(std::fabs(before), std::fabs(after)));
+    sums.change += units(std::fabs(after - before));
+    sums.error += units(std::fabs(error));
+    sums.signed_error += units(error);
+    if (const Index x = i % row; x < 2 || x + 2 >= row) return;
+    if (mask != nullptr && mask[i - 2] * mask[i - 1] * mask[i + 1] * mask[i + 2] == 0) return;
+    const double near = double{fine[i - 1]} + fine[i + 1];
+    const double far = double{fine[i - 2]} + fine[i + 2];
+    sums.roughness += units(std::fabs(far - 4 * near + 6 * after));
+  }
+};
+
 struct Narrow {
   const double* values;
   float* out;

@@ -19,6 +19,7 @@ IN_BOTH_PRECISIONS(CUDA_FOR_EACH, reaction::FoldIntoModes);
 IN_BOTH_PRECISIONS(CUDA_FOR_EACH, reaction::SumWholeHistory);
 IN_BOTH_PRECISIONS(CUDA_REDUCE, reaction::FindExtremes);
 IN_BOTH_PRECISIONS(CUDA_REDUCE, reaction::SumMoments);
+IN_BOTH_PRECISIONS(CUDA_REDUCE, reaction::SumTrial);
 CUDA_FOR_EACH(reaction::Narrow);
 
 namespace reaction {

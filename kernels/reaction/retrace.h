@@ -31,7 +31,7 @@ class Retrace {
     Clock clock = *std::exchange(clock_, {});
     fields_.copy_state_from(copy_);
     do {
-      stepper.advance(clock, 1, control.stiffness());
+      stepper.advance(control.scheme(), clock, 1, control.stiffness());
     } while (!control.blow_up(clock) && clock.step < now.step);
     return clock;
   }

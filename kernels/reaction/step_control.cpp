@@ -2,115 +2,61 @@
 
 #include <algorithm>
 #include <bit>
-#include <numbers>
-#include <numeric>
 
 namespace dynascope::reaction {
 namespace {
 
 // Each divides the next, and 8 is a whole number of passes.
 constexpr std::array<Index, 4> kIntervals = {1, 8, 40, 200};
-constexpr double kSafety = 0.8;
-constexpr double kRungeKuttaLimit = 2.785;
-constexpr double kShortest = 1e-200;
-constexpr double kLongest = 1e30;
-
-// Of a matrix with no negative entry: the 64th root of the norm of its 64th power.
-double spectral_radius(Matrix matrix, int size) {
-  double logarithm = 0;
-  for (int power = 1; power <= 64; power *= 2) {
-    double norm = 0;
-    for (int row = 0; row < size; ++row)
-      norm = std::max(norm, std::accumulate(matrix[row].begin(), matrix[row].begin() + size, 0.0));
-    if (norm == 0 || !std::isfinite(norm)) return norm;
-    logarithm += std::log(norm) / power;
-    Matrix square{};
-    for (int i = 0; i < size * size * size; ++i) {
-      const int row = i / size / size;
-      const int column = i / size % size;
-      square[row][column] += matrix[row][i % size] / norm * (matrix[i % size][column] / norm);
-    }
-    matrix = square;
-  }
-  return std::exp(logarithm);
-}
-
-// The longest step at which no eigenvalue of (factor / bound) * rates passes 1.
-double longest_step(const Matrix& rates, const std::vector<double>& orders, const PerSpecies& bounds) {
-  const int size = static_cast<int>(orders.size());
-  const auto radius = [&](double step) {
-    Matrix scaled = rates;
-    for (int row = 0; row < size; ++row) {
-      for (double& rate : scaled[row]) rate *= l1_factor(orders[row], step) / bounds[row];
-    }
-    return spectral_radius(scaled, size);
-  };
-  if (std::ranges::count(orders, orders[0]) == size)
-    return std::clamp(std::pow(radius(1), -1 / orders[0]), kShortest, kLongest);
-  double low = kShortest;
-  double high = kLongest;
-  while (high > 1.001 * low) {
-    const double middle = std::sqrt(low) * std::sqrt(high);
-    (radius(middle) <= 1 ? low : high) = middle;
-  }
-  return low;
-}
-
-Matrix diagonal(const PerSpecies& entries) {
-  Matrix matrix{};
-  for (int i = 0; i < kMostSpecies; ++i) matrix[i][i] = entries[i];
-  return matrix;
-}
-
-// Rounded down to two digits, as they would be typed.
-double round_step(double step) {
-  const double exponent = std::floor(std::log10(step)) - 1;
-  const double scale = std::pow(10, std::abs(exponent));
-  return exponent < 0 ? std::floor(step * scale + 1e-6) / scale : std::floor(step / scale + 1e-6) * scale;
-}
+// A time that is this near, in steps, has been reached.
+constexpr double kReached = 1e-6;
 
 }  // namespace
 
-StepControl::Steps StepControl::steps() const {
-  const std::vector<double>& orders = fields_.orders();
-  const Layout& layout = fields_.grid().layout;
-  const Stiffness& s = stiffness_;
-  const auto within = [&](const Matrix& rates, double bound) {
-    PerSpecies bounds;
-    bounds.fill(bound);
-    return longest_step(rates, orders, bounds);
-  };
-  PerSpecies limits{};
-  Matrix any = s.any_wave;
-  Matrix reactions = s.uniform_wave;
-  PerSpecies solve_cost{};
-  PerSpecies slowest_decay{};
-  for (int i = 0; i < fields_.species(); ++i) {
-    limits[i] = wishes_.scheme == Scheme::RungeKutta ? kRungeKuttaLimit : l1_stability_limit(orders[i]);
-    if (wishes_.scheme == Scheme::Implicit) {
-      // What is left to the explicit part.
-      if (orders[i] < 1) reactions[i][i] = s.growth[i];
-      any[i][i] = std::max(reactions[i][i], orders[i] < 1 ? 0 : s.decay[i]) + s.roughening[i];
-      const auto response = [&](double wave) { return wave * (s.diffusion[i] + wave * s.smoothing[i]); };
-      const double longest_wave =
-          std::pow(std::numbers::pi / std::max({layout.cells.x, layout.cells.y, layout.cells.z}), 2);
-      // The solve stays affordable, and the slowest decay is followed closely.
-      solve_cost[i] = response(4.0 * layout.dimensions) / (orders[i] < 1 ? 1e6 : 1e4);
-      slowest_decay[i] = 25 * (response(longest_wave) + (orders[i] < 1 ? s.decay[i] : 0));
-    }
-    reactions[i][i] += s.roughening[i] + s.drift[i];
+Scheme StepWishes::first_scheme() const {
+  return goal.scheme.value_or(is_fractional && given == 0 && !is_discrete ? Scheme::Implicit : Scheme::Euler);
+}
+
+Scheme StepControl::scheme() const {
+  if (wishes_.has_trials()) return errors_.scheme();
+  // Euler's scheme makes undamped waves grow, whatever step is given.
+  const bool needs_runge_kutta = !wishes_.goal.scheme && wishes_.can_try && stiffness_.undamped_swing > 0;
+  return needs_runge_kutta ? Scheme::RungeKutta : wishes_.first_scheme();
+}
+
+StepLimits StepControl::limits() const {
+  constexpr double kUsualAccuracy = 0.25;
+  if (wishes_.has_trials()) return step_limits(stiffness_, fields_, errors_.rule());
+  const ErrorControl::Goal& goal = wishes_.goal;
+  return step_limits(stiffness_, fields_,
+                     {scheme(), goal.accuracy > 0 ? goal.accuracy : kUsualAccuracy, goal.longest, goal.is_forced,
+                      goal.accuracy == 0 && wishes_.given == 0 && !wishes_.is_discrete});
+}
+
+double StepControl::chosen_step() const {
+  return wishes_.has_trials() ? std::min(chosen_step_, errors_.accurate_step()) : chosen_step_;
+}
+
+Index StepControl::next_review(const Clock& clock) const {
+  Index next = (clock.step / interval_ + 1) * interval_;
+  if (wishes_.has_trials() && errors_.next_trial() > clock.step) next = std::min(next, errors_.next_trial());
+  if (wishes_.lands_at > 0 && wishes_.given == 0) {
+    const double last_whole = static_cast<double>(clock.base_step) +
+                              std::floor((wishes_.lands_at - clock.base_time) / clock.time_step + kReached);
+    if (last_whole > static_cast<double>(clock.step) && last_whole < static_cast<double>(next))
+      next = static_cast<Index>(last_whole);
   }
-  double stable = longest_step(any, orders, limits);
-  if (wishes_.scheme != Scheme::RungeKutta) {
-    stable = std::min(stable, within(diagonal(wishes_.scheme == Scheme::Euler ? s.explicit_swing : s.swing), 1));
-  }
-  // At a small order, following a decay would take steps without end. There the error falls with their number instead.
-  const double fine_enough = std::ranges::min(orders) < 1 ? wishes_.longest * wishes_.accuracy / 250 : 0;
-  const double chosen =
-      std::min({kSafety * stable, within(reactions, wishes_.accuracy), within(diagonal(solve_cost), 1),
-                std::max(within(diagonal(slowest_decay), wishes_.accuracy), fine_enough),
-                wishes_.is_forced ? wishes_.longest * wishes_.accuracy / 25 : kLongest});
-  return {stable, std::min(round_step(chosen), wishes_.longest)};
+  return next;
+}
+
+void StepControl::choose_step(Stepper& stepper, Clock& clock) {
+  if (wishes_.has_trials() && clock.step >= errors_.next_trial() && !has_blown_up())
+    errors_.run_trials(stepper, stiffness_, clock);
+  chosen_step_ = limits().chosen;
+  if (wishes_.given > 0) return;
+  const double step = chosen_step();
+  const double left = wishes_.lands_at - clock.time();
+  clock.set_time_step(left > kReached * step && left < (1 - kReached) * step ? left : step);
 }
 
 const std::vector<Extremes<double>>& StepControl::extremes(const Clock& clock) {
@@ -143,28 +89,29 @@ double StepControl::measure(StiffnessProbe& probe, const Clock& clock, int sampl
   const double peak = std::ranges::max(scales);
   std::ranges::replace(scales, 0.0, peak > 0 ? peak : 1.0);
   probe.measure(clock, samples, cells, stiffness_);
-  if (first_step_ == 0) first_step_ = steps().chosen;
-  probe.look_ahead(l1_factor(std::ranges::min(fields_.orders()), kIntervals.back() * steps().chosen), scales,
+  if (first_step_ == 0) first_step_ = limits().chosen;
+  probe.look_ahead(l1_factor(std::ranges::min(fields_.orders()), kIntervals.back() * limits().chosen), scales,
                    stiffness_);
   return peak;
 }
 
-void StepControl::begin(StiffnessProbe& probe, const StepWishes& wishes, Clock& clock) {
+void StepControl::begin(Stepper& stepper, StiffnessProbe& probe, const StepWishes& wishes, Clock& clock) {
   wishes_ = wishes;
   stiffness_ = {};
   first_step_ = 0;
   strokes_fade_at_ = 0;
+  errors_.begin(wishes.goal, clock);
   // Formulas may use the step.
-  if (clock.time_step == 0 || wishes.given > 0) clock.set_time_step(wishes.given > 0 ? wishes.given : wishes.longest);
+  if (clock.time_step == 0 || wishes.given > 0)
+    clock.set_time_step(wishes.given > 0 ? wishes.given : wishes.goal.longest);
   peak_ = measure(probe, clock, 1024);
-  const Steps found = steps();
-  stable_step_ = found.stable;
-  safe_step_ = chosen_step_ = found.chosen;
+  choose_step(stepper, clock);
+  stable_step_ = limits().stable;
+  safe_step_ = chosen_step_;
   interval_ = 1;
-  if (wishes.given == 0) clock.set_time_step(chosen_step_);
 }
 
-void StepControl::review(StiffnessProbe& probe, Clock& clock) {
+void StepControl::review(Stepper& stepper, StiffnessProbe& probe, Clock& clock) {
   if (blow_up(clock)) return;
   const Stiffness before = stiffness_;
   if (strokes_fade_at_ > 0 && clock.step >= strokes_fade_at_) {
@@ -172,13 +119,13 @@ void StepControl::review(StiffnessProbe& probe, Clock& clock) {
     strokes_fade_at_ = 0;
   }
   const double peak = measure(probe, clock, kReviewSpread);
-  const Steps found = steps();
-  bool is_calm = peak <= 1.5 * peak_ && found.chosen >= 0.8 * chosen_step_;
+  bool is_calm = peak <= 1.5 * peak_ && limits().chosen >= 0.8 * chosen_step_;
   for (int i = 0; i < fields_.species(); ++i)
     is_calm = is_calm && stiffness_.diffusion[i] <= 1.25 * before.diffusion[i];
   peak_ = peak;
-  chosen_step_ = found.chosen;
-  if (wishes_.given == 0) clock.set_time_step(chosen_step_);
+  if (!is_calm) errors_.try_soon(clock);
+  choose_step(stepper, clock);
+  const StepLimits found = limits();
   const bool is_reckless = clock.time_step > 1.25 * found.stable;
   if (is_calm && !is_reckless && interval_ > kIntervals[1]) {
     stable_step_ = found.stable;
@@ -192,11 +139,12 @@ void StepControl::review(StiffnessProbe& probe, Clock& clock) {
   }
 }
 
-void StepControl::review_stroke(StiffnessProbe& probe, Clock& clock) {
+void StepControl::review_stroke(Stepper& stepper, StiffnessProbe& probe, Clock& clock) {
   constexpr Index kFadingSteps = 1000;
   if (std::exchange(strokes_fade_at_, clock.step + kFadingSteps) == 0) before_strokes_ = stiffness_;
   extremes_step_ = -1;
-  review(probe, clock);
+  errors_.try_soon(clock);
+  review(stepper, probe, clock);
   interval_ = 1;
 }
 
@@ -213,6 +161,7 @@ void StepControl::list_state(StateVisitor& visitor) {
   visitor.value("chosen_step", chosen_step_);
   visitor.value("stable_step", stable_step_);
   visitor.value("safe_step", safe_step_);
+  if (wishes_.has_trials()) errors_.list_state(visitor);
   if (visitor.overwrites()) extremes_step_ = -1;
 }
 

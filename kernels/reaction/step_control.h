@@ -1,20 +1,28 @@
 // Chooses the time step, and watches for a blow-up.
 //
 // It reviews the state at fixed multiples of the step count: after every step while things change fast, and ever more
-// rarely while they do not. Between edits it remembers the largest stiffness, so the step only shortens. What a stroke
-// adds to that is forgotten once the stroke has had time to fade.
+// rarely while they do not. Between edits it remembers the largest stiffness, so the limit on the step only shortens.
+// What a stroke adds to that is forgotten once the stroke has had time to fade. Below that limit, ErrorControl sets the
+// step.
 #pragma once
 
-#include "kernels/reaction/stepper.h"
+#include "kernels/reaction/error_control.h"
 
 namespace dynascope::reaction {
 
 struct StepWishes {
-  Scheme scheme = Scheme::Euler;
-  double given = 0;  // 0 to have it chosen
-  double accuracy = 0.25;
-  double longest = 1;
-  bool is_forced = false;  // the rates depend on the time, at a pace that nothing here can see
+  ErrorControl::Goal goal;
+  double given = 0;     // 0 to have it chosen
+  double lands_at = 0;  // a time that a chosen step is shortened to meet
+  bool is_fractional = false;
+  bool is_discrete = false;  // the step is part of the model
+  // A history, noise that is new in each step, and a discrete model all rule out taking the same time twice.
+  bool can_try = true;
+
+  // A scheme and an accuracy together fix the rule for the step.
+  [[nodiscard]] bool is_free() const { return given == 0 && !(goal.scheme && goal.accuracy > 0); }
+  [[nodiscard]] bool has_trials() const { return is_free() && can_try; }
+  [[nodiscard]] Scheme first_scheme() const;
 };
 
 struct BlowUp {
@@ -24,15 +32,20 @@ struct BlowUp {
 
 class StepControl {
  public:
-  explicit StepControl(const Fields& fields) : fields_(fields) {}
+  explicit StepControl(Fields& fields) : fields_(fields), errors_(fields) {}
 
   // After the equations or their parameters have changed.
-  void begin(StiffnessProbe& probe, const StepWishes& wishes, Clock& clock);
+  void begin(Stepper& stepper, StiffnessProbe& probe, const StepWishes& wishes, Clock& clock);
   // At next_review().
-  void review(StiffnessProbe& probe, Clock& clock);
-  void review_stroke(StiffnessProbe& probe, Clock& clock);
+  void review(Stepper& stepper, StiffnessProbe& probe, Clock& clock);
+  void review_stroke(Stepper& stepper, StiffnessProbe& probe, Clock& clock);
 
-  [[nodiscard]] Index next_review(const Clock& clock) const { return (clock.step / interval_ + 1) * interval_; }
+  [[nodiscard]] Index next_review(const Clock& clock) const;
+  [[nodiscard]] Scheme scheme() const;
+  // What the stiffness alone allows.
+  [[nodiscard]] double stiff_step() const { return chosen_step_; }
+  // Before it is shortened to land on a time.
+  [[nodiscard]] double chosen_step() const;
   [[nodiscard]] const Stiffness& stiffness() const { return stiffness_; }
   // The estimated limit of stability, and the step that would be chosen, when the run was last calm.
   [[nodiscard]] double stable_step() const { return stable_step_; }
@@ -48,23 +61,20 @@ class StepControl {
   void list_state(StateVisitor& visitor);
 
  private:
-  struct Steps {
-    double stable;
-    double chosen;
-  };
-
-  [[nodiscard]] Steps steps() const;
+  [[nodiscard]] StepLimits limits() const;
+  void choose_step(Stepper& stepper, Clock& clock);
   // Returns the largest value in the state.
   double measure(StiffnessProbe& probe, const Clock& clock, int samples);
 
   const Fields& fields_;
   StepWishes wishes_;
+  ErrorControl errors_;
   Stiffness stiffness_;
   Stiffness before_strokes_;
   Index strokes_fade_at_ = 0;  // a step, or 0 if there are none
   Index interval_ = 1;
   double peak_ = 0;
-  double chosen_step_ = 0;
+  double chosen_step_ = 0;  // by the stiffness alone
   double stable_step_ = 0;
   double first_step_ = 0;
   double safe_step_ = 0;

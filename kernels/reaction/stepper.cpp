@@ -115,37 +115,42 @@ int ImplicitSolve::iterations_for(const Stiffness& stiffness, const Fields& fiel
 }
 
 Stepper::Stepper(Fields& fields, const System& system, const Method& method)
-    : fields_(fields), method_(method), scratch_(fields.executor(), fields.grid()) {
-  for (int s = 0; s < fields.species(); ++s) {
-    if (system.laws[s].assigns && (method.scheme != Scheme::Euler || fields.orders()[s] < 1)) {
+    : fields_(fields), system_(system), method_(method), scratch_(fields.executor(), fields.grid()) {}
+
+const Pass& Stepper::prepare(Scheme scheme) {
+  std::unique_ptr<Pass>& pass = main_pass(scheme);
+  if (pass) return *pass;
+  for (int s = 0; s < fields_.species(); ++s) {
+    if (system_.laws[s].assigns && (scheme != Scheme::Euler || fields_.orders()[s] < 1)) {
       throw InputError("a species given by next() needs scheme = euler and order = 1");
     }
-    if (method.scheme == Scheme::RungeKutta && fields.orders()[s] < 1) {
+    if (scheme == Scheme::RungeKutta && fields_.orders()[s] < 1) {
       throw InputError(
           "scheme = rk4 needs order = 1. For a fractional order use euler or implicit, the two L1 schemes");
     }
   }
-  if (method.scheme == Scheme::Euler) prepare_euler(system);
-  if (method.scheme == Scheme::RungeKutta) prepare_runge_kutta(system);
-  if (method.scheme == Scheme::Implicit) prepare_implicit(system);
-  scratch_.grow_to(planes_per_species(method.scheme) * fields.species());
+  scratch_.grow_to(planes_per_species(scheme) * fields_.species());
+  if (scheme == Scheme::Euler) pass = prepare_euler();
+  if (scheme == Scheme::RungeKutta) pass = prepare_runge_kutta();
+  if (scheme == Scheme::Implicit) pass = prepare_implicit();
+  return *pass;
 }
 
-void Stepper::prepare_euler(const System& system) {
-  Writer writer(system, method_.discretisation);
+std::unique_ptr<Pass> Stepper::prepare_euler() {
+  Writer writer(system_, method_.discretisation);
   const std::vector<int> outputs = writer.euler_step(fields_.orders());
   const Layout& layout = fields_.grid().layout;
   const bool is_timed = std::ranges::any_of(outputs, [&](int node) { return writer.graph().is_timed(node); });
-  main_ = fields_.prepare(writer.graph(), outputs,
-                          {.evaluator = method_.evaluator,
-                           .repeatable = !is_timed && std::ranges::min(fields_.orders()) == 1 &&
-                                         halos_evolve_alike(layout, fields_.species(), writer.is_even()),
-                           .is_gray_scott = is_gray_scott(Program(writer.graph(), outputs), layout.dimensions)});
+  return fields_.prepare(writer.graph(), outputs,
+                         {.evaluator = method_.evaluator,
+                          .repeatable = !is_timed && std::ranges::min(fields_.orders()) == 1 &&
+                                        halos_evolve_alike(layout, fields_.species(), writer.is_even()),
+                          .is_gray_scott = is_gray_scott(Program(writer.graph(), outputs), layout.dimensions)});
 }
 
 // A stage reads the state to take the rate at, the state at the step's start, and the sum so far.
-void Stepper::prepare_runge_kutta(const System& system) {
-  Writer writer(system, method_.discretisation);
+std::unique_ptr<Pass> Stepper::prepare_runge_kutta() {
+  Writer writer(system_, method_.discretisation);
   std::vector<int> outputs;
   for (const Weight which : {ToStage, ToSum}) {
     for (int s = 0; s < fields_.species(); ++s) {
@@ -153,22 +158,21 @@ void Stepper::prepare_runge_kutta(const System& system) {
       outputs.push_back(writer.or_wall(s, writer.weighted(0, which, rate, writer.extra(which == ToStage ? 0 : 1, s))));
     }
   }
-  main_ = fields_.prepare(writer.graph(), outputs, {method_.evaluator});
+  return fields_.prepare(writer.graph(), outputs, {method_.evaluator});
 }
 
-void Stepper::prepare_implicit(const System& system) {
+std::unique_ptr<Pass> Stepper::prepare_implicit() {
   const int species = fields_.species();
   // The right-hand side, and the first guess.
-  Writer start(system, method_.discretisation);
+  Writer start(system_, method_.discretisation);
   std::vector<int> outputs(2 * species);
   for (int s = 0; s < species; ++s) {
     outputs[s] = start.or_zero(start.change(s, fields_.orders()[s] < 1));
     outputs[species + s] = start.weighted(s, Gain, outputs[s]);
   }
-  main_ = fields_.prepare(start.graph(), outputs, {method_.evaluator});
 
   // A better guess, from the last, the right-hand side and the one before.
-  System operators{.laws = system.laws};
+  System operators{.laws = system_.laws};
   Writer iterate(operators, method_.discretisation);
   Graph& g = iterate.graph();
   std::vector<int> better;
@@ -187,11 +191,12 @@ void Stepper::prepare_implicit(const System& system) {
   }
   iterate_ = fields_.prepare(g, better, {method_.evaluator});
 
-  Writer finish(system, method_.discretisation);
+  Writer finish(system_, method_.discretisation);
   std::vector<int> sums(species);
   for (int s = 0; s < species; ++s)
     sums[s] = finish.or_wall(s, finish.graph().make(Op::Add, finish.graph().read(s), finish.extra(0, s)));
   finish_ = fields_.prepare(finish.graph(), sums, {method_.evaluator});
+  return fields_.prepare(start.graph(), outputs, {method_.evaluator});
 }
 
 Bindings Stepper::l1_bindings(const Clock& clock) {
@@ -223,7 +228,7 @@ void Stepper::step_runge_kutta(const Clock& clock) {
     stage.variables[variable::kTime] = clock.time() + kStageTimes[i] * clock.time_step;
     stage.variables[weight(0, ToStage)] = kStageTimes[i + 1] * clock.time_step;
     stage.variables[weight(0, ToSum)] = kWeights[i] * clock.time_step;
-    main_->run(stage, 1);
+    main_pass(Scheme::RungeKutta)->run(stage, 1);
   }
 }
 
@@ -260,7 +265,7 @@ void Stepper::step_implicit(const Clock& clock, const Stiffness& stiffness) {
   // The guess before the first is zero.
   for (int s = 2 * species; s < 3 * species; ++s)
     fields_.executor().fill(scratch_.own_bytes(s).data(), 0, scratch_.own_bytes(s).size());
-  main_->run(start, 1);
+  main_pass(Scheme::Implicit)->run(start, 1);
 
   for (int i = 1; i < iterations; ++i) {
     for (int s = 0; s < species; ++s) {
@@ -277,17 +282,19 @@ void Stepper::step_implicit(const Clock& clock, const Stiffness& stiffness) {
   finish_->run(finish, 1);
 }
 
-void Stepper::advance(Clock& clock, Index steps, const Stiffness& stiffness) {
+void Stepper::advance(Scheme scheme, Clock& clock, Index steps, const Stiffness& stiffness) {
+  prepare(scheme);
+  Pass& pass = *main_pass(scheme);
   for (const Index end = clock.step + steps; clock.step < end;) {
-    const int in_pass = main_->steps_in_pass(end - clock.step);
-    if (method_.scheme == Scheme::Euler) {
+    const int in_pass = pass.steps_in_pass(end - clock.step);
+    if (scheme == Scheme::Euler) {
       Bindings bindings = l1_bindings(clock);
-      if (main_->digests()) fields_.bind_twin(bindings);
-      main_->run(bindings, in_pass);
+      if (pass.digests()) fields_.bind_twin(bindings);
+      pass.run(bindings, in_pass);
     }
-    if (method_.scheme == Scheme::RungeKutta) step_runge_kutta(clock);
-    if (method_.scheme == Scheme::Implicit) step_implicit(clock, stiffness);
-    fields_.end_pass(main_->digests());
+    if (scheme == Scheme::RungeKutta) step_runge_kutta(clock);
+    if (scheme == Scheme::Implicit) step_implicit(clock, stiffness);
+    fields_.end_pass(pass.digests());
     clock.step += in_pass;
   }
 }

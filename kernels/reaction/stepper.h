@@ -8,8 +8,9 @@ namespace dynascope::reaction {
 // For a fractional species, Euler and Implicit are the explicit and the implicit L1 scheme.
 enum class Scheme : std::uint8_t { Euler, RungeKutta, Implicit };
 
+constexpr int order_of(Scheme scheme) { return scheme == Scheme::RungeKutta ? 4 : 1; }
+
 struct Method {
-  Scheme scheme = Scheme::Euler;
   Evaluator evaluator = Evaluator::Auto;
   Discretisation discretisation;
 
@@ -38,31 +39,36 @@ struct ImplicitSolve {
 
 class Stepper {
  public:
-  // Throws InputError if the system does not suit the scheme, or is past a limit.
+  // The system must outlive it.
   Stepper(Fields& fields, const System& system, const Method& method);
+
+  // Makes a scheme's passes, unless it has them. Throws InputError if the system does not suit the scheme, or is past
+  // a limit.
+  const Pass& prepare(Scheme scheme);
 
   // Beyond the two of each species' state.
   static int planes_per_species(Scheme scheme) {
     return scheme == Scheme::Euler ? 0 : 2 + (scheme == Scheme::Implicit ? 1 : 0);
   }
 
-  void advance(Clock& clock, Index steps, const Stiffness& stiffness);
-
-  [[nodiscard]] const Pass& main_pass() const { return *main_; }
+  void advance(Scheme scheme, Clock& clock, Index steps, const Stiffness& stiffness);
 
  private:
-  void prepare_euler(const System& system);
-  void prepare_runge_kutta(const System& system);
-  void prepare_implicit(const System& system);
+  // Each returns the scheme's main pass.
+  std::unique_ptr<Pass> prepare_euler();
+  std::unique_ptr<Pass> prepare_runge_kutta();
+  std::unique_ptr<Pass> prepare_implicit();
+  std::unique_ptr<Pass>& main_pass(Scheme scheme) { return main_passes_[static_cast<int>(scheme)]; }
   // With each species' factor and memory.
   Bindings l1_bindings(const Clock& clock);
   void step_runge_kutta(const Clock& clock);
   void step_implicit(const Clock& clock, const Stiffness& stiffness);
 
   Fields& fields_;
+  const System& system_;
   Method method_;
   Planes scratch_;
-  std::unique_ptr<Pass> main_;
+  std::array<std::unique_ptr<Pass>, 3> main_passes_;
   std::unique_ptr<Pass> iterate_;
   std::unique_ptr<Pass> finish_;
 };

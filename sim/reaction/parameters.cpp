@@ -115,14 +115,18 @@ void add_common_groups(Schema& schema) {
      "Which side of an input mesh or picture is the domain. A picture's rim is outside.", {"inside", "outside"}},
   });
   schema.add_group("Time", {
-    {"scheme", "Scheme", "euler"s, 0, 0, "", Live, Linear,
-     "Euler's is the fastest, and rk4 (Runge-Kutta) the most accurate. Implicit takes long steps through stiff diffusion.",
-     {"euler", "rk4", "implicit"}},
+    {"scheme", "Scheme", "auto"s, 0, 0, "", Live, Linear,
+     "Auto takes the fastest that is accurate enough. Euler's is the cheapest, and rk4 (Runge-Kutta) the most accurate. "
+     "Implicit takes long steps through stiff diffusion.", {"auto", "euler", "rk4", "implicit"}},
     {"time_step", "Time step", 0.0, 0, 1e6, "", Live, Logarithmic, "At 0 it is chosen, and follows every edit.", {}, {}, "",
      false, false, std::pair(0.0, 10.0)},
-    {"accuracy", "Accuracy", 0.25, 0.001, 1, "", Live, Logarithmic,
-     "A chosen step is at most this fraction of the fastest reaction's time. Lower is more accurate.", {},
-     {{"time_step", {0.0}}}},
+    {"step.tolerance", "Tolerance", 2e-4, 1e-8, 0.1, "", Live, Logarithmic,
+     "A chosen step's error, as a part of the change that it makes.", {}, {{"time_step", {0.0}}}},
+    {"accuracy", "Accuracy", 0.0, 0, 1, "", Live, Logarithmic,
+     "Above 0, a chosen step is at most this fraction of the fastest reaction's time. With a scheme other than auto, that "
+     "rule then replaces the tolerance.", {}, {{"time_step", {0.0}}}},
+    {"step.lands_at", "Lands at", 0.0, 0, kAnyValue, "", Live, Linear,
+     "A chosen step is shortened to meet this time. A run that ends at a time sets it.", {}, {{"time_step", {0.0}}}},
     {"longest_step", "Longest step", 1.0, 1e-12, 1e6, "", Live, Logarithmic,
      "A limit on the chosen step, and the time scale where the equations show none.", {}, {{"time_step", {0.0}}}},
     {"order", "Order", 1.0, 0.01, 1, "", OnRestart, Linear,

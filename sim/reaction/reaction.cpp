@@ -5,6 +5,7 @@
 #include "kernels/core/launch.h"
 #include "kernels/core/runtime_module.h"
 #include "kernels/reaction/retrace.h"
+#include "sim/core/cell_mask.h"
 #include "sim/io/text.h"
 #include "sim/reaction/domain.h"
 #include "sim/reaction/mask.h"
@@ -69,11 +70,12 @@ class Reaction : public Simulation {
         control_(fields_),
         retrace_(fields_),
         scratch_(executor, domain_.grid),
-        narrowed_(executor) {
+        narrowed_(executor),
+        beyond_mask_(executor) {
     take_up(setup.settings, model_);
-    clock_.set_time_step(wishes().given > 0 ? wishes().given : wishes().longest);
+    clock_.set_time_step(wishes_.given > 0 ? wishes_.given : wishes_.goal.longest);
     if (!setup.resumes) make_initial_state(setup);
-    control_.begin(compiled_->probe, wishes(), clock_);
+    control_.begin(compiled_->stepper, compiled_->probe, wishes_, clock_);
     if (domain_.dimensions() == 1) space_time_.emplace(executor, domain_.shape, fields_.species());
     record_line();
     if (executor.on_gpu() && executor.batcher() == nullptr)
@@ -84,16 +86,21 @@ class Reaction : public Simulation {
     const Index review = control_.next_review(clock_);
     Index steps = std::min(most, review - clock_.step);
     if (space_time_) steps = std::clamp<Index>(space_time_->steps_to_next_row(clock_), 1, steps);
-    compiled_->stepper.advance(clock_, steps, control_.stiffness());
+    compiled_->stepper.advance(control_.scheme(), clock_, steps, control_.stiffness());
     if (clock_.step == review) {
-      control_.review(compiled_->probe, clock_);
+      control_.review(compiled_->stepper, compiled_->probe, clock_);
       if (!control_.has_blown_up()) retrace_.mark(clock_, true);
     }
     record_line();
   }
 
-  [[nodiscard]] Index stride() const override { return compiled_->stepper.main_pass().steps_in_pass(kRareReviews); }
-  [[nodiscard]] bool is_batched() const override { return compiled_->stepper.main_pass().digests(); }
+  [[nodiscard]] Index stride() const override { return main_pass().steps_in_pass(kRareReviews); }
+  [[nodiscard]] bool is_batched() const override {
+    return compiled_->stepper.prepare(wishes_.first_scheme()).digests();
+  }
+  [[nodiscard]] const char* landing_key() const override {
+    return wishes_.is_free() && !wishes_.is_discrete ? "step.lands_at" : nullptr;
+  }
 
   void reserve(Index steps) override {
     const auto species = static_cast<double>(fractional_species());
@@ -107,8 +114,8 @@ class Reaction : public Simulation {
           format_bytes(needed), executor_.on_gpu() ? "GPU " : "",
           format_number(static_cast<double>(clock_.step + steps)), format_number(clock_.time_step), format_bytes(room),
           format_bytes(plane * History::planes_needed(HistoryKind::Fast, 0)),
-          steps > 10'000'000 && scheme_of(settings_) == Scheme::Euler ? ". For far fewer steps, set scheme = implicit"
-                                                                      : ""));
+          steps > 10'000'000 && control_.scheme() == Scheme::Euler ? ". For far fewer steps, set scheme = implicit"
+                                                                   : ""));
     }
     for (int s = 0; s < fields_.species(); ++s) {
       if (History* history = fields_.history(s)) history->make_room(steps);
@@ -117,14 +124,14 @@ class Reaction : public Simulation {
 
   void apply(const Settings& settings) override {
     take_up(settings, parse_model(settings.word("equations")));
-    control_.begin(compiled_->probe, wishes(), clock_);
+    control_.begin(compiled_->stepper, compiled_->probe, wishes_, clock_);
     retrace_.mark(clock_, !control_.has_blown_up());
   }
 
   void paint(const Stroke& stroke) override {
     for (const Capsule& capsule : stroke.capsules(domain_.shape))
       fields_.paint(species_named(stroke.target), capsule, stroke.value);
-    control_.review_stroke(compiled_->probe, clock_);
+    control_.review_stroke(compiled_->stepper, compiled_->probe, clock_);
     retrace_.mark(clock_, !control_.has_blown_up());
   }
 
@@ -146,15 +153,15 @@ class Reaction : public Simulation {
                                          format_number(first.time()), model_.species[found.species], kLargestSound,
                                          domain_.place_of(found.cell));
     const double safe = control_.safe_step();
-    if (wishes().given > safe) {
+    if (wishes_.given > safe) {
       return fmt::format("{}. The time step is {}, and {} is safe: set time_step to that, or to 0 to have it chosen",
-                         what, format_number(wishes().given), format_number(safe));
+                         what, format_number(wishes_.given), format_number(safe));
     }
     if (amplifies_waves()) return fmt::format("{}. {}", what, kUseRungeKutta);
     return fmt::format(
         "{}. The step seemed stable, so the equations themselves may blow up there, or leave a function's range. To "
         "find out, try a safe step such as time_step = {}",
-        what, format_number(std::min(safe, wishes().given > 0 ? wishes().given : safe) / 10, 2));
+        what, format_number(std::min(safe, wishes_.given > 0 ? wishes_.given : safe) / 10, 2));
   }
 
   std::vector<double> metrics() override {
@@ -180,32 +187,31 @@ class Reaction : public Simulation {
     std::vector<Derived> rows = {
         {"Grid", fmt::format("{}", fmt::join(sides, " × "))},
         {"Cell size", format_number(domain_.shape.spacing)},
+        {"Scheme", settings_.schema()["scheme"].choices[1 + static_cast<int>(control_.scheme())]},
         {"Time step", format_number(clock_.time_step)},
         {"Stable up to about", control_.stable_step() < 1e20 ? format_number(control_.stable_step(), 2) : "any"},
-        {"Kernel", compiled_->stepper.main_pass().means()},
+        {"Kernel", main_pass().means()},
         {"Steps in a pass", std::to_string(stride())}};
-    if (compiled_->method.scheme == Scheme::Implicit)
-      rows.push_back({"Iterations in a step", std::to_string(iterations())});
+    if (control_.scheme() == Scheme::Implicit) rows.push_back({"Iterations in a step", std::to_string(iterations())});
     return rows;
   }
 
   [[nodiscard]] std::vector<std::string> warnings() const override {
     std::vector<std::string> found;
-    if (wishes().given == 0 && 1e4 * clock_.time_step < control_.first_step())
+    if (wishes_.given == 0 && 1e4 * control_.stiff_step() < control_.first_step())
       found.emplace_back(
           "The rates grow so steeply that the time step is under a ten-thousandth of what the starting state needs, "
           "and time has all but stopped. The equations may be blowing up.");
-    const StepWishes wished = wishes();
-    if (wished.given > 1.05 * control_.stable_step()) {
+    if (wishes_.given > 1.05 * control_.stable_step()) {
       found.push_back(fmt::format("time_step = {} is above the stable limit, about {}. Set it to 0 to have it chosen.",
-                                  format_number(wished.given), format_number(control_.stable_step(), 2)));
+                                  format_number(wishes_.given), format_number(control_.stable_step(), 2)));
     }
-    if (wished.scheme == Scheme::Implicit && iterations() == ImplicitSolve::kMostIterations) {
+    if (control_.scheme() == Scheme::Implicit && iterations() == ImplicitSolve::kMostIterations) {
       found.emplace_back(
           "The step is too long for the implicit solve to converge, so diffusion is too slow. Lower time_step.");
     }
-    if (wished.scheme == Scheme::Euler && wished.given == 0 && fractional_species() > 0 &&
-        clock_.time_step < 1e-6 * wished.longest) {
+    if (control_.scheme() == Scheme::Euler && wishes_.given == 0 && fractional_species() > 0 &&
+        control_.chosen_step() < 1e-6 * wishes_.goal.longest) {
       found.emplace_back("At this order the explicit step is so short that time barely moves. Set scheme to implicit.");
     }
     if (amplifies_waves()) found.push_back(fmt::format("{}.", kUseRungeKutta));
@@ -239,6 +245,12 @@ class Reaction : public Simulation {
     return view_of(evaluated(*compiled_->comparisons.at(species_named(name.substr(0, name.rfind('_')))).exact));
   }
 
+  const std::uint8_t* excluded_cells(const std::string& name) override {
+    if (fields_.mask() == nullptr || name == "mask") return nullptr;
+    if (beyond_mask_.data() == nullptr) beyond_mask_.mark(field("mask"), 0);
+    return beyond_mask_.data();
+  }
+
   [[nodiscard]] Int3 periodic_axes(const std::string& name) const override {
     const auto species = std::ranges::find(model_.species, name);
     const auto& edges =
@@ -259,9 +271,9 @@ class Reaction : public Simulation {
   [[nodiscard]] Index fractional_species() const {
     return std::ranges::count_if(domain_.orders, [](double order) { return order < 1; });
   }
-  [[nodiscard]] StepWishes wishes() const { return wishes_of(settings_, model_); }
+  [[nodiscard]] const Pass& main_pass() const { return compiled_->stepper.prepare(control_.scheme()); }
   [[nodiscard]] bool amplifies_waves() const {
-    return scheme_of(settings_) != Scheme::RungeKutta && control_.stiffness().undamped_swing > 0;
+    return control_.scheme() != Scheme::RungeKutta && control_.stiffness().undamped_swing > 0;
   }
   [[nodiscard]] int iterations() const {
     return ImplicitSolve::iterations_for(control_.stiffness(), fields_, clock_.time_step);
@@ -274,10 +286,13 @@ class Reaction : public Simulation {
     }
     std::vector<ParameterAxis> axes = axes_of(settings);
     const Method method = method_of(settings, model, axes, fields_.mask() != nullptr);
-    if (!compiled_ || compiled_->system != model.system || compiled_->exact != model.exact ||
-        compiled_->method != method) {
-      compiled_ = std::make_unique<Compiled>(fields_, model, method);
-    }
+    const StepWishes wishes = wishes_of(settings, model, domain_);
+    const bool is_same = compiled_ && compiled_->system == model.system && compiled_->exact == model.exact &&
+                         compiled_->method == method;
+    auto fresh = is_same ? nullptr : std::make_unique<Compiled>(fields_, model, method);
+    (fresh ? fresh : compiled_)->stepper.prepare(wishes.first_scheme());
+    if (fresh) compiled_ = std::move(fresh);
+    wishes_ = wishes;
     settings_ = settings;
     model_ = std::move(model);
     axes_ = std::move(axes);
@@ -325,6 +340,7 @@ class Reaction : public Simulation {
 
   Executor& executor_;
   Settings settings_;
+  StepWishes wishes_;
   Model model_;
   Domain domain_;
   bool from_pattern_;
@@ -336,6 +352,7 @@ class Reaction : public Simulation {
   std::optional<SpaceTime> space_time_;
   Planes scratch_;
   Buffer<float> narrowed_;
+  CellMask beyond_mask_;
   std::future<void> compiler_waking_;
 };
 
@@ -352,9 +369,13 @@ double bytes_needed(const Settings& settings) {
   const Domain domain(settings, model.species);
   // A mask, a formula's values, the same in FP32, and a copy of the mask on its way to disk.
   double planes = 4;
+  const StepWishes wishes = wishes_of(settings, model, domain);
+  const bool chooses_scheme = !wishes.goal.scheme && wishes.has_trials();
   for (std::size_t s = 0; s < model.species.size(); ++s) {
     // The state twice over, and its copies on their way to disk.
-    planes += 3 + Stepper::planes_per_species(scheme_of(settings)) + (model.exact[s] != kNoNode ? 1 : 0);
+    planes += 3 + Stepper::planes_per_species(chooses_scheme ? Scheme::Implicit : wishes.first_scheme()) +
+              (model.exact[s] != kNoNode ? 1 : 0);
+    if (wishes.has_trials()) planes += StepTrial::kPlanesPerSpecies;
     if (Retrace::is_possible(domain.grid, domain.orders)) ++planes;
     if (domain.orders[s] < 1) planes += History::planes_needed(domain.history, 0);
   }

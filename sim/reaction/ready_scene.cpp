@@ -27,6 +27,7 @@ Settings settings_of(const ReadyPattern& pattern) {
   const std::optional<double> step = pattern.parameter("timestep");
   if (!step || *step <= 0) throw InputError("its rule needs a parameter 'timestep' above 0");
   const Int3 cells = pattern.cells;
+  settings.set("scheme", "euler");
   settings.set("time_step", *step);
   settings.set("dimensions", Index{pattern.dimensions()});
   settings.set("resolution", Index{std::max({cells.x, cells.y, cells.z})});

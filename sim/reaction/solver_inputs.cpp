@@ -2,10 +2,15 @@
 
 namespace dynascope::reaction {
 
-Scheme scheme_of(const Settings& settings) {
+namespace {
+
+std::optional<Scheme> scheme_of(const Settings& settings) {
+  if (settings.word("scheme") == "auto") return std::nullopt;
   if (settings.word("scheme") == "euler") return Scheme::Euler;
   return settings.word("scheme") == "rk4" ? Scheme::RungeKutta : Scheme::Implicit;
 }
+
+}  // namespace
 
 std::vector<ParameterAxis> axes_of(const Settings& settings) {
   std::vector<ParameterAxis> axes;
@@ -24,14 +29,27 @@ std::vector<ParameterAxis> axes_of(const Settings& settings) {
   return axes;
 }
 
-StepWishes wishes_of(const Settings& settings, const Model& model) {
-  const auto uses_time = [&](const Law& law) { return model.system.formulas.uses_time(law.formula); };
-  return {scheme_of(settings), settings.number("time_step"), settings.number("accuracy"),
-          settings.number("longest_step"), std::ranges::any_of(model.system.laws, uses_time)};
+StepWishes wishes_of(const Settings& settings, const Model& model, const Domain& domain) {
+  const auto any_law = [&](bool (Graph::*fact)(int) const) {
+    return std::ranges::any_of(model.system.laws,
+                               [&](const Law& law) { return (model.system.formulas.*fact)(law.formula); });
+  };
+  const bool draws = any_law(&Graph::draws);
+  const bool is_fractional = std::ranges::min(domain.orders) < 1;
+  // Beside noise, the step only scales that.
+  const bool is_discrete =
+      std::ranges::any_of(model.system.laws, &Law::assigns) || (any_law(&Graph::uses_step) && !draws);
+  return {.goal = {scheme_of(settings), settings.number("step.tolerance"), settings.number("accuracy"),
+                   settings.number("longest_step"), any_law(&Graph::uses_time), any_law(&Graph::jumps)},
+          .given = settings.number("time_step"),
+          .lands_at = settings.number("step.lands_at"),
+          .is_fractional = is_fractional,
+          .is_discrete = is_discrete,
+          .can_try = !is_fractional && !is_discrete && !draws};
 }
 
 Method method_of(const Settings& settings, const Model& model, const std::vector<ParameterAxis>& axes, bool has_mask) {
-  Method method{scheme_of(settings)};
+  Method method;
   if (settings.word("evaluator") == "typed") method.evaluator = Evaluator::Typed;
   if (settings.word("evaluator") == "plain") method.evaluator = Evaluator::Plain;
   Discretisation& how = method.discretisation;

@@ -54,8 +54,8 @@ TEST_P(Evaluators, GrayScottIsBuiltInAndFusedOnAnyGrid) {
                            {300, 5, 7}}) {
     for (const char* boundary : {"periodic", "no-flux"}) {
       for (const char* evaluator : {"auto", "typed"}) {
-        const auto [means, steps] =
-            expect_same_bits(reaction_on(cells, kGrayScott, {{"boundary", boundary}}), evaluator, 51);
+        const auto [means, steps] = expect_same_bits(
+            reaction_on(cells, kGrayScott, {{"boundary", boundary}, {"scheme", "euler"}}), evaluator, 51);
         EXPECT_EQ(means, evaluator[0] == 'a' ? "built in" : typed_means());
         EXPECT_GT(steps, 1);
       }
@@ -88,17 +88,21 @@ TEST_P(Evaluators, ValuesThatUnderflowAreFlushedAlike) {
 TEST_P(Evaluators, FusedPassesTakeMapsPositionsAndManySpecies) {
   const std::string placed =
       "du/dt = div_grad(0.1 + 0.001*x + 0.002*y + 0.003*z, u) + 0.01*noise(x/3, y/3, z) - 0.1*u; u(0) = noise()";
+  const Changes::value_type euler{"scheme", "euler"};
   std::string ring;
   for (int i = 0; i < 8; ++i)
     ring += fmt::format("ds{0}/dt = 0.1*lap(s{0}) + 0.1*(s{1} - s{0}); s{0}(0) = noise()\n", i, (i + 1) % 8);
   for (const Int3 cells : {Int3{131, 21, 1}, {35, 29, 10}}) {
     for (const char* boundary : {"periodic", "no-flux"}) {
-      EXPECT_GT(expect_same_bits(reaction_on(cells, kGrayScott, {{"boundary", boundary}, {"map.on", true}})).second, 1);
       EXPECT_GT(
-          expect_same_bits(reaction_on(cells, kGrayScott, {{"boundary", boundary}, {"precision", "fp64"}})).second, 1);
-      expect_same_bits(reaction_on(cells, placed, {{"boundary", boundary}}));
+          expect_same_bits(reaction_on(cells, kGrayScott, {{"boundary", boundary}, {"map.on", true}, euler})).second,
+          1);
+      EXPECT_GT(expect_same_bits(reaction_on(cells, kGrayScott, {{"boundary", boundary}, {"precision", "fp64"}, euler}))
+                    .second,
+                1);
+      expect_same_bits(reaction_on(cells, placed, {{"boundary", boundary}, euler}));
     }
-    expect_same_bits(reaction_on(cells, ring), "typed", 21);
+    expect_same_bits(reaction_on(cells, ring, {euler}), "typed", 21);
   }
 }
 

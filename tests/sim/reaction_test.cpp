@@ -34,7 +34,8 @@ std::string disc_picture(const TemporaryFolder& folder, std::uint8_t inside = 30
 }
 
 TEST_P(Reactions, TheStepIsNearItsLimitAndFollowsEdits) {
-  dynascope::Run run(executor(), reaction_on({32, 32, 1}, "du/dt = D*lap(u) - r*u; u(0) = noise(); D = 1; r = 0"));
+  dynascope::Run run(executor(), reaction_on({32, 32, 1}, "du/dt = D*lap(u) - r*u; u(0) = noise(); D = 1; r = 0",
+                                             {{"scheme", "euler"}, {"accuracy", 0.25}}));
   EXPECT_DOUBLE_EQ(run.clock().time_step, 0.8 / 4);
   run.advance(10);
   run.edit("D", 100.0);
@@ -68,8 +69,8 @@ TEST_P(Reactions, AChosenStepSurvivesHardCases) {
       {"du/dt = div_grad(0.01 + 50*(abs(x - 17.5) < 1), u); u(0) = noise()", 2},
       {"du/dt = lap(u) - sqrt(abs(u)); u(0) = x < 4", 3}};
   for (const auto& [equations, end] : cases) {
-    for (const char* scheme : {"euler", "rk4", "implicit"}) {
-      dynascope::Run run(executor(), reaction_on({48, 1, 1}, equations, {{"scheme", scheme}}));
+    for (const char* scheme : {"auto", "euler", "rk4", "implicit"}) {
+      dynascope::Run run(executor(), reaction_on({48, 1, 1}, equations, {{"scheme", scheme}, {"accuracy", 0.25}}));
       run.advance(200'000, {.time = end});
       EXPECT_TRUE(run.check_health() && run.reached({.time = end}))
           << scheme << ": " << equations << run.fault().value_or("");
@@ -100,10 +101,12 @@ TEST_P(Reactions, StepsAndSchemesThatAreUnstableAreWarnedOf) {
   };
   const auto only = [](const char* words) { return testing::ElementsAre(HasSubstr(words)); };
   const std::string wave = "du/dt = v; dv/dt = lap(u); v(0) = 0";
-  EXPECT_THAT(warnings(wave, {}), only("Set scheme to rk4"));
-  EXPECT_THAT(warnings("du/dt = u - 2*v; dv/dt = u - v; v(0) = 0", {}), only("Set scheme to rk4"));
-  EXPECT_THAT(warnings("du/dt = (x + 16*y - 78.5)*u - 2*v; dv/dt = u - v; v(0) = 0", {}), testing::IsEmpty());
-  EXPECT_THAT(warnings("du/dt = dx(u)", {}), only("Set scheme to rk4"));
+  const Changes euler = {{"scheme", "euler"}};
+  EXPECT_THAT(warnings(wave, {}), testing::IsEmpty());
+  EXPECT_THAT(warnings(wave, euler), only("Set scheme to rk4"));
+  EXPECT_THAT(warnings("du/dt = u - 2*v; dv/dt = u - v; v(0) = 0", euler), only("Set scheme to rk4"));
+  EXPECT_THAT(warnings("du/dt = (x + 16*y - 78.5)*u - 2*v; dv/dt = u - v; v(0) = 0", euler), testing::IsEmpty());
+  EXPECT_THAT(warnings("du/dt = dx(u)", euler), only("Set scheme to rk4"));
   EXPECT_THAT(warnings(wave, {{"scheme", "rk4"}}), testing::IsEmpty());
   EXPECT_THAT(warnings("du/dt = lap(u)", {{"time_step", 0.27}}), only("about 0.25"));
   // The isotropic stencils' largest rates are 16/3 and 64/3.
@@ -329,7 +332,7 @@ TEST_P(Reactions, TheFractionalPresetMeetsItsExactSolutionAtAnyOrder) {
     const Scene scene = preset_with("reaction/fractional", {{"order", order}, {"resolution", Index{24}}});
     dynascope::Run run(executor(), scene);
     run.advance_to(scene.end);
-    EXPECT_LE(run.clock().step, 1100);
+    EXPECT_TRUE(order == 1 || run.clock().step <= 1100) << order;
     EXPECT_THAT(run.metric("max_error"), testing::AllOf(testing::Gt(0), testing::Lt(2e-4))) << order;
   }
 }

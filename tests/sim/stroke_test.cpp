@@ -32,7 +32,8 @@ TEST_P(Strokes, CoverWhatARoundBrushSweeps) {
 }
 
 TEST_P(Strokes, ShortenTheStepOnlyWhileTheyMustBeFollowed) {
-  dynascope::Run run(executor(), reaction_on({32, 32, 1}, "du/dt = lap(u) + u - u^3; u(0) = 1"));
+  dynascope::Run run(executor(), reaction_on({32, 32, 1}, "du/dt = lap(u) + u - u^3; u(0) = 1",
+                                             {{"scheme", "euler"}, {"accuracy", 0.25}}));
   run.advance(450);
   const double usual = run.clock().time_step;
   run.paint({"u", 6, 2, {{9, 9, 0}}});

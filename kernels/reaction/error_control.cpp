@@ -1,0 +1,131 @@
+#include "kernels/reaction/error_control.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace dynascope::reaction {
+namespace {
+
+constexpr Index kShortestGap = 8;
+constexpr Index kReviewGap = 200;
+constexpr double kUnlimited = std::numeric_limits<double>::max();
+// The grid adds no error to a conserved mean, so that is held to this many tolerances.
+constexpr double kMeanTolerances = 10;
+// An implicit step costs about as much as this many of Euler's, at the length where it is first worth taking.
+constexpr double kImplicitCost = 400;
+
+Index next_multiple(Index step, Index of) { return (step + of - 1) / of * of; }
+
+double excess(double error, double allowed) { return error == 0 ? 0 : error / allowed; }
+
+}  // namespace
+
+void ErrorControl::begin(const Goal& goal, const Clock& clock) {
+  goal_ = goal;
+  scheme_ = static_cast<Index>(goal.scheme.value_or(Scheme::RungeKutta));
+  accurate_step_ = kUnlimited;
+  gap_ = 0;
+  next_trial_ = clock.step;
+}
+
+void ErrorControl::try_soon(const Clock& clock) {
+  gap_ = 0;
+  next_trial_ = std::min(next_trial_, next_multiple(clock.step, kShortestGap));
+}
+
+// Runge-Kutta's steps are long, and a plot or a fit joins them by straight lines, which must stay within 1%.
+StepRule ErrorControl::rule_for(Scheme scheme) const {
+  const double own = scheme == Scheme::Euler ? 0.5 : 0.25;
+  return {scheme, goal_.accuracy > 0 ? goal_.accuracy : own, goal_.longest, goal_.is_forced};
+}
+
+double ErrorControl::limit_of(Scheme scheme, const Subject& subject) const {
+  return step_limits(subject.stiffness, fields_, rule_for(scheme)).chosen;
+}
+
+ErrorControl::Fit ErrorControl::fit(const Subject& subject, Scheme scheme, double step, double least,
+                                    bool is_judged_by_grid) {
+  const double limit = limit_of(scheme, subject);
+  for (step = std::clamp(step, least, std::max(least, limit));;) {
+    const TrialErrors found = trial_.run(subject.stepper, scheme, subject.stiffness, subject.clock, step);
+    // In FP64, a state that has all but settled would otherwise be followed closely for ever.
+    const double negligible = std::max(found.rounding, goal_.tolerance * goal_.tolerance / 10);
+    const double own = goal_.tolerance * found.change + negligible;
+    const bool is_at_rest = found.change <= negligible;
+    double over = excess(found.error, own);
+    if (order_of(scheme) == 1) {
+      over = std::max(excess(found.error, found.grid_error + (is_judged_by_grid && !is_at_rest ? 0 : own)),
+                      excess(found.error_of_mean, kMeanTolerances * goal_.tolerance * found.change + negligible));
+    }
+    // Roots, unlike powers, are rounded alike everywhere.
+    const double factor = 0.9 / (order_of(scheme) == 4 ? std::sqrt(std::sqrt(over)) : over);
+    const double change_rate = found.change / found.duration;
+    if (over <= 1) {
+      const double longer = factor < 1.25 ? step : round_step(step * std::min(factor, 2.0));
+      return {scheme, longer >= limit ? kUnlimited : longer, change_rate, true, found.grid_error > own || is_at_rest};
+    }
+    const double shorter = round_step(step * std::clamp(factor, 0.05, 0.8));
+    if (shorter < least) return {scheme, least, change_rate, false};
+    step = shorter;
+  }
+}
+
+ErrorControl::Fit ErrorControl::fit_standby(const Subject& subject, Scheme scheme) {
+  const double least = round_step(limit_of(scheme, subject) * (goal_.has_jumps ? 1e-2 : 1e-5));
+  return fit(subject, scheme, scheme == this->scheme() ? accurate_step_ : kUnlimited, least);
+}
+
+// A scheme that is in use is kept down to a shorter step than it was taken up at.
+ErrorControl::Fit ErrorControl::choose(const Subject& subject) {
+  if (subject.stiffness.undamped_swing > 0) return fit_standby(subject, Scheme::RungeKutta);
+  const double euler_limit = limit_of(Scheme::Euler, subject);
+  const double worth_solving = kImplicitCost * euler_limit;
+  if (scheme() == Scheme::Implicit && limit_of(Scheme::Implicit, subject) >= worth_solving / 2) {
+    if (const Fit kept = fit(subject, Scheme::Implicit, accurate_step_, worth_solving / 2); kept.passes) return kept;
+  }
+
+  Fit found{};
+  if (!goal_.is_forced) {
+    // Where the reactions are slow beside the step, Euler's scheme cannot be caught out between two trials.
+    StepRule slow = rule_for(Scheme::Euler);
+    slow.accuracy = std::min(slow.accuracy, 2 * goal_.tolerance);
+    const bool has_fast_reactions = step_limits(subject.stiffness, fields_, slow).chosen < euler_limit;
+    const bool is_in_use = scheme() == Scheme::Euler;
+    found = fit(subject, Scheme::Euler, is_in_use ? accurate_step_ : kUnlimited, euler_limit / (is_in_use ? 6 : 4),
+                has_fast_reactions);
+  }
+  if (!found.passes) found = fit_standby(subject, Scheme::RungeKutta);
+
+  if (scheme() != Scheme::Implicit && limit_of(Scheme::Implicit, subject) >= worth_solving &&
+      found.change_rate * worth_solving <= 2 * goal_.tolerance) {
+    if (const Fit solved = fit(subject, Scheme::Implicit, 0, round_step(worth_solving)); solved.passes) return solved;
+  }
+  return found;
+}
+
+void ErrorControl::run_trials(Stepper& stepper, const Stiffness& stiffness, const Clock& clock) {
+  const Subject subject{stepper, stiffness, clock};
+  const Fit found = goal_.scheme ? fit_standby(subject, *goal_.scheme) : choose(subject);
+  const double limit = limit_of(found.scheme, subject);
+  const double ratio = std::min(found.step, limit) / std::min(accurate_step_, limit);
+  // Beside Euler's steps, trials are dear.
+  const Index longest_gap =
+      found.scheme == Scheme::Euler && found.is_lasting && !goal_.is_forced ? 32 * kReviewGap : kReviewGap;
+  if (found.scheme != scheme() || ratio < 0.5) {
+    gap_ = kShortestGap;
+  } else {
+    gap_ = std::clamp(ratio > 1.5 ? gap_ : 2 * gap_, kShortestGap, longest_gap);
+  }
+  scheme_ = static_cast<Index>(found.scheme);
+  accurate_step_ = found.step;
+  next_trial_ = next_multiple(clock.step + gap_, gap_ < kReviewGap ? kShortestGap : kReviewGap);
+}
+
+void ErrorControl::list_state(StateVisitor& visitor) {
+  visitor.value("scheme", scheme_);
+  visitor.value("accurate_step", accurate_step_);
+  visitor.value("trial_gap", gap_);
+  visitor.value("next_trial", next_trial_);
+}
+
+}  // namespace dynascope::reaction

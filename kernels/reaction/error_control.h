@@ -1,0 +1,69 @@
+// Chooses a scheme and a step whose measured error is a small part of the change that they make.
+//
+// Runge-Kutta's scheme is the standby. Euler's is many times faster, and is taken where it is no worse than the grid:
+// a pattern a few cells across gains nothing from steps more accurate than its stencil. The implicit scheme is taken
+// where stability would hold the others to steps so short that rounding eats their change.
+#pragma once
+
+#include "kernels/reaction/step_limits.h"
+#include "kernels/reaction/step_trial.h"
+
+namespace dynascope::reaction {
+
+class ErrorControl {
+ public:
+  struct Goal {
+    std::optional<Scheme> scheme;  // none to have it chosen
+    double tolerance = 0;
+    double accuracy = 0;  // see StepRule; 0 for the scheme's own
+    double longest = 1;
+    bool is_forced = false;
+    bool has_jumps = false;  // in its rates, where no step is short enough
+  };
+
+  explicit ErrorControl(Fields& fields) : fields_(fields), trial_(fields) {}
+
+  void begin(const Goal& goal, const Clock& clock);
+  // Trials come at multiples of 8 steps, and ever more rarely while they change nothing.
+  void run_trials(Stepper& stepper, const Stiffness& stiffness, const Clock& clock);
+  // When the state has begun to change fast.
+  void try_soon(const Clock& clock);
+
+  [[nodiscard]] Index next_trial() const { return next_trial_; }
+  [[nodiscard]] Scheme scheme() const { return static_cast<Scheme>(scheme_); }
+  [[nodiscard]] StepRule rule() const { return rule_for(scheme()); }
+  [[nodiscard]] double accurate_step() const { return accurate_step_; }
+
+  void list_state(StateVisitor& visitor);
+
+ private:
+  struct Fit {
+    Scheme scheme;
+    double step;
+    double change_rate;
+    bool passes;
+    bool is_lasting = false;  // the state is at rest or a pattern, whose error changes slowly
+  };
+  struct Subject {
+    Stepper& stepper;
+    const Stiffness& stiffness;
+    const Clock& clock;
+  };
+
+  [[nodiscard]] StepRule rule_for(Scheme scheme) const;
+  [[nodiscard]] double limit_of(Scheme scheme, const Subject& subject) const;
+  // Shortens the step from `step` until its error is allowed, but not below `least`.
+  Fit fit(const Subject& subject, Scheme scheme, double step, double least, bool is_judged_by_grid = false);
+  Fit fit_standby(const Subject& subject, Scheme scheme);
+  Fit choose(const Subject& subject);
+
+  Fields& fields_;
+  StepTrial trial_;
+  Goal goal_;
+  Index scheme_ = 0;
+  double accurate_step_ = 0;
+  Index gap_ = 0;
+  Index next_trial_ = 0;
+};
+
+}  // namespace dynascope::reaction
