@@ -1,5 +1,7 @@
 #include "kernels/fluid/obstacle.h"
 
+#include <numeric>
+
 #include "kernels/core/error.h"
 
 namespace dynascope::fluid {
@@ -19,20 +21,42 @@ Obstacle::Obstacle(Executor& executor, const Grid& grid)
 
 void Obstacle::set_shape(const Shape& shape) {
   vertices_ = Buffer<Double3>(executor_, shape.vertices);
-  triangles_ = Buffer<Int3>(executor_, shape.triangles);
-  bodies_ = Buffer<std::uint8_t>(executor_, shape.bodies);
   snapped_.make_room(vertices_.size());
+  is_closed_ = shape.is_closed;
+  std::vector<int> order(shape.depths.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](int i) { return shape.depths[i]; });
+  const auto in_order = [&]<class T>(const std::vector<T>& values) {
+    std::vector<T> sorted(order.size());
+    std::ranges::transform(order, sorted.begin(), [&](int i) { return values[i]; });
+    return Buffer<T>(executor_, order.empty() ? values : sorted);
+  };
+  triangles_ = in_order(shape.triangles);
+  bodies_ = in_order(shape.bodies);
+  depth_ends_.clear();
+  for (Index i = 1; i < std::ssize(order); ++i) {
+    if (shape.depths[order[i]] != shape.depths[order[i - 1]]) depth_ends_.push_back(i);
+  }
+  depth_ends_.push_back(triangles_.size());
 }
 
 void Obstacle::voxelise(const Pose& pose, const Drawing& drawing) {
+  ++revision_;
   voxels_ = {};
   solid_cells_ = crossings_.count = 0;
   const bool has_mesh = triangles_.size() > 0;
   if (!has_mesh && drawing.values == nullptr) return;
   const Bounds bounds = reduce(executor_, vertices_.size(), SnapVertices{vertices_.data(), pose, snapped_.data()});
   make_box(bounds, drawing);
-  if (has_mesh) find_crossings();
-  spread_air(has_mesh ? bounds : Bounds{{}, {}});
+  if (!has_mesh) spread_air({{}, {}});
+  for (const Index triangles : has_mesh ? depth_ends_ : std::vector<Index>()) {
+    find_crossings(triangles);
+    admit_air(triangles, bounds);
+    spread_air(bounds);
+    if (depth_ends_.size() > 1)
+      solid_cells_ =
+          reduce(executor_, words_.count, AlternateDepths{voxels_.words, triangles == triangles_.size()}).value;
+  }
   if (drawing.values != nullptr)
     solid_cells_ += reduce_cells(executor_, voxels_.cells, AddDrawing{voxels_, grid_.cells, drawing.values}).value;
   if (solid_cells_ > 0) for_each_cell(executor_, voxels_.cells, CutRoundSolids{grid_, voxels_});
@@ -56,14 +80,17 @@ void Obstacle::make_box(Bounds bounds, const Drawing& drawing) {
   executor_.fill(voxels_.words, 0, words_.count * sizeof(std::uint32_t));
 }
 
-void Obstacle::find_crossings() {
-  collector_.collect(triangles_.size(), ListTiles{snapped_.data(), triangles_.data(), voxels_}, tiles_);
+void Obstacle::find_crossings(Index triangles) {
+  Int3 margin;
+  for (int axis = 0; axis < grid_.dimensions; ++axis)
+    margin[axis] = grid_.faces.periodic(axis) && voxels_.cells[axis] == grid_.cells[axis] ? 1 : 0;
+  collector_.collect(triangles, ListTiles{snapped_.data(), triangles_.data(), voxels_, margin}, tiles_);
   // The first try may only learn how much room they need.
   for (bool fitted = false; !fitted;) {
     const auto room = static_cast<int>(crossings_.buffer.size());
     found_.fill_bytes(0);
     for_each(executor_, tiles_.count,
-             FindCrossings{grid_, voxels_, snapped_.data(), triangles_.data(), bodies_.data(), tiles_.data(),
+             FindCrossings{grid_, voxels_, margin, snapped_.data(), triangles_.data(), bodies_.data(), tiles_.data(),
                            crossings_.data(), room, found_.data()});
     const int found = found_.to_host()[0];
     if (found < 0 || found > 1 << 30)
@@ -73,21 +100,34 @@ void Obstacle::find_crossings() {
   }
 }
 
-void Obstacle::spread_air(Bounds bounds) {
-  solid_cells_ = words_.count;
-  // A body whose bounds hold every cell leaves no air outside them, so the first cell is taken for air.
-  if (contains(bounds.high - bounds.low, Int3{} - bounds.low) &&
-      contains(bounds.high - bounds.low, (grid_.cells - Int3{1, 1, 1}) * kSubcells - bounds.low)) {
-    const std::uint32_t first = words_.buffer.to_host(1)[0] | Voxels::kReached;
-    executor_.upload(voxels_.words, &first, sizeof(first));
-    --solid_cells_;
+// An open mesh that ends at a wall, or that is cut by the plane of a 2D flow, is taken to be capped there.
+void Obstacle::admit_air(Index triangles, Bounds bounds) {
+  for (int face = 0; face < 6; ++face) {
+    const int axis = face / 2;
+    const int way = face % 2 == 0 ? -1 : 1;
+    const int layer = way < 0 ? 0 : grid_.cells[axis] - 1;
+    const Boundary kind = (way < 0 ? grid_.faces.low : grid_.faces.high)[axis];
+    const bool passes_flow =
+        axis < grid_.dimensions && (kind == Boundary::Periodic || kind == Boundary::Inlet || kind == Boundary::Outlet);
+    if (!(is_closed_ || passes_flow) || bounds.low[axis] > layer * kSubcells || bounds.high[axis] < layer * kSubcells)
+      continue;
+    for_each(executor_, triangles, ShadeFace{voxels_, snapped_.data(), triangles_.data(), axis, layer, way});
+    for_each(executor_, words_.count / voxels_.cells[axis], AdmitAir{voxels_, axis, layer});
   }
+}
+
+void Obstacle::spread_air(Bounds bounds) {
   // A sweep leaves nothing more to do along its own axis.
   for (int axis = 0, finished_axes = 0; finished_axes < grid_.dimensions; axis = (axis + 1) % grid_.dimensions) {
     const Index lines = words_.count / voxels_.cells[axis];
-    const Index reached = reduce(executor_, lines, SpreadAir{voxels_, axis, bounds.low, bounds.high}).value;
-    solid_cells_ -= reached;
-    finished_axes = reached == 0 ? finished_axes + 1 : 1;
+    const auto [newly, in_all] = reduce(executor_, lines, SpreadAir{voxels_, axis, bounds.low, bounds.high});
+    solid_cells_ = words_.count - in_all;
+    finished_axes = newly == 0 ? finished_axes + 1 : 1;
+    if (in_all > 0 || words_.count < cell_count(grid_.cells)) continue;
+    // A mesh that encloses the whole domain is its casing, so the first cell is taken for air.
+    const std::uint32_t first = words_.buffer.to_host(1)[0] | Voxels::kReached;
+    executor_.upload(voxels_.words, &first, sizeof(first));
+    finished_axes = 0;
   }
 }
 

@@ -12,6 +12,8 @@ struct Shape {
   std::vector<Double3> vertices;
   std::vector<Int3> triangles;
   std::vector<std::uint8_t> bodies;  // of each triangle
+  std::vector<int> depths;           // how many closed shells are round each; empty if there are none
+  bool is_closed = false;
 };
 
 // Cells that are solid whatever the mesh does: those where `values` is not zero. All lie from `low` to `high`.
@@ -30,20 +32,26 @@ class Obstacle {
 
   [[nodiscard]] const Voxels& voxels() const { return voxels_; }
   [[nodiscard]] const Collection<Crossing>& crossings() const { return crossings_; }
+  // It changes whenever the cells may have.
+  [[nodiscard]] Index revision() const { return revision_; }
   [[nodiscard]] Index solid_cells() const { return solid_cells_; }
 
  private:
   using Bounds = SnapVertices::Result;
 
   void make_box(Bounds bounds, const Drawing& drawing);
-  void find_crossings();
+  // These two take the first so many triangles.
+  void find_crossings(Index triangles);
+  void admit_air(Index triangles, Bounds bounds);
   void spread_air(Bounds bounds);
 
   Executor& executor_;
   Grid grid_;
   Collector collector_;
   Buffer<Double3> vertices_;
-  Buffer<Int3> triangles_;
+  Buffer<Int3> triangles_;  // the deepest first
+  std::vector<Index> depth_ends_;
+  bool is_closed_ = false;
   Buffer<std::uint8_t> bodies_;
   Buffer<Int3> snapped_;
   Collection<TriangleTile> tiles_;
@@ -52,6 +60,7 @@ class Obstacle {
   Collection<std::uint32_t> words_;
   Voxels voxels_;
   Index solid_cells_ = 0;
+  Index revision_ = 0;
 };
 
 }  // namespace dynascope::fluid

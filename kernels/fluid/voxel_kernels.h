@@ -2,7 +2,7 @@
 //
 // A link is cut where it meets a triangle, by exact integer tests that include the triangle's rim. So nothing leaks
 // between neighbouring triangles, and neither their winding nor holes in the mesh matter. Solid cells are those that
-// the air cannot reach.
+// the air cannot reach. Where shells are nested, that is found for each depth in turn, and the answers alternate.
 #pragma once
 
 #include <climits>
@@ -20,10 +20,13 @@ constexpr int kSubcells = 256;
 
 using Long3 = Vec3<std::int64_t>;
 
-// One word for each cell of the box round the body: a bit for each direction that is cut, and two flags.
+// One word for each cell of the box round the body: a bit for each direction that is cut, and some flags.
 struct Voxels {
   static constexpr std::uint32_t kReached = 1;  // by the air
   static constexpr std::uint32_t kDrawn = 1U << static_cast<unsigned>(kDirections);
+  // These two are clear once voxelising is done.
+  static constexpr std::uint32_t kShaded = kDrawn << 1U;
+  static constexpr std::uint32_t kInCavity = kDrawn << 2U;  // enclosed by an odd number of the deeper shells
   std::uint32_t* words = nullptr;
   Int3 corner;
   Int3 cells;
@@ -60,10 +63,18 @@ struct SnapVertices {
   Pose pose;
   Int3* snapped;
 
+  // Ties, and what only rounding keeps from being one, go away from the centre. So a symmetric body stays symmetric,
+  // even with its edges on the cells' corners. For that, a vertex level with the centre may be even.
+  static HOST_DEVICE int snap(double centre, double arm) {
+    constexpr double kTie = 0x1p-10;
+    const double place = (centre + arm) * kSubcells;
+    if (fabs(arm) * kSubcells < kTie) return static_cast<int>(floor(place + 0.5));
+    return 2 * static_cast<int>(floor((place + (arm < 0 ? -kTie : kTie)) / 2)) + 1;
+  }
+
   HOST_DEVICE void operator()(Index i, Result& result) const {
-    const Double3 point = pose.turn * vertices[i] + pose.centre;
-    const auto odd = [](double cells) { return 2 * static_cast<int>(floor(cells * kSubcells / 2)) + 1; };
-    snapped[i] = {odd(point.x), odd(point.y), odd(point.z)};
+    const Double3 arm = pose.turn * vertices[i];
+    snapped[i] = {snap(pose.centre.x, arm.x), snap(pose.centre.y, arm.y), snap(pose.centre.z, arm.z)};
     result.merge({snapped[i], snapped[i]});
   }
 };
@@ -75,17 +86,22 @@ struct SnappedTriangle {
   Int3 low, high;
   int axis = 0;
 
-  HOST_DEVICE SnappedTriangle(const Int3* vertices, Int3 corners, const Voxels& voxels)
+  // `margin` is 1 along the axes where links also come in from beyond the box, across a periodic face.
+  HOST_DEVICE SnappedTriangle(const Int3* vertices, Int3 corners, const Voxels& voxels, Int3 margin = {})
       : a(vertices[corners.x].as<std::int64_t>()),
         b(vertices[corners.y].as<std::int64_t>()),
         c(vertices[corners.z].as<std::int64_t>()),
         normal(cross(b - a, c - a)) {
+    // Only a sheet in the plane of the body's centre can lie on cells' centres. It must take a side.
+    for (int k = 0; k < 3; ++k) {
+      if (a[k] % kSubcells == 0 && a[k] == b[k] && a[k] == c[k]) c[k] = b[k] = ++a[k];
+    }
     const Int3 least = lower_corner(a, lower_corner(b, c)).as<int>();
     const Int3 most = upper_corner(a, upper_corner(b, c)).as<int>();
     for (int k = 0; k < 3; ++k) {
-      low[k] = greater(least[k] >> 8, voxels.corner[k]);
+      low[k] = greater(least[k] >> 8, voxels.corner[k] - margin[k]);
       // No edge runs towards -x.
-      high[k] = lesser((most[k] >> 8) + (k == 0 ? 0 : 1), voxels.corner[k] + voxels.cells[k] - 1);
+      high[k] = lesser((most[k] >> 8) + (k == 0 ? 0 : 1), voxels.corner[k] + voxels.cells[k] - 1 + margin[k]);
       if (greater(normal[k], -normal[k]) > greater(normal[axis], -normal[axis])) axis = k;
     }
     static_assert(kSubcells == 1 << 8);
@@ -126,10 +142,11 @@ struct ListTiles {
   const Int3* vertices;
   const Int3* triangles;
   Voxels voxels;
+  Int3 margin;
 
   template <class Emit>
   HOST_DEVICE void operator()(Index i, Emit emit) const {
-    const int tiles = SnappedTriangle(vertices, triangles[i], voxels).tiles();
+    const int tiles = SnappedTriangle(vertices, triangles[i], voxels, margin).tiles();
     for (int tile = 0; tile < tiles; ++tile) emit(Item{static_cast<int>(i), tile});
   }
 };
@@ -145,6 +162,7 @@ struct Crossing {
 struct FindCrossings {
   Grid grid;
   Voxels voxels;
+  Int3 margin;
   const Int3* vertices;
   const Int3* triangles;
   const std::uint8_t* bodies;
@@ -156,6 +174,10 @@ struct FindCrossings {
   HOST_DEVICE void record(Int3 p, int edge, int body, float fraction) const {
     const Int3 beyond = p + velocity_of(forward(edge));
     if (grid.faces.crossed(grid.cells, beyond) != Boundary::Periodic) return;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (greater(p[axis], beyond[axis]) < 0 || lesser(p[axis], beyond[axis]) >= grid.cells[axis]) return;
+    }
+    p = wrapped(p, grid.cells);
     atomic_or(voxels.word(p), bit_of(forward(edge)));
     atomic_or(voxels.word(wrapped(beyond, grid.cells)), bit_of(backward(edge)));
     const Vec3<std::uint16_t> at = p.as<std::uint16_t>();
@@ -177,7 +199,7 @@ struct FindCrossings {
 
   HOST_DEVICE void operator()(Index i) const {
     const TriangleTile item = tiles[i];
-    const SnappedTriangle t(vertices, triangles[item.triangle], voxels);
+    const SnappedTriangle t(vertices, triangles[item.triangle], voxels, margin);
     const int u = (t.axis + 1) % 3;
     const int v = (t.axis + 2) % 3;
     constexpr int kTile = SnappedTriangle::kTile;
@@ -190,9 +212,77 @@ struct FindCrossings {
   }
 };
 
+// Marks the cells on one of the box's faces from which a triangle hides the view straight out.
+struct ShadeFace {
+  Voxels voxels;
+  const Int3* vertices;
+  const Int3* triangles;
+  int axis;
+  int layer;
+  int way;
+
+  HOST_DEVICE void operator()(Index i) const {
+    const SnappedTriangle t(vertices, triangles[i], voxels);
+    const std::int64_t level = std::int64_t{layer} * kSubcells;
+    const std::int64_t furthest =
+        greater((t.a[axis] - level) * way, greater((t.b[axis] - level) * way, (t.c[axis] - level) * way));
+    if (t.normal[axis] == 0 || furthest < 0) return;
+    const int facing = t.normal[axis] > 0 ? 1 : -1;
+    const int u = (axis + 1) % 3;
+    const int v = (axis + 2) % 3;
+    for (int along_v = t.low[v]; along_v <= t.high[v]; ++along_v) {
+      for (int along_u = t.low[u]; along_u <= t.high[u]; ++along_u) {
+        const Int3 cell = unit_step(axis) * layer + unit_step(u) * along_u + unit_step(v) * along_v;
+        const Long3 p = cell.as<std::int64_t>() * kSubcells;
+        const Long3 side =
+            Long3{cross(t.a - p, t.b - p)[axis], cross(t.b - p, t.c - p)[axis], cross(t.c - p, t.a - p)[axis]} * facing;
+        if (lesser(side.x, lesser(side.y, side.z)) >= 0 && dot(t.normal, t.a - p) * facing * way >= 0)
+          atomic_or(voxels.word(cell), Voxels::kShaded);
+      }
+    }
+  }
+};
+
+// The air comes in at the others, as into the bore of a pipe that ends at that face.
+struct AdmitAir {
+  Voxels voxels;
+  int axis;
+  int layer;
+
+  HOST_DEVICE void operator()(Index i) const {
+    Int3 face = voxels.cells;
+    face[axis] = 1;
+    Int3 p = cell_at(face, i) + voxels.corner;
+    p[axis] = layer;
+    std::uint32_t& word = voxels.word(p);
+    word = (word & Voxels::kShaded) != 0 ? word & ~Voxels::kShaded : word | Voxels::kReached;
+  }
+};
+
+// After the air has spread round the shells of one depth and all deeper ones.
+struct AlternateDepths {
+  using Result = Count;
+  std::uint32_t* words;
+  bool is_outermost;
+
+  HOST_DEVICE void operator()(Index i, Result& solid) const {
+    const bool is_odd = ((words[i] & Voxels::kReached) == 0) != ((words[i] & Voxels::kInCavity) != 0);
+    const std::uint32_t flag = is_outermost ? (is_odd ? 0 : Voxels::kReached) : (is_odd ? Voxels::kInCavity : 0);
+    words[i] = (words[i] & ~(Voxels::kReached | Voxels::kInCavity)) | flag;
+    solid.value += is_odd ? 1 : 0;
+  }
+};
+
 // Carries the air along one line of cells, both ways, through uncut links. Cells outside the body's bounds are air.
 struct SpreadAir {
-  using Result = Count;
+  struct Result {
+    Index newly = 0;
+    Index in_all = 0;
+    HOST_DEVICE void merge(const Result& other) {
+      newly += other.newly;
+      in_all += other.in_all;
+    }
+  };
   Voxels voxels;
   int axis;
   Int3 body_low;  // in subcells
@@ -216,8 +306,9 @@ struct SpreadAir {
             (comes ||
              !contains(body_high - body_low, (start + unit_step(axis) * k + voxels.corner) * kSubcells - body_low))) {
           words[k * stride] = word |= Voxels::kReached;
-          ++reached.value;
+          ++reached.newly;
         }
+        reached.in_all += pass & word & Voxels::kReached;
         comes = (word & Voxels::kReached) != 0 && !has(word, onward);
       }
     }

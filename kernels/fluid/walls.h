@@ -34,6 +34,7 @@ class Walls {
   void list_state(StateVisitor& visitor);
 
   [[nodiscard]] const Voxels& voxels() const { return obstacle_.voxels(); }
+  [[nodiscard]] Index revision() const { return obstacle_.revision(); }
   [[nodiscard]] Index solid_cells() const { return obstacle_.solid_cells(); }
   [[nodiscard]] const Motion& motion() const { return rules_.motion; }
   // In the last step, about the motion's centre.

@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "kernels/core/error.h"
+#include "sim/core/mesh_cells.h"
 #include "sim/fluid/mesh_measures.h"
 
 namespace dynascope::fluid {
@@ -36,12 +37,16 @@ std::string format_size(Double3 size) { return fmt::format("{:.4g} x {:.4g} x {:
 Body::Body(Mesh mesh, const Settings& settings, const Domain& domain, bool is_from_file)
     : mesh_(std::move(mesh)),
       domain_(domain),
-      spin_axis_(settings.word("body.spin_axis")[0] - 'x'),
+      spin_axis_(domain.is_flat() ? 2 : settings.word("body.spin_axis")[0] - 'x'),
       spanned_axis_(domain.is_flat() || settings.word("body.spans") == "none" ? -1
                                                                               : settings.word("body.spans")[0] - 'x') {
   const Double3 downstream = direction(settings.word("body.forward")) * -1;
   Double3 up = direction(settings.word("body.up"));
   if (dot(up, downstream) != 0) up = downstream.z == 0 ? Double3{0, 0, 1} : Double3{1, 0, 0};
+  // In 2D, y is up, so a stock vehicle is seen from its side. A file's own x-y plane is kept.
+  const std::array vehicles{"aircraft", "car", "wing"};
+  if (domain.is_flat() && !is_from_file && up.z == 1 && std::ranges::count(vehicles, settings.word("body.shape")) > 0)
+    up = cross(downstream, up);
   const Matrix<double> to_tunnel{downstream, cross(up, downstream), up};
   const Double3 centre = mesh_.bounds().centre();
   for (Double3& p : mesh_.vertices) p = to_tunnel * (p - centre);
@@ -135,6 +140,7 @@ double Body::thickness() const {
 
 Placement Body::placement(const Settings& settings) const {
   Placement place{{}, settings.number("body.pitch") * kRadians, settings.number("body.yaw") * kRadians};
+  if (domain_.is_flat()) place = {.yaw = place.yaw - place.pitch};
   const Box box = placed(place).bounds();
   const Double3 room = domain_.size();
   for (int axis = 0; axis < 3; ++axis) {
@@ -160,10 +166,8 @@ Mesh Body::placed(const Placement& placement) const {
 }
 
 Shape Body::shape() const {
-  Shape shape{mesh_.vertices, {}, parts_};
-  for (Double3& p : shape.vertices) p = p * (1 / domain_.spacing);
-  shape.triangles.reserve(mesh_.triangles.size());
-  for (const auto& [a, b, c] : mesh_.triangles) shape.triangles.push_back({a, b, c});
+  Shape shape = shape_of(mesh_, {}, 1 / domain_.spacing);
+  shape.bodies = parts_;
   return shape;
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "kernels/core/error.h"
+#include "sim/core/cell_mask.h"
 #include "sim/fluid/advice.h"
 #include "sim/fluid/fields.h"
 #include "sim/fluid/fluid.h"
@@ -12,6 +13,7 @@
 #include "sim/fluid/shapes.h"
 #include "sim/fluid/skin.h"
 #include "sim/fluid/smoke.h"
+#include "sim/fluid/smooth_start.h"
 #include "sim/io/mesh_reader.h"
 
 namespace dynascope::fluid {
@@ -45,13 +47,16 @@ class FlowRun : public Simulation {
         loads_(lattice_, body_ ? &*body_ : nullptr, mover_.get(), domain_.spacing),
         fields_(lattice_, domain_.spacing, thinning_of(settings_, domain_.grid.cells)),
         smoke_(lattice_, settings_),
-        scale_speed_(scales().fastest_speed()) {
+        scale_speed_(scales().fastest_speed()),
+        start_(settings_, domain_, body_ ? &*body_ : nullptr),
+        solids_(executor) {
     if (mover_) mover_->aim(settings_, true);
     if (scales().has_scalar()) lattice_.add_scalar(scales().scalar_walls());
     clock_.set_time_step(scales().time_step_for(scale_speed_));
     convert_to_lattice();
     const std::string& start = settings_.word("start");
-    lattice_.start(start == "wind" ? scales().wind() : Wind{}, start == "vortex" ? scales().wind().speed : 0);
+    lattice_.start(start == "wind" || start == "sudden" ? scales().wind() : Wind{},
+                   start == "vortex" ? scales().wind().speed : 0);
     if (const int axis = scales().heat_axis(); axis >= 0) {
       const float size = settings_.single("heat.disturbance");
       for_each_cell(executor, lattice_.own(),
@@ -72,6 +77,7 @@ class FlowRun : public Simulation {
       }
       lattice_.advance(1);
       ++clock_.step;
+      if (clock_.step <= start_.steps()) convert_to_lattice();
       loads_.follow(moves, scales());
       do_periodic_work();
     }
@@ -175,6 +181,12 @@ class FlowRun : public Simulation {
   FieldView field_near(const std::string& name, std::span<const Box> boxes) override {
     return fields_.field(name, units(), boxes);
   }
+  const std::uint8_t* excluded_cells(const std::string& name) override {
+    if (lattice_.walls().solid_cells() == 0 || name == "solid" || name == "drawn") return nullptr;
+    if (std::exchange(solids_revision_, lattice_.walls().revision()) != lattice_.walls().revision())
+      solids_.mark(field("solid"), 1);
+    return solids_.data();
+  }
   [[nodiscard]] Int3 periodic_axes(const std::string& /*name*/) const override {
     const Faces& faces = domain_.grid.faces;
     return {faces.periodic(0), faces.periodic(1), faces.periodic(2)};
@@ -272,7 +284,13 @@ class FlowRun : public Simulation {
 
   void convert_to_lattice() {
     const Scales s = scales();
-    lattice_.set_physics(collision_of(settings_, s.relaxation_time()), s.wind(), s.drive());
+    const Wind wind = start_.wind(s.wind(), clock_.step);
+    lattice_.set_physics(collision_of(settings_, s.relaxation_time()), wind, s.drive());
+    if (mover_) {
+      const Float3 centre = mover_->pose_in_cells().centre.as<float>();
+      mover_->set_transpiration(start_.transpiration(clock_.step) *
+                                wind.at(domain_.grid.faces, domain_.grid.cells, centre));
+    }
     if (Scalar* scalar = lattice_.scalar()) scalar->set_diffusivity(static_cast<float>(s.in_lattice(s.diffusivity())));
   }
 
@@ -287,6 +305,9 @@ class FlowRun : public Simulation {
   Smoke smoke_;
   std::optional<Skin> skin_;
   double scale_speed_;  // the speed that the time step is chosen for
+  SmoothStart start_;
+  CellMask solids_;
+  Index solids_revision_ = 0;
   Decay decay_;
   std::shared_ptr<const Mesh> placed_;
   Index placed_revision_ = 0;

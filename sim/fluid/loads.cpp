@@ -30,7 +30,7 @@ std::vector<Quantity> load_metrics() {
           {"lift", "Lift", "N"},
           {"side_force", "Side force", "N"},
           {"roll_moment", "Moment about x", "N m"},
-          {"pitch_moment", "Moment about y", "N m"},
+          {"pitch_moment", "Pitching moment", "N m"},
           {"yaw_moment", "Moment about z", "N m"}};
 }
 
@@ -123,7 +123,7 @@ std::vector<double> Loads::metrics(const Scales& scales, bool has_stepped) const
           total.force[up],
           total.force.y * in_space,
           total.moment.x * in_space,
-          total.moment.y * in_space,
+          scales.domain.is_flat() ? -total.moment.z : total.moment.y,
           total.moment.z};
 }
 

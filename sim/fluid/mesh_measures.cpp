@@ -1,8 +1,9 @@
 #include "sim/fluid/mesh_measures.h"
 
 #include <algorithm>
-#include <numeric>
 #include <unordered_map>
+
+#include "sim/core/mesh_cells.h"
 
 namespace dynascope::fluid {
 namespace {
@@ -17,31 +18,6 @@ bool overlap(const Box& a, const Box& b) {
 }
 
 Box joined(const Box& a, const Box& b) { return {lower_corner(a.low, b.low), upper_corner(a.high, b.high)}; }
-
-// The number of each triangle's connected piece, from 0.
-std::vector<int> connected_pieces(const Mesh& mesh) {
-  std::vector<int> parent(mesh.vertices.size());
-  std::iota(parent.begin(), parent.end(), 0);
-  const auto root = [&](int i) {
-    while (parent[i] != i) i = parent[i] = parent[parent[i]];
-    return i;
-  };
-  for (const auto& [a, b, c] : mesh.triangles) {
-    const int first = root(a);
-    parent[root(b)] = first;
-    parent[root(c)] = first;
-  }
-  std::vector<int> numbers(parent.size(), -1);
-  std::vector<int> pieces;
-  pieces.reserve(mesh.triangles.size());
-  int count = 0;
-  for (const auto& triangle : mesh.triangles) {
-    int& number = numbers[root(triangle[0])];
-    if (number < 0) number = count++;
-    pieces.push_back(number);
-  }
-  return pieces;
-}
 
 }  // namespace
 

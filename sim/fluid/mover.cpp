@@ -81,6 +81,10 @@ void Mover::step(double time_step, double wind) {
   lattice_.move_body(pose_in_cells());
 }
 
+void Mover::set_transpiration(double speed) {
+  if (std::exchange(transpiration_, speed) != speed) set_motion();
+}
+
 void Mover::set_motion() {
   const Coordinates& change = last_change_;
   const Placement place = placement();
@@ -89,8 +93,8 @@ void Mover::set_motion() {
   const Double3 turning =
       Double3{-std::sin(place.yaw) * change[Pitch], std::cos(place.yaw) * change[Pitch], change[Yaw]} * per_cell;
   const Double3 centre = pose.turn * body_.centroid() + pose.centre;
-  const Double3 velocity =
-      Double3{change[X], change[Y], change[Z]} + cross(turning, (centre - place.position) * (1 / domain_.spacing));
+  const Double3 velocity = Double3{change[X] + transpiration_, change[Y], change[Z]} +
+                           cross(turning, (centre - place.position) * (1 / domain_.spacing));
   const Double3 spin = turning + pose.turn * unit_step(body_.spin_axis()).as<double>() * (change[Spun] * per_cell);
   lattice_.set_motion({domain_.in_cells(centre).as<float>(), velocity.as<float>(), spin.as<float>()});
 }

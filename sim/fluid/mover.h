@@ -19,6 +19,8 @@ class Mover {
   [[nodiscard]] bool is_moving() const { return is_gliding() || target_[Spin] != 0 || last_change_ != Coordinates{}; }
   // Goes on by one step of the lattice. `wind` is in m/s, and sets the pace of a glide.
   void step(double time_step, double wind);
+  // The surface lets this much of the wind through it, in cells a step along x.
+  void set_transpiration(double speed);
   void list_state(StateVisitor& visitor);
 
   // As the lattice has it.
@@ -45,6 +47,7 @@ class Mover {
   std::array<Coordinates, 3> stages_{};
   Coordinates voxelised_{};
   Coordinates last_change_{};  // in cells
+  double transpiration_ = 0;
   Index revision_ = 0;
 };
 

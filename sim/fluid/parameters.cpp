@@ -24,7 +24,8 @@ void add_flow(Schema& schema, const Condition& flows) {
      "A parabolic one falls to zero at each side that is neither periodic nor slip.", {"uniform", "parabolic"},
      {flows, {"boundary.x", {"tunnel"s}}}},
     {"start", "Start from", "wind"s, 0, 0, "", OnRestart, Linear,
-     "The inlet's wind, still fluid, or the Taylor-Green vortex.", {"wind", "rest", "vortex"}, {flows}},
+     "The inlet's wind, which a body eases into; still fluid; the Taylor-Green vortex; or wind that meets the body "
+     "all at once.", {"wind", "rest", "vortex", "sudden"}, {flows}},
   });
 }
 
@@ -33,14 +34,15 @@ void add_body(Schema& schema, const Condition& flows) {
   schema.add_group("Body", {
     {"body.shape", "Shape", "none"s, 0, 0, "", OnRestart, Linear, "A stock body. An input mesh takes its place.",
      {"none", "aircraft", "car", "wing", "propeller", "sphere", "cube", "cylinder"}},
-    {"body.pitch", "Pitch", 0.0, -90, 90, "°", Live, Linear, "Nose up, about y: the angle of attack."},
+    {"body.pitch", "Pitch", 0.0, -90, 90, "°", Live, Linear, "Nose up: the angle of attack. It turns about y, or in 2D about -z."},
     {"body.yaw", "Yaw", 0.0, -180, 180, "°", Live, Linear, "About z, from +x towards +y."},
     {"body.position", "Position", Double3{0.3, 0.5, 0.5}, 0, 1, "", Live, Linear,
      "Of its centre, as fractions of the domain. The body is kept inside, so z = 0 stands it on the floor.", {},
      {{"body.keeps_place", {false}}}},
     {"body.spin", "Spin", 0.0, -1000, 1000, "rev/s", Live, Linear,
      "Right-handed, about the centroid of its surface.", {}, {}, "", false, false, std::pair(-20.0, 20.0)},
-    {"body.spin_axis", "Spins about", "x"s, 0, 0, "", OnRestart, Linear, "Before pitch and yaw.", {"x", "y", "z"}},
+    {"body.spin_axis", "Spins about", "x"s, 0, 0, "", OnRestart, Linear, "Before pitch and yaw. In 2D it is z.", {"x", "y", "z"},
+     {{"dimensions", {Index{3}}}}},
     {"body.length", "Length", 0.0, 0, 1000, "m", OnRestart, Logarithmic,
      "From nose to tail (of a flat plate, its largest size). At 0 it follows from the file's unit or, with none, is "
      "fitted to the tunnel."},

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "kernels/core/error.h"
-#include "kernels/fluid/obstacle.h"
+#include "sim/core/mesh_cells.h"
 #include "sim/io/mesh_reader.h"
 #include "sim/io/picture_files.h"
 
@@ -62,7 +62,7 @@ std::vector<double> inside_picture(const Input& input, const Domain& domain) {
 }
 
 std::vector<double> inside_mesh(const Input& input, const Domain& domain) {
-  constexpr int kMostCells = 4096;  // across, for the voxeliser's exact arithmetic
+  constexpr int kMostCells = MeshCells::kMostCells;
   const Mesh mesh = parse_mesh(*input.bytes, input.path);
   const Box box = mesh.bounds();
   // A margin keeps the shape from meeting itself across a periodic face.
@@ -74,14 +74,7 @@ std::vector<double> inside_mesh(const Input& input, const Domain& domain) {
   // The voxeliser's grid is kept small, however large the domain is.
   const Int3 cells = lower_corner(domain.shape.points, Int3{kMostCells, kMostCells, kMostCells});
   const Int3 corner = ((domain.shape.points - cells).as<double>() * 0.5).as<int>();
-  fluid::Shape shape{{}, {}, std::vector<std::uint8_t>(mesh.triangles.size())};
-  for (const Double3& p : mesh.vertices) shape.vertices.push_back((p - box.centre()) * scale);
-  for (const auto& [a, b, c] : mesh.triangles) shape.triangles.push_back({a, b, c});
-  Executor cpu(Backend::Cpu);
-  constexpr Vec3<fluid::Boundary> kWalls{fluid::Boundary::Wall, fluid::Boundary::Wall, fluid::Boundary::Wall};
-  fluid::Obstacle solid(cpu, {cells, 3, {kWalls, kWalls}});
-  solid.set_shape(shape);
-  solid.voxelise({{}, middle_of(domain) - corner.as<double>()}, {});
+  const MeshCells solid(shape_of(mesh, box.centre(), scale), cells, middle_of(domain) - corner.as<double>());
   return cells_where(domain, [&](Int3 cell) { return solid.voxels().solid(cell - corner); });
 }
 

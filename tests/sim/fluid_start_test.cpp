@@ -1,0 +1,71 @@
+// How a body first meets the wind: at which angle, and how gently.
+#include <gmock/gmock.h>
+
+#include "tests/support/scenes.h"
+
+namespace dynascope {
+namespace {
+
+using FluidStart = OnEachBackend;
+ON_EACH_BACKEND(FluidStart);
+
+TEST_P(FluidStart, DragRisesAndSettlesWithoutRinging) {
+  const auto drags = [&](const char* start) {
+    dynascope::Run run(executor(), preset_with("fluid/sphere", {{"resolution", Index{48}}, {"start", start}}));
+    std::vector<double> values(900);
+    for (double& value : values) {
+      run.advance(1);
+      value = run.metric("drag_coefficient");
+    }
+    return values;
+  };
+  const std::vector<double> sudden = drags("sudden");
+  EXPECT_GT(std::ranges::max(sudden), 5 * sudden.back());
+  for (const char* start : {"wind", "rest"}) {
+    const std::vector<double> smooth = drags(start);
+    EXPECT_GT(std::ranges::min(smooth), -0.01) << start;
+    EXPECT_LT(std::ranges::max(smooth), 2 * smooth.back()) << start;
+    EXPECT_NEAR(smooth.back(), sudden.back(), 0.05 * sudden.back()) << start;
+  }
+}
+
+TEST_P(FluidStart, In2dPitchIsTheAngleOfAttack) {
+  const auto loads = [&](double pitch, double yaw) {
+    dynascope::Run run(executor(), preset_with("fluid/wing", {{"dimensions", Index{2}},
+                                                              {"size", Double3{8, 6, 1}},
+                                                              {"body.length", 1.0},
+                                                              {"body.pitch", pitch},
+                                                              {"body.yaw", yaw}}));
+    run.advance(1000);
+    EXPECT_EQ(run.metric("pitch_moment"), -run.metric("yaw_moment"));
+    return std::pair(run.metric("lift_coefficient"), run.metric("drag_coefficient"));
+  };
+  const auto [lift, drag] = loads(8, 0);
+  // Under the inviscid 2 pi sin(8 + 2 degrees), for a section with camber, and far over its drag.
+  EXPECT_THAT(lift, testing::AllOf(testing::Gt(2 * drag), testing::Lt(1.09)));
+  EXPECT_LT(loads(-8, 0).first, -drag);
+  EXPECT_EQ(loads(0, -8).first, lift);
+}
+
+TEST_P(FluidStart, In2dASpinningCylinderHasLift) {
+  dynascope::Run run(executor(), scene_with("fluid", {{"dimensions", Index{2}},
+                                                      {"body.shape", "cylinder"},
+                                                      {"body.length", 0.25},
+                                                      {"speed", 1.0},
+                                                      {"reynolds", 20.0},
+                                                      {"body.spin", -1.0}}));
+  run.advance(1500);
+  EXPECT_GT(run.metric("lift_coefficient"), 1);
+}
+
+TEST(Checks, FailByNanAndByAWorseMiss) {
+  EXPECT_TRUE((Check{"", 1.05, 1, 0.1, 0.3}.passes()));
+  EXPECT_TRUE((Check{"", 1.2, 1, 0.1, 0.3}.is_known_miss()));
+  for (const double value : {1.4, kUndefined, strict_max(strict_max(1, kUndefined), 1), strict_min(1, kUndefined)}) {
+    const Check check{"", value, 1, 0.1, 0.3};
+    EXPECT_FALSE(check.passes() || check.is_known_miss()) << value;
+  }
+}
+
+}  // namespace
+}  // namespace dynascope
