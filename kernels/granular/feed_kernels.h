@@ -18,6 +18,21 @@ struct NewGrain {
   Float3 momentum;  // angular
 };
 
+// The cells of a closed vessel's inside.
+struct Room {
+  Double3 low;
+  double spacing = 1;
+  Int3 cells;
+  const std::uint8_t* is_inside = nullptr;  // null if grains may go anywhere
+
+  [[nodiscard]] HOST_DEVICE bool holds(Double3 place) const {
+    if (is_inside == nullptr) return true;
+    const Double3 at = (place - low) * (1 / spacing);
+    return at.x >= 0 && at.y >= 0 && at.z >= 0 && at.x < cells.x && at.y < cells.y && at.z < cells.z &&
+           is_inside[cell_index(cells, at.as<int>())] != 0;
+  }
+};
+
 struct Inlet {
   Double3 low;
   Double3 size;
@@ -30,6 +45,7 @@ struct Inlet {
   float shares[kKinds];
   float radii[kKinds];
   float spreads[kKinds];
+  Room room;
 
   [[nodiscard]] HOST_DEVICE Double3 spacing() const { return {size.x / sites.x, size.y / sites.y, size.z / sites.z}; }
 };
@@ -98,7 +114,7 @@ struct EmitNewGrains {
       const double outwards = (2 * middle - inlet.size[axis]) / greater(inlet.size[axis] - spacing, spacing);
       from_axis += axis == inlet.round_axis ? 0 : outwards * outwards;
     }
-    bool is_clear = inlet.round_axis == kNone || from_axis <= 1;
+    bool is_clear = (inlet.round_axis == kNone || from_axis <= 1) && inlet.room.holds(grain.position);
     walls.for_each_near(grain.position, grain.radius, [&](int /*facet*/) { is_clear = false; });
     if (!is_clear) return;
     grain.velocity = inlet.velocity + either_way(words(1)) * inlet.scatter;

@@ -75,6 +75,19 @@ std::vector<double> heights_at(const Mesh& mesh, Double3 place) {
   return heights;
 }
 
+// A closed vessel fills from its bottom. If the inlet found no lid to go under, it goes under the highest part.
+void enter_vessel(Container& container, bool moves_inlet) {
+  const Double3 least = Double3{1, 1, 1} * container.inlet.box.size().z;
+  const auto with_room_for_grains = [&](const Box& box) {
+    const Double3 half = upper_corner(box.size(), least) * 0.5;
+    return Box{box.centre() - half, box.centre() + half};
+  };
+  const Box inside = container.room.bounds();
+  container.start = {with_room_for_grains(inside)};
+  if (!moves_inlet) return;
+  container.inlet = {with_room_for_grains(container.room.bounds(inside.high.z - 1.5 * least.z))};
+}
+
 class StockBuilder {
  public:
   explicit StockBuilder(const Settings& settings)
@@ -246,6 +259,9 @@ Container mesh_container(Mesh mesh, const Settings& settings) {
   Container container{};
   container.inlet = container.start = {{{middle.x - 0.2 * size.x, middle.y - 0.2 * size.y, top - thickness},
                                         {middle.x + 0.2 * size.x, middle.y + 0.2 * size.y, top}}};
+  container.mesh_size = box.size();
+  container.room = vessel_room(mesh);
+  if (!container.room.is_inside.empty()) enter_vessel(container, top > box.high.z);
   const Double3 reach = size * 0.55;
   container.domain = {middle - reach - Double3{0, 0, 0.2 * size.z},
                       upper_corner(middle + reach, Double3{middle.x, middle.y, top + 0.05 * size.z})};

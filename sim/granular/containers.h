@@ -3,6 +3,7 @@
 
 #include "kernels/granular/wall_set.h"
 #include "sim/core/simulation.h"
+#include "sim/granular/vessel.h"
 
 namespace dynascope::granular {
 
@@ -23,6 +24,8 @@ struct Container {
   double volume;  // that grains may fill
   Region start;   // filled before the first step
   Region inlet;
+  VesselRoom room;
+  Double3 mesh_size;
   std::vector<std::string> warnings;
 };
 

@@ -25,6 +25,7 @@ class Granular : public Simulation {
         seed_(setup.seed),
         plan_(setup),
         bed_(executor, plan_.bed()),
+        room_(executor, plan_.container().room.is_inside),
         pressures_(executor, bed_.facet_count()),
         pictures_(executor) {
     pressures_.fill_bytes(0);
@@ -41,7 +42,7 @@ class Granular : public Simulation {
 
   void apply(const Settings& settings) override {
     const Physics physics = plan_.physics(settings, reviewed_at());
-    if (settings.word("feed") != "once") inlet_ = plan_.inlet(settings);
+    if (settings.word("feed") != "once") inlet_ = within_room(plan_.inlet(settings));
     const bool holds_anew = settings.number("rough") != settings_.number("rough");
     settings_ = settings;
     bed_.set_physics(physics);
@@ -99,6 +100,14 @@ class Granular : public Simulation {
                                  {"Grain mass", format_number(plan_.grain_mass()) + " kg"},
                                  {"Time step", format_number(clock_.time_step) + " s"},
                                  {"Wall facets", std::to_string(bed_.facet_count())}};
+    const Physics physics = plan_.physics(settings_, reviewed_at());
+    rows.push_back(physics.is_hertz ? Derived{"Young's modulus", format_number(physics.materials[0].young, 3) + " Pa"}
+                                    : Derived{"Stiffness", format_number(physics.materials[0].stiffness, 3) + " N/m"});
+    if (const Container& container = plan_.container(); container.kind.empty()) {
+      const Double3 size = container.mesh_size;
+      rows.push_back({"Container", fmt::format("{:.3g} × {:.3g} × {:.3g} m, {}", size.x, size.y, size.z,
+                                               room_.size() > 0 ? "closed" : "open")});
+    }
     if (has_outlet())
       rows.push_back({"Outlet over diameter", format_number(settings_.number("outlet") / plan_.diameter(), 3)});
     return rows;
@@ -109,7 +118,7 @@ class Granular : public Simulation {
     if (bed_.ledger().gone.lost > 0)
       found.emplace_back(
           "Grains have been pushed through a wall, and are counted as lost. They are too soft for this load or speed: "
-          "raise grain.young.");
+          "raise grain.young, or set it to 0 to have it chosen.");
     if (has_outlet() && settings_.number("outlet") < 2 * plan_.bed().largest)
       found.emplace_back("The largest grains do not fit through the outlet.");
     const bool is_overdue = clock_.step > 10 * kReviewEvery &&
@@ -147,6 +156,11 @@ class Granular : public Simulation {
 
   [[nodiscard]] double reviewed_at() const { return readings_.back().time; }
   [[nodiscard]] bool has_outlet() const { return plan_.container().has_outlet; }
+  [[nodiscard]] Inlet within_room(Inlet inlet) const {
+    inlet.room = plan_.container().room.grid;
+    inlet.room.is_inside = room_.size() > 0 ? room_.data() : nullptr;
+    return inlet;
+  }
   [[nodiscard]] Survey survey() const {
     const auto resting_speed = static_cast<float>(std::sqrt(9.81 * plan_.diameter()));
     return reduce(executor_, bed_.count(),
@@ -191,7 +205,7 @@ class Granular : public Simulation {
   void fill() {
     const std::string& feed = settings_.word("feed");
     const Index count = settings_.integer("count");
-    const Index placed = feed == "pour" ? 0 : bed_.feed(plan_.start(), count, false, seed_, 0);
+    const Index placed = feed == "pour" ? 0 : bed_.feed(within_room(plan_.start()), count, false, seed_, 0);
     if (feed == "once" && placed < count) {
       throw InputError(
           fmt::format("count = {} is overfull: {} grains fit at the start without overlap. Lower count, fill or "
@@ -230,6 +244,7 @@ class Granular : public Simulation {
   std::uint64_t seed_;
   Plan plan_;
   Bed bed_;
+  Buffer<std::uint8_t> room_;
   Inlet inlet_{};
   double owed_ = 0;
   std::array<Reading, kReadings> readings_;

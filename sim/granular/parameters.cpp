@@ -16,8 +16,10 @@ std::vector<Parameter> surface_parameters(const std::string& prefix, bool is_wal
     {prefix + "rolling", "Rolling friction", 0.0, 0, 1, "", Live, Linear, "The largest resisting torque, over normal force times radius. " + whose},
     {prefix + "restitution", "Restitution", 0.5, 0.05, 1, "", Live, Linear, "Rebound speed over impact speed. " + whose},
     {prefix + "cohesion", "Cohesion", 0.0, 0, 1e6, "Pa", Live, Logarithmic, "Pulls on the area of a contact. " + whose},
-    {prefix + "young", "Young's modulus", is_wall ? 1e9 : 5e6, 1e4, 1e12, "Pa", Live, Logarithmic,
-     "Softer grains allow longer steps, and flow alike while their overlaps stay small.", {}, {is_hertz}},
+    {prefix + "young", "Young's modulus", 0.0, 0, 1e15, "Pa", Live, Logarithmic,
+     is_wall ? "At 0 it is 1 GPa, or 100 times the modulus that is chosen for grains if that is more."
+             : "At 0 it is chosen, as soft as the scene's size, speed and load allow. Softer grains take longer steps, and "
+               "flow alike while their overlaps stay small.", {}, {is_hertz}},
     {prefix + "poisson", "Poisson's ratio", 0.3, 0, 0.5, "", Live, Linear, "Sets the stiffness in shear.", {}, {is_hertz}}};
 }
 
@@ -34,8 +36,8 @@ std::vector<Parameter> kind_parameters(int kind) {
     {prefix + "share", "Share", 1.0, 0.01, 100, "", OnRestart, Logarithmic, "Parts by volume, among the kinds.", {}, {{"kinds", {Index{2}, Index{3}}}}},
     {prefix + "density", "Density", 2500.0, 10, 25000, "kg/m³", OnRestart, Logarithmic, "Of the solid."}};
   for (Parameter& parameter : surface_parameters(prefix, false)) all.push_back(std::move(parameter));
-  all.push_back({prefix + "stiffness", "Stiffness", 1e4, 1, 1e10, "N/m", Live, Logarithmic,
-                 "Of the normal spring. The one in shear has 2/7 of it.", {}, {{"contact", {"linear"s}}}});
+  all.push_back({prefix + "stiffness", "Stiffness", 0.0, 0, 1e15, "N/m", Live, Logarithmic,
+                 "Of the normal spring. The one in shear has 2/7 of it. At 0 it is chosen from the scene, and is at least 10 kN/m.", {}, {{"contact", {"linear"s}}}});
   return all;
 }
 
@@ -104,6 +106,8 @@ std::shared_ptr<const Schema> schema() {
   schema->add_group("Flow meters", meters);
   schema->add_group("Numerics", {
     {"contact", "Contact law", "hertz"s, 0, 0, "", Live, Linear, "Hertz-Mindlin, or a linear spring and dashpot.", {"hertz", "linear"}},
+    {"least_young", "Softest grains", 5e6, 1e4, 1e12, "Pa", Live, Logarithmic, "A Young's modulus that is chosen is no lower than this.", {},
+     {{"contact", {"hertz"s}}}},
     {"time_step", "Time step", 0.0, 0, 1, "s", Live, Logarithmic, "At 0 it follows the materials."},
     {"orientations", "Follow the spheres' turns", true, 0, 0, "", OnRestart, Linear,
      "Only exports use them, and they take time and memory. Those of polyhedra are always followed."},

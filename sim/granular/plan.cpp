@@ -6,6 +6,7 @@
 
 #include "kernels/core/error.h"
 #include "sim/granular/granular.h"
+#include "sim/granular/stiffness.h"
 #include "sim/granular/stock_shapes.h"
 #include "sim/io/mesh_reader.h"
 
@@ -17,12 +18,23 @@ using std::numbers::pi;
 constexpr double kSolidFraction = 0.58;
 constexpr double kSiteRoom = 1.04;  // over the largest grain
 
-Material material_of(const Settings& settings, const std::string& prefix) {
+Material material_of(const Settings& settings, const std::string& prefix, const Stiffness& chosen) {
   const auto number = [&](const char* key) {
     return settings.schema().has(prefix + key) ? settings.number(prefix + key) : 0;
   };
-  return {number("young"),    number("poisson"), number("stiffness"), number("restitution"),
-          number("friction"), number("rolling"), number("cohesion")};
+  const auto stiffness = [&](const char* key, double least, double otherwise) {
+    if (number(key) > 0 && number(key) < least)
+      throw InputError(fmt::format("{}{} = {} is too soft. Use at least {}, or 0 to have it chosen", prefix, key,
+                                   number(key), least));
+    return number(key) > 0 ? number(key) : otherwise;
+  };
+  return {stiffness("young", 1e4, chosen.young),
+          number("poisson"),
+          stiffness("stiffness", 1, chosen.spring),
+          number("restitution"),
+          number("friction"),
+          number("rolling"),
+          number("cohesion")};
 }
 
 // Of the cube of a size whose logarithm is spread evenly about 1.
@@ -86,7 +98,8 @@ void Plan::size_grains(const Settings& settings) {
   if (diameter_ == 0) {
     const double filling = std::cbrt(kSolidFraction * settings.number("fill") * container_.volume * numbers / parts /
                                      settings.integer("count"));
-    const Region& tightest = settings.word("feed") == "once" ? container_.start : container_.inlet;
+    const Region& tightest =
+        settings.word("feed") == "once" && !container_.kind.empty() ? container_.start : container_.inlet;
     diameter_ = std::min(filling, shortest_side(tightest.box) / (3 * bed_.largest));
     for (int axis = 0; axis < 3; ++axis) {
       if (bed_.is_periodic[axis] != 0)
@@ -112,11 +125,13 @@ void Plan::size_grains(const Settings& settings) {
 double Plan::grain_mass() const { return bed_.densities[0] * pi / 6 * diameter_ * diameter_ * diameter_; }
 
 Physics Plan::physics(const Settings& settings, double time) const {
-  Physics physics{settings.word("contact") == "hertz", {}, material_of(settings, "wall.")};
+  const Stiffness chosen = chosen_stiffness(settings, bed_);
+  Physics physics{
+      settings.word("contact") == "hertz", {}, material_of(settings, "wall.", {std::max(1e9, 100 * chosen.young)})};
   double critical = HUGE_VAL;
   for (std::size_t kind = 0; kind < bed_.shapes.size(); ++kind) {
     const Shape& shape = bed_.shapes[kind];
-    physics.materials.push_back(material_of(settings, kKindKeys.at(kind)));
+    physics.materials.push_back(material_of(settings, kKindKeys.at(kind), chosen));
     // A polyhedron that is struck on a corner turns away, so it acts lighter than it is.
     critical = std::min(critical, critical_step(physics.is_hertz, physics.materials.back(), bed_.densities[kind],
                                                 mix_.radii[kind] * shape.round_radius()) *

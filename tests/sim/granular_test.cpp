@@ -130,7 +130,7 @@ TEST_P(GranularRun, BadSettingsAreRefusedByName) {
 }
 
 TEST_P(GranularRun, TheStepFollowsALiveChangeOfMaterial) {
-  dynascope::Run run(executor(), scene_with("granular", {{"count", Index{20}}}));
+  dynascope::Run run(executor(), scene_with("granular", {{"count", Index{20}}, {"grain.young", 5e6}}));
   const double before = run.clock().time_step;
   run.edit("grain.young", 4 * run.settings().number("grain.young"));
   EXPECT_NEAR(run.clock().time_step, before / 2, 1e-9 * before);
