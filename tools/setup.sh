@@ -6,7 +6,7 @@ build_packages=(g++ cmake ninja-build pkgconf qt6-base-dev libqt6opengl6-dev qt6
   libimgui-dev libstb-dev libglfw3-dev libvtk9-dev libhdf5-dev libtomlplusplus-dev libcli11-dev nlohmann-json3-dev
   libfmt-dev libfast-float-dev libpng-dev libxxhash-dev libfontconfig-dev fonts-dejavu-core libegl1 libegl-mesa0
   libglx-mesa0 libgl1-mesa-dri libshp-dev liblzf-dev libtiff-dev zlib1g-dev libboost-dev libkissfft-dev qt6-svg-dev
-  libopenmpi-dev openmpi-bin ffmpeg)
+  libopenmpi-dev openmpi-bin ffmpeg libteem-dev libudunits2-dev)
 test_packages=(libgtest-dev libgmock-dev xvfb xauth xdotool locales libcgal-dev libqhull-dev python3-scipy)
 package_packages=(ccache git dpkg-dev file desktop-file-utils shared-mime-info)
 lint_packages=(clang-format-19 clang-tidy-22 libomp-22-dev shellcheck pyflakes3 git)
@@ -19,13 +19,15 @@ apt_get() {
 
 install_missing() {
   if ! command -v apt-get >/dev/null; then
-    [ -d "$root/build" ] || echo "This is not Debian, so nothing is installed. Dynascope needs the likes of: $*"
+    [ -d "$root/build" ] || echo "This is not Debian or Ubuntu, so nothing is installed. Dynascope needs the likes of: $*"
     return
   fi
   local installed missing=() package
-  installed=$(dpkg-query --show --showformat='${db:Status-Status} ${Package}\n')
+  # With the names that they provide, since a later release may have merged a package into another.
+  installed=$(dpkg-query --show --showformat='${db:Status-Status} ${Package}, ${Provides}\n' |
+    sed -n 's/ ([^)]*)//g; s/^installed //p' | tr -s ', ' '\n')
   for package in "$@"; do
-    grep --quiet --line-regexp --fixed-strings "installed $package" <<<"$installed" || missing+=("$package")
+    grep --quiet --line-regexp --fixed-strings "$package" <<<"$installed" || missing+=("$package")
   done
   [ ${#missing[@]} -gt 0 ] || return 0
   echo "Installing with apt-get: ${missing[*]}"
@@ -39,6 +41,7 @@ has_nvidia_driver() { [ -e /proc/driver/nvidia/version ] || nvidia-smi -L >/dev/
 # Only where a driver can use it, and only from the sources that apt already has.
 offer_cuda_toolkit() {
   has_nvidia_driver && command -v apt-cache >/dev/null || return 0
+  cmake -P "$root/cmake/LocalGpus.cmake" >/dev/null 2>&1 || return 0
   local package major
   for package in cuda-toolkit nvidia-cuda-toolkit; do
     major=$(LC_ALL=C apt-cache policy "$package" | sed -n 's/^ *Candidate: \([0-9]*:\)\?\([0-9]*\)\..*/\2/p')
