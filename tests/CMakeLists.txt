@@ -71,16 +71,18 @@ set(sanitized
     kernels/reaction/program.cpp
     sim/io/axis_names.cpp
     sim/io/cell_reader.cpp
+    sim/io/column_roles.cpp
     sim/io/columns.cpp
     sim/io/feature_formats.cpp
     sim/io/feature_reader.cpp
     sim/io/float_text.cpp
     sim/io/geojson_reader.cpp
     sim/io/header_notes.cpp
-    sim/io/header_volume_reader.cpp
     sim/io/las_reader.cpp
     sim/io/mesh_reader.cpp
+    sim/io/metaimage_reader.cpp
     sim/io/node_reader.cpp
+    sim/io/nrrd_reader.cpp
     sim/io/outlines.cpp
     sim/io/pcd_reader.cpp
     sim/io/ply_reader.cpp
@@ -88,6 +90,8 @@ set(sanitized
     sim/io/table_layout.cpp
     sim/io/table_reader.cpp
     sim/io/text.cpp
+    sim/io/volume_axes.cpp
+    sim/io/voxel_decoder.cpp
     sim/reaction/expression.cpp
     sim/reaction/model.cpp
     sim/reaction/ready_formula.cpp

@@ -38,6 +38,7 @@ class CoupledForm : public Simulation {
         settings_(setup.settings),
         origin_(start.origin),
         first_warnings_(start.warnings),
+        input_sizes_(start.input_sizes),
         living_(executor, start, setup),
         balls_(executor),
         parents_(executor),
@@ -82,6 +83,7 @@ class CoupledForm : public Simulation {
         {"Step", format_number(clock_.time_step) + " days"},
         {"Growth factor's range", format_number(std::sqrt(factor.diffusivity / factor.decay), 3) + " µm"},
         {"Doses in the schedule", std::to_string(living_.laws.schedule.size())}};
+    rows.insert(rows.begin(), input_sizes_.begin(), input_sizes_.end());
     if (living_.laws.blood) rows.push_back({"Flow's imbalance", format_number(living_.imbalance, 2)});
     return rows;
   }
@@ -191,6 +193,7 @@ class CoupledForm : public Simulation {
   Settings settings_;
   Double3 origin_;
   std::vector<std::string> first_warnings_;
+  std::vector<Derived> input_sizes_;
   LivingTissue living_;
   std::shared_ptr<const Mesh> pellet_;
   std::optional<VesselGraph> graph_;

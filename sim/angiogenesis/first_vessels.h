@@ -11,6 +11,7 @@ struct Start {
   Double3 origin;  // of the tissue, in the input's coordinates
   vasculature::NetworkPlan plan;
   std::vector<std::string> warnings;
+  std::vector<Derived> input_sizes;  // what its units made of an input
 };
 
 // From the input if there is one, and otherwise from the parameters. Throws InputError, naming the segment at fault.

@@ -5,6 +5,7 @@
 #include "kernels/core/error.h"
 #include "kernels/vasculature/sprouting.h"
 #include "sim/io/text.h"
+#include "sim/io/units.h"
 #include "sim/io/vessel_reader.h"
 
 namespace dynascope::angiogenesis {
@@ -42,13 +43,15 @@ class Importer {
       if (!std::isnan(pressures[i])) start_.plan.hold(numbers[i], static_cast<float>(pressures[i]));
     }
     for (int i = 0; i < std::ssize(vessels_.segments); ++i) {
-      if (vessels_.radii[i] > 0) add_segment(i, {numbers[vessels_.segments[i].from], numbers[vessels_.segments[i].to]});
+      if (vessels_.radii[i] > 0 && !repeats(i))
+        add_segment(i, {numbers[vessels_.segments[i].from], numbers[vessels_.segments[i].to]});
     }
     return std::move(start_);
   }
 
  private:
   [[nodiscard]] Float3 local(Double3 point) const { return (point - start_.origin).as<float>(); }
+  [[nodiscard]] bool repeats(std::size_t i) const { return !vessels_.repeats.empty() && vessels_.repeats[i]; }
   [[nodiscard]] double chord(std::size_t i) const {
     return length(vessels_.points[vessels_.segments[i].to] - vessels_.points[vessels_.segments[i].from]);
   }
@@ -59,6 +62,7 @@ class Importer {
   void check_segments() {
     std::vector<std::string> closed;
     for (std::size_t i = 0; i < vessels_.segments.size(); ++i) {
+      if (repeats(i)) continue;
       const std::string& name = vessels_.names[i];
       const double radius = vessels_.radii[i];
       if (radius == 0) {
@@ -83,7 +87,10 @@ class Importer {
               fmt::format("{} ends at a node that is over the limit of {} segments", name, graph::kMostDegree));
       }
     }
-    if (closed.size() == vessels_.segments.size()) throw InputError("it has no segment with a radius above 0");
+    if (const auto count = std::count(vessels_.repeats.begin(), vessels_.repeats.end(), true); count > 0)
+      start_.warnings.push_back(fmt::format("Segments that retrace an earlier one, and are counted once: {}.", count));
+    if (std::ranges::count(degrees_, 0) == std::ssize(degrees_))
+      throw InputError("it has no segment with a radius above 0");
     if (closed.empty()) return;
     start_.warnings.push_back(fmt::format("With a radius of 0, {}{} can carry no blood, and {} left out.", closed[0],
                                           closed.size() > 1 ? fmt::format(" and {} more", closed.size() - 1) : "",
@@ -107,10 +114,17 @@ class Importer {
       throw InputError(fmt::format("it is {} mm across, and the limit is {} mm. {}", format_number(extent / 1000),
                                    kMostExtent / 1000, kUnitHint));
     }
-    if (extent < 2 * std::ranges::max(vessels_.radii)) {
-      start_.warnings.push_back(fmt::format("The whole network is {} µm across, less than its widest vessel. {}.",
-                                            format_number(extent), kUnitHint));
+    const auto [thinnest, widest] = std::ranges::minmax(vessels_.radii);
+    if (extent < 2 * widest) {
+      throw InputError(
+          fmt::format("it is {} µm across, less than its widest vessel. {}, or name the units in its header",
+                      format_number(extent), kUnitHint));
     }
+    start_.input_sizes = {
+        {"Network's size", fmt::format("{} × {} × {} µm", format_number(box.size().x), format_number(box.size().y),
+                                       format_number(box.size().z))},
+        {"Network's radii", fmt::format("{} to {} µm", format_number(thinnest), format_number(widest))},
+        {"Unit where the file names none", settings_.word("input.unit")}};
     const int resolution = settings_.integer("resolution");
     const double margin = settings_.number("input.margin");
     // Rounding to whole cells must leave every vessel inside.
@@ -141,6 +155,16 @@ class Importer {
   std::vector<double> guessed_pressures() {
     std::vector<double> pressures(degrees_.size(), kUndefined);
     if (std::ranges::count(degrees_, 1) < 2) return pressures;
+    if (const int root = vessels_.root; root >= 0) {
+      for (std::size_t i = 0; i < pressures.size(); ++i) {
+        if (degrees_[i] == 1) pressures[i] = settings_.number("outlet_pressure");
+      }
+      pressures[root] = settings_.number("inlet_pressure");
+      start_.warnings.emplace_back(
+          "The file gives no pressures, so the point where its lines start is taken as the inlet, and their ends as "
+          "outlets. To choose them, give the points an array boundary_pressure.");
+      return pressures;
+    }
     const Box ends = box_of(1);
     const int axis = longest_axis(ends.size());
     int inlets = 0;
@@ -183,9 +207,7 @@ class Importer {
 }  // namespace
 
 Start measured_vessels(const Input& input, const Settings& settings) {
-  const std::string& unit = settings.word("input.unit");
-  const double per_metre = unit == "mm" ? 1e3 : 1;
-  MeasuredVessels vessels = parse_vessels(*input.bytes, input.path, unit == "um" ? 1 : 1e6 / per_metre);
+  MeasuredVessels vessels = parse_vessels(*input.bytes, input.path, *unit_ratio(settings.word("input.unit"), "um"));
   try {
     return Importer(std::move(vessels), settings).run();
   } catch (const InputError& error) {

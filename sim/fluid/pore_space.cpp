@@ -40,7 +40,14 @@ Marks grains(const Settings& settings, std::uint64_t seed, Int3 cells) {
   return marks;
 }
 
-Marks segmented(const Volume& volume, const Settings& settings, std::vector<std::string>& warnings) {
+std::string pore_phase(const Settings& settings) {
+  const double threshold = settings.number("threshold");
+  const int label = settings.integer("pore_label");
+  if (threshold == 0) return fmt::format("voxels of value {} (pore_label)", label);
+  return fmt::format("voxels {} {} (threshold, pore_label)", label == 0 ? "below" : "at or above", threshold);
+}
+
+Marks segmented(const Volume& volume, const Settings& settings) {
   constexpr std::size_t kMostLabels = 16;
   const double threshold = settings.number("threshold");
   const int label = settings.integer("pore_label");
@@ -54,40 +61,63 @@ Marks segmented(const Volume& volume, const Settings& settings, std::vector<std:
   double last = kUndefined;
   for (Index i = 0; i < std::ssize(marks); ++i) {
     const double value = volume[i];
-    if (!std::isfinite(value)) throw InputError(fmt::format("voxel {} of the scan is not a number", i));
+    if (!std::isfinite(value)) throw InputError(fmt::format("its voxel {} is not a number", i));
     marks[i] = (threshold == 0 ? value : (value >= threshold ? 1 : 0)) == label ? Pore : 0;
     all.merge({value, 0, 1, static_cast<float>(value), static_cast<float>(value)});
     if (std::exchange(last, value) != value && seen.size() <= kMostLabels) seen.insert(value);
   }
-  if (threshold == 0 && seen.size() > kMostLabels) {
-    warnings.push_back(fmt::format(
-        "The scan is not segmented: it has grey levels from {} to {}, and only those that equal {} count as pore. Set "
-        "threshold; their mean is {}.",
-        all.low, all.high, label, format_number(all.mean())));
-  } else if (std::ranges::count(marks, Pore) == 0) {
-    warnings.push_back(fmt::format(
-        "No voxel is pore: the scan's values run from {} to {}. Set pore_label or threshold.", all.low, all.high));
+  if (threshold == 0 && label == 0 && seen.size() > kMostLabels) {
+    throw InputError(fmt::format(
+        "it is not segmented: it has grey levels from {} to {}, with a mean of {}. Set threshold to the level that "
+        "parts pore from solid, or to 0.5 if only 0 is pore",
+        all.low, all.high, format_number(all.mean())));
+  }
+  if (std::ranges::count(marks, Pore) == 0) {
+    throw InputError(
+        fmt::format("it has no {}, so none is pore. Its values run from {} to {}: set pore_label or threshold",
+                    pore_phase(settings), all.low, all.high));
   }
   return marks;
 }
 
-double voxel_size(const Volume& volume, const Settings& settings, std::vector<std::string>& warnings) {
+// Null if neither the settings nor the scan give one.
+std::optional<double> voxel_size(const Volume& volume, const Settings& settings) {
   if (const double given = settings.number("voxel_size"); given > 0) return std::max(given, 1e-12);
-  if (!volume.spacing) {
-    warnings.emplace_back(
-        "The scan gives no spacing, so a voxel is taken as 1 m and the permeability is in voxels squared. Set "
-        "voxel_size.");
-    return 1;
+  try {
+    const std::optional<Double3> metres = volume.spacing();
+    const Double3 steps = metres.value_or(Double3{volume.steps[0].size, volume.steps[1].size, volume.steps[2].size});
+    for (int axis = 1; axis < 3; ++axis) {
+      if (volume.cells[axis] == 1 || steps[axis] == steps.x || std::abs(steps[axis] / steps.x - 1) < 1e-3) continue;
+      throw InputError(fmt::format("its voxels measure {} x {} x {}{}, and the lattice needs cubes",
+                                   format_number(steps.x), format_number(steps.y), format_number(steps.z),
+                                   metres ? " m" : ""));
+    }
+    if (volume.is_sheared) throw InputError("its axes are not at right angles, and the lattice needs cubes");
+    return metres ? std::optional(metres->x) : std::nullopt;
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}. Set voxel_size to take its voxels for cubes of that size", error.what()));
   }
-  const Double3 spacing = *volume.spacing;
-  for (int axis = 1; axis < 3; ++axis) {
-    if (volume.cells[axis] == 1 || std::abs(spacing[axis] / spacing.x - 1) < 1e-3) continue;
-    throw InputError(fmt::format(
-        "the scan's voxels measure {} x {} x {} m, and the lattice needs cubes. Resample it, or set voxel_size to take "
-        "them for cubes",
-        spacing.x, spacing.y, spacing.z));
+}
+
+Marks read_scan(const Input& input, const Settings& settings, PoreSpace& space) {
+  const Volume volume =
+      parse_volume(*input.bytes, input.path,
+                   {settings.integer("channel"), settings.integer("frame"), settings.word("scan_axes") == "world"});
+  try {
+    const std::optional<double> size = voxel_size(volume, settings);
+    space.cells = volume.cells;
+    space.has_size = size.has_value();
+    space.spacing = size.value_or(1);
+    space.pore_phase = pore_phase(settings);
+    if (!size) {
+      space.warnings.emplace_back(
+          "The scan gives no spacing in a known unit, so there is only permeability_voxels. Set voxel_size for the "
+          "permeability, the velocity and the pressure.");
+    }
+    return segmented(volume, settings);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", input.path.string(), error.what()));
   }
-  return spacing.x;
 }
 
 // Calls work(index) for each voxel that shares a face with this one, or work(-1) for a side wall.
@@ -143,16 +173,7 @@ PoreSpace pore_space_of(const Setup& setup) {
   const Settings& settings = setup.settings;
   const int side = settings.integer("resolution");
   PoreSpace space{{side, side, side}, settings.number("grains.sample") / side, settings.word("sides") == "walls"};
-  Marks marks;
-  if (setup.input) {
-    const Volume volume = parse_volume(*setup.input->bytes, setup.input->path);
-    space.cells = volume.cells;
-    space.has_size = volume.spacing || settings.number("voxel_size") > 0;
-    space.spacing = voxel_size(volume, settings, space.warnings);
-    marks = segmented(volume, settings, space.warnings);
-  } else {
-    marks = grains(settings, setup.seed, space.cells);
-  }
+  Marks marks = setup.input ? read_scan(*setup.input, settings, space) : grains(settings, setup.seed, space.cells);
   number_through_pores(marks, space);
   return space;
 }

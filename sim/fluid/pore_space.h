@@ -9,7 +9,8 @@ struct PoreSpace {
   Int3 cells;
   double spacing;
   bool has_walls;
-  bool has_size = true;  // or else the spacing only stands in for one
+  bool has_size = true;    // or else lengths are in voxels, and the spacing is 1
+  std::string pore_phase;  // which voxels of a scan were taken as pore
   // As PoreLattice takes them. Pores that do not join both ends count as solid.
   std::vector<int> numbers;
   Index open_cells = 0;

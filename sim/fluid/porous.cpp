@@ -79,7 +79,7 @@ class PorousRun : public Simulation {
     visitor.value("error_left", error_left_);
     visitor.value("calm_reviews", calm_reviews_);
     lattice_.list_state(visitor);
-    follow_settings();
+    judge_progress();
   }
 
   std::optional<std::string> fault() override {
@@ -91,21 +91,25 @@ class PorousRun : public Simulation {
     const SumPores::Result found = sums();
     const auto cells = static_cast<double>(cell_count(space_.cells));
     const double superficial = found.streamwise.value() / (sum_scale() * cells);
-    const double permeability = viscosity_ * superficial / force_ * space_.spacing * space_.spacing;
+    const double in_voxels = is_unsettled() ? kUndefined : viscosity_ * superficial / force_;
+    const double permeability = space_.has_size ? in_voxels * space_.spacing * space_.spacing : kUndefined;
     return {permeability,
-            space_.has_size ? permeability / kDarcy : kUndefined,
+            permeability / kDarcy,
             space_.porosity,
             static_cast<double>(space_.open_cells) / cells,
             superficial > 0 && clock_.step > 0 ? found.speed.value() / found.streamwise.value() : kUndefined,
-            unit_speed() * superficial,
-            error_left_};
+            space_.has_size && !is_unsettled() ? unit_speed() * superficial : kUndefined,
+            error_left_,
+            in_voxels};
   }
 
   [[nodiscard]] std::vector<Derived> derived() const override {
-    return {{"Grid", fmt::format("{} × {} × {}", space_.cells.x, space_.cells.y, space_.cells.z)},
-            {"Voxel size", format_number(space_.spacing) + " m"},
-            {"Hydraulic radius", format_number(space_.hydraulic_radius, 3) + " voxels"},
-            {"Relaxation time", format_number(0.5 + 3 * viscosity_)}};
+    std::vector<Derived> rows = {{"Grid", fmt::format("{} × {} × {}", space_.cells.x, space_.cells.y, space_.cells.z)},
+                                 {"Voxel size", space_.has_size ? format_number(space_.spacing) + " m" : "not given"},
+                                 {"Hydraulic radius", format_number(space_.hydraulic_radius, 3) + " voxels"},
+                                 {"Relaxation time", format_number(0.5 + 3 * viscosity_)}};
+    if (!space_.pore_phase.empty()) rows.insert(rows.begin(), {"Pore phase", space_.pore_phase});
+    return rows;
   }
 
   [[nodiscard]] std::vector<std::string> warnings() const override {
@@ -119,7 +123,7 @@ class PorousRun : public Simulation {
 
   [[nodiscard]] Box bounds() const override { return {{}, space_.cells.as<double>() * space_.spacing}; }
   [[nodiscard]] bool offers(const std::string& output) const override {
-    return output == "velocity" || output == "pressure" || output == "solid";
+    return output == "solid" || (space_.has_size && (output == "velocity" || output == "pressure"));
   }
 
   [[nodiscard]] Int3 periodic_axes(const std::string& /*name*/) const override {
@@ -139,6 +143,10 @@ class PorousRun : public Simulation {
   }
 
  private:
+  // It has given up with over 1% still to change.
+  [[nodiscard]] bool is_unsettled() const {
+    return clock_.step >= kMostSteps && error_left_ > std::max(settings_.number("tolerance"), 0.01);
+  }
   [[nodiscard]] double sum_scale() const { return space_.hydraulic_radius / (kPoreReynolds * viscosity_); }
   [[nodiscard]] SumPores::Result sums() const { return lattice_.sums(static_cast<float>(sum_scale())); }
   [[nodiscard]] double unit_speed() const {
@@ -159,7 +167,13 @@ class PorousRun : public Simulation {
   }
 
   void follow_settings() {
-    clock_.set_time_step(viscosity_ * space_.spacing * space_.spacing / settings_.number("viscosity"));
+    // With no size there are no seconds, and time counts steps.
+    clock_.set_time_step(space_.has_size ? viscosity_ * space_.spacing * space_.spacing / settings_.number("viscosity")
+                                         : 1);
+    judge_progress();
+  }
+
+  void judge_progress() {
     if (!(error_left_ < settings_.number("tolerance"))) calm_reviews_ = 0;
     clock_.is_finished = space_.open_cells == 0 || calm_reviews_ >= kCalmReviews || clock_.step >= kMostSteps;
   }
@@ -189,7 +203,8 @@ std::vector<Quantity> porous_metrics() {
           {"connected_porosity", "Connected porosity"},
           {"tortuosity", "Tortuosity"},
           {"superficial_velocity", "Superficial velocity", "m/s"},
-          {"remaining_change", "Relative change still to come"}};
+          {"remaining_change", "Relative change still to come"},
+          {"permeability_voxels", "Permeability in voxels", "voxel²"}};
 }
 
 double porous_bytes_needed(const Settings& settings) {

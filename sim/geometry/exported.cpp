@@ -40,6 +40,20 @@ std::vector<int> drop_unused(Features& features) {
   return kept;
 }
 
+// Back in the file's own coordinates. `kept` has the source's number of each point, if they are its points.
+void undo_scale(Features& features, const PointSource& source, const std::vector<int>& kept = {}) {
+  const CoordinateScale& scale = source.scale();
+  if (!scale.converts()) return;
+  for (std::size_t i = 0; i < features.points.size(); ++i) {
+    Double3& p = features.points[i];
+    // Dividing could change an input point's last bit.
+    const bool is_given =
+        i < kept.size() && kept[i] < source.own_count() && scale.applied(source.file()->points[kept[i]]) == p;
+    p = is_given ? source.file()->points[kept[i]] : scale.undone(p);
+  }
+  for (Double3& hole : features.holes) hole = scale.undone(hole);
+}
+
 void describe(Features& features, const PointSource& source) {
   features.dimensions = std::ranges::all_of(features.points, [](Double3 p) { return p.z == 0; }) ? 2 : 3;
   if (source.file() != nullptr) features.coordinate_system = source.file()->coordinate_system;
@@ -62,6 +76,7 @@ Features with_input_columns(Features result, const PointSource& source) {
     add_column(column.name == "input_index" ? "earlier_input_index" : column.name, column.is_whole && !has_new_points,
                [&](int point) { return point < source.own_count() ? column.values[point] : kUndefined; });
   }
+  undo_scale(result, source, kept);
   describe(result, source);
   return result;
 }
@@ -79,6 +94,12 @@ Features with_ends_joined(Features lines, const PointSource& source) {
   for (Column& column : lines.segment_columns) {
     for (double& value : column.values)
       value = column.is_whole ? input_index(source, static_cast<Index>(value)) : value;
+  }
+  undo_scale(lines, source);
+  for (Column& column : lines.segment_columns) {
+    if (column.name != "level" || !source.scale().converts()) continue;
+    for (std::size_t i = 0; i < column.values.size(); ++i)
+      column.values[i] = static_cast<float>(lines.points[lines.segments[i].from].z);
   }
   describe(lines, source);
   return lines;

@@ -7,7 +7,7 @@
 #include "sim/geometry/builder.h"
 #include "sim/geometry/exported.h"
 #include "sim/geometry/traced_lines.h"
-#include "sim/io/feature_reader.h"
+#include "sim/io/point_settings.h"
 #include "sim/io/text.h"
 
 namespace dynascope::geometry {
@@ -98,7 +98,10 @@ class Geometry : public Simulation {
     source_.list_state(visitor);
     if (visitor.overwrites()) start_again();
     Figure& result = figure();
+    const Index built_triangles = result.triangles.count;
     visitor.value("triangle_count", result.triangles.count);
+    if (source_.file() != nullptr && std::exchange(result.triangles.count, built_triangles) != built_triangles)
+      throw InputError("its triangles are not those of its input. Repeat the run from its scene.toml");
     visitor.records("triangles", result.triangles.resize(result.triangles.count), result.triangles.count);
     visitor.value("line_count", result.lines.count);
     visitor.records("lines", result.lines.resize(result.lines.count), result.lines.count);
@@ -141,6 +144,7 @@ class Geometry : public Simulation {
     std::vector<Derived> rows = {
         {"Input points", std::to_string(source_.own_count())},
         {"Extent", fmt::format("{} × {} × {}", format_number(size.x), format_number(size.y), format_number(size.z))}};
+    if (source_.file() != nullptr) rows.push_back({"Unit", source_.scale().unit});
     if (builder_.delaunay() != nullptr)
       rows.push_back({"Segments", std::to_string(builder_.delaunay()->outline().segments.size())});
     if (offers("contours") && known_.totals) rows.push_back({"Contour interval", format_number(interval())});
@@ -152,12 +156,12 @@ class Geometry : public Simulation {
   // Of the result as the metrics last saw it.
   [[nodiscard]] std::vector<std::string> warnings() const override {
     std::vector<std::string> found;
-    if (const Features* file = source_.file()) {
+    if (const PointFile* file = source_.file()) {
       found = file->warnings;
-      if (file->skipped_rows > 0)
-        found.push_back(fmt::format("Rows skipped for a missing or NaN coordinate: {}.", file->skipped_rows));
+      std::ranges::copy(omission_warnings(file->skipped_rows, std::ssize(file->flagged_points)),
+                        std::back_inserter(found));
       if (file->dimensions == 2 && file->segments.empty() && !file->point_columns.empty())
-        found.emplace_back("The points have no heights. If a column holds them, name it z.");
+        found.emplace_back("The points have no heights. If a column holds them, name it z, in the file or in columns.");
     }
     if (known_.repeats > 0) {
       found.push_back(fmt::format("Duplicate points merged: {}.{}", *known_.repeats,
@@ -195,7 +199,8 @@ class Geometry : public Simulation {
     if (name == "voronoi") return remembered(known_.voronoi, [&] { return trace_voronoi(); });
     if (name == "mesh") return remembered(known_.mesh, [&] { return describe_mesh(); });
     totals();
-    return remembered(known_.contours, [&] { return contours_.contours(figure(), interval()); });
+    return remembered(known_.contours,
+                      [&] { return contours_.contours(figure(), interval() * source_.scale().factors.z); });
   }
 
   Features features(const std::string& name) override {
@@ -263,8 +268,13 @@ class Geometry : public Simulation {
       return reduce(executor_, figure().triangles.count, AddUpTriangles{places(), figure().triangles.data()});
     });
   }
+  // In the unit of the file's heights.
   [[nodiscard]] double interval() const {
-    return contour_interval(settings_.number("contour_interval"), bounds(), *known_.totals, *known_.triangles);
+    const CoordinateScale& scale = source_.scale();
+    Totals totals = *known_.totals;
+    totals.rise /= scale.factors.z;
+    return contour_interval(settings_.number("contour_interval"),
+                            {scale.undone(bounds().low), scale.undone(bounds().high)}, totals, *known_.triangles);
   }
 
   Index count_vertices() {

@@ -1,4 +1,5 @@
 #include "sim/geometry/geometry.h"
+#include "sim/io/point_settings.h"
 
 namespace dynascope::geometry {
 
@@ -31,6 +32,7 @@ std::shared_ptr<const Schema> schema() {
     {"class", "Class", "all"s, 0, 0, "", OnRestart, Linear, "Keeps only these points of a classified survey, such as a LAS file. The numbers are the ASPRS codes.",
      classes, {{"generator", {"file"s}}}},
   });
+  add_point_file_parameters(*schema, {"generator", {"file"s}});
   schema->add_group("Result", {
     {"task", "Build", "delaunay"s, 0, 0, "", OnRestart, Linear,
      "The Delaunay triangulation in plan, constrained by any segments; or the convex hull.", {"delaunay", "hull"}},

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "kernels/core/error.h"
-#include "sim/io/feature_reader.h"
+#include "sim/io/point_settings.h"
 
 namespace dynascope::geometry {
 namespace {
@@ -64,10 +64,14 @@ void PointSource::read(const Input& input, const Settings& settings) {
   // The ASPRS classes.
   static const std::map<std::string, std::vector<int>> classes = {
       {"ground", {2}}, {"vegetation", {3, 4, 5}}, {"building", {6}}, {"water", {9}}};
-  Features& file = file_.emplace(parse_features(*input.bytes, input.path));
+  const std::string& wanted = settings.word("class");
+  PointOptions options = point_options(settings);
+  options.keeps_noise |= wanted == "7" || wanted == "18";
+  PointFile& file = file_.emplace(parse_features(*input.bytes, input.path, options));
   try {
-    if (const std::string& wanted = settings.word("class"); wanted != "all")
+    if (wanted != "all")
       keep_classes(file, classes.contains(wanted) ? classes.at(wanted) : std::vector{std::stoi(wanted)});
+    scale_ = coordinate_scale(file, settings);
     const auto check_range = [](Double3 p, const char* kind, Index number) {
       for (int axis = 0; axis < 3; ++axis) {
         if (std::abs(p[axis]) <= kLargestCoordinate && as_coordinate(p[axis]) == p[axis]) continue;
@@ -77,15 +81,20 @@ void PointSource::read(const Input& input, const Settings& settings) {
       }
     };
     for (std::size_t i = 0; i < file.points.size(); ++i)
-      check_range(file.points[i], "point", file.input_indices[i] + 1);
-    for (Index i = 0; i < std::ssize(file.holes); ++i) check_range(file.holes[i], "hole", i + 1);
+      check_range(scale_.applied(file.points[i]), "point", file.input_indices[i] + 1);
+    for (Index i = 0; i < std::ssize(file.holes); ++i) check_range(scale_.applied(file.holes[i]), "hole", i + 1);
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", input.path.string(), error.what()));
   }
   Extent extent;
   for (const Double3& p : file.points) extent.merge({p, p});
-  bounds_ = {extent.low, extent.high};
+  bounds_ = {scale_.applied(extent.low), scale_.applied(extent.high)};
   has_heights_ = extent.low.z < extent.high.z;
+}
+
+std::vector<Double3> PointSource::scaled(std::vector<Double3> points) const {
+  for (Double3& p : points) p = scale_.applied(p);
+  return points;
 }
 
 bool PointSource::apply(const Settings& settings) {
@@ -120,7 +129,9 @@ void PointSource::make(const PointEdit& edit) {
 Cloud PointSource::cloud() {
   if (count_ > 0) return {points_.data(), count_};
   count_ = own_count();
-  if (file_) {
+  if (scale_.converts()) {
+    points_.assign(scaled(file_->points));
+  } else if (file_) {
     points_.assign(file_->points);
   } else {
     points_.make_room(count_);
@@ -162,7 +173,7 @@ void PointSource::list_state(StateVisitor& visitor) {
 }
 
 Outline PointSource::outline() const {
-  if (file_) return {file_->segments, file_->polygons, file_->holes};
+  if (file_) return {file_->segments, file_->polygons, scaled(file_->holes)};
   Outline coasts;
   for (int i = 0; i < recipe_.count && recipe_.generator == Generator::Islands; ++i) {
     const int island = recipe_.island_of(i);

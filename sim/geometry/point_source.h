@@ -6,6 +6,7 @@
 #include "kernels/geometry/measure_kernels.h"
 #include "kernels/geometry/outline.h"
 #include "sim/core/simulation.h"
+#include "sim/io/coordinate_units.h"
 
 namespace dynascope::geometry {
 
@@ -28,8 +29,10 @@ class PointSource {
   [[nodiscard]] Outline outline() const;
   // Added points and crossings come after this many.
   [[nodiscard]] Index own_count() const { return file_ ? std::ssize(file_->points) : recipe_.count; }
-  // Null for generated points.
-  [[nodiscard]] const Features* file() const { return file_ ? &*file_ : nullptr; }
+  // Null for generated points. Its coordinates are as the file has them.
+  [[nodiscard]] const PointFile* file() const { return file_ ? &*file_ : nullptr; }
+  // From those to the cloud's.
+  [[nodiscard]] const CoordinateScale& scale() const { return scale_; }
   [[nodiscard]] bool has_heights() const { return has_heights_; }
   [[nodiscard]] bool in_plan() const { return in_plan_; }
   // It does not follow edits, which would move the camera.
@@ -44,10 +47,12 @@ class PointSource {
   };
 
   void read(const Input& input, const Settings& settings);
+  [[nodiscard]] std::vector<Double3> scaled(std::vector<Double3> points) const;
   void make(const PointEdit& edit);
 
   Executor& executor_;
-  std::optional<Features> file_;
+  std::optional<PointFile> file_;
+  CoordinateScale scale_;
   Recipe recipe_{};
   double motion_ = 0;
   bool has_heights_ = false;

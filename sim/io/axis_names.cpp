@@ -1,12 +1,20 @@
 #include "sim/io/axis_names.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <optional>
 
+#include "kernels/core/error.h"
+#include "sim/io/cell_reader.h"
 #include "sim/io/text.h"
+#include "sim/io/units.h"
 
 namespace dynascope {
 namespace {
+
+constexpr std::string_view kLongitudes = "longitude lon long lng decimallongitude";
+constexpr std::string_view kLatitudes = "latitude lat decimallatitude";
 
 bool is_listed(std::string_view word, std::string_view list) {
   LineReader words(list);
@@ -30,10 +38,10 @@ std::vector<std::string> words_of(std::string_view name) {
 
 // "POINT_X", "x_m" and "X coordinate (m)" are all "x".
 std::string stem_of(std::string_view name) {
-  constexpr std::string_view kFillers = "coord coords coordinate point pos position utm gps m mm cm km ft deg dd";
+  constexpr std::string_view kFillers = "coord coords coordinate point pos position utm gps us";
   std::string stem;
   for (const std::string& word : words_of(name)) {
-    if (!is_listed(word, kFillers)) stem += word;
+    if (!is_listed(word, kFillers) && !is_unit_suffix(word)) stem += word;
   }
   return stem;
 }
@@ -53,7 +61,7 @@ std::vector<std::size_t> named_axes(const std::vector<std::string>& names) {
   constexpr std::pair<std::string_view, std::string_view> kPairs[] = {
       {"x xcoord points0", "y ycoord points1"},
       {"easting eastings east", "northing northings north"},
-      {"longitude lon long lng decimallongitude", "latitude lat decimallatitude"},
+      {kLongitudes, kLatitudes},
       {"e", "n"}};
   constexpr std::string_view kHeights =
       "z zcoord points2 elevation elev ele height altitude alt h orthoheight rl level";
@@ -67,6 +75,53 @@ std::vector<std::size_t> named_axes(const std::vector<std::string>& names) {
     return {*x, *y};
   }
   return {};
+}
+
+std::string bracketed_unit(std::string_view name) {
+  const std::size_t open = name.find_first_of("([{");
+  if (open == std::string_view::npos) return "";
+  name.remove_prefix(open + 1);
+  return std::string(trimmed(name.substr(0, name.find_last_of(")]}"))));
+}
+
+std::string unit_in_name(std::string_view name) {
+  std::string bracketed = bracketed_unit(name);
+  if (unit_ratio(bracketed, "m") || unit_ratio(bracketed, "degree")) return bracketed;
+  // As in "z_ft" and "Height (m above sea level)".
+  std::vector<std::string> words = words_of(bracketed);
+  std::ranges::copy(words_of(name), std::back_inserter(words));
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    // In "Height in m" the unit is the metre.
+    if (!is_unit_suffix(*word) || (*word == "in" && word + 1 != words.end())) continue;
+    return word != words.begin() && word[-1] == "us" ? "us-ft" : *word;
+  }
+  if (is_listed(stem_of(name), kLongitudes) || is_listed(stem_of(name), kLatitudes)) return "degree";
+  return bracketed;
+}
+
+std::vector<std::string> listed_columns(std::string_view text) {
+  text = trimmed(text);
+  std::vector<std::string> names;
+  if (text.find_first_of(", ") == std::string_view::npos) {
+    // Surveyors give each column a letter, as in PNEZD.
+    for (const char letter : text) names.emplace_back(1, letter);
+  } else {
+    CellReader cells(text, text.find(',') != std::string_view::npos ? ',' : ' ');
+    for (cells.next_row(); cells.has_cell();) names.emplace_back(cells.cell());
+  }
+  if (!text.empty() && named_axes(names).empty()) {
+    throw InputError(fmt::format(
+        "columns = {} names no x and y. Give a name for each column from the left, as in id,y,x,z", quote(text)));
+  }
+  return names;
+}
+
+bool is_summary_label(std::string_view cell) {
+  if (cell.size() < 3 || cell.size() > 24 || std::string_view("TtSsMmAaGg").find(cell[0]) == std::string_view::npos)
+    return false;
+  const std::vector<std::string> words = words_of(cell);
+  if (words.size() == 2) return words[1] == "total" || (words[0] == "total" && words[1] != "station");
+  return words.size() == 1 && is_listed(words[0], "total totals subtotal sum mean average");
 }
 
 bool is_id_name(std::string_view name) {

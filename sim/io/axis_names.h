@@ -10,7 +10,20 @@ namespace dynascope {
 // The columns of x, y and, if there is one, z. Empty unless both x and y are named.
 std::vector<std::size_t> named_axes(const std::vector<std::string>& names);
 
+// What a name has in brackets; empty if it has none.
+std::string bracketed_unit(std::string_view name);
+
+// The unit in a coordinate's name, in brackets or as its last word; degrees for a longitude or latitude that has none.
+// Empty if there is none.
+std::string unit_in_name(std::string_view name);
+
+// The names in the parameter `columns`; none if it is empty. Throws InputError unless x and y are among them.
+std::vector<std::string> listed_columns(std::string_view text);
+
 // Whether a column so named numbers the rows.
 bool is_id_name(std::string_view name);
+
+// Whether a row so labelled sums up the others, as "Total" does.
+bool is_summary_label(std::string_view cell);
 
 }  // namespace dynascope

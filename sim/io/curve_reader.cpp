@@ -5,9 +5,11 @@
 #include <algorithm>
 
 #include "kernels/core/error.h"
+#include "sim/io/axis_names.h"
 #include "sim/io/cell_reader.h"
 #include "sim/io/table_layout.h"
 #include "sim/io/text.h"
+#include "sim/io/units.h"
 
 namespace dynascope {
 namespace {
@@ -17,7 +19,23 @@ constexpr std::size_t kMostBytes = 32'000'000;
 // Without a unit in brackets.
 std::string bare_name(const std::string& name) { return lower_case(trimmed(name.substr(0, name.find_first_of("([")))); }
 
-std::vector<Reference> parse_curves(std::string_view text, const std::string& plot) {
+// What brings a column to the plot's unit; 1 if either names none.
+double factor_of(const std::string& name, const std::string& plot_unit) {
+  const std::string unit = bracketed_unit(name);
+  if (unit.empty() || plot_unit.empty()) return 1;
+  if (const std::optional<double> ratio = unit_ratio(unit, plot_unit)) return *ratio;
+  throw InputError(
+      fmt::format("its column {} cannot be converted to {}. Give it in that unit", quote(plain_text(name)), plot_unit));
+}
+
+// Empty for a plot that is not a metric's.
+std::string unit_of_metric(const SimulationType* type, const std::string& plot) {
+  if (type == nullptr) return "";
+  const auto metric = std::ranges::find(type->metrics, plot, &Quantity::name);
+  return metric != type->metrics.end() ? metric->unit : "";
+}
+
+std::vector<Reference> parse_curves(std::string_view text, const std::string& plot, const SimulationType* type) {
   const TableLayout layout = find_layout(text);
   if (layout.may_group_thousands)
     throw InputError("its commas may be decimal ones or may separate thousands. Save it with decimal points");
@@ -56,6 +74,14 @@ std::vector<Reference> parse_curves(std::string_view text, const std::string& pl
     if (i == across || curves[i].points.empty() ||
         (wanted < width ? i != wanted : bare_name(layout.names[i]) == "step" || bare_name(layout.names[i]) == "id"))
       continue;
+    const bool is_in_time = type != nullptr && (bare_name(layout.names[across]) == "time" ||
+                                                unit_ratio(bracketed_unit(layout.names[across]), "s"));
+    const double x_factor = factor_of(layout.names[across], is_in_time ? type->time_unit : "");
+    const double y_factor = factor_of(layout.names[i], unit_of_metric(type, plot));
+    for (auto& [x, y] : curves[i].points) {
+      x *= x_factor;
+      y *= y_factor;
+    }
     curves[i].source = plain_text(shortened(layout.names[i], 80));
     kept.push_back(std::move(curves[i]));
   }
@@ -65,17 +91,17 @@ std::vector<Reference> parse_curves(std::string_view text, const std::string& pl
 
 }  // namespace
 
-std::vector<Reference> read_columns(const Path& path, const std::string& plot) {
+std::vector<Reference> read_columns(const Path& path, const std::string& plot, const SimulationType* type) {
   const std::string text = as_utf8(read_file(path, kMostBytes));
   try {
-    return parse_curves(text, plot);
+    return parse_curves(text, plot, type);
   } catch (const InputError& error) {
     throw InputError(path.string() + ": " + error.what());
   }
 }
 
-std::vector<Reference> read_curves(const Path& path, const std::string& plot) {
-  std::vector<Reference> curves = read_columns(path, plot);
+std::vector<Reference> read_curves(const Path& path, const std::string& plot, const SimulationType* type) {
+  std::vector<Reference> curves = read_columns(path, plot, type);
   if (curves.size() == 1) curves[0].source = plain_text(path.stem().string());
   return curves;
 }

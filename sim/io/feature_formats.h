@@ -15,14 +15,14 @@ constexpr std::size_t kMostCoordinateSystemBytes = 65'536;
 
 // Each gives every point of the file, finite or not, and leaves `input_indices` and `is_whole` to parse_features. Their
 // errors leave out the file's name.
-Features parse_point_table(std::string_view bytes, const Path& name);
+PointFile parse_point_table(std::string_view bytes, const Path& name, const PointOptions& options);
 Features parse_node(std::string_view bytes, const Path& name);
 Features parse_poly(std::string_view bytes, const Path& name);
 Features parse_geojson(std::string_view bytes, const Path& name);
 Features parse_shapefile(std::string_view bytes, const Path& name);
 Features parse_ply_cloud(std::string_view bytes, const Path& name);
 Features parse_pcd(std::string_view bytes, const Path& name);
-Features parse_las(std::string_view bytes, const Path& name);
+PointFile parse_las(std::string_view bytes, const Path& name, const PointOptions& options);
 [[noreturn]] Features refuse_laz(std::string_view bytes, const Path& name);
 
 // Throws InputError past the limits.

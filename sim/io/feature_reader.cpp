@@ -32,17 +32,38 @@ Features parse_stl_cloud(std::string_view bytes, const Path& /*name*/) {
   return {.dimensions = 3, .points = std::move(mesh.vertices)};
 }
 
-using Parser = Features (*)(std::string_view, const Path&);
+struct Format {
+  PointFile (*parse)(std::string_view, const Path&, const PointOptions&);
+  bool is_survey = false;  // and so may have no-data heights
+};
 
-const std::map<std::string, Parser>& parsers() {
-  static const std::map<std::string, Parser> table = {
-      {".asc", parse_point_table}, {".csv", parse_point_table}, {".dat", parse_point_table},
-      {".pts", parse_point_table}, {".tsv", parse_point_table}, {".txt", parse_point_table},
-      {".xy", parse_point_table},  {".xyz", parse_point_table}, {".node", parse_node},
-      {".poly", parse_poly},       {".geojson", parse_geojson}, {".json", parse_geojson},
-      {".shp", parse_shapefile},   {".ply", parse_ply_cloud},   {".obj", parse_obj_cloud},
-      {".stl", parse_stl_cloud},   {".pcd", parse_pcd},         {".las", parse_las},
-      {".laz", refuse_laz}};
+template <Features (*Parse)(std::string_view, const Path&)>
+PointFile without_options(std::string_view bytes, const Path& name, const PointOptions& /*options*/) {
+  return {Parse(bytes, name)};
+}
+
+const std::map<std::string, Format>& parsers() {
+  constexpr Format kTable{parse_point_table, true};
+  constexpr Format kGeoJson{without_options<parse_geojson>, true};
+  static const std::map<std::string, Format> table = {{".asc", kTable},
+                                                      {".csv", kTable},
+                                                      {".dat", kTable},
+                                                      {".pts", kTable},
+                                                      {".tsv", kTable},
+                                                      {".txt", kTable},
+                                                      {".xy", kTable},
+                                                      {".xyz", kTable},
+                                                      {".node", {without_options<parse_node>}},
+                                                      {".poly", {without_options<parse_poly>}},
+                                                      {".geojson", kGeoJson},
+                                                      {".json", kGeoJson},
+                                                      {".shp", {without_options<parse_shapefile>, true}},
+                                                      {".ply", {without_options<parse_ply_cloud>}},
+                                                      {".obj", {without_options<parse_obj_cloud>}},
+                                                      {".stl", {without_options<parse_stl_cloud>}},
+                                                      {".pcd", {without_options<parse_pcd>}},
+                                                      {".las", {parse_las, true}},
+                                                      {".laz", {without_options<refuse_laz>}}};
   return table;
 }
 
@@ -86,20 +107,37 @@ void keep_points(Features& features, const std::vector<bool>& kept) {
   for (Column& column : features.triangle_columns) keep(column.values, intact);
 }
 
-void skip_missing_points(Features& features) {
-  features.input_indices.resize(features.points.size());
-  std::iota(features.input_indices.begin(), features.input_indices.end(), 0);
-  features.skipped_rows =
-      std::ssize(features.points) - std::ranges::count_if(features.points, [](Double3 p) { return is_finite(p); });
-  if (features.skipped_rows == 0) return;
-  std::vector<bool> finite(features.points.size());
-  std::transform(features.points.begin(), features.points.end(), finite.begin(), is_finite);
-  for (const auto& [from, to] : features.segments) {
-    if (finite[from] && finite[to]) continue;
-    throw InputError(fmt::format("point {} is not finite, and skipping it would break an outline. Mend or remove it",
-                                 (finite[from] ? to : from) + 1));
+void blank_no_data(std::vector<Double3>& points, const std::vector<double>& no_data) {
+  if (no_data.empty()) return;
+  constexpr double kHuge = 1e30;
+  const double highest = std::ranges::max(no_data);
+  for (Double3& p : points) {
+    if (p.z > highest && p.z < kHuge) continue;
+    const auto matches = [&](double value) {
+      return p.z == value || (std::abs(value) > kHuge && std::abs(p.z / value - 1) < 1e-2);
+    };
+    if (std::ranges::any_of(no_data, matches)) p.z = NAN;
   }
-  keep_points(features, finite);
+}
+
+void skip_missing_and_flagged_points(PointFile& file) {
+  file.input_indices.resize(file.points.size());
+  std::iota(file.input_indices.begin(), file.input_indices.end(), 0);
+  file.skipped_rows =
+      std::ssize(file.points) - std::ranges::count_if(file.points, [](Double3 p) { return is_finite(p); });
+  if (file.skipped_rows == 0 && file.flagged_points.empty()) return;
+  std::vector<bool> kept(file.points.size(), true);
+  if (file.skipped_rows > 0) std::transform(file.points.begin(), file.points.end(), kept.begin(), is_finite);
+  for (const auto& [from, to] : file.segments) {
+    if (kept[from] && kept[to]) continue;
+    const int point = kept[from] ? to : from;
+    const bool lacks_height = std::isfinite(file.points[point].x + file.points[point].y);
+    throw InputError(fmt::format("point {} {}, and skipping it would break an outline. Mend or remove it{}", point + 1,
+                                 lacks_height ? "has no height" : "is not finite",
+                                 lacks_height ? ", or set input.height_unit = none to leave all heights out" : ""));
+  }
+  for (const int point : file.flagged_points) kept[point] = false;
+  keep_points(file, kept);
 }
 
 void describe(std::vector<Column>& columns) {
@@ -110,16 +148,23 @@ void describe(std::vector<Column>& columns) {
   }
 }
 
-Features parse(std::string_view bytes, const Path& name) {
+PointFile parse(std::string_view bytes, const Path& name, const PointOptions& options) {
   const std::string extension = extension_of(name);
   const auto parser = parsers().find(extension);
   if (parser == parsers().end()) {
     throw InputError(
         fmt::format("{} is not a format of points. {}", quote(extension), suggest(extension, feature_extensions())));
   }
-  Features features = parser->second(bytes, name);
+  PointFile features = parser->second.parse(bytes, name, options);
   check_size(features.points.size(), features.point_columns.size());
-  skip_missing_points(features);
+  if (!options.keeps_heights) {
+    features.dimensions = 2;
+    for (Double3& p : features.points) p.z = 0;
+  }
+  if (parser->second.is_survey && features.dimensions == 3) blank_no_data(features.points, options.no_data);
+  skip_missing_and_flagged_points(features);
+  if (features.points.empty() && !features.flagged_points.empty())
+    throw InputError("all of its points are withheld or noise. Set input.keep_flagged = true to use them");
   if (features.points.empty()) {
     throw InputError(features.skipped_rows == 0
                          ? "it holds no points. Check that it is the right file, and whole"
@@ -144,9 +189,9 @@ const std::vector<std::string>& feature_extensions() {
   return extensions;
 }
 
-Features parse_features(std::string_view bytes, const Path& name) {
+PointFile parse_features(std::string_view bytes, const Path& name, const PointOptions& options) {
   try {
-    return parse(bytes, name);
+    return parse(bytes, name, options);
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", name.string(), error.what()));
   }

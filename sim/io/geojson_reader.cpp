@@ -1,6 +1,7 @@
 // GeoJSON, read as a stream: a tree of it would take several times the file's size.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <utility>
@@ -54,9 +55,13 @@ class GeoJsonReader final : public Json::json_sax_t {
   Features take() {
     attributes_.end_feature(outline_.points.size());  // for a geometry outside any feature
     attributes_.add_columns(outline_);
-    if (outline_.dimensions == 3 && flat_positions_ > 0) {
-      outline_.warnings.push_back(fmt::format("{} positions have no height, and were given 0.", flat_positions_));
+    if (outline_.dimensions == 2) {
+      for (Double3& p : outline_.points) p.z = 0;
     }
+    // The standard has longitude and latitude, but programs also write other coordinates and do not say so.
+    const auto is_beyond_degrees = [](Double3 p) { return std::abs(p.x) > 360 || std::abs(p.y) > 90.001; };
+    if (!has_crs_ && std::ranges::none_of(outline_.points, is_beyond_degrees))
+      outline_.coordinate_system = "urn:ogc:def:crs:OGC:1.3:CRS84";
     return std::move(outline_);
   }
 
@@ -71,6 +76,7 @@ class GeoJsonReader final : public Json::json_sax_t {
   bool key(std::string& name) override {
     levels_.back().key = role() == Role::Properties ? name : lower_case(name);
     if (is_member("geometry")) objects_.back().has_geometry = true;
+    has_crs_ |= is_member("crs");
     return true;
   }
 
@@ -166,7 +172,7 @@ class GeoJsonReader final : public Json::json_sax_t {
 
   void add_position() {
     if (coordinates_ < 2) refuse("a position has one coordinate, and needs two or three");
-    if (coordinates_ == 2) ++flat_positions_;
+    if (coordinates_ == 2) position_.z = NAN;
     outline_.dimensions = std::max(outline_.dimensions, std::exchange(coordinates_, 0));
     outline_.points.push_back(std::exchange(position_, {}));
     check_size(outline_.points.size(), 0);
@@ -206,7 +212,7 @@ class GeoJsonReader final : public Json::json_sax_t {
   std::vector<Object> objects_;
   Double3 position_;
   int coordinates_ = 0;
-  Index flat_positions_ = 0;
+  bool has_crs_ = false;
   int polygons_ = 0;
   FeatureAttributes attributes_;
   Features outline_;

@@ -35,7 +35,10 @@ class GeoJsonWriter {
 
   void write(Omissions& omissions) {
     file_.write(R"({"type":"FeatureCollection",)");
-    if (!features_.coordinate_system.empty()) {
+    if (features_.coordinate_system.empty()) {
+      // With no such member, the coordinates would be longitude and latitude.
+      file_.write(R"("crs":null,)");
+    } else {
       file_.print(R"("crs":{{"type":"name","properties":{{"name":{}}}}},)",
                   json_string(plain_text(features_.coordinate_system)));
     }

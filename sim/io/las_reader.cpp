@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <map>
 
 #include "kernels/core/error.h"
 #include "sim/io/binary.h"
@@ -48,25 +49,47 @@ constexpr std::array<PointFormat, 11> kPointFormats = {{{20, 0, 0},
                                                         {59, 22, 0},
                                                         {67, 22, 30}}};
 
-std::string epsg_code(std::string_view geotiff_keys) {
-  constexpr int kModelType = 1024, kGeographic = 2048, kProjected = 3072, kUserDefined = 32767;
-  int geographic = 0;
-  int projected = 0;
-  for (std::size_t at = 8; at + 8 <= geotiff_keys.size(); at += 8) {
-    const auto [key, location, count, value] = value_at<std::array<std::uint16_t, 4>>(geotiff_keys, at);
-    if (location != 0) continue;
-    if (key == kGeographic) geographic = value;
-    if (key == kProjected) projected = value;
-    // A projection with no code is not named by the code of its datum.
-    if (key == kModelType && value == 1 && projected == 0) projected = kUserDefined;
+// The GeoTIFF keys whose values are in the directory itself.
+class GeoKeys {
+ public:
+  GeoKeys() = default;
+  explicit GeoKeys(std::string_view directory) {
+    for (std::size_t at = 8; at + 8 <= directory.size(); at += 8) {
+      const auto [key, location, count, value] = value_at<std::array<std::uint16_t, 4>>(directory, at);
+      if (location == 0) values_[key] = value;
+    }
   }
-  const int code = projected != 0 ? projected : geographic;
-  return code > 0 && code < kUserDefined ? fmt::format("EPSG:{}", code) : "";
-}
+
+  void describe(PointFile& file) const {
+    constexpr int kModelType = 1024, kGeographic = 2048, kProjected = 3072, kLinearUnit = 3076, kVertical = 4096,
+                  kVerticalUnit = 4099;
+    // A projection with no code is not named by the code of its datum.
+    const bool is_projected = value(kModelType) == 1 || value(kProjected) != 0;
+    file.coordinate_system = code(is_projected ? kProjected : kGeographic);
+    file.vertical_system = code(kVertical);
+    if (is_projected || value(kModelType) + value(kGeographic) == 0) file.units[0] = file.units[1] = unit(kLinearUnit);
+    if (!is_projected && value(kModelType) == 2 && file.coordinate_system.empty())
+      file.units[0] = file.units[1] = "degree";
+    file.units[2] = unit(kVerticalUnit);
+  }
+
+ private:
+  [[nodiscard]] int value(int key) const { return values_.contains(key) ? values_.at(key) : 0; }
+  [[nodiscard]] std::string code(int key) const {
+    constexpr int kUserDefined = 32767;
+    return value(key) > 0 && value(key) < kUserDefined ? fmt::format("EPSG:{}", value(key)) : "";
+  }
+  [[nodiscard]] std::string unit(int key) const {
+    static const std::map<int, std::string> names = {{9001, "m"}, {9002, "ft"}, {9003, "us-ft"}};
+    return names.contains(value(key)) ? names.at(value(key)) : code(key);
+  }
+
+  std::map<int, int> values_;
+};
 
 struct Projection {
   std::string wkt;
-  std::string code;
+  GeoKeys keys;
 
   // The extended records differ from the others in the type of their length.
   template <class Length>
@@ -85,14 +108,14 @@ struct Projection {
       if (bytes.substr(at + kUser).starts_with("LASF_Projection")) {
         const int id = value_at<std::uint16_t>(bytes, at + kId);
         if (id == kWktId) wkt = data.substr(0, data.find('\0'));
-        if (id == kGeotiffKeysId) code = epsg_code(data);
+        if (id == kGeotiffKeysId) keys = GeoKeys(data);
       }
       at += kHeader + data.size();
     }
   }
 };
 
-std::string coordinate_system(std::string_view bytes, bool is_extended) {
+void read_coordinate_system(std::string_view bytes, bool is_extended, PointFile& file) {
   Projection projection;
   projection.read_records<std::uint16_t>(bytes, value_at<std::uint16_t>(bytes, kHeaderSize),
                                          value_at<std::uint32_t>(bytes, kRecordCount));
@@ -100,7 +123,8 @@ std::string coordinate_system(std::string_view bytes, bool is_extended) {
     projection.read_records<std::uint64_t>(bytes, value_at<std::uint64_t>(bytes, kExtendedRecordsStart),
                                            value_at<std::uint32_t>(bytes, kExtendedRecordCount));
   }
-  return projection.wkt.empty() ? projection.code : projection.wkt;
+  file.coordinate_system = projection.wkt;
+  if (projection.wkt.empty()) projection.keys.describe(file);
 }
 
 struct PointRecords {
@@ -161,6 +185,15 @@ std::vector<Column> columns_of(const PointRecords& records, const PointFormat& f
   return columns;
 }
 
+bool is_flagged(std::string_view point, bool is_wide, const PointOptions& options) {
+  constexpr unsigned kLowNoise = 7, kHighNoise = 18;
+  const unsigned flags = value_at<std::uint8_t>(point, 15);
+  const unsigned kind = is_wide ? value_at<std::uint8_t>(point, 16) : flags & 0x1FU;
+  const bool is_withheld = (flags & (is_wide ? 0x04U : 0x80U)) != 0;
+  return (is_withheld && !options.keeps_withheld) ||
+         ((kind == kLowNoise || kind == kHighNoise) && !options.keeps_noise);
+}
+
 }  // namespace
 
 Features refuse_laz(std::string_view /*bytes*/, const Path& /*name*/) {
@@ -170,7 +203,7 @@ Features refuse_laz(std::string_view /*bytes*/, const Path& /*name*/) {
       "in.laz out.las'");
 }
 
-Features parse_las(std::string_view bytes, const Path& name) {
+PointFile parse_las(std::string_view bytes, const Path& name, const PointOptions& options) {
   if (!bytes.starts_with("LASF")) throw InputError("it does not begin with 'LASF', as a LAS point cloud does");
   const bool is_extended = bytes.size() >= kShortHeader && bytes[kVersion + 1] >= 4;
   if (bytes.size() < (is_extended ? kLongHeader : kShortHeader)) {
@@ -189,12 +222,17 @@ Features parse_las(std::string_view bytes, const Path& name) {
     throw InputError("a scale in its header is 0, or a scale or an offset is not finite; the file is damaged");
   }
   const PointRecords records = point_records(bytes, kPointFormats[format], is_extended);
-  Features cloud{.dimensions = 3, .coordinate_system = coordinate_system(bytes, is_extended)};
+  const bool is_wide = format >= kFirstWideFormat;
+  PointFile cloud{{.dimensions = 3}};
+  read_coordinate_system(bytes, is_extended, cloud);
+  int place = 0;
   cloud.points = records.map([&](std::string_view point) {
+    if (is_flagged(point, is_wide, options)) cloud.flagged_points.push_back(place);
+    ++place;
     const auto steps = value_at<Int3>(point, 0);
     return Double3{steps.x * scale.x, steps.y * scale.y, steps.z * scale.z} + offset;
   });
-  cloud.point_columns = columns_of(records, kPointFormats[format], format >= kFirstWideFormat);
+  cloud.point_columns = columns_of(records, kPointFormats[format], is_wide);
   return cloud;
 }
 

@@ -25,7 +25,7 @@ struct MemoryFile {
   std::size_t at = 0;
 };
 
-// Shapelib's hook for opening takes nothing but a name.
+// Before shapelib 1.6, its hook for opening takes nothing but a name.
 thread_local std::span<MemoryFile> offered_files;
 
 MemoryFile& file_of(SAFile handle) { return *reinterpret_cast<MemoryFile*>(handle); }
@@ -33,7 +33,8 @@ MemoryFile& file_of(SAFile handle) { return *reinterpret_cast<MemoryFile*>(handl
 template <class Open>
 auto open_in_memory(Open open, std::span<MemoryFile> files) {
   SAHooks hooks{};
-  hooks.FOpen = [](const char* name, const char* /*access*/) {
+  // Shapelib 1.6 passes one more argument than 1.5.
+  hooks.FOpen = [](const char* name, const char* /*access*/, auto... /*user_data*/) -> SAFile {
     const auto file = std::ranges::find(offered_files, extension_of(name), &MemoryFile::extension);
     return file == offered_files.end() ? nullptr : reinterpret_cast<SAFile>(&*file);
   };
@@ -141,6 +142,8 @@ class AttributeTable {
     }
   }
 
+  [[nodiscard]] bool is_deleted(int record) const { return DBFIsRecordDeleted(table_.get(), record) != 0; }
+
   void copy_row(int record, FeatureAttributes& attributes) const {
     for (const auto& [field, name] : numeric_fields_) {
       const char* text = DBFReadStringAttribute(table_.get(), record, field);
@@ -201,7 +204,7 @@ Features parse_shapefile(std::string_view bytes, const Path& name) {
     const std::unique_ptr<SHPObject, decltype(&SHPDestroyObject)> shape(SHPReadObject(shapes.get(), record),
                                                                         SHPDestroyObject);
     if (!shape) throw InputError(fmt::format("record {} is damaged. Export the file again", record + 1));
-    add_shape(outline, *shape, polygons);
+    if (!table || !table->is_deleted(record)) add_shape(outline, *shape, polygons);
     if (table) table->copy_row(record, attributes);
     attributes.end_feature(outline.points.size());
   }

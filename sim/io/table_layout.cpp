@@ -9,6 +9,7 @@
 #include "kernels/core/error.h"
 #include "sim/io/axis_names.h"
 #include "sim/io/cell_reader.h"
+#include "sim/io/column_roles.h"
 #include "sim/io/feature_formats.h"
 #include "sim/io/text.h"
 
@@ -93,7 +94,9 @@ std::vector<std::string> names_in(const Row& row, char separator) {
     if (is_unit) {
       names.back() += fmt::format(" {}", cell);
     } else {
-      names.emplace_back(cell);
+      std::string& name = names.emplace_back(cell);
+      // Within quotes, a quote is written twice.
+      for (std::size_t at = 0; (at = name.find("\"\"", at)) != std::string::npos; ++at) name.erase(at, 1);
     }
   }
   return names;
@@ -115,12 +118,13 @@ class LayoutFinder {
         width_(typical(rows_, &Row::width)),
         layout_{.separator = separator} {}
 
-  TableLayout find() {
+  TableLayout find(const std::vector<std::string>& columns) {
     const std::size_t texts = typical(rows_, &Row::texts);
     const auto first_point = std::ranges::find_if(
         rows_, [&](const Row& row) { return row.numbers >= 2 && row.texts <= texts && !names_axes(row); });
     Rows above(rows_.begin(), first_point);
-    if (!take_named_header(above)) take_other_header(above);
+    if (!take_named_header(above, columns.empty())) take_other_header(above, columns.empty());
+    if (!columns.empty()) rename(columns);
     if (rows_.empty()) throw InputError("it has a header but no points below it");
     check_size(0, layout_.names.size());
     for (std::size_t i = 0; i < layout_.names.size(); ++i) {
@@ -145,12 +149,28 @@ class LayoutFinder {
     return row.is_comment ? adjoin && fits : adjoin || fits || layout_.separator != ' ';
   }
 
+  void rename(const std::vector<std::string>& columns) {
+    if (columns.size() > layout_.names.size()) {
+      throw InputError(
+          fmt::format("it has {} columns, but the parameter columns names {}", layout_.names.size(), columns.size()));
+    }
+    const std::vector<std::string> header = layout_.names;
+    std::ranges::copy(columns, layout_.names.begin());
+    layout_.axes = named_axes(columns);
+    // A new name with no unit leaves the header's in force.
+    layout_.units.resize(header.size());
+    for (const std::size_t axis : layout_.axes) {
+      if (layout_.units[axis].empty()) layout_.units[axis] = unit_in_name(header[axis]);
+    }
+  }
+
   void use_header(const Row& header) {
+    layout_.has_header = true;
     layout_.names = names_in(header, layout_.separator);
     layout_.least_cells = std::min(layout_.names.size(), header.width);
   }
 
-  bool take_named_header(Rows above) {
+  bool take_named_header(Rows above, bool chooses_axes) {
     // A header that is not a comment is the better one.
     const Row* header = nullptr;
     for (const Row& row : above) {
@@ -160,13 +180,21 @@ class LayoutFinder {
     use_header(*header);
     layout_.axes = named_axes(layout_.names);
     for (const std::size_t axis : layout_.axes) {
-      if (std::ranges::count(layout_.names, lower_case(layout_.names[axis]), lower_case) == 1) continue;
-      throw InputError(
-          fmt::format("line {}: two columns are named {}. Rename one", header->line, quote(layout_.names[axis])));
+      if (!chooses_axes || std::ranges::count(layout_.names, lower_case(layout_.names[axis]), lower_case) == 1)
+        continue;
+      throw InputError(fmt::format("line {}: two columns are named {}. Rename one, or set columns", header->line,
+                                   quote(layout_.names[axis])));
     }
     rows_ = rows_.subspan(header - rows_.data() + 1);
     if (rows_.empty()) return true;
     const bool holds_units = rows_[0].numbers == 0 && rows_[0].texts > 0;
+    if (holds_units && named_axes(names_in(rows_[0], layout_.separator)).empty()) {
+      for (const std::string_view cell : rows_[0].cells)
+        layout_.units.push_back(
+            is_missing(cell)
+                ? ""
+                : unit_in_name(cell.find_first_of("([") == 0 ? std::string(cell) : fmt::format("({})", cell)));
+    }
     if (holds_units || (header->is_comment && is_count(rows_[0]))) rows_ = rows_.subspan(1);
     return true;
   }
@@ -178,7 +206,7 @@ class LayoutFinder {
     return row.width == width_ && (is_number(row.cells[0]) || row.numbers > row.texts);
   }
 
-  void take_other_header(Rows above) {
+  void take_other_header(Rows above, bool chooses_axes) {
     while (!above.empty() && resembles_point(above.back())) above = above.first(above.size() - 1);
     rows_ = rows_.subspan(above.size());
     const bool has_header = !above.empty() && above.back().numbers == 0 && above.back().width == width_;
@@ -192,7 +220,7 @@ class LayoutFinder {
       if (row.numbers == 0 || is_count(row)) continue;
       layout_.warnings.push_back(fmt::format("Line {} was taken for a title, not a point.", row.line));
     }
-    choose_first_numeric_columns(has_header);
+    if (chooses_axes) choose_first_numeric_columns(has_header);
   }
 
   [[nodiscard]] bool is_mostly_numbers(std::size_t column) const {
@@ -206,13 +234,24 @@ class LayoutFinder {
     return numbers > 0 && numbers >= texts;
   }
 
-  [[nodiscard]] bool counts_rows(std::size_t column) const {
-    double expected = 1;
+  [[nodiscard]] ColumnSample cells_in(std::size_t column) const {
+    ColumnSample cells;
     for (const Row& row : rows_) {
-      if (!row.is_comment && (column >= row.cells.size() || parse_number(row.cells[column]) != expected++))
-        return false;
+      if (row.numbers >= 2 && column < row.cells.size()) cells.push_back(row.cells[column]);
     }
-    return expected > 3;
+    return cells;
+  }
+
+  void note_doubts(bool has_header) {
+    std::vector<ColumnSample> numeric;
+    for (const std::size_t column : layout_.axes) numeric.push_back(cells_in(column));
+    if (has_header && numeric.size() > 3) {
+      layout_.column_doubt = fmt::format("none of its {} numeric columns is named x or y", numeric.size());
+    } else if (may_number_points(numeric)) {
+      layout_.column_doubt = fmt::format("column {} could be x, or the points' numbers", layout_.axes[0] + 1);
+    }
+    if (!has_header && layout_.axes[0] > 0 && tags_rows(cells_in(0)))
+      layout_.row_doubt = "its rows begin with different tags, so some may not be points";
   }
 
   void choose_first_numeric_columns(bool has_header) {
@@ -221,12 +260,10 @@ class LayoutFinder {
       if (is_mostly_numbers(column) && !(has_header && is_id_name(layout_.names[column]))) axes.push_back(column);
     }
     if (axes.size() < 2) {
-      throw InputError("it has no two columns of coordinates. Name them x and y in a row above the points");
+      throw InputError(
+          "it has no two columns of coordinates. Name them x and y in a row above the points, or set columns");
     }
-    if (axes.size() > 3 && counts_rows(axes[0])) {
-      layout_.warnings.emplace_back(
-          "The column that was taken for x counts 1, 2, 3. If it numbers the points, add a header such as 'id x y z'.");
-    }
+    note_doubts(has_header);
     axes.resize(std::min<std::size_t>(axes.size(), 3));
     if (!has_header) return;
     std::vector<std::string> names(axes.size());
@@ -248,13 +285,8 @@ class LayoutFinder {
     }
     if (points == 0 && with_commas.empty()) return;
     layout_.decimal_marks = points >= std::ssize(with_commas) ? "." : ",";
-    if (layout_.decimal_marks == "," && layout_.separator != ';' &&
-        std::ranges::all_of(with_commas, may_group_thousands)) {
-      layout_.may_group_thousands = true;
-      layout_.warnings.push_back(fmt::format(
-          "The comma in {} was read as a decimal one. If it separates thousands, save the file without such commas.",
-          quote(with_commas[0])));
-    }
+    layout_.may_group_thousands = layout_.decimal_marks == "," && layout_.separator != ';' &&
+                                  std::ranges::all_of(with_commas, may_group_thousands);
   }
 
   std::string_view text_;
@@ -273,7 +305,7 @@ std::optional<double> TableLayout::number(std::string_view cell) const {
   return std::nullopt;
 }
 
-TableLayout find_layout(std::string_view text) {
+TableLayout find_layout(std::string_view text, const std::vector<std::string>& columns) {
   if (text.substr(0, kSampleBytes).find('\0') != std::string_view::npos) {
     throw InputError("it is not text, or is UTF-16 with no byte-order mark. Save it as CSV in UTF-8");
   }
@@ -284,7 +316,7 @@ TableLayout find_layout(std::string_view text) {
     throw InputError("it is an ESRI grid, not a table of points. Convert it with 'gdal_translate -of XYZ'");
   }
   const bool is_stated = first_line.size() == 5 && first_line.starts_with("sep=");
-  return LayoutFinder(text, is_stated ? lines.rest_of_line()[4] : likeliest_separator(text)).find();
+  return LayoutFinder(text, is_stated ? lines.rest_of_line()[4] : likeliest_separator(text)).find(columns);
 }
 
 }  // namespace dynascope

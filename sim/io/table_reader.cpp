@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "kernels/core/error.h"
+#include "sim/io/axis_names.h"
 #include "sim/io/cell_reader.h"
 #include "sim/io/feature_formats.h"
 #include "sim/io/table_layout.h"
@@ -14,11 +15,6 @@ namespace dynascope {
 namespace {
 
 enum class Holds : std::uint8_t { Coordinates, Numbers, Text };
-
-bool is_summary(std::string_view cell) {
-  const std::string word = lower_case(cell);
-  return word.starts_with("total") || word == "sum" || word == "mean" || word == "average";
-}
 
 class TableReader {
  public:
@@ -89,15 +85,15 @@ class TableReader {
     // Files that were joined repeat their header.
     if (!number && (cell.empty() || cell == layout_.names[column])) return NAN;
     is_blank_ = false;
+    if (!number && (column == 0 || holds_[column] == Holds::Numbers) && !table_.points.empty() &&
+        is_summary_label(cell))
+      throw InputError(fmt::format("line {}: a row of {} is no point. Remove it", cells_.line_number(), quote(cell)));
     if (number || holds_[column] == Holds::Text || is_missing(cell)) return number.value_or(NAN);
     const std::string name = quote(plain_text(layout_.names[column]));
     if (holds_[column] == Holds::Coordinates) {
       throw InputError(fmt::format(
           "line {}: {} in {} is not a number. Write it like 1234{}5, or put # before a line that is no point",
           cells_.line_number(), quote(cell), name, layout_.decimal_marks[0]));
-    }
-    if (is_summary(cell) && !table_.points.empty()) {
-      throw InputError(fmt::format("line {}: a row of {} is no point. Remove it", cells_.line_number(), quote(cell)));
     }
     holds_[column] = Holds::Text;
     columns_[column] = std::vector<double>();
@@ -131,15 +127,48 @@ class TableReader {
   Features table_;
 };
 
+// Leica's .pts has x, y and z, and then an intensity, a colour or both.
+void name_pts_columns(TableLayout& layout) {
+  if (layout.axes[0] != 0) layout.row_doubt = "its rows begin with text, which a point's row in a .pts file does not";
+  const std::size_t width = layout.least_cells;
+  if (width == 4 || width == 7) layout.names[3] = "intensity";
+  if (width == 6 || width == 7) std::ranges::copy(std::array{"red", "green", "blue"}, &layout.names[width - 3]);
+}
+
+void refuse_if_ambiguous(const TableLayout& layout, const PointOptions& options, bool starts_with_xyz) {
+  if (!layout.row_doubt.empty())
+    throw InputError(layout.row_doubt +
+                     ". Remove the rows that are no points, and set columns, as in columns=tag,x,y,z");
+  if (!layout.column_doubt.empty() && !starts_with_xyz)
+    throw InputError(layout.column_doubt +
+                     ". Set columns to their order, as in columns=x,y,z or columns=id,northing,easting,z");
+  if (layout.may_group_thousands && !options.has_decimal_commas) {
+    throw InputError(
+        "its commas may be decimal ones or may separate thousands. Set input.decimal_comma = true, or save it with no "
+        "thousands separators");
+  }
+}
+
 }  // namespace
 
-Features parse_point_table(std::string_view bytes, const Path& name) {
+PointFile parse_point_table(std::string_view bytes, const Path& name, const PointOptions& options) {
   std::string storage;
   const std::string_view text = as_utf8(bytes, storage);
-  TableLayout layout = find_layout(text);
+  TableLayout layout = find_layout(text, options.columns);
+  const std::string extension = extension_of(name);
   const std::string_view above = text.substr(0, text.size() - layout.rows.size());
-  const std::optional<double> first_count = extension_of(name) == ".pts" ? parse_number(trimmed(above)) : std::nullopt;
-  return TableReader(std::move(layout)).read(first_count);
+  const std::optional<double> first_count = extension == ".pts" ? parse_number(trimmed(above)) : std::nullopt;
+  if (extension == ".pts" && !layout.has_header && options.columns.empty()) name_pts_columns(layout);
+  // A count of points marks Leica's layout, and three columns in a .xyz file are what its name says.
+  refuse_if_ambiguous(layout, options, first_count || (extension == ".xyz" && layout.least_cells == 3));
+
+  std::array<std::string, 3> units;
+  layout.units.resize(layout.names.size());
+  for (std::size_t axis = 0; axis < layout.axes.size(); ++axis) {
+    units[axis] = unit_in_name(layout.names[layout.axes[axis]]);
+    if (units[axis].empty()) units[axis] = layout.units[layout.axes[axis]];
+  }
+  return {TableReader(std::move(layout)).read(first_count), units};
 }
 
 }  // namespace dynascope

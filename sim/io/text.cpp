@@ -2,7 +2,8 @@
 
 #include <fast_float/fast_float.h>
 #include <fmt/format.h>
-#include <iconv.h>
+#include <unicode/ucnv.h>
+#include <unicode/unistr.h>
 
 #include <algorithm>
 #include <cmath>
@@ -29,21 +30,6 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 bool is_control(unsigned char c) { return c < ' ' || c == 127; }
 
-std::optional<std::string> decoded(std::string_view bytes, const char* encoding) {
-  std::string text(bytes.size() * 2, '\0');
-  char* in = const_cast<char*>(bytes.data());  // iconv only reads it
-  char* out = text.data();
-  std::size_t in_left = bytes.size();
-  std::size_t out_left = text.size();
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
-  iconv(converter, &in, &in_left, &out, &out_left);
-  iconv_close(converter);
-  if (in_left != 0) return std::nullopt;
-  text.resize(text.size() - out_left);
-  return text;
-}
-
 }  // namespace
 
 std::string lower_case(std::string_view text) {
@@ -61,12 +47,13 @@ std::string_view trimmed(std::string_view text) {
 }
 
 std::string_view as_utf8(std::string_view bytes, std::string& storage) {
-  if (bytes.starts_with("\xEF\xBB\xBF")) return bytes.substr(3);
-  if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) return bytes;
-  std::optional<std::string> text = decoded(bytes, "UTF-16");
-  if (!text) return bytes;
-  storage = std::move(*text);
-  return storage;
+  UErrorCode status = U_ZERO_ERROR;
+  int mark = 0;
+  const char* encoding = ucnv_detectUnicodeSignature(bytes.data(), static_cast<int>(bytes.size()), &mark, &status);
+  bytes.remove_prefix(mark);
+  if (encoding == nullptr || encoding == std::string_view("UTF-8")) return bytes;
+  storage.clear();
+  return icu::UnicodeString(bytes.data(), static_cast<int>(bytes.size()), encoding).toUTF8String(storage);
 }
 
 std::string as_utf8(std::string_view bytes) {
@@ -75,10 +62,10 @@ std::string as_utf8(std::string_view bytes) {
 }
 
 std::string plain_text(std::string_view bytes) {
-  std::optional<std::string> text = decoded(bytes, "UTF-8");
-  if (!text) text = decoded(bytes, "ISO-8859-1").value_or("?");
-  std::ranges::replace_if(*text, is_control, ' ');
-  return std::string(trimmed(*text));
+  std::string text;
+  icu::UnicodeString::fromUTF8({bytes.data(), static_cast<int>(bytes.size())}).toUTF8String(text);
+  std::ranges::replace_if(text, is_control, ' ');
+  return std::string(trimmed(text));
 }
 
 std::string_view shortened(std::string_view utf8, std::size_t most_bytes) {

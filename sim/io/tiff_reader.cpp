@@ -2,11 +2,13 @@
 #include <fmt/format.h>
 #include <tiffio.h>
 
+#include <algorithm>
+#include <map>
 #include <memory>
 
 #include "kernels/core/error.h"
 #include "sim/io/text.h"
-#include "sim/io/volume_reader.h"
+#include "sim/io/volume_formats.h"
 
 namespace dynascope {
 namespace {
@@ -108,44 +110,124 @@ void read_page(TIFF* tiff, const Page& page, char* to) {
   }
 }
 
-// Only ImageJ's note gives a size that is meant: other programs write 72 dots an inch whatever they scanned.
-std::optional<Double3> spacing_of(TIFF* tiff) {
-  const char* description = tag<char*>(tiff, TIFFTAG_IMAGEDESCRIPTION);
-  std::optional<double> unit;
-  std::optional<double> depth;
-  for (LineReader lines(description != nullptr ? description : ""); lines.next_line();) {
-    const std::string_view line = trimmed(lines.rest_of_line());
-    if (line.starts_with("unit=")) unit = metres_per(line.substr(5));
-    if (line.starts_with("spacing=")) depth = parse_number(line.substr(8));
+std::string_view description_of(TIFF* tiff) {
+  const char* text = tag<char*>(tiff, TIFFTAG_IMAGEDESCRIPTION);
+  return text != nullptr ? text : "";
+}
+
+// The lines of "key=value" that ImageJ puts in the first page's description.
+class ImageJNote {
+ public:
+  explicit ImageJNote(std::string_view description) {
+    for (LineReader lines(description); lines.next_line();) {
+      const std::string_view line = lines.rest_of_line();
+      if (const std::size_t mark = line.find('='); mark != std::string_view::npos)
+        values_.emplace(line.substr(0, mark), line.substr(mark + 1));
+    }
   }
-  const double across = tag<float>(tiff, TIFFTAG_XRESOLUTION);
-  const double down = tag<float>(tiff, TIFFTAG_YRESOLUTION);
-  if (!unit || !(across > 0) || !(down > 0)) return std::nullopt;
-  return Double3{1 / across, 1 / down, depth.value_or(1 / across)} * *unit;
+
+  [[nodiscard]] std::string text(const std::string& key, const std::string& otherwise = "") const {
+    return values_.contains(key) ? values_.at(key) : otherwise;
+  }
+  // ImageJ leaves out a count or a spacing of 1.
+  [[nodiscard]] double number(const std::string& key) const {
+    const std::optional<double> value = parse_number(text(key, "1"));
+    if (!value)
+      throw InputError(fmt::format("its ImageJ note has {} = {}, which is not a number", key, quote(text(key))));
+    return *value;
+  }
+
+ private:
+  std::map<std::string, std::string> values_;
+};
+
+// Its pages may be in any order, which only the XML gives.
+void refuse_ome_hyperstack(std::string_view description) {
+  for (const std::string_view key : {" SizeC=\"", " SizeT=\""}) {
+    const std::size_t at = description.find(key);
+    if (at == std::string_view::npos || description.substr(at + key.size()).starts_with("1\"")) continue;
+    throw InputError(
+        "it is an OME-TIFF of several channels or frames. Save it as a TIFF from ImageJ, and set channel or frame");
+  }
+}
+
+// Across, down, channels, slices and frames. Only ImageJ's note gives a size that is meant: other programs write 72
+// dots an inch whatever they scanned.
+std::vector<StoredAxis> axes_of(TIFF* tiff, const Page& page, const ImageJNote& note) {
+  using enum StoredAxis::Kind;
+  const std::string unit = note.text("unit");
+  const auto step = [&](double size, const std::string& own_unit) {
+    return !unit.empty() && std::isfinite(size) ? VoxelStep{size, own_unit} : VoxelStep{};
+  };
+  // For each value of the tag Orientation: the directions along a row, and down the page.
+  constexpr std::array<std::array<Double3, 2>, 8> kOrientations = {{{{{1, 0, 0}, {0, 1, 0}}},
+                                                                    {{{-1, 0, 0}, {0, 1, 0}}},
+                                                                    {{{-1, 0, 0}, {0, -1, 0}}},
+                                                                    {{{1, 0, 0}, {0, -1, 0}}},
+                                                                    {{{0, 1, 0}, {1, 0, 0}}},
+                                                                    {{{0, 1, 0}, {-1, 0, 0}}},
+                                                                    {{{0, -1, 0}, {-1, 0, 0}}},
+                                                                    {{{0, -1, 0}, {1, 0, 0}}}}};
+  const auto [across, down] = kOrientations[std::clamp<int>(tag<std::uint16_t>(tiff, TIFFTAG_ORIENTATION), 1, 8) - 1];
+  return {{1.0 * page.width, Space, step(1.0 / tag<float>(tiff, TIFFTAG_XRESOLUTION), unit), across},
+          {1.0 * page.height, Space, step(1.0 / tag<float>(tiff, TIFFTAG_YRESOLUTION), note.text("yunit", unit)), down},
+          {note.number("channels"), Channel},
+          {1, Space, step(std::abs(note.number("spacing")), note.text("zunit", unit)), {0, 0, 1}},
+          {note.number("frames"), Frame}};
+}
+
+// Where the pixels of a stack with one directory begin. ImageJ writes large stacks so, page after page.
+std::size_t start_of_bare_pages(TIFF* tiff, const Page& page) {
+  const bool is_plain =
+      tag<std::uint16_t>(tiff, TIFFTAG_COMPRESSION) == COMPRESSION_NONE && TIFFIsTiled(tiff) == 0 && page.bits >= 8;
+  return is_plain ? TIFFGetStrileOffset(tiff, 0) : std::string_view::npos;
 }
 
 }  // namespace
 
-Volume parse_tiff(std::string_view bytes) {
+StoredVolume parse_tiff(std::string_view bytes) {
   Source source{bytes};
   const Tiff tiff = open(source);
   if (!tiff) throw InputError(kDamaged);
+  refuse_ome_hyperstack(description_of(tiff.get()));
+  const ImageJNote note(description_of(tiff.get()));
   const Page first(tiff.get());
-  Volume volume{.spacing = spacing_of(tiff.get()), .type = first.type()};
+  const std::size_t start = start_of_bare_pages(tiff.get(), first);
+  const bool is_big_endian = TIFFIsBigEndian(tiff.get()) != 0;
+  StoredVolume volume{first.type(), axes_of(tiff.get(), first, note)};
+  const double pages_in_slice = volume.axes[2].size * volume.axes[4].size;
+  // Returns the bytes that they take.
+  const auto count_slices = [&](double pages) {
+    volume.axes[3].size = std::ceil(pages / pages_in_slice);
+    return volume.checked_count() * volume.type.bytes;
+  };
+
+  double pages = 0;
   do {
+    if (pages > 0 && (tag<std::uint32_t>(tiff.get(), TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE) != 0) continue;
     const Page page(tiff.get());
     if (page != first) {
-      throw InputError(fmt::format("page {} has {} x {} pixels of {} bits, and the first {} x {} of {}",
-                                   volume.cells.z + 1, page.width, page.height, page.bits, first.width, first.height,
-                                   first.bits));
+      throw InputError(fmt::format("page {} has {} x {} pixels of {} bits, and the first {} x {} of {}", pages + 1,
+                                   page.width, page.height, page.bits, first.width, first.height, first.bits));
     }
-    volume.cells = checked_volume_size({1.0 * page.width, 1.0 * page.height, volume.cells.z + 1.0}, volume.type.bytes);
+    count_slices(++pages);
     const std::size_t before = volume.bytes.size();
-    volume.bytes.resize(cell_count(volume.cells) * volume.type.bytes);
+    volume.bytes.resize(before + std::size_t{page.width} * page.height * volume.type.bytes);
     read_page(tiff.get(), page, &volume.bytes[before]);
     source.has_failed = false;
   } while (TIFFReadDirectory(tiff.get()) != 0);
   if (source.has_failed) throw InputError(kDamaged);
+
+  const double images = note.text("images").empty() ? pages : note.number("images");
+  if (pages == 1 && images > 1 && start < bytes.size()) {
+    decode_voxels(volume, bytes.substr(start, count_slices(images)), VoxelEncoding::Raw, 0, is_big_endian);
+    pages = images;
+  }
+  if (pages != images || pages != volume.axes[3].size * pages_in_slice) {
+    throw InputError(fmt::format(
+        "its {} pages do not fit its ImageJ note of {} images in {} channels and {} frames. It is cut short or damaged",
+        pages, images, volume.axes[2].size, volume.axes[4].size));
+  }
   return volume;
 }
 

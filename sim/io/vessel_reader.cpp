@@ -6,17 +6,17 @@
 #include <array>
 #include <cmath>
 #include <map>
+#include <numeric>
+#include <tuple>
 
 #include "kernels/core/error.h"
+#include "sim/io/axis_names.h"
 #include "sim/io/frame_archive.h"
 #include "sim/io/text.h"
+#include "sim/io/units.h"
 
 namespace dynascope {
 namespace {
-
-const std::map<std::string, double> kLengthUnits = {{"nm", 1e-3}, {"um", 1},   {"micron", 1}, {"microns", 1},
-                                                    {"mm", 1e3},  {"cm", 1e4}, {"m", 1e6}};
-const std::map<std::string, double> kPressureUnits = {{"mmhg", 1}, {"pa", 1 / 133.322}, {"kpa", 1 / 0.133322}};
 
 // What is left of a file's name without the word that says which table it holds.
 std::pair<std::string, bool> family_of(const Path& path) {
@@ -59,48 +59,48 @@ std::vector<std::string> tables_in(std::string_view bytes, const Path& name) {
 }  // namespace
 
 Heading::Heading(std::string_view text) {
-  std::string lower = lower_case(text);
-  for (const std::string_view micro : {"µ", "μ"}) {
-    if (const std::size_t at = lower.find(micro); at != std::string::npos) lower.erase(at, 1)[at] = 'u';
-  }
-  const std::size_t bracket = lower.find_first_of("([");
+  const std::string lower = lower_case(text);
+  const std::size_t bracket = std::min(lower.find_first_of("(["), lower.size());
+  unit = plain_text(bracketed_unit(text));
   std::vector<std::string> words(1);
-  for (std::size_t i = 0; i < lower.size(); ++i) {
-    const char c = lower[i];
-    if ((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9')) {
-      (i > bracket ? unit : words.back()) += c;
-    } else if (i < bracket && i + 1 < lower.size() && !words.back().empty()) {
+  for (const char c : lower.substr(0, bracket)) {
+    if ((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || static_cast<unsigned char>(c) > 127) {
+      words.back() += c;
+    } else if (!words.back().empty()) {
       words.emplace_back();
     }
   }
-  if (unit.empty() && words.size() > 1 &&
-      (kLengthUnits.contains(words.back()) || kPressureUnits.contains(words.back()))) {
-    unit = words.back();
+  if (words.back().empty()) words.pop_back();
+  // A last word that is not UTF-8 is likely to be "µm", and must not pass for part of the name.
+  if (unit.empty() && words.size() > 1 && (is_unit_suffix(words.back()) || plain_text(words.back()) != words.back())) {
+    unit = plain_text(words.back());
     words.pop_back();
+    if (words.size() > 1 && words.back() == "in") words.pop_back();
   }
   for (const std::string& word : words) stem += word;
-  // A unit may also be run on, as in "RadiusMM", or be one that cannot be converted.
+  // A unit may also be run on, as in "RadiusMM".
   for (const std::string name : {"radius", "diameter", "length", "pressure", "x", "y", "z"}) {
-    if (!unit.empty() || !stem.starts_with(name)) continue;
-    const std::string rest = stem.substr(name.size());
-    if (!kLengthUnits.contains(rest) && !kPressureUnits.contains(rest) && rest != "px" && !rest.starts_with("pix") &&
-        !rest.starts_with("vox"))
-      continue;
-    unit = rest;
+    if (!unit.empty() || !stem.starts_with(name) || !is_unit_suffix(stem.substr(name.size()))) continue;
+    unit = stem.substr(name.size());
     stem = name;
   }
+  if (unit.empty()) return;
+  micrometres_ = unit_ratio(unit, "um");
+  mmhg_ = unit_ratio(unit, "mmHg");
 }
 
 double Heading::to_micrometres(double otherwise) const {
   if (unit.empty()) return otherwise;
-  if (kLengthUnits.contains(unit)) return kLengthUnits.at(unit);
-  throw InputError(fmt::format("{} is in {}. Give lengths in nm, um, mm, cm or m", quote(stem), quote(unit)));
+  if (micrometres_) return *micrometres_;
+  throw InputError(fmt::format("{} is in {}, which is not a known length. Name one such as um or mm, in UTF-8",
+                               quote(stem), quote(unit)));
 }
 
 double Heading::to_mmhg() const {
   if (unit.empty()) return 1;
-  if (kPressureUnits.contains(unit)) return kPressureUnits.at(unit);
-  throw InputError(fmt::format("{} is in {}. Give pressures in mmHg, Pa or kPa", quote(stem), quote(unit)));
+  if (mmhg_) return *mmhg_;
+  throw InputError(fmt::format("{} is in {}, which is not a known pressure. Name one such as mmHg or kPa", quote(stem),
+                               quote(unit)));
 }
 
 std::optional<double> Heading::to_radius() const {
@@ -136,6 +136,19 @@ void join_equal_points(MeasuredVessels& vessels) {
       vessels.pressures[numbers[i]] = vessels.pressures[i];
   }
   for (Segment& segment : vessels.segments) segment = {numbers[segment.from], numbers[segment.to]};
+}
+
+void mark_repeats(MeasuredVessels& vessels) {
+  const auto key = [&](int i) {
+    const auto [from, to] = vessels.segments[i];
+    const double length = vessels.lengths.empty() || std::isnan(vessels.lengths[i]) ? 0 : vessels.lengths[i];
+    return std::tuple(std::min(from, to), std::max(from, to), static_cast<float>(length));
+  };
+  std::vector<int> order(vessels.segments.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, key);
+  vessels.repeats.resize(order.size());
+  for (std::size_t k = 1; k < order.size(); ++k) vessels.repeats[order[k]] = key(order[k]) == key(order[k - 1]);
 }
 
 MeasuredVessels parse_vessels(std::string_view bytes, const Path& name, double unit) {

@@ -22,6 +22,9 @@ struct MeasuredVessels {
   std::vector<double> radii;
   std::vector<double> lengths;     // empty if the file has none
   std::vector<std::string> names;  // of the segments, for messages
+  // For each segment, whether it only retraces an earlier one. Empty if none does.
+  std::vector<bool> repeats;
+  int root = -1;  // the point where all of a tree's centre lines start, if there is one
   std::vector<std::string> warnings;
 };
 
@@ -48,6 +51,10 @@ struct Heading {
 
   std::string stem;
   std::string unit;
+
+ private:
+  std::optional<double> micrometres_;
+  std::optional<double> mmhg_;
 };
 
 // The place of the radius or diameter among these, or -1. A plain name comes before one such as "mean radius". Throws
@@ -58,6 +65,8 @@ inline double mean_radius(double a, double b) { return a <= 0 || b <= 0 ? lesser
 
 // Makes one node of the points that lie at the same place.
 void join_equal_points(MeasuredVessels& vessels);
+// Then marks the segments that join the same two nodes as an earlier one, and are as long.
+void mark_repeats(MeasuredVessels& vessels);
 
 MeasuredVessels parse_vessel_tables(const std::vector<std::string_view>& texts, double unit);
 bool has_segment_table(std::string_view text);

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "kernels/core/error.h"
+#include "sim/io/axis_names.h"
 #include "sim/io/cell_reader.h"
 #include "sim/io/text.h"
 #include "sim/io/vessel_reader.h"
@@ -20,6 +21,8 @@ const Names kFrom = {"from",     "source",    "start",      "node1",   "nodea", 
                      "fromnode", "startnode", "sourcenode", "node1id", "startid"};
 const Names kTo = {"to",     "target",  "end",        "node2",   "nodeb", "n2",
                    "tonode", "endnode", "targetnode", "node2id", "endid"};
+
+constexpr std::array kSeparators = {',', ';', '\t', '|', ' '};
 
 Names start_names(int axis) {
   const std::string a(1, "xyz"[axis]);
@@ -46,6 +49,7 @@ struct Table {
   char separator;
   std::vector<Heading> headings;
   std::vector<Row> rows;
+  long summary_line = 0;  // where the rows of totals begin, if it has any
 
   // Negative if there is none.
   [[nodiscard]] int column(const Names& names) const {
@@ -68,7 +72,7 @@ std::optional<Table> table_headed(std::string_view line) {
   constexpr std::size_t kLongestHeader = 10'000;
   if (line.size() > kLongestHeader || line.find_first_of("0123456789-.") == line.find_first_not_of("\" \t"))
     return std::nullopt;
-  for (const char separator : {',', ';', '\t', '|', ' '}) {
+  for (const char separator : kSeparators) {
     Table table{separator};
     for (const std::string_view cell : cells_of(line.substr(line.starts_with('#') ? 1 : 0), separator))
       table.headings.emplace_back(cell);
@@ -79,12 +83,37 @@ std::optional<Table> table_headed(std::string_view line) {
   return std::nullopt;
 }
 
+// The present line, and the further ones that a cell in quotes runs over.
+std::string_view take_record(LineReader& lines) {
+  const std::string_view line = lines.rest_of_line();
+  if (std::ranges::count(line, '"') % 2 == 0) return line;
+  const std::string_view text(line.data(), lines.rest().data() + lines.rest().size());
+  const char* end = line.data() + line.size();
+  for (const char separator : kSeparators) {
+    CellReader cells(text, separator);
+    for (cells.next_row(); cells.has_cell();) cells.cell();
+    end = std::max(end, cells.rest().data());
+  }
+  while (lines.rest().data() < end) lines.next_line();
+  return {line.data(), end};
+}
+
+// A spreadsheet's sums come last.
+void drop_summaries(Table& table) {
+  while (!table.rows.empty() &&
+         std::ranges::any_of(cells_of(table.rows.back().text, table.separator), is_summary_label)) {
+    table.summary_line = table.rows.back().line;
+    table.rows.pop_back();
+  }
+}
+
 // Whatever comes before the first header is a title, and so is a line of text just above another.
 void find_tables(std::string_view text, std::vector<Table>& tables) {
   const std::size_t before = tables.size();
   const char* start = text.data();
   for (LineReader lines(text); lines.next_line(); start = lines.rest().data()) {
-    std::string_view line = lines.rest_of_line();
+    const long number = lines.line_number();
+    std::string_view line = take_record(lines);
     // Tabs at the start are empty cells.
     while (line.data() > start && line.data()[-1] == '\t') line = {line.data() - 1, line.size() + 1};
     if (std::optional<Table> table = table_headed(line)) {
@@ -97,7 +126,7 @@ void find_tables(std::string_view text, std::vector<Table>& tables) {
       tables.push_back(std::move(*table));
     } else if (tables.size() > before && !line.starts_with('#') &&
                line.find_first_not_of(",;|\t \"") != std::string_view::npos) {
-      tables.back().rows.push_back({lines.line_number(), line});
+      tables.back().rows.push_back({number, line});
       if (tables.back().rows.size() > 2 * kMostVesselSegments)
         throw InputError(fmt::format("it is over the limit of {} segments", kMostVesselSegments));
     }
@@ -218,7 +247,10 @@ class Reader {
       vessels_.names.push_back(id >= 0 ? fmt::format("segment {} (line {})", quote(cursor.text(id)), row.line)
                                        : fmt::format("the segment on line {}", row.line));
     }
-    if (!by_reference) join_equal_points(vessels_);
+    if (!by_reference) {
+      join_equal_points(vessels_);
+      mark_repeats(vessels_);
+    }
     return std::move(vessels_);
   }
 
@@ -267,7 +299,7 @@ class Reader {
 bool has_segment_table(std::string_view text) {
   bool has_radius = false;
   for (LineReader lines(text); lines.next_line();) {
-    const std::optional<Table> table = table_headed(lines.rest_of_line());
+    const std::optional<Table> table = table_headed(take_record(lines));
     if (!table) continue;
     has_radius |= table->has_radius();
     // Lines with only their ends' places may be an outline.
@@ -281,6 +313,7 @@ bool has_segment_table(std::string_view text) {
 MeasuredVessels parse_vessel_tables(const std::vector<std::string_view>& texts, double unit) {
   std::vector<Table> tables;
   for (const std::string_view text : texts) find_tables(text, tables);
+  std::ranges::for_each(tables, drop_summaries);
   const auto of_segments = std::ranges::count_if(tables, &Table::is_of_segments);
   if (of_segments == 0) {
     throw InputError(
@@ -293,6 +326,10 @@ MeasuredVessels parse_vessel_tables(const std::vector<std::string_view>& texts, 
   MeasuredVessels vessels = reader.read_segments(*std::ranges::find_if(tables, &Table::is_of_segments));
   if (std::ranges::none_of(tables, [](const Table& table) { return table.column(start_names(2)) >= 0; }))
     vessels.warnings.emplace_back("The file has no column 'z', so the network is taken to be flat.");
+  for (const Table& table : tables) {
+    if (table.summary_line > 0)
+      vessels.warnings.push_back(fmt::format("The totals from line {} on were left out.", table.summary_line));
+  }
   return vessels;
 }
 

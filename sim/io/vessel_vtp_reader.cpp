@@ -122,6 +122,7 @@ MeasuredVessels parse_vessel_vtp(std::string_view bytes, double unit) {
       !std::ranges::all_of(corners, [&](double i) { return i >= 0 && i < static_cast<double>(points); }))
     throw InputError("its lines name points that it does not have");
 
+  std::vector<std::size_t> first_segments;
   for (std::size_t line = 0, start = 0; line < lines; start = static_cast<std::size_t>(ends[line++])) {
     const std::size_t first = vessels.segments.size();
     double whole = 0;
@@ -138,10 +139,18 @@ MeasuredVessels parse_vessel_vtp(std::string_view bytes, double unit) {
       if (!line_lengths.empty())
         whole += vessels.lengths.emplace_back(length(vessels.points[segment.to] - vessels.points[segment.from]));
     }
+    if (vessels.segments.size() > first) first_segments.push_back(first);
     for (std::size_t k = first; k < vessels.lengths.size() && whole > 0; ++k)
       vessels.lengths[k] *= line_lengths[first_line + line] / whole;
   }
   join_equal_points(vessels);
+  // Programs such as VMTK trace a line from the inlet to each outlet, so the lines share the trunk. Lines of one
+  // segment that have lengths are a graph's edges, and may be parallel vessels.
+  if (line_lengths.empty() || vessels.segments.size() > lines) mark_repeats(vessels);
+  const auto start_of = [&](std::size_t segment) { return vessels.segments[segment].from; };
+  if (first_segments.size() > 1 && !vessels.repeats.empty() &&
+      std::ranges::all_of(first_segments, [&](std::size_t first) { return start_of(first) == start_of(0); }))
+    vessels.root = start_of(0);
   return vessels;
 }
 

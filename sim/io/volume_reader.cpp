@@ -2,22 +2,37 @@
 
 #include <fmt/format.h>
 
-#include <map>
+#include <cmath>
 
 #include "kernels/core/error.h"
 #include "sim/io/frame_archive.h"
 #include "sim/io/text.h"
+#include "sim/io/units.h"
+#include "sim/io/volume_formats.h"
 
 namespace dynascope {
 namespace {
 
 bool is_tiff(const Path& name) { return extension_of(name) == ".tif" || extension_of(name) == ".tiff"; }
 
-Volume stacked(const std::vector<ArchivedFile>& slices) {
+bool is_nrrd(const Path& name) { return extension_of(name) == ".nrrd" || extension_of(name) == ".nhdr"; }
+bool is_metaimage(const Path& name) { return extension_of(name) == ".mhd" || extension_of(name) == ".mha"; }
+
+std::string data_file(std::string_view header, const Path& name) {
+  if (!is_nrrd(name) && !is_metaimage(name)) return "";
+  std::string file = is_nrrd(name) ? nrrd_data_file(header) : metaimage_data_file(header);
+  const std::string lower = lower_case(file);
+  if (lower == "list" || lower.starts_with("list ") || lower.starts_with("skiplist") ||
+      file.find('%') != std::string::npos)
+    throw InputError("its voxels are spread over several files, which is not supported. Save them as one");
+  return file;
+}
+
+Volume stacked(const std::vector<ArchivedFile>& slices, const VolumeOptions& options) {
   Volume stack;
   for (const ArchivedFile& file : slices) {
     if (!is_tiff(file.name)) throw InputError("a scan's folder must hold TIFF slices, not " + quote(file.name));
-    Volume slice = parse_volume(file.bytes, file.name);
+    Volume slice = parse_volume(file.bytes, file.name, options);
     if (stack.bytes.empty()) {
       stack = std::move(slice);
       continue;
@@ -27,25 +42,41 @@ Volume stacked(const std::vector<ArchivedFile>& slices) {
                                    quote(file.name), slice.cells.x, slice.cells.y, 8 * slice.type.bytes, stack.cells.x,
                                    stack.cells.y, 8 * stack.type.bytes));
     }
-    stack.cells = checked_volume_size((stack.cells + Int3{0, 0, slice.cells.z}).as<double>(), stack.type.bytes);
-    stack.bytes += slice.bytes;
+    stack.cells.z += slice.cells.z;
+    const Double3 size = stack.cells.as<double>();
+    const std::size_t before = stack.bytes.size();
+    stack.bytes.resize(StoredVolume{stack.type, {{size.x}, {size.y}, {size.z}}}.checked_count() * stack.type.bytes);
+    slice.bytes.copy(&stack.bytes[before], slice.bytes.size());
   }
   return stack;
 }
 
-Volume parse(std::string_view bytes, const Path& name) {
-  const std::string extension = extension_of(name);
-  const bool has_header = extension == ".nrrd" || extension == ".nhdr" || extension == ".mhd" || extension == ".mha";
+Volume parse(std::string_view bytes, const Path& name, const VolumeOptions& options) {
   std::optional<std::string_view> detached;
   if (holds_frames(bytes)) {
     const std::vector<ArchivedFile> files = unpack_frames(bytes, name);
-    if (!has_header) return stacked(files);
+    if (!is_nrrd(name) && !is_metaimage(name)) return stacked(files, options);
     bytes = files.front().bytes;
     detached = files.back().bytes;
   }
-  if (is_tiff(name)) return parse_tiff(bytes);
-  if (!has_header) return parse_vti(bytes);
-  return (extension[1] == 'n' ? parse_nrrd : parse_metaimage)(bytes, detached);
+  if (const std::string file = data_file(bytes, name); !detached && !file.empty())
+    throw InputError(fmt::format("its voxels are in {}, which is missing", quote(file)));
+  if (is_nrrd(name)) return arranged(parse_nrrd(bytes, detached), options);
+  if (is_metaimage(name)) return arranged(parse_metaimage(bytes, detached), options);
+  return arranged(is_tiff(name) ? parse_tiff(bytes) : parse_vti(bytes), options);
+}
+
+// Null if the step gives no size.
+std::optional<double> in_metres(const VoxelStep& step) {
+  // A bare number this small is in metres. A larger one could as well be in millimetres, micrometres or voxels.
+  constexpr double kLargestBareStep = 1e-4;
+  if (!(step.size > 0) || counts_pixels(step.unit)) return std::nullopt;
+  if (step.unit.empty() && step.size >= kLargestBareStep) return std::nullopt;
+  const std::optional<double> unit = step.unit.empty() ? 1 : unit_ratio(step.unit, "m");
+  if (!unit) throw InputError(fmt::format("its unit {} is not a known length", quote(plain_text(step.unit))));
+  const double metres = step.size * *unit;
+  if (!(metres >= 1e-12 && metres <= 1e6)) throw InputError(fmt::format("its spacing of {} m cannot be right", metres));
+  return metres;
 }
 
 }  // namespace
@@ -69,16 +100,19 @@ bool may_be_volume(const Path& path) {
   return head.find("<imagedata") != std::string::npos && head.find("<rd") == std::string::npos;
 }
 
-Volume parse_volume(std::string_view bytes, const Path& name) {
+std::optional<Double3> Volume::spacing() const {
+  Double3 metres;
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::optional<double> step = axis > 0 && cells[axis] == 1 ? metres.x : in_metres(steps[axis]);
+    if (!step) return std::nullopt;
+    metres[axis] = *step;
+  }
+  return metres;
+}
+
+Volume parse_volume(std::string_view bytes, const Path& name, const VolumeOptions& options) {
   try {
-    Volume volume = parse(bytes, name);
-    for (int axis = 0; volume.spacing && axis < 3; ++axis) {
-      double& step = (*volume.spacing)[axis];
-      step = std::abs(step);
-      if (volume.cells[axis] == 1 && axis > 0) step = volume.spacing->x;
-      if (!(step >= 1e-12 && step <= 1e6)) throw InputError(fmt::format("its spacing of {} m cannot be right", step));
-    }
-    return volume;
+    return parse(bytes, name, options);
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", name.string(), error.what()));
   } catch (const std::bad_alloc&) {
@@ -86,47 +120,12 @@ Volume parse_volume(std::string_view bytes, const Path& name) {
   }
 }
 
-Int3 checked_volume_size(Double3 cells, std::size_t bytes_per_voxel) {
-  const std::string size = fmt::format("its size of {} x {} x {} voxels", cells.x, cells.y, cells.z);
-  for (int axis = 0; axis < 3; ++axis) {
-    if (!(cells[axis] >= 1) || cells[axis] != std::floor(cells[axis])) throw InputError(size + " cannot be right");
-    if (cells[axis] > kLongestVolumeSide)
-      throw InputError(fmt::format("{} is past the limit of {} a side", size, kLongestVolumeSide));
+std::string detached_file(std::string_view header, const Path& name) {
+  try {
+    return data_file(header, name);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", name.string(), error.what()));
   }
-  if (cells.x * cells.y * cells.z * static_cast<double>(bytes_per_voxel) > kMostVolumeBytes)
-    throw InputError(fmt::format("{} is past the limit of {}", size, format_bytes(kMostVolumeBytes)));
-  return cells.as<int>();
-}
-
-Scalar voxel_type(std::string_view name) {
-  static const std::vector<std::pair<Scalar, std::vector<std::string_view>>> types = {
-      {scalar<std::int8_t>(), {"int8", "int8_t", "signed char", "char", "met_char"}},
-      {scalar<std::uint8_t>(), {"uint8", "uint8_t", "unsigned char", "uchar", "met_uchar"}},
-      {scalar<std::int16_t>(),
-       {"int16", "int16_t", "short", "short int", "signed short", "signed short int", "met_short"}},
-      {scalar<std::uint16_t>(), {"uint16", "uint16_t", "ushort", "unsigned short", "unsigned short int", "met_ushort"}},
-      {scalar<std::int32_t>(), {"int32", "int32_t", "int", "signed int", "met_int", "met_long"}},
-      {scalar<std::uint32_t>(), {"uint32", "uint32_t", "uint", "unsigned int", "met_uint", "met_ulong"}},
-      {scalar<std::int64_t>(), {"int64", "int64_t", "longlong", "long long", "long long int", "met_long_long"}},
-      {scalar<std::uint64_t>(), {"uint64", "uint64_t", "ulonglong", "unsigned long long", "met_ulong_long"}},
-      {scalar<float>(), {"float", "float32", "met_float"}},
-      {scalar<double>(), {"double", "float64", "met_double"}}};
-  for (const auto& [type, names] : types) {
-    if (std::ranges::count(names, lower_case(name)) > 0) return type;
-  }
-  throw InputError(
-      fmt::format("its voxel type {} is not supported. Use whole numbers of 8 to 64 bits, or floats", quote(name)));
-}
-
-std::optional<double> metres_per(std::string_view unit) {
-  static const std::map<std::string, double> units = {
-      {"m", 1},     {"meter", 1},         {"metre", 1},         {"cm", 1e-2},         {"mm", 1e-3},
-      {"um", 1e-6}, {"µm", 1e-6},         {"μm", 1e-6},         {"\\u00b5m", 1e-6},   {"micron", 1e-6},
-      {"nm", 1e-9}, {"millimeter", 1e-3}, {"millimetre", 1e-3}, {"micrometer", 1e-6}, {"micrometre", 1e-6}};
-  std::string name = lower_case(plain_text(unit));
-  if (name.size() > 3 && name.ends_with('s')) name.pop_back();
-  const auto found = units.find(name);
-  return found == units.end() ? std::nullopt : std::optional(found->second);
 }
 
 }  // namespace dynascope

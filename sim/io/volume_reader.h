@@ -1,6 +1,7 @@
-// Scans: NRRD, MetaImage, TIFF stacks and VTK image files, with one number a voxel and x fastest.
+// Scans: NRRD, MetaImage, TIFF stacks and VTK image files, brought to one number a voxel with x fastest.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -10,16 +11,30 @@
 
 namespace dynascope {
 
-constexpr int kLongestVolumeSide = 4096;
-constexpr Index kMostVolumeBytes = Index{1} << 31U;
+// The distance between voxels along one axis.
+struct VoxelStep {
+  double size = 0;   // 0 if the file gives none
+  std::string unit;  // the file's, or its format's by convention; empty if there is neither
+};
 
 struct Volume {
   Int3 cells;
-  std::optional<Double3> spacing;  // in metres
+  std::array<VoxelStep, 3> steps;
+  bool is_sheared = false;
   Scalar type;
   std::string bytes;
 
   double operator[](Index i) const { return type.decode(&bytes[i * type.bytes]); }
+  // In metres; null if the file does not fix it. Throws InputError for an unknown unit.
+  [[nodiscard]] std::optional<Double3> spacing() const;
+};
+
+struct VolumeOptions {
+  // From 1. At 0, a scan that has several is refused.
+  int channel = 0;
+  int frame = 0;
+  // Whether axes are swapped and flipped to point as the file says.
+  bool follows_directions = true;
 };
 
 std::vector<std::string> volume_extensions();
@@ -27,22 +42,9 @@ std::vector<std::string> volume_extensions();
 bool may_be_volume(const Path& path);
 
 // `bytes` are as read_input_file gives them, and the extension of `name` picks the format. Throws InputError.
-Volume parse_volume(std::string_view bytes, const Path& name);
+Volume parse_volume(std::string_view bytes, const Path& name, const VolumeOptions& options = {});
 
 // The file that a NRRD or MetaImage header leaves its voxels in; empty if they follow the header.
 std::string detached_file(std::string_view header, const Path& name);
-
-// The formats. Their errors leave out the file's name. `detached` is the content of the detached file.
-Volume parse_nrrd(std::string_view bytes, std::optional<std::string_view> detached);
-Volume parse_metaimage(std::string_view bytes, std::optional<std::string_view> detached);
-Volume parse_tiff(std::string_view bytes);
-Volume parse_vti(std::string_view bytes);
-
-// What the formats share. These throw InputError.
-Int3 checked_volume_size(Double3 cells, std::size_t bytes_per_voxel);
-// By a name that any of the formats has for it, in any letter case.
-Scalar voxel_type(std::string_view name);
-// Null for one that is not a length.
-std::optional<double> metres_per(std::string_view unit);
 
 }  // namespace dynascope

@@ -5,7 +5,7 @@
 
 #include "kernels/core/error.h"
 #include "sim/io/text.h"
-#include "sim/io/volume_reader.h"
+#include "sim/io/volume_formats.h"
 #include "sim/io/vtk_xml.h"
 
 namespace dynascope {
@@ -27,7 +27,7 @@ Element& chosen_array(Element& data) {
 
 }  // namespace
 
-Volume parse_vti(std::string_view bytes) {
+StoredVolume parse_vti(std::string_view bytes) {
   Document document(bytes);
   Element& image = required(&document.root(), "ImageData");
   if (children(&image, "piece").size() > 1) throw InputError("it is in several pieces, which is not supported");
@@ -36,32 +36,34 @@ Volume parse_vti(std::string_view bytes) {
   Element* data = child(&piece, on_cells ? "celldata" : "pointdata");
   if (child(data, "dataarray") == nullptr) throw InputError("it holds no array");
   Element& array = chosen_array(*data);
-  if (const std::string components = attribute(array, "NumberOfComponents", "1"); components != "1")
-    throw InputError(fmt::format("its array has {} components, and a scan has one number a voxel", quote(components)));
 
-  Volume volume{.type = voxel_type(attribute(array, "type"))};
+  StoredVolume volume{
+      voxel_type(attribute(array, "type")),
+      {{parse_number(attribute(array, "NumberOfComponents", "1")).value_or(0), StoredAxis::Kind::Channel}}};
   std::array<int, 6> extent{};
   if (image.GetVectorAttribute("WholeExtent", 6, extent.data()) != 6)
     throw InputError("its WholeExtent is not six whole numbers");
-  Double3 size;
+  std::array<double, 3> spacing{};
+  image.GetVectorAttribute("Spacing", 3, spacing.data());
+  // Each column is the direction of one axis.
+  std::array<double, 9> matrix{};
+  image.GetVectorAttribute("Direction", 9, matrix.data());
   for (int axis = 0; axis < 3; ++axis) {
     const double steps = 1.0 * extent[2 * axis + 1] - extent[2 * axis];
-    size[axis] = on_cells && steps > 0 ? steps : steps + 1;
+    volume.axes.push_back({.size = on_cells && steps > 0 ? steps : steps + 1,
+                           .step = {spacing[axis]},
+                           .direction = {matrix[axis], matrix[3 + axis], matrix[6 + axis]}});
   }
-  volume.cells = checked_volume_size(size, volume.type.bytes);
-  if (std::array<double, 3> steps{}; image.GetVectorAttribute("Spacing", 3, steps.data()) == 3)
-    volume.spacing = {steps[0], steps[1], steps[2]};
 
   int type = 0;
   if (array.GetWordTypeAttribute("type", type) == 0)
     throw InputError(fmt::format("its type {} is not one of VTK's", quote(attribute(array, "type"))));
-  const std::size_t count = cell_count(volume.cells);
+  const std::size_t count = volume.checked_count();
   // Room for one more shows an array that is too long.
   volume.bytes.resize((count + 1) * volume.type.bytes);
   if (const std::size_t read = document.read(array, volume.bytes.data(), count + 1, type); read != count) {
-    throw InputError(
-        fmt::format("{} x {} x {} voxels take {} values, but it has {}. Its extent is wrong, or it is damaged", size.x,
-                    size.y, size.z, count, read > count ? "more" : std::to_string(read)));
+    throw InputError(fmt::format("{} voxels take {} values, but it has {}. Its extent is wrong, or it is damaged",
+                                 volume.sizes(), count, read > count ? "more" : std::to_string(read)));
   }
   volume.bytes.resize(count * volume.type.bytes);
   return volume;

@@ -102,7 +102,7 @@ class NeuralGas : public Simulation {
             static_cast<double>(network.line_count),
             static_cast<double>(network.triangle_count),
             static_cast<double>(pictures_.clusters()),
-            pictures_.quantisation_error(),
+            only_if(source_.scan() == nullptr || !source_.scan()->loses_detail, pictures_.quantisation_error()),
             only_if(has_surface, topology.boundary_edges),
             only_if(has_surface, topology.non_manifold_edges),
             only_if(is_closed, static_cast<double>(2 * pictures_.patches() - euler) / 2),
@@ -121,6 +121,7 @@ class NeuralGas : public Simulation {
         {"Points", std::to_string(source_.cloud().count)},
         {"Points for each unit", format_number(static_cast<double>(source_.cloud().count) / source_.most_units(), 3)},
         {"Extent", fmt::format("{} × {} × {}", format_number(size.x), format_number(size.y), format_number(size.z))}};
+    if (source_.scan() != nullptr) rows.push_back({"Unit", source_.scan()->scale.unit});
     if (source_.frames() > 1) rows.push_back({"Frames", std::to_string(source_.frames())});
     return rows;
   }
@@ -170,6 +171,10 @@ class NeuralGas : public Simulation {
     if (const Scan* scan = source_.scan()) {
       features.dimensions = scan->dimensions;
       features.coordinate_system = scan->coordinate_system;
+      // A trajectory's points are shifts, which keep the unit of the metrics.
+      if (name != "trajectory")
+        std::ranges::transform(features.points, features.points.begin(),
+                               [&](Double3 p) { return scan->scale.undone(p); });
     }
     for (Column& column : features.point_columns)
       column.is_whole |= column.name == "component" || column.name == "frame";

@@ -1,4 +1,5 @@
 #include "kernels/neural_gas/triangle_kernels.h"
+#include "sim/io/point_settings.h"
 #include "sim/neural_gas/neural_gas.h"
 
 namespace dynascope::neural_gas {
@@ -26,6 +27,7 @@ std::shared_ptr<const Schema> schema() {
     {"input.fence", "Outliers beyond", 100.0, 0, 1e4, "sizes", OnRestart, Logarithmic,
      "Points this far outside the box that holds all but the outer 5% are not learned. At 0 all are.", {}, {is_read}},
   });
+  add_point_file_parameters(*schema, is_read);
   schema->add_group("Network", {
     {"units", "Units", Index{2000}, 2, kMostUnits, "", Live, Logarithmic, "It grows or shrinks to this many."},
     {"winner_rate", "Winner's rate", 0.05, 0, 1, "", Live, Logarithmic, "How far the nearest unit moves towards a signal (ε_b)."},

@@ -7,8 +7,8 @@
 
 #include "kernels/core/error.h"
 #include "sim/io/columns.h"
-#include "sim/io/feature_reader.h"
 #include "sim/io/mesh_reader.h"
+#include "sim/io/point_settings.h"
 
 namespace dynascope::neural_gas {
 namespace {
@@ -133,8 +133,8 @@ Unplaced take_points(const Features& features, double fence_sizes) {
   return taken;
 }
 
-Features read_cloud(std::string_view bytes, const Path& name, const Settings& settings, std::uint64_t seed) {
-  Features features = parse_features(bytes, name);
+PointFile read_cloud(std::string_view bytes, const Path& name, const Settings& settings, std::uint64_t seed) {
+  PointFile features = parse_features(bytes, name, point_options(settings));
   const std::string& source = settings.word("input.points");
   const Index units = settings.integer("units");
   if (source == "vertices" || (source == "auto" && std::ssize(features.points) >= units)) return features;
@@ -145,6 +145,7 @@ Features read_cloud(std::string_view bytes, const Path& name, const Settings& se
   }
   const std::size_t vertices = features.points.size();
   features.points = spread_over(mesh, std::clamp<Index>(30 * units, 20'000, 30'000'000), seed);
+  for (Double3& p : features.points) p.z = features.dimensions == 3 ? p.z : 0;
   features.point_columns.clear();
   if (source == "auto") {
     features.warnings.push_back(fmt::format(
@@ -152,6 +153,24 @@ Features read_cloud(std::string_view bytes, const Path& name, const Settings& se
         vertices, features.points.size()));
   }
   return features;
+}
+
+// The first frame's scale serves all, so that they stay in one space.
+void convert_units(PointFile& cloud, const Path& name, const Settings& settings, bool is_first,
+                   CoordinateScale& scale) {
+  try {
+    const CoordinateScale own = coordinate_scale(cloud, settings);
+    if (is_first) scale = own;
+    if (own.unit != scale.unit) {
+      throw InputError(
+          fmt::format("its unit is {}, and the first frame's is {}. Convert it, or set input.unit if they are the same",
+                      own.unit, scale.unit));
+    }
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", name.string(), error.what()));
+  }
+  if (!scale.converts()) return;
+  for (Double3& p : cloud.points) p = scale.applied(p);
 }
 
 }  // namespace
@@ -162,9 +181,12 @@ Scan::Scan(const Input& input, const Settings& settings, std::uint64_t seed) {
       is_sequence ? unpack_frames(*input.bytes, input.path) : std::vector<ArchivedFile>{{"", *input.bytes}};
   std::vector<Unplaced> read;
   Index skipped = 0;
+  Index flagged = 0;
   std::size_t outliers = 0;
   for (const ArchivedFile& file : files) {
-    const Features features = read_cloud(file.bytes, is_sequence ? input.path / file.name : input.path, settings, seed);
+    const Path name = is_sequence ? input.path / file.name : input.path;
+    PointFile features = read_cloud(file.bytes, name, settings, seed);
+    convert_units(features, name, settings, read.empty(), scale);
     const Unplaced& taken = read.emplace_back(take_points(features, settings.number("input.fence")));
     if (read.size() == 1) {
       bounds = {taken.positions[0], taken.positions[0]};
@@ -174,9 +196,10 @@ Scan::Scan(const Input& input, const Settings& settings, std::uint64_t seed) {
     for (const Double3& p : taken.positions) bounds = {lower_corner(bounds.low, p), upper_corner(bounds.high, p)};
     dimensions = std::max(dimensions, features.dimensions);
     skipped += features.skipped_rows;
+    flagged += std::ssize(features.flagged_points);
     outliers += taken.frame.outliers.size();
   }
-  if (skipped > 0) warnings.push_back(fmt::format("Rows skipped for a missing or NaN coordinate: {}.", skipped));
+  std::ranges::copy(omission_warnings(skipped, flagged), std::back_inserter(warnings));
   if (outliers > 0) {
     warnings.push_back(fmt::format(
         "Far outliers: {}. They are not learned, but count in quantisation_error. Set input.fence = 0 to learn them.",
@@ -185,9 +208,10 @@ Scan::Scan(const Input& input, const Settings& settings, std::uint64_t seed) {
 
   const double side = longest_side(bounds);
   if (const double core = longest_side(core_of(read[0].positions, 0.25)); core > 0 && core < 1e-4 * side) {
+    loses_detail = true;
     warnings.push_back(
         fmt::format("Most points lie within {:.3g}, but the cloud is {:.3g} wide, so their detail is lost "
-                    "and quantisation_error may be too low. Remove the stray points.",
+                    "and quantisation_error is undefined. Remove the stray points.",
                     core, side));
   }
   if (side > 1e100 || (side > 0 && side < 1e-100))

@@ -3,6 +3,7 @@
 
 #include "kernels/neural_gas/report_kernels.h"
 #include "sim/core/simulation.h"
+#include "sim/io/coordinate_units.h"
 
 namespace dynascope::neural_gas {
 
@@ -18,8 +19,10 @@ struct Scan {
 
   std::vector<Frame> frames;
   Placing placing;
-  Box bounds;  // in the file's coordinates, without the outliers
+  CoordinateScale scale;  // the first frame's, which serves all
+  Box bounds;             // in the file's coordinates times that, without the outliers
   int dimensions = 2;
+  bool loses_detail = false;  // floats cannot resolve most of its points
   std::string coordinate_system;
   std::vector<std::string> warnings;
 };

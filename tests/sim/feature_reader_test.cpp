@@ -5,6 +5,7 @@
 
 #include <cmath>
 
+#include "sim/io/axis_names.h"
 #include "tests/support/files.h"
 #include "tests/support/point_files.h"
 
@@ -84,7 +85,7 @@ TEST(FeatureReader, ReadsTablesAsPeopleSaveThem) {
 
 TEST(FeatureReader, KeepsATablesNumbersAndCountsItsGaps) {
   const Features table =
-      parse_features("id,x,y,Temp\xE9,note\n1,,0,0,a\n2,1,2,0.5,b\n3,NA,0,0,c\n4,inf,nan,0,d\n5,3,4,,e\n", "a.csv");
+      parse_features("id,x,y,Tempé,note\n1,,0,0,a\n2,1,2,0.5,b\n3,NA,0,0,c\n4,inf,nan,0,d\n5,3,4,,e\n", "a.csv");
   EXPECT_EQ(points_of(table), "1 2, 3 4");
   EXPECT_EQ(text_of(table.point_columns), "id: 2 5, Tempé: 0.5 nan");
   EXPECT_TRUE(table.point_columns[0].is_whole && !table.point_columns[1].is_whole);
@@ -97,8 +98,47 @@ TEST(FeatureReader, SaysWhatItAssumedOfATable) {
   EXPECT_EQ(warnings_of("Title\nx,y\n1,2\n"), "");
   EXPECT_THAT(warnings_of("x,y,note\n1,2,oak\n"), HasSubstr("'note' was ignored"));
   EXPECT_THAT(warnings_of("a,b\n1,2\n"), HasSubstr("'a', 'b'"));
-  EXPECT_THAT(warnings_of("1,234\t5\n2,345\t6\n"), HasSubstr("thousands"));
-  EXPECT_THAT(warnings_of("1 5 5 5\n2 6 6 6\n3 7 7 7\n"), HasSubstr("add a header"));
+}
+
+TEST(FeatureReader, AsksWhereATableIsAmbiguous) {
+  expect_refusals("a.csv", {{"1 5 5 5\n2 6 6 6\n3 7 7 7\n", "Set columns"},
+                            {"17 5.5 5 5\nCP1 1.5 1 1\n4 6.5 6 6\n", "Set columns"},
+                            {"1 5.5 5\n2 6.5 6\n3 7.5 7\n4 1.5 2\n", "Set columns"},
+                            {"a,b,c,d\n0.5,1,2,3\n", "Set columns"},
+                            {"v 0 0 0\nvn 0 0 1\nv 1 0 0\n", "set columns"},
+                            {"1,234\t5\n2,345\t6\n", "input.decimal_comma"}});
+  EXPECT_EQ(points_of(parse_features("1,234\t5\n2,345\t6\n", "a.csv", {.has_decimal_commas = true})),
+            "1.234 5, 2.345 6");
+  EXPECT_EQ(points_of(parse_features("0 0 5 9\n1 0 6 9\n0 1 7 9\n", "a.csv")), "0 0 5, 1 0 6, 0 1 7");
+  for (const char* columns : {"PNEZ", "id y x z", "point, northing, easting, height (m)"}) {
+    for (const char* text : {"1 5 6 7\n2 8 9 0\n", "a,b,c,d\n1,5,6,7\n2,8,9,0\n", "x,y,z,z\n1,5,6,7\n2,8,9,0\n"})
+      EXPECT_EQ(points_of(parse_features(text, "a.csv", {listed_columns(columns)})), "6 5 7, 9 8 0") << columns << text;
+  }
+  EXPECT_THAT(refusal([] { listed_columns("a,b"); }), HasSubstr("names no x and y"));
+  EXPECT_THAT(refusal([] { parse_features("1 2", "a.csv", {listed_columns("xyz")}); }), HasSubstr("has 2 columns"));
+}
+
+TEST(FeatureReader, SkipsPointsWithNoHeight) {
+  const std::string table = "x,y,z\n0,0,-9999\n1,0,-3.40282e+38\n2,0,-32768.0\n3,0,-9998\n";
+  EXPECT_EQ(points_of(parse_features(table, "a.csv")), "3 0 -9998");
+  EXPECT_EQ(parse_features(table, "a.csv", {.no_data = {-9998}}).input_indices, (std::vector{0, 1, 2}));
+  EXPECT_EQ(points_of(parse_features("v 1 2 -9999\n", "a.obj")), "1 2 -9999");
+  EXPECT_EQ(points_of(parse_features(R"({"type": "MultiPoint", "coordinates": [[1, 2], [3, 4, 5]]})", "a.json")),
+            "3 4 5");
+  const std::string line = R"({"type": "LineString", "coordinates": [[1, 2], [3, 4, 5]]})";
+  expect_refusals("a.json", {{line, "input.height_unit = none"}});
+  EXPECT_EQ(points_of(parse_features(line, "a.json", {.keeps_heights = false})), "1 2, 3 4");
+}
+
+TEST(FeatureReader, LeavesOutWithheldPointsAndNoise) {
+  for (const auto& [bytes, size, withheld, noise] :
+       {std::tuple(las_file(2, 0), 20, "\x82", "\x07"), std::tuple(las_file(4, 6), 30, "\x04", "\x01\x12")}) {
+    const std::size_t flags = value_at<std::uint32_t>(bytes, 96) + 15;
+    const std::string flagged = patched(patched(bytes, flags, withheld), flags + size, noise);
+    EXPECT_EQ(parse_features(flagged, "a.las").input_indices, std::vector{2});
+    EXPECT_EQ(parse_features(flagged, "a.las", {.keeps_noise = true}).input_indices, (std::vector{1, 2}));
+    EXPECT_EQ(parse_features(flagged, "a.las", {.keeps_withheld = true}).input_indices, (std::vector{0, 2}));
+  }
 }
 
 TEST(FeatureReader, RefusesDamagedTables) {
@@ -110,6 +150,7 @@ TEST(FeatureReader, RefusesDamagedTables) {
                             {"x,y\n1,5,2,5\n", "line 2: it has more cells"},
                             {"x;y\n1.5;2.5\n1,5;2\n", "line 3: '1,5'"},
                             {"id,x,y\n1,2,3\nTotal,2,3\n", "line 3: a row of 'Total'"},
+                            {"name,x,y\na,2,3\nTotal,2,3\n", "line 3: a row of 'Total'"},
                             {"x,y,X\n1,2,3\n", "two columns are named"},
                             {"x,y,z\n1,2,\n", "each of its 1 points"},
                             {"x,y\n", "two numbers"},
@@ -195,6 +236,9 @@ TEST(FeatureReader, ReadsShapefiles) {
   EXPECT_EQ(segments_of(polygons), "0-1:0 1-2:0 3-4:0 4-3:0 5-6:1 6-5:1");
   EXPECT_EQ(text_of(polygons.point_columns), "feature: 0 0 0 0 0 2 2, HEIGHT: 1.5 1.5 1.5 1.5 1.5 nan nan");
   EXPECT_EQ(polygons.coordinate_system, "PROJCS[\"a\"]");
+
+  write_file(folder / "a.dbf", patched(dbf_file({"1.5", "2", "3"}), 97, "*"));
+  EXPECT_EQ(points_of(parse_features(shp_file(15, shapes), name)), "5 5 4, 6 6 4") << "a deleted record";
 
   EXPECT_EQ(segments_of(parse_features(shp_file(3, shapes), "b.shp")), "0-1:-1 1-2:-1 3-4:-1 5-6:-1");
   EXPECT_EQ(points_of(parse_features(shp_file(28, {shapes[2]}), "b.shp")), "5 5, 6 6");

@@ -15,8 +15,8 @@ class Porous : public OnEachBackend {
   // `value` gives each voxel.
   Scene scan(Int3 cells, const std::function<int(Int3)>& value, const Changes& changes = {},
              const std::string& more = "") {
-    std::string file =
-        fmt::format("NRRD0004\ntype: uchar\nsizes: {} {} {}\n{}encoding: raw\n\n", cells.x, cells.y, cells.z, more);
+    std::string file = fmt::format("NRRD0004\ntype: uchar\ndimension: 3\nsizes: {} {} {}\n{}encoding: raw\n\n", cells.x,
+                                   cells.y, cells.z, more);
     for (Index i = 0; i < cell_count(cells); ++i) file += static_cast<char>(value(cell_at(cells, i)));
     Scene scene = preset_with("fluid/porous", changes);
     scene.parameters.set("tolerance", 1e-5);
@@ -54,7 +54,10 @@ TEST_P(Porous, ASlitHasPoiseuillesPermeabilityAndSpeed) {
 
 TEST_P(Porous, WalledSidesMakeASquareDuct) {
   const auto run = finished(scan({4, 20, 20}, [](Int3) { return 0; }));
-  EXPECT_NEAR(run->metric("permeability"), 0.03514425 * 400, 0.06);
+  EXPECT_NEAR(run->metric("permeability_voxels"), 0.03514425 * 400, 0.06);
+  for (const char* metric : {"permeability", "permeability_darcy", "superficial_velocity"})
+    EXPECT_TRUE(std::isnan(run->metric(metric))) << metric;
+  EXPECT_FALSE(run->simulation().offers("velocity"));
   EXPECT_THAT(run->simulation().warnings(), Contains(HasSubstr("no spacing")));
 }
 
@@ -68,18 +71,18 @@ TEST_P(Porous, NeitherTheLatticesViscosityNorMirroringChangesThePermeability) {
   const auto grain = [](Int3 p) {
     return length(p.as<double>() - Double3{1, 3, 4}) < 4.3 || (p.x == 7 && p.y > 5) ? 1 : 0;
   };
-  const double plain = finished(scan({10, 10, 10}, grain, {{"relaxation_time", 0.6}}))->metric("permeability");
-  EXPECT_NEAR(finished(scan({10, 10, 10}, grain, {{"relaxation_time", 1.7}}))->metric("permeability"), plain,
+  const double plain = finished(scan({10, 10, 10}, grain, {{"relaxation_time", 0.6}}))->metric("permeability_voxels");
+  EXPECT_NEAR(finished(scan({10, 10, 10}, grain, {{"relaxation_time", 1.7}}))->metric("permeability_voxels"), plain,
               1e-4 * plain);
   const auto doubled = [&](Int3 p) { return grain({std::min(p.x, 19 - p.x), p.y, p.z}); };
-  EXPECT_NEAR(finished(scan({20, 10, 10}, doubled))->metric("permeability"), plain, 1e-4 * plain);
+  EXPECT_NEAR(finished(scan({20, 10, 10}, doubled))->metric("permeability_voxels"), plain, 1e-4 * plain);
 }
 
 TEST_P(Porous, ASampleWithNoPathSaysSo) {
   // The two channels touch only along an edge.
   const auto run = finished(scan({8, 6, 6}, [](Int3 p) { return (p.x < 4) == (p.y < 3) ? 0 : 1; }));
   EXPECT_EQ(run->clock().step, 0);
-  EXPECT_EQ(run->metric("permeability"), 0);
+  EXPECT_EQ(run->metric("permeability_voxels"), 0);
   EXPECT_EQ(run->metric("porosity"), 0.5);
   EXPECT_EQ(run->metric("connected_porosity"), 0);
   EXPECT_THAT(run->simulation().warnings(), Contains(HasSubstr("no path")));
@@ -93,8 +96,23 @@ TEST_P(Porous, TheThresholdAndTheLabelChooseThePores) {
   EXPECT_EQ(porosity({{"threshold", 30.0}}), 0.3);
   EXPECT_EQ(porosity({{"threshold", 30.0}, {"pore_label", Index{1}}}), 0.7);
   EXPECT_EQ(porosity({{"pore_label", Index{42}}}), 0.02);
-  EXPECT_THAT(dynascope::Run(executor(), scan({5, 10, 2}, grey)).simulation().warnings(),
-              Contains(HasSubstr("Set threshold")));
+  EXPECT_THAT(refusal([&] { porosity({}); }), HasSubstr("Set threshold"));
+  EXPECT_THAT(refusal([&] { porosity({{"pore_label", Index{255}}}); }), HasSubstr("none is pore"));
+  const auto phase = [&](const Changes& changes) {
+    const Derived row = dynascope::Run(executor(), scan({5, 10, 2}, grey, changes)).simulation().derived().at(0);
+    return row.label + ": " + row.value;
+  };
+  EXPECT_THAT(phase({{"pore_label", Index{42}}}), HasSubstr("Pore phase: voxels of value 42"));
+  EXPECT_THAT(phase({{"threshold", 30.0}}), HasSubstr("below 30"));
+  EXPECT_THAT(phase({{"threshold", 30.0}, {"pore_label", Index{1}}}), HasSubstr("at or above 30"));
+  EXPECT_THAT(
+      refusal([&] { finished(scan({5, 10, 2}, grey, {}, "space: RAS\nspace directions: (5,0,0) (3,4,0) (0,0,5)\n")); }),
+      HasSubstr("right angles"));
+  const std::string odd_unit = "spacings: 1 1 1\nunits: \"ell\" \"ell\" \"ell\"\n";
+  EXPECT_THAT(refusal([&] { finished(scan({5, 10, 2}, grey, {}, odd_unit)); }), HasSubstr("Set voxel_size"));
+  EXPECT_GT(
+      finished(scan({5, 10, 2}, grey, {{"voxel_size", 1e-6}, {"threshold", 30.0}}, odd_unit))->metric("permeability"),
+      0);
   EXPECT_THAT(refusal([&] { porosity({{"threshold", 30.0}, {"pore_label", Index{255}}}); }),
               HasSubstr("pore_label = 255"));
   EXPECT_THAT(refusal([&] { finished(scan({5, 10, 2}, grey, {}, "spacings: 1 1 2\n")); }), HasSubstr("needs cubes"));
@@ -105,7 +123,7 @@ TEST_P(Porous, TheThresholdAndTheLabelChooseThePores) {
 TEST_P(Porous, AScanAndAMeshEachBringTheirOwnProblem) {
   Scene scene = load_preset("fluid/wind-tunnel");
   scene.set_input(scan({4, 4, 4}, [](Int3) { return 0; }).input->path);
-  EXPECT_GT(finished(scene)->metric("permeability"), 0);
+  EXPECT_GT(finished(scene)->metric("permeability_voxels"), 0);
   scene.set_input(folder_.with("body.obj", kTetrahedron));
   EXPECT_EQ(scene.parameters.word("problem"), "flow");
 }

@@ -111,10 +111,14 @@ TEST(Fuzz, Clouds) {
 TEST(Fuzz, Scans) {
   const std::vector<std::pair<std::string, std::string>> files = {
       {"a.nrrd",
-       "NRRD0004\ntype: short\nsizes: 2 1 2\nendian: big\nbyte skip: 1\nspace directions: (1,0) (0,2)\n"
+       "NRRD0004\ntype: short\ndimension: 3\nsizes: 2 1 2\nendian: big\nbyte skip: 1\nspace: RAS\n"
+       "space directions: (0,-1,0) (2,0,0) (0,0,1)\n"
        "encoding: raw\n\n123456789"},
-      {"a.nrrd", "NRRD0004\ntype: int\nsizes: 2 1\nline skip: 1\nspacings: 1 1\nencoding: text\n\nx\n1 2"},
-      {"a.mha", "NDims=3\nDimSize=1 2 2\nElementType=MET_CHAR\nHeaderSize=-1\nElementDataFile=LOCAL\nabcde"}};
+      {"a.nrrd",
+       "NRRD0004\ntype: int\ndimension: 2\nsizes: 2 1\nline skip: 1\nspacings: 1 1\nencoding: text\n\nx\n1 2"},
+      {"a.mha",
+       "NDims=3\nDimSize=1 2 2\nElementType=MET_CHAR\nHeaderSize=-1\n"
+       "TransformMatrix=0 1 0 0 0 -1 1 0 0\nElementDataFile=LOCAL\nabcde"}};
   for (const auto& file : files) {
     fuzz(file.second, [&](std::string_view bytes) {
       const Volume volume = parse_volume(bytes, file.first);

@@ -109,6 +109,34 @@ TEST_F(VesselFiles, WhatCarriesNoBloodHasExactlyNone) {
   EXPECT_THAT(run_->simulation().warnings(), Contains(HasSubstr("gives no pressures")));
 }
 
+TEST_F(VesselFiles, UnitsInHeadersAreConvertedOrRefused) {
+  const double flow = flow_of(kNodes + kSegments);
+  for (const char* header : {"radius_µm", "\"Radius\n(µm)\"", "Radius in microns", "radius [Micrometres]"})
+    EXPECT_EQ(flow_of(kNodes + "from,to," + header + "\n1,2,6\n2,3,4.5\n2,4,4\n"), flow) << header;
+  for (const char* header : {"radius (\xB5m)", "radius_\xB5m", "radius (mmHg)"})
+    EXPECT_THAT(refusal([&] { flow_of(kNodes + "from,to," + header + "\n1,2,6\n"); }), HasSubstr("not a known length"));
+  EXPECT_THAT(refusal([&] { flow_of("x1,y1,x2,y2,radius\n0,0,0.4,0,5\n"); }), HasSubstr("input.unit"));
+  flow_of(kNodes + kSegments);
+  EXPECT_EQ(run_->simulation().derived().at(0).value, "200 × 100.5 × 10 µm");
+}
+
+TEST_F(VesselFiles, ATreeIsFedAtItsRootAndItsTrunkCountsOnce) {
+  // Its ends spread most across the trunk.
+  flow_of(R"(<VTKFile type="PolyData"><PolyData><Piece NumberOfPoints="6" NumberOfLines="2">
+<Points><DataArray type="Float32" NumberOfComponents="3" format="ascii">0 0 0 100 0 0 100 300 0 0 0 0 100 0 0 100 -300 0</DataArray></Points>
+<PointData><DataArray type="Float64" Name="Radius" format="ascii">8 8 8 8 8 8</DataArray></PointData>
+<Lines><DataArray type="Int32" Name="connectivity" format="ascii">0 1 2 3 4 5</DataArray>
+<DataArray type="Int64" Name="offsets" format="ascii">3 6</DataArray></Lines></Piece></PolyData></VTKFile>)",
+          "tree.vtp");
+  const double flow = run_->metric("blood_flow");
+  EXPECT_NEAR(
+      flow_of("id,x,y,pressure\n1,0,0,55\n2,100,0,\n3,100,300,15\n4,100,-300,15\nfrom,to,radius\n1,2,8\n2,3,8\n2,4,8") /
+          flow,
+      1, 1e-6);
+  flow_of("x1,y1,x2,y2,radius\n0,0,100,0,5\n100,0,200,0,5\n100,0,0,0,5\n");
+  EXPECT_NEAR(run_->metric("vessel_length"), 200, 1e-3);
+}
+
 TEST_F(VesselFiles, AFaultIsNamed) {
   for (const auto& fault : std::vector<std::pair<std::string, std::string>>{
            {kNodes + kSegments + "z,2,2,4", "segment 'z' (line 10) has no length"},

@@ -1,0 +1,19 @@
+// The parameters that say how to read a file of points, for the simulations that take one.
+#pragma once
+
+#include "sim/core/parameter.h"
+#include "sim/io/coordinate_units.h"
+
+namespace dynascope {
+
+void add_point_file_parameters(Schema& schema, const Condition& is_read);
+
+PointOptions point_options(const Settings& settings);
+
+// Throws InputError, which leaves out the file's name.
+CoordinateScale coordinate_scale(const PointFile& file, const Settings& settings);
+
+// What was left out of a file, as sentences.
+std::vector<std::string> omission_warnings(Index skipped_rows, Index flagged_points);
+
+}  // namespace dynascope
