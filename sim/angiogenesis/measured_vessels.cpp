@@ -79,8 +79,8 @@ class Importer {
         throw InputError(name +
                          " has no length, so its flow is not defined. Make its two ends one node, and remove it");
       if (!(path(i) >= 1e-3 && path(i) <= kMostExtent))
-        throw InputError(
-            fmt::format("{} has a length of {} µm, outside 0.001 to {}", name, format_number(path(i)), kMostExtent));
+        throw InputError(fmt::format("{} has a length of {} µm, outside 0.001 to {}. {}", name, format_number(path(i)),
+                                     kMostExtent, kUnitHint));
       for (const int node : {vessels_.segments[i].from, vessels_.segments[i].to}) {
         if (++degrees_[node] > graph::kMostDegree)
           throw InputError(

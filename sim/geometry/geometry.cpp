@@ -122,13 +122,14 @@ class Geometry : public Simulation {
     const auto only_if = [](bool applies, double value) { return applies ? value : kUndefined; };
     // Euler's formula gives these for a disc or a sphere, which the inside of an outline need not be.
     const bool is_whole = delaunay == nullptr || !delaunay->outline().keeps_inside || lines == 0;
+    const bool has_z = source_.file() != nullptr ? source_.file()->dimensions == 3 : source_.has_heights();
     double edges = result.dimensions == 3 ? 1.5 * triangles : lines;
     if (delaunay != nullptr) edges = vertices + triangles - 1;
     return {vertices,
             triangles,
             totals().area,
             only_if(delaunay == nullptr, result.dimensions == 3 ? totals().volume : 0),
-            only_if(delaunay != nullptr && source_.has_heights(), totals().surface_area),
+            only_if(delaunay != nullptr && has_z, totals().surface_area),
             only_if(is_whole, edges),
             only_if(is_whole && result.dimensions == 2, 2 * vertices - 2 - triangles),
             only_if(delaunay != nullptr, result.dimensions == 2 ? lines : 0),

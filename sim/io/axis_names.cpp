@@ -1,6 +1,7 @@
 #include "sim/io/axis_names.h"
 
 #include <fmt/format.h>
+#include <unicode/normalizer2.h>
 
 #include <algorithm>
 #include <optional>
@@ -27,8 +28,10 @@ bool is_listed(std::string_view word, std::string_view list) {
 
 // The words of a name, in lower case and up to any bracket.
 std::vector<std::string> words_of(std::string_view name) {
-  std::string text = lower_case(name.substr(0, name.find_first_of("([{")));
-  std::ranges::replace_if(text, [](char c) { return c > 0 && (c < 'a' || c > 'z') && (c < '0' || c > '9'); }, ' ');
+  std::string text = lower_case(normalised(name));
+  text.resize(std::min(text.find_first_of("([{"), text.size()));
+  std::ranges::replace_if(
+      text, [](unsigned char c) { return c < 128 && (c < 'a' || c > 'z') && (c < '0' || c > '9'); }, ' ');
   std::vector<std::string> words;
   LineReader reader(text);
   reader.next_line();
@@ -77,11 +80,21 @@ std::vector<std::size_t> named_axes(const std::vector<std::string>& names) {
   return {};
 }
 
+std::string normalised(std::string_view name) {
+  UErrorCode status = U_ZERO_ERROR;
+  std::string text;
+  icu::StringByteSink<std::string> sink(&text);
+  if (const icu::Normalizer2* form = icu::Normalizer2::getNFKCInstance(status))
+    form->normalizeUTF8(0, {name.data(), static_cast<int>(name.size())}, sink, nullptr, status);
+  return text;
+}
+
 std::string bracketed_unit(std::string_view name) {
-  const std::size_t open = name.find_first_of("([{");
-  if (open == std::string_view::npos) return "";
-  name.remove_prefix(open + 1);
-  return std::string(trimmed(name.substr(0, name.find_last_of(")]}"))));
+  std::string text = normalised(name);
+  const std::size_t open = text.find_first_of("([{");
+  if (open == std::string::npos) return "";
+  text.erase(0, open + 1);
+  return std::string(trimmed(std::string_view(text).substr(0, text.find_last_of(")]}"))));
 }
 
 std::string unit_in_name(std::string_view name) {

@@ -10,6 +10,9 @@ namespace dynascope {
 // The columns of x, y and, if there is one, z. Empty unless both x and y are named.
 std::vector<std::size_t> named_axes(const std::vector<std::string>& names);
 
+// With full-width letters and brackets, no-break spaces and their like made plain.
+std::string normalised(std::string_view name);
+
 // What a name has in brackets; empty if it has none.
 std::string bracketed_unit(std::string_view name);
 

@@ -55,8 +55,8 @@ class GeoJsonReader final : public Json::json_sax_t {
   Features take() {
     attributes_.end_feature(outline_.points.size());  // for a geometry outside any feature
     attributes_.add_columns(outline_);
-    if (outline_.dimensions == 2) {
-      for (Double3& p : outline_.points) p.z = 0;
+    for (std::size_t i = 0; outline_.dimensions == 3 && i < is_flat_.size(); ++i) {
+      if (is_flat_[i]) outline_.points[i].z = NAN;
     }
     // The standard has longitude and latitude, but programs also write other coordinates and do not say so.
     const auto is_beyond_degrees = [](Double3 p) { return std::abs(p.x) > 360 || std::abs(p.y) > 90.001; };
@@ -172,7 +172,7 @@ class GeoJsonReader final : public Json::json_sax_t {
 
   void add_position() {
     if (coordinates_ < 2) refuse("a position has one coordinate, and needs two or three");
-    if (coordinates_ == 2) position_.z = NAN;
+    is_flat_.push_back(coordinates_ == 2);
     outline_.dimensions = std::max(outline_.dimensions, std::exchange(coordinates_, 0));
     outline_.points.push_back(std::exchange(position_, {}));
     check_size(outline_.points.size(), 0);
@@ -212,6 +212,7 @@ class GeoJsonReader final : public Json::json_sax_t {
   std::vector<Object> objects_;
   Double3 position_;
   int coordinates_ = 0;
+  std::vector<bool> is_flat_;  // for each position
   bool has_crs_ = false;
   int polygons_ = 0;
   FeatureAttributes attributes_;

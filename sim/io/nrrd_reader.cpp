@@ -121,12 +121,13 @@ StoredAxis axis_of(const Nrrd& nrrd, const NrrdAxisInfo& info, bool has_directio
 // Hex or bzip2.
 std::string decoded_by_teem(Nrrd& nrrd, NrrdIoState& io, std::string_view data, const StoredVolume& volume) {
   const std::size_t count = volume.checked_count();
-  std::string bytes((count + 1) * volume.type.bytes, '\0');
+  std::string bytes;
   const auto holds = [&](std::size_t values) {
     // The stream only reads it.
     const std::unique_ptr<FILE, decltype(&airFclose)> file(fmemopen(const_cast<char*>(data.data()), data.size(), "rb"),
                                                            airFclose);
     if (!file) return false;
+    bytes.assign(values * volume.type.bytes, '\0');
     if (io.encoding->read(file.get(), bytes.data(), values, &nrrd, &io) == 0) return true;
     take_error();
     return false;
@@ -136,7 +137,6 @@ std::string decoded_by_teem(Nrrd& nrrd, NrrdIoState& io, std::string_view data, 
         fmt::format("its data are not {} voxels of {} bits. Its sizes or its type are wrong, or it is cut short",
                     volume.sizes(), 8 * volume.type.bytes));
   }
-  bytes.resize(count * volume.type.bytes);
   return bytes;
 }
 

@@ -58,12 +58,18 @@ std::vector<Row> sample(std::string_view text, char separator) {
   return rows;
 }
 
+// Such as "5;1.400", which is left when "0,5;1.400,2" is split at its commas.
+bool spans_cells(std::string_view cell) {
+  return cell.find_first_of(";\t|") != std::string_view::npos &&
+         cell.find_first_not_of("0123456789+-., ;\t|") == std::string_view::npos;
+}
+
 // The one that yields the most numbers, and then the least text.
 char likeliest_separator(std::string_view text) {
   return std::ranges::max(std::string_view(";\t|, "), {}, [&](char separator) {
     std::pair<std::size_t, long> score;
     for (const Row& row : sample(text, separator)) {
-      if (row.numbers < 2) continue;
+      if (row.numbers < 2 || std::ranges::any_of(row.cells, spans_cells)) continue;
       score.first += row.numbers;
       score.second -= static_cast<long>(row.texts);
     }

@@ -59,7 +59,7 @@ std::vector<std::string> tables_in(std::string_view bytes, const Path& name) {
 }  // namespace
 
 Heading::Heading(std::string_view text) {
-  const std::string lower = lower_case(text);
+  const std::string lower = lower_case(normalised(text));
   const std::size_t bracket = std::min(lower.find_first_of("(["), lower.size());
   unit = plain_text(bracketed_unit(text));
   std::vector<std::string> words(1);

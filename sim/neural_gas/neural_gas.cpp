@@ -98,11 +98,15 @@ class NeuralGas : public Simulation {
     const Index euler = topology.corners - topology.edges + network.triangle_count;
     const bool registers = offers("trajectory");
     const Motion pose = trajectory_.pose();
+    const double error = pictures_.quantisation_error();
+    // Floats round a place by about 1e-7 of the cloud's size.
+    const bool is_resolved =
+        source_.scan() == nullptr || !source_.scan()->loses_detail || error > 1e-6 * source_.placing().scale;
     return {static_cast<double>(network.point_count),
             static_cast<double>(network.line_count),
             static_cast<double>(network.triangle_count),
             static_cast<double>(pictures_.clusters()),
-            only_if(source_.scan() == nullptr || !source_.scan()->loses_detail, pictures_.quantisation_error()),
+            only_if(is_resolved, error),
             only_if(has_surface, topology.boundary_edges),
             only_if(has_surface, topology.non_manifold_edges),
             only_if(is_closed, static_cast<double>(2 * pictures_.patches() - euler) / 2),

@@ -211,7 +211,7 @@ Scan::Scan(const Input& input, const Settings& settings, std::uint64_t seed) {
     loses_detail = true;
     warnings.push_back(
         fmt::format("Most points lie within {:.3g}, but the cloud is {:.3g} wide, so their detail is lost "
-                    "and quantisation_error is undefined. Remove the stray points.",
+                    "and quantisation_error may be undefined. Remove the stray points.",
                     core, side));
   }
   if (side > 1e100 || (side > 0 && side < 1e-100))

@@ -154,6 +154,7 @@ TEST(FeatureReader, RefusesDamagedTables) {
                             {"x,y,X\n1,2,3\n", "two columns are named"},
                             {"x,y,z\n1,2,\n", "each of its 1 points"},
                             {"x,y\n", "two numbers"},
+                            {"500.102,36;4.100.056,2;52,04\n", "thousands separators"},
                             {"ncols 2\nnrows 2\n1 2\n3 4\n", "ESRI grid"},
                             {repeated("1,", 5000), "limit"},
                             {std::string("1\0,\0", 4), "not text"}});

@@ -135,7 +135,9 @@ TEST_P(NeuralGasRun, AFarOutlierIsCountedButChangesNothing) {
   points.resize(4150, points.back());
   EXPECT_THAT(warnings_of(learned(folder_.with("more.xyz", as_table(points)), 20)), HasSubstr("outliers: 150."));
   points.resize(4800, points.back());
-  EXPECT_THAT(warnings_of(learned(folder_.with("many.xyz", as_table(points)), 20)), HasSubstr("detail is lost"));
+  const dynascope::Run blurred = learned(folder_.with("many.xyz", as_table(points)), 20);
+  EXPECT_THAT(warnings_of(blurred), HasSubstr("detail is lost"));
+  EXPECT_TRUE(std::isnan(blurred.metric("quantisation_error")));
 }
 
 TEST_P(NeuralGasRun, ACoarseMeshIsLearnedFromItsFaces) {
