@@ -4,6 +4,7 @@
 #include <unicode/normalizer2.h>
 
 #include <algorithm>
+#include <array>
 #include <optional>
 
 #include "kernels/core/error.h"
@@ -130,11 +131,13 @@ std::vector<std::string> listed_columns(std::string_view text) {
 }
 
 bool is_summary_label(std::string_view cell) {
-  if (cell.size() < 3 || cell.size() > 24 || std::string_view("TtSsMmAaGg").find(cell[0]) == std::string_view::npos)
-    return false;
-  const std::vector<std::string> words = words_of(cell);
-  if (words.size() == 2) return words[1] == "total" || (words[0] == "total" && words[1] != "station");
-  return words.size() == 1 && is_listed(words[0], "total totals subtotal sum mean average");
+  static constexpr std::array<std::string_view, 7> kLabels = {"total", "totals", "subtotal", "grand total",
+                                                              "sum",   "mean",   "average"};
+  if (cell.ends_with(':')) cell.remove_suffix(1);
+  // It is asked of every row of a large table, so it copies nothing.
+  return std::ranges::any_of(kLabels, [&](std::string_view label) {
+    return label.size() == cell.size() && std::ranges::equal(label, cell, {}, {}, [](char c) { return c | ' '; });
+  });
 }
 
 bool is_id_name(std::string_view name) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <teem/nrrd.h>
 
+#include <algorithm>
 #include <clocale>
 #include <cmath>
 #include <memory>
@@ -44,6 +45,8 @@ Parts split(std::string_view bytes) {
       parts.fields.append(line).push_back('\n');
     }
   }
+  // Teem would begin a new field there.
+  std::ranges::replace(parts.fields, '\r', ' ');
   return parts;
 }
 

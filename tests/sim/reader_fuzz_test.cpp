@@ -86,7 +86,7 @@ TEST(Fuzz, Outlines) {
   fuzz_features("a.node", "# coordinate_system \"a\"\n# column \"b\"\n2 3 1 1\n0 1 2 3 4 5\n1 6 7 8 9 0\n");
   fuzz_features("a.poly", "3 2 1 1\n1 0 0 7 1\n2 4 0 8 0\n3 0 4 9 1\n2 1\n1 1 2 5\n2 2 3 6\n1\n1 1 1\n");
   fuzz_features("a.json", R"({"crs":{"name":"a"},"features":[{"properties":{"a":1},"geometry":{"type":"MultiPolygon",)"
-                          R"("coordinates":[[[[0,0],[1,0],[0,1]]],[[[5,5,1],[6,5,1]]]]}}]})");
+                          R"("coordinates":[[[[0,0,2],[1,0,2],[0,1,2]]],[[[5,5,1],[6,5,1]]]]}}]})");
   fuzz_features("a.json", R"({"geometries":[{"type":"Point","coordinates":[null,2]},)"
                           R"({"type":"LineString","coordinates":[[1,2],[3,4]]}]})");
 }
