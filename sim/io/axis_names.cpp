@@ -44,8 +44,11 @@ std::vector<std::string> words_of(std::string_view name) {
 std::string stem_of(std::string_view name) {
   constexpr std::string_view kFillers = "coord coords coordinate point pos position utm gps us";
   std::string stem;
-  for (const std::string& word : words_of(name)) {
-    if (!is_listed(word, kFillers) && !is_unit_suffix(word)) stem += word;
+  const std::vector<std::string> words = words_of(name);
+  for (const std::string& word : words) {
+    // "x_px" and "x_in" (the inlet's) often stand beside the real x.
+    const bool is_unit = is_unit_suffix(word) && !counts_pixels(word) && (word != "in" || &word != &words.back());
+    if (!is_listed(word, kFillers) && !is_unit) stem += word;
   }
   return stem;
 }

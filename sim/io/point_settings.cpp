@@ -73,7 +73,9 @@ CoordinateScale coordinate_scale(const PointFile& file, const Settings& settings
 
 std::vector<std::string> omission_warnings(Index skipped_rows, Index flagged_points) {
   std::vector<std::string> found;
-  if (skipped_rows > 0) found.push_back(fmt::format("Rows skipped for a missing or NaN coordinate: {}.", skipped_rows));
+  if (skipped_rows > 0)
+    found.push_back(fmt::format(
+        "Rows skipped for a missing or NaN coordinate: {}. A height in no_data counts as missing.", skipped_rows));
   if (flagged_points > 0)
     found.push_back(fmt::format("Points left out as withheld or noise: {}. See input.keep_flagged.", flagged_points));
   return found;

@@ -250,6 +250,7 @@ class LayoutFinder {
 
   void note_doubts(bool has_header) {
     std::vector<ColumnSample> numeric;
+    numeric.reserve(layout_.axes.size());
     for (const std::size_t column : layout_.axes) numeric.push_back(cells_in(column));
     if (has_header && numeric.size() > 3) {
       layout_.column_doubt = fmt::format("none of its {} numeric columns is named x or y", numeric.size());

@@ -49,7 +49,6 @@ struct Table {
   char separator;
   std::vector<Heading> headings;
   std::vector<Row> rows;
-  long summary_line = 0;  // where the rows of totals begin, if it has any
 
   // Negative if there is none.
   [[nodiscard]] int column(const Names& names) const {
@@ -87,24 +86,23 @@ std::optional<Table> table_headed(std::string_view line) {
 std::string_view take_record(LineReader& lines) {
   const std::string_view line = lines.rest_of_line();
   if (std::ranges::count(line, '"') % 2 == 0) return line;
-  const std::string_view text(line.data(), lines.rest().data() + lines.rest().size());
-  const char* end = line.data() + line.size();
+  const std::string_view text(line.begin(), lines.rest().end());
+  auto end = line.end();
   for (const char separator : kSeparators) {
     CellReader cells(text, separator);
     for (cells.next_row(); cells.has_cell();) cells.cell();
-    end = std::max(end, cells.rest().data());
+    end = std::max(end, cells.rest().begin());
   }
-  while (lines.rest().data() < end) lines.next_line();
-  return {line.data(), end};
+  while (lines.rest().begin() < end) lines.next_line();
+  return {line.begin(), end};
 }
 
-// A spreadsheet's sums come last.
-void drop_summaries(Table& table) {
-  while (!table.rows.empty() &&
-         std::ranges::any_of(cells_of(table.rows.back().text, table.separator), is_summary_label)) {
-    table.summary_line = table.rows.back().line;
-    table.rows.pop_back();
-  }
+// A spreadsheet's sums have their label in the first cell that is filled.
+bool is_summary(std::string_view row, char separator) {
+  CellReader cells(row, separator);
+  std::string_view label;
+  for (cells.next_row(); label.empty() && cells.has_cell();) label = cells.cell();
+  return is_summary_label(label);
 }
 
 // Whatever comes before the first header is a title, and so is a line of text just above another.
@@ -313,7 +311,9 @@ bool has_segment_table(std::string_view text) {
 MeasuredVessels parse_vessel_tables(const std::vector<std::string_view>& texts, double unit) {
   std::vector<Table> tables;
   for (const std::string_view text : texts) find_tables(text, tables);
-  std::ranges::for_each(tables, drop_summaries);
+  std::size_t summaries = 0;
+  for (Table& table : tables)
+    summaries += std::erase_if(table.rows, [&](const Row& row) { return is_summary(row.text, table.separator); });
   const auto of_segments = std::ranges::count_if(tables, &Table::is_of_segments);
   if (of_segments == 0) {
     throw InputError(
@@ -326,10 +326,7 @@ MeasuredVessels parse_vessel_tables(const std::vector<std::string_view>& texts, 
   MeasuredVessels vessels = reader.read_segments(*std::ranges::find_if(tables, &Table::is_of_segments));
   if (std::ranges::none_of(tables, [](const Table& table) { return table.column(start_names(2)) >= 0; }))
     vessels.warnings.emplace_back("The file has no column 'z', so the network is taken to be flat.");
-  for (const Table& table : tables) {
-    if (table.summary_line > 0)
-      vessels.warnings.push_back(fmt::format("The totals from line {} on were left out.", table.summary_line));
-  }
+  if (summaries > 0) vessels.warnings.push_back(fmt::format("Rows of totals or means left out: {}.", summaries));
   return vessels;
 }
 

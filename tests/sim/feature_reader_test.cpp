@@ -65,15 +65,25 @@ TEST(FeatureReader, ReadsTablesAsPeopleSaveThem) {
   std::string utf16 = "\xFF\xFE";
   for (const char c : std::string("x\ty\tz\r\n1.5\t-2\t3\r\n4\t5.25\t6\r\n")) utf16 += {c, '\0'};
   for (const std::string& text :
-       Texts{"1.5,-2,3\n4,5.25,6", "  1.5   -2 \t3 \r\n\r\n+4 5.25 6e0 # last\r\n",
-             "\xEF\xBB\xBF 1.5, -2, 3,\r4, 5.25, 6,\r", "1,5;-2;3\n;;\n4;5,25;6\n", "1,5 -2 3\n4 5,25 6\n",
-             "1.5|-2|3\n% remark\n4|5.25|6\n", "sep=;\nX;Y;Z;\n1,5;-2;3;\n4;5,25;6;\n",
+       Texts{"1.5,-2,3\n4,5.25,6",
+             "  1.5   -2 \t3 \r\n\r\n+4 5.25 6e0 # last\r\n",
+             "\xEF\xBB\xBF 1.5, -2, 3,\r4, 5.25, 6,\r",
+             "1,5;-2;3\n;;\n4;5,25;6\n",
+             "1,5 -2 3\n4 5,25 6\n",
+             "1.5|-2|3\n% remark\n4|5.25|6\n",
+             "sep=;\nX;Y;Z;\n1,5;-2;3;\n4;5,25;6;\n",
              "\"x\",\"y\",\"z\"\n\"1,5\",\"-2\",\"3\"\n\"4\",\"5,25\",\"6\"\n",
              "Survey of 2024, site 12\n\nid,Northing (m),EASTING [m],Elevation_m\n7,-2,1.5,3\n8,5.25,4,6\n",
-             "Plot of x and y\nX (m) Y (m) Z (m)\nm m m\n1.5 -2 3\n4 5.25 6\n", "//X,Y,Z\n2\n1.5,-2,3\n4,5.25,6\n",
-             "# made today\n# y x z\n-2 1.5 3\n5.25 4 6\n", "# x and y\n1.5 -2 3\n4 5.25 6\n",
-             "name,lat,lon,alt\n\"a, \"\"b\"\"\nc\",-2,1.5,3\nd,5.25,4,6\n", "Point ID,a,b,c\n1,1.5,-2,3\n2,4,5.25,6\n",
-             "P1 1.5 -2 3 oak\nP2 4 5.25 6 pine\n", "x,y,z\n1.5,-2,3\nx,y,z\n4,5.25,6\n", "2\n1.5 -2 3\n4 5.25 6\n",
+             "Plot of x and y\nX (m) Y (m) Z (m)\nm m m\n1.5 -2 3\n4 5.25 6\n",
+             "//X,Y,Z\n2\n1.5,-2,3\n4,5.25,6\n",
+             "# made today\n# y x z\n-2 1.5 3\n5.25 4 6\n",
+             "# x and y\n1.5 -2 3\n4 5.25 6\n",
+             "name,lat,lon,alt\n\"a, \"\"b\"\"\nc\",-2,1.5,3\nd,5.25,4,6\n",
+             "Point ID,a,b,c\n1,1.5,-2,3\n2,4,5.25,6\n",
+             "pixel_x,y_px,x_in,x,y,z\n0,0,0,1.5,-2,3\n0,0,0,4,5.25,6\n",
+             "P1 1.5 -2 3 oak\nP2 4 5.25 6 pine\n",
+             "x,y,z\n1.5,-2,3\nx,y,z\n4,5.25,6\n",
+             "2\n1.5 -2 3\n4 5.25 6\n",
              utf16}) {
     std::string points;
     EXPECT_EQ(refusal([&] { points = points_of(parse_features(text, "a.CSV")); }), "") << text;
