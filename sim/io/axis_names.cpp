@@ -85,6 +85,7 @@ std::vector<std::size_t> named_axes(const std::vector<std::string>& names) {
 }
 
 std::string normalised(std::string_view name) {
+  if (std::ranges::all_of(name, [](unsigned char c) { return c < 128; })) return std::string(name);
   UErrorCode status = U_ZERO_ERROR;
   std::string text;
   icu::StringByteSink<std::string> sink(&text);

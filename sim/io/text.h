@@ -12,12 +12,12 @@ namespace dynascope {
 std::string lower_case(std::string_view text);
 std::string_view trimmed(std::string_view text);
 
-// Drops a byte-order mark, and converts UTF-16 that has one.
+// Drops a byte-order mark, and converts the encoding that it names. With none, the bytes are UTF-8.
 std::string as_utf8(std::string_view bytes);
 // The same without a copy: a view of `bytes`, or of `storage` if they had to be converted.
 std::string_view as_utf8(std::string_view bytes, std::string& storage);
 
-// One trimmed line of valid UTF-8. Other bytes are taken as Latin-1, and control characters become blanks.
+// One trimmed line of valid UTF-8. Other bytes become U+FFFD, and control characters become blanks.
 std::string plain_text(std::string_view bytes);
 
 // Cuts between letters.

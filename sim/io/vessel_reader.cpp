@@ -6,7 +6,6 @@
 #include <array>
 #include <cmath>
 #include <map>
-#include <numeric>
 #include <tuple>
 
 #include "kernels/core/error.h"
@@ -61,7 +60,7 @@ std::vector<std::string> tables_in(std::string_view bytes, const Path& name) {
 Heading::Heading(std::string_view text) {
   const std::string lower = lower_case(normalised(text));
   const std::size_t bracket = std::min(lower.find_first_of("(["), lower.size());
-  unit = plain_text(bracketed_unit(text));
+  if (bracket < lower.size()) unit = plain_text(bracketed_unit(text));
   std::vector<std::string> words(1);
   for (const char c : lower.substr(0, bracket)) {
     if ((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || static_cast<unsigned char>(c) > 127) {
@@ -139,16 +138,18 @@ void join_equal_points(MeasuredVessels& vessels) {
 }
 
 void mark_repeats(MeasuredVessels& vessels) {
-  const auto key = [&](int i) {
+  using Key = std::tuple<int, int, float>;
+  std::vector<std::pair<Key, int>> sorted;
+  sorted.reserve(vessels.segments.size());
+  for (int i = 0; i < std::ssize(vessels.segments); ++i) {
     const auto [from, to] = vessels.segments[i];
     const double length = vessels.lengths.empty() || std::isnan(vessels.lengths[i]) ? 0 : vessels.lengths[i];
-    return std::tuple(std::min(from, to), std::max(from, to), static_cast<float>(length));
-  };
-  std::vector<int> order(vessels.segments.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, key);
-  vessels.repeats.resize(order.size());
-  for (std::size_t k = 1; k < order.size(); ++k) vessels.repeats[order[k]] = key(order[k]) == key(order[k - 1]);
+    sorted.emplace_back(Key(std::min(from, to), std::max(from, to), static_cast<float>(length)), i);
+  }
+  std::ranges::sort(sorted);
+  vessels.repeats.resize(sorted.size());
+  for (std::size_t k = 1; k < sorted.size(); ++k)
+    vessels.repeats[sorted[k].second] = sorted[k].first == sorted[k - 1].first;
 }
 
 MeasuredVessels parse_vessels(std::string_view bytes, const Path& name, double unit) {

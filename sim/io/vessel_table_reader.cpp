@@ -72,6 +72,7 @@ std::optional<Table> table_headed(std::string_view line) {
   if (line.size() > kLongestHeader || line.find_first_of("0123456789-.") == line.find_first_not_of("\" \t"))
     return std::nullopt;
   for (const char separator : kSeparators) {
+    if (line.find(separator) == std::string_view::npos) continue;
     Table table{separator};
     for (const std::string_view cell : cells_of(line.substr(line.starts_with('#') ? 1 : 0), separator))
       table.headings.emplace_back(cell);
