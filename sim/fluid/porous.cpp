@@ -6,6 +6,7 @@
 
 #include "kernels/core/error.h"
 #include "kernels/fluid/pore_lattice.h"
+#include "sim/core/cell_mask.h"
 #include "sim/fluid/domain.h"
 #include "sim/fluid/fluid.h"
 #include "sim/fluid/pore_space.h"
@@ -57,7 +58,8 @@ class PorousRun : public Simulation {
         force_(static_cast<float>(kPoreReynolds * viscosity_ * viscosity_ / std::pow(space_.hydraulic_radius, 3))),
         lattice_(executor, space_.cells, space_.has_walls, std::exchange(space_.numbers, {}), space_.open_cells,
                  force_),
-        scratch_(executor) {
+        scratch_(executor),
+        solids_(executor) {
     follow_settings();
   }
 
@@ -123,20 +125,27 @@ class PorousRun : public Simulation {
 
   [[nodiscard]] Box bounds() const override { return {{}, space_.cells.as<double>() * space_.spacing}; }
   [[nodiscard]] bool offers(const std::string& output) const override {
-    return output == "solid" || (space_.has_size && (output == "velocity" || output == "pressure"));
+    const std::string suffix = space_.has_size ? "" : "_voxels";
+    return output == "solid" || output == "velocity" + suffix || output == "pressure" + suffix;
   }
 
   [[nodiscard]] Int3 periodic_axes(const std::string& /*name*/) const override {
     return {0, !space_.has_walls, !space_.has_walls};
   }
 
+  const std::uint8_t* excluded_cells(const std::string& name) override {
+    if (name == "solid") return nullptr;
+    if (solids_.data() == nullptr) solids_.mark(field("solid"), 1);
+    return solids_.data();
+  }
+
   FieldView field(const std::string& name) override {
     using enum WritePoreField::Field;
     const Thinning thinning = thinning_of(settings_, space_.cells);
-    const auto wanted = name == "velocity" ? Velocity : name == "pressure" ? Pressure : Solid;
+    const auto wanted = name.starts_with("velocity") ? Velocity : name.starts_with("pressure") ? Pressure : Solid;
     const int components = wanted == Velocity ? 3 : 1;
-    const double scale =
-        wanted == Velocity ? unit_speed() : settings_.number("pressure_gradient") * space_.spacing / force_;
+    double scale = wanted == Velocity ? unit_speed() : settings_.number("pressure_gradient") * space_.spacing / force_;
+    if (!space_.has_size) scale = (wanted == Velocity ? viscosity_ : 1) / force_;
     scratch_.make_room(cell_count(thinning.points()) * components);
     lattice_.write(wanted, thinning, static_cast<float>(scale), scratch_.data());
     return {field_grid(thinning, space_.spacing), {scratch_.data(), components}};
@@ -184,6 +193,7 @@ class PorousRun : public Simulation {
   float force_;
   PoreLattice lattice_;
   Buffer<float> scratch_;
+  CellMask solids_;
   double flux_ = 0;
   double change_ = 0;
   double error_left_ = kUndefined;

@@ -38,8 +38,11 @@ const SimulationType& specialised(const Settings& settings) {
     SimulationType type = find_simulation("fluid");
     type.metrics = std::move(metrics);
     type.finishes = porous;
+    if (!porous) return type;
     // There it falls from the inlet to zero.
-    if (porous) type.outputs[1].quantity = {"pressure", "Pressure", "Pa"};
+    type.outputs[1].quantity = {"pressure", "Pressure", "Pa"};
+    type.outputs.push_back({Output::Type::VectorField, {"velocity_voxels", "Speed × viscosity / gradient", "voxel²"}});
+    type.outputs.push_back({Output::Type::ScalarField, {"pressure_voxels", "Pressure / gradient", "voxel"}});
     return type;
   };
   static const SimulationType porous = variant(porous_metrics(), true);

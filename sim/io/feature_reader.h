@@ -14,6 +14,7 @@ constexpr Index kMostFilePoints = 100'000'000;
 
 struct PointOptions {
   std::vector<std::string> columns;  // names for a table's first columns, in place of any header
+  bool takes_first_numbers = false;  // for x, y and z, even where that is in doubt
   // Heights that stand for none in a survey. The last is the lowest float, which is printed to any number of digits.
   std::vector<double> no_data = {-9999, -99999, -999999, -32767, -32768, -3.4e38};
   bool has_decimal_commas = false;  // where they could separate thousands

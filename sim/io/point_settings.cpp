@@ -11,6 +11,10 @@
 namespace dynascope {
 namespace {
 
+constexpr std::string_view kNumeric = "numeric";
+
+std::vector<std::string> columns_named(std::string_view text) { return listed_columns(text == kNumeric ? "" : text); }
+
 std::vector<double> no_data_values(std::string text) {
   std::ranges::replace_if(text, [](char c) { return c == ',' || c == '\n'; }, ' ');
   std::vector<double> values;
@@ -32,9 +36,10 @@ void add_point_file_parameters(Schema& schema, const Condition& is_read) {
   using enum Applies;
   using enum Scale;
   Parameter columns{"columns", "Columns", ""s, 0, 0, "", OnRestart, Linear,
-    "Names a table's columns from the left, in place of any header: 'id,y,x,z', 'lon,lat,z (ft)' or 'PNEZD'."};
+    "Names a table's columns from the left, in place of any header: 'id,y,x,z', 'lon,lat,z (ft)' or 'PNEZD'. With "
+    "'numeric', a table that names no x and y has them in its first numeric columns."};
   columns.is_text = true;
-  columns.check = [](const std::string& text) { listed_columns(text); };
+  columns.check = [](const std::string& text) { columns_named(text); };
   Parameter no_data{"no_data", "No-data heights", fmt::to_string(fmt::join(PointOptions().no_data, " ")), 0, 0, "", OnRestart, Linear,
     "In a table, LAS file or map, a point with one of these heights has none, and is skipped."};
   no_data.is_text = true;
@@ -57,7 +62,8 @@ void add_point_file_parameters(Schema& schema, const Condition& is_read) {
 // clang-format on
 
 PointOptions point_options(const Settings& settings) {
-  return {.columns = listed_columns(settings.word("columns")),
+  return {.columns = columns_named(settings.word("columns")),
+          .takes_first_numbers = settings.word("columns") == kNumeric,
           .no_data = no_data_values(settings.word("no_data")),
           .has_decimal_commas = settings.flag("input.decimal_comma"),
           .keeps_heights = settings.word("input.height_unit") != "none",

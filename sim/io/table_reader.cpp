@@ -136,10 +136,10 @@ void name_pts_columns(TableLayout& layout) {
 }
 
 void refuse_if_ambiguous(const TableLayout& layout, const PointOptions& options, bool starts_with_xyz) {
-  if (!layout.row_doubt.empty())
+  if (!layout.row_doubt.empty() && !options.takes_first_numbers)
     throw InputError(layout.row_doubt +
                      ". Remove the rows that are no points, and set columns, as in columns=tag,x,y,z");
-  if (!layout.column_doubt.empty() && !starts_with_xyz)
+  if (!layout.column_doubt.empty() && !starts_with_xyz && !options.takes_first_numbers)
     throw InputError(layout.column_doubt +
                      ". Set columns to their order, as in columns=x,y,z or columns=id,northing,easting,z");
   if (layout.may_group_thousands && !options.has_decimal_commas) {
