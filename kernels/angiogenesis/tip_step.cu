@@ -121,7 +121,9 @@ TipProgress step_tips_cuda(Executor& executor, const TipStep& step, Counts count
   const int blocks = clamped<int>(blocks_for(counts.sprouts), 1, lesser(kMostTipBlocks, gpu_info().multiprocessors));
   auto* out = static_cast<TipProgress*>(executor.staging());
   void* arguments[] = {const_cast<TipStep*>(&step), &counts, &steps, &block_totals, &out};
-  check_cuda(cudaLaunchCooperativeKernel(step_tips, blocks, kBlock, arguments, 0, executor.stream()), "moving tips");
+  check_cuda(cudaLaunchCooperativeKernel(reinterpret_cast<const void*>(step_tips), blocks, kBlock, arguments, 0,
+                                         executor.stream()),
+             "moving tips");
   executor.wait();
   return *out;
 }

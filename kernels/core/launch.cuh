@@ -64,7 +64,7 @@ __global__ void __launch_bounds__(kBlock)
   for (int row = first + (blockIdx.x * kBlock + threadIdx.x) / 32; row < past; row += gridDim.x * kBlock / 32) {
     const int z = row / cells.y;
     const int y = row - z * cells.y;
-    for (int x = threadIdx.x % 32; x < cells.x; x += 32) kernel({x, y, z}, Index{row} * cells.x + x, result);
+    for (int x = threadIdx.x % 32; x < cells.x; x += 32) kernel(Int3{x, y, z}, Index{row} * cells.x + x, result);
   }
   store_block_result(result, partials);
 }

@@ -77,8 +77,8 @@ template <class First, class Second>
 void cuda_relay(Executor& executor, Index breadth, const Relay::View& view, const First& first, const Second& second) {
   const auto blocks = clamped<Index>(blocks_for(breadth), 1, kSiftBlocksPerProcessor * gpu_info().multiprocessors);
   const void* arguments[] = {&view, &first, &second};
-  check_cuda(cudaLaunchCooperativeKernel(relay_items<First, Second>, blocks, kBlock, const_cast<void**>(arguments), 0,
-                                         executor.stream()),
+  const auto* function = reinterpret_cast<const void*>(&relay_items<First, Second>);
+  check_cuda(cudaLaunchCooperativeKernel(function, blocks, kBlock, const_cast<void**>(arguments), 0, executor.stream()),
              __PRETTY_FUNCTION__);
 }
 

@@ -161,11 +161,12 @@ void Relay::run(Index breadth, const First& first, const Second& second) {
       return cuda_relay(executor_, breadth, {{first_.data(), second_.data()}, state}, first, second);
   }
   const ListView between{second_.data(), &state->counts[1]};
+  // CUDA 12 garbles designated initialisers in a template.
   while (state->counts[0] > 0) {
     const int round = ++state->rounds;
-    cpu_sift(executor_, {.list = input()}, InRound<First>{first, round}, between);
+    cpu_sift(executor_, Items{0, 0, 1, input()}, InRound<First>{first, round}, between);
     state->counts[0] = 0;
-    cpu_sift(executor_, {.list = between}, InRound<Second>{second, round}, input());
+    cpu_sift(executor_, Items{0, 0, 1, between}, InRound<Second>{second, round}, input());
     state->counts[1] = 0;
   }
 }
