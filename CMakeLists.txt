@@ -33,7 +33,11 @@ target_compile_options(
   dynascope_options
   INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno
             -fno-trapping-math>
-            $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false -lineinfo -Xcompiler=-fopenmp,-ffp-contract=off>)
+            $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false -Xcompiler=-fopenmp,-ffp-contract=off>)
+# Line numbers are for profilers and sanitizers. They crash the assembler of CUDA 12.1.
+if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 13)
+  target_compile_options(dynascope_options INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>)
+endif()
 if(DYNASCOPE_SANITIZER)
   target_compile_options(dynascope_options INTERFACE -fsanitize=${DYNASCOPE_SANITIZER} -g1 -w)
   # At a fixed address, because a wide randomisation of addresses can collide with the sanitizer's own.
