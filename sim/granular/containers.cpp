@@ -85,7 +85,10 @@ void enter_vessel(Container& container, bool moves_inlet) {
   const Box inside = container.room.bounds();
   container.start = {with_room_for_grains(inside)};
   if (!moves_inlet) return;
-  container.inlet = {with_room_for_grains(container.room.bounds(inside.high.z - 1.5 * least.z))};
+  const double bottom = std::max(inside.high.z - 1.5 * least.z, inside.low.z);
+  container.inlet = {with_room_for_grains(container.room.bounds(bottom))};
+  container.inlet.box.low.z = bottom;
+  container.inlet.box.high.z = bottom + least.z;
 }
 
 class StockBuilder {
