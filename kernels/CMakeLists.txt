@@ -2,11 +2,13 @@ add_library(
   dynascope_kernels STATIC
   core/backend.cpp
   core/batcher.cpp
+  core/cgroup.cpp
   core/collect.cpp
   core/executor.cpp
   core/halo.cpp
   core/memory.cpp
   core/runtime_module.cpp
+  core/shared_cores.cpp
   core/sort.cpp
   analysis/histogram.cpp
   analysis/labelling.cpp

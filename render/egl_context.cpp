@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kernels/core/error.h"
+#include "kernels/core/gpu_choice.h"
 
 namespace dynascope {
 namespace {
@@ -20,7 +21,7 @@ int preference(EGLDeviceEXT device, Backend backend) {
   if (backend == Backend::Cuda && extensions.find("EGL_NV_device_cuda") != std::string_view::npos) {
     eglQueryDeviceAttribEXT(device, EGL_CUDA_DEVICE_NV, &cuda_device);
   }
-  return cuda_device == 0 ? 0 : 1;
+  return cuda_device >= 0 && cuda_device == chosen_gpu() ? 0 : 1;
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 
 #include "kernels/core/buffer.h"
 #include "kernels/core/cuda_check.h"
+#include "kernels/core/gpu_choice.h"
 #include "kernels/core/launch.h"
 #include "kernels/core/surface.h"
 
@@ -26,8 +27,9 @@ DisplayPath choose_display_path(Backend backend) {
 #if DYNASCOPE_CUDA
   unsigned count = 0;
   int device = -1;
+  use_chosen_gpu();
   cudaError_t status = cudaGLGetDevices(&count, &device, 1, cudaGLDeviceListAll);
-  if (status != cudaSuccess || count == 0 || device != 0) {
+  if (status != cudaSuccess || count == 0 || device != chosen_gpu()) {
     cudaGetLastError();
     return {HostCopy, "OpenGL runs on " + gl_renderer() + ", which CUDA cannot share memory with"};
   }

@@ -3,11 +3,10 @@
 #include <omp.h>
 
 #include <climits>
-#include <filesystem>
-#include <sstream>
 #include <thread>
 
 #include "kernels/core/error.h"
+#include "kernels/core/gpu_choice.h"
 #include "sim/io/text.h"
 
 #if DYNASCOPE_MPI
@@ -75,21 +74,6 @@ class MpiTeam : public Team {
   std::vector<MPI_Request> requests_;
 };
 
-// The rest of the program uses the first GPU that it can see.
-void take_gpu(int place) {
-  std::vector<std::string> gpus;
-  const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
-  std::istringstream listed(visible != nullptr ? visible : "");
-  for (std::string name; std::getline(listed, name, ',');) gpus.push_back(name);
-  std::error_code absent;
-  for (const auto& entry : std::filesystem::directory_iterator("/dev", absent)) {
-    const std::string name = entry.path().filename();
-    if (visible == nullptr && name.starts_with("nvidia") && parse_number(name.substr(6)))
-      gpus.push_back(std::to_string(gpus.size()));
-  }
-  if (gpus.size() > 1) setenv("CUDA_VISIBLE_DEVICES", gpus[place % gpus.size()].c_str(), 1);
-}
-
 void share_this_machine() {
   MPI_Comm neighbours = MPI_COMM_NULL;
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &neighbours);
@@ -98,7 +82,7 @@ void share_this_machine() {
   MPI_Comm_rank(neighbours, &place);
   MPI_Comm_size(neighbours, &count);
   MPI_Comm_free(&neighbours);
-  take_gpu(place);
+  take_gpu_in_turn(place);
   if (std::getenv("OMP_NUM_THREADS") == nullptr)
     omp_set_num_threads(
         std::clamp(static_cast<int>(std::thread::hardware_concurrency()) / count, 1, omp_get_max_threads()));

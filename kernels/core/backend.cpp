@@ -6,10 +6,14 @@
 #include <fstream>
 #include <limits>
 
+#include "kernels/core/cgroup.h"
 #include "kernels/core/cuda_check.h"
+#include "kernels/core/gpu_choice.h"
 
 namespace dynascope {
 namespace {
+
+int gpu_turn = 0;
 
 GpuInfo probe_gpu() {
   GpuInfo gpu;
@@ -21,7 +25,8 @@ GpuInfo probe_gpu() {
     return gpu;
   }
   cudaDeviceProp device{};
-  cudaError_t status = cudaGetDeviceProperties(&device, 0);
+  cudaError_t status = cudaGetDeviceProperties(&device, chosen_gpu());
+  if (status == cudaSuccess) status = cudaSetDevice(chosen_gpu());
   if (status == cudaSuccess) status = probe_kernel_image();
   if (status != cudaSuccess) {
     cudaGetLastError();
@@ -48,14 +53,31 @@ std::size_t free_host_memory() {
   for (std::string word; meminfo >> word;) {
     if (std::size_t kibibytes = 0; word == "MemAvailable:" && meminfo >> kibibytes) available = kibibytes * 1024;
   }
-  // A container or batch job may be allowed less than the machine has.
-  if (std::size_t limit = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> limit) {
-    available = std::min(available, limit);
-  }
-  return available;
+  return std::min(available, memory_left_in_cgroup());
 }
 
 }  // namespace
+
+void take_gpu_in_turn(int turn) { gpu_turn = turn; }
+
+int chosen_gpu() {
+  static const int chosen = [] {
+    int count = 0;
+#if DYNASCOPE_CUDA
+    if (cudaGetDeviceCount(&count) != cudaSuccess) cudaGetLastError();
+#endif
+    return gpu_turn % std::max(count, 1);
+  }();
+  return chosen;
+}
+
+void use_chosen_gpu() noexcept {
+#if DYNASCOPE_CUDA
+  // If it fails, so does the call that follows, which reports it.
+  thread_local bool is_set = false;
+  if (!is_set) is_set = cudaSetDevice(chosen_gpu()) == cudaSuccess;
+#endif
+}
 
 const GpuInfo& gpu_info() {
   static const GpuInfo gpu = probe_gpu();
@@ -71,6 +93,7 @@ std::size_t free_memory([[maybe_unused]] Backend backend) {
   if (backend == Backend::Cuda) {
     std::size_t available = 0;
     std::size_t total = 0;
+    use_chosen_gpu();
     check_cuda(cudaMemGetInfo(&available, &total), "asking for free memory");
     return available;
   }

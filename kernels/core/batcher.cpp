@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "kernels/core/error.h"
+#include "kernels/core/gpu_choice.h"
 
 #if DYNASCOPE_CUDA
 #include "kernels/core/cuda_check.h"
@@ -19,7 +20,7 @@ constexpr int kStreams = 3;
 void keep_in_pool([[maybe_unused]] std::uint64_t bytes) {
 #if DYNASCOPE_CUDA
   cudaMemPool_t pool = nullptr;
-  if (cudaDeviceGetDefaultMemPool(&pool, 0) != cudaSuccess) return;
+  if (cudaDeviceGetDefaultMemPool(&pool, chosen_gpu()) != cudaSuccess) return;
   cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &bytes);
   cudaMemPoolTrimTo(pool, bytes);
 #endif

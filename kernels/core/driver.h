@@ -8,6 +8,7 @@
 
 #include "kernels/core/cuda_check.h"
 #include "kernels/core/error.h"
+#include "kernels/core/gpu_choice.h"
 
 namespace dynascope {
 
@@ -34,6 +35,6 @@ inline void check_driver(CUresult status, const char* action) {
 }
 
 // The driver's functions act on the thread's context, which the runtime sets only when it is called.
-inline void use_context() { check_cuda(cudaSetDevice(0), "choosing the GPU"); }
+inline void use_context() { check_cuda(cudaSetDevice(chosen_gpu()), "choosing the GPU"); }
 
 }  // namespace dynascope

@@ -9,6 +9,8 @@
 
 #include "kernels/core/cuda_check.h"
 #include "kernels/core/error.h"
+#include "kernels/core/gpu_choice.h"
+#include "kernels/core/shared_cores.h"
 
 namespace dynascope {
 namespace {
@@ -39,6 +41,7 @@ void share_bytes(int threads, std::size_t bytes, Work work) {
 Backend usable(Backend backend) {
   if (backend == Backend::Cuda && !gpu_info().usable)
     throw ResourceError("the CUDA back end cannot run: " + gpu_info().why_not + ". Use --backend cpu");
+  if (backend == Backend::Cuda) use_chosen_gpu();
   return backend;
 }
 
@@ -56,6 +59,7 @@ Executor::Executor(Backend backend, int threads, Team* team, Batcher* batcher)
       staging_(backend, !on_gpu()            ? 0
                         : batcher != nullptr ? kLeastStagingBytes
                                              : kStagingBytes) {
+  if (!on_gpu()) watch_for_shared_cores(threads_);
 #if DYNASCOPE_CUDA
   if (on_gpu()) check_cuda(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "creating a stream");
   if (batcher != nullptr)
@@ -66,6 +70,7 @@ Executor::Executor(Backend backend, int threads, Team* team, Batcher* batcher)
 Executor::~Executor() {
 #if DYNASCOPE_CUDA
   if (!on_gpu()) return;
+  use_chosen_gpu();
   cudaStreamSynchronize(stream_);
   cudaStreamDestroy(stream_);
   if (wakes_ != nullptr) cudaEventDestroy(wakes_);
@@ -84,6 +89,7 @@ void* Executor::allocate(std::size_t bytes) {
   void* memory = on_gpu() ? nullptr : allocate_host(bytes);
 #if DYNASCOPE_CUDA
   if (on_gpu()) {
+    use_chosen_gpu();
     const cudaError_t status =
         batcher_ != nullptr ? cudaMallocAsync(&memory, bytes, stream()) : cudaMalloc(&memory, bytes);
     check_cuda(status == cudaErrorMemoryAllocation ? cudaSuccess : status, "allocating memory");
@@ -108,6 +114,7 @@ void Executor::release(void* memory, std::size_t bytes) noexcept {
   allocated_ -= bytes;
 #if DYNASCOPE_CUDA
   if (on_gpu()) {
+    use_chosen_gpu();
     batcher_ != nullptr ? cudaFreeAsync(memory, stream()) : cudaFree(memory);
     return;
   }
@@ -118,6 +125,7 @@ void Executor::release(void* memory, std::size_t bytes) noexcept {
 void Executor::fill(void* memory, int byte, std::size_t bytes) {
   if (bytes == 0) return;
 #if DYNASCOPE_CUDA
+  if (on_gpu()) use_chosen_gpu();
   if (on_gpu()) return check_cuda(cudaMemsetAsync(memory, byte, bytes, stream()), "clearing memory");
 #endif
   share_bytes(threads_, bytes,
@@ -127,6 +135,7 @@ void Executor::fill(void* memory, int byte, std::size_t bytes) {
 void Executor::copy(void* to, const void* from, std::size_t bytes) {
   if (bytes == 0) return;
 #if DYNASCOPE_CUDA
+  if (on_gpu()) use_chosen_gpu();
   if (on_gpu()) return check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()), "copying memory");
 #endif
   share_bytes(threads_, bytes, [=](std::size_t at, std::size_t count) {
@@ -152,6 +161,7 @@ void Executor::download(void* host, const void* from, std::size_t bytes) {
 
 void Executor::wait() {
 #if DYNASCOPE_CUDA
+  if (on_gpu()) use_chosen_gpu();
   if (wakes_ != nullptr) {
     // Hundreds of threads would queue for the driver, only to hear that nothing is running.
     if (!may_have_work_.exchange(false) || cudaStreamQuery(stream_) == cudaSuccess) return;

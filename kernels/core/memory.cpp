@@ -32,8 +32,9 @@ std::vector<ByteRange> joined(std::vector<ByteRange> ranges, std::size_t page) {
 HostMemory::HostMemory(Backend backend, std::size_t bytes)
     : plain_(backend == Backend::Cpu ? bytes : 0), data_(plain_.data()), size_(bytes) {
 #if DYNASCOPE_CUDA
-  if (backend == Backend::Cuda)
-    check_cuda(cudaMallocHost(reinterpret_cast<void**>(&data_), bytes), "pinning host memory");
+  if (backend == Backend::Cpu) return;
+  use_chosen_gpu();
+  check_cuda(cudaMallocHost(reinterpret_cast<void**>(&data_), bytes), "pinning host memory");
 #endif
 }
 
@@ -77,6 +78,7 @@ void SparseMemory::map_on_gpu([[maybe_unused]] std::vector<ByteRange> backed) {
   CUmemAllocationProp kind{};
   kind.type = CU_MEM_ALLOCATION_TYPE_PINNED;
   kind.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
+  kind.location.id = chosen_gpu();
   const CUmemAccessDesc access{kind.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
   std::size_t page = 0;
   check_driver(DRIVER(cuMemGetAllocationGranularity)(&page, &kind, CU_MEM_ALLOC_GRANULARITY_RECOMMENDED), kAction);
