@@ -78,6 +78,30 @@ GlObject make_buffer(std::size_t bytes, const void* data) {
   return buffer;
 }
 
+GlObject make_buffer_texture(GLuint buffer, int channels) {
+  GLint64 most = 0;
+  glGetInteger64v(GL_MAX_TEXTURE_BUFFER_SIZE, &most);
+  if (buffer_bytes(buffer) / (GLint64{4} * channels) > most)
+    throw ResourceError(
+        fmt::format("OpenGL ({}) draws a surface of up to {} points. Thin this one", gl_renderer(), most));
+  GLuint name = 0;
+  glCreateTextures(GL_TEXTURE_BUFFER, 1, &name);
+  glTextureBuffer(name, channels == 1 ? GL_R32F : GL_RGB32F, buffer);
+  return {name, [](GLuint texture) { glDeleteTextures(1, &texture); }};
+}
+
+GLint64 buffer_bytes(GLuint buffer) {
+  GLint64 bytes = 0;
+  glGetNamedBufferParameteri64v(buffer, GL_BUFFER_SIZE, &bytes);
+  return bytes;
+}
+
+GLint64 storage_block_limit() {
+  GLint64 bytes = 0;
+  glGetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &bytes);
+  return bytes;
+}
+
 GlObject make_vertex_array() {
   GLuint name = 0;
   glCreateVertexArrays(1, &name);

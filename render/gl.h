@@ -39,8 +39,17 @@ class GlObject {
 GlObject make_texture(GLenum format, glm::ivec2 size);
 GlObject make_texture(GLenum format, glm::ivec3 size);
 GlObject make_buffer(std::size_t bytes, const void* data = nullptr);
+// A buffer's floats, as texels of 1 or 3.
+GlObject make_buffer_texture(GLuint buffer, int channels);
 GlObject make_vertex_array();
 GlObject make_framebuffer(std::initializer_list<GLuint> colours, GLuint depth = 0);
+
+inline void bind_storage_range(GLuint binding, GLuint buffer, GLint64 first, GLint64 count, GLint64 item_bytes) {
+  glBindBufferRange(GL_SHADER_STORAGE_BUFFER, binding, buffer, first * item_bytes, count * item_bytes);
+}
+GLint64 buffer_bytes(GLuint buffer);
+// The most bytes of one buffer that a shader can reach. Mesa's software renderer allows 128 MiB.
+GLint64 storage_block_limit();
 
 std::string gl_renderer();
 bool gl_is_software();

@@ -18,7 +18,9 @@ struct Vertex {
   glm::vec4 normal;
 };
 
-constexpr Index kMostCapsules = 2'500'000;  // software OpenGL allows 128 MiB in a storage buffer
+// Vertices and capsules are bound in pieces, each within the least limit on a storage buffer's size.
+constexpr Index kPiece = 3 * 512 * 1024;
+constexpr Index kMostCapsules = 2'500'000;  // of streamlines or arrows, which are made in one piece
 constexpr int kMostStreamlineSteps = 300;
 
 std::string key_of(const Drawable& layer) { return layer.layer->name + " " + layer.layer->type; }
@@ -71,9 +73,9 @@ void SolidLayers::upload_mesh(Geometry& geometry, const std::shared_ptr<const Me
 }
 
 void SolidLayers::reserve_capsules(Geometry& geometry, Index count) {
-  geometry.count = std::min(count, kMostCapsules);
+  geometry.count = count;
   if (geometry.count > geometry.capacity || geometry.capacity == 0) {
-    geometry.capacity = std::clamp<Index>(2 * count, 1024, kMostCapsules);
+    geometry.capacity = count + std::clamp<Index>(count, 1024, kPiece / 8);
     geometry.buffer = make_buffer(geometry.capacity * sizeof(DrawnCapsule));
   }
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, geometry.buffer);
@@ -82,12 +84,11 @@ void SolidLayers::reserve_capsules(Geometry& geometry, Index count) {
 void SolidLayers::build_tubes(Geometry& geometry, const Drawable& layer, const Staging& staging, int thinning) const {
   const FrameNetwork& network = *layer.network;
   reserve_capsules(geometry, network.segments);
+  if (network.segments > kPiece) thinning = 1;  // a draft packs its capsules, which pieces cannot
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, network.balls->object());
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 2, network.parents->object());
-  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 3, network.ends->object());
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 4,
                    (layer.attribute != nullptr ? layer.attribute->buffer : network.balls)->object());
-  tubes_.set("count", static_cast<int>(geometry.count));
   tubes_.set("origin", staging.point(network.origin));
   tubes_.set("scale", static_cast<float>(staging.scale));
   tubes_.set("thickness", layer.settings().single("thickness"));
@@ -98,7 +99,13 @@ void SolidLayers::build_tubes(Geometry& geometry, const Drawable& layer, const S
   GLuint kept = 0;
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 5, counter_);
   if (thinning > 1) glNamedBufferSubData(counter_, 0, sizeof(kept), &kept);
-  if (geometry.count > 0) tubes_.dispatch(glm::ivec3(geometry.count, 1, 1));
+  for (Index first = 0; first < geometry.count; first += kPiece) {
+    const Index count = std::min(kPiece, geometry.count - first);
+    bind_storage_range(0, geometry.buffer, first, count, sizeof(DrawnCapsule));
+    bind_storage_range(3, network.ends->object(), first, count, sizeof(Segment));
+    tubes_.set("count", static_cast<int>(count));
+    tubes_.dispatch(glm::ivec3(count, 1, 1));
+  }
   if (thinning == 1) return;
   glGetNamedBufferSubData(counter_, 0, sizeof(kept), &kept);
   geometry.count = kept;
@@ -115,7 +122,7 @@ void SolidLayers::trace_streamlines(Geometry& geometry, const Drawable& layer, c
     const Double3 v = settings.vector(key);
     return glm::vec3(v.x, v.y, v.z);
   };
-  reserve_capsules(geometry, Index{halves} * steps);
+  reserve_capsules(geometry, std::min(Index{halves} * steps, kMostCapsules));
   glBindTextureUnit(1, layer.field->texture->object());
   set_grid(streamlines_, "grid", layer.field->grid, staging);
   streamlines_.set("halves", halves);
@@ -141,7 +148,7 @@ void SolidLayers::build_arrows(Geometry& geometry, const Drawable& layer, const 
   }
   const auto count = static_cast<int>(counts.x * counts.y * counts.z);
   const Program& program = arrows_ ? *arrows_ : arrows_.emplace("arrows");
-  reserve_capsules(geometry, Index{3} * count);
+  reserve_capsules(geometry, std::min(Index{3} * count, kMostCapsules));
   glBindTextureUnit(1, layer.field->texture->object());
   set_grid(program, "grid", layer.field->grid, staging);
   program.set("counts", counts);
@@ -193,12 +200,10 @@ void SolidLayers::draw(const std::vector<Drawable>& layers) const {
     program.set("lit", 1);
     program.set("least_pixels", 0.6F);
     program.use();
-    // In pieces, each within the least limit on a storage buffer's size.
     const Index stride = layer.mesh ? sizeof(Vertex) : sizeof(DrawnCapsule);
-    constexpr Index kPiece = 3 * 512 * 1024;
     for (Index first = 0; first < geometry.count; first += kPiece) {
       const Index count = std::min(kPiece, geometry.count - first);
-      glBindBufferRange(GL_SHADER_STORAGE_BUFFER, 0, geometry.buffer, first * stride, count * stride);
+      bind_storage_range(0, geometry.buffer, first, count, stride);
       glDrawArrays(GL_TRIANGLES, 0, static_cast<GLsizei>(layer.mesh ? count : 6 * count));
     }
   }

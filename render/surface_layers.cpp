@@ -46,27 +46,43 @@ void set_look(const Program& program, const Drawable& layer, const Staging& stag
   program.set("edge_colour", parse_colour(settings.word("edge_colour")));
 }
 
-// Binds each piece of a layer in turn, and calls `work` with its first shape and its count.
+// Lines and triangles may use any of the points, so those cannot be bound in pieces. Where they are too many for a
+// storage buffer, they are read as textures, whose limit is far higher.
+bool has_points_in_textures(const Drawable& layer) {
+  return corners_of(layer) > 1 && buffer_bytes(layer.surface->points->object()) > storage_block_limit();
+}
+
+// Binds each piece of a layer in turn, and calls `work` with its count of shapes.
 template <class Work>
 void for_each_piece(const Drawable& layer, Work work) {
   const FrameSurface& surface = *layer.surface;
-  const bool has_own_values = surface.attribute && surface.attribute->quantity->on != Quantity::On::Points;
-  const GLuint values = (surface.attribute ? surface.attribute->buffer : surface.points)->object();
+  const bool has_own_points = corners_of(layer) == 1;
+  const bool has_own_values =
+      surface.attribute && (has_own_points || surface.attribute->quantity->on != Quantity::On::Points);
+  const GLuint points = surface.points->object();
+  const GLuint values = surface.attribute ? surface.attribute->buffer->object() : points;
   const Index stride =
       static_cast<Index>(surface.bounds != nullptr ? sizeof(Particle) : corners_of(layer) * sizeof(int));
   if (surface.bounds != nullptr) glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 5, surface.bounds->object());
-  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, surface.points->object());
+  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, points);
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 3, values);
+  std::array<GlObject, 2> textures;
+  if (has_points_in_textures(layer)) {
+    textures[0] = make_buffer_texture(points, 3);
+    glBindTextureUnit(11, textures[0]);
+    if (surface.attribute && !has_own_values) textures[1] = make_buffer_texture(values, 1);
+    glBindTextureUnit(12, textures[1]);
+  }
   for (Index first = 0; first < surface.count; first += kPiece) {
     const Index count = std::min(kPiece, surface.count - first);
-    glBindBufferRange(GL_SHADER_STORAGE_BUFFER, 2, surface.corners->object(), first * stride, count * stride);
-    if (has_own_values) glBindBufferRange(GL_SHADER_STORAGE_BUFFER, 3, values, first * 4, count * 4);
-    work(static_cast<int>(first), static_cast<int>(count));
+    if (has_own_points) bind_storage_range(1, points, first, count, sizeof(Float3));
+    bind_storage_range(2, surface.corners->object(), first, count, stride);
+    if (has_own_values) bind_storage_range(3, values, first, count, sizeof(float));
+    work(static_cast<int>(count));
   }
 }
 
-void run_pass(const Program& splat, int first, int count, bool colours) {
-  splat.set("first", first);
+void run_pass(const Program& splat, int count, bool colours) {
   splat.set("count", count);
   splat.set("colours", colours ? 1 : 0);
   splat.dispatch(glm::ivec3(count, 1, 1));
@@ -74,23 +90,18 @@ void run_pass(const Program& splat, int first, int count, bool colours) {
 
 }  // namespace
 
-SurfaceLayers::Programs::Programs(const std::string& shapes)
-    : splat("splat", "#define AS_COMPUTE", shapes), raster("splat", "", shapes) {}
-
-const SurfaceLayers::Programs& SurfaceLayers::Tools::programs_for(const Drawable& layer) const {
-  return layer.surface->bounds != nullptr ? particles : surfaces;
+const Program& SurfaceLayers::program_for(const Drawable& layer, Pass pass) const {
+  constexpr std::array kDefinitions = {"#define AS_COMPUTE\n", "", "#define VEIL\n"};
+  const std::string definitions = std::string(kDefinitions.at(static_cast<std::size_t>(pass))) +
+                                  (has_points_in_textures(layer) ? "#define POINTS_IN_TEXTURES" : "");
+  const std::string library = layer.surface->bounds != nullptr ? "particle_shapes" : "surface_shapes";
+  return programs_.try_emplace({definitions, library}, "splat", definitions, library).first->second;
 }
-
-SurfaceLayers::Tools::Tools()
-    : surfaces("surface_shapes"),
-      particles("particle_shapes"),
-      veil("splat", "#define VEIL", "surface_shapes"),
-      no_attributes(make_vertex_array()),
-      large(make_buffer(sizeof(kEmptyDraw) + kPiece * sizeof(GLuint))) {}
 
 void SurfaceLayers::draw_large(const std::vector<Drawable>& layers, const Staging& staging, glm::ivec2 size) {
   if (std::ranges::none_of(layers, &Drawable::surface)) return;
-  Tools& tools = tools_ ? *tools_ : tools_.emplace();
+  if (!tools_) tools_ = Tools{make_vertex_array(), make_buffer(sizeof(kEmptyDraw) + kPiece * sizeof(GLuint))};
+  Tools& tools = *tools_;
   if (size != tools.size) tools.nearest = make_texture(GL_R32UI, size);
   tools.size = size;
   const GLuint furthest = ~0U;
@@ -101,14 +112,14 @@ void SurfaceLayers::draw_large(const std::vector<Drawable>& layers, const Stagin
   glBindBuffer(GL_DRAW_INDIRECT_BUFFER, tools.large);
   for (const Drawable& layer : layers) {
     if (!is_opaque(layer)) continue;
-    const Programs& programs = tools.programs_for(layer);
-    set_look(programs.splat, layer, staging);
-    set_look(programs.raster, layer, staging);
-    for_each_piece(layer, [&](int first, int count) {
+    const Program& splat = program_for(layer, Pass::Splat);
+    const Program& raster = program_for(layer, Pass::Raster);
+    set_look(splat, layer, staging);
+    set_look(raster, layer, staging);
+    for_each_piece(layer, [&](int count) {
       glNamedBufferSubData(tools.large, 0, sizeof(kEmptyDraw), kEmptyDraw.data());
-      run_pass(programs.splat, first, count, false);
-      programs.raster.set("first", first);
-      programs.raster.use();
+      run_pass(splat, count, false);
+      raster.use();
       glDrawArraysIndirect(GL_TRIANGLES, nullptr);
     });
   }
@@ -118,9 +129,9 @@ void SurfaceLayers::draw_large(const std::vector<Drawable>& layers, const Stagin
 void SurfaceLayers::draw_small(const std::vector<Drawable>& layers, const Staging& staging) const {
   for (const Drawable& layer : layers) {
     if (!is_opaque(layer)) continue;
-    const Program& splat = tools_->programs_for(layer).splat;
+    const Program& splat = program_for(layer, Pass::Splat);
     set_look(splat, layer, staging);
-    for_each_piece(layer, [&](int first, int count) { run_pass(splat, first, count, true); });
+    for_each_piece(layer, [&](int count) { run_pass(splat, count, true); });
   }
 }
 
@@ -133,10 +144,11 @@ void SurfaceLayers::draw_veils(const std::vector<Drawable>& layers, const Stagin
   glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
   for (const Drawable& layer : layers) {
     if (!is_veil(layer)) continue;
-    set_look(tools_->veil, layer, staging);
-    tools_->veil.set("opacity", layer.settings().single("opacity"));
-    tools_->veil.use();
-    for_each_piece(layer, [](int /*first*/, int count) { glDrawArrays(GL_TRIANGLES, 0, 6 * count); });
+    const Program& veil = program_for(layer, Pass::Veil);
+    set_look(veil, layer, staging);
+    veil.set("opacity", layer.settings().single("opacity"));
+    veil.use();
+    for_each_piece(layer, [](int count) { glDrawArrays(GL_TRIANGLES, 0, 6 * count); });
   }
   glDisable(GL_BLEND);
   glBindFramebuffer(GL_FRAMEBUFFER, 0);

@@ -4,6 +4,8 @@
 // nearest depth in each pixel, and a second colours it. The first also lists the large ones, which are rasterised.
 #pragma once
 
+#include <map>
+
 #include "render/paint.h"
 
 namespace dynascope {
@@ -18,26 +20,17 @@ class SurfaceLayers {
   void draw_veils(const std::vector<Drawable>& layers, const Staging& staging, GLuint picture) const;
 
  private:
-  // Made when first needed, since most scenes have no such layer.
-  struct Programs {
-    explicit Programs(const std::string& shapes);
-
-    Program splat;
-    Program raster;
-  };
+  enum class Pass : std::uint8_t { Splat, Raster, Veil };
+  // These are made when first needed, since most scenes have no such layer.
+  const Program& program_for(const Drawable& layer, Pass pass) const;
   struct Tools {
-    Tools();
-    [[nodiscard]] const Programs& programs_for(const Drawable& layer) const;
-
-    Programs surfaces;
-    Programs particles;
-    Program veil;
     GlObject no_attributes;
     GlObject large;
     GlObject nearest;
     glm::ivec2 size{};
   };
 
+  mutable std::map<std::pair<std::string, std::string>, Program> programs_;  // by definitions and library
   std::optional<Tools> tools_;
 };
 

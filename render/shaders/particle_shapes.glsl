@@ -1,7 +1,6 @@
 // Balls and convex polyhedra, for splat.glsl. Each pixel's ray is cut by the ball, and then by the bounds.
 const int kMostPixels = 576;
 
-uniform int first;
 uniform Paint paint;
 uniform float scale;
 uniform vec3 cut_normal;
@@ -76,7 +75,7 @@ layout(std430, binding = 2) readonly buffer Particles { Particle particles[]; };
 layout(std430, binding = 3) readonly buffer Values { float values[]; };
 
 Shape shape_of(int item) {
-  int i = 3 * (first + item);
+  int i = 3 * item;
   vec3 p = vec3(coordinates[i], coordinates[i + 1], coordinates[i + 2]);
   Particle particle = particles[item];
   vec4 ball = vec4(to_view(p), particle.radius * scale);
@@ -86,5 +85,5 @@ Shape shape_of(int item) {
   return Shape(centre, centre, centre, radius, ball, particle.turn, ivec2(particle.first_bound, particle.bound_count));
 }
 
-Look look_of(int item) { return Look(painted(paint, values[first + item])); }
+Look look_of(int item) { return Look(painted(paint, values[item])); }
 #endif

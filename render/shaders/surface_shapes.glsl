@@ -2,7 +2,6 @@
 const int kMostPixels = 64;
 
 uniform int corner_count;
-uniform int first;
 uniform int values_on_points;
 uniform int is_logarithmic;
 uniform int values_are_colours;
@@ -79,15 +78,21 @@ vec4 albedo_of(Shape shape, Look look, vec3 weights, float to_edge) {
 vec3 normal_of(Look look, vec3 weights) { return look.normal; }
 
 #ifndef FRAGMENT_STAGE
-layout(std430, binding = 1) readonly buffer Points { float coordinates[]; };
 layout(std430, binding = 2) readonly buffer Corners { int corners[]; };
 layout(std430, binding = 3) readonly buffer Values { float values[]; };
+#ifdef POINTS_IN_TEXTURES
+layout(binding = 11) uniform samplerBuffer points;
+layout(binding = 12) uniform samplerBuffer point_values;
+vec3 point_at(int i) { return texelFetch(points, i).xyz; }
+float value_at(int i) { return texelFetch(point_values, i).x; }
+#else
+layout(std430, binding = 1) readonly buffer Points { float coordinates[]; };
+vec3 point_at(int i) { return vec3(coordinates[3 * i], coordinates[3 * i + 1], coordinates[3 * i + 2]); }
+float value_at(int i) { return values[i]; }
+#endif
 
-int corner_of(int item, int k) { return corner_count == 1 ? first + item : corners[item * corner_count + min(k, corner_count - 1)]; }
-vec3 point_of(int item, int k) {
-  int i = 3 * corner_of(item, k);
-  return vec3(coordinates[i], coordinates[i + 1], coordinates[i + 2]);
-}
+int corner_of(int item, int k) { return corner_count == 1 ? item : corners[item * corner_count + min(k, corner_count - 1)]; }
+vec3 point_of(int item, int k) { return point_at(corner_of(item, k)); }
 vec3 projected(vec3 p) {
   precise vec3 in_view = to_view(p);
   precise vec2 pixel = to_pixel(in_view);
@@ -105,7 +110,7 @@ Shape shape_of(int item) {
 
 Look look_of(int item) {
   vec3 own = values_on_points == 0 ? vec3(paint.row < 0.0 ? 0.0 : values[item])
-                                   : vec3(values[corner_of(item, 0)], values[corner_of(item, 1)], values[corner_of(item, 2)]);
+                                   : vec3(value_at(corner_of(item, 0)), value_at(corner_of(item, 1)), value_at(corner_of(item, 2)));
   if (is_logarithmic != 0) own = log(max(own, 1e-37)) / log(10.0);
   vec3 a = point_of(item, 0);
   vec3 normal = turn_to_view(cross(1e4 * (point_of(item, 1) - a), 1e4 * (point_of(item, 2) - a)));
