@@ -1,4 +1,4 @@
-// Written for ImGui 1.86, which has no event queue: it looks at the state of the mouse once a frame.
+// ImGui 1.86 has no event queue, so every version is given the state of the mouse and the keys once a frame.
 #include "app/overlay/overlay.h"
 
 #include <GLFW/glfw3.h>
@@ -29,30 +29,38 @@ bool Overlay::wants_keyboard() const {
 }
 
 void Overlay::feed_keys() {
-  constexpr std::array<std::pair<int, int>, 16> kEditingKeys = {{{ImGuiKey_LeftArrow, GLFW_KEY_LEFT},
-                                                                 {ImGuiKey_RightArrow, GLFW_KEY_RIGHT},
-                                                                 {ImGuiKey_UpArrow, GLFW_KEY_UP},
-                                                                 {ImGuiKey_DownArrow, GLFW_KEY_DOWN},
-                                                                 {ImGuiKey_Home, GLFW_KEY_HOME},
-                                                                 {ImGuiKey_End, GLFW_KEY_END},
-                                                                 {ImGuiKey_Delete, GLFW_KEY_DELETE},
-                                                                 {ImGuiKey_Backspace, GLFW_KEY_BACKSPACE},
-                                                                 {ImGuiKey_Enter, GLFW_KEY_ENTER},
-                                                                 {ImGuiKey_Escape, GLFW_KEY_ESCAPE},
-                                                                 {ImGuiKey_A, GLFW_KEY_A},
-                                                                 {ImGuiKey_C, GLFW_KEY_C},
-                                                                 {ImGuiKey_V, GLFW_KEY_V},
-                                                                 {ImGuiKey_X, GLFW_KEY_X},
-                                                                 {ImGuiKey_Y, GLFW_KEY_Y},
-                                                                 {ImGuiKey_Z, GLFW_KEY_Z}}};
+  constexpr std::array<std::pair<ImGuiKey, int>, 16> kEditingKeys = {{{ImGuiKey_LeftArrow, GLFW_KEY_LEFT},
+                                                                      {ImGuiKey_RightArrow, GLFW_KEY_RIGHT},
+                                                                      {ImGuiKey_UpArrow, GLFW_KEY_UP},
+                                                                      {ImGuiKey_DownArrow, GLFW_KEY_DOWN},
+                                                                      {ImGuiKey_Home, GLFW_KEY_HOME},
+                                                                      {ImGuiKey_End, GLFW_KEY_END},
+                                                                      {ImGuiKey_Delete, GLFW_KEY_DELETE},
+                                                                      {ImGuiKey_Backspace, GLFW_KEY_BACKSPACE},
+                                                                      {ImGuiKey_Enter, GLFW_KEY_ENTER},
+                                                                      {ImGuiKey_Escape, GLFW_KEY_ESCAPE},
+                                                                      {ImGuiKey_A, GLFW_KEY_A},
+                                                                      {ImGuiKey_C, GLFW_KEY_C},
+                                                                      {ImGuiKey_V, GLFW_KEY_V},
+                                                                      {ImGuiKey_X, GLFW_KEY_X},
+                                                                      {ImGuiKey_Y, GLFW_KEY_Y},
+                                                                      {ImGuiKey_Z, GLFW_KEY_Z}}};
   ImGuiIO& io = context_->IO;
   const KeyPress press = std::exchange(key_, {});
+#if IMGUI_VERSION_NUM >= 18900
+  // Or a key and its release would be spread over frames, behind the mouse's state.
+  io.ConfigInputTrickleEventQueue = false;
+  io.AddKeyEvent(ImGuiMod_Ctrl, press.control);
+  io.AddKeyEvent(ImGuiMod_Shift, press.shift);
+  for (const auto& [ours, theirs] : kEditingKeys) io.AddKeyEvent(ours, theirs == press.key);
+#else
   for (const auto& [ours, theirs] : kEditingKeys) {
     io.KeyMap[ours] = theirs;
     io.KeysDown[theirs] = theirs == press.key;
   }
   io.KeyCtrl = press.control;
   io.KeyShift = press.shift;
+#endif
 }
 
 // A click that is over before the next frame still counts for that frame.
