@@ -3,9 +3,11 @@
 #include <QApplication>
 #include <QElapsedTimer>
 #include <QFileDialog>
+#include <QLineEdit>
 #include <QMessageBox>
 #include <QSettings>
 
+#include "app/desktop/draft_editor.h"
 #include "app/desktop/qt_text.h"
 #include "sim/core/registry.h"
 #include "sim/core/scene_file.h"
@@ -63,7 +65,33 @@ void restore(View& view, const View& from, const View& to) {
   }
 }
 
+std::vector<DraftEditor*> drafts_in(const QWidget& window) {
+  std::vector<DraftEditor*> drafts;
+  for (QPlainTextEdit* box : window.findChildren<QPlainTextEdit*>()) {
+    if (auto* editor = dynamic_cast<DraftEditor*>(box); editor != nullptr && editor->has_draft())
+      drafts.push_back(editor);
+  }
+  return drafts;
+}
+
+// A shortcut or a toolbar's button leaves the focus in a field, which takes up what was typed only on losing it.
+void finish_typing() {
+  if (auto* field = qobject_cast<QLineEdit*>(QApplication::focusWidget())) field->clearFocus();
+}
+
+int ask(QWidget& parent, const QString& title, const QString& question, QMessageBox::StandardButtons buttons,
+        QMessageBox::StandardButton harmless) {
+  QMessageBox box(QMessageBox::Warning, title, question, buttons, &parent);
+  box.setTextFormat(Qt::PlainText);
+  box.setDefaultButton(harmless);
+  return box.exec();
+}
+
 }  // namespace
+
+bool confirms(QWidget& parent, const QString& title, const QString& question) {
+  return ask(parent, title, question, QMessageBox::Yes | QMessageBox::No, QMessageBox::No) == QMessageBox::Yes;
+}
 
 Document::Document(Controller& controller, QWidget& parent) : controller_(controller), parent_(parent) {}
 
@@ -77,17 +105,27 @@ QString Document::name() const {
 void Document::opened(const std::string& source) {
   const QString file = is_preset(source) ? "" : QFileInfo(qt(source)).absoluteFilePath();
   if (!file.isEmpty()) add_recent(file);
-  path_ = extension_of(source) == ".toml" ? file : "";
+  begin(extension_of(source) == ".toml" ? file : "");
+}
+
+void Document::begin(const QString& path) {
+  path_ = path;
   history_.clear();
+  note_file();
   on_opened();
+  for (const DraftEditor* draft : drafts_in(parent_)) draft->revert();
+}
+
+void Document::note_file() {
+  file_time_ = QFileInfo(path_).lastModified();
+  const SessionStatus& status = controller_.status();
+  kept_start_ = status.scene->edits.empty() ? -1 : status.starts;
 }
 
 void Document::open_unsaved(const Scene& scene, const Controller::Then& then) {
   if (!may_discard()) return;
   controller_.open(scene, [this, then] {
-    path_.clear();
-    history_.clear();
-    on_opened();
+    begin({});
     if (then) then();
   });
 }
@@ -99,7 +137,7 @@ void Document::open_first(const std::string& source) {
 void Document::open(const QString& source) {
   // A new input is one more change to the open scene.
   if (controller_.replaces_input(source.toStdString())) {
-    if (!may_drop_branches()) return;
+    if (!may_restart(true)) return;
     return controller_.open(source.toStdString(), [this, source] {
       add_recent(QFileInfo(source).absoluteFilePath());
       if (!path_.isEmpty()) history_.resetClean();
@@ -128,27 +166,67 @@ void Document::choose_and_open_folder() {
   if (!folder.isEmpty()) open(folder);
 }
 
+bool Document::is_modified() const { return !history_.isClean() || !drafts_in(parent_).empty(); }
+
 bool Document::may_discard() {
-  if (history_.isClean() || !controller_.has_scene()) return true;
-  QMessageBox question(QMessageBox::Warning, "Unsaved changes", "Save your changes to “" + name() + "”?",
-                       QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, &parent_);
-  question.setTextFormat(Qt::PlainText);
-  const int answer = question.exec();
+  finish_typing();
+  controller_.finish();
+  if (!controller_.has_scene() || !is_modified()) return true;
+  const int answer = ask(parent_, "Unsaved changes", "Save your changes to “" + name() + "”?",
+                         QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, QMessageBox::Save);
   return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
 }
 
-bool Document::confirms(const QString& question) {
-  QMessageBox box(QMessageBox::Warning, "Drop branches?", question + " This cannot be undone.",
-                  QMessageBox::Yes | QMessageBox::Cancel, &parent_);
-  box.setTextFormat(Qt::PlainText);
-  return box.exec() == QMessageBox::Yes;
+bool Document::may_restart(bool rebuilds_forms) {
+  const SessionStatus& status = controller_.status();
+  if (!controller_.has_scene()) return true;
+  const Schema& schema = status.settings->schema();
+  // A value that has been set stays, as the new start's. When it was set matters only once a file has recorded that.
+  const auto count = std::ranges::count_if(status.scene->edits, [&](const Edit& edit) {
+    return kept_start_ == status.starts || edit.stroke || edit.step > status.clock.step ||
+           (schema.has(edit.key) && schema[edit.key].is_counter);
+  });
+  QStringList losses;
+  if (count > 0) losses << "its recorded strokes, doses and timed changes";
+  if (!status.others.empty()) losses << "its other branches";
+  if (rebuilds_forms && std::ranges::any_of(drafts_in(parent_), &DraftEditor::is_in_form))
+    losses << "the text that you have not applied";
+  return losses.empty() || confirms(parent_, "Restart?",
+                                    "That restarts the run with the present values, and drops " +
+                                        losses.join(", and ") + ". This cannot be undone. Go on?" +
+                                        (count > 0 ? "\n\nRun → Replay with edits starts again and keeps them." : ""));
 }
 
-bool Document::may_drop_branches() {
-  return controller_.status().others.empty() || confirms("That restarts the run, and drops its other branches. Go on?");
+void Document::restart() {
+  if (!may_restart()) return;
+  const bool changes_scene =
+      controller_.has_scene() && (!controller_.status().scene->edits.empty() || !controller_.status().others.empty());
+  controller_.restart({}, [this, changes_scene] {
+    if (changes_scene) history_.resetClean();
+  });
 }
 
-bool Document::save() { return path_.isEmpty() ? save_as() : save_to(path_); }
+bool Document::apply_drafts() {
+  if (drafts_in(parent_).empty()) return true;
+  const int answer = ask(parent_, "Text not applied",
+                         "You have typed text that is not applied yet. Apply it before saving, or ignore it? If it is "
+                         "ignored, it is not in the file.",
+                         QMessageBox::Apply | QMessageBox::Ignore | QMessageBox::Cancel, QMessageBox::Apply);
+  if (answer != QMessageBox::Apply) return answer == QMessageBox::Ignore;
+  for (const DraftEditor* draft : drafts_in(parent_)) draft->apply();
+  controller_.finish();
+  if (drafts_in(parent_).empty()) return true;
+  controller_.on_error("the scene is not saved, since the text could not be applied. Mend it or revert it");
+  return false;
+}
+
+bool Document::save() {
+  if (path_.isEmpty()) return save_as();
+  const QDateTime changed = QFileInfo(path_).lastModified();
+  return (!changed.isValid() || changed == file_time_ ||
+          confirms(parent_, "Replace?", name() + " has been changed by another program. Replace it?")) &&
+         save_to(path_);
+}
 
 bool Document::save_as() {
   QFileDialog dialog(&parent_, "Save the scene", path_.isEmpty() ? "my-scene.dynascope.toml" : path_,
@@ -159,8 +237,12 @@ bool Document::save_as() {
 }
 
 bool Document::save_to(const QString& path) {
+  finish_typing();
   controller_.finish();
-  if (!controller_.has_scene()) return false;
+  if (!controller_.has_scene() || !apply_drafts()) return false;
+  const SessionStatus& status = controller_.status();
+  controller_.view().settings.set(
+      "opens_at", status.fault ? status.last_sound_step : status.sought_step.value_or(status.clock.step));
   try {
     write_scene(controller_.scene(), path.toStdString());
   } catch (const std::exception& error) {
@@ -170,6 +252,7 @@ bool Document::save_to(const QString& path) {
   path_ = QFileInfo(path).absoluteFilePath();
   add_recent(path_);
   history_.setClean();
+  note_file();
   return true;
 }
 
@@ -189,13 +272,26 @@ std::function<void()> Document::way_back(const std::string& key) {
     scene.type = type;
     scene.parameters = settings;
     scene.view = view;
+    scene.view.settings.set("opens_at", Index{0});
     controller_.open(scene, on_opened);
   };
 }
 
+bool Document::may_change(const Changes& changes) {
+  const SessionStatus& status = controller_.status();
+  const SimulationType& type = *status.scene->type;
+  for (const auto& [key, value] : changes) {
+    if (const std::optional<Settings> restarted = controller_.restarts_with(key, value))
+      return may_restart(type.specialised != nullptr && &type.specialised(*restarted) != &type);
+  }
+  return true;
+}
+
 void Document::set_parameter(const std::string& key, const Value& value) {
-  const Schema& schema = controller_.status().settings->schema();
-  if (!schema.has(key) || (schema[key].applies != Applies::Live && !may_drop_branches())) return;
+  // The status is refreshed while a question is open.
+  const std::shared_ptr<const Settings> settings = controller_.status().settings;
+  const Schema& schema = settings->schema();
+  if (!schema.has(key) || !may_change({{key, value}})) return;
   controller_.set(key, value,
                   [=, this, label = qt(schema[key].label), undo = way_back(key),
                    merges = !schema[key].is_text && !schema[key].is_counter] {
@@ -204,6 +300,7 @@ void Document::set_parameter(const std::string& key, const Value& value) {
 }
 
 void Document::set_parameters(const QString& description, const Changes& changes) {
+  if (!may_change(changes)) return;
   Changes before;
   for (const auto& [key, value] : changes) before.emplace_back(key, (*controller_.status().settings)[key]);
   const auto apply = [this](const Changes& wanted) {
@@ -220,7 +317,7 @@ void Document::remember_stroke(Index gesture, const Stroke& stroke) {
 }
 
 void Document::set_quality(const std::string& name) {
-  if (!may_drop_branches()) return;
+  if (!may_restart()) return;
   const auto apply = [this, name](const Controller::Then& then) {
     controller_.restart([name](Scene& scene) { scene.set_quality(name); }, then);
   };

@@ -1,6 +1,7 @@
 // The open scene as the user's work: its file, its undo history, and whether it is saved.
 #pragma once
 
+#include <QDateTime>
 #include <QUndoStack>
 #include <QWidget>
 
@@ -8,6 +9,9 @@
 #include "sim/core/registry.h"
 
 namespace dynascope {
+
+// Asks before something is destroyed. Enter and Esc both say No.
+bool confirms(QWidget& parent, const QString& title, const QString& question);
 
 class Document {
  public:
@@ -24,9 +28,8 @@ class Document {
   void choose_and_open();
   void choose_and_open_folder();
   bool may_discard();
-  // These ask too, since branches cannot be brought back. With none, the first is true.
-  bool may_drop_branches();
-  bool confirms(const QString& question);
+  // It asks too, if edits or branches would go.
+  void restart();
   // They return whether the scene was saved.
   bool save();
   bool save_as();
@@ -40,11 +43,17 @@ class Document {
   void change_view(const QString& description, const std::function<void(View&)>& change);
 
   [[nodiscard]] QUndoStack& history() { return history_; }
+  [[nodiscard]] bool is_modified() const;
   [[nodiscard]] QString name() const;
   [[nodiscard]] static QStringList recent_files();
 
  private:
   void opened(const std::string& source);
+  void begin(const QString& path);
+  void note_file();
+  bool may_restart(bool rebuilds_forms = false);
+  bool may_change(const Changes& changes);
+  bool apply_drafts();
   void remember(const QString& description, std::function<void()> undo, std::function<void()> redo, bool merges = true);
   std::function<void()> way_back(const std::string& key);
   bool save_to(const QString& path);
@@ -53,6 +62,8 @@ class Document {
   QWidget& parent_;
   QUndoStack history_;
   QString path_;  // empty unless the scene came from, or went to, a scene file
+  QDateTime file_time_;
+  Index kept_start_ = -1;  // the SessionStatus::starts of a run whose edits a file holds
 };
 
 }  // namespace dynascope

@@ -26,7 +26,7 @@ constexpr const char* kLanguage =
 
 EquationsPanel::EquationsPanel(Controller& controller, Document& document)
     : Panel(controller, document),
-      editor_(new QPlainTextEdit),
+      editor_(new DraftEditor),
       message_(plain_label()),
       apply_(new QPushButton("Apply")),
       revert_(new QPushButton("Revert")) {
@@ -39,6 +39,12 @@ EquationsPanel::EquationsPanel(Controller& controller, Document& document)
   editor_->setTabChangesFocus(true);
   editor_->setMinimumWidth(46 * editor_->fontMetrics().averageCharWidth());
   editor_->installEventFilter(this);
+  editor_->has_draft = [this] {
+    refresh();
+    return editor_->toPlainText() != running_;
+  };
+  editor_->apply = [this] { apply(); };
+  editor_->revert = [this] { revert(); };
   message_->setObjectName("equations message");
   message_->setToolTip(tooltip_text(kLanguage));
   connect(apply_, &QPushButton::clicked, this, [this] { apply(); });
@@ -74,12 +80,12 @@ void EquationsPanel::revert() {
 }
 
 void EquationsPanel::rebuild() {
-  running_ = editor_->toPlainText();
   refresh();
-  revert();
+  if (editor_->toPlainText() == running_) say(kHint, false);
 }
 
 void EquationsPanel::refresh() {
+  if (!controller_.has_scene()) return;
   const Settings& settings = *controller_.status().settings;
   if (settings.schema().declarations() == nullptr) return;
   const QString now = qt(settings.word(settings.schema().declarations()->key));

@@ -3,9 +3,9 @@
 #pragma once
 
 #include <QLabel>
-#include <QPlainTextEdit>
 #include <QPushButton>
 
+#include "app/desktop/draft_editor.h"
 #include "app/desktop/panel.h"
 
 namespace dynascope {
@@ -26,7 +26,7 @@ class EquationsPanel : public Panel {
   void mark_fault(const std::string& text, std::size_t byte);
   void say(const QString& message, bool is_error);
 
-  QPlainTextEdit* editor_;
+  DraftEditor* editor_;
   QLabel* message_;
   QPushButton* apply_;
   QPushButton* revert_;

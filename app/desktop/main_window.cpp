@@ -1,5 +1,6 @@
 #include "app/desktop/main_window.h"
 
+#include <QApplication>
 #include <QCloseEvent>
 #include <QDockWidget>
 #include <QMimeData>
@@ -32,7 +33,7 @@ MainWindow::MainWindow(Backend backend, const std::string& source, const QString
     : controller_(backend),
       document_(controller_, *this),
       viewport_(std::make_unique<Viewport>(
-          controller_, [this](const std::string& key, const Value& value) { document_.set_parameter(key, value); },
+          controller_, [this](const std::string& key, const Value& value) { set_from_overlay(key, value); },
           pointer_callbacks())),
       program_(program),
       exports_(controller_, document_, *this, *viewport_, program),
@@ -67,6 +68,14 @@ MainWindow::~MainWindow() {
   comparison_.reset();
   viewport_.reset();
   for (const Panel* panel : panels_) delete panel;
+}
+
+void MainWindow::set_from_overlay(const std::string& key, const Value& value) {
+  if (!controller_.restarts_with(key, value)) return document_.set_parameter(key, value);
+  // That may ask a question, which must wait until the picture is drawn, and come once in a drag.
+  QTimer::singleShot(0, this, [=, this] {
+    if (QApplication::activeModalWidget() == nullptr) document_.set_parameter(key, value);
+  });
 }
 
 Pointer::Callbacks MainWindow::pointer_callbacks() {
@@ -121,7 +130,7 @@ void MainWindow::add_centre() {
     }
   });
   recovery_->add_button("Discard it", [this] {
-    autosave_.discard();
+    if (confirms(*this, "Discard?", "Discard the work that was kept? This cannot be undone.")) autosave_.discard();
     offer_recovery();
   });
   recovery_->add_button("Later", [this] { recovery_->hide(); });
@@ -231,7 +240,7 @@ void MainWindow::refresh() {
   paint_->setEnabled(brush.schema().has("on"));
   paint_->setChecked(paint_->isEnabled() && brush.flag("on"));
   setWindowTitle(document_.name() + "[*] – Dynascope");
-  setWindowModified(!document_.history().isClean());
+  setWindowModified(document_.is_modified());
   if (const LivePicture* picture = viewport_->picture()) {
     const std::string processor = controller_.session().executor().on_gpu() ? gpu_info().name + " · " : "";
     display_path_->setText(qt(processor + picture->path().name() + ": " + picture->path().why));
@@ -248,9 +257,9 @@ SweepWindow& MainWindow::show_sweeps() {
 
 void MainWindow::closeEvent(QCloseEvent* event) {
   const bool is_sweeping = sweeps_ && sweeps_->is_running();
-  event->setAccepted(
-      (!is_sweeping || document_.confirms("A sweep is running. Stop it? Its finished cases are kept.")) &&
-      document_.may_discard());
+  event->setAccepted((!is_sweeping || confirms(*this, "Stop the sweep?",
+                                               "A sweep is running. Stop it? Its finished cases are kept.")) &&
+                     document_.may_discard());
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {

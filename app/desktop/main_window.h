@@ -49,6 +49,7 @@ class MainWindow : public QMainWindow {
   };
 
   [[nodiscard]] Pointer::Callbacks pointer_callbacks();
+  void set_from_overlay(const std::string& key, const Value& value);
   void compare(const std::string& branch);
   [[nodiscard]] std::vector<BranchResults> plotted_branches() const;
   SweepWindow& show_sweeps();

@@ -71,9 +71,7 @@ void MainWindow::add_run_menu() {
       add_action(run, "&Step", Qt::Key_Period, [this] { controller_.track(controller_.session().step()); }));
   add_action(run, "Step &back", Qt::Key_Comma,
              [this] { controller_.seek({.steps = std::max<Index>(controller_.status().clock.step - 1, 0)}); });
-  toolbar_->addAction(add_action(run, "&Restart", Qt::Key_R, [this] {
-    if (document_.may_drop_branches()) controller_.restart();
-  }));
+  toolbar_->addAction(add_action(run, "&Restart", Qt::Key_R, [this] { document_.restart(); }));
   add_action(run, "Replay with &edits", QKeySequence("Shift+R"), [this] { controller_.replay(); });
 
   auto* speed = new QComboBox;

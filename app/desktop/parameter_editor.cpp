@@ -5,12 +5,12 @@
 #include <QColorDialog>
 #include <QComboBox>
 #include <QLineEdit>
-#include <QPlainTextEdit>
 #include <QPushButton>
 #include <QSlider>
 #include <QToolButton>
 #include <QWheelEvent>
 
+#include "app/desktop/draft_editor.h"
 #include "app/desktop/qt_text.h"
 #include "kernels/core/error.h"
 #include "sim/io/text.h"
@@ -183,7 +183,7 @@ void ParameterEditor::add_flag(QBoxLayout& row) {
 }
 
 void ParameterEditor::add_text(QBoxLayout& row) {
-  auto* text = new QPlainTextEdit;
+  auto* text = new DraftEditor;
   text->setObjectName(qt(parameter_.key));
   text->setPlaceholderText(qt(parameter_.help));
   text->setFixedHeight(6 * fontMetrics().lineSpacing());
@@ -193,17 +193,21 @@ void ParameterEditor::add_text(QBoxLayout& row) {
   const auto is_edited = [this, text] { return text->toPlainText() != qt(std::get<std::string>(shown_)); };
   connect(text, &QPlainTextEdit::textChanged, this, [=] { apply->setEnabled(is_edited()); });
   // What is refused stays in the box, to be mended.
-  connect(apply, &QPushButton::clicked, this, [=, this] {
+  text->apply = [=, this] {
     try {
       commit(parameter_.checked(text->toPlainText().toStdString()));
     } catch (const InputError& error) {
       callbacks_.on_error(error.what());
     }
-  });
-  refreshers_.emplace_back([=, this] {
+  };
+  text->revert = [=, this] {
     text->setPlainText(qt(std::get<std::string>(shown_)));
     apply->setEnabled(false);
-  });
+  };
+  text->has_draft = is_edited;
+  text->is_in_form = true;
+  connect(apply, &QPushButton::clicked, this, text->apply);
+  refreshers_.push_back(text->revert);
   auto* column = new QVBoxLayout;
   column->addWidget(text);
   column->addWidget(apply);

@@ -79,7 +79,8 @@ void TimelinePanel::fill_branch_menu(QMenu& menu) {
     menu.addAction("Go to " + shown, this, [=, this, &session] { controller_.track(session.switch_branch(name)); });
     menu.addAction("Compare with " + shown, this, [=, this] { on_compare_(name); });
     menu.addAction("Delete " + shown, this, [=, this, &session] {
-      if (document_.confirms("Delete branch " + qt(name) + "?")) change(session.delete_branch(name));
+      if (confirms(*this, "Delete?", "Delete branch " + qt(name) + "? This cannot be undone."))
+        change(session.delete_branch(name));
     });
   }
 }

@@ -174,16 +174,27 @@ void Controller::open(const Scene& scene, const Then& then, Session::MakeRun mak
   unsent_stroke_.reset();
   const bool resumes = make != nullptr;
   unsent_seek_.reset();
-  track(session_.open(scene, std::move(make)),
-        [this, view = scene.view, type = scene.type, step = scene.opens_at, resumes, then] {
-          sent_probes_ = view.probes;
-          view_ = view;
-          view_type_ = type;
-          send_playback();
-          track(step && !resumes ? session_.seek({.steps = step}) : session_.play(!resumes));
-          if (then) then();
-        });
+  std::optional<Index> step = scene.opens_at;
+  if (const Index saved = std::get<Index>(scene.view.settings["opens_at"]); !step && saved > 0) step = saved;
+  track(session_.open(scene, std::move(make)), [this, view = scene.view, type = scene.type, step, resumes, then] {
+    sent_probes_ = view.probes;
+    view_ = view;
+    view_type_ = type;
+    send_playback();
+    track(step && !resumes ? session_.seek({.steps = step}) : session_.play(!resumes));
+    if (then) then();
+  });
   pending_.back().key = kOpening;
+}
+
+std::optional<Settings> Controller::restarts_with(const std::string& key, const Value& value) const {
+  try {
+    Settings wanted = *status_.settings;
+    wanted.set(key, value);
+    if (status_.scene->type->restarts(*status_.settings, key, wanted)) return wanted;
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the session, which may be ahead, has the last word
+  }
+  return std::nullopt;
 }
 
 void Controller::set(const std::string& key, const Value& value, const Then& then) {
@@ -191,13 +202,7 @@ void Controller::set(const std::string& key, const Value& value, const Then& the
     waiting_[key] = {value, then};
     return;
   }
-  bool restarts = false;
-  try {
-    Settings wanted = *status_.settings;
-    wanted.set(key, value);
-    restarts = status_.scene->type->restarts(*status_.settings, key, wanted);
-  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the session, which may be ahead, has the last word
-  }
+  const bool restarts = restarts_with(key, value).has_value();
   pending_.push_back({session_.set(key, value), restarts || status_.fault ? playing_then(then) : then, key});
 }
 

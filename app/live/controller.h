@@ -47,6 +47,8 @@ class Controller {
   void open(const Scene& scene, const Then& then = {}, Session::MakeRun make = {});
   // While the solver is busy with one value of a parameter, only the latest of those that follow is kept.
   void set(const std::string& key, const Value& value, const Then& then = {});
+  // What the run would start again with. Empty if that change is live, or is not valid.
+  [[nodiscard]] std::optional<Settings> restarts_with(const std::string& key, const Value& value) const;
   // Points that come while the solver is busy with the last go to it together.
   void paint(Index gesture, const Stroke& stroke);
   void take_back(Index gesture);

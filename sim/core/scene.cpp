@@ -53,6 +53,7 @@ Scene Scene::from_step(Index step) const {
   fresh.branch = Scene(*type).branch;
   fresh.branches.clear();
   fresh.opens_at.reset();
+  fresh.view.settings.set("opens_at", Index{0});
   for (const Parameter& parameter : fresh.parameters.schema().parameters()) {
     if (parameter.is_counter) fresh.parameters.set(parameter.key, parameters[parameter.key]);
   }
@@ -62,6 +63,8 @@ Scene Scene::from_step(Index step) const {
 void Scene::set_input(const Path& path) {
   Scene changed = *this;
   changed.read_input(path);
+  // Its brush moves the input's own points, which a drag to look round them must not do.
+  if (type->finishes && view.brush.schema().has("on")) changed.view.brush.set("on", false);
   if (type->adopt_input != nullptr) type->adopt_input(changed);
   *this = std::move(changed);
 }

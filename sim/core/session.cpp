@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/core/error.h"
+#include "kernels/core/gpu_choice.h"
 
 namespace dynascope {
 namespace {
@@ -189,6 +190,7 @@ Session::Done Session::with_run(std::function<void(Run&)> work) {
 }
 
 void Session::loop() {
+  if (executor_.on_gpu()) use_chosen_gpu();
   Seconds rest{};
   for (;;) {
     std::deque<std::packaged_task<void()>> commands;
@@ -316,6 +318,7 @@ void Session::publish() {
   if (draft_.fault) draft_.playing = false;
   if (!draft_.playing) draft_.steps_per_second = 0;
   draft_.is_seeking = draft_.playing && replay_stop_.is_set();
+  draft_.sought_step = draft_.is_seeking ? replay_stop_.steps : std::nullopt;
   const std::lock_guard lock(mutex_);
   status_ = draft_;
 }

@@ -26,6 +26,7 @@ struct SessionStatus {
   Index furthest_step = 0;
   bool playing = false;
   bool is_seeking = false;
+  std::optional<Index> sought_step;  // of a seek that is to a step
   double steps_per_second = 0;
   std::optional<std::string> fault;
   bool has_failed = false;  // the fault is of the GPU or of memory, not of the numbers
@@ -58,7 +59,7 @@ class Session {
   Done open_branch(Session& other, const std::string& name);
 
   // A live parameter changes at once, in a diverged run after going back to the snapshot. Any other restarts the run.
-  // Before the furthest step, this and painting begin a branch.
+  // Before the furthest step or a recorded edit, this and painting begin a branch.
   Done set(const std::string& key, const Value& value);
   // Strokes with the same number in a row are one gesture, such as a drag.
   Done paint(Index gesture, const Stroke& stroke);
@@ -124,7 +125,8 @@ class Session {
   [[nodiscard]] std::shared_ptr<const Mark> way_back() const;
   void forget_after(Index step);
   void drop_unused_snapshots();
-  void branch_off(const std::vector<Edit>& left_behind);
+  // The run's first `inherited` edits are those of the course that it leaves.
+  void branch_off(const std::vector<Edit>& left_behind, std::size_t inherited);
   [[nodiscard]] std::size_t index_of_branch(const std::string& name) const;
 
   // The solver thread's own.

@@ -19,6 +19,33 @@ std::vector<Edit> edits_until(const Scene& scene, Index step) {
   return {scene.edits.begin(), scene.edits.begin() + scene.edits_until(step)};
 }
 
+// Whether a change now would alter what has been run, or what a scene has recorded for later.
+bool is_in_past(const Run& run, Index furthest_step) {
+  return run.clock().step < furthest_step || run.edits_made().size() < run.scene().edits.size();
+}
+
+// A press of a counter, such as a dose, acts in the step that follows it. So one that was made at the step where a
+// branch begins belongs to the course that is left behind. The first `inherited` edits are that course's.
+std::vector<Edit> without_inherited_presses(const Run& run, std::size_t inherited) {
+  const Scene& scene = run.scene();
+  const Schema& schema = run.settings().schema();
+  std::map<std::string, Index> dropped;
+  std::vector<Edit> course;
+  for (std::size_t i = 0; i < scene.edits.size(); ++i) {
+    Edit edit = scene.edits[i];
+    if (edit.step == run.clock().step && schema.has(edit.key) && schema[edit.key].is_counter) {
+      auto& count = std::get<Index>(edit.value);
+      if (i < inherited) {
+        dropped[edit.key] = count - scene.parameters_after(scene.edits_until(edit.step - 1)).integer(edit.key);
+        continue;
+      }
+      count = std::max<Index>(count - dropped[edit.key], 0);
+    }
+    course.push_back(std::move(edit));
+  }
+  return course;
+}
+
 }  // namespace
 
 void Session::take_snapshot(bool is_settled) {
@@ -27,7 +54,7 @@ void Session::take_snapshot(bool is_settled) {
 }
 
 void Session::edit(const std::string& subject, const std::function<void()>& change) {
-  const bool is_past = run().clock().step < draft_.furthest_step;
+  const bool is_past = is_in_past(run(), draft_.furthest_step);
   if (is_past && branches_.size() + 1 >= kMostBranches)
     throw InputError(
         fmt::format("a change here would begin a branch, and there are {} already. Delete one", kMostBranches));
@@ -37,7 +64,7 @@ void Session::edit(const std::string& subject, const std::function<void()>& chan
   const std::vector<Edit> before = is_past ? run().scene().edits : std::vector<Edit>();
   change();
   if (run().edits_made().size() == made) return;
-  if (is_past) branch_off(before);
+  if (is_past) branch_off(before, made);
   last_edited_ = subject;
   last_edit_ = Timer::now();
   since_edit_ = {};
@@ -49,7 +76,7 @@ Session::Done Session::paint(Index gesture, const Stroke& stroke) {
     arrive();
     if (run().fault()) throw InputError("the run has diverged. Go back before painting");
     const bool begins = gestures_.empty() || gestures_.back().number != gesture;
-    const bool is_past = run().clock().step < draft_.furthest_step;
+    const bool is_past = is_in_past(run(), draft_.furthest_step);
     Gesture before{gesture, run().clock().step};
     if (begins) before.edits = is_past ? edits_until(run().scene(), before.step) : run().scene().edits;
     edit(std::to_string(gesture), [&] { run().paint(stroke); });
@@ -120,6 +147,9 @@ void Session::drop_unused_snapshots() {
 }
 
 void Session::go_back(const std::vector<Edit>& course, Index stop) {
+  // Edits that a diverged run never reached are not what broke it, so they stay, as a branch.
+  if (run().fault() && run().edits_made().size() < run().scene().edits.size() && branches_.size() + 1 < kMostBranches)
+    branch_off(std::vector(run().scene().edits), 0);
   std::erase_if(gestures_,
                 [&](const Gesture& gesture) { return gesture.edits.size() >= course.size() && gesture.step >= stop; });
   forget_after(stop);
@@ -145,16 +175,24 @@ Session::Done Session::replay_to_before_fault() {
   return post([this] { go_back(edits_until(run().scene(), run().last_sound_step()), run().last_sound_step()); });
 }
 
-void Session::branch_off(const std::vector<Edit>& left_behind) {
+void Session::branch_off(const std::vector<Edit>& left_behind, std::size_t inherited) {
+  const Index step = run().clock().step;
+  const Index steps = std::max(draft_.furthest_step, left_behind.empty() ? 0 : left_behind.back().step);
   draft_.results.probes = std::make_shared<const ProbeRecords>(instruments_.records());
-  branches_.push_back({draft_.results.name, draft_.furthest_step, left_behind});
+  branches_.push_back({draft_.results.name, steps, left_behind});
   draft_.others.push_back(draft_.results);
   std::string name = "A";
   while (std::ranges::count(branches_, name, &Branch::name) > 0) ++name[0];
   draft_.results.name = name;
   run().drop_later_edits();
-  std::erase_if(gestures_, [&](const Gesture& gesture) { return gesture.step > run().clock().step; });
-  forget_after(run().clock().step);
+  std::erase_if(gestures_, [&](const Gesture& gesture) { return gesture.step > step; });
+  forget_after(step);
+  const std::vector<Edit> course = without_inherited_presses(run(), inherited);
+  if (step == steps || course == run().scene().edits) return;
+  const bool was_playing = draft_.playing;
+  restore(course, {.steps = step});
+  arrive();
+  set_playing(was_playing);
 }
 
 Session::Done Session::begin_branch() {
@@ -163,7 +201,7 @@ Session::Done Session::begin_branch() {
     if (branches_.size() + 1 >= kMostBranches)
       throw InputError(fmt::format("there are {} branches already. Delete one", kMostBranches));
     if (run().check_health()) take_snapshot(true);
-    branch_off(std::vector(run().scene().edits));
+    branch_off(std::vector(run().scene().edits), run().edits_made().size());
     changed();
   });
 }

@@ -26,6 +26,13 @@ TEST_F(GeometryWindow, ASurveyIsDroppedEditedAndExported) {
     const Frame& frame = window_->viewport().picture()->frame();
     return frame.bounds.low == corner && frame.clock.is_finished && !status().playing;
   }));
+  // A drag only looks round a survey until the brush is turned on.
+  const Settings camera = view().settings;
+  drag(window_->viewport(), place_of(corner), place_of(corner + Double3{1, 2}));
+  EXPECT_TRUE(mesh().points[0] == corner);
+  EXPECT_TRUE(status().scene->edits.empty());
+  view().settings = camera;
+  press(Qt::Key_B);
   drag(window_->viewport(), place_of(corner + Double3{3, 3}), place_of(corner + Double3{6.5, 4.25}));
   ASSERT_EQ(mesh().triangles.size(), 4);
   EXPECT_LT(length(mesh().points[4] - corner - Double3{6.5, 4.25}), 0.05);
