@@ -37,7 +37,9 @@ void add_run_options(CLI::App& run, RunOptions& options) {
   constexpr double kLargest = 9e15;  // every whole number up to here is exact in a double
   run.add_option("source", options.source, "A preset, a scene, a checkpoint, or a picture that carries its scene")
       ->required();
-  run.add_option("--out", options.out, "The folder for the results")->type_name("DIR")->capture_default_str();
+  run.add_option("--out", options.out,
+                 "The folder for the results; by default dynascope-out, or if that is taken, a numbered one")
+      ->type_name("DIR");
   run.add_flag("--force", options.force, "Replace another run's results");
   run.add_option("--set", options.settings, "Change a parameter, or quality; on a resumed run, a live edit")
       ->type_name("KEY=VALUE")
@@ -52,6 +54,8 @@ void add_run_options(CLI::App& run, RunOptions& options) {
   add_number<Index>(run, "--every", options.every, 1, kLargest,
                     "Write the fields every N steps, as well as at the end");
   run.add_flag("--checkpoint", options.checkpoint, "Write checkpoint.h5 at the end");
+  add_number<double>(run, "--checkpoint-every", options.checkpoint_every, 0, kLargest,
+                     "Seconds between checkpoints, or 0 for none; by default as often as costs under 2%");
   add_number<Index>(run, "--frames", options.frames, 0, 1e6, "Write N pictures, evenly spread; the last shows the end");
   run.add_option("--size", options.size, "Of the pictures, in place of film.width and film.height")->type_name("WxH");
   run.add_option("--video", options.video, "Write the scene's film, or those pictures, as .mp4, .webm or .gif")

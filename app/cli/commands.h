@@ -14,7 +14,7 @@ enum ExitStatus : std::uint8_t { Success = 0, ValidationFailed = 1, BadInput = 2
 
 struct RunOptions {
   std::string source;
-  std::string out = "dynascope-out";
+  std::string out;  // empty for a default folder
   bool force = false;
   std::vector<std::string> settings;
   std::string input;
@@ -23,6 +23,7 @@ struct RunOptions {
   std::optional<double> until;
   Index every = 0;
   bool checkpoint = false;
+  std::optional<double> checkpoint_every;
   Index frames = 0;
   std::string size;
   std::string video;
@@ -51,12 +52,13 @@ struct SweepOptions {
   bool thumbnails = false;
 };
 
+class Destination;
 class Executor;
 class RunSetup;
 
-int run_in_folder(const RunOptions& options, const RunSetup& setup, Executor& executor);
-int sweep_command(const RunOptions& run, const SweepOptions& options, const std::string& backend);
-int run_command(const RunOptions& options, const std::string& backend);
+int run_in_folder(const RunOptions& options, const RunSetup& setup, const Destination& destination, Executor& executor);
+int sweep_command(RunOptions run, const SweepOptions& options, const std::string& backend);
+int run_command(const RunOptions& given, const std::string& backend);
 int list_command(bool json);
 int describe_command(const std::string& source, bool json);
 int reference_command();

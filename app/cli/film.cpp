@@ -37,10 +37,10 @@ void Film::add(Run& run, Instruments& instruments, Index count,
       picture = std::make_shared<Picture>(
           photographer_.take(set_.frame(), view, view.settings.flag("transparent") && !video_));
     last = view;
-    if (in_flight_.valid()) in_flight_.get();
+    wait();
     in_flight_ = std::async(std::launch::async, [this, picture, scene = seen_as(run, view), step = run.clock().step] {
       if (!folder_.empty()) {
-        const Path file = frame_path(folder_, count_);
+        const Path file = claim_file(folder_, frame_name(count_));
         make_folder(file.parent_path());
         // With the input in each, frames would be many times their size.
         write_png(file, *picture, enclosures_of(scene, step, file.parent_path(), 0));
@@ -58,8 +58,19 @@ void Film::write_still(Run& run, Instruments& instruments, const View& view, con
             carries_scene ? enclosures_of(seen_as(run, view), run.clock().step, path.parent_path()) : Enclosures{});
 }
 
-void Film::finish(bool is_whole) {
+void Film::take_over(Index frames) {
+  for (; count_ < frames; ++count_) {
+    const Path file = folder_ / frame_name(count_);
+    if (video_) video_->add(parse_png(read_file(file, std::size_t{1} << 31U), file));
+  }
+}
+
+void Film::wait() {
   if (in_flight_.valid()) in_flight_.get();
+}
+
+void Film::finish(bool is_whole) {
+  wait();
   if (video_ && is_whole) video_->finish();
 }
 

@@ -18,8 +18,10 @@ class Film {
   // Adds the run's present state once for each view, until there is none.
   void add(Run& run, Instruments& instruments, Index count, const std::function<std::optional<View>(Index)>& view_of);
   void write_still(Run& run, Instruments& instruments, const View& view, const Path& path, bool carries_scene = true);
-  // Numbers the next picture as if this many had been added.
-  void skip(Index frames) { count_ += frames; }
+  // Goes on after the first so many of the folder's frames.
+  void take_over(Index frames);
+  // Until every frame is on the disk.
+  void wait();
   // The video is kept only if it is whole.
   void finish(bool is_whole);
 

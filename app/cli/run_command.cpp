@@ -6,15 +6,15 @@
 #include <algorithm>
 
 #include "app/charts/chart_files.h"
+#include "app/cli/destination.h"
 #include "app/cli/ranks.h"
-#include "app/cli/run_setup.h"
 #include "app/cli/schedule.h"
 #include "app/cli/terminal.h"
 #include "kernels/core/error.h"
-#include "sim/core/scene_file.h"
+#include "sim/analysis/saved_probes.h"
 #include "sim/core/timing.h"
 #include "sim/io/checkpoint.h"
-#include "sim/io/folder_lock.h"
+#include "sim/io/checkpoint_timer.h"
 #include "sim/io/isosurface_export.h"
 #include "sim/io/probe_files.h"
 #include "sim/io/results_writer.h"
@@ -26,7 +26,6 @@ namespace dynascope {
 namespace {
 
 constexpr Index kSeriesRows = 200;
-constexpr std::size_t kMostProbeRows = 2'000'000;
 
 // By a trial run, since frames are to be spread evenly up to it.
 Index finishing_step(Run& run) {
@@ -41,41 +40,35 @@ Index frame_count(const RunOptions& options, const View& view) {
 
 class HeadlessRun {
  public:
-  HeadlessRun(const RunOptions& options, const RunSetup& setup, Run& run, Film* film)
+  HeadlessRun(const RunOptions& options, const RunSetup& setup, const Destination& destination, Run& run, Film* film)
       : options_(options),
         setup_(setup),
+        destination_(destination),
         run_(run),
         film_(film),
-        folder_(options.out),
-        results_(run.executor().backend(), folder_, setup.continues_folder() ? run.clock().step + 1 : 0),
+        folder_(destination.folder()),
+        results_(run.executor().backend(), folder_, destination.continues() ? run.clock().step + 1 : 0),
         rows_{setup.goal(), run.clock(), kSeriesRows},
-        frames_{setup.goal(), run.clock(), frame_count(options, setup.view())} {
+        frames_{setup.goal(), run.clock(), frame_count(options, setup.view())},
+        timer_(options.checkpoint_every, run.state_bytes()),
+        has_checkpoint_(destination.continues()) {
     if (const double from = setup.view().film.number("from"); options.films() && from > run.clock().time())
       frames_.waits_for = from;
     instruments_.set(run, setup.view().probes);
-    if (setup.continues_folder()) {
-      read_probe_files(folder_, instruments_);
-      instruments_.drop_after(run.clock().step);
-      instruments_.set(run, setup.view().probes);
-    }
     if (frames_.count > 1 && setup.goal().finished) rows_.goal = frames_.goal = {.steps = finishing_step(run)};
-    if (const Path earlier = folder_ / "series.csv"; setup.continues_folder() && std::filesystem::exists(earlier)) {
-      series_ = parse_csv(run.scene().type->metrics, read_file(earlier, std::size_t{1} << 32U));
-    }
-    if (options.frames > 0) take_over_frames();
     summary_.warnings = setup.warnings();
     summary_.display_path = run.executor().on_gpu() ? "none" : "cpu";
     if (film != nullptr) summary_.display_path = film->path().name();
+    if (destination.continues()) take_up_records();
   }
 
   int execute() {
-    if (is_leader_) {
-      results_.write_collection();
-      if (setup_.continues_folder()) remove_results_after(folder_, run_.clock().step);
-      write_scene(scene_ending(setup_.goal()), folder_ / "scene.toml");
-    }
-    if (Team* team = run_.executor().team()) team->wait_for_all();
-    record(series_, run_);
+    wait_for_team();
+    if (is_leader_) begin_folder();
+    wait_for_team();
+    if (series_.empty() || !keeps_rows_) record(series_, run_);
+    if (destination_.repeats()) say(fmt::format("Resuming from the checkpoint at step {}.\n", run_.clock().step));
+    for (const auto& [label, value] : run_.simulation().derived()) say(fmt::format("{}: {}\n", label, value));
     collect_warnings();
     summary_.seconds = seconds_taken([&] { step_to_goal(); });
     clear_progress();
@@ -83,8 +76,9 @@ class HeadlessRun {
     if (run_.check_health()) {
       // First, because whoever sent the signal may not wait long.
       // A folder's checkpoint is kept up with its results, or resuming it again would discard them.
-      if (signal != 0 || options_.checkpoint || setup_.continues_folder()) {
-        write_checkpoint(run_, scene_ending(signal != 0 ? setup_.goal() : run_.scene().end), folder_ / "checkpoint.h5");
+      if (signal != 0 || options_.checkpoint || has_checkpoint_) {
+        flush_results();
+        checkpoint(signal != 0 ? setup_.goal() : setup_.scene().end);
       }
       record(series_, run_);
       results_.add(run_);
@@ -97,14 +91,14 @@ class HeadlessRun {
     }
     write_measurements();
     collect_warnings();
-    if (is_leader_) write_file(folder_ / "series.csv", format_csv(run_.scene().type->metrics, series_));
+    if (is_leader_) write_series(folder_, *run_.scene().type, series_);
     // A scene that ends when it is finished stays so, and then suits another input too.
     const bool keeps_goal = setup_.goal().finished && run_.reached(setup_.goal());
     if (is_leader_)
-      write_scene(scene_ending(keeps_goal ? setup_.goal() : Moment{.steps = run_.clock().step}),
-                  folder_ / "scene.toml");
+      scene_file_ =
+          write_own_scene(scene_ending(keeps_goal ? setup_.goal() : Moment{.steps = run_.clock().step}), folder_);
     results_.finish();
-    if (Team* team = run_.executor().team()) team->wait_for_all();
+    wait_for_team();
     if (film_ != nullptr) film_->finish(signal == 0 && !run_.fault());
     return conclude(signal);
   }
@@ -114,7 +108,8 @@ class HeadlessRun {
     try {
       summary_.status = "failed";
       summary_.warnings.push_back(message);
-      write_file(folder_ / "series.csv", format_csv(run_.scene().type->metrics, series_));
+      if (!has_begun_) return;
+      write_series(folder_, *run_.scene().type, series_);
       write_probe_files(folder_, instruments_);
       write_summary(folder_, run_, summary_);
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the first failure is the one to report
@@ -124,11 +119,89 @@ class HeadlessRun {
  private:
   [[nodiscard]] int signal() const { return run_.executor().team() != nullptr ? agreed_signal() : caught_signal(); }
 
+  void wait_for_team() const {
+    if (Team* team = run_.executor().team()) team->wait_for_all();
+  }
+
   void warn(const std::vector<std::string>& sentences) {
     std::ranges::copy(sentences, std::back_inserter(summary_.warnings));
   }
 
+  // Earlier results go only now that nothing can refuse the run.
+  void begin_folder() {
+    destination_.begin(run_.clock().step);
+    has_begun_ = true;
+    if (options_.frames > 0) remove_frames(folder_, frames_.done);
+    results_.write_collection();
+    scene_file_ = write_own_scene(scene_ending(setup_.goal()), folder_);
+    if (scene_file_.filename() != "scene.toml")
+      warn({fmt::format("scene.toml has been edited, so it is left alone. The scene of these results is {}.",
+                        scene_file_.filename().string())});
+  }
+
+  // Call it before a checkpoint. The tables may then run on past the folder's checkpoint, but never fall short of it.
+  void flush_results() {
+    results_.finish();
+    if (film_ != nullptr) film_->wait();
+    if (!is_leader_) return;
+    write_series(folder_, *run_.scene().type, series_);
+    instruments_.refresh(run_);
+    write_probe_files(folder_, instruments_);
+  }
+
+  void checkpoint(const Moment& end) {
+    CheckpointRecords records = {{"rows", rows_.saved()},
+                                 {"last_row", {static_cast<double>(series_.back().step)}},
+                                 {"frames", frames_.saved()},
+                                 {"keyed_until", {keyed_until_}}};
+    save_tracks(run_.executor(), instruments_, records);
+    if (is_leader_) claim_file(folder_, kCheckpointName);
+    write_checkpoint(run_, scene_ending(end), folder_ / kCheckpointName, records);
+    has_checkpoint_ = true;
+  }
+
+  void checkpoint_if_due() {
+    const double start = timer_.now();
+    // The fault is only looked at, so that the step at which a run is found to diverge does not depend on the wall.
+    if (as_the_leader_has<int>(run_.executor(), timer_.is_due(start) ? 1 : 0) == 0 || run_.simulation().fault()) return;
+    flush_results();
+    try {
+      checkpoint(setup_.goal());
+    } catch (const ResourceError& error) {
+      // A run with no room for one is still worth finishing, but other ranks would be left half way through it.
+      if (run_.executor().team() != nullptr) throw;
+      warn_once("A checkpoint failed, and the run goes on: " + as_sentence(error.what()));
+    }
+    timer_.note(start, timer_.now());
+  }
+
+  // So that the folder ends up as an unbroken run would leave it.
+  void take_up_records() {
+    CheckpointRecords records = read_checkpoint_records(folder_ / kCheckpointName);
+    read_probe_files(folder_, instruments_);
+    instruments_.drop_after(run_.clock().step);
+    restore_tracks(run_, instruments_, records);
+    if (const Path earlier = folder_ / "series.csv"; std::filesystem::exists(earlier))
+      series_ = parse_csv(run_.scene().type->metrics, read_file(earlier, std::size_t{1} << 32U));
+    keeps_rows_ = records["last_row"].size() == 1 && rows_.restore(records["rows"]);
+    const Index last_row = keeps_rows_ ? std::llround(records["last_row"][0]) : run_.clock().step;
+    std::erase_if(series_, [&](const SeriesRow& row) { return row.step > last_row; });
+    if (options_.frames == 0) return;
+    // If the folder's frames are the start of the sequence asked for, it is completed. Otherwise they are replaced.
+    if (Schedule saved = frames_;
+        saved.restore(records["frames"]) && saved.done <= count_frames(folder_) && records["keyed_until"].size() == 1) {
+      frames_ = saved;
+      keyed_until_ = records["keyed_until"][0];
+    } else if (Schedule whole{frames_.goal, Clock{}, options_.frames};
+               options_.video.empty() && setup_.view().film.number("from") == 0 &&
+               whole.take_due(run_) == count_frames(folder_) && whole.done > 0) {
+      frames_ = whole;
+    }
+    film_->take_over(frames_.done);
+  }
+
   void write_exports() {
+    if (is_leader_) destination_.claim_exports();
     for (const std::string& file : options_.exports) warn(export_shapes(run_, file));
     if (!options_.isosurface.empty()) warn(export_isosurfaces(run_, setup_.view().layers, options_.isosurface));
     if (!options_.picture.empty()) film_->write_still(run_, instruments_, setup_.view(), options_.picture);
@@ -137,12 +210,18 @@ class HeadlessRun {
   void write_measurements() {
     warn(write_probe_files(folder_, instruments_));
     summary_.probes = instruments_.records();
+    for (const ProbeRecord& record : summary_.probes) {
+      const Samplings& rows = record.samplings;
+      if (rows.size() > 0 &&
+          rows.row(0)[0] > static_cast<double>(series_.front().step + record.probe.settings.integer("every")))
+        warn({fmt::format("The rows of the probe {} start at step {}.", record.probe.name, rows.row(0)[0])});
+    }
     if (options_.plots.empty() || !is_leader_) return;
     const BranchResults results{"", std::make_shared<Series>(series_), std::make_shared<ProbeRecords>(summary_.probes)};
     const HeadlessPainting painting;
     for (const Chart& chart : charts_of(*run_.scene().type, setup_.view(), {results}, run_.simulation().references())) {
       for (const std::string& format : options_.plots)
-        write_chart(folder_ / fmt::format("plot.{}.{}", chart.name, format), chart);
+        write_chart(claim_file(folder_, fmt::format("plot.{}.{}", chart.name, format)), chart);
     }
   }
 
@@ -177,25 +256,14 @@ class HeadlessRun {
     return scene;
   }
 
-  // If the folder's frames are the start of the sequence asked for, it is completed. Otherwise they are replaced.
-  void take_over_frames() {
-    Schedule whole{frames_.goal, Clock{}, options_.frames};
-    if (options_.video.empty() && setup_.view().film.number("from") == 0 &&
-        whole.take_due(run_) == count_frames(folder_) && whole.done > 0) {
-      frames_ = whole;
-      film_->skip(whole.done);
-    } else {
-      remove_frames(folder_);
-    }
-  }
-
   [[nodiscard]] std::string command_to_go_on() const {
     std::string command =
-        fmt::format("dynascope run {} --out {}", shell_word(folder_ / "checkpoint.h5"), shell_word(folder_));
+        fmt::format("dynascope run {} --out {}", shell_word(folder_ / kCheckpointName), shell_word(folder_));
     if (options_.every > 0) command += fmt::format(" --every {}", options_.every);
     if (options_.frames > 0)
       command +=
           fmt::format(" --frames {} --size {}x{}", options_.frames, setup_.picture_size().x, setup_.picture_size().y);
+    if (options_.frames > 0 && !options_.video.empty()) command += " --video " + shell_word(options_.video);
     for (const std::string& file : options_.exports) command += " --export " + shell_word(file);
     if (!options_.isosurface.empty()) command += " --isosurface " + shell_word(options_.isosurface);
     if (!options_.picture.empty()) command += " --picture " + shell_word(options_.picture);
@@ -205,10 +273,17 @@ class HeadlessRun {
     return command;
   }
 
+  void warn_once(const std::string& warning) {
+    if (std::ranges::count(summary_.warnings, warning) == 0) summary_.warnings.push_back(warning);
+    show_warnings();
+  }
+
   void collect_warnings() {
-    for (const std::string& warning : run_.simulation().warnings()) {
-      if (std::ranges::count(summary_.warnings, warning) == 0) summary_.warnings.push_back(warning);
-    }
+    for (const std::string& warning : run_.simulation().warnings()) warn_once(warning);
+    show_warnings();
+  }
+
+  void show_warnings() {
     for (; warnings_shown_ < summary_.warnings.size(); ++warnings_shown_) {
       say(fmt::format("Warning: {}\n", summary_.warnings[warnings_shown_]));
     }
@@ -220,11 +295,12 @@ class HeadlessRun {
   }
 
   void step_to_goal() {
-    if (options_.films()) follow_keys(run_.clock().time());
+    if (options_.films() && keyed_until_ < 0) follow_keys(run_.clock().time());
     // Batches take about a tenth of a second, so that a signal is answered soon.
     for (Index batch = 1;;) {
       write_what_is_due();
       if (run_.fault() || run_.reached(setup_.goal()) || signal() != 0) return;
+      checkpoint_if_due();
       const Moment row = rows_.next();
       const Moment frame = frames_.next();
       const Index to_results = options_.every > 0 ? options_.every - run_.clock().step % options_.every : batch;
@@ -264,7 +340,7 @@ class HeadlessRun {
       summary_.warnings.push_back(*fault);
       write_summary(folder_, run_, summary_);
       say(fmt::format("dynascope: {}.\nTo see the state before the fault: dynascope run {} --steps {} --out FOLDER\n",
-                      *fault, shell_word(folder_ / "scene.toml"), run_.last_sound_step()));
+                      *fault, shell_word(scene_file_), run_.last_sound_step()));
       return RunFailed;
     }
     write_summary(folder_, run_, summary_);
@@ -306,15 +382,21 @@ class HeadlessRun {
 
   const RunOptions& options_;
   const RunSetup& setup_;
+  const Destination& destination_;
   Run& run_;
   Film* film_;
   Path folder_;
+  Path scene_file_;
   bool is_leader_ = leads(run_.executor());
   ResultsWriter results_;
   Series series_;
   Schedule rows_;
   Schedule frames_;
-  Instruments instruments_{run_.executor(), kMostProbeRows};
+  CheckpointTimer timer_;
+  bool has_checkpoint_;
+  bool has_begun_ = false;   // to write in the folder
+  bool keeps_rows_ = false;  // to the schedule of the run that it resumes
+  Instruments instruments_{run_.executor(), probe_rows_that_fit(setup_.view().probes)};
   double keyed_until_ = -1;
   Summary summary_;
   std::size_t warnings_shown_ = 0;
@@ -322,41 +404,41 @@ class HeadlessRun {
 
 }  // namespace
 
-int run_in_folder(const RunOptions& options, const RunSetup& setup, Executor& executor) {
-  const std::unique_ptr<Run> run = setup.start(executor);
-  std::optional<FolderLock> lock;
-  if (leads(executor)) {
-    lock.emplace(options.out, FolderLock::Use::Alone);
-    setup.check_folder(options);
-  }
+int run_in_folder(const RunOptions& options, const RunSetup& setup, const Destination& destination,
+                  Executor& executor) {
+  const std::unique_ptr<Run> run =
+      destination.repeats() ? resume(executor, destination.folder() / kCheckpointName) : setup.start(executor);
+  if (destination.repeats()) run->reserve_until(setup.goal());
   std::optional<Film> film;
   if (options.films() || !options.picture.empty()) {
-    film.emplace(executor.backend(), setup.picture_size(), options.frames > 0 ? options.out : "", options.video,
-                 setup.view().film.integer("rate"));
+    film.emplace(executor.backend(), setup.picture_size(), options.frames > 0 ? destination.folder() : "",
+                 options.video, setup.view().film.integer("rate"));
   }
-  // Earlier results go only now that nothing can refuse the run.
-  Team* team = executor.team();
-  if (team != nullptr) team->wait_for_all();
-  if (!setup.continues_folder() && leads(executor)) remove_results(options.out, options.source);
-  if (team != nullptr) team->wait_for_all();
-  HeadlessRun headless(options, setup, *run, film ? &*film : nullptr);
+  HeadlessRun headless(options, setup, destination, *run, film ? &*film : nullptr);
   try {
     return headless.execute();
   } catch (const ResourceError& error) {
-    if (team == nullptr) headless.salvage(error.what());
+    if (executor.team() == nullptr) headless.salvage(error.what());
     throw;
   }
 }
 
-int run_command(const RunOptions& options, const std::string& backend) {
+int run_command(const RunOptions& given, const std::string& backend) {
+  const RunOptions options = with_unfinished_request(given);
   const RunSetup setup(options);
   if (ranks() != nullptr && (options.films() || options.names_files() || !setup.view().probes.empty()))
     throw InputError(
         "a run that is split over ranks has no probes, pictures or exports. Give --checkpoint, and resume that on one "
         "rank for them");
+  const Destination destination(options, setup, ranks());
   catch_signals();
-  Executor executor(choose_backend(backend), 0, ranks());
-  return run_in_folder(options, setup, executor);
+  const int status = [&] {
+    Executor executor(choose_backend(backend), 0, ranks());
+    return run_in_folder(options, setup, destination, executor);
+  }();
+  // Last of all, so that after a kill up to here the same command is not refused.
+  if (status <= RunFailed && is_first_rank()) record_end(destination.folder());
+  return status;
 }
 
 }  // namespace dynascope

@@ -10,9 +10,6 @@
 #include "sim/core/scene_file.h"
 #include "sim/io/checkpoint.h"
 #include "sim/io/curve_reader.h"
-#include "sim/io/isosurface_export.h"
-#include "sim/io/run_folder.h"
-#include "sim/io/shape_export.h"
 #include "sim/io/text.h"
 
 namespace dynascope {
@@ -25,20 +22,9 @@ std::pair<std::string, std::string> split_setting(const std::string& setting) {
   return {std::string(trimmed(setting.substr(0, equals))), setting.substr(equals + 1)};
 }
 
-// Whether a folder's scene, if it has one, starts as this one does.
-bool is_record_of(const Path& record, const Scene& scene) {
-  if (std::error_code ignored; !std::filesystem::exists(record, ignored)) return true;
-  try {
-    const Scene recorded = read_scene(record, scene.input ? scene.input->bytes : nullptr);
-    return recorded.type == scene.type && recorded.seed == scene.seed && recorded.parameters == scene.parameters;
-  } catch (const InputError&) {
-    return false;
-  }
-}
-
 }  // namespace
 
-RunSetup::RunSetup(const RunOptions& options, bool checks_files)
+RunSetup::RunSetup(const RunOptions& options)
     : checkpoint_(!is_preset(options.source) && is_checkpoint(options.source) ? options.source : ""),
       scene_(checkpoint_.empty() ? load_scene(options.source) : read_checkpoint_scene(checkpoint_)) {
   if (!checkpoint_.empty() && (options.seed || !options.input.empty())) {
@@ -53,14 +39,11 @@ RunSetup::RunSetup(const RunOptions& options, bool checks_files)
   if (!checkpoint_.empty() && !options.branch.empty())
     throw InputError("--branch cannot change a resumed run. Start a new one from its scene.toml");
   if (!options.branch.empty()) scene_.take_branch(options.branch);
-  std::error_code absent;
-  continues_folder_ = resumes() &&
-                      std::filesystem::equivalent(checkpoint_, Path(options.out) / "checkpoint.h5", absent) &&
-                      is_record_of(Path(options.out) / "scene.toml", scene_);
-  if (checks_files) check_folder(options);
+  if (resumes()) first_step_ = read_checkpoint_step(checkpoint_);
   apply_settings(options);
   add_references(options);
-  if (checks_files) check_exports(options);
+  if (!options.picture.empty() && extension_of(options.picture) != ".png")
+    throw InputError(options.picture + ": a picture's name must end in .png");
   if (!options.video.empty()) check_film_name(options.video);
   Settings& film = scene_.view.film;
   size_ = options.size.empty() ? glm::ivec2(film.integer("width"), film.integer("height"))
@@ -69,8 +52,8 @@ RunSetup::RunSetup(const RunOptions& options, bool checks_files)
     film.set("width", Index{size_.x});
     film.set("height", Index{size_.y});
   }
+  scene_.view.settings.set("opens_at", Index{0});
   set_goal(options);
-  if (checks_files && !goal_.is_set()) throw InputError(options.source + " has no [end]. Give --steps or --until");
 }
 
 void RunSetup::set_goal(const RunOptions& options) {
@@ -101,7 +84,7 @@ void RunSetup::add_references(const RunOptions& options) {
 
 void RunSetup::apply_settings(const RunOptions& options) {
   // On a resumed run, the keys are those of its latest equations.
-  if (!checkpoint_.empty()) latest_ = scene_.parameters_after(scene_.edits_until(read_checkpoint_step(checkpoint_)));
+  if (!checkpoint_.empty()) latest_ = scene_.parameters_after(scene_.edits_until(first_step_));
   // The tier comes first wherever it is given, so that other settings can refine it.
   for (const std::string& setting : options.settings) {
     const auto [key, text] = split_setting(setting);
@@ -123,7 +106,9 @@ void RunSetup::apply_settings(const RunOptions& options) {
     if (key == "quality") continue;
     Settings& parameters = latest_ ? *latest_ : scene_.parameters;
     if (latest_ && !View::owns(key)) {
+      const Settings before = parameters;
       parameters.set(key, parameters.schema()[key].parsed(text));
+      if (parameters != before) live_edits_.emplace_back(key, parameters[key]);
     } else {
       scene_.set(key, text);
     }
@@ -143,66 +128,19 @@ void RunSetup::apply_settings(const RunOptions& options) {
   }
 }
 
-void RunSetup::check_folder(const RunOptions& options) const {
-  refuse_folder_for_run(options.out);
-  if (options.force) return;
-  if (!continues_folder_ && holds_results(options.out))
-    throw InputError(options.out + " holds another run's results. Choose another --out, or replace them with --force");
-  if (continues_folder_ && holds_results_after(options.out, read_checkpoint_step(checkpoint_)))
-    throw InputError(options.out +
-                     " holds results from after its checkpoint, of a run that was killed, diverged or is still going. "
-                     "Choose another --out, or discard those with --force");
-}
-
 std::unique_ptr<Run> RunSetup::start(Executor& executor) const {
+  // As its checkpoints have it, so that frames carry the same scene whether or not it was resumed.
+  Scene scene = scene_;
+  scene.end = goal_;
   std::unique_ptr<Run> run =
-      checkpoint_.empty() ? std::make_unique<Run>(executor, scene_) : resume(executor, checkpoint_);
+      checkpoint_.empty() ? std::make_unique<Run>(executor, scene) : resume(executor, checkpoint_);
   if (goal_.steps && *goal_.steps < run->clock().step) {
     throw InputError(fmt::format("{} is at step {}, past the {} asked for. --steps is the total count",
                                  checkpoint_.string(), run->clock().step, *goal_.steps));
   }
-  for (std::size_t i = 0; i < changed_.size() && !checkpoint_.empty(); ++i)
-    run->edit(changed_[i].first, changed_[i].second);
+  for (const auto& [key, value] : live_edits_) run->edit(key, value);
   run->reserve_until(goal_);
   return run;
-}
-
-// Whether a file is the input, or lies beside it and was read with it.
-static bool is_part_of(const Input& input, const Path& file) {
-  namespace fs = std::filesystem;
-  std::error_code ignored;
-  if (fs::equivalent(file, input.path, ignored)) return true;
-  return holds_frames(*input.bytes) &&
-         fs::equivalent(fs::absolute(file).parent_path(), input.path.parent_path(), ignored) &&
-         std::ranges::any_of(unpack_frames(*input.bytes, input.path), [&](const ArchivedFile& part) {
-           return read_start(file, part.bytes.size() + 1) == part.bytes;
-         });
-}
-
-void RunSetup::check_exports(const RunOptions& options) const {
-  namespace fs = std::filesystem;
-  std::error_code error;
-  const auto check = [&](const char* flag, const std::string& wanted, const std::vector<Path>& files) {
-    const Path folder = fs::absolute(wanted).parent_path();
-    if (!fs::is_directory(folder, error) &&
-        fs::weakly_canonical(folder / "", error) != fs::weakly_canonical(fs::absolute(options.out) / "", error))
-      throw InputError(fmt::format("{} {}: there is no folder {}", flag, wanted, folder.string()));
-    for (const Path& file : files) {
-      if (scene_.input && is_part_of(*scene_.input, file))
-        throw InputError(
-            fmt::format("{} {} would replace the input, {}. Choose another name", flag, wanted, file.string()));
-      if (!options.force && fs::exists(file, error))
-        throw InputError(fmt::format("{} exists. Choose another {}, or replace it with --force", file.string(), flag));
-    }
-  };
-  for (const std::string& wanted : options.exports) check("--export", wanted, shape_files(*scene_.type, wanted));
-  if (!options.isosurface.empty())
-    check("--isosurface", options.isosurface, isosurface_files(scene_.view.layers, options.isosurface));
-  if (!options.video.empty()) check("--video", options.video, {options.video});
-  if (options.picture.empty()) return;
-  if (extension_of(options.picture) != ".png")
-    throw InputError(options.picture + ": a picture's name must end in .png");
-  check("--picture", options.picture, {options.picture});
 }
 
 }  // namespace dynascope

@@ -28,6 +28,28 @@ struct Schedule {
     while (done < count && run.reached(next())) ++done;
     return done - before;
   }
+
+  // For a checkpoint: what it is a schedule of, and then how far it has come.
+  [[nodiscard]] std::vector<double> saved() const {
+    const auto number = [](Index whole) { return static_cast<double>(whole); };
+    return {number(goal.steps.value_or(-1)),
+            goal.time.value_or(-1),
+            number(count),
+            number(start.step),
+            start.time(),
+            waits_for.value_or(-1),
+            number(done)};
+  }
+  // Takes up a saved one, and returns true, if that has the same goal and count.
+  bool restore(const std::vector<double>& numbers) {
+    const std::vector<double> own = saved();
+    if (numbers.size() != own.size() || !std::equal(own.begin(), own.begin() + 3, numbers.begin())) return false;
+    const Index step = std::llround(numbers[3]);
+    start = {.step = step, .base_step = step, .base_time = numbers[4]};
+    waits_for = numbers[5] < 0 ? std::nullopt : std::optional(numbers[5]);
+    done = std::llround(numbers[6]);
+    return true;
+  }
 };
 
 }  // namespace dynascope

@@ -5,9 +5,9 @@
 
 #include "app/charts/chart_files.h"
 #include "app/cli/commands.h"
+#include "app/cli/destination.h"
 #include "app/cli/film.h"
 #include "app/cli/ranks.h"
-#include "app/cli/run_setup.h"
 #include "app/cli/terminal.h"
 #include "kernels/core/error.h"
 #include "sim/core/scene_file.h"
@@ -35,9 +35,9 @@ std::optional<Outcome> run_with_files(const Plan& plan, const Case& one, const R
   const Path folder = case_folder(common.out, one.number);
   RunOptions options{.source = folder / "start.toml",
                      .out = folder,
-                     .force = true,
                      .every = common.every,
                      .checkpoint = common.checkpoint,
+                     .checkpoint_every = common.checkpoint_every,
                      .frames = common.frames,
                      .size = common.size,
                      .plots = common.plots};
@@ -51,7 +51,16 @@ std::optional<Outcome> run_with_files(const Plan& plan, const Case& one, const R
   make_folder(folder);
   try {
     write_scene(plan.scene_of(one), options.source);
-    if (run_in_folder(options, RunSetup(options), executor) > RunFailed) return std::nullopt;
+    const RunSetup setup(options);
+    // A case that was under way goes on from its checkpoint, unless other files are now asked of it.
+    std::optional<Destination> destination;
+    try {
+      destination.emplace(options, setup, nullptr);
+    } catch (const InputError&) {
+      options.force = true;
+      destination.emplace(options, setup, nullptr);
+    }
+    if (run_in_folder(options, setup, *destination, executor) > RunFailed) return std::nullopt;
   } catch (const InputError& error) {
     return Outcome{one, "failed", error.what()};
   }
@@ -84,6 +93,7 @@ class SweepRun {
         outcomes_(read_outcomes(folder_, plan)),
         crew_(backend, options.jobs) {
     if (options.thumbnails) thumbnails_.emplace(backend, kThumbnail, "", "", 1);
+    remove_partial_checkpoints(folder_, shard);
     // There may be more memory now. A fit must retrace its steps as they were.
     if (!plan.is_fit()) std::erase_if(outcomes_, [](const auto& each) { return each.second.status == "failed"; });
     if (!outcomes_.empty())
@@ -112,6 +122,7 @@ class SweepRun {
  private:
   void keep(const Outcome& outcome) {
     journal_.add(outcome);
+    if (outcome.status != "failed") remove_case_checkpoint(folder_, outcome.given.number);
     outcomes_[outcome.given.number] = outcome;
     if (!progress_is_due()) return;
     if (shard_.count > 1) outcomes_ = read_outcomes(folder_, plan_);
@@ -140,7 +151,8 @@ class SweepRun {
         if (!plan_.is_pictured(one)) return;
         View view = run.scene().view;
         view.settings.set("annotations", false);
-        thumbnails_->write_still(run, instruments, view, case_folder(folder_, one.number) += ".png", false);
+        thumbnails_->write_still(run, instruments, view, claim_file(folder_, case_folder({}, one.number) += ".png"),
+                                 false);
       };
     }
     if (writes_each_case(run_)) {
@@ -151,7 +163,7 @@ class SweepRun {
           keep(*outcome);
       }
     } else {
-      crew_.run(plan_, cases, hooks);
+      crew_.run(plan_, cases, hooks, {folder_, run_.checkpoint_every});
     }
     // Every rank has finished by the time that they agree.
     signal_ = agreed_signal();
@@ -165,13 +177,13 @@ class SweepRun {
   void write_tables() {
     // Another shard may finish meanwhile, and its table must not be replaced by an older one.
     for (std::size_t written = 0; written != outcomes_.size() + 1; outcomes_ = read_outcomes(folder_, plan_)) {
-      write_file(folder_ / "sweep.csv", format_table(plan_, outcomes_));
+      write_file(claim_file(folder_, "sweep.csv"), format_table(plan_, outcomes_));
       written = outcomes_.size() + 1;
     }
     const std::vector<std::string>& plotted = plan_.scene().view.plotted;
     const Findings findings = findings_of(plan_, outcomes_, plotted);
-    if (!findings.comparisons.empty()) write_file(folder_ / "comparisons.csv", findings.comparisons);
-    if (!findings.convergence.empty()) write_file(folder_ / "convergence.csv", findings.convergence);
+    if (!findings.comparisons.empty()) write_file(claim_file(folder_, "comparisons.csv"), findings.comparisons);
+    if (!findings.convergence.empty()) write_file(claim_file(folder_, "convergence.csv"), findings.convergence);
     sentences_ = findings.sentences;
     if (run_.plots.empty()) return;
     const HeadlessPainting painting;
@@ -180,10 +192,9 @@ class SweepRun {
       const Chart chart = curve_chart(plan_, outcomes_, measure, 0,
                                       plan_.factors().size() > 1 ? std::optional<std::size_t>(1) : std::nullopt);
       for (const std::string& format : run_.plots) {
-        write_chart(folder_ / fmt::format("plot.{}.{}", measure.name, format), chart);
+        write_chart(claim_file(folder_, plot_name(measure, format, false)), chart);
         if (plan_.factors().size() > 1)
-          write_chart(folder_ / fmt::format("plot.{}.map.{}", measure.name, format),
-                      heat_map(plan_, outcomes_, measure, 0, 1));
+          write_chart(claim_file(folder_, plot_name(measure, format, true)), heat_map(plan_, outcomes_, measure, 0, 1));
       }
     }
   }
@@ -193,8 +204,10 @@ class SweepRun {
     if (!std::isfinite(search.misfit())) return;
     Json fit = {{"case", search.best().number}, {"misfit", search.misfit()}, {"generations", search.generations()}};
     for (const auto& [key, value] : search.best().values) fit["parameters"][key] = as_number(value);
-    write_file(folder_ / "fit.json", fit.dump(2) + "\n");
-    write_scene(plan_.scene_of(search.best()), folder_ / "best.toml");
+    write_file(claim_file(folder_, "fit.json"), fit.dump(2) + "\n");
+    if (const Path best = write_own_scene(plan_.scene_of(search.best()), folder_, "best");
+        best.filename() != "best.toml")
+      sentences_.push_back("best.toml is left as it is. This fit's best case is " + best.string() + ".");
   }
 
   [[nodiscard]] int conclude(double seconds, bool has_answer) const {
@@ -229,10 +242,28 @@ class SweepRun {
   int signal_ = 0;
 };
 
+// The first rank prepares it, and the others wait for that.
+Path prepared_folder(const RunOptions& run, const Plan& plan, Shard shard) {
+  const auto prepare = [&](const Path& folder) {
+    if (std::error_code absent; std::filesystem::equivalent(run.source, folder / "best.toml", absent))
+      throw FolderTaken("this sweep would replace its own scene. Choose another --out");
+    // One shard must not discard what the others have done.
+    prepare_folder(folder, plan, {run.force, run.force && shard.count == 1, run.plots});
+  };
+  int number = 1;
+  if (is_first_rank() && run.out.empty() && !run.force) {
+    number = take_default_folder([&](const Path& folder) { return holds_plan(folder, plan); }, prepare);
+  } else if (is_first_rank()) {
+    prepare(run.out.empty() ? default_folder(number) : Path(run.out));
+  }
+  if (ranks() != nullptr) number = ranks()->gathered(number)[0];
+  return run.out.empty() ? default_folder(number) : Path(run.out);
+}
+
 }  // namespace
 
-int sweep_command(const RunOptions& run, const SweepOptions& options, const std::string& backend) {
-  const RunSetup setup(run, false);
+int sweep_command(RunOptions run, const SweepOptions& options, const std::string& backend) {
+  const RunSetup setup(run);
   if (setup.resumes())
     throw InputError(run.source + " is a checkpoint, and a sweep's cases each start afresh. Give its scene.toml");
   Request request{with_kept_values(options.vary, setup.scene().parameters, setup.changed()),
@@ -251,13 +282,9 @@ int sweep_command(const RunOptions& run, const SweepOptions& options, const std:
         "a fit has no shards, and writes no files for its cases. Spread it with mpirun, and then run its best.toml");
   if (options.thumbnails && writes_each_case(run))
     throw InputError("--thumbnails does not go with options that write files for each case. Give --picture FILE.png");
-  if (std::error_code absent; std::filesystem::equivalent(run.source, Path(run.out) / "best.toml", absent))
-    throw InputError("this sweep would replace its own scene. Choose another --out");
   const Backend chosen = choose_backend(backend);
-  // One shard must not discard what the others have done.
-  if (is_first_rank()) prepare_folder(run.out, plan, run.force, run.force && shard.count == 1);
+  run.out = prepared_folder(run, plan, shard);
   if (ranks() != nullptr) {
-    ranks()->wait_for_all();
     shard = {shard.index + shard.count * ranks()->rank(), shard.count * ranks()->size()};
   }
   for (const std::vector<std::string>& warnings : {setup.warnings(), plan.warnings()}) {

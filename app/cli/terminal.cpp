@@ -18,13 +18,13 @@ std::atomic<int> signal_number = 0;
 std::atomic<Timer::time_point> first_signal;
 
 // A second signal ends the program at once, unless it is the same request: `timeout` signals a child and then its
-// group.
+// group, and a closing terminal may hang up twice.
 void on_signal(int signal) {
   const Timer::time_point now = Timer::now();
   Timer::time_point first;
   if (first_signal.compare_exchange_strong(first, now)) {
     signal_number = signal;
-  } else if (now - first > std::chrono::milliseconds(500)) {
+  } else if (signal != SIGHUP && now - first > std::chrono::milliseconds(500)) {
     std::signal(signal, SIG_DFL);
     std::raise(signal);
   }
@@ -40,6 +40,12 @@ void catch_signals() {
   action.sa_flags = SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
+  // Under nohup it is ignored, and stays so.
+  struct sigaction inherited{};
+  if (sigaction(SIGHUP, nullptr, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
+    sigaction(SIGHUP, &action, nullptr);
+  // Whatever reads the messages may have gone with the terminal.
+  std::signal(SIGPIPE, SIG_IGN);
 }
 
 int caught_signal() { return signal_number; }

@@ -5,7 +5,7 @@
 
 namespace dynascope {
 
-// SIGINT and SIGTERM. Another, after more than half a second, ends the program at once.
+// SIGINT, SIGTERM and SIGHUP. Another of the first two, after more than half a second, ends the program at once.
 void catch_signals();
 // 0 until one has come. Any thread may ask.
 int caught_signal();

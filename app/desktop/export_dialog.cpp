@@ -4,13 +4,13 @@
 #include <QDialogButtonBox>
 #include <QFileDialog>
 #include <QLineEdit>
-#include <QMessageBox>
 #include <QPushButton>
 #include <QSettings>
 
+#include "app/desktop/document.h"
 #include "app/desktop/parameter_editor.h"
 #include "app/desktop/qt_text.h"
-#include "kernels/core/error.h"
+#include "sim/io/folder_lock.h"
 #include "sim/io/run_folder.h"
 #include "sim/io/text.h"
 
@@ -23,14 +23,11 @@ QString completed(QString path, const QStringList& extensions) {
   return QFileInfo(path).absoluteFilePath();
 }
 
-bool may_replace(QWidget& parent, const QString& path, bool is_folder) {
-  if (is_folder ? !holds_results(path.toStdString()) : !QFileInfo::exists(path)) return true;
-  QMessageBox question(QMessageBox::Warning, "Replace?",
-                       path + (is_folder ? " holds another run's results. Replace them?" : " exists. Replace it?"),
-                       QMessageBox::Yes | QMessageBox::No, &parent);
-  question.setTextFormat(Qt::PlainText);
-  question.setDefaultButton(QMessageBox::No);
-  return question.exec() == QMessageBox::Yes;
+bool may_replace(QWidget& parent, const Path& path) {
+  const bool is_folder = QFileInfo(qt(path)).isDir();
+  if (is_folder ? !holds_results(path) : !QFileInfo::exists(qt(path))) return true;
+  return confirms(parent, "Replace?",
+                  qt(path) + (is_folder ? " holds another run's results. Replace them?" : " exists. Replace it?"));
 }
 
 }  // namespace
@@ -94,11 +91,14 @@ std::optional<ExportChoice> ask_export(QWidget& parent, const ExportRequest& req
     const Path wanted = completed(path->text(), extensions).toStdString();
     try {
       request.check(wanted);
-    } catch (const InputError& error) {
+      std::optional<FolderLock> lock;
+      if (extension.isEmpty()) lock.emplace(wanted, LockUse::Alone);
+      check_can_write(lock ? wanted / kManifestName : wanted);
+    } catch (const std::runtime_error& error) {
       return complaint->setText(qt(as_sentence(error.what())));
     }
     for (const Path& file : request.files(wanted)) {
-      if (!may_replace(dialog, qt(file.string()), extension.isEmpty())) return;
+      if (!may_replace(dialog, file)) return;
     }
     dialog.accept();
   });

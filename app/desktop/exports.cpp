@@ -42,6 +42,10 @@ std::vector<Parameter> size_options() {
   return {side("width", "Width", 1920), side("height", "Height", 1080)};
 }
 
+std::function<void(const Path&)> check_for_run(const Scene& scene, bool has_frames = false) {
+  return [names = names_written_by(scene, has_frames)](const Path& folder) { refuse_folder_for_run(folder, names); };
+}
+
 // A headless run, with a progress bar. It deletes itself when the run ends.
 class ReplayJob : public QProgressDialog {
  public:
@@ -142,12 +146,18 @@ void Exports::isosurface() {
 
 void Exports::probes() {
   if (controller_.view().probes.empty()) throw InputError("there are no probes. Double-click the picture to drop one");
-  const auto choice = ask_export(
-      window_,
-      {"Export the probes",
-       "A CSV file for each probe of this branch, with spectra, and with the tracks of features and their events.",
-       "probes",
-       {}});
+  ExportRequest request{
+      "Export the probes",
+      "A CSV file for each probe of this branch, with spectra, and with the tracks of features and their events.",
+      "probes"};
+  request.files = [probes = controller_.view().probes](const Path& folder) {
+    std::vector<Path> files;
+    for (const Probe& probe : probes) {
+      for (const std::string& name : probe_file_names(probe)) files.push_back(folder / name);
+    }
+    return files;
+  };
+  const auto choice = ask_export(window_, request);
   if (!choice) return;
   write_with_notes(choice->path, [folder = choice->path](Run& run, Instruments& instruments) {
     make_folder(folder);
@@ -193,26 +203,27 @@ void Exports::results() {
   ExportRequest request{"Export the results",
                         "The present state as VTK files, the metrics so far, and a scene.toml that repeats the run.",
                         "results"};
-  request.check = refuse_folder_for_run;
+  const FileNames names = names_written_by(controller_.scene());
+  request.check = check_for_run(controller_.scene());
   const auto choice = ask_export(window_, request);
   if (!choice) return;
-  const auto write = [folder = Path(choice->path), view = controller_.view(),
+  const auto write = [folder = Path(choice->path), names, view = controller_.view(),
                       series = *controller_.status().results.series,
                       path = std::string(viewport_.picture() != nullptr ? viewport_.picture()->path().name() : "none")](
                          Run& run, Instruments& instruments) mutable {
-    const FolderLock lock(folder, FolderLock::Use::Alone);
-    refuse_folder_for_run(folder);
-    remove_results(folder);
+    const FolderLock lock(folder, LockUse::Alone);
+    refuse_folder_for_run(folder, names);
+    begin_results(folder, names);
     ResultsWriter writer(run.executor().backend(), folder, 0);
-    writer.write_collection();
     Scene scene = run.scene();
     scene.view = view;
     scene.view.settings.set("pause_at_end", true);
+    scene.view.settings.set("opens_at", Index{0});
     scene.end = {.steps = run.clock().step};
     scene.opens_at.reset();
-    write_scene(scene, folder / "scene.toml");
+    write_own_scene(scene, folder);
     record(series, run);
-    write_file(folder / "series.csv", format_csv(scene.type->metrics, series));
+    write_series(folder, *scene.type, series);
     instruments.refresh(run);
     write_probe_files(folder, instruments);
     writer.add(run);
@@ -267,14 +278,17 @@ void Exports::replay(const ExportChoice& choice, const std::string& folder, QStr
   write_scene(scene, job->scratch("scene.toml").toStdString());
   arguments << "--force" << "--backend" << backend_name(controller_.session().executor().backend()) << "--out"
             << (folder.empty() ? job->scratch("run") : qt(folder));
+  if (folder.empty()) arguments << "--checkpoint-every" << "0";
   job->start(program_, QStringList{"run", job->scratch("scene.toml")} + arguments);
   job.release()->show();  // the window owns it from here
 }
 
 void Exports::frames() {
-  const auto choice = ask_film(
-      {"Export frames",
-       "The film as numbered PNGs. They go in frames/ within this folder, beside the scene and its results.", "run"});
+  ExportRequest request{
+      "Export frames",
+      "The film as numbered PNGs. They go in frames/ within this folder, beside the scene and its results.", "run"};
+  request.check = check_for_run(controller_.scene(), true);
+  const auto choice = ask_film(request);
   if (choice) replay(*choice, choice->path, {"--frames", QString::number(frames_of(controller_.view().film))});
 }
 
@@ -292,6 +306,7 @@ void Exports::time_series() {
   ExportRequest request{"Export a time series",
                         "VTK files of the run from its start, with your edits. ParaView opens results.pvd.",
                         "time-series"};
+  request.check = check_for_run(controller_.scene());
   request.options.push_back({"every", "Write every", std::max<Index>(controller_.status().clock.step / 20, 1), 1, 1e9,
                              "steps", Applies::Live, Scale::Logarithmic, "The last state is written too."});
   if (controller_.status().scene->end.is_set()) {

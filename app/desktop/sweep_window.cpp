@@ -3,7 +3,6 @@
 #include <QElapsedTimer>
 #include <QFileDialog>
 #include <QLineEdit>
-#include <QMessageBox>
 #include <QProgressBar>
 
 #include <QScreen>
@@ -117,16 +116,14 @@ void SweepWindow::start() {
   const sweep::Plan plan = form_->plan_for(base_scene());
   if (folder_->text().trimmed().isEmpty()) throw InputError("Name a folder for the results");
   const Path folder = std::filesystem::absolute(folder_->text().toStdString());
-  refuse_users_files(folder);
+  sweep::check_folder(folder, plan, {.may_replace = true});
   const bool replaces = sweep::holds_other_results(folder, plan);
-  if (replaces &&
-      QMessageBox::question(this, "Sweep", "The folder holds other results. Replace them?") != QMessageBox::Yes)
-    return;
-  sweep::prepare_folder(folder, plan, replaces, false);
+  if (replaces && !confirms(*this, "Replace?", "The folder holds other results. Replace them?")) return;
+  sweep::prepare_folder(folder, plan, {replaces});
   results_->begin(plan, folder);
   show_progress();
   start_->setText("Stop");
-  process_.start(program_, QStringList{"sweep", qt(folder / "scene.toml"), "--out", qt(folder), "--thumbnails",
+  process_.start(program_, QStringList{"sweep", qt(Manifest::read(folder).scene()), "--out", qt(folder), "--thumbnails",
                                        "--backend", backend_name(controller_.session().executor().backend())} +
                                form_->arguments());
 }

@@ -8,7 +8,7 @@ _dynascope() {
     words='svg pdf csv'
   elif [[ $word == -* ]]; then
     [[ $command =~ ^(run|sweep|view|list|describe|validate|bench|info|reference)$ ]] || command=--help
-    words=$("$1" "$command" --help | grep --only-matching --extended-regexp -- '--[a-z]+')
+    words=$("$1" "$command" --help | grep --only-matching --extended-regexp -- '--[a-z][a-z-]*')
   elif [ "$COMP_CWORD" -eq 1 ]; then
     words='run sweep view list describe validate bench info reference'
   elif [[ $3 =~ ^(run|sweep|view|describe)$ ]]; then

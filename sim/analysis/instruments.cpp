@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "kernels/core/error.h"
+#include "sim/analysis/feature_rule.h"
 #include "sim/analysis/measures.h"
 #include "sim/analysis/picking.h"
 
@@ -22,13 +23,6 @@ int component_of(const Probe& probe) {
 
 analysis::Scalars scalars_of(const Probe& probe, const FieldView& field) {
   return {field.samples, field.grid.points, component_of(probe)};
-}
-
-FeatureRule rule_of(Run& run, const Probe& probe) {
-  const Settings& settings = probe.settings;
-  return {{settings.single("threshold"), settings.word("side") == "below"},
-          {run.simulation().periodic_axes(settings.word("source")), settings.word("joined_by") == "corners"},
-          settings.integer("least_cells")};
 }
 
 // Null if the run does not have it now.

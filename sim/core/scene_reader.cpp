@@ -7,6 +7,7 @@
 #include "sim/core/scene_file.h"
 #include "sim/core/toml_reader.h"
 #include "sim/io/curve_reader.h"
+#include "sim/io/manifest.h"
 #include "sim/io/text.h"
 
 namespace dynascope {
@@ -14,6 +15,52 @@ namespace {
 
 constexpr std::size_t kMostSceneBytes = 64'000'000;
 constexpr long kMostDotsInALine = 200;  // the TOML parser recurses once per dotted key, without limit
+
+// Just past the comment or string that starts here.
+std::size_t end_of_quoted(std::string_view text, std::size_t start) {
+  if (text[start] == '#') return std::min(text.find('\n', start), text.size());
+  const std::string triple(3, text[start]);
+  const std::string_view closer = std::string_view(triple).substr(0, text.substr(start, 3) == triple ? 3 : 1);
+  std::size_t at = start + closer.size();
+  while (at < text.size() && !text.substr(at).starts_with(closer)) at += text[at] == '\\' && text[start] == '"' ? 2 : 1;
+  // A long string may end in quotes of its own.
+  at += closer.size();
+  while (closer.size() == 3 && at < text.size() && text[at] == text[start]) ++at;
+  return std::min(at, text.size());
+}
+
+void refuse_deep_keys(std::string_view text, const Path& source) {
+  long dots = 0;
+  for (std::size_t at = 0; at < text.size();) {
+    const char c = text[at];
+    at = c == '#' || c == '"' || c == '\'' ? end_of_quoted(text, at) : at + 1;
+    dots = c == '\n' || c == ',' ? 0 : dots + (c == '.' ? 1 : 0);
+    if (dots > kMostDotsInALine) {
+      throw InputError(fmt::format("{}:{}: keys nest deeper than the limit of {}", source.string(),
+                                   1 + std::ranges::count(text.substr(0, at), '\n'), kMostDotsInALine));
+    }
+  }
+}
+
+// A picture names its input with no folder. These are the places to look, in order: beside it, where the scene of the
+// run that drew it says, in the folders above it, and in the working folder.
+std::vector<Path> places_of_input(const Path& picture, const Path& name) {
+  const Path folder = std::filesystem::absolute(picture).lexically_normal().parent_path();
+  std::vector<Path> places = {folder / name};
+  for (const Path& results : {folder, folder.parent_path()}) {
+    try {
+      const Path file = Manifest::read(results).scene();
+      const std::string text = read_start(file, kMostSceneBytes);
+      refuse_deep_keys(text, file);
+      const toml::table record = toml::parse(text);
+      if (const auto path = record["input"]["path"].value<std::string>()) places.push_back(results / *path);
+    } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): it is only a hint
+    }
+  }
+  for (Path above = folder; above.has_relative_path();) places.push_back((above = above.parent_path()) / name);
+  places.push_back(name);
+  return places;
+}
 
 class SceneReader : public TomlReader {
  public:
@@ -235,12 +282,26 @@ class SceneReader : public TomlReader {
     }
   }
 
+  Input find_input(const Path& name, const std::string& hash, Scene& scene) const {
+    for (const Path& place : places_of_input(source_, name)) {
+      try {
+        scene.read_input(place);
+        if (scene.input && scene.input->hash == hash) return *scene.input;
+      } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): it may be in the next place
+      }
+    }
+    throw InputError(fmt::format("this picture needs its input, {}, as it was when it was drawn. Put that beside it",
+                                 name.string()));
+  }
+
   void read_input(const toml::table& input, Scene& scene) {
     allow_only(input, {"path", "hash"});
     const Path path = source_.parent_path() / text(input, "path");
     Input read{std::filesystem::absolute(path).lexically_normal(), "", embedded_input_};
     if (embedded_input_) {
       read.hash = hash_bytes(*embedded_input_);
+    } else if (extension_of(source_) == ".png") {
+      read = find_input(text(input, "path"), lower_case(text(input, "hash")), scene);
     } else {
       scene.read_input(path);
       read = scene.input.value_or(read);
@@ -255,32 +316,6 @@ class SceneReader : public TomlReader {
   const Path& source_;
   std::shared_ptr<const std::string> embedded_input_;
 };
-
-// Just past the comment or string that starts here.
-std::size_t end_of_quoted(std::string_view text, std::size_t start) {
-  if (text[start] == '#') return std::min(text.find('\n', start), text.size());
-  const std::string triple(3, text[start]);
-  const std::string_view closer = std::string_view(triple).substr(0, text.substr(start, 3) == triple ? 3 : 1);
-  std::size_t at = start + closer.size();
-  while (at < text.size() && !text.substr(at).starts_with(closer)) at += text[at] == '\\' && text[start] == '"' ? 2 : 1;
-  // A long string may end in quotes of its own.
-  at += closer.size();
-  while (closer.size() == 3 && at < text.size() && text[at] == text[start]) ++at;
-  return std::min(at, text.size());
-}
-
-void refuse_deep_keys(std::string_view text, const Path& source) {
-  long dots = 0;
-  for (std::size_t at = 0; at < text.size();) {
-    const char c = text[at];
-    at = c == '#' || c == '"' || c == '\'' ? end_of_quoted(text, at) : at + 1;
-    dots = c == '\n' || c == ',' ? 0 : dots + (c == '.' ? 1 : 0);
-    if (dots > kMostDotsInALine) {
-      throw InputError(fmt::format("{}:{}: keys nest deeper than the limit of {}", source.string(),
-                                   1 + std::ranges::count(text.substr(0, at), '\n'), kMostDotsInALine));
-    }
-  }
-}
 
 }  // namespace
 

@@ -97,7 +97,8 @@ std::string format_scene(const Scene& scene, const Path& folder) {
   if (scene.opens_at) out += fmt::format("step = {}\n", *scene.opens_at);
   if (!scene.branches.empty()) out += fmt::format("branch = {}\n", to_toml(scene.branch));
   if (scene.input) {
-    const Path relative = std::filesystem::proximate(scene.input->path, folder.empty() ? "." : folder);
+    const Path& path = scene.input->path;
+    const Path relative = path.is_relative() ? path : std::filesystem::proximate(path, folder.empty() ? "." : folder);
     out += fmt::format("\n[input]\npath = {}\nhash = {}\n", to_toml(relative.string()), to_toml(scene.input->hash));
   }
   if (scene.end.steps) {
@@ -137,8 +138,8 @@ Enclosures enclosures_of(Scene scene, Index step, const Path& folder, std::size_
   scene.opens_at = step;
   scene.branches.clear();
   const bool takes_input = scene.input && scene.input->bytes->size() <= most_input_bytes;
-  // A picture gets published, so it does not say where its input was kept unless it must.
-  if (takes_input) scene.input->path = folder / scene.input->path.filename();
+  // A picture gets published, so it does not say where its input was kept.
+  if (scene.input) scene.input->path = scene.input->path.filename();
   return {format_scene(scene, folder), takes_input ? *scene.input->bytes : ""};
 }
 

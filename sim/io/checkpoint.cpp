@@ -70,19 +70,37 @@ Index length_of(hid_t dataset, const std::string& name) {
   return checked(H5Sget_simple_extent_npoints(Handle(H5Dget_space(dataset), name)), name);
 }
 
-void write_bytes(hid_t file, const std::string& name, std::string_view bytes) {
-  Handle dataset(create_dataset(file, name, H5T_NATIVE_UCHAR, bytes.size()), name);
-  checked(H5Dwrite(dataset, H5T_NATIVE_UCHAR, H5S_ALL, H5S_ALL, H5P_DEFAULT, bytes.data()), name);
+// Network file systems often have no locks, and none is needed: a checkpoint is whole once it has its name.
+class FileAccess : public Handle {
+ public:
+  FileAccess() : Handle(H5Pcreate(H5P_FILE_ACCESS), "file") {
+    checked(H5Pset_file_locking(*this, false, true), "file");
+  }
+};
+
+template <class Values>
+void write_array(hid_t parent, const std::string& name, hid_t type, const Values& values) {
+  Handle dataset(create_dataset(parent, name, type, values.size()), name);
+  checked(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()), name);
   dataset.close(name);
 }
 
-std::string read_bytes(hid_t file, const std::string& name) {
-  const Handle dataset(H5Dopen2(file, name.c_str(), H5P_DEFAULT), name);
+template <class Values>
+Values read_array(hid_t parent, const std::string& name, hid_t type) {
+  const Handle dataset(H5Dopen2(parent, name.c_str(), H5P_DEFAULT), name);
   const Index size = length_of(dataset, name);
   if (size > Index{1} << 31U) throw Hdf5Failure(name);
-  std::string bytes(size, '\0');
-  checked(H5Dread(dataset, H5T_NATIVE_UCHAR, H5S_ALL, H5S_ALL, H5P_DEFAULT, bytes.data()), name);
-  return bytes;
+  Values values(size, 0);
+  checked(H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()), name);
+  return values;
+}
+
+void write_bytes(hid_t file, const std::string& name, std::string_view bytes) {
+  write_array(file, name, H5T_NATIVE_UCHAR, bytes);
+}
+
+std::string read_bytes(hid_t file, const std::string& name) {
+  return read_array<std::string>(file, name, H5T_NATIVE_UCHAR);
 }
 
 void write_integer(hid_t file, const char* name, Index value) {
@@ -157,7 +175,7 @@ auto with_checkpoint(const Path& path, Work work) {
   // This names the cause when the file is missing or empty.
   if (const auto size = std::filesystem::file_size(path, error); error || size == 0) read_file(path, 0);
   try {
-    const Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT), "its header");
+    const Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, FileAccess()), "its header");
     if (const Index format = read_integer(file, "format"); format != kFormatVersion) {
       throw InputError(
           fmt::format("{}: format = {} is not known to this version, which reads format {}. Update Dynascope",
@@ -177,7 +195,7 @@ auto with_checkpoint(const Path& path, Work work) {
 
 bool is_checkpoint(const Path& path) { return read_start(path, 4) == "\x89HDF" || extension_of(path) == ".h5"; }
 
-void write_checkpoint(Run& run, const Scene& scene, const Path& path) {
+void write_checkpoint(Run& run, const Scene& scene, const Path& path, const CheckpointRecords& records) {
   const std::size_t bytes = run.state_bytes();
   const std::string hash = run.state_hash();
   if (StateSender sender(run.executor()); !leads(run.executor())) return run.list_state(sender);
@@ -186,7 +204,7 @@ void write_checkpoint(Run& run, const Scene& scene, const Path& path) {
   AtomicFile target(path, bytes + text.size() + (scene.input ? scene.input->bytes->size() : 0) + 65536);
   try {
     // Since version 1.10 the format has checksums on all of its own structures too.
-    const Handle access(H5Pcreate(H5P_FILE_ACCESS), "file");
+    const FileAccess access;
     checked(H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110), "file");
     Handle file(H5Fcreate(target.temporary().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access), "file");
     write_integer(file, "format", kFormatVersion);
@@ -198,6 +216,9 @@ void write_checkpoint(Run& run, const Scene& scene, const Path& path) {
     StateTransfer writer(run.executor(), group, false);
     run.list_state(writer);
     group.close("state");
+    Handle extras(H5Gcreate2(file, "records", H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT), "records");
+    for (const auto& [name, values] : records) write_array(extras, name, H5T_NATIVE_DOUBLE, values);
+    extras.close("records");
     file.close("file");
   } catch (const Hdf5Failure& failure) {
     target.fail(failure.error);
@@ -211,6 +232,23 @@ Scene read_checkpoint_scene(const Path& path) {
 
 Index read_checkpoint_step(const Path& path) {
   return with_checkpoint(path, [](hid_t file, const Scene& /*scene*/) { return read_integer(file, "step"); });
+}
+
+CheckpointRecords read_checkpoint_records(const Path& path) {
+  return with_checkpoint(path, [](hid_t file, const Scene& /*scene*/) {
+    CheckpointRecords records;
+    if (checked(H5Lexists(file, "records", H5P_DEFAULT), "records") == 0) return records;
+    const Handle group(H5Gopen2(file, "records", H5P_DEFAULT), "records");
+    H5G_info_t contents{};
+    checked(H5Gget_info(group, &contents), "records");
+    for (hsize_t i = 0; i < contents.nlinks; ++i) {
+      std::array<char, 256> name{};
+      checked(H5Lget_name_by_idx(group, ".", H5_INDEX_NAME, H5_ITER_INC, i, name.data(), name.size(), H5P_DEFAULT),
+              "records");
+      records[name.data()] = read_array<std::vector<double>>(group, name.data(), H5T_NATIVE_DOUBLE);
+    }
+    return records;
+  });
 }
 
 std::unique_ptr<Run> resume(Executor& executor, const Path& path) {

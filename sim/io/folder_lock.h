@@ -3,23 +3,34 @@
 
 #include <cstdint>
 
+#include "kernels/core/error.h"
 #include "sim/io/files.h"
 
 namespace dynascope {
 
+// The folder is another run's, or holds something of the user's. Any other folder would do.
+struct FolderTaken : InputError {
+  using InputError::InputError;
+};
+
+// A sweep's shards share their folder.
+enum class LockUse : std::uint8_t { Alone, Shared };
+
+// Locks an open file, unless another process has. Where the file system has no locks, none has.
+bool try_lock(int file, LockUse use = LockUse::Alone);
+
 class FolderLock {
  public:
-  // A sweep's shards share their folder.
-  enum class Use : std::uint8_t { Alone, Shared };
-
-  // Makes the folder. Throws InputError if it is in use. Where the file system has no locks, it never is.
-  FolderLock(const Path& folder, Use use);
+  // Makes the folder. Throws FolderTaken if it is in use or is a file.
+  FolderLock(const Path& folder, LockUse use);
+  // A folder that it made for itself alone goes again if it is still empty.
   ~FolderLock();
   FolderLock(const FolderLock&) = delete;
   FolderLock& operator=(const FolderLock&) = delete;
 
  private:
   int file_;
+  Path made_;
 };
 
 }  // namespace dynascope

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "sim/core/series.h"
+#include "sim/io/manifest.h"
 
 namespace dynascope {
 namespace {
@@ -22,7 +23,8 @@ Series series_of(const Samplings& samplings) {
   return series;
 }
 
-void write_tracks(const Path& stem, const Tracker::State& state) {
+// The tables of tracks and of events.
+std::array<std::string, 2> tracks_csv(const Tracker::State& state) {
   constexpr std::array kKinds = {"birth", "death", "split", "merge"};
   std::string tracks = "step,time,track,cells,size,x,y,z\n";
   std::string events = "step,time,event,track,other\n";
@@ -36,28 +38,45 @@ void write_tracks(const Path& stem, const Tracker::State& state) {
                             other == 0 ? "" : std::to_string(other));
     }
   }
-  write_file(stem.string() + ".tracks.csv", tracks);
-  write_file(stem.string() + ".events.csv", events);
+  return {std::move(tracks), std::move(events)};
 }
 
 }  // namespace
+
+std::size_t probe_rows_that_fit(const std::vector<Probe>& probes, int runs) {
+  // With its copies and its text, and leaving most of the memory to the solver.
+  constexpr std::size_t kBytesForARow = 1000;
+  constexpr std::size_t kLeast = 2'000'000;
+  const auto recorded = static_cast<std::size_t>(std::ranges::count_if(probes, is_recorded));
+  return recorded == 0 ? 0 : std::max(kLeast, free_memory(Backend::Cpu) / kBytesForARow / recorded) / runs;
+}
+
+std::vector<std::string> probe_file_names(const Probe& probe) {
+  const std::string stem = "probe." + probe.name;
+  if (probe.type == "features") return {stem + ".csv", stem + ".tracks.csv", stem + ".events.csv"};
+  if (is_recorded(probe)) return {stem + ".csv", stem + ".spectrum.csv"};
+  return {stem + ".csv"};
+}
 
 std::vector<std::string> write_probe_files(const Path& folder, const Instruments& instruments) {
   std::vector<std::string> notes;
   for (const ProbeRecord& record : instruments.records()) {
     const std::string& name = record.probe.name;
     if (!record.problem.empty()) notes.push_back(fmt::format("The probe {} has no value: {}.", name, record.problem));
-    write_file(folder / ("probe." + name + ".csv"), is_recorded(record.probe)
-                                                        ? format_csv(record.columns, series_of(record.samplings))
-                                                        : curve_csv(record.across.name, record.up.name, record.curve));
+    const auto write = [&, files = probe_file_names(record.probe)](std::size_t index, const std::string& text) {
+      write_file(claim_file(folder, files.at(index)), text);
+    };
+    write(0, is_recorded(record.probe) ? format_csv(record.columns, series_of(record.samplings))
+                                       : curve_csv(record.across.name, record.up.name, record.curve));
     if (const Tracker::State* state = instruments.tracks(name)) {
-      write_tracks(folder / ("probe." + name), *state);
+      const auto [tracks, events] = tracks_csv(*state);
+      write(1, tracks);
+      write(2, events);
       if (state->has_forgotten)
         notes.push_back(fmt::format("The tracks of {} start at step {}: only the last {} rows or so are kept.", name,
                                     state->history.front()->step, Tracker::kMostRows));
     } else if (is_recorded(record.probe)) {
-      write_file(folder / ("probe." + name + ".spectrum.csv"),
-                 curve_csv("frequency", "amplitude", record.spectrum().amplitudes));
+      write(1, curve_csv("frequency", "amplitude", record.spectrum().amplitudes));
     }
   }
   return notes;
@@ -66,9 +85,9 @@ std::vector<std::string> write_probe_files(const Path& folder, const Instruments
 void read_probe_files(const Path& folder, Instruments& instruments) {
   ProbeRecords records = instruments.records();
   for (ProbeRecord& record : records) {
-    const Path file = folder / ("probe." + record.probe.name + ".csv");
+    const Path file = folder / probe_file_names(record.probe)[0];
     if (!is_recorded(record.probe) || read_start(file, 1).empty()) continue;
-    for (const SeriesRow& row : parse_csv(record.columns, read_file(file, std::size_t{1} << 32U)))
+    for (const SeriesRow& row : parse_csv(record.columns, read_file(file, std::numeric_limits<std::size_t>::max())))
       record.samplings.put(row.step, row.time, row.metrics);
   }
   instruments.take_records(records);

@@ -5,6 +5,11 @@
 
 namespace dynascope {
 
+// How many rows of each may be kept, by each of so many runs at once: as many as the host's memory allows.
+std::size_t probe_rows_that_fit(const std::vector<Probe>& probes, int runs = 1);
+
+std::vector<std::string> probe_file_names(const Probe& probe);
+
 // probe.NAME.csv for each probe, and its spectrum, or its tracks and their events. Returns a sentence for each that
 // lacks something.
 std::vector<std::string> write_probe_files(const Path& folder, const Instruments& instruments);

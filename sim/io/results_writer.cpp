@@ -6,6 +6,7 @@
 #include <regex>
 
 #include "kernels/core/halo.h"
+#include "sim/io/manifest.h"
 #include "sim/io/text.h"
 #include "sim/io/vtk_files.h"
 
@@ -86,10 +87,13 @@ void ResultsWriter::add(Run& run) {
   const Stamp stamp{run.clock().time(), type.time_unit, type.length_unit};
   Simulation& simulation = run.simulation();
   std::vector<std::function<void()>> writes;
+  const auto claim = [&](const std::string& name) {
+    return leads(run.executor()) ? claim_file(folder_, name) : folder_ / name;
+  };
   const auto next_path = [&](const std::string& name, const char* extension) {
     const int part = !entries_.empty() && entries_.back().step == step ? entries_.back().part + 1 : 0;
     entries_.push_back({step, stamp.time, part, name, fmt::format("{}_{:09}.{}", name, step, extension)});
-    return folder_ / entries_.back().file;
+    return claim(entries_.back().file);
   };
 
   GridShape grid;
@@ -104,9 +108,11 @@ void ResultsWriter::add(Run& run) {
   }
   std::function<void()> write_piece;
   if (Team* team = run.executor().team()) {
+    const auto name_of = [&](std::size_t rank) { return fmt::format("fields_rank{}_{:09}.vti", rank, step); };
+    // Before they meet, so that no rank writes a piece that is not yet on record.
+    for (int rank = 0; rank < team->size(); ++rank) claim(name_of(rank));
     std::vector<std::pair<Slab, std::string>> pieces;
-    for (const Slab& each : team->gathered(piece))
-      pieces.emplace_back(each, fmt::format("fields_rank{}_{:09}.vti", pieces.size(), step));
+    for (const Slab& each : team->gathered(piece)) pieces.emplace_back(each, name_of(pieces.size()));
     write_piece = [=, path = folder_ / pieces[team->rank()].second] {
       write_vti_piece(path, stamp, grid, piece, fields);
     };
@@ -160,7 +166,7 @@ void ResultsWriter::write_collection() const {
     text += fmt::format("    <DataSet timestep=\"{}\" part=\"{}\" name=\"{}\" file=\"{}\"/>\n", entry.time, entry.part,
                         entry.name, entry.file);
   }
-  write_file(folder_ / "results.pvd", text + "  </Collection>\n</VTKFile>\n");
+  write_file(claim_file(folder_, "results.pvd"), text + "  </Collection>\n</VTKFile>\n");
 }
 
 }  // namespace dynascope

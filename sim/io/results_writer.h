@@ -23,7 +23,7 @@ class ResultsWriter {
   // These throw what the last write threw.
   void add(Run& run);
   void finish();
-  // Writes results.pvd, as `add` does. Before the first state, it marks the folder as a run's, even if that is killed.
+  // Writes results.pvd, as `add` does.
   void write_collection() const;
 
  private:

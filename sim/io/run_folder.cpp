@@ -4,93 +4,229 @@
 
 #include <nlohmann/json.hpp>
 #include <regex>
-#include "kernels/core/error.h"
+
 #include "kernels/core/team.h"
+#include "sim/io/folder_lock.h"
+#include "sim/io/probe_files.h"
 
 namespace dynascope {
 namespace {
 
-std::vector<Path> matching(const Path& folder, const char* pattern) {
-  const std::regex expression(pattern);
-  std::vector<Path> found;
+namespace fs = std::filesystem;
+
+constexpr const char* kFrame = R"(frames/\d{6}\.png)";
+constexpr std::array kFixedNames = {"series.csv", "results.pvd", "summary.json", kCheckpointName};
+
+struct StateFile {
+  std::string output;
+  Index step;
+};
+
+std::optional<StateFile> as_state_file(const std::string& name) {
+  static const std::regex pattern(R"((\w+?)(_rank\d+)?_(\d{9,18})\.p?vt[ipu])");
+  std::smatch found;
+  if (!std::regex_match(name, found, pattern)) return std::nullopt;
+  return StateFile{found[1], std::stoll(found[3])};
+}
+
+bool is_frame(const std::string& name) {
+  static const std::regex pattern(kFrame);
+  return std::regex_match(name, pattern);
+}
+
+bool has(const Path& folder, const std::string& name) {
   std::error_code absent;
-  for (const auto& entry : std::filesystem::directory_iterator(folder, absent)) {
-    if (std::regex_match(entry.path().filename().string(), expression)) found.push_back(entry.path());
+  return fs::exists(folder / name, absent);
+}
+
+std::vector<std::string> names_in(const Path& folder) {
+  std::vector<std::string> names;
+  std::error_code absent;
+  for (const std::string within : {"", "frames/", "cases/"}) {
+    for (const auto& entry : fs::directory_iterator(folder / within, absent))
+      names.push_back(within + entry.path().filename().string());
   }
-  return found;
-}
-
-std::vector<Path> frames(const Path& folder) { return matching(folder / "frames", R"(\d{6}\.png)"); }
-
-std::vector<Path> states_after(const Path& folder, Index step) {
-  std::vector<Path> states = matching(folder, R"(\w+_\d{9,18}\.p?vt[ipu])");
-  std::erase_if(states, [&](const Path& path) {
-    const std::string name = path.stem();
-    return std::stoll(name.substr(name.rfind('_') + 1)) <= step;
-  });
-  return states;
-}
-
-std::vector<Path> results(const Path& folder) {
-  return matching(
-      folder,
-      R"(scene\.toml|series\.csv|results\.pvd|checkpoint\.h5|summary\.json|(probe|plot)\.[\w.-]+\.(csv|svg|pdf)|\w+_\d{9,}\.p?vt[ipu])");
+  return names;
 }
 
 // What a killed run was writing may be large, and is hidden.
-void remove_unfinished(const Path& folder) {
-  for (const Path& path : matching(folder, R"(\.partial-\d+-(checkpoint\.h5|\w+_\d{9,}\.p?vt[ipu]))"))
-    std::filesystem::remove(path);
+void remove_unfinished(const Manifest& manifest) {
+  std::map<Path, std::set<std::string>> by_folder;
+  const auto add = [&](const Path& file) { by_folder[file.parent_path()].insert(file.filename()); };
+  for (const std::string& name : manifest.files) add(manifest.folder / name);
+  for (const std::string& name : manifest.exports) add(manifest.folder / name);
+  add(manifest.scene());
+  add(manifest.folder / kManifestName);
+  const std::regex partial(R"((?:\.partial-\d+-)+(.+))");
+  std::error_code ignored;
+  for (const auto& [folder, names] : by_folder) {
+    for (const auto& entry : fs::directory_iterator(folder, ignored)) {
+      const std::string name = entry.path().filename();
+      if (std::smatch found; std::regex_match(name, found, partial) && names.contains(found[1]))
+        fs::remove(entry.path(), ignored);
+    }
+  }
+}
+
+// Removes those of its files that `goes` picks, from the disk and from the manifest.
+void remove_files(Manifest& manifest, const FileNames& goes) {
+  std::erase_if(manifest.files, [&](const std::string& name) {
+    if (!goes(name)) return false;
+    fs::remove(manifest.folder / name);
+    return true;
+  });
 }
 
 }  // namespace
 
-bool holds_results(const Path& folder) { return !results(folder).empty() || !frames(folder).empty(); }
-
-void refuse_users_files(const Path& folder) {
-  std::error_code absent;
-  if (std::filesystem::exists(folder, absent) && !std::filesystem::is_directory(folder, absent))
-    throw InputError(folder.string() + " is a file. Name a folder for the results");
-  const auto has = [&](const char* name) { return std::filesystem::exists(folder / name, absent); };
-  if (has("scene.toml") && !has("results.pvd") && !has("summary.json") && !has("sweep.json"))
-    throw InputError((folder / "scene.toml").string() +
-                     " would be replaced by the results' own. Rename it, or choose another folder");
-}
-
-void refuse_folder_for_run(const Path& folder) {
-  refuse_users_files(folder);
-  if (std::error_code absent; std::filesystem::exists(folder / "sweep.json", absent))
-    throw InputError(folder.string() + " holds a sweep, which a single run does not replace. Choose another folder");
-}
-
-void remove_frames(const Path& folder) {
-  for (const Path& path : frames(folder)) std::filesystem::remove(path);
-}
-
-void remove_results(const Path& folder, const Path& source) {
-  std::error_code absent;
-  // Whenever this is killed, no scene may be left without results.pvd, or it would pass for a user's own.
-  const bool keeps_scene = std::filesystem::equivalent(folder / "scene.toml", source, absent);
-  if (!keeps_scene) std::filesystem::remove(folder / "scene.toml", absent);
-  for (const Path& path : results(folder)) {
-    if (!std::filesystem::equivalent(path, source, absent) && !(keeps_scene && path.filename() == "results.pvd"))
-      std::filesystem::remove(path);
+FileNames names_written_by(const Scene& scene, bool has_frames, const std::vector<std::string>& plots) {
+  std::set<std::string> names(kFixedNames.begin(), kFixedNames.end());
+  for (const Probe& probe : scene.view.probes) {
+    for (const std::string& name : probe_file_names(probe)) names.insert(name);
   }
-  remove_frames(folder);
-  remove_unfinished(folder);
+  for (const std::string& plot : scene.view.plot_names(*scene.type)) {
+    for (const std::string& format : plots) names.insert(fmt::format("plot.{}.{}", plot, format));
+  }
+  return [names, has_frames, type = scene.type](const std::string& name) {
+    const std::optional<StateFile> state = as_state_file(name);
+    return state ? state->output == "fields" || type->find_output(state->output) != nullptr
+                 : names.contains(name) || (has_frames && is_frame(name));
+  };
 }
 
-void remove_results_after(const Path& folder, Index step) {
-  for (const Path& path : states_after(folder, step)) std::filesystem::remove(path);
-  std::filesystem::remove(folder / "summary.json");
-  remove_unfinished(folder);
+std::vector<std::string> names_matching(const Path& folder, const char* pattern) {
+  const std::regex expression(pattern);
+  std::vector<std::string> names = names_in(folder);
+  std::erase_if(names, [&](const std::string& name) { return !std::regex_match(name, expression); });
+  return names;
 }
 
-bool holds_results_after(const Path& folder, Index step) { return !states_after(folder, step).empty(); }
+Manifest own_files(const Path& folder, const FileNames& wanted) {
+  Manifest manifest = Manifest::read(folder);
+  const bool is_sweep = has(folder, "sweep.json");
+  if (manifest.exists || !has(folder, "scene.toml") ||
+      !(is_sweep || has(folder, "results.pvd") || has(folder, "summary.json")))
+    return manifest;
+  manifest.exists = true;
+  const std::string listed = read_start(folder / "results.pvd", std::size_t{1} << 30U);
+  for (const std::string& name : names_in(folder)) {
+    if (std::ranges::count(kFixedNames, name) > 0 || is_frame(name) || (wanted && wanted(name)) ||
+        (as_state_file(name) && listed.find('"' + name + '"') != std::string::npos))
+      manifest.files.insert(name);
+  }
+  // A scene that is newer than what was written after it has been edited.
+  const std::string later = is_sweep ? "sweep.csv" : "summary.json";
+  if (has(folder, later) && fs::last_write_time(folder / "scene.toml") <= fs::last_write_time(folder / later))
+    manifest.adopt_scene("scene.toml");
+  return manifest;
+}
 
-Index count_frames(const Path& folder) { return std::ssize(frames(folder)); }
+bool holds_results(const Path& folder) {
+  const Manifest manifest = own_files(folder);
+  return (manifest.exists && has(folder, manifest.scene().filename())) ||
+         std::ranges::any_of(manifest.files, [&](const std::string& name) { return has(folder, name); });
+}
 
-Path frame_path(const Path& folder, Index number) { return folder / "frames" / fmt::format("{:06}.png", number); }
+void refuse_users_files(const Path& folder, const FileNames& wanted) {
+  const Manifest manifest = own_files(folder, wanted);
+  const auto refuse = [&](const std::string& name) {
+    throw FolderTaken((folder / name).string() +
+                      " was not written by a run here, and would be replaced. Rename it, or choose another folder");
+  };
+  if (!manifest.exists && has(folder, "scene.toml")) refuse("scene.toml");
+  for (const std::string& name : names_in(folder)) {
+    if (!manifest.files.contains(name) && wanted(name)) refuse(name);
+  }
+}
+
+void refuse_folder_for_run(const Path& folder, const FileNames& wanted) {
+  if (has(folder, "sweep.json"))
+    throw FolderTaken(folder.string() + " holds a sweep, which a single run does not replace. Choose another folder");
+  refuse_users_files(folder, wanted);
+}
+
+void check_can_write(const Path& file) { const AtomicFile trial(file); }
+
+void begin_results(const Path& folder, const FileNames& wanted, const std::string& command, const Path& source) {
+  Manifest earlier = own_files(folder, wanted);
+  // From here on, a kill leaves results that are known to be a run's, and that no other command goes on with.
+  if (earlier.command != command) earlier.command.clear();
+  if (earlier.exists) earlier.write();
+  std::error_code absent;
+  const auto is_source = [&](const std::string& name) { return fs::equivalent(folder / name, source, absent); };
+  remove_unfinished(earlier);
+  remove_files(earlier, [&](const std::string& name) { return !is_source(name); });
+  Manifest next{.folder = folder, .files = earlier.files, .command = command};
+  for (const Manifest::SceneFile& scene : earlier.scenes) {
+    if (is_source(scene.name)) {
+      next.scenes.push_back(scene);
+    } else if (earlier.is_unedited(scene.name)) {
+      fs::remove(folder / scene.name);
+    }
+  }
+  // The command may be killed again before it has replaced them.
+  next.exports = earlier.has_ended ? std::set<std::string>() : earlier.exports;
+  next.write();
+}
+
+void continue_results(Manifest manifest, Index step) {
+  remove_unfinished(manifest);
+  remove_files(manifest, [&](const std::string& name) {
+    const std::optional<StateFile> state = as_state_file(name);
+    return state ? state->step > step : name == "summary.json";
+  });
+  if (std::exchange(manifest.has_ended, false)) manifest.exports.clear();
+  manifest.write();
+}
+
+Index last_step_written(const Manifest& manifest) {
+  Index last = -1;
+  for (const std::string& name : manifest.files) {
+    if (const std::optional<StateFile> state = as_state_file(name); state && has(manifest.folder, name))
+      last = std::max(last, state->step);
+  }
+  return last;
+}
+
+Index count_frames(const Path& folder) { return std::ssize(names_matching(folder, kFrame)); }
+
+std::string frame_name(Index number) { return fmt::format("frames/{:06}.png", number); }
+
+void remove_frames(const Path& folder, Index first) {
+  Manifest manifest = Manifest::read(folder);
+  remove_files(manifest,
+               [from = frame_name(first)](const std::string& name) { return is_frame(name) && name >= from; });
+}
+
+Path default_folder(int number) { return number == 1 ? "dynascope-out" : fmt::format("dynascope-out-{}", number); }
+
+std::set<int> default_folder_numbers() {
+  std::set<int> numbers = {1};
+  for (const std::string& name : names_matching(".", R"(dynascope-out-[1-9]\d{0,8})"))
+    numbers.insert(std::stoi(name.substr(name.rfind('-') + 1)));
+  return numbers;
+}
+
+int take_default_folder(const std::function<bool(const Path&)>& is_own, const std::function<void(const Path&)>& take) {
+  const auto takes = [&](int number) {
+    try {
+      take(default_folder(number));
+      return true;
+    } catch (const FolderTaken&) {
+      return false;
+    }
+  };
+  for (const int number : default_folder_numbers()) {
+    if (is_own(default_folder(number)) && takes(number)) return number;
+  }
+  int number = 1;
+  while (!takes(number)) ++number;
+  return number;
+}
+
+void write_series(const Path& folder, const SimulationType& type, const Series& series) {
+  write_file(claim_file(folder, "series.csv"), format_csv(type.metrics, series));
+}
 
 void write_summary(const Path& folder, Run& run, const Summary& summary) {
   const SimulationType& type = *run.scene().type;
@@ -109,6 +245,8 @@ void write_summary(const Path& folder, Run& run, const Summary& summary) {
                                  {"state_hash", run.state_hash()},
                                  {"metrics", metrics},
                                  {"warnings", summary.warnings}};
+  json["derived"] = nlohmann::ordered_json::object();
+  for (const auto& [label, value] : run.simulation().derived()) json["derived"][label] = value;
   for (const ProbeRecord& record : summary.probes) {
     for (std::size_t i = 0; i < record.columns.size(); ++i)
       json["probes"][record.probe.name][record.columns[i].name] = record.values[i];
@@ -117,7 +255,8 @@ void write_summary(const Path& folder, Run& run, const Summary& summary) {
   }
   if (run.executor().team() != nullptr) json["ranks"] = run.executor().team()->size();
   if (!leads(run.executor())) return;
-  write_file(folder / "summary.json", json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
+  write_file(claim_file(folder, "summary.json"),
+             json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
 }
 
 }  // namespace dynascope

@@ -1,31 +1,54 @@
-// The folder that a run's results go to.
+// The folder that a run's results go to. Only what its manifest lists is ever replaced or removed.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "sim/analysis/probe_record.h"
 #include "sim/core/series.h"
+#include "sim/io/manifest.h"
 
 namespace dynascope {
 
 constexpr const char* kVersion = DYNASCOPE_VERSION;
+constexpr const char* kCheckpointName = "checkpoint.h5";
 
-// Whether it holds any file that a run would write.
+// Whether a command may write a file of this name in its folder.
+using FileNames = std::function<bool(const std::string&)>;
+FileNames names_written_by(const Scene& scene, bool has_frames = false, const std::vector<std::string>& plots = {});
+
+// The names in a folder, or in one within it, that match a regular expression.
+std::vector<std::string> names_matching(const Path& folder, const char* pattern);
+
+// Its manifest. Results that have none are known by their names.
+Manifest own_files(const Path& folder, const FileNames& wanted = {});
 bool holds_results(const Path& folder);
-// Throws InputError if it is a file, or holds a scene.toml that neither a run nor a sweep has written.
-void refuse_users_files(const Path& folder);
+// Throws FolderTaken if a file that no run wrote would be replaced.
+void refuse_users_files(const Path& folder, const FileNames& wanted);
 // The same, and if it holds a sweep, whose tables would be left beside a scene that they are not of.
-void refuse_folder_for_run(const Path& folder);
-// These remove such files, and no others. `source` is the file being run, which stays.
-void remove_results(const Path& folder, const Path& source = {});
-void remove_frames(const Path& folder);
-// For a run that goes on from that step: the later VTK files, and the summary.
-void remove_results_after(const Path& folder, Index step);
-bool holds_results_after(const Path& folder, Index step);
+void refuse_folder_for_run(const Path& folder, const FileNames& wanted);
+// Throws ResourceError if no such file can be written.
+void check_can_write(const Path& file);
+
+// Removes earlier results, and gives the folder to this command. `source` is the file being run, which stays.
+void begin_results(const Path& folder, const FileNames& wanted, const std::string& command = "",
+                   const Path& source = {});
+// For a run that goes on from that step: removes the later VTK files, and the summary.
+void continue_results(Manifest manifest, Index step);
+// The step of the last VTK file; -1 if there is none.
+Index last_step_written(const Manifest& manifest);
 
 Index count_frames(const Path& folder);
-Path frame_path(const Path& folder, Index number);
+std::string frame_name(Index number);
+void remove_frames(const Path& folder, Index first);
+
+// dynascope-out, then dynascope-out-2 and so on.
+Path default_folder(int number);
+// Of the first, and of the others that exist.
+std::set<int> default_folder_numbers();
+// Offers them to `take` until it throws no FolderTaken: first those that hold this command's own work.
+int take_default_folder(const std::function<bool(const Path&)>& is_own, const std::function<void(const Path&)>& take);
 
 struct Summary {
   std::string status;  // done, diverged, interrupted or failed
@@ -35,6 +58,7 @@ struct Summary {
   ProbeRecords probes;
 };
 
+void write_series(const Path& folder, const SimulationType& type, const Series& series);
 void write_summary(const Path& folder, Run& run, const Summary& summary);
 
 }  // namespace dynascope

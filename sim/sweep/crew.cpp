@@ -6,11 +6,10 @@
 
 #include <fmt/format.h>
 #include "kernels/core/error.h"
+#include "kernels/core/gpu_choice.h"
 
 namespace dynascope::sweep {
 namespace {
-
-constexpr std::size_t kMostProbeRows = 200'000;
 
 double bytes_of(const Plan& plan, const Case& one) {
   try {
@@ -47,8 +46,15 @@ Measures measures_of(Run& run, Instruments& instruments) {
 // One call of Crew::run.
 class Shift {
  public:
-  Shift(const Plan& plan, const std::vector<Case>& cases, const Crew::Hooks& hooks, double room, int workers)
-      : plan_(plan), cases_(cases), hooks_(hooks), room_(room), working_(workers) {}
+  Shift(const Plan& plan, const std::vector<Case>& cases, const Crew::Hooks& hooks, const CheckpointPolicy& checkpoints,
+        double room, int workers)
+      : plan_(plan),
+        cases_(cases),
+        hooks_(hooks),
+        checkpoints_(checkpoints),
+        workers_(workers),
+        room_(room),
+        working_(workers) {}
 
   void work(const std::function<Executor&()>& executor) noexcept {
     try {
@@ -116,24 +122,30 @@ class Shift {
     posted_.notify_one();
   }
 
-  void advance(Run& run, Instruments& instruments, const Moment& stop) const {
-    while (!run.fault() && !run.reached(stop) && !stops())
-      instruments.advance(run, Run::kCheckEvery - run.clock().step % Run::kCheckEvery, stop);
+  void advance(RunningCase& running, const Moment& stop) const {
+    for (Run& run = running.run(); !run.fault() && !run.reached(stop) && !stops();) {
+      running.instruments().advance(run, Run::kCheckEvery - run.clock().step % Run::kCheckEvery, stop);
+      if (!run.reached(stop)) running.checkpoint_if_due(stops());
+    }
   }
 
   // The measures a step ago, and their time.
   using Course = std::pair<Measures, double>;
 
   // Between the steps on either side of that time.
-  Measures measures_at(Run& run, Instruments& instruments, const Moment& stop, Course& course) const {
+  Measures measures_at(RunningCase& running, const Moment& stop, Course& course) const {
+    Run& run = running.run();
+    Instruments& instruments = running.instruments();
     const auto& [before, earlier] = course;
     while (stop.time && !run.fault() && !run.reached(stop) && !stops()) {
       // By halves, since the time step may grow on the way.
       const Index steps = stop.steps_from(run.clock());
       course = steps <= 2 ? Course(measures_of(run, instruments), run.clock().time()) : Course();
       instruments.advance(run, std::clamp<Index>(steps / 2, 1, Run::kCheckEvery), stop);
+      // Short of the time, the course is about to be made anew, so a checkpoint needs none of it.
+      if (!run.reached(stop)) running.checkpoint_if_due(stops());
     }
-    advance(run, instruments, stop);
+    advance(running, stop);
     Measures after = measures_of(run, instruments);
     if (!stop.time || before.empty() || run.clock().time() <= *stop.time) return after;
     for (auto& [name, value] : after) {
@@ -143,22 +155,25 @@ class Shift {
     return after;
   }
 
-  void follow(Run& run, Instruments& instruments, Outcome& outcome) const {
+  void follow(RunningCase& running, Outcome& outcome) const {
     std::multimap<double, std::pair<std::size_t, std::string>> due;
     for (const Target& target : plan_.request().targets) {
       for (const auto& [time, value] : target.curve.empty() ? Points{{HUGE_VAL, 0}} : target.curve)
         due.insert({time, {due.size(), target.metric}});
     }
     outcome.at_targets.resize(due.size());
+    const Moment end = running.run().scene().end;
     // One long step may pass several times.
     Course course;
-    for (const auto& [time, wanted] : due) {
-      const Moment stop = time == HUGE_VAL ? run.scene().end : Moment{.time = time};
-      outcome.at_targets[wanted.first] = measure_in(measures_at(run, instruments, stop, course), wanted.second);
+    for (std::size_t i = 0; const auto& [time, wanted] : due) {
+      if (i == running.at_targets.size()) {
+        const Measures measures = measures_at(running, time == HUGE_VAL ? end : Moment{.time = time}, course);
+        running.at_targets.push_back(measure_in(measures, wanted.second));
+      }
+      outcome.at_targets[wanted.first] = running.at_targets[i++];
     }
-    if (std::ranges::any_of(plan_.factors(), &Factor::refines))
-      outcome.on_time = measures_at(run, instruments, run.scene().end, course);
-    advance(run, instruments, run.scene().end);
+    if (std::ranges::any_of(plan_.factors(), &Factor::refines)) outcome.on_time = measures_at(running, end, course);
+    advance(running, end);
   }
 
   void run_case(Executor& executor, const Case& one) {
@@ -166,11 +181,10 @@ class Shift {
     try {
       const Scene scene = plan_.scene_of(one);
       const Lease lease(*this, scene.type->bytes_needed(scene.parameters));
-      Run run(executor, scene);
-      run.reserve_until(scene.end);
-      Instruments instruments(executor, kMostProbeRows);
-      instruments.set(run, scene.view.probes);
-      follow(run, instruments, outcome);
+      RunningCase running(executor, scene, one.number, checkpoints_, workers_);
+      Run& run = running.run();
+      Instruments& instruments = running.instruments();
+      follow(running, outcome);
       if (stops()) return;
       const bool is_sound = run.check_health();
       outcome = {one,
@@ -201,6 +215,8 @@ class Shift {
   const Plan& plan_;
   const std::vector<Case>& cases_;
   const Crew::Hooks& hooks_;
+  const CheckpointPolicy& checkpoints_;
+  int workers_;
   double room_;
   std::atomic<std::size_t> next_ = 0;
   std::atomic<bool> has_failed_ = false;
@@ -237,15 +253,17 @@ void Crew::hire(const Plan& plan, const std::vector<Case>& cases) {
   threads_each_ = std::max(default_cpu_threads() / workers, 1);
 }
 
-void Crew::run(const Plan& plan, const std::vector<Case>& cases, const Hooks& hooks) {
+void Crew::run(const Plan& plan, const std::vector<Case>& cases, const Hooks& hooks,
+               const CheckpointPolicy& checkpoints) {
   if (cases.empty()) return;
   hire(plan, cases);
-  Shift shift(plan, cases, hooks, 0.8 * static_cast<double>(free_memory(backend_)),
+  Shift shift(plan, cases, hooks, checkpoints, 0.8 * static_cast<double>(free_memory(backend_)),
               static_cast<int>(executors_.size()));
   std::vector<std::jthread> threads;
   threads.reserve(executors_.size());
   for (std::unique_ptr<Executor>& own : executors_) {
     threads.emplace_back([&] {
+      if (backend_ == Backend::Cuda) use_chosen_gpu();
       shift.work([&]() -> Executor& {
         if (!own)
           own = shares_launches_ ? std::make_unique<Executor>(*batcher_)

@@ -4,8 +4,7 @@
 #pragma once
 
 #include "kernels/core/batcher.h"
-#include "sim/analysis/instruments.h"
-#include "sim/sweep/outcome.h"
+#include "sim/sweep/case_checkpoint.h"
 
 namespace dynascope::sweep {
 
@@ -22,8 +21,9 @@ class Crew {
   // At most `jobs` at once or, at 0, as many as suit their size.
   explicit Crew(Backend backend, int jobs = 0);
 
-  // Cases that are under way when it stops are dropped. Throws ResourceError if the GPU or a hook fails.
-  void run(const Plan& plan, const std::vector<Case>& cases, const Hooks& hooks);
+  // Cases that are under way when it stops have no outcome. Throws ResourceError if the GPU or a hook fails.
+  void run(const Plan& plan, const std::vector<Case>& cases, const Hooks& hooks,
+           const CheckpointPolicy& checkpoints = {});
   // How many cases the last run took at once.
   [[nodiscard]] Index workers() const { return std::ssize(executors_); }
 

@@ -24,8 +24,8 @@ using Json = nlohmann::ordered_json;
 
 using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
-constexpr std::array kOwnFiles = {"sweep.json",      "sweep.csv", "comparisons.csv",
-                                  "convergence.csv", "best.toml", "fit.json"};
+constexpr std::array kOwnFiles = {"sweep.json", "sweep.csv", "comparisons.csv", "convergence.csv", "fit.json"};
+constexpr const char* kJournal = R"(cases/done-\d+-of-\d+\.jsonl)";
 constexpr std::size_t kLargestPlan = 64'000'000;
 
 std::string dumped(const Json& json, int indent = -1) {
@@ -43,56 +43,48 @@ std::string format_request(const Request& request) {
 }
 
 // Without what bears only on pictures.
-std::string essence(Scene scene, const Path& folder) {
+std::string essence(Scene scene) {
   const std::vector<Probe> probes = scene.view.probes;
   scene.view = View(*scene.type);
   scene.view.probes = probes;
-  if (scene.input) scene.input->path = folder / "input";
-  return format_scene(scene, folder);
+  if (scene.input) scene.input->path = "input";
+  return format_scene(scene, {});
 }
 
-bool holds_plan(const Path& folder, const Plan& plan) {
-  try {
-    // A fit may be given more generations.
-    const auto without_generations = [](const std::string& text) {
-      return text.substr(0, text.rfind("\"generations\""));
-    };
-    return without_generations(read_file(folder / "sweep.json", kLargestPlan)) ==
-               without_generations(format_request(plan.request())) &&
-           essence(read_scene(folder / "scene.toml", plan.scene().input ? plan.scene().input->bytes : nullptr),
-                   folder) == essence(plan.scene(), folder);
-  } catch (const InputError&) {
-    return false;
-  }
+// A fit may be given more generations.
+std::string without_generations(const std::string& request) {
+  return request.substr(0, request.rfind("\"generations\""));
 }
 
-std::vector<Path> entries(const Path& folder, const char* pattern) {
-  const std::regex expression(pattern);
-  std::vector<Path> found;
-  std::error_code absent;
-  for (const auto& entry : fs::directory_iterator(folder, absent)) {
-    if (std::regex_match(entry.path().filename().string(), expression)) found.push_back(entry.path());
-  }
-  return found;
+// As the manifest has it.
+std::string command_of(const Plan& plan) {
+  return hash_bytes(without_generations(format_request(plan.request())) + essence(plan.scene()));
 }
 
-std::vector<Path> journals(const Path& folder) { return entries(folder / "cases", R"(done-\d+-of-\d+\.jsonl)"); }
+std::vector<std::string> journals(const Path& folder) { return names_matching(folder, kJournal); }
 
 InputError in_use(const Path& folder) {
   return InputError(folder.string() + " is in use by a sweep that is still running");
 }
 
-void remove_sweep(const Path& folder) {
-  for (const Path& path : journals(folder)) {
-    const File journal(std::fopen(path.c_str(), "ae"), std::fclose);
-    if (journal && flock(fileno(journal.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) throw in_use(folder);
+FileNames names_of_sweep(const Plan& plan, const std::vector<std::string>& plots) {
+  std::set<std::string> names(kOwnFiles.begin(), kOwnFiles.end());
+  for (const Quantity& measure : plan.measures()) {
+    for (const std::string& format : plots)
+      names.insert({plot_name(measure, format, false), plot_name(measure, format, true)});
   }
-  for (const Path& path : journals(folder)) fs::remove(path);
-  for (const Path& path : entries(folder / "cases", R"(\d{6}\.png)")) fs::remove(path);
-  for (const Path& path : entries(folder / "cases", R"(\d{6})")) remove_results(path);
-  remove_results(folder);
-  // Last, because a scene left without them would pass for a user's own.
-  for (const char* name : kOwnFiles) fs::remove(folder / name);
+  const std::regex of_cases(std::string(kJournal) + R"(|cases/\d{6}\.(png|h5)|cases/target\..+\.csv)");
+  return [=](const std::string& name) { return names.contains(name) || std::regex_match(name, of_cases); };
+}
+
+void remove_cases(const Path& folder) {
+  for (const std::string& name : journals(folder)) {
+    const File journal(std::fopen((folder / name).c_str(), "ae"), std::fclose);
+    if (journal && !try_lock(fileno(journal.get()))) throw in_use(folder);
+  }
+  for (const std::string& name : names_matching(folder, R"(cases/\d{6})")) {
+    if (holds_results(folder / name)) begin_results(folder / name, {});
+  }
 }
 
 double number_in(const Json& json) { return json.is_null() ? kUndefined : json.get<double>(); }
@@ -142,38 +134,66 @@ Path target_file(const Path& folder, const Target& target) {
   return folder / "cases" / ("target." + target.metric + ".csv");
 }
 
-bool holds_other_results(const Path& folder, const Plan& plan) {
-  std::error_code ignored;
-  const bool has_own_file =
-      std::ranges::any_of(kOwnFiles, [&](const char* name) { return fs::exists(folder / name, ignored); });
-  return (has_own_file || holds_results(folder) || !journals(folder).empty()) && !holds_plan(folder, plan);
+std::string plot_name(const Quantity& measure, const std::string& format, bool is_map) {
+  return fmt::format("plot.{}.{}{}", measure.name, is_map ? "map." : "", format);
 }
 
-void prepare_folder(const Path& folder, const Plan& plan, bool may_replace, bool afresh) {
-  // Twice: this leaves a user's folder as it was, and the next is safe from a shard that is replacing the sweep.
-  if (std::error_code absent; !fs::exists(folder / "cases", absent)) refuse_users_files(folder);
-  const FolderLock from_runs(folder, FolderLock::Use::Shared);
+bool holds_plan(const Path& folder, const Plan& plan) {
+  const Manifest manifest = Manifest::read(folder);
+  // The scene is no guide where there is a manifest, since the user may have edited it.
+  if (manifest.exists) return manifest.command == command_of(plan);
+  try {
+    return command_of(read_plan(folder)) == command_of(plan);
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+bool holds_other_results(const Path& folder, const Plan& plan) {
+  return holds_results(folder) && !holds_plan(folder, plan);
+}
+
+void check_folder(const Path& folder, const Plan& plan, const Preparation& wanted) {
+  refuse_users_files(folder, names_of_sweep(plan, wanted.plots));
+  if (!wanted.may_replace && holds_other_results(folder, plan))
+    throw FolderTaken(
+        folder.string() +
+        " holds other results: their scene, values or seeds differ. Choose another --out, or replace them "
+        "with --force");
+}
+
+void prepare_folder(const Path& folder, const Plan& plan, const Preparation& wanted) {
+  const FolderLock from_runs(folder, LockUse::Shared);
+  // A folder that is refused gets nothing new. One that has cases/ is judged only once no shard is preparing it.
+  if (std::error_code absent; !fs::exists(folder / "cases", absent)) {
+    try {
+      check_folder(folder, plan, wanted);
+    } catch (const FolderTaken&) {
+      if (!fs::exists(folder / "cases", absent)) throw;
+    }
+  }
   make_folder(folder / "cases");
-  // Shards may all start at once. Where the file system has no locks, this does nothing.
   const File lock(std::fopen((folder / "cases" / ".lock").c_str(), "ae"), std::fclose);
   if (lock) flock(fileno(lock.get()), LOCK_EX);
-  refuse_users_files(folder);
-  if (!afresh && holds_plan(folder, plan)) {
-    if (plan.is_fit()) write_file(folder / "sweep.json", format_request(plan.request()));
-    return;
+  check_folder(folder, plan, wanted);
+  check_can_write(folder / "sweep.csv");
+  const FileNames names = names_of_sweep(plan, wanted.plots);
+  if (wanted.afresh || !holds_plan(folder, plan)) {
+    remove_cases(folder);
+    begin_results(folder, names, command_of(plan));
+  } else if (Manifest manifest = own_files(folder, names); manifest.command.empty()) {
+    manifest.command = command_of(plan);
+    manifest.write();
   }
-  if (!may_replace && holds_other_results(folder, plan))
-    throw InputError(folder.string() +
-                     " holds other results: their scene, values or seeds differ. Choose another --out, or replace them "
-                     "with --force");
-  remove_sweep(folder);
-  write_file(folder / "sweep.json", format_request(plan.request()));
-  write_scene(plan.scene(), folder / "scene.toml");
+  // A kill may have come between any of these.
+  write_file(claim_file(folder, "sweep.json"), format_request(plan.request()));
   for (const Target& target : plan.request().targets) {
     if (!target.curve.empty())
-      write_file(target_file(folder, target),
+      write_file(claim_file(folder, target_file({}, target)),
                  format_csv({.across = {"time"}, .up = {target.metric}, .curves = {{"", target.curve}}}));
   }
+  if (const Manifest manifest = Manifest::read(folder); !manifest.is_unedited(manifest.scene().filename()))
+    write_own_scene(plan.scene(), folder);
 }
 
 Plan read_plan(const Path& folder) {
@@ -187,7 +207,7 @@ Plan read_plan(const Path& folder) {
                     json.at("population"), json.at("generations")};
     for (const Json& target : json.at("targets"))
       request.targets.push_back({target.at("metric"), target.at("value"), target.at("curve")});
-    return {read_scene(folder / "scene.toml"), request};
+    return {read_scene(Manifest::read(folder).scene()), request};
   } catch (const Json::exception&) {
     throw InputError(path.string() + " is damaged. Run the sweep again with --force");
   }
@@ -195,8 +215,8 @@ Plan read_plan(const Path& folder) {
 
 Outcomes read_outcomes(const Path& folder, const Plan& plan) {
   Outcomes outcomes;
-  for (const Path& path : journals(folder)) {
-    std::ifstream lines(path);
+  for (const std::string& name : journals(folder)) {
+    std::ifstream lines(folder / name);
     for (std::string line; std::getline(lines, line);) {
       try {
         Outcome outcome = parse_outcome(line, plan);
@@ -212,9 +232,9 @@ Outcomes read_outcomes(const Path& folder, const Plan& plan) {
 }
 
 Journal::Journal(const Path& folder, Shard shard)
-    : path_(folder / "cases" / fmt::format("done-{}-of-{}.jsonl", shard.index, shard.count)),
+    : path_(claim_file(folder, fmt::format("cases/done-{}-of-{}.jsonl", shard.index, shard.count))),
       file_(open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) {
-  if (file_ >= 0 && flock(file_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+  if (file_ >= 0 && !try_lock(file_)) {
     close(file_);
     throw in_use(folder);
   }

@@ -16,16 +16,24 @@ struct Shard {
 // "I/N". I and I + N are the same, so both 0 to N - 1 and 1 to N cover a sweep. Throws InputError.
 Shard parse_shard(const std::string& text);
 
+struct Preparation {
+  bool may_replace = false;        // other results
+  bool afresh = false;             // even if they are of the same plan
+  std::vector<std::string> plots;  // their formats
+};
+
+bool holds_plan(const Path& folder, const Plan& plan);
 bool holds_other_results(const Path& folder, const Plan& plan);
-// Keeps what is there if it is of the same plan, unless `afresh`. Throws InputError if it holds other results and may
-// not replace them.
-void prepare_folder(const Path& folder, const Plan& plan, bool may_replace, bool afresh);
+// Both throw FolderTaken if it holds what may not be replaced. The first changes nothing.
+void check_folder(const Path& folder, const Plan& plan, const Preparation& wanted);
+void prepare_folder(const Path& folder, const Plan& plan, const Preparation& wanted);
 // Throws InputError if the folder holds no sweep.
 Plan read_plan(const Path& folder);
 Outcomes read_outcomes(const Path& folder, const Plan& plan);
 // A case's picture is this with ".png".
 Path case_folder(const Path& folder, Index number);
 
+std::string plot_name(const Quantity& measure, const std::string& format, bool is_map);
 // A copy of a target's curve.
 Path target_file(const Path& folder, const Target& target);
 

@@ -143,6 +143,14 @@ TEST_F(CommandLine, UntilStopsAtTheFirstStepAtOrPastIt) {
   EXPECT_EQ(summary()["steps"], 31);
 }
 
+TEST_F(CommandLine, WhatFollowsFromTheParametersIsPrintedAndKept) {
+  const std::string said = run_program(cavity() + Words{"--steps", "0"}).err;
+  const json derived = summary()["derived"];
+  EXPECT_GT(derived.size(), 1);
+  for (const auto& [label, value] : derived.items())
+    EXPECT_THAT(said, HasSubstr(label + ": " + value.get<std::string>() + "\n"));
+}
+
 TEST_F(CommandLine, ResumingContinuesTheFolderAndSetIsALiveEdit) {
   succeed(cavity() + Words{"--steps", "101", "--every", "50", "--checkpoint"});
   const Words resume = {"run", folder_ / "out/checkpoint.h5", "--out", folder_ / "out", "--steps", "200", "--every",
@@ -173,17 +181,17 @@ TEST_F(CommandLine, ResumingNeverDiscardsLaterResultsAndCompletesTheFrames) {
   EXPECT_EQ(run_program({"run", folder_ / "other/checkpoint.h5", "--out", folder_ / "other"}).status, 2);
 }
 
-TEST_F(CommandLine, AKilledRunsLaterResultsGoOnlyByForce) {
+TEST_F(CommandLine, LaterResultsThatWouldNotBeMadeAgainGoOnlyByForce) {
   succeed(cavity() + Words{"--steps", "10", "--checkpoint"});
   const Words resume = {"run", folder_ / "out/checkpoint.h5", "--out", folder_ / "out"};
-  Process running(program(resume + Words{"--steps", "1000000000", "--every", "500"}));
+  Process running(program(resume + Words{"--steps", "1000000000", "--every", "500", "--checkpoint-every", "0"}));
   ASSERT_TRUE(eventually([&] { return exists(folder_ / "out/fields_000001000.vti"); }));
   kill(running.id(), SIGKILL);
   running.wait();
   EXPECT_FALSE(exists(folder_ / "out/summary.json"));
   EXPECT_THAT(run_program(resume + Words{"--steps", "20"}).err, HasSubstr("after its checkpoint"));
   EXPECT_TRUE(exists(folder_ / "out/fields_000001000.vti"));
-  write_file(folder_ / "out/fields_rank1_000000500.vti", "a split run's piece");
+  EXPECT_THAT(run_program(resume + Words{"--set", "reynolds=20"}).err, HasSubstr("after its checkpoint"));
   write_file(folder_ / "out/.partial-1-fields_000000500.vti", "cut short");
   succeed(resume + Words{"--steps", "20", "--force"});
   EXPECT_EQ(count("out", ".vti"), 2);
@@ -203,8 +211,9 @@ TEST_F(CommandLine, AFolderIsRefusedWhileARunWritesToIt) {
 }
 
 TEST_F(CommandLine, AReplacementThatIsCutShortCanBeRepeated) {
-  succeed(cavity() + Words{"--steps", "1"});
+  succeed(cavity() + Words{"--steps", "1", "--frames", "1", "--size", "32x32"});
   // A folder that is not empty cannot be removed, so the replacement stops there.
+  std::filesystem::remove(folder_ / "out/frames/000000.png");
   make_folder(folder_ / "out/frames/000000.png/inside");
   const Words replace = {"run", folder_ / "out/scene.toml", "--steps", "2", "--force", "--out", folder_ / "out"};
   EXPECT_EQ(run_program(replace).status, 3);
@@ -324,7 +333,7 @@ TEST_F(CommandLine, AFailedWriteExitsWithThreeAndDamagesNothing) {
 }
 
 TEST_F(CommandLine, ASignalWritesACheckpointThatResumes) {
-  for (const int signal : {SIGINT, SIGTERM}) {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     const std::string out = std::to_string(signal);
     Process running(program(cavity(out) + Words{"--steps", "1000000000"}));
     ASSERT_TRUE(eventually([&] { return exists(folder_ / (out + "/scene.toml")); }));

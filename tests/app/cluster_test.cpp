@@ -14,6 +14,7 @@
 #include <sstream>
 
 #include <fmt/format.h>
+#include "sim/io/manifest.h"
 #include "sim/sweep/folder.h"
 #include "tests/support/backends.h"
 #include "tests/support/files.h"
@@ -271,6 +272,28 @@ TEST_P(Ranks, ACheckpointResumesOnAnotherCountAndThePiecesMakeTheWhole) {
   }
 }
 
+TEST_P(Ranks, AKilledSplitRunGoesOnByTheSameCommand) {
+  const std::string line = "run reaction/gray-scott --set resolution=48 --steps 2000 --every 500 --out @";
+  succeed(line + "whole");
+  std::vector<std::string> words = command(line + "cut --checkpoint-every 0.001", 2);
+  // Each rank notes its process, so that it can be killed as a scheduler would.
+  words.insert(std::ranges::find(words, program({})[0]), {"sh", "-c", R"(echo $$ >>"$0"; exec "$@")", folder_ / "ids"});
+  Process first(words);
+  ASSERT_TRUE(eventually([&] { return std::filesystem::exists(folder_ / "cut/fields_000000500.pvti"); }));
+  std::istringstream ids(contents(folder_ / "ids"));
+  for (pid_t id = 0; ids >> id;) kill(id, SIGKILL);
+  ASSERT_NE(first.wait().status, 0);
+  EXPECT_THAT(run(line + "cut", 3).err, AllOf(HasSubstr("Resuming"), HasSubstr("Done")));
+  const auto summary = [&](const std::string& out) { return json::parse(contents(folder_ / (out + "/summary.json"))); };
+  EXPECT_EQ(summary("cut")["state_hash"], summary("whole")["state_hash"]);
+  const auto rows = [&](const std::string& out) {
+    return std::ranges::count(contents(folder_ / (out + "/series.csv")), '\n');
+  };
+  EXPECT_EQ(rows("cut"), rows("whole"));
+  succeed("run fluid/cavity --set resolution=24 --steps 1 --force --out @cut");
+  EXPECT_FALSE(std::filesystem::exists(folder_ / "cut/fields_rank1_000000000.vti"));
+}
+
 TEST_P(Ranks, WhatCannotSplitIsRefusedByName) {
   for (const auto& [line, cause] : {std::pair("granular/heap", "granular cannot be split"),
                                     {"fluid/porous", "porous"},
@@ -284,7 +307,7 @@ TEST_P(Ranks, WhatCannotSplitIsRefusedByName) {
 TEST_P(Ranks, ARankThatFailsEndsTheJobAndFinishedCasesStay) {
   // The second rank cannot write its journal.
   succeed(kLong + "--shard 0/40 --out @a");
-  std::filesystem::create_directory(folder_ / "a/cases/done-1-of-2.jsonl");
+  std::filesystem::create_directory(claim_file(folder_ / "a", "cases/done-1-of-2.jsonl"));
   const Outcome failed = run(kLong + "--out @a", 2);
   EXPECT_EQ(failed.status, 3);
   EXPECT_THAT(failed.err, AllOf(HasSubstr("rank 1"), HasSubstr("cannot write")));

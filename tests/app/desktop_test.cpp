@@ -98,7 +98,7 @@ TEST_F(Desktop, NumbersReadAndWriteTheSameUnderADecimalComma) {
           .status,
       0);
   for (const auto& file : std::filesystem::directory_iterator(folder_ / "results")) {
-    if (extension_of(file) == ".csv" || extension_of(file) == ".json") continue;
+    if (extension_of(file) == ".csv" || extension_of(file) == ".json" || extension_of(file) == ".manifest") continue;
     EXPECT_TRUE(contents(file) == contents(Path(folder_ / "plain") / file.path().filename())) << file;
   }
 }
@@ -167,6 +167,7 @@ TEST_F(Desktop, ADroppedMeshJoinsTheOpenSceneAsUnsavedWork) {
   ASSERT_TRUE(soon([&] { return number("speed") == 20; }));
   press(Qt::Key_S, Qt::ControlModifier);
   ASSERT_TRUE(soon([&] { return !window_->isWindowModified(); }));
+  press_when_asked(QMessageBox::Yes);
   drop(folder_.with("body.obj", kTetrahedron));
   ASSERT_TRUE(soon([&] { return status().scene->input && window_->isWindowModified(); }));
   EXPECT_EQ(number("speed"), 20);
