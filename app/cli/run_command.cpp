@@ -408,7 +408,7 @@ int run_in_folder(const RunOptions& options, const RunSetup& setup, const Destin
                   Executor& executor) {
   const std::unique_ptr<Run> run =
       destination.repeats() ? resume(executor, destination.folder() / kCheckpointName) : setup.start(executor);
-  if (destination.repeats()) run->reserve_until(setup.goal());
+  if (destination.repeats()) run->end_at(setup.goal());
   std::optional<Film> film;
   if (options.films() || !options.picture.empty()) {
     film.emplace(executor.backend(), setup.picture_size(), options.frames > 0 ? destination.folder() : "",

@@ -75,7 +75,7 @@ void RunSetup::add_references(const RunOptions& options) {
       throw InputError(fmt::format("--reference {} names no plot. Write PLOT=FILE", quote(reference)));
     const std::string plot = reference.substr(0, equals);
     PlotStyle& style = scene_.view.plot(*scene_.type, plot);
-    dynascope::add_references(style, read_curves(reference.substr(equals + 1), plot));
+    dynascope::add_references(style, read_curves(reference.substr(equals + 1), plot, scene_.type));
     View& view = scene_.view;
     if (std::ranges::count(scene_.type->metrics, plot, &Quantity::name) > std::ranges::count(view.plotted, plot))
       view.plotted.push_back(plot);
@@ -139,7 +139,7 @@ std::unique_ptr<Run> RunSetup::start(Executor& executor) const {
                                  checkpoint_.string(), run->clock().step, *goal_.steps));
   }
   for (const auto& [key, value] : live_edits_) run->edit(key, value);
-  run->reserve_until(goal_);
+  run->end_at(goal_);
   return run;
 }
 

@@ -272,7 +272,7 @@ int sweep_command(RunOptions run, const SweepOptions& options, const std::string
                   {},
                   options.population,
                   options.generations};
-  for (const std::string& text : options.targets) request.targets.push_back(parse_target(text));
+  for (const std::string& text : options.targets) request.targets.push_back(parse_target(text, *setup.scene().type));
   Scene scene = setup.scene();
   scene.end = setup.goal();
   const Plan plan(scene, request);

@@ -73,7 +73,7 @@ void ChartView::restyle(const QString& description, const std::function<void(Plo
 }
 
 void ChartView::add_references_from(const std::string& path) {
-  const std::vector<Reference> curves = read_curves(path, chart_.name);
+  const std::vector<Reference> curves = read_curves(path, chart_.name, controller_.status().scene->type);
   restyle("Add " + qt(path), [&](PlotStyle& style) { add_references(style, curves); });
 }
 

@@ -1,5 +1,6 @@
 // A block marches along z through a tile of cells. In each plane a thread expands its own cell into populations, and
 // trades those that move sideways through shared memory. Further warps only expand the ring of cells round the tile.
+#include "kernels/core/gpu_choice.h"
 #include "kernels/core/launch.cuh"
 #include "kernels/fluid/step.h"
 
@@ -137,7 +138,7 @@ bool launch_march(Executor& executor, const Step& step) {
       cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_processor, march<T, Shape>, Shape::kThreads,
                                                     Shape::kSharedBytes);
     cudaGetLastError();
-    cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, 0);
+    cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, chosen_gpu());
     return per_processor * processors;
   }();
   if (blocks_at_once == 0) return false;

@@ -14,15 +14,29 @@ namespace dynascope {
 namespace {
 
 constexpr Index kLeastRoomForParts = 4096;
-constexpr const char* kOutside = "it lies outside the domain";
+constexpr const char* kOutside = "it lies outside the domain, or in a solid";
 
 int component_of(const Probe& probe) {
   const std::string& component = probe.settings.word("component");
   return component == "length" ? analysis::Scalars::kLength : component[0] - 'x';
 }
 
-analysis::Scalars scalars_of(const Probe& probe, const FieldView& field) {
-  return {field.samples, field.grid.points, component_of(probe)};
+// With the cells that are no part of the domain left out.
+struct MaskedField : FieldView {
+  const std::uint8_t* excluded;
+};
+
+// It need be right only near `reaches`, if there are any.
+MaskedField masked_field(Run& run, const Probe& probe, std::span<const Box> reaches = {}) {
+  Simulation& simulation = run.simulation();
+  const std::string& source = probe.settings.word("source");
+  // A transform needs every cell.
+  const std::uint8_t* excluded = probe.type == "spectrum" ? nullptr : simulation.excluded_cells(source);
+  return {reaches.empty() ? simulation.field(source) : simulation.field_near(source, reaches), excluded};
+}
+
+analysis::Scalars scalars_of(const Probe& probe, const MaskedField& field) {
+  return {field.samples, field.grid.points, component_of(probe), field.excluded};
 }
 
 // Null if the run does not have it now.
@@ -128,18 +142,17 @@ void Instruments::measure_all(Run& run, bool is_sample) {
     }
   }
   for (const auto& of_source : regions)
-    attempt(run, of_source.second, [&] { measure_regions(run, of_source.first, of_source.second, is_sample); });
+    attempt(run, of_source.second, [&] { measure_regions(run, of_source.second, is_sample); });
 }
 
 // Those of one field go together, since a launch costs as much as a small solver's step.
-void Instruments::measure_regions(Run& run, const std::string& source, const std::vector<std::size_t>& indices,
-                                  bool is_sample) {
+void Instruments::measure_regions(Run& run, const std::vector<std::size_t>& indices, bool is_sample) {
   static_assert(kMostProbes <= analysis::RegionReader::kMostRegions);
   const Box domain = run.simulation().bounds();
   std::vector<Box> reaches(indices.size());
   std::ranges::transform(indices, reaches.begin(), [&](std::size_t i) { return reach_of(records_[i].probe, domain); });
-  const FieldView field = run.simulation().field_near(source, reaches);
-  analysis::RegionReader reader(field.samples, field.grid.points);
+  const MaskedField field = masked_field(run, records_[indices[0]].probe, reaches);
+  analysis::RegionReader reader(field.samples, field.grid.points, field.excluded);
   std::vector<Awaited> added;
   for (std::size_t k = 0; k < indices.size(); ++k) {
     const Probe& probe = records_[indices[k]].probe;
@@ -211,9 +224,9 @@ void Instruments::measure_field(Run& run, ProbeRecord& record, bool is_sample) {
   const Settings& settings = probe.settings;
   Simulation& simulation = run.simulation();
   const std::string& source = settings.word("source");
-  const FieldView field = probe.type == "line"
-                              ? simulation.field_near(source, std::array{reach_of(probe, simulation.bounds())})
-                              : simulation.field(source);
+  const MaskedField field = probe.type == "line"
+                                ? masked_field(run, probe, std::array{reach_of(probe, simulation.bounds())})
+                                : masked_field(run, probe);
   const analysis::Scalars scalars = scalars_of(probe, field);
   if (probe.type == "line") {
     record.curve =
@@ -227,14 +240,14 @@ void Instruments::measure_field(Run& run, ProbeRecord& record, bool is_sample) {
   } else if (probe.type == "spectrum") {
     record.curve = field_spectrum(executor_, scalars, field.grid.spacing, simulation.periodic_axes(source));
   } else {
-    count_features(run, record, field, is_sample);
+    count_features(run, record, scalars, field.grid, is_sample);
   }
 }
 
-void Instruments::count_features(Run& run, ProbeRecord& record, const FieldView& field, bool is_sample) {
+void Instruments::count_features(Run& run, ProbeRecord& record, const analysis::Scalars& scalars, const GridShape& grid,
+                                 bool is_sample) {
   Tracker& tracker = trackers_.at(record.probe.name);
-  const TrackSample& seen =
-      tracker.look(scalars_of(record.probe, field), field.grid, rule_of(run, record.probe), run.clock());
+  const TrackSample& seen = tracker.look(scalars, grid, rule_of(run, record.probe), run.clock());
   std::vector<double> sizes(seen.features.size());
   std::ranges::transform(seen.features, sizes.begin(), [&](const TrackedFeature& feature) {
     return static_cast<double>(feature.cells) * seen.cell_size;
@@ -254,7 +267,7 @@ const Tracker::State* Instruments::tracks(const std::string& name) const {
 std::optional<Tracker::Portrait> Instruments::portray(Run& run, const Probe& probe) {
   const ProbeRecord* record = record_of(records_, probe);
   if (probe.type != "features" || record == nullptr || source_of(run, probe) == nullptr) return std::nullopt;
-  const FieldView field = run.simulation().field(probe.settings.word("source"));
+  const MaskedField field = masked_field(run, probe);
   Tracker& tracker = trackers_.at(record->probe.name);
   try {
     tracker.look(scalars_of(probe, field), field.grid, rule_of(run, probe), run.clock());

@@ -57,14 +57,15 @@ class Instruments {
 
   void sample(Run& run);
   void measure_all(Run& run, bool is_sample);
-  void measure_regions(Run& run, const std::string& source, const std::vector<std::size_t>& indices, bool is_sample);
+  void measure_regions(Run& run, const std::vector<std::size_t>& indices, bool is_sample);
   void measure_one(Run& run, ProbeRecord& record, bool is_sample);
   // Any failure becomes their problem.
   template <class Work>
   void attempt(Run& run, std::span<const std::size_t> indices, Work work);
   void measure_field(Run& run, ProbeRecord& record, bool is_sample);
   static void measure_item(Run& run, ProbeRecord& record);
-  void count_features(Run& run, ProbeRecord& record, const FieldView& field, bool is_sample);
+  void count_features(Run& run, ProbeRecord& record, const analysis::Scalars& scalars, const GridShape& grid,
+                      bool is_sample);
   void fetch_regions();
   void keep(ProbeRecord& record, Index step, double time) const;
 

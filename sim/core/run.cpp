@@ -146,10 +146,24 @@ Index Run::steps_until(const Moment& moment) const {
   return std::max(moment.steps_from(clock()), awaits_edit ? scene_.edits.back().step - clock().step : 0);
 }
 
+Index Run::prepare_to_land() {
+  const char* key = simulation_->landing_key();
+  const Index left = end_.time && !end_.steps && key != nullptr ? end_.steps_from(clock()) : 0;
+  if (left == 1 && clock().time_at(clock().step + 1) > *end_.time + 1e-6 * clock().time_step) edit(key, *end_.time);
+  return left == 0 ? std::numeric_limits<Index>::max() : std::max<Index>(left - 1, 1);
+}
+
+void Run::end_at(const Moment& end) {
+  reserve_until(end);
+  end_ = end;
+}
+
 void Run::advance(Index most, const Moment& stop) {
   for (const Index start = clock().step; !fault_ && clock().step - start < most && !reached(stop);) {
     const Index step = clock().step;
-    Index steps = std::min({most - (step - start), steps_until(stop), kCheckEvery - step % kCheckEvery});
+    const Index before_landing = prepare_to_land();
+    Index steps =
+        std::min({most - (step - start), steps_until(stop), before_landing, kCheckEvery - step % kCheckEvery});
     if (next_edit_ < std::ssize(scene_.edits)) steps = std::min(steps, scene_.edits[next_edit_].step - step);
     simulation_->advance(steps);
     apply_due_edits();

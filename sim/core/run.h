@@ -50,6 +50,8 @@ class Run {
   [[nodiscard]] Index whole_strides(Index most) const;
   // Throws TooLargeError if the memory would run out before then.
   void reserve_until(const Moment& end);
+  // Likewise; and if that is a time which a long step would overshoot, it will record an edit that lands on it.
+  void end_at(const Moment& end);
   // Changes a live parameter now, and records that. Recorded edits of it that lie ahead are dropped.
   void edit(const std::string& key, const Value& value);
   // Paints now, and records that.
@@ -74,12 +76,15 @@ class Run {
 
   Run(Executor& executor, const Scene& scene, Progress progress);
   void apply_due_edits();
+  // Returns how many steps may be taken before it must look again.
+  Index prepare_to_land();
   [[nodiscard]] Index steps_until(const Moment& moment) const;
 
   Executor& executor_;
   Scene scene_;
   Settings settings_;
   std::unique_ptr<Simulation> simulation_;
+  Moment end_;
   Index next_edit_ = 0;
   std::optional<std::string> fault_;
   Index last_sound_step_ = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/core/error.h"
+#include "sim/core/migration.h"
 #include "sim/core/registry.h"
 #include "sim/core/scene_file.h"
 #include "sim/core/toml_reader.h"
@@ -81,6 +82,9 @@ class SceneReader : public TomlReader {
     if (root.contains("seed")) scene.seed = whole_number(root, "seed");
     if (root.contains("input")) read_input(table(root, "input"), scene);
     if (scene.input && scene.type->adopt_input != nullptr) scene.type->adopt_input(scene);
+    // Only saving writes a hash.
+    for (const auto& [key, value] : root["input"]["hash"] ? values_before_their_keys(scene.type->name) : Changes())
+      scene.parameters.set(key, value);
     if (root.contains("parameters")) fill(scene.parameters, table(root, "parameters"));
     const bool has_own_view = !scene.view.layers.empty();
     scene.follow_parameters();
@@ -198,9 +202,9 @@ class SceneReader : public TomlReader {
     }
   }
 
-  std::vector<Reference> read_references(const toml::table& entry, const std::string& plot) {
+  std::vector<Reference> read_references(const toml::table& entry, const std::string& plot, const Scene& scene) {
     allow_only(entry, {"path", "label", "points"});
-    if (entry.contains("path")) return read_curves(source_.parent_path() / text(entry, "path"), plot);
+    if (entry.contains("path")) return read_curves(source_.parent_path() / text(entry, "path"), plot, scene.type);
     Reference reference{plot, entry.contains("label") ? text(entry, "label") : "Reference"};
     const toml::array* points = required(entry, "points").as_array();
     for (std::size_t i = 0; points != nullptr && i < points->size(); ++i) {
@@ -222,7 +226,7 @@ class SceneReader : public TomlReader {
       PlotStyle& style = scene.view.plot(*scene.type, name);
       fill(style.settings, settings, "references");
       for (const toml::table* entry : tables(settings, "references", kMostCurves))
-        add_references(style, read_references(*entry, name));
+        add_references(style, read_references(*entry, name, scene));
     }
   }
 

@@ -12,10 +12,18 @@
 namespace dynascope {
 namespace {
 
+// Format 1 differs only in what its scene's input and bodies were taken to be: see resume().
+constexpr Index kCheckpointFormat = 2;
+
 // What failed, for the caller to put into words: the cause differs between reading and writing.
 struct Hdf5Failure : std::runtime_error {
   using std::runtime_error::runtime_error;
   int error = errno;
+};
+
+// An entry of the state is sound, but not of the length that the scene now gives it.
+struct OtherLength : Hdf5Failure {
+  using Hdf5Failure::Hdf5Failure;
 };
 
 template <class T>
@@ -129,7 +137,7 @@ class StateTransfer : public StateVisitor {
     const hid_t type = type_of(entry.element);
     Handle dataset(
         reading_ ? H5Dopen2(group_, name.c_str(), H5P_DEFAULT) : create_dataset(group_, name, type, entry.count), name);
-    if (length_of(dataset, name) != entry.count) throw Hdf5Failure(name);
+    if (length_of(dataset, name) != entry.count) throw OtherLength(name);
     const Handle whole(H5Dget_space(dataset), name);
     for_each_piece(executor_, entry, reading_, [&](std::size_t offset, void* data, std::size_t bytes) {
       const hsize_t first = offset / element_bytes(entry.element);
@@ -147,6 +155,26 @@ class StateTransfer : public StateVisitor {
   Executor& executor_;
   hid_t group_;
   bool reading_;
+};
+
+// A body may cut other links than it did when format 1 was written. What its walls last returned is then left as in a
+// new run, which the next step makes good.
+class Format1Reader : public StateTransfer {
+ public:
+  Format1Reader(Executor& executor, hid_t group) : StateTransfer(executor, group, true) {}
+
+  void visit(const StateEntry& entry) override {
+    try {
+      StateTransfer::visit(entry);
+    } catch (const OtherLength&) {
+      if (entry.name != "inner_links" && entry.name != "outer_held") throw;
+      is_whole_ = false;
+    }
+  }
+  [[nodiscard]] bool is_whole() const { return is_whole_; }
+
+ private:
+  bool is_whole_ = true;
 };
 
 // What the others do while their leader writes.
@@ -176,10 +204,10 @@ auto with_checkpoint(const Path& path, Work work) {
   if (const auto size = std::filesystem::file_size(path, error); error || size == 0) read_file(path, 0);
   try {
     const Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, FileAccess()), "its header");
-    if (const Index format = read_integer(file, "format"); format != kFormatVersion) {
+    if (const Index format = read_integer(file, "format"); format < 1 || format > kCheckpointFormat) {
       throw InputError(
-          fmt::format("{}: format = {} is not known to this version, which reads format {}. Update Dynascope",
-                      path.string(), format, kFormatVersion));
+          fmt::format("{}: format = {} is not known to this version, which reads up to format {}. Update Dynascope",
+                      path.string(), format, kCheckpointFormat));
     }
     std::shared_ptr<const std::string> input;
     if (checked(H5Lexists(file, "input", H5P_DEFAULT), "input") > 0) {
@@ -207,7 +235,7 @@ void write_checkpoint(Run& run, const Scene& scene, const Path& path, const Chec
     const FileAccess access;
     checked(H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110), "file");
     Handle file(H5Fcreate(target.temporary().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access), "file");
-    write_integer(file, "format", kFormatVersion);
+    write_integer(file, "format", kCheckpointFormat);
     write_integer(file, "step", run.clock().step);
     write_bytes(file, "scene", text);
     if (scene.input) write_bytes(file, "input", *scene.input->bytes);
@@ -254,10 +282,24 @@ CheckpointRecords read_checkpoint_records(const Path& path) {
 std::unique_ptr<Run> resume(Executor& executor, const Path& path) {
   return with_checkpoint(path, [&](hid_t file, const Scene& scene) {
     const Handle group(H5Gopen2(file, "state", H5P_DEFAULT), "state");
-    StateTransfer reader(executor, group, true);
-    auto run = std::make_unique<Run>(executor, scene, read_integer(file, "step"), reader);
-    if (run->state_hash() != read_bytes(file, "state_hash")) throw Hdf5Failure("state_hash");
-    return run;
+    const Index step = read_integer(file, "step");
+    const auto verified = [&](std::unique_ptr<Run> run) {
+      if (run->state_hash() != read_bytes(file, "state_hash")) throw Hdf5Failure("state_hash");
+      return run;
+    };
+    if (StateTransfer reader(executor, group, true); read_integer(file, "format") > 1)
+      return verified(std::make_unique<Run>(executor, scene, step, reader));
+    try {
+      Format1Reader reader(executor, group);
+      auto run = std::make_unique<Run>(executor, scene, step, reader);
+      return reader.is_whole() ? verified(std::move(run)) : std::move(run);
+    } catch (const OtherLength&) {
+      if (!scene.input) throw;
+      // Its input was misread then, so its state is that of another problem. The scene gives the right one.
+      auto run = std::make_unique<Run>(executor, scene);
+      run->advance(step);
+      return run;
+    }
   });
 }
 

@@ -126,7 +126,7 @@ void add_common_groups(Schema& schema) {
      "Above 0, a chosen step is at most this fraction of the fastest reaction's time. With a scheme other than auto, that "
      "rule then replaces the tolerance.", {}, {{"time_step", {0.0}}}},
     {"step.lands_at", "Lands at", 0.0, 0, kAnyValue, "", Live, Linear,
-     "A chosen step is shortened to meet this time. A run that ends at a time sets it.", {}, {{"time_step", {0.0}}}},
+     "A chosen step is shortened to meet this time. A headless run sets it before its last rk4 step.", {}, {{"time_step", {0.0}}}},
     {"longest_step", "Longest step", 1.0, 1e-12, 1e6, "", Live, Logarithmic,
      "A limit on the chosen step, and the time scale where the equations show none.", {}, {{"time_step", {0.0}}}},
     {"order", "Order", 1.0, 0.01, 1, "", OnRestart, Linear,

@@ -98,8 +98,9 @@ class Reaction : public Simulation {
   [[nodiscard]] bool is_batched() const override {
     return compiled_->stepper.prepare(wishes_.first_scheme()).digests();
   }
+  // A first-order scheme's steps change too little for an overshoot to matter.
   [[nodiscard]] const char* landing_key() const override {
-    return wishes_.is_free() && !wishes_.is_discrete ? "step.lands_at" : nullptr;
+    return wishes_.has_trials() && control_.scheme() == Scheme::RungeKutta ? "step.lands_at" : nullptr;
   }
 
   void reserve(Index steps) override {

@@ -39,7 +39,7 @@ RunningCase::RunningCase(Executor& executor, const Scene& scene, Index number, c
   } else {
     run_ = std::make_unique<Run>(executor, scene);
   }
-  run_->reserve_until(scene.end);
+  run_->end_at(scene.end);
   instruments_.set(*run_, scene.view.probes);
   if (!folder_.empty()) timer_.emplace(policy.every, run_->state_bytes() * runs_at_once, kLeastSeconds);
   if (!records) return;

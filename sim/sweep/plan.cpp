@@ -119,7 +119,7 @@ std::vector<std::string> with_kept_values(std::vector<std::string> vary, const S
   return vary;
 }
 
-Target parse_target(const std::string& text) {
+Target parse_target(const std::string& text, const SimulationType& type) {
   const std::size_t equals = text.find('=');
   if (equals == std::string::npos)
     throw InputError(fmt::format("--target {} has no value. Write METRIC=VALUE or METRIC=FILE.csv", quote(text)));
@@ -129,7 +129,7 @@ Target parse_target(const std::string& text) {
     target.value = *value;
     return target;
   }
-  const std::vector<Reference> curves = read_columns(given, target.metric);
+  const std::vector<Reference> curves = read_columns(given, target.metric, &type);
   if (curves.size() != 1)
     throw InputError(fmt::format("{} has {} curves, and none is named {}. Give its column that name", given,
                                  curves.size(), target.metric));

@@ -38,7 +38,7 @@ struct Target {
 };
 
 // "METRIC=VALUE" or "METRIC=FILE". Throws InputError.
-Target parse_target(const std::string& text);
+Target parse_target(const std::string& text, const SimulationType& type);
 
 struct Request {
   std::vector<std::string> vary;

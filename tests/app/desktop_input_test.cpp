@@ -30,9 +30,10 @@ TEST_F(InputWindow, GrainsArePouredIntoADroppedMeshAndFollowTheFriction) {
 TEST_F(InputWindow, ADroppedScanTakesTheTunnelsPlaceAndGivesItsPermeability) {
   open_small("fluid/sphere");
   ASSERT_TRUE(soon([&] { return !status().references.empty(); }));
-  drop(folder_.with("duct.nrrd", "NRRD0004\ntype: uchar\nsizes: 4 16 16\nencoding: raw\n\n" + std::string(1024, '\0')));
+  drop(folder_.with(
+      "duct.nrrd", "NRRD0004\ntype: uchar\ndimension: 3\nsizes: 4 16 16\nencoding: raw\n\n" + std::string(1024, '\0')));
   ASSERT_TRUE(soon([&] { return status().scene->input && status().clock.is_finished && !status().playing; }));
-  EXPECT_NEAR(metric("permeability"), 0.03514 * 256, 0.1);
+  EXPECT_NEAR(metric("permeability_voxels"), 0.03514 * 256, 0.1);
   EXPECT_TRUE(status().references.empty());
   enter("voxel_size", "0,5");
   EXPECT_TRUE(

@@ -56,6 +56,26 @@ TEST_P(Stored, CheckpointsOfEverySimulationResume) {
   for (const SimulationType& type : simulation_types()) EXPECT_THAT(simulations, testing::Contains(type.name));
 }
 
+TEST_P(Stored, CheckpointsWhoseInputsAreNowReadOtherwiseMigrate) {
+  const auto resumed = [&](const std::string& name) { return resume(executor(), stored() / "format-1" / name); };
+  // These read their inputs as they did.
+  EXPECT_EQ(resumed("withheld.h5")->metric("vertices"), 10);
+  EXPECT_NEAR(resumed("no-data.h5")->metric("surface_area"), 1'174'129, 1);
+  EXPECT_EQ(resumed("swapped-axes.h5")->metric("permeability"), 0);
+  // This keeps its flow, with other links.
+  const auto cube = resumed("cube-on-corners.h5");
+  cube->advance(50);
+  dynascope::Run unbroken(executor(), cube->scene());
+  unbroken.advance(cube->clock().step);
+  EXPECT_NEAR(cube->metric("drag"), unbroken.metric("drag"), 0.05 * unbroken.metric("drag"));
+  EXPECT_NE(cube->state_hash(), unbroken.state_hash());
+  // This is run again.
+  const auto scan = resumed("channels.h5");
+  EXPECT_EQ(scan->clock().step, 20);
+  scan->advance_to({.finished = true});
+  EXPECT_NEAR(scan->metric("permeability"), 4.717e-13, 1e-15);
+}
+
 TEST(StoredFiles, ScenesLoseNoLine) {
   const std::vector<Path> paths = stored_files(".toml");
   ASSERT_FALSE(paths.empty());
@@ -93,7 +113,7 @@ Lines public_names() {
     for (const std::string& kind : layer_types(type)) add_keys("layer " + kind, make_layer(type, kind, kind).settings);
     for (const std::string& kind : probe_types(type)) add_keys("probe " + kind, make_probe(type, "any", kind).settings);
   }
-  const std::regex flag(" (--[a-z]+)");
+  const std::regex flag(" (--[a-z][a-z-]*)");
   for (const std::string command :
        {"view", "run", "sweep", "list", "describe", "validate", "bench", "info", "reference"}) {
     const std::string help = run_program({command, "--help"}).out;

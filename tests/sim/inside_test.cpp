@@ -6,6 +6,7 @@
 #include <numeric>
 #include <random>
 
+#include "sim/analysis/instruments.h"
 #include "tests/support/files.h"
 #include "tests/support/reactions.h"
 #include "tests/support/scenes.h"
@@ -126,6 +127,36 @@ TEST_P(Insides, ASymmetricBodyHasNoLiftWhereverItsEdgesFall) {
     run.advance(300);
     EXPECT_NEAR(run.metric("lift_coefficient"), 0, 1e-3) << side << " cells in " << rows << ", trial " << trial;
   }
+}
+
+TEST_P(Insides, ProbesLeaveOutSolidsAndWhatAMaskCutsAway) {
+  const auto read = [&](Scene scene, const std::string& source, Double3 in_solid) {
+    scene.view.probes.clear();
+    for (const char* type : {"box", "point", "histogram"}) {
+      scene.view.probes.push_back(make_probe(*scene.type, type, type));
+      scene.view.probes.back().settings.set("source", source);
+    }
+    scene.view.probes[1].settings.set("at", in_solid);
+    dynascope::Run run(executor(), scene);
+    Instruments instruments(executor(), 10);
+    instruments.set(run, scene.view.probes);
+    instruments.refresh(run);
+    EXPECT_THAT(instruments.records()[1].problem, testing::HasSubstr("in a solid"));
+    EXPECT_EQ(std::ranges::count(instruments.records()[2].curve, 0.0, &std::pair<double, double>::second),
+              std::ssize(instruments.records()[2].curve) - 1);
+    return instruments.records()[0].values;
+  };
+  // The mean, the least and the greatest. At first the wind is the same in all of the fluid.
+  const auto is_all = [](double value) {
+    const auto near = testing::DoubleNear(value, 1e-5 * value);
+    return testing::ElementsAre(near, near, near, testing::_);
+  };
+  EXPECT_THAT(read(scene_with("fluid", {{"resolution", Index{32}}, {"body.shape", "cube"}, {"body.length", 0.8}}),
+                   "velocity", {0.9, 0.75, 0.75}),
+              is_all(10));
+  Mesh ball;
+  ball.add_sphere({}, 1);
+  EXPECT_THAT(read(with_mesh(reaction_on({24, 24, 1}, "du/dt = 0; u(0) = 3"), ball), "u", {1, 1, 0}), is_all(3));
 }
 
 TEST_P(Insides, GrainsStartAndStayInAClosedVessel) {

@@ -341,14 +341,15 @@ TEST(ReferenceCurves, TablesAsPeopleSaveThemReadAlike) {
   for (const char* text : {"time,drag\n0,1.5\n2,2.25\n", "\xEF\xBB\xBFTime;Drag\r\n0;1,5\r\n\r\n2;2,25\r\n",
                            "My run of May\n\ndrag\ttime\n1.5\t0\n2.25\t2\n", "0 1.5\n2 2.25\n",
                            "time (s),lift,drag\n0,7,1.5\n1,7,\n2,8,2.25\n"}) {
-    const std::vector<Reference> curves = read_curves(folder.with("paper.csv", text), "drag");
+    const std::vector<Reference> curves = read_curves(folder.with("paper.csv", text), "drag", nullptr);
     ASSERT_EQ(curves.size(), 1) << text;
     EXPECT_EQ(curves[0].points, (Points{{0, 1.5}, {2, 2.25}})) << text;
   }
-  EXPECT_THAT(refusal([&] { read_curves(folder.with("bad.csv", "time,drag\n0,1\n1,high\n"), "drag"); }),
+  EXPECT_THAT(refusal([&] { read_curves(folder.with("bad.csv", "time,drag\n0,1\n1,high\n"), "drag", nullptr); }),
               HasSubstr("high"));
-  EXPECT_THAT(refusal([&] { read_curves(folder.with("bad.csv", "time,drag\n0,about 1\n1,2\n2,3\n3,3\n"), "drag"); }),
-              HasSubstr("about 1"));
+  EXPECT_THAT(
+      refusal([&] { read_curves(folder.with("bad.csv", "time,drag\n0,about 1\n1,2\n2,3\n3,3\n"), "drag", nullptr); }),
+      HasSubstr("about 1"));
 }
 
 TEST(ReferenceCurves, AUsersLabelStaysTextInACsvFile) {

@@ -9,6 +9,7 @@
 namespace dynascope {
 namespace {
 
+using std::numbers::pi;
 using ChosenSteps = OnEachBackend;
 ON_EACH_BACKEND(ChosenSteps);
 
@@ -34,11 +35,10 @@ std::vector<Problem> known_answers() {
   };
 }
 
-double final_value(Executor& executor, Scene scene, const Problem& problem) {
-  scene.parameters.set("step.lands_at", problem.end);
+double final_value(Executor& executor, const Scene& scene, const Problem& problem) {
   Run run(executor, scene);
+  run.end_at({.time = problem.end});
   run.advance_to({.time = problem.end});
-  EXPECT_NEAR(run.clock().time(), problem.end, 1e-6 * problem.end);
   return run.metric(problem.metric);
 }
 
@@ -65,6 +65,16 @@ TEST_P(ChosenSteps, GiveKnownAnswersInEveryPreset) {
           << preset << ": " << problem.equations;
     }
   }
+}
+
+TEST_P(ChosenSteps, LandOnTheEndAndRecordThat) {
+  dynascope::Run run(executor(), reaction_on({8, 1, 1}, "du/dt = -u/5; u(0) = 1"));
+  run.end_at({.time = pi});
+  run.advance_to({.time = pi});
+  EXPECT_DOUBLE_EQ(run.clock().time(), pi);
+  dynascope::Run again(executor(), run.scene());
+  again.advance(run.clock().step);
+  EXPECT_EQ(again.state_hash(), run.state_hash());
 }
 
 TEST_P(ChosenSteps, CarryAGaussian) {
