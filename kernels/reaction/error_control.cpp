@@ -14,6 +14,13 @@ constexpr double kMeanTolerances = 10;
 // An implicit step costs about as much as this many of Euler's, at the length where it is first worth taking.
 constexpr double kImplicitCost = 400;
 
+// While a run has done less than this, Runge-Kutta's scheme has every step tried beforehand, so that no event is
+// missed.
+constexpr Index kThoroughUpdates = 50'000'000;
+constexpr Index kThoroughSteps = 10'000;
+// In FP32, rounding takes 0.6% of a change that is this part of the value.
+constexpr double kLeastChange = 1e-5;
+
 Index next_multiple(Index step, Index of) { return (step + of - 1) / of * of; }
 
 double excess(double error, double allowed) { return error == 0 ? 0 : error / allowed; }
@@ -22,14 +29,24 @@ double excess(double error, double allowed) { return error == 0 ? 0 : error / al
 
 void ErrorControl::begin(const Goal& goal, const Clock& clock) {
   goal_ = goal;
-  scheme_ = static_cast<Index>(goal.scheme.value_or(Scheme::RungeKutta));
-  accurate_step_ = kUnlimited;
   gap_ = 0;
+  take_up(goal.scheme.value_or(Scheme::RungeKutta));
+  thorough_until_ = clock.step + std::min(kThoroughUpdates / fields_.grid().count(), kThoroughSteps);
+  accurate_step_ = kUnlimited;
   next_trial_ = clock.step;
 }
 
+void ErrorControl::take_up(Scheme scheme) {
+  const bool goes_on = scheme == this->scheme() && gap_ > 0;
+  scheme_ = static_cast<Index>(scheme);
+  if (!is_compensated() || goes_on) return;
+  residues_.grow_to(fields_.species());
+  for (int s = 0; s < fields_.species(); ++s)
+    fields_.executor().fill(residues_.own_bytes(s).data(), 0, residues_.own_bytes(s).size());
+}
+
 void ErrorControl::try_soon(const Clock& clock) {
-  gap_ = 0;
+  gap_ = std::min(gap_, kShortestGap / 2);
   next_trial_ = std::min(next_trial_, next_multiple(clock.step, kShortestGap));
 }
 
@@ -46,17 +63,27 @@ double ErrorControl::limit_of(Scheme scheme, const Subject& subject) const {
 ErrorControl::Fit ErrorControl::fit(const Subject& subject, Scheme scheme, double step, double least,
                                     bool is_judged_by_grid) {
   const double limit = limit_of(scheme, subject);
+  // Euler's scheme takes these in one pass.
+  const Index steps = scheme == Scheme::Euler || is_thorough(scheme, subject) ? kShortestGap : 2;
+  // A tenth of the error costs Runge-Kutta's scheme under twice the steps.
+  const double tolerance = goal_.tolerance / (order_of(scheme) == 4 ? 10 : 1);
   for (step = std::clamp(step, least, std::max(least, limit));;) {
-    const TrialErrors found = trial_.run(subject.stepper, scheme, subject.stiffness, subject.clock, step);
+    const TrialErrors found =
+        trial_.run(subject.stepper, scheme, subject.stiffness, subject.clock, static_cast<int>(steps), step);
     // In FP64, a state that has all but settled would otherwise be followed closely for ever.
     const double negligible = std::max(found.rounding, goal_.tolerance * goal_.tolerance / 10);
-    const double own = goal_.tolerance * found.change + negligible;
-    const bool is_at_rest = found.change <= negligible;
-    double over = excess(found.error, own);
-    if (order_of(scheme) == 1) {
-      over = std::max(excess(found.error, found.grid_error + (is_judged_by_grid && !is_at_rest ? 0 : own)),
-                      excess(found.error_of_mean, kMeanTolerances * goal_.tolerance * found.change + negligible));
-    }
+    const double own = tolerance * found.change + negligible;
+    const bool has_moved = found.change > negligible;
+    const bool has_rates = std::isfinite(subject.slowest_change);
+    const bool is_at_rest = !has_moved && !has_rates;
+    // Steps to and fro across a jump can cancel, whole and halved alike.
+    const bool is_stuck = goal_.has_jumps && !has_moved && has_rates && subject.slowest_change * found.duration > 1e-3;
+    // With no pattern, a small error may only mean that nothing has happened yet.
+    if (is_judged_by_grid && !is_at_rest && found.grid_error <= tolerance * found.change) return {};
+    const double over =
+        is_stuck ? HUGE_VAL
+                 : std::max(excess(found.error, found.grid_error + (is_judged_by_grid && !is_at_rest ? 0 : own)),
+                            excess(found.error_of_mean, kMeanTolerances * tolerance * found.change + negligible));
     // Roots, unlike powers, are rounded alike everywhere.
     const double factor = 0.9 / (order_of(scheme) == 4 ? std::sqrt(std::sqrt(over)) : over);
     const double change_rate = found.change / found.duration;
@@ -76,24 +103,30 @@ ErrorControl::Fit ErrorControl::fit_standby(const Subject& subject, Scheme schem
 }
 
 // A scheme that is in use is kept down to a shorter step than it was taken up at.
+ErrorControl::Fit ErrorControl::fit_euler(const Subject& subject) {
+  const StepLimits limits = step_limits(subject.stiffness, fields_, rule_for(Scheme::Euler));
+  const bool is_in_use = scheme() == Scheme::Euler;
+  // How many of its steps cost about as much as the time that they cover does in Runge-Kutta's.
+  const double shortening = (subject.stepper.fuses_euler() ? 12 : 4) * (is_in_use ? 1.5 : 1);
+  const bool rounds_change_away =
+      fields_.grid().precision == Precision::Single && subject.slowest_change * limits.chosen < kLeastChange;
+  if (goal_.is_forced || rounds_change_away) return {};
+  // Where diffusion holds the step far below the reactions' time, it cannot be caught out between two trials.
+  StepRule slow = rule_for(Scheme::Euler);
+  slow.accuracy = std::min(slow.accuracy, 2 * goal_.tolerance);
+  const bool is_held =
+      limits.chosen > 0.7 * limits.stable && step_limits(subject.stiffness, fields_, slow).chosen == limits.chosen;
+  return fit(subject, Scheme::Euler, is_in_use ? accurate_step_ : kUnlimited, limits.chosen / shortening, !is_held);
+}
+
 ErrorControl::Fit ErrorControl::choose(const Subject& subject) {
   if (subject.stiffness.undamped_swing > 0) return fit_standby(subject, Scheme::RungeKutta);
-  const double euler_limit = limit_of(Scheme::Euler, subject);
-  const double worth_solving = kImplicitCost * euler_limit;
+  const double worth_solving = kImplicitCost * limit_of(Scheme::Euler, subject);
   if (scheme() == Scheme::Implicit && limit_of(Scheme::Implicit, subject) >= worth_solving / 2) {
     if (const Fit kept = fit(subject, Scheme::Implicit, accurate_step_, worth_solving / 2); kept.passes) return kept;
   }
 
-  Fit found{};
-  if (!goal_.is_forced) {
-    // Where the reactions are slow beside the step, Euler's scheme cannot be caught out between two trials.
-    StepRule slow = rule_for(Scheme::Euler);
-    slow.accuracy = std::min(slow.accuracy, 2 * goal_.tolerance);
-    const bool has_fast_reactions = step_limits(subject.stiffness, fields_, slow).chosen < euler_limit;
-    const bool is_in_use = scheme() == Scheme::Euler;
-    found = fit(subject, Scheme::Euler, is_in_use ? accurate_step_ : kUnlimited, euler_limit / (is_in_use ? 6 : 4),
-                has_fast_reactions);
-  }
+  Fit found = fit_euler(subject);
   if (!found.passes) found = fit_standby(subject, Scheme::RungeKutta);
 
   if (scheme() != Scheme::Implicit && limit_of(Scheme::Implicit, subject) >= worth_solving &&
@@ -103,22 +136,22 @@ ErrorControl::Fit ErrorControl::choose(const Subject& subject) {
   return found;
 }
 
-void ErrorControl::run_trials(Stepper& stepper, const Stiffness& stiffness, const Clock& clock) {
-  const Subject subject{stepper, stiffness, clock};
+void ErrorControl::run_trials(const Subject& subject) {
   const Fit found = goal_.scheme ? fit_standby(subject, *goal_.scheme) : choose(subject);
   const double limit = limit_of(found.scheme, subject);
   const double ratio = std::min(found.step, limit) / std::min(accurate_step_, limit);
   // Beside Euler's steps, trials are dear.
   const Index longest_gap =
       found.scheme == Scheme::Euler && found.is_lasting && !goal_.is_forced ? 32 * kReviewGap : kReviewGap;
-  if (found.scheme != scheme() || ratio < 0.5) {
+  const bool is_unsettled = found.scheme != scheme() || ratio < 0.5 || is_thorough(found.scheme, subject);
+  take_up(found.scheme);
+  if (is_unsettled) {
     gap_ = kShortestGap;
   } else {
     gap_ = std::clamp(ratio > 1.5 ? gap_ : 2 * gap_, kShortestGap, longest_gap);
   }
-  scheme_ = static_cast<Index>(found.scheme);
   accurate_step_ = found.step;
-  next_trial_ = next_multiple(clock.step + gap_, gap_ < kReviewGap ? kShortestGap : kReviewGap);
+  next_trial_ = next_multiple(subject.clock.step + gap_, gap_ < kReviewGap ? kShortestGap : kReviewGap);
 }
 
 void ErrorControl::list_state(StateVisitor& visitor) {
@@ -126,6 +159,10 @@ void ErrorControl::list_state(StateVisitor& visitor) {
   visitor.value("accurate_step", accurate_step_);
   visitor.value("trial_gap", gap_);
   visitor.value("next_trial", next_trial_);
+  visitor.value("thorough_until", thorough_until_);
+  if (!is_compensated()) return;
+  residues_.grow_to(fields_.species());
+  for (int s = 0; s < fields_.species(); ++s) residues_.list_plane(visitor, "residue_" + std::to_string(s), s);
 }
 
 }  // namespace dynascope::reaction

@@ -2,7 +2,7 @@
 //
 // Runge-Kutta's scheme is the standby. Euler's is many times faster, and is taken where it is no worse than the grid:
 // a pattern a few cells across gains nothing from steps more accurate than its stencil. The implicit scheme is taken
-// where stability would hold the others to steps so short that rounding eats their change.
+// where stability would hold the others to far shorter steps than their error needs.
 #pragma once
 
 #include "kernels/reaction/step_limits.h"
@@ -21,11 +21,21 @@ class ErrorControl {
     bool has_jumps = false;  // in its rates, where no step is short enough
   };
 
-  explicit ErrorControl(Fields& fields) : fields_(fields), trial_(fields) {}
+  struct Subject {
+    Stepper& stepper;
+    const Stiffness& stiffness;
+    const Clock& clock;
+    double slowest_change;  // of any species that does change: its rate over its size
+  };
+
+  static constexpr int kPlanesPerSpecies = StepTrial::kPlanesPerSpecies + 1;
+
+  explicit ErrorControl(Fields& fields)
+      : fields_(fields), trial_(fields), residues_(fields.executor(), fields.grid()) {}
 
   void begin(const Goal& goal, const Clock& clock);
   // Trials come at multiples of 8 steps, and ever more rarely while they change nothing.
-  void run_trials(Stepper& stepper, const Stiffness& stiffness, const Clock& clock);
+  void run_trials(const Subject& subject);
   // When the state has begun to change fast.
   void try_soon(const Clock& clock);
 
@@ -33,6 +43,9 @@ class ErrorControl {
   [[nodiscard]] Scheme scheme() const { return static_cast<Scheme>(scheme_); }
   [[nodiscard]] StepRule rule() const { return rule_for(scheme()); }
   [[nodiscard]] double accurate_step() const { return accurate_step_; }
+
+  // Null unless sums are compensated: see Stepper::advance.
+  [[nodiscard]] const Planes* residues() const { return is_compensated() ? &residues_ : nullptr; }
 
   void list_state(StateVisitor& visitor);
 
@@ -44,26 +57,31 @@ class ErrorControl {
     bool passes;
     bool is_lasting = false;  // the state is at rest or a pattern, whose error changes slowly
   };
-  struct Subject {
-    Stepper& stepper;
-    const Stiffness& stiffness;
-    const Clock& clock;
-  };
 
+  [[nodiscard]] bool is_compensated() const {
+    return scheme() == Scheme::RungeKutta && fields_.grid().precision == Precision::Single;
+  }
+  [[nodiscard]] bool is_thorough(Scheme scheme, const Subject& subject) const {
+    return scheme == Scheme::RungeKutta && subject.clock.step < thorough_until_;
+  }
+  void take_up(Scheme scheme);
   [[nodiscard]] StepRule rule_for(Scheme scheme) const;
   [[nodiscard]] double limit_of(Scheme scheme, const Subject& subject) const;
   // Shortens the step from `step` until its error is allowed, but not below `least`.
   Fit fit(const Subject& subject, Scheme scheme, double step, double least, bool is_judged_by_grid = false);
   Fit fit_standby(const Subject& subject, Scheme scheme);
+  Fit fit_euler(const Subject& subject);
   Fit choose(const Subject& subject);
 
   Fields& fields_;
   StepTrial trial_;
+  Planes residues_;
   Goal goal_;
   Index scheme_ = 0;
   double accurate_step_ = 0;
   Index gap_ = 0;
   Index next_trial_ = 0;
+  Index thorough_until_ = 0;  // a step
 };
 
 }  // namespace dynascope::reaction

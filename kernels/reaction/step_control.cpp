@@ -49,9 +49,24 @@ Index StepControl::next_review(const Clock& clock) const {
   return next;
 }
 
-void StepControl::choose_step(Stepper& stepper, Clock& clock) {
+double StepControl::slowest_change(const StiffnessProbe& probe) const {
+  const auto size_of = [&](int s) { return std::max({-extremes_[s].low, extremes_[s].high, 0.0}); };
+  double slowest = HUGE_VAL;
+  for (int s = 0; s < fields_.species(); ++s) {
+    double noise = 0;
+    for (int other = 0; other < fields_.species(); ++other)
+      noise += 100 * FLT_EPSILON * stiffness_.any_wave[s][other] * size_of(other);
+    // In a pattern, rounding errs differently in each cell, and so matters less.
+    const double weight = extremes_[s].high - extremes_[s].low > 0.1 * size_of(s) ? 10 : 1;
+    if (probe.top_rates()[s] > noise && size_of(s) >= least_living_size(fields_.grid().precision))
+      slowest = std::min(slowest, weight * probe.top_rates()[s] / size_of(s));
+  }
+  return slowest;
+}
+
+void StepControl::choose_step(Stepper& stepper, const StiffnessProbe& probe, Clock& clock) {
   if (wishes_.has_trials() && clock.step >= errors_.next_trial() && !has_blown_up())
-    errors_.run_trials(stepper, stiffness_, clock);
+    errors_.run_trials({stepper, stiffness_, clock, slowest_change(probe)});
   chosen_step_ = limits().chosen;
   if (wishes_.given > 0) return;
   const double step = chosen_step();
@@ -105,7 +120,7 @@ void StepControl::begin(Stepper& stepper, StiffnessProbe& probe, const StepWishe
   if (clock.time_step == 0 || wishes.given > 0)
     clock.set_time_step(wishes.given > 0 ? wishes.given : wishes.goal.longest);
   peak_ = measure(probe, clock, 1024);
-  choose_step(stepper, clock);
+  choose_step(stepper, probe, clock);
   stable_step_ = limits().stable;
   safe_step_ = chosen_step_;
   interval_ = 1;
@@ -124,7 +139,7 @@ void StepControl::review(Stepper& stepper, StiffnessProbe& probe, Clock& clock) 
     is_calm = is_calm && stiffness_.diffusion[i] <= 1.25 * before.diffusion[i];
   peak_ = peak;
   if (!is_calm) errors_.try_soon(clock);
-  choose_step(stepper, clock);
+  choose_step(stepper, probe, clock);
   const StepLimits found = limits();
   const bool is_reckless = clock.time_step > 1.25 * found.stable;
   if (is_calm && !is_reckless && interval_ > kIntervals[1]) {

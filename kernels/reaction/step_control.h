@@ -42,6 +42,8 @@ class StepControl {
 
   [[nodiscard]] Index next_review(const Clock& clock) const;
   [[nodiscard]] Scheme scheme() const;
+  // For Stepper::advance.
+  [[nodiscard]] const Planes* residues() const { return wishes_.has_trials() ? errors_.residues() : nullptr; }
   // What the stiffness alone allows.
   [[nodiscard]] double stiff_step() const { return chosen_step_; }
   // Before it is shortened to land on a time.
@@ -62,7 +64,9 @@ class StepControl {
 
  private:
   [[nodiscard]] StepLimits limits() const;
-  void choose_step(Stepper& stepper, Clock& clock);
+  void choose_step(Stepper& stepper, const StiffnessProbe& probe, Clock& clock);
+  // The slowest that any species changes, as a part of its size, where that is more than rounding would give it.
+  [[nodiscard]] double slowest_change(const StiffnessProbe& probe) const;
   // Returns the largest value in the state.
   double measure(StiffnessProbe& probe, const Clock& clock, int samples);
 

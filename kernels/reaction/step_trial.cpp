@@ -11,14 +11,10 @@ namespace {
 
 constexpr TrialErrors kBlownUp{.duration = 1, .error = std::numeric_limits<double>::infinity()};
 
-// Euler's scheme takes these in one pass.
-int steps_in_trial(Scheme scheme) { return scheme == Scheme::Euler ? 8 : 2; }
-
 }  // namespace
 
-TrialErrors StepTrial::run(Stepper& stepper, Scheme scheme, const Stiffness& stiffness, const Clock& clock,
+TrialErrors StepTrial::run(Stepper& stepper, Scheme scheme, const Stiffness& stiffness, const Clock& clock, int steps,
                            double step) {
-  const int steps = steps_in_trial(scheme);
   const auto advance = [&](int parts) {
     Clock tried = clock;
     tried.set_time_step(step / parts);
@@ -35,35 +31,33 @@ TrialErrors StepTrial::run(Stepper& stepper, Scheme scheme, const Stiffness& sti
 }
 
 TrialErrors StepTrial::compare(Scheme scheme, const Stiffness& stiffness, int steps, double step) const {
-  // A species that is only just appearing has no size of its own to be judged by.
-  constexpr double kSmallestShare = 1e-6;
   const Grid& grid = fields_.grid();
   Executor& executor = fields_.executor();
   const Slab own = grid.own(executor);
   const auto cells = static_cast<double>(grid.count());
   TrialErrors all{steps * step};
   std::vector<TrialSums> sums;
-  std::vector<double> units;
-  double largest_size = 0;
   for (int s = 0; s < fields_.species(); ++s) {
     const Extremes<double> found = fields_.extremes(fields_.plane(s));
     const Extremes<double> first = fields_.extremes(start_[s]);
-    const double peak = std::max({-found.low, found.high, -first.low, first.high, 1e-290});
+    const double peak = std::max({-found.low, found.high, -first.low, first.high});
     if (found.first_unsound != kNowhere) return kBlownUp;
+    if (peak < least_living_size(grid.precision)) {
+      sums.emplace_back();
+      continue;
+    }
     // No sum can overflow, since no term passes TrialSums::kLargestTerm peaks.
     const int bits = 62 - static_cast<int>(std::bit_width(static_cast<std::uint64_t>(grid.count()) * 16));
-    units.push_back(std::ldexp(peak, -std::min(bits, 52)));
+    const double unit = std::ldexp(peak, -std::min(bits, 52));
     sums.push_back(merged(executor, with_precision(grid.precision, [&]<class T>(T) {
                             const auto part = [&](const void* plane) {
                               return plane == nullptr ? nullptr : static_cast<const T*>(plane) + own.first_cell();
                             };
-                            return reduce(
-                                executor, own.count(),
-                                SumTrial<T>{part(start_[s]), part(coarse_[s]), part(fields_.plane(s)),
-                                            part(fields_.mask()), grid.layout.cells.x, peak, 1 / units.back()});
+                            return reduce(executor, own.count(),
+                                          SumTrial<T>{part(start_[s]), part(coarse_[s]), part(fields_.plane(s)),
+                                                      part(fields_.mask()), grid.layout.cells.x, peak, 1 / unit});
                           })));
     if (sums.back().unsound > 0) return kBlownUp;
-    largest_size = std::max(largest_size, static_cast<double>(sums.back().size) * units.back());
   }
   // Halving the step leaves half of a first-order error, and a sixteenth of a fourth-order one.
   const double richardson = 1 / (1 - std::ldexp(1.0, -order_of(scheme)));
@@ -71,7 +65,7 @@ TrialErrors StepTrial::compare(Scheme scheme, const Stiffness& stiffness, int st
   for (int s = 0; s < fields_.species(); ++s) {
     const TrialSums& sum = sums[s];
     if (sum.size == 0) continue;
-    const double size = std::max(static_cast<double>(sum.size), kSmallestShare * largest_size / units[s]);
+    const auto size = static_cast<double>(sum.size);
     const auto raise = [&](double& largest, double total) { largest = std::max(largest, total / size); };
     raise(all.change, static_cast<double>(sum.change));
     raise(all.error, richardson * static_cast<double>(sum.error));

@@ -17,6 +17,9 @@ struct TrialErrors {
   double rounding = 0;    // the most that rounding can add to `error`
 };
 
+// A species that is smaller than this has died out: its changes would underflow.
+inline double least_living_size(Precision precision) { return precision == Precision::Single ? 1e-28 : 1e-280; }
+
 class StepTrial {
  public:
   explicit StepTrial(Fields& fields)
@@ -24,7 +27,8 @@ class StepTrial {
 
   static constexpr int kPlanesPerSpecies = 2;
 
-  TrialErrors run(Stepper& stepper, Scheme scheme, const Stiffness& stiffness, const Clock& clock, double step);
+  TrialErrors run(Stepper& stepper, Scheme scheme, const Stiffness& stiffness, const Clock& clock, int steps,
+                  double step);
 
  private:
   [[nodiscard]] TrialErrors compare(Scheme scheme, const Stiffness& stiffness, int steps, double step) const;

@@ -141,10 +141,11 @@ std::unique_ptr<Pass> Stepper::prepare_euler() {
   const std::vector<int> outputs = writer.euler_step(fields_.orders());
   const Layout& layout = fields_.grid().layout;
   const bool is_timed = std::ranges::any_of(outputs, [&](int node) { return writer.graph().is_timed(node); });
+  fuses_euler_ = !is_timed && std::ranges::min(fields_.orders()) == 1 &&
+                 halos_evolve_alike(layout, fields_.species(), writer.is_even());
   return fields_.prepare(writer.graph(), outputs,
                          {.evaluator = method_.evaluator,
-                          .repeatable = !is_timed && std::ranges::min(fields_.orders()) == 1 &&
-                                        halos_evolve_alike(layout, fields_.species(), writer.is_even()),
+                          .repeatable = fuses_euler_,
                           .is_gray_scott = is_gray_scott(Program(writer.graph(), outputs), layout.dimensions)});
 }
 
@@ -209,7 +210,7 @@ Bindings Stepper::l1_bindings(const Clock& clock) {
   return bindings;
 }
 
-void Stepper::step_runge_kutta(const Clock& clock) {
+void Stepper::step_runge_kutta(const Clock& clock, const Planes* residues) {
   constexpr std::array<double, 5> kStageTimes = {0, 0.5, 0.5, 1, 0};
   constexpr std::array<double, 4> kWeights = {1.0 / 6, 1.0 / 3, 1.0 / 3, 1.0 / 6};
   const int species = fields_.species();
@@ -221,15 +222,40 @@ void Stepper::step_runge_kutta(const Clock& clock) {
     for (int s = 0; s < species; ++s) {
       stage.inputs[s] = i == 0 ? whole.inputs[s] : stage.outputs[s];
       stage.inputs[species + 1 + s] = whole.inputs[s];
-      stage.inputs[2 * species + 1 + s] = i == 0 ? whole.inputs[s] : whole.outputs[s];
+      void* sum = residues != nullptr ? (*residues)[s] : whole.outputs[s];
+      stage.inputs[2 * species + 1 + s] = i == 0 && residues == nullptr ? whole.inputs[s] : sum;
       stage.outputs[s] = scratch_[i % 2 * species + s];
-      stage.outputs[species + s] = whole.outputs[s];
+      stage.outputs[species + s] = sum;
     }
     stage.variables[variable::kTime] = clock.time() + kStageTimes[i] * clock.time_step;
     stage.variables[weight(0, ToStage)] = kStageTimes[i + 1] * clock.time_step;
     stage.variables[weight(0, ToSum)] = kWeights[i] * clock.time_step;
     main_pass(Scheme::RungeKutta)->run(stage, 1);
   }
+  if (residues != nullptr) add_residues(clock, *residues);
+}
+
+// They hold the whole of the step's change by now.
+void Stepper::add_residues(const Clock& clock, const Planes& residues) {
+  const int species = fields_.species();
+  if (!add_residues_) {
+    Writer writer(system_, method_.discretisation);
+    Graph& g = writer.graph();
+    std::vector<int> outputs(2 * species);
+    for (int s = 0; s < species; ++s) {
+      const int next = g.make(Op::Add, g.read(s), writer.extra(0, s));
+      outputs[s] = writer.or_wall(s, next);
+      outputs[species + s] =
+          writer.or_zero(g.make(Op::Subtract, writer.extra(0, s), g.make(Op::Subtract, next, g.read(s))));
+    }
+    add_residues_ = fields_.prepare(g, outputs, {method_.evaluator});
+  }
+  Bindings bindings = fields_.bindings(clock);
+  for (int s = 0; s < species; ++s) {
+    bindings.inputs.push_back(residues[s]);
+    bindings.outputs.push_back(residues[s]);
+  }
+  add_residues_->run(bindings, 1);
 }
 
 void Stepper::step_implicit(const Clock& clock, const Stiffness& stiffness) {
@@ -282,7 +308,7 @@ void Stepper::step_implicit(const Clock& clock, const Stiffness& stiffness) {
   finish_->run(finish, 1);
 }
 
-void Stepper::advance(Scheme scheme, Clock& clock, Index steps, const Stiffness& stiffness) {
+void Stepper::advance(Scheme scheme, Clock& clock, Index steps, const Stiffness& stiffness, const Planes* residues) {
   prepare(scheme);
   Pass& pass = *main_pass(scheme);
   for (const Index end = clock.step + steps; clock.step < end;) {
@@ -292,7 +318,7 @@ void Stepper::advance(Scheme scheme, Clock& clock, Index steps, const Stiffness&
       if (pass.digests()) fields_.bind_twin(bindings);
       pass.run(bindings, in_pass);
     }
-    if (scheme == Scheme::RungeKutta) step_runge_kutta(clock);
+    if (scheme == Scheme::RungeKutta) step_runge_kutta(clock, residues);
     if (scheme == Scheme::Implicit) step_implicit(clock, stiffness);
     fields_.end_pass(pass.digests());
     clock.step += in_pass;

@@ -51,7 +51,11 @@ class Stepper {
     return scheme == Scheme::Euler ? 0 : 2 + (scheme == Scheme::Implicit ? 1 : 0);
   }
 
-  void advance(Scheme scheme, Clock& clock, Index steps, const Stiffness& stiffness);
+  // With `residues`, a plane for each species, Runge-Kutta's scheme keeps there what rounding took from each step, and
+  // adds it to the next (Kahan's summation). A change far below the state's last bit then still adds up.
+  void advance(Scheme scheme, Clock& clock, Index steps, const Stiffness& stiffness, const Planes* residues = nullptr);
+  // Whether Euler's scheme may take several steps in a pass, on a back end that can. It must have been prepared.
+  [[nodiscard]] bool fuses_euler() const { return fuses_euler_; }
 
  private:
   // Each returns the scheme's main pass.
@@ -61,7 +65,8 @@ class Stepper {
   std::unique_ptr<Pass>& main_pass(Scheme scheme) { return main_passes_[static_cast<int>(scheme)]; }
   // With each species' factor and memory.
   Bindings l1_bindings(const Clock& clock);
-  void step_runge_kutta(const Clock& clock);
+  void step_runge_kutta(const Clock& clock, const Planes* residues);
+  void add_residues(const Clock& clock, const Planes& residues);
   void step_implicit(const Clock& clock, const Stiffness& stiffness);
 
   Fields& fields_;
@@ -71,6 +76,8 @@ class Stepper {
   std::array<std::unique_ptr<Pass>, 3> main_passes_;
   std::unique_ptr<Pass> iterate_;
   std::unique_ptr<Pass> finish_;
+  std::unique_ptr<Pass> add_residues_;
+  bool fuses_euler_ = false;
 };
 
 }  // namespace dynascope::reaction

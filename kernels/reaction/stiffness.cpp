@@ -138,6 +138,7 @@ void StiffnessProbe::fit_cells(int distinct, Stiffness& stiffness) {
     const Linearisation::Response& response = rates_.respond(s);
     const Linearisation::Waves& waves = rates_.waves();
     fit(s, response, waves, stiffness);
+    for (const double sign : {1, -1}) raise(top_rates_[s], rates_.rate(s), sign);
     std::copy_n(waves.chequered.begin(), fields_.species(), chequered[s].begin());
     for (int r = 0; r < s; ++r) {
       int undamped = 0;
@@ -259,6 +260,7 @@ void StiffnessProbe::measure(const Clock& clock, int spread, std::vector<Index> 
     if (fields_.mask() == nullptr || sampled_[(i + 1) * taps_.size() - 1] != 0) inside.push_back(i);
   }
   followed_.assign(inside.begin(), std::ranges::lower_bound(inside, followed));
+  top_rates_ = {};
   rates_.set_uniforms(program_.uniforms(bindings.variables));
   for (std::size_t first = 0; first < inside.size(); first += kAbreast) {
     load(std::span(inside).subspan(first));

@@ -52,6 +52,8 @@ class StiffnessProbe {
   // diffusion to what it meets. A stiff state is then known before a step overshoots it. `scales` are the species'
   // sizes.
   void look_ahead(double duration, const PerSpecies& scales, Stiffness& stiffness);
+  // The size of each species' largest rate, among the cells of the last measurement.
+  [[nodiscard]] const PerSpecies& top_rates() const { return top_rates_; }
 
  private:
   struct Met {
@@ -76,6 +78,7 @@ class StiffnessProbe {
   Buffer<Int3> cells_;
   Buffer<double> gathered_;
   Halo halo_;
+  PerSpecies top_rates_{};
   std::vector<double> sampled_;        // every tap of each cell of the last measurement
   std::vector<std::size_t> followed_;  // those of its cells to look ahead from
 };

@@ -86,7 +86,7 @@ class Reaction : public Simulation {
     const Index review = control_.next_review(clock_);
     Index steps = std::min(most, review - clock_.step);
     if (space_time_) steps = std::clamp<Index>(space_time_->steps_to_next_row(clock_), 1, steps);
-    compiled_->stepper.advance(control_.scheme(), clock_, steps, control_.stiffness());
+    compiled_->stepper.advance(control_.scheme(), clock_, steps, control_.stiffness(), control_.residues());
     if (clock_.step == review) {
       control_.review(compiled_->stepper, compiled_->probe, clock_);
       if (!control_.has_blown_up()) retrace_.mark(clock_, true);
@@ -202,7 +202,7 @@ class Reaction : public Simulation {
     if (wishes_.given == 0 && 1e4 * control_.stiff_step() < control_.first_step())
       found.emplace_back(
           "The rates grow so steeply that the time step is under a ten-thousandth of what the starting state needs, "
-          "and time has all but stopped. The equations may be blowing up.");
+          "and time moves slowly. The equations are very stiff, or may be blowing up.");
     if (wishes_.given > 1.05 * control_.stable_step()) {
       found.push_back(fmt::format("time_step = {} is above the stable limit, about {}. Set it to 0 to have it chosen.",
                                   format_number(wishes_.given), format_number(control_.stable_step(), 2)));
@@ -376,7 +376,7 @@ double bytes_needed(const Settings& settings) {
     // The state twice over, and its copies on their way to disk.
     planes += 3 + Stepper::planes_per_species(chooses_scheme ? Scheme::Implicit : wishes.first_scheme()) +
               (model.exact[s] != kNoNode ? 1 : 0);
-    if (wishes.has_trials()) planes += StepTrial::kPlanesPerSpecies;
+    if (wishes.has_trials()) planes += ErrorControl::kPlanesPerSpecies;
     if (Retrace::is_possible(domain.grid, domain.orders)) ++planes;
     if (domain.orders[s] < 1) planes += History::planes_needed(domain.history, 0);
   }

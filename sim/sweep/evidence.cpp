@@ -105,16 +105,23 @@ std::vector<Measurement> many_sprouts(Executor& executor) {
   return rows;
 }
 
-// For Pearson's 200,000 steps.
+// For Pearson's 200,000 steps, by Euler's scheme as he took them. Then for as long a time with the steps' error
+// controlled.
 std::vector<Measurement> many_patterns(Executor& executor) {
   constexpr double kCells = 128 * 128;
+  const Request request{.vary = {"F=0.01:0.07:16", "k=0.045:0.066:16"}};
   Scene scene = preset_with("reaction/gray-scott", {{"resolution", Index{128}}, {"size", Double3{128, 128, 128}}});
+  scene.end = {.time = 170'000};
+  const Plan controlled(scene, request);
+  scene.parameters.set("scheme", "euler");
+  scene.parameters.set("accuracy", 0.5);
   scene.end = {.steps = 200'000};
-  const auto [all, alone] =
-      together_and_alone(executor.backend(), {scene, {.vary = {"F=0.01:0.07:16", "k=0.045:0.066:16"}}}, 37);
+  const auto [all, alone] = together_and_alone(executor.backend(), {scene, request}, 37);
   return {{"rate in all", kCells * all.steps / all.seconds / 1e9, "G updates/s"},
           {"time", all.seconds, "s"},
-          {"ratio to one case after another", all.steps / all.seconds / (alone.steps / alone.seconds), ""}};
+          {"ratio to one case after another", all.steps / all.seconds / (alone.steps / alone.seconds), ""},
+          {"time to t = 170,000 with scheme = auto",
+           timed(executor.backend(), 0, controlled, controlled.cases()).seconds, "s"}};
 }
 
 }  // namespace

@@ -100,6 +100,21 @@ TEST_P(ChosenSteps, SlowChangeSurvivesStiffDiffusion) {
   EXPECT_NEAR(final_value(executor(), scene, problem), problem.exact, 0.001 * problem.exact);
 }
 
+TEST_P(ChosenSteps, MissNoEventAndNoSmallOrSlowSpecies) {
+  for (const Problem& problem : std::vector<Problem>{
+           {"ds/dt = 1; du/dt = -u*exp(-(s - 300)^2); u(0) = 1", 400, "u_mean", std::exp(-std::sqrt(pi))},
+           {"ds/dt = 1; du/dt = -(s > 48)*u; u(0) = 1", 50, "u_mean", std::exp(-2)},
+           {"dn/dt = 0; dc/dt = -c; n(0) = 1e6; c(0) = 1e-6", 2, "c_mean", 1e-6 * std::exp(-2)},
+           {"du/dt = u^2; u(0) = 1", 0.99, "u_mean", 100}}) {
+    EXPECT_NEAR(final_value(executor(), reaction_on({8, 1, 1}, problem.equations), problem), problem.exact,
+                0.01 * problem.exact)
+        << problem.equations;
+  }
+  // Each step changes u by a tenth of its last bit.
+  const Problem stiff{"du/dt = -1e-3*u; dv/dt = -3e4*(v - u); u(0) = 1; v(0) = 1", 0.2, "u_mean", std::exp(-2e-4)};
+  EXPECT_NEAR(1 - final_value(executor(), reaction_on({8, 1, 1}, stiff.equations), stiff), 1 - stiff.exact, 2e-6);
+}
+
 TEST_P(ChosenSteps, FollowNoiseAndFractionalGrowth) {
   // An Ornstein-Uhlenbeck process has the variance sigma^2 / 2 k. 40,000 cells measure its root to 0.35%.
   const Problem noisy{"du/dt = -u/2 + normal()/sqrt(dt)", 8, "u_deviation", 1};

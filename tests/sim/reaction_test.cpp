@@ -198,7 +198,7 @@ TEST_P(Reactions, ABlowUpGivesItsStepItsPlaceAndAStepThatIsSafe) {
   // This one grows so stiff on the way that it would take for ever to overflow.
   dynascope::Run stalled(executor(), reaction_on({16, 1, 1}, "du/dt = 1 - u*v^2; dv/dt = v^2; u(0) = 1; v(0) = 1", {}));
   EXPECT_TRUE(cured.simulation().warnings().empty());
-  EXPECT_THAT(stalled.simulation().warnings(), testing::Contains(HasSubstr("all but stopped")));
+  EXPECT_THAT(stalled.simulation().warnings(), testing::Contains(HasSubstr("may be blowing up")));
 }
 
 TEST_P(Reactions, ARefusedEditLeavesTheRunAsItWas) {
