@@ -255,7 +255,9 @@ Container mesh_container(Mesh mesh, const Settings& settings) {
   // Grains fall in from above, unless there is a lid with room beneath it.
   const double thickness = 0.2 * std::min({size.x, size.y, 1.5 * size.z});
   double top = box.high.z + 1.2 * thickness;
-  const std::vector<double> hits = heights_at(mesh, middle + Double3{0.0123 * size.x, 0.0071 * size.y});
+  const std::string& side = settings.word("input.holds");
+  const std::vector<double> hits =
+      side == "above" ? std::vector<double>() : heights_at(mesh, middle + Double3{0.0123 * size.x, 0.0071 * size.y});
   for (std::size_t k = 1; k < hits.size() && top > box.high.z; ++k) {
     if (hits[k - 1] - hits[k] > 0.4 * size.z) top = hits[k - 1] - 0.5 * thickness;
   }
@@ -263,7 +265,9 @@ Container mesh_container(Mesh mesh, const Settings& settings) {
   container.inlet = container.start = {{{middle.x - 0.2 * size.x, middle.y - 0.2 * size.y, top - thickness},
                                         {middle.x + 0.2 * size.x, middle.y + 0.2 * size.y, top}}};
   container.mesh_size = box.size();
-  container.room = vessel_room(mesh);
+  if (side != "above") container.room = vessel_room(mesh, side == "inside");
+  if (side == "inside" && container.room.is_inside.empty())
+    throw InputError("input.holds = inside, but the mesh encloses no space. Close its holes, or set it to auto");
   if (!container.room.is_inside.empty()) enter_vessel(container, top > box.high.z);
   const Double3 reach = size * 0.55;
   container.domain = {middle - reach - Double3{0, 0, 0.2 * size.z},

@@ -75,6 +75,8 @@ std::shared_ptr<const Schema> schema() {
     {"input.role", "The input is", "container"s, 0, 0, "", OnRestart, Linear,
      "An input mesh is the container, or its hull is the shape of the first kind of grain.", {"container", "grain"}},
     {"input.unit", "Its unit", "m"s, 0, 0, "", OnRestart, Linear, "Of a container's coordinates.", {"m", "cm", "mm", "in", "ft"}},
+    {"input.holds", "Grains go", "auto"s, 0, 0, "", OnRestart, Linear,
+     "Inside the space that a closed mesh encloses, or in from above a solid one. Auto goes by its shape.", {"auto", "inside", "above"}},
     {"input.up", "Its top points to", "+z"s, 0, 0, "", OnRestart, Linear, "In the mesh's own axes.", {"+z", "-z", "+y", "-y", "+x", "-x"}},
   });
   schema->add_group("Feed", {

@@ -1,6 +1,7 @@
 #include "sim/granular/vessel.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "sim/core/mesh_cells.h"
 
@@ -11,13 +12,18 @@ constexpr double kCellsInBox = 1e6;
 // A vessel encloses a cube with this part of its shortest side, and this part of its bounding box.
 constexpr double kLeastCube = 0.3;
 constexpr double kLeastShare = 0.1;
+constexpr double kLeastCavity = 0.25;
+// A larger hollow, as a part of what is enclosed, is what an open container holds its grains in.
+constexpr double kMostHollow = 0.01;
 
-// The side, in cells, of the largest cube of enclosed ones.
-int largest_cube(const fluid::Voxels& voxels, Int3 cells) {
+using CellTest = std::function<bool(Int3)>;
+
+// Its side, in cells.
+int largest_cube(const CellTest& holds, Int3 cells) {
   std::vector<int> sides(cell_count(cells));
   for (Index i = 0; i < std::ssize(sides); ++i) {
     const Int3 p = cell_at(cells, i);
-    if (!voxels.solid(p)) continue;
+    if (!holds(p)) continue;
     int least = MeshCells::kMostCells;
     for (int corner = 1; corner < 8; ++corner) {
       const Int3 before = p - Int3{corner % 2, corner / 2 % 2, corner / 4};
@@ -28,14 +34,32 @@ int largest_cube(const fluid::Voxels& voxels, Int3 cells) {
   return std::ranges::max(sides);
 }
 
-// Of enclosed cells that uncut links join.
-std::vector<Int3> largest_space(const fluid::Voxels& voxels, Int3 cells) {
+// The cells of open air that have enclosed ones on both sides along two axes or more, as in a bowl or a bore.
+Index count_hollow_cells(const fluid::Voxels& voxels, Int3 cells) {
+  std::vector<std::uint8_t> axes(cell_count(cells));
+  for (int axis = 0; axis < 3; ++axis) {
+    Int3 lines = cells;
+    lines[axis] = 1;
+    for (Index line = 0; line < cell_count(lines); ++line) {
+      const auto cell = [&](int k) { return cell_at(lines, line) + unit_step(axis) * k; };
+      for (int k = 0, last = -1; k < cells[axis]; ++k) {
+        if (!voxels.solid(cell(k))) continue;
+        for (int between = last + 1; last >= 0 && between < k; ++between) ++axes[cell_index(cells, cell(between))];
+        last = k;
+      }
+    }
+  }
+  return std::ranges::count_if(axes, [](int count) { return count >= 2; });
+}
+
+// Of the cells that pass a test, and that uncut links join.
+std::vector<Int3> largest_space(const CellTest& holds, const fluid::Voxels& voxels, Int3 cells) {
   std::vector<Int3> largest;
   std::vector<bool> is_seen(cell_count(cells));
   for (Index i = 0; i < cell_count(cells); ++i) {
     std::vector<Int3> space;
     const auto enter = [&](Int3 p) {
-      if (!voxels.solid(p) || is_seen[cell_index(cells, p)]) return;
+      if (!holds(p) || is_seen[cell_index(cells, p)]) return;
       is_seen[cell_index(cells, p)] = true;
       space.push_back(p);
     };
@@ -63,7 +87,7 @@ Box VesselRoom::bounds(double bottom) const {
   return box;
 }
 
-VesselRoom vessel_room(const Mesh& mesh) {
+VesselRoom vessel_room(const Mesh& mesh, bool is_known) {
   const Box box = mesh.bounds();
   const Double3 size = box.size();
   const double spacing = std::max(std::cbrt(size.x * size.y * size.z / kCellsInBox),
@@ -72,12 +96,20 @@ VesselRoom vessel_room(const Mesh& mesh) {
   if (!(shortest > 4)) return {};
   const Int3 cells = (size * (1 / spacing)).as<int>() + Int3{3, 3, 3};
   fluid::Shape shape = shape_of(mesh, box.centre(), 1 / spacing);
-  // What a shell within the vessel encloses is told apart by its links instead.
+  const Double3 middle = (cells - Int3{1, 1, 1}).as<double>() * 0.5;
+  const MeshCells solid(shape, cells, middle);
   shape.depths.clear();
-  const MeshCells enclosed(shape, cells, (cells - Int3{1, 1, 1}).as<double>() * 0.5);
-  const std::vector<Int3> space = largest_space(enclosed.voxels(), cells);
-  if (static_cast<double>(space.size()) * std::pow(spacing, 3) < kLeastShare * size.x * size.y * size.z ||
-      largest_cube(enclosed.voxels(), cells) < kLeastCube * shortest)
+  const MeshCells enclosed(shape, cells, middle);
+  const CellTest is_enclosed = [&](Int3 p) { return enclosed.voxels().solid(p); };
+  const CellTest is_cavity = [&](Int3 p) { return is_enclosed(p) && !solid.voxels().solid(p); };
+  // A slender one is a part within a vessel of thin walls, such as a shaft.
+  const bool has_cavity = largest_cube(is_cavity, cells) >= kLeastCavity * shortest;
+  const std::vector<Int3> space = largest_space(has_cavity ? is_cavity : is_enclosed, enclosed.voxels(), cells);
+  const auto count = static_cast<double>(space.size());
+  if (!is_known && !has_cavity &&
+      (count * std::pow(spacing, 3) < kLeastShare * size.x * size.y * size.z ||
+       largest_cube(is_enclosed, cells) < kLeastCube * shortest ||
+       static_cast<double>(count_hollow_cells(enclosed.voxels(), cells)) > kMostHollow * count))
     return {};
   VesselRoom room{{box.centre() - cells.as<double>() * (spacing / 2), spacing, cells},
                   std::vector<std::uint8_t>(cell_count(cells))};

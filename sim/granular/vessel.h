@@ -16,7 +16,8 @@ struct VesselRoom {
   [[nodiscard]] Box bounds(double bottom = -HUGE_VAL) const;
 };
 
-// The largest of the spaces that the mesh encloses, unless they are only the thickness of an open container's walls.
-VesselRoom vessel_room(const Mesh& mesh);
+// The cavity of a vessel with thick walls, or else the largest space that the mesh encloses. Unless `is_known`, there
+// is none where that looks like the solid of an open container.
+VesselRoom vessel_room(const Mesh& mesh, bool is_known);
 
 }  // namespace dynascope::granular
