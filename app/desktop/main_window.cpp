@@ -1,5 +1,7 @@
 #include "app/desktop/main_window.h"
 
+#include "app/desktop/reading_dialog.h"
+
 #include <QApplication>
 #include <QCloseEvent>
 #include <QDockWidget>
@@ -54,6 +56,12 @@ MainWindow::MainWindow(Backend backend, const std::string& source, const QString
   statusBar()->addPermanentWidget(display_path_);
 
   controller_.on_error = [this](const std::string& message) { error_->announce(message); };
+  controller_.on_unread_input = [this](const Scene& scene, const std::string& message, const Controller::Then& then) {
+    auto* dialog =
+        new ReadingDialog(*this, scene, message, [this, then](const Scene& read) { controller_.open(read, then); });
+    // Once this window is up.
+    QTimer::singleShot(0, dialog, &QDialog::open);
+  };
   document_.on_opened = controller_.on_new_outputs = [this] { scene_opened(); };
   connect(&document_.history(), &QUndoStack::indexChanged, error_, &Banner::hide);
   document_.open_first(source);

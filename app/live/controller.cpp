@@ -48,7 +48,12 @@ void Controller::poll() {
   status_ = session_.status();
   for (Pending& command : ended) {
     report_errors([&] {
-      command.done.get();
+      try {
+        command.done.get();
+      } catch (const InputError& error) {
+        if (!can_be_settled(command, error.what())) throw;
+        return on_unread_input(*command.opened, error.what(), command.after_opening);
+      }
       if (command.then) command.then();
     });
   }
@@ -63,6 +68,12 @@ void Controller::poll() {
   send_probes();
   if (follows()) keep_up();
   if (unsent_seek_) seek(*std::exchange(unsent_seek_, {}));
+}
+
+bool Controller::can_be_settled(const Pending& command, const std::string& message) const {
+  if (!on_unread_input || !command.opened || !command.opened->input) return false;
+  return std::ranges::any_of(command.opened->type->reading_keys,
+                             [&](const std::string& key) { return message.find(key) != std::string::npos; });
 }
 
 void Controller::keep_up() {
@@ -148,6 +159,8 @@ void Controller::begin_opening(const std::string& source, const Then& then) {
   }
   if (replaces_input(source)) {
     Scene next = scene().from_step(status_.clock.step);
+    for (const std::string& key : next.input ? next.type->reading_keys : std::vector<std::string>())
+      next.parameters.set(key, next.parameters.schema()[key].initial);
     next.set_input(source);
     return open(next, then);
   }
@@ -164,7 +177,14 @@ void Controller::open_or_throw(const std::string& source, const Then& then) {
   begin_opening(source, then);
   Pending opening = std::move(pending_.back());
   pending_.pop_back();
-  opening.done.get();
+  try {
+    opening.done.get();
+  } catch (const InputError& error) {
+    if (!can_be_settled(opening, error.what())) throw;
+    // The window needs something to show while it asks.
+    open_or_throw(opening.opened->type->reads(opening.opened->input->path)->preset, then);
+    return on_unread_input(*opening.opened, error.what(), then);
+  }
   status_ = session_.status();
   opening.then();
 }
@@ -185,6 +205,8 @@ void Controller::open(const Scene& scene, const Then& then, Session::MakeRun mak
     if (then) then();
   });
   pending_.back().key = kOpening;
+  if (!resumes) pending_.back().opened = scene;
+  pending_.back().after_opening = then;
 }
 
 std::optional<Settings> Controller::restarts_with(const std::string& key, const Value& value) const {

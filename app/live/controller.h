@@ -25,6 +25,9 @@ class Controller {
   std::function<void(const std::string&)> on_error;
   // Whatever `action` throws goes to on_error.
   void report_errors(const std::function<void()>& action) const;
+  // If it is set, it is called instead for an input whose refusal names one of its reading keys. Opening the scene
+  // with `then` goes on from there.
+  std::function<void(const Scene&, const std::string& message, const Then& then)> on_unread_input;
   // Called when an edit has changed the scene's metrics and outputs, once the view has been fitted to them.
   Then on_new_outputs;
 
@@ -68,6 +71,8 @@ class Controller {
     Session::Done done;
     Then then;
     std::string key;  // of the parameter that it sets
+    std::optional<Scene> opened;
+    Then after_opening;
   };
   struct Waiting {
     Value value;
@@ -75,6 +80,7 @@ class Controller {
   };
 
   void begin_opening(const std::string& source, const Then& then);
+  [[nodiscard]] bool can_be_settled(const Pending& command, const std::string& message) const;
   void fit_quality(Scene& scene) const;
   void send_playback();
   void send_probes();

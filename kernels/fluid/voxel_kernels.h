@@ -15,7 +15,8 @@
 namespace dynascope::fluid {
 
 // Vertices are snapped to odd multiples of 1 / kSubcells, and cell centres lie at multiples of kSubcells: a face
-// parallel to the grid never passes through a centre. With at most 4096 cells a side, determinants fit 64 bits.
+// parallel to the grid passes through no centre, unless it is level with the body's own. With at most 4096 cells a
+// side, determinants fit 64 bits.
 constexpr int kSubcells = 256;
 
 using Long3 = Vec3<std::int64_t>;
@@ -24,6 +25,7 @@ using Long3 = Vec3<std::int64_t>;
 struct Voxels {
   static constexpr std::uint32_t kReached = 1;  // by the air
   static constexpr std::uint32_t kDrawn = 1U << static_cast<unsigned>(kDirections);
+  static constexpr std::uint32_t kOnSurface = kDrawn << 3U;  // its centre is, which makes it solid
   // These two are clear once voxelising is done.
   static constexpr std::uint32_t kShaded = kDrawn << 1U;
   static constexpr std::uint32_t kInCavity = kDrawn << 2U;  // enclosed by an odd number of the deeper shells
@@ -35,6 +37,7 @@ struct Voxels {
   [[nodiscard]] HOST_DEVICE std::uint32_t& word(Int3 p) const { return words[cell_index(cells, p - corner)]; }
   [[nodiscard]] HOST_DEVICE std::uint32_t at(Int3 p) const { return holds(p) ? word(p) : kReached; }
   [[nodiscard]] HOST_DEVICE bool solid(Int3 p) const { return (at(p) & kReached) == 0; }
+  [[nodiscard]] HOST_DEVICE bool encloses(Int3 p) const { return (at(p) & (kReached | kOnSurface)) == 0; }
   [[nodiscard]] HOST_DEVICE bool touches_body(Int3 p) const { return at(p) != kReached; }
 };
 
@@ -92,14 +95,10 @@ struct SnappedTriangle {
         b(vertices[corners.y].as<std::int64_t>()),
         c(vertices[corners.z].as<std::int64_t>()),
         normal(cross(b - a, c - a)) {
-    // Only a sheet in the plane of the body's centre can lie on cells' centres. It must take a side.
-    for (int k = 0; k < 3; ++k) {
-      if (a[k] % kSubcells == 0 && a[k] == b[k] && a[k] == c[k]) c[k] = b[k] = ++a[k];
-    }
     const Int3 least = lower_corner(a, lower_corner(b, c)).as<int>();
     const Int3 most = upper_corner(a, upper_corner(b, c)).as<int>();
     for (int k = 0; k < 3; ++k) {
-      low[k] = greater(least[k] >> 8, voxels.corner[k] - margin[k]);
+      low[k] = greater((least[k] - 1) >> 8, voxels.corner[k] - margin[k]);
       // No edge runs towards -x.
       high[k] = lesser((most[k] >> 8) + (k == 0 ? 0 : 1), voxels.corner[k] + voxels.cells[k] - 1 + margin[k]);
       if (greater(normal[k], -normal[k]) > greater(normal[axis], -normal[axis])) axis = k;
@@ -178,8 +177,9 @@ struct FindCrossings {
       if (greater(p[axis], beyond[axis]) < 0 || lesser(p[axis], beyond[axis]) >= grid.cells[axis]) return;
     }
     p = wrapped(p, grid.cells);
-    atomic_or(voxels.word(p), bit_of(forward(edge)));
-    atomic_or(voxels.word(wrapped(beyond, grid.cells)), bit_of(backward(edge)));
+    atomic_or(voxels.word(p), bit_of(forward(edge)) | (fraction == 0 ? Voxels::kOnSurface : 0));
+    atomic_or(voxels.word(wrapped(beyond, grid.cells)),
+              bit_of(backward(edge)) | (fraction == 1 ? Voxels::kOnSurface : 0));
     const Vec3<std::uint16_t> at = p.as<std::uint16_t>();
     const int place = atomic_add(*found, 1);
     if (place >= 0 && place < room)
@@ -255,7 +255,7 @@ struct AdmitAir {
     Int3 p = cell_at(face, i) + voxels.corner;
     p[axis] = layer;
     std::uint32_t& word = voxels.word(p);
-    word = (word & Voxels::kShaded) != 0 ? word & ~Voxels::kShaded : word | Voxels::kReached;
+    word = (word & (Voxels::kShaded | Voxels::kOnSurface)) != 0 ? word & ~Voxels::kShaded : word | Voxels::kReached;
   }
 };
 
@@ -266,7 +266,8 @@ struct AlternateDepths {
   bool is_outermost;
 
   HOST_DEVICE void operator()(Index i, Result& solid) const {
-    const bool is_odd = ((words[i] & Voxels::kReached) == 0) != ((words[i] & Voxels::kInCavity) != 0);
+    const bool is_odd = (words[i] & Voxels::kOnSurface) != 0 ||
+                        ((words[i] & Voxels::kReached) == 0) != ((words[i] & Voxels::kInCavity) != 0);
     const std::uint32_t flag = is_outermost ? (is_odd ? 0 : Voxels::kReached) : (is_odd ? Voxels::kInCavity : 0);
     words[i] = (words[i] & ~(Voxels::kReached | Voxels::kInCavity)) | flag;
     solid.value += is_odd ? 1 : 0;
@@ -302,7 +303,7 @@ struct SpreadAir {
       for (int done = 0; done < size; ++done) {
         const int k = pass == 0 ? done : size - 1 - done;
         std::uint32_t word = words[k * stride];
-        if ((word & Voxels::kReached) == 0 &&
+        if ((word & (Voxels::kReached | Voxels::kOnSurface)) == 0 &&
             (comes ||
              !contains(body_high - body_low, (start + unit_step(axis) * k + voxels.corner) * kSubcells - body_low))) {
           words[k * stride] = word |= Voxels::kReached;

@@ -2,11 +2,14 @@
 // the scene gave when it was saved.
 #pragma once
 
-#include "sim/core/parameter.h"
+#include "sim/core/simulation.h"
 
 namespace dynascope {
 
-// Those values, for the keys whose defaults read an input in another way.
-Changes values_before_their_keys(std::string_view simulation);
+// `listed` are the keys that a scene's file gave. Nothing changes unless it was saved before the newer ones existed.
+void migrate(const SimulationType& type, const std::vector<std::string>& listed, bool has_input, Settings& settings);
+
+// The way that it read its input then is not meant for another input.
+void forget_migrated_reading(const SimulationType& type, Settings& settings);
 
 }  // namespace dynascope

@@ -99,6 +99,7 @@ Run::Run(Executor& executor, const Scene& scene, Progress progress)
   check_fits(*scene_.type, settings_, executor.backend(), ranks * free_memory(executor.backend()));
   simulation_ = scene_.type->create(
       executor, {settings_, scene_.parameters, scene_.seed, scene_.input, progress.step + progress.edits > 0});
+  if (const SimulationType* own = simulation_->own_type()) scene_.view.adapt(*std::exchange(scene_.type, own), *own);
 }
 
 Run::Run(Executor& executor, const Scene& scene) : Run(executor, scene, Progress{0, 0}) { apply_due_edits(); }

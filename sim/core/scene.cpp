@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "kernels/core/error.h"
+#include "sim/core/migration.h"
 #include "sim/io/text.h"
 
 namespace dynascope {
@@ -63,6 +64,7 @@ Scene Scene::from_step(Index step) const {
 void Scene::set_input(const Path& path) {
   Scene changed = *this;
   changed.read_input(path);
+  if (input && input->hash != changed.input->hash) forget_migrated_reading(*type, changed.parameters);
   // Its brush moves the input's own points, which a drag to look round them must not do.
   if (type->finishes && view.brush.schema().has("on")) changed.view.brush.set("on", false);
   if (type->adopt_input != nullptr) type->adopt_input(changed);

@@ -82,10 +82,9 @@ class SceneReader : public TomlReader {
     if (root.contains("seed")) scene.seed = whole_number(root, "seed");
     if (root.contains("input")) read_input(table(root, "input"), scene);
     if (scene.input && scene.type->adopt_input != nullptr) scene.type->adopt_input(scene);
-    // Only saving writes a hash.
-    for (const auto& [key, value] : root["input"]["hash"] ? values_before_their_keys(scene.type->name) : Changes())
-      scene.parameters.set(key, value);
-    if (root.contains("parameters")) fill(scene.parameters, table(root, "parameters"));
+    if (root.contains("parameters"))
+      migrate(*scene.type, fill(scene.parameters, table(root, "parameters")), scene.input.has_value(),
+              scene.parameters);
     const bool has_own_view = !scene.view.layers.empty();
     scene.follow_parameters();
     if (!has_own_view) scene.view = default_view(*scene.type);

@@ -44,6 +44,8 @@ struct Reference {
   bool operator==(const Reference&) const = default;
 };
 
+struct SimulationType;
+
 // A run is a function of its scene: advancing a steps and then b equals advancing a + b, and reading an output, a
 // metric or the state changes nothing that follows.
 class Simulation {
@@ -80,6 +82,8 @@ class Simulation {
   // Those that hold for the present settings.
   [[nodiscard]] virtual std::vector<Reference> references() const { return {}; }
 
+  // Null, or where the input decides its units: the type that has those.
+  [[nodiscard]] virtual const SimulationType* own_type() const { return nullptr; }
   [[nodiscard]] virtual Box bounds() const = 0;
   // Which of SimulationType::outputs these settings give. Only those may be asked for.
   [[nodiscard]] virtual bool offers(const std::string& output) const = 0;
@@ -192,6 +196,8 @@ struct SimulationType {
   // The integer parameter to lower when a run does not fit.
   std::string size_key;
   std::vector<InputKind> inputs;
+  // The parameters that say how an input is read, and so belong to one file.
+  std::vector<std::string> reading_keys;
   // The parameter that has no effect while there is an input.
   std::string replaced_by_input;
   Brush brush;

@@ -55,8 +55,7 @@ class FlowRun : public Simulation {
     clock_.set_time_step(scales().time_step_for(scale_speed_));
     convert_to_lattice();
     const std::string& start = settings_.word("start");
-    lattice_.start(start == "wind" || start == "sudden" ? scales().wind() : Wind{},
-                   start == "vortex" ? scales().wind().speed : 0);
+    lattice_.start(start == "wind" ? scales().wind() : Wind{}, start == "vortex" ? scales().wind().speed : 0);
     if (const int axis = scales().heat_axis(); axis >= 0) {
       const float size = settings_.single("heat.disturbance");
       for_each_cell(executor, lattice_.own(),

@@ -24,8 +24,10 @@ void add_flow(Schema& schema, const Condition& flows) {
      "A parabolic one falls to zero at each side that is neither periodic nor slip.", {"uniform", "parabolic"},
      {flows, {"boundary.x", {"tunnel"s}}}},
     {"start", "Start from", "wind"s, 0, 0, "", OnRestart, Linear,
-     "The inlet's wind, which a body eases into; still fluid; the Taylor-Green vortex; or wind that meets the body "
-     "all at once.", {"wind", "rest", "vortex", "sudden"}, {flows}},
+     "The inlet's wind, still fluid, or the Taylor-Green vortex.", {"wind", "rest", "vortex"}, {flows}},
+    {"smooth_start", "Start smoothly", true, 0, 0, "", OnRestart, Linear,
+     "A body eases into the wind, or a still tunnel's wind rises. Otherwise the forces ring at first.", {},
+     {flows, {"start", {"wind"s, "rest"s}}}},
   });
 }
 

@@ -123,6 +123,9 @@ class PorousRun : public Simulation {
     return found;
   }
 
+  [[nodiscard]] const SimulationType* own_type() const override {
+    return space_.has_size ? nullptr : &porous_type_in_voxels(settings_);
+  }
   [[nodiscard]] Box bounds() const override { return {{}, space_.cells.as<double>() * space_.spacing}; }
   [[nodiscard]] bool offers(const std::string& output) const override {
     const std::string suffix = space_.has_size ? "" : "_voxels";

@@ -60,6 +60,16 @@ std::vector<InputKind> inputs() {
 
 }  // namespace
 
+const SimulationType& porous_type_in_voxels(const Settings& settings) {
+  static const SimulationType in_voxels = [&] {
+    SimulationType type = specialised(settings);
+    type.time_unit = "steps";
+    type.length_unit = "voxels";
+    return type;
+  }();
+  return in_voxels;
+}
+
 const std::vector<Output>& outputs() {
   using enum Output::Type;
   using enum Quantity::Kind;
@@ -97,6 +107,7 @@ SimulationType simulation_type() {
       .outputs = outputs(),
       .size_key = "resolution",
       .inputs = inputs(),
+      .reading_keys = {"voxel_size", "threshold", "pore_label", "channel", "frame", "scan_axes"},
       .replaced_by_input = "body.shape",
       .brush = {{"obstacle", "scalar"},
                 "1 draws an obstacle, and 0 erases what was drawn. The scalar is heat or dye, from 0 to 1."},

@@ -389,6 +389,7 @@ SimulationType simulation_type() {
       .outputs = outputs(),
       .size_key = "count",
       .inputs = inputs,
+      .reading_keys = point_file_keys(),
       .replaced_by_input = "generator",
       .brush = {{"drag", "add"}, "", is_in_plan},
       .finishes = true,

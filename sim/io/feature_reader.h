@@ -16,7 +16,7 @@ struct PointOptions {
   std::vector<std::string> columns;  // names for a table's first columns, in place of any header
   bool takes_first_numbers = false;  // for x, y and z, even where that is in doubt
   // Heights that stand for none in a survey. The last is the lowest float, which is printed to any number of digits.
-  std::vector<double> no_data = {-9999, -99999, -999999, -32767, -32768, -3.4e38};
+  std::vector<double> no_data = {-9999, -9999.9, -9999.99, -99999, -999999, -32767, -32768, -3.4e38};
   bool has_decimal_commas = false;  // where they could separate thousands
   bool keeps_heights = true;
   bool keeps_withheld = false;

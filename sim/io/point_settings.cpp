@@ -61,6 +61,10 @@ void add_point_file_parameters(Schema& schema, const Condition& is_read) {
 }
 // clang-format on
 
+std::vector<std::string> point_file_keys() {
+  return {"columns", "input.unit", "input.height_unit", "no_data", "input.keep_flagged", "input.decimal_comma"};
+}
+
 PointOptions point_options(const Settings& settings) {
   return {.columns = columns_named(settings.word("columns")),
           .takes_first_numbers = settings.word("columns") == kNumeric,

@@ -8,6 +8,7 @@ namespace dynascope {
 
 void add_point_file_parameters(Schema& schema, const Condition& is_read);
 
+std::vector<std::string> point_file_keys();
 PointOptions point_options(const Settings& settings);
 
 // Throws InputError, which leaves out the file's name.

@@ -5,6 +5,7 @@
 #include "kernels/core/error.h"
 #include "sim/core/run.h"
 #include "sim/io/feature_reader.h"
+#include "sim/io/point_settings.h"
 #include "sim/io/text.h"
 #include "sim/neural_gas/pictures.h"
 #include "sim/neural_gas/progress.h"
@@ -263,6 +264,7 @@ SimulationType simulation_type() {
       .outputs = outputs(),
       .size_key = "units",
       .inputs = inputs,
+      .reading_keys = point_file_keys(),
       .replaced_by_input = "shape",
       .finishes = true,
       .bytes_needed = bytes_needed,

@@ -75,7 +75,7 @@ std::vector<double> inside_mesh(const Input& input, const Domain& domain) {
   const Int3 cells = lower_corner(domain.shape.points, Int3{kMostCells, kMostCells, kMostCells});
   const Int3 corner = ((domain.shape.points - cells).as<double>() * 0.5).as<int>();
   const MeshCells solid(shape_of(mesh, box.centre(), scale), cells, middle_of(domain) - corner.as<double>());
-  return cells_where(domain, [&](Int3 cell) { return solid.voxels().solid(cell - corner); });
+  return cells_where(domain, [&](Int3 cell) { return solid.voxels().encloses(cell - corner); });
 }
 
 }  // namespace

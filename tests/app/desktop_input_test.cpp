@@ -1,3 +1,5 @@
+#include <QDialog>
+#include <QDialogButtonBox>
 #include <QPlainTextEdit>
 #include <QPushButton>
 
@@ -35,9 +37,26 @@ TEST_F(InputWindow, ADroppedScanTakesTheTunnelsPlaceAndGivesItsPermeability) {
   ASSERT_TRUE(soon([&] { return status().scene->input && status().clock.is_finished && !status().playing; }));
   EXPECT_NEAR(metric("permeability_voxels"), 0.03514 * 256, 0.1);
   EXPECT_TRUE(status().references.empty());
+  EXPECT_EQ(status().scene->type->length_unit, "voxels");
   enter("voxel_size", "0,5");
   EXPECT_TRUE(
       soon([&] { return std::abs(metric("permeability") - 0.03514 * 64) < 0.03 && status().clock.is_finished; }));
+  EXPECT_EQ(banner("error"), "");
+}
+
+TEST_F(InputWindow, AnAmbiguousTableIsAskedAboutAndTheNextFileIsReadAfresh) {
+  const Path tables = source_folder() / "tests/cases/survey-tables";
+  open_small("fluid/sphere");
+  drop(tables / "pnez.csv");
+  ASSERT_TRUE(soon([&] { return QApplication::activeModalWidget() != nullptr; }));
+  QWidget& dialog = *QApplication::activeModalWidget();
+  dialog.findChild<QPlainTextEdit*>("columns")->setPlainText("PNEZ");
+  dialog.findChild<QDialogButtonBox*>()->button(QDialogButtonBox::Open)->click();
+  ASSERT_TRUE(soon([&] { return status().scene->input && status().clock.is_finished; }));
+  EXPECT_NEAR(metric("surface_area"), 18'714, 1);
+  drop(tables / "good.csv");
+  ASSERT_TRUE(soon([&] { return status().scene->input->path.filename() == "good.csv" && status().clock.is_finished; }));
+  EXPECT_NEAR(metric("surface_area"), 18'714, 1);
   EXPECT_EQ(banner("error"), "");
 }
 

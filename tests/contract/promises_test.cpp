@@ -62,9 +62,13 @@ TEST_P(Stored, CheckpointsWhoseInputsAreNowReadOtherwiseMigrate) {
   EXPECT_EQ(resumed("withheld.h5")->metric("vertices"), 10);
   EXPECT_NEAR(resumed("no-data.h5")->metric("surface_area"), 1'174'129, 1);
   EXPECT_EQ(resumed("swapped-axes.h5")->metric("permeability"), 0);
+  Scene other = resumed("no-data.h5")->scene();
+  other.set_input(source_folder() / "tests/cases/survey-tables/mixed_units.csv");
+  EXPECT_NEAR(dynascope::Run(executor(), other).metric("surface_area"), 18'714, 5);
   // This keeps its flow, with other links.
   const auto cube = resumed("cube-on-corners.h5");
   cube->advance(50);
+  EXPECT_FALSE(cube->settings().flag("smooth_start"));
   dynascope::Run unbroken(executor(), cube->scene());
   unbroken.advance(cube->clock().step);
   EXPECT_NEAR(cube->metric("drag"), unbroken.metric("drag"), 0.05 * unbroken.metric("drag"));

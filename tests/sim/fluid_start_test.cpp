@@ -10,8 +10,10 @@ using FluidStart = OnEachBackend;
 ON_EACH_BACKEND(FluidStart);
 
 TEST_P(FluidStart, DragRisesAndSettlesWithoutRinging) {
-  const auto drags = [&](const char* start) {
-    dynascope::Run run(executor(), preset_with("fluid/sphere", {{"resolution", Index{48}}, {"start", start}}));
+  const auto drags = [&](const char* start, bool is_smooth = true) {
+    dynascope::Run run(
+        executor(),
+        preset_with("fluid/sphere", {{"resolution", Index{48}}, {"start", start}, {"smooth_start", is_smooth}}));
     std::vector<double> values(900);
     for (double& value : values) {
       run.advance(1);
@@ -19,7 +21,7 @@ TEST_P(FluidStart, DragRisesAndSettlesWithoutRinging) {
     }
     return values;
   };
-  const std::vector<double> sudden = drags("sudden");
+  const std::vector<double> sudden = drags("wind", false);
   EXPECT_GT(std::ranges::max(sudden), 5 * sudden.back());
   for (const char* start : {"wind", "rest"}) {
     const std::vector<double> smooth = drags(start);

@@ -129,6 +129,20 @@ TEST_P(Insides, ASymmetricBodyHasNoLiftWhereverItsEdgesFall) {
   }
 }
 
+TEST_P(Insides, ALevelSheetHasNoLiftOnOrBetweenCells) {
+  Mesh sheet;
+  sheet.add_surface(1, 1, [](double u, double v) { return Double3{u, v, 0}; });
+  for (const double height : {2.0, 2.1}) {
+    const Scene scene = scene_with(
+        "fluid",
+        {{"size", Double3{4, 2, height}}, {"resolution", Index{40}}, {"body.length", 1.0}, {"reynolds", 50.0}});
+    dynascope::Run run(executor(), with_mesh(scene, sheet));
+    run.advance(300);
+    EXPECT_GT(run.metric("drag_coefficient"), 0.2) << height;
+    EXPECT_NEAR(run.metric("lift_coefficient"), 0, 1e-4) << height;
+  }
+}
+
 TEST_P(Insides, ProbesLeaveOutSolidsAndWhatAMaskCutsAway) {
   const auto read = [&](Scene scene, const std::string& source, Double3 in_solid) {
     scene.view.probes.clear();
@@ -165,7 +179,10 @@ TEST_P(Insides, GrainsStartAndStayInAClosedVessel) {
   with_shaft.add_cylinder({}, {0.1, 0, 0}, 0.012);
   Mesh thick_walled;
   for (const double radius : {0.05, 0.045}) thick_walled.add_sphere({}, radius);
-  for (const auto& [mesh, from, to] : {std::tuple(with_shaft, 0.012, 0.04), {thick_walled, 0.0, 0.045}}) {
+  Mesh mostly_wall;
+  for (const double radius : {0.05, 0.03}) mostly_wall.add_sphere({}, radius);
+  for (const auto& [mesh, from, to] :
+       {std::tuple(with_shaft, 0.012, 0.04), {thick_walled, 0.0, 0.045}, {mostly_wall, 0.0, 0.03}}) {
     for (const char* feed : {"fill", "pour"}) {
       dynascope::Run run(
           executor(),
@@ -180,14 +197,16 @@ TEST_P(Insides, GrainsStartAndStayInAClosedVessel) {
 }
 
 TEST_P(Insides, GrainsDoNotFillTheThickWallOfAnOpenCup) {
-  Mesh cup = revolved({{0, 0}, {0, 0.05}, {0.1, 0.05}, {0.1, 0.038}, {0.012, 0.038}, {0.012, 0}});
-  for (Double3& p : cup.vertices) std::swap(p.x, p.z);
-  dynascope::Run run(executor(),
-                     with_mesh(preset_with("granular/pour", {{"count", Index{100}}, {"inlet.time", 0.0}}), cup));
-  run.advance_to({.time = 0.4});
-  EXPECT_GT(run.metric("present"), 15);
-  for (const Double3& p : run.simulation().features("grains").points)
-    ASSERT_TRUE(p.z > 0.1 || (std::hypot(p.x, p.y) < 0.038 && p.z > 0.012));
+  for (const double base : {0.012, 0.038}) {
+    Mesh cup = revolved({{0, 0}, {0, 0.05}, {0.1, 0.05}, {0.1, 0.038}, {base, 0.038}, {base, 0}});
+    for (Double3& p : cup.vertices) std::swap(p.x, p.z);
+    dynascope::Run run(executor(),
+                       with_mesh(preset_with("granular/pour", {{"count", Index{100}}, {"inlet.time", 0.0}}), cup));
+    run.advance_to({.time = 0.4});
+    EXPECT_GT(run.metric("present"), 15);
+    for (const Double3& p : run.simulation().features("grains").points)
+      ASSERT_TRUE(p.z > 0.1 || (std::hypot(p.x, p.y) < 0.038 && p.z > base)) << base;
+  }
 }
 
 TEST_P(Insides, NoGrainPassesThroughAWallAtAnyScaleOrSpeed) {
