@@ -60,6 +60,13 @@ double ErrorControl::limit_of(Scheme scheme, const Subject& subject) const {
   return step_limits(subject.stiffness, fields_, rule_for(scheme)).chosen;
 }
 
+// It is for steps that are long, as nothing spreads or nothing has yet shown a time scale.
+bool ErrorControl::is_thorough(Scheme scheme, const Subject& subject) const {
+  if (scheme != Scheme::RungeKutta || subject.clock.step >= thorough_until_) return false;
+  return subject.is_uniform || std::ranges::max(subject.stiffness.diffusion) == 0 ||
+         limit_of(scheme, subject) == goal_.longest;
+}
+
 ErrorControl::Fit ErrorControl::fit(const Subject& subject, Scheme scheme, double step, double least,
                                     bool is_judged_by_grid) {
   const double limit = limit_of(scheme, subject);

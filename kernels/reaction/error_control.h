@@ -26,6 +26,7 @@ class ErrorControl {
     const Stiffness& stiffness;
     const Clock& clock;
     double slowest_change;  // of any species that does change: its rate over its size
+    bool is_uniform;
   };
 
   static constexpr int kPlanesPerSpecies = StepTrial::kPlanesPerSpecies + 1;
@@ -61,9 +62,7 @@ class ErrorControl {
   [[nodiscard]] bool is_compensated() const {
     return scheme() == Scheme::RungeKutta && fields_.grid().precision == Precision::Single;
   }
-  [[nodiscard]] bool is_thorough(Scheme scheme, const Subject& subject) const {
-    return scheme == Scheme::RungeKutta && subject.clock.step < thorough_until_;
-  }
+  [[nodiscard]] bool is_thorough(Scheme scheme, const Subject& subject) const;
   void take_up(Scheme scheme);
   [[nodiscard]] StepRule rule_for(Scheme scheme) const;
   [[nodiscard]] double limit_of(Scheme scheme, const Subject& subject) const;

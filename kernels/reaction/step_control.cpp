@@ -66,7 +66,8 @@ double StepControl::slowest_change(const StiffnessProbe& probe) const {
 
 void StepControl::choose_step(Stepper& stepper, const StiffnessProbe& probe, Clock& clock) {
   if (wishes_.has_trials() && clock.step >= errors_.next_trial() && !has_blown_up())
-    errors_.run_trials({stepper, stiffness_, clock, slowest_change(probe)});
+    errors_.run_trials({stepper, stiffness_, clock, slowest_change(probe),
+                        std::ranges::all_of(extremes_, [](const auto& found) { return found.low == found.high; })});
   chosen_step_ = limits().chosen;
   if (wishes_.given > 0) return;
   const double step = chosen_step();
@@ -115,7 +116,7 @@ void StepControl::begin(Stepper& stepper, StiffnessProbe& probe, const StepWishe
   stiffness_ = {};
   first_step_ = 0;
   strokes_fade_at_ = 0;
-  errors_.begin(wishes.goal, clock);
+  if (wishes.has_trials()) errors_.begin(wishes.goal, clock);
   // Formulas may use the step.
   if (clock.time_step == 0 || wishes.given > 0)
     clock.set_time_step(wishes.given > 0 ? wishes.given : wishes.goal.longest);
