@@ -37,7 +37,7 @@ inline std::vector<float> fetch_field(const Run& run, const std::string& name) {
   return fetch<float>(run, view.samples.values, cell_count(view.grid.points) * view.samples.components);
 }
 
-inline const std::vector<double>& column(const std::vector<Column>& columns, const std::string& name) {
+inline const std::vector<double>& column(const std::vector<Column>& columns, std::string_view name) {
   return columns.at(std::ranges::find(columns, name, &Column::name) - columns.begin()).values;
 }
 
