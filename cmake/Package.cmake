@@ -8,7 +8,7 @@ install(FILES "${desktop}/dynascope.desktop" DESTINATION "${share}/applications"
 install(FILES "${desktop}/dynascope.svg" DESTINATION "${share}/icons/hicolor/scalable/apps")
 install(FILES "${desktop}/dynascope.xml" DESTINATION "${share}/mime/packages")
 install(FILES "${desktop}/completion.bash" DESTINATION "${share}/bash-completion/completions" RENAME dynascope)
-install(FILES README.md DESTINATION "${share}/doc/dynascope")
+install(FILES README.md CHANGELOG.md DESTINATION "${share}/doc/dynascope")
 install(FILES LICENSE DESTINATION "${share}/doc/dynascope" RENAME copyright)
 install(DIRECTORY docs DESTINATION "${share}/doc/dynascope")
 install(DIRECTORY assets/thumbnails DESTINATION "${share}/doc/dynascope/assets")

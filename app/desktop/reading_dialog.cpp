@@ -25,8 +25,11 @@ ReadingDialog::ReadingDialog(QWidget& parent, Scene scene, const std::string& re
   const ParameterEditor::Callbacks callbacks{
       [this](const std::string& key, const Value& value) { scene_.parameters.set(key, value); },
       [message](const std::string& error) { message->setText(qt(as_sentence(error))); }};
-  for (const std::string& key : scene_.type->reading_keys)
-    column->addWidget(new ParameterEditor(scene_.parameters.schema()[key], scene_.parameters[key], callbacks));
+  for (const std::string& key : scene_.type->reading_keys) {
+    const Parameter& parameter = scene_.parameters.schema()[key];
+    if (parameter.is_text) column->addWidget(new QLabel(qt(parameter.label)));
+    column->addWidget(new ParameterEditor(parameter, scene_.parameters[key], callbacks));
+  }
   auto* buttons = new QDialogButtonBox(QDialogButtonBox::Open | QDialogButtonBox::Cancel);
   column->addWidget(buttons);
   connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);

@@ -71,7 +71,7 @@ struct Krogh {
       const Float3 from_axis = grid.centre(cell_at(grid.cells, i)) - axis;
       const double r = std::hypot(from_axis.x, from_axis.y);
       if (r > radius + spacing && r < kOuter)
-        worst = std::max(worst, std::abs((in_blood - levels[i]) / drop_at(r, law.carried) - 1));
+        worst = strict_max(worst, std::abs((in_blood - levels[i]) / drop_at(r, law.carried) - 1));
     }
     const double whole_drop = drop_at(kOuter, law.carried);
     const double consumed = kUptake * M_PI * (kOuter * kOuter - radius * radius) * grid.size().z;

@@ -185,6 +185,7 @@ std::vector<Check> dice(Executor& executor, const std::string& shape, double loo
                                                                          {"grain.diameter", 0.02},
                                                                          {"grain.spread", 1.0},
                                                                          {"grain.density", kDensity},
+                                                                         {"grain.young", 5e6},
                                                                          {"count", Index{1600}},
                                                                          {"feed", "once"},
                                                                          {"shake.frequency", 50.0},

@@ -126,8 +126,8 @@ double Plan::grain_mass() const { return bed_.densities[0] * pi / 6 * diameter_ 
 
 Physics Plan::physics(const Settings& settings, double time) const {
   const Stiffness chosen = chosen_stiffness(settings, bed_);
-  Physics physics{
-      settings.word("contact") == "hertz", {}, material_of(settings, "wall.", {std::max(1e9, 100 * chosen.young)})};
+  const double wall_young = std::max(1e9, settings.number("grain.young") == 0 ? 100 * chosen.young : 0);
+  Physics physics{settings.word("contact") == "hertz", {}, material_of(settings, "wall.", {wall_young})};
   double critical = HUGE_VAL;
   for (std::size_t kind = 0; kind < bed_.shapes.size(); ++kind) {
     const Shape& shape = bed_.shapes[kind];
