@@ -64,8 +64,9 @@ std::vector<Int3> largest_space(const CellTest& holds, const fluid::Voxels& voxe
       space.push_back(p);
     };
     enter(cell_at(cells, i));
-    for (std::size_t next = 0; next < space.size(); ++next) {
-      const Int3 p = space[next];
+    std::size_t next = 0;
+    while (next < space.size()) {
+      const Int3 p = space[next++];
       for (int direction = 1; direction < fluid::kDirections; ++direction) {
         if (!fluid::has(voxels.at(p), direction)) enter(p + fluid::velocity_of(direction));
       }

@@ -234,6 +234,8 @@ void write_checkpoint(Run& run, const Scene& scene, const Path& path, const Chec
     // Since version 1.10 the format has checksums on all of its own structures too.
     const FileAccess access;
     checked(H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110), "file");
+    // Without a cache a full disk fails the write and not the close, after which HDF5 1.14 keeps a freed dataset.
+    checked(H5Pset_cache(access, 0, 0, 0, 0), "file");
     Handle file(H5Fcreate(target.temporary().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access), "file");
     write_integer(file, "format", kCheckpointFormat);
     write_integer(file, "step", run.clock().step);

@@ -96,7 +96,9 @@ TEST_P(Timelines, AnEditInThePastBeginsABranchAndBothAreSaved) {
 }
 
 TEST_P(Timelines, SnapshotsKeepWithinTheirBudget) {
-  open(small("reaction/gray-scott", 96));
+  Scene scene = small("reaction/gray-scott", 96);
+  scene.set("scheme", "euler");  // Its state is of one size at every step.
+  open(scene);
   session_->begin_branch().get();
   const std::size_t one = session_->status().snapshot_bytes;
   ASSERT_GT(one, 0);
@@ -116,6 +118,9 @@ TEST_P(Timelines, SnapshotsKeepWithinTheirBudget) {
 TEST_P(Timelines, FeaturesKeepTheirTracksThroughARewind) {
   Scene scene = preset_with("reaction/gray-scott",
                             {{"resolution", Index{64}}, {"size", Double3{64, 64, 64}}, {"pattern", "epsilon"}});
+  // A fixed scheme, so that a count of steps is a known time.
+  scene.set("scheme", "euler");
+  scene.set("accuracy", 0.5);
   for (const auto& [key, text] : {std::pair("type", "features"), {"source", "v"}, {"threshold", "0.2"}})
     scene.set(std::string("probes.spots.") + key, text);
   const auto tracks = [&] {
