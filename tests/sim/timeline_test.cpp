@@ -120,7 +120,7 @@ TEST_P(Timelines, FeaturesKeepTheirTracksThroughARewind) {
                             {{"resolution", Index{64}}, {"size", Double3{64, 64, 64}}, {"pattern", "epsilon"}});
   // A fixed scheme, so that a count of steps is a known time.
   scene.set("scheme", "euler");
-  scene.set("accuracy", 0.5);
+  scene.set("accuracy", "0.5");
   for (const auto& [key, text] : {std::pair("type", "features"), {"source", "v"}, {"threshold", "0.2"}})
     scene.set(std::string("probes.spots.") + key, text);
   const auto tracks = [&] {
