@@ -221,7 +221,7 @@ class HeadlessRun {
     const HeadlessPainting painting;
     for (const Chart& chart : charts_of(*run_.scene().type, setup_.view(), {results}, run_.simulation().references())) {
       for (const std::string& format : options_.plots)
-        write_chart(claim_file(folder_, fmt::format("plot.{}.{}", chart.name, format)), chart);
+        write_chart(claim_file(folder_, plot_name(chart.name, format)), chart);
     }
   }
 

@@ -64,15 +64,17 @@ double StepControl::slowest_change(const StiffnessProbe& probe) const {
   return slowest;
 }
 
-void StepControl::choose_step(Stepper& stepper, const StiffnessProbe& probe, Clock& clock) {
+StepLimits StepControl::choose_step(Stepper& stepper, const StiffnessProbe& probe, Clock& clock) {
   if (wishes_.has_trials() && clock.step >= errors_.next_trial() && !has_blown_up())
     errors_.run_trials({stepper, stiffness_, clock, slowest_change(probe),
                         std::ranges::all_of(extremes_, [](const auto& found) { return found.low == found.high; })});
-  chosen_step_ = limits().chosen;
-  if (wishes_.given > 0) return;
+  const StepLimits found = limits();
+  chosen_step_ = found.chosen;
+  if (wishes_.given > 0) return found;
   const double step = chosen_step();
   const double left = wishes_.lands_at - clock.time();
   clock.set_time_step(left > kReached * step && left < (1 - kReached) * step ? left : step);
+  return found;
 }
 
 const std::vector<Extremes<double>>& StepControl::extremes(const Clock& clock) {
@@ -121,8 +123,7 @@ void StepControl::begin(Stepper& stepper, StiffnessProbe& probe, const StepWishe
   if (clock.time_step == 0 || wishes.given > 0)
     clock.set_time_step(wishes.given > 0 ? wishes.given : wishes.goal.longest);
   peak_ = measure(probe, clock, 1024);
-  choose_step(stepper, probe, clock);
-  stable_step_ = limits().stable;
+  stable_step_ = choose_step(stepper, probe, clock).stable;
   safe_step_ = chosen_step_;
   interval_ = 1;
 }
@@ -140,8 +141,7 @@ void StepControl::review(Stepper& stepper, StiffnessProbe& probe, Clock& clock) 
     is_calm = is_calm && stiffness_.diffusion[i] <= 1.25 * before.diffusion[i];
   peak_ = peak;
   if (!is_calm) errors_.try_soon(clock);
-  choose_step(stepper, probe, clock);
-  const StepLimits found = limits();
+  const StepLimits found = choose_step(stepper, probe, clock);
   const bool is_reckless = clock.time_step > 1.25 * found.stable;
   if (is_calm && !is_reckless && interval_ > kIntervals[1]) {
     stable_step_ = found.stable;

@@ -64,7 +64,8 @@ class StepControl {
 
  private:
   [[nodiscard]] StepLimits limits() const;
-  void choose_step(Stepper& stepper, const StiffnessProbe& probe, Clock& clock);
+  // Returns the limits that it chose within.
+  StepLimits choose_step(Stepper& stepper, const StiffnessProbe& probe, Clock& clock);
   // The slowest that any species changes, as a part of its size, where that is more than rounding would give it.
   [[nodiscard]] double slowest_change(const StiffnessProbe& probe) const;
   // Returns the largest value in the state.

@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <numeric>
 
+#include "kernels/geometry/measure_kernels.h"
+
 namespace dynascope {
 namespace {
 
 struct Shell {
   std::vector<int> triangles;
-  Box box{{HUGE_VAL, HUGE_VAL, HUGE_VAL}, {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}};
+  geometry::Extent box;
   std::array<Double3, 6> extremes;  // its lowest and highest vertex along each axis
   std::uint64_t rim = 0;            // the exclusive or of its edges' hashes, which cancel if each has two sides
   int depth = 0;
@@ -26,7 +28,7 @@ struct Shell {
         if (p[axis] < box.low[axis]) extremes[axis] = p;
         if (p[axis] > box.high[axis]) extremes[3 + axis] = p;
       }
-      box = {lower_corner(box.low, p), upper_corner(box.high, p)};
+      box.merge({p, p});
     }
   }
 

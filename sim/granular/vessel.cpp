@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "kernels/geometry/measure_kernels.h"
 #include "sim/core/mesh_cells.h"
 
 namespace dynascope::granular {
@@ -79,13 +80,13 @@ std::vector<Int3> largest_space(const CellTest& holds, const fluid::Voxels& voxe
 }  // namespace
 
 Box VesselRoom::bounds(double bottom) const {
-  Box box{{HUGE_VAL, HUGE_VAL, HUGE_VAL}, {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}};
+  geometry::Extent box;
   for (Index i = 0; i < std::ssize(is_inside); ++i) {
     const Double3 low = grid.low + cell_at(grid.cells, i).as<double>() * grid.spacing;
     if (is_inside[i] == 0 || low.z + grid.spacing < bottom) continue;
-    box = {lower_corner(box.low, low), upper_corner(box.high, low + Double3{1, 1, 1} * grid.spacing)};
+    box.merge({low, low + Double3{1, 1, 1} * grid.spacing});
   }
-  return box;
+  return {box.low, box.high};
 }
 
 VesselRoom vessel_room(const Mesh& mesh, bool is_known) {

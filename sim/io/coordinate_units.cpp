@@ -9,6 +9,7 @@
 #include <numbers>
 
 #include "kernels/core/error.h"
+#include "kernels/geometry/measure_kernels.h"
 #include "sim/io/text.h"
 #include "sim/io/units.h"
 
@@ -128,12 +129,9 @@ CoordinateScale coordinate_scale(const PointFile& file, const std::string& unit,
     }
     return scale;
   }
-  Double3 low = file.points[0];
-  Double3 high = low;
-  for (const Double3& p : file.points) {
-    low = lower_corner(low, p);
-    high = upper_corner(high, p);
-  }
+  geometry::Extent extent;
+  for (const Double3& p : file.points) extent.merge({p, p});
+  const auto [low, high] = extent;
   if (low.z == high.z) return {.unit = x.name + ", as plain x and y"};
   const Double3 per_degree = metres_per_degree(low.y * y.degrees, high.y * y.degrees, (high.x - low.x) * x.degrees);
   return {{per_degree.x * x.degrees, per_degree.y * y.degrees, z.metres},

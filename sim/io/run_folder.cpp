@@ -85,7 +85,7 @@ FileNames names_written_by(const Scene& scene, bool has_frames, const std::vecto
     for (const std::string& name : probe_file_names(probe)) names.insert(name);
   }
   for (const std::string& plot : scene.view.plot_names(*scene.type)) {
-    for (const std::string& format : plots) names.insert(fmt::format("plot.{}.{}", plot, format));
+    for (const std::string& format : plots) names.insert(plot_name(plot, format));
   }
   return [names, has_frames, type = scene.type](const std::string& name) {
     const std::optional<StateFile> state = as_state_file(name);
@@ -191,6 +191,10 @@ Index last_step_written(const Manifest& manifest) {
 Index count_frames(const Path& folder) { return std::ssize(names_matching(folder, kFrame)); }
 
 std::string frame_name(Index number) { return fmt::format("frames/{:06}.png", number); }
+
+std::string plot_name(const std::string& plot, const std::string& format) {
+  return fmt::format("plot.{}.{}", plot, format);
+}
 
 void remove_frames(const Path& folder, Index first) {
   Manifest manifest = Manifest::read(folder);

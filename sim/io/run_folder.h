@@ -41,6 +41,7 @@ Index last_step_written(const Manifest& manifest);
 
 Index count_frames(const Path& folder);
 std::string frame_name(Index number);
+std::string plot_name(const std::string& plot, const std::string& format);
 void remove_frames(const Path& folder, Index first);
 
 // dynascope-out, then dynascope-out-2 and so on.

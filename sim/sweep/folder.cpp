@@ -135,7 +135,7 @@ Path target_file(const Path& folder, const Target& target) {
 }
 
 std::string plot_name(const Quantity& measure, const std::string& format, bool is_map) {
-  return fmt::format("plot.{}.{}{}", measure.name, is_map ? "map." : "", format);
+  return dynascope::plot_name(measure.name + (is_map ? ".map" : ""), format);
 }
 
 bool holds_plan(const Path& folder, const Plan& plan) {
