@@ -110,6 +110,8 @@ Session::Done Session::open(Scene scene, MakeRun make) {
       probes_ = before;
       throw;
     }
+    // Or a short run could pass its end under the last scene's playback, and then never pause there.
+    set_playing(false);
   });
 }
 
