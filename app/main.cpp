@@ -10,9 +10,9 @@
 #include "app/desktop/desktop.h"
 #include "app/viewer/viewer.h"
 #include "kernels/core/error.h"
-#include "sim/io/feature_writer.h"
-#include "sim/io/run_folder.h"
-#include "sim/io/text.h"
+#include "sim/base/text.h"
+#include "sim/formats/points/feature_writer.h"
+#include "sim/results/run_folder.h"
 
 namespace dynascope {
 namespace {

@@ -22,7 +22,7 @@ function(embed_files target function base)
 #include "kernels/core/embedded.h"
 @blobs@
 namespace dynascope {
-std::span<const EmbeddedFile> @function@() {
+std::span<const EmbeddedFile> @function@() noexcept {
   static const std::vector<EmbeddedFile> files = {
 @rows@  };
   return files;

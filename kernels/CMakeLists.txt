@@ -5,7 +5,7 @@ add_library(
   core/cgroup.cpp
   core/collect.cpp
   core/executor.cpp
-  core/halo.cpp
+  comm/halo.cpp
   core/memory.cpp
   core/runtime_module.cpp
   core/shared_cores.cpp
@@ -39,7 +39,7 @@ add_library(
   granular/wall_set.cpp
   graph/chains.cpp
   graph/kirchhoff.cpp
-  multigrid/multigrid.cpp
+  linalg/multigrid.cpp
   neural_gas/cloud.cpp
   neural_gas/compete_cpu.cpp
   neural_gas/gas.cpp
@@ -101,7 +101,7 @@ if(DYNASCOPE_WITH_CUDA)
             granular/granular.cu
             granular/sphere_step.cu
             graph/graph.cu
-            multigrid/multigrid.cu
+            linalg/multigrid.cu
             neural_gas/neural_gas.cu
             reaction/cuda_pass.cpp
             reaction/reaction.cu

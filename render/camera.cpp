@@ -19,15 +19,15 @@ void set_clamped(Settings& view, const char* key, double value) {
 
 }  // namespace
 
-Staging::Staging(const Box& domain)
+DomainTransform::DomainTransform(const Box& domain)
     : centre(domain.centre()),
       scale(1 / std::max({domain.size().x, domain.size().y, domain.size().z, 1e-300})),
       size(to_glm(domain.size() * scale)) {}
 
-glm::vec3 Staging::point(Double3 p) const { return to_glm((p - centre) * scale); }
+glm::vec3 DomainTransform::point(Double3 p) const { return to_glm((p - centre) * scale); }
 
 Camera::Camera(const Settings& view, const Box& domain, float aspect) {
-  const glm::vec3 size = Staging(domain).size;
+  const glm::vec3 size = DomainTransform(domain).size;
   const float azimuth = glm::radians(view.single("azimuth"));
   const float elevation = glm::radians(view.single("elevation"));
   const float half_angle = glm::radians(view.single("field_of_view")) / 2;
@@ -60,7 +60,7 @@ void orbit(Settings& view, glm::vec2 drag) {
 void pan(Settings& view, const Box& domain, float aspect, glm::vec2 drag) {
   const Camera camera(view, domain, aspect);
   const glm::vec3 shift = (camera.up * drag.y - camera.right * drag.x) * (2 * camera.slope.y * camera.distance);
-  const glm::vec3 size = Staging(domain).size;
+  const glm::vec3 size = DomainTransform(domain).size;
   const Parameter& range = view.schema()["target"];
   Double3 target = view.vector("target");
   for (int axis = 0; axis < 3; ++axis) {
@@ -77,7 +77,8 @@ void fit(Settings& view, const Box& domain, float aspect) {
   const Camera camera(view, domain, aspect);
   float reach = 1e-6F;
   for (int corner = 0; corner < 8; ++corner) {
-    const glm::vec3 p = (glm::vec3(corner % 2, corner / 2 % 2, corner / 4) - 0.5F) * Staging(domain).size - camera.eye;
+    const glm::vec3 p =
+        (glm::vec3(corner % 2, corner / 2 % 2, corner / 4) - 0.5F) * DomainTransform(domain).size - camera.eye;
     const glm::vec2 shown =
         glm::vec2(glm::dot(p, camera.right), glm::dot(p, camera.up)) / camera.slope / glm::dot(p, camera.forward);
     reach = std::max({reach, std::abs(shown.x), std::abs(shown.y)});

@@ -1,18 +1,18 @@
 // The camera that a view's settings describe, and the moves that change them.
 //
-// Drawing happens in "stage" coordinates: the domain is centred on the origin, and its longest side is 1.
+// Drawing happens in normalised ("stage") coordinates: the domain is centred on the origin, and its longest side is 1.
 #pragma once
 
 #include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
 
-#include "sim/core/mesh.h"
-#include "sim/core/parameter.h"
+#include "sim/base/mesh.h"
+#include "sim/base/parameter.h"
 
 namespace dynascope {
 
-struct Staging {
-  explicit Staging(const Box& domain);
+struct DomainTransform {
+  explicit DomainTransform(const Box& domain);
 
   [[nodiscard]] glm::vec3 point(Double3 p) const;
 

@@ -13,12 +13,14 @@ std::string magnify_definition(const Settings& layer) {
   return layer.word("magnify") == "smooth" ? "#define SMOOTH" : "#define CELLS";
 }
 
-OpacityCurve curve_of(const Drawable* layer) { return parse_opacity_curve(layer->settings().word("opacity_curve")); }
+OpacityCurve curve_of(const DrawableLayer* layer) {
+  return parse_opacity_curve(layer->settings().word("opacity_curve"));
+}
 
 }  // namespace
 
 FieldLayers::FieldLayers()
-    : bricks_("bricks"), curves_(make_texture(GL_R32F, glm::ivec2(kCurveEntries, kMostVolumes))) {}
+    : bricks_("bricks"), curves_(make_texture(GL_R32F, glm::ivec2(kCurveEntries, kMaxVolumes))) {}
 
 const Program& FieldLayers::program(const std::string& name, const std::string& definitions) {
   return programs_.try_emplace(name + definitions, name, definitions, "magnify").first->second;
@@ -40,17 +42,17 @@ void FieldLayers::find_bricks(const std::string& key, Int3 points, GLuint field,
   bricks_.dispatch(count);
 }
 
-void FieldLayers::prepare(const std::vector<Drawable>& layers, Index frame_serial, const Effort& effort) {
-  for (const Drawable& layer : layers) {
+void FieldLayers::prepare(const std::vector<DrawableLayer>& layers, Index frame_serial, const RenderQuality& quality) {
+  for (const DrawableLayer& layer : layers) {
     if (layer.layer->type != "volume" && layer.layer->type != "isosurface") continue;
     const Int3 points = layer.field->grid.points;
     // A draft has too few rays to repay a pass over a large field.
     find_bricks(layer.source->name, points, layer.field->texture->object(), frame_serial,
-                effort.coarseness > 1 && cell_count(points) > 1'000'000);
+                quality.coarseness > 1 && cell_count(points) > 1'000'000);
   }
 }
 
-void FieldLayers::bind_field(const Drawable& layer, int first_unit) const {
+void FieldLayers::bind_field(const DrawableLayer& layer, int first_unit) const {
   glBindTextureUnit(first_unit, layer.field->texture->object());
   glBindTextureUnit(first_unit + 1,
                     (layer.colour_field != nullptr ? layer.colour_field : layer.field)->texture->object());
@@ -59,22 +61,22 @@ void FieldLayers::bind_field(const Drawable& layer, int first_unit) const {
                                                : (layer.mask != nullptr ? layer.mask : layer.field)->texture->object());
 }
 
-void FieldLayers::place_slice(const Program& program, const Drawable& layer, const Staging& staging) {
-  glm::vec3 low = -staging.size / 2.0F;
+void FieldLayers::place_slice(const Program& program, const DrawableLayer& layer, const DomainTransform& transform) {
+  glm::vec3 low = -transform.size / 2.0F;
   glm::vec3 high = -low;
   int axis = 2;
   if (layer.layer->type == "slice") {
     axis = layer.settings().word("axis")[0] - 'x';
     const float position = layer.field->grid.points[axis] == 1 ? 0.5F : layer.settings().single("position");
-    low[axis] = (position - 0.5F) * staging.size[axis];
+    low[axis] = (position - 0.5F) * transform.size[axis];
   } else {
     // The rows so far are stretched over its band, from the middle of the first to the middle of the last.
-    high.y = low.y + layer.settings().single("top") * staging.size.y;
-    low.y += layer.settings().single("bottom") * staging.size.y;
+    high.y = low.y + layer.settings().single("top") * transform.size.y;
+    low.y += layer.settings().single("bottom") * transform.size.y;
     const GridShape& grid = layer.field->grid;
     const float row = (high.y - low.y) / std::max(static_cast<float>(layer.field->rows - 1), 1e-3F);
-    const auto column = static_cast<float>(grid.spacing * staging.scale);
-    program.set("grid.low", glm::vec3(staging.point(grid.origin).x - column / 2, low.y - row / 2, -1));
+    const auto column = static_cast<float>(grid.spacing * transform.scale);
+    program.set("grid.low", glm::vec3(transform.point(grid.origin).x - column / 2, low.y - row / 2, -1));
     program.set("grid.size", glm::vec3(grid.points.x, grid.points.y, 2) * glm::vec3(column, row, 1));
   }
   high[axis] = low[axis];
@@ -83,26 +85,26 @@ void FieldLayers::place_slice(const Program& program, const Drawable& layer, con
   program.set("high", high);
 }
 
-void FieldLayers::draw_surfaces(const std::vector<Drawable>& layers, const Staging& staging, glm::ivec2 size,
-                                float coarseness) {
-  for (const Drawable& layer : layers) {
+void FieldLayers::draw_surfaces(const std::vector<DrawableLayer>& layers, const DomainTransform& transform,
+                                glm::ivec2 size, float coarseness) {
+  for (const DrawableLayer& layer : layers) {
     const std::string& type = layer.layer->type;
     const bool is_flat = type == "slice" || type == "space_time";
     if (!is_flat && type != "isosurface" && type != "relief") continue;
     const Program& program = this->program(is_flat ? "slice" : type, magnify_definition(layer.settings()));
     bind_field(layer, 1);
-    set_grid(program, "grid", layer.field->grid, staging);
+    set_grid(program, "grid", layer.field->grid, transform);
     layer.set_paint(program, "paint");
     if (type != "isosurface") program.set("has_mask", layer.mask != nullptr ? 1 : 0);
     if (is_flat) {
-      place_slice(program, layer, staging);
+      place_slice(program, layer, transform);
     } else {
       program.set("cells_per_step", std::min(0.6F * coarseness, 1.0F));
     }
     if (type == "isosurface") {
       program.set("level", layer.iso_level());
       program.set("is_capped", layer.settings().flag("capped") ? 1 : 0);
-      set_cut(program, layer.settings(), staging);
+      set_cut(program, layer.settings(), transform);
     } else if (type == "relief") {
       program.set("range", layer.source_range());
       program.set("height", std::max(layer.settings().single("height"), 1e-5F));
@@ -123,7 +125,7 @@ void FieldLayers::draw_features(const Frame& frame, bool is_clipped, glm::ivec2 
     }
     glBindTextureUnit(1, features.excess->object());
     glBindTextureUnit(2, features.colours->object());
-    set_grid(program, "grid", features.grid, Staging(frame.bounds));
+    set_grid(program, "grid", features.grid, DomainTransform(frame.bounds));
     program.set("is_clipped", is_clipped ? 1 : 0);
     program.dispatch(size);
   }
@@ -131,7 +133,7 @@ void FieldLayers::draw_features(const Frame& frame, bool is_clipped, glm::ivec2 
 
 void FieldLayers::set_curve(const Program& program, int volume, const OpacityCurve& curve) const {
   const std::string name = "volumes[" + std::to_string(volume) + "]";
-  program.set(name + ".curve_row", curve.empty() ? -1.0F : (static_cast<float>(volume) + 0.5F) / kMostVolumes);
+  program.set(name + ".curve_row", curve.empty() ? -1.0F : (static_cast<float>(volume) + 0.5F) / kMaxVolumes);
   if (curve.empty()) return;
   std::array<float, kCurveEntries> entries{};
   glm::vec2 support(2, -1);
@@ -146,18 +148,19 @@ void FieldLayers::set_curve(const Program& program, int volume, const OpacityCur
   program.set(name + ".support", support);
 }
 
-bool FieldLayers::draw_volumes(const std::vector<Drawable>& layers, const Staging& staging, glm::ivec2 size,
-                               float coarseness) {
-  std::vector<const Drawable*> volumes;
-  for (const Drawable& layer : layers) {
-    if (layer.layer->type == "volume" && volumes.size() < kMostVolumes) volumes.push_back(&layer);
+bool FieldLayers::draw_volumes(const std::vector<DrawableLayer>& layers, const DomainTransform& transform,
+                               glm::ivec2 size, float coarseness) {
+  std::vector<const DrawableLayer*> volumes;
+  for (const DrawableLayer& layer : layers) {
+    if (layer.layer->type == "volume" && volumes.size() < kMaxVolumes) volumes.push_back(&layer);
   }
   if (volumes.empty()) return false;
-  const bool has_curves = std::ranges::any_of(volumes, [](const Drawable* layer) { return !curve_of(layer).empty(); });
+  const bool has_curves =
+      std::ranges::any_of(volumes, [](const DrawableLayer* layer) { return !curve_of(layer).empty(); });
   const Program& program = this->program(
       "volume", "#define VOLUMES " + std::to_string(volumes.size()) + (has_curves ? "\n#define CURVES" : ""));
   for (int i = 0; i < std::ssize(volumes); ++i) {
-    const Drawable& layer = *volumes[i];
+    const DrawableLayer& layer = *volumes[i];
     const std::string name = "volumes[" + std::to_string(i) + "]";
     const glm::vec2 range = layer.source_range();
     // Density grows with the distance from the range's start, or for a signed field from its middle.
@@ -176,11 +179,11 @@ bool FieldLayers::draw_volumes(const std::vector<Drawable>& layers, const Stagin
     program.set(name + ".opacity", layer.settings().single("opacity"));
   }
   // They share their rays.
-  program.set("is_clipped", std::ranges::any_of(volumes, &Drawable::is_clipped) ? 1 : 0);
+  program.set("is_clipped", std::ranges::any_of(volumes, &DrawableLayer::is_clipped) ? 1 : 0);
   const GridShape& grid = volumes[0]->field->grid;
-  set_grid(program, "grid", grid, staging);
+  set_grid(program, "grid", grid, transform);
   program.set("stride",
-              std::clamp(static_cast<float>(grid.spacing * staging.scale), 1.0F / 400, 1.0F / 128) * coarseness);
+              std::clamp(static_cast<float>(grid.spacing * transform.scale), 1.0F / 400, 1.0F / 128) * coarseness);
   program.dispatch(size);
   return true;
 }

@@ -10,12 +10,12 @@ namespace dynascope {
 namespace {
 
 // More points than this along a side would not show.
-constexpr int kMostShown = 4096;
+constexpr int kMaxShown = 4096;
 
 // The field itself if it is small enough, and otherwise every few points of it, in `room`.
 FieldView thinned(Executor& executor, const FieldView& field, int longest_side, Buffer<float>& room) {
   const Int3 points = field.grid.points;
-  const int every = divided_up(std::max({points.x, points.y, points.z}), longest_side);
+  const int every = ceil_div(std::max({points.x, points.y, points.z}), longest_side);
   if (every == 1) return field;
   GridShape grid{{}, field.grid.origin, field.grid.spacing * every};
   const Int3 stride = lower_corner(points, Int3{every, every, every});
@@ -25,7 +25,7 @@ FieldView thinned(Executor& executor, const FieldView& field, int longest_side, 
     grid.origin[axis] += first * field.grid.spacing;
   }
   room.grow_to(cell_count(grid.points) * field.samples.components);
-  for_each_cell(executor, grid.points, ThinOut{field.samples, points, stride, room.data()});
+  for_each_cell(executor, grid.points, Downsample{field.samples, points, stride, room.data()});
   return {grid, {room.data(), field.samples.components}};
 }
 
@@ -63,37 +63,38 @@ std::string surface_key(const Layer& layer) {
 
 FrameSet::FrameSet(const DisplayPath& path) {
   glGetIntegerv(GL_MAX_3D_TEXTURE_SIZE, &longest_side_);
-  longest_side_ = std::min(longest_side_, kMostShown);
+  longest_side_ = std::min(longest_side_, kMaxShown);
   if (path.kind == DisplayPath::Kind::Interop) mapping_ = std::make_unique<Executor>(Backend::Cuda);
 }
 
 FrameSet::~FrameSet() {
-  if (mapping_) Slot::unmap(mapped_, mapping_->stream());
+  if (mapping_) SharedResource::unmap(mapped_, mapping_->stream());
 }
 
-void FrameSet::lend() {
+void FrameSet::map() {
   complete_ = false;
   unused_ = std::exchange(slots_, {});
   if (!mapping_) return;
-  std::vector<Slot*> all;
+  std::vector<SharedResource*> all;
   for (const auto& [key, slot] : unused_) {
     slot->prepare();
     all.push_back(slot.get());
   }
   // Mapping is slow, and costs the same for one slot as for all.
-  Slot::map(all, mapping_->stream());
+  SharedResource::map(all, mapping_->stream());
   mapped_ = std::move(all);
 }
 
-Slot& FrameSet::slot(const std::string& key) {
+SharedResource& FrameSet::slot(const std::string& key) {
   if (auto reused = unused_.extract(key)) slots_.insert(std::move(reused));
-  std::unique_ptr<Slot>& found = slots_[key];
-  if (!found) found = std::make_unique<Slot>(mapping_ != nullptr);
+  std::unique_ptr<SharedResource>& found = slots_[key];
+  if (!found) found = std::make_unique<SharedResource>(mapping_ != nullptr);
   return *found;
 }
 
-const Slot* FrameSet::add_bytes(Executor& executor, const std::string& key, const void* data, std::size_t bytes) {
-  Slot& target = slot(key);
+const SharedResource* FrameSet::add_bytes(Executor& executor, const std::string& key, const void* data,
+                                          std::size_t bytes) {
+  SharedResource& target = slot(key);
   complete_ &= target.write_bytes(executor, data, bytes);
   return &target;
 }
@@ -103,20 +104,20 @@ void FrameSet::add_field(Run& run, const std::string& name, bool as_vector) {
   if (fields.contains(name) || !run.simulation().offers(name)) return;
   Buffer<float> room(run.executor());
   const FieldView view = thinned(run.executor(), run.simulation().field(name), longest_side_, room);
-  Slot& target = slot(name + (as_vector ? " vectors" : ""));
+  SharedResource& target = slot(name + (as_vector ? " vectors" : ""));
   complete_ &= target.write_field(run.executor(), view, as_vector ? 4 : 1);
   fields[name] = {view.grid, statistics_of(run.executor(), view), &target};
 }
 
 void FrameSet::add_curve(Run& run, const std::string& name) {
   Buffer<float> room(run.executor());
-  const FieldView view = thinned(run.executor(), run.simulation().field(name), kMostShown, room);
+  const FieldView view = thinned(run.executor(), run.simulation().field(name), kMaxShown, room);
   frame_.curves[name] = {view.grid, statistics_of(run.executor(), view), fetch_values(run.executor(), view)};
 }
 
 void FrameSet::add_space_time(Run& run, const std::string& name) {
   const SpaceTimeView view = run.simulation().space_time(name);
-  Slot& target = slot(name);
+  SharedResource& target = slot(name);
   complete_ &= target.write_field(run.executor(), view.field, 1);
   FieldView filled = view.field;
   filled.grid.points.y = view.rows;
@@ -155,8 +156,9 @@ void FrameSet::add_surface(Run& run, const Output& output, const Layer& layer) {
   const Quantity::On part = *surface_part(layer.type);
   if (view.count(part) == 0) return;
   const bool has_points = slots_.contains(name);
-  Slot& points = slot(name);
-  if (!has_points) complete_ &= points.write_points(executor, view.points, view.point_count, Staging(frame_.bounds));
+  SharedResource& points = slot(name);
+  if (!has_points)
+    complete_ &= points.write_points(executor, view.points, view.point_count, DomainTransform(frame_.bounds));
   FrameSurface& surface = frame_.surfaces[surface_key(layer)] = {view.count(part), &points, &points};
   if (part == Quantity::On::Lines)
     surface.corners = add_bytes(executor, name + " lines", view.lines, view.line_count * sizeof(Segment));
@@ -177,29 +179,29 @@ void FrameSet::add_surface(Run& run, const Output& output, const Layer& layer) {
   }
 }
 
-void FrameSet::add_probes(Run& run, Instruments& instruments) {
-  for (const ProbeRecord& record : instruments.records()) {
+void FrameSet::add_probes(Run& run, ProbeSampler& sampler) {
+  for (const ProbeRecord& record : sampler.records()) {
     const Probe& probe = record.probe;
     if (!probe.settings.schema().has("visible") || !probe.settings.flag("visible") || !record.problem.empty()) continue;
-    if (const auto item = probe.type == "item" ? Instruments::find_item(run, record) : std::nullopt)
+    if (const auto item = probe.type == "item" ? ProbeSampler::find_item(run, record) : std::nullopt)
       frame_.followed[probe.name] = item->place;
-    const auto portrait = frame_.type->dimensions == 1 ? std::nullopt : instruments.portray(run, probe);
-    if (!portrait) continue;
-    FrameFeatures& features = frame_.features[probe.name];
+    const auto fields = frame_.type->dimensions == 1 ? std::nullopt : sampler.label_fields(run, probe);
+    if (!fields) continue;
+    FrameLabels& features = frame_.features[probe.name];
     const auto add = [&](const FieldView& whole, const char* part) {
       Buffer<float> room(run.executor());
       const FieldView view = thinned(run.executor(), whole, longest_side_, room);
-      Slot& target = slot(probe.name + part);
+      SharedResource& target = slot(probe.name + part);
       complete_ &= target.write_field(run.executor(), view, 1);
       features.grid = view.grid;
       return &target;
     };
-    features.excess = add(portrait->excess, " excess");
-    features.colours = add(portrait->colours, " colours");
+    features.excess = add(fields->excess, " excess");
+    features.colours = add(fields->colours, " colours");
   }
 }
 
-void FrameSet::fill(Run& run, const std::vector<Layer>& layers, Instruments* instruments) {
+void FrameSet::fill(Run& run, const std::vector<Layer>& layers, ProbeSampler* sampler) {
   static std::atomic<Index> serials = 0;  // shared, because a renderer sees the frames of several sets
   // The slots are ours only once OpenGL has finished with them, which the mapping stream waits for.
   if (mapping_) mapping_->wait();
@@ -229,22 +231,22 @@ void FrameSet::fill(Run& run, const std::vector<Layer>& layers, Instruments* ins
       if (colour != nullptr && colour != &output->quantity) add_field(run, colour->name, false);
     }
   }
-  if (instruments != nullptr) add_probes(run, *instruments);
+  if (sampler != nullptr) add_probes(run, *sampler);
   run.executor().wait();
 }
 
-bool FrameSet::reclaim() {
-  if (mapping_) Slot::unmap(std::exchange(mapped_, {}), mapping_->stream());
+bool FrameSet::unmap() {
+  if (mapping_) SharedResource::unmap(std::exchange(mapped_, {}), mapping_->stream());
   unused_.clear();
   for (const auto& [key, slot] : slots_) slot->finish();
   return complete_;
 }
 
-const Frame& FrameSet::capture(Run& run, const std::vector<Layer>& layers, Instruments* instruments) {
+const Frame& FrameSet::capture(Run& run, const std::vector<Layer>& layers, ProbeSampler* sampler) {
   do {
-    lend();
-    fill(run, layers, instruments);
-  } while (!reclaim());
+    map();
+    fill(run, layers, sampler);
+  } while (!unmap());
   return frame_;
 }
 

@@ -1,21 +1,21 @@
 // One state of a run, in OpenGL's memory: as much of it as some layers need.
 #pragma once
 
-#include "render/slot.h"
+#include "render/shared_resource.h"
 
 #include <map>
 #include <memory>
 #include <string>
 
-#include "sim/analysis/instruments.h"
-#include "sim/core/run.h"
+#include "sim/analysis/probe_sampler.h"
+#include "sim/engine/run.h"
 
 namespace dynascope {
 
 struct FrameField {
   GridShape grid;
   Statistics statistics;
-  const Slot* texture;
+  const SharedResource* texture;
   // Of a space-time picture.
   int rows = 0;
   double interval = 0;
@@ -30,32 +30,32 @@ struct FrameCurve {
 
 struct FrameAttribute {
   Statistics statistics;
-  const Slot* buffer;
+  const SharedResource* buffer;
   const Quantity* quantity;
 };
 
 struct FrameNetwork {
   Double3 origin;
   Index segments;
-  const Slot* balls;
-  const Slot* parents;
-  const Slot* ends;
+  const SharedResource* balls;
+  const SharedResource* parents;
+  const SharedResource* ends;
   std::map<std::string, FrameAttribute> attributes;
 };
 
 // What one layer draws of a surface: its points, or its lines or triangles with their corners.
 struct FrameSurface {
   Index count;
-  const Slot* points;   // in stage coordinates
-  const Slot* corners;  // or the particles
+  const SharedResource* points;   // in stage coordinates
+  const SharedResource* corners;  // or the particles
   std::optional<FrameAttribute> attribute;
-  const Slot* bounds = nullptr;
+  const SharedResource* bounds = nullptr;
 };
 
-struct FrameFeatures {
+struct FrameLabels {
   GridShape grid;
-  const Slot* excess;  // positive within a feature
-  const Slot* colours;
+  const SharedResource* excess;  // positive within a feature
+  const SharedResource* colours;
 };
 
 struct Frame {
@@ -71,7 +71,7 @@ struct Frame {
   std::map<std::string, FrameCurve> curves;
   std::vector<ParameterAxis> axes;
   // By the probe's name.
-  std::map<std::string, FrameFeatures> features;
+  std::map<std::string, FrameLabels> features;
   std::map<std::string, Double3> followed;
 };
 
@@ -79,7 +79,7 @@ std::string surface_key(const Layer& layer);
 // With statistics that cover both, so that automatic ranges and levels are the same for each.
 Frame on_common_scales(Frame frame, const Frame& other);
 
-// The slots behind a frame. The GL thread lends them, the solver's thread fills them, and the GL thread reclaims them.
+// The GL resources of a frame. The GL thread maps them, the solver's thread fills them, and the GL thread unmaps them.
 class FrameSet {
  public:
   explicit FrameSet(const DisplayPath& path);
@@ -87,20 +87,20 @@ class FrameSet {
   FrameSet(const FrameSet&) = delete;
   FrameSet& operator=(const FrameSet&) = delete;
 
-  void lend();
-  void fill(Run& run, const std::vector<Layer>& layers, Instruments* instruments = nullptr);
-  // Returns false if the frame is incomplete because slots had to grow. The next cycle will succeed.
-  bool reclaim();
+  void map();
+  void fill(Run& run, const std::vector<Layer>& layers, ProbeSampler* sampler = nullptr);
+  // Returns false if the frame is incomplete because resources had to grow. The next cycle will succeed.
+  bool unmap();
   // All three, until the frame is complete, for a thread that runs both the solver and OpenGL.
-  const Frame& capture(Run& run, const std::vector<Layer>& layers, Instruments* instruments = nullptr);
+  const Frame& capture(Run& run, const std::vector<Layer>& layers, ProbeSampler* sampler = nullptr);
 
   [[nodiscard]] const Frame& frame() const { return frame_; }
 
  private:
-  Slot& slot(const std::string& key);
-  const Slot* add_bytes(Executor& executor, const std::string& key, const void* data, std::size_t bytes);
+  SharedResource& slot(const std::string& key);
+  const SharedResource* add_bytes(Executor& executor, const std::string& key, const void* data, std::size_t bytes);
   void add_field(Run& run, const std::string& name, bool as_vector);
-  void add_probes(Run& run, Instruments& instruments);
+  void add_probes(Run& run, ProbeSampler& sampler);
   void add_curve(Run& run, const std::string& name);
   void add_space_time(Run& run, const std::string& name);
   void add_network(Run& run, const Output& output, const Quantity* attribute);
@@ -109,9 +109,9 @@ class FrameSet {
                                const std::vector<const void*>& all, Index count);
 
   std::unique_ptr<Executor> mapping_;  // a stream to map and unmap on; null without interop
-  std::map<std::string, std::unique_ptr<Slot>> slots_;
-  std::map<std::string, std::unique_ptr<Slot>> unused_;
-  std::vector<Slot*> mapped_;
+  std::map<std::string, std::unique_ptr<SharedResource>> slots_;
+  std::map<std::string, std::unique_ptr<SharedResource>> unused_;
+  std::vector<SharedResource*> mapped_;
   int longest_side_ = 0;  // of a texture
   Frame frame_;
   bool complete_ = false;

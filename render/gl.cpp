@@ -7,11 +7,11 @@
 
 #include "kernels/core/embedded.h"
 #include "kernels/core/error.h"
-#include "sim/io/text.h"
+#include "sim/base/text.h"
 
 namespace dynascope {
 
-std::span<const EmbeddedFile> shader_files();
+std::span<const EmbeddedFile> shader_files() noexcept;
 
 namespace {
 

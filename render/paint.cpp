@@ -26,11 +26,11 @@ Legend legend_for(const Quantity& quantity, const Statistics& statistics, const 
   return {quantity.label, quantity.unit, colour_map_index(map), range, quantity.is_logarithmic};
 }
 
-std::optional<Drawable> join(const Frame& frame, const Layer& layer) {
+std::optional<DrawableLayer> join(const Frame& frame, const Layer& layer) {
   const std::string& name = layer.settings.word("source");
   const Output* output = frame.type->find_output(name);
   if (output == nullptr || !layer.settings.flag("visible") || layer.type == "curve") return std::nullopt;
-  Drawable drawable{&layer, &output->quantity};
+  DrawableLayer drawable{&layer, &output->quantity};
   drawable.surface = find_in(frame.surfaces, surface_key(layer));
   if (drawable.surface != nullptr) {
     const std::optional<FrameAttribute>& attribute = drawable.surface->attribute;
@@ -65,13 +65,13 @@ double Legend::value_at(float place) const {
   return is_logarithmic ? std::pow(10, value) : value;
 }
 
-glm::vec2 Drawable::source_range() const {
+glm::vec2 DrawableLayer::source_range() const {
   return to_glm(dynascope::source_range(settings(), *source, field->statistics));
 }
 
-float Drawable::iso_level() const { return dynascope::iso_level(settings(), *source, field->statistics); }
+float DrawableLayer::iso_level() const { return dynascope::iso_level(settings(), *source, field->statistics); }
 
-void Drawable::set_paint(const Program& program, const std::string& name) const {
+void DrawableLayer::set_paint(const Program& program, const std::string& name) const {
   program.set(name + ".colour", parse_colour(settings().word("colour")));
   program.set(
       name + ".row",
@@ -80,11 +80,11 @@ void Drawable::set_paint(const Program& program, const std::string& name) const 
   program.set("is_clipped", is_clipped ? 1 : 0);
 }
 
-std::vector<Drawable> drawables(const Frame& frame, const View& view) {
-  std::vector<Drawable> found;
+std::vector<DrawableLayer> drawables(const Frame& frame, const View& view) {
+  std::vector<DrawableLayer> found;
   for (const Layer& layer : view.layers) {
     if (frame.type == nullptr) break;
-    std::optional<Drawable> drawable = join(frame, layer);
+    std::optional<DrawableLayer> drawable = join(frame, layer);
     const auto replaces = [&](const Probe& probe) {
       return frame.features.contains(probe.name) && probe.settings["source"] == layer.settings["source"];
     };
@@ -97,7 +97,7 @@ std::vector<Drawable> drawables(const Frame& frame, const View& view) {
   return found;
 }
 
-std::array<glm::vec4, kClipPlanes> clip_planes(const Settings& view, const Staging& staging) {
+std::array<glm::vec4, kClipPlanes> clip_planes(const Settings& view, const DomainTransform& transform) {
   std::array<glm::vec4, kClipPlanes> planes{};
   for (int i = 0; i < kClipPlanes; ++i) {
     const std::string key = "clip" + std::to_string(i + 1);
@@ -105,7 +105,7 @@ std::array<glm::vec4, kClipPlanes> clip_planes(const Settings& view, const Stagi
     if (!view.flag(key + ".on") || length(given) < 1e-6) continue;
     const glm::vec3 normal = glm::normalize(glm::vec3(given.x, given.y, given.z));
     // A hair beyond, so that a slice at the same place stays.
-    planes[i] = {normal, (0.5F - view.single(key + ".at")) * glm::dot(glm::abs(normal), staging.size) - 1e-5F};
+    planes[i] = {normal, (0.5F - view.single(key + ".at")) * glm::dot(glm::abs(normal), transform.size) - 1e-5F};
   }
   return planes;
 }
@@ -114,18 +114,19 @@ bool has_clip_planes(const Settings& view) {
   return view.flag("clip1.on") || view.flag("clip2.on") || view.flag("clip3.on");
 }
 
-void set_cut(const Program& program, const Settings& layer, const Staging& staging) {
+void set_cut(const Program& program, const Settings& layer, const DomainTransform& transform) {
   const std::string& cut = layer.word("cut");
   glm::vec3 away(0);
   if (cut != "none") away[cut[1] - 'x'] = cut[0] == '+' ? 1 : -1;
   program.set("cut_normal", away);
-  program.set("cut_point", (layer.single("cut_at") - 0.5F) * staging.size);
+  program.set("cut_point", (layer.single("cut_at") - 0.5F) * transform.size);
 }
 
-void set_grid(const Program& program, const std::string& name, const GridShape& grid, const Staging& staging) {
+void set_grid(const Program& program, const std::string& name, const GridShape& grid,
+              const DomainTransform& transform) {
   const glm::vec3 points(grid.points.x, grid.points.y, grid.points.z);
-  const auto spacing = static_cast<float>(grid.spacing * staging.scale);
-  program.set(name + ".low", staging.point(grid.origin) - spacing / 2);
+  const auto spacing = static_cast<float>(grid.spacing * transform.scale);
+  program.set(name + ".low", transform.point(grid.origin) - spacing / 2);
   program.set(name + ".size", points * spacing);
   program.set(name + ".spacing", spacing);
 }

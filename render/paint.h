@@ -7,15 +7,15 @@
 
 #include <array>
 #include "render/camera.h"
-#include "sim/core/ranges.h"
+#include "sim/scene/ranges.h"
 
 namespace dynascope {
 
 // Shortcuts for slow renderers. The defaults take none.
-struct Effort {
+struct RenderQuality {
   float coarseness = 1;    // multiplies the length of rays' steps
   int volume_divisor = 1;  // volumes are marched at this fraction of the size
-  int thinning = 1;        // about this many segments of a tube or line are drawn as one
+  int segment_stride = 1;  // about this many segments of a tube or line are drawn as one
 };
 
 struct Legend {
@@ -31,7 +31,7 @@ struct Legend {
 };
 
 // A visible layer, joined to its data in a frame.
-struct Drawable {
+struct DrawableLayer {
   const Layer* layer;
   const Quantity* source;
   const FrameField* field = nullptr;
@@ -53,16 +53,16 @@ struct Drawable {
 };
 
 // Leaves out layers whose data the frame lacks.
-std::vector<Drawable> drawables(const Frame& frame, const View& view);
+std::vector<DrawableLayer> drawables(const Frame& frame, const View& view);
 
 // Each is a normal, which points to what is left out, and an offset. Those that are off are zero.
-std::array<glm::vec4, kClipPlanes> clip_planes(const Settings& view, const Staging& staging);
+std::array<glm::vec4, kClipPlanes> clip_planes(const Settings& view, const DomainTransform& transform);
 bool has_clip_planes(const Settings& view);
 
 // Sets the uniforms cut_normal, which points to what is left out or is zero, and cut_point.
-void set_cut(const Program& program, const Settings& layer, const Staging& staging);
+void set_cut(const Program& program, const Settings& layer, const DomainTransform& transform);
 
 // Sets the uniform `name`, a Grid (see common.glsl).
-void set_grid(const Program& program, const std::string& name, const GridShape& grid, const Staging& staging);
+void set_grid(const Program& program, const std::string& name, const GridShape& grid, const DomainTransform& transform);
 
 }  // namespace dynascope

@@ -6,7 +6,7 @@
 #include <glm/common.hpp>
 
 #include "render/colour_map.h"
-#include "sim/io/text.h"
+#include "sim/base/text.h"
 
 namespace dynascope {
 namespace {
@@ -71,10 +71,10 @@ void Renderer::resize(glm::ivec2 size, int volume_divisor) {
   }
 }
 
-void Renderer::describe(const std::vector<Drawable>& layers) {
+void Renderer::describe(const std::vector<DrawableLayer>& layers) {
   legends_.clear();
   captions_.clear();
-  for (const Drawable& layer : layers) {
+  for (const DrawableLayer& layer : layers) {
     if (layer.legend && std::ranges::count(legends_, *layer.legend) == 0) legends_.push_back(*layer.legend);
     if (layer.layer->type == "isosurface" && layer.source->kind != Quantity::Kind::Category) {
       captions_.push_back(
@@ -94,18 +94,19 @@ void Renderer::set_camera(const Frame& frame, const View& view, const Tile& tile
                           camera.distance,
                           {camera.up, 0},
                           {camera.forward, 0},
-                          {Staging(frame.bounds).size / 2.0F, 0},
+                          {DomainTransform(frame.bounds).size / 2.0F, 0},
                           camera.slope * (glm::vec2(size_) / whole),
                           size_,
                           jitter + glm::vec2(2 * tile.origin + size_ - tile.whole) / 2.0F,
                           {whole.y, 0},
-                          clip_planes(view.settings, Staging(frame.bounds))};
+                          clip_planes(view.settings, DomainTransform(frame.bounds))};
   glNamedBufferSubData(camera_, 0, sizeof(block), &block);
   glBindBufferBase(GL_UNIFORM_BUFFER, 0, camera_);
   glBindTextureUnit(0, colour_maps_);
 }
 
-void Renderer::draw_solids(const std::vector<Drawable>& layers, const View& view, const Staging& staging, int height) {
+void Renderer::draw_solids(const std::vector<DrawableLayer>& layers, const View& view, const DomainTransform& transform,
+                           int height) {
   glBindFramebuffer(GL_FRAMEBUFFER, surface_buffers_);
   glViewport(0, 0, size_.x, size_.y);
   for (const GLenum feature : {GL_BLEND, GL_SCISSOR_TEST, GL_CULL_FACE}) glDisable(feature);
@@ -115,7 +116,7 @@ void Renderer::draw_solids(const std::vector<Drawable>& layers, const View& view
   glClearBufferfv(GL_COLOR, 2, &nothing.x);
   glClearBufferfv(GL_DEPTH, 0, &furthest);
   solids_.draw(layers);
-  surfaces_.draw_large(layers, staging, size_);
+  surfaces_.draw_large(layers, transform, size_);
   if (view.settings.flag("outline")) {
     const glm::vec3 background = parse_colour(view.settings.word("background"));
     const glm::vec3 contrast = lightness(background) < 0.6F ? glm::vec3(0.8F, 0.87F, 1) : glm::vec3(0);
@@ -150,27 +151,27 @@ void Renderer::resolve(int sample) {
   resolve_.dispatch(size_);
 }
 
-void Renderer::draw(const Frame& frame, const View& view, const Tile& tile, int sample, Effort effort) {
-  resize(tile.size, effort.volume_divisor);
-  const Staging staging(frame.bounds);
-  const std::vector<Drawable> layers = drawables(frame, view);
+void Renderer::draw(const Frame& frame, const View& view, const Tile& tile, int sample, RenderQuality quality) {
+  resize(tile.size, quality.volume_divisor);
+  const DomainTransform transform(frame.bounds);
+  const std::vector<DrawableLayer> layers = drawables(frame, view);
   set_camera(frame, view, tile, sample);
   if (sample == 0) {
     describe(layers);
-    solids_.prepare(layers, staging, effort.thinning);
-    fields_.prepare(layers, frame.serial, effort);
+    solids_.prepare(layers, transform, quality.segment_stride);
+    fields_.prepare(layers, frame.serial, quality);
   }
-  draw_solids(layers, view, staging, tile.whole.y);
+  draw_solids(layers, view, transform, tile.whole.y);
   bind_image(0, albedo_, GL_RGBA8);
   bind_image(1, normal_, GL_RGB10_A2);
   bind_image(2, depth_, GL_R32F);
-  surfaces_.draw_small(layers, staging);
-  fields_.draw_surfaces(layers, staging, size_, effort.coarseness);
+  surfaces_.draw_small(layers, transform);
+  fields_.draw_surfaces(layers, transform, size_, quality.coarseness);
   fields_.draw_features(frame, has_clip_planes(view.settings), size_);
   glBindTextureUnit(15, depth_);
   bind_image(3, volume_, GL_RGBA16);
-  shade(view, fields_.draw_volumes(layers, staging, volume_size_, effort.coarseness), tile.is_transparent);
-  surfaces_.draw_veils(layers, staging, shaded_);
+  shade(view, fields_.draw_volumes(layers, transform, volume_size_, quality.coarseness), tile.is_transparent);
+  surfaces_.draw_transparent(layers, transform, shaded_);
   resolve(sample);
 
   // CUDA may take the frame's slots next, and Qt or ImGui the context.

@@ -28,7 +28,7 @@ class Renderer {
   Renderer();
 
   // Sample 0 starts a picture. For later ones, the other arguments must be the same.
-  void draw(const Frame& frame, const View& view, const Tile& tile, int sample, Effort effort = {});
+  void draw(const Frame& frame, const View& view, const Tile& tile, int sample, RenderQuality quality = {});
   // Stretches the picture over a framebuffer.
   void present(GLuint framebuffer, glm::ivec2 size) const;
 
@@ -39,9 +39,10 @@ class Renderer {
 
  private:
   void resize(glm::ivec2 size, int volume_divisor);
-  void describe(const std::vector<Drawable>& layers);
+  void describe(const std::vector<DrawableLayer>& layers);
   void set_camera(const Frame& frame, const View& view, const Tile& tile, int sample);
-  void draw_solids(const std::vector<Drawable>& layers, const View& view, const Staging& staging, int height);
+  void draw_solids(const std::vector<DrawableLayer>& layers, const View& view, const DomainTransform& transform,
+                   int height);
   void shade(const View& view, bool has_volume, bool is_transparent);
   void resolve(int sample);
 

@@ -20,15 +20,15 @@ struct Vertex {
 
 // Vertices and capsules are bound in pieces, each within the least limit on a storage buffer's size.
 constexpr Index kPiece = 3 * 512 * 1024;
-constexpr Index kMostCapsules = 2'500'000;  // of streamlines or arrows, which are made in one piece
-constexpr int kMostStreamlineSteps = 300;
+constexpr Index kMaxCapsules = 2'500'000;  // of streamlines or arrows, which are made in one piece
+constexpr int kMaxStreamlineSteps = 300;
 
-std::string key_of(const Drawable& layer) { return layer.layer->name + " " + layer.layer->type; }
+std::string key_of(const DrawableLayer& layer) { return layer.layer->name + " " + layer.layer->type; }
 
 // Smooth across gentle folds and sharp across creases, whatever the triangles' winding.
-std::vector<Vertex> shaded_vertices(const Mesh& mesh, const Staging& staging) {
+std::vector<Vertex> shaded_vertices(const Mesh& mesh, const DomainTransform& transform) {
   constexpr float kCrease = 0.8F;
-  constexpr std::size_t kMostNeighbours = 128;
+  constexpr std::size_t kMaxNeighbours = 128;
   std::vector<glm::vec3> normals;
   std::vector<std::vector<int>> around(mesh.vertices.size());
   for (const auto& triangle : mesh.triangles) {
@@ -36,7 +36,7 @@ std::vector<Vertex> shaded_vertices(const Mesh& mesh, const Staging& staging) {
     const Double3 n = cross(mesh.vertices[b] - mesh.vertices[a], mesh.vertices[c] - mesh.vertices[a]);
     const Double3 unit = n * (1 / std::max(length(n), 1e-300));
     for (const int corner : triangle) {
-      if (around[corner].size() < kMostNeighbours) around[corner].push_back(static_cast<int>(normals.size()));
+      if (around[corner].size() < kMaxNeighbours) around[corner].push_back(static_cast<int>(normals.size()));
     }
     normals.emplace_back(unit.x, unit.y, unit.z);
   }
@@ -49,7 +49,7 @@ std::vector<Vertex> shaded_vertices(const Mesh& mesh, const Staging& staging) {
         const float agreement = glm::dot(normals[t], normals[other]);
         if (std::abs(agreement) > kCrease) sum += agreement > 0 ? normals[other] : -normals[other];
       }
-      vertices.push_back({{staging.point(mesh.vertices[corner]), 1}, {sum / std::max(glm::length(sum), 1e-9F), 0}});
+      vertices.push_back({{transform.point(mesh.vertices[corner]), 1}, {sum / std::max(glm::length(sum), 1e-9F), 0}});
     }
   }
   return vertices;
@@ -65,11 +65,12 @@ SolidLayers::SolidLayers()
       no_attributes_(make_vertex_array()),
       counter_(make_buffer(sizeof(GLuint))) {}
 
-void SolidLayers::upload_mesh(Geometry& geometry, const std::shared_ptr<const Mesh>& mesh, const Staging& staging) {
-  if (geometry.mesh == mesh && geometry.centre == staging.centre) return;
-  const std::vector<Vertex> vertices = shaded_vertices(*mesh, staging);
+void SolidLayers::upload_mesh(Geometry& geometry, const std::shared_ptr<const Mesh>& mesh,
+                              const DomainTransform& transform) {
+  if (geometry.mesh == mesh && geometry.centre == transform.centre) return;
+  const std::vector<Vertex> vertices = shaded_vertices(*mesh, transform);
   geometry = {make_buffer(vertices.size() * sizeof(Vertex), vertices.data()), std::ssize(vertices), 0, mesh,
-              staging.centre};
+              transform.centre};
 }
 
 void SolidLayers::reserve_capsules(Geometry& geometry, Index count) {
@@ -81,24 +82,25 @@ void SolidLayers::reserve_capsules(Geometry& geometry, Index count) {
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, geometry.buffer);
 }
 
-void SolidLayers::build_tubes(Geometry& geometry, const Drawable& layer, const Staging& staging, int thinning) const {
+void SolidLayers::build_tubes(Geometry& geometry, const DrawableLayer& layer, const DomainTransform& transform,
+                              int segment_stride) const {
   const FrameNetwork& network = *layer.network;
   reserve_capsules(geometry, network.segments);
-  if (network.segments > kPiece) thinning = 1;  // a draft packs its capsules, which pieces cannot
+  if (network.segments > kPiece) segment_stride = 1;  // a draft packs its capsules, which pieces cannot
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, network.balls->object());
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 2, network.parents->object());
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 4,
                    (layer.attribute != nullptr ? layer.attribute->buffer : network.balls)->object());
-  tubes_.set("origin", staging.point(network.origin));
-  tubes_.set("scale", static_cast<float>(staging.scale));
+  tubes_.set("origin", transform.point(network.origin));
+  tubes_.set("scale", static_cast<float>(transform.scale));
   tubes_.set("thickness", layer.settings().single("thickness"));
   tubes_.set("smoothing", layer.settings().integer("smoothing"));
-  tubes_.set("thinning", thinning);
-  set_cut(tubes_, layer.settings(), staging);
+  tubes_.set("thinning", segment_stride);
+  set_cut(tubes_, layer.settings(), transform);
   tubes_.set("is_logarithmic", layer.legend && layer.legend->is_logarithmic ? 1 : 0);
   GLuint kept = 0;
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 5, counter_);
-  if (thinning > 1) glNamedBufferSubData(counter_, 0, sizeof(kept), &kept);
+  if (segment_stride > 1) glNamedBufferSubData(counter_, 0, sizeof(kept), &kept);
   for (Index first = 0; first < geometry.count; first += kPiece) {
     const Index count = std::min(kPiece, geometry.count - first);
     bind_storage_range(0, geometry.buffer, first, count, sizeof(DrawnCapsule));
@@ -106,29 +108,29 @@ void SolidLayers::build_tubes(Geometry& geometry, const Drawable& layer, const S
     tubes_.set("count", static_cast<int>(count));
     tubes_.dispatch(glm::ivec3(count, 1, 1));
   }
-  if (thinning == 1) return;
+  if (segment_stride == 1) return;
   glGetNamedBufferSubData(counter_, 0, sizeof(kept), &kept);
   geometry.count = kept;
 }
 
-void SolidLayers::trace_streamlines(Geometry& geometry, const Drawable& layer, const Staging& staging,
-                                    int thinning) const {
+void SolidLayers::trace_streamlines(Geometry& geometry, const DrawableLayer& layer, const DomainTransform& transform,
+                                    int segment_stride) const {
   const Settings& settings = layer.settings();
   // A draft's lines are a coarse pixel wide, and all of them would hide what lies behind.
-  const int halves = 2 * std::max(settings.integer("count") / (thinning > 1 ? 2 : 1), 1);
+  const int halves = 2 * std::max(settings.integer("count") / (segment_stride > 1 ? 2 : 1), 1);
   const float length = settings.single("length");
-  const int steps = std::clamp(static_cast<int>(length * 160), 8, kMostStreamlineSteps) / thinning;
+  const int steps = std::clamp(static_cast<int>(length * 160), 8, kMaxStreamlineSteps) / segment_stride;
   const auto triple = [&](const char* key) {
     const Double3 v = settings.vector(key);
     return glm::vec3(v.x, v.y, v.z);
   };
-  reserve_capsules(geometry, std::min(Index{halves} * steps, kMostCapsules));
+  reserve_capsules(geometry, std::min(Index{halves} * steps, kMaxCapsules));
   glBindTextureUnit(1, layer.field->texture->object());
-  set_grid(streamlines_, "grid", layer.field->grid, staging);
+  set_grid(streamlines_, "grid", layer.field->grid, transform);
   streamlines_.set("halves", halves);
   streamlines_.set("steps", steps);
-  streamlines_.set("stride", length / static_cast<float>(steps * thinning));
-  streamlines_.set("thinning", thinning);
+  streamlines_.set("stride", length / static_cast<float>(steps * segment_stride));
+  streamlines_.set("thinning", segment_stride);
   streamlines_.set("radius", 0.0012F * settings.single("thickness"));
   streamlines_.set("slowest", 1e-4F * layer.field->statistics.high);
   streamlines_.set("seed_centre", triple("seed_centre"));
@@ -136,21 +138,21 @@ void SolidLayers::trace_streamlines(Geometry& geometry, const Drawable& layer, c
   streamlines_.dispatch(glm::ivec3(halves, 1, 1));
 }
 
-void SolidLayers::build_arrows(Geometry& geometry, const Drawable& layer, const Staging& staging) {
+void SolidLayers::build_arrows(Geometry& geometry, const DrawableLayer& layer, const DomainTransform& transform) {
   const Settings& settings = layer.settings();
   const float gap = 1.0F / static_cast<float>(settings.integer("count"));
-  glm::vec3 counts = glm::max(glm::floor(staging.size / gap + 0.01F), 1.0F);
+  glm::vec3 counts = glm::max(glm::floor(transform.size / gap + 0.01F), 1.0F);
   glm::vec3 first = (1.0F - counts) * gap / 2.0F;
   if (settings.word("axis") != "none") {
     const int axis = settings.word("axis")[0] - 'x';
     counts[axis] = 1;
-    first[axis] = layer.field->grid.points[axis] == 1 ? 0 : (settings.single("position") - 0.5F) * staging.size[axis];
+    first[axis] = layer.field->grid.points[axis] == 1 ? 0 : (settings.single("position") - 0.5F) * transform.size[axis];
   }
   const auto count = static_cast<int>(counts.x * counts.y * counts.z);
   const Program& program = arrows_ ? *arrows_ : arrows_.emplace("arrows");
-  reserve_capsules(geometry, std::min(Index{3} * count, kMostCapsules));
+  reserve_capsules(geometry, std::min(Index{3} * count, kMaxCapsules));
   glBindTextureUnit(1, layer.field->texture->object());
-  set_grid(program, "grid", layer.field->grid, staging);
+  set_grid(program, "grid", layer.field->grid, transform);
   program.set("counts", counts);
   program.set("first", first);
   program.set("gap", gap);
@@ -160,7 +162,7 @@ void SolidLayers::build_arrows(Geometry& geometry, const Drawable& layer, const 
   program.dispatch(glm::ivec3(count, 1, 1));
 }
 
-void SolidLayers::build_outline(const Staging& staging) {
+void SolidLayers::build_outline(const DomainTransform& transform) {
   std::vector<DrawnCapsule> edges;
   for (int edge = 0; edge < 12; ++edge) {
     const int axis = edge / 4;
@@ -169,29 +171,30 @@ void SolidLayers::build_outline(const Staging& staging) {
     from[(axis + 2) % 3] += edge % 4 < 2 ? 0.0F : 1.0F;
     glm::vec3 to = from;
     to[axis] = 0.5F;
-    edges.push_back({{from * staging.size, 1e-6F}, {to * staging.size, 1e-6F}, {}});
+    edges.push_back({{from * transform.size, 1e-6F}, {to * transform.size, 1e-6F}, {}});
   }
   reserve_capsules(outline_, std::ssize(edges));
   glNamedBufferSubData(outline_.buffer, 0, static_cast<GLsizeiptr>(edges.size() * sizeof(DrawnCapsule)), edges.data());
 }
 
-void SolidLayers::prepare(const std::vector<Drawable>& layers, const Staging& staging, int thinning) {
+void SolidLayers::prepare(const std::vector<DrawableLayer>& layers, const DomainTransform& transform,
+                          int segment_stride) {
   std::map<std::string, Geometry> earlier = std::exchange(geometry_, {});
-  for (const Drawable& layer : layers) {
+  for (const DrawableLayer& layer : layers) {
     const std::string& type = layer.layer->type;
     if (type != "mesh" && type != "tubes" && !draws_vectors(*layer.layer)) continue;
     Geometry& geometry = geometry_[key_of(layer)] = std::move(earlier[key_of(layer)]);
-    if (type == "mesh") upload_mesh(geometry, layer.mesh, staging);
-    if (type == "tubes") build_tubes(geometry, layer, staging, thinning);
-    if (type == "arrows") build_arrows(geometry, layer, staging);
-    if (type == "streamlines") trace_streamlines(geometry, layer, staging, thinning);
+    if (type == "mesh") upload_mesh(geometry, layer.mesh, transform);
+    if (type == "tubes") build_tubes(geometry, layer, transform, segment_stride);
+    if (type == "arrows") build_arrows(geometry, layer, transform);
+    if (type == "streamlines") trace_streamlines(geometry, layer, transform, segment_stride);
   }
-  build_outline(staging);
+  build_outline(transform);
 }
 
-void SolidLayers::draw(const std::vector<Drawable>& layers) const {
+void SolidLayers::draw(const std::vector<DrawableLayer>& layers) const {
   glBindVertexArray(no_attributes_);
-  for (const Drawable& layer : layers) {
+  for (const DrawableLayer& layer : layers) {
     const auto found = geometry_.find(key_of(layer));
     if (found == geometry_.end()) continue;
     const Geometry& geometry = found->second;

@@ -12,9 +12,9 @@ class SolidLayers {
   SolidLayers();
 
   // Does the work that is the same for every sample of one picture.
-  void prepare(const std::vector<Drawable>& layers, const Staging& staging, int thinning);
+  void prepare(const std::vector<DrawableLayer>& layers, const DomainTransform& transform, int segment_stride);
   // Draws into the bound surface buffers.
-  void draw(const std::vector<Drawable>& layers) const;
+  void draw(const std::vector<DrawableLayer>& layers) const;
   void draw_outline(glm::vec3 colour, float pixels) const;
 
  private:
@@ -26,12 +26,15 @@ class SolidLayers {
     Double3 centre;
   };
 
-  static void upload_mesh(Geometry& geometry, const std::shared_ptr<const Mesh>& mesh, const Staging& staging);
+  static void upload_mesh(Geometry& geometry, const std::shared_ptr<const Mesh>& mesh,
+                          const DomainTransform& transform);
   static void reserve_capsules(Geometry& geometry, Index count);
-  void build_tubes(Geometry& geometry, const Drawable& layer, const Staging& staging, int thinning) const;
-  void trace_streamlines(Geometry& geometry, const Drawable& layer, const Staging& staging, int thinning) const;
-  void build_arrows(Geometry& geometry, const Drawable& layer, const Staging& staging);
-  void build_outline(const Staging& staging);
+  void build_tubes(Geometry& geometry, const DrawableLayer& layer, const DomainTransform& transform,
+                   int segment_stride) const;
+  void trace_streamlines(Geometry& geometry, const DrawableLayer& layer, const DomainTransform& transform,
+                         int segment_stride) const;
+  void build_arrows(Geometry& geometry, const DrawableLayer& layer, const DomainTransform& transform);
+  void build_outline(const DomainTransform& transform);
 
   Program mesh_;
   Program capsules_;

@@ -9,18 +9,18 @@ namespace dynascope {
 namespace {
 
 // Shapes are drawn in pieces, within the least limits on a storage buffer and on a dispatch.
-constexpr Index kPiece = Index{1} << 22U;
+constexpr Index kShapesInAPiece = Index{1} << 22U;
 constexpr std::array<GLuint, 4> kEmptyDraw = {0, 1, 0, 0};
 
-int corners_of(const Drawable& layer) { return static_cast<int>(*surface_part(layer.layer->type)) + 1; }
+int corners_of(const DrawableLayer& layer) { return static_cast<int>(*surface_part(layer.layer->type)) + 1; }
 
-bool is_veil(const Drawable& layer) {
+bool is_veil(const DrawableLayer& layer) {
   return layer.surface != nullptr && corners_of(layer) == 3 && layer.settings().flag("filled") &&
          layer.settings().number("opacity") < 1;
 }
-bool is_opaque(const Drawable& layer) { return layer.surface != nullptr && !is_veil(layer); }
+bool is_opaque(const DrawableLayer& layer) { return layer.surface != nullptr && !is_veil(layer); }
 
-void set_look(const Program& program, const Drawable& layer, const Staging& staging) {
+void set_look(const Program& program, const DrawableLayer& layer, const DomainTransform& transform) {
   const Settings& settings = layer.settings();
   const std::optional<FrameAttribute>& attribute = layer.surface->attribute;
   layer.set_paint(program, "paint");
@@ -28,8 +28,8 @@ void set_look(const Program& program, const Drawable& layer, const Staging& stag
   program.set("values_on_points", attribute && attribute->quantity->on == Quantity::On::Points ? 1 : 0);
   program.set("is_logarithmic", attribute && attribute->quantity->is_logarithmic ? 1 : 0);
   if (layer.surface->bounds != nullptr) {
-    set_cut(program, settings, staging);
-    program.set("scale", static_cast<float>(staging.scale));
+    set_cut(program, settings, transform);
+    program.set("scale", static_cast<float>(transform.scale));
     return;
   }
   program.set("values_are_colours", attribute && attribute->quantity->kind == Quantity::Kind::Colour ? 1 : 0);
@@ -40,7 +40,7 @@ void set_look(const Program& program, const Drawable& layer, const Staging& stag
     return;
   }
   // A flat picture is not lit, so that its colours can be read off the legend.
-  program.set("lit", staging.size.z > 0 && settings.flag("filled") ? 1 : 0);
+  program.set("lit", transform.size.z > 0 && settings.flag("filled") ? 1 : 0);
   program.set("filled", settings.flag("filled") ? 1 : 0);
   program.set("edges", settings.single("edges"));
   program.set("edge_colour", parse_colour(settings.word("edge_colour")));
@@ -48,13 +48,13 @@ void set_look(const Program& program, const Drawable& layer, const Staging& stag
 
 // Lines and triangles may use any of the points, so those cannot be bound in pieces. Where they are too many for a
 // storage buffer, they are read as textures, whose limit is far higher.
-bool has_points_in_textures(const Drawable& layer) {
+bool has_points_in_textures(const DrawableLayer& layer) {
   return corners_of(layer) > 1 && buffer_bytes(layer.surface->points->object()) > storage_block_limit();
 }
 
 // Binds each piece of a layer in turn, and calls `work` with its count of shapes.
 template <class Work>
-void for_each_piece(const Drawable& layer, Work work) {
+void for_each_piece(const DrawableLayer& layer, Work work) {
   const FrameSurface& surface = *layer.surface;
   const bool has_own_points = corners_of(layer) == 1;
   const bool has_own_values =
@@ -73,8 +73,8 @@ void for_each_piece(const Drawable& layer, Work work) {
     if (surface.attribute && !has_own_values) textures[1] = make_buffer_texture(values, 1);
     glBindTextureUnit(12, textures[1]);
   }
-  for (Index first = 0; first < surface.count; first += kPiece) {
-    const Index count = std::min(kPiece, surface.count - first);
+  for (Index first = 0; first < surface.count; first += kShapesInAPiece) {
+    const Index count = std::min(kShapesInAPiece, surface.count - first);
     if (has_own_points) bind_storage_range(1, points, first, count, sizeof(Float3));
     bind_storage_range(2, surface.corners->object(), first, count, stride);
     if (has_own_values) bind_storage_range(3, values, first, count, sizeof(float));
@@ -90,7 +90,7 @@ void run_pass(const Program& splat, int count, bool colours) {
 
 }  // namespace
 
-const Program& SurfaceLayers::program_for(const Drawable& layer, Pass pass) const {
+const Program& SurfaceLayers::program_for(const DrawableLayer& layer, Pass pass) const {
   constexpr std::array kDefinitions = {"#define AS_COMPUTE\n", "", "#define VEIL\n"};
   const std::string definitions = std::string(kDefinitions.at(static_cast<std::size_t>(pass))) +
                                   (has_points_in_textures(layer) ? "#define POINTS_IN_TEXTURES" : "");
@@ -98,10 +98,12 @@ const Program& SurfaceLayers::program_for(const Drawable& layer, Pass pass) cons
   return programs_.try_emplace({definitions, library}, "splat", definitions, library).first->second;
 }
 
-void SurfaceLayers::draw_large(const std::vector<Drawable>& layers, const Staging& staging, glm::ivec2 size) {
-  if (std::ranges::none_of(layers, &Drawable::surface)) return;
-  if (!tools_) tools_ = Tools{make_vertex_array(), make_buffer(sizeof(kEmptyDraw) + kPiece * sizeof(GLuint))};
-  Tools& tools = *tools_;
+void SurfaceLayers::draw_large(const std::vector<DrawableLayer>& layers, const DomainTransform& transform,
+                               glm::ivec2 size) {
+  if (std::ranges::none_of(layers, &DrawableLayer::surface)) return;
+  if (!resources_)
+    resources_ = Resources{make_vertex_array(), make_buffer(sizeof(kEmptyDraw) + kShapesInAPiece * sizeof(GLuint))};
+  Resources& tools = *resources_;
   if (size != tools.size) tools.nearest = make_texture(GL_R32UI, size);
   tools.size = size;
   const GLuint furthest = ~0U;
@@ -110,12 +112,12 @@ void SurfaceLayers::draw_large(const std::vector<Drawable>& layers, const Stagin
   glBindVertexArray(tools.no_attributes);
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 4, tools.large);
   glBindBuffer(GL_DRAW_INDIRECT_BUFFER, tools.large);
-  for (const Drawable& layer : layers) {
+  for (const DrawableLayer& layer : layers) {
     if (!is_opaque(layer)) continue;
     const Program& splat = program_for(layer, Pass::Splat);
     const Program& raster = program_for(layer, Pass::Raster);
-    set_look(splat, layer, staging);
-    set_look(raster, layer, staging);
+    set_look(splat, layer, transform);
+    set_look(raster, layer, transform);
     for_each_piece(layer, [&](int count) {
       glNamedBufferSubData(tools.large, 0, sizeof(kEmptyDraw), kEmptyDraw.data());
       run_pass(splat, count, false);
@@ -126,26 +128,27 @@ void SurfaceLayers::draw_large(const std::vector<Drawable>& layers, const Stagin
   glBindBuffer(GL_DRAW_INDIRECT_BUFFER, 0);
 }
 
-void SurfaceLayers::draw_small(const std::vector<Drawable>& layers, const Staging& staging) const {
-  for (const Drawable& layer : layers) {
+void SurfaceLayers::draw_small(const std::vector<DrawableLayer>& layers, const DomainTransform& transform) const {
+  for (const DrawableLayer& layer : layers) {
     if (!is_opaque(layer)) continue;
     const Program& splat = program_for(layer, Pass::Splat);
-    set_look(splat, layer, staging);
+    set_look(splat, layer, transform);
     for_each_piece(layer, [&](int count) { run_pass(splat, count, true); });
   }
 }
 
-void SurfaceLayers::draw_veils(const std::vector<Drawable>& layers, const Staging& staging, GLuint picture) const {
+void SurfaceLayers::draw_transparent(const std::vector<DrawableLayer>& layers, const DomainTransform& transform,
+                                     GLuint picture) const {
   if (std::ranges::none_of(layers, is_veil)) return;
   const GlObject framebuffer = make_framebuffer({picture});
   glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
-  glBindVertexArray(tools_->no_attributes);
+  glBindVertexArray(resources_->no_attributes);
   glEnable(GL_BLEND);
   glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
-  for (const Drawable& layer : layers) {
+  for (const DrawableLayer& layer : layers) {
     if (!is_veil(layer)) continue;
-    const Program& veil = program_for(layer, Pass::Veil);
-    set_look(veil, layer, staging);
+    const Program& veil = program_for(layer, Pass::Transparent);
+    set_look(veil, layer, transform);
     veil.set("opacity", layer.settings().single("opacity"));
     veil.use();
     for_each_piece(layer, [](int count) { glDrawArrays(GL_TRIANGLES, 0, 6 * count); });

@@ -13,17 +13,18 @@ namespace dynascope {
 class SurfaceLayers {
  public:
   // Into the bound framebuffer.
-  void draw_large(const std::vector<Drawable>& layers, const Staging& staging, glm::ivec2 size);
+  void draw_large(const std::vector<DrawableLayer>& layers, const DomainTransform& transform, glm::ivec2 size);
   // After that, into the bound surface images.
-  void draw_small(const std::vector<Drawable>& layers, const Staging& staging) const;
+  void draw_small(const std::vector<DrawableLayer>& layers, const DomainTransform& transform) const;
   // After shading: blends the see-through layers into the picture, wherever they are in front of the depths.
-  void draw_veils(const std::vector<Drawable>& layers, const Staging& staging, GLuint picture) const;
+  void draw_transparent(const std::vector<DrawableLayer>& layers, const DomainTransform& transform,
+                        GLuint picture) const;
 
  private:
-  enum class Pass : std::uint8_t { Splat, Raster, Veil };
+  enum class Pass : std::uint8_t { Splat, Raster, Transparent };
   // These are made when first needed, since most scenes have no such layer.
-  const Program& program_for(const Drawable& layer, Pass pass) const;
-  struct Tools {
+  const Program& program_for(const DrawableLayer& layer, Pass pass) const;
+  struct Resources {
     GlObject no_attributes;
     GlObject large;
     GlObject nearest;
@@ -31,7 +32,7 @@ class SurfaceLayers {
   };
 
   mutable std::map<std::pair<std::string, std::string>, Program> programs_;  // by definitions and library
-  std::optional<Tools> tools_;
+  std::optional<Resources> resources_;
 };
 
 }  // namespace dynascope

@@ -16,33 +16,32 @@ pkg_check_modules(proj REQUIRED IMPORTED_TARGET proj)
 pkg_check_modules(udunits REQUIRED IMPORTED_TARGET udunits)
 pkg_check_modules(lzf REQUIRED IMPORTED_TARGET GLOBAL liblzf)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(dynascope_sim STATIC ${sources})
-precompile_headers(dynascope_sim)
-target_compile_definitions(dynascope_sim PUBLIC DYNASCOPE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(
-  dynascope_sim
-  PUBLIC dynascope_kernels fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE Boost::headers
-          FastFloat::fast_float
-          tomlplusplus::tomlplusplus
-          HDF5::HDF5
-          ICU::uc
-          PNG::PNG
-          TIFF::TIFF
-          ZLIB::ZLIB
-          VTK::CommonCore
-          VTK::CommonDataModel
-          VTK::FiltersCore
-          VTK::IOCore
-          VTK::IOXML
-          VTK::IOXMLParser
-          PkgConfig::lzf
-          PkgConfig::proj
-          PkgConfig::shapelib
-          PkgConfig::udunits
-          PkgConfig::xxhash
-          ${TEEM_LIBRARY})
+add_layer(base FOLDERS base PUBLIC dynascope_kernels fmt::fmt
+          PRIVATE FastFloat::fast_float ICU::uc PkgConfig::udunits PkgConfig::xxhash)
+target_compile_definitions(dynascope_base PUBLIC DYNASCOPE_VERSION="${PROJECT_VERSION}")
+add_layer(
+  formats FOLDERS formats PUBLIC dynascope_base
+  PRIVATE FastFloat::fast_float nlohmann_json::nlohmann_json PNG::PNG TIFF::TIFF ZLIB::ZLIB VTK::CommonCore
+          VTK::CommonDataModel VTK::IOCore VTK::IOXML VTK::IOXMLParser PkgConfig::lzf PkgConfig::proj
+          PkgConfig::shapelib ${TEEM_LIBRARY})
+add_layer(scene FOLDERS scene PUBLIC dynascope_formats PRIVATE tomlplusplus::tomlplusplus)
+add_layer(engine FOLDERS engine PUBLIC dynascope_scene PRIVATE HDF5::HDF5 PkgConfig::xxhash)
+add_layer(analysis FOLDERS analysis PUBLIC dynascope_engine PRIVATE Boost::headers)
+add_layer(results FOLDERS results PUBLIC dynascope_analysis nlohmann_json::nlohmann_json
+          PRIVATE VTK::CommonCore VTK::CommonDataModel VTK::FiltersCore)
+add_layer(session FOLDERS session PUBLIC dynascope_analysis)
+add_layer(sweep FOLDERS sweep PUBLIC dynascope_results)
 
+file(GLOB models LIST_DIRECTORIES true CONFIGURE_DEPENDS models/*)
+list(FILTER models EXCLUDE REGEX "\\.cpp$")
+add_layer(models FOLDERS ${models} PUBLIC dynascope_analysis
+          PRIVATE VTK::CommonCore VTK::CommonDataModel VTK::IOCore VTK::IOXML VTK::IOXMLParser)
+# The classic and the coupled forms have types of the same names.
+set_source_files_properties(models/angiogenesis/angiogenesis.cpp models/angiogenesis/parameters.cpp
+                            PROPERTIES UNITY_GROUP classic_angiogenesis)
+
+# Nothing calls the file that registers the models, so it is linked as an object: an archive's would be left out.
+add_library(dynascope_registry OBJECT models/models.cpp)
+target_link_libraries(dynascope_registry PUBLIC dynascope_models)
 file(GLOB_RECURSE presets CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/assets/presets/*.toml")
-embed_files(dynascope_sim preset_files "${PROJECT_SOURCE_DIR}/assets/presets" ${presets})
+embed_files(dynascope_registry preset_files "${PROJECT_SOURCE_DIR}/assets/presets" ${presets})

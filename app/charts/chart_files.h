@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "sim/analysis/charts.h"
-#include "sim/io/files.h"
+#include "sim/base/files.h"
 
 class QCoreApplication;
 

@@ -3,7 +3,7 @@
 #include <QPainter>
 
 #include "render/colour_map.h"
-#include "sim/io/text.h"
+#include "sim/base/text.h"
 
 namespace dynascope {
 namespace {

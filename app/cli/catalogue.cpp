@@ -1,5 +1,5 @@
 // list, describe and info.
-#include "render/slot.h"
+#include "render/shared_resource.h"
 
 #include <fmt/format.h>
 
@@ -9,8 +9,8 @@
 #include "app/cli/terminal.h"
 #include "kernels/core/error.h"
 #include "render/egl_context.h"
-#include "sim/core/registry.h"
-#include "sim/io/run_folder.h"
+#include "sim/results/run_folder.h"
+#include "sim/scene/registry.h"
 
 namespace dynascope {
 namespace {

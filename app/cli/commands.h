@@ -52,11 +52,12 @@ struct SweepOptions {
   bool thumbnails = false;
 };
 
-class Destination;
+class OutputFolder;
 class Executor;
 class RunSetup;
 
-int run_in_folder(const RunOptions& options, const RunSetup& setup, const Destination& destination, Executor& executor);
+int run_in_folder(const RunOptions& options, const RunSetup& setup, const OutputFolder& destination,
+                  Executor& executor);
 int sweep_command(RunOptions run, const SweepOptions& options, const std::string& backend);
 int run_command(const RunOptions& given, const std::string& backend);
 int list_command(bool json);

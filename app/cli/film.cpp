@@ -1,7 +1,7 @@
 #include "app/cli/film.h"
 
-#include "sim/core/scene_file.h"
-#include "sim/io/run_folder.h"
+#include "sim/results/run_folder.h"
+#include "sim/scene/scene_file.h"
 
 namespace dynascope {
 
@@ -19,23 +19,22 @@ Film::Film(Backend backend, glm::ivec2 size, Path folder, const Path& video, int
     : context_(backend),
       path_(choose_display_path(backend)),
       set_(path_),
-      photographer_(size),
+      offscreen_(size),
       folder_(std::move(folder)) {
   if (!video.empty()) video_.emplace(video, size.x, size.y, rate);
 }
 
-void Film::add(Run& run, Instruments& instruments, Index count,
-               const std::function<std::optional<View>(Index)>& view_of) {
+void Film::add(Run& run, ProbeSampler& sampler, Index count, const std::function<std::optional<View>(Index)>& view_of) {
   std::optional<View> last;
   std::shared_ptr<const Picture> picture;
   for (Index i = 0; i < count; ++i) {
     const std::optional<View> wanted = view_of(i);
     if (!wanted) return;
     const View& view = *wanted;
-    if (!last || last->layers != view.layers) set_.capture(run, view.layers, &instruments);
+    if (!last || last->layers != view.layers) set_.capture(run, view.layers, &sampler);
     if (view != last)
-      picture = std::make_shared<Picture>(
-          photographer_.take(set_.frame(), view, view.settings.flag("transparent") && !video_));
+      picture =
+          std::make_shared<Picture>(offscreen_.take(set_.frame(), view, view.settings.flag("transparent") && !video_));
     last = view;
     wait();
     in_flight_ = std::async(std::launch::async, [this, picture, scene = seen_as(run, view), step = run.clock().step] {
@@ -43,7 +42,7 @@ void Film::add(Run& run, Instruments& instruments, Index count,
         const Path file = claim_file(folder_, frame_name(count_));
         make_folder(file.parent_path());
         // With the input in each, frames would be many times their size.
-        write_png(file, *picture, enclosures_of(scene, step, file.parent_path(), 0));
+        write_png(file, *picture, png_metadata_of(scene, step, file.parent_path(), 0));
       }
       if (video_) video_->add(*picture);
       ++count_;
@@ -51,11 +50,11 @@ void Film::add(Run& run, Instruments& instruments, Index count,
   }
 }
 
-void Film::write_still(Run& run, Instruments& instruments, const View& view, const Path& path, bool carries_scene) {
+void Film::write_still(Run& run, ProbeSampler& sampler, const View& view, const Path& path, bool carries_scene) {
   const Picture picture =
-      photographer_.take(set_.capture(run, view.layers, &instruments), view, view.settings.flag("transparent"));
+      offscreen_.take(set_.capture(run, view.layers, &sampler), view, view.settings.flag("transparent"));
   write_png(path, picture,
-            carries_scene ? enclosures_of(seen_as(run, view), run.clock().step, path.parent_path()) : Enclosures{});
+            carries_scene ? png_metadata_of(seen_as(run, view), run.clock().step, path.parent_path()) : PngMetadata{});
 }
 
 void Film::take_over(Index frames) {

@@ -1,7 +1,7 @@
 // The frames, the video and the still of a headless run. Encoding and writing overlap with the steps that follow.
 #pragma once
 
-#include "app/overlay/photographer.h"
+#include "app/overlay/offscreen_renderer.h"
 
 #include <future>
 #include <optional>
@@ -16,8 +16,8 @@ class Film {
   Film(Backend backend, glm::ivec2 size, Path folder, const Path& video, int rate);
 
   // Adds the run's present state once for each view, until there is none.
-  void add(Run& run, Instruments& instruments, Index count, const std::function<std::optional<View>(Index)>& view_of);
-  void write_still(Run& run, Instruments& instruments, const View& view, const Path& path, bool carries_scene = true);
+  void add(Run& run, ProbeSampler& sampler, Index count, const std::function<std::optional<View>(Index)>& view_of);
+  void write_still(Run& run, ProbeSampler& sampler, const View& view, const Path& path, bool carries_scene = true);
   // Goes on after the first so many of the folder's frames.
   void take_over(Index frames);
   // Until every frame is on the disk.
@@ -31,7 +31,7 @@ class Film {
   EglContext context_;
   DisplayPath path_;
   FrameSet set_;
-  Photographer photographer_;
+  OffscreenRenderer offscreen_;
   Path folder_;
   std::optional<VideoWriter> video_;
   Index count_ = 0;

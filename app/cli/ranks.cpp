@@ -7,7 +7,7 @@
 
 #include "kernels/core/error.h"
 #include "kernels/core/gpu_choice.h"
-#include "sim/io/text.h"
+#include "sim/base/text.h"
 
 #if DYNASCOPE_MPI
 #include <mpi.h>
@@ -17,7 +17,7 @@
 namespace dynascope {
 namespace {
 
-std::unique_ptr<Team> joined;
+std::unique_ptr<Communicator> joined;
 
 bool was_launched_with_others() {
   const auto exceeds = [](const char* name, double least) {
@@ -30,9 +30,9 @@ bool was_launched_with_others() {
 #if DYNASCOPE_MPI
 
 // MPI's own failures end the job.
-class MpiTeam : public Team {
+class MpiCommunicator : public Communicator {
  public:
-  MpiTeam() {
+  MpiCommunicator() {
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
@@ -92,12 +92,12 @@ void share_this_machine() {
 
 }  // namespace
 
-Team* ranks() { return joined.get(); }
+Communicator* ranks() { return joined.get(); }
 
-Team* join_ranks() {
+Communicator* join_ranks() {
   if (!was_launched_with_others()) return nullptr;
 #if DYNASCOPE_MPI
-  joined = std::make_unique<MpiTeam>();
+  joined = std::make_unique<MpiCommunicator>();
   share_this_machine();
   return ranks();
 #else

@@ -6,21 +6,21 @@
 #include <algorithm>
 
 #include "app/charts/chart_files.h"
-#include "app/cli/destination.h"
+#include "app/cli/output_folder.h"
 #include "app/cli/ranks.h"
 #include "app/cli/schedule.h"
 #include "app/cli/terminal.h"
 #include "kernels/core/error.h"
 #include "sim/analysis/saved_probes.h"
-#include "sim/core/timing.h"
-#include "sim/io/checkpoint.h"
-#include "sim/io/checkpoint_timer.h"
-#include "sim/io/isosurface_export.h"
-#include "sim/io/probe_files.h"
-#include "sim/io/results_writer.h"
-#include "sim/io/run_folder.h"
-#include "sim/io/shape_export.h"
-#include "sim/io/text.h"
+#include "sim/base/stopwatch.h"
+#include "sim/base/text.h"
+#include "sim/engine/checkpoint.h"
+#include "sim/engine/checkpoint_timer.h"
+#include "sim/results/isosurface_export.h"
+#include "sim/results/probe_files.h"
+#include "sim/results/results_writer.h"
+#include "sim/results/run_folder.h"
+#include "sim/results/shape_export.h"
 
 namespace dynascope {
 namespace {
@@ -40,7 +40,7 @@ Index frame_count(const RunOptions& options, const View& view) {
 
 class HeadlessRun {
  public:
-  HeadlessRun(const RunOptions& options, const RunSetup& setup, const Destination& destination, Run& run, Film* film)
+  HeadlessRun(const RunOptions& options, const RunSetup& setup, const OutputFolder& destination, Run& run, Film* film)
       : options_(options),
         setup_(setup),
         destination_(destination),
@@ -54,7 +54,7 @@ class HeadlessRun {
         has_checkpoint_(destination.continues()) {
     if (const double from = setup.view().film.number("from"); options.films() && from > run.clock().time())
       frames_.waits_for = from;
-    instruments_.set(run, setup.view().probes);
+    sampler_.set(run, setup.view().probes);
     if (frames_.count > 1 && setup.goal().finished) rows_.goal = frames_.goal = {.steps = finishing_step(run)};
     summary_.warnings = setup.warnings();
     summary_.display_path = run.executor().on_gpu() ? "none" : "cpu";
@@ -64,7 +64,7 @@ class HeadlessRun {
 
   int execute() {
     wait_for_team();
-    if (is_leader_) begin_folder();
+    if (is_root_) begin_folder();
     wait_for_team();
     if (series_.empty() || !keeps_rows_) record(series_, run_);
     if (destination_.repeats()) say(fmt::format("Resuming from the checkpoint at step {}.\n", run_.clock().step));
@@ -86,15 +86,15 @@ class HeadlessRun {
       if (signal == 0 && options_.films() &&
           setup_.view().film.number("from") > run_.clock().time() + run_.clock().time_step)
         warn({"The run ended before film.from, so every frame shows its end."});
-      instruments_.refresh(run_);
+      sampler_.refresh(run_);
       if (signal == 0) write_exports();
     }
     write_measurements();
     collect_warnings();
-    if (is_leader_) write_series(folder_, *run_.scene().type, series_);
+    if (is_root_) write_series(folder_, *run_.scene().type, series_);
     // A scene that ends when it is finished stays so, and then suits another input too.
     const bool keeps_goal = setup_.goal().finished && run_.reached(setup_.goal());
-    if (is_leader_)
+    if (is_root_)
       scene_file_ =
           write_own_scene(scene_ending(keeps_goal ? setup_.goal() : Moment{.steps = run_.clock().step}), folder_);
     results_.finish();
@@ -110,17 +110,19 @@ class HeadlessRun {
       summary_.warnings.push_back(message);
       if (!has_begun_) return;
       write_series(folder_, *run_.scene().type, series_);
-      write_probe_files(folder_, instruments_);
+      write_probe_files(folder_, sampler_);
       write_summary(folder_, run_, summary_);
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the first failure is the one to report
     }
   }
 
  private:
-  [[nodiscard]] int signal() const { return run_.executor().team() != nullptr ? agreed_signal() : caught_signal(); }
+  [[nodiscard]] int signal() const {
+    return run_.executor().communicator() != nullptr ? agreed_signal() : caught_signal();
+  }
 
   void wait_for_team() const {
-    if (Team* team = run_.executor().team()) team->wait_for_all();
+    if (Communicator* communicator = run_.executor().communicator()) communicator->barrier();
   }
 
   void warn(const std::vector<std::string>& sentences) {
@@ -143,10 +145,10 @@ class HeadlessRun {
   void flush_results() {
     results_.finish();
     if (film_ != nullptr) film_->wait();
-    if (!is_leader_) return;
+    if (!is_root_) return;
     write_series(folder_, *run_.scene().type, series_);
-    instruments_.refresh(run_);
-    write_probe_files(folder_, instruments_);
+    sampler_.refresh(run_);
+    write_probe_files(folder_, sampler_);
   }
 
   void checkpoint(const Moment& end) {
@@ -154,8 +156,8 @@ class HeadlessRun {
                                  {"last_row", {static_cast<double>(series_.back().step)}},
                                  {"frames", frames_.saved()},
                                  {"keyed_until", {keyed_until_}}};
-    save_tracks(run_.executor(), instruments_, records);
-    if (is_leader_) claim_file(folder_, kCheckpointName);
+    save_tracks(run_.executor(), sampler_, records);
+    if (is_root_) claim_file(folder_, kCheckpointName);
     write_checkpoint(run_, scene_ending(end), folder_ / kCheckpointName, records);
     has_checkpoint_ = true;
   }
@@ -163,13 +165,13 @@ class HeadlessRun {
   void checkpoint_if_due() {
     const double start = timer_.now();
     // The fault is only looked at, so that the step at which a run is found to diverge does not depend on the wall.
-    if (as_the_leader_has<int>(run_.executor(), timer_.is_due(start) ? 1 : 0) == 0 || run_.simulation().fault()) return;
+    if (broadcast<int>(run_.executor(), timer_.is_due(start) ? 1 : 0) == 0 || run_.simulation().fault()) return;
     flush_results();
     try {
       checkpoint(setup_.goal());
     } catch (const ResourceError& error) {
       // A run with no room for one is still worth finishing, but other ranks would be left half way through it.
-      if (run_.executor().team() != nullptr) throw;
+      if (run_.executor().communicator() != nullptr) throw;
       warn_once("A checkpoint failed, and the run goes on: " + as_sentence(error.what()));
     }
     timer_.note(start, timer_.now());
@@ -178,9 +180,9 @@ class HeadlessRun {
   // So that the folder ends up as an unbroken run would leave it.
   void take_up_records() {
     CheckpointRecords records = read_checkpoint_records(folder_ / kCheckpointName);
-    read_probe_files(folder_, instruments_);
-    instruments_.drop_after(run_.clock().step);
-    restore_tracks(run_, instruments_, records);
+    read_probe_files(folder_, sampler_);
+    sampler_.drop_after(run_.clock().step);
+    restore_tracks(run_, sampler_, records);
     if (const Path earlier = folder_ / "series.csv"; std::filesystem::exists(earlier))
       series_ = parse_csv(run_.scene().type->metrics, read_file(earlier, std::size_t{1} << 32U));
     keeps_rows_ = records["last_row"].size() == 1 && rows_.restore(records["rows"]);
@@ -201,22 +203,22 @@ class HeadlessRun {
   }
 
   void write_exports() {
-    if (is_leader_) destination_.claim_exports();
+    if (is_root_) destination_.claim_exports();
     for (const std::string& file : options_.exports) warn(export_shapes(run_, file));
     if (!options_.isosurface.empty()) warn(export_isosurfaces(run_, setup_.view().layers, options_.isosurface));
-    if (!options_.picture.empty()) film_->write_still(run_, instruments_, setup_.view(), options_.picture);
+    if (!options_.picture.empty()) film_->write_still(run_, sampler_, setup_.view(), options_.picture);
   }
 
   void write_measurements() {
-    warn(write_probe_files(folder_, instruments_));
-    summary_.probes = instruments_.records();
+    warn(write_probe_files(folder_, sampler_));
+    summary_.probes = sampler_.records();
     for (const ProbeRecord& record : summary_.probes) {
-      const Samplings& rows = record.samplings;
+      const SampleTable& rows = record.samples;
       if (rows.size() > 0 &&
           rows.row(0)[0] > static_cast<double>(series_.front().step + record.probe.settings.integer("every")))
         warn({fmt::format("The rows of the probe {} start at step {}.", record.probe.name, rows.row(0)[0])});
     }
-    if (options_.plots.empty() || !is_leader_) return;
+    if (options_.plots.empty() || !is_root_) return;
     const BranchResults results{"", std::make_shared<Series>(series_), std::make_shared<ProbeRecords>(summary_.probes)};
     const HeadlessPainting painting;
     for (const Chart& chart : charts_of(*run_.scene().type, setup_.view(), {results}, run_.simulation().references())) {
@@ -237,7 +239,7 @@ class HeadlessRun {
 
   void add_frames(Index count) {
     const Index first = frames_.done - count + 1;
-    film_->add(run_, instruments_, count, [&](Index i) {
+    film_->add(run_, sampler_, count, [&](Index i) {
       const Index number = first + i;
       report_progress(number - 1);
       if (caught_signal() != 0) frames_.done = number - 1;
@@ -306,12 +308,12 @@ class HeadlessRun {
       const Index to_results = options_.every > 0 ? options_.every - run_.clock().step % options_.every : batch;
       const Index before = run_.clock().step;
       const double seconds = seconds_taken([&] {
-        instruments_.advance(run_, std::min(run_.whole_strides(batch), to_results), sooner(row, frame));
+        sampler_.advance(run_, std::min(run_.whole_strides(batch), to_results), sooner(row, frame));
         run_.executor().wait();
       });
       batch = std::clamp<Index>(std::llround(0.1 * static_cast<double>(run_.clock().step - before) / seconds), 1,
                                 2 * batch);
-      batch = as_the_leader_has(run_.executor(), batch);
+      batch = broadcast(run_.executor(), batch);
       report_progress(frames_.done);
     }
   }
@@ -367,7 +369,7 @@ class HeadlessRun {
   }
 
   void show_probes() const {
-    for (const ProbeRecord& record : instruments_.records()) {
+    for (const ProbeRecord& record : sampler_.records()) {
       if (record.columns.empty() || !record.problem.empty()) continue;
       const Quantity& column = record.columns[record.main_column];
       const double frequency = record.probe.settings.schema().has("spectrum") && record.probe.settings.flag("spectrum")
@@ -382,12 +384,12 @@ class HeadlessRun {
 
   const RunOptions& options_;
   const RunSetup& setup_;
-  const Destination& destination_;
+  const OutputFolder& destination_;
   Run& run_;
   Film* film_;
   Path folder_;
   Path scene_file_;
-  bool is_leader_ = leads(run_.executor());
+  bool is_root_ = is_root_rank(run_.executor());
   ResultsWriter results_;
   Series series_;
   Schedule rows_;
@@ -396,7 +398,7 @@ class HeadlessRun {
   bool has_checkpoint_;
   bool has_begun_ = false;   // to write in the folder
   bool keeps_rows_ = false;  // to the schedule of the run that it resumes
-  Instruments instruments_{run_.executor(), probe_rows_that_fit(setup_.view().probes)};
+  ProbeSampler sampler_{run_.executor(), probe_rows_that_fit(setup_.view().probes)};
   double keyed_until_ = -1;
   Summary summary_;
   std::size_t warnings_shown_ = 0;
@@ -404,7 +406,7 @@ class HeadlessRun {
 
 }  // namespace
 
-int run_in_folder(const RunOptions& options, const RunSetup& setup, const Destination& destination,
+int run_in_folder(const RunOptions& options, const RunSetup& setup, const OutputFolder& destination,
                   Executor& executor) {
   const std::unique_ptr<Run> run =
       destination.repeats() ? resume(executor, destination.folder() / kCheckpointName) : setup.start(executor);
@@ -418,7 +420,7 @@ int run_in_folder(const RunOptions& options, const RunSetup& setup, const Destin
   try {
     return headless.execute();
   } catch (const ResourceError& error) {
-    if (executor.team() == nullptr) headless.salvage(error.what());
+    if (executor.communicator() == nullptr) headless.salvage(error.what());
     throw;
   }
 }
@@ -430,7 +432,7 @@ int run_command(const RunOptions& given, const std::string& backend) {
     throw InputError(
         "a run that is split over ranks has no probes, pictures or exports. Give --checkpoint, and resume that on one "
         "rank for them");
-  const Destination destination(options, setup, ranks());
+  const OutputFolder destination(options, setup, ranks());
   catch_signals();
   const int status = [&] {
     Executor executor(choose_backend(backend), 0, ranks());

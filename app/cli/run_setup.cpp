@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
-#include "app/overlay/photographer.h"
+#include "app/overlay/offscreen_renderer.h"
 #include "kernels/core/error.h"
-#include "sim/core/registry.h"
-#include "sim/core/scene_file.h"
-#include "sim/io/checkpoint.h"
-#include "sim/io/curve_reader.h"
-#include "sim/io/text.h"
+#include "sim/base/text.h"
+#include "sim/engine/checkpoint.h"
+#include "sim/scene/curve_reader.h"
+#include "sim/scene/registry.h"
+#include "sim/scene/scene_file.h"
 
 namespace dynascope {
 namespace {
@@ -117,7 +117,7 @@ void RunSetup::apply_settings(const RunOptions& options) {
   const Settings& parameters = latest_ ? *latest_ : scene_.parameters;
   for (const auto& [key, value] : changed_) {
     if (!parameters.schema().has(key)) continue;
-    if (scene_.input && key == scene_.type->replaced_by_input)
+    if (scene_.input && key == scene_.type->input.replaced_key)
       warnings_.push_back(key + " has no effect with an input.");
     if (const auto edit = std::ranges::find(scene_.edits, key, &Edit::key);
         edit != scene_.edits.end() && checkpoint_.empty()) {

@@ -5,7 +5,7 @@
 
 #include <glm/vec2.hpp>
 #include "app/cli/commands.h"
-#include "sim/core/run.h"
+#include "sim/engine/run.h"
 
 namespace dynascope {
 

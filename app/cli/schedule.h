@@ -1,7 +1,7 @@
 // Moments spread evenly up to a goal, the last on it.
 #pragma once
 
-#include "sim/core/run.h"
+#include "sim/engine/run.h"
 
 namespace dynascope {
 

@@ -5,18 +5,18 @@
 
 #include "app/charts/chart_files.h"
 #include "app/cli/commands.h"
-#include "app/cli/destination.h"
 #include "app/cli/film.h"
+#include "app/cli/output_folder.h"
 #include "app/cli/ranks.h"
 #include "app/cli/terminal.h"
 #include "kernels/core/error.h"
-#include "sim/core/scene_file.h"
-#include "sim/core/timing.h"
-#include "sim/io/text.h"
-#include "sim/sweep/crew.h"
+#include "sim/base/stopwatch.h"
+#include "sim/base/text.h"
+#include "sim/scene/scene_file.h"
 #include "sim/sweep/findings.h"
 #include "sim/sweep/folder.h"
 #include "sim/sweep/search.h"
+#include "sim/sweep/worker_pool.h"
 
 namespace dynascope {
 namespace {
@@ -53,7 +53,7 @@ std::optional<Outcome> run_with_files(const Plan& plan, const Case& one, const R
     write_scene(plan.scene_of(one), options.source);
     const RunSetup setup(options);
     // A case that was under way goes on from its checkpoint, unless other files are now asked of it.
-    std::optional<Destination> destination;
+    std::optional<OutputFolder> destination;
     try {
       destination.emplace(options, setup, nullptr);
     } catch (const InputError&) {
@@ -91,7 +91,7 @@ class SweepRun {
         shard_(shard),
         journal_(folder_, shard),
         outcomes_(read_outcomes(folder_, plan)),
-        crew_(backend, options.jobs) {
+        workers_(backend, options.jobs) {
     if (options.thumbnails) thumbnails_.emplace(backend, kThumbnail, "", "", 1);
     remove_partial_checkpoints(folder_, shard);
     // There may be more memory now. A fit must retrace its steps as they were.
@@ -135,7 +135,7 @@ class SweepRun {
     if (outcome.status != "done" || std::ranges::none_of(plan_.factors(), &Factor::refines) ||
         outcome.time <= plan_.scene().end.time.value_or(HUGE_VAL))
       return true;
-    crew_.run(
+    workers_.run(
         plan_, {outcome.given},
         {[&](const Outcome& again) { outcome.on_time = again.on_time; }, {}, [] { return caught_signal() != 0; }});
     return caught_signal() == 0;
@@ -145,14 +145,13 @@ class SweepRun {
     std::erase_if(cases, [&](const Case& one) {
       return one.number % shard_.count != shard_.index || outcomes_.contains(one.number);
     });
-    Crew::Hooks hooks{[&](const Outcome& outcome) { keep(outcome); }, {}, [] { return caught_signal() != 0; }};
+    WorkerPool::Hooks hooks{[&](const Outcome& outcome) { keep(outcome); }, {}, [] { return caught_signal() != 0; }};
     if (thumbnails_) {
-      hooks.on_end = [&](const Case& one, Run& run, Instruments& instruments) {
+      hooks.on_end = [&](const Case& one, Run& run, ProbeSampler& sampler) {
         if (!plan_.is_pictured(one)) return;
         View view = run.scene().view;
         view.settings.set("annotations", false);
-        thumbnails_->write_still(run, instruments, view, claim_file(folder_, case_folder({}, one.number) += ".png"),
-                                 false);
+        thumbnails_->write_still(run, sampler, view, claim_file(folder_, case_folder({}, one.number) += ".png"), false);
       };
     }
     if (writes_each_case(run_)) {
@@ -163,13 +162,13 @@ class SweepRun {
           keep(*outcome);
       }
     } else {
-      crew_.run(plan_, cases, hooks, {folder_, run_.checkpoint_every});
+      workers_.run(plan_, cases, hooks, {folder_, run_.checkpoint_every});
     }
     // Every rank has finished by the time that they agree.
     signal_ = agreed_signal();
     if (shard_.count > 1) outcomes_ = read_outcomes(folder_, plan_);
     if (ranks() != nullptr && plan_.is_fit() &&
-        std::ranges::min(ranks()->gathered(outcomes_.size())) != outcomes_.size())
+        std::ranges::min(ranks()->all_gather(outcomes_.size())) != outcomes_.size())
       throw ResourceError("the ranks do not see the same files in " + folder_.string() +
                           ". Choose a folder that they share");
   }
@@ -236,13 +235,12 @@ class SweepRun {
   Shard shard_;
   Journal journal_;
   Outcomes outcomes_;
-  Crew crew_;
+  WorkerPool workers_;
   std::optional<Film> thumbnails_;
   std::vector<std::string> sentences_;
   int signal_ = 0;
 };
 
-// The first rank prepares it, and the others wait for that.
 Path prepared_folder(const RunOptions& run, const Plan& plan, Shard shard) {
   const auto prepare = [&](const Path& folder) {
     if (std::error_code absent; std::filesystem::equivalent(run.source, folder / "best.toml", absent))
@@ -250,14 +248,7 @@ Path prepared_folder(const RunOptions& run, const Plan& plan, Shard shard) {
     // One shard must not discard what the others have done.
     prepare_folder(folder, plan, {run.force, run.force && shard.count == 1, run.plots});
   };
-  int number = 1;
-  if (is_first_rank() && run.out.empty() && !run.force) {
-    number = take_default_folder([&](const Path& folder) { return holds_plan(folder, plan); }, prepare);
-  } else if (is_first_rank()) {
-    prepare(run.out.empty() ? default_folder(number) : Path(run.out));
-  }
-  if (ranks() != nullptr) number = ranks()->gathered(number)[0];
-  return run.out.empty() ? default_folder(number) : Path(run.out);
+  return choose_folder(run, ranks(), [&](const Path& folder) { return holds_plan(folder, plan); }, prepare);
 }
 
 }  // namespace

@@ -51,7 +51,7 @@ void catch_signals() {
 int caught_signal() { return signal_number; }
 
 int agreed_signal() {
-  return ranks() == nullptr ? caught_signal() : std::ranges::max(ranks()->gathered(caught_signal()));
+  return ranks() == nullptr ? caught_signal() : std::ranges::max(ranks()->all_gather(caught_signal()));
 }
 
 void say(const std::string& text) {

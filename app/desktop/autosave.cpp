@@ -4,7 +4,7 @@
 #include <QUuid>
 
 #include "app/desktop/qt_text.h"
-#include "sim/core/scene_file.h"
+#include "sim/scene/scene_file.h"
 
 namespace dynascope {
 namespace {

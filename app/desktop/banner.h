@@ -7,7 +7,7 @@
 #include <functional>
 
 #include "app/desktop/qt_text.h"
-#include "sim/io/text.h"
+#include "sim/base/text.h"
 
 namespace dynascope {
 

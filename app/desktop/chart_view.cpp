@@ -11,8 +11,8 @@
 #include "app/charts/chart_files.h"
 #include "app/desktop/export_dialog.h"
 #include "app/desktop/qt_text.h"
-#include "sim/io/curve_reader.h"
-#include "sim/io/text.h"
+#include "sim/base/text.h"
+#include "sim/scene/curve_reader.h"
 
 namespace dynascope {
 

@@ -11,7 +11,7 @@
 #include <QSettings>
 #include <QStandardPaths>
 #include "kernels/core/error.h"
-#include "sim/io/run_folder.h"
+#include "sim/results/run_folder.h"
 
 namespace dynascope {
 namespace {

@@ -9,13 +9,13 @@
 
 #include "app/desktop/draft_editor.h"
 #include "app/desktop/qt_text.h"
-#include "sim/core/registry.h"
-#include "sim/core/scene_file.h"
+#include "sim/scene/registry.h"
+#include "sim/scene/scene_file.h"
 
 namespace dynascope {
 namespace {
 
-constexpr int kMostRecentFiles = 10;
+constexpr int kMaxRecentFiles = 10;
 
 // A change that has already been made when it is pushed.
 class Change : public QUndoCommand {
@@ -49,7 +49,7 @@ void add_recent(const QString& path) {
   QStringList files = Document::recent_files();
   files.removeAll(path);
   files.prepend(path);
-  QSettings().setValue("recent", files.mid(0, kMostRecentFiles));
+  QSettings().setValue("recent", files.mid(0, kMaxRecentFiles));
 }
 
 // Undoing a change of view leaves the camera where the user has since put it, unless the change moved it.
@@ -150,7 +150,7 @@ void Document::open(const QString& source) {
 void Document::choose_and_open() {
   QString patterns = "*.toml *.h5 *.png";
   for (const SimulationType& type : simulation_types()) {
-    for (const InputKind& kind : type.inputs) {
+    for (const InputKind& kind : type.input.kinds) {
       if (!patterns.contains(qt(kind.extension)))
         patterns += " *" + qt(kind.extension) + " *" + qt(kind.extension).toUpper();
     }

@@ -6,7 +6,7 @@
 #include <QWidget>
 
 #include "app/live/controller.h"
-#include "sim/core/registry.h"
+#include "sim/scene/registry.h"
 
 namespace dynascope {
 

@@ -6,8 +6,8 @@
 #include <QScrollBar>
 
 #include "app/desktop/qt_text.h"
-#include "sim/core/text_error.h"
-#include "sim/io/text.h"
+#include "sim/base/text.h"
+#include "sim/base/text_error.h"
 
 namespace dynascope {
 namespace {

@@ -10,9 +10,9 @@
 #include "app/desktop/document.h"
 #include "app/desktop/parameter_editor.h"
 #include "app/desktop/qt_text.h"
-#include "sim/io/folder_lock.h"
-#include "sim/io/run_folder.h"
-#include "sim/io/text.h"
+#include "sim/base/folder_lock.h"
+#include "sim/base/text.h"
+#include "sim/results/run_folder.h"
 
 namespace dynascope {
 namespace {

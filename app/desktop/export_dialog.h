@@ -5,8 +5,8 @@
 #include <functional>
 #include <optional>
 
-#include "sim/core/parameter.h"
-#include "sim/io/files.h"
+#include "sim/base/files.h"
+#include "sim/base/parameter.h"
 
 class QWidget;
 

@@ -12,15 +12,15 @@
 #include "app/desktop/child_failure.h"
 #include "app/desktop/qt_text.h"
 #include "kernels/core/error.h"
-#include "sim/core/scene_file.h"
-#include "sim/io/checkpoint.h"
-#include "sim/io/feature_writer.h"
-#include "sim/io/folder_lock.h"
-#include "sim/io/isosurface_export.h"
-#include "sim/io/probe_files.h"
-#include "sim/io/results_writer.h"
-#include "sim/io/run_folder.h"
-#include "sim/io/shape_export.h"
+#include "sim/base/folder_lock.h"
+#include "sim/engine/checkpoint.h"
+#include "sim/formats/points/feature_writer.h"
+#include "sim/results/isosurface_export.h"
+#include "sim/results/probe_files.h"
+#include "sim/results/results_writer.h"
+#include "sim/results/run_folder.h"
+#include "sim/results/shape_export.h"
+#include "sim/scene/scene_file.h"
 
 namespace dynascope {
 namespace {
@@ -123,7 +123,7 @@ void Exports::picture() {
       viewport_.photograph({options.integer("width"), options.integer("height")}, options.flag("transparent"));
   write_png(
       choice->path, picture,
-      enclosures_of(controller_.scene(), viewport_.picture()->frame().clock.step, Path(choice->path).parent_path()));
+      png_metadata_of(controller_.scene(), viewport_.picture()->frame().clock.step, Path(choice->path).parent_path()));
   announce(choice->path);
 }
 
@@ -139,7 +139,7 @@ void Exports::isosurface() {
   request.files("isosurface.stl");  // it refuses now if there is none
   const auto choice = ask_export(window_, request);
   if (choice)
-    write_with_notes(choice->path, [layers, path = choice->path](Run& run, Instruments&) {
+    write_with_notes(choice->path, [layers, path = choice->path](Run& run, ProbeSampler&) {
       return export_isosurfaces(run, layers, path);
     });
 }
@@ -159,19 +159,19 @@ void Exports::probes() {
   };
   const auto choice = ask_export(window_, request);
   if (!choice) return;
-  write_with_notes(choice->path, [folder = choice->path](Run& run, Instruments& instruments) {
+  write_with_notes(choice->path, [folder = choice->path](Run& run, ProbeSampler& sampler) {
     make_folder(folder);
-    instruments.refresh(run);
-    return write_probe_files(folder, instruments);
+    sampler.refresh(run);
+    return write_probe_files(folder, sampler);
   });
 }
 
 void Exports::write_with_notes(const std::string& path,
-                               const std::function<std::vector<std::string>(Run&, Instruments&)>& write) {
+                               const std::function<std::vector<std::string>(Run&, ProbeSampler&)>& write) {
   const auto notes = std::make_shared<std::vector<std::string>>();
-  controller_.track(controller_.session().with_instruments(
-                        [=](Run& run, Instruments& instruments) { *notes = write(run, instruments); }),
-                    [=, this] { announce(fmt::format("{}. {}", path, fmt::join(*notes, " "))); });
+  controller_.track(
+      controller_.session().with_sampler([=](Run& run, ProbeSampler& sampler) { *notes = write(run, sampler); }),
+      [=, this] { announce(fmt::format("{}. {}", path, fmt::join(*notes, " "))); });
 }
 
 void Exports::mesh() {
@@ -184,7 +184,7 @@ void Exports::mesh() {
   request.files = [type](const Path& path) { return shape_files(*type, path); };
   const auto choice = ask_export(window_, request);
   if (!choice) return;
-  write_with_notes(choice->path, [path = choice->path](Run& run, Instruments&) {
+  write_with_notes(choice->path, [path = choice->path](Run& run, ProbeSampler&) {
     std::vector<std::string> notes = export_shapes(run, path);
     if (run.scene().type->finishes && !run.clock().is_finished) notes.emplace_back(kUnfinished);
     return notes;
@@ -210,7 +210,7 @@ void Exports::results() {
   const auto write = [folder = Path(choice->path), names, view = controller_.view(),
                       series = *controller_.status().results.series,
                       path = std::string(viewport_.picture() != nullptr ? viewport_.picture()->path().name() : "none")](
-                         Run& run, Instruments& instruments) mutable {
+                         Run& run, ProbeSampler& sampler) mutable {
     const FolderLock lock(folder, LockUse::Alone);
     refuse_folder_for_run(folder, names);
     begin_results(folder, names);
@@ -224,15 +224,15 @@ void Exports::results() {
     write_own_scene(scene, folder);
     record(series, run);
     write_series(folder, *scene.type, series);
-    instruments.refresh(run);
-    write_probe_files(folder, instruments);
+    sampler.refresh(run);
+    write_probe_files(folder, sampler);
     writer.add(run);
     writer.finish();
-    write_summary(folder, run,
-                  {run.check_health() ? "done" : "diverged", path, kUndefined, run.simulation().warnings(),
-                   instruments.records()});
+    write_summary(
+        folder, run,
+        {run.check_health() ? "done" : "diverged", path, kUndefined, run.simulation().warnings(), sampler.records()});
   };
-  controller_.track(controller_.session().with_instruments(write), [this, path = choice->path] { announce(path); });
+  controller_.track(controller_.session().with_sampler(write), [this, path = choice->path] { announce(path); });
 }
 
 void Exports::checkpoint() {

@@ -33,7 +33,7 @@ class Exports {
   void announce(const std::string& path) const;
   // On the solver's thread. What `write` returns is announced too.
   void write_with_notes(const std::string& path,
-                        const std::function<std::vector<std::string>(Run&, Instruments&)>& write);
+                        const std::function<std::vector<std::string>(Run&, ProbeSampler&)>& write);
   // Asks for the film's settings too, and keeps them in the scene.
   std::optional<ExportChoice> ask_film(ExportRequest request);
   // An empty `folder` sends the run's own files to a temporary one.

@@ -5,12 +5,12 @@
 
 #include "app/desktop/qt_text.h"
 #include "kernels/core/error.h"
-#include "sim/io/text.h"
+#include "sim/base/text.h"
 
 namespace dynascope {
 namespace {
 
-QString describe(const Key& key, const std::string& unit) {
+QString describe(const KeyFrame& key, const std::string& unit) {
   QStringList parts;
   for (const auto& [name, value] : key.values)
     parts << (name.starts_with("view.") ? "camera" : qt(name + " = " + to_toml(value)));
@@ -75,10 +75,10 @@ FilmPanel::FilmPanel(Controller& controller, Document& document, const std::func
 
 void FilmPanel::add_key(const Changes& values) {
   const double time = time_->text().isEmpty() ? controller_.status().clock.time() : typed_time(time_->text());
-  if (controller_.view().keys.size() >= kMostKeys)
-    throw InputError("a film has at most " + std::to_string(kMostKeys) + " keys");
+  if (controller_.view().keys.size() >= kMaxKeys)
+    throw InputError("a film has at most " + std::to_string(kMaxKeys) + " keys");
   document_.change_view("Key " + describe({time, values}, ""), [&](View& view) {
-    auto key = std::ranges::lower_bound(view.keys, time, {}, &Key::time);
+    auto key = std::ranges::lower_bound(view.keys, time, {}, &KeyFrame::time);
     if (key == view.keys.end() || key->time != time) key = view.keys.insert(key, {time});
     std::erase_if(key->values, [&](const auto& old) {
       return std::ranges::count(values, old.first, &Changes::value_type::first) > 0;
@@ -133,7 +133,7 @@ void FilmPanel::refresh() {
   }
   if (std::exchange(listed_, view.keys) == view.keys) return;
   list_->clear();
-  for (const Key& key : view.keys) list_->addItem(describe(key, controller_.status().scene->type->time_unit));
+  for (const KeyFrame& key : view.keys) list_->addItem(describe(key, controller_.status().scene->type->time_unit));
 }
 
 }  // namespace dynascope

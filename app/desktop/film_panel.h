@@ -28,7 +28,7 @@ class FilmPanel : public Panel {
   QLineEdit* time_;
   QComboBox* parameter_;
   QLineEdit* value_;
-  std::vector<Key> listed_;
+  std::vector<KeyFrame> listed_;
 };
 
 }  // namespace dynascope

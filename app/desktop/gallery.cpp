@@ -4,11 +4,11 @@
 
 #include "app/desktop/qt_text.h"
 #include "kernels/core/embedded.h"
-#include "sim/core/registry.h"
+#include "sim/scene/registry.h"
 
 namespace dynascope {
 
-std::span<const EmbeddedFile> thumbnail_files();
+std::span<const EmbeddedFile> thumbnail_files() noexcept;
 
 QPixmap thumbnail(const std::string& preset) {
   const std::string_view png = find_embedded(thumbnail_files(), preset + ".png");

@@ -13,16 +13,16 @@ LayersPanel::LayersPanel(Controller& controller, Document& document, FrameSource
 
 Layer LayersPanel::make(const std::string& type) const {
   const std::vector<Layer>& layers = controller_.view().layers;
-  if (layers.size() >= kMostLayers) throw InputError("a scene has at most " + std::to_string(kMostLayers) + " layers");
+  if (layers.size() >= kMaxLayers) throw InputError("a scene has at most " + std::to_string(kMaxLayers) + " layers");
   std::string name = type;
   for (int number = 2; std::ranges::count(layers, name, &Layer::name) > 0; ++number)
     name = type + std::to_string(number);
   return make_layer(*controller_.status().scene->type, name, type);
 }
 
-std::optional<Drawable> LayersPanel::drawn(const Layer& layer) const {
+std::optional<DrawableLayer> LayersPanel::drawn(const Layer& layer) const {
   if (frame() == nullptr) return std::nullopt;
-  for (const Drawable& each : drawables(*frame(), controller_.view())) {
+  for (const DrawableLayer& each : drawables(*frame(), controller_.view())) {
     if (each.layer == &layer) return each;
   }
   return std::nullopt;
@@ -30,7 +30,7 @@ std::optional<Drawable> LayersPanel::drawn(const Layer& layer) const {
 
 void LayersPanel::change(Layer& layer, const std::string& key, const Value& value) const {
   // A range is locked where it is on screen.
-  if (const std::optional<Drawable> shown = drawn(layer);
+  if (const std::optional<DrawableLayer> shown = drawn(layer);
       key == "range" && value == Value("locked") && shown && shown->legend) {
     const auto [low, high] = std::minmax({shown->legend->value_at(0), shown->legend->value_at(1)});
     layer.settings.set("minimum", low);
@@ -42,7 +42,8 @@ void LayersPanel::change(Layer& layer, const std::string& key, const Value& valu
 void LayersPanel::refresh() {
   ListPanel::refresh();
   const Layer* layer = selected();
-  const std::optional<Drawable> volume = layer != nullptr && layer->type == "volume" ? drawn(*layer) : std::nullopt;
+  const std::optional<DrawableLayer> volume =
+      layer != nullptr && layer->type == "volume" ? drawn(*layer) : std::nullopt;
   transfer_->setVisible(volume.has_value());
   if (volume) transfer_->display(*volume);
 }

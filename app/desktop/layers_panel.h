@@ -15,7 +15,7 @@ class LayersPanel : public ListPanel {
  private:
   [[nodiscard]] Layer make(const std::string& type) const override;
   void change(Layer& layer, const std::string& key, const Value& value) const override;
-  [[nodiscard]] std::optional<Drawable> drawn(const Layer& layer) const;
+  [[nodiscard]] std::optional<DrawableLayer> drawn(const Layer& layer) const;
 
   TransferEditor* transfer_;
 };

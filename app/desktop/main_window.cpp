@@ -19,7 +19,7 @@
 #include "app/desktop/parameters_panel.h"
 #include "app/desktop/sweep_window.h"
 #include "app/desktop/view_panels.h"
-#include "sim/io/shape_export.h"
+#include "sim/results/shape_export.h"
 
 namespace dynascope {
 namespace {

@@ -10,7 +10,7 @@
 
 #include <QStatusBar>
 #include "app/live/new_probe.h"
-#include "sim/io/run_folder.h"
+#include "sim/results/run_folder.h"
 
 namespace dynascope {
 

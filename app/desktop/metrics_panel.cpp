@@ -8,7 +8,7 @@
 #include <QScrollArea>
 #include <QSplitter>
 #include "app/desktop/qt_text.h"
-#include "sim/io/text.h"
+#include "sim/base/text.h"
 
 namespace dynascope {
 

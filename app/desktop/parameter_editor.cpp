@@ -13,7 +13,7 @@
 #include "app/desktop/draft_editor.h"
 #include "app/desktop/qt_text.h"
 #include "kernels/core/error.h"
-#include "sim/io/text.h"
+#include "sim/base/text.h"
 
 namespace dynascope {
 namespace {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "sim/core/parameter.h"
+#include "sim/base/parameter.h"
 
 class QBoxLayout;
 

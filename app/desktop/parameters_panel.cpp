@@ -63,7 +63,7 @@ void ParametersPanel::rebuild() {
   quality_->clear();
   for (const Quality& quality : scene.qualities) quality_->addItem(qt(quality.name));
   quality_->setEnabled(!scene.qualities.empty());
-  form_->build(scene.parameters, scene.input ? scene.type->replaced_by_input : "");
+  form_->build(scene.parameters, scene.input ? scene.type->input.replaced_key : "");
 }
 
 void ParametersPanel::refresh() {

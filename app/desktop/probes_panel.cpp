@@ -4,7 +4,7 @@
 
 #include "app/desktop/qt_text.h"
 #include "app/live/new_probe.h"
-#include "sim/io/text.h"
+#include "sim/base/text.h"
 
 namespace dynascope {
 

@@ -4,8 +4,8 @@
 #include <QLabel>
 #include <QString>
 #include <string>
-#include "sim/core/layers.h"
-#include "sim/core/simulation.h"
+#include "sim/engine/simulation.h"
+#include "sim/scene/layers.h"
 
 namespace dynascope {
 

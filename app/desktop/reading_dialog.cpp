@@ -7,7 +7,7 @@
 #include "app/desktop/draft_editor.h"
 #include "app/desktop/parameter_editor.h"
 #include "app/desktop/qt_text.h"
-#include "sim/io/text.h"
+#include "sim/base/text.h"
 
 namespace dynascope {
 
@@ -25,7 +25,7 @@ ReadingDialog::ReadingDialog(QWidget& parent, Scene scene, const std::string& re
   const ParameterEditor::Callbacks callbacks{
       [this](const std::string& key, const Value& value) { scene_.parameters.set(key, value); },
       [message](const std::string& error) { message->setText(qt(as_sentence(error))); }};
-  for (const std::string& key : scene_.type->reading_keys) {
+  for (const std::string& key : scene_.type->input.reading_keys) {
     const Parameter& parameter = scene_.parameters.schema()[key];
     if (parameter.is_text) column->addWidget(new QLabel(qt(parameter.label)));
     column->addWidget(new ParameterEditor(parameter, scene_.parameters[key], callbacks));

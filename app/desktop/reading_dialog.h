@@ -3,7 +3,7 @@
 
 #include <QDialog>
 
-#include "sim/core/scene.h"
+#include "sim/scene/scene.h"
 
 namespace dynascope {
 

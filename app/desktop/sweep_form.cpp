@@ -10,7 +10,7 @@
 
 #include "app/desktop/qt_text.h"
 #include "kernels/core/error.h"
-#include "sim/io/text.h"
+#include "sim/base/text.h"
 #include "sim/sweep/folder.h"
 
 namespace dynascope {
@@ -51,8 +51,8 @@ SweepForm::SweepForm(std::function<void()> on_change)
     field->setToolTip(help);
     form->addRow(label, field);
   };
-  seeds_->setRange(1, sweep::kMostCases);
-  samples_->setRange(0, sweep::kMostCases);
+  seeds_->setRange(1, sweep::kMaxCases);
+  samples_->setRange(0, sweep::kMaxCases);
   samples_->setSpecialValueText("none");
   target_->setPlaceholderText("METRIC=VALUE or METRIC=FILE.csv");
   add("Seeds", seeds_, "Each case is repeated with this many seeds, which gives the curves their bands");

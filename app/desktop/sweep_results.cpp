@@ -8,7 +8,7 @@
 #include <QVBoxLayout>
 
 #include "app/desktop/qt_text.h"
-#include "sim/io/text.h"
+#include "sim/base/text.h"
 #include "sim/sweep/findings.h"
 #include "sim/sweep/folder.h"
 #include "sim/sweep/search.h"
@@ -18,7 +18,7 @@ namespace {
 
 using namespace sweep;
 
-constexpr int kMostPictures = 2000;
+constexpr int kMaxPictures = 2000;
 constexpr QSize kPicture(180, 120);
 
 std::string caption_of(const Outcome& outcome) {
@@ -143,7 +143,7 @@ void SweepResults::draw() {
 void SweepResults::fill_sheet() {
   int row = 0;
   for (const auto& [number, outcome] : outcomes_) {
-    if (row == kMostPictures) break;
+    if (row == kMaxPictures) break;
     if (!plan_->is_pictured(outcome.given) && outcome.status == "done") continue;
     if (row == sheet_->count() || sheet_->item(row)->data(Qt::UserRole).toLongLong() != number) {
       QPixmap picture(qt(case_folder(folder_, number) += ".png"));

@@ -8,7 +8,7 @@
 #include <QScreen>
 #include "app/desktop/child_failure.h"
 #include "kernels/core/error.h"
-#include "sim/io/run_folder.h"
+#include "sim/results/run_folder.h"
 #include "sim/sweep/folder.h"
 
 namespace dynascope {

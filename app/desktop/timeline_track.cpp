@@ -51,16 +51,16 @@ Index TimelineTrack::step_at(double x) const {
 }
 
 QString TimelineTrack::describe(double x) const {
-  constexpr int kMostLines = 8;
+  constexpr int kMaxLines = 8;
   std::string text = fmt::format("Step {}", step_at(x));
   int lines = 0;
   for (const Edit& edit : controller_.status().scene->edits) {
-    if (std::abs(x_of(edit.step) - x) < 5 && ++lines <= kMostLines)
+    if (std::abs(x_of(edit.step) - x) < 5 && ++lines <= kMaxLines)
       text += fmt::format(
           "\n{}: {}", edit.step,
           edit.stroke ? "painted " + edit.stroke->target : edit.key + " = " + to_toml(edit.value).substr(0, 40));
   }
-  if (lines > kMostLines) text += fmt::format("\nand {} more", lines - kMostLines);
+  if (lines > kMaxLines) text += fmt::format("\nand {} more", lines - kMaxLines);
   return tooltip_text(
       lines > 0
           ? text

@@ -7,7 +7,7 @@
 #include "app/desktop/qt_text.h"
 #include "render/colour_map.h"
 #include "sim/analysis/measures.h"
-#include "sim/io/text.h"
+#include "sim/base/text.h"
 
 namespace dynascope {
 namespace {
@@ -46,7 +46,7 @@ TransferEditor::TransferEditor(Controller& controller, std::function<void(const 
   since_asked_.start();
 }
 
-void TransferEditor::display(const Drawable& volume) {
+void TransferEditor::display(const DrawableLayer& volume) {
   range_ = {volume.source_range().x, volume.source_range().y};
   title_ = with_unit(*volume.source);
   legend_ = volume.colour_field == volume.field ? volume.legend : std::nullopt;
@@ -125,7 +125,7 @@ void TransferEditor::mousePressEvent(QMouseEvent* event) {
     return update();
   }
   if (!hits) {
-    if (curve_.size() >= kMostOpacityPoints) return;
+    if (curve_.size() >= kMaxOpacityPoints) return;
     const double place = std::clamp((event->position().x() - area().left()) / area().width(), 0.0, 1.0);
     point = curve_.emplace(std::ranges::upper_bound(curve_, place, {}, &OpacityCurve::value_type::first), place, 0);
   }

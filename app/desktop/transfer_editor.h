@@ -13,7 +13,7 @@ class TransferEditor : public QWidget {
  public:
   TransferEditor(Controller& controller, std::function<void(const OpacityCurve&)> on_change);
 
-  void display(const Drawable& volume);
+  void display(const DrawableLayer& volume);
   [[nodiscard]] const Points& histogram() const { return histogram_; }
 
  protected:

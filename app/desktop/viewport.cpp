@@ -5,7 +5,7 @@
 
 #include "app/overlay/annotations.h"
 #include "app/overlay/cursor.h"
-#include "app/overlay/photographer.h"
+#include "app/overlay/offscreen_renderer.h"
 #include "kernels/core/error.h"
 
 namespace dynascope {
@@ -106,7 +106,7 @@ void Viewport::fit_view() {
 Picture Viewport::photograph(glm::ivec2 size, bool is_transparent) {
   if (!picture_) throw ResourceError("there is no picture to export, because OpenGL could not start");
   makeCurrent();
-  return Photographer(size).take(picture_->frame(), controller_.view(), is_transparent);
+  return OffscreenRenderer(size).take(picture_->frame(), controller_.view(), is_transparent);
 }
 
 void Viewport::mousePressEvent(QMouseEvent* event) {

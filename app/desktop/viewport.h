@@ -9,7 +9,7 @@
 #include "app/live/pointer.h"
 #include "app/overlay/controls.h"
 #include "app/overlay/overlay.h"
-#include "sim/io/picture_files.h"
+#include "sim/formats/image/picture_files.h"
 
 namespace dynascope {
 
@@ -59,7 +59,7 @@ class Viewport : public QOpenGLWidget {
   Pointer pointer_;
   QElapsedTimer frame_timer_;
   QMetaObject::Connection context_lost_;
-  int frames_owed_ = 0;  // to the overlay, which takes a few to lay itself out after an event
+  int frames_owed_ = 0;  // to draw for the overlay, which takes a few to lay itself out after an event
   bool was_playing_ = false;
   std::string last_failure_;
 };

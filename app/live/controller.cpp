@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "kernels/core/error.h"
-#include "sim/core/registry.h"
-#include "sim/io/checkpoint.h"
-#include "sim/io/picture_files.h"
+#include "sim/engine/checkpoint.h"
+#include "sim/formats/image/picture_files.h"
+#include "sim/scene/registry.h"
 
 namespace dynascope {
 namespace {
@@ -15,7 +15,7 @@ int solver_threads() { return std::max(1, default_cpu_threads() - 1); }
 
 bool carries_scene(const Path& file) {
   try {
-    return !read_enclosures(file).scene.empty();
+    return !read_png_metadata(file).scene.empty();
   } catch (const InputError&) {
     return true;  // opening it will say what is wrong
   }
@@ -72,7 +72,7 @@ void Controller::poll() {
 
 bool Controller::can_be_settled(const Pending& command, const std::string& message) const {
   if (!on_unread_input || !command.opened || !command.opened->input) return false;
-  return std::ranges::any_of(command.opened->type->reading_keys,
+  return std::ranges::any_of(command.opened->type->input.reading_keys,
                              [&](const std::string& key) { return message.find(key) != std::string::npos; });
 }
 
@@ -143,13 +143,13 @@ void Controller::fit_quality(Scene& scene) const {
     if (std::ranges::count(scene.qualities, tier, &Quality::name) == 0) continue;
     Scene trial = scene;
     trial.set_quality(tier);
-    if (tier == "low" || scene.type->bytes_needed(trial.parameters) < room) scene = std::move(trial);
+    if (tier == "low" || scene.type->factory->bytes_needed(trial.parameters) < room) scene = std::move(trial);
   }
 }
 
 bool Controller::replaces_input(const std::string& source) const {
-  if (!has_scene() || view_type_->takes(source) == nullptr || carries_scene(source)) return false;
-  const std::string& stand_in = view_type_->replaced_by_input;
+  if (!has_scene() || view_type_->input.detect(source) == nullptr || carries_scene(source)) return false;
+  const std::string& stand_in = view_type_->input.replaced_key;
   return status_.scene->input || stand_in.empty() || status_.settings->word(stand_in) != "none";
 }
 
@@ -159,13 +159,13 @@ void Controller::begin_opening(const std::string& source, const Then& then) {
   }
   if (replaces_input(source)) {
     Scene next = scene().from_step(status_.clock.step);
-    for (const std::string& key : next.input ? next.type->reading_keys : std::vector<std::string>())
+    for (const std::string& key : next.input ? next.type->input.reading_keys : std::vector<std::string>())
       next.parameters.set(key, next.parameters.schema()[key].initial);
     next.set_input(source);
     return open(next, then);
   }
   Scene next = load_scene(source);
-  if (is_preset(source) || (next.type->takes(source) != nullptr && !carries_scene(source))) fit_quality(next);
+  if (is_preset(source) || (next.type->input.detect(source) != nullptr && !carries_scene(source))) fit_quality(next);
   open(next, then);
 }
 
@@ -182,7 +182,7 @@ void Controller::open_or_throw(const std::string& source, const Then& then) {
   } catch (const InputError& error) {
     if (!can_be_settled(opening, error.what())) throw;
     // The window needs something to show while it asks.
-    open_or_throw(opening.opened->type->reads(opening.opened->input->path)->preset, then);
+    open_or_throw(opening.opened->type->input.kind_of(opening.opened->input->path)->preset, then);
     return on_unread_input(*opening.opened, error.what(), then);
   }
   status_ = session_.status();

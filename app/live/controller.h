@@ -5,7 +5,7 @@
 #include <deque>
 #include <map>
 
-#include "sim/core/session.h"
+#include "sim/session/session.h"
 
 namespace dynascope {
 
@@ -14,7 +14,7 @@ class Controller {
   using Then = std::function<void()>;
 
   explicit Controller(Backend backend);
-  // One of another's branches, which shares its view and keeps to its time. The leader must outlive it.
+  // One of another's branches, which shares its view and keeps to its time. `leader` must outlive it.
   Controller(Controller& leader, const std::string& branch);
   [[nodiscard]] bool follows() const { return leader_ != nullptr; }
 

@@ -34,7 +34,7 @@ bool Inspector::poll() {
     return false;
   asked_revision_ = status.revision;
   answer_ = std::make_shared<Answer>();
-  const Reading last = follows_ && reading_ ? *reading_ : Reading{*place_};
+  const PickResult last = follows_ && reading_ ? *reading_ : PickResult{*place_};
   asking_ = controller_.session().with_run(
       [answer = answer_, last, reach = reach_, layers = controller_.view().layers](Run& run) {
         const Timer::time_point start = Timer::now();
@@ -49,7 +49,7 @@ bool Inspector::poll() {
 }
 
 void Inspector::read(Double3 place, double reach, const Then& then) {
-  const auto found = std::make_shared<Reading>();
+  const auto found = std::make_shared<PickResult>();
   controller_.track(controller_.session().with_run([=, layers = controller_.view().layers](Run& run) {
     *found = read_at(run, layers, place, reach);
   }),

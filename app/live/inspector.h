@@ -8,7 +8,7 @@ namespace dynascope {
 
 class Inspector {
  public:
-  using Then = std::function<void(const Reading&)>;
+  using Then = std::function<void(const PickResult&)>;
 
   explicit Inspector(Controller& controller) : controller_(controller) {}
 
@@ -17,14 +17,14 @@ class Inspector {
   void stop();
   // Call once a frame. Returns whether the reading has changed.
   bool poll();
-  [[nodiscard]] const std::optional<Reading>& reading() const { return reading_; }
+  [[nodiscard]] const std::optional<PickResult>& reading() const { return reading_; }
   // One reading, apart from that.
   void read(Double3 place, double reach, const Then& then);
 
  private:
   using Timer = std::chrono::steady_clock;
   struct Answer {
-    Reading reading;
+    PickResult reading;
     Timer::duration took{};
   };
 
@@ -32,7 +32,7 @@ class Inspector {
   std::optional<Double3> place_;
   double reach_ = 0;
   bool follows_ = false;
-  std::optional<Reading> reading_;
+  std::optional<PickResult> reading_;
   Session::Done asking_;
   std::shared_ptr<Answer> answer_;  // null if it is no longer wanted
   Index asked_revision_ = -1;

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "sim/core/timing.h"
-#include "sim/io/text.h"
+#include "sim/base/stopwatch.h"
+#include "sim/base/text.h"
 
 namespace dynascope {
 
@@ -53,7 +53,7 @@ void LivePicture::rescale() {
 
 void LivePicture::trade_sets() {
   if (fill_has_ended()) {
-    const bool complete = sets_[1 - front_].reclaim();
+    const bool complete = sets_[1 - front_].unmap();
     filling_.get();
     if (complete) front_ = 1 - front_;
     if (!complete) asked_revision_ = -1;
@@ -63,14 +63,13 @@ void LivePicture::trade_sets() {
   asked_revision_ = controller_.status().revision;
   asked_layers_ = controller_.view().layers;
   FrameSet& back = sets_[1 - front_];
-  back.lend();
-  filling_ =
-      controller_.session().with_instruments([this, &back, layers = asked_layers_](Run& run, Instruments& instruments) {
-        const Timer::time_point start = Timer::now();
-        back.fill(run, layers, &instruments);
-        // Where filling is slow, as through the host, the solver still keeps half its time.
-        next_fill_ = Timer::now() + (Timer::now() - start);
-      });
+  back.map();
+  filling_ = controller_.session().with_sampler([this, &back, layers = asked_layers_](Run& run, ProbeSampler& sampler) {
+    const Timer::time_point start = Timer::now();
+    back.fill(run, layers, &sampler);
+    // Where filling is slow, as through the host, the solver still keeps half its time.
+    next_fill_ = Timer::now() + (Timer::now() - start);
+  });
 }
 
 void LivePicture::redraw(glm::ivec2 size, bool camera_moved) {
@@ -86,7 +85,8 @@ void LivePicture::redraw(glm::ivec2 size, bool camera_moved) {
   const float scale = std::clamp(std::round(std::sqrt(wanted) * 8) / 8, 0.25F, 1.0F);
   drawn_size_ = glm::max(glm::ivec2(glm::vec2(size) * scale), 1);
   const double seconds = seconds_taken([&] {
-    renderer_.draw(frame(), drawn_view_, drawn_size_, 0, {.coarseness = 2.5F, .volume_divisor = 3, .thinning = 4});
+    renderer_.draw(frame(), drawn_view_, drawn_size_, 0,
+                   {.coarseness = 2.5F, .volume_divisor = 3, .segment_stride = 4});
     glFinish();
   });
   const float affordable = static_cast<float>(drawn_size_.x * drawn_size_.y / seconds) * kDraftSeconds;

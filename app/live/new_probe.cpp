@@ -4,12 +4,12 @@
 
 #include "kernels/core/error.h"
 #include "render/paint.h"
-#include "sim/io/text.h"
+#include "sim/base/text.h"
 
 namespace dynascope {
 
 Probe new_probe(const Frame& frame, const View& view, const std::string& type) {
-  if (view.probes.size() >= kMostProbes) throw InputError(fmt::format("a scene has at most {} probes", kMostProbes));
+  if (view.probes.size() >= kMaxProbes) throw InputError(fmt::format("a scene has at most {} probes", kMaxProbes));
   std::string name = type;
   for (int number = 2; std::ranges::count(view.probes, name, &Probe::name) +
                            std::ranges::count(frame.type->metrics, name, &Quantity::name) >
@@ -19,7 +19,7 @@ Probe new_probe(const Frame& frame, const View& view, const std::string& type) {
   Probe probe = make_probe(*frame.type, name, type);
   Settings& settings = probe.settings;
   if (settings.schema().has("at")) settings.set("at", frame.bounds.centre());
-  for (const Drawable& layer : drawables(frame, view)) {
+  for (const DrawableLayer& layer : drawables(frame, view)) {
     if (std::ranges::count(settings.schema()["source"].choices, layer.source->name) == 0 ||
         layer.source->kind == Quantity::Kind::Category)
       continue;
@@ -35,7 +35,7 @@ Probe new_probe(const Frame& frame, const View& view, const std::string& type) {
   return probe;
 }
 
-std::optional<Probe> new_probe(const Frame& frame, const View& view, const Reading& reading) {
+std::optional<Probe> new_probe(const Frame& frame, const View& view, const PickResult& reading) {
   const bool is_item =
       !reading.item_source.empty() && !frame.type->find_output(reading.item_source)->attributes.empty();
   if (!is_item && reading.field.empty()) return std::nullopt;

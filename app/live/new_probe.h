@@ -9,6 +9,6 @@ namespace dynascope {
 // many, or the simulation has none of that type.
 Probe new_probe(const Frame& frame, const View& view, const std::string& type);
 // A point probe where the reading has a field, unless it has a grain or a vessel. Empty if it has neither.
-std::optional<Probe> new_probe(const Frame& frame, const View& view, const Reading& reading);
+std::optional<Probe> new_probe(const Frame& frame, const View& view, const PickResult& reading);
 
 }  // namespace dynascope

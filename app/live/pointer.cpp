@@ -4,7 +4,7 @@
 #include <glm/geometric.hpp>
 
 #include "app/live/new_probe.h"
-#include "sim/io/text.h"
+#include "sim/base/text.h"
 
 namespace dynascope {
 namespace {
@@ -35,9 +35,9 @@ bool Pointer::can_paint() const {
 
 // Scenes store these, so they keep no more digits than it takes to be finer than any pixel.
 Double3 Pointer::rounded(glm::vec3 on_stage, const Frame& frame) const {
-  const Staging staging(frame.bounds);
-  Double3 point = staging.centre + Double3{on_stage.x, on_stage.y, on_stage.z} * (1 / staging.scale);
-  const double finest = 1e-5 / (staging.scale * controller_.view().settings.number("zoom"));
+  const DomainTransform transform(frame.bounds);
+  Double3 point = transform.centre + Double3{on_stage.x, on_stage.y, on_stage.z} * (1 / transform.scale);
+  const double finest = 1e-5 / (transform.scale * controller_.view().settings.number("zoom"));
   for (int axis = 0; axis < 3; ++axis) {
     const double digits = std::clamp(std::log10(std::abs(point[axis]) / finest) + 1, 1.0, 17.0);
     point[axis] = parse_number(format_number(point[axis], static_cast<int>(digits))).value_or(0);
@@ -47,13 +47,13 @@ Double3 Pointer::rounded(glm::vec3 on_stage, const Frame& frame) const {
 
 std::optional<Pointer::Spot> Pointer::spot(const Frame& frame) const {
   if (frame.type == nullptr) return std::nullopt;
-  const Staging staging(frame.bounds);
+  const DomainTransform transform(frame.bounds);
   const Camera camera(controller_.view().settings, frame.bounds, size_.x / size_.y);
   const auto is_in_plan = controller_.has_scene() ? controller_.status().scene->type->brush.is_in_plan : nullptr;
   const auto [normal, place] = working_plane(frame, controller_.view(), camera,
                                              is_in_plan != nullptr && is_in_plan(*controller_.status().settings));
   const glm::vec3 ray = camera.ray_through(position_ / size_);
-  const float depth = (static_cast<float>(place - 0.5) * staging.size[normal] - camera.eye[normal]) / ray[normal];
+  const float depth = (static_cast<float>(place - 0.5) * transform.size[normal] - camera.eye[normal]) / ray[normal];
   const glm::vec3 p = camera.eye + depth * ray;
   if (!(depth > 0 && glm::length(p) < 10)) return std::nullopt;
   Spot found{rounded(p, frame), normal};
@@ -63,7 +63,7 @@ std::optional<Pointer::Spot> Pointer::spot(const Frame& frame) const {
 
 double Pointer::brush_radius(const Frame& frame) const {
   const double given = controller_.view().brush.number("radius");
-  return given > 0 ? given : 1 / (40 * Staging(frame.bounds).scale);
+  return given > 0 ? given : 1 / (40 * DomainTransform(frame.bounds).scale);
 }
 
 Changes Pointer::map_values(const Frame& frame) const {

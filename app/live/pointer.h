@@ -7,7 +7,7 @@
 #include "app/live/controller.h"
 #include "app/live/inspector.h"
 #include "render/camera.h"
-#include "sim/core/registry.h"
+#include "sim/scene/registry.h"
 
 namespace dynascope {
 
@@ -51,7 +51,7 @@ class Pointer {
   void drop_probe(const Frame& frame);
   [[nodiscard]] const std::optional<Probe>& probe_in_hand() const { return in_hand_; }
   // Of where it rests, or was clicked.
-  [[nodiscard]] const std::optional<Reading>& reading() const { return inspector_.reading(); }
+  [[nodiscard]] const std::optional<PickResult>& reading() const { return inspector_.reading(); }
   static void turn_wheel(Settings& view, double notches) { zoom(view, std::pow(1.15, notches)); }
 
   [[nodiscard]] bool is_dragging() const { return mode_ != Mode::None; }

@@ -23,7 +23,7 @@ std::optional<Double3> Pointer::point_under(const Frame& frame) const {
 double Pointer::reach(const Frame& frame) const {
   constexpr float kShareOfHeight = 0.012F;
   const Camera camera(controller_.view().settings, frame.bounds, size_.x / size_.y);
-  return kShareOfHeight * 2 * camera.slope.y * camera.distance / Staging(frame.bounds).scale;
+  return kShareOfHeight * 2 * camera.slope.y * camera.distance / DomainTransform(frame.bounds).scale;
 }
 
 void Pointer::inspect(const Frame& frame, bool pins) {
@@ -58,7 +58,7 @@ void Pointer::drop_probe(const Frame& frame) {
   const std::optional<Double3> point = point_under(frame);
   if (!point) return;
   take_tool("");
-  inspector_.read(*point, reach(frame), [this, bare = Frame{frame.type, 0, frame.bounds}](const Reading& reading) {
+  inspector_.read(*point, reach(frame), [this, bare = Frame{frame.type, 0, frame.bounds}](const PickResult& reading) {
     if (bare.type != controller_.status().scene->type) return;
     if (const std::optional<Probe> probe = new_probe(bare, controller_.view(), reading)) callbacks_.on_probe(*probe);
   });

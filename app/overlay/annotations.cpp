@@ -8,7 +8,7 @@
 #include "app/overlay/markers.h"
 #include "app/overlay/pen.h"
 #include "app/overlay/plots.h"
-#include "sim/io/text.h"
+#include "sim/base/text.h"
 
 namespace dynascope {
 namespace {
@@ -55,7 +55,8 @@ void draw_axes(const Pen& pen, const Camera& camera) {
 
 void draw_scale_bar(const Pen& pen, const Frame& frame, const View& view) {
   const Camera camera(view.settings, frame.bounds, pen.corner.x / pen.corner.y);
-  const double pixels_per_length = pen.corner.y / (2 * camera.slope.y * camera.distance) * Staging(frame.bounds).scale;
+  const double pixels_per_length =
+      pen.corner.y / (2 * camera.slope.y * camera.distance) * DomainTransform(frame.bounds).scale;
   const double length = Axis::round_step(3.2 * pen.em / pixels_per_length);
   if (!(length > 0 && std::isfinite(length))) return;
   const glm::vec2 from = glm::floor(glm::vec2(7.2F * pen.em, pen.corner.y - 1.3F * pen.em));

@@ -20,9 +20,9 @@ struct Axis {
     return step;
   }
 
-  // At most about `most` round numbers.
-  [[nodiscard]] std::vector<double> ticks(double most) const {
-    const double step = round_step((high - low) / std::max(most, 3.0));
+  // At most about `max_count` round numbers.
+  [[nodiscard]] std::vector<double> ticks(double max_count) const {
+    const double step = round_step((high - low) / std::max(max_count, 3.0));
     std::vector<double> found;
     for (auto i = std::llround(std::ceil(low / step)); static_cast<double>(i) * step <= high && found.size() < 40;
          ++i) {

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "render/colour_map.h"
-#include "sim/io/text.h"
+#include "sim/base/text.h"
 
 namespace dynascope {
 namespace {
@@ -105,13 +105,13 @@ void settings_controls(const Settings& settings, const OnChange& on_change) {
 }
 
 void pinned_controls(const Settings& settings, std::vector<std::string> keys, const OnChange& on_change) {
-  constexpr std::size_t kMostUnasked = 6;
+  constexpr std::size_t kMaxUnasked = 6;
   const Schema& schema = settings.schema();
   std::erase_if(keys, [&](const std::string& key) { return !schema.has(key); });
   // New equations get sliders for their own parameters.
   if (std::ranges::none_of(keys, [&](const std::string& key) { return schema[key].is_declared; })) {
     for (const Parameter& parameter : schema.parameters()) {
-      if (parameter.is_declared && keys.size() < kMostUnasked) keys.push_back(parameter.key);
+      if (parameter.is_declared && keys.size() < kMaxUnasked) keys.push_back(parameter.key);
     }
   }
   if (keys.empty()) return;

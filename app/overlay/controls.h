@@ -4,7 +4,7 @@
 #include <functional>
 #include <optional>
 
-#include "sim/core/parameter.h"
+#include "sim/base/parameter.h"
 
 namespace dynascope {
 

@@ -6,22 +6,22 @@
 
 #include "app/overlay/markers.h"
 #include "app/overlay/pen.h"
-#include "sim/io/text.h"
+#include "sim/base/text.h"
 
 namespace dynascope {
 
 namespace {
 
-void draw_reading(const Reading& reading, const Frame& frame, const View& view) {
+void draw_reading(const PickResult& reading, const Frame& frame, const View& view) {
   const Pen pen(parse_colour(view.settings.word("background")));
   const glm::vec2 at = Camera(view.settings, frame.bounds, pen.corner.x / pen.corner.y)
-                           .place_of(Staging(frame.bounds).point(reading.place)) *
+                           .place_of(DomainTransform(frame.bounds).point(reading.place)) *
                        pen.corner;
   const auto coordinate = [&](int axis) {
     return format_number(
         reading.place[axis],
-        4 + static_cast<int>(
-                std::clamp(std::log10(std::abs(reading.place[axis]) * Staging(frame.bounds).scale) + 1, 0.0, 10.0)));
+        4 + static_cast<int>(std::clamp(
+                std::log10(std::abs(reading.place[axis]) * DomainTransform(frame.bounds).scale) + 1, 0.0, 10.0)));
   };
   std::string place = coordinate(0);
   for (int axis = 1; axis < 3; ++axis) {
@@ -49,13 +49,13 @@ void draw_reading(const Reading& reading, const Frame& frame, const View& view) 
 void draw_cursor(const Pointer& pointer, const Frame& frame, const View& view) {
   if (frame.type == nullptr) return;
   if (const std::optional<Probe>& probe = pointer.probe_in_hand()) draw_markers(frame, view, {*probe});
-  if (const std::optional<Reading>& reading = pointer.reading()) draw_reading(*reading, frame, view);
+  if (const std::optional<PickResult>& reading = pointer.reading()) draw_reading(*reading, frame, view);
   const std::optional<Pointer::Spot> spot = pointer.has_cursor(frame) ? pointer.spot(frame) : std::nullopt;
   if (!spot) return;
   const Pen pen(parse_colour(view.settings.word("background")));
-  const Staging staging(frame.bounds);
+  const DomainTransform transform(frame.bounds);
   const Camera camera(view.settings, frame.bounds, pen.corner.x / pen.corner.y);
-  const auto pixel = [&](Double3 point) { return camera.place_of(staging.point(point)) * pen.corner; };
+  const auto pixel = [&](Double3 point) { return camera.place_of(transform.point(point)) * pen.corner; };
   if (!frame.axes.empty()) {
     std::string lines;
     for (const auto& [key, value] : pointer.map_values(frame))
@@ -74,10 +74,10 @@ void draw_cursor(const Pointer& pointer, const Frame& frame, const View& view) {
   for (std::size_t i = 0; i < ring.size(); ++i) {
     const double angle = 2 * std::numbers::pi * static_cast<double>(i) / static_cast<double>(ring.size());
     const Double3 outwards = unit_step(u).as<double>() * std::cos(angle) + unit_step(v).as<double>() * std::sin(angle);
-    ring[i] = im(pixel(spot->point + outwards * std::min(pointer.brush_radius(frame), 1 / staging.scale)));
+    ring[i] = im(pixel(spot->point + outwards * std::min(pointer.brush_radius(frame), 1 / transform.scale)));
   }
   pen.line(ring, true);
-  if (staging.size[spot->normal] < 0.02F) return;
+  if (transform.size[spot->normal] < 0.02F) return;
   // In 3D, the plane that it paints on.
   std::vector<ImVec2> plane(4);
   for (int i = 0; i < 4; ++i) {

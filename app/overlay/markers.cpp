@@ -8,10 +8,10 @@ namespace dynascope {
 
 void draw_markers(const Frame& frame, const View& view, const std::vector<Probe>& probes) {
   const Pen pen(parse_colour(view.settings.word("background")));
-  const Staging staging(frame.bounds);
+  const DomainTransform transform(frame.bounds);
   const Camera camera(view.settings, frame.bounds, pen.corner.x / pen.corner.y);
   const auto pixel = [&](Double3 point) {
-    return camera.place_of(staging.point(lower_corner(upper_corner(point, frame.bounds.low), frame.bounds.high))) *
+    return camera.place_of(transform.point(lower_corner(upper_corner(point, frame.bounds.low), frame.bounds.high))) *
            pen.corner;
   };
   for (const Probe& probe : probes) {

@@ -4,7 +4,7 @@
 #include <fontconfig/fontconfig.h>
 #include <imgui.h>
 
-#include "sim/io/files.h"
+#include "sim/base/files.h"
 
 namespace dynascope {
 namespace {

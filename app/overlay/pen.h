@@ -25,7 +25,7 @@ struct Pen {
   explicit Pen(glm::vec3 background)
       : paper(background), ink(lightness(background) < 0.6F ? glm::vec3(0.9F, 0.92F, 0.96F) : glm::vec3(0.08F)) {}
 
-  // `align` is 0 for left, 1 for right. A rim in the background's colour keeps text legible over anything.
+  // `align` is 0 for left, 1 for right. An outline in the background's colour keeps text legible over anything.
   void text(glm::vec2 at, const std::string& words, float align = 0, float strength = 1) const {
     at = glm::floor(at - glm::vec2(align * ImGui::CalcTextSize(words.c_str()).x, 0));
     const float rim = std::max(1.0F, std::floor(em / 15));
@@ -40,7 +40,7 @@ struct Pen {
     list.AddCircle(im(at), 0.35F * em, packed(ink), 24, em / 8);
   }
 
-  // With such a rim.
+  // With such an outline.
   void line(const std::vector<ImVec2>& points, bool is_closed, float strength = 1) const {
     const ImDrawFlags flags = is_closed ? ImDrawFlags_Closed : 0;
     list.AddPolyline(points.data(), static_cast<int>(points.size()), packed(paper), flags, em / 4);

@@ -5,7 +5,7 @@
 #include "app/overlay/axis.h"
 #include "app/overlay/pen.h"
 #include "render/paint.h"
-#include "sim/io/text.h"
+#include "sim/base/text.h"
 
 namespace dynascope {
 namespace {
@@ -16,7 +16,7 @@ class Band {
   Band(const Frame& frame, const View& view, double bottom, double top)
       : pen(parse_colour(view.settings.word("background"))),
         camera_(view.settings, frame.bounds, pen.corner.x / pen.corner.y),
-        size_(Staging(frame.bounds).size),
+        size_(DomainTransform(frame.bounds).size),
         bottom_(bottom),
         top_(top) {}
 

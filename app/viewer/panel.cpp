@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "app/overlay/controls.h"
-#include "sim/core/registry.h"
-#include "sim/io/text.h"
+#include "sim/base/text.h"
+#include "sim/scene/registry.h"
 
 namespace dynascope {
 namespace {

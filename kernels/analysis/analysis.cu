@@ -36,7 +36,7 @@ __global__ void __launch_bounds__(kBlock) mark_words(const MarkCells mark, Index
   const Index first = (Index{blockIdx.x} * kBlock + threadIdx.x) / kWordBits * kWordsOfAWarp;
   const int lane = threadIdx.x % kWordBits;
   const int width = mark.scalars.points.x;
-  const int per_row = divided_up(width, kWordBits);
+  const int per_row = ceil_div(width, kWordBits);
   Index row = first / per_row;
   int x = static_cast<int>(first - row * per_row) * kWordBits;
   // Every load is on its way before the first vote waits for one.
@@ -120,7 +120,7 @@ void Histogram::count_on_gpu(const Scalars& scalars, const Bins& bins) {
   const Index values = cell_count(scalars.points);
   const bool is_packed = scalars.samples.components == 1 && scalars.excluded == nullptr &&
                          reinterpret_cast<std::uintptr_t>(scalars.samples.values) % 16 == 0;
-  const unsigned blocks = lesser<unsigned>(blocks_for(values, 8 * kCountingBlock), 4 * gpu_info().multiprocessors);
+  const unsigned blocks = min<unsigned>(blocks_for(values, 8 * kCountingBlock), 4 * gpu_info().multiprocessors);
   counts_.fill_bytes(0);
   count_values<<<blocks, kCountingBlock, 0, executor_.stream()>>>(scalars, is_packed ? values / 4 : 0, bins, copies,
                                                                   counts_.data());

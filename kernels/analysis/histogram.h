@@ -6,14 +6,14 @@
 
 namespace dynascope::analysis {
 
-constexpr int kMostBins = 1024;
+constexpr int kMaxBins = 1024;
 
 // The last bin includes its upper edge.
 struct Bins {
   Bins(float from, float to, int number)
       : low(from),
         high(to),
-        per_unit(to > from ? static_cast<float>(lesser(number / (double{to} - from), 1e38)) : 0),
+        per_unit(to > from ? static_cast<float>(min(number / (double{to} - from), 1e38)) : 0),
         count(number) {}
 
   // Negative for what is in none.
@@ -30,7 +30,7 @@ struct Bins {
 
 class Histogram {
  public:
-  explicit Histogram(Executor& executor) : executor_(executor), counts_(executor, kMostBins) {}
+  explicit Histogram(Executor& executor) : executor_(executor), counts_(executor, kMaxBins) {}
 
   [[nodiscard]] Executor& executor() const { return executor_; }
   std::vector<Index> count(const Scalars& scalars, const Bins& bins);

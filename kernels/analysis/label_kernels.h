@@ -41,7 +41,7 @@ struct Threshold {
   [[nodiscard]] HOST_DEVICE bool takes(float value) const { return takes_below ? value < level : value > level; }
 };
 
-HOST_DEVICE constexpr Int3 words_for(Int3 cells) { return {divided_up(cells.x, kWordBits), cells.y, cells.z}; }
+HOST_DEVICE constexpr Int3 words_for(Int3 cells) { return {ceil_div(cells.x, kWordBits), cells.y, cells.z}; }
 
 struct MarkCells {
   Scalars scalars;
@@ -52,7 +52,7 @@ struct MarkCells {
     const int first = word.x * kWordBits;
     const Index cell = cell_index(scalars.points, {first, word.y, word.z});
     Word marked = 0;
-    for (int bit = 0; bit < lesser(kWordBits, scalars.points.x - first); ++bit)
+    for (int bit = 0; bit < min(kWordBits, scalars.points.x - first); ++bit)
       marked |= Word{threshold.takes(scalars(cell + bit))} << bit;
     bits[i] = marked;
   }
@@ -119,7 +119,7 @@ struct JoinRuns {
 
   // The same for the one cell whose neighbour is in another word, or beyond a periodic face.
   HOST_DEVICE void join_across(Index word, int first, Word own, Index row, int shift) const {
-    const int bit = shift < 0 ? 0 : lesser(kWordBits, runs.cells.x - first) - 1;
+    const int bit = shift < 0 ? 0 : min(kWordBits, runs.cells.x - first) - 1;
     const int x = wrapped(first + bit + shift, runs.cells.x);
     if ((own >> bit & 1U) == 0 || (x != first + bit + shift && around.wraps.x == 0)) return;
     const Index other = row + x / kWordBits;
@@ -214,7 +214,7 @@ struct Overlap {
 
 // Into a hash table, whose size is a power of two. The slot after its last counts what found no room.
 struct AddOverlaps {
-  static constexpr int kMostTries = 64;
+  static constexpr int kMaxTries = 64;
   Runs earlier;
   Runs later;
   Overlap* table;
@@ -225,7 +225,7 @@ struct AddOverlaps {
       const std::uint64_t key =
           static_cast<std::uint64_t>(earlier.label(word, bit)) << 32U | static_cast<unsigned>(later.label(word, bit));
       const auto home = static_cast<Index>(key * 0x9E3779B97F4A7C15ULL >> 32U);
-      for (int tries = 0; tries < kMostTries; ++tries) {
+      for (int tries = 0; tries < kMaxTries; ++tries) {
         Overlap& slot = table[(home + tries) & (size - 1)];
         const std::uint64_t found = atomic_read(slot.labels) == key ? key : atomic_replace(slot.labels, 0, key);
         if (found == 0 || found == key) return atomic_add(slot.cells, Index{length});

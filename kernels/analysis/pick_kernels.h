@@ -20,7 +20,7 @@ struct Nearest {
 
 HOST_DEVICE double distance_to_line(Double3 p, Double3 a, Double3 b) {
   const Double3 along = b - a;
-  const Double3 off = p - a - along * clamped(dot(p - a, along) / greater(dot(along, along), DBL_MIN), 0.0, 1.0);
+  const Double3 off = p - a - along * clamp(dot(p - a, along) / max(dot(along, along), DBL_MIN), 0.0, 1.0);
   return sqrt(dot(off, off));
 }
 
@@ -29,7 +29,7 @@ HOST_DEVICE double distance_to_triangle(Double3 p, Double3 a, Double3 b, Double3
   const bool is_over = dot(cross(b - a, p - a), normal) > 0 && dot(cross(c - b, p - b), normal) > 0 &&
                        dot(cross(a - c, p - c), normal) > 0;
   if (is_over) return fabs(dot(p - a, normal)) / sqrt(dot(normal, normal));
-  return lesser(distance_to_line(p, a, b), lesser(distance_to_line(p, b, c), distance_to_line(p, c, a)));
+  return min(distance_to_line(p, a, b), min(distance_to_line(p, b, c), distance_to_line(p, c, a)));
 }
 
 // Among the triangles if there are any, or else the lines, or else the points.

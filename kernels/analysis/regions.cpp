@@ -4,11 +4,11 @@ namespace dynascope::analysis {
 
 int RegionReader::add(const Region& region) {
   // A part gives each warp of a block a row, and enough cells to be worth a result.
-  constexpr int kLeastRows = 8;
-  constexpr int kLeastCells = 256;
+  constexpr int kMinRows = 8;
+  constexpr int kMinCells = 256;
   const Int3 cells = region.is_box ? region.cells(points_) : Int3{1, 1, 1};
   const auto own = static_cast<int>(std::clamp<Index>(
-      std::min<Index>(divided_up(cells.y * cells.z, kLeastRows), cell_count(cells) / kLeastCells), 1, kMostPartsOfOne));
+      std::min<Index>(ceil_div(cells.y * cells.z, kMinRows), cell_count(cells) / kMinCells), 1, kMaxPartsOfOne));
   regions_[count_] = region;
   starts_[count_ + 1] = starts_[count_] + own;
   ++count_;

@@ -25,8 +25,8 @@ struct Region {
 // A box's rows are dealt out in parts, each with a result of its own. A point has one part, of weight 1.
 class RegionReader {
  public:
-  static constexpr int kMostRegions = 32;
-  static constexpr int kMostPartsOfOne = 1024;
+  static constexpr int kMaxRegions = 32;
+  static constexpr int kMaxPartsOfOne = 1024;
 
   RegionReader(Samples samples, Int3 points, const std::uint8_t* excluded = nullptr)
       : samples_(samples), points_(points), excluded_(excluded) {}
@@ -50,10 +50,10 @@ class RegionReader {
     }
     const Int3 cells = region.cells(points_);
     const SumBox add_cell{scalars, Region::nearest(region.low, points_), region.low, region.high};
-    const int rows = divided_up(cells.y * cells.z, starts_[index + 1] - starts_[index]);
+    const int rows = ceil_div(cells.y * cells.z, starts_[index + 1] - starts_[index]);
     const int first = (part - starts_[index]) * rows;
     BoxSums sums;
-    for (int row = first + start.y; row < lesser(first + rows, cells.y * cells.z); row += stride.y) {
+    for (int row = first + start.y; row < min(first + rows, cells.y * cells.z); row += stride.y) {
       const int z = row / cells.y;
       for (int x = start.x; x < cells.x; x += stride.x) add_cell({x, row - z * cells.y, z}, 0, sums);
     }
@@ -67,8 +67,8 @@ class RegionReader {
   Int3 points_;
   const std::uint8_t* excluded_;
   int count_ = 0;
-  int starts_[kMostRegions + 1] = {};
-  Region regions_[kMostRegions];
+  int starts_[kMaxRegions + 1] = {};
+  Region regions_[kMaxRegions];
 };
 
 }  // namespace dynascope::analysis

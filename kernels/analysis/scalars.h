@@ -26,7 +26,7 @@ struct Scalars {
     Int3 base;
     Double3 part;
     for (int axis = 0; axis < 3; ++axis) {
-      const double along = clamped<double>(place[axis], 0, points[axis] - 1);
+      const double along = clamp<double>(place[axis], 0, points[axis] - 1);
       base[axis] = static_cast<int>(along);
       part[axis] = along - base[axis];
     }
@@ -72,8 +72,8 @@ struct BoxSums {
   HOST_DEVICE void merge(const BoxSums& other) {
     sum += other.sum;
     weight += other.weight;
-    low = lesser(low, other.low);
-    high = greater(high, other.high);
+    low = min(low, other.low);
+    high = max(high, other.high);
   }
 };
 
@@ -90,7 +90,7 @@ struct SumBox {
     const Int3 p = first + offset;
     double weight = 1;
     for (int axis = 0; axis < 3; ++axis)
-      weight *= greater(lesser(high[axis], p[axis] + 0.5) - greater(low[axis], p[axis] - 0.5), 0.0);
+      weight *= max(min(high[axis], p[axis] + 0.5) - max(low[axis], p[axis] - 0.5), 0.0);
     const float value = scalars(cell_index(scalars.points, p));
     if (weight > 0 && fabsf(value) <= FLT_MAX) result.merge({weight * value, weight, value, value});
   }
@@ -102,8 +102,8 @@ struct FindRange {
     float low = FLT_MAX;
     float high = -FLT_MAX;
     HOST_DEVICE void merge(const Result& other) {
-      low = lesser(low, other.low);
-      high = greater(high, other.high);
+      low = min(low, other.low);
+      high = max(high, other.high);
     }
   };
   Scalars scalars;

@@ -35,10 +35,10 @@ struct AddToShells {
   std::int64_t* shells;
 
   HOST_DEVICE void operator()(Int3 p, Index i) const {
-    const int longest = greater(points.x, greater(points.y, points.z));
+    const int longest = max(points.x, max(points.y, points.z));
     Double3 cycles;
     for (int axis = 0; axis < 3; ++axis)
-      cycles[axis] = static_cast<double>(lesser(p[axis], points[axis] - p[axis])) * longest / points[axis];
+      cycles[axis] = static_cast<double>(min(p[axis], points[axis] - p[axis])) * longest / points[axis];
     const double power = double{modes[i].real} * modes[i].real + double{modes[i].imaginary} * modes[i].imaginary;
     const auto units = static_cast<std::int64_t>(power * units_per_power);
     if (units > 0) atomic_add(shells[static_cast<int>(floor(sqrt(dot(cycles, cycles)) + 0.5))], units);

@@ -55,7 +55,7 @@ __global__ void __launch_bounds__(32 * kWarps, kBlocksPerMultiprocessor) march(c
 #pragma unroll
   for (int k = 0; k < 4; ++k) from_below[k] = step.flux(below.cell[k], here.cell[k]);
 
-  for (int z = first; z < lesser(first + kDepth, cells.z); ++z, i += plane) {
+  for (int z = first; z < min(first + kDepth, cells.z); ++z, i += plane) {
     const Four above = load_four(step.from, z + 1 < cells.z ? i + plane : i);
     const Sample left = step.from.at(i + to_left);
     const Sample right = step.from.at(i + to_right);

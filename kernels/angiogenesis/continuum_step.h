@@ -36,7 +36,7 @@ struct ContinuumStep {
   // From `low` to `high`, in units of D / h. Between a sample and itself it is 0, which makes the walls.
   [[nodiscard]] HOST_DEVICE float flux(Sample low, Sample high) const {
     const float s = law.drift(low.chemistry, high.chemistry);
-    const float size = lesser(fabsf(s), drift_limit);
+    const float size = min(fabsf(s), drift_limit);
     return fmaf(bernoulli(size), low.density - high.density, size * (s > 0 ? low.density : -high.density));
   }
 

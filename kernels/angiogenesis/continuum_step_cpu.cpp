@@ -16,7 +16,7 @@ class Band {
       : step_(step),
         width_(step.cells.x),
         first_(first_row),
-        past_(lesser(first_row + kRows, step.cells.y)),
+        past_(min(first_row + kRows, step.cells.y)),
         fluxes_(static_cast<std::size_t>(width_ + 1) * (kRows + 4), 0.0F) {}
 
   void run() {

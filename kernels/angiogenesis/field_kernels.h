@@ -26,7 +26,7 @@ struct GrowthFactorSource {
 
   // Never zero, so that what the cells have consumed can be told as a fraction of it.
   [[nodiscard]] HOST_DEVICE float at(const Grid& grid, Int3 p) const {
-    return greater(greater(plane_profile[p.x], tumours.round_profile(grid.position(p))), 1e-6F);
+    return max(max(plane_profile[p.x], tumours.round_profile(grid.position(p))), 1e-6F);
   }
 };
 
@@ -38,7 +38,7 @@ struct LayGrowthFactor {
   float* values;
 
   HOST_DEVICE void operator()(Int3 p, Index i) const {
-    const float left = before.plane_profile == nullptr ? 1 : lesser(values[i] / before.at(grid, p), 1.0F);
+    const float left = before.plane_profile == nullptr ? 1 : min(values[i] / before.at(grid, p), 1.0F);
     values[i] = StepLaw::flushed(left * after.at(grid, p));
   }
 };
@@ -53,7 +53,7 @@ struct DensitySurvey {
     total.merge(other.total);
     depth.merge(other.depth);
     arrived.merge(other.arrived);
-    steepest_drift = greater(steepest_drift, other.steepest_drift);
+    steepest_drift = max(steepest_drift, other.steepest_drift);
   }
 };
 
@@ -70,13 +70,13 @@ struct SurveyDensity {
     for (int axis = 0; axis < 3; ++axis) {
       const Index next = p[axis] + 1 < grid.cells[axis] ? i + cell_index(grid.cells, unit_step(axis)) : i;
       const Chemistry there{fields.growth_factor[next], fields.fibronectin[next]};
-      result.steepest_drift = greater(result.steepest_drift, fabsf(law.drift(here.chemistry, there)));
+      result.steepest_drift = max(result.steepest_drift, fabsf(law.drift(here.chemistry, there)));
     }
     if (here.density == 0) return;
     const float x = grid.coordinate(p.x);
     result.total.add(here.density);
     result.depth.add(here.density * x);
-    result.arrived.add(here.density * clamped((x - near_edge) / grid.spacing + 0.5F, 0.0F, 1.0F));
+    result.arrived.add(here.density * clamp((x - near_edge) / grid.spacing + 0.5F, 0.0F, 1.0F));
   }
 };
 

@@ -34,7 +34,7 @@ struct Grid {
 // B(a) = a / (exp(a) - 1) for a >= 0, within 3e-6. g = 1 / B is summed at a / 8 and doubled three times by
 // g(2x) = g(x) (1 + x g(x) / 2): it needs no exp, whose last bit differs between processors.
 HOST_DEVICE float bernoulli(float a) {
-  const float x = lesser(a, 40.0F) * 0.125F;
+  const float x = min(a, 40.0F) * 0.125F;
   float g = fmaf(x, 1.0F / 620, 1.0F / 120);
   g = fmaf(g, x, 1.0F / 24);
   g = fmaf(g, x, 1.0F / 6);
@@ -71,7 +71,7 @@ struct StepLaw {
         step(time_step),
         production(c.fibronectin_production),
         fibronectin_uptake(c.fibronectin_uptake),
-        longest_exposure(1 / greater(c.fibronectin_uptake, 1e-9F)),
+        longest_exposure(1 / max(c.fibronectin_uptake, 1e-9F)),
         growth_factor_uptake(c.growth_factor_uptake) {}
 
   // The cell Peclet number s from one point to its neighbour.
@@ -84,7 +84,7 @@ struct StepLaw {
   // The chance of crossing to the neighbour in one step: k D / h^2 B(-s).
   [[nodiscard]] HOST_DEVICE float crossing_chance(Chemistry from, Chemistry to) const {
     const float s = drift(from, to);
-    return diffusion * (bernoulli(fabsf(s)) + greater(s, 0.0F));
+    return diffusion * (bernoulli(fabsf(s)) + max(s, 0.0F));
   }
 
   // What one step among cells of the given density leaves of each chemical.
@@ -92,7 +92,7 @@ struct StepLaw {
     return flushed(fmaf(-(step * growth_factor_uptake) * density, value, value));
   }
   [[nodiscard]] HOST_DEVICE float fibronectin_after(float value, float density) const {
-    return flushed(fmaf(lesser(step * density, longest_exposure), fmaf(-fibronectin_uptake, value, production), value));
+    return flushed(fmaf(min(step * density, longest_exposure), fmaf(-fibronectin_uptake, value, production), value));
   }
 
   // Subnormal numbers would slow a CPU a hundredfold.

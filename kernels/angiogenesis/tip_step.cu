@@ -43,7 +43,7 @@ __device__ __forceinline__ TipProgress take_steps(const TipStep& step, Counts co
     const int threads = blocks * kBlock;
     const int share = (counts.sprouts + threads - 1) / threads;
     const int first = (block * kBlock + threadIdx.x) * share;
-    const int past = lesser(first + share, counts.sprouts);
+    const int past = min(first + share, counts.sprouts);
 
     for (int id = first; id < past; ++id) step.propose(id, now);
     finish_phase(blocks);
@@ -105,7 +105,7 @@ __global__ void __launch_bounds__(kBlock) step_jobs(const Job* jobs) {
 
 SurveyedProgress step_tips_batched(Executor& executor, const TipStep& step, Counts counts, Index steps,
                                    const StepLaw& surveying) {
-  static_assert(Batcher::kMostRuns * sizeof(Job) <= Executor::kStagingBytes);
+  static_assert(Batcher::kMaxRuns * sizeof(Job) <= Executor::kStagingBytes);
   static const GpuFunction kernel = [] {
     cudaFunction_t function = nullptr;
     check_cuda(cudaGetFuncBySymbol(&function, reinterpret_cast<const void*>(step_jobs)), "finding a kernel");
@@ -117,8 +117,8 @@ SurveyedProgress step_tips_batched(Executor& executor, const TipStep& step, Coun
 }
 
 TipProgress step_tips_cuda(Executor& executor, const TipStep& step, Counts counts, Index steps, Counts* block_totals) {
-  static_assert(kMostTipBlocks <= kBlock);
-  const int blocks = clamped<int>(blocks_for(counts.sprouts), 1, lesser(kMostTipBlocks, gpu_info().multiprocessors));
+  static_assert(kMaxTipBlocks <= kBlock);
+  const int blocks = clamp<int>(blocks_for(counts.sprouts), 1, min(kMaxTipBlocks, gpu_info().multiprocessors));
   auto* out = static_cast<TipProgress*>(executor.staging());
   void* arguments[] = {const_cast<TipStep*>(&step), &counts, &steps, &block_totals, &out};
   check_cuda(cudaLaunchCooperativeKernel(reinterpret_cast<const void*>(step_tips), blocks, kBlock, arguments, 0,

@@ -144,7 +144,7 @@ struct TipStep {
     // A division behind the tip pushes it one cell on.
     if (divides(tip, step) && is_free(moved(tip.at, tip.heading))) return tip.heading;
     float chances[6];
-    float left = random * greater(move_chances(tip.at, chances), 1.0F);
+    float left = random * max(move_chances(tip.at, chances), 1.0F);
     int chosen = kStay;
     UNROLL
     for (int move = 0; move < 6; ++move) {
@@ -287,8 +287,8 @@ struct TipProgress {
 // Each takes up to `steps` steps from step.clock, stopping before one for which there may be no room.
 TipProgress step_tips_cpu(const TipStep& step, Counts counts, Index steps);
 TipProgress step_tips_cuda(Executor& executor, const TipStep& step, Counts counts, Index steps, Counts* block_totals);
-constexpr int kMostTipBlocks = 128;
+constexpr int kMaxTipBlocks = 128;
 // The most that one block of a shared launch takes on.
-constexpr int kMostBatchedSprouts = 4096;
+constexpr int kMaxBatchedSprouts = 4096;
 
 }  // namespace dynascope::angiogenesis

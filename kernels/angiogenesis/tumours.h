@@ -5,7 +5,7 @@
 
 namespace dynascope::angiogenesis {
 
-constexpr int kMostTumours = 4;
+constexpr int kMaxTumours = 4;
 
 struct Tumour {
   Float3 centre{1, 0.5F, 0.5F};
@@ -16,7 +16,7 @@ struct Tumour {
 };
 
 struct Tumours {
-  Tumour list[kMostTumours];
+  Tumour list[kMaxTumours];
   int count = 1;
   float reach = 1.7281153F;  // nu: where a round tumour's growth factor falls to zero
 
@@ -39,8 +39,8 @@ struct Tumours {
     float strongest = 0;
     for (int i = 0; i < count; ++i) {
       if (list[i].plane) continue;
-      const float left = (reach - distance(list[i], position)) / greater(reach - list[i].radius, 1e-3F);
-      strongest = greater(strongest, clamped(left, 0.0F, 1.0F));
+      const float left = (reach - distance(list[i], position)) / max(reach - list[i].radius, 1e-3F);
+      strongest = max(strongest, clamp(left, 0.0F, 1.0F));
     }
     return strongest * strongest;
   }
@@ -48,7 +48,7 @@ struct Tumours {
   // The least x that a tumour reaches.
   [[nodiscard]] float near_edge() const {
     float edge = 1;
-    for (int i = 0; i < count; ++i) edge = lesser(edge, list[i].centre.x - list[i].radius);
+    for (int i = 0; i < count; ++i) edge = min(edge, list[i].centre.x - list[i].radius);
     return edge;
   }
 };

@@ -19,8 +19,8 @@ struct TipSurvey {
     growing += other.growing;
     fused += other.fused;
     arrived += other.arrived;
-    first_arrival = lesser(first_arrival, other.first_arrival);
-    fastest_exit = greater(fastest_exit, other.fastest_exit);
+    first_arrival = min(first_arrival, other.first_arrival);
+    fastest_exit = max(fastest_exit, other.fastest_exit);
     depth += other.depth;
   }
 };
@@ -91,7 +91,7 @@ struct DescribeNodes {
   HOST_DEVICE void operator()(Index i) const {
     const Node node = nodes[i];
     // A vessel widens with the fourth root of the sprouts that it supplies, which keeps the pressure gradient even.
-    const float radius = tip_radius * sqrtf(sqrtf(static_cast<float>(greater(supplied[i], 1))));
+    const float radius = tip_radius * sqrtf(sqrtf(static_cast<float>(max(supplied[i], 1))));
     out.balls[i] = {grid.position(node.at) * length_unit, radius};
     out.parent[i] = node.parent;
     out.sprout[i] = node.sprout;

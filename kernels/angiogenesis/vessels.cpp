@@ -9,10 +9,10 @@ namespace dynascope::angiogenesis {
 namespace {
 
 // Keeps every count, and the room reserved beyond it, within an int.
-constexpr Index kMostNodes = 200'000'000;
+constexpr Index kMaxNodes = 200'000'000;
 
 void check_size(Index nodes, Index segments, Index sprouts) {
-  if (lesser(nodes, lesser(segments, sprouts)) < 0 || greater(nodes, greater(segments, sprouts)) > kMostNodes) {
+  if (min(nodes, min(segments, sprouts)) < 0 || max(nodes, max(segments, sprouts)) > kMaxNodes) {
     throw ResourceError("the network has outgrown the limit of 200 million nodes. Lower branching or the resolution");
   }
 }
@@ -46,7 +46,7 @@ Vessels::Vessels(Tissue& tissue, std::span<const Int3> roots, std::uint64_t seed
       segments_(tissue.executor),
       sprouts_(tissue.executor),
       plans_(tissue.executor),
-      block_totals_(tissue.executor, kMostTipBlocks),
+      block_totals_(tissue.executor, kMaxTipBlocks),
       balls_(tissue.executor),
       numbers_(tissue.executor),
       values_(tissue.executor) {
@@ -58,14 +58,14 @@ Vessels::Vessels(Tissue& tissue, std::span<const Int3> roots, std::uint64_t seed
   }
   nodes_ = Buffer<Node>(tissue.executor, nodes);
   sprouts_ = Buffer<Sprout>(tissue.executor, sprouts);
-  make_room();
+  reserve_uninitialised();
   mark_nodes();
 }
 
-void Vessels::make_room() {
+void Vessels::reserve_uninitialised() {
   check_size(counts_.nodes, counts_.segments, counts_.sprouts);
   const auto reserve = [](auto& buffer, Index needed) {
-    if (buffer.size() < needed) buffer.grow_to(greater<Index>(2 * needed, 4096));
+    if (buffer.size() < needed) buffer.grow_to(max<Index>(2 * needed, 4096));
   };
   reserve(nodes_, counts_.nodes + Index{2} * counts_.sprouts);
   reserve(segments_, counts_.segments + Index{2} * counts_.sprouts);
@@ -103,7 +103,7 @@ TipSurvey Vessels::survey(const Coefficients& coefficients) const {
 double Vessels::stable_step(const TipSurvey& survey) {
   // The chance of staying must not turn negative. The margin lets tips meet steeper gradients until the next survey.
   constexpr double kMargin = 0.6;
-  return kMargin / greater(double{survey.fastest_exit}, 1e-9);
+  return kMargin / max(double{survey.fastest_exit}, 1e-9);
 }
 
 std::optional<TipSurvey> Vessels::advance(const Coefficients& coefficients, const Rules& rules, Clock clock,
@@ -111,12 +111,12 @@ std::optional<TipSurvey> Vessels::advance(const Coefficients& coefficients, cons
   Executor& executor = tissue_.executor;
   std::optional<TipSurvey> surveyed;
   for (const Index end = clock.step + steps; clock.step < end;) {
-    make_room();
+    reserve_uninitialised();
     const TipStep step = tip_step(coefficients, rules, clock);
     TipProgress progress;
     if constexpr (kCudaBuilt) {
       surveyed.reset();
-      if (executor.batcher() != nullptr && counts_.sprouts <= kMostBatchedSprouts) {
+      if (executor.batcher() != nullptr && counts_.sprouts <= kMaxBatchedSprouts) {
         const SurveyedProgress done = step_tips_batched(executor, step, counts_, end - clock.step,
                                                         tip_step(coefficients, {}, {.time_step = 1}).law);
         progress = done.progress;
@@ -141,7 +141,7 @@ void Vessels::list_state(StateVisitor& visitor) {
   visitor.value("sprout_count", sprouts);
   check_size(nodes, segments, sprouts);
   counts_ = {static_cast<int>(nodes), static_cast<int>(segments), static_cast<int>(sprouts)};
-  make_room();
+  reserve_uninitialised();
   visitor.records("nodes", nodes_.data(), nodes);
   visitor.records("segments", segments_.data(), segments);
   visitor.records("sprouts", sprouts_.data(), sprouts);

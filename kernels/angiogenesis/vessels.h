@@ -31,7 +31,7 @@ class Vessels {
 
  private:
   [[nodiscard]] TipStep tip_step(const Coefficients& coefficients, const Rules& rules, Clock clock) const;
-  void make_room();
+  void reserve_uninitialised();
   void mark_nodes();
 
   Tissue& tissue_;

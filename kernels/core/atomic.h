@@ -68,7 +68,7 @@ HOST_DEVICE void atomic_min(T& target, T value) {
 #ifdef __CUDA_ARCH__
   atomicMin(&target, value);
 #else
-  atomic_apply(&target, [value](T seen) { return lesser(seen, value); });
+  atomic_apply(&target, [value](T seen) { return min(seen, value); });
 #endif
 }
 

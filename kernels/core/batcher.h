@@ -1,6 +1,6 @@
 // Lets many small runs, each on a thread of its own, share launches.
 //
-// A run hands in work for one block, and sleeps. Whatever has gathered by the time a stream is free goes as one launch.
+// A run submits one block of work, and sleeps. All blocks that are queued when a stream comes free form one launch.
 #pragma once
 
 #include <condition_variable>
@@ -15,7 +15,7 @@ namespace dynascope {
 class Batcher {
  public:
   // The arguments of this many fit in a stream's staging memory.
-  static constexpr int kMostRuns = 512;
+  static constexpr int kMaxRuns = 512;
 
   Batcher();
   ~Batcher();

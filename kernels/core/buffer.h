@@ -62,14 +62,14 @@ class Buffer {
   }
 
   // As grow_to, for contents that are about to be overwritten.
-  void make_room(Index size) {
+  void reserve_uninitialised(Index size) {
     if (size <= size_) return;
     *this = Buffer(*executor_);
     *this = Buffer(*executor_, size);
   }
 
   void assign(std::span<const T> values) {
-    make_room(std::ssize(values));
+    reserve_uninitialised(std::ssize(values));
     executor_->upload(data_, values.data(), values.size_bytes());
   }
 

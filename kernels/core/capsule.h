@@ -19,7 +19,7 @@ struct Capsule {
   [[nodiscard]] HOST_DEVICE bool covers(Int3 cell) const {
     const Double3 axis = to - from;
     const Double3 offset = cell.as<double>() - from;
-    const double along = dot(axis, axis) > 0 ? clamped(dot(offset, axis) / dot(axis, axis), 0.0, 1.0) : 0;
+    const double along = dot(axis, axis) > 0 ? clamp(dot(offset, axis) / dot(axis, axis), 0.0, 1.0) : 0;
     const Double3 away = offset - axis * along;
     return dot(away, away) <= radius * radius;
   }
@@ -30,10 +30,10 @@ struct Capsule {
     CellBox box;
     for (int axis = 0; axis < 3; ++axis) {
       const auto inside = [&](double i) {
-        return static_cast<int>(clamped<double>(i, slab.corner()[axis], (slab.corner() + slab.size())[axis]));
+        return static_cast<int>(clamp<double>(i, slab.corner()[axis], (slab.corner() + slab.size())[axis]));
       };
-      box.corner[axis] = inside(std::floor(lesser(from[axis], to[axis]) - radius));
-      box.cells[axis] = inside(std::ceil(greater(from[axis], to[axis]) + radius) + 1) - box.corner[axis];
+      box.corner[axis] = inside(std::floor(min(from[axis], to[axis]) - radius));
+      box.cells[axis] = inside(std::ceil(max(from[axis], to[axis]) + radius) + 1) - box.corner[axis];
     }
     return box;
   }

@@ -35,12 +35,12 @@ struct WriteEmitted {
 // The first `count` elements of a buffer that is kept for reuse.
 template <class T>
 struct Collection {
-  // It keeps one part in `spare_part` in hand.
+  // It allocates 1 / `spare_part` more than it is asked for.
   explicit Collection(Executor& executor, Index spare_part = 64) : buffer(executor), spare_part(spare_part) {}
 
   T* resize(Index size) {
     // Results that change a little from one frame to the next should not each need new memory.
-    if (size > buffer.size()) buffer.make_room(size + size / spare_part);
+    if (size > buffer.size()) buffer.reserve_uninitialised(size + size / spare_part);
     count = size;
     return buffer.data();
   }

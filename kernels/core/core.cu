@@ -6,8 +6,8 @@ namespace dynascope {
 
 CUDA_REDUCE(GatherStatistics);
 CUDA_FOR_EACH(PackTexels);
-CUDA_FOR_EACH(StagePoints);
-CUDA_FOR_EACH_CELL(ThinOut);
+CUDA_FOR_EACH(NormalisePoints);
+CUDA_FOR_EACH_CELL(Downsample);
 CUDA_FOR_EACH_CELL(PaintCapsule<float>);
 CUDA_FOR_EACH_CELL(PaintCapsule<double>);
 

@@ -1,5 +1,6 @@
-// exp, log, sin and their kin from correctly rounded operations alone. The C library's and CUDA's differ in their last
-// bits; these give the same bits on both, within a few units in the last place, and have no branches to hinder SIMD.
+// exp, log, sin and related functions, from correctly rounded operations alone. The C library's and CUDA's differ in
+// their last bits; these give the same bits on both, within a few units in the last place, and have no branches to
+// hinder SIMD.
 #pragma once
 
 #include <cstring>
@@ -26,7 +27,7 @@ struct Format<double> {
 };
 
 template <class To, class From>
-HOST_DEVICE To same_bits(From from) {
+HOST_DEVICE To bit_cast(From from) {
   To to;
   memcpy(&to, &from, sizeof(To));
   return to;
@@ -34,11 +35,11 @@ HOST_DEVICE To same_bits(From from) {
 
 template <class T>
 HOST_DEVICE T infinity() {
-  return same_bits<T>((2 * Format<T>::kBias + 1) << Format<T>::kFraction);
+  return bit_cast<T>((2 * Format<T>::kBias + 1) << Format<T>::kFraction);
 }
 template <class T>
 HOST_DEVICE T not_a_number() {
-  return same_bits<T>((4 * Format<T>::kBias + 3) << (Format<T>::kFraction - 1));
+  return bit_cast<T>((4 * Format<T>::kBias + 3) << (Format<T>::kFraction - 1));
 }
 
 // For a whole number within the range of exponents. Adding the large constant leaves it in the lowest bits.
@@ -46,7 +47,7 @@ template <class T>
 HOST_DEVICE T two_to_the(T whole) {
   using F = Format<T>;
   constexpr T kShifter = static_cast<T>(typename F::Bits{3} << (F::kFraction - 1));
-  return same_bits<T>((same_bits<typename F::Bits>(whole + kShifter) + F::kBias) << F::kFraction);
+  return bit_cast<T>((bit_cast<typename F::Bits>(whole + kShifter) + F::kBias) << F::kFraction);
 }
 
 enum class Series : std::uint8_t { ExpLessOne, Sine, Cosine, Artanh, Arctan };
@@ -89,7 +90,7 @@ constexpr double kHalfPiRest = 6.123233995736766e-17;
 template <class T>
 HOST_DEVICE T exp(T x) {
   constexpr T kFarEnough = sizeof(T) == 4 ? 110 : 760;
-  x = clamped(x, -kFarEnough, kFarEnough);
+  x = clamp(x, -kFarEnough, kFarEnough);
   const T doublings = std::floor(std::fma(x, T(1 / kLn2), T(0.5)));
   const T rest = less_multiple(x, doublings, kLn2, kLn2Rest);
   const T half = std::floor(doublings / 2);
@@ -106,7 +107,7 @@ HOST_DEVICE T expm1(T x) {
 
 template <class T>
 HOST_DEVICE T tanh(T x) {
-  const T grown = expm1(2 * clamped(x, T(-20), T(20)));
+  const T grown = expm1(2 * clamp(x, T(-20), T(20)));
   return grown / (grown + 2);
 }
 
@@ -116,11 +117,11 @@ HOST_DEVICE T log(T x) {
   using F = Format<T>;
   using Bits = typename F::Bits;
   constexpr Bits kUnit = Bits{1} << F::kFraction;
-  const auto root_half = same_bits<Bits>(T(0.7071067811865476));
+  const auto root_half = bit_cast<Bits>(T(0.7071067811865476));
   // x = mantissa * 2^exponent, with the mantissa between the roots of a half and of two.
-  const Bits shifted = same_bits<Bits>(x) + (F::kBias * kUnit - root_half);
-  const T mantissa = same_bits<T>((shifted & (kUnit - 1)) + root_half);
-  const T exponent = same_bits<T>(same_bits<Bits>(T(kUnit)) | (shifted >> F::kFraction)) - T(kUnit + F::kBias);
+  const Bits shifted = bit_cast<Bits>(x) + (F::kBias * kUnit - root_half);
+  const T mantissa = bit_cast<T>((shifted & (kUnit - 1)) + root_half);
+  const T exponent = bit_cast<T>(bit_cast<Bits>(T(kUnit)) | (shifted >> F::kFraction)) - T(kUnit + F::kBias);
   const T ratio = (mantissa - 1) / (mantissa + 1);
   const T result = less_multiple(2 * ratio * horner<Series::Artanh, 5, 11>(ratio * ratio), -exponent, kLn2, kLn2Rest);
   const T at_or_below_zero = x <= -F::kSmallest ? not_a_number<T>() : -infinity<T>();
@@ -142,7 +143,7 @@ HOST_DEVICE T pow(T base, T exponent) {
 template <class T>
 HOST_DEVICE T turned_sine(T x, T quarters) {
   const T whole = std::floor(std::fma(x, T(1 / kHalfPi), T(0.5)));
-  const T rest = clamped(less_multiple(x, whole, kHalfPi, kHalfPiRest), T(-1), T(1));
+  const T rest = clamp(less_multiple(x, whole, kHalfPi, kHalfPiRest), T(-1), T(1));
   const T sine = rest * horner<Series::Sine, 5, 9>(rest * rest);
   const T cosine = horner<Series::Cosine, 6, 9>(rest * rest);
   const T quadrant = whole + quarters - 4 * std::floor((whole + quarters) / 4);

@@ -47,17 +47,18 @@ Backend usable(Backend backend) {
 
 }  // namespace
 
-Executor::Executor(Backend backend, int threads, Team* team) : Executor(backend, threads, team, nullptr) {}
+Executor::Executor(Backend backend, int threads, Communicator* communicator)
+    : Executor(backend, threads, communicator, nullptr) {}
 
 Executor::Executor(Batcher& batcher) : Executor(Backend::Cuda, 1, nullptr, &batcher) {}
 
-Executor::Executor(Backend backend, int threads, Team* team, Batcher* batcher)
+Executor::Executor(Backend backend, int threads, Communicator* communicator, Batcher* batcher)
     : backend_(usable(backend)),
       threads_(threads > 0 ? threads : default_cpu_threads()),
-      team_(team),
+      communicator_(communicator),
       batcher_(batcher),
       staging_(backend, !on_gpu()            ? 0
-                        : batcher != nullptr ? kLeastStagingBytes
+                        : batcher != nullptr ? kMinStagingBytes
                                              : kStagingBytes) {
   if (!on_gpu()) watch_for_shared_cores(threads_);
 #if DYNASCOPE_CUDA

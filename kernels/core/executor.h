@@ -16,16 +16,17 @@ struct CUevent_st;
 namespace dynascope {
 
 class Batcher;
-class Team;
+class Communicator;
 
 class Executor {
  public:
   static constexpr std::size_t kStagingBytes = std::size_t{4} << 20U;
-  static constexpr std::size_t kLeastStagingBytes = std::size_t{1} << 19U;
+  static constexpr std::size_t kMinStagingBytes = std::size_t{1} << 19U;
 
   // `threads` = 0 takes every core. Throws ResourceError for CUDA with no usable GPU.
-  explicit Executor(Backend backend, int threads = 0, Team* team = nullptr);
-  // One of hundreds on a GPU: it pins little, sleeps while it waits, and allocates without stopping the others.
+  explicit Executor(Backend backend, int threads = 0, Communicator* communicator = nullptr);
+  // For a sweep, which has hundreds on one GPU: it pins little memory, sleeps while it waits, and allocates without
+  // stopping the others.
   explicit Executor(Batcher& batcher);
   ~Executor();
   Executor(const Executor&) = delete;
@@ -41,7 +42,7 @@ class Executor {
   }
 
   // Each is null unless it was given.
-  [[nodiscard]] Team* team() const { return team_; }
+  [[nodiscard]] Communicator* communicator() const { return communicator_; }
   [[nodiscard]] Batcher* batcher() const { return batcher_; }
 
   // Pinned host memory that kernels can write to. It is free for reuse after any call that waits.
@@ -62,14 +63,14 @@ class Executor {
   [[nodiscard]] std::size_t downloaded_bytes() const { return downloaded_; }
 
  private:
-  Executor(Backend backend, int threads, Team* team, Batcher* batcher);
+  Executor(Backend backend, int threads, Communicator* communicator, Batcher* batcher);
 
   Backend backend_;
   int threads_;
   CUstream_st* stream_ = nullptr;
   CUevent_st* wakes_ = nullptr;
   mutable std::atomic<bool> may_have_work_ = false;
-  Team* team_;
+  Communicator* communicator_;
   Batcher* batcher_;
   HostMemory staging_;
   std::vector<std::unique_ptr<SparseMemory>> sparse_;

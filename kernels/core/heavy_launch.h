@@ -1,11 +1,11 @@
-// As for_each, for kernels whose items each take long, and unevenly so: a hundred are then worth sharing out.
+// As for_each, for kernels with expensive, uneven items, where even a hundred are worth running in parallel.
 #pragma once
 
 #include "kernels/core/launch.h"
 
 namespace dynascope {
 
-// A kernel that needs nothing from the heavy one just before it may run beside it.
+// A kernel that needs nothing from the heavy one just before it may overlap with it.
 enum class Order : std::uint8_t { After, Beside };
 
 template <class Kernel>

@@ -9,7 +9,7 @@
 namespace dynascope {
 
 constexpr int kBlock = 256;
-constexpr Index kMostReductionBlocks = 1024;
+constexpr Index kMaxReductionBlocks = 1024;
 
 inline unsigned blocks_for(Index count, int per_block = kBlock) {
   return static_cast<unsigned>((count + per_block - 1) / per_block);
@@ -83,7 +83,7 @@ __global__ void __launch_bounds__(kBlock) accumulate_items(Index count, const Ke
 
 template <class Result>
 Result merge_partials(Executor& executor, unsigned blocks) {
-  static_assert(sizeof(Result) * kMostReductionBlocks <= Executor::kLeastStagingBytes);
+  static_assert(sizeof(Result) * kMaxReductionBlocks <= Executor::kMinStagingBytes);
   executor.wait();
   Result total;
   for (unsigned i = 0; i < blocks; ++i) total.merge(static_cast<const Result*>(executor.staging())[i]);
@@ -113,7 +113,7 @@ void cuda_accumulate(Executor& executor, Index count, const Kernel& kernel, std:
 template <class Kernel>
 typename Kernel::Result cuda_reduce(Executor& executor, Index count, const Kernel& kernel) {
   using Result = typename Kernel::Result;
-  const unsigned blocks = clamped<Index>(blocks_for(count), 1, kMostReductionBlocks);
+  const unsigned blocks = clamp<Index>(blocks_for(count), 1, kMaxReductionBlocks);
   reduce_items<<<blocks, kBlock, 0, executor.stream()>>>(count, kernel, static_cast<Result*>(executor.staging()));
   CHECK_LAUNCH();
   return merge_partials<Result>(executor, blocks);
@@ -122,9 +122,9 @@ typename Kernel::Result cuda_reduce(Executor& executor, Index count, const Kerne
 template <class Kernel>
 typename Kernel::Result cuda_reduce_cells(Executor& executor, const Slab& slab, const Kernel& kernel) {
   using Result = typename Kernel::Result;
-  const auto first = static_cast<int>(slab.first_cell() / greater(slab.cells.x, 1));
+  const auto first = static_cast<int>(slab.first_cell() / max(slab.cells.x, 1));
   const int rows = slab.size().y * slab.size().z;
-  const unsigned blocks = clamped<Index>(blocks_for(Index{rows} * 32), 1, kMostReductionBlocks);
+  const unsigned blocks = clamp<Index>(blocks_for(Index{rows} * 32), 1, kMaxReductionBlocks);
   reduce_rows<<<blocks, kBlock, 0, executor.stream()>>>(slab.cells, first, first + rows, kernel,
                                                         static_cast<Result*>(executor.staging()));
   CHECK_LAUNCH();

@@ -5,7 +5,7 @@
 
 namespace dynascope {
 
-// The plane normal . x = offset, around a body whose radius is 1.
+// The plane normal . x = offset, round a body whose radius is 1.
 struct Bound {
   Float3 normal;
   float offset;

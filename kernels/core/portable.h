@@ -29,19 +29,19 @@ namespace dynascope {
 using Index = std::int64_t;
 
 template <class T>
-HOST_DEVICE constexpr T lesser(T a, T b) {
+HOST_DEVICE constexpr T min(T a, T b) {
   return b < a ? b : a;
 }
 template <class T>
-HOST_DEVICE constexpr T greater(T a, T b) {
+HOST_DEVICE constexpr T max(T a, T b) {
   return a < b ? b : a;
 }
 template <class T>
-HOST_DEVICE constexpr T clamped(T value, T low, T high) {
-  return lesser(greater(value, low), high);
+HOST_DEVICE constexpr T clamp(T value, T low, T high) {
+  return min(max(value, low), high);
 }
 
-HOST_DEVICE constexpr int divided_up(int a, int b) { return (a + b - 1) / b; }
+HOST_DEVICE constexpr int ceil_div(int a, int b) { return (a + b - 1) / b; }
 
 // The place of the lowest bit that is set. There must be one.
 HOST_DEVICE int lowest_bit(std::uint64_t bits) {
@@ -68,7 +68,7 @@ struct ExactSum {
   static constexpr float kUnit = 4294967296.0F;
   std::int64_t units = 0;
 
-  HOST_DEVICE void add(float term) { units += static_cast<std::int64_t>(clamped(term, -1e6F, 1e6F) * kUnit); }
+  HOST_DEVICE void add(float term) { units += static_cast<std::int64_t>(clamp(term, -1e6F, 1e6F) * kUnit); }
   HOST_DEVICE void merge(const ExactSum& other) { units += other.units; }
   [[nodiscard]] HOST_DEVICE double value() const { return static_cast<double>(units) / kUnit; }
 };

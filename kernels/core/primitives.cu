@@ -14,7 +14,7 @@ template <class Call>
 void with_scratch(Buffer<char>& scratch, const char* action, Call call) {
   std::size_t bytes = 0;
   check_cuda(call(nullptr, bytes), action);
-  scratch.make_room(static_cast<Index>(bytes) + 1);
+  scratch.reserve_uninitialised(static_cast<Index>(bytes) + 1);
   check_cuda(call(scratch.data(), bytes), action);
 }
 

@@ -19,7 +19,7 @@
 namespace dynascope {
 namespace {
 
-constexpr std::size_t kMostRemembered = 64;
+constexpr std::size_t kMaxRemembered = 64;
 
 // NVRTC has no standard library, and our headers need only this much of one.
 constexpr std::array<EmbeddedFile, 3> kStandardHeaders = {
@@ -92,7 +92,7 @@ std::string compile_for_gpu(const std::string& source, std::span<const EmbeddedF
   static std::mutex mutex;
   static std::map<std::pair<int, std::string>, std::shared_future<std::string>> remembered;
   std::unique_lock lock(mutex);
-  if (remembered.size() == kMostRemembered) remembered.clear();
+  if (remembered.size() == kMaxRemembered) remembered.clear();
   // The first to ask compiles it, and the other cases of a sweep wait for that.
   const std::shared_future<std::string> machine_code =
       remembered

@@ -16,7 +16,7 @@ namespace {
 using namespace std::chrono_literals;
 using Timer = std::chrono::steady_clock;
 
-std::atomic<int> fewest_threads = 0;
+std::atomic<int> min_threads = 0;
 std::atomic<bool> is_shared = false;
 
 // How long this process's threads have been ready to run with no core to run on.
@@ -35,7 +35,7 @@ std::chrono::nanoseconds time_queued() {
 // A thread's OpenMP threads stay until it ends.
 void keep_extra_threads(std::chrono::milliseconds time) {
   // A region with nothing in it would be compiled away.
-#pragma omp parallel num_threads(std::max(omp_get_num_procs() - fewest_threads, 0) + 2)
+#pragma omp parallel num_threads(std::max(omp_get_num_procs() - min_threads, 0) + 2)
   is_shared = true;
   // Waking a thread counts as queueing too, so the only way to learn that the cores are free is to spin again.
   std::this_thread::sleep_for(time);
@@ -69,8 +69,8 @@ void keep_extra_threads(std::chrono::milliseconds time) {
 
 void watch_for_shared_cores(int threads) {
   if (threads < 2) return;
-  int fewest = fewest_threads;
-  while ((fewest == 0 || threads < fewest) && !fewest_threads.compare_exchange_weak(fewest, threads)) {
+  int fewest = min_threads;
+  while ((fewest == 0 || threads < fewest) && !min_threads.compare_exchange_weak(fewest, threads)) {
   }
   if (fewest == 0) std::thread(watch).detach();
 }

@@ -1,4 +1,4 @@
-// Some whole layers of a grid: planes along z, or rows along y. Their cells keep their places in the whole grid.
+// Some whole layers of a grid: planes along z, or rows along y. Their cells keep their global indices.
 #pragma once
 
 #include "kernels/core/vec.h"

@@ -19,10 +19,10 @@ Sorter::Sorter(Executor& executor)
 
 KeyedValues Sorter::prepare(Index count) {
   count_ = count;
-  keys_.make_room(count);
-  values_.make_room(count);
-  spare_keys_.make_room(count);
-  spare_values_.make_room(count);
+  keys_.reserve_uninitialised(count);
+  values_.reserve_uninitialised(count);
+  spare_keys_.reserve_uninitialised(count);
+  spare_values_.reserve_uninitialised(count);
   return {keys_.data(), values_.data()};
 }
 

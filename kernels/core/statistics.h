@@ -29,7 +29,7 @@ struct Count {
 struct Largest {
   float value = 0;
 
-  HOST_DEVICE void merge(const Largest& other) { value = greater(value, other.value); }
+  HOST_DEVICE void merge(const Largest& other) { value = max(value, other.value); }
 };
 
 // Of the finite values only.
@@ -44,12 +44,12 @@ struct Statistics {
     sum += other.sum;
     sum_of_squares += other.sum_of_squares;
     count += other.count;
-    low = lesser(low, other.low);
-    high = greater(high, other.high);
+    low = min(low, other.low);
+    high = max(high, other.high);
   }
   [[nodiscard]] double mean() const { return count > 0 ? sum / static_cast<double>(count) : 0; }
   [[nodiscard]] double deviation() const {
-    return count > 0 ? std::sqrt(greater(0.0, sum_of_squares / static_cast<double>(count) - mean() * mean())) : 0;
+    return count > 0 ? std::sqrt(max(0.0, sum_of_squares / static_cast<double>(count) - mean() * mean())) : 0;
   }
 };
 

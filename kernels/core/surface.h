@@ -19,7 +19,7 @@ struct PackTexels {
 };
 
 // Takes one point from the middle of each brick of `stride` points.
-struct ThinOut {
+struct Downsample {
   Samples samples;
   Int3 points;
   Int3 stride;
@@ -34,7 +34,7 @@ struct ThinOut {
 };
 
 // Positions as floats, from a centre that is taken off first, so that far-off coordinates keep their detail.
-struct StagePoints {
+struct NormalisePoints {
   const Double3* points;
   Double3 centre;
   double scale;

@@ -44,11 +44,11 @@ HOST_DEVICE constexpr Vec3<T> cross(Vec3<T> a, Vec3<T> b) {
 }
 template <class T>
 HOST_DEVICE constexpr Vec3<T> lower_corner(Vec3<T> a, Vec3<T> b) {
-  return {lesser(a.x, b.x), lesser(a.y, b.y), lesser(a.z, b.z)};
+  return {min(a.x, b.x), min(a.y, b.y), min(a.z, b.z)};
 }
 template <class T>
 HOST_DEVICE constexpr Vec3<T> upper_corner(Vec3<T> a, Vec3<T> b) {
-  return {greater(a.x, b.x), greater(a.y, b.y), greater(a.z, b.z)};
+  return {max(a.x, b.x), max(a.y, b.y), max(a.z, b.z)};
 }
 HOST_DEVICE float length(Float3 v) { return sqrtf(dot(v, v)); }
 inline double length(Double3 v) { return std::sqrt(dot(v, v)); }

@@ -11,11 +11,11 @@
 namespace dynascope {
 
 // These kernels wait on scattered loads, so more threads are worth more than more registers.
-constexpr int kSiftBlocksPerProcessor = 4;
+constexpr int kCompactBlocksPerProcessor = 4;
 
 // A block adds its picks together, which spares the counter and keeps neighbours near each other in the list.
 template <class Kernel>
-__device__ void sift_share(const Items& from, Index count, const Kernel& kernel, ListView to) {
+__device__ void compact_share(const Items& from, Index count, const Kernel& kernel, ListView to) {
   using Scan = cub::BlockScan<int, kBlock, cub::BLOCK_SCAN_WARP_SCANS>;
   using Picked = decltype(kernel(0));
   __shared__ typename Scan::TempStorage storage;
@@ -37,23 +37,23 @@ __device__ void sift_share(const Items& from, Index count, const Kernel& kernel,
 }
 
 template <class Kernel>
-__global__ void __launch_bounds__(kBlock, kSiftBlocksPerProcessor)
-    sift_items(const Items from, const Kernel kernel, ListView to) {
-  sift_share(from, from.count(), kernel, to);
+__global__ void __launch_bounds__(kBlock, kCompactBlocksPerProcessor)
+    compact_items(const Items from, const Kernel kernel, ListView to) {
+  compact_share(from, from.count(), kernel, to);
 }
 
 template <class Kernel>
-void cuda_sift(Executor& executor, const Items& from, const Kernel& kernel, ListView to) {
+void cuda_compact(Executor& executor, const Items& from, const Kernel& kernel, ListView to) {
   // A list may be far shorter than its bound.
-  const unsigned blocks = lesser<unsigned>(blocks_for(from.most), 32 * gpu_info().multiprocessors);
-  sift_items<<<blocks, kBlock, 0, executor.stream()>>>(from, kernel, to);
+  const unsigned blocks = min<unsigned>(blocks_for(from.max_count), 32 * gpu_info().multiprocessors);
+  compact_items<<<blocks, kBlock, 0, executor.stream()>>>(from, kernel, to);
   CHECK_LAUNCH();
 }
 
-// Every round is in the one launch, since most are too short to be worth their own.
+// All rounds run in one cooperative launch, since most are shorter than a launch's overhead.
 template <class First, class Second>
-__global__ void __launch_bounds__(kBlock, kSiftBlocksPerProcessor)
-    relay_items(const Relay::View view, const First first, const Second second) {
+__global__ void __launch_bounds__(kBlock, kCompactBlocksPerProcessor)
+    loop_items(const PersistentLoop::View view, const First first, const Second second) {
   const cooperative_groups::grid_group grid = cooperative_groups::this_grid();
   int* counts = view.state->counts;
   int round = view.state->rounds;
@@ -63,7 +63,7 @@ __global__ void __launch_bounds__(kBlock, kSiftBlocksPerProcessor)
     if (grid.thread_rank() == 0) counts[(turn + 2) % 3] = 0;
     if (count == 0) return false;
     turn = (turn + 1) % 3;
-    sift_share({.list = {from}}, count, kernel, {to, counts + turn});
+    compact_share({.list = {from}}, count, kernel, {to, counts + turn});
     grid.sync();
     return true;
   };
@@ -74,16 +74,17 @@ __global__ void __launch_bounds__(kBlock, kSiftBlocksPerProcessor)
 }
 
 template <class First, class Second>
-void cuda_relay(Executor& executor, Index breadth, const Relay::View& view, const First& first, const Second& second) {
-  const auto blocks = clamped<Index>(blocks_for(breadth), 1, kSiftBlocksPerProcessor * gpu_info().multiprocessors);
+void cuda_persistent_loop(Executor& executor, Index breadth, const PersistentLoop::View& view, const First& first,
+                          const Second& second) {
+  const auto blocks = clamp<Index>(blocks_for(breadth), 1, kCompactBlocksPerProcessor * gpu_info().multiprocessors);
   const void* arguments[] = {&view, &first, &second};
-  const auto* function = reinterpret_cast<const void*>(&relay_items<First, Second>);
+  const auto* function = reinterpret_cast<const void*>(&loop_items<First, Second>);
   check_cuda(cudaLaunchCooperativeKernel(function, blocks, kBlock, const_cast<void**>(arguments), 0, executor.stream()),
              __PRETTY_FUNCTION__);
 }
 
 }  // namespace dynascope
 
-#define CUDA_SIFT(Kernel) template void cuda_sift(Executor&, const Items&, const Kernel&, ListView)
-#define CUDA_RELAY(First, Second) \
-  template void cuda_relay(Executor&, Index, const Relay::View&, const First&, const Second&)
+#define CUDA_COMPACT(Kernel) template void cuda_compact(Executor&, const Items&, const Kernel&, ListView)
+#define CUDA_PERSISTENT_LOOP(First, Second) \
+  template void cuda_persistent_loop(Executor&, Index, const PersistentLoop::View&, const First&, const Second&)

@@ -123,7 +123,7 @@ struct FlowReader {
       if (!admits(p)) continue;
       for (int axis = 0; axis < 3; ++axis) {
         const int size = flow.cells[axis];
-        p[axis] = faces.periodic(axis) ? (p[axis] % size + size) % size : clamped(p[axis], 0, size - 1);
+        p[axis] = faces.periodic(axis) ? (p[axis] % size + size) % size : clamp(p[axis], 0, size - 1);
       }
       if (voxels.solid(p)) continue;
       const Sample here = at(p);

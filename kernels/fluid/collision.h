@@ -108,8 +108,8 @@ struct Moments {
 // The relaxation rate with Smagorinsky's eddy viscosity added (Hou, Sterling, Chen and Doolen, 1996).
 template <class Real>
 HOST_DEVICE Real eddy_rate(const Tensor<Real>& t, const Collision& collision) {
-  constexpr float kLeast = 1e-24F;  // keeps still fluid off the GPU's slow path for the root of 0
-  const Real norm = square_root(t.xx * t.xx + t.yy * t.yy + (t.zz * t.zz + kLeast) +
+  constexpr float kMinSquare = 1e-24F;  // keeps still fluid off the GPU's slow path for the root of 0
+  const Real norm = square_root(t.xx * t.xx + t.yy * t.yy + (t.zz * t.zz + kMinSquare) +
                                 2.0F * (t.xy * t.xy + t.xz * t.xz + t.yz * t.yz));
   const float tau = collision.relaxation_time;
   return inverse(0.5F * tau + square_root(0.25F * tau * tau + 0.25F * collision.smagorinsky * norm));

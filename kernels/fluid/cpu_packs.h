@@ -60,7 +60,7 @@ template <class Pack>
 ALWAYS_INLINE void report(const Drive& drive, const CellRun& run, int x, Vec3<Pack> momentum, Vec3<Pack> force) {
   if (drive.velocities == nullptr) return;
   const Vec3<Pack> u = momentum + force * (Pack{} + 0.5F);
-  const int lanes = lesser<int>(sizeof(Pack) / sizeof(float), run.count - x);
+  const int lanes = min<int>(sizeof(Pack) / sizeof(float), run.count - x);
   for (int k = 0; k < lanes; ++k) drive.velocities[run.index + x + k] = {u.x[k], u.y[k], u.z[k]};
 }
 

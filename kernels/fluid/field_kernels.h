@@ -12,7 +12,7 @@ struct Thinning {
   int stride;
 
   [[nodiscard]] HOST_DEVICE Int3 points() const {
-    return {greater(cells.x / stride, 1), greater(cells.y / stride, 1), greater(cells.z / stride, 1)};
+    return {max(cells.x / stride, 1), max(cells.y / stride, 1), max(cells.z / stride, 1)};
   }
   [[nodiscard]] HOST_DEVICE Int3 cell(Int3 point) const {
     return lower_corner(point * stride + Int3{stride / 2, stride / 2, stride / 2}, cells - Int3{1, 1, 1});
@@ -21,13 +21,13 @@ struct Thinning {
 
 // Boxes of a field's points, which wrap round its faces. Their points are numbered one box after another.
 struct Windows {
-  static constexpr int kMost = 32;
+  static constexpr int kMaxWindows = 32;
 
   Int3 points;
   int count = 0;
-  int starts[kMost + 1] = {};
-  Int3 first[kMost];
-  Int3 size[kMost];
+  int starts[kMaxWindows + 1] = {};
+  Int3 first[kMaxWindows];
+  Int3 size[kMaxWindows];
 
   // For one at most a field's length outside it.
   [[nodiscard]] HOST_DEVICE Int3 inside(Int3 p) const {
@@ -106,8 +106,8 @@ struct WriteRotation {
   [[nodiscard]] HOST_DEVICE Float3 slope(Int3 p, Index i, int axis) const {
     const int size = points[axis];
     const bool periodic = faces.periodic(axis);
-    const int before = periodic ? wrapped(p[axis] - 1, size) : greater(p[axis] - 1, 0);
-    const int after = periodic ? wrapped(p[axis] + 1, size) : lesser(p[axis] + 1, size - 1);
+    const int before = periodic ? wrapped(p[axis] - 1, size) : max(p[axis] - 1, 0);
+    const int after = periodic ? wrapped(p[axis] + 1, size) : min(p[axis] + 1, size - 1);
     const Index stride = cell_index(points, unit_step(axis));
     const Float3 rise = velocity[i + (after - p[axis]) * stride] - velocity[i + (before - p[axis]) * stride];
     return rise * (periodic || after - before == 2 ? 0.5F * per_point : per_point);

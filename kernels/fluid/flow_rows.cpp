@@ -10,7 +10,7 @@ using Read = float[4][kLongestRead];
 template <class T>
 void read_populations(const Flow& flow, Int3 first, int count, Read& out) {
   alignas(64) float staged[kDirections][kLongestRead];
-  const int padded = divided_up(count, kWidestPack) * kWidestPack;
+  const int padded = ceil_div(count, kWidestPack) * kWidestPack;
   for (int i = 0; i < kDirections; ++i) {
     const bool is_there = i < directions_in(flow.dimensions);
     std::fill(staged[i] + (is_there ? count : 0), staged[i] + padded, 0.0F);

@@ -4,7 +4,7 @@
 // samples are worked out a row at a time, with the same bits and several times as fast.
 #pragma once
 
-#include "kernels/core/halo.h"
+#include "kernels/comm/halo.h"
 #include "kernels/core/launch.h"
 #include "kernels/fluid/cell_kernels.h"
 
@@ -42,7 +42,7 @@ typename Kernel::Result reduce_flow(Executor& executor, const FlowReader& reader
                   for (Int3 p = cell_at(cells, row * cells.x); p.x < cells.x; ++p.x) {
                     const int k = p.x % kLongestRead;
                     const Index i = row * cells.x + p.x;
-                    if (k == 0) read_cells(reader.flow, p, lesser(kLongestRead, cells.x - p.x), read);
+                    if (k == 0) read_cells(reader.flow, p, min(kLongestRead, cells.x - p.x), read);
                     if (!reader.voxels.solid(p))
                       kernel(p, i, reader.sample_of(p, i, read[0][k], {read[1][k], read[2][k], read[3][k]}), result);
                   }

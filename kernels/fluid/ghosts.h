@@ -16,7 +16,7 @@ HOST_DEVICE float outlet_density(const ExactSum& outflow, Int3 cells, float wind
 }
 
 // Backflow at the outlet would feed on itself.
-HOST_DEVICE Float3 outward(Float3 velocity) { return {greater(velocity.x, 0.0F), velocity.y, velocity.z}; }
+HOST_DEVICE Float3 outward(Float3 velocity) { return {max(velocity.x, 0.0F), velocity.y, velocity.z}; }
 
 struct Ghosts {
   Faces faces;  // open faces, the outlet and a uniform inlet; the rest count as periodic

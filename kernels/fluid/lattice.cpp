@@ -146,7 +146,7 @@ void Lattice::share_halo() {
     add_arrivals_to_halo(flow_.layout, d, 1, -1);
     add_arrivals_to_halo(flow_.layout, d, -1, 0);
   }
-  halo_.trade();
+  halo_.exchange();
   if (scalar_) scalar_->share_halo();
 }
 

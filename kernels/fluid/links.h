@@ -37,8 +37,8 @@ struct Faces {
     Boundary met = Boundary::Periodic;
     UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      if (p[axis] < 0) met = greater(met, low[axis]);
-      if (p[axis] >= cells[axis]) met = greater(met, high[axis]);
+      if (p[axis] < 0) met = max(met, low[axis]);
+      if (p[axis] >= cells[axis]) met = max(met, high[axis]);
     }
     return met;
   }
@@ -67,8 +67,8 @@ struct Faces {
 };
 
 // A mesh's bodies are numbered from 0.
-constexpr int kMostBodies = 15;
-constexpr int kDrawnBody = kMostBodies;
+constexpr int kMaxBodies = 15;
+constexpr int kDrawnBody = kMaxBodies;
 
 // One cut link, as its cell sees it. A smaller word is a nearer wall.
 struct Link {
@@ -79,7 +79,7 @@ struct Link {
     return {steps << 8U | static_cast<std::uint32_t>(body) << 4U | static_cast<std::uint32_t>(kind)};
   }
   static HOST_DEVICE Link to_body(int body, float fraction) {
-    return to(Boundary::Body, body, lesser(static_cast<std::uint32_t>(fraction * 0x1p24F), kUnmeasured - 1));
+    return to(Boundary::Body, body, min(static_cast<std::uint32_t>(fraction * 0x1p24F), kUnmeasured - 1));
   }
 
   [[nodiscard]] HOST_DEVICE Boundary kind() const { return static_cast<Boundary>(word & 15U); }

@@ -15,19 +15,19 @@ struct ListWallCells {
   Grid grid;
   Voxels voxels;
   Which which;
-  Boundary least_open;  // a cell is open if it touches no face of an earlier kind
+  Boundary min_open;  // a cell is open if it touches no face of an earlier kind
 
   [[nodiscard]] HOST_DEVICE bool is_open(Int3 p) const {
     for (int side = 0; side < 6; ++side) {
       const Boundary face = grid.faces.crossed(grid.cells, p + unit_step(side / 2) * (side % 2 == 0 ? -1 : 1));
-      if (face != Boundary::Periodic && face < least_open) return false;
+      if (face != Boundary::Periodic && face < min_open) return false;
     }
     return true;
   }
 
   [[nodiscard]] HOST_DEVICE Int3 pieces() const {
     if (which != Which::InBox) return {1, grid.cells.y, grid.cells.z};
-    return {divided_up(voxels.cells.x, kPiece), voxels.cells.y, voxels.cells.z};
+    return {ceil_div(voxels.cells.x, kPiece), voxels.cells.y, voxels.cells.z};
   }
 
   template <class Emit>
@@ -37,7 +37,7 @@ struct ListWallCells {
     int past = grid.cells.x;
     int stride = 1;
     if (in_box) {
-      past = voxels.corner.x + lesser((p.x + 1) * kPiece, voxels.cells.x);
+      past = voxels.corner.x + min((p.x + 1) * kPiece, voxels.cells.x);
       p = voxels.corner + Int3{p.x * kPiece, p.y, p.z};
     } else if (past > 2 && grid.faces.cuts(grid.cells, {1, p.y, p.z}) == 0) {
       stride = past - 1;

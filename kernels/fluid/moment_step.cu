@@ -15,7 +15,7 @@ struct Tile {
   static constexpr int kInner = kWidth * kHeight;
   static constexpr int kPitch = kWidth + 2;
   static constexpr int kWithRing = kPitch * (kHeight + 2);
-  static constexpr int kThreads = divided_up(kWithRing, 32) * 32;
+  static constexpr int kThreads = ceil_div(kWithRing, 32) * 32;
   static constexpr int kTraded = 16;
   // Two sets, so that one barrier a plane is enough.
   static constexpr int kSharedBytes = 2 * kTraded * kWithRing * sizeof(float);
@@ -25,7 +25,7 @@ struct Tile {
     if (thread < kInner) return {thread % kWidth, thread / kWidth, 0};
     const int in_rows = thread - kInner;
     if (in_rows < 2 * kWidth) return {in_rows % kWidth, in_rows < kWidth ? -1 : kHeight, 0};
-    const int in_columns = lesser(thread, kWithRing - 1) - kInner - 2 * kWidth;
+    const int in_columns = min(thread, kWithRing - 1) - kInner - 2 * kWidth;
     return {in_columns % 2 == 0 ? -1 : kWidth, in_columns / 2 - 1, 0};
   }
 };
@@ -51,7 +51,7 @@ struct Fetched {
   static __device__ auto values(Group<std::uint32_t, Count> words) {
 #pragma unroll
     for (int k = 0; k < Count; ++k) asm volatile("" : "+r"(words.at[k]));
-    return same_bits<Group<T, 4 * Count / sizeof(T)>>(words);
+    return bit_cast<Group<T, 4 * Count / sizeof(T)>>(words);
   }
   [[nodiscard]] __device__ CellState<float> state() const {
     return StoredCell<T>{values(flat), values(normal), values(deep)}.state();
@@ -74,7 +74,7 @@ __global__ void __launch_bounds__(Shape::kThreads, Shape::kBlocks)
   const unsigned area = cells.x * cells.y;
   const int beyond_top = ghosts.source(cells.z, cells.z, 2);
   const int first = kernel.step.layers.first + blockIdx.z * planes;
-  const int past = lesser(first + planes, kernel.step.layers.past);
+  const int past = min(first + planes, kernel.step.layers.past);
 
   float* mine = traded + (place.y + 1) * Shape::kPitch + place.x + 1;
   int to_other_set = Shape::kTraded * Shape::kWithRing;
@@ -84,7 +84,7 @@ __global__ void __launch_bounds__(Shape::kThreads, Shape::kBlocks)
   for (int z = first - 1; z <= past; ++z) {
     CellState<float> state = next.state();
     if (side != Boundary::Periodic || z < 0 || z == cells.z)
-      state = ghosts.beyond(greater(side, ghosts.faces.crossed(cells, {0, 0, z})), cells, state);
+      state = ghosts.beyond(max(side, ghosts.faces.crossed(cells, {0, 0, z})), cells, state);
     if (z < past) next = Fetched<T>(from, (z + 1 == cells.z ? beyond_top : z + 1) * area + column);
     float sent[kDirections];
     expand<3>(state, sent);
@@ -119,11 +119,11 @@ __global__ void __launch_bounds__(Shape::kThreads, Shape::kBlocks)
 // Each stretch along z starts with two planes of its own, and the last wave of blocks may leave the GPU part empty.
 int best_stretch(int tiles, int planes, int blocks_at_once) {
   const auto cost = [&](int stretch) {
-    return Index{divided_up(tiles * divided_up(planes, stretch), blocks_at_once)} * (stretch + 3);
+    return Index{ceil_div(tiles * ceil_div(planes, stretch), blocks_at_once)} * (stretch + 3);
   };
   int best = planes;
-  for (int parts = 2; parts <= lesser(planes, 64); ++parts) {
-    if (cost(divided_up(planes, parts)) < cost(best)) best = divided_up(planes, parts);
+  for (int parts = 2; parts <= min(planes, 64); ++parts) {
+    if (cost(ceil_div(planes, parts)) < cost(best)) best = ceil_div(planes, parts);
   }
   return best;
 }
@@ -143,9 +143,9 @@ bool launch_march(Executor& executor, const Step& step) {
   }();
   if (blocks_at_once == 0) return false;
   const Int3 cells = step.flow.cells;
-  const Int3 tiles{divided_up(cells.x, Shape::kWidth), divided_up(cells.y, Shape::kHeight), 1};
+  const Int3 tiles{ceil_div(cells.x, Shape::kWidth), ceil_div(cells.y, Shape::kHeight), 1};
   const int planes = best_stretch(tiles.x * tiles.y, step.layers.layers(), blocks_at_once);
-  march<T, Shape><<<dim3(tiles.x, tiles.y, divided_up(step.layers.layers(), planes)), Shape::kThreads,
+  march<T, Shape><<<dim3(tiles.x, tiles.y, ceil_div(step.layers.layers(), planes)), Shape::kThreads,
                     Shape::kSharedBytes, executor.stream()>>>({step}, step.flow.moments<T>(), planes);
   CHECK_LAUNCH();
   return true;

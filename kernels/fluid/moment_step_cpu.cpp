@@ -34,7 +34,7 @@ class RowMarcher {
   explicit RowMarcher(const Step& step)
       : step_(step),
         cells_(step.flow.cells),
-        pitch_((divided_up(cells_.x, kWidestPack) + 2) * kWidestPack),
+        pitch_((ceil_div(cells_.x, kWidestPack) + 2) * kWidestPack),
         states_(static_cast<std::size_t>(kMoments) * pitch_),
         sent_(static_cast<std::size_t>(3) * kCount * pitch_) {}
 

@@ -21,7 +21,7 @@ Obstacle::Obstacle(Executor& executor, const Grid& grid)
 
 void Obstacle::set_shape(const Shape& shape) {
   vertices_ = Buffer<Double3>(executor_, shape.vertices);
-  snapped_.make_room(vertices_.size());
+  snapped_.reserve_uninitialised(vertices_.size());
   is_closed_ = shape.is_closed;
   std::vector<int> order(shape.depths.size());
   std::iota(order.begin(), order.end(), 0);
@@ -73,8 +73,8 @@ void Obstacle::make_box(Bounds bounds, const Drawing& drawing) {
       low = 0;
       high = last;
     }
-    voxels_.corner[axis] = clamped(low, 0, last);
-    voxels_.cells[axis] = clamped(high, 0, last) - voxels_.corner[axis] + 1;
+    voxels_.corner[axis] = clamp(low, 0, last);
+    voxels_.cells[axis] = clamp(high, 0, last) - voxels_.corner[axis] + 1;
   }
   voxels_.words = words_.resize(cell_count(voxels_.cells));
   executor_.fill(voxels_.words, 0, words_.count * sizeof(std::uint32_t));

@@ -13,7 +13,7 @@
 
 namespace dynascope::fluid {
 
-using elementary::same_bits;
+using elementary::bit_cast;
 
 // The random bits for one cell in one step.
 struct Dither {
@@ -34,7 +34,7 @@ constexpr float kHalfScale = 0x1p15F;
 
 // What to cut down to a half: the value, plus a random part of its last digit.
 HOST_DEVICE float dithered(float value, std::uint32_t draw) {
-  return same_bits<float>(same_bits<std::uint32_t>(value * kHalfScale) + (draw >> 19U));
+  return bit_cast<float>(bit_cast<std::uint32_t>(value * kHalfScale) + (draw >> 19U));
 }
 
 HOST_DEVICE void put(float& slot, float value, std::uint32_t /*draw*/) { slot = value; }
@@ -42,10 +42,10 @@ HOST_DEVICE void put(Half& slot, float value, std::uint32_t draw) {
 #ifdef __CUDA_ARCH__
   slot = __half_as_ushort(__float2half_rz(dithered(value, draw)));
 #else
-  const auto bits = same_bits<std::uint32_t>(dithered(value, draw));
-  const auto size = lesser(static_cast<std::int32_t>(bits & 0x7FFFFFFFU), 0x477FE000);
-  const std::int32_t subnormal = static_cast<std::int32_t>(same_bits<float>(lesser(size, 113 << 23)) * 0x1p24F);
-  const std::int32_t digits = greater(subnormal, (size >> 13) - (112 << 10));
+  const auto bits = bit_cast<std::uint32_t>(dithered(value, draw));
+  const auto size = min(static_cast<std::int32_t>(bits & 0x7FFFFFFFU), 0x477FE000);
+  const std::int32_t subnormal = static_cast<std::int32_t>(bit_cast<float>(min(size, 113 << 23)) * 0x1p24F);
+  const std::int32_t digits = max(subnormal, (size >> 13) - (112 << 10));
   slot = static_cast<Half>((bits >> 16U & 0x8000U) | static_cast<std::uint32_t>(digits));
 #endif
 }
@@ -56,9 +56,9 @@ HOST_DEVICE float value_of(Half slot) {
   return __half2float(__ushort_as_half(slot)) * (1 / kHalfScale);
 #else
   const std::int32_t digits = slot & 0x7FFF;
-  const float normal = same_bits<float>((digits + (97 << 10)) << 13);
+  const float normal = bit_cast<float>((digits + (97 << 10)) << 13);
   const float size = digits < 1024 ? static_cast<float>(digits) * 0x1p-39F : normal;
-  return same_bits<float>(same_bits<std::uint32_t>(size) | (slot & 0x8000U) << 16U);
+  return bit_cast<float>(bit_cast<std::uint32_t>(size) | (slot & 0x8000U) << 16U);
 #endif
 }
 
@@ -69,12 +69,12 @@ constexpr float kStressScale = 0x1p18F;
 
 HOST_DEVICE void put_scaled(float& slot, float value, float /*scale*/, std::uint32_t /*draw*/) { slot = value; }
 HOST_DEVICE void put_scaled(Fixed& slot, float value, float scale, std::uint32_t draw) {
-  const float offset = same_bits<float>(0x3F800000U | draw >> 9U) - 1.5F;
+  const float offset = bit_cast<float>(0x3F800000U | draw >> 9U) - 1.5F;
 #ifdef __CUDA_ARCH__
   asm("cvt.rni.s16.f32 %0, %1;" : "=h"(slot) : "f"(fmaf(value, scale, offset)));  // the product is exact
 #else
   constexpr float kRounder = 0x1.8p23F;
-  slot = static_cast<Fixed>(same_bits<std::int32_t>(clamped(value * scale + offset, -32768.0F, 32767.0F) + kRounder));
+  slot = static_cast<Fixed>(bit_cast<std::int32_t>(clamp(value * scale + offset, -32768.0F, 32767.0F) + kRounder));
 #endif
 }
 

@@ -42,7 +42,7 @@ struct MoveTracers {
     const int size = own.cells[own.axis];
     const auto layer = static_cast<int>(floorf(place[own.axis]));
     return own.holds(unit_step(own.axis) *
-                     (reader.faces.periodic(own.axis) ? (layer % size + size) % size : clamped(layer, 0, size - 1)));
+                     (reader.faces.periodic(own.axis) ? (layer % size + size) % size : clamp(layer, 0, size - 1)));
   }
 
   [[nodiscard]] HOST_DEVICE bool stays_inside(Float3& place) const {

@@ -60,10 +60,10 @@ class RowStepper {
     UNROLL
     for (int i = 0; i < kCount; ++i) rows_[i] = &step_.flow.populations<T>().arriving({-shift(i), y, z}, i);
     for (int x = 0, count = 0; x < size_; x += count) {
-      count = lesser(kLongestStaged, size_ - x);
+      count = min(kLongestStaged, size_ - x);
       if constexpr (kInPlace) {
         const int unwrapped = shifts_ && x == 0 ? 0 : (size_ - x - (shifts_ ? 1 : 0)) / kWidestPack * kWidestPack;
-        count = unwrapped > 0 ? unwrapped : lesser(kWidestPack, count);
+        count = unwrapped > 0 ? unwrapped : min(kWidestPack, count);
       }
       step_run({{x, y, z}, cell_index(step_.flow.cells, {x, y, z}), count});
     }

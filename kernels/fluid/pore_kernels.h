@@ -24,7 +24,7 @@ struct Pores {
     return layout == Layout::Settled || direction == 0 ? own : departing[own - plane];
   }
   static HOST_DEVICE float seen_through(std::uint32_t slot, float value) {
-    return same_bits<float>(same_bits<std::uint32_t>(value) ^ (slot & kNegated));
+    return bit_cast<float>(bit_cast<std::uint32_t>(value) ^ (slot & kNegated));
   }
   [[nodiscard]] HOST_DEVICE float get(std::uint32_t slot) const { return seen_through(slot, values[slot & ~kNegated]); }
   HOST_DEVICE void set(std::uint32_t slot, float value) const { values[slot & ~kNegated] = seen_through(slot, value); }
@@ -46,7 +46,7 @@ struct PoreNumbers {
   bool has_walls;  // or else the sides are periodic
 
   [[nodiscard]] HOST_DEVICE int at(Int3 p) const {
-    p.x = clamped(p.x, 0, cells.x - 1);
+    p.x = clamp(p.x, 0, cells.x - 1);
     return has_walls && !contains(cells, p) ? kSolid : numbers[cell_index(cells, wrapped(p, cells))];
   }
 };

@@ -9,7 +9,7 @@ namespace dynascope::fluid {
 class PoreLattice {
  public:
   // Slots are numbered in 31 bits.
-  static constexpr Index kMostPores = 110'000'000;
+  static constexpr Index kMaxPores = 110'000'000;
 
   // `numbers` has, for each voxel, PoreNumbers::kSolid or how many of the `pores` come before it. One layer is 2D.
   PoreLattice(Executor& executor, Int3 cells, bool has_walls, std::span<const int> numbers, Index pores, float force);

@@ -42,7 +42,7 @@ void step_row(const StepScalar& kernel, Int3 p) {
   const Voxels& box = kernel.voxels;
   if (box.words != nullptr &&
       contains(box.cells + Int3{2, 2, 2}, Int3{0, p.y - box.corner.y + 1, p.z - box.corner.z + 1}))
-    step_plainly(greater(box.corner.x - 1, 0), lesser(box.corner.x + box.cells.x + 1, cells.x));
+    step_plainly(max(box.corner.x - 1, 0), min(box.corner.x + box.cells.x + 1, cells.x));
 }
 
 }  // namespace
@@ -59,7 +59,7 @@ Scalar::Scalar(Executor& executor, const Grid& grid, const ScalarWalls& walls)
 
 void Scalar::share_halo() {
   halo_.add_both_ways(values(), sizeof(float), 1);
-  halo_.trade();
+  halo_.exchange();
 }
 
 void Scalar::paint(std::span<const Capsule> capsules, float value) {

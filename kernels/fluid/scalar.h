@@ -1,8 +1,8 @@
 // The advected scalar's memory and step.
 #pragma once
 
+#include "kernels/comm/halo.h"
 #include "kernels/core/capsule.h"
-#include "kernels/core/halo.h"
 #include "kernels/core/state.h"
 #include "kernels/fluid/scalar_kernels.h"
 
@@ -11,7 +11,7 @@ namespace dynascope::fluid {
 class Scalar {
  public:
   // Above this diffusivity a step could overshoot.
-  static constexpr double kMostDiffusivity = 0.1;
+  static constexpr double kMaxDiffusivity = 0.1;
   static constexpr double kBytesPerCell = 5 * sizeof(float);
 
   // Starts at 0.

@@ -22,7 +22,7 @@ HOST_DEVICE float limited_slope(float upwind, float downwind) {
   const float sign = upwind < 0 ? -1.0F : 1.0F;
   const float behind = sign * upwind;
   const float ahead = sign * downwind;
-  return sign * greater(0.0F, lesser(2 * lesser(behind, ahead), (behind + 2 * ahead) * (1.0F / 3)));
+  return sign * max(0.0F, min(2 * min(behind, ahead), (behind + 2 * ahead) * (1.0F / 3)));
 }
 
 // What one axis adds to a cell in a step, from the cell's value and two on each side.
@@ -54,8 +54,7 @@ struct StepScalar {
     if (way > 0 || axis != 0 || walls.streaks == 0) return way > 0 ? walls.high[axis] : walls.low[axis];
     const int phase = (2 * p.y + 1) * walls.streaks * 2 / grid.cells.y % 4;
     const int height = 2 * p.z + 1 - grid.cells.z;
-    return (phase == 1 || phase == 2) &&
-                   greater(height, -height) * 2 * walls.streaks <= grid.cells.y + 2 * walls.streaks
+    return (phase == 1 || phase == 2) && max(height, -height) * 2 * walls.streaks <= grid.cells.y + 2 * walls.streaks
                ? 1
                : 0;
   }

@@ -98,10 +98,10 @@ struct SnappedTriangle {
     const Int3 least = lower_corner(a, lower_corner(b, c)).as<int>();
     const Int3 most = upper_corner(a, upper_corner(b, c)).as<int>();
     for (int k = 0; k < 3; ++k) {
-      low[k] = greater((least[k] - 1) >> 8, voxels.corner[k] - margin[k]);
+      low[k] = max((least[k] - 1) >> 8, voxels.corner[k] - margin[k]);
       // No edge runs towards -x.
-      high[k] = lesser((most[k] >> 8) + (k == 0 ? 0 : 1), voxels.corner[k] + voxels.cells[k] - 1 + margin[k]);
-      if (greater(normal[k], -normal[k]) > greater(normal[axis], -normal[axis])) axis = k;
+      high[k] = min((most[k] >> 8) + (k == 0 ? 0 : 1), voxels.corner[k] + voxels.cells[k] - 1 + margin[k]);
+      if (max(normal[k], -normal[k]) > max(normal[axis], -normal[axis])) axis = k;
     }
     static_assert(kSubcells == 1 << 8);
   }
@@ -123,9 +123,9 @@ struct SnappedTriangle {
     for (int edge = 0; edge < kEdges; ++edge) {
       const Long3 e = velocity_of(forward(edge)).as<std::int64_t>();
       const std::int64_t far = near + dot(normal, e) * kSubcells;
-      if (edge >= edges || near == far || lesser(near, far) > 0 || greater(near, far) < 0) continue;
+      if (edge >= edges || near == far || min(near, far) > 0 || max(near, far) < 0) continue;
       const Long3 side{dot(e, rims[0]), dot(e, rims[1]), dot(e, rims[2])};
-      if (lesser(side.x, lesser(side.y, side.z)) >= 0 || greater(side.x, greater(side.y, side.z)) <= 0)
+      if (min(side.x, min(side.y, side.z)) >= 0 || max(side.x, max(side.y, side.z)) <= 0)
         hit(edge, static_cast<float>(static_cast<double>(near) / static_cast<double>(near - far)));
     }
   }
@@ -174,7 +174,7 @@ struct FindCrossings {
     const Int3 beyond = p + velocity_of(forward(edge));
     if (grid.faces.crossed(grid.cells, beyond) != Boundary::Periodic) return;
     for (int axis = 0; axis < 3; ++axis) {
-      if (greater(p[axis], beyond[axis]) < 0 || lesser(p[axis], beyond[axis]) >= grid.cells[axis]) return;
+      if (max(p[axis], beyond[axis]) < 0 || min(p[axis], beyond[axis]) >= grid.cells[axis]) return;
     }
     p = wrapped(p, grid.cells);
     atomic_or(voxels.word(p), bit_of(forward(edge)) | (fraction == 0 ? Voxels::kOnSurface : 0));
@@ -191,7 +191,7 @@ struct FindCrossings {
     const auto crossing =
         static_cast<int>(dot(t.normal, t.a - p.as<std::int64_t>() * kSubcells) / (t.normal[t.axis] * kSubcells));
     // An edge that meets the plane starts within two cells of it along this axis; one more covers the rounding.
-    for (int k = greater(crossing - 3, t.low[t.axis]); k <= lesser(crossing + 3, t.high[t.axis]); ++k) {
+    for (int k = max(crossing - 3, t.low[t.axis]); k <= min(crossing + 3, t.high[t.axis]); ++k) {
       p[t.axis] = k;
       t.cut_edges(p, edges_in(grid.dimensions), [&](int edge, float fraction) { record(p, edge, body, fraction); });
     }
@@ -205,8 +205,8 @@ struct FindCrossings {
     constexpr int kTile = SnappedTriangle::kTile;
     const int first_u = t.low[u] + item.tile % t.tiles_along(u) * kTile;
     const int first_v = t.low[v] + item.tile / t.tiles_along(u) * kTile;
-    for (int along_v = first_v; along_v <= lesser(first_v + kTile - 1, t.high[v]); ++along_v) {
-      for (int along_u = first_u; along_u <= lesser(first_u + kTile - 1, t.high[u]); ++along_u)
+    for (int along_v = first_v; along_v <= min(first_v + kTile - 1, t.high[v]); ++along_v) {
+      for (int along_u = first_u; along_u <= min(first_u + kTile - 1, t.high[u]); ++along_u)
         search_column(t, bodies[item.triangle], unit_step(u) * along_u + unit_step(v) * along_v);
     }
   }
@@ -225,7 +225,7 @@ struct ShadeFace {
     const SnappedTriangle t(vertices, triangles[i], voxels);
     const std::int64_t level = std::int64_t{layer} * kSubcells;
     const std::int64_t furthest =
-        greater((t.a[axis] - level) * way, greater((t.b[axis] - level) * way, (t.c[axis] - level) * way));
+        max((t.a[axis] - level) * way, max((t.b[axis] - level) * way, (t.c[axis] - level) * way));
     if (t.normal[axis] == 0 || furthest < 0) return;
     const int facing = t.normal[axis] > 0 ? 1 : -1;
     const int u = (axis + 1) % 3;
@@ -236,7 +236,7 @@ struct ShadeFace {
         const Long3 p = cell.as<std::int64_t>() * kSubcells;
         const Long3 side =
             Long3{cross(t.a - p, t.b - p)[axis], cross(t.b - p, t.c - p)[axis], cross(t.c - p, t.a - p)[axis]} * facing;
-        if (lesser(side.x, lesser(side.y, side.z)) >= 0 && dot(t.normal, t.a - p) * facing * way >= 0)
+        if (min(side.x, min(side.y, side.z)) >= 0 && dot(t.normal, t.a - p) * facing * way >= 0)
           atomic_or(voxels.word(cell), Voxels::kShaded);
       }
     }

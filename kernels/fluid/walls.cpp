@@ -45,9 +45,9 @@ Walls::Walls(Executor& executor, const Grid& grid, Storage storage)
 }
 
 void Walls::set_wind(Wind wind) {
-  const Boundary before = least_open();
+  const Boundary before = min_open();
   rules_.wind = wind;
-  if (least_open() != before) make_outer_lists();
+  if (min_open() != before) make_outer_lists();
 }
 
 Walls::Stretch Walls::own_part(const Collection<WallCell>& cells) const {
@@ -74,13 +74,13 @@ void Walls::share_values(List& list) {
     const Index start = kind * list.links.items.count + first;
     executor_.download(values.data() + start, list.values.data() + start, count * sizeof(float));
   }
-  executor_.team()->combine(values.data(), values.size() * sizeof(float));
+  executor_.communicator()->combine(values.data(), values.size() * sizeof(float));
   executor_.upload(list.values.data(), values.data(), values.size() * sizeof(float));
 }
 
 void Walls::make_list(List& list, bool in_box) {
   using enum ListWallCells::Which;
-  const ListWallCells cells{grid_, voxels(), in_box ? InBox : Walled, least_open()};
+  const ListWallCells cells{grid_, voxels(), in_box ? InBox : Walled, min_open()};
   collector_.collect(cell_count(cells.pieces()), cells, list.cells);
   collector_.collect(list.cells.count, ListLinks{grid_, voxels(), list.cells.data()}, list.links);
   list.own = own_part(list.cells);
@@ -89,13 +89,11 @@ void Walls::make_list(List& list, bool in_box) {
   executor_.fill(list.view().sent, 0, 2 * links * sizeof(float));
 }
 
-Boundary Walls::least_open() const {
-  return of_moments_ && !rules_.wind.is_parabolic ? Boundary::Inlet : Boundary::Open;
-}
+Boundary Walls::min_open() const { return of_moments_ && !rules_.wind.is_parabolic ? Boundary::Inlet : Boundary::Open; }
 
 void Walls::make_outer_lists() {
   make_list(outer_, false);
-  const ListWallCells cells{grid_, voxels(), ListWallCells::Which::Open, least_open()};
+  const ListWallCells cells{grid_, voxels(), ListWallCells::Which::Open, min_open()};
   if (!of_moments_) collector_.collect(cell_count(cells.pieces()), cells, open_cells_);
   own_open_ = own_part(open_cells_);
 }
@@ -156,8 +154,8 @@ void Walls::sample_outlet(const Flow& flow, bool are_given) {
 void Walls::before_step(Step& step) {
   step.ghosts = {{}, rules_.wind.speed, &rules_.present->outflow};
   for (int axis = 0; axis < 3; ++axis) {
-    if (grid_.faces.low[axis] >= least_open()) step.ghosts.faces.low[axis] = grid_.faces.low[axis];
-    if (grid_.faces.high[axis] >= least_open()) step.ghosts.faces.high[axis] = grid_.faces.high[axis];
+    if (grid_.faces.low[axis] >= min_open()) step.ghosts.faces.low[axis] = grid_.faces.low[axis];
+    if (grid_.faces.high[axis] >= min_open()) step.ghosts.faces.high[axis] = grid_.faces.high[axis];
   }
   if (executor_.on_gpu() && step.suits_tuned_populations()) {
     step.outlet_velocities = outlet_velocities_.data();

@@ -1,7 +1,7 @@
 // Everything that cuts the lattice's links: the domain's faces, a mesh and a drawing.
 #pragma once
 
-#include "kernels/core/halo.h"
+#include "kernels/comm/halo.h"
 #include "kernels/core/state.h"
 #include "kernels/fluid/obstacle.h"
 #include "kernels/fluid/wall_kernels.h"
@@ -43,7 +43,7 @@ class Walls {
   [[nodiscard]] double held_mass() const;
 
  private:
-  // Every process of a team has the whole of each list, and steps only some of it.
+  // Every process of a communicator has the whole of each list, and steps only some of it.
   struct Stretch {
     Index first = 0;
     Index count = 0;
@@ -64,7 +64,7 @@ class Walls {
   void add_up(ExactSum* sum);
   void share_values(List& list);
   // The earliest kind of face that needs no Links.
-  [[nodiscard]] Boundary least_open() const;
+  [[nodiscard]] Boundary min_open() const;
   void sample_outlet(const Flow& flow, bool are_given);
   void relist(const Pose& pose, const Drawing& drawing);
   void turn_ledgers(int turns);

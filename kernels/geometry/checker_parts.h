@@ -83,7 +83,7 @@ inline EdgeTable sides_of(const Claimed& claimed) {
 }
 
 // A closed chain is convex if it never turns right, and has just one corner that comes before both its neighbours.
-inline void check_ring(const std::vector<Double3>& points, const std::vector<int>& ring, int axis, int least_turn,
+inline void check_ring(const std::vector<Double3>& points, const std::vector<int>& ring, int axis, int min_turn,
                        Verdict& verdict) {
   int lowest = 0;
   for (std::size_t i = 0; i < ring.size(); ++i) {
@@ -91,7 +91,7 @@ inline void check_ring(const std::vector<Double3>& points, const std::vector<int
     const Double3 b = points[ring[(i + 1) % ring.size()]];
     const Double3 c = points[ring[(i + 2) % ring.size()]];
     const int way = turn(a, b, c, axis);
-    expect(verdict, way >= least_turn && (way > 0 || is_between(b, a, c)), "the boundary is not convex", ring[i]);
+    expect(verdict, way >= min_turn && (way > 0 || is_between(b, a, c)), "the boundary is not convex", ring[i]);
     lowest += order_of(b) < std::min(order_of(a), order_of(c)) ? 1 : 0;
   }
   expect(verdict, lowest == 1, "the boundary winds more than once", ring.empty() ? 0 : ring[0]);

@@ -24,7 +24,7 @@ struct Claims {
   HOST_DEVICE void claim(int half, int job) const {
     const std::uint64_t own = rank(job);
     const std::uint64_t rival = atomic_max(edges[half / 2], own);
-    if (rival != own && is_current(rival)) give_up(job_of(lesser(own, rival)));
+    if (rival != own && is_current(rival)) give_up(job_of(min(own, rival)));
   }
   HOST_DEVICE void give_up(int job) const { atomic_write(lost_in[job], round); }
   // Once every claim has been made.

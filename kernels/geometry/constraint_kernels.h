@@ -54,7 +54,7 @@ struct StartStretches {
   HOST_DEVICE void operator()(Index i) const {
     const int from = vertices[segments[i].from];
     // Odd points were the last to find their homes, so theirs are still near.
-    stretches[i] = {from, vertices[segments[i].to], homes[lesser(from | 1, count - 1)].triangle()};
+    stretches[i] = {from, vertices[segments[i].to], homes[min(from | 1, count - 1)].triangle()};
   }
 };
 

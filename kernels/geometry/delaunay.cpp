@@ -10,11 +10,11 @@ namespace dynascope::geometry {
 namespace {
 
 // Passes of cutting: crossings come to light a share at a time, and rounding may add some.
-constexpr int kMostPasses = 200;
+constexpr int kMaxPasses = 200;
 
 template <class T>
 void reset(Buffer<T>& buffer, Index size, int byte) {
-  buffer.make_room(size);
+  buffer.reserve_uninitialised(size);
   buffer.fill_bytes(byte);
 }
 
@@ -79,7 +79,7 @@ void Delaunay::take_round() {
     if (!triangulation_.has_all_points()) return;
     stage_ = pieces_.count > 0 ? Stage::Segments : Stage::Finished;
     if (stage_ == Stage::Segments) start_segments();
-  } else if (missing_.items().most > 0) {
+  } else if (missing_.items().max_count > 0) {
     insert_segments();
   } else {
     cut_until_none_cross();
@@ -95,22 +95,22 @@ void Delaunay::start_segments() {
   reset(claims_, 3 * points, 0);
   reset(lost_in_, pieces_.count, 0);
   if (has_polygons()) reset(edge_keys_, 3 * points, 0);
-  stretches_.make_room(pieces_.count);
+  stretches_.reserve_uninitialised(pieces_.count);
   for_each(executor_, pieces_.count,
            StartStretches{pieces_.data(), triangulation_.vertices(), triangulation_.homes(), static_cast<int>(points),
                           stretches_.data()});
-  sift(executor_, {pieces_.count}, FollowEdges{fencing()}, missing_.reset(pieces_.count));
+  compact(executor_, {pieces_.count}, FollowEdges{fencing()}, missing_.reset(pieces_.count));
   missing_.size();
 }
 
 void Delaunay::insert_segments() {
   const Items missing = missing_.items();
   const Claims claims{claims_.data(), lost_in_.data(), ++segment_round_};
-  sift(executor_, missing, ClaimTriangles{fencing(), claims}, spare_.reset(missing.most));
+  compact(executor_, missing, ClaimTriangles{fencing(), claims}, spare_.reset(missing.max_count));
   if (spare_.size() > 0) note_crossings();
-  sift(executor_, missing, CarveStretches{fencing(), claims, triangulation_.edges_to_check()}, {});
-  triangulation_.restore_delaunay(4 * missing.most + 4096, fences_.data());
-  sift(executor_, missing, FollowEdges{fencing()}, spare_.reset(missing.most));
+  compact(executor_, missing, CarveStretches{fencing(), claims, triangulation_.edges_to_check()}, {});
+  triangulation_.restore_delaunay(4 * missing.max_count + 4096, fences_.data());
+  compact(executor_, missing, FollowEdges{fencing()}, spare_.reset(missing.max_count));
   std::swap(missing_, spare_);
   missing_.size();
 }
@@ -118,19 +118,19 @@ void Delaunay::insert_segments() {
 void Delaunay::note_crossings() {
   const Items blocked = spare_.items();
   Collection<Segment> found(executor_);
-  collector_.collect(blocked.most, EmitCrossings{fencing(), blocked.list.items}, found);
+  collector_.collect(blocked.max_count, EmitCrossings{fencing(), blocked.list.items}, found);
   if (std::ssize(crossings_) + found.count + std::ssize(cut_.pieces) / 2 >
-      kMostCrossings + std::ssize(outline_.segments))
-    throw InputError("the segments cross more often than the limit of " + std::to_string(kMostCrossings) + " times");
+      kMaxCrossings + std::ssize(outline_.segments))
+    throw InputError("the segments cross more often than the limit of " + std::to_string(kMaxCrossings) + " times");
   std::ranges::copy(found.to_host(), std::back_inserter(crossings_));
-  for_each(executor_, blocked.most, SkipToNextVertex{fencing(), blocked.list.items});
+  for_each(executor_, blocked.max_count, SkipToNextVertex{fencing(), blocked.list.items});
 }
 
 // A rounded crossing can lie on either side of any edge near it, so everything is triangulated afresh around them.
 void Delaunay::cut_until_none_cross() {
   for (int pass = 0; !crossings_.empty(); ++pass) {
-    if (pass == kMostPasses) {
-      throw InputError("segments that almost coincide still cross after " + std::to_string(kMostPasses) +
+    if (pass == kMaxPasses) {
+      throw InputError("segments that almost coincide still cross after " + std::to_string(kMaxPasses) +
                        " passes of cutting. Round the coordinates, or remove the near repeats");
     }
     if (pass == 0) {
@@ -144,7 +144,7 @@ void Delaunay::cut_until_none_cross() {
     upload_pieces();
     triangulation_.start({cut_points_.data(), std::ssize(cut_.points)}, true);
     triangulation_.insert_all();
-    for (start_segments(); missing_.items().most > 0;) insert_segments();
+    for (start_segments(); missing_.items().max_count > 0;) insert_segments();
   }
 }
 
@@ -154,7 +154,7 @@ void Delaunay::label_regions() {
   reset(labels_, 2 * edges, 0);
   spreading_.reset(has_polygons() ? edges : 1, has_polygons() ? edges : 1);
   for_each(executor_, edges, JoinRegions{regions(), fences_.data()});
-  sift(executor_, {edges}, OpenRegions{regions(), fences_.data(), has_polygons()}, spreading_.input());
+  compact(executor_, {edges}, OpenRegions{regions(), fences_.data(), has_polygons()}, spreading_.input());
   const SpreadLabels spread{regions(), edge_keys_.data()};
   spreading_.run(pieces_.count, spread, spread);
   const Buffer<Double3> holes(executor_, outline_.holes);

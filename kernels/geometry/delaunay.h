@@ -14,7 +14,7 @@ class Delaunay : public Construction {
   static constexpr double kBytesPerPoint = Triangulation::kBytesPerPoint + 33;
   // On top of that, for as many segments as points, and keeping the inside.
   static constexpr double kOutlineBytesPerPoint = 220;
-  static constexpr Index kMostCrossings = 20'000'000;
+  static constexpr Index kMaxCrossings = 20'000'000;
 
   explicit Delaunay(Executor& executor);
 
@@ -71,7 +71,7 @@ class Delaunay : public Construction {
 
   Buffer<int> parents_;
   Buffer<std::uint64_t> labels_;
-  Relay spreading_;
+  PersistentLoop spreading_;
 };
 
 }  // namespace dynascope::geometry

@@ -18,12 +18,12 @@ class ExactPolynomial {
   HOST_DEVICE void add(Factors... given) {
     constexpr int kFactors = sizeof...(Factors);
     if (((given == 0) || ...)) return;
-    const std::uint64_t bits[] = {elementary::same_bits<std::uint64_t>(given)...};
+    const std::uint64_t bits[] = {elementary::bit_cast<std::uint64_t>(given)...};
     int shift = 0;
     std::uint64_t signs = 0;
     UNROLL
     for (const std::uint64_t factor : bits) {
-      shift += static_cast<int>(factor >> 52U & 0x7FFU) - kLeastExponent;
+      shift += static_cast<int>(factor >> 52U & 0x7FFU) - kMinExponent;
       signs ^= factor;
     }
     std::uint32_t product[2 * kFactors + 1] = {1U << (shift % 32)};
@@ -32,8 +32,8 @@ class ExactPolynomial {
     UNROLL
     for (int i = 0; i <= 2 * kFactors; ++i)
       digits_[shift / 32 + i] += signs >> 63U == 0 ? Index{product[i]} : -Index{product[i]};
-    lowest_ = lesser(lowest_, shift / 32);
-    highest_ = greater(highest_, shift / 32 + 2 * kFactors);
+    lowest_ = min(lowest_, shift / 32);
+    highest_ = max(highest_, shift / 32 + 2 * kFactors);
   }
 
   [[nodiscard]] HOST_DEVICE int sign() const {
@@ -50,9 +50,9 @@ class ExactPolynomial {
 
  private:
   // Biased exponents of a factor: from that of the smallest coordinate's last bit, to that of twice the largest.
-  static constexpr int kLeastExponent = 1023 - 167 - 52;
+  static constexpr int kMinExponent = 1023 - 167 - 52;
   static constexpr int kGreatestExponent = 1023 + 167;
-  static constexpr int kDigits = 4 * (kGreatestExponent - kLeastExponent) / 32 + 9;
+  static constexpr int kDigits = 4 * (kGreatestExponent - kMinExponent) / 32 + 9;
   static constexpr std::uint64_t kLeadingBit = std::uint64_t{1} << 52U;
 
   // A number of `length` digits, by one of 53 bits.

@@ -75,13 +75,13 @@ struct Recipe {
       // Ridges, with the finer ones mostly on high ground.
       const double ridge = 1 - std::fabs(noise(p.x, p.y, octave));
       height += weight * sharpness * ridge * ridge;
-      sharpness = clamped(1.6 * sharpness * ridge * ridge, 0.0, 1.0);
+      sharpness = clamp(1.6 * sharpness * ridge * ridge, 0.0, 1.0);
       p = {1.6 * p.x - 1.2 * p.y + 0.37, 1.2 * p.x + 1.6 * p.y + 0.71};
     }
     return height;
   }
 
-  [[nodiscard]] HOST_DEVICE int islands() const { return clamped(count / 3, 1, kIslands); }
+  [[nodiscard]] HOST_DEVICE int islands() const { return clamp(count / 3, 1, kIslands); }
   [[nodiscard]] HOST_DEVICE int island_of(int i) const {
     return static_cast<int>(((Index{i} + 1) * islands() - 1) / count);
   }
@@ -129,7 +129,7 @@ struct Recipe {
                Double3{0, 0, tube * across.y};
       }
       case Generator::Grid: {
-        const Double3 p = cell_at({side, side, side}, i).as<double>() * (1.0 / greater(side - 1, 1));
+        const Double3 p = cell_at({side, side, side}, i).as<double>() * (1.0 / max(side - 1, 1));
         return p - Double3{0.5, 0.5, dimensions == 3 ? 0.5 : 0};
       }
       case Generator::Clusters: break;

@@ -8,49 +8,49 @@
 
 namespace dynascope {
 
-CUDA_SIFT(PickEach);
+CUDA_COMPACT(PickEach);
 CUDA_FOR_EACH(geometry::GeneratePoints);
 
 CUDA_REDUCE(geometry::FindExtremes);
-CUDA_SIFT(geometry::FilterByExtremes);
-CUDA_SIFT(geometry::VoteForFurthest);
-CUDA_SIFT(geometry::PickCorners);
-CUDA_SIFT(geometry::SplitEdges);
+CUDA_COMPACT(geometry::FilterByExtremes);
+CUDA_COMPACT(geometry::VoteForFurthest);
+CUDA_COMPACT(geometry::PickCorners);
+CUDA_COMPACT(geometry::SplitEdges);
 CUDA_FOR_EACH(geometry::KeyCorners);
 CUDA_FOR_EACH(geometry::WritePolygon);
 
 CUDA_FOR_EACH(geometry::KeyAlongCurve);
 CUDA_FOR_EACH(geometry::GatherPoints);
-CUDA_SIFT(geometry::SeedTriangles);
-CUDA_SIFT(geometry::LocatePoints);
-CUDA_SIFT(geometry::PickLosers);
-CUDA_SIFT(geometry::SplitTriangles);
-CUDA_RELAY(geometry::FindIllegalEdges, geometry::FlipEdges);
+CUDA_COMPACT(geometry::SeedTriangles);
+CUDA_COMPACT(geometry::LocatePoints);
+CUDA_COMPACT(geometry::PickLosers);
+CUDA_COMPACT(geometry::SplitTriangles);
+CUDA_PERSISTENT_LOOP(geometry::FindIllegalEdges, geometry::FlipEdges);
 
 CUDA_FOR_EACH(geometry::StartStretches);
-CUDA_SIFT(geometry::FollowEdges);
-CUDA_SIFT(geometry::ClaimTriangles);
+CUDA_COMPACT(geometry::FollowEdges);
+CUDA_COMPACT(geometry::ClaimTriangles);
 CUDA_COLLECT(geometry::EmitCrossings);
 CUDA_FOR_EACH(geometry::SkipToNextVertex);
-CUDA_SIFT(geometry::CarveStretches);
+CUDA_COMPACT(geometry::CarveStretches);
 
 CUDA_FOR_EACH(geometry::JoinRegions);
-CUDA_SIFT(geometry::OpenRegions);
+CUDA_COMPACT(geometry::OpenRegions);
 CUDA_FOR_EACH(geometry::OpenHoles);
-CUDA_RELAY(geometry::SpreadLabels, geometry::SpreadLabels);
+CUDA_PERSISTENT_LOOP(geometry::SpreadLabels, geometry::SpreadLabels);
 CUDA_COLLECT(geometry::EmitHoleSeeds);
 CUDA_COLLECT(geometry::EmitTriangles);
 CUDA_COLLECT(geometry::EmitFences);
 
 CUDA_REDUCE(geometry::FindCorner);
-CUDA_SIFT(geometry::OfferToTetrahedron);
-CUDA_SIFT(geometry::PickFurthest);
-CUDA_SIFT(geometry::ClaimVisibleFaces);
-CUDA_SIFT(geometry::BuildCones);
-CUDA_SIFT(geometry::MoveToCones);
+CUDA_COMPACT(geometry::OfferToTetrahedron);
+CUDA_COMPACT(geometry::PickFurthest);
+CUDA_COMPACT(geometry::ClaimVisibleFaces);
+CUDA_COMPACT(geometry::BuildCones);
+CUDA_COMPACT(geometry::MoveToCones);
 CUDA_FOR_EACH(geometry::CountCreases);
-CUDA_SIFT(geometry::PickVertices);
-CUDA_SIFT(geometry::PickFaces);
+CUDA_COMPACT(geometry::PickVertices);
+CUDA_COMPACT(geometry::PickFaces);
 CUDA_FOR_EACH(geometry::KeyFaces);
 CUDA_FOR_EACH(geometry::WriteFaces);
 

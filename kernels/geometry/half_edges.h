@@ -9,7 +9,7 @@
 namespace dynascope::geometry {
 
 // Half-edges are numbered in 30 bits, and claims hold a point's number in 27.
-constexpr Index kMostPoints = 130'000'000;
+constexpr Index kMaxPoints = 130'000'000;
 
 struct alignas(16) HalfEdge {
   int origin;
@@ -28,7 +28,7 @@ struct HalfEdges {
   [[nodiscard]] HOST_DEVICE bool is_inner(int half) const { return halves[half].apex != kNone; }
   // A triangle is known by the lowest of its halves.
   [[nodiscard]] HOST_DEVICE int triangle(int half) const {
-    return lesser(half, lesser(halves[half].next, halves[half].previous));
+    return min(half, min(halves[half].next, halves[half].previous));
   }
 
   // Makes a triangle of three halves, which start at these corners.

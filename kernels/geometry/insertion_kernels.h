@@ -18,8 +18,8 @@ struct KeyAlongCurve {
 
   HOST_DEVICE void operator()(Index i) const {
     constexpr double kLast = (1U << kBits) - 1;
-    auto x = static_cast<std::uint32_t>(lesser((points[i].x - low.x) * scale, kLast));
-    auto y = static_cast<std::uint32_t>(lesser((points[i].y - low.y) * scale, kLast));
+    auto x = static_cast<std::uint32_t>(min((points[i].x - low.x) * scale, kLast));
+    auto y = static_cast<std::uint32_t>(min((points[i].y - low.y) * scale, kLast));
     std::uint64_t key = 0;
     for (int bit = kBits - 1; bit >= 0; --bit) {
       const std::uint32_t right = x >> bit & 1U;

@@ -28,7 +28,7 @@ struct EmitVoronoiEdges {
     const Double3 u{b.x - a.x, b.y - a.y};
     const Double3 v{c.x - a.x, c.y - a.y};
     // A sliver's area may round to nothing; its centre is then merely very far away.
-    const double scale = 0.5 / greater(cross(u, v).z, 1e-30 * dot(u, u));
+    const double scale = 0.5 / max(cross(u, v).z, 1e-30 * dot(u, u));
     return {a.x + (dot(u, u) * v.y - dot(v, v) * u.y) * scale, a.y + (dot(v, v) * u.x - dot(u, u) * v.x) * scale};
   }
 
@@ -50,8 +50,8 @@ struct EmitVoronoiEdges {
         if (leftwards[axis] == 0) continue;
         const double low = (frame.low[axis] - middle[axis]) / leftwards[axis];
         const double high = (frame.high[axis] - middle[axis]) / leftwards[axis];
-        first = greater(first, lesser(low, high));
-        last = lesser(last, greater(low, high));
+        first = max(first, min(low, high));
+        last = min(last, max(low, high));
       }
       DrawnLine line{
           middle + leftwards * first, middle + leftwards * last, {labels[left.origin], labels[right.origin]}};
@@ -87,8 +87,8 @@ struct EmitContours {
   template <class Emit>
   HOST_DEVICE void operator()(Index i, Emit emit) const {
     const Double3 corners[] = {points[triangles[i].x], points[triangles[i].y], points[triangles[i].z]};
-    const double lowest = lesser(corners[0].z, lesser(corners[1].z, corners[2].z));
-    const double highest = greater(corners[0].z, greater(corners[1].z, corners[2].z));
+    const double lowest = min(corners[0].z, min(corners[1].z, corners[2].z));
+    const double highest = max(corners[0].z, max(corners[1].z, corners[2].z));
     const auto last = static_cast<Index>(std::floor(highest / interval)) + 1;
     for (auto step = static_cast<Index>(std::floor(lowest / interval)); step <= last; ++step) {
       // A corner at the level counts as above it.

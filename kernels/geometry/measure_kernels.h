@@ -47,7 +47,7 @@ struct KeyByHash {
   HOST_DEVICE void operator()(Index i) const {
     const Double3 p = places[i];
     const RandomWords hash =
-        philox(elementary::same_bits<RandomWords>(Point{p.x, p.y}), elementary::same_bits<std::uint64_t>(p.z));
+        philox(elementary::bit_cast<RandomWords>(Point{p.x, p.y}), elementary::bit_cast<std::uint64_t>(p.z));
     out.keys[i] = std::uint64_t{hash.word[0]} << 32U | hash.word[1];
     out.values[i] = static_cast<int>(i);
   }
@@ -86,7 +86,7 @@ struct TriangleShape {
   [[nodiscard]] HOST_DEVICE double area() const { return std::sqrt(dot(cross(u, v), cross(u, v))) / 2; }
   // In degrees. It lies between the two longer sides, where their product is largest.
   [[nodiscard]] HOST_DEVICE double smallest_angle() const {
-    const double product = greater(dot(u, v), greater(dot(u, u - v), dot(v, v - u)));
+    const double product = max(dot(u, v), max(dot(u, u - v), dot(v, v - u)));
     return elementary::atan(2 * area() / product) * (90 / elementary::kHalfPi);
   }
 
@@ -107,7 +107,7 @@ struct Totals {
     surface_area += other.surface_area;
     volume += other.volume;
     rise += other.rise;
-    smallest_angle = lesser(smallest_angle, other.smallest_angle);
+    smallest_angle = min(smallest_angle, other.smallest_angle);
   }
 };
 
@@ -121,8 +121,7 @@ struct AddUpTriangles {
     // From a point of the cloud, so that every term is positive and small.
     const double volume = dot(shape.start - places[0], cross(shape.u, shape.v)) / 6;
     const TriangleShape raised({places.points, false}, triangles[i]);
-    const double rise =
-        greater(std::fabs(raised.u.z - raised.v.z), greater(std::fabs(raised.u.z), std::fabs(raised.v.z)));
+    const double rise = max(std::fabs(raised.u.z - raised.v.z), max(std::fabs(raised.u.z), std::fabs(raised.v.z)));
     result.merge({shape.area(), raised.area(), volume, rise, shape.smallest_angle()});
   }
 };

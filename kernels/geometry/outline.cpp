@@ -54,7 +54,7 @@ std::optional<Double3> meeting(Line a, Line b) {
   const Wide rate = start - b.side(a.to);
   if (rate == 0 || start / rate < 0 || start / rate > 1) return std::nullopt;
   Double3 p = a.at(start / rate);
-  p.z = as_coordinate((p.z + b.at(clamped<Wide>(b.place(p), 0, 1)).z) / 2);
+  p.z = as_coordinate((p.z + b.at(clamp<Wide>(b.place(p), 0, 1)).z) / 2);
   return p;
 }
 

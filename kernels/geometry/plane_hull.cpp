@@ -18,8 +18,8 @@ void PlaneHull::start(Cloud cloud, int axis) {
 
 void PlaneHull::start(Projection points, Index count) {
   points_ = points;
-  beyond_.make_room(count);
-  furthest_.make_room(count);
+  beyond_.reserve_uninitialised(count);
+  furthest_.reserve_uninitialised(count);
   furthest_.fill_bytes(0xFF);
   const Extremes extremes = reduce(executor_, count, FindExtremes{points});
   FilterByExtremes filter{view(), {}, extremes.towards[0].point, extremes.towards[4].point};
@@ -27,19 +27,19 @@ void PlaneHull::start(Projection points, Index count) {
   left_ = filter.ring[0];
   right_ = filter.ring[4];
   const Items ends{left_ == right_ ? 1 : 2, filter.left, filter.right - filter.left};
-  sift(executor_, {count}, filter, outside_.reset(count));
-  sift(executor_, ends, PickEach{}, corners_.reset(outside_.size() + 2));
+  compact(executor_, {count}, filter, outside_.reset(count));
+  compact(executor_, ends, PickEach{}, corners_.reset(outside_.size() + 2));
 }
 
 void PlaneHull::take_round() {
   const Items outside = outside_.items();
   // A sample goes first, so that most of the rest need only read.
   constexpr Index kSample = 4096;
-  if (outside.most > 16 * kSample)
-    sift(executor_, {.most = kSample, .list = {outside.list.items}}, VoteForFurthest{view()}, {});
-  sift(executor_, outside, VoteForFurthest{view()}, {});
-  sift(executor_, outside, PickCorners{view()}, corners_.view());
-  sift(executor_, outside, SplitEdges{view()}, spare_.reset(outside.most));
+  if (outside.max_count > 16 * kSample)
+    compact(executor_, {.max_count = kSample, .list = {outside.list.items}}, VoteForFurthest{view()}, {});
+  compact(executor_, outside, VoteForFurthest{view()}, {});
+  compact(executor_, outside, PickCorners{view()}, corners_.view());
+  compact(executor_, outside, SplitEdges{view()}, spare_.reset(outside.max_count));
   std::swap(outside_, spare_);
   outside_.size();
 }

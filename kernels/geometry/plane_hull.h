@@ -17,7 +17,7 @@ class PlaneHull : public Construction {
   void start(Cloud cloud, int axis);
   // With no cloud, only ring() gives the result.
   void start(Projection points, Index count);
-  [[nodiscard]] bool is_finished() const override { return outside_.items().most == 0; }
+  [[nodiscard]] bool is_finished() const override { return outside_.items().max_count == 0; }
   void take_round() override;
   void collect(Figure& figure) override;
 

@@ -152,7 +152,7 @@ struct KeyCorners {
     const bool is_lower = p == left || orientation(left, right, p) < 0;
     const double x = is_lower ? p.x : -p.x;
     // Coordinates span few enough exponents to leave room for the chain's bit.
-    const Index size = x == 0 ? 0 : elementary::same_bits<Index>(std::fabs(x)) - (Index{800} << 52U);
+    const Index size = x == 0 ? 0 : elementary::bit_cast<Index>(std::fabs(x)) - (Index{800} << 52U);
     out.keys[i] = (is_lower ? 0 : std::uint64_t{1} << 63U) + (Index{1} << 62U) + (x < 0 ? -size : size);
     out.values[i] = corners[i];
   }
@@ -166,7 +166,7 @@ struct Ring {
   // The places in the ring of the triangle with this tip.
   [[nodiscard]] HOST_DEVICE Int3 triangle(int tip) const {
     const int reach = tip & -tip;
-    return {tip - reach, tip, lesser(tip + reach, count - 1)};
+    return {tip - reach, tip, min(tip + reach, count - 1)};
   }
   [[nodiscard]] HOST_DEVICE Int3 corners_at(Int3 places) const {
     return {corners[places.x], corners[places.y], corners[places.z]};

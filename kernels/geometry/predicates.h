@@ -118,7 +118,7 @@ HOST_DEVICE int circle_side(Point a, Point b, Point c, Point d) {
 // last of the four points, by x and then y, counts as outside the others' circle (Devillers and Teillaud, 2011).
 HOST_DEVICE bool is_illegal(Point a, Point b, Point c, Point d) {
   const int side = circle_side(a, b, c, d);
-  return side != 0 ? side > 0 : greater(c, d) < greater(a, b);
+  return side != 0 ? side > 0 : max(c, d) < max(a, b);
 }
 
 struct Height {

@@ -39,7 +39,7 @@ struct JoinRegions {
     for (;;) {
       const int a = regions.root(half);
       const int b = regions.root(twin(half));
-      if (a == b || atomic_replace(regions.parents[greater(a, b)], kNone, lesser(a, b)) == kNone) return;
+      if (a == b || atomic_replace(regions.parents[max(a, b)], kNone, min(a, b)) == kNone) return;
     }
   }
 };

@@ -32,8 +32,8 @@ void SolidHull::make_room_for(Index edges) {
 
 void SolidHull::start(Cloud cloud) {
   cloud_ = cloud;
-  faces_.make_room(cloud.count);
-  lost_in_.make_room(cloud.count);
+  faces_.reserve_uninitialised(cloud.count);
+  lost_in_.reserve_uninitialised(cloud.count);
   start_from({cloud.count});
 }
 
@@ -41,7 +41,7 @@ void SolidHull::start_from(const Items& items) {
   FindCorner search{cloud_.points, items};
   std::array<FindCorner::Result, 4> corners;
   for (; search.known < 4; ++search.known) {
-    corners[search.known] = reduce(executor_, items.most, search);
+    corners[search.known] = reduce(executor_, items.max_count, search);
     if (corners[search.known].point == kNone) break;
     if (search.known < 3) search.corners[search.known] = corners[search.known].place;
   }
@@ -68,20 +68,20 @@ void SolidHull::start_from(const Items& items) {
   states_.fill_bytes(0);
   claims_.fill_bytes(0);
   lost_in_.fill_bytes(0);
-  sift(executor_, items, OfferToTetrahedron{view(), {0, 8, 10, 6}}, outside_.reset(items.most));
+  compact(executor_, items, OfferToTetrahedron{view(), {0, 8, 10, 6}}, outside_.reset(items.max_count));
   outside_.size();
 }
 
 void SolidHull::insert_furthest() {
   const Items outside = outside_.items();
   // At most one point for each face, and the cones of two points never meet.
-  const Index most = std::min(outside.most, edge_count_);
+  const Index most = std::min(outside.max_count, edge_count_);
   make_room_for(edge_count_ + 3 * std::min(most, edge_count_ / 3));
   ++round_;
-  sift(executor_, outside, PickFurthest{view()}, spare_.reset(most));
-  sift(executor_, spare_.items(), ClaimVisibleFaces{view()}, {});
-  sift(executor_, spare_.items(), BuildCones{view()}, {});
-  sift(executor_, outside, MoveToCones{view()}, spare_.reset(outside.most));
+  compact(executor_, outside, PickFurthest{view()}, spare_.reset(most));
+  compact(executor_, spare_.items(), ClaimVisibleFaces{view()}, {});
+  compact(executor_, spare_.items(), BuildCones{view()}, {});
+  compact(executor_, outside, MoveToCones{view()}, spare_.reset(outside.max_count));
   std::swap(outside_, spare_);
   outside_.size();
   edge_count_ = counters_.to_host()[0].edges;
@@ -92,9 +92,9 @@ void SolidHull::drop_flat_vertices() {
   int* creases = lost_in_.data();
   lost_in_.fill_bytes(0);
   for_each(executor_, 2 * edge_count_, CountCreases{view(), creases});
-  sift(executor_, {cloud_.count}, PickVertices{creases, false}, spare_.reset(edge_count_));
+  compact(executor_, {cloud_.count}, PickVertices{creases, false}, spare_.reset(edge_count_));
   if (spare_.size() == 0) return;
-  sift(executor_, {cloud_.count}, PickVertices{creases, true}, spare_.reset(edge_count_));
+  compact(executor_, {cloud_.count}, PickVertices{creases, true}, spare_.reset(edge_count_));
   spare_.size();
   for (start_from(spare_.items()); !is_finished();) insert_furthest();
 }
@@ -108,7 +108,7 @@ void SolidHull::take_round() {
 void SolidHull::collect(Figure& figure) {
   if (is_flat_) return flat_.collect(figure);
   const HalfEdges edges{halves_.data()};
-  sift(executor_, {2 * edge_count_}, PickFaces{edges}, spare_.reset(edge_count_));
+  compact(executor_, {2 * edge_count_}, PickFaces{edges}, spare_.reset(edge_count_));
   const Index count = spare_.size();
   for_each(executor_, count, KeyFaces{edges, spare_.view().items, sorter_.prepare(count)});
   for_each(executor_, count,

@@ -17,7 +17,7 @@ class SolidHull : public Construction {
 
   void start(Cloud cloud) override;
   [[nodiscard]] bool is_finished() const override {
-    return is_flat_ ? flat_.is_finished() : outside_.items().most == 0;
+    return is_flat_ ? flat_.is_finished() : outside_.items().max_count == 0;
   }
   void take_round() override;
   void collect(Figure& figure) override;

@@ -44,7 +44,7 @@ struct SolidHullView {
     if (above.sign <= 0) return false;
     faces[point] = face;
     const std::uint64_t vote =
-        elementary::same_bits<std::uint64_t>(std::fabs(above.estimate)) >> 32U << 32U | ballot(point);
+        elementary::bit_cast<std::uint64_t>(std::fabs(above.estimate)) >> 32U << 32U | ballot(point);
     if (atomic_read(states[face].vote) < vote) atomic_max(states[face].vote, vote);
     return true;
   }
@@ -119,13 +119,13 @@ struct PickFurthest {
 };
 
 struct ClaimVisibleFaces {
-  static constexpr int kMostFaces = 64;
+  static constexpr int kMaxFaces = 64;
   SolidHullView hull;
 
   HOST_DEVICE Pick operator()(int point) const {
     const HalfEdges edges = hull.edges;
     const Double3 p = hull.points[point];
-    int entered[kMostFaces];  // each visible face, by the half that it was reached through
+    int entered[kMaxFaces];  // each visible face, by the half that it was reached through
     entered[0] = hull.faces[point];
     for (int done = 0, found = 1; done < found; ++done) {
       int half = entered[done];
@@ -138,7 +138,7 @@ struct ClaimVisibleFaces {
         for (int k = 0; k < found; ++k)
           is_new &= entered[k] != twin(half) && entered[k] != beyond.next && entered[k] != beyond.previous;
         if (!is_new) continue;
-        if (found == kMostFaces) {
+        if (found == kMaxFaces) {
           hull.claims.give_up(point);
           atomic_max(hull.counters->widest, hull.claims.rank(point));
           return {kNone};
@@ -251,7 +251,7 @@ struct PickFaces {
   HalfEdges edges;
 
   HOST_DEVICE Pick operator()(int half) const {
-    return {edges[half].origin < lesser(edges[half].apex, edges.end(half)) ? half : kNone};
+    return {edges[half].origin < min(edges[half].apex, edges.end(half)) ? half : kNone};
   }
 };
 

@@ -27,22 +27,22 @@ void Triangulation::sort_points() {
       executor_, count,
       KeyAlongCurve{cloud_.points, in_plan(extent.low), (1U << KeyAlongCurve::kBits) / side, sorter_.prepare(count)});
   labels_ = sorter_.sort(2 * KeyAlongCurve::kBits).values;
-  points_.make_room(count);
-  if (maps_cloud_) vertices_.make_room(count);
+  points_.reserve_uninitialised(count);
+  if (maps_cloud_) vertices_.reserve_uninitialised(count);
   for_each(executor_, count,
            GatherPoints{cloud_.points, labels_, points_.data(), maps_cloud_ ? vertices_.data() : nullptr});
 }
 
 void Triangulation::seed(const Ring& hull) {
   const Index count = cloud_.count;
-  halves_.make_room(6 * count);
-  marks_.make_room(6 * count);
-  homes_.make_room(count);
+  halves_.reserve_uninitialised(6 * count);
+  marks_.reserve_uninitialised(6 * count);
+  homes_.reserve_uninitialised(count);
   executor_.fill(halves_.data(), 0xFF, 6 * count * sizeof(HalfEdge));
   executor_.fill(marks_.data(), 0, 6 * count * sizeof(std::uint32_t));
   // A round's flips share no triangle, and each brings four edges to check.
   flips_.reset(6 * count, 6 * count);
-  sift(executor_, {hull.count}, SeedTriangles{plane().edges, hull, homes_.data()}, edges_to_check());
+  compact(executor_, {hull.count}, SeedTriangles{plane().edges, hull, homes_.data()}, edges_to_check());
   restore_delaunay(hull.count, nullptr);
 }
 
@@ -59,19 +59,19 @@ void Triangulation::start(Cloud cloud, bool maps_cloud) {
   if (dimensions_ < 2) return;
   seed(hull);
   gap_ = static_cast<int>(std::bit_floor(static_cast<std::uint64_t>(cloud.count - 1)));
-  sift(executor_, {1}, PickEach{}, waiting_.reset(1));
+  compact(executor_, {1}, PickEach{}, waiting_.reset(1));
 }
 
 void Triangulation::insert_round() {
   const auto count = static_cast<int>(cloud_.count);
-  const Items offered{gap_ == 0 ? 0 : divided_up(count - gap_, 2 * gap_), gap_, 2 * gap_};
-  const Index most = waiting_.items().most + offered.most;
+  const Items offered{gap_ == 0 ? 0 : ceil_div(count - gap_, 2 * gap_), gap_, 2 * gap_};
+  const Index most = waiting_.items().max_count + offered.max_count;
   LocatePoints locate{insertion(), labels_, maps_cloud_ ? vertices_.data() : nullptr, 0, count};
-  sift(executor_, waiting_.items(), locate, bidding_.reset(most));
+  compact(executor_, waiting_.items(), locate, bidding_.reset(most));
   locate.neighbour_gap = std::exchange(gap_, gap_ / 2);
-  sift(executor_, offered, locate, bidding_.view());
-  sift(executor_, bidding_.items(), PickLosers{insertion()}, waiting_.reset(most));
-  sift(executor_, bidding_.items(), SplitTriangles{insertion()}, edges_to_check());
+  compact(executor_, offered, locate, bidding_.view());
+  compact(executor_, bidding_.items(), PickLosers{insertion()}, waiting_.reset(most));
+  compact(executor_, bidding_.items(), SplitTriangles{insertion()}, edges_to_check());
   restore_delaunay(3 * most, nullptr);
   waiting_.size();
 }

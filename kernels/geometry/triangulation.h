@@ -18,7 +18,7 @@ class Triangulation {
 
   // With `maps_cloud`, vertices() will be known.
   void start(Cloud cloud, bool maps_cloud);
-  [[nodiscard]] bool has_all_points() const { return gap_ == 0 && waiting_.items().most == 0; }
+  [[nodiscard]] bool has_all_points() const { return gap_ == 0 && waiting_.items().max_count == 0; }
   void insert_round();
   void insert_all() {
     while (!has_all_points()) insert_round();
@@ -56,7 +56,7 @@ class Triangulation {
   Buffer<Home> homes_;
   Buffer<std::uint32_t> marks_;
   WorkList waiting_, bidding_;
-  Relay flips_;
+  PersistentLoop flips_;
 };
 
 }  // namespace dynascope::geometry

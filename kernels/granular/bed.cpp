@@ -276,7 +276,7 @@ void Bed::launch_step(const WallProgress& progress, int number) {
                     (Double3{1 / unit.x, 1 / unit.y, 1 / unit.z} * physics_.time_step).as<float>()};
   const Order to_walls = near_walls_.count > 0 ? Order::Beside : Order::After;
   if (is_shaped_) {
-    sift(executor_, {pairs().count}, PickClosePairs{step, pairs()}, close_pairs_.reset(pairs().count));
+    compact(executor_, {pairs().count}, PickClosePairs{step, pairs()}, close_pairs_.reset(pairs().count));
     for_each_heavy(executor_, wall_items, PressWallsWith<true>{press_walls});
     for_each_heavy(executor_, executor_.on_gpu() ? pairs().count : close_pairs_.size(),
                    PressPolyhedra{step, pairs(), close_pairs_.view()}, to_walls);

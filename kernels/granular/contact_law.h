@@ -81,11 +81,11 @@ HOST_DEVICE Reaction react(const Law& law, const Meeting& m, Float3& shear, Floa
   float share = 1;
   if (m.depth < closing * dt) {
     const float age = m.depth / (closing * dt);
-    share = (age + 0.5F) * (law.is_hertz != 0 ? 0.8F * sqrtf(sqrtf(1 + 0.5F / greater(age, 1e-6F))) : 1);
+    share = (age + 0.5F) * (law.is_hertz != 0 ? 0.8F * sqrtf(sqrtf(1 + 0.5F / max(age, 1e-6F))) : 1);
   }
   // Velocities are half a step old, and the divisor brings that up to date. A dry contact never pulls.
   const float pressing =
-      greater(m.gain * law.elastic_force(law.normal * stiffening, m.depth) + share * dashpot * closing, 0.0F) * m.mass /
+      max(m.gain * law.elastic_force(law.normal * stiffening, m.depth) + share * dashpot * closing, 0.0F) * m.mass /
       (m.mass + 0.5F * dashpot * dt);
 
   const Float3 sliding = m.velocity + m.normal * closing;

@@ -60,13 +60,13 @@ struct MarkTakenSites {
     CellRange range;
     for (int axis = 0; axis < 3; ++axis) {
       const auto site = [&](double at) {
-        return static_cast<int>(std::floor(clamped(at / inlet.spacing()[axis], -1e6, 1e6)));
+        return static_cast<int>(std::floor(clamp(at / inlet.spacing()[axis], -1e6, 1e6)));
       };
       range.low[axis] = site(p[axis] - grains.places[i].radius);
       range.high[axis] = site(p[axis] + grains.places[i].radius);
       if (is_whole(axis)) continue;
-      range.low[axis] = greater(range.low[axis], 0);
-      range.high[axis] = lesser(range.high[axis], inlet.sites[axis] - 1);
+      range.low[axis] = max(range.low[axis], 0);
+      range.high[axis] = min(range.high[axis], inlet.sites[axis] - 1);
     }
     for (int z = range.low.z; z <= range.high.z; ++z) {
       for (int y = range.low.y; y <= range.high.y; ++y) {
@@ -103,15 +103,15 @@ struct EmitNewGrains {
     };
     NewGrain grain{};
     while (grain.kind + 1 < kKinds && words(0).uniform(3) >= inlet.shares[grain.kind]) ++grain.kind;
-    grain.radius = lesser(inlet.radii[grain.kind] * elementary::pow(inlet.spreads[grain.kind], words(1).uniform(3)),
-                          inlet.largest);
+    grain.radius =
+        min(inlet.radii[grain.kind] * elementary::pow(inlet.spreads[grain.kind], words(1).uniform(3)), inlet.largest);
     double from_axis = 0;
     for (int axis = 0; axis < 3; ++axis) {
       const double spacing = inlet.spacing()[axis];
       const double middle = (cell_at(inlet.sites, site)[axis] + 0.5) * spacing;
       grain.position[axis] =
           inlet.low[axis] + middle + 0.98 * either_way(words(0))[axis] * (spacing / 2 - grain.radius);
-      const double outwards = (2 * middle - inlet.size[axis]) / greater(inlet.size[axis] - spacing, spacing);
+      const double outwards = (2 * middle - inlet.size[axis]) / max(inlet.size[axis] - spacing, spacing);
       from_axis += axis == inlet.round_axis ? 0 : outwards * outwards;
     }
     bool is_clear = (inlet.round_axis == kNone || from_axis <= 1) && inlet.room.holds(grain.position);

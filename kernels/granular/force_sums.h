@@ -37,8 +37,9 @@ struct ForceSums {
 
   // What is not a number becomes a force so large that the run is seen to diverge.
   [[nodiscard]] HOST_DEVICE static Float3 bounded(Float3 v) {
-    constexpr float kMost = 0x1p54F;
-    return {fabsf(v.x) < kMost ? v.x : kMost, fabsf(v.y) < kMost ? v.y : kMost, fabsf(v.z) < kMost ? v.z : kMost};
+    constexpr float kMaxUnits = 0x1p54F;
+    return {fabsf(v.x) < kMaxUnits ? v.x : kMaxUnits, fabsf(v.y) < kMaxUnits ? v.y : kMaxUnits,
+            fabsf(v.z) < kMaxUnits ? v.z : kMaxUnits};
   }
   [[nodiscard]] HOST_DEVICE Exchange in_units(Float3 force, Float3 torque, Float3 second_torque) const {
     return {bounded(force * per_force), bounded(torque * per_torque), bounded(second_torque * per_torque)};

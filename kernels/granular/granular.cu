@@ -7,7 +7,7 @@ namespace dynascope {
 
 CUDA_FOR_EACH_HEAVY(granular::PressWallsWith<false>);
 CUDA_FOR_EACH_HEAVY(granular::PressWallsWith<true>);
-CUDA_SIFT(granular::PickClosePairs);
+CUDA_COMPACT(granular::PickClosePairs);
 CUDA_FOR_EACH_HEAVY(granular::PressPolyhedra);
 CUDA_FOR_EACH_HEAVY(granular::MovePolyhedra);
 CUDA_FOR_EACH(granular::HoldGrains);

@@ -18,7 +18,7 @@ struct Cells {
 
   // A pair is listed once: by the larger grain or, among small ones, by the later.
   [[nodiscard]] HOST_DEVICE bool lists(int i, float radius, int j, float other_radius) const {
-    return greater(radius, small) == greater(other_radius, small) ? i > j : radius > other_radius;
+    return max(radius, small) == max(other_radius, small) ? i > j : radius > other_radius;
   }
 
   [[nodiscard]] HOST_DEVICE Int3 of(const Place& place) const {
@@ -117,7 +117,7 @@ struct EmitPairs {
     const int high = is_whole ? count - 1 : cell[axis] + span;
     for (int run = 0; run < (is_periodic && (low < 0 || high >= count) ? 2 : 1); ++run) {
       const int shift = low < 0 ? run * count : -run * count;
-      visit(greater(low + shift, 0), lesser(high + shift, count - 1));
+      visit(max(low + shift, 0), min(high + shift, count - 1));
     }
   }
 
@@ -147,7 +147,7 @@ struct EmitPairs {
       if (is_small && (z > cell.z || (z == cell.z && y > cell.y))) return;
       around(cell, 0, span, [&](int first, int last) {
         const int end = starts[cell_index(cells.counts, {last, y, z}) + 1];
-        search(starts[cell_index(cells.counts, {first, y, z})], is_small ? lesser(end, i) : end);
+        search(starts[cell_index(cells.counts, {first, y, z})], is_small ? min(end, i) : end);
       });
     };
     around(cell, 2, span, [&](int low_z, int high_z) {

@@ -10,13 +10,13 @@ template <class Test, class Work>
 HOST_DEVICE void for_each_passing(int count, Test test, Work work) {
   for (int first = 0; first < count; first += 32) {
     std::uint32_t passed = 0;
-    const int end = lesser(count, first + 32);
+    const int end = min(count, first + 32);
 #ifdef __CUDA_ARCH__
     // In fours, with the last repeated if need be, so that their loads overlap.
     for (int four = first; four < end; four += 4) {
       UNROLL
       for (int k = 0; k < 4; ++k)
-        passed |= (test(lesser(four + k, end - 1)) ? 1U : 0U) << (lesser(four + k, end - 1) - first);
+        passed |= (test(min(four + k, end - 1)) ? 1U : 0U) << (min(four + k, end - 1) - first);
     }
 #else
     for (int i = first; i < end; ++i) passed |= (test(i) ? 1U : 0U) << (i - first);

@@ -15,7 +15,7 @@ struct GlanceAtGrains {
 
     HOST_DEVICE void merge(const Result& other) {
       mass_below += other.mass_below;
-      top_speed = greater(top_speed, other.top_speed);
+      top_speed = max(top_speed, other.top_speed);
     }
   };
   Grains grains;
@@ -62,8 +62,8 @@ struct Survey {
   Double3 moment;
   Double3 second_moment;
   Double3 piled_moment;  // of the grains that are nearly at rest: x is outwards from the z axis
-  Double3 wall_forces[kMostWalls];
-  Double3 wall_torques[kMostWalls];
+  Double3 wall_forces[kMaxWalls];
+  Double3 wall_torques[kMaxWalls];
 
   HOST_DEVICE void merge(const Survey& other) {
     count += other.count;
@@ -74,7 +74,7 @@ struct Survey {
     moment = moment + other.moment;
     second_moment = second_moment + other.second_moment;
     piled_moment = piled_moment + other.piled_moment;
-    for (int wall = 0; wall < kMostWalls; ++wall) {
+    for (int wall = 0; wall < kMaxWalls; ++wall) {
       wall_forces[wall] = wall_forces[wall] + other.wall_forces[wall];
       wall_torques[wall] = wall_torques[wall] + other.wall_torques[wall];
     }
@@ -136,7 +136,7 @@ struct WeighSolid {
     double volume = grains.kinds[grains.motions[i].kind].volume * radius * radius * radius;
     for (int axis = 0; axis < 3; ++axis) {
       volume *= grains.space.is_periodic[axis] != 0 ? 0x1p-32 / grains.space.unit[axis]
-                                                    : greater(1 - std::fabs(p[axis]) / reach[axis], 0.0) / reach[axis];
+                                                    : max(1 - std::fabs(p[axis]) / reach[axis], 0.0) / reach[axis];
     }
     result.volume += volume;
   }

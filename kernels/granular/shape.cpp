@@ -55,12 +55,12 @@ struct Body {
 // Grows from the corners of one face and the corner furthest from it, by the corner that is furthest outside each time.
 Body simplified(const Body& whole) {
   const std::vector<Double3> all = whole.corners();
-  if (all.size() <= kMostHullCorners) return Body(all);
+  if (all.size() <= kMaxHullCorners) return Body(all);
   const Int3 base = whole.triangles[0];
   std::vector<Double3> kept = {whole.points[base.x], whole.points[base.y], whole.points[base.z]};
   kept.push_back(std::ranges::min(all, {}, [&](Double3 p) { return dot(whole.normal(base), p); }));
   Body body(kept);
-  for (int round = 0; round < 4 * kMostHullCorners && body.corners().size() < kMostHullCorners; ++round) {
+  for (int round = 0; round < 4 * kMaxHullCorners && body.corners().size() < kMaxHullCorners; ++round) {
     kept = body.corners();
     // The first face was only a start, so two of its corners make way once the body stands without them.
     if (round == 12) kept.erase(kept.begin(), kept.begin() + 2);

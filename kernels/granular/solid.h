@@ -7,7 +7,7 @@
 
 namespace dynascope::granular {
 
-constexpr int kMostHullCorners = 32;
+constexpr int kMaxHullCorners = 32;
 
 struct Face {
   Float3 normal;
@@ -47,7 +47,7 @@ struct Solid {
   [[nodiscard]] HOST_DEVICE float reach(Float3 way) const {
     const Float3 own = turn.undo(way);
     float most = hull.face_count == 0 ? 1 : -FLT_MAX;
-    for (int i = 0; i < hull.corner_count; ++i) most = greater(most, dot(own, hull.corners[i]));
+    for (int i = 0; i < hull.corner_count; ++i) most = max(most, dot(own, hull.corners[i]));
     return dot(way, centre) + most * scale;
   }
 };

@@ -37,9 +37,9 @@ struct PressSpheres : Step {
   [[nodiscard]] HOST_DEVICE Exchange press(const Law& law, const Sphere& a, const Sphere& b, Float3& shear,
                                            Float3* couple) const {
     const Float3 apart = grains.space.between(b.place, a.place);
-    const float distance = greater(length(apart), 1e-12F);
+    const float distance = max(length(apart), 1e-12F);
     const Float3 normal = apart * (1 / distance);
-    const float depth = greater(a.place.radius + b.place.radius - distance, 0.0F);
+    const float depth = max(a.place.radius + b.place.radius - distance, 0.0F);
     const float arm = a.place.radius - 0.5F * depth;
     const float second_arm = b.place.radius - 0.5F * depth;
     const Meeting meeting{

@@ -55,7 +55,7 @@ __global__ void __launch_bounds__(32 * kWarps, Rolls ? 6 : 8)
   bool touches[kRounds];
   const bool is_void = press.turn.is_void();
   UNROLL
-  for (int k = 0; k < kRounds; ++k) own[k] = pairs.items[lesser(start + 32 * k + lane, pairs.count - 1)];
+  for (int k = 0; k < kRounds; ++k) own[k] = pairs.items[min(start + 32 * k + lane, pairs.count - 1)];
   if (is_void) return finish_in_order();
   UNROLL
   for (int k = 0; k < kRounds; ++k) touches[k] = press.overlaps(own[k]);
@@ -87,8 +87,8 @@ __global__ void __launch_bounds__(32 * kWarps, Rolls ? 6 : 8)
       outbox.put(lane + (pair.first() > pair.second() ? 32 : 0), pair.second(), exchange.on_second());
     }
     __syncwarp();
-    outbox.send(0, lesser(count - first, 32), lane, press.sums.sums);
-    outbox.send(32, lesser(count - first, 32), lane, press.sums.sums);
+    outbox.send(0, min(count - first, 32), lane, press.sums.sums);
+    outbox.send(32, min(count - first, 32), lane, press.sums.sums);
     __syncwarp();
   }
   finish_in_order();
@@ -107,7 +107,7 @@ __global__ void __launch_bounds__(kBlock) move_spheres(Index count, const __grid
   const auto exists = [&](int k) { return k * kBlock + threadIdx.x < (count - first) * kParts; };
   UNROLL
   for (int k = 0; k < kParts; ++k) parts[k] = exists(k) ? sums[k * kBlock + threadIdx.x] : int4{};
-  const Mover::Moving grain = move.load(lesser(i, count - 1));
+  const Mover::Moving grain = move.load(min(i, count - 1));
   UNROLL
   for (int k = 0; k < kParts; ++k) taken[k * kBlock + threadIdx.x] = parts[k];
   __syncthreads();

@@ -117,8 +117,8 @@ class Share {
 
 void step_spheres_on_cpu(int threads, Index count, const Index* ends, const PressSpheres& press,
                          const MoveSpheres& move) {
-  constexpr Index kLeastShare = 128;
-#pragma omp parallel num_threads(clamped<Index>(count / kLeastShare, 1, threads))
+  constexpr Index kMinShare = 128;
+#pragma omp parallel num_threads(clamp<Index>(count / kMinShare, 1, threads))
   {
     const Index first = count * omp_get_thread_num() / omp_get_num_threads();
     const Index end = count * (omp_get_thread_num() + 1) / omp_get_num_threads();

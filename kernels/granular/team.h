@@ -13,7 +13,7 @@ struct Team {
   template <class Test, class Work>
   HOST_DEVICE void share(int count, Test test, Work work) const {
     for_each_passing(
-        divided_up(count - lane, size), [&](int k) { return test(lane + k * size); },
+        ceil_div(count - lane, size), [&](int k) { return test(lane + k * size); },
         [&](int k) { work(lane + k * size); });
   }
 
@@ -27,7 +27,7 @@ struct Team {
   template <class T>
   [[nodiscard]] HOST_DEVICE T greatest(T value) const {
 #ifdef __CUDA_ARCH__
-    for (int gap = 1; gap < size; gap *= 2) value = greater(value, __shfl_xor_sync(mask(), value, gap));
+    for (int gap = 1; gap < size; gap *= 2) value = max(value, __shfl_xor_sync(mask(), value, gap));
 #endif
     return value;
   }

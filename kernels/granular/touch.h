@@ -30,7 +30,7 @@ struct Touch {
 
   // Takes in more of the same patch.
   HOST_DEVICE void absorb(const Touch& other) {
-    depth = greater(depth, other.depth);
+    depth = max(depth, other.depth);
     if (!(other.volume > 1e-30F)) return;
     volume += other.volume;
     area += other.area;
@@ -46,21 +46,21 @@ struct Touch {
   // depth's gradient, so the force has a potential, and a rocking block gains no energy.
   [[nodiscard]] HOST_DEVICE Grip grip() const {
     if (volume == 0) return {point, depth, 1};
-    const float unevenness = clamped(mean_depth * (area / volume), 1.0F, 1.5F);
+    const float unevenness = clamp(mean_depth * (area / volume), 1.0F, 1.5F);
     return {point - lean * (unevenness / (2 - unevenness)), 2 * mean_depth, 2 * (2 - unevenness)};
   }
 };
 
 // A sphere at the origin, against the nearest point of something else.
 HOST_DEVICE Touch sphere_touch(float radius, Float3 nearest) {
-  const float distance = greater(length(nearest), 1e-6F * radius);
+  const float distance = max(length(nearest), 1e-6F * radius);
   const Float3 normal = nearest * (-1 / distance);
   return {normal, radius - distance, normal * (-0.5F * (radius + distance))};
 }
 
 HOST_DEVICE Float3 nearest_on_segment(Float3 from, Float3 to) {
   const Float3 along = to - from;
-  return from + along * clamped(-dot(from, along) / dot(along, along), 0.0F, 1.0F);
+  return from + along * clamp(-dot(from, along) / dot(along, along), 0.0F, 1.0F);
 }
 
 // Of a convex polygon, to the origin. `corner` gives its corners, anticlockwise about the normal.
@@ -74,7 +74,7 @@ HOST_DEVICE Float3 nearest_on_polygon(int count, Float3 normal, Corner corner) {
     if (dot(cross(to - from, from), normal) > 0) {
       const Float3 p = nearest_on_segment(from, to);
       if (dot(p, p) < least) nearest = p;
-      least = lesser(least, dot(p, p));
+      least = min(least, dot(p, p));
     }
     from = to;
   }
@@ -136,16 +136,16 @@ HOST_DEVICE bool may_beat(const Edge& edge, const Solid& a, Float3 to_b, const S
   const Float3 away = to_b - edge.from * a.scale;
   const float needed = gap + b.hull.inner_radius * b.scale;
   if (dot(edge.into[0], away) > 0 || dot(edge.into[1], away) > 0)
-    return greater(dot(edge.normals[0], away), dot(edge.normals[1], away)) > needed;
+    return max(dot(edge.normals[0], away), dot(edge.normals[1], away)) > needed;
   return needed < 0 || dot(away, away) - dot(away, edge.along) * dot(away, edge.along) > needed * needed;
 }
 
 // The pair of edges that overlap least, if that is by less than `depth`. Otherwise the result has that depth.
 HOST_DEVICE Touch crossed_edges(const Solid& a, const Solid& b, float depth) {
-  constexpr int kMostEdges = 3 * kMostHullCorners;
+  constexpr int kMaxEdges = 3 * kMaxHullCorners;
   const Float3 to_b = a.turn.undo(b.centre - a.centre);
   const Float3 to_a = b.turn.undo(a.centre - b.centre);
-  std::uint8_t others[kMostEdges];
+  std::uint8_t others[kMaxEdges];
   int other_count = 0;
   for (int e = 0; e < b.hull.edge_count; ++e) {
     if (may_beat(b.hull.edges[e], b, to_a, a, -depth)) others[other_count++] = static_cast<std::uint8_t>(e);
@@ -173,7 +173,7 @@ HOST_DEVICE Touch crossed_edges(const Solid& a, const Solid& b, float depth) {
           if (-dot(axis, between) >= best.depth) continue;
           const float place = (dot(between, other.along) - dot(along, other.along) * dot(between, along)) / squared;
           best = {b.turn * axis, -dot(axis, between),
-                  b.placed(other.from + other.along * clamped(place / b.scale, 0.0F, other.length))};
+                  b.placed(other.from + other.along * clamp(place / b.scale, 0.0F, other.length))};
         }
       });
   return best;
@@ -207,7 +207,7 @@ class Polygon {
   }
 
  private:
-  static constexpr int kRoom = 2 * kMostHullCorners + 2;
+  static constexpr int kRoom = 2 * kMaxHullCorners + 2;
   // In a union, so that they are not all cleared.
   union {
     Float3 corners_[2][kRoom];
@@ -245,7 +245,7 @@ HOST_DEVICE Touch face_patch(const Solid& a, int face_of_a, const Solid& b) {
     patch.clip(outwards, dot(outwards, from));
   }
   if (patch.count() == 0) return {normal, 0, b.placed(lowest)};
-  const auto depth = [&](int i) { return greater(level - dot(face.normal, patch[i]), 0.0F); };
+  const auto depth = [&](int i) { return max(level - dot(face.normal, patch[i]), 0.0F); };
   Touch touch{normal, depth(0), patch[0]};
   for (int i = 2; i < patch.count(); ++i) {
     const Float3 u = patch[i - 1] - patch[0];
@@ -255,7 +255,7 @@ HOST_DEVICE Touch face_patch(const Solid& a, int face_of_a, const Solid& b) {
     const float area = 0.5F * fabsf(dot(cross(u, v), face.normal));
     const Float3 weighted = (u * (1 + depth(i - 1) / sum) + v * (1 + depth(i) / sum)) * 0.25F;
     const float squares = depth(0) * depth(0) + depth(i - 1) * depth(i - 1) + depth(i) * depth(i);
-    touch.absorb({normal, greater(depth(i - 1), depth(i)), patch[0] + weighted, area * sum / 3,
+    touch.absorb({normal, max(depth(i - 1), depth(i)), patch[0] + weighted, area * sum / 3,
                   0.25F * (squares / sum + sum), (dot(u, u) + dot(v, v) + dot(u - v, u - v)) / 36, area,
                   (u + v) * (1.0F / 3) - weighted});
   }
@@ -286,7 +286,7 @@ HOST_DEVICE Touch any_touch(const Solid& a, const Solid& b) {
   if (a.hull.face_count > 0 && b.hull.face_count > 0) return solid_touch(a, b);
   if (b.hull.face_count > 0) return sphere_touch(a.scale, b);
   if (a.hull.face_count == 0)
-    return sphere_touch(a.scale, b.centre * (1 - b.scale / greater(length(b.centre), 1e-6F * b.scale)));
+    return sphere_touch(a.scale, b.centre * (1 - b.scale / max(length(b.centre), 1e-6F * b.scale)));
   Touch touch = sphere_touch(b.scale, Solid{a.hull, a.turn, b.centre * -1, a.scale});
   touch.normal = touch.normal * -1;
   touch.point = touch.point + b.centre;

@@ -9,7 +9,7 @@
 
 namespace dynascope::granular {
 
-constexpr int kMostWalls = 4;
+constexpr int kMaxWalls = 4;
 
 // In its wall's own frame.
 struct Facet {
@@ -45,8 +45,8 @@ struct Walls {
   const Facet* facets;
   RowsView<int> lists;
   int count;
-  FacetGrid grids[kMostWalls];
-  WallPose poses[kMostWalls];
+  FacetGrid grids[kMaxWalls];
+  WallPose poses[kMaxWalls];
 
   [[nodiscard]] HOST_DEVICE static Float3 nearest(const Facet& facet, Float3 centre) {
     return nearest_on_polygon(3, facet.normal, [&](int k) { return centre + facet.corners[k]; });
@@ -59,7 +59,7 @@ struct Walls {
       const FacetGrid& grid = grids[wall];
       const Double3 p = poses[wall].own(position);
       const Double3 cell = (p - grid.low) * (1 / grid.spacing);
-      if (!poses[wall].is_present || lesser(cell.x, lesser(cell.y, cell.z)) < 0 || cell.x >= grid.cells.x ||
+      if (!poses[wall].is_present || min(cell.x, min(cell.y, cell.z)) < 0 || cell.x >= grid.cells.x ||
           cell.y >= grid.cells.y || cell.z >= grid.cells.z)
         continue;
       const Index row = grid.first_row + cell_index(grid.cells, cell.as<int>());
@@ -192,8 +192,8 @@ struct PressWalls : Step {
       if (!is_sphere && touch.depth > 0) touch = polyhedron_touch(i, scene, false);
       own[k].is_passing = is_passing ? 1 : 0;
       own[k].touch = touch;
-      deepest = greater(deepest, touch.depth);
-      first = lesser(first, k);
+      deepest = max(deepest, touch.depth);
+      first = min(first, k);
       last = k;
     });
     first = -team.greatest(-first);

@@ -26,8 +26,8 @@ void add_facets(std::vector<Facet>& facets, const Triangle& t, int wall, int sha
     add_facets(facets, {middle, t[(k + 1) % 3], t[(k + 2) % 3]}, wall, bit(0) | bit(1) << 1, longest_side);
     return;
   }
-  if (std::ssize(facets) == WallSet::kMostFacets)
-    throw InputError("the walls need more than " + std::to_string(WallSet::kMostFacets) +
+  if (std::ssize(facets) == WallSet::kMaxFacets)
+    throw InputError("the walls need more than " + std::to_string(WallSet::kMaxFacets) +
                      " facets. Use a coarser mesh, or larger grains");
   const Double3 centre = (t[0] + t[1] + t[2]) * (1.0 / 3);
   const double area = length(area_vector(t));
@@ -61,14 +61,14 @@ void add_mesh(std::vector<Facet>& facets, const WallMesh& mesh, int wall, double
 }
 
 FacetGrid grid_round(const WallMesh& mesh, double reach, Index first_row) {
-  constexpr double kMostCells = 2e6;
+  constexpr double kMaxCells = 2e6;
   const Double3 margin{reach, reach, reach};
   Double3 low = mesh.vertices[0];
   Double3 size;
   for (const Double3& p : mesh.vertices) low = lower_corner(low, p - margin);
   for (const Double3& p : mesh.vertices) size = upper_corner(size, p + margin - low);
   double spacing = 1.5 * reach;
-  while ((size.x / spacing + 1) * (size.y / spacing + 1) * (size.z / spacing + 1) > kMostCells) spacing *= 1.25;
+  while ((size.x / spacing + 1) * (size.y / spacing + 1) * (size.z / spacing + 1) > kMaxCells) spacing *= 1.25;
   return {low, spacing, (size * (1 / spacing)).as<int>() + Int3{1, 1, 1}, first_row};
 }
 

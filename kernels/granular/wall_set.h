@@ -32,13 +32,13 @@ struct WallProgress {
     Double3 slid;
     Double3 amplitude;  // follows the one asked for, so that a change is no jump
   };
-  std::array<One, kMostWalls> walls;
+  std::array<One, kMaxWalls> walls;
   double travel = 0;  // of any point, at most, since the lists were made
 };
 
 class WallSet {
  public:
-  static constexpr Index kMostFacets = 4'000'000;
+  static constexpr Index kMaxFacets = 4'000'000;
 
   // Facets are cut down to `longest_side`. `reach` is the furthest that a search may look.
   WallSet(Executor& executor, const std::vector<WallMesh>& meshes, double longest_side, double reach);

@@ -10,7 +10,7 @@
 
 namespace dynascope::graph {
 
-constexpr int kMostDegree = 12;
+constexpr int kMaxDegree = 12;
 
 // A chain as seen from one of its knots. The other knot has its twin.
 struct Link {

@@ -29,8 +29,8 @@ struct Forest {
     while (a != b) {
       a = root(a);
       b = root(b);
-      const int high = greater(a, b);
-      b = lesser(a, b);
+      const int high = max(a, b);
+      b = min(a, b);
       a = high == b ? b : atomic_replace(above[high], high, b);
       if (a == high) return;
     }
@@ -67,7 +67,7 @@ inline void label_components(Executor& executor, Index nodes, const Segment* seg
                              int* labels) {
   for_each(executor, nodes, PlantForest{labels});
   // In a dense graph a sample joins most nodes, and then each other edge costs two reads.
-  if (const Index stride = segment_count / greater<Index>(nodes, 1); stride >= 2) {
+  if (const Index stride = segment_count / max<Index>(nodes, 1); stride >= 2) {
     for_each(executor, segment_count / stride, JoinEnds{segments, stride, {labels}});
     for_each(executor, nodes, Flatten{labels});
   }

@@ -36,13 +36,13 @@ struct AtKnots {
   Currents currents;
   Cargo cargo;
 
-  HOST_DEVICE Picks<kMostDegree> operator()(int knot, int /*round*/) const {
+  HOST_DEVICE Picks<kMaxDegree> operator()(int knot, int /*round*/) const {
     cargo.divide(currents, knot);
-    Picks<kMostDegree> leaving{};
+    Picks<kMaxDegree> leaving{};
     const int first = currents.chains.first_link(knot);
     const int degree = currents.chains.end_link(knot) - first;
     UNROLL
-    for (int k = 0; k < kMostDegree; ++k)
+    for (int k = 0; k < kMaxDegree; ++k)
       leaving.items[k] = k < degree && currents.outflow(first + k) > 0 ? first + k : kNone;
     return leaving;
   }
@@ -63,25 +63,25 @@ struct AlongChains {
 
 class Downstream {
  public:
-  explicit Downstream(Executor& executor) : executor_(executor), relay_(executor), awaited_(executor) {}
+  explicit Downstream(Executor& executor) : executor_(executor), loop_(executor), awaited_(executor) {}
 
   // Calls cargo.divide(currents, knot) and cargo.carry(currents, link).
   template <class Cargo>
   void sweep(const Chains& chains, const double* flows, const Cargo& cargo) {
     if (chains.link_count() == 0) return;
     // A front is far narrower than the network, and fewer blocks wait less for each other.
-    constexpr Index kLeastDepth = 8;
+    constexpr Index kMinDepth = 8;
     const Currents currents{chains.view(), flows};
     awaited_.resize(std::max(chains.knot_count(), chains.link_count()));
-    relay_.reset(awaited_.buffer.size(), awaited_.buffer.size());
-    sift(executor_, {chains.knot_count()}, PickSprings{currents, awaited_.data()}, relay_.input());
-    relay_.run(chains.knot_count() / kLeastDepth, AtKnots<Cargo>{currents, cargo},
-               AlongChains<Cargo>{currents, cargo, awaited_.data()});
+    loop_.reset(awaited_.buffer.size(), awaited_.buffer.size());
+    compact(executor_, {chains.knot_count()}, PickSprings{currents, awaited_.data()}, loop_.input());
+    loop_.run(chains.knot_count() / kMinDepth, AtKnots<Cargo>{currents, cargo},
+              AlongChains<Cargo>{currents, cargo, awaited_.data()});
   }
 
  private:
   Executor& executor_;
-  Relay relay_;
+  PersistentLoop loop_;
   Growing<int> awaited_;
 };
 

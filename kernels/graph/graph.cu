@@ -29,6 +29,6 @@ CUDA_ACCUMULATE(Turn);
 CUDA_ACCUMULATE(Descend);
 CUDA_FOR_EACH(SpreadFlows);
 
-CUDA_SIFT(PickSprings);
+CUDA_COMPACT(PickSprings);
 
 }  // namespace dynascope

@@ -6,7 +6,7 @@ namespace dynascope::graph {
 namespace {
 
 constexpr int kBatch = 40;
-constexpr int kMostIterations = 100'000;
+constexpr int kMaxIterations = 100'000;
 // Batches without a new low of the imbalance, after which the direction is given up; and then the solve.
 constexpr int kPatience = 50;
 
@@ -42,7 +42,7 @@ Balance Kirchhoff::solve(const Chains& chains, const Circuit& circuit, double to
     balance.rounding = sums.pushes.value() * largest.pushes * DBL_EPSILON;
     in_vain = balance.imbalance < lowest ? 0 : in_vain + 1;
     lowest = std::min(lowest, balance.imbalance);
-    if (balance.meets(tolerance) || balance.iterations >= kMostIterations || in_vain > 4 * kPatience) break;
+    if (balance.meets(tolerance) || balance.iterations >= kMaxIterations || in_vain > 4 * kPatience) break;
 
     const double energy = sums.energy.value() * largest.energy;
     const auto kept = static_cast<float>(last_energy > 0 && in_vain != kPatience ? energy / last_energy : 0);

@@ -22,7 +22,7 @@ struct Balance {
   double rounding = 0;   // the least imbalance that FP64 can promise
   int iterations = 0;
 
-  [[nodiscard]] bool meets(double tolerance) const { return imbalance <= greater(tolerance * through, rounding); }
+  [[nodiscard]] bool meets(double tolerance) const { return imbalance <= max(tolerance * through, rounding); }
 };
 
 // A knot's first links in one aligned read. Few knots have more, and those look the rest up.

@@ -71,10 +71,10 @@ struct BalanceTerms {
 
 struct LargestTerms : BalanceTerms<double> {
   HOST_DEVICE void merge(const BalanceTerms<double>& other) {
-    imbalance = greater(imbalance, other.imbalance);
-    through = greater(through, other.through);
-    pushes = greater(pushes, other.pushes);
-    energy = greater(energy, other.energy);
+    imbalance = max(imbalance, other.imbalance);
+    through = max(through, other.through);
+    pushes = max(pushes, other.pushes);
+    energy = max(energy, other.energy);
   }
 };
 
@@ -89,7 +89,7 @@ struct SummedTerms : BalanceTerms<ExactSum> {
 
 HOST_DEVICE BalanceTerms<double> terms_at(const Matrix& matrix, Index knot, double net_inflow) {
   const double weight = fabsf(matrix.work[knot].weight);
-  if (weight == 0) return {0, greater(-net_inflow, 0.0), 0, 0};
+  if (weight == 0) return {0, max(-net_inflow, 0.0), 0, 0};
   return {fabs(net_inflow), 0, fabs(matrix.pressures[knot]) / weight, net_inflow * net_inflow * weight};
 }
 
@@ -143,7 +143,7 @@ struct Products {
     return at == 0 ? static_cast<std::int64_t>(kUnit) : sums[2 * at];
   }
   [[nodiscard]] HOST_DEVICE std::int64_t term(float a, float b) const {
-    return static_cast<std::int64_t>(clamped(double{a} * b * scale, -0x1p60, 0x1p60));
+    return static_cast<std::int64_t>(clamp(double{a} * b * scale, -0x1p60, 0x1p60));
   }
   static HOST_DEVICE float ratio(std::int64_t above, std::int64_t below) {
     return above > kSpent && below > 0 ? static_cast<float>(above) / static_cast<float>(below) : 0;
@@ -212,7 +212,7 @@ struct Descend {
 struct SpreadFlows {
   Matrix matrix;
   Circuit circuit;
-  double least_flow;
+  double min_flow;
 
   HOST_DEVICE void operator()(Index i) const {
     const ChainsView& chains = matrix.chains;
@@ -224,7 +224,7 @@ struct SpreadFlows {
     const double flow = matrix.conductances[i] * (pressure - matrix.pressures[link.to]);
     chains.walk(link.first, [&](int half) {
       const double forward = half % 2 == 0 ? flow : -flow;
-      circuit.flows[half / 2] = fabs(flow) > least_flow ? forward : 0;
+      circuit.flows[half / 2] = fabs(flow) > min_flow ? forward : 0;
       pressure -= flow * circuit.resistances[half / 2];
       if ((half ^ 1) != link.last) circuit.pressures[chains.adjacency.node_beyond(half)] = pressure;
     });

@@ -9,7 +9,7 @@ void Cloud::assign(std::span<const Point> points) {
 }
 
 void Cloud::generate(const Generator& generator, Index count) {
-  points_.make_room(count);
+  points_.reserve_uninitialised(count);
   count_ = count;
   for_each(executor_, count, GeneratePoints{generator, points_.data()});
   sort();
@@ -20,7 +20,7 @@ void Cloud::sort() {
   for (Index first = 0; first < count_; first += kPart) {
     const Index count = std::min(kPart, count_ - first);
     Point* points = points_.data() + first;
-    room_->copies.make_room(count);
+    room_->copies.reserve_uninitialised(count);
     for_each(executor_, count, KeyPoints{points, room_->copies.data(), room_->sorter.prepare(count)});
     for_each(executor_, count,
              GatherPoints{room_->copies.data(), room_->sorter.sort(3 * KeyPoints::kBits).values, points});

@@ -31,7 +31,7 @@ class Group {
     const Float3 margin{kMargin, kMargin, kMargin};
     low_ = upper_corner(index.in_cells(low) - margin, {}).as<int>();
     cells_ = lower_corner((index.in_cells(high) + margin).as<int>() + Int3{1, 1, 1},
-                          Int3{1, 1, 1} * (1 << Nearest::kMostCellBits)) -
+                          Int3{1, 1, 1} * (1 << Nearest::kMaxCellBits)) -
              low_;
   }
 
@@ -78,8 +78,8 @@ class Group {
       const float y = unit.position.y - y_[k];
       const float z = unit.position.z - z_[k];
       const Index rank = Index{std::bit_cast<std::int32_t>(x * x + y * y + z * z)} << 32 | unit.unit();
-      second_[k] = lesser(second_[k], greater(first_[k], rank));
-      first_[k] = lesser(first_[k], rank);
+      second_[k] = min(second_[k], max(first_[k], rank));
+      first_[k] = min(first_[k], rank);
     }
   }
 

@@ -45,8 +45,8 @@ struct OfferEdges {
     std::uint64_t best = 0;
     graph(static_cast<int>(i), [&](int j, float strength, bool is_opposed) {
       if (forest.roots[j].vertex() == root) return;
-      const std::uint64_t ends = lesser<std::uint64_t>(i, j) << 24U | greater<std::uint64_t>(i, j);
-      best = greater(best, (static_cast<std::uint64_t>(strength * 16000) << 48U | ends) << 1U | (is_opposed ? 1U : 0U));
+      const std::uint64_t ends = min<std::uint64_t>(i, j) << 24U | max<std::uint64_t>(i, j);
+      best = max(best, (static_cast<std::uint64_t>(strength * 16000) << 48U | ends) << 1U | (is_opposed ? 1U : 0U));
     });
     if (best != 0 && best > atomic_read(forest.strongest[root])) atomic_max(forest.strongest[root], best);
   }

@@ -7,7 +7,7 @@
 namespace dynascope::neural_gas {
 namespace {
 
-constexpr Index kLeastBatch = 64;
+constexpr Index kMinBatch = 64;
 // A step is kept short enough that the network grows by no more than this share.
 constexpr double kFastestGrowth = 1.0 / 32;
 
@@ -29,7 +29,7 @@ void Gas::reserve(int units) {
   nearest_.reset();
   links_.grow_to(room);
   tallies_.grow_to(room);
-  scratch_.make_room(room);
+  scratch_.reserve_uninitialised(room);
   sorter_.prepare(room);
   index_.reserve(room);
   units_.grow_to(room);
@@ -49,12 +49,12 @@ void Gas::start(CloudView cloud, int target, Index step) {
   take_census();
 }
 
-void Gas::learn(CloudView cloud, const Rules& rules, Index step, Index most_signals) {
+void Gas::learn(CloudView cloud, const Rules& rules, Index step, Index max_signals) {
   reserve(rules.target);
   // A lone unit has no edge to split, and two linked ones would never become one.
   if ((alive() < 2) != (rules.target < 2)) start(cloud, rules.target, step);
   const double each = std::min(rules.batch, rules.interval * kFastestGrowth);
-  const Index count = std::min(std::max(static_cast<Index>(each * alive()), kLeastBatch), most_signals);
+  const Index count = std::min(std::max(static_cast<Index>(each * alive()), kMinBatch), max_signals);
   if (rules.is_sequential) {
     learn_in_turn(cloud, rules, step, count);
   } else {
@@ -128,7 +128,7 @@ void Gas::list_state(StateVisitor& visitor) {
   visitor.value("slots", slots_);
   visitor.value("signals", signals_);
   visitor.value("owed", owed_);
-  if (slots_ < 1 || static_cast<double>(slots_) > kSlotsPerUnit * kMostUnits + 4)
+  if (slots_ < 1 || static_cast<double>(slots_) > kSlotsPerUnit * kMaxUnits + 4)
     throw InputError("its network is damaged");
   if (slots_ > units_.size()) reserve(slots());
   visitor.records("units", units_.data(), slots_);

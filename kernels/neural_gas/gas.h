@@ -23,8 +23,8 @@ class Gas {
   void reserve(int units);
   // Begins again with two units on points of the cloud, or with one if that is the target.
   void start(CloudView cloud, int target, Index step);
-  // One batch, of at most `most_signals`.
-  void learn(CloudView cloud, const Rules& rules, Index step, Index most_signals);
+  // One batch, of at most `max_signals`.
+  void learn(CloudView cloud, const Rules& rules, Index step, Index max_signals);
   void list_state(StateVisitor& visitor);
 
   // The sum of squared distances to the nearest unit, from `samples` points spread over the cloud.

@@ -17,11 +17,11 @@ struct Standing {
   static constexpr std::uint32_t kValueMask = (1U << 22U) - 1;
 
   static HOST_DEVICE std::uint64_t key(Kind kind, float value) {
-    return std::uint32_t{kind} << 22U | (~elementary::same_bits<std::uint32_t>(value) >> 9U & kValueMask);
+    return std::uint32_t{kind} << 22U | (~elementary::bit_cast<std::uint32_t>(value) >> 9U & kValueMask);
   }
   static HOST_DEVICE bool is(std::uint64_t key, Kind kind) { return key >> 22U == kind; }
   static HOST_DEVICE float value(std::uint64_t key) {
-    return elementary::same_bits<float>((~static_cast<std::uint32_t>(key) & kValueMask) << 9U);
+    return elementary::bit_cast<float>((~static_cast<std::uint32_t>(key) & kValueMask) << 9U);
   }
 };
 
@@ -41,7 +41,7 @@ struct RankUnits {
       is_strained &= unit.error > other.error || (unit.error == other.error && i < j);
       is_idle &= unit.utility < other.utility || (unit.utility == other.utility && i > j);
       if (other.error > largest) partner = j;
-      largest = greater(largest, other.error);
+      largest = max(largest, other.error);
     });
     std::uint64_t key = Standing::key(is_idle ? Standing::Idle : Standing::Ordinary, is_idle ? unit.utility : 0);
     // One that is both must be free to go, or a patch that the data have left could never shrink past it.

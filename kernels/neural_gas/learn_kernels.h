@@ -61,8 +61,8 @@ struct Compete {
     UNROLL
     for (int axis = 0; axis < 3; ++axis)
       sum.offset[axis] += static_cast<Index>((signal - winner)[axis] * Tally::kLengthUnit);
-    sum.error += static_cast<Index>(lesser(error, largest_square) * Tally::kSquareUnit);
-    sum.utility += static_cast<Index>(lesser(found.bound() - error, largest_square) * Tally::kSquareUnit);
+    sum.error += static_cast<Index>(min(error, largest_square) * Tally::kSquareUnit);
+    sum.utility += static_cast<Index>(min(found.bound() - error, largest_square) * Tally::kSquareUnit);
     ++sum.wins;
   }
 
@@ -88,7 +88,7 @@ struct Compete {
     if (net.links[a].at[at_a].word != 0) {
       renew(a, at_a);
       renew(b, at_b);
-    } else if (greater(at_a, at_b) + Tally::kLanes < kMostLinks) {
+    } else if (max(at_a, at_b) + Tally::kLanes < kMaxLinks) {
       // Either end can tell the other from it, and its rank changes from step to step.
       const std::uint32_t wish = (a ^ b ^ signals.salt >> 9U) + 1;
       const std::uint32_t lane = scrambled(wish) % Tally::kLanes;
@@ -122,7 +122,7 @@ struct Adapt {
       pull = pull + (other.pull() + apart * static_cast<float>(other.wins)) * rules.neighbour_rate;
       rate += static_cast<float>(other.wins) * rules.neighbour_rate;
       const int age = (own.renewed >> place & 1U) != 0 ? 0 : link.age() + own.wins + other.wins;
-      return age > rules.most_age ? Link{} : Link::to(link.unit(), age);
+      return age > rules.max_age ? Link{} : Link::to(link.unit(), age);
     });
     UNROLL
     for (int lane = 0; lane < Tally::kLanes; ++lane) {
@@ -131,10 +131,10 @@ struct Adapt {
       if (tallies[other].wishes[lane] == own.wishes[lane]) net.links[i].at[degree++] = Link::to(other);
     }
     // Signals that came one by one would take it 1 - exp(-rate) of the way to their mean. It never overshoots.
-    moves[i] = pull * (1 / greater(1 + rate / 2, rate));
+    moves[i] = pull * (1 / max(1 + rate / 2, rate));
     unit.error = unit.error * kept + static_cast<float>(own.error) * (1 / Tally::kSquareUnit);
     unit.utility = unit.utility * kept + static_cast<float>(own.utility) * (1 / Tally::kSquareUnit);
-    unit.freshness = own.wins > 0 ? Unit::kFresh : greater(unit.freshness - 1, 1);
+    unit.freshness = own.wins > 0 ? Unit::kFresh : max(unit.freshness - 1, 1);
     if (degree == 0 && own.wins == 0) unit.freshness = 0;
   }
 };
@@ -162,7 +162,7 @@ struct Census {
   }
   // About the geometric mean of the edges' lengths.
   [[nodiscard]] float spacing() const {
-    return linked == 0 ? 1 : greater(elementary::same_bits<float>(static_cast<int>(length_bits / linked)), 1e-9F);
+    return linked == 0 ? 1 : max(elementary::bit_cast<float>(static_cast<int>(length_bits / linked)), 1e-9F);
   }
 };
 
@@ -174,7 +174,7 @@ struct TakeCensus {
     if (!net.units[i].is_alive()) return;
     const int other = net.links[i].at[0].unit();
     const float span = other == kNone ? 0 : length(net.units[other].position - net.units[i].position);
-    result.merge({1, other == kNone ? 0 : 1, elementary::same_bits<int>(span)});
+    result.merge({1, other == kNone ? 0 : 1, elementary::bit_cast<int>(span)});
   }
 };
 
@@ -218,8 +218,8 @@ struct MeasureFarPoints {
   HOST_DEVICE void operator()(Index i) const {
     // From a thousand times the cloud's size, the nearest unit depends only on the direction.
     const Double3 p = points[i];
-    const double size = greater(greater(fabs(p.x), fabs(p.y)), greater(fabs(p.z), 1.0));
-    const int unit = TwoNearest::unit(nearest((p * lesser(1.0, 1e3 / size)).as<float>()).first);
+    const double size = max(max(fabs(p.x), fabs(p.y)), max(fabs(p.z), 1.0));
+    const int unit = TwoNearest::unit(nearest((p * min(1.0, 1e3 / size)).as<float>()).first);
     const Double3 apart = (p - units[unit].position.as<double>()) * (1 / size);
     distances[i] = size * sqrt(dot(apart, apart));
   }

@@ -20,13 +20,13 @@ struct TwoNearest {
 
   static HOST_DEVICE int unit(std::uint64_t rank) { return static_cast<int>(static_cast<std::uint32_t>(rank)); }
   static HOST_DEVICE float squared_distance(std::uint64_t rank) {
-    return elementary::same_bits<float>(static_cast<std::uint32_t>(rank >> 32U));
+    return elementary::bit_cast<float>(static_cast<std::uint32_t>(rank >> 32U));
   }
   // A unit may be offered more than once.
   HOST_DEVICE void offer(float squared_distance, int unit) {
-    const std::uint64_t rank = std::uint64_t{elementary::same_bits<std::uint32_t>(squared_distance)} << 32U | unit;
-    second = rank == first ? second : lesser(second, greater(first, rank));
-    first = lesser(first, rank);
+    const std::uint64_t rank = std::uint64_t{elementary::bit_cast<std::uint32_t>(squared_distance)} << 32U | unit;
+    second = rank == first ? second : min(second, max(first, rank));
+    first = min(first, rank);
   }
   [[nodiscard]] HOST_DEVICE float bound() const { return squared_distance(second); }
 };
@@ -49,7 +49,7 @@ struct Bounds {
 };
 
 struct Nearest {
-  static constexpr int kMostCellBits = 13;
+  static constexpr int kMaxCellBits = 13;
   static constexpr int kFineBits = 6;  // of the lattice, within a cell
   static constexpr int kCrowd = 40;
   static constexpr float kRounding = 2e-6F;  // more than can come between a place and its cell
@@ -63,10 +63,10 @@ struct Nearest {
   int levels;
 
   static HOST_DEVICE std::uint64_t name_of(Int3 cell) {
-    return 1 + (cell.x | std::uint64_t(cell.y) << kMostCellBits | std::uint64_t(cell.z) << 2 * kMostCellBits);
+    return 1 + (cell.x | std::uint64_t(cell.y) << kMaxCellBits | std::uint64_t(cell.z) << 2 * kMaxCellBits);
   }
   static HOST_DEVICE bool covers(Float3 p) {
-    return greater(fabsf(p.x), greater(fabsf(p.y), fabsf(p.z))) < 0.99F * Lattice::kReach;
+    return max(fabsf(p.x), max(fabsf(p.y), fabsf(p.z))) < 0.99F * Lattice::kReach;
   }
   [[nodiscard]] HOST_DEVICE float cell_width() const { return (1U << kFineBits) / lattice.density; }
   [[nodiscard]] HOST_DEVICE Float3 in_cells(Float3 p) const { return lattice.exact(p) * (1.0F / (1U << kFineBits)); }
@@ -99,15 +99,15 @@ struct Nearest {
     UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       const float within = exact[axis] - static_cast<float>(own[axis]);
-      const float gap = lesser(within, 1 - within) * width;
+      const float gap = min(within, 1 - within) * width;
       side[axis] = within < 0.5F ? -1 : 1;
-      gaps[axis] = greater(gap - kRounding, 0.0F) * greater(gap - kRounding, 0.0F);
-      sure = lesser(sure, width - gap - kRounding);
+      gaps[axis] = max(gap - kRounding, 0.0F) * max(gap - kRounding, 0.0F);
+      sure = min(sure, width - gap - kRounding);
     }
     for (int k = 0; k < 8; ++k) {
       const Int3 steps{k & 1, k >> 1 & 1, k >> 2};
       const Int3 cell = own + Int3{steps.x * side.x, steps.y * side.y, steps.z * side.z};
-      if (dot(gaps, steps.as<float>()) > found.bound() || ((cell.x | cell.y | cell.z) >> kMostCellBits) != 0) continue;
+      if (dot(gaps, steps.as<float>()) > found.bound() || ((cell.x | cell.y | cell.z) >> kMaxCellBits) != 0) continue;
       if (!search_cell(cell, p, found)) return false;
     }
     return found.bound() < sure * sure;
@@ -163,7 +163,7 @@ struct Nearest {
         first = inside;
         continue;
       }
-      for (int i = inside; i < lesser(inside + 8, count); ++i) {
+      for (int i = inside; i < min(inside + 8, count); ++i) {
         const SortedUnit unit = sorted[i];
         found.offer(squared(unit.position - p), unit.unit());
       }
@@ -211,7 +211,7 @@ struct BoundLevel {
     Bounds all{{FLT_MAX, FLT_MAX, FLT_MAX}, {-FLT_MAX, -FLT_MAX, -FLT_MAX}};
     UNROLL
     for (int k = 0; k < 8; ++k) {
-      const Index part = lesser(8 * i + k, last);
+      const Index part = min(8 * i + k, last);
       const Bounds box = level == 0 ? Bounds{index.sorted[part].position, index.sorted[part].position}
                                     : index.level_of(level - 1)[part];
       all = {lower_corner(all.low, box.low), upper_corner(all.high, box.high)};

@@ -56,8 +56,8 @@ Motion Registration::anneal(Motion motion, float blur) {
   return motion;
 }
 
-Alignment Registration::refine(Gas& gas, Motion motion, Index most_points) {
-  const Sample earlier = sample_of(earlier_, most_points);
+Alignment Registration::refine(Gas& gas, Motion motion, Index max_points) {
+  const Sample earlier = sample_of(earlier_, max_points);
   double matched = 0;
   for (const float reach : {8.0F, 3.0F, 1.0F}) {
     for (int round = 0; round < 15; ++round) {
@@ -81,12 +81,12 @@ Alignment Registration::align(Gas& gas, const Motion& guess) {
     const Alignment trial = refine(gas, anneal(guess, blur), kTrialPoints);
     if (trial.overlap > best.overlap) best = trial;
   }
-  return refine(gas, best.motion, kMostUnits);
+  return refine(gas, best.motion, kMaxUnits);
 }
 
 void Registration::list_state(StateVisitor& visitor) {
   visitor.value("earlier_count", earlier_.count);
-  if (earlier_.count < 0 || earlier_.count > kMostUnits) throw InputError("its earlier network is damaged");
+  if (earlier_.count < 0 || earlier_.count > kMaxUnits) throw InputError("its earlier network is damaged");
   visitor.records("earlier_units", earlier_.resize(earlier_.count), earlier_.count);
 }
 

@@ -38,7 +38,7 @@ class Registration {
 
  private:
   Motion anneal(Motion motion, float blur);
-  Alignment refine(Gas& gas, Motion motion, Index most_points);
+  Alignment refine(Gas& gas, Motion motion, Index max_points);
 
   Executor& executor_;
   Collector collector_;

@@ -99,7 +99,7 @@ struct MatchNearest {
       ++degree;
     });
     const Float3 gap = unit.position - from;
-    const float limit = reach * reach * spread.trace() / greater(degree, 1.0F);
+    const float limit = reach * reach * spread.trace() / max(degree, 1.0F);
     if (!unit.is_in_use() || squared(gap) >= limit) return;
     const Matrix<float> stiffness = spread.stiffness(0.003F);
     fit.add(from, gap, stiffness, 1 / (1 + 25 * dot(gap, stiffness * gap) / limit));

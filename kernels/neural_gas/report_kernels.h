@@ -154,7 +154,7 @@ struct WriteUnits {
     put(Colour, colours != nullptr ? colours[i] : 0);
     put(Height, static_cast<float>(points[n].z));
     put(Cluster, static_cast<float>(cluster_numbers[roots[i].vertex()] + 1));
-    put(Spacing, static_cast<float>(placing.scale * span / greater(degree, 1.0F)));
+    put(Spacing, static_cast<float>(placing.scale * span / max(degree, 1.0F)));
     for (int axis = 0; axis < 3; ++axis) put(NormalX + axis, normal[axis]);
   }
 };

@@ -56,7 +56,7 @@ void Sequential::learn(Float3 signal) {
 void Sequential::connect(int a, int b) {
   const int at_a = links_[a].place_of(b);
   const int at_b = links_[b].place_of(a);
-  if (std::max(at_a, at_b) + 1 == kMostLinks) return;
+  if (std::max(at_a, at_b) + 1 == kMaxLinks) return;
   links_[a].at[at_a] = Link::to(b);
   links_[b].at[at_b] = Link::to(a);
 }
@@ -78,7 +78,7 @@ void Sequential::age_edges(int winner, int second) {
   for (const Link link : before.at) {
     const int other = link.unit();
     if (other == kNone || other == second) continue;
-    if (link.age() < rules_.most_age) {
+    if (link.age() < rules_.max_age) {
       links_[winner].at[links_[winner].place_of(other)] = Link::to(other, link.age() + 1);
       links_[other].at[links_[other].place_of(winner)] = Link::to(winner, link.age() + 1);
       continue;

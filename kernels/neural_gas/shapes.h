@@ -68,7 +68,7 @@ HOST_DEVICE Float3 on_double_torus(float u, float v, float w) {
   for (int round = 0; round < 8; ++round) {
     const Float3 a = from_core(p, -kApart);
     const Float3 b = from_core(p, kApart);
-    const float mix = clamped(0.5F + (length(b) - length(a)) / (2 * kBlend), 0.0F, 1.0F);
+    const float mix = clamp(0.5F + (length(b) - length(a)) / (2 * kBlend), 0.0F, 1.0F);
     const float outside = mix * length(a) + (1 - mix) * length(b) - kBlend * mix * (1 - mix) - kTube;
     p = p - direction_of(direction_of(a) * mix + direction_of(b) * (1 - mix)) * outside;
   }
@@ -150,7 +150,7 @@ struct Generator {
       // Box and Muller's.
       const RandomWords w = words(1);
       const auto radius = [&](int which) {
-        return noise * sqrtf(greater(-2 * elementary::log(1 - w.uniform(which)), 0.0F));
+        return noise * sqrtf(max(-2 * elementary::log(1 - w.uniform(which)), 0.0F));
       };
       p = p + on_circle(w.uniform(0)) * radius(1) + Float3{0, 0, on_circle(w.uniform(2)).x * radius(3)};
     }

@@ -17,7 +17,7 @@ struct Spread {
 
   // Counts an offset in full where the spread is below `softness` of its trace, and less where it is wider.
   [[nodiscard]] HOST_DEVICE Matrix<float> stiffness(float softness) const {
-    const float scale = 1 / (softness * greater(trace(), 1e-30F));
+    const float scale = 1 / (softness * max(trace(), 1e-30F));
     const Float3 x = moments.x * scale + Float3{1, 0, 0};
     const Float3 y = moments.y * scale + Float3{0, 1, 0};
     const Float3 z = moments.z * scale + Float3{0, 0, 1};
@@ -29,7 +29,7 @@ struct Spread {
   [[nodiscard]] HOST_DEVICE Float3 normal() const {
     const Matrix<float> inverse = stiffness(0.01F);
     Float3 normal = inverse.x.x > inverse.y.y ? inverse.x : inverse.y;
-    if (inverse.z.z > greater(inverse.x.x, inverse.y.y)) normal = inverse.z;
+    if (inverse.z.z > max(inverse.x.x, inverse.y.y)) normal = inverse.z;
     for (int round = 0; round < 6; ++round) normal = direction_of(inverse * normal);
     return normal;
   }

@@ -50,7 +50,7 @@ struct EmitTriangles {
       const bool is_convex = dot(cross(corner - units[a].position, units[c].position - corner), up) > 0;
       const float cost = squared(units[c].position - units[a].position) * (is_convex ? 1 : 1e4F);
       best = cost < least ? k : best;
-      least = lesser(least, cost);
+      least = min(least, cost);
     }
     return best;
   }
@@ -104,7 +104,7 @@ struct Sides {
 
   [[nodiscard]] HOST_DEVICE int from(int side) const { return triangles[side / 3][side % 3]; }
   [[nodiscard]] HOST_DEVICE int to(int side) const { return triangles[side / 3][(side + 1) % 3]; }
-  [[nodiscard]] HOST_DEVICE int upper_end(int side) const { return greater(from(side), to(side)); }
+  [[nodiscard]] HOST_DEVICE int upper_end(int side) const { return max(from(side), to(side)); }
 };
 
 struct ChainSides {
@@ -112,7 +112,7 @@ struct ChainSides {
 
   HOST_DEVICE void operator()(Index i) const {
     const auto side = static_cast<int>(i);
-    sides.next[side] = atomic_swap(sides.first[lesser(sides.from(side), sides.to(side))], side);
+    sides.next[side] = atomic_swap(sides.first[min(sides.from(side), sides.to(side))], side);
     atomic_write(sides.is_corner[sides.from(side)], std::uint8_t{1});
   }
 };

@@ -10,11 +10,11 @@
 namespace dynascope::neural_gas {
 
 struct Umbrella {
-  static constexpr int kMostRibs = 14;
+  static constexpr int kMaxRibs = 14;
   Float3 normal;
   int count;
   std::uint32_t panels;  // bit k: the triangle with ribs k and k + 1 stands
-  int ribs[kMostRibs];   // anticlockwise about the normal; kNone where the surface ends
+  int ribs[kMaxRibs];    // anticlockwise about the normal; kNone where the surface ends
 
   [[nodiscard]] HOST_DEVICE int next(int k) const { return k + 1 == count ? 0 : k + 1; }
   [[nodiscard]] HOST_DEVICE int previous(int k) const { return (k == 0 ? count : k) - 1; }
@@ -37,7 +37,7 @@ struct Umbrella {
 };
 
 struct OpenUmbrellas {
-  static constexpr int kMostNear = 36;
+  static constexpr int kMaxNear = 36;
   // A ring of false neighbours, this many mean edges away, ends the umbrella at the surface's rim.
   static constexpr int kGhosts = 6;
   static constexpr float kGhostDistance = 3.5F;
@@ -46,16 +46,16 @@ struct OpenUmbrellas {
   Umbrella* umbrellas;
 
   struct Near {
-    int units[kMostNear];
+    int units[kMaxNear];
     int count = 0;
   };
 
   // Breadth first.
   [[nodiscard]] HOST_DEVICE Near gather(int centre) const {
     Near near;
-    for (int done = -1; done < near.count && near.count < kMostNear; ++done) {
+    for (int done = -1; done < near.count && near.count < kMaxNear; ++done) {
       net.links[done < 0 ? centre : near.units[done]].for_each([&](int unit) {
-        bool is_new = unit != centre && near.count < kMostNear;
+        bool is_new = unit != centre && near.count < kMaxNear;
         for (int k = 0; k < near.count; ++k) is_new &= near.units[k] != unit;
         if (is_new) near.units[near.count++] = unit;
       });
@@ -69,7 +69,7 @@ struct OpenUmbrellas {
     int start = 0;
     for (int k = 1; k < count; ++k) start = squared(inverted[k]) > squared(inverted[start]) ? k : start;
     std::uint64_t taken = 0;
-    for (int corner = start; umbrella.count < Umbrella::kMostRibs && (taken >> corner & 1U) == 0;) {
+    for (int corner = start; umbrella.count < Umbrella::kMaxRibs && (taken >> corner & 1U) == 0;) {
       taken |= std::uint64_t{1} << corner;
       umbrella.ribs[umbrella.count++] = corner < near.count ? near.units[corner] : kNone;
       int next = corner == 0 ? 1 : 0;
@@ -104,7 +104,7 @@ struct OpenUmbrellas {
     const Float3 east = direction_of(cross(normal, fabsf(normal.x) < 0.6F ? Float3{1, 0, 0} : Float3{0, 1, 0}));
     const Float3 north = cross(normal, east);
 
-    Float3 inverted[kMostNear + kGhosts];
+    Float3 inverted[kMaxNear + kGhosts];
     for (int k = 0; k < near.count; ++k) {
       // Each keeps its true distance. One that lies nearly along the normal goes to the middle, where it is no corner.
       const Float3 flat{dot(offset(k), east), dot(offset(k), north), 0};

@@ -12,15 +12,15 @@ int table_size_for(int units) { return units + units / 4 + 1; }
 }  // namespace
 
 void UnitIndex::reserve(int units) {
-  sorted_.make_room(units);
-  table_.make_room(table_size_for(units));
-  boxes_.make_room(units / 4 + 16);
+  sorted_.reserve_uninitialised(units);
+  table_.reserve_uninitialised(table_size_for(units));
+  boxes_.reserve_uninitialised(units / 4 + 16);
 }
 
 Nearest UnitIndex::build(Sorter& sorter, const Unit* units, int slots, int alive, float spacing) {
   constexpr float kSpan = 2 * Lattice::kReach;
   reserve(alive);
-  const float across = clamped(kSpan / (kCellSpacings * spacing), 1.0F, (1U << Nearest::kMostCellBits) - 1.0F);
+  const float across = clamp(kSpan / (kCellSpacings * spacing), 1.0F, (1U << Nearest::kMaxCellBits) - 1.0F);
   const auto cell_bits = static_cast<int>(std::bit_width(static_cast<unsigned>(across)));
   Nearest index{sorted_.data(),
                 alive,

@@ -7,9 +7,9 @@
 
 namespace dynascope::neural_gas {
 
-constexpr int kMostLinks = 24;
-constexpr int kMostUnits = 8'000'000;
-constexpr int kMostAge = 500;
+constexpr int kMaxLinks = 24;
+constexpr int kMaxUnits = 8'000'000;
+constexpr int kMaxAge = 500;
 
 struct Unit {
   Float3 position;
@@ -33,7 +33,7 @@ struct Link {
 
 // Those that exist come first, and the last place is always empty.
 struct Links {
-  Link at[kMostLinks];
+  Link at[kMaxLinks];
 
   template <class Visit>
   HOST_DEVICE void for_each(Visit visit) const {
@@ -71,14 +71,14 @@ struct Rules {
   float split_share;  // of their errors, which the two ends of a split edge keep
   double decay;       // of errors and utilities, for each signal
   bool scales_decay;
-  int most_age;
+  int max_age;
   double interval;      // signals for each insertion
   double batch;         // signals for each unit in a step
   float utility_ratio;  // 0 turns removal by utility off
   bool is_sequential;
 
   // Fritzke's value suits a hundred units. Unless it falls as they multiply, most errors are forgotten between wins.
-  [[nodiscard]] double decay_at(int units) const { return scales_decay ? decay * lesser(1.0, 100.0 / units) : decay; }
+  [[nodiscard]] double decay_at(int units) const { return scales_decay ? decay * min(1.0, 100.0 / units) : decay; }
 };
 
 struct Point {
@@ -89,7 +89,7 @@ struct Point {
 
 // Ten bits for each axis.
 HOST_DEVICE std::uint32_t packed_normal(Float3 normal) {
-  const auto part = [](float value) { return static_cast<std::uint32_t>(511 * clamped(value, -1.0F, 1.0F) + 511.5F); };
+  const auto part = [](float value) { return static_cast<std::uint32_t>(511 * clamp(value, -1.0F, 1.0F) + 511.5F); };
   return part(normal.x) | part(normal.y) << 10U | part(normal.z) << 20U;
 }
 HOST_DEVICE Int3 unpacked_normal(std::uint32_t word) {

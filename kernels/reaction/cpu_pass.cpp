@@ -20,7 +20,7 @@ namespace {
 // Cells times steps, below which waking threads costs more than it saves.
 constexpr Index kWorthSharing = 30'000;
 
-constexpr int rounded_up(int a, int b) { return divided_up(a, b) * b; }
+constexpr int rounded_up(int a, int b) { return ceil_div(a, b) * b; }
 
 // A flat tile's slabs should fill at most half of the core's own cache. Much narrower ones overlap too far.
 int widest_flat_tile(Index bytes_of_a_column) {
@@ -33,34 +33,34 @@ struct Tiling {
       : solid(grid.layout.dimensions == 3), cells(turned(grid.layout.cells)), reach(turned(program.reach())) {
     // More steps spread the cost of loading and storing, but widen the overlap, which a small grid cannot afford.
     const int flat_steps = std::min(cells.x, cells.z / threads) >= 512 && program.cost() < 40 ? 20 : 8;
-    if (repeatable) most_steps = std::max(1, (solid ? 4 : flat_steps) / std::max({reach.x, reach.y, reach.z, 1}));
+    if (repeatable) max_steps = std::max(1, (solid ? 4 : flat_steps) / std::max({reach.x, reach.y, reach.z, 1}));
     for (int axis = 0; axis < 3; ++axis) {
-      if (reach[axis] > 0) most_steps = std::min(most_steps, cells[axis] / reach[axis]);
+      if (reach[axis] > 0) max_steps = std::min(max_steps, cells[axis] / reach[axis]);
     }
     const int widest =
-        solid ? 256 : widest_flat_tile(Index{most_steps + 1} * program.planes() * depth() * grid.value_bytes());
-    tile.x = std::min(rounded_up(divided_up(cells.x, divided_up(cells.x, widest)), 16), cells.x);
-    tile.y = divided_up(cells.y, divided_up(cells.y, 24));
-    const int columns = divided_up(cells.x, tile.x) * divided_up(cells.y, tile.y);
+        solid ? 256 : widest_flat_tile(Index{max_steps + 1} * program.planes() * depth() * grid.value_bytes());
+    tile.x = std::min(rounded_up(ceil_div(cells.x, ceil_div(cells.x, widest)), 16), cells.x);
+    tile.y = ceil_div(cells.y, ceil_div(cells.y, 24));
+    const int columns = ceil_div(cells.x, tile.x) * ceil_div(cells.y, tile.y);
     // Enough tiles for the threads to end together, but not so short that their overlap outweighs that.
     const int cuts = columns % threads == 0 || columns > 8 * threads ? 1 : threads / std::gcd(columns, threads);
-    tile.z = std::max(divided_up(cells.z, cuts), std::min(cells.z, 4 * most_steps * reach.z));
-    pad = rounded_up(most_steps * reach.x, 8);
+    tile.z = std::max(ceil_div(cells.z, cuts), std::min(cells.z, 4 * max_steps * reach.z));
+    pad = rounded_up(max_steps * reach.x, 8);
     pitch = rounded_up(tile.x + 2 * pad, kRowGrain);
-    slab = pitch * (tile.y + 2 * most_steps * reach.y);
+    slab = pitch * (tile.y + 2 * max_steps * reach.y);
   }
 
   // Between the grid's axes and the march's, either way.
   [[nodiscard]] Int3 turned(Int3 p) const { return solid ? p : Int3{p.x, p.z, p.y}; }
   [[nodiscard]] Int3 tiles() const {
-    return {divided_up(cells.x, tile.x), divided_up(cells.y, tile.y), divided_up(cells.z, tile.z)};
+    return {ceil_div(cells.x, tile.x), ceil_div(cells.y, tile.y), ceil_div(cells.z, tile.z)};
   }
   [[nodiscard]] int depth() const { return 2 * reach.z + 1; }
 
   bool solid;
   Int3 cells;
   Int3 reach;
-  int most_steps = 1;
+  int max_steps = 1;
   Int3 tile;
   int pad;
   int pitch;
@@ -79,7 +79,7 @@ class Sweep {
         rows_(program, gray_scott_dimensions),
         // Taps stray a little before the first slab and after the last, into cells whose results are not used.
         storage_(static_cast<std::size_t>(tiling.slab) *
-                     ((tiling.most_steps + 1) * planes_ * tiling.depth() + count_positions()) +
+                     ((tiling.max_steps + 1) * planes_ * tiling.depth() + count_positions()) +
                  4 * kCacheLine) {
     void* start = storage_.data() + kCacheLine;
     std::size_t room = storage_.size() * sizeof(T);
@@ -87,7 +87,7 @@ class Sweep {
     for (const Tap& tap : program.taps()) {
       if (!tap.is_position()) reads_[tap.plane] = std::max(reads_[tap.plane], tap.offset == Int3{} ? Centre : Around);
     }
-    for (int level = 0; level < tiling.most_steps; ++level) {
+    for (int level = 0; level < tiling.max_steps; ++level) {
       for (int phase = 0; phase < tiling.depth(); ++phase) list_pointers(level, phase);
     }
   }
@@ -128,12 +128,10 @@ class Sweep {
     return base_ + Index{tiling_.slab} * ((level * planes_ + plane) * tiling_.depth() + phase_of(slab));
   }
   // The position taps come first in the program's list.
-  [[nodiscard]] T* positions(int tap) const {
-    return slab_at(tiling_.most_steps + 1, 0, 0) + Index{tiling_.slab} * tap;
-  }
+  [[nodiscard]] T* positions(int tap) const { return slab_at(tiling_.max_steps + 1, 0, 0) + Index{tiling_.slab} * tap; }
   // Of the tile's first cell in a row, within a slab.
   [[nodiscard]] int row_start(int y) const {
-    return (y + tiling_.most_steps * tiling_.reach.y) * tiling_.pitch + tiling_.pad;
+    return (y + tiling_.max_steps * tiling_.reach.y) * tiling_.pitch + tiling_.pad;
   }
   [[nodiscard]] Index grid_index(Int3 in_tile) const {
     return cell_index(arguments_->layout.cells, tiling_.turned(corner_ + in_tile));
@@ -220,7 +218,7 @@ class Sweep {
     ahead_.resize(steps_);
     for (int level = 0; level < steps_; ++level) {
       const int stream = level % streams;
-      const int shares = divided_up(steps_ - stream, streams);
+      const int shares = ceil_div(steps_ - stream, streams);
       const T* plane = stream < planes_ ? arguments_->inputs[stream] : arguments_->outputs[stream - planes_];
       ahead_[level] = {
           tiling_.solid || plane == nullptr ? nullptr : plane + corner_.x + level / streams * size_.x / shares,
@@ -286,7 +284,7 @@ class CpuPass : public Pass {
         program_(std::move(program)),
         is_gray_scott_(options.is_gray_scott),
         tiling_(grid, program_, options.repeatable, 1) {
-    const bool shares = grid.count() * tiling_.most_steps * std::max(1, program_.cost() / 16) >= kWorthSharing;
+    const bool shares = grid.count() * tiling_.max_steps * std::max(1, program_.cost() / 16) >= kWorthSharing;
     sweeps_.resize(shares ? executor.threads() : 1);
     tiling_ = Tiling(grid, program_, options.repeatable, static_cast<int>(sweeps_.size()));
     for (auto& sweep : sweeps_)
@@ -294,7 +292,7 @@ class CpuPass : public Pass {
   }
 
   [[nodiscard]] int steps_in_pass(Index wanted) const override {
-    return static_cast<int>(std::min<Index>(wanted, tiling_.most_steps));
+    return static_cast<int>(std::min<Index>(wanted, tiling_.max_steps));
   }
 
   void run(const Bindings& bindings, int steps) override {
@@ -303,7 +301,7 @@ class CpuPass : public Pass {
     const int slabs = std::max(
         static_cast<int>(Index{tiling_.tile.z} * layers / tiling_.cells.z) + (layers < tiling_.cells.z ? 1 : 0),
         std::min(tiling_.tile.z, 4 * steps * tiling_.reach.z));
-    const Int3 tiles{tiling_.tiles().x, tiling_.tiles().y, divided_up(layers, slabs)};
+    const Int3 tiles{tiling_.tiles().x, tiling_.tiles().y, ceil_div(layers, slabs)};
     const auto sweep_tile = [&](int thread, int i) {
       const Int3 corner{i % tiles.x * tiling_.tile.x, i / tiles.x % tiles.y * tiling_.tile.y,
                         arguments.first + i / tiles.x / tiles.y * slabs};

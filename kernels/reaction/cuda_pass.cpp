@@ -44,14 +44,14 @@ class CudaPass : public Pass {
       const Int3 size = bindings.layers.size();
       if (steps == 1)
         return once_->launch(executor_,
-                             {divided_up(size.x, across_) * divided_up(size.y, kStepThreads / across_) * size.z, 1, 1},
+                             {ceil_div(size.x, across_) * ceil_div(size.y, kStepThreads / across_) * size.z, 1, 1},
                              &arguments);
       const int length = bindings.layers.layers();
-      Int3 blocks{divided_up(size.x, shape_->span_x()),
-                  shape_->dimensions == 3 ? divided_up(size.y, shape_->span_y()) : 1, 1};
+      Int3 blocks{ceil_div(size.x, shape_->span_x()), shape_->dimensions == 3 ? ceil_div(size.y, shape_->span_y()) : 1,
+                  1};
       if (!stretches_.contains(length)) stretches_[length] = best_stretch(blocks.x * blocks.y, length);
       arguments.slabs_per_block = stretches_[length];
-      blocks.z = divided_up(length, arguments.slabs_per_block);
+      blocks.z = ceil_div(length, arguments.slabs_per_block);
       march_->launch(executor_, blocks, &arguments);
     });
   }
@@ -75,8 +75,8 @@ class CudaPass : public Pass {
     const int wave = std::max(1, march_->resident_blocks()) * gpu_info().multiprocessors;
     std::pair<Index, int> best(std::numeric_limits<Index>::max(), 0);
     for (int cuts = 1; cuts <= std::min(length, wave); ++cuts) {
-      const int slabs = divided_up(length, cuts);
-      const Index time = Index{divided_up(columns * divided_up(length, slabs), wave)} * (slabs + 2 * shape_->steps);
+      const int slabs = ceil_div(length, cuts);
+      const Index time = Index{ceil_div(columns * ceil_div(length, slabs), wave)} * (slabs + 2 * shape_->steps);
       if (time < best.first) best = {time, slabs};
     }
     return best.second;

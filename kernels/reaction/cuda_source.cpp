@@ -6,7 +6,7 @@
 #include "kernels/core/runtime_module.h"
 
 namespace dynascope {
-std::span<const EmbeddedFile> runtime_headers();
+std::span<const EmbeddedFile> runtime_headers() noexcept;
 }
 
 namespace dynascope::reaction {
@@ -57,9 +57,9 @@ std::optional<MarchShape> march_shape(const Program& program, const Grid& grid) 
   const int cost = program.cost();
   MarchShape shape = dimensions == 2 ? kFlatMarch : kSolidMarch;
   if (dimensions == 2 && (words > 2 || cost > 32)) shape.wide = 2;
-  const int most_work = dimensions == 2 ? 400 : 200;
+  const int max_work = dimensions == 2 ? 400 : 200;
   while (shape.steps > 1 &&
-         (2 * shape.steps * shape.wide * shape.tall * words > 128 || shape.steps * cost > most_work)) {
+         (2 * shape.steps * shape.wide * shape.tall * words > 128 || shape.steps * cost > max_work)) {
     shape.steps /= 2;
   }
   const Int3 cells = grid.layout.cells;

@@ -16,12 +16,12 @@ int Discretiser::at(int formula, Int3 offset, bool on_wall) {
   const std::array key{formula, offset.x, offset.y, offset.z, on_wall ? 1 : 0};
   if (const auto found = placed_.find(key); found != placed_.end()) return found->second;
   for (int axis = 0; axis < 3; ++axis) {
-    if (std::abs(offset[axis]) > kMostReach)
-      throw InputError("the equations reach further than the limit of " + std::to_string(kMostReach) + " cells");
+    if (std::abs(offset[axis]) > kMaxReach)
+      throw InputError("the equations reach further than the limit of " + std::to_string(kMaxReach) + " cells");
   }
   // Formulas that cancel to few nodes must not take unlimited time either.
-  if (placed_.size() > 20 * std::size_t{Graph::kMostNodes})
-    throw InputError("the equations nest too many derivatives. The limit is " + std::to_string(Graph::kMostNodes) +
+  if (placed_.size() > 20 * std::size_t{Graph::kMaxNodes})
+    throw InputError("the equations nest too many derivatives. The limit is " + std::to_string(Graph::kMaxNodes) +
                      " terms");
   const int placed = build(formulas_[formula], offset, on_wall);
   return placed_[key] = placed;

@@ -27,7 +27,7 @@ struct Discretisation {
 
 class Discretiser {
  public:
-  static constexpr int kMostReach = 10;
+  static constexpr int kMaxReach = 10;
 
   Discretiser(const Graph& formulas, const Discretisation& how) : formulas_(formulas), how_(how) {}
 

@@ -19,7 +19,7 @@ constexpr double kImplicitCost = 400;
 constexpr Index kThoroughUpdates = 50'000'000;
 constexpr Index kThoroughSteps = 10'000;
 // In FP32, rounding takes 0.6% of a change that is this part of the value.
-constexpr double kLeastChange = 1e-5;
+constexpr double kMinChange = 1e-5;
 
 Index next_multiple(Index step, Index of) { return (step + of - 1) / of * of; }
 
@@ -116,7 +116,7 @@ ErrorControl::Fit ErrorControl::fit_euler(const Subject& subject) {
   // How many of its steps cost about as much as the time that they cover does in Runge-Kutta's.
   const double shortening = (subject.stepper.fuses_euler() ? 12 : 4) * (is_in_use ? 1.5 : 1);
   const bool rounds_change_away =
-      fields_.grid().precision == Precision::Single && subject.slowest_change * limits.chosen < kLeastChange;
+      fields_.grid().precision == Precision::Single && subject.slowest_change * limits.chosen < kMinChange;
   if (goal_.is_forced || rounds_change_away) return {};
   // Where diffusion holds the step far below the reactions' time, it cannot be caught out between two trials.
   StepRule slow = rule_for(Scheme::Euler);

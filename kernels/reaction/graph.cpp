@@ -12,8 +12,8 @@ int Graph::add(const Node& node) {
   const std::tuple key(node.op, node.operands, std::array{node.index, node.offset.x, node.offset.y, node.offset.z},
                        std::bit_cast<std::uint64_t>(node.value));
   if (const auto found = known_.find(key); found != known_.end()) return found->second;
-  if (size() == kMostNodes) {
-    throw InputError("the equations expand to more than the limit of " + std::to_string(kMostNodes) +
+  if (size() == kMaxNodes) {
+    throw InputError("the equations expand to more than the limit of " + std::to_string(kMaxNodes) +
                      " terms. Use fewer nested derivatives");
   }
   Facts facts{

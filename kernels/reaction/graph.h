@@ -27,9 +27,9 @@ struct Node {
 
 class Graph {
  public:
-  static constexpr int kMostNodes = 12'000;
+  static constexpr int kMaxNodes = 12'000;
 
-  // These throw InputError past kMostNodes.
+  // These throw InputError past kMaxNodes.
   int add(const Node& node);
   int make(Op op, int a, int b = kNoNode, int c = kNoNode, int d = kNoNode) { return add({op, {a, b, c, d}}); }
   int constant(double value) { return add({.op = Op::Constant, .value = value}); }

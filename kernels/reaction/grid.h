@@ -6,12 +6,12 @@
 
 namespace dynascope::reaction {
 
-constexpr int kMostSpecies = 8;
+constexpr int kMaxSpecies = 8;
 // A pass reads neighbours only in its first planes: one for each species, and then the mask.
-constexpr int kStencilPlanes = kMostSpecies + 1;
-constexpr int kMostInputs = kStencilPlanes + 2 * kMostSpecies;
-constexpr int kMostOutputs = 2 * kMostSpecies;
-constexpr int kMostUniforms = 256;
+constexpr int kStencilPlanes = kMaxSpecies + 1;
+constexpr int kMaxInputs = kStencilPlanes + 2 * kMaxSpecies;
+constexpr int kMaxOutputs = 2 * kMaxSpecies;
+constexpr int kMaxUniforms = 256;
 
 // A fixed value holds half a cell beyond the last point, or at a node a whole cell beyond it.
 enum class Edge : std::uint8_t { Periodic, NoFlux, FixedFace, FixedNode };
@@ -35,9 +35,9 @@ struct Tap {
 
 template <class T>
 struct Arguments {
-  T uniforms[kMostUniforms];
-  const T* inputs[kMostInputs];
-  T* outputs[kMostOutputs];
+  T uniforms[kMaxUniforms];
+  const T* inputs[kMaxInputs];
+  T* outputs[kMaxOutputs];
   T edge_values[kStencilPlanes][6];
   Layout layout;
   NoiseKeys keys;
@@ -55,7 +55,7 @@ struct Arguments {
 HOST_DEVICE int source_index(int i, int size, Edge edge) {
   if (i >= 0 && i < size) return i;
   if (edge == Edge::Periodic) return i < 0 ? i + size : i - size;
-  const int depth = greater((i < 0 ? -1 - i : i - size) - (edge == Edge::FixedNode ? 1 : 0), 0);
+  const int depth = max((i < 0 ? -1 - i : i - size) - (edge == Edge::FixedNode ? 1 : 0), 0);
   return i < 0 ? depth : size - 1 - depth;
 }
 
@@ -64,7 +64,7 @@ template <class T>
 HOST_DEVICE T read_tap(const Arguments<T>& arguments, Tap tap, Int3 cell) {
   const Layout& layout = arguments.layout;
   const Int3 p = cell + tap.offset;
-  const int plane = clamped(tap.plane, 0, kStencilPlanes - 1);
+  const int plane = clamp(tap.plane, 0, kStencilPlanes - 1);
   Int3 source = p;
   UNROLL
   for (int axis = 0; axis < 3; ++axis) {

@@ -53,7 +53,7 @@ double History::planes_needed(HistoryKind kind, double steps) {
   return 2 * kHistoryBlock + 1 + (kind == HistoryKind::Full ? steps : ExponentialSum::for_step(1).count() + 1);
 }
 
-void History::make_room(Index further_steps) {
+void History::reserve_uninitialised(Index further_steps) {
   if (kind_ == HistoryKind::Full) changes_.grow_to(steps_held() + further_steps);
 }
 
@@ -154,7 +154,7 @@ void History::record(const void* before, const void* after) {
       throw ResourceError("the full history has no room past step " + std::to_string(steps_held()) +
                           ". Set history = fast, whose memory does not grow");
     }
-    make_room(more);
+    reserve_uninitialised(more);
   }
   with_precision(grid_.precision, [&]<class T>(T) {
     for_each_value(
@@ -177,7 +177,7 @@ void History::list_state(StateVisitor& visitor, const std::string& prefix) {
     sum_ = {static_cast<int>(slowest), static_cast<int>(fastest)};
     modes_.grow_to(sum_.count());
     durations_.resize(earlier);
-    make_room(0);
+    reserve_uninitialised(0);
   }
   visitor.host_array(prefix + "durations", durations_.data(), earlier);
   changes_.list_planes(visitor, prefix + "changes", steps_held());

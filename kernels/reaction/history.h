@@ -23,7 +23,7 @@ class History {
   const void* recall(double step);
   void record(const void* before, const void* after);
 
-  void make_room(Index further_steps);
+  void reserve_uninitialised(Index further_steps);
   [[nodiscard]] Index steps_held() const { return std::ssize(durations_) + in_block_; }
   void list_state(StateVisitor& visitor, const std::string& prefix);
 

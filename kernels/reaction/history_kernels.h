@@ -77,7 +77,7 @@ struct FoldIntoModes {
       const ModeWeights<T> weight = weights[mode];
       T value[N];
       for (int i = 0; i < N; ++i) value[i] = ahead[i];
-      for (int i = 0; i < N; ++i) ahead[i] = modes[lesser(mode + 1, mode_count - 1) * stride + first + i];
+      for (int i = 0; i < N; ++i) ahead[i] = modes[min(mode + 1, mode_count - 1) * stride + first + i];
       for (int i = 0; i < N; ++i) {
         // The small terms are summed first: a slow mode loses far less than its last bit in a block.
         T net = -weight.loss * value[i];

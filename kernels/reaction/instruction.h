@@ -5,7 +5,7 @@
 
 namespace dynascope::reaction {
 
-constexpr int kMostTemporaries = 128;
+constexpr int kMaxTemporaries = 128;
 
 // Values are numbered: the uniforms, then the taps, then the temporaries, then the outputs.
 struct Instruction {

@@ -26,14 +26,14 @@ class Linearisation {
   // One species' rate as a response to smooth changes. The slopes' sums against waves of different lengths tell
   // reaction from diffusion, however the formula was written.
   struct Response {
-    std::array<Abreast, kMostSpecies> uniform;  // a row of the reactions' Jacobian
-    std::array<Abreast, 3> diffusion;           // along each axis
+    std::array<Abreast, kMaxSpecies> uniform;  // a row of the reactions' Jacobian
+    std::array<Abreast, 3> diffusion;          // along each axis
     std::array<Abreast, 3> smoothing;
   };
   // The same for rough ones.
   struct Waves {
-    std::array<Abreast, kMostSpecies> largest;  // a bound, over all waves
-    std::array<Abreast, kMostSpecies> chequered;
+    std::array<Abreast, kMaxSpecies> largest;  // a bound, over all waves
+    std::array<Abreast, kMaxSpecies> chequered;
     std::array<Abreast, 3> drift;
   };
 
@@ -67,7 +67,7 @@ class Linearisation {
   const Program& program_;
   int dimensions_;
   bool tries_waves_;
-  std::array<std::pair<int, int>, kMostSpecies> taps_of_;  // the range of each species among the program's taps
+  std::array<std::pair<int, int>, kMaxSpecies> taps_of_;  // the range of each species among the program's taps
   std::vector<TapWeights> weights_;
   std::vector<Abreast> values_;
   std::vector<std::array<Abreast, 4>> slopes_;  // of each instruction, by each operand

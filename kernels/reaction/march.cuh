@@ -117,7 +117,7 @@ class March {
 
   __device__ __forceinline__ void run() const {
     const int first = arguments_.first + static_cast<int>(blockIdx.z) * arguments_.slabs_per_block;
-    const int past = lesser(first + arguments_.slabs_per_block, arguments_.past);
+    const int past = min(first + arguments_.slabs_per_block, arguments_.past);
     Slab older[kSteps] = {};
     Slab middle[kSteps] = {};
     Slab ahead = load(first - kSteps);
@@ -147,7 +147,7 @@ class March {
   // Cells too far out to matter are loaded from anywhere.
   __device__ __forceinline__ int source(int i, int axis) const {
     const int size = cells_[axis];
-    return source_index(clamped(i, -size, 2 * size - 1), size, arguments_.layout.edges[0][2 * axis]);
+    return source_index(clamp(i, -size, 2 * size - 1), size, arguments_.layout.edges[0][2 * axis]);
   }
   __device__ __forceinline__ Index slab_start(int slab) const {
     return Index{slab} * (cells_.x * (kSolid ? cells_.y : 1));
@@ -231,8 +231,8 @@ class March {
           rims[kPlane].right[row] = __shfl_down_sync(~0U, middle.rows[kPlane][row].at[0], 1);
         }
         if constexpr (kSolid) {
-          rims[kPlane].before = shared_row(turn, level, kPlane, 1, greater(warp_ - 1, 0));
-          rims[kPlane].after = shared_row(turn, level, kPlane, 0, lesser(warp_ + 1, kWarps - 1));
+          rims[kPlane].before = shared_row(turn, level, kPlane, 1, max(warp_ - 1, 0));
+          rims[kPlane].after = shared_row(turn, level, kPlane, 0, min(warp_ + 1, kWarps - 1));
         }
       }
     });

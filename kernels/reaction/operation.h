@@ -51,8 +51,8 @@ HOST_DEVICE T operate(T a, T b = 0, T c = 0, T d = 0, NoiseKeys keys = {}, int c
   if constexpr (Which == Op::MultiplySubtract) return std::fma(a, b, -c);
   if constexpr (Which == Op::NegatedMultiplyAdd) return std::fma(-a, b, c);
   if constexpr (Which == Op::SumOfFour) return (a + b) + (c + d);
-  if constexpr (Which == Op::Minimum) return lesser(a, b);
-  if constexpr (Which == Op::Maximum) return greater(a, b);
+  if constexpr (Which == Op::Minimum) return min(a, b);
+  if constexpr (Which == Op::Maximum) return max(a, b);
   if constexpr (Which == Op::Absolute) return std::fabs(a);
   if constexpr (Which == Op::Floor) return std::floor(a);
   if constexpr (Which == Op::Less) return a < b ? T(1) : T(0);

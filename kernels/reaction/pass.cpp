@@ -65,7 +65,7 @@ class SplitPass : public Pass {
         taps_(program.taps()),
         value_bytes_(grid.value_bytes()),
         reach_(program.reach()[own_.axis]),
-        deepest_(std::min(fewest_layers(executor, own_), Grid::kHalo - 4)) {
+        deepest_(std::min(min_layers(executor, own_), Grid::kHalo - 4)) {
     if (reach_ > deepest_)
       throw InputError("the equations reach " + std::to_string(reach_) +
                        " cells, which is further than a rank's share of the grid allows. Use fewer ranks");
@@ -121,7 +121,7 @@ std::unique_ptr<Pass> make_whole_pass(Executor& executor, const Grid& grid, Prog
 }  // namespace
 
 std::unique_ptr<Pass> make_pass(Executor& executor, const Grid& grid, Program program, PassOptions options) {
-  if (executor.team() == nullptr) return make_whole_pass(executor, grid, std::move(program), options);
+  if (executor.communicator() == nullptr) return make_whole_pass(executor, grid, std::move(program), options);
   return std::make_unique<SplitPass>(executor, grid, program, make_whole_pass(executor, grid, program, options));
 }
 

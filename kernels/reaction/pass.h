@@ -13,7 +13,7 @@ namespace dynascope::reaction {
 // step, and is what the others are tested against.
 enum class Evaluator : std::uint8_t { Auto, Typed, Plain };
 
-using EdgeValues = std::array<std::array<double, 6>, kMostSpecies>;
+using EdgeValues = std::array<std::array<double, 6>, kMaxSpecies>;
 
 // An output may be an input that is read only at the cell itself.
 struct Bindings {
@@ -64,7 +64,7 @@ Arguments<T> arguments_of(const Program& program, const Layout& layout, const Bi
   for (std::size_t i = 0; i < bindings.inputs.size(); ++i)
     arguments.inputs[i] = static_cast<const T*>(bindings.inputs[i]);
   for (std::size_t i = 0; i < bindings.outputs.size(); ++i) arguments.outputs[i] = static_cast<T*>(bindings.outputs[i]);
-  for (int i = 0; i < 6 * kMostSpecies; ++i) {
+  for (int i = 0; i < 6 * kMaxSpecies; ++i) {
     arguments.edge_values[i / 6][i % 6] = narrowed<T>(bindings.edge_values[i / 6][i % 6]);
   }
   return arguments;

@@ -18,7 +18,7 @@ struct Interpret {
   int outputs;
 
   HOST_DEVICE void operator()(Int3 cell, Index index) const {
-    T held[kMostTemporaries + kMostOutputs];
+    T held[kMaxTemporaries + kMaxOutputs];
     for (int i = 0; i < instructions; ++i) {
       const Instruction instruction = code[i];
       T operands[4];
@@ -137,7 +137,7 @@ struct SumTrial {
       ++sums.unsound;
       return;
     }
-    sums.size += units(greater(std::fabs(before), std::fabs(after)));
+    sums.size += units(max(std::fabs(before), std::fabs(after)));
     sums.change += units(std::fabs(after - before));
     sums.error += units(std::fabs(error));
     sums.signed_error += units(error);

@@ -3,8 +3,8 @@
 
 #include <cfloat>
 
+#include "kernels/comm/halo.h"
 #include "kernels/core/buffer.h"
-#include "kernels/core/halo.h"
 #include "kernels/core/state.h"
 #include "kernels/reaction/grid.h"
 
@@ -54,7 +54,8 @@ class Planes {
   [[nodiscard]] Index count() const { return bytes_.size() / grid_.plane_bytes(); }
   // Where the grid is split, what they held is lost.
   void grow_to(Index count) {
-    if (executor_->team() == nullptr || count <= this->count()) return bytes_.grow_to(count * grid_.plane_bytes());
+    if (executor_->communicator() == nullptr || count <= this->count())
+      return bytes_.grow_to(count * grid_.plane_bytes());
     std::vector<ArrayPlace> arrays(count);
     for (Index i = 0; i < count; ++i)
       arrays[i] = {static_cast<std::size_t>(i * grid_.plane_bytes()), static_cast<std::size_t>(grid_.value_bytes())};

@@ -28,9 +28,9 @@ class Program::Builder {
 
   void build(std::span<const int> outputs) {
     for (const int output : outputs) visit(output);
-    limit(program_.uniforms_.size(), kMostUniforms, "different numbers");
-    limit(reads_.size(), kMostTaps, "values from neighbouring cells");
-    limit(order_.size(), kMostInstructions, "operations in each cell");
+    limit(program_.uniforms_.size(), kMaxUniforms, "different numbers");
+    limit(reads_.size(), kMaxTaps, "values from neighbouring cells");
+    limit(order_.size(), kMaxInstructions, "operations in each cell");
     std::ranges::sort(reads_, {}, [&](int node) {
       const Tap tap = tap_of(graph_[node]);
       return std::array{tap.plane, tap.offset.z, tap.offset.y, tap.offset.x};
@@ -94,7 +94,7 @@ class Program::Builder {
       if (free.empty()) free.insert(program_.first_temporary() + program_.temporaries_++);
       value_[node] = free.extract(free.begin()).value();
     }
-    limit(program_.temporaries_, kMostTemporaries, "intermediate values at once");
+    limit(program_.temporaries_, kMaxTemporaries, "intermediate values at once");
   }
 
   void emit(const Node& node, int result) {

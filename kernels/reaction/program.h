@@ -11,8 +11,8 @@
 
 namespace dynascope::reaction {
 
-constexpr int kMostInstructions = 3000;
-constexpr int kMostTaps = 1024;
+constexpr int kMaxInstructions = 3000;
+constexpr int kMaxTaps = 1024;
 
 class Program {
  public:

@@ -39,8 +39,8 @@ __device__ __forceinline__ void leave_digest(Arguments<T>& arguments, const Cell
     found = extremes_of_block(found);
     if (threadIdx.x != 0) continue;
     digest.extremes[plane] = found;
-    at_extremes[2 * plane] = static_cast<int>(lesser<Index>(found.at_low, count - 1));
-    at_extremes[2 * plane + 1] = static_cast<int>(lesser<Index>(found.at_high, count - 1));
+    at_extremes[2 * plane] = static_cast<int>(min<Index>(found.at_low, count - 1));
+    at_extremes[2 * plane + 1] = static_cast<int>(min<Index>(found.at_high, count - 1));
     arguments.inputs[plane] = arguments.outputs[plane];
   }
   __syncthreads();
@@ -70,7 +70,7 @@ __device__ __forceinline__ void step_resident(const Arguments<T>* all) {
   }
 
   const auto source = [&](int i, int axis) {
-    return source_index(lesser(i, cells[axis]), cells[axis], arguments.layout.edges[0][2 * axis]);
+    return source_index(min(i, cells[axis]), cells[axis], arguments.layout.edges[0][2 * axis]);
   };
   const int x = threadIdx.x % cells.x;
   const int top = threadIdx.x / cells.x * Tall;

@@ -30,8 +30,8 @@ class ResidentPass : public Pass {
 
   void run(const Bindings& bindings, int steps) override {
     with_precision(grid_.precision, [&]<class T>(T) {
-      static_assert(Batcher::kMostRuns * sizeof(Arguments<T>) <= Executor::kStagingBytes);
-      static_assert(sizeof(Digest<T>) <= Executor::kLeastStagingBytes);
+      static_assert(Batcher::kMaxRuns * sizeof(Arguments<T>) <= Executor::kStagingBytes);
+      static_assert(sizeof(Digest<T>) <= Executor::kMinStagingBytes);
       Arguments<T> arguments = arguments_of<T>(program_, grid_.layout, bindings);
       arguments.steps = steps;
       arguments.last_step = bindings.step + steps;
@@ -57,20 +57,20 @@ class ResidentPass : public Pass {
 std::unique_ptr<Pass> make_resident_pass(Executor& executor, const Grid& grid, const Program& program,
                                          const PassOptions& options) {
   // A costly formula would take long to compile for a whole column.
-  constexpr int kMostCost = 80;
+  constexpr int kMaxCost = 80;
   constexpr std::size_t kOtherSharedBytes = sizeof(Arguments<double>) + 1024;
   const Int3 cells = grid.layout.cells;
   const int tall = std::min(32, kResidentWords / (program.outputs() * grid.value_bytes() / 4));
-  const Index threads = Index{cells.x} * divided_up(cells.y, tall);
+  const Index threads = Index{cells.x} * ceil_div(cells.y, tall);
   const std::size_t bytes = grid.count() * program.planes() * grid.value_bytes();
   const bool suits = options.repeatable && grid.layout.dimensions == 2 && program.is_star() &&
-                     program.planes() >= program.outputs() && program.cost() <= kMostCost;
+                     program.planes() >= program.outputs() && program.cost() <= kMaxCost;
   if (executor.batcher() == nullptr || !suits || threads > kResidentThreads ||
       bytes + kOtherSharedBytes > gpu_info().shared_memory)
     return nullptr;
   return std::make_unique<ResidentPass>(executor, grid, program,
                                         options.is_gray_scott ? "" : resident_source(program, grid, tall),
-                                        divided_up(static_cast<int>(threads), 32) * 32, static_cast<int>(bytes));
+                                        ceil_div(static_cast<int>(threads), 32) * 32, static_cast<int>(bytes));
 }
 
 }  // namespace dynascope::reaction

@@ -20,7 +20,8 @@ class Retrace {
   // Call whenever the equations, the time step or the state may have changed other than by stepping.
   void mark(const Clock& clock, bool is_sound) {
     clock_.reset();
-    if (!is_sound || !is_possible(fields_.grid(), fields_.orders()) || fields_.executor().team() != nullptr) return;
+    if (!is_sound || !is_possible(fields_.grid(), fields_.orders()) || fields_.executor().communicator() != nullptr)
+      return;
     clock_ = clock;
     fields_.copy_state_to(copy_);
   }

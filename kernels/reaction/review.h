@@ -32,14 +32,14 @@ struct Extremes {
       high = other.high;
       at_high = other.at_high;
     }
-    first_unsound = lesser(first_unsound, other.first_unsound);
+    first_unsound = min(first_unsound, other.first_unsound);
   }
 };
 
 constexpr int kReviewSpread = 64;
 
 HOST_DEVICE int sample_count(const Layout& layout, int spread) {
-  return (1 << layout.dimensions) + static_cast<int>(lesser<Index>(spread, cell_count(layout.cells)));
+  return (1 << layout.dimensions) + static_cast<int>(min<Index>(spread, cell_count(layout.cells)));
 }
 
 // The grid's corners, and then `spread` others. Multiples of the golden ratio cover the grid evenly, and each step goes
@@ -61,11 +61,11 @@ template <class T>
 struct Digest {
   static constexpr int kStar = 5;
   // Each species' lowest and highest, and then the sample.
-  static constexpr int kMostCells = 2 * kMostSpecies + 4 + kReviewSpread;
+  static constexpr int kMaxCells = 2 * kMaxSpecies + 4 + kReviewSpread;
 
-  Extremes<T> extremes[kMostSpecies];
-  int cells[kMostCells];
-  T values[kMostCells * kMostSpecies * kStar];
+  Extremes<T> extremes[kMaxSpecies];
+  int cells[kMaxCells];
+  T values[kMaxCells * kMaxSpecies * kStar];
 
   static HOST_DEVICE int cell_count(const Layout& layout, int species) {
     return 2 * species + sample_count(layout, kReviewSpread);

@@ -58,7 +58,7 @@ double StepControl::slowest_change(const StiffnessProbe& probe) const {
       noise += 100 * FLT_EPSILON * stiffness_.any_wave[s][other] * size_of(other);
     // In a pattern, rounding errs differently in each cell, and so matters less.
     const double weight = extremes_[s].high - extremes_[s].low > 0.1 * size_of(s) ? 10 : 1;
-    if (probe.top_rates()[s] > noise && size_of(s) >= least_living_size(fields_.grid().precision))
+    if (probe.top_rates()[s] > noise && size_of(s) >= min_living_size(fields_.grid().precision))
       slowest = std::min(slowest, weight * probe.top_rates()[s] / size_of(s));
   }
   return slowest;

@@ -55,7 +55,7 @@ double longest_step(const Matrix& rates, const std::vector<double>& orders, cons
 
 Matrix diagonal(const PerSpecies& entries) {
   Matrix matrix{};
-  for (int i = 0; i < kMostSpecies; ++i) matrix[i][i] = entries[i];
+  for (int i = 0; i < kMaxSpecies; ++i) matrix[i][i] = entries[i];
   return matrix;
 }
 

@@ -42,7 +42,7 @@ TrialErrors StepTrial::compare(Scheme scheme, const Stiffness& stiffness, int st
     const Extremes<double> first = fields_.extremes(start_[s]);
     const double peak = std::max({-found.low, found.high, -first.low, first.high});
     if (found.first_unsound != kNowhere) return kBlownUp;
-    if (peak < least_living_size(grid.precision)) {
+    if (peak < min_living_size(grid.precision)) {
       sums.emplace_back();
       continue;
     }

@@ -18,7 +18,7 @@ struct TrialErrors {
 };
 
 // A species that is smaller than this has died out: its changes would underflow.
-inline double least_living_size(Precision precision) { return precision == Precision::Single ? 1e-28 : 1e-280; }
+inline double min_living_size(Precision precision) { return precision == Precision::Single ? 1e-28 : 1e-280; }
 
 class StepTrial {
  public:

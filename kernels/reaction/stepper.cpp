@@ -104,7 +104,7 @@ ImplicitSolve::ImplicitSolve(const Stiffness& stiffness, int species, const Fiel
   largest = diagonal + roughest * (diffusion + roughest * smoothing);
   const double wanted =
       std::ceil(std::acosh(1 / kSolveTolerance) / std::acosh((largest + diagonal) / (largest - diagonal)));
-  iterations = static_cast<int>(wanted < kMostIterations ? std::max(wanted, 1.0) + 1 : kMostIterations);
+  iterations = static_cast<int>(wanted < kMaxIterations ? std::max(wanted, 1.0) + 1 : kMaxIterations);
 }
 
 int ImplicitSolve::iterations_for(const Stiffness& stiffness, const Fields& fields, double step) {
@@ -268,7 +268,7 @@ void Stepper::step_implicit(const Clock& clock, const Stiffness& stiffness) {
 
   // Changes are zero where values are fixed.
   iteration.edge_values = {};
-  std::fill_n(iteration.variables.begin() + variable::kWallValue, kMostSpecies, 0);
+  std::fill_n(iteration.variables.begin() + variable::kWallValue, kMaxSpecies, 0);
   iteration.inputs.resize(3 * species + 1);
   start.outputs.resize(2 * species);
   PerSpecies centre{};
@@ -278,7 +278,7 @@ void Stepper::step_implicit(const Clock& clock, const Stiffness& stiffness) {
     const ImplicitSolve solve(stiffness, s, fields_, clock.time_step);
     // The error polynomial's lowest root is put at the smallest eigenvalue, so long waves are solved exactly.
     const double lowest_root =
-        iterations < ImplicitSolve::kMostIterations ? std::cos(std::numbers::pi / 2 / iterations) : 1;
+        iterations < ImplicitSolve::kMaxIterations ? std::cos(std::numbers::pi / 2 / iterations) : 1;
     half_width[s] = (solve.largest - solve.diagonal) / (1 + lowest_root);
     centre[s] = solve.largest - half_width[s];
     start.variables[weight(s, Gain)] = gain[s] = 1 / centre[s];

@@ -23,7 +23,7 @@ struct Method {
 //
 // Chebyshev's iteration solves it: that needs no sums over the grid, so it keeps the back ends' bits equal.
 struct ImplicitSolve {
-  static constexpr int kMostIterations = 5000;
+  static constexpr int kMaxIterations = 5000;
 
   ImplicitSolve(const Stiffness& stiffness, int species, const Fields& fields, double step);
 

@@ -40,10 +40,10 @@ void raise(double& largest, const Abreast& values, double sign = 1) {
 // Well-stirred cells.
 struct Kinetics {
   int species;
-  std::array<Abreast, kMostSpecies> state{};
-  std::array<std::array<Abreast, kMostSpecies>, kMostSpecies> jacobian{};
+  std::array<Abreast, kMaxSpecies> state{};
+  std::array<std::array<Abreast, kMaxSpecies>, kMaxSpecies> jacobian{};
 
-  [[nodiscard]] double decay(int s, int cell) const { return greater(-jacobian[s][s][cell], 0.0); }
+  [[nodiscard]] double decay(int s, int cell) const { return max(-jacobian[s][s][cell], 0.0); }
 
   // Takes steps that are implicit in each species' decay, and short enough that none changes much. Returns their
   // lengths.
@@ -62,7 +62,7 @@ struct Kinetics {
         // Kinetics often stiffen just before a species runs out, so that is approached by halves.
         const bool runs_out = (rate < 0) & (state[s][c] > 1e-4 * scales[s]);
         const double change = runs_out ? state[s][c] / 2 : 0.3 * std::abs(state[s][c]) + 0.02 * scales[s];
-        return lesser(lesser(step[c], 0.2 / coupling[c]), change / greater(std::abs(rate) - change * decay(s, c), 0.0));
+        return min(min(step[c], 0.2 / coupling[c]), change / max(std::abs(rate) - change * decay(s, c), 0.0));
       });
     }
     for (int s = 0; s < species; ++s)
@@ -94,10 +94,10 @@ std::vector<double> StiffnessProbe::gather(const Bindings& bindings, const std::
   });
   for (int s = 0; s < fields_.species(); ++s)
     halo_.add_both_ways(fields_.plane(s), grid.value_bytes(), program_.reach()[own.axis]);
-  halo_.trade();
+  halo_.exchange();
   cells_.assign(places);
   const Index count = std::ssize(cells) * taps_.size();
-  gathered_.make_room(count);
+  gathered_.reserve_uninitialised(count);
   with_precision(grid.precision, [&]<class T>(T) {
     for_each(executor, count,
              GatherTaps<T>{arguments_of<T>(program_, grid.layout, bindings), taps_.data(),
@@ -108,7 +108,7 @@ std::vector<double> StiffnessProbe::gather(const Bindings& bindings, const std::
   for (std::size_t i = 0; i < cells.size(); ++i) {
     if (!own.holds(cell_at(own.cells, cells[i]))) std::fill_n(values.data() + i * taps_.size(), taps_.size(), 0);
   }
-  executor.team()->combine(values.data(), values.size() * sizeof(double));
+  executor.communicator()->combine(values.data(), values.size() * sizeof(double));
   return values;
 }
 
@@ -133,7 +133,7 @@ bool StiffnessProbe::add_swing(int species, double frequency, double damping, St
 // Each pair of species may swing against each other, and does so fastest on a chequerboard.
 void StiffnessProbe::fit_cells(int distinct, Stiffness& stiffness) {
   rates_.evaluate();
-  std::array<std::array<Abreast, kMostSpecies>, kMostSpecies> chequered;
+  std::array<std::array<Abreast, kMaxSpecies>, kMaxSpecies> chequered;
   for (int s = 0; s < fields_.species(); ++s) {
     const Linearisation::Response& response = rates_.respond(s);
     const Linearisation::Waves& waves = rates_.waves();
@@ -191,7 +191,7 @@ void StiffnessProbe::fit(int species, const Linearisation::Response& response, c
 }
 
 void StiffnessProbe::follow(double duration, const PerSpecies& scales, const Stiffness& known, Met& met) {
-  constexpr int kMostSteps = 32;
+  constexpr int kMaxSteps = 32;
   constexpr double kFarEnough = 100;
   const int dimensions = fields_.grid().layout.dimensions;
   const std::vector<Tap>& taps = program_.taps();
@@ -199,18 +199,18 @@ void StiffnessProbe::follow(double duration, const PerSpecies& scales, const Sti
   for (std::size_t i = 0; i < taps.size(); ++i) {
     if (!taps[i].is_position() && taps[i].offset == Int3{}) cells.state[taps[i].plane] = rates_.tap(i);
   }
-  std::array<Abreast, kMostSpecies> decay{};
-  std::array<Abreast, kMostSpecies> diffusion{};
+  std::array<Abreast, kMaxSpecies> decay{};
+  std::array<Abreast, kMaxSpecies> diffusion{};
   Abreast left;
   left.fill(duration);
-  for (int step = 0; step < kMostSteps && std::ranges::any_of(left, [](double time) { return time > 0; }); ++step) {
+  for (int step = 0; step < kMaxSteps && std::ranges::any_of(left, [](double time) { return time > 0; }); ++step) {
     for (std::size_t i = 0; i < taps.size(); ++i) {
       if (!taps[i].is_position()) rates_.tap(i) = cells.state[taps[i].plane];
     }
     rates_.evaluate();
     const auto raise_where_left = [left](Abreast& largest, const Abreast& values, double sign) {
       largest = abreast([&](int c) {
-        return (left[c] > 0) & std::isfinite(values[c]) ? greater(largest[c], sign * values[c]) : largest[c];
+        return (left[c] > 0) & std::isfinite(values[c]) ? max(largest[c], sign * values[c]) : largest[c];
       });
     };
     for (int s = 0; s < cells.species; ++s) {

@@ -21,8 +21,8 @@ struct System {
   bool operator==(const System&) const = default;
 };
 
-using PerSpecies = std::array<double, kMostSpecies>;
-using Matrix = std::array<PerSpecies, kMostSpecies>;
+using PerSpecies = std::array<double, kMaxSpecies>;
+using Matrix = std::array<PerSpecies, kMaxSpecies>;
 
 // Each number is a rate, and the largest that has been seen. Lengths are in cells.
 struct Stiffness {

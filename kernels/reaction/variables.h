@@ -17,10 +17,10 @@ constexpr int kOrigin = kLength + 3;  // the place of point 0
 constexpr int kMapStart = kOrigin + 3;
 constexpr int kMapSlope = kMapStart + 2;  // per point
 constexpr int kOrder = kMapSlope + 2;
-constexpr int kWallValue = kOrder + kMostSpecies;
-constexpr int kSchemeWeight = kWallValue + kMostSpecies;
+constexpr int kWallValue = kOrder + kMaxSpecies;
+constexpr int kSchemeWeight = kWallValue + kMaxSpecies;
 constexpr int kWeightsPerSpecies = 6;
-constexpr int kParameter = kSchemeWeight + kWeightsPerSpecies * kMostSpecies;
+constexpr int kParameter = kSchemeWeight + kWeightsPerSpecies * kMaxSpecies;
 }  // namespace variable
 
 using Variables = std::vector<double>;

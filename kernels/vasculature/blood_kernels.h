@@ -36,7 +36,7 @@ struct GuessPressures {
     const PressureSpan span = vessels.span(static_cast<int>(i));
     is_held[i] = node.is_held != 0 || !span.drives_flow() ? 1 : 0;
     if (span.drives_flow()) {
-      pressures[i] = node.is_held != 0 ? node.pressure : clamped<double>(node.pressure, span.low, span.high);
+      pressures[i] = node.is_held != 0 ? node.pressure : clamp<double>(node.pressure, span.low, span.high);
     } else {
       pressures[i] = span.is_fed() ? span.low : 0;
     }
@@ -72,7 +72,7 @@ struct RedCells {
       if (flow < 0) {
         entering -= flow;
         cells -= flow * tube.haematocrit;
-        feed = greater(feed, tube.radius);
+        feed = max(feed, tube.radius);
       } else if (flow > 0) {
         leaving += flow;
         ++branches;
@@ -82,8 +82,8 @@ struct RedCells {
     }
     if (branches == 0) return;
     const bool is_open = vessels.nodes[currents.chains.knots[knot]].is_held != 0;
-    if (is_open) cells += greater(leaving - entering, 0.0) * law.haematocrit;
-    const double mixed = lesser(cells / (is_open ? greater(leaving, entering) : leaving), 1.0);
+    if (is_open) cells += max(leaving - entering, 0.0) * law.haematocrit;
+    const double mixed = min(cells / (is_open ? max(leaving, entering) : leaving), 1.0);
     for (int k = first; k < end; ++k) {
       if (currents.outflow(k) > 0) vessels.tubes[currents.segment(k)].haematocrit = mixed;
     }
@@ -94,10 +94,10 @@ struct RedCells {
     const double own = fabs(one.flow);
     const double rest = fabs(other.flow);
     const double cells = mixed * (own + rest);
-    const double most = greater<double>(mixed, kMostHaematocrit);
+    const double most = max<double>(mixed, kMaxHaematocrit);
     const double share = red_cell_share(static_cast<float>(own / (own + rest)), static_cast<float>(mixed), 2 * feed,
                                         2 * one.radius, 2 * other.radius);
-    const double taken = clamped(share * cells, cells - most * rest, most * own);
+    const double taken = clamp(share * cells, cells - most * rest, most * own);
     one.haematocrit = taken / own;
     other.haematocrit = (cells - taken) / rest;
   }

@@ -1,4 +1,4 @@
-#include "kernels/multigrid/multigrid_kernels.h"
+#include "kernels/linalg/multigrid_kernels.h"
 #include "kernels/vasculature/chemistry_kernels.h"
 
 namespace dynascope::vasculature {
@@ -23,15 +23,15 @@ float highest(const Tissue& tissue, const float* levels) {
 
 // Calls cycle(), which returns its correction, until that is small.
 template <class Cycle>
-int iterate(Effort effort, float scale, Cycle cycle) {
+int iterate(RenderQuality effort, float scale, Cycle cycle) {
   int cycles = 1;
-  while (cycle() > effort.tolerance * scale && cycles < effort.most_cycles) ++cycles;
+  while (cycle() > effort.tolerance * scale && cycles < effort.max_cycles) ++cycles;
   return cycles;
 }
 
 }  // namespace
 
-int Chemistry::settle_oxygen(const OxygenLaw& law, Effort effort) {
+int Chemistry::settle_oxygen(const OxygenLaw& law, RenderQuality effort) {
   float* levels = tissue_.solutes[Oxygen].data();
   const float scale = std::max({law.carried.inlet, law.host_level, 1.0F});
   const Equation equation = equation_for(tissue_, law.carried.diffusivity, tissue_.wall_sums(), scale);
@@ -43,7 +43,7 @@ int Chemistry::settle_oxygen(const OxygenLaw& law, Effort effort) {
   });
 }
 
-int Chemistry::advance_drug(const DrugLaw& law, double seconds, Effort effort) {
+int Chemistry::advance_drug(const DrugLaw& law, double seconds, RenderQuality effort) {
   float* levels = tissue_.solutes.at(law.carried.solute).data();
   const float scale = std::max(law.carried.inlet, highest(tissue_, levels));
   if (scale < kTrace) return 0;
@@ -59,16 +59,16 @@ int Chemistry::advance_drug(const DrugLaw& law, double seconds, Effort effort) {
   });
 }
 
-int Chemistry::advance_growth_factor(const GrowthFactorLaw& law, double seconds, Effort effort) {
+int Chemistry::advance_growth_factor(const GrowthFactorLaw& law, double seconds, RenderQuality effort) {
   // Vessels answer to levels well above this.
-  constexpr float kLeastScale = 1e-3F;
+  constexpr float kMinScale = 1e-3F;
   float* levels = tissue_.growth_factor.data();
   for_each_cell(tissue_.executor, tissue_.grid.cells,
                 WriteGrowthFactor{equation_for(tissue_, law.diffusivity, nullptr, 0), tissue_.grid, law, levels,
                                   tissue_.solutes[Oxygen].data(), tissue_.solutes[Antiangiogenic].data(),
                                   static_cast<float>(1 / seconds)});
   // The error after a cycle is about a tenth of its correction, and nothing else is iterated with it.
-  return iterate(effort, 10 * std::max(highest(tissue_, levels), kLeastScale),
+  return iterate(effort, 10 * std::max(highest(tissue_, levels), kMinScale),
                  [&] { return tissue_.solver.cycle(levels, 0); });
 }
 

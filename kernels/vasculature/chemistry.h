@@ -36,9 +36,9 @@ struct GrowthFactorLaw {
 };
 
 // How hard a solve tries.
-struct Effort {
+struct RenderQuality {
   float tolerance = 2e-3F;  // of the last correction, as a share of the field's scale
-  int most_cycles = 8;
+  int max_cycles = 8;
 };
 
 class Chemistry {
@@ -46,10 +46,10 @@ class Chemistry {
   Chemistry(Network& network, Tissue& tissue) : tissue_(tissue), exchange_(network, tissue) {}
 
   // These return their counts of cycles.
-  int settle_oxygen(const OxygenLaw& law, Effort effort);
+  int settle_oxygen(const OxygenLaw& law, RenderQuality effort);
   // One backward Euler step.
-  int advance_drug(const DrugLaw& law, double seconds, Effort effort);
-  int advance_growth_factor(const GrowthFactorLaw& law, double seconds, Effort effort);
+  int advance_drug(const DrugLaw& law, double seconds, RenderQuality effort);
+  int advance_growth_factor(const GrowthFactorLaw& law, double seconds, RenderQuality effort);
 
   [[nodiscard]] const Exchange& exchange() const { return exchange_; }
 

@@ -7,7 +7,7 @@ namespace dynascope::vasculature {
 
 // Falls smoothly from 1 to 0, through a half at `threshold`.
 HOST_DEVICE float shortage(float level, float threshold) {
-  const float ratio = lesser(level / threshold, 1e3F);
+  const float ratio = min(level / threshold, 1e3F);
   return 1 / (1 + (ratio * ratio) * (ratio * ratio));
 }
 
@@ -23,9 +23,9 @@ struct Equation {
   // The tumour's share is blurred over a few cells. Capillaries stop at its true surface, or they would feed its
   // depths.
   [[nodiscard]] HOST_DEVICE float host(Index i) const {
-    return clamped(0.5F + (0.5F - tumour[i]) * 4 * kSurfaceWidth, 0.0F, 1.0F);
+    return clamp(0.5F + (0.5F - tumour[i]) * 4 * kSurfaceWidth, 0.0F, 1.0F);
   }
-  [[nodiscard]] HOST_DEVICE float living(Index i) const { return clamped(tumour[i] - necrotic[i], 0.0F, 1.0F); }
+  [[nodiscard]] HOST_DEVICE float living(Index i) const { return clamp(tumour[i] - necrotic[i], 0.0F, 1.0F); }
   // For  d level / dt = supply - rate * level,  apart from diffusion and the network.
   HOST_DEVICE void set(Index i, float rate, float supply) const {
     const WallSums wall = walls != nullptr ? walls[i] : WallSums{};
@@ -77,10 +77,10 @@ struct WriteGrowthFactor {
     float emitting = equation.living(i) * (law.senses_oxygen ? shortage(oxygen[i], law.hypoxia) : 1);
     if (law.pellet.strength > 0) {
       // One that could fall between the cells' centres is spread over them.
-      const float radius = greater(law.pellet.radius, grid.spacing);
+      const float radius = max(law.pellet.radius, grid.spacing);
       const float shrink = law.pellet.radius / radius;
       const float depth = radius - length(grid.centre(p) - law.pellet.centre);
-      emitting += law.pellet.strength * shrink * shrink * shrink * clamped(depth / grid.spacing + 0.5F, 0.0F, 1.0F);
+      emitting += law.pellet.strength * shrink * shrink * shrink * clamp(depth / grid.spacing + 0.5F, 0.0F, 1.0F);
     }
     equation.set(i, per_step + law.decay * (1 + trap[i] / law.trap_level), before[i] * per_step + law.decay * emitting);
   }

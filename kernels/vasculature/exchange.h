@@ -32,12 +32,12 @@ struct SoluteLaw {
     if (haematocrit * bound == 0) return wanted;
     float low = 0;
     float high = wanted;
-    float x = clamped(guess, low, high);
+    float x = clamp(guess, low, high);
     for (int i = 0; i < 40; ++i) {
       const float excess = x * capacity(x, 0, haematocrit) - wanted;
       (excess > 0 ? high : low) = x;
       const float step = excess / capacity(x, x, haematocrit);
-      if (fabsf(step) < 2e-3F) return greater(x - step, 0.0F);
+      if (fabsf(step) < 2e-3F) return max(x - step, 0.0F);
       x = x - step > low && x - step < high ? x - step : (low + high) / 2;
     }
     return x;

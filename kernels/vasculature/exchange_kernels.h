@@ -72,9 +72,9 @@ struct Carried : Walls {
     if (leaving == 0) return;
     if (leaving > entering && vessels.nodes[currents.chains.knots[knot]].is_held != 0) {
       const double fresh = leaving - entering;
-      amount += fresh * law.content(law.inlet, greater(cells_out - cells_in, 0.0) / fresh);
+      amount += fresh * law.content(law.inlet, max(cells_out - cells_in, 0.0) / fresh);
     }
-    const double mixed = amount / greater(entering, leaving);
+    const double mixed = amount / max(entering, leaving);
     const float level = law.level(mixed, static_cast<float>(cells_out / leaving), guess);
     for (int k = first; k < end; ++k) {
       if (currents.outflow(k) <= 0) continue;
@@ -97,7 +97,7 @@ struct Carried : Walls {
       passage.effective = -brought * elementary::expm1(-passage.conductance / brought);
       passage.inside = level;
       passage.entering = content;
-      passage.leaving = content = greater(content - passage.effective / flow * (level - passage.outside), 0.0);
+      passage.leaving = content = max(content - passage.effective / flow * (level - passage.outside), 0.0);
       passages[half / 2] = passage;
       level = law.level(content, haematocrit, level);
       vessels.tubes[half / 2].levels[law.solute] = (passage.inside + level) / 2;
@@ -113,8 +113,8 @@ struct Deposit : Walls {
     const Passage passage = passages[i];
     if (passage.conductance == 0) return;
     const float share =
-        lesser(passage.effective / (passage.points * law.diffusivity * grid.spacing), 1e3F) * WallSums::kUnit;
-    const float supply = share * lesser(passage.inside / scale, 4.0F);
+        min(passage.effective / (passage.points * law.diffusivity * grid.spacing), 1e3F) * WallSums::kUnit;
+    const float supply = share * min(passage.inside / scale, 4.0F);
     of(i).each_cell([&](Index cell, float weight) {
       atomic_add(sums[cell].conductance, static_cast<std::int64_t>(share * weight));
       atomic_add(sums[cell].supply, static_cast<std::int64_t>(supply * weight));

@@ -10,7 +10,7 @@ template <class Record>
 void list_records(StateVisitor& visitor, const std::string& name, Growing<Record>& records) {
   Index count = records.count;
   visitor.value(name + "_count", count);
-  if (count < 0 || count > 2 * Network::kMostTubes) throw InputError("its count of " + name + " is damaged");
+  if (count < 0 || count > 2 * Network::kMaxTubes) throw InputError("its count of " + name + " is damaged");
   visitor.visit({name, Element::Int32, records.resize(count), count * Index{sizeof(Record) / 4}, false});
 }
 

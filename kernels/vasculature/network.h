@@ -84,7 +84,7 @@ struct Vessels {
 
 class Network {
  public:
-  static constexpr Index kMostTubes = 8'000'000;
+  static constexpr Index kMaxTubes = 8'000'000;
   // With all that is solved on it, drawn and exported.
   static constexpr double kBytesPerTube = 700;
 
@@ -146,8 +146,8 @@ struct WidenSpans {
   HOST_DEVICE void operator()(Index i) const {
     if (nodes[i].is_held == 0) return;
     const auto pressure = static_cast<float>(nodes[i].pressure);
-    atomic_apply(&spans[components[i]].low, [pressure](float seen) { return lesser(seen, pressure); });
-    atomic_apply(&spans[components[i]].high, [pressure](float seen) { return greater(seen, pressure); });
+    atomic_apply(&spans[components[i]].low, [pressure](float seen) { return min(seen, pressure); });
+    atomic_apply(&spans[components[i]].high, [pressure](float seen) { return max(seen, pressure); });
   }
 };
 

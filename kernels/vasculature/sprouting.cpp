@@ -4,9 +4,9 @@ namespace dynascope::vasculature {
 namespace {
 
 Grid bins_over(const Grid& grid) {
-  constexpr float kMostBins = 64;
+  constexpr float kMaxBins = 64;
   const Float3 size = grid.size();
-  const float side = std::max({2 * kStride, size.x / kMostBins, size.y / kMostBins, size.z / kMostBins});
+  const float side = std::max({2 * kStride, size.x / kMaxBins, size.y / kMaxBins, size.z / kMaxBins});
   return {(size * (1 / side)).as<int>() + Int3{1, 1, 1}, side};
 }
 
@@ -28,7 +28,7 @@ bool Sprouting::advance(const SproutLaw& law, Index step, float now, float days)
   Executor& executor = network_.executor;
   const Index nodes = network_.nodes.count;
   const Index tubes = network_.tubes.count;
-  if (tubes >= Network::kMostTubes) return false;
+  if (tubes >= Network::kMaxTubes) return false;
   const Grid coarse = bins_over(tissue_.grid);
   const Bins bins{coarse, bin_heads_.cleared(cell_count(coarse.cells), 0xFF), next_in_bin_.resize(nodes)};
   for_each(executor, nodes, FillBins{network_.nodes.data(), bins});

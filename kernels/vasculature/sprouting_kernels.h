@@ -65,7 +65,7 @@ struct ChooseMoves {
       rise[axis] = grid.sample(growth_factor, place + gap) - grid.sample(growth_factor, place - gap);
     }
     rise = rise * (kSensed / (2 * grid.spacing * level));
-    return rise * (1 / greater(length(rise), 1.0F));
+    return rise * (1 / max(length(rise), 1.0F));
   }
 
   static HOST_DEVICE Float3 jitter(const RandomWords& random) {
@@ -86,10 +86,10 @@ struct ChooseMoves {
     if (law.pellet.strength > 0 && length(tip.place - law.pellet.centre) < law.pellet.radius) return {Move::Kind::Stop};
     const float level = grid.sample(growth_factor, tip.place);
     if (level <= law.threshold) return {};
-    const float open = clamped(1 - 2 * grid.sample(necrotic, tip.place), 0.0F, 1.0F);
+    const float open = clamp(1 - 2 * grid.sample(necrotic, tip.place), 0.0F, 1.0F);
     tip.travelled += law.speed * days * open;
     if (tip.travelled < 0.999F * kStride) return {};
-    tip.travelled = greater(tip.travelled - kStride, 0.0F);
+    tip.travelled = max(tip.travelled - kStride, 0.0F);
     if (const int partner = partner_of(index); partner != kNone) return {Move::Kind::Fuse, partner};
     const Float3 turn =
         lure(tip.place, level) * law.attraction + jitter(draw(seed, Stream::TipTurn, step, tip.id)) * law.wander;

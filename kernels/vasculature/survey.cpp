@@ -22,7 +22,7 @@ double box_dimension(const Tissue& tissue, const int* table) {
   std::vector<double> logs;
   for (int side = 1; logs.size() < 2 || 4 * side <= std::max({cells.x, cells.y, cells.z}); side *= 2) {
     const Int3 box{side, side, side};
-    const Int3 boxes{divided_up(cells.x, side), divided_up(cells.y, side), divided_up(cells.z, side)};
+    const Int3 boxes{ceil_div(cells.x, side), ceil_div(cells.y, side), ceil_div(cells.z, side)};
     logs.push_back(std::log2(reduce_cells(tissue.executor, boxes, WeighBoxes{cells, table, box, box}).filled));
   }
   double covariance = 0;
@@ -37,9 +37,9 @@ double box_dimension(const Tissue& tissue, const int* table) {
 
 }  // namespace
 
-NetworkSurvey survey_network(const Network& network, float least_shear) {
+NetworkSurvey survey_network(const Network& network, float min_shear) {
   const SurveyNetwork kernel{network.view(), network.tubes.count, network.nodes.count, network.chains().link_count(),
-                             least_shear};
+                             min_shear};
   return reduce(network.executor, std::max({kernel.tubes, kernel.nodes, kernel.links}), kernel);
 }
 

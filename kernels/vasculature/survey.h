@@ -68,7 +68,7 @@ struct Pattern {
   double longest_distance;
 };
 
-NetworkSurvey survey_network(const Network& network, float least_shear);
+NetworkSurvey survey_network(const Network& network, float min_shear);
 TissueSurvey survey_tissue(const Tissue& tissue, float hypoxia);
 // `box` is the side of the lacunarity's gliding box, in cells.
 Pattern survey_pattern(const Network& network, Tissue& tissue, int box);

@@ -13,7 +13,7 @@ struct SurveyNetwork {
   Index tubes;
   Index nodes;
   Index links;
-  float least_shear;
+  float min_shear;
 
   HOST_DEVICE void operator()(Index i, Result& result) const {
     if (i < tubes) add_tube(vessels.tubes[i], result);
@@ -24,7 +24,7 @@ struct SurveyNetwork {
   HOST_DEVICE void add_tube(const Tube& tube, Result& result) const {
     result.length += tube.length;
     result.volume += M_PI * tube.radius * tube.radius * tube.length;
-    if (tube.flow != 0 && tube.shear >= least_shear) result.perfused_length += tube.length;
+    if (tube.flow != 0 && tube.shear >= min_shear) result.perfused_length += tube.length;
   }
 
   HOST_DEVICE void add_node(int index, Result& result) const {
@@ -40,7 +40,7 @@ struct SurveyNetwork {
       const int half = vessels.chains.adjacency.half(index, k);
       outflow += half % 2 == 0 ? vessels.tubes[half / 2].flow : -vessels.tubes[half / 2].flow;
     }
-    result.inflow += greater(outflow, 0.0);
+    result.inflow += max(outflow, 0.0);
   }
 
   HOST_DEVICE void add_branch(const graph::Link& link, Result& result) const {
@@ -92,10 +92,10 @@ struct MarkCentreLines {
     int axis = fabsf(run.y) > fabsf(run.x) ? 1 : 0;
     if (fabsf(run.z) > fabsf(run[axis])) axis = 2;
     if (run[axis] == 0) return;
-    const float low = lesser(from[axis], to[axis]) / grid.spacing - 0.5F;
-    const float high = greater(from[axis], to[axis]) / grid.spacing - 0.5F;
-    const int last = static_cast<int>(lesser(floorf(high), static_cast<float>(grid.cells[axis] - 1)));
-    for (int layer = static_cast<int>(greater(ceilf(low), 0.0F)); layer <= last; ++layer) {
+    const float low = min(from[axis], to[axis]) / grid.spacing - 0.5F;
+    const float high = max(from[axis], to[axis]) / grid.spacing - 0.5F;
+    const int last = static_cast<int>(min(floorf(high), static_cast<float>(grid.cells[axis] - 1)));
+    for (int layer = static_cast<int>(max(ceilf(low), 0.0F)); layer <= last; ++layer) {
       const float along = ((static_cast<float>(layer) + 0.5F) * grid.spacing - from[axis]) / run[axis];
       const Int3 p = grid.cell_of(from + run * along);
       if (contains(grid.cells, p)) atomic_write(marks[cell_index(grid.cells, p)], 1);
@@ -167,8 +167,8 @@ struct SpreadDistances {
     const int below = p[axis];
     const int above = cells[axis] - 1 - below;
     int best = square_at(0);
-    for (int k = 1; k * k < best && k <= greater(below, above); ++k)
-      best = lesser(best, lesser(square_at(-lesser(k, below)), square_at(lesser(k, above))) + k * k);
+    for (int k = 1; k * k < best && k <= max(below, above); ++k)
+      best = min(best, min(square_at(-min(k, below)), square_at(min(k, above))) + k * k);
     after[i] = best;
   }
 };
@@ -180,7 +180,7 @@ struct TakeRoots {
   float* distances;
 
   HOST_DEVICE void operator()(Index i) const {
-    distances[i] = lesser(sqrtf(static_cast<float>(squares[i])) * spacing, most);
+    distances[i] = min(sqrtf(static_cast<float>(squares[i])) * spacing, most);
   }
 };
 

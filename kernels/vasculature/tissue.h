@@ -4,7 +4,7 @@
 #include <array>
 
 #include "kernels/core/state.h"
-#include "kernels/multigrid/multigrid.h"
+#include "kernels/linalg/multigrid.h"
 #include "kernels/vasculature/network.h"
 
 namespace dynascope::vasculature {

@@ -9,7 +9,7 @@
 namespace dynascope::vasculature {
 
 // A smaller share is none.
-constexpr float kLeastShare = 1e-7F;
+constexpr float kMinShare = 1e-7F;
 
 struct SeedTumour {
   Grid grid;
@@ -19,8 +19,8 @@ struct SeedTumour {
 
   HOST_DEVICE void operator()(Int3 p, Index i) const {
     const float beyond = (length(grid.centre(p) - centre) - radius) / (kSurfaceWidth * grid.spacing);
-    const float share = 1 / (1 + elementary::exp(lesser(beyond, 30.0F)));
-    if (share > kLeastShare) tumour[i] = greater(tumour[i], share);
+    const float share = 1 / (1 + elementary::exp(min(beyond, 30.0F)));
+    if (share > kMinShare) tumour[i] = max(tumour[i], share);
   }
 };
 
@@ -47,7 +47,7 @@ struct Metabolism {
     const float death = law.necrosis * starved + law.kill * drug[i] / (drug[i] + law.kill_level);
     const float net = (division - death) * days;
     const float lived =
-        clamped(tumour[i] - necrotic[i], 0.0F, 1.0F) * days * (fabsf(net) > 1e-6F ? elementary::expm1(net) / net : 1);
+        clamp(tumour[i] - necrotic[i], 0.0F, 1.0F) * days * (fabsf(net) > 1e-6F ? elementary::expm1(net) / net : 1);
     return {lived * division, lived * death, -necrotic[i] * elementary::expm1(-law.clearance * days)};
   }
 };
@@ -60,11 +60,11 @@ struct WritePush : Metabolism {
 
   HOST_DEVICE void operator()(Index i) const {
     const float share = tumour[i];
-    const float host = greater(1 - share, 0.0F);
+    const float host = max(1 - share, 0.0F);
     const Turnover free = share > 0 ? at(i, 1) : Turnover{};
     sinks[i] = drainage * (host * host + 1e-3F) + (push[i] > 0 ? free.born / stalling_push : 0);
     // Within the tumour, what the last step left too full or too empty is evened out.
-    const float square = lesser(share, 1.0F) * lesser(share, 1.0F);
+    const float square = min(share, 1.0F) * min(share, 1.0F);
     sources[i] = free.born - free.cleared + 0.5F * (share - 1) * (square * square) * (square * square);
   }
 };
@@ -72,7 +72,7 @@ struct WritePush : Metabolism {
 struct LiveAndDie : Metabolism {
   HOST_DEVICE void operator()(Index i) const {
     if (tumour[i] == 0) return;
-    const Turnover turnover = at(i, clamped(1 - push[i] / stalling_push, 0.0F, 1.0F));
+    const Turnover turnover = at(i, clamp(1 - push[i] / stalling_push, 0.0F, 1.0F));
     tumour[i] += turnover.born - turnover.cleared;
     necrotic[i] += turnover.died - turnover.cleared;
   }
@@ -100,7 +100,7 @@ struct FindCohesion {
   Float3* cohesion;
 
   HOST_DEVICE void operator()(Int3 p, Index i) const {
-    const float share = lesser(tumour[i], 1.0F);
+    const float share = min(tumour[i], 1.0F);
     Float3 rise;
     if (share > 0) {
       UNROLL
@@ -120,7 +120,7 @@ struct MoveTumour {
   const Float3* cohesion;
   float part;  // of the step's movement
   float pull;  // the cohesion's speed
-  float most_share;
+  float max_share;
   float* next_tumour;
   float* next_necrotic;
 
@@ -136,13 +136,13 @@ struct MoveTumour {
       const float move = (push[i] - push[j]) * part;
       const float drawn = (cohesion[i][axis] + cohesion[j][axis]) * 0.5F * static_cast<float>(side);
       const float out =
-          move * lesser(tumour[move > 0 ? i : j], 1.0F) + pull * (drawn + kSurfaceWidth * (tumour[i] - tumour[j]));
+          move * min(tumour[move > 0 ? i : j], 1.0F) + pull * (drawn + kSurfaceWidth * (tumour[i] - tumour[j]));
       const Index donor = out > 0 ? i : j;
       share -= out;
-      dead -= out * lesser(necrotic[donor] / greater(tumour[donor], kLeastShare), 1.0F);
+      dead -= out * min(necrotic[donor] / max(tumour[donor], kMinShare), 1.0F);
     }
-    next_tumour[i] = share = share > kLeastShare ? lesser(share, most_share) : 0;
-    next_necrotic[i] = dead > kLeastShare ? lesser(dead, share) : 0;
+    next_tumour[i] = share = share > kMinShare ? min(share, max_share) : 0;
+    next_necrotic[i] = dead > kMinShare ? min(dead, share) : 0;
   }
 };
 

@@ -6,12 +6,12 @@
 namespace dynascope::vasculature {
 
 struct UpkeepLaw {
-  float least_shear = 0;  // Pa. Below it a vessel is not perfused.
-  float adaptation = 0;   // per day and unit of stimulus
+  float min_shear = 0;   // Pa. Below it a vessel is not perfused.
+  float adaptation = 0;  // per day and unit of stimulus
   float metabolic = 0;
   float shrinking = 0;
-  float least_radius = 0;
-  float most_radius = 0;
+  float min_radius = 0;
+  float max_radius = 0;
   bool regresses = false;
   float delay = 0;       // days without flow until a vessel is lost
   float protection = 0;  // the level of the growth factor that doubles the delay

@@ -13,12 +13,12 @@ constexpr float kLost = -1;
 HOST_DEVICE float growth_stimulus(const UpkeepLaw& law, float shear, float pressure, float red_cell_flow) {
   namespace e = elementary;
   constexpr float kDynesPerPascal = 10;
-  constexpr float kLeastShear = 0.103F;  // dyn/cm²
-  constexpr float kReferenceFlow = 40;   // nL/min
+  constexpr float kMinShear = 0.103F;   // dyn/cm²
+  constexpr float kReferenceFlow = 40;  // nL/min
   const auto log10 = [](float x) { return e::log(x) * 0.43429448F; };
-  const float expected = 100 - 86 * e::exp(-5000 * e::exp(5.4F * e::log(log10(log10(greater(pressure, 10.1F))))));
-  return log10(shear * kDynesPerPascal + kLeastShear) - log10(expected) +
-         law.metabolic * log10(kReferenceFlow / greater(red_cell_flow, 1e-3F) + 1) - law.shrinking;
+  const float expected = 100 - 86 * e::exp(-5000 * e::exp(5.4F * e::log(log10(log10(max(pressure, 10.1F))))));
+  return log10(shear * kDynesPerPascal + kMinShear) - log10(expected) +
+         law.metabolic * log10(kReferenceFlow / max(red_cell_flow, 1e-3F) + 1) - law.shrinking;
 }
 
 struct AgeTubes {
@@ -31,7 +31,7 @@ struct AgeTubes {
   HOST_DEVICE void operator()(Index i) const {
     Tube& tube = vessels.tubes[i];
     if (tube.is_fixed != 0) return;
-    if (tube.flow != 0 && tube.shear >= law.least_shear) {
+    if (tube.flow != 0 && tube.shear >= law.min_shear) {
       tube.idle = 0;
       if (law.adaptation > 0) adapt(tube);
     } else if (law.regresses) {
@@ -43,13 +43,12 @@ struct AgeTubes {
 
   // A radius that starts beyond the limits only moves towards them.
   HOST_DEVICE void adapt(Tube& tube) const {
-    constexpr float kMostChange = 0.2F;
+    constexpr float kMaxChange = 0.2F;
     const float stimulus =
         growth_stimulus(law, tube.shear, static_cast<float>(vessels.pressure(tube)),
                         static_cast<float>(fabs(tube.flow) * tube.haematocrit * kNanolitresPerMinute));
-    const float change = clamped(law.adaptation * days * stimulus, -kMostChange, kMostChange);
-    tube.radius = clamped(tube.radius * (1 + change), lesser(law.least_radius, tube.radius),
-                          greater(law.most_radius, tube.radius));
+    const float change = clamp(law.adaptation * days * stimulus, -kMaxChange, kMaxChange);
+    tube.radius = clamp(tube.radius * (1 + change), min(law.min_radius, tube.radius), max(law.max_radius, tube.radius));
   }
 };
 

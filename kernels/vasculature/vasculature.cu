@@ -19,12 +19,12 @@ CUDA_FOR_EACH(FindResistances);
 CUDA_FOR_EACH(GuessPressures);
 CUDA_FOR_EACH(KeepPressures);
 CUDA_FOR_EACH(KeepFlows);
-CUDA_RELAY(graph::AtKnots<RedCells>, graph::AlongChains<RedCells>);
+CUDA_PERSISTENT_LOOP(graph::AtKnots<RedCells>, graph::AlongChains<RedCells>);
 CUDA_REDUCE(FollowHaematocrits);
 
 CUDA_FOR_EACH(MeasureWalls);
 CUDA_FOR_EACH(ReadOutside);
-CUDA_RELAY(graph::AtKnots<Carried>, graph::AlongChains<Carried>);
+CUDA_PERSISTENT_LOOP(graph::AtKnots<Carried>, graph::AlongChains<Carried>);
 CUDA_FOR_EACH(Deposit);
 CUDA_REDUCE(SumAtOpenEnds);
 

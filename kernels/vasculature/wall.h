@@ -27,11 +27,11 @@ class Wall {
         run_(nodes[tube.ends.to].place - start_),
         radius_(tube.radius),
         length_(tube.length),
-        along_(static_cast<int>(clamped(ceilf(2 * length(run_) / grid.spacing), 1.0F, 128.0F))) {
+        along_(static_cast<int>(clamp(ceilf(2 * length(run_) / grid.spacing), 1.0F, 128.0F))) {
     if (radius_ <= kOwnRadius * grid.spacing) return;
     // A narrower ring could fall within one cell.
-    const float ring = greater(radius_, 0.6F * grid.spacing);
-    around_ = 4 * static_cast<int>(lesser(ceilf(kPi / 2 * ring / grid.spacing * (is_wide() ? 2.0F : 1.0F)), 64.0F));
+    const float ring = max(radius_, 0.6F * grid.spacing);
+    around_ = 4 * static_cast<int>(min(ceilf(kPi / 2 * ring / grid.spacing * (is_wide() ? 2.0F : 1.0F)), 64.0F));
     const Float3 axis = unit_vector(run_);
     across_ = any_normal(axis) * ring;
     beside_ = cross(axis, across_);
@@ -62,13 +62,13 @@ class Wall {
   [[nodiscard]] HOST_DEVICE float conductance(float permeability, float diffusivity) const {
     if (permeability <= 0) return 0;
     const float of_wall = 1 / (radius_ * permeability);
-    return 2 * kPi * length_ / greater(of_wall + log_of_radii() / diffusivity, 0.2F * of_wall);
+    return 2 * kPi * length_ / max(of_wall + log_of_radii() / diffusivity, 0.2F * of_wall);
   }
 
  private:
   // Of one line, in cells.
   static constexpr float kOwnRadius = 0.1985F;
-  static constexpr int kMostAround = 8;  // of a ring that is not wide
+  static constexpr int kMaxAround = 8;  // of a ring that is not wide
 
   [[nodiscard]] HOST_DEVICE bool is_wide() const { return radius_ > 1.25F * grid_.spacing; }
 
@@ -82,7 +82,7 @@ class Wall {
   // wide one is blurred, which lowers its peak by half the mean gap between two trilinear shares: 7/30 of a cell.
   [[nodiscard]] HOST_DEVICE float log_of_radii() const {
     if (is_wide()) return 7 * grid_.spacing / (30 * radius_);
-    Int3 cells[kMostAround];
+    Int3 cells[kMaxAround];
     for (int j = 0; j < around_; ++j) cells[j] = grid_.cell_of(start_ + run_ * 0.5F + offset(j));
     const Float3 axis = unit_vector(run_);
     float sum = 0;
@@ -90,7 +90,7 @@ class Wall {
       double product = 1;
       for (int k = 0; k < around_; ++k) {
         const Float3 gap = cross(axis, (cells[j] - cells[k]).as<float>());
-        product *= greater(dot(gap, gap), kOwnRadius * kOwnRadius);
+        product *= max(dot(gap, gap), kOwnRadius * kOwnRadius);
       }
       sum += static_cast<float>(elementary::log(product));
     }

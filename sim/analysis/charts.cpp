@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/io/text.h"
+#include "sim/base/text.h"
 
 namespace dynascope {
 namespace {
@@ -60,7 +60,7 @@ class ChartMaker {
     }
     const Quantity& measured = own->columns[own->main_column];
     add("", time_, measured, [](const ProbeRecord& record) { return record.series(); });
-    if (own->samplings.size() == 0 && own->problem.empty()) charts.back().note = "No samples yet";
+    if (own->samples.size() == 0 && own->problem.empty()) charts.back().note = "No samples yet";
     if (probe.type == "features") {
       if (probe.settings.flag("sizes")) add(".sizes", own->across, own->up, present);
     } else if (probe.settings.flag("spectrum")) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/analysis/probe_record.h"
-#include "sim/core/series.h"
+#include "sim/engine/series.h"
 
 namespace dynascope {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/analysis/tracker.h"
-#include "sim/core/run.h"
+#include "sim/engine/run.h"
 
 namespace dynascope {
 

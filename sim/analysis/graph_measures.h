@@ -1,4 +1,4 @@
-// Measures of a graph on the host. Weights and capacities are given for each edge, and are positive.
+// Measures of a graph on the host, by Boost.Graph. Weights and capacities are given for each edge, and are positive.
 #pragma once
 
 #include <limits>
@@ -25,8 +25,8 @@ struct Betweenness {
   std::vector<double> of_edges;
 };
 
-// After Brandes (2001). With more nodes than `most_sources`, it is estimated from that many (Brandes and Pich 2007).
-Betweenness betweenness(const Graph& graph, const std::vector<double>& weights, int most_sources);
+// After Brandes (2001). With more nodes than `max_sources`, it is estimated from that many (Brandes and Pich 2007).
+Betweenness betweenness(const Graph& graph, const std::vector<double>& weights, int max_sources);
 
 // The least capacity whose loss parts the sinks from the sources. Of equal cuts, it is the one nearest the sources.
 struct Cut {
@@ -34,7 +34,7 @@ struct Cut {
   std::vector<int> edges;
 };
 
-// By Dinic's method. A node that is both counts as a source.
+// By Boykov and Kolmogorov's method. A node that is both counts as a source.
 Cut minimum_cut(const Graph& graph, const std::vector<double>& capacities, const std::vector<int>& sources,
                 const std::vector<int>& sinks);
 

@@ -4,11 +4,11 @@
 #include "kernels/analysis/histogram.h"
 #include "kernels/analysis/regions.h"
 #include "sim/analysis/spectra.h"
-#include "sim/core/ranges.h"
+#include "sim/scene/ranges.h"
 
 namespace dynascope {
 
-// A probe's place, ends or corners, with what equal ones stand for.
+// A probe's place, ends or corners, where equal ones mean the whole domain, or its middle line along x.
 Box reach_of(const Layer& probe, const Box& domain);
 
 // Against the distance from its start. Places outside the field are left out.

@@ -6,12 +6,12 @@
 #include <bit>
 
 #include "kernels/analysis/pick_kernels.h"
-#include "sim/io/text.h"
+#include "sim/base/text.h"
 
 namespace dynascope {
 namespace {
 
-using enum Quantity::On;
+using On = Quantity::On;
 
 template <class T>
 T fetch_one(Executor& executor, const T* values, Index index) {
@@ -35,10 +35,10 @@ std::vector<double> values_of(Executor& executor, const Output& output, const st
 Item surface_item(Executor& executor, const Output& output, const SurfaceView& view, Quantity::On part,
                   analysis::Nearest found, Double3 place) {
   std::vector<Index> corners = {found.item};
-  if (part == Lines) {
+  if (part == On::Lines) {
     const Segment line = fetch_one(executor, view.lines, found.item);
     corners = {line.from, line.to};
-  } else if (part == Triangles) {
+  } else if (part == On::Triangles) {
     const Int3 triangle = fetch_one(executor, view.triangles, found.item);
     corners = {triangle.x, triangle.y, triangle.z};
   }
@@ -52,7 +52,7 @@ Item surface_item(Executor& executor, const Output& output, const SurfaceView& v
   return {found.item, found.gap, sum * (1 / static_cast<double>(corners.size())),
           values_of(executor, output, view.attributes, [&](const Quantity& attribute) {
             if (attribute.on == part) return found.item;
-            return attribute.on == Points ? corner.item : -1;
+            return attribute.on == On::Points ? corner.item : -1;
           })};
 }
 
@@ -70,7 +70,7 @@ std::string with_unit(const std::string& number, const std::string& unit) {
   return unit.empty() ? number : number + " " + unit;
 }
 
-void add_field(Run& run, const Output& output, Reading& reading) {
+void add_field(Run& run, const Output& output, PickResult& reading) {
   const FieldView view =
       run.simulation().field_near(output.quantity.name, std::array{Box{reading.place, reading.place}});
   if (!covers(view.grid, reading.place)) return;
@@ -89,7 +89,7 @@ void add_field(Run& run, const Output& output, Reading& reading) {
   if (reading.field.empty() && output.quantity.kind != Quantity::Kind::Category) reading.field = output.quantity.name;
 }
 
-void add_item(const Output& output, const Layer& layer, const Item& item, Reading& reading) {
+void add_item(const Output& output, const Layer& layer, const Item& item, PickResult& reading) {
   const std::array<const char*, 3> parts = {"point", "line", "triangle"};
   const bool has_id = std::ranges::count(output.attributes, "id", &Quantity::name) > 0;
   reading.item_source = output.quantity.name;
@@ -120,8 +120,8 @@ std::optional<Item> nearest_item(Run& run, const Output& output, Quantity::On pa
   const SurfaceView view = run.simulation().surface(output.quantity.name);
   const analysis::Nearest found =
       reduce(run.executor(), view.count(part),
-             analysis::NearestPart{place, view.points, view.particles, part == Lines ? view.lines : nullptr,
-                                   part == Triangles ? view.triangles : nullptr});
+             analysis::NearestPart{place, view.points, view.particles, part == On::Lines ? view.lines : nullptr,
+                                   part == On::Triangles ? view.triangles : nullptr});
   if (found.item < 0) return std::nullopt;
   return surface_item(run.executor(), output, view, part, found, place);
 }
@@ -133,7 +133,7 @@ std::optional<Item> numbered_item(Run& run, const Output& output, int number) {
   const analysis::Nearest found = reduce(
       run.executor(), view.point_count, analysis::FindNumber{static_cast<const int*>(view.attributes[column]), number});
   if (found.item < 0) return std::nullopt;
-  return surface_item(run.executor(), output, view, Points, found, {});
+  return surface_item(run.executor(), output, view, On::Points, found, {});
 }
 
 bool covers(const GridShape& grid, Double3 place) {
@@ -144,9 +144,9 @@ bool covers(const GridShape& grid, Double3 place) {
   return is_within(0) && is_within(1) && is_within(2);
 }
 
-Reading read_at(Run& run, const std::vector<Layer>& layers, Double3 place, double reach) {
+PickResult read_at(Run& run, const std::vector<Layer>& layers, Double3 place, double reach) {
   const SimulationType& type = *run.scene().type;
-  Reading reading{place};
+  PickResult reading{place};
   std::vector<const Output*> fields;
   std::optional<Item> nearest;
   const Layer* nearest_layer = nullptr;
@@ -163,7 +163,7 @@ Reading read_at(Run& run, const std::vector<Layer>& layers, Double3 place, doubl
     // Specks such as smoke would get in the way of the field that they are drawn over.
     if (layer.type == "points" && shows_field) continue;
     if (is_seen_through || (layer.type != "tubes" && !surface_part(layer.type))) continue;
-    const std::optional<Item> item = nearest_item(run, *output, surface_part(layer.type).value_or(Lines), place);
+    const std::optional<Item> item = nearest_item(run, *output, surface_part(layer.type).value_or(On::Lines), place);
     if (item && item->gap < (nearest ? nearest->gap : reach)) nearest = item, nearest_layer = &layer;
   }
   for (auto field = fields.begin(); field != fields.end(); ++field) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/analysis/scalars.h"
-#include "sim/core/run.h"
+#include "sim/engine/run.h"
 
 namespace dynascope {
 
@@ -21,15 +21,15 @@ std::optional<Item> numbered_item(Run& run, const Output& output, int number);
 // Whether a place lies within a field's cells, along those axes that it has.
 bool covers(const GridShape& grid, Double3 place);
 
-struct Reading {
+struct PickResult {
   Double3 place;
-  std::vector<Derived> rows;  // for the eye
+  std::vector<Derived> rows;  // for display
   std::string field;          // the first that has a value here
   std::string item_source;    // the output that an item was found in
   std::optional<int> item_number;
 };
 
 // Of what the visible layers show. Items count if they are within `reach`.
-Reading read_at(Run& run, const std::vector<Layer>& layers, Double3 place, double reach);
+PickResult read_at(Run& run, const std::vector<Layer>& layers, Double3 place, double reach);
 
 }  // namespace dynascope

@@ -44,7 +44,7 @@ SeriesSpectrum ProbeRecord::spectrum() const {
        all.end()});
 }
 
-Points Samplings::column(std::size_t index, Index every) const {
+Points SampleTable::column(std::size_t index, Index every) const {
   Points points;
   for (std::size_t i = 0; i < size(); ++i) {
     if (i > 0 && row(i)[0] - row(i - 1)[0] > static_cast<double>(every)) points.emplace_back(row(i)[1], kUndefined);
@@ -53,7 +53,7 @@ Points Samplings::column(std::size_t index, Index every) const {
   return points;
 }
 
-std::size_t Samplings::rows_before(Index step) const {
+std::size_t SampleTable::rows_before(Index step) const {
   std::size_t low = 0;
   for (std::size_t high = size(); low < high;) {
     const std::size_t middle = (low + high) / 2;
@@ -66,7 +66,7 @@ std::size_t Samplings::rows_before(Index step) const {
   return low;
 }
 
-void Samplings::put(Index step, double time, std::span<const double> values) {
+void SampleTable::put(Index step, double time, std::span<const double> values) {
   const std::size_t at = rows_before(step);
   auto cell = cells_.begin() + static_cast<Index>(at * width_);
   if (at == size() || *cell != static_cast<double>(step)) cell = cells_.insert(cell, width_, static_cast<double>(step));
@@ -74,10 +74,10 @@ void Samplings::put(Index step, double time, std::span<const double> values) {
   std::ranges::copy(values, cell + 2);
 }
 
-void Samplings::drop_after(Index step) { cells_.resize(rows_before(step + 1) * width_); }
+void SampleTable::drop_after(Index step) { cells_.resize(rows_before(step + 1) * width_); }
 
-void Samplings::keep_at_most(std::size_t most) {
-  if (size() > most) cells_.erase(cells_.begin(), cells_.begin() + static_cast<Index>(size() / 4 * width_));
+void SampleTable::keep_at_most(std::size_t max_count) {
+  if (size() > max_count) cells_.erase(cells_.begin(), cells_.begin() + static_cast<Index>(size() / 4 * width_));
 }
 
 const ProbeRecord* record_of(const ProbeRecords& records, const Probe& probe) {
@@ -121,7 +121,7 @@ ProbeRecord blank_record(const SimulationType& type, const Probe& probe, int dim
     record.across = {"wavenumber", "Wavenumber", length.empty() ? "" : "rad/" + length};
     record.up = {"density", field.label + ", spectrum", product_of(power_of(field.unit, 2), length)};
   }
-  record.samplings = Samplings(record.columns.size());
+  record.samples = SampleTable(record.columns.size());
   record.values.assign(record.columns.size(), kUndefined);
   return record;
 }

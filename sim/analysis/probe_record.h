@@ -2,14 +2,14 @@
 #pragma once
 
 #include "sim/analysis/spectra.h"
-#include "sim/core/probes.h"
+#include "sim/scene/probes.h"
 
 namespace dynascope {
 
 // Rows of a step, a time and some values, in order.
-class Samplings {
+class SampleTable {
  public:
-  explicit Samplings(std::size_t values = 0) : width_(2 + values) {}
+  explicit SampleTable(std::size_t values = 0) : width_(2 + values) {}
 
   [[nodiscard]] std::size_t size() const { return cells_.size() / width_; }
   [[nodiscard]] std::span<const double> row(std::size_t i) const {
@@ -21,8 +21,8 @@ class Samplings {
   // In place of any row at that step.
   void put(Index step, double time, std::span<const double> values);
   void drop_after(Index step);
-  // If there are more than `most` rows, the earliest quarter goes.
-  void keep_at_most(std::size_t most);
+  // If there are more than `max_count` rows, the earliest quarter goes.
+  void keep_at_most(std::size_t max_count);
 
  private:
   [[nodiscard]] std::size_t rows_before(Index step) const;
@@ -35,7 +35,7 @@ struct ProbeRecord {
   Probe probe;
   std::vector<Quantity> columns;
   std::size_t main_column = 0;  // the one to plot
-  Samplings samplings{0};
+  SampleTable samples{0};
 
   // These are of the present state.
   std::vector<double> values;  // one for each column
@@ -45,7 +45,7 @@ struct ProbeRecord {
   std::string problem;  // why it measures nothing
 
   // Of the main column.
-  [[nodiscard]] Points series() const { return samplings.column(main_column, probe.settings.integer("every")); }
+  [[nodiscard]] Points series() const { return samples.column(main_column, probe.settings.integer("every")); }
   [[nodiscard]] SeriesSpectrum spectrum() const;
 };
 

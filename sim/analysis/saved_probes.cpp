@@ -98,8 +98,8 @@ std::shared_ptr<analysis::Labelling> labelled(Executor& executor, const SavedSta
 
 }  // namespace
 
-void save_tracks(Executor& executor, const Instruments& instruments, CheckpointRecords& records) {
-  for (const auto& [probe, state] : instruments.memory()) {
+void save_tracks(Executor& executor, const ProbeSampler& sampler, CheckpointRecords& records) {
+  for (const auto& [probe, state] : sampler.memory()) {
     if (!state.labelling) continue;
     const analysis::Runs runs = state.labelling->runs();
     SavedState saved{runs.cells, downloaded(executor, runs.bits, cell_count(analysis::words_for(runs.cells))), state};
@@ -109,8 +109,8 @@ void save_tracks(Executor& executor, const Instruments& instruments, CheckpointR
   }
 }
 
-void restore_tracks(Run& run, Instruments& instruments, const CheckpointRecords& records) {
-  Instruments::Memory memory;
+void restore_tracks(Run& run, ProbeSampler& sampler, const CheckpointRecords& records) {
+  ProbeSampler::TrackerStates memory;
   for (const Probe& probe : run.scene().view.probes) {
     const auto found = records.find("tracks." + probe.name);
     if (found == records.end() || probe.type != "features") continue;
@@ -124,28 +124,28 @@ void restore_tracks(Run& run, Instruments& instruments, const CheckpointRecords&
     saved.state.labelling = labelled(run.executor(), saved, rule_of(run, probe).around);
     memory.emplace_back(probe, std::move(saved.state));
   }
-  instruments.recall(run, memory);
+  sampler.restore_trackers(run, memory);
 }
 
-void save_samples(const Instruments& instruments, CheckpointRecords& records) {
-  for (const ProbeRecord& record : instruments.records()) {
+void save_samples(const ProbeSampler& sampler, CheckpointRecords& records) {
+  for (const ProbeRecord& record : sampler.records()) {
     std::vector<double>& cells = records["samples." + record.probe.name];
-    for (std::size_t i = 0; i < record.samplings.size(); ++i)
-      std::ranges::copy(record.samplings.row(i), std::back_inserter(cells));
+    for (std::size_t i = 0; i < record.samples.size(); ++i)
+      std::ranges::copy(record.samples.row(i), std::back_inserter(cells));
   }
 }
 
-void restore_samples(Instruments& instruments, const CheckpointRecords& records) {
-  ProbeRecords all = instruments.records();
+void restore_samples(ProbeSampler& sampler, const CheckpointRecords& records) {
+  ProbeRecords all = sampler.records();
   for (ProbeRecord& record : all) {
     const auto found = records.find("samples." + record.probe.name);
     if (found == records.end()) continue;
     const std::size_t width = 2 + record.columns.size();
-    record.samplings = Samplings(record.columns.size());
+    record.samples = SampleTable(record.columns.size());
     for (std::span cells(found->second); cells.size() >= width; cells = cells.subspan(width))
-      record.samplings.put(std::llround(cells[0]), cells[1], cells.subspan(2, width - 2));
+      record.samples.put(std::llround(cells[0]), cells[1], cells.subspan(2, width - 2));
   }
-  instruments.take_records(all);
+  sampler.take_records(all);
 }
 
 }  // namespace dynascope

@@ -15,7 +15,7 @@ namespace {
 using analysis::Complex;
 using Line = std::vector<std::complex<double>>;
 
-constexpr std::size_t kLeastSamples = 16;
+constexpr std::size_t kMinSamples = 16;
 // Of the variance in fixed point. A window can gather up to 19 times the variance, and the sum must stay below 2^63.
 constexpr double kUnits = 0x1p58;
 
@@ -76,10 +76,10 @@ std::vector<float> tapers_for(Int3 points, Int3 periodic) {
 }  // namespace
 
 SeriesSpectrum series_spectrum(const Points& series) {
-  if (series.size() < 2 * kLeastSamples) return {};
+  if (series.size() < 2 * kMinSamples) return {};
   const double from = (series.front().first + series.back().first) / 2;
   const std::size_t count = std::ranges::count_if(series, [&](const auto& point) { return point.first >= from; });
-  if (count < kLeastSamples) return {};
+  if (count < kMinSamples) return {};
   const double interval = (series.back().first - from) / static_cast<double>(count - 1);
   const std::vector<double> values = evenly_spread(series, from, interval, count);
   const double mean = std::reduce(values.begin(), values.end()) / static_cast<double>(count);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "kernels/analysis/scalars.h"
-#include "sim/core/simulation.h"
+#include "sim/engine/simulation.h"
 
 namespace dynascope {
 

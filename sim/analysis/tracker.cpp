@@ -55,20 +55,19 @@ void Tracker::match() {
   }
 }
 
-const TrackSample& Tracker::look(const analysis::Scalars& scalars, const GridShape& grid, const FeatureRule& rule,
-                                 const Clock& clock) {
+const TrackSample& Tracker::detect(const analysis::Scalars& scalars, const GridShape& grid, const FeatureRule& rule,
+                                   const Clock& clock) {
   // A snapshot may still hold the one that was the state's.
   if (labelling_.use_count() != 1) labelling_ = std::make_shared<analysis::Labelling>(executor_);
   labelling_->label(scalars, rule.threshold, rule.around);
   const std::vector<analysis::Moments> moments = labelling_->moments();
   tracks_.assign(moments.size() + 1, 0);
-  std::ranges::transform(moments, tracks_.begin() + 1, [&](const analysis::Moments& each) {
-    return each.cells >= rule.least_cells ? kUnmatched : 0;
-  });
-  if (const auto count = std::ranges::count(tracks_, kUnmatched); count > static_cast<Index>(kMostFeatures)) {
+  std::ranges::transform(moments, tracks_.begin() + 1,
+                         [&](const analysis::Moments& each) { return each.cells >= rule.min_cells ? kUnmatched : 0; });
+  if (const auto count = std::ranges::count(tracks_, kUnmatched); count > static_cast<Index>(kMaxFeatures)) {
     throw InputError(
         fmt::format("there are {} features, and up to {} are tracked. Raise least_cells, or move the threshold", count,
-                    kMostFeatures));
+                    kMaxFeatures));
   }
   seen_ = {clock.step, clock.time(), std::pow(grid.spacing, grid.dimensions())};
   match();
@@ -87,20 +86,21 @@ void Tracker::keep() {
   state.last_track = last_track_;
   state.history.push_back(std::make_shared<const TrackSample>(seen_));
   state.rows += rows_of(seen_);
-  if (state.rows <= kMostRows) return;
+  if (state.rows <= kMaxRows) return;
   auto first_kept = state.history.begin();
-  while (state.rows > kMostRows * 3 / 4) state.rows -= rows_of(**first_kept++);
+  while (state.rows > kMaxRows * 3 / 4) state.rows -= rows_of(**first_kept++);
   state.history.erase(state.history.begin(), first_kept);
   state.has_forgotten = true;
 }
 
-Tracker::Portrait Tracker::portray(const analysis::Scalars& scalars, const GridShape& grid, const FeatureRule& rule) {
+Tracker::LabelFields Tracker::label_fields(const analysis::Scalars& scalars, const GridShape& grid,
+                                           const FeatureRule& rule) {
   std::vector<float> colours(tracks_.size());
   std::ranges::transform(tracks_, colours.begin(),
                          [](int track) { return static_cast<float>(track == 0 ? 0 : 1 + track % kColours); });
   colours_.assign(colours);
   const Index count = cell_count(grid.points);
-  pictures_.make_room(2 * count);
+  pictures_.reserve_uninitialised(2 * count);
   for_each_cell(executor_, grid.points,
                 analysis::PortrayFeatures{labelling_->runs(), scalars, rule.threshold, colours_.data(),
                                           pictures_.data(), pictures_.data() + count});

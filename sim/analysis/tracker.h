@@ -8,7 +8,7 @@
 
 #include "kernels/analysis/labelling.h"
 #include "kernels/core/clock.h"
-#include "sim/core/outputs.h"
+#include "sim/base/outputs.h"
 
 namespace dynascope {
 
@@ -36,16 +36,16 @@ struct TrackSample {
 struct FeatureRule {
   analysis::Threshold threshold;
   analysis::Neighbourhood around;
-  Index least_cells = 1;
+  Index min_cells = 1;
 };
 
 class Tracker {
  public:
-  static constexpr std::size_t kMostFeatures = 200'000;
-  static constexpr std::size_t kMostRows = 4'000'000;
+  static constexpr std::size_t kMaxFeatures = 200'000;
+  static constexpr std::size_t kMaxRows = 4'000'000;
   static constexpr int kColours = 12;
 
-  // All that it knows. A copy is cheap, and later samples leave it as it was.
+  // All of its state. A copy is cheap, and later samples leave it as it was.
   struct State {
     std::shared_ptr<analysis::Labelling> labelling;
     std::vector<int> tracks;  // by label; 0 for one that is left out
@@ -55,20 +55,20 @@ class Tracker {
     bool has_forgotten = false;  // its earliest samples, for lack of room
   };
 
-  struct Portrait {
+  struct LabelFields {
     FieldView excess;   // positive within features
     FieldView colours;  // from 1 to kColours there, and otherwise 0
   };
 
   explicit Tracker(Executor& executor) : executor_(executor), colours_(executor), pictures_(executor) {}
 
-  // These throw InputError if there are too many features. `look` compares with the last sample, and changes nothing.
-  const TrackSample& look(const analysis::Scalars& scalars, const GridShape& grid, const FeatureRule& rule,
-                          const Clock& clock);
-  // Makes the last look a sample.
+  // These throw InputError if there are too many features. `detect` compares with the last sample, and changes nothing.
+  const TrackSample& detect(const analysis::Scalars& scalars, const GridShape& grid, const FeatureRule& rule,
+                            const Clock& clock);
+  // Records the last detection as a sample.
   void keep();
-  // Of the last look, which must have been at these values.
-  Portrait portray(const analysis::Scalars& scalars, const GridShape& grid, const FeatureRule& rule);
+  // Of the last detection, which must have been of these values.
+  LabelFields label_fields(const analysis::Scalars& scalars, const GridShape& grid, const FeatureRule& rule);
 
   State state;
 

@@ -4,14 +4,14 @@
 
 #include "kernels/core/error.h"
 #include "sim/analysis/saved_probes.h"
-#include "sim/io/probe_files.h"
-#include "sim/io/run_folder.h"
+#include "sim/results/probe_files.h"
+#include "sim/results/run_folder.h"
 
 namespace dynascope::sweep {
 namespace {
 
 // Hundreds of cases may be under way, and most end long before this.
-constexpr double kLeastSeconds = 60;
+constexpr double kMinSeconds = 60;
 
 // HDF5 is safe on several threads only if it was built to be.
 std::mutex hdf5_mutex;
@@ -24,7 +24,7 @@ RunningCase::RunningCase(Executor& executor, const Scene& scene, Index number, c
                          int runs_at_once)
     : folder_(policy.folder),
       name_(checkpoint_of({}, number)),
-      instruments_(executor, probe_rows_that_fit(scene.view.probes, runs_at_once)) {
+      sampler_(executor, probe_rows_that_fit(scene.view.probes, runs_at_once)) {
   std::optional<CheckpointRecords> records;
   if (std::error_code absent; !folder_.empty() && std::filesystem::exists(folder_ / name_, absent)) {
     try {
@@ -40,21 +40,21 @@ RunningCase::RunningCase(Executor& executor, const Scene& scene, Index number, c
     run_ = std::make_unique<Run>(executor, scene);
   }
   run_->end_at(scene.end);
-  instruments_.set(*run_, scene.view.probes);
-  if (!folder_.empty()) timer_.emplace(policy.every, run_->state_bytes() * runs_at_once, kLeastSeconds);
+  sampler_.set(*run_, scene.view.probes);
+  if (!folder_.empty()) timer_.emplace(policy.every, run_->state_bytes() * runs_at_once, kMinSeconds);
   if (!records) return;
-  restore_samples(instruments_, *records);
-  restore_tracks(*run_, instruments_, *records);
+  restore_samples(sampler_, *records);
+  restore_tracks(*run_, sampler_, *records);
   at_targets = (*records)["at_targets"];
 }
 
 void RunningCase::checkpoint_if_due(bool is_stopping) {
   if (!timer_) return;
   const double start = timer_->now();
-  if (!(timer_->is_due(start) || (is_stopping && start > kLeastSeconds / 10)) || run_->simulation().fault()) return;
+  if (!(timer_->is_due(start) || (is_stopping && start > kMinSeconds / 10)) || run_->simulation().fault()) return;
   CheckpointRecords records = {{"at_targets", at_targets}};
-  save_samples(instruments_, records);
-  save_tracks(run_->executor(), instruments_, records);
+  save_samples(sampler_, records);
+  save_tracks(run_->executor(), sampler_, records);
   try {
     const std::lock_guard lock(hdf5_mutex);
     write_checkpoint(*run_, run_->scene(), claim_file(folder_, name_), records);

@@ -1,8 +1,8 @@
 // The checkpoint of a case that has no folder of its own. It lasts until the case's outcome is in a journal.
 #pragma once
 
-#include "sim/analysis/instruments.h"
-#include "sim/io/checkpoint_timer.h"
+#include "sim/analysis/probe_sampler.h"
+#include "sim/engine/checkpoint_timer.h"
 #include "sim/sweep/folder.h"
 
 namespace dynascope::sweep {
@@ -19,7 +19,7 @@ class RunningCase {
   RunningCase(Executor& executor, const Scene& scene, Index number, const CheckpointPolicy& policy, int runs_at_once);
 
   [[nodiscard]] Run& run() { return *run_; }
-  [[nodiscard]] Instruments& instruments() { return instruments_; }
+  [[nodiscard]] ProbeSampler& sampler() { return sampler_; }
   // Call it between batches of steps. `is_stopping` if this is the last chance.
   void checkpoint_if_due(bool is_stopping);
 
@@ -30,7 +30,7 @@ class RunningCase {
   Path folder_;
   Path name_;
   std::unique_ptr<Run> run_;
-  Instruments instruments_;
+  ProbeSampler sampler_;
   std::optional<CheckpointTimer> timer_;
 };
 

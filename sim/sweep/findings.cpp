@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <set>
-#include "sim/io/text.h"
+#include "sim/base/text.h"
 
 namespace dynascope::sweep {
 namespace {
 
-constexpr std::size_t kMostSentences = 12;
+constexpr std::size_t kMaxSentences = 12;
 
 // A measure's values, by the position of one factor.
 using Levels = std::map<double, std::vector<double>>;
@@ -247,7 +247,7 @@ Findings findings_of(const Plan& plan, const Outcomes& outcomes, const std::vect
         const std::string sentence = (refines ? converge : compare)(
             factor, levels, fmt::format("{},{},{}", measure.name, factor.key, csv_text(where)), findings);
         if (!sentence.empty() && std::ranges::count(named, measure.name) > 0 &&
-            findings.sentences.size() < kMostSentences)
+            findings.sentences.size() < kMaxSentences)
           findings.sentences.push_back(
               fmt::format("{}{}: {}.", with_unit(measure), where.empty() ? "" : ", at " + where, sentence));
       }

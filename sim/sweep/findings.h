@@ -1,4 +1,4 @@
-// What a sweep's cases say together.
+// Summaries across a sweep's cases: curves, heat maps, effect sizes and convergence.
 #pragma once
 
 #include "sim/analysis/charts.h"

@@ -11,10 +11,10 @@
 
 #include "kernels/core/error.h"
 #include "sim/analysis/charts.h"
-#include "sim/core/scene_file.h"
-#include "sim/io/folder_lock.h"
-#include "sim/io/run_folder.h"
-#include "sim/io/text.h"
+#include "sim/base/folder_lock.h"
+#include "sim/base/text.h"
+#include "sim/results/run_folder.h"
+#include "sim/scene/scene_file.h"
 
 namespace dynascope::sweep {
 namespace {
@@ -120,11 +120,11 @@ Shard parse_shard(const std::string& text) {
   const std::size_t slash = text.find('/');
   const double index = parse_number(trimmed(text.substr(0, slash))).value_or(-1);
   const double count = slash == std::string::npos ? 0 : parse_number(trimmed(text.substr(slash + 1))).value_or(0);
-  if (!(count >= 1 && count <= kMostCases && index >= 0 && index <= count) || index != std::floor(index) ||
+  if (!(count >= 1 && count <= kMaxCases && index >= 0 && index <= count) || index != std::floor(index) ||
       count != std::floor(count))
     throw InputError(
         fmt::format("--shard {} is not valid. Write I/N, with I from 0 to N - 1 or from 1 to N, and N up to {}",
-                    quote(text), kMostCases));
+                    quote(text), kMaxCases));
   return {std::llround(index) % std::llround(count), std::llround(count)};
 }
 

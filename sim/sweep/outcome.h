@@ -1,4 +1,4 @@
-// What came of one case.
+// The result of one case.
 #pragma once
 
 #include <algorithm>

@@ -5,9 +5,9 @@
 #include <set>
 #include "kernels/core/error.h"
 #include "sim/analysis/probe_record.h"
-#include "sim/io/curve_reader.h"
-#include "sim/io/text.h"
-#include "sim/sweep/draws.h"
+#include "sim/base/text.h"
+#include "sim/scene/curve_reader.h"
+#include "sim/sweep/random_source.h"
 
 namespace dynascope::sweep {
 namespace {
@@ -41,7 +41,7 @@ Value between(const Parameter& parameter, const Factor& factor, double fraction)
 }
 
 InputError wrong_count(const std::string& whose, double count) {
-  return InputError(fmt::format("{} has {:.0f} cases, and a sweep has from 1 to {}. {}", whose, count, kMostCases,
+  return InputError(fmt::format("{} has {:.0f} cases, and a sweep has from 1 to {}. {}", whose, count, kMaxCases,
                                 count < 1 ? "Give --vary KEY=A,B,C or KEY=FROM:TO:COUNT, or --seeds N"
                                           : "Take fewer values or seeds, or sample ranges with --samples"));
 }
@@ -56,7 +56,7 @@ void parse_range(const Parameter& parameter, std::vector<std::string> parts, con
   factor.high = as_number(parameter.parsed(parts[1]));
   if (factor.is_logarithmic && !(factor.low > 0 && factor.high > 0))
     throw InputError(fmt::format("--vary {} is logarithmic, so both ends must be above 0", quote(text)));
-  if (count < 1 || count > kMostCases) throw wrong_count("--vary " + quote(text), std::max(count, 0.0));
+  if (count < 1 || count > kMaxCases) throw wrong_count("--vary " + quote(text), std::max(count, 0.0));
   for (Index i = 0; parts.size() == 3 && i < std::llround(count); ++i)
     factor.values.push_back(between(parameter, factor, static_cast<double>(i) / std::max(count - 1, 1.0)));
 }
@@ -188,7 +188,7 @@ void Plan::count_cases() {
   count *= is_fit() ? static_cast<double>(request_.population) * static_cast<double>(request_.generations)
                     : static_cast<double>(std::max<Index>(request_.samples, 1));
   if (factors_.empty() && request_.seeds == 1) count = 0;
-  if (count < 1 || count > kMostCases) throw wrong_count("this one", count);
+  if (count < 1 || count > kMaxCases) throw wrong_count("this one", count);
   count_ = static_cast<Index>(count);
 }
 
@@ -198,7 +198,7 @@ Value Plan::value_at(const Factor& factor, double fraction) const {
 
 std::vector<Case> Plan::cases() const {
   const Index samples = std::max<Index>(request_.samples, 1);
-  Draws draws(scene_.seed);
+  RandomSource draws(scene_.seed);
   std::vector<std::vector<double>> fractions;
   fractions.reserve(factors_.size());
   for (const Factor& factor : factors_) fractions.push_back(draws.stratified(factor.values.empty() ? samples : 0));

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "sim/analysis/spectra.h"
-#include "sim/core/scene.h"
+#include "sim/scene/scene.h"
 
 namespace dynascope::sweep {
 
-constexpr Index kMostCases = 100'000;
+constexpr Index kMaxCases = 100'000;
 
 struct Factor {
   std::string key;

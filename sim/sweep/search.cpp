@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
-#include "sim/io/text.h"
+#include "sim/base/text.h"
 
 namespace dynascope::sweep {
 
-Search::Search(const Plan& plan) : plan_(plan), draws_(plan.scene().seed), trials_(plan.request().population) {
+Search::Search(const Plan& plan) : plan_(plan), random_(plan.scene().seed), trials_(plan.request().population) {
   for (std::size_t k = 0; k < plan.factors().size(); ++k) {
-    for (std::size_t i = 0; const double fraction : draws_.stratified(std::ssize(trials_)))
+    for (std::size_t i = 0; const double fraction : random_.stratified(std::ssize(trials_)))
       trials_[i++].fractions.push_back(fraction);
   }
   list_cases();
@@ -59,17 +59,17 @@ void Search::breed() {
   constexpr double kCrossover = 0.9;
   const Index size = std::ssize(members_);
   for (Index i = 0; i < size; ++i) {
-    const Index one = draws_.below(size);
-    const Index other = (one + 1 + draws_.below(size - 1)) % size;
-    const Index surely = draws_.below(std::ssize(plan_.factors()));
-    const double weight = 0.5 + 0.5 * draws_.fraction();
+    const Index one = random_.below(size);
+    const Index other = (one + 1 + random_.below(size - 1)) % size;
+    const Index surely = random_.below(std::ssize(plan_.factors()));
+    const double weight = 0.5 + 0.5 * random_.fraction();
     for (Index k = 0; k < std::ssize(plan_.factors()); ++k) {
       const double own = members_[i].fractions[k];
       const double mutant =
           own + weight * (best_member().fractions[k] - own + members_[one].fractions[k] - members_[other].fractions[k]);
       // One that leaves the range goes half-way to its end instead.
       const double within = mutant == std::clamp(mutant, 0.0, 1.0) ? mutant : (own + std::clamp(mutant, 0.0, 1.0)) / 2;
-      trials_[i].fractions[k] = draws_.fraction() < kCrossover || k == surely ? within : own;
+      trials_[i].fractions[k] = random_.fraction() < kCrossover || k == surely ? within : own;
     }
   }
 }

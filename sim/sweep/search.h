@@ -1,11 +1,11 @@
 // A fit's search: differential evolution (Storn and Price, 1997), with each trial drawn towards the best so far.
 //
-// It depends only on the plan and on what its cases gave, so a fit that was stopped retraces its steps from the
+// It depends only on the plan and on what its cases gave, so a fit that was stopped is replayed from the
 // journals.
 #pragma once
 
-#include "sim/sweep/draws.h"
 #include "sim/sweep/outcome.h"
+#include "sim/sweep/random_source.h"
 
 namespace dynascope::sweep {
 
@@ -13,7 +13,7 @@ class Search {
  public:
   explicit Search(const Plan& plan);
 
-  // The next generation's; none once the population has closed in, or the generations are spent.
+  // The next generation's; none once the population has converged, or the last generation is done.
   [[nodiscard]] const std::vector<Case>& cases() const { return cases_; }
   // Returns false, and does nothing, unless all of those have an outcome.
   bool take(const Outcomes& outcomes);
@@ -39,7 +39,7 @@ class Search {
   void list_cases();
 
   const Plan& plan_;
-  Draws draws_;
+  RandomSource random_;
   std::vector<Member> members_;
   std::vector<Member> trials_;
   std::vector<Case> cases_;

@@ -4,7 +4,7 @@
 #include <array>
 #include <span>
 
-#include "sim/core/simulation.h"
+#include "sim/engine/simulation.h"
 
 namespace dynascope::sweep {
 
@@ -30,7 +30,7 @@ struct Convergence {
 };
 
 // From three results, coarsest first, at any ratios of spacing (Celik and others, J. Fluids Eng. 130, 2008). Undefined
-// unless they close in from one side.
+// unless they converge monotonically.
 Convergence convergence_of(std::array<double, 3> spacings, std::array<double, 3> results);
 
 }  // namespace dynascope::sweep

@@ -1,4 +1,4 @@
-// Which GPUs a build is made for.
+// Which GPUs a build is made for, and the check on its layers.
 #include <gmock/gmock.h>
 
 #include "tests/support/files.h"
@@ -33,6 +33,26 @@ TEST(Building, ServesTheGpusAtHandOrAllOfThem) {
   EXPECT_EQ(architectures("", cuda_12), "75-real;80-real;86-real;89-real;90\n");
   EXPECT_EQ(architectures(R"(6.1\n)", cuda_12 + R"(sm_120\n)", "all"),
             "75-real;80-real;86-real;89-real;90;100-real;120\n");
+}
+
+TEST(Building, RefusesIncludesThatRunBackwards) {
+  const Path check = source_folder() / "tools/check-layers";
+  if (!std::filesystem::exists(check)) GTEST_SKIP() << "no source tree";
+  const auto complaint = [&](const std::string& file, const std::string& included) {
+    const TemporaryFolder folder;
+    std::ignore = folder.with(file, "#include \"" + included + "\"\n");
+    const auto result = Process({check, folder.path()}).wait();
+    EXPECT_EQ(result.status != 0, !result.out.empty());
+    return result.out;
+  };
+  EXPECT_EQ(complaint("sim/engine/a.h", "sim/formats/mesh/b.h"), "");
+  EXPECT_EQ(complaint("sim/models/toy/a.h", "kernels/toy/b.h"), "");
+  EXPECT_EQ(complaint("sim/models/all.cpp", "sim/models/toy/b.h"), "");
+  EXPECT_EQ(complaint("sim/scene/a.h", "sim/engine/b.h"), "sim/scene/a.h:1: sim/scene may not include sim/engine\n");
+  EXPECT_THAT(complaint("sim/models/toy/a.h", "sim/models/fluid/b.h"), testing::HasSubstr("may not include"));
+  EXPECT_THAT(complaint("kernels/mesh/a.h", "kernels/fluid/b.h"), testing::HasSubstr("may not include"));
+  EXPECT_THAT(complaint("render/a.h", "sim/models/fluid/b.h"), testing::HasSubstr("may not know"));
+  EXPECT_THAT(complaint("sim/io/a.h", "sim/base/b.h"), testing::HasSubstr("in no layer"));
 }
 
 }  // namespace

@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
-#include "sim/core/registry.h"
-#include "sim/core/series.h"
+#include "sim/engine/series.h"
+#include "sim/scene/registry.h"
 #include "tests/support/backends.h"
 #include "tests/support/files.h"
 

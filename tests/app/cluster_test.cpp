@@ -14,7 +14,7 @@
 #include <sstream>
 
 #include <fmt/format.h>
-#include "sim/io/manifest.h"
+#include "sim/scene/manifest.h"
 #include "sim/sweep/folder.h"
 #include "tests/support/backends.h"
 #include "tests/support/files.h"

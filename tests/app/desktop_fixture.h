@@ -19,7 +19,7 @@
 #include <QDockWidget>
 #include <QScreen>
 #include "app/desktop/desktop.h"
-#include "sim/core/scene_file.h"
+#include "sim/scene/scene_file.h"
 #include "tests/support/files.h"
 #include "tests/support/scenes.h"
 
@@ -153,9 +153,9 @@ class Desktop : public testing::Test {
   QPoint place_of(Double3 point) {
     const Box domain = window_->viewport().picture()->frame().bounds;
     const glm::vec2 size(window_->viewport().width(), window_->viewport().height());
-    const glm::vec2 at =
-        Camera(window_->controller().view().settings, domain, size.x / size.y).place_of(Staging(domain).point(point)) *
-        size;
+    const glm::vec2 at = Camera(window_->controller().view().settings, domain, size.x / size.y)
+                             .place_of(DomainTransform(domain).point(point)) *
+                         size;
     return QPointF(at.x, at.y).toPoint();
   }
   [[nodiscard]] View& view() const { return window_->controller().view(); }

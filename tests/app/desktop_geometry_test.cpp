@@ -1,6 +1,6 @@
 #include "tests/app/desktop_fixture.h"
 
-#include "sim/io/feature_reader.h"
+#include "sim/formats/points/feature_reader.h"
 
 namespace dynascope {
 namespace {

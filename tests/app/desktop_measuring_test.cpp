@@ -8,7 +8,7 @@
 
 #include "app/desktop/chart_view.h"
 #include "app/desktop/transfer_editor.h"
-#include "sim/io/text.h"
+#include "sim/base/text.h"
 
 namespace dynascope {
 namespace {

@@ -34,7 +34,7 @@ class ReactionWindow : public Desktop {
     const Box& bounds = view.picture()->frame().bounds;
     const glm::vec2 size(view.width(), view.height());
     const glm::vec2 p = size * Camera(window_->controller().view().settings, bounds, size.x / size.y)
-                                   .place_of(Staging(bounds).point({x, y, 0}));
+                                   .place_of(DomainTransform(bounds).point({x, y, 0}));
     return {qRound(p.x), qRound(p.y)};
   }
   double value_at(int x, int y) {

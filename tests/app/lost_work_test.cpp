@@ -8,10 +8,10 @@
 #include <sstream>
 #include <thread>
 
-#include "sim/core/scene_file.h"
-#include "sim/io/checkpoint.h"
-#include "sim/io/checkpoint_timer.h"
-#include "sim/io/run_folder.h"
+#include "sim/engine/checkpoint.h"
+#include "sim/engine/checkpoint_timer.h"
+#include "sim/results/run_folder.h"
+#include "sim/scene/scene_file.h"
 #include "tests/support/files.h"
 #include "tests/support/point_files.h"
 
@@ -291,7 +291,7 @@ TEST_F(LostWork, PicturesAndFramesNameNoFolderAndStillOpen) {
         std::string("run geometry/delaunay --frames 1 --size 32x32 --picture still.png --force --out out --input ") +
         input);
     for (const char* name : {"still.png", "out/frames/000000.png"})
-      EXPECT_THAT(read_enclosures(folder_ / name).scene, HasSubstr("path = \"plot.xy\"\n")) << name;
+      EXPECT_THAT(read_png_metadata(folder_ / name).scene, HasSubstr("path = \"plot.xy\"\n")) << name;
   }
   fs::remove(folder_ / "plot.xy");
   succeed("run out/frames/000000.png --out again");

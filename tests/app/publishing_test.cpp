@@ -7,7 +7,7 @@
 
 #include <sys/wait.h>
 #include <unistd.h>
-#include "sim/core/scene_file.h"
+#include "sim/scene/scene_file.h"
 #include "tests/support/files.h"
 #include "tests/support/scenes.h"
 

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 #include "app/desktop/chart_view.h"
-#include "sim/io/mesh_reader.h"
+#include "sim/formats/mesh/mesh_reader.h"
 
 namespace dynascope {
 namespace {
@@ -131,7 +131,7 @@ TEST_F(Tutorials, CompareTheDischargeOfTwoFrictions) {
   grains.set("colour_by", "speed");
   grains.set("range", "auto");
   const auto top_speed = [&](const char* name) {
-    const std::vector<Drawable> layers = drawables(dynamic_cast<Viewport&>(find(name)).picture()->frame(), view());
+    const std::vector<DrawableLayer> layers = drawables(dynamic_cast<Viewport&>(find(name)).picture()->frame(), view());
     return layers.empty() ? kUndefined : layers[0].legend.value_or(Legend{}).range.y;
   };
   EXPECT_TRUE(

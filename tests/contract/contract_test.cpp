@@ -2,8 +2,8 @@
 #include <random>
 
 #include "kernels/core/error.h"
-#include "sim/core/scene_file.h"
-#include "sim/io/checkpoint.h"
+#include "sim/engine/checkpoint.h"
+#include "sim/scene/scene_file.h"
 #include "tests/support/files.h"
 #include "tests/support/scenes.h"
 
@@ -171,12 +171,12 @@ TEST_P(Contract, NoValueInRangeCrashes) {
       // The largest sizes are for the memory check, whose own test needs no memory.
       exercise(
           [&] {
-            if (scene.type->bytes_needed(scene.parameters) > 1e8) return;
+            if (scene.type->factory->bytes_needed(scene.parameters) > 1e8) return;
             dynascope::Run run(executor(), scene);
             finish(run);
           },
           parameter.key + " = " + to_toml(value));
-      if (parameter.applies != Applies::Live || scene.type->bytes_needed(scene.parameters) > 1e8) continue;
+      if (parameter.applies != Applies::Live || scene.type->factory->bytes_needed(scene.parameters) > 1e8) continue;
       exercise(
           [&] {
             dynascope::Run run(executor(), base);
@@ -191,11 +191,11 @@ TEST_P(Contract, NoValueInRangeCrashes) {
   for (int trial = 0; trial < 10; ++trial) {
     Scene scene = base;
     for (const Parameter& parameter : scene.parameters.schema().parameters()) {
-      if (parameter.key != scene.type->size_key && is_free(parameter) && random() % 2 == 0)
+      if (parameter.key != scene.type->factory->size_key && is_free(parameter) && random() % 2 == 0)
         scene.parameters.set(parameter.key, random_value(parameter, random));
     }
     if (scene.type->name == "angiogenesis") scene.follow_parameters();
-    if (is_coupled(scene) && scene.type->bytes_needed(scene.parameters) > 5e6) continue;
+    if (is_coupled(scene) && scene.type->factory->bytes_needed(scene.parameters) > 5e6) continue;
     // A cloud's size is a second measure of a run's.
     if (scene.type->name == "neural-gas") scene.parameters.set("points", Index(random() % 5000));
     exercise(
@@ -216,7 +216,8 @@ TEST_P(Contract, ThePresetStaysFiniteToItsEnd) {
   EXPECT_TRUE(run.reached(scene.end));
   EXPECT_TRUE(read_outputs(run));
   for (const std::string& metric : scene.view.plotted) EXPECT_TRUE(std::isfinite(run.metric(metric))) << metric;
-  EXPECT_LE(static_cast<double>(executor().allocated_bytes()), 1.05 * scene.type->bytes_needed(scene.parameters) + 2e7);
+  EXPECT_LE(static_cast<double>(executor().allocated_bytes()),
+            1.05 * scene.type->factory->bytes_needed(scene.parameters) + 2e7);
 }
 
 TEST(Declarations, EveryParameterSurvivesSaveAndLoad) {
@@ -260,10 +261,10 @@ TEST(Declarations, AreCompleteAndPresetsHaveEveryTier) {
 TEST(Declarations, ARunTooLargeIsRefusedWithASizeThatFits) {
   for (const std::string& name : preset_names()) {
     const SimulationType& type = *load_preset(name).type;
-    Scene scene = small(name, static_cast<Index>((*type.schema)[type.size_key].high));
+    Scene scene = small(name, static_cast<Index>((*type.schema)[type.factory->size_key].high));
     const std::string message = refusal([&] { check_fits(*scene.type, scene.parameters, Backend::Cpu, 20'000'000); });
     ASSERT_TRUE(message.find("20 MB is free") != std::string::npos && message.ends_with("would fit")) << message;
-    scene.parameters.set(scene.type->size_key, Index{std::stol(message.substr(message.rfind('=') + 1))});
+    scene.parameters.set(scene.type->factory->size_key, Index{std::stol(message.substr(message.rfind('=') + 1))});
     EXPECT_NO_THROW(check_fits(*scene.type, scene.parameters, Backend::Cpu, 20'000'000));
   }
 }

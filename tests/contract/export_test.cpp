@@ -12,7 +12,7 @@
 
 #include <map>
 
-#include "sim/io/results_writer.h"
+#include "sim/results/results_writer.h"
 #include "tests/support/files.h"
 #include "tests/support/scenes.h"
 

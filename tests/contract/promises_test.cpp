@@ -5,8 +5,8 @@
 #include <set>
 #include <sstream>
 
-#include "sim/core/scene_file.h"
-#include "sim/io/checkpoint.h"
+#include "sim/engine/checkpoint.h"
+#include "sim/scene/scene_file.h"
 #include "sim/sweep/folder.h"
 #include "tests/support/files.h"
 #include "tests/support/scenes.h"

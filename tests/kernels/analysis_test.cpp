@@ -93,7 +93,7 @@ TEST_P(Analysis, ALargeTangleIsLabelledTheSameByManyThreads) {
 
 TEST_P(Analysis, AHistogramCountsEachValueInItsRangeOnce) {
   std::mt19937 random(3);
-  for (const int count : {1, 7, 256, kMostBins}) {
+  for (const int count : {1, 7, 256, kMaxBins}) {
     std::vector<float> values(300'003);
     std::vector<Index> expected(count);
     for (float& value : values) {

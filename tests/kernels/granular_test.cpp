@@ -29,7 +29,7 @@ Solid solid_of(const Shape& shape, Quaternion turn, Float3 centre, float scale) 
 }
 
 // Over every face and every pair of edges.
-float least_overlap(const Solid& a, const Solid& b) {
+float min_overlap(const Solid& a, const Solid& b) {
   float least = FLT_MAX;
   const auto try_axis = [&](Float3 axis) {
     if (length(axis) < 0.02F) return;
@@ -56,7 +56,7 @@ TEST(GrainShapes, HaveTheirExactVolumeAndInertia) {
   EXPECT_NEAR(brick.inertia.x.y, 0, 1e-12);
   std::mt19937 random(1);
   const Shape ball(point_set("round", 3000, 3, random));
-  EXPECT_EQ(ball.corners.size(), kMostHullCorners);
+  EXPECT_EQ(ball.corners.size(), kMaxHullCorners);
   EXPECT_GT(ball.volume_kept, 0.75);
   EXPECT_THROW(Shape(point_set("uniform", 30, 2, random)), InputError);
 }
@@ -73,7 +73,7 @@ TEST(GrainTouch, FindsTheLeastOverlapThatAFullSearchDoes) {
     const Float3 way{normal(), normal(), normal()};
     const Solid a = solid_of(shapes[trial % 4], any_turn(), {}, 1);
     const Solid b = solid_of(shapes[trial / 4 % 4], any_turn(), way * (1.15F / length(way)), 0.7F);
-    const float expected = least_overlap(a, b);
+    const float expected = min_overlap(a, b);
     const Touch touch = solid_touch(a, b);
     if (std::abs(expected) < 1e-3F) continue;
     ASSERT_EQ(touch.depth > 0, expected > 0) << trial;

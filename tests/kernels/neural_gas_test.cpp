@@ -73,7 +73,7 @@ TEST_P(NeuralGas, EdgesStayMutualUnderAnyRules) {
                       share(),
                       0.01 * share(),
                       true,
-                      1 + static_cast<int>(random() % kMostAge),
+                      1 + static_cast<int>(random() % kMaxAge),
                       1 + 50 * share(),
                       4,
                       3.0F * static_cast<float>(trial % 2),
@@ -84,7 +84,7 @@ TEST_P(NeuralGas, EdgesStayMutualUnderAnyRules) {
     const std::vector<Links> links = downloaded(executor(), gas.net().links, gas.slots());
     ASSERT_EQ(std::ranges::count_if(units, &Unit::is_alive), gas.alive());
     for (int i = 0; i < gas.slots(); ++i) {
-      ASSERT_EQ(links[i].at[kMostLinks - 1].word, 0);
+      ASSERT_EQ(links[i].at[kMaxLinks - 1].word, 0);
       for (int k = 0; links[i].at[k].word != 0; ++k) {
         const int j = links[i].at[k].unit();
         ASSERT_TRUE(units[i].is_alive() && units[j].is_alive() && i != j && links[i].place_of(j) == k) << trial;

@@ -22,7 +22,7 @@ NetworkPlan tangle(int nodes, int tubes, unsigned seed) {
   for (int i = 0; i < tubes; ++i) {
     const auto from = static_cast<int>(random() % nodes);
     const auto to = static_cast<int>((from + 1 + random() % (nodes - 1)) % nodes);
-    if (++degrees[from] <= graph::kMostDegree && ++degrees[to] <= graph::kMostDegree)
+    if (++degrees[from] <= graph::kMaxDegree && ++degrees[to] <= graph::kMaxDegree)
       plan.add_tube(from, to, between(1.5, 25), i);
   }
   for (int i = 0; i < 4; ++i) plan.hold(i, 60 - 12 * i);

@@ -15,15 +15,15 @@ class LargeSurface : public testing::Test {
   }
 
   template <class T>
-  static std::vector<T> read(const Slot* slot, Index count) {
+  static std::vector<T> read(const SharedResource* slot, Index count) {
     std::vector<T> values(count);
     glGetNamedBufferSubData(slot->object(), 0, count * static_cast<Index>(sizeof(T)), values.data());
     return values;
   }
   template <class T>
-  const Slot* slot_with(Index unused, T filling, std::vector<T> values) {
+  const SharedResource* slot_with(Index unused, T filling, std::vector<T> values) {
     values.insert(values.begin(), unused, filling);
-    Slot& slot = slots_.emplace_back(false);
+    SharedResource& slot = slots_.emplace_back(false);
     slot.write_bytes(executor_, values.data(), values.size() * sizeof(T));
     slot.finish();
     return &slot;
@@ -42,7 +42,7 @@ class LargeSurface : public testing::Test {
     Frame frame = set.capture(run, scene.view.layers);
     const auto take = [&] {
       frame.serial += 1'000'000;
-      return Photographer(kSize).take(frame, scene.view);
+      return OffscreenRenderer(kSize).take(frame, scene.view);
     };
     const Picture wanted = take();
 
@@ -67,7 +67,7 @@ class LargeSurface : public testing::Test {
 
   Executor executor_{Backend::Cpu};
   EglContext context_{Backend::Cpu};
-  std::deque<Slot> slots_;
+  std::deque<SharedResource> slots_;
 };
 
 TEST_F(LargeSurface, HasAllOfItsTriangles) { expect_same_behind_unused_points("triangles", 3); }

@@ -1,13 +1,13 @@
 // Small pictures of runs, and ways to look at them.
 #pragma once
 
-#include "app/overlay/photographer.h"
+#include "app/overlay/offscreen_renderer.h"
 
 #include <glm/geometric.hpp>
 
 #include "render/colour_map.h"
 #include "render/egl_context.h"
-#include "sim/core/scene_file.h"
+#include "sim/scene/scene_file.h"
 #include "tests/support/scenes.h"
 
 namespace dynascope {
@@ -32,7 +32,7 @@ class Photographs : public OnEachBackend {
     if (!context_) context_ = std::make_unique<EglContext>(GetParam());
     view.settings.set("annotations", false);
     FrameSet set(path.value_or(choose_display_path(GetParam())));
-    Picture picture = Photographer(kSize).take(set.capture(run, view.layers), view);
+    Picture picture = OffscreenRenderer(kSize).take(set.capture(run, view.layers), view);
     EXPECT_EQ(glGetError(), GL_NO_ERROR);
     return picture;
   }
@@ -40,11 +40,11 @@ class Photographs : public OnEachBackend {
   // With annotations, and whatever the probes show.
   Picture figure(dynascope::Run& run, const View& view, glm::ivec2 size = kSize, int largest_tile = 4096) {
     if (!context_) context_ = std::make_unique<EglContext>(GetParam());
-    Instruments instruments(executor(), 10);
-    instruments.set(run, view.probes);
+    ProbeSampler sampler(executor(), 10);
+    sampler.set(run, view.probes);
     FrameSet set(choose_display_path(GetParam()));
-    return Photographer(size, largest_tile)
-        .take(set.capture(run, view.layers, &instruments), view, view.settings.flag("transparent"));
+    return OffscreenRenderer(size, largest_tile)
+        .take(set.capture(run, view.layers, &sampler), view, view.settings.flag("transparent"));
   }
 
  private:

@@ -1,4 +1,4 @@
-#include "sim/io/checkpoint.h"
+#include "sim/engine/checkpoint.h"
 
 #include <gmock/gmock.h>
 

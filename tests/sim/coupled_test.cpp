@@ -1,7 +1,7 @@
 // The coupled form of angiogenesis, part by part.
 #include <gmock/gmock.h>
 
-#include "sim/angiogenesis/schedule.h"
+#include "sim/models/angiogenesis/schedule.h"
 #include "tests/support/files.h"
 #include "tests/support/scenes.h"
 

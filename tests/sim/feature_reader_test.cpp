@@ -1,11 +1,11 @@
-#include "sim/io/feature_reader.h"
+#include "sim/formats/points/feature_reader.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <cmath>
 
-#include "sim/io/axis_names.h"
+#include "sim/formats/table/axis_names.h"
 #include "tests/support/files.h"
 #include "tests/support/point_files.h"
 
@@ -53,12 +53,6 @@ void expect_refusals(const std::string& name, const std::vector<std::pair<std::s
 
 std::string patched(std::string bytes, std::size_t at, const std::string& patch) {
   return bytes.replace(at, patch.size(), patch);
-}
-
-std::string repeated(const std::string& text, int count) {
-  std::string all;
-  while (count-- > 0) all += text;
-  return all;
 }
 
 TEST(FeatureReader, ReadsTablesAsPeopleSaveThem) {

@@ -1,4 +1,4 @@
-#include "sim/io/feature_writer.h"
+#include "sim/formats/points/feature_writer.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -14,8 +14,8 @@
 #include <cmath>
 
 #include "kernels/core/error.h"
-#include "sim/io/feature_reader.h"
-#include "sim/io/mesh_reader.h"
+#include "sim/formats/mesh/mesh_reader.h"
+#include "sim/formats/points/feature_reader.h"
 #include "tests/support/files.h"
 #include "tests/support/point_files.h"
 

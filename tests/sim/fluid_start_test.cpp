@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "tests/support/scenes.h"
+#include "validation/validation.h"
 
 namespace dynascope {
 namespace {

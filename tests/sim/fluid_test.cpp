@@ -2,11 +2,11 @@
 
 #include <numbers>
 
-#include "sim/fluid/body.h"
-#include "sim/fluid/load_history.h"
-#include "sim/fluid/mesh_measures.h"
-#include "sim/fluid/shapes.h"
-#include "sim/io/mesh_reader.h"
+#include "sim/formats/mesh/mesh_reader.h"
+#include "sim/models/fluid/body.h"
+#include "sim/models/fluid/load_history.h"
+#include "sim/models/fluid/mesh_measures.h"
+#include "sim/models/fluid/shapes.h"
 #include "tests/support/files.h"
 #include "tests/support/scenes.h"
 

@@ -5,7 +5,7 @@
 
 #include "kernels/reaction/discretise.h"
 #include "kernels/reaction/program.h"
-#include "sim/reaction/ready.h"
+#include "sim/models/reaction/ready.h"
 
 // Looking for leaks needs ptrace, which containers may forbid.
 extern "C" const char* __asan_default_options() { return "detect_leaks=0"; }  // NOLINT(readability-identifier-naming)

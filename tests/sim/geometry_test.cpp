@@ -3,9 +3,9 @@
 
 #include <set>
 
-#include "sim/core/scene_file.h"
-#include "sim/geometry/peer_problem.h"
-#include "sim/io/peer.h"
+#include "benchmarks/peer.h"
+#include "benchmarks/peer_problem.h"
+#include "sim/scene/scene_file.h"
 #include "tests/support/files.h"
 #include "tests/support/point_sets.h"
 #include "tests/support/scenes.h"
@@ -75,6 +75,7 @@ std::set<std::set<int>> triangles_of(const Run& run) {
 
 // Ties are broken by the same rule, so even cocircular points get the same triangles.
 TEST_P(GeometryRun, TrianglesAreCgals) {
+  if (!has_peer("cgal_peer")) GTEST_SKIP() << "build with -DDYNASCOPE_EXTRA_TESTS=ON";
   std::mt19937 random(11);
   for (const std::string_view kind : kPointSets) {
     for (const int count : {5, 40, 1500}) {
@@ -90,6 +91,7 @@ TEST_P(GeometryRun, TrianglesAreCgals) {
 }
 
 TEST_P(GeometryRun, HullCornersAreCgals) {
+  if (!has_peer("cgal_peer")) GTEST_SKIP() << "build with -DDYNASCOPE_EXTRA_TESTS=ON";
   std::mt19937 random(12);
   for (const std::string_view kind : kPointSets) {
     for (const int dimensions : {2, 3}) {

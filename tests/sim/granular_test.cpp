@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "sim/io/feature_writer.h"
+#include "sim/formats/points/feature_writer.h"
 #include "tests/support/files.h"
 #include "tests/support/scenes.h"
 

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <random>
 
-#include "sim/analysis/instruments.h"
+#include "sim/analysis/probe_sampler.h"
 #include "tests/support/files.h"
 #include "tests/support/reactions.h"
 #include "tests/support/scenes.h"
@@ -152,13 +152,13 @@ TEST_P(Insides, ProbesLeaveOutSolidsAndWhatAMaskCutsAway) {
     }
     scene.view.probes[1].settings.set("at", in_solid);
     dynascope::Run run(executor(), scene);
-    Instruments instruments(executor(), 10);
-    instruments.set(run, scene.view.probes);
-    instruments.refresh(run);
-    EXPECT_THAT(instruments.records()[1].problem, testing::HasSubstr("in a solid"));
-    EXPECT_EQ(std::ranges::count(instruments.records()[2].curve, 0.0, &std::pair<double, double>::second),
-              std::ssize(instruments.records()[2].curve) - 1);
-    return instruments.records()[0].values;
+    ProbeSampler sampler(executor(), 10);
+    sampler.set(run, scene.view.probes);
+    sampler.refresh(run);
+    EXPECT_THAT(sampler.records()[1].problem, testing::HasSubstr("in a solid"));
+    EXPECT_EQ(std::ranges::count(sampler.records()[2].curve, 0.0, &std::pair<double, double>::second),
+              std::ssize(sampler.records()[2].curve) - 1);
+    return sampler.records()[0].values;
   };
   // The mean, the least and the greatest. At first the wind is the same in all of the fluid.
   const auto is_all = [](double value) {

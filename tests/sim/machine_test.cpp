@@ -8,7 +8,7 @@
 
 #include "kernels/core/cgroup.h"
 #include "kernels/core/shared_cores.h"
-#include "sim/io/checkpoint.h"
+#include "sim/engine/checkpoint.h"
 #include "tests/support/files.h"
 #include "tests/support/scenes.h"
 

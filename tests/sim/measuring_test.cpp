@@ -4,16 +4,16 @@
 #include <random>
 #include <set>
 
+#include "benchmarks/peer.h"
 #include "kernels/core/error.h"
 #include "sim/analysis/charts.h"
-#include "sim/analysis/instruments.h"
 #include "sim/analysis/measures.h"
-#include "sim/core/scene_file.h"
-#include "sim/io/curve_reader.h"
-#include "sim/io/frame_archive.h"
-#include "sim/io/isosurface_export.h"
-#include "sim/io/peer.h"
-#include "sim/io/volume_reader.h"
+#include "sim/analysis/probe_sampler.h"
+#include "sim/formats/frame_archive.h"
+#include "sim/formats/volume/volume_reader.h"
+#include "sim/results/isosurface_export.h"
+#include "sim/scene/curve_reader.h"
+#include "sim/scene/scene_file.h"
 #include "tests/support/files.h"
 #include "tests/support/scenes.h"
 
@@ -41,10 +41,10 @@ class Measuring : public OnEachBackend {
   }
   ProbeRecords measured(const Scene& scene) {
     dynascope::Run run(executor(), scene);
-    Instruments instruments(executor(), 1000);
-    instruments.set(run, scene.view.probes);
-    instruments.refresh(run);
-    return instruments.records();
+    ProbeSampler sampler(executor(), 1000);
+    sampler.set(run, scene.view.probes);
+    sampler.refresh(run);
+    return sampler.records();
   }
 
  private:
@@ -100,7 +100,7 @@ TEST_P(Measuring, TracksAreBornSplitMergeDieAndCrossPeriodicFaces) {
   const auto next = [&](const std::string& row) {
     const Int3 cells{static_cast<int>(row.size()), 1, 1};
     const TrackSample sample =
-        tracker.look(upload(cells, [&](Int3 p) { return row[p.x] == '#'; }), {cells}, {{0.5F}, {{1, 0, 0}}}, {});
+        tracker.detect(upload(cells, [&](Int3 p) { return row[p.x] == '#'; }), {cells}, {{0.5F}, {{1, 0, 0}}}, {});
     tracker.keep();
     std::vector<std::tuple<TrackEvent::Kind, int, int>> events;
     events.reserve(sample.events.size());
@@ -123,12 +123,12 @@ TEST_P(Measuring, EventsAccountForEverySpot) {
        {std::pair("type", "features"), {"source", "v"}, {"threshold", "0.2"}, {"every", "16"}})
     scene.set(std::string("probes.spots.") + key, text);
   dynascope::Run run(executor(), scene);
-  Instruments instruments(executor(), 1000);
-  instruments.set(run, scene.view.probes);
-  instruments.advance(run, 4000);
+  ProbeSampler sampler(executor(), 1000);
+  sampler.set(run, scene.view.probes);
+  sampler.advance(run, 4000);
   std::set<int> alive;
   std::set<TrackEvent::Kind> kinds;
-  for (const auto& sample : instruments.tracks("spots")->history) {
+  for (const auto& sample : sampler.tracks("spots")->history) {
     for (const TrackEvent& event : sample->events) {
       kinds.insert(event.kind);
       const bool begins = event.kind == TrackEvent::Kind::Birth || event.kind == TrackEvent::Kind::Split;
@@ -198,7 +198,7 @@ TEST_P(Measuring, AGrainIsFoundAndFollowedByItsNumber) {
   run.advance(300);
   const Output& grains = *scene.type->find_output(scene.view.layers[0].settings.word("source"));
   const Item grain = numbered_item(run, grains, 17).value_or(Item{});
-  const Reading reading = read_at(run, scene.view.layers, grain.place, 1e-3);
+  const PickResult reading = read_at(run, scene.view.layers, grain.place, 1e-3);
   EXPECT_EQ(reading.item_number, 17);
   EXPECT_FALSE(read_at(run, scene.view.layers, grain.place + Double3{0, 0, 9}, 1e-3).item_number);
 }
@@ -209,17 +209,17 @@ TEST_P(Measuring, ARenamedProbeKeepsItsSeriesItsTracksAndItsPlot) {
     probes.b = {type = "point"}
     plots.a.y_axis = "log")");
   dynascope::Run run(executor(), scene);
-  Instruments instruments(executor(), 100);
-  instruments.set(run, scene.view.probes);
-  instruments.advance(run, 5);
+  ProbeSampler sampler(executor(), 100);
+  sampler.set(run, scene.view.probes);
+  sampler.advance(run, 5);
   for (const char* unfit : {"b", "../a", ""})
     EXPECT_THROW(scene.view.rename_probe(*scene.type, "a", unfit), InputError);
   scene.view.rename_probe(*scene.type, "a", "spots");
-  instruments.set(run, scene.view.probes);
-  EXPECT_EQ(instruments.records()[0].probe.name, "spots");
-  EXPECT_EQ(instruments.records()[0].samplings.size(), 6);
-  EXPECT_EQ(instruments.tracks("spots")->history.size(), 6);
-  EXPECT_EQ(instruments.tracks("a"), nullptr);
+  sampler.set(run, scene.view.probes);
+  EXPECT_EQ(sampler.records()[0].probe.name, "spots");
+  EXPECT_EQ(sampler.records()[0].samples.size(), 6);
+  EXPECT_EQ(sampler.tracks("spots")->history.size(), 6);
+  EXPECT_EQ(sampler.tracks("a"), nullptr);
   EXPECT_EQ(parse_scene(format_scene(scene, "."), "saved").view.plots.at("spots").settings.word("y_axis"), "log");
 }
 
@@ -240,17 +240,17 @@ TEST_P(Probes, EveryKindMeasuresAndChangesNothing) {
     if (offered == sources.end()) scene.view.probes.pop_back();
   }
   ASSERT_FALSE(scene.view.probes.empty());
-  Instruments instruments(executor(), 100);
-  instruments.set(watched, scene.view.probes);
-  instruments.advance(watched, 12);
-  instruments.refresh(watched);
+  ProbeSampler sampler(executor(), 100);
+  sampler.set(watched, scene.view.probes);
+  sampler.advance(watched, 12);
+  sampler.refresh(watched);
   std::set<std::string> labels;
   for (const Derived& row : read_at(watched, scene.view.layers, watched.simulation().bounds().centre(), 1e9).rows)
     EXPECT_TRUE(labels.insert(row.label).second) << row.label;
-  for (const ProbeRecord& record : instruments.records()) {
+  for (const ProbeRecord& record : sampler.records()) {
     if (record.probe.type == "item" && record.problem.find("has none") != std::string::npos) continue;
     EXPECT_EQ(record.problem, "") << record.probe.name;
-    EXPECT_GT(record.samplings.size() + record.curve.size(), 0) << record.probe.name;
+    EXPECT_GT(record.samples.size() + record.curve.size(), 0) << record.probe.name;
     if (record.probe.type != "point") continue;
     // Where a point is read from a part of the field, it must agree with the whole.
     const FieldView field = watched.simulation().field(record.probe.settings.word("source"));
@@ -310,7 +310,7 @@ TEST_P(Measuring, BoxesAndPointsReadTogetherMatchASumOverEveryCell) {
 
   analysis::RegionReader reader({field.data(), 1}, points);
   std::vector<std::pair<analysis::Region, int>> regions;
-  for (int i = 0; i < analysis::RegionReader::kMostRegions; ++i) {
+  for (int i = 0; i < analysis::RegionReader::kMaxRegions; ++i) {
     const Double3 one = i == 0 ? Double3{-1, -1, -1} : anywhere();
     const Double3 other = i == 0 ? points.as<double>() : anywhere();
     const analysis::Region region{

@@ -1,4 +1,4 @@
-#include "sim/io/mesh_reader.h"
+#include "sim/formats/mesh/mesh_reader.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -6,7 +6,7 @@
 #include <cstring>
 #include <random>
 
-#include "sim/io/text.h"
+#include "sim/base/text.h"
 #include "tests/support/files.h"
 
 namespace dynascope {

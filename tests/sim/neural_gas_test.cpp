@@ -3,9 +3,9 @@
 
 #include <random>
 
-#include "sim/core/scene_file.h"
-#include "sim/io/checkpoint.h"
-#include "sim/io/feature_writer.h"
+#include "sim/engine/checkpoint.h"
+#include "sim/formats/points/feature_writer.h"
+#include "sim/scene/scene_file.h"
 #include "tests/support/files.h"
 #include "tests/support/point_sets.h"
 #include "tests/support/scenes.h"

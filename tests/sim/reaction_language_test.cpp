@@ -3,8 +3,8 @@
 
 #include <numbers>
 
-#include "sim/core/scene_file.h"
-#include "sim/reaction/model.h"
+#include "sim/models/reaction/model.h"
+#include "sim/scene/scene_file.h"
 #include "tests/support/files.h"
 #include "tests/support/reactions.h"
 
@@ -26,12 +26,6 @@ double value_of(const std::string& formula) {
 std::string fault_in(const std::string& equations) {
   Executor cpu(Backend::Cpu);
   return refusal([&] { Run(cpu, reaction_on({12, 12, 12}, equations)); });
-}
-
-std::string repeated(const std::string& piece, int count) {
-  std::string text;
-  for (int i = 0; i < count; ++i) text += piece;
-  return text;
 }
 
 TEST(ReactionLanguage, FormulasMeanWhatTheySay) {

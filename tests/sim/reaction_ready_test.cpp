@@ -10,7 +10,7 @@
 #include <numbers>
 #include <random>
 
-#include "sim/core/scene_file.h"
+#include "sim/scene/scene_file.h"
 #include "tests/support/files.h"
 #include "tests/support/reactions.h"
 

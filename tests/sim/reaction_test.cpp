@@ -5,9 +5,9 @@
 #include <regex>
 
 #include "kernels/core/error.h"
-#include "sim/core/session.h"
-#include "sim/io/checkpoint.h"
-#include "sim/io/picture_files.h"
+#include "sim/engine/checkpoint.h"
+#include "sim/formats/image/picture_files.h"
+#include "sim/session/session.h"
 #include "tests/support/backends.h"
 #include "tests/support/files.h"
 #include "tests/support/reactions.h"

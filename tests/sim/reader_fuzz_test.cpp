@@ -4,9 +4,9 @@
 #include <cmath>
 #include <random>
 
-#include "sim/io/feature_reader.h"
-#include "sim/io/mesh_reader.h"
-#include "sim/io/volume_reader.h"
+#include "sim/formats/mesh/mesh_reader.h"
+#include "sim/formats/points/feature_reader.h"
+#include "sim/formats/volume/volume_reader.h"
 #include "tests/support/files.h"
 #include "tests/support/point_files.h"
 

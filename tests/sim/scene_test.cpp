@@ -2,9 +2,9 @@
 
 #include <random>
 
-#include "sim/core/registry.h"
-#include "sim/core/scene_file.h"
-#include "sim/io/text.h"
+#include "sim/base/text.h"
+#include "sim/scene/registry.h"
+#include "sim/scene/scene_file.h"
 #include "tests/support/files.h"
 
 namespace dynascope {

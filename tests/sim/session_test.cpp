@@ -1,4 +1,4 @@
-#include "sim/core/session.h"
+#include "sim/session/session.h"
 
 #include <gmock/gmock.h>
 

@@ -3,8 +3,8 @@
 
 #include <numbers>
 
-#include "sim/core/scene_file.h"
-#include "sim/core/session.h"
+#include "sim/scene/scene_file.h"
+#include "sim/session/session.h"
 #include "tests/support/backends.h"
 #include "tests/support/files.h"
 #include "tests/support/reactions.h"

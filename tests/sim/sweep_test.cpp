@@ -3,9 +3,9 @@
 
 #include <set>
 
-#include "sim/sweep/crew.h"
 #include "sim/sweep/findings.h"
 #include "sim/sweep/statistics.h"
+#include "sim/sweep/worker_pool.h"
 #include "tests/support/files.h"
 #include "tests/support/reactions.h"
 #include "tests/support/scenes.h"
@@ -110,13 +110,14 @@ TEST(SweepStatistics, AHeatMapHasEachPairsMean) {
 
 void expect_same_as_alone(Executor& executor, const Plan& plan) {
   Index count = 0;
-  Crew(executor.backend()).run(plan, plan.cases(), {[&](const Outcome& outcome) {
-                                 ++count;
-                                 ASSERT_EQ(outcome.status, "done") << outcome.message;
-                                 Run alone(executor, plan.scene_of(outcome.given));
-                                 alone.advance_to(plan.scene().end);
-                                 EXPECT_EQ(outcome.state_hash, alone.state_hash()) << "case " << outcome.given.number;
-                               }});
+  WorkerPool(executor.backend()).run(plan, plan.cases(), {[&](const Outcome& outcome) {
+                                       ++count;
+                                       ASSERT_EQ(outcome.status, "done") << outcome.message;
+                                       Run alone(executor, plan.scene_of(outcome.given));
+                                       alone.advance_to(plan.scene().end);
+                                       EXPECT_EQ(outcome.state_hash, alone.state_hash())
+                                           << "case " << outcome.given.number;
+                                     }});
   EXPECT_EQ(count, plan.count());
 }
 
@@ -129,10 +130,10 @@ TEST_P(SweptPreset, CasesHaveTheBitsThatTheyHaveAlone) {
   expect_same_as_alone(executor(), {scene, {.seeds = 2}});
 }
 
-using SweepCrew = OnEachBackend;
-ON_EACH_BACKEND(SweepCrew);
+using SweepWorkers = OnEachBackend;
+ON_EACH_BACKEND(SweepWorkers);
 
-TEST_P(SweepCrew, BatchedCasesOfMixedSizesHaveTheirOwnBits) {
+TEST_P(SweepWorkers, BatchedCasesOfMixedSizesHaveTheirOwnBits) {
   Scene spots = load_preset("reaction/gray-scott");
   spots.end = {.steps = 300};
   expect_same_as_alone(executor(), {spots,
@@ -145,7 +146,7 @@ TEST_P(SweepCrew, BatchedCasesOfMixedSizesHaveTheirOwnBits) {
       {sprouts, {.vary = {"resolution=41,64", "chemotaxis=0.3,0.9", "proliferation=false,true"}, .seeds = 2}});
 }
 
-TEST_P(SweepCrew, TypedEquationsChooseTheStepsAndFindTheFaultsThatTheyDoAlone) {
+TEST_P(SweepWorkers, TypedEquationsChooseTheStepsAndFindTheFaultsThatTheyDoAlone) {
   Scene scene = reaction_on({70, 66, 1},
                             "du/dt = lap(u) - u*v + x/70; dv/dt = lap(v)/2 - v*w + u; dw/dt = g*w^2 + dy(u)/9 - w/9;"
                             "u(0) = noise(); v(0) = 1; w(0) = 1/(30 + hypot(x - 20.5, y - 9.5)); g = 0");
@@ -155,22 +156,22 @@ TEST_P(SweepCrew, TypedEquationsChooseTheStepsAndFindTheFaultsThatTheyDoAlone) {
   scene.parameters.set("time_step", 0.1);
   scene.end = {.steps = 4000};
   const Plan plan(scene, {.vary = {"g=0.03,0.05,1"}});
-  Crew(GetParam()).run(plan, plan.cases(), {[&](const Outcome& outcome) {
-                         dynascope::Run alone(executor(), plan.scene_of(outcome.given));
-                         alone.advance_to(scene.end);
-                         EXPECT_THAT(outcome.message, HasSubstr("undefined or past"));
-                         EXPECT_EQ(outcome.message, alone.fault().value_or(""));
-                       }});
+  WorkerPool(GetParam()).run(plan, plan.cases(), {[&](const Outcome& outcome) {
+                               dynascope::Run alone(executor(), plan.scene_of(outcome.given));
+                               alone.advance_to(scene.end);
+                               EXPECT_THAT(outcome.message, HasSubstr("undefined or past"));
+                               EXPECT_EQ(outcome.message, alone.fault().value_or(""));
+                             }});
 }
 
-TEST_P(SweepCrew, OnlyCasesThatShareLaunchesOutnumberTheCores) {
+TEST_P(SweepWorkers, OnlyCasesThatShareLaunchesOutnumberTheCores) {
   const auto workers_for = [&](const std::string& preset, Index side) {
     Scene scene = small(preset, side);
     scene.end = {.steps = 2};
     const Plan plan(scene, {.seeds = 40});
-    Crew crew(GetParam());
-    crew.run(plan, plan.cases(), {});
-    return crew.workers();
+    WorkerPool workers(GetParam());
+    workers.run(plan, plan.cases(), {});
+    return workers.workers();
   };
   const Index unshared = std::min(default_cpu_threads(), executor().on_gpu() ? 16 : 40);
   EXPECT_EQ(workers_for("angiogenesis/anderson-chaplain", 24), unshared);

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "sim/core/scene_file.h"
+#include "sim/scene/scene_file.h"
 #include "tests/support/scenes.h"
 #include "tests/support/sessions.h"
 
@@ -126,8 +126,8 @@ TEST_P(Timelines, FeaturesKeepTheirTracksThroughARewind) {
   const auto tracks = [&] {
     std::vector<std::pair<int, Index>> all;
     session_
-        ->with_instruments([&](dynascope::Run&, Instruments& instruments) {
-          for (const auto& sample : instruments.tracks("spots")->history) {
+        ->with_sampler([&](dynascope::Run&, ProbeSampler& sampler) {
+          for (const auto& sample : sampler.tracks("spots")->history) {
             for (const TrackedFeature& feature : sample->features) all.emplace_back(feature.track, feature.cells);
           }
         })

@@ -3,8 +3,8 @@
 
 #include <random>
 
-#include "sim/core/scene_file.h"
-#include "sim/io/shape_export.h"
+#include "sim/results/shape_export.h"
+#include "sim/scene/scene_file.h"
 #include "tests/support/files.h"
 #include "tests/support/scenes.h"
 

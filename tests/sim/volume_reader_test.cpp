@@ -1,4 +1,4 @@
-#include "sim/io/volume_reader.h"
+#include "sim/formats/volume/volume_reader.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -8,8 +8,8 @@
 #include <vtkXMLImageDataWriter.h>
 #include <zlib.h>
 
-#include "sim/core/registry.h"
-#include "sim/io/frame_archive.h"
+#include "sim/formats/frame_archive.h"
+#include "sim/scene/registry.h"
 #include "tests/support/files.h"
 
 namespace dynascope {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/io/files.h"
+#include "sim/base/files.h"
 
 namespace dynascope {
 
@@ -73,5 +73,11 @@ std::string probe_film(const std::string& path);
 
 // Polls for up to a minute.
 bool eventually(const std::function<bool()>& holds);
+
+inline std::string repeated(const std::string& text, int count) {
+  std::string all;
+  while (count-- > 0) all += text;
+  return all;
+}
 
 }  // namespace dynascope

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "kernels/core/vec.h"
-#include "sim/io/binary.h"
+#include "sim/base/binary.h"
 
 namespace dynascope {
 

@@ -1,8 +1,8 @@
 // Reactions from their equations, for tests.
 #pragma once
 
-#include "sim/core/registry.h"
-#include "sim/core/run.h"
+#include "sim/engine/run.h"
+#include "sim/scene/registry.h"
 
 namespace dynascope {
 

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "sim/core/registry.h"
-#include "sim/core/run.h"
+#include "sim/engine/run.h"
+#include "sim/scene/registry.h"
 #include "tests/support/backends.h"
 
 namespace dynascope {
@@ -15,7 +15,7 @@ inline bool is_coupled(const Scene& scene) {
 
 inline Scene small(const std::string& preset, Index size = 36) {
   Scene scene = load_preset(preset);
-  scene.parameters.set(scene.type->size_key, size);
+  scene.parameters.set(scene.type->factory->size_key, size);
   // A step of the coupled tissue is many solves, and its network grows with time.
   if (is_coupled(scene) && size <= 36) {
     scene.parameters.set("resolution", size / 2 + 2);

@@ -1,7 +1,7 @@
 // Waiting for a session's own thread.
 #pragma once
 
-#include "sim/core/session.h"
+#include "sim/session/session.h"
 #include "tests/support/files.h"
 
 namespace dynascope {

@@ -1,0 +1,108 @@
+#include <fmt/format.h>
+
+#include <numbers>
+
+#include "benchmarks/benchmark.h"
+#include "benchmarks/timing.h"
+#include "kernels/fluid/walls.h"
+#include "sim/models/fluid/body.h"
+#include "sim/models/fluid/fluid.h"
+#include "sim/scene/registry.h"
+
+namespace dynascope::fluid {
+namespace {
+
+using Measurements = std::vector<Measurement>;
+
+// The rate comes first.
+Measurements measure(Executor& executor, const Scene& scene, int windows = 7) {
+  const double bandwidth = copy_bandwidth(executor);
+  const Grid grid = Domain(scene.parameters).grid;
+  const auto cells = static_cast<double>(cell_count(grid.cells));
+  const Storage storage = storage_of(scene.parameters);
+  const double bytes_moved = 2 * values_per_cell(storage, grid.dimensions) * value_bytes(storage);
+  Run run(executor, scene);
+  const double updates = cells * sustained_step_rate(run, windows);
+  return {{"rate", updates / 1e6, "MLUPS"},
+          {"share of copy bandwidth", 100 * updates * bytes_moved / bandwidth, "%"},
+          {"copy bandwidth", bandwidth / 1e9, "GB/s"},
+          {"memory", static_cast<double>(executor.allocated_bytes()) / cells, "bytes/cell"}};
+}
+
+// A decaying vortex, so that the data are those of a real flow. Populations collide by BGK.
+Scene periodic_box(Index side, const std::string& storage) {
+  return preset_with("fluid/taylor-green",
+                     {{"resolution", side}, {"collision", "bgk"}, {"viscosity", 0.003}, {"storage", storage}});
+}
+
+Measurements tunnel(Executor& executor, Index side, const std::string& storage) {
+  Measurements rows = measure(
+      executor,
+      preset_with("fluid/wind-tunnel", {{"size", Double3{2, 2, 2}}, {"resolution", side}, {"storage", storage}}));
+  rows.push_back({"share of the empty box",
+                  100 * rows[0].value / measure(executor, periodic_box(side, storage), 3)[0].value, "%"});
+  return rows;
+}
+
+// A rippled ball, 0.8 of the box across: from the mesh on the host to the solid cells and the measured links.
+Measurements voxelise(Executor& executor) {
+  using std::numbers::pi;
+  Mesh mesh;
+  mesh.add_surface(501, 1000, [](double u, double v) {
+    const double ring = std::sin(pi * u);
+    return Double3{ring * std::cos(2 * pi * v), ring * std::sin(2 * pi * v), std::cos(pi * u)} *
+           (1 + 0.1 * ring * std::sin(12 * pi * u) * std::sin(24 * pi * v));
+  });
+  mesh.weld();
+  const Settings settings =
+      preset_with("fluid/wind-tunnel", {{"size", Double3{1, 1, 1}}, {"resolution", Index{512}}, {"body.length", 0.8}})
+          .parameters;
+  const Domain domain(settings);
+  const Shape shape = Body(std::move(mesh), settings, domain).shape();
+  const Pose middle{{}, domain.in_cells(domain.size() * 0.5)};
+  std::vector<double> first(5);
+  std::vector<double> again(5);
+  for (std::size_t i = 0; i < first.size(); ++i) {
+    Walls walls(executor, domain.grid, Storage::Fp32);
+    const auto place = [&] {
+      walls.place(middle, {});
+      executor.wait();
+    };
+    first[i] = seconds_taken([&] {
+      walls.set_shape(shape);
+      place();
+    });
+    again[i] = seconds_taken(place);
+  }
+  return {{"triangles", static_cast<double>(shape.triangles.size()), ""},
+          {"time", 1000 * median(first), "ms"},
+          {"time when it has moved", 1000 * median(again), "ms"}};
+}
+
+}  // namespace
+
+std::vector<Benchmark> benchmarks() {
+  std::vector<Benchmark> all;
+  const std::vector<std::string> storages = (*schema())["storage"].choices;
+  for (const std::string& storage : storages) {
+    const std::string prefix = storage == "fp32" ? "" : storage + "-";
+    for (const Index side : {256, 512}) {
+      all.push_back({fmt::format("{}periodic-{}", prefix, side),
+                     [=](Executor& executor) { return measure(executor, periodic_box(side, storage)); }, side > 256});
+      all.push_back({fmt::format("{}tunnel-{}", prefix, side),
+                     [=](Executor& executor) { return tunnel(executor, side, storage); }, side > 256});
+    }
+  }
+  all.push_back(
+      {"fp16-periodic-1200", [](Executor& executor) { return measure(executor, periodic_box(1200, "fp16")); }, true});
+  all.push_back({"periodic-256-cpu",
+                 [](Executor& /*gpu*/) {
+                   Executor cpu(Backend::Cpu);
+                   return measure(cpu, periodic_box(256, "fp32"));
+                 },
+                 true});
+  all.push_back({"voxelise", voxelise});
+  return all;
+}
+
+}  // namespace dynascope::fluid

@@ -1,0 +1,93 @@
+#include "sim/base/units.h"
+
+#include <udunits2.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <set>
+
+#include "kernels/core/error.h"
+#include "sim/base/text.h"
+
+namespace dynascope {
+namespace {
+
+using Unit = std::unique_ptr<ut_unit, decltype(&ut_free)>;
+
+const ut_system* unit_system() {
+  static const ut_system* const system = [] {
+    ut_set_error_message_handler(ut_ignore);
+    return ut_read_xml(nullptr);
+  }();
+  if (system == nullptr) throw ResourceError("UDUNITS cannot read its table of units. Install libudunits2-data");
+  return system;
+}
+
+Unit parse_unit(const std::string& text) {
+  // UDUNITS would also take a bare number, an offset or a logarithm for a unit.
+  const bool is_plain = !text.empty() && text.size() < 40 &&
+                        (text[0] < '0' || text[0] > '9' || text.starts_with("1/")) &&
+                        text.find_first_of("()@") == std::string::npos;
+  return {is_plain ? ut_parse(unit_system(), text.c_str(), UT_UTF8) : nullptr, ut_free};
+}
+
+// Headers are written in any case, and UDUNITS takes "Mm" for a megametre and "pa" for an area.
+std::string respelt(std::string_view unit) {
+  static const std::map<std::string, std::string> spellings = {{"pa", "Pa"},
+                                                               {"hpa", "hPa"},
+                                                               {"kpa", "kPa"},
+                                                               {"cmh2o", "cmH2O"},
+                                                               {"deg", "degree"},
+                                                               {"dd", "degree"},
+                                                               {"masl", "m"},
+                                                               {"\\u00b5m", "um"},
+                                                               {"\xB5m", "um"},
+                                                               {"ftus", "us_survey_foot"},
+                                                               {"usft", "us_survey_foot"},
+                                                               {"us_ft", "us_survey_foot"},
+                                                               {"sft", "us_survey_foot"}};
+  std::string name = lower_case(unit);
+  std::ranges::replace_if(name, [](char c) { return c == ' ' || c == '-'; }, '_');
+  return spellings.contains(name) ? spellings.at(name) : name;
+}
+
+std::optional<double> ratio_of(const Unit& given, const Unit& wanted) {
+  if (!given || !wanted) return std::nullopt;
+  const std::unique_ptr<cv_converter, decltype(&cv_free)> converter(ut_get_converter(given.get(), wanted.get()),
+                                                                    cv_free);
+  // It also converts a unit to its reciprocal, and to one with another zero.
+  if (!converter || cv_convert_double(converter.get(), 0) != 0) return std::nullopt;
+  // Rounded, so that a millimetre is exactly 1000 micrometres.
+  return parse_number(format_number(cv_convert_double(converter.get(), 1), 15));
+}
+
+}  // namespace
+
+std::optional<double> unit_ratio(std::string_view unit, std::string_view to) {
+  unit = trimmed(unit);
+  if (unit.empty()) return std::nullopt;
+  if (unit == to) return 1;
+  static std::mutex mutex;  // the library's parser has global state
+  const std::scoped_lock lock(mutex);
+  const Unit wanted = parse_unit(std::string(to));
+  const std::optional<double> ratio = ratio_of(parse_unit(respelt(unit)), wanted);
+  return ratio ? ratio : ratio_of(parse_unit(std::string(unit)), wanted);
+}
+
+bool is_unit_suffix(std::string_view word) {
+  static const std::set<std::string_view> words = {
+      "nm",     "um",    "µm",     "μm",      "micron", "microns", "mm",     "cm",  "dm",    "m",    "km",   "metre",
+      "metres", "meter", "meters", "masl",    "in",     "inch",    "inches", "ft",  "feet",  "foot", "ftus", "usft",
+      "yd",     "deg",   "dd",     "degrees", "mmhg",   "pa",      "hpa",    "kpa", "cmh2o", "mbar", "psi",  "torr"};
+  return words.contains(word) || counts_pixels(word);
+}
+
+bool counts_pixels(std::string_view unit) {
+  const std::string name = lower_case(trimmed(unit));
+  return name == "px" || name.starts_with("pix") || name.starts_with("vox");
+}
+
+}  // namespace dynascope

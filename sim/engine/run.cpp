@@ -1,0 +1,266 @@
+#include "sim/engine/run.h"
+
+#include <fmt/format.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "kernels/comm/communicator.h"
+#include "kernels/core/error.h"
+#include "sim/base/text.h"
+
+namespace dynascope {
+namespace {
+
+class EachEntry : public StateVisitor {
+ public:
+  explicit EachEntry(std::function<void(const StateEntry&)> work, bool overwrites = false)
+      : work_(std::move(work)), overwrites_(overwrites) {}
+  void visit(const StateEntry& entry) override { work_(entry); }
+  [[nodiscard]] bool overwrites() const override { return overwrites_; }
+
+ private:
+  std::function<void(const StateEntry&)> work_;
+  bool overwrites_;
+};
+
+void check_splits(const SimulationType& type, const Settings& settings) {
+  const char* why = type.factory->prevents_split != nullptr ? type.factory->prevents_split(settings) : "";
+  if (why == nullptr) return;
+  throw InputError(
+      fmt::format("{}{}{} cannot be split over ranks. Run it without mpirun, or give ranks the cases of a sweep",
+                  type.name, *why != 0 ? " with " : "", why));
+}
+
+}  // namespace
+
+void check_fits(const SimulationType& type, const Settings& settings, Backend backend, std::size_t available) {
+  const auto room = static_cast<double>(available);
+  const double needed = type.factory->bytes_needed(settings);
+  if (needed <= room) return;
+  Settings smaller = settings;
+  auto size = static_cast<Index>(settings.schema()[type.factory->size_key].low);
+  for (Index too_large = settings.integer(type.factory->size_key); too_large - size > 1;) {
+    const Index middle = (size + too_large) / 2;
+    smaller.set(type.factory->size_key, middle);
+    (type.factory->bytes_needed(smaller) > 0.95 * room ? too_large : size) = middle;
+  }
+  smaller.set(type.factory->size_key, size);
+  throw TooLargeError(fmt::format("{} = {} needs {} of {}memory, and {} is free. {}", type.factory->size_key,
+                                  settings.integer(type.factory->size_key), format_bytes(needed),
+                                  backend == Backend::Cuda ? "GPU " : "", format_bytes(room),
+                                  type.factory->bytes_needed(smaller) <= room
+                                      ? fmt::format("{} = {} would fit", type.factory->size_key, size)
+                                      : "No size would fit"));
+}
+
+void for_each_piece(Executor& executor, const StateEntry& entry, bool overwrite,
+                    const std::function<void(std::size_t, void*, std::size_t)>& work) {
+  const bool in_place = entry.on_host || !executor.on_gpu();
+  Communicator* communicator = entry.own && !overwrite ? executor.communicator() : nullptr;
+  const auto [first, past] = entry.own.value_or(std::pair<Index, Index>(0, entry.count));
+  const ByteRange own{first * element_bytes(entry.element), past * element_bytes(entry.element)};
+  const std::vector<ByteRange> all = communicator != nullptr ? communicator->all_gather(own) : std::vector<ByteRange>();
+  std::vector<char> piece(in_place && communicator == nullptr ? 0 : std::min(Executor::kStagingBytes, entry.bytes()));
+  for (std::size_t at = own.from; at < own.to; at += Executor::kStagingBytes) {
+    const std::size_t bytes = std::min(Executor::kStagingBytes, own.to - at);
+    char* data = static_cast<char*>(entry.data) + at;
+    char* on_host = in_place ? data : piece.data();
+    if (!in_place && !overwrite) executor.download(on_host, data, bytes);
+    if (communicator == nullptr || communicator->rank() == 0) {
+      work(at, on_host, bytes);
+    } else {
+      communicator->start(std::array{Communicator::Message{0, 0, {on_host, bytes}}}, {});
+      communicator->finish();
+    }
+    if (!in_place && overwrite) executor.upload(data, on_host, bytes);
+  }
+  for (int rank = 1; rank < std::ssize(all) && is_root_rank(executor); ++rank) {
+    for (std::size_t at = all[rank].from; at < all[rank].to; at += Executor::kStagingBytes) {
+      const std::size_t bytes = std::min(Executor::kStagingBytes, all[rank].to - at);
+      communicator->start({}, std::array{Communicator::Message{rank, 0, {piece.data(), bytes}}});
+      communicator->finish();
+      work(at, piece.data(), bytes);
+    }
+  }
+}
+
+Run::Run(Executor& executor, const Scene& scene, Progress progress)
+    : executor_(executor),
+      scene_(scene),
+      settings_(scene_.parameters_after(progress.edits)),
+      next_edit_(progress.edits),
+      last_sound_step_(progress.step) {
+  scene_.follow_parameters();
+  scene_.branches.clear();
+  scene_.opens_at.reset();
+  const int ranks = executor.communicator() != nullptr ? executor.communicator()->size() : 1;
+  if (ranks > 1) check_splits(*scene_.type, settings_);
+  check_fits(*scene_.type, settings_, executor.backend(), ranks * free_memory(executor.backend()));
+  simulation_ = scene_.type->factory->create(
+      executor, {settings_, scene_.parameters, scene_.seed, scene_.input, progress.step + progress.edits > 0});
+  if (const SimulationType* own = simulation_->own_type()) scene_.view.adapt(*std::exchange(scene_.type, own), *own);
+}
+
+Run::Run(Executor& executor, const Scene& scene) : Run(executor, scene, Progress{0, 0}) { apply_due_edits(); }
+
+Run::Run(Executor& executor, const Scene& scene, Index step, StateVisitor& source)
+    : Run(executor, scene, Progress{step, scene.edits_until(step)}) {
+  list_state(source);
+}
+
+Run::Run(Executor& executor, const Scene& scene, const Snapshot& snapshot)
+    : Run(executor, scene, Progress{snapshot.step, snapshot.edits}) {
+  auto host = snapshot.on_host.begin();
+  auto device = snapshot.on_device.begin();
+  EachEntry restore(
+      [&](const StateEntry& entry) {
+        if (entry.on_host) {
+          std::memcpy(entry.data, (host++)->data(), entry.bytes());
+        } else {
+          executor.copy(entry.data, (device++)->data(), entry.bytes());
+        }
+      },
+      true);
+  list_state(restore);
+  executor.wait();
+  apply_due_edits();
+}
+
+void Run::apply_due_edits() {
+  for (; next_edit_ < std::ssize(scene_.edits) && scene_.edits[next_edit_].step <= clock().step; ++next_edit_) {
+    const Edit& edit = scene_.edits[next_edit_];
+    if (edit.stroke) {
+      simulation_->paint(*edit.stroke);
+      continue;
+    }
+    Settings changed = settings_;
+    changed.set(edit.key, edit.value);
+    simulation_->apply(changed);
+    settings_ = std::move(changed);
+  }
+}
+
+Index Run::steps_until(const Moment& moment) const {
+  // A result is not finished while an edit of it is still to come.
+  const bool awaits_edit = moment.finished && next_edit_ < std::ssize(scene_.edits);
+  return std::max(moment.steps_from(clock()), awaits_edit ? scene_.edits.back().step - clock().step : 0);
+}
+
+Index Run::prepare_to_land() {
+  const char* key = simulation_->landing_key();
+  const Index left = end_.time && !end_.steps && key != nullptr ? end_.steps_from(clock()) : 0;
+  if (left == 1 && clock().time_at(clock().step + 1) > *end_.time + 1e-6 * clock().time_step) edit(key, *end_.time);
+  return left == 0 ? std::numeric_limits<Index>::max() : std::max<Index>(left - 1, 1);
+}
+
+void Run::end_at(const Moment& end) {
+  reserve_until(end);
+  end_ = end;
+}
+
+void Run::advance(Index max_steps, const Moment& stop) {
+  for (const Index start = clock().step; !fault_ && clock().step - start < max_steps && !reached(stop);) {
+    const Index step = clock().step;
+    const Index before_landing = prepare_to_land();
+    Index steps =
+        std::min({max_steps - (step - start), steps_until(stop), before_landing, kCheckEvery - step % kCheckEvery});
+    if (next_edit_ < std::ssize(scene_.edits)) steps = std::min(steps, scene_.edits[next_edit_].step - step);
+    simulation_->advance(steps);
+    apply_due_edits();
+    if (clock().step % kCheckEvery == 0 || simulation_->suspects_fault()) check_health();
+  }
+}
+
+Index Run::whole_strides(Index max_steps) const {
+  const Index stride = simulation_->stride();
+  return max_steps < stride ? max_steps : max_steps - (clock().step + max_steps) % stride;
+}
+
+void Run::reserve_until(const Moment& end) {
+  if (end.is_set()) simulation_->reserve(end.steps_from(clock()));
+}
+
+void Run::edit(const std::string& key, const Value& value) {
+  Settings changed = settings_;
+  changed.set(key, value);
+  if (scene_.type->restarts(settings_, key, changed)) {
+    throw InputError(fmt::format("{} cannot change {}during a run. Start a new one from the scene", key,
+                                 changed.schema()[key].applies == Applies::Live ? "in this way " : ""));
+  }
+  if (changed == settings_) return;
+  simulation_->apply(changed);
+  settings_ = std::move(changed);
+  const Schema& schema = settings_.schema();
+  std::erase_if(scene_.edits, [&](const Edit& later) {
+    if (later.step <= clock().step || later.stroke) return false;
+    // A new text may no longer declare what they name.
+    return later.key == key || (schema.declares_others(key) &&
+                                (!schema.has(later.key) || std::holds_alternative<std::string>(later.value)));
+  });
+  scene_.edits.insert(scene_.edits.begin() + next_edit_++, {clock().step, key, schema[key].checked(value)});
+}
+
+void Run::paint(const Stroke& stroke) {
+  stroke.check(scene_.type->brush.targets);
+  simulation_->paint(stroke);
+  scene_.edits.insert(scene_.edits.begin() + next_edit_++, {.step = clock().step, .stroke = stroke});
+}
+
+bool Run::check_health() {
+  if (fault_) return false;
+  if (const std::optional<std::string> found = simulation_->fault()) {
+    fault_ = fmt::format("the run diverged between steps {} and {}: {}", last_sound_step_, clock().step, *found);
+    return false;
+  }
+  last_sound_step_ = clock().step;
+  return true;
+}
+
+double Run::metric(std::string_view name) const {
+  const std::vector<Quantity>& metrics = scene_.type->metrics;
+  return simulation_->metrics().at(std::ranges::find(metrics, name, &Quantity::name) - metrics.begin());
+}
+
+void Run::list_state(StateVisitor& visitor) {
+  simulation_->list_clock(visitor);
+  simulation_->list_state(visitor);
+}
+
+std::string Run::state_hash() {
+  const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(), XXH3_freeState);
+  XXH3_64bits_reset(state.get());
+  EachEntry hash([&](const StateEntry& entry) {
+    XXH3_64bits_update(state.get(), entry.name.data(), entry.name.size());
+    for_each_piece(executor_, entry, false, [&](std::size_t, const void* data, std::size_t bytes) {
+      XXH3_64bits_update(state.get(), data, bytes);
+    });
+  });
+  list_state(hash);
+  return fmt::format("{:016x}", broadcast(executor_, XXH3_64bits_digest(state.get())));
+}
+
+std::size_t Run::state_bytes() {
+  std::size_t total = 0;
+  EachEntry count([&](const StateEntry& entry) { total += entry.bytes(); });
+  list_state(count);
+  return total;
+}
+
+Snapshot Run::snapshot() {
+  Snapshot saved{clock().step, next_edit_};
+  EachEntry save([&](const StateEntry& entry) {
+    const char* data = static_cast<const char*>(entry.data);
+    if (entry.on_host) {
+      saved.on_host.emplace_back(data, data + entry.bytes());
+      return;
+    }
+    saved.on_device.emplace_back(executor_, static_cast<Index>(entry.bytes()));
+    executor_.copy(saved.on_device.back().data(), data, entry.bytes());
+  });
+  list_state(save);
+  return saved;
+}
+
+}  // namespace dynascope

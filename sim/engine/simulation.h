@@ -1,0 +1,118 @@
+// The interface that the window, the command line and the tests all drive.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "kernels/core/clock.h"
+#include "kernels/core/executor.h"
+#include "kernels/core/state.h"
+#include "sim/base/stroke.h"
+#include "sim/scene/simulation_type.h"
+
+namespace dynascope {
+
+// A number that follows from the parameters, such as the Reynolds number.
+struct Derived {
+  std::string label;
+  std::string value;
+};
+
+// A run is a function of its scene: advancing a steps and then b equals advancing a + b, and reading an output, a
+// metric or the state changes nothing that follows.
+class Simulation {
+ public:
+  virtual ~Simulation() = default;
+
+  // In the simulation's time unit.
+  [[nodiscard]] const Clock& clock() const { return clock_; }
+  // Takes from 1 to `max_steps` steps, all of the clock's present time step. It stops at the step that finishes a
+  // result.
+  virtual void advance(Index max_steps) = 0;
+  // It is fastest when it is stopped only at multiples of this.
+  [[nodiscard]] virtual Index stride() const { return 1; }
+  // Whether its steps go through its executor's Batcher.
+  [[nodiscard]] virtual bool is_batched() const { return false; }
+  // Null, or where steps are long enough for it to matter: the live parameter that makes one end at a given time.
+  [[nodiscard]] virtual const char* landing_key() const { return nullptr; }
+  // Throws TooLargeError if its memory grows with time, and this many further steps would not fit.
+  virtual void reserve(Index /*steps*/) {}
+  // Applies changed live parameters. If it throws InputError, nothing has changed.
+  virtual void apply(const Settings& settings) = 0;
+  // For a target that SimulationType::brush lists.
+  virtual void paint(const Stroke& /*stroke*/) {}
+  // Everything that the settings do not determine, apart from the clock.
+  virtual void list_state(StateVisitor& visitor) = 0;
+  // If the run has diverged: which limit was broken, and what to change.
+  virtual std::optional<std::string> fault() { return std::nullopt; }
+  // Whether it has seen a sign of divergence while stepping, so that fault() should be called now.
+  [[nodiscard]] virtual bool suspects_fault() const { return false; }
+
+  // In the order of SimulationType::metrics; kUndefined where one does not apply.
+  virtual std::vector<double> metrics() = 0;
+  [[nodiscard]] virtual std::vector<Derived> derived() const = 0;
+  [[nodiscard]] virtual std::vector<std::string> warnings() const { return {}; }
+  // Those that hold for the present settings.
+  [[nodiscard]] virtual std::vector<Reference> references() const { return {}; }
+
+  // Null, or where the input decides its units: the type that has those.
+  [[nodiscard]] virtual const SimulationType* own_type() const { return nullptr; }
+  [[nodiscard]] virtual Box bounds() const = 0;
+  // Which of SimulationType::outputs these settings give. Only those may be asked for.
+  [[nodiscard]] virtual bool offers(const std::string& output) const = 0;
+  virtual FieldView field(const std::string& /*name*/) { return {}; }
+  // The same, but it need be right only at the points in and round these boxes, where that is quicker.
+  virtual FieldView field_near(const std::string& name, std::span<const Box> /*boxes*/) { return field(name); }
+  // Null, or in the executor's memory a byte for each point of a field: not 0 in a solid, or beyond a mask. Ask for it
+  // before the field.
+  virtual const std::uint8_t* excluded_cells(const std::string& /*name*/) { return nullptr; }
+  // 1 along each axis where a field is periodic.
+  [[nodiscard]] virtual Int3 periodic_axes(const std::string& /*name*/) const { return {}; }
+  virtual SpaceTimeView space_time(const std::string& /*name*/) { return {}; }
+  [[nodiscard]] virtual std::vector<ParameterAxis> parameter_axes() const { return {}; }
+  virtual NetworkView network(const std::string& /*name*/) { return {}; }
+  // An attribute that the last network() left null, since it is slow to work out. That view stays valid.
+  virtual const float* costly_attribute(const std::string& /*name*/) { return nullptr; }
+  virtual SurfaceView surface(const std::string& /*name*/) { return {}; }
+  // The same on the host, for export.
+  virtual Features features(const std::string& /*name*/) { return {}; }
+  // The same pointer for as long as the mesh is the same.
+  virtual std::shared_ptr<const Mesh> mesh(const std::string& /*name*/) { return nullptr; }
+
+  void list_clock(StateVisitor& visitor) {
+    visitor.value("step", clock_.step);
+    visitor.value("time_step", clock_.time_step);
+    visitor.value("base_step", clock_.base_step);
+    visitor.value("base_time", clock_.base_time);
+  }
+
+ protected:
+  Clock clock_;
+};
+
+struct Setup {
+  const Settings& settings;
+  const Settings& first_settings;  // before any live edits
+  std::uint64_t seed;
+  const std::optional<Input>& input;
+  bool resumes = false;  // the state will be overwritten, so there is no need to make the first one
+};
+
+// How to make a simulation, and what must be known beforehand to schedule it.
+struct SimulationFactory {
+  // The integer parameter to lower when a run does not fit.
+  std::string size_key;
+  // With room for drawing and export.
+  std::function<double(const Settings&)> bytes_needed;
+  std::function<std::unique_ptr<Simulation>(Executor&, const Setup&)> create;
+  // Whether its small runs may share launches (see Simulation::is_batched).
+  bool batches = false;
+  // Null if it never splits its grid among ranks. Otherwise, what in these settings prevents that, if anything.
+  const char* (*prevents_split)(const Settings&) = nullptr;
+};
+
+}  // namespace dynascope

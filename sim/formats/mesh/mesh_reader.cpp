@@ -1,0 +1,170 @@
+#include "sim/formats/mesh/mesh_reader.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "kernels/core/error.h"
+#include "sim/base/binary.h"
+#include "sim/base/text.h"
+
+namespace dynascope {
+namespace {
+
+constexpr std::size_t kStlHeader = 84;
+constexpr std::size_t kStlTriangle = 50;
+
+std::uint32_t declared_triangles(std::string_view bytes) {
+  return bytes.size() >= kStlHeader ? value_at<std::uint32_t>(bytes, kStlHeader - 4) : 0;
+}
+
+Mesh parse_binary_stl(std::string_view bytes) {
+  if (bytes.size() < kStlHeader) throw InputError("the file is too short to be an STL mesh; it may be truncated");
+  const std::size_t count = declared_triangles(bytes);
+  const std::size_t present = (bytes.size() - kStlHeader) / kStlTriangle;
+  if (present != count) {
+    throw InputError(
+        fmt::format("it declares {} triangles but holds {}; the file is truncated, or not STL", count, present));
+  }
+  Mesh mesh;
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto corners = value_at<std::array<Float3, 3>>(bytes, kStlHeader + i * kStlTriangle + sizeof(Float3));
+    const auto first = static_cast<int>(mesh.vertices.size());
+    for (const Float3 corner : corners) mesh.vertices.push_back(corner.as<double>());
+    mesh.triangles.push_back({first, first + 1, first + 2});
+  }
+  return mesh;
+}
+
+Double3 read_point(LineReader& lines) {
+  Double3 point;
+  for (int axis = 0; axis < 3; ++axis) point[axis] = mesh_number(lines.word(), lines.line_number());
+  return point;
+}
+
+Mesh parse_text_stl(std::string_view text) {
+  Mesh mesh;
+  std::vector<int> corners;
+  bool ended = false;
+  LineReader lines(text);
+  while (lines.next_line()) {
+    const std::string keyword = lower_case(lines.word());
+    if (keyword == "vertex") {
+      corners.push_back(static_cast<int>(mesh.vertices.size()));
+      mesh.vertices.push_back(read_point(lines));
+      ended = false;
+    } else if (keyword == "endloop") {
+      if (corners.size() < 3 || corners.size() > kMaxPolygonCorners) {
+        throw InputError(fmt::format("line {}: a facet has {} vertices, not 3", lines.line_number(), corners.size()));
+      }
+      mesh.add_polygon(std::exchange(corners, {}));
+    } else if (keyword == "solid" || keyword == "facet") {
+      ended = false;
+    } else if (keyword == "endsolid" || (keyword == "end" && lower_case(lines.word()) == "solid")) {
+      ended = corners.empty();
+    }
+  }
+  if (!ended)
+    throw InputError(fmt::format("it stops at line {} with no 'endsolid'; the file is truncated", lines.line_number()));
+  return mesh;
+}
+
+// The words of an OBJ statement, up to a comment and across continued lines.
+std::vector<std::string_view> arguments(LineReader& lines) {
+  std::vector<std::string_view> words;
+  for (std::string_view word = lines.word(); !word.empty() && word[0] != '#'; word = lines.word()) {
+    if (word == "\\") {
+      lines.next_line();
+    } else {
+      words.push_back(word);
+    }
+  }
+  return words;
+}
+
+std::vector<int> read_face(LineReader& lines, std::size_t vertices) {
+  std::vector<int> corners;
+  const auto count = static_cast<double>(vertices);
+  for (const std::string_view word : arguments(lines)) {
+    const double number = parse_number(word.substr(0, word.find('/'))).value_or(0);
+    if (number == 0 || number != std::floor(number) || std::abs(number) > count) {
+      throw InputError(fmt::format("line {}: a face names vertex {}, but there are {} so far", lines.line_number(),
+                                   quote(word), vertices));
+    }
+    corners.push_back(static_cast<int>(number > 0 ? number - 1 : count + number));
+  }
+  if (corners.size() < 3 || corners.size() > kMaxPolygonCorners) {
+    throw InputError(fmt::format("line {}: a face has {} corners, and needs 3 to {}; the file may be truncated",
+                                 lines.line_number(), corners.size(), kMaxPolygonCorners));
+  }
+  return corners;
+}
+
+}  // namespace
+
+double mesh_number(std::string_view word, long line) {
+  if (word.empty()) throw InputError(fmt::format("line {}: a number is missing; the file may be truncated", line));
+  std::optional<double> number = parse_number(word);
+  // Blanks separate the numbers here, so a lone comma can only be a decimal one.
+  if (!number) number = parse_number(word, ',');
+  if (!number) throw InputError(fmt::format("line {}: {} is not a number", line, quote(word)));
+  return *number;
+}
+
+Mesh parse_stl(std::string_view bytes) {
+  // Many binary files begin with "solid" too, so the size decides first.
+  if (bytes.size() == kStlHeader + kStlTriangle * declared_triangles(bytes)) return parse_binary_stl(bytes);
+  std::string storage;
+  const std::string_view text = as_utf8(bytes, storage);
+  const std::string start = lower_case(text.substr(0, 4096));
+  const bool is_text = start.find('\0') == std::string::npos && start.find("solid") != std::string::npos;
+  return is_text ? parse_text_stl(text) : parse_binary_stl(bytes);
+}
+
+Mesh parse_obj(std::string_view bytes) {
+  std::string storage;
+  Mesh mesh;
+  for (LineReader lines(as_utf8(bytes, storage)); lines.next_line();) {
+    const std::string_view keyword = lines.word();
+    if (keyword == "v" || keyword == "V") mesh.vertices.push_back(read_point(lines));
+    if (keyword == "f" || keyword == "F") mesh.add_polygon(read_face(lines, mesh.vertices.size()));
+  }
+  return mesh;
+}
+
+void check_finite(const Mesh& mesh) {
+  for (std::size_t i = 0; i < mesh.vertices.size(); ++i) {
+    if (!std::isfinite(length(mesh.vertices[i]))) throw InputError(fmt::format("vertex {} is not finite", i + 1));
+  }
+}
+
+Mesh parse_mesh(std::string_view bytes, const Path& name) {
+  try {
+    const std::string extension = extension_of(name);
+    Mesh mesh;
+    if (extension == ".stl") {
+      mesh = parse_stl(bytes);
+    } else {
+      mesh = extension == ".obj" ? parse_obj(bytes) : parse_ply(bytes);
+    }
+    check_finite(mesh);
+    if (mesh.triangles.size() > kMaxMeshElements) {
+      throw InputError(
+          fmt::format("it has {} triangles, over the limit of {}", mesh.triangles.size(), kMaxMeshElements));
+    }
+    const std::size_t points = mesh.vertices.size();
+    mesh.weld();
+    if (mesh.area() == 0) {
+      throw InputError(
+          fmt::format("it has {} points but no faces with any area. It may be truncated, or a point cloud; "
+                      "a surface mesh is needed",
+                      points));
+    }
+    return mesh;
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", name.string(), error.what()));
+  }
+}
+
+}  // namespace dynascope

@@ -1,0 +1,22 @@
+// The parameters that say how to read a file of points, for the simulations that take one.
+#pragma once
+
+#include "sim/base/parameter.h"
+#include "sim/formats/points/coordinate_units.h"
+
+namespace dynascope {
+
+void add_point_file_parameters(Schema& schema, const Condition& is_read);
+
+std::vector<std::string> point_file_keys();
+// The values of those that read a file as the first release did.
+Changes first_point_file_reading();
+PointOptions point_options(const Settings& settings);
+
+// Throws InputError, which leaves out the file's name.
+CoordinateScale coordinate_scale(const PointFile& file, const Settings& settings);
+
+// What was left out of a file, as sentences.
+std::vector<std::string> omission_warnings(Index skipped_rows, Index flagged_points);
+
+}  // namespace dynascope

@@ -1,0 +1,256 @@
+#include "sim/models/angiogenesis/coupled.h"
+
+#include <fmt/format.h>
+
+#include "kernels/core/error.h"
+#include "kernels/vasculature/portrait.h"
+#include "kernels/vasculature/survey.h"
+#include "sim/base/text.h"
+#include "sim/models/angiogenesis/coupled_metrics.h"
+
+namespace dynascope::angiogenesis {
+namespace {
+
+using namespace vasculature;
+
+// Past this, the metrics that need the graph on the host would take longer than the steps.
+constexpr Index kMaxTubesMeasuredLive = 300'000;
+
+// In the order of Trait, and then the measures.
+std::vector<Quantity> vessel_attributes() {
+  std::vector<Quantity> all = {{.name = "flow", .label = "Blood flow", .unit = "nL/min", .is_logarithmic = true},
+                               {"pressure", "Blood pressure", "mmHg"},
+                               {"age", "Vessel age", "days"},
+                               {"radius", "Radius", "µm"},
+                               {.name = "shear", .label = "Wall shear stress", .unit = "Pa", .is_logarithmic = true},
+                               {"haematocrit", "Haematocrit"},
+                               {"blood_oxygen", "Oxygen in the blood", "mmHg"},
+                               {"blood_cytotoxic", "Cytotoxic drug in the blood", "mg/L"},
+                               {"blood_antiangiogenic", "Anti-angiogenic drug in the blood", "mg/L"}};
+  std::ranges::copy(VesselGraph::measures(), std::back_inserter(all));
+  return all;
+}
+
+class CoupledForm : public Simulation {
+ public:
+  CoupledForm(Executor& executor, const Setup& setup, const Start& start)
+      : executor_(executor),
+        settings_(setup.settings),
+        origin_(start.origin),
+        first_warnings_(start.warnings),
+        input_sizes_(start.input_sizes),
+        living_(executor, start, setup),
+        balls_(executor),
+        parents_(executor),
+        segments_(executor),
+        traits_(executor),
+        measure_(executor),
+        surface_(executor) {
+    take_up_settings();
+  }
+
+  void advance(Index /*most*/) override {
+    forget();
+    living_.advance(clock_);
+    ++clock_.step;
+  }
+
+  void apply(const Settings& settings) override {
+    living_.laws = Laws(settings, grid());
+    settings_ = settings;
+    take_up_settings();
+  }
+
+  void list_state(StateVisitor& visitor) override {
+    if (visitor.overwrites()) forget();
+    living_.list_state(visitor);
+  }
+
+  std::vector<double> metrics() override {
+    if (metrics_.empty()) {
+      const bool is_small = living_.network.tubes.count <= kMaxTubesMeasuredLive;
+      metrics_ = measure(living_, is_small ? &graph() : nullptr, settings_.number("lacunarity_box"));
+    }
+    return metrics_;
+  }
+
+  [[nodiscard]] std::vector<Derived> derived() const override {
+    const Int3 cells = grid().cells;
+    const GrowthFactorLaw& factor = living_.laws.growth_factor;
+    std::vector<Derived> rows = {
+        {"Grid", fmt::format("{} × {} × {}", cells.x, cells.y, cells.z)},
+        {"Spacing", format_number(grid().spacing) + " µm"},
+        {"Step", format_number(clock_.time_step) + " days"},
+        {"Growth factor's range", format_number(std::sqrt(factor.diffusivity / factor.decay), 3) + " µm"},
+        {"Doses in the schedule", std::to_string(living_.laws.schedule.size())}};
+    rows.insert(rows.begin(), input_sizes_.begin(), input_sizes_.end());
+    if (living_.laws.blood) rows.push_back({"Flow's imbalance", format_number(living_.imbalance, 2)});
+    return rows;
+  }
+
+  [[nodiscard]] std::vector<std::string> warnings() const override {
+    std::vector<std::string> all = first_warnings_;
+    const Network& network = living_.network;
+    if (living_.laws.blood && network.tubes.count > 0 && survey_network(network, 0).inflow == 0)
+      all.emplace_back("No blood flows: no vessel joins an inlet to an outlet at a lower pressure.");
+    if (living_.laws.blood && living_.is_balanced == 0) {
+      all.push_back(
+          fmt::format("The flows balance only to {} of the inflow. The vessels' resistances are too far apart.",
+                      format_number(living_.imbalance, 2)));
+    }
+    if (network.tubes.count >= Network::kMaxTubes)
+      all.push_back(fmt::format("Sprouting has stopped at the limit of {} segments.", Network::kMaxTubes));
+    if (has_tumour() &&
+        2 * TissueSurvey::total(survey_tissue(living_.tissue, 0).tumour) > static_cast<double>(living_.tissue.size()))
+      all.emplace_back(
+          "The tumour fills over half of the tissue, whose faces now hold it back. Raise tissue.size, or with an "
+          "input, input.margin.");
+    if (!living_.laws.growth && living_.exposure > 0)
+      all.emplace_back("With growth.on = false the tumour does not change, so the cytotoxic drug kills nothing.");
+    for (int i = 0; i < settings_.integer("implants"); ++i) {
+      const std::string key = numbered_key("implant", i) + ".radius";
+      if (settings_.number(key) < 3 * grid().spacing)
+        all.push_back(
+            key + " spans fewer than three cells, so that tumour is a blur and grows too fast. Raise the resolution.");
+    }
+    return all;
+  }
+
+  [[nodiscard]] Box bounds() const override { return {origin_, origin_ + grid().cells.as<double>() * grid().spacing}; }
+
+  [[nodiscard]] bool offers(const std::string& output) const override {
+    if (output == "oxygen") return living_.laws.oxygen.has_value();
+    if (output == "tumour" || output == "necrotic") return has_tumour();
+    return output != "pellet" || pellet_ != nullptr;
+  }
+
+  FieldView field(const std::string& name) override {
+    return {{grid().cells, origin_ + grid().centre({}).as<double>(), grid().spacing}, {values_of(name), 1}};
+  }
+
+  std::shared_ptr<const Mesh> mesh(const std::string& /*name*/) override { return pellet_; }
+
+  NetworkView network(const std::string& /*name*/) override {
+    const Index tubes = living_.network.tubes.count;
+    const Index ends = 2 * tubes;
+    for_each(executor_, ends,
+             PortrayTubes{living_.network.view(), ends, static_cast<float>(clock_.time()), balls_.resize(ends),
+                          parents_.resize(ends), segments_.resize(tubes), traits_.resize(kTraits * ends)});
+    NetworkView view{origin_,
+                     ends,
+                     tubes,
+                     balls_.data(),
+                     parents_.data(),
+                     segments_.data(),
+                     columns_of(traits_.data(), kTraits, ends)};
+    view.attributes.resize(kTraits + VesselGraph::measures().size());
+    return view;
+  }
+
+  const float* costly_attribute(const std::string& name) override {
+    if (living_.network.tubes.count == 0) return nullptr;
+    measure_.assign(graph().at_ends(name));
+    return measure_.data();
+  }
+
+  Features features(const std::string& /*name*/) override { return graph().features(origin_, clock_.time()); }
+  SurfaceView surface(const std::string& name) override { return surface_.show(features(name)); }
+
+ private:
+  [[nodiscard]] const Grid& grid() const { return living_.tissue.grid; }
+  [[nodiscard]] bool has_tumour() const { return living_.has_tumour; }
+
+  void forget() {
+    graph_.reset();
+    metrics_.clear();
+  }
+
+  void take_up_settings() {
+    forget();
+    clock_.set_time_step(living_.laws.time_step);
+    pellet_ = nullptr;
+    const Pellet& pellet = living_.laws.growth_factor.pellet;
+    if (pellet.strength == 0) return;
+    auto ball = std::make_shared<Mesh>();
+    ball->add_sphere(origin_ + pellet.centre.as<double>(), pellet.radius);
+    ball->weld();
+    pellet_ = ball;
+  }
+
+  VesselGraph& graph() { return graph_ ? *graph_ : graph_.emplace(living_); }
+
+  const float* values_of(const std::string& name) {
+    Tissue& tissue = living_.tissue;
+    if (name == "vessel_distance") return vessel_distances(living_.network, tissue);
+    if (name == "tumour") return tissue.tumour.data();
+    if (name == "necrotic") return tissue.necrotic.data();
+    if (name == "growth_factor") return tissue.growth_factor.data();
+    if (name == "oxygen") return tissue.solutes[Oxygen].data();
+    return tissue.solutes.at(name == "cytotoxic" ? Cytotoxic : Antiangiogenic).data();
+  }
+
+  Executor& executor_;
+  Settings settings_;
+  Double3 origin_;
+  std::vector<std::string> first_warnings_;
+  std::vector<Derived> input_sizes_;
+  LivingTissue living_;
+  std::shared_ptr<const Mesh> pellet_;
+  std::optional<VesselGraph> graph_;
+  std::vector<double> metrics_;
+  Growing<Ball> balls_;
+  Growing<int> parents_;
+  Growing<Segment> segments_;
+  Growing<float> traits_;
+  Buffer<float> measure_;
+  UploadedFeatures surface_;
+};
+
+// The solver's arrays, and a copy of each field on its way to disk.
+double bytes_for(const Grid& grid, double tubes) {
+  return static_cast<double>(cell_count(grid.cells)) * (Tissue::kBytesPerCell + 7 * sizeof(float)) +
+         tubes * Network::kBytesPerTube;
+}
+
+std::unique_ptr<Simulation> create(Executor& executor, const Setup& setup) {
+  const Start start = first_vessels(setup);
+  const double needed = bytes_for(start.grid, static_cast<double>(start.plan.tubes.size()));
+  if (const auto room = static_cast<double>(free_memory(executor.backend())); needed > room) {
+    throw TooLargeError(
+        fmt::format("this network and its tissue need {} of memory, and {} is free. Lower the resolution",
+                    format_bytes(needed), format_bytes(room)));
+  }
+  return std::make_unique<CoupledForm>(executor, setup, start);
+}
+
+double coupled_bytes_needed(const Settings& settings) {
+  return bytes_for(grid_over(settings.vector("tissue.size"), settings.integer("resolution")),
+                   first_tube_count(settings));
+}
+
+}  // namespace
+
+SimulationType coupled_type(SimulationType base) {
+  using enum Output::Type;
+  base.metrics = coupled_metrics();
+  base.outputs = {
+      {ScalarField, {"oxygen", "Oxygen", "mmHg"}},
+      {ScalarField, {"tumour", "Tumour's share"}},
+      {ScalarField, {"necrotic", "Necrotic share"}},
+      {ScalarField, {"growth_factor", "Growth factor"}},
+      {ScalarField, {"cytotoxic", "Cytotoxic drug", "mg/L"}},
+      {ScalarField, {"antiangiogenic", "Anti-angiogenic drug", "mg/L"}},
+      {ScalarField, {"vessel_distance", "Distance to a vessel", "µm"}},
+      {.type = Output::Type::Network,
+       .quantity = {"vessels", "Vessels"},
+       .attributes = vessel_attributes(),
+       .is_written = false},
+      {.type = Surface, .quantity = {"graph", "Vessel graph"}, .attributes = VesselGraph::exported(), .is_graph = true},
+      {Output::Type::Mesh, {"pellet", "Pellet"}}};
+  static const SimulationFactory factory{"resolution", coupled_bytes_needed, create};
+  base.factory = &factory;
+  base.has_long_steps = true;
+  return base;
+}
+
+}  // namespace dynascope::angiogenesis

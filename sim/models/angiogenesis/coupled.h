@@ -1,0 +1,21 @@
+// The form in which blood flow, oxygen, a tumour, its vessels and drugs all act on one another.
+#pragma once
+
+#include "kernels/vasculature/tissue.h"
+#include "sim/models/angiogenesis/angiogenesis.h"
+
+namespace dynascope::angiogenesis {
+
+inline bool is_coupled(const Settings& settings) { return settings.word("model") == "coupled"; }
+
+// Fractions of the tissue as a place in it.
+inline Float3 place_in(const vasculature::Grid& grid, Double3 fractions) {
+  const Float3 size = grid.size();
+  return Double3{fractions.x * size.x, fractions.y * size.y, fractions.z * size.z}.as<float>();
+}
+
+void add_coupled_parameters(Schema& schema);
+// The base type, with this form's metrics and outputs.
+SimulationType coupled_type(SimulationType base);
+
+}  // namespace dynascope::angiogenesis

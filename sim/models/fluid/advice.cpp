@@ -1,0 +1,127 @@
+#include "sim/models/fluid/advice.h"
+
+#include <fmt/format.h>
+
+#include <numbers>
+
+#include "sim/base/text.h"
+#include "sim/models/fluid/references.h"
+
+namespace dynascope::fluid {
+namespace {
+
+constexpr double kHighestMach = 0.3;
+
+double lattice_speed(const Scales& scales) { return scales.fastest_speed() / scales.unit_speed(); }
+
+// What to do for cells this many times smaller.
+std::string finer(const Scales& scales, double factor) {
+  const double needed = std::ceil(scales.settings.integer("resolution") * factor);
+  const bool is_allowed = needed <= scales.settings.schema()["resolution"].high;
+  return fmt::format("resolution = {:.0f}{}", needed, is_allowed ? "" : " (past the limit)");
+}
+
+// With no eddy viscosity, a sheared flow needs at least this much of a relaxation time above 0.5, per unit of speed.
+double stable_margin(const Scales& scales) {
+  // Convection stays well short of the speed of a free fall.
+  if (!is_regularised(scales.settings)) return scales.heat_axis() >= 0 ? 0.125 : 0.25;
+  const Grid& grid = scales.domain.grid;
+  return scales.body == nullptr && grid.faces.cuts(grid.cells, {}) == 0 ? 0.01 : 0.0375;
+}
+
+}  // namespace
+
+std::vector<std::string> flow_warnings(const Scales& scales) {
+  std::vector<std::string> found;
+  const double speed = lattice_speed(scales);
+  if (const double mach = speed * std::numbers::sqrt3; mach > kHighestMach) {
+    found.push_back(fmt::format(
+        "The lattice's Mach number is {:.2f}, above {}, so the flow will be compressible and may diverge. Set "
+        "lattice_speed to {}; {} then keeps the relaxation time as it is.",
+        mach, kHighestMach, kUsualLatticeSpeed, finer(scales, speed / kUsualLatticeSpeed)));
+  }
+  const double margin = (scales.relaxation_time() - 0.5) / (speed * stable_margin(scales));
+  if (margin < 1 && scales.settings.number("smagorinsky") == 0) {
+    found.push_back(fmt::format(
+        "The relaxation time, {:.6g}, is so near 0.5 that the run may diverge. It would take {} to do without a model. "
+        "Otherwise set smagorinsky to 0.12 and collision to regularised, or lower the Reynolds number.",
+        scales.relaxation_time(), finer(scales, 1 / margin)));
+  }
+  if (const char* key = scales.has_heat() ? "heat.source" : "dye.source";
+      scales.has_scalar() && scales.body == nullptr && scales.settings.word(key) == "body") {
+    found.push_back(fmt::format("{} is body, and there is none. Choose a body.shape or another source.", key));
+  }
+  return found;
+}
+
+std::vector<std::string> body_warnings(const Scales& scales, bool is_from_file) {
+  constexpr double kMinCells = 10;
+  const Body& body = *scales.body;
+  const Settings& settings = scales.settings;
+  std::vector<std::string> found;
+  const double own_length = body.length() / body.scale();
+  if (is_from_file && settings.number("body.length") == 0 && settings.word("body.unit") == "none" &&
+      own_length > 10 * scales.domain.size().x) {
+    found.push_back(fmt::format(
+        "The mesh is {} units long, so it may be in millimetres. It was scaled to {} m to fit the tunnel. For its true "
+        "size, set body.unit = mm.",
+        format_number(own_length), format_number(body.length())));
+  }
+  if (const double part = body.part_inside(); part < 0.999) {
+    found.push_back(
+        fmt::format("Only {:.0f}% of the body's bounding box lies in the tunnel, which has a corner at the origin. "
+                    "Set body.keeps_place = false to put it at body.position.",
+                    std::floor(100 * part)));
+  }
+  // A parabolic inlet means a channel, whose walls are part of the problem.
+  if (scales.blockage() > (scales.wind().is_parabolic ? 0.25 : 0.1)) {
+    found.push_back(fmt::format("The body blocks {:.0f}% of the tunnel, which raises its drag. Lower body.length.",
+                                100 * scales.blockage()));
+  }
+  const double cells = std::max(body.length(), body.thickness()) / scales.domain.spacing;
+  if (cells < 0.999 * kMinCells) {
+    found.push_back(fmt::format("The body spans only {:.1f} cells, so its coefficients are doubtful. {} would give {}.",
+                                cells, finer(scales, kMinCells / cells), kMinCells));
+  }
+  // A laminar boundary layer is about length / sqrt(Re) thick.
+  const double layer = std::sqrt(body.length() * scales.viscosity() / std::max(scales.speed(), scales.rim_speed()));
+  if (const double across = layer / scales.domain.spacing; across < 0.999) {
+    found.push_back(fmt::format(
+        "The boundary layer is thinner than a cell, so drag and lift are only indicative. It would span one at {}.",
+        finer(scales, 1 / across)));
+  }
+  return found;
+}
+
+std::string cure(const Scales& scales) {
+  const Settings& settings = scales.settings;
+  if (settings.number("lattice_speed") > kUsualLatticeSpeed)
+    return "Lower lattice_speed, or set it to 0 to have it chosen";
+  if (settings.number("acceleration") != 0) return "Raise speed to what the body force drives, or lower acceleration";
+  if (settings.number("smagorinsky") < 0.1 || !is_regularised(settings))
+    return "Set smagorinsky to 0.12 and collision to regularised, raise the resolution, or lower the Reynolds number";
+  return "Set lattice_speed to 0.04, raise smagorinsky, or make the body smaller";
+}
+
+std::vector<Derived> derived_numbers(const Scales& scales, bool is_from_file) {
+  const Int3 cells = scales.domain.grid.cells;
+  std::vector<Derived> rows = {{"Reynolds number", format_number(scales.reynolds())},
+                               {"Grid", fmt::format("{} × {} × {}", cells.x, cells.y, cells.z)},
+                               {"Cell size", format_number(scales.domain.spacing) + " m"},
+                               {"Stable step", format_number(scales.time_step) + " s"},
+                               {"Lattice speed", format_number(lattice_speed(scales), 3)},
+                               {"Relaxation time", format_number(scales.relaxation_time(), 7)}};
+  if (scales.has_heat()) rows.push_back({"Rayleigh number", format_number(scales.rayleigh())});
+  if (scales.heat_axis() > 0 && scales.domain.grid.faces.low[scales.heat_axis()] == Boundary::Wall)
+    rows.push_back({"Convection begins at", format_number(kOnsetBetweenWalls)});
+  if (scales.has_scalar()) rows.push_back({"Viscosity", format_number(scales.viscosity()) + " m²/s"});
+  if (scales.body == nullptr) return rows;
+  const Double3 size = scales.body->size();
+  rows.push_back({"Body", fmt::format("{:.3g} × {:.3g} × {:.3g} m", size.x, size.y, size.z)});
+  if (is_from_file) rows.push_back({"One unit of the file", format_number(scales.body->scale()) + " m"});
+  rows.push_back({"Reference area", format_number(scales.reference_area()) + " m²"});
+  rows.push_back({"Blockage", format_number(100 * scales.blockage(), 2) + "%"});
+  return rows;
+}
+
+}  // namespace dynascope::fluid

@@ -1,0 +1,74 @@
+#include "sim/models/fluid/domain.h"
+
+#include <map>
+#include <numbers>
+
+namespace dynascope::fluid {
+namespace {
+
+Grid grid_of(const Settings& settings, Int3 cells) {
+  using enum Boundary;
+  static const std::map<std::string, std::pair<Boundary, Boundary>> kinds = {
+      {"tunnel", {Inlet, Outlet}}, {"periodic", {Periodic, Periodic}},
+      {"wall", {Wall, Wall}},      {"slip", {Slip, Slip}},
+      {"open", {Open, Open}},      {"lid", {Wall, Moving}},
+      {"road", {Moving, Open}},    {"floor", {Wall, Open}}};
+  Grid grid{cells, settings.integer("dimensions"), {}};
+  for (int axis = 0; axis < grid.dimensions; ++axis) {
+    std::tie(grid.faces.low[axis], grid.faces.high[axis]) =
+        kinds.at(settings.word(std::string("boundary.") + "xyz"[axis]));
+  }
+  return grid;
+}
+
+}  // namespace
+
+Domain::Domain(const Settings& settings) {
+  Double3 size = settings.vector("size");
+  if (settings.integer("dimensions") == 2) size.z = 0;
+  spacing = std::max({size.x, size.y, size.z}) / settings.integer("resolution");
+  Int3 cells;
+  for (int axis = 0; axis < 3; ++axis) cells[axis] = std::max(1, static_cast<int>(std::lround(size[axis] / spacing)));
+  grid = grid_of(settings, cells);
+}
+
+Storage storage_of(const Settings& settings) {
+  const std::vector<std::string>& names = settings.schema()["storage"].choices;
+  return static_cast<Storage>(std::ranges::find(names, settings.word("storage")) - names.begin());
+}
+
+bool is_regularised(const Settings& settings) {
+  return keeps_moments(storage_of(settings)) || settings.word("collision") == "regularised";
+}
+
+Collision trt_collision(double relaxation_time) {
+  constexpr double kMagic = 3.0 / 16;     // the product that puts a straight wall exactly half-way
+  constexpr double kLongestOddTime = 20;  // beyond it the odd modes go undamped
+  const double odd_time = std::min(0.5 + kMagic / (relaxation_time - 0.5), kLongestOddTime);
+  return {static_cast<float>(relaxation_time), static_cast<float>(1 / relaxation_time),
+          static_cast<float>(1 / odd_time)};
+}
+
+Collision collision_of(const Settings& settings, double relaxation_time) {
+  Collision collision = trt_collision(relaxation_time);
+  if (settings.word("collision") != "trt") collision.odd_rate = 0;
+  collision.smagorinsky = static_cast<float>(18 * std::numbers::sqrt2 * std::pow(settings.number("smagorinsky"), 2));
+  collision.regularised = is_regularised(settings);
+  return collision;
+}
+
+GridShape field_grid(const Thinning& thinning, double spacing) {
+  return {thinning.points(), (thinning.cell({}).as<double>() + Double3{0.5, 0.5, 0.5}) * spacing,
+          spacing * thinning.stride};
+}
+
+Thinning thinning_of(const Settings& settings, Int3 cells) {
+  Thinning thinning{cells, std::max(settings.integer("field_stride"), 1)};
+  // Whole fields of a grid this large would need more memory than the lattice does.
+  if (settings.integer("field_stride") == 0 && cell_count(cells) > Index{1} << 29U) {
+    while (cell_count(thinning.points()) > Index{1} << 26U) ++thinning.stride;
+  }
+  return thinning;
+}
+
+}  // namespace dynascope::fluid

@@ -1,0 +1,144 @@
+#include "sim/models/fluid/fields.h"
+#include "kernels/core/error.h"
+
+namespace dynascope::fluid {
+namespace {
+
+constexpr int kAveraged = 5;
+
+// The points whose cells this process has.
+Slab own_points(const Lattice& lattice, const Thinning& thinning) {
+  const Slab& cells = lattice.own();
+  const Slab all(thinning.points(), cells.axis);
+  if (cells.is_whole()) return all;
+  if (min_layers(lattice.executor(), cells) < 2 * thinning.stride)
+    throw InputError("field_stride leaves some ranks no points. Lower it, or use fewer ranks");
+  const auto first_from = [&](int layer) {
+    return min(ceil_div(layer + thinning.stride - thinning.stride / 2, thinning.stride) - 1, all.past);
+  };
+  return all.part(first_from(cells.first), first_from(cells.past));
+}
+
+}  // namespace
+
+Fields::Fields(Lattice& lattice, double spacing, Thinning thinning)
+    : lattice_(lattice),
+      executor_(lattice.executor()),
+      thinning_(thinning),
+      grid_(field_grid(thinning, spacing)),
+      own_(own_points(lattice, thinning)),
+      halo_(executor_, own_),
+      velocity_(executor_),
+      scratch_(executor_),
+      averages_(executor_) {}
+
+double Fields::bytes_needed(const Thinning& thinning, bool with_averages) {
+  constexpr int kWorking = 6;
+  constexpr int kWritten = 10;
+  return static_cast<double>(cell_count(thinning.points())) * sizeof(float) *
+         (kWorking + kWritten + (with_averages ? 2 * kAveraged : 0));
+}
+
+Windows Fields::windows_round(Near near, int margin) const {
+  Windows windows{grid_.points};
+  if (near.size() > Windows::kMaxWindows) return windows;
+  const Double3 last = (grid_.points - Int3{1, 1, 1}).as<double>();
+  const auto point_below = [&](Double3 place) {
+    return lower_corner(upper_corner(grid_.place_of(place), {}), last).as<int>();
+  };
+  const Int3 reach{margin, margin, margin};
+  for (const Box& box : near) {
+    const Int3 low = point_below(lower_corner(box.low, box.high));
+    const Int3 high = point_below(upper_corner(box.low, box.high));
+    const Int3 size = lower_corner(high - low + Int3{2, 2, 2} + reach * 2, grid_.points);
+    const Index past = windows.starts[windows.count] + cell_count(size);
+    if (past > std::min<Index>(cell_count(grid_.points) * 3 / 4, std::numeric_limits<int>::max()))
+      return {grid_.points};
+    windows.first[windows.count] = windows.inside(low - reach);
+    windows.size[windows.count] = size;
+    windows.starts[++windows.count] = static_cast<int>(past);
+  }
+  return windows;
+}
+
+template <class Kernel>
+void Fields::write(const Kernel& kernel, const Windows& windows) {
+  if (windows.count == 0) return for_each_cell(executor_, own_, kernel);
+  for_each_heavy(executor_, windows.starts[windows.count], InWindows<Kernel>{kernel, windows});
+}
+
+Float3* Fields::velocity(const Units& units, Near near) {
+  if (velocity_.size() == 0) velocity_ = layered_buffer<Float3>(executor_, cell_count(grid_.points), own_, 1);
+  if (velocity_is_current_) return velocity_.data();
+  // With a margin, for differences.
+  const Windows windows = windows_round(near, 1);
+  write(WriteVelocity{lattice_.reader(), thinning_, static_cast<float>(units.speed), velocity_.data()}, windows);
+  halo_.add_both_ways(velocity_.data(), sizeof(Float3), 1);
+  halo_.exchange();
+  velocity_is_current_ = windows.count == 0;
+  return velocity_.data();
+}
+
+void Fields::clear_averages() {
+  const std::size_t bytes = cell_count(grid_.points) * sizeof(float);
+  averages_ = Buffer<float>(executor_);
+  averages_ = layered_buffer<float>(executor_, kAveraged * cell_count(grid_.points), own_, 1,
+                                    {{0, sizeof(Float3)}, {3 * bytes, sizeof(float)}, {4 * bytes, sizeof(float)}});
+}
+
+Averages Fields::averages() {
+  const Index count = cell_count(grid_.points);
+  if (averages_.size() == 0) clear_averages();
+  return {reinterpret_cast<Float3*>(averages_.data()), averages_.data() + 3 * count, averages_.data() + 4 * count};
+}
+
+FieldView Fields::field(const std::string& name, const Units& units, Near near) {
+  if (name == "velocity") return view_of(&velocity(units, near)->x, 3);
+  if (name == "average_velocity") return view_of(&averages().velocity->x, 3);
+  if (name == "average_pressure") return view_of(averages().pressure, 1);
+  if (name == "turbulent_energy") return view_of(averages().energy, 1);
+  const int components = name == "vorticity" ? 3 : 1;
+  if (const Index size = cell_count(grid_.points) * components; scratch_.size() < size) {
+    scratch_ = Buffer<float>(executor_);
+    scratch_ = layered_buffer<float>(executor_, size, own_, 1, {{0, sizeof(float)}, {0, components * sizeof(float)}});
+  }
+  float* out = scratch_.data();
+  const FlowReader reader = lattice_.reader();
+  const Windows windows = windows_round(near, 0);
+  if (name.starts_with("vorticity") || name == "q_criterion") {
+    using enum WriteRotation::Measure;
+    const auto measure = components == 3 ? Vorticity : name == "q_criterion" ? QCriterion : VorticityAlongZ;
+    write(WriteRotation{velocity(units, near), thinning_, grid_.points, reader.faces, reader.voxels,
+                        static_cast<float>(1 / grid_.spacing), measure, out},
+          windows);
+  } else if (name == "pressure") {
+    write(WritePressure{reader, thinning_, static_cast<float>(units.pressure), out}, windows);
+  } else if (name == "solid") {
+    write(WriteSolid{reader.voxels, thinning_, out}, windows);
+  } else if (name == "drawn") {
+    write(WriteScaled{lattice_.drawn(), thinning_, 0, 1, out}, windows);
+  } else {
+    write(WriteScaled{reader.drive.scalar, thinning_, static_cast<float>(units.scalar_offset),
+                      static_cast<float>(units.scalar_scale), out},
+          windows);
+  }
+  return view_of(out, components);
+}
+
+void Fields::add_to_averages(const Units& units) {
+  if (samples_++ == 0) clear_averages();
+  const Averages means = averages();
+  for_each_cell(executor_, own_,
+                AddToAverages{lattice_.reader(), thinning_, static_cast<float>(units.speed),
+                              static_cast<float>(units.pressure), 1 / static_cast<float>(samples_), means});
+}
+
+void Fields::list_state(StateVisitor& visitor) {
+  visitor.value("averaged_samples", samples_);
+  if (!has_averages()) return;
+  visitor.layers("average_velocity", Element::Float32, averages().velocity, own_, sizeof(Float3));
+  visitor.layers("average_pressure", Element::Float32, averages().pressure, own_, sizeof(float));
+  visitor.layers("turbulent_energy", Element::Float32, averages().energy, own_, sizeof(float));
+}
+
+}  // namespace dynascope::fluid

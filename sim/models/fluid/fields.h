@@ -1,0 +1,62 @@
+// A lattice's fields in the user's units, and their averages over time.
+#pragma once
+
+#include <optional>
+
+#include "kernels/fluid/lattice.h"
+#include "sim/models/fluid/domain.h"
+
+namespace dynascope::fluid {
+
+class Fields {
+ public:
+  struct Units {
+    double speed;
+    double pressure;
+    double scalar_offset = 0;
+    double scalar_scale = 1;
+  };
+
+  // As in Simulation::field_near.
+  using Near = std::span<const Box>;
+
+  Fields(Lattice& lattice, double spacing, Thinning thinning);
+
+  // With room for a copy of each on its way to disk.
+  static double bytes_needed(const Thinning& thinning, bool with_averages);
+
+  void forget_velocity() { velocity_is_current_ = false; }
+  // Given boxes, it is right only round those.
+  FieldView field(const std::string& name, const Units& units, Near near = {});
+
+  void add_to_averages(const Units& units);
+  void restart_averages() { samples_ = 0; }
+  [[nodiscard]] bool has_averages() const { return samples_ > 0; }
+  void list_state(StateVisitor& visitor);
+
+ private:
+  // None if the whole field would be as quick.
+  [[nodiscard]] Windows windows_round(Near near, int margin) const;
+  template <class Kernel>
+  void write(const Kernel& kernel, const Windows& windows);
+  Float3* velocity(const Units& units, Near near);
+  void clear_averages();
+  Averages averages();
+  [[nodiscard]] FieldView view_of(const float* values, int components) const {
+    return {grid_, {values, components}, nullptr, own_};
+  }
+
+  Lattice& lattice_;
+  Executor& executor_;
+  Thinning thinning_;
+  GridShape grid_;
+  Slab own_;
+  Halo halo_;
+  Buffer<Float3> velocity_;
+  bool velocity_is_current_ = false;
+  Buffer<float> scratch_;
+  Buffer<float> averages_;
+  Index samples_ = 0;
+};
+
+}  // namespace dynascope::fluid

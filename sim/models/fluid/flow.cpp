@@ -1,0 +1,348 @@
+// Flow in a tunnel or a box.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "kernels/core/error.h"
+#include "sim/base/cell_mask.h"
+#include "sim/formats/mesh/mesh_reader.h"
+#include "sim/models/fluid/advice.h"
+#include "sim/models/fluid/fields.h"
+#include "sim/models/fluid/fluid.h"
+#include "sim/models/fluid/loads.h"
+#include "sim/models/fluid/references.h"
+#include "sim/models/fluid/shapes.h"
+#include "sim/models/fluid/skin.h"
+#include "sim/models/fluid/smoke.h"
+#include "sim/models/fluid/smooth_start.h"
+
+namespace dynascope::fluid {
+namespace {
+
+constexpr double kDivergedSpeed = 0.5;  // cells per step; sound travels at 0.577
+constexpr Index kReviewEvery = 100;
+constexpr Index kAverageEvery = 16;
+
+std::optional<Body> body_of(const Setup& setup, const Domain& domain) {
+  Mesh mesh =
+      setup.input ? parse_mesh(*setup.input->bytes, setup.input->path) : stock_shape(setup.settings.word("body.shape"));
+  if (mesh.triangles.empty()) return std::nullopt;
+  return Body(std::move(mesh), setup.settings, domain, setup.input.has_value());
+}
+
+template <class T>
+void append(std::vector<T>& all, const std::vector<T>& more) {
+  all.insert(all.end(), more.begin(), more.end());
+}
+
+class FlowRun : public Simulation {
+ public:
+  FlowRun(Executor& executor, const Setup& setup)
+      : settings_(setup.settings),
+        domain_(settings_),
+        body_(body_of(setup, domain_)),
+        from_file_(setup.input.has_value()),
+        lattice_(executor, domain_.grid, storage_of(settings_)),
+        mover_(body_ ? std::make_unique<Mover>(*body_, domain_, lattice_) : nullptr),
+        loads_(lattice_, body_ ? &*body_ : nullptr, mover_.get(), domain_.spacing),
+        fields_(lattice_, domain_.spacing, thinning_of(settings_, domain_.grid.cells)),
+        smoke_(lattice_, settings_),
+        scale_speed_(scales().fastest_speed()),
+        start_(settings_, domain_, body_ ? &*body_ : nullptr),
+        solids_(executor) {
+    if (mover_) mover_->aim(settings_, true);
+    if (scales().has_scalar()) lattice_.add_scalar(scales().scalar_walls());
+    clock_.set_time_step(scales().time_step_for(scale_speed_));
+    convert_to_lattice();
+    const std::string& start = settings_.word("start");
+    lattice_.start(start == "wind" ? scales().wind() : Wind{}, start == "vortex" ? scales().wind().speed : 0);
+    if (const int axis = scales().heat_axis(); axis >= 0) {
+      const float size = settings_.single("heat.disturbance");
+      for_each_cell(executor, lattice_.own(),
+                    StartConduction{domain_.grid.cells, axis, size, static_cast<std::uint32_t>(setup.seed),
+                                    lattice_.scalar()->values()});
+    }
+    if (start == "vortex") decay_.interval = std::max(domain_.grid.cells.y * 2 / 5, 8);
+    sample_energy();
+  }
+
+  void advance(Index most) override {
+    const double time_step = clock_.time_step;
+    for (Index i = 0; i < most && clock_.time_step == time_step; ++i) {
+      const bool moves = mover_ && mover_->is_moving();
+      if (moves) {
+        mover_->step(time_step, scales().fastest_speed());
+        if (mover_->is_gliding()) loads_.restart(clock_.time());
+      }
+      lattice_.advance(1);
+      ++clock_.step;
+      if (clock_.step <= start_.steps()) convert_to_lattice();
+      loads_.follow(moves, scales());
+      do_periodic_work();
+    }
+    fields_.forget_velocity();
+  }
+
+  void apply(const Settings& settings) override {
+    const Settings before = std::exchange(settings_, settings);
+    const auto differs = [&](const char* key) { return before[key] != settings_[key]; };
+    if (mover_ && std::ranges::any_of(std::array{"body.pitch", "body.yaw", "body.position", "body.spin"}, differs))
+      mover_->aim(settings_, clock_.step == 0);
+    scale_speed_ = std::max(scale_speed_, scales().fastest_speed());
+    follow_time_step();
+    const std::array leave_the_flow{"smoke.centre", "smoke.size", "body.reference", "body.reference_area", "heat.cold"};
+    if (!std::ranges::any_of(leave_the_flow, differs)) restart_averages();
+  }
+
+  void paint(const Stroke& stroke) override {
+    const std::vector<Capsule> capsules = stroke.capsules({domain_.grid.cells, domain_.in_metres({}), domain_.spacing});
+    if (stroke.target == "obstacle") {
+      lattice_.draw(capsules, stroke.value >= 0.5);
+      restart_averages();
+    } else if (Scalar* scalar = lattice_.scalar()) {
+      scalar->paint(capsules, static_cast<float>(std::clamp(stroke.value, 0.0, 1.0)));
+    }
+  }
+
+  void list_state(StateVisitor& visitor) override {
+    visitor.value("scale_speed", scale_speed_);
+    visitor.value("sampled_energy", decay_.energy);
+    visitor.value("sampled_time", decay_.time);
+    visitor.value("dissipation", decay_.rate);
+    if (mover_) mover_->list_state(visitor);
+    lattice_.list_state(visitor);
+    loads_.list_state(visitor);
+    fields_.list_state(visitor);
+    smoke_.list_state(visitor);
+    convert_to_lattice();
+  }
+
+  std::optional<std::string> fault() override {
+    const FlowSummary summary = lattice_.summary();
+    // Moments in 16 bits stop just short of the limit.
+    if (summary.top_speed_squared <= 0.999 * kDivergedSpeed * kDivergedSpeed) return std::nullopt;
+    const Double3 at = domain_.in_metres(summary.fastest.as<double>());
+    const std::string what = summary.top_speed_squared > 1
+                                 ? "the flow speed ran away"
+                                 : fmt::format("near ({:.3g}, {:.3g}, {:.3g}) m the flow reached {:.3g} m/s", at.x,
+                                               at.y, at.z, top_speed(summary));
+    return fmt::format(
+        "{}, past the lattice's limit of {:.3g} m/s ({} cells per step). The relaxation time is {:.6g}. {}", what,
+        kDivergedSpeed * scales().unit_speed(), kDivergedSpeed, scales().relaxation_time(), cure(scales()));
+  }
+
+  std::vector<double> metrics() override {
+    const Scales s = scales();
+    const FlowSummary summary = lattice_.summary();
+    const bool is_closed = domain_.grid.faces.are_closed();
+    std::vector<double> values = s.has_heat() ? heat_metrics() : std::vector<double>();
+    append(values, loads_.metrics(s, clock_.step > 0));
+    append(values,
+           {s.unit_pressure() * summary.speed_squared / fluid_cells() / 2, decay_.rate * settings_.number("density"),
+            s.unit_speed() * summary.streamwise / fluid_cells(), top_speed(summary),
+            is_closed ? (summary.density + lattice_.walls().held_mass()) / fluid_cells() : kUndefined, s.reynolds()});
+    return values;
+  }
+
+  [[nodiscard]] std::vector<Derived> derived() const override {
+    std::vector<Derived> rows = derived_numbers(scales(), from_file_);
+    append(rows, loads_.derived(scales()));
+    return rows;
+  }
+
+  [[nodiscard]] std::vector<std::string> warnings() const override {
+    std::vector<std::string> found = flow_warnings(scales());
+    if (!body_) return found;
+    if (lattice_.drawn() != nullptr) found.emplace_back("Drag and lift include the force on the drawn obstacles.");
+    append(found, body_warnings(scales(), from_file_));
+    return found;
+  }
+
+  [[nodiscard]] std::vector<Reference> references() const override {
+    return from_file_ || lattice_.drawn() != nullptr ? std::vector<Reference>() : references_for(scales());
+  }
+
+  [[nodiscard]] Box bounds() const override { return {{}, domain_.size()}; }
+
+  [[nodiscard]] bool offers(const std::string& output) const override {
+    if (output == "body") return body_.has_value();
+    if (output == "surface") return body_ && lattice_.own().is_whole();
+    if (output == "solid" || output == "loads") return loads_.has_bodies();
+    if (output == "drawn") return lattice_.drawn() != nullptr;
+    if (output == "vorticity_z") return domain_.is_flat();
+    if (output == "temperature") return scales().has_heat();
+    if (output == "dye") return settings_.word("scalar") == "dye";
+    if (output == "smoke") return settings_.integer("smoke.nozzles") > 0;
+    return fields_.has_averages() || !(output.starts_with("average_") || output == "turbulent_energy");
+  }
+
+  FieldView field(const std::string& name) override { return fields_.field(name, units()); }
+  FieldView field_near(const std::string& name, std::span<const Box> boxes) override {
+    return fields_.field(name, units(), boxes);
+  }
+  const std::uint8_t* excluded_cells(const std::string& name) override {
+    if (lattice_.walls().solid_cells() == 0 || name == "solid" || name == "drawn") return nullptr;
+    if (std::exchange(solids_revision_, lattice_.walls().revision()) != lattice_.walls().revision())
+      solids_.mark(field("solid"), 1);
+    return solids_.data();
+  }
+  [[nodiscard]] Int3 periodic_axes(const std::string& /*name*/) const override {
+    const Faces& faces = domain_.grid.faces;
+    return {faces.periodic(0), faces.periodic(1), faces.periodic(2)};
+  }
+
+  std::shared_ptr<const Mesh> mesh(const std::string& /*name*/) override {
+    if (std::exchange(placed_revision_, mover_->revision()) != mover_->revision())
+      placed_ = std::make_shared<const Mesh>(body_->placed(mover_->placement()));
+    return placed_;
+  }
+
+  SurfaceView surface(const std::string& name) override {
+    if (name == "smoke") return smoke_.surface(scales());
+    if (name == "loads") return loads_.surface(scales());
+    if (!skin_) skin_.emplace(lattice_.executor(), *body_, domain_.spacing);
+    return skin_->surface(lattice_, mover_->pose_in_cells(), scales());
+  }
+
+  Features features(const std::string& name) override {
+    return fetch_features(lattice_.executor(), output_named(outputs(), name), surface(name));
+  }
+
+ private:
+  // The fall in kinetic energy of a flow that starts as a vortex, per unit of mass.
+  struct Decay {
+    Index interval = 0;
+    double energy = 0;
+    double time = 0;
+    double rate = kUndefined;
+  };
+
+  [[nodiscard]] Scales scales() const { return {settings_, domain_, body_ ? &*body_ : nullptr, clock_.time_step}; }
+  [[nodiscard]] double fluid_cells() const { return static_cast<double>(std::max<Index>(lattice_.fluid_cells(), 1)); }
+  [[nodiscard]] double top_speed(const FlowSummary& summary) const {
+    return scales().unit_speed() * std::sqrt(double{summary.top_speed_squared});
+  }
+
+  [[nodiscard]] Fields::Units units() const {
+    Fields::Units units{scales().unit_speed(), scales().unit_pressure()};
+    if (!scales().has_heat()) return units;
+    units.scalar_offset = settings_.number("heat.cold");
+    units.scalar_scale = settings_.number("heat.difference");
+    return units;
+  }
+
+  void do_periodic_work() {
+    const auto is_due = [&](Index interval) { return interval > 0 && clock_.step % interval == 0; };
+    if (is_due(loads_.interval()) && loads_.has_bodies()) loads_.sample(clock_.time(), scales());
+    if (is_due(Smoke::kTick)) smoke_.tick(clock_.step, settings_);
+    if (is_due(decay_.interval)) sample_energy();
+    if (is_due(kAverageEvery) && settings_.flag("average") && clock_.time() >= settings_.number("average_from"))
+      fields_.add_to_averages(units());
+    // After the wind has dropped, the time step lengthens only as fast as the old flow dies away.
+    if (is_due(kReviewEvery) && scale_speed_ > scales().fastest_speed()) {
+      const double top = top_speed(lattice_.summary());
+      scale_speed_ = std::clamp(top / 1.5, scales().fastest_speed(), scale_speed_);
+      follow_time_step();
+    }
+  }
+
+  void sample_energy() {
+    if (decay_.interval == 0) return;
+    const double scale = 0.5 * scales().unit_speed() / scale_speed_;
+    const auto sums = reduce_flow(lattice_.executor(), lattice_.reader(), SumEnergy{static_cast<float>(scale)});
+    const double energy = 2 * scale_speed_ * scale_speed_ * sums.value() / fluid_cells();
+    if (clock_.step > 0) decay_.rate = (decay_.energy - energy) / (clock_.time() - decay_.time);
+    decay_.energy = energy;
+    decay_.time = clock_.time();
+  }
+
+  [[nodiscard]] std::vector<double> heat_metrics() const {
+    const Scales s = scales();
+    const int axis = std::max(s.heat_axis(), 0);
+    const auto sums =
+        reduce_flow(lattice_.executor(), lattice_.reader(), SumHeatFlux{lattice_.reader().drive.scalar, axis});
+    const double across = s.heat_axis() >= 0 ? lattice_.cells()[axis] : kUndefined;
+    const auto cells = static_cast<double>(cell_count(lattice_.cells()));
+    return {1 + sums.carried / cells * across / s.in_lattice(s.diffusivity()), sums.from_wall * across * across / cells,
+            units().scalar_offset + units().scalar_scale * sums.content / fluid_cells()};
+  }
+
+  void restart_averages() {
+    loads_.restart(clock_.time());
+    fields_.restart_averages();
+    fields_.forget_velocity();
+  }
+
+  void follow_time_step() {
+    const double wanted = scales().time_step_for(scale_speed_);
+    if (wanted != clock_.time_step) lattice_.scale_flow(static_cast<float>(wanted / clock_.time_step));
+    clock_.set_time_step(wanted);
+    convert_to_lattice();
+    fields_.forget_velocity();
+  }
+
+  void convert_to_lattice() {
+    const Scales s = scales();
+    const Wind wind = start_.wind(s.wind(), clock_.step);
+    lattice_.set_physics(collision_of(settings_, s.relaxation_time()), wind, s.drive());
+    if (mover_) {
+      const Float3 centre = mover_->pose_in_cells().centre.as<float>();
+      mover_->set_transpiration(start_.transpiration(clock_.step) *
+                                wind.at(domain_.grid.faces, domain_.grid.cells, centre));
+    }
+    if (Scalar* scalar = lattice_.scalar()) scalar->set_diffusivity(static_cast<float>(s.in_lattice(s.diffusivity())));
+  }
+
+  Settings settings_;
+  Domain domain_;
+  std::optional<Body> body_;
+  bool from_file_;
+  Lattice lattice_;
+  std::unique_ptr<Mover> mover_;
+  Loads loads_;
+  Fields fields_;
+  Smoke smoke_;
+  std::optional<Skin> skin_;
+  double scale_speed_;  // the speed that the time step is chosen for
+  SmoothStart start_;
+  CellMask solids_;
+  Index solids_revision_ = 0;
+  Decay decay_;
+  std::shared_ptr<const Mesh> placed_;
+  Index placed_revision_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Simulation> make_flow(Executor& executor, const Setup& setup) {
+  return std::make_unique<FlowRun>(executor, setup);
+}
+
+std::vector<Quantity> flow_metrics(bool with_heat) {
+  std::vector<Quantity> all;
+  if (with_heat) {
+    all = {{"nusselt", "Nusselt number"},
+           {"wall_nusselt", "Nusselt number, hot wall"},
+           {"mean_temperature", "Mean temperature", "K"}};
+  }
+  append(all, load_metrics());
+  append(all, {{"kinetic_energy", "Mean kinetic energy", "J/m³"},
+               {"dissipation", "Dissipation", "W/m³"},
+               {"mean_velocity", "Mean velocity along x", "m/s"},
+               {"max_speed", "Top speed", "m/s"},
+               {"excess_mass", "Relative excess of mass"},
+               {"reynolds", "Reynolds number"}});
+  return all;
+}
+
+double flow_bytes_needed(const Settings& settings) {
+  // The words and links round a body that fills a quarter of the tunnel, and its divided surface.
+  constexpr double kBodyBytesPerCell = 1.5;
+  const Grid grid = Domain(settings).grid;
+  const double per_cell = kBodyBytesPerCell + (settings.word("scalar") != "none" ? Scalar::kBytesPerCell + 4 : 0);
+  return Lattice::bytes_needed(grid, storage_of(settings)) + per_cell * static_cast<double>(cell_count(grid.cells)) +
+         Fields::bytes_needed(thinning_of(settings, grid.cells), settings.flag("average")) +
+         Smoke::bytes_needed(settings, grid.cells);
+}
+
+}  // namespace dynascope::fluid

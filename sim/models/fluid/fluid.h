@@ -1,0 +1,25 @@
+// Incompressible flow by the lattice Boltzmann method, in SI units: round bodies, with heat, and through pores.
+#pragma once
+
+#include "sim/engine/simulation.h"
+
+namespace dynascope::fluid {
+
+SimulationType simulation_type();
+
+std::shared_ptr<const Schema> schema();
+const std::vector<Output>& outputs();
+
+// Each kind of problem has its own metrics.
+std::unique_ptr<Simulation> make_flow(Executor& executor, const Setup& setup);
+std::vector<Quantity> flow_metrics(bool with_heat);
+double flow_bytes_needed(const Settings& settings);
+
+void add_porous_parameters(Schema& schema);
+std::unique_ptr<Simulation> make_porous(Executor& executor, const Setup& setup);
+std::vector<Quantity> porous_metrics();
+// For a scan of no known size.
+const SimulationType& porous_type_in_voxels(const Settings& settings);
+double porous_bytes_needed(const Settings& settings);
+
+}  // namespace dynascope::fluid

@@ -1,0 +1,34 @@
+// The latter half of the loads on each body since the flow was last changed: their means, and how fast they swing.
+#pragma once
+
+#include <vector>
+
+#include "kernels/fluid/walls.h"
+
+namespace dynascope::fluid {
+
+class LoadHistory {
+ public:
+  explicit LoadHistory(int bodies) : width_(1 + 6 * bodies) {}
+
+  void restart(double time);
+  void add(double time, const std::vector<Load>& loads);
+  void list_state(StateVisitor& visitor);
+
+  struct Summary {
+    Load mean;         // over whole periods, if it has any
+    double frequency;  // of the force across the wind; not a number unless that swings regularly
+  };
+  // Of one body or, for -1, of all. A swing under `min_swing` is taken for noise.
+  [[nodiscard]] Summary summary(int body, double min_swing) const;
+
+ private:
+  // Component 0 to 2 is the force, and 3 to 5 the moment.
+  [[nodiscard]] std::vector<double> series(int body, int component) const;
+
+  Index width_;
+  double start_ = 0;
+  std::vector<double> rows_;  // the time, then each body's load
+};
+
+}  // namespace dynascope::fluid

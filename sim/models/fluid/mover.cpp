@@ -1,0 +1,113 @@
+#include "sim/models/fluid/mover.h"
+
+#include <numbers>
+
+namespace dynascope::fluid {
+namespace {
+
+constexpr double kGlideSpeed = 0.2;       // of the wind's
+constexpr double kGlideLag = 0.4;         // of the time that the wind takes to pass the body
+constexpr double kArrived = 0.002;        // cells
+constexpr double kLongestStride = 0.025;  // cells that the surface may move before its links are found again
+
+}  // namespace
+
+Mover::Mover(const Body& body, const Domain& domain, Lattice& lattice)
+    : body_(body), domain_(domain), lattice_(lattice) {
+  lattice_.set_shape(body_.shape());
+}
+
+Placement Mover::placement_of(const Coordinates& at) const {
+  return {{at[X], at[Y], at[Z]}, at[Pitch] / body_.reach(), at[Yaw] / body_.reach(), at[Spun] / body_.reach()};
+}
+
+Pose Mover::pose_in_cells() const {
+  const Pose pose = body_.pose(placement());
+  return {pose.turn, domain_.in_cells(pose.centre)};
+}
+
+double Mover::distance(const Coordinates& from, const Coordinates& to) {
+  return std::hypot(to[X] - from[X], to[Y] - from[Y], to[Z] - from[Z]) +
+         std::hypot(to[Pitch] - from[Pitch], to[Yaw] - from[Yaw]);
+}
+
+void Mover::aim(const Settings& settings, bool at_once) {
+  const Placement place = body_.placement(settings);
+  const double spin = 2 * std::numbers::pi * settings.number("body.spin");
+  const Coordinates before = target_;
+  target_ = {place.position.x,          place.position.y,    place.position.z, place.pitch * body_.reach(),
+             place.yaw * body_.reach(), spin * body_.reach()};
+  if (!at_once || (target_ == before && revision_ > 0)) return;
+  stages_.fill(voxelised_ = target_);
+  ++revision_;
+  lattice_.place_body(pose_in_cells());
+  set_motion();
+}
+
+bool Mover::is_gliding() const {
+  return std::ranges::any_of(
+      stages_, [&](const Coordinates& at) { return distance(at, target_) > 0 || at[Spin] != target_[Spin]; });
+}
+
+void Mover::step(double time_step, double wind) {
+  const double follow = std::min(wind * time_step / (kGlideLag * std::max(body_.length(), body_.reach())), 0.2);
+  const double way = distance(stages_[0], target_);
+  const double share = way > 0 ? kGlideSpeed * wind * time_step / way : 1;
+  Coordinates& now = stages_.back();
+  const Coordinates before = now;
+  for (int k = X; k <= Spin; ++k) {
+    stages_[0][k] = k == Spin || share >= 1 ? target_[k] : stages_[0][k] + share * (target_[k] - stages_[0][k]);
+    for (int stage = 1; stage < 3; ++stage) stages_[stage][k] += follow * (stages_[stage - 1][k] - stages_[stage][k]);
+  }
+  now[Spun] += now[Spin] * time_step;
+  for (int k = X; k < Count; ++k) last_change_[k] = (now[k] - before[k]) / domain_.spacing;
+  last_change_[Spin] = 0;
+
+  const double left = distance(now, target_) + distance(stages_[1], target_) + distance(stages_[0], target_) +
+                      std::abs(now[Spin] - target_[Spin]) * time_step / follow;
+  const bool arrives = left > 0 && left < kArrived * domain_.spacing;
+  if (arrives) {
+    const double spun = now[Spun];
+    stages_.fill(target_);
+    now[Spun] = spun;
+  }
+  const double stride =
+      distance(now, voxelised_) + std::abs(now[Spun] - voxelised_[Spun]) * body_.spin_radius() / body_.reach();
+  const bool moves = arrives || stride > kLongestStride * domain_.spacing;
+  if (moves) voxelised_ = now;
+  set_motion();
+  if (!moves) return;
+  ++revision_;
+  lattice_.move_body(pose_in_cells());
+}
+
+void Mover::set_transpiration(double speed) {
+  if (std::exchange(transpiration_, speed) != speed) set_motion();
+}
+
+void Mover::set_motion() {
+  const Coordinates& change = last_change_;
+  const Placement place = placement();
+  const Pose pose = body_.pose(place);
+  const double per_cell = domain_.spacing / body_.reach();
+  const Double3 turning =
+      Double3{-std::sin(place.yaw) * change[Pitch], std::cos(place.yaw) * change[Pitch], change[Yaw]} * per_cell;
+  const Double3 centre = pose.turn * body_.centroid() + pose.centre;
+  const Double3 velocity = Double3{change[X] + transpiration_, change[Y], change[Z]} +
+                           cross(turning, (centre - place.position) * (1 / domain_.spacing));
+  const Double3 spin = turning + pose.turn * unit_step(body_.spin_axis()).as<double>() * (change[Spun] * per_cell);
+  lattice_.set_motion({domain_.in_cells(centre).as<float>(), velocity.as<float>(), spin.as<float>()});
+}
+
+void Mover::list_state(StateVisitor& visitor) {
+  for (int stage = 0; stage < 3; ++stage)
+    visitor.host_array("body_stage_" + std::to_string(stage), stages_[stage].data(), Count);
+  visitor.host_array("body_place", voxelised_.data(), Count);
+  visitor.host_array("body_change", last_change_.data(), Count);
+  if (!visitor.overwrites()) return;
+  ++revision_;
+  lattice_.place_body(pose_in_cells());
+  set_motion();
+}
+
+}  // namespace dynascope::fluid

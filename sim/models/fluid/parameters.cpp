@@ -1,0 +1,164 @@
+#include "sim/models/fluid/fluid.h"
+
+namespace dynascope::fluid {
+namespace {
+
+using namespace std::string_literals;
+using enum Applies;
+using enum Scale;
+
+// clang-format off
+void add_flow(Schema& schema, const Condition& flows) {
+  schema.add_group("Flow", {
+    {"speed", "Speed", 10.0, 0.001, 100, "m/s", Live, Logarithmic,
+     "Of the wind at the inlet (its mean), and of a lid or a road, along +x. It also sets the time step.", {}, {flows}},
+    {"reynolds", "Reynolds number", 0.0, 0, 1e6, "", Live, Logarithmic,
+     "Above 0, it sets the viscosity, from the speed and the body's length (with no body, the domain's y size, or for "
+     "the vortex that over 2 pi).", {}, {flows}},
+    {"viscosity", "Viscosity", 1.5e-5, 1e-7, 1, "m²/s", Live, Logarithmic,
+     "Kinematic. Air has 1.5e-5 and water 1e-6.", {}, {{"reynolds", {0.0}}, {"heat.rayleigh", {0.0}}}},
+    {"density", "Density", 1.204, 0.01, 20000, "kg/m³", Live, Logarithmic, "It scales pressures and forces."},
+    {"acceleration", "Body force", 0.0, -100, 100, "m/s²", Live, Linear,
+     "Per unit mass, along x. It drives the flow through a periodic duct.", {}, {flows}},
+    {"inlet", "Inlet", "uniform"s, 0, 0, "", OnRestart, Linear,
+     "A parabolic one falls to zero at each side that is neither periodic nor slip.", {"uniform", "parabolic"},
+     {flows, {"boundary.x", {"tunnel"s}}}},
+    {"start", "Start from", "wind"s, 0, 0, "", OnRestart, Linear,
+     "The inlet's wind, still fluid, or the Taylor-Green vortex.", {"wind", "rest", "vortex"}, {flows}},
+    {"smooth_start", "Start smoothly", true, 0, 0, "", OnRestart, Linear,
+     "A body eases into the wind, or a still tunnel's wind rises. Otherwise the forces ring at first.", {},
+     {flows, {"start", {"wind"s, "rest"s}}}},
+  });
+}
+
+void add_body(Schema& schema, const Condition& flows) {
+  const std::vector<std::string> axes = {"-x", "+x", "-y", "+y", "-z", "+z"};
+  schema.add_group("Body", {
+    {"body.shape", "Shape", "none"s, 0, 0, "", OnRestart, Linear, "A stock body. An input mesh takes its place.",
+     {"none", "aircraft", "car", "wing", "propeller", "sphere", "cube", "cylinder"}},
+    {"body.pitch", "Pitch", 0.0, -90, 90, "°", Live, Linear, "Nose up: the angle of attack. It turns about y, or in 2D about -z."},
+    {"body.yaw", "Yaw", 0.0, -180, 180, "°", Live, Linear, "About z, from +x towards +y."},
+    {"body.position", "Position", Double3{0.3, 0.5, 0.5}, 0, 1, "", Live, Linear,
+     "Of its centre, as fractions of the domain. The body is kept inside, so z = 0 stands it on the floor.", {},
+     {{"body.keeps_place", {false}}}},
+    {"body.spin", "Spin", 0.0, -1000, 1000, "rev/s", Live, Linear,
+     "Right-handed, about the centroid of its surface.", {}, {}, "", false, false, std::pair(-20.0, 20.0)},
+    {"body.spin_axis", "Spins about", "x"s, 0, 0, "", OnRestart, Linear, "Before pitch and yaw. In 2D it is z.", {"x", "y", "z"},
+     {{"dimensions", {Index{3}}}}},
+    {"body.length", "Length", 0.0, 0, 1000, "m", OnRestart, Logarithmic,
+     "From nose to tail (of a flat plate, its largest size). At 0 it follows from the file's unit or, with none, is "
+     "fitted to the tunnel."},
+    {"body.unit", "Unit of the file", "none"s, 0, 0, "", OnRestart, Linear,
+     "Gives an input mesh its true size.", {"none", "m", "cm", "mm", "in"}, {{"body.length", {0.0}}}},
+    {"body.keeps_place", "Keep the file's place", false, 0, 0, "", OnRestart, Linear,
+     "Leaves an input mesh where its coordinates put it. The tunnel has a corner at the origin."},
+    {"body.spans", "Spans", "none"s, 0, 0, "", OnRestart, Linear,
+     "Stretches it through the tunnel from side to side, along this axis.", {"none", "y", "z"},
+     {{"dimensions", {Index{3}}}}},
+    {"body.forward", "Nose points to", "-x"s, 0, 0, "", OnRestart, Linear,
+     "The direction in the mesh's own axes that is turned into the wind.", axes},
+    {"body.up", "Top points to", "+z"s, 0, 0, "", OnRestart, Linear,
+     "The direction in the mesh's own axes that is turned up. If it lies along the nose, +z or else +x is taken.", axes},
+    {"body.reference", "Coefficients by", "frontal"s, 0, 0, "", Live, Linear,
+     "Its area before pitch and yaw, from the front or, as for a wing, from above.", {"frontal", "plan"},
+     {{"body.reference_area", {0.0}}}},
+    {"body.reference_area", "Reference area", 0.0, 0, 1000, "m²", Live, Logarithmic,
+     "Above 0, the drag and lift coefficients use it."},
+  }, {flows});
+}
+
+void add_scalar(Schema& schema, const Condition& flows) {
+  const Condition heated{"scalar", {"heat"s}};
+  schema.add_group("Heat and dye", {
+    {"scalar", "Carries", "none"s, 0, 0, "", OnRestart, Linear, "Heat is buoyant, and dye is not.", {"none", "heat", "dye"}},
+    {"prandtl", "Prandtl number", 0.71, 0.01, 10000, "", Live, Logarithmic,
+     "Viscosity over diffusivity. For dye, the Schmidt number.", {}, {{"scalar", {"heat"s, "dye"s}}}},
+    {"dye.source", "Dye comes from", "streaks"s, 0, 0, "", OnRestart, Linear,
+     "Bands on the upstream face, the body's surface, or only the brush.", {"streaks", "body", "brush"},
+     {{"scalar", {"dye"s}}}},
+    {"heat.source", "Hot part", "body"s, 0, 0, "", OnRestart, Linear,
+     "The floor or the side at x = 0, with the opposite face cold; or the body. The rest are insulated.",
+     {"body", "floor", "side"}, {heated}},
+    {"heat.rayleigh", "Rayleigh number", 0.0, 0, 1e10, "", Live, Logarithmic,
+     "Above 0, it sets the viscosity, from the distance between the hot and the cold face, or the body's length.", {},
+     {heated}},
+    {"heat.cold", "Cold temperature", 293.15, 0, 5000, "K", Live, Linear, "Of the cold face and the inlet.", {}, {heated}},
+    {"heat.difference", "Hot less cold", 10.0, 0.001, 1000, "K", Live, Logarithmic,
+     "The Boussinesq model holds while this times the expansion is small.", {}, {heated}},
+    {"heat.expansion", "Expansion", 0.0034, 0, 1, "1/K", Live, Logarithmic, "Air has 0.0034 and water 0.0002.", {}, {heated}},
+    {"heat.gravity", "Gravity", 9.81, 0, 100, "m/s²", Live, Linear, "Along -z, or in 2D along -y.", {}, {heated}},
+    {"heat.disturbance", "First disturbance", 0.01, 0, 0.1, "", OnRestart, Linear,
+     "The size of the noise, and of one wave along x, on the conduction profile that it starts from.", {},
+     {heated, {"heat.source", {"floor"s, "side"s}}}},
+  }, {flows});
+}
+
+void add_domain(Schema& schema, const Condition& flows) {
+  const std::vector<std::string> sides = {"open", "wall", "slip", "periodic", "lid", "floor", "road"};
+  schema.add_group("Domain", {
+    {"problem", "Problem", "flow"s, 0, 0, "", OnRestart, Linear,
+     "Flow in a tunnel or a box, or the permeability of a porous sample.", {"flow", "porous"}},
+    {"resolution", "Resolution", Index{96}, 4, 2048, "cells", OnRestart, Logarithmic,
+     "Along the domain's longest side. Cells are cubes. A scan has its own."}});
+  schema.add_group("Domain", {
+    {"size", "Size", Double3{3, 1.5, 1.5}, 0.001, 1000, "m", OnRestart, Logarithmic,
+     "Along x, y and z. The shorter sides are rounded to whole cells."},
+    {"dimensions", "Dimensions", Index{3}, 2, 3, "", OnRestart, Linear, "With 2, the x-y plane on a D2Q9 lattice."},
+    {"boundary.x", "Ends (x)", "tunnel"s, 0, 0, "", OnRestart, Linear,
+     "A tunnel has an inlet at x = 0 and an outlet at zero pressure.", {"tunnel", "wall", "slip", "periodic"}},
+    {"boundary.y", "Sides (y)", "open"s, 0, 0, "", OnRestart, Linear,
+     "Open faces meet the undisturbed wind, and slip faces have no friction. A lid slides above a wall. A floor, or a "
+     "road that rolls with the wind, lies below an open face.", sides},
+    {"boundary.z", "Floor and roof (z)", "open"s, 0, 0, "", OnRestart, Linear, "As for the sides.", sides,
+     {{"dimensions", {Index{3}}}}},
+  }, {flows});
+}
+
+void add_observation(Schema& schema, const Condition& flows) {
+  schema.add_group("Smoke and averages", {
+    {"smoke.nozzles", "Smoke nozzles", Index{0}, 0, 2000, "", OnRestart, Logarithmic, "Each lets out a string of tracers."},
+    {"smoke.centre", "Rake's centre", Double3{0.05, 0.5, 0.5}, 0, 1, "", Live, Linear,
+     "Of the box that the nozzles stand in, as fractions of the domain."},
+    {"smoke.size", "Rake's size", Double3{0, 0.4, 0.2}, 0, 1, "", Live, Linear, "Likewise."},
+    {"average", "Average over time", false, 0, 0, "", Live, Linear,
+     "Keeps the mean velocity and pressure, and the turbulent energy. A change to the flow starts them again."},
+    {"average_from", "Average from", 0.0, 0, 1e30, "s", Live, Linear, "Leaves out the flow before this time.", {},
+     {{"average", {true}}}},
+  }, {flows});
+}
+
+void add_numerics(Schema& schema, const Condition& flows) {
+  schema.add_group("Numerics", {
+    {"storage", "Storage", "fp32"s, 0, 0, "", OnRestart, Linear,
+     "Populations or ten moments, in 32 or 16 bits. Fewer bits are faster, and add a little noise.",
+     {"fp32", "fp16", "moments32", "moments16"}, {flows}},
+    {"collision", "Collision", "regularised"s, 0, 0, "", Live, Linear,
+     "TRT places walls most accurately in slow flow. Regularised is the most stable in fast flow; moments always use it.",
+     {"regularised", "trt", "bgk"}, {flows, {"storage", {"fp32"s, "fp16"s}}}},
+    {"smagorinsky", "Smagorinsky constant", 0.12, 0, 0.5, "", Live, Linear,
+     "Of the model for eddies smaller than a cell. 0 turns it off.", {}, {flows}},
+    {"lattice_speed", "Lattice speed", 0.0, 0, 0.3, "cells/step", Live, Linear,
+     "Of the wind's peak, a spinning rim or a free fall by buoyancy, whichever is fastest. At 0 it is chosen: 0.08, or "
+     "less in very viscous flow.", {}, {flows}},
+    {"field_stride", "Field stride", Index{0}, 0, 16, "cells", OnRestart, Linear,
+     "Fields are drawn and written at every so many cells. At 0 that is every cell, unless there are over 2^29."},
+  });
+}
+// clang-format on
+
+}  // namespace
+
+std::shared_ptr<const Schema> schema() {
+  const Condition flows{"problem", {"flow"s}};
+  auto schema = std::make_shared<Schema>();
+  add_porous_parameters(*schema);
+  add_flow(*schema, flows);
+  add_body(*schema, flows);
+  add_scalar(*schema, flows);
+  add_domain(*schema, flows);
+  add_observation(*schema, flows);
+  add_numerics(*schema, flows);
+  return schema;
+}
+
+}  // namespace dynascope::fluid

@@ -1,0 +1,99 @@
+#include "sim/models/fluid/scales.h"
+
+#include <numbers>
+
+namespace dynascope::fluid {
+
+using std::numbers::pi;
+
+double Scales::rim_speed() const {
+  return body != nullptr ? 2 * pi * std::abs(settings.number("body.spin")) * body->spin_radius() : 0;
+}
+
+double Scales::fastest_speed() const {
+  const Float3 middle = (domain.grid.cells.as<float>() - Float3{1, 1, 1}) * 0.5F;
+  const double peak = speed() * Wind{1, wind().is_parabolic}.at(domain.grid.faces, domain.grid.cells, middle);
+  return std::max({peak, rim_speed(), std::sqrt(std::abs(buoyancy()) * heat_length())});
+}
+
+double Scales::reference_length() const {
+  if (body != nullptr) return body->length();
+  return settings.word("start") == "vortex" ? domain.size().y / (2 * pi) : domain.size().y;
+}
+
+double Scales::viscosity() const {
+  constexpr double kMinNumber = 1e-6;
+  if (const double wanted = settings.number("heat.rayleigh"); wanted > 0 && buoyancy() > 1e-12) {
+    return std::sqrt(buoyancy() * std::pow(heat_length(), 3) * settings.number("prandtl") /
+                     std::max(wanted, kMinNumber));
+  }
+  const double wanted = settings.number("reynolds");
+  return wanted > 0 ? speed() * reference_length() / std::max(wanted, kMinNumber) : settings.number("viscosity");
+}
+
+double Scales::reference_area() const {
+  const double given = settings.number("body.reference_area");
+  if (given > 0 || body == nullptr) return given;
+  // A sheet seen edge on has no frontal area.
+  if (settings.word("body.reference") == "frontal" && frontal_area() > 0) return frontal_area();
+  return body->plan_area() > 0 ? body->plan_area() : body->mesh().area();
+}
+
+int Scales::heat_axis() const {
+  if (!has_heat() || settings.word("heat.source") == "body") return -1;
+  return settings.word("heat.source") == "side" ? 0 : domain.up();
+}
+
+double Scales::heat_length() const { return heat_axis() >= 0 ? domain.size()[heat_axis()] : reference_length(); }
+
+double Scales::buoyancy() const {
+  if (!has_heat()) return 0;
+  return settings.number("heat.gravity") * settings.number("heat.expansion") * settings.number("heat.difference");
+}
+
+double Scales::rayleigh() const { return buoyancy() * std::pow(heat_length(), 3) / (viscosity() * diffusivity()); }
+
+double Scales::time_step_for(double fastest) const {
+  const double h = domain.spacing;
+  const double given = settings.number("lattice_speed");
+  // The second bound keeps the relaxation time at or below 1.
+  const double step = given > 0 ? std::max(given, 1e-6) * h / fastest
+                                : std::min(kUsualLatticeSpeed * h / fastest, h * h / (6 * viscosity()));
+  return has_scalar() ? std::min(step, Scalar::kMaxDiffusivity * h * h / diffusivity()) : step;
+}
+
+Wind Scales::wind() const {
+  return {static_cast<float>(speed() / unit_speed()),
+          settings.word("inlet") == "parabolic" && domain.grid.faces.low.x == Boundary::Inlet};
+}
+
+Drive Scales::drive() const {
+  const double per_acceleration = time_step / unit_speed();
+  Drive drive{.force = static_cast<float>(settings.number("acceleration") * per_acceleration),
+              .up = domain.up(),
+              .buoyancy = static_cast<float>(buoyancy() * per_acceleration)};
+  if (heat_axis() == 0) drive.neutral = 0.5F;
+  if (heat_axis() > 0 && domain.grid.faces.are_closed()) {
+    drive.neutral_slope = -1 / static_cast<float>(domain.grid.cells[domain.up()]);
+    drive.neutral = 1 + drive.neutral_slope / 2;
+  }
+  return drive;
+}
+
+ScalarWalls Scales::scalar_walls() const {
+  constexpr int kStreaks = 7;
+  const Faces& faces = domain.grid.faces;
+  const std::string& source = settings.word(has_heat() ? "heat.source" : "dye.source");
+  ScalarWalls walls;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (faces.low[axis] == Boundary::Inlet) walls.low[axis] = 0;
+    if (axis != heat_axis()) continue;
+    walls.low[axis] = 1;
+    if (faces.high[axis] != Boundary::Outlet) walls.high[axis] = 0;
+  }
+  if (source == "body") walls.body = 1;
+  if (source == "streaks") walls.streaks = kStreaks;
+  return walls;
+}
+
+}  // namespace dynascope::fluid

@@ -1,0 +1,52 @@
+// Between the user's units and the lattice's.
+#pragma once
+
+#include "kernels/fluid/scalar.h"
+#include "sim/models/fluid/body.h"
+
+namespace dynascope::fluid {
+
+// Mach 0.14, for compressibility errors of about 1%.
+constexpr double kUsualLatticeSpeed = 0.08;
+
+// A passing view of a run, which works each number out when asked.
+struct Scales {
+  const Settings& settings;
+  const Domain& domain;
+  const Body* body;  // null if there is none
+  double time_step;
+
+  [[nodiscard]] double speed() const { return settings.number("speed"); }
+  [[nodiscard]] double rim_speed() const;
+  // Of the wind's peak, a spinning body's rim and the free fall of cold fluid.
+  [[nodiscard]] double fastest_speed() const;
+  [[nodiscard]] double reference_length() const;
+  [[nodiscard]] double viscosity() const;
+  [[nodiscard]] double reynolds() const { return speed() * reference_length() / viscosity(); }
+  [[nodiscard]] double frontal_area() const { return body != nullptr ? body->frontal_area() : 0; }
+  [[nodiscard]] double blockage() const { return frontal_area() / (domain.size().y * domain.size().z); }
+  [[nodiscard]] double reference_area() const;
+
+  [[nodiscard]] bool has_scalar() const { return settings.word("scalar") != "none"; }
+  [[nodiscard]] bool has_heat() const { return settings.word("scalar") == "heat"; }
+  // From the hot face to the cold one, or -1 if no face is heated.
+  [[nodiscard]] int heat_axis() const;
+  [[nodiscard]] double heat_length() const;
+  [[nodiscard]] double buoyancy() const;
+  [[nodiscard]] double diffusivity() const { return viscosity() / settings.number("prandtl"); }
+  [[nodiscard]] double rayleigh() const;
+
+  // The step for a flow whose fastest part has this speed.
+  [[nodiscard]] double time_step_for(double fastest) const;
+  // One cell per step, in m/s.
+  [[nodiscard]] double unit_speed() const { return domain.spacing / time_step; }
+  [[nodiscard]] double unit_pressure() const { return settings.number("density") * unit_speed() * unit_speed(); }
+  [[nodiscard]] double in_lattice(double diffusivity) const { return diffusivity / (unit_speed() * domain.spacing); }
+  [[nodiscard]] double relaxation_time() const { return 0.5 + 3 * in_lattice(viscosity()); }
+
+  [[nodiscard]] Wind wind() const;
+  [[nodiscard]] Drive drive() const;
+  [[nodiscard]] ScalarWalls scalar_walls() const;
+};
+
+}  // namespace dynascope::fluid

@@ -1,0 +1,12 @@
+// The stock bodies. Each has its nose towards -x and its top towards +z, at no particular scale.
+#pragma once
+
+#include <string>
+
+#include "sim/base/mesh.h"
+
+namespace dynascope::fluid {
+
+Mesh stock_shape(const std::string& name);
+
+}  // namespace dynascope::fluid

@@ -1,0 +1,123 @@
+#include "sim/models/granular/granular.h"
+
+namespace dynascope::granular {
+namespace {
+
+using namespace std::string_literals;
+using enum Applies;
+using enum Scale;
+
+// clang-format off
+std::vector<Parameter> surface_parameters(const std::string& prefix, bool is_wall) {
+  const std::string whose = is_wall ? "Between grains and walls." : "Between two grains of different kinds it is the mean.";
+  const Condition is_hertz{"contact", {"hertz"s}};
+  return {
+    {prefix + "friction", is_wall ? "Wall friction" : "Friction", 0.4, 0, 2, "", Live, Linear, "Coulomb's coefficient. " + whose},
+    {prefix + "rolling", "Rolling friction", 0.0, 0, 1, "", Live, Linear, "The largest resisting torque, over normal force times radius. " + whose},
+    {prefix + "restitution", "Restitution", 0.5, 0.05, 1, "", Live, Linear, "Rebound speed over impact speed. " + whose},
+    {prefix + "cohesion", "Cohesion", 0.0, 0, 1e6, "Pa", Live, Logarithmic, "Pulls on the area of a contact. " + whose},
+    {prefix + "young", "Young's modulus", 0.0, 0, 1e15, "Pa", Live, Logarithmic,
+     is_wall ? "At 0 it is 1 GPa, or 100 times the modulus that is chosen for grains if that is more."
+             : "At 0 it is chosen, as soft as the scene's size, speed and load allow. Softer grains take longer steps, and "
+               "flow alike while their overlaps stay small.", {}, {is_hertz}},
+    {prefix + "poisson", "Poisson's ratio", 0.3, 0, 0.5, "", Live, Linear, "Sets the stiffness in shear.", {}, {is_hertz}}};
+}
+
+std::vector<Parameter> kind_parameters(int kind) {
+  const std::string prefix = kKindKeys.at(kind);
+  std::vector<Parameter> all = {
+    {prefix + "shape", "Shape", "sphere"s, 0, 0, "", OnRestart, Linear, "A sphere or a convex polyhedron.",
+     {"sphere", "tetrahedron", "cube", "octahedron", "dodecahedron", "icosahedron", "brick", "rock"}},
+    kind == 0 ? Parameter{prefix + "diameter", "Diameter", 0.0, 0, 100, "m", OnRestart, Logarithmic,
+                          "Of the sphere with a middling grain's volume. At 0 it is chosen from count and fill."}
+              : Parameter{prefix + "size", "Size", 1.0, 0.1, 10, "", OnRestart, Logarithmic, "As a multiple of the first kind's diameter."},
+    {prefix + "spread", "Size spread", 1.2, 1, 10, "", OnRestart, Logarithmic,
+     "The largest diameter over the smallest. Their logarithms are spread evenly by number."},
+    {prefix + "share", "Share", 1.0, 0.01, 100, "", OnRestart, Logarithmic, "Parts by volume, among the kinds.", {}, {{"kinds", {Index{2}, Index{3}}}}},
+    {prefix + "density", "Density", 2500.0, 10, 25000, "kg/m³", OnRestart, Logarithmic, "Of the solid."}};
+  for (Parameter& parameter : surface_parameters(prefix, false)) all.push_back(std::move(parameter));
+  all.push_back({prefix + "stiffness", "Stiffness", 0.0, 0, 1e15, "N/m", Live, Logarithmic,
+                 "Of the normal spring. The one in shear has 2/7 of it. At 0 it is chosen from the scene, and is at least 10 kN/m.", {}, {{"contact", {"linear"s}}}});
+  return all;
+}
+
+}  // namespace
+
+std::shared_ptr<const Schema> schema() {
+  const Condition has_outlet{"container", {"hopper"s, "slot"s}};
+  const Condition has_gate{"container", {"hopper"s, "slot"s, "column"s}};
+  const Condition has_inlet{"feed", {"pour"s, "fill"s, "recycle"s}};
+  auto schema = std::make_shared<Schema>();
+  schema->add_group("Container", {
+    {"container", "Container", "box"s, 0, 0, "", OnRestart, Linear,
+     "A hopper is round and a slot is a wedge. A column is a tube on a floor, and the tube is its gate. A table is a bare disc.",
+     {"box", "cylinder", "hopper", "slot", "drum", "column", "table", "chutes"}},
+    {"width", "Width", 0.2, 0.001, 1000, "m", OnRestart, Logarithmic, "Along x, or the diameter."},
+    {"depth", "Depth", 0.1, 0.001, 1000, "m", OnRestart, Logarithmic, "Along y.", {}, {{"container", {"box"s, "slot"s, "drum"s, "chutes"s}}}},
+    {"height", "Height", 0.3, 0.001, 1000, "m", OnRestart, Logarithmic, "From the floor or the outlet to the top."},
+    {"outlet", "Outlet", 0.05, 0.0001, 1000, "m", OnRestart, Logarithmic, "Its diameter, or the slot's width.", {}, {has_outlet}},
+    {"wall_angle", "Wall angle", 30.0, 5, 90, "°", OnRestart, Linear, "From the vertical. At 90 the bottom is flat.", {}, {has_outlet}},
+    {"periodic", "Periodic along", "none"s, 0, 0, "", OnRestart, Linear, "Those sides have no walls. Only a box can be periodic along x.",
+     {"none", "y", "xy"}, {{"container", {"box"s, "slot"s, "drum"s}}}},
+    {"gate.open", "Gate open", true, 0, 0, "", Live, Linear, "Grains that it closes on pass through it.", {}, {has_gate}},
+    {"gate.delay", "Gate delay", 0.0, 0, 1e4, "s", Live, Logarithmic, "It stays shut until this time.", {}, {has_gate}},
+    {"rough", "Rough base", 0.0, 0, 10, "diameters", Live, Linear,
+     "When this is set, grains whose centres lie within it of the floor are held still from then on.", {}, {{"container", {"box"s, "cylinder"s, "column"s, "table"s}}}},
+  });
+  std::vector<Parameter> meters = {
+    {"meter", "Discharge level", 0.0, -1000, 1000, "m", OnRestart, Linear, "Grains below this height count as discharged."}};
+  for (const std::string name : kMeterNames) {
+    const std::string label = "Meter "s + name.back();
+    meters.push_back({name + ".centre", label + " centre", Double3{}, -1e7, 1e7, "m", Live, Linear, "Of a box that measures the mass in it, and the flow through it."});
+    meters.push_back({name + ".size", label + " size", Double3{}, 0, 1000, "m", Live, Linear, "At 0 it is off."});
+  }
+  schema->add_group("Input", {
+    {"input.role", "The input is", "container"s, 0, 0, "", OnRestart, Linear,
+     "An input mesh is the container, or its hull is the shape of the first kind of grain.", {"container", "grain"}},
+    {"input.unit", "Its unit", "m"s, 0, 0, "", OnRestart, Linear, "Of a container's coordinates.", {"m", "cm", "mm", "in", "ft"}},
+    {"input.holds", "Grains go", "auto"s, 0, 0, "", OnRestart, Linear,
+     "Inside the space that a closed mesh encloses, or in from above a solid one. Auto goes by its shape.", {"auto", "inside", "above"}},
+    {"input.up", "Its top points to", "+z"s, 0, 0, "", OnRestart, Linear, "In the mesh's own axes.", {"+z", "-z", "+y", "-y", "+x", "-x"}},
+  });
+  schema->add_group("Feed", {
+    {"count", "Grains", Index{10000}, 1, 2e8, "", OnRestart, Logarithmic, "How many are inserted or, when they are recycled, kept present."},
+    {"fill", "Fill", 0.5, 0.01, 1, "", OnRestart, Linear, "The share of the container that they take up, if their diameter is chosen."},
+    {"feed", "Feed", "fill"s, 0, 0, "", OnRestart, Linear,
+     "Once: all at the start. Pour: all through the inlet. Fill: as many as fit at the start, and the rest through the inlet. "
+     "Recycle: likewise, and those that leave are replaced.", {"once", "pour", "fill", "recycle"}},
+    {"inlet.time", "Pouring time", 0.0, 0, 1e4, "s", Live, Logarithmic, "For the whole count. At 0 they come as fast as there is room.", {}, {has_inlet}},
+    {"inlet.speed", "Inlet speed", 0.3, 0, 50, "m/s", Live, Linear, "Downwards.", {}, {has_inlet}},
+    {"inlet.size", "Inlet size", Double3{}, 0, 1000, "m", Live, Linear, "Of its box. At 0 it suits the container.", {}, {has_inlet}},
+    {"inlet.shift", "Inlet shift", Double3{}, -1000, 1000, "m", Live, Linear, "From its usual place. It stays within the domain.", {}, {has_inlet}},
+    {"kinds", "Kinds of grain", Index{1}, 1, 3, "", OnRestart, Linear, "Each has its own shape, size and material."},
+  });
+  schema->add_group("Grains", kind_parameters(0));
+  schema->add_group("Second kind", kind_parameters(1), {{"kinds", {Index{2}, Index{3}}}});
+  schema->add_group("Third kind", kind_parameters(2), {{"kinds", {Index{3}}}});
+  schema->add_group("Walls", surface_parameters("wall.", true));
+  schema->add_group("Motion", {
+    {"rpm", "Rotation", 0.0, -600, 600, "rpm", Live, Linear, "Of the container about its axis.", {}, {}, "", false, false, std::pair(-60.0, 60.0)},
+    {"axis", "Axis", "auto"s, 0, 0, "", OnRestart, Linear, "Through its middle. Auto is y for a drum, and otherwise z.", {"auto", "x", "y", "z"}},
+    {"slide", "Sliding", Double3{}, -10, 10, "m/s", Live, Linear, "The container's velocity. The domain stays where it is."},
+    {"shake.amplitude", "Shaking", Double3{}, 0, 1, "m", Live, Logarithmic, "The amplitude along each axis."},
+    {"shake.frequency", "Frequency", 30.0, 0.1, 1000, "Hz", Live, Logarithmic, "Of the shaking."},
+    {"gravity", "Gravity", 9.81, 0, 100, "m/s²", Live, Linear, "Its strength."},
+    {"drag", "Drag", 0.0, 0, 1000, "1/s", Live, Logarithmic, "Of a still fluid. Grains sink at gravity over this."},
+    {"slope", "Slope", 0.0, -90, 90, "°", Live, Linear, "Tilts gravity from -z towards +x."},
+  });
+  schema->add_group("Flow meters", meters);
+  schema->add_group("Numerics", {
+    {"contact", "Contact law", "hertz"s, 0, 0, "", Live, Linear, "Hertz-Mindlin, or a linear spring and dashpot.", {"hertz", "linear"}},
+    {"least_young", "Softest grains", 5e6, 1e4, 1e12, "Pa", Live, Logarithmic, "A Young's modulus that is chosen is no lower than this.", {},
+     {{"contact", {"hertz"s}}}},
+    {"time_step", "Time step", 0.0, 0, 1, "s", Live, Logarithmic, "At 0 it follows the materials."},
+    {"orientations", "Follow the spheres' turns", true, 0, 0, "", OnRestart, Linear,
+     "Only exports use them, and they take time and memory. Those of polyhedra are always followed."},
+    {"chains", "Contacts shown from", 0.0, 0, 1e4, "grain weights", Live, Logarithmic,
+     "Weaker contacts are left out of the output 'contacts', which leaves the force chains."},
+  });
+  return schema;
+}
+// clang-format on
+
+}  // namespace dynascope::granular

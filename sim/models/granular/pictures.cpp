@@ -1,0 +1,81 @@
+#include "sim/models/granular/pictures.h"
+
+namespace dynascope::granular {
+namespace {
+
+using enum Quantity::Kind;
+using enum Quantity::On;
+
+std::vector<Quantity> grain_attributes() {
+  std::vector<Quantity> all = {{"speed", "Speed", "m/s", Magnitude, true},
+                               {"diameter", "Diameter", "m"},
+                               {"material", "Kind of grain"},
+                               {"layer", "Starting layer"},
+                               {"id", "Number", "", Category}};
+  for (const std::string axis : {"x", "y", "z"})
+    all.push_back({"velocity_" + axis, "Velocity along " + axis, "m/s", Signed, true});
+  for (const std::string axis : {"x", "y", "z"})
+    all.push_back({"spin_" + axis, "Spin about " + axis, "rad/s", Signed, true});
+  for (const std::string part : {"w", "x", "y", "z"})
+    all.push_back({"orientation_" + part, "Orientation, " + part, "", Signed});
+  return all;
+}
+
+}  // namespace
+
+const std::vector<Output>& outputs() {
+  static const std::vector<Output> all = {{Output::Type::Surface, {"grains", "Grains"}, grain_attributes(), true},
+                                          {Output::Type::Surface,
+                                           {"contacts", "Contacts"},
+                                           {{"normal_force", "Normal force", "N", Magnitude, false, Lines, true},
+                                            {"shear_force", "Shear force", "N", Magnitude, false, Lines, true},
+                                            {"first_id", "One grain", "", Category, false, Lines},
+                                            {"second_id", "The other", "", Category, false, Lines}}},
+                                          {Output::Type::Surface,
+                                           {"walls", "Walls"},
+                                           {{"pressure", "Wall pressure", "Pa", Magnitude, true, Triangles},
+                                            {"wear", "Wear", "J/m²", Magnitude, true, Triangles}}}};
+  return all;
+}
+
+Pictures::Pictures(Executor& executor)
+    : executor_(executor),
+      collector_(executor),
+      points_(executor),
+      particles_(executor),
+      links_(executor),
+      ends_(executor),
+      triangles_(executor),
+      columns_(executor) {}
+
+SurfaceView Pictures::grains(const Bed& bed, Index count) {
+  const Index present = bed.count();
+  for_each(executor_, present,
+           WriteGrains{bed.grains(), present, 8 / static_cast<float>(count), points_.resize(present),
+                       particles_.resize(present), columns_.resize(present * WriteGrains::Columns)});
+  return {.point_count = present,
+          .points = points_.data(),
+          .attributes = columns_of(columns_.data(), WriteGrains::Columns, present),
+          .particles = particles_.data(),
+          .bounds = bed.bounds().data(),
+          .bound_count = bed.bounds().size()};
+}
+
+SurfaceView Pictures::contacts(const Bed& bed, double min_force) {
+  collector_.collect(bed.pairs().count, EmitLinks{bed.grains(), bed.pairs(), static_cast<float>(min_force)}, links_);
+  const Index count = links_.count;
+  for_each(
+      executor_, count,
+      UnpackLinks{links_.data(), count, points_.resize(2 * count), ends_.resize(count), columns_.resize(4 * count)});
+  return {2 * count, count, 0, points_.data(), ends_.data(), nullptr, columns_of(columns_.data(), 4, count)};
+}
+
+SurfaceView Pictures::walls(const Bed& bed, const float* pressures) {
+  const Index count = bed.facet_count();
+  for_each(executor_, count,
+           WriteFacets{bed.walls(), bed.loads(), static_cast<float>(bed.wear_unit()), points_.resize(3 * count),
+                       triangles_.resize(count), columns_.resize(count)});
+  return {3 * count, 0, count, points_.data(), nullptr, triangles_.data(), {pressures, columns_.data()}};
+}
+
+}  // namespace dynascope::granular

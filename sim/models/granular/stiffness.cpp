@@ -1,0 +1,57 @@
+#include "sim/models/granular/stiffness.h"
+
+#include <algorithm>
+#include <numbers>
+
+#include "sim/models/granular/granular.h"
+#include "sim/models/granular/plan.h"
+
+namespace dynascope::granular {
+namespace {
+
+using std::numbers::pi;
+
+// Of a grain's radius, at the hardest impact. Passing through a wall then takes 20 times as much energy.
+constexpr double kDeepestOverlap = 0.3;
+// The same under cohesion alone.
+constexpr double kStickingOverlap = 0.05;
+
+// Of a grain that falls the whole domain from the inlet, and that the fastest wall throws. Its energy also bounds the
+// load, since the pressure at the foot of a full container is less than density x gravity x height.
+double top_speed_squared(const Settings& settings, const BedSetup& bed) {
+  const Double3 size = bed.high - bed.low;
+  const Double3 gravity = gravity_of(settings);
+  double fall = 0;
+  // Grains on an endless slope reach about the speed of a fall down ten of its lengths.
+  for (int axis = 0; axis < 3; ++axis)
+    fall += 2 * std::abs(gravity[axis]) * size[axis] * (bed.is_periodic[axis] != 0 ? 10 : 1);
+  const double wall = std::abs(settings.number("rpm")) * pi / 30 * length(size) / 2 + length(settings.vector("slide")) +
+                      2 * pi * settings.number("shake.frequency") * length(settings.vector("shake.amplitude"));
+  const double inlet = settings.word("feed") == "once" ? 0 : settings.number("inlet.speed");
+  return fall + inlet * inlet + 4 * wall * wall;
+}
+
+}  // namespace
+
+Stiffness chosen_stiffness(const Settings& settings, const BedSetup& bed) {
+  double density = 0;
+  double flatness = 1;
+  double cohesion = settings.number("wall.cohesion");
+  for (std::size_t kind = 0; kind < bed.shapes.size(); ++kind) {
+    density = std::max(density, bed.densities[kind]);
+    flatness = std::max(flatness, bed.shapes[kind].round_radius() / bed.shapes[kind].inner_radius);
+    cohesion = std::max(cohesion, settings.number(std::string(kKindKeys.at(kind)) + "cohesion"));
+  }
+  // A small grain may be caught between a large one and a wall. That is rare, and so may use up a part of the margin.
+  const double crushing = std::max(std::pow(bed.largest / bed.smallest, 3) / 8, 1.0);
+  const double pressure = crushing * density * top_speed_squared(settings, bed);
+  const double overlap = kDeepestOverlap / flatness;
+  // By Hertz's theory, a sphere sinks into a wall by (5 pi density speed^2 / 4 E)^(2/5) of its radius.
+  const double young = std::max({settings.number("least_young"), 1.25 * pi * pressure / std::pow(overlap, 2.5),
+                                 1.5 * pi * cohesion / std::sqrt(kStickingOverlap)});
+  const double spring = std::max({1e4, 4 * pi / 3 * pressure * bed.smallest / (overlap * overlap),
+                                  pi * cohesion * bed.largest / kStickingOverlap});
+  return {young, spring};
+}
+
+}  // namespace dynascope::granular

@@ -1,0 +1,16 @@
+// How stiff grains must be for a scene, so that none is pushed through a wall.
+#pragma once
+
+#include "kernels/granular/bed.h"
+#include "sim/base/parameter.h"
+
+namespace dynascope::granular {
+
+struct Stiffness {
+  double young;       // for Hertz's law
+  double spring = 0;  // for the linear one
+};
+
+Stiffness chosen_stiffness(const Settings& settings, const BedSetup& bed);
+
+}  // namespace dynascope::granular

@@ -1,0 +1,100 @@
+// Everything that fixes a run, and how it is shown.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernels/core/clock.h"
+#include "sim/base/stroke.h"
+#include "sim/scene/view.h"
+
+namespace dynascope {
+
+// A live change, made after `step` steps: a parameter's new value or, with no key, a stroke.
+struct Edit {
+  Index step;
+  std::string key;
+  Value value;
+  std::optional<Stroke> stroke;
+
+  bool operator==(const Edit&) const = default;
+};
+
+// A point in a run: a count of steps, the first step at or past a time, or the step that finishes a result. With none
+// of them, it never comes.
+struct Moment {
+  std::optional<Index> steps;
+  std::optional<double> time;
+  bool finished = false;
+
+  [[nodiscard]] bool is_set() const { return steps || time || finished; }
+  // How many steps of the present size remain; 0 once it is reached.
+  [[nodiscard]] Index steps_from(const Clock& clock) const;
+  // The moment that lies this fraction of the way from `start` to here.
+  [[nodiscard]] Moment part_way(const Clock& start, double fraction) const;
+  bool operator==(const Moment&) const = default;
+};
+
+// Another history of edits from the same start.
+struct Branch {
+  std::string name;
+  Index steps = 0;  // how far it has been run
+  std::vector<Edit> edits;
+};
+
+constexpr std::size_t kMaxBranches = 26;
+
+// Settings that trade speed for detail. A scene's own values are the tier "standard".
+struct Quality {
+  std::string name;
+  std::vector<std::pair<std::string, Value>> values;
+};
+
+struct Scene {
+  explicit Scene(const SimulationType& simulation)
+      : type(&simulation), parameters(simulation.schema), view(simulation) {}
+
+  const SimulationType* type;
+  std::string title;
+  std::string description;
+  std::uint64_t seed = 1;
+  Settings parameters;  // at the start
+  std::optional<Input> input;
+  std::vector<Edit> edits;       // in order
+  std::string branch = "A";      // the name of that history
+  std::vector<Branch> branches;  // the others
+  Moment end;
+  std::optional<Index> opens_at;   // the step that a picture or an autosave shows
+  std::vector<Quality> qualities;  // coarsest first
+  View view;
+
+  // Up to and including `step`.
+  [[nodiscard]] Index edits_until(Index step) const;
+  [[nodiscard]] Settings parameters_after(Index edit_count) const;
+
+  // A fresh scene with no edits, which starts with the parameters that this one has at `step`.
+  [[nodiscard]] Scene from_step(Index step) const;
+
+  // Takes the type that goes with the parameters (see SimulationType::specialised), and fits the view to it.
+  void follow_parameters();
+
+  // These throw InputError and then change nothing.
+  void set_input(const Path& path);
+  // As set_input, but it leaves the parameters and the view alone.
+  void read_input(const Path& path);
+  void set_quality(std::string_view name);
+  // Takes a parameter's key or one that the view owns, and a value as --set has it. "probes.NAME.type" adds a probe,
+  // and likewise a layer.
+  void set(std::string_view key, std::string_view text);
+
+  // Makes another branch the scene's own history.
+  void take_branch(std::string_view name);
+  // Returns the value in its setting's type, if a film's key may hold it.
+  [[nodiscard]] Value checked_for_key(const std::string& key, const Value& value) const;
+
+  // The tier that these settings match; empty if none.
+  [[nodiscard]] std::string quality_of(const Settings& settings) const;
+};
+
+}  // namespace dynascope

@@ -1,0 +1,349 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "kernels/core/error.h"
+#include "sim/base/text.h"
+#include "sim/scene/curve_reader.h"
+#include "sim/scene/manifest.h"
+#include "sim/scene/migration.h"
+#include "sim/scene/registry.h"
+#include "sim/scene/scene_file.h"
+#include "sim/scene/toml_reader.h"
+
+namespace dynascope {
+namespace {
+
+constexpr std::size_t kMaxSceneBytes = 64'000'000;
+constexpr long kMaxDotsInALine = 200;  // the TOML parser recurses once per dotted key, without limit
+
+// Just past the comment or string that starts here.
+std::size_t end_of_quoted(std::string_view text, std::size_t start) {
+  if (text[start] == '#') return std::min(text.find('\n', start), text.size());
+  const std::string triple(3, text[start]);
+  const std::string_view closer = std::string_view(triple).substr(0, text.substr(start, 3) == triple ? 3 : 1);
+  std::size_t at = start + closer.size();
+  while (at < text.size() && !text.substr(at).starts_with(closer)) at += text[at] == '\\' && text[start] == '"' ? 2 : 1;
+  // A long string may end in quotes of its own.
+  at += closer.size();
+  while (closer.size() == 3 && at < text.size() && text[at] == text[start]) ++at;
+  return std::min(at, text.size());
+}
+
+void refuse_deep_keys(std::string_view text, const Path& source) {
+  long dots = 0;
+  for (std::size_t at = 0; at < text.size();) {
+    const char c = text[at];
+    at = c == '#' || c == '"' || c == '\'' ? end_of_quoted(text, at) : at + 1;
+    dots = c == '\n' || c == ',' ? 0 : dots + (c == '.' ? 1 : 0);
+    if (dots > kMaxDotsInALine) {
+      throw InputError(fmt::format("{}:{}: keys nest deeper than the limit of {}", source.string(),
+                                   1 + std::ranges::count(text.substr(0, at), '\n'), kMaxDotsInALine));
+    }
+  }
+}
+
+// A picture names its input with no folder. These are the places to look, in order: beside it, where the scene of the
+// run that drew it says, in the folders above it, and in the working folder.
+std::vector<Path> places_of_input(const Path& picture, const Path& name) {
+  const Path folder = std::filesystem::absolute(picture).lexically_normal().parent_path();
+  std::vector<Path> places = {folder / name};
+  for (const Path& results : {folder, folder.parent_path()}) {
+    try {
+      const Path file = Manifest::read(results).scene();
+      const std::string text = read_start(file, kMaxSceneBytes);
+      refuse_deep_keys(text, file);
+      const toml::table record = toml::parse(text);
+      if (const auto path = record["input"]["path"].value<std::string>()) places.push_back(results / *path);
+    } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): it is only a hint
+    }
+  }
+  for (Path above = folder; above.has_relative_path();) places.push_back((above = above.parent_path()) / name);
+  places.push_back(name);
+  return places;
+}
+
+class SceneReader : public TomlReader {
+ public:
+  SceneReader(const Path& source, std::shared_ptr<const std::string> embedded_input)
+      : source_(source), embedded_input_(std::move(embedded_input)) {}
+
+  Scene read(const toml::table& root) {
+    if (root.contains("format") && whole_number(root, "format") != kFormatVersion) {
+      throw InputError(fmt::format("format = {} is not known to this version, which reads format {}. Update Dynascope",
+                                   whole_number(root, "format"), kFormatVersion));
+    }
+    allow_only(root, {"format", "simulation", "title",   "description", "seed",  "pinned", "plotted", "input",
+                      "end",    "parameters", "quality", "view",        "brush", "layers", "edits",   "step",
+                      "branch", "branches",   "probes",  "plots",       "film",  "keys"});
+    Scene scene(find_simulation(text(root, "simulation")));
+    scene.title = root.contains("title") ? text(root, "title") : source_.stem().string();
+    if (root.contains("description")) scene.description = text(root, "description");
+    if (root.contains("seed")) scene.seed = whole_number(root, "seed");
+    if (root.contains("input")) read_input(table(root, "input"), scene);
+    if (scene.input && scene.type->input.adopt != nullptr) scene.type->input.adopt(scene);
+    if (root.contains("parameters"))
+      migrate(*scene.type, fill(scene.parameters, table(root, "parameters")), scene.input.has_value(),
+              scene.parameters);
+    const bool has_own_view = !scene.view.layers.empty();
+    scene.follow_parameters();
+    if (!has_own_view) scene.view = default_view(*scene.type);
+    if (root.contains("end")) scene.end = read_end(table(root, "end"), *scene.type);
+    if (root.contains("quality")) read_qualities(table(root, "quality"), scene);
+    if (root.contains("step")) scene.opens_at = whole_number(root, "step");
+    scene.edits = read_edits(root, scene);
+    read_branches(root, scene);
+    read_view(root, scene);
+    read_probes(root, scene);
+    read_plots(root, scene);
+    read_film(root, scene);
+    return scene;
+  }
+
+ private:
+  Moment read_end(const toml::table& end, const SimulationType& type) {
+    allow_only(end, {"steps", "time", "finished"});
+    if (end.size() != 1) throw InputError("[end] takes one of steps, time and finished");
+    if (end.contains("finished")) {
+      if (!required(end, "finished").value_or(false)) throw InputError("finished can only be true");
+      if (!type.finishes) throw InputError(type.name + " never finishes. Give steps or time");
+      return {.finished = true};
+    }
+    if (end.contains("steps")) return {.steps = whole_number(end, "steps")};
+    const double time = required(end, "time").value_or(-1.0);
+    if (!std::isfinite(time) || time < 0) throw InputError("time must be a number, 0 or more");
+    return {.time = time};
+  }
+
+  void read_qualities(const toml::table& tiers, Scene& scene) {
+    const std::vector<std::string> names = {"low", "standard", "high", "ultra"};
+    allow_only(tiers, names);
+    for (const std::string& name : names) {
+      if (!tiers.contains(name)) continue;
+      Settings settings = scene.parameters;
+      Quality& quality = scene.qualities.emplace_back(Quality{name});
+      for (const std::string& key : fill(settings, table(tiers, name))) quality.values.emplace_back(key, settings[key]);
+    }
+  }
+
+  Stroke read_stroke(const toml::table& edit, const SimulationType& type) {
+    allow_only(edit, {"step", "paint", "value", "radius", "points"});
+    Stroke stroke{text(edit, "paint"), number(edit, "value"), number(edit, "radius")};
+    const toml::array* points = required(edit, "points").as_array();
+    if (points == nullptr) throw InputError("points must be a list, such as [[0.5, 0.5, 0]]");
+    for (const toml::node& point : *points) {
+      const toml::array* coordinates = point.as_array();
+      if (coordinates == nullptr || coordinates->empty() || coordinates->size() > 3 ||
+          !std::all_of(coordinates->begin(), coordinates->end(), std::mem_fn(&toml::node::is_number))) {
+        throw InputError("each of the points must be one to three numbers, such as [0.5, 0.5, 0]");
+      }
+      Double3& added = stroke.points.emplace_back();
+      for (int axis = 0; axis < std::ssize(*coordinates); ++axis) added[axis] = (*coordinates)[axis].value_or(0.0);
+    }
+    visit(edit);
+    stroke.check(type.brush.targets);
+    return stroke;
+  }
+
+  std::vector<Edit> read_edits(const toml::table& parent, const Scene& scene) {
+    std::vector<Edit> edits;
+    Settings settings = scene.parameters;
+    for (const toml::table* edit : tables(parent, "edits", kMaxSceneBytes)) {
+      const Index step = whole_number(*edit, "step");
+      if (!edits.empty() && step < edits.back().step) {
+        throw InputError(fmt::format("step = {} comes after step {}. Put the edits in order", step, edits.back().step));
+      }
+      if (edit->contains("paint") || edit->contains("points")) {
+        edits.push_back({.step = step, .stroke = read_stroke(*edit, *scene.type)});
+        continue;
+      }
+      allow_only(*edit, {"step", "key", "value"});
+      const std::string key = text(*edit, "key");
+      const Settings before = settings;
+      const bool is_live = settings.schema()[key].applies == Applies::Live;
+      if (is_live) settings.set(key, value_of(key, required(*edit, "value")));
+      if (scene.type->restarts(before, key, settings)) {
+        throw InputError(key + (is_live ? " cannot change in this way" : " cannot change") +
+                         " during a run. Set it under [parameters]");
+      }
+      edits.push_back({step, key, before.schema()[key].checked(value_of(key, *edit->get("value")))});
+    }
+    return edits;
+  }
+
+  void read_branches(const toml::table& root, Scene& scene) {
+    const auto name_in = [&](const toml::table& parent, const std::string& key) {
+      std::string name = text(parent, key);
+      if (name.empty() || name.size() > 40 || plain_text(name) != name)
+        throw InputError("a branch's name must be one line of 1 to 40 letters");
+      return name;
+    };
+    if (root.contains("branch")) scene.branch = name_in(root, "branch");
+    for (const toml::table* branch : tables(root, "branches", kMaxBranches - 1)) {
+      allow_only(*branch, {"name", "steps", "edits"});
+      const std::string name = name_in(*branch, "name");
+      if (name == scene.branch || std::ranges::count(scene.branches, name, &Branch::name) > 0)
+        throw InputError(fmt::format("two branches are named {}. Rename one", quote(name)));
+      scene.branches.push_back(
+          {name, branch->contains("steps") ? whole_number(*branch, "steps") : 0, read_edits(*branch, scene)});
+    }
+  }
+
+  void read_probes(const toml::table& root, Scene& scene) {
+    if (!root.contains("probes")) return;
+    const toml::table& probes = table(root, "probes");
+    if (probes.size() > kMaxProbes) throw InputError(fmt::format("there are more than {} probes", kMaxProbes));
+    for (const auto& [name, node] : entries_of(probes)) {
+      const toml::table& settings = table(probes, name);
+      Probe probe = make_probe(*scene.type, name, lower_case(text(settings, "type")));
+      fill(probe.settings, settings, "type");
+      scene.view.probes.push_back(std::move(probe));
+    }
+  }
+
+  std::vector<Reference> read_references(const toml::table& entry, const std::string& plot, const Scene& scene) {
+    allow_only(entry, {"path", "label", "points"});
+    if (entry.contains("path")) return read_curves(source_.parent_path() / text(entry, "path"), plot, scene.type);
+    Reference reference{plot, entry.contains("label") ? text(entry, "label") : "Reference"};
+    const toml::array* points = required(entry, "points").as_array();
+    for (std::size_t i = 0; points != nullptr && i < points->size(); ++i) {
+      const toml::node_view point((*points)[i]);
+      reference.points.emplace_back(point[0].value_or(kUndefined), point[1].value_or(kUndefined));
+    }
+    const auto is_finite = [](const auto& point) { return std::isfinite(point.first) && std::isfinite(point.second); };
+    if (reference.points.empty() || reference.points.size() > kMaxCurvePoints ||
+        !std::ranges::all_of(reference.points, is_finite))
+      throw InputError(
+          fmt::format("points must be 1 to {} pairs of numbers, such as [[0, 1.5], [1, 2]]", kMaxCurvePoints));
+    return {reference};
+  }
+
+  void read_plots(const toml::table& root, Scene& scene) {
+    if (!root.contains("plots")) return;
+    for (const auto& [name, node] : entries_of(table(root, "plots"))) {
+      const toml::table& settings = table(table(root, "plots"), name);
+      PlotStyle& style = scene.view.plot(*scene.type, name);
+      fill(style.settings, settings, "references");
+      for (const toml::table* entry : tables(settings, "references", kMaxCurves))
+        add_references(style, read_references(*entry, name, scene));
+    }
+  }
+
+  void read_film(const toml::table& root, Scene& scene) {
+    if (root.contains("film")) fill(scene.view.film, table(root, "film"));
+    std::vector<KeyFrame> keys;
+    for (const toml::table* entry : tables(root, "keys", kMaxKeys)) {
+      KeyFrame key{number(*entry, "time")};
+      if (!std::isfinite(key.time) || (!keys.empty() && key.time <= keys.back().time))
+        throw InputError(fmt::format("time = {} is not later than the key before. Put the keys in order", key.time));
+      Entries flat;
+      flatten(*entry, "", flat);
+      for (const auto& [name, node] : flat) {
+        visit(*node);
+        if (name != "time") key.values.emplace_back(name, scene.checked_for_key(name, value_of(name, *node)));
+      }
+      keys.push_back(key);
+    }
+    scene.view.keys = keys;
+  }
+
+  std::vector<std::string> names(const toml::table& root, const std::string& key,
+                                 const std::vector<std::string>& known) {
+    std::vector<std::string> found;
+    if (!root.contains(key)) return found;
+    const toml::array* list = required(root, key).as_array();
+    if (list == nullptr) throw InputError(key + " must be a list of names");
+    for (const toml::node& node : *list) {
+      const std::string& name = found.emplace_back(node.value_or(std::string()));
+      if (std::ranges::count(known, name) == 0) {
+        throw InputError(fmt::format("{} cannot list {}. {}", key, quote(name), suggest(name, known)));
+      }
+    }
+    return found;
+  }
+
+  void read_view(const toml::table& root, Scene& scene) {
+    std::vector<std::string> known;
+    for (const Parameter& parameter : scene.parameters.schema().parameters()) {
+      if (parameter.applies == Applies::Live && !parameter.is_text) known.push_back(parameter.key);
+    }
+    scene.view.pinned = names(root, "pinned", known);
+    known.resize(scene.type->metrics.size());
+    std::ranges::transform(scene.type->metrics, known.begin(), &Quantity::name);
+    scene.view.plotted = root.contains("plotted") ? names(root, "plotted", known) : std::vector{known.front()};
+    if (root.contains("view")) fill(scene.view.settings, table(root, "view"));
+    if (root.contains("brush")) fill(scene.view.brush, table(root, "brush"));
+    if (!root.contains("layers")) return;
+    scene.view.layers.clear();
+    const toml::table& layers = table(root, "layers");
+    if (layers.size() > kMaxLayers) throw InputError(fmt::format("there are more than {} layers", kMaxLayers));
+    for (const auto& [name, node] : entries_of(layers)) {
+      const toml::table& settings = table(layers, name);
+      Layer layer = make_layer(*scene.type, name, lower_case(text(settings, "type")));
+      fill(layer.settings, settings, "type");
+      scene.view.layers.push_back(std::move(layer));
+    }
+  }
+
+  Input find_input(const Path& name, const std::string& hash, Scene& scene) const {
+    for (const Path& place : places_of_input(source_, name)) {
+      try {
+        scene.read_input(place);
+        if (scene.input && scene.input->hash == hash) return *scene.input;
+      } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): it may be in the next place
+      }
+    }
+    throw InputError(fmt::format("this picture needs its input, {}, as it was when it was drawn. Put that beside it",
+                                 name.string()));
+  }
+
+  void read_input(const toml::table& input, Scene& scene) {
+    allow_only(input, {"path", "hash"});
+    const Path path = source_.parent_path() / text(input, "path");
+    Input read{std::filesystem::absolute(path).lexically_normal(), "", embedded_input_};
+    if (embedded_input_) {
+      read.hash = hash_bytes(*embedded_input_);
+    } else if (extension_of(source_) == ".png") {
+      read = find_input(text(input, "path"), lower_case(text(input, "hash")), scene);
+    } else {
+      scene.read_input(path);
+      read = scene.input.value_or(read);
+    }
+    if (input.contains("hash") && lower_case(text(input, "hash")) != read.hash) {
+      throw InputError(path.string() +
+                       " has changed since this scene was saved. Restore it, or delete this line to use it as it is");
+    }
+    scene.input = read;
+  }
+
+  const Path& source_;
+  std::shared_ptr<const std::string> embedded_input_;
+};
+
+}  // namespace
+
+Scene parse_scene(std::string_view text, const Path& source, std::shared_ptr<const std::string> embedded_input) {
+  refuse_deep_keys(text, source);
+  SceneReader reader(source, std::move(embedded_input));
+  try {
+    return reader.read(toml::parse(text));
+  } catch (const toml::parse_error& error) {
+    throw InputError(fmt::format("{}:{}: this is not a valid scene (TOML): {}", source.string(),
+                                 error.source().begin.line, error.description()));
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}:{}: {}", source.string(), reader.line(), error.what()));
+  }
+}
+
+std::optional<Scene> scene_in_picture(const Path& path) {
+  PngMetadata found = read_png_metadata(path);
+  if (found.scene.empty()) return std::nullopt;
+  return parse_scene(found.scene, path,
+                     found.input.empty() ? nullptr : std::make_shared<const std::string>(std::move(found.input)));
+}
+
+Scene read_scene(const Path& path, std::shared_ptr<const std::string> embedded_input) {
+  return parse_scene(as_utf8(read_file(path, kMaxSceneBytes)), path, std::move(embedded_input));
+}
+
+}  // namespace dynascope

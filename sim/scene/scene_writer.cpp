@@ -1,0 +1,157 @@
+#include <fmt/format.h>
+
+#include "kernels/core/error.h"
+#include "sim/scene/scene_file.h"
+
+namespace dynascope {
+namespace {
+
+void append_settings(std::string& out, const Settings& settings) {
+  for (const Parameter& parameter : settings.schema().parameters()) {
+    if (parameter.is_declared) continue;
+    out += fmt::format("{} = {}{}{}\n", parameter.key, to_toml(settings[parameter.key]),
+                       parameter.unit.empty() ? "" : "  # ", parameter.unit);
+  }
+}
+
+void append_edit(std::string& out, const Edit& edit, const char* list) {
+  out += fmt::format("\n[[{}]]\nstep = {}\n", list, edit.step);
+  if (!edit.stroke) {
+    out += fmt::format("key = {}\nvalue = {}\n", to_toml(edit.key), to_toml(edit.value));
+    return;
+  }
+  const Stroke& stroke = *edit.stroke;
+  std::string points;
+  for (const Double3& point : stroke.points) points += (points.empty() ? "" : ", ") + to_toml(point);
+  out += fmt::format("paint = {}\nvalue = {}\nradius = {}\npoints = [{}]\n", to_toml(stroke.target),
+                     to_toml(stroke.value), to_toml(stroke.radius), points);
+}
+
+std::string name_list(const std::vector<std::string>& names) {
+  std::string list;
+  for (const std::string& name : names) list += (list.empty() ? "" : ", ") + to_toml(name);
+  return "[" + list + "]";
+}
+
+std::string toml_key(const std::string& name) {
+  const bool is_bare =
+      !name.empty() && name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") == std::string::npos;
+  return is_bare ? name : to_toml(name);
+}
+
+void append_layers(std::string& out, const char* table, const std::vector<Layer>& layers) {
+  for (const Layer& layer : layers) {
+    out += fmt::format("\n[{}.{}]\ntype = {}\n", table, toml_key(layer.name), to_toml(layer.type));
+    append_settings(out, layer.settings);
+  }
+}
+
+void append_plots(std::string& out, const Scene& scene) {
+  for (const std::string& name : scene.view.plot_names(*scene.type)) {
+    const auto found = scene.view.plots.find(name);
+    if (found == scene.view.plots.end()) continue;
+    out += fmt::format("\n[plots.{}]\n", toml_key(name));
+    append_settings(out, found->second.settings);
+    for (const Reference& reference : found->second.references) {
+      out +=
+          fmt::format("\n[[plots.{}.references]]\nlabel = {}\npoints = [", toml_key(name), to_toml(reference.source));
+      for (const auto& [x, y] : reference.points) out += fmt::format("[{}, {}], ", to_toml(x), to_toml(y));
+      out += "]\n";
+    }
+  }
+}
+
+void append_film(std::string& out, const Scene& scene) {
+  out += "\n[film]\n";
+  append_settings(out, scene.view.film);
+  for (const KeyFrame& key : scene.view.keys) {
+    out += fmt::format("\n[[keys]]\ntime = {}\n", to_toml(key.time));
+    for (const auto& [name, value] : key.values) {
+      try {
+        const bool is_bare = name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-.") == std::string::npos;
+        out += fmt::format("{} = {}\n", is_bare ? name : to_toml(name), to_toml(scene.checked_for_key(name, value)));
+      } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): what it names has gone
+      }
+    }
+  }
+}
+
+bool is_unchanged(const SimulationType& type, const Input& input) {
+  try {
+    const InputKind* kind = type.input.kind_of(input.path);
+    return kind != nullptr && kind->read(input.path, input.bytes->size()) == *input.bytes;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+std::string format_scene(const Scene& scene, const Path& folder) {
+  std::string out =
+      fmt::format("format = {}\nsimulation = {}\ntitle = {}\ndescription = {}\nseed = {}\n", kFormatVersion,
+                  to_toml(scene.type->name), to_toml(scene.title), to_toml(scene.description), scene.seed);
+  std::vector<std::string> pinned = scene.view.pinned;
+  std::erase_if(pinned, [&](const std::string& key) { return !scene.parameters.schema().has(key); });
+  out += fmt::format("pinned = {}\nplotted = {}\n", name_list(pinned), name_list(scene.view.plotted));
+  if (scene.opens_at) out += fmt::format("step = {}\n", *scene.opens_at);
+  if (!scene.branches.empty()) out += fmt::format("branch = {}\n", to_toml(scene.branch));
+  if (scene.input) {
+    const Path& path = scene.input->path;
+    const Path relative = path.is_relative() ? path : std::filesystem::proximate(path, folder.empty() ? "." : folder);
+    out += fmt::format("\n[input]\npath = {}\nhash = {}\n", to_toml(relative.string()), to_toml(scene.input->hash));
+  }
+  if (scene.end.steps) {
+    out += fmt::format("\n[end]\nsteps = {}\n", *scene.end.steps);
+  } else if (scene.end.finished) {
+    out += "\n[end]\nfinished = true\n";
+  } else if (scene.end.time) {
+    out += fmt::format("\n[end]\ntime = {}{}{}\n", to_toml(*scene.end.time),
+                       scene.type->time_unit.empty() ? "" : "  # ", scene.type->time_unit);
+  }
+  out += "\n[parameters]\n";
+  append_settings(out, scene.parameters);
+  for (const Quality& quality : scene.qualities) {
+    out += fmt::format("\n[quality.{}]\n", quality.name);
+    for (const auto& [key, value] : quality.values) {
+      if (scene.parameters.schema().has(key)) out += fmt::format("{} = {}\n", key, to_toml(value));
+    }
+  }
+  out += "\n[view]\n";
+  append_settings(out, scene.view.settings);
+  if (!scene.type->brush.targets.empty()) out += "\n[brush]\n";
+  append_settings(out, scene.view.brush);
+  if (scene.view.layers.empty()) out += "\n[layers]\n";
+  append_layers(out, "layers", scene.view.layers);
+  append_layers(out, "probes", scene.view.probes);
+  append_plots(out, scene);
+  append_film(out, scene);
+  for (const Edit& edit : scene.edits) append_edit(out, edit, "edits");
+  for (const Branch& branch : scene.branches) {
+    out += fmt::format("\n[[branches]]\nname = {}\nsteps = {}\n", to_toml(branch.name), branch.steps);
+    for (const Edit& edit : branch.edits) append_edit(out, edit, "branches.edits");
+  }
+  return out;
+}
+
+PngMetadata png_metadata_of(Scene scene, Index step, const Path& folder, std::size_t max_input_bytes) {
+  scene.opens_at = step;
+  scene.branches.clear();
+  const bool takes_input = scene.input && scene.input->bytes->size() <= max_input_bytes;
+  // A picture gets published, so it does not say where its input was kept.
+  if (scene.input) scene.input->path = scene.input->path.filename();
+  return {format_scene(scene, folder), takes_input ? *scene.input->bytes : ""};
+}
+
+void write_scene(Scene scene, const Path& path) {
+  if (scene.input && !is_unchanged(*scene.type, *scene.input)) {
+    Input& input = *scene.input;
+    input.path = path.parent_path() /
+                 fmt::format("{}-{}{}", input.path.stem().string(), input.hash.substr(0, 8),
+                             holds_frames(*input.bytes) ? kFramesExtension : input.path.extension().string());
+    write_file(input.path, *input.bytes);
+  }
+  write_file(path, format_scene(scene, path.parent_path()));
+}
+
+}  // namespace dynascope

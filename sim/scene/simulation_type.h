@@ -1,0 +1,71 @@
+// What a simulation declares: its parameters, results and files. Scenes, forms and views are built from this alone.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "sim/base/outputs.h"
+#include "sim/base/parameter.h"
+#include "sim/scene/input.h"
+#include "sim/scene/reference.h"
+
+namespace dynascope {
+
+// See sim/engine/simulation.h. Nothing in this layer looks inside it.
+struct SimulationFactory;
+
+struct Brush {
+  std::vector<std::string> targets;  // none if there is no brush
+  std::string value_help;            // empty if the value is not used
+  // Null, or whether strokes lie in the x-y plane however the scene is seen.
+  bool (*is_in_plan)(const Settings&) = nullptr;
+};
+
+// Keys that were added after the first release, with the values that give what it gave (see migration.h).
+struct AddedKeys {
+  Changes reading;  // these apply only with an input
+  Changes physics;
+};
+
+struct SimulationType {
+  std::string name;
+  std::string time_unit;
+  std::string length_unit;
+  std::shared_ptr<const Schema> schema;
+  std::vector<Quantity> metrics;
+  std::vector<Output> outputs;
+  InputRules input;
+  AddedKeys added_keys;
+  Brush brush;
+  // The flag that turns its parameter axes on.
+  std::string map_key;
+  // The field that is 0 where there is no domain to draw.
+  std::string mask_output;
+  // Of its fields, where the type fixes that (see specialised); otherwise 0.
+  int dimensions = 0;
+  // Whether it works towards a result, and says so by its clock.
+  bool finishes = false;
+  // Whether a step is so long that probes sample every one, unless told otherwise.
+  bool has_long_steps = false;
+  const SimulationFactory* factory = nullptr;
+
+  // Where the metrics and outputs depend on the parameters: the type that has the right ones. It lives for ever.
+  const SimulationType& (*specialised)(const Settings&) = nullptr;
+  // Where that depends on the value: whether a change of a live parameter needs a new run after all.
+  bool (*needs_restart)(const Settings& before, const Settings& after) = nullptr;
+
+  [[nodiscard]] bool restarts(const Settings& before, const std::string& key, const Settings& after) const {
+    return before.schema()[key].applies != Applies::Live || (needs_restart != nullptr && needs_restart(before, after));
+  }
+
+  // Null if there is none.
+  [[nodiscard]] const Output* find_output(std::string_view output) const {
+    for (const Output& candidate : outputs) {
+      if (candidate.quantity.name == output) return &candidate;
+    }
+    return nullptr;
+  }
+};
+
+}  // namespace dynascope
