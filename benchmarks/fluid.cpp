@@ -17,7 +17,7 @@ using Measurements = std::vector<Measurement>;
 // The rate comes first.
 Measurements measure(Executor& executor, const Scene& scene, int windows = 7) {
   const double bandwidth = copy_bandwidth(executor);
-  const Grid grid = Domain(scene.parameters).grid;
+  const LatticeGrid grid = Domain(scene.parameters).grid;
   const auto cells = static_cast<double>(cell_count(grid.cells));
   const Storage storage = storage_of(scene.parameters);
   const double bytes_moved = 2 * values_per_cell(storage, grid.dimensions) * value_bytes(storage);
@@ -58,7 +58,7 @@ Measurements voxelise(Executor& executor) {
       preset_with("fluid/wind-tunnel", {{"size", Double3{1, 1, 1}}, {"resolution", Index{512}}, {"body.length", 0.8}})
           .parameters;
   const Domain domain(settings);
-  const Shape shape = Body(std::move(mesh), settings, domain).shape();
+  const mesh::Shape shape = Body(std::move(mesh), settings, domain).shape();
   const Pose middle{{}, domain.in_cells(domain.size() * 0.5)};
   std::vector<double> first(5);
   std::vector<double> again(5);

@@ -20,7 +20,6 @@ add_library(
   fluid/flow_rows.cpp
   fluid/lattice.cpp
   fluid/moment_step_cpu.cpp
-  fluid/obstacle.cpp
   fluid/population_step_cpu.cpp
   fluid/pore_lattice.cpp
   fluid/scalar.cpp
@@ -40,6 +39,7 @@ add_library(
   graph/chains.cpp
   graph/kirchhoff.cpp
   linalg/multigrid.cpp
+  mesh/voxeliser.cpp
   neural_gas/cloud.cpp
   neural_gas/compete_cpu.cpp
   neural_gas/gas.cpp
@@ -102,6 +102,7 @@ if(DYNASCOPE_WITH_CUDA)
             granular/sphere_step.cu
             graph/graph.cu
             linalg/multigrid.cu
+            mesh/mesh.cu
             neural_gas/neural_gas.cu
             reaction/cuda_pass.cpp
             reaction/reaction.cu

@@ -3,7 +3,6 @@
 
 #include <cfloat>
 
-#include "kernels/fluid/voxel_kernels.h"
 #include "kernels/fluid/wall_kernels.h"
 
 namespace dynascope::fluid {

@@ -8,16 +8,6 @@
 
 namespace dynascope {
 
-CUDA_REDUCE(fluid::SnapVertices);
-CUDA_COLLECT(fluid::ListTiles);
-CUDA_FOR_EACH(fluid::FindCrossings);
-CUDA_FOR_EACH(fluid::ShadeFace);
-CUDA_FOR_EACH(fluid::AdmitAir);
-CUDA_REDUCE(fluid::AlternateDepths);
-CUDA_REDUCE(fluid::SpreadAir);
-CUDA_REDUCE_CELLS(fluid::AddDrawing);
-CUDA_FOR_EACH_CELL(fluid::CutRoundSolids);
-
 CUDA_COLLECT(fluid::ListWallCells);
 CUDA_COLLECT(fluid::ListLinks);
 CUDA_FOR_EACH(fluid::MeasureLinks);

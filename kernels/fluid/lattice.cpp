@@ -43,7 +43,7 @@ Buffer<char> values_for(Executor& executor, const Flow& flow, const Slab& own) {
 
 }  // namespace
 
-Lattice::Lattice(Executor& executor, const Grid& grid, Storage storage)
+Lattice::Lattice(Executor& executor, const LatticeGrid& grid, Storage storage)
     : executor_(executor),
       grid_(grid),
       own_(own_slab(executor, grid.cells, grid.dimensions - 1)),
@@ -56,7 +56,7 @@ Lattice::Lattice(Executor& executor, const Grid& grid, Storage storage)
   if (keeps_moments(storage)) other_values_ = values_.data() + values_.size() / 2;
 }
 
-double Lattice::bytes_needed(const Grid& grid, Storage storage) {
+double Lattice::bytes_needed(const LatticeGrid& grid, Storage storage) {
   constexpr double kPerFaceCell = sizeof(WallCell) + sizeof(Index) + 5 * (sizeof(Link) + 3 * sizeof(float));
   const auto count = static_cast<double>(cell_count(grid.cells));
   double face_cells = 0;
@@ -89,14 +89,14 @@ Drive Lattice::drive() const {
 void Lattice::place_body(const Pose& pose) {
   pose_ = pose;
   still_solids();
-  walls_.place(pose_, drawing_);
+  walls_.place(pose_, mask_);
   still_solids();
 }
 
 void Lattice::move_body(const Pose& pose) {
   pose_ = pose;
   share_halo();
-  walls_.move(pose_, drawing_, flow_);
+  walls_.move(pose_, mask_, flow_);
 }
 
 void Lattice::draw(std::span<const Capsule> capsules, bool solid) {
@@ -104,9 +104,9 @@ void Lattice::draw(std::span<const Capsule> capsules, bool solid) {
     const CellBox box = capsule.within(cells());
     if (cell_count(box.cells) == 0 || (!solid && drawn() == nullptr)) continue;
     const Int3 last = box.corner + box.cells - Int3{1, 1, 1};
-    if (drawn() == nullptr) drawing_ = {nullptr, box.corner, last};
+    if (drawn() == nullptr) mask_ = {nullptr, box.corner, last};
     drawn_.grow_to(cell_count(cells()));
-    drawing_ = {drawn(), lower_corner(drawing_.low, box.corner), upper_corner(drawing_.high, last)};
+    mask_ = {drawn(), lower_corner(mask_.low, box.corner), upper_corner(mask_.high, last)};
     for_each_cell(executor_, box.cells,
                   PaintCapsule<float>{capsule, box.corner, cells(), solid ? 1.0F : 0.0F, drawn_.data(), nullptr});
   }
@@ -132,11 +132,11 @@ void Lattice::add_moments_to_halo() {
     halo_.add_both_ways(static_cast<char*>(flow_.values) + array.offset, array.cell_bytes, 1);
 }
 
-void Lattice::add_arrivals_to_halo(Layout layout, int direction, int way, int offset) {
+void Lattice::add_arrivals_to_halo(Layout layout, int direction, int sign, int offset) {
   const bool is_settled = layout == Layout::Settled;
   const Index bytes = value_bytes(flow_.storage);
   halo_.add(static_cast<char*>(flow_.values) + flow_.plane * bytes * (is_settled ? direction : opposite(direction)),
-            bytes, way, offset - (is_settled ? 0 : velocity_of(direction)[own_.axis]));
+            bytes, sign, offset - (is_settled ? 0 : velocity_of(direction)[own_.axis]));
 }
 
 void Lattice::share_halo() {
@@ -167,9 +167,9 @@ void Lattice::stream(Step step) {
   }
   for (const int layer : {own_.first, own_.past - 1}) step_layers(own_.part(layer, layer + 1));
   for (int d = 0; d < directions_in(grid_.dimensions); ++d) {
-    if (const int way = velocity_of(d)[own_.axis]; way != 0)
-      add_arrivals_to_halo(flow_.layout == Layout::Settled ? Layout::Departing : Layout::Settled, d, way,
-                           way > 0 ? 0 : -1);
+    if (const int sign = velocity_of(d)[own_.axis]; sign != 0)
+      add_arrivals_to_halo(flow_.layout == Layout::Settled ? Layout::Departing : Layout::Settled, d, sign,
+                           sign > 0 ? 0 : -1);
   }
   halo_.start();
   step_layers(own_.part(own_.first + 1, own_.past - 1));
@@ -197,12 +197,12 @@ void Lattice::list_drawing(StateVisitor& visitor) {
   if (count == 0) return;
   drawn_.grow_to(cell_count(cells()));
   visitor.array("drawn", drawn_.data(), drawn_.size());
-  Index low = cell_index(cells(), drawing_.low);
-  Index high = cell_index(cells(), drawing_.high);
+  Index low = cell_index(cells(), mask_.low);
+  Index high = cell_index(cells(), mask_.high);
   visitor.value("drawn_from", low);
   visitor.value("drawn_to", high);
-  drawing_ = {drawn(), cell_at(cells(), low), cell_at(cells(), high)};
-  if (visitor.overwrites()) walls_.place(pose_, drawing_);
+  mask_ = {drawn(), cell_at(cells(), low), cell_at(cells(), high)};
+  if (visitor.overwrites()) walls_.place(pose_, mask_);
 }
 
 void Lattice::settle() {

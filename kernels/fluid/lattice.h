@@ -14,10 +14,10 @@ namespace dynascope::fluid {
 class Lattice {
  public:
   // Starts at rest, with no body. The grid's z faces are periodic in 2D.
-  Lattice(Executor& executor, const Grid& grid, Storage storage = Storage::Fp32);
+  Lattice(Executor& executor, const LatticeGrid& grid, Storage storage = Storage::Fp32);
 
   // With no body.
-  static double bytes_needed(const Grid& grid, Storage storage);
+  static double bytes_needed(const LatticeGrid& grid, Storage storage);
 
   void start(Wind stream, float vortex);
   // The drive's pointers are the lattice's own affair.
@@ -27,12 +27,12 @@ class Lattice {
   void advance(Index steps);
   void list_state(StateVisitor& visitor);
 
-  void set_shape(const Shape& shape) { walls_.set_shape(shape); }
+  void set_shape(const mesh::Shape& shape) { walls_.set_shape(shape); }
   // At once. Cells that the body uncovers start at rest.
   void place_body(const Pose& pose);
   // By well under a cell.
   void move_body(const Pose& pose);
-  void set_motion(const Motion& motion) { walls_.set_motion(motion); }
+  void set_motion(const RigidVelocity<float>& motion) { walls_.set_motion(motion); }
   // Makes cells solid, or takes that back. The body stays as it is.
   void draw(std::span<const Capsule> capsules, bool solid);
 
@@ -41,7 +41,7 @@ class Lattice {
 
   [[nodiscard]] const Slab& own() const { return own_; }
   [[nodiscard]] Executor& executor() const { return executor_; }
-  [[nodiscard]] const Grid& grid() const { return grid_; }
+  [[nodiscard]] const LatticeGrid& grid() const { return grid_; }
   [[nodiscard]] Int3 cells() const { return grid_.cells; }
   [[nodiscard]] Index fluid_cells() const { return cell_count(cells()) - walls_.solid_cells(); }
   [[nodiscard]] const Walls& walls() const { return walls_; }
@@ -58,14 +58,14 @@ class Lattice {
   void stream(Step step);
   void add_moments_to_halo();
   // What arrives in the layer `offset` beyond each boundary.
-  void add_arrivals_to_halo(Layout layout, int direction, int way, int offset);
+  void add_arrivals_to_halo(Layout layout, int direction, int sign, int offset);
   void settle();
   void still_solids();
   void list_drawing(StateVisitor& visitor);
   void list_values(StateVisitor& visitor);
 
   Executor& executor_;
-  Grid grid_;
+  LatticeGrid grid_;
   Slab own_;
   Halo halo_;
   Flow flow_;
@@ -77,7 +77,7 @@ class Lattice {
   Walls walls_;
   Pose pose_;
   Buffer<float> drawn_;
-  Drawing drawing_;
+  mesh::SolidMask mask_;
   std::optional<Scalar> scalar_;
 };
 

@@ -6,8 +6,11 @@
 
 #include "kernels/core/collect.h"
 #include "kernels/fluid/stencil.h"
+#include "kernels/mesh/voxel_kernels.h"
 
 namespace dynascope::fluid {
+
+using mesh::Voxels;
 
 // What a cell meets along a cut link. Where a link leaves through two faces, the later kind wins: that keeps the mass
 // balance of the cells in a lid's corners.
@@ -49,8 +52,8 @@ struct Faces {
     UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       if (periodic(axis)) continue;
-      if (p[axis] == 0) cut |= heading(axis, -1);
-      if (p[axis] == cells[axis] - 1) cut |= heading(axis, 1);
+      if (p[axis] == 0) cut |= directions_towards(axis, -1);
+      if (p[axis] == cells[axis] - 1) cut |= directions_towards(axis, 1);
     }
     return cut;
   }
@@ -63,6 +66,25 @@ struct Faces {
       if (!periodic(axis) && (end < 0 || end == cells[axis])) link[axis] = 0;
     }
     return link;
+  }
+};
+
+struct LatticeGrid {
+  Int3 cells;
+  int dimensions;
+  Faces faces;
+
+  [[nodiscard]] mesh::VoxelGrid voxel_grid() const {
+    const auto passes_flow = [](Boundary face) {
+      return face == Boundary::Periodic || face == Boundary::Inlet || face == Boundary::Outlet;
+    };
+    mesh::VoxelGrid grid{cells, dimensions};
+    for (int axis = 0; axis < 3; ++axis) {
+      grid.is_periodic[axis] = faces.periodic(axis);
+      grid.is_open_low[axis] = passes_flow(faces.low[axis]);
+      grid.is_open_high[axis] = passes_flow(faces.high[axis]);
+    }
+    return grid;
   }
 };
 
@@ -120,7 +142,7 @@ struct WallList {
   Index own_count = count;
 
   [[nodiscard]] HOST_DEVICE Index link_of(Index cell, int direction) const {
-    return links.first(cell) + count_of(cells[cell].cut & (bit_of(direction) - 1));
+    return links.first(cell) + count_of(cells[cell].cut & (direction_bit(direction) - 1));
   }
 
   // -1 if the cell is not listed.
@@ -141,15 +163,6 @@ struct WallList {
     for (std::uint32_t rest = cells[cell].is_solid ? 0 : cells[cell].cut; rest != 0; rest &= rest - 1)
       work(lowest_bit(rest), link++);
   }
-};
-
-// Of the mesh, as one rigid piece.
-struct Motion {
-  Float3 centre;
-  Float3 velocity;
-  Float3 spin;
-
-  [[nodiscard]] HOST_DEVICE Float3 velocity_at(Float3 point) const { return velocity + cross(spin, point - centre); }
 };
 
 }  // namespace dynascope::fluid

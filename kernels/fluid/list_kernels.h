@@ -2,8 +2,8 @@
 #pragma once
 
 #include "kernels/core/slab.h"
+#include "kernels/fluid/links.h"
 #include "kernels/fluid/storage.h"
-#include "kernels/fluid/voxel_kernels.h"
 
 namespace dynascope::fluid {
 
@@ -12,7 +12,7 @@ struct ListWallCells {
   using Item = WallCell;
   enum class Which : std::uint8_t { InBox, Walled, Open };
   static constexpr int kPiece = 32;
-  Grid grid;
+  LatticeGrid grid;
   Voxels voxels;
   Which which;
   Boundary min_open;  // a cell is open if it touches no face of an earlier kind
@@ -43,18 +43,18 @@ struct ListWallCells {
       stride = past - 1;
     }
     for (; p.x < past; p.x += stride) {
-      if (!in_box && (voxels.holds(p) || is_open(p) != (which == Which::Open))) continue;
-      const std::uint32_t word = in_box ? voxels.word(p) : Voxels::kReached;
-      const std::uint32_t cut = (word | grid.faces.cuts(grid.cells, p)) & moving_in(grid.dimensions);
+      if (!in_box && (voxels.in_box(p) || is_open(p) != (which == Which::Open))) continue;
+      const std::uint32_t word = in_box ? voxels.word(p) : Voxels::kOutside;
+      const std::uint32_t cut = (word | grid.faces.cuts(grid.cells, p)) & moving_directions(grid.dimensions);
       const Vec3<std::uint16_t> at = p.as<std::uint16_t>();
-      if (cut != 0) emit(WallCell{at.x, at.y, at.z, (word & Voxels::kReached) == 0, false, cut});
+      if (cut != 0) emit(WallCell{at.x, at.y, at.z, (word & Voxels::kOutside) == 0, false, cut});
     }
   }
 };
 
 struct ListLinks {
   using Item = Link;
-  Grid grid;
+  LatticeGrid grid;
   Voxels voxels;
   const WallCell* cells;
 
@@ -62,13 +62,13 @@ struct ListLinks {
     const Int3 c = velocity_of(out);
     const Boundary face = grid.faces.crossed(grid.cells, p + c);
     if (face == Boundary::Periodic) {
-      const bool is_drawn = (voxels.at(wrapped(p + c, grid.cells)) & Voxels::kDrawn) != 0;
+      const bool is_drawn = (voxels.at(wrapped(p + c, grid.cells)) & Voxels::kMasked) != 0;
       return Link::to(Boundary::Body, is_drawn ? kDrawnBody : 0);
     }
     if (face != Boundary::Slip) return Link::to(face);
     // What slides along a face cannot pass a body that stands on it.
     const int along = direction_of(grid.faces.sliding_part(grid.cells, p, c));
-    return Link::to(along != 0 && has(voxels.at(p), along) ? Boundary::Wall : face);
+    return Link::to(along != 0 && has_direction(voxels.at(p), along) ? Boundary::Wall : face);
   }
 
   template <class Emit>
@@ -81,7 +81,7 @@ struct ListLinks {
 // Gives both ends of each crossed edge their nearest triangle.
 struct MeasureLinks {
   Int3 cells;
-  const Crossing* crossings;
+  const mesh::Crossing* crossings;
   WallList list;
 
   HOST_DEVICE void offer(Int3 p, int out, Link link) const {
@@ -90,7 +90,7 @@ struct MeasureLinks {
   }
 
   HOST_DEVICE void operator()(Index i) const {
-    const Crossing crossing = crossings[i];
+    const mesh::Crossing crossing = crossings[i];
     const Int3 p{crossing.x, crossing.y, crossing.z};
     offer(p, forward(crossing.edge), Link::to_body(crossing.body, crossing.fraction));
     offer(wrapped(p + velocity_of(forward(crossing.edge)), cells), backward(crossing.edge),
@@ -106,8 +106,8 @@ struct CarryOver {
 
   static HOST_DEVICE std::uint32_t near_walls(const WallList& list, Index cell) {
     std::uint32_t near = 0;
-    list.for_each_link(cell,
-                       [&](int out, Index at) { near |= list.links.items[at].fraction() < 0.5F ? bit_of(out) : 0; });
+    list.for_each_link(
+        cell, [&](int out, Index at) { near |= list.links.items[at].fraction() < 0.5F ? direction_bit(out) : 0; });
     return near;
   }
 
@@ -122,7 +122,7 @@ struct CarryOver {
     now.cells[i].is_fresh = before.cells[old].is_solid || (facing & is & ~was) != 0;
     if (now.cells[i].is_fresh) return;
     now.for_each_link(i, [&](int out, Index at) {
-      if (has(before.cells[old].cut, out)) now.held[at] = before.held[before.link_of(old, out)];
+      if (has_direction(before.cells[old].cut, out)) now.held[at] = before.held[before.link_of(old, out)];
     });
   }
 };
@@ -131,14 +131,14 @@ struct CarryOver {
 struct Refill {
   Flow flow;
   WallList list;
-  Motion motion;
+  RigidVelocity<float> motion;
 
   HOST_DEVICE void operator()(Index i) const {
     const WallCell cell = list.cells[list.first_own + i];
     if (!cell.is_fresh) return;
     CellState<float> mean;
     float total = 0;
-    for (std::uint32_t rest = ~cell.cut & moving_in(flow.dimensions); rest != 0; rest &= rest - 1) {
+    for (std::uint32_t rest = ~cell.cut & moving_directions(flow.dimensions); rest != 0; rest &= rest - 1) {
       const int direction = lowest_bit(rest);
       const Int3 neighbour = wrapped(cell.place() + velocity_of(direction), flow.cells);
       const Index listed = list.find(neighbour);
@@ -155,7 +155,7 @@ struct Refill {
       blend(mean.stress.xz, other.stress.xz);
       blend(mean.stress.yz, other.stress.yz);
     }
-    mean.velocity = motion.velocity_at(cell.place().as<float>());
+    mean.velocity = motion.at(cell.place().as<float>());
     flow.write(cell.place(), mean);
   }
 };

@@ -110,7 +110,7 @@ struct WriteSkin {
   static constexpr float kNear = 1.25F;
   FlowReader reader;
   Pose pose;
-  Motion motion;
+  RigidVelocity<float> motion;
   const Double3* vertices;
   const Float3* normals;
   Index count;
@@ -127,10 +127,10 @@ struct WriteSkin {
   }
 
   HOST_DEVICE void operator()(Index i) const {
-    const Double3 place = pose.turn * vertices[i] + pose.centre;
+    const Double3 place = pose.to_world(vertices[i]);
     points[i] = (place + Double3{0.5, 0.5, 0.5}) * spacing;
     Float3 point = place.as<float>();
-    Float3 normal = pose.turn.as<float>() * normals[i];
+    Float3 normal = pose.rotation.as<float>() * normals[i];
     if (reader.flow.dimensions == 2) point.z = normal.z = 0;
     Sample near;
     Sample far;
@@ -140,7 +140,7 @@ struct WriteSkin {
     }
     if (probe(point, normal, 2 * kNear, far) == 0) far = near;
     const float pressure = (2 * near.density - far.density) / 3;
-    const Float3 slip = near.velocity - motion.velocity_at(point);
+    const Float3 slip = near.velocity - motion.at(point);
     columns[Pressure * count + i] = pressure * pressure_scale;
     columns[Coefficient * count + i] = pressure / (0.5F * wind * wind);
     columns[WallUnits * count + i] = wall_units_per_cell(length(slip - normal * dot(slip, normal)), kNear, viscosity);

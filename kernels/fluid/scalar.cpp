@@ -47,7 +47,7 @@ void step_row(const StepScalar& kernel, Int3 p) {
 
 }  // namespace
 
-Scalar::Scalar(Executor& executor, const Grid& grid, const ScalarWalls& walls)
+Scalar::Scalar(Executor& executor, const LatticeGrid& grid, const ScalarWalls& walls)
     : executor_(executor),
       grid_(grid),
       own_(own_slab(executor, grid.cells, grid.dimensions - 1)),

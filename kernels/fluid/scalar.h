@@ -15,7 +15,7 @@ class Scalar {
   static constexpr double kBytesPerCell = 5 * sizeof(float);
 
   // Starts at 0.
-  Scalar(Executor& executor, const Grid& grid, const ScalarWalls& walls);
+  Scalar(Executor& executor, const LatticeGrid& grid, const ScalarWalls& walls);
 
   void set_diffusivity(float diffusivity) { diffusivity_ = diffusivity; }
   void paint(std::span<const Capsule> capsules, float value);
@@ -31,7 +31,7 @@ class Scalar {
 
  private:
   Executor& executor_;
-  Grid grid_;
+  LatticeGrid grid_;
   Slab own_;
   Halo halo_;
   ScalarWalls walls_;

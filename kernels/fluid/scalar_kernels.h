@@ -4,7 +4,7 @@
 // within its bounds however little it diffuses.
 #pragma once
 
-#include "kernels/fluid/voxel_kernels.h"
+#include "kernels/fluid/links.h"
 
 namespace dynascope::fluid {
 
@@ -38,7 +38,7 @@ HOST_DEVICE float transported(float far_low, float low, float own, float high, f
 }
 
 struct StepScalar {
-  Grid grid;
+  LatticeGrid grid;
   Voxels voxels;
   ScalarWalls walls;
   float diffusivity;
@@ -48,10 +48,11 @@ struct StepScalar {
 
   // What the wall between a cell and the next one this way holds: kInsulated, a value, or kNoWall.
   static constexpr float kNoWall = -2;
-  [[nodiscard]] HOST_DEVICE float wall(Int3 p, int axis, int way) const {
-    const int direction = direction_along(axis, way);
-    if (!has(grid.faces.cuts(grid.cells, p), direction)) return has(voxels.at(p), direction) ? walls.body : kNoWall;
-    if (way > 0 || axis != 0 || walls.streaks == 0) return way > 0 ? walls.high[axis] : walls.low[axis];
+  [[nodiscard]] HOST_DEVICE float wall(Int3 p, int axis, int sign) const {
+    const int direction = direction_along(axis, sign);
+    if (!has_direction(grid.faces.cuts(grid.cells, p), direction))
+      return has_direction(voxels.at(p), direction) ? walls.body : kNoWall;
+    if (sign > 0 || axis != 0 || walls.streaks == 0) return sign > 0 ? walls.high[axis] : walls.low[axis];
     const int phase = (2 * p.y + 1) * walls.streaks * 2 / grid.cells.y % 4;
     const int height = 2 * p.z + 1 - grid.cells.z;
     return (phase == 1 || phase == 2) && max(height, -height) * 2 * walls.streaks <= grid.cells.y + 2 * walls.streaks
@@ -60,14 +61,14 @@ struct StepScalar {
   }
 
   // The next two values this way. Past a wall they continue the line through it.
-  HOST_DEVICE void look(Int3 p, float own, int axis, int way, float& near, float& far) const {
+  HOST_DEVICE void look(Int3 p, float own, int axis, int sign, float& near, float& far) const {
     const auto beyond = [&](float value) {
-      const float held = wall(p, axis, way);
+      const float held = wall(p, axis, sign);
       if (held != kNoWall) return held == ScalarWalls::kInsulated ? value : 2 * held - value;
-      p[axis] = wrapped(p[axis] + way, grid.cells[axis]);
+      p[axis] = wrapped(p[axis] + sign, grid.cells[axis]);
       return from[cell_index(grid.cells, p)];
     };
-    const bool is_blocked = wall(p, axis, way) != kNoWall;
+    const bool is_blocked = wall(p, axis, sign) != kNoWall;
     near = beyond(own);
     far = is_blocked ? 2 * near - own : beyond(near);
   }

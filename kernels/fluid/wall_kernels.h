@@ -56,7 +56,7 @@ struct WallRules {
   Int3 cells;
   int dimensions;
   Wind wind;
-  Motion motion;
+  RigidVelocity<float> motion;
   bool is_central;   // which interpolation curved walls use
   float leak_share;  // 1 / the sum of the weights of the body's links; 0 lets the leak be
   const Float3* outlet_velocities;
@@ -80,7 +80,7 @@ struct WallRules {
     const Float3 point = p.as<float>() + velocity_of(out).as<float>() * link.fraction();
     if (link.kind() == Boundary::Inlet) return {wind.at(faces, cells, point), 0, 0};
     if (link.kind() == Boundary::Moving) return {wind.speed, 0, 0};
-    return link.kind() == Boundary::Body && link.body() != kDrawnBody ? motion.velocity_at(point) : Float3{};
+    return link.kind() == Boundary::Body && link.body() != kDrawnBody ? motion.at(point) : Float3{};
   }
 
   // Bounce-back from a wall at any distance. The central form (Ginzburg, Verhaeghe and d'Humieres, 2008) puts the wall
@@ -115,7 +115,7 @@ struct WallRules {
     }
     const float weight = weight_of(out, dimensions);
     const float push = -6 * weight * dot(c.as<float>(), wall_velocity(p, out, link));
-    float made = interpolated(around, out, link.fraction(), !has(cell.cut, opposite(out)), sent, push);
+    float made = interpolated(around, out, link.fraction(), !has_direction(cell.cut, opposite(out)), sent, push);
     if (kind == Boundary::Body) {
       list.sent[at] = sent;
       if (leak_share != 0) {
@@ -215,7 +215,7 @@ struct DeliverReturns {
     const Float3 velocity = is_last ? rules.outlet_velocity(p) : Float3{};
     UNROLL
     for (int out = 1; out < kDirections; ++out) {
-      if (!has(cell.cut, out)) continue;
+      if (!has_direction(cell.cut, out)) continue;
       const int in = opposite(out);
       put(populations.arriving(p, in),
           is_last && velocity_of(out).x > 0 ? equilibrium(in, rules.dimensions, density, velocity)

@@ -7,7 +7,7 @@ namespace {
 
 constexpr int kLedgers = 3;
 
-bool reaches_a_face(const Grid& grid, const Voxels& box) {
+bool reaches_a_face(const LatticeGrid& grid, const Voxels& box) {
   return box.words != nullptr && (grid.faces.cuts(grid.cells, box.corner) |
                                   grid.faces.cuts(grid.cells, box.corner + box.cells - Int3{1, 1, 1})) != 0;
 }
@@ -20,12 +20,12 @@ WallList Walls::List::view() const {
           own.first,   own.count};
 }
 
-Walls::Walls(Executor& executor, const Grid& grid, Storage storage)
+Walls::Walls(Executor& executor, const LatticeGrid& grid, Storage storage)
     : executor_(executor),
       grid_(grid),
       own_(own_slab(executor, grid.cells, grid.dimensions - 1)),
       of_moments_(keeps_moments(storage)),
-      obstacle_(executor, grid),
+      voxeliser_(executor, grid.voxel_grid()),
       collector_(executor),
       outer_(executor),
       inner_(executor),
@@ -98,16 +98,16 @@ void Walls::make_outer_lists() {
   own_open_ = own_part(open_cells_);
 }
 
-void Walls::relist(const Pose& pose, const Drawing& drawing) {
+void Walls::relist(const Pose& pose, const mesh::SolidMask& mask) {
   const Voxels before = voxels();
-  obstacle_.voxelise(pose, drawing);
+  voxeliser_.voxelise(pose, mask);
   const bool same_box = before.corner == voxels().corner && before.cells == voxels().cells;
   if (reaches_a_face(grid_, before) || reaches_a_face(grid_, voxels())) {
     if (!same_box) make_outer_lists();
     for_each(executor_, outlet_is_open_.size(), MarkOutlet{grid_.cells, voxels(), outlet_is_open_.data()});
   }
   make_list(inner_, true);
-  const Collection<Crossing>& crossings = obstacle_.crossings();
+  const Collection<mesh::Crossing>& crossings = voxeliser_.crossings();
   for_each(executor_, crossings.count, MeasureLinks{grid_.cells, crossings.data(), inner_.view()});
   // In a closed domain, the mass that interpolation makes or loses is taken back evenly in the next step.
   rules_.leak_share = 0;
@@ -118,14 +118,14 @@ void Walls::relist(const Pose& pose, const Drawing& drawing) {
   if (weight > 0) rules_.leak_share = static_cast<float>(1 / weight);
 }
 
-void Walls::place(const Pose& pose, const Drawing& drawing) {
-  relist(pose, drawing);
+void Walls::place(const Pose& pose, const mesh::SolidMask& mask) {
+  relist(pose, mask);
   forget();
 }
 
-void Walls::move(const Pose& pose, const Drawing& drawing, const Flow& flow) {
+void Walls::move(const Pose& pose, const mesh::SolidMask& mask, const Flow& flow) {
   std::swap(inner_, spare_);
-  relist(pose, drawing);
+  relist(pose, mask);
   for_each(executor_, inner_.cells.count, CarryOver{spare_.view(), inner_.view()});
   for_each(executor_, inner_.own.count, Refill{flow, inner_.view(), rules_.motion});
 }

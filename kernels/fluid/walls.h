@@ -3,8 +3,8 @@
 
 #include "kernels/comm/halo.h"
 #include "kernels/core/state.h"
-#include "kernels/fluid/obstacle.h"
 #include "kernels/fluid/wall_kernels.h"
+#include "kernels/mesh/voxeliser.h"
 
 namespace dynascope::fluid {
 
@@ -15,15 +15,15 @@ struct Load {
 
 class Walls {
  public:
-  Walls(Executor& executor, const Grid& grid, Storage storage);
+  Walls(Executor& executor, const LatticeGrid& grid, Storage storage);
 
-  void set_shape(const Shape& shape) { obstacle_.set_shape(shape); }
+  void set_shape(const mesh::Shape& shape) { voxeliser_.set_shape(shape); }
   void set_wind(Wind wind);
-  void set_motion(const Motion& motion) { rules_.motion = motion; }
+  void set_motion(const RigidVelocity<float>& motion) { rules_.motion = motion; }
   void use_central_interpolation(bool is_central) { rules_.is_central = is_central; }
-  void place(const Pose& pose, const Drawing& drawing);
+  void place(const Pose& pose, const mesh::SolidMask& mask);
   // The same for a move of well under a cell in a running flow. It refills the cells that the mesh has passed.
-  void move(const Pose& pose, const Drawing& drawing, const Flow& flow);
+  void move(const Pose& pose, const mesh::SolidMask& mask, const Flow& flow);
   // For when the flow has been replaced or rescaled.
   void forget();
 
@@ -33,10 +33,10 @@ class Walls {
   void after_step(const Step& step, const Flow& streamed);
   void list_state(StateVisitor& visitor);
 
-  [[nodiscard]] const Voxels& voxels() const { return obstacle_.voxels(); }
-  [[nodiscard]] Index revision() const { return obstacle_.revision(); }
-  [[nodiscard]] Index solid_cells() const { return obstacle_.solid_cells(); }
-  [[nodiscard]] const Motion& motion() const { return rules_.motion; }
+  [[nodiscard]] const Voxels& voxels() const { return voxeliser_.voxels(); }
+  [[nodiscard]] Index revision() const { return voxeliser_.revision(); }
+  [[nodiscard]] Index solid_cells() const { return voxeliser_.solid_cells(); }
+  [[nodiscard]] const RigidVelocity<float>& motion() const { return rules_.motion; }
   // In the last step, about the motion's centre.
   [[nodiscard]] Load load(int body) const;
   // Walls return half of what they are sent a step late.
@@ -66,14 +66,14 @@ class Walls {
   // The earliest kind of face that needs no Links.
   [[nodiscard]] Boundary min_open() const;
   void sample_outlet(const Flow& flow, bool are_given);
-  void relist(const Pose& pose, const Drawing& drawing);
+  void relist(const Pose& pose, const mesh::SolidMask& mask);
   void turn_ledgers(int turns);
 
   Executor& executor_;
-  Grid grid_;
+  LatticeGrid grid_;
   Slab own_;
   bool of_moments_;
-  Obstacle obstacle_;
+  mesh::Voxeliser voxeliser_;
   Collector collector_;
   List outer_;  // outside the voxels' box, where a moving body seldom changes anything
   List inner_;

@@ -59,19 +59,19 @@ void list(StateVisitor& visitor, const std::string& name, Collection<T>& values)
 
 }  // namespace
 
-void Bed::Arrays::extend(Index count, bool has_poses) {
+void Bed::Arrays::extend(Index count, bool has_orientations) {
   places.extend(count);
   motions.extend(count);
   spins.extend(count);
   tags.extend(count);
-  if (has_poses) poses.extend(count);
+  if (has_orientations) orientations.extend(count);
 }
 
 Bed::Bed(Executor& executor, const BedSetup& setup)
     : executor_(executor),
       cells_(cells_for(setup)),
       is_shaped_(std::ranges::any_of(setup.shapes, [](const Shape& shape) { return !shape.faces.empty(); })),
-      has_poses_(is_shaped_ || setup.follows_turns),
+      has_orientations_(is_shaped_ || setup.follows_turns),
       has_couples_(is_shaped_),
       skin_(static_cast<float>(skin_for(setup))),
       largest_(static_cast<float>(setup.largest)),
@@ -137,7 +137,7 @@ void Bed::upload_kinds(const BedSetup& setup) {
 }
 
 Grains Bed::view_of(const Arrays& arrays) const {
-  return {arrays.places.data(), arrays.motions.data(), arrays.spins.data(), cells_.space, arrays.poses.data(),
+  return {arrays.places.data(), arrays.motions.data(), arrays.spins.data(), cells_.space, arrays.orientations.data(),
           arrays.tags.data(),   kinds_.data(),         laws_.data(),        is_shaped_};
 }
 
@@ -176,7 +176,7 @@ void Bed::set_physics(const Physics& physics) {
 void Bed::append(const NewGrain* grains, Index offered, Index taken) {
   if (taken == 0) return;
   const Index first = count();
-  now_.extend(first + taken, has_poses_);
+  now_.extend(first + taken, has_orientations_);
   for_each(executor_, taken, AddGrains{this->grains(), grains, offered, taken, first, ledger_.inserted});
   ledger_.inserted += taken;
 }
@@ -216,7 +216,7 @@ void Bed::make_lists(int closing_walls) {
   const Index staying = before - gone.removed - gone.lost;
   const KeyedValues order =
       sorter_.sort(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(cell_count(cells_.counts)))));
-  spare_.extend(staying, has_poses_);
+  spare_.extend(staying, has_orientations_);
   for_each(
       executor_, before,
       Reorder{grains(), view_of(spare_), order.values, staying, new_of_old_.resize(before), anchors_.resize(staying)});
@@ -320,7 +320,7 @@ void Bed::list_state(StateVisitor& visitor) {
   list(visitor, "places", now_.places);
   list(visitor, "motions", now_.motions);
   list(visitor, "spins", now_.spins);
-  list(visitor, "poses", now_.poses);
+  list(visitor, "poses", now_.orientations);
   list(visitor, "tags", now_.tags);
   list(visitor, "anchors", anchors_);
   list(visitor, "pair_ends", lists_.pairs.ends);

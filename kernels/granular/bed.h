@@ -76,13 +76,13 @@ class Bed {
  private:
   struct Arrays {
     explicit Arrays(Executor& executor)
-        : places(executor), motions(executor), spins(executor), poses(executor), tags(executor) {}
-    void extend(Index count, bool has_poses);
+        : places(executor), motions(executor), spins(executor), orientations(executor), tags(executor) {}
+    void extend(Index count, bool has_orientations);
 
     Collection<Place> places;
     Collection<Motion> motions;
     Collection<Spin> spins;
-    Collection<Pose> poses;
+    Collection<GrainOrientation> orientations;
     Collection<Tag> tags;
   };
   struct Lists {
@@ -108,7 +108,7 @@ class Bed {
   Executor& executor_;
   Cells cells_;
   bool is_shaped_;
-  bool has_poses_;
+  bool has_orientations_;
   bool has_couples_;
   float skin_;
   float largest_;

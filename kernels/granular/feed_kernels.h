@@ -143,12 +143,12 @@ struct AddGrains {
     const Kind& kind = grains.kinds[grain.kind];
     const Index i = first + n;
     const float mass = kind.density * kind.volume * grain.radius * grain.radius * grain.radius;
-    const Pose pose{grain.turn, grain.momentum};
+    const GrainOrientation orientation{grain.turn, grain.momentum};
     grains.places[i] = {grains.space.counts(grain.position), grain.radius};
     grains.motions[i] = {grain.velocity, grain.kind};
-    grains.spins[i] = {spin_rate(kind, pose, mass, grain.radius), mass};
+    grains.spins[i] = {spin_rate(kind, orientation, mass, grain.radius), mass};
     grains.tags[i] = {static_cast<int>(first_id + n)};
-    if (grains.poses != nullptr) grains.poses[i] = pose;
+    if (grains.orientations != nullptr) grains.orientations[i] = orientation;
   }
 };
 

@@ -26,7 +26,7 @@ struct alignas(16) Spin {
   float mass;
 };
 
-struct alignas(16) Pose {
+struct alignas(16) GrainOrientation {
   Quaternion turn;
   Float3 momentum;  // angular
   int unused;
@@ -101,7 +101,7 @@ struct Grains {
   Motion* motions;
   Spin* spins;
   Space space;
-  Pose* poses;  // null if orientations are not followed
+  GrainOrientation* orientations;  // null if orientations are not followed
   Tag* tags;
   const Kind* kinds;
   const Law* laws;
@@ -109,7 +109,7 @@ struct Grains {
 
   [[nodiscard]] HOST_DEVICE const Law& law(int kind, int other) const { return laws[kind * (kKinds + 1) + other]; }
   [[nodiscard]] HOST_DEVICE Solid solid(Index i, Float3 centre) const {
-    return {kinds[motions[i].kind].hull, poses[i].turn.matrix(), centre, places[i].radius};
+    return {kinds[motions[i].kind].hull, orientations[i].turn.matrix(), centre, places[i].radius};
   }
   [[nodiscard]] HOST_DEVICE float round_radius(Index i) const {
     return places[i].radius * kinds[motions[i].kind].round_radius;

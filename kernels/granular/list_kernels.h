@@ -83,7 +83,7 @@ struct Reorder {
     to.motions[i] = motion;
     to.spins[i] = spin;
     to.tags[i] = tag;
-    if (from.poses != nullptr) to.poses[i] = from.poses[old];
+    if (from.orientations != nullptr) to.orientations[i] = from.orientations[old];
   }
 };
 

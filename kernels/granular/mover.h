@@ -72,7 +72,7 @@ struct HoldGrains {
     grains.tags[i].is_held = grains.space.position(grains.places[i]).z < level ? 1 : 0;
     if (grains.tags[i].is_held == 0) return;
     grains.motions[i].velocity = grains.spins[i].rate = {};
-    if (grains.poses != nullptr) grains.poses[i].momentum = {};
+    if (grains.orientations != nullptr) grains.orientations[i].momentum = {};
   }
 };
 

@@ -66,25 +66,27 @@ struct PressPolyhedra : Step {
   }
 };
 
-HOST_DEVICE Float3 spin_rate(const Kind& kind, const Pose& pose, float mass, float radius) {
-  const Matrix<float> turn = pose.turn.matrix();
-  return turn * (kind.inverse_inertia * turn.undo(pose.momentum * (1 / (mass * radius * radius))));
+HOST_DEVICE Float3 spin_rate(const Kind& kind, const GrainOrientation& orientation, float mass, float radius) {
+  const Matrix<float> turn = orientation.turn.matrix();
+  return turn * (kind.inverse_inertia * turn.transpose_times(orientation.momentum * (1 / (mass * radius * radius))));
 }
 
 // Angular momentum is what is stepped, so a free body keeps it exactly. It turns at the rate it has half-way.
 struct MovePolyhedra : Mover {
   HOST_DEVICE void operator()(Index i) const {
     if (turn.is_void()) return;
-    Pose pose = grains.poses[i];
+    GrainOrientation orientation = grains.orientations[i];
     const Moving grain = load(i);
     const Kind& kind = grains.kinds[grain.motion.kind];
     const float mass = grain.spin.mass;
     const float radius = grain.place.radius;
-    pose.momentum = pose.momentum + translate(i, grain, sums.take(i)) * turn.dt;
-    const Pose half_way{pose.turn.turned(spin_rate(kind, pose, mass, radius) * (0.5F * turn.dt)), pose.momentum};
+    orientation.momentum = orientation.momentum + translate(i, grain, sums.take(i)) * turn.dt;
+    const GrainOrientation half_way{
+        orientation.turn.rotated_by(spin_rate(kind, orientation, mass, radius) * (0.5F * turn.dt)),
+        orientation.momentum};
     const Float3 rate = spin_rate(kind, half_way, mass, radius);
-    pose.turn = pose.turn.turned(rate * turn.dt);
-    grains.poses[i] = pose;
+    orientation.turn = orientation.turn.rotated_by(rate * turn.dt);
+    grains.orientations[i] = orientation;
     grains.spins[i] = {rate, mass};
   }
 };

@@ -95,7 +95,7 @@ struct SurveyGrains {
     const Float3 velocity = grains.motions[i].velocity;
     const float radius = grains.places[i].radius;
     const Float3 momentum =
-        grains.is_shaped ? grains.poses[i].momentum : spin.rate * (0.4F * spin.mass * radius * radius);
+        grains.is_shaped ? grains.orientations[i].momentum : spin.rate * (0.4F * spin.mass * radius * radius);
     Survey one{1,
                0,
                spin.mass,
@@ -111,7 +111,7 @@ struct SurveyGrains {
       one.contacts += slot.touch.depth > 0 ? 1 : 0;
       one.wall_forces[wall] = one.wall_forces[wall] - force;
       one.wall_torques[wall] = one.wall_torques[wall] - slot.wrench.torque.as<double>() -
-                               cross(p - walls.poses[wall].pivot - walls.poses[wall].shift, force);
+                               cross(walls.states[wall].pose.from_centre(p), force);
     }
     if (length(velocity) < resting_speed)
       one.piled_moment = Double3{std::sqrt(p.x * p.x + p.y * p.y), 0, p.z} * spin.mass;
@@ -165,7 +165,7 @@ struct WriteGrains {
   HOST_DEVICE void operator()(Index i) const {
     const Motion motion = grains.motions[i];
     const Kind& kind = grains.kinds[motion.kind];
-    const Quaternion turn = grains.poses != nullptr ? grains.poses[i].turn : Quaternion{};
+    const Quaternion turn = grains.orientations != nullptr ? grains.orientations[i].turn : Quaternion{};
     const int id = grains.tags[i].id;
     points[i] = grains.space.position(grains.places[i]);
     particles[i] = {turn.vector, turn.scalar, grains.places[i].radius, kind.first_bound, kind.hull.face_count};
@@ -261,9 +261,9 @@ struct WriteFacets {
 
   HOST_DEVICE void operator()(Index i) const {
     const Facet& facet = walls.facets[i];
-    const WallPose& pose = walls.poses[facet.wall];
+    const WallState& wall = walls.states[facet.wall];
     for (int k = 0; k < 3; ++k)
-      points[3 * i + k] = pose.placed(facet.centre + facet.corners[k].as<double>() * (pose.is_present ? 1 : 0));
+      points[3 * i + k] = wall.pose.to_world(facet.centre + facet.corners[k].as<double>() * (wall.is_present ? 1 : 0));
     triangles[i] = Vec3<Index>{3 * i, 3 * i + 1, 3 * i + 2}.as<int>();
     wear[i] = static_cast<float>(loads[i].wear) * wear_unit / facet.area;
   }

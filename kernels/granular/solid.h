@@ -3,7 +3,7 @@
 
 #include <cfloat>
 
-#include "kernels/core/rotation.h"
+#include "kernels/mesh/rotation.h"
 
 namespace dynascope::granular {
 
@@ -45,7 +45,7 @@ struct Solid {
   [[nodiscard]] HOST_DEVICE Float3 placed(Float3 own) const { return centre + turn * own * scale; }
   // How far it reaches along a unit vector, from the origin.
   [[nodiscard]] HOST_DEVICE float reach(Float3 way) const {
-    const Float3 own = turn.undo(way);
+    const Float3 own = turn.transpose_times(way);
     float most = hull.face_count == 0 ? 1 : -FLT_MAX;
     for (int i = 0; i < hull.corner_count; ++i) most = max(most, dot(own, hull.corners[i]));
     return dot(way, centre) + most * scale;

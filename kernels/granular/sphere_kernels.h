@@ -64,7 +64,8 @@ struct MoveSpheres : Mover {
     const Float3 torque = translate(i, grain, sum);
     spin.rate = spin.rate + torque * (2.5F * turn.dt / (spin.mass * radius * radius));
     grains.spins[i] = spin;
-    if (grains.poses != nullptr) grains.poses[i].turn = grains.poses[i].turn.turned(spin.rate * turn.dt);
+    if (grains.orientations != nullptr)
+      grains.orientations[i].turn = grains.orientations[i].turn.rotated_by(spin.rate * turn.dt);
   }
 };
 

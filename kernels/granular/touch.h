@@ -83,7 +83,7 @@ HOST_DEVICE Float3 nearest_on_polygon(int count, Float3 normal, Corner corner) {
 
 // A sphere at the origin, against a polyhedron.
 HOST_DEVICE Touch sphere_touch(float radius, const Solid& solid) {
-  const Float3 centre = solid.turn.undo(solid.centre * -1);
+  const Float3 centre = solid.turn.transpose_times(solid.centre * -1);
   const auto height = [&](int f) {
     return dot(solid.hull.faces[f].normal, centre) - solid.hull.faces[f].offset * solid.scale;
   };
@@ -110,7 +110,7 @@ struct FaceGap {
 
 // The face of `a` that `b` is furthest outside.
 HOST_DEVICE FaceGap widest_face_gap(const Solid& a, const Solid& b) {
-  const Float3 to_b = a.turn.undo(b.centre - a.centre);
+  const Float3 to_b = a.turn.transpose_times(b.centre - a.centre);
   const auto bound = [&](int f) {
     return dot(a.hull.faces[f].normal, to_b) - a.hull.faces[f].offset * a.scale - b.hull.inner_radius * b.scale;
   };
@@ -143,14 +143,14 @@ HOST_DEVICE bool may_beat(const Edge& edge, const Solid& a, Float3 to_b, const S
 // The pair of edges that overlap least, if that is by less than `depth`. Otherwise the result has that depth.
 HOST_DEVICE Touch crossed_edges(const Solid& a, const Solid& b, float depth) {
   constexpr int kMaxEdges = 3 * kMaxHullCorners;
-  const Float3 to_b = a.turn.undo(b.centre - a.centre);
-  const Float3 to_a = b.turn.undo(a.centre - b.centre);
+  const Float3 to_b = a.turn.transpose_times(b.centre - a.centre);
+  const Float3 to_a = b.turn.transpose_times(a.centre - b.centre);
   std::uint8_t others[kMaxEdges];
   int other_count = 0;
   for (int e = 0; e < b.hull.edge_count; ++e) {
     if (may_beat(b.hull.edges[e], b, to_a, a, -depth)) others[other_count++] = static_cast<std::uint8_t>(e);
   }
-  const Matrix<float> into_b = a.turn.seen_from(b.turn);
+  const Matrix<float> into_b = a.turn.relative_to(b.turn);
   Touch best{{}, depth};
   for_each_passing(
       a.hull.edge_count, [&](int e) { return may_beat(a.hull.edges[e], a, to_b, b, -depth); },
@@ -220,7 +220,7 @@ class Polygon {
 HOST_DEVICE Touch face_patch(const Solid& a, int face_of_a, const Solid& b) {
   const Face face = a.hull.faces[face_of_a];
   const Float3 normal = a.turn * face.normal;
-  const Float3 down = b.turn.undo(normal * -1);
+  const Float3 down = b.turn.transpose_times(normal * -1);
   // Of the faces at b's lowest corner, the one that lies flattest.
   Float3 lowest = b.hull.corners[0];
   for (int i = 1; i < b.hull.corner_count; ++i)
@@ -232,8 +232,8 @@ HOST_DEVICE Touch face_patch(const Solid& a, int face_of_a, const Solid& b) {
       flattest = {dot(other.normal, down), f};
   }
   const Face meeting = b.hull.faces[flattest.face];
-  const Matrix<float> into_a = b.turn.seen_from(a.turn);
-  const Float3 to_b = a.turn.undo(b.centre - a.centre);
+  const Matrix<float> into_a = b.turn.relative_to(a.turn);
+  const Float3 to_b = a.turn.transpose_times(b.centre - a.centre);
   Polygon patch;
   for (int i = 0; i < meeting.count; ++i) patch.add(to_b + into_a * b.hull.loops[meeting.first + i] * b.scale);
   const float level = face.offset * a.scale;

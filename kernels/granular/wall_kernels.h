@@ -6,6 +6,7 @@
 
 #include "kernels/granular/mover.h"
 #include "kernels/granular/team.h"
+#include "kernels/mesh/rigid_motion.h"
 
 namespace dynascope::granular {
 
@@ -21,16 +22,10 @@ struct Facet {
   int sharp_edges;  // a bit for each side that is a rim or a crease; side k starts at corner k
 };
 
-struct WallPose {
-  Matrix<double> turn;
-  Double3 pivot;
-  Double3 shift;
-  Float3 velocity;
-  Float3 spin;
+struct WallState {
+  Pose pose;
+  RigidVelocity<float> velocity;
   bool is_present;
-
-  [[nodiscard]] HOST_DEVICE Double3 own(Double3 p) const { return turn.undo(p - pivot - shift) + pivot; }
-  [[nodiscard]] HOST_DEVICE Double3 placed(Double3 p) const { return turn * (p - pivot) + pivot + shift; }
 };
 
 // Each cell lists the facets that a grain centred in it may be near.
@@ -46,7 +41,7 @@ struct Walls {
   RowsView<int> lists;
   int count;
   FacetGrid grids[kMaxWalls];
-  WallPose poses[kMaxWalls];
+  WallState states[kMaxWalls];
 
   [[nodiscard]] HOST_DEVICE static Float3 nearest(const Facet& facet, Float3 centre) {
     return nearest_on_polygon(3, facet.normal, [&](int k) { return centre + facet.corners[k]; });
@@ -57,9 +52,9 @@ struct Walls {
   HOST_DEVICE void for_each_near(Double3 position, float reach, Visit visit) const {
     for (int wall = 0; wall < count; ++wall) {
       const FacetGrid& grid = grids[wall];
-      const Double3 p = poses[wall].own(position);
+      const Double3 p = states[wall].pose.to_local(position);
       const Double3 cell = (p - grid.low) * (1 / grid.spacing);
-      if (!poses[wall].is_present || min(cell.x, min(cell.y, cell.z)) < 0 || cell.x >= grid.cells.x ||
+      if (!states[wall].is_present || min(cell.x, min(cell.y, cell.z)) < 0 || cell.x >= grid.cells.x ||
           cell.y >= grid.cells.y || cell.z >= grid.cells.z)
         continue;
       const Index row = grid.first_row + cell_index(grid.cells, cell.as<int>());
@@ -111,9 +106,9 @@ struct PressWalls : Step {
 
   [[nodiscard]] HOST_DEVICE Scene scene_of(Index i, const WallSlot& slot) const {
     const Facet& facet = walls.facets[slot.facet];
-    const WallPose& pose = walls.poses[facet.wall];
-    return {facet, pose.turn.as<float>(),
-            (facet.centre - pose.own(grains.space.position(grains.places[i]))).as<float>()};
+    const Pose& pose = walls.states[facet.wall].pose;
+    return {facet, pose.rotation.as<float>(),
+            (facet.centre - pose.to_local(grains.space.position(grains.places[i]))).as<float>()};
   }
 
   // With `along_normal`, by the facet's normal even if another way out is shorter.
@@ -131,7 +126,7 @@ struct PressWalls : Step {
     }
     const Solid triangle{{loops, faces, edges, loops, 3, 2, 3, 0}, {}, scene.centre, 1};
     Solid grain = grains.solid(i, {});
-    grain.turn = grain.turn.seen_from(scene.to_world);
+    grain.turn = grain.turn.relative_to(scene.to_world);
     return along_normal ? face_patch(triangle, dot(facet.normal, scene.centre) < 0 ? 0 : 1, grain)
                         : solid_touch(grain, triangle);
   }
@@ -148,15 +143,15 @@ struct PressWalls : Step {
   // Whether the grain's centre went through the facet in the last step.
   [[nodiscard]] HOST_DEVICE bool has_crossed(Index i, const Scene& scene, Float3 nearest) const {
     const Float3 moved =
-        scene.to_world.undo(grains.motions[i].velocity - wall_velocity(i, scene.facet.wall, {})) * turn.dt;
+        scene.to_world.transpose_times(grains.motions[i].velocity - wall_velocity(i, scene.facet.wall, {})) * turn.dt;
     const float now = dot(scene.facet.normal, scene.centre);
     return now * (now + dot(scene.facet.normal, moved)) < 0 && dot(nearest, nearest) <= 1.01F * now * now;
   }
 
   [[nodiscard]] HOST_DEVICE Float3 wall_velocity(Index i, int wall, Float3 point) const {
-    const WallPose& pose = walls.poses[wall];
-    return pose.velocity +
-           cross(pose.spin, (grains.space.position(grains.places[i]) - pose.pivot - pose.shift).as<float>() + point);
+    const WallState& state = walls.states[wall];
+    return state.velocity.at_offset(state.pose.from_centre(grains.space.position(grains.places[i])).as<float>() +
+                                    point);
   }
 
   // The run of a grain's slots that holds every one that touches, or did at the last step.
@@ -177,7 +172,7 @@ struct PressWalls : Step {
     Double3 position;
     const auto is_within_reach = [&](int k) {
       const Facet& facet = walls.facets[own[k].facet];
-      if (facet.wall != wall) position = walls.poses[wall = facet.wall].own(grains.space.position(place));
+      if (facet.wall != wall) position = walls.states[wall = facet.wall].pose.to_local(grains.space.position(place));
       const Float3 nearest = Walls::nearest(facet, (facet.centre - position).as<float>());
       return dot(nearest, nearest) < place.radius * place.radius || own[k].is_passing != 0 || own[k].touch.depth > 0;
     };
@@ -265,7 +260,7 @@ struct PressWalls : Step {
                           grains.round_radius(i),
                           spin.mass,
                           motion.velocity + cross(spin.rate, grip.point) - wall_velocity(i, wall, grip.point),
-                          spin.rate - walls.poses[wall].spin};
+                          spin.rate - walls.states[wall].velocity.angular};
     Float3 shear = slot.shear;
     Float3 couple = slot.couple;
     const Reaction reaction = react(grains.law(motion.kind, kKinds), meeting, shear, &couple, turn.dt);

@@ -5,7 +5,6 @@
 #include <numeric>
 #include <string>
 
-#include "kernels/core/elementary.h"
 #include "kernels/core/error.h"
 
 namespace dynascope::granular {
@@ -90,9 +89,6 @@ void enter(std::vector<std::pair<Index, int>>& entries, const FacetGrid& grid, c
   }
 }
 
-double sine(double angle) { return elementary::turned_sine(angle, 0.0); }
-double cosine(double angle) { return elementary::turned_sine(angle, 1.0); }
-
 }  // namespace
 
 WallSet::WallSet(Executor& executor, const std::vector<WallMesh>& meshes, double longest_side, double reach)
@@ -103,9 +99,10 @@ WallSet::WallSet(Executor& executor, const std::vector<WallMesh>& meshes, double
     add_mesh(facets, mesh, static_cast<int>(grids_.size()), longest_side);
     grids_.push_back(mesh.triangles.empty() ? FacetGrid{{}, 1} : grid_round(mesh, reach, rows));
     rows += cell_count(grids_.back().cells);
-    axles_.emplace_back(mesh.pivot, mesh.axis);
+    axes_.push_back(mesh.axis);
     double& radius = radii_.emplace_back();
-    for (const Double3& p : mesh.vertices) radius = std::max(radius, length(cross(p - mesh.pivot, mesh.axis)));
+    for (const Double3& p : mesh.vertices)
+      radius = std::max(radius, length(cross(p - mesh.axis.pivot, mesh.axis.direction)));
   }
   std::vector<std::pair<Index, int>> entries;
   for (int i = 0; i < std::ssize(facets); ++i) enter(entries, grids_[facets[i].wall], facets[i], i, reach);
@@ -133,15 +130,12 @@ int WallSet::set_motions(const std::vector<WallMotion>& motions) {
 WallProgress WallSet::stepped(WallProgress progress, double dt) const {
   double fastest = 0;
   for (std::size_t i = 0; i < motions_.size(); ++i) {
-    const WallMotion& motion = motions_[i];
-    WallProgress::One& wall = progress.walls.at(i);
-    const Double3 shaken = wall.amplitude * sine(wall.phase);
-    wall.angle += motion.spin * dt;
-    wall.phase += motion.frequency * dt;
-    wall.slid = wall.slid + motion.velocity * dt;
-    wall.amplitude = wall.amplitude + (motion.amplitude - wall.amplitude) * std::min(0.2 * motion.frequency * dt, 1.0);
+    const PrescribedMotion& motion = motions_[i].motion;
+    MotionState& wall = progress.walls.at(i);
+    const Double3 before = wall.oscillation();
+    wall.advance(motion, dt);
     fastest = std::max(fastest, (std::abs(motion.spin) * radii_[i] + length(motion.velocity)) * dt +
-                                    length(wall.amplitude * sine(wall.phase) - shaken));
+                                    length(wall.oscillation() - before));
   }
   progress.travel += fastest;
   return progress;
@@ -150,16 +144,10 @@ WallProgress WallSet::stepped(WallProgress progress, double dt) const {
 Walls WallSet::view(const WallProgress& progress) const {
   Walls walls{facets_.data(), {ends_.data(), lists_.data()}, static_cast<int>(grids_.size())};
   for (int i = 0; i < walls.count; ++i) {
-    const WallMotion& motion = motions_[i];
-    const WallProgress::One& wall = progress.walls.at(i);
-    const auto [pivot, axis] = axles_[i];
+    const MotionState& wall = progress.walls.at(i);
     walls.grids[i] = grids_[i];
-    walls.poses[i] = {rotation_matrix(axis * sine(wall.angle / 2), cosine(wall.angle / 2)),
-                      pivot,
-                      wall.slid + wall.amplitude * sine(wall.phase),
-                      (motion.velocity + wall.amplitude * (motion.frequency * cosine(wall.phase))).as<float>(),
-                      (axis * motion.spin).as<float>(),
-                      motion.is_present};
+    walls.states[i] = {wall.pose(axes_[i]), wall.velocity(motions_[i].motion, axes_[i]).as<float>(),
+                       motions_[i].is_present};
   }
   return walls;
 }

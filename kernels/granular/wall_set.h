@@ -12,27 +12,17 @@ namespace dynascope::granular {
 struct WallMesh {
   std::vector<Double3> vertices;  // welded, so that shared edges can be told from rims
   std::vector<std::array<int, 3>> triangles;
-  Double3 pivot;
-  Double3 axis{0, 0, 1};
+  RotationAxis axis;
 };
 
 struct WallMotion {
   bool is_present = true;
-  double spin = 0;  // about its axis, in rad/s
-  Double3 velocity;
-  Double3 amplitude;
-  double frequency = 0;  // in rad/s
+  PrescribedMotion motion;
 };
 
-// How far each wall has got. All doubles, so that it is state as it stands.
+// Only doubles, so that it can be checkpointed as an array.
 struct WallProgress {
-  struct One {
-    double angle = 0;
-    double phase = 0;
-    Double3 slid;
-    Double3 amplitude;  // follows the one asked for, so that a change is no jump
-  };
-  std::array<One, kMaxWalls> walls;
+  std::array<MotionState, kMaxWalls> walls;
   double travel = 0;  // of any point, at most, since the lists were made
 };
 
@@ -51,8 +41,8 @@ class WallSet {
 
  private:
   std::vector<WallMotion> motions_;
-  std::vector<std::pair<Double3, Double3>> axles_;
-  std::vector<double> radii_;  // from the pivot
+  std::vector<RotationAxis> axes_;
+  std::vector<double> radii_;  // the largest distance of each wall from its axis
   std::vector<FacetGrid> grids_;
   Buffer<Facet> facets_;
   Buffer<Index> ends_;

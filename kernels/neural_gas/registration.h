@@ -15,7 +15,7 @@ struct Motion {
   [[nodiscard]] Matrix<double> turn() const { return rotation_matrix(vector, scalar); }
   [[nodiscard]] Double3 operator()(Double3 p) const { return turn() * p + shift; }
   [[nodiscard]] Motion then(const Motion& next) const;
-  [[nodiscard]] Motion inverse() const { return {vector * -1, scalar, turn().undo(shift) * -1}; }
+  [[nodiscard]] Motion inverse() const { return {vector * -1, scalar, turn().transpose_times(shift) * -1}; }
   [[nodiscard]] double degrees() const;
 };
 

@@ -1,7 +1,7 @@
 // The second moments of some offsets, which say whether they lie along a line, in a sheet or all round.
 #pragma once
 
-#include "kernels/core/rotation.h"
+#include "kernels/mesh/rotation.h"
 #include "kernels/neural_gas/units.h"
 
 namespace dynascope::neural_gas {

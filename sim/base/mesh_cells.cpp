@@ -14,7 +14,7 @@ struct Shell {
   std::vector<int> triangles;
   geometry::Extent box;
   std::array<Double3, 6> extremes;  // its lowest and highest vertex along each axis
-  std::uint64_t rim = 0;            // the exclusive or of its edges' hashes, which cancel if each has two sides
+  std::uint64_t edge_hash = 0;      // the exclusive or of its edges' hashes, which cancel if each has two sides
   int depth = 0;
 
   void add(const Mesh& mesh, int triangle) {
@@ -22,7 +22,7 @@ struct Shell {
     const std::array<int, 3>& corners = mesh.triangles[triangle];
     for (int k = 0; k < 3; ++k) {
       const std::array edge{std::min(corners[k], corners[(k + 1) % 3]), std::max(corners[k], corners[(k + 1) % 3])};
-      rim ^= XXH3_64bits(edge.data(), sizeof(edge));
+      edge_hash ^= XXH3_64bits(edge.data(), sizeof(edge));
       const Double3 p = mesh.vertices[corners[k]];
       for (int axis = 0; axis < 3; ++axis) {
         if (p[axis] < box.low[axis]) extremes[axis] = p;
@@ -32,24 +32,24 @@ struct Shell {
     }
   }
 
-  [[nodiscard]] bool may_hold(const Shell& other) const {
+  [[nodiscard]] bool may_contain(const Shell& other) const {
     const Double3 margin = lower_corner(other.box.low - box.low, box.high - other.box.high);
-    return rim == 0 && margin.x > 0 && margin.y > 0 && margin.z > 0;
+    return edge_hash == 0 && margin.x > 0 && margin.y > 0 && margin.z > 0;
   }
 };
 
 struct TestPoint {
-  Double3 place;
-  Shell* of;
+  Double3 position;
+  Shell* shell;
   bool is_inside = false;
 };
 
 // Rays go up in these coordinates, so that they miss the edges of meshes that follow the axes.
 Double3 sheared(Double3 p) { return {p.x + 0.0137163 * p.z, p.y + 0.0291837 * p.z, p.z}; }
 
-// By the parity of the triangles above each. The points are in the order of x.
+// A point is inside if an odd number of triangles lie above it. The points are sorted by x.
 void find_inside(const Mesh& mesh, const Shell& shell, std::vector<TestPoint>& points) {
-  const auto x_of = [](const TestPoint& point) { return point.place.x; };
+  const auto x_of = [](const TestPoint& point) { return point.position.x; };
   for (const int triangle : shell.triangles) {
     const auto [i, j, k] = mesh.triangles[triangle];
     const Double3 a = sheared(mesh.vertices[i]);
@@ -58,7 +58,7 @@ void find_inside(const Mesh& mesh, const Shell& shell, std::vector<TestPoint>& p
     const auto [left, right] = std::minmax({a.x, b.x, c.x});
     for (auto point = std::ranges::lower_bound(points, left, {}, x_of); point != points.end() && x_of(*point) <= right;
          ++point) {
-      const Double3 p = point->place;
+      const Double3 p = point->position;
       const Double3 areas{cross(b - p, c - p).z, cross(c - p, a - p).z, cross(a - p, b - p).z};
       const Double3 weights = areas * (1 / (areas.x + areas.y + areas.z));
       if (weights.x > 0 && weights.y > 0 && weights.z > 0 && dot(weights, {a.z, b.z, c.z}) > p.z)
@@ -67,7 +67,7 @@ void find_inside(const Mesh& mesh, const Shell& shell, std::vector<TestPoint>& p
   }
 }
 
-// Of each shell: how many closed ones hold all of its extremes and a sample of its other vertices.
+// A shell's depth is the number of closed shells that contain its extreme vertices and a sample of the others.
 void find_depths(const Mesh& mesh, std::vector<Shell>& shells) {
   constexpr std::size_t kSamples = 64;
   std::vector<Shell*> from_left(shells.size());
@@ -76,29 +76,27 @@ void find_depths(const Mesh& mesh, std::vector<Shell>& shells) {
   std::ranges::sort(from_left, {}, left_of);
   for (const Shell& outer : shells) {
     std::vector<TestPoint> points;
-    std::vector<Shell*> held;
+    std::vector<Shell*> candidates;
     for (auto next = std::ranges::upper_bound(from_left, outer.box.low.x, {}, left_of);
-         outer.rim == 0 && next != from_left.end() && left_of(*next) < outer.box.high.x; ++next) {
+         outer.edge_hash == 0 && next != from_left.end() && left_of(*next) < outer.box.high.x; ++next) {
       Shell* inner = *next;
-      if (!outer.may_hold(*inner)) continue;
-      held.push_back(inner);
+      if (!outer.may_contain(*inner)) continue;
+      candidates.push_back(inner);
       for (const Double3& p : inner->extremes) points.push_back({sheared(p), inner});
       for (std::size_t t = 0; t < inner->triangles.size(); t += inner->triangles.size() / kSamples + 1)
         points.push_back({sheared(mesh.vertices[mesh.triangles[inner->triangles[t]][t % 3]]), inner});
     }
-    if (held.empty()) continue;
-    std::ranges::sort(points, {}, [](const TestPoint& point) { return point.place.x; });
+    if (candidates.empty()) continue;
+    std::ranges::sort(points, {}, [](const TestPoint& point) { return point.position.x; });
     find_inside(mesh, outer, points);
     std::vector<Shell*> escaping;
     for (const TestPoint& point : points) {
-      if (!point.is_inside) escaping.push_back(point.of);
+      if (!point.is_inside) escaping.push_back(point.shell);
     }
     std::ranges::sort(escaping);
-    for (Shell* inner : held) inner->depth += std::ranges::binary_search(escaping, inner) ? 0 : 1;
+    for (Shell* inner : candidates) inner->depth += std::ranges::binary_search(escaping, inner) ? 0 : 1;
   }
 }
-
-constexpr Vec3<fluid::Boundary> kWalls{fluid::Boundary::Wall, fluid::Boundary::Wall, fluid::Boundary::Wall};
 
 }  // namespace
 
@@ -126,13 +124,13 @@ std::vector<int> connected_pieces(const Mesh& mesh) {
   return pieces;
 }
 
-fluid::Shape shape_of(const Mesh& mesh, Double3 centre, double scale) {
+mesh::Shape shape_of(const Mesh& mesh, Double3 centre, double scale) {
   const std::vector<int> pieces = connected_pieces(mesh);
   std::vector<Shell> shells(pieces.empty() ? 0 : std::ranges::max(pieces) + 1);
   for (int i = 0; i < std::ssize(pieces); ++i) shells[pieces[i]].add(mesh, i);
   find_depths(mesh, shells);
-  fluid::Shape shape{.bodies = std::vector<std::uint8_t>(pieces.size()),
-                     .is_closed = std::ranges::all_of(shells, [](const Shell& shell) { return shell.rim == 0; })};
+  mesh::Shape shape{.bodies = std::vector<std::uint8_t>(pieces.size()),
+                    .is_closed = std::ranges::all_of(shells, [](const Shell& shell) { return shell.edge_hash == 0; })};
   for (const Double3& p : mesh.vertices) shape.vertices.push_back((p - centre) * scale);
   for (const auto& [a, b, c] : mesh.triangles) shape.triangles.push_back({a, b, c});
   if (std::ranges::all_of(shells, [](const Shell& shell) { return shell.depth == 0; })) return shape;
@@ -140,10 +138,9 @@ fluid::Shape shape_of(const Mesh& mesh, Double3 centre, double scale) {
   return shape;
 }
 
-MeshCells::MeshCells(const fluid::Shape& shape, Int3 cells, Double3 place)
-    : obstacle_(executor_, {cells, 3, {kWalls, kWalls}}) {
-  obstacle_.set_shape(shape);
-  obstacle_.voxelise({{}, place}, {});
+MeshCells::MeshCells(const mesh::Shape& shape, Int3 cells, Double3 origin) : voxeliser_(executor_, {.cells = cells}) {
+  voxeliser_.set_shape(shape);
+  voxeliser_.voxelise({{}, origin}, {});
 }
 
 }  // namespace dynascope

@@ -1,34 +1,34 @@
-// What is inside a mesh. Every simulation asks the same voxeliser.
+// Which cells are inside a mesh. Every simulation uses the same voxeliser.
 //
 // Shells that cross each other make one solid. A shell that lies wholly within a closed one bounds a cavity, one within
 // that a solid again, and so on, whichever way they are wound.
 #pragma once
 
-#include "kernels/fluid/obstacle.h"
+#include "kernels/mesh/voxeliser.h"
 #include "sim/base/mesh.h"
 
 namespace dynascope {
 
-// The number of each triangle's connected piece, from 0.
+// The index of each triangle's connected component, from 0.
 std::vector<int> connected_pieces(const Mesh& mesh);
 
-// For the voxeliser: about `centre`, with `scale` cells to a unit. It is all one body.
-fluid::Shape shape_of(const Mesh& mesh, Double3 centre, double scale);
+// The voxeliser's input: relative to `centre`, with `scale` cells to a unit of length, as a single body.
+mesh::Shape shape_of(const Mesh& mesh, Double3 centre, double scale);
 
-// A shape's cells, on the host.
+// A shape voxelised on the CPU.
 class MeshCells {
  public:
-  // Across, for the voxeliser's exact arithmetic.
+  // Along any axis. It keeps the voxeliser's integer arithmetic exact.
   static constexpr int kMaxCells = 4096;
 
-  // The shape's origin lies at `place`, where a cell's centre is its number.
-  MeshCells(const fluid::Shape& shape, Int3 cells, Double3 place);
+  // The shape's origin is placed at `origin`, in cells. The centre of cell (i, j, k) is the point (i, j, k).
+  MeshCells(const mesh::Shape& shape, Int3 cells, Double3 origin);
 
-  [[nodiscard]] const fluid::Voxels& voxels() const { return obstacle_.voxels(); }
+  [[nodiscard]] const mesh::Voxels& voxels() const { return voxeliser_.voxels(); }
 
  private:
   Executor executor_{Backend::Cpu};
-  fluid::Obstacle obstacle_;
+  mesh::Voxeliser voxeliser_;
 };
 
 }  // namespace dynascope

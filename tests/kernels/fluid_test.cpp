@@ -26,8 +26,8 @@ std::vector<Collision> schemes(float tau) {
   return {{tau, 1 / tau}, trt(tau), {tau, 1 / tau, 0, 0.4F}, {tau, 1 / tau, 0, 0.4F, true}};
 }
 
-Shape shape_of(const std::vector<Double3>& corners) {
-  Shape shape{corners, {}, std::vector<std::uint8_t>(corners.size() / 3)};
+mesh::Shape shape_of(const std::vector<Double3>& corners) {
+  mesh::Shape shape{corners, {}, std::vector<std::uint8_t>(corners.size() / 3)};
   for (int i = 0; i < std::ssize(corners); i += 3) shape.triangles.push_back({i, i + 1, i + 2});
   return shape;
 }
@@ -183,7 +183,7 @@ TEST_P(Fluid, TheTunedStepsEqualThePlainOnesBitForBit) {
       for (int variant = 0; variant < 8; ++variant) {
         const Collision collision = schemes(0.6F)[variant / 2];
         const Drive drive{.force = variant % 2 == 0 ? 0 : 1e-4F};
-        const Grid grid{cells, cells.z == 1 ? 2 : 3, {}};
+        const LatticeGrid grid{cells, cells.z == 1 ? 2 : 3, {}};
         Lattice plain(cpu, grid, storage);
         for (Index i = 0; i < cell_count(cells); ++i)
           plain.reader().flow.write(cell_at(cells, i), {any(), {any(), any(), cells.z == 1 ? 0 : any()}, {}});
@@ -235,7 +235,7 @@ TEST_P(Fluid, AVortexDecaysAtTheViscousRate) {
 }
 
 TEST_P(Fluid, AFastWindStaysSmoothWithAlmostNoViscosity) {
-  for (const Grid& grid : {Grid{{24, 20, 18}, 3, {}}, Grid{{48, 40, 1}, 2, {}}}) {
+  for (const LatticeGrid& grid : {LatticeGrid{{24, 20, 18}, 3, {}}, LatticeGrid{{48, 40, 1}, 2, {}}}) {
     Lattice lattice(executor(), grid);
     lattice.set_physics({0.50001F, 1 / 0.50001F, 0, 0, true});
     lattice.start({0.08F}, 1e-4F);

@@ -55,7 +55,7 @@ class Rig {
   [[nodiscard]] Double3 velocity() const { return or_lost(last(bed_.grains().motions).velocity.as<double>()); }
   [[nodiscard]] Double3 spin() const { return or_lost(last(bed_.grains().spins).rate.as<double>()); }
   [[nodiscard]] double mass() const { return last(bed_.grains().spins).mass; }
-  [[nodiscard]] Pose pose() const { return last(bed_.grains().poses); }
+  [[nodiscard]] GrainOrientation orientation() const { return last(bed_.grains().orientations); }
 
  private:
   static BedSetup setup(const Options& options) {
@@ -241,8 +241,8 @@ std::vector<Check> free_body(Executor& executor) {
   double upright = 1;
   for (int i = 0; i < 20; ++i) {
     rig.run(0.025);
-    const Matrix<double> turn = rig.pose().turn.matrix().as<double>();
-    const Double3 own = turn.undo(rig.spin());
+    const Matrix<double> turn = rig.orientation().turn.matrix().as<double>();
+    const Double3 own = turn.transpose_times(rig.spin());
     drift = strict_max(
         drift, length(turn * Double3{inertia.x * own.x, inertia.y * own.y, inertia.z * own.z} - start) / length(start));
     upright = strict_min(upright, turn.y.y);

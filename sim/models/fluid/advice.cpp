@@ -25,7 +25,7 @@ std::string finer(const Scales& scales, double factor) {
 double stable_margin(const Scales& scales) {
   // Convection stays well short of the speed of a free fall.
   if (!is_regularised(scales.settings)) return scales.heat_axis() >= 0 ? 0.125 : 0.25;
-  const Grid& grid = scales.domain.grid;
+  const LatticeGrid& grid = scales.domain.grid;
   return scales.body == nullptr && grid.faces.cuts(grid.cells, {}) == 0 ? 0.01 : 0.0375;
 }
 

@@ -22,14 +22,6 @@ Double3 direction(const std::string& name) { return unit_step(name[1] - 'x').as<
 
 double largest(Double3 v) { return std::max({v.x, v.y, v.z}); }
 
-Matrix<double> turn_about(int axis, double angle) {
-  return rotation_matrix(unit_step(axis).as<double>() * std::sin(angle / 2), std::cos(angle / 2));
-}
-
-Matrix<double> product(const Matrix<double>& a, const Matrix<double>& b) {
-  return {b.undo(a.x), b.undo(a.y), b.undo(a.z)};
-}
-
 std::string format_size(Double3 size) { return fmt::format("{:.4g} x {:.4g} x {:.4g} m", size.x, size.y, size.z); }
 
 }  // namespace
@@ -138,10 +130,11 @@ double Body::thickness() const {
   return across > 1e-6 * length() ? across : length();
 }
 
-Placement Body::placement(const Settings& settings) const {
-  Placement place{{}, settings.number("body.pitch") * kRadians, settings.number("body.yaw") * kRadians};
-  if (domain_.is_flat()) place = {.yaw = place.yaw - place.pitch};
-  const Box box = placed(place).bounds();
+BodyPlacement Body::placement(const Settings& settings) const {
+  const double pitch = settings.number("body.pitch") * kRadians;
+  const double yaw = settings.number("body.yaw") * kRadians;
+  Placement place{{}, domain_.is_flat() ? EulerAngles{.yaw = yaw - pitch} : EulerAngles{.pitch = pitch, .yaw = yaw}};
+  const Box box = placed({place}).bounds();
   const Double3 room = domain_.size();
   for (int axis = 0; axis < 3; ++axis) {
     const double wanted = settings.vector("body.position")[axis] * room[axis];
@@ -149,24 +142,23 @@ Placement Body::placement(const Settings& settings) const {
     place.position[axis] = fits ? clamp(wanted, -box.low[axis], room[axis] - box.high[axis]) : room[axis] / 2;
     if (own_position_ && axis < domain_.grid.dimensions) place.position[axis] = (*own_position_)[axis];
   }
-  return place;
+  return {place};
 }
 
-Pose Body::pose(const Placement& placement) const {
-  const Matrix<double> heading = product(turn_about(2, placement.yaw), turn_about(1, placement.pitch));
-  const Matrix<double> spin = turn_about(spin_axis_, placement.spun);
-  return {product(heading, spin), placement.position + heading * (centroid_ - spin * centroid_)};
+Pose Body::pose(const BodyPlacement& placement) const {
+  const Pose spin{rotation_about(unit_step(spin_axis_).as<double>(), placement.spin_angle), {}, centroid_};
+  return compose(placement.frame.pose(), spin);
 }
 
-Mesh Body::placed(const Placement& placement) const {
+Mesh Body::placed(const BodyPlacement& placement) const {
   const Pose at = pose(placement);
   Mesh mesh = mesh_;
-  for (Double3& p : mesh.vertices) p = at.turn * p + at.centre;
+  for (Double3& p : mesh.vertices) p = at.to_world(p);
   return mesh;
 }
 
-Shape Body::shape() const {
-  Shape shape = shape_of(mesh_, {}, 1 / domain_.spacing);
+mesh::Shape Body::shape() const {
+  mesh::Shape shape = shape_of(mesh_, {}, 1 / domain_.spacing);
   shape.bodies = parts_;
   return shape;
 }

@@ -1,17 +1,14 @@
 // A mesh fitted into the tunnel. Lengths are in metres.
 #pragma once
 
-#include "kernels/fluid/obstacle.h"
+#include "kernels/mesh/voxeliser.h"
 #include "sim/models/fluid/domain.h"
 
 namespace dynascope::fluid {
 
-// Where a body stands. Angles are in radians.
-struct Placement {
-  Double3 position;
-  double pitch = 0;
-  double yaw = 0;
-  double spun = 0;
+struct BodyPlacement {
+  Placement frame;
+  double spin_angle = 0;  // about the body's spin axis, before pitch and yaw
 };
 
 class Body {
@@ -20,11 +17,11 @@ class Body {
   Body(Mesh mesh, const Settings& settings, const Domain& domain, bool is_from_file = false);
 
   // Where the settings want it.
-  [[nodiscard]] Placement placement(const Settings& settings) const;
+  [[nodiscard]] BodyPlacement placement(const Settings& settings) const;
   // From the mesh's coordinates to the domain's, in metres. It spins about the centroid of its surface.
-  [[nodiscard]] Pose pose(const Placement& placement) const;
-  [[nodiscard]] Mesh placed(const Placement& placement) const;
-  [[nodiscard]] Shape shape() const;
+  [[nodiscard]] Pose pose(const BodyPlacement& placement) const;
+  [[nodiscard]] Mesh placed(const BodyPlacement& placement) const;
+  [[nodiscard]] mesh::Shape shape() const;
 
   // Centred on the origin.
   [[nodiscard]] const Mesh& mesh() const { return mesh_; }

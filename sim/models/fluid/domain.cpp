@@ -6,14 +6,14 @@
 namespace dynascope::fluid {
 namespace {
 
-Grid grid_of(const Settings& settings, Int3 cells) {
+LatticeGrid grid_of(const Settings& settings, Int3 cells) {
   using enum Boundary;
   static const std::map<std::string, std::pair<Boundary, Boundary>> kinds = {
       {"tunnel", {Inlet, Outlet}}, {"periodic", {Periodic, Periodic}},
       {"wall", {Wall, Wall}},      {"slip", {Slip, Slip}},
       {"open", {Open, Open}},      {"lid", {Wall, Moving}},
       {"road", {Moving, Open}},    {"floor", {Wall, Open}}};
-  Grid grid{cells, settings.integer("dimensions"), {}};
+  LatticeGrid grid{cells, settings.integer("dimensions"), {}};
   for (int axis = 0; axis < grid.dimensions; ++axis) {
     std::tie(grid.faces.low[axis], grid.faces.high[axis]) =
         kinds.at(settings.word(std::string("boundary.") + "xyz"[axis]));

@@ -9,7 +9,7 @@ namespace dynascope::fluid {
 struct Domain {
   explicit Domain(const Settings& settings);
 
-  Grid grid;
+  LatticeGrid grid;
   double spacing;
 
   [[nodiscard]] bool is_flat() const { return grid.dimensions == 2; }

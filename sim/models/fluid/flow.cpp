@@ -286,7 +286,7 @@ class FlowRun : public Simulation {
     const Wind wind = start_.wind(s.wind(), clock_.step);
     lattice_.set_physics(collision_of(settings_, s.relaxation_time()), wind, s.drive());
     if (mover_) {
-      const Float3 centre = mover_->pose_in_cells().centre.as<float>();
+      const Float3 centre = mover_->pose_in_cells().translation.as<float>();
       mover_->set_transpiration(start_.transpiration(clock_.step) *
                                 wind.at(domain_.grid.faces, domain_.grid.cells, centre));
     }
@@ -338,7 +338,7 @@ std::vector<Quantity> flow_metrics(bool with_heat) {
 double flow_bytes_needed(const Settings& settings) {
   // The words and links round a body that fills a quarter of the tunnel, and its divided surface.
   constexpr double kBodyBytesPerCell = 1.5;
-  const Grid grid = Domain(settings).grid;
+  const LatticeGrid grid = Domain(settings).grid;
   const double per_cell = kBodyBytesPerCell + (settings.word("scalar") != "none" ? Scalar::kBytesPerCell + 4 : 0);
   return Lattice::bytes_needed(grid, storage_of(settings)) + per_cell * static_cast<double>(cell_count(grid.cells)) +
          Fields::bytes_needed(thinning_of(settings, grid.cells), settings.flag("average")) +

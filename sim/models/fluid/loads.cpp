@@ -145,10 +145,7 @@ SurfaceView Loads::surface(const Scales& scales) {
   std::vector<Double3> points(count, pivot);
   std::vector<float> columns(width * count);
   for (int body = 0; body < count; ++body) {
-    if (body < mesh_bodies()) {
-      const Pose pose = body_->pose(mover_->placement());
-      points[body] = pose.turn * body_->part_centroids()[body] + pose.centre;
-    }
+    if (body < mesh_bodies()) points[body] = body_->pose(mover_->placement()).to_world(body_->part_centroids()[body]);
     const auto [mean, frequency] = summary(body, scales);
     Index column = 0;
     const auto add = [&](double value) { columns[count * column++ + body] = static_cast<float>(value); };

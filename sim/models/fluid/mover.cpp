@@ -17,13 +17,13 @@ Mover::Mover(const Body& body, const Domain& domain, Lattice& lattice)
   lattice_.set_shape(body_.shape());
 }
 
-Placement Mover::placement_of(const Coordinates& at) const {
-  return {{at[X], at[Y], at[Z]}, at[Pitch] / body_.reach(), at[Yaw] / body_.reach(), at[Spun] / body_.reach()};
+BodyPlacement Mover::placement_of(const Coordinates& at) const {
+  return {{{at[X], at[Y], at[Z]}, {0, at[Pitch] / body_.reach(), at[Yaw] / body_.reach()}}, at[Spun] / body_.reach()};
 }
 
 Pose Mover::pose_in_cells() const {
   const Pose pose = body_.pose(placement());
-  return {pose.turn, domain_.in_cells(pose.centre)};
+  return {pose.rotation, domain_.in_cells(pose.translation), {}};
 }
 
 double Mover::distance(const Coordinates& from, const Coordinates& to) {
@@ -32,11 +32,11 @@ double Mover::distance(const Coordinates& from, const Coordinates& to) {
 }
 
 void Mover::aim(const Settings& settings, bool at_once) {
-  const Placement place = body_.placement(settings);
+  const auto [position, angles] = body_.placement(settings).frame;
   const double spin = 2 * std::numbers::pi * settings.number("body.spin");
   const Coordinates before = target_;
-  target_ = {place.position.x,          place.position.y,    place.position.z, place.pitch * body_.reach(),
-             place.yaw * body_.reach(), spin * body_.reach()};
+  target_ = {position.x,          position.y, position.z, angles.pitch * body_.reach(), angles.yaw * body_.reach(),
+             spin * body_.reach()};
   if (!at_once || (target_ == before && revision_ > 0)) return;
   stages_.fill(voxelised_ = target_);
   ++revision_;
@@ -87,16 +87,18 @@ void Mover::set_transpiration(double speed) {
 
 void Mover::set_motion() {
   const Coordinates& change = last_change_;
-  const Placement place = placement();
-  const Pose pose = body_.pose(place);
+  const Placement frame = placement().frame;
+  const Pose pose = body_.pose(placement());
   const double per_cell = domain_.spacing / body_.reach();
-  const Double3 turning =
-      Double3{-std::sin(place.yaw) * change[Pitch], std::cos(place.yaw) * change[Pitch], change[Yaw]} * per_cell;
-  const Double3 centre = pose.turn * body_.centroid() + pose.centre;
-  const Double3 velocity = Double3{change[X] + transpiration_, change[Y], change[Z]} +
-                           cross(turning, (centre - place.position) * (1 / domain_.spacing));
-  const Double3 spin = turning + pose.turn * unit_step(body_.spin_axis()).as<double>() * (change[Spun] * per_cell);
-  lattice_.set_motion({domain_.in_cells(centre).as<float>(), velocity.as<float>(), spin.as<float>()});
+  const RigidVelocity<double> of_frame{domain_.in_cells(frame.position),
+                                       {change[X] + transpiration_, change[Y], change[Z]},
+                                       frame.angles.angular_velocity({0, change[Pitch], change[Yaw]}) * per_cell};
+  const Double3 centre = pose.to_world(body_.centroid());
+  const Double3 spin = pose.rotation * unit_step(body_.spin_axis()).as<double>() * (change[Spun] * per_cell);
+  const RigidVelocity<double> of_body{domain_.in_cells(centre),
+                                      of_frame.at_offset((centre - frame.position) * (1 / domain_.spacing)),
+                                      of_frame.angular + spin};
+  lattice_.set_motion(of_body.as<float>());
 }
 
 void Mover::list_state(StateVisitor& visitor) {

@@ -24,7 +24,7 @@ class Mover {
   void list_state(StateVisitor& visitor);
 
   // As the lattice has it.
-  [[nodiscard]] Placement placement() const { return placement_of(voxelised_); }
+  [[nodiscard]] BodyPlacement placement() const { return placement_of(voxelised_); }
   [[nodiscard]] Pose pose_in_cells() const;
   // It changes whenever the placement does.
   [[nodiscard]] Index revision() const { return revision_; }
@@ -34,7 +34,7 @@ class Mover {
   enum Coordinate : std::uint8_t { X, Y, Z, Pitch, Yaw, Spin, Spun, Count };
   using Coordinates = std::array<double, Count>;
 
-  [[nodiscard]] Placement placement_of(const Coordinates& at) const;
+  [[nodiscard]] BodyPlacement placement_of(const Coordinates& at) const;
   [[nodiscard]] static double distance(const Coordinates& from, const Coordinates& to);
   void set_motion();
 

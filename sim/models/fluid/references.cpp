@@ -50,7 +50,7 @@ void add_sphere(const Scales& scales, std::vector<Reference>& found) {
 }
 
 void add_vortex(const Scales& scales, std::vector<Reference>& found) {
-  const Grid& grid = scales.domain.grid;
+  const LatticeGrid& grid = scales.domain.grid;
   if (!near(scales.reynolds(), 1600) || !(grid.cells == Int3{grid.cells.z, grid.cells.z, grid.cells.z}) ||
       grid.faces.cuts(grid.cells, {}) != 0)
     return;
@@ -68,7 +68,7 @@ void add_vortex(const Scales& scales, std::vector<Reference>& found) {
 }
 
 void add_heat(const Scales& scales, std::vector<Reference>& found) {
-  const Grid& grid = scales.domain.grid;
+  const LatticeGrid& grid = scales.domain.grid;
   const auto add = [&](const char* source, double nusselt) {
     for (const char* metric : {"nusselt", "wall_nusselt"}) found.push_back(level(metric, source, nusselt));
   };

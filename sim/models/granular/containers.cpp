@@ -51,7 +51,7 @@ WallMesh as_wall(Mesh mesh, Double3 pivot, int axis) {
     const Double3 v = mesh.vertices[t[2]] - mesh.vertices[t[0]];
     return !(length(cross(u, v)) > 1e-6 * std::max({dot(u, u), dot(v, v), dot(u - v, u - v)}));
   });
-  return {std::move(mesh.vertices), std::move(mesh.triangles), pivot, unit_step(axis).as<double>()};
+  return {std::move(mesh.vertices), std::move(mesh.triangles), {pivot, unit_step(axis).as<double>()}};
 }
 
 int axis_of(const Settings& settings, int usual) {

@@ -260,7 +260,7 @@ double bytes_needed(const Settings& settings) {
     if (settings.word(prefix + "shape") != "sphere" || settings.word("input.role") == "grain")
       each = Bed::kBytesPerPolyhedron;
   }
-  if (settings.flag("orientations")) each += 2 * sizeof(Pose);
+  if (settings.flag("orientations")) each += 2 * sizeof(GrainOrientation);
   const int count = settings.integer("count");
   return (each + Pictures::kBytesPerGrain) * count +
          Pictures::kBytesForContacts * std::min(count, Pictures::kMaxWithContacts);

@@ -148,8 +148,9 @@ Physics Plan::physics(const Settings& settings, double time) const {
   physics.drag = settings.number("drag");
   physics.gravity = gravity_of(settings);
   physics.motions.assign(kWallNames.size(),
-                         {true, settings.number("rpm") * pi / 30, settings.vector("slide"),
-                          settings.vector("shake.amplitude"), 2 * pi * settings.number("shake.frequency")});
+                         {true,
+                          {settings.number("rpm") * pi / 30, settings.vector("slide"),
+                           settings.vector("shake.amplitude"), 2 * pi * settings.number("shake.frequency")}});
   physics.motions[1].is_present = !settings.flag("gate.open") || time < settings.number("gate.delay");
   return physics;
 }

@@ -36,7 +36,7 @@ int largest_cube(const CellTest& holds, Int3 cells) {
 }
 
 // The cells of open air that have enclosed ones on both sides along two axes or more, as in a bowl or a bore.
-Index count_hollow_cells(const fluid::Voxels& voxels, Int3 cells) {
+Index count_hollow_cells(const mesh::Voxels& voxels, Int3 cells) {
   std::vector<std::uint8_t> axes(cell_count(cells));
   for (int axis = 0; axis < 3; ++axis) {
     Int3 lines = cells;
@@ -54,7 +54,7 @@ Index count_hollow_cells(const fluid::Voxels& voxels, Int3 cells) {
 }
 
 // Of the cells that pass a test, and that uncut links join.
-std::vector<Int3> largest_space(const CellTest& holds, const fluid::Voxels& voxels, Int3 cells) {
+std::vector<Int3> largest_space(const CellTest& holds, const mesh::Voxels& voxels, Int3 cells) {
   std::vector<Int3> largest;
   std::vector<bool> is_seen(cell_count(cells));
   for (Index i = 0; i < cell_count(cells); ++i) {
@@ -68,8 +68,8 @@ std::vector<Int3> largest_space(const CellTest& holds, const fluid::Voxels& voxe
     std::size_t next = 0;
     while (next < space.size()) {
       const Int3 p = space[next++];
-      for (int direction = 1; direction < fluid::kDirections; ++direction) {
-        if (!fluid::has(voxels.at(p), direction)) enter(p + fluid::velocity_of(direction));
+      for (int direction = 1; direction < mesh::kDirections; ++direction) {
+        if (!mesh::has_direction(voxels.at(p), direction)) enter(p + mesh::velocity_of(direction));
       }
     }
     if (space.size() > largest.size()) largest = std::move(space);
@@ -97,7 +97,7 @@ VesselRoom vessel_room(const Mesh& mesh, bool is_known) {
   const double shortest = std::min({size.x, size.y, size.z}) / spacing;
   if (!(shortest > 4)) return {};
   const Int3 cells = (size * (1 / spacing)).as<int>() + Int3{3, 3, 3};
-  fluid::Shape shape = shape_of(mesh, box.centre(), 1 / spacing);
+  mesh::Shape shape = shape_of(mesh, box.centre(), 1 / spacing);
   const Double3 middle = (cells - Int3{1, 1, 1}).as<double>() * 0.5;
   const MeshCells solid(shape, cells, middle);
   shape.depths.clear();

@@ -1,18 +1,19 @@
-// From triangles to cut links and solid cells.
+// The voxeliser's kernels: from triangles to cut links and solid cells.
 //
-// A link is cut where it meets a triangle, by exact integer tests that include the triangle's rim. So nothing leaks
-// between neighbouring triangles, and neither their winding nor holes in the mesh matter. Solid cells are those that
-// the air cannot reach. Where shells are nested, that is found for each depth in turn, and the answers alternate.
+// A link is cut where it meets a triangle, by exact integer tests that include the triangle's boundary. So nothing
+// leaks between neighbouring triangles, and neither their winding nor holes in the mesh matter. Solid cells are those
+// that a flood fill from outside cannot reach. Nested shells are filled once for each depth, and the parity decides.
 #pragma once
 
 #include <climits>
 
 #include "kernels/core/atomic.h"
-#include "kernels/core/rotation.h"
+#include "kernels/core/collect.h"
 #include "kernels/core/statistics.h"
-#include "kernels/fluid/links.h"
+#include "kernels/mesh/directions.h"
+#include "kernels/mesh/rigid_motion.h"
 
-namespace dynascope::fluid {
+namespace dynascope::mesh {
 
 // Vertices are snapped to odd multiples of 1 / kSubcells, and cell centres lie at multiples of kSubcells: a face
 // parallel to the grid passes through no centre, unless it is level with the body's own. With at most 4096 cells a
@@ -21,36 +22,42 @@ constexpr int kSubcells = 256;
 
 using Long3 = Vec3<std::int64_t>;
 
-// One word for each cell of the box round the body: a bit for each direction that is cut, and some flags.
+// One word for each cell of the body's bounding box: a bit for each direction that is cut, and the flags below.
 struct Voxels {
-  static constexpr std::uint32_t kReached = 1;  // by the air
-  static constexpr std::uint32_t kDrawn = 1U << static_cast<unsigned>(kDirections);
-  static constexpr std::uint32_t kOnSurface = kDrawn << 3U;  // its centre is, which makes it solid
+  static constexpr std::uint32_t kOutside = 1;  // reached by the flood fill
+  static constexpr std::uint32_t kMasked = 1U << static_cast<unsigned>(kDirections);
+  static constexpr std::uint32_t kOnSurface = kMasked << 3U;  // the centre lies on a triangle; it counts as solid
   // These two are clear once voxelising is done.
-  static constexpr std::uint32_t kShaded = kDrawn << 1U;
-  static constexpr std::uint32_t kInCavity = kDrawn << 2U;  // enclosed by an odd number of the deeper shells
+  static constexpr std::uint32_t kOccluded = kMasked << 1U;
+  static constexpr std::uint32_t kInCavity = kMasked << 2U;  // enclosed by an odd number of the deeper shells
   std::uint32_t* words = nullptr;
   Int3 corner;
   Int3 cells;
 
-  [[nodiscard]] HOST_DEVICE bool holds(Int3 p) const { return contains(cells, p - corner); }
+  [[nodiscard]] HOST_DEVICE bool in_box(Int3 p) const { return contains(cells, p - corner); }
   [[nodiscard]] HOST_DEVICE std::uint32_t& word(Int3 p) const { return words[cell_index(cells, p - corner)]; }
-  [[nodiscard]] HOST_DEVICE std::uint32_t at(Int3 p) const { return holds(p) ? word(p) : kReached; }
-  [[nodiscard]] HOST_DEVICE bool solid(Int3 p) const { return (at(p) & kReached) == 0; }
-  [[nodiscard]] HOST_DEVICE bool encloses(Int3 p) const { return (at(p) & (kReached | kOnSurface)) == 0; }
-  [[nodiscard]] HOST_DEVICE bool touches_body(Int3 p) const { return at(p) != kReached; }
+  [[nodiscard]] HOST_DEVICE std::uint32_t at(Int3 p) const { return in_box(p) ? word(p) : kOutside; }
+  [[nodiscard]] HOST_DEVICE bool solid(Int3 p) const { return (at(p) & kOutside) == 0; }
+  [[nodiscard]] HOST_DEVICE bool encloses(Int3 p) const { return (at(p) & (kOutside | kOnSurface)) == 0; }
+  [[nodiscard]] HOST_DEVICE bool touches_body(Int3 p) const { return at(p) != kOutside; }
 };
 
-struct Grid {
+// The cells to classify. The centre of cell (i, j, k) is the point (i, j, k).
+struct VoxelGrid {
   Int3 cells;
-  int dimensions;
-  Faces faces;
-};
+  int dimensions = 3;
+  Vec3<bool> is_periodic;
+  // At an open face, the inside of a mesh that ends there connects to the outside. At any other it is capped.
+  Vec3<bool> is_open_low;
+  Vec3<bool> is_open_high;
 
-// Takes a mesh's own coordinates to the lattice's, where the centre of cell (i, j, k) is (i, j, k).
-struct Pose {
-  Matrix<double> turn;
-  Double3 centre;
+  // Whether `p` is outside the grid along an axis that is not periodic.
+  [[nodiscard]] HOST_DEVICE bool is_beyond_boundary(Int3 p) const {
+    bool is_beyond = false;
+    UNROLL
+    for (int axis = 0; axis < 3; ++axis) is_beyond |= !is_periodic[axis] && (p[axis] < 0 || p[axis] >= cells[axis]);
+    return is_beyond;
+  }
 };
 
 struct SnapVertices {
@@ -66,18 +73,19 @@ struct SnapVertices {
   Pose pose;
   Int3* snapped;
 
-  // Ties, and what only rounding keeps from being one, go away from the centre. So a symmetric body stays symmetric,
-  // even with its edges on the cells' corners. For that, a vertex level with the centre may be even.
+  // Ties, and values within rounding error of one, are snapped away from the centre. So a symmetric body stays
+  // symmetric, even with its edges on the cells' corners. For that, a vertex level with the centre may be even.
   static HOST_DEVICE int snap(double centre, double arm) {
     constexpr double kTie = 0x1p-10;
-    const double place = (centre + arm) * kSubcells;
-    if (fabs(arm) * kSubcells < kTie) return static_cast<int>(floor(place + 0.5));
-    return 2 * static_cast<int>(floor((place + (arm < 0 ? -kTie : kTie)) / 2)) + 1;
+    const double position = (centre + arm) * kSubcells;
+    if (fabs(arm) * kSubcells < kTie) return static_cast<int>(floor(position + 0.5));
+    return 2 * static_cast<int>(floor((position + (arm < 0 ? -kTie : kTie)) / 2)) + 1;
   }
 
   HOST_DEVICE void operator()(Index i, Result& result) const {
-    const Double3 arm = pose.turn * vertices[i];
-    snapped[i] = {snap(pose.centre.x, arm.x), snap(pose.centre.y, arm.y), snap(pose.centre.z, arm.z)};
+    const Double3 arm = pose.rotation * (vertices[i] - pose.pivot);
+    const Double3 centre = pose.centre();
+    snapped[i] = {snap(centre.x, arm.x), snap(centre.y, arm.y), snap(centre.z, arm.z)};
     result.merge({snapped[i], snapped[i]});
   }
 };
@@ -95,12 +103,12 @@ struct SnappedTriangle {
         b(vertices[corners.y].as<std::int64_t>()),
         c(vertices[corners.z].as<std::int64_t>()),
         normal(cross(b - a, c - a)) {
-    const Int3 least = lower_corner(a, lower_corner(b, c)).as<int>();
-    const Int3 most = upper_corner(a, upper_corner(b, c)).as<int>();
+    const Int3 box_low = lower_corner(a, lower_corner(b, c)).as<int>();
+    const Int3 box_high = upper_corner(a, upper_corner(b, c)).as<int>();
     for (int k = 0; k < 3; ++k) {
-      low[k] = max((least[k] - 1) >> 8, voxels.corner[k] - margin[k]);
+      low[k] = max((box_low[k] - 1) >> 8, voxels.corner[k] - margin[k]);
       // No edge runs towards -x.
-      high[k] = min((most[k] >> 8) + (k == 0 ? 0 : 1), voxels.corner[k] + voxels.cells[k] - 1 + margin[k]);
+      high[k] = min((box_high[k] >> 8) + (k == 0 ? 0 : 1), voxels.corner[k] + voxels.cells[k] - 1 + margin[k]);
       if (max(normal[k], -normal[k]) > max(normal[axis], -normal[axis])) axis = k;
     }
     static_assert(kSubcells == 1 << 8);
@@ -118,13 +126,13 @@ struct SnappedTriangle {
   HOST_DEVICE void cut_edges(Int3 cell, int edges, Hit hit) const {
     const Long3 p = cell.as<std::int64_t>() * kSubcells;
     const std::int64_t near = dot(normal, p - a);
-    const Long3 rims[3] = {cross(a - p, b - p), cross(b - p, c - p), cross(c - p, a - p)};
+    const Long3 edge_normals[3] = {cross(a - p, b - p), cross(b - p, c - p), cross(c - p, a - p)};
     UNROLL
     for (int edge = 0; edge < kEdges; ++edge) {
       const Long3 e = velocity_of(forward(edge)).as<std::int64_t>();
       const std::int64_t far = near + dot(normal, e) * kSubcells;
       if (edge >= edges || near == far || min(near, far) > 0 || max(near, far) < 0) continue;
-      const Long3 side{dot(e, rims[0]), dot(e, rims[1]), dot(e, rims[2])};
+      const Long3 side{dot(e, edge_normals[0]), dot(e, edge_normals[1]), dot(e, edge_normals[2])};
       if (min(side.x, min(side.y, side.z)) >= 0 || max(side.x, max(side.y, side.z)) <= 0)
         hit(edge, static_cast<float>(static_cast<double>(near) / static_cast<double>(near - far)));
     }
@@ -159,7 +167,7 @@ struct Crossing {
 };
 
 struct FindCrossings {
-  Grid grid;
+  VoxelGrid grid;
   Voxels voxels;
   Int3 margin;
   const Int3* vertices;
@@ -167,23 +175,23 @@ struct FindCrossings {
   const std::uint8_t* bodies;
   const TriangleTile* tiles;
   Crossing* crossings;  // in any order
-  int room;
-  int* found;  // it counts on past the room
+  int capacity;
+  int* found;  // the number of crossings, which may exceed the capacity
 
   HOST_DEVICE void record(Int3 p, int edge, int body, float fraction) const {
     const Int3 beyond = p + velocity_of(forward(edge));
-    if (grid.faces.crossed(grid.cells, beyond) != Boundary::Periodic) return;
+    if (grid.is_beyond_boundary(beyond)) return;
     for (int axis = 0; axis < 3; ++axis) {
       if (max(p[axis], beyond[axis]) < 0 || min(p[axis], beyond[axis]) >= grid.cells[axis]) return;
     }
     p = wrapped(p, grid.cells);
-    atomic_or(voxels.word(p), bit_of(forward(edge)) | (fraction == 0 ? Voxels::kOnSurface : 0));
+    atomic_or(voxels.word(p), direction_bit(forward(edge)) | (fraction == 0 ? Voxels::kOnSurface : 0));
     atomic_or(voxels.word(wrapped(beyond, grid.cells)),
-              bit_of(backward(edge)) | (fraction == 1 ? Voxels::kOnSurface : 0));
+              direction_bit(backward(edge)) | (fraction == 1 ? Voxels::kOnSurface : 0));
     const Vec3<std::uint16_t> at = p.as<std::uint16_t>();
-    const int place = atomic_add(*found, 1);
-    if (place >= 0 && place < room)
-      crossings[place] = {at.x, at.y, at.z, static_cast<std::uint8_t>(edge), static_cast<std::uint8_t>(body), fraction};
+    const int slot = atomic_add(*found, 1);
+    if (slot >= 0 && slot < capacity)
+      crossings[slot] = {at.x, at.y, at.z, static_cast<std::uint8_t>(edge), static_cast<std::uint8_t>(body), fraction};
   }
 
   HOST_DEVICE void search_column(const SnappedTriangle& t, int body, Int3 p) const {
@@ -212,20 +220,20 @@ struct FindCrossings {
   }
 };
 
-// Marks the cells on one of the box's faces from which a triangle hides the view straight out.
-struct ShadeFace {
+// Marks the cells of one face of the box whose outward ray meets a triangle.
+struct MarkOccluded {
   Voxels voxels;
   const Int3* vertices;
   const Int3* triangles;
   int axis;
   int layer;
-  int way;
+  int sign;
 
   HOST_DEVICE void operator()(Index i) const {
     const SnappedTriangle t(vertices, triangles[i], voxels);
     const std::int64_t level = std::int64_t{layer} * kSubcells;
     const std::int64_t furthest =
-        max((t.a[axis] - level) * way, max((t.b[axis] - level) * way, (t.c[axis] - level) * way));
+        max((t.a[axis] - level) * sign, max((t.b[axis] - level) * sign, (t.c[axis] - level) * sign));
     if (t.normal[axis] == 0 || furthest < 0) return;
     const int facing = t.normal[axis] > 0 ? 1 : -1;
     const int u = (axis + 1) % 3;
@@ -236,15 +244,15 @@ struct ShadeFace {
         const Long3 p = cell.as<std::int64_t>() * kSubcells;
         const Long3 side =
             Long3{cross(t.a - p, t.b - p)[axis], cross(t.b - p, t.c - p)[axis], cross(t.c - p, t.a - p)[axis]} * facing;
-        if (min(side.x, min(side.y, side.z)) >= 0 && dot(t.normal, t.a - p) * facing * way >= 0)
-          atomic_or(voxels.word(cell), Voxels::kShaded);
+        if (min(side.x, min(side.y, side.z)) >= 0 && dot(t.normal, t.a - p) * facing * sign >= 0)
+          atomic_or(voxels.word(cell), Voxels::kOccluded);
       }
     }
   }
 };
 
-// The air comes in at the others, as into the bore of a pipe that ends at that face.
-struct AdmitAir {
+// Seeds the flood fill at a face's cells that are not occluded, such as those in the bore of a pipe that ends there.
+struct SeedFloodFill {
   Voxels voxels;
   int axis;
   int layer;
@@ -255,33 +263,33 @@ struct AdmitAir {
     Int3 p = cell_at(face, i) + voxels.corner;
     p[axis] = layer;
     std::uint32_t& word = voxels.word(p);
-    word = (word & (Voxels::kShaded | Voxels::kOnSurface)) != 0 ? word & ~Voxels::kShaded : word | Voxels::kReached;
+    word = (word & (Voxels::kOccluded | Voxels::kOnSurface)) != 0 ? word & ~Voxels::kOccluded : word | Voxels::kOutside;
   }
 };
 
-// After the air has spread round the shells of one depth and all deeper ones.
-struct AlternateDepths {
+// Combines the flood fill round the shells of one depth with the result for all deeper ones.
+struct ApplyNestingParity {
   using Result = Count;
   std::uint32_t* words;
   bool is_outermost;
 
   HOST_DEVICE void operator()(Index i, Result& solid) const {
     const bool is_odd = (words[i] & Voxels::kOnSurface) != 0 ||
-                        ((words[i] & Voxels::kReached) == 0) != ((words[i] & Voxels::kInCavity) != 0);
-    const std::uint32_t flag = is_outermost ? (is_odd ? 0 : Voxels::kReached) : (is_odd ? Voxels::kInCavity : 0);
-    words[i] = (words[i] & ~(Voxels::kReached | Voxels::kInCavity)) | flag;
+                        ((words[i] & Voxels::kOutside) == 0) != ((words[i] & Voxels::kInCavity) != 0);
+    const std::uint32_t flag = is_outermost ? (is_odd ? 0 : Voxels::kOutside) : (is_odd ? Voxels::kInCavity : 0);
+    words[i] = (words[i] & ~(Voxels::kOutside | Voxels::kInCavity)) | flag;
     solid.value += is_odd ? 1 : 0;
   }
 };
 
-// Carries the air along one line of cells, both ways, through uncut links. Cells outside the body's bounds are air.
-struct SpreadAir {
+// Sweeps one line of cells forwards and backwards through uncut links. Cells beyond the body's bounds are seeds.
+struct FloodFillLine {
   struct Result {
-    Index newly = 0;
-    Index in_all = 0;
+    Index added = 0;
+    Index total = 0;
     HOST_DEVICE void merge(const Result& other) {
-      newly += other.newly;
-      in_all += other.in_all;
+      added += other.added;
+      total += other.total;
     }
   };
   Voxels voxels;
@@ -289,7 +297,7 @@ struct SpreadAir {
   Int3 body_low;  // in subcells
   Int3 body_high;
 
-  HOST_DEVICE void operator()(Index line, Result& reached) const {
+  HOST_DEVICE void operator()(Index line, Result& outside) const {
     Int3 lines = voxels.cells;
     lines[axis] = 1;
     const Int3 start = cell_at(lines, line);
@@ -299,65 +307,66 @@ struct SpreadAir {
     // Both passes count up: with a step of either sign, nvcc 13.0 gave code that missed the way back.
     for (int pass = 0; pass < 2; ++pass) {
       const int onward = direction_along(axis, pass == 0 ? 1 : -1);
-      bool comes = false;
+      bool is_connected = false;
       for (int done = 0; done < size; ++done) {
         const int k = pass == 0 ? done : size - 1 - done;
         std::uint32_t word = words[k * stride];
-        if ((word & (Voxels::kReached | Voxels::kOnSurface)) == 0 &&
-            (comes ||
+        if ((word & (Voxels::kOutside | Voxels::kOnSurface)) == 0 &&
+            (is_connected ||
              !contains(body_high - body_low, (start + unit_step(axis) * k + voxels.corner) * kSubcells - body_low))) {
-          words[k * stride] = word |= Voxels::kReached;
-          ++reached.newly;
+          words[k * stride] = word |= Voxels::kOutside;
+          ++outside.added;
         }
-        reached.in_all += pass & word & Voxels::kReached;
-        comes = (word & Voxels::kReached) != 0 && !has(word, onward);
+        outside.total += pass & word & Voxels::kOutside;
+        is_connected = (word & Voxels::kOutside) != 0 && !has_direction(word, onward);
       }
     }
   }
 };
 
-struct AddDrawing {
+struct AddSolidMask {
   using Result = Count;
   Voxels voxels;
   Int3 cells;
-  const float* drawn;
+  const float* mask;
 
   HOST_DEVICE void operator()(Int3 p, Index i, Result& added) const {
-    if (drawn[cell_index(cells, p + voxels.corner)] == 0 || (voxels.words[i] & Voxels::kReached) == 0) return;
-    voxels.words[i] = (voxels.words[i] & ~Voxels::kReached) | Voxels::kDrawn;
+    if (mask[cell_index(cells, p + voxels.corner)] == 0 || (voxels.words[i] & Voxels::kOutside) == 0) return;
+    voxels.words[i] = (voxels.words[i] & ~Voxels::kOutside) | Voxels::kMasked;
     ++added.value;
   }
 };
 
-// Cuts every link from a solid cell to the fluid, and those that squeeze between two drawn cells that share an edge.
-struct CutRoundSolids {
-  Grid grid;
+// Cuts every link from a solid cell to an outside one, and the diagonal links that pass between two masked cells that
+// share an edge.
+struct CutSolidLinks {
+  VoxelGrid grid;
   Voxels voxels;
 
   [[nodiscard]] HOST_DEVICE std::uint32_t word_at(Int3 p) const {
     if (!contains(grid.cells, p)) {
-      if (grid.faces.crossed(grid.cells, p) != Boundary::Periodic) return 0;
+      if (grid.is_beyond_boundary(p)) return 0;
       p = wrapped(p, grid.cells);
     }
-    return voxels.holds(p) ? atomic_read(voxels.word(p)) : Voxels::kReached;
+    return voxels.in_box(p) ? atomic_read(voxels.word(p)) : Voxels::kOutside;
   }
   HOST_DEVICE void cut(Int3 p, int direction) const {
-    atomic_or(voxels.word(wrapped(p, grid.cells)), bit_of(direction));
+    atomic_or(voxels.word(wrapped(p, grid.cells)), direction_bit(direction));
   }
 
-  HOST_DEVICE void operator()(Int3 in_box, Index i) const {
+  HOST_DEVICE void operator()(Int3 local, Index i) const {
     const std::uint32_t own = atomic_read(voxels.words[i]);
-    if ((own & Voxels::kReached) != 0) return;
-    const Int3 p = in_box + voxels.corner;
+    if ((own & Voxels::kOutside) != 0) return;
+    const Int3 p = local + voxels.corner;
     for (int d = 1; d < directions_in(grid.dimensions); ++d) {
       const Int3 c = velocity_of(d);
       const std::uint32_t other = word_at(p + c);
-      if ((other & Voxels::kReached) != 0) {
+      if ((other & Voxels::kOutside) != 0) {
         cut(p, d);
         cut(p + c, opposite(d));
-      } else if (d % 2 == 1 && dot(c, c) == 2 && (own & other & Voxels::kDrawn) != 0) {
+      } else if (d % 2 == 1 && dot(c, c) == 2 && (own & other & Voxels::kMasked) != 0) {
         const Int3 one = c.x != 0 ? Int3{c.x, 0, 0} : Int3{0, c.y, 0};
-        if ((word_at(p + one) & word_at(p + c - one) & Voxels::kReached) == 0) continue;
+        if ((word_at(p + one) & word_at(p + c - one) & Voxels::kOutside) == 0) continue;
         cut(p + one, direction_of(c - one * 2));
         cut(p + c - one, direction_of(one * 2 - c));
       }
@@ -365,4 +374,4 @@ struct CutRoundSolids {
   }
 };
 
-}  // namespace dynascope::fluid
+}  // namespace dynascope::mesh

@@ -1,12 +1,12 @@
-#include "kernels/fluid/obstacle.h"
+#include "kernels/mesh/voxeliser.h"
 
 #include <numeric>
 
 #include "kernels/core/error.h"
 
-namespace dynascope::fluid {
+namespace dynascope::mesh {
 
-Obstacle::Obstacle(Executor& executor, const Grid& grid)
+Voxeliser::Voxeliser(Executor& executor, const VoxelGrid& grid)
     : executor_(executor),
       grid_(grid),
       collector_(executor),
@@ -19,7 +19,7 @@ Obstacle::Obstacle(Executor& executor, const Grid& grid)
       found_(executor, 1),
       words_(executor) {}
 
-void Obstacle::set_shape(const Shape& shape) {
+void Voxeliser::set_shape(const Shape& shape) {
   vertices_ = Buffer<Double3>(executor_, shape.vertices);
   snapped_.reserve_uninitialised(vertices_.size());
   is_closed_ = shape.is_closed;
@@ -40,36 +40,36 @@ void Obstacle::set_shape(const Shape& shape) {
   depth_ends_.push_back(triangles_.size());
 }
 
-void Obstacle::voxelise(const Pose& pose, const Drawing& drawing) {
+void Voxeliser::voxelise(const Pose& pose, const SolidMask& mask) {
   ++revision_;
   voxels_ = {};
   solid_cells_ = crossings_.count = 0;
   const bool has_mesh = triangles_.size() > 0;
-  if (!has_mesh && drawing.values == nullptr) return;
+  if (!has_mesh && mask.values == nullptr) return;
   const Bounds bounds = reduce(executor_, vertices_.size(), SnapVertices{vertices_.data(), pose, snapped_.data()});
-  make_box(bounds, drawing);
-  if (!has_mesh) spread_air({{}, {}});
+  make_box(bounds, mask);
+  if (!has_mesh) flood_fill({{}, {}});
   for (const Index triangles : has_mesh ? depth_ends_ : std::vector<Index>()) {
     find_crossings(triangles);
-    admit_air(triangles, bounds);
-    spread_air(bounds);
+    seed_flood_fill(triangles, bounds);
+    flood_fill(bounds);
     if (depth_ends_.size() > 1)
       solid_cells_ =
-          reduce(executor_, words_.count, AlternateDepths{voxels_.words, triangles == triangles_.size()}).value;
+          reduce(executor_, words_.count, ApplyNestingParity{voxels_.words, triangles == triangles_.size()}).value;
   }
-  if (drawing.values != nullptr)
-    solid_cells_ += reduce_cells(executor_, voxels_.cells, AddDrawing{voxels_, grid_.cells, drawing.values}).value;
-  if (solid_cells_ > 0) for_each_cell(executor_, voxels_.cells, CutRoundSolids{grid_, voxels_});
+  if (mask.values != nullptr)
+    solid_cells_ += reduce_cells(executor_, voxels_.cells, AddSolidMask{voxels_, grid_.cells, mask.values}).value;
+  if (solid_cells_ > 0) for_each_cell(executor_, voxels_.cells, CutSolidLinks{grid_, voxels_});
 }
 
-// With room for both ends of every cut link.
-void Obstacle::make_box(Bounds bounds, const Drawing& drawing) {
-  if (drawing.values != nullptr) bounds.merge({drawing.low * kSubcells, drawing.high * kSubcells});
+// The box includes both ends of every cut link.
+void Voxeliser::make_box(Bounds bounds, const SolidMask& mask) {
+  if (mask.values != nullptr) bounds.merge({mask.low * kSubcells, mask.high * kSubcells});
   for (int axis = 0; axis < 3; ++axis) {
     const int last = grid_.cells[axis] - 1;
     int low = bounds.low[axis] / kSubcells - 1;
     int high = bounds.high[axis] / kSubcells + 2;
-    if (grid_.faces.periodic(axis) && (low < 0 || high > last)) {
+    if (grid_.is_periodic[axis] && (low < 0 || high > last)) {
       low = 0;
       high = last;
     }
@@ -80,55 +80,53 @@ void Obstacle::make_box(Bounds bounds, const Drawing& drawing) {
   executor_.fill(voxels_.words, 0, words_.count * sizeof(std::uint32_t));
 }
 
-void Obstacle::find_crossings(Index triangles) {
+void Voxeliser::find_crossings(Index triangles) {
   Int3 margin;
   for (int axis = 0; axis < grid_.dimensions; ++axis)
-    margin[axis] = grid_.faces.periodic(axis) && voxels_.cells[axis] == grid_.cells[axis] ? 1 : 0;
+    margin[axis] = grid_.is_periodic[axis] && voxels_.cells[axis] == grid_.cells[axis] ? 1 : 0;
   collector_.collect(triangles, ListTiles{snapped_.data(), triangles_.data(), voxels_, margin}, tiles_);
-  // The first try may only learn how much room they need.
+  // If the buffer is too small, the first pass only counts the crossings.
   for (bool fitted = false; !fitted;) {
-    const auto room = static_cast<int>(crossings_.buffer.size());
+    const auto capacity = static_cast<int>(crossings_.buffer.size());
     found_.fill_bytes(0);
     for_each(executor_, tiles_.count,
              FindCrossings{grid_, voxels_, margin, snapped_.data(), triangles_.data(), bodies_.data(), tiles_.data(),
-                           crossings_.data(), room, found_.data()});
+                           crossings_.data(), capacity, found_.data()});
     const int found = found_.to_host()[0];
     if (found < 0 || found > 1 << 30)
       throw TooLargeError("the mesh crosses over 2^30 links of the lattice. Lower the resolution");
-    fitted = found <= room;
+    fitted = found <= capacity;
     crossings_.resize(found);
   }
 }
 
 // An open mesh that ends at a wall, or that is cut by the plane of a 2D flow, is taken to be capped there.
-void Obstacle::admit_air(Index triangles, Bounds bounds) {
+void Voxeliser::seed_flood_fill(Index triangles, Bounds bounds) {
   for (int face = 0; face < 6; ++face) {
     const int axis = face / 2;
-    const int way = face % 2 == 0 ? -1 : 1;
-    const int layer = way < 0 ? 0 : grid_.cells[axis] - 1;
-    const Boundary kind = (way < 0 ? grid_.faces.low : grid_.faces.high)[axis];
-    const bool passes_flow =
-        axis < grid_.dimensions && (kind == Boundary::Periodic || kind == Boundary::Inlet || kind == Boundary::Outlet);
-    if (!(is_closed_ || passes_flow) || bounds.low[axis] > layer * kSubcells || bounds.high[axis] < layer * kSubcells)
+    const int sign = face % 2 == 0 ? -1 : 1;
+    const int layer = sign < 0 ? 0 : grid_.cells[axis] - 1;
+    const bool is_open = axis < grid_.dimensions && (sign < 0 ? grid_.is_open_low : grid_.is_open_high)[axis];
+    if (!(is_closed_ || is_open) || bounds.low[axis] > layer * kSubcells || bounds.high[axis] < layer * kSubcells)
       continue;
-    for_each(executor_, triangles, ShadeFace{voxels_, snapped_.data(), triangles_.data(), axis, layer, way});
-    for_each(executor_, words_.count / voxels_.cells[axis], AdmitAir{voxels_, axis, layer});
+    for_each(executor_, triangles, MarkOccluded{voxels_, snapped_.data(), triangles_.data(), axis, layer, sign});
+    for_each(executor_, words_.count / voxels_.cells[axis], SeedFloodFill{voxels_, axis, layer});
   }
 }
 
-void Obstacle::spread_air(Bounds bounds) {
+void Voxeliser::flood_fill(Bounds bounds) {
   // A sweep leaves nothing more to do along its own axis.
   for (int axis = 0, finished_axes = 0; finished_axes < grid_.dimensions; axis = (axis + 1) % grid_.dimensions) {
     const Index lines = words_.count / voxels_.cells[axis];
-    const auto [newly, in_all] = reduce(executor_, lines, SpreadAir{voxels_, axis, bounds.low, bounds.high});
-    solid_cells_ = words_.count - in_all;
-    finished_axes = newly == 0 ? finished_axes + 1 : 1;
-    if (in_all > 0 || words_.count < cell_count(grid_.cells)) continue;
-    // A mesh that encloses the whole domain is its casing, so the first cell is taken for air.
-    const std::uint32_t first = words_.buffer.to_host(1)[0] | Voxels::kReached;
+    const auto [added, total] = reduce(executor_, lines, FloodFillLine{voxels_, axis, bounds.low, bounds.high});
+    solid_cells_ = words_.count - total;
+    finished_axes = added == 0 ? finished_axes + 1 : 1;
+    if (total > 0 || words_.count < cell_count(grid_.cells)) continue;
+    // No seed was found, so the mesh encloses the whole domain. The first cell is then taken to be outside.
+    const std::uint32_t first = words_.buffer.to_host(1)[0] | Voxels::kOutside;
     executor_.upload(voxels_.words, &first, sizeof(first));
     finished_axes = 0;
   }
 }
 
-}  // namespace dynascope::fluid
+}  // namespace dynascope::mesh

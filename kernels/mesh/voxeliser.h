@@ -1,52 +1,53 @@
-// A mesh and a drawing, turned into solid cells and crossed links. It keeps its memory, to follow a moving body.
+// Converts a mesh and a mask into solid cells and cut links. Buffers are kept between calls, for moving bodies.
 #pragma once
 
 #include <vector>
 
-#include "kernels/fluid/voxel_kernels.h"
+#include "kernels/mesh/voxel_kernels.h"
 
-namespace dynascope::fluid {
+namespace dynascope::mesh {
 
 // A mesh about its own centre, in cells.
 struct Shape {
   std::vector<Double3> vertices;
   std::vector<Int3> triangles;
   std::vector<std::uint8_t> bodies;  // of each triangle
-  std::vector<int> depths;           // how many closed shells are round each; empty if there are none
+  std::vector<int> depths;  // of each triangle, the number of closed shells that enclose it; empty if all are 0
   bool is_closed = false;
 };
 
 // Cells that are solid whatever the mesh does: those where `values` is not zero. All lie from `low` to `high`.
-struct Drawing {
+struct SolidMask {
   const float* values = nullptr;
   Int3 low;
   Int3 high;
 };
 
-class Obstacle {
+class Voxeliser {
  public:
-  Obstacle(Executor& executor, const Grid& grid);
+  Voxeliser(Executor& executor, const VoxelGrid& grid);
 
   void set_shape(const Shape& shape);
-  void voxelise(const Pose& pose, const Drawing& drawing);
+  // `pose` maps the shape into the grid's coordinates.
+  void voxelise(const Pose& pose, const SolidMask& mask);
 
   [[nodiscard]] const Voxels& voxels() const { return voxels_; }
   [[nodiscard]] const Collection<Crossing>& crossings() const { return crossings_; }
-  // It changes whenever the cells may have.
+  // Incremented by each call of voxelise().
   [[nodiscard]] Index revision() const { return revision_; }
   [[nodiscard]] Index solid_cells() const { return solid_cells_; }
 
  private:
   using Bounds = SnapVertices::Result;
 
-  void make_box(Bounds bounds, const Drawing& drawing);
-  // These two take the first so many triangles.
+  void make_box(Bounds bounds, const SolidMask& mask);
+  // These two use only the first `triangles` triangles.
   void find_crossings(Index triangles);
-  void admit_air(Index triangles, Bounds bounds);
-  void spread_air(Bounds bounds);
+  void seed_flood_fill(Index triangles, Bounds bounds);
+  void flood_fill(Bounds bounds);
 
   Executor& executor_;
-  Grid grid_;
+  VoxelGrid grid_;
   Collector collector_;
   Buffer<Double3> vertices_;
   Buffer<Int3> triangles_;  // the deepest first
@@ -63,4 +64,4 @@ class Obstacle {
   Index revision_ = 0;
 };
 
-}  // namespace dynascope::fluid
+}  // namespace dynascope::mesh
