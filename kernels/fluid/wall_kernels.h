@@ -4,27 +4,10 @@
 #include <cfloat>
 
 #include "kernels/core/atomic.h"
-#include "kernels/fluid/links.h"
+#include "kernels/fluid/open_boundaries.h"
 #include "kernels/fluid/step.h"
 
 namespace dynascope::fluid {
-
-struct Wind {
-  float speed = 0;  // the mean
-  bool is_parabolic = false;
-
-  // At a point given in cells, where a cell's centre is its number.
-  [[nodiscard]] HOST_DEVICE float at(const Faces& faces, Int3 cells, Float3 point) const {
-    float here = speed;
-    UNROLL
-    for (int axis = 1; axis < 3; ++axis) {
-      if (!is_parabolic || faces.low[axis] <= Boundary::Slip) continue;
-      const float across = (point[axis] + 0.5F) / static_cast<float>(cells[axis]);
-      here *= 6 * across * (1 - across);
-    }
-    return here;
-  }
-};
 
 // The sums of one step. Three take turns: one is read, one is summed and one is cleared.
 struct Ledger {
@@ -64,16 +47,8 @@ struct WallRules {
   Ledger* present;
   Ledger* next;
 
-  [[nodiscard]] HOST_DEVICE float from_open(int direction) const {
-    const float along = static_cast<float>(component_of(direction, 0)) * wind.speed;
-    return weight_of(direction, dimensions) * (3 * along + 4.5F * along * along - 1.5F * wind.speed * wind.speed);
-  }
-
-  [[nodiscard]] HOST_DEVICE Float3 outlet_velocity(Int3 p) const {
-    return outward(outlet_velocities[p.z * cells.y + p.y]);
-  }
-  [[nodiscard]] HOST_DEVICE float from_outlet(Int3 p, int direction) const {
-    return equilibrium(direction, dimensions, outlet_density(present->outflow, cells, wind.speed), outlet_velocity(p));
+  [[nodiscard]] HOST_DEVICE CellState<float> outlet_at(Int3 p) const {
+    return outlet_state(present->outflow, cells, wind.speed, {0, outlet_velocities[p.z * cells.y + p.y], {}});
   }
 
   [[nodiscard]] HOST_DEVICE Float3 wall_velocity(Int3 p, int out, Link link) const {
@@ -107,8 +82,8 @@ struct WallRules {
     const Boundary kind = link.kind();
     const Int3 p = cell.place();
     const Int3 c = velocity_of(out);
-    if (kind == Boundary::Open) return from_open(opposite(out));
-    if (kind == Boundary::Outlet) return from_outlet(p, opposite(out));
+    if (kind == Boundary::Open) return far_field_population(opposite(out), dimensions, wind.speed);
+    if (kind == Boundary::Outlet) return outlet_population(opposite(out), dimensions, outlet_at(p));
     if (kind == Boundary::Slip) {
       const Int3 along = faces.sliding_part(cells, p, c);
       return around.sent_by(wrapped(p + along, cells), direction_of(c - along * 2));
@@ -211,15 +186,14 @@ struct DeliverReturns {
     const Int3 p = cell.place();
     const Dither dither(cell_index(populations.cells, p), ~step);
     const bool is_last = p.x == populations.cells.x - 1 && rules.faces.high.x == Boundary::Outlet;
-    const float density = is_last ? outlet_density(rules.present->outflow, rules.cells, rules.wind.speed) : 0;
-    const Float3 velocity = is_last ? rules.outlet_velocity(p) : Float3{};
+    const CellState<float> outlet = is_last ? rules.outlet_at(p) : CellState<float>{};
     UNROLL
     for (int out = 1; out < kDirections; ++out) {
       if (!has_direction(cell.cut, out)) continue;
       const int in = opposite(out);
       put(populations.arriving(p, in),
-          is_last && velocity_of(out).x > 0 ? equilibrium(in, rules.dimensions, density, velocity)
-                                            : rules.from_open(in),
+          is_last && velocity_of(out).x > 0 ? outlet_population(in, rules.dimensions, outlet)
+                                            : far_field_population(in, rules.dimensions, rules.wind.speed),
           dither.draw(in));
     }
   }

@@ -1,0 +1,58 @@
+// The conditions at the inlet, the outlet and the far field (Boundary::Open). The wind blows along +x.
+//
+// A step of moments applies them as the states of ghost cells (ghosts.h). Everywhere else they give the populations
+// that enter along cut links (wall_kernels.h), where the inlet is a wall that moves at the wind's velocity.
+#pragma once
+
+#include "kernels/fluid/collision.h"
+#include "kernels/fluid/links.h"
+
+namespace dynascope::fluid {
+
+struct Wind {
+  float speed = 0;  // the mean
+  bool is_parabolic = false;
+
+  // The inlet's profile, at a point in cell coordinates.
+  [[nodiscard]] HOST_DEVICE float at(const Faces& faces, Int3 cells, Float3 point) const {
+    float here = speed;
+    UNROLL
+    for (int axis = 1; axis < 3; ++axis) {
+      if (!is_parabolic || faces.low[axis] <= Boundary::Slip) continue;
+      const float across = (point[axis] + 0.5F) / static_cast<float>(cells[axis]);
+      here *= 6 * across * (1 - across);
+    }
+    return here;
+  }
+};
+
+// The ghost cell that gives a uniform inlet the wind's velocity, as bounce-back does.
+HOST_DEVICE CellState<float> inlet_state(float wind, const CellState<float>& inside) {
+  return {inside.density, Float3{2 * wind, 0, 0} - inside.velocity, inside.stress};
+}
+
+// The undisturbed wind, at zero pressure.
+HOST_DEVICE CellState<float> far_field_state(float wind) { return {0, {wind, 0, 0}, {}}; }
+
+// The equilibrium of far_field_state(), without its terms that are zero.
+HOST_DEVICE float far_field_population(int direction, int dimensions, float wind) {
+  const float along = static_cast<float>(component_of(direction, 0)) * wind;
+  return weight_of(direction, dimensions) * (3 * along + 4.5F * along * along - 1.5F * wind * wind);
+}
+
+// A non-reflecting outlet. `outflow` is the sum of the x velocities over its cells. The pressure is zero while that
+// equals the inflow; any excess is treated as a plane sound wave and given that wave's pressure. The velocity is
+// extrapolated from the cell inside, without backflow, which would be unstable.
+HOST_DEVICE CellState<float> outlet_state(const ExactSum& outflow, Int3 cells, float wind,
+                                          const CellState<float>& inside) {
+  constexpr float kInverseSoundSpeed = 1.7320508F;
+  const float mean = static_cast<float>(outflow.units) / (ExactSum::kUnit * static_cast<float>(cells.y * cells.z));
+  const Float3 u = inside.velocity;
+  return {(mean - wind) * kInverseSoundSpeed, {max(u.x, 0.0F), u.y, u.z}, inside.stress};
+}
+
+HOST_DEVICE float outlet_population(int direction, int dimensions, const CellState<float>& outlet) {
+  return equilibrium(direction, dimensions, outlet.density, outlet.velocity);
+}
+
+}  // namespace dynascope::fluid
