@@ -15,14 +15,14 @@ namespace {
 using Measurements = std::vector<Measurement>;
 
 // The rate comes first.
-Measurements measure(Executor& executor, const Scene& scene, int windows = 7) {
+Measurements measure(Executor& executor, const Scene& scene, int boxes = 7) {
   const double bandwidth = copy_bandwidth(executor);
   const LatticeGrid grid = Domain(scene.parameters).grid;
   const auto cells = static_cast<double>(cell_count(grid.cells));
   const Storage storage = storage_of(scene.parameters);
   const double bytes_moved = 2 * values_per_cell(storage, grid.dimensions) * value_bytes(storage);
   Run run(executor, scene);
-  const double updates = cells * sustained_step_rate(run, windows);
+  const double updates = cells * sustained_step_rate(run, boxes);
   return {{"rate", updates / 1e6, "MLUPS"},
           {"share of copy bandwidth", 100 * updates * bytes_moved / bandwidth, "%"},
           {"copy bandwidth", bandwidth / 1e9, "GB/s"},

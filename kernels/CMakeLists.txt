@@ -31,7 +31,7 @@ add_library(
   geometry/plane_hull.cpp
   geometry/solid_hull.cpp
   geometry/triangulation.cpp
-  granular/bed.cpp
+  granular/particle_system.cpp
   granular/material.cpp
   granular/shape.cpp
   granular/sphere_step_cpu.cpp

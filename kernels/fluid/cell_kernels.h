@@ -7,15 +7,15 @@
 
 namespace dynascope::fluid {
 
-// Of 2 pi times a cell's position along an axis.
-HOST_DEVICE float wave(Int3 cells, Int3 p, int axis, int quarters) {
+// sin(2 pi x + quarters * pi / 2), where x is the cell's centre as a fraction of the axis.
+HOST_DEVICE float cell_sine(Int3 cells, Int3 p, int axis, int quarters) {
   const double angle = cells[axis] > 1 ? 4 * elementary::kHalfPi * (p[axis] + 0.5) / cells[axis] : 0;
   return static_cast<float>(elementary::turned_sine<double>(angle, quarters));
 }
 
-// A stream, plus the Taylor-Green vortex.
-struct StartFlow {
-  Flow flow;
+// The wind, plus a Taylor-Green vortex.
+struct InitialiseFlow {
+  FlowView flow;
   Faces faces;
   Wind stream;
   float vortex;
@@ -23,8 +23,8 @@ struct StartFlow {
   HOST_DEVICE void operator()(Int3 p, Index /*i*/) const {
     CellState<float> state{0, {stream.at(faces, flow.cells, p.as<float>()), 0, 0}, {}};
     if (vortex != 0) {
-      const Float3 s{wave(flow.cells, p, 0, 0), wave(flow.cells, p, 1, 0), wave(flow.cells, p, 2, 0)};
-      const Float3 c{wave(flow.cells, p, 0, 1), wave(flow.cells, p, 1, 1), wave(flow.cells, p, 2, 1)};
+      const Float3 s{cell_sine(flow.cells, p, 0, 0), cell_sine(flow.cells, p, 1, 0), cell_sine(flow.cells, p, 2, 0)};
+      const Float3 c{cell_sine(flow.cells, p, 0, 1), cell_sine(flow.cells, p, 1, 1), cell_sine(flow.cells, p, 2, 1)};
       state.velocity = state.velocity + Float3{s.x * c.y * c.z, -c.x * s.y * c.z, 0} * vortex;
       // Three times the pressure: U^2 / 16 (cos 2x + cos 2y) (cos 2z + 2), or in 2D U^2 / 4 (cos 2x + cos 2y).
       const float depth = flow.cells.z > 1 ? 3 - 2 * s.z * s.z : 4;
@@ -34,9 +34,8 @@ struct StartFlow {
   }
 };
 
-// What conduction alone would give between 1 at an axis's low face and 0 at its high one, a little disturbed: by one
-// wave along x, and by noise.
-struct StartConduction {
+// The conduction profile from 1 at an axis's low face to 0 at its high one, perturbed by one wave along x and by noise.
+struct InitialiseConduction {
   Int3 cells;
   int axis;
   float disturbance;
@@ -46,13 +45,13 @@ struct StartConduction {
   HOST_DEVICE void operator()(Int3 p, Index i) const {
     const float along = (static_cast<float>(p[axis]) + 0.5F) / static_cast<float>(cells[axis]);
     const float noise = static_cast<float>(Dither(i, seed).bits >> 8U) * 0x1p-23F - 1;
-    values[i] = 1 - along + 4 * along * (1 - along) * disturbance * (wave(cells, p, 0, 1) + noise);
+    values[i] = 1 - along + 4 * along * (1 - along) * disturbance * (cell_sine(cells, p, 0, 1) + noise);
   }
 };
 
-// Carries the flow over to a time step `factor` times as long, and stills it inside the body.
+// Rescales the flow for a time step `factor` times as long, and sets solid cells to rest.
 struct ScaleFlow {
-  Flow flow;
+  FlowView flow;
   Voxels voxels;
   float factor;
 
@@ -67,9 +66,9 @@ struct ScaleFlow {
   }
 };
 
-// Turns the departing layout into the settled one, in place.
+// Converts the swapped layout to the natural one, in place.
 template <class T>
-struct Settle {
+struct RestoreNaturalLayout {
   Populations<T> populations;
   int dimensions;
 
@@ -86,28 +85,28 @@ struct Settle {
 
 struct Sample {
   Float3 velocity;
-  float density = 0;  // less 1
+  float density = 0;  // minus 1
 };
 
 struct FlowReader {
-  Flow flow;
+  FlowView flow;
   Faces faces;
   Voxels voxels;
-  Drive drive;
+  BodyForce body_force;
 
-  // Half of a step's force belongs to the velocity. Populations have had none of it, and moments all.
+  // The velocity includes half of a step's force. Stored populations include none of it, and stored moments all of it.
   [[nodiscard]] HOST_DEVICE Sample sample_of(Int3 p, Index i, float density, Float3 momentum) const {
-    return {momentum + drive.at(p, i) * (keeps_moments(flow.storage) ? -0.5F : 0.5F), density};
+    return {momentum + body_force.at(p, i) * (keeps_moments(flow.storage) ? -0.5F : 0.5F), density};
   }
   [[nodiscard]] HOST_DEVICE Sample at(Int3 p) const {
     const CellState<float> state = flow.read(p);
     return voxels.solid(p) ? Sample{} : sample_of(p, cell_index(flow.cells, p), state.density, state.velocity);
   }
 
-  // Between the centres round a point, leaving out solid cells and those that `admits` does not. Returns the weight of
-  // the rest, which is 1 in open fluid.
-  template <class Admits>
-  HOST_DEVICE float between(Float3 point, Admits admits, Sample& found) const {
+  // Multilinear interpolation at a point, over the cells that are not solid and that `accepts` passes. Returns their
+  // total weight, which is 1 away from walls.
+  template <class Accepts>
+  HOST_DEVICE float interpolate(Float3 point, Accepts accepts, Sample& found) const {
     const Float3 floors{floorf(point.x), floorf(point.y), floorf(point.z)};
     float total = 0;
     found = {};
@@ -119,7 +118,7 @@ struct FlowReader {
         p[axis] = static_cast<int>(floors[axis]) + offset[axis];
         weight *= 1 - fabsf(point[axis] - static_cast<float>(p[axis]));
       }
-      if (!admits(p)) continue;
+      if (!accepts(p)) continue;
       for (int axis = 0; axis < 3; ++axis) {
         const int size = flow.cells[axis];
         p[axis] = faces.periodic(axis) ? (p[axis] % size + size) % size : clamp(p[axis], 0, size - 1);

@@ -1,8 +1,8 @@
 // The collision of one cell. `Real` is a float, or a pack of floats on the CPU.
 //
 // The equilibrium is the incompressible one of He and Luo (J. Stat. Phys. 88, 1997), so momentum is velocity and
-// pressure is a third of the excess density. Populations are kept less their weights, so still fluid is all zeros and
-// every digit goes to the flow. A force enters as the exact difference of two equilibria (Kupershtokh, 2004).
+// pressure is a third of the excess density. Populations are stored minus their weights, so fluid at rest is all zeros
+// and no precision is lost to the constant part. A force enters by the exact difference method (Kupershtokh, 2004).
 #pragma once
 
 #include "kernels/fluid/stencil.h"
@@ -12,27 +12,27 @@ namespace dynascope::fluid {
 struct Collision {
   float relaxation_time = 1;  // of the stress, without eddy viscosity
   float even_rate = 1;        // its reciprocal
-  float odd_rate = 0;         // TRT's second rate; 0 makes it follow the first, which is BGK
+  float odd_rate = 0;         // 0 makes it equal the first, which is BGK
   float smagorinsky = 0;      // 18 sqrt(2) Cs^2; 0 turns the model off
   bool regularised = false;
 };
 
 // Which terms a kernel is compiled with.
-enum class Scheme : std::uint8_t { Laminar, Eddy, Regularised };
+enum class Scheme : std::uint8_t { Laminar, Smagorinsky, Regularised };
 
 HOST_DEVICE Scheme scheme_of(const Collision& collision) {
   if (collision.regularised) return Scheme::Regularised;
-  return collision.smagorinsky > 0 ? Scheme::Eddy : Scheme::Laminar;
+  return collision.smagorinsky > 0 ? Scheme::Smagorinsky : Scheme::Laminar;
 }
 
-// Stands in for the force where there is none.
-struct Unforced {};
+// A force of zero that is known at compile time.
+struct NoForce {};
 template <class Real>
-HOST_DEVICE Vec3<Real> pushed(Vec3<Real> velocity, Unforced /*force*/) {
+HOST_DEVICE Vec3<Real> with_force(Vec3<Real> velocity, NoForce /*force*/) {
   return velocity;
 }
 template <class Real>
-HOST_DEVICE Vec3<Real> pushed(Vec3<Real> velocity, Vec3<Real> force) {
+HOST_DEVICE Vec3<Real> with_force(Vec3<Real> velocity, Vec3<Real> force) {
   return velocity + force;
 }
 
@@ -57,9 +57,9 @@ struct Tensor {
 // The ten moments that a regularised cell consists of.
 template <class Real>
 struct CellState {
-  Real density{};  // less 1
+  Real density{};  // minus 1
   Vec3<Real> velocity;
-  Tensor<Real> stress;  // the part of the momentum flux that the equilibrium lacks
+  Tensor<Real> stress;  // the non-equilibrium momentum flux
 };
 
 template <int Dimensions, class Real>
@@ -108,7 +108,7 @@ struct Moments {
 // The relaxation rate with Smagorinsky's eddy viscosity added (Hou, Sterling, Chen and Doolen, 1996).
 template <class Real>
 HOST_DEVICE Real eddy_rate(const Tensor<Real>& t, const Collision& collision) {
-  constexpr float kMinSquare = 1e-24F;  // keeps still fluid off the GPU's slow path for the root of 0
+  constexpr float kMinSquare = 1e-24F;  // avoids the GPU's slow path for sqrt(0)
   const Real norm = square_root(t.xx * t.xx + t.yy * t.yy + (t.zz * t.zz + kMinSquare) +
                                 2.0F * (t.xy * t.xy + t.xz * t.xz + t.yz * t.yz));
   const float tau = collision.relaxation_time;
@@ -116,7 +116,7 @@ HOST_DEVICE Real eddy_rate(const Tensor<Real>& t, const Collision& collision) {
 }
 
 template <class Real>
-HOST_DEVICE Real speed_along(int edge, Vec3<Real> u) {
+HOST_DEVICE Real project_on_edge(int edge, Vec3<Real> u) {
   switch (edge) {
     case 0: return u.x;
     case 1: return u.y;
@@ -140,24 +140,24 @@ HOST_DEVICE void set_pair(Real (&f)[kDirections], int edge, Real even, Real odd)
 template <int Dimensions, class Real, class Rate, class Force>
 HOST_DEVICE void relax(Real (&f)[kDirections], const Moments<Dimensions, Real>& m, Rate even_rate,
                        const Collision& collision, Force force) {
-  constexpr bool kForced = sizeof(Force) > sizeof(Unforced);
+  constexpr bool kForced = sizeof(Force) > sizeof(NoForce);
   const Rate odd_rate = even_rate * (collision.odd_rate == 0 ? 1.0F : 0.0F) + collision.odd_rate;
   const Rate even_kept = 0.5F - 0.5F * even_rate;
   const Rate odd_kept = 0.5F - 0.5F * odd_rate;
-  const Vec3<Real> both = pushed(m.velocity + m.velocity, force);
+  const Vec3<Real> both = with_force(m.velocity + m.velocity, force);
   Real base = (m.density - 1.5F * dot(m.velocity, m.velocity)) * even_rate;
   if constexpr (kForced) base = base - 1.5F * dot(both, force);
   f[0] = (1.0F - even_rate) * f[0] + weight_of(0, Dimensions) * base;
   UNROLL
   for (int k = 0; k < kEdgesIn<Dimensions>; ++k) {
     const float w = weight_of(forward(k), Dimensions);
-    const Real along = speed_along(k, m.velocity);
+    const Real along = project_on_edge(k, m.velocity);
     Real even = even_kept * m.sum[k] + (w * base + (4.5F * w * even_rate) * (along * along));
     Real odd = odd_kept * m.difference[k] + (3 * w * odd_rate) * along;
     if constexpr (kForced) {
-      const Real push = 3 * w * speed_along(k, force);
-      even = even + 1.5F * push * speed_along(k, both);
-      odd = odd + push;
+      const Real forcing = 3 * w * project_on_edge(k, force);
+      even = even + 1.5F * forcing * project_on_edge(k, both);
+      odd = odd + forcing;
     }
     set_pair(f, k, even, odd);
   }
@@ -187,7 +187,7 @@ struct PlaneMoments {
 // The populations that have these moments, and the higher ones that those imply (recursive regularisation:
 // Malaspinas, 2015). Without the higher moments even a uniform wind is unstable at low viscosity.
 template <int Dimensions, class Real>
-HOST_DEVICE void expand(const CellState<Real>& state, Real (&f)[kDirections]) {
+HOST_DEVICE void reconstruct(const CellState<Real>& state, Real (&f)[kDirections]) {
   const Vec3<Real>& u = state.velocity;
   const Real pressure = state.density * (1.0F / 3);
   const Vec3<Real> flux{u.x * u.x + state.stress.xx, u.y * u.y + state.stress.yy, u.z * u.z + state.stress.zz};
@@ -223,7 +223,7 @@ HOST_DEVICE CellState<Real> regularised(const Moments<Dimensions, Real>& m, cons
   Real kept = Real{} + (1.0F - collision.even_rate);
   if (collision.smagorinsky > 0) kept = 1.0F - eddy_rate(t, collision);
   const Real mean = (t.xx + t.yy + t.zz) * (1.0F / Dimensions);
-  CellState<Real> after{m.density, pushed(m.velocity, force), {}};
+  CellState<Real> after{m.density, with_force(m.velocity, force), {}};
   after.stress.xx = kept * (t.xx - mean);
   after.stress.yy = kept * (t.yy - mean);
   after.stress.xy = kept * t.xy;
@@ -235,13 +235,13 @@ HOST_DEVICE CellState<Real> regularised(const Moments<Dimensions, Real>& m, cons
   return after;
 }
 
-// Returns the momentum that the cell had.
-template <int Dimensions, Scheme Terms, class Real, class Force>
+// Returns the momentum before the collision.
+template <int Dimensions, Scheme Model, class Real, class Force>
 HOST_DEVICE Vec3<Real> collide(Real (&f)[kDirections], const Collision& collision, Force force) {
   const Moments<Dimensions, Real> m(f);
-  if constexpr (Terms == Scheme::Regularised) {
-    expand<Dimensions>(regularised(m, collision, force), f);
-  } else if constexpr (Terms == Scheme::Eddy) {
+  if constexpr (Model == Scheme::Regularised) {
+    reconstruct<Dimensions>(regularised(m, collision, force), f);
+  } else if constexpr (Model == Scheme::Smagorinsky) {
     relax(f, m, eddy_rate(m.stress(), collision), collision, force);
   } else {
     relax(f, m, collision.even_rate, collision, force);
@@ -251,9 +251,9 @@ HOST_DEVICE Vec3<Real> collide(Real (&f)[kDirections], const Collision& collisio
 
 // The same, with the terms chosen at run time.
 template <int Dimensions, class Real, class Force>
-HOST_DEVICE Vec3<Real> collide_by(Scheme terms, Real (&f)[kDirections], const Collision& collision, Force force) {
-  if (terms == Scheme::Regularised) return collide<Dimensions, Scheme::Regularised>(f, collision, force);
-  if (terms == Scheme::Eddy) return collide<Dimensions, Scheme::Eddy>(f, collision, force);
+HOST_DEVICE Vec3<Real> collide_with(Scheme scheme, Real (&f)[kDirections], const Collision& collision, Force force) {
+  if (scheme == Scheme::Regularised) return collide<Dimensions, Scheme::Regularised>(f, collision, force);
+  if (scheme == Scheme::Smagorinsky) return collide<Dimensions, Scheme::Smagorinsky>(f, collision, force);
   return collide<Dimensions, Scheme::Laminar>(f, collision, force);
 }
 

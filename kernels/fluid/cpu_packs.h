@@ -1,4 +1,4 @@
-// What the CPU's steps share. They work on runs of cells along x, a vector register at a time.
+// Helpers for the CPU's steps, which process runs of cells along x in SIMD vectors ("packs").
 #pragma once
 
 #include <cstring>
@@ -9,7 +9,7 @@
 
 namespace dynascope::fluid {
 
-constexpr int kWidestPack = 16;
+constexpr int kMaxPackWidth = 16;
 
 template <int Width>
 struct PackOf {
@@ -46,33 +46,35 @@ using Slots = float* [kDirections];
 using CollideRun = void (*)(const Slots&, const CellRun&, const Step&);
 CollideRun collider_for(const Step& step);
 
-// Drive::at and Drive::report, for the pack that starts `x` cells into a run.
+// BodyForce::at and BodyForce::store_velocity, for the pack that starts `x` cells into a run.
 template <class Pack>
-ALWAYS_INLINE Vec3<Pack> force_on(const Drive& drive, const CellRun& run, int x) {
+ALWAYS_INLINE Vec3<Pack> force_on(const BodyForce& body_force, const CellRun& run, int x) {
   Pack lift{};
-  if (drive.scalar != nullptr) {
+  if (body_force.scalar != nullptr) {
     // The scalar's array is padded, so a pack may pass its end.
-    lift = drive.buoyancy * (load_pack<Pack>(drive.scalar + run.index + x) - drive.neutral_at(run.first));
+    lift =
+        body_force.buoyancy * (load_pack<Pack>(body_force.scalar + run.index + x) - body_force.reference_at(run.first));
   }
-  return {Pack{} + drive.force, drive.up == 1 ? lift : Pack{}, drive.up == 2 ? lift : Pack{}};
+  return {Pack{} + body_force.force, body_force.up == 1 ? lift : Pack{}, body_force.up == 2 ? lift : Pack{}};
 }
 template <class Pack>
-ALWAYS_INLINE void report(const Drive& drive, const CellRun& run, int x, Vec3<Pack> momentum, Vec3<Pack> force) {
-  if (drive.velocities == nullptr) return;
+ALWAYS_INLINE void store_velocity(const BodyForce& body_force, const CellRun& run, int x, Vec3<Pack> momentum,
+                                  Vec3<Pack> force) {
+  if (body_force.velocities == nullptr) return;
   const Vec3<Pack> u = momentum + force * (Pack{} + 0.5F);
   const int lanes = min<int>(sizeof(Pack) / sizeof(float), run.count - x);
-  for (int k = 0; k < lanes; ++k) drive.velocities[run.index + x + k] = {u.x[k], u.y[k], u.z[k]};
+  for (int k = 0; k < lanes; ++k) body_force.velocities[run.index + x + k] = {u.x[k], u.y[k], u.z[k]};
 }
 
-// Calls work(first row, past the last) once on each thread.
+// Divides the slab's rows among the threads, and calls work(first row, end row) once on each.
 template <class Work>
-void share_rows(const Executor& executor, const Slab& slab, Work work) {
+void parallel_rows(const Executor& executor, const Slab& slab, Work work) {
   const Index first = slab.first_cell() / slab.cells.x;
   const Index rows = slab.count() / slab.cells.x;
-  const int shares = slab.count() >= kParallelFrom ? executor.threads() : 1;
-#pragma omp parallel for num_threads(shares)
-  for (int share = 0; share < shares; ++share)
-    work(static_cast<int>(first + rows * share / shares), static_cast<int>(first + rows * (share + 1) / shares));
+  const int threads = slab.count() >= kParallelFrom ? executor.threads() : 1;
+#pragma omp parallel for num_threads(threads)
+  for (int thread = 0; thread < threads; ++thread)
+    work(static_cast<int>(first + rows * thread / threads), static_cast<int>(first + rows * (thread + 1) / threads));
 }
 
 }  // namespace dynascope::fluid

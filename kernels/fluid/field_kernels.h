@@ -1,4 +1,4 @@
-// The fields that a flow publishes, on every cell or on every few.
+// The output fields of a flow, at full resolution or subsampled.
 #pragma once
 
 #include "kernels/core/heavy_launch.h"
@@ -6,8 +6,8 @@
 
 namespace dynascope::fluid {
 
-// Takes the middle cell of each brick.
-struct Thinning {
+// Samples the middle cell of each block of stride^3 cells.
+struct Subsampling {
   Int3 cells;
   int stride;
 
@@ -19,83 +19,83 @@ struct Thinning {
   }
 };
 
-// Boxes of a field's points, which wrap round its faces. Their points are numbered one box after another.
-struct Windows {
-  static constexpr int kMaxWindows = 32;
+// Boxes of a field's points, which wrap periodically. Their points are numbered consecutively, box by box.
+struct BoxList {
+  static constexpr int kMaxBoxes = 32;
 
   Int3 points;
   int count = 0;
-  int starts[kMaxWindows + 1] = {};
-  Int3 first[kMaxWindows];
-  Int3 size[kMaxWindows];
+  int starts[kMaxBoxes + 1] = {};
+  Int3 first[kMaxBoxes];
+  Int3 size[kMaxBoxes];
 
-  // For one at most a field's length outside it.
-  [[nodiscard]] HOST_DEVICE Int3 inside(Int3 p) const {
+  // Wraps a point that is at most one period outside the field.
+  [[nodiscard]] HOST_DEVICE Int3 wrap(Int3 p) const {
     for (int axis = 0; axis < 3; ++axis)
       p[axis] += p[axis] < 0 ? points[axis] : p[axis] < points[axis] ? 0 : -points[axis];
     return p;
   }
 };
 
-// Runs a kernel once on each point that lies in a window.
+// Runs a kernel once on each point of the boxes' union.
 template <class Kernel>
-struct InWindows {
+struct ForEachInBoxes {
   Kernel kernel;
-  Windows windows;
+  BoxList boxes;
 
   HOST_DEVICE void operator()(Index i) const {
     int own = 0;
-    while (i >= windows.starts[own + 1]) ++own;
-    const Int3 size = windows.size[own];
-    const int within = static_cast<int>(i) - windows.starts[own];
+    while (i >= boxes.starts[own + 1]) ++own;
+    const Int3 size = boxes.size[own];
+    const int within = static_cast<int>(i) - boxes.starts[own];
     const int row = within / size.x;
-    const Int3 p = windows.inside(windows.first[own] + Int3{within % size.x, row % size.y, row / size.y});
+    const Int3 p = boxes.wrap(boxes.first[own] + Int3{within % size.x, row % size.y, row / size.y});
     for (int earlier = 0; earlier < own; ++earlier) {
-      if (contains(windows.size[earlier], windows.inside(p - windows.first[earlier]))) return;
+      if (contains(boxes.size[earlier], boxes.wrap(p - boxes.first[earlier]))) return;
     }
-    kernel(p, cell_index(windows.points, p));
+    kernel(p, cell_index(boxes.points, p));
   }
 };
 
 struct WriteVelocity {
   FlowReader reader;
-  Thinning thinning;
+  Subsampling subsampling;
   float scale;
   Float3* out;
-  HOST_DEVICE void operator()(Int3 p, Index i) const { out[i] = reader.at(thinning.cell(p)).velocity * scale; }
+  HOST_DEVICE void operator()(Int3 p, Index i) const { out[i] = reader.at(subsampling.cell(p)).velocity * scale; }
 };
 
 struct WritePressure {
   FlowReader reader;
-  Thinning thinning;
+  Subsampling subsampling;
   float scale;
   float* out;
-  HOST_DEVICE void operator()(Int3 p, Index i) const { out[i] = reader.at(thinning.cell(p)).density * (scale / 3); }
+  HOST_DEVICE void operator()(Int3 p, Index i) const { out[i] = reader.at(subsampling.cell(p)).density * (scale / 3); }
 };
 
 struct WriteSolid {
   Voxels voxels;
-  Thinning thinning;
+  Subsampling subsampling;
   float* out;
-  HOST_DEVICE void operator()(Int3 p, Index i) const { out[i] = voxels.solid(thinning.cell(p)) ? 1 : 0; }
+  HOST_DEVICE void operator()(Int3 p, Index i) const { out[i] = voxels.solid(subsampling.cell(p)) ? 1 : 0; }
 };
 
 struct WriteScaled {
   const float* values;
-  Thinning thinning;
+  Subsampling subsampling;
   float offset;
   float scale;
   float* out;
   HOST_DEVICE void operator()(Int3 p, Index i) const {
-    out[i] = offset + scale * values[cell_index(thinning.cells, thinning.cell(p))];
+    out[i] = offset + scale * values[cell_index(subsampling.cells, subsampling.cell(p))];
   }
 };
 
-// By central differences, which are one-sided at the faces.
-struct WriteRotation {
+// Vorticity or the Q-criterion, by central differences that are one-sided at the faces.
+struct WriteVortexField {
   enum class Measure : std::uint8_t { Vorticity, VorticityAlongZ, QCriterion };
   const Float3* velocity;
-  Thinning thinning;
+  Subsampling subsampling;
   Int3 points;
   Faces faces;
   Voxels voxels;
@@ -103,33 +103,33 @@ struct WriteRotation {
   Measure measure;
   float* out;
 
-  [[nodiscard]] HOST_DEVICE Float3 slope(Int3 p, Index i, int axis) const {
+  [[nodiscard]] HOST_DEVICE Float3 derivative(Int3 p, Index i, int axis) const {
     const int size = points[axis];
     const bool periodic = faces.periodic(axis);
     const int before = periodic ? wrapped(p[axis] - 1, size) : max(p[axis] - 1, 0);
     const int after = periodic ? wrapped(p[axis] + 1, size) : min(p[axis] + 1, size - 1);
     const Index stride = cell_index(points, unit_step(axis));
-    const Float3 rise = velocity[i + (after - p[axis]) * stride] - velocity[i + (before - p[axis]) * stride];
-    return rise * (periodic || after - before == 2 ? 0.5F * per_point : per_point);
+    const Float3 difference = velocity[i + (after - p[axis]) * stride] - velocity[i + (before - p[axis]) * stride];
+    return difference * (periodic || after - before == 2 ? 0.5F * per_point : per_point);
   }
 
   HOST_DEVICE void operator()(Int3 p, Index i) const {
-    const Float3 dx = slope(p, i, 0);
-    const Float3 dy = slope(p, i, 1);
-    const Float3 dz = slope(p, i, 2);
+    const Float3 dx = derivative(p, i, 0);
+    const Float3 dy = derivative(p, i, 1);
+    const Float3 dz = derivative(p, i, 2);
     if (measure == Measure::Vorticity) {
       reinterpret_cast<Float3*>(out)[i] = {dy.z - dz.y, dz.x - dx.z, dx.y - dy.x};
     } else if (measure == Measure::VorticityAlongZ) {
       out[i] = dx.y - dy.x;
-    } else if (voxels.touches_body(thinning.cell(p))) {
-      out[i] = 0;  // its value on a no-slip wall; a difference across the wall would show the grid's steps
+    } else if (voxels.touches_body(subsampling.cell(p))) {
+      out[i] = 0;  // Q on a no-slip wall; differences across the wall would show its staircase
     } else {
       out[i] = -0.5F * (dx.x * dx.x + dy.y * dy.y + dz.z * dz.z) - (dy.x * dx.y + dz.x * dx.z + dz.y * dy.z);
     }
   }
 };
 
-// Running means, by Welford's method, which keeps a small fluctuation on a large mean.
+// Running means by Welford's method, which resolves a small fluctuation on a large mean.
 struct Averages {
   Float3* velocity;
   float* pressure;
@@ -138,18 +138,18 @@ struct Averages {
 
 struct AddToAverages {
   FlowReader reader;
-  Thinning thinning;
+  Subsampling subsampling;
   float speed_scale;
   float pressure_scale;
-  float share;  // of this sample in the whole
+  float weight;  // 1 / the number of samples
   Averages means;
 
   HOST_DEVICE void operator()(Int3 p, Index i) const {
-    const Sample here = reader.at(thinning.cell(p));
-    const Float3 surprise = here.velocity * speed_scale - means.velocity[i];
-    means.velocity[i] = means.velocity[i] + surprise * share;
-    means.pressure[i] += (here.density * (pressure_scale / 3) - means.pressure[i]) * share;
-    means.energy[i] = (1 - share) * (means.energy[i] + 0.5F * share * dot(surprise, surprise));
+    const Sample here = reader.at(subsampling.cell(p));
+    const Float3 deviation = here.velocity * speed_scale - means.velocity[i];
+    means.velocity[i] = means.velocity[i] + deviation * weight;
+    means.pressure[i] += (here.density * (pressure_scale / 3) - means.pressure[i]) * weight;
+    means.energy[i] = (1 - weight) * (means.energy[i] + 0.5F * weight * dot(deviation, deviation));
   }
 };
 

@@ -5,12 +5,12 @@
 namespace dynascope::fluid {
 namespace {
 
-using Read = float[4][kLongestRead];
+using Read = float[4][kMaxReadCells];
 
 template <class T>
-void read_populations(const Flow& flow, Int3 first, int count, Read& out) {
-  alignas(64) float staged[kDirections][kLongestRead];
-  const int padded = ceil_div(count, kWidestPack) * kWidestPack;
+void read_populations(const FlowView& flow, Int3 first, int count, Read& out) {
+  alignas(64) float staged[kDirections][kMaxReadCells];
+  const int padded = ceil_div(count, kMaxPackWidth) * kMaxPackWidth;
   for (int i = 0; i < kDirections; ++i) {
     const bool is_there = i < directions_in(flow.dimensions);
     std::fill(staged[i] + (is_there ? count : 0), staged[i] + padded, 0.0F);
@@ -37,7 +37,7 @@ void read_populations(const Flow& flow, Int3 first, int count, Read& out) {
 }
 
 template <class T>
-void read_moments(const Flow& flow, Int3 first, int count, Read& out) {
+void read_moments(const FlowView& flow, Int3 first, int count, Read& out) {
   const Index start = cell_index(flow.cells, first);
   for (int x = 0; x < count; ++x) {
     const CellState<float> state = flow.moments<T>().load(start + x, flow.dimensions).state();
@@ -48,7 +48,7 @@ void read_moments(const Flow& flow, Int3 first, int count, Read& out) {
 
 }  // namespace
 
-void read_cells(const Flow& flow, Int3 first, int count, Read& out) {
+void read_cells(const FlowView& flow, Int3 first, int count, Read& out) {
   switch (flow.storage) {
     case Storage::Fp32: return read_populations<float>(flow, first, count, out);
     case Storage::Fp16: return read_populations<Half>(flow, first, count, out);

@@ -1,4 +1,4 @@
-// Sums over the flow in every cell.
+// Reductions over the flow.
 //
 // The kernel is called as kernel(position, index, sample, result) for the cells that are not solid. On the CPU the
 // samples are worked out a row at a time, with the same bits and several times as fast.
@@ -11,7 +11,7 @@
 namespace dynascope::fluid {
 
 template <class Kernel>
-struct OnFlow {
+struct ReduceFlow {
   using Result = typename Kernel::Result;
   FlowReader reader;
   Kernel kernel;
@@ -22,10 +22,10 @@ struct OnFlow {
   }
 };
 
-constexpr int kLongestRead = 256;
+constexpr int kMaxReadCells = 256;
 
-// The density and the three components of the momentum, for up to kLongestRead cells along x.
-void read_cells(const Flow& flow, Int3 first, int count, float (&out)[4][kLongestRead]);
+// The density and the three components of the momentum, for up to kMaxReadCells cells along x.
+void read_cells(const FlowView& flow, Int3 first, int count, float (&out)[4][kMaxReadCells]);
 
 template <class Kernel>
 typename Kernel::Result reduce_flow(Executor& executor, const FlowReader& reader, const Kernel& kernel) {
@@ -33,16 +33,17 @@ typename Kernel::Result reduce_flow(Executor& executor, const FlowReader& reader
   const Int3 cells = reader.flow.cells;
   const Slab own = own_slab(executor, cells, reader.flow.dimensions - 1);
   if constexpr (kCudaBuilt) {
-    if (executor.on_gpu()) return merged(executor, cuda_reduce_cells(executor, own, OnFlow<Kernel>{reader, kernel}));
+    if (executor.on_gpu())
+      return merged(executor, cuda_reduce_cells(executor, own, ReduceFlow<Kernel>{reader, kernel}));
   }
   return merged(executor, merge_parts<Result>(executor, own.count() / cells.x, [&](Index row) {
                   row += own.first_cell() / cells.x;
                   Result result;
-                  float read[4][kLongestRead];
+                  float read[4][kMaxReadCells];
                   for (Int3 p = cell_at(cells, row * cells.x); p.x < cells.x; ++p.x) {
-                    const int k = p.x % kLongestRead;
+                    const int k = p.x % kMaxReadCells;
                     const Index i = row * cells.x + p.x;
-                    if (k == 0) read_cells(reader.flow, p, min(kLongestRead, cells.x - p.x), read);
+                    if (k == 0) read_cells(reader.flow, p, min(kMaxReadCells, cells.x - p.x), read);
                     if (!reader.voxels.solid(p))
                       kernel(p, i, reader.sample_of(p, i, read[0][k], {read[1][k], read[2][k], read[3][k]}), result);
                   }
@@ -55,7 +56,7 @@ struct FlowSummary {
 
   double streamwise = 0;
   double density = 0;
-  float top_speed_squared = -1;  // FLT_MAX where the flow is not a number
+  float max_speed_squared = -1;  // FLT_MAX where the flow is not a number
   Int3 fastest;
 
   HOST_DEVICE void merge(const FlowSummary& other) {
@@ -63,8 +64,8 @@ struct FlowSummary {
 
     streamwise += other.streamwise;
     density += other.density;
-    if (other.top_speed_squared > top_speed_squared) {
-      top_speed_squared = other.top_speed_squared;
+    if (other.max_speed_squared > max_speed_squared) {
+      max_speed_squared = other.max_speed_squared;
       fastest = other.fastest;
     }
   }
@@ -79,7 +80,7 @@ struct SummariseFlow {
   }
 };
 
-// The squared speeds, in a way that does not depend on their order, for a number that is kept in the state.
+// The sum of the squared speeds. It is independent of order, because the result is part of the state.
 struct SumEnergy {
   using Result = ExactSum;
   float scale;  // of the velocities, to at most about 1/2
@@ -93,13 +94,13 @@ struct SumEnergy {
 // The heat that crosses the domain along an axis.
 struct SumHeatFlux {
   struct Result {
-    double carried = 0;    // by the flow, over all cells
-    double from_wall = 0;  // the slope at the low face, over its cells
-    double content = 0;
+    double advected = 0;       // summed over all cells
+    double wall_gradient = 0;  // at the low face, summed over its cells
+    double scalar_sum = 0;
     HOST_DEVICE void merge(const Result& other) {
-      carried += other.carried;
-      from_wall += other.from_wall;
-      content += other.content;
+      advected += other.advected;
+      wall_gradient += other.wall_gradient;
+      scalar_sum += other.scalar_sum;
     }
   };
   const float* scalar;

@@ -10,33 +10,33 @@ namespace dynascope {
 
 CUDA_COLLECT(fluid::ListWallCells);
 CUDA_COLLECT(fluid::ListLinks);
-CUDA_FOR_EACH(fluid::MeasureLinks);
-CUDA_FOR_EACH(fluid::CarryOver);
-CUDA_FOR_EACH(fluid::Refill);
+CUDA_FOR_EACH(fluid::SetLinkFractions);
+CUDA_FOR_EACH(fluid::TransferLinkHistory);
+CUDA_FOR_EACH(fluid::RefillFreshCells);
 CUDA_REDUCE(fluid::FindOwnCells);
 CUDA_FOR_EACH(fluid::MarkOutlet);
 
 CUDA_FOR_EACH_CELL(fluid::StepScalar);
 
-CUDA_FOR_EACH_CELL(fluid::StartFlow);
-CUDA_FOR_EACH_CELL(fluid::StartConduction);
+CUDA_FOR_EACH_CELL(fluid::InitialiseFlow);
+CUDA_FOR_EACH_CELL(fluid::InitialiseConduction);
 CUDA_FOR_EACH_CELL(fluid::ScaleFlow);
-CUDA_FOR_EACH_CELL(fluid::Settle<float>);
-CUDA_FOR_EACH_CELL(fluid::Settle<fluid::Half>);
-CUDA_REDUCE_CELLS(fluid::OnFlow<fluid::SummariseFlow>);
-CUDA_REDUCE_CELLS(fluid::OnFlow<fluid::SumEnergy>);
-CUDA_REDUCE_CELLS(fluid::OnFlow<fluid::SumHeatFlux>);
+CUDA_FOR_EACH_CELL(fluid::RestoreNaturalLayout<float>);
+CUDA_FOR_EACH_CELL(fluid::RestoreNaturalLayout<fluid::Half>);
+CUDA_REDUCE_CELLS(fluid::ReduceFlow<fluid::SummariseFlow>);
+CUDA_REDUCE_CELLS(fluid::ReduceFlow<fluid::SumEnergy>);
+CUDA_REDUCE_CELLS(fluid::ReduceFlow<fluid::SumHeatFlux>);
 
 CUDA_FOR_EACH_CELL(fluid::WriteVelocity);
-CUDA_FOR_EACH_HEAVY(fluid::InWindows<fluid::WriteVelocity>);
-CUDA_FOR_EACH_HEAVY(fluid::InWindows<fluid::WritePressure>);
-CUDA_FOR_EACH_HEAVY(fluid::InWindows<fluid::WriteRotation>);
-CUDA_FOR_EACH_HEAVY(fluid::InWindows<fluid::WriteSolid>);
-CUDA_FOR_EACH_HEAVY(fluid::InWindows<fluid::WriteScaled>);
+CUDA_FOR_EACH_HEAVY(fluid::ForEachInBoxes<fluid::WriteVelocity>);
+CUDA_FOR_EACH_HEAVY(fluid::ForEachInBoxes<fluid::WritePressure>);
+CUDA_FOR_EACH_HEAVY(fluid::ForEachInBoxes<fluid::WriteVortexField>);
+CUDA_FOR_EACH_HEAVY(fluid::ForEachInBoxes<fluid::WriteSolid>);
+CUDA_FOR_EACH_HEAVY(fluid::ForEachInBoxes<fluid::WriteScaled>);
 CUDA_FOR_EACH_CELL(fluid::WritePressure);
 CUDA_FOR_EACH_CELL(fluid::WriteSolid);
 CUDA_FOR_EACH_CELL(fluid::WriteScaled);
-CUDA_FOR_EACH_CELL(fluid::WriteRotation);
+CUDA_FOR_EACH_CELL(fluid::WriteVortexField);
 CUDA_FOR_EACH_CELL(fluid::AddToAverages);
 
 CUDA_FOR_EACH_CELL(fluid::LinkPores);
@@ -48,6 +48,6 @@ CUDA_FOR_EACH_CELL(fluid::WritePoreField);
 CUDA_FOR_EACH(fluid::MoveTracers);
 CUDA_COLLECT(fluid::ListSmoke);
 CUDA_FOR_EACH(fluid::WriteSmoke);
-CUDA_FOR_EACH(fluid::WriteSkin);
+CUDA_FOR_EACH(fluid::WriteSurfaceFields);
 
 }  // namespace dynascope

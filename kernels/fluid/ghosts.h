@@ -1,17 +1,17 @@
-// A tunnel's faces, as cells just outside it. A step of moments takes these in its stride, where stepping every face
-// cell a second time would cost as much as the rest of the lattice.
+// Open boundaries as ghost cells. The moment kernel applies these inline, because recomputing every face cell
+// afterwards would cost as much as the rest of the lattice.
 #pragma once
 
 #include "kernels/fluid/open_boundaries.h"
 
 namespace dynascope::fluid {
 
-struct Ghosts {
+struct GhostCells {
   Faces faces;  // open faces, the outlet and a uniform inlet; the rest count as periodic
   float wind = 0;
   const ExactSum* outflow = nullptr;
 
-  // The cell that a position at most one outside the grid takes its state from.
+  // The source cell of a position at most one cell outside the grid.
   [[nodiscard]] HOST_DEVICE int source(int at, int size, int axis) const {
     if (at < 0) return faces.low[axis] == Boundary::Periodic ? size - 1 : 0;
     if (at >= size) return faces.high[axis] == Boundary::Periodic ? 0 : size - 1;
@@ -21,7 +21,8 @@ struct Ghosts {
     return {source(p.x, cells.x, 0), source(p.y, cells.y, 1), source(p.z, cells.z, 2)};
   }
 
-  [[nodiscard]] HOST_DEVICE CellState<float> beyond(Boundary face, Int3 cells, const CellState<float>& inside) const {
+  [[nodiscard]] HOST_DEVICE CellState<float> ghost_state(Boundary face, Int3 cells,
+                                                         const CellState<float>& inside) const {
     if (face == Boundary::Periodic) return inside;
     if (face == Boundary::Inlet) return inlet_state(wind, inside);
     if (face == Boundary::Open) return far_field_state(wind);

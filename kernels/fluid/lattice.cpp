@@ -20,8 +20,8 @@ int bytes_per_cell(Storage storage, int dimensions) {
   return (keeps_moments(storage) ? 2 : 1) * values_per_cell(storage, dimensions) * value_bytes(storage);
 }
 
-// Of one copy of the state, in the order of their names.
-std::vector<ArrayPlace> arrays_of(const Flow& flow) {
+// The arrays of one copy of the state, in the order in which list_values() names them.
+std::vector<ArrayPlace> arrays_of(const FlowView& flow) {
   std::vector<int> widths(directions_in(flow.dimensions), 1);
   if (keeps_moments(flow.storage)) widths = flow.dimensions == 3 ? std::vector{4, 2, 4} : std::vector{4, 2};
   std::vector<ArrayPlace> arrays;
@@ -32,12 +32,12 @@ std::vector<ArrayPlace> arrays_of(const Flow& flow) {
   return arrays;
 }
 
-Buffer<char> values_for(Executor& executor, const Flow& flow, const Slab& own) {
+Buffer<char> values_for(Executor& executor, const FlowView& flow, const Slab& own) {
   const Index bytes = flow.plane * bytes_per_cell(flow.storage, flow.dimensions);
   std::vector<ArrayPlace> arrays = arrays_of(flow);
   for (const ArrayPlace& array : keeps_moments(flow.storage) ? arrays_of(flow) : std::vector<ArrayPlace>())
     arrays.push_back({array.offset + bytes / 2, array.cell_bytes});
-  // A neighbour's populations may still lie in its own neighbours.
+  // Two halo layers: in the swapped layout, a halo cell's populations lie one layer further out.
   return layered_buffer<char>(executor, bytes, own, 2, arrays);
 }
 
@@ -65,32 +65,32 @@ double Lattice::bytes_needed(const LatticeGrid& grid, Storage storage) {
 }
 
 void Lattice::start(Wind stream, float vortex) {
-  for_each_cell(executor_, own_, StartFlow{flow_, grid_.faces, stream, vortex});
+  for_each_cell(executor_, own_, InitialiseFlow{flow_, grid_.faces, stream, vortex});
   scale_flow(1);
 }
 
-void Lattice::set_physics(const Collision& collision, Wind wind, const Drive& drive) {
+void Lattice::set_physics(const Collision& collision, Wind wind, const BodyForce& body_force) {
   collision_ = collision;
-  drive_ = drive;
+  body_force_ = body_force;
   walls_.set_wind(wind);
-  // A flow that needs a model has boundary layers too thin for a form that extrapolates.
+  // Where a subgrid model is needed, boundary layers are too thin for the central form, which extrapolates.
   walls_.use_central_interpolation(collision.smagorinsky == 0);
 }
 
 Scalar& Lattice::add_scalar(const ScalarWalls& walls) { return scalar_.emplace(executor_, grid_, walls); }
 
-Drive Lattice::drive() const {
-  Drive drive = drive_;
-  drive.scalar = scalar_ ? scalar_->values() : nullptr;
-  drive.velocities = scalar_ ? scalar_->velocities() : nullptr;
-  return drive;
+BodyForce Lattice::body_force() const {
+  BodyForce body_force = body_force_;
+  body_force.scalar = scalar_ ? scalar_->values() : nullptr;
+  body_force.velocities = scalar_ ? scalar_->velocities() : nullptr;
+  return body_force;
 }
 
 void Lattice::place_body(const Pose& pose) {
   pose_ = pose;
-  still_solids();
+  zero_solid_cells();
   walls_.place(pose_, mask_);
-  still_solids();
+  zero_solid_cells();
 }
 
 void Lattice::move_body(const Pose& pose) {
@@ -113,13 +113,13 @@ void Lattice::draw(std::span<const Capsule> capsules, bool solid) {
   place_body(pose_);
 }
 
-void Lattice::still_solids() {
+void Lattice::zero_solid_cells() {
   if (walls_.solid_cells() > 0) for_each_cell(executor_, own_, ScaleFlow{flow_, walls_.voxels(), 1});
 }
 
 void Lattice::scale_flow(float factor) {
-  walls_.forget();
-  if (factor == 1) return still_solids();
+  walls_.reset_history();
+  if (factor == 1) return zero_solid_cells();
   for_each_cell(executor_, own_, ScaleFlow{flow_, walls_.voxels(), factor});
 }
 
@@ -133,10 +133,10 @@ void Lattice::add_moments_to_halo() {
 }
 
 void Lattice::add_arrivals_to_halo(Layout layout, int direction, int sign, int offset) {
-  const bool is_settled = layout == Layout::Settled;
+  const bool is_natural = layout == Layout::Natural;
   const Index bytes = value_bytes(flow_.storage);
-  halo_.add(static_cast<char*>(flow_.values) + flow_.plane * bytes * (is_settled ? direction : opposite(direction)),
-            bytes, sign, offset - (is_settled ? 0 : velocity_of(direction)[own_.axis]));
+  halo_.add(static_cast<char*>(flow_.values) + flow_.plane * bytes * (is_natural ? direction : opposite(direction)),
+            bytes, sign, offset - (is_natural ? 0 : velocity_of(direction)[own_.axis]));
 }
 
 void Lattice::share_halo() {
@@ -150,25 +150,25 @@ void Lattice::share_halo() {
   if (scalar_) scalar_->share_halo();
 }
 
-// Moments need their neighbours before a step. Populations are sent on once the outer layers have taken it.
+// Moments exchange their halo before a step. Populations are sent as soon as the outer layers have been stepped.
 void Lattice::stream(Step step) {
-  const bool of_moments = keeps_moments(flow_.storage);
+  const bool uses_moments = keeps_moments(flow_.storage);
   const auto step_layers = [&](const Slab& layers) {
     step.layers = layers;
     if constexpr (kCudaBuilt) {
-      if (executor_.on_gpu()) return (of_moments ? step_moments_cuda : step_populations_cuda)(executor_, step);
+      if (executor_.on_gpu()) return (uses_moments ? step_moments_cuda : step_populations_cuda)(executor_, step);
     }
-    (of_moments ? step_moments_cpu : step_populations_cpu)(executor_, step);
+    (uses_moments ? step_moments_cpu : step_populations_cpu)(executor_, step);
   };
   if (own_.is_whole()) return step_layers(own_);
-  if (of_moments) {
+  if (uses_moments) {
     add_moments_to_halo();
     return halo_.overlap(1, step_layers);
   }
   for (const int layer : {own_.first, own_.past - 1}) step_layers(own_.part(layer, layer + 1));
   for (int d = 0; d < directions_in(grid_.dimensions); ++d) {
     if (const int sign = velocity_of(d)[own_.axis]; sign != 0)
-      add_arrivals_to_halo(flow_.layout == Layout::Settled ? Layout::Departing : Layout::Settled, d, sign,
+      add_arrivals_to_halo(flow_.layout == Layout::Natural ? Layout::Swapped : Layout::Natural, d, sign,
                            sign > 0 ? 0 : -1);
   }
   halo_.start();
@@ -177,14 +177,14 @@ void Lattice::stream(Step step) {
 }
 
 void Lattice::step() {
-  Step step{flow_, other_values_, collision_, drive()};
-  const bool of_moments = keeps_moments(flow_.storage);
+  Step step{flow_, other_values_, collision_, body_force()};
+  const bool uses_moments = keeps_moments(flow_.storage);
   walls_.before_step(step);
   stream(step);
-  if (of_moments) {
+  if (uses_moments) {
     std::swap(flow_.values, other_values_);
   } else {
-    flow_.layout = flow_.layout == Layout::Settled ? Layout::Departing : Layout::Settled;
+    flow_.layout = flow_.layout == Layout::Natural ? Layout::Swapped : Layout::Natural;
   }
   flow_.step = static_cast<std::uint32_t>(++steps_);
   walls_.after_step(step, flow_);
@@ -205,9 +205,9 @@ void Lattice::list_drawing(StateVisitor& visitor) {
   if (visitor.overwrites()) walls_.place(pose_, mask_);
 }
 
-void Lattice::settle() {
-  if (flow_.layout == Layout::Settled) return;
-  // A cell's neighbours do half of its swaps.
+void Lattice::restore_natural_layout() {
+  if (flow_.layout == Layout::Natural) return;
+  // Half of a cell's swaps are made by its neighbours, so the halo layers take part.
   const int size = cells()[own_.axis];
   std::vector<Slab> parts = {own_};
   for (const int layer : {wrapped(own_.first - 1, size), wrapped(own_.past, size)}) {
@@ -215,15 +215,16 @@ void Lattice::settle() {
   }
   with_format<Half>(flow_, [&](auto value, auto dimensions) {
     for (const Slab& part : parts)
-      for_each_cell(executor_, part, Settle<decltype(value)>{flow_.populations<decltype(value)>(), dimensions()});
+      for_each_cell(executor_, part,
+                    RestoreNaturalLayout<decltype(value)>{flow_.populations<decltype(value)>(), dimensions()});
   });
-  flow_.layout = Layout::Settled;
+  flow_.layout = Layout::Natural;
 }
 
 // Values of 16 bits are listed in pairs, as words. An odd one is paired with the padding, which is zero.
 void Lattice::list_values(StateVisitor& visitor) {
   constexpr std::array kMoments = {"moments_flat", "moments_normal", "moments_deep"};
-  settle();
+  restore_natural_layout();
   for (int i = 0; const ArrayPlace& array : arrays_of(flow_)) {
     visitor.layers(keeps_moments(flow_.storage) ? kMoments[i] : "population_" + std::to_string(i),
                    value_bytes(flow_.storage) == 4 ? Element::Float32 : Element::Int32,

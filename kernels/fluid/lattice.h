@@ -16,27 +16,27 @@ class Lattice {
   // Starts at rest, with no body. The grid's z faces are periodic in 2D.
   Lattice(Executor& executor, const LatticeGrid& grid, Storage storage = Storage::Fp32);
 
-  // With no body.
+  // Excludes the memory for a body.
   static double bytes_needed(const LatticeGrid& grid, Storage storage);
 
   void start(Wind stream, float vortex);
-  // The drive's pointers are the lattice's own affair.
-  void set_physics(const Collision& collision, Wind wind = {}, const Drive& drive = {});
+  // The pointers in `body_force` are ignored: the lattice sets them.
+  void set_physics(const Collision& collision, Wind wind = {}, const BodyForce& body_force = {});
   Scalar& add_scalar(const ScalarWalls& walls);
   void scale_flow(float factor);
   void advance(Index steps);
   void list_state(StateVisitor& visitor);
 
   void set_shape(const mesh::Shape& shape) { walls_.set_shape(shape); }
-  // At once. Cells that the body uncovers start at rest.
+  // Places the body instantly. Cells that it uncovers start at rest.
   void place_body(const Pose& pose);
-  // By well under a cell.
+  // Moves the body by much less than a cell, and refills the cells that it uncovers.
   void move_body(const Pose& pose);
   void set_motion(const RigidVelocity<float>& motion) { walls_.set_motion(motion); }
-  // Makes cells solid, or takes that back. The body stays as it is.
+  // Adds cells to the solid mask, or removes them. The body is not affected.
   void draw(std::span<const Capsule> capsules, bool solid);
 
-  // Where the grid is split: makes the cells next to this process's own fit to read, until the flow changes.
+  // On several ranks, updates the halo cells. They stay valid until the flow changes.
   void share_halo();
 
   [[nodiscard]] const Slab& own() const { return own_; }
@@ -49,18 +49,18 @@ class Lattice {
   [[nodiscard]] const float* drawn() const { return drawn_.data(); }
   // Null if there is none.
   [[nodiscard]] Scalar* scalar() { return scalar_ ? &*scalar_ : nullptr; }
-  [[nodiscard]] FlowReader reader() const { return {flow_, grid_.faces, walls_.voxels(), drive()}; }
+  [[nodiscard]] FlowReader reader() const { return {flow_, grid_.faces, walls_.voxels(), body_force()}; }
   [[nodiscard]] FlowSummary summary() const;
 
  private:
-  [[nodiscard]] Drive drive() const;
+  [[nodiscard]] BodyForce body_force() const;
   void step();
   void stream(Step step);
   void add_moments_to_halo();
-  // What arrives in the layer `offset` beyond each boundary.
+  // Adds the populations that arrive in the layer `offset` beyond each boundary between ranks.
   void add_arrivals_to_halo(Layout layout, int direction, int sign, int offset);
-  void settle();
-  void still_solids();
+  void restore_natural_layout();
+  void zero_solid_cells();
   void list_drawing(StateVisitor& visitor);
   void list_values(StateVisitor& visitor);
 
@@ -68,12 +68,12 @@ class Lattice {
   LatticeGrid grid_;
   Slab own_;
   Halo halo_;
-  Flow flow_;
+  FlowView flow_;
   Buffer<char> values_;
   void* other_values_ = nullptr;
   Index steps_ = 0;
   Collision collision_;
-  Drive drive_;
+  BodyForce body_force_;
   Walls walls_;
   Pose pose_;
   Buffer<float> drawn_;

@@ -1,7 +1,7 @@
 // Boundaries, as cut links of a periodic lattice.
 //
-// A step streams along every link. For each that a wall cuts, what arrived is then replaced by what the wall returns.
-// So the tunnel's faces need no extra layer of cells, and a sheet thinner than a cell blocks the flow.
+// A step streams along every link. On each link that a wall cuts, the streamed population is then replaced by the
+// boundary value. So the tunnel's faces need no extra layer of cells, and a sheet thinner than a cell blocks the flow.
 #pragma once
 
 #include "kernels/core/collect.h"
@@ -12,15 +12,15 @@ namespace dynascope::fluid {
 
 using mesh::Voxels;
 
-// What a cell meets along a cut link. Where a link leaves through two faces, the later kind wins: that keeps the mass
-// balance of the cells in a lid's corners.
+// The boundary condition on a cut link. Where a link leaves through two faces, the later kind has priority, which
+// conserves mass in a lid's corner cells.
 enum class Boundary : std::uint8_t {
   Periodic,
   Slip,
   Wall,
   Moving,  // along +x at the wind speed: a lid or a rolling road
   Inlet,   // only on the upstream face
-  Open,    // to the undisturbed wind
+  Open,    // the far field: undisturbed wind
   Outlet,  // only on the downstream face
   Body,
 };
@@ -35,7 +35,7 @@ struct Faces {
     return closes(low.x) && closes(low.y) && closes(low.z) && closes(high.x) && closes(high.y) && closes(high.z);
   }
 
-  // What lies between the grid and a position just outside it.
+  // The boundary between the grid and a position just outside it.
   [[nodiscard]] HOST_DEVICE Boundary crossed(Int3 cells, Int3 p) const {
     Boundary met = Boundary::Periodic;
     UNROLL
@@ -47,7 +47,7 @@ struct Faces {
   }
 
   // The directions in which faces cut a cell's links.
-  [[nodiscard]] HOST_DEVICE std::uint32_t cuts(Int3 cells, Int3 p) const {
+  [[nodiscard]] HOST_DEVICE std::uint32_t cut_directions(Int3 cells, Int3 p) const {
     std::uint32_t cut = 0;
     UNROLL
     for (int axis = 0; axis < 3; ++axis) {
@@ -58,8 +58,8 @@ struct Faces {
     return cut;
   }
 
-  // The part of a link that runs along the faces that it leaves through.
-  [[nodiscard]] HOST_DEVICE Int3 sliding_part(Int3 cells, Int3 p, Int3 link) const {
+  // The component of a link that is tangential to the faces that it crosses.
+  [[nodiscard]] HOST_DEVICE Int3 tangential_part(Int3 cells, Int3 p, Int3 link) const {
     UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       const int end = p[axis] + link[axis];
@@ -92,27 +92,27 @@ struct LatticeGrid {
 constexpr int kMaxBodies = 15;
 constexpr int kDrawnBody = kMaxBodies;
 
-// One cut link, as its cell sees it. A smaller word is a nearer wall.
+// One cut link of a cell. A smaller word means a nearer wall.
 struct Link {
-  static constexpr std::uint32_t kUnmeasured = 0xFFFFFF;
+  static constexpr std::uint32_t kNoFraction = 0xFFFFFF;
   std::uint32_t word;
 
-  static HOST_DEVICE Link to(Boundary kind, int body = 0, std::uint32_t steps = kUnmeasured) {
+  static HOST_DEVICE Link to(Boundary kind, int body = 0, std::uint32_t steps = kNoFraction) {
     return {steps << 8U | static_cast<std::uint32_t>(body) << 4U | static_cast<std::uint32_t>(kind)};
   }
   static HOST_DEVICE Link to_body(int body, float fraction) {
-    return to(Boundary::Body, body, min(static_cast<std::uint32_t>(fraction * 0x1p24F), kUnmeasured - 1));
+    return to(Boundary::Body, body, min(static_cast<std::uint32_t>(fraction * 0x1p24F), kNoFraction - 1));
   }
 
   [[nodiscard]] HOST_DEVICE Boundary kind() const { return static_cast<Boundary>(word & 15U); }
   [[nodiscard]] HOST_DEVICE int body() const { return static_cast<int>(word >> 4U & 15U); }
-  // How far along the link the wall stands.
+  // The distance to the wall, as a fraction of the link's length.
   [[nodiscard]] HOST_DEVICE float fraction() const {
-    return word >> 8U == kUnmeasured ? 0.5F : static_cast<float>(word >> 8U) * 0x1p-24F;
+    return word >> 8U == kNoFraction ? 0.5F : static_cast<float>(word >> 8U) * 0x1p-24F;
   }
 };
 
-HOST_DEVICE int count_of(std::uint32_t set) {
+HOST_DEVICE int count_bits(std::uint32_t set) {
 #ifdef __CUDA_ARCH__
   return __popc(set);
 #else
@@ -122,11 +122,11 @@ HOST_DEVICE int count_of(std::uint32_t set) {
 
 struct WallCell {
   std::uint16_t x, y, z;
-  bool is_solid;  // then it has no Links
+  bool is_solid;  // a solid cell has no Links
   bool is_fresh;  // a moving wall has just passed over it
   std::uint32_t cut;
 
-  [[nodiscard]] HOST_DEVICE Int3 place() const { return {x, y, z}; }
+  [[nodiscard]] HOST_DEVICE Int3 position() const { return {x, y, z}; }
 };
 
 // Cells in the grid's order, each with a Link for each direction that is cut, and three values for each Link.
@@ -134,15 +134,15 @@ struct WallList {
   Index count = 0;
   WallCell* cells = nullptr;
   RowsView<Link> links{};
-  float* held = nullptr;  // what the wall last made of it; not a number before the first step
+  float* previous = nullptr;  // the last step's value before time averaging; NaN before the first step
   float* sent = nullptr;
   float* returned = nullptr;
-  // The cells that this process steps.
+  // The range of cells that this rank steps.
   Index first_own = 0;
   Index own_count = count;
 
   [[nodiscard]] HOST_DEVICE Index link_of(Index cell, int direction) const {
-    return links.first(cell) + count_of(cells[cell].cut & (direction_bit(direction) - 1));
+    return links.first(cell) + count_bits(cells[cell].cut & (direction_bit(direction) - 1));
   }
 
   // -1 if the cell is not listed.
@@ -151,9 +151,9 @@ struct WallList {
     Index low = 0;
     for (Index past = count; past - low > 1;) {
       const Index middle = (low + past) / 2;
-      (rank(cells[middle].place()) <= rank(p) ? low : past) = middle;
+      (rank(cells[middle].position()) <= rank(p) ? low : past) = middle;
     }
-    return count > 0 && cells[low].place() == p ? low : -1;
+    return count > 0 && cells[low].position() == p ? low : -1;
   }
 
   // Calls work(direction, the link's number).

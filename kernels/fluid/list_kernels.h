@@ -1,4 +1,4 @@
-// From cut links to the lists that a step works through, and from one list to the next when the body has moved.
+// Builds the lists of boundary cells and links, and transfers their values when the body has moved.
 #pragma once
 
 #include "kernels/core/slab.h"
@@ -7,20 +7,20 @@
 
 namespace dynascope::fluid {
 
-// Those in the voxels' box, a piece of a row at a time; or else some of those outside it, a row at a time.
+// Lists the boundary cells inside the voxels' box, a piece of a row per item; or those outside it, a row per item.
 struct ListWallCells {
   using Item = WallCell;
-  enum class Which : std::uint8_t { InBox, Walled, Open };
+  enum class Which : std::uint8_t { InBox, WithWalls, Open };
   static constexpr int kPiece = 32;
   LatticeGrid grid;
   Voxels voxels;
   Which which;
-  Boundary min_open;  // a cell is open if it touches no face of an earlier kind
+  Boundary min_open_kind;  // a cell is open if it touches no face of an earlier kind
 
   [[nodiscard]] HOST_DEVICE bool is_open(Int3 p) const {
     for (int side = 0; side < 6; ++side) {
       const Boundary face = grid.faces.crossed(grid.cells, p + unit_step(side / 2) * (side % 2 == 0 ? -1 : 1));
-      if (face != Boundary::Periodic && face < min_open) return false;
+      if (face != Boundary::Periodic && face < min_open_kind) return false;
     }
     return true;
   }
@@ -39,13 +39,13 @@ struct ListWallCells {
     if (in_box) {
       past = voxels.corner.x + min((p.x + 1) * kPiece, voxels.cells.x);
       p = voxels.corner + Int3{p.x * kPiece, p.y, p.z};
-    } else if (past > 2 && grid.faces.cuts(grid.cells, {1, p.y, p.z}) == 0) {
+    } else if (past > 2 && grid.faces.cut_directions(grid.cells, {1, p.y, p.z}) == 0) {
       stride = past - 1;
     }
     for (; p.x < past; p.x += stride) {
       if (!in_box && (voxels.in_box(p) || is_open(p) != (which == Which::Open))) continue;
       const std::uint32_t word = in_box ? voxels.word(p) : Voxels::kOutside;
-      const std::uint32_t cut = (word | grid.faces.cuts(grid.cells, p)) & moving_directions(grid.dimensions);
+      const std::uint32_t cut = (word | grid.faces.cut_directions(grid.cells, p)) & moving_directions(grid.dimensions);
       const Vec3<std::uint16_t> at = p.as<std::uint16_t>();
       if (cut != 0) emit(WallCell{at.x, at.y, at.z, (word & Voxels::kOutside) == 0, false, cut});
     }
@@ -66,25 +66,25 @@ struct ListLinks {
       return Link::to(Boundary::Body, is_drawn ? kDrawnBody : 0);
     }
     if (face != Boundary::Slip) return Link::to(face);
-    // What slides along a face cannot pass a body that stands on it.
-    const int along = direction_of(grid.faces.sliding_part(grid.cells, p, c));
+    // Specular reflection would carry the population through a body that touches the face, so it bounces back.
+    const int along = direction_of(grid.faces.tangential_part(grid.cells, p, c));
     return Link::to(along != 0 && has_direction(voxels.at(p), along) ? Boundary::Wall : face);
   }
 
   template <class Emit>
   HOST_DEVICE void operator()(Index i, Emit emit) const {
     for (std::uint32_t rest = cells[i].is_solid ? 0 : cells[i].cut; rest != 0; rest &= rest - 1)
-      emit(link(cells[i].place(), lowest_bit(rest)));
+      emit(link(cells[i].position(), lowest_bit(rest)));
   }
 };
 
-// Gives both ends of each crossed edge their nearest triangle.
-struct MeasureLinks {
+// Sets the wall distance at both ends of each crossed edge to that of the nearest triangle.
+struct SetLinkFractions {
   Int3 cells;
   const mesh::Crossing* crossings;
   WallList list;
 
-  HOST_DEVICE void offer(Int3 p, int out, Link link) const {
+  HOST_DEVICE void keep_nearest(Int3 p, int out, Link link) const {
     const Index cell = list.find(p);
     if (!list.cells[cell].is_solid) atomic_min(list.links.items[list.link_of(cell, out)].word, link.word);
   }
@@ -92,15 +92,15 @@ struct MeasureLinks {
   HOST_DEVICE void operator()(Index i) const {
     const mesh::Crossing crossing = crossings[i];
     const Int3 p{crossing.x, crossing.y, crossing.z};
-    offer(p, forward(crossing.edge), Link::to_body(crossing.body, crossing.fraction));
-    offer(wrapped(p + velocity_of(forward(crossing.edge)), cells), backward(crossing.edge),
-          Link::to_body(crossing.body, 1 - crossing.fraction));
+    keep_nearest(p, forward(crossing.edge), Link::to_body(crossing.body, crossing.fraction));
+    keep_nearest(wrapped(p + velocity_of(forward(crossing.edge)), cells), backward(crossing.edge),
+                 Link::to_body(crossing.body, 1 - crossing.fraction));
   }
 };
 
 // Links that were there before the body moved keep their values. A cell is fresh if it was solid, or if a wall that
 // was near on one side is now near on the other.
-struct CarryOver {
+struct TransferLinkHistory {
   WallList before;
   WallList now;
 
@@ -112,7 +112,7 @@ struct CarryOver {
   }
 
   HOST_DEVICE void operator()(Index i) const {
-    const Index old = before.find(now.cells[i].place());
+    const Index old = before.find(now.cells[i].position());
     if (old < 0 || now.cells[i].is_solid) return;
     const std::uint32_t was = near_walls(before, old);
     const std::uint32_t is = near_walls(now, i);
@@ -122,14 +122,14 @@ struct CarryOver {
     now.cells[i].is_fresh = before.cells[old].is_solid || (facing & is & ~was) != 0;
     if (now.cells[i].is_fresh) return;
     now.for_each_link(i, [&](int out, Index at) {
-      if (has_direction(before.cells[old].cut, out)) now.held[at] = before.held[before.link_of(old, out)];
+      if (has_direction(before.cells[old].cut, out)) now.previous[at] = before.previous[before.link_of(old, out)];
     });
   }
 };
 
 // A fresh cell moves with the wall, and takes its pressure and stress from the neighbours on its new side.
-struct Refill {
-  Flow flow;
+struct RefillFreshCells {
+  FlowView flow;
   WallList list;
   RigidVelocity<float> motion;
 
@@ -140,7 +140,7 @@ struct Refill {
     float total = 0;
     for (std::uint32_t rest = ~cell.cut & moving_directions(flow.dimensions); rest != 0; rest &= rest - 1) {
       const int direction = lowest_bit(rest);
-      const Int3 neighbour = wrapped(cell.place() + velocity_of(direction), flow.cells);
+      const Int3 neighbour = wrapped(cell.position() + velocity_of(direction), flow.cells);
       const Index listed = list.find(neighbour);
       if (listed >= 0 && list.cells[listed].is_fresh) continue;
       const CellState<float> other = flow.read(neighbour);
@@ -155,12 +155,12 @@ struct Refill {
       blend(mean.stress.xz, other.stress.xz);
       blend(mean.stress.yz, other.stress.yz);
     }
-    mean.velocity = motion.at(cell.place().as<float>());
-    flow.write(cell.place(), mean);
+    mean.velocity = motion.at(cell.position().as<float>());
+    flow.write(cell.position(), mean);
   }
 };
 
-// Lists are in the grid's order, so the cells in some layers lie together.
+// Lists are in the grid's order, so a rank's cells are contiguous.
 struct FindOwnCells {
   struct Result {
     Index first = 0;
@@ -175,7 +175,7 @@ struct FindOwnCells {
   Slab own;
 
   HOST_DEVICE void operator()(Index i, Result& result) const {
-    result.merge({own.part(0, own.first).holds(cells[i].place()), own.holds(cells[i].place())});
+    result.merge({own.part(0, own.first).holds(cells[i].position()), own.holds(cells[i].position())});
   }
 };
 

@@ -34,7 +34,7 @@ class RowMarcher {
   explicit RowMarcher(const Step& step)
       : step_(step),
         cells_(step.flow.cells),
-        pitch_((ceil_div(cells_.x, kWidestPack) + 2) * kWidestPack),
+        pitch_((ceil_div(cells_.x, kMaxPackWidth) + 2) * kMaxPackWidth),
         states_(static_cast<std::size_t>(kMoments) * pitch_),
         sent_(static_cast<std::size_t>(3) * kCount * pitch_) {}
 
@@ -58,12 +58,12 @@ class RowMarcher {
  private:
   static constexpr int kCount = kDirectionsIn<Dimensions>;
 
-  float* sent(int y, int direction) { return &sent_[((y + 1) % 3 * kCount + direction) * pitch_ + kWidestPack]; }
+  float* sent(int y, int direction) { return &sent_[((y + 1) % 3 * kCount + direction) * pitch_ + kMaxPackWidth]; }
 
   void unpack(Int3 first) {
-    const Ghosts& ghosts = step_.ghosts;
+    const GhostCells& ghosts = step_.ghosts;
     if (const Boundary side = ghosts.faces.crossed(cells_, first); side != Boundary::Periodic) {
-      for (int x = 0; x < cells_.x; ++x) store_state(&states_[x], pitch_, ghosts.beyond(side, cells_, {}));
+      for (int x = 0; x < cells_.x; ++x) store_state(&states_[x], pitch_, ghosts.ghost_state(side, cells_, {}));
       return;
     }
     const Index row = cell_index(cells_, wrapped(first, cells_));
@@ -82,13 +82,13 @@ class RowMarcher {
     });
   }
 
-  // Keeps the populations that rise by this much.
+  // Stores the populations whose z velocity is `rise`.
   void send(int y, int rise) {
     run_vectorised([from = states_.data(), to = sent(y, 0), pitch = pitch_, size = cells_.x, rise](auto lanes) {
       using Pack = typename PackOf<lanes()>::Type;
       for (int x = 0; x < size; x += lanes()) {
         Pack f[kDirections];
-        expand<Dimensions>(load_state<Pack>(from + x, pitch), f);
+        reconstruct<Dimensions>(load_state<Pack>(from + x, pitch), f);
         UNROLL
         for (int i = 0; i < kCount; ++i) {
           if (velocity_of(i).z == rise) store_pack(to + i * pitch + x, f[i]);
@@ -111,18 +111,18 @@ class RowMarcher {
   void collide(const CellRun& run) {
     const float* sources[kCount];
     for (int i = 0; i < kCount; ++i) sources[i] = sent(run.first.y - velocity_of(i).y, i) - velocity_of(i).x;
-    run_vectorised([&, collision = step_.collision, drive = step_.drive](auto lanes) {
+    run_vectorised([&, collision = step_.collision, body_force = step_.body_force](auto lanes) {
       using Pack = typename PackOf<lanes()>::Type;
       for (int x = 0; x < run.count; x += lanes()) {
         Pack f[kDirections];
         UNROLL
         for (int i = 0; i < kCount; ++i) f[i] = load_pack<Pack>(sources[i] + x);
         const Moments<Dimensions, Pack> m(f);
-        CellState<Pack> after = regularised(m, collision, Unforced{});
-        if (drive.acts()) {
-          const Vec3<Pack> force = force_on<Pack>(drive, run, x);
-          after.velocity = pushed(m.velocity, force);
-          report(drive, run, x, m.velocity, force);
+        CellState<Pack> after = regularised(m, collision, NoForce{});
+        if (body_force.is_active()) {
+          const Vec3<Pack> force = force_on<Pack>(body_force, run, x);
+          after.velocity = with_force(m.velocity, force);
+          store_velocity(body_force, run, x, m.velocity, force);
         }
         store_state(states_.data() + x, pitch_, after);
       }
@@ -141,7 +141,7 @@ class RowMarcher {
 void step_moments_cpu(Executor& executor, const Step& step) {
   with_format<Fixed>(step.flow, [&](auto value, auto dimensions) {
     using Marcher = RowMarcher<decltype(value), dimensions()>;
-    share_rows(executor, step.layers, [&](int first, int past) { Marcher(step).step_rows(first, past); });
+    parallel_rows(executor, step.layers, [&](int first, int past) { Marcher(step).step_rows(first, past); });
   });
 }
 

@@ -1,7 +1,7 @@
 // Values in 16 bits.
 //
-// They are rounded up or down at random, with odds that make the error average to zero. Rounding to the nearest would
-// lose every change of under half a digit, and a flow that settles slowly would stop short.
+// Rounding is stochastic, so its error averages to zero. Rounding to the nearest would lose every change of under half
+// a unit in the last place, and a slowly converging flow would stall.
 #pragma once
 
 #include "kernels/core/elementary.h"
@@ -32,13 +32,13 @@ struct Dither {
 using Half = std::uint16_t;
 constexpr float kHalfScale = 0x1p15F;
 
-// What to cut down to a half: the value, plus a random part of its last digit.
+// The value plus a random fraction of a half's last place, ready to be truncated.
 HOST_DEVICE float dithered(float value, std::uint32_t draw) {
   return bit_cast<float>(bit_cast<std::uint32_t>(value * kHalfScale) + (draw >> 19U));
 }
 
-HOST_DEVICE void put(float& slot, float value, std::uint32_t /*draw*/) { slot = value; }
-HOST_DEVICE void put(Half& slot, float value, std::uint32_t draw) {
+HOST_DEVICE void store_value(float& slot, float value, std::uint32_t /*draw*/) { slot = value; }
+HOST_DEVICE void store_value(Half& slot, float value, std::uint32_t draw) {
 #ifdef __CUDA_ARCH__
   slot = __half_as_ushort(__float2half_rz(dithered(value, draw)));
 #else
@@ -67,8 +67,8 @@ using Fixed = std::int16_t;
 constexpr float kFlowScale = 0x1p16F;
 constexpr float kStressScale = 0x1p18F;
 
-HOST_DEVICE void put_scaled(float& slot, float value, float /*scale*/, std::uint32_t /*draw*/) { slot = value; }
-HOST_DEVICE void put_scaled(Fixed& slot, float value, float scale, std::uint32_t draw) {
+HOST_DEVICE void store_scaled(float& slot, float value, float /*scale*/, std::uint32_t /*draw*/) { slot = value; }
+HOST_DEVICE void store_scaled(Fixed& slot, float value, float scale, std::uint32_t draw) {
   const float offset = bit_cast<float>(0x3F800000U | draw >> 9U) - 1.5F;
 #ifdef __CUDA_ARCH__
   asm("cvt.rni.s16.f32 %0, %1;" : "=h"(slot) : "f"(fmaf(value, scale, offset)));  // the product is exact

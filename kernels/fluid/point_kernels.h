@@ -1,4 +1,4 @@
-// What is read from the flow at points: smoke, and the pressure and friction on a mesh.
+// Samples of the flow at points: smoke tracers, and the pressure and friction on a mesh.
 #pragma once
 
 #include "kernels/core/slab.h"
@@ -7,17 +7,17 @@
 namespace dynascope::fluid {
 
 struct Tracer {
-  Float3 place;
+  Float3 position;
   Float3 velocity;
   float age;  // in ticks; below 0 while it waits at its nozzle
 };
 
-// Nozzles stand in a box, and each has a string of tracers that take turns to start again from it.
+// A box of nozzles. Each has a fixed number of tracers, which it releases again in rotation.
 struct Rake {
   Float3 centre;
   Float3 size;
   int nozzles;
-  int string;
+  int per_nozzle;
 
   // Evenly in the box, by the additive recurrence of the plastic number.
   [[nodiscard]] HOST_DEVICE Float3 nozzle(int number) const {
@@ -34,40 +34,41 @@ struct MoveTracers {
   FlowReader reader;
   Rake rake;
   float steps;
-  int turn;  // the place in each string of the tracer that starts now
+  int released;  // the index, within each nozzle's tracers, of the one released now
   Tracer* tracers;
-  Slab own;  // the others' tracers are left as zeros
+  Slab own;  // tracers on other ranks are set to zero
 
-  [[nodiscard]] HOST_DEVICE bool is_own(Float3 place) const {
+  [[nodiscard]] HOST_DEVICE bool is_own(Float3 position) const {
     const int size = own.cells[own.axis];
-    const auto layer = static_cast<int>(floorf(place[own.axis]));
+    const auto layer = static_cast<int>(floorf(position[own.axis]));
     return own.holds(unit_step(own.axis) *
                      (reader.faces.periodic(own.axis) ? (layer % size + size) % size : clamp(layer, 0, size - 1)));
   }
 
-  [[nodiscard]] HOST_DEVICE bool stays_inside(Float3& place) const {
+  [[nodiscard]] HOST_DEVICE bool stays_inside(Float3& position) const {
     for (int axis = 0; axis < 3; ++axis) {
       const auto size = static_cast<float>(reader.flow.cells[axis]);
-      if (reader.faces.periodic(axis)) place[axis] -= size * floorf((place[axis] + 0.5F) / size);
-      if (!(place[axis] >= -0.5F && place[axis] <= size - 0.5F)) return false;
+      if (reader.faces.periodic(axis)) position[axis] -= size * floorf((position[axis] + 0.5F) / size);
+      if (!(position[axis] >= -0.5F && position[axis] <= size - 0.5F)) return false;
     }
     return true;
   }
 
   HOST_DEVICE void operator()(Index i) const {
-    const Float3 home = rake.nozzle(static_cast<int>(i / rake.string));
-    const bool starts = i % rake.string == turn;
-    Tracer tracer = starts ? Tracer{home, {}, 0} : tracers[i];
-    if (!is_own(tracer.place)) {
+    const Float3 origin = rake.nozzle(static_cast<int>(i / rake.per_nozzle));
+    const bool starts = i % rake.per_nozzle == released;
+    Tracer tracer = starts ? Tracer{origin, {}, 0} : tracers[i];
+    if (!is_own(tracer.position)) {
       tracers[i] = {};
       return;
     }
     Sample here;
-    bool lives = tracer.age >= 0 && reader.between(tracer.place, [](Int3 /*cell*/) { return true; }, here) > 0;
+    bool is_alive =
+        tracer.age >= 0 && reader.interpolate(tracer.position, [](Int3 /*cell*/) { return true; }, here) > 0;
     const Float3 before = starts ? here.velocity : tracer.velocity;
-    tracer = {tracer.place + (here.velocity * 1.5F - before * 0.5F) * steps, here.velocity, tracer.age + 1};
-    lives = lives && stays_inside(tracer.place);
-    tracers[i] = lives ? tracer : Tracer{home, {}, -1};
+    tracer = {tracer.position + (here.velocity * 1.5F - before * 0.5F) * steps, here.velocity, tracer.age + 1};
+    is_alive = is_alive && stays_inside(tracer.position);
+    tracers[i] = is_alive ? tracer : Tracer{origin, {}, -1};
   }
 };
 
@@ -91,7 +92,7 @@ struct WriteSmoke {
   float* columns;  // speed, then age
 
   HOST_DEVICE void operator()(Index i) const {
-    points[i] = (tracers[i].place.as<double>() + Double3{0.5, 0.5, 0.5}) * spacing;
+    points[i] = (tracers[i].position.as<double>() + Double3{0.5, 0.5, 0.5}) * spacing;
     columns[i] = length(tracers[i].velocity) * speed_scale;
     columns[count + i] = tracers[i].age * tick_time;
   }
@@ -104,8 +105,8 @@ HOST_DEVICE float wall_units_per_cell(float speed, float distance, float viscosi
   return (reynolds < 11.81F * 11.81F ? sqrtf(reynolds) : elementary::pow(reynolds / 8.3F, 0.875F)) / distance;
 }
 
-// Reads the flow at two distances out from each vertex. The pressure at the wall continues the line through them.
-struct WriteSkin {
+// Samples the flow at two distances along each vertex's normal, and extrapolates the pressure linearly to the wall.
+struct WriteSurfaceFields {
   enum Column : std::uint8_t { Pressure, Coefficient, WallUnits, Columns };
   static constexpr float kNear = 1.25F;
   FlowReader reader;
@@ -123,13 +124,13 @@ struct WriteSkin {
 
   HOST_DEVICE float probe(Float3 point, Float3 normal, float distance, Sample& found) const {
     const auto is_outside = [&](Int3 cell) { return dot(cell.as<float>() - point, normal) > 0; };
-    return reader.between(point + normal * distance, is_outside, found);
+    return reader.interpolate(point + normal * distance, is_outside, found);
   }
 
   HOST_DEVICE void operator()(Index i) const {
-    const Double3 place = pose.to_world(vertices[i]);
-    points[i] = (place + Double3{0.5, 0.5, 0.5}) * spacing;
-    Float3 point = place.as<float>();
+    const Double3 position = pose.to_world(vertices[i]);
+    points[i] = (position + Double3{0.5, 0.5, 0.5}) * spacing;
+    Float3 point = position.as<float>();
     Float3 normal = pose.rotation.as<float>() * normals[i];
     if (reader.flow.dimensions == 2) point.z = normal.z = 0;
     Sample near;

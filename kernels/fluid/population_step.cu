@@ -4,7 +4,7 @@
 namespace dynascope::fluid {
 namespace {
 
-constexpr int kWidestBlock = 512;
+constexpr int kMaxBlock = 512;
 constexpr int kHalfBlock = 128;
 constexpr int kPairs = 2;  // of cells, for each thread of step_halves
 constexpr unsigned kWholeWarp = 0xFFFFFFFFU;
@@ -13,7 +13,7 @@ constexpr unsigned kWholeWarp = 0xFFFFFFFFU;
 // one left in the L2 cache.
 template <Layout From, int Width>
 __device__ Int3 first_cell(Int3 cells, int first_plane) {
-  constexpr bool kBackwards = From == Layout::Departing;
+  constexpr bool kBackwards = From == Layout::Swapped;
   const unsigned in_plane = ((kBackwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x) * blockDim.x + threadIdx.x) * Width;
   const unsigned y = in_plane / cells.x;
   return {static_cast<int>(in_plane - y * cells.x), static_cast<int>(y),
@@ -24,7 +24,7 @@ __device__ Int3 first_cell(Int3 cells, int first_plane) {
 template <Layout From, class T>
 __device__ __forceinline__ T* slot_of(const Populations<T>& populations, Int3 p, int direction) {
   const Int3 cells = populations.cells;
-  if constexpr (From == Layout::Departing) {
+  if constexpr (From == Layout::Swapped) {
     const Int3 c = velocity_of(direction);
     if (c.y != 0) p.y = wrapped(p.y - c.y, cells.y);
     if (c.z != 0) p.z = wrapped(p.z - c.z, cells.z);
@@ -34,20 +34,20 @@ __device__ __forceinline__ T* slot_of(const Populations<T>& populations, Int3 p,
 }
 
 // One cell per thread. No register cap: on an H100, capping at 64 costs 4%.
-template <Scheme Terms, Layout From>
-__global__ void __launch_bounds__(kWidestBlock, 1)
+template <Scheme Model, Layout From>
+__global__ void __launch_bounds__(kMaxBlock, 1)
     step_floats(const Populations<float> populations, const Collision collision, Float3* outlet, int first_plane) {
   const Int3 cells = populations.cells;
   const Int3 p = first_cell<From, 1>(cells, first_plane);
   if (p.y >= cells.y) return;
   const auto slot = [&](int direction) -> float& {
-    const int shift = From == Layout::Departing ? -velocity_of(direction).x : 0;
+    const int shift = From == Layout::Swapped ? -velocity_of(direction).x : 0;
     return *slot_of<From>(populations, {shift != 0 ? wrapped(p.x + shift, cells.x) : p.x, p.y, p.z}, direction);
   };
   float f[kDirections];
 #pragma unroll
   for (int i = 0; i < kDirections; ++i) f[i] = slot(i);
-  const Float3 velocity = collide<3, Terms>(f, collision, Unforced{});
+  const Float3 velocity = collide<3, Model>(f, collision, NoForce{});
   if (outlet != nullptr && p.x == cells.x - 1) outlet[p.z * cells.y + p.y] = velocity;
 #pragma unroll
   for (int i = 0; i < kDirections; ++i) slot(i) = f[opposite(i)];
@@ -101,20 +101,20 @@ struct alignas(4 * kPairs) HalfRun {
 
 // Slots that lie one cell along x are moved as aligned words all the same, and passed between lanes. Only the ends of
 // a warp or a row touch single halves.
-template <Scheme Terms, Layout From>
-__global__ void __launch_bounds__(kHalfBlock, From == Layout::Departing && Terms == Scheme::Regularised ? 4 : 3)
+template <Scheme Model, Layout From>
+__global__ void __launch_bounds__(kHalfBlock, From == Layout::Swapped && Model == Scheme::Regularised ? 4 : 3)
     step_halves(const Populations<Half> populations, const Collision collision, std::uint32_t step, Float3* outlet,
                 int first_plane) {
   constexpr int kWidth = 2 * kPairs;
   const Int3 cells = populations.cells;
   Int3 p = first_cell<From, kWidth>(cells, first_plane);
   const bool is_inside = p.y < cells.y;
-  if (!is_inside) p.y = 0;  // it stays for the shuffles
+  if (!is_inside) p.y = 0;  // the thread must still take part in the shuffles
   const bool is_lowest = threadIdx.x % 32 == 0 || p.x == 0;
   const bool is_highest = threadIdx.x % 32 == 31 || p.x + kWidth == cells.x;
   const int below = wrapped(p.x - 1, cells.x) - p.x;
   const int above = wrapped(p.x + kWidth, cells.x) - p.x;
-  const auto shift = [](int direction) { return From == Layout::Departing ? -velocity_of(direction).x : 0; };
+  const auto shift = [](int direction) { return From == Layout::Swapped ? -velocity_of(direction).x : 0; };
 
   HalfRun runs[kDirections];
   Half outer[kDirections];
@@ -140,7 +140,7 @@ __global__ void __launch_bounds__(kHalfBlock, From == Layout::Departing && Terms
     for (int half = 0; half < 2; ++half) {
 #pragma unroll
       for (int i = 0; i < kDirections; ++i) f[half][i] = value_of(static_cast<Half>(runs[i].pairs[k] >> 16 * half));
-      const Float3 velocity = collide<3, Terms>(f[half], collision, Unforced{});
+      const Float3 velocity = collide<3, Model>(f[half], collision, NoForce{});
       if (2 * k + half == kWidth - 1 && outlet != nullptr && is_inside && p.x + kWidth == cells.x)
         outlet[p.z * cells.y + p.y] = velocity;
     }
@@ -165,35 +165,35 @@ __global__ void __launch_bounds__(kHalfBlock, From == Layout::Departing && Terms
   }
 }
 
-template <Scheme Terms, Layout From>
+template <Scheme Model, Layout From>
 void launch_tuned(Executor& executor, const Step& step) {
   const Int3 cells = step.flow.cells;
   if (step.flow.storage == Storage::Fp32) {
     // Shifted rows share sectors with their neighbours, so a block does best when it spans a whole row.
-    const int block = cells.x >= kWidestBlock ? kWidestBlock : kBlock;
+    const int block = cells.x >= kMaxBlock ? kMaxBlock : kBlock;
     const dim3 blocks(blocks_for(Index{cells.x} * cells.y, block), step.layers.layers());
-    step_floats<Terms, From><<<blocks, block, 0, executor.stream()>>>(step.flow.populations<float>(), step.collision,
+    step_floats<Model, From><<<blocks, block, 0, executor.stream()>>>(step.flow.populations<float>(), step.collision,
                                                                       step.outlet_velocities, step.layers.first);
     return;
   }
   const dim3 blocks(blocks_for(Index{cells.x} * cells.y / (2 * kPairs), kHalfBlock), step.layers.layers());
-  step_halves<Terms, From><<<blocks, kHalfBlock, 0, executor.stream()>>>(
+  step_halves<Model, From><<<blocks, kHalfBlock, 0, executor.stream()>>>(
       step.flow.populations<Half>(), step.collision, step.flow.step, step.outlet_velocities, step.layers.first);
 }
 
 }  // namespace
 
 void step_populations_cuda(Executor& executor, const Step& step) {
-  const Flow& flow = step.flow;
+  const FlowView& flow = step.flow;
   if (!step.suits_tuned_populations()) {
     return with_format<Half>(flow, [&](auto value, auto dimensions) {
       cuda_for_each_cell(executor, step.layers, StepPopulations<decltype(value), decltype(dimensions)::value>{step});
     });
   }
-  with_scheme(step.collision, [&](auto terms) {
-    constexpr Scheme kTerms = decltype(terms)::value;
-    if (flow.layout == Layout::Settled) return launch_tuned<kTerms, Layout::Settled>(executor, step);
-    launch_tuned<kTerms, Layout::Departing>(executor, step);
+  with_scheme(step.collision, [&](auto scheme) {
+    constexpr Scheme kModel = decltype(scheme)::value;
+    if (flow.layout == Layout::Natural) return launch_tuned<kModel, Layout::Natural>(executor, step);
+    launch_tuned<kModel, Layout::Swapped>(executor, step);
   });
   CHECK_LAUNCH();
 }

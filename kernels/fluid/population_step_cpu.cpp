@@ -3,9 +3,9 @@
 namespace dynascope::fluid {
 namespace {
 
-constexpr int kLongestStaged = 256;
+constexpr int kMaxStaged = 256;
 
-template <int Dimensions, Scheme Terms, bool Driven>
+template <int Dimensions, Scheme Model, bool Forced>
 void collide_run(const Slots& shared_slots, const CellRun& shared_run, const Step& step) {
   // Nineteen streams are more than the hardware's prefetcher follows well.
   constexpr int kPrefetchAhead = 64;
@@ -24,11 +24,11 @@ void collide_run(const Slots& shared_slots, const CellRun& shared_run, const Ste
         __builtin_prefetch(slots[i] + x + kPrefetchAhead, 1);
         f[i] = load_pack<Pack>(slots[i] + x);
       }
-      if constexpr (Driven) {
-        const Vec3<Pack> force = force_on<Pack>(step.drive, run, x);
-        report(step.drive, run, x, collide<Dimensions, Terms>(f, collision, force), force);
+      if constexpr (Forced) {
+        const Vec3<Pack> force = force_on<Pack>(step.body_force, run, x);
+        store_velocity(step.body_force, run, x, collide<Dimensions, Model>(f, collision, force), force);
       } else {
-        collide<Dimensions, Terms>(f, collision, Unforced{});
+        collide<Dimensions, Model>(f, collision, NoForce{});
       }
       UNROLL
       for (int i = 0; i < kCount; ++i) store_pack(slots[i] + x, f[opposite(i)]);
@@ -42,7 +42,7 @@ void pack(const float* from, float* to, int count, const Dither* /*dithers*/, in
 void pack(const float* from, Half* to, int count, const Dither* dithers, int direction) {
   run_vectorised([=](auto /*lanes*/) {
 #pragma omp simd
-    for (int k = 0; k < count; ++k) put(to[k], from[k], dithers[k].draw(direction));
+    for (int k = 0; k < count; ++k) store_value(to[k], from[k], dithers[k].draw(direction));
   });
 }
 
@@ -54,16 +54,16 @@ class RowStepper {
       : step_(step),
         collide_(collider_for(step)),
         size_(step.flow.cells.x),
-        shifts_(step.flow.layout == Layout::Departing) {}
+        shifts_(step.flow.layout == Layout::Swapped) {}
 
   void step_row(int y, int z) {
     UNROLL
     for (int i = 0; i < kCount; ++i) rows_[i] = &step_.flow.populations<T>().arriving({-shift(i), y, z}, i);
     for (int x = 0, count = 0; x < size_; x += count) {
-      count = min(kLongestStaged, size_ - x);
+      count = min(kMaxStaged, size_ - x);
       if constexpr (kInPlace) {
-        const int unwrapped = shifts_ && x == 0 ? 0 : (size_ - x - (shifts_ ? 1 : 0)) / kWidestPack * kWidestPack;
-        count = unwrapped > 0 ? unwrapped : min(kWidestPack, count);
+        const int unwrapped = shifts_ && x == 0 ? 0 : (size_ - x - (shifts_ ? 1 : 0)) / kMaxPackWidth * kMaxPackWidth;
+        count = unwrapped > 0 ? unwrapped : min(kMaxPackWidth, count);
       }
       step_run({{x, y, z}, cell_index(step_.flow.cells, {x, y, z}), count});
     }
@@ -92,7 +92,7 @@ class RowStepper {
       slots[i] = staged_[i];
       if constexpr (kInPlace) {
         const int begin = run.first.x + shift(i);
-        if (run.count % kWidestPack == 0 && begin >= 0 && begin + run.count <= size_) slots[i] = rows_[i] + begin;
+        if (run.count % kMaxPackWidth == 0 && begin >= 0 && begin + run.count <= size_) slots[i] = rows_[i] + begin;
       }
       if (slots[i] == staged_[i])
         for_each_part(i, run, [&](const T* from, int at, int count) { unpack(from, staged_[i] + at, count); });
@@ -111,8 +111,8 @@ class RowStepper {
     }
   }
 
-  alignas(64) float staged_[kCount][kLongestStaged] = {};
-  Dither dithers_[kLongestStaged];
+  alignas(64) float staged_[kCount][kMaxStaged] = {};
+  Dither dithers_[kMaxStaged];
   T* rows_[kCount] = {};
   const Step& step_;
   CollideRun collide_;
@@ -124,11 +124,11 @@ class RowStepper {
 
 CollideRun collider_for(const Step& step) {
   CollideRun chosen = nullptr;
-  with_scheme(step.collision, [&](auto terms) {
+  with_scheme(step.collision, [&](auto scheme) {
     if (step.flow.dimensions == 2) {
-      chosen = step.drive.acts() ? collide_run<2, terms(), true> : collide_run<2, terms(), false>;
+      chosen = step.body_force.is_active() ? collide_run<2, scheme(), true> : collide_run<2, scheme(), false>;
     } else {
-      chosen = step.drive.acts() ? collide_run<3, terms(), true> : collide_run<3, terms(), false>;
+      chosen = step.body_force.is_active() ? collide_run<3, scheme(), true> : collide_run<3, scheme(), false>;
     }
   });
   return chosen;
@@ -138,7 +138,7 @@ void step_populations_cpu(Executor& executor, const Step& step) {
   with_format<Half>(step.flow, [&](auto value, auto dimensions) {
     constexpr int kDimensions = dimensions();
     const Int3 cells = step.flow.cells;
-    share_rows(executor, step.layers, [&](int first, int past) {
+    parallel_rows(executor, step.layers, [&](int first, int past) {
       RowStepper<decltype(value), kDimensions> stepper(step);
       for (int row = first; row < past; ++row) stepper.step_row(row % cells.y, row / cells.y);
     });

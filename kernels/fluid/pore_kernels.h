@@ -1,8 +1,8 @@
 // Creeping flow on the pore voxels alone, which are a small part of most samples.
 //
-// Streaming is in place, as on the whole lattice (see storage.h), but a table says where each departing population
-// lies. Walls are half-way. Beyond each end along x lies the sample's mirror image, with the flow going on the same
-// way: so the ends are at one pressure, and need not match each other.
+// Streaming is in place, as on the full lattice (see storage.h), with indirect addressing in the swapped layout. Walls
+// use half-way bounce-back. Beyond each end along x lies the sample's mirror image, with the flow in the same
+// direction: so the ends are at one pressure, and need not match each other.
 #pragma once
 
 #include "kernels/fluid/field_kernels.h"
@@ -10,9 +10,9 @@
 namespace dynascope::fluid {
 
 struct Pores {
-  static constexpr std::uint32_t kNegated = 1U << 31U;  // on a slot that lies through a mirror
+  static constexpr std::uint32_t kNegated = 1U << 31U;  // flags a slot that is reached through a mirror plane
   float* values;
-  std::uint32_t* departing;  // for each direction and pore
+  std::uint32_t* swapped_slots;  // for each direction and pore
   Index count;
   Index plane;  // distance between two directions' arrays
   int dimensions;
@@ -21,13 +21,13 @@ struct Pores {
 
   [[nodiscard]] HOST_DEVICE std::uint32_t slot(Index pore, int direction) const {
     const auto own = static_cast<std::uint32_t>(plane * direction + pore);
-    return layout == Layout::Settled || direction == 0 ? own : departing[own - plane];
+    return layout == Layout::Natural || direction == 0 ? own : swapped_slots[own - plane];
   }
-  static HOST_DEVICE float seen_through(std::uint32_t slot, float value) {
+  static HOST_DEVICE float apply_mirror(std::uint32_t slot, float value) {
     return bit_cast<float>(bit_cast<std::uint32_t>(value) ^ (slot & kNegated));
   }
-  [[nodiscard]] HOST_DEVICE float get(std::uint32_t slot) const { return seen_through(slot, values[slot & ~kNegated]); }
-  HOST_DEVICE void set(std::uint32_t slot, float value) const { values[slot & ~kNegated] = seen_through(slot, value); }
+  [[nodiscard]] HOST_DEVICE float get(std::uint32_t slot) const { return apply_mirror(slot, values[slot & ~kNegated]); }
+  HOST_DEVICE void set(std::uint32_t slot, float value) const { values[slot & ~kNegated] = apply_mirror(slot, value); }
 
   [[nodiscard]] HOST_DEVICE Sample sample(Index pore) const {
     float f[kDirections];
@@ -51,7 +51,7 @@ struct PoreNumbers {
   }
 };
 
-// It also starts each pore at rest, which is half a step's force short of no momentum.
+// Builds the table of slots, and starts each pore at rest: with a momentum of minus half a step's force.
 struct LinkPores {
   PoreNumbers voxels;
   Pores pores;
@@ -59,7 +59,7 @@ struct LinkPores {
   [[nodiscard]] HOST_DEVICE std::uint32_t source(Int3 p, int own, int direction) const {
     const Int3 c = velocity_of(direction);
     const int other = voxels.at(p - c);
-    // Nothing squeezes between two solid voxels that share an edge.
+    // A diagonal link between two solid voxels that share an edge is closed.
     const Int3 one = c.x != 0 ? Int3{c.x, 0, 0} : Int3{0, c.y, 0};
     const bool is_pinched = dot(c, c) == 2 && voxels.at(p - one) < 0 && voxels.at(p - c + one) < 0;
     if (other < 0 || is_pinched) return static_cast<std::uint32_t>(pores.plane * direction + own);
@@ -71,7 +71,7 @@ struct LinkPores {
   HOST_DEVICE void operator()(Int3 p, Index i) const {
     const int own = voxels.numbers[i];
     for (int d = 1; own >= 0 && d < directions_in(pores.dimensions); ++d) {
-      pores.departing[pores.plane * (d - 1) + own] = source(p, own, d);
+      pores.swapped_slots[pores.plane * (d - 1) + own] = source(p, own, d);
       pores.values[pores.plane * d + own] =
           -1.5F * weight_of(d, pores.dimensions) * static_cast<float>(component_of(d, 0)) * pores.force;
     }
@@ -98,11 +98,11 @@ struct SumPores {
   struct Result {
     ExactSum streamwise;
     ExactSum speed;
-    Index runaways = 0;
+    Index diverged_cells = 0;
     HOST_DEVICE void merge(const Result& other) {
       streamwise.merge(other.streamwise);
       speed.merge(other.speed);
-      runaways += other.runaways;
+      diverged_cells += other.diverged_cells;
     }
   };
   Pores pores;
@@ -114,7 +114,7 @@ struct SumPores {
       result.streamwise.add(u.x);
       result.speed.add(length(u));
     } else {
-      ++result.runaways;
+      ++result.diverged_cells;
     }
   }
 };
@@ -123,16 +123,16 @@ struct WritePoreField {
   enum class Field : std::uint8_t { Velocity, Pressure, Solid };
   PoreNumbers voxels;
   Pores pores;
-  Thinning thinning;
+  Subsampling subsampling;
   Field field;
   float scale;
   float* out;
 
   HOST_DEVICE void operator()(Int3 p, Index i) const {
-    const Int3 cell = thinning.cell(p);
+    const Int3 cell = subsampling.cell(p);
     const int pore = voxels.at(cell);
     const Sample here = pore >= 0 && field != Field::Solid ? pores.sample(pore) : Sample{};
-    // The force stands in for an even fall in pressure, which a solid voxel is given too.
+    // The body force represents a uniform pressure gradient, which is written in solid voxels too.
     const float fall = pores.force * (static_cast<float>(voxels.cells.x - cell.x) - 0.5F);
     if (field == Field::Velocity) reinterpret_cast<Float3*>(out)[i] = here.velocity * scale;
     if (field == Field::Pressure) out[i] = (here.density / 3 + fall) * scale;

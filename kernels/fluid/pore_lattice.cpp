@@ -12,8 +12,8 @@ void step_run(const Pores& shared, const CellRun& run, const Step& step) {
   const int directions = directions_in(pores.dimensions);
   alignas(64) float staged[kDirections][kRun];
   Slots slots = {};
-  const auto table = [&](int direction) { return pores.departing + pores.plane * (direction - 1) + run.index; };
-  const int last_staged = pores.layout == Layout::Departing ? directions - 1 : 0;
+  const auto table = [&](int direction) { return pores.swapped_slots + pores.plane * (direction - 1) + run.index; };
+  const int last_staged = pores.layout == Layout::Swapped ? directions - 1 : 0;
   for (int d = 0; d < directions; ++d) slots[d] = pores.values + pores.plane * d + run.index;
   for (int d = 1; d <= last_staged; ++d) {
     slots[d] = staged[d];
@@ -35,12 +35,12 @@ PoreLattice::PoreLattice(Executor& executor, Int3 cells, bool has_walls, std::sp
     : executor_(executor),
       numbers_(executor, numbers),
       voxels_{numbers_.data(), cells, has_walls},
-      pores_{nullptr, nullptr, pores, (pores + 1023) / 1024 * 1024 + 96, cells.z == 1 ? 2 : 3, Layout::Settled, force},
+      pores_{nullptr, nullptr, pores, (pores + 1023) / 1024 * 1024 + 96, cells.z == 1 ? 2 : 3, Layout::Natural, force},
       values_(executor, pores_.plane * directions_in(pores_.dimensions)),
-      departing_(executor, values_.size() - pores_.plane) {
+      swapped_slots_(executor, values_.size() - pores_.plane) {
   values_.fill_bytes(0);
   pores_.values = values_.data();
-  pores_.departing = departing_.data();
+  pores_.swapped_slots = swapped_slots_.data();
   for_each_cell(executor_, cells, LinkPores{voxels_, pores_});
 }
 
@@ -49,9 +49,10 @@ double PoreLattice::bytes_needed(Int3 cells, double pores) {
 }
 
 void PoreLattice::step_on_cpu(const Collision& collision) {
-  const Step step{.flow = {.dimensions = pores_.dimensions}, .collision = collision, .drive = {.force = pores_.force}};
+  const Step step{
+      .flow = {.dimensions = pores_.dimensions}, .collision = collision, .body_force = {.force = pores_.force}};
   const auto runs = static_cast<int>((pores_.count + kRun - 1) / kRun);
-  share_rows(executor_, Slab({kRun, runs, 1}), [&](int first, int past) {
+  parallel_rows(executor_, Slab({kRun, runs, 1}), [&](int first, int past) {
     for (Index start = Index{first} * kRun; start < Index{past} * kRun; start += kRun)
       step_run(pores_, {{}, start, static_cast<int>(std::min<Index>(kRun, pores_.count - start))}, step);
   });
@@ -66,14 +67,14 @@ void PoreLattice::advance(Index steps, const Collision& collision) {
     } else {
       for_each(executor_, pores_.count, StepPores<3>{pores_, collision});
     }
-    pores_.layout = pores_.layout == Layout::Settled ? Layout::Departing : Layout::Settled;
+    pores_.layout = pores_.layout == Layout::Natural ? Layout::Swapped : Layout::Natural;
   }
 }
 
 void PoreLattice::list_state(StateVisitor& visitor) {
-  Index is_departing = pores_.layout == Layout::Departing ? 1 : 0;
-  visitor.value("is_departing", is_departing);
-  pores_.layout = is_departing != 0 ? Layout::Departing : Layout::Settled;
+  Index is_swapped = pores_.layout == Layout::Swapped ? 1 : 0;
+  visitor.value("is_departing", is_swapped);
+  pores_.layout = is_swapped != 0 ? Layout::Swapped : Layout::Natural;
   for (int d = 0; d < directions_in(pores_.dimensions); ++d)
     visitor.array("population_" + std::to_string(d), pores_.values + pores_.plane * d, pores_.count);
 }
@@ -82,8 +83,8 @@ SumPores::Result PoreLattice::sums(float scale) const {
   return reduce(executor_, pores_.count, SumPores{pores_, scale});
 }
 
-void PoreLattice::write(WritePoreField::Field field, const Thinning& thinning, float scale, float* out) const {
-  for_each_cell(executor_, thinning.points(), WritePoreField{voxels_, pores_, thinning, field, scale, out});
+void PoreLattice::write(WritePoreField::Field field, const Subsampling& subsampling, float scale, float* out) const {
+  for_each_cell(executor_, subsampling.points(), WritePoreField{voxels_, pores_, subsampling, field, scale, out});
 }
 
 }  // namespace dynascope::fluid

@@ -19,9 +19,9 @@ class PoreLattice {
   void advance(Index steps, const Collision& collision);
   void list_state(StateVisitor& visitor);
 
-  // Of the velocities times `scale`, which should bring them near 1.
+  // Sums of the velocities times `scale`, which should bring them near 1.
   [[nodiscard]] SumPores::Result sums(float scale) const;
-  void write(WritePoreField::Field field, const Thinning& thinning, float scale, float* out) const;
+  void write(WritePoreField::Field field, const Subsampling& subsampling, float scale, float* out) const;
 
  private:
   void step_on_cpu(const Collision& collision);
@@ -31,7 +31,7 @@ class PoreLattice {
   PoreNumbers voxels_;
   Pores pores_;
   Buffer<float> values_;
-  Buffer<std::uint32_t> departing_;
+  Buffer<std::uint32_t> swapped_slots_;
 };
 
 }  // namespace dynascope::fluid

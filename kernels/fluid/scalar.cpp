@@ -7,9 +7,9 @@ namespace {
 
 constexpr int kReach = 2;
 
-// For cells that have two more on every side before any face. It knows nothing of bodies.
+// For cells at least two from every face. It ignores bodies.
 template <int Dimensions>
-void step_open_cells(const StepScalar& kernel, Index first, int count) {
+void step_interior_cells(const StepScalar& kernel, Index first, int count) {
   run_vectorised([from = kernel.from + first, to = kernel.to + first, velocities = kernel.velocities + first, count,
                   cells = kernel.grid.cells, diffusivity = kernel.diffusivity](auto /*lanes*/) {
 #pragma GCC ivdep
@@ -18,31 +18,31 @@ void step_open_cells(const StepScalar& kernel, Index first, int count) {
       UNROLL
       for (int axis = 0; axis < Dimensions; ++axis) {
         const Index stride = cell_index(cells, unit_step(axis));
-        change += transported(from[x - 2 * stride], from[x - stride], from[x], from[x + stride], from[x + 2 * stride],
-                              velocities[x][axis], diffusivity);
+        change += advect_diffuse(from[x - 2 * stride], from[x - stride], from[x], from[x + stride],
+                                 from[x + 2 * stride], velocities[x][axis], diffusivity);
       }
-      to[x] = StepScalar::flushed(from[x] + change);
+      to[x] = StepScalar::flush_tiny(from[x] + change);
     }
   });
 }
 
 void step_row(const StepScalar& kernel, Int3 p) {
   const Int3 cells = kernel.grid.cells;
-  const bool is_flat = kernel.grid.dimensions == 2;
+  const bool is_2d = kernel.grid.dimensions == 2;
   const Index row = cell_index(cells, p);
-  const auto step_plainly = [&](int first, int past) {
+  const auto step_general = [&](int first, int past) {
     for (p.x = first; p.x < past; ++p.x) kernel(p, row + p.x);
   };
   const auto is_open = [&](int axis) { return p[axis] >= 2 && p[axis] < cells[axis] - 2; };
-  if (cells.x < 5 || !is_open(1) || (!is_flat && !is_open(2))) return step_plainly(0, cells.x);
-  (is_flat ? step_open_cells<2> : step_open_cells<3>)(kernel, row + 2, cells.x - 4);
-  step_plainly(0, 2);
-  step_plainly(cells.x - 2, cells.x);
-  // Cells next to the voxels' box look past one of its cells.
+  if (cells.x < 5 || !is_open(1) || (!is_2d && !is_open(2))) return step_general(0, cells.x);
+  (is_2d ? step_interior_cells<2> : step_interior_cells<3>)(kernel, row + 2, cells.x - 4);
+  step_general(0, 2);
+  step_general(cells.x - 2, cells.x);
+  // The stencils of cells next to the voxels' box reach into it.
   const Voxels& box = kernel.voxels;
   if (box.words != nullptr &&
       contains(box.cells + Int3{2, 2, 2}, Int3{0, p.y - box.corner.y + 1, p.z - box.corner.z + 1}))
-    step_plainly(max(box.corner.x - 1, 0), min(box.corner.x + box.cells.x + 1, cells.x));
+    step_general(max(box.corner.x - 1, 0), min(box.corner.x + box.cells.x + 1, cells.x));
 }
 
 }  // namespace
@@ -53,7 +53,7 @@ Scalar::Scalar(Executor& executor, const LatticeGrid& grid, const ScalarWalls& w
       own_(own_slab(executor, grid.cells, grid.dimensions - 1)),
       halo_(executor, own_),
       walls_(walls),
-      values_(layered_buffer<float>(executor, cell_count(grid.cells) + kWidestPack, own_, kReach)),
+      values_(layered_buffer<float>(executor, cell_count(grid.cells) + kMaxPackWidth, own_, kReach)),
       next_values_(layered_buffer<float>(executor, values_.size(), own_, kReach)),
       velocities_(layered_buffer<Float3>(executor, cell_count(grid.cells), own_, 0)) {}
 
@@ -75,7 +75,7 @@ void Scalar::step(const Voxels& voxels) {
   halo_.add_both_ways(values(), sizeof(float), kReach);
   halo_.overlap(kReach, [&](const Slab& layers) {
     if (executor_.on_gpu()) return for_each_cell(executor_, layers, kernel);
-    share_rows(executor_, layers, [&](int first, int past) {
+    parallel_rows(executor_, layers, [&](int first, int past) {
       for (int row = first; row < past; ++row) step_row(kernel, {0, row % grid_.cells.y, row / grid_.cells.y});
     });
   });

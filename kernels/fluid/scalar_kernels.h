@@ -1,4 +1,4 @@
-// A scalar from 0 to 1 that the flow carries and that diffuses: heat or dye.
+// Advection and diffusion of a scalar between 0 and 1: heat or dye.
 //
 // Finite differences on the lattice's cells. Advection is third-order upwind with Koren's limiter, so the scalar keeps
 // within its bounds however little it diffuses.
@@ -8,7 +8,7 @@
 
 namespace dynascope::fluid {
 
-// The value at which each wall holds the scalar.
+// The Dirichlet value on each wall, or kInsulated for no flux.
 struct ScalarWalls {
   static constexpr float kInsulated = -1;
   Float3 low{kInsulated, kInsulated, kInsulated};
@@ -25,14 +25,14 @@ HOST_DEVICE float limited_slope(float upwind, float downwind) {
   return sign * max(0.0F, min(2 * min(behind, ahead), (behind + 2 * ahead) * (1.0F / 3)));
 }
 
-// What one axis adds to a cell in a step, from the cell's value and two on each side.
-HOST_DEVICE float transported(float far_low, float low, float own, float high, float far_high, float speed,
-                              float diffusivity) {
-  const bool rises = speed >= 0;
-  const float upwind = rises ? low : high;
-  const float further = upwind - (rises ? far_low : far_high);
+// The change of a cell in one step from transport along one axis, on a five-point stencil.
+HOST_DEVICE float advect_diffuse(float far_low, float low, float own, float high, float far_high, float speed,
+                                 float diffusivity) {
+  const bool is_positive = speed >= 0;
+  const float upwind = is_positive ? low : high;
+  const float further = upwind - (is_positive ? far_low : far_high);
   const float behind = own - upwind;
-  const float ahead = (rises ? high : low) - own;
+  const float ahead = (is_positive ? high : low) - own;
   return diffusivity * (ahead - behind) -
          fabsf(speed) * (behind + 0.5F * (limited_slope(behind, ahead) - limited_slope(further, behind)));
 }
@@ -46,11 +46,11 @@ struct StepScalar {
   const float* from;
   float* to;
 
-  // What the wall between a cell and the next one this way holds: kInsulated, a value, or kNoWall.
+  // The condition between a cell and its neighbour in this direction: kInsulated, a value, or kNoWall.
   static constexpr float kNoWall = -2;
   [[nodiscard]] HOST_DEVICE float wall(Int3 p, int axis, int sign) const {
     const int direction = direction_along(axis, sign);
-    if (!has_direction(grid.faces.cuts(grid.cells, p), direction))
+    if (!has_direction(grid.faces.cut_directions(grid.cells, p), direction))
       return has_direction(voxels.at(p), direction) ? walls.body : kNoWall;
     if (sign > 0 || axis != 0 || walls.streaks == 0) return sign > 0 ? walls.high[axis] : walls.low[axis];
     const int phase = (2 * p.y + 1) * walls.streaks * 2 / grid.cells.y % 4;
@@ -60,11 +60,11 @@ struct StepScalar {
                : 0;
   }
 
-  // The next two values this way. Past a wall they continue the line through it.
-  HOST_DEVICE void look(Int3 p, float own, int axis, int sign, float& near, float& far) const {
+  // The next two values in this direction. Beyond a wall they are extrapolated linearly.
+  HOST_DEVICE void load_stencil(Int3 p, float own, int axis, int sign, float& near, float& far) const {
     const auto beyond = [&](float value) {
-      const float held = wall(p, axis, sign);
-      if (held != kNoWall) return held == ScalarWalls::kInsulated ? value : 2 * held - value;
+      const float condition = wall(p, axis, sign);
+      if (condition != kNoWall) return condition == ScalarWalls::kInsulated ? value : 2 * condition - value;
       p[axis] = wrapped(p[axis] + sign, grid.cells[axis]);
       return from[cell_index(grid.cells, p)];
     };
@@ -87,15 +87,15 @@ struct StepScalar {
       float low;
       float high;
       float far_high;
-      look(p, own, axis, -1, low, far_low);
-      look(p, own, axis, 1, high, far_high);
-      change += transported(far_low, low, own, high, far_high, velocities[i][axis], diffusivity);
+      load_stencil(p, own, axis, -1, low, far_low);
+      load_stencil(p, own, axis, 1, high, far_high);
+      change += advect_diffuse(far_low, low, own, high, far_high, velocities[i][axis], diffusivity);
     }
-    to[i] = flushed(own + change);
+    to[i] = flush_tiny(own + change);
   }
 
-  // Dye thins out into subnormal numbers, which are slow on a CPU.
-  static HOST_DEVICE float flushed(float value) { return fabsf(value) < 1e-20F ? 0 : value; }
+  // Dilute dye would reach subnormal numbers, which are slow on a CPU.
+  static HOST_DEVICE float flush_tiny(float value) { return fabsf(value) < 1e-20F ? 0 : value; }
 };
 
 }  // namespace dynascope::fluid

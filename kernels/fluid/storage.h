@@ -19,9 +19,9 @@ HOST_DEVICE constexpr int values_per_cell(Storage storage, int dimensions) {
 
 // Populations stream in place, by the AA pattern (Bailey, Myre, Walsh, Lilja and Saar, ICPP 2009): a cell writes its
 // outgoing populations to the slots that it read, and the meaning of the slots alternates between two layouts.
-// Settled: a cell's own slot i holds the population that has arrived along direction i.
-// Departing: that population still lies in the cell that sent it, in the slot of the opposite direction.
-enum class Layout : std::uint8_t { Settled, Departing };
+// Natural: a cell's own slot i holds the population that has arrived along direction i.
+// Swapped: that population still lies in the cell that sent it, in the slot of the opposite direction.
+enum class Layout : std::uint8_t { Natural, Swapped };
 
 template <class T>
 struct Populations {
@@ -33,7 +33,7 @@ struct Populations {
   // The slot of the population that arrives at `p` along `direction`. After colliding, the cell puts the population
   // that leaves the opposite way into the same slot.
   [[nodiscard]] HOST_DEVICE T& arriving(Int3 p, int direction) const {
-    if (layout == Layout::Settled) return values[plane * direction + cell_index(cells, p)];
+    if (layout == Layout::Natural) return values[plane * direction + cell_index(cells, p)];
     return values[plane * opposite(direction) + cell_index(cells, wrapped(p - velocity_of(direction), cells))];
   }
 
@@ -45,74 +45,74 @@ struct Populations {
 };
 
 template <class T, int Count>
-struct alignas(Count * sizeof(T)) Group {
+struct alignas(Count * sizeof(T)) AlignedArray {
   T at[Count];
 };
 
 // A cell's moments as they are stored: in three groups, so that it takes three accesses. In 2D the last is left out.
 template <class T>
 struct StoredCell {
-  Group<T, 4> flat;
-  Group<T, 2> normal;
-  Group<T, 4> deep;
+  AlignedArray<T, 4> in_plane;
+  AlignedArray<T, 2> normal_stress;
+  AlignedArray<T, 4> out_of_plane;
 
   static HOST_DEVICE StoredCell of(const CellState<float>& state, Dither dither) {
     StoredCell cell;
-    put_scaled(cell.flat.at[0], state.density, kFlowScale, dither.draw(0));
-    put_scaled(cell.flat.at[1], state.velocity.x, kFlowScale, dither.draw(1));
-    put_scaled(cell.flat.at[2], state.velocity.y, kFlowScale, dither.draw(2));
-    put_scaled(cell.flat.at[3], state.stress.xy, kStressScale, dither.draw(0));
-    put_scaled(cell.normal.at[0], state.stress.xx, kStressScale, dither.draw(1));
-    put_scaled(cell.normal.at[1], state.stress.yy, kStressScale, dither.draw(2));
-    put_scaled(cell.deep.at[0], state.velocity.z, kFlowScale, dither.draw(3));
-    put_scaled(cell.deep.at[1], state.stress.zz, kStressScale, dither.draw(3));
-    put_scaled(cell.deep.at[2], state.stress.xz, kStressScale, dither.draw(2));
-    put_scaled(cell.deep.at[3], state.stress.yz, kStressScale, dither.draw(1));
+    store_scaled(cell.in_plane.at[0], state.density, kFlowScale, dither.draw(0));
+    store_scaled(cell.in_plane.at[1], state.velocity.x, kFlowScale, dither.draw(1));
+    store_scaled(cell.in_plane.at[2], state.velocity.y, kFlowScale, dither.draw(2));
+    store_scaled(cell.in_plane.at[3], state.stress.xy, kStressScale, dither.draw(0));
+    store_scaled(cell.normal_stress.at[0], state.stress.xx, kStressScale, dither.draw(1));
+    store_scaled(cell.normal_stress.at[1], state.stress.yy, kStressScale, dither.draw(2));
+    store_scaled(cell.out_of_plane.at[0], state.velocity.z, kFlowScale, dither.draw(3));
+    store_scaled(cell.out_of_plane.at[1], state.stress.zz, kStressScale, dither.draw(3));
+    store_scaled(cell.out_of_plane.at[2], state.stress.xz, kStressScale, dither.draw(2));
+    store_scaled(cell.out_of_plane.at[3], state.stress.yz, kStressScale, dither.draw(1));
     return cell;
   }
 
   [[nodiscard]] HOST_DEVICE CellState<float> state() const {
     const auto flow = [](T slot) { return scaled_value(slot, kFlowScale); };
     const auto stress = [](T slot) { return scaled_value(slot, kStressScale); };
-    return {flow(flat.at[0]),
-            {flow(flat.at[1]), flow(flat.at[2]), flow(deep.at[0])},
-            {stress(normal.at[0]), stress(normal.at[1]), stress(deep.at[1]), stress(flat.at[3]), stress(deep.at[2]),
-             stress(deep.at[3])}};
+    return {flow(in_plane.at[0]),
+            {flow(in_plane.at[1]), flow(in_plane.at[2]), flow(out_of_plane.at[0])},
+            {stress(normal_stress.at[0]), stress(normal_stress.at[1]), stress(out_of_plane.at[1]),
+             stress(in_plane.at[3]), stress(out_of_plane.at[2]), stress(out_of_plane.at[3])}};
   }
 };
 
 // Moments after their collision (Ferrari, Hegele and others, 2023). A step reads one copy and writes another.
 template <class T>
 struct MomentArrays {
-  Group<T, 4>* flat;
-  Group<T, 2>* normal;
-  Group<T, 4>* deep;
+  AlignedArray<T, 4>* in_plane;
+  AlignedArray<T, 2>* normal_stress;
+  AlignedArray<T, 4>* out_of_plane;
 
   HOST_DEVICE MomentArrays(void* values, Index plane)
-      : flat(static_cast<Group<T, 4>*>(values)),
-        normal(reinterpret_cast<Group<T, 2>*>(flat + plane)),
-        deep(reinterpret_cast<Group<T, 4>*>(normal + plane)) {}
+      : in_plane(static_cast<AlignedArray<T, 4>*>(values)),
+        normal_stress(reinterpret_cast<AlignedArray<T, 2>*>(in_plane + plane)),
+        out_of_plane(reinterpret_cast<AlignedArray<T, 4>*>(normal_stress + plane)) {}
 
-  template <class Place>
-  [[nodiscard]] HOST_DEVICE StoredCell<T> load(Place i, int dimensions) const {
-    return {flat[i], normal[i], dimensions == 3 ? deep[i] : Group<T, 4>{}};
+  template <class CellIndex>
+  [[nodiscard]] HOST_DEVICE StoredCell<T> load(CellIndex i, int dimensions) const {
+    return {in_plane[i], normal_stress[i], dimensions == 3 ? out_of_plane[i] : AlignedArray<T, 4>{}};
   }
-  template <class Place>
-  HOST_DEVICE void store(Place i, int dimensions, const StoredCell<T>& cell) const {
-    flat[i] = cell.flat;
-    normal[i] = cell.normal;
-    if (dimensions == 3) deep[i] = cell.deep;
+  template <class CellIndex>
+  HOST_DEVICE void store(CellIndex i, int dimensions, const StoredCell<T>& cell) const {
+    in_plane[i] = cell.in_plane;
+    normal_stress[i] = cell.normal_stress;
+    if (dimensions == 3) out_of_plane[i] = cell.out_of_plane;
   }
 };
 
-// The lattice, for kernels that are no part of a step and so need not be compiled for each storage.
-struct Flow {
+// A view of the lattice that selects the storage at run time, for kernels outside the time step.
+struct FlowView {
   void* values = nullptr;
   Index plane = 0;
   Int3 cells;
   int dimensions = 3;
   Storage storage = Storage::Fp32;
-  Layout layout = Layout::Settled;
+  Layout layout = Layout::Natural;
   std::uint32_t step = 0;  // for the dither
 
   template <class T>
@@ -149,15 +149,15 @@ struct Flow {
       return moments<Fixed>().store(i, dimensions, StoredCell<Fixed>::of(state, dither));
     float f[kDirections];
     if (dimensions == 2) {
-      expand<2>(state, f);
+      reconstruct<2>(state, f);
     } else {
-      expand<3>(state, f);
+      reconstruct<3>(state, f);
     }
     for (int d = 0; d < directions_in(dimensions); ++d) {
       if (storage == Storage::Fp32) {
         populations<float>().arriving(p, d) = f[d];
       } else {
-        put(populations<Half>().arriving(p, d), f[d], dither.draw(d));
+        store_value(populations<Half>().arriving(p, d), f[d], dither.draw(d));
       }
     }
   }

@@ -3,20 +3,20 @@
 
 namespace dynascope {
 
-using RedoFlatFloats = fluid::RedoMoments<float, 2>;
-using RedoFloats = fluid::RedoMoments<float, 3>;
-using RedoFlatFixed = fluid::RedoMoments<fluid::Fixed, 2>;
-using RedoFixed = fluid::RedoMoments<fluid::Fixed, 3>;
+using RecomputeFloats2d = fluid::RecomputeWallMoments<float, 2>;
+using RecomputeFloats3d = fluid::RecomputeWallMoments<float, 3>;
+using RecomputeFixed2d = fluid::RecomputeWallMoments<fluid::Fixed, 2>;
+using RecomputeFixed3d = fluid::RecomputeWallMoments<fluid::Fixed, 3>;
 
 CUDA_FOR_EACH(fluid::SampleOutlet);
-CUDA_FOR_EACH(fluid::FindReturns<float>);
-CUDA_FOR_EACH(fluid::FindReturns<fluid::Half>);
-CUDA_FOR_EACH(fluid::DeliverReturns<float>);
-CUDA_FOR_EACH(fluid::DeliverReturns<fluid::Half>);
-CUDA_FOR_EACH(RedoFlatFloats);
-CUDA_FOR_EACH(RedoFloats);
-CUDA_FOR_EACH(RedoFlatFixed);
-CUDA_FOR_EACH(RedoFixed);
+CUDA_FOR_EACH(fluid::ComputeBoundaryValues<float>);
+CUDA_FOR_EACH(fluid::ComputeBoundaryValues<fluid::Half>);
+CUDA_FOR_EACH(fluid::StoreBoundaryValues<float>);
+CUDA_FOR_EACH(fluid::StoreBoundaryValues<fluid::Half>);
+CUDA_FOR_EACH(RecomputeFloats2d);
+CUDA_FOR_EACH(RecomputeFloats3d);
+CUDA_FOR_EACH(RecomputeFixed2d);
+CUDA_FOR_EACH(RecomputeFixed3d);
 CUDA_REDUCE(fluid::SumLoad);
 CUDA_REDUCE(fluid::SumLinks);
 

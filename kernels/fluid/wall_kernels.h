@@ -1,4 +1,4 @@
-// What walls return along cut links, and how that reaches the lattice in each kind of storage.
+// The boundary conditions on cut links, and the kernels that apply them to each kind of storage.
 #pragma once
 
 #include <cfloat>
@@ -9,16 +9,16 @@
 
 namespace dynascope::fluid {
 
-// The sums of one step. Three take turns: one is read, one is summed and one is cleared.
-struct Ledger {
+// The global sums of one step. They are triple-buffered: one is read, one is summed and one is cleared.
+struct StepSums {
   ExactSum outflow;
-  ExactSum leak;  // the mass that curved walls made
+  ExactSum leak;  // the mass created by interpolated bounce-back
 };
 
 // The velocity that each cell of the downstream face has before a step, and their sum.
 struct SampleOutlet {
-  Flow flow;
-  bool are_given;  // by the step, which saves picking them out of the lattice
+  FlowView flow;
+  bool are_given;  // the step has written the velocities, which saves reading the lattice
   const std::uint8_t* is_open;
   Float3* velocities;
   ExactSum* outflow;
@@ -34,21 +34,21 @@ struct SampleOutlet {
   }
 };
 
-struct WallRules {
+struct BoundaryConditions {
   Faces faces;
   Int3 cells;
   int dimensions;
   Wind wind;
   RigidVelocity<float> motion;
   bool is_central;   // which interpolation curved walls use
-  float leak_share;  // 1 / the sum of the weights of the body's links; 0 lets the leak be
+  float leak_scale;  // 1 / the sum of the weights of the body's links; 0 disables the mass correction
   const Float3* outlet_velocities;
-  const Ledger* last;
-  Ledger* present;
-  Ledger* next;
+  const StepSums* last;
+  StepSums* current;
+  StepSums* next;
 
   [[nodiscard]] HOST_DEVICE CellState<float> outlet_at(Int3 p) const {
-    return outlet_state(present->outflow, cells, wind.speed, {0, outlet_velocities[p.z * cells.y + p.y], {}});
+    return outlet_state(current->outflow, cells, wind.speed, {0, outlet_velocities[p.z * cells.y + p.y], {}});
   }
 
   [[nodiscard]] HOST_DEVICE Float3 wall_velocity(Int3 p, int out, Link link) const {
@@ -58,99 +58,103 @@ struct WallRules {
     return link.kind() == Boundary::Body && link.body() != kDrawnBody ? motion.at(point) : Float3{};
   }
 
-  // Bounce-back from a wall at any distance. The central form (Ginzburg, Verhaeghe and d'Humieres, 2008) puts the wall
-  // in the same place at every viscosity; the other (Bouzidi, Firdaouss and Lallemand, 2001) only ever interpolates.
-  // `push` is what a moving wall adds half-way along.
-  template <class Around>
-  [[nodiscard]] HOST_DEVICE float interpolated(const Around& around, int out, float q, bool has_room, float sent,
-                                               float push) const {
-    if (q == 0.5F || (q < 0.5F && !has_room)) return sent + push;
-    if (is_central && has_room)
-      return sent + ((1 - 2 * q) * (around.behind(out) - around.sent(opposite(out))) + 2 * push) / (1 + 2 * q);
-    if (q < 0.5F) return 2 * q * sent + (1 - 2 * q) * around.behind(out) + push;
-    return (sent + push + (2 * q - 1) * around.sent(opposite(out))) / (2 * q);
+  // Interpolated bounce-back. The central form (Ginzburg, Verhaeghe and d'Humieres, 2008) puts the wall in the same
+  // place at every viscosity; the other (Bouzidi, Firdaouss and Lallemand, 2001) never extrapolates. `wall_term` is the
+  // moving wall's term in half-way bounce-back.
+  template <class Neighbourhood>
+  [[nodiscard]] HOST_DEVICE float interpolated(const Neighbourhood& neighbourhood, int out, float q,
+                                               bool has_second_cell, float sent, float wall_term) const {
+    if (q == 0.5F || (q < 0.5F && !has_second_cell)) return sent + wall_term;
+    if (is_central && has_second_cell)
+      return sent +
+             ((1 - 2 * q) * (neighbourhood.from_upstream(out) - neighbourhood.sent(opposite(out))) + 2 * wall_term) /
+                 (1 + 2 * q);
+    if (q < 0.5F) return 2 * q * sent + (1 - 2 * q) * neighbourhood.from_upstream(out) + wall_term;
+    return (sent + wall_term + (2 * q - 1) * neighbourhood.sent(opposite(out))) / (2 * q);
   }
 
-  // What comes back along the link that leaves `cell` in the direction `out`.
-  template <class Around>
-  [[nodiscard]] HOST_DEVICE float returned(const WallList& list, WallCell cell, int out, Index at, const Around& around,
-                                           ExactSum& leak) const {
-    // All three are asked for before any is needed, so that a GPU waits once.
+  // The population that returns along the link that leaves `cell` in the direction `out`.
+  template <class Neighbourhood>
+  [[nodiscard]] HOST_DEVICE float returned(const WallList& list, WallCell cell, int out, Index at,
+                                           const Neighbourhood& neighbourhood, ExactSum& leak) const {
+    // All three loads are issued before any is used, so that their latencies overlap on a GPU.
     const Link link = list.links.items[at];
-    const float earlier = list.held[at];
-    const float sent = around.sent(out);
+    const float previous = list.previous[at];
+    const float sent = neighbourhood.sent(out);
     const Boundary kind = link.kind();
-    const Int3 p = cell.place();
+    const Int3 p = cell.position();
     const Int3 c = velocity_of(out);
     if (kind == Boundary::Open) return far_field_population(opposite(out), dimensions, wind.speed);
     if (kind == Boundary::Outlet) return outlet_population(opposite(out), dimensions, outlet_at(p));
     if (kind == Boundary::Slip) {
-      const Int3 along = faces.sliding_part(cells, p, c);
-      return around.sent_by(wrapped(p + along, cells), direction_of(c - along * 2));
+      const Int3 along = faces.tangential_part(cells, p, c);
+      return neighbourhood.sent_by(wrapped(p + along, cells), direction_of(c - along * 2));
     }
     const float weight = weight_of(out, dimensions);
-    const float push = -6 * weight * dot(c.as<float>(), wall_velocity(p, out, link));
-    float made = interpolated(around, out, link.fraction(), !has_direction(cell.cut, opposite(out)), sent, push);
+    const float wall_term = -6 * weight * dot(c.as<float>(), wall_velocity(p, out, link));
+    float reflected =
+        interpolated(neighbourhood, out, link.fraction(), !has_direction(cell.cut, opposite(out)), sent, wall_term);
     if (kind == Boundary::Body) {
       list.sent[at] = sent;
-      if (leak_share != 0) {
-        leak.add(made - sent);
-        made -= static_cast<float>(last->leak.units) / ExactSum::kUnit * leak_share * weight;
+      if (leak_scale != 0) {
+        leak.add(reflected - sent);
+        reflected -= static_cast<float>(last->leak.units) / ExactSum::kUnit * leak_scale * weight;
       }
     }
-    // Plain bounce-back conserves a momentum that changes sign every cell and every step, which a sudden start excites
-    // and which can swamp the drag. Returning the mean of two steps absorbs it, and leaves steady flow as it is.
-    list.held[at] = made;
-    return fabsf(earlier) <= FLT_MAX ? 0.5F * (made + earlier) : made;
+    // Plain bounce-back conserves a staggered momentum, which changes sign every cell and every step. A sudden start
+    // excites it, and it can exceed the drag. Returning the mean of two steps damps it, and does not change steady
+    // flow.
+    list.previous[at] = reflected;
+    return fabsf(previous) <= FLT_MAX ? 0.5F * (reflected + previous) : reflected;
   }
 
-  HOST_DEVICE void close_accounts(Index item, ExactSum leak) const {
+  HOST_DEVICE void finish_sums(Index item, ExactSum leak) const {
     if (item == 0) *next = {};
-    if (leak_share != 0) atomic_add(present->leak, leak);
+    if (leak_scale != 0) atomic_add(current->leak, leak);
   }
 };
 
-// The cells near the body and those elsewhere, as one run of items. Either is too few to fill a GPU.
-struct BothLists {
+// The inner and outer lists as one range of items, since either alone is too small to fill a GPU.
+struct WallListPair {
   WallList inner;
   WallList outer;
 
   [[nodiscard]] HOST_DEVICE Index count() const { return inner.own_count + outer.own_count; }
-  // Turns the item into a place in the list that it returns.
+  // Returns the item's list, and converts `item` to an index into that list.
   [[nodiscard]] HOST_DEVICE WallList list_of(Index& item) const {
     const bool is_inner = item < inner.own_count;
     item += is_inner ? inner.first_own : outer.first_own - inner.own_count;
     return is_inner ? inner : outer;
   }
 
-  // Calls work(list, cell, direction, the link's number) for one share of one cell's cut directions. On a GPU a cell
-  // is shared between several threads, as one would wait for each link's memory in turn.
+  // Calls work(list, cell, direction, link index) for one thread's part of a cell's cut links. On a GPU several threads
+  // share a cell, since one would wait for each link's loads in sequence.
   template <class Work>
-  HOST_DEVICE void for_each_in_share(Index item, int shares, Work work) const {
-    Index i = shares == 1 ? item : static_cast<std::uint32_t>(item) / shares;
-    const auto share = static_cast<int>(item - i * shares);
+  HOST_DEVICE void for_each_link_of_thread(Index item, int threads_per_cell, Work work) const {
+    Index i = threads_per_cell == 1 ? item : static_cast<std::uint32_t>(item) / threads_per_cell;
+    const auto thread = static_cast<int>(item - i * threads_per_cell);
     if (i >= count()) return;
     const WallList list = list_of(i);
-    Index at = list.links.first(i) + share;
+    Index at = list.links.first(i) + thread;
     const WallCell cell = list.cells[i];
     std::uint32_t rest = cell.cut;
-    for (int k = 0; k < share; ++k) rest &= rest - 1;
-    for (; rest != 0; at += shares) {
+    for (int k = 0; k < thread; ++k) rest &= rest - 1;
+    for (; rest != 0; at += threads_per_cell) {
       work(list, cell, lowest_bit(rest), at);
-      for (int k = 0; k < shares; ++k) rest &= rest - 1;
+      for (int k = 0; k < threads_per_cell; ++k) rest &= rest - 1;
     }
   }
 };
 
-// After populations have streamed, in two passes, since a cell's slots hold what its neighbours need.
+// The first of two passes after streaming. One would overwrite slots that neighbouring cells still need.
 template <class T>
-struct FindReturns {
+struct ComputeBoundaryValues {
   Populations<T> populations;
-  WallRules rules;
-  BothLists lists;
-  int shares;
+  BoundaryConditions conditions;
+  WallListPair lists;
+  int threads_per_cell;
 
-  struct Around {
+  struct Neighbourhood {
     const Populations<T>& populations;
     Int3 p;
 
@@ -158,65 +162,72 @@ struct FindReturns {
       return value_of(populations.arriving(wrapped(cell + velocity_of(direction), populations.cells), direction));
     }
     [[nodiscard]] HOST_DEVICE float sent(int direction) const { return sent_by(p, direction); }
-    [[nodiscard]] HOST_DEVICE float behind(int direction) const { return value_of(populations.arriving(p, direction)); }
+    [[nodiscard]] HOST_DEVICE float from_upstream(int direction) const {
+      return value_of(populations.arriving(p, direction));
+    }
   };
 
   HOST_DEVICE void operator()(Index item) const {
     ExactSum leak;
-    lists.for_each_in_share(
-        item, shares, [&](const WallList& list, WallCell cell, int out, Index at) __attribute__((always_inline)) {
+    lists.for_each_link_of_thread(
+        item, threads_per_cell,
+        [&](const WallList& list, WallCell cell, int out, Index at) __attribute__((always_inline)) {
           if (!cell.is_solid)
-            list.returned[at] = rules.returned(list, cell, out, at, Around{populations, cell.place()}, leak);
+            list.returned[at] =
+                conditions.returned(list, cell, out, at, Neighbourhood{populations, cell.position()}, leak);
         });
-    rules.close_accounts(item, leak);
+    conditions.finish_sums(item, leak);
   }
 };
 
-// Solid cells get still fluid, which keeps what they hold harmless.
+// The second pass. Solid cells receive the populations of fluid at rest, which keeps their values bounded.
 template <class T>
-struct DeliverReturns {
+struct StoreBoundaryValues {
   Populations<T> populations;
-  WallRules rules;
-  BothLists lists;
-  int shares;
+  BoundaryConditions conditions;
+  WallListPair lists;
+  int threads_per_cell;
   const WallCell* open_cells;  // further items, whose links all end at open faces or the outlet
   std::uint32_t step;
 
-  HOST_DEVICE void deliver_open(WallCell cell) const {
-    const Int3 p = cell.place();
+  HOST_DEVICE void store_open(WallCell cell) const {
+    const Int3 p = cell.position();
     const Dither dither(cell_index(populations.cells, p), ~step);
-    const bool is_last = p.x == populations.cells.x - 1 && rules.faces.high.x == Boundary::Outlet;
-    const CellState<float> outlet = is_last ? rules.outlet_at(p) : CellState<float>{};
+    const bool is_last = p.x == populations.cells.x - 1 && conditions.faces.high.x == Boundary::Outlet;
+    const CellState<float> outlet = is_last ? conditions.outlet_at(p) : CellState<float>{};
     UNROLL
     for (int out = 1; out < kDirections; ++out) {
       if (!has_direction(cell.cut, out)) continue;
       const int in = opposite(out);
-      put(populations.arriving(p, in),
-          is_last && velocity_of(out).x > 0 ? outlet_population(in, rules.dimensions, outlet)
-                                            : far_field_population(in, rules.dimensions, rules.wind.speed),
-          dither.draw(in));
+      store_value(populations.arriving(p, in),
+                  is_last && velocity_of(out).x > 0
+                      ? outlet_population(in, conditions.dimensions, outlet)
+                      : far_field_population(in, conditions.dimensions, conditions.wind.speed),
+                  dither.draw(in));
     }
   }
 
   HOST_DEVICE void operator()(Index item) const {
-    if (item >= lists.count() * shares) return deliver_open(open_cells[item - lists.count() * shares]);
-    lists.for_each_in_share(item, shares,
-                            [&](const WallList& list, WallCell cell, int out, Index at) __attribute__((always_inline)) {
-                              const Dither dither(cell_index(populations.cells, cell.place()), ~step);
-                              put(populations.arriving(cell.place(), opposite(out)),
-                                  cell.is_solid ? 0 : list.returned[at], dither.draw(opposite(out)));
-                            });
+    if (item >= lists.count() * threads_per_cell)
+      return store_open(open_cells[item - lists.count() * threads_per_cell]);
+    lists.for_each_link_of_thread(item, threads_per_cell,
+                                  [&](const WallList& list, WallCell cell, int out, Index at)
+                                      __attribute__((always_inline)) {
+                                        const Dither dither(cell_index(populations.cells, cell.position()), ~step);
+                                        store_value(populations.arriving(cell.position(), opposite(out)),
+                                                    cell.is_solid ? 0 : list.returned[at], dither.draw(opposite(out)));
+                                      });
   }
 };
 
-// The step of moments left the old ones as they were, so a cell by a wall is simply stepped again.
+// A step of moments preserves the old copy, so each boundary cell is stepped again with its boundary conditions.
 template <class T, int Dimensions>
-struct RedoMoments {
+struct RecomputeWallMoments {
   StepMoments<T, Dimensions> plain;
-  WallRules rules;
-  BothLists lists;
+  BoundaryConditions conditions;
+  WallListPair lists;
 
-  struct Around {
+  struct Neighbourhood {
     const StepMoments<T, Dimensions>& plain;
     const float* arrived;
     const float* own;
@@ -227,34 +238,34 @@ struct RedoMoments {
       return f[direction];
     }
     [[nodiscard]] HOST_DEVICE float sent(int direction) const { return own[direction]; }
-    [[nodiscard]] HOST_DEVICE float behind(int direction) const { return arrived[direction]; }
+    [[nodiscard]] HOST_DEVICE float from_upstream(int direction) const { return arrived[direction]; }
   };
 
-  HOST_DEVICE void redo(Index i, ExactSum& leak) const {
+  HOST_DEVICE void recompute(Index i, ExactSum& leak) const {
     const WallList list = lists.list_of(i);
     const WallCell cell = list.cells[i];
-    const Index index = cell_index(rules.cells, cell.place());
+    const Index index = cell_index(conditions.cells, cell.position());
     if (cell.is_solid) return plain.store(index, {});
     float arrived[kDirections];
     float own[kDirections];
-    plain.arriving_round(cell.place(), arrived);
-    plain.leaving(cell.place(), own);
+    plain.arriving_periodic(cell.position(), arrived);
+    plain.leaving(cell.position(), own);
     list.for_each_link(i, [&](int out, Index at) {
       arrived[opposite(out)] = list.returned[at] =
-          rules.returned(list, cell, out, at, Around{plain, arrived, own}, leak);
+          conditions.returned(list, cell, out, at, Neighbourhood{plain, arrived, own}, leak);
     });
-    plain.finish(cell.place(), index, arrived);
+    plain.finish(cell.position(), index, arrived);
   }
 
   HOST_DEVICE void operator()(Index item) const {
     ExactSum leak;
-    if (item < lists.count()) redo(item, leak);
-    rules.close_accounts(item, leak);
+    if (item < lists.count()) recompute(item, leak);
+    conditions.finish_sums(item, leak);
   }
 };
 
-// The momentum that the last step gave to one body, in the form that holds for a moving wall (Wen, Zhang, Tu, Wang and
-// Fang, J. Comput. Phys. 266, 2014). Moments are about the centre of the motion.
+// The momentum exchange with one body in the last step, in the Galilean-invariant form (Wen, Zhang, Tu, Wang and Fang,
+// J. Comput. Phys. 266, 2014). Moments are about the centre of the motion.
 struct SumLoad {
   struct Result {
     ExactSum force[3];
@@ -266,23 +277,23 @@ struct SumLoad {
       }
     }
   };
-  WallRules rules;
+  BoundaryConditions conditions;
   WallList list;
   int body;
 
   HOST_DEVICE void operator()(Index item, Result& result) const {
     const Index i = list.first_own + item;
-    const Int3 p = list.cells[i].place();
+    const Int3 p = list.cells[i].position();
     Float3 force;
     Float3 moment;
     list.for_each_link(i, [&](int out, Index at) {
       const Link link = list.links.items[at];
       if (link.kind() != Boundary::Body || link.body() != body) return;
       const Float3 c = velocity_of(out).as<float>();
-      const Float3 given = c * (list.sent[at] + list.returned[at]) -
-                           rules.wall_velocity(p, out, link) * (list.sent[at] - list.returned[at]);
-      force = force + given;
-      moment = moment + cross(p.as<float>() + c * link.fraction() - rules.motion.centre, given);
+      const Float3 exchanged = c * (list.sent[at] + list.returned[at]) -
+                               conditions.wall_velocity(p, out, link) * (list.sent[at] - list.returned[at]);
+      force = force + exchanged;
+      moment = moment + cross(p.as<float>() + c * link.fraction() - conditions.motion.centre, exchanged);
     });
     UNROLL
     for (int axis = 0; axis < 3; ++axis) {
@@ -295,10 +306,10 @@ struct SumLoad {
 struct SumLinks {
   struct Result {
     ExactSum body_weight;
-    ExactSum held_mass;
+    ExactSum delayed_mass;
     HOST_DEVICE void merge(const Result& other) {
       body_weight.merge(other.body_weight);
-      held_mass.merge(other.held_mass);
+      delayed_mass.merge(other.delayed_mass);
     }
   };
   WallList list;
@@ -307,7 +318,7 @@ struct SumLinks {
   HOST_DEVICE void operator()(Index i, Result& result) const {
     list.for_each_link(list.first_own + i, [&](int out, Index at) {
       if (list.links.items[at].kind() == Boundary::Body) result.body_weight.add(weight_of(out, dimensions));
-      if (fabsf(list.held[at]) <= FLT_MAX) result.held_mass.add(0.5F * list.held[at]);
+      if (fabsf(list.previous[at]) <= FLT_MAX) result.delayed_mass.add(0.5F * list.previous[at]);
     });
   }
 };

@@ -5,11 +5,11 @@
 namespace dynascope::fluid {
 namespace {
 
-constexpr int kLedgers = 3;
+constexpr int kSumSlots = 3;
 
 bool reaches_a_face(const LatticeGrid& grid, const Voxels& box) {
-  return box.words != nullptr && (grid.faces.cuts(grid.cells, box.corner) |
-                                  grid.faces.cuts(grid.cells, box.corner + box.cells - Int3{1, 1, 1})) != 0;
+  return box.words != nullptr && (grid.faces.cut_directions(grid.cells, box.corner) |
+                                  grid.faces.cut_directions(grid.cells, box.corner + box.cells - Int3{1, 1, 1})) != 0;
 }
 
 }  // namespace
@@ -24,7 +24,7 @@ Walls::Walls(Executor& executor, const LatticeGrid& grid, Storage storage)
     : executor_(executor),
       grid_(grid),
       own_(own_slab(executor, grid.cells, grid.dimensions - 1)),
-      of_moments_(keeps_moments(storage)),
+      uses_moments_(keeps_moments(storage)),
       voxeliser_(executor, grid.voxel_grid()),
       collector_(executor),
       outer_(executor),
@@ -33,36 +33,36 @@ Walls::Walls(Executor& executor, const LatticeGrid& grid, Storage storage)
       open_cells_(executor),
       outlet_is_open_(executor, grid.faces.high.x == Boundary::Outlet ? Index{grid.cells.y} * grid.cells.z : 0),
       outlet_velocities_(executor, outlet_is_open_.size()),
-      ledgers_(executor, kLedgers),
-      rules_{.faces = grid.faces,
-             .cells = grid.cells,
-             .dimensions = grid.dimensions,
-             .outlet_velocities = outlet_velocities_.data()} {
+      step_sums_(executor, kSumSlots),
+      conditions_{.faces = grid.faces,
+                  .cells = grid.cells,
+                  .dimensions = grid.dimensions,
+                  .outlet_velocities = outlet_velocities_.data()} {
   make_outer_lists();
   outlet_is_open_.fill_bytes(1);
-  forget();
-  turn_ledgers(0);
+  reset_history();
+  rotate_sums(0);
 }
 
 void Walls::set_wind(Wind wind) {
-  const Boundary before = min_open();
-  rules_.wind = wind;
-  if (min_open() != before) make_outer_lists();
+  const Boundary before = min_open_kind();
+  conditions_.wind = wind;
+  if (min_open_kind() != before) make_outer_lists();
 }
 
-Walls::Stretch Walls::own_part(const Collection<WallCell>& cells) const {
+Walls::OwnRange Walls::own_part(const Collection<WallCell>& cells) const {
   if (own_.is_whole()) return {0, cells.count};
   const FindOwnCells::Result found = reduce(executor_, cells.count, FindOwnCells{cells.data(), own_});
   return {found.first, found.count};
 }
 
-void Walls::add_up(ExactSum* sum) {
+void Walls::sum_over_ranks(ExactSum* sum) {
   if (own_.is_whole()) return;
   const ExactSum total = merged(executor_, downloaded(executor_, sum, 1)[0]);
   executor_.upload(sum, &total, sizeof(total));
 }
 
-void Walls::share_values(List& list) {
+void Walls::gather_values(List& list) {
   if (own_.is_whole()) return;
   const auto link_of = [&](Index cell) {
     return cell == 0 ? 0 : downloaded(executor_, list.links.ends.data() + cell - 1, 1)[0];
@@ -80,7 +80,7 @@ void Walls::share_values(List& list) {
 
 void Walls::make_list(List& list, bool in_box) {
   using enum ListWallCells::Which;
-  const ListWallCells cells{grid_, voxels(), in_box ? InBox : Walled, min_open()};
+  const ListWallCells cells{grid_, voxels(), in_box ? InBox : WithWalls, min_open_kind()};
   collector_.collect(cell_count(cells.pieces()), cells, list.cells);
   collector_.collect(list.cells.count, ListLinks{grid_, voxels(), list.cells.data()}, list.links);
   list.own = own_part(list.cells);
@@ -89,16 +89,18 @@ void Walls::make_list(List& list, bool in_box) {
   executor_.fill(list.view().sent, 0, 2 * links * sizeof(float));
 }
 
-Boundary Walls::min_open() const { return of_moments_ && !rules_.wind.is_parabolic ? Boundary::Inlet : Boundary::Open; }
+Boundary Walls::min_open_kind() const {
+  return uses_moments_ && !conditions_.wind.is_parabolic ? Boundary::Inlet : Boundary::Open;
+}
 
 void Walls::make_outer_lists() {
   make_list(outer_, false);
-  const ListWallCells cells{grid_, voxels(), ListWallCells::Which::Open, min_open()};
-  if (!of_moments_) collector_.collect(cell_count(cells.pieces()), cells, open_cells_);
+  const ListWallCells cells{grid_, voxels(), ListWallCells::Which::Open, min_open_kind()};
+  if (!uses_moments_) collector_.collect(cell_count(cells.pieces()), cells, open_cells_);
   own_open_ = own_part(open_cells_);
 }
 
-void Walls::relist(const Pose& pose, const mesh::SolidMask& mask) {
+void Walls::rebuild_lists(const Pose& pose, const mesh::SolidMask& mask) {
   const Voxels before = voxels();
   voxeliser_.voxelise(pose, mask);
   const bool same_box = before.corner == voxels().corner && before.cells == voxels().cells;
@@ -108,54 +110,54 @@ void Walls::relist(const Pose& pose, const mesh::SolidMask& mask) {
   }
   make_list(inner_, true);
   const Collection<mesh::Crossing>& crossings = voxeliser_.crossings();
-  for_each(executor_, crossings.count, MeasureLinks{grid_.cells, crossings.data(), inner_.view()});
-  // In a closed domain, the mass that interpolation makes or loses is taken back evenly in the next step.
-  rules_.leak_share = 0;
+  for_each(executor_, crossings.count, SetLinkFractions{grid_.cells, crossings.data(), inner_.view()});
+  // In a closed domain, the mass error of interpolation is removed in the next step, evenly over the body's links.
+  conditions_.leak_scale = 0;
   if (crossings.count == 0 || !grid_.faces.are_closed()) return;
   const double weight =
       merged(executor_, reduce(executor_, inner_.own.count, SumLinks{inner_.view(), grid_.dimensions}))
           .body_weight.value();
-  if (weight > 0) rules_.leak_share = static_cast<float>(1 / weight);
+  if (weight > 0) conditions_.leak_scale = static_cast<float>(1 / weight);
 }
 
 void Walls::place(const Pose& pose, const mesh::SolidMask& mask) {
-  relist(pose, mask);
-  forget();
+  rebuild_lists(pose, mask);
+  reset_history();
 }
 
-void Walls::move(const Pose& pose, const mesh::SolidMask& mask, const Flow& flow) {
+void Walls::move(const Pose& pose, const mesh::SolidMask& mask, const FlowView& flow) {
   std::swap(inner_, spare_);
-  relist(pose, mask);
-  for_each(executor_, inner_.cells.count, CarryOver{spare_.view(), inner_.view()});
-  for_each(executor_, inner_.own.count, Refill{flow, inner_.view(), rules_.motion});
+  rebuild_lists(pose, mask);
+  for_each(executor_, inner_.cells.count, TransferLinkHistory{spare_.view(), inner_.view()});
+  for_each(executor_, inner_.own.count, RefillFreshCells{flow, inner_.view(), conditions_.motion});
 }
 
-void Walls::forget() {
+void Walls::reset_history() {
   for (const List* list : {&outer_, &inner_})
     executor_.fill(list->values.data(), 0xFF, list->links.items.count * sizeof(float));
-  ledgers_.fill_bytes(0);
+  step_sums_.fill_bytes(0);
 }
 
-void Walls::turn_ledgers(int turns) {
-  turn_ = (turn_ + turns) % kLedgers;
-  rules_.last = ledgers_.data() + (turn_ + 2) % kLedgers;
-  rules_.present = ledgers_.data() + turn_;
-  rules_.next = ledgers_.data() + (turn_ + 1) % kLedgers;
+void Walls::rotate_sums(int steps) {
+  current_slot_ = (current_slot_ + steps) % kSumSlots;
+  conditions_.last = step_sums_.data() + (current_slot_ + 2) % kSumSlots;
+  conditions_.current = step_sums_.data() + current_slot_;
+  conditions_.next = step_sums_.data() + (current_slot_ + 1) % kSumSlots;
 }
 
-void Walls::sample_outlet(const Flow& flow, bool are_given) {
+void Walls::sample_outlet(const FlowView& flow, bool are_given) {
   if (outlet_velocities_.size() == 0) return;
   for_each(executor_, own_.count() / grid_.cells.x,
-           SampleOutlet{flow, are_given, outlet_is_open_.data(), outlet_velocities_.data(), &rules_.present->outflow,
-                        own_.first_cell() / grid_.cells.x});
-  add_up(&rules_.present->outflow);
+           SampleOutlet{flow, are_given, outlet_is_open_.data(), outlet_velocities_.data(),
+                        &conditions_.current->outflow, own_.first_cell() / grid_.cells.x});
+  sum_over_ranks(&conditions_.current->outflow);
 }
 
 void Walls::before_step(Step& step) {
-  step.ghosts = {{}, rules_.wind.speed, &rules_.present->outflow};
+  step.ghosts = {{}, conditions_.wind.speed, &conditions_.current->outflow};
   for (int axis = 0; axis < 3; ++axis) {
-    if (grid_.faces.low[axis] >= min_open()) step.ghosts.faces.low[axis] = grid_.faces.low[axis];
-    if (grid_.faces.high[axis] >= min_open()) step.ghosts.faces.high[axis] = grid_.faces.high[axis];
+    if (grid_.faces.low[axis] >= min_open_kind()) step.ghosts.faces.low[axis] = grid_.faces.low[axis];
+    if (grid_.faces.high[axis] >= min_open_kind()) step.ghosts.faces.high[axis] = grid_.faces.high[axis];
   }
   if (executor_.on_gpu() && step.suits_tuned_populations()) {
     step.outlet_velocities = outlet_velocities_.data();
@@ -164,41 +166,43 @@ void Walls::before_step(Step& step) {
   }
 }
 
-void Walls::after_step(const Step& step, const Flow& streamed) {
+void Walls::after_step(const Step& step, const FlowView& streamed) {
   if (step.outlet_velocities != nullptr) sample_outlet(streamed, true);
-  const BothLists lists{inner_.view(), outer_.view()};
-  // The first item clears the next ledger, even if there is no cell for it.
-  const Index items = std::max<Index>(lists.count(), outlet_velocities_.size() > 0 || rules_.leak_share != 0 ? 1 : 0);
-  if (of_moments_) {
+  const WallListPair lists{inner_.view(), outer_.view()};
+  // The first item clears the next step's sums, so it is launched even if there are no cells.
+  const Index items =
+      std::max<Index>(lists.count(), outlet_velocities_.size() > 0 || conditions_.leak_scale != 0 ? 1 : 0);
+  if (uses_moments_) {
     with_format<Fixed>(streamed, [&](auto value, auto dimensions) {
-      for_each(executor_, items, RedoMoments<decltype(value), dimensions()>{{step}, rules_, lists});
+      for_each(executor_, items, RecomputeWallMoments<decltype(value), dimensions()>{{step}, conditions_, lists});
     });
   } else {
     with_format<Half>(streamed, [&](auto value, auto /*dimensions*/) {
       using T = decltype(value);
       const Populations<T> populations = streamed.populations<T>();
-      const int shares = executor_.on_gpu() && items < 1 << 20 ? 5 : 1;
-      for_each(executor_, items * shares, FindReturns<T>{populations, rules_, lists, shares});
-      for_each(
-          executor_, lists.count() * shares + own_open_.count,
-          DeliverReturns<T>{populations, rules_, lists, shares, open_cells_.data() + own_open_.first, streamed.step});
+      const int threads_per_cell = executor_.on_gpu() && items < 1 << 20 ? 5 : 1;
+      for_each(executor_, items * threads_per_cell,
+               ComputeBoundaryValues<T>{populations, conditions_, lists, threads_per_cell});
+      for_each(executor_, lists.count() * threads_per_cell + own_open_.count,
+               StoreBoundaryValues<T>{populations, conditions_, lists, threads_per_cell,
+                                      open_cells_.data() + own_open_.first, streamed.step});
     });
   }
-  if (rules_.leak_share != 0) add_up(&rules_.present->leak);
-  turn_ledgers(1);
+  if (conditions_.leak_scale != 0) sum_over_ranks(&conditions_.current->leak);
+  rotate_sums(1);
 }
 
 void Walls::list_state(StateVisitor& visitor) {
-  share_values(outer_);
-  share_values(inner_);
+  gather_values(outer_);
+  gather_values(inner_);
   visitor.array("outer_held", outer_.values.data(), outer_.links.items.count);
   visitor.array("inner_links", inner_.values.data(), inner_.values.count);
-  visitor.visit({"leak", Element::Int64, &ledgers_.data()[(turn_ + 2) % kLedgers].leak, 1, false});
+  visitor.visit({"leak", Element::Int64, &step_sums_.data()[(current_slot_ + 2) % kSumSlots].leak, 1, false});
 }
 
 Load Walls::load(int body) const {
   const SumLoad::Result sums =
-      merged(executor_, reduce(executor_, inner_.own.count, SumLoad{rules_, inner_.view(), body}));
+      merged(executor_, reduce(executor_, inner_.own.count, SumLoad{conditions_, inner_.view(), body}));
   Load load;
   for (int axis = 0; axis < 3; ++axis) {
     load.force[axis] = sums.force[axis].value();
@@ -207,12 +211,12 @@ Load Walls::load(int body) const {
   return load;
 }
 
-double Walls::held_mass() const {
-  const auto held = [&](const List& list) {
+double Walls::delayed_mass() const {
+  const auto mass_of = [&](const List& list) {
     return merged(executor_, reduce(executor_, list.own.count, SumLinks{list.view(), grid_.dimensions}))
-        .held_mass.value();
+        .delayed_mass.value();
   };
-  return held(outer_) + held(inner_);
+  return mass_of(outer_) + mass_of(inner_);
 }
 
 }  // namespace dynascope::fluid

@@ -2,21 +2,21 @@
 // to rolling and twisting, and cohesion.
 #pragma once
 
-#include "kernels/granular/touch.h"
+#include "kernels/granular/narrow_phase.h"
 
 namespace dynascope::granular {
 
 // For one pair of materials.
-struct alignas(16) Law {
+struct alignas(16) ContactLaw {
   int is_hertz;
   float normal;   // Hertz: 2 E*. Linear: the stiffness
   float shear;    // Hertz: 8 G*. Linear: the stiffness
-  float damping;  // the dashpot over sqrt(mass x stiffness)
+  float damping;  // the damping coefficient over sqrt(mass x stiffness)
   float friction;
   float rolling;
   float cohesion;  // per unit area
 
-  [[nodiscard]] HOST_DEVICE float stiffening(float radius, float depth) const {
+  [[nodiscard]] HOST_DEVICE float stiffness_factor(float radius, float depth) const {
     return is_hertz != 0 ? sqrtf(radius * depth) : 1;
   }
   [[nodiscard]] HOST_DEVICE float elastic_force(float stiffness, float depth) const {
@@ -24,26 +24,26 @@ struct alignas(16) Law {
   }
 };
 
-struct Meeting {
+struct ContactState {
   Float3 normal;
   float depth;
-  float gain;
-  float spread;
-  float radius;     // the pair's reduced one
-  float mass;       // likewise
-  Float3 velocity;  // of the first body's surface over the second's
+  float depth_gain;
+  float mean_square_radius;
+  float radius;     // the pair's effective radius
+  float mass;       // the pair's reduced mass
+  Float3 velocity;  // of the first body's surface relative to the second's
   Float3 spin;
 };
 
-struct Reaction {
+struct ContactResponse {
   Float3 force;
   Float3 couple;
-  float pressing;  // the normal force
-  float slip;      // the speed of sliding; 0 while it sticks
+  float normal_force;  // without cohesion
+  float slip;          // the speed of sliding; 0 while it sticks
 };
 
-// Cuts a spring and its dashpot down to a limit. At the limit the spring carries all of it.
-HOST_DEVICE Float3 limited(Float3& spring, Float3 dashpot, float limit, bool& slips) {
+// Limits the sum of a spring and its dashpot. A spring that alone exceeds the limit is truncated to it.
+HOST_DEVICE Float3 coulomb_limit(Float3& spring, Float3 dashpot, float limit, bool& slips) {
   const Float3 total = spring + dashpot;
   slips = dot(total, total) > limit * limit;
   if (!slips) return total;
@@ -53,52 +53,55 @@ HOST_DEVICE Float3 limited(Float3& spring, Float3 dashpot, float limit, bool& sl
 }
 
 // Rolling is model C of Ai, Chen, Rotter and Ooi (2011). A patch also resists twisting, and damps rocking.
-HOST_DEVICE Float3 resist_turning(const Law& law, const Meeting& m, float stiffness, float pressing, Float3& couple,
-                                  float dt) {
+HOST_DEVICE Float3 rolling_resistance(const ContactLaw& law, const ContactState& m, float stiffness, float normal_force,
+                                      Float3& couple, float dt) {
   const Float3 twist = m.normal * dot(m.spin, m.normal);
   const Float3 roll = m.spin - twist;
   const float arm = law.rolling * m.radius;
   const float dashpot = law.damping * sqrtf(m.mass * stiffness);
   Float3 twisted = m.normal * dot(couple, m.normal);
   Float3 rolled = couple - twisted - roll * (2.25F * stiffness * arm * arm * dt);
-  twisted = twisted - twist * (0.5F * stiffness * m.spread * dt);
+  twisted = twisted - twist * (0.5F * stiffness * m.mean_square_radius * dt);
   bool slips = false;
-  const Float3 total =
-      limited(rolled, roll * (-dashpot * arm * m.radius), arm * pressing, slips) +
-      limited(twisted, twist * (-0.3F * dashpot * m.spread), law.friction * pressing * sqrtf(m.spread), slips);
+  const Float3 total = coulomb_limit(rolled, roll * (-dashpot * arm * m.radius), arm * normal_force, slips) +
+                       coulomb_limit(twisted, twist * (-0.3F * dashpot * m.mean_square_radius),
+                                     law.friction * normal_force * sqrtf(m.mean_square_radius), slips);
   couple = rolled + twisted;
   Float3 none;
-  return total + limited(none, roll * (-1.5F * dashpot * m.spread), pressing * sqrtf(m.spread), slips);
+  return total + coulomb_limit(none, roll * (-1.5F * dashpot * m.mean_square_radius),
+                               normal_force * sqrtf(m.mean_square_radius), slips);
 }
 
-// `shear` and `couple` are the springs that the contact remembers. With no `couple`, it turns freely.
-HOST_DEVICE Reaction react(const Law& law, const Meeting& m, Float3& shear, Float3* couple, float dt) {
-  const float stiffening = law.stiffening(m.radius, m.depth);
-  const float stiffness = law.normal * stiffening * m.gain * m.gain;
+// `shear` and `couple` are the contact's history: its tangential and rotational springs. A null `couple` means no
+// resistance to rotation.
+HOST_DEVICE ContactResponse evaluate_contact(const ContactLaw& law, const ContactState& m, Float3& shear,
+                                             Float3* couple, float dt) {
+  const float stiffness_factor = law.stiffness_factor(m.radius, m.depth);
+  const float stiffness = law.normal * stiffness_factor * m.depth_gain * m.depth_gain;
   const float closing = -dot(m.velocity, m.normal);
   const float dashpot = law.damping * sqrtf(m.mass * stiffness);
-  // The dashpot sets in abruptly, so its first step takes its integral over the time that the contact has really had.
+  // Damping starts abruptly, so in a contact's first step it is integrated over the contact's true age.
   float share = 1;
   if (m.depth < closing * dt) {
     const float age = m.depth / (closing * dt);
     share = (age + 0.5F) * (law.is_hertz != 0 ? 0.8F * sqrtf(sqrtf(1 + 0.5F / max(age, 1e-6F))) : 1);
   }
-  // Velocities are half a step old, and the divisor brings that up to date. A dry contact never pulls.
-  const float pressing =
-      max(m.gain * law.elastic_force(law.normal * stiffening, m.depth) + share * dashpot * closing, 0.0F) * m.mass /
-      (m.mass + 0.5F * dashpot * dt);
+  // Velocities lag by half a step, which the divisor corrects. Without cohesion the force is never attractive.
+  const float normal_force =
+      max(m.depth_gain * law.elastic_force(law.normal * stiffness_factor, m.depth) + share * dashpot * closing, 0.0F) *
+      m.mass / (m.mass + 0.5F * dashpot * dt);
 
   const Float3 sliding = m.velocity + m.normal * closing;
   shear = shear - m.normal * dot(shear, m.normal);
-  // A shrinking Hertz contact sheds shear with its area, or it would make energy (Thornton, Cummins and Cleary, 2011).
-  // Mere trembling is left out, since that would let a pile creep.
+  // An unloading Hertz contact scales its shear force with its radius, or it would create energy (Thornton, Cummins and
+  // Cleary, 2011). Small vibrations are excluded, since they would let a pile creep.
   if (law.is_hertz != 0 && -closing * dt > 0.005F * m.depth) shear = shear * sqrtf(m.depth / (m.depth - closing * dt));
-  shear = shear - sliding * (law.shear * stiffening * m.gain * dt);
+  shear = shear - sliding * (law.shear * stiffness_factor * m.depth_gain * dt);
   bool slips = false;
-  const Float3 friction = limited(shear, sliding * (-0.3F * dashpot), law.friction * pressing, slips);
-  const float sticking = law.cohesion * 3.14159265F * m.radius * m.depth;
-  return {m.normal * (pressing - sticking) + friction,
-          couple != nullptr ? resist_turning(law, m, stiffness, pressing, *couple, dt) : Float3{}, pressing,
+  const Float3 friction = coulomb_limit(shear, sliding * (-0.3F * dashpot), law.friction * normal_force, slips);
+  const float cohesive_force = law.cohesion * 3.14159265F * m.radius * m.depth;
+  return {m.normal * (normal_force - cohesive_force) + friction,
+          couple != nullptr ? rolling_resistance(law, m, stiffness, normal_force, *couple, dt) : Float3{}, normal_force,
           slips ? length(sliding) : 0};
 }
 

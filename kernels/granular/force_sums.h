@@ -1,6 +1,6 @@
 // The force and torque on each grain, added up from its contacts in any order.
 //
-// Terms are cut to whole units and added as integers, so the order cannot show.
+// Terms are truncated to fixed point and added as integers, so the sums do not depend on their order.
 #pragma once
 
 #include "kernels/core/atomic.h"
@@ -18,8 +18,8 @@ struct alignas(16) WrenchSum {
   Vec3<Index> torque;
 };
 
-// What a contact does to its two grains, in units.
-struct Exchange {
+// The force and torques of a contact on its two grains, in fixed-point units.
+struct PairWrench {
   Float3 force;  // on the first
   Float3 torque;
   Float3 second_torque;
@@ -35,13 +35,13 @@ struct ForceSums {
   float force_unit;
   float torque_unit;
 
-  // What is not a number becomes a force so large that the run is seen to diverge.
+  // NaN becomes a force so large that the divergence check fails.
   [[nodiscard]] HOST_DEVICE static Float3 bounded(Float3 v) {
     constexpr float kMaxUnits = 0x1p54F;
     return {fabsf(v.x) < kMaxUnits ? v.x : kMaxUnits, fabsf(v.y) < kMaxUnits ? v.y : kMaxUnits,
             fabsf(v.z) < kMaxUnits ? v.z : kMaxUnits};
   }
-  [[nodiscard]] HOST_DEVICE Exchange in_units(Float3 force, Float3 torque, Float3 second_torque) const {
+  [[nodiscard]] HOST_DEVICE PairWrench in_units(Float3 force, Float3 torque, Float3 second_torque) const {
     return {bounded(force * per_force), bounded(torque * per_torque), bounded(second_torque * per_torque)};
   }
 
@@ -53,7 +53,7 @@ struct ForceSums {
     }
   }
   // For a grain that no other thread is adding to.
-  HOST_DEVICE void add_alone(Index i, const Wrench& units) const {
+  HOST_DEVICE void add_exclusive(Index i, const Wrench& units) const {
     sums[i] = {sums[i].force + units.force.as<Index>(), sums[i].torque + units.torque.as<Index>()};
   }
 

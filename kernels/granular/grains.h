@@ -1,4 +1,4 @@
-// What is kept for each grain and each pair of neighbours, as kernels see it.
+// The data of each grain and each pair of neighbours, and the kernels' views of them.
 #pragma once
 
 #include "kernels/core/collect.h"
@@ -7,13 +7,13 @@
 
 namespace dynascope::granular {
 
-// Of grains. The walls are one more.
+// The number of kinds of grain. In the table of contact laws, index kKinds is the walls.
 constexpr int kKinds = 3;
 
 // In fixed point, so a difference is as precise anywhere in the domain, and wraps by itself on a periodic axis.
-struct alignas(16) Place {
-  Vec3<std::uint32_t> at;
-  float radius;  // of the sphere that holds it
+struct alignas(16) Position {
+  Vec3<std::uint32_t> fixed;
+  float radius;  // of the bounding sphere
 };
 
 struct alignas(16) Motion {
@@ -27,7 +27,7 @@ struct alignas(16) Spin {
 };
 
 struct alignas(16) GrainOrientation {
-  Quaternion turn;
+  Quaternion rotation;
   Float3 momentum;  // angular
   int unused;
 };
@@ -35,31 +35,31 @@ struct alignas(16) GrainOrientation {
 struct alignas(8) Tag {
   int id;
   std::int16_t is_lost;
-  std::int16_t is_held;
+  std::int16_t is_fixed;
 };
 
-// A periodic axis spans all 2^32 counts, and any other the middle half of them.
-struct Space {
+// The fixed-point coordinates. A periodic axis spans all 2^32 values, and any other the middle half of them.
+struct SimulationBox {
   Double3 zero;
   Double3 unit;
   Float3 rounded_unit;
   Int3 is_periodic;
 
-  [[nodiscard]] HOST_DEVICE Double3 position(const Place& p) const {
-    return zero + Double3{p.at.x * unit.x, p.at.y * unit.y, p.at.z * unit.z};
+  [[nodiscard]] HOST_DEVICE Double3 position(const Position& p) const {
+    return zero + Double3{p.fixed.x * unit.x, p.fixed.y * unit.y, p.fixed.z * unit.z};
   }
-  [[nodiscard]] HOST_DEVICE Vec3<std::uint32_t> counts(Double3 p) const {
+  [[nodiscard]] HOST_DEVICE Vec3<std::uint32_t> to_fixed(Double3 p) const {
     return Double3{(p.x - zero.x) / unit.x, (p.y - zero.y) / unit.y, (p.z - zero.z) / unit.z}
         .as<Index>()
         .as<std::uint32_t>();
   }
-  [[nodiscard]] HOST_DEVICE Float3 between(const Place& from, const Place& to) const {
-    const Float3 steps = (to.at - from.at).as<int>().as<float>();
+  [[nodiscard]] HOST_DEVICE Float3 displacement(const Position& from, const Position& to) const {
+    const Float3 steps = (to.fixed - from.fixed).as<int>().as<float>();
     return {steps.x * rounded_unit.x, steps.y * rounded_unit.y, steps.z * rounded_unit.z};
   }
   // From 0 to 2^32 across the domain, and otherwise outside it.
-  [[nodiscard]] HOST_DEVICE Index across(const Place& p, int axis) const {
-    return is_periodic[axis] != 0 ? Index{p.at[axis]} : 2 * Index{p.at[axis]} - (Index{1} << 31U);
+  [[nodiscard]] HOST_DEVICE Index scaled_coordinate(const Position& p, int axis) const {
+    return is_periodic[axis] != 0 ? Index{p.fixed[axis]} : 2 * Index{p.fixed[axis]} - (Index{1} << 31U);
   }
 };
 
@@ -67,7 +67,7 @@ struct Space {
 struct Kind {
   Hull hull;
   float volume;
-  float round_radius;             // of the sphere with that volume
+  float equivalent_radius;        // of the sphere with that volume
   Matrix<float> inverse_inertia;  // for a mass of 1
   float density;
   int first_bound;
@@ -77,12 +77,12 @@ struct Kind {
 class alignas(8) Pair {
  public:
   Pair() = default;
-  HOST_DEVICE Pair(int first, int second, bool touches = false)
-      : first_(first), rest_(2 * second + (touches ? 1 : 0)) {}
+  HOST_DEVICE Pair(int first, int second, bool in_contact = false)
+      : first_(first), rest_(2 * second + (in_contact ? 1 : 0)) {}
 
   [[nodiscard]] HOST_DEVICE int first() const { return first_; }
   [[nodiscard]] HOST_DEVICE int second() const { return rest_ >> 1; }
-  [[nodiscard]] HOST_DEVICE bool touches() const { return (rest_ & 1) != 0; }
+  [[nodiscard]] HOST_DEVICE bool in_contact() const { return (rest_ & 1) != 0; }
 
  private:
   int first_;
@@ -92,27 +92,29 @@ class alignas(8) Pair {
 struct Pairs {
   Index count;
   Pair* items;
-  Float3* shears;   // for polyhedra that do not touch, the direction that parted them last
+  Float3* shears;   // for polyhedra that are not in contact, the last separating axis
   Float3* couples;  // null for spheres with no rolling friction
 };
 
 struct Grains {
-  Place* places;
+  Position* positions;
   Motion* motions;
   Spin* spins;
-  Space space;
-  GrainOrientation* orientations;  // null if orientations are not followed
+  SimulationBox box;
+  GrainOrientation* orientations;  // null if orientations are not tracked
   Tag* tags;
   const Kind* kinds;
-  const Law* laws;
-  bool is_shaped;  // some are polyhedra
+  const ContactLaw* laws;
+  bool has_polyhedra;  // some are polyhedra
 
-  [[nodiscard]] HOST_DEVICE const Law& law(int kind, int other) const { return laws[kind * (kKinds + 1) + other]; }
-  [[nodiscard]] HOST_DEVICE Solid solid(Index i, Float3 centre) const {
-    return {kinds[motions[i].kind].hull, orientations[i].turn.matrix(), centre, places[i].radius};
+  [[nodiscard]] HOST_DEVICE const ContactLaw& law(int kind, int other) const {
+    return laws[kind * (kKinds + 1) + other];
   }
-  [[nodiscard]] HOST_DEVICE float round_radius(Index i) const {
-    return places[i].radius * kinds[motions[i].kind].round_radius;
+  [[nodiscard]] HOST_DEVICE Collider collider(Index i, Float3 centre) const {
+    return {kinds[motions[i].kind].hull, orientations[i].rotation.matrix(), centre, positions[i].radius};
+  }
+  [[nodiscard]] HOST_DEVICE float equivalent_radius(Index i) const {
+    return positions[i].radius * kinds[motions[i].kind].equivalent_radius;
   }
 };
 

@@ -1,5 +1,5 @@
-// Remakes the lists: sorts the grains by cell, drops those that have left, finds what each is near, and carries the
-// contacts' springs over.
+// Builds the neighbour lists: sorts the grains by cell, removes those that have left, finds their neighbours, and
+// transfers the contact history.
 #pragma once
 
 #include "kernels/core/atomic.h"
@@ -9,49 +9,51 @@
 
 namespace dynascope::granular {
 
-// Cells are no narrower than the longest reach between two small grains. Larger ones search further.
-struct Cells {
-  Space space;
+// The cell list's grid. A cell is at least as wide as the cutoff between two small grains; larger grains search more
+// cells.
+struct CellGrid {
+  SimulationBox box;
   Int3 counts;
   float small;  // the radius up to which a grain is small
   float width;  // at least
 
   // A pair is listed once: by the larger grain or, among small ones, by the later.
-  [[nodiscard]] HOST_DEVICE bool lists(int i, float radius, int j, float other_radius) const {
+  [[nodiscard]] HOST_DEVICE bool owns_pair(int i, float radius, int j, float other_radius) const {
     return max(radius, small) == max(other_radius, small) ? i > j : radius > other_radius;
   }
 
-  [[nodiscard]] HOST_DEVICE Int3 of(const Place& place) const {
+  [[nodiscard]] HOST_DEVICE Int3 cell_of(const Position& position) const {
     Int3 cell;
     UNROLL
-    for (int axis = 0; axis < 3; ++axis) cell[axis] = static_cast<int>(space.across(place, axis) * counts[axis] >> 32);
+    for (int axis = 0; axis < 3; ++axis)
+      cell[axis] = static_cast<int>(box.scaled_coordinate(position, axis) * counts[axis] >> 32);
     return cell;
   }
 };
 
-// Masses are in whole units, so that the ledger does not depend on the order of adding.
-struct Departures {
+// The mass is in fixed point, so that it does not depend on the order of adding.
+struct Removals {
   Index removed = 0;
   Index lost = 0;
   Index mass = 0;
 
-  HOST_DEVICE void merge(const Departures& other) {
+  HOST_DEVICE void merge(const Removals& other) {
     removed += other.removed;
     lost += other.lost;
     mass += other.mass;
   }
 };
 
-// Those that have left sort last.
+// Grains that have left the domain sort last.
 struct KeyByCell {
-  using Result = Departures;
+  using Result = Removals;
   Grains grains;
-  Cells cells;
+  CellGrid cells;
   double per_mass;
   KeyedValues out;
 
   HOST_DEVICE void operator()(Index i, Result& result) const {
-    const Int3 cell = cells.of(grains.places[i]);
+    const Int3 cell = cells.cell_of(grains.positions[i]);
     const bool is_lost = grains.tags[i].is_lost != 0;
     const bool stays = !is_lost && contains(cells.counts, cell);
     if (!stays)
@@ -66,20 +68,20 @@ struct Reorder {
   Grains from;
   Grains to;
   const int* old_of_new;
-  Index staying;
+  Index remaining;
   int* new_of_old;
-  Place* anchors;
+  Position* reference_positions;
 
   HOST_DEVICE void operator()(Index i) const {
     const int old = old_of_new[i];
-    new_of_old[old] = i < staying ? static_cast<int>(i) : kNone;
-    if (i >= staying) return;
-    const Place place = from.places[old];
+    new_of_old[old] = i < remaining ? static_cast<int>(i) : kNone;
+    if (i >= remaining) return;
+    const Position position = from.positions[old];
     const Tag tag = from.tags[old];
     const Motion motion = from.motions[old];
     const Spin spin = from.spins[old];
-    anchors[i] = {place.at, tag.is_held != 0 ? 0 : place.radius};
-    to.places[i] = place;
+    reference_positions[i] = {position.fixed, tag.is_fixed != 0 ? 0 : position.radius};
+    to.positions[i] = position;
     to.motions[i] = motion;
     to.spins[i] = spin;
     to.tags[i] = tag;
@@ -103,7 +105,7 @@ struct FindCellStarts {
 struct EmitPairs {
   using Item = Pair;
   Grains grains;
-  Cells cells;
+  CellGrid cells;
   const int* starts;
   float skin;
 
@@ -111,7 +113,7 @@ struct EmitPairs {
   template <class Visit>
   HOST_DEVICE void around(Int3 cell, int axis, int span, Visit visit) const {
     const int count = cells.counts[axis];
-    const bool is_periodic = cells.space.is_periodic[axis] != 0;
+    const bool is_periodic = cells.box.is_periodic[axis] != 0;
     const bool is_whole = is_periodic && 2 * span >= count - 1;
     const int low = is_whole ? 0 : cell[axis] - span;
     const int high = is_whole ? count - 1 : cell[axis] + span;
@@ -124,21 +126,22 @@ struct EmitPairs {
   template <class Emit>
   HOST_DEVICE void operator()(Index index, Emit emit) const {
     const auto i = static_cast<int>(index);
-    const Place place = grains.places[i];
-    const Int3 cell = cells.of(place);
-    const bool is_small = place.radius <= cells.small;
-    const bool is_held = grains.tags[i].is_held != 0;
-    const int span = is_small ? 1 : static_cast<int>((2 * place.radius + skin) / cells.width) + 1;
+    const Position position = grains.positions[i];
+    const Int3 cell = cells.cell_of(position);
+    const bool is_small = position.radius <= cells.small;
+    const bool is_fixed = grains.tags[i].is_fixed != 0;
+    const int span = is_small ? 1 : static_cast<int>((2 * position.radius + skin) / cells.width) + 1;
     const auto search = [&](int first, int end) {
       const auto is_near = [&](int k) {
-        const Place other = grains.places[first + k];
-        const Float3 apart = cells.space.between(place, other);
-        const float reach = place.radius + other.radius + skin;
-        return dot(apart, apart) < reach * reach;
+        const Position other = grains.positions[first + k];
+        const Float3 separation = cells.box.displacement(position, other);
+        const float cutoff = position.radius + other.radius + skin;
+        return dot(separation, separation) < cutoff * cutoff;
       };
-      for_each_passing(end - first, is_near, [&](int k) {
+      for_each_if(end - first, is_near, [&](int k) {
         const int j = first + k;
-        if (!cells.lists(i, place.radius, j, grains.places[j].radius) || (is_held && grains.tags[j].is_held != 0))
+        if (!cells.owns_pair(i, position.radius, j, grains.positions[j].radius) ||
+            (is_fixed && grains.tags[j].is_fixed != 0))
           return;
         emit(grains.tags[i].id < grains.tags[j].id ? Pair{i, j} : Pair{j, i});
       });
@@ -160,40 +163,40 @@ struct EmitPairs {
   }
 };
 
-struct EmitWallSlots {
-  using Item = WallSlot;
+struct EmitWallContacts {
+  using Item = WallContact;
   Grains grains;
   Walls walls;
   float skin;
-  int closing_walls;  // a bit for each that has just appeared
+  int new_walls;  // a bit for each that has just appeared
 
   template <class Emit>
   HOST_DEVICE void operator()(Index i, Emit emit) const {
-    if (grains.tags[i].is_held != 0) return;
-    walls.for_each_near(grains.space.position(grains.places[i]), grains.places[i].radius + skin,
-                        [&](int facet) { emit({facet, closing_walls >> walls.facets[facet].wall & 1}); });
+    if (grains.tags[i].is_fixed != 0) return;
+    walls.for_each_near(grains.box.position(grains.positions[i]), grains.positions[i].radius + skin,
+                        [&](int facet) { emit({facet, new_walls >> walls.facets[facet].wall & 1}); });
   }
 };
 
 struct EmitGrainsNearWalls {
   using Item = int;
-  RowsView<WallSlot> slots;
+  RowsView<WallContact> contacts;
 
   template <class Emit>
   HOST_DEVICE void operator()(Index i, Emit emit) const {
-    if (slots.length(i) > 0) emit(static_cast<int>(i));
+    if (contacts.length(i) > 0) emit(static_cast<int>(i));
   }
 };
 
-struct CarrySprings {
+struct TransferPairHistory {
   Grains grains;
-  Cells cells;
+  CellGrid cells;
   Pairs from;
   Pairs to;
   const Index* ends;
   const int* new_of_old;
 
-  // Another thread may be marking it as touching. Its grains stay the same.
+  // Another thread may be setting the pair's contact flag, but its grain indices do not change.
   static HOST_DEVICE Pair peek(Pair& pair) {
 #ifdef __CUDA_ARCH__
     return pair;
@@ -204,28 +207,28 @@ struct CarrySprings {
 
   HOST_DEVICE void operator()(Index p) const {
     const Pair was = from.items[p];
-    if (!was.touches() && (!grains.is_shaped || from.shears[p] == Float3{})) return;
+    if (!was.in_contact() && (!grains.has_polyhedra || from.shears[p] == Float3{})) return;
     const int i = new_of_old[was.first()];
     const int j = new_of_old[was.second()];
     if (i == kNone || j == kNone) return;
-    const int owner = cells.lists(i, grains.places[i].radius, j, grains.places[j].radius) ? i : j;
+    const int owner = cells.owns_pair(i, grains.positions[i].radius, j, grains.positions[j].radius) ? i : j;
     for (Index n = owner == 0 ? 0 : ends[owner - 1]; n < ends[owner]; ++n) {
       const Pair found = peek(to.items[n]);
       if (found.first() != i || found.second() != j) continue;
       to.shears[n] = from.shears[p];
       if (from.couples != nullptr) to.couples[n] = from.couples[p];
-      atomic_write(to.items[n], Pair(i, j, was.touches()));
+      atomic_write(to.items[n], Pair(i, j, was.in_contact()));
       return;
     }
   }
 };
 
-struct CarryWallSlots {
-  RowsView<WallSlot> from;
-  RowsView<WallSlot> to;
+struct TransferWallHistory {
+  RowsView<WallContact> from;
+  RowsView<WallContact> to;
   const int* near_grains;
   const int* old_of_new;
-  Index listed;  // grains from here on were new
+  Index listed;  // the old number of grains; those beyond it are new
 
   HOST_DEVICE void operator()(Index near) const {
     const int i = near_grains[near];

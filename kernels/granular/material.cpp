@@ -8,7 +8,8 @@ namespace {
 
 using std::numbers::pi;
 
-// Of an impact at unit speed, mass and modulus. The bodies part when the force ends, which is before the overlap does.
+// The restitution of an impact at unit speed, mass and modulus. It ends when the force reaches zero, which is before
+// the overlap does.
 double rebound(bool is_hertz, double damping) {
   const double dt = 2e-3 / (1 + damping);
   const auto force = [&](double depth, double speed) {
@@ -25,7 +26,7 @@ double rebound(bool is_hertz, double damping) {
   return -speed;
 }
 
-// The usual formulas assume a contact that may pull, and would give too lively a bounce.
+// By bisection. The usual formulas allow an attractive force, and would give too high a restitution here.
 double damping_for(bool is_hertz, double restitution) {
   if (restitution >= 1) return 0;
   double low = 0;
@@ -36,7 +37,7 @@ double damping_for(bool is_hertz, double restitution) {
 
 }  // namespace
 
-Law make_law(bool is_hertz, const Material& grain, const Material& other, bool other_is_wall) {
+ContactLaw make_law(bool is_hertz, const Material& grain, const Material& other, bool other_is_wall) {
   const auto mixed = [&](double Material::* property) {
     return other_is_wall ? other.*property : (grain.*property + other.*property) / 2;
   };

@@ -1,4 +1,4 @@
-// From what materials are like to the laws of their contacts, and the time step that those need.
+// Contact laws and the critical time step, from material properties.
 #pragma once
 
 #include "kernels/granular/contact_law.h"
@@ -17,12 +17,12 @@ struct Material {
   bool operator==(const Material&) const = default;
 };
 
-// Two grains take the mean of their restitutions, frictions and cohesions. Against a wall, the wall's count.
-Law make_law(bool is_hertz, const Material& grain, const Material& other, bool other_is_wall);
+// Two grains use the mean of their restitutions, frictions and cohesions. Against a wall, the wall's values are used.
+ContactLaw make_law(bool is_hertz, const Material& grain, const Material& other, bool other_is_wall);
 
-// As shares of the critical step.
-constexpr double kUsualStep = 0.15;
-constexpr double kLongestStep = 0.4;
+// As fractions of the critical step.
+constexpr double kDefaultStep = 0.15;
+constexpr double kMaxStep = 0.4;
 
 // Rayleigh's time for Hertz's law, and for the linear law a quarter of the time that two such grains are in contact.
 double critical_step(bool is_hertz, const Material& material, double density, double radius);

@@ -1,31 +1,32 @@
-// A step of a bed that has polyhedra.
+// The kernels of a step for a system with polyhedra.
 #pragma once
 
 #include "kernels/core/work_list.h"
-#include "kernels/granular/mover.h"
+#include "kernels/granular/integrator.h"
 
 namespace dynascope::granular {
 
-// Most pairs are still parted by the direction that parted them last.
-struct PickClosePairs : Step {
+// Selects the pairs that need the full narrow phase. Most are still separated by their last separating axis.
+struct SelectClosePairs : Step {
   Pairs pairs;
 
   HOST_DEVICE Pick operator()(int p) const {
-    if (turn.is_void()) return {kNone};
+    if (batch.is_skipped()) return {kNone};
     const Pair pair = pairs.items[p];
-    if (pair.touches()) return {p};
-    const Float3 apart = grains.space.between(grains.places[pair.first()], grains.places[pair.second()]);
-    const float reach = grains.places[pair.first()].radius + grains.places[pair.second()].radius;
-    if (dot(apart, apart) >= reach * reach) return {kNone};
+    if (pair.in_contact()) return {p};
+    const Float3 separation = grains.box.displacement(grains.positions[pair.first()], grains.positions[pair.second()]);
+    const float cutoff = grains.positions[pair.first()].radius + grains.positions[pair.second()].radius;
+    if (dot(separation, separation) >= cutoff * cutoff) return {kNone};
     const Float3 axis = pairs.shears[p];
-    const bool is_parted =
-        grains.solid(pair.first(), {}).reach(axis * -1) + grains.solid(pair.second(), apart).reach(axis) < 0 &&
-        !(axis == Float3{});
-    return {is_parted ? kNone : p};
+    const bool is_separated = grains.collider(pair.first(), {}).support(axis * -1) +
+                                      grains.collider(pair.second(), separation).support(axis) <
+                                  0 &&
+                              !(axis == Float3{});
+    return {is_separated ? kNone : p};
   }
 };
 
-struct PressPolyhedra : Step {
+struct PolyhedronForces : Step {
   Pairs pairs;
   ListView close;
 
@@ -35,57 +36,59 @@ struct PressPolyhedra : Step {
     const Pair pair = pairs.items[p];
     const int i = pair.first();
     const int j = pair.second();
-    const Float3 apart = grains.space.between(grains.places[i], grains.places[j]);
-    const Touch touch = any_touch(grains.solid(i, {}), grains.solid(j, apart));
-    pairs.items[p] = {i, j, touch.depth > 0};
-    if (!(touch.depth > 0)) {
-      pairs.shears[p] = touch.normal;
+    const Float3 separation = grains.box.displacement(grains.positions[i], grains.positions[j]);
+    const Overlap overlap = find_overlap(grains.collider(i, {}), grains.collider(j, separation));
+    pairs.items[p] = {i, j, overlap.depth > 0};
+    if (!(overlap.depth > 0)) {
+      pairs.shears[p] = overlap.normal;
       pairs.couples[p] = {};
       return;
     }
-    const Grip grip = touch.grip();
+    const EffectiveContact effective = overlap.effective();
     const Spin spin = grains.spins[i];
     const Spin other = grains.spins[j];
-    const Meeting meeting{touch.normal,
-                          grip.depth,
-                          grip.gain,
-                          touch.spread,
-                          reduced(grains.round_radius(i), grains.round_radius(j)),
-                          reduced(spin.mass, other.mass),
-                          grains.motions[i].velocity + cross(spin.rate, grip.point) - grains.motions[j].velocity -
-                              cross(other.rate, grip.point - apart),
-                          spin.rate - other.rate};
-    Float3 shear = pair.touches() ? pairs.shears[p] : Float3{};
-    const Reaction reaction =
-        react(grains.law(grains.motions[i].kind, grains.motions[j].kind), meeting, shear, pairs.couples + p, turn.dt);
+    const ContactState state{overlap.normal,
+                             effective.depth,
+                             effective.depth_gain,
+                             overlap.mean_square_radius,
+                             reduced(grains.equivalent_radius(i), grains.equivalent_radius(j)),
+                             reduced(spin.mass, other.mass),
+                             grains.motions[i].velocity + cross(spin.rate, effective.point) -
+                                 grains.motions[j].velocity - cross(other.rate, effective.point - separation),
+                             spin.rate - other.rate};
+    Float3 shear = pair.in_contact() ? pairs.shears[p] : Float3{};
+    const ContactResponse response = evaluate_contact(grains.law(grains.motions[i].kind, grains.motions[j].kind), state,
+                                                      shear, pairs.couples + p, batch.dt);
     pairs.shears[p] = shear;
-    const Exchange exchange = sums.in_units(reaction.force, cross(grip.point, reaction.force) + reaction.couple,
-                                            cross(reaction.force, grip.point - apart) - reaction.couple);
-    sums.add(i, exchange.on_first());
-    sums.add(j, exchange.on_second());
+    const PairWrench pair_wrench =
+        sums.in_units(response.force, cross(effective.point, response.force) + response.couple,
+                      cross(response.force, effective.point - separation) - response.couple);
+    sums.add(i, pair_wrench.on_first());
+    sums.add(j, pair_wrench.on_second());
   }
 };
 
 HOST_DEVICE Float3 spin_rate(const Kind& kind, const GrainOrientation& orientation, float mass, float radius) {
-  const Matrix<float> turn = orientation.turn.matrix();
-  return turn * (kind.inverse_inertia * turn.transpose_times(orientation.momentum * (1 / (mass * radius * radius))));
+  const Matrix<float> rotation = orientation.rotation.matrix();
+  return rotation *
+         (kind.inverse_inertia * rotation.transpose_times(orientation.momentum * (1 / (mass * radius * radius))));
 }
 
-// Angular momentum is what is stepped, so a free body keeps it exactly. It turns at the rate it has half-way.
-struct MovePolyhedra : Mover {
+// Angular momentum is integrated, so a free body conserves it exactly. The orientation uses the midpoint rule.
+struct IntegratePolyhedra : Integrator {
   HOST_DEVICE void operator()(Index i) const {
-    if (turn.is_void()) return;
+    if (batch.is_skipped()) return;
     GrainOrientation orientation = grains.orientations[i];
-    const Moving grain = load(i);
+    const GrainState grain = load(i);
     const Kind& kind = grains.kinds[grain.motion.kind];
     const float mass = grain.spin.mass;
-    const float radius = grain.place.radius;
-    orientation.momentum = orientation.momentum + translate(i, grain, sums.take(i)) * turn.dt;
+    const float radius = grain.position.radius;
+    orientation.momentum = orientation.momentum + translate(i, grain, sums.take(i)) * batch.dt;
     const GrainOrientation half_way{
-        orientation.turn.rotated_by(spin_rate(kind, orientation, mass, radius) * (0.5F * turn.dt)),
+        orientation.rotation.rotated_by(spin_rate(kind, orientation, mass, radius) * (0.5F * batch.dt)),
         orientation.momentum};
     const Float3 rate = spin_rate(kind, half_way, mass, radius);
-    orientation.turn = orientation.turn.rotated_by(rate * turn.dt);
+    orientation.rotation = orientation.rotation.rotated_by(rate * batch.dt);
     grains.orientations[i] = orientation;
     grains.spins[i] = {rate, mass};
   }

@@ -14,8 +14,8 @@ namespace {
 
 constexpr double kBallVolume = 4 * std::numbers::pi / 3;
 
-struct Body {
-  explicit Body(std::vector<Double3> given) : points(std::move(given)) {
+struct ConvexHull {
+  explicit ConvexHull(std::vector<Double3> given) : points(std::move(given)) {
     for (Double3& p : points)
       p = {geometry::as_coordinate(p.x), geometry::as_coordinate(p.y), geometry::as_coordinate(p.z)};
     Executor cpu(Backend::Cpu, 1);
@@ -52,30 +52,30 @@ struct Body {
   Double3 centre;
 };
 
-// Grows from the corners of one face and the corner furthest from it, by the corner that is furthest outside each time.
-Body simplified(const Body& whole) {
+// Starts from one face and the corner furthest from it, and greedily adds the corner that is furthest outside.
+ConvexHull simplified(const ConvexHull& whole) {
   const std::vector<Double3> all = whole.corners();
-  if (all.size() <= kMaxHullCorners) return Body(all);
+  if (all.size() <= kMaxHullCorners) return ConvexHull(all);
   const Int3 base = whole.triangles[0];
   std::vector<Double3> kept = {whole.points[base.x], whole.points[base.y], whole.points[base.z]};
   kept.push_back(std::ranges::min(all, {}, [&](Double3 p) { return dot(whole.normal(base), p); }));
-  Body body(kept);
+  ConvexHull body(kept);
   for (int round = 0; round < 4 * kMaxHullCorners && body.corners().size() < kMaxHullCorners; ++round) {
     kept = body.corners();
-    // The first face was only a start, so two of its corners make way once the body stands without them.
+    // The first face was arbitrary, so two of its corners are dropped once there are enough others.
     if (round == 12) kept.erase(kept.begin(), kept.begin() + 2);
     kept.push_back(std::ranges::max(all, {}, [&](Double3 p) {
       double outside = -HUGE_VAL;
       for (const Int3 t : body.triangles) outside = std::max(outside, dot(body.normal(t), p - body.points[t.x]));
       return outside;
     }));
-    body = Body(kept);
+    body = ConvexHull(kept);
   }
-  return Body(body.corners());
+  return ConvexHull(body.corners());
 }
 
-// Of tetrahedra from the centre of mass.
-Matrix<double> inertia_of(const Body& body) {
+// Summed over tetrahedra with their apex at the centre of mass.
+Matrix<double> inertia_of(const ConvexHull& body) {
   std::array<Double3, 3> moments{};
   for (const auto& [a, b, c] : body.triangles) {
     const auto [p, q, r] = std::array{body.points[a], body.points[b], body.points[c]};
@@ -92,11 +92,11 @@ Matrix<double> inertia_of(const Body& body) {
 
 Shape::Shape() : volume(kBallVolume), inertia{{0.4, 0, 0}, {0, 0.4, 0}, {0, 0, 0.4}} {}
 
-double Shape::round_radius() const { return std::cbrt(volume / kBallVolume); }
+double Shape::equivalent_radius() const { return std::cbrt(volume / kBallVolume); }
 
 Shape::Shape(std::span<const Double3> points) {
-  const Body whole({points.begin(), points.end()});
-  Body body = simplified(whole);
+  const ConvexHull whole({points.begin(), points.end()});
+  ConvexHull body = simplified(whole);
   volume_kept = body.volume / whole.volume;
   double given_radius = 0;
   for (const Double3& p : body.points) given_radius = std::max(given_radius, length(p - body.centre));
@@ -104,7 +104,7 @@ Shape::Shape(std::span<const Double3> points) {
   volume = body.volume /= given_radius * given_radius * given_radius;
   inertia = inertia_of(body);
 
-  // Triangles in one plane, but for the rounding of a file's numbers, make one face.
+  // Triangles that are coplanar, to within the rounding of a file's numbers, are merged into one face.
   std::vector<Double3> normals;
   std::map<std::pair<int, int>, int> face_of;
   for (const Int3 t : body.triangles) {

@@ -4,20 +4,19 @@
 #include <span>
 #include <vector>
 
-#include "kernels/granular/solid.h"
+#include "kernels/granular/collider.h"
 
 namespace dynascope::granular {
 
-// About its centre of mass, and scaled to just fit in a sphere of radius 1 there.
+// Centred on its centre of mass, and scaled to a bounding radius of 1.
 struct Shape {
   // A sphere.
   Shape();
-  // The hull of some points or, if that has too many corners, of those that shape it most. Throws InputError if it is
-  // flat.
+  // The convex hull of the points, simplified if it has too many corners. Throws InputError if it is flat.
   explicit Shape(std::span<const Double3> points);
 
   // Of the sphere with the same volume.
-  [[nodiscard]] double round_radius() const;
+  [[nodiscard]] double equivalent_radius() const;
 
   std::vector<Float3> corners;
   std::vector<Face> faces;
@@ -26,7 +25,7 @@ struct Shape {
   double inner_radius = 1;
   double volume;
   Matrix<double> inertia;  // for a mass of 1
-  double volume_kept = 1;  // of their whole hull's
+  double volume_kept = 1;  // as a fraction of the volume before simplifying
 };
 
 }  // namespace dynascope::granular

@@ -1,78 +1,78 @@
-// A step of a bed that has only spheres. Each back end has its own loop over the pairs, round these formulas.
+// The formulas of a step for a system of spheres. Each back end has its own loop over the pairs.
 #pragma once
 
 #include "kernels/core/heavy_launch.h"
-#include "kernels/granular/mover.h"
+#include "kernels/granular/integrator.h"
 
 namespace dynascope::granular {
 
 struct Sphere {
-  Place place;
+  Position position;
   Motion motion;
   Spin spin;
 };
 
-struct PressSpheres : Step {
+struct ContactForces : Step {
   Pairs pairs;
 
   [[nodiscard]] HOST_DEVICE Sphere sphere(int i) const {
-    return {grains.places[i], grains.motions[i], grains.spins[i]};
+    return {grains.positions[i], grains.motions[i], grains.spins[i]};
   }
 
   [[nodiscard]] HOST_DEVICE bool overlaps(Pair pair) const {
-    const Place a = grains.places[pair.first()];
-    const Place b = grains.places[pair.second()];
-    const Float3 apart = grains.space.between(b, a);
-    return dot(apart, apart) < (a.radius + b.radius) * (a.radius + b.radius);
+    const Position a = grains.positions[pair.first()];
+    const Position b = grains.positions[pair.second()];
+    const Float3 separation = grains.box.displacement(b, a);
+    return dot(separation, separation) < (a.radius + b.radius) * (a.radius + b.radius);
   }
 
-  // A contact that begins or ends has slack springs.
-  HOST_DEVICE void note(Index p, Pair pair, bool touches) const {
-    if (touches == pair.touches()) return;
-    pairs.items[p] = {pair.first(), pair.second(), touches};
+  // Clears the history when a contact begins or ends.
+  HOST_DEVICE void set_contact_flag(Index p, Pair pair, bool in_contact) const {
+    if (in_contact == pair.in_contact()) return;
+    pairs.items[p] = {pair.first(), pair.second(), in_contact};
     pairs.shears[p] = {};
     if (pairs.couples != nullptr) pairs.couples[p] = {};
   }
 
-  [[nodiscard]] HOST_DEVICE Exchange press(const Law& law, const Sphere& a, const Sphere& b, Float3& shear,
-                                           Float3* couple) const {
-    const Float3 apart = grains.space.between(b.place, a.place);
-    const float distance = max(length(apart), 1e-12F);
-    const Float3 normal = apart * (1 / distance);
-    const float depth = max(a.place.radius + b.place.radius - distance, 0.0F);
-    const float arm = a.place.radius - 0.5F * depth;
-    const float second_arm = b.place.radius - 0.5F * depth;
-    const Meeting meeting{
+  [[nodiscard]] HOST_DEVICE PairWrench evaluate(const ContactLaw& law, const Sphere& a, const Sphere& b, Float3& shear,
+                                                Float3* couple) const {
+    const Float3 separation = grains.box.displacement(b.position, a.position);
+    const float distance = max(length(separation), 1e-12F);
+    const Float3 normal = separation * (1 / distance);
+    const float depth = max(a.position.radius + b.position.radius - distance, 0.0F);
+    const float arm = a.position.radius - 0.5F * depth;
+    const float second_arm = b.position.radius - 0.5F * depth;
+    const ContactState state{
         normal,
         depth,
         1,
         0,
-        reduced(a.place.radius, b.place.radius),
+        reduced(a.position.radius, b.position.radius),
         reduced(a.spin.mass, b.spin.mass),
         a.motion.velocity - b.motion.velocity - cross(a.spin.rate * arm + b.spin.rate * second_arm, normal),
         a.spin.rate - b.spin.rate};
-    const Reaction reaction = react(law, meeting, shear, couple, turn.dt);
-    const Float3 turning = cross(reaction.force, normal);
-    return sums.in_units(reaction.force, turning * arm + reaction.couple, turning * second_arm - reaction.couple);
+    const ContactResponse response = evaluate_contact(law, state, shear, couple, batch.dt);
+    const Float3 moment = cross(response.force, normal);
+    return sums.in_units(response.force, moment * arm + response.couple, moment * second_arm - response.couple);
   }
 };
 
-struct MoveSpheres : Mover {
-  HOST_DEVICE void operator()(Index i, const Moving& grain, const Wrench& sum) const {
+struct IntegrateSpheres : Integrator {
+  HOST_DEVICE void operator()(Index i, const GrainState& grain, const Wrench& sum) const {
     Spin spin = grain.spin;
-    const float radius = grain.place.radius;
+    const float radius = grain.position.radius;
     const Float3 torque = translate(i, grain, sum);
-    spin.rate = spin.rate + torque * (2.5F * turn.dt / (spin.mass * radius * radius));
+    spin.rate = spin.rate + torque * (2.5F * batch.dt / (spin.mass * radius * radius));
     grains.spins[i] = spin;
     if (grains.orientations != nullptr)
-      grains.orientations[i].turn = grains.orientations[i].turn.rotated_by(spin.rate * turn.dt);
+      grains.orientations[i].rotation = grains.orientations[i].rotation.rotated_by(spin.rate * batch.dt);
   }
 };
 
-void step_spheres_on_gpu(Executor& executor, Index count, const PressSpheres& press, const MoveSpheres& move,
-                         Order order);
+void step_spheres_on_gpu(Executor& executor, Index count, const ContactForces& forces,
+                         const IntegrateSpheres& integrate, Order order);
 // `ends` has the end of each grain's own pairs.
-void step_spheres_on_cpu(int threads, Index count, const Index* ends, const PressSpheres& press,
-                         const MoveSpheres& move);
+void step_spheres_on_cpu(int threads, Index count, const Index* ends, const ContactForces& forces,
+                         const IntegrateSpheres& integrate);
 
 }  // namespace dynascope::granular

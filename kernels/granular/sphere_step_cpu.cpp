@@ -1,4 +1,4 @@
-// Each thread takes a run of grains and their pairs. It gathers those that touch into batches for the vector units.
+// Each thread takes a range of grains and their pairs, and gathers the contacts into batches for SIMD.
 #include <omp.h>
 
 #include <array>
@@ -18,61 +18,61 @@ struct alignas(16) Spring {
   float unused;
 };
 
-class Share {
+class ThreadRange {
  public:
-  Share(const PressSpheres& press, Index first, Index end) : press_(press), first_(first), end_(end) {}
+  ThreadRange(const ContactForces& forces, Index first, Index end) : forces_(forces), first_(first), end_(end) {}
 
-  template <bool Rolls>
-  void press_pairs(Index from, Index to) {
+  template <bool HasRolling>
+  void evaluate_pairs(Index from, Index to) {
     for (Index p = from; p < to;) {
       int count = 0;
       for (; p < to && count < kBatch; ++p) {
-        const Pair pair = press_.pairs.items[p];
-        const bool touches = press_.overlaps(pair);
-        press_.note(p, pair, touches);
+        const Pair pair = forces_.pairs.items[p];
+        const bool in_contact = forces_.overlaps(pair);
+        forces_.set_contact_flag(p, pair, in_contact);
         picked_[count] = p;
-        count += touches ? 1 : 0;
+        count += in_contact ? 1 : 0;
       }
-      gather<Rolls>(count);
-      press<Rolls>(count);
-      scatter<Rolls>(count);
+      gather<HasRolling>(count);
+      evaluate<HasRolling>(count);
+      scatter<HasRolling>(count);
     }
   }
 
-  void add_to_other_shares() const {
-    for (const auto& [grain, wrench] : for_others_) press_.sums.add(grain, wrench);
+  void add_deferred() const {
+    for (const auto& [grain, wrench] : deferred_) forces_.sums.add(grain, wrench);
   }
 
  private:
-  template <bool Rolls>
+  template <bool HasRolling>
   void gather(int count) {
     for (int k = 0; k < count; ++k) {
-      const Pair pair = press_.pairs.items[picked_[k]];
-      const Grains& grains = press_.grains;
+      const Pair pair = forces_.pairs.items[picked_[k]];
+      const Grains& grains = forces_.grains;
       for (int side = 0; side < 2; ++side) {
         const int i = side == 0 ? pair.first() : pair.second();
-        places_[side][k] = grains.places[i];
+        positions_[side][k] = grains.positions[i];
         motions_[side][k] = grains.motions[i];
         spins_[side][k] = grains.spins[i];
       }
       laws_[k] = grains.law(grains.motions[pair.first()].kind, grains.motions[pair.second()].kind);
-      shears_[k].stretch = press_.pairs.shears[picked_[k]];
-      if (Rolls) couples_[k].stretch = press_.pairs.couples[picked_[k]];
+      shears_[k].stretch = forces_.pairs.shears[picked_[k]];
+      if (HasRolling) couples_[k].stretch = forces_.pairs.couples[picked_[k]];
     }
   }
 
-  template <bool Rolls>
-  void press(int count) {
-    const PressSpheres press = press_;
+  template <bool HasRolling>
+  void evaluate(int count) {
+    const ContactForces forces = forces_;
     for (int k = 0; k < count; ++k) {
       Float3 shear = shears_[k].stretch;
       Float3 couple = couples_[k].stretch;
-      const Exchange exchange =
-          press.press(laws_[k], {places_[0][k], motions_[0][k], spins_[0][k]},
-                      {places_[1][k], motions_[1][k], spins_[1][k]}, shear, Rolls ? &couple : nullptr);
+      const PairWrench pair_wrench =
+          forces.evaluate(laws_[k], {positions_[0][k], motions_[0][k], spins_[0][k]},
+                          {positions_[1][k], motions_[1][k], spins_[1][k]}, shear, HasRolling ? &couple : nullptr);
       int row = 0;
       UNROLL
-      for (const Float3& v : {exchange.force, exchange.torque, exchange.second_torque, shear, couple}) {
+      for (const Float3& v : {pair_wrench.force, pair_wrench.torque, pair_wrench.second_torque, shear, couple}) {
         results_[row++][k] = v.x;
         results_[row++][k] = v.y;
         results_[row++][k] = v.z;
@@ -80,34 +80,34 @@ class Share {
     }
   }
 
-  template <bool Rolls>
+  template <bool HasRolling>
   void scatter(int count) {
     for (int k = 0; k < count; ++k) {
       const auto result = [&](int row) { return Float3{results_[row][k], results_[row + 1][k], results_[row + 2][k]}; };
-      const Pair pair = press_.pairs.items[picked_[k]];
-      const Exchange exchange{result(0), result(3), result(6)};
-      add(pair.first(), exchange.on_first());
-      add(pair.second(), exchange.on_second());
-      press_.pairs.shears[picked_[k]] = result(9);
-      if (Rolls) press_.pairs.couples[picked_[k]] = result(12);
+      const Pair pair = forces_.pairs.items[picked_[k]];
+      const PairWrench pair_wrench{result(0), result(3), result(6)};
+      add(pair.first(), pair_wrench.on_first());
+      add(pair.second(), pair_wrench.on_second());
+      forces_.pairs.shears[picked_[k]] = result(9);
+      if (HasRolling) forces_.pairs.couples[picked_[k]] = result(12);
     }
   }
 
   void add(int grain, const Wrench& wrench) {
-    if (grain >= first_ && grain < end_) return press_.sums.add_alone(grain, wrench);
+    if (grain >= first_ && grain < end_) return forces_.sums.add_exclusive(grain, wrench);
     defer(grain, wrench);
   }
-  __attribute__((noinline)) void defer(int grain, Wrench wrench) { for_others_.emplace_back(grain, wrench); }
+  __attribute__((noinline)) void defer(int grain, Wrench wrench) { deferred_.emplace_back(grain, wrench); }
 
-  const PressSpheres press_;
+  const ContactForces forces_;
   const Index first_;
   const Index end_;
-  std::vector<std::pair<int, Wrench>> for_others_;
+  std::vector<std::pair<int, Wrench>> deferred_;
   Index picked_[kBatch];
-  Place places_[2][kBatch];
+  Position positions_[2][kBatch];
   Motion motions_[2][kBatch];
   Spin spins_[2][kBatch];
-  Law laws_[kBatch];
+  ContactLaw laws_[kBatch];
   Spring shears_[kBatch];
   Spring couples_[kBatch];
   float results_[15][kBatch];
@@ -115,24 +115,24 @@ class Share {
 
 }  // namespace
 
-void step_spheres_on_cpu(int threads, Index count, const Index* ends, const PressSpheres& press,
-                         const MoveSpheres& move) {
-  constexpr Index kMinShare = 128;
-#pragma omp parallel num_threads(clamp<Index>(count / kMinShare, 1, threads))
+void step_spheres_on_cpu(int threads, Index count, const Index* ends, const ContactForces& forces,
+                         const IntegrateSpheres& integrate) {
+  constexpr Index kMinGrainsPerThread = 128;
+#pragma omp parallel num_threads(clamp<Index>(count / kMinGrainsPerThread, 1, threads))
   {
     const Index first = count * omp_get_thread_num() / omp_get_num_threads();
     const Index end = count * (omp_get_thread_num() + 1) / omp_get_num_threads();
     const auto pairs_before = [&](Index grain) { return grain == 0 ? 0 : ends[grain - 1]; };
-    Share share(press, first, end);
+    ThreadRange range(forces, first, end);
     run_vectorised([&](auto /*lanes*/) {
-      if (press.pairs.couples != nullptr) return share.press_pairs<true>(pairs_before(first), pairs_before(end));
-      share.press_pairs<false>(pairs_before(first), pairs_before(end));
+      if (forces.pairs.couples != nullptr) return range.evaluate_pairs<true>(pairs_before(first), pairs_before(end));
+      range.evaluate_pairs<false>(pairs_before(first), pairs_before(end));
     });
 #pragma omp barrier
-    share.add_to_other_shares();
+    range.add_deferred();
 #pragma omp barrier
     run_vectorised([&](auto /*lanes*/) {
-      const MoveSpheres local = move;
+      const IntegrateSpheres local = integrate;
       for (Index i = first; i < end; ++i) local(i, local.load(i), local.sums.take(i));
     });
   }

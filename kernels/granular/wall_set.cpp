@@ -19,7 +19,7 @@ void add_facets(std::vector<Facet>& facets, const Triangle& t, int wall, int sha
   const auto side = [&](int k) { return length(t[(k + 1) % 3] - t[k]); };
   const int k = std::ranges::max({0, 1, 2}, {}, side);
   if (side(k) > longest_side) {
-    const auto bit = [&](int turn) { return sharp >> (k + turn) % 3 & 1; };
+    const auto bit = [&](int offset) { return sharp >> (k + offset) % 3 & 1; };
     const Double3 middle = (t[k] + t[(k + 1) % 3]) * 0.5;
     add_facets(facets, {t[k], middle, t[(k + 2) % 3]}, wall, bit(0) | bit(2) << 2, longest_side);
     add_facets(facets, {middle, t[(k + 1) % 3], t[(k + 2) % 3]}, wall, bit(0) | bit(1) << 1, longest_side);
@@ -52,52 +52,52 @@ void add_mesh(std::vector<Facet>& facets, const WallMesh& mesh, int wall, double
     for (int k = 0; k < 3; ++k) {
       const auto [first, last] = normals.equal_range(std::minmax(t[k], t[(k + 1) % 3]));
       const bool is_smooth = std::distance(first, last) == 2 &&
-                             std::abs(dot(first->second, std::next(first)->second)) > PressWalls::kSameWay;
+                             std::abs(dot(first->second, std::next(first)->second)) > WallForces::kParallelCosine;
       sharp |= is_smooth ? 0 : 1 << k;
     }
     add_facets(facets, corners(t), wall, sharp, longest_side);
   }
 }
 
-FacetGrid grid_round(const WallMesh& mesh, double reach, Index first_row) {
+FacetGrid grid_around(const WallMesh& mesh, double cutoff, Index first_row) {
   constexpr double kMaxCells = 2e6;
-  const Double3 margin{reach, reach, reach};
+  const Double3 margin{cutoff, cutoff, cutoff};
   Double3 low = mesh.vertices[0];
   Double3 size;
   for (const Double3& p : mesh.vertices) low = lower_corner(low, p - margin);
   for (const Double3& p : mesh.vertices) size = upper_corner(size, p + margin - low);
-  double spacing = 1.5 * reach;
+  double spacing = 1.5 * cutoff;
   while ((size.x / spacing + 1) * (size.y / spacing + 1) * (size.z / spacing + 1) > kMaxCells) spacing *= 1.25;
   return {low, spacing, (size * (1 / spacing)).as<int>() + Int3{1, 1, 1}, first_row};
 }
 
-// Adds the pairs of a row and this facet.
-void enter(std::vector<std::pair<Index, int>>& entries, const FacetGrid& grid, const Facet& facet, int number,
-           double reach) {
+// Appends a (row, facet) entry for each cell that is near this facet.
+void add_to_grid(std::vector<std::pair<Index, int>>& entries, const FacetGrid& grid, const Facet& facet, int number,
+                 double cutoff) {
   const auto cell_of = [&](Float3 corner, double margin) {
     const Double3 p = facet.centre + corner.as<double>() + Double3{margin, margin, margin} - grid.low;
     return upper_corner(lower_corner((p * (1 / grid.spacing)).as<int>(), grid.cells - Int3{1, 1, 1}), Int3{});
   };
   const auto& [a, b, c] = facet.corners;
-  const Int3 low = cell_of(lower_corner(a, lower_corner(b, c)), -reach);
-  const Int3 size = cell_of(upper_corner(a, upper_corner(b, c)), reach) - low + Int3{1, 1, 1};
+  const Int3 low = cell_of(lower_corner(a, lower_corner(b, c)), -cutoff);
+  const Int3 size = cell_of(upper_corner(a, upper_corner(b, c)), cutoff) - low + Int3{1, 1, 1};
   for (Index i = 0; i < cell_count(size); ++i) {
     const Int3 cell = low + cell_at(size, i);
     const Double3 middle = grid.low + (cell.as<double>() + Double3{0.5, 0.5, 0.5}) * grid.spacing;
-    if (length(Walls::nearest(facet, (facet.centre - middle).as<float>())) < reach + 0.87 * grid.spacing)
+    if (length(Walls::nearest(facet, (facet.centre - middle).as<float>())) < cutoff + 0.87 * grid.spacing)
       entries.emplace_back(grid.first_row + cell_index(grid.cells, cell), number);
   }
 }
 
 }  // namespace
 
-WallSet::WallSet(Executor& executor, const std::vector<WallMesh>& meshes, double longest_side, double reach)
+WallSet::WallSet(Executor& executor, const std::vector<WallMesh>& meshes, double longest_side, double cutoff)
     : motions_(meshes.size()), facets_(executor), ends_(executor), lists_(executor) {
   std::vector<Facet> facets;
   Index rows = 0;
   for (const WallMesh& mesh : meshes) {
     add_mesh(facets, mesh, static_cast<int>(grids_.size()), longest_side);
-    grids_.push_back(mesh.triangles.empty() ? FacetGrid{{}, 1} : grid_round(mesh, reach, rows));
+    grids_.push_back(mesh.triangles.empty() ? FacetGrid{{}, 1} : grid_around(mesh, cutoff, rows));
     rows += cell_count(grids_.back().cells);
     axes_.push_back(mesh.axis);
     double& radius = radii_.emplace_back();
@@ -105,7 +105,7 @@ WallSet::WallSet(Executor& executor, const std::vector<WallMesh>& meshes, double
       radius = std::max(radius, length(cross(p - mesh.axis.pivot, mesh.axis.direction)));
   }
   std::vector<std::pair<Index, int>> entries;
-  for (int i = 0; i < std::ssize(facets); ++i) enter(entries, grids_[facets[i].wall], facets[i], i, reach);
+  for (int i = 0; i < std::ssize(facets); ++i) add_to_grid(entries, grids_[facets[i].wall], facets[i], i, cutoff);
   std::ranges::sort(entries);
   std::vector<Index> ends(rows);
   std::vector<int> lists;
@@ -127,24 +127,24 @@ int WallSet::set_motions(const std::vector<WallMotion>& motions) {
   return changed;
 }
 
-WallProgress WallSet::stepped(WallProgress progress, double dt) const {
+WallKinematics WallSet::stepped(WallKinematics kinematics, double dt) const {
   double fastest = 0;
   for (std::size_t i = 0; i < motions_.size(); ++i) {
     const PrescribedMotion& motion = motions_[i].motion;
-    MotionState& wall = progress.walls.at(i);
+    MotionState& wall = kinematics.walls.at(i);
     const Double3 before = wall.oscillation();
     wall.advance(motion, dt);
     fastest = std::max(fastest, (std::abs(motion.spin) * radii_[i] + length(motion.velocity)) * dt +
                                     length(wall.oscillation() - before));
   }
-  progress.travel += fastest;
-  return progress;
+  kinematics.max_displacement += fastest;
+  return kinematics;
 }
 
-Walls WallSet::view(const WallProgress& progress) const {
+Walls WallSet::view(const WallKinematics& kinematics) const {
   Walls walls{facets_.data(), {ends_.data(), lists_.data()}, static_cast<int>(grids_.size())};
   for (int i = 0; i < walls.count; ++i) {
-    const MotionState& wall = progress.walls.at(i);
+    const MotionState& wall = kinematics.walls.at(i);
     walls.grids[i] = grids_[i];
     walls.states[i] = {wall.pose(axes_[i]), wall.velocity(motions_[i].motion, axes_[i]).as<float>(),
                        motions_[i].is_present};

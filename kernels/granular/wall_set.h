@@ -10,7 +10,7 @@
 namespace dynascope::granular {
 
 struct WallMesh {
-  std::vector<Double3> vertices;  // welded, so that shared edges can be told from rims
+  std::vector<Double3> vertices;  // welded, so that shared edges can be told from boundary edges
   std::vector<std::array<int, 3>> triangles;
   RotationAxis axis;
 };
@@ -21,22 +21,22 @@ struct WallMotion {
 };
 
 // Only doubles, so that it can be checkpointed as an array.
-struct WallProgress {
+struct WallKinematics {
   std::array<MotionState, kMaxWalls> walls;
-  double travel = 0;  // of any point, at most, since the lists were made
+  double max_displacement = 0;  // an upper bound for any point of a wall, since the last list build
 };
 
 class WallSet {
  public:
   static constexpr Index kMaxFacets = 4'000'000;
 
-  // Facets are cut down to `longest_side`. `reach` is the furthest that a search may look.
-  WallSet(Executor& executor, const std::vector<WallMesh>& meshes, double longest_side, double reach);
+  // Facets are subdivided until no side exceeds `longest_side`. `cutoff` is the largest radius of any search.
+  WallSet(Executor& executor, const std::vector<WallMesh>& meshes, double longest_side, double cutoff);
 
   // Returns a bit for each wall that has appeared or gone.
   int set_motions(const std::vector<WallMotion>& motions);
-  [[nodiscard]] WallProgress stepped(WallProgress progress, double dt) const;
-  [[nodiscard]] Walls view(const WallProgress& progress) const;
+  [[nodiscard]] WallKinematics stepped(WallKinematics kinematics, double dt) const;
+  [[nodiscard]] Walls view(const WallKinematics& kinematics) const;
   [[nodiscard]] Index facet_count() const { return facets_.size(); }
 
  private:

@@ -79,9 +79,9 @@ std::vector<float> pressures(const Lattice& lattice) {
 }
 
 // Fills a lattice's populations or moments, or copies them out.
-struct Exchange : StateVisitor {
+struct StateCopier : StateVisitor {
   using Words = std::vector<std::vector<std::uint32_t>>;
-  Exchange(Executor& executor, Words words)
+  StateCopier(Executor& executor, Words words)
       : executor(executor), words(std::move(words)), writes(!this->words.empty()) {}
   void visit(const StateEntry& entry) override {
     if (!entry.name.starts_with("population") && !entry.name.starts_with("moments")) return;
@@ -94,19 +94,19 @@ struct Exchange : StateVisitor {
   int next = 0;
 };
 
-Exchange::Words words_of(Lattice& lattice) {
-  Exchange read(lattice.executor(), {});
+StateCopier::Words words_of(Lattice& lattice) {
+  StateCopier read(lattice.executor(), {});
   lattice.list_state(read);
   return read.words;
 }
 
 // Steps a lattice on the CPU by the plain kernels, an even number of times.
-void step_plainly(Lattice& lattice, const Collision& collision, const Drive& drive, int steps) {
-  Flow flow = lattice.reader().flow;
-  std::vector<Group<float, 4>> spare(3 * flow.plane);
+void step_by_reference_kernels(Lattice& lattice, const Collision& collision, const BodyForce& body_force, int steps) {
+  FlowView flow = lattice.reader().flow;
+  std::vector<AlignedArray<float, 4>> spare(3 * flow.plane);
   void* other = spare.data();
   for (; flow.step < static_cast<unsigned>(steps); ++flow.step) {
-    const Step step{flow, other, collision, drive};
+    const Step step{flow, other, collision, body_force};
     if (keeps_moments(flow.storage)) {
       with_format<Fixed>(flow, [&](auto value, auto dimensions) {
         for (Index i = 0; i < cell_count(flow.cells); ++i)
@@ -118,7 +118,7 @@ void step_plainly(Lattice& lattice, const Collision& collision, const Drive& dri
         for (Index i = 0; i < cell_count(flow.cells); ++i)
           StepPopulations<decltype(value), dimensions()>{step}(cell_at(flow.cells, i), i);
       });
-      flow.layout = flow.layout == Layout::Settled ? Layout::Departing : Layout::Settled;
+      flow.layout = flow.layout == Layout::Natural ? Layout::Swapped : Layout::Natural;
     }
   }
 }
@@ -130,7 +130,7 @@ void expect_conservation(const Collision& collision, std::mt19937& random) {
   float f[kDirections];
   for (float& value : f) value = small(random);
   const Moments<Dimensions, float> before(f);
-  collide_by<Dimensions>(scheme_of(collision), f, collision, force);
+  collide_with<Dimensions>(scheme_of(collision), f, collision, force);
   const Moments<Dimensions, float> after(f);
   EXPECT_NEAR(after.density, before.density, 4e-8);
   EXPECT_LT(length(after.velocity - before.velocity - force), 4e-8);
@@ -152,7 +152,7 @@ TEST(Packing, EveryHalfSurvivesAndRoundingHasNoBias) {
         bits < 1024 ? std::ldexp(bits, -39) : std::ldexp(1024 + bits % 1024, static_cast<int>(bits / 1024) - 40));
     ASSERT_EQ(value_of(static_cast<Half>(bits | 0x8000U)), -exact);
     Half again = 0;
-    put(again, -exact, ~0U);
+    store_value(again, -exact, ~0U);
     ASSERT_EQ(again, bits | 0x8000U);
   }
   constexpr int kCells = 100'000;
@@ -162,8 +162,8 @@ TEST(Packing, EveryHalfSurvivesAndRoundingHasNoBias) {
     for (int cell = 0; cell < kCells; ++cell) {
       Half half = 0;
       Fixed whole = 0;
-      put(half, value, Dither(cell, 7).draw(5));
-      put_scaled(whole, value, kFlowScale, Dither(cell, 7).draw(2));
+      store_value(half, value, Dither(cell, 7).draw(5));
+      store_scaled(whole, value, kFlowScale, Dither(cell, 7).draw(2));
       halves += value_of(half);
       fixed += scaled_value(whole, kFlowScale);
     }
@@ -182,17 +182,17 @@ TEST_P(Fluid, TheTunedStepsEqualThePlainOnesBitForBit) {
     for (const Storage storage : kStorages) {
       for (int variant = 0; variant < 8; ++variant) {
         const Collision collision = schemes(0.6F)[variant / 2];
-        const Drive drive{.force = variant % 2 == 0 ? 0 : 1e-4F};
+        const BodyForce body_force{.force = variant % 2 == 0 ? 0 : 1e-4F};
         const LatticeGrid grid{cells, cells.z == 1 ? 2 : 3, {}};
         Lattice plain(cpu, grid, storage);
         for (Index i = 0; i < cell_count(cells); ++i)
           plain.reader().flow.write(cell_at(cells, i), {any(), {any(), any(), cells.z == 1 ? 0 : any()}, {}});
         Lattice tuned(executor(), grid, storage);
-        tuned.set_physics(collision, {}, drive);
-        Exchange fill(executor(), words_of(plain));
+        tuned.set_physics(collision, {}, body_force);
+        StateCopier fill(executor(), words_of(plain));
         tuned.list_state(fill);
         tuned.advance(4);
-        step_plainly(plain, collision, drive, 4);
+        step_by_reference_kernels(plain, collision, body_force, 4);
         EXPECT_TRUE(words_of(tuned) == words_of(plain))
             << cells.x << " " << static_cast<int>(storage) << " " << variant;
       }
@@ -240,7 +240,7 @@ TEST_P(Fluid, AFastWindStaysSmoothWithAlmostNoViscosity) {
     lattice.set_physics({0.50001F, 1 / 0.50001F, 0, 0, true});
     lattice.start({0.08F}, 1e-4F);
     lattice.advance(4000);
-    EXPECT_LT(std::sqrt(lattice.summary().top_speed_squared), 0.0803);
+    EXPECT_LT(std::sqrt(lattice.summary().max_speed_squared), 0.0803);
   }
 }
 
@@ -250,14 +250,14 @@ TEST_P(Fluid, AClosedBoxWithACurvedBodyKeepsItsMass) {
     lattice.set_physics(trt(0.6F), {0.1F});
     put_body(lattice, octahedron(5), {9.2, 8.1, 7.7});
     const auto excess = [&] {
-      return (lattice.summary().density + lattice.walls().held_mass()) /
+      return (lattice.summary().density + lattice.walls().delayed_mass()) /
              static_cast<double>(cell_count(lattice.cells()));
     };
     // What one step leaks is always still to be taken back, and without that it would add up.
     lattice.advance(500);
     const double early = excess();
     lattice.advance(301);
-    EXPECT_GT(lattice.summary().top_speed_squared, 0.003);
+    EXPECT_GT(lattice.summary().max_speed_squared, 0.003);
     EXPECT_NEAR(early, 0, 1e-5);
     EXPECT_NEAR(excess(), early, 3e-7);
   }

@@ -20,9 +20,9 @@ using WindTunnel = OnEachBackend;
 ON_EACH_BACKEND(WindTunnel);
 
 TEST(Body, FrontalAreaIsThatOfTheShadow) {
-  EXPECT_NEAR(shadow_area(stock_shape("sphere"), 0), pi, 0.005);
-  EXPECT_NEAR(shadow_area(stock_shape("cube"), 1), 1, 1e-9);
-  EXPECT_NEAR(shadow_area(parse_obj(kTetrahedron), 0), 2.25, 0.005);
+  EXPECT_NEAR(projected_area(builtin_shape("sphere"), 0), pi, 0.005);
+  EXPECT_NEAR(projected_area(builtin_shape("cube"), 1), 1, 1e-9);
+  EXPECT_NEAR(projected_area(parse_obj(kTetrahedron), 0), 2.25, 0.005);
 }
 
 TEST(Body, TakesTheAxesAndLengthThatAreSet) {
@@ -36,7 +36,7 @@ TEST(Body, TakesTheAxesAndLengthThatAreSet) {
 }
 
 TEST(Body, RefiningKeepsTheSurfaceAndItsNormalsPointOut) {
-  Mesh inside_out = stock_shape("cube");
+  Mesh inside_out = builtin_shape("cube");
   for (auto& triangle : inside_out.triangles) std::swap(triangle[0], triangle[1]);
   const Mesh fine = refined(inside_out, 0.1, 100'000);
   EXPECT_NEAR(fine.area(), 6, 1e-9);

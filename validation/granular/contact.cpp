@@ -3,9 +3,9 @@
 
 #include <numbers>
 
-#include "kernels/granular/bed.h"
+#include "kernels/granular/particle_system.h"
+#include "sim/models/granular/builtin_shapes.h"
 #include "sim/models/granular/granular.h"
-#include "sim/models/granular/stock_shapes.h"
 #include "validation/validation.h"
 
 namespace dynascope::granular {
@@ -27,56 +27,58 @@ class Rig {
     Material wall;
     bool is_hertz = true;
     Double3 gravity;
-    double step = kUsualStep;
+    double step = kDefaultStep;
     int cuts = 1;
   };
 
   Rig(Executor& executor, const Options& options)
-      : executor_(executor), options_(options), bed_(executor, setup(options)) {
+      : executor_(executor), options_(options), system_(executor, setup(options)) {
     time_step_ = options.step * critical_step(options.is_hertz, options.grain, options.density, options.radius) *
                  (options.shape == "sphere" ? 1 : 0.4);
-    bed_.set_physics({options.is_hertz, {options.grain}, options.wall, options.gravity, time_step_, {{}}});
+    system_.set_physics({options.is_hertz, {options.grain}, options.wall, options.gravity, time_step_, {{}}});
   }
 
   void add(Double3 position, Double3 velocity, Float3 momentum = {}) {
-    bed_.add(
+    system_.add(
         std::array{NewGrain{position, static_cast<float>(options_.radius), 0, velocity.as<float>(), {}, momentum}});
   }
   // Returns the time that it really ran for.
   double run(double seconds) {
     const Index steps = std::max<Index>(std::llround(seconds / time_step_), 1);
-    bed_.advance(steps);
+    system_.advance(steps);
     return static_cast<double>(steps) * time_step_;
   }
 
   [[nodiscard]] double time_step() const { return time_step_; }
   // These are of the last grain in the bed's order, which is the highest.
-  [[nodiscard]] Double3 position() const { return or_lost(bed_.grains().space.position(last(bed_.grains().places))); }
-  [[nodiscard]] Double3 velocity() const { return or_lost(last(bed_.grains().motions).velocity.as<double>()); }
-  [[nodiscard]] Double3 spin() const { return or_lost(last(bed_.grains().spins).rate.as<double>()); }
-  [[nodiscard]] double mass() const { return last(bed_.grains().spins).mass; }
-  [[nodiscard]] GrainOrientation orientation() const { return last(bed_.grains().orientations); }
+  [[nodiscard]] Double3 position() const {
+    return or_lost(system_.grains().box.position(last(system_.grains().positions)));
+  }
+  [[nodiscard]] Double3 velocity() const { return or_lost(last(system_.grains().motions).velocity.as<double>()); }
+  [[nodiscard]] Double3 spin() const { return or_lost(last(system_.grains().spins).rate.as<double>()); }
+  [[nodiscard]] double mass() const { return last(system_.grains().spins).mass; }
+  [[nodiscard]] GrainOrientation orientation() const { return last(system_.grains().orientations); }
 
  private:
-  static BedSetup setup(const Options& options) {
+  static SystemSetup setup(const Options& options) {
     const double reach = 12 * options.radius;
     Mesh floor;
     floor.add_surface(options.cuts, options.cuts,
                       [&](double u, double v) { return Double3{2 * u - 1, 2 * v - 1} * reach; });
     floor.weld();
-    return {{-reach, -reach, -reach}, {reach, reach, reach}, {}, {stock_shape(options.shape)},       {options.density},
+    return {{-reach, -reach, -reach}, {reach, reach, reach}, {}, {builtin_shape(options.shape)},     {options.density},
             options.radius,           options.radius,        8,  {{floor.vertices, floor.triangles}}};
   }
   // A grain that has gone must not pass for one at rest.
-  [[nodiscard]] Double3 or_lost(Double3 value) const { return bed_.count() == 0 ? value * kUndefined : value; }
+  [[nodiscard]] Double3 or_lost(Double3 value) const { return system_.count() == 0 ? value * kUndefined : value; }
   template <class T>
   [[nodiscard]] T last(const T* values) const {
-    return bed_.count() == 0 ? T{} : downloaded(executor_, values + bed_.count() - 1, 1)[0];
+    return system_.count() == 0 ? T{} : downloaded(executor_, values + system_.count() - 1, 1)[0];
   }
 
   Executor& executor_;
   Options options_;
-  Bed bed_;
+  ParticleSystem system_;
   double time_step_;
 };
 
@@ -241,11 +243,12 @@ std::vector<Check> free_body(Executor& executor) {
   double upright = 1;
   for (int i = 0; i < 20; ++i) {
     rig.run(0.025);
-    const Matrix<double> turn = rig.orientation().turn.matrix().as<double>();
-    const Double3 own = turn.transpose_times(rig.spin());
-    drift = strict_max(
-        drift, length(turn * Double3{inertia.x * own.x, inertia.y * own.y, inertia.z * own.z} - start) / length(start));
-    upright = strict_min(upright, turn.y.y);
+    const Matrix<double> rotation = rig.orientation().rotation.matrix().as<double>();
+    const Double3 own = rotation.transpose_times(rig.spin());
+    drift =
+        strict_max(drift, length(rotation * Double3{inertia.x * own.x, inertia.y * own.y, inertia.z * own.z} - start) /
+                              length(start));
+    upright = strict_min(upright, rotation.y.y);
   }
   return {{"change of angular momentum", drift, 0, 1e-3},
           {"energy kept", dot(rig.spin(), start) / energy, 1, 1e-3},

@@ -10,12 +10,12 @@
 namespace dynascope::fluid {
 namespace {
 
-constexpr double kHighestMach = 0.3;
+constexpr double kMaxMach = 0.3;
 
 double lattice_speed(const Scales& scales) { return scales.fastest_speed() / scales.unit_speed(); }
 
-// What to do for cells this many times smaller.
-std::string finer(const Scales& scales, double factor) {
+// The setting that makes cells this many times smaller.
+std::string resolution_advice(const Scales& scales, double factor) {
   const double needed = std::ceil(scales.settings.integer("resolution") * factor);
   const bool is_allowed = needed <= scales.settings.schema()["resolution"].high;
   return fmt::format("resolution = {:.0f}{}", needed, is_allowed ? "" : " (past the limit)");
@@ -26,7 +26,7 @@ double stable_margin(const Scales& scales) {
   // Convection stays well short of the speed of a free fall.
   if (!is_regularised(scales.settings)) return scales.heat_axis() >= 0 ? 0.125 : 0.25;
   const LatticeGrid& grid = scales.domain.grid;
-  return scales.body == nullptr && grid.faces.cuts(grid.cells, {}) == 0 ? 0.01 : 0.0375;
+  return scales.body == nullptr && grid.faces.cut_directions(grid.cells, {}) == 0 ? 0.01 : 0.0375;
 }
 
 }  // namespace
@@ -34,18 +34,18 @@ double stable_margin(const Scales& scales) {
 std::vector<std::string> flow_warnings(const Scales& scales) {
   std::vector<std::string> found;
   const double speed = lattice_speed(scales);
-  if (const double mach = speed * std::numbers::sqrt3; mach > kHighestMach) {
+  if (const double mach = speed * std::numbers::sqrt3; mach > kMaxMach) {
     found.push_back(fmt::format(
         "The lattice's Mach number is {:.2f}, above {}, so the flow will be compressible and may diverge. Set "
         "lattice_speed to {}; {} then keeps the relaxation time as it is.",
-        mach, kHighestMach, kUsualLatticeSpeed, finer(scales, speed / kUsualLatticeSpeed)));
+        mach, kMaxMach, kDefaultLatticeSpeed, resolution_advice(scales, speed / kDefaultLatticeSpeed)));
   }
   const double margin = (scales.relaxation_time() - 0.5) / (speed * stable_margin(scales));
   if (margin < 1 && scales.settings.number("smagorinsky") == 0) {
     found.push_back(fmt::format(
         "The relaxation time, {:.6g}, is so near 0.5 that the run may diverge. It would take {} to do without a model. "
         "Otherwise set smagorinsky to 0.12 and collision to regularised, or lower the Reynolds number.",
-        scales.relaxation_time(), finer(scales, 1 / margin)));
+        scales.relaxation_time(), resolution_advice(scales, 1 / margin)));
   }
   if (const char* key = scales.has_heat() ? "heat.source" : "dye.source";
       scales.has_scalar() && scales.body == nullptr && scales.settings.word(key) == "body") {
@@ -67,7 +67,7 @@ std::vector<std::string> body_warnings(const Scales& scales, bool is_from_file) 
         "size, set body.unit = mm.",
         format_number(own_length), format_number(body.length())));
   }
-  if (const double part = body.part_inside(); part < 0.999) {
+  if (const double part = body.fraction_inside(); part < 0.999) {
     found.push_back(
         fmt::format("Only {:.0f}% of the body's bounding box lies in the tunnel, which has a corner at the origin. "
                     "Set body.keeps_place = false to put it at body.position.",
@@ -81,21 +81,21 @@ std::vector<std::string> body_warnings(const Scales& scales, bool is_from_file) 
   const double cells = std::max(body.length(), body.thickness()) / scales.domain.spacing;
   if (cells < 0.999 * kMinCells) {
     found.push_back(fmt::format("The body spans only {:.1f} cells, so its coefficients are doubtful. {} would give {}.",
-                                cells, finer(scales, kMinCells / cells), kMinCells));
+                                cells, resolution_advice(scales, kMinCells / cells), kMinCells));
   }
   // A laminar boundary layer is about length / sqrt(Re) thick.
-  const double layer = std::sqrt(body.length() * scales.viscosity() / std::max(scales.speed(), scales.rim_speed()));
+  const double layer = std::sqrt(body.length() * scales.viscosity() / std::max(scales.speed(), scales.tip_speed()));
   if (const double across = layer / scales.domain.spacing; across < 0.999) {
     found.push_back(fmt::format(
         "The boundary layer is thinner than a cell, so drag and lift are only indicative. It would span one at {}.",
-        finer(scales, 1 / across)));
+        resolution_advice(scales, 1 / across)));
   }
   return found;
 }
 
-std::string cure(const Scales& scales) {
+std::string divergence_advice(const Scales& scales) {
   const Settings& settings = scales.settings;
-  if (settings.number("lattice_speed") > kUsualLatticeSpeed)
+  if (settings.number("lattice_speed") > kDefaultLatticeSpeed)
     return "Lower lattice_speed, or set it to 0 to have it chosen";
   if (settings.number("acceleration") != 0) return "Raise speed to what the body force drives, or lower acceleration";
   if (settings.number("smagorinsky") < 0.1 || !is_regularised(settings))

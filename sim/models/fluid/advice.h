@@ -1,4 +1,4 @@
-// What to tell a user whose settings may not give a stable or a trustworthy flow.
+// Warnings and advice for settings that may give an unstable or inaccurate flow.
 #pragma once
 
 #include "sim/models/fluid/scales.h"
@@ -8,7 +8,7 @@ namespace dynascope::fluid {
 std::vector<std::string> flow_warnings(const Scales& scales);
 std::vector<std::string> body_warnings(const Scales& scales, bool is_from_file);
 // For a run that has diverged.
-std::string cure(const Scales& scales);
+std::string divergence_advice(const Scales& scales);
 std::vector<Derived> derived_numbers(const Scales& scales, bool is_from_file);
 
 }  // namespace dynascope::fluid

@@ -13,10 +13,10 @@ struct BodyPlacement {
 
 class Body {
  public:
-  // Turns the mesh to the tunnel's axes and scales it. Throws InputError if it cannot fit.
+  // Rotates the mesh to the tunnel's axes and scales it. Throws InputError if it cannot fit.
   Body(Mesh mesh, const Settings& settings, const Domain& domain, bool is_from_file = false);
 
-  // Where the settings want it.
+  // The placement that the settings ask for, kept inside the domain.
   [[nodiscard]] BodyPlacement placement(const Settings& settings) const;
   // From the mesh's coordinates to the domain's, in metres. It spins about the centroid of its surface.
   [[nodiscard]] Pose pose(const BodyPlacement& placement) const;
@@ -30,14 +30,14 @@ class Body {
   [[nodiscard]] double length() const;
   // The lesser of its sizes across the wind, which sets the rate at which it sheds vortices.
   [[nodiscard]] double thickness() const;
-  // The furthest that any point lies from the origin, and from the axis of its spin.
-  [[nodiscard]] double reach() const { return reach_; }
+  // The largest distance of a vertex from the origin, and from the spin axis.
+  [[nodiscard]] double bounding_radius() const { return bounding_radius_; }
   [[nodiscard]] double spin_radius() const { return spin_radius_; }
   [[nodiscard]] int spin_axis() const { return spin_axis_; }
   [[nodiscard]] double frontal_area() const { return frontal_area_; }
   [[nodiscard]] double plan_area() const { return plan_area_; }
-  // Of its bounding box. Only a body that keeps its own place can have less than 1.
-  [[nodiscard]] double part_inside() const;
+  // The fraction of its bounding box inside the domain. It is below 1 only with body.keeps_place.
+  [[nodiscard]] double fraction_inside() const;
   // Metres per unit of the mesh's file.
   [[nodiscard]] double scale() const { return scale_; }
   [[nodiscard]] Double3 centroid() const { return centroid_; }
@@ -56,7 +56,7 @@ class Body {
   Double3 size_;
   std::optional<Double3> own_position_;
   double scale_ = 1;
-  double reach_ = 0;
+  double bounding_radius_ = 0;
   double spin_radius_ = 0;
   double frontal_area_ = 0;
   double plan_area_ = 0;

@@ -42,9 +42,9 @@ bool is_regularised(const Settings& settings) {
 }
 
 Collision trt_collision(double relaxation_time) {
-  constexpr double kMagic = 3.0 / 16;     // the product that puts a straight wall exactly half-way
-  constexpr double kLongestOddTime = 20;  // beyond it the odd modes go undamped
-  const double odd_time = std::min(0.5 + kMagic / (relaxation_time - 0.5), kLongestOddTime);
+  constexpr double kMagic = 3.0 / 16;  // the product that puts a straight wall exactly half-way
+  constexpr double kMaxOddTime = 20;   // beyond it the odd modes go undamped
+  const double odd_time = std::min(0.5 + kMagic / (relaxation_time - 0.5), kMaxOddTime);
   return {static_cast<float>(relaxation_time), static_cast<float>(1 / relaxation_time),
           static_cast<float>(1 / odd_time)};
 }
@@ -57,18 +57,18 @@ Collision collision_of(const Settings& settings, double relaxation_time) {
   return collision;
 }
 
-GridShape field_grid(const Thinning& thinning, double spacing) {
-  return {thinning.points(), (thinning.cell({}).as<double>() + Double3{0.5, 0.5, 0.5}) * spacing,
-          spacing * thinning.stride};
+GridShape field_grid(const Subsampling& subsampling, double spacing) {
+  return {subsampling.points(), (subsampling.cell({}).as<double>() + Double3{0.5, 0.5, 0.5}) * spacing,
+          spacing * subsampling.stride};
 }
 
-Thinning thinning_of(const Settings& settings, Int3 cells) {
-  Thinning thinning{cells, std::max(settings.integer("field_stride"), 1)};
+Subsampling subsampling_of(const Settings& settings, Int3 cells) {
+  Subsampling subsampling{cells, std::max(settings.integer("field_stride"), 1)};
   // Whole fields of a grid this large would need more memory than the lattice does.
   if (settings.integer("field_stride") == 0 && cell_count(cells) > Index{1} << 29U) {
-    while (cell_count(thinning.points()) > Index{1} << 26U) ++thinning.stride;
+    while (cell_count(subsampling.points()) > Index{1} << 26U) ++subsampling.stride;
   }
-  return thinning;
+  return subsampling;
 }
 
 }  // namespace dynascope::fluid

@@ -12,7 +12,7 @@ struct Domain {
   LatticeGrid grid;
   double spacing;
 
-  [[nodiscard]] bool is_flat() const { return grid.dimensions == 2; }
+  [[nodiscard]] bool is_2d() const { return grid.dimensions == 2; }
   // The axis of lift, and against gravity.
   [[nodiscard]] int up() const { return grid.dimensions - 1; }
   [[nodiscard]] Double3 size() const { return grid.cells.as<double>() * spacing; }
@@ -21,11 +21,11 @@ struct Domain {
 };
 
 Storage storage_of(const Settings& settings);
-// Moments can only collide in the regularised way, whatever `collision` says.
+// Moment storage always uses the regularised collision, whatever `collision` says.
 bool is_regularised(const Settings& settings);
 Collision trt_collision(double relaxation_time);
 Collision collision_of(const Settings& settings, double relaxation_time);
-Thinning thinning_of(const Settings& settings, Int3 cells);
-GridShape field_grid(const Thinning& thinning, double spacing);
+Subsampling subsampling_of(const Settings& settings, Int3 cells);
+GridShape field_grid(const Subsampling& subsampling, double spacing);
 
 }  // namespace dynascope::fluid

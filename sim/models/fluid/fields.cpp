@@ -6,76 +6,76 @@ namespace {
 
 constexpr int kAveraged = 5;
 
-// The points whose cells this process has.
-Slab own_points(const Lattice& lattice, const Thinning& thinning) {
+// The points whose cells belong to this rank.
+Slab own_points(const Lattice& lattice, const Subsampling& subsampling) {
   const Slab& cells = lattice.own();
-  const Slab all(thinning.points(), cells.axis);
+  const Slab all(subsampling.points(), cells.axis);
   if (cells.is_whole()) return all;
-  if (min_layers(lattice.executor(), cells) < 2 * thinning.stride)
+  if (min_layers(lattice.executor(), cells) < 2 * subsampling.stride)
     throw InputError("field_stride leaves some ranks no points. Lower it, or use fewer ranks");
   const auto first_from = [&](int layer) {
-    return min(ceil_div(layer + thinning.stride - thinning.stride / 2, thinning.stride) - 1, all.past);
+    return min(ceil_div(layer + subsampling.stride - subsampling.stride / 2, subsampling.stride) - 1, all.past);
   };
   return all.part(first_from(cells.first), first_from(cells.past));
 }
 
 }  // namespace
 
-Fields::Fields(Lattice& lattice, double spacing, Thinning thinning)
+Fields::Fields(Lattice& lattice, double spacing, Subsampling subsampling)
     : lattice_(lattice),
       executor_(lattice.executor()),
-      thinning_(thinning),
-      grid_(field_grid(thinning, spacing)),
-      own_(own_points(lattice, thinning)),
+      subsampling_(subsampling),
+      grid_(field_grid(subsampling, spacing)),
+      own_(own_points(lattice, subsampling)),
       halo_(executor_, own_),
       velocity_(executor_),
       scratch_(executor_),
       averages_(executor_) {}
 
-double Fields::bytes_needed(const Thinning& thinning, bool with_averages) {
+double Fields::bytes_needed(const Subsampling& subsampling, bool with_averages) {
   constexpr int kWorking = 6;
   constexpr int kWritten = 10;
-  return static_cast<double>(cell_count(thinning.points())) * sizeof(float) *
+  return static_cast<double>(cell_count(subsampling.points())) * sizeof(float) *
          (kWorking + kWritten + (with_averages ? 2 * kAveraged : 0));
 }
 
-Windows Fields::windows_round(Near near, int margin) const {
-  Windows windows{grid_.points};
-  if (near.size() > Windows::kMaxWindows) return windows;
+BoxList Fields::boxes_around(Near near, int margin) const {
+  BoxList boxes{grid_.points};
+  if (near.size() > BoxList::kMaxBoxes) return boxes;
   const Double3 last = (grid_.points - Int3{1, 1, 1}).as<double>();
-  const auto point_below = [&](Double3 place) {
-    return lower_corner(upper_corner(grid_.place_of(place), {}), last).as<int>();
+  const auto point_below = [&](Double3 position) {
+    return lower_corner(upper_corner(grid_.place_of(position), {}), last).as<int>();
   };
   const Int3 reach{margin, margin, margin};
   for (const Box& box : near) {
     const Int3 low = point_below(lower_corner(box.low, box.high));
     const Int3 high = point_below(upper_corner(box.low, box.high));
     const Int3 size = lower_corner(high - low + Int3{2, 2, 2} + reach * 2, grid_.points);
-    const Index past = windows.starts[windows.count] + cell_count(size);
+    const Index past = boxes.starts[boxes.count] + cell_count(size);
     if (past > std::min<Index>(cell_count(grid_.points) * 3 / 4, std::numeric_limits<int>::max()))
       return {grid_.points};
-    windows.first[windows.count] = windows.inside(low - reach);
-    windows.size[windows.count] = size;
-    windows.starts[++windows.count] = static_cast<int>(past);
+    boxes.first[boxes.count] = boxes.wrap(low - reach);
+    boxes.size[boxes.count] = size;
+    boxes.starts[++boxes.count] = static_cast<int>(past);
   }
-  return windows;
+  return boxes;
 }
 
 template <class Kernel>
-void Fields::write(const Kernel& kernel, const Windows& windows) {
-  if (windows.count == 0) return for_each_cell(executor_, own_, kernel);
-  for_each_heavy(executor_, windows.starts[windows.count], InWindows<Kernel>{kernel, windows});
+void Fields::write(const Kernel& kernel, const BoxList& boxes) {
+  if (boxes.count == 0) return for_each_cell(executor_, own_, kernel);
+  for_each_heavy(executor_, boxes.starts[boxes.count], ForEachInBoxes<Kernel>{kernel, boxes});
 }
 
 Float3* Fields::velocity(const Units& units, Near near) {
   if (velocity_.size() == 0) velocity_ = layered_buffer<Float3>(executor_, cell_count(grid_.points), own_, 1);
   if (velocity_is_current_) return velocity_.data();
   // With a margin, for differences.
-  const Windows windows = windows_round(near, 1);
-  write(WriteVelocity{lattice_.reader(), thinning_, static_cast<float>(units.speed), velocity_.data()}, windows);
+  const BoxList boxes = boxes_around(near, 1);
+  write(WriteVelocity{lattice_.reader(), subsampling_, static_cast<float>(units.speed), velocity_.data()}, boxes);
   halo_.add_both_ways(velocity_.data(), sizeof(Float3), 1);
   halo_.exchange();
-  velocity_is_current_ = windows.count == 0;
+  velocity_is_current_ = boxes.count == 0;
   return velocity_.data();
 }
 
@@ -104,23 +104,23 @@ FieldView Fields::field(const std::string& name, const Units& units, Near near) 
   }
   float* out = scratch_.data();
   const FlowReader reader = lattice_.reader();
-  const Windows windows = windows_round(near, 0);
+  const BoxList boxes = boxes_around(near, 0);
   if (name.starts_with("vorticity") || name == "q_criterion") {
-    using enum WriteRotation::Measure;
+    using enum WriteVortexField::Measure;
     const auto measure = components == 3 ? Vorticity : name == "q_criterion" ? QCriterion : VorticityAlongZ;
-    write(WriteRotation{velocity(units, near), thinning_, grid_.points, reader.faces, reader.voxels,
-                        static_cast<float>(1 / grid_.spacing), measure, out},
-          windows);
+    write(WriteVortexField{velocity(units, near), subsampling_, grid_.points, reader.faces, reader.voxels,
+                           static_cast<float>(1 / grid_.spacing), measure, out},
+          boxes);
   } else if (name == "pressure") {
-    write(WritePressure{reader, thinning_, static_cast<float>(units.pressure), out}, windows);
+    write(WritePressure{reader, subsampling_, static_cast<float>(units.pressure), out}, boxes);
   } else if (name == "solid") {
-    write(WriteSolid{reader.voxels, thinning_, out}, windows);
+    write(WriteSolid{reader.voxels, subsampling_, out}, boxes);
   } else if (name == "drawn") {
-    write(WriteScaled{lattice_.drawn(), thinning_, 0, 1, out}, windows);
+    write(WriteScaled{lattice_.drawn(), subsampling_, 0, 1, out}, boxes);
   } else {
-    write(WriteScaled{reader.drive.scalar, thinning_, static_cast<float>(units.scalar_offset),
+    write(WriteScaled{reader.body_force.scalar, subsampling_, static_cast<float>(units.scalar_offset),
                       static_cast<float>(units.scalar_scale), out},
-          windows);
+          boxes);
   }
   return view_of(out, components);
 }
@@ -129,7 +129,7 @@ void Fields::add_to_averages(const Units& units) {
   if (samples_++ == 0) clear_averages();
   const Averages means = averages();
   for_each_cell(executor_, own_,
-                AddToAverages{lattice_.reader(), thinning_, static_cast<float>(units.speed),
+                AddToAverages{lattice_.reader(), subsampling_, static_cast<float>(units.speed),
                               static_cast<float>(units.pressure), 1 / static_cast<float>(samples_), means});
 }
 

@@ -20,13 +20,13 @@ class Fields {
   // As in Simulation::field_near.
   using Near = std::span<const Box>;
 
-  Fields(Lattice& lattice, double spacing, Thinning thinning);
+  Fields(Lattice& lattice, double spacing, Subsampling subsampling);
 
-  // With room for a copy of each on its way to disk.
-  static double bytes_needed(const Thinning& thinning, bool with_averages);
+  // Includes a copy of each field for export.
+  static double bytes_needed(const Subsampling& subsampling, bool with_averages);
 
-  void forget_velocity() { velocity_is_current_ = false; }
-  // Given boxes, it is right only round those.
+  void invalidate_velocity() { velocity_is_current_ = false; }
+  // If boxes are given, the field is valid only near them.
   FieldView field(const std::string& name, const Units& units, Near near = {});
 
   void add_to_averages(const Units& units);
@@ -35,10 +35,10 @@ class Fields {
   void list_state(StateVisitor& visitor);
 
  private:
-  // None if the whole field would be as quick.
-  [[nodiscard]] Windows windows_round(Near near, int margin) const;
+  // Empty if computing the whole field would be as fast.
+  [[nodiscard]] BoxList boxes_around(Near near, int margin) const;
   template <class Kernel>
-  void write(const Kernel& kernel, const Windows& windows);
+  void write(const Kernel& kernel, const BoxList& boxes);
   Float3* velocity(const Units& units, Near near);
   void clear_averages();
   Averages averages();
@@ -48,7 +48,7 @@ class Fields {
 
   Lattice& lattice_;
   Executor& executor_;
-  Thinning thinning_;
+  Subsampling subsampling_;
   GridShape grid_;
   Slab own_;
   Halo halo_;

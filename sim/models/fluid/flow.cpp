@@ -7,12 +7,12 @@
 #include "sim/base/cell_mask.h"
 #include "sim/formats/mesh/mesh_reader.h"
 #include "sim/models/fluid/advice.h"
+#include "sim/models/fluid/body_surface.h"
 #include "sim/models/fluid/fields.h"
 #include "sim/models/fluid/fluid.h"
 #include "sim/models/fluid/loads.h"
 #include "sim/models/fluid/references.h"
 #include "sim/models/fluid/shapes.h"
-#include "sim/models/fluid/skin.h"
 #include "sim/models/fluid/smoke.h"
 #include "sim/models/fluid/smooth_start.h"
 
@@ -20,12 +20,12 @@ namespace dynascope::fluid {
 namespace {
 
 constexpr double kDivergedSpeed = 0.5;  // cells per step; sound travels at 0.577
-constexpr Index kReviewEvery = 100;
-constexpr Index kAverageEvery = 16;
+constexpr Index kCheckInterval = 100;
+constexpr Index kAverageInterval = 16;
 
 std::optional<Body> body_of(const Setup& setup, const Domain& domain) {
-  Mesh mesh =
-      setup.input ? parse_mesh(*setup.input->bytes, setup.input->path) : stock_shape(setup.settings.word("body.shape"));
+  Mesh mesh = setup.input ? parse_mesh(*setup.input->bytes, setup.input->path)
+                          : builtin_shape(setup.settings.word("body.shape"));
   if (mesh.triangles.empty()) return std::nullopt;
   return Body(std::move(mesh), setup.settings, domain, setup.input.has_value());
 }
@@ -43,14 +43,14 @@ class FlowRun : public Simulation {
         body_(body_of(setup, domain_)),
         from_file_(setup.input.has_value()),
         lattice_(executor, domain_.grid, storage_of(settings_)),
-        mover_(body_ ? std::make_unique<Mover>(*body_, domain_, lattice_) : nullptr),
-        loads_(lattice_, body_ ? &*body_ : nullptr, mover_.get(), domain_.spacing),
-        fields_(lattice_, domain_.spacing, thinning_of(settings_, domain_.grid.cells)),
+        motion_(body_ ? std::make_unique<BodyMotion>(*body_, domain_, lattice_) : nullptr),
+        loads_(lattice_, body_ ? &*body_ : nullptr, motion_.get(), domain_.spacing),
+        fields_(lattice_, domain_.spacing, subsampling_of(settings_, domain_.grid.cells)),
         smoke_(lattice_, settings_),
         scale_speed_(scales().fastest_speed()),
         start_(settings_, domain_, body_ ? &*body_ : nullptr),
         solids_(executor) {
-    if (mover_) mover_->aim(settings_, true);
+    if (motion_) motion_->set_target(settings_, true);
     if (scales().has_scalar()) lattice_.add_scalar(scales().scalar_walls());
     clock_.set_time_step(scales().time_step_for(scale_speed_));
     convert_to_lattice();
@@ -59,39 +59,39 @@ class FlowRun : public Simulation {
     if (const int axis = scales().heat_axis(); axis >= 0) {
       const float size = settings_.single("heat.disturbance");
       for_each_cell(executor, lattice_.own(),
-                    StartConduction{domain_.grid.cells, axis, size, static_cast<std::uint32_t>(setup.seed),
-                                    lattice_.scalar()->values()});
+                    InitialiseConduction{domain_.grid.cells, axis, size, static_cast<std::uint32_t>(setup.seed),
+                                         lattice_.scalar()->values()});
     }
     if (start == "vortex") decay_.interval = std::max(domain_.grid.cells.y * 2 / 5, 8);
     sample_energy();
   }
 
-  void advance(Index most) override {
+  void advance(Index max_steps) override {
     const double time_step = clock_.time_step;
-    for (Index i = 0; i < most && clock_.time_step == time_step; ++i) {
-      const bool moves = mover_ && mover_->is_moving();
+    for (Index i = 0; i < max_steps && clock_.time_step == time_step; ++i) {
+      const bool moves = motion_ && motion_->is_moving();
       if (moves) {
-        mover_->step(time_step, scales().fastest_speed());
-        if (mover_->is_gliding()) loads_.restart(clock_.time());
+        motion_->step(time_step, scales().fastest_speed());
+        if (motion_->is_in_transition()) loads_.restart(clock_.time());
       }
       lattice_.advance(1);
       ++clock_.step;
       if (clock_.step <= start_.steps()) convert_to_lattice();
-      loads_.follow(moves, scales());
+      loads_.update_filter(moves, scales());
       do_periodic_work();
     }
-    fields_.forget_velocity();
+    fields_.invalidate_velocity();
   }
 
   void apply(const Settings& settings) override {
     const Settings before = std::exchange(settings_, settings);
     const auto differs = [&](const char* key) { return before[key] != settings_[key]; };
-    if (mover_ && std::ranges::any_of(std::array{"body.pitch", "body.yaw", "body.position", "body.spin"}, differs))
-      mover_->aim(settings_, clock_.step == 0);
+    if (motion_ && std::ranges::any_of(std::array{"body.pitch", "body.yaw", "body.position", "body.spin"}, differs))
+      motion_->set_target(settings_, clock_.step == 0);
     scale_speed_ = std::max(scale_speed_, scales().fastest_speed());
-    follow_time_step();
-    const std::array leave_the_flow{"smoke.centre", "smoke.size", "body.reference", "body.reference_area", "heat.cold"};
-    if (!std::ranges::any_of(leave_the_flow, differs)) restart_averages();
+    update_time_step();
+    const std::array passive_keys{"smoke.centre", "smoke.size", "body.reference", "body.reference_area", "heat.cold"};
+    if (!std::ranges::any_of(passive_keys, differs)) restart_averages();
   }
 
   void paint(const Stroke& stroke) override {
@@ -109,7 +109,7 @@ class FlowRun : public Simulation {
     visitor.value("sampled_energy", decay_.energy);
     visitor.value("sampled_time", decay_.time);
     visitor.value("dissipation", decay_.rate);
-    if (mover_) mover_->list_state(visitor);
+    if (motion_) motion_->list_state(visitor);
     lattice_.list_state(visitor);
     loads_.list_state(visitor);
     fields_.list_state(visitor);
@@ -119,16 +119,17 @@ class FlowRun : public Simulation {
 
   std::optional<std::string> fault() override {
     const FlowSummary summary = lattice_.summary();
-    // Moments in 16 bits stop just short of the limit.
-    if (summary.top_speed_squared <= 0.999 * kDivergedSpeed * kDivergedSpeed) return std::nullopt;
+    // Moments in 16 bits saturate just below the limit.
+    if (summary.max_speed_squared <= 0.999 * kDivergedSpeed * kDivergedSpeed) return std::nullopt;
     const Double3 at = domain_.in_metres(summary.fastest.as<double>());
-    const std::string what = summary.top_speed_squared > 1
+    const std::string what = summary.max_speed_squared > 1
                                  ? "the flow speed ran away"
                                  : fmt::format("near ({:.3g}, {:.3g}, {:.3g}) m the flow reached {:.3g} m/s", at.x,
-                                               at.y, at.z, top_speed(summary));
+                                               at.y, at.z, max_speed(summary));
     return fmt::format(
         "{}, past the lattice's limit of {:.3g} m/s ({} cells per step). The relaxation time is {:.6g}. {}", what,
-        kDivergedSpeed * scales().unit_speed(), kDivergedSpeed, scales().relaxation_time(), cure(scales()));
+        kDivergedSpeed * scales().unit_speed(), kDivergedSpeed, scales().relaxation_time(),
+        divergence_advice(scales()));
   }
 
   std::vector<double> metrics() override {
@@ -137,10 +138,11 @@ class FlowRun : public Simulation {
     const bool is_closed = domain_.grid.faces.are_closed();
     std::vector<double> values = s.has_heat() ? heat_metrics() : std::vector<double>();
     append(values, loads_.metrics(s, clock_.step > 0));
-    append(values,
-           {s.unit_pressure() * summary.speed_squared / fluid_cells() / 2, decay_.rate * settings_.number("density"),
-            s.unit_speed() * summary.streamwise / fluid_cells(), top_speed(summary),
-            is_closed ? (summary.density + lattice_.walls().held_mass()) / fluid_cells() : kUndefined, s.reynolds()});
+    append(
+        values,
+        {s.unit_pressure() * summary.speed_squared / fluid_cells() / 2, decay_.rate * settings_.number("density"),
+         s.unit_speed() * summary.streamwise / fluid_cells(), max_speed(summary),
+         is_closed ? (summary.density + lattice_.walls().delayed_mass()) / fluid_cells() : kUndefined, s.reynolds()});
     return values;
   }
 
@@ -169,7 +171,7 @@ class FlowRun : public Simulation {
     if (output == "surface") return body_ && lattice_.own().is_whole();
     if (output == "solid" || output == "loads") return loads_.has_bodies();
     if (output == "drawn") return lattice_.drawn() != nullptr;
-    if (output == "vorticity_z") return domain_.is_flat();
+    if (output == "vorticity_z") return domain_.is_2d();
     if (output == "temperature") return scales().has_heat();
     if (output == "dye") return settings_.word("scalar") == "dye";
     if (output == "smoke") return settings_.integer("smoke.nozzles") > 0;
@@ -192,16 +194,16 @@ class FlowRun : public Simulation {
   }
 
   std::shared_ptr<const Mesh> mesh(const std::string& /*name*/) override {
-    if (std::exchange(placed_revision_, mover_->revision()) != mover_->revision())
-      placed_ = std::make_shared<const Mesh>(body_->placed(mover_->placement()));
+    if (std::exchange(placed_revision_, motion_->revision()) != motion_->revision())
+      placed_ = std::make_shared<const Mesh>(body_->placed(motion_->placement()));
     return placed_;
   }
 
   SurfaceView surface(const std::string& name) override {
     if (name == "smoke") return smoke_.surface(scales());
     if (name == "loads") return loads_.surface(scales());
-    if (!skin_) skin_.emplace(lattice_.executor(), *body_, domain_.spacing);
-    return skin_->surface(lattice_, mover_->pose_in_cells(), scales());
+    if (!body_surface_) body_surface_.emplace(lattice_.executor(), *body_, domain_.spacing);
+    return body_surface_->surface(lattice_, motion_->pose_in_cells(), scales());
   }
 
   Features features(const std::string& name) override {
@@ -219,8 +221,8 @@ class FlowRun : public Simulation {
 
   [[nodiscard]] Scales scales() const { return {settings_, domain_, body_ ? &*body_ : nullptr, clock_.time_step}; }
   [[nodiscard]] double fluid_cells() const { return static_cast<double>(std::max<Index>(lattice_.fluid_cells(), 1)); }
-  [[nodiscard]] double top_speed(const FlowSummary& summary) const {
-    return scales().unit_speed() * std::sqrt(double{summary.top_speed_squared});
+  [[nodiscard]] double max_speed(const FlowSummary& summary) const {
+    return scales().unit_speed() * std::sqrt(double{summary.max_speed_squared});
   }
 
   [[nodiscard]] Fields::Units units() const {
@@ -236,13 +238,13 @@ class FlowRun : public Simulation {
     if (is_due(loads_.interval()) && loads_.has_bodies()) loads_.sample(clock_.time(), scales());
     if (is_due(Smoke::kTick)) smoke_.tick(clock_.step, settings_);
     if (is_due(decay_.interval)) sample_energy();
-    if (is_due(kAverageEvery) && settings_.flag("average") && clock_.time() >= settings_.number("average_from"))
+    if (is_due(kAverageInterval) && settings_.flag("average") && clock_.time() >= settings_.number("average_from"))
       fields_.add_to_averages(units());
     // After the wind has dropped, the time step lengthens only as fast as the old flow dies away.
-    if (is_due(kReviewEvery) && scale_speed_ > scales().fastest_speed()) {
-      const double top = top_speed(lattice_.summary());
+    if (is_due(kCheckInterval) && scale_speed_ > scales().fastest_speed()) {
+      const double top = max_speed(lattice_.summary());
       scale_speed_ = std::clamp(top / 1.5, scales().fastest_speed(), scale_speed_);
-      follow_time_step();
+      update_time_step();
     }
   }
 
@@ -260,35 +262,36 @@ class FlowRun : public Simulation {
     const Scales s = scales();
     const int axis = std::max(s.heat_axis(), 0);
     const auto sums =
-        reduce_flow(lattice_.executor(), lattice_.reader(), SumHeatFlux{lattice_.reader().drive.scalar, axis});
+        reduce_flow(lattice_.executor(), lattice_.reader(), SumHeatFlux{lattice_.reader().body_force.scalar, axis});
     const double across = s.heat_axis() >= 0 ? lattice_.cells()[axis] : kUndefined;
     const auto cells = static_cast<double>(cell_count(lattice_.cells()));
-    return {1 + sums.carried / cells * across / s.in_lattice(s.diffusivity()), sums.from_wall * across * across / cells,
-            units().scalar_offset + units().scalar_scale * sums.content / fluid_cells()};
+    return {1 + sums.advected / cells * across / s.in_lattice(s.diffusivity()),
+            sums.wall_gradient * across * across / cells,
+            units().scalar_offset + units().scalar_scale * sums.scalar_sum / fluid_cells()};
   }
 
   void restart_averages() {
     loads_.restart(clock_.time());
     fields_.restart_averages();
-    fields_.forget_velocity();
+    fields_.invalidate_velocity();
   }
 
-  void follow_time_step() {
+  void update_time_step() {
     const double wanted = scales().time_step_for(scale_speed_);
     if (wanted != clock_.time_step) lattice_.scale_flow(static_cast<float>(wanted / clock_.time_step));
     clock_.set_time_step(wanted);
     convert_to_lattice();
-    fields_.forget_velocity();
+    fields_.invalidate_velocity();
   }
 
   void convert_to_lattice() {
     const Scales s = scales();
     const Wind wind = start_.wind(s.wind(), clock_.step);
-    lattice_.set_physics(collision_of(settings_, s.relaxation_time()), wind, s.drive());
-    if (mover_) {
-      const Float3 centre = mover_->pose_in_cells().translation.as<float>();
-      mover_->set_transpiration(start_.transpiration(clock_.step) *
-                                wind.at(domain_.grid.faces, domain_.grid.cells, centre));
+    lattice_.set_physics(collision_of(settings_, s.relaxation_time()), wind, s.body_force());
+    if (motion_) {
+      const Float3 centre = motion_->pose_in_cells().translation.as<float>();
+      motion_->set_transpiration(start_.transpiration(clock_.step) *
+                                 wind.at(domain_.grid.faces, domain_.grid.cells, centre));
     }
     if (Scalar* scalar = lattice_.scalar()) scalar->set_diffusivity(static_cast<float>(s.in_lattice(s.diffusivity())));
   }
@@ -298,11 +301,11 @@ class FlowRun : public Simulation {
   std::optional<Body> body_;
   bool from_file_;
   Lattice lattice_;
-  std::unique_ptr<Mover> mover_;
+  std::unique_ptr<BodyMotion> motion_;
   Loads loads_;
   Fields fields_;
   Smoke smoke_;
-  std::optional<Skin> skin_;
+  std::optional<BodySurface> body_surface_;
   double scale_speed_;  // the speed that the time step is chosen for
   SmoothStart start_;
   CellMask solids_;
@@ -336,12 +339,12 @@ std::vector<Quantity> flow_metrics(bool with_heat) {
 }
 
 double flow_bytes_needed(const Settings& settings) {
-  // The words and links round a body that fills a quarter of the tunnel, and its divided surface.
+  // The voxels and links of a body that fills a quarter of the tunnel, and its refined surface.
   constexpr double kBodyBytesPerCell = 1.5;
   const LatticeGrid grid = Domain(settings).grid;
   const double per_cell = kBodyBytesPerCell + (settings.word("scalar") != "none" ? Scalar::kBytesPerCell + 4 : 0);
   return Lattice::bytes_needed(grid, storage_of(settings)) + per_cell * static_cast<double>(cell_count(grid.cells)) +
-         Fields::bytes_needed(thinning_of(settings, grid.cells), settings.flag("average")) +
+         Fields::bytes_needed(subsampling_of(settings, grid.cells), settings.flag("average")) +
          Smoke::bytes_needed(settings, grid.cells);
 }
 

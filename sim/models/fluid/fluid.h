@@ -1,4 +1,4 @@
-// Incompressible flow by the lattice Boltzmann method, in SI units: round bodies, with heat, and through pores.
+// Incompressible flow by the lattice Boltzmann method, in SI units: past bodies, with heat, and through pores.
 #pragma once
 
 #include "sim/engine/simulation.h"

@@ -23,8 +23,8 @@ double deviation_of(std::span<const double> values) {
   return std::sqrt(sum / static_cast<double>(values.size()));
 }
 
-// Where the values rise through their mean, in samples. Each must come from well below it, so that noise makes none.
-std::vector<double> rises(std::span<const double> values) {
+// The upward crossings of the mean, in samples. Hysteresis rejects those caused by noise.
+std::vector<double> upward_crossings(std::span<const double> values) {
   const double mean = mean_of(values);
   const double well_below = mean - deviation_of(values) / 2;
   std::vector<double> found;
@@ -37,11 +37,11 @@ std::vector<double> rises(std::span<const double> values) {
   return found;
 }
 
-bool are_regular(const std::vector<double>& moments) {
+bool are_regular(const std::vector<double>& times) {
   constexpr double kMinSamples = 8;
-  if (moments.size() < 3) return false;
-  std::vector<double> periods(moments.size() - 1);
-  std::transform(moments.begin() + 1, moments.end(), moments.begin(), periods.begin(), std::minus());
+  if (times.size() < 3) return false;
+  std::vector<double> periods(times.size() - 1);
+  std::transform(times.begin() + 1, times.end(), times.begin(), periods.begin(), std::minus());
   return mean_of(periods) >= kMinSamples && deviation_of(periods) < 0.25 * mean_of(periods);
 }
 
@@ -79,13 +79,14 @@ std::vector<double> LoadHistory::series(int body, int component) const {
   return values;
 }
 
-LoadHistory::Summary LoadHistory::summary(int body, double min_swing) const {
-  const std::vector<double> across = std::max(
+LoadHistory::Summary LoadHistory::summary(int body, double min_amplitude) const {
+  const std::vector<double> transverse = std::max(
       series(body, 1), series(body, 2), [](const auto& a, const auto& b) { return deviation_of(a) < deviation_of(b); });
   Summary summary{{}, kUndefined};
   Index first = 0;
-  Index count = std::ssize(across);
-  if (const std::vector<double> found = rises(across); deviation_of(across) > min_swing && are_regular(found)) {
+  Index count = std::ssize(transverse);
+  if (const std::vector<double> found = upward_crossings(transverse);
+      deviation_of(transverse) > min_amplitude && are_regular(found)) {
     const double interval = (rows_[(count - 1) * width_] - rows_[0]) / static_cast<double>(count - 1);
     summary.frequency = static_cast<double>(found.size() - 1) / ((found.back() - found.front()) * interval);
     first = std::lround(found.front());

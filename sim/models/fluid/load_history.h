@@ -1,4 +1,4 @@
-// The latter half of the loads on each body since the flow was last changed: their means, and how fast they swing.
+// The second half of each body's load history since the flow was last changed, with its mean and its frequency.
 #pragma once
 
 #include <vector>
@@ -17,10 +17,10 @@ class LoadHistory {
 
   struct Summary {
     Load mean;         // over whole periods, if it has any
-    double frequency;  // of the force across the wind; not a number unless that swings regularly
+    double frequency;  // of the transverse force; NaN unless that oscillates regularly
   };
-  // Of one body or, for -1, of all. A swing under `min_swing` is taken for noise.
-  [[nodiscard]] Summary summary(int body, double min_swing) const;
+  // Of one body or, for -1, of all. An oscillation below `min_amplitude` is treated as noise.
+  [[nodiscard]] Summary summary(int body, double min_amplitude) const;
 
  private:
   // Component 0 to 2 is the force, and 3 to 5 the moment.

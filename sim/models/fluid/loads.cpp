@@ -50,10 +50,10 @@ std::vector<Quantity> load_attributes() {
   return all;
 }
 
-Loads::Loads(Lattice& lattice, const Body* body, const Mover* mover, double spacing)
+Loads::Loads(Lattice& lattice, const Body* body, const BodyMotion* motion, double spacing)
     : lattice_(lattice),
       body_(body),
-      mover_(mover),
+      motion_(motion),
       interval_(body != nullptr ? std::lround(std::clamp(body->thickness() / spacing / 2, 8.0, 64.0)) : 16),
       history_(mesh_bodies() + 1),
       points_(lattice.executor()),
@@ -73,12 +73,12 @@ std::vector<Load> Loads::measured(const Scales& scales) const {
   return loads;
 }
 
-std::vector<Load> Loads::present(const Scales& scales) const {
+std::vector<Load> Loads::current(const Scales& scales) const {
   return smoothed_.empty() ? measured(scales) : std::vector(smoothed_.begin() + mesh_bodies() + 1, smoothed_.end());
 }
 
-void Loads::follow(bool is_moving, const Scales& scales) {
-  constexpr double kShare = 0.1;
+void Loads::update_filter(bool is_moving, const Scales& scales) {
+  constexpr double kFilterWeight = 0.1;
   if (!is_moving) return smoothed_.clear();
   const std::vector<Load> now = measured(scales);
   const std::size_t count = now.size();
@@ -86,7 +86,8 @@ void Loads::follow(bool is_moving, const Scales& scales) {
     const Load input = i < count ? now[i] : smoothed_[i - count];
     if (i == smoothed_.size()) smoothed_.push_back(input);
     Load& load = smoothed_[i];
-    load = {load.force + (input.force - load.force) * kShare, load.moment + (input.moment - load.moment) * kShare};
+    load = {load.force + (input.force - load.force) * kFilterWeight,
+            load.moment + (input.moment - load.moment) * kFilterWeight};
   }
 }
 
@@ -108,10 +109,10 @@ std::vector<double> Loads::metrics(const Scales& scales, bool has_stepped) const
   std::vector<double> undefined(load_metrics().size(), kUndefined);
   if (!has_bodies() || !has_stepped) return undefined;
   Load total;
-  for (const Load& load : present(scales)) total = {total.force + load.force, total.moment + load.moment};
+  for (const Load& load : current(scales)) total = {total.force + load.force, total.moment + load.moment};
   const auto [mean, frequency] = summary(-1, scales);
   const int up = scales.domain.up();
-  const double in_space = scales.domain.is_flat() ? kUndefined : 1;
+  const double in_space = scales.domain.is_2d() ? kUndefined : 1;
   const double reference = dynamic_force(scales);
   return {total.force.x / reference,
           total.force[up] / reference,
@@ -123,7 +124,7 @@ std::vector<double> Loads::metrics(const Scales& scales, bool has_stepped) const
           total.force[up],
           total.force.y * in_space,
           total.moment.x * in_space,
-          scales.domain.is_flat() ? -total.moment.z : total.moment.y,
+          scales.domain.is_2d() ? -total.moment.z : total.moment.y,
           total.moment.z};
 }
 
@@ -140,12 +141,12 @@ std::vector<Derived> Loads::derived(const Scales& scales) const {
 SurfaceView Loads::surface(const Scales& scales) {
   const Index count = bodies();
   const int width = static_cast<int>(load_attributes().size());
-  const std::vector<Load> now = present(scales);
+  const std::vector<Load> now = current(scales);
   const Double3 pivot = scales.domain.in_metres(lattice_.walls().motion().centre.as<double>());
   std::vector<Double3> points(count, pivot);
   std::vector<float> columns(width * count);
   for (int body = 0; body < count; ++body) {
-    if (body < mesh_bodies()) points[body] = body_->pose(mover_->placement()).to_world(body_->part_centroids()[body]);
+    if (body < mesh_bodies()) points[body] = body_->pose(motion_->placement()).to_world(body_->part_centroids()[body]);
     const auto [mean, frequency] = summary(body, scales);
     Index column = 0;
     const auto add = [&](double value) { columns[count * column++ + body] = static_cast<float>(value); };

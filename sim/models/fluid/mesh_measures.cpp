@@ -21,7 +21,7 @@ Box joined(const Box& a, const Box& b) { return {lower_corner(a.low, b.low), upp
 
 }  // namespace
 
-double shadow_area(const Mesh& mesh, int axis) {
+double projected_area(const Mesh& mesh, int axis) {
   constexpr int kPixels = 1024;
   const auto seen = [&](Double3 p) { return Double3{0, p[(axis + 1) % 3], p[(axis + 2) % 3]}; };
   const Box box = mesh.bounds();
@@ -47,7 +47,7 @@ double shadow_area(const Mesh& mesh, int axis) {
   return static_cast<double>(std::ranges::count(covered, 1)) * size.y * size.z / (kPixels * kPixels);
 }
 
-std::vector<std::uint8_t> separate_bodies(const Mesh& mesh, int most) {
+std::vector<std::uint8_t> separate_bodies(const Mesh& mesh, int max_bodies) {
   constexpr int kMaxPieces = 2000;
   const std::vector<int> pieces = connected_pieces(mesh);
   std::vector<std::uint8_t> bodies(pieces.size());
@@ -77,7 +77,7 @@ std::vector<std::uint8_t> separate_bodies(const Mesh& mesh, int most) {
   std::vector<std::uint8_t> of_piece(boxes.size());
   std::ranges::transform(boxes, of_piece.begin(), [&](const Box& box) {
     const auto group = std::ranges::find_if(groups, [&](const Box& other) { return overlap(box, other); });
-    return static_cast<std::uint8_t>(std::min<Index>(group - groups.begin(), most - 1));
+    return static_cast<std::uint8_t>(std::min<Index>(group - groups.begin(), max_bodies - 1));
   });
   std::ranges::transform(pieces, bodies.begin(), [&](int piece) { return of_piece[piece]; });
   return bodies;

@@ -11,7 +11,7 @@ struct PoreSpace {
   bool has_walls;
   bool has_size = true;    // or else lengths are in voxels, and the spacing is 1
   std::string pore_phase;  // which voxels of a scan were taken as pore
-  // As PoreLattice takes them. Pores that do not join both ends count as solid.
+  // In PoreLattice's numbering. Pores that are not connected to both ends count as solid.
   std::vector<int> numbers;
   Index open_cells = 0;
   double porosity = 0;          // with the closed pores

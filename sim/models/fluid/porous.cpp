@@ -1,7 +1,7 @@
 // Creeping flow through a porous sample, run until its permeability has settled.
 //
-// The flow is linear in what drives it, so the lattice has a viscosity and a force of its own, chosen to settle soon,
-// and the fields are scaled to the user's.
+// The flow is linear in the driving force, so the lattice's viscosity and force are chosen for fast convergence, and
+// the fields are rescaled to the user's values.
 #include <fmt/format.h>
 
 #include "kernels/core/error.h"
@@ -15,28 +15,29 @@
 namespace dynascope::fluid {
 namespace {
 
-constexpr Index kConvergenceEvery = 100;
+constexpr Index kConvergenceInterval = 100;
 constexpr Index kMaxSteps = 500'000;
-constexpr Index kCalmReviews = 3;
-constexpr double kPoreReynolds = 1e-5;   // populations are stored less their weights, so slow flow loses no digits
+constexpr Index kConvergedChecks = 3;
+constexpr double kPoreReynolds = 1e-5;   // populations are stored minus their weights, so slow flow stays precise
 constexpr double kDarcy = 9.869233e-13;  // m^2
 
 double bytes_for(const Settings& settings, Int3 cells, double pores) {
-  // A field being worked out, and a copy of all five components on their way to disk.
+  // One field being computed, and a copy of all five components for export.
   constexpr double kBytesPerPoint = (3 + 5) * sizeof(float);
   return PoreLattice::bytes_needed(cells, pores) +
-         kBytesPerPoint * static_cast<double>(cell_count(thinning_of(settings, cells).points()));
+         kBytesPerPoint * static_cast<double>(cell_count(subsampling_of(settings, cells).points()));
 }
 
 PoreSpace fitting_sample(const Executor& executor, const Setup& setup) {
   PoreSpace space = pore_space_of(setup);
   const Int3 n = space.cells;
   const double needed = bytes_for(setup.settings, n, static_cast<double>(space.open_cells));
-  const auto room = static_cast<double>(free_memory(executor.backend()));
-  if (needed <= room) return space;
-  throw TooLargeError(fmt::format(
-      "the sample of {} x {} x {} voxels needs {} of memory, and {} is free. A cube of {:.0f} would fit", n.x, n.y, n.z,
-      format_bytes(needed), format_bytes(room), std::cbrt(0.9 * room / needed * static_cast<double>(cell_count(n)))));
+  const auto available = static_cast<double>(free_memory(executor.backend()));
+  if (needed <= available) return space;
+  throw TooLargeError(
+      fmt::format("the sample of {} x {} x {} voxels needs {} of memory, and {} is free. A cube of {:.0f} would fit",
+                  n.x, n.y, n.z, format_bytes(needed), format_bytes(available),
+                  std::cbrt(0.9 * available / needed * static_cast<double>(cell_count(n)))));
 }
 
 double lattice_viscosity(const Settings& settings, const PoreSpace& space) {
@@ -45,7 +46,7 @@ double lattice_viscosity(const Settings& settings, const PoreSpace& space) {
   if (given > 0)
     throw InputError(
         fmt::format("relaxation_time = {} cannot be stable. Use 0.51 or more, or 0 to have it chosen", given));
-  // Momentum crosses a pore sooner with more of it, and pressure crosses the sample sooner with less.
+  // A higher viscosity speeds up diffusion across a pore, and a lower one speeds up pressure across the sample.
   return std::clamp(2 * space.hydraulic_radius * space.hydraulic_radius / space.cells.x, 0.02, 0.5);
 }
 
@@ -60,32 +61,32 @@ class PorousRun : public Simulation {
                  force_),
         scratch_(executor),
         solids_(executor) {
-    follow_settings();
+    apply_settings();
   }
 
-  void advance(Index most) override {
-    const Index steps = std::min(most, kConvergenceEvery - clock_.step % kConvergenceEvery);
+  void advance(Index max_steps) override {
+    const Index steps = std::min(max_steps, kConvergenceInterval - clock_.step % kConvergenceInterval);
     lattice_.advance(steps, trt_collision(0.5 + 3 * viscosity_));
     clock_.step += steps;
-    if (clock_.step % kConvergenceEvery == 0 && space_.open_cells > 0) review();
+    if (clock_.step % kConvergenceInterval == 0 && space_.open_cells > 0) check_convergence();
   }
 
   void apply(const Settings& settings) override {
     settings_ = settings;
-    follow_settings();
+    apply_settings();
   }
 
   void list_state(StateVisitor& visitor) override {
     visitor.value("flux", flux_);
     visitor.value("flux_change", change_);
-    visitor.value("error_left", error_left_);
-    visitor.value("calm_reviews", calm_reviews_);
+    visitor.value("error_left", remaining_error_);
+    visitor.value("calm_reviews", converged_checks_);
     lattice_.list_state(visitor);
-    judge_progress();
+    update_finished();
   }
 
   std::optional<std::string> fault() override {
-    if (sums().runaways == 0) return std::nullopt;
+    if (sums().diverged_cells == 0) return std::nullopt;
     return "the flow speed ran away. Set relaxation_time to 0 to have it chosen";
   }
 
@@ -93,15 +94,15 @@ class PorousRun : public Simulation {
     const SumPores::Result found = sums();
     const auto cells = static_cast<double>(cell_count(space_.cells));
     const double superficial = found.streamwise.value() / (sum_scale() * cells);
-    const double in_voxels = is_unsettled() ? kUndefined : viscosity_ * superficial / force_;
+    const double in_voxels = is_unconverged() ? kUndefined : viscosity_ * superficial / force_;
     const double permeability = space_.has_size ? in_voxels * space_.spacing * space_.spacing : kUndefined;
     return {permeability,
             permeability / kDarcy,
             space_.porosity,
             static_cast<double>(space_.open_cells) / cells,
             superficial > 0 && clock_.step > 0 ? found.speed.value() / found.streamwise.value() : kUndefined,
-            space_.has_size && !is_unsettled() ? unit_speed() * superficial : kUndefined,
-            error_left_,
+            space_.has_size && !is_unconverged() ? unit_speed() * superficial : kUndefined,
+            remaining_error_,
             in_voxels};
   }
 
@@ -118,7 +119,7 @@ class PorousRun : public Simulation {
     std::vector<std::string> found = space_.warnings;
     if (space_.open_cells > 0 && space_.hydraulic_radius < 1)
       found.emplace_back("The pores are only a few voxels wide, so the permeability is doubtful.");
-    if (clock_.step >= kMaxSteps && calm_reviews_ < kCalmReviews)
+    if (clock_.step >= kMaxSteps && converged_checks_ < kConvergedChecks)
       found.push_back(fmt::format("The flow had not settled after {} steps. Raise tolerance.", kMaxSteps));
     return found;
   }
@@ -144,20 +145,20 @@ class PorousRun : public Simulation {
 
   FieldView field(const std::string& name) override {
     using enum WritePoreField::Field;
-    const Thinning thinning = thinning_of(settings_, space_.cells);
+    const Subsampling subsampling = subsampling_of(settings_, space_.cells);
     const auto wanted = name.starts_with("velocity") ? Velocity : name.starts_with("pressure") ? Pressure : Solid;
     const int components = wanted == Velocity ? 3 : 1;
     double scale = wanted == Velocity ? unit_speed() : settings_.number("pressure_gradient") * space_.spacing / force_;
     if (!space_.has_size) scale = (wanted == Velocity ? viscosity_ : 1) / force_;
-    scratch_.reserve_uninitialised(cell_count(thinning.points()) * components);
-    lattice_.write(wanted, thinning, static_cast<float>(scale), scratch_.data());
-    return {field_grid(thinning, space_.spacing), {scratch_.data(), components}};
+    scratch_.reserve_uninitialised(cell_count(subsampling.points()) * components);
+    lattice_.write(wanted, subsampling, static_cast<float>(scale), scratch_.data());
+    return {field_grid(subsampling, space_.spacing), {scratch_.data(), components}};
   }
 
  private:
-  // It has given up with over 1% still to change.
-  [[nodiscard]] bool is_unsettled() const {
-    return clock_.step >= kMaxSteps && error_left_ > std::max(settings_.number("tolerance"), 0.01);
+  // The step limit was reached with over 1% of estimated error.
+  [[nodiscard]] bool is_unconverged() const {
+    return clock_.step >= kMaxSteps && remaining_error_ > std::max(settings_.number("tolerance"), 0.01);
   }
   [[nodiscard]] double sum_scale() const { return space_.hydraulic_radius / (kPoreReynolds * viscosity_); }
   [[nodiscard]] SumPores::Result sums() const { return lattice_.sums(static_cast<float>(sum_scale())); }
@@ -167,27 +168,27 @@ class PorousRun : public Simulation {
            force_;
   }
 
-  void review() {
+  void check_convergence() {
     const double flux = sums().streamwise.value();
     const double change = flux - std::exchange(flux_, flux);
-    // If each change is this part of the one before, the rest of them add up to the error.
+    // The remaining error is estimated as a geometric series with this ratio.
     const double ratio = change_ != 0 ? std::clamp(std::abs(change / change_), 0.5, 0.98) : 0.98;
     change_ = change;
-    error_left_ = flux != 0 ? std::abs(change / flux) * ratio / (1 - ratio) : kUndefined;
-    ++calm_reviews_;
-    follow_settings();
+    remaining_error_ = flux != 0 ? std::abs(change / flux) * ratio / (1 - ratio) : kUndefined;
+    ++converged_checks_;
+    apply_settings();
   }
 
-  void follow_settings() {
+  void apply_settings() {
     // With no size there are no seconds, and time counts steps.
     clock_.set_time_step(space_.has_size ? viscosity_ * space_.spacing * space_.spacing / settings_.number("viscosity")
                                          : 1);
-    judge_progress();
+    update_finished();
   }
 
-  void judge_progress() {
-    if (!(error_left_ < settings_.number("tolerance"))) calm_reviews_ = 0;
-    clock_.is_finished = space_.open_cells == 0 || calm_reviews_ >= kCalmReviews || clock_.step >= kMaxSteps;
+  void update_finished() {
+    if (!(remaining_error_ < settings_.number("tolerance"))) converged_checks_ = 0;
+    clock_.is_finished = space_.open_cells == 0 || converged_checks_ >= kConvergedChecks || clock_.step >= kMaxSteps;
   }
 
   Settings settings_;
@@ -199,8 +200,8 @@ class PorousRun : public Simulation {
   CellMask solids_;
   double flux_ = 0;
   double change_ = 0;
-  double error_left_ = kUndefined;
-  Index calm_reviews_ = 0;
+  double remaining_error_ = kUndefined;
+  Index converged_checks_ = 0;
 };
 
 }  // namespace

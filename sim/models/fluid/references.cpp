@@ -24,10 +24,10 @@ Reference level(const char* metric, const char* source, double value) { return {
 void add_cylinder(const Scales& scales, std::vector<Reference>& found) {
   const Settings& settings = scales.settings;
   const Double3 size = scales.domain.size() * (1 / scales.body->length());
-  const bool is_flat = scales.domain.is_flat();
+  const bool is_2d = scales.domain.is_2d();
   if (!scales.wind().is_parabolic || settings.word("boundary.y") != "wall" || !near(size.y, 4.1) ||
       !near(settings.vector("body.position")[scales.domain.up()] * size.y, 2) ||
-      !near(settings.vector("body.position").x * size.x, is_flat ? 2 : 5) || (!is_flat && !near(size.z, 4.1)))
+      !near(settings.vector("body.position").x * size.x, is_2d ? 2 : 5) || (!is_2d && !near(size.z, 4.1)))
     return;
   for (const CylinderCase& one : {kSteadyCylinder, kSheddingCylinder, kDuctCylinder}) {
     if (one.dimensions != scales.domain.grid.dimensions || !near(scales.reynolds(), one.reynolds)) continue;
@@ -40,8 +40,7 @@ void add_cylinder(const Scales& scales, std::vector<Reference>& found) {
 }
 
 void add_sphere(const Scales& scales, std::vector<Reference>& found) {
-  if (scales.domain.is_flat() || scales.wind().is_parabolic || scales.domain.grid.faces.low.x != Boundary::Inlet)
-    return;
+  if (scales.domain.is_2d() || scales.wind().is_parabolic || scales.domain.grid.faces.low.x != Boundary::Inlet) return;
   for (const auto& [reynolds, drag] : kSphereDrag) {
     if (!near(scales.reynolds(), reynolds)) continue;
     for (const char* metric : {"drag_coefficient", "mean_drag_coefficient"})
@@ -52,7 +51,7 @@ void add_sphere(const Scales& scales, std::vector<Reference>& found) {
 void add_vortex(const Scales& scales, std::vector<Reference>& found) {
   const LatticeGrid& grid = scales.domain.grid;
   if (!near(scales.reynolds(), 1600) || !(grid.cells == Int3{grid.cells.z, grid.cells.z, grid.cells.z}) ||
-      grid.faces.cuts(grid.cells, {}) != 0)
+      grid.faces.cut_directions(grid.cells, {}) != 0)
     return;
   const double time = scales.reference_length() / scales.speed();
   const double energy = scales.settings.number("density") * scales.speed() * scales.speed() / 1000;

@@ -42,7 +42,7 @@ constexpr double kOnsetBetweenSlipFaces = 657.5114;
 // At Re 1600, from a spectral simulation on 512^3 points (High-Order CFD Workshop, case C3.5).
 constexpr double kVortexPeakDissipation = 0.01285753;
 
-// Those whose problem the settings describe.
+// The references that apply to these settings.
 std::vector<Reference> references_for(const Scales& scales);
 
 }  // namespace dynascope::fluid

@@ -6,14 +6,14 @@ namespace dynascope::fluid {
 
 using std::numbers::pi;
 
-double Scales::rim_speed() const {
+double Scales::tip_speed() const {
   return body != nullptr ? 2 * pi * std::abs(settings.number("body.spin")) * body->spin_radius() : 0;
 }
 
 double Scales::fastest_speed() const {
   const Float3 middle = (domain.grid.cells.as<float>() - Float3{1, 1, 1}) * 0.5F;
   const double peak = speed() * Wind{1, wind().is_parabolic}.at(domain.grid.faces, domain.grid.cells, middle);
-  return std::max({peak, rim_speed(), std::sqrt(std::abs(buoyancy()) * heat_length())});
+  return std::max({peak, tip_speed(), std::sqrt(std::abs(buoyancy()) * heat_length())});
 }
 
 double Scales::reference_length() const {
@@ -58,7 +58,7 @@ double Scales::time_step_for(double fastest) const {
   const double given = settings.number("lattice_speed");
   // The second bound keeps the relaxation time at or below 1.
   const double step = given > 0 ? std::max(given, 1e-6) * h / fastest
-                                : std::min(kUsualLatticeSpeed * h / fastest, h * h / (6 * viscosity()));
+                                : std::min(kDefaultLatticeSpeed * h / fastest, h * h / (6 * viscosity()));
   return has_scalar() ? std::min(step, Scalar::kMaxDiffusivity * h * h / diffusivity()) : step;
 }
 
@@ -67,17 +67,17 @@ Wind Scales::wind() const {
           settings.word("inlet") == "parabolic" && domain.grid.faces.low.x == Boundary::Inlet};
 }
 
-Drive Scales::drive() const {
+BodyForce Scales::body_force() const {
   const double per_acceleration = time_step / unit_speed();
-  Drive drive{.force = static_cast<float>(settings.number("acceleration") * per_acceleration),
-              .up = domain.up(),
-              .buoyancy = static_cast<float>(buoyancy() * per_acceleration)};
-  if (heat_axis() == 0) drive.neutral = 0.5F;
+  BodyForce body_force{.force = static_cast<float>(settings.number("acceleration") * per_acceleration),
+                       .up = domain.up(),
+                       .buoyancy = static_cast<float>(buoyancy() * per_acceleration)};
+  if (heat_axis() == 0) body_force.reference_value = 0.5F;
   if (heat_axis() > 0 && domain.grid.faces.are_closed()) {
-    drive.neutral_slope = -1 / static_cast<float>(domain.grid.cells[domain.up()]);
-    drive.neutral = 1 + drive.neutral_slope / 2;
+    body_force.reference_slope = -1 / static_cast<float>(domain.grid.cells[domain.up()]);
+    body_force.reference_value = 1 + body_force.reference_slope / 2;
   }
-  return drive;
+  return body_force;
 }
 
 ScalarWalls Scales::scalar_walls() const {

@@ -1,4 +1,4 @@
-// Between the user's units and the lattice's.
+// Conversions between physical units and lattice units.
 #pragma once
 
 #include "kernels/fluid/scalar.h"
@@ -7,9 +7,9 @@
 namespace dynascope::fluid {
 
 // Mach 0.14, for compressibility errors of about 1%.
-constexpr double kUsualLatticeSpeed = 0.08;
+constexpr double kDefaultLatticeSpeed = 0.08;
 
-// A passing view of a run, which works each number out when asked.
+// A temporary view of a run. It caches nothing.
 struct Scales {
   const Settings& settings;
   const Domain& domain;
@@ -17,8 +17,8 @@ struct Scales {
   double time_step;
 
   [[nodiscard]] double speed() const { return settings.number("speed"); }
-  [[nodiscard]] double rim_speed() const;
-  // Of the wind's peak, a spinning body's rim and the free fall of cold fluid.
+  [[nodiscard]] double tip_speed() const;
+  // The largest of the wind's peak speed, a spinning body's tip speed and the free-fall speed of cold fluid.
   [[nodiscard]] double fastest_speed() const;
   [[nodiscard]] double reference_length() const;
   [[nodiscard]] double viscosity() const;
@@ -45,7 +45,7 @@ struct Scales {
   [[nodiscard]] double relaxation_time() const { return 0.5 + 3 * in_lattice(viscosity()); }
 
   [[nodiscard]] Wind wind() const;
-  [[nodiscard]] Drive drive() const;
+  [[nodiscard]] BodyForce body_force() const;
   [[nodiscard]] ScalarWalls scalar_walls() const;
 };
 

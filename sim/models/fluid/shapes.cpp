@@ -123,7 +123,7 @@ Mesh car() {
 
 }  // namespace
 
-Mesh stock_shape(const std::string& name) {
+Mesh builtin_shape(const std::string& name) {
   Mesh mesh;
   if (name == "aircraft") mesh = aircraft();
   if (name == "car") mesh = car();

@@ -1,4 +1,4 @@
-// The stock bodies. Each has its nose towards -x and its top towards +z, at no particular scale.
+// The built-in bodies. Each has its nose towards -x and its top towards +z, at no particular scale.
 #pragma once
 
 #include <string>
@@ -7,6 +7,6 @@
 
 namespace dynascope::fluid {
 
-Mesh stock_shape(const std::string& name);
+Mesh builtin_shape(const std::string& name);
 
 }  // namespace dynascope::fluid

@@ -4,8 +4,8 @@ namespace dynascope::fluid {
 namespace {
 
 // A tracer lives about as long as the usual wind takes to cross the domain twice.
-int string_length(Int3 cells) {
-  return static_cast<int>(2 * std::max({cells.x, cells.y, cells.z}) / (kUsualLatticeSpeed * Smoke::kTick));
+int tracers_per_nozzle(Int3 cells) {
+  return static_cast<int>(2 * std::max({cells.x, cells.y, cells.z}) / (kDefaultLatticeSpeed * Smoke::kTick));
 }
 
 }  // namespace
@@ -13,8 +13,8 @@ int string_length(Int3 cells) {
 Smoke::Smoke(Lattice& lattice, const Settings& settings)
     : lattice_(lattice),
       nozzles_(settings.integer("smoke.nozzles")),
-      string_(string_length(lattice.cells())),
-      tracers_(lattice.executor(), std::vector<Tracer>(Index{nozzles_} * string_, {{}, {}, -1})),
+      per_nozzle_(tracers_per_nozzle(lattice.cells())),
+      tracers_(lattice.executor(), std::vector<Tracer>(Index{nozzles_} * per_nozzle_, {{}, {}, -1})),
       collector_(lattice.executor()),
       live_(lattice.executor()),
       points_(lattice.executor()),
@@ -22,19 +22,19 @@ Smoke::Smoke(Lattice& lattice, const Settings& settings)
 
 double Smoke::bytes_needed(const Settings& settings, Int3 cells) {
   constexpr double kPerTracer = 2 * sizeof(Tracer) + sizeof(Index) + sizeof(Double3) + 2 * sizeof(float);
-  return kPerTracer * settings.integer("smoke.nozzles") * string_length(cells);
+  return kPerTracer * settings.integer("smoke.nozzles") * tracers_per_nozzle(cells);
 }
 
 void Smoke::tick(Index step, const Settings& settings) {
   if (nozzles_ == 0) return;
   lattice_.share_halo();
-  Rake rake{{}, {}, nozzles_, string_};
+  Rake rake{{}, {}, nozzles_, per_nozzle_};
   for (int axis = 0; axis < lattice_.grid().dimensions; ++axis) {
     rake.centre[axis] = static_cast<float>(settings.vector("smoke.centre")[axis] * lattice_.cells()[axis] - 0.5);
     rake.size[axis] = static_cast<float>(settings.vector("smoke.size")[axis] * lattice_.cells()[axis]);
   }
   for_each(lattice_.executor(), tracers_.size(),
-           MoveTracers{lattice_.reader(), rake, kTick, static_cast<int>(step / kTick % string_), tracers_.data(),
+           MoveTracers{lattice_.reader(), rake, kTick, static_cast<int>(step / kTick % per_nozzle_), tracers_.data(),
                        lattice_.own()});
   if (lattice_.own().is_whole()) return;
   std::vector<Tracer> all = tracers_.to_host();

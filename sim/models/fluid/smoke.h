@@ -1,4 +1,4 @@
-// Tracers that stream from a rake of nozzles and go with the flow.
+// Passive tracers, released from a rake of nozzles.
 #pragma once
 
 #include "kernels/fluid/lattice.h"
@@ -23,7 +23,7 @@ class Smoke {
  private:
   Lattice& lattice_;
   int nozzles_;
-  int string_;
+  int per_nozzle_;
   Buffer<Tracer> tracers_;
   Collector collector_;
   Collection<Tracer> live_;

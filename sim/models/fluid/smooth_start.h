@@ -19,7 +19,7 @@ class SmoothStart {
     if (settings.word("start") == "wind" && body != nullptr) length = std::max(2 * body->thickness(), body->length());
     if (raises_wind_) length = domain.size().x;
     if (length > 0 && settings.flag("smooth_start"))
-      steps_ = std::max<Index>(std::llround(length / domain.spacing / kUsualLatticeSpeed), 200);
+      steps_ = std::max<Index>(std::llround(length / domain.spacing / kDefaultLatticeSpeed), 200);
   }
 
   [[nodiscard]] Index steps() const { return steps_; }

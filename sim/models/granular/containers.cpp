@@ -35,7 +35,7 @@ void add_sheet(Mesh& mesh, Double3 corner, Double3 u, Double3 v) {
   mesh.add_surface(1, 1, [&](double s, double t) { return corner + u * s + v * t; });
 }
 
-// A line in the x-z plane, drawn out along y.
+// A polyline in the x-z plane, extruded along y.
 void add_strip(Mesh& mesh, const Profile& line, double depth, double x_sign = 1) {
   for (std::size_t k = 1; k < line.size(); ++k) {
     const Double3 from{x_sign * line[k - 1].first, -depth / 2, line[k - 1].second};
@@ -43,7 +43,7 @@ void add_strip(Mesh& mesh, const Profile& line, double depth, double x_sign = 1)
   }
 }
 
-// Its triangles that have an area.
+// Welds the mesh and drops degenerate triangles.
 WallMesh as_wall(Mesh mesh, Double3 pivot, int axis) {
   mesh.weld();
   std::erase_if(mesh.triangles, [&](const auto& t) {
@@ -63,13 +63,14 @@ Box centred(double width, double depth, double bottom, double top) {
 }
 
 // The heights at which a vertical line meets a mesh, from the top down.
-std::vector<double> heights_at(const Mesh& mesh, Double3 place) {
+std::vector<double> heights_at(const Mesh& mesh, Double3 position) {
   std::vector<double> heights;
   for (const auto& [i, j, k] : mesh.triangles) {
-    const auto [a, b, c] = std::array{mesh.vertices[i] - place, mesh.vertices[j] - place, mesh.vertices[k] - place};
+    const auto [a, b, c] =
+        std::array{mesh.vertices[i] - position, mesh.vertices[j] - position, mesh.vertices[k] - position};
     const Double3 areas{cross(b, c).z, cross(c, a).z, cross(a, b).z};
     const Double3 weights = areas * (1 / (areas.x + areas.y + areas.z));
-    if (std::min({weights.x, weights.y, weights.z}) > 0) heights.push_back(place.z + dot(weights, {a.z, b.z, c.z}));
+    if (std::min({weights.x, weights.y, weights.z}) > 0) heights.push_back(position.z + dot(weights, {a.z, b.z, c.z}));
   }
   std::ranges::sort(heights, std::greater());
   return heights;
@@ -77,23 +78,23 @@ std::vector<double> heights_at(const Mesh& mesh, Double3 place) {
 
 // A closed vessel fills from its bottom. If the inlet found no lid to go under, it goes under the highest part.
 void enter_vessel(Container& container, bool moves_inlet) {
-  const Double3 least = Double3{1, 1, 1} * container.inlet.box.size().z;
+  const Double3 min_size = Double3{1, 1, 1} * container.inlet.box.size().z;
   const auto with_room_for_grains = [&](const Box& box) {
-    const Double3 half = upper_corner(box.size(), least) * 0.5;
+    const Double3 half = upper_corner(box.size(), min_size) * 0.5;
     return Box{box.centre() - half, box.centre() + half};
   };
-  const Box inside = container.room.bounds();
+  const Box inside = container.interior.bounds();
   container.start = {with_room_for_grains(inside)};
   if (!moves_inlet) return;
-  const double bottom = std::max(inside.high.z - 1.5 * least.z, inside.low.z);
-  container.inlet = {with_room_for_grains(container.room.bounds(bottom))};
+  const double bottom = std::max(inside.high.z - 1.5 * min_size.z, inside.low.z);
+  container.inlet = {with_room_for_grains(container.interior.bounds(bottom))};
   container.inlet.box.low.z = bottom;
-  container.inlet.box.high.z = bottom + least.z;
+  container.inlet.box.high.z = bottom + min_size.z;
 }
 
-class StockBuilder {
+class ContainerBuilder {
  public:
-  explicit StockBuilder(const Settings& settings)
+  explicit ContainerBuilder(const Settings& settings)
       : settings_(settings),
         kind_(settings.word("container")),
         width_(settings.number("width")),
@@ -106,8 +107,8 @@ class StockBuilder {
     if (!settings.is_active(settings.schema()["depth"])) depth_ = width_;
     result_.domain = centred(width_, depth_, 0, height_);
     result_.start = {result_.domain, settings.is_active(settings.schema()["depth"]) ? -1 : 2};
-    result_.inlet = {centred(width_, depth_, 0.85 * height_, height_), result_.start.round_axis};
-    result_.volume = width_ * depth_ * height_ * (result_.start.round_axis == 2 ? pi / 4 : 1);
+    result_.inlet = {centred(width_, depth_, 0.85 * height_, height_), result_.start.cylinder_axis};
+    result_.volume = width_ * depth_ * height_ * (result_.start.cylinder_axis == 2 ? pi / 4 : 1);
   }
 
   Container build() {
@@ -132,7 +133,7 @@ class StockBuilder {
   }
 
  private:
-  // Walls reach past a periodic face, so that grains there meet no rim.
+  // Walls extend past a periodic face, so that grains there meet no boundary edge.
   [[nodiscard]] double long_enough(double side, int axis) const {
     return result_.is_periodic[axis] != 0 ? 1.2 * side : side;
   }
@@ -238,7 +239,7 @@ class StockBuilder {
 
 }  // namespace
 
-Container stock_container(const Settings& settings) { return StockBuilder(settings).build(); }
+Container builtin_container(const Settings& settings) { return ContainerBuilder(settings).build(); }
 
 Container mesh_container(Mesh mesh, const Settings& settings) {
   static const std::map<std::string, double> metres = {
@@ -265,10 +266,10 @@ Container mesh_container(Mesh mesh, const Settings& settings) {
   container.inlet = container.start = {{{middle.x - 0.2 * size.x, middle.y - 0.2 * size.y, top - thickness},
                                         {middle.x + 0.2 * size.x, middle.y + 0.2 * size.y, top}}};
   container.mesh_size = box.size();
-  if (side != "above") container.room = vessel_room(mesh, side == "inside");
-  if (side == "inside" && container.room.is_inside.empty())
+  if (side != "above") container.interior = vessel_interior(mesh, side == "inside");
+  if (side == "inside" && container.interior.is_inside.empty())
     throw InputError("input.holds = inside, but the mesh encloses no space. Close its holes, or set it to auto");
-  if (!container.room.is_inside.empty()) enter_vessel(container, top > box.high.z);
+  if (!container.interior.is_inside.empty()) enter_vessel(container, top > box.high.z);
   const Double3 reach = size * 0.55;
   container.domain = {middle - reach - Double3{0, 0, 0.2 * size.z},
                       upper_corner(middle + reach, Double3{middle.x, middle.y, top + 0.05 * size.z})};

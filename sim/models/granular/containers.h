@@ -12,7 +12,7 @@ constexpr std::array<const char*, 3> kWallNames = {"wall", "gate", "floor"};
 
 struct Region {
   Box box;
-  int round_axis = -1;  // it is the cylinder along this axis within its box
+  int cylinder_axis = -1;  // the region is the box's inscribed cylinder along this axis; -1 for the whole box
 };
 
 struct Container {
@@ -24,13 +24,13 @@ struct Container {
   double volume;  // that grains may fill
   Region start;   // filled before the first step
   Region inlet;
-  VesselRoom room;
+  VesselInterior interior;
   Double3 mesh_size;
   std::vector<std::string> warnings;
 };
 
 // Throws InputError if its sizes contradict each other.
-Container stock_container(const Settings& settings);
+Container builtin_container(const Settings& settings);
 Container mesh_container(Mesh mesh, const Settings& settings);
 
 }  // namespace dynascope::granular

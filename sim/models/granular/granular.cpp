@@ -6,15 +6,15 @@
 
 #include "kernels/core/error.h"
 #include "sim/base/text.h"
-#include "sim/models/granular/pictures.h"
-#include "sim/models/granular/plan.h"
+#include "sim/models/granular/configuration.h"
+#include "sim/models/granular/surface_outputs.h"
 
 namespace dynascope::granular {
 namespace {
 
-// Steps between turns of the inlet, the gate, the flow meter and the pressure map.
-constexpr Index kReviewEvery = 100;
-// The discharge rate is taken over this many reviews.
+// Steps between updates of the inlet, the gate, the flow meter and the pressure map.
+constexpr Index kUpdateInterval = 100;
+// The discharge rate is averaged over this many updates.
 constexpr std::size_t kReadings = 21;
 
 class Granular : public Simulation {
@@ -23,45 +23,45 @@ class Granular : public Simulation {
       : executor_(executor),
         settings_(setup.settings),
         seed_(setup.seed),
-        plan_(setup),
-        bed_(executor, plan_.bed()),
-        room_(executor, plan_.container().room.is_inside),
-        pressures_(executor, bed_.facet_count()),
-        pictures_(executor) {
+        configuration_(setup),
+        system_(executor, configuration_.system()),
+        interior_(executor, configuration_.container().interior.is_inside),
+        pressures_(executor, system_.facet_count()),
+        surfaces_(executor) {
     pressures_.fill_bytes(0);
     apply(setup.settings);
     if (!setup.resumes) fill();
   }
 
-  void advance(Index most) override {
-    const Index steps = std::min(most, kReviewEvery - clock_.step % kReviewEvery);
-    bed_.advance(steps);
+  void advance(Index max_steps) override {
+    const Index steps = std::min(max_steps, kUpdateInterval - clock_.step % kUpdateInterval);
+    system_.advance(steps);
     clock_.step += steps;
-    if (clock_.step % kReviewEvery == 0) review();
+    if (clock_.step % kUpdateInterval == 0) do_periodic_work();
   }
 
   void apply(const Settings& settings) override {
-    const Physics physics = plan_.physics(settings, reviewed_at());
-    if (settings.word("feed") != "once") inlet_ = within_room(plan_.inlet(settings));
-    const bool holds_anew = settings.number("rough") != settings_.number("rough");
+    const Physics physics = configuration_.physics(settings, last_update_time());
+    if (settings.word("feed") != "once") inlet_ = with_interior(configuration_.inlet(settings));
+    const bool base_changed = settings.number("rough") != settings_.number("rough");
     settings_ = settings;
-    bed_.set_physics(physics);
-    if (holds_anew) hold();
+    system_.set_physics(physics);
+    if (base_changed) fix_rough_base();
     clock_.set_time_step(physics.time_step);
   }
 
   void list_state(StateVisitor& visitor) override {
     visitor.host_array("meter", &readings_[0].time, 2 * kReadings);
-    visitor.value("owed", owed_);
+    visitor.value("owed", pending_);
     visitor.array("pressures", pressures_.data(), pressures_.size());
-    // The gate must stand as it did before the grains come back, or it would close on them.
-    if (visitor.overwrites()) bed_.set_physics(plan_.physics(settings_, reviewed_at()));
-    bed_.list_state(visitor);
+    // The gate is restored before the grains, or it would count as having just closed on them.
+    if (visitor.overwrites()) system_.set_physics(configuration_.physics(settings_, last_update_time()));
+    system_.list_state(visitor);
   }
 
   std::optional<std::string> fault() override {
-    const double speed = glance().top_speed;
-    const double limit = plan_.bed().smallest / clock_.time_step;
+    const double speed = monitor().max_speed;
+    const double limit = configuration_.system().smallest / clock_.time_step;
     if (speed <= limit) return std::nullopt;
     return fmt::format(
         "a grain reached {} m/s, past the limit of {:.3g} m/s, which is its own radius in a step. Raise grain.young, "
@@ -70,14 +70,14 @@ class Granular : public Simulation {
   }
 
   std::vector<double> metrics() override {
-    const Survey all = survey();
-    const Ledger& ledger = bed_.ledger();
+    const GrainTotals all = totals();
+    const Inventory& inventory = system_.inventory();
     const Double3 centre = all.moment * (1 / all.mass);
     const Reading& last = readings_.back();
-    std::vector<double> values = {static_cast<double>(bed_.count()),
-                                  static_cast<double>(ledger.inserted),
-                                  static_cast<double>(ledger.gone.removed),
-                                  static_cast<double>(ledger.gone.lost),
+    std::vector<double> values = {static_cast<double>(system_.count()),
+                                  static_cast<double>(inventory.inserted),
+                                  static_cast<double>(inventory.removals.removed),
+                                  static_cast<double>(inventory.removals.lost),
                                   last.time > 0 ? (last.mass - readings_[0].mass) / (last.time - readings_[0].time) : 0,
                                   discharged(),
                                   all.mass,
@@ -96,52 +96,53 @@ class Granular : public Simulation {
   }
 
   [[nodiscard]] std::vector<Derived> derived() const override {
-    std::vector<Derived> rows = {{"Diameter", format_number(plan_.diameter()) + " m"},
-                                 {"Grain mass", format_number(plan_.grain_mass()) + " kg"},
+    std::vector<Derived> rows = {{"Diameter", format_number(configuration_.diameter()) + " m"},
+                                 {"Grain mass", format_number(configuration_.grain_mass()) + " kg"},
                                  {"Time step", format_number(clock_.time_step) + " s"},
-                                 {"Wall facets", std::to_string(bed_.facet_count())}};
-    const Physics physics = plan_.physics(settings_, reviewed_at());
+                                 {"Wall facets", std::to_string(system_.facet_count())}};
+    const Physics physics = configuration_.physics(settings_, last_update_time());
     rows.push_back(physics.is_hertz ? Derived{"Young's modulus", format_number(physics.materials[0].young, 3) + " Pa"}
                                     : Derived{"Stiffness", format_number(physics.materials[0].stiffness, 3) + " N/m"});
-    if (const Container& container = plan_.container(); container.kind.empty()) {
+    if (const Container& container = configuration_.container(); container.kind.empty()) {
       const Double3 size = container.mesh_size;
       rows.push_back({"Container", fmt::format("{:.3g} × {:.3g} × {:.3g} m, {}", size.x, size.y, size.z,
-                                               room_.size() > 0 ? "closed" : "open")});
+                                               interior_.size() > 0 ? "closed" : "open")});
     }
     if (has_outlet())
-      rows.push_back({"Outlet over diameter", format_number(settings_.number("outlet") / plan_.diameter(), 3)});
+      rows.push_back(
+          {"Outlet over diameter", format_number(settings_.number("outlet") / configuration_.diameter(), 3)});
     return rows;
   }
 
   [[nodiscard]] std::vector<std::string> warnings() const override {
-    std::vector<std::string> found = plan_.container().warnings;
-    if (bed_.ledger().gone.lost > 0)
+    std::vector<std::string> found = configuration_.container().warnings;
+    if (system_.inventory().removals.lost > 0)
       found.emplace_back(
           "Grains have been pushed through a wall, and are counted as lost. They are too soft for this load or speed: "
           "raise grain.young, or set it to 0 to have it chosen.");
-    if (has_outlet() && settings_.number("outlet") < 2 * plan_.bed().largest)
+    if (has_outlet() && settings_.number("outlet") < 2 * configuration_.system().largest)
       found.emplace_back("The largest grains do not fit through the outlet.");
-    const bool is_overdue = clock_.step > 10 * kReviewEvery &&
+    const bool is_overdue = clock_.step > 10 * kUpdateInterval &&
                             clock_.time() * settings_.integer("count") > 3 * settings_.number("inlet.time");
-    if (is_overdue && bed_.ledger().inserted == 0)
+    if (is_overdue && system_.inventory().inserted == 0)
       found.emplace_back("Walls block every site of the inlet. Move it with inlet.shift.");
-    if (clock_.time() > 0.5 && clock_.step < kReviewEvery && bed_.ledger().inserted == 0)
+    if (clock_.time() > 0.5 && clock_.step < kUpdateInterval && system_.inventory().inserted == 0)
       found.push_back(
           fmt::format("Nothing is poured before step {}, and grains {:.3g} m across take long steps. Check "
                       "input.unit, or run for longer.",
-                      kReviewEvery, plan_.diameter()));
+                      kUpdateInterval, configuration_.diameter()));
     return found;
   }
 
-  [[nodiscard]] Box bounds() const override { return plan_.container().domain; }
+  [[nodiscard]] Box bounds() const override { return configuration_.container().domain; }
   [[nodiscard]] bool offers(const std::string& output) const override {
-    return output != "contacts" || settings_.integer("count") <= Pictures::kMaxWithContacts;
+    return output != "contacts" || settings_.integer("count") <= SurfaceOutputs::kMaxWithContacts;
   }
 
   SurfaceView surface(const std::string& name) override {
-    if (name == "grains") return pictures_.grains(bed_, settings_.integer("count"));
-    if (name == "walls") return pictures_.walls(bed_, pressures_.data());
-    return pictures_.contacts(bed_, settings_.number("chains") * 9.81 * plan_.grain_mass());
+    if (name == "grains") return surfaces_.grains(system_, settings_.integer("count"));
+    if (name == "walls") return surfaces_.walls(system_, pressures_.data());
+    return surfaces_.contacts(system_, settings_.number("chains") * 9.81 * configuration_.grain_mass());
   }
 
   Features features(const std::string& name) override {
@@ -154,24 +155,25 @@ class Granular : public Simulation {
     double mass = 0;
   };
 
-  [[nodiscard]] double reviewed_at() const { return readings_.back().time; }
-  [[nodiscard]] bool has_outlet() const { return plan_.container().has_outlet; }
-  [[nodiscard]] Inlet within_room(Inlet inlet) const {
-    inlet.room = plan_.container().room.grid;
-    inlet.room.is_inside = room_.size() > 0 ? room_.data() : nullptr;
+  [[nodiscard]] double last_update_time() const { return readings_.back().time; }
+  [[nodiscard]] bool has_outlet() const { return configuration_.container().has_outlet; }
+  [[nodiscard]] Inlet with_interior(Inlet inlet) const {
+    inlet.interior = configuration_.container().interior.grid;
+    inlet.interior.is_inside = interior_.size() > 0 ? interior_.data() : nullptr;
     return inlet;
   }
-  [[nodiscard]] Survey survey() const {
-    const auto resting_speed = static_cast<float>(std::sqrt(9.81 * plan_.diameter()));
-    return reduce(executor_, bed_.count(),
-                  SurveyGrains{bed_.grains(), bed_.pair_rows(), bed_.wall_slots(), bed_.walls(), resting_speed});
+  [[nodiscard]] GrainTotals totals() const {
+    const auto resting_speed = static_cast<float>(std::sqrt(9.81 * configuration_.diameter()));
+    return reduce(
+        executor_, system_.count(),
+        SumGrains{system_.grains(), system_.pair_rows(), system_.wall_contacts(), system_.walls(), resting_speed});
   }
-  [[nodiscard]] GlanceAtGrains::Result glance() const {
-    return reduce(executor_, bed_.count(),
-                  GlanceAtGrains{bed_.grains(), settings_.number("meter"), 1 / bed_.mass_unit()});
+  [[nodiscard]] MonitorGrains::Result monitor() const {
+    return reduce(executor_, system_.count(),
+                  MonitorGrains{system_.grains(), settings_.number("meter"), 1 / system_.mass_unit()});
   }
   [[nodiscard]] double discharged() const {
-    return static_cast<double>(glance().mass_below + bed_.ledger().gone.mass) * bed_.mass_unit();
+    return static_cast<double>(monitor().mass_below + system_.inventory().removals.mass) * system_.mass_unit();
   }
 
   // The mass in a box, and its flow along each axis: the mean over all cuts across the box.
@@ -179,23 +181,24 @@ class Granular : public Simulation {
     const Double3 size = settings_.vector(name + ".size");
     if (size.x * size.y * size.z == 0) return {kUndefined, kUndefined, kUndefined, kUndefined};
     const auto [mass, momentum] =
-        reduce(executor_, bed_.count(), ReadMeter{bed_.grains(), settings_.vector(name + ".centre"), size});
+        reduce(executor_, system_.count(), ReadMeter{system_.grains(), settings_.vector(name + ".centre"), size});
     return {mass, momentum.x / size.x, momentum.y / size.y, momentum.z / size.z};
   }
 
   // About the centre of mass, out to a little more than a standard deviation.
-  [[nodiscard]] double packing_fraction(const Survey& all, Double3 centre) const {
+  [[nodiscard]] double packing_fraction(const GrainTotals& all, Double3 centre) const {
     Double3 reach;
     for (int axis = 0; axis < 3; ++axis)
       reach[axis] = 1.2 * std::sqrt(all.second_moment[axis] / all.mass - centre[axis] * centre[axis]);
-    return all.count < 20 ? kUndefined
-                          : reduce(executor_, bed_.count(), WeighSolid{bed_.grains(), centre, reach}).volume;
+    return all.count < 20
+               ? kUndefined
+               : reduce(executor_, system_.count(), SumSolidFraction{system_.grains(), centre, reach}).volume;
   }
 
   // A cone's centre of mass is a quarter of the way up, and half of the way out on average. A drum's lies square to
   // its free surface.
-  [[nodiscard]] double repose_angle(const Survey& all, Double3 centre) const {
-    const std::string& kind = plan_.container().kind;
+  [[nodiscard]] double repose_angle(const GrainTotals& all, Double3 centre) const {
+    const std::string& kind = configuration_.container().kind;
     if (kind == "drum") return std::atan2(std::abs(centre.x), -centre.z) * 180 / std::numbers::pi;
     return kind == "table" || kind == "column"
                ? std::atan2(2 * all.piled_moment.z, all.piled_moment.x) * 180 / std::numbers::pi
@@ -205,65 +208,69 @@ class Granular : public Simulation {
   void fill() {
     const std::string& feed = settings_.word("feed");
     const Index count = settings_.integer("count");
-    const Index placed = feed == "pour" ? 0 : bed_.feed(within_room(plan_.start()), count, false, seed_, 0);
+    const Index placed =
+        feed == "pour" ? 0 : system_.feed(with_interior(configuration_.start()), count, false, seed_, 0);
     if (feed == "once" && placed < count) {
       throw InputError(
           fmt::format("count = {} is overfull: {} grains fit at the start without overlap. Lower count, fill or "
                       "grain.diameter, or set feed = fill",
                       count, placed));
     }
-    if (settings_.number("rough") > 0) hold();
+    if (settings_.number("rough") > 0) fix_rough_base();
   }
 
-  void hold() {
+  void fix_rough_base() {
     const double layers = settings_.is_active(settings_.schema()["rough"]) ? settings_.number("rough") : 0;
-    bed_.hold_below(layers > 0 ? plan_.container().start.box.low.z + layers * plan_.diameter() : -HUGE_VAL);
+    system_.fix_below(layers > 0 ? configuration_.container().start.box.low.z + layers * configuration_.diameter()
+                                 : -HUGE_VAL);
   }
 
-  void review() {
-    const double elapsed = clock_.time() - reviewed_at();
-    for_each(executor_, bed_.facet_count(),
-             AveragePressure{bed_.walls().facets, bed_.loads(), pressures_.data(),
-                             static_cast<float>(bed_.impulse_unit() / elapsed), 0.1F});
+  void do_periodic_work() {
+    const double elapsed = clock_.time() - last_update_time();
+    for_each(executor_, system_.facet_count(),
+             AveragePressure{system_.walls().facets, system_.loads(), pressures_.data(),
+                             static_cast<float>(system_.impulse_unit() / elapsed), 0.1F});
     std::ranges::rotate(readings_, readings_.begin() + 1);
     readings_.back() = {clock_.time(), discharged()};
-    bed_.set_physics(plan_.physics(settings_, reviewed_at()));
+    system_.set_physics(configuration_.physics(settings_, last_update_time()));
 
     const auto count = static_cast<double>(settings_.integer("count"));
     const double missing =
-        count - static_cast<double>(settings_.word("feed") == "recycle" ? bed_.count() : bed_.ledger().inserted);
+        count -
+        static_cast<double>(settings_.word("feed") == "recycle" ? system_.count() : system_.inventory().inserted);
     const double time = settings_.number("inlet.time");
-    // What a crowded inlet could not take is not saved up into a burst.
-    owed_ = time > 0 ? std::min(owed_, 1.0) + std::min(count * elapsed / time, count) : count;
-    if (const auto wanted = static_cast<Index>(std::min(missing, owed_)); wanted > 0)
-      owed_ -= static_cast<double>(bed_.feed(inlet_, wanted, true, seed_, clock_.step));
+    // Grains that a crowded inlet could not take do not accumulate into a burst.
+    pending_ = time > 0 ? std::min(pending_, 1.0) + std::min(count * elapsed / time, count) : count;
+    if (const auto wanted = static_cast<Index>(std::min(missing, pending_)); wanted > 0)
+      pending_ -= static_cast<double>(system_.feed(inlet_, wanted, true, seed_, clock_.step));
   }
 
   Executor& executor_;
   Settings settings_;
   std::uint64_t seed_;
-  Plan plan_;
-  Bed bed_;
-  Buffer<std::uint8_t> room_;
+  Configuration configuration_;
+  ParticleSystem system_;
+  Buffer<std::uint8_t> interior_;
   Inlet inlet_{};
-  double owed_ = 0;
+  double pending_ = 0;
   std::array<Reading, kReadings> readings_;
   Buffer<float> pressures_;
-  Pictures pictures_;
+  SurfaceOutputs surfaces_;
 };
 
 double bytes_needed(const Settings& settings) {
-  double each = Bed::kBytesPerSphere;
+  double each = ParticleSystem::kBytesPerSphere;
   for (int kind = 0; kind < settings.integer("kinds"); ++kind) {
     const std::string prefix = kKindKeys.at(kind);
-    if (settings.number(prefix + "rolling") > 0) each = std::max(each, Bed::kBytesPerSphere + Bed::kBytesPerCouple);
+    if (settings.number(prefix + "rolling") > 0)
+      each = std::max(each, ParticleSystem::kBytesPerSphere + ParticleSystem::kBytesPerCouple);
     if (settings.word(prefix + "shape") != "sphere" || settings.word("input.role") == "grain")
-      each = Bed::kBytesPerPolyhedron;
+      each = ParticleSystem::kBytesPerPolyhedron;
   }
   if (settings.flag("orientations")) each += 2 * sizeof(GrainOrientation);
   const int count = settings.integer("count");
-  return (each + Pictures::kBytesPerGrain) * count +
-         Pictures::kBytesForContacts * std::min(count, Pictures::kMaxWithContacts);
+  return (each + SurfaceOutputs::kBytesPerGrain) * count +
+         SurfaceOutputs::kBytesForContacts * std::min(count, SurfaceOutputs::kMaxWithContacts);
 }
 
 std::vector<Quantity> metrics() {

@@ -1,7 +1,7 @@
 // How stiff grains must be for a scene, so that none is pushed through a wall.
 #pragma once
 
-#include "kernels/granular/bed.h"
+#include "kernels/granular/particle_system.h"
 #include "sim/base/parameter.h"
 
 namespace dynascope::granular {
@@ -11,6 +11,6 @@ struct Stiffness {
   double spring = 0;  // for the linear one
 };
 
-Stiffness chosen_stiffness(const Settings& settings, const BedSetup& bed);
+Stiffness chosen_stiffness(const Settings& settings, const SystemSetup& system);
 
 }  // namespace dynascope::granular

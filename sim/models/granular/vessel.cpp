@@ -10,32 +10,32 @@ namespace dynascope::granular {
 namespace {
 
 constexpr double kCellsInBox = 1e6;
-// A vessel encloses a cube with this part of its shortest side, and this part of its bounding box.
+// A vessel must enclose a cube with this fraction of its shortest side, and this fraction of its bounding box.
 constexpr double kMinCube = 0.3;
-constexpr double kMinShare = 0.1;
+constexpr double kMinVolumeFraction = 0.1;
 constexpr double kMinCavity = 0.25;
-// A larger hollow, as a part of what is enclosed, is what an open container holds its grains in.
+// A concavity larger than this fraction of the enclosed volume indicates an open container.
 constexpr double kMaxHollow = 0.01;
 
 using CellTest = std::function<bool(Int3)>;
 
-// Its side, in cells.
-int largest_cube(const CellTest& holds, Int3 cells) {
+// The side, in cells, of the largest cube whose cells all pass the test.
+int largest_cube(const CellTest& passes, Int3 cells) {
   std::vector<int> sides(cell_count(cells));
   for (Index i = 0; i < std::ssize(sides); ++i) {
     const Int3 p = cell_at(cells, i);
-    if (!holds(p)) continue;
-    int least = MeshCells::kMaxCells;
+    if (!passes(p)) continue;
+    int min_side = MeshCells::kMaxCells;
     for (int corner = 1; corner < 8; ++corner) {
       const Int3 before = p - Int3{corner % 2, corner / 2 % 2, corner / 4};
-      least = std::min(least, contains(cells, before) ? sides[cell_index(cells, before)] : 0);
+      min_side = std::min(min_side, contains(cells, before) ? sides[cell_index(cells, before)] : 0);
     }
-    sides[i] = least + 1;
+    sides[i] = min_side + 1;
   }
   return std::ranges::max(sides);
 }
 
-// The cells of open air that have enclosed ones on both sides along two axes or more, as in a bowl or a bore.
+// Counts the outside cells that have solid ones on both sides along two axes or more, as in a bowl or a bore.
 Index count_hollow_cells(const mesh::Voxels& voxels, Int3 cells) {
   std::vector<std::uint8_t> axes(cell_count(cells));
   for (int axis = 0; axis < 3; ++axis) {
@@ -53,14 +53,14 @@ Index count_hollow_cells(const mesh::Voxels& voxels, Int3 cells) {
   return std::ranges::count_if(axes, [](int count) { return count >= 2; });
 }
 
-// Of the cells that pass a test, and that uncut links join.
-std::vector<Int3> largest_space(const CellTest& holds, const mesh::Voxels& voxels, Int3 cells) {
+// The largest connected component of the cells that pass a test, joined by uncut links.
+std::vector<Int3> largest_space(const CellTest& passes, const mesh::Voxels& voxels, Int3 cells) {
   std::vector<Int3> largest;
   std::vector<bool> is_seen(cell_count(cells));
   for (Index i = 0; i < cell_count(cells); ++i) {
     std::vector<Int3> space;
     const auto enter = [&](Int3 p) {
-      if (!holds(p) || is_seen[cell_index(cells, p)]) return;
+      if (!passes(p) || is_seen[cell_index(cells, p)]) return;
       is_seen[cell_index(cells, p)] = true;
       space.push_back(p);
     };
@@ -79,7 +79,7 @@ std::vector<Int3> largest_space(const CellTest& holds, const mesh::Voxels& voxel
 
 }  // namespace
 
-Box VesselRoom::bounds(double bottom) const {
+Box VesselInterior::bounds(double bottom) const {
   geometry::Extent box;
   for (Index i = 0; i < std::ssize(is_inside); ++i) {
     const Double3 low = grid.low + cell_at(grid.cells, i).as<double>() * grid.spacing;
@@ -89,7 +89,7 @@ Box VesselRoom::bounds(double bottom) const {
   return {box.low, box.high};
 }
 
-VesselRoom vessel_room(const Mesh& mesh, bool is_known) {
+VesselInterior vessel_interior(const Mesh& mesh, bool is_known) {
   const Box box = mesh.bounds();
   const Double3 size = box.size();
   const double spacing = std::max(std::cbrt(size.x * size.y * size.z / kCellsInBox),
@@ -104,20 +104,20 @@ VesselRoom vessel_room(const Mesh& mesh, bool is_known) {
   const MeshCells enclosed(shape, cells, middle);
   const CellTest is_enclosed = [&](Int3 p) { return enclosed.voxels().solid(p); };
   const CellTest is_cavity = [&](Int3 p) { return is_enclosed(p) && !solid.voxels().solid(p); };
-  // A slender one is a part within a vessel of thin walls, such as a shaft.
+  // A slender cavity is a part inside a thin-walled vessel, such as a shaft.
   const bool has_cavity = largest_cube(is_cavity, cells) >= kMinCavity * shortest;
   const std::vector<Int3> space = largest_space(has_cavity ? is_cavity : is_enclosed, enclosed.voxels(), cells);
   const auto count = static_cast<double>(space.size());
   if (!is_known && !has_cavity &&
-      (count * std::pow(spacing, 3) < kMinShare * size.x * size.y * size.z ||
+      (count * std::pow(spacing, 3) < kMinVolumeFraction * size.x * size.y * size.z ||
        largest_cube(is_enclosed, cells) < kMinCube * shortest ||
        static_cast<double>(count_hollow_cells(enclosed.voxels(), cells)) > kMaxHollow * count))
     return {};
-  VesselRoom room{{box.centre() - cells.as<double>() * (spacing / 2), spacing, cells},
-                  std::vector<std::uint8_t>(cell_count(cells))};
+  VesselInterior interior{{box.centre() - cells.as<double>() * (spacing / 2), spacing, cells},
+                          std::vector<std::uint8_t>(cell_count(cells))};
   // A cell with a cut link may lie partly beyond the wall.
-  for (const Int3& p : space) room.is_inside[cell_index(cells, p)] = enclosed.voxels().at(p) == 0 ? 1 : 0;
-  return std::ranges::count(room.is_inside, 1) > 0 ? room : VesselRoom{};
+  for (const Int3& p : space) interior.is_inside[cell_index(cells, p)] = enclosed.voxels().at(p) == 0 ? 1 : 0;
+  return std::ranges::count(interior.is_inside, 1) > 0 ? interior : VesselInterior{};
 }
 
 }  // namespace dynascope::granular

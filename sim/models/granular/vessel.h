@@ -8,16 +8,16 @@
 
 namespace dynascope::granular {
 
-struct VesselRoom {
-  Room grid;
+struct VesselInterior {
+  InteriorMask grid;
   std::vector<std::uint8_t> is_inside;  // empty if it is no vessel
 
   // Of the inside's cells above a height.
   [[nodiscard]] Box bounds(double bottom = -HUGE_VAL) const;
 };
 
-// The cavity of a vessel with thick walls, or else the largest space that the mesh encloses. Unless `is_known`, there
-// is none where that looks like the solid of an open container.
-VesselRoom vessel_room(const Mesh& mesh, bool is_known);
+// The cavity of a thick-walled vessel, or else the largest space that the mesh encloses. Unless `is_known`, it is empty
+// if that space looks like the solid material of an open container.
+VesselInterior vessel_interior(const Mesh& mesh, bool is_known);
 
 }  // namespace dynascope::granular

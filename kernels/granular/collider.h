@@ -36,19 +36,19 @@ struct Hull {
   float inner_radius;
 };
 
-struct Solid {
+struct Collider {
   Hull hull;
-  Matrix<float> turn;
+  Matrix<float> rotation;
   Float3 centre;
   float scale;
 
-  [[nodiscard]] HOST_DEVICE Float3 placed(Float3 own) const { return centre + turn * own * scale; }
-  // How far it reaches along a unit vector, from the origin.
-  [[nodiscard]] HOST_DEVICE float reach(Float3 way) const {
-    const Float3 own = turn.transpose_times(way);
-    float most = hull.face_count == 0 ? 1 : -FLT_MAX;
-    for (int i = 0; i < hull.corner_count; ++i) most = max(most, dot(own, hull.corners[i]));
-    return dot(way, centre) + most * scale;
+  [[nodiscard]] HOST_DEVICE Float3 to_world(Float3 own) const { return centre + rotation * own * scale; }
+  // The support function: the largest dot product of any of its points with a unit vector.
+  [[nodiscard]] HOST_DEVICE float support(Float3 direction) const {
+    const Float3 own = rotation.transpose_times(direction);
+    float extent = hull.face_count == 0 ? 1 : -FLT_MAX;
+    for (int i = 0; i < hull.corner_count; ++i) extent = max(extent, dot(own, hull.corners[i]));
+    return dot(direction, centre) + extent * scale;
   }
 };
 

@@ -1,4 +1,4 @@
-// The body's surface, divided as finely as the grid, with the pressure and y+ on it.
+// The body's surface, refined to the grid's resolution, with the pressure and y+ on it.
 #pragma once
 
 #include "kernels/fluid/lattice.h"
@@ -6,9 +6,9 @@
 
 namespace dynascope::fluid {
 
-class Skin {
+class BodySurface {
  public:
-  Skin(Executor& executor, const Body& body, double spacing);
+  BodySurface(Executor& executor, const Body& body, double spacing);
 
   // `pose` is in cells.
   SurfaceView surface(const Lattice& lattice, const Pose& pose, const Scales& scales);

@@ -1,42 +1,47 @@
-#include "sim/models/fluid/mover.h"
+#include "sim/models/fluid/body_motion.h"
 
 #include <numbers>
 
 namespace dynascope::fluid {
 namespace {
 
-constexpr double kGlideSpeed = 0.2;       // of the wind's
-constexpr double kGlideLag = 0.4;         // of the time that the wind takes to pass the body
-constexpr double kArrived = 0.002;        // cells
-constexpr double kLongestStride = 0.025;  // cells that the surface may move before its links are found again
+constexpr double kTransitionSpeed = 0.2;     // as a fraction of the wind speed
+constexpr double kTransitionLag = 0.4;       // as a fraction of the time that the wind takes to pass the body
+constexpr double kArrivalTolerance = 0.002;  // cells
+constexpr double kMaxDisplacement = 0.025;   // cells that the surface may move before it is voxelised again
 
 }  // namespace
 
-Mover::Mover(const Body& body, const Domain& domain, Lattice& lattice)
+BodyMotion::BodyMotion(const Body& body, const Domain& domain, Lattice& lattice)
     : body_(body), domain_(domain), lattice_(lattice) {
   lattice_.set_shape(body_.shape());
 }
 
-BodyPlacement Mover::placement_of(const Coordinates& at) const {
-  return {{{at[X], at[Y], at[Z]}, {0, at[Pitch] / body_.reach(), at[Yaw] / body_.reach()}}, at[Spun] / body_.reach()};
+BodyPlacement BodyMotion::placement_of(const Coordinates& at) const {
+  return {{{at[X], at[Y], at[Z]}, {0, at[Pitch] / body_.bounding_radius(), at[Yaw] / body_.bounding_radius()}},
+          at[SpinAngle] / body_.bounding_radius()};
 }
 
-Pose Mover::pose_in_cells() const {
+Pose BodyMotion::pose_in_cells() const {
   const Pose pose = body_.pose(placement());
   return {pose.rotation, domain_.in_cells(pose.translation), {}};
 }
 
-double Mover::distance(const Coordinates& from, const Coordinates& to) {
+double BodyMotion::distance(const Coordinates& from, const Coordinates& to) {
   return std::hypot(to[X] - from[X], to[Y] - from[Y], to[Z] - from[Z]) +
          std::hypot(to[Pitch] - from[Pitch], to[Yaw] - from[Yaw]);
 }
 
-void Mover::aim(const Settings& settings, bool at_once) {
+void BodyMotion::set_target(const Settings& settings, bool at_once) {
   const auto [position, angles] = body_.placement(settings).frame;
   const double spin = 2 * std::numbers::pi * settings.number("body.spin");
   const Coordinates before = target_;
-  target_ = {position.x,          position.y, position.z, angles.pitch * body_.reach(), angles.yaw * body_.reach(),
-             spin * body_.reach()};
+  target_ = {position.x,
+             position.y,
+             position.z,
+             angles.pitch * body_.bounding_radius(),
+             angles.yaw * body_.bounding_radius(),
+             spin * body_.bounding_radius()};
   if (!at_once || (target_ == before && revision_ > 0)) return;
   stages_.fill(voxelised_ = target_);
   ++revision_;
@@ -44,36 +49,38 @@ void Mover::aim(const Settings& settings, bool at_once) {
   set_motion();
 }
 
-bool Mover::is_gliding() const {
+bool BodyMotion::is_in_transition() const {
   return std::ranges::any_of(
       stages_, [&](const Coordinates& at) { return distance(at, target_) > 0 || at[Spin] != target_[Spin]; });
 }
 
-void Mover::step(double time_step, double wind) {
-  const double follow = std::min(wind * time_step / (kGlideLag * std::max(body_.length(), body_.reach())), 0.2);
-  const double way = distance(stages_[0], target_);
-  const double share = way > 0 ? kGlideSpeed * wind * time_step / way : 1;
+void BodyMotion::step(double time_step, double wind) {
+  const double relaxation =
+      std::min(wind * time_step / (kTransitionLag * std::max(body_.length(), body_.bounding_radius())), 0.2);
+  const double remaining = distance(stages_[0], target_);
+  const double share = remaining > 0 ? kTransitionSpeed * wind * time_step / remaining : 1;
   Coordinates& now = stages_.back();
   const Coordinates before = now;
   for (int k = X; k <= Spin; ++k) {
     stages_[0][k] = k == Spin || share >= 1 ? target_[k] : stages_[0][k] + share * (target_[k] - stages_[0][k]);
-    for (int stage = 1; stage < 3; ++stage) stages_[stage][k] += follow * (stages_[stage - 1][k] - stages_[stage][k]);
+    for (int stage = 1; stage < 3; ++stage)
+      stages_[stage][k] += relaxation * (stages_[stage - 1][k] - stages_[stage][k]);
   }
-  now[Spun] += now[Spin] * time_step;
+  now[SpinAngle] += now[Spin] * time_step;
   for (int k = X; k < Count; ++k) last_change_[k] = (now[k] - before[k]) / domain_.spacing;
   last_change_[Spin] = 0;
 
   const double left = distance(now, target_) + distance(stages_[1], target_) + distance(stages_[0], target_) +
-                      std::abs(now[Spin] - target_[Spin]) * time_step / follow;
-  const bool arrives = left > 0 && left < kArrived * domain_.spacing;
+                      std::abs(now[Spin] - target_[Spin]) * time_step / relaxation;
+  const bool arrives = left > 0 && left < kArrivalTolerance * domain_.spacing;
   if (arrives) {
-    const double spun = now[Spun];
+    const double spin_angle = now[SpinAngle];
     stages_.fill(target_);
-    now[Spun] = spun;
+    now[SpinAngle] = spin_angle;
   }
-  const double stride =
-      distance(now, voxelised_) + std::abs(now[Spun] - voxelised_[Spun]) * body_.spin_radius() / body_.reach();
-  const bool moves = arrives || stride > kLongestStride * domain_.spacing;
+  const double displacement = distance(now, voxelised_) + std::abs(now[SpinAngle] - voxelised_[SpinAngle]) *
+                                                              body_.spin_radius() / body_.bounding_radius();
+  const bool moves = arrives || displacement > kMaxDisplacement * domain_.spacing;
   if (moves) voxelised_ = now;
   set_motion();
   if (!moves) return;
@@ -81,27 +88,27 @@ void Mover::step(double time_step, double wind) {
   lattice_.move_body(pose_in_cells());
 }
 
-void Mover::set_transpiration(double speed) {
+void BodyMotion::set_transpiration(double speed) {
   if (std::exchange(transpiration_, speed) != speed) set_motion();
 }
 
-void Mover::set_motion() {
+void BodyMotion::set_motion() {
   const Coordinates& change = last_change_;
   const Placement frame = placement().frame;
   const Pose pose = body_.pose(placement());
-  const double per_cell = domain_.spacing / body_.reach();
+  const double per_cell = domain_.spacing / body_.bounding_radius();
   const RigidVelocity<double> of_frame{domain_.in_cells(frame.position),
                                        {change[X] + transpiration_, change[Y], change[Z]},
                                        frame.angles.angular_velocity({0, change[Pitch], change[Yaw]}) * per_cell};
   const Double3 centre = pose.to_world(body_.centroid());
-  const Double3 spin = pose.rotation * unit_step(body_.spin_axis()).as<double>() * (change[Spun] * per_cell);
+  const Double3 spin = pose.rotation * unit_step(body_.spin_axis()).as<double>() * (change[SpinAngle] * per_cell);
   const RigidVelocity<double> of_body{domain_.in_cells(centre),
                                       of_frame.at_offset((centre - frame.position) * (1 / domain_.spacing)),
                                       of_frame.angular + spin};
   lattice_.set_motion(of_body.as<float>());
 }
 
-void Mover::list_state(StateVisitor& visitor) {
+void BodyMotion::list_state(StateVisitor& visitor) {
   for (int stage = 0; stage < 3; ++stage)
     visitor.host_array("body_stage_" + std::to_string(stage), stages_[stage].data(), Count);
   visitor.host_array("body_place", voxelised_.data(), Count);

@@ -1,4 +1,5 @@
-// Moves a body through the lattice. After an edit it glides to its new place, so the flow has time to give way.
+// Moves a body through the lattice. After an edit it makes a smooth transition to its new placement, since a jump would
+// cause pressure waves.
 #pragma once
 
 #include <array>
@@ -8,22 +9,24 @@
 
 namespace dynascope::fluid {
 
-class Mover {
+class BodyMotion {
  public:
-  Mover(const Body& body, const Domain& domain, Lattice& lattice);
+  BodyMotion(const Body& body, const Domain& domain, Lattice& lattice);
 
   // `at_once` is for a flow that has not begun.
-  void aim(const Settings& settings, bool at_once);
-  // On its way to a new place or spin.
-  [[nodiscard]] bool is_gliding() const;
-  [[nodiscard]] bool is_moving() const { return is_gliding() || target_[Spin] != 0 || last_change_ != Coordinates{}; }
-  // Goes on by one step of the lattice. `wind` is in m/s, and sets the pace of a glide.
+  void set_target(const Settings& settings, bool at_once);
+  // Whether it has yet to reach the target placement or spin.
+  [[nodiscard]] bool is_in_transition() const;
+  [[nodiscard]] bool is_moving() const {
+    return is_in_transition() || target_[Spin] != 0 || last_change_ != Coordinates{};
+  }
+  // Advances by one lattice step. `wind` is in m/s, and sets the speed of a transition.
   void step(double time_step, double wind);
   // The surface lets this much of the wind through it, in cells a step along x.
   void set_transpiration(double speed);
   void list_state(StateVisitor& visitor);
 
-  // As the lattice has it.
+  // The placement that was last voxelised.
   [[nodiscard]] BodyPlacement placement() const { return placement_of(voxelised_); }
   [[nodiscard]] Pose pose_in_cells() const;
   // It changes whenever the placement does.
@@ -31,7 +34,7 @@ class Mover {
 
  private:
   // Each is a length in metres, or for Spin a speed: angles are multiplied by the body's reach.
-  enum Coordinate : std::uint8_t { X, Y, Z, Pitch, Yaw, Spin, Spun, Count };
+  enum Coordinate : std::uint8_t { X, Y, Z, Pitch, Yaw, Spin, SpinAngle, Count };
   using Coordinates = std::array<double, Count>;
 
   [[nodiscard]] BodyPlacement placement_of(const Coordinates& at) const;
@@ -42,8 +45,8 @@ class Mover {
   const Domain& domain_;
   Lattice& lattice_;
   Coordinates target_{};
-  // The first goes straight for the target at a limited speed, and each of the others follows the one before it. So the
-  // last has neither a jump in speed nor one in acceleration.
+  // A chain of filters. The first stage moves straight to the target at a limited speed, and each of the others lags
+  // the one before it. So the last has a continuous velocity and acceleration.
   std::array<Coordinates, 3> stages_{};
   Coordinates voxelised_{};
   Coordinates last_change_{};  // in cells

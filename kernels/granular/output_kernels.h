@@ -1,4 +1,4 @@
-// What is read from a bed: its totals, and its grains, contacts and walls for drawing and export.
+// Outputs of a particle system: its totals, and its grains, contacts and walls for drawing and export.
 #pragma once
 
 #include "kernels/core/network.h"
@@ -7,15 +7,15 @@
 
 namespace dynascope::granular {
 
-// What is looked at all through a run.
-struct GlanceAtGrains {
+// The quantities that are checked throughout a run.
+struct MonitorGrains {
   struct Result {
-    Index mass_below = 0;  // in whole units
-    float top_speed = 0;   // infinite if any is not a number
+    Index mass_below = 0;  // in fixed point
+    float max_speed = 0;   // infinite if any is not a number
 
     HOST_DEVICE void merge(const Result& other) {
       mass_below += other.mass_below;
-      top_speed = max(top_speed, other.top_speed);
+      max_speed = max(max_speed, other.max_speed);
     }
   };
   Grains grains;
@@ -24,7 +24,7 @@ struct GlanceAtGrains {
 
   HOST_DEVICE void operator()(Index i, Result& result) const {
     const float speed = length(grains.motions[i].velocity);
-    const bool is_below = grains.space.position(grains.places[i]).z < level;
+    const bool is_below = grains.box.position(grains.positions[i]).z < level;
     result.merge(
         {is_below ? static_cast<Index>(grains.spins[i].mass * per_mass) : 0, speed <= FLT_MAX ? speed : HUGE_VALF});
   }
@@ -46,14 +46,14 @@ struct ReadMeter {
   Double3 size;
 
   HOST_DEVICE void operator()(Index i, Result& result) const {
-    const Double3 p = (grains.space.position(grains.places[i]) - centre) * 2;
+    const Double3 p = (grains.box.position(grains.positions[i]) - centre) * 2;
     const double mass = grains.spins[i].mass;
     if (std::fabs(p.x) < size.x && std::fabs(p.y) < size.y && std::fabs(p.z) < size.z)
       result.merge({mass, grains.motions[i].velocity.as<double>() * mass});
   }
 };
 
-struct Survey {
+struct GrainTotals {
   Index count = 0;
   Index contacts = 0;
   double mass = 0;
@@ -65,7 +65,7 @@ struct Survey {
   Double3 wall_forces[kMaxWalls];
   Double3 wall_torques[kMaxWalls];
 
-  HOST_DEVICE void merge(const Survey& other) {
+  HOST_DEVICE void merge(const GrainTotals& other) {
     count += other.count;
     contacts += other.contacts;
     mass += other.mass;
@@ -81,36 +81,36 @@ struct Survey {
   }
 };
 
-struct SurveyGrains {
-  using Result = Survey;
+struct SumGrains {
+  using Result = GrainTotals;
   Grains grains;
   RowsView<Pair> pairs;
-  RowsView<WallSlot> wall_slots;
+  RowsView<WallContact> wall_contacts;
   Walls walls;
   float resting_speed;
 
   HOST_DEVICE void operator()(Index i, Result& result) const {
     const Spin spin = grains.spins[i];
-    const Double3 p = grains.space.position(grains.places[i]);
+    const Double3 p = grains.box.position(grains.positions[i]);
     const Float3 velocity = grains.motions[i].velocity;
-    const float radius = grains.places[i].radius;
+    const float radius = grains.positions[i].radius;
     const Float3 momentum =
-        grains.is_shaped ? grains.orientations[i].momentum : spin.rate * (0.4F * spin.mass * radius * radius);
-    Survey one{1,
-               0,
-               spin.mass,
-               0.5 * spin.mass * dot(velocity, velocity),
-               0.5 * dot(momentum, spin.rate),
-               p * spin.mass,
-               Double3{p.x * p.x, p.y * p.y, p.z * p.z} * spin.mass};
-    for (Index k = pairs.first(i); k < pairs.ends[i]; ++k) one.contacts += pairs.items[k].touches() ? 2 : 0;
-    for (Index k = wall_slots.first(i); k < wall_slots.ends[i]; ++k) {
-      const WallSlot& slot = wall_slots.items[k];
-      const int wall = walls.facets[slot.facet].wall;
-      const Double3 force = slot.wrench.force.as<double>();
-      one.contacts += slot.touch.depth > 0 ? 1 : 0;
+        grains.has_polyhedra ? grains.orientations[i].momentum : spin.rate * (0.4F * spin.mass * radius * radius);
+    GrainTotals one{1,
+                    0,
+                    spin.mass,
+                    0.5 * spin.mass * dot(velocity, velocity),
+                    0.5 * dot(momentum, spin.rate),
+                    p * spin.mass,
+                    Double3{p.x * p.x, p.y * p.y, p.z * p.z} * spin.mass};
+    for (Index k = pairs.first(i); k < pairs.ends[i]; ++k) one.contacts += pairs.items[k].in_contact() ? 2 : 0;
+    for (Index k = wall_contacts.first(i); k < wall_contacts.ends[i]; ++k) {
+      const WallContact& contact = wall_contacts.items[k];
+      const int wall = walls.facets[contact.facet].wall;
+      const Double3 force = contact.wrench.force.as<double>();
+      one.contacts += contact.overlap.depth > 0 ? 1 : 0;
       one.wall_forces[wall] = one.wall_forces[wall] - force;
-      one.wall_torques[wall] = one.wall_torques[wall] - slot.wrench.torque.as<double>() -
+      one.wall_torques[wall] = one.wall_torques[wall] - contact.wrench.torque.as<double>() -
                                cross(walls.states[wall].pose.from_centre(p), force);
     }
     if (length(velocity) < resting_speed)
@@ -119,8 +119,8 @@ struct SurveyGrains {
   }
 };
 
-// The solid fraction about a point, weighted by a tent along each axis that has a reach, and evenly along the others.
-struct WeighSolid {
+// The solid fraction near a point, weighted by a tent function, or uniformly along periodic axes.
+struct SumSolidFraction {
   struct Result {
     double volume = 0;
 
@@ -128,15 +128,16 @@ struct WeighSolid {
   };
   Grains grains;
   Double3 centre;
-  Double3 reach;
+  Double3 half_width;
 
   HOST_DEVICE void operator()(Index i, Result& result) const {
-    const Double3 p = grains.space.position(grains.places[i]) - centre;
-    const double radius = grains.places[i].radius;
+    const Double3 p = grains.box.position(grains.positions[i]) - centre;
+    const double radius = grains.positions[i].radius;
     double volume = grains.kinds[grains.motions[i].kind].volume * radius * radius * radius;
     for (int axis = 0; axis < 3; ++axis) {
-      volume *= grains.space.is_periodic[axis] != 0 ? 0x1p-32 / grains.space.unit[axis]
-                                                    : max(1 - std::fabs(p[axis]) / reach[axis], 0.0) / reach[axis];
+      volume *= grains.box.is_periodic[axis] != 0
+                    ? 0x1p-32 / grains.box.unit[axis]
+                    : max(1 - std::fabs(p[axis]) / half_width[axis], 0.0) / half_width[axis];
     }
     result.volume += volume;
   }
@@ -165,26 +166,27 @@ struct WriteGrains {
   HOST_DEVICE void operator()(Index i) const {
     const Motion motion = grains.motions[i];
     const Kind& kind = grains.kinds[motion.kind];
-    const Quaternion turn = grains.orientations != nullptr ? grains.orientations[i].turn : Quaternion{};
+    const Quaternion rotation = grains.orientations != nullptr ? grains.orientations[i].rotation : Quaternion{};
     const int id = grains.tags[i].id;
-    points[i] = grains.space.position(grains.places[i]);
-    particles[i] = {turn.vector, turn.scalar, grains.places[i].radius, kind.first_bound, kind.hull.face_count};
+    points[i] = grains.box.position(grains.positions[i]);
+    particles[i] = {rotation.vector, rotation.scalar, grains.positions[i].radius, kind.first_bound,
+                    kind.hull.face_count};
     const auto write = [&](int column, float value) { columns[column * count + i] = value; };
     write(Speed, length(motion.velocity));
-    write(Diameter, 2 * grains.round_radius(i));
+    write(Diameter, 2 * grains.equivalent_radius(i));
     write(Material, static_cast<float>(motion.kind + 1));
     write(Layer, static_cast<float>(static_cast<int>(static_cast<float>(id) * per_layer) % 8 + 1));
     reinterpret_cast<int*>(columns)[Id * count + i] = id;
-    write(Orientation, turn.scalar);
+    write(Orientation, rotation.scalar);
     for (int axis = 0; axis < 3; ++axis) {
       write(Velocity + axis, motion.velocity[axis]);
       write(Rate + axis, grains.spins[i].rate[axis]);
-      write(Orientation + 1 + axis, turn.vector[axis]);
+      write(Orientation + 1 + axis, rotation.vector[axis]);
     }
   }
 };
 
-struct Link {
+struct ContactRecord {
   Double3 from;
   Double3 to;
   float normal_force;
@@ -192,47 +194,53 @@ struct Link {
   int ids[2];
 };
 
-// The contacts between grains whose springs press at least this hard.
-struct EmitLinks {
-  using Item = Link;
+// The contacts between grains whose elastic normal force is at least `min_force`.
+struct EmitContacts {
+  using Item = ContactRecord;
   Grains grains;
   Pairs pairs;
-  float least;
+  float min_force;
 
   template <class Emit>
   HOST_DEVICE void operator()(Index p, Emit emit) const {
     const Pair pair = pairs.items[p];
-    if (!pair.touches()) return;
+    if (!pair.in_contact()) return;
     const int i = pair.first();
     const int j = pair.second();
-    const Float3 apart = grains.space.between(grains.places[i], grains.places[j]);
-    Grip grip{{}, grains.places[i].radius + grains.places[j].radius - length(apart), 1};
-    if (grains.is_shaped) grip = any_touch(grains.solid(i, {}), grains.solid(j, apart)).grip();
-    if (grip.depth <= 0) return;
-    const Law& law = grains.law(grains.motions[i].kind, grains.motions[j].kind);
-    const float stiffening = law.stiffening(reduced(grains.round_radius(i), grains.round_radius(j)), grip.depth);
-    const float force = grip.gain * law.elastic_force(law.normal * stiffening, grip.depth);
-    const Double3 from = grains.space.position(grains.places[i]);
-    if (force >= least)
-      emit({from, from + apart.as<double>(), force, length(pairs.shears[p]), {grains.tags[i].id, grains.tags[j].id}});
+    const Float3 separation = grains.box.displacement(grains.positions[i], grains.positions[j]);
+    EffectiveContact effective{{}, grains.positions[i].radius + grains.positions[j].radius - length(separation), 1};
+    if (grains.has_polyhedra)
+      effective = find_overlap(grains.collider(i, {}), grains.collider(j, separation)).effective();
+    if (effective.depth <= 0) return;
+    const ContactLaw& law = grains.law(grains.motions[i].kind, grains.motions[j].kind);
+    const float stiffness_factor =
+        law.stiffness_factor(reduced(grains.equivalent_radius(i), grains.equivalent_radius(j)), effective.depth);
+    const float force = effective.depth_gain * law.elastic_force(law.normal * stiffness_factor, effective.depth);
+    const Double3 from = grains.box.position(grains.positions[i]);
+    if (force >= min_force)
+      emit({from,
+            from + separation.as<double>(),
+            force,
+            length(pairs.shears[p]),
+            {grains.tags[i].id, grains.tags[j].id}});
   }
 };
 
-struct UnpackLinks {
-  const Link* links;
+struct UnpackContacts {
+  const ContactRecord* records;
   Index count;
   Double3* points;
   Segment* ends;
   float* columns;
 
   HOST_DEVICE void operator()(Index i) const {
-    const Link link = links[i];
-    points[2 * i] = link.from;
-    points[2 * i + 1] = link.to;
+    const ContactRecord record = records[i];
+    points[2 * i] = record.from;
+    points[2 * i + 1] = record.to;
     ends[i] = {static_cast<int>(2 * i), static_cast<int>(2 * i + 1)};
-    columns[i] = link.normal_force;
-    columns[count + i] = link.shear_force;
-    for (int k = 0; k < 2; ++k) reinterpret_cast<int*>(columns)[(2 + k) * count + i] = link.ids[k];
+    columns[i] = record.normal_force;
+    columns[count + i] = record.shear_force;
+    for (int k = 0; k < 2; ++k) reinterpret_cast<int*>(columns)[(2 + k) * count + i] = record.ids[k];
   }
 };
 
@@ -250,7 +258,7 @@ struct AveragePressure {
   }
 };
 
-// A wall that is not present shrinks to nothing.
+// The facets of an absent wall are written with zero size.
 struct WriteFacets {
   Walls walls;
   const FacetLoad* loads;

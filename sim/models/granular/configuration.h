@@ -1,7 +1,7 @@
 // From settings to what the solver needs: the container, the grains' shapes and sizes, the physics and the inlets.
 #pragma once
 
-#include "kernels/granular/bed.h"
+#include "kernels/granular/particle_system.h"
 #include "sim/models/granular/containers.h"
 
 namespace dynascope::granular {
@@ -9,13 +9,13 @@ namespace dynascope::granular {
 Double3 gravity_of(const Settings& settings);
 
 // Everything here throws InputError for settings that cannot work.
-class Plan {
+class Configuration {
  public:
-  explicit Plan(const Setup& setup);
+  explicit Configuration(const Setup& setup);
 
   [[nodiscard]] const Container& container() const { return container_; }
-  [[nodiscard]] const BedSetup& bed() const { return bed_; }
-  // Of the sphere with the volume of a middling grain of the first kind.
+  [[nodiscard]] const SystemSetup& system() const { return system_; }
+  // The volume-equivalent diameter of a median grain of the first kind.
   [[nodiscard]] double diameter() const { return diameter_; }
   [[nodiscard]] double grain_mass() const;
 
@@ -28,7 +28,7 @@ class Plan {
   [[nodiscard]] Inlet sites_in(const Region& region, const char* name) const;
 
   Container container_;
-  BedSetup bed_{};
+  SystemSetup system_{};
   double diameter_ = 0;
   Inlet mix_{};
 };

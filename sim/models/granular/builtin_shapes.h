@@ -7,6 +7,6 @@
 
 namespace dynascope::granular {
 
-Shape stock_shape(const std::string& name);
+Shape builtin_shape(const std::string& name);
 
 }  // namespace dynascope::granular

@@ -1,4 +1,4 @@
-#include "sim/models/granular/stock_shapes.h"
+#include "sim/models/granular/builtin_shapes.h"
 
 #include <map>
 #include <numbers>
@@ -8,9 +8,9 @@ namespace {
 
 using std::numbers::phi;
 
-// With every choice of signs and, if it `turns`, in each of the three cyclic orders.
-void add_images(std::vector<Double3>& points, Double3 p, bool turns) {
-  for (int turn = 0; turn < (turns ? 3 : 1); ++turn, p = {p.y, p.z, p.x}) {
+// Adds `p` with every choice of signs and, if `permutes`, in each of the three cyclic orders.
+void add_images(std::vector<Double3>& points, Double3 p, bool permutes) {
+  for (int cycle = 0; cycle < (permutes ? 3 : 1); ++cycle, p = {p.y, p.z, p.x}) {
     for (int signs = 0; signs < 8; ++signs)
       points.push_back({signs % 2 == 0 ? p.x : -p.x, signs % 4 < 2 ? p.y : -p.y, signs < 4 ? p.z : -p.z});
   }
@@ -18,7 +18,7 @@ void add_images(std::vector<Double3>& points, Double3 p, bool turns) {
 
 }  // namespace
 
-Shape stock_shape(const std::string& name) {
+Shape builtin_shape(const std::string& name) {
   static const std::map<std::string, std::vector<Double3>> seeds = {{"cube", {{1, 1, 1}}},
                                                                     {"brick", {{2, 1, 0.65}}},
                                                                     {"octahedron", {{1, 0, 0}}},

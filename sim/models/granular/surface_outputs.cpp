@@ -1,4 +1,4 @@
-#include "sim/models/granular/pictures.h"
+#include "sim/models/granular/surface_outputs.h"
 
 namespace dynascope::granular {
 namespace {
@@ -38,43 +38,44 @@ const std::vector<Output>& outputs() {
   return all;
 }
 
-Pictures::Pictures(Executor& executor)
+SurfaceOutputs::SurfaceOutputs(Executor& executor)
     : executor_(executor),
       collector_(executor),
       points_(executor),
       particles_(executor),
-      links_(executor),
+      records_(executor),
       ends_(executor),
       triangles_(executor),
       columns_(executor) {}
 
-SurfaceView Pictures::grains(const Bed& bed, Index count) {
-  const Index present = bed.count();
+SurfaceView SurfaceOutputs::grains(const ParticleSystem& system, Index count) {
+  const Index present = system.count();
   for_each(executor_, present,
-           WriteGrains{bed.grains(), present, 8 / static_cast<float>(count), points_.resize(present),
+           WriteGrains{system.grains(), present, 8 / static_cast<float>(count), points_.resize(present),
                        particles_.resize(present), columns_.resize(present * WriteGrains::Columns)});
   return {.point_count = present,
           .points = points_.data(),
           .attributes = columns_of(columns_.data(), WriteGrains::Columns, present),
           .particles = particles_.data(),
-          .bounds = bed.bounds().data(),
-          .bound_count = bed.bounds().size()};
+          .bounds = system.bounds().data(),
+          .bound_count = system.bounds().size()};
 }
 
-SurfaceView Pictures::contacts(const Bed& bed, double min_force) {
-  collector_.collect(bed.pairs().count, EmitLinks{bed.grains(), bed.pairs(), static_cast<float>(min_force)}, links_);
-  const Index count = links_.count;
-  for_each(
-      executor_, count,
-      UnpackLinks{links_.data(), count, points_.resize(2 * count), ends_.resize(count), columns_.resize(4 * count)});
+SurfaceView SurfaceOutputs::contacts(const ParticleSystem& system, double min_force) {
+  collector_.collect(system.pairs().count, EmitContacts{system.grains(), system.pairs(), static_cast<float>(min_force)},
+                     records_);
+  const Index count = records_.count;
+  for_each(executor_, count,
+           UnpackContacts{records_.data(), count, points_.resize(2 * count), ends_.resize(count),
+                          columns_.resize(4 * count)});
   return {2 * count, count, 0, points_.data(), ends_.data(), nullptr, columns_of(columns_.data(), 4, count)};
 }
 
-SurfaceView Pictures::walls(const Bed& bed, const float* pressures) {
-  const Index count = bed.facet_count();
+SurfaceView SurfaceOutputs::walls(const ParticleSystem& system, const float* pressures) {
+  const Index count = system.facet_count();
   for_each(executor_, count,
-           WriteFacets{bed.walls(), bed.loads(), static_cast<float>(bed.wear_unit()), points_.resize(3 * count),
-                       triangles_.resize(count), columns_.resize(count)});
+           WriteFacets{system.walls(), system.loads(), static_cast<float>(system.wear_unit()),
+                       points_.resize(3 * count), triangles_.resize(count), columns_.resize(count)});
   return {3 * count, 0, count, points_.data(), nullptr, triangles_.data(), {pressures, columns_.data()}};
 }
 

@@ -1,7 +1,7 @@
 // The grains, their contacts and the walls, stepped by the discrete element method.
 //
-// Lists of neighbours reach a skin beyond touching. They are remade as soon as any grain or wall has moved half of
-// that, and are exactly as long as they need to be, so no contact is ever missed or dropped.
+// The Verlet neighbour lists include a skin beyond contact. They are rebuilt as soon as any grain or wall has moved
+// half of it, and have no fixed capacity, so no contact is ever missed or dropped.
 #pragma once
 
 #include "kernels/core/particle.h"
@@ -13,17 +13,17 @@
 
 namespace dynascope::granular {
 
-struct BedSetup {
+struct SystemSetup {
   Double3 low;  // a grain that leaves this box is removed
   Double3 high;
   Int3 is_periodic;
   std::vector<Shape> shapes;  // for each kind
   std::vector<double> densities;
-  double smallest;  // radii of the spheres that hold the grains
+  double smallest;  // radii of the grains' bounding spheres
   double largest;
   Index expected;  // about how many grains there will be
   std::vector<WallMesh> walls;
-  bool follows_turns = false;  // of spheres. Those of polyhedra always are
+  bool tracks_orientations = false;  // for spheres; polyhedra always track theirs
 };
 
 struct Physics {
@@ -36,37 +36,37 @@ struct Physics {
   double drag = 0;  // per second
 };
 
-struct Ledger {
+struct Inventory {
   Index inserted = 0;
-  Departures gone;
+  Removals removals;
 };
 
-class Bed {
+class ParticleSystem {
  public:
   static constexpr double kBytesPerSphere = 480;
   static constexpr double kBytesPerCouple = 220;  // for each sphere, with rolling friction
   static constexpr double kBytesPerPolyhedron = 1000;
 
-  Bed(Executor& executor, const BedSetup& setup);
+  ParticleSystem(Executor& executor, const SystemSetup& setup);
 
   void set_physics(const Physics& physics);
   void add(std::span<const NewGrain> grains);
-  // Inserts up to `most` grains at the sites that are free, and returns how many: from the bottom up or, with
-  // `spreads`, evenly among them.
-  Index feed(const Inlet& inlet, Index most, bool spreads, std::uint64_t seed, Index pulse);
-  // Holds still the grains that are below a level now, and frees any others.
-  void hold_below(double level);
+  // Inserts up to `max_count` grains at free sites, and returns how many. They fill from the bottom up or, with
+  // `spreads`, evenly over the free sites.
+  Index feed(const Inlet& inlet, Index max_count, bool spreads, std::uint64_t seed, Index insertion);
+  // Fixes the grains that are now below a height, and frees all others.
+  void fix_below(double level);
   void advance(Index steps);
   void list_state(StateVisitor& visitor);
 
-  [[nodiscard]] Index count() const { return now_.places.count; }
-  [[nodiscard]] const Ledger& ledger() const { return ledger_; }
+  [[nodiscard]] Index count() const { return now_.positions.count; }
+  [[nodiscard]] const Inventory& inventory() const { return inventory_; }
   [[nodiscard]] double mass_unit() const { return mass_unit_; }
   [[nodiscard]] Grains grains() const { return view_of(now_); }
   [[nodiscard]] Pairs pairs() const { return lists_.view(); }
   [[nodiscard]] RowsView<Pair> pair_rows() const { return lists_.pairs.view(); }
-  [[nodiscard]] RowsView<WallSlot> wall_slots() const { return lists_.wall_slots.view(); }
-  [[nodiscard]] Walls walls() const { return walls_.view(progress_); }
+  [[nodiscard]] RowsView<WallContact> wall_contacts() const { return lists_.wall_contacts.view(); }
+  [[nodiscard]] Walls walls() const { return walls_.view(kinematics_); }
   [[nodiscard]] Index facet_count() const { return walls_.facet_count(); }
   [[nodiscard]] FacetLoad* loads() const { return loads_.data(); }
   [[nodiscard]] double impulse_unit() const { return 1e-3 * mass_unit_; }  // in N s
@@ -76,38 +76,39 @@ class Bed {
  private:
   struct Arrays {
     explicit Arrays(Executor& executor)
-        : places(executor), motions(executor), spins(executor), orientations(executor), tags(executor) {}
+        : positions(executor), motions(executor), spins(executor), orientations(executor), tags(executor) {}
     void extend(Index count, bool has_orientations);
 
-    Collection<Place> places;
+    Collection<Position> positions;
     Collection<Motion> motions;
     Collection<Spin> spins;
     Collection<GrainOrientation> orientations;
     Collection<Tag> tags;
   };
   struct Lists {
-    explicit Lists(Executor& executor) : pairs(executor), shears(executor), couples(executor), wall_slots(executor) {}
+    explicit Lists(Executor& executor)
+        : pairs(executor), shears(executor), couples(executor), wall_contacts(executor) {}
     [[nodiscard]] Pairs view() const { return {pairs.items.count, pairs.items.data(), shears.data(), couples.data()}; }
 
     Rows<Pair> pairs;
     Collection<Float3> shears;
     Collection<Float3> couples;
-    Rows<WallSlot> wall_slots;
+    Rows<WallContact> wall_contacts;
   };
 
   [[nodiscard]] Grains view_of(const Arrays& arrays) const;
-  void upload_kinds(const BedSetup& setup);
+  void upload_kinds(const SystemSetup& setup);
   void upload_laws(const Physics& physics);
   void append(const NewGrain* grains, Index offered, Index taken);
-  void slacken(Collection<Float3>& springs) const;
-  void make_lists(int closing_walls = 0);
+  void clear_history(Collection<Float3>& springs) const;
+  void build_lists(int new_walls = 0);
   void index_lists();
-  [[nodiscard]] int team_bits() const;
-  void launch_step(const WallProgress& progress, int number);
+  [[nodiscard]] int group_bits() const;
+  void launch_step(const WallKinematics& kinematics, int number);
 
   Executor& executor_;
-  Cells cells_;
-  bool is_shaped_;
+  CellGrid cells_;
+  bool has_polyhedra_;
   bool has_orientations_;
   bool has_couples_;
   float skin_;
@@ -120,21 +121,21 @@ class Bed {
   Buffer<Edge> hull_edges_;
   Buffer<Bound> bounds_;
   Buffer<Kind> kinds_;
-  Buffer<Law> laws_;
+  Buffer<ContactLaw> laws_;
 
   WallSet walls_;
-  WallProgress progress_;
+  WallKinematics kinematics_;
   Buffer<FacetLoad> loads_;
 
   Arrays now_, spare_;
-  Collection<Place> anchors_;
+  Collection<Position> reference_positions_;
   Lists lists_, old_lists_;
-  Ledger ledger_;
+  Inventory inventory_;
 
   Collection<int> near_walls_, new_of_old_;
   Collection<WrenchSum> sums_;
   WorkList close_pairs_;
-  Buffer<int> cell_starts_, last_turn_;
+  Buffer<int> cell_starts_, last_valid_step_;
   Sorter sorter_;
   Collector collector_;
   int batch_ = 1;

@@ -1,4 +1,4 @@
-#include "sim/models/granular/plan.h"
+#include "sim/models/granular/configuration.h"
 
 #include <fmt/format.h>
 
@@ -6,9 +6,9 @@
 
 #include "kernels/core/error.h"
 #include "sim/formats/mesh/mesh_reader.h"
+#include "sim/models/granular/builtin_shapes.h"
 #include "sim/models/granular/granular.h"
 #include "sim/models/granular/stiffness.h"
-#include "sim/models/granular/stock_shapes.h"
 
 namespace dynascope::granular {
 namespace {
@@ -16,16 +16,16 @@ namespace {
 using std::numbers::pi;
 
 constexpr double kSolidFraction = 0.58;
-constexpr double kSiteRoom = 1.04;  // over the largest grain
+constexpr double kSiteClearance = 1.04;  // a site's width over the largest grain's
 
 Material material_of(const Settings& settings, const std::string& prefix, const Stiffness& chosen) {
   const auto number = [&](const char* key) {
     return settings.schema().has(prefix + key) ? settings.number(prefix + key) : 0;
   };
-  const auto stiffness = [&](const char* key, double least, double otherwise) {
-    if (number(key) > 0 && number(key) < least)
+  const auto stiffness = [&](const char* key, double minimum, double otherwise) {
+    if (number(key) > 0 && number(key) < minimum)
       throw InputError(fmt::format("{}{} = {} is too soft. Use at least {}, or 0 to have it chosen", prefix, key,
-                                   number(key), least));
+                                   number(key), minimum));
     return number(key) > 0 ? number(key) : otherwise;
   };
   return {stiffness("young", 1e4, chosen.young),
@@ -37,7 +37,7 @@ Material material_of(const Settings& settings, const std::string& prefix, const 
           number("cohesion")};
 }
 
-// Of the cube of a size whose logarithm is spread evenly about 1.
+// The mean cube of a log-uniform size whose median is 1.
 double mean_cube(double spread) {
   return spread == 1 ? 1 : (std::pow(spread, 1.5) - std::pow(spread, -1.5)) / (3 * std::log(spread));
 }
@@ -51,23 +51,23 @@ Double3 gravity_of(const Settings& settings) {
   return Double3{std::sin(slope), 0, -std::cos(slope)} * settings.number("gravity");
 }
 
-Plan::Plan(const Setup& setup) {
+Configuration::Configuration(const Setup& setup) {
   const Settings& settings = setup.settings;
   const Mesh mesh = setup.input ? parse_mesh(*setup.input->bytes, setup.input->path) : Mesh{};
   const bool shapes_grains = setup.input && settings.word("input.role") == "grain";
-  container_ = setup.input && !shapes_grains ? mesh_container(mesh, settings) : stock_container(settings);
-  bed_ = {container_.domain.low, container_.domain.high, container_.is_periodic};
-  bed_.expected = settings.integer("count");
-  bed_.walls = container_.walls;
-  bed_.follows_turns = settings.flag("orientations");
+  container_ = setup.input && !shapes_grains ? mesh_container(mesh, settings) : builtin_container(settings);
+  system_ = {container_.domain.low, container_.domain.high, container_.is_periodic};
+  system_.expected = settings.integer("count");
+  system_.walls = container_.walls;
+  system_.tracks_orientations = settings.flag("orientations");
   for (int kind = 0; kind < settings.integer("kinds"); ++kind) {
     const std::string prefix = kKindKeys.at(kind);
-    bed_.shapes.push_back(kind == 0 && shapes_grains ? Shape(mesh.vertices)
-                                                     : stock_shape(settings.word(prefix + "shape")));
-    bed_.densities.push_back(settings.number(prefix + "density"));
+    system_.shapes.push_back(kind == 0 && shapes_grains ? Shape(mesh.vertices)
+                                                        : builtin_shape(settings.word(prefix + "shape")));
+    system_.densities.push_back(settings.number(prefix + "density"));
   }
   if (shapes_grains) {
-    const Shape& shape = bed_.shapes[0];
+    const Shape& shape = system_.shapes[0];
     container_.warnings.push_back(
         fmt::format("Grains are convex, so they take the shape of the input's hull, with any hollows filled. Its {} "
                     "corners keep {:.0f}% of that hull's volume.",
@@ -76,23 +76,23 @@ Plan::Plan(const Setup& setup) {
   size_grains(settings);
 }
 
-void Plan::size_grains(const Settings& settings) {
+void Configuration::size_grains(const Settings& settings) {
   // First for a diameter of 1.
   double numbers = 0;
   double parts = 0;
-  bed_.smallest = HUGE_VAL;
-  for (std::size_t kind = 0; kind < bed_.shapes.size(); ++kind) {
+  system_.smallest = HUGE_VAL;
+  for (std::size_t kind = 0; kind < system_.shapes.size(); ++kind) {
     const std::string prefix = kKindKeys.at(kind);
     const double size = kind == 0 ? 1 : settings.number(prefix + "size");
     const double spread = settings.number(prefix + "spread");
-    const double radius = size / 2 / bed_.shapes[kind].round_radius() / std::sqrt(spread);
+    const double radius = size / 2 / system_.shapes[kind].equivalent_radius() / std::sqrt(spread);
     parts += settings.number(prefix + "share");
     numbers += settings.number(prefix + "share") / (pi / 6 * size * size * size * mean_cube(spread));
     mix_.shares[kind] = static_cast<float>(numbers);
     mix_.radii[kind] = static_cast<float>(radius);
     mix_.spreads[kind] = static_cast<float>(spread);
-    bed_.smallest = std::min(bed_.smallest, radius);
-    bed_.largest = std::max(bed_.largest, radius * spread);
+    system_.smallest = std::min(system_.smallest, radius);
+    system_.largest = std::max(system_.largest, radius * spread);
   }
   diameter_ = settings.number("grain.diameter");
   if (diameter_ == 0) {
@@ -100,50 +100,50 @@ void Plan::size_grains(const Settings& settings) {
                                      settings.integer("count"));
     const Region& tightest =
         settings.word("feed") == "once" && !container_.kind.empty() ? container_.start : container_.inlet;
-    diameter_ = std::min(filling, shortest_side(tightest.box) / (3 * bed_.largest));
+    diameter_ = std::min(filling, shortest_side(tightest.box) / (3 * system_.largest));
     for (int axis = 0; axis < 3; ++axis) {
-      if (bed_.is_periodic[axis] != 0)
-        diameter_ = std::min(diameter_, container_.domain.size()[axis] / (5 * bed_.largest));
+      if (system_.is_periodic[axis] != 0)
+        diameter_ = std::min(diameter_, container_.domain.size()[axis] / (5 * system_.largest));
     }
   }
   if (diameter_ < 1e-5)
     throw InputError(
         fmt::format("grains {:.3g} m across are below the limit of 1e-5 m. Raise grain.diameter", diameter_));
-  bed_.smallest *= diameter_;
-  bed_.largest *= diameter_;
-  if (length(container_.domain.size()) > 2e4 * bed_.smallest)
+  system_.smallest *= diameter_;
+  system_.largest *= diameter_;
+  if (length(container_.domain.size()) > 2e4 * system_.smallest)
     throw InputError(
         fmt::format("the domain is over 10,000 times as wide as the smallest grain, of {:.3g} m. Raise grain.diameter",
-                    2 * bed_.smallest));
+                    2 * system_.smallest));
   for (int kind = 0; kind < kKinds; ++kind) {
-    mix_.shares[kind] = kind + 1 < std::ssize(bed_.shapes) ? static_cast<float>(mix_.shares[kind] / numbers) : 1;
+    mix_.shares[kind] = kind + 1 < std::ssize(system_.shapes) ? static_cast<float>(mix_.shares[kind] / numbers) : 1;
     mix_.radii[kind] *= static_cast<float>(diameter_);
   }
-  mix_.largest = static_cast<float>(bed_.largest);
+  mix_.largest = static_cast<float>(system_.largest);
 }
 
-double Plan::grain_mass() const { return bed_.densities[0] * pi / 6 * diameter_ * diameter_ * diameter_; }
+double Configuration::grain_mass() const { return system_.densities[0] * pi / 6 * diameter_ * diameter_ * diameter_; }
 
-Physics Plan::physics(const Settings& settings, double time) const {
-  const Stiffness chosen = chosen_stiffness(settings, bed_);
+Physics Configuration::physics(const Settings& settings, double time) const {
+  const Stiffness chosen = chosen_stiffness(settings, system_);
   const double wall_young = std::max(1e9, settings.number("grain.young") == 0 ? 100 * chosen.young : 0);
   Physics physics{settings.word("contact") == "hertz", {}, material_of(settings, "wall.", {wall_young})};
   double critical = HUGE_VAL;
-  for (std::size_t kind = 0; kind < bed_.shapes.size(); ++kind) {
-    const Shape& shape = bed_.shapes[kind];
+  for (std::size_t kind = 0; kind < system_.shapes.size(); ++kind) {
+    const Shape& shape = system_.shapes[kind];
     physics.materials.push_back(material_of(settings, kKindKeys.at(kind), chosen));
-    // A polyhedron that is struck on a corner turns away, so it acts lighter than it is.
-    critical = std::min(critical, critical_step(physics.is_hertz, physics.materials.back(), bed_.densities[kind],
-                                                mix_.radii[kind] * shape.round_radius()) *
+    // A polyhedron that is struck on a corner rotates, so its effective mass is lower.
+    critical = std::min(critical, critical_step(physics.is_hertz, physics.materials.back(), system_.densities[kind],
+                                                mix_.radii[kind] * shape.equivalent_radius()) *
                                       std::sqrt(shape.inner_radius) * (shape.faces.empty() ? 1 : 0.8));
   }
   physics.time_step =
-      settings.number("time_step") > 0 ? std::max(settings.number("time_step"), 1e-12) : kUsualStep * critical;
-  if (physics.time_step > kLongestStep * critical) {
+      settings.number("time_step") > 0 ? std::max(settings.number("time_step"), 1e-12) : kDefaultStep * critical;
+  if (physics.time_step > kMaxStep * critical) {
     throw InputError(
         fmt::format("time_step = {} s is too long for these grains, which would fly apart. Use at most {:.3g} s, or 0 "
                     "to have it chosen",
-                    physics.time_step, kLongestStep * critical));
+                    physics.time_step, kMaxStep * critical));
   }
   physics.drag = settings.number("drag");
   physics.gravity = gravity_of(settings);
@@ -155,37 +155,37 @@ Physics Plan::physics(const Settings& settings, double time) const {
   return physics;
 }
 
-Inlet Plan::sites_in(const Region& region, const char* name) const {
+Inlet Configuration::sites_in(const Region& region, const char* name) const {
   constexpr double kMaxSites = 2e9;
   Inlet inlet = mix_;
   inlet.low = region.box.low;
   inlet.size = region.box.size();
-  inlet.round_axis = region.round_axis;
-  const Double3 sites = inlet.size * (1 / (2 * kSiteRoom * bed_.largest));
-  if (shortest_side(region.box) < 2 * kSiteRoom * bed_.largest) {
+  inlet.cylinder_axis = region.cylinder_axis;
+  const Double3 sites = inlet.size * (1 / (2 * kSiteClearance * system_.largest));
+  if (shortest_side(region.box) < 2 * kSiteClearance * system_.largest) {
     throw InputError(fmt::format(
         "the largest grains are {:.3g} m across and need 4% more, too big for the {}, whose shortest side is {:.3g} m. "
         "Lower grain.diameter, or enlarge it",
-        2 * bed_.largest, name, shortest_side(region.box)));
+        2 * system_.largest, name, shortest_side(region.box)));
   }
-  if (sites.x * sites.y * sites.z > std::min(kMaxSites, 1e3 * static_cast<double>(bed_.expected) + 1e7))
+  if (sites.x * sites.y * sites.z > std::min(kMaxSites, 1e3 * static_cast<double>(system_.expected) + 1e7))
     throw InputError(
         fmt::format("the {} has room for {:.2g} grains, far more than count. Raise grain.diameter or count", name,
                     sites.x * sites.y * sites.z));
   inlet.sites = sites.as<int>();
-  // Two sites across are all corners. No grain in them can lie wholly outside a round wall, so they are all offered.
-  if (inlet.round_axis != kNone && inlet.sites[(inlet.round_axis + 1) % 3] == 2) inlet.round_axis = kNone;
-  inlet.scatter = static_cast<float>(0.2 * std::sqrt(9.81 * diameter_));
+  // With two sites across, all are corner sites. None lies wholly outside a round wall, so all are offered.
+  if (inlet.cylinder_axis != kNone && inlet.sites[(inlet.cylinder_axis + 1) % 3] == 2) inlet.cylinder_axis = kNone;
+  inlet.velocity_noise = static_cast<float>(0.2 * std::sqrt(9.81 * diameter_));
   return inlet;
 }
 
-Inlet Plan::start() const { return sites_in(container_.start, "container"); }
+Inlet Configuration::start() const { return sites_in(container_.start, "container"); }
 
-Inlet Plan::inlet(const Settings& settings) const {
+Inlet Configuration::inlet(const Settings& settings) const {
   Region region = container_.inlet;
   const Box& domain = container_.domain;
   for (int axis = 0; axis < 3; ++axis) {
-    if (bed_.is_periodic[axis] != 0) continue;
+    if (system_.is_periodic[axis] != 0) continue;
     const double given = settings.vector("inlet.size")[axis];
     const double half = std::min(given > 0 ? given : region.box.size()[axis], domain.size()[axis]) / 2;
     const double middle = clamp(region.box.centre()[axis] + settings.vector("inlet.shift")[axis],

@@ -1,4 +1,4 @@
-#include "kernels/granular/bed.h"
+#include "kernels/granular/particle_system.h"
 
 #include <algorithm>
 #include <bit>
@@ -10,10 +10,10 @@
 namespace dynascope::granular {
 namespace {
 
-constexpr int kLongestBatch = 64;
+constexpr int kMaxBatch = 64;
 
-// A small bed has large grains and long steps, and its lists would otherwise last only a few.
-double skin_for(const BedSetup& setup) {
+// A small system has large grains and long steps, so it needs a thicker skin for its lists to last.
+double skin_for(const SystemSetup& setup) {
   double skin = (setup.expected < 100'000 ? 0.6 : 0.4) * setup.smallest;
   for (int axis = 0; axis < 3; ++axis) {
     if (setup.is_periodic[axis] != 0) skin = std::min(skin, 0.49 * (setup.high - setup.low)[axis] - 2 * setup.largest);
@@ -21,19 +21,19 @@ double skin_for(const BedSetup& setup) {
   return std::max(skin, 0.3 * setup.smallest);
 }
 
-Cells cells_for(const BedSetup& setup) {
+CellGrid cells_for(const SystemSetup& setup) {
   const Double3 size = setup.high - setup.low;
-  const double reach = 2 * setup.largest + skin_for(setup);
-  Cells cells{{.is_periodic = setup.is_periodic}};
+  const double cutoff = 2 * setup.largest + skin_for(setup);
+  CellGrid cells{{.is_periodic = setup.is_periodic}};
   for (int axis = 0; axis < 3; ++axis) {
     const bool wraps = setup.is_periodic[axis] != 0;
-    if (wraps && size[axis] <= 2 * reach)
+    if (wraps && size[axis] <= 2 * cutoff)
       throw InputError(std::string("the periodic side along ") + "xyz"[axis] +
                        " must be over 2.3 times the largest grain. Lengthen it, or use smaller grains");
-    cells.space.unit[axis] = size[axis] * (wraps ? 0x1p-32 : 0x1p-31);
-    cells.space.zero[axis] = setup.low[axis] - (wraps ? 0 : size[axis] / 2);
+    cells.box.unit[axis] = size[axis] * (wraps ? 0x1p-32 : 0x1p-31);
+    cells.box.zero[axis] = setup.low[axis] - (wraps ? 0 : size[axis] / 2);
   }
-  cells.space.rounded_unit = cells.space.unit.as<float>();
+  cells.box.rounded_unit = cells.box.unit.as<float>();
   // A mostly empty domain gets larger cells, which bounds their memory.
   const double small = std::min(1.0001 * setup.largest, 2 * setup.smallest);
   for (double width = 1.0001 * (2 * small + skin_for(setup));; width *= 1.1) {
@@ -59,20 +59,20 @@ void list(StateVisitor& visitor, const std::string& name, Collection<T>& values)
 
 }  // namespace
 
-void Bed::Arrays::extend(Index count, bool has_orientations) {
-  places.extend(count);
+void ParticleSystem::Arrays::extend(Index count, bool has_orientations) {
+  positions.extend(count);
   motions.extend(count);
   spins.extend(count);
   tags.extend(count);
   if (has_orientations) orientations.extend(count);
 }
 
-Bed::Bed(Executor& executor, const BedSetup& setup)
+ParticleSystem::ParticleSystem(Executor& executor, const SystemSetup& setup)
     : executor_(executor),
       cells_(cells_for(setup)),
-      is_shaped_(std::ranges::any_of(setup.shapes, [](const Shape& shape) { return !shape.faces.empty(); })),
-      has_orientations_(is_shaped_ || setup.follows_turns),
-      has_couples_(is_shaped_),
+      has_polyhedra_(std::ranges::any_of(setup.shapes, [](const Shape& shape) { return !shape.faces.empty(); })),
+      has_orientations_(has_polyhedra_ || setup.tracks_orientations),
+      has_couples_(has_polyhedra_),
       skin_(static_cast<float>(skin_for(setup))),
       largest_(static_cast<float>(setup.largest)),
       mass_unit_(1e-4 * setup.densities[0] * setup.smallest * setup.smallest * setup.smallest),
@@ -87,7 +87,7 @@ Bed::Bed(Executor& executor, const BedSetup& setup)
       loads_(executor, walls_.facet_count()),
       now_(executor),
       spare_(executor),
-      anchors_(executor),
+      reference_positions_(executor),
       lists_(executor),
       old_lists_(executor),
       near_walls_(executor),
@@ -95,14 +95,14 @@ Bed::Bed(Executor& executor, const BedSetup& setup)
       sums_(executor),
       close_pairs_(executor),
       cell_starts_(executor, cell_count(cells_.counts) + 1),
-      last_turn_(executor, 1),
+      last_valid_step_(executor, 1),
       sorter_(executor),
       collector_(executor) {
   loads_.fill_bytes(0);
   upload_kinds(setup);
 }
 
-void Bed::upload_kinds(const BedSetup& setup) {
+void ParticleSystem::upload_kinds(const SystemSetup& setup) {
   std::vector<Float3> points;
   std::vector<Face> faces;
   std::vector<Edge> edges;
@@ -128,7 +128,7 @@ void Bed::upload_kinds(const BedSetup& setup) {
             static_cast<int>(shape.faces.size()),
             static_cast<int>(shape.edges.size()),
             static_cast<float>(shape.inner_radius)};
-    kinds.push_back({hull, static_cast<float>(shape.volume), static_cast<float>(shape.round_radius()),
+    kinds.push_back({hull, static_cast<float>(shape.volume), static_cast<float>(shape.equivalent_radius()),
                      inverse(shape.inertia), static_cast<float>(setup.densities[kinds.size()]),
                      static_cast<int>(hull.faces - hull_faces_.data())});
     hull = {hull.loops + shape.loops.size(), hull.faces + hull.face_count, hull.edges + hull.edge_count};
@@ -136,18 +136,19 @@ void Bed::upload_kinds(const BedSetup& setup) {
   kinds_.assign(kinds);
 }
 
-Grains Bed::view_of(const Arrays& arrays) const {
-  return {arrays.places.data(), arrays.motions.data(), arrays.spins.data(), cells_.space, arrays.orientations.data(),
-          arrays.tags.data(),   kinds_.data(),         laws_.data(),        is_shaped_};
+Grains ParticleSystem::view_of(const Arrays& arrays) const {
+  return {
+      arrays.positions.data(), arrays.motions.data(), arrays.spins.data(), cells_.box,    arrays.orientations.data(),
+      arrays.tags.data(),      kinds_.data(),         laws_.data(),        has_polyhedra_};
 }
 
-void Bed::slacken(Collection<Float3>& springs) const {
+void ParticleSystem::clear_history(Collection<Float3>& springs) const {
   const Index count = lists_.pairs.items.count;
   executor_.fill(springs.resize(count), 0, count * sizeof(Float3));
 }
 
-void Bed::upload_laws(const Physics& physics) {
-  std::vector<Law> laws(std::size_t{kKinds} * (kKinds + 1));
+void ParticleSystem::upload_laws(const Physics& physics) {
+  std::vector<ContactLaw> laws(std::size_t{kKinds} * (kKinds + 1));
   for (std::size_t a = 0; a < physics.materials.size(); ++a) {
     for (std::size_t b = 0; b <= a; ++b)
       laws[a * (kKinds + 1) + b] = laws[b * (kKinds + 1) + a] =
@@ -155,180 +156,182 @@ void Bed::upload_laws(const Physics& physics) {
     laws[a * (kKinds + 1) + kKinds] = make_law(physics.is_hertz, physics.materials[a], physics.wall, true);
   }
   laws_.assign(laws);
-  // A term may then reach 32 times the force that would crush the largest grain.
-  float crushing = 0;
-  for (const Law& law : laws)
-    crushing = std::max(crushing, law.elastic_force(law.normal * law.stiffening(largest_, largest_), largest_));
-  force_unit_ = std::ldexp(1.0F, std::ilogb(crushing) - 48);
+  // The fixed-point unit lets a term reach 32 times the force at an overlap of the largest grain's radius.
+  float max_force = 0;
+  for (const ContactLaw& law : laws)
+    max_force = std::max(max_force, law.elastic_force(law.normal * law.stiffness_factor(largest_, largest_), largest_));
+  force_unit_ = std::ldexp(1.0F, std::ilogb(max_force) - 48);
 }
 
-void Bed::set_physics(const Physics& physics) {
+void ParticleSystem::set_physics(const Physics& physics) {
   if (physics.is_hertz != physics_.is_hertz || physics.materials != physics_.materials || physics.wall != physics_.wall)
     upload_laws(physics);
   physics_ = physics;
   if (!has_couples_ && std::ranges::any_of(physics.materials, [](const Material& m) { return m.rolling > 0; })) {
     has_couples_ = true;
-    slacken(lists_.couples);
+    clear_history(lists_.couples);
   }
-  if (const int changed = walls_.set_motions(physics.motions); changed != 0 && count() > 0) make_lists(changed);
+  if (const int changed = walls_.set_motions(physics.motions); changed != 0 && count() > 0) build_lists(changed);
 }
 
-void Bed::append(const NewGrain* grains, Index offered, Index taken) {
+void ParticleSystem::append(const NewGrain* grains, Index offered, Index taken) {
   if (taken == 0) return;
   const Index first = count();
   now_.extend(first + taken, has_orientations_);
-  for_each(executor_, taken, AddGrains{this->grains(), grains, offered, taken, first, ledger_.inserted});
-  ledger_.inserted += taken;
+  for_each(executor_, taken, AddGrains{this->grains(), grains, offered, taken, first, inventory_.inserted});
+  inventory_.inserted += taken;
 }
 
-void Bed::add(std::span<const NewGrain> grains) {
+void ParticleSystem::add(std::span<const NewGrain> grains) {
   const Buffer<NewGrain> uploaded(executor_, grains);
   append(uploaded.data(), uploaded.size(), uploaded.size());
-  make_lists();
+  build_lists();
 }
 
-Index Bed::feed(const Inlet& inlet, Index most, bool spreads, std::uint64_t seed, Index pulse) {
+Index ParticleSystem::feed(const Inlet& inlet, Index max_count, bool spreads, std::uint64_t seed, Index insertion) {
   Index taken = 0;
   {
     Buffer<std::uint8_t> is_taken(executor_, cell_count(inlet.sites));
     is_taken.fill_bytes(0);
     for_each(executor_, count(), MarkTakenSites{grains(), inlet, is_taken.data()});
     Rows<NewGrain> offered(executor_);
-    collector_.collect(is_taken.size(), EmitNewGrains{inlet, walls(), is_taken.data(), seed, pulse}, offered);
-    taken = std::min(most, offered.items.count);
+    collector_.collect(is_taken.size(), EmitNewGrains{inlet, walls(), is_taken.data(), seed, insertion}, offered);
+    taken = std::min(max_count, offered.items.count);
     append(offered.items.data(), spreads ? offered.items.count : taken, taken);
     executor_.wait();
   }
-  if (taken > 0) make_lists();
+  if (taken > 0) build_lists();
   return taken;
 }
 
-void Bed::hold_below(double level) {
-  for_each(executor_, count(), HoldGrains{grains(), level});
-  make_lists();
+void ParticleSystem::fix_below(double level) {
+  for_each(executor_, count(), FixGrains{grains(), level});
+  build_lists();
 }
 
-void Bed::make_lists(int closing_walls) {
+void ParticleSystem::build_lists(int new_walls) {
   const Index before = count();
-  const Departures gone =
+  const Removals removals =
       reduce(executor_, before, KeyByCell{grains(), cells_, 1 / mass_unit_, sorter_.prepare(before)});
-  ledger_.gone.merge(gone);
-  const Index staying = before - gone.removed - gone.lost;
+  inventory_.removals.merge(removals);
+  const Index remaining = before - removals.removed - removals.lost;
   const KeyedValues order =
       sorter_.sort(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(cell_count(cells_.counts)))));
-  spare_.extend(staying, has_orientations_);
-  for_each(
-      executor_, before,
-      Reorder{grains(), view_of(spare_), order.values, staying, new_of_old_.resize(before), anchors_.resize(staying)});
+  spare_.extend(remaining, has_orientations_);
+  for_each(executor_, before,
+           Reorder{grains(), view_of(spare_), order.values, remaining, new_of_old_.resize(before),
+                   reference_positions_.resize(remaining)});
   std::swap(now_, spare_);
   std::swap(lists_, old_lists_);
 
-  for_each(executor_, cell_starts_.size(), FindCellStarts{order.keys, staying, cell_starts_.data()});
-  collector_.collect(staying, EmitPairs{grains(), cells_, cell_starts_.data(), skin_}, lists_.pairs);
-  if (is_shaped_ && pairs().count > INT32_MAX)
+  for_each(executor_, cell_starts_.size(), FindCellStarts{order.keys, remaining, cell_starts_.data()});
+  collector_.collect(remaining, EmitPairs{grains(), cells_, cell_starts_.data(), skin_}, lists_.pairs);
+  if (has_polyhedra_ && pairs().count > INT32_MAX)
     throw TooLargeError("the polyhedra have over 2^31 neighbours in all. Use fewer grains");
-  slacken(lists_.shears);
-  if (has_couples_) slacken(lists_.couples);
-  for_each(executor_, old_lists_.view().count,
-           CarrySprings{grains(), cells_, old_lists_.view(), pairs(), lists_.pairs.ends.data(), new_of_old_.data()});
+  clear_history(lists_.shears);
+  if (has_couples_) clear_history(lists_.couples);
+  for_each(
+      executor_, old_lists_.view().count,
+      TransferPairHistory{grains(), cells_, old_lists_.view(), pairs(), lists_.pairs.ends.data(), new_of_old_.data()});
 
-  collector_.collect(staying, EmitWallSlots{grains(), walls(), skin_, closing_walls}, lists_.wall_slots);
+  collector_.collect(remaining, EmitWallContacts{grains(), walls(), skin_, new_walls}, lists_.wall_contacts);
   index_lists();
   for_each_heavy(executor_, near_walls_.count,
-                 CarryWallSlots{old_lists_.wall_slots.view(), wall_slots(), near_walls_.data(), order.values,
-                                old_lists_.wall_slots.ends.count});
-  progress_.travel = 0;
+                 TransferWallHistory{old_lists_.wall_contacts.view(), wall_contacts(), near_walls_.data(), order.values,
+                                     old_lists_.wall_contacts.ends.count});
+  kinematics_.max_displacement = 0;
 }
 
-// What follows from the lists, and so is not part of the state.
-void Bed::index_lists() {
+// Data derived from the lists, which is not part of the state.
+void ParticleSystem::index_lists() {
   sums_.extend(count());
-  collector_.collect(count(), EmitGrainsNearWalls{wall_slots()}, near_walls_);
+  collector_.collect(count(), EmitGrainsNearWalls{wall_contacts()}, near_walls_);
 }
 
 // Few grains cannot fill a GPU, so several lanes share the facets of each.
-int Bed::team_bits() const {
+int ParticleSystem::group_bits() const {
   if (!executor_.on_gpu()) return 0;
   const auto spare = static_cast<std::uint64_t>(256 * gpu_info().multiprocessors / (near_walls_.count + 1));
   return std::min(static_cast<int>(std::bit_width(spare)), 5);
 }
 
-void Bed::launch_step(const WallProgress& progress, int number) {
+void ParticleSystem::launch_step(const WallKinematics& kinematics, int number) {
   const float torque_unit = std::ldexp(force_unit_, std::ilogb(largest_) + 1);
   const Step step{grains(),
                   {sums_.data(), 1 / force_unit_, 1 / torque_unit, force_unit_, torque_unit},
-                  {last_turn_.data(), number, static_cast<float>(physics_.time_step)}};
-  const PressWalls press_walls{step,
-                               walls_.view(progress),
-                               wall_slots(),
+                  {last_valid_step_.data(), number, static_cast<float>(physics_.time_step)}};
+  const WallForces wall_forces{step,
+                               walls_.view(kinematics),
+                               wall_contacts(),
                                near_walls_.data(),
                                loads_.data(),
                                static_cast<float>(1 / impulse_unit()),
                                static_cast<float>(1 / wear_unit()),
-                               team_bits()};
-  const Index wall_items = near_walls_.count << press_walls.team_bits;
-  const Double3 unit = cells_.space.unit;
-  const Mover mover{step,
-                    anchors_.data(),
-                    skin_ / 2,
-                    physics_.gravity.as<float>(),
-                    static_cast<float>(1 / (1 + physics_.drag * physics_.time_step)),
-                    (Double3{1 / unit.x, 1 / unit.y, 1 / unit.z} * physics_.time_step).as<float>()};
+                               group_bits()};
+  const Index wall_items = near_walls_.count << wall_forces.group_bits;
+  const Double3 unit = cells_.box.unit;
+  const Integrator integrator{step,
+                              reference_positions_.data(),
+                              skin_ / 2,
+                              physics_.gravity.as<float>(),
+                              static_cast<float>(1 / (1 + physics_.drag * physics_.time_step)),
+                              (Double3{1 / unit.x, 1 / unit.y, 1 / unit.z} * physics_.time_step).as<float>()};
   const Order to_walls = near_walls_.count > 0 ? Order::Beside : Order::After;
-  if (is_shaped_) {
-    compact(executor_, {pairs().count}, PickClosePairs{step, pairs()}, close_pairs_.reset(pairs().count));
-    for_each_heavy(executor_, wall_items, PressWallsWith<true>{press_walls});
+  if (has_polyhedra_) {
+    compact(executor_, {pairs().count}, SelectClosePairs{step, pairs()}, close_pairs_.reset(pairs().count));
+    for_each_heavy(executor_, wall_items, WallForcesKernel<true>{wall_forces});
     for_each_heavy(executor_, executor_.on_gpu() ? pairs().count : close_pairs_.size(),
-                   PressPolyhedra{step, pairs(), close_pairs_.view()}, to_walls);
-    return for_each_heavy(executor_, count(), MovePolyhedra{mover});
+                   PolyhedronForces{step, pairs(), close_pairs_.view()}, to_walls);
+    return for_each_heavy(executor_, count(), IntegratePolyhedra{integrator});
   }
-  for_each_heavy(executor_, wall_items, PressWallsWith<false>{press_walls});
+  for_each_heavy(executor_, wall_items, WallForcesKernel<false>{wall_forces});
   if constexpr (kCudaBuilt) {
     if (executor_.on_gpu()) {
-      return step_spheres_on_gpu(executor_, count(), {step, pairs()}, {mover}, to_walls);
+      return step_spheres_on_gpu(executor_, count(), {step, pairs()}, {integrator}, to_walls);
     }
   }
-  step_spheres_on_cpu(executor_.threads(), count(), lists_.pairs.ends.data(), {step, pairs()}, {mover});
+  step_spheres_on_cpu(executor_.threads(), count(), lists_.pairs.ends.data(), {step, pairs()}, {integrator});
 }
 
-void Bed::advance(Index steps) {
-  std::vector<WallProgress> progress;
+void ParticleSystem::advance(Index steps) {
+  std::vector<WallKinematics> kinematics;
   while (steps > 0) {
-    last_turn_.fill_bytes(0x7F);
-    progress.assign(1, progress_);
+    last_valid_step_.fill_bytes(0x7F);
+    kinematics.assign(1, kinematics_);
     int launched = 0;
     do {
-      launch_step(progress.back(), launched++);
-      progress.push_back(walls_.stepped(progress.back(), physics_.time_step));
-    } while (launched < std::min<Index>(steps, executor_.on_gpu() ? batch_ : 1) && progress.back().travel < skin_ / 2);
-    const int last = last_turn_.to_host()[0];
+      launch_step(kinematics.back(), launched++);
+      kinematics.push_back(walls_.stepped(kinematics.back(), physics_.time_step));
+    } while (launched < std::min<Index>(steps, executor_.on_gpu() ? batch_ : 1) &&
+             kinematics.back().max_displacement < skin_ / 2);
+    const int last = last_valid_step_.to_host()[0];
     const int done = std::min(last, launched - 1) + 1;
-    progress_ = progress[done];
+    kinematics_ = kinematics[done];
     steps -= done;
-    batch_ = last < launched ? std::max(batch_ * 3 / 4, done) : std::min(batch_ + 4, kLongestBatch);
-    if (last < launched || progress_.travel >= skin_ / 2) make_lists();
+    batch_ = last < launched ? std::max(batch_ * 3 / 4, done) : std::min(batch_ + 4, kMaxBatch);
+    if (last < launched || kinematics_.max_displacement >= skin_ / 2) build_lists();
   }
 }
 
-void Bed::list_state(StateVisitor& visitor) {
-  visitor.value("inserted", ledger_.inserted);
-  visitor.value("removed", ledger_.gone.removed);
-  visitor.value("lost", ledger_.gone.lost);
-  visitor.value("removed_mass", ledger_.gone.mass);
-  visitor.host_array("wall_progress", reinterpret_cast<double*>(&progress_), sizeof(progress_) / sizeof(double));
+void ParticleSystem::list_state(StateVisitor& visitor) {
+  visitor.value("inserted", inventory_.inserted);
+  visitor.value("removed", inventory_.removals.removed);
+  visitor.value("lost", inventory_.removals.lost);
+  visitor.value("removed_mass", inventory_.removals.mass);
+  visitor.host_array("wall_progress", reinterpret_cast<double*>(&kinematics_), sizeof(kinematics_) / sizeof(double));
   visitor.records("facet_loads", reinterpret_cast<int*>(loads_.data()), static_cast<Index>(loads_.bytes() / 4));
-  list(visitor, "places", now_.places);
+  list(visitor, "places", now_.positions);
   list(visitor, "motions", now_.motions);
   list(visitor, "spins", now_.spins);
   list(visitor, "poses", now_.orientations);
   list(visitor, "tags", now_.tags);
-  list(visitor, "anchors", anchors_);
+  list(visitor, "anchors", reference_positions_);
   list(visitor, "pair_ends", lists_.pairs.ends);
   list(visitor, "pairs", lists_.pairs.items);
   list(visitor, "shears", lists_.shears);
   list(visitor, "couples", lists_.couples);
-  list(visitor, "wall_slot_ends", lists_.wall_slots.ends);
-  list(visitor, "wall_slots", lists_.wall_slots.items);
+  list(visitor, "wall_slot_ends", lists_.wall_contacts.ends);
+  list(visitor, "wall_slots", lists_.wall_contacts.items);
   Index has_couples = has_couples_ ? 1 : 0;
   visitor.value("has_couples", has_couples);
   has_couples_ = has_couples != 0;

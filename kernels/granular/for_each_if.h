@@ -1,4 +1,4 @@
-// A loop for work that only some items need.
+// A filtered loop with little warp divergence.
 #pragma once
 
 #include "kernels/core/portable.h"
@@ -7,12 +7,12 @@ namespace dynascope::granular {
 
 // Calls work(i) for each i that passes. The tests come first, so that the threads of a warp do their work together.
 template <class Test, class Work>
-HOST_DEVICE void for_each_passing(int count, Test test, Work work) {
+HOST_DEVICE void for_each_if(int count, Test test, Work work) {
   for (int first = 0; first < count; first += 32) {
     std::uint32_t passed = 0;
     const int end = min(count, first + 32);
 #ifdef __CUDA_ARCH__
-    // In fours, with the last repeated if need be, so that their loads overlap.
+    // Four tests at a time, repeating the last if need be, so that their loads overlap.
     for (int four = first; four < end; four += 4) {
       UNROLL
       for (int k = 0; k < 4; ++k)
