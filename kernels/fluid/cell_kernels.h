@@ -19,9 +19,18 @@ struct InitialiseFlow {
   Faces faces;
   Wind stream;
   float vortex;
+  float stress_per_shear;  // of the wind's profile; 0 starts from equilibrium
 
   HOST_DEVICE void operator()(Int3 p, Index /*i*/) const {
     CellState<float> state{0, {stream.at(faces, flow.cells, p.as<float>()), 0, 0}, {}};
+    if (stress_per_shear != 0) {
+      // A central difference, which is exact for a parabola.
+      const auto shear = [&](Float3 half) {
+        return stream.at(faces, flow.cells, p.as<float>() + half) - stream.at(faces, flow.cells, p.as<float>() - half);
+      };
+      state.stress.xy = stress_per_shear * shear({0, 0.5F, 0});
+      state.stress.xz = stress_per_shear * shear({0, 0, 0.5F});
+    }
     if (vortex != 0) {
       const Float3 s{cell_sine(flow.cells, p, 0, 0), cell_sine(flow.cells, p, 1, 0), cell_sine(flow.cells, p, 2, 0)};
       const Float3 c{cell_sine(flow.cells, p, 0, 1), cell_sine(flow.cells, p, 1, 1), cell_sine(flow.cells, p, 2, 1)};

@@ -64,8 +64,11 @@ double Lattice::bytes_needed(const LatticeGrid& grid, Storage storage) {
   return count * bytes_per_cell(storage, grid.dimensions) + face_cells * kPerFaceCell;
 }
 
-void Lattice::start(Wind stream, float vortex) {
-  for_each_cell(executor_, own_, InitialiseFlow{flow_, grid_.faces, stream, vortex});
+void Lattice::start(Wind stream, float vortex, bool with_stress) {
+  // The stress is -tau / 3 times the shear before a collision. Moments are stored after it.
+  const float time = collision_.relaxation_time - (keeps_moments(flow_.storage) ? 1.0F : 0.0F);
+  const float stress_per_shear = with_stress && stream.is_parabolic ? -time / 3 : 0;
+  for_each_cell(executor_, own_, InitialiseFlow{flow_, grid_.faces, stream, vortex, stress_per_shear});
   scale_flow(1);
 }
 

@@ -19,7 +19,8 @@ class Lattice {
   // Excludes the memory for a body.
   static double bytes_needed(const LatticeGrid& grid, Storage storage);
 
-  void start(Wind stream, float vortex);
+  // `with_stress` adds the non-equilibrium stress of a sheared wind, for the collision that is set.
+  void start(Wind stream, float vortex, bool with_stress = false);
   // The pointers in `body_force` are ignored: the lattice sets them.
   void set_physics(const Collision& collision, Wind wind = {}, const BodyForce& body_force = {});
   Scalar& add_scalar(const ScalarWalls& walls);
@@ -33,6 +34,8 @@ class Lattice {
   // Moves the body by much less than a cell, and refills the cells that it uncovers.
   void move_body(const Pose& pose);
   void set_motion(const RigidVelocity<float>& motion) { walls_.set_motion(motion); }
+  // Lets this flow through the body's surface.
+  void set_transpiration(Wind through) { walls_.set_transpiration(through); }
   // Adds cells to the solid mask, or removes them. The body is not affected.
   void draw(std::span<const Capsule> capsules, bool solid);
 

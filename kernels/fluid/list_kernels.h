@@ -2,8 +2,7 @@
 #pragma once
 
 #include "kernels/core/slab.h"
-#include "kernels/fluid/links.h"
-#include "kernels/fluid/storage.h"
+#include "kernels/fluid/wall_kernels.h"
 
 namespace dynascope::fluid {
 
@@ -131,7 +130,7 @@ struct TransferLinkHistory {
 struct RefillFreshCells {
   FlowView flow;
   WallList list;
-  RigidVelocity<float> motion;
+  BoundaryConditions conditions;
 
   HOST_DEVICE void operator()(Index i) const {
     const WallCell cell = list.cells[list.first_own + i];
@@ -155,7 +154,7 @@ struct RefillFreshCells {
       blend(mean.stress.xz, other.stress.xz);
       blend(mean.stress.yz, other.stress.yz);
     }
-    mean.velocity = motion.at(cell.position().as<float>());
+    mean.velocity = conditions.surface_velocity(cell.position().as<float>());
     flow.write(cell.position(), mean);
   }
 };

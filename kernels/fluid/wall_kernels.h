@@ -40,8 +40,9 @@ struct BoundaryConditions {
   int dimensions;
   Wind wind;
   RigidVelocity<float> motion;
-  bool is_central;   // which interpolation curved walls use
-  float leak_scale;  // 1 / the sum of the weights of the body's links; 0 disables the mass correction
+  Wind transpiration;  // the flow that the mesh lets through its surface
+  bool is_central;     // which interpolation curved walls use
+  float leak_scale;    // 1 / the sum of the weights of the body's links; 0 disables the mass correction
   const Float3* outlet_velocities;
   const StepSums* last;
   StepSums* current;
@@ -51,11 +52,18 @@ struct BoundaryConditions {
     return outlet_state(current->outflow, cells, wind.speed, {0, outlet_velocities[p.z * cells.y + p.y], {}});
   }
 
+  // Of the fluid on the mesh's surface.
+  [[nodiscard]] HOST_DEVICE Float3 surface_velocity(Float3 point) const {
+    Float3 velocity = motion.at(point);
+    if (transpiration.speed != 0) velocity.x += transpiration.at(faces, cells, point);
+    return velocity;
+  }
+
   [[nodiscard]] HOST_DEVICE Float3 wall_velocity(Int3 p, int out, Link link) const {
     const Float3 point = p.as<float>() + velocity_of(out).as<float>() * link.fraction();
     if (link.kind() == Boundary::Inlet) return {wind.at(faces, cells, point), 0, 0};
     if (link.kind() == Boundary::Moving) return {wind.speed, 0, 0};
-    return link.kind() == Boundary::Body && link.body() != kDrawnBody ? motion.at(point) : Float3{};
+    return link.kind() == Boundary::Body && link.body() != kDrawnBody ? surface_velocity(point) : Float3{};
   }
 
   // Interpolated bounce-back. The central form (Ginzburg, Verhaeghe and d'Humieres, 2008) puts the wall in the same

@@ -129,7 +129,7 @@ void Walls::move(const Pose& pose, const mesh::SolidMask& mask, const FlowView& 
   std::swap(inner_, spare_);
   rebuild_lists(pose, mask);
   for_each(executor_, inner_.cells.count, TransferLinkHistory{spare_.view(), inner_.view()});
-  for_each(executor_, inner_.own.count, RefillFreshCells{flow, inner_.view(), conditions_.motion});
+  for_each(executor_, inner_.own.count, RefillFreshCells{flow, inner_.view(), conditions_});
 }
 
 void Walls::reset_history() {

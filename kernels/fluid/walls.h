@@ -20,6 +20,7 @@ class Walls {
   void set_shape(const mesh::Shape& shape) { voxeliser_.set_shape(shape); }
   void set_wind(Wind wind);
   void set_motion(const RigidVelocity<float>& motion) { conditions_.motion = motion; }
+  void set_transpiration(Wind through) { conditions_.transpiration = through; }
   void use_central_interpolation(bool is_central) { conditions_.is_central = is_central; }
   void place(const Pose& pose, const mesh::SolidMask& mask);
   // The same for a move of well under a cell in a running flow. It refills the cells that the mesh has passed.

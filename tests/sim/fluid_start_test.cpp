@@ -32,6 +32,26 @@ TEST_P(FluidStart, DragRisesAndSettlesWithoutRinging) {
   }
 }
 
+// The wind differs across the body, and its peak is 1.5 times its mean in 2D and 2.25 times in a duct.
+TEST_P(FluidStart, DragInAParabolicWindRisesWithoutRinging) {
+  const Scene channel = preset_with("fluid/cylinder", {{"resolution", Index{220}}});
+  const Scene duct = preset_with("fluid/cylinder", {{"dimensions", Index{3}},
+                                                    {"size", Double3{1, 0.41, 0.41}},
+                                                    {"resolution", Index{100}},
+                                                    {"body.spans", "z"},
+                                                    {"body.position", Double3{0.3, 0.5, 0.5}}});
+  for (const Scene& scene : {channel, duct}) {
+    dynascope::Run run(executor(), scene);
+    std::vector<double> drags(1500);
+    for (double& drag : drags) {
+      run.advance(1);
+      drag = run.metric("drag_coefficient");
+    }
+    EXPECT_GT(std::ranges::min(drags), -0.01);
+    EXPECT_LT(std::ranges::max(drags), 2 * drags.back());
+  }
+}
+
 TEST_P(FluidStart, In2dPitchIsTheAngleOfAttack) {
   const auto loads = [&](double pitch, double yaw) {
     dynascope::Run run(executor(), preset_with("fluid/wing", {{"dimensions", Index{2}},

@@ -88,17 +88,13 @@ void BodyMotion::step(double time_step, double wind) {
   lattice_.move_body(pose_in_cells());
 }
 
-void BodyMotion::set_transpiration(double speed) {
-  if (std::exchange(transpiration_, speed) != speed) set_motion();
-}
-
 void BodyMotion::set_motion() {
   const Coordinates& change = last_change_;
   const Placement frame = placement().frame;
   const Pose pose = body_.pose(placement());
   const double per_cell = domain_.spacing / body_.bounding_radius();
   const RigidVelocity<double> of_frame{domain_.in_cells(frame.position),
-                                       {change[X] + transpiration_, change[Y], change[Z]},
+                                       {change[X], change[Y], change[Z]},
                                        frame.angles.angular_velocity({0, change[Pitch], change[Yaw]}) * per_cell};
   const Double3 centre = pose.to_world(body_.centroid());
   const Double3 spin = pose.rotation * unit_step(body_.spin_axis()).as<double>() * (change[SpinAngle] * per_cell);

@@ -22,8 +22,6 @@ class BodyMotion {
   }
   // Advances by one lattice step. `wind` is in m/s, and sets the speed of a transition.
   void step(double time_step, double wind);
-  // The surface lets this much of the wind through it, in cells a step along x.
-  void set_transpiration(double speed);
   void list_state(StateVisitor& visitor);
 
   // The placement that was last voxelised.
@@ -50,7 +48,6 @@ class BodyMotion {
   std::array<Coordinates, 3> stages_{};
   Coordinates voxelised_{};
   Coordinates last_change_{};  // in cells
-  double transpiration_ = 0;
   Index revision_ = 0;
 };
 

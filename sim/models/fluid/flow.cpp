@@ -48,14 +48,15 @@ class FlowRun : public Simulation {
         fields_(lattice_, domain_.spacing, subsampling_of(settings_, domain_.grid.cells)),
         smoke_(lattice_, settings_),
         scale_speed_(scales().fastest_speed()),
-        start_(settings_, domain_, body_ ? &*body_ : nullptr),
+        start_(scales()),
         solids_(executor) {
     if (motion_) motion_->set_target(settings_, true);
     if (scales().has_scalar()) lattice_.add_scalar(scales().scalar_walls());
     clock_.set_time_step(scales().time_step_for(scale_speed_));
     convert_to_lattice();
     const std::string& start = settings_.word("start");
-    lattice_.start(start == "wind" ? scales().wind() : Wind{}, start == "vortex" ? scales().wind().speed : 0);
+    lattice_.start(start == "wind" ? scales().wind() : Wind{}, start == "vortex" ? scales().wind().speed : 0,
+                   start_.steps() > 0);
     if (const int axis = scales().heat_axis(); axis >= 0) {
       const float size = settings_.single("heat.disturbance");
       for_each_cell(executor, lattice_.own(),
@@ -288,11 +289,7 @@ class FlowRun : public Simulation {
     const Scales s = scales();
     const Wind wind = start_.wind(s.wind(), clock_.step);
     lattice_.set_physics(collision_of(settings_, s.relaxation_time()), wind, s.body_force());
-    if (motion_) {
-      const Float3 centre = motion_->pose_in_cells().translation.as<float>();
-      motion_->set_transpiration(start_.transpiration(clock_.step) *
-                                 wind.at(domain_.grid.faces, domain_.grid.cells, centre));
-    }
+    lattice_.set_transpiration(start_.transpiration(wind, clock_.step));
     if (Scalar* scalar = lattice_.scalar()) scalar->set_diffusivity(static_cast<float>(s.in_lattice(s.diffusivity())));
   }
 

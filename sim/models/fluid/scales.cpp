@@ -10,10 +10,13 @@ double Scales::tip_speed() const {
   return body != nullptr ? 2 * pi * std::abs(settings.number("body.spin")) * body->spin_radius() : 0;
 }
 
-double Scales::fastest_speed() const {
+double Scales::peak_ratio() const {
   const Float3 middle = (domain.grid.cells.as<float>() - Float3{1, 1, 1}) * 0.5F;
-  const double peak = speed() * Wind{1, wind().is_parabolic}.at(domain.grid.faces, domain.grid.cells, middle);
-  return std::max({peak, tip_speed(), std::sqrt(std::abs(buoyancy()) * heat_length())});
+  return Wind{1, wind().is_parabolic}.at(domain.grid.faces, domain.grid.cells, middle);
+}
+
+double Scales::fastest_speed() const {
+  return std::max({speed() * peak_ratio(), tip_speed(), std::sqrt(std::abs(buoyancy()) * heat_length())});
 }
 
 double Scales::reference_length() const {

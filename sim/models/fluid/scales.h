@@ -18,6 +18,8 @@ struct Scales {
 
   [[nodiscard]] double speed() const { return settings.number("speed"); }
   [[nodiscard]] double tip_speed() const;
+  // The inlet profile's peak speed over its mean.
+  [[nodiscard]] double peak_ratio() const;
   // The largest of the wind's peak speed, a spinning body's tip speed and the free-fall speed of cold fluid.
   [[nodiscard]] double fastest_speed() const;
   [[nodiscard]] double reference_length() const;

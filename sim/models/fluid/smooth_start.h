@@ -1,7 +1,8 @@
-// Eases a flow into its boundary conditions. A sudden start sends out sound, which swamps the forces until it has left.
+// Ramps up a flow's boundary conditions. An impulsive start emits sound, which dominates the forces until it has left.
 //
-// In wind, a body's surface at first lets all of it through, and then ever less: as if the body had come with the wind
-// and slowed to a stop. In still fluid, it is a tunnel's wind that rises.
+// In wind, a body's surface at first lets all of it through, and then gradually closes: as if the body had moved with
+// the wind and slowed to a stop. The flow through it has the wind's own profile, since any mismatch would be an
+// impulsive start. In fluid at rest, the tunnel's wind is ramped up instead.
 #pragma once
 
 #include <algorithm>
@@ -12,22 +13,25 @@ namespace dynascope::fluid {
 
 class SmoothStart {
  public:
-  SmoothStart(const Settings& settings, const Domain& domain, const Body* body)
-      : raises_wind_(settings.word("start") == "rest" && domain.grid.faces.low.x == Boundary::Inlet) {
-    // While the usual wind covers this length, the fluid's inertia adds less than 1 to a sphere's drag coefficient.
+  explicit SmoothStart(const Scales& scales)
+      : raises_wind_(scales.settings.word("start") == "rest" && scales.domain.grid.faces.low.x == Boundary::Inlet) {
+    // The distance that the fastest wind covers during the ramp. Added mass then adds less than 1 to a sphere's drag
+    // coefficient. That force goes with the square of the peak speed, but the coefficient is based on the mean.
     double length = 0;
-    if (settings.word("start") == "wind" && body != nullptr) length = std::max(2 * body->thickness(), body->length());
-    if (raises_wind_) length = domain.size().x;
-    if (length > 0 && settings.flag("smooth_start"))
-      steps_ = std::max<Index>(std::llround(length / domain.spacing / kDefaultLatticeSpeed), 200);
+    if (const Body* body = scales.body; scales.settings.word("start") == "wind" && body != nullptr)
+      length = std::max(2 * body->thickness(), body->length()) * scales.peak_ratio() * scales.peak_ratio();
+    if (raises_wind_) length = scales.domain.size().x;
+    if (length > 0 && scales.settings.flag("smooth_start"))
+      steps_ = std::max<Index>(std::llround(length / scales.domain.spacing / kDefaultLatticeSpeed), 200);
   }
 
   [[nodiscard]] Index steps() const { return steps_; }
   [[nodiscard]] Wind wind(Wind full, Index step) const {
     return {raises_wind_ ? full.speed * static_cast<float>(progress(step)) : full.speed, full.is_parabolic};
   }
-  // As a part of the wind.
-  [[nodiscard]] double transpiration(Index step) const { return raises_wind_ ? 0 : 1 - progress(step); }
+  [[nodiscard]] Wind transpiration(Wind full, Index step) const {
+    return {raises_wind_ ? 0 : static_cast<float>((1 - progress(step)) * full.speed), full.is_parabolic};
+  }
 
  private:
   [[nodiscard]] double progress(Index step) const {
