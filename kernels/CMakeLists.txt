@@ -91,8 +91,6 @@ if(DYNASCOPE_WITH_CUDA)
             analysis/analysis.cu
             analysis/cuda_fourier.cpp
             angiogenesis/angiogenesis.cu
-            angiogenesis/continuum_step.cu
-            angiogenesis/tip_step.cu
             fluid/fluid.cu
             fluid/moment_step.cu
             fluid/population_step.cu
@@ -100,8 +98,7 @@ if(DYNASCOPE_WITH_CUDA)
             geometry/geometry.cu
             granular/granular.cu
             granular/sphere_step.cu
-            graph/graph.cu
-            linalg/multigrid.cu
+            linalg/linalg.cu
             mesh/mesh.cu
             neural_gas/neural_gas.cu
             reaction/cuda_pass.cpp

@@ -72,7 +72,7 @@ struct Runs {
   Int3 cells;
   const Word* bits;
   const Index* ends;  // of each word's nodes
-  int* above;         // once it is numbered, a root holds its label, negated
+  int* parents;       // once it is numbered, a root holds its label, negated
 
   [[nodiscard]] HOST_DEVICE int first_node(Index word) const {
     return word == 0 ? 0 : static_cast<int>(ends[word - 1]);
@@ -84,8 +84,8 @@ struct Runs {
   }
 
   [[nodiscard]] HOST_DEVICE int label(Index word, int bit) const {
-    const int root = above[node(word, bit)];
-    return root < 0 ? -root : -above[root];
+    const int root = parents[node(word, bit)];
+    return root < 0 ? -root : -parents[root];
   }
 
   // From 1, and 0 for the background.
@@ -106,13 +106,13 @@ struct JoinRuns {
 
   // Joins a word's cells to those `shift` further along x in another row, which starts at the word `row`.
   HOST_DEVICE void join_row(Index word, int first, Word own, Index row, int shift) const {
-    const graph::Forest forest{runs.above};
+    const graph::UnionFind sets{runs.parents};
     const Index beside = row + first / kWordBits;
     const Word others = runs.bits[beside];
     const Word touching = own & (shift < 0 ? others << 1U : others >> shift);
     for (Word starts = run_starts(touching); starts != 0; starts &= starts - 1) {
       const int bit = lowest_bit(starts);
-      forest.join(runs.node(word, bit), runs.node(beside, bit + shift));
+      sets.unite(runs.node(word, bit), runs.node(beside, bit + shift));
     }
     if (shift != 0) join_across(word, first, own, row, shift);
   }
@@ -124,7 +124,7 @@ struct JoinRuns {
     if ((own >> bit & 1U) == 0 || (x != first + bit + shift && around.wraps.x == 0)) return;
     const Index other = row + x / kWordBits;
     if ((runs.bits[other] >> x % kWordBits & 1U) != 0)
-      graph::Forest{runs.above}.join(runs.node(word, bit), runs.node(other, x % kWordBits));
+      graph::UnionFind{runs.parents}.unite(runs.node(word, bit), runs.node(other, x % kWordBits));
   }
 
   HOST_DEVICE void operator()(Int3 p, Index word) const {
@@ -157,15 +157,15 @@ struct EmitRoots {
   HOST_DEVICE void operator()(Index word, Emit emit) const {
     int node = runs.first_node(word);
     for (Word starts = run_starts(runs.bits[word]); starts != 0; starts &= starts - 1, ++node) {
-      if (runs.above[node] == node) emit(Root{word * kWordBits + lowest_bit(starts), node});
+      if (runs.parents[node] == node) emit(Root{word * kWordBits + lowest_bit(starts), node});
     }
   }
 };
 
 struct NumberRoots {
   const Root* roots;
-  int* above;
-  HOST_DEVICE void operator()(Index i) const { above[roots[i].node] = -static_cast<int>(i) - 1; }
+  int* parents;
+  HOST_DEVICE void operator()(Index i) const { parents[roots[i].node] = -static_cast<int>(i) - 1; }
 };
 
 struct WriteLabels {

@@ -22,7 +22,7 @@ Labelling::Labelling(Executor& executor)
       collector_(executor),
       bits_(executor),
       runs_(executor, 3),
-      above_(executor),
+      parents_(executor),
       roots_(executor),
       moments_(executor),
       table_(executor),
@@ -38,15 +38,15 @@ void Labelling::label(const Scalars& scalars, Threshold threshold, Neighbourhood
   const Index nodes = runs_.items.count;
   if (nodes > std::numeric_limits<int>::max())
     throw ResourceError("the field is too finely broken up to label. Move the threshold, or lower the resolution");
-  for_each(executor_, nodes, graph::PlantForest{above_.resize(nodes)});
+  for_each(executor_, nodes, graph::MakeSets{parents_.resize(nodes)});
   for_each_cell(executor_, words_for(cells_), JoinRuns{runs(), around});
-  for_each(executor_, nodes, graph::Flatten{above_.data()});
+  for_each(executor_, nodes, graph::CompressPaths{parents_.data()});
   collector_.collect(words, EmitRoots{runs()}, roots_);
-  for_each(executor_, count(), NumberRoots{roots_.data(), above_.data()});
+  for_each(executor_, count(), NumberRoots{roots_.data(), parents_.data()});
 }
 
 std::size_t Labelling::bytes() const {
-  return bits_.buffer.bytes() + 2 * runs_.ends.buffer.bytes() + runs_.items.buffer.bytes() + above_.buffer.bytes() +
+  return bits_.buffer.bytes() + 2 * runs_.ends.buffer.bytes() + runs_.items.buffer.bytes() + parents_.buffer.bytes() +
          roots_.buffer.bytes() + moments_.buffer.bytes() + table_.buffer.bytes() + overlaps_.buffer.bytes();
 }
 

@@ -13,7 +13,7 @@ class Labelling {
   void label(const Scalars& scalars, Threshold threshold, Neighbourhood around);
 
   [[nodiscard]] Index count() const { return roots_.count; }
-  [[nodiscard]] Runs runs() const { return {cells_, bits_.data(), runs_.ends.data(), above_.data()}; }
+  [[nodiscard]] Runs runs() const { return {cells_, bits_.data(), runs_.ends.data(), parents_.data()}; }
   [[nodiscard]] std::size_t bytes() const;
   // One for each cell, in the executor's memory.
   void write(int* labels) const;
@@ -29,7 +29,7 @@ class Labelling {
   Int3 wraps_;
   Growing<Word> bits_;
   Rows<std::uint8_t> runs_;
-  Growing<int> above_;
+  Growing<int> parents_;
   Growing<Root> roots_;
   Growing<Moments> moments_;
   Growing<Overlap> table_;

@@ -5,7 +5,7 @@
 // rates, which are never negative, unlike the paper's central ones.
 #pragma once
 
-#include "kernels/core/vec.h"
+#include "kernels/core/grid.h"
 
 namespace dynascope::angiogenesis {
 
@@ -17,18 +17,6 @@ struct Coefficients {
   float fibronectin_production = 0.05F;  // beta
   float fibronectin_uptake = 0.1F;       // gamma
   float growth_factor_uptake = 0.1F;     // eta
-};
-
-struct Grid {
-  Int3 cells;
-  float spacing = 1;
-  float offset = 0;  // of point 0 from the wall, in spacings: 0.5 for cell centres, 0 for nodes
-
-  [[nodiscard]] HOST_DEVICE int dimensions() const { return cells.z > 1 ? 3 : 2; }
-  [[nodiscard]] HOST_DEVICE float coordinate(int i) const { return (static_cast<float>(i) + offset) * spacing; }
-  [[nodiscard]] HOST_DEVICE Float3 position(Int3 p) const {
-    return {coordinate(p.x), coordinate(p.y), cells.z > 1 ? coordinate(p.z) : 0};
-  }
 };
 
 // B(a) = a / (exp(a) - 1) for a >= 0, within 3e-6. g = 1 / B is summed at a / 8 and doubled three times by

@@ -1,10 +1,12 @@
 #include "kernels/core/capsule.h"
+#include "kernels/core/extent.h"
 #include "kernels/core/launch.cuh"
 #include "kernels/core/surface.h"
 
 namespace dynascope {
 
 CUDA_REDUCE(GatherStatistics);
+CUDA_REDUCE(FindExtent);
 CUDA_FOR_EACH(PackTexels);
 CUDA_FOR_EACH(NormalisePoints);
 CUDA_FOR_EACH_CELL(Downsample);

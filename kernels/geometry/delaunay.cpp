@@ -48,7 +48,7 @@ Fencing Delaunay::fencing() const {
   return {triangulation_.plane(), stretches_.data(), fences_.data(), keys_.data(), edge_keys_.data()};
 }
 
-Regions Delaunay::regions() const { return {triangulation_.plane().edges, parents_.data(), labels_.data()}; }
+Regions Delaunay::regions() const { return {triangulation_.plane().edges, {parents_.data()}, labels_.data()}; }
 
 void Delaunay::upload_pieces() {
   const std::vector<Segment>& pieces = cut_.pieces.empty() ? outline_.segments : cut_.pieces;
@@ -150,7 +150,8 @@ void Delaunay::cut_until_none_cross() {
 
 void Delaunay::label_regions() {
   const Index edges = 3 * triangulation_.cloud().count;
-  reset(parents_, 2 * edges, 0xFF);
+  parents_.reserve_uninitialised(2 * edges);
+  for_each(executor_, 2 * edges, graph::MakeSets{parents_.data()});
   reset(labels_, 2 * edges, 0);
   spreading_.reset(has_polygons() ? edges : 1, has_polygons() ? edges : 1);
   for_each(executor_, edges, JoinRegions{regions(), fences_.data()});

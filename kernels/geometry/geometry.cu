@@ -58,7 +58,6 @@ CUDA_COLLECT(geometry::EmitVoronoiEdges);
 CUDA_COLLECT(geometry::EmitContours);
 CUDA_FOR_EACH(geometry::UnpackLines);
 
-CUDA_REDUCE(geometry::FindExtent);
 CUDA_FOR_EACH(geometry::KeyByHash);
 CUDA_REDUCE(geometry::CountRepeats);
 CUDA_FOR_EACH(geometry::MarkCorners);

@@ -4,6 +4,7 @@
 #include <cfloat>
 
 #include "kernels/core/atomic.h"
+#include "kernels/core/extent.h"
 #include "kernels/core/network.h"
 #include "kernels/core/random.h"
 #include "kernels/core/sort.h"
@@ -11,23 +12,6 @@
 #include "kernels/geometry/predicates.h"
 
 namespace dynascope::geometry {
-
-struct Extent {
-  Double3 low{DBL_MAX, DBL_MAX, DBL_MAX};
-  Double3 high{-DBL_MAX, -DBL_MAX, -DBL_MAX};
-
-  HOST_DEVICE void merge(const Extent& other) {
-    low = lower_corner(low, other.low);
-    high = upper_corner(high, other.high);
-  }
-};
-
-struct FindExtent {
-  using Result = Extent;
-  const Double3* points;
-
-  HOST_DEVICE void operator()(Index i, Result& result) const { result.merge({points[i], points[i]}); }
-};
 
 // A cloud as it is, or with its heights left out.
 struct Places {

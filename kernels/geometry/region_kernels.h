@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/geometry/insertion_kernels.h"
+#include "kernels/graph/components.h"
 
 namespace dynascope::geometry {
 
@@ -11,19 +12,10 @@ struct Regions {
   static constexpr std::uint64_t kOutside = 1;
 
   HalfEdges edges;
-  int* parents;           // by half; kNone at a region's root, which is its lowest triangle
+  graph::UnionFind sets;  // by half; kNone at a region's root, which is its lowest triangle
   std::uint64_t* labels;  // by half, for the roots
 
-  [[nodiscard]] HOST_DEVICE int root(int half) const {
-    for (int node = edges.triangle(half);;) {
-      const int parent = atomic_read(parents[node]);
-      if (parent == kNone) return node;
-      const int above = atomic_read(parents[parent]);
-      if (above == kNone) return parent;
-      atomic_write(parents[node], above);
-      node = above;
-    }
-  }
+  [[nodiscard]] HOST_DEVICE int root(int half) const { return sets.find(edges.triangle(half)); }
   [[nodiscard]] HOST_DEVICE std::uint64_t label(int half) const {
     return edges.is_inner(half) ? atomic_read(labels[root(half)]) : kOutside;
   }
@@ -36,11 +28,7 @@ struct JoinRegions {
   HOST_DEVICE void operator()(Index edge) const {
     const auto half = static_cast<int>(2 * edge);
     if (!regions.edges.is_inner(half) || !regions.edges.is_inner(twin(half)) || fences[edge] != 0) return;
-    for (;;) {
-      const int a = regions.root(half);
-      const int b = regions.root(twin(half));
-      if (a == b || atomic_replace(regions.parents[max(a, b)], kNone, min(a, b)) == kNone) return;
-    }
+    regions.sets.unite(regions.edges.triangle(half), regions.edges.triangle(twin(half)));
   }
 };
 

@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "kernels/core/error.h"
+#include "kernels/linalg/dense.h"
 
 namespace dynascope::neural_gas {
 namespace {
@@ -17,21 +18,15 @@ Sample sample_of(const Collection<Float3>& points, Index most) {
 
 // By elimination. A little damping leaves alone what the shape does not fix, such as the spin of a sphere.
 Motion solved(const Fit& fit) {
-  std::array<std::array<double, 7>, 6> rows{};
+  linalg::DenseMatrix<6, 7> rows{};
   for (int i = 0; i < 6; ++i) {
     for (int j = 0; j < 7; ++j) rows[i][j] = fit.terms[std::min(i, j)][std::max(i, j)].value();
     rows[i][i] += 1e-5 * fit.matched.value() + 1e-6;
   }
-  for (int pivot = 0; pivot < 6; ++pivot) {
-    for (int i = 0; i < 6; ++i) {
-      const double factor = i == pivot ? 0 : rows[i][pivot] / rows[pivot][pivot];
-      for (int j = 0; j < 7; ++j) rows[i][j] -= factor * rows[pivot][j];
-    }
-  }
-  const auto part = [&](int i) { return rows[i][6] / rows[i][i]; };
-  const Double3 half = Double3{part(0), part(1), part(2)} * 0.5;
+  const std::array<double, 6> x = linalg::solve_augmented(rows);
+  const Double3 half = Double3{x[0], x[1], x[2]} * 0.5;
   const double scale = 1 / std::sqrt(1 + dot(half, half));
-  return {half * scale, scale, {part(3), part(4), part(5)}};
+  return {half * scale, scale, {x[3], x[4], x[5]}};
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ int widest_flat_tile(Index bytes_of_a_column) {
 
 // In the march's own axes: x, then across the slab (y in 3D), then along the march (z in 3D, otherwise y).
 struct Tiling {
-  Tiling(const Grid& grid, const Program& program, bool repeatable, int threads)
+  Tiling(const FieldGrid& grid, const Program& program, bool repeatable, int threads)
       : solid(grid.layout.dimensions == 3), cells(turned(grid.layout.cells)), reach(turned(program.reach())) {
     // More steps spread the cost of loading and storing, but widen the overlap, which a small grid cannot afford.
     const int flat_steps = std::min(cells.x, cells.z / threads) >= 512 && program.cost() < 40 ? 20 : 8;
@@ -279,7 +279,7 @@ class Sweep {
 template <class T>
 class CpuPass : public Pass {
  public:
-  CpuPass(Executor& executor, const Grid& grid, Program program, const PassOptions& options)
+  CpuPass(Executor& executor, const FieldGrid& grid, Program program, const PassOptions& options)
       : layout_(grid.layout),
         program_(std::move(program)),
         is_gray_scott_(options.is_gray_scott),
@@ -328,7 +328,8 @@ class CpuPass : public Pass {
 
 }  // namespace
 
-std::unique_ptr<Pass> make_cpu_pass(Executor& executor, const Grid& grid, Program program, const PassOptions& options) {
+std::unique_ptr<Pass> make_cpu_pass(Executor& executor, const FieldGrid& grid, Program program,
+                                    const PassOptions& options) {
   return with_precision(grid.precision, [&]<class T>(T) -> std::unique_ptr<Pass> {
     return std::make_unique<CpuPass<T>>(executor, grid, std::move(program), options);
   });

@@ -16,7 +16,7 @@ namespace {
 
 class CudaPass : public Pass {
  public:
-  CudaPass(Executor& executor, const Grid& grid, Program program, const PassOptions& options)
+  CudaPass(Executor& executor, const FieldGrid& grid, Program program, const PassOptions& options)
       : executor_(executor),
         grid_(grid),
         program_(std::move(program)),
@@ -83,7 +83,7 @@ class CudaPass : public Pass {
   }
 
   Executor& executor_;
-  Grid grid_;
+  FieldGrid grid_;
   Program program_;
   std::optional<MarchShape> shape_;
   std::optional<RuntimeModule> once_module_;
@@ -96,7 +96,7 @@ class CudaPass : public Pass {
 
 }  // namespace
 
-std::unique_ptr<Pass> make_cuda_pass(Executor& executor, const Grid& grid, Program program,
+std::unique_ptr<Pass> make_cuda_pass(Executor& executor, const FieldGrid& grid, Program program,
                                      const PassOptions& options) {
   return std::make_unique<CudaPass>(executor, grid, std::move(program), options);
 }

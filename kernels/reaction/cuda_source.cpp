@@ -24,7 +24,7 @@ std::string name_of(const Program& program, int value) {
                                         : element("output", program.first_output());
 }
 
-void write_rule(std::ostream& out, const Program& program, const Grid& grid) {
+void write_rule(std::ostream& out, const Program& program, const FieldGrid& grid) {
   out << "struct Rule {\n  using Real = " << (grid.precision == Precision::Single ? "float" : "double") << ";\n"
       << "  static constexpr int kDimensions = " << grid.layout.dimensions << ", kPlanes = " << program.planes()
       << ", kOutputs = " << program.outputs() << ", kTaps = " << program.taps().size() << ";\n"
@@ -50,7 +50,7 @@ void write_rule(std::ostream& out, const Program& program, const Grid& grid) {
 
 // Two slabs of every level must fit in 128 registers. Costly formulas gain less from blocking, and compile slowly with
 // it.
-std::optional<MarchShape> march_shape(const Program& program, const Grid& grid) {
+std::optional<MarchShape> march_shape(const Program& program, const FieldGrid& grid) {
   const int dimensions = grid.layout.dimensions;
   if (dimensions == 1 || !program.is_star()) return std::nullopt;
   const int words = program.planes() * (grid.precision == Precision::Single ? 1 : 2);
@@ -68,7 +68,7 @@ std::optional<MarchShape> march_shape(const Program& program, const Grid& grid) 
   return shape.steps > 1 && fits ? std::optional(shape) : std::nullopt;
 }
 
-std::string cuda_source(const Program& program, const Grid& grid, const std::optional<MarchShape>& shape) {
+std::string cuda_source(const Program& program, const FieldGrid& grid, const std::optional<MarchShape>& shape) {
   std::ostringstream out;
   out << "#include \"kernels/reaction/march.cuh\"\nusing namespace dynascope;\nusing namespace dynascope::reaction;\n";
   write_rule(out, program, grid);
@@ -83,7 +83,7 @@ std::string cuda_source(const Program& program, const Grid& grid, const std::opt
   return out.str();
 }
 
-std::string resident_source(const Program& program, const Grid& grid, int tall) {
+std::string resident_source(const Program& program, const FieldGrid& grid, int tall) {
   std::ostringstream out;
   out << "#include \"kernels/reaction/resident.cuh\"\nusing namespace dynascope;\nusing namespace "
          "dynascope::reaction;\n";

@@ -14,12 +14,12 @@ namespace dynascope::reaction {
 constexpr int kStepThreads = 256;
 
 // For a repeatable program: the tiling that suits it, or none if several steps in a pass would not be faster.
-std::optional<MarchShape> march_shape(const Program& program, const Grid& grid);
+std::optional<MarchShape> march_shape(const Program& program, const FieldGrid& grid);
 
 // It defines the kernel "pass": a march if there is a shape, and otherwise one step.
-std::string cuda_source(const Program& program, const Grid& grid, const std::optional<MarchShape>& shape);
+std::string cuda_source(const Program& program, const FieldGrid& grid, const std::optional<MarchShape>& shape);
 // Likewise for step_resident.
-std::string resident_source(const Program& program, const Grid& grid, int tall);
+std::string resident_source(const Program& program, const FieldGrid& grid, int tall);
 std::string compile_cuda_source(const std::string& source, int compute_capability);
 
 }  // namespace dynascope::reaction

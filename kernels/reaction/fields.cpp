@@ -32,12 +32,12 @@ Extremes<T> find_on_cpu(const Executor& executor, Index count, const FindExtreme
   return merge_parts<Extremes<T>>(executor, (count + kPart - 1) / kPart, [&](Index part) {
     Extremes<T> found;
     run_vectorised([&](auto /*lanes*/) {
-      for (Index start = part * kPart; start < std::min(count, (part + 1) * kPart); start += Grid::kPadding) {
+      for (Index start = part * kPart; start < std::min(count, (part + 1) * kPart); start += FieldGrid::kPadding) {
         int within = 0;
-        for (Index i = start; i < start + Grid::kPadding; ++i)
+        for (Index i = start; i < start + FieldGrid::kPadding; ++i)
           within += (find.values[i] >= found.low) & (find.values[i] <= found.high);
-        if (within == Grid::kPadding) continue;
-        for (Index i = start; i < std::min(count, start + Grid::kPadding); ++i) find(i, found);
+        if (within == FieldGrid::kPadding) continue;
+        for (Index i = start; i < std::min(count, start + FieldGrid::kPadding); ++i) find(i, found);
       }
     });
     return found;
@@ -46,7 +46,7 @@ Extremes<T> find_on_cpu(const Executor& executor, Index count, const FindExtreme
 
 }  // namespace
 
-Fields::Fields(Executor& executor, const Grid& grid, std::vector<double> orders, HistoryKind history,
+Fields::Fields(Executor& executor, const FieldGrid& grid, std::vector<double> orders, HistoryKind history,
                std::uint64_t seed, std::span<const double> mask)
     : executor_(executor),
       grid_(grid),

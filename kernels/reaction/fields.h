@@ -21,11 +21,11 @@ struct Spread {
 class Fields {
  public:
   // There is an order for each species. They start at zero. The mask is empty, or 1 for each cell of the domain.
-  Fields(Executor& executor, const Grid& grid, std::vector<double> orders, HistoryKind history, std::uint64_t seed,
+  Fields(Executor& executor, const FieldGrid& grid, std::vector<double> orders, HistoryKind history, std::uint64_t seed,
          std::span<const double> mask = {});
 
   [[nodiscard]] Executor& executor() const { return executor_; }
-  [[nodiscard]] const Grid& grid() const { return grid_; }
+  [[nodiscard]] const FieldGrid& grid() const { return grid_; }
   [[nodiscard]] int species() const { return static_cast<int>(orders_.size()); }
   [[nodiscard]] const std::vector<double>& orders() const { return orders_; }
   [[nodiscard]] const void* plane(int species) const { return now_[species]; }
@@ -73,7 +73,7 @@ class Fields {
   void upload(const Planes& planes, int plane, std::span<const double> values);
 
   Executor& executor_;
-  Grid grid_;
+  FieldGrid grid_;
   std::vector<double> orders_;
   std::uint64_t seed_;
   Planes now_;

@@ -10,17 +10,17 @@ namespace dynascope::reaction {
 namespace {
 
 template <template <class> class Kernel, class T>
-void for_each_value(Executor& executor, const Grid& grid, const Kernel<T>& kernel) {
+void for_each_value(Executor& executor, const FieldGrid& grid, const Kernel<T>& kernel) {
   if (executor.on_gpu()) return for_each(executor, grid.padded_count(), kernel);
-  constexpr Index kShare = 64 * Grid::kPadding;
+  constexpr Index kShare = 64 * FieldGrid::kPadding;
   const Index count = grid.padded_count();
 #pragma omp parallel for num_threads(executor.threads()) if (count > 2 * kShare)
   for (Index start = 0; start < count; start += kShare) {
     [[maybe_unused]] const FlushSubnormals<T> flush;
     run_vectorised([&](auto /*lanes*/) {
       const Kernel<T> local = kernel;
-      for (Index i = start; i < std::min(count, start + kShare); i += Grid::kPadding) {
-        local.template operator()<Grid::kPadding>(i);
+      for (Index i = start; i < std::min(count, start + kShare); i += FieldGrid::kPadding) {
+        local.template operator()<FieldGrid::kPadding>(i);
       }
     });
   }
@@ -36,7 +36,7 @@ const Value* uploaded(Executor& executor, Buffer<char>& buffer, const std::vecto
 
 }  // namespace
 
-History::History(Executor& executor, const Grid& grid, double order, HistoryKind kind)
+History::History(Executor& executor, const FieldGrid& grid, double order, HistoryKind kind)
     : executor_(executor),
       grid_(grid),
       order_(order),

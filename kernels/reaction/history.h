@@ -14,7 +14,7 @@ enum class HistoryKind : std::uint8_t { Fast, Full };
 
 class History {
  public:
-  History(Executor& executor, const Grid& grid, double order, HistoryKind kind);
+  History(Executor& executor, const FieldGrid& grid, double order, HistoryKind kind);
 
   // Those that it holds after this many steps.
   static double planes_needed(HistoryKind kind, double steps);
@@ -35,7 +35,7 @@ class History {
   void cover(double step);
 
   Executor& executor_;
-  Grid grid_;
+  FieldGrid grid_;
   double order_;
   HistoryKind kind_;
   double step_ = 0;  // of the present block; 0 before the first

@@ -15,7 +15,7 @@ constexpr Index kWorthCompiling = 4096;
 
 class PlainPass : public Pass {
  public:
-  PlainPass(Executor& executor, const Grid& grid, Program program)
+  PlainPass(Executor& executor, const FieldGrid& grid, Program program)
       : executor_(executor),
         grid_(grid),
         program_(std::move(program)),
@@ -49,7 +49,7 @@ class PlainPass : public Pass {
 
  private:
   Executor& executor_;
-  Grid grid_;
+  FieldGrid grid_;
   Program program_;
   Buffer<Instruction> code_;
   Buffer<Tap> taps_;
@@ -58,14 +58,14 @@ class PlainPass : public Pass {
 // Another pass, on one process's layers. What it reads beyond them arrives while it works on the inner ones.
 class SplitPass : public Pass {
  public:
-  SplitPass(Executor& executor, const Grid& grid, const Program& program, std::unique_ptr<Pass> inner)
+  SplitPass(Executor& executor, const FieldGrid& grid, const Program& program, std::unique_ptr<Pass> inner)
       : inner_(std::move(inner)),
         own_(grid.own(executor)),
         halo_(executor, own_),
         taps_(program.taps()),
         value_bytes_(grid.value_bytes()),
         reach_(program.reach()[own_.axis]),
-        deepest_(std::min(min_layers(executor, own_), Grid::kHalo - 4)) {
+        deepest_(std::min(min_layers(executor, own_), FieldGrid::kHalo - 4)) {
     if (reach_ > deepest_)
       throw InputError("the equations reach " + std::to_string(reach_) +
                        " cells, which is further than a rank's share of the grid allows. Use fewer ranks");
@@ -102,7 +102,7 @@ class SplitPass : public Pass {
   int deepest_;
 };
 
-std::unique_ptr<Pass> make_whole_pass(Executor& executor, const Grid& grid, Program program, PassOptions options) {
+std::unique_ptr<Pass> make_whole_pass(Executor& executor, const FieldGrid& grid, Program program, PassOptions options) {
   const bool is_auto = options.evaluator == Evaluator::Auto;
   options.is_gray_scott = options.is_gray_scott && is_auto && grid.precision == Precision::Single;
   if (options.evaluator != Evaluator::Plain) {
@@ -120,7 +120,7 @@ std::unique_ptr<Pass> make_whole_pass(Executor& executor, const Grid& grid, Prog
 
 }  // namespace
 
-std::unique_ptr<Pass> make_pass(Executor& executor, const Grid& grid, Program program, PassOptions options) {
+std::unique_ptr<Pass> make_pass(Executor& executor, const FieldGrid& grid, Program program, PassOptions options) {
   if (executor.communicator() == nullptr) return make_whole_pass(executor, grid, std::move(program), options);
   return std::make_unique<SplitPass>(executor, grid, program, make_whole_pass(executor, grid, program, options));
 }

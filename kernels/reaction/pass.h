@@ -48,12 +48,14 @@ class Pass {
   [[nodiscard]] virtual const char* means() const = 0;
 };
 
-std::unique_ptr<Pass> make_pass(Executor& executor, const Grid& grid, Program program, PassOptions options);
-std::unique_ptr<Pass> make_cpu_pass(Executor& executor, const Grid& grid, Program program, const PassOptions& options);
+std::unique_ptr<Pass> make_pass(Executor& executor, const FieldGrid& grid, Program program, PassOptions options);
+std::unique_ptr<Pass> make_cpu_pass(Executor& executor, const FieldGrid& grid, Program program,
+                                    const PassOptions& options);
 // Null unless the grid fits in one block.
-std::unique_ptr<Pass> make_resident_pass(Executor& executor, const Grid& grid, const Program& program,
+std::unique_ptr<Pass> make_resident_pass(Executor& executor, const FieldGrid& grid, const Program& program,
                                          const PassOptions& options);
-std::unique_ptr<Pass> make_cuda_pass(Executor& executor, const Grid& grid, Program program, const PassOptions& options);
+std::unique_ptr<Pass> make_cuda_pass(Executor& executor, const FieldGrid& grid, Program program,
+                                     const PassOptions& options);
 
 template <class T>
 Arguments<T> arguments_of(const Program& program, const Layout& layout, const Bindings& bindings) {

@@ -24,7 +24,7 @@ T narrowed(double value) {
   return sizeof(T) == sizeof(float) && std::abs(value) < FLT_MIN ? T(0) : static_cast<T>(value);
 }
 
-struct Grid {
+struct FieldGrid {
   Layout layout;
   Precision precision = Precision::Single;
 
@@ -47,7 +47,8 @@ struct Grid {
 class Planes {
  public:
   // They start at zero.
-  Planes(Executor& executor, const Grid& grid, Index count = 0) : executor_(&executor), grid_(grid), bytes_(executor) {
+  Planes(Executor& executor, const FieldGrid& grid, Index count = 0)
+      : executor_(&executor), grid_(grid), bytes_(executor) {
     grow_to(count);
   }
 
@@ -59,7 +60,8 @@ class Planes {
     std::vector<ArrayPlace> arrays(count);
     for (Index i = 0; i < count; ++i)
       arrays[i] = {static_cast<std::size_t>(i * grid_.plane_bytes()), static_cast<std::size_t>(grid_.value_bytes())};
-    bytes_ = layered_buffer<char>(*executor_, count * grid_.plane_bytes(), grid_.own(*executor_), Grid::kHalo, arrays);
+    bytes_ =
+        layered_buffer<char>(*executor_, count * grid_.plane_bytes(), grid_.own(*executor_), FieldGrid::kHalo, arrays);
   }
   // The part of a plane that this process has.
   [[nodiscard]] std::span<char> own_bytes(Index plane) const {
@@ -85,7 +87,7 @@ class Planes {
 
  private:
   Executor* executor_;
-  Grid grid_;
+  FieldGrid grid_;
   Buffer<char> bytes_;
 };
 

@@ -13,8 +13,8 @@ namespace {
 
 class ResidentPass : public Pass {
  public:
-  ResidentPass(Executor& executor, const Grid& grid, const Program& program, const std::string& source, int threads,
-               int shared_bytes)
+  ResidentPass(Executor& executor, const FieldGrid& grid, const Program& program, const std::string& source,
+               int threads, int shared_bytes)
       : executor_(executor),
         grid_(grid),
         program_(program),
@@ -45,7 +45,7 @@ class ResidentPass : public Pass {
 
  private:
   Executor& executor_;
-  Grid grid_;
+  FieldGrid grid_;
   Program program_;
   std::size_t kind_;
   std::optional<RuntimeModule> module_;
@@ -54,7 +54,7 @@ class ResidentPass : public Pass {
 
 }  // namespace
 
-std::unique_ptr<Pass> make_resident_pass(Executor& executor, const Grid& grid, const Program& program,
+std::unique_ptr<Pass> make_resident_pass(Executor& executor, const FieldGrid& grid, const Program& program,
                                          const PassOptions& options) {
   // A costly formula would take long to compile for a whole column.
   constexpr int kMaxCost = 80;

@@ -13,7 +13,7 @@ class Retrace {
   explicit Retrace(Fields& fields) : fields_(fields), copy_(fields.executor(), fields.grid()) {}
 
   // The largest grids cannot spare the memory, and a history cannot be wound back.
-  static bool is_possible(const Grid& grid, const std::vector<double>& orders) {
+  static bool is_possible(const FieldGrid& grid, const std::vector<double>& orders) {
     return grid.count() <= Index{1} << 24U && std::ranges::min(orders) == 1;
   }
 

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <numbers>
-#include <numeric>
+
+#include "kernels/linalg/dense.h"
 
 namespace dynascope::reaction {
 namespace {
@@ -12,26 +13,6 @@ constexpr double kRungeKuttaLimit = 2.785;
 constexpr double kShortest = 1e-200;
 constexpr double kLongest = 1e30;
 
-// Of a matrix with no negative entry: the 64th root of the norm of its 64th power.
-double spectral_radius(Matrix matrix, int size) {
-  double logarithm = 0;
-  for (int power = 1; power <= 64; power *= 2) {
-    double norm = 0;
-    for (int row = 0; row < size; ++row)
-      norm = std::max(norm, std::accumulate(matrix[row].begin(), matrix[row].begin() + size, 0.0));
-    if (norm == 0 || !std::isfinite(norm)) return norm;
-    logarithm += std::log(norm) / power;
-    Matrix square{};
-    for (int i = 0; i < size * size * size; ++i) {
-      const int row = i / size / size;
-      const int column = i / size % size;
-      square[row][column] += matrix[row][i % size] / norm * (matrix[i % size][column] / norm);
-    }
-    matrix = square;
-  }
-  return std::exp(logarithm);
-}
-
 // The longest step at which no eigenvalue of (factor / bound) * rates passes 1.
 double longest_step(const Matrix& rates, const std::vector<double>& orders, const PerSpecies& bounds) {
   const int size = static_cast<int>(orders.size());
@@ -40,7 +21,7 @@ double longest_step(const Matrix& rates, const std::vector<double>& orders, cons
     for (int row = 0; row < size; ++row) {
       for (double& rate : scaled[row]) rate *= l1_factor(orders[row], step) / bounds[row];
     }
-    return spectral_radius(scaled, size);
+    return linalg::spectral_radius(scaled, size);
   };
   if (std::ranges::count(orders, orders[0]) == size)
     return std::clamp(std::pow(radius(1), -1 / orders[0]), kShortest, kLongest);

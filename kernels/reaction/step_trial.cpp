@@ -31,7 +31,7 @@ TrialErrors StepTrial::run(Stepper& stepper, Scheme scheme, const Stiffness& sti
 }
 
 TrialErrors StepTrial::compare(Scheme scheme, const Stiffness& stiffness, int steps, double step) const {
-  const Grid& grid = fields_.grid();
+  const FieldGrid& grid = fields_.grid();
   Executor& executor = fields_.executor();
   const Slab own = grid.own(executor);
   const auto cells = static_cast<double>(grid.count());

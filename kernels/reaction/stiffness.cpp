@@ -86,7 +86,7 @@ std::vector<double> StiffnessProbe::gather(const Bindings& bindings, const std::
   std::vector<double> values = fields_.digested(program_, cells);
   if (!values.empty() || taps_.size() == 0) return values;
   Executor& executor = fields_.executor();
-  const Grid& grid = fields_.grid();
+  const FieldGrid& grid = fields_.grid();
   const Slab& own = bindings.layers;
   std::vector<Int3> places(cells.size());
   std::ranges::transform(cells, places.begin(), [&](Index i) {

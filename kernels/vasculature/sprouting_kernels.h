@@ -16,8 +16,8 @@ struct Bins {
   template <class Visit>
   HOST_DEVICE void near(Float3 place, float distance, Visit visit) const {
     const Float3 corner{distance, distance, distance};
-    const Int3 low = cell_at(grid.cells, grid.nearest(grid.cell_of(place - corner)));
-    const Int3 high = cell_at(grid.cells, grid.nearest(grid.cell_of(place + corner)));
+    const Int3 low = cell_at(grid.cells, grid.clamped_index(grid.cell_of(place - corner)));
+    const Int3 high = cell_at(grid.cells, grid.clamped_index(grid.cell_of(place + corner)));
     for (int z = low.z; z <= high.z; ++z) {
       for (int y = low.y; y <= high.y; ++y) {
         for (int x = low.x; x <= high.x; ++x) {
@@ -33,7 +33,8 @@ struct FillBins {
   Bins bins;
 
   HOST_DEVICE void operator()(Index i) const {
-    bins.next[i] = atomic_swap(bins.heads[bins.grid.nearest(bins.grid.cell_of(nodes[i].place))], static_cast<int>(i));
+    bins.next[i] =
+        atomic_swap(bins.heads[bins.grid.clamped_index(bins.grid.cell_of(nodes[i].place))], static_cast<int>(i));
   }
 };
 

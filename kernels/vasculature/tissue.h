@@ -3,44 +3,12 @@
 
 #include <array>
 
+#include "kernels/core/grid.h"
 #include "kernels/core/state.h"
 #include "kernels/linalg/multigrid.h"
 #include "kernels/vasculature/network.h"
 
 namespace dynascope::vasculature {
-
-// It starts at the origin.
-struct Grid {
-  Int3 cells;
-  float spacing;
-
-  [[nodiscard]] HOST_DEVICE Float3 size() const { return cells.as<float>() * spacing; }
-  [[nodiscard]] HOST_DEVICE Float3 centre(Int3 p) const { return (p.as<float>() + Float3{0.5F, 0.5F, 0.5F}) * spacing; }
-  // It may lie outside.
-  [[nodiscard]] HOST_DEVICE Int3 cell_of(Float3 place) const {
-    return Float3{floorf(place.x / spacing), floorf(place.y / spacing), floorf(place.z / spacing)}.as<int>();
-  }
-  [[nodiscard]] HOST_DEVICE Index nearest(Int3 p) const {
-    return cell_index(cells, lower_corner(upper_corner(p, Int3{}), cells - Int3{1, 1, 1}));
-  }
-  // Calls visit(cell, weight) with trilinear weights, which are level beyond the outer centres.
-  template <class Visit>
-  HOST_DEVICE void share(Float3 place, Visit visit) const {
-    const Int3 low = cell_of(place - centre({}));
-    const Float3 t = (place - centre(low)) * (1 / spacing);
-    UNROLL
-    for (int k = 0; k < 8; ++k) {
-      const Int3 corner{k % 2, k / 2 % 2, k / 4};
-      const auto weight = [&](int axis) { return corner[axis] == 1 ? t[axis] : 1 - t[axis]; };
-      visit(nearest(low + corner), weight(0) * weight(1) * weight(2));
-    }
-  }
-  [[nodiscard]] HOST_DEVICE float sample(const float* values, Float3 place) const {
-    float sum = 0;
-    share(place, [&](Index cell, float weight) { sum += weight * values[cell]; });
-    return sum;
-  }
-};
 
 // Over this many cells the tumour's share falls by e, outside its surface. Above a half, shares stay positive.
 constexpr float kSurfaceWidth = 0.6F;

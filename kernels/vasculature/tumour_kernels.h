@@ -87,8 +87,8 @@ struct FindLongestMove {
   HOST_DEVICE void operator()(Int3 p, Index i, Result& result) const {
     if (tumour[i] == 0) return;
     for (int axis = 0; axis < 3; ++axis) {
-      result.merge({fabsf(push[i] - push[grid.nearest(p + unit_step(axis))])});
-      result.merge({fabsf(push[i] - push[grid.nearest(p - unit_step(axis))])});
+      result.merge({fabsf(push[i] - push[grid.clamped_index(p + unit_step(axis))])});
+      result.merge({fabsf(push[i] - push[grid.clamped_index(p - unit_step(axis))])});
     }
   }
 };
@@ -105,7 +105,7 @@ struct FindCohesion {
     if (share > 0) {
       UNROLL
       for (int axis = 0; axis < 3; ++axis)
-        rise[axis] = tumour[grid.nearest(p + unit_step(axis))] - tumour[grid.nearest(p - unit_step(axis))];
+        rise[axis] = tumour[grid.clamped_index(p + unit_step(axis))] - tumour[grid.clamped_index(p - unit_step(axis))];
     }
     cohesion[i] = unit_vector(rise) * (share * (1 - share));
   }
@@ -131,7 +131,7 @@ struct MoveTumour {
     for (int face = 0; face < 6; ++face) {
       const int axis = face / 2;
       const int side = face % 2 * 2 - 1;
-      const Index j = grid.nearest(p + unit_step(axis) * side);
+      const Index j = grid.clamped_index(p + unit_step(axis) * side);
       if (j == i || (tumour[i] == 0 && tumour[j] == 0)) continue;
       const float move = (push[i] - push[j]) * part;
       const float drawn = (cohesion[i][axis] + cohesion[j][axis]) * 0.5F * static_cast<float>(side);

@@ -50,7 +50,7 @@ class Wall {
         const Int3 p = grid_.cell_of(point);
         if (!contains(grid_.cells, p)) continue;
         if (is_wide()) {
-          grid_.share(point, visit);
+          grid_.for_each_weight(point, visit);
         } else {
           visit(cell_index(grid_.cells, p), 1.0F);
         }

@@ -5,14 +5,15 @@
 #include <algorithm>
 #include <numeric>
 
-#include "kernels/geometry/measure_kernels.h"
+#include "kernels/core/extent.h"
+#include "kernels/graph/components.h"
 
 namespace dynascope {
 namespace {
 
 struct Shell {
   std::vector<int> triangles;
-  geometry::Extent box;
+  Extent box;
   std::array<Double3, 6> extremes;  // its lowest and highest vertex along each axis
   std::uint64_t edge_hash = 0;      // the exclusive or of its edges' hashes, which cancel if each has two sides
   int depth = 0;
@@ -103,21 +104,17 @@ void find_depths(const Mesh& mesh, std::vector<Shell>& shells) {
 std::vector<int> connected_pieces(const Mesh& mesh) {
   std::vector<int> parent(mesh.vertices.size());
   std::iota(parent.begin(), parent.end(), 0);
-  const auto root = [&](int i) {
-    while (parent[i] != i) i = parent[i] = parent[parent[i]];
-    return i;
-  };
+  const graph::UnionFind sets{parent.data()};
   for (const auto& [a, b, c] : mesh.triangles) {
-    const int first = root(a);
-    parent[root(b)] = first;
-    parent[root(c)] = first;
+    sets.unite(a, b);
+    sets.unite(a, c);
   }
   std::vector<int> numbers(parent.size(), -1);
   std::vector<int> pieces;
   pieces.reserve(mesh.triangles.size());
   int count = 0;
   for (const auto& triangle : mesh.triangles) {
-    int& number = numbers[root(triangle[0])];
+    int& number = numbers[sets.find(triangle[0])];
     if (number < 0) number = count++;
     pieces.push_back(number);
   }

@@ -195,7 +195,7 @@ TEST(GeneratedCuda, CompilesAndHoldsNothingThatWasTyped) {
     Discretiser discretiser(model.system.formulas, {.dimensions = dimensions});
     const int output = discretiser.place(model.system.laws[0].formula);
     const Program program(discretiser.graph(), {&output, 1});
-    const Grid grid{{{64, 64, dimensions == 3 ? 64 : 1}, dimensions}};
+    const FieldGrid grid{{{64, 64, dimensions == 3 ? 64 : 1}, dimensions}};
     const std::string source = cuda_source(program, grid, march_shape(program, grid));
     EXPECT_THAT(source, testing::HasSubstr("March<"));
     for (const char* typed : {"secret", "hidden", "1234", "8765", "system"})

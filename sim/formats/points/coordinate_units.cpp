@@ -9,7 +9,7 @@
 #include <numbers>
 
 #include "kernels/core/error.h"
-#include "kernels/geometry/measure_kernels.h"
+#include "kernels/core/extent.h"
 #include "sim/base/text.h"
 #include "sim/base/units.h"
 
@@ -129,7 +129,7 @@ CoordinateScale coordinate_scale(const PointFile& file, const std::string& unit,
     }
     return scale;
   }
-  geometry::Extent extent;
+  Extent extent;
   for (const Double3& p : file.points) extent.merge({p, p});
   const auto [low, high] = extent;
   if (low.z == high.z) return {.unit = x.name + ", as plain x and y"};

@@ -7,7 +7,7 @@
 namespace dynascope::angiogenesis {
 
 struct Start {
-  vasculature::Grid grid;
+  Grid grid;
   Double3 origin;  // of the tissue, in the input's coordinates
   vasculature::NetworkPlan plan;
   std::vector<std::string> warnings;
@@ -17,7 +17,7 @@ struct Start {
 // From the input if there is one, and otherwise from the parameters. Throws InputError, naming the segment at fault.
 Start first_vessels(const Setup& setup);
 
-vasculature::Grid grid_over(Double3 size, int resolution);
+Grid grid_over(Double3 size, int resolution);
 // About how many tubes the parameters start with.
 double first_tube_count(const Settings& settings);
 

@@ -20,7 +20,7 @@ struct Treatment {
 };
 
 struct Laws {
-  Laws(const Settings& settings, const vasculature::Grid& grid);
+  Laws(const Settings& settings, const Grid& grid);
 
   std::optional<vasculature::BloodLaw> blood;
   std::optional<vasculature::OxygenLaw> oxygen;

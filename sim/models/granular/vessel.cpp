@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "kernels/geometry/measure_kernels.h"
+#include "kernels/core/extent.h"
 #include "sim/base/mesh_cells.h"
 
 namespace dynascope::granular {
@@ -80,7 +80,7 @@ std::vector<Int3> largest_space(const CellTest& passes, const mesh::Voxels& voxe
 }  // namespace
 
 Box VesselInterior::bounds(double bottom) const {
-  geometry::Extent box;
+  Extent box;
   for (Index i = 0; i < std::ssize(is_inside); ++i) {
     const Double3 low = grid.low + cell_at(grid.cells, i).as<double>() * grid.spacing;
     if (is_inside[i] == 0 || low.z + grid.spacing < bottom) continue;

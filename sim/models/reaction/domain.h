@@ -10,7 +10,7 @@ struct Domain {
   // Throws InputError if boundaries contradict each other.
   Domain(const Settings& settings, const std::vector<std::string>& species);
 
-  Grid grid;
+  FieldGrid grid;
   GridShape shape;
   Double3 size;  // 0 along an axis that it lacks
   std::vector<double> orders;
