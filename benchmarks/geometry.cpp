@@ -42,7 +42,7 @@ class Trial {
     const auto build = [&] {
       builder.start(cloud);
       builder.take_rounds();
-      builder.figure();
+      builder.result_mesh();
       executor.wait();
     };
     executor.wait();
@@ -55,8 +55,8 @@ class Trial {
     const std::vector<Double3> points = downloaded(executor, cloud.points, cloud.count);
     Buffer<Double3> copy(executor, cloud.count);
     upload_ = seconds_taken([&] { copy.assign(points); });
-    has_segments_ = !source.outline().segments.empty();
-    problem_.emplace(points, source.outline().segments);
+    has_segments_ = !source.constraints().segments.empty();
+    problem_.emplace(points, source.constraints().segments);
     check_ = builder.prepare_check();
   }
 
@@ -66,7 +66,7 @@ class Trial {
     const auto start = [&](const char* name, const char* program, std::launch how) {
       peers_.emplace_back(name, std::async(how, run_peer, program, std::vector{workload_.task, problem_->path()}));
     };
-    verdict_ = std::async(policy, check_);
+    report_ = std::async(policy, check_);
     if (with_gpu_peer && workload_.task == "delaunay" && !has_segments_)
       start("CuPy", "delaunay_cupy.py", std::launch::deferred);
     start("CGAL", "cgal_peer", policy);
@@ -78,7 +78,7 @@ class Trial {
       rows.push_back({workload_.label + ", " + name, value, unit});
     };
     // A wrong answer has no speed.
-    add("time", verdict_.get().faults == 0 ? 1000 * seconds_ : kUndefined, "ms");
+    add("time", report_.get().faults == 0 ? 1000 * seconds_ : kUndefined, "ms");
     add("first time, which allocates", 1000 * first_, "ms");
     if (on_gpu) add("upload", 1000 * upload_, "ms");
     add("memory", bytes_, "bytes/point");
@@ -97,8 +97,8 @@ class Trial {
   double bytes_ = 0;
   bool has_segments_ = false;
   std::optional<PeerProblem> problem_;
-  std::function<Verdict()> check_;
-  std::future<Verdict> verdict_;
+  std::function<CheckResult()> check_;
+  std::future<CheckResult> report_;
   std::vector<std::pair<std::string, std::future<std::optional<double>>>> peers_;
 };
 
@@ -123,10 +123,10 @@ std::vector<Measurement> measure(Executor& executor, const std::vector<Workload>
 }
 
 std::vector<Measurement> read_text(Executor& /*chosen*/) {
-  const Recipe recipe{Generator::Uniform, 3, 0, 0, 1, 1000, {612000, 5340000, 500}};
+  const PointGenerator point_generator{Generator::Uniform, 3, 0, 0, 1, 1000, {612000, 5340000, 500}};
   std::string text = "x,y,z\n";
   for (int i = 0; i < 3 * kMillion; ++i) {
-    const Double3 p = recipe.point(i);
+    const Double3 p = point_generator.point(i);
     fmt::format_to(std::back_inserter(text), "{:.3f},{:.3f},{:.3f}\n", p.x, p.y, p.z);
   }
   std::vector<double> rates(5);

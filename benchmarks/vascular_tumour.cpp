@@ -3,7 +3,7 @@
 #include "kernels/graph/components.h"
 #include "kernels/vasculature/blood.h"
 #include "sim/models/angiogenesis/coupled.h"
-#include "sim/models/angiogenesis/first_vessels.h"
+#include "sim/models/angiogenesis/initial_condition.h"
 #include "sim/scene/registry.h"
 #include "validation/angiogenesis/random_graph.h"
 
@@ -35,7 +35,7 @@ std::vector<Measurement> whole_model(Executor& executor) {
 
 // Every radius changes by up to 5%, and 1% more segments each close a loop between two nodes that were near.
 void disturb(Network& network, std::uint64_t seed) {
-  NetworkPlan plan{network.nodes.to_host(), network.tubes.to_host()};
+  NetworkBuilder plan{network.nodes.to_host(), network.tubes.to_host()};
   const auto count = static_cast<int>(plan.tubes.size());
   std::vector<int> degrees(plan.nodes.size());
   for (int i = 0; i < count; ++i) {
@@ -47,7 +47,7 @@ void disturb(Network& network, std::uint64_t seed) {
     const auto i = static_cast<int>(draw(seed, Stream::RandomEdge, 1, trial).precise(0) * (count - 1));
     const int from = plan.tubes[i].ends.to;
     const int to = plan.tubes[i + 1].ends.to;
-    const float gap = length(plan.nodes[from].place - plan.nodes[to].place);
+    const float gap = length(plan.nodes[from].position - plan.nodes[to].position);
     if (gap > 0 && gap < 200 && ++degrees[from] <= 8 && ++degrees[to] <= 8) plan.add_tube(from, to, 4, kNone);
   }
   network.executor.upload(network.tubes.resize(std::ssize(plan.tubes)), plan.tubes.data(),
@@ -60,16 +60,16 @@ std::vector<Measurement> flow(Executor& executor) {
   Network network(executor, capillary_bed({{86, 86, 86}, {8600, 8600, 8600}, 4, 60, 15, false}, 1));
   const auto segments = static_cast<double>(network.tubes.count);
   Blood blood(network);
-  const BloodLaw law{.tolerance = 1e-8};
-  const double cold = seconds_taken([&] { blood.update(law); });
+  const BloodParameters params{.tolerance = 1e-8};
+  const double cold = seconds_taken([&] { blood.update(params); });
   std::vector<double> times;
   std::vector<double> iterations;
   double imbalance = 0;
   for (int round = 1; round <= 5; ++round) {
     disturb(network, round);
     times.push_back(seconds_taken([&] {
-      network.relink();
-      blood.update(law);
+      network.rebuild_topology();
+      blood.update(params);
     }));
     iterations.push_back(blood.balance().iterations);
     imbalance = std::max(imbalance, blood.balance().imbalance / blood.balance().through);

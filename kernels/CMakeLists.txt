@@ -27,9 +27,9 @@ add_library(
   geometry/check_hull.cpp
   geometry/check_triangulation.cpp
   geometry/delaunay.cpp
-  geometry/outline.cpp
-  geometry/plane_hull.cpp
-  geometry/solid_hull.cpp
+  geometry/constraints.cpp
+  geometry/hull_2d.cpp
+  geometry/hull_3d.cpp
   geometry/triangulation.cpp
   granular/particle_system.cpp
   granular/material.cpp
@@ -70,13 +70,13 @@ add_library(
   vasculature/exchange.cpp
   vasculature/network.cpp
   vasculature/sprouting.cpp
-  vasculature/survey.cpp
+  vasculature/statistics.cpp
   vasculature/tissue.cpp
   vasculature/tumour.cpp
-  vasculature/upkeep.cpp)
+  vasculature/remodelling.cpp)
 # NVRTC compiles typed equations against these.
-set(runtime_headers core/elementary.h core/portable.h core/random.h core/vec.h reaction/grid.h reaction/march.cuh
-                    reaction/march_shape.h reaction/operation.h reaction/resident.cuh reaction/review.h)
+set(runtime_headers core/elementary.h core/portable.h core/random.h core/vec.h reaction/arguments.h reaction/march.cuh
+                    reaction/march_shape.h reaction/operation.h reaction/resident.cuh reaction/state_sample.h)
 list(TRANSFORM runtime_headers PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
 embed_files(dynascope_kernels runtime_headers "${PROJECT_SOURCE_DIR}" ${runtime_headers})
 target_link_libraries(dynascope_kernels PUBLIC dynascope_options OpenMP::OpenMP_CXX)

@@ -20,44 +20,45 @@ CUDA_FOR_EACH_CELL(analysis::WriteLabels);
 CUDA_FOR_EACH_CELL(analysis::AddMoments);
 CUDA_FOR_EACH(analysis::AddOverlaps);
 CUDA_COLLECT(analysis::EmitOverlaps);
-CUDA_FOR_EACH_CELL(analysis::PortrayFeatures);
-CUDA_FOR_EACH_CELL(analysis::TaperField);
+CUDA_FOR_EACH_CELL(analysis::WriteFeatureFields);
+CUDA_FOR_EACH_CELL(analysis::ApplyWindow);
 CUDA_FOR_EACH_CELL(analysis::AddToShells);
-CUDA_REDUCE(analysis::NearestPart);
+CUDA_REDUCE(analysis::NearestElement);
 CUDA_REDUCE(analysis::NearestTube);
-CUDA_REDUCE(analysis::FindNumber);
+CUDA_REDUCE(analysis::FindId);
 
 namespace analysis {
 namespace {
 
-constexpr int kWordsOfAWarp = 8;
+constexpr int kWordsPerWarp = 8;
 
 __global__ void __launch_bounds__(kBlock) mark_words(const MarkCells mark, Index words) {
-  const Index first = (Index{blockIdx.x} * kBlock + threadIdx.x) / kWordBits * kWordsOfAWarp;
+  const Index first = (Index{blockIdx.x} * kBlock + threadIdx.x) / kWordBits * kWordsPerWarp;
   const int lane = threadIdx.x % kWordBits;
   const int width = mark.scalars.points.x;
   const int per_row = ceil_div(width, kWordBits);
   Index row = first / per_row;
   int x = static_cast<int>(first - row * per_row) * kWordBits;
-  // Every load is on its way before the first vote waits for one.
-  float values[kWordsOfAWarp];
+  // Issue every load before the first ballot waits for one.
+  float values[kWordsPerWarp];
 #pragma unroll
-  for (int k = 0; k < kWordsOfAWarp; ++k) {
+  for (int k = 0; k < kWordsPerWarp; ++k) {
     values[k] = first + k < words && x + lane < width ? mark.scalars(row * width + x + lane) : mark.threshold.level;
     x += kWordBits;
     if (x >= width) x = 0, ++row;
   }
   Word own = 0;
 #pragma unroll
-  for (int k = 0; k < kWordsOfAWarp; ++k) {
-    const Word marked = __ballot_sync(~0U, mark.threshold.takes(values[k]));
+  for (int k = 0; k < kWordsPerWarp; ++k) {
+    const Word marked = __ballot_sync(~0U, mark.threshold.selects(values[k]));
     if (lane == k) own = marked;
   }
-  if (lane < kWordsOfAWarp && first + lane < words) mark.bits[first + lane] = own;
+  if (lane < kWordsPerWarp && first + lane < words) mark.bits[first + lane] = own;
 }
 
 constexpr int kCountingBlock = 512;
-// As many as a multiprocessor holds: 2,048 threads on the A100, H100 and B200, and at least 1,024 on the others.
+// Resident blocks per multiprocessor, which holds 2,048 threads on the A100, H100 and B200, and at least 1,024 on the
+// others.
 #if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
 constexpr int kCountingBlocks = 4;
 #else
@@ -65,7 +66,7 @@ constexpr int kCountingBlocks = 2;
 #endif
 constexpr int kCounters = 8192;
 
-// Lanes have copies of the bins of their own, in different banks, so that a smooth field causes no queues.
+// Each lane has a private copy of the bins in its own bank, so that a smooth field causes no atomic contention.
 __global__ void __launch_bounds__(kCountingBlock, kCountingBlocks)
     count_values(const Scalars scalars, Index quads, const Bins bins, int copies, Index* totals) {
   __shared__ unsigned counters[kCounters];
@@ -110,7 +111,7 @@ void RegionReader::run_on_gpu(Executor& executor, BoxSums* out) const {
 
 void mark_cells_on_gpu(Executor& executor, const MarkCells& mark) {
   const Index words = cell_count(words_for(mark.scalars.points));
-  mark_words<<<blocks_for(words, kBlock / kWordBits * kWordsOfAWarp), kBlock, 0, executor.stream()>>>(mark, words);
+  mark_words<<<blocks_for(words, kBlock / kWordBits * kWordsPerWarp), kBlock, 0, executor.stream()>>>(mark, words);
   CHECK_LAUNCH();
 }
 

@@ -16,7 +16,7 @@ struct Bins {
         per_unit(to > from ? static_cast<float>(min(number / (double{to} - from), 1e38)) : 0),
         count(number) {}
 
-  // Negative for what is in none.
+  // Negative for a value outside the range.
   [[nodiscard]] HOST_DEVICE int of(float value) const {
     if (!(value >= low && value <= high)) return -1;
     return static_cast<int>(fminf((value - low) * per_unit, static_cast<float>(count - 1)));

@@ -13,7 +13,7 @@ namespace dynascope::analysis {
 using Word = std::uint32_t;
 constexpr int kWordBits = 32;
 
-HOST_DEVICE int bits_set(Word bits) {
+HOST_DEVICE int popcount(Word bits) {
 #ifdef __CUDA_ARCH__
   return __popc(bits);
 #else
@@ -34,11 +34,11 @@ HOST_DEVICE void for_each_run(Word bits, Work work) {
 
 struct Threshold {
   float level = 0;
-  bool takes_below = false;
+  bool selects_below = false;
 
   // Positive within a feature.
-  [[nodiscard]] HOST_DEVICE float excess(float value) const { return takes_below ? level - value : value - level; }
-  [[nodiscard]] HOST_DEVICE bool takes(float value) const { return takes_below ? value < level : value > level; }
+  [[nodiscard]] HOST_DEVICE float excess(float value) const { return selects_below ? level - value : value - level; }
+  [[nodiscard]] HOST_DEVICE bool selects(float value) const { return selects_below ? value < level : value > level; }
 };
 
 HOST_DEVICE constexpr Int3 words_for(Int3 cells) { return {ceil_div(cells.x, kWordBits), cells.y, cells.z}; }
@@ -53,7 +53,7 @@ struct MarkCells {
     const Index cell = cell_index(scalars.points, {first, word.y, word.z});
     Word marked = 0;
     for (int bit = 0; bit < min(kWordBits, scalars.points.x - first); ++bit)
-      marked |= Word{threshold.takes(scalars(cell + bit))} << bit;
+      marked |= Word{threshold.selects(scalars(cell + bit))} << bit;
     bits[i] = marked;
   }
 };
@@ -64,15 +64,15 @@ struct EmitRuns {
 
   template <class Emit>
   HOST_DEVICE void operator()(Index i, Emit emit) const {
-    for (int run = bits_set(run_starts(bits[i])); run > 0; --run) emit(0);
+    for (int run = popcount(run_starts(bits[i])); run > 0; --run) emit(0);
   }
 };
 
 struct Runs {
   Int3 cells;
   const Word* bits;
-  const Index* ends;  // of each word's nodes
-  int* parents;       // once it is numbered, a root holds its label, negated
+  const Index* ends;  // the end of each word's range of nodes
+  int* parents;       // union-find parents; after NumberRoots, a root holds its negated label
 
   [[nodiscard]] HOST_DEVICE int first_node(Index word) const {
     return word == 0 ? 0 : static_cast<int>(ends[word - 1]);
@@ -80,7 +80,7 @@ struct Runs {
 
   // The bit must be set.
   [[nodiscard]] HOST_DEVICE int node(Index word, int bit) const {
-    return first_node(word) + bits_set(run_starts(bits[word]) << (kWordBits - 1 - bit)) - 1;
+    return first_node(word) + popcount(run_starts(bits[word]) << (kWordBits - 1 - bit)) - 1;
   }
 
   [[nodiscard]] HOST_DEVICE int label(Index word, int bit) const {
@@ -88,7 +88,7 @@ struct Runs {
     return root < 0 ? -root : -parents[root];
   }
 
-  // From 1, and 0 for the background.
+  // Labels start at 1. The background is 0.
   [[nodiscard]] HOST_DEVICE int label_at(Int3 p) const {
     const Index word = cell_index(words_for(cells), {p.x / kWordBits, p.y, p.z});
     return (bits[word] >> p.x % kWordBits & 1U) == 0 ? 0 : label(word, p.x % kWordBits);
@@ -96,13 +96,13 @@ struct Runs {
 };
 
 struct Neighbourhood {
-  Int3 wraps;  // 1 along a periodic axis
-  bool by_corners = false;
+  Int3 periodic;  // 1 along a periodic axis
+  bool includes_diagonals = false;
 };
 
 struct JoinRuns {
   Runs runs;
-  Neighbourhood around;
+  Neighbourhood neighbourhood;
 
   // Joins a word's cells to those `shift` further along x in another row, which starts at the word `row`.
   HOST_DEVICE void join_row(Index word, int first, Word own, Index row, int shift) const {
@@ -121,7 +121,7 @@ struct JoinRuns {
   HOST_DEVICE void join_across(Index word, int first, Word own, Index row, int shift) const {
     const int bit = shift < 0 ? 0 : min(kWordBits, runs.cells.x - first) - 1;
     const int x = wrapped(first + bit + shift, runs.cells.x);
-    if ((own >> bit & 1U) == 0 || (x != first + bit + shift && around.wraps.x == 0)) return;
+    if ((own >> bit & 1U) == 0 || (x != first + bit + shift && neighbourhood.periodic.x == 0)) return;
     const Index other = row + x / kWordBits;
     if ((runs.bits[other] >> x % kWordBits & 1U) != 0)
       graph::UnionFind{runs.parents}.unite(runs.node(word, bit), runs.node(other, x % kWordBits));
@@ -131,13 +131,14 @@ struct JoinRuns {
     const Word own = runs.bits[word];
     if (own == 0) return;
     const int first = p.x * kWordBits;
-    const int reach = around.by_corners ? 1 : 0;
+    const int reach = neighbourhood.includes_diagonals ? 1 : 0;
     join_across(word, first, own, word - p.x, -1);
-    // The rows that come earlier: two by faces, and four by corners.
+    // The neighbouring rows that precede this one: two with face connectivity, and four with diagonals.
     for (int k = 0; k < 2 + 2 * reach; ++k) {
       const Int3 wanted{0, p.y + (k == 3 ? 1 : -static_cast<int>(k != 1)), p.z - static_cast<int>(k != 0)};
       const Int3 row = wrapped(wanted, runs.cells);
-      if ((row.y != wanted.y && around.wraps.y == 0) || (row.z != wanted.z && around.wraps.z == 0)) continue;
+      if ((row.y != wanted.y && neighbourhood.periodic.y == 0) || (row.z != wanted.z && neighbourhood.periodic.z == 0))
+        continue;
       for (int shift = -reach; shift <= reach; ++shift)
         join_row(word, first, own, cell_index(words_for(runs.cells), row), shift);
     }
@@ -145,7 +146,7 @@ struct JoinRuns {
 };
 
 struct Root {
-  Index first_bit;  // counted through all words
+  Index first_bit;  // the bit's index in the whole grid
   int node;
 };
 
@@ -183,7 +184,7 @@ struct Moments {
 struct AddMoments {
   Runs runs;
   const Root* roots;
-  Int3 wraps;
+  Int3 periodic;
   Moments* moments;
 
   HOST_DEVICE void operator()(Int3 p, Index word) const {
@@ -197,7 +198,7 @@ struct AddMoments {
         const int size = runs.cells[axis];
         if (size == 1) continue;
         int at = axis == 0 ? p.x * kWordBits + bit : p[axis];
-        if (wraps[axis] != 0 && 2 * abs(at - anchor[axis]) > size) at += at > anchor[axis] ? -size : size;
+        if (periodic[axis] != 0 && 2 * abs(at - anchor[axis]) > size) at += at > anchor[axis] ? -size : size;
         atomic_add(own.sum[axis], Index{at} * length + (axis == 0 ? length * (length - 1) / 2 : 0));
       }
     });
@@ -205,16 +206,17 @@ struct AddMoments {
 };
 
 struct Overlap {
-  std::uint64_t labels;  // the earlier in its high half; 0 in a free slot
+  std::uint64_t labels;  // the earlier label in the high half, the later in the low; 0 in a free slot
   Index cells;
 
   [[nodiscard]] int earlier() const { return static_cast<int>(labels >> 32U); }
   [[nodiscard]] int later() const { return static_cast<int>(labels & 0xFFFFFFFFU); }
 };
 
-// Into a hash table, whose size is a power of two. The slot after its last counts what found no room.
+// Accumulates overlaps in a hash table whose size is a power of two. One extra slot at the end counts failed
+// insertions.
 struct AddOverlaps {
-  static constexpr int kMaxTries = 64;
+  static constexpr int kMaxProbes = 64;
   Runs earlier;
   Runs later;
   Overlap* table;
@@ -225,8 +227,8 @@ struct AddOverlaps {
       const std::uint64_t key =
           static_cast<std::uint64_t>(earlier.label(word, bit)) << 32U | static_cast<unsigned>(later.label(word, bit));
       const auto home = static_cast<Index>(key * 0x9E3779B97F4A7C15ULL >> 32U);
-      for (int tries = 0; tries < kMaxTries; ++tries) {
-        Overlap& slot = table[(home + tries) & (size - 1)];
+      for (int probe = 0; probe < kMaxProbes; ++probe) {
+        Overlap& slot = table[(home + probe) & (size - 1)];
         const std::uint64_t found = atomic_read(slot.labels) == key ? key : atomic_replace(slot.labels, 0, key);
         if (found == 0 || found == key) return atomic_add(slot.cells, Index{length});
       }
@@ -245,8 +247,9 @@ struct EmitOverlaps {
   }
 };
 
-// Two fields to draw features from: how far each cell is within one, and a number for its colour, or else 0.
-struct PortrayFeatures {
+// Writes two fields for drawing features: the signed distance in value from the threshold, and a colour index (0
+// outside).
+struct WriteFeatureFields {
   Runs runs;
   Scalars scalars;
   Threshold threshold;

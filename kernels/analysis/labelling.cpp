@@ -28,10 +28,11 @@ Labelling::Labelling(Executor& executor)
       table_(executor),
       overlaps_(executor) {}
 
-void Labelling::label(const Scalars& scalars, Threshold threshold, Neighbourhood around) {
+void Labelling::label(const Scalars& scalars, Threshold threshold, Neighbourhood neighbourhood) {
   cells_ = scalars.points;
-  for (int axis = 0; axis < 3; ++axis) around.wraps[axis] = cells_[axis] > 1 ? around.wraps[axis] : 0;
-  wraps_ = around.wraps;
+  for (int axis = 0; axis < 3; ++axis)
+    neighbourhood.periodic[axis] = cells_[axis] > 1 ? neighbourhood.periodic[axis] : 0;
+  periodic_ = neighbourhood.periodic;
   const Index words = cell_count(words_for(cells_));
   mark_cells(executor_, {scalars, threshold, bits_.resize(words)});
   collector_.collect(words, EmitRuns{bits_.data()}, runs_);
@@ -39,7 +40,7 @@ void Labelling::label(const Scalars& scalars, Threshold threshold, Neighbourhood
   if (nodes > std::numeric_limits<int>::max())
     throw ResourceError("the field is too finely broken up to label. Move the threshold, or lower the resolution");
   for_each(executor_, nodes, graph::MakeSets{parents_.resize(nodes)});
-  for_each_cell(executor_, words_for(cells_), JoinRuns{runs(), around});
+  for_each_cell(executor_, words_for(cells_), JoinRuns{runs(), neighbourhood});
   for_each(executor_, nodes, graph::CompressPaths{parents_.data()});
   collector_.collect(words, EmitRoots{runs()}, roots_);
   for_each(executor_, count(), NumberRoots{roots_.data(), parents_.data()});
@@ -53,7 +54,7 @@ std::size_t Labelling::bytes() const {
 void Labelling::write(int* labels) const { for_each_cell(executor_, cells_, WriteLabels{runs(), labels}); }
 
 std::vector<Moments> Labelling::moments() {
-  for_each_cell(executor_, words_for(cells_), AddMoments{runs(), roots_.data(), wraps_, moments_.cleared(count())});
+  for_each_cell(executor_, words_for(cells_), AddMoments{runs(), roots_.data(), periodic_, moments_.cleared(count())});
   return moments_.to_host();
 }
 

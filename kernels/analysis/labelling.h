@@ -10,23 +10,23 @@ class Labelling {
   explicit Labelling(Executor& executor);
 
   // Throws ResourceError if the cells fall into more than 2^31 runs.
-  void label(const Scalars& scalars, Threshold threshold, Neighbourhood around);
+  void label(const Scalars& scalars, Threshold threshold, Neighbourhood neighbourhood);
 
   [[nodiscard]] Index count() const { return roots_.count; }
   [[nodiscard]] Runs runs() const { return {cells_, bits_.data(), runs_.ends.data(), parents_.data()}; }
   [[nodiscard]] std::size_t bytes() const;
-  // One for each cell, in the executor's memory.
+  // Writes a label for each cell, in the executor's memory.
   void write(int* labels) const;
-  // By label, from 1.
+  // Element i belongs to label i + 1.
   std::vector<Moments> moments();
-  // With an earlier labelling of the same grid, in the order of the labels.
+  // The overlaps with an earlier labelling of the same grid, sorted by label.
   std::vector<Overlap> overlaps(const Labelling& earlier);
 
  private:
   Executor& executor_;
   Collector collector_;
   Int3 cells_;
-  Int3 wraps_;
+  Int3 periodic_;
   Growing<Word> bits_;
   Rows<std::uint8_t> runs_;
   Growing<int> parents_;

@@ -1,4 +1,4 @@
-// Finds one of a simulation's points, lines, triangles or tubes: by its number, or as the nearest to a place.
+// Finds one of a simulation's points, lines, triangles or tubes: by its id, or as the nearest to a position.
 #pragma once
 
 #include <cfloat>
@@ -32,8 +32,8 @@ HOST_DEVICE double distance_to_triangle(Double3 p, Double3 a, Double3 b, Double3
   return min(distance_to_line(p, a, b), min(distance_to_line(p, b, c), distance_to_line(p, c, a)));
 }
 
-// Among the triangles if there are any, or else the lines, or else the points.
-struct NearestPart {
+// Searches the triangles if there are any, or else the lines, or else the points.
+struct NearestElement {
   using Result = Nearest;
   Double3 place;
   const Double3* points;
@@ -65,13 +65,13 @@ struct NearestTube {
   }
 };
 
-struct FindNumber {
+struct FindId {
   using Result = Nearest;
-  const int* numbers;
+  const int* ids;
   int wanted;
 
   HOST_DEVICE void operator()(Index i, Result& result) const {
-    if (numbers[i] == wanted) result.merge({0, i});
+    if (ids[i] == wanted) result.merge({0, i});
   }
 };
 

@@ -3,12 +3,12 @@
 namespace dynascope::analysis {
 
 int RegionReader::add(const Region& region) {
-  // A part gives each warp of a block a row, and enough cells to be worth a result.
+  // A part needs a row for each warp of a block, and enough cells to justify a partial result.
   constexpr int kMinRows = 8;
   constexpr int kMinCells = 256;
   const Int3 cells = region.is_box ? region.cells(points_) : Int3{1, 1, 1};
   const auto own = static_cast<int>(std::clamp<Index>(
-      std::min<Index>(ceil_div(cells.y * cells.z, kMinRows), cell_count(cells) / kMinCells), 1, kMaxPartsOfOne));
+      std::min<Index>(ceil_div(cells.y * cells.z, kMinRows), cell_count(cells) / kMinCells), 1, kMaxPartsPerRegion));
   regions_[count_] = region;
   starts_[count_ + 1] = starts_[count_] + own;
   ++count_;

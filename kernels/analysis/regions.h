@@ -5,14 +5,14 @@
 
 namespace dynascope::analysis {
 
-// Its corners are in spacings from the field's first point. A point has only `low`.
+// Corners are in grid spacings from the field's first point. A point probe uses only `low`.
 struct Region {
   Double3 low;
   Double3 high;
   int component = Scalars::kLength;
   bool is_box = false;
 
-  // The nearest of the field's points to a corner.
+  // The grid point nearest to a corner.
   static HOST_DEVICE Int3 nearest(Double3 corner, Int3 points) {
     return lower_corner(upper_corner(corner + Double3{0.5, 0.5, 0.5}, {}), (points - Int3{1, 1, 1}).as<double>())
         .as<int>();
@@ -22,22 +22,22 @@ struct Region {
   }
 };
 
-// A box's rows are dealt out in parts, each with a result of its own. A point has one part, of weight 1.
+// A box's rows are split into parts, each with a partial result. A point has one part, of weight 1.
 class RegionReader {
  public:
   static constexpr int kMaxRegions = 32;
-  static constexpr int kMaxPartsOfOne = 1024;
+  static constexpr int kMaxPartsPerRegion = 1024;
 
   RegionReader(Samples samples, Int3 points, const std::uint8_t* excluded = nullptr)
       : samples_(samples), points_(points), excluded_(excluded) {}
 
-  // Returns how many parts it has.
+  // Returns the region's number of parts.
   int add(const Region& region);
   [[nodiscard]] int parts() const { return starts_[count_]; }
   // Writes a result for each part, in the executor's memory.
   void run(Executor& executor, BoxSums* out) const;
 
-  // One worker's share of a part: from `start` on in steps of `stride`, along a row (x) and over the rows (y).
+  // One thread's share of a part: from `start` in steps of `stride`, along a row (x) and over the rows (y).
   [[nodiscard]] HOST_DEVICE BoxSums read(int part, Int3 start, Int3 stride) const {
     int index = 0;
     while (part >= starts_[index + 1]) ++index;
@@ -45,7 +45,7 @@ class RegionReader {
     const Scalars scalars{samples_, points_, region.component, excluded_};
     if (!region.is_box) {
       if (!(start == Int3{})) return {};
-      const double value = scalars.between(region.low);
+      const double value = scalars.interpolate(region.low);
       return {value, std::isnan(value) ? 0.0 : 1.0};
     }
     const Int3 cells = region.cells(points_);

@@ -1,4 +1,4 @@
-// One number for each point of a field, and what is read from those: values between points, and sums over a box.
+// A scalar view of a field, with interpolation and sums over a box.
 #pragma once
 
 #include "kernels/core/launch.h"
@@ -14,15 +14,15 @@ struct Scalars {
   int component = kLength;                 // of a vector
   const std::uint8_t* excluded = nullptr;  // null, or not 0 at each point that has no value, such as one in a solid
 
-  [[nodiscard]] HOST_DEVICE bool lacks(Index i) const { return excluded != nullptr && excluded[i] != 0; }
+  [[nodiscard]] HOST_DEVICE bool is_excluded(Index i) const { return excluded != nullptr && excluded[i] != 0; }
   [[nodiscard]] HOST_DEVICE float operator()(Index i) const {
-    if (lacks(i)) return NAN;
+    if (is_excluded(i)) return NAN;
     return samples.components == 1 || component == kLength ? samples.scalar(i) : samples.values[3 * i + component];
   }
 
-  // Linear between the points that have values, and constant beyond the outermost. `place` is in spacings from the
+  // Trilinear over the points that have values, and constant beyond the outermost. `place` is in grid spacings from the
   // first point.
-  [[nodiscard]] HOST_DEVICE double between(Double3 place) const {
+  [[nodiscard]] HOST_DEVICE double interpolate(Double3 place) const {
     Int3 base;
     Double3 part;
     for (int axis = 0; axis < 3; ++axis) {
@@ -38,7 +38,7 @@ struct Scalars {
       for (int axis = 0; axis < 3; ++axis) weight *= step[axis] == 1 ? part[axis] : 1 - part[axis];
       if (weight == 0) continue;
       const Index i = cell_index(points, base + step);
-      if (lacks(i)) continue;
+      if (is_excluded(i)) continue;
       total += weight;
       sum = sum + (samples.components == 1 ? Float3{samples.values[i]} : samples.vector(i)).as<double>() * weight;
     }
@@ -60,7 +60,7 @@ struct SampleLine {
   Double3 start;
   Double3 stride;
   double* out;
-  HOST_DEVICE void operator()(Index i) const { out[i] = scalars.between(start + stride * static_cast<double>(i)); }
+  HOST_DEVICE void operator()(Index i) const { out[i] = scalars.interpolate(start + stride * static_cast<double>(i)); }
 };
 
 struct BoxSums {
@@ -77,8 +77,8 @@ struct BoxSums {
   }
 };
 
-// Each point stands for the cell round it, and weighs as much as that has within the box. Launch it on the cells that
-// the box reaches, which start at `first`.
+// Each point is weighted by the part of its cell that lies in the box. Launch it on the cells that the box overlaps,
+// which start at `first`.
 struct SumBox {
   using Result = BoxSums;
   Scalars scalars;

@@ -1,4 +1,4 @@
-// A field's way into a Fourier transform, and its power's way out into shells of wavenumber.
+// Windows a field for a Fourier transform, and bins its power into wavenumber shells.
 #pragma once
 
 #include "kernels/analysis/scalars.h"
@@ -11,18 +11,18 @@ struct Complex {
   float imaginary;
 };
 
-// What is not finite counts as the mean.
-struct TaperField {
+// Values that are not finite are replaced by the mean.
+struct ApplyWindow {
   Scalars scalars;
   double mean;
   double scale;
-  const float* tapers;  // along x, then y, then z
+  const float* window;  // along x, then y, then z
   Complex* out;
 
   HOST_DEVICE void operator()(Int3 p, Index i) const {
     const Int3 points = scalars.points;
     const float value = scalars(i);
-    const float taper = tapers[p.x] * tapers[points.x + p.y] * tapers[points.x + points.y + p.z];
+    const float taper = window[p.x] * window[points.x + p.y] * window[points.x + points.y + p.z];
     out[i] = {fabsf(value) <= FLT_MAX ? static_cast<float>((value - mean) * scale) * taper : 0, 0};
   }
 };

@@ -10,14 +10,14 @@
 namespace dynascope {
 
 CUDA_FOR_EACH_CELL(angiogenesis::FillProfile);
-CUDA_FOR_EACH_CELL(angiogenesis::LayGrowthFactor);
+CUDA_FOR_EACH_CELL(angiogenesis::InitialiseGrowthFactor);
 CUDA_FOR_EACH_CELL(angiogenesis::ContinuumStep);
-CUDA_REDUCE_CELLS(angiogenesis::SurveyDensity);
+CUDA_REDUCE_CELLS(angiogenesis::MeasureDensity);
 
-CUDA_REDUCE(angiogenesis::SurveyTips);
+CUDA_REDUCE(angiogenesis::MeasureTips);
 CUDA_FOR_EACH(angiogenesis::MarkNodes);
 CUDA_FOR_EACH(angiogenesis::CountSupplied);
-CUDA_FOR_EACH(angiogenesis::DescribeNodes);
+CUDA_FOR_EACH(angiogenesis::WriteNodeAttributes);
 
 namespace angiogenesis {
 
@@ -129,12 +129,12 @@ __device__ void finish_phase(unsigned blocks) {
   }
 }
 
-// A step is a few microseconds of work, less than three launches would cost, so many steps share one launch.
+// A step is a few microseconds of work, less than the cost of three launches, so a persistent kernel takes many steps.
 __device__ __forceinline__ TipProgress take_steps(const TipStep& step, Counts counts, Index steps, Counts* block_totals,
                                                   unsigned block, unsigned blocks) {
   __shared__ int earlier_blocks[3];
   Index done = 0;
-  for (; done < steps && step.has_room(counts); ++done) {
+  for (; done < steps && step.has_capacity(counts); ++done) {
     const Index now = step.clock.step + done;
     const int threads = blocks * kBlock;
     const int share = (counts.sprouts + threads - 1) / threads;
@@ -175,11 +175,11 @@ __global__ void __launch_bounds__(kBlock) step_tips(const __grid_constant__ TipS
 }
 
 struct Job {
-  SurveyTips tips;
-  StepLaw surveying;
+  MeasureTips tips;
+  StepCoefficients unit_step_scheme;
   Counts counts;
   Index steps;
-  SurveyedProgress* out;
+  MeasuredProgress* out;
 };
 
 __global__ void __launch_bounds__(kBlock) step_jobs(const Job* jobs) {
@@ -189,25 +189,25 @@ __global__ void __launch_bounds__(kBlock) step_jobs(const Job* jobs) {
   __syncthreads();
   Job& job = *reinterpret_cast<Job*>(words);
   const TipProgress progress = take_steps(job.tips.step, job.counts, job.steps, nullptr, 0, 1);
-  if (threadIdx.x == 0) job.tips.step.law = job.surveying;
+  if (threadIdx.x == 0) job.tips.step.scheme = job.unit_step_scheme;
   __syncthreads();
-  TipSurvey survey;
-  for (int id = threadIdx.x; id < progress.counts.sprouts; id += kBlock) job.tips(id, survey);
-  survey = merged_in_block(survey);
-  if (threadIdx.x == 0) *job.out = {progress, survey};
+  TipStatistics statistics;
+  for (int id = threadIdx.x; id < progress.counts.sprouts; id += kBlock) job.tips(id, statistics);
+  statistics = merged_in_block(statistics);
+  if (threadIdx.x == 0) *job.out = {progress, statistics};
 }
 
 }  // namespace
 
-SurveyedProgress step_tips_batched(Executor& executor, const TipStep& step, Counts counts, Index steps,
-                                   const StepLaw& surveying) {
+MeasuredProgress step_tips_batched(Executor& executor, const TipStep& step, Counts counts, Index steps,
+                                   const StepCoefficients& unit_step_scheme) {
   static_assert(Batcher::kMaxRuns * sizeof(Job) <= Executor::kStagingBytes);
   static const GpuFunction kernel = [] {
     cudaFunction_t function = nullptr;
     check_cuda(cudaGetFuncBySymbol(&function, reinterpret_cast<const void*>(step_jobs)), "finding a kernel");
     return GpuFunction(function, {kBlock, 1, 1});
   }();
-  const Job job{{step}, surveying, counts, steps, static_cast<SurveyedProgress*>(executor.staging())};
+  const Job job{{step}, unit_step_scheme, counts, steps, static_cast<MeasuredProgress*>(executor.staging())};
   executor.batcher()->run(executor, reinterpret_cast<std::size_t>(&kernel), kernel, std::as_bytes(std::span(&job, 1)));
   return *job.out;
 }

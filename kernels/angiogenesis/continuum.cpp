@@ -20,28 +20,29 @@ Continuum::Continuum(Tissue& tissue, int clusters)
   tissue.executor.wait();
 }
 
-DensitySurvey Continuum::survey(const Coefficients& coefficients) const {
+DensityStatistics Continuum::measure(const Coefficients& coefficients) const {
   const Grid& grid = tissue_.grid;
   return reduce_cells(
       tissue_.executor, grid.cells,
-      SurveyDensity{grid, fields(), StepLaw(coefficients, grid.spacing, 0), tissue_.tumours.near_edge()});
+      MeasureDensity{grid, fields(), StepCoefficients(coefficients, grid.spacing, 0), tissue_.tumours.near_edge()});
 }
 
-double Continuum::stable_step(const Coefficients& coefficients, const DensitySurvey& survey) const {
-  // A face takes at most k D / h^2 (1 + |s|) of a cell. The margin lets gradients steepen until the next survey.
+double Continuum::stable_step(const Coefficients& coefficients, const DensityStatistics& statistics) const {
+  // A face removes at most k D / h^2 (1 + |s|) of a cell's content. The margin lets gradients steepen until the step is
+  // next chosen.
   constexpr double kMargin = 0.8;
   const double h = tissue_.grid.spacing;
-  return kMargin * h * h / (2.0 * tissue_.grid.dimensions() * coefficients.motility * (1 + survey.steepest_drift));
+  return kMargin * h * h / (2.0 * tissue_.grid.dimensions() * coefficients.motility * (1 + statistics.max_drift));
 }
 
 ContinuumStep Continuum::next_step(const Coefficients& coefficients, double time_step) const {
   const Grid& grid = tissue_.grid;
-  const StepLaw law(coefficients, grid.spacing, static_cast<float>(time_step));
-  const float drift_limit = 1 / (2 * static_cast<float>(grid.dimensions()) * law.diffusion) - 1;
+  const StepCoefficients scheme(coefficients, grid.spacing, static_cast<float>(time_step));
+  const float drift_limit = 1 / (2 * static_cast<float>(grid.dimensions()) * scheme.diffusion) - 1;
   return {fields(),
           {next_density_.data(), next_growth_factor_.data(), next_fibronectin_.data()},
           grid.cells,
-          law,
+          scheme,
           drift_limit};
 }
 

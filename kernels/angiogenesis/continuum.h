@@ -11,8 +11,8 @@ class Continuum {
   // The cells start in `clusters` patches across the parent vessel, along y and in 3D along z too.
   Continuum(Tissue& tissue, int clusters);
 
-  [[nodiscard]] DensitySurvey survey(const Coefficients& coefficients) const;
-  [[nodiscard]] double stable_step(const Coefficients& coefficients, const DensitySurvey& survey) const;
+  [[nodiscard]] DensityStatistics measure(const Coefficients& coefficients) const;
+  [[nodiscard]] double stable_step(const Coefficients& coefficients, const DensityStatistics& statistics) const;
   void advance(const Coefficients& coefficients, double time_step, Index steps);
   void list_state(StateVisitor& visitor) const;
 

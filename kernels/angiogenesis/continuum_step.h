@@ -28,23 +28,23 @@ struct ContinuumStep {
   Fields from;
   Fields to;
   Int3 cells;
-  StepLaw law;
-  // No face may carry off more than its share of a cell in one step, so the density can never turn negative. The
-  // time step is chosen to stay clear of this limit.
+  StepCoefficients scheme;
+  // Caps the outflow through each face in one step, so that the density cannot turn negative. The time step is chosen
+  // to stay below this limit.
   float drift_limit;
 
-  // From `low` to `high`, in units of D / h. Between a sample and itself it is 0, which makes the walls.
+  // From `low` to `high`, in units of D / h. Between a sample and itself it is 0, which gives no-flux walls.
   [[nodiscard]] HOST_DEVICE float flux(Sample low, Sample high) const {
-    const float s = law.drift(low.chemistry, high.chemistry);
+    const float s = scheme.drift(low.chemistry, high.chemistry);
     const float size = min(fabsf(s), drift_limit);
     return fmaf(bernoulli(size), low.density - high.density, size * (s > 0 ? low.density : -high.density));
   }
 
   // `gain` is, along each axis, the flux in less the flux out.
   [[nodiscard]] HOST_DEVICE Sample updated(Sample old, Float3 gain) const {
-    return {StepLaw::flushed(fmaf(law.diffusion, gain.x + gain.y + gain.z, old.density)),
-            {law.growth_factor_after(old.chemistry.growth_factor, old.density),
-             law.fibronectin_after(old.chemistry.fibronectin, old.density)}};
+    return {StepCoefficients::flushed(fmaf(scheme.diffusion, gain.x + gain.y + gain.z, old.density)),
+            {scheme.growth_factor_after(old.chemistry.growth_factor, old.density),
+             scheme.fibronectin_after(old.chemistry.fibronectin, old.density)}};
   }
 
   // The plain loop.

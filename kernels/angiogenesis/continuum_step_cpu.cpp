@@ -7,7 +7,7 @@
 namespace dynascope::angiogenesis {
 namespace {
 
-// A thread takes a band of rows through all planes. Each flux is computed once and kept for the cell beyond it.
+// A thread takes a band of rows through all planes. Each flux is computed once and reused for the next cell.
 class Band {
  public:
   static constexpr int kRows = 16;

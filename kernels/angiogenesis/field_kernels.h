@@ -1,4 +1,4 @@
-// Kernels that set up or survey the fields. None is part of a time step.
+// Kernels that initialise or measure the fields. None is part of a time step.
 #pragma once
 
 #include "kernels/angiogenesis/continuum_step.h"
@@ -10,13 +10,13 @@ namespace dynascope::angiogenesis {
 struct FillProfile {
   const float* along;
   const float* across;  // may be null
-  bool solid;           // three-dimensional
+  bool is_3d;           // three-dimensional
   float* out;
 
   HOST_DEVICE void operator()(Int3 p, Index i) const {
     float value = along[p.x];
-    if (across != nullptr) value *= solid ? across[p.y] * across[p.z] : across[p.y];
-    out[i] = StepLaw::flushed(value);
+    if (across != nullptr) value *= is_3d ? across[p.y] * across[p.z] : across[p.y];
+    out[i] = StepCoefficients::flushed(value);
   }
 };
 
@@ -24,14 +24,14 @@ struct GrowthFactorSource {
   Tumours tumours;
   const float* plane_profile;
 
-  // Never zero, so that what the cells have consumed can be told as a fraction of it.
+  // Never zero, so that consumption can be expressed as a fraction of it.
   [[nodiscard]] HOST_DEVICE float at(const Grid& grid, Int3 p) const {
     return max(max(plane_profile[p.x], tumours.round_profile(grid.position(p))), 1e-6F);
   }
 };
 
-// When tumours move, each point keeps the fraction of its growth factor that the cells have left.
-struct LayGrowthFactor {
+// When tumours move, each point keeps the fraction of its growth factor that has not been consumed.
+struct InitialiseGrowthFactor {
   Grid grid;
   GrowthFactorSource before;  // with no profile at the start
   GrowthFactorSource after;
@@ -39,29 +39,29 @@ struct LayGrowthFactor {
 
   HOST_DEVICE void operator()(Int3 p, Index i) const {
     const float left = before.plane_profile == nullptr ? 1 : min(values[i] / before.at(grid, p), 1.0F);
-    values[i] = StepLaw::flushed(left * after.at(grid, p));
+    values[i] = StepCoefficients::flushed(left * after.at(grid, p));
   }
 };
 
-struct DensitySurvey {
+struct DensityStatistics {
   ExactSum total;  // sums over the cells
   ExactSum depth;
   ExactSum arrived;
-  float steepest_drift = 0;
+  float max_drift = 0;
 
-  HOST_DEVICE void merge(const DensitySurvey& other) {
+  HOST_DEVICE void merge(const DensityStatistics& other) {
     total.merge(other.total);
     depth.merge(other.depth);
     arrived.merge(other.arrived);
-    steepest_drift = max(steepest_drift, other.steepest_drift);
+    max_drift = max(max_drift, other.max_drift);
   }
 };
 
-struct SurveyDensity {
-  using Result = DensitySurvey;
+struct MeasureDensity {
+  using Result = DensityStatistics;
   Grid grid;
   Fields fields;
-  StepLaw law;
+  StepCoefficients scheme;
   float near_edge;
 
   HOST_DEVICE void operator()(Int3 p, Index i, Result& result) const {
@@ -70,7 +70,7 @@ struct SurveyDensity {
     for (int axis = 0; axis < 3; ++axis) {
       const Index next = p[axis] + 1 < grid.cells[axis] ? i + cell_index(grid.cells, unit_step(axis)) : i;
       const Chemistry there{fields.growth_factor[next], fields.fibronectin[next]};
-      result.steepest_drift = max(result.steepest_drift, fabsf(law.drift(here.chemistry, there)));
+      result.max_drift = max(result.max_drift, fabsf(scheme.drift(here.chemistry, there)));
     }
     if (here.density == 0) return;
     const float x = grid.coordinate(p.x);

@@ -40,7 +40,7 @@ struct Chemistry {
 };
 
 // The coefficients, combined with a grid spacing and a time step.
-struct StepLaw {
+struct StepCoefficients {
   float chemotaxis;       // chi0 / D
   float half_saturation;  // alpha / 2
   float haptotaxis;       // rho / D
@@ -51,7 +51,7 @@ struct StepLaw {
   float longest_exposure;  // 1 / gamma: beyond it an explicit step would overshoot beta / gamma
   float growth_factor_uptake;
 
-  StepLaw(const Coefficients& c, float spacing, float time_step)
+  StepCoefficients(const Coefficients& c, float spacing, float time_step)
       : chemotaxis(c.chemotaxis / c.motility),
         half_saturation(0.5F * c.saturation),
         haptotaxis(c.haptotaxis / c.motility),
@@ -69,13 +69,13 @@ struct StepLaw {
     return fmaf(sensitivity, to.growth_factor - from.growth_factor, haptotaxis * (to.fibronectin - from.fibronectin));
   }
 
-  // The chance of crossing to the neighbour in one step: k D / h^2 B(-s).
-  [[nodiscard]] HOST_DEVICE float crossing_chance(Chemistry from, Chemistry to) const {
+  // The probability of moving to the neighbour in one step: k D / h^2 B(-s).
+  [[nodiscard]] HOST_DEVICE float move_probability(Chemistry from, Chemistry to) const {
     const float s = drift(from, to);
     return diffusion * (bernoulli(fabsf(s)) + max(s, 0.0F));
   }
 
-  // What one step among cells of the given density leaves of each chemical.
+  // Each chemical's value after one step at the given cell density.
   [[nodiscard]] HOST_DEVICE float growth_factor_after(float value, float density) const {
     return flushed(fmaf(-(step * growth_factor_uptake) * density, value, value));
   }

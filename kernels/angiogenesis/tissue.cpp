@@ -29,7 +29,7 @@ Tissue::Tissue(Executor& executor, Grid grid, const Tumours& tumours)
   const Buffer<float> planes = plane_profile(*this, tumours);
   const Buffer<float> matrix = tabulate([](double x) { return 0.75 * bell(x); });
   for_each_cell(executor, grid.cells,
-                LayGrowthFactor{grid, {tumours, nullptr}, {tumours, planes.data()}, growth_factor.data()});
+                InitialiseGrowthFactor{grid, {tumours, nullptr}, {tumours, planes.data()}, growth_factor.data()});
   for_each_cell(executor, grid.cells, FillProfile{matrix.data(), nullptr, false, fibronectin.data()});
   executor.wait();
 }
@@ -38,7 +38,7 @@ void Tissue::move_tumours(const Tumours& moved) {
   const Buffer<float> before = plane_profile(*this, tumours);
   const Buffer<float> after = plane_profile(*this, moved);
   for_each_cell(executor, grid.cells,
-                LayGrowthFactor{grid, {tumours, before.data()}, {moved, after.data()}, growth_factor.data()});
+                InitialiseGrowthFactor{grid, {tumours, before.data()}, {moved, after.data()}, growth_factor.data()});
   executor.wait();
   tumours = moved;
 }

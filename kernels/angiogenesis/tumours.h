@@ -1,4 +1,4 @@
-// The tumours, and the growth factor that they have laid down before the vessels start.
+// The tumours, and their initial growth factor profiles.
 #pragma once
 
 #include "kernels/angiogenesis/model.h"

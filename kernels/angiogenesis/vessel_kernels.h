@@ -1,4 +1,4 @@
-// Kernels that survey the vessel graph or describe it for drawing and export. None is part of a time step.
+// Kernels that measure the vessel graph or write its attributes for drawing and export. None is part of a time step.
 #pragma once
 
 #include <cfloat>
@@ -7,47 +7,48 @@
 
 namespace dynascope::angiogenesis {
 
-struct TipSurvey {
+struct TipStatistics {
   int growing = 0;
   int fused = 0;
   int arrived = 0;
   float first_arrival = FLT_MAX;
-  float fastest_exit = 0;  // the largest sum of a tip's chances of moving
-  Index depth = 0;         // the sum of x over the live and the arrived tips, in nodes
+  float max_exit_rate = 0;  // the largest total probability that a tip moves
+  Index depth = 0;          // the sum of x over the live and the arrived tips, in nodes
 
-  HOST_DEVICE void merge(const TipSurvey& other) {
+  HOST_DEVICE void merge(const TipStatistics& other) {
     growing += other.growing;
     fused += other.fused;
     arrived += other.arrived;
     first_arrival = min(first_arrival, other.first_arrival);
-    fastest_exit = max(fastest_exit, other.fastest_exit);
+    max_exit_rate = max(max_exit_rate, other.max_exit_rate);
     depth += other.depth;
   }
 };
 
-struct SurveyTips {
-  using Result = TipSurvey;
+struct MeasureTips {
+  using Result = TipStatistics;
   TipStep step;
 
   HOST_DEVICE void operator()(Index id, Result& result) const {
     const Sprout& tip = step.sprouts[id];
-    float chances[6];
-    switch (tip.fate) {
-      case Fate::Growing: return result.merge({1, 0, 0, FLT_MAX, step.move_chances(tip.at, chances), tip.at.x});
-      case Fate::Fused: return result.merge({0, 1});
-      case Fate::Arrived: return result.merge({0, 0, 1, tip.end_time, 0, tip.at.x});
+    float probabilities[6];
+    switch (tip.state) {
+      case TipState::Growing:
+        return result.merge({1, 0, 0, FLT_MAX, step.move_probabilities(tip.at, probabilities), tip.at.x});
+      case TipState::Fused: return result.merge({0, 1});
+      case TipState::Arrived: return result.merge({0, 0, 1, tip.end_time, 0, tip.at.x});
     }
   }
 };
 
-struct SurveyedProgress {
+struct MeasuredProgress {
   TipProgress progress;
-  TipSurvey survey;
+  TipStatistics statistics;
 };
 
-// As step_tips_cuda, in a launch that other runs share. It ends with SurveyTips, by the law `surveying`.
-SurveyedProgress step_tips_batched(Executor& executor, const TipStep& step, Counts counts, Index steps,
-                                   const StepLaw& surveying);
+// As step_tips_cuda, in a launch batched with other runs. It ends with MeasureTips, using `unit_step_scheme`.
+MeasuredProgress step_tips_batched(Executor& executor, const TipStep& step, Counts counts, Index steps,
+                                   const StepCoefficients& unit_step_scheme);
 
 struct MarkNodes {
   Int3 cells;
@@ -77,7 +78,7 @@ struct NodeArrays {
   float* growth_factor;
 };
 
-struct DescribeNodes {
+struct WriteNodeAttributes {
   Grid grid;
   const Node* nodes;
   const std::int32_t* supplied;
@@ -90,7 +91,7 @@ struct DescribeNodes {
 
   HOST_DEVICE void operator()(Index i) const {
     const Node node = nodes[i];
-    // A vessel widens with the fourth root of the sprouts that it supplies, which keeps the pressure gradient even.
+    // A vessel widens with the fourth root of the sprouts that it supplies, which keeps the pressure gradient uniform.
     const float radius = tip_radius * sqrtf(sqrtf(static_cast<float>(max(supplied[i], 1))));
     out.balls[i] = {grid.position(node.at) * length_unit, radius};
     out.parent[i] = node.parent;

@@ -8,7 +8,7 @@
 namespace dynascope::angiogenesis {
 namespace {
 
-// Keeps every count, and the room reserved beyond it, within an int.
+// Keeps every count, and the capacity reserved beyond it, within an int.
 constexpr Index kMaxNodes = 200'000'000;
 
 void check_size(Index nodes, Index segments, Index sprouts) {
@@ -22,7 +22,7 @@ void check_size(Index nodes, Index segments, Index sprouts) {
 // One thread: a step of a few thousand tips is shorter than the barriers between its phases would be.
 TipProgress step_tips_cpu(const TipStep& step, Counts counts, Index steps) {
   Index done = 0;
-  for (; done < steps && step.has_room(counts); ++done) {
+  for (; done < steps && step.has_capacity(counts); ++done) {
     const Index now = step.clock.step + done;
     const int sprouts = counts.sprouts;
     for (int id = 0; id < sprouts; ++id) step.propose(id, now);
@@ -58,11 +58,11 @@ Vessels::Vessels(Tissue& tissue, std::span<const Int3> roots, std::uint64_t seed
   }
   nodes_ = Buffer<Node>(tissue.executor, nodes);
   sprouts_ = Buffer<Sprout>(tissue.executor, sprouts);
-  reserve_uninitialised();
+  ensure_capacity();
   mark_nodes();
 }
 
-void Vessels::reserve_uninitialised() {
+void Vessels::ensure_capacity() {
   check_size(counts_.nodes, counts_.segments, counts_.sprouts);
   const auto reserve = [](auto& buffer, Index needed) {
     if (buffer.size() < needed) buffer.grow_to(max<Index>(2 * needed, 4096));
@@ -80,7 +80,7 @@ void Vessels::mark_nodes() {
 
 TipStep Vessels::tip_step(const Coefficients& coefficients, const Rules& rules, Clock clock) const {
   return {tissue_.grid,
-          StepLaw(coefficients, tissue_.grid.spacing, static_cast<float>(clock.time_step)),
+          StepCoefficients(coefficients, tissue_.grid.spacing, static_cast<float>(clock.time_step)),
           rules,
           tissue_.tumours,
           clock,
@@ -95,32 +95,32 @@ TipStep Vessels::tip_step(const Coefficients& coefficients, const Rules& rules, 
           {static_cast<int>(nodes_.size()), static_cast<int>(segments_.size()), static_cast<int>(sprouts_.size())}};
 }
 
-TipSurvey Vessels::survey(const Coefficients& coefficients) const {
-  // With a time step of 1, chances are rates.
-  return reduce(tissue_.executor, counts_.sprouts, SurveyTips{tip_step(coefficients, {}, {.time_step = 1})});
+TipStatistics Vessels::measure(const Coefficients& coefficients) const {
+  // With a time step of 1, probabilities are rates.
+  return reduce(tissue_.executor, counts_.sprouts, MeasureTips{tip_step(coefficients, {}, {.time_step = 1})});
 }
 
-double Vessels::stable_step(const TipSurvey& survey) {
-  // The chance of staying must not turn negative. The margin lets tips meet steeper gradients until the next survey.
+double Vessels::stable_step(const TipStatistics& statistics) {
+  // The probability of staying must not turn negative. The margin lets gradients steepen until the step is next chosen.
   constexpr double kMargin = 0.6;
-  return kMargin / max(double{survey.fastest_exit}, 1e-9);
+  return kMargin / max(double{statistics.max_exit_rate}, 1e-9);
 }
 
-std::optional<TipSurvey> Vessels::advance(const Coefficients& coefficients, const Rules& rules, Clock clock,
-                                          Index steps) {
+std::optional<TipStatistics> Vessels::advance(const Coefficients& coefficients, const Rules& rules, Clock clock,
+                                              Index steps) {
   Executor& executor = tissue_.executor;
-  std::optional<TipSurvey> surveyed;
+  std::optional<TipStatistics> measured;
   for (const Index end = clock.step + steps; clock.step < end;) {
-    reserve_uninitialised();
+    ensure_capacity();
     const TipStep step = tip_step(coefficients, rules, clock);
     TipProgress progress;
     if constexpr (kCudaBuilt) {
-      surveyed.reset();
+      measured.reset();
       if (executor.batcher() != nullptr && counts_.sprouts <= kMaxBatchedSprouts) {
-        const SurveyedProgress done = step_tips_batched(executor, step, counts_, end - clock.step,
-                                                        tip_step(coefficients, {}, {.time_step = 1}).law);
+        const MeasuredProgress done = step_tips_batched(executor, step, counts_, end - clock.step,
+                                                        tip_step(coefficients, {}, {.time_step = 1}).scheme);
         progress = done.progress;
-        surveyed = done.survey;
+        measured = done.statistics;
       } else if (executor.on_gpu()) {
         progress = step_tips_cuda(executor, step, counts_, end - clock.step, block_totals_.data());
       }
@@ -129,7 +129,7 @@ std::optional<TipSurvey> Vessels::advance(const Coefficients& coefficients, cons
     counts_ = progress.counts;
     clock.step += progress.steps;
   }
-  return surveyed;
+  return measured;
 }
 
 void Vessels::list_state(StateVisitor& visitor) {
@@ -141,14 +141,14 @@ void Vessels::list_state(StateVisitor& visitor) {
   visitor.value("sprout_count", sprouts);
   check_size(nodes, segments, sprouts);
   counts_ = {static_cast<int>(nodes), static_cast<int>(segments), static_cast<int>(sprouts)};
-  reserve_uninitialised();
+  ensure_capacity();
   visitor.records("nodes", nodes_.data(), nodes);
   visitor.records("segments", segments_.data(), segments);
   visitor.records("sprouts", sprouts_.data(), sprouts);
   if (visitor.overwrites()) mark_nodes();
 }
 
-NodeArrays Vessels::describe(float length_unit, float time_unit, float now, float tip_radius) {
+NodeArrays Vessels::node_attributes(float length_unit, float time_unit, float now, float tip_radius) {
   Executor& executor = tissue_.executor;
   const Index room = nodes_.size();
   balls_.grow_to(room);
@@ -159,8 +159,8 @@ NodeArrays Vessels::describe(float length_unit, float time_unit, float now, floa
   executor.fill(supplied, 0, counts_.nodes * sizeof(std::int32_t));
   for_each(executor, counts_.sprouts, CountSupplied{sprouts_.data(), nodes_.data(), supplied});
   for_each(executor, counts_.nodes,
-           DescribeNodes{tissue_.grid, nodes_.data(), supplied, tissue_.growth_factor.data(), length_unit, time_unit,
-                         now, tip_radius, out});
+           WriteNodeAttributes{tissue_.grid, nodes_.data(), supplied, tissue_.growth_factor.data(), length_unit,
+                               time_unit, now, tip_radius, out});
   return out;
 }
 

@@ -14,11 +14,11 @@ class Vessels {
   // `roots` are distinct grid points.
   Vessels(Tissue& tissue, std::span<const Int3> roots, std::uint64_t seed);
 
-  [[nodiscard]] TipSurvey survey(const Coefficients& coefficients) const;
-  [[nodiscard]] static double stable_step(const TipSurvey& survey);
-  // Takes `steps` steps from the clock, which it leaves to the caller to move. It returns the survey that follows, if
-  // that came free.
-  std::optional<TipSurvey> advance(const Coefficients& coefficients, const Rules& rules, Clock clock, Index steps);
+  [[nodiscard]] TipStatistics measure(const Coefficients& coefficients) const;
+  [[nodiscard]] static double stable_step(const TipStatistics& statistics);
+  // Takes `steps` steps from `clock`, which the caller advances. Returns the statistics after the last step if the
+  // launch computed them.
+  std::optional<TipStatistics> advance(const Coefficients& coefficients, const Rules& rules, Clock clock, Index steps);
   void list_state(StateVisitor& visitor);
 
   [[nodiscard]] Counts counts() const { return counts_; }
@@ -27,11 +27,11 @@ class Vessels {
   [[nodiscard]] const Buffer<Segment>& segments() const { return segments_; }
 
   // The arrays stay valid until the next call. `now` is dimensionless; `tip_radius` is in the length unit.
-  NodeArrays describe(float length_unit, float time_unit, float now, float tip_radius);
+  NodeArrays node_attributes(float length_unit, float time_unit, float now, float tip_radius);
 
  private:
   [[nodiscard]] TipStep tip_step(const Coefficients& coefficients, const Rules& rules, Clock clock) const;
-  void reserve_uninitialised();
+  void ensure_capacity();
   void mark_nodes();
 
   Tissue& tissue_;

@@ -14,45 +14,45 @@ int side(Double3 a, Double3 b, Double3 c, std::span<const Double3> points) {
 }
 int side(Double3 a, Double3 b, Double3 c, Double3 p) { return side(a, b, c, std::span(&p, 1)); }
 
-void check_flat_hull(const Claimed& claimed, Verdict& verdict) {
-  const std::vector<Double3>& points = claimed.points;
-  if (claimed.lines.size() < 2) {
-    const Segment ends = claimed.lines.empty() ? Segment{0, 0} : claimed.lines[0];
+void check_flat_hull(const Candidate& candidate, CheckResult& report) {
+  const std::vector<Double3>& points = candidate.points;
+  if (candidate.lines.size() < 2) {
+    const Segment ends = candidate.lines.empty() ? Segment{0, 0} : candidate.lines[0];
     for (int i = 0; i < std::ssize(points); ++i)
-      expect(verdict, is_between(points[i], points[ends.from], points[ends.to]), "a point is outside", i);
+      expect(report, is_between(points[i], points[ends.from], points[ends.to]), "a point is outside", i);
     return;
   }
-  const std::vector<int> ring = ring_of(points.size(), claimed.lines, verdict);
-  expect(verdict, ring.size() >= 3 && claimed.triangles.size() + 2 == ring.size(), "the count of triangles is wrong",
+  const std::vector<int> ring = ring_of(points.size(), candidate.lines, report);
+  expect(report, ring.size() >= 3 && candidate.triangles.size() + 2 == ring.size(), "the count of triangles is wrong",
          0);
-  if (verdict.faults > 0) return;
+  if (report.faults > 0) return;
   const auto corner = [&](std::size_t k) { return points[ring[k]]; };
   int axis = 2;
-  while (axis > 0 && turn(corner(0), corner(1), corner(2), axis) <= 0) --axis;
-  check_ring(points, ring, axis, 1, verdict);
+  while (axis > 0 && orientation(corner(0), corner(1), corner(2), axis) <= 0) --axis;
+  check_ring(points, ring, axis, 1, report);
   for (int i = 0; i < std::ssize(points); ++i) {
     // The wedge from the first corner that holds it.
     std::size_t low = 1;
     for (std::size_t high = ring.size() - 1; high - low > 1;) {
       const std::size_t middle = (low + high) / 2;
-      (turn(corner(0), corner(middle), points[i], axis) >= 0 ? low : high) = middle;
+      (orientation(corner(0), corner(middle), points[i], axis) >= 0 ? low : high) = middle;
     }
     const std::array wedge = {corner(0), corner(low), corner(low + 1), corner(0)};
     bool is_inside = side(corner(0), corner(1), corner(2), points[i]) == 0;
-    for (int k = 0; k < 3; ++k) is_inside = is_inside && turn(wedge[k], wedge[k + 1], points[i], axis) >= 0;
-    expect(verdict, is_inside, "a point is outside", i);
+    for (int k = 0; k < 3; ++k) is_inside = is_inside && orientation(wedge[k], wedge[k + 1], points[i], axis) >= 0;
+    expect(report, is_inside, "a point is outside", i);
   }
 }
 
 // After Mehlhorn and others (1999): a closed surface is convex if each edge is, a point is behind every face, and one
 // ray from that point meets one face.
-class SolidCheck {
+class PolytopeCheck {
  public:
-  SolidCheck(const Claimed& claimed, Verdict& verdict)
-      : points_(claimed.points), triangles_(claimed.triangles), verdict_(verdict), sides_(sides_of(claimed)) {
+  PolytopeCheck(const Candidate& candidate, CheckResult& report)
+      : points_(candidate.points), triangles_(candidate.triangles), report_(report), sides_(sides_of(candidate)) {
     check_edges();
-    if (verdict.faults == 0) check_centre();
-    if (verdict.faults == 0) check_points();
+    if (report.faults == 0) check_centre();
+    if (report.faults == 0) check_points();
   }
 
  private:
@@ -62,18 +62,18 @@ class SolidCheck {
       int creases = 0;
       for (const EdgeTable::Edge& edge : sides_.from(a)) {
         const EdgeTable::Edge* other = sides_.find(edge.to, a);
-        expect(verdict_, other != nullptr && sides_.find(a, edge.to) == &edge, "the surface is not closed", a);
+        expect(report_, other != nullptr && sides_.find(a, edge.to) == &edge, "the surface is not closed", a);
         const int bend =
             other == nullptr ? 0 : side(points_[a], points_[edge.to], points_[edge.apex], points_[other->apex]);
-        expect(verdict_, bend <= 0, "an edge is not convex", a);
+        expect(report_, bend <= 0, "an edge is not convex", a);
         creases += bend < 0 ? 1 : 0;
         if (bend < 0) centre_ = {points_[a], points_[edge.to], points_[edge.apex], points_[other->apex]};
       }
       if (sides_.from(a).empty()) continue;
       ++vertices;
-      expect(verdict_, creases >= 3, "a vertex is not a corner", a);
+      expect(report_, creases >= 3, "a vertex is not a corner", a);
     }
-    expect(verdict_, std::ssize(triangles_) == 2 * vertices - 4, "the count of triangles is wrong", 0);
+    expect(report_, std::ssize(triangles_) == 2 * vertices - 4, "the count of triangles is wrong", 0);
   }
 
   // Whether the ray from the centre through the mean of some points passes on the inner side of an edge, or meets it.
@@ -92,10 +92,10 @@ class SolidCheck {
     const std::array first = {points_[triangles_[0].x], points_[triangles_[0].y], points_[triangles_[0].z]};
     int met = 0;
     for (const auto& [a, b, c] : triangles_) {
-      expect(verdict_, side(points_[a], points_[b], points_[c], centre_) < 0, "a face is turned inwards", a);
+      expect(report_, side(points_[a], points_[b], points_[c], centre_) < 0, "a face is turned inwards", a);
       met += passes(a, b, first) && passes(b, c, first) && passes(c, a, first) ? 1 : 0;
     }
-    expect(verdict_, met == 1, "the surface winds more than once", triangles_[0].x);
+    expect(report_, met == 1, "the surface winds more than once", triangles_[0].x);
   }
 
   // Walks to the face in each point's direction, from that of the last point in about the same direction.
@@ -118,7 +118,7 @@ class SolidCheck {
     Int3 face = triangles_[0];
     std::uint32_t coin = 1;
     for (const auto& [cell, i] : order) {
-      // A random choice among the ways on keeps the walk from circling.
+      // A random choice among the possible exits keeps the walk from cycling.
       for (int passed = 0, k = 0; passed < 3; k = (k + 1) % 3) {
         if (passes(face[k], face[(k + 1) % 3], std::span(&points_[i], 1))) {
           ++passed;
@@ -129,28 +129,28 @@ class SolidCheck {
         k = static_cast<int>(coin >> 31U);
         passed = 0;
       }
-      expect(verdict_, side(points_[face.x], points_[face.y], points_[face.z], points_[i]) <= 0, "a point is outside",
+      expect(report_, side(points_[face.x], points_[face.y], points_[face.z], points_[i]) <= 0, "a point is outside",
              i);
     }
   }
 
   const std::vector<Double3>& points_;
   const std::vector<Int3>& triangles_;
-  Verdict& verdict_;
+  CheckResult& report_;
   EdgeTable sides_;
   std::array<Double3, 4> centre_;  // it is their mean
 };
 
 }  // namespace
 
-Verdict check_hull(const Claimed& claimed) {
-  Verdict verdict;
-  if (claimed.lines.empty() && !claimed.triangles.empty()) {
-    const SolidCheck check(claimed, verdict);
+CheckResult check_hull(const Candidate& candidate) {
+  CheckResult report;
+  if (candidate.lines.empty() && !candidate.triangles.empty()) {
+    const PolytopeCheck check(candidate, report);
   } else {
-    check_flat_hull(claimed, verdict);
+    check_flat_hull(candidate, report);
   }
-  return verdict;
+  return report;
 }
 
 }  // namespace dynascope::geometry

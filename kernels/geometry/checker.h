@@ -10,27 +10,29 @@
 
 namespace dynascope::geometry {
 
-struct Claimed {
+struct Candidate {
   std::vector<Double3> points;
   std::vector<Int3> triangles;
   std::vector<Segment> lines;
 };
 
-// How many faults there are, and the first.
-struct Verdict {
+// The number of faults, and a description of the first.
+struct CheckResult {
   Index faults = 0;
   std::string first;
 };
 
-// That the triangles cover the points' hull once, anticlockwise, with every distinct point as a corner; that every edge
-// is a line or locally Delaunay; and that the lines are just what the segments are made of.
-Verdict check_triangulation(const Claimed& claimed, std::span<const Segment> segments);
+// Checks that the triangles cover the points' hull once, anticlockwise, with every distinct point as a corner; that
+// every edge is a line or locally Delaunay; and that the lines are just what the segments are made of.
+CheckResult check_triangulation(const Candidate& candidate, std::span<const Segment> segments);
 
-// That each piece's ends lie on its segment but for rounding, and that the pieces lead from one end of it to the other.
-Verdict check_pieces(std::span<const Double3> points, std::span<const Segment> segments,
-                     std::span<const Segment> pieces, std::span<const int> parents);
+// Checks that each piece's ends lie on its segment but for rounding, and that the pieces lead from one end of it to the
+// other.
+CheckResult check_pieces(std::span<const Double3> points, std::span<const Segment> segments,
+                         std::span<const Segment> pieces, std::span<const int> parents);
 
-// That the lines, or with none the triangles, bound a convex body that holds every point, with only strict corners.
-Verdict check_hull(const Claimed& claimed);
+// Checks that the lines, or the triangles if there are no lines, bound a convex body that holds every point, with only
+// strict corners.
+CheckResult check_hull(const Candidate& candidate);
 
 }  // namespace dynascope::geometry

@@ -67,8 +67,8 @@ class Expansion {
 template <class Formula>
 int sign_of(Formula formula) {
   const Rounded quick = formula(Rounded{0});
-  const bool is_sure = std::abs(quick.value) > quick.error || quick.error == 0;
-  const double value = is_sure ? quick.value : formula(Expansion(0)).leading();
+  const bool is_certain = std::abs(quick.value) > quick.error || quick.error == 0;
+  const double value = is_certain ? quick.value : formula(Expansion(0)).leading();
   return (value > 0 ? 1 : 0) - (value < 0 ? 1 : 0);
 }
 

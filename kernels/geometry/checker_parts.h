@@ -22,8 +22,8 @@ auto determinant(const Row& a, const Row& b, const Row& c) {
   return a[0] * (b[1] * c[2] - b[2] * c[1]) + a[1] * (b[2] * c[0] - b[0] * c[2]) + a[2] * (b[0] * c[1] - b[1] * c[0]);
 }
 
-// As seen along an axis.
-inline int turn(Double3 a, Double3 b, Double3 c, int axis = 2) {
+// The orientation of three points projected along an axis.
+inline int orientation(Double3 a, Double3 b, Double3 c, int axis = 2) {
   const int u = (axis + 1) % 3;
   const int v = (axis + 2) % 3;
   return sign_of([&]<class N>(const N&) {
@@ -35,12 +35,12 @@ inline auto order_of(Double3 p) { return std::tuple(p.x, p.y, p.z); }
 
 // Whether it lies on the segment.
 inline bool is_between(Double3 p, Double3 a, Double3 b) {
-  return turn(a, b, p, 0) == 0 && turn(a, b, p, 1) == 0 && turn(a, b, p, 2) == 0 &&
+  return orientation(a, b, p, 0) == 0 && orientation(a, b, p, 1) == 0 && orientation(a, b, p, 2) == 0 &&
          order_of(p) >= std::min(order_of(a), order_of(b)) && order_of(p) <= std::max(order_of(a), order_of(b));
 }
 
-inline void expect(Verdict& verdict, bool holds, const char* fault, Index point) {
-  if (!holds && verdict.faults++ == 0) verdict.first = std::string(fault) + ", at point " + std::to_string(point);
+inline void expect(CheckResult& report, bool holds, const char* fault, Index point) {
+  if (!holds && report.faults++ == 0) report.first = std::string(fault) + ", at point " + std::to_string(point);
 }
 
 // Directed edges, by the point that they start from.
@@ -52,7 +52,7 @@ class EdgeTable {
     bool is_marked = false;
   };
 
-  // `each` calls its argument with the start and the rest of every edge.
+  // `each` calls its argument with the start point and the Edge, for every edge.
   template <class Each>
   EdgeTable(std::size_t points, Each each) : starts_(points + 2) {
     each([&](int from, Edge) { ++starts_[from + 2]; });
@@ -74,9 +74,9 @@ class EdgeTable {
   std::vector<Edge> edges_;
 };
 
-inline EdgeTable sides_of(const Claimed& claimed) {
-  return {claimed.points.size(), [&](auto add) {
-            for (const Int3 t : claimed.triangles) {
+inline EdgeTable sides_of(const Candidate& candidate) {
+  return {candidate.points.size(), [&](auto add) {
+            for (const Int3 t : candidate.triangles) {
               for (int k = 0; k < 3; ++k) add(t[k], {t[(k + 1) % 3], t[(k + 2) % 3]});
             }
           }};
@@ -84,27 +84,27 @@ inline EdgeTable sides_of(const Claimed& claimed) {
 
 // A closed chain is convex if it never turns right, and has just one corner that comes before both its neighbours.
 inline void check_ring(const std::vector<Double3>& points, const std::vector<int>& ring, int axis, int min_turn,
-                       Verdict& verdict) {
+                       CheckResult& report) {
   int lowest = 0;
   for (std::size_t i = 0; i < ring.size(); ++i) {
     const Double3 a = points[ring[i]];
     const Double3 b = points[ring[(i + 1) % ring.size()]];
     const Double3 c = points[ring[(i + 2) % ring.size()]];
-    const int way = turn(a, b, c, axis);
-    expect(verdict, way >= min_turn && (way > 0 || is_between(b, a, c)), "the boundary is not convex", ring[i]);
+    const int way = orientation(a, b, c, axis);
+    expect(report, way >= min_turn && (way > 0 || is_between(b, a, c)), "the boundary is not convex", ring[i]);
     lowest += order_of(b) < std::min(order_of(a), order_of(c)) ? 1 : 0;
   }
-  expect(verdict, lowest == 1, "the boundary winds more than once", ring.empty() ? 0 : ring[0]);
+  expect(report, lowest == 1, "the boundary winds more than once", ring.empty() ? 0 : ring[0]);
 }
 
 // The edges as one closed chain.
-inline std::vector<int> ring_of(std::size_t points, std::span<const Segment> edges, Verdict& verdict) {
+inline std::vector<int> ring_of(std::size_t points, std::span<const Segment> edges, CheckResult& report) {
   std::vector<int> next(points, -1);
   for (const Segment edge : edges) next[edge.from] = edge.to;
   std::vector<int> ring;
   int at = edges.empty() ? -1 : edges[0].from;
   while (at >= 0 && next[at] >= 0) ring.push_back(std::exchange(at, std::exchange(next[at], -1)));
-  expect(verdict, !ring.empty() && ring.size() == edges.size() && at == ring[0], "the boundary is not one loop", at);
+  expect(report, !ring.empty() && ring.size() == edges.size() && at == ring[0], "the boundary is not one loop", at);
   return ring;
 }
 

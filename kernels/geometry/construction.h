@@ -12,26 +12,26 @@ struct Cloud {
   Index count = 0;
 };
 
-// A result. Its corners are numbers of points in `cloud`; of equal points, the first.
-struct Figure {
-  explicit Figure(Executor& executor) : triangles(executor), lines(executor) {}
+// A result. Its vertices are indices into `cloud`; of equal points, the first is used.
+struct IndexedMesh {
+  explicit IndexedMesh(Executor& executor) : triangles(executor), lines(executor) {}
 
   Cloud cloud;
   int dimensions = 0;          // that the points span
   Collection<Int3> triangles;  // anticlockwise, from above or from outside
-  Collection<Segment> lines;   // the constraints, a flat hull's outline, or all that there is in one dimension
+  Collection<Segment> lines;   // the constraints, a planar hull's boundary, or the whole result in one dimension
 };
 
 class Construction {
  public:
   virtual ~Construction() = default;
 
-  // There must be at least one point, and they must stay until the next start. Memory is reused.
+  // There must be at least one point, and they must stay valid until the next start. Memory is reused.
   virtual void start(Cloud cloud) = 0;
   [[nodiscard]] virtual bool is_finished() const = 0;
   virtual void take_round() = 0;
   // What has been built so far.
-  virtual void collect(Figure& figure) = 0;
+  virtual void collect(IndexedMesh& mesh) = 0;
 
   void finish() {
     while (!is_finished()) take_round();

@@ -9,7 +9,7 @@
 namespace dynascope::geometry {
 namespace {
 
-// Passes of cutting: crossings come to light a share at a time, and rounding may add some.
+// The limit on passes that split segments: each finds only some of the crossings, and rounding may add more.
 constexpr int kMaxPasses = 200;
 
 template <class T>
@@ -33,35 +33,36 @@ Delaunay::Delaunay(Executor& executor)
       cut_points_(executor),
       pieces_(executor),
       keys_(executor),
-      stretches_(executor),
-      fences_(executor),
+      subsegments_(executor),
+      edge_segments_(executor),
       lost_in_(executor),
       edge_keys_(executor),
-      claims_(executor),
+      reservations_(executor),
       missing_(executor),
       spare_(executor),
       parents_(executor),
       labels_(executor),
-      spreading_(executor) {}
+      propagation_(executor) {}
 
-Fencing Delaunay::fencing() const {
-  return {triangulation_.plane(), stretches_.data(), fences_.data(), keys_.data(), edge_keys_.data()};
+ConstraintEdges Delaunay::constraint_edges() const {
+  return {triangulation_.view(), subsegments_.data(), edge_segments_.data(), keys_.data(), edge_keys_.data()};
 }
 
-Regions Delaunay::regions() const { return {triangulation_.plane().edges, {parents_.data()}, labels_.data()}; }
+Regions Delaunay::regions() const { return {triangulation_.view().edges, {parents_.data()}, labels_.data()}; }
 
 void Delaunay::upload_pieces() {
-  const std::vector<Segment>& pieces = cut_.pieces.empty() ? outline_.segments : cut_.pieces;
+  const std::vector<Segment>& pieces = cut_.pieces.empty() ? constraints_.segments : cut_.pieces;
   executor_.upload(pieces_.resize(std::ssize(pieces)), pieces.data(), pieces.size() * sizeof(Segment));
-  const bool needs_keys = outline_.keeps_inside && std::ranges::any_of(outline_.polygons, [](int p) { return p >= 0; });
+  const bool needs_keys =
+      constraints_.keeps_inside && std::ranges::any_of(constraints_.polygons, [](int p) { return p >= 0; });
   std::vector<std::uint64_t> keys(needs_keys ? pieces.size() : 0);
   for (std::size_t i = 0; i < keys.size(); ++i)
-    keys[i] = polygon_key(outline_.polygons[cut_.pieces.empty() ? i : cut_.parents[i]]);
+    keys[i] = polygon_key(constraints_.polygons[cut_.pieces.empty() ? i : cut_.parents[i]]);
   keys_ = Buffer<std::uint64_t>(executor_, keys);
 }
 
-void Delaunay::constrain(Outline outline) {
-  outline_ = std::move(outline);
+void Delaunay::constrain(Constraints constraints) {
+  constraints_ = std::move(constraints);
   cut_ = {};
   upload_pieces();
 }
@@ -83,7 +84,7 @@ void Delaunay::take_round() {
     insert_segments();
   } else {
     cut_until_none_cross();
-    if (outline_.keeps_inside) label_regions();
+    if (constraints_.keeps_inside) label_regions();
     stage_ = Stage::Finished;
   }
 }
@@ -91,39 +92,39 @@ void Delaunay::take_round() {
 void Delaunay::start_segments() {
   const Index points = triangulation_.cloud().count;
   segment_round_ = 0;
-  reset(fences_, 3 * points, 0);
-  reset(claims_, 3 * points, 0);
+  reset(edge_segments_, 3 * points, 0);
+  reset(reservations_, 3 * points, 0);
   reset(lost_in_, pieces_.count, 0);
   if (has_polygons()) reset(edge_keys_, 3 * points, 0);
-  stretches_.reserve_uninitialised(pieces_.count);
+  subsegments_.reserve_uninitialised(pieces_.count);
   for_each(executor_, pieces_.count,
-           StartStretches{pieces_.data(), triangulation_.vertices(), triangulation_.homes(), static_cast<int>(points),
-                          stretches_.data()});
-  compact(executor_, {pieces_.count}, FollowEdges{fencing()}, missing_.reset(pieces_.count));
+           StartSubsegments{pieces_.data(), triangulation_.vertices(), triangulation_.containers(),
+                            static_cast<int>(points), subsegments_.data()});
+  compact(executor_, {pieces_.count}, FollowEdges{constraint_edges()}, missing_.reset(pieces_.count));
   missing_.size();
 }
 
 void Delaunay::insert_segments() {
   const Items missing = missing_.items();
-  const Claims claims{claims_.data(), lost_in_.data(), ++segment_round_};
-  compact(executor_, missing, ClaimTriangles{fencing(), claims}, spare_.reset(missing.max_count));
-  if (spare_.size() > 0) note_crossings();
-  compact(executor_, missing, CarveStretches{fencing(), claims, triangulation_.edges_to_check()}, {});
-  triangulation_.restore_delaunay(4 * missing.max_count + 4096, fences_.data());
-  compact(executor_, missing, FollowEdges{fencing()}, spare_.reset(missing.max_count));
+  const Reservations reservations{reservations_.data(), lost_in_.data(), ++segment_round_};
+  compact(executor_, missing, ReserveTriangles{constraint_edges(), reservations}, spare_.reset(missing.max_count));
+  if (spare_.size() > 0) record_crossings();
+  compact(executor_, missing, InsertSubsegments{constraint_edges(), reservations, triangulation_.edges_to_check()}, {});
+  triangulation_.restore_delaunay(4 * missing.max_count + 4096, edge_segments_.data());
+  compact(executor_, missing, FollowEdges{constraint_edges()}, spare_.reset(missing.max_count));
   std::swap(missing_, spare_);
   missing_.size();
 }
 
-void Delaunay::note_crossings() {
+void Delaunay::record_crossings() {
   const Items blocked = spare_.items();
   Collection<Segment> found(executor_);
-  collector_.collect(blocked.max_count, EmitCrossings{fencing(), blocked.list.items}, found);
+  collector_.collect(blocked.max_count, EmitCrossings{constraint_edges(), blocked.list.items}, found);
   if (std::ssize(crossings_) + found.count + std::ssize(cut_.pieces) / 2 >
-      kMaxCrossings + std::ssize(outline_.segments))
+      kMaxCrossings + std::ssize(constraints_.segments))
     throw InputError("the segments cross more often than the limit of " + std::to_string(kMaxCrossings) + " times");
   std::ranges::copy(found.to_host(), std::back_inserter(crossings_));
-  for_each(executor_, blocked.max_count, SkipToNextVertex{fencing(), blocked.list.items});
+  for_each(executor_, blocked.max_count, SkipToNextVertex{constraint_edges(), blocked.list.items});
 }
 
 // A rounded crossing can lie on either side of any edge near it, so everything is triangulated afresh around them.
@@ -135,11 +136,11 @@ void Delaunay::cut_until_none_cross() {
     }
     if (pass == 0) {
       const Cloud cloud = triangulation_.cloud();
-      cut_ = {downloaded(executor_, cloud.points, cloud.count), outline_.segments, std::vector<int>(pieces_.count)};
+      cut_ = {downloaded(executor_, cloud.points, cloud.count), constraints_.segments, std::vector<int>(pieces_.count)};
       std::iota(cut_.parents.begin(), cut_.parents.end(), 0);
     }
     std::ranges::sort(crossings_, {}, [](Segment pair) { return std::pair(pair.from, pair.to); });
-    cut_.cut(outline_.segments, std::exchange(crossings_, {}));
+    cut_.cut(constraints_.segments, std::exchange(crossings_, {}));
     cut_points_.assign(cut_.points);
     upload_pieces();
     triangulation_.start({cut_points_.data(), std::ssize(cut_.points)}, true);
@@ -153,48 +154,50 @@ void Delaunay::label_regions() {
   parents_.reserve_uninitialised(2 * edges);
   for_each(executor_, 2 * edges, graph::MakeSets{parents_.data()});
   reset(labels_, 2 * edges, 0);
-  spreading_.reset(has_polygons() ? edges : 1, has_polygons() ? edges : 1);
-  for_each(executor_, edges, JoinRegions{regions(), fences_.data()});
-  compact(executor_, {edges}, OpenRegions{regions(), fences_.data(), has_polygons()}, spreading_.input());
-  const SpreadLabels spread{regions(), edge_keys_.data()};
-  spreading_.run(pieces_.count, spread, spread);
-  const Buffer<Double3> holes(executor_, outline_.holes);
-  for_each(executor_, holes.size(), OpenHoles{regions(), triangulation_.plane(), holes.data(), triangulation_.homes()});
+  propagation_.reset(has_polygons() ? edges : 1, has_polygons() ? edges : 1);
+  for_each(executor_, edges, JoinRegions{regions(), edge_segments_.data()});
+  compact(executor_, {edges}, LabelOutside{regions(), edge_segments_.data(), has_polygons()}, propagation_.input());
+  const PropagateLabels propagate{regions(), edge_keys_.data()};
+  propagation_.run(pieces_.count, propagate, propagate);
+  const Buffer<Double3> holes(executor_, constraints_.holes);
+  for_each(executor_, holes.size(),
+           LabelHoles{regions(), triangulation_.view(), holes.data(), triangulation_.containers()});
   executor_.wait();
 }
 
 std::vector<Double3> Delaunay::hole_seeds() {
-  if (!is_trimmed()) return outline_.holes;
+  if (!is_trimmed()) return constraints_.holes;
   Collection<Double3> seeds(executor_);
-  collector_.collect(6 * triangulation_.cloud().count, EmitHoleSeeds{regions(), triangulation_.plane().points}, seeds);
+  collector_.collect(6 * triangulation_.cloud().count, EmitHoleSeeds{regions(), triangulation_.view().points}, seeds);
   return seeds.to_host();
 }
 
 // The edges between neighbours on the line.
-void Delaunay::collect_line(Figure& figure) {
-  const std::vector<Double3> points = downloaded(executor_, figure.cloud.points, figure.cloud.count);
-  const auto place = [&](int i) { return in_plan(points[i]); };
+void Delaunay::collect_line(IndexedMesh& mesh) {
+  const std::vector<Double3> points = downloaded(executor_, mesh.cloud.points, mesh.cloud.count);
+  const auto place = [&](int i) { return project_xy(points[i]); };
   std::vector<int> order(points.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::less(), place);
   order.erase(std::ranges::unique(order, {}, place).begin(), order.end());
   std::vector<Segment> lines;
   for (std::size_t i = 1; i < order.size(); ++i) lines.push_back({order[i - 1], order[i]});
-  executor_.upload(figure.lines.resize(std::ssize(lines)), lines.data(), lines.size() * sizeof(Segment));
+  executor_.upload(mesh.lines.resize(std::ssize(lines)), lines.data(), lines.size() * sizeof(Segment));
 }
 
-void Delaunay::collect(Figure& figure, bool only_kept) {
-  figure.cloud = triangulation_.cloud();
-  figure.dimensions = triangulation_.dimensions();
-  figure.triangles.resize(0);
-  figure.lines.resize(0);
-  if (figure.dimensions < 2) return collect_line(figure);
-  const bool is_fenced = stage_ != Stage::Points && pieces_.count > 0;
-  const HalfEdges edges = triangulation_.plane().edges;
+void Delaunay::collect(IndexedMesh& mesh, bool only_kept) {
+  mesh.cloud = triangulation_.cloud();
+  mesh.dimensions = triangulation_.dimensions();
+  mesh.triangles.resize(0);
+  mesh.lines.resize(0);
+  if (mesh.dimensions < 2) return collect_line(mesh);
+  const bool is_constrained = stage_ != Stage::Points && pieces_.count > 0;
+  const HalfEdges edges = triangulation_.view().edges;
   const int* labels = triangulation_.labels();
-  collector_.collect(figure.cloud.count, EmitTriangles{only_kept && is_trimmed() ? regions() : Regions{edges}, labels},
-                     figure.triangles);
-  if (is_fenced) collector_.collect(figure.cloud.count, EmitFences{edges, fences_.data(), labels}, figure.lines);
+  collector_.collect(mesh.cloud.count, EmitTriangles{only_kept && is_trimmed() ? regions() : Regions{edges}, labels},
+                     mesh.triangles);
+  if (is_constrained)
+    collector_.collect(mesh.cloud.count, EmitConstraintEdges{edges, edge_segments_.data(), labels}, mesh.lines);
 }
 
 }  // namespace dynascope::geometry

@@ -1,8 +1,8 @@
-// The constrained Delaunay triangulation: rounds of points, then rounds of segments, then what is inside.
+// The constrained Delaunay triangulation: rounds of points, then rounds of segments, then the labelling of regions.
 #pragma once
 
 #include "kernels/geometry/constraint_kernels.h"
-#include "kernels/geometry/outline.h"
+#include "kernels/geometry/constraints.h"
 #include "kernels/geometry/region_kernels.h"
 #include "kernels/geometry/triangulation.h"
 
@@ -10,68 +10,68 @@ namespace dynascope::geometry {
 
 class Delaunay : public Construction {
  public:
-  // With the collected result.
+  // Including the collected result.
   static constexpr double kBytesPerPoint = Triangulation::kBytesPerPoint + 33;
-  // On top of that, for as many segments as points, and keeping the inside.
-  static constexpr double kOutlineBytesPerPoint = 220;
+  // In addition, with as many segments as points and only the inside kept.
+  static constexpr double kConstraintBytesPerPoint = 220;
   static constexpr Index kMaxCrossings = 20'000'000;
 
   explicit Delaunay(Executor& executor);
 
-  // For every later start.
-  void constrain(Outline outline);
+  // Applies to every later start().
+  void constrain(Constraints constraints);
   void start(Cloud cloud) override;
   [[nodiscard]] bool is_finished() const override { return stage_ == Stage::Finished; }
   // Throws InputError if the segments cross more often than the limit.
   void take_round() override;
-  void collect(Figure& figure) override { collect(figure, true); }
-  void collect(Figure& figure, bool only_kept);
-  // A point in each region that is not kept; before any is dropped, the outline's own.
+  void collect(IndexedMesh& mesh) override { collect(mesh, true); }
+  void collect(IndexedMesh& mesh, bool only_kept);
+  // A point in each discarded region; until regions are labelled, the input's own hole points.
   std::vector<Double3> hole_seeds();
 
   [[nodiscard]] const Triangulation& triangulation() const { return triangulation_; }
-  [[nodiscard]] const Outline& outline() const { return outline_; }
+  [[nodiscard]] const Constraints& constraints() const { return constraints_; }
   // Empty unless segments cross.
-  [[nodiscard]] const CutOutline& cut_outline() const { return cut_; }
+  [[nodiscard]] const SplitConstraints& split_constraints() const { return cut_; }
 
  private:
   enum class Stage : std::uint8_t { Points, Segments, Finished };
 
   [[nodiscard]] bool has_polygons() const { return keys_.size() > 0; }
   [[nodiscard]] bool is_trimmed() const {
-    return is_finished() && outline_.keeps_inside && pieces_.count > 0 && triangulation_.dimensions() == 2;
+    return is_finished() && constraints_.keeps_inside && pieces_.count > 0 && triangulation_.dimensions() == 2;
   }
-  [[nodiscard]] Fencing fencing() const;
+  [[nodiscard]] ConstraintEdges constraint_edges() const;
   [[nodiscard]] Regions regions() const;
   void upload_pieces();
   void start_segments();
   void insert_segments();
-  void note_crossings();
+  void record_crossings();
   void cut_until_none_cross();
   void label_regions();
-  void collect_line(Figure& figure);
+  void collect_line(IndexedMesh& mesh);
 
   Executor& executor_;
   Triangulation triangulation_;
   Collector collector_;
   Stage stage_ = Stage::Finished;
 
-  Outline outline_;
-  CutOutline cut_;
+  Constraints constraints_;
+  SplitConstraints cut_;
   std::vector<Segment> crossings_;
   Buffer<Double3> cut_points_;
   Collection<Segment> pieces_;
   Buffer<std::uint64_t> keys_;
 
   int segment_round_ = 0;
-  Buffer<Stretch> stretches_;
-  Buffer<int> fences_, lost_in_;
-  Buffer<std::uint64_t> edge_keys_, claims_;
+  Buffer<Subsegment> subsegments_;
+  Buffer<int> edge_segments_, lost_in_;
+  Buffer<std::uint64_t> edge_keys_, reservations_;
   WorkList missing_, spare_;
 
   Buffer<int> parents_;
   Buffer<std::uint64_t> labels_;
-  PersistentLoop spreading_;
+  PersistentLoop propagation_;
 };
 
 }  // namespace dynascope::geometry

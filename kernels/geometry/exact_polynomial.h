@@ -55,7 +55,7 @@ class ExactPolynomial {
   static constexpr int kDigits = 4 * (kGreatestExponent - kMinExponent) / 32 + 9;
   static constexpr std::uint64_t kLeadingBit = std::uint64_t{1} << 52U;
 
-  // A number of `length` digits, by one of 53 bits.
+  // Multiplies a number of `length` digits by one of 53 bits.
   HOST_DEVICE static void multiply(std::uint32_t* number, int length, std::uint64_t factor) {
     std::uint64_t carry = 0;
     UNROLL

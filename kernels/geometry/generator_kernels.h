@@ -12,7 +12,7 @@ namespace dynascope::geometry {
 enum class Generator : std::uint8_t { Uniform, Gaussian, Ring, Grid, Sphere, Ball, Clusters, Islands };
 
 // Every kind lies within about -0.5 to 0.5 before it is scaled and moved.
-struct Recipe {
+struct PointGenerator {
   static constexpr double kTurn = 4 * elementary::kHalfPi;
   static constexpr int kIslands = 12;  // each is one loop of consecutive points
 
@@ -163,10 +163,10 @@ struct Recipe {
 };
 
 struct GeneratePoints {
-  Recipe recipe;
+  PointGenerator point_generator;
   Double3* points;
 
-  HOST_DEVICE void operator()(Index i) const { points[i] = recipe.point(static_cast<int>(i)); }
+  HOST_DEVICE void operator()(Index i) const { points[i] = point_generator.point(static_cast<int>(i)); }
 };
 
 }  // namespace dynascope::geometry

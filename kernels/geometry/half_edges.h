@@ -8,7 +8,7 @@
 
 namespace dynascope::geometry {
 
-// Half-edges are numbered in 30 bits, and claims hold a point's number in 27.
+// Half-edges are numbered in 30 bits, and reservations hold a point's index in 27.
 constexpr Index kMaxPoints = 130'000'000;
 
 struct alignas(16) HalfEdge {
@@ -26,7 +26,7 @@ struct HalfEdges {
   HOST_DEVICE HalfEdge& operator[](int half) const { return halves[half]; }
   [[nodiscard]] HOST_DEVICE int end(int half) const { return halves[twin(half)].origin; }
   [[nodiscard]] HOST_DEVICE bool is_inner(int half) const { return halves[half].apex != kNone; }
-  // A triangle is known by the lowest of its halves.
+  // A triangle is identified by the lowest of its halves.
   [[nodiscard]] HOST_DEVICE int triangle(int half) const {
     return min(half, min(halves[half].next, halves[half].previous));
   }

@@ -1,15 +1,15 @@
 // The steps of a round of Delaunay insertion: find each point's triangle, split the triangles, and flip the edges.
 //
-// Points are numbered along a Hilbert curve, and point v brings the edges 3v, 3v + 1 and 3v + 2.
+// Points are numbered along a Hilbert curve, and point v owns the edges 3v, 3v + 1 and 3v + 2.
 #pragma once
 
 #include "kernels/core/random.h"
 #include "kernels/geometry/half_edges.h"
-#include "kernels/geometry/plane_hull_kernels.h"
+#include "kernels/geometry/hull_2d_kernels.h"
 
 namespace dynascope::geometry {
 
-struct KeyAlongCurve {
+struct HilbertKeys {
   static constexpr int kBits = 28;
   const Double3* points;
   Point low;
@@ -42,7 +42,7 @@ struct GatherPoints {
   int* vertices;
 
   HOST_DEVICE void operator()(Index i) const {
-    points[i] = in_plan(cloud[labels[i]]);
+    points[i] = project_xy(cloud[labels[i]]);
     if (vertices != nullptr) vertices[labels[i]] = static_cast<int>(i);
   }
 };
@@ -54,11 +54,12 @@ struct Location {
   int vertex;  // a corner of it that the point equals, or kNone
 };
 
-struct Plane {
+struct TriangulationView {
   HalfEdges edges;
   const Point* points;
 
-  // Walks from an inner half. Where there are two ways on it takes either, so it ends even among constraints.
+  // A stochastic walk from an inner half-edge. It chooses at random between two exits, so it terminates in a
+  // constrained triangulation too.
   [[nodiscard]] HOST_DEVICE Location locate(int half, Point p) const {
     Point a = points[edges[half].origin];
     Point b = points[edges.end(half)];
@@ -93,13 +94,14 @@ struct Plane {
   }
 };
 
-// A ticket asks for an edge to be checked. One may come from each side and one from the edge itself, and they differ.
-HOST_DEVICE int ticket_from(int half) { return 2 * half; }
-HOST_DEVICE int ticket_to_retry(int edge) { return 4 * edge + 1; }
-HOST_DEVICE int ticket_edge(int ticket) { return ticket >> 2; }
+// A flip request queues an edge for the Delaunay test. One may come from each side and one from the edge itself, and
+// their values differ.
+HOST_DEVICE int request_from(int half) { return 2 * half; }
+HOST_DEVICE int request_to_retry(int edge) { return 4 * edge + 1; }
+HOST_DEVICE int request_edge(int request) { return request >> 2; }
 
-// A point's triangle, and which of its sides, counted from that half, is a piece of the boundary that the point is on.
-struct Home {
+// A point's containing triangle and, if the point is on the hull, which side it is on, counted from that half-edge.
+struct Container {
   static constexpr unsigned kInside = 3;
   std::uint32_t packed;
 
@@ -107,11 +109,11 @@ struct Home {
   [[nodiscard]] HOST_DEVICE unsigned boundary_side() const { return packed % 4; }
 };
 
-// Cuts the hull into triangles. Its corner v brings the boundary edge 3v, and 3v + 1 as the base of its triangle.
+// Triangulates the hull. Its corner v owns the boundary edge 3v, and 3v + 1 as the base of its triangle.
 struct SeedTriangles {
   HalfEdges edges;
-  Ring ring;
-  Home* first_home;  // where the first point starts its walk
+  ConvexPolygon ring;
+  Container* first_container;  // where the first point starts its walk
 
   // The half from place `from` to place `to`, in the triangle that has them in that order.
   [[nodiscard]] HOST_DEVICE int side(int from, int to) const {
@@ -124,73 +126,74 @@ struct SeedTriangles {
   HOST_DEVICE Pick operator()(int place) const {
     const int last = ring.count - 1;
     edges.leave_open(twin(6 * ring.corners[place]), ring.corners[place == last ? 0 : place + 1]);
-    if (place == 0) *first_home = {4U * side(0, 1)};
+    if (place == 0) *first_container = {4U * side(0, 1)};
     if (place == 0 || place == last) return {kNone};
     const Int3 at = ring.triangle(place);
     const int base = at.x == 0 && at.z == last ? 6 * ring.corners[last] : twin(side(at.x, at.z));
     edges.link({side(at.x, at.y), side(at.y, at.z), base}, ring.corners_at(at));
-    return {ticket_from(base)};
+    return {request_from(base)};
   }
 };
 
 struct Insertion {
-  Plane plane;
-  Home* homes;
-  // One for each half. Between rounds of flips, each triangle's own holds the best bid for it.
+  TriangulationView mesh;
+  Container* containers;
+  // One for each half-edge. Between rounds of flips, a triangle's mark is the highest priority among the points in it.
   std::uint32_t* marks;
 
-  // Bids are unique, and above any ticket or round. The scrambling keeps a crowd from being inserted end first.
-  HOST_DEVICE static std::uint32_t bid(int point) {
+  // Priorities are unique, and above any request or round. They are hashed so that a cluster is not inserted in sorted
+  // order.
+  HOST_DEVICE static std::uint32_t priority(int point) {
     const std::uint32_t mixed = point * 0x9E3779B1U & 0x7FFFFFFFU;
     return ((mixed ^ mixed >> 15U) * 0x2C1B3C6DU) | 0x80000000U;
   }
   [[nodiscard]] HOST_DEVICE bool has_won(int point) const {
-    return atomic_read(marks[homes[point].triangle()]) == bid(point);
+    return atomic_read(marks[containers[point].triangle()]) == priority(point);
   }
 
   ALWAYS_INLINE void prefetch(int half) const {
-    __builtin_prefetch(&plane.edges[half]);
+    __builtin_prefetch(&mesh.edges[half]);
     __builtin_prefetch(marks + half);
   }
   ALWAYS_INLINE void prefetch_triangle(int half) const {
-    prefetch(plane.edges[half].next);
-    prefetch(plane.edges[half].previous);
+    prefetch(mesh.edges[half].next);
+    prefetch(mesh.edges[half].previous);
   }
 };
 
-// Bids for each point's triangle, or merges the point with an equal vertex.
+// Locates each point and reserves its triangle, or merges the point with an equal vertex.
 struct LocatePoints {
   Insertion insertion;
   int* labels;    // each vertex's number in the cloud
   int* vertices;  // the reverse; null if it is not needed
-  // A point starts from the home of its neighbour on the curve from the last round, or else from its own.
+  // A point starts from the triangle of its neighbour on the curve from the last round, or else from its own.
   int neighbour_gap;
   int count;
 
   [[nodiscard]] HOST_DEVICE int first_half(int i) const {
     const bool looks_back = (i & 2 * neighbour_gap) != 0 || i + neighbour_gap >= count;
-    return insertion.homes[looks_back ? i - neighbour_gap : i + neighbour_gap].triangle();
+    return insertion.containers[looks_back ? i - neighbour_gap : i + neighbour_gap].triangle();
   }
 
   ALWAYS_INLINE void prefetch(int far, int near) const {
-    __builtin_prefetch(insertion.plane.points + far);
+    __builtin_prefetch(insertion.mesh.points + far);
     insertion.prefetch(first_half(far));
     insertion.prefetch_triangle(first_half(near));
   }
 
   HOST_DEVICE Pick operator()(int i) const {
-    const HalfEdges edges = insertion.plane.edges;
-    const Location found = insertion.plane.locate(first_half(i), insertion.plane.points[i]);
+    const HalfEdges edges = insertion.mesh.edges;
+    const Location found = insertion.mesh.locate(first_half(i), insertion.mesh.points[i]);
     int half = found.half;
     // Points on one edge all take the same side of it. The flat triangle that one leaves there is then flipped away.
     const bool is_on_boundary = found.on != kNone && !edges.is_inner(twin(found.on));
     if (found.on != kNone && !is_on_boundary) half = found.on & ~1;
     half = edges.triangle(half);
-    unsigned side = Home::kInside;
+    unsigned side = Container::kInside;
     if (is_on_boundary) side = (found.on != half ? 1 : 0) + (found.on == edges[half].previous ? 1 : 0);
-    insertion.homes[i] = {4U * half + side};
+    insertion.containers[i] = {4U * half + side};
     if (found.vertex == kNone) {
-      atomic_max(insertion.marks[half], Insertion::bid(i));
+      atomic_max(insertion.marks[half], Insertion::priority(i));
       return {i};
     }
     if (found.vertex != i) {
@@ -212,18 +215,18 @@ struct SplitTriangles {
 
   HOST_DEVICE Picks<3> operator()(int v) const {
     if (!insertion.has_won(v)) return {kNone, kNone, kNone};
-    const HalfEdges edges = insertion.plane.edges;
-    const Home home = insertion.homes[v];
-    int ab = home.triangle();
+    const HalfEdges edges = insertion.mesh.edges;
+    const Container container = insertion.containers[v];
+    int ab = container.triangle();
     atomic_write(insertion.marks[ab], 0U);
-    for (unsigned turn = 0; turn < home.boundary_side() % Home::kInside; ++turn) ab = edges[ab].next;
+    for (unsigned turn = 0; turn < container.boundary_side() % Container::kInside; ++turn) ab = edges[ab].next;
     const auto [a, c, bc, ca] = edges[ab];
     const int b = edges[bc].origin;
     const int va = 6 * v;
     const int vb = va + 2;
     const int vc = va + 4;
     edges.link({bc, twin(vc), vb}, {b, c, v});
-    if (home.boundary_side() == Home::kInside) {
+    if (container.boundary_side() == Container::kInside) {
       edges.link({ab, twin(vb), va}, {a, b, v});
       edges.link({ca, twin(va), vc}, {c, a, v});
     } else {
@@ -231,48 +234,48 @@ struct SplitTriangles {
       edges.leave_open(twin(ab), v);
       edges.leave_open(twin(vb), b);
     }
-    return {ticket_from(ab), ticket_from(bc), ticket_from(ca)};
+    return {request_from(ab), request_from(bc), request_from(ca)};
   }
 
   ALWAYS_INLINE void prefetch(int far, int near) const {
-    insertion.prefetch(insertion.homes[far].triangle());
-    // A loser's triangle is another thread's to change.
+    insertion.prefetch(insertion.containers[far].triangle());
+    // Another thread may be changing the triangle of a point that lost.
     if (!insertion.has_won(near)) return;
-    insertion.prefetch_triangle(insertion.homes[near].triangle());
-    __builtin_prefetch(&insertion.plane.edges[6 * near + 5]);
+    insertion.prefetch_triangle(insertion.containers[near].triangle());
+    __builtin_prefetch(&insertion.mesh.edges[6 * near + 5]);
   }
 };
 
-// An illegal edge's first mark is one of its tickets, and the others then count for nothing. Its second is the last
-// round in which an illegal neighbour outranked it.
+// An illegal edge's first mark is one of its requests, and the others are then ignored. Its second is the last round in
+// which an illegal neighbour had a higher priority.
 struct FindIllegalEdges {
   Insertion insertion;
-  const int* fences;  // not 0 on a constraint; null if there are none
+  const int* edge_segments;  // not 0 on a constraint; null if there are none
 
-  HOST_DEVICE static std::uint32_t rank(int edge) { return edge * 0x9E3779B1U; }
+  HOST_DEVICE static std::uint32_t priority(int edge) { return edge * 0x9E3779B1U; }
 
-  HOST_DEVICE Pick operator()(int ticket, int round) const {
-    const int edge = ticket_edge(ticket);
-    const Point* points = insertion.plane.points;
-    const HalfEdge left = insertion.plane.edges[2 * edge];
-    const HalfEdge right = insertion.plane.edges[2 * edge + 1];
-    if (left.apex == kNone || right.apex == kNone || (fences != nullptr && fences[edge] != 0) ||
+  HOST_DEVICE Pick operator()(int request, int round) const {
+    const int edge = request_edge(request);
+    const Point* points = insertion.mesh.points;
+    const HalfEdge left = insertion.mesh.edges[2 * edge];
+    const HalfEdge right = insertion.mesh.edges[2 * edge + 1];
+    if (left.apex == kNone || right.apex == kNone || (edge_segments != nullptr && edge_segments[edge] != 0) ||
         !is_illegal(points[left.origin], points[right.origin], points[left.apex], points[right.apex])) {
       return {kNone};
     }
-    atomic_write<std::uint32_t>(insertion.marks[2 * edge], ticket);
+    atomic_write<std::uint32_t>(insertion.marks[2 * edge], request);
     const int around[] = {left.next, left.previous, right.next, right.previous};
     UNROLL
     for (const int half : around) {
-      if (rank(half / 2) < rank(edge)) atomic_write<std::uint32_t>(insertion.marks[half | 1], round);
+      if (priority(half / 2) < priority(edge)) atomic_write<std::uint32_t>(insertion.marks[half | 1], round);
     }
-    return {ticket};
+    return {request};
   }
 
   ALWAYS_INLINE void prefetch(int far, int near) const {
-    const auto [edges, points] = insertion.plane;
-    insertion.prefetch(2 * ticket_edge(far));
-    for (const int half : {2 * ticket_edge(near), 2 * ticket_edge(near) + 1}) {
+    const auto [edges, points] = insertion.mesh;
+    insertion.prefetch(2 * request_edge(far));
+    for (const int half : {2 * request_edge(near), 2 * request_edge(near) + 1}) {
       __builtin_prefetch(points + edges[half].origin);
       __builtin_prefetch(points + edges[half].apex);
     }
@@ -282,19 +285,19 @@ struct FindIllegalEdges {
 struct FlipEdges {
   Insertion insertion;
 
-  HOST_DEVICE Picks<4> operator()(int ticket, int round) const {
-    const int edge = ticket_edge(ticket);
-    if (static_cast<int>(insertion.marks[2 * edge]) != ticket) return {kNone, kNone, kNone, kNone};
-    if (static_cast<int>(insertion.marks[2 * edge + 1]) == round) return {ticket_to_retry(edge), kNone, kNone, kNone};
-    const HalfEdges edges = insertion.plane.edges;
+  HOST_DEVICE Picks<4> operator()(int request, int round) const {
+    const int edge = request_edge(request);
+    if (static_cast<int>(insertion.marks[2 * edge]) != request) return {kNone, kNone, kNone, kNone};
+    if (static_cast<int>(insertion.marks[2 * edge + 1]) == round) return {request_to_retry(edge), kNone, kNone, kNone};
+    const HalfEdges edges = insertion.mesh.edges;
     const auto [a, c, bc, ca] = edges[2 * edge];
     const auto [b, d, ad, db] = edges[2 * edge + 1];
     edges.link({2 * edge, ca, ad}, {d, c, a});
     edges.link({2 * edge + 1, db, bc}, {c, d, b});
-    return {ticket_from(bc), ticket_from(ca), ticket_from(ad), ticket_from(db)};
+    return {request_from(bc), request_from(ca), request_from(ad), request_from(db)};
   }
 
-  ALWAYS_INLINE void prefetch(int far, int /*near*/) const { insertion.prefetch(2 * ticket_edge(far)); }
+  ALWAYS_INLINE void prefetch(int far, int /*near*/) const { insertion.prefetch(2 * request_edge(far)); }
 };
 
 }  // namespace dynascope::geometry

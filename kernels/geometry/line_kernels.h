@@ -6,25 +6,25 @@
 
 namespace dynascope::geometry {
 
-struct DrawnLine {
+struct OutputLine {
   Double3 from;
   Double3 to;
   Segment sites;  // of a Voronoi edge, the points on its left and right
 };
 
-// The Voronoi edges across the three edges that one vertex brought, as far as they are within a frame.
+// The Voronoi edges across the three edges that one vertex owns, clipped to a box.
 struct EmitVoronoiEdges {
-  using Item = DrawnLine;
-  Plane plane;
+  using Item = OutputLine;
+  TriangulationView mesh;
   const int* labels;
-  Extent frame;  // they lie on its ceiling, where no terrain hides them
+  Extent frame;  // the edges lie on its top face, where no terrain hides them
 
   // From the triangle's first half, so that the three edges that meet there agree to the last bit.
   [[nodiscard]] HOST_DEVICE Point centre(int half) const {
-    half = plane.edges.triangle(half);
-    const Point a = plane.points[plane.edges[half].origin];
-    const Point b = plane.points[plane.edges.end(half)];
-    const Point c = plane.points[plane.edges[half].apex];
+    half = mesh.edges.triangle(half);
+    const Point a = mesh.points[mesh.edges[half].origin];
+    const Point b = mesh.points[mesh.edges.end(half)];
+    const Point c = mesh.points[mesh.edges[half].apex];
     const Double3 u{b.x - a.x, b.y - a.y};
     const Double3 v{c.x - a.x, c.y - a.y};
     // A sliver's area may round to nothing; its centre is then merely very far away.
@@ -35,13 +35,13 @@ struct EmitVoronoiEdges {
   template <class Emit>
   HOST_DEVICE void operator()(Index vertex, Emit emit) const {
     for (auto half = static_cast<int>(6 * vertex); half < 6 * vertex + 6; half += 2) {
-      const HalfEdge left = plane.edges[half];
-      const HalfEdge right = plane.edges[twin(half)];
+      const HalfEdge left = mesh.edges[half];
+      const HalfEdge right = mesh.edges[twin(half)];
       if (left.apex == kNone) continue;
-      const Point a = plane.points[left.origin];
-      const Point b = plane.points[right.origin];
+      const Point a = mesh.points[left.origin];
+      const Point b = mesh.points[right.origin];
       // Where four points share a circle, the edge has no length.
-      if (right.apex != kNone && circle_side(a, b, plane.points[left.apex], plane.points[right.apex]) == 0) continue;
+      if (right.apex != kNone && in_circle_sign(a, b, mesh.points[left.apex], mesh.points[right.apex]) == 0) continue;
       const Double3 middle{(a.x + b.x) / 2, (a.y + b.y) / 2, frame.high.z};
       const Double3 leftwards{a.y - b.y, b.x - a.x};
       double first = -DBL_MAX;
@@ -53,7 +53,7 @@ struct EmitVoronoiEdges {
         first = max(first, min(low, high));
         last = min(last, max(low, high));
       }
-      DrawnLine line{
+      OutputLine line{
           middle + leftwards * first, middle + leftwards * last, {labels[left.origin], labels[right.origin]}};
       const auto along = [&](Point p) {
         return dot(Double3{p.x, p.y, middle.z} - middle, leftwards) / dot(leftwards, leftwards);
@@ -73,7 +73,7 @@ struct EmitVoronoiEdges {
 
 // Where a triangle meets each whole multiple of an interval, with the higher ground on the left.
 struct EmitContours {
-  using Item = DrawnLine;
+  using Item = OutputLine;
   const Double3* points;
   const Int3* triangles;
   double interval;
@@ -94,7 +94,7 @@ struct EmitContours {
       // A corner at the level counts as above it.
       const double level = static_cast<double>(step) * interval;
       if (level <= lowest || level > highest) continue;
-      DrawnLine line{};
+      OutputLine line{};
       UNROLL
       for (int k = 0; k < 3; ++k) {
         const Double3 a = corners[k];
@@ -108,7 +108,7 @@ struct EmitContours {
 };
 
 struct UnpackLines {
-  const DrawnLine* lines;
+  const OutputLine* lines;
   Double3* points;
   Segment* ends;
   float* levels;
@@ -116,7 +116,7 @@ struct UnpackLines {
   Index count;
 
   HOST_DEVICE void operator()(Index i) const {
-    const DrawnLine line = lines[i];
+    const OutputLine line = lines[i];
     points[2 * i] = line.from;
     points[2 * i + 1] = line.to;
     ends[i] = {static_cast<int>(2 * i), static_cast<int>(2 * i + 1)};

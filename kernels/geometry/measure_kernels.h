@@ -1,4 +1,4 @@
-// Sizes and counts of clouds and figures, and the search and move behind dragging a point.
+// Measures of point sets and results, and the kernels that find and move a dragged point.
 #pragma once
 
 #include <cfloat>
@@ -13,19 +13,19 @@
 
 namespace dynascope::geometry {
 
-// A cloud as it is, or with its heights left out.
-struct Places {
+// A point set, optionally projected onto the x-y plane.
+struct ProjectedPoints {
   const Double3* points;
-  bool in_plan;
+  bool is_planar;
 
   // Adding zero turns -0 into 0.
   HOST_DEVICE Double3 operator[](Index i) const {
-    return {points[i].x + 0, points[i].y + 0, in_plan ? 0 : points[i].z + 0};
+    return {points[i].x + 0, points[i].y + 0, is_planar ? 0 : points[i].z + 0};
   }
 };
 
 struct KeyByHash {
-  Places places;
+  ProjectedPoints places;
   KeyedValues out;
 
   HOST_DEVICE void operator()(Index i) const {
@@ -39,7 +39,7 @@ struct KeyByHash {
 
 struct CountRepeats {
   using Result = Count;
-  Places places;
+  ProjectedPoints places;
   KeyedValues sorted;
 
   HOST_DEVICE void operator()(Index i, Result& result) const {
@@ -64,7 +64,7 @@ struct CountMarked {
 };
 
 struct TriangleShape {
-  HOST_DEVICE TriangleShape(const Places& places, Int3 corners)
+  HOST_DEVICE TriangleShape(const ProjectedPoints& places, Int3 corners)
       : start(places[corners.x]), u(places[corners.y] - start), v(places[corners.z] - start) {}
 
   [[nodiscard]] HOST_DEVICE double area() const { return std::sqrt(dot(cross(u, v), cross(u, v))) / 2; }
@@ -95,9 +95,9 @@ struct Totals {
   }
 };
 
-struct AddUpTriangles {
+struct SumTriangles {
   using Result = Totals;
-  Places places;
+  ProjectedPoints places;
   const Int3* triangles;
 
   HOST_DEVICE void operator()(Index i, Result& result) const {
@@ -111,7 +111,7 @@ struct AddUpTriangles {
 };
 
 struct WriteShapes {
-  Places places;
+  ProjectedPoints places;
   const Int3* triangles;
   float* areas;
   float* smallest_angles;
@@ -130,16 +130,16 @@ struct WriteHeights {
   HOST_DEVICE void operator()(Index i) const { heights[i] = static_cast<float>(points[i].z); }
 };
 
-// Moves every point that is at one place. In plan, each keeps its height.
+// Moves every point that is at one position. In 2D, each keeps its height.
 struct MovePoints {
   Double3* points;
-  bool in_plan;
+  bool is_planar;
   Double3 from;
   Double3 to;
 
   HOST_DEVICE void operator()(Index i) const {
     Double3& p = points[i];
-    if (p.x == from.x && p.y == from.y && (in_plan || p.z == from.z)) p = {to.x, to.y, in_plan ? p.z : to.z};
+    if (p.x == from.x && p.y == from.y && (is_planar || p.z == from.z)) p = {to.x, to.y, is_planar ? p.z : to.z};
   }
 };
 
@@ -153,7 +153,7 @@ struct FindNearest {
         *this = other;
     }
   };
-  Places places;
+  ProjectedPoints places;
   Double3 to;
 
   HOST_DEVICE void operator()(Index i, Result& result) const { result.merge({dot(places[i] - to, places[i] - to), i}); }

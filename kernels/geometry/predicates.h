@@ -17,7 +17,7 @@ struct alignas(16) Point {
   friend HOST_DEVICE bool operator<(Point a, Point b) { return a.x < b.x || (a.x == b.x && a.y < b.y); }
 };
 
-HOST_DEVICE Point in_plan(Double3 p) { return {p.x, p.y}; }
+HOST_DEVICE Point project_xy(Double3 p) { return {p.x, p.y}; }
 
 // The nearest value that the predicates allow, for one that is not too large.
 HOST_DEVICE double as_coordinate(double value) { return std::fabs(value) < kSmallestCoordinate ? 0 : value; }
@@ -26,12 +26,12 @@ namespace exact {
 
 constexpr double kRoundoff = 0x1p-53;
 
-// A computed value, and the sum of the sizes of its terms.
+// A computed value, and the sum of the magnitudes of its terms.
 struct Estimate {
   double value;
   double size;
 
-  [[nodiscard]] HOST_DEVICE bool is_sure(double roundoffs) const {
+  [[nodiscard]] HOST_DEVICE bool is_certain(double roundoffs) const {
     return std::fabs(value) >= roundoffs * kRoundoff * size;
   }
   [[nodiscard]] HOST_DEVICE int sign() const { return (value > 0 ? 1 : 0) - (value < 0 ? 1 : 0); }
@@ -88,7 +88,7 @@ HOST_DEVICE_COLD int determinant_sign(Double3 a, Double3 b, Double3 c, Double3 d
 // The sign of (b - a) x (d - c).
 HOST_DEVICE int cross_sign(Point a, Point b, Point c, Point d) {
   const exact::Estimate cross = exact::sum_of((b.x - a.x) * (d.y - c.y), (a.y - b.y) * (d.x - c.x));
-  if (cross.is_sure(4)) return cross.sign();
+  if (cross.is_certain(4)) return cross.sign();
   return b == d && a == c ? 0 : exact::cross_sign(a, b, c, d);
 }
 
@@ -99,7 +99,7 @@ HOST_DEVICE int orientation(Point a, Point b, Point c) { return cross_sign(a, b,
 //
 // It is the sine of the sum of the angles at c and d (Cline and Renka, 1984). In this form the terms are exactly zero
 // when ab is the diagonal of an upright rectangle, so a grid seldom needs the slow path.
-HOST_DEVICE int circle_side(Point a, Point b, Point c, Point d) {
+HOST_DEVICE int in_circle_sign(Point a, Point b, Point c, Point d) {
   const Point ca{a.x - c.x, a.y - c.y};
   const Point cb{b.x - c.x, b.y - c.y};
   const Point da{a.x - d.x, a.y - d.y};
@@ -110,14 +110,14 @@ HOST_DEVICE int circle_side(Point a, Point b, Point c, Point d) {
   const exact::Estimate cosine_d = exact::sum_of(da.x * db.x, da.y * db.y);
   const exact::Estimate sine{sine_c.value * cosine_d.value + cosine_c.value * sine_d.value,
                              sine_c.size * cosine_d.size + cosine_c.size * sine_d.size};
-  if (sine.is_sure(12)) return -sine.sign();
+  if (sine.is_certain(12)) return -sine.sign();
   return exact::determinant_sign<true>({a.x, a.y}, {b.x, b.y}, {c.x, c.y}, {d.x, d.y});
 }
 
-// Whether the edge ab, with c on its left and d on its right, must give way to cd. A tie is broken symbolically: the
+// Whether the edge ab, with c on its left and d on its right, must be flipped to cd. A tie is broken symbolically: the
 // last of the four points, by x and then y, counts as outside the others' circle (Devillers and Teillaud, 2011).
 HOST_DEVICE bool is_illegal(Point a, Point b, Point c, Point d) {
-  const int side = circle_side(a, b, c, d);
+  const int side = in_circle_sign(a, b, c, d);
   return side != 0 ? side > 0 : max(c, d) < max(a, b);
 }
 
@@ -136,7 +136,7 @@ HOST_DEVICE Height height_above(Double3 a, Double3 b, Double3 c, Double3 p) {
   const exact::Estimate z = exact::sum_of(u.x * v.y, -u.y * v.x);
   const exact::Estimate volume{w.x * x.value + w.y * y.value + w.z * z.value,
                                std::fabs(w.x) * x.size + std::fabs(w.y) * y.size + std::fabs(w.z) * z.size};
-  return {volume.is_sure(8) ? volume.sign() : -exact::determinant_sign<false>(a, b, c, p), volume.value};
+  return {volume.is_certain(8) ? volume.sign() : -exact::determinant_sign<false>(a, b, c, p), volume.value};
 }
 
 }  // namespace dynascope::geometry

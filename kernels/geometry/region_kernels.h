@@ -1,5 +1,5 @@
-// Finds which triangles are inside. Triangles are joined into regions across the edges that are not fenced, and each
-// region then gets a label.
+// Finds which triangles are inside. Triangles are joined into regions across the edges that are not constrained, and
+// each region then gets a label.
 #pragma once
 
 #include "kernels/geometry/insertion_kernels.h"
@@ -12,7 +12,7 @@ struct Regions {
   static constexpr std::uint64_t kOutside = 1;
 
   HalfEdges edges;
-  graph::UnionFind sets;  // by half; kNone at a region's root, which is its lowest triangle
+  graph::UnionFind sets;  // over half-edges; a region's root is its lowest triangle
   std::uint64_t* labels;  // by half, for the roots
 
   [[nodiscard]] HOST_DEVICE int root(int half) const { return sets.find(edges.triangle(half)); }
@@ -23,23 +23,24 @@ struct Regions {
 
 struct JoinRegions {
   Regions regions;
-  const int* fences;
+  const int* edge_segments;
 
   HOST_DEVICE void operator()(Index edge) const {
     const auto half = static_cast<int>(2 * edge);
-    if (!regions.edges.is_inner(half) || !regions.edges.is_inner(twin(half)) || fences[edge] != 0) return;
+    if (!regions.edges.is_inner(half) || !regions.edges.is_inner(twin(half)) || edge_segments[edge] != 0) return;
     regions.sets.unite(regions.edges.triangle(half), regions.edges.triangle(twin(half)));
   }
 };
 
-// Labels the regions that are open to the outside, and picks the fences if there are keys to spread across them.
-struct OpenRegions {
+// Labels the regions that are open to the outside, and picks the constrained edges if there are polygon keys to
+// propagate.
+struct LabelOutside {
   Regions regions;
-  const int* fences;
+  const int* edge_segments;
   bool has_keys;
 
   HOST_DEVICE Pick operator()(int edge) const {
-    if (fences[edge] != 0) return {has_keys ? edge : kNone};
+    if (edge_segments[edge] != 0) return {has_keys ? edge : kNone};
     // The inner half of a boundary edge is the even one.
     if (regions.edges.is_inner(2 * edge) && !regions.edges.is_inner(2 * edge + 1))
       atomic_write(regions.labels[regions.root(2 * edge)], Regions::kOutside);
@@ -47,20 +48,20 @@ struct OpenRegions {
   }
 };
 
-struct OpenHoles {
+struct LabelHoles {
   Regions regions;
-  Plane plane;
+  TriangulationView mesh;
   const Double3* holes;
-  const Home* start;
+  const Container* start;
 
   HOST_DEVICE void operator()(Index i) const {
-    const int half = plane.locate(start->triangle(), in_plan(holes[i])).half;
+    const int half = mesh.locate(start->triangle(), project_xy(holes[i])).half;
     if (half != kNone) atomic_write(regions.labels[regions.root(half)], Regions::kOutside);
   }
 };
 
-// Crossing a fence enters or leaves its polygons. A fence waits until the label on one side is known.
-struct SpreadLabels {
+// Crossing a constrained edge enters or leaves its polygons. An edge is retried until the label on one side is known.
+struct PropagateLabels {
   Regions regions;
   const std::uint64_t* edge_keys;
 
@@ -92,7 +93,7 @@ struct EmitHoleSeeds {
   }
 };
 
-// These take the three edges that one vertex brought.
+// These visit the three edges that one vertex owns.
 struct EmitTriangles {
   using Item = Int3;
   Regions regions;  // with no labels, every triangle is kept
@@ -109,16 +110,16 @@ struct EmitTriangles {
   }
 };
 
-struct EmitFences {
+struct EmitConstraintEdges {
   using Item = Segment;
   HalfEdges edges;
-  const int* fences;
+  const int* edge_segments;
   const int* labels;
 
   template <class Emit>
   HOST_DEVICE void operator()(Index vertex, Emit emit) const {
     for (auto edge = static_cast<int>(3 * vertex); edge < 3 * vertex + 3; ++edge) {
-      if (fences[edge] != 0) emit({labels[edges[2 * edge].origin], labels[edges.end(2 * edge)]});
+      if (edge_segments[edge] != 0) emit({labels[edges[2 * edge].origin], labels[edges.end(2 * edge)]});
     }
   }
 };

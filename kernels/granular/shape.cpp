@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "kernels/core/error.h"
-#include "kernels/geometry/solid_hull.h"
+#include "kernels/geometry/hull_3d.h"
 
 namespace dynascope::granular {
 namespace {
@@ -19,8 +19,8 @@ struct ConvexHull {
     for (Double3& p : points)
       p = {geometry::as_coordinate(p.x), geometry::as_coordinate(p.y), geometry::as_coordinate(p.z)};
     Executor cpu(Backend::Cpu, 1);
-    geometry::SolidHull hull(cpu);
-    geometry::Figure figure(cpu);
+    geometry::ConvexHull3d hull(cpu);
+    geometry::IndexedMesh figure(cpu);
     hull.start({points.data(), std::ssize(points)});
     hull.finish();
     hull.collect(figure);

@@ -1,4 +1,5 @@
-// A graph as its knots and the chains of segments between them. A knot is an end, a junction or a marked node.
+// Contracts a graph to its junctions and the chains of segments between them. Here a junction is any node that is
+// marked or whose degree is not 2, so end points count.
 //
 // Half-edge 2 s is segment s as seen from its first node, and 2 s + 1 as seen from its second.
 #pragma once
@@ -12,14 +13,14 @@ namespace dynascope::graph {
 
 constexpr int kMaxDegree = 12;
 
-// A chain as seen from one of its knots. The other knot has its twin.
+// A chain, directed away from one of its junctions. Its twin is the same chain in the other direction.
 struct Link {
-  int first;  // the half-edge at this knot
+  int first;  // the half-edge at this junction
   int last;   // the half-edge at the other
-  int to;     // the other knot
+  int to;     // the other junction
 
-  // True of one twin.
-  [[nodiscard]] HOST_DEVICE bool leads() const { return first < last; }
+  // True for exactly one of two twins.
+  [[nodiscard]] HOST_DEVICE bool is_forward() const { return first < last; }
 };
 
 struct Adjacency {
@@ -36,42 +37,43 @@ struct Adjacency {
 
 struct ChainsView {
   Adjacency adjacency;
-  const int* knots;      // their nodes
-  const int* onward;     // of each half-edge: the next of its chain, or kNone
-  RowsView<Link> links;  // of each knot
-  const int* link_at;    // of each half-edge at a knot
+  const int* junctions;  // the node of each junction
+  const int* next_half;  // of each half-edge: the next of its chain, or kNone
+  RowsView<Link> links;  // of each junction
+  const int* link_at;    // of each half-edge at a junction
 
-  // Calls visit(half) along a chain, with each half-edge pointing onward.
+  // Calls visit(half) along a chain, with each half-edge pointing in the direction of travel.
   template <class Visit>
   HOST_DEVICE void walk(int first, Visit visit) const {
-    for (int half = first; half != kNone; half = onward[half]) visit(half);
+    for (int half = first; half != kNone; half = next_half[half]) visit(half);
   }
   [[nodiscard]] HOST_DEVICE int twin(const Link& link) const { return link_at[link.last]; }
-  [[nodiscard]] HOST_DEVICE int first_link(int knot) const { return static_cast<int>(links.first(knot)); }
-  [[nodiscard]] HOST_DEVICE int end_link(int knot) const { return static_cast<int>(links.ends[knot]); }
+  [[nodiscard]] HOST_DEVICE int first_link(int junction) const { return static_cast<int>(links.first(junction)); }
+  [[nodiscard]] HOST_DEVICE int end_link(int junction) const { return static_cast<int>(links.ends[junction]); }
 };
 
 class Chains {
  public:
   explicit Chains(Executor& executor);
 
-  // `is_marked` has a byte for each node. `segments` must stay where they are. A ring with no knot is in no chain.
+  // `is_marked` has a byte for each node. `segments` is referenced, not copied. A cycle with no junction is in no
+  // chain.
   void build(Index nodes, const Segment* segments, Index segment_count, const std::uint8_t* is_marked);
 
   [[nodiscard]] ChainsView view() const {
-    return {{segments_, halves_.view()}, knots_.data(), onward_.data(), links_.view(), link_at_.data()};
+    return {{segments_, halves_.view()}, junctions_.data(), next_half_.data(), links_.view(), link_at_.data()};
   }
-  [[nodiscard]] Index knot_count() const { return knots_.count; }
+  [[nodiscard]] Index junction_count() const { return junctions_.count; }
   [[nodiscard]] Index link_count() const { return links_.items.count; }
 
  private:
   Executor& executor_;
   Collector collector_;
   const Segment* segments_ = nullptr;
-  Growing<int> knot_of_;
+  Growing<int> junction_of_;
   Rows<int> halves_;
-  Growing<int> knots_;
-  Growing<int> onward_;
+  Growing<int> junctions_;
+  Growing<int> next_half_;
   Rows<Link> links_;
   Growing<int> link_at_;
 };

@@ -7,7 +7,8 @@
 
 namespace dynascope::graph {
 
-// A node points to a lower one of its component, or to itself.
+// Each node's parent is a lower node of its set, or itself. So a set's root is its lowest node, in whatever order sets
+// are united.
 struct UnionFind {
   int* parents;
 
@@ -51,7 +52,8 @@ struct UniteEndpoints {
   HOST_DEVICE void operator()(Index i) const { sets.unite(segments[i * stride].from, segments[i * stride].to); }
 };
 
-// Each node writes only its own entry, so none is left short of its root.
+// Points each node at its root. A thread writes only its own entry, so that no other thread overwrites it with a mere
+// ancestor.
 struct CompressPaths {
   int* parents;
 
@@ -66,7 +68,7 @@ struct CompressPaths {
 inline void label_components(Executor& executor, Index nodes, const Segment* segments, Index segment_count,
                              int* labels) {
   for_each(executor, nodes, MakeSets{labels});
-  // In a dense graph a sample joins most nodes, and then each other edge costs two reads.
+  // In a dense graph a sample of the edges unites most nodes, and each other edge then costs two reads.
   if (const Index stride = segment_count / max<Index>(nodes, 1); stride >= 2) {
     for_each(executor, segment_count / stride, UniteEndpoints{segments, stride, {labels}});
     for_each(executor, nodes, CompressPaths{labels});

@@ -1,4 +1,4 @@
-// The kernels of Kirchhoff::solve.
+// The kernels of KirchhoffSolver::solve.
 #pragma once
 
 #include "kernels/graph/kirchhoff.h"
@@ -9,8 +9,8 @@ struct Matrix {
   ChainsView chains;
   double* conductances;
   double* pressures;
-  ShortRow* rows;
-  KnotWork* work;
+  EllRow* rows;
+  JunctionState* work;
 };
 
 struct SumResistances {
@@ -19,39 +19,39 @@ struct SumResistances {
 
   HOST_DEVICE void operator()(Index i) const {
     const Link link = matrix.chains.links.items[i];
-    if (!link.leads()) return;
+    if (!link.is_forward()) return;
     double sum = 0;
     matrix.chains.walk(link.first, [&](int half) { sum += resistances[half / 2]; });
     matrix.conductances[i] = matrix.conductances[matrix.chains.twin(link)] = 1 / sum;
   }
 };
 
-struct LayOutRows {
+struct AssembleRows {
   Matrix matrix;
   Circuit circuit;
 
   HOST_DEVICE void operator()(Index i) const {
-    const auto knot = static_cast<int>(i);
-    const int first = matrix.chains.first_link(knot);
-    const int length = matrix.chains.end_link(knot) - first;
-    ShortRow row{};
+    const auto junction = static_cast<int>(i);
+    const int first = matrix.chains.first_link(junction);
+    const int length = matrix.chains.end_link(junction) - first;
+    EllRow row{};
     UNROLL
-    for (int k = 0; k < ShortRow::kWidth; ++k) {
-      row.to[k] = k < length ? matrix.chains.links.items[first + k].to : knot;
+    for (int k = 0; k < EllRow::kWidth; ++k) {
+      row.to[k] = k < length ? matrix.chains.links.items[first + k].to : junction;
       row.conductance[k] = k < length ? static_cast<float>(matrix.conductances[first + k]) : 0;
     }
     double diagonal = 0;
     for (int k = first; k < first + length; ++k)
-      diagonal += matrix.chains.links.items[k].to != knot ? matrix.conductances[k] : 0;
-    const int node = matrix.chains.knots[knot];
-    const float weight = circuit.is_held[node] != 0 || diagonal == 0 ? 0 : static_cast<float>(1 / diagonal);
+      diagonal += matrix.chains.links.items[k].to != junction ? matrix.conductances[k] : 0;
+    const int node = matrix.chains.junctions[junction];
+    const float weight = circuit.is_boundary[node] != 0 || diagonal == 0 ? 0 : static_cast<float>(1 / diagonal);
     matrix.rows[i] = row;
-    matrix.work[i] = {length > ShortRow::kWidth ? -weight : weight, 0, 0, 0};
+    matrix.work[i] = {length > EllRow::kWidth ? -weight : weight, 0, 0, 0};
     matrix.pressures[i] = circuit.pressures[node];
   }
 };
 
-struct TakeChanges {
+struct ApplyCorrection {
   Matrix matrix;
 
   HOST_DEVICE void operator()(Index i) const {
@@ -60,20 +60,20 @@ struct TakeChanges {
   }
 };
 
-// Either the largest terms, or the sums of the terms as shares of those.
+// Either the largest terms, or the sums of the terms normalised by those.
 template <class Total>
 struct BalanceTerms {
   Total imbalance{};
   Total through{};
-  Total pushes{};  // conductance times pressure, which sets the rounding
-  Total energy{};  // of the residual under the preconditioner
+  Total magnitude{};  // conductance times pressure, which sets the rounding
+  Total energy{};     // of the residual under the preconditioner
 };
 
 struct LargestTerms : BalanceTerms<double> {
   HOST_DEVICE void merge(const BalanceTerms<double>& other) {
     imbalance = max(imbalance, other.imbalance);
     through = max(through, other.through);
-    pushes = max(pushes, other.pushes);
+    magnitude = max(magnitude, other.magnitude);
     energy = max(energy, other.energy);
   }
 };
@@ -82,15 +82,15 @@ struct SummedTerms : BalanceTerms<ExactSum> {
   HOST_DEVICE void merge(const SummedTerms& other) {
     imbalance.merge(other.imbalance);
     through.merge(other.through);
-    pushes.merge(other.pushes);
+    magnitude.merge(other.magnitude);
     energy.merge(other.energy);
   }
 };
 
-HOST_DEVICE BalanceTerms<double> terms_at(const Matrix& matrix, Index knot, double net_inflow) {
-  const double weight = fabsf(matrix.work[knot].weight);
+HOST_DEVICE BalanceTerms<double> terms_at(const Matrix& matrix, Index junction, double net_inflow) {
+  const double weight = fabsf(matrix.work[junction].weight);
   if (weight == 0) return {0, max(-net_inflow, 0.0), 0, 0};
-  return {fabs(net_inflow), 0, fabs(matrix.pressures[knot]) / weight, net_inflow * net_inflow * weight};
+  return {fabs(net_inflow), 0, fabs(matrix.pressures[junction]) / weight, net_inflow * net_inflow * weight};
 }
 
 struct FindInflows {
@@ -99,43 +99,43 @@ struct FindInflows {
   double* net_inflows;
 
   HOST_DEVICE void operator()(Index i, Result& result) const {
-    const auto knot = static_cast<int>(i);
+    const auto junction = static_cast<int>(i);
     double sum = 0;
-    for (int k = matrix.chains.first_link(knot); k < matrix.chains.end_link(knot); ++k)
-      sum += matrix.conductances[k] * (matrix.pressures[matrix.chains.links.items[k].to] - matrix.pressures[knot]);
+    for (int k = matrix.chains.first_link(junction); k < matrix.chains.end_link(junction); ++k)
+      sum += matrix.conductances[k] * (matrix.pressures[matrix.chains.links.items[k].to] - matrix.pressures[junction]);
     net_inflows[i] = sum;
     result.merge(terms_at(matrix, i, sum));
   }
 };
 
-// Also puts the true residual in place of the iterated one.
+// Also replaces the recursive residual by the true one.
 struct SumInflows {
   using Result = SummedTerms;
   Matrix matrix;
   const double* net_inflows;
   LargestTerms largest;
-  Search* searches;
+  CgVectors* vectors;
 
   HOST_DEVICE void operator()(Index i, Result& result) const {
     const BalanceTerms<double> own = terms_at(matrix, i, net_inflows[i]);
     const auto share = [](double term, double most) { return most > 0 ? static_cast<float>(term / most) : 0; };
     result.imbalance.add(share(own.imbalance, largest.imbalance));
     result.through.add(share(own.through, largest.through));
-    result.pushes.add(share(own.pushes, largest.pushes));
+    result.magnitude.add(share(own.magnitude, largest.magnitude));
     result.energy.add(share(own.energy, largest.energy));
-    KnotWork& work = matrix.work[i];
+    JunctionState& work = matrix.work[i];
     work.residual = work.weight == 0 ? 0 : static_cast<float>(net_inflows[i]);
-    searches[i].scaled_residual = work.residual * fabsf(work.weight);
+    vectors[i].scaled_residual = work.residual * fabsf(work.weight);
   }
 };
 
 // An iteration's dot products, in fixed point. A batch starts with an energy of kUnit.
-struct Products {
+struct DotProducts {
   static constexpr double kUnit = 0x1p46;
-  // Below this, FP32 has nothing more to give until the residual is replaced.
-  static constexpr auto kSpent = static_cast<std::int64_t>(kUnit * 1e-9);
+  // Below this, FP32 iterations make no progress until the residual is replaced.
+  static constexpr auto kNegligible = static_cast<std::int64_t>(kUnit * 1e-9);
 
-  const std::int64_t* sums;  // for each iteration: the energy at its start, and its curvature
+  const std::int64_t* sums;  // for each iteration: the energy (r . z) at its start, and its curvature (p . A p)
   int iteration;
   double scale;
 
@@ -146,39 +146,39 @@ struct Products {
     return static_cast<std::int64_t>(clamp(double{a} * b * scale, -0x1p60, 0x1p60));
   }
   static HOST_DEVICE float ratio(std::int64_t above, std::int64_t below) {
-    return above > kSpent && below > 0 ? static_cast<float>(above) / static_cast<float>(below) : 0;
+    return above > kNegligible && below > 0 ? static_cast<float>(above) / static_cast<float>(below) : 0;
   }
 };
 
-// Turns the direction, multiplies it by the matrix, and sums the curvature. A neighbour's new direction is worked out
-// here too, which saves a launch.
-struct Turn {
+// Updates the search direction p, multiplies it by the matrix, and sums p . A p. The neighbours' new directions are
+// recomputed here, which saves a launch.
+struct UpdateDirection {
   Matrix matrix;
-  Products products;
-  const Search* before;
-  Search* after;
-  float kept;  // of the old direction. It is given for a batch's first iteration.
+  DotProducts products;
+  const CgVectors* before;
+  CgVectors* after;
+  float beta;  // the old direction's weight; set by the host for a batch's first iteration
 
-  [[nodiscard]] HOST_DEVICE Turn prepared() const {
-    Turn ready = *this;
+  [[nodiscard]] HOST_DEVICE UpdateDirection prepared() const {
+    UpdateDirection ready = *this;
     const int now = products.iteration;
-    if (now > 0) ready.kept = Products::ratio(products.energy(now), products.energy(now - 1));
+    if (now > 0) ready.beta = DotProducts::ratio(products.energy(now), products.energy(now - 1));
     return ready;
   }
-  [[nodiscard]] HOST_DEVICE float direction(int knot) const {
-    const Search search = before[knot];
-    return search.scaled_residual + kept * search.direction;
+  [[nodiscard]] HOST_DEVICE float direction(int junction) const {
+    const CgVectors own = before[junction];
+    return own.scaled_residual + beta * own.direction;
   }
   HOST_DEVICE std::int64_t operator()(Index i) const {
-    const auto knot = static_cast<int>(i);
-    const ShortRow row = matrix.rows[i];
-    const float own = direction(knot);
+    const auto junction = static_cast<int>(i);
+    const EllRow row = matrix.rows[i];
+    const float own = direction(junction);
     float product = 0;
     UNROLL
-    for (int k = 0; k < ShortRow::kWidth; ++k) product += row.conductance[k] * (own - direction(row.to[k]));
+    for (int k = 0; k < EllRow::kWidth; ++k) product += row.conductance[k] * (own - direction(row.to[k]));
     const float weight = matrix.work[i].weight;
     if (weight < 0) {
-      for (int k = matrix.chains.first_link(knot) + ShortRow::kWidth; k < matrix.chains.end_link(knot); ++k)
+      for (int k = matrix.chains.first_link(junction) + EllRow::kWidth; k < matrix.chains.end_link(junction); ++k)
         product += static_cast<float>(matrix.conductances[k]) * (own - direction(matrix.chains.links.items[k].to));
     }
     after[i].direction = own;
@@ -187,29 +187,29 @@ struct Turn {
   }
 };
 
-// Moves along the direction, and sums the new energy.
-struct Descend {
-  KnotWork* work;
-  Products products;
-  Search* searches;
+// Steps along the search direction, updates the residual, and sums the new energy.
+struct UpdateSolution {
+  JunctionState* work;
+  DotProducts products;
+  CgVectors* vectors;
   float length = 0;
 
-  [[nodiscard]] HOST_DEVICE Descend prepared() const {
+  [[nodiscard]] HOST_DEVICE UpdateSolution prepared() const {
     const int now = products.iteration;
-    return {work, products, searches, Products::ratio(products.energy(now), products.sums[2 * now + 1])};
+    return {work, products, vectors, DotProducts::ratio(products.energy(now), products.sums[2 * now + 1])};
   }
   HOST_DEVICE std::int64_t operator()(Index i) const {
-    KnotWork own = work[i];
-    own.change += length * searches[i].direction;
+    JunctionState own = work[i];
+    own.change += length * vectors[i].direction;
     own.residual -= length * own.product;
     work[i] = own;
-    const float scaled = searches[i].scaled_residual = own.residual * fabsf(own.weight);
+    const float scaled = vectors[i].scaled_residual = own.residual * fabsf(own.weight);
     return products.term(own.residual, scaled);
   }
 };
 
-// Gives each chain's segments their flow, and its nodes their pressures.
-struct SpreadFlows {
+// Writes the flow of each chain's segments and the pressures of its nodes.
+struct WriteSegmentFlows {
   Matrix matrix;
   Circuit circuit;
   double min_flow;
@@ -217,10 +217,10 @@ struct SpreadFlows {
   HOST_DEVICE void operator()(Index i) const {
     const ChainsView& chains = matrix.chains;
     const Link link = chains.links.items[i];
-    const int knot = chains.links.items[chains.twin(link)].to;
-    double pressure = matrix.pressures[knot];
-    if (i == chains.first_link(knot)) circuit.pressures[chains.knots[knot]] = pressure;
-    if (!link.leads()) return;
+    const int junction = chains.links.items[chains.twin(link)].to;
+    double pressure = matrix.pressures[junction];
+    if (i == chains.first_link(junction)) circuit.pressures[chains.junctions[junction]] = pressure;
+    if (!link.is_forward()) return;
     const double flow = matrix.conductances[i] * (pressure - matrix.pressures[link.to]);
     chains.walk(link.first, [&](int half) {
       const double forward = half % 2 == 0 ? flow : -flow;

@@ -2,8 +2,8 @@
 #include "kernels/core/work_list.cuh"
 #include "kernels/graph/chain_kernels.h"
 #include "kernels/graph/components.h"
-#include "kernels/graph/downstream.h"
 #include "kernels/graph/kirchhoff_kernels.h"
+#include "kernels/graph/topological_sweep.h"
 #include "kernels/linalg/multigrid_kernels.h"
 
 namespace dynascope {
@@ -18,24 +18,24 @@ CUDA_FOR_EACH(CountDegrees);
 CUDA_COLLECT(EmitSlots);
 CUDA_FOR_EACH(FillSlots);
 CUDA_FOR_EACH(OrderSlots);
-CUDA_COLLECT(EmitKnots);
+CUDA_COLLECT(EmitJunctions);
 CUDA_COLLECT(EmitLinks);
 CUDA_FOR_EACH(FollowLinks);
 
 CUDA_FOR_EACH(SumResistances);
-CUDA_FOR_EACH(LayOutRows);
-CUDA_FOR_EACH(TakeChanges);
+CUDA_FOR_EACH(AssembleRows);
+CUDA_FOR_EACH(ApplyCorrection);
 CUDA_REDUCE(FindInflows);
 CUDA_REDUCE(SumInflows);
-CUDA_ACCUMULATE(Turn);
-CUDA_ACCUMULATE(Descend);
-CUDA_FOR_EACH(SpreadFlows);
+CUDA_ACCUMULATE(UpdateDirection);
+CUDA_ACCUMULATE(UpdateSolution);
+CUDA_FOR_EACH(WriteSegmentFlows);
 
-CUDA_COMPACT(PickSprings);
+CUDA_COMPACT(PickSources);
 
 CUDA_FOR_EACH_CELL(multigrid::Relax);
 CUDA_FOR_EACH_CELL(multigrid::Restrict);
 CUDA_FOR_EACH_CELL(multigrid::Correct);
-CUDA_REDUCE(multigrid::LargestSize);
+CUDA_REDUCE(multigrid::MaxNorm);
 
 }  // namespace dynascope

@@ -27,25 +27,25 @@ Multigrid::Multigrid(Executor& executor, Int3 cells)
   }
 }
 
-void Multigrid::smooth(const Level& level, float least) {
+void Multigrid::smooth(const Level& level, float lower_bound) {
   constexpr int kSweeps = 2;
   const Int3 pairs{ceil_div(level.cells.x, 2), level.cells.y, level.cells.z};
-  for (int half = 0; half < 2 * kSweeps; ++half) for_each_cell(executor_, pairs, Relax{level, half % 2, least});
+  for (int half = 0; half < 2 * kSweeps; ++half) for_each_cell(executor_, pairs, Relax{level, half % 2, lower_bound});
 }
 
-float Multigrid::cycle(float* values, float least) {
+float Multigrid::cycle(float* values, float lower_bound) {
   levels_[0].values = values;
   const std::size_t last = levels_.size() - 1;
   for (std::size_t k = 0; k < last; ++k) {
-    smooth(levels_[k], k == 0 ? least : -FLT_MAX);
+    smooth(levels_[k], k == 0 ? lower_bound : -FLT_MAX);
     for_each_cell(executor_, levels_[k + 1].cells, Restrict{levels_[k], levels_[k + 1]});
   }
   for_each_cell(executor_, {1, 1, 1}, Relax{levels_[last], 0, -FLT_MAX});
   for (std::size_t k = last; k-- > 0;) {
     for_each_cell(executor_, levels_[k].cells, Correct{levels_[k], levels_[k + 1]});
-    smooth(levels_[k], k == 0 ? least : -FLT_MAX);
+    smooth(levels_[k], k == 0 ? lower_bound : -FLT_MAX);
   }
-  return reduce(executor_, cell_count(levels_[1].cells), LargestSize{levels_[1].values}).value;
+  return reduce(executor_, cell_count(levels_[1].cells), MaxNorm{levels_[1].values}).value;
 }
 
 }  // namespace dynascope::multigrid

@@ -22,15 +22,16 @@ class Multigrid {
 
   Multigrid(Executor& executor, Int3 cells);
 
-  // For the caller to fill. Sinks are not negative. Between solves both are free for other uses.
+  // The caller fills these before a solve, and may use them as scratch between solves. Sinks must not be negative.
   [[nodiscard]] float* sinks() const { return sinks_.data(); }
   [[nodiscard]] float* sources() const { return sources_.data(); }
 
-  // Improves `values` by one cycle, keeping them at or above `least`. Returns about how wrong they were before it.
-  float cycle(float* values, float least);
+  // Applies one V-cycle to `values`, clamped from below at `lower_bound`. Returns an estimate of the error before the
+  // cycle.
+  float cycle(float* values, float lower_bound);
 
  private:
-  void smooth(const Level& level, float least);
+  void smooth(const Level& level, float lower_bound);
 
   Executor& executor_;
   Buffer<float> sinks_;

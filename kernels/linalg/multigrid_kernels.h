@@ -11,7 +11,7 @@ struct Defect {
   float diagonal;
 };
 
-// From differences, so that a nearly even field loses nothing to rounding.
+// From differences, so that a nearly uniform field loses nothing to rounding.
 HOST_DEVICE Defect defect_at(const Level& level, Int3 p, Index i) {
   const float own = level.values[i];
   Defect defect{level.sources[i] - level.sinks[i] * own, level.sinks[i]};
@@ -32,10 +32,10 @@ HOST_DEVICE Defect defect_at(const Level& level, Int3 p, Index i) {
 // Launched over half as many cells along x.
 struct Relax {
   // Over-relaxation smooths better in three dimensions (Yavneh 1996).
-  static constexpr float kOver = 1.15F;
+  static constexpr float kOverRelaxation = 1.15F;
   Level level;
   int colour;
-  float least;
+  float lower_bound;
 
   HOST_DEVICE void operator()(Int3 p, Index /*pair*/) const {
     p.x = 2 * p.x + (p.y + p.z + colour) % 2;
@@ -43,13 +43,14 @@ struct Relax {
     const Index i = cell_index(level.cells, p);
     const Defect defect = defect_at(level, p, i);
     const float sink = level.sinks[i];
-    const float diagonal = sink + (defect.diagonal - sink) * (1 / kOver);
-    if (diagonal > 0) level.values[i] = max(level.values[i] + defect.residual / diagonal, least);
+    const float diagonal = sink + (defect.diagonal - sink) * (1 / kOverRelaxation);
+    if (diagonal > 0) level.values[i] = max(level.values[i] + defect.residual / diagonal, lower_bound);
   }
 };
 
 struct Restrict {
-  // A sink along a line draws less than its sum suggests, since the field dips round it: by ln 2 / 2 pi a level.
+  // A line sink removes less than the sum of its cells suggests, since the field dips around it: by ln 2 / 2 pi per
+  // level.
   static constexpr float kShielding = 0.11F;
   Level fine;
   Level coarse;
@@ -96,7 +97,7 @@ struct Correct {
   }
 };
 
-struct LargestSize {
+struct MaxNorm {
   using Result = Largest;
   const float* values;
 

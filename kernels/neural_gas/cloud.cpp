@@ -16,18 +16,19 @@ void Cloud::generate(const Generator& generator, Index count) {
 }
 
 void Cloud::sort() {
-  if (!room_) room_.emplace(Room{Sorter(executor_), Buffer<Point>(executor_)});
+  if (!sort_buffers_) sort_buffers_.emplace(SortBuffers{Sorter(executor_), Buffer<Point>(executor_)});
   for (Index first = 0; first < count_; first += kPart) {
     const Index count = std::min(kPart, count_ - first);
     Point* points = points_.data() + first;
-    room_->copies.reserve_uninitialised(count);
-    for_each(executor_, count, KeyPoints{points, room_->copies.data(), room_->sorter.prepare(count)});
-    for_each(executor_, count,
-             GatherPoints{room_->copies.data(), room_->sorter.sort(3 * KeyPoints::kBits).values, points});
+    sort_buffers_->copies.reserve_uninitialised(count);
+    for_each(executor_, count, KeyPoints{points, sort_buffers_->copies.data(), sort_buffers_->sorter.prepare(count)});
+    for_each(
+        executor_, count,
+        GatherPoints{sort_buffers_->copies.data(), sort_buffers_->sorter.sort(3 * KeyPoints::kBits).values, points});
   }
   if (changes_often_) return;
   executor_.wait();
-  room_.reset();
+  sort_buffers_.reset();
 }
 
 }  // namespace dynascope::neural_gas

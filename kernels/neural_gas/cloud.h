@@ -1,5 +1,4 @@
-// The points that are learned, in order of place, so that signals can be spread evenly and neighbours share their
-// reads.
+// The input points in Morton order, so that signals can be sampled evenly and neighbouring threads share cache lines.
 #pragma once
 
 #include <optional>
@@ -17,9 +16,9 @@ struct KeyPoints {
   KeyedValues out;
 
   HOST_DEVICE void operator()(Index i) const {
-    constexpr Lattice kLattice{(1U << kBits) / (2 * Lattice::kReach), kBits};
+    constexpr Quantiser kQuantiser{(1U << kBits) / (2 * Quantiser::kReach), kBits};
     copies[i] = points[i];
-    out.keys[i] = morton_code(kLattice(points[i].position));
+    out.keys[i] = morton_code(kQuantiser(points[i].position));
     out.values[i] = static_cast<int>(i);
   }
 };
@@ -40,7 +39,7 @@ class Cloud {
     return points * sizeof(Point) + std::min<double>(points, kPart) * (sizeof(Point) + Sorter::kBytesPerItem);
   }
 
-  // One that changes often keeps the memory for sorting.
+  // With `changes_often`, the sorting buffers are kept between frames.
   Cloud(Executor& executor, bool changes_often)
       : executor_(executor), changes_often_(changes_often), points_(executor) {}
 
@@ -49,7 +48,7 @@ class Cloud {
   [[nodiscard]] CloudView view() const { return {points_.data(), count_}; }
 
  private:
-  struct Room {
+  struct SortBuffers {
     Sorter sorter;
     Buffer<Point> copies;
   };
@@ -60,7 +59,7 @@ class Cloud {
   bool changes_often_;
   Buffer<Point> points_;
   Index count_ = 0;
-  std::optional<Room> room_;
+  std::optional<SortBuffers> sort_buffers_;
 };
 
 }  // namespace dynascope::neural_gas

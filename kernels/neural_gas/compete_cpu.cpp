@@ -1,4 +1,5 @@
-// Signals go in short runs: first the searches, which ask for the memory that each will need, and then the tallies.
+// Signals are processed in short runs: first the searches, which prefetch what each signal will need, and then the
+// accumulation.
 #include <array>
 #include <bit>
 #include <span>
@@ -12,7 +13,8 @@ namespace {
 constexpr int kGroup = 16;
 constexpr int kRun = 8 * kGroup;
 
-// Successive signals lie close together, so a group shares one pass through the cells round it, a signal to a lane.
+// Successive signals lie close together, so a group shares one pass through the cells around it, with one signal per
+// SIMD lane.
 class Group {
  public:
   Group(const Nearest& index, std::span<const Float3> signals) : index_(index) {
@@ -39,8 +41,8 @@ class Group {
 
   // Returns false if a cell is crowded.
   bool search() {
-    first_.fill(TwoNearest::kNobody);
-    second_.fill(TwoNearest::kNobody);
+    first_.fill(TwoNearest::kNoUnit);
+    second_.fill(TwoNearest::kNoUnit);
     std::array<const SortedUnit*, 49> starts;
     int count = 0;
     for (int z = 0; z < cells_.z; ++z) {
@@ -55,7 +57,7 @@ class Group {
       for (const SortedUnit* unit = start;; ++unit) {
         offer(*unit);
         if (unit->tag >= SortedUnit::kEndsCell) break;
-        if (unit - start == Nearest::kCrowd) return false;
+        if (unit - start == Nearest::kMaxUnitsPerCell) return false;
       }
     }
     return true;
@@ -117,17 +119,17 @@ void compete_run(const Compete& compete, Index first) {
     for (const int unit : {TwoNearest::unit(found[k].first), std::max(TwoNearest::unit(found[k].second), 0)}) {
       __builtin_prefetch(compete.net.units + unit);
       __builtin_prefetch(compete.net.links + unit);
-      __builtin_prefetch(compete.tallies + unit, 1);
+      __builtin_prefetch(compete.accumulators + unit, 1);
     }
   }
-  // Neighbouring signals often share a winner, and then one locked addition.
-  Tally sum{};
+  // Neighbouring signals often share a winner, and so need only one atomic update.
+  Accumulator sum{};
   for (int k = 0; k < length; ++k) {
     compete.score(signals[k], found[k], sum);
     compete.join(found[k]);
     const int winner = TwoNearest::unit(found[k].first);
     if (k + 1 == length || TwoNearest::unit(found[k + 1].first) != winner)
-      compete.credit(winner, std::exchange(sum, {}));
+      compete.add_to_winner(winner, std::exchange(sum, {}));
   }
 }
 

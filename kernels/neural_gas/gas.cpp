@@ -9,7 +9,7 @@ namespace {
 
 constexpr Index kMinBatch = 64;
 // A step is kept short enough that the network grows by no more than this share.
-constexpr double kFastestGrowth = 1.0 / 32;
+constexpr double kMaxGrowth = 1.0 / 32;
 
 }  // namespace
 
@@ -18,7 +18,7 @@ Gas::Gas(Executor& executor, std::uint64_t seed)
       seed_(seed),
       units_(executor),
       links_(executor),
-      tallies_(executor),
+      accumulators_(executor),
       scratch_(executor),
       sorter_(executor),
       index_(executor) {}
@@ -28,7 +28,7 @@ void Gas::reserve(int units) {
   if (room <= units_.size()) return;
   nearest_.reset();
   links_.grow_to(room);
-  tallies_.grow_to(room);
+  accumulators_.grow_to(room);
   scratch_.reserve_uninitialised(room);
   sorter_.prepare(room);
   index_.reserve(room);
@@ -46,39 +46,39 @@ void Gas::start(CloudView cloud, int target, Index step) {
     const Unit unit{downloaded(executor_, cloud.points + point, 1)[0].position, 0, 0, Unit::kFresh};
     executor_.upload(units_.data() + i, &unit, sizeof(unit));
   }
-  take_census();
+  update_statistics();
 }
 
 void Gas::learn(CloudView cloud, const Rules& rules, Index step, Index max_signals) {
   reserve(rules.target);
-  // A lone unit has no edge to split, and two linked ones would never become one.
+  // A lone unit has no edge to split, and two linked ones would never shrink to one.
   if ((alive() < 2) != (rules.target < 2)) start(cloud, rules.target, step);
-  const double each = std::min(rules.batch, rules.interval * kFastestGrowth);
+  const double each = std::min(rules.batch, rules.interval * kMaxGrowth);
   const Index count = std::min(std::max(static_cast<Index>(each * alive()), kMinBatch), max_signals);
   if (rules.is_sequential) {
-    learn_in_turn(cloud, rules, step, count);
+    learn_sequentially(cloud, rules, step, count);
   } else {
     learn_in_parallel({cloud, count, draw(seed_, Stream::Signal, step, ~0U - 1).word[0]}, rules);
-    const double due = owed_ + static_cast<double>(count) / rules.interval;
-    owed_ = due - std::floor(due);
-    renew(rules, static_cast<int>(due));
+    const double due = pending_insertion_ + static_cast<double>(count) / rules.interval;
+    pending_insertion_ = due - std::floor(due);
+    insert_and_remove(rules, static_cast<int>(due));
   }
   signals_ += count;
 }
 
 void Gas::learn_in_parallel(const Signals& signals, const Rules& rules) {
   const auto count = static_cast<double>(signals.count);
-  const Compete compete{net(), tallies_.data(), nearest(), signals,
-                        static_cast<float>(0x1p62 / Tally::kSquareUnit / count)};
+  const Compete compete{net(), accumulators_.data(), nearest(), signals,
+                        static_cast<float>(0x1p62 / Accumulator::kSquareUnit / count)};
   executor_.on_gpu() ? for_each(executor_, signals.count, compete) : compete_on_cpu(executor_.threads(), compete);
   const auto kept = static_cast<float>(std::pow(1 - rules.decay_at(alive()), count));
   for_each(executor_, alive(),
-           Adapt{net(), nearest().sorted, tallies_.data(), scratch_.data(), rules, kept, signals.salt});
-  for_each(executor_, slots_, Move{units_.data(), tallies_.data(), scratch_.data()});
-  take_census();
+           Adapt{net(), nearest().sorted, accumulators_.data(), scratch_.data(), rules, kept, signals.salt});
+  for_each(executor_, slots_, Move{units_.data(), accumulators_.data(), scratch_.data()});
+  update_statistics();
 }
 
-void Gas::renew(const Rules& rules, int insertions) {
+void Gas::insert_and_remove(const Rules& rules, int insertions) {
   const int surplus = std::max(alive() - rules.target, 0);
   insertions =
       surplus > 0 ? 0 : std::min({insertions, alive(), static_cast<int>(kSlotsPerUnit * rules.target) + 4 - alive()});
@@ -89,51 +89,51 @@ void Gas::renew(const Rules& rules, int insertions) {
   slots_ = std::max<Index>(slots_, alive() + growth + swaps);
   int* partners = reinterpret_cast<int*>(scratch_.data());
   for_each(executor_, slots_, RankUnits{net(), sorter_.prepare(slots_), partners});
-  const Turnover turnover{sorter_.sort(Standing::kBits), alive(), growth, rules.utility_ratio};
-  for_each(executor_, growth + swaps, SplitEdges{net(), turnover, partners, rules.split_share});
-  for_each(executor_, swaps + surplus, RemoveUnits{units_.data(), turnover, surplus > 0});
-  if (swaps + surplus > 0) for_each(executor_, slots_, DropLooseEdges{net()});
-  take_census();
+  const InsertionPlan plan{sorter_.sort(SortKey::kBits), alive(), growth, rules.utility_ratio};
+  for_each(executor_, growth + swaps, SplitEdges{net(), plan, partners, rules.split_share});
+  for_each(executor_, swaps + surplus, RemoveUnits{units_.data(), plan, surplus > 0});
+  if (swaps + surplus > 0) for_each(executor_, slots_, DropDanglingEdges{net()});
+  update_statistics();
 }
 
-void Gas::learn_in_turn(CloudView cloud, const Rules& rules, Index step, Index count) {
+void Gas::learn_sequentially(CloudView cloud, const Rules& rules, Index step, Index count) {
   const std::vector<Point> points = downloaded(executor_, cloud.points, cloud.count);
-  Sequential reference(units_.to_host(slots_), links_.to_host(slots_), rules, owed_);
+  Sequential reference(units_.to_host(slots_), links_.to_host(slots_), rules, pending_insertion_);
   for (Index i = 0; i < count; ++i) {
     const double place = draw(seed_, Stream::Signal, step, static_cast<std::uint32_t>(i)).precise(0);
     reference.learn(points[static_cast<std::size_t>(place * static_cast<double>(cloud.count))].position);
   }
-  owed_ = reference.owed();
+  pending_insertion_ = reference.pending_insertion();
   slots_ = std::ssize(reference.units());
   executor_.upload(units_.data(), reference.units().data(), slots_ * sizeof(Unit));
   executor_.upload(links_.data(), reference.links().data(), slots_ * sizeof(Links));
-  take_census();
+  update_statistics();
 }
 
-void Gas::take_census() {
-  census_ = reduce(executor_, slots_, TakeCensus{net()});
+void Gas::update_statistics() {
+  statistics_ = reduce(executor_, slots_, MeasureNetwork{net()});
   nearest_.reset();
 }
 
 const Nearest& Gas::nearest() {
-  if (!nearest_) nearest_ = index_.build(sorter_, units_.data(), slots(), alive(), census_.spacing());
+  if (!nearest_) nearest_ = index_.build(sorter_, units_.data(), slots(), alive(), statistics_.spacing());
   return *nearest_;
 }
 
 double Gas::squared_error(CloudView cloud, Index samples) {
-  return reduce(executor_, samples, AddUpErrors{nearest(), {cloud, samples, 0}}).value();
+  return reduce(executor_, samples, SumErrors{nearest(), {cloud, samples, 0}}).value();
 }
 
 void Gas::list_state(StateVisitor& visitor) {
   visitor.value("slots", slots_);
   visitor.value("signals", signals_);
-  visitor.value("owed", owed_);
+  visitor.value("owed", pending_insertion_);
   if (slots_ < 1 || static_cast<double>(slots_) > kSlotsPerUnit * kMaxUnits + 4)
     throw InputError("its network is damaged");
   if (slots_ > units_.size()) reserve(slots());
   visitor.records("units", units_.data(), slots_);
   visitor.records("links", links_.data(), slots_);
-  if (visitor.overwrites()) take_census();
+  if (visitor.overwrites()) update_statistics();
 }
 
 }  // namespace dynascope::neural_gas

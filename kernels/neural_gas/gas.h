@@ -11,15 +11,15 @@ namespace dynascope::neural_gas {
 
 class Gas {
  public:
-  // The spare slots hold the units that are inserted in a step before others make way.
+  // The spare slots hold the units that are inserted in a step before others are removed.
   static constexpr double kSlotsPerUnit = 1.04;
   static constexpr double kBytesPerUnit =
-      kSlotsPerUnit * (sizeof(Unit) + sizeof(Links) + sizeof(Tally) + sizeof(Float3) + Sorter::kBytesPerItem +
+      kSlotsPerUnit * (sizeof(Unit) + sizeof(Links) + sizeof(Accumulator) + sizeof(Float3) + Sorter::kBytesPerItem +
                        UnitIndex::kBytesPerUnit);
 
   Gas(Executor& executor, std::uint64_t seed);
 
-  // Makes room for this many units.
+  // Reserves memory for this many units.
   void reserve(int units);
   // Begins again with two units on points of the cloud, or with one if that is the target.
   void start(CloudView cloud, int target, Index step);
@@ -29,34 +29,34 @@ class Gas {
 
   // The sum of squared distances to the nearest unit, from `samples` points spread over the cloud.
   double squared_error(CloudView cloud, Index samples);
-  // Lasts until the network next changes.
+  // Valid until the network next changes.
   const Nearest& nearest();
 
-  [[nodiscard]] Net net() const { return {units_.data(), links_.data()}; }
-  // No unit lies beyond them.
+  [[nodiscard]] NetworkArrays net() const { return {units_.data(), links_.data()}; }
+  // Every unit's slot is below this.
   [[nodiscard]] int slots() const { return static_cast<int>(slots_); }
-  [[nodiscard]] int alive() const { return census_.alive; }
+  [[nodiscard]] int alive() const { return statistics_.alive; }
   [[nodiscard]] Index signals() const { return signals_; }
 
  private:
   void learn_in_parallel(const Signals& signals, const Rules& rules);
-  void learn_in_turn(CloudView cloud, const Rules& rules, Index step, Index count);
-  void renew(const Rules& rules, int insertions);
-  void take_census();
+  void learn_sequentially(CloudView cloud, const Rules& rules, Index step, Index count);
+  void insert_and_remove(const Rules& rules, int insertions);
+  void update_statistics();
 
   Executor& executor_;
   std::uint64_t seed_;
   Buffer<Unit> units_;
   Buffer<Links> links_;
-  Buffer<Tally> tallies_;  // all zero between steps
+  Buffer<Accumulator> accumulators_;  // all zero between steps
   Buffer<Float3> scratch_;
   Sorter sorter_;
   UnitIndex index_;
   std::optional<Nearest> nearest_;
-  Census census_;
+  NetworkStatistics statistics_;
   Index slots_ = 0;
   Index signals_ = 0;
-  double owed_ = 0;  // part of an insertion
+  double pending_insertion_ = 0;  // the fractional insertion carried to the next step
 };
 
 }  // namespace dynascope::neural_gas

@@ -1,8 +1,8 @@
-// Insertion and removal, many at a time.
+// Parallel insertion and removal of units.
 //
-// One sort lines the slots up: units whose error tops their neighbours', largest first; ordinary units; those whose
-// utility is below their neighbours', least last; and empty slots. No two of the first or of the third kind are
-// neighbours, so each can be dealt with alone.
+// One sort orders the slots: local maxima of the error, largest first; ordinary units; local minima of the utility,
+// smallest last; and empty slots. No two units of the first or of the third kind are neighbours, so each can be
+// processed independently.
 #pragma once
 
 #include "kernels/core/elementary.h"
@@ -11,8 +11,8 @@
 
 namespace dynascope::neural_gas {
 
-struct Standing {
-  enum Kind : std::uint8_t { Strained, Ordinary, Idle, Empty };
+struct SortKey {
+  enum Kind : std::uint8_t { MaxError, Ordinary, MinUtility, Empty };
   static constexpr int kBits = 24;
   static constexpr std::uint32_t kValueMask = (1U << 22U) - 1;
 
@@ -26,58 +26,60 @@ struct Standing {
 };
 
 struct RankUnits {
-  Net net;
+  NetworkArrays net;
   KeyedValues out;
   int* partners;  // the neighbour with the largest error
 
   HOST_DEVICE void operator()(Index i) const {
     const Unit unit = net.units[i];
-    bool is_strained = unit.error > 0;
-    bool is_idle = true;
+    bool is_max_error = unit.error > 0;
+    bool is_min_utility = true;
     int partner = kNone;
     float largest = -1;
     net.links[i].for_each([&](int j) {
       const Unit& other = net.units[j];
-      is_strained &= unit.error > other.error || (unit.error == other.error && i < j);
-      is_idle &= unit.utility < other.utility || (unit.utility == other.utility && i > j);
+      is_max_error &= unit.error > other.error || (unit.error == other.error && i < j);
+      is_min_utility &= unit.utility < other.utility || (unit.utility == other.utility && i > j);
       if (other.error > largest) partner = j;
       largest = max(largest, other.error);
     });
-    std::uint64_t key = Standing::key(is_idle ? Standing::Idle : Standing::Ordinary, is_idle ? unit.utility : 0);
-    // One that is both must be free to go, or a patch that the data have left could never shrink past it.
-    if (is_strained && partner != kNone && (!is_idle || unit.is_in_use()))
-      key = Standing::key(Standing::Strained, unit.error);
-    out.keys[i] = unit.is_alive() ? key : Standing::key(Standing::Empty, 0);
+    std::uint64_t key =
+        SortKey::key(is_min_utility ? SortKey::MinUtility : SortKey::Ordinary, is_min_utility ? unit.utility : 0);
+    // A unit of both kinds must be removable once it is unused, or a patch that the data have left could never shrink
+    // past it.
+    if (is_max_error && partner != kNone && (!is_min_utility || unit.is_in_use()))
+      key = SortKey::key(SortKey::MaxError, unit.error);
+    out.keys[i] = unit.is_alive() ? key : SortKey::key(SortKey::Empty, 0);
     out.values[i] = static_cast<int>(i);
     partners[i] = partner;
   }
 };
 
-// The first `growth` insertions are free. Each later one is paid for with the least useful unit that is left.
-struct Turnover {
+// The first `growth` insertions enlarge the network. Each later one replaces the least useful unit that is left.
+struct InsertionPlan {
   KeyedValues order;
   int alive;
   int growth;
   float utility_ratio;
 
-  [[nodiscard]] HOST_DEVICE bool is_idle(int rank) const {
-    return Standing::is(order.keys[alive - 1 - rank], Standing::Idle);
+  [[nodiscard]] HOST_DEVICE bool is_min_utility(int rank) const {
+    return SortKey::is(order.keys[alive - 1 - rank], SortKey::MinUtility);
   }
   [[nodiscard]] HOST_DEVICE bool splits(int rank) const {
-    if (!Standing::is(order.keys[rank], Standing::Strained)) return false;
+    if (!SortKey::is(order.keys[rank], SortKey::MaxError)) return false;
     if (rank < growth) return true;
-    return is_idle(rank - growth) &&
-           utility_ratio * Standing::value(order.keys[alive - 1 - (rank - growth)]) < Standing::value(order.keys[rank]);
+    return is_min_utility(rank - growth) &&
+           utility_ratio * SortKey::value(order.keys[alive - 1 - (rank - growth)]) < SortKey::value(order.keys[rank]);
   }
 };
 
 struct SplitEdges {
-  Net net;
-  Turnover turnover;
+  NetworkArrays net;
+  InsertionPlan plan;
   const int* partners;
   float share;
 
-  // Several splits may share a partner, each at a place of its own in its links.
+  // Several splits may share a partner, but each writes a different one of its links.
   HOST_DEVICE void redirect(int unit, int from, int to) const {
     Link* link = net.links[unit].at;
     while (Link{atomic_read(link->word)}.unit() != from) ++link;
@@ -85,10 +87,10 @@ struct SplitEdges {
   }
 
   HOST_DEVICE void operator()(Index rank) const {
-    if (!turnover.splits(static_cast<int>(rank))) return;
-    const int q = turnover.order.values[rank];
+    if (!plan.splits(static_cast<int>(rank))) return;
+    const int q = plan.order.values[rank];
     const int f = partners[q];
-    const int r = turnover.order.values[turnover.alive + rank];
+    const int r = plan.order.values[plan.alive + rank];
     net.units[q].error *= share;
     atomic_apply(&net.units[f].error, [factor = share](float error) { return error * factor; });
     net.units[r] = {(net.units[q].position + net.units[f].position) * 0.5F, net.units[q].error,
@@ -101,21 +103,21 @@ struct SplitEdges {
 
 struct RemoveUnits {
   Unit* units;
-  Turnover turnover;
-  bool is_surplus;  // they go whatever their use
+  InsertionPlan plan;
+  bool is_surplus;  // remove them regardless of their utility
 
   HOST_DEVICE void operator()(Index i) const {
     const auto rank = static_cast<int>(i);
-    if (is_surplus ? turnover.is_idle(rank) : turnover.splits(turnover.growth + rank))
-      units[turnover.order.values[turnover.alive - 1 - rank]].freshness = 0;
+    if (is_surplus ? plan.is_min_utility(rank) : plan.splits(plan.growth + rank))
+      units[plan.order.values[plan.alive - 1 - rank]].freshness = 0;
   }
 };
 
-struct DropLooseEdges {
-  Net net;
+struct DropDanglingEdges {
+  NetworkArrays net;
 
   HOST_DEVICE void operator()(Index i) const {
-    net.links[i].revise([&](Link link, int /*place*/) {
+    net.links[i].transform_links([&](Link link, int /*place*/) {
       return net.units[i].is_alive() && net.units[link.unit()].is_alive() ? link : Link{};
     });
   }

@@ -1,4 +1,4 @@
-// A batch of signals. They all see the same network, and leave tallies in fixed point, so their order does not matter.
+// Batch learning. All signals see the same network, and are accumulated in fixed point, so their order does not matter.
 #pragma once
 
 #include "kernels/core/random.h"
@@ -6,7 +6,7 @@
 
 namespace dynascope::neural_gas {
 
-struct alignas(16) Tally {
+struct alignas(16) Accumulator {
   static constexpr float kLengthUnit = 0x1p34F;
   static constexpr float kSquareUnit = 0x1p44F;
   static constexpr int kLanes = 4;
@@ -15,16 +15,17 @@ struct alignas(16) Tally {
   Index error;
   Index utility;
   int wins;
-  std::uint32_t renewed;  // a bit for each link
-  // In each lane, the strongest wish for a new edge. One is made where both of its ends hold the same.
-  std::uint32_t wishes[kLanes];
+  std::uint32_t age_resets;  // a bit for each link
+  // In each lane, the proposed new edge of highest priority. An edge is made where both of its ends hold the same
+  // proposal.
+  std::uint32_t proposals[kLanes];
 
   [[nodiscard]] HOST_DEVICE Float3 pull() const {
     return Vec3<Index>{offset[0], offset[1], offset[2]}.as<float>() * (1 / kLengthUnit);
   }
 };
 
-// One point from each of `count` equal stretches of the cloud, which is in order of place.
+// Stratified sampling: one point from each of `count` equal ranges of the cloud, which is in Morton order.
 struct Signals {
   CloudView cloud;
   Index count;
@@ -40,43 +41,44 @@ struct Signals {
 };
 
 struct Compete {
-  Net net;
-  Tally* tallies;
+  NetworkArrays net;
+  Accumulator* accumulators;
   Nearest nearest;
   Signals signals;
-  float largest_square;  // that cannot overflow a tally
+  float largest_square;  // the largest that cannot overflow an accumulator
 
   HOST_DEVICE void operator()(Index i) const {
     const Float3 signal = signals[i];
     const TwoNearest found = nearest(signal);
-    Tally sum{};
+    Accumulator sum{};
     score(signal, found, sum);
-    credit(TwoNearest::unit(found.first), sum);
+    add_to_winner(TwoNearest::unit(found.first), sum);
     join(found);
   }
 
-  HOST_DEVICE void score(Float3 signal, const TwoNearest& found, Tally& sum) const {
+  HOST_DEVICE void score(Float3 signal, const TwoNearest& found, Accumulator& sum) const {
     const Float3 winner = net.units[TwoNearest::unit(found.first)].position;
     const float error = TwoNearest::squared_distance(found.first);
     UNROLL
     for (int axis = 0; axis < 3; ++axis)
-      sum.offset[axis] += static_cast<Index>((signal - winner)[axis] * Tally::kLengthUnit);
-    sum.error += static_cast<Index>(min(error, largest_square) * Tally::kSquareUnit);
-    sum.utility += static_cast<Index>(min(found.bound() - error, largest_square) * Tally::kSquareUnit);
+      sum.offset[axis] += static_cast<Index>((signal - winner)[axis] * Accumulator::kLengthUnit);
+    sum.error += static_cast<Index>(min(error, largest_square) * Accumulator::kSquareUnit);
+    sum.utility += static_cast<Index>(min(found.bound() - error, largest_square) * Accumulator::kSquareUnit);
     ++sum.wins;
   }
 
-  HOST_DEVICE void credit(int winner, const Tally& sum) const {
-    Tally& tally = tallies[winner];
+  HOST_DEVICE void add_to_winner(int winner, const Accumulator& sum) const {
+    Accumulator& accumulator = accumulators[winner];
     UNROLL
-    for (int axis = 0; axis < 3; ++axis) atomic_add(tally.offset[axis], sum.offset[axis]);
-    atomic_add(tally.error, sum.error);
-    atomic_add(tally.utility, sum.utility);
-    atomic_add(tally.wins, sum.wins);
+    for (int axis = 0; axis < 3; ++axis) atomic_add(accumulator.offset[axis], sum.offset[axis]);
+    atomic_add(accumulator.error, sum.error);
+    atomic_add(accumulator.utility, sum.utility);
+    atomic_add(accumulator.wins, sum.wins);
   }
 
-  HOST_DEVICE void renew(int unit, int place) const {
-    if ((atomic_read(tallies[unit].renewed) >> place & 1U) == 0) atomic_or(tallies[unit].renewed, 1U << place);
+  HOST_DEVICE void reset_age(int unit, int place) const {
+    if ((atomic_read(accumulators[unit].age_resets) >> place & 1U) == 0)
+      atomic_or(accumulators[unit].age_resets, 1U << place);
   }
 
   HOST_DEVICE void join(const TwoNearest& found) const {
@@ -86,54 +88,55 @@ struct Compete {
     const int at_a = net.links[a].place_of(b);
     const int at_b = net.links[b].place_of(a);
     if (net.links[a].at[at_a].word != 0) {
-      renew(a, at_a);
-      renew(b, at_b);
-    } else if (max(at_a, at_b) + Tally::kLanes < kMaxLinks) {
-      // Either end can tell the other from it, and its rank changes from step to step.
-      const std::uint32_t wish = (a ^ b ^ signals.salt >> 9U) + 1;
-      const std::uint32_t lane = scrambled(wish) % Tally::kLanes;
-      atomic_max(tallies[a].wishes[lane], wish);
-      atomic_max(tallies[b].wishes[lane], wish);
+      reset_age(a, at_a);
+      reset_age(b, at_b);
+    } else if (max(at_a, at_b) + Accumulator::kLanes < kMaxLinks) {
+      // Either end can decode the other from the proposal, and its priority changes from step to step.
+      const std::uint32_t proposal = (a ^ b ^ signals.salt >> 9U) + 1;
+      const std::uint32_t lane = scrambled(proposal) % Accumulator::kLanes;
+      atomic_max(accumulators[a].proposals[lane], proposal);
+      atomic_max(accumulators[b].proposals[lane], proposal);
     }
   }
 };
 
 void compete_on_cpu(int threads, const Compete& shared);
 
-// Both ends of an edge reach the same verdict on it. Moves wait, because the neighbours read the positions.
+// Both ends of an edge make the same decision about it. Moves are applied by a later kernel, because neighbours read
+// the positions.
 struct Adapt {
-  Net net;
-  const SortedUnit* order;  // in which neighbours share their reads
-  const Tally* tallies;
+  NetworkArrays net;
+  const SortedUnit* order;  // Morton order, for locality
+  const Accumulator* accumulators;
   Float3* moves;
   Rules rules;
-  float kept;  // of errors and utilities
+  float kept;  // the decay factor of errors and utilities
   std::uint32_t salt;
 
   HOST_DEVICE void operator()(Index n) const {
     const int i = order[n].unit();
     Unit& unit = net.units[i];
-    const Tally own = tallies[i];
+    const Accumulator own = accumulators[i];
     Float3 pull = own.pull() * rules.winner_rate;
     float rate = static_cast<float>(own.wins) * rules.winner_rate;
-    int degree = net.links[i].revise([&](Link link, int place) {
-      const Tally& other = tallies[link.unit()];
+    int degree = net.links[i].transform_links([&](Link link, int place) {
+      const Accumulator& other = accumulators[link.unit()];
       const Float3 apart = net.units[link.unit()].position - unit.position;
       pull = pull + (other.pull() + apart * static_cast<float>(other.wins)) * rules.neighbour_rate;
       rate += static_cast<float>(other.wins) * rules.neighbour_rate;
-      const int age = (own.renewed >> place & 1U) != 0 ? 0 : link.age() + own.wins + other.wins;
+      const int age = (own.age_resets >> place & 1U) != 0 ? 0 : link.age() + own.wins + other.wins;
       return age > rules.max_age ? Link{} : Link::to(link.unit(), age);
     });
     UNROLL
-    for (int lane = 0; lane < Tally::kLanes; ++lane) {
-      if (own.wishes[lane] == 0) continue;
-      const auto other = static_cast<int>((own.wishes[lane] - 1) ^ salt >> 9U ^ i);
-      if (tallies[other].wishes[lane] == own.wishes[lane]) net.links[i].at[degree++] = Link::to(other);
+    for (int lane = 0; lane < Accumulator::kLanes; ++lane) {
+      if (own.proposals[lane] == 0) continue;
+      const auto other = static_cast<int>((own.proposals[lane] - 1) ^ salt >> 9U ^ i);
+      if (accumulators[other].proposals[lane] == own.proposals[lane]) net.links[i].at[degree++] = Link::to(other);
     }
     // Signals that came one by one would take it 1 - exp(-rate) of the way to their mean. It never overshoots.
     moves[i] = pull * (1 / max(1 + rate / 2, rate));
-    unit.error = unit.error * kept + static_cast<float>(own.error) * (1 / Tally::kSquareUnit);
-    unit.utility = unit.utility * kept + static_cast<float>(own.utility) * (1 / Tally::kSquareUnit);
+    unit.error = unit.error * kept + static_cast<float>(own.error) * (1 / Accumulator::kSquareUnit);
+    unit.utility = unit.utility * kept + static_cast<float>(own.utility) * (1 / Accumulator::kSquareUnit);
     unit.freshness = own.wins > 0 ? Unit::kFresh : max(unit.freshness - 1, 1);
     if (degree == 0 && own.wins == 0) unit.freshness = 0;
   }
@@ -141,21 +144,21 @@ struct Adapt {
 
 struct Move {
   Unit* units;
-  Tally* tallies;
+  Accumulator* accumulators;
   const Float3* moves;
 
   HOST_DEVICE void operator()(Index i) const {
     if (units[i].is_alive()) units[i].position = units[i].position + moves[i];
-    tallies[i] = {};
+    accumulators[i] = {};
   }
 };
 
-struct Census {
+struct NetworkStatistics {
   int alive = 0;
   int linked = 0;
   Index length_bits = 0;  // a float's bits are nearly its logarithm
 
-  HOST_DEVICE void merge(const Census& other) {
+  HOST_DEVICE void merge(const NetworkStatistics& other) {
     alive += other.alive;
     linked += other.linked;
     length_bits += other.length_bits;
@@ -166,9 +169,9 @@ struct Census {
   }
 };
 
-struct TakeCensus {
-  using Result = Census;
-  Net net;
+struct MeasureNetwork {
+  using Result = NetworkStatistics;
+  NetworkArrays net;
 
   HOST_DEVICE void operator()(Index i, Result& result) const {
     if (!net.units[i].is_alive()) return;
@@ -178,7 +181,7 @@ struct TakeCensus {
   }
 };
 
-// A sum of squares that are far apart in size, whose value does not depend on their order.
+// An order-independent sum of squares of widely varying magnitude.
 struct SquareSum {
   Index coarse = 0;
   Index fine = 0;
@@ -197,8 +200,8 @@ struct SquareSum {
   }
 };
 
-// With as many signals as points, they are those points.
-struct AddUpErrors {
+// With as many signals as points, every point is used once.
+struct SumErrors {
   using Result = SquareSum;
   Nearest nearest;
   Signals signals;
@@ -208,7 +211,7 @@ struct AddUpErrors {
   }
 };
 
-// For points that floats may not hold.
+// For outliers, whose coordinates may not fit in FP32.
 struct MeasureFarPoints {
   Nearest nearest;
   const Unit* units;

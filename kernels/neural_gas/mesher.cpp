@@ -6,24 +6,24 @@ Mesher::Mesher(Executor& executor)
     : executor_(executor),
       forest_(executor),
       collector_(executor),
-      umbrellas_(executor),
+      rings_(executor),
       votes_(executor),
       triangles_(executor),
       chains_(executor),
       is_corner_(executor) {}
 
-void Mesher::build(Net net, int slots, const int* numbers, const Float3* normals, int hole_size) {
-  Umbrella* umbrellas = umbrellas_.resize(slots);
-  for_each(executor_, slots, OpenUmbrellas{net, umbrellas});
-  for_each(executor_, slots, AgreeOnPanels{net.links, umbrellas, false});
-  const Root* roots = forest_.grow(slots, PanelGraph{umbrellas});
-  patches_ = reduce(executor_, slots, CountPatches{umbrellas, roots}).value;
+void Mesher::build(NetworkArrays net, int slots, const int* numbers, const Float3* normals, int hole_size) {
+  OneRing* rings = rings_.resize(slots);
+  for_each(executor_, slots, BuildOneRings{net, rings});
+  for_each(executor_, slots, KeepConsistentFaces{net.links, rings, false});
+  const Root* roots = forest_.build(slots, FaceGraph{rings});
+  patches_ = reduce(executor_, slots, CountPatches{rings, roots}).value;
   executor_.fill(votes_.resize(slots), 0, slots * sizeof(Index));
-  for_each(executor_, slots, VoteOnSides{net.units, umbrellas, roots, normals, votes_.data()});
-  for_each(executor_, slots, FlipUmbrellas{umbrellas, roots, votes_.data()});
+  for_each(executor_, slots, VoteOnOrientation{net.units, rings, roots, normals, votes_.data()});
+  for_each(executor_, slots, FlipOneRings{rings, roots, votes_.data()});
   // Where a patch cannot be oriented, this cuts it open.
-  for_each(executor_, slots, AgreeOnPanels{net.links, umbrellas, true});
-  collector_.collect(slots, EmitTriangles{net.units, umbrellas, numbers, hole_size}, triangles_);
+  for_each(executor_, slots, KeepConsistentFaces{net.links, rings, true});
+  collector_.collect(slots, EmitTriangles{net.units, rings, numbers, hole_size}, triangles_);
 }
 
 Topology Mesher::topology(int points) {

@@ -1,7 +1,8 @@
 // The two nearest units to a point, exactly, with ties going to the lower slot.
 //
-// The units are sorted along a Morton curve. A hashed grid answers most questions from up to eight cells. Where that
-// cannot be sure, or a cell is crowded, a tree of boxes over the same order does, so uneven density costs little.
+// The units are sorted along a Morton curve. A spatial hash answers most queries from up to eight cells. Where that is
+// inconclusive, or a cell is crowded, a bounding volume hierarchy over the same order is searched, so uneven density
+// costs little.
 #pragma once
 
 #include <cfloat>
@@ -13,20 +14,20 @@
 namespace dynascope::neural_gas {
 
 struct TwoNearest {
-  // The bits of the squared distance, and then the slot.
-  static constexpr std::uint64_t kNobody = 0x7F7FFFFFFFFFFFFFU;
-  std::uint64_t first = kNobody;
-  std::uint64_t second = kNobody;
+  // A key holds the bits of the squared distance, and then the slot.
+  static constexpr std::uint64_t kNoUnit = 0x7F7FFFFFFFFFFFFFU;
+  std::uint64_t first = kNoUnit;
+  std::uint64_t second = kNoUnit;
 
-  static HOST_DEVICE int unit(std::uint64_t rank) { return static_cast<int>(static_cast<std::uint32_t>(rank)); }
-  static HOST_DEVICE float squared_distance(std::uint64_t rank) {
-    return elementary::bit_cast<float>(static_cast<std::uint32_t>(rank >> 32U));
+  static HOST_DEVICE int unit(std::uint64_t key) { return static_cast<int>(static_cast<std::uint32_t>(key)); }
+  static HOST_DEVICE float squared_distance(std::uint64_t key) {
+    return elementary::bit_cast<float>(static_cast<std::uint32_t>(key >> 32U));
   }
   // A unit may be offered more than once.
   HOST_DEVICE void offer(float squared_distance, int unit) {
-    const std::uint64_t rank = std::uint64_t{elementary::bit_cast<std::uint32_t>(squared_distance)} << 32U | unit;
-    second = rank == first ? second : min(second, max(first, rank));
-    first = min(first, rank);
+    const std::uint64_t key = std::uint64_t{elementary::bit_cast<std::uint32_t>(squared_distance)} << 32U | unit;
+    second = key == first ? second : min(second, max(first, key));
+    first = min(first, key);
   }
   [[nodiscard]] HOST_DEVICE float bound() const { return squared_distance(second); }
 };
@@ -51,27 +52,27 @@ struct Bounds {
 struct Nearest {
   static constexpr int kMaxCellBits = 13;
   static constexpr int kFineBits = 6;  // of the lattice, within a cell
-  static constexpr int kCrowd = 40;
-  static constexpr float kRounding = 2e-6F;  // more than can come between a place and its cell
+  static constexpr int kMaxUnitsPerCell = 40;
+  static constexpr float kRounding = 2e-6F;  // bounds the rounding error between a position and its cell
 
   SortedUnit* sorted;
   int count;
-  Lattice lattice;
-  std::uint64_t* table;  // for each cell with units: its name, and 24 bits for the place of its first. Otherwise 0
+  Quantiser quantiser;
+  std::uint64_t* table;  // for each occupied cell: its key, and 24 bits for the index of its first unit. Otherwise 0
   std::uint32_t table_size;
-  Bounds* boxes;  // on level 0 round eight units, and above that round eight boxes
+  Bounds* boxes;  // each bounds eight units on level 0, and eight boxes on higher levels
   int levels;
 
-  static HOST_DEVICE std::uint64_t name_of(Int3 cell) {
+  static HOST_DEVICE std::uint64_t key_of(Int3 cell) {
     return 1 + (cell.x | std::uint64_t(cell.y) << kMaxCellBits | std::uint64_t(cell.z) << 2 * kMaxCellBits);
   }
   static HOST_DEVICE bool covers(Float3 p) {
-    return max(fabsf(p.x), max(fabsf(p.y), fabsf(p.z))) < 0.99F * Lattice::kReach;
+    return max(fabsf(p.x), max(fabsf(p.y), fabsf(p.z))) < 0.99F * Quantiser::kReach;
   }
-  [[nodiscard]] HOST_DEVICE float cell_width() const { return (1U << kFineBits) / lattice.density; }
-  [[nodiscard]] HOST_DEVICE Float3 in_cells(Float3 p) const { return lattice.exact(p) * (1.0F / (1U << kFineBits)); }
-  [[nodiscard]] HOST_DEVICE std::uint32_t home_of(std::uint64_t name) const {
-    return static_cast<std::uint32_t>((name * 0x9E3779B97F4A7C15U >> 32U) * table_size >> 32U);
+  [[nodiscard]] HOST_DEVICE float cell_width() const { return (1U << kFineBits) / quantiser.density; }
+  [[nodiscard]] HOST_DEVICE Float3 in_cells(Float3 p) const { return quantiser.exact(p) * (1.0F / (1U << kFineBits)); }
+  [[nodiscard]] HOST_DEVICE std::uint32_t hash_of(std::uint64_t key) const {
+    return static_cast<std::uint32_t>((key * 0x9E3779B97F4A7C15U >> 32U) * table_size >> 32U);
   }
   [[nodiscard]] HOST_DEVICE std::uint32_t after(std::uint32_t place) const {
     return place + 1 == table_size ? 0 : place + 1;
@@ -87,7 +88,7 @@ struct Nearest {
     return found;
   }
 
-  // Returns whether the answer is sure.
+  // Returns whether the result is certain to be exact.
   HOST_DEVICE bool search_cells(Float3 p, TwoNearest& found) const {
     if (!covers(p)) return false;
     const float width = cell_width();
@@ -115,17 +116,17 @@ struct Nearest {
 
   // Null if it is empty.
   [[nodiscard]] HOST_DEVICE const SortedUnit* first_in(Int3 cell) const {
-    const std::uint64_t name = name_of(cell);
-    std::uint32_t place = home_of(name);
+    const std::uint64_t key = key_of(cell);
+    std::uint32_t place = hash_of(key);
     std::uint64_t entry = table[place];
-    while (entry != 0 && entry >> 24U != name) entry = table[place = after(place)];
+    while (entry != 0 && entry >> 24U != key) entry = table[place = after(place)];
     return entry == 0 ? nullptr : sorted + (entry & 0xFFFFFFU);
   }
 
   HOST_DEVICE bool search_cell(Int3 cell, Float3 p, TwoNearest& found) const {
     const SortedUnit* units = first_in(cell);
     if (units == nullptr) return true;
-    for (int k = 0; k < kCrowd; ++k) {
+    for (int k = 0; k < kMaxUnitsPerCell; ++k) {
       const SortedUnit unit = units[k];
       found.offer(squared(unit.position - p), unit.unit());
       if (unit.tag >= SortedUnit::kEndsCell) return true;
@@ -174,16 +175,17 @@ struct Nearest {
 // Empty slots go last.
 struct KeyUnits {
   const Unit* units;
-  Lattice lattice;
+  Quantiser quantiser;
   KeyedValues out;
 
   HOST_DEVICE void operator()(Index i) const {
-    out.keys[i] = units[i].is_alive() ? morton_code(lattice(units[i].position)) : std::uint64_t{1} << 3 * lattice.bits;
+    out.keys[i] =
+        units[i].is_alive() ? morton_code(quantiser(units[i].position)) : std::uint64_t{1} << 3 * quantiser.bits;
     out.values[i] = static_cast<int>(i);
   }
 };
 
-struct FileUnits {
+struct FillCellTable {
   const Unit* units;
   KeyedValues order;
   Nearest index;
@@ -194,15 +196,15 @@ struct FileUnits {
     const bool ends_cell = i + 1 == index.count || cell_at(i + 1) != cell_at(i);
     index.sorted[i] = {position, order.values[i] | (ends_cell ? SortedUnit::kEndsCell : 0)};
     if (i > 0 && cell_at(i - 1) == cell_at(i)) return;
-    const Int3 fine = index.lattice(position);
-    const std::uint64_t name =
-        Nearest::name_of({fine.x >> Nearest::kFineBits, fine.y >> Nearest::kFineBits, fine.z >> Nearest::kFineBits});
-    std::uint32_t place = index.home_of(name);
-    while (atomic_replace(index.table[place], 0, name << 24U | i) != 0) place = index.after(place);
+    const Int3 fine = index.quantiser(position);
+    const std::uint64_t key =
+        Nearest::key_of({fine.x >> Nearest::kFineBits, fine.y >> Nearest::kFineBits, fine.z >> Nearest::kFineBits});
+    std::uint32_t place = index.hash_of(key);
+    while (atomic_replace(index.table[place], 0, key << 24U | i) != 0) place = index.after(place);
   }
 };
 
-struct BoundLevel {
+struct BuildBoxLevel {
   Nearest index;
   int level;
 

@@ -16,7 +16,7 @@ Sample sample_of(const Collection<Float3>& points, Index most) {
   return {points.data(), stride, points.count / stride};
 }
 
-// By elimination. A little damping leaves alone what the shape does not fix, such as the spin of a sphere.
+// A little damping fixes the degrees of freedom that the shape leaves open, such as the rotation of a sphere.
 Motion solved(const Fit& fit) {
   linalg::DenseMatrix<6, 7> rows{};
   for (int i = 0; i < 6; ++i) {
@@ -33,20 +33,21 @@ Motion solved(const Fit& fit) {
 
 Motion Motion::then(const Motion& next) const {
   return {next.vector * scalar + vector * next.scalar + cross(next.vector, vector),
-          next.scalar * scalar - dot(next.vector, vector), next(shift)};
+          next.scalar * scalar - dot(next.vector, vector), next(translation)};
 }
 
 double Motion::degrees() const { return 360 / std::numbers::pi * std::atan2(length(vector), std::abs(scalar)); }
 
-void Registration::remember(const Gas& gas) {
+void Registration::set_reference(const Gas& gas) {
   collector_.collect(gas.slots(), EmitUnitsInUse{gas.net().units}, earlier_);
 }
 
 Motion Registration::anneal(Motion motion, float blur) {
   for (; blur > 0.05F; blur *= 0.93F) {
-    motion = motion.then(solved(reduce(executor_, sample_of(earlier_, kSoftPoints).count,
-                                       MatchSoftly{sample_of(earlier_, kSoftPoints), sample_of(present_, kSoftPoints),
-                                                   motion.turn().as<float>(), motion.shift.as<float>(), blur})));
+    motion =
+        motion.then(solved(reduce(executor_, sample_of(earlier_, kSoftPoints).count,
+                                  MatchSoftly{sample_of(earlier_, kSoftPoints), sample_of(present_, kSoftPoints),
+                                              motion.rotation().as<float>(), motion.translation.as<float>(), blur})));
   }
   return motion;
 }
@@ -56,19 +57,19 @@ Alignment Registration::refine(Gas& gas, Motion motion, Index max_points) {
   double matched = 0;
   for (const float reach : {8.0F, 3.0F, 1.0F}) {
     for (int round = 0; round < 15; ++round) {
-      const Fit fit = reduce(
-          executor_, earlier.count,
-          MatchNearest{earlier, gas.net(), gas.nearest(), motion.turn().as<float>(), motion.shift.as<float>(), reach});
+      const Fit fit = reduce(executor_, earlier.count,
+                             MatchNearest{earlier, gas.net(), gas.nearest(), motion.rotation().as<float>(),
+                                          motion.translation.as<float>(), reach});
       const Motion change = solved(fit);
       motion = motion.then(change);
       matched = fit.matched.value();
-      if (length(change.vector) + length(change.shift) < 1e-4 * reach) break;
+      if (length(change.vector) + length(change.translation) < 1e-4 * reach) break;
     }
   }
   return {motion, matched / static_cast<double>(std::max<Index>(earlier.count, 1))};
 }
 
-// A wide blur reaches far, but draws clouds that overlap in part right onto each other. So several are tried.
+// A wide blur converges from far away, but pulls partly overlapping clouds right onto each other. So several are tried.
 Alignment Registration::align(Gas& gas, const Motion& guess) {
   collector_.collect(gas.slots(), EmitUnitsInUse{gas.net().units}, present_);
   Alignment best{guess};

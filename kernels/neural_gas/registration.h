@@ -6,16 +6,16 @@
 
 namespace dynascope::neural_gas {
 
-// A turn about the origin, as a unit quaternion, and then a shift.
+// A rotation about the origin, as a unit quaternion, followed by a translation.
 struct Motion {
   Double3 vector;
   double scalar = 1;
-  Double3 shift;
+  Double3 translation;
 
-  [[nodiscard]] Matrix<double> turn() const { return rotation_matrix(vector, scalar); }
-  [[nodiscard]] Double3 operator()(Double3 p) const { return turn() * p + shift; }
+  [[nodiscard]] Matrix<double> rotation() const { return rotation_matrix(vector, scalar); }
+  [[nodiscard]] Double3 operator()(Double3 p) const { return rotation() * p + translation; }
   [[nodiscard]] Motion then(const Motion& next) const;
-  [[nodiscard]] Motion inverse() const { return {vector * -1, scalar, turn().transpose_times(shift) * -1}; }
+  [[nodiscard]] Motion inverse() const { return {vector * -1, scalar, rotation().transpose_times(translation) * -1}; }
   [[nodiscard]] double degrees() const;
 };
 
@@ -29,8 +29,8 @@ class Registration {
   explicit Registration(Executor& executor)
       : executor_(executor), collector_(executor), earlier_(executor), present_(executor) {}
 
-  void remember(const Gas& gas);
-  // What takes the remembered network onto this one.
+  void set_reference(const Gas& gas);
+  // The motion that maps the reference network onto this one.
   Alignment align(Gas& gas, const Motion& guess);
   void list_state(StateVisitor& visitor);
 

@@ -1,12 +1,12 @@
 // One round of fitting a rigid motion that takes earlier units onto the present network.
 #pragma once
 
+#include "kernels/neural_gas/covariance.h"
 #include "kernels/neural_gas/nearest.h"
-#include "kernels/neural_gas/spread.h"
 
 namespace dynascope::neural_gas {
 
-// The normal equations for a small turn and shift.
+// The normal equations for a small rotation and translation.
 struct Fit {
   ExactSum terms[6][7];  // the upper triangle, and the right-hand side
   ExactSum matched;
@@ -42,7 +42,7 @@ struct EmitUnitsInUse {
   }
 };
 
-// `count` of some points, evenly through their list.
+// `count` points at a fixed stride through a list.
 struct Sample {
   const Float3* points;
   Index stride;
@@ -51,17 +51,17 @@ struct Sample {
   HOST_DEVICE Float3 operator[](Index i) const { return points[i * stride]; }
 };
 
-// Each point is drawn to all those of the other network, by weights that fade over `blur`.
+// Soft correspondences: each point is matched to all those of the other network, with Gaussian weights of width `blur`.
 struct MatchSoftly {
   using Result = Fit;
   Sample earlier;
   Sample present;
-  Matrix<float> turn;
-  Float3 shift;
+  Matrix<float> rotation;
+  Float3 translation;
   float blur;
 
   HOST_DEVICE void operator()(Index i, Result& fit) const {
-    const Float3 from = turn * earlier[i] + shift;
+    const Float3 from = rotation * earlier[i] + translation;
     Float3 pull;
     float total = 1e-20F;
     for (Index j = 0; j < present.count; ++j) {
@@ -77,31 +77,32 @@ struct MatchSoftly {
   }
 };
 
-// Each point is drawn to its nearest unit, and freely slides along whatever that unit's edges span.
+// Iterative closest point: each point is matched to its nearest unit, with no penalty along the directions that the
+// unit's edges span.
 struct MatchNearest {
   using Result = Fit;
   Sample earlier;
-  Net net;
+  NetworkArrays net;
   Nearest nearest;
-  Matrix<float> turn;
-  Float3 shift;
-  float reach;  // in mean edges
+  Matrix<float> rotation;
+  Float3 translation;
+  float reach;  // in mean edge lengths
 
   HOST_DEVICE void operator()(Index i, Result& fit) const {
-    const Float3 from = turn * earlier[i] + shift;
+    const Float3 from = rotation * earlier[i] + translation;
     const int match = TwoNearest::unit(nearest(from).first);
     const Unit unit = net.units[match];
-    Spread spread;
+    Covariance covariance;
     float degree = 0;
     net.links[match].for_each([&](int j) {
       if (!net.units[j].is_in_use()) return;
-      spread.add(net.units[j].position - unit.position, 1);
+      covariance.add(net.units[j].position - unit.position, 1);
       ++degree;
     });
     const Float3 gap = unit.position - from;
-    const float limit = reach * reach * spread.trace() / max(degree, 1.0F);
+    const float limit = reach * reach * covariance.trace() / max(degree, 1.0F);
     if (!unit.is_in_use() || squared(gap) >= limit) return;
-    const Matrix<float> stiffness = spread.stiffness(0.003F);
+    const Matrix<float> stiffness = covariance.stiffness(0.003F);
     fit.add(from, gap, stiffness, 1 / (1 + 25 * dot(gap, stiffness * gap) / limit));
   }
 };

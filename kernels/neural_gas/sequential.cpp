@@ -4,11 +4,11 @@
 
 namespace dynascope::neural_gas {
 
-Sequential::Sequential(std::vector<Unit> units, std::vector<Links> links, const Rules& rules, double owed)
+Sequential::Sequential(std::vector<Unit> units, std::vector<Links> links, const Rules& rules, double pending_insertion)
     : units_(std::move(units)),
       links_(std::move(links)),
       rules_(rules),
-      owed_(owed),
+      pending_insertion_(pending_insertion),
       alive_(static_cast<int>(std::ranges::count_if(units_, &Unit::is_alive))) {
   for (Unit& unit : units_) unit.freshness -= unit.is_in_use() ? 1 : 0;
 }
@@ -46,9 +46,9 @@ void Sequential::learn(Float3 signal) {
   age_edges(winner, TwoNearest::unit(found.second));
   if (alive_ > std::max(rules_.target, 2)) remove(best_by([](const Unit& unit) { return -unit.utility; }));
 
-  owed_ += 1 / rules_.interval;
-  if (owed_ < 1 - 1e-9) return;
-  owed_ = std::max(owed_ - 1, 0.0);
+  pending_insertion_ += 1 / rules_.interval;
+  if (pending_insertion_ < 1 - 1e-9) return;
+  pending_insertion_ = std::max(pending_insertion_ - 1, 0.0);
   if (rules_.utility_ratio > 0 && alive_ == rules_.target) remove_if_useless();
   if (alive_ < rules_.target) insert();
 }
@@ -62,8 +62,8 @@ void Sequential::connect(int a, int b) {
 }
 
 void Sequential::disconnect(int a, int b) {
-  links_[a].revise([&](Link link, int /*place*/) { return link.unit() == b ? Link{} : link; });
-  links_[b].revise([&](Link link, int /*place*/) { return link.unit() == a ? Link{} : link; });
+  links_[a].transform_links([&](Link link, int /*place*/) { return link.unit() == b ? Link{} : link; });
+  links_[b].transform_links([&](Link link, int /*place*/) { return link.unit() == a ? Link{} : link; });
 }
 
 void Sequential::remove(int unit) {
@@ -89,9 +89,10 @@ void Sequential::age_edges(int winner, int second) {
 }
 
 void Sequential::remove_if_useless() {
-  const int idle = best_by([](const Unit& unit) { return -unit.utility; });
-  const int strained = best_by([](const Unit& unit) { return unit.error; });
-  if (alive_ > 2 && rules_.utility_ratio * units_[idle].utility < units_[strained].error) remove(idle);
+  const int min_utility_unit = best_by([](const Unit& unit) { return -unit.utility; });
+  const int max_error_unit = best_by([](const Unit& unit) { return unit.error; });
+  if (alive_ > 2 && rules_.utility_ratio * units_[min_utility_unit].utility < units_[max_error_unit].error)
+    remove(min_utility_unit);
 }
 
 void Sequential::insert() {

@@ -10,14 +10,14 @@ namespace dynascope::neural_gas {
 
 class Sequential {
  public:
-  // `owed` is how much of the next insertion the signals so far have earned.
-  Sequential(std::vector<Unit> units, std::vector<Links> links, const Rules& rules, double owed);
+  // `pending_insertion` is the fraction of the next insertion that has accumulated so far.
+  Sequential(std::vector<Unit> units, std::vector<Links> links, const Rules& rules, double pending_insertion);
 
   void learn(Float3 signal);
 
   [[nodiscard]] const std::vector<Unit>& units() const { return units_; }
   [[nodiscard]] const std::vector<Links>& links() const { return links_; }
-  [[nodiscard]] double owed() const { return owed_; }
+  [[nodiscard]] double pending_insertion() const { return pending_insertion_; }
 
  private:
   void connect(int a, int b);
@@ -33,7 +33,7 @@ class Sequential {
   std::vector<Unit> units_;
   std::vector<Links> links_;
   Rules rules_;
-  double owed_;
+  double pending_insertion_;
   int alive_;
 };
 

@@ -1,7 +1,7 @@
-// The triangles of oriented umbrellas, with small holes closed, and the edges that they leave open.
+// Emits the triangles of the oriented one-rings, fills small holes, and counts the resulting edges.
 #pragma once
 
-#include "kernels/neural_gas/umbrella_kernels.h"
+#include "kernels/neural_gas/one_ring_kernels.h"
 
 namespace dynascope::neural_gas {
 
@@ -13,23 +13,24 @@ struct Hole {
   int count = 0;
 };
 
-// Each triangle and each hole comes from its lowest slot.
+// Each triangle and each hole is emitted by its lowest slot.
 struct EmitTriangles {
   using Item = Int3;
   const Unit* units;
-  const Umbrella* umbrellas;
+  const OneRing* rings;
   const int* numbers;  // of the slots, in the output
   int hole_size;
 
-  // From the rib at `place`, which has a panel before it and none after. Empty if it is too large or another's.
+  // Traces a hole from the neighbour at `place`, which has a face before it and none after. Empty if the hole is too
+  // large, or has a lower slot.
   [[nodiscard]] HOST_DEVICE Hole trace(int start, int place) const {
     Hole hole;
     for (int unit = start, k = place; hole.count < hole_size;) {
       hole.units[hole.count++] = unit;
-      const int next = umbrellas[unit].ribs[k];
-      const Umbrella& own = umbrellas[next];
+      const int next = rings[unit].neighbours[k];
+      const OneRing& own = rings[next];
       k = own.previous(own.place_of(unit));
-      while (!own.has_panel(own.previous(k))) k = own.previous(k);
+      while (!own.has_face(own.previous(k))) k = own.previous(k);
       unit = next;
       if (unit == start && k == place) return hole;
       if (unit < start || (unit == start && k < place)) break;
@@ -45,7 +46,7 @@ struct EmitTriangles {
     for (int k = 0; k < hole.count; ++k) {
       const int a = hole.units[(k + hole.count - 1) % hole.count];
       const int c = hole.units[(k + 1) % hole.count];
-      if (a == c || (hole.count > 3 && umbrellas[a].has_edge(c))) continue;
+      if (a == c || (hole.count > 3 && rings[a].has_edge(c))) continue;
       const Float3 corner = units[hole.units[k]].position;
       const bool is_convex = dot(cross(corner - units[a].position, units[c].position - corner), up) > 0;
       const float cost = squared(units[c].position - units[a].position) * (is_convex ? 1 : 1e4F);
@@ -63,11 +64,11 @@ struct EmitTriangles {
     for (int k = 0; k < hole.count; ++k) {
       const Float3 from = units[hole.units[k]].position - units[hole.units[0]].position;
       const Float3 to = units[hole.units[(k + 1) % hole.count]].position - units[hole.units[0]].position;
-      up = up + umbrellas[hole.units[k]].normal;
+      up = up + rings[hole.units[k]].normal;
       area = area + cross(from, to);
       rim += squared(to - from);
     }
-    // The outer rim of a small patch runs the other way round.
+    // The outer boundary of a small patch has the opposite orientation, and is not a hole.
     if (dot(area, up) < -0.1F * rim * static_cast<float>(hole.count)) return;
     while (hole.count >= 3) {
       const int ear = best_ear(hole, up);
@@ -81,13 +82,13 @@ struct EmitTriangles {
 
   template <class Emit>
   HOST_DEVICE void operator()(Index i, Emit emit) const {
-    const Umbrella& own = umbrellas[i];
+    const OneRing& own = rings[i];
     for (int k = 0; k < own.count; ++k) {
-      const int b = own.ribs[k];
-      const int c = own.ribs[own.next(k)];
-      if (own.has_panel(k)) {
+      const int b = own.neighbours[k];
+      const int c = own.neighbours[own.next(k)];
+      if (own.has_face(k)) {
         if (i < b && i < c) emit(Int3{numbers[i], numbers[b], numbers[c]});
-      } else if (own.has_panel(own.previous(k))) {
+      } else if (own.has_face(own.previous(k))) {
         Hole hole = trace(static_cast<int>(i), k);
         close(hole, emit);
       }
@@ -95,7 +96,7 @@ struct EmitTriangles {
   }
 };
 
-// Each point has a chain of the triangles' sides whose lower end it is, in any order.
+// Each point has an unordered linked list of the triangle sides whose lower end it is.
 struct Sides {
   const Int3* triangles;
   int* first;
@@ -153,14 +154,14 @@ struct CountSides {
   }
 };
 
-// Those of the triangles' patches that have any.
+// Counts the connected patches that have at least one triangle.
 struct CountPatches {
   using Result = Count;
-  const Umbrella* umbrellas;
+  const OneRing* rings;
   const Root* roots;
 
   HOST_DEVICE void operator()(Index i, Result& result) const {
-    if (roots[i].vertex() == i && umbrellas[i].panels != 0) ++result.value;
+    if (roots[i].vertex() == i && rings[i].faces != 0) ++result.value;
   }
 };
 

@@ -18,7 +18,7 @@ void UnitIndex::reserve(int units) {
 }
 
 Nearest UnitIndex::build(Sorter& sorter, const Unit* units, int slots, int alive, float spacing) {
-  constexpr float kSpan = 2 * Lattice::kReach;
+  constexpr float kSpan = 2 * Quantiser::kReach;
   reserve(alive);
   const float across = clamp(kSpan / (kCellSpacings * spacing), 1.0F, (1U << Nearest::kMaxCellBits) - 1.0F);
   const auto cell_bits = static_cast<int>(std::bit_width(static_cast<unsigned>(across)));
@@ -31,12 +31,12 @@ Nearest UnitIndex::build(Sorter& sorter, const Unit* units, int slots, int alive
                 1};
   while (index.boxes_on(index.levels - 1) > 8) ++index.levels;
 
-  for_each(executor_, slots, KeyUnits{units, index.lattice, sorter.prepare(slots)});
-  const KeyedValues order = sorter.sort(3 * index.lattice.bits + 1);
+  for_each(executor_, slots, KeyUnits{units, index.quantiser, sorter.prepare(slots)});
+  const KeyedValues order = sorter.sort(3 * index.quantiser.bits + 1);
   executor_.fill(index.table, 0, index.table_size * sizeof(std::uint64_t));
-  for_each(executor_, alive, FileUnits{units, order, index});
+  for_each(executor_, alive, FillCellTable{units, order, index});
   for (int level = 0; level < index.levels; ++level)
-    for_each(executor_, index.boxes_on(level), BoundLevel{index, level});
+    for_each(executor_, index.boxes_on(level), BuildBoxLevel{index, level});
   return index;
 }
 

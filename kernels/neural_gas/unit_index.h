@@ -1,4 +1,4 @@
-// Owns and builds what Nearest searches.
+// Owns and builds the search structure of Nearest.
 #pragma once
 
 #include "kernels/core/collect.h"

@@ -1,4 +1,4 @@
-// The network: units in slots that they keep for life, and each edge at both of its ends.
+// The network. A unit keeps its slot until it is removed, and each edge is stored at both of its ends.
 //
 // Coordinates are scaled so that the cloud lies within 1 of the origin along each axis.
 #pragma once
@@ -19,7 +19,7 @@ struct Unit {
 
   static constexpr int kFresh = 4;
   [[nodiscard]] HOST_DEVICE bool is_alive() const { return freshness > 0; }
-  // Whether it still stands for part of the cloud.
+  // Whether it has won a signal recently.
   [[nodiscard]] HOST_DEVICE bool is_in_use() const { return freshness > 1; }
 };
 
@@ -31,7 +31,7 @@ struct Link {
   [[nodiscard]] HOST_DEVICE int age() const { return static_cast<int>(word & 511U); }
 };
 
-// Those that exist come first, and the last place is always empty.
+// Links are packed at the front, and the last entry is always empty.
 struct Links {
   Link at[kMaxLinks];
 
@@ -48,7 +48,7 @@ struct Links {
   [[nodiscard]] HOST_DEVICE bool has(int unit) const { return at[place_of(unit)].word != 0; }
   // Replaces each link by change(link, place), drops the empty ones, and returns how many are left.
   template <class Change>
-  HOST_DEVICE int revise(Change change) {
+  HOST_DEVICE int transform_links(Change change) {
     int kept = 0;
     for (int k = 0; at[k].word != 0; ++k) {
       const Link link = change(at[k], k);
@@ -59,7 +59,7 @@ struct Links {
   }
 };
 
-struct Net {
+struct NetworkArrays {
   Unit* units;
   Links* links;
 };
@@ -116,8 +116,8 @@ HOST_DEVICE std::uint64_t morton_code(Int3 p) {
   return spread(p.x) | spread(p.y) << 1U | spread(p.z) << 2U;
 }
 
-// Whole coordinates with `bits` bits, which span at least kReach each way from the origin.
-struct Lattice {
+// Quantises positions to `bits` bits per axis, over at least kReach each way from the origin.
+struct Quantiser {
   static constexpr float kReach = 1.5F;
   float density;
   int bits;

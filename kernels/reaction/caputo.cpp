@@ -5,8 +5,8 @@
 namespace dynascope::reaction {
 namespace {
 
-// The rule's error is about exp(-pi^2 / kRung).
-constexpr double kRung = 0.7;
+// The rule's error is about exp(-pi^2 / kNodeSpacing).
+constexpr double kNodeSpacing = 0.7;
 
 }  // namespace
 
@@ -23,20 +23,22 @@ double l1_stability_limit(double order) {
 }
 
 ExponentialSum ExponentialSum::for_step(double step) {
-  // Faster modes die within a step. Slower ones are so nearly linear up to the horizon that one can stand for all.
-  return {static_cast<int>(std::floor(std::log(0.04 / kHorizon / step) / kRung)),
-          static_cast<int>(std::floor(std::log(16 / step) / kRung))};
+  // Faster modes decay within a step. Slower ones are so nearly linear up to the horizon that one mode represents them
+  // all.
+  return {static_cast<int>(std::floor(std::log(0.04 / kHorizon / step) / kNodeSpacing)),
+          static_cast<int>(std::floor(std::log(16 / step) / kNodeSpacing))};
 }
 
 std::vector<ExponentialSum::Mode> ExponentialSum::modes(double order) const {
-  const auto mode = [&](int rung) {
-    return Mode{std::exp(rung * kRung), kRung * std::exp(order * rung * kRung) / std::tgamma(order)};
+  const auto mode = [&](int node) {
+    return Mode{std::exp(node * kNodeSpacing),
+                kNodeSpacing * std::exp(order * node * kNodeSpacing) / std::tgamma(order)};
   };
-  // Geometric series give the total weight of the rungs below, and their mean rate.
+  // Geometric series give the total weight of the slower nodes, and their mean rate.
   const Mode lowest = mode(slowest);
-  const double below = 1 / std::expm1(order * kRung);
-  std::vector<Mode> all = {{lowest.rate / std::expm1((1 + order) * kRung) / below, lowest.weight * below}};
-  for (int rung = slowest; rung <= fastest; ++rung) all.push_back(mode(rung));
+  const double below = 1 / std::expm1(order * kNodeSpacing);
+  std::vector<Mode> all = {{lowest.rate / std::expm1((1 + order) * kNodeSpacing) / below, lowest.weight * below}};
+  for (int node = slowest; node <= fastest; ++node) all.push_back(mode(node));
   return all;
 }
 

@@ -1,4 +1,4 @@
-// The numbers of the L1 scheme for Caputo's derivative (Lin and Xu, 2007):
+// The coefficients of the L1 scheme for Caputo's derivative (Lin and Xu, 2007):
 //
 //   change in this step = factor * rate - sum over earlier steps of weight * change in that step.
 #pragma once
@@ -18,7 +18,7 @@ double l1_weight(double order, double age, double duration);
 double l1_stability_limit(double order);
 
 // t^-order as a sum of weight * exp(-rate t), by the trapezoid rule in the logarithm of the rate, with a relative error
-// below 1e-5. The rates are those of one fixed ladder, so the range can be widened during a run.
+// below 1e-5. The rates are nodes of one fixed geometric sequence, so the range can be widened during a run.
 struct ExponentialSum {
   struct Mode {
     double rate;
@@ -28,13 +28,13 @@ struct ExponentialSum {
   // In steps.
   static constexpr double kHorizon = 1e8;
 
-  int slowest;  // rungs of the ladder
+  int slowest;  // indices of quadrature nodes
   int fastest;
 
   // For t from one step to kHorizon steps.
   static ExponentialSum for_step(double step);
 
-  // The first stands for all the rungs below the slowest.
+  // The first mode represents all the nodes below the slowest.
   [[nodiscard]] std::vector<Mode> modes(double order) const;
   [[nodiscard]] int count() const { return fastest - slowest + 2; }
 };

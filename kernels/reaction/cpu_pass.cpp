@@ -1,8 +1,8 @@
 // A pass on the CPU, with temporal blocking.
 //
 // A thread marches a tile through slabs (rows in 2D, planes in 3D), and keeps the last few slabs of every time level in
-// its cache. Slabs are padded with their halo, so that the row evaluator meets no boundary. As on the GPU (march.cuh),
-// a halo beyond a face evolves exactly as the cells that it stands for.
+// its cache. Slabs are padded with their halo, so that the row evaluator needs no boundary test. As on the GPU
+// (march.cuh), a halo beyond a face evolves exactly as the cells that it is an image of.
 #include <omp.h>
 #include <unistd.h>
 
@@ -18,27 +18,29 @@ namespace dynascope::reaction {
 namespace {
 
 // Cells times steps, below which waking threads costs more than it saves.
-constexpr Index kWorthSharing = 30'000;
+constexpr Index kMinParallelWork = 30'000;
 
 constexpr int rounded_up(int a, int b) { return ceil_div(a, b) * b; }
 
-// A flat tile's slabs should fill at most half of the core's own cache. Much narrower ones overlap too far.
-int widest_flat_tile(Index bytes_of_a_column) {
+// A 2D tile's slabs should fill at most half of the L2 cache. Much narrower tiles overlap too much.
+int widest_2d_tile(Index bytes_of_a_column) {
   return static_cast<int>(std::clamp<Index>(sysconf(_SC_LEVEL2_CACHE_SIZE) / 2 / bytes_of_a_column, 1024, 4096));
 }
 
 // In the march's own axes: x, then across the slab (y in 3D), then along the march (z in 3D, otherwise y).
 struct Tiling {
   Tiling(const FieldGrid& grid, const Program& program, bool repeatable, int threads)
-      : solid(grid.layout.dimensions == 3), cells(turned(grid.layout.cells)), reach(turned(program.reach())) {
+      : is_3d(grid.layout.dimensions == 3),
+        cells(to_march_axes(grid.layout.cells)),
+        reach(to_march_axes(program.reach())) {
     // More steps spread the cost of loading and storing, but widen the overlap, which a small grid cannot afford.
-    const int flat_steps = std::min(cells.x, cells.z / threads) >= 512 && program.cost() < 40 ? 20 : 8;
-    if (repeatable) max_steps = std::max(1, (solid ? 4 : flat_steps) / std::max({reach.x, reach.y, reach.z, 1}));
+    const int steps_2d = std::min(cells.x, cells.z / threads) >= 512 && program.cost() < 40 ? 20 : 8;
+    if (repeatable) max_steps = std::max(1, (is_3d ? 4 : steps_2d) / std::max({reach.x, reach.y, reach.z, 1}));
     for (int axis = 0; axis < 3; ++axis) {
       if (reach[axis] > 0) max_steps = std::min(max_steps, cells[axis] / reach[axis]);
     }
     const int widest =
-        solid ? 256 : widest_flat_tile(Index{max_steps + 1} * program.planes() * depth() * grid.value_bytes());
+        is_3d ? 256 : widest_2d_tile(Index{max_steps + 1} * program.planes() * depth() * grid.value_bytes());
     tile.x = std::min(rounded_up(ceil_div(cells.x, ceil_div(cells.x, widest)), 16), cells.x);
     tile.y = ceil_div(cells.y, ceil_div(cells.y, 24));
     const int columns = ceil_div(cells.x, tile.x) * ceil_div(cells.y, tile.y);
@@ -51,13 +53,13 @@ struct Tiling {
   }
 
   // Between the grid's axes and the march's, either way.
-  [[nodiscard]] Int3 turned(Int3 p) const { return solid ? p : Int3{p.x, p.z, p.y}; }
+  [[nodiscard]] Int3 to_march_axes(Int3 p) const { return is_3d ? p : Int3{p.x, p.z, p.y}; }
   [[nodiscard]] Int3 tiles() const {
     return {ceil_div(cells.x, tile.x), ceil_div(cells.y, tile.y), ceil_div(cells.z, tile.z)};
   }
   [[nodiscard]] int depth() const { return 2 * reach.z + 1; }
 
-  bool solid;
+  bool is_3d;
   Int3 cells;
   Int3 reach;
   int max_steps = 1;
@@ -77,7 +79,7 @@ class Sweep {
         planes_(program.planes()),
         reads_(planes_),
         rows_(program, gray_scott_dimensions),
-        // Taps stray a little before the first slab and after the last, into cells whose results are not used.
+        // Taps read slightly before the first slab and after the last, for cells whose results are not used.
         storage_(static_cast<std::size_t>(tiling.slab) *
                      ((tiling.max_steps + 1) * planes_ * tiling.depth() + count_positions()) +
                  4 * kCacheLine) {
@@ -134,13 +136,13 @@ class Sweep {
     return (y + tiling_.max_steps * tiling_.reach.y) * tiling_.pitch + tiling_.pad;
   }
   [[nodiscard]] Index grid_index(Int3 in_tile) const {
-    return cell_index(arguments_->layout.cells, tiling_.turned(corner_ + in_tile));
+    return cell_index(arguments_->layout.cells, tiling_.to_march_axes(corner_ + in_tile));
   }
 
   void list_pointers(int level, int phase) {
     int position = 0;
     for (const Tap& tap : program_.taps()) {
-      const Int3 step = tiling_.turned(tap.offset);
+      const Int3 step = tiling_.to_march_axes(tap.offset);
       pointers_.push_back(tap.is_position()
                               ? positions(position++)
                               : slab_at(level, tap.plane, phase + step.z) + step.y * tiling_.pitch + step.x);
@@ -152,15 +154,15 @@ class Sweep {
   [[nodiscard]] T read(int plane, Int3 in_tile) const {
     const Int3 p = corner_ + in_tile;
     const Int3 nearest = upper_corner(lower_corner(p, tiling_.cells - Int3{1, 1, 1}), {});
-    return read_tap(*arguments_, {plane, tiling_.turned(p - nearest)}, tiling_.turned(nearest));
+    return read_tap(*arguments_, {plane, tiling_.to_march_axes(p - nearest)}, tiling_.to_march_axes(nearest));
   }
 
   void fill_positions(bool along_march, int slab) {
     const Int3 halo = tiling_.reach * (steps_ - 1);
     for (int i = 0; i < std::ssize(program_.taps()) && program_.taps()[i].is_position(); ++i) {
       const Tap& tap = program_.taps()[i];
-      const Int3 step = tiling_.turned(tap.offset);
-      if ((tiling_.turned(unit_step(tap.axis())).z != 0) != along_march) continue;
+      const Int3 step = tiling_.to_march_axes(tap.offset);
+      if ((tiling_.to_march_axes(unit_step(tap.axis())).z != 0) != along_march) continue;
       if (along_march) std::fill_n(positions(i), tiling_.slab, read(tap.plane, Int3{0, 0, slab} + step));
       for (int y = -halo.y; y < size_.y + halo.y && !along_march; ++y) {
         for (int x = -halo.x; x < size_.x + halo.x; ++x)
@@ -169,15 +171,15 @@ class Sweep {
     }
   }
 
-  // The start of the grid's row that stands for this one, or null if that takes more than a copy.
+  // The start of the grid's row that this row is an image of, or null if a plain copy is not enough.
   [[nodiscard]] const T* source_row(int plane, int y, int slab) const {
     const Layout& layout = arguments_->layout;
-    Int3 p = tiling_.turned({0, corner_.y + y, corner_.z + slab});
+    Int3 p = tiling_.to_march_axes({0, corner_.y + y, corner_.z + slab});
     for (int axis = 1; axis < 3; ++axis) {
       if (p[axis] >= 0 && p[axis] < layout.cells[axis]) continue;
-      const Edge edge = layout.edges[plane][2 * axis + (p[axis] < 0 ? 0 : 1)];
-      if (edge >= Edge::FixedFace) return nullptr;
-      p[axis] = source_index(p[axis], layout.cells[axis], edge);
+      const Boundary boundary = layout.boundaries[plane][2 * axis + (p[axis] < 0 ? 0 : 1)];
+      if (boundary >= Boundary::FixedFace) return nullptr;
+      p[axis] = source_index(p[axis], layout.cells[axis], boundary);
     }
     return arguments_->inputs[plane] + cell_index(layout.cells, p);
   }
@@ -196,13 +198,13 @@ class Sweep {
       const int past = source == nullptr ? 0 : std::min(size_.x + halo.x, tiling_.cells.x - corner_.x);
       if (source != nullptr) std::memcpy(row + first, source + corner_.x + first, (past - first) * sizeof(T));
       for (int side = 0; side < 2; ++side) {
-        const Edge edge = arguments_->layout.edges[std::min(plane, kStencilPlanes - 1)][side];
+        const Boundary boundary = arguments_->layout.boundaries[std::min(plane, kStencilPlanes - 1)][side];
         const int from = side == 0 ? -halo.x : past;
         const int to = side == 0 ? first : size_.x + halo.x;
-        if (source != nullptr && edge == Edge::Periodic) {
+        if (source != nullptr && boundary == Boundary::Periodic) {
           for (int x = from, shift = corner_.x + (side == 0 ? tiling_.cells.x : -tiling_.cells.x); x < to; ++x)
             row[x] = source[x + shift];
-        } else if (source != nullptr && edge == Edge::NoFlux) {
+        } else if (source != nullptr && boundary == Boundary::NoFlux) {
           for (int x = from, mirror = (side == 0 ? 0 : 2 * tiling_.cells.x) - 1 - corner_.x; x < to; ++x)
             row[x] = source[mirror - x];
         } else {
@@ -221,7 +223,7 @@ class Sweep {
       const int shares = ceil_div(steps_ - stream, streams);
       const T* plane = stream < planes_ ? arguments_->inputs[stream] : arguments_->outputs[stream - planes_];
       ahead_[level] = {
-          tiling_.solid || plane == nullptr ? nullptr : plane + corner_.x + level / streams * size_.x / shares,
+          tiling_.is_3d || plane == nullptr ? nullptr : plane + corner_.x + level / streams * size_.x / shares,
           corner_.z + (level + 1) * tiling_.reach.z + (stream < planes_ ? 1 : -steps_ * tiling_.reach.z),
           static_cast<int>(kRowGrain * sizeof(T)) / shares};
     }
@@ -284,7 +286,7 @@ class CpuPass : public Pass {
         program_(std::move(program)),
         is_gray_scott_(options.is_gray_scott),
         tiling_(grid, program_, options.repeatable, 1) {
-    const bool shares = grid.count() * tiling_.max_steps * std::max(1, program_.cost() / 16) >= kWorthSharing;
+    const bool shares = grid.count() * tiling_.max_steps * std::max(1, program_.cost() / 16) >= kMinParallelWork;
     sweeps_.resize(shares ? executor.threads() : 1);
     tiling_ = Tiling(grid, program_, options.repeatable, static_cast<int>(sweeps_.size()));
     for (auto& sweep : sweeps_)
@@ -316,7 +318,7 @@ class CpuPass : public Pass {
     for (int i = 0; i < count; ++i) sweep_tile(omp_get_thread_num(), i);
   }
 
-  [[nodiscard]] const char* means() const override { return is_gray_scott_ ? "built in" : "vectorised"; }
+  [[nodiscard]] const char* implementation() const override { return is_gray_scott_ ? "built in" : "vectorised"; }
 
  private:
   Layout layout_;

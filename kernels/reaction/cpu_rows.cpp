@@ -10,12 +10,12 @@
 namespace dynascope::reaction {
 namespace {
 
-// The interpreter takes each instruction through this many bytes: enough to repay finding it, while the temporaries
-// stay in the first cache.
+// The interpreter applies each instruction to this many bytes: enough to amortise the dispatch, while the temporaries
+// stay in the L1 cache.
 constexpr int kChunkBytes = 1280;
 
 // A register's worth of a row, with its neighbours along it. They are shifted out of whole registers, since every load
-// of 64 bytes that is one cell out of line would span two cache lines.
+// of 64 bytes that is misaligned by one cell would span two cache lines.
 template <int Count>
 struct SlidingCells {
   typedef float Pack __attribute__((vector_size(4 * Count), aligned(4)));  // NOLINT(modernize-use-using): GCC needs it

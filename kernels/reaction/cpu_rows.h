@@ -11,7 +11,7 @@ namespace dynascope::reaction {
 constexpr int kRowGrain = 32;
 constexpr int kCacheLine = 64;
 
-// Memory to fetch into the cache meanwhile: one address in each grain of the run, `stride` bytes on from the last.
+// Memory to prefetch during a run: one address per kRowGrain cells, `stride` bytes on from the last.
 struct Prefetch {
   const char* start = nullptr;
   int stride = 0;

@@ -49,14 +49,14 @@ class CudaPass : public Pass {
       const int length = bindings.layers.layers();
       Int3 blocks{ceil_div(size.x, shape_->span_x()), shape_->dimensions == 3 ? ceil_div(size.y, shape_->span_y()) : 1,
                   1};
-      if (!stretches_.contains(length)) stretches_[length] = best_stretch(blocks.x * blocks.y, length);
-      arguments.slabs_per_block = stretches_[length];
+      if (!march_lengths_.contains(length)) march_lengths_[length] = best_march_length(blocks.x * blocks.y, length);
+      arguments.slabs_per_block = march_lengths_[length];
       blocks.z = ceil_div(length, arguments.slabs_per_block);
       march_->launch(executor_, blocks, &arguments);
     });
   }
 
-  [[nodiscard]] const char* means() const override { return once_module_ ? "compiled" : "built in"; }
+  [[nodiscard]] const char* implementation() const override { return once_module_ ? "compiled" : "built in"; }
 
  private:
   void compile() {
@@ -69,9 +69,9 @@ class CudaPass : public Pass {
     if (shape_) march_module_.emplace(executor_, marching.get());
   }
 
-  // Blocks run in waves, and each spends twice the steps in slabs on starting and ending. This cuts the march where the
-  // last wave ends soonest.
-  [[nodiscard]] int best_stretch(int columns, int length) const {
+  // Blocks run in waves, and each spends 2 * steps slabs on filling and draining its pipeline. This picks the length of
+  // march for which the last wave ends soonest.
+  [[nodiscard]] int best_march_length(int columns, int length) const {
     const int wave = std::max(1, march_->resident_blocks()) * gpu_info().multiprocessors;
     std::pair<Index, int> best(std::numeric_limits<Index>::max(), 0);
     for (int cuts = 1; cuts <= std::min(length, wave); ++cuts) {
@@ -91,7 +91,7 @@ class CudaPass : public Pass {
   std::optional<GpuFunction> once_;
   std::optional<GpuFunction> march_;
   int across_;
-  std::map<int, int> stretches_;  // by the number of layers
+  std::map<int, int> march_lengths_;  // by the number of layers
 };
 
 }  // namespace

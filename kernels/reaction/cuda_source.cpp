@@ -55,7 +55,7 @@ std::optional<MarchShape> march_shape(const Program& program, const FieldGrid& g
   if (dimensions == 1 || !program.is_star()) return std::nullopt;
   const int words = program.planes() * (grid.precision == Precision::Single ? 1 : 2);
   const int cost = program.cost();
-  MarchShape shape = dimensions == 2 ? kFlatMarch : kSolidMarch;
+  MarchShape shape = dimensions == 2 ? kMarch2d : kMarch3d;
   if (dimensions == 2 && (words > 2 || cost > 32)) shape.wide = 2;
   const int max_work = dimensions == 2 ? 400 : 200;
   while (shape.steps > 1 &&

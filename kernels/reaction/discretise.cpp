@@ -8,11 +8,13 @@
 namespace dynascope::reaction {
 
 int Discretiser::masked(int inside, int outside) {
-  return how_.mask_plane == kNoNode ? inside : graph_.make(Op::Select, graph_.read(how_.mask_plane), inside, outside);
+  return discretisation_.mask_plane == kNoNode
+             ? inside
+             : graph_.make(Op::Select, graph_.read(discretisation_.mask_plane), inside, outside);
 }
 
 int Discretiser::at(int formula, Int3 offset, bool on_wall) {
-  on_wall = on_wall && (formulas_.planes_read(formula) & how_.fixed_at_wall) != 0;
+  on_wall = on_wall && (formulas_.planes_read(formula) & discretisation_.fixed_at_wall) != 0;
   const std::array key{formula, offset.x, offset.y, offset.z, on_wall ? 1 : 0};
   if (const auto found = placed_.find(key); found != placed_.end()) return found->second;
   for (int axis = 0; axis < 3; ++axis) {
@@ -29,14 +31,15 @@ int Discretiser::at(int formula, Int3 offset, bool on_wall) {
 
 int Discretiser::leaf(const Node& node, Int3 offset, bool on_wall) {
   const auto position = [&](int axis) {
-    return axis < how_.dimensions ? graph_.position(axis, unit_step(axis) * offset[axis]) : graph_.constant(0);
+    return axis < discretisation_.dimensions ? graph_.position(axis, unit_step(axis) * offset[axis])
+                                             : graph_.constant(0);
   };
   if (node.op == Op::Position) return position(node.index);
   if (node.op == Op::Read) {
     return on_wall ? graph_.variable(variable::kWallValue + node.index) : graph_.read(node.index, offset);
   }
   for (int axis = 0; axis < 2 && node.op == Op::Variable; ++axis) {
-    if (how_.mapped[axis] != node.index) continue;
+    if (discretisation_.mapped[axis] != node.index) continue;
     const int slope = graph_.variable(variable::kMapSlope + axis);
     const int along = position(axis);
     return graph_.make(Op::MultiplyAdd, slope, along, graph_.variable(variable::kMapStart + axis));
@@ -49,7 +52,7 @@ int Discretiser::derivative(const Node& node, Int3 offset) {
   if (node.op == Op::DivGrad) return div_grad(node.operands[0], node.operands[1], offset);
   is_even_ = false;
   Int3 step;
-  for (int axis = 0; axis < how_.dimensions; ++axis) step[axis] = node.offset[axis];
+  for (int axis = 0; axis < discretisation_.dimensions; ++axis) step[axis] = node.offset[axis];
   return step == Int3{} ? at(node.operands[0], offset) : neighbour(node.operands[0], offset, step);
 }
 
@@ -70,7 +73,7 @@ int Discretiser::build(const Node& node, Int3 offset, bool on_wall) {
   return graph_.add(placed);
 }
 
-// Uniform factors are gathered at the front, where the host multiplies them.
+// Uniform factors are moved to the front, so that the host multiplies them.
 int Discretiser::product(int a, int b) {
   if (graph_.is_uniform(b)) std::swap(a, b);
   if (const Node inner = graph_[b]; graph_.is_uniform(a) && !graph_.is_uniform(b) && inner.op == Op::Multiply &&
@@ -97,12 +100,12 @@ int Discretiser::sum(Op op, int a, int b) {
 // Beyond the mask's wall a field is its own mirror image, as beyond a face.
 int Discretiser::neighbour(int formula, Int3 offset, Int3 step, bool may_be_fixed) {
   const int there = at(formula, offset + step);
-  if (how_.mask_plane == kNoNode) return there;
+  if (discretisation_.mask_plane == kNoNode) return there;
   int image = at(formula, offset);
   if (const int wall = at(formula, offset, may_be_fixed); wall != image) {
     image = graph_.make(Op::MultiplySubtract, graph_.constant(2), wall, image);
   }
-  return graph_.make(Op::Select, graph_.read(how_.mask_plane, offset + step), there, image);
+  return graph_.make(Op::Select, graph_.read(discretisation_.mask_plane, offset + step), there, image);
 }
 
 int Discretiser::per_spacing_squared(double factor, int node) {
@@ -130,20 +133,20 @@ int Discretiser::laplacian(int formula, Int3 offset, int role) {
   const auto weighted = [&](double weight, int term, int rest) {
     return graph_.make(Op::MultiplyAdd, graph_.constant(weight), term, rest);
   };
-  if (how_.dimensions == 1) return per_spacing_squared(1, excess({kX * -1, kX}));
+  if (discretisation_.dimensions == 1) return per_spacing_squared(1, excess({kX * -1, kX}));
   int faces = excess({kX * -1, kX, kY * -1, kY});
-  if (how_.dimensions == 3) faces = graph_.make(Op::Add, faces, excess({kZ * -1, kZ}));
-  if (!how_.isotropic || role == OuterOfTwo) return per_spacing_squared(1, faces);
+  if (discretisation_.dimensions == 3) faces = graph_.make(Op::Add, faces, excess({kZ * -1, kZ}));
+  if (!discretisation_.isotropic || role == OuterOfTwo) return per_spacing_squared(1, faces);
   // The inner of two is twice the isotropic stencil, less the compact one.
   const bool is_inner = role == InnerOfTwo;
-  int edges = diagonals(kX, kY);
-  if (how_.dimensions == 2)
-    return per_spacing_squared(is_inner ? 1.0 / 3 : 1.0 / 6, weighted(is_inner ? 1 : 4, faces, edges));
-  for (const Int3 across : {kX, kY}) edges = graph_.make(Op::Add, edges, diagonals(across, kZ));
+  int edge_terms = diagonals(kX, kY);
+  if (discretisation_.dimensions == 2)
+    return per_spacing_squared(is_inner ? 1.0 / 3 : 1.0 / 6, weighted(is_inner ? 1 : 4, faces, edge_terms));
+  for (const Int3 across : {kX, kY}) edge_terms = graph_.make(Op::Add, edge_terms, diagonals(across, kZ));
   const int below = diagonals(kX, kY, kZ * -1);
   const int corners = graph_.make(Op::Add, below, diagonals(kX, kY, kZ));
   return per_spacing_squared(is_inner ? 1.0 / 15 : 1.0 / 30,
-                             weighted(is_inner ? -1 : 14, faces, weighted(3, edges, corners)));
+                             weighted(is_inner ? -1 : 14, faces, weighted(3, edge_terms, corners)));
 }
 
 // A sum of fluxes through the cell's faces, so it conserves what it moves.
@@ -155,7 +158,7 @@ int Discretiser::div_grad(int coefficient, int formula, Int3 offset) {
     return graph_.make(Op::Multiply, twice_on_face, graph_.make(Op::Subtract, there, at(formula, offset)));
   };
   int total = kNoNode;
-  for (int axis = 0; axis < how_.dimensions; ++axis) {
+  for (int axis = 0; axis < discretisation_.dimensions; ++axis) {
     const int low = flux(unit_step(axis) * -1);
     const int both = graph_.make(Op::Add, low, flux(unit_step(axis)));
     total = total == kNoNode ? both : graph_.make(Op::Add, total, both);

@@ -1,4 +1,4 @@
-// Puts formulas on a grid: derivatives become reads of neighbours, and products that are added become fused operations.
+// Discretises formulas: derivatives become reads of neighbours, and products that are added become fused operations.
 //
 // This alone decides how a formula is rounded, so every evaluator gives the same bits. The sums in a stencil are
 // grouped so that a mirror image of the field gives the mirror image of the result, bit for bit. Temporal blocking
@@ -29,15 +29,16 @@ class Discretiser {
  public:
   static constexpr int kMaxReach = 10;
 
-  Discretiser(const Graph& formulas, const Discretisation& how) : formulas_(formulas), how_(how) {}
+  Discretiser(const Graph& formulas, const Discretisation& discretisation)
+      : formulas_(formulas), discretisation_(discretisation) {}
 
-  // Returns the node of graph() for one of the formulas'. Throws InputError past a limit.
-  int place(int formula) { return at(formula, {}); }
+  // Discretises a node of the formulas, and returns the result's node in graph(). Throws InputError past a limit.
+  int discretise(int formula) { return at(formula, {}); }
   // `inside` where the mask is, and `outside` elsewhere.
   int masked(int inside, int outside);
 
   [[nodiscard]] Graph& graph() { return graph_; }
-  // Whether all that has been placed is the same in a mirror.
+  // Whether everything discretised so far is symmetric under reflection.
   [[nodiscard]] bool is_even() const { return is_even_; }
 
  private:
@@ -53,7 +54,7 @@ class Discretiser {
   int per_spacing_squared(double factor, int node);
 
   const Graph& formulas_;
-  Discretisation how_;
+  Discretisation discretisation_;
   Graph graph_;
   std::map<std::array<int, 5>, int> placed_;
   bool is_even_ = true;

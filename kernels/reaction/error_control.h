@@ -1,8 +1,8 @@
 // Chooses a scheme and a step whose measured error is a small part of the change that they make.
 //
-// Runge-Kutta's scheme is the standby. Euler's is many times faster, and is taken where it is no worse than the grid:
-// a pattern a few cells across gains nothing from steps more accurate than its stencil. The implicit scheme is taken
-// where stability would hold the others to far shorter steps than their error needs.
+// Runge-Kutta is the default. Euler is many times faster, and is used where its error is no larger than the spatial
+// error: a pattern a few cells across gains nothing from steps more accurate than its stencil. The implicit scheme is
+// taken where stability would limit the others to far shorter steps than their error needs.
 #pragma once
 
 #include "kernels/reaction/step_limits.h"
@@ -12,16 +12,16 @@ namespace dynascope::reaction {
 
 class ErrorControl {
  public:
-  struct Goal {
-    std::optional<Scheme> scheme;  // none to have it chosen
+  struct Target {
+    std::optional<Scheme> scheme;  // empty for an automatic choice
     double tolerance = 0;
     double accuracy = 0;  // see StepRule; 0 for the scheme's own
     double longest = 1;
     bool is_forced = false;
-    bool has_jumps = false;  // in its rates, where no step is short enough
+    bool has_jumps = false;  // the rates are discontinuous, so no step is short enough
   };
 
-  struct Subject {
+  struct Context {
     Stepper& stepper;
     const Stiffness& stiffness;
     const Clock& clock;
@@ -34,11 +34,11 @@ class ErrorControl {
   explicit ErrorControl(Fields& fields)
       : fields_(fields), trial_(fields), residues_(fields.executor(), fields.grid()) {}
 
-  void begin(const Goal& goal, const Clock& clock);
+  void begin(const Target& target, const Clock& clock);
   // Trials come at multiples of 8 steps, and ever more rarely while they change nothing.
-  void run_trials(const Subject& subject);
-  // When the state has begun to change fast.
-  void try_soon(const Clock& clock);
+  void run_trials(const Context& context);
+  // Call when the state has begun to change fast.
+  void schedule_early_trial(const Clock& clock);
 
   [[nodiscard]] Index next_trial() const { return next_trial_; }
   [[nodiscard]] Scheme scheme() const { return static_cast<Scheme>(scheme_); }
@@ -56,31 +56,31 @@ class ErrorControl {
     double step;
     double change_rate;
     bool passes;
-    bool is_lasting = false;  // the state is at rest or a pattern, whose error changes slowly
+    bool is_persistent = false;  // the state is at rest or a pattern, whose error changes slowly
   };
 
   [[nodiscard]] bool is_compensated() const {
     return scheme() == Scheme::RungeKutta && fields_.grid().precision == Precision::Single;
   }
-  [[nodiscard]] bool is_thorough(Scheme scheme, const Subject& subject) const;
-  void take_up(Scheme scheme);
+  [[nodiscard]] bool tries_every_step(Scheme scheme, const Context& context) const;
+  void select_scheme(Scheme scheme);
   [[nodiscard]] StepRule rule_for(Scheme scheme) const;
-  [[nodiscard]] double limit_of(Scheme scheme, const Subject& subject) const;
+  [[nodiscard]] double limit_of(Scheme scheme, const Context& context) const;
   // Shortens the step from `step` until its error is allowed, but not below `least`.
-  Fit fit(const Subject& subject, Scheme scheme, double step, double least, bool is_judged_by_grid = false);
-  Fit fit_standby(const Subject& subject, Scheme scheme);
-  Fit fit_euler(const Subject& subject);
-  Fit choose(const Subject& subject);
+  Fit fit(const Context& context, Scheme scheme, double step, double least, bool compares_with_grid_error = false);
+  Fit fit_fallback(const Context& context, Scheme scheme);
+  Fit fit_euler(const Context& context);
+  Fit choose(const Context& context);
 
   Fields& fields_;
   StepTrial trial_;
   Planes residues_;
-  Goal goal_;
+  Target target_;
   Index scheme_ = 0;
   double accurate_step_ = 0;
   Index gap_ = 0;
   Index next_trial_ = 0;
-  Index thorough_until_ = 0;  // a step
+  Index try_every_step_until_ = 0;  // a step
 };
 
 }  // namespace dynascope::reaction

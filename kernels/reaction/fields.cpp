@@ -21,8 +21,8 @@ const T* own_part(const void* plane, const Slab& own) {
 
 template <class T>
 Extremes<double> widened(const Extremes<T>& found, Index first_cell) {
-  const auto place = [&](Index i) { return i == kNowhere ? i : first_cell + i; };
-  return {found.low, found.high, place(found.at_low), place(found.at_high), place(found.first_unsound)};
+  const auto place = [&](Index i) { return i == kNoCell ? i : first_cell + i; };
+  return {found.low, found.high, place(found.at_low), place(found.at_high), place(found.first_diverged)};
 }
 
 // Most runs of cells hold no new extreme, and vector instructions can tell that quickly.
@@ -55,7 +55,7 @@ Fields::Fields(Executor& executor, const FieldGrid& grid, std::vector<double> or
       now_(executor, grid, species()),
       next_(executor, grid, species()),
       mask_(executor, grid, mask.empty() ? 0 : 1),
-      twin_(executor, grid),
+      state_copy_(executor, grid),
       histories_(orders_.size()) {
   if (!mask.empty()) upload(mask_, 0, mask);
   for (int i = 0; i < species(); ++i) {
@@ -63,12 +63,12 @@ Fields::Fields(Executor& executor, const FieldGrid& grid, std::vector<double> or
   }
   // The mask wraps round where the first species does.
   for (int face = 0; face < 6; ++face) {
-    grid_.layout.edges[species()][face] = std::min(grid.layout.edges[0][face], Edge::NoFlux);
+    grid_.layout.boundaries[species()][face] = std::min(grid.layout.boundaries[0][face], Boundary::NoFlux);
   }
 }
 
 void Fields::upload(const Planes& planes, int plane, std::span<const double> values) {
-  forget_digest();
+  invalidate_sample();
   values = values.subspan(grid_.own(executor_).first_cell(), grid_.own(executor_).count());
   with_precision(grid_.precision, [&]<class T>(T) {
     std::vector<T> converted(values.size());
@@ -77,16 +77,16 @@ void Fields::upload(const Planes& planes, int plane, std::span<const double> val
   });
 }
 
-void Fields::set_values(Variables variables, const EdgeValues& edge_values) {
-  forget_digest();
+void Fields::set_values(Variables variables, const BoundaryValues& boundary_values) {
+  invalidate_sample();
   variables_ = std::move(variables);
-  edge_values_ = edge_values;
+  boundary_values_ = boundary_values;
 }
 
 Bindings Fields::bindings(const Clock& clock) const {
   Bindings bindings{
       .variables = variables_,
-      .edge_values = edge_values_,
+      .boundary_values = boundary_values_,
       .keys = {noise_key(seed_, Stream::FormulaNoise, 0), noise_key(seed_, Stream::FormulaStepNoise, clock.step)},
       .layers = grid_.own(executor_),
       .step = clock.step};
@@ -100,19 +100,19 @@ Bindings Fields::bindings(const Clock& clock) const {
   return bindings;
 }
 
-void Fields::bind_twin(Bindings& bindings) {
-  twin_.grow_to(species());
-  for (int i = 0; i < species(); ++i) bindings.outputs.push_back(twin_[i]);
+void Fields::bind_state_copy(Bindings& bindings) {
+  state_copy_.grow_to(species());
+  for (int i = 0; i < species(); ++i) bindings.outputs.push_back(state_copy_[i]);
 }
 
 void Fields::copy_state_to(Planes& copy) {
-  if (std::exchange(has_twin_, false)) return std::swap(copy, twin_);
+  if (std::exchange(has_state_copy_, false)) return std::swap(copy, state_copy_);
   copy.grow_to(species());
   copy_planes(copy, now_);
 }
 
 void Fields::copy_state_from(const Planes& copy) {
-  forget_digest();
+  invalidate_sample();
   copy_planes(now_, copy);
 }
 
@@ -121,21 +121,21 @@ void Fields::copy_planes(const Planes& to, const Planes& from) {
     executor_.copy(to.own_bytes(s).data(), from.own_bytes(s).data(), to.own_bytes(s).size());
 }
 
-void Fields::take_digest() {
-  if (!digest_) digest_ = std::make_unique<Digest<double>>();
+void Fields::fetch_sample() {
+  if (!sample_) sample_ = std::make_unique<StateSample<double>>();
   with_precision(grid_.precision, [&]<class T>(T) {
-    const auto& staged = *static_cast<const Digest<T>*>(executor_.staging());
-    const int cells = Digest<T>::cell_count(grid_.layout, species());
-    std::transform(staged.extremes, staged.extremes + species(), digest_->extremes,
+    const auto& staged = *static_cast<const StateSample<T>*>(executor_.staging());
+    const int cells = StateSample<T>::cell_count(grid_.layout, species());
+    std::transform(staged.extremes, staged.extremes + species(), sample_->extremes,
                    [](const Extremes<T>& found) { return widened(found, 0); });
-    std::copy_n(staged.cells, cells, digest_->cells);
-    std::copy_n(staged.values, cells * species() * Digest<T>::kStar, digest_->values);
+    std::copy_n(staged.cells, cells, sample_->cells);
+    std::copy_n(staged.values, cells * species() * StateSample<T>::kStar, sample_->values);
   });
 }
 
-std::vector<double> Fields::digested(const Program& program, std::span<const Index> cells) const {
-  if (!is_digested_ || !program.is_star() ||
-      !std::ranges::equal(cells, std::span(digest_->cells, Digest<double>::cell_count(grid_.layout, species()))))
+std::vector<double> Fields::sampled_taps(const Program& program, std::span<const Index> cells) const {
+  if (!has_sample_ || !program.is_star() ||
+      !std::ranges::equal(cells, std::span(sample_->cells, StateSample<double>::cell_count(grid_.layout, species()))))
     return {};
   Arguments<double> positions;
   positions.layout = grid_.layout;
@@ -144,17 +144,17 @@ std::vector<double> Fields::digested(const Program& program, std::span<const Ind
   for (int nth = 0; nth < std::ssize(cells); ++nth) {
     for (const Tap& tap : program.taps()) {
       values.push_back(tap.is_position() ? read_tap(positions, tap, cell_at(grid_.layout.cells, cells[nth]))
-                                         : digest_->values[Digest<double>::place_of(nth, tap, species())]);
+                                         : sample_->values[StateSample<double>::place_of(nth, tap, species())]);
     }
   }
   return values;
 }
 
-void Fields::end_pass(bool is_digested) {
-  has_twin_ = is_digested;
-  // A digest's extremes take no account of a mask.
-  is_digested_ = is_digested && mask() == nullptr;
-  if (is_digested_) take_digest();
+void Fields::end_pass(bool has_sample) {
+  has_state_copy_ = has_sample;
+  // The extremes of a StateSample ignore the mask.
+  has_sample_ = has_sample && mask() == nullptr;
+  if (has_sample_) fetch_sample();
   for (int i = 0; i < species(); ++i) {
     if (histories_[i]) histories_[i]->record(now_[i], next_[i]);
   }
@@ -172,11 +172,11 @@ std::unique_ptr<Pass> Fields::prepare(const Graph& graph, std::span<const int> o
   return make_pass(executor_, grid_, std::move(program), options);
 }
 
-std::unique_ptr<Pass> Fields::prepare_formula(const Graph& formulas, int formula, const Discretisation& how,
+std::unique_ptr<Pass> Fields::prepare_formula(const Graph& formulas, int formula, const Discretisation& discretisation,
                                               int species) const {
-  Discretiser discretiser(formulas, how);
+  Discretiser discretiser(formulas, discretisation);
   const int wall = discretiser.graph().variable(variable::kWallValue + species);
-  const int output = discretiser.masked(discretiser.place(formula), wall);
+  const int output = discretiser.masked(discretiser.discretise(formula), wall);
   return prepare(discretiser.graph(), {&output, 1}, {.is_rare = true});
 }
 
@@ -187,17 +187,17 @@ void Fields::evaluate(Pass& formula, const Clock& clock, void* out) const {
 }
 
 void Fields::assign(int species, Pass& formula, const Clock& clock) {
-  // The noise of step 0 is the equations' own.
+  // The noise of step 0 is reserved for the equations.
   Clock before = clock;
   before.step = before.base_step = -1;
   evaluate(formula, before, next_[species]);
-  forget_digest();
+  invalidate_sample();
   executor_.copy(now_.own_bytes(species).data(), next_.own_bytes(species).data(), now_.own_bytes(species).size());
   executor_.wait();
 }
 
 void Fields::paint(int species, const Capsule& capsule, double value) {
-  forget_digest();
+  invalidate_sample();
   const CellBox box = capsule.within(grid_.own(executor_));
   with_precision(grid_.precision, [&]<class T>(T) {
     for_each_cell(executor_, box.cells,
@@ -208,8 +208,8 @@ void Fields::paint(int species, const Capsule& capsule, double value) {
 
 Extremes<double> Fields::extremes(const void* plane) const {
   const Slab own = grid_.own(executor_);
-  for (int i = 0; i < species() && is_digested_; ++i) {
-    if (plane == now_[i]) return digest_->extremes[i];
+  for (int i = 0; i < species() && has_sample_; ++i) {
+    if (plane == now_[i]) return sample_->extremes[i];
   }
   return merged(executor_, with_precision(grid_.precision, [&]<class T>(T) {
                   const FindExtremes<T> find{own_part<T>(plane, own), own_part<T>(mask(), own)};
@@ -219,7 +219,7 @@ Extremes<double> Fields::extremes(const void* plane) const {
                 }));
 }
 
-Spread Fields::spread(const void* plane, double near_mean) const {
+MeanAndDeviation Fields::mean_and_deviation(const void* plane, double near_mean) const {
   const Slab own = grid_.own(executor_);
   const Moments moments =
       merged(executor_, with_precision(grid_.precision, [&]<class T>(T) {
@@ -231,7 +231,7 @@ Spread Fields::spread(const void* plane, double near_mean) const {
 }
 
 void Fields::list_state(StateVisitor& visitor, std::span<const std::string> names) {
-  if (visitor.overwrites()) forget_digest();
+  if (visitor.overwrites()) invalidate_sample();
   for (int i = 0; i < species(); ++i) {
     now_.list_plane(visitor, "species_" + names[i], i);
     if (histories_[i]) histories_[i]->list_state(visitor, "history_" + std::to_string(i) + "_");

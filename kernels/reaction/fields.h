@@ -1,4 +1,4 @@
-// The species on their grid, with all that a pass over them takes.
+// The species' fields, and everything else that a pass over them needs.
 #pragma once
 
 #include <optional>
@@ -13,7 +13,7 @@
 
 namespace dynascope::reaction {
 
-struct Spread {
+struct MeanAndDeviation {
   double mean;
   double deviation;
 };
@@ -32,17 +32,18 @@ class Fields {
   // Null if there is none. As a plane of a pass, it follows the species.
   [[nodiscard]] const void* mask() const { return mask_[0]; }
 
-  void set_values(Variables variables, const EdgeValues& edge_values);
+  void set_values(Variables variables, const BoundaryValues& boundary_values);
   // Reads the present state and the mask, and writes the next state.
   [[nodiscard]] Bindings bindings(const Clock& clock) const;
   // Null for a species of order 1.
   History* history(int species) { return histories_[species] ? &*histories_[species] : nullptr; }
-  // Adds the outputs for a second copy of the next state. See Pass::digests.
-  void bind_twin(Bindings& bindings);
+  // Adds the outputs for a second copy of the next state. See Pass::writes_sample.
+  void bind_state_copy(Bindings& bindings);
   // Makes the next state the present one.
-  void end_pass(bool is_digested);
-  // Each tap's value at each cell, with no launch. Empty unless the last pass left a digest of just these cells.
-  [[nodiscard]] std::vector<double> digested(const Program& program, std::span<const Index> cells) const;
+  void end_pass(bool has_sample);
+  // Each tap's value at each cell, with no launch. Empty unless the last pass left a StateSample of exactly these
+  // cells.
+  [[nodiscard]] std::vector<double> sampled_taps(const Program& program, std::span<const Index> cells) const;
 
   // Throws InputError if the grid is too small for it.
   [[nodiscard]] std::unique_ptr<Pass> prepare(const Graph& graph, std::span<const int> outputs,
@@ -61,14 +62,14 @@ class Fields {
 
   // Of a plane, within the mask.
   [[nodiscard]] Extremes<double> extremes(const void* plane) const;
-  [[nodiscard]] Spread spread(const void* plane, double near_mean) const;
+  [[nodiscard]] MeanAndDeviation mean_and_deviation(const void* plane, double near_mean) const;
 
   void list_state(StateVisitor& visitor, std::span<const std::string> names);
 
  private:
-  // Whenever the state changes other than by a pass.
-  void forget_digest() { is_digested_ = has_twin_ = false; }
-  void take_digest();
+  // Call whenever the state changes other than by a pass.
+  void invalidate_sample() { has_sample_ = has_state_copy_ = false; }
+  void fetch_sample();
   void copy_planes(const Planes& to, const Planes& from);
   void upload(const Planes& planes, int plane, std::span<const double> values);
 
@@ -79,13 +80,13 @@ class Fields {
   Planes now_;
   Planes next_;
   Planes mask_;
-  Planes twin_;
-  bool has_twin_ = false;
-  std::unique_ptr<Digest<double>> digest_;
-  bool is_digested_ = false;
+  Planes state_copy_;
+  bool has_state_copy_ = false;
+  std::unique_ptr<StateSample<double>> sample_;
+  bool has_sample_ = false;
   std::vector<std::optional<History>> histories_;
   Variables variables_;
-  EdgeValues edge_values_{};
+  BoundaryValues boundary_values_{};
 };
 
 }  // namespace dynascope::reaction

@@ -16,7 +16,7 @@ int Graph::add(const Node& node) {
     throw InputError("the equations expand to more than the limit of " + std::to_string(kMaxNodes) +
                      " terms. Use fewer nested derivatives");
   }
-  Facts facts{
+  Properties properties{
       .varies = node.op == Op::Read || node.op == Op::Position || node.op == Op::Noise || node.op == Op::StepNoise,
       .uses_time = node.op == Op::Variable && node.index == variable::kTime,
       .uses_step = node.op == Op::Variable && node.index == variable::kTimeStep,
@@ -24,14 +24,15 @@ int Graph::add(const Node& node) {
       .planes = node.op == Op::Read ? 1U << static_cast<unsigned>(node.index) : 0};
   for (const int operand : node.operands) {
     if (operand == kNoNode) continue;
-    const Facts& below = facts_[operand];
-    facts = {facts.varies || below.varies, facts.uses_time || below.uses_time, facts.uses_step || below.uses_step,
-             facts.draws || below.draws,   facts.jumps || below.jumps,         facts.planes | below.planes};
+    const Properties& below = properties_[operand];
+    properties = {properties.varies || below.varies,       properties.uses_time || below.uses_time,
+                  properties.uses_step || below.uses_step, properties.draws || below.draws,
+                  properties.jumps || below.jumps,         properties.planes | below.planes};
   }
   const bool is_stepwise = (node.op >= Op::Floor && node.op <= Op::Equal) || node.op == Op::Noise;
-  facts.jumps = facts.jumps || (is_stepwise && (facts.uses_time || facts.planes != 0));
+  properties.jumps = properties.jumps || (is_stepwise && (properties.uses_time || properties.planes != 0));
   nodes_.push_back(node);
-  facts_.push_back(facts);
+  properties_.push_back(properties);
   return known_[key] = size() - 1;
 }
 

@@ -1,4 +1,4 @@
-// Formulas as a tree whose equal branches are shared. A node's operands come before it.
+// Formulas as a directed acyclic graph, with common subexpressions shared. A node's operands come before it.
 #pragma once
 
 #include <array>
@@ -6,13 +6,14 @@
 #include <tuple>
 #include <vector>
 
-#include "kernels/reaction/grid.h"
+#include "kernels/reaction/arguments.h"
 
 namespace dynascope::reaction {
 
 constexpr int kNoNode = -1;
 
-// The isotropic bi-Laplacian is not the isotropic Laplacian taken twice, but a compact one round a rounder one.
+// The isotropic bi-Laplacian is not the isotropic Laplacian taken twice, but the compact stencil applied to an
+// over-corrected one.
 enum LaplacianRole : std::uint8_t { Alone, OuterOfTwo, InnerOfTwo };
 
 struct Node {
@@ -40,21 +41,21 @@ class Graph {
   [[nodiscard]] const Node& operator[](int node) const { return nodes_[node]; }
   [[nodiscard]] int size() const { return static_cast<int>(nodes_.size()); }
   // Whether it is the same in every cell.
-  [[nodiscard]] bool is_uniform(int node) const { return !facts_[node].varies; }
+  [[nodiscard]] bool is_uniform(int node) const { return !properties_[node].varies; }
   // A bit for each plane that it depends on.
-  [[nodiscard]] unsigned planes_read(int node) const { return facts_[node].planes; }
-  [[nodiscard]] bool uses_time(int node) const { return facts_[node].uses_time; }
-  [[nodiscard]] bool uses_step(int node) const { return facts_[node].uses_step; }
+  [[nodiscard]] unsigned planes_read(int node) const { return properties_[node].planes; }
+  [[nodiscard]] bool uses_time(int node) const { return properties_[node].uses_time; }
+  [[nodiscard]] bool uses_step(int node) const { return properties_[node].uses_step; }
   // Whether it depends on noise that is drawn in each step.
-  [[nodiscard]] bool draws(int node) const { return facts_[node].draws; }
+  [[nodiscard]] bool draws(int node) const { return properties_[node].draws; }
   [[nodiscard]] bool is_timed(int node) const { return uses_time(node) || draws(node); }
   // Whether it can jump as the state or the time moves on.
-  [[nodiscard]] bool jumps(int node) const { return facts_[node].jumps; }
+  [[nodiscard]] bool jumps(int node) const { return properties_[node].jumps; }
 
   bool operator==(const Graph& other) const { return nodes_ == other.nodes_; }
 
  private:
-  struct Facts {
+  struct Properties {
     bool varies = false;
     bool uses_time = false;
     bool uses_step = false;
@@ -64,7 +65,7 @@ class Graph {
   };
 
   std::vector<Node> nodes_;
-  std::vector<Facts> facts_;
+  std::vector<Properties> properties_;
   std::map<std::tuple<Op, std::array<int, 4>, std::array<int, 4>, std::uint64_t>, int> known_;
 };
 

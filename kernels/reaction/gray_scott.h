@@ -4,7 +4,7 @@
 // It also shows what a rule is: a list of taps, and the outputs as a function of them and of the uniforms.
 #pragma once
 
-#include "kernels/reaction/grid.h"
+#include "kernels/reaction/arguments.h"
 
 namespace dynascope::reaction {
 

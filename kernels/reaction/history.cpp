@@ -53,13 +53,13 @@ double History::planes_needed(HistoryKind kind, double steps) {
   return 2 * kHistoryBlock + 1 + (kind == HistoryKind::Full ? steps : ExponentialSum::for_step(1).count() + 1);
 }
 
-void History::reserve_uninitialised(Index further_steps) {
+void History::ensure_capacity(Index further_steps) {
   if (kind_ == HistoryKind::Full) changes_.grow_to(steps_held() + further_steps);
 }
 
-// New slow modes have lost nothing yet, like the one that stood for them. New fast ones remember only the last block,
-// which is folded in next.
-void History::cover(double step) {
+// New slow modes have not decayed yet, so they copy the mode that represented them. New fast ones depend only on the
+// last block, which is folded in next.
+void History::extend_modes(double step) {
   ExponentialSum wider = ExponentialSum::for_step(step);
   if (step_ == 0) {
     sum_ = wider;
@@ -90,7 +90,7 @@ void History::fold_into_modes(double next_step) {
       for (int step = 0; step < kHistoryBlock; ++step) {
         const auto later = static_cast<double>(in_block_ - 1 - step);
         weights.gain[step] = later < 0 ? 0 : narrowed<T>(std::exp(-decay * later) * -std::expm1(-decay) / decay);
-        weights.give[step] = narrowed<T>(share * std::exp(-mode.rate * next_step * (step + 1)));
+        weights.output_weight[step] = narrowed<T>(share * std::exp(-mode.rate * next_step * (step + 1)));
       }
     }
     uploaded(executor_, weights_, all);
@@ -126,8 +126,8 @@ void History::sum_whole_history(double next_step) {
                                     tails_.as<T>()});
 }
 
-const void* History::recall(double step) {
-  if (kind_ == HistoryKind::Fast && step != step_) cover(step);
+const void* History::memory_term(double step) {
+  if (kind_ == HistoryKind::Fast && step != step_) extend_modes(step);
   return with_precision(grid_.precision, [&]<class T>(T) -> const void* {
     if (in_block_ == kHistoryBlock || (in_block_ > 0 && step != step_)) {
       kind_ == HistoryKind::Fast ? fold_into_modes<T>(step) : sum_whole_history<T>(step);
@@ -135,12 +135,12 @@ const void* History::recall(double step) {
     }
     step_ = step;
     if (in_block_ == 0) return tails_[0];
-    Recall<T> kernel{tails_.as<T>(in_block_),
-                     changes_.as<T>(std::ssize(durations_)),
-                     grid_.stride(),
-                     static_cast<int>(in_block_),
-                     {},
-                     memory_.as<T>()};
+    SumMemoryTerm<T> kernel{tails_.as<T>(in_block_),
+                            changes_.as<T>(std::ssize(durations_)),
+                            grid_.stride(),
+                            static_cast<int>(in_block_),
+                            {},
+                            memory_.as<T>()};
     for (int i = 0; i < in_block_; ++i) kernel.weights[i] = narrowed<T>(equal_weights_[in_block_ - i]);
     for_each_value(executor_, grid_, kernel);
     return memory_[0];
@@ -154,7 +154,7 @@ void History::record(const void* before, const void* after) {
       throw ResourceError("the full history has no room past step " + std::to_string(steps_held()) +
                           ". Set history = fast, whose memory does not grow");
     }
-    reserve_uninitialised(more);
+    ensure_capacity(more);
   }
   with_precision(grid_.precision, [&]<class T>(T) {
     for_each_value(
@@ -177,7 +177,7 @@ void History::list_state(StateVisitor& visitor, const std::string& prefix) {
     sum_ = {static_cast<int>(slowest), static_cast<int>(fastest)};
     modes_.grow_to(sum_.count());
     durations_.resize(earlier);
-    reserve_uninitialised(0);
+    ensure_capacity(0);
   }
   visitor.host_array(prefix + "durations", durations_.data(), earlier);
   changes_.list_planes(visitor, prefix + "changes", steps_held());

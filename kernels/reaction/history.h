@@ -1,4 +1,4 @@
-// What a fractional species remembers: the L1 scheme's weighted sum of its earlier changes.
+// The memory term of a fractional species: the L1 scheme's weighted sum of its earlier changes.
 //
 // Steps are taken in blocks. When one begins, a single pass over the past works out its share of all the block's steps
 // (their "tails"), and each step then adds only the block's own. The past is either every change, or a fixed number of
@@ -16,14 +16,14 @@ class History {
  public:
   History(Executor& executor, const FieldGrid& grid, double order, HistoryKind kind);
 
-  // Those that it holds after this many steps.
+  // The number of planes that it holds after this many steps.
   static double planes_needed(HistoryKind kind, double steps);
 
   // The sum for the next step. It stays valid until the next call.
-  const void* recall(double step);
+  const void* memory_term(double step);
   void record(const void* before, const void* after);
 
-  void reserve_uninitialised(Index further_steps);
+  void ensure_capacity(Index further_steps);
   [[nodiscard]] Index steps_held() const { return std::ssize(durations_) + in_block_; }
   void list_state(StateVisitor& visitor, const std::string& prefix);
 
@@ -32,7 +32,7 @@ class History {
   void fold_into_modes(double next_step);
   template <class T>
   void sum_whole_history(double next_step);
-  void cover(double step);
+  void extend_modes(double step);
 
   Executor& executor_;
   FieldGrid grid_;

@@ -24,7 +24,7 @@ struct RecordChange {
 
 // Adds the steps of the present block to what the earlier blocks contribute.
 template <class T>
-struct Recall {
+struct SumMemoryTerm {
   const T* tail;
   const T* changes;
   Index stride;
@@ -47,9 +47,9 @@ struct Recall {
 
 template <class T>
 struct ModeWeights {
-  T loss;                 // over the block that has ended
-  T gain[kHistoryBlock];  // from each of its steps
-  T give[kHistoryBlock];  // to each step of the next
+  T loss;                          // over the block that has ended
+  T gain[kHistoryBlock];           // from each of its steps
+  T output_weight[kHistoryBlock];  // to each step of the next
 };
 
 template <class T>
@@ -86,7 +86,7 @@ struct FoldIntoModes {
         value[i] += net;
         UNROLL
         for (int step = 0; step < kHistoryBlock; ++step)
-          tail[step][i] = std::fma(weight.give[step], value[i], tail[step][i]);
+          tail[step][i] = std::fma(weight.output_weight[step], value[i], tail[step][i]);
       }
       for (int i = 0; i < N; ++i) modes[mode * stride + first + i] = value[i];
     }

@@ -1,7 +1,7 @@
 // One line of a Program.
 #pragma once
 
-#include "kernels/reaction/grid.h"
+#include "kernels/reaction/arguments.h"
 
 namespace dynascope::reaction {
 

@@ -8,7 +8,7 @@
 namespace dynascope::reaction {
 namespace {
 
-// The operands past these have no slope.
+// The number of operands with a derivative.
 constexpr int sloped_operands(Op op) {
   if (op == Op::SumOfFour) return 4;
   if (op == Op::MultiplyAdd || op == Op::MultiplySubtract || op == Op::NegatedMultiplyAdd || op == Op::Select) return 3;
@@ -69,7 +69,7 @@ Linearisation::Linearisation(const Program& program, int dimensions)
       weights.four_cells[axis] = kCosines[quarter] - 1;
       weights.odd[axis] = kCosines[(quarter + 3) % 4];
     }
-    weights.chequered = dot(tap.offset, {1, 1, 1}) % 2 == 0 ? 1 : -1;
+    weights.checkerboard = dot(tap.offset, {1, 1, 1}) % 2 == 0 ? 1 : -1;
   }
 }
 
@@ -81,14 +81,14 @@ void Linearisation::evaluate() {
   run_vectorised([&](auto /*lanes*/) {
     for (std::size_t i = 0; i < slopes_.size(); ++i) {
       const Instruction& instruction = program_.code()[i];
-      std::array<Abreast, 4> in;
+      std::array<Batch, 4> in;
       for (int k = 0; k < 4; ++k) in[k] = values_[instruction.operands[k]];
-      Abreast& results = values_[instruction.result];
-      std::array<Abreast, 4>& slopes = slopes_[i];
+      Batch& results = values_[instruction.result];
+      std::array<Batch, 4>& slopes = slopes_[i];
       with_operation(instruction.op, [&](auto known) {
         constexpr Op kOp = decltype(known)::kOp;
-        results = abreast([&](int c) { return operate<kOp>(in[0][c], in[1][c], in[2][c], in[3][c]); });
-        for (int c = 0; c < kAbreast; ++c) {
+        results = make_batch([&](int c) { return operate<kOp>(in[0][c], in[1][c], in[2][c], in[3][c]); });
+        for (int c = 0; c < kBatchSize; ++c) {
           const std::array<double, 4> found = slopes_of(kOp, in[0][c], in[1][c], results[c]);
           for (int k = 0; k < sloped_operands(kOp); ++k) slopes[k][c] = found[k];
         }
@@ -97,29 +97,30 @@ void Linearisation::evaluate() {
   });
 }
 
-// One backward sweep gives the rate's slope by every tap.
+// Reverse-mode differentiation: one sweep gives the rate's derivative by every tap.
 void Linearisation::differentiate(int species) {
-  std::ranges::fill(adjoints_, Abreast{});
+  std::ranges::fill(adjoints_, Batch{});
   adjoints_[program_.first_output() + species].fill(1);
   for (std::size_t i = slopes_.size(); i-- > 0;) {
     const Instruction& instruction = program_.code()[i];
-    const Abreast adjoint = std::exchange(adjoints_[instruction.result], {});
+    const Batch adjoint = std::exchange(adjoints_[instruction.result], {});
     for (int k = 0; k < sloped_operands(instruction.op); ++k) {
-      Abreast& sum = adjoints_[instruction.operands[k]];
-      const Abreast& slope = slopes_[i][k];
-      // A branch that is not taken may be undefined, and must count for nothing.
-      sum = abreast([&](int c) { return sum[c] + ((adjoint[c] != 0) & (slope[c] != 0) ? adjoint[c] * slope[c] : 0); });
+      Batch& sum = adjoints_[instruction.operands[k]];
+      const Batch& slope = slopes_[i][k];
+      // A branch that is not taken may be undefined, and must contribute nothing.
+      sum =
+          make_batch([&](int c) { return sum[c] + ((adjoint[c] != 0) & (slope[c] != 0) ? adjoint[c] * slope[c] : 0); });
     }
   }
 }
 
 template <class Weight>
-Abreast Linearisation::sum_of_slopes(int plane, const Weight& weight) const {
-  Abreast sum{};
+Batch Linearisation::sum_of_slopes(int plane, const Weight& weight) const {
+  Batch sum{};
   for (int i = taps_of_[plane].first; i < taps_of_[plane].second; ++i) {
-    const Abreast& slope = adjoints_[program_.first_tap() + i];
+    const Batch& slope = adjoints_[program_.first_tap() + i];
     const double factor = weight(weights_[i]);
-    sum = abreast([&](int c) { return sum[c] + factor * slope[c]; });
+    sum = make_batch([&](int c) { return sum[c] + factor * slope[c]; });
   }
   return sum;
 }
@@ -131,35 +132,35 @@ const Linearisation::Response& Linearisation::respond(int species) {
     for (int other = 0; other < program_.outputs(); ++other)
       response_.uniform[other] = sum_of_slopes(other, [](const TapWeights&) { return 1.0; });
     for (int axis = 0; axis < dimensions_; ++axis) {
-      const Abreast two = sum_of_slopes(species, [&](const TapWeights& tap) { return tap.two_cells[axis]; });
-      const Abreast four = sum_of_slopes(species, [&](const TapWeights& tap) { return tap.four_cells[axis]; });
-      const Abreast smoothing = abreast([&](int c) { return (four[c] * 2 - two[c]) / 8; });
-      response_.smoothing[axis] = smoothing;
-      response_.diffusion[axis] = abreast([&](int c) { return four[c] / -2 - smoothing[c] * 2; });
+      const Batch two = sum_of_slopes(species, [&](const TapWeights& tap) { return tap.two_cells[axis]; });
+      const Batch four = sum_of_slopes(species, [&](const TapWeights& tap) { return tap.four_cells[axis]; });
+      const Batch hyperdiffusion = make_batch([&](int c) { return (four[c] * 2 - two[c]) / 8; });
+      response_.hyperdiffusion[axis] = hyperdiffusion;
+      response_.diffusion[axis] = make_batch([&](int c) { return four[c] / -2 - hyperdiffusion[c] * 2; });
     }
   });
   return response_;
 }
 
-// The sum of a plane's slopes without their signs bounds its response to any wave. For wider stencils that is too high
-// by up to a half, so there the waves of two and four cells are tried.
-Abreast Linearisation::largest_response(int plane) const {
+// The sum of the absolute derivatives by a plane's taps bounds its response to any wave. For wider stencils that is too
+// high by up to a half, so there the waves of two and four cells are tried.
+Batch Linearisation::largest_response(int plane) const {
   const int first = taps_of_[plane].first;
   const int past = taps_of_[plane].second;
-  const Abreast* slopes = adjoints_.data() + program_.first_tap();
-  Abreast largest{};
+  const Batch* slopes = adjoints_.data() + program_.first_tap();
+  Batch largest{};
   if (!tries_waves_) {
-    for (int i = first; i < past; ++i) largest = abreast([&](int c) { return largest[c] + std::abs(slopes[i][c]); });
+    for (int i = first; i < past; ++i) largest = make_batch([&](int c) { return largest[c] + std::abs(slopes[i][c]); });
     return largest;
   }
   for (int wave = 0; wave < std::array{0, 3, 9, 27}[dimensions_]; ++wave) {
     const Int3 pace = cell_at({3, 3, 3}, wave);
-    std::array<Abreast, 4> by_phase{};
+    std::array<Batch, 4> by_phase{};
     for (int i = first; i < past; ++i) {
-      Abreast& sum = by_phase[static_cast<unsigned>(dot(program_.taps()[i].offset, pace)) % 4];
-      sum = abreast([&](int c) { return sum[c] + slopes[i][c]; });
+      Batch& sum = by_phase[static_cast<unsigned>(dot(program_.taps()[i].offset, pace)) % 4];
+      sum = make_batch([&](int c) { return sum[c] + slopes[i][c]; });
     }
-    largest = abreast([&](int c) {
+    largest = make_batch([&](int c) {
       return std::max(largest[c],
                       std::abs(by_phase[0][c] - by_phase[2][c]) + std::abs(by_phase[1][c] - by_phase[3][c]));
     });
@@ -171,7 +172,7 @@ const Linearisation::Waves& Linearisation::waves() {
   run_vectorised([&](auto /*lanes*/) {
     for (int other = 0; other < program_.outputs(); ++other) {
       waves_.largest[other] = largest_response(other);
-      waves_.chequered[other] = sum_of_slopes(other, [](const TapWeights& tap) { return tap.chequered; });
+      waves_.checkerboard[other] = sum_of_slopes(other, [](const TapWeights& tap) { return tap.checkerboard; });
     }
     for (int axis = 0; axis < dimensions_; ++axis)
       waves_.drift[axis] = sum_of_slopes(responding_, [&](const TapWeights& tap) { return tap.odd[axis]; });

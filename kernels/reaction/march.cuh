@@ -6,7 +6,7 @@
 // exactly as they do.
 #pragma once
 
-#include "kernels/reaction/grid.h"
+#include "kernels/reaction/arguments.h"
 #include "kernels/reaction/march_shape.h"
 
 namespace dynascope::reaction {
@@ -39,7 +39,7 @@ __device__ __forceinline__ void step_once(const Arguments<T>& arguments, Int3 re
   const Int3 p = unit_step(kAlong) * arguments.first +
                  Int3{static_cast<int>((blockIdx.x - band * across) * blockDim.x + threadIdx.x),
                       static_cast<int>((band - z * down) * blockDim.y + threadIdx.y), static_cast<int>(z)};
-  // A warp that took both ways would wait for memory twice.
+  // A divergent warp would wait for memory twice.
   const bool is_interior = __all_sync(~0U, contains(cells - reach * 2, p - reach));
   if (!contains(cells, p) || p[kAlong] >= arguments.past) return;
   const Index index = cell_index(cells, p);
@@ -69,7 +69,7 @@ __device__ __forceinline__ void step_once(const Arguments<T>& arguments, Int3 re
 template <class Rule, MarchShape Shape>
 class March {
   using T = typename Rule::Real;
-  static constexpr bool kSolid = Shape.dimensions == 3;
+  static constexpr bool k3d = Shape.dimensions == 3;
   static constexpr int kAlong = Shape.dimensions - 1;
   static constexpr int kSteps = Shape.steps;
   static constexpr int kWide = Shape.wide;
@@ -88,8 +88,8 @@ class March {
   struct Slab {
     Pack rows[kPlanes][kTall];
   };
-  // What lies round a thread's part of one plane of a slab.
-  struct Rim {
+  // The halo of a thread's part of one plane of a slab.
+  struct TileHalo {
     T left[kTall];
     T right[kTall];
     Pack before;
@@ -107,11 +107,11 @@ class March {
         is_packed_(cells_.x % kWide == 0 && source(x_ + kWide - 1, 0) == source(x_, 0) + kWide - 1) {
     UNROLL
     for (int row = 0; row < kTall; ++row) {
-      starts_[row] = (kSolid ? source(y_ + row, 1) * cells_.x : 0) + source(x_, 0);
+      starts_[row] = (k3d ? source(y_ + row, 1) * cells_.x : 0) + source(x_, 0);
       const int within_y = warp_ * kTall + row - kHaloY;
       const int within_x = lane_ * kWide - kHaloX;
       stores_[row] = within_x >= 0 && within_x < kSpanX && x_ < cells_.x &&
-                     (!kSolid || (within_y >= 0 && within_y < kSpanY && y_ + row < cells_.y));
+                     (!k3d || (within_y >= 0 && within_y < kSpanY && y_ + row < cells_.y));
     }
   }
 
@@ -131,14 +131,14 @@ class March {
         ahead = load(slab + 1);
         UNROLL
         for (int level = 0; level < kSteps; ++level) {
-          if constexpr (kSolid) publish(newer, level, 1 - turn);
+          if constexpr (k3d) publish(newer, level, 1 - turn);
           const Slab next = advance(older[level], middle[level], newer, level, turn, slab - level - 1);
           older[level] = middle[level];
           middle[level] = newer;
           newer = next;
         }
         if (slab - kSteps >= first && slab - kSteps < past) store(newer, slab - kSteps);
-        if constexpr (kSolid) __syncthreads();
+        if constexpr (k3d) __syncthreads();
       }
     }
   }
@@ -147,10 +147,10 @@ class March {
   // Cells too far out to matter are loaded from anywhere.
   __device__ __forceinline__ int source(int i, int axis) const {
     const int size = cells_[axis];
-    return source_index(clamp(i, -size, 2 * size - 1), size, arguments_.layout.edges[0][2 * axis]);
+    return source_index(clamp(i, -size, 2 * size - 1), size, arguments_.layout.boundaries[0][2 * axis]);
   }
   __device__ __forceinline__ Index slab_start(int slab) const {
-    return Index{slab} * (cells_.x * (kSolid ? cells_.y : 1));
+    return Index{slab} * (cells_.x * (k3d ? cells_.y : 1));
   }
 
   __device__ __forceinline__ Slab load(int slab) const {
@@ -195,7 +195,7 @@ class March {
     }
   }
 
-  // Warps trade their outer rows through shared memory. One copy is read while the other is written.
+  // Warps exchange their outer rows through shared memory. One copy is read while the other is written.
   __device__ __forceinline__ Pack& shared_row(int turn, int level, int plane, int side, int warp) const {
     extern __shared__ float4 shared[];
     const int row = (((turn * kSteps + level) * kPlanes + plane) * 2 + side) * kWarps + warp;
@@ -221,18 +221,18 @@ class March {
 
   __device__ __forceinline__ Slab advance(const Slab& older, const Slab& middle, const Slab& newer, int level, int turn,
                                           int slab) const {
-    Rim rims[kPlanes];
+    TileHalo halos[kPlanes];
     for_each_number<kPlanes>([&](auto number) {
       constexpr int kPlane = decltype(number)::kValue;
       if constexpr (has_stencil(kPlane)) {
         UNROLL
         for (int row = 0; row < kTall; ++row) {
-          rims[kPlane].left[row] = __shfl_up_sync(~0U, middle.rows[kPlane][row].at[kWide - 1], 1);
-          rims[kPlane].right[row] = __shfl_down_sync(~0U, middle.rows[kPlane][row].at[0], 1);
+          halos[kPlane].left[row] = __shfl_up_sync(~0U, middle.rows[kPlane][row].at[kWide - 1], 1);
+          halos[kPlane].right[row] = __shfl_down_sync(~0U, middle.rows[kPlane][row].at[0], 1);
         }
-        if constexpr (kSolid) {
-          rims[kPlane].before = shared_row(turn, level, kPlane, 1, max(warp_ - 1, 0));
-          rims[kPlane].after = shared_row(turn, level, kPlane, 0, min(warp_ + 1, kWarps - 1));
+        if constexpr (k3d) {
+          halos[kPlane].before = shared_row(turn, level, kPlane, 1, max(warp_ - 1, 0));
+          halos[kPlane].after = shared_row(turn, level, kPlane, 0, min(warp_ + 1, kWarps - 1));
         }
       }
     });
@@ -247,17 +247,17 @@ class March {
         constexpr Int3 kStep = kTap.offset;
         T& value = tap[decltype(number)::kValue];
         if constexpr (kTap.is_position()) {
-          const Int3 p{x_ + x, kSolid ? y_ + row : slab, slab};
+          const Int3 p{x_ + x, k3d ? y_ + row : slab, slab};
           value = static_cast<T>(source((p + kStep)[kTap.axis()], kTap.axis()));
         } else if constexpr (kStep[kAlong] != 0) {
           value = (kStep[kAlong] < 0 ? older : newer).rows[kTap.plane][row].at[x];
         } else {
-          const Rim& rim = rims[kTap.plane];
+          const TileHalo& halo = halos[kTap.plane];
           const Int3 p = Int3{x, row, 0} + kStep;
-          if (p.x < 0) value = rim.left[row];
-          if (p.x == kWide) value = rim.right[row];
-          if (p.y < 0) value = rim.before.at[x];
-          if (p.y == kTall) value = rim.after.at[x];
+          if (p.x < 0) value = halo.left[row];
+          if (p.x == kWide) value = halo.right[row];
+          if (p.y < 0) value = halo.before.at[x];
+          if (p.y == kTall) value = halo.after.at[x];
           if (contains({kWide, kTall, 1}, p)) value = middle.rows[kTap.plane][p.y].at[p.x];
         }
       });

@@ -27,10 +27,10 @@ struct MarchShape {
 };
 
 // For cells of eight bytes, such as two species in FP32. They are measured on an H100.
-constexpr MarchShape kFlatMarch{2, 8, 4, 1, 1, 3};
-constexpr MarchShape kSolidMarch{3, 4, 2, 4, 8, 1};
+constexpr MarchShape kMarch2d{2, 8, 4, 1, 1, 3};
+constexpr MarchShape kMarch3d{3, 4, 2, 4, 8, 1};
 
-// Of a resident block (see resident.cuh): its most threads, and the words of results that each can hold.
+// Of a resident block (see resident.cuh): its maximum threads, and the words of results that each can hold.
 constexpr int kResidentThreads = 512;
 constexpr int kResidentWords = 64;
 

@@ -8,7 +8,7 @@ namespace dynascope::reaction {
 
 // clang-format off
 enum class Op : std::uint8_t {
-  // Computed in each cell. The multiplying sums round once.
+  // Computed in each cell. The multiply-adds are fused.
   Copy, Add, Subtract, Multiply, Divide, Negate, MultiplyAdd, MultiplySubtract, NegatedMultiplyAdd, SumOfFour,
   Minimum, Maximum, Absolute, Floor, Less, LessOrEqual, Equal, Select,
   SquareRoot, Exp, ExpLessOne, Log, Power, Sine, Cosine, Tanh, Arctan,
@@ -16,7 +16,7 @@ enum class Op : std::uint8_t {
   Noise, StepNoise,
   // Computed only on the host, so only of values that are the same in every cell.
   Gamma, MittagLeffler,
-  // Replaced by reads of neighbours when a formula is put on a grid.
+  // Replaced by reads of neighbours when a formula is discretised.
   Laplacian, DivGrad, Shift,
   // Leaves.
   Constant, Variable, Read, Position

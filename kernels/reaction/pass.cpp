@@ -11,7 +11,7 @@ namespace dynascope::reaction {
 namespace {
 
 // On a smaller grid a launch takes longer than interpreting does.
-constexpr Index kWorthCompiling = 4096;
+constexpr Index kMinCellsToCompile = 4096;
 
 class PlainPass : public Pass {
  public:
@@ -45,7 +45,7 @@ class PlainPass : public Pass {
     });
   }
 
-  [[nodiscard]] const char* means() const override { return "interpreted"; }
+  [[nodiscard]] const char* implementation() const override { return "interpreted"; }
 
  private:
   Executor& executor_;
@@ -90,7 +90,7 @@ class SplitPass : public Pass {
     });
   }
 
-  [[nodiscard]] const char* means() const override { return inner_->means(); }
+  [[nodiscard]] const char* implementation() const override { return inner_->implementation(); }
 
  private:
   std::unique_ptr<Pass> inner_;
@@ -108,7 +108,7 @@ std::unique_ptr<Pass> make_whole_pass(Executor& executor, const FieldGrid& grid,
   if (options.evaluator != Evaluator::Plain) {
     if (!executor.on_gpu()) return make_cpu_pass(executor, grid, std::move(program), options);
     if constexpr (kCudaBuilt) {
-      const bool repays = !options.is_rare && (!is_auto || grid.count() >= kWorthCompiling);
+      const bool repays = !options.is_rare && (!is_auto || grid.count() >= kMinCellsToCompile);
       if (options.is_gray_scott || (repays && has_runtime_compiler(gpu_info().compute_capability))) {
         if (std::unique_ptr<Pass> resident = make_resident_pass(executor, grid, program, options)) return resident;
         return make_cuda_pass(executor, grid, std::move(program), options);

@@ -1,4 +1,5 @@
-// A program, made ready to run over a grid by the fastest means that this back end has. All means give the same bits.
+// A program, made ready to run over a grid by the fastest implementation that this back end has. All give the same
+// bits.
 #pragma once
 
 #include <array>
@@ -13,14 +14,14 @@ namespace dynascope::reaction {
 // step, and is what the others are tested against.
 enum class Evaluator : std::uint8_t { Auto, Typed, Plain };
 
-using EdgeValues = std::array<std::array<double, 6>, kMaxSpecies>;
+using BoundaryValues = std::array<std::array<double, 6>, kMaxSpecies>;
 
 // An output may be an input that is read only at the cell itself.
 struct Bindings {
   std::vector<const void*> inputs;
   std::vector<void*> outputs;
   Variables variables;
-  EdgeValues edge_values{};
+  BoundaryValues boundary_values{};
   NoiseKeys keys;
   Slab layers;
   Index step = 0;
@@ -31,7 +32,7 @@ struct PassOptions {
   // Whether the program may be applied to its own outputs, several times in one pass.
   bool repeatable = false;
   bool is_gray_scott = false;
-  // It runs too seldom to repay compiling.
+  // It runs too seldom to be worth compiling.
   bool is_rare = false;
 };
 
@@ -42,10 +43,11 @@ class Pass {
   // The most steps, up to `wanted`, that one pass can take.
   [[nodiscard]] virtual int steps_in_pass(Index /*wanted*/) const { return 1; }
   virtual void run(const Bindings& bindings, int steps) = 0;
-  // Whether it writes its outputs twice, in as many planes again, and leaves a Digest in the executor's staging memory.
-  [[nodiscard]] virtual bool digests() const { return false; }
+  // Whether it writes its outputs twice, in as many planes again, and leaves a StateSample in the executor's staging
+  // memory.
+  [[nodiscard]] virtual bool writes_sample() const { return false; }
   // Such as "built in".
-  [[nodiscard]] virtual const char* means() const = 0;
+  [[nodiscard]] virtual const char* implementation() const = 0;
 };
 
 std::unique_ptr<Pass> make_pass(Executor& executor, const FieldGrid& grid, Program program, PassOptions options);
@@ -67,7 +69,7 @@ Arguments<T> arguments_of(const Program& program, const Layout& layout, const Bi
     arguments.inputs[i] = static_cast<const T*>(bindings.inputs[i]);
   for (std::size_t i = 0; i < bindings.outputs.size(); ++i) arguments.outputs[i] = static_cast<T*>(bindings.outputs[i]);
   for (int i = 0; i < 6 * kMaxSpecies; ++i) {
-    arguments.edge_values[i / 6][i % 6] = narrowed<T>(bindings.edge_values[i / 6][i % 6]);
+    arguments.boundary_values[i / 6][i % 6] = narrowed<T>(bindings.boundary_values[i / 6][i % 6]);
   }
   return arguments;
 }

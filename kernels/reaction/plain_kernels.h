@@ -1,8 +1,8 @@
-// Kernels that need no tuning: the reference interpreter, and those that look at the state.
+// Kernels that need no tuning: the reference interpreter, and reductions over the state.
 #pragma once
 
 #include "kernels/reaction/instruction.h"
-#include "kernels/reaction/review.h"
+#include "kernels/reaction/state_sample.h"
 
 namespace dynascope::reaction {
 
@@ -91,7 +91,7 @@ struct SumMoments {
   }
 };
 
-// Over the cells of one species, in whole units.
+// Sums over the cells of one species, in fixed point.
 struct TrialSums {
   static constexpr double kLargestTerm = 16;  // times the species' peak
 
@@ -100,7 +100,7 @@ struct TrialSums {
   std::int64_t error = 0;
   std::int64_t signed_error = 0;
   std::int64_t roughness = 0;  // the fourth difference along x, where that lies within the domain
-  std::int64_t unsound = 0;    // a count of cells
+  std::int64_t diverged = 0;   // the number of cells that blew up
 
   HOST_DEVICE void merge(const TrialSums& other) {
     size += other.size;
@@ -108,11 +108,11 @@ struct TrialSums {
     error += other.error;
     signed_error += other.signed_error;
     roughness += other.roughness;
-    unsound += other.unsound;
+    diverged += other.diverged;
   }
 };
 
-// Compares the ends of a trial in whole steps and in half steps. The planes begin with a row.
+// Compares the ends of a trial in whole steps and in half steps. The pointers are at the start of a row.
 template <class T>
 struct SumTrial {
   using Result = TrialSums;
@@ -134,7 +134,7 @@ struct SumTrial {
     const double after = fine[i];
     const double error = coarse[i] - after;
     if (!(std::fabs(error) <= TrialSums::kLargestTerm * peak)) {
-      ++sums.unsound;
+      ++sums.diverged;
       return;
     }
     sums.size += units(max(std::fabs(before), std::fabs(after)));
@@ -149,7 +149,7 @@ struct SumTrial {
   }
 };
 
-struct Narrow {
+struct ConvertToFloat {
   const double* values;
   float* out;
 

@@ -6,7 +6,7 @@
 #include "kernels/comm/halo.h"
 #include "kernels/core/buffer.h"
 #include "kernels/core/state.h"
-#include "kernels/reaction/grid.h"
+#include "kernels/reaction/arguments.h"
 
 namespace dynascope::reaction {
 
@@ -29,7 +29,7 @@ struct FieldGrid {
   Precision precision = Precision::Single;
 
   static constexpr Index kPadding = 64;
-  // Layers beyond its own that a process may read: those of a pass's steps, and a march's few more.
+  // Layers beyond its own that a process may read: those of a pass's steps, and a few more that a march loads.
   static constexpr int kHalo = 24;
 
   [[nodiscard]] Index count() const { return cell_count(layout.cells); }
@@ -37,7 +37,7 @@ struct FieldGrid {
     return own_slab(executor, layout.cells, layout.dimensions == 3 ? 2 : 1);
   }
   [[nodiscard]] int value_bytes() const { return precision == Precision::Single ? 4 : 8; }
-  // Loops may run on to here. The padding is zero in every plane.
+  // Loops may run up to this count. The padding is zero in every plane.
   [[nodiscard]] Index padded_count() const { return (count() + kPadding - 1) / kPadding * kPadding; }
   // The gap keeps planes out of each other's cache sets.
   [[nodiscard]] Index stride() const { return padded_count() + (count() >= 4096 ? 3 * kPadding : 0); }
@@ -53,7 +53,7 @@ class Planes {
   }
 
   [[nodiscard]] Index count() const { return bytes_.size() / grid_.plane_bytes(); }
-  // Where the grid is split, what they held is lost.
+  // On a distributed grid, growing discards the contents.
   void grow_to(Index count) {
     if (executor_->communicator() == nullptr || count <= this->count())
       return bytes_.grow_to(count * grid_.plane_bytes());
@@ -63,7 +63,7 @@ class Planes {
     bytes_ =
         layered_buffer<char>(*executor_, count * grid_.plane_bytes(), grid_.own(*executor_), FieldGrid::kHalo, arrays);
   }
-  // The part of a plane that this process has.
+  // This rank's part of a plane.
   [[nodiscard]] std::span<char> own_bytes(Index plane) const {
     const Slab own = grid_.own(*executor_);
     return {as<char>(plane) + own.first_cell() * grid_.value_bytes(),

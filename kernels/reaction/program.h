@@ -16,7 +16,7 @@ constexpr int kMaxTaps = 1024;
 
 class Program {
  public:
-  // The graph must be on a grid (see discretise.h). Throws InputError past a limit.
+  // The graph must be discretised (see discretise.h). Throws InputError past a limit.
   Program(const Graph& graph, std::span<const int> outputs);
 
   [[nodiscard]] const std::vector<Instruction>& code() const { return code_; }

@@ -1,11 +1,11 @@
-// Any number of steps of a small 2D grid within one block, for nvcc and NVRTC alike. Each block is another run.
+// Any number of steps of a small 2D grid within one block, for nvcc and NVRTC alike. Each block is a separate run.
 //
 // The grid stays in shared memory. A thread works down a column of `Tall` cells, and holds their results in registers
 // until all have read what they need.
 #pragma once
 
 #include "kernels/reaction/march.cuh"
-#include "kernels/reaction/review.h"
+#include "kernels/reaction/state_sample.h"
 
 namespace dynascope::reaction {
 
@@ -17,7 +17,7 @@ __device__ __forceinline__ Extremes<T> extremes_of_block(Extremes<T> found) {
   for (int distance = 16; distance > 0; distance /= 2) {
     const auto others = [&](auto value) { return __shfl_xor_sync(~0U, value, distance); };
     found.merge({others(found.low), others(found.high), others(found.at_low), others(found.at_high),
-                 others(found.first_unsound)});
+                 others(found.first_diverged)});
   }
   __syncthreads();
   if (threadIdx.x % 32 == 0) of_warps[threadIdx.x / 32] = found;
@@ -29,24 +29,24 @@ __device__ __forceinline__ Extremes<T> extremes_of_block(Extremes<T> found) {
 
 // `state` is the same as the outputs, which this makes the inputs too.
 template <int Species, class T, class Cell>
-__device__ __forceinline__ void leave_digest(Arguments<T>& arguments, const Cell* state, int count) {
+__device__ __forceinline__ void write_sample(Arguments<T>& arguments, const Cell* state, int count) {
   __shared__ int at_extremes[2 * Species];
-  auto& digest = *static_cast<Digest<T>*>(arguments.digest);
+  auto& sample = *static_cast<StateSample<T>*>(arguments.sample);
 #pragma unroll 1
   for (int plane = 0; plane < Species; ++plane) {
     Extremes<T> found;
     for (int i = threadIdx.x; i < count; i += blockDim.x) found.add(state[i].at[plane], i);
     found = extremes_of_block(found);
     if (threadIdx.x != 0) continue;
-    digest.extremes[plane] = found;
+    sample.extremes[plane] = found;
     at_extremes[2 * plane] = static_cast<int>(min<Index>(found.at_low, count - 1));
     at_extremes[2 * plane + 1] = static_cast<int>(min<Index>(found.at_high, count - 1));
     arguments.inputs[plane] = arguments.outputs[plane];
   }
   __syncthreads();
-  const int places = Digest<T>::cell_count(arguments.layout, Species) * Species * Digest<T>::kStar;
+  const int places = StateSample<T>::cell_count(arguments.layout, Species) * Species * StateSample<T>::kStar;
   for (int place = threadIdx.x; place < places; place += blockDim.x)
-    digest.fill(place, arguments, Species, at_extremes);
+    sample.fill(place, arguments, Species, at_extremes);
 }
 
 template <class Rule, int Tall, class T = typename Rule::Real>
@@ -70,7 +70,7 @@ __device__ __forceinline__ void step_resident(const Arguments<T>* all) {
   }
 
   const auto source = [&](int i, int axis) {
-    return source_index(min(i, cells[axis]), cells[axis], arguments.layout.edges[0][2 * axis]);
+    return source_index(min(i, cells[axis]), cells[axis], arguments.layout.boundaries[0][2 * axis]);
   };
   const int x = threadIdx.x % cells.x;
   const int top = threadIdx.x / cells.x * Tall;
@@ -81,7 +81,7 @@ __device__ __forceinline__ void step_resident(const Arguments<T>* all) {
 #pragma unroll 1
   for (int step = arguments.steps; step > 0; --step) {
     int start = top * cells.x;
-    // Otherwise every row's addresses would be kept from step to step, in registers that there is no room for.
+    // Otherwise every row's addresses would be kept from step to step, which would spill registers.
     asm volatile("" : "+r"(start));
     __syncthreads();
     T next[Tall][Rule::kOutputs];
@@ -128,7 +128,7 @@ __device__ __forceinline__ void step_resident(const Arguments<T>* all) {
     for (int plane = 0; plane < Rule::kOutputs; ++plane)
       arguments.outputs[plane][i] = arguments.outputs[Rule::kOutputs + plane][i] = state[i].at[plane];
   }
-  leave_digest<Rule::kOutputs>(arguments, state, count);
+  write_sample<Rule::kOutputs>(arguments, state, count);
 }
 
 }  // namespace dynascope::reaction

@@ -2,7 +2,7 @@
 #include "kernels/core/batcher.h"
 #include "kernels/reaction/cuda_source.h"
 #include "kernels/reaction/pass.h"
-#include "kernels/reaction/review.h"
+#include "kernels/reaction/state_sample.h"
 
 namespace dynascope::reaction {
 
@@ -31,17 +31,17 @@ class ResidentPass : public Pass {
   void run(const Bindings& bindings, int steps) override {
     with_precision(grid_.precision, [&]<class T>(T) {
       static_assert(Batcher::kMaxRuns * sizeof(Arguments<T>) <= Executor::kStagingBytes);
-      static_assert(sizeof(Digest<T>) <= Executor::kMinStagingBytes);
+      static_assert(sizeof(StateSample<T>) <= Executor::kMinStagingBytes);
       Arguments<T> arguments = arguments_of<T>(program_, grid_.layout, bindings);
       arguments.steps = steps;
       arguments.last_step = bindings.step + steps;
-      arguments.digest = executor_.staging();
+      arguments.sample = executor_.staging();
       executor_.batcher()->run(executor_, kind_, *kernel_, std::as_bytes(std::span(&arguments, 1)));
     });
   }
 
-  [[nodiscard]] bool digests() const override { return true; }
-  [[nodiscard]] const char* means() const override { return "batched"; }
+  [[nodiscard]] bool writes_sample() const override { return true; }
+  [[nodiscard]] const char* implementation() const override { return "batched"; }
 
  private:
   Executor& executor_;

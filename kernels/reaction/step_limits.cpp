@@ -67,19 +67,20 @@ StepLimits step_limits(const Stiffness& stiffness, const Fields& fields, const S
     if (rule.scheme == Scheme::Implicit) {
       // What is left to the explicit part.
       if (orders[i] < 1) reactions[i][i] = s.growth[i];
-      any[i][i] = std::max(reactions[i][i], orders[i] < 1 ? 0 : s.decay[i]) + s.roughening[i];
-      const auto response = [&](double wave) { return wave * (s.diffusion[i] + wave * s.smoothing[i]); };
+      any[i][i] = std::max(reactions[i][i], orders[i] < 1 ? 0 : s.decay[i]) + s.antidiffusion_growth[i];
+      const auto response = [&](double wave) { return wave * (s.diffusion[i] + wave * s.hyperdiffusion[i]); };
       const double longest_wave =
           std::pow(std::numbers::pi / std::max({layout.cells.x, layout.cells.y, layout.cells.z}), 2);
       // The solve stays affordable, and the slowest decay is followed closely.
       solve_cost[i] = response(4.0 * layout.dimensions) / (orders[i] < 1 ? 1e6 : 1e4);
       slowest_decay[i] = 25 * (response(longest_wave) + (orders[i] < 1 ? s.decay[i] : 0));
     }
-    reactions[i][i] += s.roughening[i] + s.drift[i];
+    reactions[i][i] += s.antidiffusion_growth[i] + s.drift[i];
   }
   double stable = longest_step(any, orders, limits);
   if (rule.scheme != Scheme::RungeKutta) {
-    stable = std::min(stable, within(diagonal(rule.scheme == Scheme::Euler ? s.explicit_swing : s.swing), 1));
+    stable =
+        std::min(stable, within(diagonal(rule.scheme == Scheme::Euler ? s.explicit_oscillation : s.oscillation), 1));
   }
   // At a small order, following a decay would take steps without end. There the error falls with their number instead.
   const double fine_enough = std::ranges::min(orders) < 1 ? rule.longest * rule.accuracy / 250 : 0;

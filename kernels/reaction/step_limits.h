@@ -9,7 +9,7 @@ struct StepRule {
   Scheme scheme;
   double accuracy;  // the step is at most this part of the fastest reaction's time
   double longest;
-  bool is_forced;  // the rates depend on the time, at a pace that nothing here can see
+  bool is_forced;  // the rates depend on time explicitly, at an unknown time scale
   // No trial can measure the error, so a first-order scheme must follow the reactions much more closely.
   bool is_cautious = false;
 };

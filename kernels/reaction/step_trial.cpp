@@ -41,8 +41,8 @@ TrialErrors StepTrial::compare(Scheme scheme, const Stiffness& stiffness, int st
     const Extremes<double> found = fields_.extremes(fields_.plane(s));
     const Extremes<double> first = fields_.extremes(start_[s]);
     const double peak = std::max({-found.low, found.high, -first.low, first.high});
-    if (found.first_unsound != kNowhere) return kBlownUp;
-    if (peak < min_living_size(grid.precision)) {
+    if (found.first_diverged != kNoCell) return kBlownUp;
+    if (peak < min_significant_size(grid.precision)) {
       sums.emplace_back();
       continue;
     }
@@ -57,7 +57,7 @@ TrialErrors StepTrial::compare(Scheme scheme, const Stiffness& stiffness, int st
                                           SumTrial<T>{part(start_[s]), part(coarse_[s]), part(fields_.plane(s)),
                                                       part(fields_.mask()), grid.layout.cells.x, peak, 1 / unit});
                           })));
-    if (sums.back().unsound > 0) return kBlownUp;
+    if (sums.back().diverged > 0) return kBlownUp;
   }
   // Halving the step leaves half of a first-order error, and a sixteenth of a fourth-order one.
   const double richardson = 1 / (1 - std::ldexp(1.0, -order_of(scheme)));

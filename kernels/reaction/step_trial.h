@@ -1,5 +1,5 @@
 // Measures a scheme's error by step doubling: a few steps are taken, then the same time is covered in steps half as
-// long, and the state is put back. Its sums are whole numbers, so they do not depend on the back end or the ranks.
+// long, and the state is put back. Its sums are in fixed point, so they do not depend on the back end or the ranks.
 #pragma once
 
 #include "kernels/reaction/stepper.h"
@@ -17,8 +17,8 @@ struct TrialErrors {
   double rounding = 0;    // the most that rounding can add to `error`
 };
 
-// A species that is smaller than this has died out: its changes would underflow.
-inline double min_living_size(Precision precision) { return precision == Precision::Single ? 1e-28 : 1e-280; }
+// A species that is smaller than this counts as zero: its changes would underflow.
+inline double min_significant_size(Precision precision) { return precision == Precision::Single ? 1e-28 : 1e-280; }
 
 class StepTrial {
  public:

@@ -8,27 +8,37 @@
 namespace dynascope::reaction {
 namespace {
 
-// Of each wave's change in a step. The next step's rate makes up for it.
+// Relative to each Fourier mode's change in a step. The next step's rate corrects the remainder.
 constexpr double kSolveTolerance = 1e-3;
 
 // A species' scheme weights, by what each scheme uses them for.
-enum Weight : std::uint8_t { Factor, Gain, Momentum, Diagonal, Diffusion, Smoothing, ToStage = Factor, ToSum = Gain };
+enum Weight : std::uint8_t {
+  Factor,
+  Gain,
+  Momentum,
+  Diagonal,
+  Diffusion,
+  Hyperdiffusion,
+  ToStage = Factor,
+  ToSum = Gain
+};
 
 int weight(int species, Weight which) {
   return variable::kSchemeWeight + species * variable::kWeightsPerSpecies + which;
 }
 
 // Writes a scheme's formulas. After the species and the mask, a pass reads up to two more sets of planes.
-class Writer {
+class SchemeBuilder {
  public:
-  Writer(const System& system, const Discretisation& how) : system_(system), discretiser_(system.formulas, how) {}
+  SchemeBuilder(const System& system, const Discretisation& discretisation)
+      : system_(system), discretiser_(system.formulas, discretisation) {}
 
   Graph& graph() { return discretiser_.graph(); }
   [[nodiscard]] bool is_even() const { return discretiser_.is_even(); }
-  int place(int formula) { return discretiser_.place(formula); }
-  int rate(int species) { return place(system_.laws[species].formula); }
+  int discretise(int formula) { return discretiser_.discretise(formula); }
+  int rate(int species) { return discretise(system_.equations[species].formula); }
   int extra(int set, int species) {
-    return graph().read((set + 1) * static_cast<int>(system_.laws.size()) + 1 + species);
+    return graph().read((set + 1) * static_cast<int>(system_.equations.size()) + 1 + species);
   }
   int weighted(int species, Weight which, int term, int rest = kNoNode, Op op = Op::MultiplyAdd) {
     return graph().make(rest == kNoNode ? Op::Multiply : op, graph().variable(weight(species, which)), term, rest);
@@ -45,11 +55,11 @@ class Writer {
 
   std::vector<int> euler_step(const std::vector<double>& orders) {
     std::vector<int> outputs;
-    for (int s = 0; s < std::ssize(system_.laws); ++s) {
+    for (int s = 0; s < std::ssize(system_.equations); ++s) {
       int next = rate(s);
       if (orders[s] < 1) {
         next = graph().make(Op::Add, graph().read(s), change(s, true));
-      } else if (!system_.laws[s].assigns) {
+      } else if (!system_.equations[s].assigns) {
         next = graph().make(Op::MultiplyAdd, graph().variable(variable::kTimeStep), next, graph().read(s));
       }
       outputs.push_back(or_wall(s, next));
@@ -73,20 +83,21 @@ bool is_gray_scott(const Program& program, int dimensions) {
   };
   const int reaction = g.make(Op::Multiply, u, g.make(Op::Multiply, v, v));
   const int supply = times(0, g.make(Op::Subtract, g.constant(1), u));
-  system.laws = {{g.make(Op::Add, g.make(Op::Subtract, times(1, g.make(Op::Laplacian, u)), reaction), supply)},
-                 {g.make(Op::Subtract, g.make(Op::Add, times(2, g.make(Op::Laplacian, v)), reaction), times(3, v))}};
-  Writer writer(system, {.dimensions = dimensions});
-  const std::vector<int> outputs = writer.euler_step({1, 1});
-  return dimensions > 1 && program.has_form_of(Program(writer.graph(), outputs));
+  system.equations = {
+      {g.make(Op::Add, g.make(Op::Subtract, times(1, g.make(Op::Laplacian, u)), reaction), supply)},
+      {g.make(Op::Subtract, g.make(Op::Add, times(2, g.make(Op::Laplacian, v)), reaction), times(3, v))}};
+  SchemeBuilder builder(system, {.dimensions = dimensions});
+  const std::vector<int> outputs = builder.euler_step({1, 1});
+  return dimensions > 1 && program.has_form_of(Program(builder.graph(), outputs));
 }
 
-// Whether a halo that is loaded once goes on evolving as the cells that it stands for.
+// Whether a halo that is loaded once evolves exactly as the cells that it is an image of.
 bool halos_evolve_alike(const Layout& layout, int species, bool is_even) {
   for (int face = 0; face < 2 * layout.dimensions; ++face) {
-    const Edge edge = layout.edges[0][face];
-    if (edge >= Edge::FixedFace || (edge == Edge::NoFlux && !is_even)) return false;
+    const Boundary boundary = layout.boundaries[0][face];
+    if (boundary >= Boundary::FixedFace || (boundary == Boundary::NoFlux && !is_even)) return false;
     for (int other = 1; other < species; ++other) {
-      if (layout.edges[other][face] != edge) return false;
+      if (layout.boundaries[other][face] != boundary) return false;
     }
   }
   return true;
@@ -99,9 +110,9 @@ ImplicitSolve::ImplicitSolve(const Stiffness& stiffness, int species, const Fiel
   const double factor = l1_factor(order, step);
   diagonal = 1 + (order < 1 ? factor * stiffness.decay[species] : 0);
   diffusion = factor * stiffness.diffusion[species];
-  smoothing = factor * stiffness.smoothing[species];
+  hyperdiffusion = factor * stiffness.hyperdiffusion[species];
   const double roughest = 4.0 * fields.grid().layout.dimensions;
-  largest = diagonal + roughest * (diffusion + roughest * smoothing);
+  largest = diagonal + roughest * (diffusion + roughest * hyperdiffusion);
   const double wanted =
       std::ceil(std::acosh(1 / kSolveTolerance) / std::acosh((largest + diagonal) / (largest - diagonal)));
   iterations = static_cast<int>(wanted < kMaxIterations ? std::max(wanted, 1.0) + 1 : kMaxIterations);
@@ -121,7 +132,7 @@ const Pass& Stepper::prepare(Scheme scheme) {
   std::unique_ptr<Pass>& pass = main_pass(scheme);
   if (pass) return *pass;
   for (int s = 0; s < fields_.species(); ++s) {
-    if (system_.laws[s].assigns && (scheme != Scheme::Euler || fields_.orders()[s] < 1)) {
+    if (system_.equations[s].assigns && (scheme != Scheme::Euler || fields_.orders()[s] < 1)) {
       throw InputError("a species given by next() needs scheme = euler and order = 1");
     }
     if (scheme == Scheme::RungeKutta && fields_.orders()[s] < 1) {
@@ -137,35 +148,36 @@ const Pass& Stepper::prepare(Scheme scheme) {
 }
 
 std::unique_ptr<Pass> Stepper::prepare_euler() {
-  Writer writer(system_, method_.discretisation);
-  const std::vector<int> outputs = writer.euler_step(fields_.orders());
+  SchemeBuilder builder(system_, method_.discretisation);
+  const std::vector<int> outputs = builder.euler_step(fields_.orders());
   const Layout& layout = fields_.grid().layout;
-  const bool is_timed = std::ranges::any_of(outputs, [&](int node) { return writer.graph().is_timed(node); });
+  const bool is_timed = std::ranges::any_of(outputs, [&](int node) { return builder.graph().is_timed(node); });
   fuses_euler_ = !is_timed && std::ranges::min(fields_.orders()) == 1 &&
-                 halos_evolve_alike(layout, fields_.species(), writer.is_even());
-  return fields_.prepare(writer.graph(), outputs,
+                 halos_evolve_alike(layout, fields_.species(), builder.is_even());
+  return fields_.prepare(builder.graph(), outputs,
                          {.evaluator = method_.evaluator,
                           .repeatable = fuses_euler_,
-                          .is_gray_scott = is_gray_scott(Program(writer.graph(), outputs), layout.dimensions)});
+                          .is_gray_scott = is_gray_scott(Program(builder.graph(), outputs), layout.dimensions)});
 }
 
 // A stage reads the state to take the rate at, the state at the step's start, and the sum so far.
 std::unique_ptr<Pass> Stepper::prepare_runge_kutta() {
-  Writer writer(system_, method_.discretisation);
+  SchemeBuilder builder(system_, method_.discretisation);
   std::vector<int> outputs;
   for (const Weight which : {ToStage, ToSum}) {
     for (int s = 0; s < fields_.species(); ++s) {
-      const int rate = writer.rate(s);
-      outputs.push_back(writer.or_wall(s, writer.weighted(0, which, rate, writer.extra(which == ToStage ? 0 : 1, s))));
+      const int rate = builder.rate(s);
+      outputs.push_back(
+          builder.or_wall(s, builder.weighted(0, which, rate, builder.extra(which == ToStage ? 0 : 1, s))));
     }
   }
-  return fields_.prepare(writer.graph(), outputs, {method_.evaluator});
+  return fields_.prepare(builder.graph(), outputs, {method_.evaluator});
 }
 
 std::unique_ptr<Pass> Stepper::prepare_implicit() {
   const int species = fields_.species();
   // The right-hand side, and the first guess.
-  Writer start(system_, method_.discretisation);
+  SchemeBuilder start(system_, method_.discretisation);
   std::vector<int> outputs(2 * species);
   for (int s = 0; s < species; ++s) {
     outputs[s] = start.or_zero(start.change(s, fields_.orders()[s] < 1));
@@ -173,18 +185,18 @@ std::unique_ptr<Pass> Stepper::prepare_implicit() {
   }
 
   // A better guess, from the last, the right-hand side and the one before.
-  System operators{.laws = system_.laws};
-  Writer iterate(operators, method_.discretisation);
+  System operators{.equations = system_.equations};
+  SchemeBuilder iterate(operators, method_.discretisation);
   Graph& g = iterate.graph();
   std::vector<int> better;
   for (int s = 0; s < species; ++s) {
     const int laplacian = operators.formulas.make(Op::Laplacian, operators.formulas.read(s));
     int residual = iterate.weighted(s, Diagonal, g.read(s), iterate.extra(0, s), Op::NegatedMultiplyAdd);
-    residual = iterate.weighted(s, Diffusion, iterate.place(laplacian), residual);
+    residual = iterate.weighted(s, Diffusion, iterate.discretise(laplacian), residual);
     if (const Int3 reach = Program(start.graph(), {&outputs[s], 1}).reach();
         std::max({reach.x, reach.y, reach.z}) > 1) {
-      const int twice = iterate.place(operators.formulas.make(Op::Laplacian, laplacian));
-      residual = iterate.weighted(s, Smoothing, twice, residual, Op::NegatedMultiplyAdd);
+      const int twice = iterate.discretise(operators.formulas.make(Op::Laplacian, laplacian));
+      residual = iterate.weighted(s, Hyperdiffusion, twice, residual, Op::NegatedMultiplyAdd);
     }
     const int last_change = g.make(Op::Subtract, g.read(s), iterate.extra(1, s));
     const int change = iterate.weighted(s, Gain, residual, iterate.weighted(s, Momentum, last_change));
@@ -192,7 +204,7 @@ std::unique_ptr<Pass> Stepper::prepare_implicit() {
   }
   iterate_ = fields_.prepare(g, better, {method_.evaluator});
 
-  Writer finish(system_, method_.discretisation);
+  SchemeBuilder finish(system_, method_.discretisation);
   std::vector<int> sums(species);
   for (int s = 0; s < species; ++s)
     sums[s] = finish.or_wall(s, finish.graph().make(Op::Add, finish.graph().read(s), finish.extra(0, s)));
@@ -205,7 +217,7 @@ Bindings Stepper::l1_bindings(const Clock& clock) {
   for (int s = 0; s < fields_.species(); ++s) {
     History* history = fields_.history(s);
     bindings.variables[weight(s, Factor)] = l1_factor(fields_.orders()[s], clock.time_step);
-    bindings.inputs.push_back(history != nullptr ? history->recall(clock.time_step) : nullptr);
+    bindings.inputs.push_back(history != nullptr ? history->memory_term(clock.time_step) : nullptr);
   }
   return bindings;
 }
@@ -235,18 +247,18 @@ void Stepper::step_runge_kutta(const Clock& clock, const Planes* residues) {
   if (residues != nullptr) add_residues(clock, *residues);
 }
 
-// They hold the whole of the step's change by now.
+// At this point the residues hold the whole change of the step.
 void Stepper::add_residues(const Clock& clock, const Planes& residues) {
   const int species = fields_.species();
   if (!add_residues_) {
-    Writer writer(system_, method_.discretisation);
-    Graph& g = writer.graph();
+    SchemeBuilder builder(system_, method_.discretisation);
+    Graph& g = builder.graph();
     std::vector<int> outputs(2 * species);
     for (int s = 0; s < species; ++s) {
-      const int next = g.make(Op::Add, g.read(s), writer.extra(0, s));
-      outputs[s] = writer.or_wall(s, next);
+      const int next = g.make(Op::Add, g.read(s), builder.extra(0, s));
+      outputs[s] = builder.or_wall(s, next);
       outputs[species + s] =
-          writer.or_zero(g.make(Op::Subtract, writer.extra(0, s), g.make(Op::Subtract, next, g.read(s))));
+          builder.or_zero(g.make(Op::Subtract, builder.extra(0, s), g.make(Op::Subtract, next, g.read(s))));
     }
     add_residues_ = fields_.prepare(g, outputs, {method_.evaluator});
   }
@@ -267,7 +279,7 @@ void Stepper::step_implicit(const Clock& clock, const Stiffness& stiffness) {
   const int iterations = ImplicitSolve::iterations_for(stiffness, fields_, clock.time_step);
 
   // Changes are zero where values are fixed.
-  iteration.edge_values = {};
+  iteration.boundary_values = {};
   std::fill_n(iteration.variables.begin() + variable::kWallValue, kMaxSpecies, 0);
   iteration.inputs.resize(3 * species + 1);
   start.outputs.resize(2 * species);
@@ -284,7 +296,7 @@ void Stepper::step_implicit(const Clock& clock, const Stiffness& stiffness) {
     start.variables[weight(s, Gain)] = gain[s] = 1 / centre[s];
     iteration.variables[weight(s, Diagonal)] = solve.diagonal;
     iteration.variables[weight(s, Diffusion)] = solve.diffusion * area;
-    iteration.variables[weight(s, Smoothing)] = solve.smoothing * area * area;
+    iteration.variables[weight(s, Hyperdiffusion)] = solve.hyperdiffusion * area * area;
     iteration.inputs[species + 1 + s] = start.outputs[s] = scratch_[s];
     iteration.outputs[s] = start.outputs[species + s] = scratch_[species + s];
   }
@@ -315,12 +327,12 @@ void Stepper::advance(Scheme scheme, Clock& clock, Index steps, const Stiffness&
     const int in_pass = pass.steps_in_pass(end - clock.step);
     if (scheme == Scheme::Euler) {
       Bindings bindings = l1_bindings(clock);
-      if (pass.digests()) fields_.bind_twin(bindings);
+      if (pass.writes_sample()) fields_.bind_state_copy(bindings);
       pass.run(bindings, in_pass);
     }
     if (scheme == Scheme::RungeKutta) step_runge_kutta(clock, residues);
     if (scheme == Scheme::Implicit) step_implicit(clock, stiffness);
-    fields_.end_pass(pass.digests());
+    fields_.end_pass(pass.writes_sample());
     clock.step += in_pass;
   }
 }

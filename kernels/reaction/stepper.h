@@ -32,7 +32,7 @@ struct ImplicitSolve {
 
   double diagonal;
   double diffusion;
-  double smoothing;
+  double hyperdiffusion;
   double largest;  // eigenvalue; the smallest is the diagonal
   int iterations;
 };
@@ -46,13 +46,13 @@ class Stepper {
   // a limit.
   const Pass& prepare(Scheme scheme);
 
-  // Beyond the two of each species' state.
+  // Scratch planes, in addition to the two of each species' state.
   static int planes_per_species(Scheme scheme) {
     return scheme == Scheme::Euler ? 0 : 2 + (scheme == Scheme::Implicit ? 1 : 0);
   }
 
-  // With `residues`, a plane for each species, Runge-Kutta's scheme keeps there what rounding took from each step, and
-  // adds it to the next (Kahan's summation). A change far below the state's last bit then still adds up.
+  // With `residues`, a plane for each species, Runge-Kutta's scheme keeps each step's rounding error there, and adds it
+  // to the next (Kahan's summation). A change far below the state's last bit then still adds up.
   void advance(Scheme scheme, Clock& clock, Index steps, const Stiffness& stiffness, const Planes* residues = nullptr);
   // Whether Euler's scheme may take several steps in a pass, on a back end that can. It must have been prepared.
   [[nodiscard]] bool fuses_euler() const { return fuses_euler_; }

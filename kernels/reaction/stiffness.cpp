@@ -11,13 +11,13 @@ namespace {
 constexpr double kNegligibleDamping = 1e-4;
 
 // The mask is left out: its walls only weaken a cell's links, and would read as a reaction.
-Program rates_of(const System& system, Discretisation how) {
-  how.mask_plane = kNoNode;
-  Discretiser discretiser(system.formulas, how);
+Program rates_of(const System& system, Discretisation discretisation) {
+  discretisation.mask_plane = kNoNode;
+  Discretiser discretiser(system.formulas, discretisation);
   std::vector<int> rates;
-  rates.reserve(system.laws.size());
-  for (const Law& law : system.laws)
-    rates.push_back(law.assigns ? discretiser.graph().constant(0) : discretiser.place(law.formula));
+  rates.reserve(system.equations.size());
+  for (const Equation& equation : system.equations)
+    rates.push_back(equation.assigns ? discretiser.graph().constant(0) : discretiser.discretise(equation.formula));
   return {discretiser.graph(), rates};
 }
 
@@ -31,7 +31,7 @@ void raise(double& largest, double value) {
   if (std::isfinite(value)) largest = std::max(largest, value);
 }
 
-void raise(double& largest, const Abreast& values, double sign = 1) {
+void raise(double& largest, const Batch& values, double sign = 1) {
   double found = largest;
   for (const double value : values) raise(found, sign * value);
   largest = found;
@@ -40,24 +40,24 @@ void raise(double& largest, const Abreast& values, double sign = 1) {
 // Well-stirred cells.
 struct Kinetics {
   int species;
-  std::array<Abreast, kMaxSpecies> state{};
-  std::array<std::array<Abreast, kMaxSpecies>, kMaxSpecies> jacobian{};
+  std::array<Batch, kMaxSpecies> state{};
+  std::array<std::array<Batch, kMaxSpecies>, kMaxSpecies> jacobian{};
 
   [[nodiscard]] double decay(int s, int cell) const { return max(-jacobian[s][s][cell], 0.0); }
 
   // Takes steps that are implicit in each species' decay, and short enough that none changes much. Returns their
   // lengths.
-  Abreast advance(const Linearisation& rates, double longest, const PerSpecies& scales) {
-    Abreast step;
+  Batch advance(const Linearisation& rates, double longest, const PerSpecies& scales) {
+    Batch step;
     step.fill(longest);
     for (int s = 0; s < species; ++s) {
-      Abreast coupling{};
+      Batch coupling{};
       for (int other = 0; other < species; ++other) {
         if (other == s) continue;
-        coupling = abreast(
+        coupling = make_batch(
             [&](int c) { return coupling[c] + std::sqrt(std::abs(jacobian[s][other][c] * jacobian[other][s][c])); });
       }
-      step = abreast([&](int c) {
+      step = make_batch([&](int c) {
         const double rate = rates.rate(s)[c];
         // Kinetics often stiffen just before a species runs out, so that is approached by halves.
         const bool runs_out = (rate < 0) & (state[s][c] > 1e-4 * scales[s]);
@@ -66,16 +66,17 @@ struct Kinetics {
       });
     }
     for (int s = 0; s < species; ++s)
-      state[s] = abreast([&](int c) { return state[s][c] + step[c] * rates.rate(s)[c] / (1 + step[c] * decay(s, c)); });
+      state[s] =
+          make_batch([&](int c) { return state[s][c] + step[c] * rates.rate(s)[c] / (1 + step[c] * decay(s, c)); });
     return step;
   }
 };
 
 }  // namespace
 
-StiffnessProbe::StiffnessProbe(const Fields& fields, const System& system, Discretisation how)
+StiffnessProbe::StiffnessProbe(const Fields& fields, const System& system, Discretisation discretisation)
     : fields_(fields),
-      program_(rates_of(system, how)),
+      program_(rates_of(system, discretisation)),
       rates_(program_, fields.grid().layout.dimensions),
       taps_(fields.executor(), taps_to_gather(program_, fields)),
       cells_(fields.executor()),
@@ -83,7 +84,7 @@ StiffnessProbe::StiffnessProbe(const Fields& fields, const System& system, Discr
       halo_(fields.executor(), fields.grid().own(fields.executor())) {}
 
 std::vector<double> StiffnessProbe::gather(const Bindings& bindings, const std::vector<Index>& cells) {
-  std::vector<double> values = fields_.digested(program_, cells);
+  std::vector<double> values = fields_.sampled_taps(program_, cells);
   if (!values.empty() || taps_.size() == 0) return values;
   Executor& executor = fields_.executor();
   const FieldGrid& grid = fields_.grid();
@@ -112,45 +113,45 @@ std::vector<double> StiffnessProbe::gather(const Bindings& bindings, const std::
   return values;
 }
 
-// The last cell is repeated to fill the row.
+// The last cell is repeated to fill the batch.
 void StiffnessProbe::load(std::span<const std::size_t> samples) {
-  for (std::size_t c = 0; c < kAbreast; ++c) {
+  for (std::size_t c = 0; c < kBatchSize; ++c) {
     const double* taps = sampled_.data() + samples[std::min(c, samples.size() - 1)] * taps_.size();
     for (std::size_t i = 0; i < program_.taps().size(); ++i) rates_.tap(i)[c] = taps[i];
   }
 }
 
-bool StiffnessProbe::add_swing(int species, double frequency, double damping, Stiffness& stiffness) const {
+bool StiffnessProbe::add_oscillation(int species, double frequency, double damping, Stiffness& stiffness) const {
   // A fractional derivative damps waves itself. With no damping at all, a short step at least makes them grow slowly.
   const double of_order = frequency * std::cos(fields_.orders()[species] * std::numbers::pi / 2);
   const double least = frequency / 100;
-  const double swing = frequency * frequency / (2 * std::max({damping, of_order, least}));
-  raise(stiffness.swing[species], swing);
-  raise(stiffness.explicit_swing[species], swing + damping / 2);
+  const double oscillation = frequency * frequency / (2 * std::max({damping, of_order, least}));
+  raise(stiffness.oscillation[species], oscillation);
+  raise(stiffness.explicit_oscillation[species], oscillation + damping / 2);
   return std::max(damping, of_order) < kNegligibleDamping * frequency;
 }
 
-// Each pair of species may swing against each other, and does so fastest on a chequerboard.
+// Each pair of species may oscillate against each other, fastest in the checkerboard mode.
 void StiffnessProbe::fit_cells(int distinct, Stiffness& stiffness) {
   rates_.evaluate();
-  std::array<std::array<Abreast, kMaxSpecies>, kMaxSpecies> chequered;
+  std::array<std::array<Batch, kMaxSpecies>, kMaxSpecies> checkerboard;
   for (int s = 0; s < fields_.species(); ++s) {
     const Linearisation::Response& response = rates_.respond(s);
     const Linearisation::Waves& waves = rates_.waves();
     fit(s, response, waves, stiffness);
-    for (const double sign : {1, -1}) raise(top_rates_[s], rates_.rate(s), sign);
-    std::copy_n(waves.chequered.begin(), fields_.species(), chequered[s].begin());
+    for (const double sign : {1, -1}) raise(max_rates_[s], rates_.rate(s), sign);
+    std::copy_n(waves.checkerboard.begin(), fields_.species(), checkerboard[s].begin());
     for (int r = 0; r < s; ++r) {
       int undamped = 0;
       for (int c = 0; c < distinct; ++c) {
-        const double own = chequered[s][s][c];
-        const double others = chequered[r][r][c];
-        const double frequency_squared = -chequered[s][r][c] * chequered[r][s][c] - std::pow(own - others, 2) / 4;
+        const double own = checkerboard[s][s][c];
+        const double others = checkerboard[r][r][c];
+        const double frequency_squared = -checkerboard[s][r][c] * checkerboard[r][s][c] - std::pow(own - others, 2) / 4;
         const double frequency = std::sqrt(std::max(frequency_squared, 0.0));
-        if (!(frequency > 0) || !add_swing(s, frequency, std::abs(own + others) / 2, stiffness)) continue;
-        // Growth and decay that cancel in just a few cells do so in passing.
-        if (++undamped == kAbreast || std::abs(own) < kNegligibleDamping * frequency)
-          raise(stiffness.undamped_swing, frequency);
+        if (!(frequency > 0) || !add_oscillation(s, frequency, std::abs(own + others) / 2, stiffness)) continue;
+        // Growth and decay that cancel in only a few cells are transient.
+        if (++undamped == kBatchSize || std::abs(own) < kNegligibleDamping * frequency)
+          raise(stiffness.undamped_frequency, frequency);
       }
     }
   }
@@ -165,32 +166,33 @@ void StiffnessProbe::fit(int species, const Linearisation::Response& response, c
   raise(stiffness.growth[species], response.uniform[species]);
   raise(stiffness.decay[species], response.uniform[species], -1);
   const double rounding = 1e-12 * stiffness.any_wave[species][species];
-  for (int c = 0; c < kAbreast; ++c) {
+  for (int c = 0; c < kBatchSize; ++c) {
     double drift = 0;
     double drift_squared = 0;
     double spreading = std::numeric_limits<double>::infinity();
     for (int axis = 0; axis < fields_.grid().layout.dimensions; ++axis) {
-      const double smoothing = response.smoothing[axis][c];
+      const double hyperdiffusion = response.hyperdiffusion[axis][c];
       const double diffusion = response.diffusion[axis][c];
       const double along = waves.drift[axis][c];
       raise(stiffness.diffusion[species], diffusion);
-      if (smoothing > rounding) raise(stiffness.smoothing[species], smoothing);
+      if (hyperdiffusion > rounding) raise(stiffness.hyperdiffusion[species], hyperdiffusion);
       if (diffusion < 0)
-        raise(stiffness.roughening[species],
-              std::min(-12 * diffusion, diffusion * diffusion / std::max(4 * smoothing, rounding)));
+        raise(stiffness.antidiffusion_growth[species],
+              std::min(-12 * diffusion, diffusion * diffusion / std::max(4 * hyperdiffusion, rounding)));
       if (std::abs(along) <= rounding) continue;
       drift += std::abs(along);
       drift_squared += along * along;
       // A negative diffusion counts too: beside that, the scheme's own is harmless.
-      spreading = std::min(spreading, std::abs(diffusion) + smoothing);
+      spreading = std::min(spreading, std::abs(diffusion) + hyperdiffusion);
     }
     raise(stiffness.drift[species], drift);
-    if (drift > 0 && add_swing(species, std::sqrt(drift_squared), spreading, stiffness))
-      raise(stiffness.undamped_swing, std::sqrt(drift_squared));
+    if (drift > 0 && add_oscillation(species, std::sqrt(drift_squared), spreading, stiffness))
+      raise(stiffness.undamped_frequency, std::sqrt(drift_squared));
   }
 }
 
-void StiffnessProbe::follow(double duration, const PerSpecies& scales, const Stiffness& known, Met& met) {
+void StiffnessProbe::follow(double duration, const PerSpecies& scales, const Stiffness& known,
+                            LookAheadMaxima& maxima) {
   constexpr int kMaxSteps = 32;
   constexpr double kFarEnough = 100;
   const int dimensions = fields_.grid().layout.dimensions;
@@ -199,17 +201,17 @@ void StiffnessProbe::follow(double duration, const PerSpecies& scales, const Sti
   for (std::size_t i = 0; i < taps.size(); ++i) {
     if (!taps[i].is_position() && taps[i].offset == Int3{}) cells.state[taps[i].plane] = rates_.tap(i);
   }
-  std::array<Abreast, kMaxSpecies> decay{};
-  std::array<Abreast, kMaxSpecies> diffusion{};
-  Abreast left;
+  std::array<Batch, kMaxSpecies> decay{};
+  std::array<Batch, kMaxSpecies> diffusion{};
+  Batch left;
   left.fill(duration);
   for (int step = 0; step < kMaxSteps && std::ranges::any_of(left, [](double time) { return time > 0; }); ++step) {
     for (std::size_t i = 0; i < taps.size(); ++i) {
       if (!taps[i].is_position()) rates_.tap(i) = cells.state[taps[i].plane];
     }
     rates_.evaluate();
-    const auto raise_where_left = [left](Abreast& largest, const Abreast& values, double sign) {
-      largest = abreast([&](int c) {
+    const auto raise_where_left = [left](Batch& largest, const Batch& values, double sign) {
+      largest = make_batch([&](int c) {
         return (left[c] > 0) & std::isfinite(values[c]) ? max(largest[c], sign * values[c]) : largest[c];
       });
     };
@@ -218,41 +220,41 @@ void StiffnessProbe::follow(double duration, const PerSpecies& scales, const Sti
       std::copy_n(found.uniform.begin(), cells.species, cells.jacobian[s].begin());
       raise_where_left(decay[s], found.uniform[s], -1);
       for (int axis = 0; axis < dimensions; ++axis) raise_where_left(diffusion[s], found.diffusion[axis], 1);
-      // With the diffusion that it has met, the run would take many steps to get this far, and be reviewed on the way.
-      left = abreast([&](int c) {
+      // With the diffusion that it has met, the run would take many steps to get this far, and be checked on the way.
+      left = make_batch([&](int c) {
         return (duration - left[c]) * 4 * dimensions * (diffusion[s][c] - known.diffusion[s]) > kFarEnough ? 0
                                                                                                            : left[c];
       });
     }
-    const Abreast taken = cells.advance(rates_, duration / 4, scales);
-    left = abreast([&](int c) { return left[c] > 0 ? left[c] - taken[c] : 0; });
+    const Batch taken = cells.advance(rates_, duration / 4, scales);
+    left = make_batch([&](int c) { return left[c] > 0 ? left[c] - taken[c] : 0; });
   }
   for (int s = 0; s < cells.species; ++s) {
-    raise(met.decay[s], decay[s]);
-    raise(met.diffusion[s], diffusion[s]);
+    raise(maxima.decay[s], decay[s]);
+    raise(maxima.diffusion[s], diffusion[s]);
   }
 }
 
 void StiffnessProbe::look_ahead(double duration, const PerSpecies& scales, Stiffness& stiffness) {
-  Met met;
-  for (std::size_t first = 0; first < followed_.size(); first += kAbreast) {
+  LookAheadMaxima maxima;
+  for (std::size_t first = 0; first < followed_.size(); first += kBatchSize) {
     load(std::span(followed_).subspan(first));
-    follow(duration, scales, stiffness, met);
+    follow(duration, scales, stiffness, maxima);
   }
   const double roughest = 4.0 * fields_.grid().layout.dimensions;
   for (int s = 0; s < fields_.species(); ++s) {
-    stiffness.any_wave[s][s] += std::max(met.decay[s] - stiffness.decay[s], 0.0) +
-                                roughest * std::max(met.diffusion[s] - stiffness.diffusion[s], 0.0);
-    raise(stiffness.decay[s], met.decay[s]);
-    raise(stiffness.diffusion[s], met.diffusion[s]);
+    stiffness.any_wave[s][s] += std::max(maxima.decay[s] - stiffness.decay[s], 0.0) +
+                                roughest * std::max(maxima.diffusion[s] - stiffness.diffusion[s], 0.0);
+    raise(stiffness.decay[s], maxima.decay[s]);
+    raise(stiffness.diffusion[s], maxima.diffusion[s]);
   }
 }
 
-void StiffnessProbe::measure(const Clock& clock, int spread, std::vector<Index> extra, Stiffness& stiffness) {
+void StiffnessProbe::measure(const Clock& clock, int samples, std::vector<Index> extra, Stiffness& stiffness) {
   std::vector<Index> cells = std::move(extra);
   const std::size_t followed = cells.size() + 2;
   const Layout& layout = fields_.grid().layout;
-  for (int i = 0; i < sample_count(layout, spread); ++i) cells.push_back(sampled_cell(layout, clock.step, spread, i));
+  for (int i = 0; i < sample_count(layout, samples); ++i) cells.push_back(sampled_cell(layout, clock.step, samples, i));
   const Bindings bindings = fields_.bindings(clock);
   sampled_ = gather(bindings, cells);
   std::vector<std::size_t> inside;
@@ -260,11 +262,11 @@ void StiffnessProbe::measure(const Clock& clock, int spread, std::vector<Index> 
     if (fields_.mask() == nullptr || sampled_[(i + 1) * taps_.size() - 1] != 0) inside.push_back(i);
   }
   followed_.assign(inside.begin(), std::ranges::lower_bound(inside, followed));
-  top_rates_ = {};
+  max_rates_ = {};
   rates_.set_uniforms(program_.uniforms(bindings.variables));
-  for (std::size_t first = 0; first < inside.size(); first += kAbreast) {
+  for (std::size_t first = 0; first < inside.size(); first += kBatchSize) {
     load(std::span(inside).subspan(first));
-    fit_cells(static_cast<int>(std::min<std::size_t>(inside.size() - first, kAbreast)), stiffness);
+    fit_cells(static_cast<int>(std::min<std::size_t>(inside.size() - first, kBatchSize)), stiffness);
   }
 }
 

@@ -6,17 +6,17 @@
 
 namespace dynascope::reaction {
 
-// A species' law: its rate of change or, if it `assigns`, its value after the step.
-struct Law {
+// A species' equation: its rate of change or, if it `assigns`, its value after the step.
+struct Equation {
   int formula;
   bool assigns = false;
 
-  bool operator==(const Law&) const = default;
+  bool operator==(const Equation&) const = default;
 };
 
 struct System {
   Graph formulas;
-  std::vector<Law> laws;
+  std::vector<Equation> equations;
 
   bool operator==(const System&) const = default;
 };
@@ -32,31 +32,31 @@ struct Stiffness {
   PerSpecies growth{};
   PerSpecies decay{};
   PerSpecies diffusion{};
-  PerSpecies smoothing{};
-  PerSpecies roughening{};  // the fastest growth that a negative diffusion gives
+  PerSpecies hyperdiffusion{};
+  PerSpecies antidiffusion_growth{};  // the fastest growth that a negative diffusion gives
   PerSpecies drift{};
   // Euler's scheme makes a wave of frequency w grow as fast as dt w^2 / 2, which its damping must outweigh. These are
   // the inverse of the longest such step: with the damping taken implicitly, and explicitly.
-  PerSpecies swing{};
-  PerSpecies explicit_swing{};
-  double undamped_swing = 0;  // the frequency of a wave that no step makes stable
+  PerSpecies oscillation{};
+  PerSpecies explicit_oscillation{};
+  double undamped_frequency = 0;  // the frequency of a wave that no step makes stable
 };
 
 class StiffnessProbe {
  public:
   StiffnessProbe(const Fields& fields, const System& system, Discretisation how);
 
-  // Raises `stiffness` to what it finds at the grid's corners, at `extra` cells, and at about `spread` others.
-  void measure(const Clock& clock, int spread, std::vector<Index> extra, Stiffness& stiffness);
+  // Raises `stiffness` to what it finds at the grid's corners, at `extra` cells, and at about `samples` others.
+  void measure(const Clock& clock, int samples, std::vector<Index> extra, Stiffness& stiffness);
   // Follows the reactions alone from the first few of those cells, for about this long, and raises the decay and the
-  // diffusion to what it meets. A stiff state is then known before a step overshoots it. `scales` are the species'
+  // diffusion to the largest found. A stiff state is then known before a step overshoots it. `scales` are the species'
   // sizes.
   void look_ahead(double duration, const PerSpecies& scales, Stiffness& stiffness);
   // The size of each species' largest rate, among the cells of the last measurement.
-  [[nodiscard]] const PerSpecies& top_rates() const { return top_rates_; }
+  [[nodiscard]] const PerSpecies& max_rates() const { return max_rates_; }
 
  private:
-  struct Met {
+  struct LookAheadMaxima {
     PerSpecies decay{};
     PerSpecies diffusion{};
   };
@@ -65,11 +65,11 @@ class StiffnessProbe {
   void load(std::span<const std::size_t> samples);
   // These two take the cells that were loaded.
   void fit_cells(int distinct, Stiffness& stiffness);
-  void follow(double duration, const PerSpecies& scales, const Stiffness& known, Met& met);
+  void follow(double duration, const PerSpecies& scales, const Stiffness& known, LookAheadMaxima& maxima);
   void fit(int species, const Linearisation::Response& response, const Linearisation::Waves& waves,
            Stiffness& stiffness) const;
   // Returns whether that wave is undamped.
-  bool add_swing(int species, double frequency, double damping, Stiffness& stiffness) const;
+  bool add_oscillation(int species, double frequency, double damping, Stiffness& stiffness) const;
 
   const Fields& fields_;
   Program program_;
@@ -78,7 +78,7 @@ class StiffnessProbe {
   Buffer<Int3> cells_;
   Buffer<double> gathered_;
   Halo halo_;
-  PerSpecies top_rates_{};
+  PerSpecies max_rates_{};
   std::vector<double> sampled_;        // every tap of each cell of the last measurement
   std::vector<std::size_t> followed_;  // those of its cells to look ahead from
 };

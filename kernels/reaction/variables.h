@@ -3,11 +3,11 @@
 
 #include <vector>
 
-#include "kernels/reaction/grid.h"
+#include "kernels/reaction/arguments.h"
 
 namespace dynascope::reaction {
 
-// Some are the first of a run: one for each axis, species or named parameter.
+// Some are the first of a range: one for each axis, species or named parameter.
 namespace variable {
 constexpr int kTime = 0;
 constexpr int kTimeStep = 1;

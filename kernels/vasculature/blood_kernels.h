@@ -9,56 +9,56 @@ namespace dynascope::vasculature {
 
 struct FindResistances {
   Tube* tubes;
-  BloodLaw law;
+  BloodParameters params;
   double* resistances;
   double* flows;
 
   HOST_DEVICE void operator()(Index i) const {
     Tube& tube = tubes[i];
-    // A vessel that opens fills with the blood that reaches it.
-    if (tube.flow == 0 || !law.separates) tube.viscous_haematocrit = law.haematocrit;
-    const double viscosity =
-        law.plasma_viscosity * 1e-3 / kPascalsPerMmHg * relative_viscosity(2 * tube.radius, tube.viscous_haematocrit);
+    // A vessel with no flow yet is taken to have the inlet haematocrit.
+    if (tube.flow == 0 || !params.separates) tube.viscous_haematocrit = params.haematocrit;
+    const double viscosity = params.plasma_viscosity * 1e-3 / kPascalsPerMmHg *
+                             relative_viscosity(2 * tube.radius, tube.viscous_haematocrit);
     const double square = double{tube.radius} * tube.radius;
     resistances[i] = 8 * viscosity * tube.length / (M_PI * square * square);
     flows[i] = 0;
   }
 };
 
-// A piece with no difference of pressure across it is held whole, so that its flow is exactly zero.
-struct GuessPressures {
+// In a component with no pressure difference every node is a boundary node, so that its flow is exactly zero.
+struct InitialisePressures {
   Vessels vessels;
   double* pressures;
-  std::uint8_t* is_held;
+  std::uint8_t* is_boundary;
 
   HOST_DEVICE void operator()(Index i) const {
     const Node& node = vessels.nodes[i];
-    const PressureSpan span = vessels.span(static_cast<int>(i));
-    is_held[i] = node.is_held != 0 || !span.drives_flow() ? 1 : 0;
-    if (span.drives_flow()) {
-      pressures[i] = node.is_held != 0 ? node.pressure : clamp<double>(node.pressure, span.low, span.high);
+    const PressureRange range = vessels.pressure_range(static_cast<int>(i));
+    is_boundary[i] = node.is_boundary != 0 || !range.drives_flow() ? 1 : 0;
+    if (range.drives_flow()) {
+      pressures[i] = node.is_boundary != 0 ? node.pressure : clamp<double>(node.pressure, range.low, range.high);
     } else {
-      pressures[i] = span.is_fed() ? span.low : 0;
+      pressures[i] = range.has_boundary() ? range.low : 0;
     }
   }
 };
 
-struct KeepPressures {
+struct StorePressures {
   const double* pressures;
   Node* nodes;
 
   HOST_DEVICE void operator()(Index i) const {
-    if (nodes[i].is_held == 0) nodes[i].pressure = pressures[i];
+    if (nodes[i].is_boundary == 0) nodes[i].pressure = pressures[i];
   }
 };
 
-struct RedCells {
+struct RedCellTransport {
   Vessels vessels;
-  BloodLaw law;
+  BloodParameters params;
 
-  HOST_DEVICE void divide(const graph::Currents& currents, int knot) const {
-    const int first = currents.chains.first_link(knot);
-    const int end = currents.chains.end_link(knot);
+  HOST_DEVICE void mix(const graph::FlowView& flow_view, int junction) const {
+    const int first = flow_view.chains.first_link(junction);
+    const int end = flow_view.chains.end_link(junction);
     double entering = 0;
     double leaving = 0;
     double cells = 0;
@@ -67,8 +67,8 @@ struct RedCells {
     Tube* one = nullptr;
     Tube* other = nullptr;
     for (int k = first; k < end; ++k) {
-      const double flow = currents.outflow(k);
-      Tube& tube = vessels.tubes[currents.segment(k)];
+      const double flow = flow_view.outflow(k);
+      Tube& tube = vessels.tubes[flow_view.segment(k)];
       if (flow < 0) {
         entering -= flow;
         cells -= flow * tube.haematocrit;
@@ -81,13 +81,13 @@ struct RedCells {
       }
     }
     if (branches == 0) return;
-    const bool is_open = vessels.nodes[currents.chains.knots[knot]].is_held != 0;
-    if (is_open) cells += max(leaving - entering, 0.0) * law.haematocrit;
+    const bool is_open = vessels.nodes[flow_view.chains.junctions[junction]].is_boundary != 0;
+    if (is_open) cells += max(leaving - entering, 0.0) * params.haematocrit;
     const double mixed = min(cells / (is_open ? max(leaving, entering) : leaving), 1.0);
     for (int k = first; k < end; ++k) {
-      if (currents.outflow(k) > 0) vessels.tubes[currents.segment(k)].haematocrit = mixed;
+      if (flow_view.outflow(k) > 0) vessels.tubes[flow_view.segment(k)].haematocrit = mixed;
     }
-    if (law.separates && !is_open && branches == 2 && feed > 0) separate(*one, *other, mixed, feed);
+    if (params.separates && !is_open && branches == 2 && feed > 0) separate(*one, *other, mixed, feed);
   }
 
   static HOST_DEVICE void separate(Tube& one, Tube& other, double mixed, float feed) {
@@ -102,14 +102,14 @@ struct RedCells {
     other.haematocrit = (cells - taken) / rest;
   }
 
-  HOST_DEVICE void carry(const graph::Currents& currents, int link) const {
-    const double haematocrit = vessels.tubes[currents.segment(link)].haematocrit;
-    currents.chains.walk(currents.chains.links.items[link].first,
-                         [&](int half) { vessels.tubes[half / 2].haematocrit = haematocrit; });
+  HOST_DEVICE void advect(const graph::FlowView& flow_view, int link) const {
+    const double haematocrit = vessels.tubes[flow_view.segment(link)].haematocrit;
+    flow_view.chains.walk(flow_view.chains.links.items[link].first,
+                          [&](int half) { vessels.tubes[half / 2].haematocrit = haematocrit; });
   }
 };
 
-struct KeepFlows {
+struct StoreFlows {
   const double* flows;
   const double* resistances;
   Tube* tubes;
@@ -123,7 +123,7 @@ struct KeepFlows {
   }
 };
 
-struct FollowHaematocrits {
+struct RelaxHaematocrits {
   using Result = Largest;
   Tube* tubes;
 

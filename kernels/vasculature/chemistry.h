@@ -5,8 +5,8 @@
 
 namespace dynascope::vasculature {
 
-struct OxygenLaw {
-  SoluteLaw carried;
+struct OxygenParameters {
+  SoluteParameters carried;
   float host_area = 0;  // of the capillaries that are not in the network, per volume of host tissue, in 1/µm
   float host_level = 40;
   float host_uptake = 0;  // mmHg/s
@@ -14,8 +14,8 @@ struct OxygenLaw {
   float half_uptake = 1;  // the level at which uptake is halved
 };
 
-struct DrugLaw {
-  SoluteLaw carried;
+struct DrugParameters {
+  SoluteParameters carried;
   float host_area = 0;
   float loss = 0;
 };
@@ -23,20 +23,20 @@ struct DrugLaw {
 struct Pellet {
   Float3 centre;
   float radius = 0;
-  float strength = 0;  // as a multiple of what hypoxic tumour gives off
+  float strength = 0;  // as a multiple of the secretion of hypoxic tumour
 };
 
-struct GrowthFactorLaw {
+struct GrowthFactorParameters {
   float diffusivity = 29;
   float decay = 0;
-  float hypoxia = 10;         // the level of oxygen at which the tumour gives off half its most
-  float trap_level = 1;       // of the anti-angiogenic drug, at which the decay is doubled
-  bool senses_oxygen = true;  // otherwise all the living tumour gives it off
+  float hypoxia = 10;         // the oxygen level at which secretion is half its maximum
+  float inhibitor_level = 1;  // of the anti-angiogenic drug, at which the decay is doubled
+  bool senses_oxygen = true;  // otherwise all living tumour secretes
   Pellet pellet;
 };
 
-// How hard a solve tries.
-struct RenderQuality {
+// When an iterative solve stops.
+struct StopCriteria {
   float tolerance = 2e-3F;  // of the last correction, as a share of the field's scale
   int max_cycles = 8;
 };
@@ -45,11 +45,11 @@ class Chemistry {
  public:
   Chemistry(Network& network, Tissue& tissue) : tissue_(tissue), exchange_(network, tissue) {}
 
-  // These return their counts of cycles.
-  int settle_oxygen(const OxygenLaw& law, RenderQuality effort);
+  // These return the number of V-cycles taken.
+  int solve_oxygen(const OxygenParameters& params, StopCriteria criteria);
   // One backward Euler step.
-  int advance_drug(const DrugLaw& law, double seconds, RenderQuality effort);
-  int advance_growth_factor(const GrowthFactorLaw& law, double seconds, RenderQuality effort);
+  int advance_drug(const DrugParameters& params, double seconds, StopCriteria criteria);
+  int advance_growth_factor(const GrowthFactorParameters& params, double seconds, StopCriteria criteria);
 
   [[nodiscard]] const Exchange& exchange() const { return exchange_; }
 

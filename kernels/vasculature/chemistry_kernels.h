@@ -1,12 +1,12 @@
-// Each of these writes one chemical's equation for the multigrid solver.
+// Each kernel assembles one chemical's equation for the multigrid solver.
 #pragma once
 
 #include "kernels/vasculature/chemistry.h"
 
 namespace dynascope::vasculature {
 
-// Falls smoothly from 1 to 0, through a half at `threshold`.
-HOST_DEVICE float shortage(float level, float threshold) {
+// A decreasing Hill function with exponent 4: from 1 to 0, through a half at `threshold`.
+HOST_DEVICE float hill_inhibition(float level, float threshold) {
   const float ratio = min(level / threshold, 1e3F);
   return 1 / (1 + (ratio * ratio) * (ratio * ratio));
 }
@@ -17,13 +17,13 @@ struct Equation {
   const WallSums* walls;  // or null
   float* sinks;
   float* sources;
-  float seconds;  // that diffusion takes over a cell
+  float seconds;  // h^2 / D, in seconds
   float scale;
 
-  // The tumour's share is blurred over a few cells. Capillaries stop at its true surface, or they would feed its
-  // depths.
+  // The tumour's volume fraction is smoothed over a few cells. Host capillaries stop at its sharp surface, or they
+  // would supply its interior.
   [[nodiscard]] HOST_DEVICE float host(Index i) const {
-    return clamp(0.5F + (0.5F - tumour[i]) * 4 * kSurfaceWidth, 0.0F, 1.0F);
+    return clamp(0.5F + (0.5F - tumour[i]) * 4 * kInterfaceWidth, 0.0F, 1.0F);
   }
   [[nodiscard]] HOST_DEVICE float living(Index i) const { return clamp(tumour[i] - necrotic[i], 0.0F, 1.0F); }
   // For  d level / dt = supply - rate * level,  apart from diffusion and the network.
@@ -34,55 +34,56 @@ struct Equation {
   }
 };
 
-// Michaelis-Menten uptake, as its tangent at the present level.
-struct WriteOxygen {
+// Michaelis-Menten uptake, linearised at the current level.
+struct AssembleOxygen {
   Equation equation;
-  OxygenLaw law;
+  OxygenParameters params;
   const float* levels;
 
   HOST_DEVICE void operator()(Index i) const {
-    // Keeps the equation regular in tissue that nothing supplies.
-    constexpr float kAnchor = 1e-5F;
+    // Keeps the equation non-singular in tissue with no supply.
+    constexpr float kRegularisation = 1e-5F;
     const float level = levels[i];
-    const float supplied = equation.host(i) * law.host_area * law.carried.permeability;
-    const float most = equation.host(i) * law.host_uptake + equation.living(i) * law.tumour_uptake;
-    const float bend = most / ((level + law.half_uptake) * (level + law.half_uptake));
-    equation.set(i, supplied + bend * law.half_uptake + kAnchor,
-                 supplied * law.host_level - bend * level * level + kAnchor * level);
+    const float supplied = equation.host(i) * params.host_area * params.carried.permeability;
+    const float most = equation.host(i) * params.host_uptake + equation.living(i) * params.tumour_uptake;
+    const float bend = most / ((level + params.half_uptake) * (level + params.half_uptake));
+    equation.set(i, supplied + bend * params.half_uptake + kRegularisation,
+                 supplied * params.host_level - bend * level * level + kRegularisation * level);
   }
 };
 
-struct WriteDrug {
+struct AssembleDrug {
   Equation equation;
-  DrugLaw law;
+  DrugParameters params;
   const float* before;
   float per_step;
 
   HOST_DEVICE void operator()(Index i) const {
-    const float supplied = equation.host(i) * law.host_area * law.carried.permeability;
-    equation.set(i, per_step + law.loss + supplied, before[i] * per_step + supplied * law.carried.inlet);
+    const float supplied = equation.host(i) * params.host_area * params.carried.permeability;
+    equation.set(i, per_step + params.loss + supplied, before[i] * per_step + supplied * params.carried.inlet);
   }
 };
 
-struct WriteGrowthFactor {
+struct AssembleGrowthFactor {
   Equation equation;
   Grid grid;
-  GrowthFactorLaw law;
+  GrowthFactorParameters params;
   const float* before;
   const float* oxygen;
-  const float* trap;
+  const float* inhibitor;
   float per_step;
 
   HOST_DEVICE void operator()(Int3 p, Index i) const {
-    float emitting = equation.living(i) * (law.senses_oxygen ? shortage(oxygen[i], law.hypoxia) : 1);
-    if (law.pellet.strength > 0) {
-      // One that could fall between the cells' centres is spread over them.
-      const float radius = max(law.pellet.radius, grid.spacing);
-      const float shrink = law.pellet.radius / radius;
-      const float depth = radius - length(grid.centre(p) - law.pellet.centre);
-      emitting += law.pellet.strength * shrink * shrink * shrink * clamp(depth / grid.spacing + 0.5F, 0.0F, 1.0F);
+    float emitting = equation.living(i) * (params.senses_oxygen ? hill_inhibition(oxygen[i], params.hypoxia) : 1);
+    if (params.pellet.strength > 0) {
+      // A pellet smaller than a cell is spread over the nearest cell centres.
+      const float radius = max(params.pellet.radius, grid.spacing);
+      const float shrink = params.pellet.radius / radius;
+      const float depth = radius - length(grid.centre(p) - params.pellet.centre);
+      emitting += params.pellet.strength * shrink * shrink * shrink * clamp(depth / grid.spacing + 0.5F, 0.0F, 1.0F);
     }
-    equation.set(i, per_step + law.decay * (1 + trap[i] / law.trap_level), before[i] * per_step + law.decay * emitting);
+    equation.set(i, per_step + params.decay * (1 + inhibitor[i] / params.inhibitor_level),
+                 before[i] * per_step + params.decay * emitting);
   }
 };
 

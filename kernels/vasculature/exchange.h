@@ -1,22 +1,22 @@
-// A solute that the blood carries and gives up through the walls. Blood crosses the tissue in seconds, so this is
-// steady.
+// Transport of a solute by the blood, and its exchange through the vessel walls. Blood crosses the tissue in seconds,
+// so this is quasi-steady.
 #pragma once
 
-#include "kernels/graph/downstream.h"
+#include "kernels/graph/topological_sweep.h"
 #include "kernels/vasculature/tissue.h"
 
 namespace dynascope::vasculature {
 
-struct SoluteLaw {
+struct SoluteParameters {
   Solute solute = Oxygen;
   float diffusivity = 2000;  // in the tissue, µm²/s
   float permeability = 600;  // µm/s
   float inlet = 0;           // its level in the blood that enters
-  float bound = 0;           // what saturated red cells hold, as the level that the same amount has when dissolved
+  float bound = 0;           // the binding capacity of red cells, as an equivalent dissolved level
   float half_saturation = 38;
   bool is_carried = true;  // otherwise every vessel has the inlet's level
 
-  // In a volume of blood. Haemoglobin follows Hill's curve, with the exponent 3.
+  // Dissolved plus bound solute, per volume of blood. Haemoglobin follows Hill's curve, with the exponent 3.
   [[nodiscard]] HOST_DEVICE double content(double level, double haematocrit) const {
     const double cube = level * level * level;
     return level + haematocrit * bound * cube / (cube + half_cube());
@@ -26,7 +26,7 @@ struct SoluteLaw {
     const float k = half_cube();
     return 1 + haematocrit * bound * (k / (a * a * a + k)) * ((a * a + a * b + b * b) / (b * b * b + k));
   }
-  // The inverse of content(), by Newton's method from a guess, within a bracket that closes.
+  // The inverse of content(), by Newton's method from a guess, safeguarded by bisection.
   [[nodiscard]] HOST_DEVICE float level(double amount, float haematocrit, float guess) const {
     const auto wanted = static_cast<float>(amount);
     if (haematocrit * bound == 0) return wanted;
@@ -45,33 +45,33 @@ struct SoluteLaw {
   [[nodiscard]] HOST_DEVICE float half_cube() const { return half_saturation * half_saturation * half_saturation; }
 };
 
-struct Passage {
-  double entering;  // contents
+struct TubeTransport {
+  double entering;  // values of SoluteParameters::content
   double leaving;
-  float points;       // of the wall, as far as it is in the tissue
-  float conductance;  // likewise
+  float points;       // the total weight of the wall's sample points within the tissue
+  float conductance;  // of the part of the wall within the tissue
   float outside;      // the tissue's level there
-  float effective;    // the conductance from the level at which the blood enters
-  float inside;       // that level
+  float effective;    // the conductance relative to the level of the entering blood
+  float inside;       // the level of the entering blood
 };
 
 class Exchange {
  public:
   Exchange(Network& network, Tissue& tissue);
 
-  // Takes up the vessels as they are now.
-  void prepare(const SoluteLaw& law);
-  // Follows the blood past the tissue's present levels, and fills Tissue::wall_sums: conductances as shares of the
-  // diffusivity times a cell's side, and supplies likewise, as shares of `scale`.
-  void update(const SoluteLaw& law, float scale);
+  // Recomputes the wall conductances for the current network.
+  void prepare(const SoluteParameters& params);
+  // Advects the solute at the tissue's current levels, and fills Tissue::wall_sums: conductances in units of
+  // diffusivity times grid spacing, and supplies in those units times `scale`.
+  void update(const SoluteParameters& params, float scale);
   // What entered the network less what left it, per second, at the last update.
-  [[nodiscard]] double given_up() const;
+  [[nodiscard]] double net_wall_flux() const;
 
  private:
   Network& network_;
   Tissue& tissue_;
-  graph::Downstream downstream_;
-  Growing<Passage> passages_;
+  graph::TopologicalSweep downstream_;
+  Growing<TubeTransport> states_;
 };
 
 }  // namespace dynascope::vasculature

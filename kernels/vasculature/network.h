@@ -17,15 +17,15 @@ constexpr double kSecondsPerDay = 86400;
 enum Solute : std::uint8_t { Oxygen, Cytotoxic, Antiangiogenic };
 constexpr int kSolutes = 3;
 
-// These two are stored as they are, and so have no padding.
+// Node and Tube are stored byte for byte in checkpoints, so they have no padding.
 struct Node {
   double pressure = 0;
-  Float3 place;
+  Float3 position;
   Float3 heading;       // of a live tip; otherwise zero
   float travelled = 0;  // by a tip, towards its next node
   int sprout = kNone;   // the id of its sprout's first node; none if it was there at the start
-  int id = 0;           // for the whole run
-  int is_held = 0;      // its pressure is given, and blood may enter or leave there
+  int id = 0;           // stable over the whole run
+  int is_boundary = 0;  // its pressure is given, and blood may enter or leave there
 
   [[nodiscard]] HOST_DEVICE bool is_tip() const { return !(heading == Float3{}); }
 };
@@ -37,31 +37,31 @@ struct Tube {
   float length = 0;
   float radius = 0;
   float born = 0;
-  float idle = 0;                 // how long it has gone without flow
+  float idle = 0;                 // the time since it was last perfused
   float viscous_haematocrit = 0;  // follows the haematocrit, with a lag that damps their feedback
   float shear = 0;                // at the wall, in Pa
   float levels[kSolutes]{};
   int id = 0;
-  int source = kNone;  // its number among the vessels that were given
+  int source = kNone;  // the index of the initial vessel that it is part of
   int is_fixed = 0;    // it neither adapts nor regresses
 };
 static_assert(sizeof(Node) == 48 && sizeof(Tube) == 72);
 
-struct NetworkPlan {
+struct NetworkBuilder {
   std::vector<Node> nodes;
   std::vector<Tube> tubes;
 
-  int add_node(Float3 place);
-  void hold(int node, double pressure);
+  int add_node(Float3 position);
+  void set_boundary_pressure(int node, double pressure);
   Tube& add_tube(int from, int to, float radius, int source);
 };
 
-// The held pressures of a component.
-struct PressureSpan {
+// The range of a component's boundary pressures.
+struct PressureRange {
   float low;
   float high;
 
-  [[nodiscard]] HOST_DEVICE bool is_fed() const { return low <= high; }
+  [[nodiscard]] HOST_DEVICE bool has_boundary() const { return low <= high; }
   [[nodiscard]] HOST_DEVICE bool drives_flow() const { return low < high; }
 };
 
@@ -69,13 +69,13 @@ struct Vessels {
   Node* nodes;
   Tube* tubes;
   graph::ChainsView chains;
-  const int* components;      // of each node: the lowest that it is joined to
-  const PressureSpan* spans;  // at those
+  const int* components;                 // of each node: the lowest node of its component
+  const PressureRange* pressure_ranges;  // indexed by component
 
-  [[nodiscard]] HOST_DEVICE PressureSpan span(int node) const { return spans[components[node]]; }
+  [[nodiscard]] HOST_DEVICE PressureRange pressure_range(int node) const { return pressure_ranges[components[node]]; }
   [[nodiscard]] HOST_DEVICE int degree(int node) const { return chains.adjacency.degree(node); }
   [[nodiscard]] HOST_DEVICE Float3 middle(const Tube& tube) const {
-    return (nodes[tube.ends.from].place + nodes[tube.ends.to].place) * 0.5F;
+    return (nodes[tube.ends.from].position + nodes[tube.ends.to].position) * 0.5F;
   }
   [[nodiscard]] HOST_DEVICE double pressure(const Tube& tube) const {
     return (nodes[tube.ends.from].pressure + nodes[tube.ends.to].pressure) / 2;
@@ -85,20 +85,20 @@ struct Vessels {
 class Network {
  public:
   static constexpr Index kMaxTubes = 8'000'000;
-  // With all that is solved on it, drawn and exported.
+  // Including the solvers' arrays and those for drawing and export.
   static constexpr double kBytesPerTube = 700;
 
-  Network(Executor& executor, const NetworkPlan& plan);
+  Network(Executor& executor, const NetworkBuilder& plan);
 
-  // Works out the chains and components again, after nodes or tubes have come or gone.
-  void relink();
+  // Rebuilds the chains and components, after nodes or tubes have been added or removed.
+  void rebuild_topology();
   void list_state(StateVisitor& visitor);
 
   [[nodiscard]] Vessels view() const {
-    return {nodes.data(), tubes.data(), chains_.view(), components_.data(), spans_.data()};
+    return {nodes.data(), tubes.data(), chains_.view(), components_.data(), pressure_ranges_.data()};
   }
   [[nodiscard]] const graph::Chains& chains() const { return chains_; }
-  // A copy of the tubes' flows, side by side.
+  // A contiguous copy of the tubes' flows.
   [[nodiscard]] double* flows() const { return flows_.data(); }
 
   Executor& executor;
@@ -110,9 +110,9 @@ class Network {
  private:
   Growing<Segment> ends_;
   Growing<double> flows_;
-  Growing<std::uint8_t> is_held_;
+  Growing<std::uint8_t> is_boundary_;
   Growing<int> components_;
-  Growing<PressureSpan> spans_;
+  Growing<PressureRange> pressure_ranges_;
   graph::Chains chains_;
 };
 
@@ -129,25 +129,25 @@ struct CopyOutTubes {
 
 struct CopyOutNodes {
   const Node* nodes;
-  std::uint8_t* is_held;
-  PressureSpan* spans;
+  std::uint8_t* is_boundary;
+  PressureRange* pressure_ranges;
 
   HOST_DEVICE void operator()(Index i) const {
-    is_held[i] = nodes[i].is_held != 0 ? 1 : 0;
-    spans[i] = {1e30F, -1e30F};
+    is_boundary[i] = nodes[i].is_boundary != 0 ? 1 : 0;
+    pressure_ranges[i] = {1e30F, -1e30F};
   }
 };
 
-struct WidenSpans {
+struct FindPressureRanges {
   const Node* nodes;
   const int* components;
-  PressureSpan* spans;
+  PressureRange* pressure_ranges;
 
   HOST_DEVICE void operator()(Index i) const {
-    if (nodes[i].is_held == 0) return;
+    if (nodes[i].is_boundary == 0) return;
     const auto pressure = static_cast<float>(nodes[i].pressure);
-    atomic_apply(&spans[components[i]].low, [pressure](float seen) { return min(seen, pressure); });
-    atomic_apply(&spans[components[i]].high, [pressure](float seen) { return max(seen, pressure); });
+    atomic_apply(&pressure_ranges[components[i]].low, [pressure](float seen) { return min(seen, pressure); });
+    atomic_apply(&pressure_ranges[components[i]].high, [pressure](float seen) { return max(seen, pressure); });
   }
 };
 

@@ -1,4 +1,4 @@
-// How blood behaves in vessels that are only a few red cells wide. Diameters are in µm.
+// Blood rheology in vessels that are only a few red cells wide. Diameters are in µm.
 #pragma once
 
 #include "kernels/core/elementary.h"
@@ -7,7 +7,7 @@ namespace dynascope::vasculature {
 
 constexpr float kMaxHaematocrit = 0.85F;
 
-// Relative to plasma, in vivo (Pries et al. 1994). The law is singular at 1.1 µm, so it is held at its value for 2.
+// Relative to plasma, in vivo (Pries et al. 1994). The law is singular at 1.1 µm, so the diameter is clamped at 2 µm.
 HOST_DEVICE float relative_viscosity(float diameter, float haematocrit) {
   namespace e = elementary;
   const float w = max(diameter, 2.0F);

@@ -5,16 +5,16 @@
 
 namespace dynascope::vasculature {
 
-// A tip lays a tube each time it has gone this far, in µm. A step must not take it further.
-constexpr float kStride = 25;
+// A tip adds a tube each time it has moved this far, in µm. One time step must not move it further.
+constexpr float kTipSegmentLength = 25;
 
-struct SproutLaw {
+struct SproutingParameters {
   float threshold = 0;   // of the growth factor, below which nothing buds or moves
   float budding = 0;     // at most, per µm of vessel and day
   float spacing = 0;     // the least distance from a bud to a junction or an end
   float speed = 0;       // µm/day
-  float attraction = 0;  // how far a stride turns up the gradient, in radians at most
-  float wander = 0;      // likewise at random
+  float attraction = 0;  // the largest turn up the gradient per tube, in radians
+  float wander = 0;      // the largest random turn
   float reach = 0;       // within which a tip fuses with another vessel; 0 for never
   float radius = 0;
   Pellet pellet;
@@ -25,15 +25,15 @@ struct Move {
   enum class Kind : std::uint8_t { None, Extend, Bud, Fuse, Stop };
   Kind kind = Kind::None;
   int target = kNone;
-  Float3 place;
+  Float3 position;
 };
 
 class Sprouting {
  public:
   Sprouting(Network& network, Tissue& tissue, std::uint64_t seed);
 
-  // Adds nodes and tubes, and returns whether it did. The network must then be linked again.
-  bool advance(const SproutLaw& law, Index step, float now, float days);
+  // Adds nodes and tubes, and returns whether it did. The network then needs rebuild_topology().
+  bool advance(const SproutingParameters& params, Index step, float now, float days);
 
  private:
   Network& network_;
@@ -42,7 +42,7 @@ class Sprouting {
   Collector collector_;
   Growing<int> bin_heads_;
   Growing<int> next_in_bin_;
-  Growing<int> claims_;
+  Growing<int> reservations_;
   Growing<Move> moves_;
   Growing<int> growers_;
   Growing<int> fusers_;

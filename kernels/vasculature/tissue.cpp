@@ -18,9 +18,9 @@ Tissue::Tissue(Executor& executor, Grid grid)
       growth_factor(empty_field(executor, grid)),
       tumour(empty_field(executor, grid)),
       necrotic(empty_field(executor, grid)),
-      push(empty_field(executor, grid)),
+      pressure(empty_field(executor, grid)),
       solver(executor, grid.cells),
-      spare_(executor, kSpareFields * size()) {}
+      scratch_(executor, kScratchFields * size()) {}
 
 void Tissue::list_state(StateVisitor& visitor) {
   visitor.array("oxygen", solutes[Oxygen].data(), size());
@@ -29,7 +29,7 @@ void Tissue::list_state(StateVisitor& visitor) {
   visitor.array("growth_factor", growth_factor.data(), size());
   visitor.array("tumour", tumour.data(), size());
   visitor.array("necrotic", necrotic.data(), size());
-  visitor.array("push", push.data(), size());
+  visitor.array("push", pressure.data(), size());
 }
 
 }  // namespace dynascope::vasculature

@@ -10,8 +10,9 @@
 
 namespace dynascope::vasculature {
 
-// Over this many cells the tumour's share falls by e, outside its surface. Above a half, shares stay positive.
-constexpr float kSurfaceWidth = 0.6F;
+// The phase field's interface width: outside the tumour its volume fraction falls by e over this many cells. Above a
+// half, fractions stay positive.
+constexpr float kInterfaceWidth = 0.6F;
 
 // What the vessels in a cell add to its equation, in fixed point.
 struct WallSums {
@@ -22,28 +23,29 @@ struct WallSums {
 
 class Tissue {
  public:
-  static constexpr int kSpareFields = 5;
-  static constexpr double kBytesPerCell = 4 * (7 + kSpareFields) + multigrid::Multigrid::kBytesPerCell;
+  static constexpr int kScratchFields = 5;
+  static constexpr double kBytesPerCell = 4 * (7 + kScratchFields) + multigrid::Multigrid::kBytesPerCell;
 
   Tissue(Executor& executor, Grid grid);
 
   void list_state(StateVisitor& visitor);
   [[nodiscard]] Index size() const { return cell_count(grid.cells); }
-  // Working room, which any call may overwrite. The first four lie in a row, and are also the wall sums.
-  [[nodiscard]] float* spare(int which) const { return spare_.data() + which * size(); }
-  [[nodiscard]] WallSums* wall_sums() const { return reinterpret_cast<WallSums*>(spare_.data()); }
+  // Scratch fields, which any call may overwrite. The first four are contiguous, and share their memory with the wall
+  // sums.
+  [[nodiscard]] float* scratch(int which) const { return scratch_.data() + which * size(); }
+  [[nodiscard]] WallSums* wall_sums() const { return reinterpret_cast<WallSums*>(scratch_.data()); }
 
   Executor& executor;
   const Grid grid;
   std::array<Buffer<float>, kSolutes> solutes;  // oxygen in mmHg, and the drugs in mg/L
-  Buffer<float> growth_factor;                  // 1 in the midst of endless hypoxic tumour
-  Buffer<float> tumour;                         // its share of a cell, living or dead
+  Buffer<float> growth_factor;                  // 1 in an infinite hypoxic tumour
+  Buffer<float> tumour;                         // volume fraction, living and necrotic
   Buffer<float> necrotic;
-  Buffer<float> push;  // its fall across a face is how far tissue moves there in a step, in cells
+  Buffer<float> pressure;  // Darcy pressure, scaled so that its drop across a face is a step's displacement in cells
   multigrid::Multigrid solver;
 
  private:
-  Buffer<float> spare_;
+  Buffer<float> scratch_;
 };
 
 }  // namespace dynascope::vasculature

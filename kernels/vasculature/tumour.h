@@ -1,27 +1,27 @@
 // A tumour of living and necrotic tissue. Rates are per day.
 //
-// Tissue is incompressible, so what grows pushes its surroundings away and what is cleared draws them in, by Darcy's
-// law (Greenspan 1976). The surface is kept a cell or two thick by a conservative phase field (Mirjalili et al. 2020).
+// Tissue is incompressible, so growth displaces its surroundings and clearance draws them in, by Darcy's law (Greenspan
+// 1976). The surface is kept a cell or two thick by a conservative phase field (Mirjalili et al. 2020).
 #pragma once
 
 #include "kernels/vasculature/tissue.h"
 
 namespace dynascope::vasculature {
 
-struct GrowthLaw {
+struct GrowthParameters {
   float division = 0;
-  float depth = 140;   // µm. In fed tumour, its own pressure makes division fall by e over this depth.
+  float depth = 140;   // µm. In well-oxygenated tumour, its own pressure makes division fall by e over this depth.
   float hypoxia = 10;  // the level of oxygen at which division is halved
   float necrosis = 0;
-  float anoxia = 2;  // the level at which necrosis is half its most
+  float anoxia = 2;  // the level at which necrosis is half its maximum
   float clearance = 0;
   float kill = 0;
-  float kill_level = 1;       // of the cytotoxic drug, at which killing is half its most
-  bool senses_oxygen = true;  // otherwise it is fed everywhere
+  float kill_level = 1;       // of the cytotoxic drug, at which killing is half its maximum
+  bool senses_oxygen = true;  // otherwise oxygen never limits it
 };
 
-// Adds a living ball.
+// Adds a sphere of living tumour.
 void seed_tumour(Tissue& tissue, Float3 centre, float radius);
-void grow_tumour(Tissue& tissue, const GrowthLaw& law, float days);
+void grow_tumour(Tissue& tissue, const GrowthParameters& params, float days);
 
 }  // namespace dynascope::vasculature

@@ -8,8 +8,8 @@
 
 namespace dynascope::vasculature {
 
-// A smaller share is none.
-constexpr float kMinShare = 1e-7F;
+// Smaller volume fractions are set to zero.
+constexpr float kMinFraction = 1e-7F;
 
 struct SeedTumour {
   Grid grid;
@@ -18,9 +18,9 @@ struct SeedTumour {
   float* tumour;
 
   HOST_DEVICE void operator()(Int3 p, Index i) const {
-    const float beyond = (length(grid.centre(p) - centre) - radius) / (kSurfaceWidth * grid.spacing);
+    const float beyond = (length(grid.centre(p) - centre) - radius) / (kInterfaceWidth * grid.spacing);
     const float share = 1 / (1 + elementary::exp(min(beyond, 30.0F)));
-    if (share > kMinShare) tumour[i] = max(tumour[i], share);
+    if (share > kMinFraction) tumour[i] = max(tumour[i], share);
   }
 };
 
@@ -31,30 +31,31 @@ struct Turnover {
 };
 
 struct Metabolism {
-  GrowthLaw law;
+  GrowthParameters params;
   float days;
-  float stalling_push;
+  float stalling_pressure;
   const float* oxygen;
   const float* drug;
-  const float* push;
+  const float* pressure;
   float* tumour;
   float* necrotic;
 
-  // Over the step, with this share of the division that oxygen allows.
-  [[nodiscard]] HOST_DEVICE Turnover at(Index i, float freedom) const {
-    const float division = law.division * freedom * (law.senses_oxygen ? 1 - shortage(oxygen[i], law.hypoxia) : 1);
-    const float starved = law.senses_oxygen ? shortage(oxygen[i], law.anoxia) : 0;
-    const float death = law.necrosis * starved + law.kill * drug[i] / (drug[i] + law.kill_level);
+  // The volume changes over one step, with the division rate multiplied by `inhibition_factor`.
+  [[nodiscard]] HOST_DEVICE Turnover at(Index i, float inhibition_factor) const {
+    const float division = params.division * inhibition_factor *
+                           (params.senses_oxygen ? 1 - hill_inhibition(oxygen[i], params.hypoxia) : 1);
+    const float starved = params.senses_oxygen ? hill_inhibition(oxygen[i], params.anoxia) : 0;
+    const float death = params.necrosis * starved + params.kill * drug[i] / (drug[i] + params.kill_level);
     const float net = (division - death) * days;
     const float lived =
         clamp(tumour[i] - necrotic[i], 0.0F, 1.0F) * days * (fabsf(net) > 1e-6F ? elementary::expm1(net) / net : 1);
-    return {lived * division, lived * death, -necrotic[i] * elementary::expm1(-law.clearance * days)};
+    return {lived * division, lived * death, -necrotic[i] * elementary::expm1(-params.clearance * days)};
   }
 };
 
-// The push makes room for what is born, and also slows division. That feedback is too strong to lag by a step.
-struct WritePush : Metabolism {
-  float drainage;  // of the host, which gives way as it loses fluid
+// Assembles the pressure equation. Pressure also inhibits division, a feedback too strong to treat explicitly.
+struct AssemblePressure : Metabolism {
+  float drainage;  // of the host tissue, which yields by losing fluid
   float* sinks;
   float* sources;
 
@@ -62,42 +63,42 @@ struct WritePush : Metabolism {
     const float share = tumour[i];
     const float host = max(1 - share, 0.0F);
     const Turnover free = share > 0 ? at(i, 1) : Turnover{};
-    sinks[i] = drainage * (host * host + 1e-3F) + (push[i] > 0 ? free.born / stalling_push : 0);
-    // Within the tumour, what the last step left too full or too empty is evened out.
+    sinks[i] = drainage * (host * host + 1e-3F) + (pressure[i] > 0 ? free.born / stalling_pressure : 0);
+    // Within the tumour, the last step's deviation from a volume fraction of 1 is relaxed.
     const float square = min(share, 1.0F) * min(share, 1.0F);
     sources[i] = free.born - free.cleared + 0.5F * (share - 1) * (square * square) * (square * square);
   }
 };
 
-struct LiveAndDie : Metabolism {
+struct ApplyTurnover : Metabolism {
   HOST_DEVICE void operator()(Index i) const {
     if (tumour[i] == 0) return;
-    const Turnover turnover = at(i, clamp(1 - push[i] / stalling_push, 0.0F, 1.0F));
+    const Turnover turnover = at(i, clamp(1 - pressure[i] / stalling_pressure, 0.0F, 1.0F));
     tumour[i] += turnover.born - turnover.cleared;
     necrotic[i] += turnover.died - turnover.cleared;
   }
 };
 
-struct FindLongestMove {
+struct FindMaxDisplacement {
   using Result = Largest;
   Grid grid;
   const float* tumour;
-  const float* push;
+  const float* pressure;
 
   HOST_DEVICE void operator()(Int3 p, Index i, Result& result) const {
     if (tumour[i] == 0) return;
     for (int axis = 0; axis < 3; ++axis) {
-      result.merge({fabsf(push[i] - push[grid.clamped_index(p + unit_step(axis))])});
-      result.merge({fabsf(push[i] - push[grid.clamped_index(p - unit_step(axis))])});
+      result.merge({fabsf(pressure[i] - pressure[grid.clamped_index(p + unit_step(axis))])});
+      result.merge({fabsf(pressure[i] - pressure[grid.clamped_index(p - unit_step(axis))])});
     }
   }
 };
 
-// What draws a blurred surface together: towards the tumour, and strongest where half is tumour.
-struct FindCohesion {
+// The phase field's sharpening flux: along the inward normal, and largest at a volume fraction of a half.
+struct FindSharpeningFlux {
   Grid grid;
   const float* tumour;
-  Float3* cohesion;
+  Float3* sharpening;
 
   HOST_DEVICE void operator()(Int3 p, Index i) const {
     const float share = min(tumour[i], 1.0F);
@@ -107,20 +108,20 @@ struct FindCohesion {
       for (int axis = 0; axis < 3; ++axis)
         rise[axis] = tumour[grid.clamped_index(p + unit_step(axis))] - tumour[grid.clamped_index(p - unit_step(axis))];
     }
-    cohesion[i] = unit_vector(rise) * (share * (1 - share));
+    sharpening[i] = unit_vector(rise) * (share * (1 - share));
   }
 };
 
-// Upwind fluxes, each the same from both sides. The dead move with the tumour that they are part of.
-struct MoveTumour {
+// Upwind fluxes, each the same from both sides. Necrotic tissue moves with the tumour.
+struct AdvectTumour {
   Grid grid;
   const float* tumour;
   const float* necrotic;
-  const float* push;
-  const Float3* cohesion;
-  float part;  // of the step's movement
-  float pull;  // the cohesion's speed
-  float max_share;
+  const float* pressure;
+  const Float3* sharpening;
+  float part;              // of the step's movement
+  float sharpening_speed;  // the speed of the sharpening flux
+  float max_fraction;
   float* next_tumour;
   float* next_necrotic;
 
@@ -133,16 +134,16 @@ struct MoveTumour {
       const int side = face % 2 * 2 - 1;
       const Index j = grid.clamped_index(p + unit_step(axis) * side);
       if (j == i || (tumour[i] == 0 && tumour[j] == 0)) continue;
-      const float move = (push[i] - push[j]) * part;
-      const float drawn = (cohesion[i][axis] + cohesion[j][axis]) * 0.5F * static_cast<float>(side);
-      const float out =
-          move * min(tumour[move > 0 ? i : j], 1.0F) + pull * (drawn + kSurfaceWidth * (tumour[i] - tumour[j]));
+      const float move = (pressure[i] - pressure[j]) * part;
+      const float drawn = (sharpening[i][axis] + sharpening[j][axis]) * 0.5F * static_cast<float>(side);
+      const float out = move * min(tumour[move > 0 ? i : j], 1.0F) +
+                        sharpening_speed * (drawn + kInterfaceWidth * (tumour[i] - tumour[j]));
       const Index donor = out > 0 ? i : j;
       share -= out;
-      dead -= out * min(necrotic[donor] / max(tumour[donor], kMinShare), 1.0F);
+      dead -= out * min(necrotic[donor] / max(tumour[donor], kMinFraction), 1.0F);
     }
-    next_tumour[i] = share = share > kMinShare ? min(share, max_share) : 0;
-    next_necrotic[i] = dead > kMinShare ? min(dead, share) : 0;
+    next_tumour[i] = share = share > kMinFraction ? min(share, max_fraction) : 0;
+    next_necrotic[i] = dead > kMinFraction ? min(dead, share) : 0;
   }
 };
 

@@ -1,11 +1,11 @@
 #include "kernels/core/work_list.cuh"
 #include "kernels/vasculature/blood_kernels.h"
 #include "kernels/vasculature/exchange_kernels.h"
-#include "kernels/vasculature/portrait.h"
+#include "kernels/vasculature/output_kernels.h"
+#include "kernels/vasculature/remodelling_kernels.h"
 #include "kernels/vasculature/sprouting_kernels.h"
-#include "kernels/vasculature/survey_kernels.h"
+#include "kernels/vasculature/statistics_kernels.h"
 #include "kernels/vasculature/tumour_kernels.h"
-#include "kernels/vasculature/upkeep_kernels.h"
 
 namespace dynascope {
 
@@ -13,52 +13,52 @@ using namespace vasculature;
 
 CUDA_FOR_EACH(CopyOutTubes);
 CUDA_FOR_EACH(CopyOutNodes);
-CUDA_FOR_EACH(WidenSpans);
+CUDA_FOR_EACH(FindPressureRanges);
 
 CUDA_FOR_EACH(FindResistances);
-CUDA_FOR_EACH(GuessPressures);
-CUDA_FOR_EACH(KeepPressures);
-CUDA_FOR_EACH(KeepFlows);
-CUDA_PERSISTENT_LOOP(graph::AtKnots<RedCells>, graph::AlongChains<RedCells>);
-CUDA_REDUCE(FollowHaematocrits);
+CUDA_FOR_EACH(InitialisePressures);
+CUDA_FOR_EACH(StorePressures);
+CUDA_FOR_EACH(StoreFlows);
+CUDA_PERSISTENT_LOOP(graph::VisitJunctions<RedCellTransport>, graph::VisitChains<RedCellTransport>);
+CUDA_REDUCE(RelaxHaematocrits);
 
-CUDA_FOR_EACH(MeasureWalls);
-CUDA_FOR_EACH(ReadOutside);
-CUDA_PERSISTENT_LOOP(graph::AtKnots<Carried>, graph::AlongChains<Carried>);
-CUDA_FOR_EACH(Deposit);
+CUDA_FOR_EACH(FindWallConductances);
+CUDA_FOR_EACH(SampleTissueLevels);
+CUDA_PERSISTENT_LOOP(graph::VisitJunctions<SoluteTransport>, graph::VisitChains<SoluteTransport>);
+CUDA_FOR_EACH(AddWallSources);
 CUDA_REDUCE(SumAtOpenEnds);
 
-CUDA_FOR_EACH(WriteOxygen);
-CUDA_FOR_EACH(WriteDrug);
-CUDA_FOR_EACH_CELL(WriteGrowthFactor);
+CUDA_FOR_EACH(AssembleOxygen);
+CUDA_FOR_EACH(AssembleDrug);
+CUDA_FOR_EACH_CELL(AssembleGrowthFactor);
 
 CUDA_FOR_EACH_CELL(SeedTumour);
-CUDA_FOR_EACH(WritePush);
-CUDA_FOR_EACH(LiveAndDie);
-CUDA_REDUCE_CELLS(FindLongestMove);
-CUDA_FOR_EACH_CELL(FindCohesion);
-CUDA_FOR_EACH_CELL(MoveTumour);
+CUDA_FOR_EACH(AssemblePressure);
+CUDA_FOR_EACH(ApplyTurnover);
+CUDA_REDUCE_CELLS(FindMaxDisplacement);
+CUDA_FOR_EACH_CELL(FindSharpeningFlux);
+CUDA_FOR_EACH_CELL(AdvectTumour);
 
-CUDA_FOR_EACH(FillBins);
+CUDA_FOR_EACH(FillCellList);
 CUDA_FOR_EACH(ChooseMoves);
 CUDA_COLLECT(EmitMovers);
-CUDA_FOR_EACH(LayTubes);
-CUDA_FOR_EACH(RetireTips);
+CUDA_FOR_EACH(AddTubes);
+CUDA_FOR_EACH(ClearOldTips);
 
-CUDA_FOR_EACH(AgeTubes);
+CUDA_FOR_EACH(RemodelTubes);
 CUDA_COLLECT(EmitKeptTubes);
 CUDA_COLLECT(EmitUsedNodes);
 CUDA_FOR_EACH(MoveNodes);
 CUDA_FOR_EACH(RenumberEnds);
 
-CUDA_REDUCE(SurveyNetwork);
-CUDA_REDUCE(SurveyTissue);
+CUDA_REDUCE(MeasureNetwork);
+CUDA_REDUCE(MeasureTissue);
 CUDA_FOR_EACH(MarkCentreLines);
-CUDA_FOR_EACH_CELL(SumAlong);
-CUDA_REDUCE_CELLS(WeighBoxes);
-CUDA_FOR_EACH_CELL(SpreadDistances);
-CUDA_FOR_EACH(TakeRoots);
-CUDA_FOR_EACH(PortrayTubes);
+CUDA_FOR_EACH_CELL(PrefixSumAlong);
+CUDA_REDUCE_CELLS(CountInBoxes);
+CUDA_FOR_EACH_CELL(DistanceTransformPass);
+CUDA_FOR_EACH(WriteDistances);
+CUDA_FOR_EACH(WriteTubeAttributes);
 CUDA_FOR_EACH(SampleAtNodes);
 
 }  // namespace dynascope

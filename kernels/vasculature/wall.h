@@ -1,8 +1,8 @@
-// Where a vessel's wall meets the grid.
+// Couples a vessel's wall to the grid.
 //
 // A vessel is a line of sources, or a ring of lines if it is wide. The cells that hold them read not the wall's value
 // but that at an equivalent radius (Peaceman 1978), and the tissue between the two counts as a resistance in series
-// with the wall. So what a vessel gives does not depend on the grid.
+// with the wall. So the flux from a vessel does not depend on the grid.
 #pragma once
 
 #include "kernels/core/elementary.h"
@@ -23,12 +23,12 @@ class Wall {
  public:
   HOST_DEVICE Wall(const Grid& grid, const Node* nodes, const Tube& tube)
       : grid_(grid),
-        start_(nodes[tube.ends.from].place),
-        run_(nodes[tube.ends.to].place - start_),
+        start_(nodes[tube.ends.from].position),
+        run_(nodes[tube.ends.to].position - start_),
         radius_(tube.radius),
         length_(tube.length),
         along_(static_cast<int>(clamp(ceilf(2 * length(run_) / grid.spacing), 1.0F, 128.0F))) {
-    if (radius_ <= kOwnRadius * grid.spacing) return;
+    if (radius_ <= kEquivalentRadius * grid.spacing) return;
     // A narrower ring could fall within one cell.
     const float ring = max(radius_, 0.6F * grid.spacing);
     around_ = 4 * static_cast<int>(min(ceilf(kPi / 2 * ring / grid.spacing * (is_wide() ? 2.0F : 1.0F)), 64.0F));
@@ -39,10 +39,10 @@ class Wall {
 
   [[nodiscard]] HOST_DEVICE int points() const { return along_ * around_; }
 
-  // Calls visit(cell, weight) for each point that is in the tissue. Those of a wide ring are shared among the cells
-  // round them, which keeps it round.
+  // Calls visit(cell, weight) for each point that is in the tissue. A wide ring's points are spread with trilinear
+  // weights, which keeps it circular.
   template <class Visit>
-  HOST_DEVICE void each_cell(Visit visit) const {
+  HOST_DEVICE void for_each_cell(Visit visit) const {
     for (int j = 0; j < around_; ++j) {
       const Float3 line = start_ + offset(j);
       for (int k = 0; k < along_; ++k) {
@@ -61,13 +61,13 @@ class Wall {
   // From the blood to the mean of those cells, in µm³/s.
   [[nodiscard]] HOST_DEVICE float conductance(float permeability, float diffusivity) const {
     if (permeability <= 0) return 0;
-    const float of_wall = 1 / (radius_ * permeability);
-    return 2 * kPi * length_ / max(of_wall + log_of_radii() / diffusivity, 0.2F * of_wall);
+    const float wall_resistance = 1 / (radius_ * permeability);
+    return 2 * kPi * length_ / max(wall_resistance + log_of_radii() / diffusivity, 0.2F * wall_resistance);
   }
 
  private:
-  // Of one line, in cells.
-  static constexpr float kOwnRadius = 0.1985F;
+  // The equivalent radius of a single line source, in cells.
+  static constexpr float kEquivalentRadius = 0.1985F;
   static constexpr int kMaxAround = 8;  // of a ring that is not wide
 
   [[nodiscard]] HOST_DEVICE bool is_wide() const { return radius_ > 1.25F * grid_.spacing; }
@@ -79,7 +79,7 @@ class Wall {
   }
 
   // ln(equivalent radius / true radius). A narrow ring's is the geometric mean of the distances between its cells. A
-  // wide one is blurred, which lowers its peak by half the mean gap between two trilinear shares: 7/30 of a cell.
+  // wide one is blurred, which lowers its peak by half the mean gap between two trilinear samples: 7/30 of a cell.
   [[nodiscard]] HOST_DEVICE float log_of_radii() const {
     if (is_wide()) return 7 * grid_.spacing / (30 * radius_);
     Int3 cells[kMaxAround];
@@ -90,7 +90,7 @@ class Wall {
       double product = 1;
       for (int k = 0; k < around_; ++k) {
         const Float3 gap = cross(axis, (cells[j] - cells[k]).as<float>());
-        product *= max(dot(gap, gap), kOwnRadius * kOwnRadius);
+        product *= max(dot(gap, gap), kEquivalentRadius * kEquivalentRadius);
       }
       sum += static_cast<float>(elementary::log(product));
     }

@@ -120,8 +120,8 @@ std::optional<Item> nearest_item(Run& run, const Output& output, Quantity::On pa
   const SurfaceView view = run.simulation().surface(output.quantity.name);
   const analysis::Nearest found =
       reduce(run.executor(), view.count(part),
-             analysis::NearestPart{place, view.points, view.particles, part == On::Lines ? view.lines : nullptr,
-                                   part == On::Triangles ? view.triangles : nullptr});
+             analysis::NearestElement{place, view.points, view.particles, part == On::Lines ? view.lines : nullptr,
+                                      part == On::Triangles ? view.triangles : nullptr});
   if (found.item < 0) return std::nullopt;
   return surface_item(run.executor(), output, view, part, found, place);
 }
@@ -130,8 +130,8 @@ std::optional<Item> numbered_item(Run& run, const Output& output, int number) {
   const std::size_t column = std::ranges::find(output.attributes, "id", &Quantity::name) - output.attributes.begin();
   if (column == output.attributes.size() || output.type != Output::Type::Surface) return std::nullopt;
   const SurfaceView view = run.simulation().surface(output.quantity.name);
-  const analysis::Nearest found = reduce(
-      run.executor(), view.point_count, analysis::FindNumber{static_cast<const int*>(view.attributes[column]), number});
+  const analysis::Nearest found = reduce(run.executor(), view.point_count,
+                                         analysis::FindId{static_cast<const int*>(view.attributes[column]), number});
   if (found.item < 0) return std::nullopt;
   return surface_item(run.executor(), output, view, On::Points, found, {});
 }

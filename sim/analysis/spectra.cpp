@@ -121,7 +121,7 @@ Points field_spectrum(Executor& executor, const analysis::Scalars& scalars, doub
     if (!(sums.high > sums.low)) continue;
     const double span = double{sums.high} - sums.low;
     for_each_cell(executor, points,
-                  analysis::TaperField{part, sums.sum / sums.weight, 1 / span, tapers.data(), modes.data()});
+                  analysis::ApplyWindow{part, sums.sum / sums.weight, 1 / span, tapers.data(), modes.data()});
     transform(executor, points, modes.data());
     shells.fill_bytes(0);
     for_each_cell(executor, points,

@@ -73,7 +73,7 @@ const TrackSample& Tracker::detect(const analysis::Scalars& scalars, const GridS
   match();
   for (std::size_t i = 0; i < moments.size(); ++i) {
     if (tracks_[i + 1] != 0)
-      seen_.features.push_back({tracks_[i + 1], moments[i].cells, centre_of(moments[i], grid, rule.around.wraps)});
+      seen_.features.push_back({tracks_[i + 1], moments[i].cells, centre_of(moments[i], grid, rule.around.periodic)});
   }
   std::ranges::sort(seen_.features, {}, &TrackedFeature::track);
   return seen_;
@@ -102,8 +102,8 @@ Tracker::LabelFields Tracker::label_fields(const analysis::Scalars& scalars, con
   const Index count = cell_count(grid.points);
   pictures_.reserve_uninitialised(2 * count);
   for_each_cell(executor_, grid.points,
-                analysis::PortrayFeatures{labelling_->runs(), scalars, rule.threshold, colours_.data(),
-                                          pictures_.data(), pictures_.data() + count});
+                analysis::WriteFeatureFields{labelling_->runs(), scalars, rule.threshold, colours_.data(),
+                                             pictures_.data(), pictures_.data() + count});
   return {{grid, {pictures_.data(), 1}}, {grid, {pictures_.data() + count, 1}}};
 }
 

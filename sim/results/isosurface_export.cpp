@@ -107,7 +107,7 @@ Features isosurface_of(Run& run, const Layer& layer) {
   const HostField colours(run, colour->name);
   Column& column = features.point_columns.emplace_back(Column{colour->name});
   for (const Double3& point : features.points)
-    column.values.push_back(colours.scalars().between(colours.grid.place_of(point)));
+    column.values.push_back(colours.scalars().interpolate(colours.grid.place_of(point)));
   return features;
 }
 

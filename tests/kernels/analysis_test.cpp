@@ -31,9 +31,9 @@ std::vector<int> flood_filled(const std::vector<float>& values, Int3 cells, floa
       for (int k = 0; k < 27; ++k) {
         const Int3 step{k % 3 - 1, k / 3 % 3 - 1, k / 9 - 1};
         const Int3 q = wrapped(p + step, cells);
-        bool touches = around.by_corners || dot(step, step) == 1;
+        bool touches = around.includes_diagonals || dot(step, step) == 1;
         for (int axis = 0; axis < 3; ++axis)
-          touches = touches && (around.wraps[axis] != 0 || q[axis] == p[axis] + step[axis]);
+          touches = touches && (around.periodic[axis] != 0 || q[axis] == p[axis] + step[axis]);
         const Index i = cell_index(cells, q);
         if (!touches || values[i] <= level || labels[i] != 0) continue;
         labels[i] = count;

@@ -21,7 +21,7 @@ Grid cube(int side, int depth, float offset) {
 struct Graph {
   std::vector<Node> nodes;
   std::vector<Segment> segments;
-  TipSurvey tips;
+  TipStatistics tips;
   int sprouts;
 };
 
@@ -36,7 +36,7 @@ Graph grow(Executor& executor, const Rules& rules, Index batch) {
     vessels.advance(coefficients, rules, clock, batch);
   const Counts counts = vessels.counts();
   return {vessels.nodes().to_host(counts.nodes), vessels.segments().to_host(counts.segments),
-          vessels.survey(coefficients), counts.sprouts};
+          vessels.measure(coefficients), counts.sprouts};
 }
 
 std::vector<std::pair<int, int>> pairs(const Graph& graph) {
@@ -57,7 +57,7 @@ TEST_P(Angiogenesis, TheTunedStepEqualsThePlainLoopBitForBit) {
   for (const Grid& grid : {cube(36, 36, 0.5F), cube(132, 11, 0.5F), cube(23, 23, 0.5F), cube(50, 1, 0.5F)}) {
     Tissue tissue(executor(), grid, kRound);
     Continuum continuum(tissue, 3);
-    const double step = continuum.stable_step({}, continuum.survey({}));
+    const double step = continuum.stable_step({}, continuum.measure({}));
     continuum.advance({}, step, 40);
     ContinuumStep plain = continuum.next_step({}, step);
     const Index cells = cell_count(grid.cells);
@@ -75,10 +75,10 @@ TEST_P(Angiogenesis, TheTunedStepEqualsThePlainLoopBitForBit) {
 TEST_P(Angiogenesis, DensityStaysPositiveEvenWhenGradientsOutrunTheStep) {
   Tissue tissue(executor(), cube(48, 1, 0.5F), kRound);
   Continuum continuum(tissue, 3);
-  const DensitySurvey before = continuum.survey({});
+  const DensityStatistics before = continuum.measure({});
   continuum.advance({.chemotaxis = 20, .growth_factor_uptake = 50}, continuum.stable_step({}, before), 500);
   EXPECT_GE(std::ranges::min(continuum.density().to_host()), 0);
-  EXPECT_NEAR(continuum.survey({}).total.value() / before.total.value(), 1, 1e-5);
+  EXPECT_NEAR(continuum.measure({}).total.value() / before.total.value(), 1, 1e-5);
 }
 
 TEST_P(Angiogenesis, TheGraphIsAForestOfNeighboursPlusOneSegmentPerFusion) {

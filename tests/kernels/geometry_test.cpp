@@ -3,7 +3,7 @@
 #include "kernels/geometry/checker.h"
 #include "kernels/geometry/checker_arithmetic.h"
 #include "kernels/geometry/delaunay.h"
-#include "kernels/geometry/solid_hull.h"
+#include "kernels/geometry/hull_3d.h"
 #include "tests/support/backends.h"
 #include "tests/support/point_sets.h"
 
@@ -14,14 +14,14 @@ using testing::HasSubstr;
 using Geometry = OnEachBackend;
 ON_EACH_BACKEND(Geometry);
 
-Claimed claimed_by(Executor& executor, Construction& construction) {
-  Figure figure(executor);
+Candidate claimed_by(Executor& executor, Construction& construction) {
+  IndexedMesh figure(executor);
   construction.collect(figure);
   return {downloaded(executor, figure.cloud.points, figure.cloud.count), figure.triangles.to_host(),
           figure.lines.to_host()};
 }
 
-Claimed built(Executor& executor, Construction& construction, const std::vector<Double3>& points) {
+Candidate built(Executor& executor, Construction& construction, const std::vector<Double3>& points) {
   const Buffer<Double3> cloud(executor, points);
   construction.start({cloud.data(), cloud.size()});
   construction.finish();
@@ -29,7 +29,7 @@ Claimed built(Executor& executor, Construction& construction, const std::vector<
 }
 
 template <class Kind>
-Claimed built(Executor& executor, const std::vector<Double3>& points) {
+Candidate built(Executor& executor, const std::vector<Double3>& points) {
   Kind construction(executor);
   return built(executor, construction, points);
 }
@@ -45,10 +45,10 @@ void for_each_set(int dimensions, std::initializer_list<int> counts, Work work) 
   }
 }
 
-double area_of(const Claimed& claimed) {
+double area_of(const Candidate& candidate) {
   double area = 0;
-  for (const auto& [a, b, c] : claimed.triangles)
-    area += cross(claimed.points[b] - claimed.points[a], claimed.points[c] - claimed.points[a]).z / 2;
+  for (const auto& [a, b, c] : candidate.triangles)
+    area += cross(candidate.points[b] - candidate.points[a], candidate.points[c] - candidate.points[a]).z / 2;
   return area;
 }
 
@@ -72,7 +72,7 @@ TEST(Predicates, AgreeWithTheCheckersArithmeticWhereDoublesDoNot) {
       };
       const Height height = height_above(a, b, c, d);
       ASSERT_EQ(height.sign, -volume(false));
-      ASSERT_EQ(circle_side(in_plan(a), in_plan(b), in_plan(c), in_plan(d)), volume(true));
+      ASSERT_EQ(in_circle_sign(project_xy(a), project_xy(b), project_xy(c), project_xy(d)), volume(true));
       misjudged += height.sign != exact::Estimate{height.estimate}.sign() ? 1 : 0;
     }
   });
@@ -88,8 +88,8 @@ TEST(Predicates, SeeTheLastBit) {
   const double tiny = kSmallestCoordinate;
   const double huge = kLargestCoordinate;
   EXPECT_EQ(orientation({-huge, -huge}, {huge, huge}, {tiny, std::nextafter(tiny, 1)}), 1);
-  EXPECT_EQ(circle_side({huge, 0}, {0, huge}, {-huge, 0}, {tiny, -huge}), -1);
-  EXPECT_EQ(circle_side({huge, 0}, {0, huge}, {-huge, 0}, {0, -huge}), 0);
+  EXPECT_EQ(in_circle_sign({huge, 0}, {0, huge}, {-huge, 0}, {tiny, -huge}), -1);
+  EXPECT_EQ(in_circle_sign({huge, 0}, {0, huge}, {-huge, 0}, {0, -huge}), 0);
 }
 
 TEST_P(Geometry, TriangulationsPassTheChecker) {
@@ -100,8 +100,8 @@ TEST_P(Geometry, TriangulationsPassTheChecker) {
 }
 
 TEST_P(Geometry, HullsPassTheChecker) {
-  PlaneHull plane(executor());
-  SolidHull solid(executor());
+  ConvexHull2d plane(executor());
+  ConvexHull3d solid(executor());
   for (const int dimensions : {2, 3}) {
     for_each_set(dimensions, {1, 2, 3, 4, 7, 30, 200, 3000}, [&](const std::vector<Double3>& points, std::mt19937&) {
       EXPECT_EQ(check_hull(built(executor(), solid, points)).first, "");
@@ -117,8 +117,8 @@ TEST_P(Geometry, SegmentsThatCrossOverlapAndRepeatAreAllThere) {
     const std::vector<Segment> segments = random_segments(std::min(2 * count, 40), count, random);
     Delaunay delaunay(executor());
     delaunay.constrain({segments});
-    const Claimed result = built(executor(), delaunay, points);
-    const CutOutline& cut = delaunay.cut_outline();
+    const Candidate result = built(executor(), delaunay, points);
+    const SplitConstraints& cut = delaunay.split_constraints();
     EXPECT_EQ(check_triangulation(result, cut.pieces.empty() ? segments : cut.pieces).first, "");
     if (cut.pieces.empty()) return;
     EXPECT_EQ(check_pieces(cut.points, segments, cut.pieces, cut.parents).first, "");
@@ -139,8 +139,8 @@ TEST_P(Geometry, SegmentsThatAlmostCoincideMakeNoMorePointsThanTheyHaveCrossings
     }
     Delaunay delaunay(executor());
     delaunay.constrain({segments});
-    const Claimed result = built(executor(), delaunay, points);
-    const CutOutline& cut = delaunay.cut_outline();
+    const Candidate result = built(executor(), delaunay, points);
+    const SplitConstraints& cut = delaunay.split_constraints();
     EXPECT_LE(result.triangles.size(), 2 * points.size() + segments.size() * segments.size());
     EXPECT_EQ(check_triangulation(result, cut.pieces.empty() ? segments : cut.pieces).first, "");
     if (cut.pieces.empty()) continue;
@@ -154,23 +154,23 @@ TEST_P(Geometry, AHullPointMaySeeAnyNumberOfFaces) {
   std::vector<Double3> points = point_set("round", 2000, 2, random);
   points.insert(points.end(), {{0, 0, -1}, {0, 0, 1e-9}});
   for (Double3& p : points) p.z += std::abs(p.z) < 1e-10 ? -1e-12 * p.x * p.x : 0;
-  const Claimed hull = built<SolidHull>(executor(), points);
+  const Candidate hull = built<ConvexHull3d>(executor(), points);
   EXPECT_EQ(check_hull(hull).first, "");
   EXPECT_EQ(hull.triangles.size(), 4000);
 }
 
 TEST_P(Geometry, PolygonsAreKeptWhereAnyCovers) {
   std::vector<Double3> points;
-  Outline outline{.keeps_inside = true};
+  Constraints constraints{.keeps_inside = true};
   const auto add_square = [&](double x, double y, double side, int polygon) {
     const auto first = static_cast<int>(points.size());
     points.insert(points.end(), {{x, y}, {x + side, y}, {x + side, y + side}, {x, y + side}});
-    for (int k = 0; k < 4; ++k) outline.segments.push_back({first + k, first + (k + 1) % 4});
-    outline.polygons.resize(outline.segments.size(), polygon);
+    for (int k = 0; k < 4; ++k) constraints.segments.push_back({first + k, first + (k + 1) % 4});
+    constraints.polygons.resize(constraints.segments.size(), polygon);
   };
   const auto kept_area = [&] {
     Delaunay delaunay(executor());
-    delaunay.constrain(outline);
+    delaunay.constrain(constraints);
     return area_of(built(executor(), delaunay, points));
   };
   add_square(0, 0, 10, 0);
@@ -184,13 +184,13 @@ TEST_P(Geometry, PolygonsAreKeptWhereAnyCovers) {
   EXPECT_EQ(kept_area(), 180);
   // With no polygons, everything fenced in stays unless it holds a hole's seed.
   Delaunay by_polygons(executor());
-  by_polygons.constrain(outline);
+  by_polygons.constrain(constraints);
   built(executor(), by_polygons, points);
-  outline.polygons.clear();
+  constraints.polygons.clear();
   EXPECT_EQ(kept_area(), 212);
-  outline.holes = {{3, 3}, {-5, 0}};
+  constraints.holes = {{3, 3}, {-5, 0}};
   EXPECT_EQ(kept_area(), 180);
-  outline.holes = by_polygons.hole_seeds();
+  constraints.holes = by_polygons.hole_seeds();
   EXPECT_EQ(kept_area(), 180);
 }
 
@@ -207,22 +207,22 @@ TEST_P(Geometry, EveryRoundGivesTheSameBitsAsOneThread) {
   };
   std::mt19937 random(6);
   for (const char* kind : {"round", "far offset"}) {
-    SolidHull own_hull(executor());
-    SolidHull other_hull(one);
+    ConvexHull3d own_hull(executor());
+    ConvexHull3d other_hull(one);
     compare(own_hull, other_hull, point_set(kind, 20'000, 3, random));
     Delaunay own(executor());
     Delaunay other(one);
-    const Outline outline{random_segments(12, 40'000, random), {}, {}, true};
-    own.constrain(outline);
-    other.constrain(outline);
+    const Constraints constraints{random_segments(12, 40'000, random), {}, {}, true};
+    own.constrain(constraints);
+    other.constrain(constraints);
     compare(own, other, point_set(kind, 40'000, 2, random));
   }
 }
 
 TEST(Checker, FindsEachFaultOfATriangulation) {
-  const Claimed kite{{{0, 0}, {4, -1}, {8, 0}, {4, 1}}, {{0, 1, 3}, {1, 2, 3}}};
-  const auto fault = [](const Claimed& claimed, const std::vector<Segment>& segments = {}) {
-    return check_triangulation(claimed, segments).first;
+  const Candidate kite{{{0, 0}, {4, -1}, {8, 0}, {4, 1}}, {{0, 1, 3}, {1, 2, 3}}};
+  const auto fault = [](const Candidate& candidate, const std::vector<Segment>& segments = {}) {
+    return check_triangulation(candidate, segments).first;
   };
   const std::vector<Int3> other_way = {{0, 1, 2}, {0, 2, 3}};
   EXPECT_EQ(fault(kite), "");
@@ -245,18 +245,18 @@ TEST(Checker, FindsEachFaultOfAHull) {
   Executor cpu(Backend::Cpu);
   std::mt19937 random(7);
   for (const int dimensions : {2, 3}) {
-    const Claimed hull = built<SolidHull>(cpu, point_set("round", 100, dimensions, random));
-    const auto fault = [&](const std::function<void(Claimed&)>& damage) {
-      Claimed damaged = hull;
+    const Candidate hull = built<ConvexHull3d>(cpu, point_set("round", 100, dimensions, random));
+    const auto fault = [&](const std::function<void(Candidate&)>& damage) {
+      Candidate damaged = hull;
       damage(damaged);
       return check_hull(damaged).first;
     };
-    EXPECT_THAT(fault([](Claimed& c) { c.points.push_back(c.points[40] * (1 + 1e-15)); }), HasSubstr("outside"));
-    EXPECT_THAT(fault([](Claimed& c) { c.points[40] = c.points[40] * 0.5; }), HasSubstr("not convex"));
-    EXPECT_NE(fault([](Claimed& c) { c.triangles.pop_back(); }), "");
+    EXPECT_THAT(fault([](Candidate& c) { c.points.push_back(c.points[40] * (1 + 1e-15)); }), HasSubstr("outside"));
+    EXPECT_THAT(fault([](Candidate& c) { c.points[40] = c.points[40] * 0.5; }), HasSubstr("not convex"));
+    EXPECT_NE(fault([](Candidate& c) { c.triangles.pop_back(); }), "");
   }
-  const Claimed with_flat_vertex{{{0, 0, 0}, {4, 0, 0}, {0, 4, 0}, {0, 0, 4}, {1, 1, 0}},
-                                 {{0, 1, 3}, {1, 2, 3}, {2, 0, 3}, {1, 0, 4}, {2, 1, 4}, {0, 2, 4}}};
+  const Candidate with_flat_vertex{{{0, 0, 0}, {4, 0, 0}, {0, 4, 0}, {0, 0, 4}, {1, 1, 0}},
+                                   {{0, 1, 3}, {1, 2, 3}, {2, 0, 3}, {1, 0, 4}, {2, 1, 4}, {0, 2, 4}}};
   EXPECT_THAT(check_hull(with_flat_vertex).first, HasSubstr("not a corner"));
 }
 

@@ -2,7 +2,7 @@
 
 #include "kernels/neural_gas/cloud.h"
 #include "kernels/neural_gas/gas.h"
-#include "kernels/neural_gas/report_kernels.h"
+#include "kernels/neural_gas/output_kernels.h"
 #include "tests/support/backends.h"
 #include "tests/support/point_sets.h"
 
@@ -52,8 +52,8 @@ TEST(NearestUnits, TheVectorisedSignalsTallyAsThePlainOnesDo) {
     gas.start(cloud.view(), 2, 0);
     for (Index step = 0; step < 250; ++step)
       gas.learn(cloud.view(), {1500, 0.05F, 0.001F, 0.5F, 5e-4, true, 88, 100, 4}, step, 1'000'000);
-    std::vector<Tally> plain(gas.slots());
-    std::vector<Tally> fast(gas.slots());
+    std::vector<Accumulator> plain(gas.slots());
+    std::vector<Accumulator> fast(gas.slots());
     for_each(cpu, 9001, Compete{gas.net(), plain.data(), gas.nearest(), {cloud.view(), 9001, 7}, 1});
     compete_on_cpu(2, {gas.net(), fast.data(), gas.nearest(), {cloud.view(), 9001, 7}, 1});
     EXPECT_TRUE(std::ranges::equal(std::as_bytes(std::span(plain)), std::as_bytes(std::span(fast))));
@@ -107,8 +107,8 @@ TEST_P(NeuralGas, TheForestFindsTheComponentsOfRandomGraphs) {
       std::ranges::replace(labels, int{labels[a]}, int{labels[b]});
     }
     const Buffer<Links> graph(executor(), links);
-    Forest forest(executor());
-    const std::vector<Root> roots = downloaded(executor(), forest.grow(kCount, LinkGraph{graph.data()}), kCount);
+    SpanningForest forest(executor());
+    const std::vector<Root> roots = downloaded(executor(), forest.build(kCount, LinkGraph{graph.data()}), kCount);
     for (int i = 0; i < kCount; ++i) {
       ASSERT_EQ(labels[roots[i].vertex()], labels[i]);
       ASSERT_EQ(roots[labels[i]].vertex(), roots[i].vertex());

@@ -1,9 +1,9 @@
 #include <random>
 
 #include "kernels/vasculature/blood.h"
+#include "kernels/vasculature/remodelling_kernels.h"
 #include "kernels/vasculature/rheology.h"
-#include "kernels/vasculature/survey.h"
-#include "kernels/vasculature/upkeep_kernels.h"
+#include "kernels/vasculature/statistics.h"
 #include "tests/support/backends.h"
 
 namespace dynascope::vasculature {
@@ -13,10 +13,10 @@ using Vasculature = OnEachBackend;
 ON_EACH_BACKEND(Vasculature);
 
 // Any degree up to the limit, parallel tubes, rings and loose pieces, and radii whose resistances span five decades.
-NetworkPlan tangle(int nodes, int tubes, unsigned seed) {
+NetworkBuilder tangle(int nodes, int tubes, unsigned seed) {
   std::mt19937 random(seed);
   const auto between = [&](float low, float high) { return std::uniform_real_distribution(low, high)(random); };
-  NetworkPlan plan;
+  NetworkBuilder plan;
   for (int i = 0; i < nodes; ++i) plan.add_node({between(0, 300), between(0, 200), between(0, 100)});
   std::vector<int> degrees(nodes);
   for (int i = 0; i < tubes; ++i) {
@@ -25,13 +25,13 @@ NetworkPlan tangle(int nodes, int tubes, unsigned seed) {
     if (++degrees[from] <= graph::kMaxDegree && ++degrees[to] <= graph::kMaxDegree)
       plan.add_tube(from, to, between(1.5, 25), i);
   }
-  for (int i = 0; i < 4; ++i) plan.hold(i, 60 - 12 * i);
+  for (int i = 0; i < 4; ++i) plan.set_boundary_pressure(i, 60 - 12 * i);
   return plan;
 }
 
 TEST_P(Vasculature, BloodAndRedCellsBalanceInAnyTangle) {
   for (unsigned seed = 1; seed <= 12; ++seed) {
-    const NetworkPlan plan = tangle(400, 100 * static_cast<int>(seed + 2), seed);
+    const NetworkBuilder plan = tangle(400, 100 * static_cast<int>(seed + 2), seed);
     Network network(executor(), plan);
     Blood blood(network);
     for (int round = 0; round < 3; ++round) blood.update({});
@@ -65,9 +65,9 @@ TEST(Rheology, RedCellsFavourTheFasterAndTheNarrowerBranch) {
 }
 
 TEST(Adaptation, TheStimulusFollowsPriessLaw) {
-  const UpkeepLaw law{.metabolic = 0.83F, .shrinking = 1.2F};
+  const RemodellingParameters params{.metabolic = 0.83F, .shrinking = 1.2F};
   const double expected = 100 - 86 * std::exp(-5000 * std::pow(std::log10(std::log10(50.0)), 5.4));
-  EXPECT_NEAR(growth_stimulus(law, 2, 50, 4), std::log10(20.103 / expected) + 0.83 * std::log10(11.0) - 1.2, 1e-4);
+  EXPECT_NEAR(growth_stimulus(params, 2, 50, 4), std::log10(20.103 / expected) + 0.83 * std::log10(11.0) - 1.2, 1e-4);
 }
 
 TEST_P(Vasculature, MultigridConvergesOnOddAndFlatGridsWithSpikySinks) {
@@ -115,7 +115,7 @@ TEST_P(Vasculature, DistancesAndLacunarityMatchBruteForce) {
     sum += mass;
     squares += mass * mass;
   }
-  EXPECT_NEAR(survey_pattern(network, tissue, 3).lacunarity, squares * boxes / (sum * sum), 1e-12);
+  EXPECT_NEAR(measure_morphometry(network, tissue, 3).lacunarity, squares * boxes / (sum * sum), 1e-12);
 }
 
 }  // namespace

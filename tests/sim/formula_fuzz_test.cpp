@@ -47,14 +47,15 @@ bool is_accepted(const std::string& text, std::mt19937& random) {
     Discretiser discretiser(model->system.formulas, {static_cast<int>(1 + random() % 3), random() % 4 == 0,
                                                      random() % 2 == 0 ? species : kNoNode, 1});
     std::vector<int> outputs;
-    for (const Law& law : model->system.laws) outputs.push_back(discretiser.place(law.formula));
+    for (const Equation& equation : model->system.equations)
+      outputs.push_back(discretiser.discretise(equation.formula));
     const Program program(discretiser.graph(), outputs);
     EXPECT_EQ(std::ssize(program.uniforms(Variables(variable::kParameter + model->parameters.size(), 0.5))),
               program.first_tap());
     for (const Instruction& instruction : program.code()) {
       for (const int operand : instruction.operands) EXPECT_TRUE(operand >= 0 && operand < program.values());
     }
-    EXPECT_EQ(model->digest_of_starts().empty(), model->starts.empty());
+    EXPECT_EQ(model->initial_state_signature().empty(), model->starts.empty());
   } catch (const InputError& error) {
     EXPECT_NE(std::string(error.what()).find("limit"), std::string::npos) << error.what();
   }

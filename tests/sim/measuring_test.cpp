@@ -159,7 +159,7 @@ TEST_P(Measuring, LabelsMatchSciPysOnRealScans) {
                                       std::to_string(n.z), below ? "1" : "3", folder / "labels"});
       if (!count) GTEST_SKIP() << "no SciPy";
       analysis::Labelling labelling(executor());
-      labelling.label(scalars, {level, below}, {.by_corners = !below});
+      labelling.label(scalars, {level, below}, {.includes_diagonals = !below});
       const Buffer<int> labels(executor(), std::ssize(mask));
       labelling.write(labels.data());
       EXPECT_GT(*count, 0) << name;
@@ -327,7 +327,7 @@ TEST_P(Measuring, BoxesAndPointsReadTogetherMatchASumOverEveryCell) {
     analysis::BoxSums found;
     for (int i = 0; i < count; ++i) found.merge(*part++);
     analysis::BoxSums expected =
-        region.is_box ? analysis::BoxSums{} : analysis::BoxSums{on_host.between(region.low), 1};
+        region.is_box ? analysis::BoxSums{} : analysis::BoxSums{on_host.interpolate(region.low), 1};
     for (Index i = 0; i < cell_count(points) && region.is_box; ++i)
       analysis::SumBox{on_host, {}, region.low, region.high}(cell_at(points, i), i, expected);
     EXPECT_NEAR(found.sum, expected.sum, 1e-8);

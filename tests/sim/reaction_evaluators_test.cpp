@@ -54,9 +54,9 @@ TEST_P(Evaluators, GrayScottIsBuiltInAndFusedOnAnyGrid) {
                            {300, 5, 7}}) {
     for (const char* boundary : {"periodic", "no-flux"}) {
       for (const char* evaluator : {"auto", "typed"}) {
-        const auto [means, steps] = expect_same_bits(
+        const auto [implementation, steps] = expect_same_bits(
             reaction_on(cells, kGrayScott, {{"boundary", boundary}, {"scheme", "euler"}}), evaluator, 51);
-        EXPECT_EQ(means, evaluator[0] == 'a' ? "built in" : typed_means());
+        EXPECT_EQ(implementation, evaluator[0] == 'a' ? "built in" : typed_means());
         EXPECT_GT(steps, 1);
       }
     }
@@ -193,7 +193,7 @@ TEST(GeneratedCuda, CompilesAndHoldsNothingThatWasTyped) {
       parse_model("dsecret/dt = hidden*lap(secret) + 1234.5678*exp(x)*noise(y) # system(\"\")\nhidden = 8765");
   for (const int dimensions : {2, 3}) {
     Discretiser discretiser(model.system.formulas, {.dimensions = dimensions});
-    const int output = discretiser.place(model.system.laws[0].formula);
+    const int output = discretiser.discretise(model.system.equations[0].formula);
     const Program program(discretiser.graph(), {&output, 1});
     const FieldGrid grid{{{64, 64, dimensions == 3 ? 64 : 1}, dimensions}};
     const std::string source = cuda_source(program, grid, march_shape(program, grid));

@@ -83,7 +83,7 @@ TEST(ReactionLanguage, LinesMayBeWrittenInSeveralWays) {
   ASSERT_EQ(model.parameters.size(), 1);
   EXPECT_EQ(model.parameters[0].value, -1e-3);
   EXPECT_EQ(model.parameters[0].help, "Small.");
-  EXPECT_EQ(model.system.formulas[model.system.laws[2].formula].op, reaction::Op::Read);
+  EXPECT_EQ(model.system.formulas[model.system.equations[2].formula].op, reaction::Op::Read);
 }
 
 TEST(ReactionLanguage, AFaultIsNamedWithItsLineAndColumn) {

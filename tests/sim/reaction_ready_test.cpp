@@ -47,12 +47,12 @@ std::string pattern(const std::string& inside, int mode = vtkXMLWriter::Appended
     }
     image->GetPointData()->AddArray(array);
   }
-  const vtkNew<vtkXMLImageDataWriter> writer;
-  writer->SetInputData(image);
-  writer->SetDataMode(mode);
-  writer->WriteToOutputStringOn();
-  writer->Write();
-  std::string text = writer->GetOutputString();
+  const vtkNew<vtkXMLImageDataWriter> builder;
+  builder->SetInputData(image);
+  builder->SetDataMode(mode);
+  builder->WriteToOutputStringOn();
+  builder->Write();
+  std::string text = builder->GetOutputString();
   return text.insert(text.find("<ImageData"), R"(<RD format_version="6">)" + inside + "</RD>\n");
 }
 

@@ -49,7 +49,7 @@ struct Circuit {
   };
 
   Circuit(Executor& executor, const std::vector<Part>& parts) {
-    NetworkPlan plan;
+    NetworkBuilder plan;
     for (const Part& part : parts) {
       while (std::ssize(plan.nodes) <= std::max(part.from, part.to))
         plan.add_node({static_cast<float>(plan.nodes.size()), 0, 0});
@@ -57,8 +57,8 @@ struct Circuit {
       plan.add_tube(part.from, part.to, radius, 0).length = part.length;
       r.push_back(8 * 1.2e-3 / 133.322 * kViscosities045.at(part.size) * part.length / (M_PI * std::pow(radius, 4)));
     }
-    plan.hold(0, 20 + kDrop);
-    plan.hold(1, 20);
+    plan.set_boundary_pressure(0, 20 + kDrop);
+    plan.set_boundary_pressure(1, 20);
     Network network(executor, plan);
     Blood(network).update({.separates = false});
     nodes = network.nodes.to_host();

@@ -6,7 +6,7 @@
 
 #include "sim/engine/run.h"
 #include "sim/models/angiogenesis/coupled.h"
-#include "sim/models/angiogenesis/living_tissue.h"
+#include "sim/models/angiogenesis/coupled_solver.h"
 #include "sim/scene/registry.h"
 #include "validation/validation.h"
 
@@ -15,7 +15,7 @@ namespace {
 
 using namespace vasculature;
 
-constexpr RenderQuality kThorough{1e-6F, 300};
+constexpr StopCriteria kThorough{1e-6F, 300};
 
 double sum_of(const std::vector<float>& values) { return std::accumulate(values.begin(), values.end(), 0.0); }
 
@@ -40,19 +40,19 @@ struct Krogh {
     return static_cast<float>(inside) / (kSamples * kSamples);
   }
 
-  [[nodiscard]] double drop_at(double r, const SoluteLaw& law) const {
-    const double through_wall = kUptake * (kOuter * kOuter - radius * radius) / (2 * radius * law.permeability);
+  [[nodiscard]] double drop_at(double r, const SoluteParameters& params) const {
+    const double through_wall = kUptake * (kOuter * kOuter - radius * radius) / (2 * radius * params.permeability);
     return through_wall +
-           kUptake / (4 * law.diffusivity) * (2 * kOuter * kOuter * std::log(r / radius) - r * r + radius * radius);
+           kUptake / (4 * params.diffusivity) * (2 * kOuter * kOuter * std::log(r / radius) - r * r + radius * radius);
   }
 
   std::vector<Check> operator()(Executor& executor) const {
     const int half = static_cast<int>(kOuter / spacing) + 3;
     const Grid grid{{2 * half, 2 * half, 4}, spacing};
     const Float3 axis = Float3{1, 1, 0} * ((static_cast<float>(half) + offset) * spacing);
-    NetworkPlan plan;
-    plan.hold(plan.add_node(axis), 40);
-    plan.hold(plan.add_node(axis + Float3{0, 0, grid.size().z}), 20);
+    NetworkBuilder plan;
+    plan.set_boundary_pressure(plan.add_node(axis), 40);
+    plan.set_boundary_pressure(plan.add_node(axis + Float3{0, 0, grid.size().z}), 20);
     plan.add_tube(0, 1, radius, 0);
     Network network(executor, plan);
     Blood(network).update({});
@@ -61,9 +61,10 @@ struct Krogh {
     for (Index i = 0; i < tissue.size(); ++i)
       consuming[i] = share_consuming(grid.centre(cell_at(grid.cells, i)) - axis);
     tissue.tumour.assign(consuming);
-    const OxygenLaw law{.carried = {.inlet = 80, .bound = 16'000}, .tumour_uptake = kUptake, .half_uptake = 0.01F};
+    const OxygenParameters params{
+        .carried = {.inlet = 80, .bound = 16'000}, .tumour_uptake = kUptake, .half_uptake = 0.01F};
     Chemistry chemistry(network, tissue);
-    chemistry.settle_oxygen(law, kThorough);
+    chemistry.solve_oxygen(params, kThorough);
 
     const double in_blood = network.tubes.to_host()[0].levels[Oxygen];
     const std::vector<float> levels = tissue.solutes[Oxygen].to_host();
@@ -72,13 +73,13 @@ struct Krogh {
       const Float3 from_axis = grid.centre(cell_at(grid.cells, i)) - axis;
       const double r = std::hypot(from_axis.x, from_axis.y);
       if (r > radius + spacing && r < kOuter)
-        worst = strict_max(worst, std::abs((in_blood - levels[i]) / drop_at(r, law.carried) - 1));
+        worst = strict_max(worst, std::abs((in_blood - levels[i]) / drop_at(r, params.carried) - 1));
     }
-    const double whole_drop = drop_at(kOuter, law.carried);
+    const double whole_drop = drop_at(kOuter, params.carried);
     const double consumed = kUptake * M_PI * (kOuter * kOuter - radius * radius) * grid.size().z;
     return {{"drop to the cylinder's edge", in_blood - levels[0], whole_drop, 0.02 * whole_drop},
             {"worst relative error of the drop", worst, 0, 0.02},
-            {"lost by the blood over consumed", chemistry.exchange().given_up() / consumed, 1, 0.02}};
+            {"lost by the blood over consumed", chemistry.exchange().net_wall_flux() / consumed, 1, 0.02}};
   }
 };
 
@@ -98,22 +99,22 @@ struct PerfusedBed {
 
 std::vector<Check> oxygen_balance(Executor& executor) {
   PerfusedBed bed(executor);
-  const OxygenLaw law{.carried = {.inlet = 80, .bound = 16'000}, .host_uptake = 12};
-  bed.chemistry.settle_oxygen(law, kThorough);
+  const OxygenParameters params{.carried = {.inlet = 80, .bound = 16'000}, .host_uptake = 12};
+  bed.chemistry.solve_oxygen(params, kThorough);
   double consumed = 0;
   for (const float level : bed.tissue.solutes[Oxygen].to_host())
-    consumed += law.host_uptake * level / (level + law.half_uptake);
-  return {
-      {"lost by the blood over consumed", bed.chemistry.exchange().given_up() / (consumed * std::pow(15, 3)), 1, 1e-3}};
+    consumed += params.host_uptake * level / (level + params.half_uptake);
+  return {{"lost by the blood over consumed", bed.chemistry.exchange().net_wall_flux() / (consumed * std::pow(15, 3)),
+           1, 1e-3}};
 }
 
 // With the effort that a run makes.
 std::vector<Check> drug_balance(Executor& executor) {
   constexpr double kDays = 0.01;
   PerfusedBed bed(executor);
-  const Body body{0, 0.1, 1};
+  const OneCompartmentModel body{0, 0.1, 1};
   const std::vector<Dose> doses = {{0, 0, 2}, {0.105, 0, 3, 0.04}};
-  DrugLaw law{.carried = {.solute = Cytotoxic, .diffusivity = 10, .permeability = 0.3F}, .loss = 1e-4F};
+  DrugParameters params{.carried = {.solute = Cytotoxic, .diffusivity = 10, .permeability = 0.3F}, .loss = 1e-4F};
   double in_blood = 0;
   double eliminated = 0;
   double delivered = 0;
@@ -122,11 +123,11 @@ std::vector<Check> drug_balance(Executor& executor) {
   for (int step = 0; step < 16; ++step) {
     const double mean = body.advance(in_blood, doses, step * kDays, (step + 1) * kDays);
     eliminated += mean * kDays * std::numbers::ln2 / body.half_life;
-    law.carried.inlet = static_cast<float>(mean);
-    bed.chemistry.advance_drug(law, kDays * kSecondsPerDay, {});
-    delivered += bed.chemistry.exchange().given_up() * kDays * kSecondsPerDay;
+    params.carried.inlet = static_cast<float>(mean);
+    bed.chemistry.advance_drug(params, kDays * kSecondsPerDay, {});
+    delivered += bed.chemistry.exchange().net_wall_flux() * kDays * kSecondsPerDay;
     held = sum_of(bed.tissue.solutes[Cytotoxic].to_host()) * std::pow(15, 3);
-    broken_down += held * law.loss * kDays * kSecondsPerDay;
+    broken_down += held * params.loss * kDays * kSecondsPerDay;
   }
   const double rate = std::numbers::ln2 / body.half_life;
   const double expected =

@@ -94,7 +94,7 @@ std::vector<Check> registration(Executor& executor) {
   std::array<std::string, 2> texts;
   for (Index frame = 0; frame < 2; ++frame) {
     const Motion pose = frame == 0 ? Motion{} : truth;
-    const Double3 place{pose.shift.x, pose.shift.y, 0};
+    const Double3 place{pose.translation.x, pose.translation.y, 0};
     const Generator generator{Shape::Landscape, 0.005F, 0, 0, {1, 0, 0}, place.as<float>(), 1, frame};
     for (Index i = 0; i < 50'000; ++i) {
       const Double3 p = pose.inverse()(generator(i).as<double>() + place);
@@ -108,7 +108,7 @@ std::vector<Check> registration(Executor& executor) {
   const auto part = [&](int column) { return path.point_columns.at(column).values.at(1); };
   const Motion found{{part(2), part(3), part(4)}, part(1), path.points.at(1)};
   return {{"error in a turn of 20 degrees", found.then(truth.inverse()).degrees(), 0, 0.5},
-          {"error in the shift, in % of the size", 100 * length(found.shift - truth.shift) / 2, 0, 0.5}};
+          {"error in the shift, in % of the size", 100 * length(found.translation - truth.translation) / 2, 0, 0.5}};
 }
 
 }  // namespace

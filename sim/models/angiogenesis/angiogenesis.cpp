@@ -16,8 +16,8 @@
 namespace dynascope::angiogenesis {
 namespace {
 
-// Steps between two surveys, at which the time step is chosen afresh.
-constexpr Index kSurveyEvery = 50;
+// The time step is chosen again after this many steps.
+constexpr Index kStepCheckInterval = 50;
 
 float model_length(double micrometres) { return static_cast<float>(micrometres / kTissueSize); }
 float model_time(double days) { return static_cast<float>(days / kTimeUnit); }
@@ -82,10 +82,10 @@ class Angiogenesis : public Simulation {
         surfaces_(tumour_surfaces(tissue_.tumours, is_flat())) {}
 
   void advance(Index most) final {
-    const Index steps = std::min(most, kSurveyEvery - clock_.step % kSurveyEvery);
+    const Index steps = std::min(most, kStepCheckInterval - clock_.step % kStepCheckInterval);
     take_steps(steps);
     clock_.step += steps;
-    if (clock_.step % kSurveyEvery == 0) choose_time_step();
+    if (clock_.step % kStepCheckInterval == 0) choose_time_step();
   }
 
   void apply(const Settings& settings) final {
@@ -114,10 +114,10 @@ class Angiogenesis : public Simulation {
 
  protected:
   virtual void take_steps(Index steps) = 0;
-  // Looks at the state, and returns the longest safe step in the model's time unit.
-  virtual double survey() = 0;
+  // Measures the state, and returns the longest stable step in the model's time unit.
+  virtual double measure() = 0;
 
-  void choose_time_step() { clock_.set_time_step(std::min(settings_.number("max_time_step"), survey() * kTimeUnit)); }
+  void choose_time_step() { clock_.set_time_step(std::min(settings_.number("max_time_step"), measure() * kTimeUnit)); }
 
   [[nodiscard]] bool is_flat() const { return tissue_.grid.dimensions() == 2; }
   [[nodiscard]] double spacing() const { return kTissueSize / (tissue_.grid.cells.x - (is_hybrid(settings_) ? 1 : 0)); }
@@ -140,14 +140,14 @@ class ContinuumForm : public Angiogenesis {
 
   void list_state(StateVisitor& visitor) override {
     visitor.value("arrival_time", arrival_time_);
-    visitor.value("surveyed_time", surveyed_time_);
-    visitor.value("surveyed_share", surveyed_share_);
+    visitor.value("surveyed_time", measured_time_);
+    visitor.value("surveyed_share", measured_share_);
     tissue_.list_state(visitor);
     continuum_.list_state(visitor);
   }
 
   std::vector<double> metrics() override {
-    const DensitySurvey now = continuum_.survey(coefficients_of(settings_));
+    const DensityStatistics now = continuum_.measure(coefficients_of(settings_));
     const double total = now.total.value();
     const double arrival = arrival_given(now.arrived.value() / total);
     return {now.depth.value() / total,
@@ -172,25 +172,26 @@ class ContinuumForm : public Angiogenesis {
     continuum_.advance(coefficients_of(settings_), clock_.time_step / kTimeUnit, steps);
   }
 
-  double survey() override {
-    const DensitySurvey now = continuum_.survey(coefficients_of(settings_));
+  double measure() override {
+    const DensityStatistics now = continuum_.measure(coefficients_of(settings_));
     const double share = now.arrived.value() / now.total.value();
     arrival_time_ = arrival_given(share);
-    surveyed_time_ = clock_.time();
-    surveyed_share_ = share;
+    measured_time_ = clock_.time();
+    measured_share_ = share;
     return continuum_.stable_step(coefficients_of(settings_), now);
   }
 
-  // When half the cells had passed the nearest tumour's edge, interpolated since the last survey; negative if not yet.
+  // When half the cells had passed the nearest tumour's edge, interpolated since the step was last chosen; negative if
+  // not yet.
   [[nodiscard]] double arrival_given(double share) const {
     if (arrival_time_ >= 0 || !(share >= 0.5)) return arrival_time_;
-    return surveyed_time_ + (clock_.time() - surveyed_time_) * (0.5 - surveyed_share_) / (share - surveyed_share_);
+    return measured_time_ + (clock_.time() - measured_time_) * (0.5 - measured_share_) / (share - measured_share_);
   }
 
   Continuum continuum_;
   double arrival_time_ = -1;
-  double surveyed_time_ = 0;
-  double surveyed_share_ = 0;
+  double measured_time_ = 0;
+  double measured_share_ = 0;
 };
 
 // The height of each parent vessel, in nodes.
@@ -240,7 +241,7 @@ class HybridForm : public Angiogenesis {
   }
 
   std::vector<double> metrics() override {
-    const TipSurvey tips = vessels_.survey(coefficients_of(settings_));
+    const TipStatistics tips = vessels_.measure(coefficients_of(settings_));
     const Counts counts = vessels_.counts();
     // The model's n is 1 at a live tip. A tip that has reached a tumour stays counted there; one that has fused does
     // not.
@@ -262,7 +263,7 @@ class HybridForm : public Angiogenesis {
 
   NetworkView network(const std::string& /*name*/) override {
     const NodeArrays nodes =
-        vessels_.describe(kTissueSize, kTimeUnit, model_time(clock_.time()), settings_.single("tip_radius"));
+        vessels_.node_attributes(kTissueSize, kTimeUnit, model_time(clock_.time()), settings_.single("tip_radius"));
     return {{},
             vessels_.counts().nodes,
             vessels_.counts().segments,
@@ -281,17 +282,18 @@ class HybridForm : public Angiogenesis {
                       model_time(settings_.number("proliferation_start")),
                       model_time(settings_.number("division_time"))};
     const Clock model_clock{clock_.step, clock_.time_step / kTimeUnit, clock_.base_step, clock_.base_time / kTimeUnit};
-    const std::optional<TipSurvey> surveyed = vessels_.advance(coefficients_of(settings_), rules, model_clock, steps);
-    if ((clock_.step + steps) % kSurveyEvery == 0) due_survey_ = surveyed;
+    const std::optional<TipStatistics> measured =
+        vessels_.advance(coefficients_of(settings_), rules, model_clock, steps);
+    if ((clock_.step + steps) % kStepCheckInterval == 0) due_statistics_ = measured;
   }
 
-  double survey() override {
-    const std::optional<TipSurvey> known = std::exchange(due_survey_, {});
-    return Vessels::stable_step(known ? *known : vessels_.survey(coefficients_of(settings_)));
+  double measure() override {
+    const std::optional<TipStatistics> known = std::exchange(due_statistics_, {});
+    return Vessels::stable_step(known ? *known : vessels_.measure(coefficients_of(settings_)));
   }
 
   Vessels vessels_;
-  std::optional<TipSurvey> due_survey_;
+  std::optional<TipStatistics> due_statistics_;
   std::shared_ptr<const Mesh> parent_vessels_;
 };
 

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "kernels/core/error.h"
-#include "kernels/vasculature/portrait.h"
-#include "kernels/vasculature/survey.h"
+#include "kernels/vasculature/output_kernels.h"
+#include "kernels/vasculature/statistics.h"
 #include "sim/base/text.h"
 #include "sim/models/angiogenesis/coupled_metrics.h"
 
@@ -16,7 +16,7 @@ using namespace vasculature;
 // Past this, the metrics that need the graph on the host would take longer than the steps.
 constexpr Index kMaxTubesMeasuredLive = 300'000;
 
-// In the order of Trait, and then the measures.
+// In the order of TubeAttribute, and then the measures.
 std::vector<Quantity> vessel_attributes() {
   std::vector<Quantity> all = {{.name = "flow", .label = "Blood flow", .unit = "nL/min", .is_logarithmic = true},
                                {"pressure", "Blood pressure", "mmHg"},
@@ -33,79 +33,79 @@ std::vector<Quantity> vessel_attributes() {
 
 class CoupledForm : public Simulation {
  public:
-  CoupledForm(Executor& executor, const Setup& setup, const Start& start)
+  CoupledForm(Executor& executor, const Setup& setup, const InitialCondition& start)
       : executor_(executor),
         settings_(setup.settings),
         origin_(start.origin),
         first_warnings_(start.warnings),
         input_sizes_(start.input_sizes),
-        living_(executor, start, setup),
+        solver_(executor, start, setup),
         balls_(executor),
         parents_(executor),
         segments_(executor),
-        traits_(executor),
+        attributes_(executor),
         measure_(executor),
         surface_(executor) {
-    take_up_settings();
+    apply_settings();
   }
 
   void advance(Index /*most*/) override {
-    forget();
-    living_.advance(clock_);
+    invalidate();
+    solver_.advance(clock_);
     ++clock_.step;
   }
 
   void apply(const Settings& settings) override {
-    living_.laws = Laws(settings, grid());
+    solver_.params = CoupledParameters(settings, grid());
     settings_ = settings;
-    take_up_settings();
+    apply_settings();
   }
 
   void list_state(StateVisitor& visitor) override {
-    if (visitor.overwrites()) forget();
-    living_.list_state(visitor);
+    if (visitor.overwrites()) invalidate();
+    solver_.list_state(visitor);
   }
 
   std::vector<double> metrics() override {
     if (metrics_.empty()) {
-      const bool is_small = living_.network.tubes.count <= kMaxTubesMeasuredLive;
-      metrics_ = measure(living_, is_small ? &graph() : nullptr, settings_.number("lacunarity_box"));
+      const bool is_small = solver_.network.tubes.count <= kMaxTubesMeasuredLive;
+      metrics_ = measure(solver_, is_small ? &graph() : nullptr, settings_.number("lacunarity_box"));
     }
     return metrics_;
   }
 
   [[nodiscard]] std::vector<Derived> derived() const override {
     const Int3 cells = grid().cells;
-    const GrowthFactorLaw& factor = living_.laws.growth_factor;
+    const GrowthFactorParameters& factor = solver_.params.growth_factor;
     std::vector<Derived> rows = {
         {"Grid", fmt::format("{} × {} × {}", cells.x, cells.y, cells.z)},
         {"Spacing", format_number(grid().spacing) + " µm"},
         {"Step", format_number(clock_.time_step) + " days"},
         {"Growth factor's range", format_number(std::sqrt(factor.diffusivity / factor.decay), 3) + " µm"},
-        {"Doses in the schedule", std::to_string(living_.laws.schedule.size())}};
+        {"Doses in the schedule", std::to_string(solver_.params.schedule.size())}};
     rows.insert(rows.begin(), input_sizes_.begin(), input_sizes_.end());
-    if (living_.laws.blood) rows.push_back({"Flow's imbalance", format_number(living_.imbalance, 2)});
+    if (solver_.params.blood) rows.push_back({"Flow's imbalance", format_number(solver_.imbalance, 2)});
     return rows;
   }
 
   [[nodiscard]] std::vector<std::string> warnings() const override {
     std::vector<std::string> all = first_warnings_;
-    const Network& network = living_.network;
-    if (living_.laws.blood && network.tubes.count > 0 && survey_network(network, 0).inflow == 0)
+    const Network& network = solver_.network;
+    if (solver_.params.blood && network.tubes.count > 0 && measure_network(network, 0).inflow == 0)
       all.emplace_back("No blood flows: no vessel joins an inlet to an outlet at a lower pressure.");
-    if (living_.laws.blood && living_.is_balanced == 0) {
+    if (solver_.params.blood && solver_.is_balanced == 0) {
       all.push_back(
           fmt::format("The flows balance only to {} of the inflow. The vessels' resistances are too far apart.",
-                      format_number(living_.imbalance, 2)));
+                      format_number(solver_.imbalance, 2)));
     }
     if (network.tubes.count >= Network::kMaxTubes)
       all.push_back(fmt::format("Sprouting has stopped at the limit of {} segments.", Network::kMaxTubes));
-    if (has_tumour() &&
-        2 * TissueSurvey::total(survey_tissue(living_.tissue, 0).tumour) > static_cast<double>(living_.tissue.size()))
+    if (has_tumour() && 2 * TissueStatistics::total(measure_tissue(solver_.tissue, 0).tumour) >
+                            static_cast<double>(solver_.tissue.size()))
       all.emplace_back(
           "The tumour fills over half of the tissue, whose faces now hold it back. Raise tissue.size, or with an "
           "input, input.margin.");
-    if (!living_.laws.growth && living_.exposure > 0)
+    if (!solver_.params.growth && solver_.exposure > 0)
       all.emplace_back("With growth.on = false the tumour does not change, so the cytotoxic drug kills nothing.");
     for (int i = 0; i < settings_.integer("implants"); ++i) {
       const std::string key = numbered_key("implant", i) + ".radius";
@@ -119,7 +119,7 @@ class CoupledForm : public Simulation {
   [[nodiscard]] Box bounds() const override { return {origin_, origin_ + grid().cells.as<double>() * grid().spacing}; }
 
   [[nodiscard]] bool offers(const std::string& output) const override {
-    if (output == "oxygen") return living_.laws.oxygen.has_value();
+    if (output == "oxygen") return solver_.params.oxygen.has_value();
     if (output == "tumour" || output == "necrotic") return has_tumour();
     return output != "pellet" || pellet_ != nullptr;
   }
@@ -131,24 +131,25 @@ class CoupledForm : public Simulation {
   std::shared_ptr<const Mesh> mesh(const std::string& /*name*/) override { return pellet_; }
 
   NetworkView network(const std::string& /*name*/) override {
-    const Index tubes = living_.network.tubes.count;
+    const Index tubes = solver_.network.tubes.count;
     const Index ends = 2 * tubes;
     for_each(executor_, ends,
-             PortrayTubes{living_.network.view(), ends, static_cast<float>(clock_.time()), balls_.resize(ends),
-                          parents_.resize(ends), segments_.resize(tubes), traits_.resize(kTraits * ends)});
+             WriteTubeAttributes{solver_.network.view(), ends, static_cast<float>(clock_.time()), balls_.resize(ends),
+                                 parents_.resize(ends), segments_.resize(tubes),
+                                 attributes_.resize(kTubeAttributes * ends)});
     NetworkView view{origin_,
                      ends,
                      tubes,
                      balls_.data(),
                      parents_.data(),
                      segments_.data(),
-                     columns_of(traits_.data(), kTraits, ends)};
-    view.attributes.resize(kTraits + VesselGraph::measures().size());
+                     columns_of(attributes_.data(), kTubeAttributes, ends)};
+    view.attributes.resize(kTubeAttributes + VesselGraph::measures().size());
     return view;
   }
 
   const float* costly_attribute(const std::string& name) override {
-    if (living_.network.tubes.count == 0) return nullptr;
+    if (solver_.network.tubes.count == 0) return nullptr;
     measure_.assign(graph().at_ends(name));
     return measure_.data();
   }
@@ -157,19 +158,19 @@ class CoupledForm : public Simulation {
   SurfaceView surface(const std::string& name) override { return surface_.show(features(name)); }
 
  private:
-  [[nodiscard]] const Grid& grid() const { return living_.tissue.grid; }
-  [[nodiscard]] bool has_tumour() const { return living_.has_tumour; }
+  [[nodiscard]] const Grid& grid() const { return solver_.tissue.grid; }
+  [[nodiscard]] bool has_tumour() const { return solver_.has_tumour; }
 
-  void forget() {
+  void invalidate() {
     graph_.reset();
     metrics_.clear();
   }
 
-  void take_up_settings() {
-    forget();
-    clock_.set_time_step(living_.laws.time_step);
+  void apply_settings() {
+    invalidate();
+    clock_.set_time_step(solver_.params.time_step);
     pellet_ = nullptr;
-    const Pellet& pellet = living_.laws.growth_factor.pellet;
+    const Pellet& pellet = solver_.params.growth_factor.pellet;
     if (pellet.strength == 0) return;
     auto ball = std::make_shared<Mesh>();
     ball->add_sphere(origin_ + pellet.centre.as<double>(), pellet.radius);
@@ -177,11 +178,11 @@ class CoupledForm : public Simulation {
     pellet_ = ball;
   }
 
-  VesselGraph& graph() { return graph_ ? *graph_ : graph_.emplace(living_); }
+  VesselGraph& graph() { return graph_ ? *graph_ : graph_.emplace(solver_); }
 
   const float* values_of(const std::string& name) {
-    Tissue& tissue = living_.tissue;
-    if (name == "vessel_distance") return vessel_distances(living_.network, tissue);
+    Tissue& tissue = solver_.tissue;
+    if (name == "vessel_distance") return vessel_distances(solver_.network, tissue);
     if (name == "tumour") return tissue.tumour.data();
     if (name == "necrotic") return tissue.necrotic.data();
     if (name == "growth_factor") return tissue.growth_factor.data();
@@ -194,14 +195,14 @@ class CoupledForm : public Simulation {
   Double3 origin_;
   std::vector<std::string> first_warnings_;
   std::vector<Derived> input_sizes_;
-  LivingTissue living_;
+  CoupledSolver solver_;
   std::shared_ptr<const Mesh> pellet_;
   std::optional<VesselGraph> graph_;
   std::vector<double> metrics_;
   Growing<Ball> balls_;
   Growing<int> parents_;
   Growing<Segment> segments_;
-  Growing<float> traits_;
+  Growing<float> attributes_;
   Buffer<float> measure_;
   UploadedFeatures surface_;
 };
@@ -213,7 +214,7 @@ double bytes_for(const Grid& grid, double tubes) {
 }
 
 std::unique_ptr<Simulation> create(Executor& executor, const Setup& setup) {
-  const Start start = first_vessels(setup);
+  const InitialCondition start = initial_condition(setup);
   const double needed = bytes_for(start.grid, static_cast<double>(start.plan.tubes.size()));
   if (const auto room = static_cast<double>(free_memory(executor.backend())); needed > room) {
     throw TooLargeError(
@@ -225,7 +226,7 @@ std::unique_ptr<Simulation> create(Executor& executor, const Setup& setup) {
 
 double coupled_bytes_needed(const Settings& settings) {
   return bytes_for(grid_over(settings.vector("tissue.size"), settings.integer("resolution")),
-                   first_tube_count(settings));
+                   initial_tube_count(settings));
 }
 
 }  // namespace

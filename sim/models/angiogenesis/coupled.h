@@ -8,8 +8,8 @@ namespace dynascope::angiogenesis {
 
 inline bool is_coupled(const Settings& settings) { return settings.word("model") == "coupled"; }
 
-// Fractions of the tissue as a place in it.
-inline Float3 place_in(const Grid& grid, Double3 fractions) {
+// Converts fractions of the tissue's size to a position.
+inline Float3 position_in(const Grid& grid, Double3 fractions) {
   const Float3 size = grid.size();
   return Double3{fractions.x * size.x, fractions.y * size.y, fractions.z * size.z}.as<float>();
 }

@@ -1,6 +1,6 @@
 #include "sim/models/angiogenesis/coupled_metrics.h"
 
-#include "kernels/vasculature/survey.h"
+#include "kernels/vasculature/statistics.h"
 
 namespace dynascope::angiogenesis {
 
@@ -37,30 +37,30 @@ std::vector<Quantity> coupled_metrics() {
           {"minimum_cut", "Minimum cut"}};
 }
 
-std::vector<double> measure(LivingTissue& living, const VesselGraph* graph, double lacunarity_box) {
-  const Laws& laws = living.laws;
+std::vector<double> measure(CoupledSolver& living, const VesselGraph* graph, double lacunarity_box) {
+  const CoupledParameters& params = living.params;
   const Grid& grid = living.tissue.grid;
-  const NetworkSurvey net = survey_network(living.network, laws.upkeep.min_shear);
-  const TissueSurvey tissue = survey_tissue(living.tissue, laws.growth_factor.hypoxia);
-  const Pattern pattern = survey_pattern(living.network, living.tissue,
-                                         std::max(static_cast<int>(std::lround(lacunarity_box / grid.spacing)), 1));
+  const NetworkStatistics net = measure_network(living.network, params.remodelling.min_shear);
+  const TissueStatistics tissue = measure_tissue(living.tissue, params.growth_factor.hypoxia);
+  const Morphometry morphometry = measure_morphometry(
+      living.network, living.tissue, std::max(static_cast<int>(std::lround(lacunarity_box / grid.spacing)), 1));
   const auto real = [](Index count) { return static_cast<double>(count); };
   const auto ratio = [](double part, double whole) { return whole > 0 ? part / whole : kUndefined; };
   const auto where = [](bool applies, double value) { return applies ? value : kUndefined; };
-  const auto total = TissueSurvey::total;
+  const auto total = TissueStatistics::total;
   const double cells = real(living.tissue.size());
   const double cell_volume = std::pow(grid.spacing, 3);
   const double hypoxic = tissue.tumour.units > 0 ? ratio(total(tissue.hypoxic_living), total(tissue.living))
                                                  : total(tissue.hypoxic) / cells;
   const double branch = ratio(net.branch_length, real(net.branches));
-  const double spread = ratio(net.branch_length_squared, real(net.branches)) - branch * branch;
+  const double variance = ratio(net.branch_length_squared, real(net.branches)) - branch * branch;
   const Index segments = living.network.tubes.count;
   return {total(tissue.tumour) * cell_volume * 1e-9,
           1 - ratio(total(tissue.living), total(tissue.tumour)),
-          where(laws.oxygen.has_value(), hypoxic),
-          where(laws.oxygen.has_value(), total(tissue.oxygen) / cells),
-          where(laws.blood.has_value(), ratio(net.perfused_length, net.length)),
-          where(laws.blood.has_value(), net.inflow * kNanolitresPerMinute),
+          where(params.oxygen.has_value(), hypoxic),
+          where(params.oxygen.has_value(), total(tissue.oxygen) / cells),
+          where(params.blood.has_value(), ratio(net.perfused_length, net.length)),
+          where(params.blood.has_value(), net.inflow * kNanolitresPerMinute),
           living.blood_levels[0],
           living.blood_levels[1],
           where(living.has_tumour, living.exposure),
@@ -74,14 +74,14 @@ std::vector<double> measure(LivingTissue& living, const VesselGraph* graph, doub
           real(segments - living.network.nodes.count + net.components),
           real(net.components),
           branch,
-          std::sqrt(spread < 0 ? 0 : spread),
+          std::sqrt(variance < 0 ? 0 : variance),
           ratio(net.open_length, net.chord_length),
-          pattern.fractal_dimension,
-          pattern.lacunarity,
-          pattern.mean_distance,
-          pattern.longest_distance,
+          morphometry.fractal_dimension,
+          morphometry.lacunarity,
+          morphometry.mean_distance,
+          morphometry.longest_distance,
           graph != nullptr ? graph->shortest_path() : kUndefined,
-          graph != nullptr && laws.blood ? graph->transit_time() : kUndefined,
+          graph != nullptr && params.blood ? graph->transit_time() : kUndefined,
           graph != nullptr ? graph->minimum_cut() : kUndefined};
 }
 

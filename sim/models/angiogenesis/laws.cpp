@@ -18,7 +18,7 @@ float per_second(double half_life_in_hours) {
 }
 float host_area(const Settings& s) { return s.single("tissue.capillaries") / 1000; }
 
-OxygenLaw oxygen_law(const Settings& s) {
+OxygenParameters oxygen_parameters(const Settings& s) {
   return {{Oxygen, s.single("oxygen.diffusivity"), s.single("oxygen.permeability"), s.single("oxygen.inlet"),
            kBoundOxygen, kHalfSaturation, s.flag("flow.on")},
           host_area(s),
@@ -30,10 +30,10 @@ OxygenLaw oxygen_law(const Settings& s) {
 
 Treatment treatment(const Settings& s, int drug) {
   const std::string key = kDrugs.at(drug);
-  const SoluteLaw carried{.solute = drug == 0 ? Cytotoxic : Antiangiogenic,
-                          .diffusivity = s.single(key + ".diffusivity"),
-                          .permeability = s.single(key + ".permeability"),
-                          .is_carried = s.flag("flow.on")};
+  const SoluteParameters carried{.solute = drug == 0 ? Cytotoxic : Antiangiogenic,
+                                 .diffusivity = s.single(key + ".diffusivity"),
+                                 .permeability = s.single(key + ".permeability"),
+                                 .is_carried = s.flag("flow.on")};
   return {{drug, s.number(key + ".half_life") / 24, s.number(key + ".volume")},
           {carried, host_area(s), per_second(s.number(key + ".tissue_half_life"))},
           s.integer(key + ".doses"),
@@ -42,28 +42,28 @@ Treatment treatment(const Settings& s, int drug) {
 
 }  // namespace
 
-Laws::Laws(const Settings& s, const Grid& grid)
+CoupledParameters::CoupledParameters(const Settings& s, const Grid& grid)
     : growth_factor{s.single("factor.diffusivity"),
                     per_second(s.number("factor.half_life")),
                     s.single("oxygen.hypoxia"),
                     s.single("antiangiogenic.half_effect"),
                     s.flag("oxygen.on"),
-                    {place_in(grid, s.vector("pellet.position")), s.single("pellet.radius"),
+                    {position_in(grid, s.vector("pellet.position")), s.single("pellet.radius"),
                      s.single("pellet.strength")}},
-      upkeep{s.single("flow.least_shear"),
-             s.flag("adaptation.on") ? s.single("adaptation.rate") : 0,
-             s.single("adaptation.metabolic"),
-             s.single("adaptation.shrinking"),
-             s.single("adaptation.least_radius"),
-             s.single("adaptation.most_radius"),
-             s.flag("regression.on"),
-             s.single("regression.delay"),
-             s.single("regression.protection")},
+      remodelling{s.single("flow.least_shear"),
+                  s.flag("adaptation.on") ? s.single("adaptation.rate") : 0,
+                  s.single("adaptation.metabolic"),
+                  s.single("adaptation.shrinking"),
+                  s.single("adaptation.least_radius"),
+                  s.single("adaptation.most_radius"),
+                  s.flag("regression.on"),
+                  s.single("regression.delay"),
+                  s.single("regression.protection")},
       treatments{treatment(s, 0), treatment(s, 1)},
       schedule(parse_schedule(s.word("schedule"))),
       time_step(s.number("time_step")) {
   if (s.flag("flow.on")) blood = {s.single("flow.viscosity"), s.single("flow.haematocrit"), s.flag("flow.separation")};
-  if (s.flag("oxygen.on")) oxygen = oxygen_law(s);
+  if (s.flag("oxygen.on")) oxygen = oxygen_parameters(s);
   if (s.flag("growth.on")) {
     growth = {s.single("growth.division"), s.single("growth.depth"),          s.single("oxygen.hypoxia"),
               s.single("growth.necrosis"), s.single("growth.anoxia"),         s.single("growth.clearance"),
@@ -73,7 +73,7 @@ Laws::Laws(const Settings& s, const Grid& grid)
     sprouting = {s.single("sprouting.threshold"), s.single("sprouting.budding") / 1000, s.single("sprouting.spacing"),
                  s.single("sprouting.speed"),     s.single("sprouting.attraction"),     s.single("sprouting.wander"),
                  s.single("sprouting.reach"),     s.single("sprouting.radius"),         growth_factor.pellet};
-    time_step = std::min(time_step, kStride / s.number("sprouting.speed"));
+    time_step = std::min(time_step, kTipSegmentLength / s.number("sprouting.speed"));
   }
 }
 

@@ -4,30 +4,30 @@
 #include <optional>
 
 #include "kernels/vasculature/blood.h"
+#include "kernels/vasculature/remodelling.h"
 #include "kernels/vasculature/sprouting.h"
 #include "kernels/vasculature/tumour.h"
-#include "kernels/vasculature/upkeep.h"
 #include "sim/base/parameter.h"
 #include "sim/models/angiogenesis/schedule.h"
 
 namespace dynascope::angiogenesis {
 
 struct Treatment {
-  Body body;
-  vasculature::DrugLaw in_tissue;
+  OneCompartmentModel body;
+  vasculature::DrugParameters in_tissue;
   Index doses_by_hand;
   double dose;  // mg/kg
 };
 
-struct Laws {
-  Laws(const Settings& settings, const Grid& grid);
+struct CoupledParameters {
+  CoupledParameters(const Settings& settings, const Grid& grid);
 
-  std::optional<vasculature::BloodLaw> blood;
-  std::optional<vasculature::OxygenLaw> oxygen;
-  std::optional<vasculature::GrowthLaw> growth;
-  std::optional<vasculature::SproutLaw> sprouting;
-  vasculature::GrowthFactorLaw growth_factor;
-  vasculature::UpkeepLaw upkeep;
+  std::optional<vasculature::BloodParameters> blood;
+  std::optional<vasculature::OxygenParameters> oxygen;
+  std::optional<vasculature::GrowthParameters> growth;
+  std::optional<vasculature::SproutingParameters> sprouting;
+  vasculature::GrowthFactorParameters growth_factor;
+  vasculature::RemodellingParameters remodelling;
   std::array<Treatment, kDrugs.size()> treatments;
   std::vector<Dose> schedule;
   double time_step;

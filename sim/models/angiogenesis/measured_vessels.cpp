@@ -18,7 +18,7 @@ constexpr double kMaxRadius = 2000;
 constexpr double kMaxExtent = 1e5;
 constexpr double kMaxPressure = 1000;
 // Longer segments are divided, so that oxygen can fall along them and sprouts can leave them.
-constexpr double kLongestTube = 2 * kStride;
+constexpr double kLongestTube = 2 * kTipSegmentLength;
 constexpr const char* kUnitHint = "If the file is in another unit, set input.unit";
 
 int longest_axis(Double3 size) {
@@ -31,16 +31,16 @@ class Importer {
   Importer(MeasuredVessels vessels, const Settings& settings)
       : vessels_(std::move(vessels)), settings_(settings), degrees_(vessels_.points.size()) {}
 
-  Start run() {
+  InitialCondition run() {
     start_.warnings = vessels_.warnings;
     check_segments();
     fit_tissue();
-    const std::vector<double> pressures = held_pressures();
+    const std::vector<double> pressures = boundary_pressures();
     std::vector<int> numbers(vessels_.points.size(), kNone);
     for (std::size_t i = 0; i < numbers.size(); ++i) {
       if (degrees_[i] == 0) continue;
       numbers[i] = start_.plan.add_node(local(vessels_.points[i]));
-      if (!std::isnan(pressures[i])) start_.plan.hold(numbers[i], static_cast<float>(pressures[i]));
+      if (!std::isnan(pressures[i])) start_.plan.set_boundary_pressure(numbers[i], static_cast<float>(pressures[i]));
     }
     for (int i = 0; i < std::ssize(vessels_.segments); ++i) {
       if (vessels_.radii[i] > 0 && !repeats(i))
@@ -134,11 +134,11 @@ class Importer {
   }
 
   // NaN where the pressure is free.
-  std::vector<double> held_pressures() {
+  std::vector<double> boundary_pressures() {
     std::vector<double> pressures = vessels_.pressures;
     const auto given = std::ranges::count_if(pressures, [](double p) { return !std::isnan(p); });
     if (given == 0) return guessed_pressures();
-    // A pressure at every node is a result, of which only the ends' are conditions.
+    // Pressures at every node are a solution, of which only those at the ends are boundary conditions.
     const bool is_result = !vessels_.pressures_are_boundary && given == std::ssize(pressures);
     for (std::size_t i = 0; i < pressures.size(); ++i) {
       if (is_result && degrees_[i] != 1) pressures[i] = kUndefined;
@@ -184,7 +184,7 @@ class Importer {
   }
 
   void add_segment(int source, Segment ends) {
-    NetworkPlan& plan = start_.plan;
+    NetworkBuilder& plan = start_.plan;
     const Double3 from = vessels_.points[vessels_.segments[source].from];
     const Double3 run = vessels_.points[vessels_.segments[source].to] - from;
     const double pieces = std::ceil(chord(source) / kLongestTube - 1e-6);
@@ -201,12 +201,12 @@ class Importer {
   MeasuredVessels vessels_;
   const Settings& settings_;
   std::vector<int> degrees_;
-  Start start_{};
+  InitialCondition start_{};
 };
 
 }  // namespace
 
-Start measured_vessels(const Input& input, const Settings& settings) {
+InitialCondition measured_vessels(const Input& input, const Settings& settings) {
   MeasuredVessels vessels = parse_vessels(*input.bytes, input.path, *unit_ratio(settings.word("input.unit"), "um"));
   try {
     return Importer(std::move(vessels), settings).run();

@@ -1,10 +1,10 @@
 // Checks a network from a file, gives it inlets and outlets, and fits the tissue round it.
 #pragma once
 
-#include "sim/models/angiogenesis/first_vessels.h"
+#include "sim/models/angiogenesis/initial_condition.h"
 
 namespace dynascope::angiogenesis {
 
-Start measured_vessels(const Input& input, const Settings& settings);
+InitialCondition measured_vessels(const Input& input, const Settings& settings);
 
 }  // namespace dynascope::angiogenesis

@@ -161,7 +161,7 @@ std::vector<Dose> parse_schedule(const std::string& text) {
   return doses;
 }
 
-double Body::advance(double& level, const std::vector<Dose>& doses, double from, double to) const {
+double OneCompartmentModel::advance(double& level, const std::vector<Dose>& doses, double from, double to) const {
   const double rate = std::numbers::ln2 / half_life;
   double given = level;
   level *= std::exp(-rate * (to - from));

@@ -1,4 +1,4 @@
-// When drugs are given, and what that leaves in the blood. Times are in days.
+// When drugs are given, and their concentration in the blood. Times are in days.
 #pragma once
 
 #include <array>
@@ -22,7 +22,7 @@ struct Dose {
 std::vector<Dose> parse_schedule(const std::string& text);
 
 // One well-mixed compartment with first-order elimination. The tissue is too small to deplete it.
-struct Body {
+struct OneCompartmentModel {
   int drug;
   double half_life;
   double volume;  // of distribution, in L/kg

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "kernels/vasculature/portrait.h"
+#include "kernels/vasculature/output_kernels.h"
 #include "sim/engine/simulation.h"
 
 namespace dynascope::angiogenesis {
@@ -23,14 +23,14 @@ void blank_unreached(std::vector<double>& values) { std::ranges::replace(values,
 
 }  // namespace
 
-VesselGraph::VesselGraph(const LivingTissue& living)
+VesselGraph::VesselGraph(const CoupledSolver& living)
     : nodes_(living.network.nodes.to_host()),
       tubes_(living.network.tubes.to_host()),
       components_(downloaded(living.network.executor, living.network.view().components, living.network.nodes.count)),
       graph_{static_cast<int>(nodes_.size())} {
   for (const Tube& tube : tubes_) graph_.edges.push_back(tube.ends);
-  if (!living.laws.blood) stale_ = {"pressure", "transit_time", "flow", "haematocrit", "shear"};
-  if (!living.laws.oxygen) stale_.emplace_back("oxygen");
+  if (!living.params.blood) stale_ = {"pressure", "transit_time", "flow", "haematocrit", "shear"};
+  if (!living.params.oxygen) stale_.emplace_back("oxygen");
   find_sources_and_targets(living);
   find_paths();
   find_cut();
@@ -39,13 +39,13 @@ VesselGraph::VesselGraph(const LivingTissue& living)
     components_[node] = components_[node] == node ? count++ : components_[components_[node]];
 }
 
-void VesselGraph::find_sources_and_targets(const LivingTissue& living) {
+void VesselGraph::find_sources_and_targets(const CoupledSolver& living) {
   const Network& network = living.network;
   const Buffer<float> samples(network.executor, network.nodes.count);
   for_each(network.executor, samples.size(),
            SampleAtNodes{network.nodes.data(), living.tissue.grid, living.tissue.tumour.data(), samples.data()});
   const std::vector<float> tumour_shares = samples.to_host();
-  const Pellet& pellet = living.laws.growth_factor.pellet;
+  const Pellet& pellet = living.params.growth_factor.pellet;
   const bool has_goal = living.has_tumour || pellet.strength > 0;
   std::vector<double> outflows(nodes_.size());
   std::vector<bool> is_parent(nodes_.size());
@@ -55,11 +55,11 @@ void VesselGraph::find_sources_and_targets(const LivingTissue& living) {
     if (tube.is_fixed != 0) is_parent[tube.ends.from] = is_parent[tube.ends.to] = true;
   }
   for (int node = 0; node < graph_.nodes; ++node) {
-    const bool is_open = nodes_[node].is_held != 0;
+    const bool is_open = nodes_[node].is_boundary != 0;
     if (has_goal && is_parent[node]) sources_.push_back(node);
     if (is_open && outflows[node] > 0) inlets_.push_back(node);
     const bool is_at_pellet =
-        pellet.strength > 0 && length(nodes_[node].place - pellet.centre) < pellet.radius + 2 * kStride;
+        pellet.strength > 0 && length(nodes_[node].position - pellet.centre) < pellet.radius + 2 * kTipSegmentLength;
     if (has_goal ? tumour_shares[node] >= 0.5F || is_at_pellet : is_open && outflows[node] < 0)
       targets_.push_back(node);
   }
@@ -184,8 +184,8 @@ Features VesselGraph::features(Double3 origin, double now) {
   };
   for (std::size_t i = 0; i < nodes_.size(); ++i) {
     const Node& node = nodes_[i];
-    features.points.push_back(origin + node.place.as<double>());
-    add_row(features.point_columns, node.id, node.pressure, node.is_held != 0 ? node.pressure : kUndefined,
+    features.points.push_back(origin + node.position.as<double>());
+    add_row(features.point_columns, node.id, node.pressure, node.is_boundary != 0 ? node.pressure : kUndefined,
             components_[i], path_lengths_[i], transit_times_[i], betweenness().of_nodes[i]);
   }
   for (std::size_t i = 0; i < tubes_.size(); ++i) {

@@ -8,13 +8,13 @@
 
 #include "sim/analysis/graph_measures.h"
 #include "sim/base/outputs.h"
-#include "sim/models/angiogenesis/living_tissue.h"
+#include "sim/models/angiogenesis/coupled_solver.h"
 
 namespace dynascope::angiogenesis {
 
 class VesselGraph {
  public:
-  explicit VesselGraph(const LivingTissue& living);
+  explicit VesselGraph(const CoupledSolver& living);
 
   // The least over the targets. NaN if none is reached.
   [[nodiscard]] double shortest_path() const { return min_at_targets(path_lengths_); }
@@ -36,7 +36,7 @@ class VesselGraph {
   };
 
   [[nodiscard]] double min_at_targets(const std::vector<double>& values) const;
-  void find_sources_and_targets(const LivingTissue& living);
+  void find_sources_and_targets(const CoupledSolver& living);
   void find_paths();
   void find_cut();
   const Ranking& betweenness();

@@ -1,4 +1,4 @@
-// The construction that some settings ask for, its result, and the checker's verdict on that.
+// The construction that some settings ask for, its result, and the check of that result.
 #pragma once
 
 #include "kernels/geometry/checker.h"
@@ -14,27 +14,27 @@ class Builder {
 
   Builder(Executor& executor, const Settings& settings, const PointSource& source);
 
-  // Takes up the source's segments, and what to keep.
+  // Reads the source's segments, and which regions to keep.
   void constrain(const Settings& settings, const PointSource& source);
   void start(Cloud cloud);
   // Until it has finished, or has taken this many since the start.
   void take_rounds(Index total = std::numeric_limits<Index>::max());
   [[nodiscard]] bool is_finished() const { return construction_->is_finished(); }
 
-  Figure& figure();
+  IndexedMesh& result_mesh();
   // Null for a hull.
   [[nodiscard]] Delaunay* delaunay() const { return delaunay_; }
   // Takes what the checker needs to the host, and returns the check, which needs nothing more.
-  std::function<Verdict()> prepare_check();
+  std::function<CheckResult()> prepare_check();
 
  private:
   Executor& executor_;
-  bool in_plan_;
+  bool is_planar_;
   std::unique_ptr<Construction> construction_;
   Delaunay* delaunay_ = nullptr;
   Index rounds_ = 0;
-  Figure figure_;
-  bool has_figure_ = false;
+  IndexedMesh result_mesh_;
+  bool has_result_mesh_ = false;
 };
 
 }  // namespace dynascope::geometry

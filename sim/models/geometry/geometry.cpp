@@ -7,8 +7,8 @@
 #include "sim/engine/run.h"
 #include "sim/formats/points/point_settings.h"
 #include "sim/models/geometry/builder.h"
+#include "sim/models/geometry/derived_lines.h"
 #include "sim/models/geometry/exported.h"
-#include "sim/models/geometry/traced_lines.h"
 
 namespace dynascope::geometry {
 namespace {
@@ -34,7 +34,7 @@ double bytes_for(const Settings& settings, double points, double segments, doubl
   // The points, the search for repeats, the attributes, and two frames of it all.
   double each = sizeof(Double3) + Sorter::kBytesPerItem + 22 + 110;
   if (settings.word("task") == "delaunay" && settings.flag("voronoi"))
-    each += 3 * TracedLines::kBytesPerLine + (segments > 0 ? Triangulation::kBytesPerPoint : 0);
+    each += 3 * DerivedLines::kBytesPerLine + (segments > 0 ? Triangulation::kBytesPerPoint : 0);
   return points * each + Builder::bytes_needed(settings, points, segments, corners);
 }
 
@@ -63,23 +63,23 @@ class Geometry : public Simulation {
   }
 
   void advance(Index most) override {
-    if (source_.move_on()) {
+    if (source_.advance_motion()) {
       clock_.is_finished = true;
       start_again();
-      figure();
+      result_mesh();
     } else if (clock_.is_finished) {
       clock_.step += most - 1;
     }
     ++clock_.step;
     if (clock_.is_finished) return;
-    known_ = {};
+    cache_ = {};
     clock_.is_finished = built().is_finished();
   }
 
   void apply(const Settings& settings) override {
     check_room(settings);
     const Settings before = std::exchange(settings_, settings);
-    known_.contours.reset();
+    cache_.contours.reset();
     if (!source_.apply(settings) && before["keep"] == settings["keep"]) return;
     builder_.constrain(settings, source_);
     start_again();
@@ -97,7 +97,7 @@ class Geometry : public Simulation {
     clock_.is_finished = is_finished != 0;
     source_.list_state(visitor);
     if (visitor.overwrites()) start_again();
-    Figure& result = figure();
+    IndexedMesh& result = result_mesh();
     const Index built_triangles = result.triangles.count;
     visitor.value("triangle_count", result.triangles.count);
     if (source_.file() != nullptr && std::exchange(result.triangles.count, built_triangles) != built_triangles)
@@ -110,18 +110,18 @@ class Geometry : public Simulation {
   std::optional<std::string> fault() override {
     if (!(faults() > 0)) return std::nullopt;
     return fmt::format("the exact checker found {} faults; the first is that {}. Please report this with the scene",
-                       faults(), known_.verdict->first);
+                       faults(), cache_.report->first);
   }
 
   std::vector<double> metrics() override {
-    const Figure& result = figure();
+    const IndexedMesh& result = result_mesh();
     const auto vertices = static_cast<double>(count_vertices());
     const auto triangles = static_cast<double>(result.triangles.count);
     const auto lines = static_cast<double>(result.lines.count);
     const Delaunay* delaunay = builder_.delaunay();
     const auto only_if = [](bool applies, double value) { return applies ? value : kUndefined; };
-    // Euler's formula gives these for a disc or a sphere, which the inside of an outline need not be.
-    const bool is_whole = delaunay == nullptr || !delaunay->outline().keeps_inside || lines == 0;
+    // Euler's formula gives these for a disc or a sphere, which the inside of a boundary need not be.
+    const bool is_whole = delaunay == nullptr || !delaunay->constraints().keeps_inside || lines == 0;
     const bool has_z = source_.file() != nullptr ? source_.file()->dimensions == 3 : source_.has_heights();
     double edges = result.dimensions == 3 ? 1.5 * triangles : lines;
     if (delaunay != nullptr) edges = vertices + triangles - 1;
@@ -147,8 +147,8 @@ class Geometry : public Simulation {
         {"Extent", fmt::format("{} × {} × {}", format_number(size.x), format_number(size.y), format_number(size.z))}};
     if (source_.file() != nullptr) rows.push_back({"Unit", source_.scale().unit});
     if (builder_.delaunay() != nullptr)
-      rows.push_back({"Segments", std::to_string(builder_.delaunay()->outline().segments.size())});
-    if (offers("contours") && known_.totals) rows.push_back({"Contour interval", format_number(interval())});
+      rows.push_back({"Segments", std::to_string(builder_.delaunay()->constraints().segments.size())});
+    if (offers("contours") && cache_.totals) rows.push_back({"Contour interval", format_number(interval())});
     if (source_.file() != nullptr && !source_.file()->coordinate_system.empty())
       rows.push_back({"Coordinate system", quote(source_.file()->coordinate_system)});
     return rows;
@@ -164,27 +164,27 @@ class Geometry : public Simulation {
       if (file->dimensions == 2 && file->segments.empty() && !file->point_columns.empty())
         found.emplace_back("The points have no heights. If a column holds them, name it z, in the file or in columns.");
     }
-    if (known_.repeats > 0) {
-      found.push_back(fmt::format("Duplicate points merged: {}.{}", *known_.repeats,
-                                  source_.in_plan() && source_.has_heights()
+    if (cache_.repeats > 0) {
+      found.push_back(fmt::format("Duplicate points merged: {}.{}", *cache_.repeats,
+                                  source_.is_planar() && source_.has_heights()
                                       ? " Of those with the same x and y, the first gives the height."
                                       : ""));
     }
-    if (const int spanned = known_.dimensions.value_or(3);
-        clock_.is_finished && spanned < (source_.in_plan() ? 2 : 3)) {
+    if (const int spanned = cache_.dimensions.value_or(3);
+        clock_.is_finished && spanned < (source_.is_planar() ? 2 : 3)) {
       constexpr std::array kCases = {"there is only one distinct point, so that is the result",
                                      "the points are collinear, so there are edges but no triangles",
                                      "the points are coplanar, so the hull is a flat polygon with no volume"};
       found.push_back(fmt::format("Degenerate input: {}.", kCases.at(spanned)));
     }
-    if (const Delaunay* delaunay = builder_.delaunay(); delaunay != nullptr && delaunay->outline().keeps_inside) {
-      if (delaunay->outline().segments.empty())
+    if (const Delaunay* delaunay = builder_.delaunay(); delaunay != nullptr && delaunay->constraints().keeps_inside) {
+      if (delaunay->constraints().segments.empty())
         found.emplace_back("There are no segments to be inside, so the whole hull is kept.");
-      if (known_.dimensions == 2 && known_.triangles == 0)
+      if (cache_.dimensions == 2 && cache_.triangles == 0)
         found.emplace_back("The segments enclose nothing, so keep = inside leaves no triangles.");
     }
     if (const double wanted = settings_.number("contour_interval");
-        offers("contours") && known_.totals && wanted > 0 && wanted < interval())
+        offers("contours") && cache_.totals && wanted > 0 && wanted < interval())
       found.push_back(
           fmt::format("contour_interval = {} would give too many lines, so {} is used.", wanted, interval()));
     return found;
@@ -197,11 +197,11 @@ class Geometry : public Simulation {
   }
 
   SurfaceView surface(const std::string& name) override {
-    if (name == "voronoi") return remembered(known_.voronoi, [&] { return trace_voronoi(); });
-    if (name == "mesh") return remembered(known_.mesh, [&] { return describe_mesh(); });
+    if (name == "voronoi") return remembered(cache_.voronoi, [&] { return trace_voronoi(); });
+    if (name == "mesh") return remembered(cache_.mesh, [&] { return describe_mesh(); });
     totals();
-    return remembered(known_.contours,
-                      [&] { return contours_.contours(figure(), interval() * source_.scale().factors.z); });
+    return remembered(cache_.contours,
+                      [&] { return contours_.contours(result_mesh(), interval() * source_.scale().factors.z); });
   }
 
   Features features(const std::string& name) override {
@@ -212,12 +212,12 @@ class Geometry : public Simulation {
   }
 
  private:
-  // What has been worked out about the present result.
-  struct Known {
+  // Cached properties of the current result.
+  struct Cache {
     std::optional<int> dimensions;
     std::optional<Index> triangles, vertices, repeats;
     std::optional<Totals> totals;
-    std::optional<Verdict> verdict;
+    std::optional<CheckResult> report;
     std::optional<SurfaceView> mesh, voronoi, contours;
   };
 
@@ -240,10 +240,10 @@ class Geometry : public Simulation {
                                     0.95 * points * static_cast<double>(room) / needed));
   }
 
-  // The work waits until the result is next wanted, so a burst of edits costs one construction.
+  // The construction is deferred until the result is next needed, so a burst of edits costs one construction.
   void start_again() {
     is_started_ = false;
-    known_ = {};
+    cache_ = {};
   }
 
   // Once a result has been finished, it stays so through edits.
@@ -256,31 +256,31 @@ class Geometry : public Simulation {
     return builder_;
   }
 
-  Figure& figure() {
-    Figure& result = built().figure();
-    known_.dimensions = result.dimensions;
-    known_.triangles = result.triangles.count;
+  IndexedMesh& result_mesh() {
+    IndexedMesh& result = built().result_mesh();
+    cache_.dimensions = result.dimensions;
+    cache_.triangles = result.triangles.count;
     return result;
   }
 
-  Places places() { return {figure().cloud.points, source_.in_plan()}; }
+  ProjectedPoints places() { return {result_mesh().cloud.points, source_.is_planar()}; }
   const Totals& totals() {
-    return remembered(known_.totals, [&] {
-      return reduce(executor_, figure().triangles.count, AddUpTriangles{places(), figure().triangles.data()});
+    return remembered(cache_.totals, [&] {
+      return reduce(executor_, result_mesh().triangles.count, SumTriangles{places(), result_mesh().triangles.data()});
     });
   }
   // In the unit of the file's heights.
   [[nodiscard]] double interval() const {
     const CoordinateScale& scale = source_.scale();
-    Totals totals = *known_.totals;
+    Totals totals = *cache_.totals;
     totals.rise /= scale.factors.z;
     return contour_interval(settings_.number("contour_interval"),
-                            {scale.undone(bounds().low), scale.undone(bounds().high)}, totals, *known_.triangles);
+                            {scale.undone(bounds().low), scale.undone(bounds().high)}, totals, *cache_.triangles);
   }
 
   Index count_vertices() {
-    return remembered(known_.vertices, [&] {
-      const Figure& result = figure();
+    return remembered(cache_.vertices, [&] {
+      const IndexedMesh& result = result_mesh();
       is_used_.reserve_uninitialised(result.cloud.count);
       is_used_.fill_bytes(0);
       for_each(executor_, 3 * result.triangles.count,
@@ -292,26 +292,26 @@ class Geometry : public Simulation {
   }
 
   Index count_repeats(Cloud cloud) {
-    const Places all{cloud.points, source_.in_plan()};
+    const ProjectedPoints all{cloud.points, source_.is_planar()};
     for_each(executor_, cloud.count, KeyByHash{all, sorter_.prepare(cloud.count)});
     return reduce(executor_, cloud.count, CountRepeats{all, sorter_.sort()}).value;
   }
   Index count_repeats() {
-    return remembered(known_.repeats, [&] { return count_repeats(source_.cloud()); });
+    return remembered(cache_.repeats, [&] { return count_repeats(source_.cloud()); });
   }
   // A crossing may round to a point that is already there.
   Index count_crossings() {
-    const Index made = figure().cloud.count - source_.cloud().count;
-    return made == 0 ? 0 : made - (count_repeats(figure().cloud) - count_repeats());
+    const Index made = result_mesh().cloud.count - source_.cloud().count;
+    return made == 0 ? 0 : made - (count_repeats(result_mesh().cloud) - count_repeats());
   }
 
   double faults() {
     if (!settings_.flag("check") || !clock_.is_finished) return kUndefined;
-    return static_cast<double>(remembered(known_.verdict, [&] { return built().prepare_check()(); }).faults);
+    return static_cast<double>(remembered(cache_.report, [&] { return built().prepare_check()(); }).faults);
   }
 
   SurfaceView describe_mesh() {
-    const Figure& result = figure();
+    const IndexedMesh& result = result_mesh();
     const Index triangles = result.triangles.count;
     float* heights = source_.has_heights() ? heights_.resize(result.cloud.count) : nullptr;
     float* areas = shapes_.resize(2 * triangles);
@@ -328,7 +328,7 @@ class Geometry : public Simulation {
 
   SurfaceView trace_voronoi() {
     const Delaunay& delaunay = *built().delaunay();
-    if (delaunay.outline().segments.empty()) return voronoi_.voronoi(delaunay.triangulation(), bounds());
+    if (delaunay.constraints().segments.empty()) return voronoi_.voronoi(delaunay.triangulation(), bounds());
     if (!unconstrained_) unconstrained_.emplace(executor_);
     unconstrained_->start(source_.cloud(), false);
     unconstrained_->insert_all();
@@ -340,17 +340,17 @@ class Geometry : public Simulation {
   PointSource source_;
   Builder builder_;
   bool is_started_ = false;
-  Known known_;
+  Cache cache_;
   Sorter sorter_;
   Buffer<std::uint8_t> is_used_;
   Collection<float> heights_, shapes_;
-  TracedLines voronoi_, contours_;
+  DerivedLines voronoi_, contours_;
   std::optional<Triangulation> unconstrained_;
 };
 
 void adopt_input(Scene& scene) {
   scene.parameters.set("generator", "file");
-  // Outlines are maps, so they are seen from above.
+  // Constrained inputs are maps, so they are seen from above.
   const std::array flat = {".xy", ".node", ".poly", ".geojson", ".json", ".shp"};
   const bool is_map = std::ranges::count(flat, extension_of(scene.input->path)) > 0;
   if (is_map) look_from_above(scene.view.settings);
@@ -393,7 +393,7 @@ SimulationType simulation_type() {
       .outputs = outputs(),
       .input = {.kinds = inputs, .reading_keys = point_file_keys(), .replaced_key = "generator", .adopt = adopt_input},
       .added_keys = {.reading = first_point_file_reading()},
-      .brush = {{"drag", "add"}, "", is_in_plan},
+      .brush = {{"drag", "add"}, "", wants_planar},
       .finishes = true,
       .factory = &factory,
   };

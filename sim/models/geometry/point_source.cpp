@@ -17,11 +17,11 @@ int grid_side(int count, int dimensions) {
   return side;
 }
 
-Recipe recipe_of(const Settings& settings, std::uint64_t seed, double swirl) {
+PointGenerator recipe_of(const Settings& settings, std::uint64_t seed, double swirl) {
   const std::vector<std::string>& choices = settings.schema()["generator"].choices;
   const auto generator =
       static_cast<Generator>(std::ranges::find(choices, settings.word("generator")) - choices.begin());
-  const int dimensions = is_in_plan(settings) || generator == Generator::Islands ? 2 : 3;
+  const int dimensions = wants_planar(settings) || generator == Generator::Islands ? 2 : 3;
   const int count = settings.integer("count");
   return {generator,
           dimensions,
@@ -37,7 +37,7 @@ Recipe recipe_of(const Settings& settings, std::uint64_t seed, double swirl) {
 
 }  // namespace
 
-bool is_in_plan(const Settings& settings) {
+bool wants_planar(const Settings& settings) {
   return settings.word("task") == "delaunay" || settings.integer("dimensions") == 2;
 }
 
@@ -47,14 +47,15 @@ PointSource::PointSource(Executor& executor, const Setup& setup) : executor_(exe
   } else if (setup.settings.word("generator") == "file") {
     throw InputError("generator = file needs an input. Give one with --input, or drop it on the window");
   } else {
-    recipe_.seed = setup.seed;
+    point_generator_.seed = setup.seed;
     apply(setup.settings);
-    has_heights_ = recipe_.dimensions == 3 || recipe_.relief > 0;
-    const Double3 corner{0.5, 0.5, recipe_.dimensions == 3 ? 0.5 : 0};
-    const Double3 hills{0, 0, recipe_.dimensions == 3 ? 0 : recipe_.relief};
-    bounds_ = {recipe_.centre - corner * recipe_.size, recipe_.centre + (corner + hills) * recipe_.size};
+    has_heights_ = point_generator_.dimensions == 3 || point_generator_.relief > 0;
+    const Double3 corner{0.5, 0.5, point_generator_.dimensions == 3 ? 0.5 : 0};
+    const Double3 hills{0, 0, point_generator_.dimensions == 3 ? 0 : point_generator_.relief};
+    bounds_ = {point_generator_.centre - corner * point_generator_.size,
+               point_generator_.centre + (corner + hills) * point_generator_.size};
   }
-  in_plan_ = is_in_plan(setup.settings) || (file_ && file_->dimensions == 2);
+  is_planar_ = wants_planar(setup.settings) || (file_ && file_->dimensions == 2);
   // One point, or a size lost in the centre's rounding, still needs a frame.
   if (const double margin = std::max(1.0, 1e-3 * length(bounds_.low)); bounds_.low == bounds_.high)
     bounds_ = {bounds_.low - Double3{margin, margin}, bounds_.high + Double3{margin, margin}};
@@ -100,15 +101,16 @@ std::vector<Double3> PointSource::scaled(std::vector<Double3> points) const {
 bool PointSource::apply(const Settings& settings) {
   if (file_) return false;
   motion_ = settings.number("motion");
-  const Recipe before = std::exchange(recipe_, recipe_of(settings, recipe_.seed, recipe_.swirl));
-  if (before.count == recipe_.count && before.ring_width == recipe_.ring_width) return false;
+  const PointGenerator before =
+      std::exchange(point_generator_, recipe_of(settings, point_generator_.seed, point_generator_.swirl));
+  if (before.count == point_generator_.count && before.ring_width == point_generator_.ring_width) return false;
   count_ = 0;
   return true;
 }
 
-bool PointSource::move_on() {
+bool PointSource::advance_motion() {
   if (motion_ == 0) return false;
-  recipe_.swirl += motion_;
+  point_generator_.swirl += motion_;
   count_ = 0;
   return true;
 }
@@ -122,7 +124,7 @@ void PointSource::make(const PointEdit& edit) {
   } else if (edit.point < static_cast<double>(own_count()) && point < count_) {
     // Repeats go with it, so that a polygon stays closed.
     const Double3 from = downloaded(executor_, points_.data() + point, 1)[0];
-    for_each(executor_, count_, MovePoints{points_.data(), in_plan_, from, edit.to});
+    for_each(executor_, count_, MovePoints{points_.data(), is_planar_, from, edit.to});
   }
 }
 
@@ -135,7 +137,7 @@ Cloud PointSource::cloud() {
     points_.assign(file_->points);
   } else {
     points_.reserve_uninitialised(count_);
-    for_each(executor_, count_, GeneratePoints{recipe_, points_.data()});
+    for_each(executor_, count_, GeneratePoints{point_generator_, points_.data()});
   }
   for (const PointEdit& edit : edits_) make(edit);
   return {points_.data(), count_};
@@ -145,14 +147,14 @@ void PointSource::paint(const Stroke& stroke) {
   const auto place = [](Double3 p) { return Double3{as_coordinate(p.x), as_coordinate(p.y), as_coordinate(p.z)}; };
   const Cloud points = cloud();
   Double3 start = place(stroke.points.front());
-  if (in_plan_) start.z = 0;
-  const FindNearest::Result nearest = reduce(executor_, points.count, FindNearest{{points.points, in_plan_}, start});
+  if (is_planar_) start.z = 0;
+  const FindNearest::Result nearest = reduce(executor_, points.count, FindNearest{{points.points, is_planar_}, start});
   const double reach = stroke.target == "add" ? 0 : stroke.radius;
   const bool adds = nearest.squared_distance > reach * reach;
   const Index point = adds ? points.count : nearest.point;
   PointEdit edit{static_cast<double>(point < own_count() ? point : own_count() - 1 - point), adds ? 1.0 : 0.0,
                  place(stroke.points.back())};
-  if (in_plan_) edit.to.z = downloaded(executor_, points.points + nearest.point, 1)[0].z;
+  if (is_planar_) edit.to.z = downloaded(executor_, points.points + nearest.point, 1)[0].z;
   // A drag comes in pieces, and is kept as one edit.
   if (!edits_.empty() && edits_.back().point == edit.point) {
     edits_.back().to = edit.to;
@@ -165,19 +167,20 @@ void PointSource::paint(const Stroke& stroke) {
 void PointSource::list_state(StateVisitor& visitor) {
   constexpr Index kDoubles = sizeof(PointEdit) / sizeof(double);
   Index edits = std::ssize(edits_);
-  visitor.value("swirl", recipe_.swirl);
+  visitor.value("swirl", point_generator_.swirl);
   visitor.value("point_edit_count", edits);
   edits_.resize(edits);
   visitor.host_array("point_edits", reinterpret_cast<double*>(edits_.data()), edits * kDoubles);
   if (visitor.overwrites()) count_ = 0;
 }
 
-Outline PointSource::outline() const {
+Constraints PointSource::constraints() const {
   if (file_) return {file_->segments, file_->polygons, scaled(file_->holes)};
-  Outline coasts;
-  for (int i = 0; i < recipe_.count && recipe_.generator == Generator::Islands; ++i) {
-    const int island = recipe_.island_of(i);
-    coasts.segments.push_back({i, i + 1 == recipe_.first_of(island + 1) ? recipe_.first_of(island) : i + 1});
+  Constraints coasts;
+  for (int i = 0; i < point_generator_.count && point_generator_.generator == Generator::Islands; ++i) {
+    const int island = point_generator_.island_of(i);
+    coasts.segments.push_back(
+        {i, i + 1 == point_generator_.first_of(island + 1) ? point_generator_.first_of(island) : i + 1});
     coasts.polygons.push_back(island);
   }
   return coasts;

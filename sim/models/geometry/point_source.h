@@ -1,17 +1,17 @@
 // The points that a run works on: a file's or a generator's, with those that the user has added and moved.
 #pragma once
 
+#include "kernels/geometry/constraints.h"
 #include "kernels/geometry/construction.h"
 #include "kernels/geometry/generator_kernels.h"
 #include "kernels/geometry/measure_kernels.h"
-#include "kernels/geometry/outline.h"
 #include "sim/engine/simulation.h"
 #include "sim/formats/points/coordinate_units.h"
 
 namespace dynascope::geometry {
 
 // Whether the settings ask for a result in the x-y plane.
-bool is_in_plan(const Settings& settings);
+bool wants_planar(const Settings& settings);
 
 class PointSource {
  public:
@@ -20,26 +20,26 @@ class PointSource {
 
   // These return whether the points have changed.
   bool apply(const Settings& settings);
-  bool move_on();
+  bool advance_motion();
   // Takes the point at the stroke's start, or adds one there, and moves it to the stroke's end.
   void paint(const Stroke& stroke);
   void list_state(StateVisitor& visitor);
 
   Cloud cloud();
-  [[nodiscard]] Outline outline() const;
+  [[nodiscard]] Constraints constraints() const;
   // Added points and crossings come after this many.
-  [[nodiscard]] Index own_count() const { return file_ ? std::ssize(file_->points) : recipe_.count; }
+  [[nodiscard]] Index own_count() const { return file_ ? std::ssize(file_->points) : point_generator_.count; }
   // Null for generated points. Its coordinates are as the file has them.
   [[nodiscard]] const PointFile* file() const { return file_ ? &*file_ : nullptr; }
-  // From those to the cloud's.
+  // From the file's coordinates to the cloud's.
   [[nodiscard]] const CoordinateScale& scale() const { return scale_; }
   [[nodiscard]] bool has_heights() const { return has_heights_; }
-  [[nodiscard]] bool in_plan() const { return in_plan_; }
+  [[nodiscard]] bool is_planar() const { return is_planar_; }
   // It does not follow edits, which would move the camera.
   [[nodiscard]] const Box& bounds() const { return bounds_; }
 
  private:
-  // All doubles, so that a list of them is state as it stands.
+  // All doubles, so that a list of them can be listed as state directly.
   struct PointEdit {
     double point;  // the number of the one that it moves: from 0 for the source's own, and from -1 down for added ones
     double adds;   // 1 if it first adds that point
@@ -53,10 +53,10 @@ class PointSource {
   Executor& executor_;
   std::optional<PointFile> file_;
   CoordinateScale scale_;
-  Recipe recipe_{};
+  PointGenerator point_generator_{};
   double motion_ = 0;
   bool has_heights_ = false;
-  bool in_plan_ = false;
+  bool is_planar_ = false;
   Box bounds_;
   std::vector<PointEdit> edits_;
   Buffer<Double3> points_;

@@ -7,8 +7,8 @@
 #include "sim/engine/run.h"
 #include "sim/formats/points/feature_reader.h"
 #include "sim/formats/points/point_settings.h"
-#include "sim/models/neural_gas/pictures.h"
-#include "sim/models/neural_gas/progress.h"
+#include "sim/models/neural_gas/convergence.h"
+#include "sim/models/neural_gas/output_builder.h"
 #include "sim/models/neural_gas/trajectory.h"
 
 namespace dynascope::neural_gas {
@@ -17,8 +17,8 @@ namespace {
 constexpr int kMaxSequentialUnits = 20'000;
 
 double bytes_for(double units, double points) {
-  return units * (Gas::kBytesPerUnit + Pictures::kBytesPerUnit) + Cloud::bytes_for(points) +
-         std::min<double>(points, Pictures::kMaxDrawnPoints) * Pictures::kBytesPerDrawnPoint;
+  return units * (Gas::kBytesPerUnit + OutputBuilder::kBytesPerUnit) + Cloud::bytes_for(points) +
+         std::min<double>(points, OutputBuilder::kMaxDrawnPoints) * OutputBuilder::kBytesPerDrawnPoint;
 }
 
 double bytes_needed(const Settings& settings) {
@@ -40,8 +40,8 @@ class NeuralGas : public Simulation {
         settings_(setup.settings),
         source_(executor, setup),
         gas_(executor, setup.seed),
-        trajectory_(executor, source_.placing()),
-        pictures_(executor, gas_, source_) {
+        trajectory_(executor, source_.to_world()),
+        output_builder_(executor, gas_, source_) {
     check_method(settings_);
     gas_.reserve(source_.max_units());
     gas_.start(source_.cloud(), source_.max_units(), 0);
@@ -49,7 +49,7 @@ class NeuralGas : public Simulation {
   }
 
   void advance(Index /*most*/) override {
-    pictures_.forget();
+    output_builder_.invalidate();
     if (is_learned_ != 0 && source_.has_next()) begin_next_frame();
     const Index left = settings_.integer("signals") - gas_.signals();
     gas_.learn(source_.cloud(), rules(), clock_.step, left > 0 ? left : std::numeric_limits<Index>::max());
@@ -70,9 +70,9 @@ class NeuralGas : public Simulation {
     for (const char* key : {"surface", "hole_size"}) learning.set(key, settings_[key]);
     const bool learns_anew = learning != settings_;
     settings_ = settings;
-    pictures_.forget();
+    output_builder_.invalidate();
     if (!learns_anew) return;
-    progress_ = {};
+    convergence_ = {};
     is_learned_ = 0;
     clock_.is_finished = false;
   }
@@ -83,40 +83,40 @@ class NeuralGas : public Simulation {
     clock_.is_finished = is_finished != 0;
     visitor.value("learned", is_learned_);
     visitor.value("frame_start", frame_start_);
-    progress_.list_state(visitor);
+    convergence_.list_state(visitor);
     source_.list_state(visitor);
     gas_.list_state(visitor);
     trajectory_.list_state(visitor);
-    if (visitor.overwrites()) pictures_.forget();
+    if (visitor.overwrites()) output_builder_.invalidate();
   }
 
   std::vector<double> metrics() override {
-    const SurfaceView network = pictures_.network(settings_);
-    const Topology topology = pictures_.topology(settings_);
+    const SurfaceView network = output_builder_.network(settings_);
+    const Topology topology = output_builder_.topology(settings_);
     const auto only_if = [](bool applies, auto value) { return applies ? static_cast<double>(value) : kUndefined; };
     const bool has_surface = settings_.flag("surface");
     const bool is_closed = network.triangle_count > 0 && topology.boundary_edges + topology.non_manifold_edges == 0;
     const Index euler = topology.corners - topology.edges + network.triangle_count;
     const bool registers = offers("trajectory");
     const Motion pose = trajectory_.pose();
-    const double error = pictures_.quantisation_error();
+    const double error = output_builder_.quantisation_error();
     // Floats round a place by about 1e-7 of the cloud's size.
     const bool is_resolved =
-        source_.scan() == nullptr || !source_.scan()->loses_detail || error > 1e-6 * source_.placing().scale;
+        source_.scan() == nullptr || !source_.scan()->loses_detail || error > 1e-6 * source_.to_world().scale;
     return {static_cast<double>(network.point_count),
             static_cast<double>(network.line_count),
             static_cast<double>(network.triangle_count),
-            static_cast<double>(pictures_.clusters()),
+            static_cast<double>(output_builder_.clusters()),
             only_if(is_resolved, error),
             only_if(has_surface, topology.boundary_edges),
             only_if(has_surface, topology.non_manifold_edges),
-            only_if(is_closed, static_cast<double>(2 * pictures_.patches() - euler) / 2),
+            only_if(is_closed, static_cast<double>(2 * output_builder_.patches() - euler) / 2),
             static_cast<double>(gas_.signals()),
             static_cast<double>(source_.frame()),
             only_if(registers, pose.degrees()),
-            only_if(registers, pose.shift.x),
-            only_if(registers, pose.shift.y),
-            only_if(registers, pose.shift.z),
+            only_if(registers, pose.translation.x),
+            only_if(registers, pose.translation.y),
+            only_if(registers, pose.translation.z),
             only_if(registers, trajectory_.overlap())};
   }
 
@@ -147,7 +147,7 @@ class NeuralGas : public Simulation {
                       "input.points = faces.",
                       std::max<Index>(source_.cloud().count / 6, 4)));
     }
-    if (progress_.has_stalled() && clock_.is_finished)
+    if (convergence_.has_stalled() && clock_.is_finished)
       found.emplace_back(
           "The network stopped short of its size, because units lose their edges as fast as they come. Raise max_age, "
           "or lower units.");
@@ -166,8 +166,8 @@ class NeuralGas : public Simulation {
   }
 
   SurfaceView surface(const std::string& name) override {
-    if (name == "network") return pictures_.network(settings_);
-    if (name == "cloud") return pictures_.cloud();
+    if (name == "network") return output_builder_.network(settings_);
+    if (name == "cloud") return output_builder_.cloud();
     return name == "trajectory" ? trajectory_.path() : trajectory_.earlier_units(source_.frame());
   }
 
@@ -205,13 +205,13 @@ class NeuralGas : public Simulation {
     const int steps = settings_.integer("frame_steps");
     if (source_.frame() > 0 && steps > 0) return clock_.step - frame_start_ >= steps;
     if (source_.frame() == 0 && settings_.integer("signals") > 0) return gas_.signals() >= settings_.integer("signals");
-    return progress_.has_settled(gas_, source_.cloud(), rules());
+    return convergence_.has_converged(gas_, source_.cloud(), rules());
   }
 
   void begin_next_frame() {
-    if (offers("trajectory")) trajectory_.remember(gas_);
-    source_.move_on();
-    progress_ = {};
+    if (offers("trajectory")) trajectory_.set_reference(gas_);
+    source_.next_frame();
+    convergence_ = {};
     is_learned_ = 0;
     frame_start_ = clock_.step;
   }
@@ -220,11 +220,11 @@ class NeuralGas : public Simulation {
   Settings settings_;
   Source source_;
   Gas gas_;
-  Progress progress_;
+  ConvergenceMonitor convergence_;
   Index is_learned_ = 0;  // the present frame
   Index frame_start_ = 0;
   Trajectory trajectory_;
-  Pictures pictures_;
+  OutputBuilder output_builder_;
 };
 
 void adopt_input(Scene& scene) {

@@ -94,25 +94,25 @@ Box core_of(const std::vector<Double3>& points, double share) {
 }
 
 // The box that points must lie in to be learned.
-Box fence_round(const std::vector<Double3>& points, double sizes) {
+Box outlier_fence(const std::vector<Double3>& points, double sizes) {
   const Box core = core_of(points, 0.05);
   const double margin = sizes * longest_side(core) > 0 ? sizes * longest_side(core) : HUGE_VAL;
   return {core.low - Double3{margin, margin, margin}, core.high + Double3{margin, margin, margin}};
 }
 
 // A frame as it is read, before the whole sequence has fixed the scale.
-struct Unplaced {
+struct RawFrame {
   Scan::Frame frame;
   std::vector<Double3> positions;
 };
 
-Unplaced take_points(const Features& features, double fence_sizes) {
+RawFrame take_points(const Features& features, double fence_sizes) {
   const auto colours = find_triple(
       features, {{"red", "green", "blue"}, {"r", "g", "b"}, {"diffuse_red", "diffuse_green", "diffuse_blue"}});
   const auto normals = find_triple(features, {{"nx", "ny", "nz"}, {"normal_x", "normal_y", "normal_z"}});
   const double full = colours ? full_colour(*colours) : 1;
-  const Box fence = fence_round(features.points, fence_sizes);
-  Unplaced taken{{.has_colours = colours.has_value(), .has_normals = normals.has_value()}};
+  const Box fence = outlier_fence(features.points, fence_sizes);
+  RawFrame taken{{.has_colours = colours.has_value(), .has_normals = normals.has_value()}};
   for (std::size_t i = 0; i < features.points.size(); ++i) {
     const Double3 p = features.points[i];
     if (lower_corner(upper_corner(p, fence.low), fence.high) != p) {
@@ -179,7 +179,7 @@ Scan::Scan(const Input& input, const Settings& settings, std::uint64_t seed) {
   const bool is_sequence = holds_frames(*input.bytes);
   const std::vector<ArchivedFile> files =
       is_sequence ? unpack_frames(*input.bytes, input.path) : std::vector<ArchivedFile>{{"", *input.bytes}};
-  std::vector<Unplaced> read;
+  std::vector<RawFrame> read;
   Index skipped = 0;
   Index flagged = 0;
   std::size_t outliers = 0;
@@ -187,7 +187,7 @@ Scan::Scan(const Input& input, const Settings& settings, std::uint64_t seed) {
     const Path name = is_sequence ? input.path / file.name : input.path;
     PointFile features = read_cloud(file.bytes, name, settings, seed);
     convert_units(features, name, settings, read.empty(), scale);
-    const Unplaced& taken = read.emplace_back(take_points(features, settings.number("input.fence")));
+    const RawFrame& taken = read.emplace_back(take_points(features, settings.number("input.fence")));
     if (read.size() == 1) {
       bounds = {taken.positions[0], taken.positions[0]};
       coordinate_system = features.coordinate_system;
@@ -217,13 +217,13 @@ Scan::Scan(const Input& input, const Settings& settings, std::uint64_t seed) {
   if (side > 1e100 || (side > 0 && side < 1e-100))
     throw InputError(
         fmt::format("{}: the cloud is {:.3g} wide, and must be from 1e-100 to 1e100", input.path.string(), side));
-  placing = {bounds.low + bounds.size() * 0.5, side > 0 ? side / 2 : 1};
+  to_world = {bounds.low + bounds.size() * 0.5, side > 0 ? side / 2 : 1};
   if (const double margin = std::max(1.0, 1e-3 * length(bounds.low)); side == 0)
     bounds = {bounds.low - Double3{margin, margin, margin}, bounds.high + Double3{margin, margin, margin}};
   for (auto& [frame, positions] : read) {
     for (std::size_t i = 0; i < positions.size(); ++i)
-      frame.points[i].position = ((positions[i] - placing.centre) * (1 / placing.scale)).as<float>();
-    for (Double3& p : frame.outliers) p = (p - placing.centre) * (1 / placing.scale);
+      frame.points[i].position = ((positions[i] - to_world.centre) * (1 / to_world.scale)).as<float>();
+    for (Double3& p : frame.outliers) p = (p - to_world.centre) * (1 / to_world.scale);
     frames.push_back(std::move(frame));
   }
 }

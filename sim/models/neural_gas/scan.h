@@ -1,7 +1,7 @@
 // The clouds of an input, in the network's coordinates.
 #pragma once
 
-#include "kernels/neural_gas/report_kernels.h"
+#include "kernels/neural_gas/output_kernels.h"
 #include "sim/engine/simulation.h"
 #include "sim/formats/points/coordinate_units.h"
 
@@ -18,7 +18,7 @@ struct Scan {
   Scan(const Input& input, const Settings& settings, std::uint64_t seed);
 
   std::vector<Frame> frames;
-  Placing placing;
+  WorldTransform to_world;
   CoordinateScale scale;  // the first frame's, which serves all
   Box bounds;             // in the file's coordinates times that, without the outliers
   int dimensions = 2;

@@ -45,7 +45,7 @@ void Source::apply(const Settings& settings) {
   load();
 }
 
-void Source::move_on() {
+void Source::next_frame() {
   ++frame_;
   place_ = place_ + on_circle(static_cast<float>(turns_)).as<double>() * settings_.number("travel");
   turns_ = std::remainder(turns_ + settings_.number("turn") / 360, 1.0);

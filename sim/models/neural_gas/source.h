@@ -16,7 +16,7 @@ class Source {
   void apply(const Settings& settings);
   // A generated sequence goes on beyond its last frame.
   [[nodiscard]] bool has_next() const { return scan_ ? frame_ + 1 < frames_ : frames_ > 1; }
-  void move_on();
+  void next_frame();
   void list_state(StateVisitor& visitor);
 
   [[nodiscard]] CloudView cloud() const { return cloud_.view(); }
@@ -24,7 +24,7 @@ class Source {
   [[nodiscard]] Index frames() const { return frames_; }
   // `units`, or the count of distinct points if that is less.
   [[nodiscard]] int max_units() const { return max_units_; }
-  [[nodiscard]] Placing placing() const { return scan_ ? scan_->placing : Placing{}; }
+  [[nodiscard]] WorldTransform to_world() const { return scan_ ? scan_->to_world : WorldTransform{}; }
   [[nodiscard]] Box bounds() const;
   [[nodiscard]] bool is_flat() const { return bounds().size().z == 0; }
   // Both are null for a generated cloud.

@@ -15,54 +15,53 @@ const std::vector<Quantity>& Trajectory::attributes() {
   return all;
 }
 
-Trajectory::Trajectory(Executor& executor, Placing placing)
+Trajectory::Trajectory(Executor& executor, WorldTransform to_world)
     : executor_(executor),
-      placing_(placing),
+      to_world_(to_world),
       registration_(executor),
       points_(executor),
       lines_(executor),
       columns_(executor) {}
 
 Motion Trajectory::arrival(std::size_t frame) const {
-  return frame == 0 ? Motion{} : stations_[frame - 1].pose.then(stations_[frame].pose.inverse());
+  return frame == 0 ? Motion{} : poses_[frame - 1].pose.then(poses_[frame].pose.inverse());
 }
 
 void Trajectory::locate(Gas& gas, Index frame) {
-  stations_.resize(frame);
+  poses_.resize(frame);
   const Alignment found = registration_.align(gas, arrival(frame - 1));
-  stations_.push_back({found.motion.inverse().then(stations_.back().pose), found.overlap});
+  poses_.push_back({found.motion.inverse().then(poses_.back().pose), found.overlap});
 }
 
 void Trajectory::list_state(StateVisitor& visitor) {
-  Index count = std::ssize(stations_);
+  Index count = std::ssize(poses_);
   visitor.value("stations", count);
   if (count < 1 || count > 100'000'000) throw InputError("its trajectory is damaged");
-  stations_.resize(count);
-  visitor.host_array("poses", &stations_[0].pose.vector.x,
-                     count * static_cast<Index>(sizeof(Station) / sizeof(double)));
+  poses_.resize(count);
+  visitor.host_array("poses", &poses_[0].pose.vector.x, count * static_cast<Index>(sizeof(FramePose) / sizeof(double)));
   registration_.list_state(visitor);
 }
 
 Index Trajectory::doubtful_frames() const {
-  return std::ranges::count_if(stations_, [](const Station& station) { return station.overlap < 0.45; });
+  return std::ranges::count_if(poses_, [](const FramePose& station) { return station.overlap < 0.45; });
 }
 
 Motion Trajectory::in_file_units(Motion motion) const {
-  motion.shift = placing_.centre - motion.turn() * placing_.centre + motion.shift * placing_.scale;
+  motion.translation = to_world_.centre - motion.rotation() * to_world_.centre + motion.translation * to_world_.scale;
   return motion;
 }
 
 SurfaceView Trajectory::path() {
-  const auto count = static_cast<int>(stations_.size());
+  const auto count = static_cast<int>(poses_.size());
   std::vector<Double3> points;
   std::vector<Segment> lines;
   std::vector<float> columns(attributes().size() * count);
   for (int i = 0; i < count; ++i) {
-    const Motion pose = in_file_units(stations_[i].pose);
-    points.push_back(pose.shift);
+    const Motion pose = in_file_units(poses_[i].pose);
+    points.push_back(pose.translation);
     if (i > 0) lines.push_back({i - 1, i});
     for (int k = 0; const double value : {static_cast<double>(i), pose.scalar, pose.vector.x, pose.vector.y,
-                                          pose.vector.z, stations_[i].overlap})
+                                          pose.vector.z, poses_[i].overlap})
       columns[k++ * count + i] = static_cast<float>(value);
   }
   points_.assign(points);
@@ -79,10 +78,11 @@ SurfaceView Trajectory::path() {
 
 SurfaceView Trajectory::earlier_units(Index frame) {
   const Collection<Float3>& units = registration_.earlier();
-  const Motion motion = frame < std::ssize(stations_) ? arrival(frame) : Motion{};
+  const Motion motion = frame < std::ssize(poses_) ? arrival(frame) : Motion{};
   points_.reserve_uninitialised(units.count);
   for_each(executor_, units.count,
-           WriteMoved{units.data(), motion.turn().as<float>(), motion.shift.as<float>(), placing_, points_.data()});
+           WriteMoved{units.data(), motion.rotation().as<float>(), motion.translation.as<float>(), to_world_,
+                      points_.data()});
   return {.point_count = units.count, .points = points_.data()};
 }
 

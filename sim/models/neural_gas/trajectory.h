@@ -1,8 +1,8 @@
 // Where the sensor was in each frame, in the first frame's coordinates.
 #pragma once
 
+#include "kernels/neural_gas/output_kernels.h"
 #include "kernels/neural_gas/registration.h"
-#include "kernels/neural_gas/report_kernels.h"
 #include "sim/base/outputs.h"
 
 namespace dynascope::neural_gas {
@@ -11,17 +11,17 @@ class Trajectory {
  public:
   static const std::vector<Quantity>& attributes();
 
-  Trajectory(Executor& executor, Placing placing);
+  Trajectory(Executor& executor, WorldTransform to_world);
 
-  // Before the network leaves a frame.
-  void remember(const Gas& gas) { registration_.remember(gas); }
-  // When it has learned a later one. Another call for the same frame replaces the first.
+  // Call before the network moves on to the next frame.
+  void set_reference(const Gas& gas) { registration_.set_reference(gas); }
+  // Call when it has learned a later frame. Another call for the same frame replaces the first.
   void locate(Gas& gas, Index frame);
   void list_state(StateVisitor& visitor);
 
   // From the latest located frame's coordinates to the first's, in the file's units.
-  [[nodiscard]] Motion pose() const { return in_file_units(stations_.back().pose); }
-  [[nodiscard]] double overlap() const { return stations_.back().overlap; }
+  [[nodiscard]] Motion pose() const { return in_file_units(poses_.back().pose); }
+  [[nodiscard]] double overlap() const { return poses_.back().overlap; }
   [[nodiscard]] Index doubtful_frames() const;
 
   SurfaceView path();
@@ -29,7 +29,7 @@ class Trajectory {
   SurfaceView earlier_units(Index frame);
 
  private:
-  struct Station {
+  struct FramePose {
     Motion pose;
     double overlap = 1;
   };
@@ -39,9 +39,9 @@ class Trajectory {
   [[nodiscard]] Motion arrival(std::size_t frame) const;
 
   Executor& executor_;
-  Placing placing_;
+  WorldTransform to_world_;
   Registration registration_;
-  std::vector<Station> stations_{1};
+  std::vector<FramePose> poses_{1};
   Buffer<Double3> points_;
   Buffer<Segment> lines_;
   Buffer<float> columns_;

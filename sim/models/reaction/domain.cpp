@@ -10,7 +10,7 @@ namespace dynascope::reaction {
 namespace {
 
 // A face cannot wrap round alone. What a species says of either overrides the common boundary on both.
-std::array<Edge, 2> edges_along(const Settings& settings, const std::string& species, int axis) {
+std::array<Boundary, 2> edges_along(const Settings& settings, const std::string& species, int axis) {
   const std::array keys = {species + "." + kFaceKeys[2 * axis], species + "." + kFaceKeys[2 * axis + 1]};
   const auto count = [&](const char* kind) {
     return std::ranges::count(keys, kind, [&](const std::string& key) { return settings.word(key); });
@@ -21,9 +21,10 @@ std::array<Edge, 2> edges_along(const Settings& settings, const std::string& spe
                     settings.word(keys[0]), keys[1], settings.word(keys[1])));
   }
   if (count("periodic") > 0 || (count("common") == 2 && settings.word("boundary") == "periodic"))
-    return {Edge::Periodic, Edge::Periodic};
+    return {Boundary::Periodic, Boundary::Periodic};
   const auto edge = [&](const std::string& key) {
-    return settings.word(settings.word(key) == "common" ? "boundary" : key) == "fixed" ? Edge::FixedFace : Edge::NoFlux;
+    return settings.word(settings.word(key) == "common" ? "boundary" : key) == "fixed" ? Boundary::FixedFace
+                                                                                       : Boundary::NoFlux;
   };
   return {edge(keys[0]), edge(keys[1])};
 }
@@ -42,14 +43,15 @@ Domain::Domain(const Settings& settings, const std::vector<std::string>& species
     size[axis] = layout.cells[axis] * shape.spacing;
     bool on_nodes = settings.word("points") == "nodes" && layout.cells[axis] > 1;
     for (std::size_t s = 0; s < species.size(); ++s) {
-      const std::array<Edge, 2> edges = edges_along(settings, species[s], axis);
-      std::ranges::copy(edges, &layout.edges[s][2 * axis]);
-      on_nodes = on_nodes && std::ranges::count(edges, Edge::FixedFace) == 2;
+      const std::array<Boundary, 2> boundaries = edges_along(settings, species[s], axis);
+      std::ranges::copy(boundaries, &layout.boundaries[s][2 * axis]);
+      on_nodes = on_nodes && std::ranges::count(boundaries, Boundary::FixedFace) == 2;
     }
     shape.origin[axis] = on_nodes ? shape.spacing : shape.spacing / 2;
     if (!on_nodes) continue;
     --layout.cells[axis];
-    for (std::size_t s = 0; s < species.size(); ++s) std::fill_n(&layout.edges[s][2 * axis], 2, Edge::FixedNode);
+    for (std::size_t s = 0; s < species.size(); ++s)
+      std::fill_n(&layout.boundaries[s][2 * axis], 2, Boundary::FixedNode);
   }
   shape.points = layout.cells;
   for (const std::string& name : species) {
@@ -69,8 +71,8 @@ std::string Domain::place_of(Int3 cell) const {
   return dimensions() == 1 ? "x = " + parts[0] : fmt::format("({})", fmt::join(parts, ", "));
 }
 
-EdgeValues edge_values(const Settings& settings, const std::vector<std::string>& species) {
-  EdgeValues values{};
+BoundaryValues boundary_values(const Settings& settings, const std::vector<std::string>& species) {
+  BoundaryValues values{};
   for (std::size_t s = 0; s < species.size(); ++s) {
     for (std::size_t face = 0; face < kFaceKeys.size(); ++face) {
       const std::string key = species[s] + "." + kFaceKeys[face];

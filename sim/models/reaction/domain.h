@@ -21,6 +21,6 @@ struct Domain {
   [[nodiscard]] std::string place_of(Int3 cell) const;
 };
 
-EdgeValues edge_values(const Settings& settings, const std::vector<std::string>& species);
+BoundaryValues boundary_values(const Settings& settings, const std::vector<std::string>& species);
 
 }  // namespace dynascope::reaction

@@ -74,8 +74,8 @@ std::vector<double> inside_mesh(const Input& input, const Domain& domain) {
   // The voxeliser's grid is kept small, however large the domain is.
   const Int3 cells = lower_corner(domain.shape.points, Int3{kMaxCells, kMaxCells, kMaxCells});
   const Int3 corner = ((domain.shape.points - cells).as<double>() * 0.5).as<int>();
-  const MeshCells solid(shape_of(mesh, box.centre(), scale), cells, middle_of(domain) - corner.as<double>());
-  return cells_where(domain, [&](Int3 cell) { return solid.voxels().encloses(cell - corner); });
+  const MeshCells is_3d(shape_of(mesh, box.centre(), scale), cells, middle_of(domain) - corner.as<double>());
+  return cells_where(domain, [&](Int3 cell) { return is_3d.voxels().encloses(cell - corner); });
 }
 
 }  // namespace

@@ -54,8 +54,9 @@ class ModelParser {
     // The initial state comes first, so that editing a rate does not renumber its draws of noise.
     for (const Statement& start : starts_) add_start(start);
     for (const Statement& helper : helpers_) find(*helper.name);
-    for (std::size_t i = 0; i < laws_.size(); ++i) model_.system.laws[i].formula = parser_.parse(laws_[i]);
-    model_.exact.assign(laws_.size(), kNoNode);
+    for (std::size_t i = 0; i < equations_.size(); ++i)
+      model_.system.equations[i].formula = parser_.parse(equations_[i]);
+    model_.exact.assign(equations_.size(), kNoNode);
     for (const Statement& exact : exacts_) {
       int& formula = model_.exact[species_of(*exact.name)];
       if (formula != kNoNode) parser_.fail(*exact.name, exact.name->text + " already has an exact solution");
@@ -99,17 +100,17 @@ class ModelParser {
   }
 
   void add_species(const Token& where, const std::string& name, const Token* formula, bool assigns) {
-    if (laws_.size() == kMaxSpecies)
+    if (equations_.size() == kMaxSpecies)
       parser_.fail(where, fmt::format("there are more species than the limit of {}", kMaxSpecies));
     // It names files, columns and keys.
     if (std::isdigit(static_cast<unsigned char>(name[0])) != 0 || name.ends_with("_exact") ||
         name.ends_with("_space_time") || !std::ranges::all_of(name, [](unsigned char c) { return c < 128; })) {
       parser_.fail(where, "a species' name must be plain letters and digits, and not end in _exact or _space_time");
     }
-    define(where, name, {model_.system.formulas.read(static_cast<int>(laws_.size()))});
+    define(where, name, {model_.system.formulas.read(static_cast<int>(equations_.size()))});
     model_.species.push_back(name);
-    model_.system.laws.push_back({kNoNode, assigns});
-    laws_.push_back(formula);
+    model_.system.equations.push_back({kNoNode, assigns});
+    equations_.push_back(formula);
   }
 
   // A name for a bare number is a parameter. Any other stands for its formula.
@@ -214,7 +215,7 @@ class ModelParser {
   Model model_;
   ExpressionParser parser_;
   std::map<std::string, Definition> defined_;
-  std::vector<const Token*> laws_;
+  std::vector<const Token*> equations_;
   std::vector<Statement> starts_;
   std::vector<Statement> helpers_;
   std::vector<Statement> exacts_;
@@ -223,21 +224,21 @@ class ModelParser {
 
 }  // namespace
 
-std::string Model::digest_of_starts() const {
-  std::vector<std::string> digests;
+std::string Model::initial_state_signature() const {
+  std::vector<std::string> writes_sample;
   std::string all;
   for (const Start& start : starts) {
-    while (std::ssize(digests) <= start.formula) {
-      const Node& node = system.formulas[static_cast<int>(digests.size())];
+    while (std::ssize(writes_sample) <= start.formula) {
+      const Node& node = system.formulas[static_cast<int>(writes_sample.size())];
       const bool is_named = node.op == Op::Variable && node.index >= variable::kParameter;
       std::string text =
           fmt::format("{} {} {} {} {} {}", static_cast<int>(node.op),
                       is_named ? parameters[node.index - variable::kParameter].name : std::to_string(node.index),
                       node.value, node.offset.x, node.offset.y, node.offset.z);
-      for (const int operand : node.operands) text += operand == kNoNode ? "" : digests[operand];
-      digests.push_back(hash_bytes(text));
+      for (const int operand : node.operands) text += operand == kNoNode ? "" : writes_sample[operand];
+      writes_sample.push_back(hash_bytes(text));
     }
-    all += species[start.species] + digests[start.formula];
+    all += species[start.species] + writes_sample[start.formula];
   }
   return all;
 }

@@ -38,7 +38,7 @@ struct Model {
   std::vector<Pattern> patterns;
 
   // Equal for two models if their initial states are written alike.
-  [[nodiscard]] std::string digest_of_starts() const;
+  [[nodiscard]] std::string initial_state_signature() const;
 };
 
 // Throws TextError.

@@ -4,7 +4,7 @@
 
 #include "kernels/core/launch.h"
 #include "kernels/core/runtime_module.h"
-#include "kernels/reaction/retrace.h"
+#include "kernels/reaction/blow_up_locator.h"
 #include "sim/base/cell_mask.h"
 #include "sim/base/text.h"
 #include "sim/models/reaction/domain.h"
@@ -68,14 +68,14 @@ class Reaction : public Simulation {
         from_pattern_(is_pattern(setup.input)),
         fields_(executor, domain_.grid, domain_.orders, domain_.history, setup.seed, mask_of(setup, domain_)),
         control_(fields_),
-        retrace_(fields_),
+        blow_up_locator_(fields_),
         scratch_(executor, domain_.grid),
         narrowed_(executor),
         beyond_mask_(executor) {
-    take_up(setup.settings, model_);
-    clock_.set_time_step(wishes_.given > 0 ? wishes_.given : wishes_.goal.longest);
+    select_scheme(setup.settings, model_);
+    clock_.set_time_step(options_.given > 0 ? options_.given : options_.target.longest);
     if (!setup.resumes) make_initial_state(setup);
-    control_.begin(compiled_->stepper, compiled_->probe, wishes_, clock_);
+    control_.begin(compiled_->stepper, compiled_->probe, options_, clock_);
     if (domain_.dimensions() == 1) space_time_.emplace(executor, domain_.shape, fields_.species());
     record_line();
     if (executor.on_gpu() && executor.batcher() == nullptr)
@@ -83,24 +83,24 @@ class Reaction : public Simulation {
   }
 
   void advance(Index most) override {
-    const Index review = control_.next_review(clock_);
-    Index steps = std::min(most, review - clock_.step);
+    const Index check = control_.next_check(clock_);
+    Index steps = std::min(most, check - clock_.step);
     if (space_time_) steps = std::clamp<Index>(space_time_->steps_to_next_row(clock_), 1, steps);
     compiled_->stepper.advance(control_.scheme(), clock_, steps, control_.stiffness(), control_.residues());
-    if (clock_.step == review) {
-      control_.review(compiled_->stepper, compiled_->probe, clock_);
-      if (!control_.has_blown_up()) retrace_.mark(clock_, true);
+    if (clock_.step == check) {
+      control_.check(compiled_->stepper, compiled_->probe, clock_);
+      if (!control_.has_blown_up()) blow_up_locator_.mark(clock_, true);
     }
     record_line();
   }
 
   [[nodiscard]] Index stride() const override { return main_pass().steps_in_pass(kRareReviews); }
   [[nodiscard]] bool is_batched() const override {
-    return compiled_->stepper.prepare(wishes_.first_scheme()).digests();
+    return compiled_->stepper.prepare(options_.first_scheme()).writes_sample();
   }
   // A first-order scheme's steps change too little for an overshoot to matter.
   [[nodiscard]] const char* landing_key() const override {
-    return wishes_.has_trials() && control_.scheme() == Scheme::RungeKutta ? "step.lands_at" : nullptr;
+    return options_.has_trials() && control_.scheme() == Scheme::RungeKutta ? "step.lands_at" : nullptr;
   }
 
   void reserve(Index steps) override {
@@ -119,28 +119,28 @@ class Reaction : public Simulation {
                                                                    : ""));
     }
     for (int s = 0; s < fields_.species(); ++s) {
-      if (History* history = fields_.history(s)) history->reserve_uninitialised(steps);
+      if (History* history = fields_.history(s)) history->ensure_capacity(steps);
     }
   }
 
   void apply(const Settings& settings) override {
-    take_up(settings, parse_model(settings.word("equations")));
-    control_.begin(compiled_->stepper, compiled_->probe, wishes_, clock_);
-    retrace_.mark(clock_, !control_.has_blown_up());
+    select_scheme(settings, parse_model(settings.word("equations")));
+    control_.begin(compiled_->stepper, compiled_->probe, options_, clock_);
+    blow_up_locator_.mark(clock_, !control_.has_blown_up());
   }
 
   void paint(const Stroke& stroke) override {
     for (const Capsule& capsule : stroke.capsules(domain_.shape))
       fields_.paint(species_named(stroke.target), capsule, stroke.value);
-    control_.review_stroke(compiled_->stepper, compiled_->probe, clock_);
-    retrace_.mark(clock_, !control_.has_blown_up());
+    control_.check_after_stroke(compiled_->stepper, compiled_->probe, clock_);
+    blow_up_locator_.mark(clock_, !control_.has_blown_up());
   }
 
   void list_state(StateVisitor& visitor) override {
     fields_.list_state(visitor, model_.species);
     control_.list_state(visitor);
     if (space_time_) space_time_->list_state(visitor);
-    if (visitor.overwrites()) retrace_.mark(clock_, true);
+    if (visitor.overwrites()) blow_up_locator_.mark(clock_, true);
   }
 
   [[nodiscard]] bool suspects_fault() const override { return control_.has_blown_up(); }
@@ -148,34 +148,34 @@ class Reaction : public Simulation {
   std::optional<std::string> fault() override {
     const std::optional<BlowUp> seen = control_.blow_up(clock_);
     if (!seen) return std::nullopt;
-    const Clock first = retrace_.first_unsound(clock_, compiled_->stepper, control_);
+    const Clock first = blow_up_locator_.first_diverged(clock_, compiled_->stepper, control_);
     const BlowUp found = control_.blow_up(first).value_or(*seen);
     const std::string what = fmt::format("at step {} (t = {}), {} is undefined or past {:g} near {}", first.step,
-                                         format_number(first.time()), model_.species[found.species], kLargestSound,
+                                         format_number(first.time()), model_.species[found.species], kBlowUpThreshold,
                                          domain_.place_of(found.cell));
     const double safe = control_.safe_step();
-    if (wishes_.given > safe) {
+    if (options_.given > safe) {
       return fmt::format("{}. The time step is {}, and {} is safe: set time_step to that, or to 0 to have it chosen",
-                         what, format_number(wishes_.given), format_number(safe));
+                         what, format_number(options_.given), format_number(safe));
     }
     if (amplifies_waves()) return fmt::format("{}. {}", what, kUseRungeKutta);
     return fmt::format(
         "{}. The step seemed stable, so the equations themselves may blow up there, or leave a function's range. To "
         "find out, try a safe step such as time_step = {}",
-        what, format_number(std::min(safe, wishes_.given > 0 ? wishes_.given : safe) / 10, 2));
+        what, format_number(std::min(safe, options_.given > 0 ? options_.given : safe) / 10, 2));
   }
 
   std::vector<double> metrics() override {
     std::vector<double> values;
     for (int s = 0; s < fields_.species(); ++s) {
       const Extremes<double> extremes = control_.extremes(clock_)[s];
-      const Spread spread = fields_.spread(fields_.plane(s), (extremes.low + extremes.high) / 2);
+      const MeanAndDeviation spread = fields_.mean_and_deviation(fields_.plane(s), (extremes.low + extremes.high) / 2);
       values.insert(values.end(), {spread.mean, spread.deviation, extremes.low, extremes.high});
     }
     if (!compiled_->comparisons.empty()) values.push_back(0);
     for (auto& [species, comparison] : compiled_->comparisons) {
       const Extremes<double> errors = fields_.extremes(evaluated(*comparison.error));
-      values.back() = errors.first_unsound != kNowhere ? kUndefined : std::max(values.back(), errors.high);
+      values.back() = errors.first_diverged != kNoCell ? kUndefined : std::max(values.back(), errors.high);
     }
     values.push_back(clock_.time_step);
     return values;
@@ -191,7 +191,7 @@ class Reaction : public Simulation {
         {"Scheme", settings_.schema()["scheme"].choices[1 + static_cast<int>(control_.scheme())]},
         {"Time step", format_number(clock_.time_step)},
         {"Stable up to about", control_.stable_step() < 1e20 ? format_number(control_.stable_step(), 2) : "any"},
-        {"Kernel", main_pass().means()},
+        {"Kernel", main_pass().implementation()},
         {"Steps in a pass", std::to_string(stride())}};
     if (control_.scheme() == Scheme::Implicit) rows.push_back({"Iterations in a step", std::to_string(iterations())});
     return rows;
@@ -199,20 +199,20 @@ class Reaction : public Simulation {
 
   [[nodiscard]] std::vector<std::string> warnings() const override {
     std::vector<std::string> found;
-    if (wishes_.given == 0 && 1e4 * control_.stiff_step() < control_.first_step())
+    if (options_.given == 0 && 1e4 * control_.stiff_step() < control_.first_step())
       found.emplace_back(
           "The rates grow so steeply that the time step is under a ten-thousandth of what the starting state needs, "
           "and time moves slowly. The equations are very stiff, or may be blowing up.");
-    if (wishes_.given > 1.05 * control_.stable_step()) {
+    if (options_.given > 1.05 * control_.stable_step()) {
       found.push_back(fmt::format("time_step = {} is above the stable limit, about {}. Set it to 0 to have it chosen.",
-                                  format_number(wishes_.given), format_number(control_.stable_step(), 2)));
+                                  format_number(options_.given), format_number(control_.stable_step(), 2)));
     }
     if (control_.scheme() == Scheme::Implicit && iterations() == ImplicitSolve::kMaxIterations) {
       found.emplace_back(
           "The step is too long for the implicit solve to converge, so diffusion is too slow. Lower time_step.");
     }
-    if (control_.scheme() == Scheme::Euler && wishes_.given == 0 && fractional_species() > 0 &&
-        control_.chosen_step() < 1e-6 * wishes_.goal.longest) {
+    if (control_.scheme() == Scheme::Euler && options_.given == 0 && fractional_species() > 0 &&
+        control_.chosen_step() < 1e-6 * options_.target.longest) {
       found.emplace_back("At this order the explicit step is so short that time barely moves. Set scheme to implicit.");
     }
     if (amplifies_waves()) found.push_back(fmt::format("{}.", kUseRungeKutta));
@@ -254,9 +254,10 @@ class Reaction : public Simulation {
 
   [[nodiscard]] Int3 periodic_axes(const std::string& name) const override {
     const auto species = std::ranges::find(model_.species, name);
-    const auto& edges =
-        domain_.grid.layout.edges[species == model_.species.end() ? 0 : species - model_.species.begin()];
-    return {edges[0] == Edge::Periodic, edges[2] == Edge::Periodic, edges[4] == Edge::Periodic};
+    const auto& boundaries =
+        domain_.grid.layout.boundaries[species == model_.species.end() ? 0 : species - model_.species.begin()];
+    return {boundaries[0] == Boundary::Periodic, boundaries[2] == Boundary::Periodic,
+            boundaries[4] == Boundary::Periodic};
   }
 
   SpaceTimeView space_time(const std::string& name) override {
@@ -274,30 +275,30 @@ class Reaction : public Simulation {
   }
   [[nodiscard]] const Pass& main_pass() const { return compiled_->stepper.prepare(control_.scheme()); }
   [[nodiscard]] bool amplifies_waves() const {
-    return control_.scheme() != Scheme::RungeKutta && control_.stiffness().undamped_swing > 0;
+    return control_.scheme() != Scheme::RungeKutta && control_.stiffness().undamped_frequency > 0;
   }
   [[nodiscard]] int iterations() const {
     return ImplicitSolve::iterations_for(control_.stiffness(), fields_, clock_.time_step);
   }
 
   // Whatever can fail comes first.
-  void take_up(const Settings& settings, Model model) {
+  void select_scheme(const Settings& settings, Model model) {
     if (const double given = settings.number("time_step"); given > 0 && given < 1e-100) {
       throw InputError(fmt::format("time_step = {} is too short. Use 0, or at least 1e-100", given));
     }
     std::vector<ParameterAxis> axes = axes_of(settings);
     const Method method = method_of(settings, model, axes, fields_.mask() != nullptr);
-    const StepWishes wishes = wishes_of(settings, model, domain_);
+    const StepOptions options = step_options_of(settings, model, domain_);
     const bool is_same = compiled_ && compiled_->system == model.system && compiled_->exact == model.exact &&
                          compiled_->method == method;
     auto fresh = is_same ? nullptr : std::make_unique<Compiled>(fields_, model, method);
-    (fresh ? fresh : compiled_)->stepper.prepare(wishes.first_scheme());
+    (fresh ? fresh : compiled_)->stepper.prepare(options.first_scheme());
     if (fresh) compiled_ = std::move(fresh);
-    wishes_ = wishes;
+    options_ = options;
     settings_ = settings;
     model_ = std::move(model);
     axes_ = std::move(axes);
-    fields_.set_values(variables_of(settings_, model_, axes_, domain_), edge_values(settings_, model_.species));
+    fields_.set_values(variables_of(settings_, model_, axes_, domain_), boundary_values(settings_, model_.species));
   }
 
   void make_initial_state(const Setup& setup) {
@@ -314,7 +315,7 @@ class Reaction : public Simulation {
     if (const std::optional<BlowUp> found = control_.blow_up(clock_)) {
       throw InputError(
           fmt::format("the initial state of {0} is undefined or past {1:g} near {2}. Change {0}(0) in the equations",
-                      model_.species[found->species], kLargestSound, domain_.place_of(found->cell)));
+                      model_.species[found->species], kBlowUpThreshold, domain_.place_of(found->cell)));
     }
   }
 
@@ -330,7 +331,7 @@ class Reaction : public Simulation {
       return {domain_.shape, {static_cast<const float*>(plane), 1}, nullptr, own};
     const auto* precise = static_cast<const double*>(plane);
     if (narrowed_.size() == 0) narrowed_ = layered_buffer<float>(executor_, domain_.grid.count(), own, 0);
-    for_each(executor_, own.count(), Narrow{precise + own.first_cell(), narrowed_.data() + own.first_cell()});
+    for_each(executor_, own.count(), ConvertToFloat{precise + own.first_cell(), narrowed_.data() + own.first_cell()});
     return {domain_.shape, {narrowed_.data(), 1}, precise, own};
   }
 
@@ -341,7 +342,7 @@ class Reaction : public Simulation {
 
   Executor& executor_;
   Settings settings_;
-  StepWishes wishes_;
+  StepOptions options_;
   Model model_;
   Domain domain_;
   bool from_pattern_;
@@ -349,7 +350,7 @@ class Reaction : public Simulation {
   Fields fields_;
   std::unique_ptr<Compiled> compiled_;
   StepControl control_;
-  Retrace retrace_;
+  BlowUpLocator blow_up_locator_;
   std::optional<SpaceTime> space_time_;
   Planes scratch_;
   Buffer<float> narrowed_;
@@ -370,14 +371,14 @@ double bytes_needed(const Settings& settings) {
   const Domain domain(settings, model.species);
   // A mask, a formula's values, the same in FP32, and a copy of the mask on its way to disk.
   double planes = 4;
-  const StepWishes wishes = wishes_of(settings, model, domain);
-  const bool chooses_scheme = !wishes.goal.scheme && wishes.has_trials();
+  const StepOptions options = step_options_of(settings, model, domain);
+  const bool chooses_scheme = !options.target.scheme && options.has_trials();
   for (std::size_t s = 0; s < model.species.size(); ++s) {
     // The state twice over, and its copies on their way to disk.
-    planes += 3 + Stepper::planes_per_species(chooses_scheme ? Scheme::Implicit : wishes.first_scheme()) +
+    planes += 3 + Stepper::planes_per_species(chooses_scheme ? Scheme::Implicit : options.first_scheme()) +
               (model.exact[s] != kNoNode ? 1 : 0);
-    if (wishes.has_trials()) planes += ErrorControl::kPlanesPerSpecies;
-    if (Retrace::is_possible(domain.grid, domain.orders)) ++planes;
+    if (options.has_trials()) planes += ErrorControl::kPlanesPerSpecies;
+    if (BlowUpLocator::is_possible(domain.grid, domain.orders)) ++planes;
     if (domain.orders[s] < 1) planes += History::planes_needed(domain.history, 0);
   }
   const double rows = domain.dimensions() == 1 ? 2.0 * SpaceTime::kRows * static_cast<double>(model.species.size()) : 0;

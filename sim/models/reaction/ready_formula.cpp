@@ -143,20 +143,20 @@ class Translator {
       throw InputError(fmt::format("its formula is longer than the limit of {} bytes", 2 * kMaxEquationBytes));
     }
     for (const Words& statement : statements_of(pattern_.formula)) add_statement(statement);
-    std::string laws;
+    std::string equations;
     for (const std::string& chemical : chemicals()) {
       const std::string& value = meanings_[chemical];
       const std::string& rate = meanings_["delta_" + chemical];
       if (value == chemical) {
-        laws += fmt::format("d{}/dt = {}\n", chemical, spelt_out(rate));
+        equations += fmt::format("d{}/dt = {}\n", chemical, spelt_out(rate));
       } else {
-        laws += fmt::format("next({}) = {}\n", chemical,
-                            rate == "0" ? spelt_out(value) : fmt::format("{} + dt*{}", value, rate));
+        equations += fmt::format("next({}) = {}\n", chemical,
+                                 rate == "0" ? spelt_out(value) : fmt::format("{} + dt*{}", value, rate));
       }
     }
     std::string text;
     for (const auto& [name, formula] : definitions_) text += fmt::format("{} = {}\n", name, formula);
-    return text + laws + declarations_;
+    return text + equations + declarations_;
   }
 
  private:

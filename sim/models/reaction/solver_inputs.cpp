@@ -29,23 +29,24 @@ std::vector<ParameterAxis> axes_of(const Settings& settings) {
   return axes;
 }
 
-StepWishes wishes_of(const Settings& settings, const Model& model, const Domain& domain) {
+StepOptions step_options_of(const Settings& settings, const Model& model, const Domain& domain) {
   const auto any_law = [&](bool (Graph::*fact)(int) const) {
-    return std::ranges::any_of(model.system.laws,
-                               [&](const Law& law) { return (model.system.formulas.*fact)(law.formula); });
+    return std::ranges::any_of(model.system.equations, [&](const Equation& equation) {
+      return (model.system.formulas.*fact)(equation.formula);
+    });
   };
   const bool draws = any_law(&Graph::draws);
   const bool is_fractional = std::ranges::min(domain.orders) < 1;
-  // Beside noise, the step only scales that.
+  // With noise, the step's only role is to scale it.
   const bool is_discrete =
-      std::ranges::any_of(model.system.laws, &Law::assigns) || (any_law(&Graph::uses_step) && !draws);
-  return {.goal = {scheme_of(settings), settings.number("step.tolerance"), settings.number("accuracy"),
-                   settings.number("longest_step"), any_law(&Graph::uses_time), any_law(&Graph::jumps)},
+      std::ranges::any_of(model.system.equations, &Equation::assigns) || (any_law(&Graph::uses_step) && !draws);
+  return {.target = {scheme_of(settings), settings.number("step.tolerance"), settings.number("accuracy"),
+                     settings.number("longest_step"), any_law(&Graph::uses_time), any_law(&Graph::jumps)},
           .given = settings.number("time_step"),
-          .lands_at = settings.number("step.lands_at"),
+          .stop_time = settings.number("step.lands_at"),
           .is_fractional = is_fractional,
           .is_discrete = is_discrete,
-          .can_try = !is_fractional && !is_discrete && !draws};
+          .can_repeat_steps = !is_fractional && !is_discrete && !draws};
 }
 
 Method method_of(const Settings& settings, const Model& model, const std::vector<ParameterAxis>& axes, bool has_mask) {

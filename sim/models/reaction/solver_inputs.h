@@ -9,7 +9,7 @@ namespace dynascope::reaction {
 
 // Empty unless the map is on.
 std::vector<ParameterAxis> axes_of(const Settings& settings);
-StepWishes wishes_of(const Settings& settings, const Model& model, const Domain& domain);
+StepOptions step_options_of(const Settings& settings, const Model& model, const Domain& domain);
 Method method_of(const Settings& settings, const Model& model, const std::vector<ParameterAxis>& axes, bool has_mask);
 Variables variables_of(const Settings& settings, const Model& model, const std::vector<ParameterAxis>& axes,
                        const Domain& domain);

@@ -9,19 +9,19 @@ namespace dynascope::reaction {
 namespace {
 
 // All that a type depends on.
-struct Outline {
+struct TypeKey {
   std::vector<std::string> species;
   std::vector<bool> has_exact;
   int dimensions;
 
-  auto operator<=>(const Outline&) const = default;
+  auto operator<=>(const TypeKey&) const = default;
 };
 
-Outline outline_of(const Settings& settings) {
+TypeKey type_key_of(const Settings& settings) {
   const Model model = parse_model(settings.word("equations"));
-  Outline outline{model.species, {}, settings.integer("dimensions")};
-  for (const int formula : model.exact) outline.has_exact.push_back(formula != kNoNode);
-  return outline;
+  TypeKey key{model.species, {}, settings.integer("dimensions")};
+  for (const int formula : model.exact) key.has_exact.push_back(formula != kNoNode);
+  return key;
 }
 
 bool needs_restart(const Settings& before, const Settings& after) {
@@ -30,35 +30,34 @@ bool needs_restart(const Settings& before, const Settings& after) {
   const Model fresh = parse_model(after.word("equations"));
   const auto is_given = [](int formula) { return formula != kNoNode; };
   return old.species != fresh.species || !std::ranges::equal(old.exact, fresh.exact, {}, is_given, is_given) ||
-         old.digest_of_starts() != fresh.digest_of_starts();
+         old.initial_state_signature() != fresh.initial_state_signature();
 }
 
 // In the order that Reaction::metrics gives them.
-void describe_results(const Outline& outline, SimulationType& type) {
+void describe_results(const TypeKey& key, SimulationType& type) {
   using enum Output::Type;
-  for (const std::string& name : outline.species) {
+  for (const std::string& name : key.species) {
     type.outputs.push_back({ScalarField, {name, name}});
-    if (outline.dimensions == 1) type.outputs.push_back({SpaceTime, {name + "_space_time", name}});
+    if (key.dimensions == 1) type.outputs.push_back({SpaceTime, {name + "_space_time", name}});
     type.metrics.insert(type.metrics.end(), {{name + "_mean", "Mean of " + name},
                                              {name + "_deviation", "Deviation of " + name},
                                              {name + "_min", "Least " + name},
                                              {name + "_max", "Greatest " + name}});
   }
-  for (std::size_t i = 0; i < outline.species.size(); ++i) {
-    if (outline.has_exact[i])
-      type.outputs.push_back({ScalarField, {outline.species[i] + "_exact", "exact " + outline.species[i]}});
+  for (std::size_t i = 0; i < key.species.size(); ++i) {
+    if (key.has_exact[i]) type.outputs.push_back({ScalarField, {key.species[i] + "_exact", "exact " + key.species[i]}});
   }
   type.outputs.push_back({ScalarField, {"mask", "Mask"}});
-  if (std::ranges::count(outline.has_exact, true) > 0) type.metrics.push_back({"max_error", "Largest error"});
+  if (std::ranges::count(key.has_exact, true) > 0) type.metrics.push_back({"max_error", "Largest error"});
   type.metrics.push_back({"time_step", "Time step"});
 }
 
 const SimulationType& specialised(const Settings& settings) {
   static std::mutex mutex;
-  static std::map<Outline, SimulationType> types;
-  const Outline outline = outline_of(settings);
+  static std::map<TypeKey, SimulationType> types;
+  const TypeKey key = type_key_of(settings);
   const std::lock_guard lock(mutex);
-  const auto [entry, is_new] = types.try_emplace(outline);
+  const auto [entry, is_new] = types.try_emplace(key);
   if (!is_new) return entry->second;
   const std::string for_masks = "reaction/gray-scott";
   static const SimulationFactory factory{.size_key = "resolution",
@@ -75,15 +74,15 @@ const SimulationType& specialised(const Settings& settings) {
                           {".obj", for_masks},
                           {".ply", for_masks}},
                 .adopt = adopt_ready_pattern},
-      .brush = {outline.species, "The value that the species is set to."},
+      .brush = {key.species, "The value that the species is set to."},
       .map_key = "map.on",
       .mask_output = "mask",
-      .dimensions = outline.dimensions,
+      .dimensions = key.dimensions,
       .factory = &factory,
       .specialised = specialised,
       .needs_restart = needs_restart,
   };
-  describe_results(outline, entry->second);
+  describe_results(key, entry->second);
   return entry->second;
 }
 

@@ -1,0 +1,86 @@
+#include "sim/models/angiogenesis/coupled_solver.h"
+
+#include "kernels/vasculature/statistics.h"
+#include "sim/models/angiogenesis/coupled.h"
+
+namespace dynascope::angiogenesis {
+
+using namespace vasculature;
+
+CoupledSolver::CoupledSolver(Executor& executor, const InitialCondition& start, const Setup& setup)
+    : has_tumour(setup.settings.integer("implants") > 0),
+      params(setup.settings, start.grid),
+      network(executor, start.plan),
+      tissue(executor, start.grid),
+      blood_(network),
+      chemistry_(network, tissue),
+      sprouting_(network, tissue, setup.seed),
+      remodelling_(network, tissue) {
+  if (setup.resumes) return;
+  for (int i = 0; i < setup.settings.integer("implants"); ++i) {
+    const std::string key = numbered_key("implant", i);
+    seed_tumour(tissue, position_in(start.grid, setup.settings.vector(key + ".position")),
+                setup.settings.single(key + ".radius"));
+  }
+  // Later steps start from the previous solution, but the initial state needs iterating to convergence.
+  const Index rounds = std::clamp<Index>(2'000'000 / (network.tubes.count + 1), 8, 80);
+  for (Index round = 0; params.blood && round < rounds && update_flow() > 1e-4F;) ++round;
+  if (params.oxygen) chemistry_.solve_oxygen(*params.oxygen, {2e-4F, 200});
+}
+
+float CoupledSolver::update_flow() {
+  const float unsettled = blood_.update(*params.blood);
+  const graph::Balance& balance = blood_.balance();
+  imbalance = balance.through > 0 ? balance.imbalance / balance.through : 0;
+  is_balanced = balance.meets(1e-8) ? 1 : 0;
+  return unsettled;
+}
+
+void CoupledSolver::advance(const Clock& clock) {
+  const double seconds = clock.time_step * kSecondsPerDay;
+  give_drugs(clock.time(), clock.time_at(clock.step + 1));
+  if (params.growth && has_tumour) grow_tumour(tissue, *params.growth, static_cast<float>(clock.time_step));
+  chemistry_.advance_growth_factor(params.growth_factor, seconds, {});
+  remodel(clock);
+  if (params.blood) update_flow();
+  if (params.oxygen) chemistry_.solve_oxygen(*params.oxygen, {});
+}
+
+void CoupledSolver::give_drugs(double from, double to) {
+  for (std::size_t drug = 0; drug < kDrugs.size(); ++drug) {
+    const Treatment& treatment = params.treatments.at(drug);
+    const Index new_doses = treatment.doses_by_hand - std::exchange(given_by_hand_.at(drug), treatment.doses_by_hand);
+    blood_levels.at(drug) +=
+        static_cast<double>(std::max<Index>(new_doses, 0)) * treatment.dose / treatment.body.volume;
+    DrugParameters drug_params = treatment.in_tissue;
+    drug_params.carried.inlet =
+        static_cast<float>(treatment.body.advance(blood_levels.at(drug), params.schedule, from, to));
+    const bool is_there = chemistry_.advance_drug(drug_params, (to - from) * kSecondsPerDay, {}) > 0;
+    if (!is_there || drug_params.carried.solute != Cytotoxic) continue;
+    const TissueStatistics totals = measure_tissue(tissue, 0);
+    if (totals.living.units > 0) exposure += totals.drug_in_living.value() / totals.living.value() * (to - from) * 24;
+  }
+}
+
+void CoupledSolver::remodel(const Clock& clock) {
+  const auto days = static_cast<float>(clock.time_step);
+  if (params.blood) remodelling_.advance(params.remodelling, days);
+  const auto now = static_cast<float>(clock.time_at(clock.step + 1));
+  const bool has_grown = params.sprouting && sprouting_.advance(*params.sprouting, clock.step, now, days);
+  const bool has_lost = params.blood && params.remodelling.regresses && remodelling_.remove_regressed();
+  if (has_grown || has_lost) network.rebuild_topology();
+}
+
+void CoupledSolver::list_state(StateVisitor& visitor) {
+  for (std::size_t drug = 0; drug < kDrugs.size(); ++drug) {
+    visitor.value(std::string(kDrugs.at(drug)) + "_in_blood", blood_levels.at(drug));
+    visitor.value(std::string(kDrugs.at(drug)) + "_by_hand", given_by_hand_.at(drug));
+  }
+  visitor.value("exposure", exposure);
+  visitor.value("imbalance", imbalance);
+  visitor.value("is_balanced", is_balanced);
+  network.list_state(visitor);
+  tissue.list_state(visitor);
+}
+
+}  // namespace dynascope::angiogenesis

@@ -1,0 +1,39 @@
+// The coupled form's state, and the order in which its parts take a step.
+#pragma once
+
+#include "sim/models/angiogenesis/initial_condition.h"
+#include "sim/models/angiogenesis/laws.h"
+
+namespace dynascope::angiogenesis {
+
+class CoupledSolver {
+ public:
+  CoupledSolver(Executor& executor, const InitialCondition& start, const Setup& setup);
+
+  // Takes the step that follows the clock's.
+  void advance(const Clock& clock);
+  void list_state(StateVisitor& visitor);
+
+  const bool has_tumour;
+  CoupledParameters params;
+  vasculature::Network network;
+  vasculature::Tissue tissue;
+  std::array<double, kDrugs.size()> blood_levels{};  // mg/L
+  double exposure = 0;                               // of the living tumour to the cytotoxic drug, in mg h/L
+  double imbalance = 0;                              // of the last flow, as a share of what enters
+  Index is_balanced = 1;
+
+ private:
+  // Returns the largest residual of the haematocrits.
+  float update_flow();
+  void give_drugs(double from, double to);
+  void remodel(const Clock& clock);
+
+  vasculature::Blood blood_;
+  vasculature::Chemistry chemistry_;
+  vasculature::Sprouting sprouting_;
+  vasculature::Remodelling remodelling_;
+  std::array<Index, kDrugs.size()> given_by_hand_{};
+};
+
+}  // namespace dynascope::angiogenesis
