@@ -49,7 +49,8 @@ void add_run_options(CLI::App& run, RunOptions& options) {
   add_number<Index>(run, "--seed", options.seed, 0, kLargest, "The seed of the random numbers");
   CLI::Option* steps =
       add_number<Index>(run, "--steps", options.steps, 0, kLargest, "Stop at this total count of steps");
-  add_number<double>(run, "--until", options.until, 0, kLargest, "Stop at the first step at or past this time")
+  run.add_option("--until", options.until, "Stop at the first step at or past this time, which may have a unit")
+      ->type_name("T")
       ->excludes(steps);
   add_number<Index>(run, "--every", options.every, 1, kLargest,
                     "Write the fields every N steps, as well as at the end");

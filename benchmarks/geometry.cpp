@@ -36,7 +36,7 @@ class Trial {
                                    {"count", workload_.count}});
     const Scene scene = scene_with("geometry", changes);
     check_fits(*scene.type, scene.parameters, executor.backend(), free_memory(executor.backend()));
-    PointSource source(executor, {scene.parameters, scene.parameters, scene.seed, scene.input});
+    PointSource source(executor, {scene.parameters, scene.parameters, scene.seed, scene.input, scene.files});
     const Cloud cloud = source.cloud();
     Builder builder(executor, scene.parameters, source);
     const auto build = [&] {

@@ -7,7 +7,7 @@
 #include <glm/vec3.hpp>
 
 #include "sim/base/mesh.h"
-#include "sim/base/parameter.h"
+#include "sim/base/settings.h"
 
 namespace dynascope {
 

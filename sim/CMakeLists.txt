@@ -14,10 +14,11 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(shapelib REQUIRED IMPORTED_TARGET GLOBAL shapelib)
 pkg_check_modules(proj REQUIRED IMPORTED_TARGET proj)
 pkg_check_modules(udunits REQUIRED IMPORTED_TARGET udunits)
+pkg_check_modules(muparser REQUIRED IMPORTED_TARGET muparser)
 pkg_check_modules(lzf REQUIRED IMPORTED_TARGET GLOBAL liblzf)
 
 add_layer(base FOLDERS base PUBLIC dynascope_kernels fmt::fmt
-          PRIVATE FastFloat::fast_float ICU::uc PkgConfig::udunits PkgConfig::xxhash)
+          PRIVATE FastFloat::fast_float ICU::uc PkgConfig::muparser PkgConfig::udunits PkgConfig::xxhash)
 target_compile_definitions(dynascope_base PUBLIC DYNASCOPE_VERSION="${PROJECT_VERSION}")
 add_layer(
   formats FOLDERS formats PUBLIC dynascope_base

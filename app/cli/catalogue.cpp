@@ -64,18 +64,17 @@ Json describe_json(const Scene& scene) {
 void describe_text(const Scene& scene) {
   fmt::print("{}\n{}\n", scene.title, scene.description);
   std::string group;
-  std::map<std::string, std::vector<std::string>> unused;
   for (const Parameter& parameter : scene.parameters.schema().parameters()) {
-    if (const std::vector<std::string> unmet = scene.parameters.unmet_conditions(parameter); !unmet.empty()) {
-      unused[unmet.front()].push_back(parameter.key);
-      continue;
-    }
+    if (!scene.parameters.is_active(parameter)) continue;
     if (std::exchange(group, parameter.group) != parameter.group) fmt::print("\n{}\n", group);
     fmt::print("  {} = {}  ({}; {})\n      {}\n", parameter.key, to_toml(scene.parameters[parameter.key]),
                parameter.allowed(), parameter.applies == Applies::Live ? "live" : "restarts", parameter.help);
   }
-  if (!unused.empty()) fmt::print("\nNot in use (`dynascope reference` explains them)\n");
-  for (const auto& [cause, keys] : unused) fmt::print("  while {}: {}\n", cause, fmt::join(keys, ", "));
+  std::string roles;
+  for (const auto& role : scene.parameters.schema().roles()) {
+    if (scene.parameters.is_active({.when = role->when})) roles += fmt::format("  {:<9} {}\n", role->name, role->help);
+  }
+  if (!roles.empty()) fmt::print("\nRoles for objects (--set NAME.role=ROLE, then NAME.KEY=VALUE)\n{}", roles);
   fmt::print("\nQuality tiers (--set quality=NAME)\n");
   for (const Quality& quality : scene.qualities) {
     for (const auto& [key, value] : quality.values) fmt::print("  {:<9} {} = {}\n", quality.name, key, to_toml(value));
@@ -102,11 +101,27 @@ void print_table(const std::string& title, const Schema& schema, const std::stri
     if (schema.has("source") && (schema.has("plotted") || schema.has("visible")) &&
         std::ranges::count(kOwn, parameter.key) > 0)
       continue;
-    if (parameter.is_declared) continue;
+    if (parameter.is_declared || !parameter.object.empty()) continue;
     fmt::print("| `{}` | {} | {} | {} | {} |\n", parameter.key,
                parameter.is_text ? "" : "`" + to_toml(parameter.initial) + "`", parameter.allowed(),
                parameter.applies == Applies::Live ? "live" : "on restart", parameter.help);
   }
+}
+
+void print_role(const SimulationType& type, const Role& role) {
+  Schema own;
+  own.add_group("", role.parameters);
+  print_table(fmt::format("{}: objects with role = {}", type.name, role.name), own);
+  fmt::print("\n{}", role.help);
+  std::vector<std::string> names;
+  for (const Object& object : type.schema->objects()) {
+    if (object.role->name == role.name) names.push_back(object.name);
+  }
+  if (!names.empty()) fmt::print(" Stock objects: `{}`.", fmt::join(names, "`, `"));
+  names.clear();
+  for (const Quantity& metric : role.metrics) names.push_back("NAME_" + metric.name);
+  if (!names.empty()) fmt::print(" Metrics: `{}`.", fmt::join(names, "`, `"));
+  fmt::print("\n");
 }
 
 std::string cuda_version(int number) {
@@ -152,6 +167,7 @@ int reference_command() {
   std::map<std::string, Probe> probes;
   for (const SimulationType& type : simulation_types()) {
     print_table(type.name, *type.schema);
+    for (const auto& role : type.schema->roles()) print_role(type, *role);
   }
   for (const std::string& preset : preset_names()) {
     const SimulationType& type = *load_preset(preset).type;

@@ -20,7 +20,7 @@ struct RunOptions {
   std::string input;
   std::optional<Index> seed;
   std::optional<Index> steps;
-  std::optional<double> until;
+  std::optional<std::string> until;  // it may have a unit
   Index every = 0;
   bool checkpoint = false;
   std::optional<double> checkpoint_every;

@@ -42,7 +42,7 @@ struct StoredCommand {
 StoredCommand stored_command_of(const RunOptions& options, const RunSetup& setup) {
   Scene scene = setup.scene();
   scene.end = setup.goal();
-  if (scene.input) scene.input->path = scene.input->path.filename();
+  scene.strip_folders();
   std::string whole = fmt::format("{} {} {} {} {} {}\n{}", kVersion, setup.first_step(), options.every, options.frames,
                                   options.films(), setup.resumes(), format_scene(scene, {}));
   for (const auto& [key, value] : setup.live_edits()) whole += key + to_toml(value);
@@ -54,7 +54,8 @@ StoredCommand stored_command_of(const RunOptions& options, const RunSetup& setup
           setup.live_edits().empty() ? -1 : setup.first_step()};
 }
 
-bool start_alike(const Scene& one, const Scene& other) {
+bool start_alike(Scene one, Scene other) {
+  for (Scene* scene : {&one, &other}) scene->change_files([](Input& file) { file.path = file.hash; });
   return one.type == other.type && one.seed == other.seed && one.parameters == other.parameters;
 }
 
@@ -63,7 +64,7 @@ bool is_record_of(const Manifest& manifest, const Scene& scene) {
   if (!manifest.is_unedited(manifest.scene().filename()))
     return manifest.files.contains(kCheckpointName) || !holds_results(manifest.folder);
   try {
-    return start_alike(read_scene(manifest.scene(), scene.input ? scene.input->bytes : nullptr), scene);
+    return start_alike(read_scene(manifest.scene(), embedded_files_of(scene)), scene);
   } catch (const InputError&) {
     return false;
   }
@@ -114,7 +115,7 @@ RunOptions with_unfinished_request(RunOptions options) {
   if (options.every == 0) options.every = request.every;
   if (options.steps || options.until) return options;
   if (request.steps >= 0) options.steps = request.steps;
-  if (request.time >= 0) options.until = request.time;
+  if (request.time >= 0) options.until = to_toml(request.time);
   if (!options.films() && ranks() == nullptr) options.frames = request.frames;
   return options;
 }
@@ -209,6 +210,11 @@ void OutputFolder::check_exports() const {
       if (setup_.scene().input && is_part_of(*setup_.scene().input, file))
         throw InputError(
             fmt::format("{} {} would replace the input, {}. Choose another name", flag, name, file.string()));
+      for (const auto& [object, input] : setup_.scene().files) {
+        if (is_part_of(input, file))
+          throw InputError(
+              fmt::format("{} {} would replace the file of the object '{}'. Choose another name", flag, name, object));
+      }
       if (!options_.force && fs::exists(file, error) && !(goes_on && manifest.has_export(file)))
         throw InputError(fmt::format("{} exists. Choose another {}, or replace it with --force", file.string(), flag));
       check_can_write(file);

@@ -17,7 +17,7 @@
 namespace dynascope {
 namespace {
 
-std::unique_ptr<Communicator> joined;
+std::unique_ptr<Communicator> world;
 
 bool was_launched_with_others() {
   const auto exceeds = [](const char* name, double least) {
@@ -92,12 +92,12 @@ void share_this_machine() {
 
 }  // namespace
 
-Communicator* ranks() { return joined.get(); }
+Communicator* ranks() { return world.get(); }
 
 Communicator* join_ranks() {
   if (!was_launched_with_others()) return nullptr;
 #if DYNASCOPE_MPI
-  joined = std::make_unique<MpiCommunicator>();
+  world = std::make_unique<MpiCommunicator>();
   share_this_machine();
   return ranks();
 #else
@@ -107,7 +107,7 @@ Communicator* join_ranks() {
 
 void leave_ranks([[maybe_unused]] int status, [[maybe_unused]] bool alone) {
 #if DYNASCOPE_MPI
-  if (joined) alone ? MPI_Abort(MPI_COMM_WORLD, status) : MPI_Finalize();
+  if (world) alone ? MPI_Abort(MPI_COMM_WORLD, status) : MPI_Finalize();
 #endif
 }
 

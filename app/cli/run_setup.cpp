@@ -62,7 +62,8 @@ void RunSetup::set_goal(const RunOptions& options) {
   if (const std::optional<Index> step = std::exchange(scene_.opens_at, {}); step && checkpoint_.empty())
     goal_ = {.steps = step};
   if (options.films() && film.number("to") > 0) goal_ = {.time = film.number("to")};
-  if (options.steps || options.until) goal_ = {options.steps, options.until};
+  if (options.steps) goal_ = {.steps = options.steps};
+  if (options.until) goal_ = {.time = as_number(time_parameter(*scene_.type, "--until").parsed(*options.until))};
   if (options.films() && goal_.time && film.number("from") > *goal_.time)
     throw InputError(fmt::format("film.from = {} is after the film's end at {}. Lower it, or raise film.to",
                                  film.number("from"), *goal_.time));
@@ -93,11 +94,11 @@ void RunSetup::apply_settings(const RunOptions& options) {
       throw InputError("quality cannot change during a run. Start a new one from its scene.toml");
     scene_.set_quality(text);
   }
-  // A text comes before what it declares, and both before the view of them.
+  // A text or a role comes before what it declares, and both before the view of them.
   std::vector<std::string> settings = options.settings;
   std::ranges::stable_sort(settings, {}, [&](const std::string& setting) {
     const std::string key = split_setting(setting).first;
-    if (scene_.parameters.schema().declares_others(key)) return 0;
+    if (scene_.parameters.schema().declares_others(key) || scene_.parameters.schema().is_role_key(key)) return 0;
     if (View::owns(key)) return key.ends_with(".type") ? 3 : 4;
     return key == "pattern" ? 1 : 2;
   });
@@ -107,8 +108,8 @@ void RunSetup::apply_settings(const RunOptions& options) {
     Settings& parameters = latest_ ? *latest_ : scene_.parameters;
     if (latest_ && !View::owns(key)) {
       const Settings before = parameters;
-      parameters.set(key, parameters.schema()[key].parsed(text));
-      if (parameters != before) live_edits_.emplace_back(key, parameters[key]);
+      parameters.set_from_text(key, text);
+      if (parameters != before) live_edits_.emplace_back(key, parameters.schema().has(key) ? parameters[key] : text);
     } else {
       scene_.set(key, text);
     }

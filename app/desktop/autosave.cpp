@@ -61,9 +61,10 @@ void Autosave::find_left_behind() {
     if (!found_.lock) continue;
     try {
       left_ = read_scene(path / kFile);
-      // A copy of the input goes with the folder, so a saved scene must not point to it.
-      if (left_->input && left_->input->path.parent_path() == path)
-        left_->input->path = path / "gone" / left_->input->path.filename();
+      // A copy of a file goes with the folder, so a saved scene must not point to it.
+      left_->change_files([&folder = path](Input& file) {
+        if (file.path.parent_path() == folder) file.path = folder / "gone" / file.path.filename();
+      });
       return;
     } catch (const std::exception&) {
       found_ = {};  // it stays for a day when its input is back

@@ -9,6 +9,7 @@
 
 #include "app/desktop/draft_editor.h"
 #include "app/desktop/qt_text.h"
+#include "sim/base/text.h"
 #include "sim/scene/registry.h"
 #include "sim/scene/scene_file.h"
 
@@ -266,7 +267,8 @@ std::function<void()> Document::way_back(const std::string& key) {
   // What a text declares is restored with the text.
   const std::string holder = settings.schema()[key].is_declared ? settings.schema().declarations()->key : key;
   return [this, holder, settings, type = controller_.status().scene->type, view = controller_.view()] {
-    if (controller_.status().scene->type == type) return controller_.set(holder, settings[holder]);
+    if (controller_.status().scene->type == type && !settings.schema().is_role_key(holder))
+      return controller_.set(holder, settings[holder]);
     // Other outputs have taken their own settings and layers with them.
     Scene scene = controller_.scene().from_step(0);
     scene.type = type;
@@ -282,7 +284,7 @@ bool Document::may_change(const Changes& changes) {
   const SimulationType& type = *status.scene->type;
   for (const auto& [key, value] : changes) {
     if (const std::optional<Settings> restarted = controller_.restarts_with(key, value))
-      return may_restart(type.specialised != nullptr && &type.specialised(*restarted) != &type);
+      return may_restart(&type_for(type, *restarted) != &type);
   }
   return true;
 }
@@ -316,16 +318,33 @@ void Document::remember_stroke(Index gesture, const Stroke& stroke) {
       false);
 }
 
-void Document::set_quality(const std::string& name) {
-  if (!may_restart()) return;
-  const auto apply = [this, name](const Controller::Then& then) {
-    controller_.restart([name](Scene& scene) { scene.set_quality(name); }, then);
-  };
-  apply([=, this, before = *controller_.status().settings] {
+void Document::restart_with(const QString& description, const std::function<void(Scene&)>& change) {
+  controller_.restart(change, [=, this, before = *controller_.status().settings] {
     remember(
-        "Quality", [=, this] { controller_.restart([before](Scene& scene) { scene.parameters = before; }); },
-        [=] { apply({}); });
+        description, [=, this] { controller_.restart([before](Scene& scene) { scene.parameters = before; }); },
+        [=, this] { controller_.restart(change); }, false);
   });
+}
+
+void Document::add_object(const std::string& name, const std::string& role) {
+  if (!may_restart(true)) return;
+  restart_with("Add " + qt(name), [name, role, domain = controller_.status().bounds](Scene& scene) {
+    Settings& settings = scene.parameters;
+    if (settings.schema().find_object(name) != nullptr)
+      throw object_error(name, "there is one already. Choose another name");
+    settings.set_roles({{name, role}});
+    if (!settings.schema().has(name + ".file") || !settings.schema().has(name + ".at")) return;
+    const Double3 room = domain.size();
+    const double side =
+        parse_number(format_number(0.3 * std::min({room.x, room.y, room.z > 0 ? room.z : room.y}), 1)).value_or(1);
+    settings.set(name + ".shape", "box");
+    settings.set(name + ".size", Double3{side, side, side});
+    settings.set(name + ".at", domain.centre());
+  });
+}
+
+void Document::set_quality(const std::string& name) {
+  if (may_restart()) restart_with("Quality", [name](Scene& scene) { scene.set_quality(name); });
 }
 
 void Document::change_view(const QString& description, const std::function<void(View&)>& change) {

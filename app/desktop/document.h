@@ -39,6 +39,8 @@ class Document {
   void set_parameters(const QString& description, const Changes& changes);
   // Of a gesture that has just been painted.
   void remember_stroke(Index gesture, const Stroke& stroke);
+  // One that has a geometry starts as a box in the middle of the domain.
+  void add_object(const std::string& name, const std::string& role);
   void set_quality(const std::string& name);
   void change_view(const QString& description, const std::function<void(View&)>& change);
 
@@ -53,6 +55,8 @@ class Document {
   void note_file();
   bool may_restart(bool rebuilds_forms = false);
   bool may_change(const Changes& changes);
+  // It can be undone.
+  void restart_with(const QString& description, const std::function<void(Scene&)>& change);
   bool apply_drafts();
   void remember(const QString& description, std::function<void()> undo, std::function<void()> redo, bool merges = true);
   std::function<void()> way_back(const std::string& key);

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "sim/base/files.h"
-#include "sim/base/parameter.h"
+#include "sim/base/settings.h"
 
 class QWidget;
 

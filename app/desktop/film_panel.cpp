@@ -74,7 +74,8 @@ FilmPanel::FilmPanel(Controller& controller, Document& document, const std::func
 }
 
 void FilmPanel::add_key(const Changes& values) {
-  const double time = time_->text().isEmpty() ? controller_.status().clock.time() : typed_time(time_->text());
+  const double time = time_->text().isEmpty() ? controller_.status().clock.time()
+                                              : typed_time(*controller_.status().scene->type, time_->text());
   if (controller_.view().keys.size() >= kMaxKeys)
     throw InputError("a film has at most " + std::to_string(kMaxKeys) + " keys");
   document_.change_view("Key " + describe({time, values}, ""), [&](View& view) {

@@ -4,6 +4,7 @@
 #include <QCheckBox>
 #include <QColorDialog>
 #include <QComboBox>
+#include <QFileDialog>
 #include <QLineEdit>
 #include <QPushButton>
 #include <QSlider>
@@ -46,10 +47,13 @@ ParameterEditor::ParameterEditor(const Parameter& parameter, Value home, Callbac
                                   .replace("/", "/\u2060"));  // no break within a unit
   label->setFixedWidth(fontMetrics().averageCharWidth() * 17);
   row->addWidget(label);
-  if (parameter.is_text) {
+  const bool is_vector = std::holds_alternative<Double3>(parameter.initial);
+  if (parameter.line != Parameter::Line::Many || (is_vector && parameter.varies_in_time)) {
+    add_line(*row);
+  } else if (parameter.is_text) {
     label->hide();
     add_text(*row);
-  } else if (std::holds_alternative<Double3>(home)) {
+  } else if (is_vector) {
     auto* column = new QVBoxLayout;
     row->addLayout(column, 1);
     for (int axis = 0; axis < 3; ++axis) {
@@ -58,7 +62,7 @@ ParameterEditor::ParameterEditor(const Parameter& parameter, Value home, Callbac
       line->addWidget(new QLabel(QChar("xyz"[axis])));
       add_number(*line, axis);
     }
-  } else if (std::holds_alternative<std::string>(home)) {
+  } else if (std::holds_alternative<std::string>(parameter.initial)) {
     add_word(*row);
   } else if (std::holds_alternative<bool>(home)) {
     add_flag(*row);
@@ -91,7 +95,10 @@ void ParameterEditor::commit(const Value& value) {
 
 void ParameterEditor::add_number(QBoxLayout& row, int axis) {
   const std::string name = parameter_.key + (axis == kWhole ? "" : std::string(" ") + "xyz"[axis]);
-  const auto number = [this, axis] { return axis == kWhole ? as_number(shown_) : std::get<Double3>(shown_)[axis]; };
+  const auto formula = [this] { return std::get_if<std::string>(&shown_); };
+  const auto number = [=, this] {
+    return formula() != nullptr ? 0 : axis == kWhole ? as_number(shown_) : std::get<Double3>(shown_)[axis];
+  };
   const auto commit_number = [this, axis](double wanted) {
     Value value = axis == kWhole ? Value(wanted) : shown_;
     if (axis != kWhole) std::get<Double3>(value)[axis] = wanted;
@@ -103,20 +110,23 @@ void ParameterEditor::add_number(QBoxLayout& row, int axis) {
     text->setText(qt(format_number(shown, 5)));
     text->setCursorPosition(0);
   };
-  refreshers_.emplace_back([=] { show_text(number()); });
+  const auto show_value = [=] { formula() != nullptr ? text->setText(qt(*formula())) : show_text(number()); };
+  refreshers_.emplace_back(show_value);
   // With the focus gone, Space and the other shortcuts work again.
   connect(text, &QLineEdit::returnPressed, text, &QLineEdit::clearFocus);
   connect(text, &QLineEdit::editingFinished, this, [=, this] {
     if (!text->isModified()) return;
     try {
-      const std::string typed = with_decimal_point(text->text());
+      const std::string typed =
+          text->text().contains('(') ? text->text().toStdString() : with_decimal_point(text->text());
       Parameter scalar = parameter_;
       if (axis != kWhole) scalar.initial = 0.0;
-      commit_number(as_number(scalar.parsed(typed)));
+      const Value value = scalar.parsed(typed);
+      axis == kWhole ? commit(value) : commit_number(as_number(value));
     } catch (const InputError& error) {
       callbacks_.on_error(error.what());
     }
-    show_text(number());
+    show_value();
   });
 
   if (parameter_.has_slider()) {
@@ -212,6 +222,40 @@ void ParameterEditor::add_text(QBoxLayout& row) {
   column->addWidget(text);
   column->addWidget(apply);
   row.addLayout(column, 1);
+}
+
+void ParameterEditor::add_line(QBoxLayout& row) {
+  auto* text = new QLineEdit;
+  text->setObjectName(qt(parameter_.key));
+  text->setMaxLength(std::numeric_limits<int>::max());
+  const auto show_value = [this, text] {
+    const auto* line = std::get_if<std::string>(&shown_);
+    text->setText(qt(line != nullptr ? *line : to_toml(shown_)));
+  };
+  refreshers_.emplace_back(show_value);
+  connect(text, &QLineEdit::returnPressed, text, &QLineEdit::clearFocus);
+  connect(text, &QLineEdit::editingFinished, this, [=, this] {
+    if (!text->isModified()) return;
+    try {
+      commit(parameter_.parsed(text->text().toStdString()));
+    } catch (const InputError& error) {
+      callbacks_.on_error(error.what());
+    }
+    show_value();
+  });
+  row.addWidget(text, 1);
+  if (parameter_.line != Parameter::Line::Path) return;
+  auto* browse = new QToolButton;
+  browse->setText("…");
+  connect(browse, &QToolButton::clicked, this, [=, this] {
+    // Not modal, and a child of this editor: the form may be rebuilt while it is open.
+    auto* dialog = new QFileDialog(this, qt(parameter_.key), text->text());
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setFileMode(QFileDialog::ExistingFile);
+    connect(dialog, &QFileDialog::fileSelected, this, [this](const QString& file) { commit(file.toStdString()); });
+    dialog->open();
+  });
+  row.addWidget(browse);
 }
 
 void ParameterEditor::add_counter(QBoxLayout& row) {

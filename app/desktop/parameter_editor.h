@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "sim/base/parameter.h"
+#include "sim/base/settings.h"
 
 class QBoxLayout;
 
@@ -30,6 +30,7 @@ class ParameterEditor : public QWidget {
   void add_word(QBoxLayout& row);
   void add_flag(QBoxLayout& row);
   void add_text(QBoxLayout& row);
+  void add_line(QBoxLayout& row);
   void add_counter(QBoxLayout& row);
   void commit(const Value& value);
 

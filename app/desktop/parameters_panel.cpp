@@ -26,6 +26,8 @@ ParametersPanel::ParametersPanel(Controller& controller, Document& document)
       form_(
           new SettingsForm({[this](const std::string& key, const Value& value) { document_.set_parameter(key, value); },
                             [this](const std::string& message) { controller_.on_error(message); }})),
+      objects_(new ObjectBar(document, [this](const std::string& name) { form_->show_object(name); })),
+      objects_label_(new QLabel("Objects")),
       derived_(new QLabel) {
   description_->setForegroundRole(QPalette::PlaceholderText);
   quality_->setObjectName("quality");
@@ -37,6 +39,7 @@ ParametersPanel::ParametersPanel(Controller& controller, Document& document)
   auto* rows = new QFormLayout(top);
   rows->setContentsMargins(8, 6, 8, 2);
   rows->addRow("Quality", quality_);
+  rows->addRow(objects_label_, objects_);
   rows->addRow(description_);
 
   derived_->setObjectName("derived");
@@ -71,6 +74,9 @@ void ParametersPanel::refresh() {
   // While a change is on its way to the solver, the form is ahead of the run.
   if (!controller_.is_busy()) {
     form_->display(*status.settings);
+    const bool takes_objects = objects_->display(*status.settings);
+    objects_->setVisible(takes_objects);
+    objects_label_->setVisible(takes_objects);
     quality_->setCurrentIndex(quality_->findText(qt(status.scene->quality_of(*status.settings))));
   }
   derived_->setText(table_text(status.warnings, status.derived));

@@ -4,6 +4,7 @@
 #include <QComboBox>
 #include <QLabel>
 
+#include "app/desktop/object_bar.h"
 #include "app/desktop/panel.h"
 #include "app/desktop/settings_form.h"
 
@@ -20,6 +21,8 @@ class ParametersPanel : public Panel {
   QLabel* description_;
   QComboBox* quality_;
   SettingsForm* form_;
+  ObjectBar* objects_;
+  QLabel* objects_label_;
   QLabel* derived_;
 };
 

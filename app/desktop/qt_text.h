@@ -21,8 +21,8 @@ inline std::string with_decimal_point(QString text) {
 }
 
 // Throws InputError.
-inline double typed_time(const QString& text) {
-  return as_number(Parameter{"time", "Time", 0.0, 0, kAnyValue}.parsed(with_decimal_point(text)));
+inline double typed_time(const SimulationType& type, const QString& text) {
+  return as_number(time_parameter(type).parsed(with_decimal_point(text)));
 }
 
 // Tooltips wrap only as rich text, so the text is escaped.

@@ -2,6 +2,7 @@
 
 #include <QBoxLayout>
 #include <QScrollBar>
+#include <QTimer>
 #include <QToolButton>
 
 #include "app/desktop/qt_text.h"
@@ -31,6 +32,9 @@ QBoxLayout* add_folding_group(QWidget& box, const std::string& title) {
   return inner;
 }
 
+// Editors for hundreds of objects would take seconds to make.
+bool shows_one_object(const Schema& schema) { return schema.objects().size() > 24; }
+
 }  // namespace
 
 SettingsForm::SettingsForm(ParameterEditor::Callbacks callbacks) : callbacks_(std::move(callbacks)) {
@@ -49,6 +53,7 @@ void SettingsForm::build(const Settings& home, const std::string& left_out) {
   QBoxLayout* rows = nullptr;
   for (const Parameter& parameter : home_.schema().parameters()) {
     if (parameter.key == left_out || home_.schema().declares_others(parameter.key)) continue;
+    if (shows_one_object(home_.schema()) && !parameter.object.empty() && parameter.object != object_) continue;
     if (groups_.empty() || groups_.back().editors.back().first->group != parameter.group) {
       groups_.push_back({new QWidget});
       column->addWidget(groups_.back().box);
@@ -63,9 +68,21 @@ void SettingsForm::build(const Settings& home, const std::string& left_out) {
   display(home_);
 }
 
+void SettingsForm::show_object(const std::string& name) {
+  object_ = name;
+  if (shows_one_object(home_.schema())) build(Settings(home_), std::string(left_out_));
+  // Once the groups have been laid out.
+  QTimer::singleShot(0, this, [this] {
+    for (const Group& group : groups_) {
+      if (group.editors[0].first->object == object_) verticalScrollBar()->setValue(group.box->y());
+    }
+  });
+}
+
 void SettingsForm::display(const Settings& settings) {
-  // A text has declared other parameters.
-  if (&settings.schema() != &home_.schema() && settings.schema().declarations() != nullptr) {
+  // A text has declared other parameters, or the objects have changed.
+  const Schema& schema = settings.schema();
+  if (&schema != &home_.schema() && (schema.declarations() != nullptr || !schema.roles().empty())) {
     Settings home = settings;
     home.carry_over(home_);
     const int scrolled = verticalScrollBar()->value();

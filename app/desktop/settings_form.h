@@ -15,6 +15,8 @@ class SettingsForm : public QScrollArea {
   void build(const Settings& home, const std::string& left_out = "");
   // Shows values of the same schema, and hides the parameters that have no effect with them.
   void display(const Settings& settings);
+  // Scrolls to an object's group. Of a scene with many objects, only that one's is there.
+  void show_object(const std::string& name);
 
  private:
   struct Group {
@@ -25,6 +27,7 @@ class SettingsForm : public QScrollArea {
   ParameterEditor::Callbacks callbacks_;
   Settings home_;
   std::string left_out_;
+  std::string object_;
   std::vector<Group> groups_;
 };
 

@@ -150,7 +150,7 @@ std::vector<std::string> SweepForm::varied() const {
 sweep::Plan SweepForm::plan_for(Scene scene) const {
   sweep::Request request{varied(), samples_->value(), seeds_->value(), {}, opened_.population, opened_.generations};
   for (const QString& text : targets()) request.targets.push_back(sweep::parse_target(text.toStdString(), *scene.type));
-  if (!until_->text().trimmed().isEmpty()) scene.end = {.time = typed_time(until_->text())};
+  if (!until_->text().trimmed().isEmpty()) scene.end = {.time = typed_time(*scene.type, until_->text())};
   if (request.vary.empty() && request.seeds == 1) throw InputError("Choose a parameter to vary, or several seeds");
   if (!scene.end.is_set() && request.targets.empty())
     throw InputError("This scene never ends. Give a time under Until");

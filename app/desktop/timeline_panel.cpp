@@ -62,7 +62,7 @@ void TimelinePanel::go_to_typed() {
                                  text.mid(4).trimmed().toStdString()))});
   const QString unit = qt(controller_.status().scene->type->time_unit);
   if (text.endsWith(unit)) text.chop(unit.size());
-  controller_.seek({.time = typed_time(text.section('=', -1))});
+  controller_.seek({.time = typed_time(*controller_.status().scene->type, text.section('=', -1))});
 }
 
 void TimelinePanel::fill_branch_menu(QMenu& menu) {

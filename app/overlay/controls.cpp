@@ -52,7 +52,11 @@ std::optional<Value> bare_control(const Parameter& parameter, const Value& value
     const bool is_pressed = ImGui::Button((parameter.button_text(value) + "###count").c_str());
     return is_pressed ? std::optional(parameter.counted_up(value)) : std::nullopt;
   }
-  if (const auto* word = std::get_if<std::string>(&value)) return choice_control(parameter, *word);
+  if (const auto* word = std::get_if<std::string>(&value)) {
+    if (!parameter.varies_in_time) return choice_control(parameter, *word);
+    ImGui::LabelText(parameter.label.c_str(), "%s", word->c_str());
+    return std::nullopt;
+  }
   if (const auto* flag = std::get_if<bool>(&value)) {
     bool ticked = *flag;
     return ImGui::Checkbox(parameter.label.c_str(), &ticked) ? std::optional<Value>(ticked) : std::nullopt;

@@ -4,7 +4,7 @@
 #include <functional>
 #include <optional>
 
-#include "sim/base/parameter.h"
+#include "sim/base/settings.h"
 
 namespace dynascope {
 

@@ -102,6 +102,12 @@ void Mesh::add_sphere(Double3 centre, double radius) {
   });
 }
 
+void Mesh::append(const Mesh& other) {
+  const auto first = static_cast<int>(vertices.size());
+  vertices.insert(vertices.end(), other.vertices.begin(), other.vertices.end());
+  for (const auto& [a, b, c] : other.triangles) triangles.push_back({first + a, first + b, first + c});
+}
+
 void Mesh::add_box(const Box& box) {
   for (int face = 0; face < 6; ++face) {
     add_surface(1, 1, [&](double u, double v) {

@@ -27,6 +27,7 @@ struct Mesh {
 
   // Merges equal vertices, and drops unused ones and triangles that have collapsed.
   void weld();
+  void append(const Mesh& other);
   // Splits a polygon, which may be concave, into triangles.
   void add_polygon(std::vector<int> corners);
   // Adds the surface point(u, v) for u and v in [0, 1].

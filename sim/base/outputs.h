@@ -13,26 +13,11 @@
 #include "kernels/core/statistics.h"
 #include "sim/base/features.h"
 #include "sim/base/mesh.h"
+#include "sim/base/quantity.h"
 
 namespace dynascope {
 
 constexpr double kUndefined = std::numeric_limits<double>::quiet_NaN();
-
-struct Quantity {
-  // Signed quantities get a range and a colour map centred on zero. A colour is the whole number 0xRRGGBB, and is
-  // written as the columns red, green and blue.
-  enum class Kind : std::uint8_t { Magnitude, Signed, Category, Colour };
-  std::string name;
-  std::string label;
-  std::string unit;
-  Kind kind = Kind::Magnitude;
-  // A few values lie far beyond the rest, so an automatic range leaves them out.
-  bool has_outliers = false;
-  // Of a surface's attributes: what each value belongs to, and whether colours follow its logarithm.
-  enum class On : std::uint8_t { Points, Lines, Triangles };
-  On on = On::Points;
-  bool is_logarithmic = false;
-};
 
 struct Output {
   enum class Type : std::uint8_t { ScalarField, VectorField, Network, Mesh, SpaceTime, Surface };

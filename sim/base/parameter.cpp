@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <regex>
 
 #include "kernels/core/error.h"
 #include "sim/base/text.h"
+#include "sim/base/time_function.h"
+#include "sim/base/units.h"
 
 namespace dynascope {
 namespace {
@@ -46,17 +49,24 @@ std::optional<double> toml_like_number(std::string_view text) {
   return parse_number(digits);
 }
 
-std::optional<Double3> parse_triple(std::string_view text) {
-  if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
-  Double3 triple;
-  for (int axis = 0; axis < 3; ++axis) {
-    const std::size_t end = axis < 2 ? text.find(',') : text.size();
-    const std::optional<double> number = toml_like_number(text.substr(0, end));
-    if (end == std::string_view::npos || !number) return std::nullopt;
-    triple[axis] = *number;
-    text.remove_prefix(std::min(text.size(), end + 1));
+// A number, or three, each perhaps with a unit. Null if the text is neither. Throws InputError for a wrong unit.
+std::optional<Value> parse_quantities(std::string_view text, const std::string& unit) {
+  const std::vector<std::string_view> items = list_items(text);
+  if (items.size() != 3 && (items.size() != 1 || text.starts_with('['))) return std::nullopt;
+  Double3 numbers;
+  for (int k = 0; k < std::ssize(items); ++k) {
+    std::optional<double> number = toml_like_number(items[k]);
+    if (!number) number = parse_quantity(items[k], unit);
+    if (!number) return std::nullopt;
+    numbers[k] = *number;
   }
-  return triple;
+  return items.size() == 3 ? Value(numbers) : Value(numbers.x);
+}
+
+// "60 t" would otherwise be read as tonnes.
+bool looks_like_formula(const std::string& text) {
+  static const std::regex time_or_operator(R"(\bt\b|\bpi\b|[(*^]|\[\s*\[)");
+  return text.size() > TimeFunction::kMaxFormulaBytes || std::regex_search(text, time_or_operator);
 }
 
 bool is_colour(const std::string& text) {
@@ -86,16 +96,18 @@ std::string to_toml(const Value& value) {
 
 double as_number(const Value& value) {
   const auto* integer = std::get_if<Index>(&value);
-  return integer != nullptr ? static_cast<double>(*integer) : std::get<double>(value);
+  if (integer != nullptr) return static_cast<double>(*integer);
+  if (const auto* number = std::get_if<double>(&value)) return *number;
+  throw InputError(to_toml(value) + " is not a plain number, which is needed here");
 }
 
 std::string Parameter::tooltip() const {
-  return fmt::format("{}\n{}: {}.{}", help, key, allowed(),
+  return fmt::format("{}\n{}: {}{}.{}", help, key, allowed(), varies_in_time ? ", a formula of t, or a table" : "",
                      applies == Applies::Live ? "" : " Changing it restarts the run.");
 }
 
 std::string Parameter::type_name() const {
-  if (is_text) return "text";
+  if (is_text) return line == Line::Path ? "file" : "text";
   if (std::holds_alternative<std::string>(initial)) return choices.empty() ? "colour" : "choice";
   if (std::holds_alternative<bool>(initial)) return "flag";
   if (std::holds_alternative<Index>(initial)) return "integer";
@@ -103,7 +115,7 @@ std::string Parameter::type_name() const {
 }
 
 std::string Parameter::allowed() const {
-  if (is_text) return "text";
+  if (is_text) return type_name();
   if (std::holds_alternative<bool>(initial)) return "true or false";
   if (std::holds_alternative<std::string>(initial)) {
     return choices.empty() ? "#rrggbb" : fmt::format("{}", fmt::join(choices, ", "));
@@ -122,6 +134,20 @@ Value Parameter::checked(const Value& value) const {
     if (!(number >= low && number <= high)) throw refuse("is out of range. Use " + allowed());
     return number;
   };
+  const bool is_numeric = !std::holds_alternative<std::string>(initial) && !std::holds_alternative<bool>(initial);
+  if (const auto* text = std::get_if<std::string>(&value); text != nullptr && is_numeric) {
+    std::optional<Value> converted;
+    try {
+      if (varies_in_time && looks_like_formula(*text)) {
+        std::ignore = TimeFunction(*this, value);
+        return plain_text(*text);
+      }
+      converted = parse_quantities(*text, unit);
+    } catch (const InputError& error) {
+      throw refuse(error.what());
+    }
+    if (converted) return checked(*converted);
+  }
   const bool wants_integer = std::holds_alternative<Index>(initial);
   const auto* integer = std::get_if<Index>(&value);
   const auto* real = std::get_if<double>(&value);
@@ -136,6 +162,7 @@ Value Parameter::checked(const Value& value) const {
   if (const auto* text = std::get_if<std::string>(&value)) {
     if (is_text) {
       std::string lines = plain_lines(*text);
+      if (line != Line::Many && lines.find('\n') != std::string::npos) throw refuse("must be one line");
       if (check != nullptr) check(lines);
       return lines;
     }
@@ -152,7 +179,7 @@ Value Parameter::checked(const Value& value) const {
 
 Value Parameter::parsed(std::string_view text) const {
   text = trimmed(text);
-  if (is_text && text.size() >= 2 && text.front() == '"' && text.back() == '"') {
+  if (is_text && line == Line::Many && text.size() >= 2 && text.front() == '"' && text.back() == '"') {
     // A TOML string, on one line or several.
     std::string unquoted(
         text.substr(text.find_first_not_of('"') == std::string_view::npos ? 0 : text.find_first_not_of('"')));
@@ -171,8 +198,7 @@ Value Parameter::parsed(std::string_view text) const {
         std::holds_alternative<Index>(initial) && std::abs(*number) < 1e15 && *number == std::floor(*number);
     return checked(whole ? Value(static_cast<Index>(*number)) : Value(*number));
   }
-  if (const auto triple = parse_triple(text)) return checked(*triple);
-  if (std::ranges::count(text, ',') == 1) {
+  if (list_items(text).size() == 2 && !text.starts_with("[[")) {
     throw InputError(
         fmt::format("{} = {} has a comma. Write decimals with a point, and no separator", key, quote(text)));
   }
@@ -203,80 +229,6 @@ double Parameter::slider_number(double position) const {
   const double grain = std::pow(10, std::floor(std::log10(scale == Scale::Linear ? high - low : exact)) - 2);
   const double round = parse_number(fmt::format("{:.6g}", std::round(exact / grain) * grain)).value_or(exact);
   return std::clamp(std::holds_alternative<Index>(initial) ? std::round(exact) : round, low, high);
-}
-
-void Schema::add_group(const std::string& group, std::vector<Parameter> parameters,
-                       const std::vector<Condition>& when) {
-  for (Parameter& parameter : parameters) {
-    parameter.group = group;
-    parameter.when.insert(parameter.when.end(), when.begin(), when.end());
-    parameters_.push_back(std::move(parameter));
-  }
-}
-
-bool Schema::has(std::string_view key) const { return std::ranges::count(parameters_, key, &Parameter::key) > 0; }
-
-std::size_t Schema::index_of(std::string_view key) const {
-  const auto found = std::ranges::find(parameters_, key, &Parameter::key);
-  if (found != parameters_.end()) return found - parameters_.begin();
-  std::vector<std::string> keys(parameters_.size());
-  std::ranges::transform(parameters_, keys.begin(), &Parameter::key);
-  throw InputError(fmt::format("unknown key {}. {}", quote(key), suggest(key, keys)));
-}
-
-Settings::Settings(std::shared_ptr<const Schema> schema) : schema_(std::move(schema)) {
-  for (const Parameter& parameter : schema_->parameters()) values_.push_back(parameter.initial);
-}
-
-void Settings::set(std::string_view key, const Value& value) {
-  const std::size_t index = schema_->index_of(key);
-  const Parameter& parameter = schema_->parameters()[index];
-  const Value checked = parameter.checked(value);
-  const Declarations* declarations = schema_->declarations();
-  if (parameter.is_declared) {
-    std::string text = word(declarations->key);
-    for (const auto& [name, held] : declarations->rewrite(text, parameter.key, checked))
-      values_[schema_->index_of(name)] = held;
-    values_[schema_->index_of(declarations->key)] = text;
-  } else if (schema_->declares_others(key) && checked != values_[index]) {
-    Settings fresh(declarations->schema_for(std::get<std::string>(checked)));
-    fresh.carry_over(*this);
-    fresh.values_[fresh.schema_->index_of(key)] = checked;
-    *this = std::move(fresh);
-  } else {
-    values_[index] = checked;
-  }
-}
-
-void Settings::carry_over(const Settings& other) {
-  for (std::size_t i = 0; i < values_.size(); ++i) {
-    const Parameter& parameter = schema_->parameters()[i];
-    if (parameter.is_declared || parameter.is_text || !other.schema().has(parameter.key)) continue;
-    const Value& value = other[parameter.key];
-    const auto* word = std::get_if<std::string>(&value);
-    // A default that nobody chose gives way to the new one.
-    if (value.index() != parameter.initial.index() ||
-        (value == other.schema()[parameter.key].initial && value != parameter.initial))
-      continue;
-    if (word == nullptr || parameter.choices.empty() || std::ranges::count(parameter.choices, *word) > 0)
-      values_[i] = value;
-  }
-}
-
-static bool meets(const Settings& settings, const Condition& condition) {
-  return std::ranges::count(condition.values, settings[condition.key]) > 0;
-}
-
-bool Settings::is_active(const Parameter& parameter) const {
-  return std::ranges::all_of(parameter.when, [&](const Condition& condition) { return meets(*this, condition); });
-}
-
-std::vector<std::string> Settings::unmet_conditions(const Parameter& parameter) const {
-  std::vector<std::string> unmet;
-  for (const Condition& condition : parameter.when) {
-    if (!meets(*this, condition)) unmet.push_back(condition.key + " = " + to_toml((*this)[condition.key]));
-  }
-  return unmet;
 }
 
 }  // namespace dynascope

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,16 +18,17 @@ using Changes = std::vector<std::pair<std::string, Value>>;
 
 // As a scene file has it. Numbers read back to the same bits.
 std::string to_toml(const Value& value);
-// Of an integer or a number.
+// Of an integer or a number. Throws InputError for any other value.
 double as_number(const Value& value);
 
 enum class Applies : std::uint8_t { OnRestart, Live };
 enum class Scale : std::uint8_t { Linear, Logarithmic };
 
-// Holds when the parameter `key` has one of these values.
+// Holds when the parameter `key` has one of these values or, if it is negated, none of them.
 struct Condition {
-  std::string key;
+  std::string key;  // in a role, ".shape" is the object's own
   std::vector<Value> values;
+  bool is_negated = false;
 };
 
 struct Parameter {
@@ -52,13 +52,19 @@ struct Parameter {
   bool is_counter = false;
   // Null, or what a text must pass. It throws InputError.
   void (*check)(const std::string&) = nullptr;
+  // Of a text: it is one line, or the path of a file.
+  enum class Line : std::uint8_t { Many, One, Path };
+  Line line = Line::Many;
+  // Of a number or a vector: it may be a string that is a formula of t or a table (see TimeFunction).
+  bool varies_in_time = false;
+  std::string object;  // the one that it belongs to, if any
 
   [[nodiscard]] std::string type_name() const;
   // "0 to 1 m", or the choices.
   [[nodiscard]] std::string allowed() const;
   [[nodiscard]] std::string tooltip() const;
 
-  // Returns the value in this parameter's type, or throws InputError.
+  // Returns the value in this parameter's type and unit, or throws InputError.
   [[nodiscard]] Value checked(const Value& value) const;
   // Reads TOML or a bare word, then checks it.
   [[nodiscard]] Value parsed(std::string_view text) const;
@@ -72,68 +78,6 @@ struct Parameter {
   // Between a number in the range and a slider's position from 0 to 1. Values from a slider are round numbers.
   [[nodiscard]] double slider_position(double number) const;
   [[nodiscard]] double slider_number(double position) const;
-};
-
-class Schema;
-
-// How the text of one parameter declares further ones, as equations name their coefficients. These throw InputError.
-struct Declarations {
-  std::string key;
-  std::shared_ptr<const Schema> (*schema_for)(const std::string& text);
-  // Writes a declared parameter's new value into the text, and returns all that the text then declares.
-  std::vector<std::pair<std::string, Value>> (*rewrite)(std::string& text, const std::string& key, const Value& value);
-};
-
-class Schema {
- public:
-  explicit Schema(const Declarations* declarations = nullptr) : declarations_(declarations) {}
-
-  // Null if no parameter declares others.
-  [[nodiscard]] const Declarations* declarations() const { return declarations_; }
-  [[nodiscard]] bool declares_others(std::string_view key) const {
-    return declarations_ != nullptr && declarations_->key == key;
-  }
-  void add_group(const std::string& group, std::vector<Parameter> parameters, const std::vector<Condition>& when = {});
-
-  [[nodiscard]] const std::vector<Parameter>& parameters() const { return parameters_; }
-  // Throws InputError, naming the nearest key, if there is none.
-  [[nodiscard]] std::size_t index_of(std::string_view key) const;
-  [[nodiscard]] const Parameter& operator[](std::string_view key) const { return parameters_[index_of(key)]; }
-  [[nodiscard]] bool has(std::string_view key) const;
-
- private:
-  const Declarations* declarations_;
-  std::vector<Parameter> parameters_;
-};
-
-// A checked value for every parameter of a schema.
-class Settings {
- public:
-  Settings() : Settings(std::make_shared<Schema>()) {}
-  explicit Settings(std::shared_ptr<const Schema> schema);
-
-  [[nodiscard]] const Schema& schema() const { return *schema_; }
-  // A text that declares parameters brings another schema. If this throws InputError, nothing has changed.
-  void set(std::string_view key, const Value& value);
-  // Takes those of another's values that this schema allows, apart from a text and what it declares.
-  void carry_over(const Settings& other);
-  [[nodiscard]] const Value& operator[](std::string_view key) const { return values_[schema_->index_of(key)]; }
-  [[nodiscard]] bool is_active(const Parameter& parameter) const;
-  // What keeps it from being so, each as "key = value".
-  [[nodiscard]] std::vector<std::string> unmet_conditions(const Parameter& parameter) const;
-
-  [[nodiscard]] bool flag(std::string_view key) const { return std::get<bool>((*this)[key]); }
-  [[nodiscard]] int integer(std::string_view key) const { return static_cast<int>(std::get<Index>((*this)[key])); }
-  [[nodiscard]] double number(std::string_view key) const { return std::get<double>((*this)[key]); }
-  [[nodiscard]] float single(std::string_view key) const { return static_cast<float>(number(key)); }
-  [[nodiscard]] const std::string& word(std::string_view key) const { return std::get<std::string>((*this)[key]); }
-  [[nodiscard]] Double3 vector(std::string_view key) const { return std::get<Double3>((*this)[key]); }
-
-  bool operator==(const Settings& other) const { return values_ == other.values_; }
-
- private:
-  std::shared_ptr<const Schema> schema_;
-  std::vector<Value> values_;
 };
 
 }  // namespace dynascope

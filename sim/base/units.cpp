@@ -1,5 +1,7 @@
 #include "sim/base/units.h"
 
+#include <fast_float/fast_float.h>
+#include <fmt/format.h>
 #include <udunits2.h>
 
 #include <algorithm>
@@ -7,6 +9,8 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <numbers>
+#include <regex>
 #include <set>
 
 #include "kernels/core/error.h"
@@ -16,6 +20,12 @@ namespace dynascope {
 namespace {
 
 using Unit = std::unique_ptr<ut_unit, decltype(&ut_free)>;
+
+// The library's parser has global state.
+std::mutex& udunits_mutex() {
+  static std::mutex mutex;
+  return mutex;
+}
 
 const ut_system* unit_system() {
   static const ut_system* const system = [] {
@@ -64,14 +74,53 @@ std::optional<double> ratio_of(const Unit& given, const Unit& wanted) {
   return parse_number(format_number(cv_convert_double(converter.get(), 1), 15));
 }
 
+Unit typed_unit(std::string_view text) {
+  if (text.empty()) return {ut_get_dimensionless_unit_one(unit_system()), ut_free};
+  static const std::regex revolutions("\\brevs?\\b");
+  return parse_unit(std::regex_replace(std::string(text), revolutions, "revolution"));
+}
+
+// UDUNITS counts the radian as 1, and so a hertz as a radian a second.
+bool has_angle(const Unit& unit) {
+  std::array<char, 128> definition{};
+  ut_format(unit.get(), definition.data(), definition.size() - 1, UT_ASCII | UT_DEFINITION);
+  return std::string_view(definition.data()).find("rad") != std::string_view::npos;
+}
+
+std::optional<double> typed_ratio(const Unit& given, const Unit& wanted) {
+  const std::optional<double> ratio = ratio_of(given, wanted);
+  if (!ratio || has_angle(given) == has_angle(wanted)) return ratio;
+  if (ut_is_dimensionless(given.get()) != 0) return std::nullopt;
+  return has_angle(wanted) ? *ratio * 2 * std::numbers::pi : *ratio / (2 * std::numbers::pi);
+}
+
 }  // namespace
+
+std::optional<double> parse_quantity(std::string_view text, std::string_view to) {
+  text = trimmed(text);
+  if (text.starts_with('+')) text.remove_prefix(1);
+  double number = 0;
+  const auto [end, error] = fast_float::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc()) return std::nullopt;
+  const std::string_view unit = trimmed(text.substr(end - text.data()));
+  if (unit.empty() || unit == to) return number;
+  const std::scoped_lock lock(udunits_mutex());
+  const Unit wanted = typed_unit(to);
+  const Unit given = typed_unit(unit);
+  std::optional<double> ratio = typed_ratio(given, wanted);
+  if (!ratio) ratio = typed_ratio(typed_unit(respelt(unit)), wanted);
+  // Rounded, so that "7 cm" has the bits of 0.07.
+  if (ratio) return parse_number(fmt::format("{:.14g}", number * *ratio));
+  if (!given) throw InputError(fmt::format("has the unknown unit {}", quote(unit)));
+  if (to.empty()) throw InputError("takes no unit");
+  throw InputError(fmt::format("is in {}, which does not convert to {}", quote(unit), to));
+}
 
 std::optional<double> unit_ratio(std::string_view unit, std::string_view to) {
   unit = trimmed(unit);
   if (unit.empty()) return std::nullopt;
   if (unit == to) return 1;
-  static std::mutex mutex;  // the library's parser has global state
-  const std::scoped_lock lock(mutex);
+  const std::scoped_lock lock(udunits_mutex());
   const Unit wanted = parse_unit(std::string(to));
   const std::optional<double> ratio = ratio_of(parse_unit(respelt(unit)), wanted);
   return ratio ? ratio : ratio_of(parse_unit(std::string(unit)), wanted);

@@ -209,11 +209,11 @@ auto with_checkpoint(const Path& path, Work work) {
           fmt::format("{}: format = {} is not known to this version, which reads up to format {}. Update Dynascope",
                       path.string(), format, kCheckpointFormat));
     }
-    std::shared_ptr<const std::string> input;
-    if (checked(H5Lexists(file, "input", H5P_DEFAULT), "input") > 0) {
-      input = std::make_shared<const std::string>(read_bytes(file, "input"));
-    }
-    return work(file, parse_scene(read_bytes(file, "scene"), path, input));
+    const auto has = [&](const char* name) { return checked(H5Lexists(file, name, H5P_DEFAULT), name) > 0; };
+    EmbeddedFiles embedded;
+    if (has("input")) embedded.input = std::make_shared<const std::string>(read_bytes(file, "input"));
+    if (has("object_files")) embedded.of_objects = read_bytes(file, "object_files");
+    return work(file, parse_scene(read_bytes(file, "scene"), path, embedded));
   } catch (const Hdf5Failure& failure) {
     throw damaged(path, failure.what());
   }
@@ -229,7 +229,9 @@ void write_checkpoint(Run& run, const Scene& scene, const Path& path, const Chec
   if (StateSender sender(run.executor()); !is_root_rank(run.executor())) return run.list_state(sender);
   prepare_library();
   const std::string text = format_scene(scene, path.parent_path());
-  AtomicFile target(path, bytes + text.size() + (scene.input ? scene.input->bytes->size() : 0) + 65536);
+  const std::string object_files = embedded_files_of(scene).of_objects;
+  AtomicFile target(path,
+                    bytes + text.size() + object_files.size() + (scene.input ? scene.input->bytes->size() : 0) + 65536);
   try {
     // Since version 1.10 the format has checksums on all of its own structures too.
     const FileAccess access;
@@ -241,6 +243,7 @@ void write_checkpoint(Run& run, const Scene& scene, const Path& path, const Chec
     write_integer(file, "step", run.clock().step);
     write_bytes(file, "scene", text);
     if (scene.input) write_bytes(file, "input", *scene.input->bytes);
+    if (!object_files.empty()) write_bytes(file, "object_files", object_files);
     write_bytes(file, "state_hash", hash);
     Handle group(H5Gcreate2(file, "state", H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT), "state");
     StateTransfer writer(run.executor(), group, false);

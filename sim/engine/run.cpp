@@ -87,20 +87,20 @@ void for_each_piece(Executor& executor, const StateEntry& entry, bool overwrite,
 }
 
 Run::Run(Executor& executor, const Scene& scene, Progress progress)
-    : executor_(executor),
-      scene_(scene),
-      settings_(scene_.parameters_after(progress.edits)),
-      next_edit_(progress.edits),
-      last_sound_step_(progress.step) {
+    : executor_(executor), scene_(scene), next_edit_(progress.edits), last_sound_step_(progress.step) {
   scene_.follow_parameters();
+  settings_ = scene_.parameters_after(progress.edits);
   scene_.branches.clear();
   scene_.opens_at.reset();
   const int ranks = executor.communicator() != nullptr ? executor.communicator()->size() : 1;
   if (ranks > 1) check_splits(*scene_.type, settings_);
   check_fits(*scene_.type, settings_, executor.backend(), ranks * free_memory(executor.backend()));
-  simulation_ = scene_.type->factory->create(
-      executor, {settings_, scene_.parameters, scene_.seed, scene_.input, progress.step + progress.edits > 0});
-  if (const SimulationType* own = simulation_->own_type()) scene_.view.adapt(*std::exchange(scene_.type, own), *own);
+  simulation_ = scene_.type->factory->create(executor, {settings_, scene_.parameters, scene_.seed, scene_.input,
+                                                        scene_.files, progress.step + progress.edits > 0});
+  if (const SimulationType* bare = simulation_->own_type()) {
+    const SimulationType& own = with_object_metrics(*bare, settings_);
+    scene_.view.adapt(*std::exchange(scene_.type, &own), own);
+  }
 }
 
 Run::Run(Executor& executor, const Scene& scene) : Run(executor, scene, Progress{0, 0}) { apply_due_edits(); }
@@ -186,8 +186,9 @@ void Run::edit(const std::string& key, const Value& value) {
   Settings changed = settings_;
   changed.set(key, value);
   if (scene_.type->restarts(settings_, key, changed)) {
-    throw InputError(fmt::format("{} cannot change {}during a run. Start a new one from the scene", key,
-                                 changed.schema()[key].applies == Applies::Live ? "in this way " : ""));
+    throw InputError(
+        fmt::format("{} cannot change {}during a run. Start a new one from the scene", key,
+                    changed.schema().has(key) && changed.schema()[key].applies == Applies::Live ? "in this way " : ""));
   }
   if (changed == settings_) return;
   simulation_->apply(changed);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "sim/base/text.h"
+#include "sim/base/time_function.h"
 
 namespace dynascope {
 
@@ -32,17 +33,19 @@ std::string format_csv(const std::vector<Quantity>& columns, const Series& serie
 
 Series parse_csv(const std::vector<Quantity>& columns, std::string_view text) {
   Series series;
-  for (LineReader lines(text); lines.next_line();) {
-    const std::string_view line = lines.word();
-    std::vector<double> cells;
-    for (std::size_t at = 0; at <= line.size();) {
-      const std::size_t end = std::min(line.find(',', at), line.size());
-      cells.push_back(parse_number(line.substr(at, end - at)).value_or(kUndefined));
-      at = end + 1;
-    }
-    if (cells.size() == columns.size() + 2 && std::abs(cells[0]) < 1e18) {
-      series.push_back({static_cast<Index>(cells[0]), cells[1], {cells.begin() + 2, cells.end()}});
-    }
+  LineReader lines(text);
+  const std::vector<std::string_view> names = list_items(lines.next_line() ? lines.word() : "");
+  std::vector<std::size_t> places;
+  places.reserve(columns.size());
+  for (const Quantity& column : columns) places.push_back(std::ranges::find(names, column.name) - names.begin());
+  while (lines.next_line()) {
+    const std::vector<std::string_view> cells = list_items(lines.word());
+    const auto number = [&](std::size_t i) {
+      return i < cells.size() ? parse_number(cells[i]).value_or(kUndefined) : kUndefined;
+    };
+    if (cells.size() != names.size() || !(std::abs(number(0)) < 1e18)) continue;
+    SeriesRow& row = series.emplace_back(SeriesRow{static_cast<Index>(number(0)), number(1)});
+    std::ranges::transform(places, std::back_inserter(row.metrics), number);
   }
   return series;
 }

@@ -24,7 +24,7 @@ const SeriesRow& record_among(Series& series, Run& run);
 
 // Undefined values are empty cells.
 std::string format_csv(const std::vector<Quantity>& columns, const Series& series);
-// Reads what format_csv wrote, and skips any row that is not like that.
+// Reads what format_csv wrote, by the names in its header. It skips any row that is not like that.
 Series parse_csv(const std::vector<Quantity>& columns, std::string_view text);
 
 }  // namespace dynascope

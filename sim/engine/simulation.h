@@ -12,7 +12,7 @@
 #include "kernels/core/executor.h"
 #include "kernels/core/state.h"
 #include "sim/base/stroke.h"
-#include "sim/scene/simulation_type.h"
+#include "sim/scene/objects.h"
 
 namespace dynascope {
 
@@ -99,6 +99,7 @@ struct Setup {
   const Settings& first_settings;  // before any live edits
   std::uint64_t seed;
   const std::optional<Input>& input;
+  const ObjectFiles& files;
   bool resumes = false;  // the state will be overwritten, so there is no need to make the first one
 };
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/base/parameter.h"
+#include "sim/base/settings.h"
 
 namespace dynascope {
 

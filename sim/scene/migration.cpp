@@ -7,6 +7,7 @@ namespace dynascope {
 void migrate(const SimulationType& type, const std::vector<std::string>& listed, bool has_input, Settings& settings) {
   const auto& [reading, physics] = type.added_keys;
   for (const Parameter& parameter : settings.schema().parameters()) {
+    if (!parameter.object.empty()) continue;
     const auto is_among = [&](const Changes& changes) {
       return std::ranges::count(changes, parameter.key, &Changes::value_type::first) > 0;
     };

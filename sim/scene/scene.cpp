@@ -40,9 +40,21 @@ Settings Scene::parameters_after(Index edit_count) const {
   return settings;
 }
 
+void Scene::change_files(const std::function<void(Input&)>& change) {
+  if (input) change(*input);
+  for (auto& [name, file] : files) {
+    change(file);
+    parameters.set(name + ".file", file.path.string());
+  }
+}
+
+void Scene::strip_folders() {
+  change_files([](Input& file) { file.path = file.path.filename(); });
+}
+
 void Scene::follow_parameters() {
-  if (type->specialised == nullptr) return;
-  const SimulationType& wanted = type->specialised(parameters);
+  load_object_files(parameters, files);
+  const SimulationType& wanted = type_for(*type, parameters);
   view.adapt(*type, wanted);
   type = &wanted;
 }
@@ -118,8 +130,14 @@ void Scene::set(std::string_view key, std::string_view text) {
     key.remove_prefix(dot + 1);
   }
   if (target == nullptr) target = &parameters;
-  target->set(key, target->schema()[key].parsed(text));
-  follow_parameters();
+  const Settings before = *target;
+  target->set_from_text(key, text);
+  try {
+    follow_parameters();
+  } catch (const InputError&) {
+    *target = before;
+    throw;
+  }
 }
 
 void Scene::take_branch(std::string_view name) {
@@ -148,7 +166,10 @@ Value Scene::checked_for_key(const std::string& key, const Value& value) const {
   const Parameter& parameter = parameters.schema()[key];
   if (parameter.applies != Applies::Live || parameter.is_text)
     throw InputError(key + " cannot change during a film. Set it under [parameters]");
-  return parameter.checked(value);
+  Value checked = parameter.checked(value);
+  if (checked.index() != parameter.initial.index())
+    throw InputError(key + " cannot be a formula or a table in a film's key");
+  return checked;
 }
 
 std::string Scene::quality_of(const Settings& settings) const {

@@ -7,6 +7,7 @@
 
 #include "kernels/core/clock.h"
 #include "sim/base/stroke.h"
+#include "sim/scene/objects.h"
 #include "sim/scene/view.h"
 
 namespace dynascope {
@@ -61,6 +62,7 @@ struct Scene {
   std::uint64_t seed = 1;
   Settings parameters;  // at the start
   std::optional<Input> input;
+  ObjectFiles files;
   std::vector<Edit> edits;       // in order
   std::string branch = "A";      // the name of that history
   std::vector<Branch> branches;  // the others
@@ -76,7 +78,13 @@ struct Scene {
   // A fresh scene with no edits, which starts with the parameters that this one has at `step`.
   [[nodiscard]] Scene from_step(Index step) const;
 
-  // Takes the type that goes with the parameters (see SimulationType::specialised), and fits the view to it.
+  // Calls `change` on the input and on each object's file, whose key then follows its path.
+  void change_files(const std::function<void(Input&)>& change);
+  // For what is published or compared, which must not depend on where its files were kept.
+  void strip_folders();
+
+  // Takes the type that goes with the parameters (see SimulationType::specialised), fits the view to it, and reads the
+  // files that objects have newly named. Throws InputError.
   void follow_parameters();
 
   // These throw InputError and then change nothing.
@@ -85,7 +93,7 @@ struct Scene {
   void read_input(const Path& path);
   void set_quality(std::string_view name);
   // Takes a parameter's key or one that the view owns, and a value as --set has it. "probes.NAME.type" adds a probe,
-  // and likewise a layer.
+  // and likewise a layer. "NAME.role" adds an object.
   void set(std::string_view key, std::string_view text);
 
   // Makes another branch the scene's own history.

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "kernels/core/error.h"
 #include "sim/base/text.h"
@@ -65,26 +66,31 @@ std::vector<Path> places_of_input(const Path& picture, const Path& name) {
 
 class SceneReader : public TomlReader {
  public:
-  SceneReader(const Path& source, std::shared_ptr<const std::string> embedded_input)
-      : source_(source), embedded_input_(std::move(embedded_input)) {}
+  SceneReader(const Path& source, const EmbeddedFiles& embedded) : source_(source), embedded_(embedded) {}
 
   Scene read(const toml::table& root) {
-    if (root.contains("format") && whole_number(root, "format") != kFormatVersion) {
-      throw InputError(fmt::format("format = {} is not known to this version, which reads format {}. Update Dynascope",
-                                   whole_number(root, "format"), kFormatVersion));
+    const Index format = root.contains("format") ? whole_number(root, "format") : kFormatVersion;
+    if (format < 1 || format > kFormatVersion) {
+      throw InputError(
+          fmt::format("format = {} is not known to this version, which reads up to format {}. Update Dynascope", format,
+                      kFormatVersion));
     }
     allow_only(root, {"format", "simulation", "title",   "description", "seed",  "pinned", "plotted", "input",
                       "end",    "parameters", "quality", "view",        "brush", "layers", "edits",   "step",
-                      "branch", "branches",   "probes",  "plots",       "film",  "keys"});
+                      "branch", "branches",   "probes",  "plots",       "film",  "keys",   "objects"});
     Scene scene(find_simulation(text(root, "simulation")));
     scene.title = root.contains("title") ? text(root, "title") : source_.stem().string();
     if (root.contains("description")) scene.description = text(root, "description");
     if (root.contains("seed")) scene.seed = whole_number(root, "seed");
     if (root.contains("input")) read_input(table(root, "input"), scene);
     if (scene.input && scene.type->input.adopt != nullptr) scene.type->input.adopt(scene);
-    if (root.contains("parameters"))
-      migrate(*scene.type, fill(scene.parameters, table(root, "parameters")), scene.input.has_value(),
-              scene.parameters);
+    if (root.contains("objects")) add_objects(table(root, "objects"), scene);
+    if (root.contains("parameters")) {
+      const std::vector<std::string> listed = fill(scene.parameters, table(root, "parameters"));
+      if (format == 1) migrate(*scene.type, listed, scene.input.has_value(), scene.parameters);
+    }
+    if (root.contains("objects")) fill_objects(table(root, "objects"), scene);
+    read_object_files(root, scene);
     const bool has_own_view = !scene.view.layers.empty();
     scene.follow_parameters();
     if (!has_own_view) scene.view = default_view(*scene.type);
@@ -110,9 +116,72 @@ class SceneReader : public TomlReader {
       return {.finished = true};
     }
     if (end.contains("steps")) return {.steps = whole_number(end, "steps")};
-    const double time = required(end, "time").value_or(-1.0);
-    if (!std::isfinite(time) || time < 0) throw InputError("time must be a number, 0 or more");
-    return {.time = time};
+    return {.time = as_number(time_parameter(type).checked(value_of("time", required(end, "time"))))};
+  }
+
+  void add_objects(const toml::table& objects, Scene& scene) {
+    if (objects.size() > kMaxObjects) throw InputError(fmt::format("there are more than {} objects", kMaxObjects));
+    const Schema& stock = *scene.type->schema;
+    std::vector<std::pair<std::string, std::string>> roles;
+    std::set<std::string> seen;
+    for (const auto& [name, node] : entries_of(objects)) {
+      const toml::table& object = table(objects, name);
+      if (!object.contains("role") && stock.find_object(name) != nullptr) continue;
+      if (!object.contains("role")) throw object_error(name, "it has no role");
+      roles.emplace_back(name, text(object, "role"));
+      // For the right line in a message, each role is tried alone once.
+      if (seen.insert(roles.back().second).second) std::ignore = stock.with_objects({roles.back()});
+    }
+    visit(objects);
+    scene.parameters.set_roles(roles);
+    for (const Object& object : scene.parameters.schema().objects()) {
+      for (const auto& [key, value] : object.is_stock ? Changes() : object.role->scene_defaults)
+        scene.parameters.set(key, value);
+    }
+  }
+
+  void fill_objects(const toml::table& objects, Scene& scene) {
+    for (const auto& [name, node] : entries_of(objects)) {
+      Entries flat;
+      flatten(table(objects, name), name + ".", flat);
+      for (const auto& [key, value] : flat) {
+        visit(*value);
+        if (key != name + ".role" && key != name + ".hash") scene.parameters.set(key, value_of(key, *value));
+      }
+    }
+  }
+
+  void read_object_files(const toml::table& root, Scene& scene) {
+    std::map<std::string, std::shared_ptr<const std::string>> embedded;
+    for (const ArchivedFile& file :
+         embedded_.of_objects.empty() ? std::vector<ArchivedFile>() : unpack_frames(embedded_.of_objects, source_))
+      embedded[hash_bytes(file.bytes)] = std::make_shared<const std::string>(file.bytes);
+    std::map<Path, Input> read;
+    for (const Object& object : scene.parameters.schema().objects()) {
+      const std::string key = object.key("file");
+      if (!scene.parameters.schema().has(key) || scene.parameters.word(key).empty()) continue;
+      const toml::node_view own = root["objects"][object.name];
+      if (own["file"]) visit(*own["file"].node());
+      const std::string hash = lower_case(own["hash"].value_or(""));
+      const Path given = scene.parameters.word(key);
+      Path path = source_.parent_path() / given;
+      if (extension_of(source_) == ".png" && !embedded.contains(hash)) {
+        const std::vector<Path> places = places_of_input(source_, given);
+        const auto found =
+            std::ranges::find_if(places, [](const Path& place) { return !read_start(place, 1).empty(); });
+        if (found != places.end()) path = *found;
+      }
+      path = std::filesystem::absolute(path).lexically_normal();
+      if (!embedded.contains(hash) && !read.contains(path)) read[path] = read_object_file(object.name, path);
+      const Input file = embedded.contains(hash) ? Input{path, hash, embedded[hash]} : read[path];
+      if (!hash.empty() && hash != file.hash)
+        throw object_error(
+            object.name,
+            path.string() +
+                " has changed since this scene was saved. Restore it, or delete its hash to use it as it is");
+      scene.files[object.name] = file;
+      scene.parameters.set(key, path.string());
+    }
   }
 
   void read_qualities(const toml::table& tiers, Scene& scene) {
@@ -300,9 +369,9 @@ class SceneReader : public TomlReader {
   void read_input(const toml::table& input, Scene& scene) {
     allow_only(input, {"path", "hash"});
     const Path path = source_.parent_path() / text(input, "path");
-    Input read{std::filesystem::absolute(path).lexically_normal(), "", embedded_input_};
-    if (embedded_input_) {
-      read.hash = hash_bytes(*embedded_input_);
+    Input read{std::filesystem::absolute(path).lexically_normal(), "", embedded_.input};
+    if (embedded_.input) {
+      read.hash = hash_bytes(*embedded_.input);
     } else if (extension_of(source_) == ".png") {
       read = find_input(text(input, "path"), lower_case(text(input, "hash")), scene);
     } else {
@@ -317,14 +386,14 @@ class SceneReader : public TomlReader {
   }
 
   const Path& source_;
-  std::shared_ptr<const std::string> embedded_input_;
+  const EmbeddedFiles& embedded_;
 };
 
 }  // namespace
 
-Scene parse_scene(std::string_view text, const Path& source, std::shared_ptr<const std::string> embedded_input) {
+Scene parse_scene(std::string_view text, const Path& source, const EmbeddedFiles& embedded) {
   refuse_deep_keys(text, source);
-  SceneReader reader(source, std::move(embedded_input));
+  SceneReader reader(source, embedded);
   try {
     return reader.read(toml::parse(text));
   } catch (const toml::parse_error& error) {
@@ -339,11 +408,12 @@ std::optional<Scene> scene_in_picture(const Path& path) {
   PngMetadata found = read_png_metadata(path);
   if (found.scene.empty()) return std::nullopt;
   return parse_scene(found.scene, path,
-                     found.input.empty() ? nullptr : std::make_shared<const std::string>(std::move(found.input)));
+                     {found.input.empty() ? nullptr : std::make_shared<const std::string>(std::move(found.input)),
+                      std::move(found.object_files)});
 }
 
-Scene read_scene(const Path& path, std::shared_ptr<const std::string> embedded_input) {
-  return parse_scene(as_utf8(read_file(path, kMaxSceneBytes)), path, std::move(embedded_input));
+Scene read_scene(const Path& path, const EmbeddedFiles& embedded) {
+  return parse_scene(as_utf8(read_file(path, kMaxSceneBytes)), path, embedded);
 }
 
 }  // namespace dynascope

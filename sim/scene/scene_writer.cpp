@@ -1,16 +1,43 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "kernels/core/error.h"
 #include "sim/scene/scene_file.h"
 
 namespace dynascope {
 namespace {
 
+void append_value(std::string& out, std::string_view key, const Value& value, const std::string& unit = "") {
+  out += fmt::format("{} = {}{}{}\n", key, to_toml(value), unit.empty() ? "" : "  # ", unit);
+}
+
 void append_settings(std::string& out, const Settings& settings) {
   for (const Parameter& parameter : settings.schema().parameters()) {
-    if (parameter.is_declared) continue;
-    out += fmt::format("{} = {}{}{}\n", parameter.key, to_toml(settings[parameter.key]),
-                       parameter.unit.empty() ? "" : "  # ", parameter.unit);
+    if (!parameter.is_declared && parameter.object.empty())
+      append_value(out, parameter.key, settings[parameter.key], parameter.unit);
+  }
+}
+
+std::string path_from(const Path& folder, const Path& path) {
+  return path.is_relative() ? path : std::filesystem::proximate(path, folder.empty() ? "." : folder);
+}
+
+void append_objects(std::string& out, const Scene& scene, const Path& folder) {
+  const Schema& schema = scene.parameters.schema();
+  for (const Object& stock : scene.type->schema->objects()) {
+    if (!schema.has(stock.key("role"))) out += fmt::format("\n[objects.{}]\nrole = \"{}\"\n", stock.name, kNoRole);
+  }
+  for (const Parameter& parameter : schema.parameters()) {
+    if (parameter.object.empty()) continue;
+    const std::string_view key = std::string_view(parameter.key).substr(parameter.object.size() + 1);
+    if (key == "role") out += fmt::format("\n[objects.{}]\n", parameter.object);
+    if (const auto file = scene.files.find(parameter.object); key == "file" && file != scene.files.end()) {
+      append_value(out, key, path_from(folder, file->second.path));
+      append_value(out, "hash", file->second.hash);
+    } else {
+      append_value(out, key, scene.parameters[parameter.key], parameter.unit);
+    }
   }
 }
 
@@ -79,7 +106,7 @@ void append_film(std::string& out, const Scene& scene) {
 bool is_unchanged(const SimulationType& type, const Input& input) {
   try {
     const InputKind* kind = type.input.kind_of(input.path);
-    return kind != nullptr && kind->read(input.path, input.bytes->size()) == *input.bytes;
+    return (kind != nullptr ? kind->read : read_file)(input.path, input.bytes->size()) == *input.bytes;
   } catch (const InputError&) {
     return false;
   }
@@ -97,9 +124,8 @@ std::string format_scene(const Scene& scene, const Path& folder) {
   if (scene.opens_at) out += fmt::format("step = {}\n", *scene.opens_at);
   if (!scene.branches.empty()) out += fmt::format("branch = {}\n", to_toml(scene.branch));
   if (scene.input) {
-    const Path& path = scene.input->path;
-    const Path relative = path.is_relative() ? path : std::filesystem::proximate(path, folder.empty() ? "." : folder);
-    out += fmt::format("\n[input]\npath = {}\nhash = {}\n", to_toml(relative.string()), to_toml(scene.input->hash));
+    out += fmt::format("\n[input]\npath = {}\nhash = {}\n", to_toml(path_from(folder, scene.input->path)),
+                       to_toml(scene.input->hash));
   }
   if (scene.end.steps) {
     out += fmt::format("\n[end]\nsteps = {}\n", *scene.end.steps);
@@ -111,6 +137,7 @@ std::string format_scene(const Scene& scene, const Path& folder) {
   }
   out += "\n[parameters]\n";
   append_settings(out, scene.parameters);
+  append_objects(out, scene, folder);
   for (const Quality& quality : scene.qualities) {
     out += fmt::format("\n[quality.{}]\n", quality.name);
     for (const auto& [key, value] : quality.values) {
@@ -137,20 +164,33 @@ std::string format_scene(const Scene& scene, const Path& folder) {
 PngMetadata png_metadata_of(Scene scene, Index step, const Path& folder, std::size_t max_input_bytes) {
   scene.opens_at = step;
   scene.branches.clear();
+  const EmbeddedFiles embedded = embedded_files_of(scene);
   const bool takes_input = scene.input && scene.input->bytes->size() <= max_input_bytes;
-  // A picture gets published, so it does not say where its input was kept.
-  if (scene.input) scene.input->path = scene.input->path.filename();
-  return {format_scene(scene, folder), takes_input ? *scene.input->bytes : ""};
+  scene.strip_folders();
+  return {format_scene(scene, folder), takes_input ? *embedded.input : "",
+          embedded.of_objects.size() <= max_input_bytes ? embedded.of_objects : ""};
+}
+
+EmbeddedFiles embedded_files_of(const Scene& scene) {
+  std::vector<ArchivedFile> distinct;
+  for (const auto& [name, file] : scene.files) {
+    if (std::ranges::count(distinct, file.hash, &ArchivedFile::name) == 0) distinct.push_back({file.hash, *file.bytes});
+  }
+  return {scene.input ? scene.input->bytes : nullptr, distinct.empty() ? "" : pack_frames(distinct)};
 }
 
 void write_scene(Scene scene, const Path& path) {
-  if (scene.input && !is_unchanged(*scene.type, *scene.input)) {
-    Input& input = *scene.input;
-    input.path = path.parent_path() /
-                 fmt::format("{}-{}{}", input.path.stem().string(), input.hash.substr(0, 8),
-                             holds_frames(*input.bytes) ? kFramesExtension : input.path.extension().string());
-    write_file(input.path, *input.bytes);
-  }
+  std::map<Path, Path> places;
+  scene.change_files([&](Input& file) {
+    const auto [place, is_new] = places.try_emplace(file.path / file.hash, file.path);
+    if (is_new && !is_unchanged(*scene.type, file)) {
+      place->second = path.parent_path() /
+                      fmt::format("{}-{}{}", file.path.stem().string(), file.hash.substr(0, 8),
+                                  holds_frames(*file.bytes) ? kFramesExtension : file.path.extension().string());
+      write_file(place->second, *file.bytes);
+    }
+    file.path = place->second;
+  });
   write_file(path, format_scene(scene, path.parent_path()));
 }
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "sim/base/outputs.h"
-#include "sim/base/parameter.h"
+#include "sim/base/settings.h"
 #include "sim/scene/input.h"
 #include "sim/scene/reference.h"
 
@@ -52,10 +52,13 @@ struct SimulationType {
 
   // Where the metrics and outputs depend on the parameters: the type that has the right ones. It lives for ever.
   const SimulationType& (*specialised)(const Settings&) = nullptr;
+  // Of a type that with_object_metrics made: the one that it was made from.
+  const SimulationType* without_objects = nullptr;
   // Where that depends on the value: whether a change of a live parameter needs a new run after all.
   bool (*needs_restart)(const Settings& before, const Settings& after) = nullptr;
 
   [[nodiscard]] bool restarts(const Settings& before, const std::string& key, const Settings& after) const {
+    if (before.schema().is_role_key(key)) return true;
     return before.schema()[key].applies != Applies::Live || (needs_restart != nullptr && needs_restart(before, after));
   }
 
@@ -67,5 +70,10 @@ struct SimulationType {
     return nullptr;
   }
 };
+
+// For checking a simulated time that a user gives, which may have a unit.
+inline Parameter time_parameter(const SimulationType& type, const std::string& key = "time") {
+  return {key, "Time", 0.0, 0, 1e300, type.time_unit};
+}
 
 }  // namespace dynascope

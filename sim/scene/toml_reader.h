@@ -7,7 +7,7 @@
 #include <algorithm>
 
 #include "kernels/core/error.h"
-#include "sim/base/parameter.h"
+#include "sim/base/settings.h"
 #include "sim/base/text.h"
 
 namespace dynascope {
@@ -22,16 +22,29 @@ inline Entries entries_of(const toml::table& table) {
   return entries;
 }
 
+// A list of numbers, quantities or formulas, or a table of such rows, as --set would have it.
+inline std::string list_text(const std::string& key, const toml::array& array, int depth = 0) {
+  std::string text;
+  for (const toml::node& item : array) {
+    if (!item.is_number() && !item.is_string() && !(item.is_array() && depth == 0))
+      throw InputError(key + " must be a list of numbers, or a list of such lists");
+    text += text.empty() ? "" : ", ";
+    text += item.is_array()    ? list_text(key, *item.as_array(), 1)
+            : item.is_string() ? item.as_string()->get()
+                               : fmt::to_string(item.value_or(0.0));
+  }
+  return "[" + text + "]";
+}
+
 inline Value value_of(const std::string& key, const toml::node& node) {
   if (node.is_boolean()) return node.as_boolean()->get();
   if (node.is_integer()) return Index{node.as_integer()->get()};
   if (node.is_floating_point()) return node.as_floating_point()->get();
   if (node.is_string()) return node.as_string()->get();
   const toml::array* array = node.as_array();
-  if (array == nullptr || array->size() != 3 ||
-      !std::all_of(array->begin(), array->end(), std::mem_fn(&toml::node::is_number))) {
-    throw InputError(key + " must be a number, a word, true or false, or three numbers");
-  }
+  if (array == nullptr) throw InputError(key + " must be a number, a word, true or false, or a list");
+  if (array->size() != 3 || !std::all_of(array->begin(), array->end(), std::mem_fn(&toml::node::is_number)))
+    return list_text(key, *array);
   return Double3{(*array)[0].value_or(0.0), (*array)[1].value_or(0.0), (*array)[2].value_or(0.0)};
 }
 
@@ -99,8 +112,9 @@ class TomlReader {
   std::vector<std::string> fill(Settings& settings, const toml::table& parent, std::string_view except = {}) {
     Entries flat;
     flatten(parent, "", flat);
-    std::ranges::stable_partition(flat,
-                                  [&](const auto& entry) { return settings.schema().declares_others(entry.first); });
+    std::ranges::stable_partition(flat, [&](const auto& entry) {
+      return settings.schema().declares_others(entry.first) || settings.schema().is_role_key(entry.first);
+    });
     std::vector<std::string> keys;
     for (const auto& [key, node] : flat) {
       if (key == except) continue;

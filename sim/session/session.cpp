@@ -79,6 +79,7 @@ void Session::replace(const Scene& scene, const MakeRun& make) {
     throw;
   }
   timeline_.start(*run_);
+  draft_.bounds = run_->simulation().bounds();
   branches_ = scene.branches;
   draft_.results = {scene.branch};
   draft_.others.clear();

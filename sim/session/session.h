@@ -23,6 +23,7 @@ struct SessionStatus {
   std::vector<std::string> warnings;
   std::vector<Reference> references;
   Clock clock;
+  Box bounds;
   Index furthest_step = 0;
   bool playing = false;
   bool is_seeking = false;

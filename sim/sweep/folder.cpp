@@ -47,7 +47,7 @@ std::string essence(Scene scene) {
   const std::vector<Probe> probes = scene.view.probes;
   scene.view = View(*scene.type);
   scene.view.probes = probes;
-  if (scene.input) scene.input->path = "input";
+  scene.change_files([](Input& file) { file.path = "input"; });
   return format_scene(scene, {});
 }
 

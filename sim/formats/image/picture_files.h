@@ -23,16 +23,17 @@ struct Picture {
   std::vector<std::uint8_t> alpha;  // empty if it is opaque
 };
 
-// What a PNG carries besides its pixels. Either may be empty.
+// What a PNG carries besides its pixels. Any may be empty.
 struct PngMetadata {
   std::string scene;
   std::string input;
+  std::string object_files;
 };
 
 // Transparent parts become black or white, whichever is less like the rest. Throws InputError.
 Picture parse_png(std::string_view bytes, const Path& name);
 void write_png(const Path& path, const Picture& picture, const PngMetadata& metadata = {});
-// Both are empty for a file that is no PNG of ours. Throws InputError if they are damaged.
+// All are empty for a file that is no PNG of ours. Throws InputError if they are damaged.
 PngMetadata read_png_metadata(const Path& path);
 
 // Throws InputError unless the name ends in .mp4, .webm or .gif.

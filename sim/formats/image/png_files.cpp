@@ -19,13 +19,14 @@ using namespace std::string_view_literals;
 constexpr std::string_view kSceneHeading = "Dynascope scene\0\0\0\0\0"sv;
 // Optional, private, and safe for an editor to copy.
 constexpr std::string_view kInputChunk = "dyIn";
+constexpr std::string_view kObjectsChunk = "dyOb";
 constexpr std::string_view kSignature = "\x89PNG\r\n\x1a\n";
 constexpr std::uint32_t kMaxEnclosedBytes = 100'000'000;
 
 const png_byte* as_bytes(std::string_view text) { return reinterpret_cast<const png_byte*>(text.data()); }
 
 // libpng jumps back here on failure, so nothing in this function may need destroying.
-bool encode(std::FILE* file, const Picture& picture, std::string_view scene_chunk, std::string_view input,
+bool encode(std::FILE* file, const Picture& picture, std::string_view scene_chunk, const PngMetadata& metadata,
             png_byte* row) {
   const auto stay_quiet = [](png_struct* /*png*/, const char* /*message*/) {};
   png_struct* png = png_create_write_struct(
@@ -46,7 +47,10 @@ bool encode(std::FILE* file, const Picture& picture, std::string_view scene_chun
   png_set_sRGB(png, info, PNG_sRGB_INTENT_PERCEPTUAL);
   png_write_info(png, info);
   if (!scene_chunk.empty()) png_write_chunk(png, as_bytes("iTXt"), as_bytes(scene_chunk), scene_chunk.size());
-  if (!input.empty()) png_write_chunk(png, as_bytes(kInputChunk), as_bytes(input), input.size());
+  for (const auto& [chunk, bytes] : {std::pair<std::string_view, std::string_view>(kInputChunk, metadata.input),
+                                     {kObjectsChunk, metadata.object_files}}) {
+    if (!bytes.empty()) png_write_chunk(png, as_bytes(chunk), as_bytes(bytes), bytes.size());
+  }
   for (std::size_t first = 0; 3 * first < picture.rgb.size(); first += picture.width) {
     for (std::size_t x = 0; !picture.alpha.empty() && x < static_cast<std::size_t>(picture.width); ++x)
       *std::copy_n(&picture.rgb[3 * (first + x)], 3, row + 4 * x) = picture.alpha[first + x];
@@ -95,7 +99,7 @@ void write_png(const Path& path, const Picture& picture, const PngMetadata& meta
   errno = 0;
   std::FILE* stream = std::fopen(file.temporary().c_str(), "wbe");
   if (stream == nullptr) file.fail(errno);
-  const bool is_encoded = encode(stream, picture, scene_chunk, metadata.input, row.data());
+  const bool is_encoded = encode(stream, picture, scene_chunk, metadata, row.data());
   if (std::fclose(stream) != 0 || !is_encoded) file.fail(errno);
   file.commit();
 }
@@ -109,7 +113,7 @@ PngMetadata read_png_metadata(const Path& path) {
   for (std::string start(8, '\0'); file.read(start.data(), 8);) {
     const std::uint32_t length = png_get_uint_32(as_bytes(start));
     const std::string type = start.substr(4);
-    if ((type != "iTXt" && type != kInputChunk) || length > kMaxEnclosedBytes) {
+    if ((type != "iTXt" && type != kInputChunk && type != kObjectsChunk) || length > kMaxEnclosedBytes) {
       file.seekg(std::streamoff{length} + 4, std::ios::cur);
       continue;
     }
@@ -119,7 +123,11 @@ PngMetadata read_png_metadata(const Path& path) {
     if (!file || crc32(crc32(0, as_bytes(type), 4), as_bytes(data), length) != png_get_uint_32(as_bytes(data) + length))
       throw InputError(path.string() + ": the scene in this picture is truncated or damaged. Use another copy");
     data.resize(length);
-    (type == "iTXt" ? found.scene : found.input) = type == "iTXt" ? data.substr(kSceneHeading.size()) : data;
+    if (type == "iTXt") {
+      found.scene = data.substr(kSceneHeading.size());
+    } else {
+      (type == kInputChunk ? found.input : found.object_files) = std::move(data);
+    }
   }
   return found;
 }

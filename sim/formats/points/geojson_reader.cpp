@@ -26,10 +26,10 @@ struct GeometryType {
 };
 
 // What an open object or array is.
-enum class Role : std::uint8_t { Object, Objects, Coordinates, Properties, Crs, Other };
+enum class ColumnRole : std::uint8_t { JsonObject, Objects, Coordinates, Properties, Crs, Other };
 
 struct Level {
-  Role role;
+  ColumnRole role;
   std::string key;
   int depth = 0;  // of the coordinates in it: 1 for a position, and 0 while it is empty
   int first_point = 0;
@@ -42,7 +42,7 @@ struct PointRun {
 };
 
 // Members come in any order, so they are gathered until the object ends.
-struct Object {
+struct JsonObject {
   std::string type;
   bool has_geometry = false;
   int depth = 0;
@@ -65,8 +65,8 @@ class GeoJsonReader final : public Json::json_sax_t {
     return std::move(outline_);
   }
 
-  bool null() override { return role() != Role::Coordinates || number(NAN); }
-  bool boolean(bool value) override { return role() == Role::Coordinates ? text(value ? "true" : "false") : true; }
+  bool null() override { return role() != ColumnRole::Coordinates || number(NAN); }
+  bool boolean(bool value) override { return role() == ColumnRole::Coordinates ? text(value ? "true" : "false") : true; }
   bool number_integer(std::int64_t value) override { return number(static_cast<double>(value)); }
   bool number_unsigned(std::uint64_t value) override { return number(static_cast<double>(value)); }
   bool number_float(double value, const std::string& /*text*/) override { return number(value); }
@@ -74,29 +74,29 @@ class GeoJsonReader final : public Json::json_sax_t {
   bool binary(binary_t& /*value*/) override { return true; }
 
   bool key(std::string& name) override {
-    levels_.back().key = role() == Role::Properties ? name : lower_case(name);
+    levels_.back().key = role() == ColumnRole::Properties ? name : lower_case(name);
     if (is_member("geometry")) objects_.back().has_geometry = true;
     has_crs_ |= is_member("crs");
     return true;
   }
 
   bool start_object(std::size_t /*size*/) override {
-    if (role() == Role::Coordinates) refuse("its coordinates hold an object, where numbers belong");
-    if (role() == Role::Objects || is_member("geometry")) {
+    if (role() == ColumnRole::Coordinates) refuse("its coordinates hold an object, where numbers belong");
+    if (role() == ColumnRole::Objects || is_member("geometry")) {
       objects_.emplace_back();
-      return open(Role::Object);
+      return open(ColumnRole::JsonObject);
     }
-    if (role() == Role::Crs || is_member("crs")) return open(Role::Crs);
-    return open(is_member("properties") ? Role::Properties : Role::Other);
+    if (role() == ColumnRole::Crs || is_member("crs")) return open(ColumnRole::Crs);
+    return open(is_member("properties") ? ColumnRole::Properties : ColumnRole::Other);
   }
 
   bool start_array(std::size_t /*size*/) override {
-    if (role() == Role::Coordinates || is_member("coordinates")) return open(Role::Coordinates);
-    return open(levels_.empty() || is_member("features") || is_member("geometries") ? Role::Objects : Role::Other);
+    if (role() == ColumnRole::Coordinates || is_member("coordinates")) return open(ColumnRole::Coordinates);
+    return open(levels_.empty() || is_member("features") || is_member("geometries") ? ColumnRole::Objects : ColumnRole::Other);
   }
 
   bool end_object() override {
-    if (role() == Role::Object) {
+    if (role() == ColumnRole::JsonObject) {
       add_object(objects_.back());
       objects_.pop_back();
     }
@@ -108,11 +108,11 @@ class GeoJsonReader final : public Json::json_sax_t {
     const Level array = std::move(levels_.back());
     levels_.pop_back();
     if (array.depth == 0) return true;
-    Object& object = objects_.back();
+    JsonObject& object = objects_.back();
     if (array.depth == 1) add_position();
     if (array.depth == 2) object.runs.push_back({array.first_point, static_cast<int>(outline_.points.size())});
     if (array.depth == 3) object.runs.back().ends_polygon = true;
-    if (role() == Role::Coordinates) {
+    if (role() == ColumnRole::Coordinates) {
       set_depth(levels_.back().depth, array.depth + 1);
     } else {
       set_depth(object.depth, array.depth);
@@ -135,12 +135,12 @@ class GeoJsonReader final : public Json::json_sax_t {
     throw InputError(fmt::format("feature {}: {}", attributes_.features(), why));
   }
 
-  [[nodiscard]] Role role() const { return levels_.empty() ? Role::Objects : levels_.back().role; }
+  [[nodiscard]] ColumnRole role() const { return levels_.empty() ? ColumnRole::Objects : levels_.back().role; }
   [[nodiscard]] bool is_member(std::string_view name) const {
-    return role() == Role::Object && levels_.back().key == name;
+    return role() == ColumnRole::JsonObject && levels_.back().key == name;
   }
 
-  bool open(Role opened) {
+  bool open(ColumnRole opened) {
     if (levels_.size() == kMaxLevels) refuse(fmt::format("its brackets nest past the limit of {}", kMaxLevels));
     levels_.push_back({.role = opened, .first_point = static_cast<int>(outline_.points.size())});
     return true;
@@ -152,19 +152,19 @@ class GeoJsonReader final : public Json::json_sax_t {
   }
 
   bool number(double value) {
-    if (role() == Role::Coordinates) {
+    if (role() == ColumnRole::Coordinates) {
       set_depth(levels_.back().depth, 1);
       if (coordinates_ < 3) position_[coordinates_++] = value;
     }
-    if (role() == Role::Properties) objects_.back().properties.emplace_back(levels_.back().key, value);
-    if (role() == Role::Crs && levels_.back().key == "code") outline_.coordinate_system = fmt::format("EPSG:{}", value);
+    if (role() == ColumnRole::Properties) objects_.back().properties.emplace_back(levels_.back().key, value);
+    if (role() == ColumnRole::Crs && levels_.back().key == "code") outline_.coordinate_system = fmt::format("EPSG:{}", value);
     return true;
   }
 
   bool text(const std::string& value) {
     if (is_member("type")) objects_.back().type = value;
-    if (is_member("crs") || (role() == Role::Crs && levels_.back().key == "name")) outline_.coordinate_system = value;
-    if (role() != Role::Coordinates) return true;
+    if (is_member("crs") || (role() == ColumnRole::Crs && levels_.back().key == "name")) outline_.coordinate_system = value;
+    if (role() != ColumnRole::Coordinates) return true;
     const std::optional<double> coordinate = parse_number(value);
     if (!coordinate) refuse(fmt::format("the coordinate {} is not a number", quote(value)));
     return number(*coordinate);
@@ -178,7 +178,7 @@ class GeoJsonReader final : public Json::json_sax_t {
     check_size(outline_.points.size(), 0);
   }
 
-  void add_object(const Object& object) {
+  void add_object(const JsonObject& object) {
     const std::string type = lower_case(object.type);
     if (type == "topology") refuse("it is TopoJSON. Convert it with 'ogr2ogr out.geojson in.json'");
     if (object.depth > 0) add_geometry(object, type);
@@ -187,7 +187,7 @@ class GeoJsonReader final : public Json::json_sax_t {
     attributes_.end_feature(outline_.points.size());
   }
 
-  void add_geometry(const Object& object, const std::string& name) {
+  void add_geometry(const JsonObject& object, const std::string& name) {
     static const std::map<std::string, GeometryType> types = {
         {"point", {1, Joins::Nothing}},    {"multipoint", {2, Joins::Nothing}},
         {"linestring", {2, Joins::Lines}}, {"multilinestring", {3, Joins::Lines}},
@@ -209,7 +209,7 @@ class GeoJsonReader final : public Json::json_sax_t {
   }
 
   std::vector<Level> levels_;
-  std::vector<Object> objects_;
+  std::vector<JsonObject> objects_;
   Double3 position_;
   int coordinates_ = 0;
   std::vector<bool> is_flat_;  // for each position

@@ -1,7 +1,7 @@
 // The parameters that say how to read a file of points, for the simulations that take one.
 #pragma once
 
-#include "sim/base/parameter.h"
+#include "sim/base/settings.h"
 #include "sim/formats/points/coordinate_units.h"
 
 namespace dynascope {

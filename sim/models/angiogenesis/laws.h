@@ -7,7 +7,7 @@
 #include "kernels/vasculature/remodelling.h"
 #include "kernels/vasculature/sprouting.h"
 #include "kernels/vasculature/tumour.h"
-#include "sim/base/parameter.h"
+#include "sim/base/settings.h"
 #include "sim/models/angiogenesis/schedule.h"
 
 namespace dynascope::angiogenesis {

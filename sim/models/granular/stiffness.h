@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/granular/particle_system.h"
-#include "sim/base/parameter.h"
+#include "sim/base/settings.h"
 
 namespace dynascope::granular {
 

@@ -1,0 +1,128 @@
+#include "sim/engine/kinematics.h"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <numbers>
+
+#include "sim/base/text.h"
+#include "sim/scene/objects.h"
+
+namespace dynascope {
+
+Kinematics::Kinematics(const Settings& settings, const std::vector<Object>& objects) {
+  std::map<std::string, int> indices;
+  const auto add = [&](const std::string& name) {
+    const auto [entry, is_new] = indices.emplace(name, static_cast<int>(frames_.size()));
+    if (is_new) frames_.push_back({name});
+    return entry->second;
+  };
+  for (const Object& object : objects) add(object.name);
+  for (std::size_t i = 0; i < frames_.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows
+    const std::string& parent = settings.word(frames_[i].name + ".parent");
+    if (parent.empty()) continue;
+    if (!settings.schema().has(parent + ".parent"))
+      throw object_error(frames_[i].name, fmt::format("its parent {} is not an object with a place. {}", quote(parent),
+                                                      suggest(parent, keys_of(indices))));
+    const int index = add(parent);
+    frames_[i].parent = index;
+  }
+  for (const Frame& frame : frames_) {
+    std::string chain = frame.name;
+    for (int at = frame.parent, depth = 0; at >= 0; at = frames_[at].parent) {
+      chain += " > " + frames_[at].name;
+      if (&frames_[at] == &frame)
+        throw object_error(frame.name, fmt::format("its parents form a loop: {}. Clear one", chain));
+      if (++depth > kMaxAncestors)
+        throw object_error(frame.name,
+                           fmt::format("its parents form a loop, or a chain past the limit of {}", kMaxAncestors));
+    }
+  }
+  states_.resize(frames_.size());
+  apply(settings, 0);
+}
+
+void Kinematics::evaluate(const Frame& frame, double time, PrescribedMotion& motion) {
+  const char* key = "rpm ";
+  try {
+    motion.spin = frame.rpm->at(time).x * std::numbers::pi / 30;
+    key = "velocity ";
+    motion.velocity = frame.velocity->at(time);
+  } catch (const InputError& error) {
+    throw object_error(frame.name, key + std::string(error.what()));
+  }
+}
+
+void Kinematics::apply(const Settings& settings, double time) {
+  std::vector<Frame> frames;
+  std::vector<State> states = states_;
+  for (std::size_t i = 0; i < frames_.size(); ++i) {
+    Frame& frame = frames.emplace_back(Frame{frames_[i].name, frames_[i].parent});
+    const auto key = [&](const char* own) { return frame.name + "." + own; };
+    const auto angle = [&](const char* own) { return settings.number(key(own)) * std::numbers::pi / 180; };
+    frame.placed =
+        Placement{settings.vector(key("at")), {.roll = angle("roll"), .pitch = angle("pitch"), .yaw = angle("yaw")}}
+            .pose();
+    if (!settings.schema().has(key("rpm"))) continue;
+    frame.axis = unit_step(settings.word(key("axis"))[0] - 'x').as<double>();
+    frame.rpm.emplace(settings.schema()[key("rpm")], settings[key("rpm")]);
+    frame.velocity.emplace(settings.schema()[key("velocity")], settings[key("velocity")]);
+    PrescribedMotion& motion = states[i].motion;
+    motion.amplitude = settings.vector(key("amplitude"));
+    motion.frequency = 2 * std::numbers::pi * settings.number(key("frequency"));
+    evaluate(frame, time, motion);
+    // At the start its phase is 0, so the full amplitude is no jump.
+    if (time == 0) states[i].integral.amplitude = motion.amplitude;
+  }
+  frames_ = std::move(frames);
+  states_ = std::move(states);
+}
+
+bool Kinematics::has_own_motion(std::size_t index) const {
+  const Frame& frame = frames_[index];
+  const State& state = states_[index];
+  return frame.rpm && !(frame.rpm->is_zero() && frame.velocity->is_zero() && state.motion.amplitude == Double3{} &&
+                        state.integral.amplitude == Double3{});
+}
+
+void Kinematics::advance(double time, double step) {
+  for (std::size_t i = 0; i < frames_.size(); ++i) {
+    if (!has_own_motion(i)) continue;
+    State& state = states_[i];
+    if (frames_[i].varies()) evaluate(frames_[i], time + step / 2, state.motion);
+    state.integral.advance(state.motion, step);
+    // An oscillation that was switched off dies away, and must end for the object to count as still.
+    if (state.motion.amplitude == Double3{} && length(state.integral.amplitude) < 1e-12) state.integral.amplitude = {};
+  }
+}
+
+void Kinematics::list_state(StateVisitor& visitor) {
+  if (states_.empty()) return;
+  visitor.host_array("object_motions", &states_[0].motion.spin,
+                     static_cast<Index>(states_.size() * sizeof(State) / sizeof(double)));
+}
+
+Pose Kinematics::pose_in_parent(std::size_t index) const {
+  const Frame& frame = frames_[index];
+  const Pose moved = states_[index].integral.pose({{}, frame.axis});
+  return {frame.placed.rotation * moved.rotation, frame.placed.translation + moved.translation, {}};
+}
+
+Pose Kinematics::pose(std::size_t index) const {
+  const int parent = frames_[index].parent;
+  return parent < 0 ? pose_in_parent(index) : compose(pose(parent), pose_in_parent(index));
+}
+
+RigidVelocity<double> Kinematics::velocity(std::size_t index) const {
+  const Frame& frame = frames_[index];
+  const State& state = states_[index];
+  const RigidVelocity<double> own =
+      state.integral.velocity(state.motion, {frame.placed.translation, frame.placed.rotation * frame.axis});
+  return frame.parent < 0 ? own : compose(pose(frame.parent), velocity(frame.parent), own);
+}
+
+bool Kinematics::moves(std::size_t index) const {
+  return has_own_motion(index) || (frames_[index].parent >= 0 && moves(frames_[index].parent));
+}
+
+}  // namespace dynascope

@@ -1,0 +1,63 @@
+// Where objects are and how fast they move, from their placements, their motions and their parents.
+#pragma once
+
+#include "kernels/core/state.h"
+#include "kernels/mesh/rigid_motion.h"
+#include "sim/base/settings.h"
+#include "sim/base/time_function.h"
+
+namespace dynascope {
+
+// An object is known by its index in the list that this was made from. Speeds are integrated over time, so a live
+// change of one causes no jump.
+class Kinematics {
+ public:
+  static constexpr int kMaxAncestors = 32;
+
+  // Their roles have placement_parameters, and perhaps motion_parameters. Throws InputError for a parent that is
+  // missing, or a loop of them.
+  Kinematics(const Settings& settings, const std::vector<Object>& objects);
+
+  // Applies changed live parameters at this time. If it throws InputError, nothing has changed.
+  void apply(const Settings& settings, double time);
+  // By one step from this time. Throws InputError if a formula leaves its range.
+  void advance(double time, double step);
+  // It lists nothing if there are no objects.
+  void list_state(StateVisitor& visitor);
+
+  // From the object's own frame to the scene's. The pivot is the origin.
+  [[nodiscard]] Pose pose(std::size_t index) const;
+  // Over the last step, about the origin of the object's frame. The angular one is in radians.
+  [[nodiscard]] RigidVelocity<double> velocity(std::size_t index) const;
+  // The unit vector along its axis, in the scene's frame.
+  [[nodiscard]] Double3 axis(std::size_t index) const { return pose(index).rotation * frames_[index].axis; }
+  // Whether it, or what carries it, has a motion now.
+  [[nodiscard]] bool moves(std::size_t index) const;
+
+ private:
+  struct Frame {
+    std::string name;
+    int parent = -1;
+    Double3 axis{0, 0, 1};
+    Pose placed;
+    // Empty if its role has no motion.
+    std::optional<TimeFunction> rpm;
+    std::optional<TimeFunction> velocity;
+
+    [[nodiscard]] bool varies() const { return rpm && !(rpm->is_constant() && velocity->is_constant()); }
+  };
+  // All doubles, so that it is checkpointed as an array.
+  struct State {
+    PrescribedMotion motion;
+    MotionState integral;
+  };
+
+  static void evaluate(const Frame& frame, double time, PrescribedMotion& motion);
+  [[nodiscard]] bool has_own_motion(std::size_t index) const;
+  [[nodiscard]] Pose pose_in_parent(std::size_t index) const;
+
+  std::vector<Frame> frames_;  // the objects, and then their other ancestors
+  std::vector<State> states_;
+};
+
+}  // namespace dynascope
