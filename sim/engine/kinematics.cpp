@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 #include <numbers>
 
@@ -9,6 +10,11 @@
 #include "sim/scene/objects.h"
 
 namespace dynascope {
+namespace {
+
+Placement placement_of(const std::array<double, 6>& c) { return {{c[0], c[1], c[2]}, {c[3], c[4], c[5]}}; }
+
+}  // namespace
 
 Kinematics::Kinematics(const Settings& settings, const std::vector<Object>& objects) {
   std::map<std::string, int> indices;
@@ -60,9 +66,11 @@ void Kinematics::apply(const Settings& settings, double time) {
     Frame& frame = frames.emplace_back(Frame{frames_[i].name, frames_[i].parent});
     const auto key = [&](const char* own) { return frame.name + "." + own; };
     const auto angle = [&](const char* own) { return settings.number(key(own)) * std::numbers::pi / 180; };
-    frame.placed =
-        Placement{settings.vector(key("at")), {.roll = angle("roll"), .pitch = angle("pitch"), .yaw = angle("yaw")}}
-            .pose();
+    const Double3 at = settings.vector(key("at"));
+    frame.target = {at.x, at.y, at.z, angle("roll"), angle("pitch"), angle("yaw")};
+    frame.glide_speed = frames_[i].glide_speed;
+    frame.reach = frames_[i].reach;
+    if (frame.glide_speed == 0) states[i].place = frame.target;
     if (!settings.schema().has(key("rpm"))) continue;
     frame.axis = unit_step(settings.word(key("axis"))[0] - 'x').as<double>();
     frame.rpm.emplace(settings.schema()[key("rpm")], settings[key("rpm")]);
@@ -78,9 +86,31 @@ void Kinematics::apply(const Settings& settings, double time) {
   states_ = std::move(states);
 }
 
+void Kinematics::set_glide(std::size_t index, double speed, double reach) {
+  frames_[index].glide_speed = speed;
+  frames_[index].reach = reach;
+  // What carries it must not jump either.
+  if (const int parent = frames_[index].parent; parent >= 0)
+    set_glide(parent, speed,
+              std::max(frames_[parent].reach, reach + length(placement_of(frames_[index].target).position)));
+}
+
+void Kinematics::glide(const Frame& frame, double step, State& state) {
+  Coordinates gap;
+  std::ranges::transform(frame.target, state.place, gap.begin(), std::minus());
+  const double way =
+      length(Double3{gap[0], gap[1], gap[2]}) + frame.reach * (std::abs(gap[3]) + std::abs(gap[4]) + std::abs(gap[5]));
+  const double share = way > frame.glide_speed * step ? frame.glide_speed * step / way : 1;
+  for (std::size_t k = 0; k < gap.size(); ++k) {
+    state.place[k] = share == 1 ? frame.target[k] : state.place[k] + share * gap[k];
+    state.place_rate[k] = share * gap[k] / step;
+  }
+}
+
 bool Kinematics::has_own_motion(std::size_t index) const {
   const Frame& frame = frames_[index];
   const State& state = states_[index];
+  if (state.place != frame.target || state.place_rate != Coordinates{}) return true;
   return frame.rpm && !(frame.rpm->is_zero() && frame.velocity->is_zero() && state.motion.amplitude == Double3{} &&
                         state.integral.amplitude == Double3{});
 }
@@ -89,6 +119,7 @@ void Kinematics::advance(double time, double step) {
   for (std::size_t i = 0; i < frames_.size(); ++i) {
     if (!has_own_motion(i)) continue;
     State& state = states_[i];
+    glide(frames_[i], step, state);
     if (frames_[i].varies()) evaluate(frames_[i], time + step / 2, state.motion);
     state.integral.advance(state.motion, step);
     // An oscillation that was switched off dies away, and must end for the object to count as still.
@@ -105,7 +136,8 @@ void Kinematics::list_state(StateVisitor& visitor) {
 Pose Kinematics::pose_in_parent(std::size_t index) const {
   const Frame& frame = frames_[index];
   const Pose moved = states_[index].integral.pose({{}, frame.axis});
-  return {frame.placed.rotation * moved.rotation, frame.placed.translation + moved.translation, {}};
+  const Pose placed = placement_of(states_[index].place).pose();
+  return {placed.rotation * moved.rotation, placed.translation + moved.translation, {}};
 }
 
 Pose Kinematics::pose(std::size_t index) const {
@@ -116,9 +148,27 @@ Pose Kinematics::pose(std::size_t index) const {
 RigidVelocity<double> Kinematics::velocity(std::size_t index) const {
   const Frame& frame = frames_[index];
   const State& state = states_[index];
-  const RigidVelocity<double> own =
-      state.integral.velocity(state.motion, {frame.placed.translation, frame.placed.rotation * frame.axis});
+  const Placement place = placement_of(state.place);
+  const Placement rate = placement_of(state.place_rate);
+  RigidVelocity<double> own =
+      state.integral.velocity(state.motion, {place.position, place.angles.rotation() * frame.axis});
+  own.linear = own.linear + rate.position;
+  own.angular = own.angular + place.angles.angular_velocity(rate.angles);
   return frame.parent < 0 ? own : compose(pose(frame.parent), velocity(frame.parent), own);
+}
+
+double Kinematics::top_speed(std::size_t index, double reach, double from, double to) const {
+  constexpr int kSamples = 8;
+  const Frame& frame = frames_[index];
+  double fastest = 0;
+  PrescribedMotion motion = states_[index].motion;
+  for (int k = 0; k <= (frame.varies() ? kSamples : 0); ++k) {
+    if (frame.varies()) evaluate(frame, from + (to - from) * k / kSamples, motion);
+    fastest = std::max(
+        fastest, std::abs(motion.spin) * reach + length(motion.velocity) + motion.frequency * length(motion.amplitude));
+  }
+  return fastest +
+         (frame.parent < 0 ? 0 : top_speed(frame.parent, reach + length(pose_in_parent(index).translation), from, to));
 }
 
 bool Kinematics::moves(std::size_t index) const {

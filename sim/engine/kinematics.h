@@ -20,6 +20,9 @@ class Kinematics {
 
   // Applies changed live parameters at this time. If it throws InputError, nothing has changed.
   void apply(const Settings& settings, double time);
+  // From now on, an edit of an object's place or angles takes effect gradually: no point within `reach` of its origin
+  // moves faster than `speed` for it.
+  void set_glide(std::size_t index, double speed, double reach);
   // By one step from this time. Throws InputError if a formula leaves its range.
   void advance(double time, double step);
   // It lists nothing if there are no objects.
@@ -31,15 +34,21 @@ class Kinematics {
   [[nodiscard]] RigidVelocity<double> velocity(std::size_t index) const;
   // The unit vector along its axis, in the scene's frame.
   [[nodiscard]] Double3 axis(std::size_t index) const { return pose(index).rotation * frames_[index].axis; }
-  // Whether it, or what carries it, has a motion now.
+  // An upper bound on the speed of a point within `reach` of its origin, between two times. It leaves out gliding.
+  [[nodiscard]] double top_speed(std::size_t index, double reach, double from, double to) const;
+  // Whether it, or what carries it, has a motion now or is gliding.
   [[nodiscard]] bool moves(std::size_t index) const;
 
  private:
+  // `at`, and then roll, pitch and yaw in radians.
+  using Coordinates = std::array<double, 6>;
   struct Frame {
     std::string name;
     int parent = -1;
     Double3 axis{0, 0, 1};
-    Pose placed;
+    Coordinates target{};
+    double glide_speed = 0;  // 0 to jump
+    double reach = 0;
     // Empty if its role has no motion.
     std::optional<TimeFunction> rpm;
     std::optional<TimeFunction> velocity;
@@ -50,9 +59,12 @@ class Kinematics {
   struct State {
     PrescribedMotion motion;
     MotionState integral;
+    Coordinates place{};
+    Coordinates place_rate{};
   };
 
   static void evaluate(const Frame& frame, double time, PrescribedMotion& motion);
+  static void glide(const Frame& frame, double step, State& state);
   [[nodiscard]] bool has_own_motion(std::size_t index) const;
   [[nodiscard]] Pose pose_in_parent(std::size_t index) const;
 

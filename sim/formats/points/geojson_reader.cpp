@@ -26,10 +26,10 @@ struct GeometryType {
 };
 
 // What an open object or array is.
-enum class ColumnRole : std::uint8_t { JsonObject, Objects, Coordinates, Properties, Crs, Other };
+enum class JsonRole : std::uint8_t { Object, Objects, Coordinates, Properties, Crs, Other };
 
 struct Level {
-  ColumnRole role;
+  JsonRole role;
   std::string key;
   int depth = 0;  // of the coordinates in it: 1 for a position, and 0 while it is empty
   int first_point = 0;
@@ -65,8 +65,8 @@ class GeoJsonReader final : public Json::json_sax_t {
     return std::move(outline_);
   }
 
-  bool null() override { return role() != ColumnRole::Coordinates || number(NAN); }
-  bool boolean(bool value) override { return role() == ColumnRole::Coordinates ? text(value ? "true" : "false") : true; }
+  bool null() override { return role() != JsonRole::Coordinates || number(NAN); }
+  bool boolean(bool value) override { return role() == JsonRole::Coordinates ? text(value ? "true" : "false") : true; }
   bool number_integer(std::int64_t value) override { return number(static_cast<double>(value)); }
   bool number_unsigned(std::uint64_t value) override { return number(static_cast<double>(value)); }
   bool number_float(double value, const std::string& /*text*/) override { return number(value); }
@@ -74,29 +74,30 @@ class GeoJsonReader final : public Json::json_sax_t {
   bool binary(binary_t& /*value*/) override { return true; }
 
   bool key(std::string& name) override {
-    levels_.back().key = role() == ColumnRole::Properties ? name : lower_case(name);
+    levels_.back().key = role() == JsonRole::Properties ? name : lower_case(name);
     if (is_member("geometry")) objects_.back().has_geometry = true;
     has_crs_ |= is_member("crs");
     return true;
   }
 
   bool start_object(std::size_t /*size*/) override {
-    if (role() == ColumnRole::Coordinates) refuse("its coordinates hold an object, where numbers belong");
-    if (role() == ColumnRole::Objects || is_member("geometry")) {
+    if (role() == JsonRole::Coordinates) refuse("its coordinates hold an object, where numbers belong");
+    if (role() == JsonRole::Objects || is_member("geometry")) {
       objects_.emplace_back();
-      return open(ColumnRole::JsonObject);
+      return open(JsonRole::Object);
     }
-    if (role() == ColumnRole::Crs || is_member("crs")) return open(ColumnRole::Crs);
-    return open(is_member("properties") ? ColumnRole::Properties : ColumnRole::Other);
+    if (role() == JsonRole::Crs || is_member("crs")) return open(JsonRole::Crs);
+    return open(is_member("properties") ? JsonRole::Properties : JsonRole::Other);
   }
 
   bool start_array(std::size_t /*size*/) override {
-    if (role() == ColumnRole::Coordinates || is_member("coordinates")) return open(ColumnRole::Coordinates);
-    return open(levels_.empty() || is_member("features") || is_member("geometries") ? ColumnRole::Objects : ColumnRole::Other);
+    if (role() == JsonRole::Coordinates || is_member("coordinates")) return open(JsonRole::Coordinates);
+    return open(levels_.empty() || is_member("features") || is_member("geometries") ? JsonRole::Objects
+                                                                                    : JsonRole::Other);
   }
 
   bool end_object() override {
-    if (role() == ColumnRole::JsonObject) {
+    if (role() == JsonRole::Object) {
       add_object(objects_.back());
       objects_.pop_back();
     }
@@ -112,7 +113,7 @@ class GeoJsonReader final : public Json::json_sax_t {
     if (array.depth == 1) add_position();
     if (array.depth == 2) object.runs.push_back({array.first_point, static_cast<int>(outline_.points.size())});
     if (array.depth == 3) object.runs.back().ends_polygon = true;
-    if (role() == ColumnRole::Coordinates) {
+    if (role() == JsonRole::Coordinates) {
       set_depth(levels_.back().depth, array.depth + 1);
     } else {
       set_depth(object.depth, array.depth);
@@ -135,12 +136,12 @@ class GeoJsonReader final : public Json::json_sax_t {
     throw InputError(fmt::format("feature {}: {}", attributes_.features(), why));
   }
 
-  [[nodiscard]] ColumnRole role() const { return levels_.empty() ? ColumnRole::Objects : levels_.back().role; }
+  [[nodiscard]] JsonRole role() const { return levels_.empty() ? JsonRole::Objects : levels_.back().role; }
   [[nodiscard]] bool is_member(std::string_view name) const {
-    return role() == ColumnRole::JsonObject && levels_.back().key == name;
+    return role() == JsonRole::Object && levels_.back().key == name;
   }
 
-  bool open(ColumnRole opened) {
+  bool open(JsonRole opened) {
     if (levels_.size() == kMaxLevels) refuse(fmt::format("its brackets nest past the limit of {}", kMaxLevels));
     levels_.push_back({.role = opened, .first_point = static_cast<int>(outline_.points.size())});
     return true;
@@ -152,19 +153,21 @@ class GeoJsonReader final : public Json::json_sax_t {
   }
 
   bool number(double value) {
-    if (role() == ColumnRole::Coordinates) {
+    if (role() == JsonRole::Coordinates) {
       set_depth(levels_.back().depth, 1);
       if (coordinates_ < 3) position_[coordinates_++] = value;
     }
-    if (role() == ColumnRole::Properties) objects_.back().properties.emplace_back(levels_.back().key, value);
-    if (role() == ColumnRole::Crs && levels_.back().key == "code") outline_.coordinate_system = fmt::format("EPSG:{}", value);
+    if (role() == JsonRole::Properties) objects_.back().properties.emplace_back(levels_.back().key, value);
+    if (role() == JsonRole::Crs && levels_.back().key == "code")
+      outline_.coordinate_system = fmt::format("EPSG:{}", value);
     return true;
   }
 
   bool text(const std::string& value) {
     if (is_member("type")) objects_.back().type = value;
-    if (is_member("crs") || (role() == ColumnRole::Crs && levels_.back().key == "name")) outline_.coordinate_system = value;
-    if (role() != ColumnRole::Coordinates) return true;
+    if (is_member("crs") || (role() == JsonRole::Crs && levels_.back().key == "name"))
+      outline_.coordinate_system = value;
+    if (role() != JsonRole::Coordinates) return true;
     const std::optional<double> coordinate = parse_number(value);
     if (!coordinate) refuse(fmt::format("the coordinate {} is not a number", quote(value)));
     return number(*coordinate);
