@@ -7,6 +7,8 @@
 #include "sim/formats/points/feature_writer.h"
 #include "sim/models/granular/granular.h"
 #include "sim/scene/registry.h"
+#include "sim/scene/scene_file.h"
+#include "sim/scene/shapes.h"
 
 namespace dynascope::granular {
 namespace {
@@ -66,6 +68,54 @@ Benchmark on_a_wall(const std::string& name, Index count, const std::string& sha
           true};
 }
 
+// The same grains and triangles, as one wall and as fifty. Then how long a scene of a thousand takes to start.
+std::vector<Measurement> many_walls(Executor& executor) {
+  const auto with_posts = [](Index grains, int count, bool are_one) {
+    Scene scene = incline(grains, "sphere");
+    const double width = scene.parameters.number("width");
+    const int across = static_cast<int>(std::ceil(std::sqrt(count)));
+    const Double3 size{0.1 * width / across, 0.1 * width / across, 0.1 * width / across};
+    std::vector<std::pair<std::string, std::string>> roles;
+    for (int k = 0; k < (are_one ? 1 : count); ++k) roles.emplace_back(fmt::format("post{}", k), "wall");
+    scene.parameters.set_roles(roles);
+    scene.parameters.set("feed", "fill");
+    std::string joined_posts;
+    for (int k = 0; k < count; ++k) {
+      const Double3 at = (cell_at({across, across, 1}, k).as<double>() + Double3{0.5, 0.5, 0.05}) * (width / across) -
+                         Double3{width / 2, width / 2, 0};
+      if (are_one) {
+        const Mesh box = make_shape("box", size);
+        for (const auto& corners : box.triangles) {
+          for (const int corner : corners)
+            joined_posts += fmt::format("v {} {} {}\n", box.vertices[corner].x + at.x, box.vertices[corner].y + at.y,
+                                        box.vertices[corner].z + at.z);
+          joined_posts += "f -3 -2 -1\n";
+        }
+        continue;
+      }
+      for (const auto& [key, value] : Changes{{".shape", "box"}, {".size", size}, {".at", at}})
+        scene.parameters.set(roles[k].first + key, value);
+    }
+    if (are_one) {
+      scene.parameters.set("post0.file", "posts.obj");
+      scene.files["post0"] = {"posts.obj", "", std::make_shared<const std::string>(joined_posts)};
+    }
+    return scene;
+  };
+  const auto rate = [&](bool are_one) {
+    Run run(executor, with_posts(executor.on_gpu() ? 1'000'000 : 20'000, 50, are_one));
+    set_flowing(run, 0, 0.1);
+    return sustained_step_rate(run, 5);
+  };
+  const double one = rate(true);
+  const double fifty = rate(false);
+  const std::string text = format_scene(with_posts(20'000, 1000, false), {});
+  return {
+      {"steps with one wall object", one, "steps/s"},
+      {"cost of fifty", 100 * (one / fifty - 1), "%"},
+      {"time to load 1,000", seconds_taken([&] { const Run run(executor, parse_scene(text, "posts.toml")); }), "s"}};
+}
+
 // Both codes take the same steps from the same grains: one stretch to warm up, and five that are timed.
 std::vector<Measurement> beside_lammps(Executor& /*chosen*/) {
   constexpr Index kStretch = 400;
@@ -117,6 +167,7 @@ std::vector<Benchmark> benchmarks() {
   return {on_a_wall("spheres-4m", 4'000'000, "sphere"),
           on_a_wall("spheres-50k", 50'000, "sphere"),
           on_a_wall("dodecahedra-1m", 1'000'000, "dodecahedron"),
+          {"objects-50", many_walls},
           {"spheres-32k-cpu", beside_lammps},
           at_full_size("spheres-100m", 100'000'000, "sphere"),
           at_full_size("dodecahedra-34m", 34'000'000, "dodecahedron")};

@@ -49,7 +49,7 @@ add_test_program(
   LIBRARIES test_support dynascope_registry dynascope_benchmarks VTK::CommonCore VTK::CommonDataModel VTK::IOLegacy VTK::IOXML
             TIFF::TIFF ZLIB::ZLIB)
 # One window at a time can have the keyboard.
-add_test_program(window_tests SOURCES ${window_sources} support/plain_fork.cpp
+add_test_program(window_tests SOURCES ${window_sources} app/toy/fireflies.cpp support/plain_fork.cpp
                  LIBRARIES test_support dynascope_registry dynascope_desktop Qt6::Test PROPERTIES RESOURCE_LOCK display)
 
 # The window tests run in a locale with a decimal comma.

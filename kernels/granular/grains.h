@@ -32,9 +32,12 @@ struct alignas(16) GrainOrientation {
   int unused;
 };
 
+// A grain that does not stay goes when the lists are next built. A lost one has passed through a wall.
+enum class Fate : std::int16_t { Stays, Lost, Removed };  // NOLINT(performance-enum-size): it is in checkpoints
+
 struct alignas(8) Tag {
   int id;
-  std::int16_t is_lost;
+  Fate fate;
   std::int16_t is_fixed;
 };
 
@@ -107,9 +110,7 @@ struct Grains {
   const ContactLaw* laws;
   bool has_polyhedra;  // some are polyhedra
 
-  [[nodiscard]] HOST_DEVICE const ContactLaw& law(int kind, int other) const {
-    return laws[kind * (kKinds + 1) + other];
-  }
+  [[nodiscard]] HOST_DEVICE const ContactLaw& law(int kind, int other) const { return laws[kind * kKinds + other]; }
   [[nodiscard]] HOST_DEVICE Collider collider(Index i, Float3 centre) const {
     return {kinds[motions[i].kind].hull, orientations[i].rotation.matrix(), centre, positions[i].radius};
   }

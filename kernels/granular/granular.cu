@@ -2,6 +2,7 @@
 #include "kernels/core/work_list.cuh"
 #include "kernels/granular/feed_kernels.h"
 #include "kernels/granular/output_kernels.h"
+#include "kernels/granular/region_kernels.h"
 
 namespace dynascope {
 
@@ -27,6 +28,9 @@ CUDA_FOR_EACH(granular::AddGrains);
 
 CUDA_REDUCE(granular::SumGrains);
 CUDA_REDUCE(granular::MonitorGrains);
+CUDA_FOR_EACH(granular::AddWallLoads);
+CUDA_REDUCE(granular::WeighGrains);
+CUDA_REDUCE(granular::MarkRemoved);
 CUDA_REDUCE(granular::ReadMeter);
 CUDA_REDUCE(granular::SumSolidFraction);
 CUDA_FOR_EACH(granular::WriteGrains);

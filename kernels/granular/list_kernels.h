@@ -54,8 +54,8 @@ struct KeyByCell {
 
   HOST_DEVICE void operator()(Index i, Result& result) const {
     const Int3 cell = cells.cell_of(grains.positions[i]);
-    const bool is_lost = grains.tags[i].is_lost != 0;
-    const bool stays = !is_lost && contains(cells.counts, cell);
+    const bool is_lost = grains.tags[i].fate == Fate::Lost;
+    const bool stays = grains.tags[i].fate == Fate::Stays && contains(cells.counts, cell);
     if (!stays)
       result.merge(
           {is_lost ? 0 : 1, is_lost ? 1 : 0, is_lost ? 0 : static_cast<Index>(grains.spins[i].mass * per_mass)});
@@ -168,13 +168,12 @@ struct EmitWallContacts {
   Grains grains;
   Walls walls;
   float skin;
-  int new_walls;  // a bit for each that has just appeared
 
   template <class Emit>
   HOST_DEVICE void operator()(Index i, Emit emit) const {
     if (grains.tags[i].is_fixed != 0) return;
     walls.for_each_near(grains.box.position(grains.positions[i]), grains.positions[i].radius + skin,
-                        [&](int facet) { emit({facet, new_walls >> walls.facets[facet].wall & 1}); });
+                        [&](int facet) { emit({facet, walls.states[walls.facets[facet].frame].is_new ? 1 : 0}); });
   }
 };
 

@@ -30,29 +30,6 @@ struct MonitorGrains {
   }
 };
 
-// The grains whose centres are in a box.
-struct ReadMeter {
-  struct Result {
-    double mass = 0;
-    Double3 momentum;
-
-    HOST_DEVICE void merge(const Result& other) {
-      mass += other.mass;
-      momentum = momentum + other.momentum;
-    }
-  };
-  Grains grains;
-  Double3 centre;
-  Double3 size;
-
-  HOST_DEVICE void operator()(Index i, Result& result) const {
-    const Double3 p = (grains.box.position(grains.positions[i]) - centre) * 2;
-    const double mass = grains.spins[i].mass;
-    if (std::fabs(p.x) < size.x && std::fabs(p.y) < size.y && std::fabs(p.z) < size.z)
-      result.merge({mass, grains.motions[i].velocity.as<double>() * mass});
-  }
-};
-
 struct GrainTotals {
   Index count = 0;
   Index contacts = 0;
@@ -62,8 +39,6 @@ struct GrainTotals {
   Double3 moment;
   Double3 second_moment;
   Double3 piled_moment;  // of the grains that are nearly at rest: x is outwards from the z axis
-  Double3 wall_forces[kMaxWalls];
-  Double3 wall_torques[kMaxWalls];
 
   HOST_DEVICE void merge(const GrainTotals& other) {
     count += other.count;
@@ -74,10 +49,6 @@ struct GrainTotals {
     moment = moment + other.moment;
     second_moment = second_moment + other.second_moment;
     piled_moment = piled_moment + other.piled_moment;
-    for (int wall = 0; wall < kMaxWalls; ++wall) {
-      wall_forces[wall] = wall_forces[wall] + other.wall_forces[wall];
-      wall_torques[wall] = wall_torques[wall] + other.wall_torques[wall];
-    }
   }
 };
 
@@ -86,7 +57,6 @@ struct SumGrains {
   Grains grains;
   RowsView<Pair> pairs;
   RowsView<WallContact> wall_contacts;
-  Walls walls;
   float resting_speed;
 
   HOST_DEVICE void operator()(Index i, Result& result) const {
@@ -104,18 +74,39 @@ struct SumGrains {
                     p * spin.mass,
                     Double3{p.x * p.x, p.y * p.y, p.z * p.z} * spin.mass};
     for (Index k = pairs.first(i); k < pairs.ends[i]; ++k) one.contacts += pairs.items[k].in_contact() ? 2 : 0;
-    for (Index k = wall_contacts.first(i); k < wall_contacts.ends[i]; ++k) {
-      const WallContact& contact = wall_contacts.items[k];
-      const int wall = walls.facets[contact.facet].wall;
-      const Double3 force = contact.wrench.force.as<double>();
-      one.contacts += contact.overlap.depth > 0 ? 1 : 0;
-      one.wall_forces[wall] = one.wall_forces[wall] - force;
-      one.wall_torques[wall] = one.wall_torques[wall] - contact.wrench.torque.as<double>() -
-                               cross(walls.states[wall].pose.from_centre(p), force);
-    }
+    for (Index k = wall_contacts.first(i); k < wall_contacts.ends[i]; ++k)
+      one.contacts += wall_contacts.items[k].overlap.depth > 0 ? 1 : 0;
     if (length(velocity) < resting_speed)
       one.piled_moment = Double3{std::sqrt(p.x * p.x + p.y * p.y), 0, p.z} * spin.mass;
     result.merge(one);
+  }
+};
+
+// Adds each contact's force and torque to its wall's six sums, in fixed point.
+struct AddWallLoads {
+  Grains grains;
+  RowsView<WallContact> contacts;
+  const int* near_grains;
+  Walls walls;
+  double per_force;
+  double per_torque;
+  Index* sums;
+
+  HOST_DEVICE void operator()(Index near) const {
+    const Index i = near_grains[near];
+    for (Index k = contacts.first(i); k < contacts.ends[i]; ++k) {
+      const WallContact& contact = contacts.items[k];
+      if (contact.last_normal == Float3{}) continue;
+      const Facet& facet = walls.facets[contact.facet];
+      const Double3 force = contact.wrench.force.as<double>();
+      const Double3 arm = walls.states[facet.frame].pose.from_centre(grains.box.position(grains.positions[i]));
+      const Double3 torque = contact.wrench.torque.as<double>() + cross(arm, force);
+      const auto in_units = [](double value) { return static_cast<Index>(std::fabs(value) < 1e17 ? rint(value) : 0); };
+      for (int axis = 0; axis < 3; ++axis) {
+        atomic_add(sums[6 * facet.wall + axis], -in_units(force[axis] * per_force));
+        atomic_add(sums[6 * facet.wall + 3 + axis], -in_units(torque[axis] * per_torque));
+      }
+    }
   }
 };
 
@@ -269,7 +260,7 @@ struct WriteFacets {
 
   HOST_DEVICE void operator()(Index i) const {
     const Facet& facet = walls.facets[i];
-    const WallState& wall = walls.states[facet.wall];
+    const FrameState& wall = walls.states[facet.frame];
     for (int k = 0; k < 3; ++k)
       points[3 * i + k] = wall.pose.to_world(facet.centre + facet.corners[k].as<double>() * (wall.is_present ? 1 : 0));
     triangles[i] = Vec3<Index>{3 * i, 3 * i + 1, 3 * i + 2}.as<int>();

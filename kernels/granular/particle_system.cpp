@@ -5,6 +5,7 @@
 #include <string>
 
 #include "kernels/core/error.h"
+#include "kernels/granular/output_kernels.h"
 #include "kernels/granular/sphere_kernels.h"
 
 namespace dynascope::granular {
@@ -82,8 +83,10 @@ ParticleSystem::ParticleSystem(Executor& executor, const SystemSetup& setup)
       bounds_(executor),
       kinds_(executor),
       laws_(executor),
+      wall_laws_(executor),
       walls_(executor, setup.walls, std::max(8 * setup.largest, length(setup.high - setup.low) / 100),
              setup.largest + skin_),
+      frames_(walls_.frame_count()),
       loads_(executor, walls_.facet_count()),
       now_(executor),
       spare_(executor),
@@ -148,14 +151,22 @@ void ParticleSystem::clear_history(Collection<Float3>& springs) const {
 }
 
 void ParticleSystem::upload_laws(const Physics& physics) {
-  std::vector<ContactLaw> laws(std::size_t{kKinds} * (kKinds + 1));
+  std::vector<ContactLaw> laws(std::size_t{kKinds} * kKinds);
+  std::vector<ContactLaw> wall_laws(physics.walls.size() * kKinds);
   for (std::size_t a = 0; a < physics.materials.size(); ++a) {
     for (std::size_t b = 0; b <= a; ++b)
-      laws[a * (kKinds + 1) + b] = laws[b * (kKinds + 1) + a] =
+      laws[a * kKinds + b] = laws[b * kKinds + a] =
           make_law(physics.is_hertz, physics.materials[a], physics.materials[b], false);
-    laws[a * (kKinds + 1) + kKinds] = make_law(physics.is_hertz, physics.materials[a], physics.wall, true);
+    for (std::size_t wall = 0; wall < physics.walls.size(); ++wall) {
+      // Calibrating a dashpot is slow, and most walls are alike.
+      wall_laws[wall * kKinds + a] = wall > 0 && physics.walls[wall] == physics.walls[wall - 1]
+                                         ? wall_laws[(wall - 1) * kKinds + a]
+                                         : make_law(physics.is_hertz, physics.materials[a], physics.walls[wall], true);
+    }
   }
   laws_.assign(laws);
+  wall_laws_.assign(wall_laws);
+  laws.insert(laws.end(), wall_laws.begin(), wall_laws.end());
   // The fixed-point unit lets a term reach 32 times the force at an overlap of the largest grain's radius.
   float max_force = 0;
   for (const ContactLaw& law : laws)
@@ -164,14 +175,47 @@ void ParticleSystem::upload_laws(const Physics& physics) {
 }
 
 void ParticleSystem::set_physics(const Physics& physics) {
-  if (physics.is_hertz != physics_.is_hertz || physics.materials != physics_.materials || physics.wall != physics_.wall)
+  if (physics.is_hertz != physics_.is_hertz || physics.materials != physics_.materials ||
+      physics.walls != physics_.walls)
     upload_laws(physics);
   physics_ = physics;
   if (!has_couples_ && std::ranges::any_of(physics.materials, [](const Material& m) { return m.rolling > 0; })) {
     has_couples_ = true;
     clear_history(lists_.couples);
   }
-  if (const int changed = walls_.set_motions(physics.motions); changed != 0 && count() > 0) build_lists(changed);
+}
+
+void ParticleSystem::place_walls(const std::vector<FrameState>& states) {
+  std::vector<FrameState> marked = states;
+  bool has_changed = false;
+  for (std::size_t k = 0; k < states.size(); ++k) {
+    marked[k].is_new = states[k].is_present != frames_[k].is_present;
+    has_changed |= marked[k].is_new;
+  }
+  frames_ = states;
+  path_step_ = 0;
+  if (has_changed && count() > 0) {
+    walls_.place(marked);
+    build_lists();
+  }
+  walls_.place(frames_);
+}
+
+std::vector<WallLoad> ParticleSystem::wall_loads() const {
+  // Coarser than a grain's own, which leaves room for the sum over millions of contacts.
+  const double force_unit = std::ldexp(force_unit_, 12);
+  const double torque_unit = force_unit * length(cells_.box.unit) * 0x1p31;
+  Buffer<Index> sums(executor_, 6 * std::ssize(physics_.walls));
+  sums.fill_bytes(0);
+  for_each(executor_, near_walls_.count,
+           AddWallLoads{grains(), wall_contacts(), near_walls_.data(), walls(), 1 / force_unit, 1 / torque_unit,
+                        sums.data()});
+  const std::vector<Index> all = sums.to_host();
+  const auto vector_at = [&](std::size_t k) { return Vec3<Index>{all[k], all[k + 1], all[k + 2]}.as<double>(); };
+  std::vector<WallLoad> loads;
+  for (std::size_t k = 0; k < all.size(); k += 6)
+    loads.push_back({vector_at(k) * force_unit, vector_at(k + 3) * torque_unit});
+  return loads;
 }
 
 void ParticleSystem::append(const NewGrain* grains, Index offered, Index taken) {
@@ -188,7 +232,7 @@ void ParticleSystem::add(std::span<const NewGrain> grains) {
   build_lists();
 }
 
-Index ParticleSystem::feed(const Inlet& inlet, Index max_count, bool spreads, std::uint64_t seed, Index insertion) {
+Amount ParticleSystem::feed(const Inlet& inlet, Index max_count, bool spreads, std::uint64_t seed, Index insertion) {
   Index taken = 0;
   {
     Buffer<std::uint8_t> is_taken(executor_, cell_count(inlet.sites));
@@ -200,8 +244,16 @@ Index ParticleSystem::feed(const Inlet& inlet, Index max_count, bool spreads, st
     append(offered.items.data(), spreads ? offered.items.count : taken, taken);
     executor_.wait();
   }
-  if (taken > 0) build_lists();
-  return taken;
+  if (taken == 0) return {};
+  const Amount added = reduce(executor_, taken, WeighGrains{grains().spins + count() - taken, 1 / mass_unit_});
+  build_lists();
+  return added;
+}
+
+Amount ParticleSystem::remove_in(const Region& region) {
+  const Amount removed = reduce(executor_, count(), MarkRemoved{grains(), region, 1 / mass_unit_});
+  if (removed.count > 0) build_lists();
+  return removed;
 }
 
 void ParticleSystem::fix_below(double level) {
@@ -209,7 +261,7 @@ void ParticleSystem::fix_below(double level) {
   build_lists();
 }
 
-void ParticleSystem::build_lists(int new_walls) {
+void ParticleSystem::build_lists() {
   const Index before = count();
   const Removals removals =
       reduce(executor_, before, KeyByCell{grains(), cells_, 1 / mass_unit_, sorter_.prepare(before)});
@@ -234,12 +286,12 @@ void ParticleSystem::build_lists(int new_walls) {
       executor_, old_lists_.view().count,
       TransferPairHistory{grains(), cells_, old_lists_.view(), pairs(), lists_.pairs.ends.data(), new_of_old_.data()});
 
-  collector_.collect(remaining, EmitWallContacts{grains(), walls(), skin_, new_walls}, lists_.wall_contacts);
+  collector_.collect(remaining, EmitWallContacts{grains(), walls(), skin_}, lists_.wall_contacts);
   index_lists();
   for_each_heavy(executor_, near_walls_.count,
                  TransferWallHistory{old_lists_.wall_contacts.view(), wall_contacts(), near_walls_.data(), order.values,
                                      old_lists_.wall_contacts.ends.count});
-  kinematics_.max_displacement = 0;
+  wall_travel_ = 0;
 }
 
 // Data derived from the lists, which is not part of the state.
@@ -255,13 +307,14 @@ int ParticleSystem::group_bits() const {
   return std::min(static_cast<int>(std::bit_width(spare)), 5);
 }
 
-void ParticleSystem::launch_step(const WallKinematics& kinematics, int number) {
+void ParticleSystem::launch_step(int number) {
   const float torque_unit = std::ldexp(force_unit_, std::ilogb(largest_) + 1);
   const Step step{grains(),
                   {sums_.data(), 1 / force_unit_, 1 / torque_unit, force_unit_, torque_unit},
                   {last_valid_step_.data(), number, static_cast<float>(physics_.time_step)}};
   const WallForces wall_forces{step,
-                               walls_.view(kinematics),
+                               walls_.view(path_step_ + number),
+                               wall_laws_.data(),
                                wall_contacts(),
                                near_walls_.data(),
                                loads_.data(),
@@ -293,32 +346,38 @@ void ParticleSystem::launch_step(const WallKinematics& kinematics, int number) {
   step_spheres_on_cpu(executor_.threads(), count(), lists_.pairs.ends.data(), {step, pairs()}, {integrator});
 }
 
-void ParticleSystem::advance(Index steps) {
-  std::vector<WallKinematics> kinematics;
+void ParticleSystem::advance(Index steps, const WallPath& path) {
+  // Once a path has been followed, its last states must become the present ones.
+  if (!path.states.empty() || walls_.has_path()) walls_.place(frames_, path);
+  path_step_ = 0;
+  std::vector<double> travel;
   while (steps > 0) {
     last_valid_step_.fill_bytes(0x7F);
-    kinematics.assign(1, kinematics_);
+    travel.assign(1, wall_travel_);
     int launched = 0;
     do {
-      launch_step(kinematics.back(), launched++);
-      kinematics.push_back(walls_.stepped(kinematics.back(), physics_.time_step));
-    } while (launched < std::min<Index>(steps, executor_.on_gpu() ? batch_ : 1) &&
-             kinematics.back().max_displacement < skin_ / 2);
+      travel.push_back(travel.back() + (path.states.empty() ? 0 : path.travel[path_step_ + launched]));
+      launch_step(launched++);
+    } while (launched < std::min<Index>(steps, executor_.on_gpu() ? batch_ : 1) && travel.back() < skin_ / 2);
     const int last = last_valid_step_.to_host()[0];
     const int done = std::min(last, launched - 1) + 1;
-    kinematics_ = kinematics[done];
+    wall_travel_ = travel[done];
+    path_step_ += done;
     steps -= done;
     batch_ = last < launched ? std::max(batch_ * 3 / 4, done) : std::min(batch_ + 4, kMaxBatch);
-    if (last < launched || kinematics_.max_displacement >= skin_ / 2) build_lists();
+    if (last < launched || wall_travel_ >= skin_ / 2) build_lists();
   }
+  if (!path.states.empty()) frames_.assign(path.states.end() - walls_.frame_count(), path.states.end());
 }
 
-void ParticleSystem::list_state(StateVisitor& visitor) {
+void ParticleSystem::list_inventory(StateVisitor& visitor) {
   visitor.value("inserted", inventory_.inserted);
   visitor.value("removed", inventory_.removals.removed);
   visitor.value("lost", inventory_.removals.lost);
   visitor.value("removed_mass", inventory_.removals.mass);
-  visitor.host_array("wall_progress", reinterpret_cast<double*>(&kinematics_), sizeof(kinematics_) / sizeof(double));
+}
+
+void ParticleSystem::list_state(StateVisitor& visitor) {
   visitor.records("facet_loads", reinterpret_cast<int*>(loads_.data()), static_cast<Index>(loads_.bytes() / 4));
   list(visitor, "places", now_.positions);
   list(visitor, "motions", now_.motions);

@@ -5,9 +5,11 @@
 #pragma once
 
 #include "kernels/core/particle.h"
+#include "kernels/core/state.h"
 #include "kernels/granular/feed_kernels.h"
 #include "kernels/granular/list_kernels.h"
 #include "kernels/granular/material.h"
+#include "kernels/granular/region_kernels.h"
 #include "kernels/granular/shape.h"
 #include "kernels/granular/wall_set.h"
 
@@ -29,11 +31,15 @@ struct SystemSetup {
 struct Physics {
   bool is_hertz = true;
   std::vector<Material> materials;  // for each kind
-  Material wall;
+  std::vector<Material> walls;      // for each wall
   Double3 gravity;
   double time_step;
-  std::vector<WallMotion> motions;
   double drag = 0;  // per second
+};
+
+struct WallLoad {
+  Double3 force;
+  Double3 torque;
 };
 
 struct Inventory {
@@ -50,15 +56,24 @@ class ParticleSystem {
   ParticleSystem(Executor& executor, const SystemSetup& setup);
 
   void set_physics(const Physics& physics);
+  // Sets every frame's state. Only advance() may change a pose. A frame that appears lets the grains that it overlaps
+  // pass through.
+  void place_walls(const std::vector<FrameState>& states);
   void add(std::span<const NewGrain> grains);
-  // Inserts up to `max_count` grains at free sites, and returns how many. They fill from the bottom up or, with
+  // Inserts up to `max_count` grains at free sites. They fill from the bottom up or, with
   // `spreads`, evenly over the free sites.
-  Index feed(const Inlet& inlet, Index max_count, bool spreads, std::uint64_t seed, Index insertion);
+  Amount feed(const Inlet& inlet, Index max_count, bool spreads, std::uint64_t seed, Index insertion);
   // Fixes the grains that are now below a height, and frees all others.
   void fix_below(double level);
-  void advance(Index steps);
+  Amount remove_in(const Region& region);
+  void advance(Index steps, const WallPath& path = {});
+  // The state is these three, in this order.
+  void list_inventory(StateVisitor& visitor);
+  // An upper bound on how far any point of a wall has moved since the lists were built.
+  [[nodiscard]] double& wall_travel() { return wall_travel_; }
   void list_state(StateVisitor& visitor);
 
+  [[nodiscard]] Executor& executor() const { return executor_; }
   [[nodiscard]] Index count() const { return now_.positions.count; }
   [[nodiscard]] const Inventory& inventory() const { return inventory_; }
   [[nodiscard]] double mass_unit() const { return mass_unit_; }
@@ -66,7 +81,9 @@ class ParticleSystem {
   [[nodiscard]] Pairs pairs() const { return lists_.view(); }
   [[nodiscard]] RowsView<Pair> pair_rows() const { return lists_.pairs.view(); }
   [[nodiscard]] RowsView<WallContact> wall_contacts() const { return lists_.wall_contacts.view(); }
-  [[nodiscard]] Walls walls() const { return walls_.view(kinematics_); }
+  [[nodiscard]] Walls walls() const { return walls_.view(path_step_); }
+  // On each wall, with the torque about the centre of its frame.
+  [[nodiscard]] std::vector<WallLoad> wall_loads() const;
   [[nodiscard]] Index facet_count() const { return walls_.facet_count(); }
   [[nodiscard]] FacetLoad* loads() const { return loads_.data(); }
   [[nodiscard]] double impulse_unit() const { return 1e-3 * mass_unit_; }  // in N s
@@ -101,10 +118,10 @@ class ParticleSystem {
   void upload_laws(const Physics& physics);
   void append(const NewGrain* grains, Index offered, Index taken);
   void clear_history(Collection<Float3>& springs) const;
-  void build_lists(int new_walls = 0);
+  void build_lists();
   void index_lists();
   [[nodiscard]] int group_bits() const;
-  void launch_step(const WallKinematics& kinematics, int number);
+  void launch_step(int number);
 
   Executor& executor_;
   CellGrid cells_;
@@ -121,10 +138,12 @@ class ParticleSystem {
   Buffer<Edge> hull_edges_;
   Buffer<Bound> bounds_;
   Buffer<Kind> kinds_;
-  Buffer<ContactLaw> laws_;
+  Buffer<ContactLaw> laws_, wall_laws_;
 
   WallSet walls_;
-  WallKinematics kinematics_;
+  std::vector<FrameState> frames_;
+  Index path_step_ = 0;
+  double wall_travel_ = 0;
   Buffer<FacetLoad> loads_;
 
   Arrays now_, spare_;

@@ -10,22 +10,22 @@
 
 namespace dynascope::granular {
 
-constexpr int kMaxWalls = 4;
-
-// In its wall's own frame.
+// In the coordinates of its frame. Walls that move together share a frame.
 struct Facet {
   Double3 centre;
   Float3 corners[3];  // from the centre
   Float3 normal;
   float area;
-  int wall;
+  int frame;
   int sharp_edges;  // a bit for each boundary edge or crease; edge k starts at corner k
+  int wall;
 };
 
-struct WallState {
+struct FrameState {
   Pose pose;
   RigidVelocity<float> velocity;
-  bool is_present;
+  bool is_present = true;
+  bool is_new = false;  // it has just appeared
 };
 
 // Each cell lists the facets that a grain centred in it may be near.
@@ -39,9 +39,9 @@ struct FacetGrid {
 struct Walls {
   const Facet* facets;
   RowsView<int> lists;
-  int count;
-  FacetGrid grids[kMaxWalls];
-  WallState states[kMaxWalls];
+  int frame_count;
+  const FacetGrid* grids;
+  const FrameState* states;
 
   [[nodiscard]] HOST_DEVICE static Float3 nearest(const Facet& facet, Float3 centre) {
     return nearest_on_polygon(3, facet.normal, [&](int k) { return centre + facet.corners[k]; });
@@ -50,11 +50,11 @@ struct Walls {
   // Calls visit(facet) for each facet within `cutoff` of a point, in order.
   template <class Visit>
   HOST_DEVICE void for_each_near(Double3 position, float cutoff, Visit visit) const {
-    for (int wall = 0; wall < count; ++wall) {
-      const FacetGrid& grid = grids[wall];
-      const Double3 p = states[wall].pose.to_local(position);
+    for (int frame = 0; frame < frame_count; ++frame) {
+      const FacetGrid& grid = grids[frame];
+      const Double3 p = states[frame].pose.to_local(position);
       const Double3 cell = (p - grid.low) * (1 / grid.spacing);
-      if (!states[wall].is_present || min(cell.x, min(cell.y, cell.z)) < 0 || cell.x >= grid.cells.x ||
+      if (!states[frame].is_present || min(cell.x, min(cell.y, cell.z)) < 0 || cell.x >= grid.cells.x ||
           cell.y >= grid.cells.y || cell.z >= grid.cells.z)
         continue;
       const Index row = grid.first_row + cell_index(grid.cells, cell.as<int>());
@@ -90,6 +90,7 @@ struct WallForces : Step {
   static constexpr float kParallelCosine = 0.98F;
 
   Walls walls;
+  const ContactLaw* laws;  // for each wall, one for each kind of grain
   RowsView<WallContact> contacts;
   const int* near_grains;
   FacetLoad* loads;
@@ -106,7 +107,7 @@ struct WallForces : Step {
 
   [[nodiscard]] HOST_DEVICE FacetFrame frame_of(Index i, const WallContact& contact) const {
     const Facet& facet = walls.facets[contact.facet];
-    const Pose& pose = walls.states[facet.wall].pose;
+    const Pose& pose = walls.states[facet.frame].pose;
     return {facet, pose.rotation.as<float>(),
             (facet.centre - pose.to_local(grains.box.position(grains.positions[i]))).as<float>()};
   }
@@ -143,13 +144,13 @@ struct WallForces : Step {
   // Whether the grain's centre went through the facet in the last step.
   [[nodiscard]] HOST_DEVICE bool has_crossed(Index i, const FacetFrame& frame, Float3 nearest) const {
     const Float3 moved =
-        frame.to_world.transpose_times(grains.motions[i].velocity - wall_velocity(i, frame.facet.wall, {})) * batch.dt;
+        frame.to_world.transpose_times(grains.motions[i].velocity - wall_velocity(i, frame.facet.frame, {})) * batch.dt;
     const float now = dot(frame.facet.normal, frame.centre);
     return now * (now + dot(frame.facet.normal, moved)) < 0 && dot(nearest, nearest) <= 1.01F * now * now;
   }
 
-  [[nodiscard]] HOST_DEVICE Float3 wall_velocity(Index i, int wall, Float3 point) const {
-    const WallState& state = walls.states[wall];
+  [[nodiscard]] HOST_DEVICE Float3 wall_velocity(Index i, int frame, Float3 point) const {
+    const FrameState& state = walls.states[frame];
     return state.velocity.at_offset(state.pose.from_centre(grains.box.position(grains.positions[i])).as<float>() +
                                     point);
   }
@@ -168,11 +169,12 @@ struct WallForces : Step {
     int first = count;
     int last = -1;
     float deepest = 0;
-    int wall = -1;
+    int local_frame = -1;
     Double3 local;
     const auto is_candidate = [&](int k) {
       const Facet& facet = walls.facets[own[k].facet];
-      if (facet.wall != wall) local = walls.states[wall = facet.wall].pose.to_local(grains.box.position(position));
+      if (facet.frame != local_frame)
+        local = walls.states[local_frame = facet.frame].pose.to_local(grains.box.position(position));
       const Float3 nearest = Walls::nearest(facet, (facet.centre - local).as<float>());
       return dot(nearest, nearest) < position.radius * position.radius || own[k].is_ignored != 0 ||
              own[k].overlap.depth > 0;
@@ -183,7 +185,7 @@ struct WallForces : Step {
       Overlap overlap = sphere_overlap(position.radius, nearest);
       const bool is_ignored = own[k].is_ignored != 0 && overlap.depth > 0;
       if (!is_ignored && overlap.depth > 0.5F * position.radius && has_crossed(i, frame, nearest))
-        grains.tags[i].is_lost = 1;
+        grains.tags[i].fate = Fate::Lost;
       if (is_ignored) overlap.depth = 0;
       if (!is_sphere && overlap.depth > 0) overlap = facet_overlap(i, frame, false);
       own[k].is_ignored = is_ignored ? 1 : 0;
@@ -224,7 +226,7 @@ struct WallForces : Step {
     const float radius = grains.positions[i].radius;
     for (int a = 0; a < count; ++a) {
       for (int b = a + 1; b < count && own[a].overlap.depth > 0; ++b) {
-        if (own[b].overlap.depth <= 0 || walls.facets[own[a].facet].wall != walls.facets[own[b].facet].wall) continue;
+        if (own[b].overlap.depth <= 0 || walls.facets[own[a].facet].frame != walls.facets[own[b].facet].frame) continue;
         Overlap& deeper = own[own[a].overlap.depth >= own[b].overlap.depth ? a : b].overlap;
         Overlap& other = &deeper == &own[a].overlap ? own[b].overlap : own[a].overlap;
         // A sphere's nearest point on one facet may lie in, or behind, the plane in which it meets another.
@@ -254,7 +256,7 @@ struct WallForces : Step {
     const Overlap overlap = contact.overlap;
     const EffectiveContact effective = overlap.effective();
     const int facet = contact.facet;
-    const int wall = walls.facets[facet].wall;
+    const int frame = walls.facets[facet].frame;
     const ContactState state{
         overlap.normal,
         effective.depth,
@@ -262,11 +264,12 @@ struct WallForces : Step {
         overlap.mean_square_radius,
         grains.equivalent_radius(i),
         spin.mass,
-        motion.velocity + cross(spin.rate, effective.point) - wall_velocity(i, wall, effective.point),
-        spin.rate - walls.states[wall].velocity.angular};
+        motion.velocity + cross(spin.rate, effective.point) - wall_velocity(i, frame, effective.point),
+        spin.rate - walls.states[frame].velocity.angular};
     Float3 shear = contact.shear;
     Float3 couple = contact.couple;
-    const ContactResponse response = evaluate_contact(grains.law(motion.kind, kKinds), state, shear, &couple, batch.dt);
+    const ContactResponse response =
+        evaluate_contact(laws[walls.facets[facet].wall * kKinds + motion.kind], state, shear, &couple, batch.dt);
     const Wrench wrench{response.force, cross(effective.point, response.force) + response.couple};
     contact.shear = shear;
     contact.couple = couple;

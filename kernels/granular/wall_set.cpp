@@ -15,14 +15,14 @@ using Triangle = std::array<Double3, 3>;
 Double3 area_vector(const Triangle& t) { return cross(t[1] - t[0], t[2] - t[0]) * 0.5; }
 
 // Halves the longest side until none is too long.
-void add_facets(std::vector<Facet>& facets, const Triangle& t, int wall, int sharp, double longest_side) {
+void add_facets(std::vector<Facet>& facets, const Triangle& t, const Facet& owner, int sharp, double longest_side) {
   const auto side = [&](int k) { return length(t[(k + 1) % 3] - t[k]); };
   const int k = std::ranges::max({0, 1, 2}, {}, side);
   if (side(k) > longest_side) {
     const auto bit = [&](int offset) { return sharp >> (k + offset) % 3 & 1; };
     const Double3 middle = (t[k] + t[(k + 1) % 3]) * 0.5;
-    add_facets(facets, {t[k], middle, t[(k + 2) % 3]}, wall, bit(0) | bit(2) << 2, longest_side);
-    add_facets(facets, {middle, t[(k + 1) % 3], t[(k + 2) % 3]}, wall, bit(0) | bit(1) << 1, longest_side);
+    add_facets(facets, {t[k], middle, t[(k + 2) % 3]}, owner, bit(0) | bit(2) << 2, longest_side);
+    add_facets(facets, {middle, t[(k + 1) % 3], t[(k + 2) % 3]}, owner, bit(0) | bit(1) << 1, longest_side);
     return;
   }
   if (std::ssize(facets) == WallSet::kMaxFacets)
@@ -34,8 +34,9 @@ void add_facets(std::vector<Facet>& facets, const Triangle& t, int wall, int sha
                     {(t[0] - centre).as<float>(), (t[1] - centre).as<float>(), (t[2] - centre).as<float>()},
                     (area_vector(t) * (1 / area)).as<float>(),
                     static_cast<float>(area),
-                    wall,
-                    sharp});
+                    owner.frame,
+                    sharp,
+                    owner.wall});
 }
 
 void add_mesh(std::vector<Facet>& facets, const WallMesh& mesh, int wall, double longest_side) {
@@ -55,17 +56,17 @@ void add_mesh(std::vector<Facet>& facets, const WallMesh& mesh, int wall, double
                              std::abs(dot(first->second, std::next(first)->second)) > WallForces::kParallelCosine;
       sharp |= is_smooth ? 0 : 1 << k;
     }
-    add_facets(facets, corners(t), wall, sharp, longest_side);
+    add_facets(facets, corners(t), {.frame = mesh.frame, .wall = wall}, sharp, longest_side);
   }
 }
 
-FacetGrid grid_around(const WallMesh& mesh, double cutoff, Index first_row) {
+FacetGrid grid_around(const std::vector<Double3>& vertices, double cutoff, Index first_row) {
   constexpr double kMaxCells = 2e6;
   const Double3 margin{cutoff, cutoff, cutoff};
-  Double3 low = mesh.vertices[0];
+  Double3 low = vertices[0];
   Double3 size;
-  for (const Double3& p : mesh.vertices) low = lower_corner(low, p - margin);
-  for (const Double3& p : mesh.vertices) size = upper_corner(size, p + margin - low);
+  for (const Double3& p : vertices) low = lower_corner(low, p - margin);
+  for (const Double3& p : vertices) size = upper_corner(size, p + margin - low);
   double spacing = 1.5 * cutoff;
   while ((size.x / spacing + 1) * (size.y / spacing + 1) * (size.z / spacing + 1) > kMaxCells) spacing *= 1.25;
   return {low, spacing, (size * (1 / spacing)).as<int>() + Int3{1, 1, 1}, first_row};
@@ -92,20 +93,23 @@ void add_to_grid(std::vector<std::pair<Index, int>>& entries, const FacetGrid& g
 }  // namespace
 
 WallSet::WallSet(Executor& executor, const std::vector<WallMesh>& meshes, double longest_side, double cutoff)
-    : motions_(meshes.size()), facets_(executor), ends_(executor), lists_(executor) {
+    : facets_(executor), ends_(executor), lists_(executor), grids_(executor), states_(executor) {
   std::vector<Facet> facets;
+  std::vector<std::vector<Double3>> vertices;
+  for (int wall = 0; wall < std::ssize(meshes); ++wall) {
+    const WallMesh& mesh = meshes[wall];
+    add_mesh(facets, mesh, wall, longest_side);
+    vertices.resize(std::max<std::size_t>(vertices.size(), mesh.frame + 1));
+    std::ranges::copy(mesh.vertices, std::back_inserter(vertices[mesh.frame]));
+  }
+  std::vector<FacetGrid> grids;
   Index rows = 0;
-  for (const WallMesh& mesh : meshes) {
-    add_mesh(facets, mesh, static_cast<int>(grids_.size()), longest_side);
-    grids_.push_back(mesh.triangles.empty() ? FacetGrid{{}, 1} : grid_around(mesh, cutoff, rows));
-    rows += cell_count(grids_.back().cells);
-    axes_.push_back(mesh.axis);
-    double& radius = radii_.emplace_back();
-    for (const Double3& p : mesh.vertices)
-      radius = std::max(radius, length(cross(p - mesh.axis.pivot, mesh.axis.direction)));
+  for (const std::vector<Double3>& own : vertices) {
+    grids.push_back(own.empty() ? FacetGrid{{}, 1} : grid_around(own, cutoff, rows));
+    rows += cell_count(grids.back().cells);
   }
   std::vector<std::pair<Index, int>> entries;
-  for (int i = 0; i < std::ssize(facets); ++i) add_to_grid(entries, grids_[facets[i].wall], facets[i], i, cutoff);
+  for (int i = 0; i < std::ssize(facets); ++i) add_to_grid(entries, grids[facets[i].frame], facets[i], i, cutoff);
   std::ranges::sort(entries);
   std::vector<Index> ends(rows);
   std::vector<int> lists;
@@ -117,39 +121,23 @@ WallSet::WallSet(Executor& executor, const std::vector<WallMesh>& meshes, double
   facets_.assign(facets);
   ends_.assign(ends);
   lists_.assign(lists);
+  grids_.assign(grids);
+  place(std::vector<FrameState>(grids.size()));
 }
 
-int WallSet::set_motions(const std::vector<WallMotion>& motions) {
-  int changed = 0;
-  for (std::size_t i = 0; i < motions.size(); ++i)
-    changed |= motions[i].is_present != motions_[i].is_present ? 1 << i : 0;
-  motions_ = motions;
-  return changed;
+void WallSet::place(const std::vector<FrameState>& states, const WallPath& path) {
+  std::vector<FrameState> all = states;
+  all.insert(all.end(), path.states.begin(), path.states.end());
+  states_.assign(all);
+  moves_ = !path.states.empty();
 }
 
-WallKinematics WallSet::stepped(WallKinematics kinematics, double dt) const {
-  double fastest = 0;
-  for (std::size_t i = 0; i < motions_.size(); ++i) {
-    const PrescribedMotion& motion = motions_[i].motion;
-    MotionState& wall = kinematics.walls.at(i);
-    const Double3 before = wall.oscillation();
-    wall.advance(motion, dt);
-    fastest = std::max(fastest, (std::abs(motion.spin) * radii_[i] + length(motion.velocity)) * dt +
-                                    length(wall.oscillation() - before));
-  }
-  kinematics.max_displacement += fastest;
-  return kinematics;
-}
-
-Walls WallSet::view(const WallKinematics& kinematics) const {
-  Walls walls{facets_.data(), {ends_.data(), lists_.data()}, static_cast<int>(grids_.size())};
-  for (int i = 0; i < walls.count; ++i) {
-    const MotionState& wall = kinematics.walls.at(i);
-    walls.grids[i] = grids_[i];
-    walls.states[i] = {wall.pose(axes_[i]), wall.velocity(motions_[i].motion, axes_[i]).as<float>(),
-                       motions_[i].is_present};
-  }
-  return walls;
+Walls WallSet::view(Index step) const {
+  return {facets_.data(),
+          {ends_.data(), lists_.data()},
+          frame_count(),
+          grids_.data(),
+          states_.data() + (moves_ ? step * frame_count() : 0)};
 }
 
 }  // namespace dynascope::granular

@@ -1,10 +1,9 @@
-// The walls: their facets, the grids that find them, and how they move.
+// The walls: their facets, the grids that find them, and where their frames are.
 #pragma once
 
 #include <array>
 #include <vector>
 
-#include "kernels/core/state.h"
 #include "kernels/granular/wall_kernels.h"
 
 namespace dynascope::granular {
@@ -12,18 +11,13 @@ namespace dynascope::granular {
 struct WallMesh {
   std::vector<Double3> vertices;  // welded, so that shared edges can be told from boundary edges
   std::vector<std::array<int, 3>> triangles;
-  RotationAxis axis;
+  int frame = 0;
 };
 
-struct WallMotion {
-  bool is_present = true;
-  PrescribedMotion motion;
-};
-
-// Only doubles, so that it can be checkpointed as an array.
-struct WallKinematics {
-  std::array<MotionState, kMaxWalls> walls;
-  double max_displacement = 0;  // an upper bound for any point of a wall, since the last list build
+// Where the frames go over some steps. It is empty if they stand still.
+struct WallPath {
+  std::vector<FrameState> states;  // of every frame, after each step
+  std::vector<double> travel;      // in each step: an upper bound for any point of a wall
 };
 
 class WallSet {
@@ -33,20 +27,21 @@ class WallSet {
   // Facets are subdivided until no side exceeds `longest_side`. `cutoff` is the largest radius of any search.
   WallSet(Executor& executor, const std::vector<WallMesh>& meshes, double longest_side, double cutoff);
 
-  // Returns a bit for each wall that has appeared or gone.
-  int set_motions(const std::vector<WallMotion>& motions);
-  [[nodiscard]] WallKinematics stepped(WallKinematics kinematics, double dt) const;
-  [[nodiscard]] Walls view(const WallKinematics& kinematics) const;
+  // Step 0 of the path is then the present.
+  void place(const std::vector<FrameState>& states, const WallPath& path = {});
+  // After so many steps along the path.
+  [[nodiscard]] Walls view(Index step) const;
+  [[nodiscard]] bool has_path() const { return moves_; }
   [[nodiscard]] Index facet_count() const { return facets_.size(); }
+  [[nodiscard]] int frame_count() const { return static_cast<int>(grids_.size()); }
 
  private:
-  std::vector<WallMotion> motions_;
-  std::vector<RotationAxis> axes_;
-  std::vector<double> radii_;  // the largest distance of each wall from its axis
-  std::vector<FacetGrid> grids_;
   Buffer<Facet> facets_;
   Buffer<Index> ends_;
   Buffer<int> lists_;
+  Buffer<FacetGrid> grids_;
+  Buffer<FrameState> states_;
+  bool moves_ = false;
 };
 
 }  // namespace dynascope::granular

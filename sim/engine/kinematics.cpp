@@ -127,9 +127,9 @@ void Kinematics::advance(double time, double step) {
   }
 }
 
-void Kinematics::list_state(StateVisitor& visitor) {
+void Kinematics::list_state(StateVisitor& visitor, const std::string& name) {
   if (states_.empty()) return;
-  visitor.host_array("object_motions", &states_[0].motion.spin,
+  visitor.host_array(name, &states_[0].motion.spin,
                      static_cast<Index>(states_.size() * sizeof(State) / sizeof(double)));
 }
 

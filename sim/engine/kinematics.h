@@ -26,7 +26,7 @@ class Kinematics {
   // By one step from this time. Throws InputError if a formula leaves its range.
   void advance(double time, double step);
   // It lists nothing if there are no objects.
-  void list_state(StateVisitor& visitor);
+  void list_state(StateVisitor& visitor, const std::string& name = "object_motions");
 
   // From the object's own frame to the scene's. The pivot is the origin.
   [[nodiscard]] Pose pose(std::size_t index) const;

@@ -80,11 +80,24 @@ TEST_P(Stored, CheckpointsWhoseInputsAreNowReadOtherwiseMigrate) {
   EXPECT_NEAR(scan->metric("permeability"), 4.717e-13, 1e-15);
 }
 
+// As format 1 had them, with an object's name before each of its keys.
+Lines flat_lines_of(const std::string& scene) {
+  Lines lines;
+  std::istringstream stream(scene);
+  std::string object;
+  for (std::string line; std::getline(stream, line);) {
+    if (line.starts_with('[')) object = line.starts_with("[objects.") ? line.substr(9, line.size() - 10) + "." : "";
+    if (!line.starts_with("format = ")) lines.insert(line.empty() || line[0] == '[' ? line : object + line);
+  }
+  return lines;
+}
+
 TEST(StoredFiles, ScenesLoseNoLine) {
   const std::vector<Path> paths = stored_files(".toml");
   ASSERT_FALSE(paths.empty());
   for (const Path& path : paths)
-    EXPECT_EQ(lacking(lines_of(contents(path)), lines_of(format_scene(read_scene(path), path.parent_path()))), "")
+    EXPECT_EQ(lacking(flat_lines_of(contents(path)), flat_lines_of(format_scene(read_scene(path), path.parent_path()))),
+              "")
         << path;
 }
 

@@ -106,7 +106,7 @@ TEST_P(Granular, CollisionsKeepMomentumAndLoseEnergy) {
     system.set_physics({true, {material, material}, {}, {}, 2e-5});
     const Inlet everywhere{{},           {0.1, 0.1, 0.1},  kNone,    {8, 8, 8}, 0.006F, {0.2F, 0, 0}, 0.5F,
                            {0.5F, 1, 1}, {0.003F, 0.004F}, {2, 1.5F}};
-    ASSERT_EQ(system.feed(everywhere, 500, true, 1, 0), 500);
+    ASSERT_EQ(system.feed(everywhere, 500, true, 1, 0).count, 500);
     const auto totals = [&] {
       std::pair<Double3, double> sums;
       const std::vector<Spin> spins = downloaded(executor(), system.grains().spins, system.count());

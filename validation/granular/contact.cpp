@@ -35,7 +35,7 @@ class Rig {
       : executor_(executor), options_(options), system_(executor, setup(options)) {
     time_step_ = options.step * critical_step(options.is_hertz, options.grain, options.density, options.radius) *
                  (options.shape == "sphere" ? 1 : 0.4);
-    system_.set_physics({options.is_hertz, {options.grain}, options.wall, options.gravity, time_step_, {{}}});
+    system_.set_physics({options.is_hertz, {options.grain}, {options.wall}, options.gravity, time_step_});
   }
 
   void add(Double3 position, Double3 velocity, Float3 momentum = {}) {

@@ -42,6 +42,11 @@ double mean_cube(double spread) {
   return spread == 1 ? 1 : (std::pow(spread, 1.5) - std::pow(spread, -1.5)) / (3 * std::log(spread));
 }
 
+Box box_of(const Settings& settings, const Object& object) {
+  const Double3 half = settings.vector(object.key("size")) * 0.5;
+  return {settings.vector(object.key("at")) - half, settings.vector(object.key("at")) + half};
+}
+
 double shortest_side(const Box& box) { return std::min({box.size().x, box.size().y, box.size().z}); }
 
 }  // namespace
@@ -51,14 +56,22 @@ Double3 gravity_of(const Settings& settings) {
   return Double3{std::sin(slope), 0, -std::cos(slope)} * settings.number("gravity");
 }
 
-Configuration::Configuration(const Setup& setup) {
+Container container_of(const Setup& setup) {
   const Settings& settings = setup.settings;
-  const Mesh mesh = setup.input ? parse_mesh(*setup.input->bytes, setup.input->path) : Mesh{};
+  if (setup.input && settings.word("input.role") != "grain")
+    return mesh_container(parse_mesh(*setup.input->bytes, setup.input->path), settings);
+  return settings.word("container") == "none" ? Container{.kind = "none"} : builtin_container(settings);
+}
+
+Configuration::Configuration(const Setup& setup, Container container, const WallLayout& walls)
+    : container_(std::move(container)) {
+  const Settings& settings = setup.settings;
   const bool shapes_grains = setup.input && settings.word("input.role") == "grain";
-  container_ = setup.input && !shapes_grains ? mesh_container(mesh, settings) : builtin_container(settings);
+  const Mesh mesh = shapes_grains ? parse_mesh(*setup.input->bytes, setup.input->path) : Mesh{};
+  fit_domain(setup.first_settings, walls);
   system_ = {container_.domain.low, container_.domain.high, container_.is_periodic};
   system_.expected = settings.integer("count");
-  system_.walls = container_.walls;
+  system_.walls = walls.meshes();
   system_.tracks_orientations = settings.flag("orientations");
   for (int kind = 0; kind < settings.integer("kinds"); ++kind) {
     const std::string prefix = kKindKeys.at(kind);
@@ -76,10 +89,71 @@ Configuration::Configuration(const Setup& setup) {
   size_grains(settings);
 }
 
+void Configuration::check_within_domain(const Object& object, const Box& bounds, double reach) const {
+  const Box& domain = container_.domain;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (bounds.low[axis] - reach <= domain.high[axis] && bounds.high[axis] + reach >= domain.low[axis]) continue;
+    throw object_error(object.name,
+                       fmt::format("it lies outside the domain: along {} it is at {:.4g} m, and the domain reaches "
+                                   "from {:.4g} to {:.4g} m. Check its `at` and its unit",
+                                   "xyz"[axis], bounds.centre()[axis], domain.low[axis], domain.high[axis]));
+  }
+}
+
+// The domain grows to hold the walls, sources and sinks. With a container, they must come near it.
+void Configuration::fit_domain(const Settings& settings, const WallLayout& walls) {
+  const std::vector<Object> sources = settings.objects_in_use("source");
+  const bool has_container = !container_.walls.empty();
+  if (!has_container && sources.empty())
+    throw InputError("with container = none, grains need an object with role = source. Add one, or choose a container");
+  std::vector<std::pair<Object, Box>> objects;
+  for (std::size_t i = 0; i < walls.objects().size(); ++i)
+    objects.emplace_back(walls.objects()[i], walls.swept_bounds()[i]);
+  const auto bounds_of = [&](std::size_t count) {
+    Box all = has_container ? container_.domain : objects[0].second;
+    for (std::size_t i = 0; i < count; ++i)
+      all = {lower_corner(all.low, objects[i].second.low), upper_corner(all.high, objects[i].second.high)};
+    return all;
+  };
+  for (const Object& source : sources) objects.emplace_back(source, box_of(settings, source));
+  if (objects.empty()) return;
+  for (const auto& [object, bounds] : has_container ? objects : decltype(objects)())
+    check_within_domain(object, bounds, length(container_.domain.size()));
+  if (!sources.empty()) {
+    const auto side = [&](const Object& source) { return shortest_side(box_of(settings, source)); };
+    container_.inlet = {box_of(settings, std::ranges::min(sources, {}, side))};
+  }
+  const Box all = bounds_of(objects.size());
+  if (!has_container) {
+    const Double3 size = bounds_of(walls.objects().size()).size();
+    container_.volume =
+        size.x * size.y * size.z > 0 ? 0.5 * size.x * size.y * size.z : all.size().x * all.size().y * all.size().z;
+    container_.start = container_.inlet;
+  }
+  // Room for grains that bounce, and for those that fall to a sink.
+  const double margin = 0.05 * length(all.size());
+  Box wanted{all.low - Double3{margin, margin, 2 * margin}, all.high + Double3{margin, margin, margin}};
+  for (const Object& sink : settings.objects_in_use("sink")) {
+    const Double3 at = settings.vector(sink.key("at"));
+    const Double3 nearest = lower_corner(upper_corner(at, wanted.low), wanted.high);
+    if (!settings.word(sink.key("parent")).empty() ||
+        length(at - nearest) > length(all.size()) + length(settings.vector(sink.key("size"))))
+      continue;
+    wanted = {lower_corner(wanted.low, box_of(settings, sink).low),
+              upper_corner(wanted.high, box_of(settings, sink).high)};
+  }
+  for (int axis = 0; axis < 3; ++axis) {
+    if (container_.is_periodic[axis] != 0) continue;
+    container_.domain.low[axis] = wanted.low[axis];
+    container_.domain.high[axis] = wanted.high[axis];
+  }
+}
+
 void Configuration::size_grains(const Settings& settings) {
   // First for a diameter of 1.
   double numbers = 0;
   double parts = 0;
+  double masses = 0;
   system_.smallest = HUGE_VAL;
   for (std::size_t kind = 0; kind < system_.shapes.size(); ++kind) {
     const std::string prefix = kKindKeys.at(kind);
@@ -87,6 +161,7 @@ void Configuration::size_grains(const Settings& settings) {
     const double spread = settings.number(prefix + "spread");
     const double radius = size / 2 / system_.shapes[kind].equivalent_radius() / std::sqrt(spread);
     parts += settings.number(prefix + "share");
+    masses += settings.number(prefix + "share") * system_.densities[kind];
     numbers += settings.number(prefix + "share") / (pi / 6 * size * size * size * mean_cube(spread));
     mix_.shares[kind] = static_cast<float>(numbers);
     mix_.radii[kind] = static_cast<float>(radius);
@@ -98,7 +173,7 @@ void Configuration::size_grains(const Settings& settings) {
   if (diameter_ == 0) {
     const double filling = std::cbrt(kSolidFraction * settings.number("fill") * container_.volume * numbers / parts /
                                      settings.integer("count"));
-    const Region& tightest =
+    const FeedRegion& tightest =
         settings.word("feed") == "once" && !container_.kind.empty() ? container_.start : container_.inlet;
     diameter_ = std::min(filling, shortest_side(tightest.box) / (3 * system_.largest));
     for (int axis = 0; axis < 3; ++axis) {
@@ -109,6 +184,7 @@ void Configuration::size_grains(const Settings& settings) {
   if (diameter_ < 1e-5)
     throw InputError(
         fmt::format("grains {:.3g} m across are below the limit of 1e-5 m. Raise grain.diameter", diameter_));
+  mean_grain_mass_ = masses / numbers * diameter_ * diameter_ * diameter_;
   system_.smallest *= diameter_;
   system_.largest *= diameter_;
   if (length(container_.domain.size()) > 2e4 * system_.smallest)
@@ -124,10 +200,13 @@ void Configuration::size_grains(const Settings& settings) {
 
 double Configuration::grain_mass() const { return system_.densities[0] * pi / 6 * diameter_ * diameter_ * diameter_; }
 
-Physics Configuration::physics(const Settings& settings, double time) const {
-  const Stiffness chosen = chosen_stiffness(settings, system_);
+Physics Configuration::physics(const Settings& settings, double object_speed) const {
+  const Stiffness chosen = chosen_stiffness(settings, system_, object_speed);
   const double wall_young = std::max(1e9, settings.number("grain.young") == 0 ? 100 * chosen.young : 0);
-  Physics physics{settings.word("contact") == "hertz", {}, material_of(settings, "wall.", {wall_young})};
+  Physics physics{settings.word("contact") == "hertz"};
+  physics.walls.assign(container_.walls.size(), material_of(settings, "wall.", {wall_young}));
+  for (const Object& wall : settings.objects_in_use("wall"))
+    physics.walls.push_back(material_of(settings, wall.key(""), {wall_young}));
   double critical = HUGE_VAL;
   for (std::size_t kind = 0; kind < system_.shapes.size(); ++kind) {
     const Shape& shape = system_.shapes[kind];
@@ -147,15 +226,10 @@ Physics Configuration::physics(const Settings& settings, double time) const {
   }
   physics.drag = settings.number("drag");
   physics.gravity = gravity_of(settings);
-  physics.motions.assign(kWallNames.size(),
-                         {true,
-                          {settings.number("rpm") * pi / 30, settings.vector("slide"),
-                           settings.vector("shake.amplitude"), 2 * pi * settings.number("shake.frequency")}});
-  physics.motions[1].is_present = !settings.flag("gate.open") || time < settings.number("gate.delay");
   return physics;
 }
 
-Inlet Configuration::sites_in(const Region& region, const char* name) const {
+Inlet Configuration::sites_in(const FeedRegion& region, const char* name) const {
   constexpr double kMaxSites = 2e9;
   Inlet inlet = mix_;
   inlet.low = region.box.low;
@@ -182,7 +256,7 @@ Inlet Configuration::sites_in(const Region& region, const char* name) const {
 Inlet Configuration::start() const { return sites_in(container_.start, "container"); }
 
 Inlet Configuration::inlet(const Settings& settings) const {
-  Region region = container_.inlet;
+  FeedRegion region = container_.inlet;
   const Box& domain = container_.domain;
   for (int axis = 0; axis < 3; ++axis) {
     if (system_.is_periodic[axis] != 0) continue;
@@ -196,6 +270,21 @@ Inlet Configuration::inlet(const Settings& settings) const {
   Inlet inlet = sites_in(region, "inlet");
   inlet.velocity = {0, 0, -settings.single("inlet.speed")};
   return inlet;
+}
+
+Inlet Configuration::inlet(const Settings& settings, const Object& source) const {
+  const FeedRegion region{box_of(settings, source), settings.word(source.key("shape")) == "cylinder" ? 2 : -1};
+  const Box& domain = container_.domain;
+  try {
+    if (lower_corner(region.box.low, domain.low) != domain.low ||
+        upper_corner(region.box.high, domain.high) != domain.high)
+      throw InputError("it reaches outside the domain, which was fitted to the objects at the start. Move it back");
+    Inlet inlet = sites_in(region, "source");
+    inlet.velocity = settings.vector(source.key("velocity")).as<float>();
+    return inlet;
+  } catch (const InputError& error) {
+    throw object_error(source.name, error.what());
+  }
 }
 
 }  // namespace dynascope::granular

@@ -1,17 +1,19 @@
-// From settings to what the solver needs: the container, the grains' shapes and sizes, the physics and the inlets.
+// From settings to what the solver needs: the domain, the grains' shapes and sizes, the physics and the inlets.
 #pragma once
 
 #include "kernels/granular/particle_system.h"
-#include "sim/models/granular/containers.h"
+#include "sim/models/granular/wall_layout.h"
 
 namespace dynascope::granular {
 
+// The input mesh, a built-in one, or one with no walls.
+Container container_of(const Setup& setup);
 Double3 gravity_of(const Settings& settings);
 
 // Everything here throws InputError for settings that cannot work.
 class Configuration {
  public:
-  explicit Configuration(const Setup& setup);
+  Configuration(const Setup& setup, Container container, const WallLayout& walls);
 
   [[nodiscard]] const Container& container() const { return container_; }
   [[nodiscard]] const SystemSetup& system() const { return system_; }
@@ -19,17 +21,25 @@ class Configuration {
   [[nodiscard]] double diameter() const { return diameter_; }
   [[nodiscard]] double grain_mass() const;
 
-  [[nodiscard]] Physics physics(const Settings& settings, double time) const;
+  [[nodiscard]] double mean_grain_mass() const { return mean_grain_mass_; }
+  // Refuses an object that has no point within `reach` of the domain.
+  void check_within_domain(const Object& object, const Box& bounds, double reach = 0) const;
+
+  // `object_speed` is the most that any wall object has.
+  [[nodiscard]] Physics physics(const Settings& settings, double object_speed) const;
   [[nodiscard]] Inlet start() const;
   [[nodiscard]] Inlet inlet(const Settings& settings) const;
+  [[nodiscard]] Inlet inlet(const Settings& settings, const Object& source) const;
 
  private:
+  void fit_domain(const Settings& settings, const WallLayout& walls);
   void size_grains(const Settings& settings);
-  [[nodiscard]] Inlet sites_in(const Region& region, const char* name) const;
+  [[nodiscard]] Inlet sites_in(const FeedRegion& region, const char* name) const;
 
   Container container_;
   SystemSetup system_{};
   double diameter_ = 0;
+  double mean_grain_mass_ = 0;
   Inlet mix_{};
 };
 

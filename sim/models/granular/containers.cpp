@@ -43,19 +43,8 @@ void add_strip(Mesh& mesh, const Profile& line, double depth, double x_sign = 1)
   }
 }
 
-// Welds the mesh and drops degenerate triangles.
-WallMesh as_wall(Mesh mesh, Double3 pivot, int axis) {
-  mesh.weld();
-  std::erase_if(mesh.triangles, [&](const auto& t) {
-    const Double3 u = mesh.vertices[t[1]] - mesh.vertices[t[0]];
-    const Double3 v = mesh.vertices[t[2]] - mesh.vertices[t[0]];
-    return !(length(cross(u, v)) > 1e-6 * std::max({dot(u, u), dot(v, v), dot(u - v, u - v)}));
-  });
-  return {std::move(mesh.vertices), std::move(mesh.triangles), {pivot, unit_step(axis).as<double>()}};
-}
-
-int axis_of(const Settings& settings, int usual) {
-  return settings.word("axis") == "auto" ? usual : settings.word("axis")[0] - 'x';
+Double3 axis_of(const Settings& settings, int usual) {
+  return unit_step(settings.word("axis") == "auto" ? usual : settings.word("axis")[0] - 'x').as<double>();
 }
 
 Box centred(double width, double depth, double bottom, double top) {
@@ -119,9 +108,8 @@ class ContainerBuilder {
     if (kind_ == "drum") add_drum();
     if (kind_ == "table") add_table();
     if (kind_ == "chutes") add_chutes();
-    for (Mesh* mesh : {&sides_, &gate_, &floor_})
-      result_.walls.push_back(
-          as_wall(std::move(*mesh), result_.start.box.centre(), axis_of(settings_, kind_ == "drum" ? 1 : 2)));
+    for (Mesh* mesh : {&sides_, &gate_, &floor_}) result_.walls.push_back(as_wall(std::move(*mesh)));
+    result_.axis = {result_.start.box.centre(), axis_of(settings_, kind_ == "drum" ? 1 : 2)};
     // Room for walls that shake, and for grains that bounce.
     const double margin = 0.04 * std::min(width_, height_);
     for (int axis = 0; axis < 3; ++axis) {
@@ -239,6 +227,16 @@ class ContainerBuilder {
 
 }  // namespace
 
+Mesh as_wall(Mesh mesh) {
+  mesh.weld();
+  std::erase_if(mesh.triangles, [&](const auto& t) {
+    const Double3 u = mesh.vertices[t[1]] - mesh.vertices[t[0]];
+    const Double3 v = mesh.vertices[t[2]] - mesh.vertices[t[0]];
+    return !(length(cross(u, v)) > 1e-6 * std::max({dot(u, u), dot(v, v), dot(u - v, u - v)}));
+  });
+  return mesh;
+}
+
 Container builtin_container(const Settings& settings) { return ContainerBuilder(settings).build(); }
 
 Container mesh_container(Mesh mesh, const Settings& settings) {
@@ -275,7 +273,8 @@ Container mesh_container(Mesh mesh, const Settings& settings) {
                       upper_corner(middle + reach, Double3{middle.x, middle.y, top + 0.05 * size.z})};
   container.volume = 0.2 * size.x * size.y * size.z;
   const std::size_t triangles = mesh.triangles.size();
-  container.walls = {as_wall(std::move(mesh), middle, axis_of(settings, 2)), {}, {}};
+  container.walls = {as_wall(std::move(mesh)), {}, {}};
+  container.axis = {middle, axis_of(settings, 2)};
   if (const std::size_t dropped = triangles - container.walls[0].triangles.size(); dropped > 0)
     container.warnings.push_back(fmt::format("Triangles with no area were left out of the container: {}.", dropped));
   if (length(size) > 50)

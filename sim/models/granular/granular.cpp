@@ -6,8 +6,10 @@
 
 #include "kernels/core/error.h"
 #include "sim/base/text.h"
+#include "sim/formats/mesh/assembly.h"
 #include "sim/models/granular/configuration.h"
 #include "sim/models/granular/surface_outputs.h"
+#include "sim/models/granular/zones.h"
 
 namespace dynascope::granular {
 namespace {
@@ -19,43 +21,67 @@ constexpr std::size_t kReadings = 21;
 
 class Granular : public Simulation {
  public:
-  Granular(Executor& executor, const Setup& setup)
+  Granular(Executor& executor, const Setup& setup, Container container)
       : executor_(executor),
         settings_(setup.settings),
         seed_(setup.seed),
-        configuration_(setup),
+        walls_(setup, container),
+        configuration_(setup, std::move(container), walls_),
+        zones_(setup.settings, configuration_),
         system_(executor, configuration_.system()),
         interior_(executor, configuration_.container().interior.is_inside),
         pressures_(executor, system_.facet_count()),
         surfaces_(executor) {
     pressures_.fill_bytes(0);
+    // Slower than a grain that falls by its own diameter, so that dragging a wall does not crush the grains.
+    walls_.set_glide_speed(std::sqrt(9.81 * configuration_.diameter()));
     apply(setup.settings);
     if (!setup.resumes) fill();
   }
 
   void advance(Index max_steps) override {
     const Index steps = std::min(max_steps, kUpdateInterval - clock_.step % kUpdateInterval);
-    system_.advance(steps);
+    system_.advance(steps, walls_.advance(clock_, steps));
+    zones_.advance(clock_, steps);
     clock_.step += steps;
     if (clock_.step % kUpdateInterval == 0) do_periodic_work();
   }
 
   void apply(const Settings& settings) override {
-    const Physics physics = configuration_.physics(settings, last_update_time());
-    if (settings.word("feed") != "once") inlet_ = with_interior(configuration_.inlet(settings));
+    const double speed_before = object_speed_;
+    try {
+      walls_.apply(settings, clock_.time());
+      zones_.apply(settings, clock_.time());
+      object_speed_ = std::max(object_speed_, walls_.top_speed(clock_.time(), next_update_time()));
+      if (has_inlet(settings)) inlet_ = with_interior(configuration_.inlet(settings));
+      set_physics(settings);
+    } catch (const InputError&) {
+      if (clock_.time_step == 0) throw;
+      object_speed_ = speed_before;
+      apply(Settings(settings_));
+      throw;
+    }
     const bool base_changed = settings.number("rough") != settings_.number("rough");
     settings_ = settings;
-    system_.set_physics(physics);
+    place_walls();
     if (base_changed) fix_rough_base();
-    clock_.set_time_step(physics.time_step);
   }
 
   void list_state(StateVisitor& visitor) override {
     visitor.host_array("meter", &readings_[0].time, 2 * kReadings);
     visitor.value("owed", pending_);
     visitor.array("pressures", pressures_.data(), pressures_.size());
-    // The gate is restored before the grains, or it would count as having just closed on them.
-    if (visitor.overwrites()) system_.set_physics(configuration_.physics(settings_, last_update_time()));
+    system_.list_inventory(visitor);
+    walls_.list_state(visitor, system_.wall_travel());
+    if (!walls_.objects().empty()) visitor.value("object_speed", object_speed_);
+    zones_.list_state(visitor);
+    if (visitor.overwrites()) {
+      set_physics(settings_);
+      // The gate is restored before the grains, or it would count as having just closed on them.
+      const double travel = system_.wall_travel();
+      place_walls();
+      system_.wall_travel() = travel;
+    }
     system_.list_state(visitor);
   }
 
@@ -87,11 +113,17 @@ class Granular : public Simulation {
                                   static_cast<double>(all.contacts) / static_cast<double>(all.count),
                                   packing_fraction(all, centre),
                                   repose_angle(all, centre)};
+    const std::vector<WallLoad> loads = system_.wall_loads();
     for (std::size_t wall = 0; wall < kWallNames.size(); ++wall) {
-      for (const Double3 v : {all.wall_forces[wall], all.wall_torques[wall]})
-        values.insert(values.end(), {v.x, v.y, v.z});
+      const Double3 none{kUndefined, kUndefined, kUndefined};
+      const auto [force, torque] = has_container() ? loads[wall] : WallLoad{none, none};
+      values.insert(values.end(), {force.x, force.y, force.z, torque.x, torque.y, torque.z});
     }
-    for (const char* meter : kMeterNames) std::ranges::copy(read_meter(meter), std::back_inserter(values));
+    std::size_t wall = 0;
+    for (const Object& object : settings_.objects_in_use()) {
+      std::ranges::copy(object.role->name == "wall" ? walls_.metrics(wall++, loads) : zones_.metrics(object, system_),
+                        std::back_inserter(values));
+    }
     return values;
   }
 
@@ -100,7 +132,7 @@ class Granular : public Simulation {
                                  {"Grain mass", format_number(configuration_.grain_mass()) + " kg"},
                                  {"Time step", format_number(clock_.time_step) + " s"},
                                  {"Wall facets", std::to_string(system_.facet_count())}};
-    const Physics physics = configuration_.physics(settings_, last_update_time());
+    const Physics physics = configuration_.physics(settings_, object_speed_);
     rows.push_back(physics.is_hertz ? Derived{"Young's modulus", format_number(physics.materials[0].young, 3) + " Pa"}
                                     : Derived{"Stiffness", format_number(physics.materials[0].stiffness, 3) + " N/m"});
     if (const Container& container = configuration_.container(); container.kind.empty()) {
@@ -125,7 +157,13 @@ class Granular : public Simulation {
     const bool is_overdue = clock_.step > 10 * kUpdateInterval &&
                             clock_.time() * settings_.integer("count") > 3 * settings_.number("inlet.time");
     if (is_overdue && system_.inventory().inserted == 0)
-      found.emplace_back("Walls block every site of the inlet. Move it with inlet.shift.");
+      found.emplace_back(zones_.has_sources()
+                             ? "No grain has come from a source yet. Walls may block them, or their mass_flow is small."
+                             : "Walls block every site of the inlet. Move it with inlet.shift.");
+    std::ranges::copy(zones_.warnings(), std::back_inserter(found));
+    if (zones_.has_sources() && room() <= 0 && settings_.word("feed") == "recycle")
+      found.emplace_back(
+          "The sources have stopped, since `count` grains are present. Raise count for them to keep their flow.");
     if (clock_.time() > 0.5 && clock_.step < kUpdateInterval && system_.inventory().inserted == 0)
       found.push_back(
           fmt::format("Nothing is poured before step {}, and grains {:.3g} m across take long steps. Check "
@@ -156,6 +194,11 @@ class Granular : public Simulation {
   };
 
   [[nodiscard]] double last_update_time() const { return readings_.back().time; }
+  [[nodiscard]] double next_update_time() const { return clock_.time_at(clock_.step + kUpdateInterval); }
+  [[nodiscard]] bool has_container() const { return !configuration_.container().walls.empty(); }
+  [[nodiscard]] bool has_inlet(const Settings& settings) const {
+    return settings.word("feed") != "once" && !zones_.has_sources();
+  }
   [[nodiscard]] bool has_outlet() const { return configuration_.container().has_outlet; }
   [[nodiscard]] Inlet with_interior(Inlet inlet) const {
     inlet.interior = configuration_.container().interior.grid;
@@ -164,9 +207,8 @@ class Granular : public Simulation {
   }
   [[nodiscard]] GrainTotals totals() const {
     const auto resting_speed = static_cast<float>(std::sqrt(9.81 * configuration_.diameter()));
-    return reduce(
-        executor_, system_.count(),
-        SumGrains{system_.grains(), system_.pair_rows(), system_.wall_contacts(), system_.walls(), resting_speed});
+    return reduce(executor_, system_.count(),
+                  SumGrains{system_.grains(), system_.pair_rows(), system_.wall_contacts(), resting_speed});
   }
   [[nodiscard]] MonitorGrains::Result monitor() const {
     return reduce(executor_, system_.count(),
@@ -174,15 +216,6 @@ class Granular : public Simulation {
   }
   [[nodiscard]] double discharged() const {
     return static_cast<double>(monitor().mass_below + system_.inventory().removals.mass) * system_.mass_unit();
-  }
-
-  // The mass in a box, and its flow along each axis: the mean over all cuts across the box.
-  [[nodiscard]] std::array<double, 4> read_meter(const std::string& name) const {
-    const Double3 size = settings_.vector(name + ".size");
-    if (size.x * size.y * size.z == 0) return {kUndefined, kUndefined, kUndefined, kUndefined};
-    const auto [mass, momentum] =
-        reduce(executor_, system_.count(), ReadMeter{system_.grains(), settings_.vector(name + ".centre"), size});
-    return {mass, momentum.x / size.x, momentum.y / size.y, momentum.z / size.z};
   }
 
   // About the centre of mass, out to a little more than a standard deviation.
@@ -205,11 +238,33 @@ class Granular : public Simulation {
                : kUndefined;
   }
 
+  // How many more grains may be inserted now.
+  [[nodiscard]] Index room() const {
+    return settings_.integer("count") -
+           (settings_.word("feed") == "recycle" ? system_.count() : system_.inventory().inserted);
+  }
+
+  void set_physics(const Settings& settings) {
+    const Physics physics = configuration_.physics(settings, object_speed_);
+    system_.set_physics(physics);
+    clock_.set_time_step(physics.time_step);
+  }
+
+  [[nodiscard]] bool is_gate_closed() const {
+    return !settings_.flag("gate.open") || last_update_time() < settings_.number("gate.delay");
+  }
+
+  void place_walls() {
+    walls_.set_gate(is_gate_closed());
+    system_.place_walls(walls_.states());
+  }
+
   void fill() {
+    if (!has_container()) return;
     const std::string& feed = settings_.word("feed");
     const Index count = settings_.integer("count");
     const Index placed =
-        feed == "pour" ? 0 : system_.feed(with_interior(configuration_.start()), count, false, seed_, 0);
+        feed == "pour" ? 0 : system_.feed(with_interior(configuration_.start()), count, false, seed_, 0).count;
     if (feed == "once" && placed < count) {
       throw InputError(
           fmt::format("count = {} is overfull: {} grains fit at the start without overlap. Lower count, fill or "
@@ -230,29 +285,38 @@ class Granular : public Simulation {
     for_each(executor_, system_.facet_count(),
              AveragePressure{system_.walls().facets, system_.loads(), pressures_.data(),
                              static_cast<float>(system_.impulse_unit() / elapsed), 0.1F});
+    const bool was_gate_closed = is_gate_closed();
     std::ranges::rotate(readings_, readings_.begin() + 1);
     readings_.back() = {clock_.time(), discharged()};
-    system_.set_physics(configuration_.physics(settings_, last_update_time()));
+    if (is_gate_closed() != was_gate_closed) place_walls();
+    // Grains stiffen as a formula or a table speeds a wall up, with some room to spare so that it is seldom.
+    if (const double speed = walls_.top_speed(clock_.time(), next_update_time()); speed > object_speed_) {
+      object_speed_ = 1.2 * speed;
+      set_physics(settings_);
+    }
+    zones_.update(system_, clock_, elapsed, room(), seed_);
+    if (zones_.has_sources()) return;
 
     const auto count = static_cast<double>(settings_.integer("count"));
-    const double missing =
-        count -
-        static_cast<double>(settings_.word("feed") == "recycle" ? system_.count() : system_.inventory().inserted);
+    const auto missing = static_cast<double>(room());
     const double time = settings_.number("inlet.time");
     // Grains that a crowded inlet could not take do not accumulate into a burst.
     pending_ = time > 0 ? std::min(pending_, 1.0) + std::min(count * elapsed / time, count) : count;
     if (const auto wanted = static_cast<Index>(std::min(missing, pending_)); wanted > 0)
-      pending_ -= static_cast<double>(system_.feed(inlet_, wanted, true, seed_, clock_.step));
+      pending_ -= static_cast<double>(system_.feed(inlet_, wanted, true, seed_, clock_.step).count);
   }
 
   Executor& executor_;
   Settings settings_;
   std::uint64_t seed_;
+  WallLayout walls_;
   Configuration configuration_;
+  Zones zones_;
   ParticleSystem system_;
   Buffer<std::uint8_t> interior_;
   Inlet inlet_{};
   double pending_ = 0;
+  double object_speed_ = 0;  // the most that the grains have been made stiff enough for
   std::array<Reading, kReadings> readings_;
   Buffer<float> pressures_;
   SurfaceOutputs surfaces_;
@@ -294,12 +358,6 @@ std::vector<Quantity> metrics() {
             {fmt::format("{}_{}_{}", wall, load, axis), fmt::format("On the {}: {} {}", wall, load, axis), unit});
     }
   }
-  for (const std::string meter : kMeterNames) {
-    all.push_back({meter + "_mass", fmt::format("In meter {}: mass", meter.back()), "kg"});
-    for (const char axis : {'x', 'y', 'z'})
-      all.push_back({fmt::format("{}_flow_{}", meter, axis),
-                     fmt::format("Through meter {}: flow along {}", meter.back(), axis), "kg/s"});
-  }
   return all;
 }
 
@@ -308,8 +366,10 @@ std::vector<Quantity> metrics() {
 SimulationType simulation_type() {
   static const SimulationFactory factory{
       .size_key = "count", .bytes_needed = bytes_needed, .create = [](Executor& executor, const Setup& setup) {
-        return std::make_unique<Granular>(executor, setup);
+        return std::make_unique<Granular>(executor, setup, container_of(setup));
       }};
+  std::vector<InputKind> inputs;
+  for (const std::string& extension : mesh_extensions()) inputs.push_back({extension, "granular/pour"});
   return {
       .name = "granular",
       .time_unit = "s",
@@ -317,8 +377,9 @@ SimulationType simulation_type() {
       .schema = schema(),
       .metrics = metrics(),
       .outputs = outputs(),
-      .input = {.kinds = {{".stl", "granular/pour"}, {".obj", "granular/pour"}, {".ply", "granular/pour"}}},
+      .input = {.kinds = inputs},
       .factory = &factory,
+      .needs_restart = moves_shared_wall,
   };
 }
 

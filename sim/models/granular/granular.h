@@ -7,7 +7,6 @@ namespace dynascope::granular {
 
 // The prefixes of each kind of grain's keys.
 constexpr std::array<const char*, 3> kKindKeys = {"grain.", "second.", "third."};
-constexpr std::array<const char*, 2> kMeterNames = {"meter1", "meter2"};
 
 SimulationType simulation_type();
 

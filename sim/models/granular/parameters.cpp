@@ -41,20 +41,50 @@ std::vector<Parameter> kind_parameters(int kind) {
   return all;
 }
 
+Parameter zone_size(const char* help) { return {"size", "Size", Double3{0.05, 0.05, 0.05}, 0, 1000, "m", Live, Logarithmic, help}; }
+
+Changes follow_centre(const Settings& settings, const std::string& object, std::string_view key) {
+  if (key != "at" && key != "centre") return {};
+  return {{key == "at" ? "centre" : "at", settings[(object + ".").append(key)]}};
+}
+
+void add_roles(Schema& schema) {
+  const std::vector<Parameter> placement = placement_parameters("m");
+  const std::vector<Quantity> flow = {{"mass", "mass so far", "kg"}, {"flow_rate", "flow rate", "kg/s"}};
+  schema.add_role({"wall", "A rigid, two-sided surface with its own material and motion.",
+    joined({geometry_parameters("m", 0.1), placement, motion_parameters(), surface_parameters("", true),
+            {{"present", "Present", true, 0, 0, "", Live, Linear, "Off, it is gone, as an open gate is. Grains that it comes back on pass through it."}}}),
+    {{"force_x", "force x", "N"}, {"force_y", "force y", "N"}, {"force_z", "force z", "N"}, {"torque", "torque", "N m"}, {"power", "power", "W"}}});
+  schema.add_role({"source", "Puts grains in, in place of the container's inlet, until there are `count` of them.", {
+    {"shape", "Shape", "box"s, 0, 0, "", Live, Linear, "A cylinder stands along z.", {"box", "cylinder"}},
+    zone_size("Along x, y and z. Grains appear only where they are clear of walls and of each other."), placement[0],
+    {"mass_flow", "Mass flow", 0.0, 0, 1e6, "kg/s", Live, Logarithmic, "At 0, grains come as fast as there is room.", {}, {}, "", false, false, std::pair(0.0, 10.0)},
+    {"velocity", "Velocity", Double3{0, 0, -0.3}, -50, 50, "m/s", Live, Linear, "Of new grains."}},
+    flow, {}, {{"container", "none"s}, {"feed", "recycle"s}}});
+  schema.add_role({"sink", "Removes the grains whose centres enter it.",
+    joined({{{"shape", "Shape", "box"s, 0, 0, "", Live, Linear, "A cylinder stands along its z.", {"box", "cylinder", "sphere"}},
+             zone_size("Along its own axes. Each side must be two grains or more.")}, placement}), flow});
+  schema.add_role({"meter", "A box that measures the mass in it, and the flow through it along its own axes.",
+    joined({{zone_size("Along its own axes. At 0 it is off."), {"centre", "Centre", Double3{}, -1e7, 1e7, "m", Live, Linear, "The same as `at`."}}, placement}),
+    {{"mass", "mass", "kg"}, {"flow_x", "flow along x", "kg/s"}, {"flow_y", "flow along y", "kg/s"}, {"flow_z", "flow along z", "kg/s"}},
+    {}, {}, follow_centre});
+}
+
 }  // namespace
 
 std::shared_ptr<const Schema> schema() {
+  const Condition has_container{"container", {"none"s}, true};
   const Condition has_outlet{"container", {"hopper"s, "slot"s}};
   const Condition has_gate{"container", {"hopper"s, "slot"s, "column"s}};
   const Condition has_inlet{"feed", {"pour"s, "fill"s, "recycle"s}};
   auto schema = std::make_shared<Schema>();
   schema->add_group("Container", {
     {"container", "Container", "box"s, 0, 0, "", OnRestart, Linear,
-     "A hopper is round and a slot is a wedge. A column is a tube on a floor, and the tube is its gate. A table is a bare disc.",
-     {"box", "cylinder", "hopper", "slot", "drum", "column", "table", "chutes"}},
-    {"width", "Width", 0.2, 0.001, 1000, "m", OnRestart, Logarithmic, "Along x, or the diameter."},
+     "A hopper is round and a slot is a wedge. A column is a tube on a floor, and the tube is its gate. A table is a bare disc. With none, the walls are all objects.",
+     {"box", "cylinder", "hopper", "slot", "drum", "column", "table", "chutes", "none"}},
+    {"width", "Width", 0.2, 0.001, 1000, "m", OnRestart, Logarithmic, "Along x, or the diameter.", {}, {has_container}},
     {"depth", "Depth", 0.1, 0.001, 1000, "m", OnRestart, Logarithmic, "Along y.", {}, {{"container", {"box"s, "slot"s, "drum"s, "chutes"s}}}},
-    {"height", "Height", 0.3, 0.001, 1000, "m", OnRestart, Logarithmic, "From the floor or the outlet to the top."},
+    {"height", "Height", 0.3, 0.001, 1000, "m", OnRestart, Logarithmic, "From the floor or the outlet to the top.", {}, {has_container}},
     {"outlet", "Outlet", 0.05, 0.0001, 1000, "m", OnRestart, Logarithmic, "Its diameter, or the slot's width.", {}, {has_outlet}},
     {"wall_angle", "Wall angle", 30.0, 5, 90, "°", OnRestart, Linear, "From the vertical. At 90 the bottom is flat.", {}, {has_outlet}},
     {"periodic", "Periodic along", "none"s, 0, 0, "", OnRestart, Linear, "Those sides have no walls. Only a box can be periodic along x.",
@@ -64,13 +94,6 @@ std::shared_ptr<const Schema> schema() {
     {"rough", "Rough base", 0.0, 0, 10, "diameters", Live, Linear,
      "When this is set, grains whose centres lie within it of the floor are held still from then on.", {}, {{"container", {"box"s, "cylinder"s, "column"s, "table"s}}}},
   });
-  std::vector<Parameter> meters = {
-    {"meter", "Discharge level", 0.0, -1000, 1000, "m", OnRestart, Linear, "Grains below this height count as discharged."}};
-  for (const std::string name : kMeterNames) {
-    const std::string label = "Meter "s + name.back();
-    meters.push_back({name + ".centre", label + " centre", Double3{}, -1e7, 1e7, "m", Live, Linear, "Of a box that measures the mass in it, and the flow through it."});
-    meters.push_back({name + ".size", label + " size", Double3{}, 0, 1000, "m", Live, Linear, "At 0 it is off."});
-  }
   schema->add_group("Input", {
     {"input.role", "The input is", "container"s, 0, 0, "", OnRestart, Linear,
      "An input mesh is the container, or its hull is the shape of the first kind of grain.", {"container", "grain"}},
@@ -105,7 +128,8 @@ std::shared_ptr<const Schema> schema() {
     {"drag", "Drag", 0.0, 0, 1000, "1/s", Live, Logarithmic, "Of a still fluid. Grains sink at gravity over this."},
     {"slope", "Slope", 0.0, -90, 90, "°", Live, Linear, "Tilts gravity from -z towards +x."},
   });
-  schema->add_group("Flow meters", meters);
+  schema->add_group("Discharge", {
+    {"meter", "Discharge level", 0.0, -1000, 1000, "m", OnRestart, Linear, "Grains below this height count as discharged."}});
   schema->add_group("Numerics", {
     {"contact", "Contact law", "hertz"s, 0, 0, "", Live, Linear, "Hertz-Mindlin, or a linear spring and dashpot.", {"hertz", "linear"}},
     {"least_young", "Softest grains", 5e6, 1e4, 1e12, "Pa", Live, Logarithmic, "A Young's modulus that is chosen is no lower than this.", {},
@@ -116,6 +140,8 @@ std::shared_ptr<const Schema> schema() {
     {"chains", "Contacts shown from", 0.0, 0, 1e4, "grain weights", Live, Logarithmic,
      "Weaker contacts are left out of the output 'contacts', which leaves the force chains."},
   });
+  add_roles(*schema);
+  for (const char* name : {"meter1", "meter2"}) schema->add_stock_object(name, "meter", {{"size", Double3{}}});
   return schema;
 }
 // clang-format on

@@ -11,6 +11,6 @@ struct Stiffness {
   double spring = 0;  // for the linear one
 };
 
-Stiffness chosen_stiffness(const Settings& settings, const SystemSetup& system);
+Stiffness chosen_stiffness(const Settings& settings, const SystemSetup& system, double object_speed);
 
 }  // namespace dynascope::granular
