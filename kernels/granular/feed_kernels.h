@@ -33,6 +33,13 @@ struct InteriorMask {
   }
 };
 
+// Of one kind of grain. Radii are log-uniform.
+struct SizeDistribution {
+  float cumulative_share;  // by number, with the kinds before it
+  float smallest;          // radius
+  float spread;            // the largest over that
+};
+
 struct Inlet {
   Double3 low;
   Double3 size;
@@ -41,10 +48,6 @@ struct Inlet {
   float largest;  // radius
   Float3 velocity;
   float velocity_noise;  // the largest random speed along each axis
-  // For each kind: the cumulative fraction by number, the smallest radius, and the ratio of the largest to that.
-  float shares[kKinds];
-  float radii[kKinds];
-  float spreads[kKinds];
   InteriorMask interior;
 
   [[nodiscard]] HOST_DEVICE Double3 spacing() const { return {size.x / sites.x, size.y / sites.y, size.z / sites.z}; }
@@ -88,6 +91,8 @@ struct EmitNewGrains {
   using Item = NewGrain;
   Inlet inlet;
   Walls walls;
+  const SizeDistribution* sizes;
+  int kind_count;
   const std::uint8_t* is_taken;
   std::uint64_t seed;
   Index insertion;
@@ -102,9 +107,9 @@ struct EmitNewGrains {
       return Float3{w.uniform(0), w.uniform(1), w.uniform(2)} * 2 - Float3{1, 1, 1};
     };
     NewGrain grain{};
-    while (grain.kind + 1 < kKinds && words(0).uniform(3) >= inlet.shares[grain.kind]) ++grain.kind;
+    while (grain.kind + 1 < kind_count && words(0).uniform(3) >= sizes[grain.kind].cumulative_share) ++grain.kind;
     grain.radius =
-        min(inlet.radii[grain.kind] * elementary::pow(inlet.spreads[grain.kind], words(1).uniform(3)), inlet.largest);
+        min(sizes[grain.kind].smallest * elementary::pow(sizes[grain.kind].spread, words(1).uniform(3)), inlet.largest);
     double from_axis = 0;
     for (int axis = 0; axis < 3; ++axis) {
       const double spacing = inlet.spacing()[axis];

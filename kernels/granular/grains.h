@@ -7,9 +7,6 @@
 
 namespace dynascope::granular {
 
-// The number of kinds of grain. In the table of contact laws, index kKinds is the walls.
-constexpr int kKinds = 3;
-
 // In fixed point, so a difference is as precise anywhere in the domain, and wraps by itself on a periodic axis.
 struct alignas(16) Position {
   Vec3<std::uint32_t> fixed;
@@ -108,9 +105,10 @@ struct Grains {
   Tag* tags;
   const Kind* kinds;
   const ContactLaw* laws;
+  int kind_count;
   bool has_polyhedra;  // some are polyhedra
 
-  [[nodiscard]] HOST_DEVICE const ContactLaw& law(int kind, int other) const { return laws[kind * kKinds + other]; }
+  [[nodiscard]] HOST_DEVICE const ContactLaw& law(int kind, int other) const { return laws[kind * kind_count + other]; }
   [[nodiscard]] HOST_DEVICE Collider collider(Index i, Float3 centre) const {
     return {kinds[motions[i].kind].hull, orientations[i].rotation.matrix(), centre, positions[i].radius};
   }

@@ -82,6 +82,7 @@ ParticleSystem::ParticleSystem(Executor& executor, const SystemSetup& setup)
       hull_edges_(executor),
       bounds_(executor),
       kinds_(executor),
+      sizes_(executor, setup.sizes),
       laws_(executor),
       wall_laws_(executor),
       walls_(executor, setup.walls, std::max(8 * setup.largest, length(setup.high - setup.low) / 100),
@@ -140,9 +141,9 @@ void ParticleSystem::upload_kinds(const SystemSetup& setup) {
 }
 
 Grains ParticleSystem::view_of(const Arrays& arrays) const {
-  return {
-      arrays.positions.data(), arrays.motions.data(), arrays.spins.data(), cells_.box,    arrays.orientations.data(),
-      arrays.tags.data(),      kinds_.data(),         laws_.data(),        has_polyhedra_};
+  return {arrays.positions.data(),         arrays.motions.data(), arrays.spins.data(), cells_.box,
+          arrays.orientations.data(),      arrays.tags.data(),    kinds_.data(),       laws_.data(),
+          static_cast<int>(kinds_.size()), has_polyhedra_};
 }
 
 void ParticleSystem::clear_history(Collection<Float3>& springs) const {
@@ -151,17 +152,18 @@ void ParticleSystem::clear_history(Collection<Float3>& springs) const {
 }
 
 void ParticleSystem::upload_laws(const Physics& physics) {
-  std::vector<ContactLaw> laws(std::size_t{kKinds} * kKinds);
-  std::vector<ContactLaw> wall_laws(physics.walls.size() * kKinds);
+  const auto kinds = static_cast<std::size_t>(kinds_.size());
+  std::vector<ContactLaw> laws(kinds * kinds);
+  std::vector<ContactLaw> wall_laws(physics.walls.size() * kinds);
   for (std::size_t a = 0; a < physics.materials.size(); ++a) {
     for (std::size_t b = 0; b <= a; ++b)
-      laws[a * kKinds + b] = laws[b * kKinds + a] =
+      laws[a * kinds + b] = laws[b * kinds + a] =
           make_law(physics.is_hertz, physics.materials[a], physics.materials[b], false);
     for (std::size_t wall = 0; wall < physics.walls.size(); ++wall) {
       // Calibrating a dashpot is slow, and most walls are alike.
-      wall_laws[wall * kKinds + a] = wall > 0 && physics.walls[wall] == physics.walls[wall - 1]
-                                         ? wall_laws[(wall - 1) * kKinds + a]
-                                         : make_law(physics.is_hertz, physics.materials[a], physics.walls[wall], true);
+      wall_laws[wall * kinds + a] = wall > 0 && physics.walls[wall] == physics.walls[wall - 1]
+                                        ? wall_laws[(wall - 1) * kinds + a]
+                                        : make_law(physics.is_hertz, physics.materials[a], physics.walls[wall], true);
     }
   }
   laws_.assign(laws);
@@ -239,7 +241,10 @@ Amount ParticleSystem::feed(const Inlet& inlet, Index max_count, bool spreads, s
     is_taken.fill_bytes(0);
     for_each(executor_, count(), MarkTakenSites{grains(), inlet, is_taken.data()});
     Rows<NewGrain> offered(executor_);
-    collector_.collect(is_taken.size(), EmitNewGrains{inlet, walls(), is_taken.data(), seed, insertion}, offered);
+    collector_.collect(
+        is_taken.size(),
+        EmitNewGrains{inlet, walls(), sizes_.data(), static_cast<int>(sizes_.size()), is_taken.data(), seed, insertion},
+        offered);
     taken = std::min(max_count, offered.items.count);
     append(offered.items.data(), spreads ? offered.items.count : taken, taken);
     executor_.wait();

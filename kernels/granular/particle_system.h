@@ -25,7 +25,8 @@ struct SystemSetup {
   double largest;
   Index expected;  // about how many grains there will be
   std::vector<WallMesh> walls;
-  bool tracks_orientations = false;  // for spheres; polyhedra always track theirs
+  bool tracks_orientations = false;     // for spheres; polyhedra always track theirs
+  std::vector<SizeDistribution> sizes;  // for each kind, if grains are fed
 };
 
 struct Physics {
@@ -138,6 +139,7 @@ class ParticleSystem {
   Buffer<Edge> hull_edges_;
   Buffer<Bound> bounds_;
   Buffer<Kind> kinds_;
+  Buffer<SizeDistribution> sizes_;
   Buffer<ContactLaw> laws_, wall_laws_;
 
   WallSet walls_;

@@ -268,8 +268,8 @@ struct WallForces : Step {
         spin.rate - walls.states[frame].velocity.angular};
     Float3 shear = contact.shear;
     Float3 couple = contact.couple;
-    const ContactResponse response =
-        evaluate_contact(laws[walls.facets[facet].wall * kKinds + motion.kind], state, shear, &couple, batch.dt);
+    const ContactResponse response = evaluate_contact(laws[walls.facets[facet].wall * grains.kind_count + motion.kind],
+                                                      state, shear, &couple, batch.dt);
     const Wrench wrench{response.force, cross(effective.point, response.force) + response.couple};
     contact.shear = shear;
     contact.couple = couple;

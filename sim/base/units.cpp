@@ -76,8 +76,10 @@ std::optional<double> ratio_of(const Unit& given, const Unit& wanted) {
 
 Unit typed_unit(std::string_view text) {
   if (text.empty()) return {ut_get_dimensionless_unit_one(unit_system()), ut_free};
-  static const std::regex revolutions("\\brevs?\\b");
-  return parse_unit(std::regex_replace(std::string(text), revolutions, "revolution"));
+  static const std::regex revolutions(R"(\brevs?\b)");
+  std::string spelt = std::regex_replace(std::string(text), revolutions, "revolution");
+  if (spelt.starts_with('/')) spelt.insert(0, "1");
+  return parse_unit(spelt == "cP" ? "centipoise" : spelt);
 }
 
 // UDUNITS counts the radian as 1, and so a hertz as a radian a second.

@@ -1,6 +1,8 @@
 // Where objects are and how fast they move, from their placements, their motions and their parents.
 #pragma once
 
+#include <array>
+
 #include "kernels/core/state.h"
 #include "kernels/mesh/rigid_motion.h"
 #include "sim/base/settings.h"

@@ -19,6 +19,8 @@
 namespace dynascope::sweep {
 namespace {
 
+constexpr int kSweepFormat = 1;
+
 namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
 
@@ -33,9 +35,12 @@ std::string dumped(const Json& json, int indent = -1) {
 }
 
 std::string format_request(const Request& request) {
-  Json json = {{"format", kFormatVersion},          {"vary", request.vary},
-               {"samples", request.samples},        {"seeds", request.seeds},
-               {"targets", Json::array()},          {"population", request.population},
+  Json json = {{"format", kSweepFormat},
+               {"vary", request.vary},
+               {"samples", request.samples},
+               {"seeds", request.seeds},
+               {"targets", Json::array()},
+               {"population", request.population},
                {"generations", request.generations}};
   for (const Target& target : request.targets)
     json["targets"].push_back({{"metric", target.metric}, {"value", target.value}, {"curve", target.curve}});
@@ -201,7 +206,7 @@ Plan read_plan(const Path& folder) {
   try {
     const Json json = Json::parse(read_file(path, kLargestPlan),
                                   [](int depth, auto /*event*/, const Json& /*value*/) { return depth < 8; });
-    if (json.at("format") != kFormatVersion)
+    if (json.at("format") != kSweepFormat)
       throw InputError(path.string() + ": its format is not known to this version. Update Dynascope");
     Request request{json.at("vary"),       json.at("samples"),    json.at("seeds"), {},
                     json.at("population"), json.at("generations")};

@@ -13,8 +13,8 @@ namespace {
 using Contract = OnEachPreset;
 ON_EACH_PRESET(Contract);
 
-// A text stays, since it decides which other parameters there are.
-bool is_free(const Parameter& parameter) { return !parameter.is_text; }
+// A text or a role stays, since it decides which other parameters there are.
+bool is_free(const Parameter& parameter) { return !parameter.is_text && parameter.key != parameter.object + ".role"; }
 
 Value random_value(const Parameter& parameter, std::mt19937& random) {
   const auto number = [&] { return std::uniform_real_distribution(parameter.low, parameter.high)(random); };
@@ -27,7 +27,7 @@ Value random_value(const Parameter& parameter, std::mt19937& random) {
 }
 
 std::vector<Value> extremes(const Parameter& p) {
-  if (!is_free(p)) return {};
+  if (p.is_text) return {};
   if (!p.choices.empty()) return {p.choices.begin(), p.choices.end()};
   if (std::holds_alternative<bool>(p.initial)) return {false, true};
   if (std::holds_alternative<Double3>(p.initial)) {
@@ -163,10 +163,18 @@ TEST_P(Contract, NoValueInRangeCrashes) {
   for (const Parameter& parameter : base.parameters.schema().parameters()) {
     for (const Value& value : extremes(parameter)) {
       Scene scene = base;
-      scene.parameters.set(parameter.key, value);
-      scene.follow_parameters();
-      // Each form of angiogenesis has presets of its own, which try its parameters.
-      if (scene.type->name == "angiogenesis" && !parameter.when.empty() && !scene.parameters.is_active(parameter))
+      const auto change = [&] {
+        scene.parameters.set(parameter.key, value);
+        scene.follow_parameters();
+      };
+      // Only an object's keys depend on each other, and on its name.
+      if (const std::string why = refusal(change); !why.empty()) {
+        EXPECT_NE(parameter.object, "") << why;
+        continue;
+      }
+      // Each form of angiogenesis has presets of its own, which try its parameters. An object that is not in use is
+      // never read.
+      if ((scene.type->name == "angiogenesis" || !parameter.object.empty()) && !base.parameters.is_active(parameter))
         continue;
       // The largest sizes are for the memory check, whose own test needs no memory.
       exercise(
@@ -230,7 +238,7 @@ TEST(Declarations, EveryParameterSurvivesSaveAndLoad) {
       for (const Parameter& parameter : settings->schema().parameters()) {
         // With another of these, the layers or the plotted metrics would be others too.
         if (is_free(parameter) && parameter.key != "dimensions" && parameter.key != "problem" &&
-            parameter.key != "scalar" && parameter.key != "model")
+            parameter.key != "scalar" && parameter.key != "container" && parameter.key != "model")
           settings->set(parameter.key, random_value(parameter, random));
       }
     }

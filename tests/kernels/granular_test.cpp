@@ -100,12 +100,20 @@ TEST(GrainOverlap, ASphereMeetsFacesEdgesAndCorners) {
 TEST_P(Granular, CollisionsKeepMomentumAndLoseEnergy) {
   for (const bool has_polyhedra : {false, true}) {
     const Shape second = has_polyhedra ? box({3, 2, 1.5}) : Shape();
-    ParticleSystem system(executor(),
-                          {{}, {0.1, 0.1, 0.1}, {1, 1, 1}, {Shape(), second}, {2500, 1000}, 0.003, 0.006, 500});
+    ParticleSystem system(executor(), {{},
+                                       {0.1, 0.1, 0.1},
+                                       {1, 1, 1},
+                                       {Shape(), second},
+                                       {2500, 1000},
+                                       0.003,
+                                       0.006,
+                                       500,
+                                       {},
+                                       false,
+                                       {{0.5F, 0.003F, 2}, {1, 0.004F, 1.5F}}});
     const Material material{1e6, 0.3, 0, 0.8, 0.4, 0.1};
     system.set_physics({true, {material, material}, {}, {}, 2e-5});
-    const Inlet everywhere{{},           {0.1, 0.1, 0.1},  kNone,    {8, 8, 8}, 0.006F, {0.2F, 0, 0}, 0.5F,
-                           {0.5F, 1, 1}, {0.003F, 0.004F}, {2, 1.5F}};
+    const Inlet everywhere{{}, {0.1, 0.1, 0.1}, kNone, {8, 8, 8}, 0.006F, {0.2F, 0, 0}, 0.5F};
     ASSERT_EQ(system.feed(everywhere, 500, true, 1, 0).count, 500);
     const auto totals = [&] {
       std::pair<Double3, double> sums;

@@ -88,7 +88,9 @@ TEST_P(GranularObjects, WhatASourceGivesPassesAMeterAndReachesASink) {
     gauge = {role = 'meter', size = [0.2, 0.2, 0.2], at = [0, 0, -0.15], pitch = 90}
     drain = {role = 'sink', shape = 'cylinder', size = [0.2, 0.2, 0.05], at = [0, 0, -0.35]})"));
   run.advance_to({.time = 0.5});
-  EXPECT_NEAR(mean_of(run, "gauge_flow_x", 200, 100), 0.5, 0.01);
+  // Not in step with the insertions, which come every 100.
+  EXPECT_NEAR(mean_of(run, "gauge_flow_x", 600, 37), 0.5, 0.01);
+  run.advance(100 - run.clock().step % 100);
   // To within the two grains that may be owed.
   EXPECT_NEAR(run.metric("feed_mass"), 0.5 * run.clock().time(), 0.005);
   EXPECT_NEAR(run.metric("feed_mass"), run.metric("mass") + run.metric("drain_mass"), 1e-4 * run.metric("feed_mass"));
@@ -120,13 +122,34 @@ TEST_P(GranularObjects, ADraggedWallTakesItsGrainsAlongAndReplays) {
   EXPECT_EQ(replay.state_hash(), run.state_hash());
 }
 
+TEST_P(GranularObjects, AnyNumberOfKindsKeepTheirSharesAndSizes) {
+  std::string objects;
+  for (int k = 1; k <= 6; ++k)
+    objects +=
+        fmt::format("kind{} = {{role = 'grain', diameter = '{} mm', share = {}, spread = 1}}\n", k, 4 + 0.5 * k, k);
+  dynascope::Run run(executor(), machine("count = 6000\nfeed = 'once'", objects));
+  const Features grains = run.simulation().features("grains");
+  std::array<double, 7> volumes{};
+  for (std::size_t i = 0; i < grains.points.size(); ++i) {
+    const auto kind = static_cast<int>(column(grains.point_columns, "material")[i]);
+    const double diameter = column(grains.point_columns, "diameter")[i];
+    ASSERT_NEAR(diameter, 0.004 + 0.0005 * kind, 1e-8);
+    volumes[0] += std::pow(diameter, 3);
+    volumes.at(kind) += std::pow(diameter, 3);
+  }
+  // Each has about 1,000 grains, so 12% is over three standard errors.
+  for (int k = 1; k <= 6; ++k) EXPECT_NEAR(volumes.at(k) / volumes[0], k / 21.0, 0.12 * k / 21);
+  run.advance(300);
+  EXPECT_TRUE(run.check_health());
+}
+
 TEST_P(GranularObjects, AScrewConveysWhatItIsFed) {
   Scene scene = load_preset("granular/screw-conveyor");
   scene.set_quality("low");
   dynascope::Run run(executor(), scene);
-  run.advance_to({.time = 4});
+  run.advance_to({.time = 3});
   const double before = run.metric("drain_mass");
-  run.advance_to({.time = 6});
+  run.advance_to({.time = 5});
   EXPECT_NEAR((run.metric("drain_mass") - before) / 2, 0.6, 0.03);
   EXPECT_EQ(run.metric("lost"), 0);
   // The grains resist it, and the trough does no work.

@@ -44,7 +44,7 @@ TEST(Objects, AreRefusedByName) {
               HasSubstr("'far': it lies outside the domain"));
   EXPECT_THAT(refused(wall("fast", "rpm = '3 m/s'")), AllOf(HasSubstr("fast.rpm"), HasSubstr("does not convert")));
   EXPECT_THAT(refused(wall("fast", "rmp = 3")), AllOf(HasSubstr("fast.rmp"), HasSubstr("fast.rpm")));
-  EXPECT_THAT(refused(wall("grain")), HasSubstr("'grain' cannot name an object"));
+  EXPECT_THAT(refused(wall("wall")), HasSubstr("'wall' cannot name an object"));
   EXPECT_THAT(refused(wall("'a b'")), HasSubstr("'a b' cannot name an object"));
   std::ignore = folder.with("part.obj", kTetrahedron);
   EXPECT_THAT(refused(wall("a", "file = 'part.obj'\npart = 'lid'")),

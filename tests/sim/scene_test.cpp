@@ -25,7 +25,7 @@ TEST(Scene, ErrorsNameTheLineTheValueAndTheCure) {
   EXPECT_THAT(scene_refusal("[parameters]\nspeed = nan"), HasSubstr("out of range"));
   EXPECT_THAT(scene_refusal("[parameters]\nresolution = 20.5"), HasSubstr("whole number"));
   EXPECT_THAT(scene_refusal("[parameters]\ncollision = \"mrt\""), HasSubstr("'trt'"));
-  EXPECT_THAT(scene_refusal("[parameters]\nsize = [1, 2]"), HasSubstr("three numbers"));
+  EXPECT_THAT(scene_refusal("[parameters]\nsize = [1, 2]"), HasSubstr("Use [x, y, z]"));
   EXPECT_THAT(scene_refusal("[paramters]"), HasSubstr("'parameters'"));
   EXPECT_THAT(scene_refusal("[parameters]\nspeed = "), AllOf(HasSubstr("my.toml:4"), HasSubstr("TOML")));
   EXPECT_THAT(scene_refusal("[layers.a]\ntype = \"tubes\""), HasSubstr("no layers of type"));
@@ -33,7 +33,7 @@ TEST(Scene, ErrorsNameTheLineTheValueAndTheCure) {
               HasSubstr("cannot change during a run"));
   EXPECT_THAT(scene_refusal("edits = [{step = 5, key = 'speed', value = 1}, {step = 2, key = 'speed', value = 2}]"),
               HasSubstr("in order"));
-  EXPECT_THAT(refusal([] { parse_scene("format = 2\nnew_thing = 1", "my.toml"); }), HasSubstr("Update Dynascope"));
+  EXPECT_THAT(refusal([] { parse_scene("format = 3\nnew_thing = 1", "my.toml"); }), HasSubstr("Update Dynascope"));
 }
 
 TEST(Scene, DeepNestingIsRefused) {

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "kernels/core/error.h"
+#include "sim/base/text.h"
 #include "sim/formats/mesh/mesh_reader.h"
 #include "sim/models/granular/builtin_shapes.h"
 #include "sim/models/granular/granular.h"
@@ -58,13 +59,20 @@ Double3 gravity_of(const Settings& settings) {
 
 Container container_of(const Setup& setup) {
   const Settings& settings = setup.settings;
-  if (setup.input && settings.word("input.role") != "grain")
-    return mesh_container(parse_mesh(*setup.input->bytes, setup.input->path), settings);
+  const bool has_mesh = setup.input && settings.word("input.role") != "grain";
+  if (has_mesh && settings.word("container") == "none")
+    throw InputError(setup.input->path.filename().string() +
+                     " is the container, but container = none. Make it an object's file");
+  if (has_mesh) return mesh_container(parse_mesh(*setup.input->bytes, setup.input->path), settings);
   return settings.word("container") == "none" ? Container{.kind = "none"} : builtin_container(settings);
 }
 
 Configuration::Configuration(const Setup& setup, Container container, const WallLayout& walls)
-    : container_(std::move(container)) {
+    : container_(std::move(container)), kinds_(setup.settings.objects_in_use("grain")) {
+  if (kinds_.empty() || kinds_.size() > kMaxKinds)
+    throw InputError(fmt::format(
+        "there are {} kinds of grain, and there must be 1 to {}. Change `kinds`, or the objects with role = grain",
+        kinds_.size(), kMaxKinds));
   const Settings& settings = setup.settings;
   const bool shapes_grains = setup.input && settings.word("input.role") == "grain";
   const Mesh mesh = shapes_grains ? parse_mesh(*setup.input->bytes, setup.input->path) : Mesh{};
@@ -73,8 +81,8 @@ Configuration::Configuration(const Setup& setup, Container container, const Wall
   system_.expected = settings.integer("count");
   system_.walls = walls.meshes();
   system_.tracks_orientations = settings.flag("orientations");
-  for (int kind = 0; kind < settings.integer("kinds"); ++kind) {
-    const std::string prefix = kKindKeys.at(kind);
+  for (int kind = 0; kind < std::ssize(kinds_); ++kind) {
+    const std::string prefix = kinds_[kind].key("");
     system_.shapes.push_back(kind == 0 && shapes_grains ? Shape(mesh.vertices)
                                                         : builtin_shape(settings.word(prefix + "shape")));
     system_.densities.push_back(settings.number(prefix + "density"));
@@ -151,25 +159,31 @@ void Configuration::fit_domain(const Settings& settings, const WallLayout& walls
 
 void Configuration::size_grains(const Settings& settings) {
   // First for a diameter of 1.
+  const double given = settings.number(kinds_[0].key("diameter"));
   double numbers = 0;
   double parts = 0;
   double masses = 0;
   system_.smallest = HUGE_VAL;
   for (std::size_t kind = 0; kind < system_.shapes.size(); ++kind) {
-    const std::string prefix = kKindKeys.at(kind);
-    const double size = kind == 0 ? 1 : settings.number(prefix + "size");
+    const std::string prefix = kinds_[kind].key("");
+    const double own = settings.number(prefix + "diameter");
+    if (own > 0 && given == 0)
+      throw object_error(
+          kinds_[kind].name,
+          fmt::format("it has a diameter, so {} needs one too. Or give it a `size` instead", quote(kinds_[0].name)));
+    const double size =
+        own > 0 ? own / given
+                : settings.number(prefix + "size") / (given > 0 ? 1 : settings.number(kinds_[0].key("size")));
     const double spread = settings.number(prefix + "spread");
     const double radius = size / 2 / system_.shapes[kind].equivalent_radius() / std::sqrt(spread);
     parts += settings.number(prefix + "share");
     masses += settings.number(prefix + "share") * system_.densities[kind];
     numbers += settings.number(prefix + "share") / (pi / 6 * size * size * size * mean_cube(spread));
-    mix_.shares[kind] = static_cast<float>(numbers);
-    mix_.radii[kind] = static_cast<float>(radius);
-    mix_.spreads[kind] = static_cast<float>(spread);
+    system_.sizes.push_back({static_cast<float>(numbers), static_cast<float>(radius), static_cast<float>(spread)});
     system_.smallest = std::min(system_.smallest, radius);
     system_.largest = std::max(system_.largest, radius * spread);
   }
-  diameter_ = settings.number("grain.diameter");
+  diameter_ = given;
   if (diameter_ == 0) {
     const double filling = std::cbrt(kSolidFraction * settings.number("fill") * container_.volume * numbers / parts /
                                      settings.integer("count"));
@@ -191,18 +205,17 @@ void Configuration::size_grains(const Settings& settings) {
     throw InputError(
         fmt::format("the domain is over 10,000 times as wide as the smallest grain, of {:.3g} m. Raise grain.diameter",
                     2 * system_.smallest));
-  for (int kind = 0; kind < kKinds; ++kind) {
-    mix_.shares[kind] = kind + 1 < std::ssize(system_.shapes) ? static_cast<float>(mix_.shares[kind] / numbers) : 1;
-    mix_.radii[kind] *= static_cast<float>(diameter_);
+  for (SizeDistribution& sizes : system_.sizes) {
+    sizes.cumulative_share = static_cast<float>(sizes.cumulative_share / numbers);
+    sizes.smallest *= static_cast<float>(diameter_);
   }
-  mix_.largest = static_cast<float>(system_.largest);
 }
 
 double Configuration::grain_mass() const { return system_.densities[0] * pi / 6 * diameter_ * diameter_ * diameter_; }
 
 Physics Configuration::physics(const Settings& settings, double object_speed) const {
   const Stiffness chosen = chosen_stiffness(settings, system_, object_speed);
-  const double wall_young = std::max(1e9, settings.number("grain.young") == 0 ? 100 * chosen.young : 0);
+  const double wall_young = std::max(1e9, settings.number(kinds_[0].key("young")) == 0 ? 100 * chosen.young : 0);
   Physics physics{settings.word("contact") == "hertz"};
   physics.walls.assign(container_.walls.size(), material_of(settings, "wall.", {wall_young}));
   for (const Object& wall : settings.objects_in_use("wall"))
@@ -210,10 +223,10 @@ Physics Configuration::physics(const Settings& settings, double object_speed) co
   double critical = HUGE_VAL;
   for (std::size_t kind = 0; kind < system_.shapes.size(); ++kind) {
     const Shape& shape = system_.shapes[kind];
-    physics.materials.push_back(material_of(settings, kKindKeys.at(kind), chosen));
+    physics.materials.push_back(material_of(settings, kinds_[kind].key(""), chosen));
     // A polyhedron that is struck on a corner rotates, so its effective mass is lower.
     critical = std::min(critical, critical_step(physics.is_hertz, physics.materials.back(), system_.densities[kind],
-                                                mix_.radii[kind] * shape.equivalent_radius()) *
+                                                system_.sizes[kind].smallest * shape.equivalent_radius()) *
                                       std::sqrt(shape.inner_radius) * (shape.faces.empty() ? 1 : 0.8));
   }
   physics.time_step =
@@ -231,7 +244,7 @@ Physics Configuration::physics(const Settings& settings, double object_speed) co
 
 Inlet Configuration::sites_in(const FeedRegion& region, const char* name) const {
   constexpr double kMaxSites = 2e9;
-  Inlet inlet = mix_;
+  Inlet inlet{.largest = static_cast<float>(system_.largest)};
   inlet.low = region.box.low;
   inlet.size = region.box.size();
   inlet.cylinder_axis = region.cylinder_axis;

@@ -16,6 +16,7 @@ class Configuration {
   Configuration(const Setup& setup, Container container, const WallLayout& walls);
 
   [[nodiscard]] const Container& container() const { return container_; }
+  [[nodiscard]] const std::vector<Object>& kinds() const { return kinds_; }
   [[nodiscard]] const SystemSetup& system() const { return system_; }
   // The volume-equivalent diameter of a median grain of the first kind.
   [[nodiscard]] double diameter() const { return diameter_; }
@@ -40,7 +41,7 @@ class Configuration {
   SystemSetup system_{};
   double diameter_ = 0;
   double mean_grain_mass_ = 0;
-  Inlet mix_{};
+  std::vector<Object> kinds_;
 };
 
 }  // namespace dynascope::granular

@@ -10,6 +10,7 @@
 #include "sim/models/granular/configuration.h"
 #include "sim/models/granular/surface_outputs.h"
 #include "sim/models/granular/zones.h"
+#include "sim/scene/registry.h"
 
 namespace dynascope::granular {
 namespace {
@@ -114,13 +115,13 @@ class Granular : public Simulation {
                                   packing_fraction(all, centre),
                                   repose_angle(all, centre)};
     const std::vector<WallLoad> loads = system_.wall_loads();
-    for (std::size_t wall = 0; wall < kWallNames.size(); ++wall) {
-      const Double3 none{kUndefined, kUndefined, kUndefined};
-      const auto [force, torque] = has_container() ? loads[wall] : WallLoad{none, none};
+    for (std::size_t wall = 0; wall < configuration_.container().walls.size(); ++wall) {
+      const auto [force, torque] = loads[wall];
       values.insert(values.end(), {force.x, force.y, force.z, torque.x, torque.y, torque.z});
     }
     std::size_t wall = 0;
     for (const Object& object : settings_.objects_in_use()) {
+      if (object.role->metrics.empty()) continue;
       std::ranges::copy(object.role->name == "wall" ? walls_.metrics(wall++, loads) : zones_.metrics(object, system_),
                         std::back_inserter(values));
     }
@@ -324,8 +325,8 @@ class Granular : public Simulation {
 
 double bytes_needed(const Settings& settings) {
   double each = ParticleSystem::kBytesPerSphere;
-  for (int kind = 0; kind < settings.integer("kinds"); ++kind) {
-    const std::string prefix = kKindKeys.at(kind);
+  for (const Object& kind : settings.objects_in_use("grain")) {
+    const std::string prefix = kind.key("");
     if (settings.number(prefix + "rolling") > 0)
       each = std::max(each, ParticleSystem::kBytesPerSphere + ParticleSystem::kBytesPerCouple);
     if (settings.word(prefix + "shape") != "sphere" || settings.word("input.role") == "grain")
@@ -337,7 +338,7 @@ double bytes_needed(const Settings& settings) {
          SurfaceOutputs::kBytesForContacts * std::min(count, SurfaceOutputs::kMaxWithContacts);
 }
 
-std::vector<Quantity> metrics() {
+std::vector<Quantity> metrics(bool has_container) {
   std::vector<Quantity> all = {{"present", "Grains present"},
                                {"inserted", "Inserted"},
                                {"removed", "Removed"},
@@ -351,6 +352,7 @@ std::vector<Quantity> metrics() {
                                {"coordination", "Contacts per grain"},
                                {"packing_fraction", "Packing fraction"},
                                {"repose_angle", "Angle of repose", "°"}};
+  if (!has_container) return all;
   for (const std::string wall : kWallNames) {
     for (const auto& [load, unit] : {std::pair("force", "N"), {"torque", "N m"}}) {
       for (const char axis : {'x', 'y', 'z'})
@@ -359,6 +361,15 @@ std::vector<Quantity> metrics() {
     }
   }
   return all;
+}
+
+const SimulationType& specialised(const Settings& settings) {
+  static const SimulationType without_container = [] {
+    SimulationType type = find_simulation("granular");
+    type.metrics = metrics(false);
+    return type;
+  }();
+  return settings.word("container") == "none" ? without_container : find_simulation("granular");
 }
 
 }  // namespace
@@ -375,10 +386,11 @@ SimulationType simulation_type() {
       .time_unit = "s",
       .length_unit = "m",
       .schema = schema(),
-      .metrics = metrics(),
+      .metrics = metrics(true),
       .outputs = outputs(),
       .input = {.kinds = inputs},
       .factory = &factory,
+      .specialised = specialised,
       .needs_restart = moves_shared_wall,
   };
 }

@@ -5,8 +5,7 @@
 
 namespace dynascope::granular {
 
-// The prefixes of each kind of grain's keys.
-constexpr std::array<const char*, 3> kKindKeys = {"grain.", "second.", "third."};
+constexpr std::size_t kMaxKinds = 64;
 
 SimulationType simulation_type();
 

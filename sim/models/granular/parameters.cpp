@@ -23,22 +23,20 @@ std::vector<Parameter> surface_parameters(const std::string& prefix, bool is_wal
     {prefix + "poisson", "Poisson's ratio", 0.3, 0, 0.5, "", Live, Linear, "Sets the stiffness in shear.", {}, {is_hertz}}};
 }
 
-std::vector<Parameter> kind_parameters(int kind) {
-  const std::string prefix = kKindKeys.at(kind);
-  std::vector<Parameter> all = {
-    {prefix + "shape", "Shape", "sphere"s, 0, 0, "", OnRestart, Linear, "A sphere or a convex polyhedron.",
+std::vector<Parameter> kind_parameters() {
+  return joined({{
+    {"shape", "Shape", "sphere"s, 0, 0, "", OnRestart, Linear, "A sphere or a convex polyhedron.",
      {"sphere", "tetrahedron", "cube", "octahedron", "dodecahedron", "icosahedron", "brick", "rock"}},
-    kind == 0 ? Parameter{prefix + "diameter", "Diameter", 0.0, 0, 100, "m", OnRestart, Logarithmic,
-                          "Of the sphere with a middling grain's volume. At 0 it is chosen from count and fill."}
-              : Parameter{prefix + "size", "Size", 1.0, 0.1, 10, "", OnRestart, Logarithmic, "As a multiple of the first kind's diameter."},
-    {prefix + "spread", "Size spread", 1.2, 1, 10, "", OnRestart, Logarithmic,
+    {"diameter", "Diameter", 0.0, 0, 100, "m", OnRestart, Logarithmic,
+     "Of the sphere with a middling grain's volume. At 0, the first kind's is chosen from count and fill, and another's follows its size."},
+    {"size", "Size", 1.0, 0.1, 10, "", OnRestart, Logarithmic, "Relative to the first kind's diameter.", {}, {{".diameter", {0.0}}}},
+    {"spread", "Size spread", 1.2, 1, 10, "", OnRestart, Logarithmic,
      "The largest diameter over the smallest. Their logarithms are spread evenly by number."},
-    {prefix + "share", "Share", 1.0, 0.01, 100, "", OnRestart, Logarithmic, "Parts by volume, among the kinds.", {}, {{"kinds", {Index{2}, Index{3}}}}},
-    {prefix + "density", "Density", 2500.0, 10, 25000, "kg/m³", OnRestart, Logarithmic, "Of the solid."}};
-  for (Parameter& parameter : surface_parameters(prefix, false)) all.push_back(std::move(parameter));
-  all.push_back({prefix + "stiffness", "Stiffness", 0.0, 0, 1e15, "N/m", Live, Logarithmic,
-                 "Of the normal spring. The one in shear has 2/7 of it. At 0 it is chosen from the scene, and is at least 10 kN/m.", {}, {{"contact", {"linear"s}}}});
-  return all;
+    {"share", "Share", 1.0, 0.01, 100, "", OnRestart, Logarithmic, "Parts by volume, among the kinds."},
+    {"density", "Density", 2500.0, 10, 25000, "kg/m³", OnRestart, Logarithmic, "Of the solid."}},
+    surface_parameters("", false),
+    {{"stiffness", "Stiffness", 0.0, 0, 1e15, "N/m", Live, Logarithmic,
+      "Of the normal spring. The one in shear has 2/7 of it. At 0 it is chosen from the scene, and is at least 10 kN/m.", {}, {{"contact", {"linear"s}}}}}});
 }
 
 Parameter zone_size(const char* help) { return {"size", "Size", Double3{0.05, 0.05, 0.05}, 0, 1000, "m", Live, Logarithmic, help}; }
@@ -55,6 +53,7 @@ void add_roles(Schema& schema) {
     joined({geometry_parameters("m", 0.1), placement, motion_parameters(), surface_parameters("", true),
             {{"present", "Present", true, 0, 0, "", Live, Linear, "Off, it is gone, as an open gate is. Grains that it comes back on pass through it."}}}),
     {{"force_x", "force x", "N"}, {"force_y", "force y", "N"}, {"force_z", "force z", "N"}, {"torque", "torque", "N m"}, {"power", "power", "W"}}});
+  schema.add_role({"grain", "A kind of grain, with its own shape, sizes and material.", kind_parameters(), {}, {}, {{"kinds", Index{0}}}});
   schema.add_role({"source", "Puts grains in, in place of the container's inlet, until there are `count` of them.", {
     {"shape", "Shape", "box"s, 0, 0, "", Live, Linear, "A cylinder stands along z.", {"box", "cylinder"}},
     zone_size("Along x, y and z. Grains appear only where they are clear of walls and of each other."), placement[0],
@@ -65,7 +64,7 @@ void add_roles(Schema& schema) {
     joined({{{"shape", "Shape", "box"s, 0, 0, "", Live, Linear, "A cylinder stands along its z.", {"box", "cylinder", "sphere"}},
              zone_size("Along its own axes. Each side must be two grains or more.")}, placement}), flow});
   schema.add_role({"meter", "A box that measures the mass in it, and the flow through it along its own axes.",
-    joined({{zone_size("Along its own axes. At 0 it is off."), {"centre", "Centre", Double3{}, -1e7, 1e7, "m", Live, Linear, "The same as `at`."}}, placement}),
+    joined({{zone_size("Along its own axes. At 0 it is off."), {"centre", "Centre", Double3{}, -1e30, 1e30, "m", Live, Linear, "The same as `at`."}}, placement}),
     {{"mass", "mass", "kg"}, {"flow_x", "flow along x", "kg/s"}, {"flow_y", "flow along y", "kg/s"}, {"flow_z", "flow along z", "kg/s"}},
     {}, {}, follow_centre});
 }
@@ -101,29 +100,26 @@ std::shared_ptr<const Schema> schema() {
     {"input.holds", "Grains go", "auto"s, 0, 0, "", OnRestart, Linear,
      "Inside the space that a closed mesh encloses, or in from above a solid one. Auto goes by its shape.", {"auto", "inside", "above"}},
     {"input.up", "Its top points to", "+z"s, 0, 0, "", OnRestart, Linear, "In the mesh's own axes.", {"+z", "-z", "+y", "-y", "+x", "-x"}},
-  });
+  }, {has_container});
   schema->add_group("Feed", {
     {"count", "Grains", Index{10000}, 1, 2e8, "", OnRestart, Logarithmic, "How many are inserted or, when they are recycled, kept present."},
     {"fill", "Fill", 0.5, 0.01, 1, "", OnRestart, Linear, "The share of the container that they take up, if their diameter is chosen."},
     {"feed", "Feed", "fill"s, 0, 0, "", OnRestart, Linear,
      "Once: all at the start. Pour: all through the inlet. Fill: as many as fit at the start, and the rest through the inlet. "
      "Recycle: likewise, and those that leave are replaced.", {"once", "pour", "fill", "recycle"}},
-    {"inlet.time", "Pouring time", 0.0, 0, 1e4, "s", Live, Logarithmic, "For the whole count. At 0 they come as fast as there is room.", {}, {has_inlet}},
-    {"inlet.speed", "Inlet speed", 0.3, 0, 50, "m/s", Live, Linear, "Downwards.", {}, {has_inlet}},
-    {"inlet.size", "Inlet size", Double3{}, 0, 1000, "m", Live, Linear, "Of its box. At 0 it suits the container.", {}, {has_inlet}},
-    {"inlet.shift", "Inlet shift", Double3{}, -1000, 1000, "m", Live, Linear, "From its usual place. It stays within the domain.", {}, {has_inlet}},
-    {"kinds", "Kinds of grain", Index{1}, 1, 3, "", OnRestart, Linear, "Each has its own shape, size and material."},
+    {"inlet.time", "Pouring time", 0.0, 0, 1e4, "s", Live, Logarithmic, "For the whole count. At 0 they come as fast as there is room.", {}, {has_inlet, has_container}},
+    {"inlet.speed", "Inlet speed", 0.3, 0, 50, "m/s", Live, Linear, "Downwards.", {}, {has_inlet, has_container}},
+    {"inlet.size", "Inlet size", Double3{}, 0, 1000, "m", Live, Linear, "Of its box. At 0 it suits the container.", {}, {has_inlet, has_container}},
+    {"inlet.shift", "Inlet shift", Double3{}, -1000, 1000, "m", Live, Linear, "From its usual place. It stays within the domain.", {}, {has_inlet, has_container}},
+    {"kinds", "Kinds of grain", Index{1}, 0, 3, "", OnRestart, Linear, "How many of the stock kinds are in use: grain, second and third. Objects with role = grain come after them."},
   });
-  schema->add_group("Grains", kind_parameters(0));
-  schema->add_group("Second kind", kind_parameters(1), {{"kinds", {Index{2}, Index{3}}}});
-  schema->add_group("Third kind", kind_parameters(2), {{"kinds", {Index{3}}}});
-  schema->add_group("Walls", surface_parameters("wall.", true));
+  schema->add_group("Walls", surface_parameters("wall.", true), {has_container});
   schema->add_group("Motion", {
-    {"rpm", "Rotation", 0.0, -600, 600, "rpm", Live, Linear, "Of the container about its axis.", {}, {}, "", false, false, std::pair(-60.0, 60.0)},
-    {"axis", "Axis", "auto"s, 0, 0, "", OnRestart, Linear, "Through its middle. Auto is y for a drum, and otherwise z.", {"auto", "x", "y", "z"}},
-    {"slide", "Sliding", Double3{}, -10, 10, "m/s", Live, Linear, "The container's velocity. The domain stays where it is."},
-    {"shake.amplitude", "Shaking", Double3{}, 0, 1, "m", Live, Logarithmic, "The amplitude along each axis."},
-    {"shake.frequency", "Frequency", 30.0, 0.1, 1000, "Hz", Live, Logarithmic, "Of the shaking."},
+    {"rpm", "Rotation", 0.0, -600, 600, "rpm", Live, Linear, "Of the container about its axis.", {}, {has_container}, "", false, false, std::pair(-60.0, 60.0)},
+    {"axis", "Axis", "auto"s, 0, 0, "", OnRestart, Linear, "Through its middle. Auto is y for a drum, and otherwise z.", {"auto", "x", "y", "z"}, {has_container}},
+    {"slide", "Sliding", Double3{}, -10, 10, "m/s", Live, Linear, "The container's velocity. The domain stays where it is.", {}, {has_container}},
+    {"shake.amplitude", "Shaking", Double3{}, 0, 1, "m", Live, Logarithmic, "The amplitude along each axis.", {}, {has_container}},
+    {"shake.frequency", "Frequency", 30.0, 0.1, 1000, "Hz", Live, Logarithmic, "Of the shaking.", {}, {has_container}},
     {"gravity", "Gravity", 9.81, 0, 100, "m/s²", Live, Linear, "Its strength."},
     {"drag", "Drag", 0.0, 0, 1000, "1/s", Live, Logarithmic, "Of a still fluid. Grains sink at gravity over this."},
     {"slope", "Slope", 0.0, -90, 90, "°", Live, Linear, "Tilts gravity from -z towards +x."},
@@ -141,6 +137,9 @@ std::shared_ptr<const Schema> schema() {
      "Weaker contacts are left out of the output 'contacts', which leaves the force chains."},
   });
   add_roles(*schema);
+  schema->add_stock_object("grain", "grain", {}, {{"kinds", {Index{0}}, true}});
+  schema->add_stock_object("second", "grain", {}, {{"kinds", {Index{2}, Index{3}}}});
+  schema->add_stock_object("third", "grain", {}, {{"kinds", {Index{3}}}});
   for (const char* name : {"meter1", "meter2"}) schema->add_stock_object(name, "meter", {{"size", Double3{}}});
   return schema;
 }

@@ -41,12 +41,13 @@ Stiffness chosen_stiffness(const Settings& settings, const SystemSetup& system, 
   double density = 0;
   double flatness = 1;
   double cohesion = settings.number("wall.cohesion");
+  for (const Object& kind : settings.objects_in_use("grain"))
+    cohesion = std::max(cohesion, settings.number(kind.key("cohesion")));
   for (const Object& wall : settings.objects_in_use("wall"))
     cohesion = std::max(cohesion, settings.number(wall.key("cohesion")));
   for (std::size_t kind = 0; kind < system.shapes.size(); ++kind) {
     density = std::max(density, system.densities[kind]);
     flatness = std::max(flatness, system.shapes[kind].equivalent_radius() / system.shapes[kind].inner_radius);
-    cohesion = std::max(cohesion, settings.number(std::string(kKindKeys.at(kind)) + "cohesion"));
   }
   // A small grain may be caught between a large one and a wall. That is rare, and so may use up a part of the margin.
   const double crushing = std::max(std::pow(system.largest / system.smallest, 3) / 8, 1.0);
