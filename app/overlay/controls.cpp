@@ -126,7 +126,11 @@ void pinned_controls(const Settings& settings, std::vector<std::string> keys, co
   ImGui::PushItemWidth(10 * em);
   for (const std::string& key : keys) {
     if (!settings.is_active(settings.schema()[key])) continue;
-    if (const auto value = parameter_control(settings.schema()[key], settings[key])) on_change(key, *value);
+    Parameter shown = schema[key];
+    // Outside its group, "Rotation" would not say whose it is.
+    if (!shown.object.empty())
+      shown.label = shown.object + ": " + lower_case(shown.label.substr(0, 1)) + shown.label.substr(1);
+    if (const auto value = parameter_control(shown, settings[key])) on_change(key, *value);
   }
   ImGui::PopItemWidth();
   ImGui::End();

@@ -30,18 +30,30 @@ int Discretiser::at(int formula, Int3 offset, bool on_wall) {
 }
 
 int Discretiser::leaf(const Node& node, Int3 offset, bool on_wall) {
-  const auto position = [&](int axis) {
-    return axis < discretisation_.dimensions ? graph_.position(axis, unit_step(axis) * offset[axis])
-                                             : graph_.constant(0);
-  };
-  if (node.op == Op::Position) return position(node.index);
+  if (node.op == Op::Position) return position(node.index, offset);
   if (node.op == Op::Read) {
     return on_wall ? graph_.variable(variable::kWallValue + node.index) : graph_.read(node.index, offset);
   }
-  for (int axis = 0; axis < 2 && node.op == Op::Variable; ++axis) {
+  if (node.op != Op::Variable) return graph_.add(node);
+  int value = mapped_variable(node, offset);
+  for (const auto& [label, replaced, replacement] : discretisation_.region_values) {
+    if (replaced != node.index) continue;
+    const int here = graph_.read(discretisation_.mask_plane, offset);
+    const int is_within = graph_.make(Op::Equal, here, graph_.constant(label));
+    value = graph_.make(Op::Select, is_within, graph_.variable(replacement), value);
+  }
+  return value;
+}
+
+int Discretiser::position(int axis, Int3 offset) {
+  return axis < discretisation_.dimensions ? graph_.position(axis, unit_step(axis) * offset[axis]) : graph_.constant(0);
+}
+
+int Discretiser::mapped_variable(const Node& node, Int3 offset) {
+  for (int axis = 0; axis < 2; ++axis) {
     if (discretisation_.mapped[axis] != node.index) continue;
     const int slope = graph_.variable(variable::kMapSlope + axis);
-    const int along = position(axis);
+    const int along = position(axis, offset);
     return graph_.make(Op::MultiplyAdd, slope, along, graph_.variable(variable::kMapStart + axis));
   }
   return graph_.add(node);

@@ -11,16 +11,26 @@
 
 namespace dynascope::reaction {
 
+// In the cells where the mask has this label, a variable takes another's value.
+struct RegionValue {
+  int label;
+  int variable;
+  int replacement;
+
+  bool operator==(const RegionValue&) const = default;
+};
+
 struct Discretisation {
   int dimensions = 2;
   // Nine points in 2D and 27 in 3D (Patra and Karttunen, 2006), in place of five and seven.
   bool isotropic = false;
-  // The plane that is 1 inside the domain and 0 outside it, if there is one.
+  // The plane that is 0 outside the domain, and 1 or a region's label inside it, if there is one.
   int mask_plane = kNoNode;
   // A bit for each species that has a fixed value at the mask's wall. The others have no flux through it.
   unsigned fixed_at_wall = 0;
   // The variables that a parameter map varies along x and y.
   std::array<int, 2> mapped{kNoNode, kNoNode};
+  std::vector<RegionValue> region_values;  // in order of their labels
 
   bool operator==(const Discretisation&) const = default;
 };
@@ -45,6 +55,8 @@ class Discretiser {
   int at(int formula, Int3 offset, bool on_wall = false);
   int build(const Node& node, Int3 offset, bool on_wall);
   int leaf(const Node& node, Int3 offset, bool on_wall);
+  int position(int axis, Int3 offset);
+  int mapped_variable(const Node& node, Int3 offset);
   int derivative(const Node& node, Int3 offset);
   int neighbour(int formula, Int3 offset, Int3 step, bool may_be_fixed = true);
   int laplacian(int formula, Int3 offset, int role);

@@ -20,7 +20,7 @@ struct MeanAndDeviation {
 
 class Fields {
  public:
-  // There is an order for each species. They start at zero. The mask is empty, or 1 for each cell of the domain.
+  // There is an order for each species. They start at zero. The mask is empty, or not 0 for each cell of the domain.
   Fields(Executor& executor, const FieldGrid& grid, std::vector<double> orders, HistoryKind history, std::uint64_t seed,
          std::span<const double> mask = {});
 

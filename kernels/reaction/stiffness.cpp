@@ -13,6 +13,7 @@ constexpr double kNegligibleDamping = 1e-4;
 // The mask is left out: its walls only weaken a cell's links, and would read as a reaction.
 Program rates_of(const System& system, Discretisation discretisation) {
   discretisation.mask_plane = kNoNode;
+  discretisation.region_values.clear();
   Discretiser discretiser(system.formulas, discretisation);
   std::vector<int> rates;
   rates.reserve(system.equations.size());
@@ -76,7 +77,8 @@ struct Kinetics {
 
 StiffnessProbe::StiffnessProbe(const Fields& fields, const System& system, Discretisation discretisation)
     : fields_(fields),
-      program_(rates_of(system, discretisation)),
+      region_values_(discretisation.region_values),
+      program_(rates_of(system, std::move(discretisation))),
       rates_(program_, fields.grid().layout.dimensions),
       taps_(fields.executor(), taps_to_gather(program_, fields)),
       cells_(fields.executor()),
@@ -237,9 +239,12 @@ void StiffnessProbe::follow(double duration, const PerSpecies& scales, const Sti
 
 void StiffnessProbe::look_ahead(double duration, const PerSpecies& scales, Stiffness& stiffness) {
   LookAheadMaxima maxima;
-  for (std::size_t first = 0; first < followed_.size(); first += kBatchSize) {
-    load(std::span(followed_).subspan(first));
-    follow(duration, scales, stiffness, maxima);
+  for (const std::vector<double>& uniforms : uniforms_) {
+    rates_.set_uniforms(uniforms);
+    for (std::size_t first = 0; first < followed_.size(); first += kBatchSize) {
+      load(std::span(followed_).subspan(first));
+      follow(duration, scales, stiffness, maxima);
+    }
   }
   const double roughest = 4.0 * fields_.grid().layout.dimensions;
   for (int s = 0; s < fields_.species(); ++s) {
@@ -263,10 +268,19 @@ void StiffnessProbe::measure(const Clock& clock, int samples, std::vector<Index>
   }
   followed_.assign(inside.begin(), std::ranges::lower_bound(inside, followed));
   max_rates_ = {};
-  rates_.set_uniforms(program_.uniforms(bindings.variables));
-  for (std::size_t first = 0; first < inside.size(); first += kBatchSize) {
-    load(std::span(inside).subspan(first));
-    fit_cells(static_cast<int>(std::min<std::size_t>(inside.size() - first, kBatchSize)), stiffness);
+  uniforms_.assign(1, program_.uniforms(bindings.variables));
+  for (auto value = region_values_.begin(); value != region_values_.end();) {
+    Variables variables = bindings.variables;
+    for (const int label = value->label; value != region_values_.end() && value->label == label; ++value)
+      variables[value->variable] = variables[value->replacement];
+    uniforms_.push_back(program_.uniforms(variables));
+  }
+  for (const std::vector<double>& uniforms : uniforms_) {
+    rates_.set_uniforms(uniforms);
+    for (std::size_t first = 0; first < inside.size(); first += kBatchSize) {
+      load(std::span(inside).subspan(first));
+      fit_cells(static_cast<int>(std::min<std::size_t>(inside.size() - first, kBatchSize)), stiffness);
+    }
   }
 }
 

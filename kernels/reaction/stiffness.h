@@ -72,6 +72,10 @@ class StiffnessProbe {
   bool add_oscillation(int species, double frequency, double damping, Stiffness& stiffness) const;
 
   const Fields& fields_;
+  std::vector<RegionValue> region_values_;
+  // Of the last measurement: outside any region, and then in each. A sample may miss a small region, so every cell is
+  // tried with them all.
+  std::vector<std::vector<double>> uniforms_;
   Program program_;
   Linearisation rates_;
   Buffer<Tap> taps_;  // the program's, and then the mask's if there is one

@@ -57,6 +57,8 @@ struct Parameter {
   Line line = Line::Many;
   // Of a number or a vector: it may be a string that is a formula of t or a table (see TimeFunction).
   bool varies_in_time = false;
+  // Of an object's: its flag that setting this turns on, as in "own_F".
+  std::string turns_on;
   std::string object;  // the one that it belongs to, if any
 
   [[nodiscard]] std::string type_name() const;

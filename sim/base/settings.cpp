@@ -42,6 +42,7 @@ void Settings::set_of_object(std::size_t index, const Value& checked) {
   const Parameter& parameter = schema_->parameters()[index];
   const Value before = std::exchange(values_[index], checked);
   const Object& object = *schema_->find_object(parameter.object);
+  if (!parameter.turns_on.empty()) values_[schema_->index_of(object.key(parameter.turns_on))] = true;
   if (object.role->follow == nullptr || before == checked) return;
   try {
     Changes others =

@@ -33,6 +33,8 @@ Parameter over_time(Parameter parameter, double slider_limit) {
 
 }  // namespace
 
+Parameter file_parameter(const char* help) { return one_line("file", "File", help, Parameter::Line::Path); }
+
 // clang-format off
 std::vector<Parameter> geometry_parameters(const std::string& length_unit, double usual_size) {
   using namespace std::string_literals;
@@ -41,13 +43,13 @@ std::vector<Parameter> geometry_parameters(const std::string& length_unit, doubl
   const Condition has_file{".file", {""s}, true};
   const Condition has_no_file{".file", {""s}};
   return {
-    one_line("file", "File", "A mesh, which takes the shape's place.", Parameter::Line::Path),
+    file_parameter("A mesh, which takes the shape's place."),
     one_line("part", "Part", "One named part of the file, or a group of them. If it is empty, all are taken.", Parameter::Line::One, {has_file}),
     {"unit", "Unit of the file", "auto"s, 0, 0, "", OnRestart, Linear, "Auto is the file's own or, if it has none, the scene's.",
      {"auto", "m", "cm", "mm", "um", "in", "ft"}, {has_file}},
     {"shape", "Shape", "none"s, 0, 0, "", OnRestart, Linear, "Round shapes stand along z. A screw and a trough lie along x.", shape_names(), {has_no_file}},
-    {"size", "Size", Double3{usual_size, usual_size, usual_size}, 0, 1e4 * usual_size, length_unit, OnRestart, Logarithmic,
-     "Of the box that the shape fills, along its own axes.", {}, {has_no_file}},
+    {"size", "Size", Double3{usual_size, usual_size, usual_size}, 0, 1e7 * usual_size, length_unit, OnRestart, Logarithmic,
+     "Of the box that the shape fills, along its own axes.", {}, {has_no_file}, "", false, false, std::pair(usual_size / 100, usual_size * 100)},
     {"scale", "Scale", 1.0, 1e-9, 1e9, "", OnRestart, Linear, "Multiplies its size.", {}, {}, "", false, false, std::pair(0.1, 4.0)}};
 }
 

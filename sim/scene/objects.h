@@ -12,6 +12,8 @@ namespace dynascope {
 // The keys that a role takes these from. Lengths are in the simulation's unit.
 // file, part, unit, shape, size and scale.
 std::vector<Parameter> geometry_parameters(const std::string& length_unit, double usual_size);
+// `file` alone, for a role that reads it itself.
+Parameter file_parameter(const char* help);
 // at, roll, pitch, yaw and parent.
 std::vector<Parameter> placement_parameters(const std::string& length_unit);
 // rpm, axis, velocity, amplitude and frequency, in metres and seconds.

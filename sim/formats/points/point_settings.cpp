@@ -71,14 +71,19 @@ Changes first_point_file_reading() {
           {"no_data", ""s},        {"input.keep_flagged", true}, {"input.decimal_comma", true}};
 }
 
+void name_columns(PointOptions& options, const std::string& text) {
+  options.columns = columns_named(text);
+  options.takes_first_numbers = text == kNumeric;
+}
+
 PointOptions point_options(const Settings& settings) {
-  return {.columns = columns_named(settings.word("columns")),
-          .takes_first_numbers = settings.word("columns") == kNumeric,
-          .no_data = no_data_values(settings.word("no_data")),
-          .has_decimal_commas = settings.flag("input.decimal_comma"),
-          .keeps_heights = settings.word("input.height_unit") != "none",
-          .keeps_withheld = settings.flag("input.keep_flagged"),
-          .keeps_noise = settings.flag("input.keep_flagged")};
+  PointOptions options{.no_data = no_data_values(settings.word("no_data")),
+                       .has_decimal_commas = settings.flag("input.decimal_comma"),
+                       .keeps_heights = settings.word("input.height_unit") != "none",
+                       .keeps_withheld = settings.flag("input.keep_flagged"),
+                       .keeps_noise = settings.flag("input.keep_flagged")};
+  name_columns(options, settings.word("columns"));
+  return options;
 }
 
 CoordinateScale coordinate_scale(const PointFile& file, const Settings& settings) {

@@ -11,6 +11,8 @@ void add_point_file_parameters(Schema& schema, const Condition& is_read);
 std::vector<std::string> point_file_keys();
 // The values of those that read a file as the first release did.
 Changes first_point_file_reading();
+// By a text as `columns` takes it.
+void name_columns(PointOptions& options, const std::string& text);
 PointOptions point_options(const Settings& settings);
 
 // Throws InputError, which leaves out the file's name.

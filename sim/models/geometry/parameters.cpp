@@ -1,5 +1,6 @@
 #include "sim/formats/points/point_settings.h"
 #include "sim/models/geometry/geometry.h"
+#include "sim/models/geometry/point_objects.h"
 
 namespace dynascope::geometry {
 
@@ -48,6 +49,7 @@ std::shared_ptr<const Schema> schema() {
     {"check", "Check exactly", false, 0, 0, "", Live, Linear,
      "Runs the independent checker on each finished result, which takes about 3 s for a million points, and longer if many are coplanar."},
   });
+  add_roles(*schema);
   return schema;
 }
 // clang-format on

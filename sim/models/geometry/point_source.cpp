@@ -2,10 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <map>
-
 #include "kernels/core/error.h"
 #include "sim/formats/points/point_settings.h"
+#include "sim/models/geometry/point_objects.h"
 
 namespace dynascope::geometry {
 namespace {
@@ -42,8 +41,8 @@ bool wants_planar(const Settings& settings) {
 }
 
 PointSource::PointSource(Executor& executor, const Setup& setup) : executor_(executor), points_(executor) {
-  if (setup.input) {
-    read(*setup.input, setup.settings);
+  if (setup.input || !setup.settings.objects_in_use().empty()) {
+    read(setup);
   } else if (setup.settings.word("generator") == "file") {
     throw InputError("generator = file needs an input. Give one with --input, or drop it on the window");
   } else {
@@ -61,18 +60,10 @@ PointSource::PointSource(Executor& executor, const Setup& setup) : executor_(exe
     bounds_ = {bounds_.low - Double3{margin, margin}, bounds_.high + Double3{margin, margin}};
 }
 
-void PointSource::read(const Input& input, const Settings& settings) {
-  // The ASPRS classes.
-  static const std::map<std::string, std::vector<int>> classes = {
-      {"ground", {2}}, {"vegetation", {3, 4, 5}}, {"building", {6}}, {"water", {9}}};
-  const std::string& wanted = settings.word("class");
-  PointOptions options = point_options(settings);
-  options.keeps_noise |= wanted == "7" || wanted == "18";
-  PointFile& file = file_.emplace(parse_features(*input.bytes, input.path, options));
+void PointSource::read(const Setup& setup) {
+  const PointFile& file = file_.emplace(read_points(executor_, setup));
   try {
-    if (wanted != "all")
-      keep_classes(file, classes.contains(wanted) ? classes.at(wanted) : std::vector{std::stoi(wanted)});
-    scale_ = coordinate_scale(file, settings);
+    scale_ = coordinate_scale(file, setup.settings);
     const auto check_range = [](Double3 p, const char* kind, Index number) {
       for (int axis = 0; axis < 3; ++axis) {
         if (std::abs(p[axis]) <= kLargestCoordinate && as_coordinate(p[axis]) == p[axis]) continue;
@@ -85,7 +76,8 @@ void PointSource::read(const Input& input, const Settings& settings) {
       check_range(scale_.applied(file.points[i]), "point", file.input_indices[i] + 1);
     for (Index i = 0; i < std::ssize(file.holes); ++i) check_range(scale_.applied(file.holes[i]), "hole", i + 1);
   } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", input.path.string(), error.what()));
+    throw InputError(
+        fmt::format("{}: {}", setup.input ? setup.input->path.string() : "the objects' files", error.what()));
   }
   Extent extent;
   for (const Double3& p : file.points) extent.merge({p, p});

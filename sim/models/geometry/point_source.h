@@ -46,7 +46,7 @@ class PointSource {
     Double3 to;
   };
 
-  void read(const Input& input, const Settings& settings);
+  void read(const Setup& setup);
   [[nodiscard]] std::vector<Double3> scaled(std::vector<Double3> points) const;
   void make(const PointEdit& edit);
 

@@ -3,6 +3,7 @@
 
 #include "sim/models/reaction/model.h"
 #include "sim/models/reaction/reaction.h"
+#include "sim/models/reaction/regions.h"
 
 namespace dynascope::reaction {
 namespace {
@@ -192,6 +193,7 @@ std::shared_ptr<const Schema> schema_for(const std::string& text) {
   schema->add_group("Parameter map", map_parameters(model));
   add_common_groups(*schema);
   for (const std::string& name : model.species) schema->add_group("Species " + name, species_parameters(name));
+  add_roles(*schema, model);
   return schema;
 }
 

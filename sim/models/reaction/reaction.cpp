@@ -11,6 +11,7 @@
 #include "sim/models/reaction/mask.h"
 #include "sim/models/reaction/model.h"
 #include "sim/models/reaction/ready.h"
+#include "sim/models/reaction/regions.h"
 #include "sim/models/reaction/solver_inputs.h"
 #include "sim/models/reaction/space_time.h"
 
@@ -25,8 +26,11 @@ constexpr const char* kUseRungeKutta = "This scheme makes undamped waves grow at
 bool is_pattern(const std::optional<Input>& input) { return input && extension_of(input->path) == ".vti"; }
 
 std::vector<double> mask_of(const Setup& setup, const Domain& domain) {
-  if (!setup.input || is_pattern(setup.input)) return {};
-  return read_mask(*setup.input, domain, setup.settings.word("mask_keeps") == "inside");
+  std::vector<double> mask;
+  if (setup.input && !is_pattern(setup.input))
+    mask = read_mask(*setup.input, domain, setup.settings.word("mask_keeps") == "inside");
+  mark_objects(setup, domain, mask);
+  return mask;
 }
 
 // The equations, made ready for one grid and method.
@@ -311,6 +315,13 @@ class Reaction : public Simulation {
       const auto pass = fields_.prepare_formula(model_.system.formulas, start.formula, compiled_->method.discretisation,
                                                 start.species);
       fields_.assign(start.species, *pass, clock_);
+    }
+    for (const auto& [label, species, value] : own_starts(setup.settings, model_)) {
+      Graph formula;
+      const int is_within = formula.make(Op::Equal, formula.read(fields_.species()), formula.constant(label));
+      const int start = formula.make(Op::Select, is_within, formula.constant(value), formula.read(species));
+      fields_.assign(species, *fields_.prepare_formula(formula, start, compiled_->method.discretisation, species),
+                     clock_);
     }
     if (const std::optional<BlowUp> found = control_.blow_up(clock_)) {
       throw InputError(

@@ -1,4 +1,5 @@
 #include "sim/models/reaction/solver_inputs.h"
+#include "sim/models/reaction/regions.h"
 
 namespace dynascope::reaction {
 
@@ -64,6 +65,9 @@ Method method_of(const Settings& settings, const Model& model, const std::vector
     const auto named = std::ranges::find(model.parameters, axis.key, &NamedParameter::name);
     how.mapped[axis.axis] = variable::kParameter + static_cast<int>(named - model.parameters.begin());
   }
+  int replacement = variable::kParameter + static_cast<int>(model.parameters.size());
+  for (const OwnValue& own : own_parameters(settings, model))
+    how.region_values.push_back({own.label, variable::kParameter + own.index, replacement++});
   return method;
 }
 
@@ -85,6 +89,7 @@ Variables variables_of(const Settings& settings, const Model& model, const std::
     values[variable::kWallValue + s] = settings.word(wall) == "fixed" ? settings.number(wall + "_value") : 0;
   }
   for (const NamedParameter& parameter : model.parameters) values.push_back(parameter.value);
+  for (const OwnValue& own : own_parameters(settings, model)) values.push_back(own.value);
   return values;
 }
 

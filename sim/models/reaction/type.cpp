@@ -59,7 +59,8 @@ const SimulationType& specialised(const Settings& settings) {
   const std::lock_guard lock(mutex);
   const auto [entry, is_new] = types.try_emplace(key);
   if (!is_new) return entry->second;
-  const std::string for_masks = "reaction/gray-scott";
+  std::vector<InputKind> inputs = {{".vti", "reaction/ready"}, {".png", "reaction/gray-scott"}};
+  for (const std::string& extension : mesh_extensions()) inputs.push_back({extension, "reaction/gray-scott"});
   static const SimulationFactory factory{.size_key = "resolution",
                                          .bytes_needed = bytes_needed,
                                          .create = create,
@@ -68,12 +69,7 @@ const SimulationType& specialised(const Settings& settings) {
   entry->second = {
       .name = "reaction",
       .schema = schema(),
-      .input = {.kinds = {{".vti", "reaction/ready"},
-                          {".png", for_masks},
-                          {".stl", for_masks},
-                          {".obj", for_masks},
-                          {".ply", for_masks}},
-                .adopt = adopt_ready_pattern},
+      .input = {.kinds = inputs, .adopt = adopt_ready_pattern},
       .brush = {key.species, "The value that the species is set to."},
       .map_key = "map.on",
       .mask_output = "mask",
