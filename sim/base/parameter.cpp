@@ -120,9 +120,11 @@ std::string Parameter::allowed() const {
   if (std::holds_alternative<std::string>(initial)) {
     return choices.empty() ? "#rrggbb" : fmt::format("{}", fmt::join(choices, ", "));
   }
-  if (high - low >= 1e20) return low < 0 ? "any number" : format_number(low) + " or more";
-  return fmt::format("{}{} to {}{}{}", std::holds_alternative<Double3>(initial) ? "[x, y, z], each " : "",
-                     format_number(low), format_number(high), unit.empty() ? "" : " ", unit);
+  const std::string each = std::holds_alternative<Double3>(initial) ? "[x, y, z], each " : "";
+  const std::string in_unit = unit.empty() ? "" : " " + unit;
+  if (high - low < 1e20) return fmt::format("{}{} to {}{}", each, format_number(low), format_number(high), in_unit);
+  return low < 0 ? each + "any number" + (unit.empty() ? "" : ", in" + in_unit)
+                 : each + format_number(low) + in_unit + " or more";
 }
 
 Value Parameter::checked(const Value& value) const {

@@ -47,6 +47,7 @@ std::vector<Parameter> geometry_parameters(const std::string& length_unit, doubl
     one_line("part", "Part", "One named part of the file, or a group of them. If it is empty, all are taken.", Parameter::Line::One, {has_file}),
     {"unit", "Unit of the file", "auto"s, 0, 0, "", OnRestart, Linear, "Auto is the file's own or, if it has none, the scene's.",
      {"auto", "m", "cm", "mm", "um", "in", "ft"}, {has_file}},
+    {"centred", "Centred", false, 0, 0, "", OnRestart, Linear, "Takes the middle of its bounding box for its origin, in place of the file's.", {}, {has_file}},
     {"shape", "Shape", "none"s, 0, 0, "", OnRestart, Linear, "Round shapes stand along z. A screw and a trough lie along x.", shape_names(), {has_no_file}},
     {"size", "Size", Double3{usual_size, usual_size, usual_size}, 0, 1e7 * usual_size, length_unit, OnRestart, Logarithmic,
      "Of the box that the shape fills, along its own axes.", {}, {has_no_file}, "", false, false, std::pair(usual_size / 100, usual_size * 100)},
@@ -158,7 +159,8 @@ Mesh ObjectMeshes::from_file(const Object& object, const Input& file) {
                         : assembly.metres
                             ? *assembly.metres * unit_ratio("m", scene_unit).value_or(1 / *assembly.metres)
                             : 1;
-  for (Double3& p : mesh.vertices) p = p * factor;
+  const Double3 origin = settings_.flag(object.key("centred")) ? mesh.bounds().centre() : Double3{};
+  for (Double3& p : mesh.vertices) p = (p - origin) * factor;
   return mesh;
 }
 

@@ -10,7 +10,7 @@
 namespace dynascope {
 
 // The keys that a role takes these from. Lengths are in the simulation's unit.
-// file, part, unit, shape, size and scale.
+// file, part, unit, centred, shape, size and scale.
 std::vector<Parameter> geometry_parameters(const std::string& length_unit, double usual_size);
 // `file` alone, for a role that reads it itself.
 Parameter file_parameter(const char* help);

@@ -47,6 +47,8 @@ TEST(Objects, AreRefusedByName) {
   EXPECT_THAT(refused(wall("wall")), HasSubstr("'wall' cannot name an object"));
   EXPECT_THAT(refused(wall("'a b'")), HasSubstr("'a b' cannot name an object"));
   std::ignore = folder.with("part.obj", kTetrahedron);
+  EXPECT_THAT(refused(wall("a", "file = 'part.obj'\nunit = 'um'")),
+              AllOf(HasSubstr("'a'"), HasSubstr("Check its unit")));
   EXPECT_THAT(refused(wall("a", "file = 'part.obj'\npart = 'lid'")),
               AllOf(HasSubstr("'a'"), HasSubstr("no part 'lid'")));
 }
@@ -79,7 +81,7 @@ TEST(Objects, TakeTheirFilesIntoCheckpointsPicturesAndSavedScenes) {
   const TemporaryFolder folder;
   const std::string part = folder.with("private/part.obj", kTetrahedron);
   const Scene scene = parse_scene(kBox + wall("a", "file = 'private/part.obj'\nunit = 'cm'\nrpm = '90 * t'") +
-                                      wall("b", "file = 'private/part.obj'\nunit = 'mm'"),
+                                      wall("b", "file = 'private/part.obj'\nunit = 'cm'\ncentred = true"),
                                   folder / "a.toml");
   Executor cpu(Backend::Cpu);
   dynascope::Run run(cpu, scene);

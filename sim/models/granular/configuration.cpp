@@ -95,6 +95,12 @@ Configuration::Configuration(const Setup& setup, Container container, const Wall
                     shape.corners.size(), 100 * shape.volume_kept));
   }
   size_grains(settings);
+  for (std::size_t i = 0; i < walls.objects().size(); ++i) {
+    const Object& wall = walls.objects()[i];
+    if (const double across = length(walls.sizes()[i]); setup.files.contains(wall.name) && across < system_.smallest)
+      throw object_error(wall.name,
+                         fmt::format("it is {:.3g} m across, under half of a grain. Check its unit", across));
+  }
 }
 
 void Configuration::check_within_domain(const Object& object, const Box& bounds, double reach) const {

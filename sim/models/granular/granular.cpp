@@ -141,6 +141,13 @@ class Granular : public Simulation {
       rows.push_back({"Container", fmt::format("{:.3g} × {:.3g} × {:.3g} m, {}", size.x, size.y, size.z,
                                                interior_.size() > 0 ? "closed" : "open")});
     }
+    constexpr std::size_t kMaxRows = 24;
+    for (std::size_t i = 0; i < walls_.objects().size() && rows.size() < kMaxRows; ++i) {
+      const Object& wall = walls_.objects()[i];
+      const Double3 size = walls_.sizes()[i];
+      if (!settings_.word(wall.key("file")).empty())
+        rows.push_back({"Size of " + wall.name, fmt::format("{:.3g} × {:.3g} × {:.3g} m", size.x, size.y, size.z)});
+    }
     if (has_outlet())
       rows.push_back(
           {"Outlet over diameter", format_number(settings_.number("outlet") / configuration_.diameter(), 3)});

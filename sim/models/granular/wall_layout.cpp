@@ -86,6 +86,7 @@ WallLayout::WallLayout(const Setup& setup, const Container& container)
 
 void WallLayout::add_object(std::size_t index, const Mesh& mesh, int frame) {
   const Pose pose = kinematics_.pose(index);
+  sizes_.push_back(mesh.bounds().size());
   Mesh placed = mesh;
   double& reach = reaches_.emplace_back();
   for (Double3& p : placed.vertices) {

@@ -23,6 +23,8 @@ class WallLayout {
   [[nodiscard]] const std::vector<WallMesh>& meshes() const { return meshes_; }
   // Of each object, wherever its rotation and oscillation take it.
   [[nodiscard]] const std::vector<Box>& swept_bounds() const { return swept_bounds_; }
+  // Of each object, along its own axes.
+  [[nodiscard]] const std::vector<Double3>& sizes() const { return sizes_; }
   // Of any point of an object, between two times.
   [[nodiscard]] double top_speed(double from, double to) const;
 
@@ -56,6 +58,7 @@ class WallLayout {
   Kinematics kinematics_;
   std::vector<double> reaches_;  // of each object, from its origin
   std::vector<Box> swept_bounds_;
+  std::vector<Double3> sizes_;
   std::vector<std::size_t> separate_;  // the objects that have the next frames. The others share the last
   std::vector<bool> is_present_;
   std::vector<WallMesh> meshes_;
