@@ -264,6 +264,11 @@ View default_view(const SimulationType& simulation) {
         view.layers.emplace_back(make_layer(simulation, output.quantity.name, output.is_field() ? of_field : solid))
             .settings;
     layer.set("source", output.quantity.name);
+    // Particles are what there is to see, so nothing else may hide them.
+    if (std::ranges::any_of(simulation.outputs, &Output::has_particles) && !output.has_particles) {
+      const Changes faint = {{"colour_by", "plain"}, {"colour", "#9fc3ee"}, {"opacity", 0.2}, {"edges", 0.0}};
+      for (const auto& [key, value] : solid == "triangles" ? faint : Changes{{"visible", false}}) layer.set(key, value);
+    }
     if (!layer.schema().has("capped")) continue;
     layer.set("capped", true);
     layer.set("level", 0.5);
