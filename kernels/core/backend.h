@@ -9,6 +9,13 @@ namespace dynascope {
 
 enum class Backend : std::uint8_t { Cpu, Cuda };
 
+struct Device {
+  Backend backend = Backend::Cpu;
+  int index = 0;  // CUDA's number for a GPU
+
+  bool operator==(const Device&) const = default;
+};
+
 constexpr bool kCudaBuilt = DYNASCOPE_CUDA != 0;
 
 struct GpuInfo {

@@ -38,11 +38,12 @@ void share_bytes(int threads, std::size_t bytes, Work work) {
   }
 }
 
-Backend usable(Backend backend) {
+Device usable_device(Backend backend) {
   if (backend == Backend::Cuda && !gpu_info().usable)
     throw ResourceError("the CUDA back end cannot run: " + gpu_info().why_not + ". Use --backend cpu");
-  if (backend == Backend::Cuda) use_chosen_gpu();
-  return backend;
+  if (backend == Backend::Cpu) return {};
+  use_chosen_gpu();
+  return {backend, chosen_gpu()};
 }
 
 }  // namespace
@@ -53,7 +54,7 @@ Executor::Executor(Backend backend, int threads, Communicator* communicator)
 Executor::Executor(Batcher& batcher) : Executor(Backend::Cuda, 1, nullptr, &batcher) {}
 
 Executor::Executor(Backend backend, int threads, Communicator* communicator, Batcher* batcher)
-    : backend_(usable(backend)),
+    : device_(usable_device(backend)),
       threads_(threads > 0 ? threads : default_cpu_threads()),
       communicator_(communicator),
       batcher_(batcher),
@@ -80,7 +81,7 @@ Executor::~Executor() {
 
 void* Executor::allocate(std::size_t bytes, std::vector<ByteRange> backed) {
   if (bytes == 0) return nullptr;
-  sparse_.push_back(std::make_unique<SparseMemory>(backend_, bytes, std::move(backed)));
+  sparse_.push_back(std::make_unique<SparseMemory>(backend(), bytes, std::move(backed)));
   allocated_ += sparse_.back()->backed_bytes();
   return sparse_.back()->data();
 }

@@ -32,8 +32,9 @@ class Executor {
   Executor(const Executor&) = delete;
   Executor& operator=(const Executor&) = delete;
 
-  [[nodiscard]] Backend backend() const { return backend_; }
-  [[nodiscard]] bool on_gpu() const { return backend_ == Backend::Cuda; }
+  [[nodiscard]] Backend backend() const { return device_.backend; }
+  [[nodiscard]] Device device() const { return device_; }
+  [[nodiscard]] bool on_gpu() const { return backend() == Backend::Cuda; }
   [[nodiscard]] int threads() const { return threads_; }
   // Ask for it anew for each piece of work.
   [[nodiscard]] CUstream_st* stream() const {
@@ -65,7 +66,7 @@ class Executor {
  private:
   Executor(Backend backend, int threads, Communicator* communicator, Batcher* batcher);
 
-  Backend backend_;
+  Device device_;
   int threads_;
   CUstream_st* stream_ = nullptr;
   CUevent_st* wakes_ = nullptr;

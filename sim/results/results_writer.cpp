@@ -5,68 +5,16 @@
 #include <fstream>
 #include <regex>
 
-#include "kernels/comm/halo.h"
+#include "kernels/comm/communicator.h"
 #include "sim/base/text.h"
+#include "sim/engine/output_arrays.h"
 #include "sim/formats/vtk/vtk_files.h"
 #include "sim/scene/manifest.h"
 
 namespace dynascope {
-namespace {
-
-// Copies an array of the solver's, for the writer to fetch later.
-PendingArray hold(Executor& solver, Executor* transfer, PendingArray array, const void* data) {
-  const Index bytes = array.tuples * array.components * static_cast<Index>(element_bytes(array.element));
-  if (transfer == nullptr) {
-    const auto fetched = std::make_shared_for_overwrite<char[]>(bytes);  // NOLINT(*-avoid-c-arrays): not cleared first
-    solver.download(fetched.get(), data, bytes);
-    array.fetch = [fetched, bytes](void* host) { std::copy_n(fetched.get(), bytes, static_cast<char*>(host)); };
-    return array;
-  }
-  const auto copy = std::make_shared<Buffer<char>>(*transfer, bytes);
-  solver.copy(copy->data(), data, copy->bytes());
-  array.fetch = [copy, transfer](void* host) { transfer->download(host, copy->data(), copy->bytes()); };
-  return array;
-}
-
-// What this process writes of a field.
-Slab piece_of(const Executor& solver, const FieldView& view) {
-  return solver.communicator() == nullptr
-             ? Slab(view.grid.points)
-             : view.own.part(view.own.first, std::min(view.own.past + 1, view.own.cells[view.own.axis]));
-}
-
-PendingArray hold_field(Executor& solver, Executor* transfer, const Quantity& quantity, const FieldView& view) {
-  const Slab piece = piece_of(solver, view);
-  const PendingArray array{quantity, view.samples.components, piece.count(),
-                           view.precise == nullptr ? Element::Float32 : Element::Float64};
-  const void* values = view.precise == nullptr ? static_cast<const void*>(view.samples.values) : view.precise;
-  const std::size_t point_bytes = array.components * element_bytes(array.element);
-  if (solver.communicator() != nullptr) {
-    Halo halo(solver, view.own);
-    halo.add(values, point_bytes, -1, 0);
-    halo.exchange();
-  }
-  return hold(solver, transfer, array, static_cast<const char*>(values) + piece.first_cell() * point_bytes);
-}
-
-std::vector<PendingArray> hold_network(Executor& solver, Executor* transfer, const Output& output,
-                                       const NetworkView& view) {
-  std::vector<PendingArray> arrays = {
-      hold(solver, transfer, {{"balls"}, 4, view.nodes}, view.balls),
-      hold(solver, transfer, {{"segments"}, 2, view.segments}, view.ends),
-      hold(solver, transfer, {{"parent"}, 1, view.nodes, Element::Int32}, view.parents)};
-  for (std::size_t i = 0; i < output.attributes.size(); ++i) {
-    const Quantity& attribute = output.attributes[i];
-    const Element element = attribute.kind == Quantity::Kind::Category ? Element::Int32 : Element::Float32;
-    arrays.push_back(hold(solver, transfer, {attribute, 1, view.nodes, element}, view.attributes[i]));
-  }
-  return arrays;
-}
-
-}  // namespace
 
 ResultsWriter::ResultsWriter(Backend backend, Path folder, Index first_step, Transfer transfer)
-    : transfer_(transfer == Transfer::SecondStream ? std::make_unique<Executor>(backend, 1) : nullptr),
+    : holder_(std::make_shared<Executor>(transfer == Transfer::SecondStream ? backend : Backend::Cpu, 1)),
       folder_(std::move(folder)) {
   const std::regex pattern(R"x(timestep="([^"]+)" part="(\d{1,3})" name="(\w+)" file="(\w+_(\d{9,18})\.p?vt[ipu])")x");
   std::ifstream earlier(folder_ / "results.pvd");
@@ -98,13 +46,13 @@ void ResultsWriter::add(Run& run) {
 
   GridShape grid;
   Slab piece;
-  std::vector<PendingArray> fields;
+  std::vector<NamedArray> fields;
   for (const Output& output : type.outputs) {
     if (!output.is_field() || !simulation.offers(output.quantity.name)) continue;
-    const FieldView view = simulation.field(output.quantity.name);
-    grid = view.grid;
-    piece = piece_of(run.executor(), view);
-    fields.push_back(hold_field(run.executor(), transfer_.get(), output.quantity, view));
+    const OutputArrays field = arrays_of(run, output, holder_);
+    grid = field.grid;
+    piece = field.piece;
+    fields.push_back(field.arrays[0]);
   }
   std::function<void()> write_piece;
   if (Communicator* communicator = run.executor().communicator()) {
@@ -126,10 +74,8 @@ void ResultsWriter::add(Run& run) {
     if (output.is_field() || !output.is_written || !simulation.offers(name)) continue;
     const Path path = next_path(name, output.type == Output::Type::SpaceTime ? "vti" : "vtp");
     if (output.type == Output::Type::SpaceTime) {
-      SpaceTimeView view = simulation.space_time(name);
-      view.field.grid.points.y = view.rows;
-      writes.emplace_back([=, array = hold_field(run.executor(), transfer_.get(), {name}, view.field)] {
-        write_vti(path, stamp, view.field.grid, {array}, view.interval);
+      writes.emplace_back([=, held = arrays_of(run, output, holder_)] {
+        write_vti(path, stamp, held.grid, held.arrays, held.interval);
       });
       continue;
     }
@@ -141,12 +87,9 @@ void ResultsWriter::add(Run& run) {
       writes.emplace_back([=, mesh = simulation.mesh(name)] { write_mesh_vtp(path, stamp, *mesh); });
       continue;
     }
-    const NetworkView view = simulation.network(name);
-    writes.emplace_back([=, arrays = hold_network(run.executor(), transfer_.get(), output, view)] {
-      write_network_vtp(path, stamp, view.origin, arrays);
-    });
+    writes.emplace_back(
+        [=, held = arrays_of(run, output, holder_)] { write_network_vtp(path, stamp, held.grid.origin, held.arrays); });
   }
-  run.executor().wait();
   in_flight_ = std::async(std::launch::async, [this, writes = std::move(writes), write_piece = std::move(write_piece),
                                                is_root = is_root_rank(run.executor())] {
     if (write_piece) write_piece();

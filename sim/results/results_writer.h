@@ -35,7 +35,7 @@ class ResultsWriter {
     std::string file;
   };
 
-  std::unique_ptr<Executor> transfer_;  // null for the solver's own stream
+  std::shared_ptr<Executor> holder_;  // of the copies
   Path folder_;
   std::vector<Entry> entries_;
   std::future<void> in_flight_;  // last, so that it is waited for first

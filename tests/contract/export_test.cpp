@@ -12,6 +12,7 @@
 
 #include <map>
 
+#include "sim/engine/output_arrays.h"
 #include "sim/results/results_writer.h"
 #include "tests/support/files.h"
 #include "tests/support/scenes.h"
@@ -147,6 +148,41 @@ TEST_P(Export, ReadsBackWithTheRightValuesSpacingAndTimes) {
         expect_geometry(run, output, files.at(name));
       }
     }
+  }
+}
+
+TEST_P(Export, ArraysAreTypedAndOutlastTheRun) {
+  const Device device = executor().device();
+  std::vector<std::pair<NamedArray, std::string>> held;
+  const auto bytes_of = [](const Array& array) {
+    std::string bytes(array.size() * element_bytes(array.element()), '\0');
+    array.download(bytes.data());
+    return bytes;
+  };
+  {
+    Executor own(backend());
+    dynascope::Run run(own, small(preset()));
+    run.advance(20);
+    for (const Output& output : run.scene().type->outputs) {
+      if (!run.simulation().offers(output.quantity.name)) continue;
+      const OutputArrays found = arrays_of(run, output, std::make_shared<Executor>(backend()));
+      for (const NamedArray& named : found.arrays) held.emplace_back(named, bytes_of(named.array));
+      const Array& first = found.arrays.at(0).array;
+      if (!output.is_field() || first.element() != Element::Float32) continue;
+      const std::vector<float> values = fetch_field(run, output.quantity.name);
+      EXPECT_EQ(bytes_of(first), std::string(reinterpret_cast<const char*>(values.data()), 4 * values.size()));
+      const Int3 points = found.grid.points;
+      const Index each = output.type == Output::Type::VectorField ? 3 : 1;
+      EXPECT_THAT(std::vector(first.shape().begin(), first.shape().begin() + 3),
+                  testing::ElementsAre(points.z, points.y, points.x));
+      EXPECT_EQ(first.strides()[1], each * points.x);
+    }
+    run.advance(20);
+  }
+  ASSERT_FALSE(held.empty());
+  for (const auto& [named, bytes] : held) {
+    EXPECT_EQ(named.array.device(), device);
+    EXPECT_TRUE(bytes_of(named.array) == bytes) << named.quantity.name;
   }
 }
 

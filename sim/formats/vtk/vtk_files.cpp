@@ -43,23 +43,23 @@ std::array<int, 6> extent_of(const Slab& slab) {
   return {from.x, to.x, from.y, to.y, from.z, to.z};
 }
 
-void add_point_array(vtkDataSet& data, const PendingArray& pending) {
-  const int real = pending.element == Element::Float64 ? VTK_DOUBLE : VTK_FLOAT;
+void add_point_array(vtkDataSet& data, const NamedArray& named) {
+  const int real = named.array.element() == Element::Float64 ? VTK_DOUBLE : VTK_FLOAT;
   const auto array =
-      vtk::TakeSmartPointer(vtkDataArray::CreateDataArray(pending.element == Element::Int32 ? VTK_INT : real));
-  array->SetName(pending.quantity.name.c_str());
-  array->SetNumberOfComponents(pending.components);
-  if (array->Allocate(pending.tuples * pending.components) == 0) throw std::bad_alloc();
-  array->SetNumberOfTuples(pending.tuples);
-  pending.fetch(array->GetVoidPointer(0));
+      vtk::TakeSmartPointer(vtkDataArray::CreateDataArray(named.array.element() == Element::Int32 ? VTK_INT : real));
+  array->SetName(named.quantity.name.c_str());
+  array->SetNumberOfComponents(named.components);
+  if (array->Allocate(named.array.size()) == 0) throw std::bad_alloc();
+  array->SetNumberOfTuples(named.array.size() / named.components);
+  named.array.download(array->GetVoidPointer(0));
   data.GetPointData()->AddArray(array);
-  if (!pending.quantity.unit.empty()) add_text(data, pending.quantity.name + "_unit", pending.quantity.unit);
+  if (!named.quantity.unit.empty()) add_text(data, named.quantity.name + "_unit", named.quantity.unit);
 }
 
 template <class T>
-std::vector<T> fetched(const PendingArray& pending) {
-  std::vector<T> values(pending.tuples);
-  pending.fetch(values.data());
+std::vector<T> fetched(const NamedArray& named) {
+  std::vector<T> values(named.array.size() / named.components);
+  named.array.download(values.data());
   return values;
 }
 
@@ -157,28 +157,28 @@ void write(const Path& path, const VtkMetadata& stamp, vtkDataSet& data) {
 
 }  // namespace
 
-void write_vti(const Path& path, const VtkMetadata& stamp, const GridShape& grid,
-               const std::vector<PendingArray>& fields, double row_interval) {
+void write_vti(const Path& path, const VtkMetadata& stamp, const GridShape& grid, const std::vector<NamedArray>& fields,
+               double row_interval) {
   const vtkNew<vtkImageData> image;
   image->SetDimensions(grid.points.x, grid.points.y, grid.points.z);
   image->SetOrigin(grid.origin.x, grid.origin.y, grid.origin.z);
   image->SetSpacing(grid.spacing, row_interval > 0 ? row_interval : grid.spacing, grid.spacing);
-  for (const PendingArray& field : fields) add_point_array(*image, field);
+  for (const NamedArray& field : fields) add_point_array(*image, field);
   write<vtkXMLImageDataWriter>(path, stamp, *image);
 }
 
 void write_vti_piece(const Path& path, const VtkMetadata& stamp, const GridShape& grid, const Slab& piece,
-                     const std::vector<PendingArray>& fields) {
+                     const std::vector<NamedArray>& fields) {
   const vtkNew<vtkImageData> image;
   image->SetExtent(extent_of(piece).data());
   image->SetOrigin(grid.origin.x, grid.origin.y, grid.origin.z);
   image->SetSpacing(grid.spacing, grid.spacing, grid.spacing);
-  for (const PendingArray& field : fields) add_point_array(*image, field);
+  for (const NamedArray& field : fields) add_point_array(*image, field);
   write<vtkXMLImageDataWriter>(path, stamp, *image);
 }
 
 void write_pvti(const Path& path, const VtkMetadata& stamp, const GridShape& grid,
-                const std::vector<PendingArray>& fields, const std::vector<std::pair<Slab, std::string>>& pieces) {
+                const std::vector<NamedArray>& fields, const std::vector<std::pair<Slab, std::string>>& pieces) {
   std::string text = fmt::format(
       "<?xml version=\"1.0\"?>\n<VTKFile type=\"PImageData\" version=\"1.0\" header_type=\"UInt64\">\n"
       "  <PImageData WholeExtent=\"{0}\" GhostLevel=\"0\" Origin=\"{1} {2} {3}\" Spacing=\"{4} {4} {4}\">\n"
@@ -187,9 +187,9 @@ void write_pvti(const Path& path, const VtkMetadata& stamp, const GridShape& gri
       "    </FieldData>\n    <PPointData>\n",
       fmt::join(extent_of(Slab(grid.points)), " "), grid.origin.x, grid.origin.y, grid.origin.z, grid.spacing,
       stamp.time);
-  for (const PendingArray& field : fields)
+  for (const NamedArray& field : fields)
     text += fmt::format("      <PDataArray type=\"Float{}\" Name=\"{}\" NumberOfComponents=\"{}\"/>\n",
-                        8 * element_bytes(field.element), field.quantity.name, field.components);
+                        8 * element_bytes(field.array.element()), field.quantity.name, field.components);
   text += "    </PPointData>\n";
   for (const auto& [piece, file] : pieces)
     text += fmt::format("    <Piece Extent=\"{}\" Source=\"{}\"/>\n", fmt::join(extent_of(piece), " "), file);
@@ -197,7 +197,7 @@ void write_pvti(const Path& path, const VtkMetadata& stamp, const GridShape& gri
 }
 
 void write_network_vtp(const Path& path, const VtkMetadata& stamp, Double3 origin,
-                       const std::vector<PendingArray>& arrays) {
+                       const std::vector<NamedArray>& arrays) {
   const vtkNew<vtkPoints> points;
   points->SetDataTypeToDouble();
   const vtkNew<vtkFloatArray> radii;

@@ -1,25 +1,16 @@
 // Writes outputs as VTK's XML files.
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 
 #include "kernels/core/state.h"
+#include "sim/base/array.h"
 #include "sim/base/features.h"
 #include "sim/base/files.h"
 #include "sim/base/outputs.h"
 
 namespace dynascope {
-
-// An array that `fetch` writes to the host when it is wanted.
-struct PendingArray {
-  Quantity quantity;
-  int components = 1;
-  Index tuples = 0;
-  Element element = Element::Float32;
-  std::function<void(void*)> fetch;
-};
 
 struct VtkMetadata {
   double time;
@@ -28,17 +19,17 @@ struct VtkMetadata {
 };
 
 // Given `row_interval`, the y axis is time.
-void write_vti(const Path& path, const VtkMetadata& stamp, const GridShape& grid,
-               const std::vector<PendingArray>& fields, double row_interval = 0);
+void write_vti(const Path& path, const VtkMetadata& stamp, const GridShape& grid, const std::vector<NamedArray>& fields,
+               double row_interval = 0);
 // The same for some of a grid's layers, and the file that joins such pieces. A piece's last layer is the next one's
 // first.
 void write_vti_piece(const Path& path, const VtkMetadata& stamp, const GridShape& grid, const Slab& piece,
-                     const std::vector<PendingArray>& fields);
+                     const std::vector<NamedArray>& fields);
 void write_pvti(const Path& path, const VtkMetadata& stamp, const GridShape& grid,
-                const std::vector<PendingArray>& fields, const std::vector<std::pair<Slab, std::string>>& pieces);
+                const std::vector<NamedArray>& fields, const std::vector<std::pair<Slab, std::string>>& pieces);
 // `arrays` are the balls, the segments, and then the nodes' attributes.
 void write_network_vtp(const Path& path, const VtkMetadata& stamp, Double3 origin,
-                       const std::vector<PendingArray>& arrays);
+                       const std::vector<NamedArray>& arrays);
 void write_mesh_vtp(const Path& path, const VtkMetadata& stamp, const Mesh& mesh);
 // The segments are the first cells, and the triangles follow.
 void write_features_vtp(const Path& path, const VtkMetadata& stamp, const Features& features);
