@@ -33,8 +33,13 @@ void Settings::set(std::string_view key, const Value& value) {
     *this = std::move(fresh);
   } else if (!parameter.object.empty()) {
     set_of_object(index, checked);
-  } else {
-    values_[index] = checked;
+  } else if (std::exchange(values_[index], checked) != checked) {
+    // An object's keys may also be tied to one of the simulation's own, which `follow` is given as ".key".
+    for (const Object& object : schema_->objects()) {
+      if (object.role->follow == nullptr) continue;
+      for (const auto& [own, held] : object.role->follow(*this, object.name, "." + parameter.key))
+        values_[schema_->index_of(object.key(own))] = held;
+    }
   }
 }
 
