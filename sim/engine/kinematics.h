@@ -38,6 +38,7 @@ class Kinematics {
   [[nodiscard]] Double3 axis(std::size_t index) const { return pose(index).rotation * frames_[index].axis; }
   // An upper bound on the speed of a point within `reach` of its origin, between two times. It leaves out gliding.
   [[nodiscard]] double top_speed(std::size_t index, double reach, double from, double to) const;
+  [[nodiscard]] bool is_gliding(std::size_t index) const { return states_[index].place != frames_[index].target; }
   // Whether it, or what carries it, has a motion now or is gliding.
   [[nodiscard]] bool moves(std::size_t index) const;
 
