@@ -251,7 +251,14 @@ View default_view(const SimulationType& simulation) {
     return view;
   }
   bool has_field = false;
+  // A mesh that is there only for pictures takes the place of those that are written.
+  const auto is_mesh = [](const Output& output, bool is_written) {
+    return output.type == Output::Type::Mesh && output.is_written == is_written;
+  };
+  const bool has_stand_in =
+      std::ranges::any_of(simulation.outputs, [&](const Output& output) { return is_mesh(output, false); });
   for (const Output& output : simulation.outputs) {
+    if (has_stand_in && is_mesh(output, true)) continue;
     if (output.is_graph || (output.is_field() && std::exchange(has_field, true))) continue;
     std::string solid = output.type == Output::Type::Mesh ? "mesh" : "tubes";
     if (output.type == Output::Type::Surface) {
