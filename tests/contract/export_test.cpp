@@ -65,7 +65,8 @@ void expect_field(Run& run, const std::string& name, const Path& file) {
   EXPECT_LT(length(triple(image.GetSpacing()) - Double3{1, 1, 1} * grid.spacing), 1e-12 * grid.spacing);
   EXPECT_LT(length(triple(image.GetOrigin()) - grid.origin), 1e-12 * grid.spacing);
   // The grid fills the domain, whether its points are cell centres or nodes.
-  EXPECT_NEAR(image.GetBounds()[0] + image.GetBounds()[1], run.simulation().bounds().high.x, 1e-9 * grid.spacing);
+  EXPECT_NEAR(image.GetBounds()[0] + image.GetBounds()[1], 2 * run.simulation().bounds().centre().x,
+              1e-9 * grid.spacing);
   EXPECT_EQ(image.GetFieldData()->GetArray("TimeValue")->GetTuple1(0), run.clock().time());
   if (const FieldView view = run.simulation().field(name); view.precise != nullptr) {
     EXPECT_TRUE(point_values<double>(image, name) == fetch_values(run.executor(), view)) << name;
