@@ -8,6 +8,8 @@
 #include "sim/models/fluid/body.h"
 #include "sim/models/fluid/fluid.h"
 #include "sim/scene/registry.h"
+#include "sim/scene/scene_file.h"
+#include "sim/scene/shapes.h"
 
 namespace dynascope::fluid {
 namespace {
@@ -58,8 +60,8 @@ Measurements voxelise(Executor& executor) {
       preset_with("fluid/wind-tunnel", {{"size", Double3{1, 1, 1}}, {"resolution", Index{512}}, {"body.length", 0.8}})
           .parameters;
   const Domain domain(settings);
-  const mesh::Shape shape = Body(std::move(mesh), settings, domain).shape();
-  const Pose middle{{}, domain.in_cells(domain.size() * 0.5)};
+  const mesh::SceneShapes shapes{Body(std::move(mesh), settings, domain).shape()};
+  const std::array middle{Pose{{}, domain.in_cells(domain.size() * 0.5)}};
   std::vector<double> first(5);
   std::vector<double> again(5);
   for (std::size_t i = 0; i < first.size(); ++i) {
@@ -69,14 +71,59 @@ Measurements voxelise(Executor& executor) {
       executor.wait();
     };
     first[i] = seconds_taken([&] {
-      walls.set_shape(shape);
+      walls.set_shapes(shapes);
       place();
     });
     again[i] = seconds_taken(place);
   }
-  return {{"triangles", static_cast<double>(shape.triangles.size()), ""},
+  return {{"triangles", static_cast<double>(shapes.moving.triangles.size()), ""},
           {"time", 1000 * median(first), "ms"},
           {"time when it has moved", 1000 * median(again), "ms"}};
+}
+
+// Cubes in a tunnel, on a grid of 10 x 10 in each layer: each an object, or all in one file.
+Scene cubes(int count, bool are_one, int resolution) {
+  const Double3 size{0.04, 0.04, 0.04};
+  const Mesh cube = make_shape("box", size);
+  std::string text =
+      fmt::format("simulation = 'fluid'\n[parameters]\nsize = [2, 1, 1]\nresolution = {}\n[objects]\n", resolution);
+  std::string file;
+  for (int k = 0; k < count; ++k) {
+    const Double3 at = cell_at({10, 10, 10}, k).as<double>() * 0.083 + Double3{0.4, 0.13, 0.13};
+    if (!are_one)
+      text +=
+          fmt::format("cube{} = {{role = 'wall', shape = 'box', size = {}, at = {}}}\n", k, to_toml(size), to_toml(at));
+    for (const auto& corners : cube.triangles) {
+      for (const int corner : corners) {
+        const Double3 p = cube.vertices[corner] + at;
+        file += fmt::format("v {} {} {}\n", p.x, p.y, p.z);
+      }
+      file += "f -3 -2 -1\n";
+    }
+  }
+  Scene scene = parse_scene(are_one ? text + "cubes.role = 'wall'" : text, "cubes.toml");
+  if (!are_one) return scene;
+  scene.parameters.set("cubes.file", "cubes.obj");
+  scene.files["cubes"] = {"cubes.obj", "", std::make_shared<const std::string>(file)};
+  return scene;
+}
+
+Measurements many_objects(Executor& executor) {
+  const int resolution = executor.on_gpu() ? 384 : 96;
+  Run one(executor, cubes(50, true, resolution));
+  Run fifty(executor, cubes(50, false, resolution));
+  // In turns, so that a change in the machine's speed affects both.
+  std::vector<double> rates;
+  std::vector<double> costs;
+  for (int turn = 0; turn < 5; ++turn) {
+    rates.push_back(sustained_step_rate(one, 1));
+    costs.push_back(100 * (rates.back() / sustained_step_rate(fifty, 1) - 1));
+  }
+  const std::string text = format_scene(cubes(1000, false, resolution), {});
+  return {
+      {"steps with one object", median(rates), "steps/s"},
+      {"cost of fifty", median(costs), "%"},
+      {"time to load 1,000", seconds_taken([&] { const Run run(executor, parse_scene(text, "cubes.toml")); }), "s"}};
 }
 
 }  // namespace
@@ -102,6 +149,7 @@ std::vector<Benchmark> benchmarks() {
                  },
                  true});
   all.push_back({"voxelise", voxelise});
+  all.push_back({"objects-50", many_objects});
   return all;
 }
 

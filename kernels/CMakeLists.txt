@@ -39,6 +39,7 @@ add_library(
   graph/chains.cpp
   graph/kirchhoff.cpp
   linalg/multigrid.cpp
+  mesh/scene_voxeliser.cpp
   mesh/voxeliser.cpp
   neural_gas/cloud.cpp
   neural_gas/compete_cpu.cpp

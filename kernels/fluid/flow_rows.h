@@ -91,6 +91,15 @@ struct SumEnergy {
   }
 };
 
+// Likewise, the sum of the densities' deviations.
+struct SumDensity {
+  using Result = ExactSum;
+
+  HOST_DEVICE void operator()(Int3 /*p*/, Index /*i*/, Sample here, Result& result) const {
+    if (fabsf(here.density) < 1) result.add(here.density);
+  }
+};
+
 // The heat that crosses the domain along an axis.
 struct SumHeatFlux {
   struct Result {

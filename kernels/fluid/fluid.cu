@@ -11,6 +11,7 @@ namespace dynascope {
 CUDA_COLLECT(fluid::ListWallCells);
 CUDA_COLLECT(fluid::ListLinks);
 CUDA_FOR_EACH(fluid::SetLinkFractions);
+CUDA_FOR_EACH(fluid::AssignUnmetLinks);
 CUDA_FOR_EACH(fluid::TransferLinkHistory);
 CUDA_FOR_EACH(fluid::RefillFreshCells);
 CUDA_REDUCE(fluid::FindOwnCells);
@@ -25,6 +26,7 @@ CUDA_FOR_EACH_CELL(fluid::RestoreNaturalLayout<float>);
 CUDA_FOR_EACH_CELL(fluid::RestoreNaturalLayout<fluid::Half>);
 CUDA_REDUCE_CELLS(fluid::ReduceFlow<fluid::SummariseFlow>);
 CUDA_REDUCE_CELLS(fluid::ReduceFlow<fluid::SumEnergy>);
+CUDA_REDUCE_CELLS(fluid::ReduceFlow<fluid::SumDensity>);
 CUDA_REDUCE_CELLS(fluid::ReduceFlow<fluid::SumHeatFlux>);
 
 CUDA_FOR_EACH_CELL(fluid::WriteVelocity);

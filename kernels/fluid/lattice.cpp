@@ -89,17 +89,17 @@ BodyForce Lattice::body_force() const {
   return body_force;
 }
 
-void Lattice::place_body(const Pose& pose) {
-  pose_ = pose;
+void Lattice::place_bodies(std::vector<Pose> poses) {
+  poses_ = std::move(poses);
   zero_solid_cells();
-  walls_.place(pose_, mask_);
+  walls_.place(poses_, mask_);
   zero_solid_cells();
 }
 
-void Lattice::move_body(const Pose& pose) {
-  pose_ = pose;
+void Lattice::move_bodies(std::vector<Pose> poses) {
+  poses_ = std::move(poses);
   share_halo();
-  walls_.move(pose_, mask_, flow_);
+  walls_.move(poses_, mask_, flow_);
 }
 
 void Lattice::draw(std::span<const Capsule> capsules, bool solid) {
@@ -113,7 +113,7 @@ void Lattice::draw(std::span<const Capsule> capsules, bool solid) {
     for_each_cell(executor_, box.cells,
                   PaintCapsule<float>{capsule, box.corner, cells(), solid ? 1.0F : 0.0F, drawn_.data(), nullptr});
   }
-  place_body(pose_);
+  place_bodies(poses_);
 }
 
 void Lattice::zero_solid_cells() {
@@ -205,7 +205,7 @@ void Lattice::list_drawing(StateVisitor& visitor) {
   visitor.value("drawn_from", low);
   visitor.value("drawn_to", high);
   mask_ = {drawn(), cell_at(cells(), low), cell_at(cells(), high)};
-  if (visitor.overwrites()) walls_.place(pose_, mask_);
+  if (visitor.overwrites()) walls_.place(poses_, mask_);
 }
 
 void Lattice::restore_natural_layout() {

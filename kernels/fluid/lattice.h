@@ -28,15 +28,18 @@ class Lattice {
   void advance(Index steps);
   void list_state(StateVisitor& visitor);
 
-  void set_shape(const mesh::Shape& shape) { walls_.set_shape(shape); }
-  // Places the body instantly. Cells that it uncovers start at rest.
-  void place_body(const Pose& pose);
-  // Moves the body by much less than a cell, and refills the cells that it uncovers.
-  void move_body(const Pose& pose);
-  void set_motion(const RigidVelocity<float>& motion) { walls_.set_motion(motion); }
-  // Lets this flow through the body's surface.
+  void set_shapes(const mesh::SceneShapes& shapes) { walls_.set_shapes(shapes); }
+  // One for each body, as are the poses below. Call it first.
+  void set_motions(const std::vector<RigidVelocity<float>>& motions) { walls_.set_motions(motions); }
+  // Places the bodies instantly. Cells that they uncover start at rest.
+  void place_bodies(std::vector<Pose> poses);
+  // Moves the moving bodies by much less than a cell, and refills the cells that they uncover.
+  void move_bodies(std::vector<Pose> poses);
+  // Lets this flow through the bodies' surfaces.
   void set_transpiration(Wind through) { walls_.set_transpiration(through); }
-  // Adds cells to the solid mask, or removes them. The body is not affected.
+  // In a closed domain, removes this much mass in each step, evenly over the bodies' surfaces.
+  void set_mass_sink(float per_step) { walls_.set_mass_sink(per_step); }
+  // Adds cells to the solid mask, or removes them. Bodies are not affected.
   void draw(std::span<const Capsule> capsules, bool solid);
 
   // On several ranks, updates the halo cells. They stay valid until the flow changes.
@@ -78,7 +81,7 @@ class Lattice {
   Collision collision_;
   BodyForce body_force_;
   Walls walls_;
-  Pose pose_;
+  std::vector<Pose> poses_;
   Buffer<float> drawn_;
   mesh::SolidMask mask_;
   std::optional<Scalar> scalar_;

@@ -88,27 +88,29 @@ struct LatticeGrid {
   }
 };
 
-// A mesh's bodies are numbered from 0.
-constexpr int kMaxBodies = 15;
-constexpr int kDrawnBody = kMaxBodies;
+// Bodies are numbered from 0, and the drawn obstacles come after all of them.
+constexpr int kDrawnBody = 0xFFFF;
 
-// One cut link of a cell. A smaller word means a nearer wall.
+// One cut link of a cell. A larger word means a nearer wall or, of two that are equally near, the later body.
 struct Link {
   static constexpr std::uint32_t kNoFraction = 0xFFFFFF;
-  std::uint32_t word;
+  std::uint64_t word;
 
   static HOST_DEVICE Link to(Boundary kind, int body = 0, std::uint32_t steps = kNoFraction) {
-    return {steps << 8U | static_cast<std::uint32_t>(body) << 4U | static_cast<std::uint32_t>(kind)};
+    return {std::uint64_t{kNoFraction - steps} << 32U | static_cast<std::uint32_t>(body) << 4U |
+            static_cast<std::uint32_t>(kind)};
   }
   static HOST_DEVICE Link to_body(int body, float fraction) {
     return to(Boundary::Body, body, min(static_cast<std::uint32_t>(fraction * 0x1p24F), kNoFraction - 1));
   }
 
   [[nodiscard]] HOST_DEVICE Boundary kind() const { return static_cast<Boundary>(word & 15U); }
-  [[nodiscard]] HOST_DEVICE int body() const { return static_cast<int>(word >> 4U & 15U); }
+  [[nodiscard]] HOST_DEVICE int body() const { return static_cast<int>(static_cast<std::uint32_t>(word) >> 4U); }
+  [[nodiscard]] HOST_DEVICE bool meets_triangle() const { return word >> 32U != 0; }
   // The distance to the wall, as a fraction of the link's length.
   [[nodiscard]] HOST_DEVICE float fraction() const {
-    return word >> 8U == kNoFraction ? 0.5F : static_cast<float>(word >> 8U) * 0x1p-24F;
+    return meets_triangle() ? static_cast<float>(kNoFraction - static_cast<std::uint32_t>(word >> 32U)) * 0x1p-24F
+                            : 0.5F;
   }
 };
 
@@ -162,6 +164,13 @@ struct WallList {
     Index link = links.first(cell);
     for (std::uint32_t rest = cells[cell].is_solid ? 0 : cells[cell].cut; rest != 0; rest &= rest - 1)
       work(lowest_bit(rest), link++);
+  }
+
+  // The body of the nearest triangle that a cell's links meet, or 0 if they meet none.
+  [[nodiscard]] HOST_DEVICE int nearest_body(Index cell) const {
+    Link nearest{0};
+    for_each_link(cell, [&](int /*out*/, Index at) { nearest.word = max(nearest.word, links.items[at].word); });
+    return nearest.meets_triangle() ? nearest.body() : 0;
   }
 };
 

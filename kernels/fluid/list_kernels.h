@@ -6,13 +6,15 @@
 
 namespace dynascope::fluid {
 
-// Lists the boundary cells inside the voxels' box, a piece of a row per item; or those outside it, a row per item.
+// Lists the boundary cells inside the moving box, a piece of a row per item; or those outside it, a row per item.
 struct ListWallCells {
   using Item = WallCell;
   enum class Which : std::uint8_t { InBox, WithWalls, Open };
   static constexpr int kPiece = 32;
   LatticeGrid grid;
   Voxels voxels;
+  Voxels box;
+  bool has_background;  // bodies outside the box
   Which which;
   Boundary min_open_kind;  // a cell is open if it touches no face of an earlier kind
 
@@ -26,7 +28,7 @@ struct ListWallCells {
 
   [[nodiscard]] HOST_DEVICE Int3 pieces() const {
     if (which != Which::InBox) return {1, grid.cells.y, grid.cells.z};
-    return {ceil_div(voxels.cells.x, kPiece), voxels.cells.y, voxels.cells.z};
+    return {ceil_div(box.cells.x, kPiece), box.cells.y, box.cells.z};
   }
 
   template <class Emit>
@@ -36,14 +38,14 @@ struct ListWallCells {
     int past = grid.cells.x;
     int stride = 1;
     if (in_box) {
-      past = voxels.corner.x + min((p.x + 1) * kPiece, voxels.cells.x);
-      p = voxels.corner + Int3{p.x * kPiece, p.y, p.z};
-    } else if (past > 2 && grid.faces.cut_directions(grid.cells, {1, p.y, p.z}) == 0) {
+      past = box.corner.x + min((p.x + 1) * kPiece, box.cells.x);
+      p = box.corner + Int3{p.x * kPiece, p.y, p.z};
+    } else if (!has_background && past > 2 && grid.faces.cut_directions(grid.cells, {1, p.y, p.z}) == 0) {
       stride = past - 1;
     }
     for (; p.x < past; p.x += stride) {
-      if (!in_box && (voxels.in_box(p) || is_open(p) != (which == Which::Open))) continue;
-      const std::uint32_t word = in_box ? voxels.word(p) : Voxels::kOutside;
+      const std::uint32_t word = voxels.at(p);
+      if (!in_box && (box.in_box(p) || (word == Voxels::kOutside && is_open(p)) != (which == Which::Open))) continue;
       const std::uint32_t cut = (word | grid.faces.cut_directions(grid.cells, p)) & moving_directions(grid.dimensions);
       const Vec3<std::uint16_t> at = p.as<std::uint16_t>();
       if (cut != 0) emit(WallCell{at.x, at.y, at.z, (word & Voxels::kOutside) == 0, false, cut});
@@ -77,23 +79,50 @@ struct ListLinks {
   }
 };
 
-// Sets the wall distance at both ends of each crossed edge to that of the nearest triangle.
+// Sets the wall distance and the body at both ends of each crossed edge to those of the nearest triangle.
 struct SetLinkFractions {
-  Int3 cells;
+  LatticeGrid grid;
   const mesh::Crossing* crossings;
   WallList list;
+  Voxels box;
+  bool in_box;  // which side of the box the list is for
 
   HOST_DEVICE void keep_nearest(Int3 p, int out, Link link) const {
-    const Index cell = list.find(p);
-    if (!list.cells[cell].is_solid) atomic_min(list.links.items[list.link_of(cell, out)].word, link.word);
+    const Index cell = box.in_box(p) == in_box ? list.find(p) : -1;
+    if (cell >= 0 && !list.cells[cell].is_solid && has_direction(list.cells[cell].cut, out))
+      atomic_max(list.links.items[list.link_of(cell, out)].word, link.word);
+  }
+
+  // A centre on a triangle is solid. The links to it that lie in the triangle's plane cross nothing, but are its
+  // body's.
+  HOST_DEVICE void claim_links_to(Int3 p, int body) const {
+    for (int d = 1; d < directions_in(grid.dimensions); ++d) {
+      if (grid.faces.crossed(grid.cells, p + velocity_of(d)) == Boundary::Periodic)
+        keep_nearest(wrapped(p + velocity_of(d), grid.cells), opposite(d), Link::to(Boundary::Body, body));
+    }
   }
 
   HOST_DEVICE void operator()(Index i) const {
     const mesh::Crossing crossing = crossings[i];
     const Int3 p{crossing.x, crossing.y, crossing.z};
+    const Int3 beyond = wrapped(p + velocity_of(forward(crossing.edge)), grid.cells);
     keep_nearest(p, forward(crossing.edge), Link::to_body(crossing.body, crossing.fraction));
-    keep_nearest(wrapped(p + velocity_of(forward(crossing.edge)), cells), backward(crossing.edge),
-                 Link::to_body(crossing.body, 1 - crossing.fraction));
+    keep_nearest(beyond, backward(crossing.edge), Link::to_body(crossing.body, 1 - crossing.fraction));
+    if (crossing.body != 0 && (crossing.fraction == 0 || crossing.fraction == 1))
+      claim_links_to(crossing.fraction == 0 ? p : beyond, crossing.body);
+  }
+};
+
+// A link into a pocket that the flood fill did not reach meets no triangle. It goes to the cell's nearest body.
+struct AssignUnmetLinks {
+  WallList list;
+
+  HOST_DEVICE void operator()(Index i) const {
+    const int body = list.nearest_body(i);
+    list.for_each_link(i, [&](int /*out*/, Index at) {
+      if (list.links.items[at].word == Link::to(Boundary::Body).word)
+        list.links.items[at] = Link::to(Boundary::Body, body);
+    });
   }
 };
 
@@ -154,7 +183,7 @@ struct RefillFreshCells {
       blend(mean.stress.xz, other.stress.xz);
       blend(mean.stress.yz, other.stress.yz);
     }
-    mean.velocity = conditions.surface_velocity(cell.position().as<float>());
+    mean.velocity = conditions.surface_velocity(list.nearest_body(list.first_own + i), cell.position().as<float>());
     flow.write(cell.position(), mean);
   }
 };

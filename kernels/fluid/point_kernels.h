@@ -85,6 +85,7 @@ struct ListSmoke {
 struct WriteSmoke {
   const Tracer* tracers;
   Index count;
+  Double3 origin;
   double spacing;
   float speed_scale;
   float tick_time;
@@ -92,7 +93,7 @@ struct WriteSmoke {
   float* columns;  // speed, then age
 
   HOST_DEVICE void operator()(Index i) const {
-    points[i] = (tracers[i].position.as<double>() + Double3{0.5, 0.5, 0.5}) * spacing;
+    points[i] = (tracers[i].position.as<double>() + Double3{0.5, 0.5, 0.5}) * spacing + origin;
     columns[i] = length(tracers[i].velocity) * speed_scale;
     columns[count + i] = tracers[i].age * tick_time;
   }
@@ -114,7 +115,8 @@ struct WriteSurfaceFields {
   RigidVelocity<float> motion;
   const Double3* vertices;
   const Float3* normals;
-  Index count;
+  Index count;  // of the rows of each column
+  Double3 origin;
   double spacing;
   float pressure_scale;
   float wind;
@@ -129,7 +131,7 @@ struct WriteSurfaceFields {
 
   HOST_DEVICE void operator()(Index i) const {
     const Double3 position = pose.to_world(vertices[i]);
-    points[i] = (position + Double3{0.5, 0.5, 0.5}) * spacing;
+    points[i] = (position + Double3{0.5, 0.5, 0.5}) * spacing + origin;
     Float3 point = position.as<float>();
     Float3 normal = pose.rotation.as<float>() * normals[i];
     if (reader.flow.dimensions == 2) point.z = normal.z = 0;

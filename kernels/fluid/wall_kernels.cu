@@ -17,7 +17,7 @@ CUDA_FOR_EACH(RecomputeFloats2d);
 CUDA_FOR_EACH(RecomputeFloats3d);
 CUDA_FOR_EACH(RecomputeFixed2d);
 CUDA_FOR_EACH(RecomputeFixed3d);
-CUDA_REDUCE(fluid::SumLoad);
+CUDA_FOR_EACH(fluid::SumLoads);
 CUDA_REDUCE(fluid::SumLinks);
 
 }  // namespace dynascope

@@ -39,10 +39,12 @@ struct BoundaryConditions {
   Int3 cells;
   int dimensions;
   Wind wind;
-  RigidVelocity<float> motion;
-  Wind transpiration;  // the flow that the mesh lets through its surface
-  bool is_central;     // which interpolation curved walls use
-  float leak_scale;    // 1 / the sum of the weights of the body's links; 0 disables the mass correction
+  const RigidVelocity<float>* motions;  // of each body
+  bool has_motion;                      // otherwise the table need not be read
+  Wind transpiration;                   // the flow that the mesh lets through its surface
+  bool is_central;                      // which interpolation curved walls use
+  float leak_scale;  // 1 / the sum of the weights of the body's links; 0 disables the mass correction
+  float mass_sink;   // what that correction removes in each step, beyond the leak
   const Float3* outlet_velocities;
   const StepSums* last;
   StepSums* current;
@@ -52,9 +54,9 @@ struct BoundaryConditions {
     return outlet_state(current->outflow, cells, wind.speed, {0, outlet_velocities[p.z * cells.y + p.y], {}});
   }
 
-  // Of the fluid on the mesh's surface.
-  [[nodiscard]] HOST_DEVICE Float3 surface_velocity(Float3 point) const {
-    Float3 velocity = motion.at(point);
+  // Of the fluid on a body's surface.
+  [[nodiscard]] HOST_DEVICE Float3 surface_velocity(int body, Float3 point) const {
+    Float3 velocity = has_motion ? motions[body].at(point) : Float3{};
     if (transpiration.speed != 0) velocity.x += transpiration.at(faces, cells, point);
     return velocity;
   }
@@ -63,7 +65,7 @@ struct BoundaryConditions {
     const Float3 point = p.as<float>() + velocity_of(out).as<float>() * link.fraction();
     if (link.kind() == Boundary::Inlet) return {wind.at(faces, cells, point), 0, 0};
     if (link.kind() == Boundary::Moving) return {wind.speed, 0, 0};
-    return link.kind() == Boundary::Body && link.body() != kDrawnBody ? surface_velocity(point) : Float3{};
+    return link.kind() == Boundary::Body && link.body() != kDrawnBody ? surface_velocity(link.body(), point) : Float3{};
   }
 
   // Interpolated bounce-back. The central form (Ginzburg, Verhaeghe and d'Humieres, 2008) puts the wall in the same
@@ -106,7 +108,7 @@ struct BoundaryConditions {
       list.sent[at] = sent;
       if (leak_scale != 0) {
         leak.add(reflected - sent);
-        reflected -= static_cast<float>(last->leak.units) / ExactSum::kUnit * leak_scale * weight;
+        reflected -= (static_cast<float>(last->leak.units) / ExactSum::kUnit + mass_sink) * leak_scale * weight;
       }
     }
     // Plain bounce-back conserves a staggered momentum, which changes sign every cell and every step. A sudden start
@@ -272,42 +274,59 @@ struct RecomputeWallMoments {
   }
 };
 
-// The momentum exchange with one body in the last step, in the Galilean-invariant form (Wen, Zhang, Tu, Wang and Fang,
-// J. Comput. Phys. 266, 2014). Moments are about the centre of the motion.
-struct SumLoad {
-  struct Result {
-    ExactSum force[3];
-    ExactSum moment[3];
-    HOST_DEVICE void merge(const Result& other) {
-      for (int axis = 0; axis < 3; ++axis) {
-        force[axis].merge(other.force[axis]);
-        moment[axis].merge(other.moment[axis]);
-      }
-    }
-  };
+struct LoadSum {
+  ExactSum force[3];
+  ExactSum moment[3];
+};
+
+// The momentum exchange with each body in the last step, in the Galilean-invariant form (Wen, Zhang, Tu, Wang and Fang,
+// J. Comput. Phys. 266, 2014). Moments are about the centre of the body's motion; for drawn cells, that of body 0.
+struct SumLoads {
   BoundaryConditions conditions;
   WallList list;
-  int body;
+  int bodies;
+  // Several copies of a table with a row for each body and one for drawn cells, so that threads seldom share a sum.
+  LoadSum* sums;
+  int copies;
+  int cells_per_copy;
 
-  HOST_DEVICE void operator()(Index item, Result& result) const {
-    const Index i = list.first_own + item;
+  // Returns the next body that the cell's links meet, or INT_MAX.
+  [[nodiscard]] HOST_DEVICE int add(Index i, int body, LoadSum* table) const {
     const Int3 p = list.cells[i].position();
+    const Float3 centre = conditions.motions[body == kDrawnBody ? 0 : body].centre;
+    int next = INT_MAX;
     Float3 force;
     Float3 moment;
     list.for_each_link(i, [&](int out, Index at) {
       const Link link = list.links.items[at];
-      if (link.kind() != Boundary::Body || link.body() != body) return;
+      if (link.kind() != Boundary::Body || link.body() < body) return;
+      if (link.body() > body) {
+        next = min(next, link.body());
+        return;
+      }
       const Float3 c = velocity_of(out).as<float>();
       const Float3 exchanged = c * (list.sent[at] + list.returned[at]) -
                                conditions.wall_velocity(p, out, link) * (list.sent[at] - list.returned[at]);
       force = force + exchanged;
-      moment = moment + cross(p.as<float>() + c * link.fraction() - conditions.motion.centre, exchanged);
+      moment = moment + cross(p.as<float>() + c * link.fraction() - centre, exchanged);
     });
+    const auto add_term = [](ExactSum& sum, float value) {
+      ExactSum term;
+      term.add(value);
+      if (term.units != 0) atomic_add(sum.units, term.units);
+    };
+    LoadSum& sum = table[min(body, bodies)];
     UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      result.force[axis].add(force[axis]);
-      result.moment[axis].add(moment[axis]);
+      add_term(sum.force[axis], force[axis]);
+      add_term(sum.moment[axis], moment[axis]);
     }
+    return next;
+  }
+
+  HOST_DEVICE void operator()(Index item) const {
+    LoadSum* table = sums + item / cells_per_copy % copies * (bodies + 1);
+    for (int body = 0; body != INT_MAX;) body = add(list.first_own + item, body, table);
   }
 };
 

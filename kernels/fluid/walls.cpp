@@ -1,5 +1,7 @@
 #include "kernels/fluid/walls.h"
 
+#include <algorithm>
+
 #include "kernels/fluid/list_kernels.h"
 
 namespace dynascope::fluid {
@@ -30,18 +32,31 @@ Walls::Walls(Executor& executor, const LatticeGrid& grid, Storage storage)
       outer_(executor),
       inner_(executor),
       spare_(executor),
+      spare_outer_(executor),
       open_cells_(executor),
       outlet_is_open_(executor, grid.faces.high.x == Boundary::Outlet ? Index{grid.cells.y} * grid.cells.z : 0),
       outlet_velocities_(executor, outlet_is_open_.size()),
       step_sums_(executor, kSumSlots),
+      motion_table_(executor),
+      load_sums_(executor),
       conditions_{.faces = grid.faces,
                   .cells = grid.cells,
                   .dimensions = grid.dimensions,
                   .outlet_velocities = outlet_velocities_.data()} {
+  set_motions({RigidVelocity<float>{}});
   make_outer_lists();
   outlet_is_open_.fill_bytes(1);
   reset_history();
   rotate_sums(0);
+}
+
+void Walls::set_motions(const std::vector<RigidVelocity<float>>& motions) {
+  motions_ = motions;
+  motion_table_.assign(motions_);
+  conditions_.motions = motion_table_.data();
+  conditions_.has_motion = std::ranges::any_of(motions_, [](const RigidVelocity<float>& motion) {
+    return !(motion.linear == Float3{} && motion.angular == Float3{});
+  });
 }
 
 void Walls::set_wind(Wind wind) {
@@ -80,13 +95,23 @@ void Walls::gather_values(List& list) {
 
 void Walls::make_list(List& list, bool in_box) {
   using enum ListWallCells::Which;
-  const ListWallCells cells{grid_, voxels(), in_box ? InBox : WithWalls, min_open_kind()};
+  const Voxels& box = voxeliser_.moving_box();
+  const ListWallCells cells{grid_,          voxels(), box, voxeliser_.has_background(), in_box ? InBox : WithWalls,
+                            min_open_kind()};
   collector_.collect(cell_count(cells.pieces()), cells, list.cells);
   collector_.collect(list.cells.count, ListLinks{grid_, voxels(), list.cells.data()}, list.links);
   list.own = own_part(list.cells);
   const Index links = list.links.items.count;
   executor_.fill(list.values.resize(3 * links), 0xFF, links * sizeof(float));
   executor_.fill(list.view().sent, 0, 2 * links * sizeof(float));
+  list.body_weight = {};
+  if (!in_box && !voxeliser_.has_background()) return;
+  for (const Collection<mesh::Crossing>* crossings : voxeliser_.crossings(in_box))
+    for_each(executor_, crossings->count, SetLinkFractions{grid_, crossings->data(), list.view(), box, in_box});
+  if (motions_.size() > 1) for_each(executor_, list.cells.count, AssignUnmetLinks{list.view()});
+  if (voxeliser_.has_crossings() && grid_.faces.are_closed())
+    list.body_weight =
+        merged(executor_, reduce(executor_, list.own.count, SumLinks{list.view(), grid_.dimensions})).body_weight;
 }
 
 Boundary Walls::min_open_kind() const {
@@ -95,40 +120,47 @@ Boundary Walls::min_open_kind() const {
 
 void Walls::make_outer_lists() {
   make_list(outer_, false);
-  const ListWallCells cells{grid_, voxels(), ListWallCells::Which::Open, min_open_kind()};
+  const ListWallCells cells{grid_,          voxels(), voxeliser_.moving_box(), false, ListWallCells::Which::Open,
+                            min_open_kind()};
   if (!uses_moments_) collector_.collect(cell_count(cells.pieces()), cells, open_cells_);
   own_open_ = own_part(open_cells_);
 }
 
-void Walls::rebuild_lists(const Pose& pose, const mesh::SolidMask& mask) {
-  const Voxels before = voxels();
-  voxeliser_.voxelise(pose, mask);
-  const bool same_box = before.corner == voxels().corner && before.cells == voxels().cells;
-  if (reaches_a_face(grid_, before) || reaches_a_face(grid_, voxels())) {
-    if (!same_box) make_outer_lists();
+bool Walls::rebuild_lists(std::span<const Pose> poses, const mesh::SolidMask& mask) {
+  const Voxels before = voxeliser_.moving_box();
+  const bool is_new = voxeliser_.voxelise(poses, mask);
+  const Voxels& box = voxeliser_.moving_box();
+  const bool same_box = before.corner == box.corner && before.cells == box.cells;
+  const bool reaches = reaches_a_face(grid_, before) || reaches_a_face(grid_, box);
+  const bool changes_lists = is_new || (!same_box && voxeliser_.has_background());
+  if (changes_lists) std::swap(outer_, spare_outer_);
+  if (changes_lists || (reaches && !same_box)) make_outer_lists();
+  if (is_new || reaches)
     for_each(executor_, outlet_is_open_.size(), MarkOutlet{grid_.cells, voxels(), outlet_is_open_.data()});
-  }
   make_list(inner_, true);
-  const Collection<mesh::Crossing>& crossings = voxeliser_.crossings();
-  for_each(executor_, crossings.count, SetLinkFractions{grid_.cells, crossings.data(), inner_.view()});
-  // In a closed domain, the mass error of interpolation is removed in the next step, evenly over the body's links.
-  conditions_.leak_scale = 0;
-  if (crossings.count == 0 || !grid_.faces.are_closed()) return;
-  const double weight =
-      merged(executor_, reduce(executor_, inner_.own.count, SumLinks{inner_.view(), grid_.dimensions}))
-          .body_weight.value();
-  if (weight > 0) conditions_.leak_scale = static_cast<float>(1 / weight);
+  // In a closed domain, the mass error of interpolation is removed in the next step, evenly over the bodies' links.
+  const double weight = inner_.body_weight.value() + outer_.body_weight.value();
+  conditions_.leak_scale = weight > 0 ? static_cast<float>(1 / weight) : 0;
+  return changes_lists;
 }
 
-void Walls::place(const Pose& pose, const mesh::SolidMask& mask) {
-  rebuild_lists(pose, mask);
+void Walls::place(std::span<const Pose> poses, const mesh::SolidMask& mask) {
+  voxeliser_.invalidate();
+  rebuild_lists(poses, mask);
   reset_history();
 }
 
-void Walls::move(const Pose& pose, const mesh::SolidMask& mask, const FlowView& flow) {
+void Walls::move(std::span<const Pose> poses, const mesh::SolidMask& mask, const FlowView& flow) {
+  const auto transfer = [&](const List& from, const List& to) {
+    for_each(executor_, to.cells.count, TransferLinkHistory{from.view(), to.view()});
+  };
   std::swap(inner_, spare_);
-  rebuild_lists(pose, mask);
-  for_each(executor_, inner_.cells.count, TransferLinkHistory{spare_.view(), inner_.view()});
+  if (rebuild_lists(poses, mask)) {
+    transfer(spare_outer_, outer_);
+    transfer(spare_outer_, inner_);
+    transfer(spare_, outer_);
+  }
+  transfer(spare_, inner_);
   for_each(executor_, inner_.own.count, RefillFreshCells{flow, inner_.view(), conditions_});
 }
 
@@ -193,22 +225,50 @@ void Walls::after_step(const Step& step, const FlowView& streamed) {
 }
 
 void Walls::list_state(StateVisitor& visitor) {
+  voxeliser_.list_state(visitor);
+  if (visitor.overwrites() && voxeliser_.has_background()) {
+    make_outer_lists();
+    make_list(inner_, true);
+  }
   gather_values(outer_);
   gather_values(inner_);
-  visitor.array("outer_held", outer_.values.data(), outer_.links.items.count);
+  visitor.array("outer_held", outer_.values.data(),
+                voxeliser_.has_background() ? outer_.values.count : outer_.links.items.count);
   visitor.array("inner_links", inner_.values.data(), inner_.values.count);
   visitor.visit({"leak", Element::Int64, &step_sums_.data()[(current_slot_ + 2) % kSumSlots].leak, 1, false});
 }
 
-Load Walls::load(int body) const {
-  const SumLoad::Result sums =
-      merged(executor_, reduce(executor_, inner_.own.count, SumLoad{conditions_, inner_.view(), body}));
-  Load load;
-  for (int axis = 0; axis < 3; ++axis) {
-    load.force[axis] = sums.force[axis].value();
-    load.moment[axis] = sums.moment[axis].value();
+std::vector<Load> Walls::loads() const {
+  const auto bodies = static_cast<int>(motions_.size());
+  const int copies = std::clamp(1024 / (bodies + 1), 1, 64);
+  LoadSum* table = load_sums_.resize(Index{copies} * (bodies + 1));
+  executor_.fill(table, 0, load_sums_.count * sizeof(LoadSum));
+  for (const List* list : {&inner_, &outer_}) {
+    if (list == &inner_ || voxeliser_.has_background())
+      for_each(executor_, list->own.count,
+               SumLoads{conditions_, list->view(), bodies, table, copies, executor_.on_gpu() ? 1 : 256});
   }
-  return load;
+  std::vector<LoadSum> sums = load_sums_.to_host();
+  if (!own_.is_whole()) {
+    const std::vector<LoadSum> own = sums;
+    sums.resize(own.size() * executor_.communicator()->size());
+    executor_.communicator()->gather(own.data(), sums.data(), own.size() * sizeof(LoadSum));
+  }
+  // Each term is a whole number of units, so the order does not matter.
+  std::vector<Load> loads(bodies + 1);
+  for (std::size_t body = 0; body < loads.size(); ++body) {
+    for (int axis = 0; axis < 3; ++axis) {
+      ExactSum force;
+      ExactSum moment;
+      for (std::size_t at = body; at < sums.size(); at += loads.size()) {
+        force.merge(sums[at].force[axis]);
+        moment.merge(sums[at].moment[axis]);
+      }
+      loads[body].force[axis] = force.value();
+      loads[body].moment[axis] = moment.value();
+    }
+  }
+  return loads;
 }
 
 double Walls::delayed_mass() const {

@@ -1,10 +1,10 @@
-// The lattice's boundaries: the domain's faces, a mesh and a mask of drawn cells.
+// The lattice's boundaries: the domain's faces, the meshes of bodies and a mask of drawn cells.
 #pragma once
 
 #include "kernels/comm/halo.h"
 #include "kernels/core/state.h"
 #include "kernels/fluid/wall_kernels.h"
-#include "kernels/mesh/voxeliser.h"
+#include "kernels/mesh/scene_voxeliser.h"
 
 namespace dynascope::fluid {
 
@@ -17,14 +17,16 @@ class Walls {
  public:
   Walls(Executor& executor, const LatticeGrid& grid, Storage storage);
 
-  void set_shape(const mesh::Shape& shape) { voxeliser_.set_shape(shape); }
+  void set_shapes(const mesh::SceneShapes& shapes) { voxeliser_.set_shapes(shapes); }
   void set_wind(Wind wind);
-  void set_motion(const RigidVelocity<float>& motion) { conditions_.motion = motion; }
+  // One for each body. Call it before the bodies are placed.
+  void set_motions(const std::vector<RigidVelocity<float>>& motions);
   void set_transpiration(Wind through) { conditions_.transpiration = through; }
+  void set_mass_sink(float per_step) { conditions_.mass_sink = per_step; }
   void use_central_interpolation(bool is_central) { conditions_.is_central = is_central; }
-  void place(const Pose& pose, const mesh::SolidMask& mask);
-  // The same for a move of well under a cell in a running flow. It refills the cells that the mesh has passed.
-  void move(const Pose& pose, const mesh::SolidMask& mask, const FlowView& flow);
+  void place(std::span<const Pose> poses, const mesh::SolidMask& mask);
+  // The same for a move of well under a cell in a running flow. It refills the cells that a mesh has passed.
+  void move(std::span<const Pose> poses, const mesh::SolidMask& mask, const FlowView& flow);
   // Call this when the flow has been replaced or rescaled.
   void reset_history();
 
@@ -37,9 +39,10 @@ class Walls {
   [[nodiscard]] const Voxels& voxels() const { return voxeliser_.voxels(); }
   [[nodiscard]] Index revision() const { return voxeliser_.revision(); }
   [[nodiscard]] Index solid_cells() const { return voxeliser_.solid_cells(); }
-  [[nodiscard]] const RigidVelocity<float>& motion() const { return conditions_.motion; }
-  // In the last step, about the motion's centre.
-  [[nodiscard]] Load load(int body) const;
+  [[nodiscard]] Index cells_outside_vessels() const { return voxeliser_.cells_outside_vessels(); }
+  [[nodiscard]] const RigidVelocity<float>& motion(int body) const { return motions_[body]; }
+  // In the last step: on each body, about the centre of its motion, and last on the drawn cells.
+  [[nodiscard]] std::vector<Load> loads() const;
   // The mass in transit: time averaging returns half of each population one step late.
   [[nodiscard]] double delayed_mass() const;
 
@@ -57,6 +60,7 @@ class Walls {
     Rows<Link> links;
     Collection<float> values;  // previous, sent and returned
     OwnRange own;
+    ExactSum body_weight;  // of its links to bodies; only in a closed domain
   };
 
   void make_list(List& list, bool in_box);
@@ -67,23 +71,28 @@ class Walls {
   // The first kind of Boundary that needs no Links.
   [[nodiscard]] Boundary min_open_kind() const;
   void sample_outlet(const FlowView& flow, bool are_given);
-  void rebuild_lists(const Pose& pose, const mesh::SolidMask& mask);
+  // Returns whether links to bodies have changed lists. `spare_outer_` is then the outer list as it was.
+  bool rebuild_lists(std::span<const Pose> poses, const mesh::SolidMask& mask);
   void rotate_sums(int steps);
 
   Executor& executor_;
   LatticeGrid grid_;
   Slab own_;
   bool uses_moments_;
-  mesh::Voxeliser voxeliser_;
+  mesh::SceneVoxeliser voxeliser_;
   Collector collector_;
-  List outer_;  // outside the voxels' box, where a moving body seldom changes anything
+  List outer_;  // outside the moving box, where a move seldom changes anything
   List inner_;
   List spare_;
+  List spare_outer_;
   Collection<WallCell> open_cells_;  // also outside the box; unused with moments, which have ghost cells
   OwnRange own_open_;
   Buffer<std::uint8_t> outlet_is_open_;
   Buffer<Float3> outlet_velocities_;
   Buffer<StepSums> step_sums_;
+  std::vector<RigidVelocity<float>> motions_;
+  Buffer<RigidVelocity<float>> motion_table_;
+  mutable Collection<LoadSum> load_sums_;
   int current_slot_ = 0;
   BoundaryConditions conditions_;
 };

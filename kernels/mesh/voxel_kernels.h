@@ -70,7 +70,8 @@ struct SnapVertices {
     }
   };
   const Double3* vertices;
-  Pose pose;
+  const std::uint16_t* bodies;  // of each vertex
+  const Pose* poses;            // of each body
   Int3* snapped;
 
   // Ties, and values within rounding error of one, are snapped away from the centre. So a symmetric body stays
@@ -83,6 +84,7 @@ struct SnapVertices {
   }
 
   HOST_DEVICE void operator()(Index i, Result& result) const {
+    const Pose& pose = poses[bodies[i]];
     const Double3 arm = pose.rotation * (vertices[i] - pose.pivot);
     const Double3 centre = pose.centre();
     snapped[i] = {snap(centre.x, arm.x), snap(centre.y, arm.y), snap(centre.z, arm.z)};
@@ -162,7 +164,7 @@ struct ListTiles {
 struct Crossing {
   std::uint16_t x, y, z;
   std::uint8_t edge;
-  std::uint8_t body;
+  std::uint16_t body;
   float fraction;
 };
 
@@ -172,7 +174,7 @@ struct FindCrossings {
   Int3 margin;
   const Int3* vertices;
   const Int3* triangles;
-  const std::uint8_t* bodies;
+  const std::uint16_t* bodies;
   const TriangleTile* tiles;
   Crossing* crossings;  // in any order
   int capacity;
@@ -191,7 +193,7 @@ struct FindCrossings {
     const Vec3<std::uint16_t> at = p.as<std::uint16_t>();
     const int slot = atomic_add(*found, 1);
     if (slot >= 0 && slot < capacity)
-      crossings[slot] = {at.x, at.y, at.z, static_cast<std::uint8_t>(edge), static_cast<std::uint8_t>(body), fraction};
+      crossings[slot] = {at.x, at.y, at.z, static_cast<std::uint8_t>(edge), static_cast<std::uint16_t>(body), fraction};
   }
 
   HOST_DEVICE void search_column(const SnappedTriangle& t, int body, Int3 p) const {
@@ -217,6 +219,24 @@ struct FindCrossings {
       for (int along_u = first_u; along_u <= min(first_u + kTile - 1, t.high[u]); ++along_u)
         search_column(t, bodies[item.triangle], unit_step(u) * along_u + unit_step(v) * along_v);
     }
+  }
+};
+
+// Keeps the crossings that start within two cells of a box, also across a periodic face.
+struct ListCrossingsNear {
+  using Item = Crossing;
+  const Crossing* crossings;
+  Int3 grid_cells;
+  Voxels box;
+
+  template <class Emit>
+  HOST_DEVICE void operator()(Index i, Emit emit) const {
+    const Crossing crossing = crossings[i];
+    const Int3 offset = Int3{crossing.x, crossing.y, crossing.z} - box.corner + grid_cells;
+    bool is_near = true;
+    UNROLL
+    for (int axis = 0; axis < 3; ++axis) is_near &= (offset[axis] + 2) % grid_cells[axis] < box.cells[axis] + 4;
+    if (is_near) emit(crossing);
   }
 };
 
@@ -321,6 +341,32 @@ struct FloodFillLine {
         is_connected = (word & Voxels::kOutside) != 0 && !has_direction(word, onward);
       }
     }
+  }
+};
+
+// Exchanges inside and outside. Cells on the surface stay solid.
+struct InvertSolid {
+  using Result = Count;
+  std::uint32_t* words;
+
+  HOST_DEVICE void operator()(Index i, Result& solid) const {
+    if ((words[i] & Voxels::kOnSurface) == 0) words[i] ^= Voxels::kOutside;
+    solid.value += (words[i] & Voxels::kOutside) == 0 ? 1 : 0;
+  }
+};
+
+// Writes the union of three sets of voxels into a box of `all`, and counts the solid cells that this adds.
+struct UniteVoxels {
+  using Result = Count;
+  Voxels a, b, c;
+  Voxels all;
+  Int3 corner;
+
+  HOST_DEVICE void operator()(Int3 local, Index /*i*/, Result& added) const {
+    const Int3 p = local + corner;
+    const std::uint32_t outside = a.at(p) & b.at(p) & c.at(p) & Voxels::kOutside;
+    added.value += static_cast<Index>(all.word(p) & Voxels::kOutside) - static_cast<Index>(outside);
+    all.word(p) = ((a.at(p) | b.at(p) | c.at(p)) & ~Voxels::kOutside) | outside;
   }
 };
 

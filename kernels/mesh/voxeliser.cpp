@@ -6,13 +6,29 @@
 
 namespace dynascope::mesh {
 
-Voxeliser::Voxeliser(Executor& executor, const VoxelGrid& grid)
+void Shape::append(const Shape& other, int first_body) {
+  is_closed = other.is_closed && (is_closed || triangles.empty());
+  if (!other.depths.empty()) {
+    depths.resize(triangles.size());
+    depths.insert(depths.end(), other.depths.begin(), other.depths.end());
+  }
+  const auto first = static_cast<int>(vertices.size());
+  vertices.insert(vertices.end(), other.vertices.begin(), other.vertices.end());
+  for (const Int3& corners : other.triangles) triangles.push_back(corners + Int3{first, first, first});
+  for (const int body : other.bodies) bodies.push_back(static_cast<std::uint16_t>(first_body + body));
+  if (!depths.empty()) depths.resize(triangles.size());
+}
+
+Voxeliser::Voxeliser(Executor& executor, const VoxelGrid& grid, Solid solid)
     : executor_(executor),
       grid_(grid),
+      is_inverted_(solid == Solid::Outside),
       collector_(executor),
       vertices_(executor),
       triangles_(executor),
       bodies_(executor),
+      vertex_bodies_(executor),
+      poses_(executor),
       snapped_(executor),
       tiles_(executor),
       crossings_(executor),
@@ -33,6 +49,11 @@ void Voxeliser::set_shape(const Shape& shape) {
   };
   triangles_ = in_order(shape.triangles);
   bodies_ = in_order(shape.bodies);
+  std::vector<std::uint16_t> of_vertex(shape.vertices.size(), shape.bodies.empty() ? 0 : shape.bodies[0]);
+  for (std::size_t i = 0; i < shape.triangles.size(); ++i) {
+    for (int k = 0; k < 3; ++k) of_vertex[shape.triangles[i][k]] = shape.bodies[i];
+  }
+  vertex_bodies_.assign(of_vertex);
   depth_ends_.clear();
   for (Index i = 1; i < std::ssize(order); ++i) {
     if (shape.depths[order[i]] != shape.depths[order[i - 1]]) depth_ends_.push_back(i);
@@ -40,13 +61,14 @@ void Voxeliser::set_shape(const Shape& shape) {
   depth_ends_.push_back(triangles_.size());
 }
 
-void Voxeliser::voxelise(const Pose& pose, const SolidMask& mask) {
-  ++revision_;
+void Voxeliser::voxelise(std::span<const Pose> poses, const SolidMask& mask) {
   voxels_ = {};
   solid_cells_ = crossings_.count = 0;
-  const bool has_mesh = triangles_.size() > 0;
+  const bool has_mesh = has_shape();
   if (!has_mesh && mask.values == nullptr) return;
-  const Bounds bounds = reduce(executor_, vertices_.size(), SnapVertices{vertices_.data(), pose, snapped_.data()});
+  if (has_mesh) poses_.assign(poses);
+  const Bounds bounds = reduce(executor_, vertices_.size(),
+                               SnapVertices{vertices_.data(), vertex_bodies_.data(), poses_.data(), snapped_.data()});
   make_box(bounds, mask);
   if (!has_mesh) flood_fill({{}, {}});
   for (const Index triangles : has_mesh ? depth_ends_ : std::vector<Index>()) {
@@ -57,6 +79,7 @@ void Voxeliser::voxelise(const Pose& pose, const SolidMask& mask) {
       solid_cells_ =
           reduce(executor_, words_.count, ApplyNestingParity{voxels_.words, triangles == triangles_.size()}).value;
   }
+  if (is_inverted_) solid_cells_ = reduce(executor_, words_.count, InvertSolid{voxels_.words}).value;
   if (mask.values != nullptr)
     solid_cells_ += reduce_cells(executor_, voxels_.cells, AddSolidMask{voxels_, grid_.cells, mask.values}).value;
   if (solid_cells_ > 0) for_each_cell(executor_, voxels_.cells, CutSolidLinks{grid_, voxels_});
@@ -69,7 +92,7 @@ void Voxeliser::make_box(Bounds bounds, const SolidMask& mask) {
     const int last = grid_.cells[axis] - 1;
     int low = bounds.low[axis] / kSubcells - 1;
     int high = bounds.high[axis] / kSubcells + 2;
-    if (grid_.is_periodic[axis] && (low < 0 || high > last)) {
+    if (is_inverted_ || (grid_.is_periodic[axis] && (low < 0 || high > last))) {
       low = 0;
       high = last;
     }
@@ -100,13 +123,15 @@ void Voxeliser::find_crossings(Index triangles) {
   }
 }
 
-// An open mesh that ends at a wall, or that is cut by the plane of a 2D flow, is taken to be capped there.
+// An open mesh that ends at a wall, or that is cut by the plane of a 2D flow, is taken to be capped there. One
+// whose outside is solid is capped at every face, so that its bore is inside it.
 void Voxeliser::seed_flood_fill(Index triangles, Bounds bounds) {
   for (int face = 0; face < 6; ++face) {
     const int axis = face / 2;
     const int sign = face % 2 == 0 ? -1 : 1;
     const int layer = sign < 0 ? 0 : grid_.cells[axis] - 1;
-    const bool is_open = axis < grid_.dimensions && (sign < 0 ? grid_.is_open_low : grid_.is_open_high)[axis];
+    const bool is_open =
+        !is_inverted_ && axis < grid_.dimensions && (sign < 0 ? grid_.is_open_low : grid_.is_open_high)[axis];
     if (!(is_closed_ || is_open) || bounds.low[axis] > layer * kSubcells || bounds.high[axis] < layer * kSubcells)
       continue;
     for_each(executor_, triangles, MarkOccluded{voxels_, snapped_.data(), triangles_.data(), axis, layer, sign});
@@ -121,7 +146,7 @@ void Voxeliser::flood_fill(Bounds bounds) {
     const auto [added, total] = reduce(executor_, lines, FloodFillLine{voxels_, axis, bounds.low, bounds.high});
     solid_cells_ = words_.count - total;
     finished_axes = added == 0 ? finished_axes + 1 : 1;
-    if (total > 0 || words_.count < cell_count(grid_.cells)) continue;
+    if (total > 0 || is_inverted_ || words_.count < cell_count(grid_.cells)) continue;
     // No seed was found, so the mesh encloses the whole domain. The first cell is then taken to be outside.
     const std::uint32_t first = words_.buffer.to_host(1)[0] | Voxels::kOutside;
     executor_.upload(voxels_.words, &first, sizeof(first));

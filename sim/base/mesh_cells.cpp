@@ -126,7 +126,7 @@ mesh::Shape shape_of(const Mesh& mesh, Double3 centre, double scale) {
   std::vector<Shell> shells(pieces.empty() ? 0 : std::ranges::max(pieces) + 1);
   for (int i = 0; i < std::ssize(pieces); ++i) shells[pieces[i]].add(mesh, i);
   find_depths(mesh, shells);
-  mesh::Shape shape{.bodies = std::vector<std::uint8_t>(pieces.size()),
+  mesh::Shape shape{.bodies = std::vector<std::uint16_t>(pieces.size()),
                     .is_closed = std::ranges::all_of(shells, [](const Shell& shell) { return shell.edge_hash == 0; })};
   for (const Double3& p : mesh.vertices) shape.vertices.push_back((p - centre) * scale);
   for (const auto& [a, b, c] : mesh.triangles) shape.triangles.push_back({a, b, c});
@@ -137,7 +137,7 @@ mesh::Shape shape_of(const Mesh& mesh, Double3 centre, double scale) {
 
 MeshCells::MeshCells(const mesh::Shape& shape, Int3 cells, Double3 origin) : voxeliser_(executor_, {.cells = cells}) {
   voxeliser_.set_shape(shape);
-  voxeliser_.voxelise({{}, origin}, {});
+  voxeliser_.voxelise(std::array{Pose{{}, origin}}, {});
 }
 
 }  // namespace dynascope

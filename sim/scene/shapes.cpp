@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numbers>
 
+#include "sim/scene/stock_bodies.h"
+
 namespace dynascope {
 namespace {
 
@@ -111,12 +113,21 @@ Mesh unit_trough(Double3 size) {
   return mesh;
 }
 
+Mesh in_unit_cube(const std::string& name) {
+  Mesh mesh = stock_body(name);
+  const Box box = stock_bounds(name, mesh);
+  for (Double3& p : mesh.vertices) {
+    for (int axis = 0; axis < 3; ++axis) p[axis] = (p[axis] - box.centre()[axis]) / box.size()[axis];
+  }
+  return mesh;
+}
+
 struct NamedShape {
   const char* name;
-  Mesh (*make)(Double3 size);
+  Mesh (*make)(Double3 size);  // null for a stock body
 };
 
-constexpr std::array<NamedShape, 11> kShapes = {{{"box", unit_box},
+constexpr std::array<NamedShape, 16> kShapes = {{{"box", unit_box},
                                                  {"sphere", unit_sphere},
                                                  {"cylinder", unit_cylinder},
                                                  {"plane", unit_plane},
@@ -126,7 +137,12 @@ constexpr std::array<NamedShape, 11> kShapes = {{{"box", unit_box},
                                                  {"baffled-tank", unit_baffled_tank},
                                                  {"rushton", unit_rushton},
                                                  {"screw", unit_screw},
-                                                 {"trough", unit_trough}}};
+                                                 {"trough", unit_trough},
+                                                 {"cube", unit_box},
+                                                 {"aircraft", nullptr},
+                                                 {"car", nullptr},
+                                                 {"wing", nullptr},
+                                                 {"propeller", nullptr}}};
 
 }  // namespace
 
@@ -139,7 +155,7 @@ std::vector<std::string> shape_names() {
 Mesh make_shape(const std::string& name, Double3 size) {
   const auto* shape = std::ranges::find(kShapes, name, &NamedShape::name);
   if (shape == kShapes.end()) return {};
-  Mesh mesh = shape->make(size);
+  Mesh mesh = shape->make != nullptr ? shape->make(size) : in_unit_cube(name);
   for (Double3& p : mesh.vertices) p = {p.x * size.x, p.y * size.y, p.z * size.z};
   mesh.weld();
   return mesh;

@@ -27,15 +27,15 @@ std::vector<Collision> schemes(float tau) {
 }
 
 mesh::Shape shape_of(const std::vector<Double3>& corners) {
-  mesh::Shape shape{corners, {}, std::vector<std::uint8_t>(corners.size() / 3)};
+  mesh::Shape shape{corners, {}, std::vector<std::uint16_t>(corners.size() / 3)};
   for (int i = 0; i < std::ssize(corners); i += 3) shape.triangles.push_back({i, i + 1, i + 2});
   return shape;
 }
 
 void put_body(Lattice& lattice, const std::vector<Double3>& corners, Double3 centre = {}) {
-  lattice.set_shape(shape_of(corners));
-  lattice.set_motion({centre.as<float>(), {}, {}});
-  lattice.place_body({{}, centre});
+  lattice.set_shapes({.moving = shape_of(corners)});
+  lattice.set_motions({RigidVelocity<float>{centre.as<float>(), {}, {}}});
+  lattice.place_bodies({Pose{{}, centre}});
 }
 
 std::vector<Double3> octahedron(double radius) {
@@ -312,7 +312,7 @@ TEST_P(Fluid, TheForceOnABodyBalancesWhatDrivesTheFlow) {
     put_body(lattice, octahedron(6), {7.4, 7.6, 7.3});
     lattice.advance(3000);
     const double driving = 1e-5 * static_cast<double>(lattice.fluid_cells());
-    EXPECT_NEAR(lattice.walls().load(0).force.x, driving, 0.002 * driving);
+    EXPECT_NEAR(lattice.walls().loads()[0].force.x, driving, 0.002 * driving);
   }
 }
 
@@ -342,11 +342,11 @@ TEST_P(Fluid, ASpinningCylinderInATubeHasCouettesTorque) {
   lattice.draw(std::vector<Capsule>{{centre, centre, 99}}, true);
   lattice.draw(std::vector<Capsule>{{centre, centre, kOuter}}, false);
   put_body(lattice, tube(kInner), centre);
-  lattice.set_motion({centre.as<float>(), {}, {0, 0, kSpin}});
+  lattice.set_motions({RigidVelocity<float>{centre.as<float>(), {}, {0, 0, kSpin}}});
   lattice.advance(3000);
   const double exact = 4 * pi * 0.1 * kSpin / (1 / (kInner * kInner) - 1 / (kOuter * kOuter));
-  EXPECT_NEAR(lattice.walls().load(0).moment.z, -exact, 0.01 * exact);
-  EXPECT_NEAR(lattice.walls().load(kDrawnBody).moment.z, exact, 0.01 * exact);
+  EXPECT_NEAR(lattice.walls().loads()[0].moment.z, -exact, 0.01 * exact);
+  EXPECT_NEAR(lattice.walls().loads().back().moment.z, exact, 0.01 * exact);
 }
 
 TEST_P(Fluid, ABodyThatMovesWithTheWindFeelsNothing) {
@@ -359,12 +359,12 @@ TEST_P(Fluid, ABodyThatMovesWithTheWindFeelsNothing) {
       lattice.set_physics(trt(0.6F));
       put_body(lattice, body, {12.3, 15.8, 0});
       lattice.start({kWind}, 0);
-      lattice.set_motion({{}, {kWind, 0, 0}, {}});
+      lattice.set_motions({RigidVelocity<float>{{}, {kWind, 0, 0}, {}}});
       for (int move = 1; move <= 300; ++move) {
         lattice.advance(2);
         // As a coefficient, against about 2 when it stands still.
-        ASSERT_LT(length(lattice.walls().load(0).force) / (6 * kWind * kWind), 0.15) << move;
-        lattice.move_body({{}, {12.3 + 2.0 * move * kWind, 15.8, 0}});
+        ASSERT_LT(length(lattice.walls().loads()[0].force) / (6 * kWind * kWind), 0.15) << move;
+        lattice.move_bodies({Pose{{}, {12.3 + 2.0 * move * kWind, 15.8, 0}}});
       }
     }
   }

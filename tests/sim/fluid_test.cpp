@@ -6,7 +6,7 @@
 #include "sim/models/fluid/body.h"
 #include "sim/models/fluid/load_history.h"
 #include "sim/models/fluid/mesh_measures.h"
-#include "sim/models/fluid/shapes.h"
+#include "sim/scene/stock_bodies.h"
 #include "tests/support/files.h"
 #include "tests/support/scenes.h"
 
@@ -20,8 +20,8 @@ using WindTunnel = OnEachBackend;
 ON_EACH_BACKEND(WindTunnel);
 
 TEST(Body, FrontalAreaIsThatOfTheShadow) {
-  EXPECT_NEAR(projected_area(builtin_shape("sphere"), 0), pi, 0.005);
-  EXPECT_NEAR(projected_area(builtin_shape("cube"), 1), 1, 1e-9);
+  EXPECT_NEAR(projected_area(stock_body("sphere"), 0), pi, 0.005);
+  EXPECT_NEAR(projected_area(stock_body("cube"), 1), 1, 1e-9);
   EXPECT_NEAR(projected_area(parse_obj(kTetrahedron), 0), 2.25, 0.005);
 }
 
@@ -36,7 +36,7 @@ TEST(Body, TakesTheAxesAndLengthThatAreSet) {
 }
 
 TEST(Body, RefiningKeepsTheSurfaceAndItsNormalsPointOut) {
-  Mesh inside_out = builtin_shape("cube");
+  Mesh inside_out = stock_body("cube");
   for (auto& triangle : inside_out.triangles) std::swap(triangle[0], triangle[1]);
   const Mesh fine = refined(inside_out, 0.1, 100'000);
   EXPECT_NEAR(fine.area(), 6, 1e-9);
@@ -54,10 +54,10 @@ TEST(Loads, ASwingGivesItsFrequencyAndItsMeanAndASteadyForceNone) {
     history.add(time,
                 {{{3 + 100 * std::exp(-5 * time), 0, 0.5 + std::sin(2 * pi * 0.73 * time)}, {}}, {{1, 2, 0}, {}}});
   }
-  EXPECT_NEAR(history.summary(0, 0.01).frequency, 0.73, 1e-4);
-  EXPECT_LT(length(history.summary(-1, 0.01).mean.force - Double3{4, 2, 0.5}), 1e-3);
-  EXPECT_TRUE(std::isnan(history.summary(1, 0.01).frequency));
-  EXPECT_TRUE(std::isnan(history.summary(0, 1).frequency));
+  EXPECT_NEAR(history.summary(std::array{0}, 0.01).frequency, 0.73, 1e-4);
+  EXPECT_LT(length(history.summary(std::array{0, 1}, 0.01).mean.force - Double3{4, 2, 0.5}), 1e-3);
+  EXPECT_TRUE(std::isnan(history.summary(std::array{1}, 0.01).frequency));
+  EXPECT_TRUE(std::isnan(history.summary(std::array{0}, 1).frequency));
 }
 
 Scene channel(const Changes& changes) {

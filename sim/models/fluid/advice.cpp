@@ -26,7 +26,9 @@ double stable_margin(const Scales& scales) {
   // Convection stays well short of the speed of a free fall.
   if (!is_regularised(scales.settings)) return scales.heat_axis() >= 0 ? 0.125 : 0.25;
   const LatticeGrid& grid = scales.domain.grid;
-  return scales.body == nullptr && grid.faces.cut_directions(grid.cells, {}) == 0 ? 0.01 : 0.0375;
+  return scales.body == nullptr && !scales.walls.has_own_objects && grid.faces.cut_directions(grid.cells, {}) == 0
+             ? 0.01
+             : 0.0375;
 }
 
 }  // namespace
@@ -54,13 +56,13 @@ std::vector<std::string> flow_warnings(const Scales& scales) {
   return found;
 }
 
-std::vector<std::string> body_warnings(const Scales& scales, bool is_from_file) {
+std::vector<std::string> body_warnings(const Scales& scales) {
   constexpr double kMinCells = 10;
   const Body& body = *scales.body;
   const Settings& settings = scales.settings;
   std::vector<std::string> found;
   const double own_length = body.length() / body.scale();
-  if (is_from_file && settings.number("body.length") == 0 && settings.word("body.unit") == "none" &&
+  if (body.is_from_file() && settings.number("body.length") == 0 && settings.word("body.unit") == "none" &&
       own_length > 10 * scales.domain.size().x) {
     found.push_back(fmt::format(
         "The mesh is {} units long, so it may be in millimetres. It was scaled to {} m to fit the tunnel. For its true "
@@ -74,9 +76,9 @@ std::vector<std::string> body_warnings(const Scales& scales, bool is_from_file) 
                     std::floor(100 * part)));
   }
   // A parabolic inlet means a channel, whose walls are part of the problem.
-  if (scales.blockage() > (scales.wind().is_parabolic ? 0.25 : 0.1)) {
-    found.push_back(fmt::format("The body blocks {:.0f}% of the tunnel, which raises its drag. Lower body.length.",
-                                100 * scales.blockage()));
+  if (scales.has_wind() && scales.blockage() > (scales.wind().is_parabolic ? 0.25 : 0.1)) {
+    found.push_back(fmt::format("The body blocks {:.0f}% of the tunnel, which raises its drag. Lower {}.",
+                                100 * scales.blockage(), body.object().key("length")));
   }
   const double cells = std::max(body.length(), body.thickness()) / scales.domain.spacing;
   if (cells < 0.999 * kMinCells) {
@@ -84,13 +86,25 @@ std::vector<std::string> body_warnings(const Scales& scales, bool is_from_file) 
                                 cells, resolution_advice(scales, kMinCells / cells), kMinCells));
   }
   // A laminar boundary layer is about length / sqrt(Re) thick.
-  const double layer = std::sqrt(body.length() * scales.viscosity() / std::max(scales.speed(), scales.tip_speed()));
+  const double layer = std::sqrt(body.length() * scales.viscosity() / std::max(scales.speed(), scales.walls.nominal));
   if (const double across = layer / scales.domain.spacing; across < 0.999) {
-    found.push_back(fmt::format(
-        "The boundary layer is thinner than a cell, so drag and lift are only indicative. It would span one at {}.",
-        resolution_advice(scales, 1 / across)));
+    found.push_back(
+        fmt::format("The boundary layer is thinner than a cell, so {} are only indicative. It would span one at {}.",
+                    scales.has_wind() ? "drag and lift" : "the loads", resolution_advice(scales, 1 / across)));
   }
   return found;
+}
+
+std::vector<std::string> object_warnings(const Arrangement& arrangement) {
+  const auto is_small = [&](const Body& body) {
+    const Double3 size = body.size();
+    return !body.object().is_stock && std::max({size.x, size.y, size.z}) < 3 * arrangement.domain.spacing;
+  };
+  const auto count = std::ranges::count_if(arrangement.bodies, is_small);
+  if (count == 0) return {};
+  return {fmt::format("The object {}{} under 3 cells across, and may be missed by the grid. Raise the resolution.",
+                      quote(std::ranges::find_if(arrangement.bodies, is_small)->object().name),
+                      count > 1 ? fmt::format(" and {} more are", count - 1) : " is")};
 }
 
 std::string divergence_advice(const Scales& scales) {
@@ -103,7 +117,7 @@ std::string divergence_advice(const Scales& scales) {
   return "Set lattice_speed to 0.04, raise smagorinsky, or make the body smaller";
 }
 
-std::vector<Derived> derived_numbers(const Scales& scales, bool is_from_file) {
+std::vector<Derived> derived_numbers(const Scales& scales) {
   const Int3 cells = scales.domain.grid.cells;
   std::vector<Derived> rows = {{"Reynolds number", format_number(scales.reynolds())},
                                {"Grid", fmt::format("{} × {} × {}", cells.x, cells.y, cells.z)},
@@ -114,11 +128,15 @@ std::vector<Derived> derived_numbers(const Scales& scales, bool is_from_file) {
   if (scales.has_heat()) rows.push_back({"Rayleigh number", format_number(scales.rayleigh())});
   if (scales.heat_axis() > 0 && scales.domain.grid.faces.low[scales.heat_axis()] == Boundary::Wall)
     rows.push_back({"Convection begins at", format_number(kOnsetBetweenWalls)});
-  if (scales.has_scalar()) rows.push_back({"Viscosity", format_number(scales.viscosity()) + " m²/s"});
+  if (scales.walls.allowed > 0 && scales.walls.has_own_objects)
+    rows.push_back({"Fastest wall", format_number(scales.walls.allowed) + " m/s"});
+  if (scales.has_scalar() || !scales.has_wind())
+    rows.push_back({"Viscosity", format_number(scales.viscosity()) + " m²/s"});
   if (scales.body == nullptr) return rows;
   const Double3 size = scales.body->size();
   rows.push_back({"Body", fmt::format("{:.3g} × {:.3g} × {:.3g} m", size.x, size.y, size.z)});
-  if (is_from_file) rows.push_back({"One unit of the file", format_number(scales.body->scale()) + " m"});
+  if (scales.body->is_from_file()) rows.push_back({"One unit of the file", format_number(scales.body->scale()) + " m"});
+  if (!scales.has_wind()) return rows;
   rows.push_back({"Reference area", format_number(scales.reference_area()) + " m²"});
   rows.push_back({"Blockage", format_number(100 * scales.blockage(), 2) + "%"});
   return rows;

@@ -5,26 +5,16 @@
 namespace dynascope::fluid {
 namespace {
 
-constexpr double kTransitionSpeed = 0.2;     // as a fraction of the wind speed
 constexpr double kTransitionLag = 0.4;       // as a fraction of the time that the wind takes to pass the body
 constexpr double kArrivalTolerance = 0.002;  // cells
-constexpr double kMaxDisplacement = 0.025;   // cells that the surface may move before it is voxelised again
 
 }  // namespace
 
-BodyMotion::BodyMotion(const Body& body, const Domain& domain, Lattice& lattice)
-    : body_(body), domain_(domain), lattice_(lattice) {
-  lattice_.set_shape(body_.shape());
-}
+BodyMotion::BodyMotion(const Body& body, const Domain& domain) : body_(body), domain_(domain) {}
 
 BodyPlacement BodyMotion::placement_of(const Coordinates& at) const {
   return {{{at[X], at[Y], at[Z]}, {0, at[Pitch] / body_.bounding_radius(), at[Yaw] / body_.bounding_radius()}},
           at[SpinAngle] / body_.bounding_radius()};
-}
-
-Pose BodyMotion::pose_in_cells() const {
-  const Pose pose = body_.pose(placement());
-  return {pose.rotation, domain_.in_cells(pose.translation), {}};
 }
 
 double BodyMotion::distance(const Coordinates& from, const Coordinates& to) {
@@ -32,7 +22,7 @@ double BodyMotion::distance(const Coordinates& from, const Coordinates& to) {
          std::hypot(to[Pitch] - from[Pitch], to[Yaw] - from[Yaw]);
 }
 
-void BodyMotion::set_target(const Settings& settings, bool at_once) {
+bool BodyMotion::set_target(const Settings& settings, bool at_once) {
   const auto [position, angles] = body_.placement(settings).frame;
   const double spin = 2 * std::numbers::pi * settings.number("body.spin");
   const Coordinates before = target_;
@@ -42,11 +32,9 @@ void BodyMotion::set_target(const Settings& settings, bool at_once) {
              angles.pitch * body_.bounding_radius(),
              angles.yaw * body_.bounding_radius(),
              spin * body_.bounding_radius()};
-  if (!at_once || (target_ == before && revision_ > 0)) return;
+  if (!at_once || target_ == before) return false;
   stages_.fill(voxelised_ = target_);
-  ++revision_;
-  lattice_.place_body(pose_in_cells());
-  set_motion();
+  return true;
 }
 
 bool BodyMotion::is_in_transition() const {
@@ -54,7 +42,7 @@ bool BodyMotion::is_in_transition() const {
       stages_, [&](const Coordinates& at) { return distance(at, target_) > 0 || at[Spin] != target_[Spin]; });
 }
 
-void BodyMotion::step(double time_step, double wind) {
+bool BodyMotion::step(double time_step, double wind) {
   const double relaxation =
       std::min(wind * time_step / (kTransitionLag * std::max(body_.length(), body_.bounding_radius())), 0.2);
   const double remaining = distance(stages_[0], target_);
@@ -82,13 +70,10 @@ void BodyMotion::step(double time_step, double wind) {
                                                               body_.spin_radius() / body_.bounding_radius();
   const bool moves = arrives || displacement > kMaxDisplacement * domain_.spacing;
   if (moves) voxelised_ = now;
-  set_motion();
-  if (!moves) return;
-  ++revision_;
-  lattice_.move_body(pose_in_cells());
+  return moves;
 }
 
-void BodyMotion::set_motion() {
+RigidVelocity<double> BodyMotion::velocity() const {
   const Coordinates& change = last_change_;
   const Placement frame = placement().frame;
   const Pose pose = body_.pose(placement());
@@ -96,12 +81,10 @@ void BodyMotion::set_motion() {
   const RigidVelocity<double> of_frame{domain_.in_cells(frame.position),
                                        {change[X], change[Y], change[Z]},
                                        frame.angles.angular_velocity({0, change[Pitch], change[Yaw]}) * per_cell};
-  const Double3 centre = pose.to_world(body_.centroid());
+  const Double3 centre = pose.to_world(body_.pivot());
   const Double3 spin = pose.rotation * unit_step(body_.spin_axis()).as<double>() * (change[SpinAngle] * per_cell);
-  const RigidVelocity<double> of_body{domain_.in_cells(centre),
-                                      of_frame.at_offset((centre - frame.position) * (1 / domain_.spacing)),
-                                      of_frame.angular + spin};
-  lattice_.set_motion(of_body.as<float>());
+  return {domain_.in_cells(centre), of_frame.at_offset((centre - frame.position) * (1 / domain_.spacing)),
+          of_frame.angular + spin};
 }
 
 void BodyMotion::list_state(StateVisitor& visitor) {
@@ -109,10 +92,6 @@ void BodyMotion::list_state(StateVisitor& visitor) {
     visitor.host_array("body_stage_" + std::to_string(stage), stages_[stage].data(), Count);
   visitor.host_array("body_place", voxelised_.data(), Count);
   visitor.host_array("body_change", last_change_.data(), Count);
-  if (!visitor.overwrites()) return;
-  ++revision_;
-  lattice_.place_body(pose_in_cells());
-  set_motion();
 }
 
 }  // namespace dynascope::fluid

@@ -5,26 +5,43 @@
 
 namespace dynascope::fluid {
 
-BodySurface::BodySurface(Executor& executor, const Body& body, double spacing)
-    : vertices_(executor), normals_(executor), triangles_(executor), points_(executor), columns_(executor) {
+BodySurface::BodySurface(Executor& executor, const ObjectSet& objects, double spacing)
+    : objects_(objects),
+      vertices_(executor),
+      normals_(executor),
+      triangles_(executor),
+      points_(executor),
+      columns_(executor) {
   constexpr std::size_t kMaxTriangles = 400'000;
-  Mesh mesh = refined(body.mesh(), 2 * spacing, kMaxTriangles);
-  for (Double3& p : mesh.vertices) p = p * (1 / spacing);
-  vertices_.assign(mesh.vertices);
-  normals_.assign(outward_normals(mesh));
-  triangles_.reserve_uninitialised(std::ssize(mesh.triangles));
-  executor.upload(triangles_.data(), mesh.triangles.data(), triangles_.bytes());
+  Mesh all;
+  std::vector<Float3> normals;
+  for (const Body& body : objects.bodies()) {
+    Mesh mesh = refined(body.mesh(), 2 * spacing, kMaxTriangles / objects.bodies().size());
+    for (Double3& p : mesh.vertices) p = p * (1 / spacing);
+    for (const Float3& normal : outward_normals(mesh)) normals.push_back(body.is_vessel() ? normal * -1 : normal);
+    all.append(mesh);
+    first_vertices_.push_back(std::ssize(all.vertices));
+  }
+  vertices_.assign(all.vertices);
+  normals_.assign(normals);
+  triangles_.reserve_uninitialised(std::ssize(all.triangles));
+  executor.upload(triangles_.data(), all.triangles.data(), triangles_.bytes());
   points_.reserve_uninitialised(vertices_.size());
   columns_.reserve_uninitialised(WriteSurfaceFields::Columns * vertices_.size());
 }
 
-SurfaceView BodySurface::surface(const Lattice& lattice, const Pose& pose, const Scales& scales) {
+SurfaceView BodySurface::surface(const Lattice& lattice, const Scales& scales) {
   const Index count = vertices_.size();
-  for_each(
-      lattice.executor(), count,
-      WriteSurfaceFields{lattice.reader(), pose, lattice.walls().motion(), vertices_.data(), normals_.data(), count,
-                         scales.domain.spacing, static_cast<float>(scales.unit_pressure()), scales.wind().speed,
-                         static_cast<float>(scales.in_lattice(scales.viscosity())), points_.data(), columns_.data()});
+  for (std::size_t i = 0; i < objects_.bodies().size(); ++i) {
+    const Index first = first_vertices_[i];
+    for_each(lattice.executor(), first_vertices_[i + 1] - first,
+             WriteSurfaceFields{
+                 lattice.reader(), objects_.pose_in_cells(i), lattice.walls().motion(objects_.first_part(i)),
+                 vertices_.data() + first, normals_.data() + first, count, scales.domain.origin, scales.domain.spacing,
+                 static_cast<float>(scales.unit_pressure()), static_cast<float>(scales.speed() / scales.unit_speed()),
+                 static_cast<float>(scales.in_lattice(scales.viscosity())), points_.data() + first,
+                 columns_.data() + first});
+  }
   return {.point_count = count,
           .triangle_count = triangles_.size(),
           .points = points_.data(),

@@ -1,21 +1,21 @@
-// The body's surface, refined to the grid's resolution, with the pressure and y+ on it.
+// The objects' surfaces, refined to the grid's resolution, with the pressure and y+ on them.
 #pragma once
 
-#include "kernels/fluid/lattice.h"
-#include "sim/models/fluid/scales.h"
+#include "sim/models/fluid/object_set.h"
 
 namespace dynascope::fluid {
 
 class BodySurface {
  public:
-  BodySurface(Executor& executor, const Body& body, double spacing);
+  BodySurface(Executor& executor, const ObjectSet& objects, double spacing);
 
-  // `pose` is in cells.
-  SurfaceView surface(const Lattice& lattice, const Pose& pose, const Scales& scales);
+  SurfaceView surface(const Lattice& lattice, const Scales& scales);
 
  private:
-  Buffer<Double3> vertices_;  // in cells
-  Buffer<Float3> normals_;
+  const ObjectSet& objects_;
+  std::vector<Index> first_vertices_{0};  // of each body, and then their number
+  Buffer<Double3> vertices_;              // in cells
+  Buffer<Float3> normals_;                // into the fluid
   Buffer<Int3> triangles_;
   Buffer<Double3> points_;
   Buffer<float> columns_;

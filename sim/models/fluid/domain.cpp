@@ -23,8 +23,12 @@ LatticeGrid grid_of(const Settings& settings, Int3 cells) {
 
 }  // namespace
 
-Domain::Domain(const Settings& settings) {
-  Double3 size = settings.vector("size");
+Double3 given_size(const Settings& settings) {
+  return is_fitted(settings) ? kUsualSize : upper_corner(settings.vector("size"), Double3{0.001, 0.001, 0.001});
+}
+
+Domain::Domain(const Settings& settings, Double3 size)
+    : origin(is_fitted(settings) ? Double3{} : settings.vector("origin")) {
   if (settings.integer("dimensions") == 2) size.z = 0;
   spacing = std::max({size.x, size.y, size.z}) / settings.integer("resolution");
   Int3 cells;
@@ -57,8 +61,8 @@ Collision collision_of(const Settings& settings, double relaxation_time) {
   return collision;
 }
 
-GridShape field_grid(const Subsampling& subsampling, double spacing) {
-  return {subsampling.points(), (subsampling.cell({}).as<double>() + Double3{0.5, 0.5, 0.5}) * spacing,
+GridShape field_grid(const Subsampling& subsampling, double spacing, Double3 origin) {
+  return {subsampling.points(), (subsampling.cell({}).as<double>() + Double3{0.5, 0.5, 0.5}) * spacing + origin,
           spacing * subsampling.stride};
 }
 

@@ -6,18 +6,30 @@
 
 namespace dynascope::fluid {
 
+constexpr Double3 kUsualSize{3, 1.5, 1.5};
+
+// Whether the domain is to be fitted round the objects.
+inline bool is_fitted(const Settings& settings) { return settings.vector("size") == Double3{}; }
+// No side is under a millimetre. It is the usual size if none is given.
+Double3 given_size(const Settings& settings);
+
 struct Domain {
-  explicit Domain(const Settings& settings);
+  explicit Domain(const Settings& settings) : Domain(settings, given_size(settings)) {}
+  Domain(const Settings& settings, Double3 size);
 
   LatticeGrid grid;
   double spacing;
+  Double3 origin;  // its lowest corner
 
   [[nodiscard]] bool is_2d() const { return grid.dimensions == 2; }
   // The axis of lift, and against gravity.
   [[nodiscard]] int up() const { return grid.dimensions - 1; }
   [[nodiscard]] Double3 size() const { return grid.cells.as<double>() * spacing; }
-  [[nodiscard]] Double3 in_metres(Double3 cells) const { return (cells + Double3{0.5, 0.5, 0.5}) * spacing; }
-  [[nodiscard]] Double3 in_cells(Double3 metres) const { return metres * (1 / spacing) - Double3{0.5, 0.5, 0.5}; }
+  [[nodiscard]] Box bounds() const { return {origin, origin + size()}; }
+  [[nodiscard]] Double3 in_metres(Double3 cells) const { return (cells + Double3{0.5, 0.5, 0.5}) * spacing + origin; }
+  [[nodiscard]] Double3 in_cells(Double3 metres) const {
+    return (metres - origin) * (1 / spacing) - Double3{0.5, 0.5, 0.5};
+  }
 };
 
 Storage storage_of(const Settings& settings);
@@ -26,6 +38,6 @@ bool is_regularised(const Settings& settings);
 Collision trt_collision(double relaxation_time);
 Collision collision_of(const Settings& settings, double relaxation_time);
 Subsampling subsampling_of(const Settings& settings, Int3 cells);
-GridShape field_grid(const Subsampling& subsampling, double spacing);
+GridShape field_grid(const Subsampling& subsampling, double spacing, Double3 origin = {});
 
 }  // namespace dynascope::fluid

@@ -21,11 +21,11 @@ Slab own_points(const Lattice& lattice, const Subsampling& subsampling) {
 
 }  // namespace
 
-Fields::Fields(Lattice& lattice, double spacing, Subsampling subsampling)
+Fields::Fields(Lattice& lattice, const Domain& domain, Subsampling subsampling)
     : lattice_(lattice),
       executor_(lattice.executor()),
       subsampling_(subsampling),
-      grid_(field_grid(subsampling, spacing)),
+      grid_(field_grid(subsampling, domain.spacing, domain.origin)),
       own_(own_points(lattice, subsampling)),
       halo_(executor_, own_),
       velocity_(executor_),

@@ -20,7 +20,7 @@ class Fields {
   // As in Simulation::field_near.
   using Near = std::span<const Box>;
 
-  Fields(Lattice& lattice, double spacing, Subsampling subsampling);
+  Fields(Lattice& lattice, const Domain& domain, Subsampling subsampling);
 
   // Includes a copy of each field for export.
   static double bytes_needed(const Subsampling& subsampling, bool with_averages);

@@ -5,14 +5,14 @@
 
 #include "kernels/core/error.h"
 #include "sim/base/cell_mask.h"
-#include "sim/formats/mesh/mesh_reader.h"
 #include "sim/models/fluid/advice.h"
 #include "sim/models/fluid/body_surface.h"
 #include "sim/models/fluid/fields.h"
 #include "sim/models/fluid/fluid.h"
 #include "sim/models/fluid/loads.h"
+#include "sim/models/fluid/placed_meshes.h"
 #include "sim/models/fluid/references.h"
-#include "sim/models/fluid/shapes.h"
+#include "sim/models/fluid/roles.h"
 #include "sim/models/fluid/smoke.h"
 #include "sim/models/fluid/smooth_start.h"
 
@@ -23,13 +23,6 @@ constexpr double kDivergedSpeed = 0.5;  // cells per step; sound travels at 0.57
 constexpr Index kCheckInterval = 100;
 constexpr Index kAverageInterval = 16;
 
-std::optional<Body> body_of(const Setup& setup, const Domain& domain) {
-  Mesh mesh = setup.input ? parse_mesh(*setup.input->bytes, setup.input->path)
-                          : builtin_shape(setup.settings.word("body.shape"));
-  if (mesh.triangles.empty()) return std::nullopt;
-  return Body(std::move(mesh), setup.settings, domain, setup.input.has_value());
-}
-
 template <class T>
 void append(std::vector<T>& all, const std::vector<T>& more) {
   all.insert(all.end(), more.begin(), more.end());
@@ -39,18 +32,17 @@ class FlowRun : public Simulation {
  public:
   FlowRun(Executor& executor, const Setup& setup)
       : settings_(setup.settings),
-        domain_(settings_),
-        body_(body_of(setup, domain_)),
-        from_file_(setup.input.has_value()),
+        arrangement_(arrange(setup)),
+        domain_(arrangement_.domain),
         lattice_(executor, domain_.grid, storage_of(settings_)),
-        motion_(body_ ? std::make_unique<BodyMotion>(*body_, domain_, lattice_) : nullptr),
-        loads_(lattice_, body_ ? &*body_ : nullptr, motion_.get(), domain_.spacing),
-        fields_(lattice_, domain_.spacing, subsampling_of(settings_, domain_.grid.cells)),
+        objects_(arrangement_, settings_, lattice_),
+        loads_(lattice_, arrangement_, objects_),
+        meshes_(executor, objects_),
+        fields_(lattice_, domain_, subsampling_of(settings_, domain_.grid.cells)),
         smoke_(lattice_, settings_),
         scale_speed_(scales().fastest_speed()),
         start_(scales()),
         solids_(executor) {
-    if (motion_) motion_->set_target(settings_, true);
     if (scales().has_scalar()) lattice_.add_scalar(scales().scalar_walls());
     clock_.set_time_step(scales().time_step_for(scale_speed_));
     convert_to_lattice();
@@ -65,34 +57,40 @@ class FlowRun : public Simulation {
     }
     if (start == "vortex") decay_.interval = std::max(domain_.grid.cells.y * 2 / 5, 8);
     sample_energy();
+    follow_walls();
   }
 
   void advance(Index max_steps) override {
     const double time_step = clock_.time_step;
     for (Index i = 0; i < max_steps && clock_.time_step == time_step; ++i) {
-      const bool moves = motion_ && motion_->is_moving();
+      const bool moves = objects_.is_moving();
       if (moves) {
-        motion_->step(time_step, scales().fastest_speed());
-        if (motion_->is_in_transition()) loads_.restart(clock_.time());
+        objects_.step(clock_, scales().fastest_speed());
+        if (objects_.is_in_transition()) loads_.restart(clock_.time());
       }
       lattice_.advance(1);
       ++clock_.step;
       if (clock_.step <= start_.steps()) convert_to_lattice();
       loads_.update_filter(moves, scales());
       do_periodic_work();
+      follow_walls();
     }
     fields_.invalidate_velocity();
   }
 
   void apply(const Settings& settings) override {
+    objects_.apply(settings, clock_);
     const Settings before = std::exchange(settings_, settings);
-    const auto differs = [&](const char* key) { return before[key] != settings_[key]; };
-    if (motion_ && std::ranges::any_of(std::array{"body.pitch", "body.yaw", "body.position", "body.spin"}, differs))
-      motion_->set_target(settings_, clock_.step == 0);
     scale_speed_ = std::max(scale_speed_, scales().fastest_speed());
     update_time_step();
-    const std::array passive_keys{"smoke.centre", "smoke.size", "body.reference", "body.reference_area", "heat.cold"};
-    if (!std::ranges::any_of(passive_keys, differs)) restart_averages();
+    follow_walls();
+    const auto is_passive = [&](const Parameter& parameter) {
+      const std::string& key = parameter.key;
+      return (key.starts_with("smoke.") || key.ends_with(".reference") || key.ends_with(".reference_area") ||
+              key == "heat.cold") &&
+             before[key] != settings_[key];
+    };
+    if (std::ranges::none_of(settings_.schema().parameters(), is_passive)) restart_averages();
   }
 
   void paint(const Stroke& stroke) override {
@@ -110,7 +108,8 @@ class FlowRun : public Simulation {
     visitor.value("sampled_energy", decay_.energy);
     visitor.value("sampled_time", decay_.time);
     visitor.value("dissipation", decay_.rate);
-    if (motion_) motion_->list_state(visitor);
+    if (keeps_mass()) visitor.value("mass_sink", mass_sink_);
+    objects_.list_state(visitor);
     lattice_.list_state(visitor);
     loads_.list_state(visitor);
     fields_.list_state(visitor);
@@ -138,38 +137,49 @@ class FlowRun : public Simulation {
     const FlowSummary summary = lattice_.summary();
     const bool is_closed = domain_.grid.faces.are_closed();
     std::vector<double> values = s.has_heat() ? heat_metrics() : std::vector<double>();
-    append(values, loads_.metrics(s, clock_.step > 0));
-    append(
-        values,
-        {s.unit_pressure() * summary.speed_squared / fluid_cells() / 2, decay_.rate * settings_.number("density"),
-         s.unit_speed() * summary.streamwise / fluid_cells(), max_speed(summary),
-         is_closed ? (summary.density + lattice_.walls().delayed_mass()) / fluid_cells() : kUndefined, s.reynolds()});
+    const Loads::Metrics loads = loads_.metrics(s, clock_.step > 0);
+    append(values, loads.totals);
+    append(values,
+           {s.unit_pressure() * summary.speed_squared / fluid_cells() / 2, decay_.rate * settings_.number("density"),
+            s.unit_speed() * summary.streamwise / fluid_cells(), max_speed(summary),
+            is_closed ? excess_mass(summary.density) / fluid_cells() : kUndefined, s.reynolds()});
+    append(values, loads.of_objects);
     return values;
   }
 
   [[nodiscard]] std::vector<Derived> derived() const override {
-    std::vector<Derived> rows = derived_numbers(scales(), from_file_);
+    std::vector<Derived> rows = derived_numbers(scales());
     append(rows, loads_.derived(scales()));
     return rows;
   }
 
   [[nodiscard]] std::vector<std::string> warnings() const override {
     std::vector<std::string> found = flow_warnings(scales());
-    if (!body_) return found;
+    append(found, object_warnings(arrangement_));
+    if (arrangement_.main_wall() == nullptr) return found;
     if (lattice_.drawn() != nullptr) found.emplace_back("Drag and lift include the force on the drawn obstacles.");
-    append(found, body_warnings(scales(), from_file_));
+    if (const Object& first = arrangement_.main_wall()->object();
+        std::ranges::count(arrangement_.bodies, false, &Body::is_vessel) > 1 && scales().has_wind() &&
+        settings_.number(first.key("reference_area")) == 0) {
+      found.push_back(fmt::format("The coefficients divide the force on all walls by the area of {} alone. Set {}.",
+                                  first.name, first.key("reference_area")));
+    }
+    append(found, body_warnings(scales()));
     return found;
   }
 
   [[nodiscard]] std::vector<Reference> references() const override {
-    return from_file_ || lattice_.drawn() != nullptr ? std::vector<Reference>() : references_for(scales());
+    const Body* wall = arrangement_.main_wall();
+    return (wall != nullptr && wall->is_from_file()) || lattice_.drawn() != nullptr ? std::vector<Reference>()
+                                                                                    : references_for(scales());
   }
 
-  [[nodiscard]] Box bounds() const override { return {{}, domain_.size()}; }
+  [[nodiscard]] Box bounds() const override { return domain_.bounds(); }
 
   [[nodiscard]] bool offers(const std::string& output) const override {
-    if (output == "body") return body_.has_value();
-    if (output == "surface") return body_ && lattice_.own().is_whole();
+    if (output == "body") return objects_.parts() > 0;
+    if (output == "walls") return arrangement_.main_wall() != nullptr;
+    if (output == "surface") return objects_.parts() > 0 && lattice_.own().is_whole();
     if (output == "solid" || output == "loads") return loads_.has_bodies();
     if (output == "drawn") return lattice_.drawn() != nullptr;
     if (output == "vorticity_z") return domain_.is_2d();
@@ -194,21 +204,18 @@ class FlowRun : public Simulation {
     return {faces.periodic(0), faces.periodic(1), faces.periodic(2)};
   }
 
-  std::shared_ptr<const Mesh> mesh(const std::string& /*name*/) override {
-    if (std::exchange(placed_revision_, motion_->revision()) != motion_->revision())
-      placed_ = std::make_shared<const Mesh>(body_->placed(motion_->placement()));
-    return placed_;
-  }
+  std::shared_ptr<const Mesh> mesh(const std::string& name) override { return meshes_.mesh(name == "body"); }
 
   SurfaceView surface(const std::string& name) override {
     if (name == "smoke") return smoke_.surface(scales());
     if (name == "loads") return loads_.surface(scales());
-    if (!body_surface_) body_surface_.emplace(lattice_.executor(), *body_, domain_.spacing);
-    return body_surface_->surface(lattice_, motion_->pose_in_cells(), scales());
+    if (name == "vessels") return meshes_.vessel_outlines();
+    if (!body_surface_) body_surface_.emplace(lattice_.executor(), objects_, domain_.spacing);
+    return body_surface_->surface(lattice_, scales());
   }
 
   Features features(const std::string& name) override {
-    return fetch_features(lattice_.executor(), output_named(outputs(), name), surface(name));
+    return fetch_features(lattice_.executor(), output_named(outputs(true), name), surface(name));
   }
 
  private:
@@ -220,8 +227,14 @@ class FlowRun : public Simulation {
     double rate = kUndefined;
   };
 
-  [[nodiscard]] Scales scales() const { return {settings_, domain_, body_ ? &*body_ : nullptr, clock_.time_step}; }
+  [[nodiscard]] Scales scales() const {
+    return {settings_, domain_, arrangement_.main_wall(), clock_.time_step, objects_.speeds()};
+  }
   [[nodiscard]] double fluid_cells() const { return static_cast<double>(std::max<Index>(lattice_.fluid_cells(), 1)); }
+  [[nodiscard]] bool keeps_mass() const {
+    return domain_.grid.faces.are_closed() && !arrangement_.free_bodies().empty();
+  }
+  [[nodiscard]] double excess_mass(double density_sum) const { return density_sum + lattice_.walls().delayed_mass(); }
   [[nodiscard]] double max_speed(const FlowSummary& summary) const {
     return scales().unit_speed() * std::sqrt(double{summary.max_speed_squared});
   }
@@ -241,6 +254,14 @@ class FlowRun : public Simulation {
     if (is_due(decay_.interval)) sample_energy();
     if (is_due(kAverageInterval) && settings_.flag("average") && clock_.time() >= settings_.number("average_from"))
       fields_.add_to_averages(units());
+    // Cells that a wall uncovers do not get quite the mass of those that it covers, so the pressure would drift.
+    if (is_due(kCheckInterval) && keeps_mass()) {
+      mass_sink_ = 0;
+      if (objects_.is_moving())
+        mass_sink_ =
+            excess_mass(reduce_flow(lattice_.executor(), lattice_.reader(), SumDensity{}).value()) / kCheckInterval;
+      lattice_.set_mass_sink(static_cast<float>(mass_sink_));
+    }
     // After the wind has dropped, the time step lengthens only as fast as the old flow dies away.
     if (is_due(kCheckInterval) && scale_speed_ > scales().fastest_speed()) {
       const double top = max_speed(lattice_.summary());
@@ -277,6 +298,14 @@ class FlowRun : public Simulation {
     fields_.invalidate_velocity();
   }
 
+  // Shortens the time step before a wall would outrun it.
+  void follow_walls() {
+    while (objects_.allow_next_step(clock_)) {
+      scale_speed_ = std::max(scale_speed_, scales().fastest_speed());
+      update_time_step();
+    }
+  }
+
   void update_time_step() {
     const double wanted = scales().time_step_for(scale_speed_);
     if (wanted != clock_.time_step) lattice_.scale_flow(static_cast<float>(wanted / clock_.time_step));
@@ -289,27 +318,27 @@ class FlowRun : public Simulation {
     const Scales s = scales();
     const Wind wind = start_.wind(s.wind(), clock_.step);
     lattice_.set_physics(collision_of(settings_, s.relaxation_time()), wind, s.body_force());
+    lattice_.set_mass_sink(static_cast<float>(mass_sink_));
     lattice_.set_transpiration(start_.transpiration(wind, clock_.step));
     if (Scalar* scalar = lattice_.scalar()) scalar->set_diffusivity(static_cast<float>(s.in_lattice(s.diffusivity())));
   }
 
   Settings settings_;
-  Domain domain_;
-  std::optional<Body> body_;
-  bool from_file_;
+  Arrangement arrangement_;
+  const Domain& domain_;
   Lattice lattice_;
-  std::unique_ptr<BodyMotion> motion_;
+  ObjectSet objects_;
   Loads loads_;
+  PlacedMeshes meshes_;
   Fields fields_;
   Smoke smoke_;
   std::optional<BodySurface> body_surface_;
   double scale_speed_;  // the speed that the time step is chosen for
+  double mass_sink_ = 0;
   SmoothStart start_;
   CellMask solids_;
   Index solids_revision_ = 0;
   Decay decay_;
-  std::shared_ptr<const Mesh> placed_;
-  Index placed_revision_ = 0;
 };
 
 }  // namespace
@@ -338,8 +367,12 @@ std::vector<Quantity> flow_metrics(bool with_heat) {
 double flow_bytes_needed(const Settings& settings) {
   // The voxels and links of a body that fills a quarter of the tunnel, and its refined surface.
   constexpr double kBodyBytesPerCell = 1.5;
-  const LatticeGrid grid = Domain(settings).grid;
-  const double per_cell = kBodyBytesPerCell + (settings.word("scalar") != "none" ? Scalar::kBytesPerCell + 4 : 0);
+  // The voxels of fixed walls, moving ones and vessels, and their union.
+  constexpr double kObjectBytesPerCell = 16;
+  // The shape of a fitted domain is not known before the objects' files are read, and a cube has the most cells.
+  const LatticeGrid grid = Domain(settings, is_fitted(settings) ? Double3{1, 1, 1} : given_size(settings)).grid;
+  const double per_cell = kBodyBytesPerCell + (has_own_objects(settings) ? kObjectBytesPerCell : 0) +
+                          (settings.word("scalar") != "none" ? Scalar::kBytesPerCell + 4 : 0);
   return Lattice::bytes_needed(grid, storage_of(settings)) + per_cell * static_cast<double>(cell_count(grid.cells)) +
          Fields::bytes_needed(subsampling_of(settings, grid.cells), settings.flag("average")) +
          Smoke::bytes_needed(settings, grid.cells);

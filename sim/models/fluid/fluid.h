@@ -8,7 +8,8 @@ namespace dynascope::fluid {
 SimulationType simulation_type();
 
 std::shared_ptr<const Schema> schema();
-const std::vector<Output>& outputs();
+// With vessels there are two more, for a view of the inside.
+const std::vector<Output>& outputs(bool with_vessels = false);
 
 // Each kind of problem has its own metrics.
 std::unique_ptr<Simulation> make_flow(Executor& executor, const Setup& setup);

@@ -9,7 +9,8 @@
 namespace dynascope::fluid {
 namespace {
 
-constexpr Index kMaxRows = 4096;
+// Fewer where there are very many bodies.
+Index max_rows(Index width) { return std::clamp<Index>((Index{1} << 20U) / width, 64, 4096); }
 
 double mean_of(std::span<const double> values) {
   return values.empty() ? kUndefined
@@ -56,7 +57,7 @@ void LoadHistory::add(double time, const std::vector<Load>& loads) {
   rows_.push_back(time);
   for (const auto& [force, moment] : loads)
     rows_.insert(rows_.end(), {force.x, force.y, force.z, moment.x, moment.y, moment.z});
-  Index stale = std::max<Index>(std::ssize(rows_) - kMaxRows * width_, 0);
+  Index stale = std::max<Index>(std::ssize(rows_) - max_rows(width_) * width_, 0);
   while (rows_[stale] < (start_ + time) / 2 && stale + width_ < std::ssize(rows_)) stale += width_;
   rows_.erase(rows_.begin(), rows_.begin() + stale);
 }
@@ -65,23 +66,22 @@ void LoadHistory::list_state(StateVisitor& visitor) {
   Index rows = std::ssize(rows_) / width_;
   visitor.value("loads_since", start_);
   visitor.value("load_rows", rows);
-  rows_.resize(std::clamp<Index>(rows, 0, kMaxRows) * width_);
+  rows_.resize(std::clamp<Index>(rows, 0, max_rows(width_)) * width_);
   visitor.host_array("loads", rows_.data(), std::ssize(rows_));
 }
 
-std::vector<double> LoadHistory::series(int body, int component) const {
+std::vector<double> LoadHistory::series(std::span<const int> bodies, int component) const {
   std::vector<double> values(rows_.size() / width_);
   for (Index row = 0; row < std::ssize(values); ++row) {
-    for (Index k = 0; 6 * k + 1 < width_; ++k) {
-      if (body < 0 || k == body) values[row] += rows_[row * width_ + 1 + 6 * k + component];
-    }
+    for (const Index k : bodies) values[row] += rows_[row * width_ + 1 + 6 * k + component];
   }
   return values;
 }
 
-LoadHistory::Summary LoadHistory::summary(int body, double min_amplitude) const {
-  const std::vector<double> transverse = std::max(
-      series(body, 1), series(body, 2), [](const auto& a, const auto& b) { return deviation_of(a) < deviation_of(b); });
+LoadHistory::Summary LoadHistory::summary(std::span<const int> bodies, double min_amplitude) const {
+  const std::vector<double> transverse =
+      std::max(series(bodies, 1), series(bodies, 2),
+               [](const auto& a, const auto& b) { return deviation_of(a) < deviation_of(b); });
   Summary summary{{}, kUndefined};
   Index first = 0;
   Index count = std::ssize(transverse);
@@ -94,8 +94,8 @@ LoadHistory::Summary LoadHistory::summary(int body, double min_amplitude) const 
   }
   for (int axis = 0; axis < 3; ++axis) {
     const auto mean = [&](const std::vector<double>& all) { return mean_of(std::span(all).subspan(first, count)); };
-    summary.mean.force[axis] = mean(series(body, axis));
-    summary.mean.moment[axis] = mean(series(body, 3 + axis));
+    summary.mean.force[axis] = mean(series(bodies, axis));
+    summary.mean.moment[axis] = mean(series(bodies, 3 + axis));
   }
   return summary;
 }

@@ -1,6 +1,7 @@
 // The second half of each body's load history since the flow was last changed, with its mean and its frequency.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "kernels/fluid/walls.h"
@@ -19,12 +20,12 @@ class LoadHistory {
     Load mean;         // over whole periods, if it has any
     double frequency;  // of the transverse force; NaN unless that oscillates regularly
   };
-  // Of one body or, for -1, of all. An oscillation below `min_amplitude` is treated as noise.
-  [[nodiscard]] Summary summary(int body, double min_amplitude) const;
+  // Of the sum over these bodies. An oscillation below `min_amplitude` is treated as noise.
+  [[nodiscard]] Summary summary(std::span<const int> bodies, double min_amplitude) const;
 
  private:
   // Component 0 to 2 is the force, and 3 to 5 the moment.
-  [[nodiscard]] std::vector<double> series(int body, int component) const;
+  [[nodiscard]] std::vector<double> series(std::span<const int> bodies, int component) const;
 
   Index width_;
   double start_ = 0;

@@ -17,6 +17,11 @@ double strouhal(const Scales& scales, double frequency) {
   return scales.body != nullptr ? frequency * scales.body->thickness() / scales.speed() : kUndefined;
 }
 
+Index sampling_interval(const Arrangement& arrangement) {
+  const Body* wall = arrangement.main_wall();
+  return wall != nullptr ? std::lround(std::clamp(wall->thickness() / arrangement.domain.spacing / 2, 8.0, 64.0)) : 16;
+}
+
 }  // namespace
 
 std::vector<Quantity> load_metrics() {
@@ -50,31 +55,38 @@ std::vector<Quantity> load_attributes() {
   return all;
 }
 
-Loads::Loads(Lattice& lattice, const Body* body, const BodyMotion* motion, double spacing)
+Loads::Loads(Lattice& lattice, const Arrangement& arrangement, const ObjectSet& objects)
     : lattice_(lattice),
-      body_(body),
-      motion_(motion),
-      interval_(body != nullptr ? std::lround(std::clamp(body->thickness() / spacing / 2, 8.0, 64.0)) : 16),
-      history_(mesh_bodies() + 1),
+      objects_(objects),
+      interval_(sampling_interval(arrangement)),
+      history_(objects.parts() + 1),
       points_(lattice.executor()),
-      columns_(lattice.executor()) {}
+      columns_(lattice.executor()) {
+  for (std::size_t i = 0; i < objects.bodies().size(); ++i) {
+    for (int part = objects.first_part(i); part < objects.first_part(i + 1); ++part) {
+      if (!objects.bodies()[i].is_vessel()) totalled_.push_back(part);
+    }
+  }
+  totalled_.push_back(objects.parts());
+}
 
-int Loads::mesh_bodies() const { return body_ != nullptr ? static_cast<int>(body_->part_centroids().size()) : 0; }
+// The drawn obstacles share the first object's or, with none, have the first cell.
+Double3 Loads::centre(int part, const Scales& scales) const {
+  return scales.domain.in_metres(lattice_.walls().motion(part < objects_.parts() ? part : 0).centre.as<double>());
+}
 
-// Moments are about the centroid of the whole mesh, or with none about the first cell.
 std::vector<Load> Loads::measured(const Scales& scales) const {
   const double spacing = scales.domain.spacing;
   const double unit = scales.unit_pressure() * spacing * spacing;
-  std::vector<Load> loads(mesh_bodies() + 1);
-  for (int body = 0; body < bodies(); ++body) {
-    const Load load = lattice_.walls().load(body < mesh_bodies() ? body : kDrawnBody);
-    loads[body] = {load.force * unit, load.moment * (unit * spacing)};
-  }
+  std::vector<Load> loads = lattice_.walls().loads();
+  // The lattice has a body 0 even with no mesh.
+  if (objects_.parts() == 0) loads.erase(loads.begin());
+  for (Load& load : loads) load = {load.force * unit, load.moment * (unit * spacing)};
   return loads;
 }
 
 std::vector<Load> Loads::current(const Scales& scales) const {
-  return smoothed_.empty() ? measured(scales) : std::vector(smoothed_.begin() + mesh_bodies() + 1, smoothed_.end());
+  return smoothed_.empty() ? measured(scales) : std::vector(smoothed_.begin() + objects_.parts() + 1, smoothed_.end());
 }
 
 void Loads::update_filter(bool is_moving, const Scales& scales) {
@@ -95,22 +107,49 @@ void Loads::list_state(StateVisitor& visitor) {
   history_.list_state(visitor);
   Index is_smoothed = smoothed_.empty() ? 0 : 1;
   visitor.value("loads_are_smoothed", is_smoothed);
-  smoothed_.resize(is_smoothed != 0 ? 2 * (mesh_bodies() + 1) : 0);
+  smoothed_.resize(is_smoothed != 0 ? 2 * (objects_.parts() + 1) : 0);
   if (!smoothed_.empty()) visitor.host_array("smoothed_loads", &smoothed_[0].force.x, 6 * std::ssize(smoothed_));
 }
 
-LoadHistory::Summary Loads::summary(int body, const Scales& scales) const {
+LoadHistory::Summary Loads::summary(std::span<const int> parts, const Scales& scales) const {
   const double face = scales.domain.size().y * scales.domain.size().z;
   const double area = scales.reference_area() > 0 ? scales.reference_area() : 0.05 * face;
-  return history_.summary(body, 1e-3 * scales.settings.number("density") * scales.speed() * scales.speed() * area);
+  return history_.summary(parts, 1e-3 * scales.settings.number("density") * scales.speed() * scales.speed() * area);
 }
 
-std::vector<double> Loads::metrics(const Scales& scales, bool has_stepped) const {
-  std::vector<double> undefined(load_metrics().size(), kUndefined);
-  if (!has_bodies() || !has_stepped) return undefined;
+Loads::Metrics Loads::metrics(const Scales& scales, bool has_stepped) const {
+  const bool is_known = has_bodies() && has_stepped;
+  const std::vector<Load> loads = is_known ? current(scales) : std::vector<Load>();
+  Metrics found{is_known ? totals(loads, scales) : std::vector(load_metrics().size(), kUndefined)};
+  std::size_t next = 0;
+  for (const Object& object : scales.settings.objects_in_use()) {
+    const bool has_mesh = next < objects_.bodies().size() && objects_.bodies()[next].object().name == object.name;
+    const std::vector<double> values =
+        is_known && has_mesh ? of_object(next, loads, scales) : std::vector(object.role->metrics.size(), kUndefined);
+    found.of_objects.insert(found.of_objects.end(), values.begin(), values.end());
+    next += has_mesh ? 1 : 0;
+  }
+  return found;
+}
+
+std::vector<double> Loads::of_object(std::size_t body, const std::vector<Load>& loads, const Scales& scales) const {
+  Load sum;
+  for (int part = objects_.first_part(body); part < objects_.first_part(body + 1); ++part)
+    sum = {sum.force + loads[part].force, sum.moment + loads[part].moment};
+  const Double3 axis = objects_.pose(body).rotation * unit_step(objects_.bodies()[body].spin_axis()).as<double>();
+  const auto motion = lattice_.walls().motion(objects_.first_part(body)).as<double>();
+  const double received =
+      dot(sum.force, motion.linear) * scales.unit_speed() + dot(sum.moment, motion.angular) / scales.time_step;
+  return {sum.force.x, sum.force.y, sum.force.z, dot(sum.moment, axis), 0 - received};
+}
+
+std::vector<double> Loads::totals(const std::vector<Load>& loads, const Scales& scales) const {
   Load total;
-  for (const Load& load : current(scales)) total = {total.force + load.force, total.moment + load.moment};
-  const auto [mean, frequency] = summary(-1, scales);
+  for (const int part : totalled_) {
+    const Double3 arm = centre(part, scales) - centre(totalled_[0], scales);
+    total = {total.force + loads[part].force, total.moment + loads[part].moment + cross(arm, loads[part].force)};
+  }
+  const auto [mean, frequency] = summary(totalled_, scales);
   const int up = scales.domain.up();
   const double in_space = scales.domain.is_2d() ? kUndefined : 1;
   const double reference = dynamic_force(scales);
@@ -129,25 +168,37 @@ std::vector<double> Loads::metrics(const Scales& scales, bool has_stepped) const
 }
 
 std::vector<Derived> Loads::derived(const Scales& scales) const {
+  constexpr std::size_t kMaxListed = 15;
   std::vector<Derived> rows;
-  for (int body = 0; bodies() > 1 && body < bodies(); ++body) {
-    const Double3 force = summary(body, scales).mean.force;
-    rows.push_back({body < mesh_bodies() ? fmt::format("Body {}: mean drag, lift", body + 1) : "Drawn: mean drag, lift",
+  const auto add = [&](const std::string& name, int part) {
+    const Double3 force = summary(std::array{part}, scales).mean.force;
+    rows.push_back({name + ": mean drag, lift",
                     fmt::format("{}, {} N", format_number(force.x), format_number(force[scales.domain.up()]))});
+  };
+  if (parts() < 2 || !scales.has_wind()) return rows;
+  for (std::size_t i = 0; i < objects_.bodies().size() && rows.size() < kMaxListed; ++i) {
+    const Object& object = objects_.bodies()[i].object();
+    for (int part = objects_.first_part(i); part < objects_.first_part(i + 1); ++part)
+      add(object.is_stock ? fmt::format("Body {}", part + 1) : object.name, part);
   }
+  if (lattice_.drawn() != nullptr) add("Drawn", objects_.parts());
   return rows;
 }
 
 SurfaceView Loads::surface(const Scales& scales) {
-  const Index count = bodies();
+  const Index count = parts();
   const int width = static_cast<int>(load_attributes().size());
   const std::vector<Load> now = current(scales);
-  const Double3 pivot = scales.domain.in_metres(lattice_.walls().motion().centre.as<double>());
-  std::vector<Double3> points(count, pivot);
+  std::vector<Double3> points;
+  for (std::size_t i = 0; i < objects_.bodies().size(); ++i) {
+    for (const Double3& centroid : objects_.bodies()[i].part_centroids())
+      points.push_back(objects_.pose(i).to_world(centroid));
+  }
+  points.resize(count, centre(0, scales));
   std::vector<float> columns(width * count);
   for (int body = 0; body < count; ++body) {
-    if (body < mesh_bodies()) points[body] = body_->pose(motion_->placement()).to_world(body_->part_centroids()[body]);
-    const auto [mean, frequency] = summary(body, scales);
+    const Double3 pivot = centre(body, scales);
+    const auto [mean, frequency] = summary(std::array{body}, scales);
     Index column = 0;
     const auto add = [&](double value) { columns[count * column++ + body] = static_cast<float>(value); };
     for (const Load& load : {now[body], mean}) {

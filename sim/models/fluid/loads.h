@@ -1,47 +1,54 @@
-// The current and mean forces and moments on each body, in N and N m. The last body is the drawn obstacles.
+// The current and mean forces and moments on each part of the objects, in N and N m. The last part is the drawn
+// obstacles.
 #pragma once
 
-#include "sim/models/fluid/body_motion.h"
 #include "sim/models/fluid/load_history.h"
+#include "sim/models/fluid/object_set.h"
 #include "sim/models/fluid/scales.h"
 
 namespace dynascope::fluid {
 
 class Loads {
  public:
-  // `body` and `motion` are null if there is no mesh.
-  Loads(Lattice& lattice, const Body* body, const BodyMotion* motion, double spacing);
+  Loads(Lattice& lattice, const Arrangement& arrangement, const ObjectSet& objects);
 
   // Steps between samples: about a hundred to a period of shedding.
   [[nodiscard]] Index interval() const { return interval_; }
-  [[nodiscard]] bool has_bodies() const { return body_ != nullptr || lattice_.drawn() != nullptr; }
+  [[nodiscard]] bool has_bodies() const { return objects_.parts() > 0 || lattice_.drawn() != nullptr; }
   void sample(double time, const Scales& scales) { history_.add(time, current(scales)); }
   void restart(double time) { history_.restart(time); }
-  // Call after each step. A moving wall causes a force spike at each cell that it passes, so while the body moves its
+  // Call after each step. A moving wall causes a force spike at each cell that it passes, so while anything moves the
   // loads are low-pass filtered over about twenty steps.
   void update_filter(bool is_moving, const Scales& scales);
   void list_state(StateVisitor& visitor);
 
-  // As load_metrics() names them.
-  [[nodiscard]] std::vector<double> metrics(const Scales& scales, bool has_stepped) const;
-  // The mean force on each body, if there are several.
+  struct Metrics {
+    std::vector<double> totals;      // over the walls and the drawn obstacles, as load_metrics() names them
+    std::vector<double> of_objects;  // of each object in use, as its role names them
+  };
+  [[nodiscard]] Metrics metrics(const Scales& scales, bool has_stepped) const;
+  // The mean force on each of the first few parts, if there are several.
   [[nodiscard]] std::vector<Derived> derived(const Scales& scales) const;
-  // A point at each body's centroid, with moments about it.
+  // A point at each part's centroid, with moments about it.
   SurfaceView surface(const Scales& scales);
 
  private:
-  [[nodiscard]] int mesh_bodies() const;
-  [[nodiscard]] int bodies() const { return mesh_bodies() + (lattice_.drawn() != nullptr ? 1 : 0); }
+  [[nodiscard]] int parts() const { return objects_.parts() + (lattice_.drawn() != nullptr ? 1 : 0); }
   [[nodiscard]] std::vector<Load> measured(const Scales& scales) const;
   [[nodiscard]] std::vector<Load> current(const Scales& scales) const;
-  [[nodiscard]] LoadHistory::Summary summary(int body, const Scales& scales) const;
+  [[nodiscard]] LoadHistory::Summary summary(std::span<const int> parts, const Scales& scales) const;
+  // The point that a part's moment is about.
+  [[nodiscard]] Double3 centre(int part, const Scales& scales) const;
+  [[nodiscard]] std::vector<double> totals(const std::vector<Load>& loads, const Scales& scales) const;
+  [[nodiscard]] std::vector<double> of_object(std::size_t body, const std::vector<Load>& loads,
+                                              const Scales& scales) const;
 
   Lattice& lattice_;
-  const Body* body_;
-  const BodyMotion* motion_;
+  const ObjectSet& objects_;
+  std::vector<int> totalled_;  // the parts of walls, and the drawn obstacles
   Index interval_;
   LoadHistory history_;
-  std::vector<Load> smoothed_;  // the filter's two stages; empty while the body is at rest
+  std::vector<Load> smoothed_;  // the filter's two stages; empty while all is at rest
   Buffer<Double3> points_;
   Buffer<float> columns_;
 };

@@ -1,6 +1,7 @@
 #include "sim/models/fluid/mesh_measures.h"
 
 #include <algorithm>
+#include <map>
 #include <unordered_map>
 
 #include "sim/base/mesh_cells.h"
@@ -18,6 +19,23 @@ bool overlap(const Box& a, const Box& b) {
 }
 
 Box joined(const Box& a, const Box& b) { return {lower_corner(a.low, b.low), upper_corner(a.high, b.high)}; }
+
+std::vector<Double3> middle_sections(const Mesh& mesh) {
+  const Double3 middle = mesh.bounds().centre();
+  std::vector<Double3> ends;
+  for (const auto& triangle : mesh.triangles) {
+    for (int axis = 0; axis < 3; ++axis) {
+      // A plane cuts two of a triangle's edges, or none.
+      for (int k = 0; k < 3; ++k) {
+        const Double3 a = mesh.vertices[triangle[k]];
+        const Double3 b = mesh.vertices[triangle[(k + 1) % 3]];
+        if ((a[axis] < middle[axis]) != (b[axis] < middle[axis]))
+          ends.push_back(a + (b - a) * ((middle[axis] - a[axis]) / (b[axis] - a[axis])));
+      }
+    }
+  }
+  return ends;
+}
 
 }  // namespace
 
@@ -141,6 +159,21 @@ std::vector<Float3> outward_normals(const Mesh& mesh) {
   std::ranges::transform(sums, normals.begin(),
                          [](Double3 sum) { return (sum * (length(sum) > 0 ? 1 / length(sum) : 0)).as<float>(); });
   return normals;
+}
+
+std::vector<Double3> outline(const Mesh& mesh) {
+  constexpr double kSmoothCosine = 0.87;
+  std::map<std::pair<int, int>, std::vector<Double3>> normals;
+  for (const auto& triangle : mesh.triangles) {
+    for (int k = 0; k < 3; ++k)
+      normals[std::minmax(triangle[k], triangle[(k + 1) % 3])].push_back(area_vector(mesh, triangle));
+  }
+  std::vector<Double3> ends;
+  for (const auto& [edge, sides] : normals) {
+    if (sides.size() != 2 || std::abs(dot(sides[0], sides[1])) < kSmoothCosine * length(sides[0]) * length(sides[1]))
+      ends.insert(ends.end(), {mesh.vertices[edge.first], mesh.vertices[edge.second]});
+  }
+  return ends.empty() ? middle_sections(mesh) : ends;
 }
 
 }  // namespace dynascope::fluid

@@ -20,4 +20,7 @@ Mesh refined(Mesh mesh, double longest, std::size_t max_triangles);
 // At each vertex. Outward is the way that gives each piece a positive volume.
 std::vector<Float3> outward_normals(const Mesh& mesh);
 
+// Pairs of ends of lines: its rims and sharp edges or, if it has none, its sections by three planes through its middle.
+std::vector<Double3> outline(const Mesh& mesh);
+
 }  // namespace dynascope::fluid

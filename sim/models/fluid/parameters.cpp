@@ -1,4 +1,6 @@
+#include "sim/models/fluid/domain.h"
 #include "sim/models/fluid/fluid.h"
+#include "sim/models/fluid/roles.h"
 
 namespace dynascope::fluid {
 namespace {
@@ -11,7 +13,7 @@ using enum Scale;
 void add_flow(Schema& schema, const Condition& flows) {
   schema.add_group("Flow", {
     {"speed", "Speed", 10.0, 0.001, 100, "m/s", Live, Logarithmic,
-     "Of the wind at the inlet (its mean), and of a lid or a road, along +x. It also sets the time step.", {}, {flows}},
+     "Of the wind at the inlet (its mean), and of a lid or a road, along +x. It also sets the time step. Where only objects drive the flow, the fastest wall takes its place.", {}, {flows}},
     {"reynolds", "Reynolds number", 0.0, 0, 1e6, "", Live, Logarithmic,
      "Above 0, it sets the viscosity, from the speed and the body's length (with no body, the domain's y size, or for "
      "the vortex that over 2 pi).", {}, {flows}},
@@ -29,42 +31,6 @@ void add_flow(Schema& schema, const Condition& flows) {
      "A body eases into the wind, or a still tunnel's wind rises. Otherwise the forces ring at first.", {},
      {flows, {"start", {"wind"s, "rest"s}}}},
   });
-}
-
-void add_body(Schema& schema, const Condition& flows) {
-  const std::vector<std::string> axes = {"-x", "+x", "-y", "+y", "-z", "+z"};
-  schema.add_group("Body", {
-    {"body.shape", "Shape", "none"s, 0, 0, "", OnRestart, Linear, "A stock body. An input mesh takes its place.",
-     {"none", "aircraft", "car", "wing", "propeller", "sphere", "cube", "cylinder"}},
-    {"body.pitch", "Pitch", 0.0, -90, 90, "°", Live, Linear, "Nose up: the angle of attack. It turns about y, or in 2D about -z."},
-    {"body.yaw", "Yaw", 0.0, -180, 180, "°", Live, Linear, "About z, from +x towards +y."},
-    {"body.position", "Position", Double3{0.3, 0.5, 0.5}, 0, 1, "", Live, Linear,
-     "Of its centre, as fractions of the domain. The body is kept inside, so z = 0 stands it on the floor.", {},
-     {{"body.keeps_place", {false}}}},
-    {"body.spin", "Spin", 0.0, -1000, 1000, "rev/s", Live, Linear,
-     "Right-handed, about the centroid of its surface.", {}, {}, "", false, false, std::pair(-20.0, 20.0)},
-    {"body.spin_axis", "Spins about", "x"s, 0, 0, "", OnRestart, Linear, "Before pitch and yaw. In 2D it is z.", {"x", "y", "z"},
-     {{"dimensions", {Index{3}}}}},
-    {"body.length", "Length", 0.0, 0, 1000, "m", OnRestart, Logarithmic,
-     "From nose to tail (of a flat plate, its largest size). At 0 it follows from the file's unit or, with none, is "
-     "fitted to the tunnel."},
-    {"body.unit", "Unit of the file", "none"s, 0, 0, "", OnRestart, Linear,
-     "Gives an input mesh its true size.", {"none", "m", "cm", "mm", "in"}, {{"body.length", {0.0}}}},
-    {"body.keeps_place", "Keep the file's place", false, 0, 0, "", OnRestart, Linear,
-     "Leaves an input mesh where its coordinates put it. The tunnel has a corner at the origin."},
-    {"body.spans", "Spans", "none"s, 0, 0, "", OnRestart, Linear,
-     "Stretches it through the tunnel from side to side, along this axis.", {"none", "y", "z"},
-     {{"dimensions", {Index{3}}}}},
-    {"body.forward", "Nose points to", "-x"s, 0, 0, "", OnRestart, Linear,
-     "The direction in the mesh's own axes that is turned into the wind.", axes},
-    {"body.up", "Top points to", "+z"s, 0, 0, "", OnRestart, Linear,
-     "The direction in the mesh's own axes that is turned up. If it lies along the nose, +z or else +x is taken.", axes},
-    {"body.reference", "Coefficients by", "frontal"s, 0, 0, "", Live, Linear,
-     "Its area before pitch and yaw, from the front or, as for a wing, from above.", {"frontal", "plan"},
-     {{"body.reference_area", {0.0}}}},
-    {"body.reference_area", "Reference area", 0.0, 0, 1000, "m²", Live, Logarithmic,
-     "Above 0, the drag and lift coefficients use it."},
-  }, {flows});
 }
 
 void add_scalar(Schema& schema, const Condition& flows) {
@@ -101,8 +67,10 @@ void add_domain(Schema& schema, const Condition& flows) {
     {"resolution", "Resolution", Index{96}, 4, 2048, "cells", OnRestart, Logarithmic,
      "Along the domain's longest side. Cells are cubes. A scan has its own."}});
   schema.add_group("Domain", {
-    {"size", "Size", Double3{3, 1.5, 1.5}, 0.001, 1000, "m", OnRestart, Logarithmic,
-     "Along x, y and z. The shorter sides are rounded to whole cells."},
+    {"size", "Size", kUsualSize, 0, 1000, "m", OnRestart, Logarithmic,
+     "Along x, y and z. The shorter sides are rounded to whole cells. At [0, 0, 0] it is fitted round the objects."},
+    {"origin", "Origin", Double3{}, -1e6, 1e6, "m", OnRestart, Linear, "Its lowest corner.", {}, {{"size", {Double3{}}, true}},
+     "", false, false, std::pair(-5.0, 5.0)},
     {"dimensions", "Dimensions", Index{3}, 2, 3, "", OnRestart, Linear, "With 2, the x-y plane on a D2Q9 lattice."},
     {"boundary.x", "Ends (x)", "tunnel"s, 0, 0, "", OnRestart, Linear,
      "A tunnel has an inlet at x = 0 and an outlet at zero pressure.", {"tunnel", "wall", "slip", "periodic"}},
@@ -138,7 +106,7 @@ void add_numerics(Schema& schema, const Condition& flows) {
     {"smagorinsky", "Smagorinsky constant", 0.12, 0, 0.5, "", Live, Linear,
      "Of the model for eddies smaller than a cell. 0 turns it off.", {}, {flows}},
     {"lattice_speed", "Lattice speed", 0.0, 0, 0.3, "cells/step", Live, Linear,
-     "Of the wind's peak, a spinning rim or a free fall by buoyancy, whichever is fastest. At 0 it is chosen: 0.08, or "
+     "Of the wind's peak, a moving wall or a free fall by buoyancy, whichever is fastest. At 0 it is chosen: 0.08, or "
      "less in very viscous flow.", {}, {flows}},
     {"field_stride", "Field stride", Index{0}, 0, 16, "cells", OnRestart, Linear,
      "Fields are drawn and written at every so many cells. At 0 that is every cell, unless there are over 2^29."},
@@ -153,7 +121,7 @@ std::shared_ptr<const Schema> schema() {
   auto schema = std::make_shared<Schema>();
   add_porous_parameters(*schema);
   add_flow(*schema, flows);
-  add_body(*schema, flows);
+  add_roles(*schema, flows);
   add_scalar(*schema, flows);
   add_domain(*schema, flows);
   add_observation(*schema, flows);

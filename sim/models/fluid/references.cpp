@@ -1,4 +1,5 @@
 #include "sim/models/fluid/references.h"
+#include "sim/models/fluid/roles.h"
 
 #include <span>
 
@@ -85,10 +86,12 @@ void add_heat(const Scales& scales, std::vector<Reference>& found) {
 std::vector<Reference> references_for(const Scales& scales) {
   const Settings& settings = scales.settings;
   std::vector<Reference> found;
+  if (scales.walls.has_own_objects) return found;
   if (scales.body == nullptr) {
     if (scales.heat_axis() >= 0) add_heat(scales, found);
     if (!scales.has_heat() && settings.word("start") == "vortex") add_vortex(scales, found);
-  } else if (settings.number("body.spin") == 0 && scales.reference_area() == scales.frontal_area()) {
+  } else if (is_mounted(settings) && settings.number("body.spin") == 0 && settings.vector("body.size") == Double3{} &&
+             scales.reference_area() == scales.frontal_area()) {
     if (settings.word("body.shape") == "cylinder") add_cylinder(scales, found);
     if (settings.word("body.shape") == "sphere") add_sphere(scales, found);
   }

@@ -6,8 +6,20 @@ namespace dynascope::fluid {
 
 using std::numbers::pi;
 
-double Scales::tip_speed() const {
-  return body != nullptr ? 2 * pi * std::abs(settings.number("body.spin")) * body->spin_radius() : 0;
+bool Scales::has_wind() const {
+  if (!walls.has_own_objects || settings.number("acceleration") != 0 || settings.word("start") == "vortex") return true;
+  const Faces& faces = domain.grid.faces;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (std::max(faces.low[axis], faces.high[axis]) >= Boundary::Moving) return true;
+  }
+  return faces.periodic(0) && settings.word("start") == "wind";
+}
+
+double Scales::speed() const {
+  // A viscosity that follows from the Reynolds number must not change as the run goes.
+  if (has_wind() || (walls.varies && settings.number("reynolds") > 0)) return settings.number("speed");
+  const double wall = walls.varies ? walls.allowed : walls.nominal;
+  return wall > 0 ? wall : settings.number("speed");
 }
 
 double Scales::peak_ratio() const {
@@ -16,7 +28,9 @@ double Scales::peak_ratio() const {
 }
 
 double Scales::fastest_speed() const {
-  return std::max({speed() * peak_ratio(), tip_speed(), std::sqrt(std::abs(buoyancy()) * heat_length())});
+  constexpr double kStill = 1e-6;
+  return std::max(
+      {has_wind() ? speed() * peak_ratio() : kStill, walls.allowed, std::sqrt(std::abs(buoyancy()) * heat_length())});
 }
 
 double Scales::reference_length() const {
@@ -35,10 +49,11 @@ double Scales::viscosity() const {
 }
 
 double Scales::reference_area() const {
-  const double given = settings.number("body.reference_area");
+  const std::string key = body != nullptr ? body->object().key("reference_area") : "body.reference_area";
+  const double given = settings.schema().has(key) ? settings.number(key) : 0;
   if (given > 0 || body == nullptr) return given;
   // A sheet seen edge on has no frontal area.
-  if (settings.word("body.reference") == "frontal" && frontal_area() > 0) return frontal_area();
+  if (settings.word(body->object().key("reference")) == "frontal" && frontal_area() > 0) return frontal_area();
   return body->plan_area() > 0 ? body->plan_area() : body->mesh().area();
 }
 
@@ -66,7 +81,7 @@ double Scales::time_step_for(double fastest) const {
 }
 
 Wind Scales::wind() const {
-  return {static_cast<float>(speed() / unit_speed()),
+  return {has_wind() ? static_cast<float>(speed() / unit_speed()) : 0,
           settings.word("inlet") == "parabolic" && domain.grid.faces.low.x == Boundary::Inlet};
 }
 

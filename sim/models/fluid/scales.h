@@ -9,18 +9,29 @@ namespace dynascope::fluid {
 // Mach 0.14, for compressibility errors of about 1%.
 constexpr double kDefaultLatticeSpeed = 0.08;
 
+// Of the fastest point of any object, in m/s.
+struct WallSpeeds {
+  double nominal = 0;  // when it was last set
+  double allowed = 0;  // what the time step allows for
+  bool varies = false;
+  bool has_own_objects = false;  // any but the stock body
+};
+
 // A temporary view of a run. It caches nothing.
 struct Scales {
   const Settings& settings;
   const Domain& domain;
-  const Body* body;  // null if there is none
+  const Body* body;  // the first wall; null if there is none
   double time_step;
+  WallSpeeds walls;
 
-  [[nodiscard]] double speed() const { return settings.number("speed"); }
-  [[nodiscard]] double tip_speed() const;
+  // It has none if it has objects of its own, and nothing else that `speed` would drive.
+  [[nodiscard]] bool has_wind() const;
+  // The wind's or, with no wind, the fastest wall's.
+  [[nodiscard]] double speed() const;
   // The inlet profile's peak speed over its mean.
   [[nodiscard]] double peak_ratio() const;
-  // The largest of the wind's peak speed, a spinning body's tip speed and the free-fall speed of cold fluid.
+  // The largest of the wind's peak speed, that of the fastest wall and the free-fall speed of cold fluid.
   [[nodiscard]] double fastest_speed() const;
   [[nodiscard]] double reference_length() const;
   [[nodiscard]] double viscosity() const;

@@ -46,8 +46,9 @@ SurfaceView Smoke::surface(const Scales& scales) {
   collector_.collect(tracers_.size(), ListSmoke{tracers_.data()}, live_);
   const Index count = live_.count;
   for_each(lattice_.executor(), count,
-           WriteSmoke{live_.data(), count, scales.domain.spacing, static_cast<float>(scales.unit_speed()),
-                      static_cast<float>(scales.time_step * kTick), points_.resize(count), columns_.resize(2 * count)});
+           WriteSmoke{live_.data(), count, scales.domain.origin, scales.domain.spacing,
+                      static_cast<float>(scales.unit_speed()), static_cast<float>(scales.time_step * kTick),
+                      points_.resize(count), columns_.resize(2 * count)});
   return {.point_count = count, .points = points_.data(), .attributes = columns_of(columns_.data(), 2, count)};
 }
 

@@ -2,6 +2,7 @@
 #include "sim/formats/volume/volume_reader.h"
 #include "sim/models/fluid/fluid.h"
 #include "sim/models/fluid/loads.h"
+#include "sim/models/fluid/roles.h"
 #include "sim/scene/registry.h"
 
 namespace dynascope::fluid {
@@ -10,8 +11,8 @@ namespace {
 bool is_porous(const Settings& settings) { return settings.word("problem") == "porous"; }
 
 bool is_scan(const Path& path) {
-  const std::string extension = extension_of(path);
-  return extension != ".stl" && extension != ".obj" && extension != ".ply";
+  return std::ranges::count(volume_extensions(), extension_of(path)) > 0 ||
+         std::ranges::count(mesh_extensions(), extension_of(path)) == 0;
 }
 
 // A scan needs a porous problem, and a mesh a tunnel.
@@ -45,15 +46,25 @@ const SimulationType& specialised(const Settings& settings) {
     type.outputs.push_back({Output::Type::ScalarField, {"pressure_voxels", "Pressure / gradient", "voxel"}});
     return type;
   };
+  const auto with_vessels = [](SimulationType type) {
+    type.outputs = outputs(true);
+    return type;
+  };
   static const SimulationType porous = variant(porous_metrics(), true);
   static const SimulationType heated = variant(flow_metrics(true), false);
+  static const SimulationType enclosed = with_vessels(find_simulation("fluid"));
+  static const SimulationType heated_and_enclosed = with_vessels(heated);
   if (is_porous(settings)) return porous;
-  return settings.word("scalar") == "heat" ? heated : find_simulation("fluid");
+  const bool has_heat = settings.word("scalar") == "heat";
+  if (!settings.objects_in_use("vessel").empty()) return has_heat ? heated_and_enclosed : enclosed;
+  return has_heat ? heated : find_simulation("fluid");
 }
 
 std::vector<InputKind> inputs() {
   std::vector<InputKind> kinds;
-  for (const char* extension : {".stl", ".obj", ".ply"}) kinds.push_back({extension, "fluid/wind-tunnel"});
+  for (const std::string& extension : mesh_extensions()) {
+    if (!is_scan("mesh" + extension)) kinds.push_back({extension, "fluid/wind-tunnel"});
+  }
   for (const std::string& extension : volume_extensions()) kinds.push_back({extension, "fluid/porous", may_be_volume});
   return kinds;
 }
@@ -70,7 +81,7 @@ const SimulationType& porous_type_in_voxels(const Settings& settings) {
   return in_voxels;
 }
 
-const std::vector<Output>& outputs() {
+const std::vector<Output>& outputs(bool with_vessels) {
   using enum Output::Type;
   using enum Quantity::Kind;
   static const std::vector<Output> all = {
@@ -94,7 +105,13 @@ const std::vector<Output>& outputs() {
         {"y_plus", "y+ of one cell", "", Magnitude, true}}},
       {Surface, {"loads", "Loads on each body"}, load_attributes()},
       {Surface, {"smoke", "Smoke"}, {{"speed", "Speed", "m/s"}, {"age", "Age", "s"}}}};
-  return all;
+  static const std::vector<Output> enclosed = [] {
+    std::vector<Output> more = all;
+    more.push_back({.type = Mesh, .quantity = {"walls", "Walls alone"}, .is_written = false});
+    more.push_back({.type = Surface, .quantity = {"vessels", "Outlines of vessels"}, .is_written = false});
+    return more;
+  }();
+  return with_vessels ? enclosed : all;
 }
 
 SimulationType simulation_type() {
@@ -118,11 +135,13 @@ SimulationType simulation_type() {
                 .replaced_key = "body.shape",
                 .adopt = adopt_input},
       .added_keys = {.reading = {{"scan_axes", std::string("stored")}, {"channel", Index{1}}, {"frame", Index{1}}},
-                     .physics = {{"smooth_start", false}}},
+                     .physics = {{"smooth_start", false}, {"origin", Double3{}}}},
       .brush = {{"obstacle", "scalar"},
                 "1 draws an obstacle, and 0 erases what was drawn. The scalar is heat or dye, from 0 to 1."},
       .factory = &factory,
       .specialised = specialised,
+      .needs_restart = [](const Settings& before,
+                          const Settings& after) { return is_mounted(before) != is_mounted(after); },
   };
 }
 

@@ -1,8 +1,8 @@
-#include "sim/models/fluid/shapes.h"
+#include "sim/scene/stock_bodies.h"
 
 #include <numbers>
 
-namespace dynascope::fluid {
+namespace dynascope {
 namespace {
 
 using std::numbers::pi;
@@ -123,7 +123,7 @@ Mesh car() {
 
 }  // namespace
 
-Mesh builtin_shape(const std::string& name) {
+Mesh stock_body(const std::string& name) {
   Mesh mesh;
   if (name == "aircraft") mesh = aircraft();
   if (name == "car") mesh = car();
@@ -136,4 +136,9 @@ Mesh builtin_shape(const std::string& name) {
   return mesh;
 }
 
-}  // namespace dynascope::fluid
+Box stock_bounds(const std::string& name, const Mesh& mesh) {
+  const Box box = mesh.bounds();
+  return name == "propeller" ? Box{{box.low.x, -1, -1}, {box.high.x, 1, 1}} : box;
+}
+
+}  // namespace dynascope

@@ -1,0 +1,253 @@
+#include "sim/models/fluid/arrangement.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numbers>
+
+#include "kernels/core/extent.h"
+#include "sim/base/units.h"
+#include "sim/models/fluid/roles.h"
+#include "sim/scene/shapes.h"
+#include "sim/scene/stock_bodies.h"
+
+namespace dynascope::fluid {
+namespace {
+
+constexpr std::size_t kMaxObjectsWithFineSpheres = 200;
+
+Mesh in_own_proportions(const std::string& shape) {
+  const Mesh mesh = stock_body(shape);
+  return mesh.triangles.empty() ? make_shape(shape, {1, 1, 1}) : mesh;
+}
+
+std::optional<Body> stock_body_of(const Setup& setup, const Domain& domain) {
+  const Settings& settings = setup.settings;
+  const auto own_file = setup.files.find(kStockBody);
+  const Input* file = setup.input ? &*setup.input : own_file != setup.files.end() ? &own_file->second : nullptr;
+  const std::string& shape = settings.word("body.shape");
+  MeshSource source{file != nullptr};
+  Mesh mesh;
+  if (file != nullptr) {
+    const Assembly assembly = parse_assembly(*file->bytes, file->path);
+    mesh = assembly.mesh_of(settings.word("body.part"));
+    if (const std::string& unit = settings.word("body.unit"); unit != "none")
+      source.metres = unit == "auto" ? assembly.metres.value_or(1) : unit == "in" ? 0.0254 : unit_ratio(unit, "m");
+  } else if (const Double3 size = settings.vector("body.size"); size == Double3{}) {
+    mesh = in_own_proportions(shape);
+  } else {
+    mesh = make_shape(shape, size);
+    source.metres = 1;
+    if (shape != "none" && !(mesh.area() > 0)) throw object_error(kStockBody, "its size leaves it no area");
+  }
+  if (mesh.triangles.empty()) return std::nullopt;
+  return Body(std::move(mesh), settings, domain, source);
+}
+
+// Of 960 triangles, and with the volume of the true sphere or ellipsoid.
+Mesh coarse_sphere(Double3 size) {
+  using std::numbers::pi;
+  constexpr int kRings = 16;
+  constexpr double kStep = pi / kRings;
+  const double volume = 2 * kRings * std::sin(kStep) * (1 + std::cos(kStep)) / 3;
+  const double radius = std::cbrt(4 * pi / 3 / volume) / 2;
+  Mesh mesh;
+  mesh.add_surface(kRings, 2 * kRings, [&](double u, double v) {
+    const double ring = u == 1 ? 0 : std::sin(pi * u);
+    const double angle = v == 1 ? 0 : 2 * pi * v;
+    return Double3{size.x * ring * std::cos(angle), size.y * ring * std::sin(angle), size.z * std::cos(pi * u)} *
+           radius;
+  });
+  mesh.weld();
+  return mesh;
+}
+
+Mesh own_mesh(ObjectMeshes& meshes, const Setup& setup, const Object& object) {
+  const Settings& settings = setup.settings;
+  const bool is_wall = object.role->name == "wall";
+  const Value& size = settings[object.key("size")];
+  const std::string shape = is_wall && !setup.files.contains(object.name) ? settings.word(object.key("shape")) : "none";
+  const double scale = settings.number(object.key("scale"));
+  Mesh mesh;
+  if (shape != "none" && (size == Value(Double3{}) || (settings.number(object.key("length")) > 0 &&
+                                                       size == settings.schema()[object.key("size")].initial))) {
+    mesh = in_own_proportions(shape);
+    const Box box = stock_bounds(shape, mesh);
+    for (Double3& p : mesh.vertices) p = (p - box.centre()) * (scale / box.size().x);
+  } else if (shape == "sphere" && settings.schema().objects().size() > kMaxObjectsWithFineSpheres) {
+    mesh = coarse_sphere(std::get<Double3>(size) * scale);
+  } else {
+    mesh = meshes(object);
+  }
+  if (!(mesh.area() > 0)) throw object_error(object.name, "its mesh has no area");
+  if (is_wall) turn_and_scale(mesh, settings, object);
+  return mesh;
+}
+
+// Whether its place is known before the domain's is.
+bool stands_alone(const Settings& settings, const std::string& name) {
+  if (const std::string& parent = settings.word(name + ".parent"); !parent.empty())
+    return stands_alone(settings, parent);
+  return !settings.schema().has(name + ".placed_by") || settings.word(name + ".placed_by") == "at";
+}
+
+// With the room that its own spin and oscillation take.
+Extent swept_extent(const Settings& settings, const Object& object, const Mesh& mesh, const Pose& pose) {
+  const int axis = settings.word(object.key("axis"))[0] - 'x';
+  const bool spins = settings[object.key("rpm")] != Value(0.0);
+  const Double3 amplitude = settings.vector(object.key("amplitude"));
+  const Double3 along = pose.rotation * unit_step(axis).as<double>();
+  Double3 across;
+  for (int k = 0; k < 3; ++k) across[k] = std::sqrt(std::max(1 - along[k] * along[k], 0.0));
+  Extent extent;
+  for (const Double3& p : mesh.vertices) {
+    const Double3 centre = spins ? unit_step(axis).as<double>() * p[axis] : p;
+    const Double3 reach = across * length(p - centre) + amplitude;
+    extent.merge({pose.to_world(centre) - reach, pose.to_world(centre) + reach});
+  }
+  return extent;
+}
+
+// A cell clear of the vessels on each side.
+Domain closed_round(const Settings& settings, const Box& box, double longest) {
+  const double spacing = longest / (settings.integer("resolution") - 2);
+  Double3 size;
+  for (int axis = 0; axis < 3; ++axis) size[axis] = (std::ceil(box.size()[axis] / spacing - 1e-6) + 2) * spacing;
+  Domain domain(settings, size);
+  domain.origin = box.centre() - domain.size() * 0.5;
+  return domain;
+}
+
+// The walls block at most a sixteenth of a 3D tunnel, and an eighth of a 2D one.
+Domain tunnel_round(const Settings& settings, const Box& box, bool is_2d) {
+  const Double3 size = box.size();
+  const double across = std::max({size.x / 4, size.y, is_2d ? 0 : size.z});
+  const double beside = (is_2d ? 7 : 3) * across;
+  Domain domain(settings, size + Double3{(is_2d ? 14 : 7) * across, beside, beside});
+  domain.origin = box.centre() - domain.size() * 0.5;
+  domain.origin.x = box.low.x - (domain.size().x - size.x) * 2 / 7;
+  return domain;
+}
+
+// Live edits leave it as it was, so it is given the first settings.
+Domain domain_for(const Settings& settings, const std::vector<Object>& objects, const std::vector<Mesh>& meshes) {
+  const Kinematics kinematics(settings, objects);
+  const bool is_2d = settings.integer("dimensions") == 2;
+  Extent vessels;
+  Extent walls;
+  for (std::size_t i = 0; i < objects.size(); ++i) {
+    const bool is_vessel = objects[i].role->name == "vessel";
+    if ((is_vessel || is_fitted(settings)) && stands_alone(settings, objects[i].name))
+      (is_vessel ? vessels : walls).merge(swept_extent(settings, objects[i], meshes[i], kinematics.pose(i)));
+  }
+  const bool has_vessels = vessels.low.x <= vessels.high.x;
+  const Box box = has_vessels ? Box{vessels.low, vessels.high} : Box{walls.low, walls.high};
+  const double longest = std::max({box.size().x, box.size().y, is_2d ? 0 : box.size().z});
+  Domain domain(settings);
+  if (is_fitted(settings) && longest > 1e-12 && box.low.x <= box.high.x)
+    domain = has_vessels ? closed_round(settings, box, longest) : tunnel_round(settings, box, is_2d);
+  // No wind can reach into vessels that stand clear of the faces.
+  const Double3 gap = lower_corner(box.low - domain.origin, domain.bounds().high - box.high);
+  if (has_vessels && std::min({gap.x, gap.y, is_2d ? gap.y : gap.z}) > domain.spacing / 2) {
+    for (int axis = 0; axis < domain.grid.dimensions; ++axis)
+      domain.grid.faces.low[axis] = domain.grid.faces.high[axis] = Boundary::Wall;
+  }
+  return domain;
+}
+
+Double3 corner_of(const Box& box, int corner) {
+  return {(corner % 2 == 0 ? box.low : box.high).x, (corner / 2 % 2 == 0 ? box.low : box.high).y,
+          (corner / 4 == 0 ? box.low : box.high).z};
+}
+
+// The flood fill would find no cell outside it.
+void check_leaves_room(const Body& wall, const Pose& pose, const Domain& domain) {
+  for (int corner = 0; corner < 8; ++corner) {
+    const Double3 p = pose.to_local(corner_of(domain.bounds(), corner)) + wall.pivot();
+    const Double3 margin = lower_corner(p - wall.bounds().low, wall.bounds().high - p);
+    if (std::min({margin.x, margin.y, margin.z}) <= 0) return;
+  }
+  throw object_error(wall.object().name,
+                     "it surrounds the whole domain. Check its unit and its size, or make it a vessel");
+}
+
+void check_reaches_domain(const Body& body, const Pose& pose, const Domain& domain) {
+  Extent extent;
+  for (int corner = 0; corner < 8; ++corner) {
+    const Double3 p = pose.to_world(corner_of(body.bounds(), corner) - body.pivot());
+    extent.merge({p, p});
+  }
+  const Box box = domain.bounds();
+  for (int axis = 0; axis < 3; ++axis) {
+    if (extent.low[axis] <= box.high[axis] && extent.high[axis] >= box.low[axis]) continue;
+    throw object_error(
+        body.object().name,
+        fmt::format(
+            "it lies outside the domain: along {} it reaches from {:.4g} to {:.4g} m, and the domain from {:.4g} "
+            "to {:.4g} m. Check its unit and `at`, or the domain's size and origin",
+            "xyz"[axis], extent.low[axis], extent.high[axis], box.low[axis], box.high[axis]));
+  }
+}
+
+}  // namespace
+
+const Body* Arrangement::main_wall() const {
+  const auto found = std::ranges::find(bodies, false, &Body::is_vessel);
+  return found == bodies.end() ? nullptr : &*found;
+}
+
+Settings Arrangement::resolved(const Settings& settings) const {
+  Settings result = settings;
+  for (const Body& body : free_bodies()) {
+    const Object& object = body.object();
+    if (body.is_placed_by_domain(settings))
+      result.set(object.key("at"), body.pose(body.placement(settings)).to_world(body.pivot()));
+    if (!object.is_stock || !domain.is_2d()) continue;
+    const double yaw = settings.number(object.key("yaw")) - settings.number(object.key("pitch"));
+    result.set(object.key("yaw"), std::remainder(yaw, 360));
+    result.set(object.key("pitch"), 0.0);
+    result.set(object.key("axis"), "z");
+  }
+  return result;
+}
+
+Kinematics Arrangement::kinematics(const Settings& resolved) const {
+  std::vector<Object> objects;
+  for (const Body& body : free_bodies()) objects.push_back(body.object());
+  Kinematics made(resolved, objects);
+  for (std::size_t i = 0; i < objects.size(); ++i) {
+    check_reaches_domain(free_bodies()[i], made.pose(i), domain);
+    if (!free_bodies()[i].is_vessel()) check_leaves_room(free_bodies()[i], made.pose(i), domain);
+  }
+  return made;
+}
+
+Arrangement arrange(const Setup& setup) {
+  const Settings& settings = setup.settings;
+  std::vector<Object> objects = settings.objects_in_use();
+  const bool has_stock = std::erase_if(objects, [](const Object& object) { return object.is_stock; }) > 0;
+  if (setup.input && !has_stock)
+    throw InputError(
+        "the input is the file of the stock wall, body, which this scene has removed. Give it as NAME.file");
+  ObjectMeshes maker(settings, setup.files);
+  std::vector<Mesh> meshes;
+  meshes.reserve(objects.size());
+  for (const Object& object : objects) meshes.push_back(own_mesh(maker, setup, object));
+
+  Arrangement made{domain_for(setup.first_settings, objects, meshes)};
+  if (std::optional<Body> stock = has_stock ? stock_body_of(setup, made.domain) : std::nullopt) {
+    made.bodies.push_back(std::move(*stock));
+    made.is_mounted = is_mounted(settings);
+  }
+  const bool lacks_stock_mesh = has_stock && made.bodies.empty();
+  bool has_wall = !made.bodies.empty();
+  for (std::size_t i = 0; i < objects.size(); ++i) {
+    if (lacks_stock_mesh && settings.word(objects[i].key("parent")) == kStockBody)
+      throw object_error(objects[i].name, "its parent, body, has no geometry. Give that a file or a shape");
+    Body& body = made.bodies.emplace_back(objects[i], std::move(meshes[i]), settings, made.domain);
+    if (!body.is_vessel() && !std::exchange(has_wall, true)) body.measure_areas();
+  }
+  return made;
+}
+
+}  // namespace dynascope::fluid

@@ -1,0 +1,209 @@
+#include "sim/models/fluid/object_set.h"
+
+#include <algorithm>
+#include <numbers>
+#include <numeric>
+
+namespace dynascope::fluid {
+
+ObjectSet::ObjectSet(const Arrangement& arrangement, const Settings& settings, Lattice& lattice)
+    : arrangement_(arrangement),
+      domain_(arrangement.domain),
+      lattice_(lattice),
+      kinematics_(arrangement.kinematics(arrangement.resolved(settings))),
+      wall_speed_(settings, arrangement.free_bodies()),
+      tracks_(arrangement.free_bodies().size()) {
+  if (bodies().empty()) return;
+  for (const Body& body : bodies()) {
+    shapes_.push_back(body.shape());
+    first_parts_.push_back(parts() + static_cast<int>(body.part_centroids().size()));
+  }
+  parents_first_.resize(tracks_.size());
+  std::iota(parents_first_.begin(), parents_first_.end(), 0);
+  std::ranges::stable_sort(parents_first_, {}, [&](std::size_t i) { return wall_speed_.ancestors(i); });
+  if (arrangement.is_mounted) mount_.emplace(bodies()[0], domain_).set_target(settings, true);
+  find_speeds(settings, 0);
+  place_tracks();
+  send_shapes();
+  place();
+  const auto vessel = std::ranges::find_if(bodies(), &Body::is_vessel);
+  if (vessel == bodies().end()) return;
+  if (lattice_.walls().cells_outside_vessels() == cell_count(lattice_.cells())) {
+    throw object_error(vessel->object().name,
+                       "as a vessel it encloses no cell. Close its openings, raise the resolution, or make it a wall");
+  }
+  if (lattice_.fluid_cells() == 0)
+    throw object_error(vessel->object().name, "walls fill it, and leave no fluid. Check their sizes and roles");
+}
+
+void ObjectSet::find_speeds(const Settings& settings, double time) {
+  if (mount_) mount_speed_ = 2 * std::numbers::pi * std::abs(settings.number("body.spin")) * bodies()[0].spin_radius();
+  nominal_speed_ = wall_speed_.at(time, kinematics_);
+  allowed_speed_ = wall_speed_.ahead_of(time, kinematics_, domain_.spacing);
+}
+
+WallSpeeds ObjectSet::speeds() const {
+  return {std::max(mount_speed_, nominal_speed_), std::max(mount_speed_, allowed_speed_), wall_speed_.varies(),
+          !tracks_.empty() && !bodies().back().object().is_stock};
+}
+
+bool ObjectSet::allow_next_step(const Clock& clock) {
+  if (!wall_speed_.can_change()) return false;
+  const double speed = wall_speed_.at(clock.time() + clock.time_step / 2, kinematics_);
+  if (speed <= 1.01 * allowed_speed_) return false;
+  // With room, so that a rising speed changes the time step only now and then.
+  allowed_speed_ = std::max(1.2 * allowed_speed_, speed);
+  return true;
+}
+
+void ObjectSet::apply(const Settings& settings, const Clock& clock) {
+  const bool at_once = clock.step == 0;
+  bool has_jumped = at_once && !tracks_.empty();
+  if (!tracks_.empty()) {
+    const Settings resolved = arrangement_.resolved(settings);
+    std::ignore = arrangement_.kinematics(resolved);
+    // Each step sets the speed itself.
+    set_glide_speed(at_once ? 0 : 1);
+    kinematics_.apply(resolved, clock.time());
+    wall_speed_ = WallSpeed(settings, arrangement_.free_bodies());
+  }
+  if (mount_) has_jumped |= mount_->set_target(settings, at_once);
+  find_speeds(settings, clock.time());
+  if (!has_jumped) return;
+  place_tracks();
+  place();
+}
+
+void ObjectSet::set_glide_speed(double speed) {
+  for (const std::size_t i : parents_first_) {
+    const Body& body = arrangement_.free_bodies()[i];
+    kinematics_.set_glide(i, speed, body.bounding_radius() + length(body.pivot()));
+  }
+}
+
+bool ObjectSet::moves(std::size_t track) const { return kinematics_.moves(track) || tracks_[track].has_velocity(); }
+
+bool ObjectSet::is_in_transition() const {
+  for (std::size_t i = 0; i < tracks_.size(); ++i) {
+    if (kinematics_.is_gliding(i)) return true;
+  }
+  return mount_ && mount_->is_in_transition();
+}
+
+bool ObjectSet::is_moving() const {
+  for (std::size_t i = 0; i < tracks_.size(); ++i) {
+    if (moves(i)) return true;
+  }
+  return mount_ && mount_->is_moving();
+}
+
+void ObjectSet::place_tracks() {
+  for (std::size_t i = 0; i < tracks_.size(); ++i) {
+    tracks_[i].voxelised = kinematics_.pose(i);
+    tracks_[i].velocity = {domain_.in_cells(tracks_[i].voxelised.translation), {}, {}};
+  }
+}
+
+bool ObjectSet::step_tracks(const Clock& clock, double flow_speed) {
+  // So that an object also reaches its place in fluid that is all but still. In cells a step.
+  constexpr double kMinTravel = 0.02;
+  const double step = clock.time_step;
+  const double per_metre = 1 / domain_.spacing;
+  set_glide_speed(kTransitionSpeed * std::max(flow_speed, kMinTravel * domain_.spacing / step));
+  kinematics_.advance(clock.time(), step);
+  bool starts = false;
+  bool stops = false;
+  double fastest = 0;
+  for (std::size_t i = 0; i < tracks_.size(); ++i) {
+    if (!moves(i)) continue;
+    Track& track = tracks_[i];
+    const Body& body = arrangement_.free_bodies()[i];
+    starts |= std::exchange(track.has_moved, 1) == 0;
+    const RigidVelocity<double> own = kinematics_.velocity(i);
+    const bool had_velocity = track.has_velocity();
+    track.velocity = {domain_.in_cells(kinematics_.pose(i).translation), own.linear * (step * per_metre),
+                      own.angular * step};
+    stops |= had_velocity && !track.has_velocity();
+    const double spin = length(track.velocity.angular);
+    const double radius = spin > 0 ? radius_about(body, kinematics_.axis(i), track.velocity.angular * (1 / spin)) : 0;
+    fastest = std::max(fastest, length(track.velocity.linear) + spin * radius * per_metre);
+  }
+  travel_ += fastest;
+  if (starts) send_shapes();
+  if (!starts && !stops && travel_ <= kMaxDisplacement) return false;
+  travel_ = 0;
+  for (std::size_t i = 0; i < tracks_.size(); ++i) {
+    if (tracks_[i].has_moved != 0) tracks_[i].voxelised = kinematics_.pose(i);
+  }
+  return true;
+}
+
+void ObjectSet::step(const Clock& clock, double flow_speed) {
+  bool has_moved = step_tracks(clock, flow_speed);
+  if (mount_ && mount_->is_moving()) has_moved |= mount_->step(clock.time_step, flow_speed);
+  send_motions();
+  if (!has_moved) return;
+  ++revision_;
+  lattice_.move_bodies(part_poses());
+}
+
+Pose ObjectSet::pose(std::size_t body) const {
+  if (mount_ && body == 0) return bodies()[0].pose(mount_->placement());
+  return compose(tracks_[body - (mount_ ? 1 : 0)].voxelised, Pose{{}, bodies()[body].pivot() * -1, {}});
+}
+
+Pose ObjectSet::pose_in_cells(std::size_t body) const {
+  // An object that has long left the domain must stay within the voxeliser's integers.
+  constexpr Double3 kFar{1e6, 1e6, 1e6};
+  const Pose in_metres = pose(body);
+  return {in_metres.rotation, upper_corner(lower_corner(domain_.in_cells(in_metres.translation), kFar), kFar * -1), {}};
+}
+
+std::vector<Pose> ObjectSet::part_poses() const {
+  std::vector<Pose> poses;
+  for (std::size_t i = 0; i < bodies().size(); ++i) poses.resize(first_part(i + 1), pose_in_cells(i));
+  return poses;
+}
+
+void ObjectSet::send_shapes() {
+  mesh::SceneShapes shapes;
+  const std::size_t mounted = mount_ ? 1 : 0;
+  for (std::size_t i = 0; i < bodies().size(); ++i) {
+    const bool has_moved = i < mounted || tracks_[i - mounted].has_moved != 0;
+    const bool is_vessel = bodies()[i].is_vessel();
+    (is_vessel ? shapes.vessels : has_moved ? shapes.moving : shapes.fixed).append(shapes_[i], first_part(i));
+    shapes.vessels_move |= is_vessel && has_moved;
+  }
+  lattice_.set_shapes(shapes);
+}
+
+void ObjectSet::send_motions() {
+  std::vector<RigidVelocity<float>> motions;
+  if (mount_) motions.resize(first_part(1), mount_->velocity().as<float>());
+  for (std::size_t i = mount_ ? 1 : 0; const Track& track : tracks_)
+    motions.resize(first_part(++i), track.velocity.as<float>());
+  lattice_.set_motions(motions);
+}
+
+void ObjectSet::place() {
+  ++revision_;
+  send_motions();
+  lattice_.place_bodies(part_poses());
+}
+
+void ObjectSet::list_state(StateVisitor& visitor) {
+  if (mount_) mount_->list_state(visitor);
+  if (!tracks_.empty()) {
+    kinematics_.list_state(visitor);
+    visitor.host_array("object_tracks", &tracks_[0].has_moved,
+                       static_cast<Index>(tracks_.size() * sizeof(Track) / sizeof(double)));
+    visitor.value("object_travel", travel_);
+    visitor.value("nominal_wall_speed", nominal_speed_);
+    visitor.value("allowed_wall_speed", allowed_speed_);
+  }
+  if (!visitor.overwrites() || bodies().empty()) return;
+  if (!tracks_.empty()) send_shapes();
+  place();
+}
+
+}  // namespace dynascope::fluid

@@ -1,0 +1,137 @@
+#include "sim/models/fluid/roles.h"
+
+#include <algorithm>
+
+#include "sim/models/fluid/domain.h"
+#include "sim/scene/objects.h"
+
+namespace dynascope::fluid {
+namespace {
+
+using namespace std::string_literals;
+
+constexpr Double3 kStockPosition{0.3, 0.5, 0.5};
+
+// clang-format off
+std::vector<Parameter> wall_parameters() {
+  using enum Applies;
+  using enum Scale;
+  const std::vector<std::string> axes = {"-x", "+x", "-y", "+y", "-z", "+z"};
+  const Condition is_3d{"dimensions", {Index{3}}};
+  // A scene is read in this order, so the key that says which of `position` and `at` holds comes after both.
+  std::vector<Parameter> all = dynascope::joined({geometry_parameters("m", 0.1), {
+    {"position", "Position", Double3{}, 0, 1, "", Live, Linear,
+     "Of its centre, as fractions of the domain. It is kept inside, so z = 0 stands it on the floor.", {},
+     {{".keeps_place", {false}}}}},
+    placement_parameters("m"), {
+    {"placed_by", "Placed by", "at"s, 0, 0, "", Live, Linear, "Whichever of the two was set last.", {"at", "position"}}},
+    motion_parameters(), {
+    {"spin", "Spin", 0.0, -1000, 1000, "rev/s", Live, Linear,
+     "The same as rpm. The stock body spins about the centroid of its surface.", {}, {}, "", false, false, std::pair(-20.0, 20.0)},
+    {"spin_axis", "Spins about", "z"s, 0, 0, "", OnRestart, Linear, "The same as axis. In 2D the stock body spins about z.",
+     {"x", "y", "z"}, {is_3d}},
+    {"length", "Length", 0.0, 0, 1000, "m", OnRestart, Logarithmic,
+     "From nose to tail (of a flat plate, its largest size). At 0 it follows from its size or the file's unit. With "
+     "neither, the stock body is fitted to the tunnel."},
+    {"keeps_place", "Keep the file's place", false, 0, 0, "", OnRestart, Linear,
+     "Leaves the stock body's mesh where its coordinates put it, as other objects are by default."},
+    {"spans", "Spans", "none"s, 0, 0, "", OnRestart, Linear,
+     "Stretches it through the tunnel from side to side, along this axis.", {"none", "y", "z"}, {is_3d}},
+    {"forward", "Nose points to", "-x"s, 0, 0, "", OnRestart, Linear,
+     "The direction in the mesh's own axes that is turned into the wind.", axes},
+    {"up", "Top points to", "+z"s, 0, 0, "", OnRestart, Linear,
+     "The direction in the mesh's own axes that is turned up. If it lies along the nose, +z or else +x is taken.", axes},
+    {"reference", "Coefficients by", "frontal"s, 0, 0, "", Live, Linear,
+     "Of the first wall: its area before pitch and yaw, from the front or, as for a wing, from above.", {"frontal", "plan"},
+     {{".reference_area", {0.0}}}},
+    {"reference_area", "Reference area", 0.0, 0, 1000, "m²", Live, Logarithmic,
+     "Of the first wall. Above 0, the drag and lift coefficients use it."}}});
+  const auto own = [&](const char* key) -> Parameter& { return *std::ranges::find(all, key, &Parameter::key); };
+  // These also apply to the scene's input, which is no `file`.
+  own("part").when.clear();
+  own("unit").when = {{".length", {0.0}}};
+  own("unit").choices.emplace_back("none");
+  own("unit").help += " With none, the stock body is fitted to the tunnel.";
+  own("size").help += " At [0, 0, 0] it has its own proportions.";
+  own("pitch").help = "Nose up: the angle of attack. It turns about y, after roll. In 2D the stock body turns about -z.";
+  own("pitch").slider_range = {-90.0, 90.0};
+  return all;
+}
+// clang-format on
+
+// Sets the one of `at` and `position` that was not given. A fitted domain's size is not known here.
+Changes follow_place(const Settings& settings, const std::string& object, const std::string& given) {
+  Changes changes{{"placed_by", given}};
+  if (is_fitted(settings)) return changes;
+  const Double3 size = given_size(settings);
+  const Double3 origin = settings.vector("origin");
+  Double3 other = settings.vector(object + "." + given);
+  for (int axis = 0; axis < 3; ++axis) {
+    other[axis] = given == "at" ? clamp((other[axis] - origin[axis]) / size[axis], 0.0, 1.0)
+                                : origin[axis] + other[axis] * size[axis];
+  }
+  changes.emplace_back(given == "at" ? "position" : "at", other);
+  return changes;
+}
+
+Changes follow_wall(const Settings& settings, const std::string& object, std::string_view key) {
+  const auto own = [&](std::string_view name) -> const Value& { return settings[(object + ".").append(name)]; };
+  if (key == "at" || key == "position") return follow_place(settings, object, std::string(key));
+  if (key == ".size" || key == ".origin" || key == "placed_by")
+    return follow_place(settings, object, std::get<std::string>(own("placed_by")));
+  if (key == "axis" || key == "spin_axis") return {{key == "axis" ? "spin_axis" : "axis", own(key)}};
+  if (key == "spin") return {{"rpm", 60 * as_number(own(key))}};
+  if (key == "rpm") return {{"spin", std::holds_alternative<double>(own(key)) ? as_number(own(key)) / 60 : 0.0}};
+  return {};
+}
+
+}  // namespace
+
+void add_roles(Schema& schema, const Condition& flows) {
+  const std::vector<Quantity> metrics = {{"force_x", "force x", "N"},
+                                         {"force_y", "force y", "N"},
+                                         {"force_z", "force z", "N"},
+                                         {"torque", "torque", "N m"},
+                                         {"power", "power", "W"}};
+  schema.add_role({.name = "wall",
+                   .help = "A solid or a thin sheet that the fluid flows round.",
+                   .parameters = wall_parameters(),
+                   .metrics = metrics,
+                   .when = {flows},
+                   .scene_defaults = {{"size", Double3{}}},
+                   .follow = follow_wall});
+  schema.add_role(
+      {.name = "vessel",
+       .help = "A closed surface that holds the fluid. All outside it is solid.",
+       .parameters = dynascope::joined({geometry_parameters("m", 0.1), placement_parameters("m"), motion_parameters()}),
+       .metrics = metrics,
+       .when = {flows},
+       .scene_defaults = {{"size", Double3{}}, {"viscosity", 1e-6}, {"density", 998.0}}});
+  schema.add_stock_object(kStockBody, "wall",
+                          {{"unit", "none"s},
+                           {"size", Double3{}},
+                           {"position", kStockPosition},
+                           {"at", Double3{kStockPosition.x * kUsualSize.x, kStockPosition.y * kUsualSize.y,
+                                          kStockPosition.z * kUsualSize.z}},
+                           {"placed_by", "position"s},
+                           {"axis", "x"s},
+                           {"spin_axis", "x"s}});
+}
+
+bool is_mounted(const Settings& settings) {
+  const Object* body = settings.schema().find_object(kStockBody);
+  if (body == nullptr || !body->is_stock) return false;
+  const auto is_plain = [&](const char* key) {
+    return settings[body->key(key)] == settings.schema()[body->key(key)].initial;
+  };
+  const auto is_carried = [&](const Object& other) { return settings.word(other.key("parent")) == kStockBody; };
+  return std::holds_alternative<double>(settings[body->key("rpm")]) &&
+         std::ranges::all_of(std::array{"roll", "parent", "velocity", "amplitude"}, is_plain) &&
+         std::ranges::none_of(settings.schema().objects(), is_carried);
+}
+
+bool has_own_objects(const Settings& settings) {
+  return !std::ranges::all_of(settings.schema().objects(), &Object::is_stock);
+}
+
+}  // namespace dynascope::fluid
