@@ -1,4 +1,5 @@
 // Every preset's results, read back through VTK's own readers.
+#include <gmock/gmock.h>
 #include <vtkDataArray.h>
 #include <vtkFieldData.h>
 #include <vtkImageData.h>
