@@ -112,6 +112,14 @@ TEST(Objects, ShapesFillTheirSize) {
   for (const std::string& name : shape_names()) {
     if (name == "none") continue;
     const Box box = make_shape(name, size).bounds();
+    // It is the disc that its three blades sweep that fills the size.
+    if (name == "propeller") {
+      double reach = 0;
+      for (const Double3& p : make_shape(name, size).vertices)
+        reach = std::max(reach, std::hypot(p.y / size.y, p.z / size.z));
+      EXPECT_NEAR(reach, 0.5, 0.002);
+      continue;
+    }
     EXPECT_LT(length(box.centre()), 0.02) << name;
     // A turbine's six blades do not point along y.
     for (int axis = 0; axis < (name == "plane" ? 2 : 3); ++axis)
