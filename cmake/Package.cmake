@@ -3,7 +3,7 @@ include(GNUInstallDirs)
 set(desktop "${PROJECT_SOURCE_DIR}/assets/desktop")
 set(share "${CMAKE_INSTALL_DATAROOTDIR}")
 
-install(TARGETS dynascope)
+install(TARGETS dynascope dynascope-import)
 install(FILES "${desktop}/dynascope.desktop" DESTINATION "${share}/applications")
 install(FILES "${desktop}/dynascope.svg" DESTINATION "${share}/icons/hicolor/scalable/apps")
 install(FILES "${desktop}/dynascope.xml" DESTINATION "${share}/mime/packages")

@@ -43,8 +43,9 @@ Double3 read_point(LineReader& lines) {
   return point;
 }
 
-Mesh parse_text_stl(std::string_view text) {
-  Mesh mesh;
+GroupedMesh parse_text_stl(std::string_view text) {
+  GroupedMesh solids;
+  Mesh& mesh = solids.mesh;
   std::vector<int> corners;
   bool ended = false;
   LineReader lines(text);
@@ -60,6 +61,7 @@ Mesh parse_text_stl(std::string_view text) {
       }
       mesh.add_polygon(std::exchange(corners, {}));
     } else if (keyword == "solid" || keyword == "facet") {
+      if (keyword == "solid") solids.start_group(std::string(trimmed(lines.rest_of_line())));
       ended = false;
     } else if (keyword == "endsolid" || (keyword == "end" && lower_case(lines.word()) == "solid")) {
       ended = corners.empty();
@@ -67,7 +69,7 @@ Mesh parse_text_stl(std::string_view text) {
   }
   if (!ended)
     throw InputError(fmt::format("it stops at line {} with no 'endsolid'; the file is truncated", lines.line_number()));
-  return mesh;
+  return solids;
 }
 
 // The words of an OBJ statement, up to a comment and across continued lines.
@@ -112,58 +114,37 @@ double mesh_number(std::string_view word, long line) {
   return *number;
 }
 
-Mesh parse_stl(std::string_view bytes) {
+GroupedMesh parse_grouped_stl(std::string_view bytes) {
   // Many binary files begin with "solid" too, so the size decides first.
-  if (bytes.size() == kStlHeader + kStlTriangle * declared_triangles(bytes)) return parse_binary_stl(bytes);
+  if (bytes.size() == kStlHeader + kStlTriangle * declared_triangles(bytes)) return {parse_binary_stl(bytes)};
   std::string storage;
   const std::string_view text = as_utf8(bytes, storage);
   const std::string start = lower_case(text.substr(0, 4096));
   const bool is_text = start.find('\0') == std::string::npos && start.find("solid") != std::string::npos;
-  return is_text ? parse_text_stl(text) : parse_binary_stl(bytes);
+  return is_text ? parse_text_stl(text) : GroupedMesh{parse_binary_stl(bytes)};
 }
 
-Mesh parse_obj(std::string_view bytes) {
+GroupedMesh parse_grouped_obj(std::string_view bytes) {
   std::string storage;
-  Mesh mesh;
+  GroupedMesh groups;
+  Mesh& mesh = groups.mesh;
+  std::string object;
   for (LineReader lines(as_utf8(bytes, storage)); lines.next_line();) {
     const std::string_view keyword = lines.word();
     if (keyword == "v" || keyword == "V") mesh.vertices.push_back(read_point(lines));
     if (keyword == "f" || keyword == "F") mesh.add_polygon(read_face(lines, mesh.vertices.size()));
+    if (keyword != "o" && keyword != "g") continue;
+    const std::string name = fmt::format("{}", fmt::join(arguments(lines), " "));
+    if (keyword == "o") object = name;
+    const bool is_whole_object = name.empty() || name == object;
+    groups.start_group(is_whole_object ? object : fmt::format("{}{}{}", object, object.empty() ? "" : "/", name));
   }
-  return mesh;
+  return groups;
 }
 
 void check_finite(const Mesh& mesh) {
   for (std::size_t i = 0; i < mesh.vertices.size(); ++i) {
     if (!std::isfinite(length(mesh.vertices[i]))) throw InputError(fmt::format("vertex {} is not finite", i + 1));
-  }
-}
-
-Mesh parse_mesh(std::string_view bytes, const Path& name) {
-  try {
-    const std::string extension = extension_of(name);
-    Mesh mesh;
-    if (extension == ".stl") {
-      mesh = parse_stl(bytes);
-    } else {
-      mesh = extension == ".obj" ? parse_obj(bytes) : parse_ply(bytes);
-    }
-    check_finite(mesh);
-    if (mesh.triangles.size() > kMaxMeshElements) {
-      throw InputError(
-          fmt::format("it has {} triangles, over the limit of {}", mesh.triangles.size(), kMaxMeshElements));
-    }
-    const std::size_t points = mesh.vertices.size();
-    mesh.weld();
-    if (mesh.area() == 0) {
-      throw InputError(
-          fmt::format("it has {} points but no faces with any area. It may be truncated, or a point cloud; "
-                      "a surface mesh is needed",
-                      points));
-    }
-    return mesh;
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", name.string(), error.what()));
   }
 }
 
