@@ -21,7 +21,7 @@ struct FillProfile {
 };
 
 struct GrowthFactorSource {
-  Tumours tumours;
+  TumourView tumours;
   const float* plane_profile;
 
   // Never zero, so that consumption can be expressed as a fraction of it.

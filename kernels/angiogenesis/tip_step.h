@@ -91,7 +91,7 @@ struct TipStep {
   Grid grid;
   StepCoefficients scheme;
   Rules rules;
-  Tumours tumours;
+  TumourView tumours;
   Clock clock;
   std::uint64_t seed;
   float* growth_factor;

@@ -26,13 +26,19 @@ struct Pellet {
   float strength = 0;  // as a multiple of the secretion of hypoxic tumour
 };
 
+// In the executor's memory.
+struct PelletView {
+  const Pellet* list = nullptr;
+  int count = 0;
+};
+
 struct GrowthFactorParameters {
   float diffusivity = 29;
   float decay = 0;
   float hypoxia = 10;         // the oxygen level at which secretion is half its maximum
   float inhibitor_level = 1;  // of the anti-angiogenic drug, at which the decay is doubled
   bool senses_oxygen = true;  // otherwise all living tumour secretes
-  Pellet pellet;
+  PelletView pellets;
 };
 
 // When an iterative solve stops.

@@ -75,12 +75,13 @@ struct AssembleGrowthFactor {
 
   HOST_DEVICE void operator()(Int3 p, Index i) const {
     float emitting = equation.living(i) * (params.senses_oxygen ? hill_inhibition(oxygen[i], params.hypoxia) : 1);
-    if (params.pellet.strength > 0) {
+    for (int k = 0; k < params.pellets.count; ++k) {
+      const Pellet pellet = params.pellets.list[k];
       // A pellet smaller than a cell is spread over the nearest cell centres.
-      const float radius = max(params.pellet.radius, grid.spacing);
-      const float shrink = params.pellet.radius / radius;
-      const float depth = radius - length(grid.centre(p) - params.pellet.centre);
-      emitting += params.pellet.strength * shrink * shrink * shrink * clamp(depth / grid.spacing + 0.5F, 0.0F, 1.0F);
+      const float radius = max(pellet.radius, grid.spacing);
+      const float shrink = pellet.radius / radius;
+      const float depth = radius - length(grid.centre(p) - pellet.centre);
+      emitting += pellet.strength * shrink * shrink * shrink * clamp(depth / grid.spacing + 0.5F, 0.0F, 1.0F);
     }
     equation.set(i, per_step + params.decay * (1 + inhibitor[i] / params.inhibitor_level),
                  before[i] * per_step + params.decay * emitting);

@@ -17,7 +17,7 @@ struct SproutingParameters {
   float wander = 0;      // the largest random turn
   float reach = 0;       // within which a tip fuses with another vessel; 0 for never
   float radius = 0;
-  Pellet pellet;
+  PelletView pellets;
 };
 
 // What a node does in a step.

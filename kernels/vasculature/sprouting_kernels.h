@@ -84,8 +84,10 @@ struct ChooseMoves {
 
   [[nodiscard]] HOST_DEVICE Move tip_move(int index) const {
     Node& tip = vessels.nodes[index];
-    if (params.pellet.strength > 0 && length(tip.position - params.pellet.centre) < params.pellet.radius)
-      return {Move::Kind::Stop};
+    for (int k = 0; k < params.pellets.count; ++k) {
+      const Pellet pellet = params.pellets.list[k];
+      if (length(tip.position - pellet.centre) < pellet.radius) return {Move::Kind::Stop};
+    }
     const float level = grid.sample(growth_factor, tip.position);
     if (level <= params.threshold) return {};
     const float open = clamp(1 - 2 * grid.sample(necrotic, tip.position), 0.0F, 1.0F);

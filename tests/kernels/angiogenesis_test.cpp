@@ -12,7 +12,7 @@ namespace {
 using Angiogenesis = OnEachBackend;
 ON_EACH_BACKEND(Angiogenesis);
 
-constexpr Tumours kRound{{{{0.9F, 0.4F, 0.6F}, 0.1F, false}}};
+const Tumours kRound{{{{0.9F, 0.4F, 0.6F}, 0.1F, false}}};
 
 Grid cube(int side, int depth, float offset) {
   return {{side, side, depth}, 1 / (static_cast<float>(side - 1) + 2 * offset), offset};

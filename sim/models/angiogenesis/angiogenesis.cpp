@@ -11,6 +11,7 @@
 #include "sim/base/text.h"
 #include "sim/formats/network/vessel_reader.h"
 #include "sim/models/angiogenesis/coupled.h"
+#include "sim/models/angiogenesis/roles.h"
 #include "sim/scene/registry.h"
 
 namespace dynascope::angiogenesis {
@@ -42,13 +43,12 @@ Coefficients coefficients_of(const Settings& s) {
 }
 
 Tumours tumours_of(const Settings& settings) {
-  Tumours tumours{.count = settings.integer("tumours"), .reach = model_length(settings.number("growth_factor_reach"))};
-  for (int i = 0; i < tumours.count; ++i) {
-    const std::string key = numbered_key("tumour", i);
-    Double3 centre = settings.vector(key + ".position") * (1 / kTissueSize);
+  Tumours tumours{.reach = model_length(settings.number("growth_factor_reach"))};
+  for (const Object& tumour : settings.objects_in_use("tumour")) {
+    Double3 centre = settings.vector(tumour.key("position")) * (1 / kTissueSize);
     if (settings.integer("dimensions") == 2) centre.z = 0;
-    tumours.list[i] = {centre.as<float>(), model_length(settings.number(key + ".radius")),
-                       settings.word(key + ".shape") == "plane"};
+    tumours.list.push_back({centre.as<float>(), model_length(settings.number(tumour.key("radius"))),
+                            settings.word(tumour.key("shape")) == "plane"});
   }
   return tumours;
 }
@@ -57,7 +57,7 @@ std::shared_ptr<const Mesh> tumour_surfaces(const Tumours& tumours, bool flat) {
   // In 2D they are thin plates, lying on the tissue.
   constexpr double kPlate = 4;
   auto mesh = std::make_shared<Mesh>();
-  for (const Tumour& tumour : std::span(tumours.list, tumours.count)) {
+  for (const Tumour& tumour : tumours.list) {
     const Double3 centre = tumour.centre.as<double>() * kTissueSize;
     const double radius = tumour.radius * kTissueSize;
     if (tumour.plane) {
@@ -104,6 +104,11 @@ class Angiogenesis : public Simulation {
         {"Spacing", format_number(spacing()) + " µm"},
         {"Stable step", format_number(clock_.time_step) + " days"},
         {"Motility", format_number(settings_.number("motility") * kTissueSize * kTissueSize / kTimeUnit) + " µm²/day"}};
+  }
+
+  [[nodiscard]] std::vector<std::string> warnings() const final { return unused_objects(settings_); }
+  [[nodiscard]] bool offers(const std::string& output) const override {
+    return output != "tumours" || !tissue_.tumours.list.empty();
   }
 
   [[nodiscard]] Box bounds() const final { return {{}, {kTissueSize, kTissueSize, is_flat() ? 0 : kTissueSize}}; }
@@ -161,7 +166,7 @@ class ContinuumForm : public Angiogenesis {
   }
 
   [[nodiscard]] bool offers(const std::string& output) const override {
-    return output != "vessels" && output != "parent_vessels";
+    return output != "vessels" && output != "parent_vessels" && Angiogenesis::offers(output);
   }
   FieldView field(const std::string& name) override {
     return name == "cell_density" ? view_of(continuum_.density()) : Angiogenesis::field(name);
@@ -256,7 +261,9 @@ class HybridForm : public Angiogenesis {
             kUndefined};
   }
 
-  [[nodiscard]] bool offers(const std::string& output) const override { return output != "cell_density"; }
+  [[nodiscard]] bool offers(const std::string& output) const override {
+    return output != "cell_density" && Angiogenesis::offers(output);
+  }
   std::shared_ptr<const Mesh> mesh(const std::string& name) override {
     return name == "parent_vessels" ? parent_vessels_ : surfaces_;
   }

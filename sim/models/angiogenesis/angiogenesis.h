@@ -13,16 +13,4 @@ SimulationType simulation_type();
 
 std::shared_ptr<const Schema> schema();
 
-// "tumour", "tumour2", and so on.
-inline std::string numbered_key(const std::string& stem, int index) {
-  return index == 0 ? stem : stem + std::to_string(index + 1);
-}
-
-// Holds when the count `key`, which goes up to `most`, is `least` or more.
-inline Condition at_least(const std::string& key, Index least, Index most) {
-  Condition condition{key};
-  for (Index count = least; count <= most; ++count) condition.values.emplace_back(count);
-  return condition;
-}
-
 }  // namespace dynascope::angiogenesis

@@ -7,6 +7,7 @@
 #include "kernels/vasculature/statistics.h"
 #include "sim/base/text.h"
 #include "sim/models/angiogenesis/coupled_metrics.h"
+#include "sim/models/angiogenesis/roles.h"
 
 namespace dynascope::angiogenesis {
 namespace {
@@ -56,7 +57,7 @@ class CoupledForm : public Simulation {
   }
 
   void apply(const Settings& settings) override {
-    solver_.params = CoupledParameters(settings, grid());
+    solver_.set_parameters(CoupledParameters(settings, grid(), origin_));
     settings_ = settings;
     apply_settings();
   }
@@ -107,8 +108,9 @@ class CoupledForm : public Simulation {
           "input, input.margin.");
     if (!solver_.params.growth && solver_.exposure > 0)
       all.emplace_back("With growth.on = false the tumour does not change, so the cytotoxic drug kills nothing.");
-    for (int i = 0; i < settings_.integer("implants"); ++i) {
-      const std::string key = numbered_key("implant", i) + ".radius";
+    std::ranges::copy(unused_objects(settings_), std::back_inserter(all));
+    for (const Object& implant : settings_.objects_in_use("implant")) {
+      const std::string key = implant.key("radius");
       if (settings_.number(key) < 3 * grid().spacing)
         all.push_back(
             key + " spans fewer than three cells, so that tumour is a blur and grows too fast. Raise the resolution.");
@@ -121,14 +123,14 @@ class CoupledForm : public Simulation {
   [[nodiscard]] bool offers(const std::string& output) const override {
     if (output == "oxygen") return solver_.params.oxygen.has_value();
     if (output == "tumour" || output == "necrotic") return has_tumour();
-    return output != "pellet" || pellet_ != nullptr;
+    return output != "pellet" || pellets_ != nullptr;
   }
 
   FieldView field(const std::string& name) override {
     return {{grid().cells, origin_ + grid().centre({}).as<double>(), grid().spacing}, {values_of(name), 1}};
   }
 
-  std::shared_ptr<const Mesh> mesh(const std::string& /*name*/) override { return pellet_; }
+  std::shared_ptr<const Mesh> mesh(const std::string& /*name*/) override { return pellets_; }
 
   NetworkView network(const std::string& /*name*/) override {
     const Index tubes = solver_.network.tubes.count;
@@ -169,13 +171,11 @@ class CoupledForm : public Simulation {
   void apply_settings() {
     invalidate();
     clock_.set_time_step(solver_.params.time_step);
-    pellet_ = nullptr;
-    const Pellet& pellet = solver_.params.growth_factor.pellet;
-    if (pellet.strength == 0) return;
-    auto ball = std::make_shared<Mesh>();
-    ball->add_sphere(origin_ + pellet.centre.as<double>(), pellet.radius);
-    ball->weld();
-    pellet_ = ball;
+    auto balls = std::make_shared<Mesh>();
+    for (const Pellet& pellet : solver_.params.pellets)
+      balls->add_sphere(origin_ + pellet.centre.as<double>(), pellet.radius);
+    balls->weld();
+    pellets_ = solver_.params.pellets.empty() ? nullptr : balls;
   }
 
   VesselGraph& graph() { return graph_ ? *graph_ : graph_.emplace(solver_); }
@@ -196,7 +196,7 @@ class CoupledForm : public Simulation {
   std::vector<std::string> first_warnings_;
   std::vector<Derived> input_sizes_;
   CoupledSolver solver_;
-  std::shared_ptr<const Mesh> pellet_;
+  std::shared_ptr<const Mesh> pellets_;
   std::optional<VesselGraph> graph_;
   std::vector<double> metrics_;
   Growing<Ball> balls_;

@@ -1,5 +1,3 @@
-#include <array>
-
 #include "sim/models/angiogenesis/coupled.h"
 #include "sim/models/angiogenesis/schedule.h"
 
@@ -74,10 +72,6 @@ void add_tissue(Schema& schema) {
   schema.add_group("Growth factor", {
     {"factor.half_life", "Half-life", 1.0, 0.05, 24, "h", Live, Logarithmic, "With the diffusivity, it sets how far the tumour is felt."},
     {"factor.diffusivity", "Diffusivity", 29.0, 1, 200, "µm²/s", Live, Logarithmic, "In the tissue."},
-    {"pellet.strength", "Pellet's strength", 0.0, 0, 20, "", Live, Logarithmic,
-     "What an implanted pellet gives off, as a multiple of the same volume of hypoxic tumour. At 0 there is none."},
-    {"pellet.position", "Pellet's position", Double3{0.5, 0.5, 0.5}, 0, 1, "", Live, Linear, "As fractions of the tissue."},
-    {"pellet.radius", "Pellet's radius", 150.0, 20, 1000, "µm", Live, Logarithmic, "Tips end at its surface."},
   }, {kCoupled});
 }
 
@@ -114,24 +108,15 @@ void add_vessels(Schema& schema) {
 void add_start(Schema& schema) {
   const Condition has_parents{"network", {"parents"s}};
   const Condition is_bed{"network", {"bed"s}};
-  const std::array<Double3, 4> implants = {{{0.5, 0.5, 0.5}, {0.3, 0.25, 0.6}, {0.7, 0.75, 0.4}, {0.5, 0.2, 0.3}}};
-  const std::array<Double3, 6> crossings = {{{0.2, 0, 0.3}, {0.8, 0, 0.3}, {0.75, 0, 0.75}, {0.25, 0, 0.75}, {0.5, 0, 0.1}, {0.5, 0, 0.9}}};
   schema.add_group("Tissue", {
     {"tissue.size", "Size", Double3{1600, 1600, 1600}, 50, 10000, "µm", OnRestart, Logarithmic, "With an input file, the tissue fits round the network instead."},
     {"tissue.capillaries", "Host capillaries", 2.0, 0, 20, "mm²/mm³", Live, Logarithmic,
      "The wall area of the host's own capillaries. They are not drawn, bring oxygen and drugs, and give way to the tumour."},
-    {"implants", "Tumours", Index{1}, 0, implants.size(), "", OnRestart, Linear, "Balls of living tumour at the start."},
+    {"implants", "Tumours", Index{1}, 0, 4, "", OnRestart, Linear, "How many of implant to implant4 are in use."},
   }, {kCoupled});
-  for (int i = 0; i < std::ssize(implants); ++i) {
-    const std::string key = numbered_key("implant", i);
-    schema.add_group("Implanted tumour " + std::to_string(i + 1), {
-      {key + ".position", "Position", implants.at(i), 0, 1, "", OnRestart, Linear, "Of its centre, as fractions of the tissue."},
-      {key + ".radius", "Radius", 200.0, 20, 2000, "µm", OnRestart, Logarithmic, "At the start. It should span two cells or more."},
-    }, {kCoupled, at_least("implants", i + 1, implants.size())});
-  }
   schema.add_group("First vessels", {
     {"network", "Network", "parents"s, 0, 0, "", OnRestart, Linear, "A few parent vessels, or a random bed of capillaries.", {"parents", "bed"}},
-    {"parents", "Parent vessels", Index{2}, 0, crossings.size(), "", OnRestart, Linear, "Each has its own inlet and outlet.", {}, {has_parents}},
+    {"parents", "Parent vessels", Index{2}, 0, 6, "", OnRestart, Linear, "How many of parent to parent6 are in use.", {}, {has_parents}},
     {"bed.spacing", "Spacing", 100.0, 30, 500, "µm", OnRestart, Logarithmic, "Between the bed's junctions.", {}, {is_bed}},
     {"bed.radius", "Radius", 4.0, 2, 12, "µm", OnRestart, Linear, "The mean. Each vessel's is within 30% of it.", {}, {is_bed}},
     {"inlet_pressure", "Inlet pressure", 40.0, 0, 150, "mmHg", OnRestart, Linear, "Of a bed, or of an input file that gives none."},
@@ -139,20 +124,6 @@ void add_start(Schema& schema) {
     {"input.unit", "File's unit", "um"s, 0, 0, "", OnRestart, Linear, "Of an input file's lengths, where it names none.", {"um", "mm", "m"}},
     {"input.margin", "Margin round it", 50.0, 5, 2000, "µm", OnRestart, Logarithmic, "Of tissue, round an input file's network."},
   }, {kCoupled});
-  for (int i = 0; i < std::ssize(crossings); ++i) {
-    const std::string key = numbered_key("parent", i);
-    const bool is_arteriole = i % 2 == 0;
-    const Double3 low = crossings.at(i);
-    const Double3 high = low + Double3{0, 1, 0};
-    schema.add_group("Parent vessel " + std::to_string(i + 1), {
-      {key + ".from", "Inlet at", is_arteriole ? low : high, 0, 1, "", OnRestart, Linear, "As fractions of the tissue."},
-      {key + ".to", "Outlet at", is_arteriole ? high : low, 0, 1, "", OnRestart, Linear, "Likewise."},
-      {key + ".bend", "Bend", Double3{}, -1, 1, "", OnRestart, Linear, "How far its middle is moved sideways, likewise."},
-      {key + ".radius", "Radius", is_arteriole ? 18.0 : 24.0, 3, 100, "µm", OnRestart, Logarithmic, "It stays as it is."},
-      {key + ".inlet", "Inlet pressure", is_arteriole ? 60.0 : 20.0, 0, 150, "mmHg", OnRestart, Linear, "About 60 for an arteriole, and 20 for a venule."},
-      {key + ".outlet", "Outlet pressure", is_arteriole ? 50.0 : 15.0, 0, 150, "mmHg", OnRestart, Linear, "At its other end."},
-    }, {kCoupled, has_parents, at_least("parents", i + 1, crossings.size())});
-  }
 }
 
 }  // namespace

@@ -1,31 +1,46 @@
 #include "sim/models/angiogenesis/coupled_solver.h"
 
 #include "kernels/vasculature/statistics.h"
-#include "sim/models/angiogenesis/coupled.h"
+#include "sim/models/angiogenesis/roles.h"
 
 namespace dynascope::angiogenesis {
 
 using namespace vasculature;
 
 CoupledSolver::CoupledSolver(Executor& executor, const InitialCondition& start, const Setup& setup)
-    : has_tumour(setup.settings.integer("implants") > 0),
-      params(setup.settings, start.grid),
+    : has_tumour(!setup.settings.objects_in_use("implant").empty()),
+      params(setup.settings, start.grid, start.origin),
       network(executor, start.plan),
       tissue(executor, start.grid),
+      pellets_(executor),
       blood_(network),
       chemistry_(network, tissue),
       sprouting_(network, tissue, setup.seed),
       remodelling_(network, tissue) {
+  upload_pellets();
   if (setup.resumes) return;
-  for (int i = 0; i < setup.settings.integer("implants"); ++i) {
-    const std::string key = numbered_key("implant", i);
-    seed_tumour(tissue, position_in(start.grid, setup.settings.vector(key + ".position")),
-                setup.settings.single(key + ".radius"));
+  for (const Object& implant : setup.settings.objects_in_use("implant")) {
+    seed_tumour(tissue, place_of(setup.settings, implant, kCentreKeys, start.grid, start.origin),
+                setup.settings.single(implant.key("radius")));
   }
   // Later steps start from the previous solution, but the initial state needs iterating to convergence.
   const Index rounds = std::clamp<Index>(2'000'000 / (network.tubes.count + 1), 8, 80);
   for (Index round = 0; params.blood && round < rounds && update_flow() > 1e-4F;) ++round;
   if (params.oxygen) chemistry_.solve_oxygen(*params.oxygen, {2e-4F, 200});
+}
+
+void CoupledSolver::set_parameters(CoupledParameters changed) {
+  params = std::move(changed);
+  upload_pellets();
+}
+
+void CoupledSolver::upload_pellets() {
+  if (params.pellets.empty()) return;
+  // A step that is still running reads the old ones.
+  network.executor.wait();
+  pellets_.assign(params.pellets);
+  params.growth_factor.pellets = {pellets_.data(), static_cast<int>(params.pellets.size())};
+  if (params.sprouting) params.sprouting->pellets = params.growth_factor.pellets;
 }
 
 float CoupledSolver::update_flow() {

@@ -10,6 +10,7 @@ class CoupledSolver {
  public:
   CoupledSolver(Executor& executor, const InitialCondition& start, const Setup& setup);
 
+  void set_parameters(CoupledParameters changed);
   // Takes the step that follows the clock's.
   void advance(const Clock& clock);
   void list_state(StateVisitor& visitor);
@@ -26,9 +27,11 @@ class CoupledSolver {
  private:
   // Returns the largest residual of the haematocrits.
   float update_flow();
+  void upload_pellets();
   void give_drugs(double from, double to);
   void remodel(const Clock& clock);
 
+  Buffer<vasculature::Pellet> pellets_;
   vasculature::Blood blood_;
   vasculature::Chemistry chemistry_;
   vasculature::Sprouting sprouting_;

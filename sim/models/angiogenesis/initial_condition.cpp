@@ -2,11 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "kernels/core/error.h"
 #include "kernels/core/random.h"
 #include "kernels/vasculature/sprouting.h"
 #include "sim/models/angiogenesis/coupled.h"
 #include "sim/models/angiogenesis/measured_vessels.h"
+#include "sim/models/angiogenesis/roles.h"
+#include "sim/scene/objects.h"
 
 namespace dynascope::angiogenesis {
 namespace {
@@ -33,18 +37,18 @@ Float3 across(Float3 bend, Float3 run) { return bend - run * (dot(bend, run) / d
 
 NetworkBuilder parent_vessels(const Settings& settings, const Grid& grid) {
   NetworkBuilder plan;
-  for (int i = 0; i < settings.integer("parents"); ++i) {
-    const std::string key = numbered_key("parent", i);
-    const Float3 from = position_in(grid, settings.vector(key + ".from"));
-    const Float3 to = position_in(grid, settings.vector(key + ".to"));
+  int source = 0;
+  for (const Object& vessel : settings.objects_in_use("parent")) {
+    const Float3 from = place_of(settings, vessel, kInletKeys, grid);
+    const Float3 to = place_of(settings, vessel, kOutletKeys, grid);
     if (length(to - from) < 1)
-      throw InputError(
-          fmt::format("{0}.from and {0}.to are the same place, so the vessel has no length. Move one", key));
-    const Float3 bend = across(position_in(grid, settings.vector(key + ".bend")), to - from);
+      throw object_error(vessel.name, "its inlet and outlet are the same place, so it has no length. Move one");
+    const Float3 bend = across(position_in(grid, settings.vector(vessel.key("bend"))), to - from);
     const Segment ends{plan.add_node(from), plan.add_node(to)};
-    plan.set_boundary_pressure(ends.from, settings.single(key + ".inlet"));
-    plan.set_boundary_pressure(ends.to, settings.single(key + ".outlet"));
-    add_curve(plan, ends, bend, pieces_for(length(to - from) + length(bend)), settings.single(key + ".radius"), i);
+    plan.set_boundary_pressure(ends.from, settings.single(vessel.key("inlet")));
+    plan.set_boundary_pressure(ends.to, settings.single(vessel.key("outlet")));
+    add_curve(plan, ends, bend, pieces_for(length(to - from) + length(bend)), settings.single(vessel.key("radius")),
+              source++);
   }
   for (Tube& tube : plan.tubes) tube.is_fixed = 1;
   return plan;
@@ -112,7 +116,12 @@ NetworkBuilder capillary_bed(const CapillaryBed& bed, std::uint64_t seed) {
 
 InitialCondition initial_condition(const Setup& setup) {
   const Settings& settings = setup.settings;
-  if (setup.input) return measured_vessels(*setup.input, settings);
+  if (setup.input) {
+    InitialCondition measured = measured_vessels(*setup.input, settings);
+    if (!std::ranges::all_of(settings.objects_in_use("parent"), &Object::is_stock))
+      measured.warnings.emplace_back("The input's network takes the place of the scene's parent vessels.");
+    return measured;
+  }
   const Grid grid = grid_over(settings.vector("tissue.size"), settings.integer("resolution"));
   if (settings.word("network") == "parents") return {grid, {}, parent_vessels(settings, grid)};
   if (initial_tube_count(settings) > Network::kMaxTubes / 2.0) {

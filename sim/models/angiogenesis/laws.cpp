@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "sim/models/angiogenesis/coupled.h"
+#include "sim/models/angiogenesis/roles.h"
 
 namespace dynascope::angiogenesis {
 namespace {
@@ -42,14 +42,9 @@ Treatment treatment(const Settings& s, int drug) {
 
 }  // namespace
 
-CoupledParameters::CoupledParameters(const Settings& s, const Grid& grid)
-    : growth_factor{s.single("factor.diffusivity"),
-                    per_second(s.number("factor.half_life")),
-                    s.single("oxygen.hypoxia"),
-                    s.single("antiangiogenic.half_effect"),
-                    s.flag("oxygen.on"),
-                    {position_in(grid, s.vector("pellet.position")), s.single("pellet.radius"),
-                     s.single("pellet.strength")}},
+CoupledParameters::CoupledParameters(const Settings& s, const Grid& grid, Double3 origin)
+    : growth_factor{s.single("factor.diffusivity"), per_second(s.number("factor.half_life")),
+                    s.single("oxygen.hypoxia"), s.single("antiangiogenic.half_effect"), s.flag("oxygen.on")},
       remodelling{s.single("flow.least_shear"),
                   s.flag("adaptation.on") ? s.single("adaptation.rate") : 0,
                   s.single("adaptation.metabolic"),
@@ -62,6 +57,10 @@ CoupledParameters::CoupledParameters(const Settings& s, const Grid& grid)
       treatments{treatment(s, 0), treatment(s, 1)},
       schedule(parse_schedule(s.word("schedule"))),
       time_step(s.number("time_step")) {
+  for (const Object& pellet : s.objects_in_use("pellet")) {
+    if (const float strength = s.single(pellet.key("strength")); strength > 0)
+      pellets.push_back({place_of(s, pellet, kCentreKeys, grid, origin), s.single(pellet.key("radius")), strength});
+  }
   if (s.flag("flow.on")) blood = {s.single("flow.viscosity"), s.single("flow.haematocrit"), s.flag("flow.separation")};
   if (s.flag("oxygen.on")) oxygen = oxygen_parameters(s);
   if (s.flag("growth.on")) {
@@ -72,7 +71,7 @@ CoupledParameters::CoupledParameters(const Settings& s, const Grid& grid)
   if (s.flag("sprouting.on")) {
     sprouting = {s.single("sprouting.threshold"), s.single("sprouting.budding") / 1000, s.single("sprouting.spacing"),
                  s.single("sprouting.speed"),     s.single("sprouting.attraction"),     s.single("sprouting.wander"),
-                 s.single("sprouting.reach"),     s.single("sprouting.radius"),         growth_factor.pellet};
+                 s.single("sprouting.reach"),     s.single("sprouting.radius")};
     time_step = std::min(time_step, kTipSegmentLength / s.number("sprouting.speed"));
   }
 }

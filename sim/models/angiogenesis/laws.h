@@ -20,7 +20,7 @@ struct Treatment {
 };
 
 struct CoupledParameters {
-  CoupledParameters(const Settings& settings, const Grid& grid);
+  CoupledParameters(const Settings& settings, const Grid& grid, Double3 origin);
 
   std::optional<vasculature::BloodParameters> blood;
   std::optional<vasculature::OxygenParameters> oxygen;
@@ -29,6 +29,7 @@ struct CoupledParameters {
   vasculature::GrowthFactorParameters growth_factor;
   vasculature::RemodellingParameters remodelling;
   std::array<Treatment, kDrugs.size()> treatments;
+  std::vector<vasculature::Pellet> pellets;  // CoupledSolver uploads these, and sets the kernels' views of them
   std::vector<Dose> schedule;
   double time_step;
 };

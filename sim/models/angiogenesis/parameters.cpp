@@ -1,8 +1,6 @@
-#include <array>
-
-#include "kernels/angiogenesis/tumours.h"
 #include "sim/models/angiogenesis/angiogenesis.h"
 #include "sim/models/angiogenesis/coupled.h"
+#include "sim/models/angiogenesis/roles.h"
 
 namespace dynascope::angiogenesis {
 namespace {
@@ -13,31 +11,9 @@ using enum Scale;
 
 const Condition kClassic{"model", {"hybrid"s, "continuum"s}};
 
-// clang-format off
-void add_tumours(Schema& schema) {
-  const std::array<Double3, kMaxTumours> places = {
-      {{2000, 1000, 1000}, {1600, 400, 1400}, {1600, 1600, 600}, {1200, 1000, 1700}}};
-  schema.add_group("Tumours", {
-    {"tumours", "Count", Index{1}, 1, kMaxTumours, "", Live, Linear,
-     "Each point takes the growth factor of the tumour that gives it most."},
-    {"growth_factor_reach", "Reach", 3456.23, 500, 8000, "µm", Live, Linear,
-     "The distance from a round tumour's centre at which its growth factor falls to zero."},
-  }, {kClassic});
-  for (int i = 0; i < kMaxTumours; ++i) {
-    const std::string key = numbered_key("tumour", i);
-    schema.add_group("Tumour " + std::to_string(i + 1), {
-      {key + ".shape", "Shape", i == 0 ? "plane"s : "round"s, 0, 0, "", Live, Linear,
-       "A plane across the tissue (in 2D a line), or a ball (in 2D a disc).", {"plane", "round"}},
-      {key + ".position", "Position", places[i], 0, kTissueSize, "µm", Live, Linear,
-       "Of its centre. Its growth factor moves with it. A plane uses only x."},
-      {key + ".radius", "Radius", 200.0, 20, 450, "µm", Live, Linear,
-       "Tips end when they come this near to the centre, or to the plane."},
-    }, {kClassic, at_least("tumours", i + 1, kMaxTumours)});
-  }
-}
-
 }  // namespace
 
+// clang-format off
 std::shared_ptr<const Schema> schema() {
   const Condition hybrid{"model", {"hybrid"s}};
   const Condition proliferates{"proliferation", {true}};
@@ -68,7 +44,12 @@ std::shared_ptr<const Schema> schema() {
     {"sprouts", "First sprouts", Index{5}, 1, 200, "", OnRestart, Logarithmic,
      "On each parent vessel. Five on one vessel start where the paper's do; others are spread at random."},
   }, {hybrid});
-  add_tumours(*schema);
+  schema->add_group("Tumours", {
+    {"tumours", "Count", Index{1}, 0, 4, "", Live, Linear,
+     "How many of tumour to tumour4 are in use. Each point takes the growth factor of the tumour that gives it most."},
+    {"growth_factor_reach", "Reach", 3456.23, 500, 8000, "µm", Live, Linear,
+     "The distance from a round tumour's centre at which its growth factor falls to zero."},
+  }, {kClassic});
   schema->add_group("Chemistry", {
     {"growth_factor_uptake", "Growth factor uptake", 0.1, 0, 2, "", Live, Linear, "η: by the cells."},
     {"fibronectin_production", "Fibronectin production", 0.05, 0, 1, "", Live, Linear, "β: by the cells."},
@@ -87,6 +68,7 @@ std::shared_ptr<const Schema> schema() {
     {"max_time_step", "Longest step", 0.003, 1e-5, 0.03, "days", Live, Logarithmic,
      "The step is shortened by itself whenever stability needs it.", {}, {kClassic}},
   });
+  add_roles(*schema);
   return schema;
 }
 // clang-format on

@@ -45,8 +45,8 @@ void VesselGraph::find_sources_and_targets(const CoupledSolver& living) {
   for_each(network.executor, samples.size(),
            SampleAtNodes{network.nodes.data(), living.tissue.grid, living.tissue.tumour.data(), samples.data()});
   const std::vector<float> tumour_shares = samples.to_host();
-  const Pellet& pellet = living.params.growth_factor.pellet;
-  const bool has_goal = living.has_tumour || pellet.strength > 0;
+  const std::vector<Pellet>& pellets = living.params.pellets;
+  const bool has_goal = living.has_tumour || !pellets.empty();
   std::vector<double> outflows(nodes_.size());
   std::vector<bool> is_parent(nodes_.size());
   for (const Tube& tube : tubes_) {
@@ -58,8 +58,9 @@ void VesselGraph::find_sources_and_targets(const CoupledSolver& living) {
     const bool is_open = nodes_[node].is_boundary != 0;
     if (has_goal && is_parent[node]) sources_.push_back(node);
     if (is_open && outflows[node] > 0) inlets_.push_back(node);
-    const bool is_at_pellet =
-        pellet.strength > 0 && length(nodes_[node].position - pellet.centre) < pellet.radius + 2 * kTipSegmentLength;
+    const bool is_at_pellet = std::ranges::any_of(pellets, [&](const Pellet& pellet) {
+      return length(nodes_[node].position - pellet.centre) < pellet.radius + 2 * kTipSegmentLength;
+    });
     if (has_goal ? tumour_shares[node] >= 0.5F || is_at_pellet : is_open && outflows[node] < 0)
       targets_.push_back(node);
   }
