@@ -51,7 +51,7 @@ embed_files(dynascope_registry preset_files "${PROJECT_SOURCE_DIR}/assets/preset
 # The readers that need a large library are a program of their own, which lies beside the main one.
 find_package(assimp REQUIRED)
 find_package(EXPAT REQUIRED)
-pkg_check_modules(minizip REQUIRED IMPORTED_TARGET minizip)
+pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
 find_path(OCCT_INCLUDE_DIR STEPCAFControl_Reader.hxx PATH_SUFFIXES opencascade REQUIRED)
 get_target_property(format_sources dynascope_formats SOURCES)
 file(GLOB importer_sources CONFIGURE_DEPENDS formats/mesh/importer/*.cpp)
@@ -64,7 +64,7 @@ target_compile_options(dynascope-import PRIVATE -Wall -Wextra -Wno-missing-field
                                                 $<$<BOOL:${DYNASCOPE_WERROR}>:-Werror>)
 target_include_directories(dynascope-import PRIVATE "${PROJECT_SOURCE_DIR}")
 target_include_directories(dynascope-import SYSTEM PRIVATE "${OCCT_INCLUDE_DIR}")
-target_link_libraries(dynascope-import PRIVATE assimp::assimp EXPAT::EXPAT PkgConfig::minizip VTK::FiltersCore
+target_link_libraries(dynascope-import PRIVATE assimp::assimp EXPAT::EXPAT PkgConfig::libzip VTK::FiltersCore
                                                VTK::FiltersGeometry VTK::IOLegacy)
 # From Open CASCADE 7.8, TKDESTEP holds all three of the last.
 foreach(toolkit TKernel TKMath TKBRep TKTopAlgo TKMesh TKCDF TKLCAF TKXCAF TKXSBase TKSTEP TKSTEPBase TKXDESTEP)

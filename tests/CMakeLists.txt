@@ -82,7 +82,11 @@ set(sanitized
     sim/formats/points/geojson_reader.cpp
     sim/formats/table/header_notes.cpp
     sim/formats/points/las_reader.cpp
+    sim/formats/mesh/aerofoil_reader.cpp
+    sim/formats/mesh/assembly.cpp
+    sim/formats/mesh/importer_client.cpp
     sim/formats/mesh/mesh_reader.cpp
+    sim/formats/mesh/off_reader.cpp
     sim/formats/volume/metaimage_reader.cpp
     sim/formats/points/node_reader.cpp
     sim/formats/volume/nrrd_reader.cpp

@@ -1,11 +1,10 @@
 // 3MF's core, and the production extension's references between the models of one archive.
 //
-// Assimp 5.2 drops a model's unit and its objects' names, so minizip and Expat read it.
+// Assimp 5.2 drops a model's unit and its objects' names, so libzip and Expat read it.
 #include <expat.h>
-#include <minizip/unzip.h>
+#include <zip.h>
 
 #include <charconv>
-#include <cstdio>
 #include <functional>
 #include <map>
 #include <memory>
@@ -45,21 +44,16 @@ struct XmlElement {
 class ZipArchive {
  public:
   explicit ZipArchive(const std::string& bytes) {
-    zlib_filefunc64_def functions{};
-    fill_fopen64_filefunc(&functions);
-    functions.zopen64_file = [](void*, const void* source, int) -> void* {
-      auto& held = *static_cast<std::string*>(const_cast<void*>(source));
-      return fmemopen(held.data(), held.size(), "r");
-    };
-    zip_.reset(unzOpen2_64(&bytes, &functions));
+    zip_source_t* source = zip_source_buffer_create(bytes.data(), bytes.size(), 0, nullptr);
+    zip_.reset(zip_open_from_source(source, ZIP_RDONLY, nullptr));
+    if (!zip_) zip_source_free(source);
     if (!zip_) throw InputError("it is not a whole zip archive; the file is truncated, or not 3MF");
   }
 
   void visit_xml(const std::string& path, const std::function<void(const XmlElement&)>& visit) {
-    constexpr int kAnyCase = 2;
-    if (unzLocateFile(zip_.get(), path.substr(path.starts_with('/') ? 1 : 0).c_str(), kAnyCase) != UNZ_OK ||
-        unzOpenCurrentFile(zip_.get()) != UNZ_OK)
-      throw InputError("the archive lacks " + path + "; the file is damaged, or not 3MF");
+    const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(
+        zip_fopen(zip_.get(), path.substr(path.starts_with('/') ? 1 : 0).c_str(), ZIP_FL_NOCASE), zip_fclose);
+    if (!file) throw InputError("the archive lacks " + path + "; the file is damaged, or not 3MF");
     // An exception must not pass through Expat.
     std::exception_ptr failure;
     std::function<void(const XmlElement&)> guarded = [&](const XmlElement& element) {
@@ -78,16 +72,16 @@ class ZipArchive {
     std::vector<char> chunk(1U << 16U);
     bool is_whole = true;
     for (int count = 1; is_whole && count > 0;) {
-      count = unzReadCurrentFile(zip_.get(), chunk.data(), chunk.size());
+      // The last read checks the CRC.
+      count = static_cast<int>(zip_fread(file.get(), chunk.data(), chunk.size()));
       is_whole = count >= 0 && XML_Parse(parser.get(), chunk.data(), count, count == 0 ? 1 : 0) == XML_STATUS_OK;
       if (failure) std::rethrow_exception(failure);
     }
-    // Closing it checks its CRC.
-    if (!is_whole || unzCloseCurrentFile(zip_.get()) != UNZ_OK) throw InputError(path + " in the archive is damaged");
+    if (!is_whole) throw InputError(path + " in the archive is damaged");
   }
 
  private:
-  std::unique_ptr<void, decltype(&unzClose)> zip_{nullptr, unzClose};
+  std::unique_ptr<zip_t, decltype(&zip_discard)> zip_{nullptr, zip_discard};
 };
 
 struct Component {

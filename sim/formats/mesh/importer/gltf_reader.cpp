@@ -7,6 +7,7 @@
 #include <assimp/Importer.hpp>
 #include <cstring>
 
+#include "sim/base/binary.h"
 #include "sim/formats/mesh/importer/readers.h"
 
 namespace dynascope {
@@ -17,6 +18,19 @@ struct DroppedFaces : Assimp::LogStream {
   void write(const char* message) override { any = any || std::strstr(message, "dropped") != nullptr; }
   bool any = false;
 };
+
+// Some writers do not pad a .glb's JSON to four bytes, and Assimp then misses the buffer that follows.
+void check_and_pad(std::string& glb) {
+  constexpr std::size_t kHeader = 20;
+  if (glb.size() < kHeader || value_at<std::uint32_t>(glb, 8) != glb.size())
+    throw InputError("its size is not the one that it declares; the file is truncated");
+  const auto json = value_at<std::uint32_t>(glb, 12);
+  if (json % 4 == 0 || kHeader + json + 8 > glb.size() || glb.compare(kHeader + json + 4, 3, "BIN") != 0) return;
+  const std::uint32_t padding = 4 - json % 4;
+  glb.insert(kHeader + json, padding, ' ');
+  glb.replace(8, 4, bytes_of(static_cast<std::uint32_t>(glb.size())));
+  glb.replace(12, 4, bytes_of(json + padding));
+}
 
 Mesh triangles_of(const aiMesh& source) {
   Mesh mesh;
@@ -54,12 +68,9 @@ void add_nodes(GroupedMesh& whole, const aiScene& scene, const std::vector<const
 
 }  // namespace
 
-GroupedMesh read_gltf(const std::string& bytes, bool is_binary) {
-  if (is_binary) {
-    std::uint32_t declared = 0;
-    if (bytes.size() >= 12) std::memcpy(&declared, &bytes[8], sizeof(declared));
-    if (declared != bytes.size()) throw InputError("its size is not the one that it declares; the file is truncated");
-  }
+GroupedMesh read_gltf(std::string bytes) {
+  const bool is_binary = bytes.starts_with("glTF");
+  if (is_binary) check_and_pad(bytes);
   auto* dropped = new DroppedFaces;  // the logger owns it
   Assimp::DefaultLogger::create("", Assimp::Logger::NORMAL, 0)->attachStream(dropped, Assimp::Logger::Warn);
   Assimp::Importer importer;

@@ -26,9 +26,9 @@ void lower_limit(int resource, rlim_t most) {
 GroupedMesh read_input(const std::string& extension) {
   std::ostringstream input;
   input << std::cin.rdbuf();
-  const std::string bytes = std::move(input).str();
+  std::string bytes = std::move(input).str();
   if (bytes.empty()) throw InputError("the file is empty");
-  if (extension == ".glb" || extension == ".gltf") return read_gltf(bytes, bytes.starts_with("glTF"));
+  if (extension == ".glb" || extension == ".gltf") return read_gltf(std::move(bytes));
   if (extension == ".3mf") return read_3mf(bytes);
   return extension == ".vtk" ? read_legacy_vtk(bytes) : read_step(bytes);
 }

@@ -6,7 +6,7 @@
 
 namespace dynascope {
 
-GroupedMesh read_gltf(const std::string& bytes, bool is_binary);
+GroupedMesh read_gltf(std::string bytes);
 GroupedMesh read_3mf(const std::string& bytes);
 GroupedMesh read_step(const std::string& bytes);
 GroupedMesh read_legacy_vtk(const std::string& bytes);
