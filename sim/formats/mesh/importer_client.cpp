@@ -7,7 +7,6 @@
 
 #include <cerrno>
 #include <csignal>
-#include <cstring>
 #include <system_error>
 
 #include "kernels/core/error.h"
@@ -83,7 +82,7 @@ int run_importer(std::string extension, const MemoryFile& input, const MemoryFil
 GroupedMesh decode_import(std::string_view rest) {
   const auto take = [&]<class T>(T* values, std::size_t count) {
     if (count > rest.size() / sizeof(T)) throw ResourceError("dynascope-import's answer is cut short");
-    if (count > 0) std::memcpy(values, rest.data(), count * sizeof(T));
+    rest.copy(reinterpret_cast<char*>(values), count * sizeof(T));
     rest.remove_prefix(count * sizeof(T));
   };
   ImportHeader header{};
