@@ -11,6 +11,17 @@ struct Tumour {
   bool plane = true;
 
   bool operator==(const Tumour&) const = default;
+
+  [[nodiscard]] HOST_DEVICE bool contains(Float3 position) const {
+    constexpr float kRounding = 1e-6F;  // a node that lies on the surface is inside
+    return (plane ? fabsf(position.x - centre.x) : length(position - centre)) <= radius + kRounding;
+  }
+
+  // Of a round one: 1 inside it, falling linearly to 0 at `reach` from its centre. Of a plane one: 0.
+  [[nodiscard]] HOST_DEVICE float nearness(Float3 position, float reach) const {
+    if (plane) return 0;
+    return clamp((reach - length(position - centre)) / max(reach - radius, 1e-3F), 0.0F, 1.0F);
+  }
 };
 
 // As kernels see them. The first is held by value, so a run with one tumour allocates and loads nothing for it.
@@ -20,33 +31,16 @@ struct TumourView {
   int count;
   float reach;
 
-  HOST_DEVICE Tumour operator[](int i) const {
-    if (i == 0) return first;
-    return others[i - 1];
-  }
-
-  static HOST_DEVICE float distance(const Tumour& tumour, Float3 position) {
-    return tumour.plane ? fabsf(position.x - tumour.centre.x) : length(position - tumour.centre);
-  }
-
   [[nodiscard]] HOST_DEVICE bool contain(Float3 position) const {
-    constexpr float kRounding = 1e-6F;  // a node that lies on the surface is inside
-    for (int i = 0; i < count; ++i) {
-      const Tumour tumour = (*this)[i];
-      if (distance(tumour, position) <= tumour.radius + kRounding) return true;
-    }
-    return false;
+    bool is_inside = count > 0 && first.contains(position);
+    for (int i = 0; !is_inside && i < count - 1; ++i) is_inside = others[i].contains(position);
+    return is_inside;
   }
 
   // The strongest of the round tumours' profiles. Plane ones depend on x alone, and are tabulated by the host.
   [[nodiscard]] HOST_DEVICE float round_profile(Float3 position) const {
-    float strongest = 0;
-    for (int i = 0; i < count; ++i) {
-      const Tumour tumour = (*this)[i];
-      if (tumour.plane) continue;
-      const float left = (reach - distance(tumour, position)) / max(reach - tumour.radius, 1e-3F);
-      strongest = max(strongest, clamp(left, 0.0F, 1.0F));
-    }
+    float strongest = count > 0 ? first.nearness(position, reach) : 0;
+    for (int i = 0; i < count - 1; ++i) strongest = max(strongest, others[i].nearness(position, reach));
     return strongest * strongest;
   }
 };

@@ -89,18 +89,17 @@ TEST_P(TissueObjects, TheGrowthFactorsOfPelletsAdd) {
               3, 3 * 2 * 2e-3);
 }
 
-TEST_P(TissueObjects, TheLastFormOfAPlaceWinsAndIsSaved) {
+TEST_P(TissueObjects, APlaceInMicrometresOverridesTheFractionsAndIsSaved) {
   const auto hash = [&](const Changes& changes) {
     Scene scene = scene_with("angiogenesis", {{"model", "coupled"}, {"resolution", Index{16}}});
     for (const auto& [key, value] : changes) scene.parameters.set(key, value);
     return dynascope::Run(executor(), parse_scene(format_scene(scene, ""), "a.toml")).state_hash();
   };
-  // These are the keys' defaults, and count all the same.
+  // This is the key's default, and counts all the same.
   const Changes::value_type corner{"implant.at", Double3{}};
-  const Changes::value_type middle{"implant.position", Double3{0.5, 0.5, 0.5}};
   EXPECT_EQ(hash({corner}), hash({{"implant.position", Double3{}}}));
   EXPECT_NE(hash({corner}), hash({}));
-  EXPECT_EQ(hash({corner, middle}), hash({}));
+  EXPECT_EQ(hash({corner, {"implant.uses_at", false}}), hash({}));
   EXPECT_EQ(hash({{"implant.at", Double3{400, 800, 1200}}}), hash({{"implant.position", Double3{0.25, 0.5, 0.75}}}));
 }
 

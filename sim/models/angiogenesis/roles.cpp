@@ -32,25 +32,19 @@ Changes follow_position(const Settings& settings, const std::string& object, std
   return {{key == "at" ? "position" : "at", settings[(object + ".").append(key)]}};
 }
 
-// The tissue's size may come from an input, so the two forms of a place cannot be kept equal. The last one given wins.
-Changes follow_place(const Settings& /*settings*/, const std::string& /*object*/, std::string_view key) {
-  for (const PlaceKeys& keys : {kCentreKeys, kInletKeys, kOutletKeys}) {
-    if (key == keys.fractions || key == keys.micrometres) return {{keys.uses_micrometres, key == keys.micrometres}};
-  }
-  return {};
-}
-
 // clang-format off
-// The flag comes last, so that it is also the last to be read from a saved scene.
+// The tissue's size may come from an input, so the two forms of a place cannot be kept equal, and a flag picks one.
+// It comes last, so that it is also the last to be read from a saved scene.
 std::vector<Parameter> place_parameters(const PlaceKeys& keys, const std::string& label, Double3 fractions, Applies applies) {
   Parameter micrometres{keys.micrometres, label + " in µm", Double3{}, -1e9, 1e9, "µm", applies, Linear,
     "From the tissue's corner or, with an input, in its coordinates."};
   micrometres.slider_range = {0, 4000};
+  micrometres.turns_on = keys.uses_micrometres;
   return {
-    {keys.fractions, label, fractions, 0, 1, "", applies, Linear, "As fractions of the tissue."},
+    {keys.fractions, label, fractions, 0, 1, "", applies, Linear, "As fractions of the tissue.", {}, {{"."s + keys.uses_micrometres, {false}}}},
     micrometres,
     {keys.uses_micrometres, label + " is in µm", false, 0, 0, "", applies, Linear,
-     fmt::format("Setting `{}` turns it on, and setting `{}` turns it off.", keys.micrometres, keys.fractions)}};
+     fmt::format("Setting `{}` turns it on. `{}` is then not used.", keys.micrometres, keys.fractions)}};
 }
 
 void add_tumour_role(Schema& schema) {
@@ -69,20 +63,20 @@ void add_coupled_roles(Schema& schema) {
   schema.add_role({"implant", "A ball of living tumour, at the start of the coupled form.",
     joined({place_parameters(kCentreKeys, "Position", middle, OnRestart),
             {{"radius", "Radius", 200.0, 20, 2000, "µm", OnRestart, Logarithmic, "At the start. It should span two cells or more."}}}),
-    {}, {coupled}, {{"model", "coupled"s}, {"implants", Index{0}}}, follow_place, true});
+    {}, {coupled}, {{"model", "coupled"s}, {"implants", Index{0}}}});
   schema.add_role({"parent", "A vessel with its own inlet and outlet, at the start of the coupled form.",
     joined({place_parameters(kInletKeys, "Inlet", {0.2, 0, 0.3}, OnRestart), place_parameters(kOutletKeys, "Outlet", {0.2, 1, 0.3}, OnRestart), {
       {"bend", "Bend", Double3{}, -1, 1, "", OnRestart, Linear, "How far its middle is moved sideways, as fractions of the tissue."},
       {"radius", "Radius", 18.0, 3, 100, "µm", OnRestart, Logarithmic, "It stays as it is."},
       {"inlet", "Inlet pressure", 60.0, 0, 150, "mmHg", OnRestart, Linear, "About 60 for an arteriole, and 20 for a venule."},
       {"outlet", "Outlet pressure", 50.0, 0, 150, "mmHg", OnRestart, Linear, "At its other end."}}}),
-    {}, {coupled, {"network", {"parents"s}}}, {{"model", "coupled"s}, {"parents", Index{0}}}, follow_place, true});
+    {}, {coupled, {"network", {"parents"s}}}, {{"model", "coupled"s}, {"parents", Index{0}}}});
   schema.add_role({"pellet", "Gives off growth factor in the coupled form.",
     joined({{{"strength", "Pellet's strength", 10.0, 0, 20, "", Live, Logarithmic,
               "What it gives off, as a multiple of the same volume of hypoxic tumour. At 0 it is not there."}},
             place_parameters(kCentreKeys, "Pellet's position", middle, Live),
             {{"radius", "Pellet's radius", 150.0, 20, 1000, "µm", Live, Logarithmic, "Tips end at its surface."}}}),
-    {}, {coupled}, {{"model", "coupled"s}}, follow_place, true});
+    {}, {coupled}, {{"model", "coupled"s}}});
 }
 // clang-format on
 
