@@ -36,8 +36,8 @@ struct Role {
   std::vector<Condition> when;
   // For a scene file that declares such an object. Its own [parameters] override them.
   Changes scene_defaults;
-  // Null, or what keeps keys in step that say one thing in two ways. It is called after one of an object's keys has
-  // changed, and returns the changes to its others. Keys are without the object's name.
+  // Null, or what keeps keys in step that say one thing in two ways. It is called after a key has changed, and returns
+  // the changes to the object's others. Its own keys come without its name, and the simulation's as ".key".
   Changes (*follow)(const Settings& settings, const std::string& object, std::string_view key) = nullptr;
 };
 

@@ -22,6 +22,7 @@ class Settings {
   void carry_over(const Settings& other);
   [[nodiscard]] const Value& operator[](std::string_view key) const { return values_[schema_->index_of(key)]; }
   [[nodiscard]] bool is_active(const Parameter& parameter) const;
+  [[nodiscard]] bool meets(const Condition& condition) const;
   // What keeps it from being so, each as "key = value".
   [[nodiscard]] std::vector<std::string> unmet_conditions(const Parameter& parameter) const;
   // In the scene's order, and only those in one role if it is given.
@@ -37,7 +38,6 @@ class Settings {
   bool operator==(const Settings& other) const;
 
  private:
-  [[nodiscard]] bool meets(const Condition& condition) const;
   void set_of_object(std::size_t index, const Value& checked);
 
   std::shared_ptr<const Schema> schema_;

@@ -134,9 +134,23 @@ class SceneReader : public TomlReader {
     }
     visit(objects);
     scene.parameters.set_roles(roles);
+    std::set<const Role*> declared;
     for (const Object& object : scene.parameters.schema().objects()) {
-      for (const auto& [key, value] : object.is_stock ? Changes() : object.role->scene_defaults)
-        scene.parameters.set(key, value);
+      if (object.is_stock || !declared.insert(object.role.get()).second) continue;
+      for (const auto& [key, value] : object.role->scene_defaults) scene.parameters.set(key, value);
+    }
+    for (const Object& object : stock.objects()) {
+      if (declared.contains(object.role.get()) && objects.contains(object.name))
+        bring_into_use(stock[object.key("role")], scene.parameters);
+    }
+  }
+
+  // A role's defaults may turn its stock objects off, as `tumours = 0` does. One that the file names is wanted.
+  static void bring_into_use(const Parameter& role, Settings& settings) {
+    for (const Condition& condition : role.when) {
+      if (settings.meets(condition)) continue;
+      settings.set(condition.key,
+                   condition.is_negated ? settings.schema()[condition.key].initial : condition.values.front());
     }
   }
 

@@ -103,6 +103,19 @@ TEST_P(TissueObjects, APlaceInMicrometresOverridesTheFractionsAndIsSaved) {
   EXPECT_EQ(hash({{"implant.at", Double3{400, 800, 1200}}}), hash({{"implant.position", Double3{0.25, 0.5, 0.75}}}));
 }
 
+TEST_P(TissueObjects, AStockOneThatTheFileNamesIsInUse) {
+  const auto count = [](const std::string& parameters, const std::string& objects) {
+    const Scene scene = scene_of(parameters, objects + "\nsatellite.role = 'tumour'");
+    const Scene saved = parse_scene(format_scene(scene, ""), "a.toml");
+    EXPECT_EQ(saved.parameters, scene.parameters);
+    return scene.parameters.objects_in_use("tumour").size();
+  };
+  EXPECT_EQ(count("", ""), 1);
+  EXPECT_EQ(count("", "tumour.role = 'tumour'"), 2);
+  EXPECT_EQ(count("", "tumour.radius = 99\ntumour2.radius = 99"), 3);
+  EXPECT_EQ(count("tumours = 0", "tumour.radius = 99"), 1);
+}
+
 TEST_P(TissueObjects, BadOnesAreRefusedByName) {
   for (const auto& [keys, cause] : {std::pair("role = 'implant', at = [800, 1700, 800]", "outside the tissue"),
                                     {"role = 'pellet', at = [-100, 0, 0]", "outside the tissue"},

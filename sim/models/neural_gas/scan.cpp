@@ -51,6 +51,8 @@ std::uint32_t packed_colour(Double3 colour) {
 // Empty if the file has no faces.
 Mesh faces_of(const Features& features, std::string_view bytes, const Path& name) {
   if (!features.triangles.empty()) return {features.points, features.triangles};
+  // As a mesh, such a table would be taken for an aerofoil and made into a wing.
+  if (extension_of(name) == ".dat") return {};
   try {
     return parse_mesh(bytes, name);
   } catch (const InputError&) {
