@@ -1,7 +1,7 @@
 // A tube with round ends, drawn as a quad whose fragments find the surface.
 #ifdef VERTEX_STAGE
 layout(std430, binding = 0) readonly buffer Capsules { Capsule capsules[]; };
-uniform float min_pixels;
+uniform float least_pixels;
 flat out vec4 ends;    // in pixels
 flat out vec4 sizes;   // two radii in pixels, and two depths
 flat out vec2 values;
@@ -12,7 +12,7 @@ void main() {
   vec3 a = to_view(capsule.from.xyz);
   vec3 b = to_view(capsule.to.xyz);
   ends = vec4(to_pixel(a), to_pixel(b));
-  vec2 radii = max(vec2(capsule.from.w * pixels_per_unit(a.z), capsule.to.w * pixels_per_unit(b.z)), min_pixels);
+  vec2 radii = max(vec2(capsule.from.w * pixels_per_unit(a.z), capsule.to.w * pixels_per_unit(b.z)), least_pixels);
   sizes = vec4(radii, a.z, b.z);
   values = capsule.values.xy;
   axis = (b - a) / max(length(b - a), 1e-9);

@@ -1,5 +1,5 @@
 // Balls and convex polyhedra, for splat.glsl. Each pixel's ray is cut by the ball, and then by the bounds.
-const int kMaxPixels = 576;
+const int kMostPixels = 576;
 
 uniform Paint paint;
 uniform float scale;
@@ -66,8 +66,8 @@ bool covers(Shape shape, vec2 pixel, out vec3 weights, out float depth, out floa
   return entry < exit;
 }
 
-vec4 albedo_of(Shape shape, Look detect, vec3 weights, float to_edge) { return vec4(detect.colour, 1.0); }
-vec3 normal_of(Look detect, vec3 weights) { return weights; }
+vec4 albedo_of(Shape shape, Look look, vec3 weights, float to_edge) { return vec4(look.colour, 1.0); }
+vec3 normal_of(Look look, vec3 weights) { return weights; }
 
 #ifndef FRAGMENT_STAGE
 layout(std430, binding = 1) readonly buffer Points { float coordinates[]; };

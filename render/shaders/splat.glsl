@@ -22,12 +22,12 @@ void main() {
   ivec2 from = ivec2(clamp(ceil(low.xy - shape.radius - 0.5), vec2(0.0), camera.pixels));
   ivec2 size = ivec2(clamp(floor(high.xy + shape.radius + 0.5), vec2(0.0), camera.pixels)) - from;
   if (low.z < 0.01 || size.x <= 0 || size.y <= 0) return;
-  if (size.x * size.y > kMaxPixels) {
+  if (size.x * size.y > kMostPixels) {
     if (colours == 0) large[atomicAdd(draw.x, 6u) / 6u] = item;
     return;
   }
-  Look detect;
-  if (colours != 0) detect = look_of(item);
+  Look look;
+  if (colours != 0) look = look_of(item);
   for (int i = 0; i < size.x * size.y; ++i) {
     ivec2 pixel = from + ivec2(i % size.x, i / size.x);
     vec3 weights;
@@ -38,8 +38,8 @@ void main() {
     if (colours == 0) {
       imageAtomicMin(nearest, pixel, floatBitsToUint(depth));
     } else if (imageLoad(nearest, pixel).r == floatBitsToUint(depth) && depth < imageLoad(depths, pixel).r) {
-      imageStore(albedo, pixel, albedo_of(shape, detect, weights, to_edge));
-      imageStore(normals, pixel, pack_normal(normal_of(detect, weights)));
+      imageStore(albedo, pixel, albedo_of(shape, look, weights, to_edge));
+      imageStore(normals, pixel, pack_normal(normal_of(look, weights)));
       imageStore(depths, pixel, vec4(depth));
     }
   }
@@ -50,7 +50,7 @@ layout(std430, binding = 4) readonly buffer Large {
   int large[];
 };
 flat out Shape shape;
-flat out Look detect;
+flat out Look look;
 
 // A box along the longest side, with a pixel to spare.
 void main() {
@@ -60,7 +60,7 @@ void main() {
   int item = large[gl_VertexID / 6];
 #endif
   shape = shape_of(item);
-  detect = look_of(item);
+  look = look_of(item);
   vec2 u = shape.b.xy - shape.a.xy;
   vec2 v = shape.c.xy - shape.a.xy;
   vec2 along = dot(u, u) > dot(v, v) ? u : v;
@@ -75,7 +75,7 @@ void main() {
 }
 #else
 flat in Shape shape;
-flat in Look detect;
+flat in Look look;
 layout(binding = 15) uniform sampler2D depths;
 uniform float opacity;
 
@@ -87,10 +87,10 @@ void main() {
 #ifdef VEIL
   if (depth > texelFetch(depths, ivec2(gl_FragCoord.xy), 0).r) discard;
   // As with glass, more shows where it is seen edge on.
-  float facing = max(abs(dot(detect.normal, normalize(view_ray(gl_FragCoord.xy)))), 0.2);
-  out_albedo = vec4(albedo_of(shape, detect, weights, to_edge).rgb, 1.0 - pow(1.0 - opacity, 1.0 / facing));
+  float facing = max(abs(dot(look.normal, normalize(view_ray(gl_FragCoord.xy)))), 0.2);
+  out_albedo = vec4(albedo_of(shape, look, weights, to_edge).rgb, 1.0 - pow(1.0 - opacity, 1.0 / facing));
 #else
-  write_surface(albedo_of(shape, detect, weights, to_edge), normal_of(detect, weights), depth);
+  write_surface(albedo_of(shape, look, weights, to_edge), normal_of(look, weights), depth);
 #endif
 }
 #endif

@@ -5,7 +5,7 @@ layout(binding = 1) uniform sampler3D field;
 uniform Grid grid;
 uniform int halves;
 uniform int steps;
-uniform int segment_stride;  // strides per capsule
+uniform int thinning;  // strides per capsule
 uniform float stride;
 uniform float radius;
 uniform float slowest;
@@ -29,7 +29,7 @@ void main() {
   bool alive = true;
   for (int k = 0; k < steps; ++k) {
     vec4 from = vec4(p, here.w);
-    for (int part = 0; part < segment_stride; ++part) {
+    for (int part = 0; part < thinning; ++part) {
       vec3 direction = heading(flow(p + 0.5 * moves * heading(here)));
       p += moves * direction;
       here = flow(p);

@@ -1,5 +1,5 @@
 // Triangles, lines and points, for splat.glsl.
-const int kMaxPixels = 64;
+const int kMostPixels = 64;
 
 uniform int corner_count;
 uniform int values_on_points;
@@ -67,15 +67,15 @@ float nearest_depth(Shape shape) { return 0.9 * min(shape.a.z, min(shape.b.z, sh
 
 vec3 unpacked(float colour) { return unpackUnorm4x8(uint(colour)).bgr; }
 
-vec4 albedo_of(Shape shape, Look detect, vec3 weights, float to_edge) {
-  vec3 colour = painted(paint, dot(detect.values, weights));
-  if (values_are_colours != 0) colour = mat3(unpacked(detect.values.x), unpacked(detect.values.y), unpacked(detect.values.z)) * weights;
+vec4 albedo_of(Shape shape, Look look, vec3 weights, float to_edge) {
+  vec3 colour = painted(paint, dot(look.values, weights));
+  if (values_are_colours != 0) colour = mat3(unpacked(look.values.x), unpacked(look.values.y), unpacked(look.values.z)) * weights;
   if (corner_count < 3 || filled == 0) return vec4(colour, 0.0);
   float size = sqrt(abs(wedge(shape.b.xy - shape.a.xy, shape.c.xy - shape.a.xy))) / line_unit();
   return vec4(mix(colour, edge_colour, edges * smoothstep(1.0, 12.0, size) * (1.0 - smoothstep(0.2, 1.0, to_edge))), float(lit));
 }
 
-vec3 normal_of(Look detect, vec3 weights) { return detect.normal; }
+vec3 normal_of(Look look, vec3 weights) { return look.normal; }
 
 #ifndef FRAGMENT_STAGE
 layout(std430, binding = 2) readonly buffer Corners { int corners[]; };

@@ -7,7 +7,7 @@ layout(std430, binding = 3) readonly buffer Ends { ivec2 ends[]; };
 layout(std430, binding = 4) readonly buffer Values { float values[]; };
 layout(std430, binding = 5) buffer Counter { uint kept; };
 uniform int count;
-uniform int segment_stride;
+uniform int thinning;
 uniform vec3 origin;
 uniform float scale;
 uniform float thickness;
@@ -38,13 +38,13 @@ vec4 smoothed(int node) {
 }
 
 // A draft keeps one node in `thinning`, picked by a hash, and joins each to its nearest kept ancestor.
-bool is_kept(int node) { return parents[node] < 0 || (uint(node) * 2654435761u >> 16) % uint(segment_stride) == 0u; }
+bool is_kept(int node) { return parents[node] < 0 || (uint(node) * 2654435761u >> 16) % uint(thinning) == 0u; }
 
 void main() {
   int i = int(gl_GlobalInvocationID.x);
   if (i >= count) return;
   ivec2 segment = ends[i];
-  if (segment_stride > 1) {
+  if (thinning > 1) {
     if (!is_kept(segment.y)) return;
     while (!is_kept(segment.x)) segment.x = parents[segment.x];
     i = int(atomicAdd(kept, 1u));
