@@ -84,8 +84,7 @@ TEST_F(CommandLine, ReportsPrintJson) {
   EXPECT_EQ(reynolds["key"], "reynolds");
   EXPECT_EQ(reynolds["value"], 1000);
   EXPECT_THAT(run_program({"describe", "angiogenesis/therapy"}).out,
-              testing::AllOf(testing::ContainsRegex("while model = .coupled.:[^\n]* haptotaxis"),
-                             testing::Not(HasSubstr("  haptotaxis = "))));
+              testing::AllOf(HasSubstr("  cytotoxic.dose = "), testing::Not(HasSubstr("haptotaxis"))));
   EXPECT_EQ(described["metrics"][0]["name"], "drag_coefficient");
   EXPECT_EQ(json::parse(run_program({"info", "--json", "--backend", "cpu"}).out)["display_path"], "cpu");
   const json validated = json::parse(run_program({"validate", "fluid/duct-trt", "--json"}).out);
