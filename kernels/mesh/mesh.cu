@@ -3,6 +3,7 @@
 
 namespace dynascope {
 
+CUDA_FOR_EACH(mesh::LabelVertices);
 CUDA_REDUCE(mesh::SnapVertices);
 CUDA_COLLECT(mesh::ListTiles);
 CUDA_FOR_EACH(mesh::FindCrossings);

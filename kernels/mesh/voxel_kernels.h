@@ -60,6 +60,19 @@ struct VoxelGrid {
   }
 };
 
+// Gives each vertex the body of its triangles.
+struct LabelVertices {
+  const Int3* triangles;
+  const std::uint16_t* bodies;
+  int* vertex_bodies;
+
+  HOST_DEVICE void operator()(Index i) const {
+    const int body = bodies[i];
+    UNROLL
+    for (int corner = 0; corner < 3; ++corner) atomic_write(vertex_bodies[triangles[i][corner]], body);
+  }
+};
+
 struct SnapVertices {
   struct Result {
     Int3 low{INT_MAX, INT_MAX, INT_MAX};
@@ -70,8 +83,8 @@ struct SnapVertices {
     }
   };
   const Double3* vertices;
-  const std::uint16_t* bodies;  // of each vertex
-  const Pose* poses;            // of each body
+  const int* bodies;  // of each vertex
+  const Pose* poses;  // of each body
   Int3* snapped;
 
   // Ties, and values within rounding error of one, are snapped away from the centre. So a symmetric body stays

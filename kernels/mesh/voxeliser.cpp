@@ -49,11 +49,9 @@ void Voxeliser::set_shape(const Shape& shape) {
   };
   triangles_ = in_order(shape.triangles);
   bodies_ = in_order(shape.bodies);
-  std::vector<std::uint16_t> of_vertex(shape.vertices.size(), shape.bodies.empty() ? 0 : shape.bodies[0]);
-  for (std::size_t i = 0; i < shape.triangles.size(); ++i) {
-    for (int k = 0; k < 3; ++k) of_vertex[shape.triangles[i][k]] = shape.bodies[i];
-  }
-  vertex_bodies_.assign(of_vertex);
+  vertex_bodies_ = Buffer<int>(executor_, vertices_.size());
+  vertex_bodies_.fill_bytes(0);
+  for_each(executor_, triangles_.size(), LabelVertices{triangles_.data(), bodies_.data(), vertex_bodies_.data()});
   depth_ends_.clear();
   for (Index i = 1; i < std::ssize(order); ++i) {
     if (shape.depths[order[i]] != shape.depths[order[i - 1]]) depth_ends_.push_back(i);

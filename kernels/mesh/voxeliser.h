@@ -61,7 +61,7 @@ class Voxeliser {
   std::vector<Index> depth_ends_;
   bool is_closed_ = false;
   Buffer<std::uint16_t> bodies_;
-  Buffer<std::uint16_t> vertex_bodies_;
+  Buffer<int> vertex_bodies_;
   Buffer<Pose> poses_;
   Buffer<Int3> snapped_;
   Collection<TriangleTile> tiles_;
