@@ -110,6 +110,8 @@ set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-re
 target_compile_options(sanitized_parsers PRIVATE -O0 -D_GLIBCXX_ASSERTIONS ${sanitizers})
 # At a fixed address, because a wide randomisation of addresses can collide with the sanitizer's own.
 target_link_options(sanitized_parsers INTERFACE ${sanitizers} -no-pie)
+# The libraries' units, a folder each, hold the same functions. These come first, and win.
+target_link_options(sanitized_parsers INTERFACE LINKER:--allow-multiple-definition)
 target_link_libraries(sanitized_parsers PUBLIC dynascope_models PRIVATE FastFloat::fast_float PkgConfig::lzf
                       PkgConfig::shapelib ZLIB::ZLIB)
 set_target_properties(sanitized_parsers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
