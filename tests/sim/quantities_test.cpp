@@ -23,7 +23,7 @@ TEST(Quantities, ConvertToTheParametersUnit) {
       {"7 cm", "m", 0.07},        {"7cm", "m", 0.07},      {"2 IN", "m", 0.0508},     {"0.2 mm", "µm", 200},
       {"300 rpm", "rev/s", 5},    {"5 rev/s", "rpm", 300}, {"5 Hz", "rpm", 300},      {"300 rpm", "Hz", 5},
       {"3 L/min", "m³/s", 5e-5},  {"36 km/h", "m/s", 10},  {"5 MPa", "Pa", 5e6},      {"5 mPa", "Pa", 5e-3},
-      {"0.5 GPa", "Pa", 5e8},       {"1 cSt", "m²/s", 1e-6}, {"2 cP", "mPa s", 2},      {"12 h", "days", 0.5},
+      {"0.5 GPa", "Pa", 5e8},     {"1 cSt", "m²/s", 1e-6}, {"2 cP", "mPa s", 2},      {"12 h", "days", 0.5},
       {"1 g/cm3", "kg/m³", 1000}, {"3.6 t/h", "kg/s", 1},  {"30 deg", "°", 30},       {"40 %", "", 0.4},
       {"1 mm^2/s", "m²/s", 1e-6}, {"2 /h", "1/day", 48},   {"64 cells", "cells", 64}, {"-1e3 mm", "m", -1}};
   for (const auto& [text, unit, wanted] : cases) {
