@@ -121,6 +121,7 @@ void Configuration::fit_domain(const Settings& settings, const WallLayout& walls
   if (!has_container && sources.empty())
     throw InputError("with container = none, grains need an object with role = source. Add one, or choose a container");
   std::vector<std::pair<Object, Box>> objects;
+  objects.reserve(walls.objects().size());
   for (std::size_t i = 0; i < walls.objects().size(); ++i)
     objects.emplace_back(walls.objects()[i], walls.swept_bounds()[i]);
   const auto bounds_of = [&](std::size_t count) {
