@@ -168,10 +168,20 @@ __device__ __forceinline__ TipProgress take_steps(const TipStep& step, Counts co
   return {counts, done};
 }
 
-__global__ void __launch_bounds__(kBlock) step_tips(const __grid_constant__ TipStep step, Counts counts, Index steps,
-                                                    Counts* block_totals, TipProgress* out) {
+// Of this block's share of the tips, in its first thread.
+__device__ __forceinline__ TipStatistics measure_tips(const MeasureTips& tips, int count, unsigned block,
+                                                      unsigned blocks) {
+  TipStatistics statistics;
+  for (int id = block * kBlock + threadIdx.x; id < count; id += blocks * kBlock) tips(id, statistics);
+  return merged_in_block(statistics);
+}
+
+__global__ void __launch_bounds__(kBlock)
+    step_tips(const __grid_constant__ TipStep step, const __grid_constant__ MeasureTips tips, Counts counts,
+              Index steps, Counts* block_totals, MeasuredProgress* of_blocks) {
   const TipProgress progress = take_steps(step, counts, steps, block_totals, blockIdx.x, gridDim.x);
-  if (blockIdx.x == 0 && threadIdx.x == 0) *out = progress;
+  const TipStatistics statistics = measure_tips(tips, progress.counts.sprouts, blockIdx.x, gridDim.x);
+  if (threadIdx.x == 0) of_blocks[blockIdx.x] = {progress, statistics};
 }
 
 struct Job {
@@ -191,9 +201,7 @@ __global__ void __launch_bounds__(kBlock) step_jobs(const Job* jobs) {
   const TipProgress progress = take_steps(job.tips.step, job.counts, job.steps, nullptr, 0, 1);
   if (threadIdx.x == 0) job.tips.step.scheme = job.unit_step_scheme;
   __syncthreads();
-  TipStatistics statistics;
-  for (int id = threadIdx.x; id < progress.counts.sprouts; id += kBlock) job.tips(id, statistics);
-  statistics = merged_in_block(statistics);
+  const TipStatistics statistics = measure_tips(job.tips, progress.counts.sprouts, 0, 1);
   if (threadIdx.x == 0) *job.out = {progress, statistics};
 }
 
@@ -212,16 +220,21 @@ MeasuredProgress step_tips_batched(Executor& executor, const TipStep& step, Coun
   return *job.out;
 }
 
-TipProgress step_tips_cuda(Executor& executor, const TipStep& step, Counts counts, Index steps, Counts* block_totals) {
+MeasuredProgress step_tips_cuda(Executor& executor, const TipStep& step, Counts counts, Index steps,
+                                const StepCoefficients& unit_step_scheme, Counts* block_totals) {
   static_assert(kMaxTipBlocks <= kBlock);
   const int blocks = clamp<int>(blocks_for(counts.sprouts), 1, min(kMaxTipBlocks, gpu_info().multiprocessors));
-  auto* out = static_cast<TipProgress*>(executor.staging());
-  void* arguments[] = {const_cast<TipStep*>(&step), &counts, &steps, &block_totals, &out};
+  auto* of_blocks = static_cast<MeasuredProgress*>(executor.staging());
+  MeasureTips tips{step};
+  tips.step.scheme = unit_step_scheme;
+  void* arguments[] = {const_cast<TipStep*>(&step), &tips, &counts, &steps, &block_totals, &of_blocks};
   check_cuda(cudaLaunchCooperativeKernel(reinterpret_cast<const void*>(step_tips), blocks, kBlock, arguments, 0,
                                          executor.stream()),
              "moving tips");
   executor.wait();
-  return *out;
+  MeasuredProgress all = of_blocks[0];
+  for (int block = 1; block < blocks; ++block) all.statistics.merge(of_blocks[block].statistics);
+  return all;
 }
 
 }  // namespace angiogenesis

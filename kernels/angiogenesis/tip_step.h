@@ -245,8 +245,9 @@ struct TipStep {
   // A tip acts on its point as cells of density 1. The scheme is explicit: this step's move was drawn before it.
   HOST_DEVICE void apply_uptake(Int3 p) const {
     const Index i = cell_index(grid.cells, p);
-    atomic_apply(growth_factor + i, [this](float value) { return scheme.growth_factor_after(value, 1); });
-    atomic_apply(fibronectin + i, [this](float value) { return scheme.fibronectin_after(value, 1); });
+    atomic_apply(
+        growth_factor + i, [this](float value) { return scheme.growth_factor_after(value, 1); }, fibronectin + i,
+        [this](float value) { return scheme.fibronectin_after(value, 1); });
   }
 
   // `next` holds the indices of the first node, segment and sprout that this tip may add.
@@ -288,9 +289,8 @@ struct TipProgress {
   Index steps = 0;
 };
 
-// Each takes up to `steps` steps from step.clock, and stops early if the next could overflow the buffers.
+// Takes up to `steps` steps from step.clock, and stops early if the next could overflow the buffers.
 TipProgress step_tips_cpu(const TipStep& step, Counts counts, Index steps);
-TipProgress step_tips_cuda(Executor& executor, const TipStep& step, Counts counts, Index steps, Counts* block_totals);
 constexpr int kMaxTipBlocks = 128;
 // The most sprouts that one block of a batched launch handles.
 constexpr int kMaxBatchedSprouts = 4096;

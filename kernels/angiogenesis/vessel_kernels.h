@@ -46,7 +46,10 @@ struct MeasuredProgress {
   TipStatistics statistics;
 };
 
-// As step_tips_cuda, in a launch batched with other runs. It ends with MeasureTips, using `unit_step_scheme`.
+// As step_tips_cpu, and then MeasureTips with `unit_step_scheme`, in one launch.
+MeasuredProgress step_tips_cuda(Executor& executor, const TipStep& step, Counts counts, Index steps,
+                                const StepCoefficients& unit_step_scheme, Counts* block_totals);
+// The same, in a launch batched with other runs.
 MeasuredProgress step_tips_batched(Executor& executor, const TipStep& step, Counts counts, Index steps,
                                    const StepCoefficients& unit_step_scheme);
 

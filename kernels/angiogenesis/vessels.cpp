@@ -115,14 +115,14 @@ std::optional<TipStatistics> Vessels::advance(const Coefficients& coefficients, 
     const TipStep step = tip_step(coefficients, rules, clock);
     TipProgress progress;
     if constexpr (kCudaBuilt) {
-      measured.reset();
-      if (executor.batcher() != nullptr && counts_.sprouts <= kMaxBatchedSprouts) {
-        const MeasuredProgress done = step_tips_batched(executor, step, counts_, end - clock.step,
-                                                        tip_step(coefficients, {}, {.time_step = 1}).scheme);
+      if (executor.on_gpu()) {
+        const StepCoefficients unit_step(coefficients, tissue_.grid.spacing, 1);
+        const MeasuredProgress done =
+            executor.batcher() != nullptr && counts_.sprouts <= kMaxBatchedSprouts
+                ? step_tips_batched(executor, step, counts_, end - clock.step, unit_step)
+                : step_tips_cuda(executor, step, counts_, end - clock.step, unit_step, block_totals_.data());
         progress = done.progress;
         measured = done.statistics;
-      } else if (executor.on_gpu()) {
-        progress = step_tips_cuda(executor, step, counts_, end - clock.step, block_totals_.data());
       }
     }
     if (!executor.on_gpu()) progress = step_tips_cpu(step, counts_, end - clock.step);

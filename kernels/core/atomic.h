@@ -29,6 +29,26 @@ HOST_DEVICE void atomic_apply(T* target, Change change) {
 #endif
 }
 
+// As atomic_apply on each of two words. On a GPU their round trips to memory overlap.
+template <class ChangeA, class ChangeB>
+HOST_DEVICE void atomic_apply(float* a, ChangeA change_a, float* b, ChangeB change_b) {
+#ifdef __CUDA_ARCH__
+  const auto lost_race = [](float* target, float seen, float next) {
+    return atomicCAS(reinterpret_cast<unsigned*>(target), __float_as_uint(seen), __float_as_uint(next)) !=
+           __float_as_uint(seen);
+  };
+  const float seen_a = *a;
+  const float seen_b = *b;
+  const bool retries_a = lost_race(a, seen_a, change_a(seen_a));
+  const bool retries_b = lost_race(b, seen_b, change_b(seen_b));
+  if (retries_a) atomic_apply(a, change_a);
+  if (retries_b) atomic_apply(b, change_b);
+#else
+  atomic_apply(a, change_a);
+  atomic_apply(b, change_b);
+#endif
+}
+
 // CUDA's name for an integer type.
 template <class T>
 using DeviceWord = std::conditional_t<sizeof(T) == 8, unsigned long long, T>;

@@ -83,8 +83,9 @@ struct SnapVertices {
     }
   };
   const Double3* vertices;
-  const int* bodies;  // of each vertex
+  const int* bodies;  // of each vertex, or null if all have `common`
   const Pose* poses;  // of each body
+  Pose common;
   Int3* snapped;
 
   // Ties, and values within rounding error of one, are snapped away from the centre. So a symmetric body stays
@@ -97,7 +98,7 @@ struct SnapVertices {
   }
 
   HOST_DEVICE void operator()(Index i, Result& result) const {
-    const Pose& pose = poses[bodies[i]];
+    const Pose pose = bodies != nullptr ? poses[bodies[i]] : common;
     const Double3 arm = pose.rotation * (vertices[i] - pose.pivot);
     const Double3 centre = pose.centre();
     snapped[i] = {snap(centre.x, arm.x), snap(centre.y, arm.y), snap(centre.z, arm.z)};

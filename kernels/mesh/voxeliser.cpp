@@ -49,9 +49,7 @@ void Voxeliser::set_shape(const Shape& shape) {
   };
   triangles_ = in_order(shape.triangles);
   bodies_ = in_order(shape.bodies);
-  vertex_bodies_ = Buffer<int>(executor_, vertices_.size());
-  vertex_bodies_.fill_bytes(0);
-  for_each(executor_, triangles_.size(), LabelVertices{triangles_.data(), bodies_.data(), vertex_bodies_.data()});
+  vertex_bodies_ = Buffer<int>(executor_);
   depth_ends_.clear();
   for (Index i = 1; i < std::ssize(order); ++i) {
     if (shape.depths[order[i]] != shape.depths[order[i - 1]]) depth_ends_.push_back(i);
@@ -59,14 +57,24 @@ void Voxeliser::set_shape(const Shape& shape) {
   depth_ends_.push_back(triangles_.size());
 }
 
+Voxeliser::Bounds Voxeliser::snap_vertices(std::span<const Pose> poses) {
+  const bool has_several = poses.size() > 1;
+  if (has_several) poses_.assign(poses);
+  if (has_several && vertex_bodies_.size() == 0) {
+    vertex_bodies_.grow_to(vertices_.size());
+    for_each(executor_, triangles_.size(), LabelVertices{triangles_.data(), bodies_.data(), vertex_bodies_.data()});
+  }
+  return reduce(executor_, vertices_.size(),
+                SnapVertices{vertices_.data(), has_several ? vertex_bodies_.data() : nullptr, poses_.data(), poses[0],
+                             snapped_.data()});
+}
+
 void Voxeliser::voxelise(std::span<const Pose> poses, const SolidMask& mask) {
   voxels_ = {};
   solid_cells_ = crossings_.count = 0;
   const bool has_mesh = has_shape();
   if (!has_mesh && mask.values == nullptr) return;
-  if (has_mesh) poses_.assign(poses);
-  const Bounds bounds = reduce(executor_, vertices_.size(),
-                               SnapVertices{vertices_.data(), vertex_bodies_.data(), poses_.data(), snapped_.data()});
+  const Bounds bounds = has_mesh ? snap_vertices(poses) : Bounds{};
   make_box(bounds, mask);
   if (!has_mesh) flood_fill({{}, {}});
   for (const Index triangles : has_mesh ? depth_ends_ : std::vector<Index>()) {

@@ -46,6 +46,7 @@ class Voxeliser {
  private:
   using Bounds = SnapVertices::Result;
 
+  Bounds snap_vertices(std::span<const Pose> poses);
   void make_box(Bounds bounds, const SolidMask& mask);
   // These two use only the first `triangles` triangles.
   void find_crossings(Index triangles);
