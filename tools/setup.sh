@@ -11,7 +11,7 @@ build_packages=(g++ cmake ninja-build pkgconf qt6-base-dev libqt6opengl6-dev qt6
 test_packages=(libgtest-dev libgmock-dev xvfb xauth xdotool locales libqhull-dev python3-scipy)
 extra_test_packages=(libcgal-dev)
 package_packages=(ccache git dpkg-dev file desktop-file-utils shared-mime-info)
-lint_packages=(clang-format-19 clang-tidy-22 libomp-22-dev shellcheck pyflakes3 git)
+lint_packages=(clang-format-19 clang-tidy-22 libomp-22-dev shellcheck git)
 
 apt_get() {
   local become=()

@@ -39,7 +39,7 @@ Json describe_json(const Scene& scene) {
                 {"unit", parameter.unit},
                 {"value", to_json(scene.parameters[parameter.key])},
                 {"default", to_json(parameter.initial)},
-                {"live", parameter.applies == Applies::Live},
+                {"live", parameter.applies != Applies::OnRestart},
                 {"in_use", scene.parameters.is_active(parameter)},
                 {"help", parameter.help}};
     if (parameter.low < parameter.high) row.update({{"min", parameter.low}, {"max", parameter.high}});
@@ -68,7 +68,7 @@ void describe_text(const Scene& scene) {
     if (!scene.parameters.is_active(parameter)) continue;
     if (std::exchange(group, parameter.group) != parameter.group) fmt::print("\n{}\n", group);
     fmt::print("  {} = {}  ({}; {})\n      {}\n", parameter.key, to_toml(scene.parameters[parameter.key]),
-               parameter.allowed(), parameter.applies == Applies::Live ? "live" : "restarts", parameter.help);
+               parameter.allowed(), parameter.applies == Applies::OnRestart ? "restarts" : "live", parameter.help);
   }
   std::string roles;
   for (const auto& role : scene.parameters.schema().roles()) {
@@ -104,7 +104,7 @@ void print_table(const std::string& title, const Schema& schema, const std::stri
     if (parameter.is_declared || !parameter.object.empty()) continue;
     fmt::print("| `{}` | {} | {} | {} | {} |\n", parameter.key,
                parameter.is_text ? "" : "`" + to_toml(parameter.initial) + "`", parameter.allowed(),
-               parameter.applies == Applies::Live ? "live" : "on restart", parameter.help);
+               parameter.applies == Applies::OnRestart ? "on restart" : "live", parameter.help);
   }
 }
 

@@ -45,7 +45,10 @@ StoredCommand stored_command_of(const RunOptions& options, const RunSetup& setup
   scene.strip_folders();
   std::string whole = fmt::format("{} {} {} {} {} {}\n{}", kVersion, setup.first_step(), options.every, options.frames,
                                   options.films(), setup.resumes(), format_scene(scene, {}));
-  for (const auto& [key, value] : setup.live_edits()) whole += key + to_toml(value);
+  for (const Edit& edit : setup.live_edits()) {
+    whole += edit.key + to_toml(edit.value);
+    for (const auto& [key, value] : edit.with) whole += key + to_toml(value);
+  }
   return {hash_bytes(whole),
           scene.end.steps.value_or(-1),
           scene.end.time.value_or(-1),
@@ -210,7 +213,7 @@ void OutputFolder::check_exports() const {
       if (setup_.scene().input && is_part_of(*setup_.scene().input, file))
         throw InputError(
             fmt::format("{} {} would replace the input, {}. Choose another name", flag, name, file.string()));
-      for (const auto& [object, input] : setup_.scene().files) {
+      for (const auto& [object, input] : setup_.scene().all_object_files()) {
         if (is_part_of(input, file))
           throw InputError(
               fmt::format("{} {} would replace the file of the object '{}'. Choose another name", flag, name, object));

@@ -361,7 +361,7 @@ class HeadlessRun {
 
   void show_plotted_metrics() const {
     const std::vector<Quantity>& metrics = run_.scene().type->metrics;
-    const std::vector<double> values = run_.simulation().metrics();
+    const std::vector<double> values = run_.metrics();
     for (std::size_t i = 0; i < metrics.size(); ++i) {
       if (std::isfinite(values[i]) && std::ranges::count(run_.scene().view.plotted, metrics[i].name) > 0)
         say(fmt::format("  {}: {}\n", metrics[i].label, trimmed(format_number(values[i]) + " " + metrics[i].unit)));

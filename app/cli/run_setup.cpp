@@ -83,6 +83,18 @@ void RunSetup::add_references(const RunOptions& options) {
   }
 }
 
+void RunSetup::edit_resumed(const std::string& key, const std::string& text, Settings& parameters) {
+  const Settings before = parameters;
+  parameters.set_from_text(key, text);
+  if (parameters == before) return;
+  Edit edit{first_step_, key, parameters.schema().has(key) ? parameters[key] : kNoRole};
+  // An object is added whole.
+  const auto adding = std::ranges::find(live_edits_, edit.object() + ".role", &Edit::key);
+  if (adding == live_edits_.end() || adding->key == key || !parameters.schema().is_role_key(adding->key))
+    return live_edits_.push_back(std::move(edit));
+  adding->with.emplace_back(key.substr(edit.object().size() + 1), edit.value);
+}
+
 void RunSetup::apply_settings(const RunOptions& options) {
   // On a resumed run, the keys are those of its latest equations.
   if (!checkpoint_.empty()) latest_ = scene_.parameters_after(scene_.edits_until(first_step_));
@@ -107,9 +119,7 @@ void RunSetup::apply_settings(const RunOptions& options) {
     if (key == "quality") continue;
     Settings& parameters = latest_ ? *latest_ : scene_.parameters;
     if (latest_ && !View::owns(key)) {
-      const Settings before = parameters;
-      parameters.set_from_text(key, text);
-      if (parameters != before) live_edits_.emplace_back(key, parameters.schema().has(key) ? parameters[key] : text);
+      edit_resumed(key, text, parameters);
     } else {
       scene_.set(key, text);
     }
@@ -139,7 +149,7 @@ std::unique_ptr<Run> RunSetup::start(Executor& executor) const {
     throw InputError(fmt::format("{} is at step {}, past the {} asked for. --steps is the total count",
                                  checkpoint_.string(), run->clock().step, *goal_.steps));
   }
-  for (const auto& [key, value] : live_edits_) run->edit(key, value);
+  for (const Edit& edit : live_edits_) run->edit(edit.key, edit.value, edit.with);
   run->end_at(goal_);
   return run;
 }

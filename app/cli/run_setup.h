@@ -21,7 +21,7 @@ class RunSetup {
   [[nodiscard]] bool resumes() const { return !checkpoint_.empty(); }
   [[nodiscard]] Index first_step() const { return first_step_; }
   // The settings that give a resumed run other values.
-  [[nodiscard]] const Changes& live_edits() const { return live_edits_; }
+  [[nodiscard]] const std::vector<Edit>& live_edits() const { return live_edits_; }
   [[nodiscard]] const View& view() const { return scene_.view; }
   [[nodiscard]] glm::ivec2 picture_size() const { return size_; }
   [[nodiscard]] const Moment& goal() const { return goal_; }
@@ -29,6 +29,7 @@ class RunSetup {
 
  private:
   void apply_settings(const RunOptions& options);
+  void edit_resumed(const std::string& key, const std::string& text, Settings& parameters);
   void add_references(const RunOptions& options);
   void set_goal(const RunOptions& options);
 
@@ -36,7 +37,7 @@ class RunSetup {
   Scene scene_;
   std::optional<Settings> latest_;  // of a resumed run
   Changes changed_;                 // the parameters that --set names
-  Changes live_edits_;
+  std::vector<Edit> live_edits_;
   Index first_step_ = 0;
   glm::ivec2 size_{};
   Moment goal_;

@@ -88,6 +88,17 @@ int ask(QWidget& parent, const QString& title, const QString& question, QMessage
   return box.exec();
 }
 
+// A new object with a size is a box in the middle of the domain.
+Changes starting_values(const Schema& schema, const std::string& name, const Box& domain) {
+  if (!schema.has(name + ".size") || !schema.has(name + ".at")) return {};
+  const Double3 room = domain.size();
+  const double side =
+      parse_number(format_number(0.3 * std::min({room.x, room.y, room.z > 0 ? room.z : room.y}), 1)).value_or(1);
+  Changes values = {{"size", Double3{side, side, side}}, {"at", domain.centre()}};
+  if (schema.has(name + ".shape")) values.emplace(values.begin(), "shape", "box");
+  return values;
+}
+
 }  // namespace
 
 bool confirms(QWidget& parent, const QString& title, const QString& question) {
@@ -262,12 +273,21 @@ void Document::remember(const QString& description, std::function<void()> undo, 
   history_.push(new Change(description, std::move(undo), std::move(redo), merges));
 }
 
-std::function<void()> Document::way_back(const std::string& key) {
+std::function<void()> Document::way_back(const std::string& key, bool restarts) {
   const Settings& settings = *controller_.status().settings;
+  if (settings.schema().is_role_key(key) && !restarts) {
+    const std::string name = key.substr(0, key.rfind('.'));
+    Changes with;
+    for (const Parameter& parameter : settings.schema().parameters()) {
+      if (parameter.object == name && parameter.key != key)
+        with.emplace_back(parameter.key.substr(name.size() + 1), settings[parameter.key]);
+    }
+    return [this, key, role = settings[key], with] { controller_.set(key, role, {}, with); };
+  }
   // What a text declares is restored with the text.
   const std::string holder = settings.schema()[key].is_declared ? settings.schema().declarations()->key : key;
-  return [this, holder, settings, type = controller_.status().scene->type, view = controller_.view()] {
-    if (controller_.status().scene->type == type && !settings.schema().is_role_key(holder))
+  return [this, holder, restarts, settings, type = controller_.status().scene->type, view = controller_.view()] {
+    if (!restarts || (controller_.status().scene->type == type && !settings.schema().is_role_key(holder)))
       return controller_.set(holder, settings[holder]);
     // Other outputs have taken their own settings and layers with them.
     Scene scene = controller_.scene().from_step(0);
@@ -294,11 +314,12 @@ void Document::set_parameter(const std::string& key, const Value& value) {
   const std::shared_ptr<const Settings> settings = controller_.status().settings;
   const Schema& schema = settings->schema();
   if (!schema.has(key) || !may_change({{key, value}})) return;
-  controller_.set(key, value,
-                  [=, this, label = qt(schema[key].label), undo = way_back(key),
-                   merges = !schema[key].is_text && !schema[key].is_counter] {
-                    remember(label + " (" + qt(key) + ")", undo, [=, this] { controller_.set(key, value); }, merges);
-                  });
+  controller_.set(
+      key, value,
+      [=, this, label = qt(schema[key].label), undo = way_back(key, controller_.restarts_with(key, value).has_value()),
+       merges = !schema[key].is_text && !schema[key].is_counter && !schema.is_role_key(key)] {
+        remember(label + " (" + qt(key) + ")", undo, [=, this] { controller_.set(key, value); }, merges);
+      });
 }
 
 void Document::set_parameters(const QString& description, const Changes& changes) {
@@ -327,19 +348,23 @@ void Document::restart_with(const QString& description, const std::function<void
 }
 
 void Document::add_object(const std::string& name, const std::string& role) {
-  if (!may_restart(true)) return;
-  restart_with("Add " + qt(name), [name, role, domain = controller_.status().bounds](Scene& scene) {
-    Settings& settings = scene.parameters;
-    if (settings.schema().find_object(name) != nullptr)
-      throw object_error(name, "there is one already. Choose another name");
-    settings.set_roles({{name, role}});
-    if (!settings.schema().has(name + ".file") || !settings.schema().has(name + ".at")) return;
-    const Double3 room = domain.size();
-    const double side =
-        parse_number(format_number(0.3 * std::min({room.x, room.y, room.z > 0 ? room.z : room.y}), 1)).value_or(1);
-    settings.set(name + ".shape", "box");
-    settings.set(name + ".size", Double3{side, side, side});
-    settings.set(name + ".at", domain.centre());
+  const std::string key = name + ".role";
+  Changes with;
+  try {
+    Settings settings = *controller_.status().settings;
+    const auto is_in_use = [&] { return settings.schema().has(key) && settings.is_active(settings.schema()[key]); };
+    if (is_in_use()) throw object_error(name, "there is one already. Choose another name");
+    settings.set(key, role);
+    with = starting_values(settings.schema(), name, controller_.status().bounds);
+    Edit{0, key, role, {}, with}.apply_to(settings);
+    if (!is_in_use()) throw object_error(name, "a stock object that is not in use has that name. Choose another");
+  } catch (const InputError& error) {
+    return controller_.on_error(error.what());
+  }
+  if (!may_change({{key, role}})) return;
+  const auto add = [=, this](const Controller::Then& then) { controller_.set(key, role, then, with); };
+  add([=, this] {
+    remember("Add " + qt(name), [=, this] { controller_.set(key, kNoRole); }, [=] { add({}); }, false);
   });
 }
 

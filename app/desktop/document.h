@@ -59,7 +59,7 @@ class Document {
   void restart_with(const QString& description, const std::function<void(Scene&)>& change);
   bool apply_drafts();
   void remember(const QString& description, std::function<void()> undo, std::function<void()> redo, bool merges = true);
-  std::function<void()> way_back(const std::string& key);
+  std::function<void()> way_back(const std::string& key, bool restarts);
   bool save_to(const QString& path);
 
   Controller& controller_;

@@ -62,7 +62,7 @@ void Controller::poll() {
     view_.adapt(*std::exchange(view_type_, type), *type);
     if (on_new_outputs) on_new_outputs();
   }
-  for (const auto& [key, next] : std::exchange(waiting_, {})) set(key, next.value, next.then);
+  for (const auto& [key, next] : std::exchange(waiting_, {})) set(key, next.value, next.then, next.with);
   if (std::ranges::count(pending_, kPainting, &Pending::key) == 0) send_stroke();
   send_playback();
   send_probes();
@@ -213,19 +213,19 @@ std::optional<Settings> Controller::restarts_with(const std::string& key, const 
   try {
     Settings wanted = *status_.settings;
     wanted.set(key, value);
-    if (status_.scene->type->restarts(*status_.settings, key, wanted)) return wanted;
+    if (status_.scene->type->effect_of(*status_.settings, key, wanted) == Applies::OnRestart) return wanted;
   } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the session, which may be ahead, has the last word
   }
   return std::nullopt;
 }
 
-void Controller::set(const std::string& key, const Value& value, const Then& then) {
+void Controller::set(const std::string& key, const Value& value, const Then& then, const Changes& with) {
   if (std::ranges::count(pending_, key, &Pending::key) > 0) {
-    waiting_[key] = {value, then};
+    waiting_[key] = {value, then, with};
     return;
   }
   const bool restarts = restarts_with(key, value).has_value();
-  pending_.push_back({session_.set(key, value), restarts || status_.fault ? playing_then(then) : then, key});
+  pending_.push_back({session_.set(key, value, with), restarts || status_.fault ? playing_then(then) : then, key});
 }
 
 void Controller::send_stroke() {

@@ -49,7 +49,7 @@ class Controller {
   void open_or_throw(const std::string& source, const Then& then = {});
   void open(const Scene& scene, const Then& then = {}, Session::MakeRun make = {});
   // While the solver is busy with one value of a parameter, only the latest of those that follow is kept.
-  void set(const std::string& key, const Value& value, const Then& then = {});
+  void set(const std::string& key, const Value& value, const Then& then = {}, const Changes& with = {});
   // What the run would start again with. Empty if that change is live, or is not valid.
   [[nodiscard]] std::optional<Settings> restarts_with(const std::string& key, const Value& value) const;
   // Points that come while the solver is busy with the last go to it together.
@@ -77,6 +77,7 @@ class Controller {
   struct Waiting {
     Value value;
     Then then;
+    Changes with;
   };
 
   void begin_opening(const std::string& source, const Then& then);

@@ -3,10 +3,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <string>
 #include <type_traits>
 
-#include <optional>
 #include "kernels/core/portable.h"
 #include "kernels/core/slab.h"
 
@@ -26,6 +27,10 @@ struct StateEntry {
   bool on_host;  // otherwise in the executor's memory
   // Of a split grid: the elements that this process has. Any other entry is the same in all of them.
   std::optional<std::pair<Index, Index>> own;
+  // A checkpoint may lack it, and then it keeps the value that it has in a new run.
+  bool is_optional = false;
+  // Of a table with a row for each object: their names.
+  std::span<const std::string> rows;
 
   [[nodiscard]] std::size_t bytes() const { return static_cast<std::size_t>(count) * element_bytes(element); }
 };
@@ -48,6 +53,9 @@ class StateVisitor {
   }
   void host_array(const std::string& name, double* values, Index count) {
     visit({name, Element::Float64, values, count, true});
+  }
+  void object_rows(const std::string& name, double* values, Index row_length, std::span<const std::string> objects) {
+    visit({name, Element::Float64, values, row_length * std::ssize(objects), true, {}, true, objects});
   }
   // An array with this many bytes for each cell of a grid.
   void layers(const std::string& name, Element element, void* values, const Slab& own, int cell_bytes) {

@@ -116,6 +116,12 @@ void Lattice::draw(std::span<const Capsule> capsules, bool solid) {
   place_bodies(poses_);
 }
 
+void Lattice::clear_solids_of(const Lattice& other) {
+  if (other.walls_.solid_cells() > 0) for_each_cell(executor_, own_, ScaleFlow{flow_, other.walls_.voxels(), 1});
+  walls_.reset_history();
+  executor_.wait();
+}
+
 void Lattice::zero_solid_cells() {
   if (walls_.solid_cells() > 0) for_each_cell(executor_, own_, ScaleFlow{flow_, walls_.voxels(), 1});
 }

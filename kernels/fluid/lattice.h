@@ -35,6 +35,8 @@ class Lattice {
   void place_bodies(std::vector<Pose> poses);
   // Moves the moving bodies by much less than a cell, and refills the cells that they uncover.
   void move_bodies(std::vector<Pose> poses);
+  // For a flow that was copied from another lattice: puts the cells that were solid there at rest.
+  void clear_solids_of(const Lattice& other);
   // Lets this flow through the bodies' surfaces.
   void set_transpiration(Wind through) { walls_.set_transpiration(through); }
   // In a closed domain, removes this much mass in each step, evenly over the bodies' surfaces.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 #include <string>
 
 #include "kernels/core/error.h"
@@ -201,6 +202,29 @@ void ParticleSystem::place_walls(const std::vector<FrameState>& states) {
     build_lists();
   }
   walls_.place(frames_);
+}
+
+std::vector<int> ParticleSystem::take_over_walls(const ParticleSystem& old, std::span<const int> old_walls) {
+  std::vector<int> new_of_old(old.facet_count(), kNone);
+  std::vector<FrameState> marked = frames_;
+  for (std::size_t wall = 0; wall < old_walls.size(); ++wall) {
+    if (old_walls[wall] == kNone) {
+      marked[walls_.frame_of(wall)].is_new = true;
+      continue;
+    }
+    const auto first = new_of_old.begin() + old.walls_.first_facet(old_walls[wall]);
+    const auto past = new_of_old.begin() + old.walls_.first_facet(old_walls[wall] + 1);
+    if (past - first == walls_.first_facet(wall + 1) - walls_.first_facet(wall))
+      std::iota(first, past, walls_.first_facet(wall));
+  }
+  loads_.assign(renumbered(old.loads_.to_host(), new_of_old, facet_count()));
+  std::vector<WallContact> contacts = lists_.wall_contacts.items.to_host();
+  for (WallContact& contact : contacts) contact.facet = new_of_old[contact.facet];
+  executor_.upload(lists_.wall_contacts.items.data(), contacts.data(), contacts.size() * sizeof(WallContact));
+  walls_.place(marked);
+  if (count() > 0) build_lists();
+  walls_.place(frames_);
+  return new_of_old;
 }
 
 std::vector<WallLoad> ParticleSystem::wall_loads() const {

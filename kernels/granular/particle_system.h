@@ -60,6 +60,9 @@ class ParticleSystem {
   // Sets every frame's state. Only advance() may change a pose. A frame that appears lets the grains that it overlaps
   // pass through.
   void place_walls(const std::vector<FrameState>& states);
+  // For a state that was copied from a system with other walls. `old_walls` has each wall's index there, or kNone for a
+  // new one, which lets the grains that it overlaps pass through. Returns each old facet's new number, or kNone.
+  std::vector<int> take_over_walls(const ParticleSystem& old, std::span<const int> old_walls);
   void add(std::span<const NewGrain> grains);
   // Inserts up to `max_count` grains at free sites. They fill from the bottom up or, with
   // `spreads`, evenly over the free sites.

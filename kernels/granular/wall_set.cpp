@@ -99,6 +99,8 @@ WallSet::WallSet(Executor& executor, const std::vector<WallMesh>& meshes, double
   for (int wall = 0; wall < std::ssize(meshes); ++wall) {
     const WallMesh& mesh = meshes[wall];
     add_mesh(facets, mesh, wall, longest_side);
+    first_facets_.push_back(static_cast<int>(facets.size()));
+    frames_.push_back(mesh.frame);
     vertices.resize(std::max<std::size_t>(vertices.size(), mesh.frame + 1));
     std::ranges::copy(mesh.vertices, std::back_inserter(vertices[mesh.frame]));
   }

@@ -4,6 +4,7 @@
 #include <array>
 #include <vector>
 
+#include "kernels/core/work_list.h"
 #include "kernels/granular/wall_kernels.h"
 
 namespace dynascope::granular {
@@ -20,6 +21,16 @@ struct WallPath {
   std::vector<double> travel;      // in each step: an upper bound for any point of a wall
 };
 
+// Moves the value of each old facet to its new number, unless that is kNone. Other facets get zero.
+template <class T>
+std::vector<T> renumbered(const std::vector<T>& values, const std::vector<int>& new_of_old, Index count) {
+  std::vector<T> moved(count);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (new_of_old[i] != kNone) moved[new_of_old[i]] = values[i];
+  }
+  return moved;
+}
+
 class WallSet {
  public:
   static constexpr Index kMaxFacets = 4'000'000;
@@ -33,10 +44,15 @@ class WallSet {
   [[nodiscard]] Walls view(Index step) const;
   [[nodiscard]] bool has_path() const { return moves_; }
   [[nodiscard]] Index facet_count() const { return facets_.size(); }
+  // A wall's facets run from its own first to the next wall's.
+  [[nodiscard]] int first_facet(std::size_t wall) const { return first_facets_[wall]; }
+  [[nodiscard]] int frame_of(std::size_t wall) const { return frames_[wall]; }
   [[nodiscard]] int frame_count() const { return static_cast<int>(grids_.size()); }
 
  private:
   Buffer<Facet> facets_;
+  std::vector<int> first_facets_{0};
+  std::vector<int> frames_;
   Buffer<Index> ends_;
   Buffer<int> lists_;
   Buffer<FacetGrid> grids_;

@@ -32,7 +32,7 @@ int iterate(StopCriteria criteria, float scale, Cycle cycle) {
 }  // namespace
 
 int Chemistry::solve_oxygen(const OxygenParameters& params, StopCriteria criteria) {
-  float* levels = tissue_.solutes[Oxygen].data();
+  float* levels = tissue_.oxygen.data();
   const float scale = std::max({params.carried.inlet, params.host_level, 1.0F});
   const Equation equation = equation_for(tissue_, params.carried.diffusivity, tissue_.wall_sums(), scale);
   exchange_.prepare(params.carried);
@@ -44,7 +44,7 @@ int Chemistry::solve_oxygen(const OxygenParameters& params, StopCriteria criteri
 }
 
 int Chemistry::advance_drug(const DrugParameters& params, double seconds, StopCriteria criteria) {
-  float* levels = tissue_.solutes.at(params.carried.solute).data();
+  float* levels = tissue_.drugs.at(params.carried.drug).data();
   const float scale = std::max(params.carried.inlet, highest(tissue_, levels));
   if (scale < kTrace) return 0;
   float* before = tissue_.scratch(4);
@@ -65,8 +65,7 @@ int Chemistry::advance_growth_factor(const GrowthFactorParameters& params, doubl
   float* levels = tissue_.growth_factor.data();
   for_each_cell(tissue_.executor, tissue_.grid.cells,
                 AssembleGrowthFactor{equation_for(tissue_, params.diffusivity, nullptr, 0), tissue_.grid, params,
-                                     levels, tissue_.solutes[Oxygen].data(), tissue_.solutes[Antiangiogenic].data(),
-                                     static_cast<float>(1 / seconds)});
+                                     levels, tissue_.oxygen.data(), static_cast<float>(1 / seconds)});
   // The error after a cycle is about a tenth of its correction, and nothing else is iterated with it.
   return iterate(criteria, 10 * std::max(highest(tissue_, levels), kMinScale),
                  [&] { return tissue_.solver.cycle(levels, 0); });

@@ -36,9 +36,9 @@ struct GrowthFactorParameters {
   float diffusivity = 29;
   float decay = 0;
   float hypoxia = 10;         // the oxygen level at which secretion is half its maximum
-  float inhibitor_level = 1;  // of the anti-angiogenic drug, at which the decay is doubled
   bool senses_oxygen = true;  // otherwise all living tumour secretes
   PelletView pellets;
+  DrugEffects inhibitors;  // each adds as much decay again at its level of half effect
 };
 
 // When an iterative solve stops.
@@ -57,7 +57,7 @@ class Chemistry {
   int advance_drug(const DrugParameters& params, double seconds, StopCriteria criteria);
   int advance_growth_factor(const GrowthFactorParameters& params, double seconds, StopCriteria criteria);
 
-  [[nodiscard]] const Exchange& exchange() const { return exchange_; }
+  [[nodiscard]] Exchange& exchange() { return exchange_; }
 
  private:
   Tissue& tissue_;

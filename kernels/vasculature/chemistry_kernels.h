@@ -70,7 +70,6 @@ struct AssembleGrowthFactor {
   GrowthFactorParameters params;
   const float* before;
   const float* oxygen;
-  const float* inhibitor;
   float per_step;
 
   HOST_DEVICE void operator()(Int3 p, Index i) const {
@@ -83,8 +82,9 @@ struct AssembleGrowthFactor {
       const float depth = radius - length(grid.centre(p) - pellet.centre);
       emitting += pellet.strength * shrink * shrink * shrink * clamp(depth / grid.spacing + 0.5F, 0.0F, 1.0F);
     }
-    equation.set(i, per_step + params.decay * (1 + inhibitor[i] / params.inhibitor_level),
-                 before[i] * per_step + params.decay * emitting);
+    float inhibition = 1;
+    for (const DrugEffect& drug : params.inhibitors) inhibition += drug.levels[i] / drug.half_effect;
+    equation.set(i, per_step + params.decay * inhibition, before[i] * per_step + params.decay * emitting);
   }
 };
 

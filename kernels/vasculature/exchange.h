@@ -8,7 +8,7 @@
 namespace dynascope::vasculature {
 
 struct SoluteParameters {
-  Solute solute = Oxygen;
+  int drug = kNone;          // in Tissue::drugs; none for oxygen
   float diffusivity = 2000;  // in the tissue, µm²/s
   float permeability = 600;  // µm/s
   float inlet = 0;           // its level in the blood that enters
@@ -64,10 +64,14 @@ class Exchange {
   // Advects the solute at the tissue's current levels, and fills Tissue::wall_sums: conductances in units of
   // diffusivity times grid spacing, and supplies in those units times `scale`.
   void update(const SoluteParameters& params, float scale);
+  // A drug's mean level in each tube's blood, with the tissue as it is. It changes no state.
+  std::vector<float> levels_in_blood(const SoluteParameters& params);
   // What entered the network less what left it, per second, at the last update.
   [[nodiscard]] double net_wall_flux() const;
 
  private:
+  void advect(const SoluteParameters& params);
+
   Network& network_;
   Tissue& tissue_;
   graph::TopologicalSweep downstream_;

@@ -13,23 +13,22 @@ struct Walls {
   TubeTransport* states;
 
   [[nodiscard]] HOST_DEVICE Wall of(Index tube) const { return {grid, vessels.nodes, vessels.tubes[tube]}; }
+  HOST_DEVICE void note_level(Index tube, float level) const {
+    if (params.drug == kNone) vessels.tubes[tube].oxygen = level;
+  }
 };
 
 struct FindWallConductances : Walls {
   HOST_DEVICE void operator()(Index i) const {
     states[i] = {};
-    Tube& tube = vessels.tubes[i];
-    if (params.is_carried && tube.flow == 0) {
-      tube.levels[params.solute] = 0;
-      return;
-    }
+    if (params.is_carried && vessels.tubes[i].flow == 0) return note_level(i, 0);
     const Wall wall = of(i);
     float inside = 0;
     wall.for_each_cell([&](Index /*cell*/, float weight) { inside += weight; });
     const float conductance =
         wall.conductance(params.permeability, params.diffusivity) * inside / static_cast<float>(wall.points());
     states[i] = {0, 0, inside, conductance, 0, conductance, params.inlet};
-    if (!params.is_carried) tube.levels[params.solute] = params.inlet;
+    if (!params.is_carried) note_level(i, params.inlet);
   }
 };
 
@@ -100,7 +99,7 @@ struct SoluteTransport : Walls {
       state.leaving = content = max(content - state.effective / flow * (level - state.outside), 0.0);
       states[half / 2] = state;
       level = params.level(content, haematocrit, level);
-      vessels.tubes[half / 2].levels[params.solute] = (state.inside + level) / 2;
+      note_level(half / 2, (state.inside + level) / 2);
     });
   }
 };

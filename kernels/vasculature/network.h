@@ -13,10 +13,6 @@ constexpr float kPascalsPerMmHg = 133.322F;
 constexpr double kNanolitresPerMinute = 6e-5;  // in 1 µm³/s
 constexpr double kSecondsPerDay = 86400;
 
-// What the blood carries.
-enum Solute : std::uint8_t { Oxygen, Cytotoxic, Antiangiogenic };
-constexpr int kSolutes = 3;
-
 // Node and Tube are stored byte for byte in checkpoints, so they have no padding.
 struct Node {
   double pressure = 0;
@@ -40,7 +36,8 @@ struct Tube {
   float idle = 0;                 // the time since it was last perfused
   float viscous_haematocrit = 0;  // follows the haematocrit, with a lag that damps their feedback
   float shear = 0;                // at the wall, in Pa
-  float levels[kSolutes]{};
+  float oxygen = 0;               // in the blood, in mmHg
+  float unused[2]{};
   int id = 0;
   int source = kNone;  // the index of the initial vessel that it is part of
   int is_fixed = 0;    // it neither adapts nor regresses

@@ -6,18 +6,8 @@
 namespace dynascope::vasculature {
 
 // The attributes at each end of each tube.
-enum class TubeAttribute : std::uint8_t {
-  Flow,
-  Pressure,
-  Age,
-  Radius,
-  Shear,
-  Haematocrit,
-  Oxygen,
-  Cytotoxic,
-  Antiangiogenic
-};
-constexpr int kTubeAttributes = 9;
+enum class TubeAttribute : std::uint8_t { Flow, Pressure, Age, Radius, Shear, Haematocrit, Oxygen };
+constexpr int kTubeAttributes = 7;
 
 // Every tube has its own two ends, so that a thin branch keeps its radius up to a wide vessel. Along a vessel, the ends
 // that meet agree.
@@ -49,9 +39,7 @@ struct WriteTubeAttributes {
     show(TubeAttribute::Radius, own.radius, next.radius);
     show(TubeAttribute::Shear, own.shear, next.shear);
     show(TubeAttribute::Haematocrit, own.haematocrit, next.haematocrit);
-    show(TubeAttribute::Oxygen, own.levels[Oxygen], next.levels[Oxygen]);
-    show(TubeAttribute::Cytotoxic, own.levels[Cytotoxic], next.levels[Cytotoxic]);
-    show(TubeAttribute::Antiangiogenic, own.levels[Antiangiogenic], next.levels[Antiangiogenic]);
+    show(TubeAttribute::Oxygen, own.oxygen, next.oxygen);
   }
 };
 

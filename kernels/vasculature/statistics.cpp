@@ -43,10 +43,10 @@ NetworkStatistics measure_network(const Network& network, float min_shear) {
   return reduce(network.executor, std::max({kernel.tubes, kernel.nodes, kernel.links}), kernel);
 }
 
-TissueStatistics measure_tissue(const Tissue& tissue, float hypoxia) {
+TissueStatistics measure_tissue(const Tissue& tissue, float hypoxia, int drug) {
   return reduce(tissue.executor, tissue.size(),
-                MeasureTissue{tissue.tumour.data(), tissue.necrotic.data(), tissue.solutes[Oxygen].data(),
-                              tissue.solutes[Cytotoxic].data(), hypoxia});
+                MeasureTissue{tissue.tumour.data(), tissue.necrotic.data(), tissue.oxygen.data(),
+                              drug == kNone ? nullptr : tissue.drugs.at(drug).data(), hypoxia});
 }
 
 Morphometry measure_morphometry(const Network& network, Tissue& tissue, int box) {

@@ -69,7 +69,7 @@ struct Morphometry {
 };
 
 NetworkStatistics measure_network(const Network& network, float min_shear);
-TissueStatistics measure_tissue(const Tissue& tissue, float hypoxia);
+TissueStatistics measure_tissue(const Tissue& tissue, float hypoxia, int drug = kNone);
 // `box` is the side of the lacunarity's gliding box, in cells.
 Morphometry measure_morphometry(const Network& network, Tissue& tissue, int box);
 // The distance in µm from each cell's centre to that of the nearest centre-line cell. The result is a scratch field.

@@ -62,7 +62,7 @@ struct MeasureTissue {
   const float* tumour;
   const float* necrotic;
   const float* oxygen;
-  const float* drug;
+  const float* drug;  // or null
   float hypoxia;
 
   HOST_DEVICE void operator()(Index i, Result& result) const {
@@ -75,7 +75,7 @@ struct MeasureTissue {
     result.tumour.add(tumour[i] * kScale);
     result.living.add(living);
     result.hypoxic_living.add(living * hypoxic);
-    result.drug_in_living.add(living * drug[i]);
+    if (drug != nullptr) result.drug_in_living.add(living * drug[i]);
   }
 };
 

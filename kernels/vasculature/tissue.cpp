@@ -11,21 +11,23 @@ Buffer<float> empty_field(Executor& executor, Grid grid) {
 
 }  // namespace
 
-Tissue::Tissue(Executor& executor, Grid grid)
+Tissue::Tissue(Executor& executor, Grid grid, std::vector<std::string> drug_names)
     : executor(executor),
       grid(grid),
-      solutes{empty_field(executor, grid), empty_field(executor, grid), empty_field(executor, grid)},
+      drug_names(std::move(drug_names)),
+      oxygen(empty_field(executor, grid)),
       growth_factor(empty_field(executor, grid)),
       tumour(empty_field(executor, grid)),
       necrotic(empty_field(executor, grid)),
       pressure(empty_field(executor, grid)),
       solver(executor, grid.cells),
-      scratch_(executor, kScratchFields * size()) {}
+      scratch_(executor, kScratchFields * size()) {
+  while (drugs.size() < this->drug_names.size()) drugs.push_back(empty_field(executor, grid));
+}
 
 void Tissue::list_state(StateVisitor& visitor) {
-  visitor.array("oxygen", solutes[Oxygen].data(), size());
-  visitor.array("cytotoxic", solutes[Cytotoxic].data(), size());
-  visitor.array("antiangiogenic", solutes[Antiangiogenic].data(), size());
+  visitor.array("oxygen", oxygen.data(), size());
+  for (std::size_t i = 0; i < drugs.size(); ++i) visitor.array(drug_names[i], drugs[i].data(), size());
   visitor.array("growth_factor", growth_factor.data(), size());
   visitor.array("tumour", tumour.data(), size());
   visitor.array("necrotic", necrotic.data(), size());

@@ -1,7 +1,8 @@
 // The block of tissue round the vessels: its grid of cubic cells, and the fields on it.
 #pragma once
 
-#include <array>
+#include <string>
+#include <vector>
 
 #include "kernels/core/grid.h"
 #include "kernels/core/state.h"
@@ -21,12 +22,29 @@ struct WallSums {
   std::int64_t supply;
 };
 
+// One drug's effect on a rate.
+struct DrugEffect {
+  const float* levels;
+  float half_effect;  // a level
+  float strength;
+};
+
+// In the executor's memory.
+struct DrugEffects {
+  const DrugEffect* list = nullptr;
+  int count = 0;
+
+  [[nodiscard]] HOST_DEVICE const DrugEffect* begin() const { return list; }
+  [[nodiscard]] HOST_DEVICE const DrugEffect* end() const { return list + count; }
+};
+
 class Tissue {
  public:
   static constexpr int kScratchFields = 5;
-  static constexpr double kBytesPerCell = 4 * (7 + kScratchFields) + multigrid::Multigrid::kBytesPerCell;
+  static constexpr double kBytesPerCell =
+      4 * (5 + kScratchFields) + multigrid::Multigrid::kBytesPerCell;  // with no drug
 
-  Tissue(Executor& executor, Grid grid);
+  Tissue(Executor& executor, Grid grid, std::vector<std::string> drug_names = {});
 
   void list_state(StateVisitor& visitor);
   [[nodiscard]] Index size() const { return cell_count(grid.cells); }
@@ -37,9 +55,11 @@ class Tissue {
 
   Executor& executor;
   const Grid grid;
-  std::array<Buffer<float>, kSolutes> solutes;  // oxygen in mmHg, and the drugs in mg/L
-  Buffer<float> growth_factor;                  // 1 in an infinite hypoxic tumour
-  Buffer<float> tumour;                         // volume fraction, living and necrotic
+  const std::vector<std::string> drug_names;
+  Buffer<float> oxygen;              // mmHg
+  std::vector<Buffer<float>> drugs;  // mg/L
+  Buffer<float> growth_factor;       // 1 in an infinite hypoxic tumour
+  Buffer<float> tumour;              // volume fraction, living and necrotic
   Buffer<float> necrotic;
   Buffer<float> pressure;  // Darcy pressure, scaled so that its drop across a face is a step's displacement in cells
   multigrid::Multigrid solver;

@@ -24,8 +24,7 @@ void grow_tumour(Tissue& tissue, const GrowthParameters& params, float days) {
   const Metabolism metabolism{params,
                               days,
                               std::max(params.division * days * squared(params.depth / grid.spacing), 1e-12F),
-                              tissue.solutes[Oxygen].data(),
-                              tissue.solutes[Cytotoxic].data(),
+                              tissue.oxygen.data(),
                               tissue.pressure.data(),
                               tumour,
                               necrotic};

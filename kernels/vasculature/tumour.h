@@ -15,9 +15,8 @@ struct GrowthParameters {
   float necrosis = 0;
   float anoxia = 2;  // the level at which necrosis is half its maximum
   float clearance = 0;
-  float kill = 0;
-  float kill_level = 1;       // of the cytotoxic drug, at which killing is half its maximum
   bool senses_oxygen = true;  // otherwise oxygen never limits it
+  DrugEffects killers;        // their rates add, and each saturates at its strength
 };
 
 // Adds a sphere of living tumour.

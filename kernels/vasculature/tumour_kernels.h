@@ -35,7 +35,6 @@ struct Metabolism {
   float days;
   float stalling_pressure;
   const float* oxygen;
-  const float* drug;
   const float* pressure;
   float* tumour;
   float* necrotic;
@@ -45,7 +44,9 @@ struct Metabolism {
     const float division = params.division * inhibition_factor *
                            (params.senses_oxygen ? 1 - hill_inhibition(oxygen[i], params.hypoxia) : 1);
     const float starved = params.senses_oxygen ? hill_inhibition(oxygen[i], params.anoxia) : 0;
-    const float death = params.necrosis * starved + params.kill * drug[i] / (drug[i] + params.kill_level);
+    float death = params.necrosis * starved;
+    for (const DrugEffect& drug : params.killers)
+      death += drug.strength * drug.levels[i] / (drug.levels[i] + drug.half_effect);
     const float net = (division - death) * days;
     const float lived =
         clamp(tumour[i] - necrotic[i], 0.0F, 1.0F) * days * (fabsf(net) > 1e-6F ? elementary::expm1(net) / net : 1);

@@ -103,7 +103,7 @@ double as_number(const Value& value) {
 
 std::string Parameter::tooltip() const {
   return fmt::format("{}\n{}: {}{}.{}", help, key, allowed(), varies_in_time ? ", a formula of t, or a table" : "",
-                     applies == Applies::Live ? "" : " Changing it restarts the run.");
+                     applies == Applies::OnRestart ? " Changing it restarts the run." : "");
 }
 
 std::string Parameter::type_name() const {

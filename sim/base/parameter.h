@@ -12,6 +12,8 @@
 
 namespace dynascope {
 
+class Settings;
+
 using Value = std::variant<bool, Index, double, std::string, Double3>;
 
 using Changes = std::vector<std::pair<std::string, Value>>;
@@ -21,7 +23,8 @@ std::string to_toml(const Value& value);
 // Of an integer or a number. Throws InputError for any other value.
 double as_number(const Value& value);
 
-enum class Applies : std::uint8_t { OnRestart, Live };
+// OnRebuild is for an object's keys: the solver is built again round the changed object, and the run goes on.
+enum class Applies : std::uint8_t { OnRestart, OnRebuild, Live };
 enum class Scale : std::uint8_t { Linear, Logarithmic };
 
 // Holds when the parameter `key` has one of these values or, if it is negated, none of them.
@@ -29,6 +32,7 @@ struct Condition {
   std::string key;  // in a role, ".shape" is the object's own
   std::vector<Value> values;
   bool is_negated = false;
+  std::vector<Condition> or_else;  // it also holds if any of these does
 };
 
 struct Parameter {
@@ -52,6 +56,8 @@ struct Parameter {
   bool is_counter = false;
   // Null, or what a text must pass. It throws InputError.
   void (*check)(const std::string&) = nullptr;
+  // The same, for one that names objects.
+  void (*check_names)(const std::string&, const Settings&) = nullptr;
   // Of a text: it is one line, or the path of a file.
   enum class Line : std::uint8_t { Many, One, Path };
   Line line = Line::Many;

@@ -27,6 +27,13 @@ void check_object_name(const std::string& name) {
 
 }  // namespace
 
+std::vector<Parameter> rebuilding(std::vector<Parameter> parameters) {
+  for (Parameter& parameter : parameters) {
+    if (parameter.applies == Applies::OnRestart) parameter.applies = Applies::OnRebuild;
+  }
+  return parameters;
+}
+
 void Schema::add(Parameter parameter) {
   if (!indices_.emplace(parameter.key, parameters_.size()).second && !parameter.object.empty())
     throw InputError(fmt::format("{} cannot name an object, since the key {} is taken. Choose another name",
@@ -55,9 +62,13 @@ std::shared_ptr<const Role> Schema::role_for(const std::string& object, const st
                                names.empty() ? "It takes no objects" : suggest(role, names)));
 }
 
-void Schema::add_object(const Object& object, const Changes& defaults, const std::vector<Condition>& when) {
-  std::vector<Parameter> own = {
-      {.key = "role", .label = "Role", .initial = object.role->name, .help = object.role->help}};
+void Schema::add_object(const Declared& declared) {
+  const auto& [object, defaults, when, keys_when] = declared;
+  std::vector<Parameter> own = {{.key = "role",
+                                 .label = "Role",
+                                 .initial = object.role->name,
+                                 .applies = object.role->is_live ? Applies::OnRebuild : Applies::OnRestart,
+                                 .help = object.role->help}};
   for (const auto& role : roles_) own[0].choices.push_back(role->name);
   own[0].choices.emplace_back(kNoRole);
   own.insert(own.end(), object.role->parameters.begin(), object.role->parameters.end());
@@ -67,6 +78,11 @@ void Schema::add_object(const Object& object, const Changes& defaults, const std
       parameter.initial = parameter.checked(given->second);
     for (Condition& condition : parameter.when) {
       if (condition.key.starts_with('.')) condition.key.insert(0, object.name);
+    }
+    if (parameter.key != "role") {
+      parameter.when.insert(parameter.when.end(), keys_when.begin(), keys_when.end());
+      // A stock object's geometry is part of how the simulation sets itself up.
+      if (object.is_stock && parameter.applies == Applies::OnRebuild) parameter.applies = Applies::OnRestart;
     }
     parameter.when.insert(parameter.when.begin(), when.begin(), when.end());
     parameter.when.insert(parameter.when.begin(), object.role->when.begin(), object.role->when.end());
@@ -78,8 +94,8 @@ void Schema::add_object(const Object& object, const Changes& defaults, const std
 }
 
 void Schema::add_stock_object(const std::string& name, const std::string& role, const Changes& defaults,
-                              const std::vector<Condition>& when) {
-  add_object({name, role_for(name, role), true}, defaults, when);
+                              const std::vector<Condition>& when, const std::vector<Condition>& keys_when) {
+  add_object(stock_.emplace_back(Declared{{name, role_for(name, role), true}, defaults, when, keys_when}));
 }
 
 std::shared_ptr<const Schema> Schema::with_objects(
@@ -92,6 +108,12 @@ std::shared_ptr<const Schema> Schema::with_objects(
   };
   auto schema = std::make_shared<Schema>(declarations_);
   schema->roles_ = roles_;
+  schema->stock_ = stock_;
+  const auto find_stock = [&](const Object& object) {
+    return std::ranges::find_if(stock_, [&](const Declared& each) {
+      return each.object.name == object.name && each.object.role == object.role;
+    });
+  };
   for (const Parameter& parameter : parameters_) {
     if (parameter.object.empty() || stays(parameter.object)) schema->add(parameter);
   }
@@ -101,8 +123,11 @@ std::shared_ptr<const Schema> Schema::with_objects(
     if (wanted[name] == kNoRole || schema->has(name + ".role")) continue;
     if (schema->objects_.size() == kMaxObjects)
       throw InputError(fmt::format("a scene has at most {} objects", kMaxObjects));
-    schema->add_object({name, role_for(name, wanted[name])}, {}, {});
+    const Object added{name, role_for(name, wanted[name])};
+    const auto stock = find_stock(added);
+    schema->add_object(stock != stock_.end() ? *stock : Declared{added});
   }
+  std::ranges::stable_sort(schema->objects_, {}, find_stock);
   return schema;
 }
 

@@ -15,7 +15,6 @@
 namespace dynascope {
 
 class Schema;
-class Settings;
 
 // How the text of one parameter declares further ones, as equations name their coefficients. These throw InputError.
 struct Declarations {
@@ -39,7 +38,12 @@ struct Role {
   // Null, or what keeps keys in step that say one thing in two ways. It is called after a key has changed, and returns
   // the changes to the object's others. Its own keys come without its name, and the simulation's as ".key".
   Changes (*follow)(const Settings& settings, const std::string& object, std::string_view key) = nullptr;
+  // Whether such objects may be added and removed during a run.
+  bool is_live = false;
 };
+
+// The same, with those that would restart a run rebuilding its solver instead.
+std::vector<Parameter> rebuilding(std::vector<Parameter> parameters);
 
 struct Object {
   std::string name;
@@ -65,9 +69,9 @@ class Schema {
   void add_group(const std::string& group, std::vector<Parameter> parameters, const std::vector<Condition>& when = {});
   // Add all roles before any object.
   void add_role(Role role);
-  // With its own defaults, and its own conditions for being in use.
+  // With its own defaults, its own conditions for being in use, and further ones for its keys to have an effect.
   void add_stock_object(const std::string& name, const std::string& role, const Changes& defaults = {},
-                        const std::vector<Condition>& when = {});
+                        const std::vector<Condition>& when = {}, const std::vector<Condition>& keys_when = {});
   // Adds objects, gives them other roles, or removes them. Each is a name and a role. Throws InputError.
   [[nodiscard]] std::shared_ptr<const Schema> with_objects(
       const std::vector<std::pair<std::string, std::string>>& changed) const;
@@ -89,15 +93,24 @@ class Schema {
     using is_transparent = void;  // NOLINT(readability-identifier-naming)
   };
 
+  // As add_stock_object takes them.
+  struct Declared {
+    Object object;
+    Changes defaults;
+    std::vector<Condition> when;
+    std::vector<Condition> keys_when;
+  };
+
   void add(Parameter parameter);
-  void add_object(const Object& object, const Changes& defaults, const std::vector<Condition>& when);
+  void add_object(const Declared& declared);
   [[nodiscard]] std::shared_ptr<const Role> role_for(const std::string& object, const std::string& role) const;
 
   const Declarations* declarations_;
   std::vector<Parameter> parameters_;
   std::unordered_map<std::string, std::size_t, Hash, std::equal_to<>> indices_;
   std::vector<std::shared_ptr<const Role>> roles_;
-  std::vector<Object> objects_;
+  std::vector<Object> objects_;  // the stock ones first
+  std::vector<Declared> stock_;  // also those that have been removed, which may come back
 };
 
 }  // namespace dynascope

@@ -17,6 +17,7 @@ void Settings::set(std::string_view key, const Value& value) {
   const std::size_t index = schema_->index_of(key);
   const Parameter& parameter = schema_->parameters()[index];
   const Value checked = parameter.checked(value);
+  if (parameter.check_names != nullptr) parameter.check_names(std::get<std::string>(checked), *this);
   const Declarations* declarations = schema_->declarations();
   if (parameter.is_declared) {
     std::string text = word(declarations->key);
@@ -94,7 +95,8 @@ void Settings::carry_over(const Settings& other) {
 }
 
 bool Settings::meets(const Condition& condition) const {
-  return (std::ranges::count(condition.values, (*this)[condition.key]) > 0) != condition.is_negated;
+  return (std::ranges::count(condition.values, (*this)[condition.key]) > 0) != condition.is_negated ||
+         std::ranges::any_of(condition.or_else, [&](const Condition& other) { return meets(other); });
 }
 
 bool Settings::is_active(const Parameter& parameter) const {

@@ -134,6 +134,10 @@ class StateTransfer : public StateVisitor {
 
   void visit(const StateEntry& entry) override {
     const std::string& name = entry.name;
+    if (reading_ && entry.is_optional && checked(H5Lexists(group_, name.c_str(), H5P_DEFAULT), name) == 0) {
+      absent_.insert(name);
+      return;
+    }
     const hid_t type = type_of(entry.element);
     Handle dataset(
         reading_ ? H5Dopen2(group_, name.c_str(), H5P_DEFAULT) : create_dataset(group_, name, type, entry.count), name);
@@ -150,11 +154,13 @@ class StateTransfer : public StateVisitor {
     });
     dataset.close(name);
   }
+  [[nodiscard]] const std::set<std::string>& absent() const { return absent_; }
 
  private:
   Executor& executor_;
   hid_t group_;
   bool reading_;
+  std::set<std::string> absent_;
 };
 
 // A body may cut other links than it did when format 1 was written. What its walls last returned is then left as in a
@@ -288,16 +294,16 @@ std::unique_ptr<Run> resume(Executor& executor, const Path& path) {
   return with_checkpoint(path, [&](hid_t file, const Scene& scene) {
     const Handle group(H5Gopen2(file, "state", H5P_DEFAULT), "state");
     const Index step = read_integer(file, "step");
-    const auto verified = [&](std::unique_ptr<Run> run) {
-      if (run->state_hash() != read_bytes(file, "state_hash")) throw Hdf5Failure("state_hash");
+    const auto verified = [&](std::unique_ptr<Run> run, const StateTransfer& reader) {
+      if (run->state_hash(reader.absent()) != read_bytes(file, "state_hash")) throw Hdf5Failure("state_hash");
       return run;
     };
     if (StateTransfer reader(executor, group, true); read_integer(file, "format") > 1)
-      return verified(std::make_unique<Run>(executor, scene, step, reader));
+      return verified(std::make_unique<Run>(executor, scene, step, reader), reader);
     try {
       Format1Reader reader(executor, group);
       auto run = std::make_unique<Run>(executor, scene, step, reader);
-      return reader.is_whole() ? verified(std::move(run)) : std::move(run);
+      return reader.is_whole() ? verified(std::move(run), reader) : std::move(run);
     } catch (const OtherLength&) {
       if (!scene.input) throw;
       // Its input was misread then, so its state is that of another problem. The scene gives the right one.

@@ -20,27 +20,29 @@ Kinematics::Kinematics(const Settings& settings, const std::vector<Object>& obje
   std::map<std::string, int> indices;
   const auto add = [&](const std::string& name) {
     const auto [entry, is_new] = indices.emplace(name, static_cast<int>(frames_.size()));
-    if (is_new) frames_.push_back({name});
+    if (is_new) {
+      names_.push_back(name);
+      frames_.emplace_back();
+    }
     return entry->second;
   };
   for (const Object& object : objects) add(object.name);
-  for (std::size_t i = 0; i < frames_.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows
-    const std::string& parent = settings.word(frames_[i].name + ".parent");
+  for (std::size_t i = 0; i < frames_.size(); ++i) {
+    const std::string& parent = settings.word(names_[i] + ".parent");
     if (parent.empty()) continue;
     if (!settings.schema().has(parent + ".parent"))
-      throw object_error(frames_[i].name, fmt::format("its parent {} is not an object with a place. {}", quote(parent),
-                                                      suggest(parent, keys_of(indices))));
+      throw object_error(names_[i], fmt::format("its parent {} is not an object with a place. {}", quote(parent),
+                                                suggest(parent, keys_of(indices))));
     const int index = add(parent);
     frames_[i].parent = index;
   }
-  for (const Frame& frame : frames_) {
-    std::string chain = frame.name;
-    for (int at = frame.parent, depth = 0; at >= 0; at = frames_[at].parent) {
-      chain += " > " + frames_[at].name;
-      if (&frames_[at] == &frame)
-        throw object_error(frame.name, fmt::format("its parents form a loop: {}. Clear one", chain));
+  for (int i = 0; i < std::ssize(frames_); ++i) {
+    std::string loop = names_[i];
+    for (int at = frames_[i].parent, depth = 0; at >= 0; at = frames_[at].parent) {
+      loop += " > " + names_[at];
+      if (at == i) throw object_error(names_[i], fmt::format("its parents form a loop: {}. Clear one", loop));
       if (++depth > kMaxAncestors)
-        throw object_error(frame.name,
+        throw object_error(names_[i],
                            fmt::format("its parents form a loop, or a chain past the limit of {}", kMaxAncestors));
     }
   }
@@ -48,14 +50,14 @@ Kinematics::Kinematics(const Settings& settings, const std::vector<Object>& obje
   apply(settings, 0);
 }
 
-void Kinematics::evaluate(const Frame& frame, double time, PrescribedMotion& motion) {
+void Kinematics::evaluate(const std::string& name, const Frame& frame, double time, PrescribedMotion& motion) {
   const char* key = "rpm ";
   try {
     motion.spin = frame.rpm->at(time).x * std::numbers::pi / 30;
     key = "velocity ";
     motion.velocity = frame.velocity->at(time);
   } catch (const InputError& error) {
-    throw object_error(frame.name, key + std::string(error.what()));
+    throw object_error(name, key + std::string(error.what()));
   }
 }
 
@@ -63,8 +65,8 @@ void Kinematics::apply(const Settings& settings, double time) {
   std::vector<Frame> frames;
   std::vector<State> states = states_;
   for (std::size_t i = 0; i < frames_.size(); ++i) {
-    Frame& frame = frames.emplace_back(Frame{frames_[i].name, frames_[i].parent});
-    const auto key = [&](const char* own) { return frame.name + "." + own; };
+    Frame& frame = frames.emplace_back(Frame{frames_[i].parent, frames_[i].is_mounted});
+    const auto key = [&](const char* own) { return names_[i] + "." + own; };
     const auto angle = [&](const char* own) { return settings.number(key(own)) * std::numbers::pi / 180; };
     const Double3 at = settings.vector(key("at"));
     frame.target = {at.x, at.y, at.z, angle("roll"), angle("pitch"), angle("yaw")};
@@ -78,7 +80,7 @@ void Kinematics::apply(const Settings& settings, double time) {
     PrescribedMotion& motion = states[i].motion;
     motion.amplitude = settings.vector(key("amplitude"));
     motion.frequency = 2 * std::numbers::pi * settings.number(key("frequency"));
-    evaluate(frame, time, motion);
+    evaluate(names_[i], frame, time, motion);
     // At the start its phase is 0, so the full amplitude is no jump.
     if (time == 0) states[i].integral.amplitude = motion.amplitude;
   }
@@ -120,17 +122,28 @@ void Kinematics::advance(double time, double step) {
     if (!has_own_motion(i)) continue;
     State& state = states_[i];
     glide(frames_[i], step, state);
-    if (frames_[i].varies()) evaluate(frames_[i], time + step / 2, state.motion);
+    if (frames_[i].varies()) evaluate(names_[i], frames_[i], time + step / 2, state.motion);
     state.integral.advance(state.motion, step);
     // An oscillation that was switched off dies away, and must end for the object to count as still.
     if (state.motion.amplitude == Double3{} && length(state.integral.amplitude) < 1e-12) state.integral.amplitude = {};
   }
 }
 
-void Kinematics::list_state(StateVisitor& visitor, const std::string& name) {
-  if (states_.empty()) return;
-  visitor.host_array(name, &states_[0].motion.spin,
-                     static_cast<Index>(states_.size() * sizeof(State) / sizeof(double)));
+void Kinematics::list_state(StateVisitor& visitor) {
+  if (!states_.empty())
+    visitor.object_rows("object_motions", &states_[0].motion.spin, sizeof(State) / sizeof(double), names_);
+}
+
+bool Kinematics::rests_on_mount(std::size_t index) const {
+  const State& state = states_[index];
+  return frames_[index].is_mounted && !has_own_motion(index) && state.place == Coordinates{} &&
+         state.integral.angle == 0 && state.integral.displacement == Double3{};
+}
+
+std::vector<std::string> Kinematics::chain(std::size_t index) const {
+  std::vector<std::string> names;
+  for (auto at = static_cast<int>(index); at >= 0; at = frames_[at].parent) names.push_back(names_[at]);
+  return names;
 }
 
 Pose Kinematics::pose_in_parent(std::size_t index) const {
@@ -141,11 +154,14 @@ Pose Kinematics::pose_in_parent(std::size_t index) const {
 }
 
 Pose Kinematics::pose(std::size_t index) const {
+  if (frames_[index].is_mounted)
+    return rests_on_mount(index) ? mount_.pose : compose(mount_.pose, pose_in_parent(index));
   const int parent = frames_[index].parent;
   return parent < 0 ? pose_in_parent(index) : compose(pose(parent), pose_in_parent(index));
 }
 
 RigidVelocity<double> Kinematics::velocity(std::size_t index) const {
+  if (rests_on_mount(index)) return mount_.velocity;
   const Frame& frame = frames_[index];
   const State& state = states_[index];
   const Placement place = placement_of(state.place);
@@ -154,6 +170,7 @@ RigidVelocity<double> Kinematics::velocity(std::size_t index) const {
       state.integral.velocity(state.motion, {place.position, place.angles.rotation() * frame.axis});
   own.linear = own.linear + rate.position;
   own.angular = own.angular + place.angles.angular_velocity(rate.angles);
+  if (frame.is_mounted) return compose(mount_.pose, mount_.velocity, own);
   return frame.parent < 0 ? own : compose(pose(frame.parent), velocity(frame.parent), own);
 }
 
@@ -163,7 +180,7 @@ double Kinematics::top_speed(std::size_t index, double reach, double from, doubl
   double fastest = 0;
   PrescribedMotion motion = states_[index].motion;
   for (int k = 0; k <= (frame.varies() ? kSamples : 0); ++k) {
-    if (frame.varies()) evaluate(frame, from + (to - from) * k / kSamples, motion);
+    if (frame.varies()) evaluate(names_[index], frame, from + (to - from) * k / kSamples, motion);
     fastest = std::max(
         fastest, std::abs(motion.spin) * reach + length(motion.velocity) + motion.frequency * length(motion.amplitude));
   }
@@ -172,7 +189,8 @@ double Kinematics::top_speed(std::size_t index, double reach, double from, doubl
 }
 
 bool Kinematics::moves(std::size_t index) const {
-  return has_own_motion(index) || (frames_[index].parent >= 0 && moves(frames_[index].parent));
+  const Frame& frame = frames_[index];
+  return has_own_motion(index) || (frame.is_mounted && mount_.moves) || (frame.parent >= 0 && moves(frame.parent));
 }
 
 }  // namespace dynascope

@@ -28,9 +28,23 @@ class Kinematics {
   // By one step from this time. Throws InputError if a formula leaves its range.
   void advance(double time, double step);
   // It lists nothing if there are no objects.
-  void list_state(StateVisitor& visitor, const std::string& name = "object_motions");
+  void list_state(StateVisitor& visitor);
 
-  // From the object's own frame to the scene's. The pivot is the origin.
+  // A frame that the simulation moves itself, such as a container's.
+  struct Mount {
+    Pose pose;
+    RigidVelocity<double> velocity;
+    bool moves = false;
+  };
+  // From now on it carries this object, unless that has a parent.
+  void put_on_mount(std::size_t index) { frames_[index].is_mounted = frames_[index].parent < 0; }
+  void move_mount(const Mount& mount) { mount_ = mount; }
+  // Whether it has the mount's own pose and velocity.
+  [[nodiscard]] bool rests_on_mount(std::size_t index) const;
+  // It and what carries it, by name.
+  [[nodiscard]] std::vector<std::string> chain(std::size_t index) const;
+
+  // From the object's own frame to the scene's. The pivot is the origin, or the mount's if it rests on that.
   [[nodiscard]] Pose pose(std::size_t index) const;
   // Over the last step, about the origin of the object's frame. The angular one is in radians.
   [[nodiscard]] RigidVelocity<double> velocity(std::size_t index) const;
@@ -46,8 +60,8 @@ class Kinematics {
   // `at`, and then roll, pitch and yaw in radians.
   using Coordinates = std::array<double, 6>;
   struct Frame {
-    std::string name;
     int parent = -1;
+    bool is_mounted = false;
     Double3 axis{0, 0, 1};
     Coordinates target{};
     double glide_speed = 0;  // 0 to jump
@@ -66,13 +80,15 @@ class Kinematics {
     Coordinates place_rate{};
   };
 
-  static void evaluate(const Frame& frame, double time, PrescribedMotion& motion);
+  static void evaluate(const std::string& name, const Frame& frame, double time, PrescribedMotion& motion);
   static void glide(const Frame& frame, double step, State& state);
   [[nodiscard]] bool has_own_motion(std::size_t index) const;
   [[nodiscard]] Pose pose_in_parent(std::size_t index) const;
 
-  std::vector<Frame> frames_;  // the objects, and then their other ancestors
+  std::vector<std::string> names_;  // the objects, and then their other ancestors
+  std::vector<Frame> frames_;
   std::vector<State> states_;
+  Mount mount_;
 };
 
 }  // namespace dynascope

@@ -89,18 +89,50 @@ void for_each_piece(Executor& executor, const StateEntry& entry, bool overwrite,
 Run::Run(Executor& executor, const Scene& scene, Progress progress)
     : executor_(executor), scene_(scene), next_edit_(progress.edits), last_sound_step_(progress.step) {
   scene_.follow_parameters();
-  settings_ = scene_.parameters_after(progress.edits);
   scene_.branches.clear();
   scene_.opens_at.reset();
-  const int ranks = executor.communicator() != nullptr ? executor.communicator()->size() : 1;
-  if (ranks > 1) check_splits(*scene_.type, settings_);
-  check_fits(*scene_.type, settings_, executor.backend(), ranks * free_memory(executor.backend()));
-  simulation_ = scene_.type->factory->create(executor, {settings_, scene_.parameters, scene_.seed, scene_.input,
-                                                        scene_.files, progress.step + progress.edits > 0});
+  settings_ = scene_.parameters;
+  files_ = scene_.files;
+  std::optional<Rebuild> rebuild;
+  for (Index i = 0; i < progress.edits; ++i) {
+    const Edit& edit = scene_.edits[i];
+    const Schema& schema = settings_.schema();
+    const bool is_objects = !edit.stroke && (!schema.has(edit.key) || !schema[edit.key].object.empty());
+    const std::optional<Settings> before = is_objects ? std::optional(settings_) : std::nullopt;
+    edit.apply_to(settings_, files_);
+    if (before && scene_.type->effect_of(*before, edit.key, settings_) == Applies::OnRebuild)
+      rebuild = rebuild_after(i, edit, settings_);
+  }
+  simulation_ = create(settings_, files_, rebuild ? &*rebuild : nullptr, progress.step + progress.edits > 0);
   if (const SimulationType* bare = simulation_->own_type()) {
-    const SimulationType& own = with_object_metrics(*bare, settings_);
+    const SimulationType& own = with_object_metrics(*bare, scene_.parameters, scene_.later_objects);
     scene_.view.adapt(*std::exchange(scene_.type, &own), own);
   }
+  find_columns();
+}
+
+std::unique_ptr<Simulation> Run::create(const Settings& settings, const ObjectFiles& files, const Rebuild* rebuild,
+                                        bool resumes) const {
+  const int ranks = executor_.communicator() != nullptr ? executor_.communicator()->size() : 1;
+  if (ranks > 1) check_splits(*scene_.type, settings);
+  check_fits(*scene_.type, settings, executor_.backend(), ranks * free_memory(executor_.backend()));
+  return scene_.type->factory->create(
+      executor_, {settings, scene_.parameters, scene_.seed, scene_.input, files, resumes, rebuild, &scene_.files});
+}
+
+Rebuild Run::rebuild_after(Index edits, const Edit& last, const Settings& settings) const {
+  Rebuild rebuild{settings, {last.object()}};
+  for (const Edit& edit : std::span(scene_.edits).first(edits)) rebuild.edited.insert(edit.object());
+  return rebuild;
+}
+
+void Run::find_columns() {
+  columns_.clear();
+  const SimulationType& own = with_object_metrics(*scene_.type, settings_);
+  if (&own == scene_.type) return;
+  std::map<std::string, std::size_t> places;
+  for (const Quantity& metric : scene_.type->metrics) places.emplace(metric.name, places.size());
+  for (const Quantity& metric : own.metrics) columns_.push_back(places.at(metric.name));
 }
 
 Run::Run(Executor& executor, const Scene& scene) : Run(executor, scene, Progress{0, 0}) { apply_due_edits(); }
@@ -128,17 +160,30 @@ Run::Run(Executor& executor, const Scene& scene, const Snapshot& snapshot)
   apply_due_edits();
 }
 
+void Run::apply(const Edit& edit) {
+  if (edit.stroke) return simulation_->paint(*edit.stroke);
+  Settings changed = settings_;
+  ObjectFiles files = files_;
+  edit.apply_to(changed, files);
+  if (scene_.type->effect_of(settings_, edit.key, changed) == Applies::OnRebuild) {
+    std::ignore = with_object_metrics(*scene_.type, changed);  // it refuses a name whose metrics are taken
+    const Rebuild rebuild = rebuild_after(next_edit_, edit, changed);
+    std::unique_ptr<Simulation> next = create(changed, files, &rebuild, true);
+    next->take_over(executor_, *simulation_);
+    next->apply(changed);
+    simulation_ = std::move(next);
+  } else {
+    simulation_->apply(changed);
+  }
+  settings_ = std::move(changed);
+  files_ = std::move(files);
+}
+
 void Run::apply_due_edits() {
   for (; next_edit_ < std::ssize(scene_.edits) && scene_.edits[next_edit_].step <= clock().step; ++next_edit_) {
     const Edit& edit = scene_.edits[next_edit_];
-    if (edit.stroke) {
-      simulation_->paint(*edit.stroke);
-      continue;
-    }
-    Settings changed = settings_;
-    changed.set(edit.key, edit.value);
-    simulation_->apply(changed);
-    settings_ = std::move(changed);
+    apply(edit);
+    if (edit.key.ends_with(".role")) find_columns();
   }
 }
 
@@ -182,25 +227,34 @@ void Run::reserve_until(const Moment& end) {
   if (end.is_set()) simulation_->reserve(end.steps_from(clock()));
 }
 
-void Run::edit(const std::string& key, const Value& value) {
+void Run::edit(const std::string& key, const Value& value, const Changes& with) {
+  Edit made{clock().step, key, value, {}, with};
   Settings changed = settings_;
-  changed.set(key, value);
-  if (scene_.type->restarts(settings_, key, changed)) {
-    throw InputError(
-        fmt::format("{} cannot change {}during a run. Start a new one from the scene", key,
-                    changed.schema().has(key) && changed.schema()[key].applies == Applies::Live ? "in this way " : ""));
-  }
+  made.check_and_apply(changed);
   if (changed == settings_) return;
-  simulation_->apply(changed);
-  settings_ = std::move(changed);
+  if (scene_.type->effect_of(settings_, key, changed) == Applies::OnRestart) {
+    const bool is_live = changed.schema().has(key) && changed.schema()[key].applies != Applies::OnRestart;
+    throw InputError(fmt::format("{} cannot change {}during a run. Start a new one from the scene", key,
+                                 is_live ? "in this way " : ""));
+  }
+  if (const Value* path = made.file_value()) {
+    made.set_file(
+        read_object_file(made.object(), std::filesystem::absolute(std::get<std::string>(*path)).lexically_normal()));
+  }
+  const bool sets_role = settings_.schema().is_role_key(key);
+  apply(made);
   const Schema& schema = settings_.schema();
   std::erase_if(scene_.edits, [&](const Edit& later) {
     if (later.step <= clock().step || later.stroke) return false;
     // A new text may no longer declare what they name.
-    return later.key == key || (schema.declares_others(key) &&
-                                (!schema.has(later.key) || std::holds_alternative<std::string>(later.value)));
+    return later.key == key || (sets_role && later.object() == made.object()) ||
+           (schema.declares_others(key) &&
+            (!schema.has(later.key) || std::holds_alternative<std::string>(later.value)));
   });
-  scene_.edits.insert(scene_.edits.begin() + next_edit_++, {clock().step, key, schema[key].checked(value)});
+  scene_.edits.insert(scene_.edits.begin() + next_edit_++, std::move(made));
+  if (!sets_role) return;
+  scene_.follow_parameters();
+  find_columns();
 }
 
 void Run::paint(const Stroke& stroke) {
@@ -219,9 +273,17 @@ bool Run::check_health() {
   return true;
 }
 
+std::vector<double> Run::metrics() const {
+  std::vector<double> own = simulation_->metrics();
+  if (columns_.empty()) return own;
+  std::vector<double> all(scene_.type->metrics.size(), kUndefined);
+  for (std::size_t i = 0; i < own.size(); ++i) all[columns_[i]] = own[i];
+  return all;
+}
+
 double Run::metric(std::string_view name) const {
-  const std::vector<Quantity>& metrics = scene_.type->metrics;
-  return simulation_->metrics().at(std::ranges::find(metrics, name, &Quantity::name) - metrics.begin());
+  const std::vector<Quantity>& names = scene_.type->metrics;
+  return metrics().at(std::ranges::find(names, name, &Quantity::name) - names.begin());
 }
 
 void Run::list_state(StateVisitor& visitor) {
@@ -229,10 +291,11 @@ void Run::list_state(StateVisitor& visitor) {
   simulation_->list_state(visitor);
 }
 
-std::string Run::state_hash() {
+std::string Run::state_hash(const std::set<std::string>& left_out) {
   const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(), XXH3_freeState);
   XXH3_64bits_reset(state.get());
   EachEntry hash([&](const StateEntry& entry) {
+    if (left_out.contains(entry.name)) return;
     XXH3_64bits_update(state.get(), entry.name.data(), entry.name.size());
     for_each_piece(executor_, entry, false, [&](std::size_t, const void* data, std::size_t bytes) {
       XXH3_64bits_update(state.get(), data, bytes);

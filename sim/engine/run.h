@@ -53,8 +53,9 @@ class Run {
   void reserve_until(const Moment& end);
   // Likewise; and if that is a time which a long step would overshoot, it will record an edit that lands on it.
   void end_at(const Moment& end);
-  // Changes a live parameter now, and records that. Recorded edits of it that lie ahead are dropped.
-  void edit(const std::string& key, const Value& value);
+  // Changes a parameter or an object now, and records that (see Edit). Recorded edits of it that lie ahead are dropped.
+  // If it throws InputError, nothing has changed.
+  void edit(const std::string& key, const Value& value, const Changes& with = {});
   // Paints now, and records that.
   void paint(const Stroke& stroke);
 
@@ -63,9 +64,11 @@ class Run {
   [[nodiscard]] const std::optional<std::string>& fault() const { return fault_; }
   [[nodiscard]] Index last_sound_step() const { return last_sound_step_; }
 
+  // In the order of the scene's type; kUndefined for an object that is not there now.
+  [[nodiscard]] std::vector<double> metrics() const;
   [[nodiscard]] double metric(std::string_view name) const;
   void list_state(StateVisitor& visitor);
-  std::string state_hash();
+  std::string state_hash(const std::set<std::string>& left_out = {});
   std::size_t state_bytes();
   Snapshot snapshot();
 
@@ -76,6 +79,12 @@ class Run {
   };
 
   Run(Executor& executor, const Scene& scene, Progress progress);
+  [[nodiscard]] std::unique_ptr<Simulation> create(const Settings& settings, const ObjectFiles& files,
+                                                   const Rebuild* rebuild, bool resumes) const;
+  // Of the edits that have been made, and one more that gives these settings.
+  [[nodiscard]] Rebuild rebuild_after(Index edits, const Edit& last, const Settings& settings) const;
+  void apply(const Edit& edit);
+  void find_columns();
   void apply_due_edits();
   // Returns how many steps may be taken before it must be called again.
   Index prepare_to_land();
@@ -84,6 +93,8 @@ class Run {
   Executor& executor_;
   Scene scene_;
   Settings settings_;
+  ObjectFiles files_;
+  std::vector<std::size_t> columns_;  // where edits add or remove objects: the place of each of the solver's metrics
   std::unique_ptr<Simulation> simulation_;
   Moment end_;
   Index next_edit_ = 0;

@@ -11,11 +11,11 @@ namespace dynascope {
 
 void record(Series& series, Run& run) {
   while (!series.empty() && series.back().step >= run.clock().step) series.pop_back();
-  series.push_back({run.clock().step, run.clock().time(), run.simulation().metrics()});
+  series.push_back({run.clock().step, run.clock().time(), run.metrics()});
 }
 
 const SeriesRow& record_among(Series& series, Run& run) {
-  SeriesRow row{run.clock().step, run.clock().time(), run.simulation().metrics()};
+  SeriesRow row{run.clock().step, run.clock().time(), run.metrics()};
   const auto at = std::ranges::lower_bound(series, row.step, {}, &SeriesRow::step);
   if (at == series.end() || at->step != row.step) return *series.insert(at, std::move(row));
   return *at = std::move(row);

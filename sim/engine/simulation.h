@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -47,6 +48,8 @@ class Simulation {
   virtual void paint(const Stroke& /*stroke*/) {}
   // Everything that the settings do not determine, apart from the clock.
   virtual void list_state(StateVisitor& visitor) = 0;
+  // Continues from another of its kind, whose objects differ. `apply` follows. This copies what list_state gives.
+  virtual void take_over(Executor& executor, Simulation& previous);
   // If the run has diverged: which limit was broken, and what to change.
   virtual std::optional<std::string> fault() { return std::nullopt; }
   // Whether it has seen a sign of divergence while stepping, so that fault() should be called now.
@@ -94,13 +97,24 @@ class Simulation {
   Clock clock_;
 };
 
+// What the edits so far have done to the objects, where one of them has rebuilt the solver.
+struct Rebuild {
+  Settings settings;             // just after the last such edit
+  std::set<std::string> edited;  // the objects that had been edited by then
+};
+
 struct Setup {
   const Settings& settings;
-  const Settings& first_settings;  // before any live edits
+  const Settings& first_settings;  // before any edits
   std::uint64_t seed;
   const std::optional<Input>& input;
   const ObjectFiles& files;
   bool resumes = false;  // the state will be overwritten, so there is no need to make the first one
+  const Rebuild* rebuild = nullptr;
+  const ObjectFiles* first_files = &files;
+
+  // As it was before any edits. The domain is fitted to this, and stays as it is.
+  [[nodiscard]] Setup first() const { return {first_settings, first_settings, seed, input, *first_files, resumes}; }
 };
 
 // How to make a simulation, and what must be known beforehand to schedule it.

@@ -234,7 +234,7 @@ void write_series(const Path& folder, const SimulationType& type, const Series& 
 
 void write_summary(const Path& folder, Run& run, const Summary& summary) {
   const SimulationType& type = *run.scene().type;
-  const std::vector<double> values = run.simulation().metrics();
+  const std::vector<double> values = run.metrics();
   nlohmann::ordered_json metrics = nlohmann::ordered_json::object();
   // What is not finite is written as null.
   for (std::size_t i = 0; i < values.size(); ++i) metrics[type.metrics[i].name] = run.fault() ? kUndefined : values[i];

@@ -17,6 +17,8 @@ struct Input {
   Path path;  // absolute
   std::string hash;
   std::shared_ptr<const std::string> bytes;
+
+  bool operator==(const Input& other) const { return path == other.path && hash == other.hash; }
 };
 
 // A kind of file that a simulation takes, and the preset that opens when one is given alone.

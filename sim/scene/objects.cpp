@@ -7,7 +7,6 @@
 
 #include "sim/base/text.h"
 #include "sim/base/units.h"
-#include "sim/scene/shapes.h"
 
 namespace dynascope {
 namespace {
@@ -42,15 +41,20 @@ std::vector<Parameter> geometry_parameters(const std::string& length_unit, doubl
   using enum Scale;
   const Condition has_file{".file", {""s}, true};
   const Condition has_no_file{".file", {""s}};
+  const std::vector<Condition> has_outlet = {has_no_file, {".shape", {"hopper"s, "slot"s}}};
   return {
     file_parameter("A mesh, which takes the shape's place."),
     one_line("part", "Part", "One named part of the file, or a group of them. If it is empty, all are taken.", Parameter::Line::One, {has_file}),
     {"unit", "Unit of the file", "auto"s, 0, 0, "", OnRestart, Linear, "Auto is the file's own or, if it has none, the scene's.",
      {"auto", "m", "cm", "mm", "um", "in", "ft"}, {has_file}},
     {"centred", "Centred", false, 0, 0, "", OnRestart, Linear, "Takes the middle of its bounding box for its origin, in place of the file's.", {}, {has_file}},
-    {"shape", "Shape", "none"s, 0, 0, "", OnRestart, Linear, "Round shapes stand along z. A screw and a trough lie along x.", shape_names(), {has_no_file}},
+    {"shape", "Shape", "none"s, 0, 0, "", OnRestart, Linear, "Round shapes stand along z. A screw and a trough lie along x, and a drum along y.", shape_names(), {has_no_file}},
     {"size", "Size", Double3{usual_size, usual_size, usual_size}, 0, 1e7 * usual_size, length_unit, OnRestart, Logarithmic,
      "Of the box that the shape fills, along its own axes.", {}, {has_no_file}, "", false, false, std::pair(usual_size / 100, usual_size * 100)},
+    {"outlet", "Outlet", 0.0, 0, 1e7 * usual_size, length_unit, OnRestart, Logarithmic,
+     "Its diameter, or the slot's width. At 0 it is a quarter of the shape's.", {}, has_outlet},
+    {"wall_angle", "Wall angle", 0.0, 0, 90, "°", OnRestart, Linear,
+     "From the vertical. At 90 the bottom is flat, and at 0 the sloping part is half of the height.", {}, has_outlet},
     {"scale", "Scale", 1.0, 1e-9, 1e9, "", OnRestart, Linear, "Multiplies its size.", {}, {}, "", false, false, std::pair(0.1, 4.0)}};
 }
 
@@ -82,6 +86,10 @@ std::vector<Parameter> joined(std::initializer_list<std::vector<Parameter>> list
   std::vector<Parameter> all;
   for (const std::vector<Parameter>& list : lists) all.insert(all.end(), list.begin(), list.end());
   return all;
+}
+
+Outlet outlet_of(const Settings& settings, const std::string& object) {
+  return {settings.number(object + ".outlet"), settings.number(object + ".wall_angle")};
 }
 
 InputError object_error(const std::string& name, const std::string& why) {
@@ -116,12 +124,15 @@ void load_object_files(Settings& settings, ObjectFiles& files) {
   for (const auto& [name, file] : files) settings.set(name + ".file", file.path.string());
 }
 
-const SimulationType& with_object_metrics(const SimulationType& type, const Settings& settings) {
+const SimulationType& with_object_metrics(const SimulationType& type, const Settings& settings,
+                                          const std::vector<Object>& later) {
   const SimulationType& bare = type.without_objects != nullptr ? *type.without_objects : type;
   std::vector<Object> measured = settings.objects_in_use();
   std::erase_if(measured, [](const Object& object) { return object.role->metrics.empty(); });
+  const std::size_t present = measured.size();
+  measured.insert(measured.end(), later.begin(), later.end());
   if (measured.empty()) return bare;
-  std::string names;
+  std::string names = std::to_string(present) + " ";
   for (const Object& object : measured) names += object.key(object.role->name) + " ";
 
   static std::mutex mutex;
@@ -132,20 +143,24 @@ const SimulationType& with_object_metrics(const SimulationType& type, const Sett
   made.without_objects = &bare;
   std::set<std::string> taken;
   for (const Quantity& metric : bare.metrics) taken.insert(metric.name);
-  for (const Object& object : measured) {
+  for (std::size_t i = 0; i < measured.size(); ++i) {
+    const Object& object = measured[i];
     for (Quantity metric : object.role->metrics) {
       metric.name.insert(0, object.name + "_");
       metric.label.insert(0, object.name + ": ");
-      if (!taken.insert(metric.name).second)
+      // One that comes later may take up the column of one that has gone.
+      if (taken.insert(metric.name).second) {
+        made.metrics.push_back(std::move(metric));
+      } else if (i < present) {
         throw object_error(object.name, fmt::format("there is already a metric {}. Choose another name", metric.name));
-      made.metrics.push_back(std::move(metric));
+      }
     }
   }
   return types.emplace(std::pair(&bare, names), std::move(made)).first->second;
 }
 
-const SimulationType& type_for(const SimulationType& type, const Settings& settings) {
-  return with_object_metrics(type.specialised != nullptr ? type.specialised(settings) : type, settings);
+const SimulationType& type_for(const SimulationType& type, const Settings& settings, const std::vector<Object>& later) {
+  return with_object_metrics(type.specialised != nullptr ? type.specialised(settings) : type, settings, later);
 }
 
 Mesh ObjectMeshes::from_file(const Object& object, const Input& file) {
@@ -171,9 +186,9 @@ Mesh ObjectMeshes::operator()(const Object& object) {
       mesh = from_file(object, file->second);
     } else if (const std::string& shape = settings_.word(object.key("shape")); shape != "none") {
       const Double3 size = settings_.vector(object.key("size"));
-      if (size.x * size.y * (shape == "plane" ? 1 : size.z) == 0)
+      if (size.x * size.y * (shape == "plane" || shape == "disc" ? 1 : size.z) == 0)
         throw InputError(fmt::format("size = {} leaves its {} flat. Give each side a length", to_toml(size), shape));
-      mesh = make_shape(shape, size);
+      mesh = make_shape(shape, size, outlet_of(settings_, object.name));
     } else if (!object.is_stock) {
       throw InputError("it has no geometry. Give it a file or a shape");
     }

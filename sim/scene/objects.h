@@ -5,12 +5,13 @@
 
 #include "kernels/core/error.h"
 #include "sim/formats/mesh/assembly.h"
+#include "sim/scene/shapes.h"
 #include "sim/scene/simulation_type.h"
 
 namespace dynascope {
 
 // The keys that a role takes these from. Lengths are in the simulation's unit.
-// file, part, unit, centred, shape, size and scale.
+// file, part, unit, centred, shape, size, outlet, wall_angle and scale.
 std::vector<Parameter> geometry_parameters(const std::string& length_unit, double usual_size);
 // `file` alone, for a role that reads it itself.
 Parameter file_parameter(const char* help);
@@ -29,11 +30,15 @@ Input read_object_file(const std::string& name, const Path& path);
 // Throws InputError.
 void load_object_files(Settings& settings, ObjectFiles& files);
 
-// The type with the metrics of these settings' objects added. It lives for ever.
-const SimulationType& with_object_metrics(const SimulationType& type, const Settings& settings);
+// The type with the metrics of these settings' objects added, and then those of `later` ones. It lives for ever.
+const SimulationType& with_object_metrics(const SimulationType& type, const Settings& settings,
+                                          const std::vector<Object>& later = {});
 
 // The same, of the type that goes with these settings (see SimulationType::specialised).
-const SimulationType& type_for(const SimulationType& type, const Settings& settings);
+const SimulationType& type_for(const SimulationType& type, const Settings& settings,
+                               const std::vector<Object>& later = {});
+
+Outlet outlet_of(const Settings& settings, const std::string& object);
 
 // "object 'NAME': why".
 InputError object_error(const std::string& name, const std::string& why);

@@ -9,6 +9,16 @@
 #include "sim/scene/migration.h"
 
 namespace dynascope {
+namespace {
+
+void for_each_edit(auto& scene, const auto& work) {
+  for (auto& edit : scene.edits) work(edit);
+  for (auto& branch : scene.branches) {
+    for (auto& edit : branch.edits) work(edit);
+  }
+}
+
+}  // namespace
 
 Index Moment::steps_from(const Clock& clock) const {
   constexpr double kFarAway = 1e18;
@@ -34,10 +44,16 @@ Index Scene::edits_until(Index step) const {
 
 Settings Scene::parameters_after(Index edit_count) const {
   Settings settings = parameters;
-  for (Index i = 0; i < edit_count; ++i) {
-    if (!edits[i].stroke) settings.set(edits[i].key, edits[i].value);
-  }
+  for (Index i = 0; i < edit_count; ++i) edits[i].apply_to(settings);
   return settings;
+}
+
+std::vector<std::pair<std::string, Input>> Scene::all_object_files() const {
+  std::vector<std::pair<std::string, Input>> all(files.begin(), files.end());
+  for_each_edit(*this, [&](const Edit& edit) {
+    if (edit.file) all.emplace_back(edit.object(), *edit.file);
+  });
+  return all;
 }
 
 void Scene::change_files(const std::function<void(Input&)>& change) {
@@ -46,6 +62,12 @@ void Scene::change_files(const std::function<void(Input&)>& change) {
     change(file);
     parameters.set(name + ".file", file.path.string());
   }
+  for_each_edit(*this, [&](Edit& edit) {
+    if (!edit.file) return;
+    Input file = *edit.file;
+    change(file);
+    edit.set_file(file);
+  });
 }
 
 void Scene::strip_folders() {
@@ -54,21 +76,31 @@ void Scene::strip_folders() {
 
 void Scene::follow_parameters() {
   load_object_files(parameters, files);
-  const SimulationType& wanted = type_for(*type, parameters);
+  for_each_edit(*this, [&](const Edit& edit) {
+    if (!edit.key.ends_with(".role")) return;
+    for (const auto& role : parameters.schema().roles()) {
+      const auto is_it = [&](const Object& object) { return object.name == edit.object() && object.role == role; };
+      if (edit.value == Value(role->name) && !role->metrics.empty() && std::ranges::none_of(later_objects, is_it))
+        later_objects.push_back({edit.object(), role});
+    }
+  });
+  const SimulationType& wanted = type_for(*type, parameters, later_objects);
   view.adapt(*type, wanted);
   type = &wanted;
 }
 
 Scene Scene::from_step(Index step) const {
   Scene fresh = *this;
-  fresh.parameters = parameters_after(edits_until(step));
+  for (const Edit& edit : std::span(edits).first(edits_until(step))) edit.apply_to(fresh.parameters, fresh.files);
   fresh.edits.clear();
+  fresh.later_objects.clear();
   fresh.branch = Scene(*type).branch;
   fresh.branches.clear();
   fresh.opens_at.reset();
   fresh.view.settings.set("opens_at", Index{0});
   for (const Parameter& parameter : fresh.parameters.schema().parameters()) {
-    if (parameter.is_counter) fresh.parameters.set(parameter.key, parameters[parameter.key]);
+    if (parameter.is_counter && parameters.schema().has(parameter.key))
+      fresh.parameters.set(parameter.key, parameters[parameter.key]);
   }
   return fresh;
 }

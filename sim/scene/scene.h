@@ -6,21 +6,10 @@
 #include <vector>
 
 #include "kernels/core/clock.h"
-#include "sim/base/stroke.h"
-#include "sim/scene/objects.h"
+#include "sim/scene/edit.h"
 #include "sim/scene/view.h"
 
 namespace dynascope {
-
-// A live change, made after `step` steps: a parameter's new value or, with no key, a stroke.
-struct Edit {
-  Index step;
-  std::string key;
-  Value value;
-  std::optional<Stroke> stroke;
-
-  bool operator==(const Edit&) const = default;
-};
 
 // A point in a run: a count of steps, the first step at or past a time, or the step that finishes a result. With none
 // of them, it never comes.
@@ -66,6 +55,8 @@ struct Scene {
   std::vector<Edit> edits;       // in order
   std::string branch = "A";      // the name of that history
   std::vector<Branch> branches;  // the others
+  // Those that edits have added and that have metrics. It only grows, so that a run's columns keep their places.
+  std::vector<Object> later_objects;
   Moment end;
   std::optional<Index> opens_at;   // the step that a picture or an autosave shows
   std::vector<Quality> qualities;  // coarsest first
@@ -78,7 +69,9 @@ struct Scene {
   // A fresh scene with no edits, which starts with the parameters that this one has at `step`.
   [[nodiscard]] Scene from_step(Index step) const;
 
-  // Calls `change` on the input and on each object's file, whose key then follows its path.
+  // Each object's file, with the object's name: at the start, and in the edits of every branch.
+  [[nodiscard]] std::vector<std::pair<std::string, Input>> all_object_files() const;
+  // Calls `change` on the input and on each of those, whose key then follows its path.
   void change_files(const std::function<void(Input&)>& change);
   // For what is published or compared, which must not depend on where its files were kept.
   void strip_folders();

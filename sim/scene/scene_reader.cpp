@@ -85,11 +85,15 @@ class SceneReader : public TomlReader {
     if (root.contains("input")) read_input(table(root, "input"), scene);
     if (scene.input && scene.type->input.adopt != nullptr) scene.type->input.adopt(scene);
     if (root.contains("objects")) add_objects(table(root, "objects"), scene);
+    std::vector<std::string> listed;
     if (root.contains("parameters")) {
-      const std::vector<std::string> listed = fill(scene.parameters, table(root, "parameters"));
+      listed = fill(scene.parameters, table(root, "parameters"));
       if (format == 1) migrate(*scene.type, listed, scene.input.has_value(), scene.parameters);
     }
-    if (root.contains("objects")) fill_objects(table(root, "objects"), scene);
+    if (root.contains("objects")) {
+      fill_objects(table(root, "objects"), scene);
+      bring_into_use(table(root, "objects"), listed, scene.parameters);
+    }
     read_object_files(root, scene);
     const bool has_own_view = !scene.view.layers.empty();
     scene.follow_parameters();
@@ -99,6 +103,7 @@ class SceneReader : public TomlReader {
     if (root.contains("step")) scene.opens_at = whole_number(root, "step");
     scene.edits = read_edits(root, scene);
     read_branches(root, scene);
+    scene.follow_parameters();
     read_view(root, scene);
     read_probes(root, scene);
     read_plots(root, scene);
@@ -139,18 +144,23 @@ class SceneReader : public TomlReader {
       if (object.is_stock || !declared.insert(object.role.get()).second) continue;
       for (const auto& [key, value] : object.role->scene_defaults) scene.parameters.set(key, value);
     }
-    for (const Object& object : stock.objects()) {
-      if (declared.contains(object.role.get()) && objects.contains(object.name))
-        bring_into_use(stock[object.key("role")], scene.parameters);
-    }
   }
 
-  // A role's defaults may turn its stock objects off, as `tumours = 0` does. One that the file names is wanted.
-  static void bring_into_use(const Parameter& role, Settings& settings) {
-    for (const Condition& condition : role.when) {
-      if (settings.meets(condition)) continue;
-      settings.set(condition.key,
-                   condition.is_negated ? settings.schema()[condition.key].initial : condition.values.front());
+  // A role's defaults may turn its stock objects off, as `tumours = 0` does. One that the file names is wanted, unless
+  // the file has itself turned it off.
+  static void bring_into_use(const toml::table& objects, const std::vector<std::string>& listed, Settings& settings) {
+    std::set<const Role*> declared;
+    const std::vector<Object> all = settings.schema().objects();
+    for (const Object& object : all) {
+      if (!object.is_stock) declared.insert(object.role.get());
+    }
+    for (const Object& object : all) {
+      if (!object.is_stock || !declared.contains(object.role.get()) || !objects.contains(object.name)) continue;
+      for (const Condition& condition : settings.schema()[object.key("role")].when) {
+        if (settings.meets(condition) || std::ranges::count(listed, condition.key) > 0) continue;
+        settings.set(condition.key,
+                     condition.is_negated ? settings.schema()[condition.key].initial : condition.values.front());
+      }
     }
   }
 
@@ -158,43 +168,55 @@ class SceneReader : public TomlReader {
     for (const auto& [name, node] : entries_of(objects)) {
       Entries flat;
       flatten(table(objects, name), name + ".", flat);
+      std::erase_if(flat,
+                    [&](const auto& entry) { return entry.first == name + ".role" || entry.first == name + ".hash"; });
+      // A key may change the default of one that is declared after it, so the order in the file must not matter.
+      const Schema& schema = scene.parameters.schema();
+      std::ranges::stable_sort(
+          flat, {}, [&](const auto& entry) { return schema.has(entry.first) ? schema.index_of(entry.first) : 0; });
       for (const auto& [key, value] : flat) {
         visit(*value);
-        if (key != name + ".role" && key != name + ".hash") scene.parameters.set(key, value_of(key, *value));
+        scene.parameters.set(key, value_of(key, *value));
       }
     }
   }
 
+  // `hash` is empty if the scene gives none.
+  Input object_file(const std::string& name, const Path& given, const std::string& hash) {
+    if (!embedded_files_) {
+      embedded_files_.emplace();
+      for (const ArchivedFile& file :
+           embedded_.of_objects.empty() ? std::vector<ArchivedFile>() : unpack_frames(embedded_.of_objects, source_))
+        (*embedded_files_)[hash_bytes(file.bytes)] = std::make_shared<const std::string>(file.bytes);
+    }
+    const auto embedded = embedded_files_->find(hash);
+    const bool is_embedded = embedded != embedded_files_->end();
+    Path path = source_.parent_path() / given;
+    if (extension_of(source_) == ".png" && !is_embedded) {
+      const std::vector<Path> places = places_of_input(source_, given);
+      const auto found = std::ranges::find_if(places, [](const Path& place) { return !read_start(place, 1).empty(); });
+      if (found != places.end()) path = *found;
+    }
+    path = std::filesystem::absolute(path).lexically_normal();
+    if (is_embedded) return {path, hash, embedded->second};
+    if (!read_files_.contains(path)) read_files_[path] = read_object_file(name, path);
+    if (!hash.empty() && hash != read_files_[path].hash) {
+      throw object_error(
+          name,
+          path.string() + " has changed since this scene was saved. Restore it, or delete its hash to use it as it is");
+    }
+    return read_files_[path];
+  }
+
   void read_object_files(const toml::table& root, Scene& scene) {
-    std::map<std::string, std::shared_ptr<const std::string>> embedded;
-    for (const ArchivedFile& file :
-         embedded_.of_objects.empty() ? std::vector<ArchivedFile>() : unpack_frames(embedded_.of_objects, source_))
-      embedded[hash_bytes(file.bytes)] = std::make_shared<const std::string>(file.bytes);
-    std::map<Path, Input> read;
     for (const Object& object : scene.parameters.schema().objects()) {
       const std::string key = object.key("file");
       if (!scene.parameters.schema().has(key) || scene.parameters.word(key).empty()) continue;
       const toml::node_view own = root["objects"][object.name];
       if (own["file"]) visit(*own["file"].node());
-      const std::string hash = lower_case(own["hash"].value_or(""));
-      const Path given = scene.parameters.word(key);
-      Path path = source_.parent_path() / given;
-      if (extension_of(source_) == ".png" && !embedded.contains(hash)) {
-        const std::vector<Path> places = places_of_input(source_, given);
-        const auto found =
-            std::ranges::find_if(places, [](const Path& place) { return !read_start(place, 1).empty(); });
-        if (found != places.end()) path = *found;
-      }
-      path = std::filesystem::absolute(path).lexically_normal();
-      if (!embedded.contains(hash) && !read.contains(path)) read[path] = read_object_file(object.name, path);
-      const Input file = embedded.contains(hash) ? Input{path, hash, embedded[hash]} : read[path];
-      if (!hash.empty() && hash != file.hash)
-        throw object_error(
-            object.name,
-            path.string() +
-                " has changed since this scene was saved. Restore it, or delete its hash to use it as it is");
+      const Input file = object_file(object.name, scene.parameters.word(key), lower_case(own["hash"].value_or("")));
       scene.files[object.name] = file;
-      scene.parameters.set(key, path.string());
+      scene.parameters.set(key, file.path.string());
     }
   }
 
@@ -228,6 +250,26 @@ class SceneReader : public TomlReader {
     return stroke;
   }
 
+  // Applies it to the settings.
+  Edit read_change(const toml::table& entry, Index step, const SimulationType& type, Settings& settings) {
+    allow_only(entry, {"step", "key", "value", "with", "hash"});
+    const std::string key = text(entry, "key");
+    const auto refuse = [&](const char* how) {
+      return InputError(fmt::format("{} cannot change {}during a run. Set it {}", key, how,
+                                    settings.schema().is_role_key(key) ? "under [objects]" : "under [parameters]"));
+    };
+    if (!settings.schema().is_role_key(key) && settings.schema()[key].applies == Applies::OnRestart) throw refuse("");
+    Edit edit{step, key, value_of(key, required(entry, "value"))};
+    for (const auto& [own, node] : entry.contains("with") ? entries_of(table(entry, "with")) : Entries())
+      edit.with.emplace_back(own, value_of(own, *node));
+    const Settings before = settings;
+    edit.check_and_apply(settings);
+    if (type.effect_of(before, key, settings) == Applies::OnRestart) throw refuse("in this way ");
+    if (const Value* path = edit.file_value())
+      edit.set_file(object_file(edit.object(), std::get<std::string>(*path), lower_case(entry["hash"].value_or(""))));
+    return edit;
+  }
+
   std::vector<Edit> read_edits(const toml::table& parent, const Scene& scene) {
     std::vector<Edit> edits;
     Settings settings = scene.parameters;
@@ -240,16 +282,7 @@ class SceneReader : public TomlReader {
         edits.push_back({.step = step, .stroke = read_stroke(*edit, *scene.type)});
         continue;
       }
-      allow_only(*edit, {"step", "key", "value"});
-      const std::string key = text(*edit, "key");
-      const Settings before = settings;
-      const bool is_live = settings.schema()[key].applies == Applies::Live;
-      if (is_live) settings.set(key, value_of(key, required(*edit, "value")));
-      if (scene.type->restarts(before, key, settings)) {
-        throw InputError(key + (is_live ? " cannot change in this way" : " cannot change") +
-                         " during a run. Set it under [parameters]");
-      }
-      edits.push_back({step, key, before.schema()[key].checked(value_of(key, *edit->get("value")))});
+      edits.push_back(read_change(*edit, step, *scene.type, settings));
     }
     return edits;
   }
@@ -401,6 +434,8 @@ class SceneReader : public TomlReader {
 
   const Path& source_;
   const EmbeddedFiles& embedded_;
+  std::optional<std::map<std::string, std::shared_ptr<const std::string>>> embedded_files_;  // by hash
+  std::map<Path, Input> read_files_;
 };
 
 }  // namespace

@@ -41,10 +41,13 @@ void append_objects(std::string& out, const Scene& scene, const Path& folder) {
   }
 }
 
-void append_edit(std::string& out, const Edit& edit, const char* list) {
+void append_edit(std::string& out, Edit edit, const char* list, const Path& folder) {
+  if (edit.file) *edit.file_value() = path_from(folder, edit.file->path);
   out += fmt::format("\n[[{}]]\nstep = {}\n", list, edit.step);
   if (!edit.stroke) {
     out += fmt::format("key = {}\nvalue = {}\n", to_toml(edit.key), to_toml(edit.value));
+    for (const auto& [key, value] : edit.with) append_value(out, "with." + key, value);
+    if (edit.file) append_value(out, "hash", edit.file->hash);
     return;
   }
   const Stroke& stroke = *edit.stroke;
@@ -153,10 +156,10 @@ std::string format_scene(const Scene& scene, const Path& folder) {
   append_layers(out, "probes", scene.view.probes);
   append_plots(out, scene);
   append_film(out, scene);
-  for (const Edit& edit : scene.edits) append_edit(out, edit, "edits");
+  for (const Edit& edit : scene.edits) append_edit(out, edit, "edits", folder);
   for (const Branch& branch : scene.branches) {
     out += fmt::format("\n[[branches]]\nname = {}\nsteps = {}\n", to_toml(branch.name), branch.steps);
-    for (const Edit& edit : branch.edits) append_edit(out, edit, "branches.edits");
+    for (const Edit& edit : branch.edits) append_edit(out, edit, "branches.edits", folder);
   }
   return out;
 }
@@ -173,7 +176,7 @@ PngMetadata png_metadata_of(Scene scene, Index step, const Path& folder, std::si
 
 EmbeddedFiles embedded_files_of(const Scene& scene) {
   std::vector<ArchivedFile> distinct;
-  for (const auto& [name, file] : scene.files) {
+  for (const auto& [name, file] : scene.all_object_files()) {
     if (std::ranges::count(distinct, file.hash, &ArchivedFile::name) == 0) distinct.push_back({file.hash, *file.bytes});
   }
   return {scene.input ? scene.input->bytes : nullptr, distinct.empty() ? "" : pack_frames(distinct)};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numbers>
 
+#include "sim/scene/container_shapes.h"
 #include "sim/scene/stock_bodies.h"
 
 namespace dynascope {
@@ -65,6 +66,13 @@ Mesh unit_plane(Double3 /*size*/) {
   return mesh;
 }
 
+Mesh unit_disc(Double3 /*size*/) { return revolved({{0, 0}, {0.5, 0}}); }
+Mesh unit_drum(Double3 size) {
+  Mesh mesh = unit_cylinder(size);
+  for (Double3& p : mesh.vertices) p = {p.y, p.z, p.x};
+  return mesh;
+}
+
 Mesh unit_tube(Double3 /*size*/) { return revolved({{0.5, -0.5}, {0.5, 0.5}}); }
 Mesh unit_cup(Double3 /*size*/) { return revolved({{0, -0.5}, {0.5, -0.5}, {0.5, 0.5}}); }
 Mesh unit_funnel(Double3 /*size*/) { return revolved({{0.125, -0.5}, {0.5, 0.5}}); }
@@ -122,15 +130,31 @@ Mesh in_unit_cube(const std::string& name) {
   return mesh;
 }
 
+// With its floor, and with no gate.
+Mesh unit_container(const std::string& name, Double3 size, const Outlet& outlet) {
+  const double depth = name == "hopper" ? size.x : size.y;
+  const double width = outlet.width > 0 ? outlet.width : size.x / 4;
+  const double angle =
+      outlet.wall_angle > 0 ? outlet.wall_angle : std::atan2(size.x - width, size.z) * 180 / std::numbers::pi;
+  auto [mesh, gate, floor] = container_meshes({name == "bin" ? "box" : name, size.x, depth, size.z, width, angle});
+  mesh.append(floor);
+  for (Double3& p : mesh.vertices) p = {p.x / size.x, p.y / depth, p.z / size.z - 0.5};
+  return mesh;
+}
+
+constexpr std::array kContainers = {"bin", "hopper", "slot", "chutes"};
+
 struct NamedShape {
   const char* name;
   Mesh (*make)(Double3 size);  // null for a stock body
 };
 
-constexpr std::array<NamedShape, 16> kShapes = {{{"box", unit_box},
+constexpr std::array<NamedShape, 18> kShapes = {{{"box", unit_box},
                                                  {"sphere", unit_sphere},
                                                  {"cylinder", unit_cylinder},
                                                  {"plane", unit_plane},
+                                                 {"disc", unit_disc},
+                                                 {"drum", unit_drum},
                                                  {"tube", unit_tube},
                                                  {"cup", unit_cup},
                                                  {"funnel", unit_funnel},
@@ -149,13 +173,18 @@ constexpr std::array<NamedShape, 16> kShapes = {{{"box", unit_box},
 std::vector<std::string> shape_names() {
   std::vector<std::string> names = {"none"};
   for (const NamedShape& shape : kShapes) names.emplace_back(shape.name);
+  names.insert(names.end(), kContainers.begin(), kContainers.end());
   return names;
 }
 
-Mesh make_shape(const std::string& name, Double3 size) {
+Mesh make_shape(const std::string& name, Double3 size, const Outlet& outlet) {
   const auto* shape = std::ranges::find(kShapes, name, &NamedShape::name);
-  if (shape == kShapes.end()) return {};
-  Mesh mesh = shape->make != nullptr ? shape->make(size) : in_unit_cube(name);
+  Mesh mesh;
+  if (shape != kShapes.end()) {
+    mesh = shape->make != nullptr ? shape->make(size) : in_unit_cube(name);
+  } else if (std::ranges::count(kContainers, name) > 0) {
+    mesh = unit_container(name, size, outlet);
+  }
   for (Double3& p : mesh.vertices) p = {p.x * size.x, p.y * size.y, p.z * size.z};
   mesh.weld();
   return mesh;

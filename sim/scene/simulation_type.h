@@ -54,13 +54,12 @@ struct SimulationType {
   const SimulationType& (*specialised)(const Settings&) = nullptr;
   // Of a type that with_object_metrics made: the one that it was made from.
   const SimulationType* without_objects = nullptr;
-  // Where that depends on the value: whether a change of a live parameter needs a new run after all.
+  // Where that depends on the values: whether a change needs a new run after all, or a live one a rebuilt solver.
   bool (*needs_restart)(const Settings& before, const Settings& after) = nullptr;
+  bool (*needs_rebuild)(const Settings& before, const Settings& after) = nullptr;
 
-  [[nodiscard]] bool restarts(const Settings& before, const std::string& key, const Settings& after) const {
-    if (before.schema().is_role_key(key)) return true;
-    return before.schema()[key].applies != Applies::Live || (needs_restart != nullptr && needs_restart(before, after));
-  }
+  // How a change of this key takes effect during a run.
+  [[nodiscard]] Applies effect_of(const Settings& before, const std::string& key, const Settings& after) const;
 
   // Null if there is none.
   [[nodiscard]] const Output* find_output(std::string_view output) const {

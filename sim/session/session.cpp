@@ -116,11 +116,14 @@ Session::Done Session::open(Scene scene, MakeRun make) {
   });
 }
 
-Session::Done Session::set(const std::string& key, const Value& value) {
-  return post([this, key, value] {
+Session::Done Session::set(const std::string& key, const Value& value, const Changes& with) {
+  return post([this, key, value, with] {
     Settings wanted = run().settings();
-    wanted.set(key, value);
-    if (run().scene().type->restarts(run().settings(), key, wanted)) {
+    Edit{0, key, value, {}, with}.apply_to(wanted);
+    const Applies effect = run().scene().type->effect_of(run().settings(), key, wanted);
+    // Until a run has begun, objects belong to its start, and the domain is fitted to them.
+    const bool has_begun = draft_.furthest_step > 0 || !run().scene().edits.empty() || !branches_.empty();
+    if (effect == Applies::OnRestart || (effect == Applies::OnRebuild && !has_begun)) {
       Scene scene = run().scene().from_step(run().clock().step);
       scene.parameters = wanted;
       return replace(scene, {});
@@ -129,7 +132,7 @@ Session::Done Session::set(const std::string& key, const Value& value) {
     // A cure for a diverged run is of use only before the fault.
     if (!run().check_health()) go_back_to_snapshot();
     const bool was_finished = run().clock().is_finished;
-    edit(key, [&] { run().edit(key, value); });
+    edit(key, [&] { run().edit(key, value, with); });
     // A run that paused only because it was finished has work to do again.
     if (was_finished && !run().clock().is_finished && pause_at_end_) set_playing(true);
   });
@@ -273,6 +276,11 @@ void Session::keep_records(Instant now) {
 }
 
 void Session::take_row() {
+  // An object that has been added brings columns.
+  const std::size_t columns = run_->scene().type->metrics.size();
+  if (!series_.empty() && series_.front().metrics.size() < columns) {
+    for (SeriesRow& row : series_) row.metrics.resize(columns, kUndefined);
+  }
   if (!run_->fault()) draft_.metrics = record_among(series_, *run_).metrics;
   if (series_.size() > kMaxRows) {
     for (std::size_t i = 1; 2 * i < series_.size(); ++i) series_[i] = std::move(series_[2 * i]);

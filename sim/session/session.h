@@ -59,9 +59,9 @@ class Session {
   // One of another session's branches, with its records and snapshots. That session must outlive this one.
   Done open_branch(Session& other, const std::string& name);
 
-  // A live parameter changes at once, in a diverged run after going back to the snapshot. Any other restarts the run.
-  // Before the furthest step or a recorded edit, this and painting begin a branch.
-  Done set(const std::string& key, const Value& value);
+  // A live parameter or an object changes at once, in a diverged run after going back to the snapshot. Any other
+  // restarts the run. Before the furthest step or a recorded edit, this and painting begin a branch.
+  Done set(const std::string& key, const Value& value, const Changes& with = {});
   // Strokes with the same number in a row are one gesture, such as a drag.
   Done paint(Index gesture, const Stroke& stroke);
   // Goes back to just before a gesture, as if it had never been. It does nothing if the run has restarted since.

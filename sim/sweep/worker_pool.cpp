@@ -31,7 +31,7 @@ bool is_batched(Batcher& batcher, const Plan& plan, const Case& one) {
 
 Measures measures_of(Run& run, ProbeSampler& sampler) {
   Measures all;
-  for (std::size_t i = 0; const double value : run.simulation().metrics())
+  for (std::size_t i = 0; const double value : run.metrics())
     all.emplace_back(run.scene().type->metrics[i++].name, value);
   sampler.refresh(run);
   for (const ProbeRecord& record : sampler.records()) {

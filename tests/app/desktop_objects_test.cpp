@@ -73,6 +73,8 @@ TEST_F(ObjectWindow, ObjectsAreAddedRefusedRemovedAndBroughtBack) {
   press(Qt::Key_Z, Qt::ControlModifier);
   ASSERT_TRUE(soon([&] { return has_form("baffle.rpm"); }));
   EXPECT_EQ(status().settings->word("baffle.shape"), "box");
+  EXPECT_EQ(status().starts, starts);
+  EXPECT_EQ(status().scene->edits.size(), 3);
 }
 
 }  // namespace

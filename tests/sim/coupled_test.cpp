@@ -79,6 +79,34 @@ TEST_P(Coupled, ADoseByHandEqualsAScheduledOneAndARestartForgetsIt) {
   EXPECT_EQ(after(run.scene().from_step(run.clock().step), 2, "drug_exposure"), 0);
 }
 
+TEST_P(Coupled, AnyNumberOfDrugsActTogether) {
+  const Scene one = with_only({"flow", "growth"}, {{"schedule", "0 d cytotoxic 5 mg/kg"}});
+  // Three with a third of the killing each, and one that does nothing.
+  Scene several = with_only({"flow", "growth"});
+  std::string schedule;
+  for (const std::string name : {"E7080", "dox", "five-FU", "dye"}) {
+    several.set(name + ".role", "drug");
+    several.set(name + (name == "dye" ? ".action" : ".kill"), name == "dye" ? "none" : "0.5");
+    schedule += "0 d " + name + " 5 mg/kg;";
+  }
+  several.set("schedule", schedule);
+  dynascope::Run run(executor(), several);
+  run.advance_to({.time = 1});
+  EXPECT_NEAR(run.metric("tumour_volume") / after(one, 1, "tumour_volume"), 1, 1e-5);
+  EXPECT_NEAR(run.metric("drug_exposure") / after(one, 1, "drug_exposure"), 3, 1e-3);
+  EXPECT_NEAR(run.metric("five-FU_in_blood"), 5.0 / 4, 1e-9);
+  EXPECT_EQ(run.metric("cytotoxic_in_blood"), 0);
+  const std::string before = run.state_hash();
+  const Features graph = run.simulation().features("graph");
+  // The inlets have the body's level, and the tissue takes up little on the way.
+  EXPECT_NEAR(std::ranges::max(column(graph.segment_columns, "dye")), 5.0 / 4, 0.02);
+  EXPECT_EQ(std::ranges::max(column(graph.segment_columns, "cytotoxic")), 0);
+  EXPECT_EQ(run.state_hash(), before);
+  EXPECT_GT(std::ranges::max(fetch_field(run, "dye")), 0.1);
+  for (const std::string taken : {"necrotic", "radius", "DOX"})
+    EXPECT_THAT(refusal([&] { several.set(taken + ".role", "drug"); }), HasSubstr("has that name")) << taken;
+}
+
 TEST_P(Coupled, TheAntiangiogenicDrugStopsSprouting) {
   const auto segments = [&](const char* schedule) {
     return after(preset_with("angiogenesis/vascular-tumour", {{"resolution", Index{24}}, {"schedule", schedule}}), 5,
@@ -118,7 +146,7 @@ TEST(Schedule, ReadsAsPeopleWriteIt) {
   for (const char* text : {"1 d antiangiogenic 0.5 mg/kg over 90 min\n14 d cytotoxic 5 mg/kg every 3 d 2 times",
                            "# plan\r\n\r\nDay 1: Anti-angiogenic, 500 µg/kg over 1.5h\r\n2 weeks CYTOTOXIC 5mg/kg; 17d "
                            "cytotoxic 5 mg/kg # last"})
-    EXPECT_EQ(parse_schedule(text), expected) << text;
+    EXPECT_EQ(parse_schedule(text, {"cytotoxic", "antiangiogenic"}), expected) << text;
 }
 
 TEST(Schedule, IsRefusedWithItsLine) {

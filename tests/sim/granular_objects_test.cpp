@@ -122,6 +122,37 @@ TEST_P(GranularObjects, ADraggedWallTakesItsGrainsAlongAndReplays) {
   EXPECT_EQ(replay.state_hash(), run.state_hash());
 }
 
+TEST_P(GranularObjects, TheContainersPartsAreWallsLikeAnyOther) {
+  dynascope::Run run(executor(), machine("container = 'cylinder'\nwidth = 0.08\ncount = 40\nwall.friction = 0", ""));
+  run.edit("floor.rpm", 60.0);
+  run.advance_to({.time = 1});
+  // The floor has the wall's material, which cannot drag the grains round.
+  EXPECT_NEAR(run.metric("floor_torque"), 0, 1e-9);
+  run.edit("floor.friction", 0.5);
+  EXPECT_LT(mean_of(run, "floor_torque", 10), -1e-4);
+  EXPECT_NEAR(run.metric("floor_power"), -2 * std::numbers::pi * run.metric("floor_torque_z"), 1e-9);
+  EXPECT_EQ(run.metric("wall_power"), 0);
+}
+
+TEST_P(GranularObjects, AScenesOwnHopperGateAndInletMayHaveThoseNames) {
+  const std::string objects = R"(
+    wall = {role = 'wall', shape = 'hopper', size = [0.12, 0.12, 0.2], outlet = 0.06, wall_angle = 30}
+    gate = {role = 'wall', shape = 'disc', size = [0.07, 0.07, 0], at = [0, 0, -0.1]}
+    inlet = {role = 'source', size = [0.06, 0.06, 0.04]})";
+  dynascope::Run run(executor(), machine("count = 50\nfeed = 'pour'\ndrag = 10", objects));
+  EXPECT_EQ(run.settings().word("container"), "none");
+  run.advance_to({.time = 1.2});
+  EXPECT_EQ(run.metric("present"), 50);
+  const double weight = 9.81 * run.metric("mass");
+  EXPECT_NEAR(run.metric("wall_force_z") + run.metric("gate_force_z"), -weight, 0.01 * weight);
+  run.edit("gate.delay", 1.5);
+  run.edit("gate.open", true);
+  run.advance_to({.time = 1.49});
+  EXPECT_EQ(run.metric("present"), 50);
+  run.advance_to({.time = 2.5});
+  EXPECT_EQ(run.metric("removed"), 50);
+}
+
 TEST_P(GranularObjects, AnyNumberOfKindsKeepTheirSharesAndSizes) {
   std::string objects;
   for (int k = 1; k <= 6; ++k)

@@ -44,7 +44,7 @@ TEST(Objects, AreRefusedByName) {
               HasSubstr("'far': it lies outside the domain"));
   EXPECT_THAT(refused(wall("fast", "rpm = '3 m/s'")), AllOf(HasSubstr("fast.rpm"), HasSubstr("does not convert")));
   EXPECT_THAT(refused(wall("fast", "rmp = 3")), AllOf(HasSubstr("fast.rmp"), HasSubstr("fast.rpm")));
-  EXPECT_THAT(refused(wall("wall")), HasSubstr("'wall' cannot name an object"));
+  EXPECT_THAT(refused(wall("shake")), HasSubstr("'shake' cannot name an object"));
   EXPECT_THAT(refused(wall("'a b'")), HasSubstr("'a b' cannot name an object"));
   std::ignore = folder.with("part.obj", kTetrahedron);
   EXPECT_THAT(refused(wall("a", "file = 'part.obj'\nunit = 'um'")),
@@ -122,7 +122,7 @@ TEST(Objects, ShapesFillTheirSize) {
     }
     EXPECT_LT(length(box.centre()), 0.02) << name;
     // A turbine's six blades do not point along y.
-    for (int axis = 0; axis < (name == "plane" ? 2 : 3); ++axis)
+    for (int axis = 0; axis < (name == "plane" || name == "disc" ? 2 : 3); ++axis)
       EXPECT_NEAR(box.size()[axis], size[axis], name == "rushton" ? 0.03 : 0.002) << name;
   }
 }
@@ -150,7 +150,7 @@ TEST(ObjectMotion, AChildIsCarriedByItsParent) {
 
 TEST(ObjectMotion, AnEditGlidesNoFasterThanItMay) {
   Scene scene = parse_scene(kBox + wall("a"), "a.toml");
-  Kinematics kinematics(scene.parameters, scene.parameters.objects_in_use("wall"));
+  Kinematics kinematics(scene.parameters, {*scene.parameters.schema().find_object("a")});
   kinematics.set_glide(0, 2, 1);
   scene.set("a.at", "3, 4, 0");
   kinematics.apply(scene.parameters, 0);

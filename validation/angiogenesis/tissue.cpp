@@ -66,8 +66,8 @@ struct Krogh {
     Chemistry chemistry(network, tissue);
     chemistry.solve_oxygen(params, kThorough);
 
-    const double in_blood = network.tubes.to_host()[0].levels[Oxygen];
-    const std::vector<float> levels = tissue.solutes[Oxygen].to_host();
+    const double in_blood = network.tubes.to_host()[0].oxygen;
+    const std::vector<float> levels = tissue.oxygen.to_host();
     double worst = 0;
     for (Index i = 0; i < tissue.size(); ++i) {
       const Float3 from_axis = grid.centre(cell_at(grid.cells, i)) - axis;
@@ -87,7 +87,7 @@ struct Krogh {
 struct PerfusedBed {
   explicit PerfusedBed(Executor& executor)
       : network(executor, capillary_bed({{6, 4, 3}, {600, 400, 300}, 4, 40, 20}, 1)),
-        tissue(executor, {{40, 27, 20}, 15}),
+        tissue(executor, {{40, 27, 20}, 15}, {"drug"}),
         chemistry(network, tissue) {
     Blood(network).update({});
   }
@@ -102,7 +102,7 @@ std::vector<Check> oxygen_balance(Executor& executor) {
   const OxygenParameters params{.carried = {.inlet = 80, .bound = 16'000}, .host_uptake = 12};
   bed.chemistry.solve_oxygen(params, kThorough);
   double consumed = 0;
-  for (const float level : bed.tissue.solutes[Oxygen].to_host())
+  for (const float level : bed.tissue.oxygen.to_host())
     consumed += params.host_uptake * level / (level + params.half_uptake);
   return {{"lost by the blood over consumed", bed.chemistry.exchange().net_wall_flux() / (consumed * std::pow(15, 3)),
            1, 1e-3}};
@@ -114,7 +114,7 @@ std::vector<Check> drug_balance(Executor& executor) {
   PerfusedBed bed(executor);
   const OneCompartmentModel body{0, 0.1, 1};
   const std::vector<Dose> doses = {{0, 0, 2}, {0.105, 0, 3, 0.04}};
-  DrugParameters params{.carried = {.solute = Cytotoxic, .diffusivity = 10, .permeability = 0.3F}, .loss = 1e-4F};
+  DrugParameters params{.carried = {.drug = 0, .diffusivity = 10, .permeability = 0.3F}, .loss = 1e-4F};
   double in_blood = 0;
   double eliminated = 0;
   double delivered = 0;
@@ -126,7 +126,7 @@ std::vector<Check> drug_balance(Executor& executor) {
     params.carried.inlet = static_cast<float>(mean);
     bed.chemistry.advance_drug(params, kDays * kSecondsPerDay, {});
     delivered += bed.chemistry.exchange().net_wall_flux() * kDays * kSecondsPerDay;
-    held = sum_of(bed.tissue.solutes[Cytotoxic].to_host()) * std::pow(15, 3);
+    held = sum_of(bed.tissue.drugs[0].to_host()) * std::pow(15, 3);
     broken_down += held * params.loss * kDays * kSecondsPerDay;
   }
   const double rate = std::numbers::ln2 / body.half_life;

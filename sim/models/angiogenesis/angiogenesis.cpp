@@ -97,6 +97,12 @@ class Angiogenesis : public Simulation {
     choose_time_step();
   }
 
+  // The growth factor is that of the old tumours, until `apply` changes it.
+  void take_over(Executor& executor, Simulation& previous) final {
+    tissue_.move_tumours(dynamic_cast<Angiogenesis&>(previous).tissue_.tumours);
+    Simulation::take_over(executor, previous);
+  }
+
   [[nodiscard]] std::vector<Derived> derived() const final {
     const Int3 cells = tissue_.grid.cells;
     return {
@@ -318,8 +324,8 @@ double bytes_needed(const Settings& settings) {
 }
 
 const SimulationType& specialised(const Settings& settings) {
-  static const SimulationType coupled = coupled_type(find_simulation("angiogenesis"));
-  return is_coupled(settings) ? coupled : find_simulation("angiogenesis");
+  const SimulationType& classic = find_simulation("angiogenesis");
+  return is_coupled(settings) ? coupled_type(classic, settings) : classic;
 }
 
 constexpr const char* kPresetForNetworks = "angiogenesis/perfusion";

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <mutex>
+
 #include "kernels/core/error.h"
 #include "kernels/vasculature/output_kernels.h"
 #include "kernels/vasculature/statistics.h"
@@ -17,17 +19,18 @@ using namespace vasculature;
 // Past this, the metrics that need the graph on the host would take longer than the steps.
 constexpr Index kMaxTubesMeasuredLive = 300'000;
 
-// In the order of TubeAttribute, and then the measures.
-std::vector<Quantity> vessel_attributes() {
+constexpr std::string_view kInBlood = "blood_";
+
+// In the order of TubeAttribute, and then those that are worked out only when they are asked for.
+std::vector<Quantity> vessel_attributes(const std::vector<std::string>& drugs) {
   std::vector<Quantity> all = {{.name = "flow", .label = "Blood flow", .unit = "nL/min", .is_logarithmic = true},
                                {"pressure", "Blood pressure", "mmHg"},
                                {"age", "Vessel age", "days"},
                                {"radius", "Radius", "µm"},
                                {.name = "shear", .label = "Wall shear stress", .unit = "Pa", .is_logarithmic = true},
                                {"haematocrit", "Haematocrit"},
-                               {"blood_oxygen", "Oxygen in the blood", "mmHg"},
-                               {"blood_cytotoxic", "Cytotoxic drug in the blood", "mg/L"},
-                               {"blood_antiangiogenic", "Anti-angiogenic drug in the blood", "mg/L"}};
+                               {"blood_oxygen", "Oxygen in the blood", "mmHg"}};
+  for (const std::string& drug : drugs) all.push_back({std::string(kInBlood) + drug, "In the blood: " + drug, "mg/L"});
   std::ranges::copy(VesselGraph::measures(), std::back_inserter(all));
   return all;
 }
@@ -71,6 +74,7 @@ class CoupledForm : public Simulation {
     if (metrics_.empty()) {
       const bool is_small = solver_.network.tubes.count <= kMaxTubesMeasuredLive;
       metrics_ = measure(solver_, is_small ? &graph() : nullptr, settings_.number("lacunarity_box"));
+      metrics_.insert(metrics_.end(), solver_.blood_levels.begin(), solver_.blood_levels.end());
     }
     return metrics_;
   }
@@ -107,7 +111,7 @@ class CoupledForm : public Simulation {
           "The tumour fills over half of the tissue, whose faces now hold it back. Raise tissue.size, or with an "
           "input, input.margin.");
     if (!solver_.params.growth && solver_.exposure > 0)
-      all.emplace_back("With growth.on = false the tumour does not change, so the cytotoxic drug kills nothing.");
+      all.emplace_back("With growth.on = false the tumour does not change, so no drug kills any of it.");
     std::ranges::copy(unused_objects(settings_), std::back_inserter(all));
     for (const Object& implant : settings_.objects_in_use("implant")) {
       const std::string key = implant.key("radius");
@@ -146,17 +150,17 @@ class CoupledForm : public Simulation {
                      parents_.data(),
                      segments_.data(),
                      columns_of(attributes_.data(), kTubeAttributes, ends)};
-    view.attributes.resize(kTubeAttributes + VesselGraph::measures().size());
+    view.attributes.resize(kTubeAttributes + solver_.blood_levels.size() + VesselGraph::measures().size());
     return view;
   }
 
   const float* costly_attribute(const std::string& name) override {
     if (solver_.network.tubes.count == 0) return nullptr;
-    measure_.assign(graph().at_ends(name));
+    measure_.assign(name.starts_with(kInBlood) ? drug_at_ends(name.substr(kInBlood.size())) : graph().at_ends(name));
     return measure_.data();
   }
 
-  Features features(const std::string& /*name*/) override { return graph().features(origin_, clock_.time()); }
+  Features features(const std::string& /*name*/) override { return graph().features(solver_, origin_, clock_.time()); }
   SurfaceView surface(const std::string& name) override { return surface_.show(features(name)); }
 
  private:
@@ -186,8 +190,18 @@ class CoupledForm : public Simulation {
     if (name == "tumour") return tissue.tumour.data();
     if (name == "necrotic") return tissue.necrotic.data();
     if (name == "growth_factor") return tissue.growth_factor.data();
-    if (name == "oxygen") return tissue.solutes[Oxygen].data();
-    return tissue.solutes.at(name == "cytotoxic" ? Cytotoxic : Antiangiogenic).data();
+    if (name == "oxygen") return tissue.oxygen.data();
+    return tissue.drugs.at(drug_named(name)).data();
+  }
+
+  [[nodiscard]] std::size_t drug_named(const std::string& name) const {
+    return std::ranges::find(solver_.tissue.drug_names, name) - solver_.tissue.drug_names.begin();
+  }
+
+  std::vector<float> drug_at_ends(const std::string& name) {
+    std::vector<float> at_ends;
+    for (const float level : solver_.levels_in_vessels(drug_named(name))) at_ends.insert(at_ends.end(), 2, level);
+    return at_ends;
   }
 
   Executor& executor_;
@@ -208,14 +222,15 @@ class CoupledForm : public Simulation {
 };
 
 // The solver's arrays, and a copy of each field on its way to disk.
-double bytes_for(const Grid& grid, double tubes) {
-  return static_cast<double>(cell_count(grid.cells)) * (Tissue::kBytesPerCell + 7 * sizeof(float)) +
+double bytes_for(const Settings& settings, const Grid& grid, double tubes) {
+  const auto fields = static_cast<double>(5 + 2 * drug_names(settings).size());
+  return static_cast<double>(cell_count(grid.cells)) * (Tissue::kBytesPerCell + fields * sizeof(float)) +
          tubes * Network::kBytesPerTube;
 }
 
 std::unique_ptr<Simulation> create(Executor& executor, const Setup& setup) {
   const InitialCondition start = initial_condition(setup);
-  const double needed = bytes_for(start.grid, static_cast<double>(start.plan.tubes.size()));
+  const double needed = bytes_for(setup.settings, start.grid, static_cast<double>(start.plan.tubes.size()));
   if (const auto room = static_cast<double>(free_memory(executor.backend())); needed > room) {
     throw TooLargeError(
         fmt::format("this network and its tissue need {} of memory, and {} is free. Lower the resolution",
@@ -225,33 +240,62 @@ std::unique_ptr<Simulation> create(Executor& executor, const Setup& setup) {
 }
 
 double coupled_bytes_needed(const Settings& settings) {
-  return bytes_for(grid_over(settings.vector("tissue.size"), settings.integer("resolution")),
+  return bytes_for(settings, grid_over(settings.vector("tissue.size"), settings.integer("resolution")),
                    initial_tube_count(settings));
 }
 
-}  // namespace
+// A drug's name is also that of a field, of a column in the graph and of an entry in checkpoints.
+void check_drug_names(const SimulationType& type, const std::vector<std::string>& drugs) {
+  constexpr std::array kOfState = {"step",      "time_step",   "base_step", "base_time", "exposure",
+                                   "imbalance", "is_balanced", "nodes",     "tubes",     "push",
+                                   "x",         "y",           "z"};
+  std::multiset<std::string> names(kOfState.begin(), kOfState.end());
+  for (const Output& output : type.outputs) names.insert(output.quantity.name);
+  for (const Quantity& column : VesselGraph::exported({})) names.insert(column.name);
+  for (const std::string& drug : drugs) {
+    if (names.count(drug) > 1 || std::ranges::count(drugs, as_scheduled(drug), as_scheduled) > 1)
+      throw object_error(drug, "a result or another drug has that name. Choose another");
+  }
+}
 
-SimulationType coupled_type(SimulationType base) {
+SimulationType with_drugs(SimulationType base, const std::vector<std::string>& drugs) {
   using enum Output::Type;
   base.metrics = coupled_metrics();
-  base.outputs = {
-      {ScalarField, {"oxygen", "Oxygen", "mmHg"}},
-      {ScalarField, {"tumour", "Tumour's share"}},
-      {ScalarField, {"necrotic", "Necrotic share"}},
-      {ScalarField, {"growth_factor", "Growth factor"}},
-      {ScalarField, {"cytotoxic", "Cytotoxic drug", "mg/L"}},
-      {ScalarField, {"antiangiogenic", "Anti-angiogenic drug", "mg/L"}},
-      {ScalarField, {"vessel_distance", "Distance to a vessel", "µm"}},
-      {.type = Output::Type::Network,
-       .quantity = {"vessels", "Vessels"},
-       .attributes = vessel_attributes(),
-       .is_written = false},
-      {.type = Surface, .quantity = {"graph", "Vessel graph"}, .attributes = VesselGraph::exported(), .is_graph = true},
-      {Output::Type::Mesh, {"pellet", "Pellet"}}};
+  base.outputs = {{ScalarField, {"oxygen", "Oxygen", "mmHg"}},
+                  {ScalarField, {"tumour", "Tumour's share"}},
+                  {ScalarField, {"necrotic", "Necrotic share"}},
+                  {ScalarField, {"growth_factor", "Growth factor"}},
+                  {ScalarField, {"vessel_distance", "Distance to a vessel", "µm"}},
+                  {.type = Output::Type::Network,
+                   .quantity = {"vessels", "Vessels"},
+                   .attributes = vessel_attributes(drugs),
+                   .is_written = false},
+                  {.type = Surface,
+                   .quantity = {"graph", "Vessel graph"},
+                   .attributes = VesselGraph::exported(drugs),
+                   .is_graph = true},
+                  {Output::Type::Mesh, {"pellet", "Pellet"}}};
+  for (const std::string& drug : drugs) {
+    const auto place =
+        std::ranges::find(base.outputs, "vessel_distance", [](const Output& o) { return o.quantity.name; });
+    base.outputs.insert(place, {ScalarField, {drug, "Drug: " + drug, "mg/L"}});
+  }
+  check_drug_names(base, drugs);
   static const SimulationFactory factory{"resolution", coupled_bytes_needed, create};
   base.factory = &factory;
   base.has_long_steps = true;
   return base;
+}
+
+}  // namespace
+
+const SimulationType& coupled_type(const SimulationType& base, const Settings& settings) {
+  static std::mutex mutex;
+  static std::map<std::vector<std::string>, SimulationType> types;
+  const std::vector<std::string> drugs = drug_names(settings);
+  const std::lock_guard lock(mutex);
+  const auto found = types.find(drugs);
+  return found != types.end() ? found->second : types.emplace(drugs, with_drugs(base, drugs)).first->second;
 }
 
 }  // namespace dynascope::angiogenesis

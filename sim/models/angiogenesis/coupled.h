@@ -15,7 +15,8 @@ inline Float3 position_in(const Grid& grid, Double3 fractions) {
 }
 
 void add_coupled_parameters(Schema& schema);
-// The base type, with this form's metrics and outputs.
-SimulationType coupled_type(SimulationType base);
+// The base type, with this form's metrics and the outputs of these settings' drugs. It lives for ever. Throws
+// InputError for a drug whose name is taken.
+const SimulationType& coupled_type(const SimulationType& base, const Settings& settings);
 
 }  // namespace dynascope::angiogenesis

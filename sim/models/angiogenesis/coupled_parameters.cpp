@@ -1,4 +1,5 @@
 #include "sim/models/angiogenesis/coupled.h"
+#include "sim/models/angiogenesis/roles.h"
 #include "sim/models/angiogenesis/schedule.h"
 
 namespace dynascope::angiogenesis {
@@ -25,28 +26,8 @@ void add_treatment(Schema& schema) {
   Parameter schedule{"schedule", "Schedule", ""s, 0, 0, "", Live, Linear,
     "A line for each dose, in order of time: '14 d cytotoxic 5 mg/kg'. Add 'over 2 h' for an infusion, and then 'every 3 d 4 times' to repeat it."};
   schedule.is_text = true;
-  schedule.check = [](const std::string& text) { parse_schedule(text); };
+  schedule.check_names = [](const std::string& text, const Settings& settings) { parse_schedule(text, drug_names(settings)); };
   schema.add_group("Treatment", {schedule}, {kCoupled});
-  for (const std::string key : kDrugs) {
-    const bool kills = key == kDrugs[0];
-    Parameter now{key + ".doses", kills ? "Dose now: cytotoxic" : "Dose now: anti-angiogenic", Index{0}, 0, 1000, "", Live, Linear,
-      "Counts the doses given by hand. Each rise by 1 gives a bolus at the next step."};
-    now.is_counter = true;
-    schema.add_group(kills ? "Cytotoxic drug" : "Anti-angiogenic drug", {
-      now,
-      {key + ".dose", "Dose", kills ? 5.0 : 2.0, 0.01, 1000, "mg/kg", Live, Logarithmic, "Of each bolus that is given by hand."},
-      {key + ".half_effect", "Half effect at", kills ? 1.0 : 2.0, 0.001, 1000, "mg/L", Live, Logarithmic,
-       kills ? "The level in the tissue that kills at half the most." : "The level in the tissue that halves the growth factor's life."},
-      {key + ".half_life", "Half-life in blood", kills ? 12.0 : 120.0, 0.1, 1000, "h", Live, Logarithmic, "Of its elimination from the body."},
-      {key + ".volume", "Distribution volume", kills ? 1.0 : 0.1, 0.03, 100, "L/kg", Live, Logarithmic, "A bolus raises the blood's level by the dose over this."},
-      {key + ".permeability", "Permeability", kills ? 0.3 : 0.01, 0.001, 10, "µm/s", Live, Logarithmic, "Of the vessels' walls."},
-      {key + ".diffusivity", "Diffusivity", 10.0, 0.1, 1000, "µm²/s", Live, Logarithmic, "In the tissue."},
-      {key + ".tissue_half_life", "Half-life in tissue", kills ? 0.5 : 24.0, 0.01, 1000, "h", Live, Logarithmic, "Of its uptake and breakdown there."},
-    }, {kCoupled});
-    if (kills) schema.add_group("Cytotoxic drug", {
-      {key + ".kill", "Most killing", 1.5, 0, 20, "1/day", Live, Linear, "The rate at which living tumour dies, far above the level of half effect."},
-    }, {kCoupled});
-  }
 }
 
 void add_tissue(Schema& schema) {

@@ -11,13 +11,17 @@ CoupledSolver::CoupledSolver(Executor& executor, const InitialCondition& start, 
     : has_tumour(!setup.settings.objects_in_use("implant").empty()),
       params(setup.settings, start.grid, start.origin),
       network(executor, start.plan),
-      tissue(executor, start.grid),
+      tissue(executor, start.grid, drug_names(setup.settings)),
+      blood_levels(tissue.drugs.size()),
       pellets_(executor),
+      killers_(executor),
+      inhibitors_(executor),
       blood_(network),
       chemistry_(network, tissue),
       sprouting_(network, tissue, setup.seed),
-      remodelling_(network, tissue) {
-  upload_pellets();
+      remodelling_(network, tissue),
+      given_by_hand_(tissue.drugs.size()) {
+  upload_lists();
   if (setup.resumes) return;
   for (const Object& implant : setup.settings.objects_in_use("implant")) {
     seed_tumour(tissue, place_of(setup.settings, implant, kCentreKeys, start.grid, start.origin),
@@ -31,16 +35,32 @@ CoupledSolver::CoupledSolver(Executor& executor, const InitialCondition& start, 
 
 void CoupledSolver::set_parameters(CoupledParameters changed) {
   params = std::move(changed);
-  upload_pellets();
+  upload_lists();
 }
 
-void CoupledSolver::upload_pellets() {
-  if (params.pellets.empty()) return;
+void CoupledSolver::upload_lists() {
   // A step that is still running reads the old ones.
   network.executor.wait();
   pellets_.assign(params.pellets);
   params.growth_factor.pellets = {pellets_.data(), static_cast<int>(params.pellets.size())};
   if (params.sprouting) params.sprouting->pellets = params.growth_factor.pellets;
+  const auto upload = [&](const char* action, Buffer<DrugEffect>& buffer) {
+    std::vector<DrugEffect> effects;
+    for (std::size_t i = 0; i < params.treatments.size(); ++i) {
+      const Treatment& drug = params.treatments[i];
+      if (drug.action == action) effects.push_back({tissue.drugs[i].data(), drug.half_effect, drug.kill});
+    }
+    buffer.assign(effects);
+    return DrugEffects{buffer.data(), static_cast<int>(effects.size())};
+  };
+  params.growth_factor.inhibitors = upload("antiangiogenic", inhibitors_);
+  if (params.growth) params.growth->killers = upload("cytotoxic", killers_);
+}
+
+std::vector<float> CoupledSolver::levels_in_vessels(std::size_t drug) {
+  SoluteParameters carried = params.treatments.at(drug).in_tissue.carried;
+  carried.inlet = static_cast<float>(blood_levels.at(drug));
+  return chemistry_.exchange().levels_in_blood(carried);
 }
 
 float CoupledSolver::update_flow() {
@@ -62,7 +82,7 @@ void CoupledSolver::advance(const Clock& clock) {
 }
 
 void CoupledSolver::give_drugs(double from, double to) {
-  for (std::size_t drug = 0; drug < kDrugs.size(); ++drug) {
+  for (std::size_t drug = 0; drug < blood_levels.size(); ++drug) {
     const Treatment& treatment = params.treatments.at(drug);
     const Index new_doses = treatment.doses_by_hand - std::exchange(given_by_hand_.at(drug), treatment.doses_by_hand);
     blood_levels.at(drug) +=
@@ -71,8 +91,8 @@ void CoupledSolver::give_drugs(double from, double to) {
     drug_params.carried.inlet =
         static_cast<float>(treatment.body.advance(blood_levels.at(drug), params.schedule, from, to));
     const bool is_there = chemistry_.advance_drug(drug_params, (to - from) * kSecondsPerDay, {}) > 0;
-    if (!is_there || drug_params.carried.solute != Cytotoxic) continue;
-    const TissueStatistics totals = measure_tissue(tissue, 0);
+    if (!is_there || treatment.action != "cytotoxic") continue;
+    const TissueStatistics totals = measure_tissue(tissue, 0, drug_params.carried.drug);
     if (totals.living.units > 0) exposure += totals.drug_in_living.value() / totals.living.value() * (to - from) * 24;
   }
 }
@@ -87,9 +107,9 @@ void CoupledSolver::remodel(const Clock& clock) {
 }
 
 void CoupledSolver::list_state(StateVisitor& visitor) {
-  for (std::size_t drug = 0; drug < kDrugs.size(); ++drug) {
-    visitor.value(std::string(kDrugs.at(drug)) + "_in_blood", blood_levels.at(drug));
-    visitor.value(std::string(kDrugs.at(drug)) + "_by_hand", given_by_hand_.at(drug));
+  for (std::size_t drug = 0; drug < blood_levels.size(); ++drug) {
+    visitor.value(tissue.drug_names[drug] + "_in_blood", blood_levels.at(drug));
+    visitor.value(tissue.drug_names[drug] + "_by_hand", given_by_hand_.at(drug));
   }
   visitor.value("exposure", exposure);
   visitor.value("imbalance", imbalance);

@@ -19,7 +19,7 @@ float per_second(double half_life_in_hours) {
 float host_area(const Settings& s) { return s.single("tissue.capillaries") / 1000; }
 
 OxygenParameters oxygen_parameters(const Settings& s) {
-  return {{Oxygen, s.single("oxygen.diffusivity"), s.single("oxygen.permeability"), s.single("oxygen.inlet"),
+  return {{kNone, s.single("oxygen.diffusivity"), s.single("oxygen.permeability"), s.single("oxygen.inlet"),
            kBoundOxygen, kHalfSaturation, s.flag("flow.on")},
           host_area(s),
           s.single("oxygen.host_level"),
@@ -28,13 +28,15 @@ OxygenParameters oxygen_parameters(const Settings& s) {
           s.single("oxygen.half_uptake")};
 }
 
-Treatment treatment(const Settings& s, int drug) {
-  const std::string key = kDrugs.at(drug);
-  const SoluteParameters carried{.solute = drug == 0 ? Cytotoxic : Antiangiogenic,
+Treatment treatment(const Settings& s, const std::string& key, int drug) {
+  const SoluteParameters carried{.drug = drug,
                                  .diffusivity = s.single(key + ".diffusivity"),
                                  .permeability = s.single(key + ".permeability"),
                                  .is_carried = s.flag("flow.on")};
-  return {{drug, s.number(key + ".half_life") / 24, s.number(key + ".volume")},
+  return {s.word(key + ".action"),
+          s.single(key + ".half_effect"),
+          s.single(key + ".kill"),
+          {drug, s.number(key + ".half_life") / 24, s.number(key + ".volume")},
           {carried, host_area(s), per_second(s.number(key + ".tissue_half_life"))},
           s.integer(key + ".doses"),
           s.number(key + ".dose")};
@@ -44,7 +46,7 @@ Treatment treatment(const Settings& s, int drug) {
 
 CoupledParameters::CoupledParameters(const Settings& s, const Grid& grid, Double3 origin)
     : growth_factor{s.single("factor.diffusivity"), per_second(s.number("factor.half_life")),
-                    s.single("oxygen.hypoxia"), s.single("antiangiogenic.half_effect"), s.flag("oxygen.on")},
+                    s.single("oxygen.hypoxia"), s.flag("oxygen.on")},
       remodelling{s.single("flow.least_shear"),
                   s.flag("adaptation.on") ? s.single("adaptation.rate") : 0,
                   s.single("adaptation.metabolic"),
@@ -54,9 +56,10 @@ CoupledParameters::CoupledParameters(const Settings& s, const Grid& grid, Double
                   s.flag("regression.on"),
                   s.single("regression.delay"),
                   s.single("regression.protection")},
-      treatments{treatment(s, 0), treatment(s, 1)},
-      schedule(parse_schedule(s.word("schedule"))),
+      schedule(parse_schedule(s.word("schedule"), drug_names(s))),
       time_step(s.number("time_step")) {
+  for (const std::string& name : drug_names(s))
+    treatments.push_back(treatment(s, name, static_cast<int>(treatments.size())));
   for (const Object& pellet : s.objects_in_use("pellet")) {
     if (const float strength = s.single(pellet.key("strength")); strength > 0)
       pellets.push_back({place_of(s, pellet, kCentreKeys, grid, origin), s.single(pellet.key("radius")), strength});
@@ -64,9 +67,9 @@ CoupledParameters::CoupledParameters(const Settings& s, const Grid& grid, Double
   if (s.flag("flow.on")) blood = {s.single("flow.viscosity"), s.single("flow.haematocrit"), s.flag("flow.separation")};
   if (s.flag("oxygen.on")) oxygen = oxygen_parameters(s);
   if (s.flag("growth.on")) {
-    growth = {s.single("growth.division"), s.single("growth.depth"),          s.single("oxygen.hypoxia"),
-              s.single("growth.necrosis"), s.single("growth.anoxia"),         s.single("growth.clearance"),
-              s.single("cytotoxic.kill"),  s.single("cytotoxic.half_effect"), s.flag("oxygen.on")};
+    growth = {s.single("growth.division"), s.single("growth.depth"),  s.single("oxygen.hypoxia"),
+              s.single("growth.necrosis"), s.single("growth.anoxia"), s.single("growth.clearance"),
+              s.flag("oxygen.on")};
   }
   if (s.flag("sprouting.on")) {
     sprouting = {s.single("sprouting.threshold"), s.single("sprouting.budding") / 1000, s.single("sprouting.spacing"),

@@ -13,6 +13,9 @@
 namespace dynascope::angiogenesis {
 
 struct Treatment {
+  std::string action;
+  float half_effect;
+  float kill;
   OneCompartmentModel body;
   vasculature::DrugParameters in_tissue;
   Index doses_by_hand;
@@ -28,8 +31,9 @@ struct CoupledParameters {
   std::optional<vasculature::SproutingParameters> sprouting;
   vasculature::GrowthFactorParameters growth_factor;
   vasculature::RemodellingParameters remodelling;
-  std::array<Treatment, kDrugs.size()> treatments;
-  std::vector<vasculature::Pellet> pellets;  // CoupledSolver uploads these, and sets the kernels' views of them
+  std::vector<Treatment> treatments;  // one for each drug
+  std::vector<vasculature::Pellet>
+      pellets;  // CoupledSolver uploads these and the drugs, and sets the kernels' views of them
   std::vector<Dose> schedule;
   double time_step;
 };

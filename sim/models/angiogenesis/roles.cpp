@@ -54,7 +54,7 @@ void add_tumour_role(Schema& schema) {
     {"position", "Position", place, 0, kTissueSize, "µm", Live, Linear, "Of its centre. Its growth factor moves with it. A plane uses only x."},
     {"at", "At", place, 0, kTissueSize, "µm", Live, Linear, "The same as `position`."},
     {"radius", "Radius", 200.0, 20, 450, "µm", Live, Linear, "Tips end when they come this near to the centre, or to the plane."}},
-    {}, {{"model", {"hybrid"s, "continuum"s}}}, {{"tumours", Index{0}}}, follow_position});
+    {}, {{"model", {"hybrid"s, "continuum"s}}}, {{"tumours", Index{0}}}, follow_position, true});
 }
 
 void add_coupled_roles(Schema& schema) {
@@ -76,7 +76,27 @@ void add_coupled_roles(Schema& schema) {
               "What it gives off, as a multiple of the same volume of hypoxic tumour. At 0 it is not there."}},
             place_parameters(kCentreKeys, "Pellet's position", middle, Live),
             {{"radius", "Pellet's radius", 150.0, 20, 1000, "µm", Live, Logarithmic, "Tips end at its surface."}}}),
-    {}, {coupled}, {{"model", "coupled"s}}});
+    {}, {coupled}, {{"model", "coupled"s}}, nullptr, true});
+}
+
+void add_drug_role(Schema& schema) {
+  Parameter now{"doses", "Dose now", Index{0}, 0, 1000, "", Live, Linear, "Counts the doses given by hand. Each rise by 1 gives a bolus at the next step."};
+  now.is_counter = true;
+  schema.add_role({"drug", "The blood brings it to the tissue in the coupled form. The schedule gives it by its name.", {
+    {"action", "Action", "cytotoxic"s, 0, 0, "", Live, Linear,
+     "It kills living tumour, hastens the growth factor's decay, or is only a tracer.", {"cytotoxic", "antiangiogenic", "none"}},
+    now,
+    {"dose", "Dose", 5.0, 0.01, 1000, "mg/kg", Live, Logarithmic, "Of each bolus that is given by hand."},
+    {"half_effect", "Half effect at", 1.0, 0.001, 1000, "mg/L", Live, Logarithmic,
+     "The level in the tissue that kills at half the most, or that halves the growth factor's life.", {}, {{".action", {"none"s}, true}}},
+    {"kill", "Most killing", 1.5, 0, 20, "1/day", Live, Linear,
+     "The rate at which living tumour dies, far above the level of half effect.", {}, {{".action", {"cytotoxic"s}}}},
+    {"half_life", "Half-life in blood", 12.0, 0.1, 1000, "h", Live, Logarithmic, "Of its elimination from the body."},
+    {"volume", "Distribution volume", 1.0, 0.03, 100, "L/kg", Live, Logarithmic, "A bolus raises the blood's level by the dose over this."},
+    {"permeability", "Permeability", 0.3, 0.001, 10, "µm/s", Live, Logarithmic, "Of the vessels' walls."},
+    {"diffusivity", "Diffusivity", 10.0, 0.1, 1000, "µm²/s", Live, Logarithmic, "In the tissue."},
+    {"tissue_half_life", "Half-life in tissue", 0.5, 0.01, 1000, "h", Live, Logarithmic, "Of its uptake and breakdown there."}},
+    {{"in_blood", "in blood", "mg/L"}}, {{"model", {"coupled"s}}}, {{"model", "coupled"s}}});
 }
 // clang-format on
 
@@ -97,6 +117,16 @@ Changes stock_implant(Double3 fractions) { return {{"position", fractions}}; }
 void add_roles(Schema& schema) {
   add_tumour_role(schema);
   add_coupled_roles(schema);
+  add_drug_role(schema);
+  schema.add_stock_object("cytotoxic", "drug");
+  schema.add_stock_object("antiangiogenic", "drug",
+                          {{"action", "antiangiogenic"s},
+                           {"dose", 2.0},
+                           {"half_effect", 2.0},
+                           {"half_life", 120.0},
+                           {"volume", 0.1},
+                           {"permeability", 0.01},
+                           {"tissue_half_life", 24.0}});
   add_counted_objects(schema, "tumour", "tumours",
                       {stock_tumour("plane", {2000, 1000, 1000}), stock_tumour("round", {1600, 400, 1400}),
                        stock_tumour("round", {1600, 1600, 600}), stock_tumour("round", {1200, 1000, 1700})});
@@ -107,6 +137,14 @@ void add_roles(Schema& schema) {
                       {arteriole(0.2, 0.3), venule(0.8, 0.3), arteriole(0.75, 0.75), venule(0.25, 0.75),
                        arteriole(0.5, 0.1), venule(0.5, 0.9)});
   schema.add_stock_object("pellet", "pellet", {{"strength", 0.0}});
+}
+
+std::vector<std::string> drug_names(const Settings& settings) {
+  std::vector<std::string> names;
+  for (const Object& object : settings.schema().objects()) {
+    if (object.role->name == "drug") names.push_back(object.name);
+  }
+  return names;
 }
 
 Float3 place_of(const Settings& settings, const Object& object, const PlaceKeys& keys, const Grid& grid,

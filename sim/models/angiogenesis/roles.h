@@ -1,4 +1,4 @@
-// The objects of all three forms: tumours, implants, parent vessels and pellets.
+// The objects of all three forms: tumours, implants, parent vessels, pellets and drugs.
 #pragma once
 
 #include "kernels/core/grid.h"
@@ -8,6 +8,8 @@ namespace dynascope::angiogenesis {
 
 // With the stock objects, which the counts `tumours`, `implants` and `parents` put in use.
 void add_roles(Schema& schema);
+
+std::vector<std::string> drug_names(const Settings& settings);
 
 // A point that an object gives either as fractions of the coupled form's tissue, or in µm.
 struct PlaceKeys {

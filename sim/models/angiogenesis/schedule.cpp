@@ -48,7 +48,7 @@ std::vector<std::string> words_of(std::string_view entry) {
   reader.next_line();
   for (std::string_view word = reader.word(); !word.empty(); word = reader.word()) {
     const std::size_t unit = word.find_first_not_of("0123456789.,:+-e");
-    const bool is_joined = unit != std::string_view::npos && unit > 0 && is_digit(word[unit - 1]);
+    const bool is_joined = unit != std::string_view::npos && unit > 0 && is_digit(word[unit - 1]) && word[0] != 'e';
     words.emplace_back(word.substr(0, is_joined ? unit : word.size()));
     if (is_joined) words.emplace_back(word.substr(unit));
   }
@@ -57,7 +57,8 @@ std::vector<std::string> words_of(std::string_view entry) {
 
 class Entry {
  public:
-  explicit Entry(std::vector<std::string> words) : words_(std::move(words)) {}
+  Entry(std::vector<std::string> words, const std::vector<std::string>& drugs)
+      : words_(std::move(words)), drugs_(drugs) {}
 
   // Appends its doses, and returns the time of the first.
   double read(std::vector<Dose>& doses) {
@@ -122,21 +123,27 @@ class Entry {
   }
 
   int drug() {
-    std::string name = word("a drug");
-    std::erase(name, '-');
-    const std::vector<std::string> names(kDrugs.begin(), kDrugs.end());
-    const auto found = std::ranges::find(names, name);
-    if (found == names.end()) throw InputError(fmt::format("{} is not a drug. {}", quote(name), suggest(name, names)));
-    return static_cast<int>(found - names.begin());
+    const std::string& name = word("a drug");
+    const auto found = std::ranges::find(drugs_, as_scheduled(name), as_scheduled);
+    if (found == drugs_.end())
+      throw InputError(fmt::format("{} is not a drug. {}", quote(name), suggest(name, drugs_)));
+    return static_cast<int>(found - drugs_.begin());
   }
 
   std::vector<std::string> words_;
+  const std::vector<std::string>& drugs_;
   std::size_t next_ = 0;
 };
 
 }  // namespace
 
-std::vector<Dose> parse_schedule(const std::string& text) {
+std::string as_scheduled(const std::string& drug) {
+  std::string name = lower_case(drug);
+  std::erase(name, '-');
+  return name;
+}
+
+std::vector<Dose> parse_schedule(const std::string& text, const std::vector<std::string>& drugs) {
   std::vector<Dose> doses;
   double latest = 0;
   for (LineReader lines(text); lines.next_line();) {
@@ -146,7 +153,7 @@ std::vector<Dose> parse_schedule(const std::string& text) {
       rest.remove_prefix(std::min(entry.size() + 1, rest.size()));
       if (trimmed(entry).empty()) continue;
       try {
-        const double start = Entry(words_of(entry)).read(doses);
+        const double start = Entry(words_of(entry), drugs).read(doses);
         if (start < latest - kRounding) {
           throw InputError(fmt::format("day {} comes before day {} above it. Put the doses in order of time",
                                        format_number(start), format_number(latest)));

@@ -147,35 +147,35 @@ std::vector<float> VesselGraph::at_ends(const std::string& measure) {
   return values;
 }
 
-std::vector<Quantity> VesselGraph::exported() {
-  return {{"id", "Node", "", Category},
-          {"pressure", "Pressure", "mmHg"},
-          {"boundary_pressure", "Boundary pressure", "mmHg"},
-          {"component", "Component", "", Category},
-          {"path_length", "Path from the source", "µm"},
-          {"transit_time", "Transit time", "s"},
-          {"node_betweenness", "Betweenness"},
-          on_lines({"segment", "Segment", "", Category}),
-          on_lines({"from", "From", "", Category}),
-          on_lines({"to", "To", "", Category}),
-          on_lines({"given_as", "Given as", "", Category}),
-          on_lines({"branch", "Branch", "", Category}),
-          on_lines({"in_minimum_cut", "In the minimum cut", "", Category}),
-          on_lines({"radius", "Radius", "µm"}),
-          on_lines({"length", "Length", "µm"}),
-          on_lines({"flow", "Flow", "nL/min", Signed}),
-          on_lines({"haematocrit", "Haematocrit"}),
-          on_lines({"shear", "Wall shear stress", "Pa"}),
-          on_lines({"age", "Age", "days"}),
-          on_lines({"oxygen", "Oxygen", "mmHg"}),
-          on_lines({"cytotoxic", "Cytotoxic drug", "mg/L"}),
-          on_lines({"antiangiogenic", "Anti-angiogenic drug", "mg/L"}),
-          on_lines({"betweenness", "Betweenness"})};
+std::vector<Quantity> VesselGraph::exported(const std::vector<std::string>& drugs) {
+  std::vector<Quantity> all = {{"id", "Node", "", Category},
+                               {"pressure", "Pressure", "mmHg"},
+                               {"boundary_pressure", "Boundary pressure", "mmHg"},
+                               {"component", "Component", "", Category},
+                               {"path_length", "Path from the source", "µm"},
+                               {"transit_time", "Transit time", "s"},
+                               {"node_betweenness", "Betweenness"},
+                               on_lines({"segment", "Segment", "", Category}),
+                               on_lines({"from", "From", "", Category}),
+                               on_lines({"to", "To", "", Category}),
+                               on_lines({"given_as", "Given as", "", Category}),
+                               on_lines({"branch", "Branch", "", Category}),
+                               on_lines({"in_minimum_cut", "In the minimum cut", "", Category}),
+                               on_lines({"radius", "Radius", "µm"}),
+                               on_lines({"length", "Length", "µm"}),
+                               on_lines({"flow", "Flow", "nL/min", Signed}),
+                               on_lines({"haematocrit", "Haematocrit"}),
+                               on_lines({"shear", "Wall shear stress", "Pa"}),
+                               on_lines({"age", "Age", "days"}),
+                               on_lines({"oxygen", "Oxygen", "mmHg"}),
+                               on_lines({"betweenness", "Betweenness"})};
+  for (const std::string& drug : drugs) all.insert(all.end() - 1, on_lines({drug, "Drug: " + drug, "mg/L"}));
+  return all;
 }
 
-Features VesselGraph::features(Double3 origin, double now) {
+Features VesselGraph::features(CoupledSolver& solver, Double3 origin, double now) {
   Features features{3, {}, graph_.edges};
-  for (const Quantity& quantity : exported()) {
+  for (const Quantity& quantity : exported(solver.tissue.drug_names)) {
     (quantity.on == Quantity::On::Lines ? features.segment_columns : features.point_columns)
         .push_back({quantity.name, quantity.kind == Category});
   }
@@ -193,8 +193,14 @@ Features VesselGraph::features(Double3 origin, double now) {
     const Tube& tube = tubes_[i];
     add_row(features.segment_columns, tube.id, nodes_[tube.ends.from].id, nodes_[tube.ends.to].id, tube.source,
             betweenness().branch_of[i], bool{is_cut_[i]}, tube.radius, tube.length, tube.flow * kNanolitresPerMinute,
-            tube.haematocrit, tube.shear, std::max(now - tube.born, 0.0), tube.levels[Oxygen], tube.levels[Cytotoxic],
-            tube.levels[Antiangiogenic], betweenness().of_edges[i]);
+            tube.haematocrit, tube.shear, std::max(now - tube.born, 0.0), tube.oxygen);
+    features.segment_columns.back().values.push_back(betweenness().of_edges[i]);
+  }
+  const std::vector<std::string>& drugs = solver.tissue.drug_names;
+  for (std::size_t drug = 0; drug < drugs.size(); ++drug) {
+    const std::vector<float> levels = solver.levels_in_vessels(drug);
+    std::ranges::find(features.segment_columns, drugs[drug], &Column::name)
+        ->values.assign(levels.begin(), levels.end());
   }
   for (std::vector<Column>* columns : {&features.point_columns, &features.segment_columns}) {
     for (Column& column : *columns) {

@@ -26,8 +26,8 @@ class VesselGraph {
   // One of those at both ends of each tube. NaN where it does not reach.
   std::vector<float> at_ends(const std::string& measure);
 
-  static std::vector<Quantity> exported();
-  Features features(Double3 origin, double now);
+  static std::vector<Quantity> exported(const std::vector<std::string>& drugs);
+  Features features(CoupledSolver& solver, Double3 origin, double now);
 
  private:
   // At every node and tube, as shares of all pairs.

@@ -36,7 +36,7 @@ std::optional<Body> stock_body_of(const Setup& setup, const Domain& domain) {
   } else if (const Double3 size = settings.vector("body.size"); size == Double3{}) {
     mesh = in_own_proportions(shape);
   } else {
-    mesh = make_shape(shape, size);
+    mesh = make_shape(shape, size, outlet_of(settings, kStockBody));
     source.metres = 1;
     if (shape != "none" && !(mesh.area() > 0)) throw object_error(kStockBody, "its size leaves it no area");
   }
@@ -129,8 +129,24 @@ Domain tunnel_round(const Settings& settings, const Box& box, bool is_2d) {
   return domain;
 }
 
-// Live edits leave it as it was, so it is given the first settings.
-Domain domain_for(const Settings& settings, const std::vector<Object>& objects, const std::vector<Mesh>& meshes) {
+struct OwnObjects {
+  std::vector<Object> objects;
+  std::vector<Mesh> meshes;
+};
+
+// All but the stock body.
+OwnObjects own_objects(const Setup& setup) {
+  OwnObjects own{setup.settings.objects_in_use()};
+  std::erase_if(own.objects, [](const Object& object) { return object.is_stock; });
+  ObjectMeshes maker(setup.settings, setup.files);
+  own.meshes.reserve(own.objects.size());
+  for (const Object& object : own.objects) own.meshes.push_back(own_mesh(maker, setup, object));
+  return own;
+}
+
+// Edits leave it as it was, so it is given the first settings and objects.
+Domain domain_for(const Settings& settings, const OwnObjects& own) {
+  const auto& [objects, meshes] = own;
   const Kinematics kinematics(settings, objects);
   const bool is_2d = settings.integer("dimensions") == 2;
   Extent vessels;
@@ -224,17 +240,15 @@ Kinematics Arrangement::kinematics(const Settings& resolved) const {
 
 Arrangement arrange(const Setup& setup) {
   const Settings& settings = setup.settings;
-  std::vector<Object> objects = settings.objects_in_use();
-  const bool has_stock = std::erase_if(objects, [](const Object& object) { return object.is_stock; }) > 0;
+  const bool has_stock = std::ranges::any_of(settings.objects_in_use(), &Object::is_stock);
   if (setup.input && !has_stock)
     throw InputError(
         "the input is the file of the stock wall, body, which this scene has removed. Give it as NAME.file");
-  ObjectMeshes maker(settings, setup.files);
-  std::vector<Mesh> meshes;
-  meshes.reserve(objects.size());
-  for (const Object& object : objects) meshes.push_back(own_mesh(maker, setup, object));
+  OwnObjects own = own_objects(setup);
+  auto& [objects, meshes] = own;
 
-  Arrangement made{domain_for(setup.first_settings, objects, meshes)};
+  Arrangement made{setup.rebuild != nullptr ? domain_for(setup.first_settings, own_objects(setup.first()))
+                                            : domain_for(setup.first_settings, own)};
   if (std::optional<Body> stock = has_stock ? stock_body_of(setup, made.domain) : std::nullopt) {
     made.bodies.push_back(std::move(*stock));
     made.is_mounted = is_mounted(settings);

@@ -117,6 +117,13 @@ class FlowRun : public Simulation {
     convert_to_lattice();
   }
 
+  void take_over(Executor& executor, Simulation& previous) override {
+    Simulation::take_over(executor, previous);
+    lattice_.clear_solids_of(dynamic_cast<FlowRun&>(previous).lattice_);
+    objects_.settle();
+    loads_.update_filter(false, scales());
+  }
+
   std::optional<std::string> fault() override {
     const FlowSummary summary = lattice_.summary();
     // Moments in 16 bits saturate just below the limit.

@@ -18,6 +18,7 @@ ObjectSet::ObjectSet(const Arrangement& arrangement, const Settings& settings, L
     shapes_.push_back(body.shape());
     first_parts_.push_back(parts() + static_cast<int>(body.part_centroids().size()));
   }
+  for (const Body& body : arrangement.free_bodies()) track_names_.push_back(body.object().name);
   parents_first_.resize(tracks_.size());
   std::iota(parents_first_.begin(), parents_first_.end(), 0);
   std::ranges::stable_sort(parents_first_, {}, [&](std::size_t i) { return wall_speed_.ancestors(i); });
@@ -185,6 +186,13 @@ void ObjectSet::send_motions() {
   lattice_.set_motions(motions);
 }
 
+void ObjectSet::settle() {
+  if (bodies().empty()) return;
+  for (std::size_t i = 0; i < tracks_.size(); ++i) tracks_[i].voxelised = kinematics_.pose(i);
+  travel_ = 0;
+  place();
+}
+
 void ObjectSet::place() {
   ++revision_;
   send_motions();
@@ -195,8 +203,7 @@ void ObjectSet::list_state(StateVisitor& visitor) {
   if (mount_) mount_->list_state(visitor);
   if (!tracks_.empty()) {
     kinematics_.list_state(visitor);
-    visitor.host_array("object_tracks", &tracks_[0].has_moved,
-                       static_cast<Index>(tracks_.size() * sizeof(Track) / sizeof(double)));
+    visitor.object_rows("object_tracks", &tracks_[0].has_moved, sizeof(Track) / sizeof(double), track_names_);
     visitor.value("object_travel", travel_);
     visitor.value("nominal_wall_speed", nominal_speed_);
     visitor.value("allowed_wall_speed", allowed_speed_);

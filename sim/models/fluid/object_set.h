@@ -26,6 +26,8 @@ class ObjectSet {
   // Raises speeds().allowed if the next step would exceed it, and returns whether it did.
   bool allow_next_step(const Clock& clock);
   void list_state(StateVisitor& visitor);
+  // Voxelises all of them again, where they are.
+  void settle();
 
   [[nodiscard]] const std::vector<Body>& bodies() const { return arrangement_.bodies; }
   [[nodiscard]] WallSpeeds speeds() const;
@@ -69,6 +71,7 @@ class ObjectSet {
   Kinematics kinematics_;
   WallSpeed wall_speed_;
   std::vector<Track> tracks_;
+  std::vector<std::string> track_names_;
   std::vector<std::size_t> parents_first_;
   double travel_ = 0;  // the most that a free body's surface has moved since it was voxelised, in cells
   double mount_speed_ = 0;

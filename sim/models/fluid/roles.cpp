@@ -95,11 +95,12 @@ void add_roles(Schema& schema, const Condition& flows) {
                                          {"power", "power", "W"}};
   schema.add_role({.name = "wall",
                    .help = "A solid or a thin sheet that the fluid flows round.",
-                   .parameters = wall_parameters(),
+                   .parameters = rebuilding(wall_parameters()),
                    .metrics = metrics,
                    .when = {flows},
                    .scene_defaults = {{"size", Double3{}}},
-                   .follow = follow_wall});
+                   .follow = follow_wall,
+                   .is_live = true});
   schema.add_role(
       {.name = "vessel",
        .help = "A closed surface that holds the fluid. All outside it is solid.",

@@ -60,6 +60,12 @@ const SimulationType& specialised(const Settings& settings) {
   return has_heat ? heated : find_simulation("fluid");
 }
 
+// The tunnel is set up round the stock body, whose state depends on how it is moved.
+bool needs_restart(const Settings& before, const Settings& after) {
+  const auto has_body = [](const Settings& settings) { return settings.schema().find_object(kStockBody) != nullptr; };
+  return has_body(before) != has_body(after) || is_mounted(before) != is_mounted(after);
+}
+
 std::vector<InputKind> inputs() {
   std::vector<InputKind> kinds;
   for (const std::string& extension : mesh_extensions()) {
@@ -140,8 +146,7 @@ SimulationType simulation_type() {
                 "1 draws an obstacle, and 0 erases what was drawn. The scalar is heat or dye, from 0 to 1."},
       .factory = &factory,
       .specialised = specialised,
-      .needs_restart = [](const Settings& before,
-                          const Settings& after) { return is_mounted(before) != is_mounted(after); },
+      .needs_restart = needs_restart,
   };
 }
 

@@ -57,6 +57,12 @@ Double3 gravity_of(const Settings& settings) {
   return Double3{std::sin(slope), 0, -std::cos(slope)} * settings.number("gravity");
 }
 
+std::string material_prefix(const Settings& settings, const Object& wall) {
+  const Object* main = settings.schema().find_object(kWallNames[0]);
+  const bool borrows = !settings.flag(wall.key("own_material")) && main != nullptr && main->role == wall.role;
+  return (borrows ? *main : wall).key("");
+}
+
 Container container_of(const Setup& setup) {
   const Settings& settings = setup.settings;
   const bool has_mesh = setup.input && settings.word("input.role") != "grain";
@@ -76,7 +82,11 @@ Configuration::Configuration(const Setup& setup, Container container, const Wall
   const Settings& settings = setup.settings;
   const bool shapes_grains = setup.input && settings.word("input.role") == "grain";
   const Mesh mesh = shapes_grains ? parse_mesh(*setup.input->bytes, setup.input->path) : Mesh{};
-  fit_domain(setup.first_settings, walls);
+  if (setup.rebuild == nullptr) {
+    fit_domain(setup.first_settings, walls);
+  } else {
+    fit_domain(setup.first_settings, WallLayout(setup.first(), container_));
+  }
   system_ = {container_.domain.low, container_.domain.high, container_.is_periodic};
   system_.expected = settings.integer("count");
   system_.walls = walls.meshes();
@@ -95,12 +105,33 @@ Configuration::Configuration(const Setup& setup, Container container, const Wall
                     shape.corners.size(), 100 * shape.volume_kept));
   }
   size_grains(settings);
-  for (std::size_t i = 0; i < walls.objects().size(); ++i) {
-    const Object& wall = walls.objects()[i];
-    if (const double across = length(walls.sizes()[i]); setup.files.contains(wall.name) && across < system_.smallest)
-      throw object_error(wall.name,
-                         fmt::format("it is {:.3g} m across, under half of a grain. Check its unit", across));
+  for (const WallLayout::Wall& wall : walls.walls()) {
+    if (!wall.swept_bounds) continue;
+    const std::string& name = wall.object.name;
+    if (const double across = length(wall.mesh.bounds().size());
+        setup.files.contains(name) && across < system_.smallest)
+      throw object_error(name, fmt::format("it is {:.3g} m across, under half of a grain. Check its unit", across));
+    if (setup.rebuild != nullptr)
+      check_within_domain(wall.object, *wall.swept_bounds, length(container_.domain.size()));
   }
+}
+
+std::vector<std::string> Configuration::warnings(const WallLayout& walls) const {
+  std::vector<std::string> found = container_.warnings;
+  const auto is_outside = [&](const Box& box, int axis) {
+    const Box& domain = container_.domain;
+    return container_.is_periodic[axis] == 0 &&
+           (box.low[axis] < domain.low[axis] || box.high[axis] > domain.high[axis]);
+  };
+  for (const WallLayout::Wall& wall : walls.walls()) {
+    const std::optional<Box>& box = wall.swept_bounds;
+    if (!box || !(is_outside(*box, 0) || is_outside(*box, 1) || is_outside(*box, 2))) continue;
+    found.push_back(
+        fmt::format("{} reaches outside the domain, where grains are removed. Restart to fit the domain to it.",
+                    quote(wall.object.name)));
+    break;
+  }
+  return found;
 }
 
 void Configuration::check_within_domain(const Object& object, const Box& bounds, double reach) const {
@@ -121,9 +152,10 @@ void Configuration::fit_domain(const Settings& settings, const WallLayout& walls
   if (!has_container && sources.empty())
     throw InputError("with container = none, grains need an object with role = source. Add one, or choose a container");
   std::vector<std::pair<Object, Box>> objects;
-  objects.reserve(walls.objects().size());
-  for (std::size_t i = 0; i < walls.objects().size(); ++i)
-    objects.emplace_back(walls.objects()[i], walls.swept_bounds()[i]);
+  for (const WallLayout::Wall& wall : walls.walls()) {
+    if (wall.swept_bounds) objects.emplace_back(wall.object, *wall.swept_bounds);
+  }
+  const std::size_t wall_count = objects.size();
   const auto bounds_of = [&](std::size_t count) {
     Box all = has_container ? container_.domain : objects[0].second;
     for (std::size_t i = 0; i < count; ++i)
@@ -140,7 +172,7 @@ void Configuration::fit_domain(const Settings& settings, const WallLayout& walls
   }
   const Box all = bounds_of(objects.size());
   if (!has_container) {
-    const Double3 size = bounds_of(walls.objects().size()).size();
+    const Double3 size = bounds_of(wall_count).size();
     container_.volume =
         size.x * size.y * size.z > 0 ? 0.5 * size.x * size.y * size.z : all.size().x * all.size().y * all.size().z;
     container_.start = container_.inlet;
@@ -224,9 +256,8 @@ Physics Configuration::physics(const Settings& settings, double object_speed) co
   const Stiffness chosen = chosen_stiffness(settings, system_, object_speed);
   const double wall_young = std::max(1e9, settings.number(kinds_[0].key("young")) == 0 ? 100 * chosen.young : 0);
   Physics physics{settings.word("contact") == "hertz"};
-  physics.walls.assign(container_.walls.size(), material_of(settings, "wall.", {wall_young}));
   for (const Object& wall : settings.objects_in_use("wall"))
-    physics.walls.push_back(material_of(settings, wall.key(""), {wall_young}));
+    physics.walls.push_back(material_of(settings, material_prefix(settings, wall), {wall_young}));
   double critical = HUGE_VAL;
   for (std::size_t kind = 0; kind < system_.shapes.size(); ++kind) {
     const Shape& shape = system_.shapes[kind];
@@ -275,24 +306,24 @@ Inlet Configuration::sites_in(const FeedRegion& region, const char* name) const 
 
 Inlet Configuration::start() const { return sites_in(container_.start, "container"); }
 
-Inlet Configuration::inlet(const Settings& settings) const {
+Inlet Configuration::inlet(const Settings& settings, const Object& inlet) const {
   FeedRegion region = container_.inlet;
   const Box& domain = container_.domain;
   for (int axis = 0; axis < 3; ++axis) {
     if (system_.is_periodic[axis] != 0) continue;
-    const double given = settings.vector("inlet.size")[axis];
+    const double given = settings.vector(inlet.key("size"))[axis];
     const double half = std::min(given > 0 ? given : region.box.size()[axis], domain.size()[axis]) / 2;
-    const double middle = clamp(region.box.centre()[axis] + settings.vector("inlet.shift")[axis],
+    const double middle = clamp(region.box.centre()[axis] + settings.vector(inlet.key("shift"))[axis],
                                 domain.low[axis] + half, domain.high[axis] - half);
     region.box.low[axis] = middle - half;
     region.box.high[axis] = middle + half;
   }
-  Inlet inlet = sites_in(region, "inlet");
-  inlet.velocity = {0, 0, -settings.single("inlet.speed")};
-  return inlet;
+  Inlet sites = sites_in(region, "inlet");
+  sites.velocity = {0, 0, -settings.single(inlet.key("speed"))};
+  return sites;
 }
 
-Inlet Configuration::inlet(const Settings& settings, const Object& source) const {
+Inlet Configuration::source(const Settings& settings, const Object& source) const {
   const FeedRegion region{box_of(settings, source), settings.word(source.key("shape")) == "cylinder" ? 2 : -1};
   const Box& domain = container_.domain;
   try {

@@ -9,6 +9,8 @@ namespace dynascope::granular {
 // The input mesh, a built-in one, or one with no walls.
 Container container_of(const Setup& setup);
 Double3 gravity_of(const Settings& settings);
+// Of the keys that give a wall its material, as in "wall.".
+std::string material_prefix(const Settings& settings, const Object& wall);
 
 // Everything here throws InputError for settings that cannot work.
 class Configuration {
@@ -26,11 +28,14 @@ class Configuration {
   // Refuses an object that has no point within `reach` of the domain.
   void check_within_domain(const Object& object, const Box& bounds, double reach = 0) const;
 
+  // Of walls that were added or changed after the domain was fitted.
+  [[nodiscard]] std::vector<std::string> warnings(const WallLayout& walls) const;
+
   // `object_speed` is the most that any wall object has.
   [[nodiscard]] Physics physics(const Settings& settings, double object_speed) const;
   [[nodiscard]] Inlet start() const;
-  [[nodiscard]] Inlet inlet(const Settings& settings) const;
-  [[nodiscard]] Inlet inlet(const Settings& settings, const Object& source) const;
+  [[nodiscard]] Inlet inlet(const Settings& settings, const Object& inlet) const;
+  [[nodiscard]] Inlet source(const Settings& settings, const Object& source) const;
 
  private:
   void fit_domain(const Settings& settings, const WallLayout& walls);

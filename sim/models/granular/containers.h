@@ -7,7 +7,7 @@
 
 namespace dynascope::granular {
 
-// A container's walls, in order.
+// The stock objects that take a container's meshes, unless they have their own.
 constexpr std::array<const char*, 3> kWallNames = {"wall", "gate", "floor"};
 
 struct FeedRegion {

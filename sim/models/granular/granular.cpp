@@ -10,12 +10,11 @@
 #include "sim/models/granular/configuration.h"
 #include "sim/models/granular/surface_outputs.h"
 #include "sim/models/granular/zones.h"
-#include "sim/scene/registry.h"
 
 namespace dynascope::granular {
 namespace {
 
-// Steps between updates of the inlet, the gate, the flow meter and the pressure map.
+// Steps between updates of the inlets, the gates, the flow meter and the pressure map.
 constexpr Index kUpdateInterval = 100;
 // The discharge rate is averaged over this many updates.
 constexpr std::size_t kReadings = 21;
@@ -26,9 +25,10 @@ class Granular : public Simulation {
       : executor_(executor),
         settings_(setup.settings),
         seed_(setup.seed),
+        began_with_sources_(!setup.first_settings.objects_in_use("source").empty()),
         walls_(setup, container),
         configuration_(setup, std::move(container), walls_),
-        zones_(setup.settings, configuration_),
+        zones_(setup.settings, configuration_, walls_),
         system_(executor, configuration_.system()),
         interior_(executor, configuration_.container().interior.is_inside),
         pressures_(executor, system_.facet_count()),
@@ -43,7 +43,6 @@ class Granular : public Simulation {
   void advance(Index max_steps) override {
     const Index steps = std::min(max_steps, kUpdateInterval - clock_.step % kUpdateInterval);
     system_.advance(steps, walls_.advance(clock_, steps));
-    zones_.advance(clock_, steps);
     clock_.step += steps;
     if (clock_.step % kUpdateInterval == 0) do_periodic_work();
   }
@@ -52,9 +51,9 @@ class Granular : public Simulation {
     const double speed_before = object_speed_;
     try {
       walls_.apply(settings, clock_.time());
-      zones_.apply(settings, clock_.time());
+      zones_.apply(settings);
       object_speed_ = std::max(object_speed_, walls_.top_speed(clock_.time(), next_update_time()));
-      if (has_inlet(settings)) inlet_ = with_interior(configuration_.inlet(settings));
+      inlets_ = inlets_of(settings);
       set_physics(settings);
     } catch (const InputError&) {
       if (clock_.time_step == 0) throw;
@@ -74,7 +73,7 @@ class Granular : public Simulation {
     visitor.array("pressures", pressures_.data(), pressures_.size());
     system_.list_inventory(visitor);
     walls_.list_state(visitor, system_.wall_travel());
-    if (!walls_.objects().empty()) visitor.value("object_speed", object_speed_);
+    visitor.visit({"object_speed", Element::Float64, &object_speed_, 1, true, {}, true});
     zones_.list_state(visitor);
     if (visitor.overwrites()) {
       set_physics(settings_);
@@ -84,6 +83,14 @@ class Granular : public Simulation {
       system_.wall_travel() = travel;
     }
     system_.list_state(visitor);
+  }
+
+  void take_over(Executor& executor, Simulation& previous) override {
+    Simulation::take_over(executor, previous);
+    const auto& old = dynamic_cast<Granular&>(previous);
+    const std::vector<int> facets = system_.take_over_walls(old.system_, walls_.indices_in(old.walls_));
+    pressures_.assign(renumbered(old.pressures_.to_host(), facets, system_.facet_count()));
+    zones_.start_new_tallies(last_update_time());
   }
 
   std::optional<std::string> fault() override {
@@ -115,10 +122,6 @@ class Granular : public Simulation {
                                   packing_fraction(all, centre),
                                   repose_angle(all, centre)};
     const std::vector<WallLoad> loads = system_.wall_loads();
-    for (std::size_t wall = 0; wall < configuration_.container().walls.size(); ++wall) {
-      const auto [force, torque] = loads[wall];
-      values.insert(values.end(), {force.x, force.y, force.z, torque.x, torque.y, torque.z});
-    }
     std::size_t wall = 0;
     for (const Object& object : settings_.objects_in_use()) {
       if (object.role->metrics.empty()) continue;
@@ -142,11 +145,11 @@ class Granular : public Simulation {
                                                interior_.size() > 0 ? "closed" : "open")});
     }
     constexpr std::size_t kMaxRows = 24;
-    for (std::size_t i = 0; i < walls_.objects().size() && rows.size() < kMaxRows; ++i) {
-      const Object& wall = walls_.objects()[i];
-      const Double3 size = walls_.sizes()[i];
-      if (!settings_.word(wall.key("file")).empty())
-        rows.push_back({"Size of " + wall.name, fmt::format("{:.3g} × {:.3g} × {:.3g} m", size.x, size.y, size.z)});
+    for (const WallLayout::Wall& wall : walls_.walls()) {
+      if (rows.size() >= kMaxRows || settings_.word(wall.object.key("file")).empty()) continue;
+      const Double3 size = wall.mesh.bounds().size();
+      rows.push_back(
+          {"Size of " + wall.object.name, fmt::format("{:.3g} × {:.3g} × {:.3g} m", size.x, size.y, size.z)});
     }
     if (has_outlet())
       rows.push_back(
@@ -155,7 +158,7 @@ class Granular : public Simulation {
   }
 
   [[nodiscard]] std::vector<std::string> warnings() const override {
-    std::vector<std::string> found = configuration_.container().warnings;
+    std::vector<std::string> found = configuration_.warnings(walls_);
     if (system_.inventory().removals.lost > 0)
       found.emplace_back(
           "Grains have been pushed through a wall, and are counted as lost. They are too soft for this load or speed: "
@@ -163,13 +166,13 @@ class Granular : public Simulation {
     if (has_outlet() && settings_.number("outlet") < 2 * configuration_.system().largest)
       found.emplace_back("The largest grains do not fit through the outlet.");
     const bool is_overdue = clock_.step > 10 * kUpdateInterval &&
-                            clock_.time() * settings_.integer("count") > 3 * settings_.number("inlet.time");
-    if (is_overdue && system_.inventory().inserted == 0)
+                            clock_.time() * settings_.integer("count") > 3 * (inlets_.empty() ? 0 : inlets_[0].time);
+    if (is_overdue && system_.inventory().inserted == 0 && (zones_.has_sources() || !inlets_.empty()))
       found.emplace_back(zones_.has_sources()
                              ? "No grain has come from a source yet. Walls may block them, or their mass_flow is small."
                              : "Walls block every site of the inlet. Move it with inlet.shift.");
     std::ranges::copy(zones_.warnings(), std::back_inserter(found));
-    if (zones_.has_sources() && room() <= 0 && settings_.word("feed") == "recycle")
+    if (zones_.has_sources() && room() <= 0 && (settings_.word("feed") == "recycle" || zones_.has_unused_source()))
       found.emplace_back(
           "The sources have stopped, since `count` grains are present. Raise count for them to keep their flow.");
     if (clock_.time() > 0.5 && clock_.step < kUpdateInterval && system_.inventory().inserted == 0)
@@ -201,11 +204,20 @@ class Granular : public Simulation {
     double mass = 0;
   };
 
+  struct ContainerInlet {
+    Inlet sites;
+    double time;  // for the whole count
+  };
+
   [[nodiscard]] double last_update_time() const { return readings_.back().time; }
   [[nodiscard]] double next_update_time() const { return clock_.time_at(clock_.step + kUpdateInterval); }
   [[nodiscard]] bool has_container() const { return !configuration_.container().walls.empty(); }
-  [[nodiscard]] bool has_inlet(const Settings& settings) const {
-    return settings.word("feed") != "once" && !zones_.has_sources();
+  [[nodiscard]] std::vector<ContainerInlet> inlets_of(const Settings& settings) const {
+    std::vector<ContainerInlet> inlets;
+    if (began_with_sources_ || zones_.has_sources()) return inlets;
+    for (const Object& inlet : settings.objects_in_use("inlet"))
+      inlets.push_back({with_interior(configuration_.inlet(settings, inlet)), settings.number(inlet.key("time"))});
+    return inlets;
   }
   [[nodiscard]] bool has_outlet() const { return configuration_.container().has_outlet; }
   [[nodiscard]] Inlet with_interior(Inlet inlet) const {
@@ -258,12 +270,8 @@ class Granular : public Simulation {
     clock_.set_time_step(physics.time_step);
   }
 
-  [[nodiscard]] bool is_gate_closed() const {
-    return !settings_.flag("gate.open") || last_update_time() < settings_.number("gate.delay");
-  }
-
   void place_walls() {
-    walls_.set_gate(is_gate_closed());
+    walls_.open_until(last_update_time());
     system_.place_walls(walls_.states());
   }
 
@@ -293,36 +301,36 @@ class Granular : public Simulation {
     for_each(executor_, system_.facet_count(),
              AveragePressure{system_.walls().facets, system_.loads(), pressures_.data(),
                              static_cast<float>(system_.impulse_unit() / elapsed), 0.1F});
-    const bool was_gate_closed = is_gate_closed();
     std::ranges::rotate(readings_, readings_.begin() + 1);
     readings_.back() = {clock_.time(), discharged()};
-    if (is_gate_closed() != was_gate_closed) place_walls();
+    if (walls_.open_until(clock_.time())) place_walls();
     // Grains stiffen as a formula or a table speeds a wall up, with some room to spare so that it is seldom.
     if (const double speed = walls_.top_speed(clock_.time(), next_update_time()); speed > object_speed_) {
       object_speed_ = 1.2 * speed;
       set_physics(settings_);
     }
     zones_.update(system_, clock_, elapsed, room(), seed_);
-    if (zones_.has_sources()) return;
+    if (inlets_.empty()) return;
 
     const auto count = static_cast<double>(settings_.integer("count"));
     const auto missing = static_cast<double>(room());
-    const double time = settings_.number("inlet.time");
+    const auto& [sites, time] = inlets_[clock_.step / kUpdateInterval % inlets_.size()];
     // Grains that a crowded inlet could not take do not accumulate into a burst.
     pending_ = time > 0 ? std::min(pending_, 1.0) + std::min(count * elapsed / time, count) : count;
     if (const auto wanted = static_cast<Index>(std::min(missing, pending_)); wanted > 0)
-      pending_ -= static_cast<double>(system_.feed(inlet_, wanted, true, seed_, clock_.step).count);
+      pending_ -= static_cast<double>(system_.feed(sites, wanted, true, seed_, clock_.step).count);
   }
 
   Executor& executor_;
   Settings settings_;
   std::uint64_t seed_;
+  bool began_with_sources_;
   WallLayout walls_;
   Configuration configuration_;
   Zones zones_;
   ParticleSystem system_;
   Buffer<std::uint8_t> interior_;
-  Inlet inlet_{};
+  std::vector<ContainerInlet> inlets_;
   double pending_ = 0;
   double object_speed_ = 0;  // the most that the grains have been made stiff enough for
   std::array<Reading, kReadings> readings_;
@@ -345,38 +353,20 @@ double bytes_needed(const Settings& settings) {
          SurfaceOutputs::kBytesForContacts * std::min(count, SurfaceOutputs::kMaxWithContacts);
 }
 
-std::vector<Quantity> metrics(bool has_container) {
-  std::vector<Quantity> all = {{"present", "Grains present"},
-                               {"inserted", "Inserted"},
-                               {"removed", "Removed"},
-                               {"lost", "Lost through a wall"},
-                               {"discharge_rate", "Discharge rate", "kg/s"},
-                               {"discharged", "Discharged", "kg"},
-                               {"mass", "Mass present", "kg"},
-                               {"kinetic_energy", "Kinetic energy", "J"},
-                               {"rotational_energy", "Rotational energy", "J"},
-                               {"potential_energy", "Potential energy", "J"},
-                               {"coordination", "Contacts per grain"},
-                               {"packing_fraction", "Packing fraction"},
-                               {"repose_angle", "Angle of repose", "°"}};
-  if (!has_container) return all;
-  for (const std::string wall : kWallNames) {
-    for (const auto& [load, unit] : {std::pair("force", "N"), {"torque", "N m"}}) {
-      for (const char axis : {'x', 'y', 'z'})
-        all.push_back(
-            {fmt::format("{}_{}_{}", wall, load, axis), fmt::format("On the {}: {} {}", wall, load, axis), unit});
-    }
-  }
-  return all;
-}
-
-const SimulationType& specialised(const Settings& settings) {
-  static const SimulationType without_container = [] {
-    SimulationType type = find_simulation("granular");
-    type.metrics = metrics(false);
-    return type;
-  }();
-  return settings.word("container") == "none" ? without_container : find_simulation("granular");
+std::vector<Quantity> metrics() {
+  return {{"present", "Grains present"},
+          {"inserted", "Inserted"},
+          {"removed", "Removed"},
+          {"lost", "Lost through a wall"},
+          {"discharge_rate", "Discharge rate", "kg/s"},
+          {"discharged", "Discharged", "kg"},
+          {"mass", "Mass present", "kg"},
+          {"kinetic_energy", "Kinetic energy", "J"},
+          {"rotational_energy", "Rotational energy", "J"},
+          {"potential_energy", "Potential energy", "J"},
+          {"coordination", "Contacts per grain"},
+          {"packing_fraction", "Packing fraction"},
+          {"repose_angle", "Angle of repose", "°"}};
 }
 
 }  // namespace
@@ -393,12 +383,11 @@ SimulationType simulation_type() {
       .time_unit = "s",
       .length_unit = "m",
       .schema = schema(),
-      .metrics = metrics(true),
+      .metrics = metrics(),
       .outputs = outputs(),
       .input = {.kinds = inputs},
       .factory = &factory,
-      .specialised = specialised,
-      .needs_restart = moves_shared_wall,
+      .needs_rebuild = moves_shared_wall,
   };
 }
 

@@ -29,7 +29,9 @@ double max_speed_squared(const Settings& settings, const SystemSetup& system, do
                            length(settings.vector("slide")) +
                            2 * pi * settings.number("shake.frequency") * length(settings.vector("shake.amplitude"));
   const double wall = std::max(container, object_speed);
-  double inlet = settings.word("feed") == "once" ? 0 : settings.number("inlet.speed");
+  double inlet = 0;
+  for (const Object& each : settings.objects_in_use("inlet"))
+    inlet = std::max(inlet, settings.number(each.key("speed")));
   for (const Object& source : settings.objects_in_use("source"))
     inlet = std::max(inlet, length(settings.vector(source.key("velocity"))));
   return fall + inlet * inlet + 4 * wall * wall;
@@ -40,11 +42,11 @@ double max_speed_squared(const Settings& settings, const SystemSetup& system, do
 Stiffness chosen_stiffness(const Settings& settings, const SystemSetup& system, double object_speed) {
   double density = 0;
   double flatness = 1;
-  double cohesion = settings.number("wall.cohesion");
+  double cohesion = 0;
   for (const Object& kind : settings.objects_in_use("grain"))
     cohesion = std::max(cohesion, settings.number(kind.key("cohesion")));
   for (const Object& wall : settings.objects_in_use("wall"))
-    cohesion = std::max(cohesion, settings.number(wall.key("cohesion")));
+    cohesion = std::max(cohesion, settings.number(material_prefix(settings, wall) + "cohesion"));
   for (std::size_t kind = 0; kind < system.shapes.size(); ++kind) {
     density = std::max(density, system.densities[kind]);
     flatness = std::max(flatness, system.shapes[kind].equivalent_radius() / system.shapes[kind].inner_radius);

@@ -27,7 +27,7 @@ Box swept_by_turning(const Mesh& mesh, Double3 centre, Double3 axis) {
 // Whether an object, or anything that carries it, has such a key that differs.
 bool place_differs(const Settings& before, const Settings& after, std::string name) {
   for (int depth = 0; depth <= Kinematics::kMaxAncestors && before.schema().has(name + ".parent"); ++depth) {
-    for (const char* own : {".at", ".roll", ".pitch", ".yaw", ".rpm", ".velocity", ".amplitude", ".present"}) {
+    for (const char* own : {".at", ".roll", ".pitch", ".yaw", ".rpm", ".velocity", ".amplitude", ".open"}) {
       if (before.schema().has(name + own) && before[name + own] != after[name + own]) return true;
     }
     name = before.word(name + ".parent");
@@ -35,78 +35,134 @@ bool place_differs(const Settings& before, const Settings& after, std::string na
   return false;
 }
 
+const Settings& layout_settings(const Setup& setup) {
+  return setup.rebuild != nullptr ? setup.rebuild->settings : setup.first_settings;
+}
+
+std::vector<Object> walls_and_zones(const Settings& settings) {
+  std::vector<Object> all = settings.objects_in_use("wall");
+  std::ranges::copy(placed_zones(settings), std::back_inserter(all));
+  return all;
+}
+
+bool has_shared_frame(const std::vector<Object>& walls) {
+  return std::cmp_greater(std::ranges::count(walls, false, &Object::is_stock), kMaxSeparateWalls);
+}
+
 }  // namespace
 
 bool moves_shared_wall(const Settings& before, const Settings& after) {
   const std::vector<Object> walls = before.objects_in_use("wall");
-  if (walls.size() <= kMaxSeparateWalls) return false;
+  if (!has_shared_frame(walls)) return false;
   const Kinematics kinematics(before, walls);
   for (std::size_t i = 0; i < walls.size(); ++i) {
-    if (!kinematics.moves(i) && before.flag(walls[i].key("present")) && place_differs(before, after, walls[i].name))
+    if (!walls[i].is_stock && !kinematics.moves(i) && !before.flag(walls[i].key("open")) &&
+        place_differs(before, after, walls[i].name))
       return true;
   }
   return false;
 }
 
+std::vector<Object> placed_zones(const Settings& settings) {
+  std::vector<Object> all = settings.objects_in_use("sink");
+  std::ranges::copy(settings.objects_in_use("meter"), std::back_inserter(all));
+  return all;
+}
+
 WallLayout::WallLayout(const Setup& setup, const Container& container)
-    : container_walls_(static_cast<int>(container.walls.size())),
-      container_axis_(container.axis),
-      objects_(setup.first_settings.objects_in_use("wall")),
-      kinematics_(setup.first_settings, objects_) {
-  for (const Mesh& mesh : container.walls) {
-    meshes_.push_back({mesh.vertices, mesh.triangles, static_cast<int>(meshes_.size())});
-    for (const Double3& p : mesh.vertices)
-      container_radius_ =
-          std::max(container_radius_, length(cross(p - container_axis_.pivot, container_axis_.direction)));
-  }
-  const Settings& settings = setup.first_settings;
-  for (std::size_t i = 0; i < objects_.size(); ++i) {
-    if (objects_.size() <= kMaxSeparateWalls || kinematics_.moves(i) || !settings.flag(objects_[i].key("present")))
-      separate_.push_back(i);
-  }
+    : container_axis_(container.axis), kinematics_(layout_settings(setup), walls_and_zones(layout_settings(setup))) {
+  const Settings& settings = layout_settings(setup);
   ObjectMeshes mesh_of(settings, setup.files);
-  for (std::size_t i = 0; i < objects_.size(); ++i) {
-    const Mesh mesh = as_wall(mesh_of(objects_[i]));
-    if (mesh.triangles.empty()) throw object_error(objects_[i].name, "none of its triangles has an area");
-    add_object(i, mesh, static_cast<int>(std::ranges::find(separate_, i) - separate_.begin()));
-    const Double3 swing = settings.vector(objects_[i].key("amplitude"));
-    // A turning parent may take it anywhere round itself.
-    if (const std::string& parent = settings.word(objects_[i].key("parent")); !parent.empty() && kinematics_.moves(i)) {
-      const Kinematics carrier(settings, {*settings.schema().find_object(parent)});
-      if (carrier.moves(0)) {
-        Mesh corners;
-        corners.add_box(swept_bounds_.back());
-        swept_bounds_.back() = swept_by_turning(corners, carrier.pose(0).centre(), carrier.axis(0));
-      }
-    }
-    swept_bounds_.back() = grown(swept_bounds_.back(), swing);
-  }
+  for (const Object& object : settings.objects_in_use("wall")) add_wall(object, mesh_of, settings, container);
+  choose_frames(settings, setup.rebuild);
   apply(settings, 0);
 }
 
-void WallLayout::add_object(std::size_t index, const Mesh& mesh, int frame) {
-  const Pose pose = kinematics_.pose(index);
-  sizes_.push_back(mesh.bounds().size());
-  Mesh placed = mesh;
-  double& reach = reaches_.emplace_back();
-  for (Double3& p : placed.vertices) {
-    reach = std::max(reach, length(p));
-    p = pose.to_world(p);
+void WallLayout::add_wall(const Object& object, ObjectMeshes& mesh_of, const Settings& settings,
+                          const Container& container) {
+  const std::size_t index = walls_.size();
+  Wall& wall = walls_.emplace_back(Wall{object, mesh_of(object), object.is_stock && !container.walls.empty()});
+  const bool has_own_mesh = !wall.is_containers || !wall.mesh.triangles.empty();
+  const double scale = settings.number(object.key("scale"));
+  if (has_own_mesh) {
+    wall.mesh = as_wall(std::move(wall.mesh));
+    if (wall.mesh.triangles.empty()) throw object_error(object.name, "none of its triangles has an area");
+  } else {
+    wall.mesh = container.walls.at(std::ranges::find(kWallNames, object.name) - kWallNames.begin());
+    for (Double3& p : wall.mesh.vertices) p = p * scale;
   }
-  swept_bounds_.push_back(kinematics_.moves(index) ? swept_by_turning(placed, pose.centre(), kinematics_.axis(index))
-                                                   : placed.bounds());
-  meshes_.push_back(
-      {(frame < std::ssize(separate_) ? mesh : placed).vertices, mesh.triangles, container_walls_ + frame});
+  for (const Double3& p : wall.mesh.vertices) {
+    wall.reach = std::max(wall.reach, length(p));
+    if (!wall.is_containers) continue;
+    container_radius_ =
+        std::max(container_radius_, length(cross(p - container_axis_.pivot, container_axis_.direction)));
+  }
+  if (wall.is_containers) kinematics_.put_on_mount(index);
+  if (!wall.mesh.triangles.empty() && (has_own_mesh || scale != 1 || !kinematics_.rests_on_mount(index)))
+    wall.swept_bounds = swept_bounds(index, settings);
+}
+
+Box WallLayout::swept_bounds(std::size_t index, const Settings& settings) const {
+  const Object& object = walls_[index].object;
+  const Pose pose = kinematics_.pose(index);
+  Mesh placed = walls_[index].mesh;
+  for (Double3& p : placed.vertices) p = pose.to_world(p);
+  Box bounds =
+      kinematics_.moves(index) ? swept_by_turning(placed, pose.centre(), kinematics_.axis(index)) : placed.bounds();
+  // A turning parent may take it anywhere round itself.
+  if (const std::string& parent = settings.word(object.key("parent")); !parent.empty() && kinematics_.moves(index)) {
+    const Kinematics carrier(settings, {*settings.schema().find_object(parent)});
+    if (carrier.moves(0)) {
+      Mesh corners;
+      corners.add_box(bounds);
+      bounds = swept_by_turning(corners, carrier.pose(0).centre(), carrier.axis(0));
+    }
+  }
+  return grown(bounds, settings.vector(object.key("amplitude")));
+}
+
+void WallLayout::choose_frames(const Settings& settings, const Rebuild* rebuild) {
+  const bool shares = has_shared_frame(settings.objects_in_use("wall"));
+  // One that an edit has moved is no longer where its keys alone would put it.
+  const auto may_have_moved = [&](const std::string& name) {
+    return std::ranges::count(kWallNames, name) > 0 || (rebuild != nullptr && rebuild->edited.contains(name));
+  };
+  for (std::size_t i = 0; i < walls_.size(); ++i) {
+    if (!shares || kinematics_.moves(i) || settings.flag(walls_[i].object.key("open")) ||
+        std::ranges::any_of(kinematics_.chain(i), may_have_moved))
+      separate_.push_back(i);
+  }
+  for (std::size_t i = 0; i < walls_.size(); ++i) {
+    const auto frame = static_cast<int>(std::ranges::find(separate_, i) - separate_.begin());
+    WallMesh& mesh = meshes_.emplace_back(WallMesh{walls_[i].mesh.vertices, walls_[i].mesh.triangles, frame});
+    if (frame < std::ssize(separate_)) continue;
+    const Pose pose = kinematics_.pose(i);
+    for (Double3& p : mesh.vertices) p = pose.to_world(p);
+  }
+}
+
+std::vector<int> WallLayout::indices_in(const WallLayout& earlier) const {
+  std::map<std::string, int> by_name;
+  for (const Wall& wall : earlier.walls_) by_name.emplace(wall.object.name, static_cast<int>(by_name.size()));
+  std::vector<int> indices;
+  for (const Wall& wall : walls_) {
+    const auto found = by_name.find(wall.object.name);
+    const Mesh* old = found != by_name.end() ? &earlier.walls_[found->second].mesh : nullptr;
+    const bool is_same = old != nullptr && old->vertices == wall.mesh.vertices && old->triangles == wall.mesh.triangles;
+    indices.push_back(is_same ? found->second : kNone);
+  }
+  return indices;
 }
 
 double WallLayout::top_speed(double from, double to) const {
   double fastest = 0;
-  for (const std::size_t i : separate_) fastest = std::max(fastest, kinematics_.top_speed(i, reaches_[i], from, to));
+  for (const std::size_t i : separate_)
+    fastest = std::max(fastest, kinematics_.top_speed(i, walls_[i].reach, from, to));
   return fastest;
 }
 
 void WallLayout::set_glide_speed(double speed) {
-  for (const std::size_t i : separate_) kinematics_.set_glide(i, speed, reaches_[i]);
+  for (const std::size_t i : separate_) kinematics_.set_glide(i, speed, walls_[i].reach);
 }
 
 void WallLayout::apply(const Settings& settings, double time) {
@@ -114,18 +170,23 @@ void WallLayout::apply(const Settings& settings, double time) {
   kinematics_.apply(settings, time);
   container_motion_ = {settings.number("rpm") * pi / 30, settings.vector("slide"), settings.vector("shake.amplitude"),
                        2 * pi * settings.number("shake.frequency")};
-  is_present_.clear();
-  for (const std::size_t i : separate_) is_present_.push_back(settings.flag(objects_[i].key("present")));
+  move_container();
+  for (const std::size_t i : separate_) {
+    const Object& object = walls_[i].object;
+    walls_[i].opens_at = settings.flag(object.key("open")) ? settings.number(object.key("delay")) : HUGE_VAL;
+  }
+}
+
+bool WallLayout::open_until(double time) {
+  const double before = std::exchange(opened_until_, time);
+  return std::ranges::any_of(separate_,
+                             [&](std::size_t i) { return before < walls_[i].opens_at && walls_[i].opens_at <= time; });
 }
 
 void WallLayout::append_states(std::vector<FrameState>& states) const {
-  const FrameState container{container_state_.pose(container_axis_),
-                             container_state_.velocity(container_motion_, container_axis_).as<float>()};
-  for (int wall = 0; wall < container_walls_; ++wall)
-    states.emplace_back(container).is_present = wall != 1 || is_gate_closed_;
-  for (std::size_t k = 0; k < separate_.size(); ++k)
-    states.push_back({kinematics_.pose(separate_[k]), kinematics_.velocity(separate_[k]).as<float>(), is_present_[k]});
-  if (separate_.size() < objects_.size()) states.emplace_back();
+  for (const std::size_t i : separate_)
+    states.push_back({kinematics_.pose(i), kinematics_.velocity(i).as<float>(), opened_until_ < walls_[i].opens_at});
+  if (separate_.size() < walls_.size()) states.emplace_back();
 }
 
 std::vector<FrameState> WallLayout::states() const {
@@ -134,15 +195,19 @@ std::vector<FrameState> WallLayout::states() const {
   return all;
 }
 
-bool WallLayout::moves() const {
+bool WallLayout::container_moves() const {
   const auto& [spin, velocity, amplitude, frequency] = container_motion_;
-  return spin != 0 || velocity != Double3{} || amplitude != Double3{} || container_state_.amplitude != Double3{} ||
-         std::ranges::any_of(separate_, [&](std::size_t i) { return kinematics_.moves(i); });
+  return spin != 0 || velocity != Double3{} || amplitude != Double3{} || container_state_.amplitude != Double3{};
+}
+
+void WallLayout::move_container() {
+  kinematics_.move_mount({container_state_.pose(container_axis_),
+                          container_state_.velocity(container_motion_, container_axis_), container_moves()});
 }
 
 WallPath WallLayout::advance(const Clock& clock, Index steps) {
   const double dt = clock.time_step;
-  const bool is_still = !moves();
+  const bool is_still = std::ranges::none_of(separate_, [&](std::size_t i) { return kinematics_.moves(i); });
   WallPath path;
   for (Index step = 0; step < steps; ++step) {
     const Double3 before = is_still ? Double3{} : container_state_.oscillation();
@@ -150,17 +215,20 @@ WallPath WallLayout::advance(const Clock& clock, Index steps) {
     if (is_still) continue;
     double travel = (std::abs(container_motion_.spin) * container_radius_ + length(container_motion_.velocity)) * dt +
                     length(container_state_.oscillation() - before);
+    move_container();
     kinematics_.advance(clock.time_at(clock.step + step), dt);
+    const std::size_t first = path.states.size();
     append_states(path.states);
-    const auto own = path.states.end() - (separate_.size() < objects_.size() ? 1 : 0) - std::ssize(separate_);
-    for (Index k = 0; k < std::ssize(separate_); ++k) {
-      const RigidVelocity<float>& velocity = own[k].velocity;
+    for (std::size_t k = 0; k < separate_.size(); ++k) {
+      if (kinematics_.rests_on_mount(separate_[k])) continue;
+      const RigidVelocity<float>& velocity = path.states[first + k].velocity;
       // A tenth more covers an oscillation's change of speed within the step.
-      travel =
-          std::max(travel, 1.1 * (length(velocity.linear) + length(velocity.angular) * reaches_[separate_[k]]) * dt);
+      travel = std::max(travel,
+                        1.1 * (length(velocity.linear) + length(velocity.angular) * walls_[separate_[k]].reach) * dt);
     }
     path.travel.push_back(travel);
   }
+  if (is_still) move_container();
   return path;
 }
 
@@ -173,16 +241,23 @@ void WallLayout::list_state(StateVisitor& visitor, double& travel) {
   visitor.host_array("wall_progress", &stored.states[0].angle, sizeof(stored) / sizeof(double));
   container_state_ = stored.states[0];
   travel = stored.travel;
+  move_container();
   kinematics_.list_state(visitor);
 }
 
-std::vector<double> WallLayout::metrics(std::size_t object, const std::vector<WallLoad>& loads) const {
-  const auto [force, about_frame] = loads[container_walls_ + object];
-  const bool is_separate = std::ranges::binary_search(separate_, object);
-  const Double3 torque = about_frame - (is_separate ? Double3{} : cross(kinematics_.pose(object).centre(), force));
-  const RigidVelocity<double> velocity = kinematics_.velocity(object);
-  return {force.x, force.y, force.z, dot(torque, kinematics_.axis(object)),
-          0 - dot(force, velocity.linear) - dot(torque, velocity.angular)};
+std::vector<double> WallLayout::metrics(std::size_t wall, const std::vector<WallLoad>& loads) const {
+  const auto [force, about_frame] = loads[wall];
+  const bool is_separate = std::ranges::binary_search(separate_, wall);
+  const Double3 centre = kinematics_.pose(wall).centre();
+  const Double3 torque = about_frame - (is_separate ? Double3{} : cross(centre, force));
+  const Double3 middle = walls_[wall].is_containers ? container_state_.pose(container_axis_).centre() : centre;
+  const Double3 about_middle = torque + cross(centre - middle, force);
+  const Double3 axis = kinematics_.rests_on_mount(wall) ? container_axis_.direction : kinematics_.axis(wall);
+  const RigidVelocity<double> velocity = kinematics_.velocity(wall);
+  return {force.x,           force.y,
+          force.z,           about_middle.x,
+          about_middle.y,    about_middle.z,
+          dot(torque, axis), 0 - dot(force, velocity.linear) - dot(torque, velocity.angular)};
 }
 
 }  // namespace dynascope::granular

@@ -5,15 +5,6 @@
 #include "sim/base/text.h"
 
 namespace dynascope::granular {
-namespace {
-
-std::vector<Object> sinks_and_meters(const Settings& settings) {
-  std::vector<Object> all = settings.objects_in_use("sink");
-  std::ranges::copy(settings.objects_in_use("meter"), std::back_inserter(all));
-  return all;
-}
-
-}  // namespace
 
 void Zones::Tally::add(double time, double mass) {
   const double total = masses.back() + mass;
@@ -23,21 +14,33 @@ void Zones::Tally::add(double time, double mass) {
   masses.back() = total;
 }
 
-Zones::Zones(const Settings& settings, const Configuration& configuration)
+Zones::Zones(const Settings& settings, const Configuration& configuration, const WallLayout& walls)
     : configuration_(configuration),
-      placed_(sinks_and_meters(settings)),
-      sink_count_(settings.objects_in_use("sink").size()),
-      kinematics_(settings, placed_),
-      tallies_(sink_count_ + settings.objects_in_use("source").size()),
-      has_parents_(std::ranges::any_of(
-          placed_, [&](const Object& each) { return !settings.word(each.key("parent")).empty(); })) {
-  apply(settings, 0);
+      walls_(walls),
+      placed_(placed_zones(settings)),
+      sink_count_(settings.objects_in_use("sink").size()) {
+  for (const char* role : {"sink", "source"}) {
+    for (const Object& object : settings.objects_in_use(role)) tally_names_.push_back(object.key(role));
+  }
+  tallies_.resize(tally_names_.size());
+  apply(settings);
 }
 
-void Zones::apply(const Settings& settings, double time) {
+bool Zones::has_unused_source() const {
+  return std::ranges::any_of(std::span(tallies_).subspan(sink_count_),
+                             [](const Tally& tally) { return tally.masses.back() == 0; });
+}
+
+void Zones::start_new_tallies(double time) {
+  for (Tally& tally : tallies_) {
+    if (tally.times.back() == 0) tally.times.fill(time);
+  }
+}
+
+void Zones::apply(const Settings& settings) {
   std::vector<Source> sources;
   for (const Object& source : settings.objects_in_use("source"))
-    sources.push_back({source.name, configuration_.inlet(settings, source), settings.number(source.key("mass_flow"))});
+    sources.push_back({source.name, configuration_.source(settings, source), settings.number(source.key("mass_flow"))});
   std::vector<Extents> shapes;
   for (const Object& object : placed_) {
     const bool is_sink = shapes.size() < sink_count_;
@@ -56,14 +59,8 @@ void Zones::apply(const Settings& settings, double time) {
       configuration_.check_within_domain(
           object, Box{settings.vector(object.key("at")), settings.vector(object.key("at"))}, length(size) / 2);
   }
-  kinematics_.apply(settings, time);
   sources_ = std::move(sources);
   shapes_ = std::move(shapes);
-}
-
-void Zones::advance(const Clock& clock, Index steps) {
-  for (Index step = 0; has_parents_ && step < steps; ++step)
-    kinematics_.advance(clock.time_at(clock.step + step), clock.time_step);
 }
 
 void Zones::update(ParticleSystem& system, const Clock& clock, double elapsed, Index room, std::uint64_t seed) {
@@ -91,10 +88,8 @@ void Zones::update(ParticleSystem& system, const Clock& clock, double elapsed, I
 }
 
 void Zones::list_state(StateVisitor& visitor) {
-  if (has_parents_) kinematics_.list_state(visitor, "zone_motions");
   if (!tallies_.empty())
-    visitor.host_array("zone_tallies", tallies_[0].times.data(),
-                       static_cast<Index>(tallies_.size() * sizeof(Tally) / sizeof(double)));
+    visitor.object_rows("zone_tallies", tallies_[0].times.data(), sizeof(Tally) / sizeof(double), tally_names_);
 }
 
 std::vector<double> Zones::metrics(const Object& object, const ParticleSystem& system) const {
@@ -107,7 +102,8 @@ std::vector<double> Zones::metrics(const Object& object, const ParticleSystem& s
   const Region box = region(index);
   if (box.size.x * box.size.y * box.size.z == 0) return {kUndefined, kUndefined, kUndefined, kUndefined};
   const auto [mass, momentum] =
-      reduce(system.executor(), system.count(), ReadMeter{system.grains(), box, kinematics_.velocity(index)});
+      reduce(system.executor(), system.count(),
+             ReadMeter{system.grains(), box, walls_.kinematics().velocity(walls_.walls().size() + index)});
   const Double3 along = box.pose.rotation.transpose_times(momentum);
   return {mass, along.x / box.size.x, along.y / box.size.y, along.z / box.size.z};
 }

@@ -9,12 +9,15 @@ namespace dynascope::granular {
 class Zones {
  public:
   // Throws InputError, as apply does.
-  Zones(const Settings& settings, const Configuration& configuration);
+  Zones(const Settings& settings, const Configuration& configuration, const WallLayout& walls);
 
   [[nodiscard]] bool has_sources() const { return !sources_.empty(); }
+  // Whether a source has yet to put anything in.
+  [[nodiscard]] bool has_unused_source() const;
   // If it throws InputError, nothing has changed.
-  void apply(const Settings& settings, double time);
-  void advance(const Clock& clock, Index steps);
+  void apply(const Settings& settings);
+  // The flow rates of those that have just been added are measured from this time.
+  void start_new_tallies(double time);
   // Removes and inserts grains, no more than `room` of them, for the `elapsed` time that ends now.
   void update(ParticleSystem& system, const Clock& clock, double elapsed, Index room, std::uint64_t seed);
   void list_state(StateVisitor& visitor);
@@ -36,7 +39,7 @@ class Zones {
 
     void add(double time, double mass);
     [[nodiscard]] double rate() const {
-      return times.back() > 0 ? (masses.back() - masses[0]) / (times.back() - times[0]) : 0;
+      return times.back() > times[0] ? (masses.back() - masses[0]) / (times.back() - times[0]) : 0;
     }
   };
   struct Source {
@@ -50,17 +53,17 @@ class Zones {
   };
 
   [[nodiscard]] Region region(std::size_t index) const {
-    return {kinematics_.pose(index), shapes_[index].size, shapes_[index].form};
+    return {walls_.kinematics().pose(walls_.walls().size() + index), shapes_[index].size, shapes_[index].form};
   }
 
   const Configuration& configuration_;
+  const WallLayout& walls_;
   std::vector<Object> placed_;  // the sinks, and then the meters
   std::size_t sink_count_;
-  Kinematics kinematics_;
   std::vector<Extents> shapes_;
   std::vector<Source> sources_;
   std::vector<Tally> tallies_;  // of the sinks, and then the sources
-  bool has_parents_;
+  std::vector<std::string> tally_names_;
 };
 
 }  // namespace dynascope::granular

@@ -77,7 +77,7 @@ void add_roles(Schema& schema, const Model& model) {
                              .initial = std::string("inside"),
                              .help = "Outside makes it a hole.",
                              .choices = {"inside", "outside"}}}})});
-  std::vector<Parameter> own = placed;
+  std::vector<Parameter> own = rebuilding(placed);
   const auto add_value = [&](const std::string& name, double initial, Applies applies, const std::string& label,
                              const std::string& help) {
     const std::string flag = "own_" + name;
@@ -103,9 +103,11 @@ void add_roles(Schema& schema, const Model& model) {
   for (const std::string& name : model.species)
     add_value(name, 0, Applies::OnRestart, name + "(0)", "This species' initial value in the region.");
   schema.add_role(
-      {"region",
-       "A part of the domain with its own parameters and initial values. Where regions overlap, the last counts.",
-       own});
+      {.name = "region",
+       .help =
+           "A part of the domain with its own parameters and initial values. Where regions overlap, the last counts.",
+       .parameters = own,
+       .is_live = true});
 }
 
 void mark_objects(const Setup& setup, const Domain& domain, std::vector<double>& mask) {
