@@ -85,7 +85,7 @@ Scene fractional_scene(Index side, const char* history, const char* precision) {
 
 std::vector<double> final_state(Executor& executor, const Scene& scene, Index steps) {
   Run run(executor, scene);
-  run.reserve_until({.steps = steps});
+  run.prepare_until({.steps = steps});
   run.advance(steps);
   return fetch_values(executor, run.simulation().field("u"));
 }

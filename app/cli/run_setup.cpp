@@ -88,11 +88,15 @@ void RunSetup::edit_resumed(const std::string& key, const std::string& text, Set
   parameters.set_from_text(key, text);
   if (parameters == before) return;
   Edit edit{first_step_, key, parameters.schema().has(key) ? parameters[key] : kNoRole};
-  // An object is added whole.
-  const auto adding = std::ranges::find(live_edits_, edit.object() + ".role", &Edit::key);
-  if (adding == live_edits_.end() || adding->key == key || !parameters.schema().is_role_key(adding->key))
+  // An object is added whole, unless its parent is added after it.
+  const auto adding = [&](const std::string& name) {
+    return std::ranges::find(live_edits_.rbegin(), live_edits_.rend(), name + ".role", &Edit::key);
+  };
+  const auto own = adding(edit.object());
+  if (own == live_edits_.rend() || parameters.schema().is_role_key(key) || parameters.schema()[key].object.empty() ||
+      (key.ends_with(".parent") && adding(parameters.word(key)) < own))
     return live_edits_.push_back(std::move(edit));
-  adding->with.emplace_back(key.substr(edit.object().size() + 1), edit.value);
+  own->with.emplace_back(key.substr(edit.object().size() + 1), edit.value);
 }
 
 void RunSetup::apply_settings(const RunOptions& options) {

@@ -361,11 +361,13 @@ void Document::add_object(const std::string& name, const std::string& role) {
   } catch (const InputError& error) {
     return controller_.on_error(error.what());
   }
-  if (!may_change({{key, role}})) return;
+  if (controller_.restarts_with(key, role, with) && !may_restart(true)) return;
+  // After a rewind it may not be there.
+  const auto remove = [=, this] {
+    if (controller_.status().settings->schema().has(key)) controller_.set(key, kNoRole);
+  };
   const auto add = [=, this](const Controller::Then& then) { controller_.set(key, role, then, with); };
-  add([=, this] {
-    remember("Add " + qt(name), [=, this] { controller_.set(key, kNoRole); }, [=] { add({}); }, false);
-  });
+  add([=, this] { remember("Add " + qt(name), remove, [=] { add({}); }, false); });
 }
 
 void Document::set_quality(const std::string& name) {

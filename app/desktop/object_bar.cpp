@@ -16,6 +16,7 @@ ObjectBar::ObjectBar(Document& document, std::function<void(const std::string&)>
       remove_(new QToolButton) {
   names_->setObjectName("objects");
   names_->setAccessibleName("Objects");
+  names_->setPlaceholderText("Objects");
   names_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   connect(names_, &QComboBox::textActivated, this, [this](const QString& name) { on_pick_(name.toStdString()); });
   add_->setObjectName("add object");
@@ -69,10 +70,10 @@ bool ObjectBar::display(const Settings& settings) {
     const QString picked = names.contains(awaited_) ? awaited_ : names_->currentText();
     names_->clear();
     names_->addItems(names);
-    names_->setCurrentText(picked);
+    names_->setCurrentIndex(names_->findText(picked));
     if (std::exchange(awaited_, {}) == picked && !picked.isEmpty()) on_pick_(picked.toStdString());
   }
-  remove_->setEnabled(!names.isEmpty());
+  remove_->setEnabled(names_->currentIndex() >= 0);
   return !roles.isEmpty();
 }
 

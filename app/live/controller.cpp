@@ -209,10 +209,11 @@ void Controller::open(const Scene& scene, const Then& then, Session::MakeRun mak
   pending_.back().after_opening = then;
 }
 
-std::optional<Settings> Controller::restarts_with(const std::string& key, const Value& value) const {
+std::optional<Settings> Controller::restarts_with(const std::string& key, const Value& value,
+                                                  const Changes& with) const {
   try {
     Settings wanted = *status_.settings;
-    wanted.set(key, value);
+    Edit{0, key, value, {}, with}.apply_to(wanted);
     if (status_.scene->type->effect_of(*status_.settings, key, wanted) == Applies::OnRestart) return wanted;
   } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the session, which may be ahead, has the last word
   }
@@ -224,7 +225,7 @@ void Controller::set(const std::string& key, const Value& value, const Then& the
     waiting_[key] = {value, then, with};
     return;
   }
-  const bool restarts = restarts_with(key, value).has_value();
+  const bool restarts = restarts_with(key, value, with).has_value();
   pending_.push_back({session_.set(key, value, with), restarts || status_.fault ? playing_then(then) : then, key});
 }
 

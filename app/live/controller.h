@@ -51,7 +51,8 @@ class Controller {
   // While the solver is busy with one value of a parameter, only the latest of those that follow is kept.
   void set(const std::string& key, const Value& value, const Then& then = {}, const Changes& with = {});
   // What the run would start again with. Empty if that change is live, or is not valid.
-  [[nodiscard]] std::optional<Settings> restarts_with(const std::string& key, const Value& value) const;
+  [[nodiscard]] std::optional<Settings> restarts_with(const std::string& key, const Value& value,
+                                                      const Changes& with = {}) const;
   // Points that come while the solver is busy with the last go to it together.
   void paint(Index gesture, const Stroke& stroke);
   void take_back(Index gesture);

@@ -45,6 +45,9 @@ class StateVisitor {
 
   void value(const std::string& name, double& value) { visit({name, Element::Float64, &value, 1, true}); }
   void value(const std::string& name, Index& value) { visit({name, Element::Int64, &value, 1, true}); }
+  void optional_value(const std::string& name, double& value) {
+    visit({name, Element::Float64, &value, 1, true, {}, true});
+  }
   void array(const std::string& name, float* values, Index count) {
     visit({name, Element::Float32, values, count, false});
   }

@@ -91,9 +91,9 @@ BodyForce Lattice::body_force() const {
 
 void Lattice::place_bodies(std::vector<Pose> poses) {
   poses_ = std::move(poses);
-  zero_solid_cells();
+  zero_solid_cells(walls_);
   walls_.place(poses_, mask_);
-  zero_solid_cells();
+  zero_solid_cells(walls_);
 }
 
 void Lattice::move_bodies(std::vector<Pose> poses) {
@@ -117,18 +117,18 @@ void Lattice::draw(std::span<const Capsule> capsules, bool solid) {
 }
 
 void Lattice::clear_solids_of(const Lattice& other) {
-  if (other.walls_.solid_cells() > 0) for_each_cell(executor_, own_, ScaleFlow{flow_, other.walls_.voxels(), 1});
+  zero_solid_cells(other.walls_);
   walls_.reset_history();
   executor_.wait();
 }
 
-void Lattice::zero_solid_cells() {
-  if (walls_.solid_cells() > 0) for_each_cell(executor_, own_, ScaleFlow{flow_, walls_.voxels(), 1});
+void Lattice::zero_solid_cells(const Walls& walls) {
+  if (walls.solid_cells() > 0) for_each_cell(executor_, own_, ScaleFlow{flow_, walls.voxels(), 1});
 }
 
 void Lattice::scale_flow(float factor) {
   walls_.reset_history();
-  if (factor == 1) return zero_solid_cells();
+  if (factor == 1) return zero_solid_cells(walls_);
   for_each_cell(executor_, own_, ScaleFlow{flow_, walls_.voxels(), factor});
 }
 

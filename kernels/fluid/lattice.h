@@ -68,7 +68,7 @@ class Lattice {
   // Adds the populations that arrive in the layer `offset` beyond each boundary between ranks.
   void add_arrivals_to_halo(Layout layout, int direction, int sign, int offset);
   void restore_natural_layout();
-  void zero_solid_cells();
+  void zero_solid_cells(const Walls& walls);
   void list_drawing(StateVisitor& visitor);
   void list_values(StateVisitor& visitor);
 

@@ -148,6 +148,7 @@ void Walls::place(std::span<const Pose> poses, const mesh::SolidMask& mask) {
   voxeliser_.invalidate();
   rebuild_lists(poses, mask);
   reset_history();
+  has_loads_ = false;
 }
 
 void Walls::move(std::span<const Pose> poses, const mesh::SolidMask& mask, const FlowView& flow) {
@@ -222,10 +223,12 @@ void Walls::after_step(const Step& step, const FlowView& streamed) {
   }
   if (conditions_.leak_scale != 0) sum_over_ranks(&conditions_.current->leak);
   rotate_sums(1);
+  has_loads_ = true;
 }
 
 void Walls::list_state(StateVisitor& visitor) {
   voxeliser_.list_state(visitor);
+  has_loads_ = has_loads_ || visitor.overwrites();
   if (visitor.overwrites() && voxeliser_.has_background()) {
     make_outer_lists();
     make_list(inner_, true);

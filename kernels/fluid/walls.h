@@ -43,6 +43,8 @@ class Walls {
   [[nodiscard]] const RigidVelocity<float>& motion(int body) const { return motions_[body]; }
   // In the last step: on each body, about the centre of its motion, and last on the drawn cells.
   [[nodiscard]] std::vector<Load> loads() const;
+  // Not between placing the bodies and the next step.
+  [[nodiscard]] bool has_loads() const { return has_loads_; }
   // The mass in transit: time averaging returns half of each population one step late.
   [[nodiscard]] double delayed_mass() const;
 
@@ -94,6 +96,7 @@ class Walls {
   Buffer<RigidVelocity<float>> motion_table_;
   mutable Collection<LoadSum> load_sums_;
   int current_slot_ = 0;
+  bool has_loads_ = false;
   BoundaryConditions conditions_;
 };
 

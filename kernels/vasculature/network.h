@@ -37,7 +37,7 @@ struct Tube {
   float viscous_haematocrit = 0;  // follows the haematocrit, with a lag that damps their feedback
   float shear = 0;                // at the wall, in Pa
   float oxygen = 0;               // in the blood, in mmHg
-  float unused[2]{};
+  float unused[2]{};              // checkpoints have room for these
   int id = 0;
   int source = kNone;  // the index of the initial vessel that it is part of
   int is_fixed = 0;    // it neither adapts nor regresses

@@ -11,10 +11,10 @@ Buffer<float> empty_field(Executor& executor, Grid grid) {
 
 }  // namespace
 
-Tissue::Tissue(Executor& executor, Grid grid, std::vector<std::string> drug_names)
+Tissue::Tissue(Executor& executor, Grid grid, std::vector<std::string> drug_entries)
     : executor(executor),
       grid(grid),
-      drug_names(std::move(drug_names)),
+      drug_entries(std::move(drug_entries)),
       oxygen(empty_field(executor, grid)),
       growth_factor(empty_field(executor, grid)),
       tumour(empty_field(executor, grid)),
@@ -22,12 +22,12 @@ Tissue::Tissue(Executor& executor, Grid grid, std::vector<std::string> drug_name
       pressure(empty_field(executor, grid)),
       solver(executor, grid.cells),
       scratch_(executor, kScratchFields * size()) {
-  while (drugs.size() < this->drug_names.size()) drugs.push_back(empty_field(executor, grid));
+  while (drugs.size() < this->drug_entries.size()) drugs.push_back(empty_field(executor, grid));
 }
 
 void Tissue::list_state(StateVisitor& visitor) {
   visitor.array("oxygen", oxygen.data(), size());
-  for (std::size_t i = 0; i < drugs.size(); ++i) visitor.array(drug_names[i], drugs[i].data(), size());
+  for (std::size_t i = 0; i < drugs.size(); ++i) visitor.array(drug_entries[i], drugs[i].data(), size());
   visitor.array("growth_factor", growth_factor.data(), size());
   visitor.array("tumour", tumour.data(), size());
   visitor.array("necrotic", necrotic.data(), size());

@@ -44,7 +44,7 @@ class Tissue {
   static constexpr double kBytesPerCell =
       4 * (5 + kScratchFields) + multigrid::Multigrid::kBytesPerCell;  // with no drug
 
-  Tissue(Executor& executor, Grid grid, std::vector<std::string> drug_names = {});
+  Tissue(Executor& executor, Grid grid, std::vector<std::string> drug_entries = {});
 
   void list_state(StateVisitor& visitor);
   [[nodiscard]] Index size() const { return cell_count(grid.cells); }
@@ -55,11 +55,11 @@ class Tissue {
 
   Executor& executor;
   const Grid grid;
-  const std::vector<std::string> drug_names;
-  Buffer<float> oxygen;              // mmHg
-  std::vector<Buffer<float>> drugs;  // mg/L
-  Buffer<float> growth_factor;       // 1 in an infinite hypoxic tumour
-  Buffer<float> tumour;              // volume fraction, living and necrotic
+  const std::vector<std::string> drug_entries;  // their names in the state
+  Buffer<float> oxygen;                         // mmHg
+  std::vector<Buffer<float>> drugs;             // mg/L
+  Buffer<float> growth_factor;                  // 1 in an infinite hypoxic tumour
+  Buffer<float> tumour;                         // volume fraction, living and necrotic
   Buffer<float> necrotic;
   Buffer<float> pressure;  // Darcy pressure, scaled so that its drop across a face is a step's displacement in cells
   multigrid::Multigrid solver;

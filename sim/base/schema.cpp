@@ -79,11 +79,9 @@ void Schema::add_object(const Declared& declared) {
     for (Condition& condition : parameter.when) {
       if (condition.key.starts_with('.')) condition.key.insert(0, object.name);
     }
-    if (parameter.key != "role") {
-      parameter.when.insert(parameter.when.end(), keys_when.begin(), keys_when.end());
-      // A stock object's geometry is part of how the simulation sets itself up.
-      if (object.is_stock && parameter.applies == Applies::OnRebuild) parameter.applies = Applies::OnRestart;
-    }
+    if (parameter.key != "role") parameter.when.insert(parameter.when.end(), keys_when.begin(), keys_when.end());
+    if (object.is_stock && !object.role->is_stock_live && parameter.applies == Applies::OnRebuild)
+      parameter.applies = Applies::OnRestart;
     parameter.when.insert(parameter.when.begin(), when.begin(), when.end());
     parameter.when.insert(parameter.when.begin(), object.role->when.begin(), object.role->when.end());
     parameter.key = object.key(parameter.key);
@@ -120,6 +118,11 @@ std::shared_ptr<const Schema> Schema::with_objects(
   std::ranges::copy_if(objects_, std::back_inserter(schema->objects_), stays, &Object::name);
   for (const auto& [name, given] : changed) {
     check_object_name(name);
+    if (wanted[name] == kNoRole && !has(name + ".role")) {
+      std::vector<std::string> names;
+      for (const Object& object : objects_) names.push_back(object.name);
+      throw InputError(fmt::format("there is no object {} to remove. {}", quote(name), suggest(name, names)));
+    }
     if (wanted[name] == kNoRole || schema->has(name + ".role")) continue;
     if (schema->objects_.size() == kMaxObjects)
       throw InputError(fmt::format("a scene has at most {} objects", kMaxObjects));

@@ -40,6 +40,8 @@ struct Role {
   Changes (*follow)(const Settings& settings, const std::string& object, std::string_view key) = nullptr;
   // Whether such objects may be added and removed during a run.
   bool is_live = false;
+  // Otherwise the run is set up round its stock objects, so it starts again when one is reshaped or removed.
+  bool is_stock_live = true;
 };
 
 // The same, with those that would restart a run rebuilding its solver instead.

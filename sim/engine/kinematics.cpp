@@ -23,6 +23,7 @@ Kinematics::Kinematics(const Settings& settings, const std::vector<Object>& obje
     if (is_new) {
       names_.push_back(name);
       frames_.emplace_back();
+      row_names_.push_back(name + "." + settings.word(name + ".role"));
     }
     return entry->second;
   };
@@ -131,7 +132,7 @@ void Kinematics::advance(double time, double step) {
 
 void Kinematics::list_state(StateVisitor& visitor) {
   if (!states_.empty())
-    visitor.object_rows("object_motions", &states_[0].motion.spin, sizeof(State) / sizeof(double), names_);
+    visitor.object_rows("object_motions", &states_[0].motion.spin, sizeof(State) / sizeof(double), row_names_);
 }
 
 bool Kinematics::rests_on_mount(std::size_t index) const {

@@ -85,7 +85,8 @@ class Kinematics {
   [[nodiscard]] bool has_own_motion(std::size_t index) const;
   [[nodiscard]] Pose pose_in_parent(std::size_t index) const;
 
-  std::vector<std::string> names_;  // the objects, and then their other ancestors
+  std::vector<std::string> names_;      // the objects, and then their other ancestors
+  std::vector<std::string> row_names_;  // with the role, since one that takes another role starts afresh
   std::vector<Frame> frames_;
   std::vector<State> states_;
   Mount mount_;

@@ -33,6 +33,17 @@ void check_splits(const SimulationType& type, const Settings& settings) {
                   type.name, *why != 0 ? " with " : "", why));
 }
 
+// Returns whether the edit rebuilds the solver.
+bool apply_and_test_rebuild(const SimulationType& type, const Edit& edit, Settings& settings, ObjectFiles& files) {
+  const Schema& schema = settings.schema();
+  const bool is_objects = !edit.stroke && (!schema.has(edit.key) || !schema[edit.key].object.empty());
+  const std::optional<Settings> before = is_objects ? std::optional(settings) : std::nullopt;
+  edit.apply_to(settings, files);
+  if (!before || type.effect_of(*before, edit.key, settings) != Applies::OnRebuild) return false;
+  std::ignore = with_object_metrics(type, settings);  // it refuses a name whose metrics are taken
+  return true;
+}
+
 }  // namespace
 
 void check_fits(const SimulationType& type, const Settings& settings, Backend backend, std::size_t available) {
@@ -95,13 +106,8 @@ Run::Run(Executor& executor, const Scene& scene, Progress progress)
   files_ = scene_.files;
   std::optional<Rebuild> rebuild;
   for (Index i = 0; i < progress.edits; ++i) {
-    const Edit& edit = scene_.edits[i];
-    const Schema& schema = settings_.schema();
-    const bool is_objects = !edit.stroke && (!schema.has(edit.key) || !schema[edit.key].object.empty());
-    const std::optional<Settings> before = is_objects ? std::optional(settings_) : std::nullopt;
-    edit.apply_to(settings_, files_);
-    if (before && scene_.type->effect_of(*before, edit.key, settings_) == Applies::OnRebuild)
-      rebuild = rebuild_after(i, edit, settings_);
+    if (apply_and_test_rebuild(*scene_.type, scene_.edits[i], settings_, files_))
+      rebuild = rebuild_after(i, scene_.edits[i], settings_);
   }
   simulation_ = create(settings_, files_, rebuild ? &*rebuild : nullptr, progress.step + progress.edits > 0);
   if (const SimulationType* bare = simulation_->own_type()) {
@@ -164,9 +170,7 @@ void Run::apply(const Edit& edit) {
   if (edit.stroke) return simulation_->paint(*edit.stroke);
   Settings changed = settings_;
   ObjectFiles files = files_;
-  edit.apply_to(changed, files);
-  if (scene_.type->effect_of(settings_, edit.key, changed) == Applies::OnRebuild) {
-    std::ignore = with_object_metrics(*scene_.type, changed);  // it refuses a name whose metrics are taken
+  if (apply_and_test_rebuild(*scene_.type, edit, changed, files)) {
     const Rebuild rebuild = rebuild_after(next_edit_, edit, changed);
     std::unique_ptr<Simulation> next = create(changed, files, &rebuild, true);
     next->take_over(executor_, *simulation_);
@@ -201,7 +205,7 @@ Index Run::prepare_to_land() {
 }
 
 void Run::end_at(const Moment& end) {
-  reserve_until(end);
+  prepare_until(end);
   end_ = end;
 }
 
@@ -223,7 +227,23 @@ Index Run::whole_strides(Index max_steps) const {
   return max_steps < stride ? max_steps : max_steps - (clock().step + max_steps) % stride;
 }
 
-void Run::reserve_until(const Moment& end) {
+void Run::check_later_rebuilds() const {
+  Settings settings = settings_;
+  ObjectFiles files = files_;
+  for (Index i = next_edit_; i < std::ssize(scene_.edits); ++i) {
+    const Edit& edit = scene_.edits[i];
+    try {
+      if (!apply_and_test_rebuild(*scene_.type, edit, settings, files)) continue;
+      const Rebuild rebuild = rebuild_after(i, edit, settings);
+      std::ignore = create(settings, files, &rebuild, true);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("the edit of {} at step {}: {}", edit.key, edit.step, error.what()));
+    }
+  }
+}
+
+void Run::prepare_until(const Moment& end) {
+  check_later_rebuilds();
   if (end.is_set()) simulation_->reserve(end.steps_from(clock()));
 }
 

@@ -49,8 +49,9 @@ class Run {
   void advance_to(const Moment& stop) { advance(std::numeric_limits<Index>::max(), stop); }
   // The largest count up to `max_steps` that ends on a multiple of Simulation::stride.
   [[nodiscard]] Index whole_strides(Index max_steps) const;
-  // Throws TooLargeError if the memory would run out before then.
-  void reserve_until(const Moment& end);
+  // Throws TooLargeError if the memory would run out before then, and InputError if a recorded edit would be refused
+  // for the objects that it leaves.
+  void prepare_until(const Moment& end);
   // Likewise; and if that is a time which a long step would overshoot, it will record an edit that lands on it.
   void end_at(const Moment& end);
   // Changes a parameter or an object now, and records that (see Edit). Recorded edits of it that lie ahead are dropped.
@@ -84,6 +85,7 @@ class Run {
   // Of the edits that have been made, and one more that gives these settings.
   [[nodiscard]] Rebuild rebuild_after(Index edits, const Edit& last, const Settings& settings) const;
   void apply(const Edit& edit);
+  void check_later_rebuilds() const;
   void find_columns();
   void apply_due_edits();
   // Returns how many steps may be taken before it must be called again.

@@ -1,6 +1,7 @@
 #include "sim/scene/edit.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace dynascope {
 
@@ -39,7 +40,11 @@ void Edit::check_and_apply(Settings& settings) {
   if (!sets_role) value = settings.schema()[key].checked(value);
   apply_to(settings);
   if (sets_role) value = settings.schema().has(key) ? settings[key] : kNoRole;
-  for (auto& [own, held] : with) held = settings.schema()[object() + "." + own].checked(held);
+  // A scene file can give a key only once, so the last value stands.
+  for (const auto& [own, held] : std::exchange(with, {})) {
+    std::erase_if(with, [&name = own](const auto& earlier) { return earlier.first == name; });
+    with.emplace_back(own, settings.schema()[object() + "." + own].checked(held));
+  }
 }
 
 }  // namespace dynascope

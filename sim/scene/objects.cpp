@@ -46,7 +46,7 @@ std::vector<Parameter> geometry_parameters(const std::string& length_unit, doubl
     file_parameter("A mesh, which takes the shape's place."),
     one_line("part", "Part", "One named part of the file, or a group of them. If it is empty, all are taken.", Parameter::Line::One, {has_file}),
     {"unit", "Unit of the file", "auto"s, 0, 0, "", OnRestart, Linear, "Auto is the file's own or, if it has none, the scene's.",
-     {"auto", "m", "cm", "mm", "um", "in", "ft"}, {has_file}},
+     {"auto", "m", "cm", "mm", "um", "in", "ft"}},
     {"centred", "Centred", false, 0, 0, "", OnRestart, Linear, "Takes the middle of its bounding box for its origin, in place of the file's.", {}, {has_file}},
     {"shape", "Shape", "none"s, 0, 0, "", OnRestart, Linear, "Round shapes stand along z. A screw and a trough lie along x, and a drum along y.", shape_names(), {has_no_file}},
     {"size", "Size", Double3{usual_size, usual_size, usual_size}, 0, 1e7 * usual_size, length_unit, OnRestart, Logarithmic,

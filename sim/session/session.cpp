@@ -60,7 +60,7 @@ Run& Session::run() const {
 void Session::replace(const Scene& scene, const MakeRun& make) {
   const auto build = [&] {
     std::unique_ptr<Run> built = make ? make(executor_) : std::make_unique<Run>(executor_, scene);
-    built->reserve_until(scene.end);
+    built->prepare_until(scene.end);
     return built;
   };
   const std::size_t available = free_memory(executor_.backend());

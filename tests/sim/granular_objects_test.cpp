@@ -145,6 +145,7 @@ TEST_P(GranularObjects, AScenesOwnHopperGateAndInletMayHaveThoseNames) {
   EXPECT_EQ(run.metric("present"), 50);
   const double weight = 9.81 * run.metric("mass");
   EXPECT_NEAR(run.metric("wall_force_z") + run.metric("gate_force_z"), -weight, 0.01 * weight);
+  run.edit("gate.parent", "wall");
   run.edit("gate.delay", 1.5);
   run.edit("gate.open", true);
   run.advance_to({.time = 1.49});

@@ -138,6 +138,63 @@ TEST_P(ObjectEdits, AWallThatLandsOnGrainsDoesNotThrowThem) {
   EXPECT_LT(run.metric("kinetic_energy"), run.metric("mass") / 60 * 9.81 * 0.01);
 }
 
+TEST_P(ObjectEdits, AWallThatJumpsWithItsAxisOrItsParentDoesNotThrowGrains) {
+  for (const auto& [key, value] : Changes{{"blade.axis", "y"}, {"blade.parent", "stand"}}) {
+    dynascope::Run run(executor(), jar_of_grains(R"(
+      blade = {role = 'wall', shape = 'box', size = [0.06, 0.01, 0.02], at = [0, 0, 0.01], rpm = [[0, 30], [1, 0]]}
+      stand = {role = 'meter', at = [0, 0.015, 0]})"));
+    run.advance_to({.time = 1.5});
+    run.edit(key, value);
+    run.advance(50);
+    EXPECT_LT(run.metric("kinetic_energy"), run.metric("mass") / 60 * 9.81 * 0.01) << key;
+  }
+}
+
+TEST_P(ObjectEdits, AnObjectInAnotherRoleLosesItsMotion) {
+  const auto mass_in = [&](bool is_removed_first) {
+    dynascope::Run run(
+        executor(),
+        jar_of_grains("it = {role = 'wall', shape = 'box', velocity = [0, 0, 1], size = [0.1, 0.1, 0.02]}"));
+    run.advance(2000);
+    if (is_removed_first) run.edit("it.role", "none");
+    run.edit("it.role", "meter", {{"size", Double3{0.1, 0.1, 0.1}}});
+    return run.metric("it_mass");
+  };
+  EXPECT_EQ(mass_in(false), mass_in(true));
+}
+
+TEST_P(ObjectEdits, AWallThatIsAddedLeavesTheViscosityAlone) {
+  Scene scene = channel();
+  scene.parameters.set("reynolds", 100.0);
+  dynascope::Run run(executor(), scene);
+  run.advance(20);
+  run.edit("post.role", "wall", kPost);
+  EXPECT_NEAR(run.metric("reynolds"), 25, 1e-6);
+  // No step has measured it yet.
+  EXPECT_TRUE(std::isnan(run.metric("post_force_x")));
+}
+
+TEST_P(ObjectEdits, AVesselWhoseStirrerHasGoneHasNoSpeedToScaleBy) {
+  dynascope::Run run(executor(), scene_of("fluid", "dimensions = 2\nresolution = 24\nviscosity = 1e-3", R"(
+    tank = {role = 'vessel', shape = 'cylinder', size = [0.2, 0.2, 1]}
+    rod = {role = 'wall', shape = 'cylinder', size = [0.06, 0.06, 1], rpm = 6})"));
+  run.advance(50);
+  run.edit("rod.rpm", 0.0);
+  EXPECT_EQ(run.metric("reynolds"), 0);
+  run.edit("rod.role", "none");
+  run.advance(200);
+  EXPECT_EQ(run.metric("reynolds"), 0);
+  EXPECT_TRUE(run.check_health());
+}
+
+TEST_P(ObjectEdits, ThatWouldBeRefusedAreFoundBeforeTheFirstStep) {
+  Scene scene = jar_of_grains();
+  scene.edits = {{40000, "far.role", "wall", {}, {{"shape", "box"}, {"at", Double3{5, 0, 0}}}}};
+  dynascope::Run run(executor(), scene);
+  EXPECT_THAT(refusal([&] { run.end_at({.steps = 50000}); }),
+              AllOf(HasSubstr("step 40000"), HasSubstr("'far': it lies outside")));
+}
+
 TEST_P(ObjectEdits, AFlowForgetsWhenAWallCameOrWent) {
   dynascope::Run from_start(
       executor(), channel("post = {role = 'wall', shape = 'cylinder', size = [0.25, 0.25, 2], at = [0.7, 0.5, 0]}"));
@@ -177,6 +234,9 @@ TEST_P(ObjectEdits, ThatAreRefusedLeaveTheRunAsItWas) {
   EXPECT_THAT(refused("a.role", "wall", {{"file", "gone.stl"}}), AllOf(HasSubstr("'a'"), HasSubstr("no such file")));
   EXPECT_THAT(refused("a.role", "wall", {{"shape", "box"}, {"at", Double3{9, 0, 0}}}),
               HasSubstr("'a': it lies outside"));
+  EXPECT_THAT(refused("wall.role", "none"), HasSubstr("'floor': it has the material of 'wall'"));
+  EXPECT_THAT(refused("arn.role", "none"), AllOf(HasSubstr("no object 'arn'"), HasSubstr("'arm'")));
+  EXPECT_THAT(refused("arm.scale", 1e4), AllOf(HasSubstr("'arm'"), HasSubstr("Check its unit")));
   EXPECT_THAT(refused("a.role", "pump"), HasSubstr("no role 'pump'"));
   EXPECT_THAT(refused("a.role", "grain"), HasSubstr("a.role cannot change during a run"));
   EXPECT_THAT(refused("arm.role", "none"), AllOf(HasSubstr("'tip'"), HasSubstr("'arm'")));
@@ -225,7 +285,7 @@ TEST(ObjectEditsOnTheCommandLine, AResumedRunTakesANewObjectAndGainsItsColumns) 
             0);
   const Outcome resumed = run_program({"run", folder / "out/checkpoint.h5", "--steps", "600", "--set",
                                        "lid.file=" + folder.with("lid.obj", kTetrahedron), "--set", "lid.role=wall",
-                                       "--set", "lid.unit=cm", "--out", folder / "out"});
+                                       "--set", "lid.unit=mm", "--set", "lid.unit=cm", "--out", folder / "out"});
   ASSERT_EQ(resumed.status, 0) << resumed.err;
   EXPECT_THAT(contents(folder / "out/series.csv"), AllOf(HasSubstr(",lid_power\n0,"), HasSubstr(",,\n300,")));
   Executor cpu(Backend::Cpu);

@@ -257,7 +257,7 @@ TEST_P(Reactions, OnlyAFullHistoryGrowsAndItSaysSoFirst) {
   Scene scene = reaction_on({64, 64, 1}, "du/dt = 0.1*lap(u); u(0) = noise()", {{"order", 0.6}, {"time_step", 0.1}});
   {
     dynascope::Run fast(executor(), scene);
-    fast.reserve_until({.steps = Index{1} << 40U});
+    fast.prepare_until({.steps = Index{1} << 40U});
     fast.advance(50);
     const std::size_t early = executor().allocated_bytes();
     fast.advance(1000);
@@ -265,7 +265,7 @@ TEST_P(Reactions, OnlyAFullHistoryGrowsAndItSaysSoFirst) {
   }
   scene.parameters.set("history", "full");
   dynascope::Run full(executor(), scene);
-  EXPECT_THAT(refusal([&] { full.reserve_until({.time = 1e8}); }),
+  EXPECT_THAT(refusal([&] { full.prepare_until({.time = 1e8}); }),
               testing::AllOf(HasSubstr("17.2 TB"), HasSubstr("history = fast")));
 }
 

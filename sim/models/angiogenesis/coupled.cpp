@@ -195,7 +195,7 @@ class CoupledForm : public Simulation {
   }
 
   [[nodiscard]] std::size_t drug_named(const std::string& name) const {
-    return std::ranges::find(solver_.tissue.drug_names, name) - solver_.tissue.drug_names.begin();
+    return std::ranges::find(solver_.drugs, name) - solver_.drugs.begin();
   }
 
   std::vector<float> drug_at_ends(const std::string& name) {
@@ -244,12 +244,9 @@ double coupled_bytes_needed(const Settings& settings) {
                    initial_tube_count(settings));
 }
 
-// A drug's name is also that of a field, of a column in the graph and of an entry in checkpoints.
+// A drug's name is also that of a field, and of a column in the graph.
 void check_drug_names(const SimulationType& type, const std::vector<std::string>& drugs) {
-  constexpr std::array kOfState = {"step",      "time_step",   "base_step", "base_time", "exposure",
-                                   "imbalance", "is_balanced", "nodes",     "tubes",     "push",
-                                   "x",         "y",           "z"};
-  std::multiset<std::string> names(kOfState.begin(), kOfState.end());
+  std::multiset<std::string> names = {"x", "y", "z"};
   for (const Output& output : type.outputs) names.insert(output.quantity.name);
   for (const Quantity& column : VesselGraph::exported({})) names.insert(column.name);
   for (const std::string& drug : drugs) {

@@ -7,11 +7,24 @@ namespace dynascope::angiogenesis {
 
 using namespace vasculature;
 
+namespace {
+
+// No name that a scene chooses can then be that of another part of the state.
+std::vector<std::string> drug_entries(const Settings& settings) {
+  std::vector<std::string> entries;
+  for (const Object& drug : settings.objects_in_use("drug"))
+    entries.push_back(drug.is_stock ? drug.name : drug.key("drug"));
+  return entries;
+}
+
+}  // namespace
+
 CoupledSolver::CoupledSolver(Executor& executor, const InitialCondition& start, const Setup& setup)
     : has_tumour(!setup.settings.objects_in_use("implant").empty()),
+      drugs(drug_names(setup.settings)),
       params(setup.settings, start.grid, start.origin),
       network(executor, start.plan),
-      tissue(executor, start.grid, drug_names(setup.settings)),
+      tissue(executor, start.grid, drug_entries(setup.settings)),
       blood_levels(tissue.drugs.size()),
       pellets_(executor),
       killers_(executor),
@@ -108,8 +121,8 @@ void CoupledSolver::remodel(const Clock& clock) {
 
 void CoupledSolver::list_state(StateVisitor& visitor) {
   for (std::size_t drug = 0; drug < blood_levels.size(); ++drug) {
-    visitor.value(tissue.drug_names[drug] + "_in_blood", blood_levels.at(drug));
-    visitor.value(tissue.drug_names[drug] + "_by_hand", given_by_hand_.at(drug));
+    visitor.value(tissue.drug_entries[drug] + "_in_blood", blood_levels.at(drug));
+    visitor.value(tissue.drug_entries[drug] + "_by_hand", given_by_hand_.at(drug));
   }
   visitor.value("exposure", exposure);
   visitor.value("imbalance", imbalance);

@@ -18,6 +18,7 @@ class CoupledSolver {
   std::vector<float> levels_in_vessels(std::size_t drug);
 
   const bool has_tumour;
+  const std::vector<std::string> drugs;
   CoupledParameters params;
   vasculature::Network network;
   vasculature::Tissue tissue;

@@ -175,7 +175,7 @@ std::vector<Quantity> VesselGraph::exported(const std::vector<std::string>& drug
 
 Features VesselGraph::features(CoupledSolver& solver, Double3 origin, double now) {
   Features features{3, {}, graph_.edges};
-  for (const Quantity& quantity : exported(solver.tissue.drug_names)) {
+  for (const Quantity& quantity : exported(solver.drugs)) {
     (quantity.on == Quantity::On::Lines ? features.segment_columns : features.point_columns)
         .push_back({quantity.name, quantity.kind == Category});
   }
@@ -196,7 +196,7 @@ Features VesselGraph::features(CoupledSolver& solver, Double3 origin, double now
             tube.haematocrit, tube.shear, std::max(now - tube.born, 0.0), tube.oxygen);
     features.segment_columns.back().values.push_back(betweenness().of_edges[i]);
   }
-  const std::vector<std::string>& drugs = solver.tissue.drug_names;
+  const std::vector<std::string>& drugs = solver.drugs;
   for (std::size_t drug = 0; drug < drugs.size(); ++drug) {
     const std::vector<float> levels = solver.levels_in_vessels(drug);
     std::ranges::find(features.segment_columns, drugs[drug], &Column::name)

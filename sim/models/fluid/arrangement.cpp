@@ -129,24 +129,8 @@ Domain tunnel_round(const Settings& settings, const Box& box, bool is_2d) {
   return domain;
 }
 
-struct OwnObjects {
-  std::vector<Object> objects;
-  std::vector<Mesh> meshes;
-};
-
-// All but the stock body.
-OwnObjects own_objects(const Setup& setup) {
-  OwnObjects own{setup.settings.objects_in_use()};
-  std::erase_if(own.objects, [](const Object& object) { return object.is_stock; });
-  ObjectMeshes maker(setup.settings, setup.files);
-  own.meshes.reserve(own.objects.size());
-  for (const Object& object : own.objects) own.meshes.push_back(own_mesh(maker, setup, object));
-  return own;
-}
-
 // Edits leave it as it was, so it is given the first settings and objects.
-Domain domain_for(const Settings& settings, const OwnObjects& own) {
-  const auto& [objects, meshes] = own;
+Domain domain_for(const Settings& settings, const std::vector<Object>& objects, const std::vector<Mesh>& meshes) {
   const Kinematics kinematics(settings, objects);
   const bool is_2d = settings.integer("dimensions") == 2;
   Extent vessels;
@@ -240,15 +224,19 @@ Kinematics Arrangement::kinematics(const Settings& resolved) const {
 
 Arrangement arrange(const Setup& setup) {
   const Settings& settings = setup.settings;
-  const bool has_stock = std::ranges::any_of(settings.objects_in_use(), &Object::is_stock);
+  std::vector<Object> objects = settings.objects_in_use();
+  const bool has_stock = std::erase_if(objects, [](const Object& object) { return object.is_stock; }) > 0;
   if (setup.input && !has_stock)
     throw InputError(
         "the input is the file of the stock wall, body, which this scene has removed. Give it as NAME.file");
-  OwnObjects own = own_objects(setup);
-  auto& [objects, meshes] = own;
+  ObjectMeshes maker(settings, setup.files);
+  std::vector<Mesh> meshes;
+  meshes.reserve(objects.size());
+  for (const Object& object : objects) meshes.push_back(own_mesh(maker, setup, object));
 
-  Arrangement made{setup.rebuild != nullptr ? domain_for(setup.first_settings, own_objects(setup.first()))
-                                            : domain_for(setup.first_settings, own)};
+  auto first = setup.rebuild != nullptr ? std::make_unique<const Arrangement>(arrange(setup.first())) : nullptr;
+  Arrangement made{first ? first->domain : domain_for(setup.first_settings, objects, meshes)};
+  made.first = std::move(first);
   if (std::optional<Body> stock = has_stock ? stock_body_of(setup, made.domain) : std::nullopt) {
     made.bodies.push_back(std::move(*stock));
     made.is_mounted = is_mounted(settings);

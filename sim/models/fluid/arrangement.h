@@ -8,9 +8,11 @@ namespace dynascope::fluid {
 
 struct Arrangement {
   Domain domain;
-  std::vector<Body> bodies;  // the stock body is first
-  bool is_mounted = false;   // there is a stock body, and BodyMotion moves it
+  std::vector<Body> bodies;                  // the stock body is first
+  bool is_mounted = false;                   // there is a stock body, and BodyMotion moves it
+  std::unique_ptr<const Arrangement> first;  // null until an edit has added, reshaped or removed a wall
 
+  [[nodiscard]] const Arrangement& at_start() const { return first ? *first : *this; }
   // The first wall, which gives the reference length and area. Null if there is none.
   [[nodiscard]] const Body* main_wall() const;
   // The bodies that Kinematics moves.

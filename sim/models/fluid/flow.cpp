@@ -235,7 +235,8 @@ class FlowRun : public Simulation {
   };
 
   [[nodiscard]] Scales scales() const {
-    return {settings_, domain_, arrangement_.main_wall(), clock_.time_step, objects_.speeds()};
+    return {settings_,        domain_,           arrangement_.main_wall(),
+            clock_.time_step, objects_.speeds(), arrangement_.at_start().main_wall()};
   }
   [[nodiscard]] double fluid_cells() const { return static_cast<double>(std::max<Index>(lattice_.fluid_cells(), 1)); }
   [[nodiscard]] bool keeps_mass() const {

@@ -10,11 +10,13 @@ namespace {
 // Not a number with no reference area.
 double dynamic_force(const Scales& scales) {
   const double area = scales.reference_area();
-  return area > 0 ? scales.settings.number("density") * scales.speed() * scales.speed() * area / 2 : kUndefined;
+  return area * scales.speed() > 0 ? scales.settings.number("density") * scales.speed() * scales.speed() * area / 2
+                                   : kUndefined;
 }
 
 double strouhal(const Scales& scales, double frequency) {
-  return scales.body != nullptr ? frequency * scales.body->thickness() / scales.speed() : kUndefined;
+  return scales.body != nullptr && scales.speed() > 0 ? frequency * scales.body->thickness() / scales.speed()
+                                                      : kUndefined;
 }
 
 Index sampling_interval(const Arrangement& arrangement) {
@@ -118,7 +120,7 @@ LoadHistory::Summary Loads::summary(std::span<const int> parts, const Scales& sc
 }
 
 Loads::Metrics Loads::metrics(const Scales& scales, bool has_stepped) const {
-  const bool is_known = has_bodies() && has_stepped;
+  const bool is_known = has_bodies() && has_stepped && lattice_.walls().has_loads();
   const std::vector<Load> loads = is_known ? current(scales) : std::vector<Load>();
   Metrics found{is_known ? totals(loads, scales) : std::vector(load_metrics().size(), kUndefined)};
   std::size_t next = 0;

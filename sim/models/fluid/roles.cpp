@@ -100,7 +100,8 @@ void add_roles(Schema& schema, const Condition& flows) {
                    .when = {flows},
                    .scene_defaults = {{"size", Double3{}}},
                    .follow = follow_wall,
-                   .is_live = true});
+                   .is_live = true,
+                   .is_stock_live = false});
   schema.add_role(
       {.name = "vessel",
        .help = "A closed surface that holds the fluid. All outside it is solid.",

@@ -19,7 +19,7 @@ double Scales::speed() const {
   // A viscosity that follows from the Reynolds number must not change as the run goes.
   if (has_wind() || (walls.varies && settings.number("reynolds") > 0)) return settings.number("speed");
   const double wall = walls.varies ? walls.allowed : walls.nominal;
-  return wall > 0 ? wall : settings.number("speed");
+  return wall > 0 || settings.number("reynolds") == 0 ? wall : settings.number("speed");
 }
 
 double Scales::peak_ratio() const {
@@ -33,8 +33,8 @@ double Scales::fastest_speed() const {
       {has_wind() ? speed() * peak_ratio() : kStill, walls.allowed, std::sqrt(std::abs(buoyancy()) * heat_length())});
 }
 
-double Scales::reference_length() const {
-  if (body != nullptr) return body->length();
+double Scales::length_of(const Body* wall) const {
+  if (wall != nullptr) return wall->length();
   return settings.word("start") == "vortex" ? domain.size().y / (2 * pi) : domain.size().y;
 }
 
@@ -45,7 +45,7 @@ double Scales::viscosity() const {
                      std::max(wanted, kMinNumber));
   }
   const double wanted = settings.number("reynolds");
-  return wanted > 0 ? speed() * reference_length() / std::max(wanted, kMinNumber) : settings.number("viscosity");
+  return wanted > 0 ? speed() * length_of(body_at_start) / std::max(wanted, kMinNumber) : settings.number("viscosity");
 }
 
 double Scales::reference_area() const {

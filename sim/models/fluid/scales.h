@@ -24,6 +24,7 @@ struct Scales {
   const Body* body;  // the first wall; null if there is none
   double time_step;
   WallSpeeds walls;
+  const Body* body_at_start;  // it fixes the viscosity that `reynolds` gives
 
   // It has none if it has objects of its own, and nothing else that `speed` would drive.
   [[nodiscard]] bool has_wind() const;
@@ -33,7 +34,9 @@ struct Scales {
   [[nodiscard]] double peak_ratio() const;
   // The largest of the wind's peak speed, that of the fastest wall and the free-fall speed of cold fluid.
   [[nodiscard]] double fastest_speed() const;
-  [[nodiscard]] double reference_length() const;
+  [[nodiscard]] double reference_length() const { return length_of(body); }
+  // Or, with no wall, that of the flow.
+  [[nodiscard]] double length_of(const Body* wall) const;
   [[nodiscard]] double viscosity() const;
   [[nodiscard]] double reynolds() const { return speed() * reference_length() / viscosity(); }
   [[nodiscard]] double frontal_area() const { return body != nullptr ? body->frontal_area() : 0; }

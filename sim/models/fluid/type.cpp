@@ -60,11 +60,8 @@ const SimulationType& specialised(const Settings& settings) {
   return has_heat ? heated : find_simulation("fluid");
 }
 
-// The tunnel is set up round the stock body, whose state depends on how it is moved.
-bool needs_restart(const Settings& before, const Settings& after) {
-  const auto has_body = [](const Settings& settings) { return settings.schema().find_object(kStockBody) != nullptr; };
-  return has_body(before) != has_body(after) || is_mounted(before) != is_mounted(after);
-}
+// The stock body's state depends on how it is moved.
+bool needs_restart(const Settings& before, const Settings& after) { return is_mounted(before) != is_mounted(after); }
 
 std::vector<InputKind> inputs() {
   std::vector<InputKind> kinds;

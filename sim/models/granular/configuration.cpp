@@ -48,6 +48,8 @@ Box box_of(const Settings& settings, const Object& object) {
   return {settings.vector(object.key("at")) - half, settings.vector(object.key("at")) + half};
 }
 
+bool has_main_wall(const Settings& settings) { return settings.schema().has("wall.own_material"); }
+
 double shortest_side(const Box& box) { return std::min({box.size().x, box.size().y, box.size().z}); }
 
 }  // namespace
@@ -58,9 +60,7 @@ Double3 gravity_of(const Settings& settings) {
 }
 
 std::string material_prefix(const Settings& settings, const Object& wall) {
-  const Object* main = settings.schema().find_object(kWallNames[0]);
-  const bool borrows = !settings.flag(wall.key("own_material")) && main != nullptr && main->role == wall.role;
-  return (borrows ? *main : wall).key("");
+  return !settings.flag(wall.key("own_material")) && has_main_wall(settings) ? "wall." : wall.key("");
 }
 
 Container container_of(const Setup& setup) {
@@ -104,16 +104,36 @@ Configuration::Configuration(const Setup& setup, Container container, const Wall
                     "corners keep {:.0f}% of that hull's volume.",
                     shape.corners.size(), 100 * shape.volume_kept));
   }
+  check_sizes(settings, walls, setup.rebuild != nullptr);
   size_grains(settings);
   for (const WallLayout::Wall& wall : walls.walls()) {
-    if (!wall.swept_bounds) continue;
     const std::string& name = wall.object.name;
+    if (!wall.mesh.triangles.empty() && !settings.flag(wall.object.key("own_material")) &&
+        has_main_wall(setup.first_settings) && !has_main_wall(settings))
+      throw object_error(name,
+                         "it has the material of 'wall', which must then stay. Give it its own, or open the wall");
+    if (!wall.swept_bounds) continue;
     if (const double across = length(wall.mesh.bounds().size());
         setup.files.contains(name) && across < system_.smallest)
       throw object_error(name, fmt::format("it is {:.3g} m across, under half of a grain. Check its unit", across));
     if (setup.rebuild != nullptr)
       check_within_domain(wall.object, *wall.swept_bounds, length(container_.domain.size()));
   }
+}
+
+// A file in the wrong unit is the usual cause of a wall that dwarfs the rest.
+void Configuration::check_sizes(const Settings& settings, const WallLayout& walls, bool is_domain_fixed) const {
+  constexpr double kMaxRatio = 100;
+  std::vector<std::pair<double, std::string>> sizes;
+  for (const WallLayout::Wall& wall : walls.walls()) {
+    if (!wall.mesh.triangles.empty()) sizes.emplace_back(length(wall.mesh.bounds().size()), wall.object.name);
+  }
+  if (sizes.empty()) return;
+  const auto [across, name] = std::ranges::max(sizes);
+  const double grain = settings.number(kinds_[0].key("diameter"));
+  if (is_domain_fixed ? across > kMaxRatio * length(container_.domain.size()) : grain > 0 && across > 1e4 * grain)
+    throw object_error(name, fmt::format("it is {:.3g} m across, too large for {}. Check its unit", across,
+                                         is_domain_fixed ? "the domain" : "grains of this diameter"));
 }
 
 std::vector<std::string> Configuration::warnings(const WallLayout& walls) const {

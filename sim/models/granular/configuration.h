@@ -39,6 +39,7 @@ class Configuration {
 
  private:
   void fit_domain(const Settings& settings, const WallLayout& walls);
+  void check_sizes(const Settings& settings, const WallLayout& walls, bool is_domain_fixed) const;
   void size_grains(const Settings& settings);
   [[nodiscard]] Inlet sites_in(const FeedRegion& region, const char* name) const;
 

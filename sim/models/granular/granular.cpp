@@ -73,7 +73,7 @@ class Granular : public Simulation {
     visitor.array("pressures", pressures_.data(), pressures_.size());
     system_.list_inventory(visitor);
     walls_.list_state(visitor, system_.wall_travel());
-    visitor.visit({"object_speed", Element::Float64, &object_speed_, 1, true, {}, true});
+    visitor.optional_value("object_speed", object_speed_);
     zones_.list_state(visitor);
     if (visitor.overwrites()) {
       set_physics(settings_);

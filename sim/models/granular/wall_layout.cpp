@@ -45,6 +45,11 @@ std::vector<Object> walls_and_zones(const Settings& settings) {
   return all;
 }
 
+bool are_alike(const Pose& a, const Pose& b) {
+  return std::ranges::all_of(std::array{Double3{}, Double3{1, 0, 0}, Double3{0, 1, 0}},
+                             [&](Double3 p) { return length(a.to_world(p) - b.to_world(p)) < 1e-12; });
+}
+
 bool has_shared_frame(const std::vector<Object>& walls) {
   return std::cmp_greater(std::ranges::count(walls, false, &Object::is_stock), kMaxSeparateWalls);
 }
@@ -148,7 +153,9 @@ std::vector<int> WallLayout::indices_in(const WallLayout& earlier) const {
   for (const Wall& wall : walls_) {
     const auto found = by_name.find(wall.object.name);
     const Mesh* old = found != by_name.end() ? &earlier.walls_[found->second].mesh : nullptr;
-    const bool is_same = old != nullptr && old->vertices == wall.mesh.vertices && old->triangles == wall.mesh.triangles;
+    const bool is_same = old != nullptr && old->vertices == wall.mesh.vertices &&
+                         old->triangles == wall.mesh.triangles &&
+                         are_alike(kinematics_.pose(indices.size()), earlier.kinematics_.pose(found->second));
     indices.push_back(is_same ? found->second : kNone);
   }
   return indices;

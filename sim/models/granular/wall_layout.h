@@ -37,7 +37,7 @@ class WallLayout {
   [[nodiscard]] const Kinematics& kinematics() const { return kinematics_; }
   // Of any point of a wall between two times, apart from the container's own motion.
   [[nodiscard]] double top_speed(double from, double to) const;
-  // For each wall, its index in an earlier layout; kNone if it is new or has another mesh.
+  // For each wall, its index in an earlier layout; kNone if it is new, has another mesh or has jumped.
   [[nodiscard]] std::vector<int> indices_in(const WallLayout& earlier) const;
 
   // Live edits of a wall's place then take effect at this speed.
