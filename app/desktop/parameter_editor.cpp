@@ -205,7 +205,9 @@ void ParameterEditor::add_text(QBoxLayout& row) {
   // What is refused stays in the box, to be mended.
   text->apply = [=, this] {
     try {
-      commit(parameter_.checked(text->toPlainText().toStdString()));
+      const Value typed = parameter_.checked(text->toPlainText().toStdString());
+      if (callbacks_.check) callbacks_.check(parameter_.key, typed);
+      commit(typed);
     } catch (const InputError& error) {
       callbacks_.on_error(error.what());
     }

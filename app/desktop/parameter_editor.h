@@ -17,6 +17,8 @@ class ParameterEditor : public QWidget {
   struct Callbacks {
     std::function<void(const std::string& key, const Value& value)> on_change;
     std::function<void(const std::string& message)> on_error;
+    // Null, or what a text must pass before it leaves its box. It throws InputError.
+    std::function<void(const std::string& key, const Value& value)> check;
   };
 
   // The reset button goes back to `home`. Widgets are named "KEY", "KEY slider" and "KEY reset".

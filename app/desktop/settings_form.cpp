@@ -38,6 +38,7 @@ bool shows_one_object(const Schema& schema) { return schema.objects().size() > 2
 }  // namespace
 
 SettingsForm::SettingsForm(ParameterEditor::Callbacks callbacks) : callbacks_(std::move(callbacks)) {
+  callbacks_.check = [this](const std::string& key, const Value& value) { Settings(home_).set(key, value); };
   setWidgetResizable(true);
   setFrameShape(QFrame::NoFrame);
 }

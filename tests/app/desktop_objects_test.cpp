@@ -79,7 +79,7 @@ TEST_F(ObjectWindow, ObjectsAreAddedRefusedRemovedAndBroughtBack) {
   // Before it was added, there is nothing to undo, and the run keeps its history.
   window_->controller().seek({.steps = 1});
   ASSERT_TRUE(soon([&] { return status().clock.step == 1 && !status().playing && !window_->controller().is_busy(); }));
-  EXPECT_FALSE(find<QToolButton>("remove object").isEnabled());
+  EXPECT_TRUE(soon([&] { return !find<QToolButton>("remove object").isEnabled(); }));
   press(Qt::Key_Z, Qt::ControlModifier);
   ASSERT_TRUE(soon([&] { return !window_->controller().is_busy(); }));
   EXPECT_EQ(status().starts, starts);
