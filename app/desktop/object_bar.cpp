@@ -16,7 +16,7 @@ ObjectBar::ObjectBar(Document& document, std::function<void(const std::string&)>
       remove_(new QToolButton) {
   names_->setObjectName("objects");
   names_->setAccessibleName("Objects");
-  names_->setPlaceholderText("Objects");
+  names_->setPlaceholderText("Pick one");
   names_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   connect(names_, &QComboBox::textActivated, this, [this](const QString& name) { on_pick_(name.toStdString()); });
   add_->setObjectName("add object");
