@@ -102,10 +102,13 @@ std::vector<Measurement> many_walls(Executor& executor) {
     }
     return scene;
   };
+  double adding = 0;
   const auto rate = [&](bool are_one) {
     Run run(executor, with_posts(executor.on_gpu() ? 1'000'000 : 20'000, 50, are_one));
     set_flowing(run, 0, 0.1);
-    return sustained_step_rate(run, 5);
+    const double steps = sustained_step_rate(run, 5);
+    adding = seconds_taken([&] { run.edit("plate.role", "wall", {{"shape", "plane"}}); });
+    return steps;
   };
   const double one = rate(true);
   const double fifty = rate(false);
@@ -113,6 +116,7 @@ std::vector<Measurement> many_walls(Executor& executor) {
   return {
       {"steps with one wall object", one, "steps/s"},
       {"cost of fifty", 100 * (one / fifty - 1), "%"},
+      {"time to add one during the run", adding, "s"},
       {"time to load 1,000", seconds_taken([&] { const Run run(executor, parse_scene(text, "posts.toml")); }), "s"}};
 }
 

@@ -233,6 +233,18 @@ TEST_P(Ranks, AFluidHasTheSameBitsOnOneTwoAndFour) {
     expect_same_on_any_ranks("fluid/" + std::string(preset) + " --set resolution=72 --steps 31", {2});
 }
 
+TEST_P(Ranks, ObjectsThatComeAndGoGiveTheSameBitsOnAny) {
+  const std::string edits = R"(
+    edits = [{step = 11, key = 'a.role', value = 'ROLE', with = {shape = 'box', size = [0.3, 0.3, 0.3], at = [0.5, 0.5, 0]}},
+             {step = 20, key = 'a.scale', value = 1.5}, {step = 31, key = 'a.role', value = 'none'}])";
+  for (const auto& [simulation, role] : {std::pair("fluid", "wall"), {"reaction", "region"}}) {
+    std::string scene =
+        "simulation = '" + std::string(simulation) + "'\nparameters = {resolution = 48, size = [1, 1, 1]}" + edits;
+    scene.replace(scene.find("ROLE"), 4, role);
+    expect_same_on_any_ranks(folder_.with("edits.toml", scene) + " --steps 41", {3});
+  }
+}
+
 TEST_P(Ranks, AReactionHasTheSameBitsOnOneTwoAndFour) {
   expect_same_on_any_ranks("reaction/gray-scott-3d --set resolution=32 --steps 41", {2, 4});
   for (const char* rest :
