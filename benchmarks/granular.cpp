@@ -76,6 +76,7 @@ std::vector<Measurement> many_walls(Executor& executor) {
     const int across = static_cast<int>(std::ceil(std::sqrt(count)));
     const Double3 size{0.1 * width / across, 0.1 * width / across, 0.1 * width / across};
     std::vector<std::pair<std::string, std::string>> roles;
+    roles.reserve(count);
     for (int k = 0; k < (are_one ? 1 : count); ++k) roles.emplace_back(fmt::format("post{}", k), "wall");
     scene.parameters.set_roles(roles);
     scene.parameters.set("feed", "fill");

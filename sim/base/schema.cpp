@@ -119,8 +119,8 @@ std::shared_ptr<const Schema> Schema::with_objects(
   for (const auto& [name, given] : changed) {
     check_object_name(name);
     if (wanted[name] == kNoRole && !has(name + ".role")) {
-      std::vector<std::string> names;
-      for (const Object& object : objects_) names.push_back(object.name);
+      std::vector<std::string> names(objects_.size());
+      std::ranges::transform(objects_, names.begin(), &Object::name);
       throw InputError(fmt::format("there is no object {} to remove. {}", quote(name), suggest(name, names)));
     }
     if (wanted[name] == kNoRole || schema->has(name + ".role")) continue;
