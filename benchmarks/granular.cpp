@@ -108,7 +108,7 @@ std::vector<Measurement> many_walls(Executor& executor) {
     Run run(executor, with_posts(executor.on_gpu() ? 1'000'000 : 20'000, 50, are_one));
     set_flowing(run, 0, 0.1);
     const double steps = sustained_step_rate(run, 5);
-    adding = seconds_taken([&] { run.edit("plate.role", "wall", {{"shape", "plane"}}); });
+    if (!are_one) adding = seconds_taken([&] { run.edit("plate.role", "wall", {{"shape", "plane"}}); });
     return steps;
   };
   const double one = rate(true);

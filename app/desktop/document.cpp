@@ -276,7 +276,7 @@ void Document::remember(const QString& description, std::function<void()> undo, 
 std::function<void()> Document::way_back(const std::string& key, bool restarts) {
   const Settings& settings = *controller_.status().settings;
   if (settings.schema().is_role_key(key) && !restarts) {
-    const std::string name = key.substr(0, key.rfind('.'));
+    const std::string& name = settings.schema()[key].object;
     Changes with;
     for (const Parameter& parameter : settings.schema().parameters()) {
       if (parameter.object == name && parameter.key != key)

@@ -99,8 +99,7 @@ Scene Scene::from_step(Index step) const {
   fresh.opens_at.reset();
   fresh.view.settings.set("opens_at", Index{0});
   for (const Parameter& parameter : fresh.parameters.schema().parameters()) {
-    if (parameter.is_counter && parameters.schema().has(parameter.key))
-      fresh.parameters.set(parameter.key, parameters[parameter.key]);
+    if (parameter.is_counter) fresh.parameters.set(parameter.key, parameters[parameter.key]);
   }
   return fresh;
 }

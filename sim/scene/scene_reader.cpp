@@ -84,7 +84,8 @@ class SceneReader : public TomlReader {
     if (root.contains("seed")) scene.seed = whole_number(root, "seed");
     if (root.contains("input")) read_input(table(root, "input"), scene);
     if (scene.input && scene.type->input.adopt != nullptr) scene.type->input.adopt(scene);
-    if (root.contains("objects")) add_objects(table(root, "objects"), scene);
+    std::set<const Role*> declared;
+    if (root.contains("objects")) declared = add_objects(table(root, "objects"), scene);
     std::vector<std::string> listed;
     if (root.contains("parameters")) {
       listed = fill(scene.parameters, table(root, "parameters"));
@@ -92,7 +93,7 @@ class SceneReader : public TomlReader {
     }
     if (root.contains("objects")) {
       fill_objects(table(root, "objects"), scene);
-      bring_into_use(table(root, "objects"), listed, scene.parameters);
+      bring_into_use(table(root, "objects"), declared, listed, scene.parameters);
     }
     read_object_files(root, scene);
     const bool has_own_view = !scene.view.layers.empty();
@@ -124,7 +125,8 @@ class SceneReader : public TomlReader {
     return {.time = as_number(time_parameter(type).checked(value_of("time", required(end, "time"))))};
   }
 
-  void add_objects(const toml::table& objects, Scene& scene) {
+  // Returns the roles of the scene's own objects.
+  std::set<const Role*> add_objects(const toml::table& objects, Scene& scene) {
     if (objects.size() > kMaxObjects) throw InputError(fmt::format("there are more than {} objects", kMaxObjects));
     const Schema& stock = *scene.type->schema;
     std::vector<std::pair<std::string, std::string>> roles;
@@ -144,17 +146,14 @@ class SceneReader : public TomlReader {
       if (object.is_stock || !declared.insert(object.role.get()).second) continue;
       for (const auto& [key, value] : object.role->scene_defaults) scene.parameters.set(key, value);
     }
+    return declared;
   }
 
   // A role's defaults may turn its stock objects off, as `tumours = 0` does. One that the file names is wanted, unless
   // the file has itself turned it off.
-  static void bring_into_use(const toml::table& objects, const std::vector<std::string>& listed, Settings& settings) {
-    std::set<const Role*> declared;
-    const std::vector<Object> all = settings.schema().objects();
-    for (const Object& object : all) {
-      if (!object.is_stock) declared.insert(object.role.get());
-    }
-    for (const Object& object : all) {
+  static void bring_into_use(const toml::table& objects, const std::set<const Role*>& declared,
+                             const std::vector<std::string>& listed, Settings& settings) {
+    for (const Object& object : settings.schema().objects()) {
       if (!object.is_stock || !declared.contains(object.role.get()) || !objects.contains(object.name)) continue;
       for (const Condition& condition : settings.schema()[object.key("role")].when) {
         if (settings.meets(condition) || std::ranges::count(listed, condition.key) > 0) continue;

@@ -113,8 +113,7 @@ Configuration::Configuration(const Setup& setup, Container container, const Wall
       throw object_error(name,
                          "it has the material of 'wall', which must then stay. Give it its own, or open the wall");
     if (!wall.swept_bounds) continue;
-    if (const double across = length(wall.mesh.bounds().size());
-        setup.files.contains(name) && across < system_.smallest)
+    if (const double across = length(wall.size); setup.files.contains(name) && across < system_.smallest)
       throw object_error(name, fmt::format("it is {:.3g} m across, under half of a grain. Check its unit", across));
     if (setup.rebuild != nullptr)
       check_within_domain(wall.object, *wall.swept_bounds, length(container_.domain.size()));
@@ -126,7 +125,7 @@ void Configuration::check_sizes(const Settings& settings, const WallLayout& wall
   constexpr double kMaxRatio = 100;
   std::vector<std::pair<double, std::string>> sizes;
   for (const WallLayout::Wall& wall : walls.walls()) {
-    if (!wall.mesh.triangles.empty()) sizes.emplace_back(length(wall.mesh.bounds().size()), wall.object.name);
+    if (!wall.mesh.triangles.empty()) sizes.emplace_back(length(wall.size), wall.object.name);
   }
   if (sizes.empty()) return;
   const auto [across, name] = std::ranges::max(sizes);

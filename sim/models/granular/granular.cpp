@@ -147,7 +147,7 @@ class Granular : public Simulation {
     constexpr std::size_t kMaxRows = 24;
     for (const WallLayout::Wall& wall : walls_.walls()) {
       if (rows.size() >= kMaxRows || settings_.word(wall.object.key("file")).empty()) continue;
-      const Double3 size = wall.mesh.bounds().size();
+      const Double3 size = wall.size;
       rows.push_back(
           {"Size of " + wall.object.name, fmt::format("{:.3g} × {:.3g} × {:.3g} m", size.x, size.y, size.z)});
     }

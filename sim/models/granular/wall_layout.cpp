@@ -96,6 +96,7 @@ void WallLayout::add_wall(const Object& object, ObjectMeshes& mesh_of, const Set
     wall.mesh = container.walls.at(std::ranges::find(kWallNames, object.name) - kWallNames.begin());
     for (Double3& p : wall.mesh.vertices) p = p * scale;
   }
+  if (!wall.mesh.triangles.empty()) wall.size = wall.mesh.bounds().size();
   for (const Double3& p : wall.mesh.vertices) {
     wall.reach = std::max(wall.reach, length(p));
     if (!wall.is_containers) continue;

@@ -24,6 +24,7 @@ class WallLayout {
     Mesh mesh;                        // in its own frame
     bool is_containers = false;       // the container carries it
     std::optional<Box> swept_bounds;  // wherever its motion takes it; none if it is just as the container has it
+    Double3 size;                     // along its own axes
     double reach = 0;                 // from its origin
     double opens_at = HUGE_VAL;
   };
