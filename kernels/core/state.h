@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <type_traits>
+#include <vector>
 
 #include "kernels/core/portable.h"
 #include "kernels/core/slab.h"
@@ -42,6 +43,8 @@ class StateVisitor {
   virtual ~StateVisitor() = default;
   virtual void visit(const StateEntry& entry) = 0;
   [[nodiscard]] virtual bool overwrites() const { return false; }
+  // For migrations: the numbers that an earlier release stored under a name that is no longer listed, or none.
+  virtual std::vector<double> former(const std::string& /*name*/) { return {}; }
 
   void value(const std::string& name, double& value) { visit({name, Element::Float64, &value, 1, true}); }
   void value(const std::string& name, Index& value) { visit({name, Element::Int64, &value, 1, true}); }

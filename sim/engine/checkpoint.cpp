@@ -154,7 +154,19 @@ class StateTransfer : public StateVisitor {
     });
     dataset.close(name);
   }
-  [[nodiscard]] const std::set<std::string>& absent() const { return absent_; }
+  std::vector<double> former(const std::string& name) override {
+    if (!reading_ || checked(H5Lexists(group_, name.c_str(), H5P_DEFAULT), name) == 0) return {};
+    is_migrated_ = true;
+    return read_array<std::vector<double>>(group_, name, H5T_NATIVE_DOUBLE);
+  }
+
+  // A migrated state cannot have the stored hash, so only the chunks' checksums guard it.
+  [[nodiscard]] bool has_lost_bits(Run& run, const std::string& stored_hash) const {
+    return !is_migrated_ && run.state_hash(absent_) != stored_hash;
+  }
+
+ protected:
+  bool is_migrated_ = false;
 
  private:
   Executor& executor_;
@@ -174,13 +186,9 @@ class Format1Reader : public StateTransfer {
       StateTransfer::visit(entry);
     } catch (const OtherLength&) {
       if (entry.name != "inner_links" && entry.name != "outer_held") throw;
-      is_whole_ = false;
+      is_migrated_ = true;
     }
   }
-  [[nodiscard]] bool is_whole() const { return is_whole_; }
-
- private:
-  bool is_whole_ = true;
 };
 
 // What the other ranks do while rank 0 writes.
@@ -294,16 +302,14 @@ std::unique_ptr<Run> resume(Executor& executor, const Path& path) {
   return with_checkpoint(path, [&](hid_t file, const Scene& scene) {
     const Handle group(H5Gopen2(file, "state", H5P_DEFAULT), "state");
     const Index step = read_integer(file, "step");
-    const auto verified = [&](std::unique_ptr<Run> run, const StateTransfer& reader) {
-      if (run->state_hash(reader.absent()) != read_bytes(file, "state_hash")) throw Hdf5Failure("state_hash");
+    const auto read_by = [&](StateTransfer&& reader) {
+      auto run = std::make_unique<Run>(executor, scene, step, reader);
+      if (reader.has_lost_bits(*run, read_bytes(file, "state_hash"))) throw Hdf5Failure("state_hash");
       return run;
     };
-    if (StateTransfer reader(executor, group, true); read_integer(file, "format") > 1)
-      return verified(std::make_unique<Run>(executor, scene, step, reader), reader);
+    if (read_integer(file, "format") > 1) return read_by(StateTransfer(executor, group, true));
     try {
-      Format1Reader reader(executor, group);
-      auto run = std::make_unique<Run>(executor, scene, step, reader);
-      return reader.is_whole() ? verified(std::move(run), reader) : std::move(run);
+      return read_by(Format1Reader(executor, group));
     } catch (const OtherLength&) {
       if (!scene.input) throw;
       // Its input was misread then, so its state is that of another problem. The scene gives the right one.

@@ -14,6 +14,8 @@ namespace {
 
 Placement placement_of(const std::array<double, 6>& c) { return {{c[0], c[1], c[2]}, {c[3], c[4], c[5]}}; }
 
+double spin_of(const TimeFunction& rpm, double time) { return rpm.at(time).x * std::numbers::pi / 30; }
+
 }  // namespace
 
 Kinematics::Kinematics(const Settings& settings, const std::vector<Object>& objects) {
@@ -54,7 +56,7 @@ Kinematics::Kinematics(const Settings& settings, const std::vector<Object>& obje
 void Kinematics::evaluate(const std::string& name, const Frame& frame, double time, PrescribedMotion& motion) {
   const char* key = "rpm ";
   try {
-    motion.spin = frame.rpm->at(time).x * std::numbers::pi / 30;
+    motion.spin = spin_of(*frame.rpm, time);
     key = "velocity ";
     motion.velocity = frame.velocity->at(time);
   } catch (const InputError& error) {
@@ -71,9 +73,8 @@ void Kinematics::apply(const Settings& settings, double time) {
     const auto angle = [&](const char* own) { return settings.number(key(own)) * std::numbers::pi / 180; };
     const Double3 at = settings.vector(key("at"));
     frame.target = {at.x, at.y, at.z, angle("roll"), angle("pitch"), angle("yaw")};
-    frame.glide_speed = frames_[i].glide_speed;
-    frame.reach = frames_[i].reach;
-    if (frame.glide_speed == 0) states[i].place = frame.target;
+    frame.glide = frames_[i].glide;
+    if (frame.glide.speed == 0) states[i].place = frame.target;
     if (!settings.schema().has(key("rpm"))) continue;
     frame.axis = unit_step(settings.word(key("axis"))[0] - 'x').as<double>();
     frame.rpm.emplace(settings.schema()[key("rpm")], settings[key("rpm")]);
@@ -82,6 +83,7 @@ void Kinematics::apply(const Settings& settings, double time) {
     motion.amplitude = settings.vector(key("amplitude"));
     motion.frequency = 2 * std::numbers::pi * settings.number(key("frequency"));
     evaluate(names_[i], frame, time, motion);
+    if (frame.glide.lag > 0 && !frame.varies()) motion.spin = states_[i].motion.spin;
     // At the start its phase is 0, so the full amplitude is no jump.
     if (time == 0) states[i].integral.amplitude = motion.amplitude;
   }
@@ -89,31 +91,52 @@ void Kinematics::apply(const Settings& settings, double time) {
   states_ = std::move(states);
 }
 
-void Kinematics::set_glide(std::size_t index, double speed, double reach) {
-  frames_[index].glide_speed = speed;
-  frames_[index].reach = reach;
+void Kinematics::set_glide(std::size_t index, Glide glide) {
+  frames_[index].glide = glide;
   // What carries it must not jump either.
-  if (const int parent = frames_[index].parent; parent >= 0)
-    set_glide(parent, speed,
-              std::max(frames_[parent].reach, reach + length(placement_of(frames_[index].target).position)));
+  if (const int parent = frames_[index].parent; parent >= 0) {
+    const double reach = glide.reach + length(placement_of(frames_[index].target).position);
+    set_glide(parent, {glide.speed, std::max(frames_[parent].glide.reach, reach), glide.lag});
+  }
+}
+
+void Kinematics::set_state(std::size_t index, const Placement& place, double angle, double spin) {
+  const auto& [at, angles] = place;
+  states_[index].place = {at.x, at.y, at.z, angles.roll, angles.pitch, angles.yaw};
+  states_[index].integral.angle = angle;
+  states_[index].motion.spin = spin;
+}
+
+bool Kinematics::is_spinning_up(const Frame& frame, const State& state) {
+  return frame.rpm && !frame.varies() && state.motion.spin != spin_of(*frame.rpm, 0);
 }
 
 void Kinematics::glide(const Frame& frame, double step, State& state) {
+  const auto [speed, reach, lag] = frame.glide;
   Coordinates gap;
   std::ranges::transform(frame.target, state.place, gap.begin(), std::minus());
   const double way =
-      length(Double3{gap[0], gap[1], gap[2]}) + frame.reach * (std::abs(gap[3]) + std::abs(gap[4]) + std::abs(gap[5]));
-  const double share = way > frame.glide_speed * step ? frame.glide_speed * step / way : 1;
+      length(Double3{gap[0], gap[1], gap[2]}) + reach * (std::abs(gap[3]) + std::abs(gap[4]) + std::abs(gap[5]));
+  // With a lag it is a critically damped spring, which is stopped a tenth of a step's way from its rest.
+  const bool arrives = way <= (lag > 0 ? 0.1 : 1) * speed * step;
+  const double share = arrives ? 1 : std::min(speed * step / way, lag > 0 ? step / lag : 1);
+  const double blend = std::min(4 * step / lag, 1.0);
   for (std::size_t k = 0; k < gap.size(); ++k) {
-    state.place[k] = share == 1 ? frame.target[k] : state.place[k] + share * gap[k];
-    state.place_rate[k] = share * gap[k] / step;
+    const double rate = state.place_rate[k];
+    const double move = arrives || blend == 1 ? share * gap[k] : std::lerp(rate * step, share * gap[k], blend);
+    state.place[k] = arrives ? frame.target[k] : state.place[k] + move;
+    state.place_rate[k] = move / step;
   }
+  if (!is_spinning_up(frame, state)) return;
+  const double wanted = spin_of(*frame.rpm, 0);
+  const bool is_near = std::abs(wanted - state.motion.spin) * reach < 1e-3 * speed;
+  state.motion.spin = is_near ? wanted : std::lerp(state.motion.spin, wanted, blend / 2);
 }
 
 bool Kinematics::has_own_motion(std::size_t index) const {
   const Frame& frame = frames_[index];
   const State& state = states_[index];
-  if (state.place != frame.target || state.place_rate != Coordinates{}) return true;
+  if (is_gliding(index) || state.place_rate != Coordinates{}) return true;
   return frame.rpm && !(frame.rpm->is_zero() && frame.velocity->is_zero() && state.motion.amplitude == Double3{} &&
                         state.integral.amplitude == Double3{});
 }

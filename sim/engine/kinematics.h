@@ -22,9 +22,15 @@ class Kinematics {
 
   // Applies changed live parameters at this time. If it throws InputError, nothing has changed.
   void apply(const Settings& settings, double time);
-  // From now on, an edit of an object's place or angles takes effect gradually: no point within `reach` of its origin
-  // moves faster than `speed` for it.
-  void set_glide(std::size_t index, double speed, double reach);
+  // How an edit of an object's place or angles takes effect.
+  struct Glide {
+    double speed = 0;  // no point within `reach` of its origin moves faster for it; 0 to jump
+    double reach = 0;
+    double lag = 0;  // above 0, it starts and stops over about this time, and so does a change of rpm
+  };
+  void set_glide(std::size_t index, Glide glide);
+  // Puts it part of the way through a glide, and turned by `angle` at `spin` radians a second.
+  void set_state(std::size_t index, const Placement& place, double angle, double spin);
   // By one step from this time. Throws InputError if a formula leaves its range.
   void advance(double time, double step);
   // It lists nothing if there are no objects.
@@ -52,7 +58,9 @@ class Kinematics {
   [[nodiscard]] Double3 axis(std::size_t index) const { return pose(index).rotation * frames_[index].axis; }
   // An upper bound on the speed of a point within `reach` of its origin, between two times. It leaves out gliding.
   [[nodiscard]] double top_speed(std::size_t index, double reach, double from, double to) const;
-  [[nodiscard]] bool is_gliding(std::size_t index) const { return states_[index].place != frames_[index].target; }
+  [[nodiscard]] bool is_gliding(std::size_t index) const {
+    return states_[index].place != frames_[index].target || is_spinning_up(frames_[index], states_[index]);
+  }
   // Whether it, or what carries it, has a motion now or is gliding.
   [[nodiscard]] bool moves(std::size_t index) const;
 
@@ -64,8 +72,7 @@ class Kinematics {
     bool is_mounted = false;
     Double3 axis{0, 0, 1};
     Coordinates target{};
-    double glide_speed = 0;  // 0 to jump
-    double reach = 0;
+    Glide glide;
     // Empty if its role has no motion.
     std::optional<TimeFunction> rpm;
     std::optional<TimeFunction> velocity;
@@ -82,6 +89,7 @@ class Kinematics {
 
   static void evaluate(const std::string& name, const Frame& frame, double time, PrescribedMotion& motion);
   static void glide(const Frame& frame, double step, State& state);
+  static bool is_spinning_up(const Frame& frame, const State& state);
   [[nodiscard]] bool has_own_motion(std::size_t index) const;
   [[nodiscard]] Pose pose_in_parent(std::size_t index) const;
 

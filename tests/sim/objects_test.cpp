@@ -151,7 +151,7 @@ TEST(ObjectMotion, AChildIsCarriedByItsParent) {
 TEST(ObjectMotion, AnEditGlidesNoFasterThanItMay) {
   Scene scene = parse_scene(kBox + wall("a"), "a.toml");
   Kinematics kinematics(scene.parameters, {*scene.parameters.schema().find_object("a")});
-  kinematics.set_glide(0, 2, 1);
+  kinematics.set_glide(0, {2, 1});
   scene.set("a.at", "3, 4, 0");
   kinematics.apply(scene.parameters, 0);
   for (int step = 0; step < 100; ++step) kinematics.advance(0.01 * step, 0.01);

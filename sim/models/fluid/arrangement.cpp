@@ -198,10 +198,10 @@ const Body* Arrangement::main_wall() const {
 
 Settings Arrangement::resolved(const Settings& settings) const {
   Settings result = settings;
-  for (const Body& body : free_bodies()) {
+  for (const Body& body : bodies) {
     const Object& object = body.object();
     if (body.is_placed_by_domain(settings))
-      result.set(object.key("at"), body.pose(body.placement(settings)).to_world(body.pivot()));
+      result.set(object.key("at"), body.placement(settings).pose().to_world(body.pivot()));
     if (!object.is_stock || !domain.is_2d()) continue;
     const double yaw = settings.number(object.key("yaw")) - settings.number(object.key("pitch"));
     result.set(object.key("yaw"), std::remainder(yaw, 360));
@@ -213,11 +213,11 @@ Settings Arrangement::resolved(const Settings& settings) const {
 
 Kinematics Arrangement::kinematics(const Settings& resolved) const {
   std::vector<Object> objects;
-  for (const Body& body : free_bodies()) objects.push_back(body.object());
+  for (const Body& body : bodies) objects.push_back(body.object());
   Kinematics made(resolved, objects);
   for (std::size_t i = 0; i < objects.size(); ++i) {
-    check_reaches_domain(free_bodies()[i], made.pose(i), domain);
-    if (!free_bodies()[i].is_vessel()) check_leaves_room(free_bodies()[i], made.pose(i), domain);
+    check_reaches_domain(bodies[i], made.pose(i), domain);
+    if (!bodies[i].is_vessel()) check_leaves_room(bodies[i], made.pose(i), domain);
   }
   return made;
 }
@@ -237,10 +237,8 @@ Arrangement arrange(const Setup& setup) {
   auto first = setup.rebuild != nullptr ? std::make_unique<const Arrangement>(arrange(setup.first())) : nullptr;
   Arrangement made{first ? first->domain : domain_for(setup.first_settings, objects, meshes)};
   made.first = std::move(first);
-  if (std::optional<Body> stock = has_stock ? stock_body_of(setup, made.domain) : std::nullopt) {
+  if (std::optional<Body> stock = has_stock ? stock_body_of(setup, made.domain) : std::nullopt)
     made.bodies.push_back(std::move(*stock));
-    made.is_mounted = is_mounted(settings);
-  }
   const bool lacks_stock_mesh = has_stock && made.bodies.empty();
   bool has_wall = !made.bodies.empty();
   for (std::size_t i = 0; i < objects.size(); ++i) {

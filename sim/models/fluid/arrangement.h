@@ -9,17 +9,14 @@ namespace dynascope::fluid {
 struct Arrangement {
   Domain domain;
   std::vector<Body> bodies;                  // the stock body is first
-  bool is_mounted = false;                   // there is a stock body, and BodyMotion moves it
   std::unique_ptr<const Arrangement> first;  // null until an edit has added, reshaped or removed a wall
 
   [[nodiscard]] const Arrangement& at_start() const { return first ? *first : *this; }
   // The first wall, which gives the reference length and area. Null if there is none.
   [[nodiscard]] const Body* main_wall() const;
-  // The bodies that Kinematics moves.
-  [[nodiscard]] std::span<const Body> free_bodies() const { return std::span(bodies).subspan(is_mounted ? 1 : 0); }
-  // The settings, with `at` and the angles of the free bodies as the domain makes them.
+  // The settings, with `at` and the angles of the bodies as the domain makes them.
   [[nodiscard]] Settings resolved(const Settings& settings) const;
-  // Of the free bodies at the start, from resolved settings. Throws InputError if one lies outside the domain.
+  // Of the bodies at the start, from resolved settings. Throws InputError if one lies outside the domain.
   [[nodiscard]] Kinematics kinematics(const Settings& resolved) const;
 };
 

@@ -191,11 +191,11 @@ bool Body::is_placed_by_domain(const Settings& settings) const {
   return object_.is_stock || spanned_axis_ >= 0 || settings.word(object_.key("placed_by")) == "position";
 }
 
-BodyPlacement Body::placement(const Settings& settings) const {
+Placement Body::placement(const Settings& settings) const {
   const auto angle = [&](const char* key) { return settings.number(object_.key(key)) * kRadians; };
   Placement frame{{}, {.roll = angle("roll"), .pitch = angle("pitch"), .yaw = angle("yaw")}};
   if (domain_.is_2d() && object_.is_stock) frame.angles = {.roll = angle("roll"), .yaw = angle("yaw") - angle("pitch")};
-  const Box box = placed({frame}).bounds();
+  const Box box = placed(frame).bounds();
   const Double3 centre = object_.is_stock ? Double3{} : frame.pose().to_world(bounds_.centre());
   const Double3 domain_size = domain_.size();
   const Double3 at = settings.vector(object_.key("at"));
@@ -210,16 +210,11 @@ BodyPlacement Body::placement(const Settings& settings) const {
     if (is_by_at && !object_.is_stock && axis != spanned_axis_) frame.position[axis] = at[axis];
     if (own_position_ && axis < domain_.grid.dimensions) frame.position[axis] = (*own_position_)[axis];
   }
-  return {frame};
+  return frame;
 }
 
-Pose Body::pose(const BodyPlacement& placement) const {
-  const Pose spin{rotation_about(unit_step(spin_axis_).as<double>(), placement.spin_angle), {}, pivot_};
-  return compose(placement.frame.pose(), spin);
-}
-
-Mesh Body::placed(const BodyPlacement& placement) const {
-  const Pose at = pose(placement);
+Mesh Body::placed(const Placement& placement) const {
+  const Pose at = placement.pose();
   Mesh mesh = mesh_;
   for (Double3& p : mesh.vertices) p = at.to_world(p);
   return mesh;

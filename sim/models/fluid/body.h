@@ -7,11 +7,6 @@
 
 namespace dynascope::fluid {
 
-struct BodyPlacement {
-  Placement frame;
-  double spin_angle = 0;  // about the body's spin axis, before pitch and yaw
-};
-
 // Where a mesh came from.
 struct MeshSource {
   bool is_file = false;
@@ -36,11 +31,9 @@ class Body {
   // Whether the domain decides its place, and not only `at`.
   [[nodiscard]] bool is_placed_by_domain(const Settings& settings) const;
 
-  // The placement that the settings ask for, kept inside the domain.
-  [[nodiscard]] BodyPlacement placement(const Settings& settings) const;
-  // From the mesh's coordinates to the domain's, in metres. It spins about pivot().
-  [[nodiscard]] Pose pose(const BodyPlacement& placement) const;
-  [[nodiscard]] Mesh placed(const BodyPlacement& placement) const;
+  // The placement of its mesh that the settings ask for, kept inside the domain.
+  [[nodiscard]] Placement placement(const Settings& settings) const;
+  [[nodiscard]] Mesh placed(const Placement& placement) const;
   [[nodiscard]] mesh::Shape shape() const;
 
   [[nodiscard]] const Mesh& mesh() const { return mesh_; }

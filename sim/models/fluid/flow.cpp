@@ -108,7 +108,7 @@ class FlowRun : public Simulation {
     visitor.value("sampled_energy", decay_.energy);
     visitor.value("sampled_time", decay_.time);
     visitor.value("dissipation", decay_.rate);
-    if (keeps_mass()) visitor.value("mass_sink", mass_sink_);
+    if (keeps_mass()) visitor.optional_value("mass_sink", mass_sink_);
     objects_.list_state(visitor);
     lattice_.list_state(visitor);
     loads_.list_state(visitor);
@@ -239,9 +239,7 @@ class FlowRun : public Simulation {
             clock_.time_step, objects_.speeds(), arrangement_.at_start().main_wall()};
   }
   [[nodiscard]] double fluid_cells() const { return static_cast<double>(std::max<Index>(lattice_.fluid_cells(), 1)); }
-  [[nodiscard]] bool keeps_mass() const {
-    return domain_.grid.faces.are_closed() && !arrangement_.free_bodies().empty();
-  }
+  [[nodiscard]] bool keeps_mass() const { return domain_.grid.faces.are_closed() && !arrangement_.bodies.empty(); }
   [[nodiscard]] double excess_mass(double density_sum) const { return density_sum + lattice_.walls().delayed_mass(); }
   [[nodiscard]] double max_speed(const FlowSummary& summary) const {
     return scales().unit_speed() * std::sqrt(double{summary.max_speed_squared});

@@ -1,29 +1,34 @@
 #include "sim/models/fluid/object_set.h"
 
 #include <algorithm>
-#include <numbers>
 #include <numeric>
 
 namespace dynascope::fluid {
+namespace {
+
+constexpr double kGlideSpeed = 0.2;         // as a fraction of the flow's speed
+constexpr double kGlideLag = 0.3;           // as a fraction of the time that a body takes to glide by its radius
+constexpr double kMaxDisplacement = 0.025;  // cells that a surface may move before it is voxelised again
+
+}  // namespace
 
 ObjectSet::ObjectSet(const Arrangement& arrangement, const Settings& settings, Lattice& lattice)
     : arrangement_(arrangement),
       domain_(arrangement.domain),
       lattice_(lattice),
       kinematics_(arrangement.kinematics(arrangement.resolved(settings))),
-      wall_speed_(settings, arrangement.free_bodies()),
-      tracks_(arrangement.free_bodies().size()) {
+      wall_speed_(settings, arrangement.bodies),
+      tracks_(arrangement.bodies.size()) {
   if (bodies().empty()) return;
   for (const Body& body : bodies()) {
     shapes_.push_back(body.shape());
     first_parts_.push_back(parts() + static_cast<int>(body.part_centroids().size()));
+    track_names_.push_back(body.object().name);
   }
-  for (const Body& body : arrangement.free_bodies()) track_names_.push_back(body.object().name);
   parents_first_.resize(tracks_.size());
   std::iota(parents_first_.begin(), parents_first_.end(), 0);
   std::ranges::stable_sort(parents_first_, {}, [&](std::size_t i) { return wall_speed_.ancestors(i); });
-  if (arrangement.is_mounted) mount_.emplace(bodies()[0], domain_).set_target(settings, true);
-  find_speeds(settings, 0);
+  find_speeds(0);
   place_tracks();
   send_shapes();
   place();
@@ -37,14 +42,13 @@ ObjectSet::ObjectSet(const Arrangement& arrangement, const Settings& settings, L
     throw object_error(vessel->object().name, "walls fill it, and leave no fluid. Check their sizes and roles");
 }
 
-void ObjectSet::find_speeds(const Settings& settings, double time) {
-  if (mount_) mount_speed_ = 2 * std::numbers::pi * std::abs(settings.number("body.spin")) * bodies()[0].spin_radius();
+void ObjectSet::find_speeds(double time) {
   nominal_speed_ = wall_speed_.at(time, kinematics_);
   allowed_speed_ = wall_speed_.ahead_of(time, kinematics_, domain_.spacing);
 }
 
 WallSpeeds ObjectSet::speeds() const {
-  return {std::max(mount_speed_, nominal_speed_), std::max(mount_speed_, allowed_speed_), wall_speed_.varies(),
+  return {nominal_speed_, allowed_speed_, wall_speed_.varies(),
           !tracks_.empty() && !bodies().back().object().is_stock};
 }
 
@@ -58,27 +62,25 @@ bool ObjectSet::allow_next_step(const Clock& clock) {
 }
 
 void ObjectSet::apply(const Settings& settings, const Clock& clock) {
+  if (bodies().empty()) return;
   const bool at_once = clock.step == 0;
-  bool has_jumped = at_once && !tracks_.empty();
-  if (!tracks_.empty()) {
-    const Settings resolved = arrangement_.resolved(settings);
-    std::ignore = arrangement_.kinematics(resolved);
-    // Each step sets the speed itself.
-    set_glide_speed(at_once ? 0 : 1);
-    kinematics_.apply(resolved, clock.time());
-    wall_speed_ = WallSpeed(settings, arrangement_.free_bodies());
-  }
-  if (mount_) has_jumped |= mount_->set_target(settings, at_once);
-  find_speeds(settings, clock.time());
-  if (!has_jumped) return;
+  const Settings resolved = arrangement_.resolved(settings);
+  std::ignore = arrangement_.kinematics(resolved);
+  // Each step sets the speed itself.
+  set_glide_speed(at_once ? 0 : 1);
+  kinematics_.apply(resolved, clock.time());
+  wall_speed_ = WallSpeed(settings, bodies());
+  find_speeds(clock.time());
+  if (!at_once) return;
   place_tracks();
   place();
 }
 
 void ObjectSet::set_glide_speed(double speed) {
   for (const std::size_t i : parents_first_) {
-    const Body& body = arrangement_.free_bodies()[i];
-    kinematics_.set_glide(i, speed, body.bounding_radius() + length(body.pivot()));
+    const Body& body = bodies()[i];
+    const double reach = body.bounding_radius() + length(body.pivot());
+    kinematics_.set_glide(i, {speed, reach, speed > 0 ? kGlideLag * reach / speed : 0});
   }
 }
 
@@ -88,14 +90,14 @@ bool ObjectSet::is_in_transition() const {
   for (std::size_t i = 0; i < tracks_.size(); ++i) {
     if (kinematics_.is_gliding(i)) return true;
   }
-  return mount_ && mount_->is_in_transition();
+  return false;
 }
 
 bool ObjectSet::is_moving() const {
   for (std::size_t i = 0; i < tracks_.size(); ++i) {
     if (moves(i)) return true;
   }
-  return mount_ && mount_->is_moving();
+  return false;
 }
 
 void ObjectSet::place_tracks() {
@@ -110,7 +112,7 @@ bool ObjectSet::step_tracks(const Clock& clock, double flow_speed) {
   constexpr double kMinTravel = 0.02;
   const double step = clock.time_step;
   const double per_metre = 1 / domain_.spacing;
-  set_glide_speed(kTransitionSpeed * std::max(flow_speed, kMinTravel * domain_.spacing / step));
+  set_glide_speed(kGlideSpeed * std::max(flow_speed, kMinTravel * domain_.spacing / step));
   kinematics_.advance(clock.time(), step);
   bool starts = false;
   bool stops = false;
@@ -118,7 +120,7 @@ bool ObjectSet::step_tracks(const Clock& clock, double flow_speed) {
   for (std::size_t i = 0; i < tracks_.size(); ++i) {
     if (!moves(i)) continue;
     Track& track = tracks_[i];
-    const Body& body = arrangement_.free_bodies()[i];
+    const Body& body = bodies()[i];
     starts |= std::exchange(track.has_moved, 1) == 0;
     const RigidVelocity<double> own = kinematics_.velocity(i);
     const bool had_velocity = track.has_velocity();
@@ -140,8 +142,7 @@ bool ObjectSet::step_tracks(const Clock& clock, double flow_speed) {
 }
 
 void ObjectSet::step(const Clock& clock, double flow_speed) {
-  bool has_moved = step_tracks(clock, flow_speed);
-  if (mount_ && mount_->is_moving()) has_moved |= mount_->step(clock.time_step, flow_speed);
+  const bool has_moved = step_tracks(clock, flow_speed);
   send_motions();
   if (!has_moved) return;
   ++revision_;
@@ -149,8 +150,7 @@ void ObjectSet::step(const Clock& clock, double flow_speed) {
 }
 
 Pose ObjectSet::pose(std::size_t body) const {
-  if (mount_ && body == 0) return bodies()[0].pose(mount_->placement());
-  return compose(tracks_[body - (mount_ ? 1 : 0)].voxelised, Pose{{}, bodies()[body].pivot() * -1, {}});
+  return compose(tracks_[body].voxelised, Pose{{}, bodies()[body].pivot() * -1, {}});
 }
 
 Pose ObjectSet::pose_in_cells(std::size_t body) const {
@@ -168,11 +168,12 @@ std::vector<Pose> ObjectSet::part_poses() const {
 
 void ObjectSet::send_shapes() {
   mesh::SceneShapes shapes;
-  const std::size_t mounted = mount_ ? 1 : 0;
   for (std::size_t i = 0; i < bodies().size(); ++i) {
-    const bool has_moved = i < mounted || tracks_[i - mounted].has_moved != 0;
+    const bool has_moved = tracks_[i].has_moved != 0;
     const bool is_vessel = bodies()[i].is_vessel();
-    (is_vessel ? shapes.vessels : has_moved ? shapes.moving : shapes.fixed).append(shapes_[i], first_part(i));
+    // Fixed walls have voxels over the whole grid, which a lone one does not need.
+    const bool is_fixed = !has_moved && bodies().size() > 1;
+    (is_vessel ? shapes.vessels : is_fixed ? shapes.fixed : shapes.moving).append(shapes_[i], first_part(i));
     shapes.vessels_move |= is_vessel && has_moved;
   }
   lattice_.set_shapes(shapes);
@@ -180,8 +181,7 @@ void ObjectSet::send_shapes() {
 
 void ObjectSet::send_motions() {
   std::vector<RigidVelocity<float>> motions;
-  if (mount_) motions.resize(first_part(1), mount_->velocity().as<float>());
-  for (std::size_t i = mount_ ? 1 : 0; const Track& track : tracks_)
+  for (std::size_t i = 0; const Track& track : tracks_)
     motions.resize(first_part(++i), track.velocity.as<float>());
   lattice_.set_motions(motions);
 }
@@ -199,17 +199,31 @@ void ObjectSet::place() {
   lattice_.place_bodies(part_poses());
 }
 
-void ObjectSet::list_state(StateVisitor& visitor) {
-  if (mount_) mount_->list_state(visitor);
-  if (!tracks_.empty()) {
-    kinematics_.list_state(visitor);
-    visitor.object_rows("object_tracks", &tracks_[0].has_moved, sizeof(Track) / sizeof(double), track_names_);
-    visitor.value("object_travel", travel_);
-    visitor.value("nominal_wall_speed", nominal_speed_);
-    visitor.value("allowed_wall_speed", allowed_speed_);
+// Format 1 kept the place of the stock body's mesh, its pitch, yaw, spin and angle of spin, the last four times its
+// radius: as they were, and as it was last voxelised.
+void ObjectSet::migrate_stock_body(StateVisitor& visitor) {
+  constexpr std::size_t kCoordinates = 7;
+  const Body& body = bodies()[0];
+  const double radius = body.bounding_radius();
+  for (const std::string name : {"body_place", "body_stage_2"}) {
+    const std::vector<double> c = visitor.former(name);
+    if (c.size() != kCoordinates) return;
+    const Placement of_mesh{{c[0], c[1], c[2]}, {0, c[3] / radius, c[4] / radius}};
+    kinematics_.set_state(0, {of_mesh.pose().to_world(body.pivot()), of_mesh.angles}, c[6] / radius, c[5] / radius);
+    if (name == "body_place") place_tracks();
   }
-  if (!visitor.overwrites() || bodies().empty()) return;
-  if (!tracks_.empty()) send_shapes();
+}
+
+void ObjectSet::list_state(StateVisitor& visitor) {
+  if (bodies().empty()) return;
+  kinematics_.list_state(visitor);
+  visitor.object_rows("object_tracks", &tracks_[0].has_moved, sizeof(Track) / sizeof(double), track_names_);
+  visitor.optional_value("object_travel", travel_);
+  visitor.optional_value("nominal_wall_speed", nominal_speed_);
+  visitor.optional_value("allowed_wall_speed", allowed_speed_);
+  if (!visitor.overwrites()) return;
+  migrate_stock_body(visitor);
+  send_shapes();
   place();
 }
 

@@ -5,7 +5,6 @@
 #pragma once
 
 #include "kernels/fluid/lattice.h"
-#include "sim/models/fluid/body_motion.h"
 #include "sim/models/fluid/scales.h"
 #include "sim/models/fluid/wall_speed.h"
 
@@ -41,7 +40,7 @@ class ObjectSet {
   [[nodiscard]] Index revision() const { return revision_; }
 
  private:
-  // Of a free body. It holds only doubles, so that it is checkpointed as an array.
+  // Of a body. It holds only doubles, so that it is checkpointed as an array.
   struct Track {
     double has_moved = 0;
     Pose voxelised;
@@ -51,30 +50,29 @@ class ObjectSet {
   };
 
   [[nodiscard]] bool moves(std::size_t track) const;
-  // Returns whether the free bodies have moved far enough to be voxelised again.
+  // Returns whether the bodies have moved far enough to be voxelised again.
   bool step_tracks(const Clock& clock, double flow_speed);
-  // At 0, an edit makes the free bodies jump.
+  // At 0, an edit makes the bodies jump.
   void set_glide_speed(double speed);
   void place_tracks();
-  void find_speeds(const Settings& settings, double time);
+  void find_speeds(double time);
   void send_shapes();
   void send_motions();
   [[nodiscard]] std::vector<Pose> part_poses() const;
   void place();
+  void migrate_stock_body(StateVisitor& visitor);
 
   const Arrangement& arrangement_;
   const Domain& domain_;
   Lattice& lattice_;
   std::vector<int> first_parts_{0};
   std::vector<mesh::Shape> shapes_;
-  std::optional<BodyMotion> mount_;
   Kinematics kinematics_;
   WallSpeed wall_speed_;
   std::vector<Track> tracks_;
   std::vector<std::string> track_names_;
   std::vector<std::size_t> parents_first_;
-  double travel_ = 0;  // the most that a free body's surface has moved since it was voxelised, in cells
-  double mount_speed_ = 0;
+  double travel_ = 0;  // the most that a body's surface has moved since it was voxelised, in cells
   double nominal_speed_ = 0;
   double allowed_speed_ = 0;
   Index revision_ = 0;

@@ -120,18 +120,6 @@ void add_roles(Schema& schema, const Condition& flows) {
                            {"spin_axis", "x"s}});
 }
 
-bool is_mounted(const Settings& settings) {
-  const Object* body = settings.schema().find_object(kStockBody);
-  if (body == nullptr || !body->is_stock) return false;
-  const auto is_plain = [&](const char* key) {
-    return settings[body->key(key)] == settings.schema()[body->key(key)].initial;
-  };
-  const auto is_carried = [&](const Object& other) { return settings.word(other.key("parent")) == kStockBody; };
-  return std::holds_alternative<double>(settings[body->key("rpm")]) &&
-         std::ranges::all_of(std::array{"roll", "parent", "velocity", "amplitude"}, is_plain) &&
-         std::ranges::none_of(settings.schema().objects(), is_carried);
-}
-
 bool has_own_objects(const Settings& settings) {
   return !std::ranges::all_of(settings.schema().objects(), &Object::is_stock);
 }

@@ -10,8 +10,6 @@ constexpr const char* kStockBody = "body";
 
 void add_roles(Schema& schema, const Condition& flows);
 
-// Whether the stock body has no motion but a steady spin, and carries nothing. BodyMotion then moves it.
-bool is_mounted(const Settings& settings);
 bool has_own_objects(const Settings& settings);
 
 }  // namespace dynascope::fluid

@@ -60,9 +60,6 @@ const SimulationType& specialised(const Settings& settings) {
   return has_heat ? heated : find_simulation("fluid");
 }
 
-// The stock body's state depends on how it is moved.
-bool needs_restart(const Settings& before, const Settings& after) { return is_mounted(before) != is_mounted(after); }
-
 std::vector<InputKind> inputs() {
   std::vector<InputKind> kinds;
   for (const std::string& extension : mesh_extensions()) {
@@ -143,7 +140,6 @@ SimulationType simulation_type() {
                 "1 draws an obstacle, and 0 erases what was drawn. The scalar is heat or dye, from 0 to 1."},
       .factory = &factory,
       .specialised = specialised,
-      .needs_restart = needs_restart,
   };
 }
 

@@ -170,7 +170,7 @@ double WallLayout::top_speed(double from, double to) const {
 }
 
 void WallLayout::set_glide_speed(double speed) {
-  for (const std::size_t i : separate_) kinematics_.set_glide(i, speed, walls_[i].reach);
+  for (const std::size_t i : separate_) kinematics_.set_glide(i, {speed, walls_[i].reach});
 }
 
 void WallLayout::apply(const Settings& settings, double time) {
