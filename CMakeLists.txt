@@ -10,7 +10,7 @@ option(DYNASCOPE_WERROR "Treat warnings as errors" OFF)
 option(DYNASCOPE_KERNELS_ONLY "Build only kernels/ and its tests, which need just OpenMP and GoogleTest" OFF)
 set(DYNASCOPE_SANITIZER "" CACHE STRING "address or thread, for a CPU build")
 set(DYNASCOPE_GPUS local CACHE STRING
-    "GPUs to compile for: local (all, if there is none), all (sm_75 and newer, plus PTX), or a list such as 86")
+    "GPUs: local (all, if there is none), check (sm_75, if there is none), all (sm_75 and newer), or a list such as 86")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

@@ -1,16 +1,18 @@
 # Sets CMAKE_CUDA_ARCHITECTURES from DYNASCOPE_GPUS and CMAKE_CUDA_COMPILER. It is empty if the GPUs are too old.
 # Run as a script, it prints them.
 set(CMAKE_CUDA_ARCHITECTURES ${DYNASCOPE_GPUS})
-if(DYNASCOPE_GPUS MATCHES "^(local|all)$")
+if(DYNASCOPE_GPUS MATCHES "^(local|all|check)$")
   set(local_gpus "")
   set(only_old_gpus OFF)
-  if(DYNASCOPE_GPUS STREQUAL "local")
+  if(NOT DYNASCOPE_GPUS STREQUAL "all")
     include("${CMAKE_CURRENT_LIST_DIR}/LocalGpus.cmake")
   endif()
   execute_process(COMMAND "${CMAKE_CUDA_COMPILER}" --list-gpu-code OUTPUT_VARIABLE known_gpus)
   set(CMAKE_CUDA_ARCHITECTURES "")
-  # With no GPU in sight, as on a cluster's login node, the build must serve whichever it meets.
-  if(NOT local_gpus AND NOT only_old_gpus)
+  # With no GPU in sight, as on a cluster's login node, the build must serve whichever it meets. Tests alone meet none.
+  if(NOT local_gpus AND NOT only_old_gpus AND DYNASCOPE_GPUS STREQUAL "check")
+    set(CMAKE_CUDA_ARCHITECTURES 75)
+  elseif(NOT local_gpus AND NOT only_old_gpus)
     set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 86-real 89-real 90)
     if(known_gpus MATCHES "sm_120")
       list(APPEND CMAKE_CUDA_ARCHITECTURES 100-real 120)

@@ -31,6 +31,8 @@ TEST(Building, ServesTheGpusAtHandOrAllOfThem) {
   EXPECT_EQ(architectures(R"(12.0\n)", cuda_12), "90\n");
   EXPECT_EQ(architectures(R"(6.1\n)", cuda_12), "\n");
   EXPECT_EQ(architectures("", cuda_12), "75-real;80-real;86-real;89-real;90\n");
+  EXPECT_EQ(architectures("", cuda_12, "check"), "75\n");
+  EXPECT_EQ(architectures(R"(8.6\n)", cuda_12, "check"), "86\n");
   EXPECT_EQ(architectures(R"(6.1\n)", cuda_12 + R"(sm_120\n)", "all"),
             "75-real;80-real;86-real;89-real;90;100-real;120\n");
 }
