@@ -113,24 +113,30 @@ bool Kinematics::is_spinning_up(const Frame& frame, const State& state) {
 
 void Kinematics::glide(const Frame& frame, double step, State& state) {
   const auto [speed, reach, lag] = frame.glide;
-  Coordinates gap;
-  std::ranges::transform(frame.target, state.place, gap.begin(), std::minus());
-  const double way =
-      length(Double3{gap[0], gap[1], gap[2]}) + reach * (std::abs(gap[3]) + std::abs(gap[4]) + std::abs(gap[5]));
-  // With a lag it is a critically damped spring, which is stopped a tenth of a step's way from its rest.
-  const bool arrives = way <= (lag > 0 ? 0.1 : 1) * speed * step;
-  const double share = arrives ? 1 : std::min(speed * step / way, lag > 0 ? step / lag : 1);
-  const double blend = std::min(4 * step / lag, 1.0);
-  for (std::size_t k = 0; k < gap.size(); ++k) {
-    const double rate = state.place_rate[k];
-    const double move = arrives || blend == 1 ? share * gap[k] : std::lerp(rate * step, share * gap[k], blend);
+  const auto way_from = [&frame, &state, reach = reach](const Coordinates& ahead) {
+    Coordinates gap;
+    for (std::size_t k = 0; k < gap.size(); ++k) gap[k] = frame.target[k] - state.place[k] - ahead[k];
+    return length(Double3{gap[0], gap[1], gap[2]}) + reach * (std::abs(gap[3]) + std::abs(gap[4]) + std::abs(gap[5]));
+  };
+  // A leader goes straight there at the full speed. The object follows it through two lags, so that the force of added
+  // mass has no jump, and is stopped a tenth of a step's way from its rest.
+  const bool arrives = way_from({}) <= (lag > 0 ? 0.1 : 1) * speed * step && way_from(state.leader) <= speed * step;
+  const double share = std::min(speed * step / way_from(state.leader), 1.0);
+  const double blend = std::min(step / lag, 1.0);
+  for (std::size_t k = 0; k < state.place.size(); ++k) {
+    const double gap = frame.target[k] - state.place[k];
+    const double leader = arrives ? gap : state.leader[k] + share * (gap - state.leader[k]);
+    const double follower = arrives ? gap : std::lerp(state.follower[k], leader, blend);
+    const double move = arrives ? gap : blend * follower;
+    state.leader[k] = leader - move;
+    state.follower[k] = follower - move;
     state.place[k] = arrives ? frame.target[k] : state.place[k] + move;
-    state.place_rate[k] = move / step;
+    state.place_rate[k] = arrives && lag > 0 ? 0 : move / step;
   }
   if (!is_spinning_up(frame, state)) return;
   const double wanted = spin_of(*frame.rpm, 0);
   const bool is_near = std::abs(wanted - state.motion.spin) * reach < 1e-3 * speed;
-  state.motion.spin = is_near ? wanted : std::lerp(state.motion.spin, wanted, blend / 2);
+  state.motion.spin = is_near ? wanted : std::lerp(state.motion.spin, wanted, blend);
 }
 
 bool Kinematics::has_own_motion(std::size_t index) const {

@@ -85,6 +85,9 @@ class Kinematics {
     MotionState integral;
     Coordinates place{};
     Coordinates place_rate{};
+    // Of a glide, relative to `place`.
+    Coordinates leader{};
+    Coordinates follower{};
   };
 
   static void evaluate(const std::string& name, const Frame& frame, double time, PrescribedMotion& motion);

@@ -7,7 +7,7 @@ namespace dynascope::fluid {
 namespace {
 
 constexpr double kGlideSpeed = 0.2;         // as a fraction of the flow's speed
-constexpr double kGlideLag = 0.3;           // as a fraction of the time that a body takes to glide by its radius
+constexpr double kGlideLag = 0.2;           // as a fraction of the time that a body takes to glide by its radius
 constexpr double kMaxDisplacement = 0.025;  // cells that a surface may move before it is voxelised again
 
 }  // namespace
@@ -48,8 +48,7 @@ void ObjectSet::find_speeds(double time) {
 }
 
 WallSpeeds ObjectSet::speeds() const {
-  return {nominal_speed_, allowed_speed_, wall_speed_.varies(),
-          !tracks_.empty() && !bodies().back().object().is_stock};
+  return {nominal_speed_, allowed_speed_, wall_speed_.varies(), !tracks_.empty() && !bodies().back().object().is_stock};
 }
 
 bool ObjectSet::allow_next_step(const Clock& clock) {
@@ -79,7 +78,8 @@ void ObjectSet::apply(const Settings& settings, const Clock& clock) {
 void ObjectSet::set_glide_speed(double speed) {
   for (const std::size_t i : parents_first_) {
     const Body& body = bodies()[i];
-    const double reach = body.bounding_radius() + length(body.pivot());
+    const double reach = domain_.is_2d() ? radius_about(body, kinematics_.axis(i), {0, 0, 1})
+                                         : body.bounding_radius() + length(body.pivot());
     kinematics_.set_glide(i, {speed, reach, speed > 0 ? kGlideLag * reach / speed : 0});
   }
 }
@@ -181,8 +181,7 @@ void ObjectSet::send_shapes() {
 
 void ObjectSet::send_motions() {
   std::vector<RigidVelocity<float>> motions;
-  for (std::size_t i = 0; const Track& track : tracks_)
-    motions.resize(first_part(++i), track.velocity.as<float>());
+  for (std::size_t i = 0; const Track& track : tracks_) motions.resize(first_part(++i), track.velocity.as<float>());
   lattice_.set_motions(motions);
 }
 
