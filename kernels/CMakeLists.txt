@@ -19,6 +19,7 @@ add_library(
   angiogenesis/vessels.cpp
   fluid/flow_rows.cpp
   fluid/lattice.cpp
+  fluid/load_sums.cpp
   fluid/moment_step_cpu.cpp
   fluid/population_step_cpu.cpp
   fluid/pore_lattice.cpp

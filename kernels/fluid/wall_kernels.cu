@@ -1,5 +1,5 @@
 #include "kernels/core/launch.cuh"
-#include "kernels/fluid/wall_kernels.h"
+#include "kernels/fluid/load_sums.h"
 
 namespace dynascope {
 

@@ -180,8 +180,8 @@ struct ComputeBoundaryValues {
   HOST_DEVICE void operator()(Index item) const {
     ExactSum leak;
     lists.for_each_link_of_thread(
-        item, threads_per_cell,
-        [&](const WallList& list, WallCell cell, int out, Index at) __attribute__((always_inline)) {
+        item,
+        threads_per_cell, [&](const WallList& list, WallCell cell, int out, Index at) __attribute__((always_inline)) {
           if (!cell.is_solid)
             list.returned[at] =
                 conditions.returned(list, cell, out, at, Neighbourhood{populations, cell.position()}, leak);
@@ -220,13 +220,13 @@ struct StoreBoundaryValues {
   HOST_DEVICE void operator()(Index item) const {
     if (item >= lists.count() * threads_per_cell)
       return store_open(open_cells[item - lists.count() * threads_per_cell]);
-    lists.for_each_link_of_thread(item, threads_per_cell,
-                                  [&](const WallList& list, WallCell cell, int out, Index at)
-                                      __attribute__((always_inline)) {
-                                        const Dither dither(cell_index(populations.cells, cell.position()), ~step);
-                                        store_value(populations.arriving(cell.position(), opposite(out)),
-                                                    cell.is_solid ? 0 : list.returned[at], dither.draw(opposite(out)));
-                                      });
+    lists.for_each_link_of_thread(
+        item,
+        threads_per_cell, [&](const WallList& list, WallCell cell, int out, Index at) __attribute__((always_inline)) {
+          const Dither dither(cell_index(populations.cells, cell.position()), ~step);
+          store_value(populations.arriving(cell.position(), opposite(out)), cell.is_solid ? 0 : list.returned[at],
+                      dither.draw(opposite(out)));
+        });
   }
 };
 
@@ -271,62 +271,6 @@ struct RecomputeWallMoments {
     ExactSum leak;
     if (item < lists.count()) recompute(item, leak);
     conditions.finish_sums(item, leak);
-  }
-};
-
-struct LoadSum {
-  ExactSum force[3];
-  ExactSum moment[3];
-};
-
-// The momentum exchange with each body in the last step, in the Galilean-invariant form (Wen, Zhang, Tu, Wang and Fang,
-// J. Comput. Phys. 266, 2014). Moments are about the centre of the body's motion; for drawn cells, that of body 0.
-struct SumLoads {
-  BoundaryConditions conditions;
-  WallList list;
-  int bodies;
-  // Several copies of a table with a row for each body and one for drawn cells, so that threads seldom share a sum.
-  LoadSum* sums;
-  int copies;
-  int cells_per_copy;
-
-  // Returns the next body that the cell's links meet, or INT_MAX.
-  [[nodiscard]] HOST_DEVICE int add(Index i, int body, LoadSum* table) const {
-    const Int3 p = list.cells[i].position();
-    const Float3 centre = conditions.motions[body == kDrawnBody ? 0 : body].centre;
-    int next = INT_MAX;
-    Float3 force;
-    Float3 moment;
-    list.for_each_link(i, [&](int out, Index at) {
-      const Link link = list.links.items[at];
-      if (link.kind() != Boundary::Body || link.body() < body) return;
-      if (link.body() > body) {
-        next = min(next, link.body());
-        return;
-      }
-      const Float3 c = velocity_of(out).as<float>();
-      const Float3 exchanged = c * (list.sent[at] + list.returned[at]) -
-                               conditions.wall_velocity(p, out, link) * (list.sent[at] - list.returned[at]);
-      force = force + exchanged;
-      moment = moment + cross(p.as<float>() + c * link.fraction() - centre, exchanged);
-    });
-    const auto add_term = [](ExactSum& sum, float value) {
-      ExactSum term;
-      term.add(value);
-      if (term.units != 0) atomic_add(sum.units, term.units);
-    };
-    LoadSum& sum = table[min(body, bodies)];
-    UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      add_term(sum.force[axis], force[axis]);
-      add_term(sum.moment[axis], moment[axis]);
-    }
-    return next;
-  }
-
-  HOST_DEVICE void operator()(Index item) const {
-    LoadSum* table = sums + item / cells_per_copy % copies * (bodies + 1);
-    for (int body = 0; body != INT_MAX;) body = add(list.first_own + item, body, table);
   }
 };
 

@@ -241,36 +241,15 @@ void Walls::list_state(StateVisitor& visitor) {
   visitor.visit({"leak", Element::Int64, &step_sums_.data()[(current_slot_ + 2) % kSumSlots].leak, 1, false});
 }
 
+void Walls::add_loads_to(LoadSums& sums) const {
+  sums.add(conditions_, {inner_.view(), voxeliser_.has_background() ? outer_.view() : WallList{}},
+           static_cast<int>(motions_.size()));
+}
+
 std::vector<Load> Walls::loads() const {
-  const auto bodies = static_cast<int>(motions_.size());
-  const int copies = std::clamp(1024 / (bodies + 1), 1, 64);
-  LoadSum* table = load_sums_.resize(Index{copies} * (bodies + 1));
-  executor_.fill(table, 0, load_sums_.count * sizeof(LoadSum));
-  for (const List* list : {&inner_, &outer_}) {
-    if (list == &inner_ || voxeliser_.has_background())
-      for_each(executor_, list->own.count,
-               SumLoads{conditions_, list->view(), bodies, table, copies, executor_.on_gpu() ? 1 : 256});
-  }
-  std::vector<LoadSum> sums = load_sums_.to_host();
-  if (!own_.is_whole()) {
-    const std::vector<LoadSum> own = sums;
-    sums.resize(own.size() * executor_.communicator()->size());
-    executor_.communicator()->gather(own.data(), sums.data(), own.size() * sizeof(LoadSum));
-  }
-  // Each term is a whole number of units, so the order does not matter.
-  std::vector<Load> loads(bodies + 1);
-  for (std::size_t body = 0; body < loads.size(); ++body) {
-    for (int axis = 0; axis < 3; ++axis) {
-      ExactSum force;
-      ExactSum moment;
-      for (std::size_t at = body; at < sums.size(); at += loads.size()) {
-        force.merge(sums[at].force[axis]);
-        moment.merge(sums[at].moment[axis]);
-      }
-      loads[body].force[axis] = force.value();
-      loads[body].moment[axis] = moment.value();
-    }
-  }
+  add_loads_to(load_sums_);
+  std::vector<Load> loads;
+  for (const LoadSum& sum : load_sums_.take()) loads.push_back(sum.value());
   return loads;
 }
 

@@ -3,15 +3,10 @@
 
 #include "kernels/comm/halo.h"
 #include "kernels/core/state.h"
-#include "kernels/fluid/wall_kernels.h"
+#include "kernels/fluid/load_sums.h"
 #include "kernels/mesh/scene_voxeliser.h"
 
 namespace dynascope::fluid {
-
-struct Load {
-  Double3 force;
-  Double3 moment;
-};
 
 class Walls {
  public:
@@ -43,6 +38,7 @@ class Walls {
   [[nodiscard]] const RigidVelocity<float>& motion(int body) const { return motions_[body]; }
   // In the last step: on each body, about the centre of its motion, and last on the drawn cells.
   [[nodiscard]] std::vector<Load> loads() const;
+  void add_loads_to(LoadSums& sums) const;
   // Not between placing the bodies and the next step.
   [[nodiscard]] bool has_loads() const { return has_loads_; }
   // The mass in transit: time averaging returns half of each population one step late.
@@ -94,7 +90,7 @@ class Walls {
   Buffer<StepSums> step_sums_;
   std::vector<RigidVelocity<float>> motions_;
   Buffer<RigidVelocity<float>> motion_table_;
-  mutable Collection<LoadSum> load_sums_;
+  mutable LoadSums load_sums_;
   int current_slot_ = 0;
   bool has_loads_ = false;
   BoundaryConditions conditions_;

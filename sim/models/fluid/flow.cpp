@@ -71,7 +71,7 @@ class FlowRun : public Simulation {
       lattice_.advance(1);
       ++clock_.step;
       if (clock_.step <= start_.steps()) convert_to_lattice();
-      loads_.update_filter(moves, scales());
+      if (loads_.has_bodies()) loads_.filter().after_step(moves);
       do_periodic_work();
       follow_walls();
     }
@@ -121,7 +121,7 @@ class FlowRun : public Simulation {
     Simulation::take_over(executor, previous);
     lattice_.clear_solids_of(dynamic_cast<FlowRun&>(previous).lattice_);
     objects_.settle();
-    loads_.update_filter(false, scales());
+    loads_.filter().clear();
   }
 
   std::optional<std::string> fault() override {
@@ -314,7 +314,10 @@ class FlowRun : public Simulation {
 
   void update_time_step() {
     const double wanted = scales().time_step_for(scale_speed_);
-    if (wanted != clock_.time_step) lattice_.scale_flow(static_cast<float>(wanted / clock_.time_step));
+    if (wanted != clock_.time_step) {
+      lattice_.scale_flow(static_cast<float>(wanted / clock_.time_step));
+      loads_.filter().drop_block();
+    }
     clock_.set_time_step(wanted);
     convert_to_lattice();
     fields_.invalidate_velocity();

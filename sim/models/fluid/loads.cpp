@@ -62,6 +62,7 @@ Loads::Loads(Lattice& lattice, const Arrangement& arrangement, const ObjectSet& 
       objects_(objects),
       interval_(sampling_interval(arrangement)),
       history_(objects.parts() + 1),
+      filter_(lattice, objects.parts(), interval_),
       points_(lattice.executor()),
       columns_(lattice.executor()) {
   for (std::size_t i = 0; i < objects.bodies().size(); ++i) {
@@ -77,40 +78,9 @@ Double3 Loads::centre(int part, const Scales& scales) const {
   return scales.domain.in_metres(lattice_.walls().motion(part < objects_.parts() ? part : 0).centre.as<double>());
 }
 
-std::vector<Load> Loads::measured(const Scales& scales) const {
-  const double spacing = scales.domain.spacing;
-  const double unit = scales.unit_pressure() * spacing * spacing;
-  std::vector<Load> loads = lattice_.walls().loads();
-  // The lattice has a body 0 even with no mesh.
-  if (objects_.parts() == 0) loads.erase(loads.begin());
-  for (Load& load : loads) load = {load.force * unit, load.moment * (unit * spacing)};
-  return loads;
-}
-
-std::vector<Load> Loads::current(const Scales& scales) const {
-  return smoothed_.empty() ? measured(scales) : std::vector(smoothed_.begin() + objects_.parts() + 1, smoothed_.end());
-}
-
-void Loads::update_filter(bool is_moving, const Scales& scales) {
-  constexpr double kFilterWeight = 0.1;
-  if (!is_moving) return smoothed_.clear();
-  const std::vector<Load> now = measured(scales);
-  const std::size_t count = now.size();
-  for (std::size_t i = 0; i < 2 * count; ++i) {
-    const Load input = i < count ? now[i] : smoothed_[i - count];
-    if (i == smoothed_.size()) smoothed_.push_back(input);
-    Load& load = smoothed_[i];
-    load = {load.force + (input.force - load.force) * kFilterWeight,
-            load.moment + (input.moment - load.moment) * kFilterWeight};
-  }
-}
-
 void Loads::list_state(StateVisitor& visitor) {
   history_.list_state(visitor);
-  Index is_smoothed = smoothed_.empty() ? 0 : 1;
-  visitor.value("loads_are_smoothed", is_smoothed);
-  smoothed_.resize(is_smoothed != 0 ? 2 * (objects_.parts() + 1) : 0);
-  if (!smoothed_.empty()) visitor.host_array("smoothed_loads", &smoothed_[0].force.x, 6 * std::ssize(smoothed_));
+  filter_.list_state(visitor);
 }
 
 LoadHistory::Summary Loads::summary(std::span<const int> parts, const Scales& scales) const {
@@ -119,9 +89,9 @@ LoadHistory::Summary Loads::summary(std::span<const int> parts, const Scales& sc
   return history_.summary(parts, 1e-3 * scales.settings.number("density") * scales.speed() * scales.speed() * area);
 }
 
-Loads::Metrics Loads::metrics(const Scales& scales, bool has_stepped) const {
+Loads::Metrics Loads::metrics(const Scales& scales, bool has_stepped) {
   const bool is_known = has_bodies() && has_stepped && lattice_.walls().has_loads();
-  const std::vector<Load> loads = is_known ? current(scales) : std::vector<Load>();
+  const std::vector<Load> loads = is_known ? filter_.current(scales) : std::vector<Load>();
   Metrics found{is_known ? totals(loads, scales) : std::vector(load_metrics().size(), kUndefined)};
   std::size_t next = 0;
   for (const Object& object : scales.settings.objects_in_use()) {
@@ -136,8 +106,7 @@ Loads::Metrics Loads::metrics(const Scales& scales, bool has_stepped) const {
 
 std::vector<double> Loads::of_object(std::size_t body, const std::vector<Load>& loads, const Scales& scales) const {
   Load sum;
-  for (int part = objects_.first_part(body); part < objects_.first_part(body + 1); ++part)
-    sum = {sum.force + loads[part].force, sum.moment + loads[part].moment};
+  for (int part = objects_.first_part(body); part < objects_.first_part(body + 1); ++part) sum = sum + loads[part];
   const Double3 axis = objects_.pose(body).rotation * unit_step(objects_.bodies()[body].spin_axis()).as<double>();
   const auto motion = lattice_.walls().motion(objects_.first_part(body)).as<double>();
   const double received =
@@ -190,7 +159,7 @@ std::vector<Derived> Loads::derived(const Scales& scales) const {
 SurfaceView Loads::surface(const Scales& scales) {
   const Index count = parts();
   const int width = static_cast<int>(load_attributes().size());
-  const std::vector<Load> now = current(scales);
+  const std::vector<Load> now = filter_.current(scales);
   std::vector<Double3> points;
   for (std::size_t i = 0; i < objects_.bodies().size(); ++i) {
     for (const Double3& centroid : objects_.bodies()[i].part_centroids())

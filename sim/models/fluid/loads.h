@@ -2,6 +2,7 @@
 // obstacles.
 #pragma once
 
+#include "sim/models/fluid/load_filter.h"
 #include "sim/models/fluid/load_history.h"
 #include "sim/models/fluid/object_set.h"
 #include "sim/models/fluid/scales.h"
@@ -15,18 +16,16 @@ class Loads {
   // Steps between samples: about a hundred to a period of shedding.
   [[nodiscard]] Index interval() const { return interval_; }
   [[nodiscard]] bool has_bodies() const { return objects_.parts() > 0 || lattice_.drawn() != nullptr; }
-  void sample(double time, const Scales& scales) { history_.add(time, current(scales)); }
+  void sample(double time, const Scales& scales) { history_.add(time, filter_.end_block(scales)); }
   void restart(double time) { history_.restart(time); }
-  // Call after each step. A moving wall causes a force spike at each cell that it passes, so while anything moves the
-  // loads are low-pass filtered over about twenty steps.
-  void update_filter(bool is_moving, const Scales& scales);
+  LoadFilter& filter() { return filter_; }
   void list_state(StateVisitor& visitor);
 
   struct Metrics {
     std::vector<double> totals;      // over the walls and the drawn obstacles, as load_metrics() names them
     std::vector<double> of_objects;  // of each object in use, as its role names them
   };
-  [[nodiscard]] Metrics metrics(const Scales& scales, bool has_stepped) const;
+  [[nodiscard]] Metrics metrics(const Scales& scales, bool has_stepped);
   // The mean force on each of the first few parts, if there are several.
   [[nodiscard]] std::vector<Derived> derived(const Scales& scales) const;
   // A point at each part's centroid, with moments about it.
@@ -34,8 +33,6 @@ class Loads {
 
  private:
   [[nodiscard]] int parts() const { return objects_.parts() + (lattice_.drawn() != nullptr ? 1 : 0); }
-  [[nodiscard]] std::vector<Load> measured(const Scales& scales) const;
-  [[nodiscard]] std::vector<Load> current(const Scales& scales) const;
   [[nodiscard]] LoadHistory::Summary summary(std::span<const int> parts, const Scales& scales) const;
   // The point that a part's moment is about.
   [[nodiscard]] Double3 centre(int part, const Scales& scales) const;
@@ -48,7 +45,7 @@ class Loads {
   std::vector<int> totalled_;  // the parts of walls, and the drawn obstacles
   Index interval_;
   LoadHistory history_;
-  std::vector<Load> smoothed_;  // the filter's two stages; empty while all is at rest
+  LoadFilter filter_;
   Buffer<Double3> points_;
   Buffer<float> columns_;
 };
