@@ -33,24 +33,37 @@ __device__ __forceinline__ T* slot_of(const Populations<T>& populations, Int3 p,
   return populations.values + populations.plane * direction + ((unsigned(p.z) * cells.y + p.y) * cells.x + p.x);
 }
 
-// One cell per thread. No register cap: on an H100, capping at 64 costs 4%.
-template <Scheme Model, Layout From>
+// One cell per thread, numbered through all layers so that a warp's words stay aligned whatever the grid's size. No
+// register cap: on an H100, capping at 64 costs 4%.
+template <int Dimensions, bool Forced, Scheme Model, Layout From>
 __global__ void __launch_bounds__(kMaxBlock, 1)
-    step_floats(const Populations<float> populations, const Collision collision, Float3* outlet, int first_plane) {
+    step_floats(const Populations<float> populations, const Collision collision, const BodyForce body_force,
+                Float3* outlet, unsigned first, unsigned count) {
   const Int3 cells = populations.cells;
-  const Int3 p = first_cell<From, 1>(cells, first_plane);
-  if (p.y >= cells.y) return;
+  const unsigned item = (From == Layout::Swapped ? gridDim.x - 1 - blockIdx.x : blockIdx.x) * blockDim.x + threadIdx.x;
+  if (item >= count) return;
+  const unsigned row = (first + item) / cells.x;
+  const unsigned z = Dimensions == 3 ? row / cells.y : 0;
+  const Int3 p{static_cast<int>(first + item - row * cells.x), static_cast<int>(row - z * cells.y),
+               static_cast<int>(z)};
   const auto slot = [&](int direction) -> float& {
     const int shift = From == Layout::Swapped ? -velocity_of(direction).x : 0;
     return *slot_of<From>(populations, {shift != 0 ? wrapped(p.x + shift, cells.x) : p.x, p.y, p.z}, direction);
   };
   float f[kDirections];
 #pragma unroll
-  for (int i = 0; i < kDirections; ++i) f[i] = slot(i);
-  const Float3 velocity = collide<3, Model>(f, collision, NoForce{});
-  if (outlet != nullptr && p.x == cells.x - 1) outlet[p.z * cells.y + p.y] = velocity;
+  for (int i = 0; i < kDirectionsIn<Dimensions>; ++i) f[i] = slot(i);
+  Float3 velocity;
+  if constexpr (Forced) {
+    const Float3 force = body_force.at(p, first + item);
+    velocity = collide<Dimensions, Model>(f, collision, force);
+    body_force.store_velocity(first + item, velocity, force);
+  } else {
+    velocity = collide<Dimensions, Model>(f, collision, NoForce{});
+  }
+  if (outlet != nullptr && p.x == cells.x - 1) outlet[row] = velocity;
 #pragma unroll
-  for (int i = 0; i < kDirections; ++i) slot(i) = f[opposite(i)];
+  for (int i = 0; i < kDirectionsIn<Dimensions>; ++i) slot(i) = f[opposite(i)];
 }
 
 __device__ __forceinline__ unsigned pack_pair(float low, float high) {
@@ -170,10 +183,14 @@ void launch_tuned(Executor& executor, const Step& step) {
   const Int3 cells = step.flow.cells;
   if (step.flow.storage == Storage::Fp32) {
     // Shifted rows share sectors with their neighbours, so a block does best when it spans a whole row.
-    const int block = cells.x >= kMaxBlock ? kMaxBlock : kBlock;
-    const dim3 blocks(blocks_for(Index{cells.x} * cells.y, block), step.layers.layers());
-    step_floats<Model, From><<<blocks, block, 0, executor.stream()>>>(step.flow.populations<float>(), step.collision,
-                                                                      step.outlet_velocities, step.layers.first);
+    const int block = cells.x >= kMaxBlock && step.flow.dimensions == 3 ? kMaxBlock : kBlock;
+    const bool is_forced = step.body_force.is_active();
+    const auto kernel = step.flow.dimensions == 2
+                            ? (is_forced ? step_floats<2, true, Model, From> : step_floats<2, false, Model, From>)
+                            : (is_forced ? step_floats<3, true, Model, From> : step_floats<3, false, Model, From>);
+    kernel<<<blocks_for(step.layers.count(), block), block, 0, executor.stream()>>>(
+        step.flow.populations<float>(), step.collision, step.body_force, step.outlet_velocities,
+        step.layers.first_cell(), step.layers.count());
     return;
   }
   const dim3 blocks(blocks_for(Index{cells.x} * cells.y / (2 * kPairs), kHalfBlock), step.layers.layers());
@@ -186,10 +203,10 @@ void launch_tuned(Executor& executor, const Step& step) {
 void step_populations_cuda(Executor& executor, const Step& step) {
   const FlowView& flow = step.flow;
   if (!step.suits_tuned_populations()) {
-    return with_format<Half>(flow, [&](auto value, auto dimensions) {
-      cuda_for_each_cell(executor, step.layers, StepPopulations<decltype(value), decltype(dimensions)::value>{step});
-    });
+    if (flow.dimensions == 2) return cuda_for_each_cell(executor, step.layers, StepPopulations<Half, 2>{step});
+    return cuda_for_each_cell(executor, step.layers, StepPopulations<Half, 3>{step});
   }
+  if (step.layers.count() <= 0) return;
   with_scheme(step.collision, [&](auto scheme) {
     constexpr Scheme kModel = decltype(scheme)::value;
     if (flow.layout == Layout::Natural) return launch_tuned<kModel, Layout::Natural>(executor, step);

@@ -46,8 +46,8 @@ struct Step {
   Slab layers{flow.cells, flow.dimensions - 1};
 
   [[nodiscard]] bool suits_tuned_populations() const {
-    return flow.dimensions == 3 && !body_force.is_active() &&
-           (flow.storage == Storage::Fp32 || (flow.storage == Storage::Fp16 && flow.cells.x % 4 == 0));
+    return flow.storage == Storage::Fp32 ||
+           (flow.storage == Storage::Fp16 && flow.dimensions == 3 && !body_force.is_active() && flow.cells.x % 4 == 0);
   }
 };
 
