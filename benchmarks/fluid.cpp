@@ -46,6 +46,33 @@ Measurements tunnel(Executor& executor, Index side, const std::string& storage) 
   return rows;
 }
 
+// The tunnel with its default settings, at 384 x 192 x 192, and its variants beside it.
+Measurements usual_tunnel(Executor& executor) {
+  const Index side = executor.on_gpu() ? 384 : 96;
+  const auto rate = [&](Changes changes) {
+    changes.insert(changes.begin(), {{"resolution", side}, {"size", kUsualSize}});
+    return measure(executor, preset_with("fluid/wind-tunnel", changes), 3)[0].value;
+  };
+  const double plain = rate({});
+  const Double3 odd = Int3{1, 1, 3}.as<double>() * (3 / static_cast<double>(side));
+  return {{"rate", plain, "MLUPS"},
+          {"share with heat", 100 * rate({{"scalar", "heat"}}) / plain, "%"},
+          {"share with a spinning body", 100 * rate({{"body.spin", 1.0}}) / plain, "%"},
+          {"share at odd sizes", 100 * rate({{"resolution", side - 1}, {"size", kUsualSize - odd}}) / plain, "%"}};
+}
+
+// The whole run, as a user waits for it.
+Measurements pipe_bend(Executor& executor) {
+  const Scene scene = preset_with("fluid/pipe-bend", {{"resolution", Index{executor.on_gpu() ? 242 : 62}}});
+  std::optional<Run> run;
+  const double start = seconds_taken([&] { run.emplace(executor, scene); });
+  const double rest = seconds_taken([&] { run->advance_to(scene.end); });
+  const auto cells = static_cast<double>(cell_count(run->simulation().field("solid").grid.points));
+  return {{"time to set up", start, "s"},
+          {"time until steady", rest, "s"},
+          {"rate", cells * static_cast<double>(run->clock().step) / rest / 1e6, "MLUPS"}};
+}
+
 // A rippled ball, 0.8 of the box across: from the mesh on the host to the solid cells and the measured links.
 Measurements voxelise(Executor& executor) {
   using std::numbers::pi;
@@ -151,6 +178,13 @@ std::vector<Benchmark> benchmarks() {
                    return measure(cpu, periodic_box(256, "fp32"));
                  },
                  true});
+  all.push_back({"periodic-2048-2d", [](Executor& executor) {
+                   Scene scene = periodic_box(2048, "fp32");
+                   scene.parameters.set("dimensions", Index{2});
+                   return measure(executor, scene);
+                 }});
+  all.push_back({"tunnel-384", usual_tunnel});
+  all.push_back({"pipe-bend", pipe_bend});
   all.push_back({"voxelise", voxelise});
   all.push_back({"objects-50", many_objects});
   return all;

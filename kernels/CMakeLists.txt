@@ -21,6 +21,7 @@ add_library(
   fluid/lattice.cpp
   fluid/load_sums.cpp
   fluid/moment_step_cpu.cpp
+  fluid/opening_points.cpp
   fluid/population_step_cpu.cpp
   fluid/pore_lattice.cpp
   fluid/scalar.cpp

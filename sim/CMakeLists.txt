@@ -1,4 +1,5 @@
 find_package(Boost REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(tomlplusplus REQUIRED)
@@ -37,7 +38,7 @@ add_layer(sweep FOLDERS sweep PUBLIC dynascope_results)
 file(GLOB models LIST_DIRECTORIES true CONFIGURE_DEPENDS models/*)
 list(FILTER models EXCLUDE REGEX "\\.cpp$")
 add_layer(models FOLDERS ${models} PUBLIC dynascope_analysis
-          PRIVATE VTK::CommonCore VTK::CommonDataModel VTK::IOCore VTK::IOXML VTK::IOXMLParser)
+          PRIVATE Eigen3::Eigen VTK::CommonCore VTK::CommonDataModel VTK::IOCore VTK::IOXML VTK::IOXMLParser)
 # The classic and the coupled forms have types of the same names.
 set_source_files_properties(models/angiogenesis/angiogenesis.cpp models/angiogenesis/parameters.cpp
                             PROPERTIES UNITY_GROUP classic_angiogenesis)

@@ -54,6 +54,7 @@ class HeadlessRun {
         has_checkpoint_(destination.continues()) {
     if (const double from = setup.view().film.number("from"); options.films() && from > run.clock().time())
       frames_.waits_for = from;
+    rows_.widens = run.scene().type->settles;
     sampler_.set(run, setup.view().probes);
     if (frames_.count > 1 && setup.goal().finished) rows_.goal = frames_.goal = {.steps = finishing_step(run)};
     summary_.warnings = setup.warnings();
@@ -330,9 +331,10 @@ class HeadlessRun {
 
   void report_progress(Index frames) const {
     if (!progress_is_due()) return;
-    show_progress(fmt::format("{}% done: step {}, t = {} {}",
-                              100 * (rows_.done + frames) / (kSeriesRows + frames_.count), run_.clock().step,
-                              format_number(run_.clock().time()), run_.scene().type->time_unit));
+    const Index percent = 100 * (rows_.done + frames) / (kSeriesRows + frames_.count);
+    show_progress(fmt::format("{}: step {}, t = {} {}",
+                              rows_.goal.finished ? "Not yet finished" : fmt::format("{}% done", percent),
+                              run_.clock().step, format_number(run_.clock().time()), run_.scene().type->time_unit));
   }
 
   int conclude(int signal) {

@@ -11,10 +11,14 @@ struct Schedule {
   Index count;
   std::optional<double> waits_for;  // the time that it starts at, until that has come
   Index done = 0;
+  bool widens = false;  // for a goal that may be any number of steps away: each gap is longer than the last
 
   [[nodiscard]] double progress(Index number) const { return static_cast<double>(number) / static_cast<double>(count); }
   // Counted from 1.
-  [[nodiscard]] Moment moment(Index number) const { return goal.part_way(start, progress(number)); }
+  [[nodiscard]] Moment moment(Index number) const {
+    if (!widens || !goal.finished || number == count) return goal.part_way(start, progress(number));
+    return {.steps = start.step + std::llround(1000 * (std::pow(1.04, number) - 1)), .finished = true};
+  }
   [[nodiscard]] Moment next() const {
     if (waits_for) return {.time = waits_for};
     return done < count ? moment(done + 1) : goal;

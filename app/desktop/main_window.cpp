@@ -42,6 +42,7 @@ MainWindow::MainWindow(Backend backend, const std::string& source, const QString
       autosave_(controller_),
       error_(new Banner("error")),
       fault_(new Banner("fault")),
+      obstacle_(new Banner("obstacle")),
       recovery_(new Banner("recovery", "#24466e")),
       display_path_(new QLabel),
       toolbar_(addToolBar("Toolbar")) {
@@ -153,6 +154,7 @@ void MainWindow::add_centre() {
   column->setSpacing(1);
   column->addWidget(error_);
   column->addWidget(fault_);
+  column->addWidget(obstacle_);
   column->addWidget(recovery_);
   pictures_ = new QSplitter;
   pictures_->setChildrenCollapsible(false);
@@ -240,6 +242,7 @@ void MainWindow::refresh() {
   const char* advice = status.has_failed ? ". Your work is kept, and the next start will offer it back"
                                          : ". A change of parameter is made at the last snapshot";
   fault_->announce(status.fault ? *status.fault + advice : "");
+  obstacle_->announce(status.obstacle);
   fault_->enable_buttons(!status.has_failed);
   autosave_.tick();
   export_mesh_->setEnabled(has_shapes(*status.scene->type));

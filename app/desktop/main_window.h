@@ -78,6 +78,7 @@ class MainWindow : public QMainWindow {
   Autosave autosave_;
   Banner* error_;
   Banner* fault_;
+  Banner* obstacle_;
   Banner* recovery_;
   QSplitter* pictures_ = nullptr;
   TimelinePanel* timeline_ = nullptr;

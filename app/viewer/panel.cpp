@@ -163,15 +163,16 @@ void draw_panel(Controller& controller, EquationsBox& equations) {
 
 void draw_messages(Controller& controller, std::string& error) {
   const std::optional<std::string>& fault = controller.status().fault;
-  if (error.empty() && !fault) return;
+  const std::string& obstacle = controller.status().obstacle;
+  if (error.empty() && !fault && obstacle.empty()) return;
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
   ImGui::SetNextWindowPos({screen.x / 2, screen.y * 0.9F}, ImGuiCond_Always, {0.5F, 1});
   ImGui::SetNextWindowSize({32 * ImGui::GetFontSize(), 0});
   ImGui::Begin("Message", nullptr, ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove);
-  ImGui::TextWrapped("%s", error.empty() ? fault.value_or("").c_str() : error.c_str());
+  ImGui::TextWrapped("%s", error.empty() ? fault.value_or(obstacle).c_str() : error.c_str());
   if (!error.empty()) {
     if (ImGui::Button("Close")) error.clear();
-  } else {
+  } else if (fault) {
     if (ImGui::Button("Back to the last snapshot")) controller.track(controller.session().rewind_to_snapshot());
     ImGui::SameLine();
     if (ImGui::Button("Replay to before the fault")) controller.track(controller.session().replay_to_before_fault());

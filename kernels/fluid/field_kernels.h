@@ -69,8 +69,11 @@ struct WritePressure {
   FlowReader reader;
   Subsampling subsampling;
   float scale;
+  float offset;
   float* out;
-  HOST_DEVICE void operator()(Int3 p, Index i) const { out[i] = reader.at(subsampling.cell(p)).density * (scale / 3); }
+  HOST_DEVICE void operator()(Int3 p, Index i) const {
+    out[i] = offset + reader.at(subsampling.cell(p)).density * (scale / 3);
+  }
 };
 
 struct WriteSolid {
@@ -141,6 +144,7 @@ struct AddToAverages {
   Subsampling subsampling;
   float speed_scale;
   float pressure_scale;
+  float pressure_offset;
   float weight;  // 1 / the number of samples
   Averages means;
 
@@ -148,7 +152,7 @@ struct AddToAverages {
     const Sample here = reader.at(subsampling.cell(p));
     const Float3 deviation = here.velocity * speed_scale - means.velocity[i];
     means.velocity[i] = means.velocity[i] + deviation * weight;
-    means.pressure[i] += (here.density * (pressure_scale / 3) - means.pressure[i]) * weight;
+    means.pressure[i] += (pressure_offset + here.density * (pressure_scale / 3) - means.pressure[i]) * weight;
     means.energy[i] = (1 - weight) * (means.energy[i] + 0.5F * weight * dot(deviation, deviation));
   }
 };

@@ -2,6 +2,7 @@
 #include "kernels/fluid/field_kernels.h"
 #include "kernels/fluid/flow_rows.h"
 #include "kernels/fluid/list_kernels.h"
+#include "kernels/fluid/opening_kernels.h"
 #include "kernels/fluid/point_kernels.h"
 #include "kernels/fluid/pore_kernels.h"
 #include "kernels/fluid/scalar_kernels.h"
@@ -16,6 +17,13 @@ CUDA_FOR_EACH(fluid::TransferLinkHistory);
 CUDA_FOR_EACH(fluid::RefillFreshCells);
 CUDA_REDUCE(fluid::FindOwnCells);
 CUDA_FOR_EACH(fluid::MarkOutlet);
+
+CUDA_FOR_EACH(fluid::AssignOpenings);
+CUDA_FOR_EACH(fluid::CountOpeningLinks);
+CUDA_FOR_EACH_HEAVY(fluid::SampleOpenings);
+CUDA_FOR_EACH(fluid::FinishOpenings);
+CUDA_FOR_EACH_HEAVY(fluid::MeasureOpenings);
+CUDA_FOR_EACH(fluid::SetOpeningScalars);
 
 CUDA_FOR_EACH_CELL(fluid::StepScalar);
 

@@ -130,6 +130,12 @@ void Lattice::scale_flow(float factor) {
   walls_.reset_history();
   if (factor == 1) return zero_solid_cells(walls_);
   for_each_cell(executor_, own_, ScaleFlow{flow_, walls_.voxels(), factor});
+  openings().scale_flow(factor);
+}
+
+std::vector<OpeningSums> Lattice::measure_openings() {
+  share_halo();
+  return openings().measure({reader(), own_});
 }
 
 void Lattice::advance(Index steps) {
@@ -188,6 +194,10 @@ void Lattice::stream(Step step) {
 void Lattice::step() {
   Step step{flow_, other_values_, collision_, body_force()};
   const bool uses_moments = keeps_moments(flow_.storage);
+  if (!openings().empty()) {
+    share_halo();
+    walls_.drive_openings({reader(), own_}, steps_);
+  }
   walls_.before_step(step);
   stream(step);
   if (uses_moments) {
@@ -197,7 +207,10 @@ void Lattice::step() {
   }
   flow_.step = static_cast<std::uint32_t>(++steps_);
   walls_.after_step(step, flow_);
-  if (scalar_) scalar_->step(walls_.voxels());
+  if (!scalar_) return;
+  const float* before = scalar_->values();
+  scalar_->step(walls_.voxels());
+  if (!openings().empty()) walls_.set_opening_scalars(before, scalar_->values());
 }
 
 void Lattice::list_drawing(StateVisitor& visitor) {

@@ -41,6 +41,12 @@ class Lattice {
   void set_transpiration(Wind through) { walls_.set_transpiration(through); }
   // In a closed domain, removes this much mass in each step, evenly over the bodies' surfaces.
   void set_mass_sink(float per_step) { walls_.set_mass_sink(per_step); }
+  // Call it after the bodies are placed, and before the first step.
+  void set_openings(std::span<const OpeningFrame> frames, std::span<const OpeningPoint> points) {
+    walls_.set_openings(frames, points);
+  }
+  [[nodiscard]] OpeningPoints& openings() { return walls_.openings(); }
+  [[nodiscard]] std::vector<OpeningSums> measure_openings();
   // Adds cells to the solid mask, or removes them. Bodies are not affected.
   void draw(std::span<const Capsule> capsules, bool solid);
 

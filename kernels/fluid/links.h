@@ -23,6 +23,7 @@ enum class Boundary : std::uint8_t {
   Open,    // the far field: undisturbed wind
   Outlet,  // only on the downstream face
   Body,
+  Opening,  // an inlet or an outlet that is an object. Its link names a point of it, in place of a body
 };
 
 struct Faces {

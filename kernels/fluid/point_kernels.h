@@ -119,6 +119,7 @@ struct WriteSurfaceFields {
   Double3 origin;
   double spacing;
   float pressure_scale;
+  float pressure_offset;
   float wind;
   float viscosity;
   Double3* points;
@@ -144,7 +145,7 @@ struct WriteSurfaceFields {
     if (probe(point, normal, 2 * kNear, far) == 0) far = near;
     const float pressure = (2 * near.density - far.density) / 3;
     const Float3 slip = near.velocity - motion.at(point);
-    columns[Pressure * count + i] = pressure * pressure_scale;
+    columns[Pressure * count + i] = pressure_offset + pressure * pressure_scale;
     columns[Coefficient * count + i] = pressure / (0.5F * wind * wind);
     columns[WallUnits * count + i] = wall_units_per_cell(length(slip - normal * dot(slip, normal)), kNear, viscosity);
   }

@@ -40,9 +40,15 @@ void step_row(const StepScalar& kernel, Int3 p) {
   step_general(cells.x - 2, cells.x);
   // The stencils of cells next to the voxels' box reach into it.
   const Voxels& box = kernel.voxels;
-  if (box.words != nullptr &&
-      contains(box.cells + Int3{2, 2, 2}, Int3{0, p.y - box.corner.y + 1, p.z - box.corner.z + 1}))
-    step_general(max(box.corner.x - 1, 0), min(box.corner.x + box.cells.x + 1, cells.x));
+  if (box.words == nullptr ||
+      !contains(box.cells + Int3{2, 2, 2}, Int3{0, p.y - box.corner.y + 1, p.z - box.corner.z + 1}))
+    return;
+  for (p.x = max(box.corner.x - 1, 0); p.x < min(box.corner.x + box.cells.x + 1, cells.x); ++p.x) {
+    bool meets_wall = box.touches_body(p);
+    for (int axis = 0; axis < 3 && !meets_wall; ++axis)
+      meets_wall = box.touches_body(p - unit_step(axis)) || box.touches_body(p + unit_step(axis));
+    if (meets_wall) kernel(p, row + p.x);
+  }
 }
 
 }  // namespace

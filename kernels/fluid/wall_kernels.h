@@ -46,6 +46,7 @@ struct BoundaryConditions {
   float leak_scale;  // 1 / the sum of the weights of the body's links; 0 disables the mass correction
   float mass_sink;   // what that correction removes in each step, beyond the leak
   const Float3* outlet_velocities;
+  const Float3* opening_velocities;
   const StepSums* last;
   StepSums* current;
   StepSums* next;
@@ -64,6 +65,7 @@ struct BoundaryConditions {
   [[nodiscard]] HOST_DEVICE Float3 wall_velocity(Int3 p, int out, Link link) const {
     const Float3 point = p.as<float>() + velocity_of(out).as<float>() * link.fraction();
     if (link.kind() == Boundary::Inlet) return {wind.at(faces, cells, point), 0, 0};
+    if (link.kind() == Boundary::Opening) return opening_velocities[link.body()];
     if (link.kind() == Boundary::Moving) return {wind.speed, 0, 0};
     return link.kind() == Boundary::Body && link.body() != kDrawnBody ? surface_velocity(link.body(), point) : Float3{};
   }
@@ -180,8 +182,8 @@ struct ComputeBoundaryValues {
   HOST_DEVICE void operator()(Index item) const {
     ExactSum leak;
     lists.for_each_link_of_thread(
-        item,
-        threads_per_cell, [&](const WallList& list, WallCell cell, int out, Index at) __attribute__((always_inline)) {
+        item, threads_per_cell,
+        [&](const WallList& list, WallCell cell, int out, Index at) __attribute__((always_inline)) {
           if (!cell.is_solid)
             list.returned[at] =
                 conditions.returned(list, cell, out, at, Neighbourhood{populations, cell.position()}, leak);
@@ -220,13 +222,13 @@ struct StoreBoundaryValues {
   HOST_DEVICE void operator()(Index item) const {
     if (item >= lists.count() * threads_per_cell)
       return store_open(open_cells[item - lists.count() * threads_per_cell]);
-    lists.for_each_link_of_thread(
-        item,
-        threads_per_cell, [&](const WallList& list, WallCell cell, int out, Index at) __attribute__((always_inline)) {
-          const Dither dither(cell_index(populations.cells, cell.position()), ~step);
-          store_value(populations.arriving(cell.position(), opposite(out)), cell.is_solid ? 0 : list.returned[at],
-                      dither.draw(opposite(out)));
-        });
+    lists.for_each_link_of_thread(item, threads_per_cell,
+                                  [&](const WallList& list, WallCell cell, int out, Index at)
+                                      __attribute__((always_inline)) {
+                                        const Dither dither(cell_index(populations.cells, cell.position()), ~step);
+                                        store_value(populations.arriving(cell.position(), opposite(out)),
+                                                    cell.is_solid ? 0 : list.returned[at], dither.draw(opposite(out)));
+                                      });
   }
 };
 

@@ -39,6 +39,7 @@ Walls::Walls(Executor& executor, const LatticeGrid& grid, Storage storage)
       step_sums_(executor, kSumSlots),
       motion_table_(executor),
       load_sums_(executor),
+      openings_(executor),
       conditions_{.faces = grid.faces,
                   .cells = grid.cells,
                   .dimensions = grid.dimensions,
@@ -105,10 +106,11 @@ void Walls::make_list(List& list, bool in_box) {
   executor_.fill(list.values.resize(3 * links), 0xFF, links * sizeof(float));
   executor_.fill(list.view().sent, 0, 2 * links * sizeof(float));
   list.body_weight = {};
-  if (!in_box && !voxeliser_.has_background()) return;
+  if (!in_box && !voxeliser_.has_background()) return openings_.assign_links(list.view());
   for (const Collection<mesh::Crossing>* crossings : voxeliser_.crossings(in_box))
     for_each(executor_, crossings->count, SetLinkFractions{grid_, crossings->data(), list.view(), box, in_box});
   if (motions_.size() > 1) for_each(executor_, list.cells.count, AssignUnmetLinks{list.view()});
+  openings_.assign_links(list.view());
   if (voxeliser_.has_crossings() && grid_.faces.are_closed())
     list.body_weight =
         merged(executor_, reduce(executor_, list.own.count, SumLinks{list.view(), grid_.dimensions})).body_weight;
@@ -138,10 +140,36 @@ bool Walls::rebuild_lists(std::span<const Pose> poses, const mesh::SolidMask& ma
   if (is_new || reaches)
     for_each(executor_, outlet_is_open_.size(), MarkOutlet{grid_.cells, voxels(), outlet_is_open_.data()});
   make_list(inner_, true);
+  weigh_links();
+  return changes_lists;
+}
+
+void Walls::weigh_links() {
   // In a closed domain, the mass error of interpolation is removed in the next step, evenly over the bodies' links.
   const double weight = inner_.body_weight.value() + outer_.body_weight.value();
   conditions_.leak_scale = weight > 0 ? static_cast<float>(1 / weight) : 0;
-  return changes_lists;
+  openings_.count_links({inner_.view(), outer_.view()}, grid_.dimensions);
+}
+
+void Walls::make_all_lists() {
+  make_outer_lists();
+  make_list(inner_, true);
+  weigh_links();
+}
+
+void Walls::set_openings(std::span<const OpeningFrame> frames, std::span<const OpeningPoint> points) {
+  openings_.set_shapes(frames, points);
+  conditions_.opening_velocities = openings_.view().velocities;
+  make_all_lists();
+}
+
+void Walls::drive_openings(const OpeningProbe& probe, Index step) {
+  openings_.before_step(probe, step, outlet_velocities_.size() > 0 ? &conditions_.current->outflow : nullptr);
+}
+
+void Walls::set_opening_scalars(const float* before, float* values) const {
+  const WallListPair lists{inner_.view(), outer_.view()};
+  for_each(executor_, lists.count(), SetOpeningScalars{openings_.view(), lists, grid_.cells, before, values});
 }
 
 void Walls::place(std::span<const Pose> poses, const mesh::SolidMask& mask) {
@@ -229,10 +257,8 @@ void Walls::after_step(const Step& step, const FlowView& streamed) {
 void Walls::list_state(StateVisitor& visitor) {
   voxeliser_.list_state(visitor);
   has_loads_ = has_loads_ || visitor.overwrites();
-  if (visitor.overwrites() && voxeliser_.has_background()) {
-    make_outer_lists();
-    make_list(inner_, true);
-  }
+  if (visitor.overwrites() && voxeliser_.has_background()) make_all_lists();
+  openings_.list_state(visitor);
   gather_values(outer_);
   gather_values(inner_);
   visitor.array("outer_held", outer_.values.data(),

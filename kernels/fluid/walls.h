@@ -4,6 +4,7 @@
 #include "kernels/comm/halo.h"
 #include "kernels/core/state.h"
 #include "kernels/fluid/load_sums.h"
+#include "kernels/fluid/opening_points.h"
 #include "kernels/mesh/scene_voxeliser.h"
 
 namespace dynascope::fluid {
@@ -19,18 +20,24 @@ class Walls {
   void set_transpiration(Wind through) { conditions_.transpiration = through; }
   void set_mass_sink(float per_step) { conditions_.mass_sink = per_step; }
   void use_central_interpolation(bool is_central) { conditions_.is_central = is_central; }
+  // Call it after the bodies are placed, and before the first step.
+  void set_openings(std::span<const OpeningFrame> frames, std::span<const OpeningPoint> points);
   void place(std::span<const Pose> poses, const mesh::SolidMask& mask);
   // The same for a move of well under a cell in a running flow. It refills the cells that a mesh has passed.
   void move(std::span<const Pose> poses, const mesh::SolidMask& mask, const FlowView& flow);
   // Call this when the flow has been replaced or rescaled.
   void reset_history();
 
+  void drive_openings(const OpeningProbe& probe, Index step);
+  void set_opening_scalars(const float* before, float* values) const;
   // Sets the step's ghost cells, and samples the outlet or has the step do so.
   void before_step(Step& step);
   // `streamed` is the flow that the step left.
   void after_step(const Step& step, const FlowView& streamed);
   void list_state(StateVisitor& visitor);
 
+  [[nodiscard]] OpeningPoints& openings() { return openings_; }
+  [[nodiscard]] const OpeningPoints& openings() const { return openings_; }
   [[nodiscard]] const Voxels& voxels() const { return voxeliser_.voxels(); }
   [[nodiscard]] Index revision() const { return voxeliser_.revision(); }
   [[nodiscard]] Index solid_cells() const { return voxeliser_.solid_cells(); }
@@ -63,6 +70,8 @@ class Walls {
 
   void make_list(List& list, bool in_box);
   void make_outer_lists();
+  void make_all_lists();
+  void weigh_links();
   [[nodiscard]] OwnRange own_part(const Collection<WallCell>& cells) const;
   void sum_over_ranks(ExactSum* sum);
   void gather_values(List& list);
@@ -91,6 +100,7 @@ class Walls {
   std::vector<RigidVelocity<float>> motions_;
   Buffer<RigidVelocity<float>> motion_table_;
   mutable LoadSums load_sums_;
+  OpeningPoints openings_;
   int current_slot_ = 0;
   bool has_loads_ = false;
   BoundaryConditions conditions_;

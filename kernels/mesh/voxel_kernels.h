@@ -16,8 +16,8 @@
 namespace dynascope::mesh {
 
 // Vertices are snapped to odd multiples of 1 / kSubcells, and cell centres lie at multiples of kSubcells: a face
-// parallel to the grid passes through no centre, unless it is level with the body's own. With at most 4096 cells a
-// side, determinants fit 64 bits.
+// parallel to the grid passes through no centre, unless it is level with the body's own. With at most 4096 cells
+// across a triangle, and 16,384 across the grid, determinants fit 64 bits.
 constexpr int kSubcells = 256;
 
 using Long3 = Vec3<std::int64_t>;

@@ -65,7 +65,7 @@ std::optional<Value> parse_quantities(std::string_view text, const std::string& 
 
 // "60 t" would otherwise be read as tonnes.
 bool looks_like_formula(const std::string& text) {
-  static const std::regex time_or_operator(R"(\bt\b|\bpi\b|[(*^]|\[\s*\[)");
+  static const std::regex time_or_operator(R"(\b[txyz]\b|\bpi\b|[(*^]|\[\s*\[)");
   return text.size() > TimeFunction::kMaxFormulaBytes || std::regex_search(text, time_or_operator);
 }
 
@@ -102,7 +102,10 @@ double as_number(const Value& value) {
 }
 
 std::string Parameter::tooltip() const {
-  return fmt::format("{}\n{}: {}{}.{}", help, key, allowed(), varies_in_time ? ", a formula of t, or a table" : "",
+  return fmt::format("{}\n{}: {}{}.{}", help, key, allowed(),
+                     varies_in_space  ? ", a formula of x, y, z and t, or a table"
+                     : varies_in_time ? ", a formula of t, or a table"
+                                      : "",
                      applies == Applies::OnRestart ? " Changing it restarts the run." : "");
 }
 

@@ -63,8 +63,11 @@ struct Parameter {
   Line line = Line::Many;
   // Of a number or a vector: it may be a string that is a formula of t or a table (see TimeFunction).
   bool varies_in_time = false;
+  bool varies_in_space = false;  // its formula may also use x, y and z
   // Of an object's: its flag that setting this turns on, as in "own_F".
   std::string turns_on;
+  // Of an object's: its choice that setting this changes to this one's name. A file may set only one such key.
+  std::string chosen_by;
   std::string object;  // the one that it belongs to, if any
 
   [[nodiscard]] std::string type_name() const;

@@ -49,6 +49,8 @@ void Settings::set_of_object(std::size_t index, const Value& checked) {
   const Value before = std::exchange(values_[index], checked);
   const Object& object = *schema_->find_object(parameter.object);
   if (!parameter.turns_on.empty()) values_[schema_->index_of(object.key(parameter.turns_on))] = true;
+  if (!parameter.chosen_by.empty())
+    values_[schema_->index_of(object.key(parameter.chosen_by))] = parameter.key.substr(object.name.size() + 1);
   if (object.role->follow == nullptr || before == checked) return;
   try {
     Changes others =

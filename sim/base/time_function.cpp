@@ -32,6 +32,7 @@ std::vector<std::string_view> list_items(std::string_view text) {
 
 struct TimeFunction::Formulas {
   double time = 0;
+  Double3 place;
   std::array<mu::Parser, 3> parsers;
 };
 
@@ -59,11 +60,16 @@ TimeFunction::TimeFunction(const Parameter& parameter, const Value& value)
     mu::Parser& parser = formulas_->parsers.at(k);
     try {
       parser.DefineVar("t", &formulas_->time);
+      for (int axis = 0; axis < 3 && parameter.varies_in_space; ++axis)
+        parser.DefineVar(std::string(1, "xyz"[axis]), &formulas_->place[axis]);
       parser.DefineConst("pi", std::numbers::pi);
       parser.SetExpr(std::string(items[k]));
-      if (!std::isfinite(parser.Eval())) throw InputError("has no value at t = 0");
+      const double first = parser.Eval();
+      for (const auto& [name, address] : parser.GetUsedVar()) (name == "t" ? uses_time_ : uses_place_) = true;
+      if (!std::isfinite(first) && !uses_place_) throw InputError("has no value at t = 0");
     } catch (const mu::ParserError& error) {
-      throw InputError("is not a formula of t: " + plain_text(error.GetMsg()));
+      throw InputError(fmt::format("is not a formula of {}t: {}", parameter.varies_in_space ? "x, y, z and " : "",
+                                   plain_text(error.GetMsg())));
     }
   }
 }
@@ -96,8 +102,9 @@ void TimeFunction::read_table(const Parameter& parameter, const std::vector<std:
   }
 }
 
-Double3 TimeFunction::at(double time) const {
+Double3 TimeFunction::at(double time, Double3 place) const {
   if (formulas_) {
+    formulas_->place = place;
     formulas_->time = time;
     Double3 values;
     for (int k = 0; k < components_; ++k) {

@@ -27,8 +27,10 @@ class TimeFunction {
 
   [[nodiscard]] bool is_zero() const { return is_constant() && constant_ == Double3{}; }
   [[nodiscard]] bool is_constant() const { return rows_.empty() && !formulas_; }
+  [[nodiscard]] bool varies_in_time() const { return uses_time_ || !rows_.empty(); }
+  [[nodiscard]] bool varies_in_space() const { return uses_place_; }
   // A number is the vector's x. Throws InputError, likewise, if a formula leaves the parameter's range.
-  [[nodiscard]] Double3 at(double time) const;
+  [[nodiscard]] Double3 at(double time, Double3 place = {}) const;
 
  private:
   struct Formulas;
@@ -38,6 +40,8 @@ class TimeFunction {
   int components_;
   double low_;
   double high_;
+  bool uses_time_ = false;
+  bool uses_place_ = false;
   Double3 constant_;
   std::vector<std::pair<double, Double3>> rows_;
   std::unique_ptr<Formulas> formulas_;

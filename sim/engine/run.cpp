@@ -46,24 +46,31 @@ bool apply_and_test_rebuild(const SimulationType& type, const Edit& edit, Settin
 
 }  // namespace
 
-void check_fits(const SimulationType& type, const Settings& settings, Backend backend, std::size_t available) {
+void check_fits(const std::string& key, Index least, Index given, Backend backend, std::size_t available,
+                const std::function<double(Index)>& bytes_at) {
   const auto room = static_cast<double>(available);
-  const double needed = type.factory->bytes_needed(settings);
+  const double needed = bytes_at(given);
   if (needed <= room) return;
-  Settings smaller = settings;
-  auto size = static_cast<Index>(settings.schema()[type.factory->size_key].low);
-  for (Index too_large = settings.integer(type.factory->size_key); too_large - size > 1;) {
+  Index size = least;
+  for (Index too_large = given; too_large - size > 1;) {
     const Index middle = (size + too_large) / 2;
-    smaller.set(type.factory->size_key, middle);
-    (type.factory->bytes_needed(smaller) > 0.95 * room ? too_large : size) = middle;
+    (bytes_at(middle) > 0.95 * room ? too_large : size) = middle;
   }
-  smaller.set(type.factory->size_key, size);
-  throw TooLargeError(fmt::format("{} = {} needs {} of {}memory, and {} is free. {}", type.factory->size_key,
-                                  settings.integer(type.factory->size_key), format_bytes(needed),
-                                  backend == Backend::Cuda ? "GPU " : "", format_bytes(room),
-                                  type.factory->bytes_needed(smaller) <= room
-                                      ? fmt::format("{} = {} would fit", type.factory->size_key, size)
-                                      : "No size would fit"));
+  throw TooLargeError(
+      fmt::format("{} = {} needs {} of {}memory, and {} is free. {}", key, given, format_bytes(needed),
+                  backend == Backend::Cuda ? "GPU " : "", format_bytes(room),
+                  bytes_at(size) <= room ? fmt::format("{} = {} would fit", key, size) : "No size would fit"));
+}
+
+void check_fits(const SimulationType& type, const Settings& settings, Backend backend, std::size_t available) {
+  const std::string& key = type.factory->size_key;
+  check_fits(key, static_cast<Index>(settings.schema()[key].low), settings.integer(key), backend, available,
+             [&](Index size) {
+               if (size == settings.integer(key)) return type.factory->bytes_needed(settings);
+               Settings smaller = settings;
+               smaller.set(key, size);
+               return type.factory->bytes_needed(smaller);
+             });
 }
 
 void for_each_piece(Executor& executor, const StateEntry& entry, bool overwrite,
@@ -204,13 +211,22 @@ Index Run::prepare_to_land() {
   return left == 0 ? std::numeric_limits<Index>::max() : std::max<Index>(left - 1, 1);
 }
 
+void Run::refuse_obstacle() const {
+  if (const std::string obstacle = simulation_->obstacle(); !obstacle.empty()) throw InputError(obstacle);
+}
+
 void Run::end_at(const Moment& end) {
+  refuse_obstacle();
+  if (const std::string why = end.finished ? simulation_->why_unsettled() : ""; !why.empty())
+    throw InputError(
+        fmt::format("this run will not become steady, since {}. Give --steps or --until, or an [end]", why));
   prepare_until(end);
   end_ = end;
 }
 
 void Run::advance(Index max_steps, const Moment& stop) {
   for (const Index start = clock().step; !fault_ && clock().step - start < max_steps && !reached(stop);) {
+    refuse_obstacle();
     const Index step = clock().step;
     const Index before_landing = prepare_to_land();
     Index steps =

@@ -22,6 +22,9 @@ struct Snapshot {
 
 // Throws TooLargeError, with a size that would fit, unless the settings fit in `available` bytes.
 void check_fits(const SimulationType& type, const Settings& settings, Backend backend, std::size_t available);
+// The same for any integer key, which may be as low as `least`.
+void check_fits(const std::string& key, Index least, Index given, Backend backend, std::size_t available,
+                const std::function<double(Index)>& bytes_at);
 
 class Run {
  public:
@@ -52,7 +55,10 @@ class Run {
   // Throws TooLargeError if the memory would run out before then, and InputError if a recorded edit would be refused
   // for the objects that it leaves.
   void prepare_until(const Moment& end);
-  // Likewise; and if that is a time which a long step would overshoot, it will record an edit that lands on it.
+  // Throws InputError if the simulation has one (see Simulation::obstacle), as do end_at and advance.
+  void refuse_obstacle() const;
+  // Like prepare_until; and if that is a time which a long step would overshoot, it will record an edit that lands on
+  // it.
   void end_at(const Moment& end);
   // Changes a parameter or an object now, and records that (see Edit). Recorded edits of it that lie ahead are dropped.
   // If it throws InputError, nothing has changed.

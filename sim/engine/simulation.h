@@ -50,6 +50,10 @@ class Simulation {
   virtual void list_state(StateVisitor& visitor) = 0;
   // Continues from another of its kind, whose objects differ. `apply` follows. This copies what list_state gives.
   virtual void take_over(Executor& executor, Simulation& previous);
+  // Empty, or what must be put right before it can take a step. It can be drawn meanwhile, to show where.
+  [[nodiscard]] virtual std::string obstacle() const { return ""; }
+  // Empty, or why its means will never settle (see SimulationType::settles).
+  [[nodiscard]] virtual std::string why_unsettled() const { return ""; }
   // If the run has diverged: which limit was broken, and what to change.
   virtual std::optional<std::string> fault() { return std::nullopt; }
   // Whether it has seen a sign of divergence while stepping, so that fault() should be called now.
@@ -128,6 +132,8 @@ struct SimulationFactory {
   bool batches = false;
   // Null if it never splits its grid among ranks. Otherwise, what in these settings prevents that, if anything.
   const char* (*prevents_split)(const Settings&) = nullptr;
+  // Where `size_key` may be 0: the value that is then chosen.
+  Index (*chosen_size)(const Setup&) = nullptr;
 };
 
 }  // namespace dynascope

@@ -22,8 +22,8 @@ void for_each_edit(auto& scene, const auto& work) {
 
 Index Moment::steps_from(const Clock& clock) const {
   constexpr double kFarAway = 1e18;
-  if (steps) return std::max<Index>(*steps - clock.step, 0);
   if (finished && clock.is_finished) return 0;
+  if (steps) return std::max<Index>(*steps - clock.step, 0);
   if (!time) return static_cast<Index>(kFarAway);
   // Counted from the clock's base, so that the answer does not depend on where it is asked. A time that is a whole
   // number of steps but for rounding counts as reached.

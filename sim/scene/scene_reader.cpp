@@ -99,7 +99,8 @@ class SceneReader : public TomlReader {
     const bool has_own_view = !scene.view.layers.empty();
     scene.follow_parameters();
     if (!has_own_view) scene.view = default_view(*scene.type);
-    if (root.contains("end")) scene.end = read_end(table(root, "end"), *scene.type);
+    scene.end = root.contains("end") ? read_end(table(root, "end"), *scene.type)
+                                     : Moment{.finished = scene.type->ends_when_settled};
     if (root.contains("quality")) read_qualities(table(root, "quality"), scene);
     if (root.contains("step")) scene.opens_at = whole_number(root, "step");
     scene.edits = read_edits(root, scene);
@@ -118,7 +119,7 @@ class SceneReader : public TomlReader {
     if (end.size() != 1) throw InputError("[end] takes one of steps, time and finished");
     if (end.contains("finished")) {
       if (!required(end, "finished").value_or(false)) throw InputError("finished can only be true");
-      if (!type.finishes) throw InputError(type.name + " never finishes. Give steps or time");
+      if (!type.finishes && !type.settles) throw InputError(type.name + " never finishes. Give steps or time");
       return {.finished = true};
     }
     if (end.contains("steps")) return {.steps = whole_number(end, "steps")};
@@ -173,9 +174,14 @@ class SceneReader : public TomlReader {
       const Schema& schema = scene.parameters.schema();
       std::ranges::stable_sort(
           flat, {}, [&](const auto& entry) { return schema.has(entry.first) ? schema.index_of(entry.first) : 0; });
+      std::string chosen;
       for (const auto& [key, value] : flat) {
         visit(*value);
         scene.parameters.set(key, value_of(key, *value));
+        const std::string& choice = schema[key].chosen_by;
+        if (choice.empty() || table(objects, name).contains(choice)) continue;
+        if (!chosen.empty()) throw InputError(fmt::format("{} and {} cannot both hold. Delete one", chosen, key));
+        chosen = key;
       }
     }
   }

@@ -121,6 +121,23 @@ Mesh unit_trough(Double3 size) {
   return mesh;
 }
 
+// A pipe as wide as the box is tall. It runs along its low y side towards +x, and turns up its high x side on a radius
+// of one and a half diameters, or as much as fits.
+Mesh unit_bend(Double3 size) {
+  constexpr int kArcSteps = 24;
+  const double bore = std::min({size.z, size.x / 1.5, size.y / 1.5}) / 2;
+  const double radius = std::min({3 * bore, 0.999 * size.x - bore, 0.999 * size.y - bore});
+  Mesh mesh;
+  mesh.add_surface(kArcSteps + 2, kRoundSides, [&](double u, double v) {
+    const double turns = std::clamp((u * (kArcSteps + 2) - 1) / kArcSteps, 0.0, 1.0) / 4;
+    const Double3 ring = on_circle(1, v, 0);
+    const Double3 arc = on_circle(radius + bore * ring.x, turns - 0.25, 0);
+    return Double3{u == 0 ? -0.5 : 0.5 + (arc.x - radius - bore) / size.x,
+                   u == 1 ? 0.5 : (arc.y + radius + bore) / size.y - 0.5, bore * ring.y / size.z};
+  });
+  return mesh;
+}
+
 Mesh in_unit_cube(const std::string& name) {
   Mesh mesh = stock_body(name);
   const Box box = stock_bounds(name, mesh);
@@ -149,13 +166,14 @@ struct NamedShape {
   Mesh (*make)(Double3 size);  // null for a stock body
 };
 
-constexpr std::array<NamedShape, 18> kShapes = {{{"box", unit_box},
+constexpr std::array<NamedShape, 19> kShapes = {{{"box", unit_box},
                                                  {"sphere", unit_sphere},
                                                  {"cylinder", unit_cylinder},
                                                  {"plane", unit_plane},
                                                  {"disc", unit_disc},
                                                  {"drum", unit_drum},
                                                  {"tube", unit_tube},
+                                                 {"bend", unit_bend},
                                                  {"cup", unit_cup},
                                                  {"funnel", unit_funnel},
                                                  {"baffled-tank", unit_baffled_tank},

@@ -46,8 +46,19 @@ struct SimulationType {
   int dimensions = 0;
   // Whether it works towards a result, and says so by its clock.
   bool finishes = false;
+  // Whether its clock may say so once its means have settled, though it can go on; and whether scenes end there unless
+  // they say otherwise.
+  bool settles = false;
+  bool ends_when_settled = false;
   // Whether a step is so long that probes sample every one, unless told otherwise.
   bool has_long_steps = false;
+  // How a scene with no layers of its own shows these outputs, where the usual way would not do.
+  struct FirstLayer {
+    std::string source;
+    std::string type;
+    Changes values;
+  };
+  std::vector<FirstLayer> first_layers;
   const SimulationFactory* factory = nullptr;
 
   // Where the metrics and outputs depend on the parameters: the type that has the right ones. It lives for ever.

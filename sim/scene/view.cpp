@@ -280,6 +280,12 @@ View default_view(const SimulationType& simulation) {
     layer.set("capped", true);
     layer.set("level", 0.5);
   }
+  for (const SimulationType::FirstLayer& first : simulation.first_layers) {
+    std::erase_if(view.layers, [&](const Layer& layer) { return layer.name == first.source; });
+    Settings& layer = view.layers.emplace_back(make_layer(simulation, first.source, first.type)).settings;
+    layer.set("source", first.source);
+    for (const auto& [key, value] : first.values) layer.set(key, value);
+  }
   return view;
 }
 

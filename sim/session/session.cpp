@@ -155,6 +155,7 @@ void Session::set_playing(bool playing) {
 Session::Done Session::play(bool playing) {
   return post([this, playing] {
     if (playing && run().fault()) throw InputError("the run has diverged. Go back, or change a parameter, first");
+    if (playing) run().refuse_obstacle();
     set_playing(playing);
     replay_stop_ = {};
     if (!playing && run_) changed();
@@ -208,7 +209,7 @@ void Session::loop() {
     }
     for (auto& command : commands) command();
     rest = 1s;
-    if (!draft_.playing || !run_) continue;
+    if (!draft_.playing || !run_ || !draft_.obstacle.empty()) continue;
     try {
       rest = advance_batch();
     } catch (const std::exception& error) {
@@ -307,6 +308,7 @@ void Session::changed() {
   draft_.scene = scene;
   draft_.settings = std::make_shared<const Settings>(run_->settings());
   draft_.fault = run_->fault();
+  draft_.obstacle = run_->simulation().obstacle();
   ++draft_.revision;
 }
 
@@ -326,7 +328,7 @@ void Session::publish() {
   }
   draft_.snapshot_bytes = timeline_.bytes();
   draft_.snapshot_budget = timeline_.budget();
-  if (draft_.fault) draft_.playing = false;
+  if (draft_.fault || !draft_.obstacle.empty()) draft_.playing = false;
   if (!draft_.playing) draft_.steps_per_second = 0;
   draft_.is_seeking = draft_.playing && replay_stop_.is_set();
   draft_.sought_step = draft_.is_seeking ? replay_stop_.steps : std::nullopt;

@@ -30,6 +30,7 @@ struct SessionStatus {
   std::optional<Index> sought_step;  // of a seek that is to a step
   double steps_per_second = 0;
   std::optional<std::string> fault;
+  std::string obstacle;     // see Simulation::obstacle
   bool has_failed = false;  // the fault is of the GPU or of memory, not of the numbers
   Index last_sound_step = 0;
   std::optional<Index> snapshot_step;  // the snapshot to recover from after a fault

@@ -74,7 +74,7 @@ std::vector<Float3> velocities(const Lattice& lattice) {
 std::vector<float> pressures(const Lattice& lattice) {
   const Buffer<float> out(lattice.executor(), cell_count(lattice.cells()));
   for_each_cell(lattice.executor(), lattice.cells(),
-                WritePressure{lattice.reader(), {lattice.cells(), 1}, 1, out.data()});
+                WritePressure{lattice.reader(), {lattice.cells(), 1}, 1, 0, out.data()});
   return out.to_host();
 }
 

@@ -150,6 +150,7 @@ std::vector<Validation> validations() {
       {"duct-bgk", false, [](Executor& executor) { return duct(executor, "bgk"); }},
       {"duct-regularised", false, [](Executor& executor) { return duct(executor, "regularised"); }},
   };
+  std::ranges::copy(internal_flows(), std::back_inserter(all));
   std::vector<StorageCase> cases = published_cases();
   cases.push_back({"closed-box", StorageCase::Quick::All, closed_box});
   const std::vector<std::string> storages = (*schema())["storage"].choices;

@@ -16,7 +16,7 @@ double lattice_speed(const Scales& scales) { return scales.fastest_speed() / sca
 
 // The setting that makes cells this many times smaller.
 std::string resolution_advice(const Scales& scales, double factor) {
-  const double needed = std::ceil(scales.settings.integer("resolution") * factor);
+  const double needed = std::ceil(scales.domain.resolution() * factor);
   const bool is_allowed = needed <= scales.settings.schema()["resolution"].high;
   return fmt::format("resolution = {:.0f}{}", needed, is_allowed ? "" : " (past the limit)");
 }
@@ -49,8 +49,14 @@ std::vector<std::string> flow_warnings(const Scales& scales) {
         "Otherwise set smagorinsky to 0.12 and collision to regularised, or lower the Reynolds number.",
         scales.relaxation_time(), resolution_advice(scales, 1 / margin)));
   }
+  if (scales.has_openings() && !scales.resolves_walls()) {
+    found.push_back(fmt::format(
+        "The grid does not resolve the friction at the walls, so the pressures and flows that depend on it are "
+        "undefined. It would at {}.",
+        resolution_advice(scales, 1.1 * scales.cell_reynolds() / kMaxCellReynolds)));
+  }
   if (const char* key = scales.has_heat() ? "heat.source" : "dye.source";
-      scales.has_scalar() && scales.body == nullptr && scales.settings.word(key) == "body") {
+      scales.has_scalar() && scales.body == nullptr && !scales.has_openings() && scales.settings.word(key) == "body") {
     found.push_back(fmt::format("{} is body, and there is none. Choose a body.shape or another source.", key));
   }
   return found;

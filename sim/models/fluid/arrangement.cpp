@@ -7,6 +7,7 @@
 
 #include "kernels/core/extent.h"
 #include "sim/base/units.h"
+#include "sim/models/fluid/domain_fit.h"
 #include "sim/models/fluid/roles.h"
 #include "sim/scene/shapes.h"
 #include "sim/scene/stock_bodies.h"
@@ -84,77 +85,6 @@ Mesh own_mesh(ObjectMeshes& meshes, const Setup& setup, const Object& object) {
   return mesh;
 }
 
-// Whether its place is known before the domain's is.
-bool stands_alone(const Settings& settings, const std::string& name) {
-  if (const std::string& parent = settings.word(name + ".parent"); !parent.empty())
-    return stands_alone(settings, parent);
-  return !settings.schema().has(name + ".placed_by") || settings.word(name + ".placed_by") == "at";
-}
-
-// With the room that its own spin and oscillation take.
-Extent swept_extent(const Settings& settings, const Object& object, const Mesh& mesh, const Pose& pose) {
-  const int axis = settings.word(object.key("axis"))[0] - 'x';
-  const bool spins = settings[object.key("rpm")] != Value(0.0);
-  const Double3 amplitude = settings.vector(object.key("amplitude"));
-  const Double3 along = pose.rotation * unit_step(axis).as<double>();
-  Double3 across;
-  for (int k = 0; k < 3; ++k) across[k] = std::sqrt(std::max(1 - along[k] * along[k], 0.0));
-  Extent extent;
-  for (const Double3& p : mesh.vertices) {
-    const Double3 centre = spins ? unit_step(axis).as<double>() * p[axis] : p;
-    const Double3 reach = across * length(p - centre) + amplitude;
-    extent.merge({pose.to_world(centre) - reach, pose.to_world(centre) + reach});
-  }
-  return extent;
-}
-
-// A cell clear of the vessels on each side.
-Domain closed_round(const Settings& settings, const Box& box, double longest) {
-  const double spacing = longest / (settings.integer("resolution") - 2);
-  Double3 size;
-  for (int axis = 0; axis < 3; ++axis) size[axis] = (std::ceil(box.size()[axis] / spacing - 1e-6) + 2) * spacing;
-  Domain domain(settings, size);
-  domain.origin = box.centre() - domain.size() * 0.5;
-  return domain;
-}
-
-// The walls block at most a sixteenth of a 3D tunnel, and an eighth of a 2D one.
-Domain tunnel_round(const Settings& settings, const Box& box, bool is_2d) {
-  const Double3 size = box.size();
-  const double across = std::max({size.x / 4, size.y, is_2d ? 0 : size.z});
-  const double beside = (is_2d ? 7 : 3) * across;
-  Domain domain(settings, size + Double3{(is_2d ? 14 : 7) * across, beside, beside});
-  domain.origin = box.centre() - domain.size() * 0.5;
-  domain.origin.x = box.low.x - (domain.size().x - size.x) * 2 / 7;
-  return domain;
-}
-
-// Edits leave it as it was, so it is given the first settings and objects.
-Domain domain_for(const Settings& settings, const std::vector<Object>& objects, const std::vector<Mesh>& meshes) {
-  const Kinematics kinematics(settings, objects);
-  const bool is_2d = settings.integer("dimensions") == 2;
-  Extent vessels;
-  Extent walls;
-  for (std::size_t i = 0; i < objects.size(); ++i) {
-    const bool is_vessel = objects[i].role->name == "vessel";
-    if ((is_vessel || is_fitted(settings)) && stands_alone(settings, objects[i].name))
-      (is_vessel ? vessels : walls).merge(swept_extent(settings, objects[i], meshes[i], kinematics.pose(i)));
-  }
-  const bool has_vessels = vessels.low.x <= vessels.high.x;
-  const Box box = has_vessels ? Box{vessels.low, vessels.high} : Box{walls.low, walls.high};
-  const double longest = std::max({box.size().x, box.size().y, is_2d ? 0 : box.size().z});
-  Domain domain(settings);
-  if (is_fitted(settings) && longest > 1e-12 && box.low.x <= box.high.x)
-    domain = has_vessels ? closed_round(settings, box, longest) : tunnel_round(settings, box, is_2d);
-  // No wind can reach into vessels that stand clear of the faces.
-  const Double3 gap = lower_corner(box.low - domain.origin, domain.bounds().high - box.high);
-  if (has_vessels && std::min({gap.x, gap.y, is_2d ? gap.y : gap.z}) > domain.spacing / 2) {
-    for (int axis = 0; axis < domain.grid.dimensions; ++axis)
-      domain.grid.faces.low[axis] = domain.grid.faces.high[axis] = Boundary::Wall;
-  }
-  return domain;
-}
-
 Double3 corner_of(const Box& box, int corner) {
   return {(corner % 2 == 0 ? box.low : box.high).x, (corner / 2 % 2 == 0 ? box.low : box.high).y,
           (corner / 4 == 0 ? box.low : box.high).z};
@@ -226,6 +156,7 @@ Arrangement arrange(const Setup& setup) {
   const Settings& settings = setup.settings;
   std::vector<Object> objects = settings.objects_in_use();
   const bool has_stock = std::erase_if(objects, [](const Object& object) { return object.is_stock; }) > 0;
+  std::erase_if(objects, is_opening);
   if (setup.input && !has_stock)
     throw InputError(
         "the input is the file of the stock wall, body, which this scene has removed. Give it as NAME.file");
@@ -233,9 +164,14 @@ Arrangement arrange(const Setup& setup) {
   std::vector<Mesh> meshes;
   meshes.reserve(objects.size());
   for (const Object& object : objects) meshes.push_back(own_mesh(maker, setup, object));
+  OpeningPlan openings = place_openings(setup, objects, meshes);
 
+  // Edits leave the domain as it was.
   auto first = setup.rebuild != nullptr ? std::make_unique<const Arrangement>(arrange(setup.first())) : nullptr;
-  Arrangement made{first ? first->domain : domain_for(setup.first_settings, objects, meshes)};
+  Arrangement made{first ? first->domain : domain_for(setup.first_settings, objects, meshes, openings)};
+  made.openings = std::move(openings);
+  made.openings.fit_faces(made.domain);
+  made.openings.find_leaks(made.domain.spacing);
   made.first = std::move(first);
   if (std::optional<Body> stock = has_stock ? stock_body_of(setup, made.domain) : std::nullopt)
     made.bodies.push_back(std::move(*stock));

@@ -1,14 +1,16 @@
-// A scene's domain, and the objects in it that have a mesh.
+// A scene's domain, its walls and vessels, and where its inlets and outlets are.
 #pragma once
 
 #include "sim/engine/kinematics.h"
 #include "sim/models/fluid/body.h"
+#include "sim/models/fluid/opening_places.h"
 
 namespace dynascope::fluid {
 
 struct Arrangement {
   Domain domain;
-  std::vector<Body> bodies;                  // the stock body is first
+  std::vector<Body> bodies;  // the stock body is first
+  OpeningPlan openings;
   std::unique_ptr<const Arrangement> first;  // null until an edit has added, reshaped or removed a wall
 
   [[nodiscard]] const Arrangement& at_start() const { return first ? *first : *this; }

@@ -18,8 +18,7 @@ constexpr Double3 kFittedSides{0.36, 0.6, 0.5};
 constexpr double kFittedBlockage = 0.06;
 // The separate pieces of the stock body's mesh that have loads of their own.
 constexpr int kMaxParts = 15;
-// It keeps a mesh's coordinates within the voxeliser's range.
-constexpr int kMaxCellsAcross = 2300;
+constexpr int kMaxCellsAcross = 20000;
 constexpr double kRadians = std::numbers::pi / 180;
 
 Double3 direction(const std::string& name) { return unit_step(name[1] - 'x').as<double>() * (name[0] == '-' ? -1 : 1); }
@@ -35,6 +34,13 @@ Matrix<double> to_tunnel_axes(const Settings& settings, const Object& wall, bool
   if (dot(up, downstream) != 0) up = downstream.z == 0 ? Double3{0, 0, 1} : Double3{1, 0, 0};
   if (is_2d_vehicle && up.z == 1) up = cross(downstream, up);
   return {downstream, cross(up, downstream), up};
+}
+
+// The voxeliser's integers are exact for triangles of up to some thousands of cells.
+Mesh within_voxeliser_range(Mesh mesh, const Domain& domain) {
+  constexpr double kMaxEdge = 2300;
+  if (largest(mesh.bounds().size()) <= kMaxEdge * domain.spacing) return mesh;
+  return refined(std::move(mesh), kMaxEdge * domain.spacing, std::numeric_limits<std::size_t>::max());
 }
 
 double length_of(Double3 size) { return size.x > 1e-6 * largest(size) ? size.x : largest(size); }
@@ -79,6 +85,7 @@ Body::Body(Mesh mesh, const Settings& settings, const Domain& domain, const Mesh
   bounds_ = mesh_.bounds();
   if (source.is_file && settings.flag("body.keeps_place")) own_position_ = to_tunnel * centre * scale_;
   check_fit(source.is_file && settings.number("body.length") == 0 && source.metres);
+  mesh_ = within_voxeliser_range(std::move(mesh_), domain);
   parts_ = separate_bodies(mesh_, kMaxParts);
   pivot_ = centroids(mesh_, std::vector<std::uint8_t>(parts_.size()))[0];
   measure();
@@ -91,8 +98,7 @@ Body::Body(Object object, Mesh mesh, const Settings& settings, const Domain& dom
       domain_(domain),
       spin_axis_(settings.word(object_.key("axis"))[0] - 'x'),
       spanned_axis_(spanned_axis(settings, object_, domain)),
-      bounds_(mesh_.bounds()),
-      parts_(mesh_.triangles.size()) {
+      bounds_(mesh_.bounds()) {
   if (spanned_axis_ >= 0 && size()[spanned_axis_] > 0) {
     const double factor = span_factor();
     for (Double3& p : mesh_.vertices) p[spanned_axis_] = (p[spanned_axis_] - bounds_.centre()[spanned_axis_]) * factor;
@@ -103,6 +109,8 @@ Body::Body(Object object, Mesh mesh, const Settings& settings, const Domain& dom
                        fmt::format("it measures {}, over {} cells of {:.4g} m. Check its unit and its size",
                                    format_size(size()), kMaxCellsAcross, domain.spacing));
   }
+  mesh_ = within_voxeliser_range(std::move(mesh_), domain);
+  parts_.resize(mesh_.triangles.size());
   measure();
 }
 

@@ -30,17 +30,18 @@ BodySurface::BodySurface(Executor& executor, const ObjectSet& objects, double sp
   columns_.reserve_uninitialised(WriteSurfaceFields::Columns * vertices_.size());
 }
 
-SurfaceView BodySurface::surface(const Lattice& lattice, const Scales& scales) {
+SurfaceView BodySurface::surface(const Lattice& lattice, const Scales& scales, double gauge) {
   const Index count = vertices_.size();
   for (std::size_t i = 0; i < objects_.bodies().size(); ++i) {
     const Index first = first_vertices_[i];
-    for_each(lattice.executor(), first_vertices_[i + 1] - first,
-             WriteSurfaceFields{
-                 lattice.reader(), objects_.pose_in_cells(i), lattice.walls().motion(objects_.first_part(i)),
-                 vertices_.data() + first, normals_.data() + first, count, scales.domain.origin, scales.domain.spacing,
-                 static_cast<float>(scales.unit_pressure()), static_cast<float>(scales.speed() / scales.unit_speed()),
-                 static_cast<float>(scales.in_lattice(scales.viscosity())), points_.data() + first,
-                 columns_.data() + first});
+    for_each(
+        lattice.executor(), first_vertices_[i + 1] - first,
+        WriteSurfaceFields{lattice.reader(), objects_.pose_in_cells(i), lattice.walls().motion(objects_.first_part(i)),
+                           vertices_.data() + first, normals_.data() + first, count, scales.domain.origin,
+                           scales.domain.spacing, static_cast<float>(scales.unit_pressure()), static_cast<float>(gauge),
+                           static_cast<float>(scales.speed() / scales.unit_speed()),
+                           static_cast<float>(scales.in_lattice(scales.viscosity())), points_.data() + first,
+                           columns_.data() + first});
   }
   return {.point_count = count,
           .triangle_count = triangles_.size(),

@@ -9,7 +9,7 @@ class BodySurface {
  public:
   BodySurface(Executor& executor, const ObjectSet& objects, double spacing);
 
-  SurfaceView surface(const Lattice& lattice, const Scales& scales);
+  SurfaceView surface(const Lattice& lattice, const Scales& scales, double gauge);
 
  private:
   const ObjectSet& objects_;

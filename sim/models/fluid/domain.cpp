@@ -27,10 +27,15 @@ Double3 given_size(const Settings& settings) {
   return is_fitted(settings) ? kUsualSize : upper_corner(settings.vector("size"), Double3{0.001, 0.001, 0.001});
 }
 
-Domain::Domain(const Settings& settings, Double3 size)
+int resolution_of(const Settings& settings) {
+  const int given = settings.integer("resolution");
+  return given == 0 ? 96 : std::max(given, 4);
+}
+
+Domain::Domain(const Settings& settings, Double3 size, int resolution)
     : origin(is_fitted(settings) ? Double3{} : settings.vector("origin")) {
   if (settings.integer("dimensions") == 2) size.z = 0;
-  spacing = std::max({size.x, size.y, size.z}) / settings.integer("resolution");
+  spacing = std::max({size.x, size.y, size.z}) / resolution;
   Int3 cells;
   for (int axis = 0; axis < 3; ++axis) cells[axis] = std::max(1, static_cast<int>(std::lround(size[axis] / spacing)));
   grid = grid_of(settings, cells);

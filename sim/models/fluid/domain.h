@@ -13,14 +13,18 @@ inline bool is_fitted(const Settings& settings) { return settings.vector("size")
 // No side is under a millimetre. It is the usual size if none is given.
 Double3 given_size(const Settings& settings);
 
+// The usual one, if it is left to be chosen.
+int resolution_of(const Settings& settings);
+
 struct Domain {
-  explicit Domain(const Settings& settings) : Domain(settings, given_size(settings)) {}
-  Domain(const Settings& settings, Double3 size);
+  explicit Domain(const Settings& settings) : Domain(settings, given_size(settings), resolution_of(settings)) {}
+  Domain(const Settings& settings, Double3 size, int resolution);
 
   LatticeGrid grid;
   double spacing;
   Double3 origin;  // its lowest corner
 
+  [[nodiscard]] int resolution() const { return std::max({grid.cells.x, grid.cells.y, grid.cells.z}); }
   [[nodiscard]] bool is_2d() const { return grid.dimensions == 2; }
   // The axis of lift, and against gravity.
   [[nodiscard]] int up() const { return grid.dimensions - 1; }

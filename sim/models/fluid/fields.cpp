@@ -112,7 +112,9 @@ FieldView Fields::field(const std::string& name, const Units& units, Near near) 
                            static_cast<float>(1 / grid_.spacing), measure, out},
           boxes);
   } else if (name == "pressure") {
-    write(WritePressure{reader, subsampling_, static_cast<float>(units.pressure), out}, boxes);
+    write(WritePressure{reader, subsampling_, static_cast<float>(units.pressure),
+                        static_cast<float>(units.pressure_offset), out},
+          boxes);
   } else if (name == "solid") {
     write(WriteSolid{reader.voxels, subsampling_, out}, boxes);
   } else if (name == "drawn") {
@@ -130,7 +132,8 @@ void Fields::add_to_averages(const Units& units) {
   const Averages means = averages();
   for_each_cell(executor_, own_,
                 AddToAverages{lattice_.reader(), subsampling_, static_cast<float>(units.speed),
-                              static_cast<float>(units.pressure), 1 / static_cast<float>(samples_), means});
+                              static_cast<float>(units.pressure), static_cast<float>(units.pressure_offset),
+                              1 / static_cast<float>(samples_), means});
 }
 
 void Fields::list_state(StateVisitor& visitor) {

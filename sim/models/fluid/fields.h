@@ -13,6 +13,7 @@ class Fields {
   struct Units {
     double speed;
     double pressure;
+    double pressure_offset = 0;
     double scalar_offset = 0;
     double scalar_scale = 1;
   };

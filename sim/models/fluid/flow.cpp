@@ -5,14 +5,17 @@
 
 #include "kernels/core/error.h"
 #include "sim/base/cell_mask.h"
+#include "sim/engine/run.h"
 #include "sim/models/fluid/advice.h"
 #include "sim/models/fluid/body_surface.h"
 #include "sim/models/fluid/fields.h"
 #include "sim/models/fluid/fluid.h"
 #include "sim/models/fluid/loads.h"
+#include "sim/models/fluid/opening_lines.h"
 #include "sim/models/fluid/placed_meshes.h"
 #include "sim/models/fluid/references.h"
 #include "sim/models/fluid/roles.h"
+#include "sim/models/fluid/settling.h"
 #include "sim/models/fluid/smoke.h"
 #include "sim/models/fluid/smooth_start.h"
 
@@ -28,14 +31,41 @@ void append(std::vector<T>& all, const std::vector<T>& more) {
   all.insert(all.end(), more.begin(), more.end());
 }
 
+double bytes_for(const Settings& settings, const LatticeGrid& grid) {
+  // The voxels and links of a body that fills a quarter of the tunnel, and its refined surface.
+  constexpr double kBodyBytesPerCell = 1.5;
+  // The voxels of fixed walls, moving ones and vessels, and their union.
+  constexpr double kObjectBytesPerCell = 16;
+  const double per_cell = kBodyBytesPerCell + (has_own_objects(settings) ? kObjectBytesPerCell : 0) +
+                          (settings.word("scalar") != "none" ? Scalar::kBytesPerCell + 4 : 0);
+  return Lattice::bytes_needed(grid, storage_of(settings)) + per_cell * static_cast<double>(cell_count(grid.cells)) +
+         Fields::bytes_needed(subsampling_of(settings, grid.cells), settings.flag("average")) +
+         Smoke::bytes_needed(settings, grid.cells);
+}
+
+// Only now is the shape of a fitted domain known.
+Arrangement arranged_to_fit(Executor& executor, const Setup& setup) {
+  Arrangement arrangement = arrange(setup);
+  const Domain& domain = arrangement.domain;
+  const int ranks = executor.communicator() != nullptr ? executor.communicator()->size() : 1;
+  check_fits("resolution", 4, domain.resolution(), executor.backend(), ranks * free_memory(executor.backend()),
+             [&](Index resolution) {
+               LatticeGrid grid = domain.grid;
+               grid.cells = Domain(setup.settings, domain.size(), static_cast<int>(resolution)).grid.cells;
+               return bytes_for(setup.settings, grid);
+             });
+  return arrangement;
+}
+
 class FlowRun : public Simulation {
  public:
   FlowRun(Executor& executor, const Setup& setup)
       : settings_(setup.settings),
-        arrangement_(arrange(setup)),
+        arrangement_(arranged_to_fit(executor, setup)),
         domain_(arrangement_.domain),
         lattice_(executor, domain_.grid, storage_of(settings_)),
         objects_(arrangement_, settings_, lattice_),
+        openings_(arrangement_.openings, domain_, settings_, lattice_, objects_.is_moving()),
         loads_(lattice_, arrangement_, objects_),
         meshes_(executor, objects_),
         fields_(lattice_, domain_, subsampling_of(settings_, domain_.grid.cells)),
@@ -66,7 +96,7 @@ class FlowRun : public Simulation {
       const bool moves = objects_.is_moving();
       if (moves) {
         objects_.step(clock_, scales().fastest_speed());
-        if (objects_.is_in_transition()) loads_.restart(clock_.time());
+        if (objects_.is_in_transition()) restart_means();
       }
       lattice_.advance(1);
       ++clock_.step;
@@ -79,18 +109,21 @@ class FlowRun : public Simulation {
   }
 
   void apply(const Settings& settings) override {
-    objects_.apply(settings, clock_);
-    const Settings before = std::exchange(settings_, settings);
-    scale_speed_ = std::max(scale_speed_, scales().fastest_speed());
-    update_time_step();
-    follow_walls();
     const auto is_passive = [&](const Parameter& parameter) {
       const std::string& key = parameter.key;
       return (key.starts_with("smoke.") || key.ends_with(".reference") || key.ends_with(".reference_area") ||
               key == "heat.cold") &&
-             before[key] != settings_[key];
+             settings[key] != settings_[key];
     };
-    if (std::ranges::none_of(settings_.schema().parameters(), is_passive)) restart_averages();
+    const bool changes_flow = std::ranges::none_of(settings_.schema().parameters(), is_passive);
+    if (changes_flow) openings_.check(settings, clock_);
+    objects_.apply(settings, clock_);
+    if (changes_flow) openings_.apply(settings, clock_);
+    settings_ = settings;
+    scale_speed_ = std::max(scale_speed_, scales().fastest_speed());
+    update_time_step();
+    follow_walls();
+    if (changes_flow) restart_averages();
   }
 
   void paint(const Stroke& stroke) override {
@@ -114,6 +147,9 @@ class FlowRun : public Simulation {
     loads_.list_state(visitor);
     fields_.list_state(visitor);
     smoke_.list_state(visitor);
+    openings_.list_state(visitor);
+    settling_.list_state(visitor);
+    clock_.is_finished = settling_.is_over();
     convert_to_lattice();
   }
 
@@ -122,6 +158,13 @@ class FlowRun : public Simulation {
     lattice_.clear_solids_of(dynamic_cast<FlowRun&>(previous).lattice_);
     objects_.settle();
     loads_.filter().clear();
+  }
+
+  [[nodiscard]] std::string obstacle() const override { return openings_.obstacle(); }
+
+  [[nodiscard]] std::string why_unsettled() const override {
+    if (openings_.vary_in_time() || objects_.speeds().varies) return "a formula or a table drives it";
+    return openings_.empty() && !loads_.has_walls() ? "it has no wall or inlet to judge that by" : "";
   }
 
   std::optional<std::string> fault() override {
@@ -143,19 +186,27 @@ class FlowRun : public Simulation {
     const Scales s = scales();
     const FlowSummary summary = lattice_.summary();
     const bool is_closed = domain_.grid.faces.are_closed();
-    std::vector<double> values = s.has_heat() ? heat_metrics() : std::vector<double>();
-    const Loads::Metrics loads = loads_.metrics(s, clock_.step > 0);
+    Openings::Metrics through = openings_.metrics(s, clock_);
+    std::vector<double> values = openings_in(settings_).empty() ? std::vector<double>() : through.totals;
+    if (s.has_heat()) append(values, heat_metrics());
+    Loads::Metrics loads = loads_.metrics(s, clock_.step > 0);
     append(values, loads.totals);
     append(values,
            {s.unit_pressure() * summary.speed_squared / fluid_cells() / 2, decay_.rate * settings_.number("density"),
             s.unit_speed() * summary.streamwise / fluid_cells(), max_speed(summary),
             is_closed ? excess_mass(summary.density) / fluid_cells() : kUndefined, s.reynolds()});
-    append(values, loads.of_objects);
+    append(values, loads.errors);
+    for (const Object& object : settings_.objects_in_use()) {
+      std::vector<double>& own = (is_opening(object) ? through.of_objects : loads.of_objects)[object.name];
+      own.resize(object.role->metrics.size(), kUndefined);
+      append(values, own);
+    }
     return values;
   }
 
   [[nodiscard]] std::vector<Derived> derived() const override {
     std::vector<Derived> rows = derived_numbers(scales());
+    append(rows, openings_.derived());
     append(rows, loads_.derived(scales()));
     return rows;
   }
@@ -163,6 +214,9 @@ class FlowRun : public Simulation {
   [[nodiscard]] std::vector<std::string> warnings() const override {
     std::vector<std::string> found = flow_warnings(scales());
     append(found, object_warnings(arrangement_));
+    if (settling_.has_given_up())
+      found.emplace_back(
+          "The means had not settled after a hundred passages of the fluid. Their errors say how near they are.");
     if (arrangement_.main_wall() == nullptr) return found;
     if (lattice_.drawn() != nullptr) found.emplace_back("Drag and lift include the force on the drawn obstacles.");
     if (const Object& first = arrangement_.main_wall()->object();
@@ -217,12 +271,17 @@ class FlowRun : public Simulation {
     if (name == "smoke") return smoke_.surface(scales());
     if (name == "loads") return loads_.surface(scales());
     if (name == "vessels") return meshes_.vessel_outlines();
+    if (name == "openings") {
+      if (!opening_lines_)
+        opening_lines_.emplace(lattice_.executor(), arrangement_.openings, openings_.grid(), domain_);
+      return opening_lines_->view();
+    }
     if (!body_surface_) body_surface_.emplace(lattice_.executor(), objects_, domain_.spacing);
-    return body_surface_->surface(lattice_, scales());
+    return body_surface_->surface(lattice_, scales(), openings_.gauge(clock_.time()));
   }
 
   Features features(const std::string& name) override {
-    return fetch_features(lattice_.executor(), output_named(outputs(true), name), surface(name));
+    return fetch_features(lattice_.executor(), output_named(outputs(true, true), name), surface(name));
   }
 
  private:
@@ -235,18 +294,21 @@ class FlowRun : public Simulation {
   };
 
   [[nodiscard]] Scales scales() const {
-    return {settings_,        domain_,           arrangement_.main_wall(),
-            clock_.time_step, objects_.speeds(), arrangement_.at_start().main_wall()};
+    return {settings_,         domain_,           arrangement_.main_wall(),
+            clock_.time_step,  objects_.speeds(), arrangement_.at_start().main_wall(),
+            openings_.speeds()};
   }
   [[nodiscard]] double fluid_cells() const { return static_cast<double>(std::max<Index>(lattice_.fluid_cells(), 1)); }
   [[nodiscard]] bool keeps_mass() const { return domain_.grid.faces.are_closed() && !arrangement_.bodies.empty(); }
-  [[nodiscard]] double excess_mass(double density_sum) const { return density_sum + lattice_.walls().delayed_mass(); }
+  [[nodiscard]] double excess_mass(double density_sum) const {
+    return density_sum + lattice_.walls().delayed_mass() - lattice_.walls().openings().admitted();
+  }
   [[nodiscard]] double max_speed(const FlowSummary& summary) const {
     return scales().unit_speed() * std::sqrt(double{summary.max_speed_squared});
   }
 
   [[nodiscard]] Fields::Units units() const {
-    Fields::Units units{scales().unit_speed(), scales().unit_pressure()};
+    Fields::Units units{scales().unit_speed(), scales().unit_pressure(), openings_.gauge(clock_.time())};
     if (!scales().has_heat()) return units;
     units.scalar_offset = settings_.number("heat.cold");
     units.scalar_scale = settings_.number("heat.difference");
@@ -267,6 +329,17 @@ class FlowRun : public Simulation {
         mass_sink_ =
             excess_mass(reduce_flow(lattice_.executor(), lattice_.reader(), SumDensity{}).value()) / kCheckInterval;
       lattice_.set_mass_sink(static_cast<float>(mass_sink_));
+    }
+    if (is_due(Openings::kTick) && !openings_.empty()) openings_.tick(scales(), clock_);
+    if (is_due(kCheckInterval) && !openings_.empty()) openings_.note_top_speed(max_speed(lattice_.summary()));
+    if ((is_due(Openings::kTick) || is_due(kCheckInterval)) && !openings_.empty()) {
+      scale_speed_ = std::max(scale_speed_, scales().fastest_speed());
+      update_time_step();
+    }
+    if (is_due(Settling::kInterval) && clock_.step > 2 * std::max(start_.steps(), openings_.start_steps()) &&
+        why_unsettled().empty()) {
+      settling_.judge(scales(), clock_, loads_, openings_);
+      clock_.is_finished = settling_.is_over();
     }
     // After the wind has dropped, the time step lengthens only as fast as the old flow dies away.
     if (is_due(kCheckInterval) && scale_speed_ > scales().fastest_speed()) {
@@ -298,8 +371,15 @@ class FlowRun : public Simulation {
             units().scalar_offset + units().scalar_scale * sums.scalar_sum / fluid_cells()};
   }
 
-  void restart_averages() {
+  void restart_means() {
     loads_.restart(clock_.time());
+    openings_.restart_means(clock_.time());
+    settling_.restart();
+    clock_.is_finished = false;
+  }
+
+  void restart_averages() {
+    restart_means();
     fields_.restart_averages();
     fields_.invalidate_velocity();
   }
@@ -326,9 +406,10 @@ class FlowRun : public Simulation {
   void convert_to_lattice() {
     const Scales s = scales();
     const Wind wind = start_.wind(s.wind(), clock_.step);
-    lattice_.set_physics(collision_of(settings_, s.relaxation_time()), wind, s.body_force());
+    lattice_.set_physics(s.collision(), wind, s.body_force());
     lattice_.set_mass_sink(static_cast<float>(mass_sink_));
     lattice_.set_transpiration(start_.transpiration(wind, clock_.step));
+    openings_.send(s, clock_);
     if (Scalar* scalar = lattice_.scalar()) scalar->set_diffusivity(static_cast<float>(s.in_lattice(s.diffusivity())));
   }
 
@@ -337,6 +418,7 @@ class FlowRun : public Simulation {
   const Domain& domain_;
   Lattice lattice_;
   ObjectSet objects_;
+  Openings openings_;
   Loads loads_;
   PlacedMeshes meshes_;
   Fields fields_;
@@ -348,6 +430,8 @@ class FlowRun : public Simulation {
   CellMask solids_;
   Index solids_revision_ = 0;
   Decay decay_;
+  Settling settling_;
+  std::optional<OpeningLines> opening_lines_;
 };
 
 }  // namespace
@@ -356,12 +440,12 @@ std::unique_ptr<Simulation> make_flow(Executor& executor, const Setup& setup) {
   return std::make_unique<FlowRun>(executor, setup);
 }
 
-std::vector<Quantity> flow_metrics(bool with_heat) {
-  std::vector<Quantity> all;
+std::vector<Quantity> flow_metrics(bool with_heat, bool with_openings) {
+  std::vector<Quantity> all = with_openings ? through_flow_metrics() : std::vector<Quantity>();
   if (with_heat) {
-    all = {{"nusselt", "Nusselt number"},
-           {"wall_nusselt", "Nusselt number, hot wall"},
-           {"mean_temperature", "Mean temperature", "K"}};
+    append(all, {{"nusselt", "Nusselt number"},
+                 {"wall_nusselt", "Nusselt number, hot wall"},
+                 {"mean_temperature", "Mean temperature", "K"}});
   }
   append(all, load_metrics());
   append(all, {{"kinetic_energy", "Mean kinetic energy", "J/m³"},
@@ -370,21 +454,16 @@ std::vector<Quantity> flow_metrics(bool with_heat) {
                {"max_speed", "Top speed", "m/s"},
                {"excess_mass", "Relative excess of mass"},
                {"reynolds", "Reynolds number"}});
+  append(all, load_error_metrics());
   return all;
 }
 
 double flow_bytes_needed(const Settings& settings) {
-  // The voxels and links of a body that fills a quarter of the tunnel, and its refined surface.
-  constexpr double kBodyBytesPerCell = 1.5;
-  // The voxels of fixed walls, moving ones and vessels, and their union.
-  constexpr double kObjectBytesPerCell = 16;
-  // The shape of a fitted domain is not known before the objects' files are read, and a cube has the most cells.
-  const LatticeGrid grid = Domain(settings, is_fitted(settings) ? Double3{1, 1, 1} : given_size(settings)).grid;
-  const double per_cell = kBodyBytesPerCell + (has_own_objects(settings) ? kObjectBytesPerCell : 0) +
-                          (settings.word("scalar") != "none" ? Scalar::kBytesPerCell + 4 : 0);
-  return Lattice::bytes_needed(grid, storage_of(settings)) + per_cell * static_cast<double>(cell_count(grid.cells)) +
-         Fields::bytes_needed(subsampling_of(settings, grid.cells), settings.flag("average")) +
-         Smoke::bytes_needed(settings, grid.cells);
+  // The shape of a fitted domain is not known before the objects' files are read. It is checked again then.
+  const Double3 size = !is_fitted(settings)            ? given_size(settings)
+                       : openings_in(settings).empty() ? Double3{1, 0.5, 0.5}
+                                                       : Double3{1, 0.05, 0.05};
+  return bytes_for(settings, Domain(settings, size, resolution_of(settings)).grid);
 }
 
 }  // namespace dynascope::fluid

@@ -8,12 +8,12 @@ namespace dynascope::fluid {
 SimulationType simulation_type();
 
 std::shared_ptr<const Schema> schema();
-// With vessels there are two more, for a view of the inside.
-const std::vector<Output>& outputs(bool with_vessels = false);
+// Vessels and openings bring more, for a view of the inside.
+std::vector<Output> outputs(bool with_vessels = false, bool with_openings = false);
 
 // Each kind of problem has its own metrics.
 std::unique_ptr<Simulation> make_flow(Executor& executor, const Setup& setup);
-std::vector<Quantity> flow_metrics(bool with_heat);
+std::vector<Quantity> flow_metrics(bool with_heat, bool with_openings);
 double flow_bytes_needed(const Settings& settings);
 
 void add_porous_parameters(Schema& schema);

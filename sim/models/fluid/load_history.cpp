@@ -9,9 +9,6 @@
 namespace dynascope::fluid {
 namespace {
 
-// Fewer where there are very many bodies.
-Index max_rows(Index width) { return std::clamp<Index>((Index{1} << 20U) / width, 64, 4096); }
-
 double mean_of(std::span<const double> values) {
   return values.empty() ? kUndefined
                         : std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
@@ -38,6 +35,18 @@ std::vector<double> upward_crossings(std::span<const double> values) {
   return found;
 }
 
+// Over a window of this many samples, which need not be a whole number.
+std::vector<double> running_means(std::span<const double> values, double window) {
+  const auto whole = static_cast<std::size_t>(window);
+  std::vector<double> means;
+  double sum = std::accumulate(values.begin(), values.begin() + static_cast<std::ptrdiff_t>(whole), 0.0);
+  for (std::size_t i = whole; i < values.size(); ++i) {
+    means.push_back((sum + values[i] * (window - std::floor(window))) / window);
+    sum += values[i] - values[i - whole];
+  }
+  return means;
+}
+
 bool are_regular(const std::vector<double>& times) {
   constexpr double kMinSamples = 8;
   if (times.size() < 3) return false;
@@ -48,56 +57,61 @@ bool are_regular(const std::vector<double>& times) {
 
 }  // namespace
 
-void LoadHistory::restart(double time) {
-  start_ = time;
-  rows_.clear();
-}
-
-void LoadHistory::add(double time, const std::vector<Load>& loads) {
-  rows_.push_back(time);
-  for (const auto& [force, moment] : loads)
-    rows_.insert(rows_.end(), {force.x, force.y, force.z, moment.x, moment.y, moment.z});
-  Index stale = std::max<Index>(std::ssize(rows_) - max_rows(width_) * width_, 0);
-  while (rows_[stale] < (start_ + time) / 2 && stale + width_ < std::ssize(rows_)) stale += width_;
-  rows_.erase(rows_.begin(), rows_.begin() + stale);
-}
-
-void LoadHistory::list_state(StateVisitor& visitor) {
-  Index rows = std::ssize(rows_) / width_;
-  visitor.value("loads_since", start_);
-  visitor.value("load_rows", rows);
-  rows_.resize(std::clamp<Index>(rows, 0, max_rows(width_)) * width_);
-  visitor.host_array("loads", rows_.data(), std::ssize(rows_));
-}
-
 std::vector<double> LoadHistory::series(std::span<const int> bodies, int component) const {
-  std::vector<double> values(rows_.size() / width_);
-  for (Index row = 0; row < std::ssize(values); ++row) {
-    for (const Index k : bodies) values[row] += rows_[row * width_ + 1 + 6 * k + component];
+  std::vector<double> values(rows_.size());
+  for (Index row = 0; row < rows_.size(); ++row) {
+    for (const Index k : bodies) values[row] += rows_.at(row, 6 * k + component);
   }
   return values;
 }
 
-LoadHistory::Summary LoadHistory::summary(std::span<const int> bodies, double min_amplitude) const {
+std::vector<TimeMean> LoadHistory::means(std::span<const int> bodies, double min_amplitude, double& frequency) const {
   const std::vector<double> transverse =
       std::max(series(bodies, 1), series(bodies, 2),
                [](const auto& a, const auto& b) { return deviation_of(a) < deviation_of(b); });
-  Summary summary{{}, kUndefined};
-  Index first = 0;
-  Index count = std::ssize(transverse);
-  if (const std::vector<double> found = upward_crossings(transverse);
-      deviation_of(transverse) > min_amplitude && are_regular(found)) {
-    const double interval = (rows_[(count - 1) * width_] - rows_[0]) / static_cast<double>(count - 1);
-    summary.frequency = static_cast<double>(found.size() - 1) / ((found.back() - found.front()) * interval);
-    first = std::lround(found.front());
-    count = std::lround(found.back()) - first;
+  std::vector<double> crossings = upward_crossings(transverse);
+  if (!(deviation_of(transverse) > min_amplitude && are_regular(crossings))) crossings.clear();
+  if (!crossings.empty()) {
+    const double interval = (rows_.time(rows_.size() - 1) - rows_.time(0)) / static_cast<double>(rows_.size() - 1);
+    frequency = static_cast<double>(crossings.size() - 1) / ((crossings.back() - crossings.front()) * interval);
   }
+  const Index first = crossings.empty() ? 0 : std::lround(crossings.front());
+  const Index past = crossings.empty() ? rows_.size() : std::lround(crossings.back());
+  std::vector<TimeMean> all;
+  for (int component = 0; component < 6; ++component) {
+    const std::vector<double> values = series(bodies, component);
+    TimeMean& whole = all.emplace_back(std::span(values).subspan(first, past - first));
+    if (crossings.empty()) continue;
+    // A regular swing is no error, so the spread is that of the means over one period.
+    const double period = (crossings.back() - crossings.front()) / static_cast<double>(crossings.size() - 1);
+    const double mean = whole.mean;
+    whole = TimeMean(running_means(values, period));
+    whole.mean = mean;
+  }
+  return all;
+}
+
+LoadHistory::Summary LoadHistory::summary(std::span<const int> bodies, double min_amplitude) const {
+  Summary summary{.frequency = kUndefined};
+  const std::vector<TimeMean> all = means(bodies, min_amplitude, summary.frequency);
   for (int axis = 0; axis < 3; ++axis) {
-    const auto mean = [&](const std::vector<double>& all) { return mean_of(std::span(all).subspan(first, count)); };
-    summary.mean.force[axis] = mean(series(bodies, axis));
-    summary.mean.moment[axis] = mean(series(bodies, 3 + axis));
+    summary.mean.force[axis] = all[axis].mean;
+    summary.mean.moment[axis] = all[3 + axis].mean;
+    summary.error.force[axis] = all[axis].error;
+    summary.error.moment[axis] = all[3 + axis].error;
   }
   return summary;
+}
+
+bool LoadHistory::has_settled(std::span<const int> bodies, double min_amplitude, double arm, double share) const {
+  double frequency = 0;
+  const std::vector<TimeMean> all = means(bodies, min_amplitude, frequency);
+  double size = min_amplitude;
+  for (int k = 0; k < 6; ++k) size = std::max(size, std::abs(all[k].mean) / (k < 3 ? 1 : arm));
+  for (int k = 0; k < 6; ++k) {
+    if (!all[k].has_settled(share * size * (k < 3 ? 1 : arm))) return false;
+  }
+  return true;
 }
 
 }  // namespace dynascope::fluid

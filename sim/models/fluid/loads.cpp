@@ -14,6 +14,13 @@ double dynamic_force(const Scales& scales) {
                                    : kUndefined;
 }
 
+// What counts as noise.
+double faint_force(const Scales& scales) {
+  const double face = scales.domain.size().y * scales.domain.size().z;
+  const double area = scales.reference_area() > 0 ? scales.reference_area() : 0.05 * face;
+  return 1e-3 * scales.settings.number("density") * scales.speed() * scales.speed() * area;
+}
+
 double strouhal(const Scales& scales, double frequency) {
   return scales.body != nullptr && scales.speed() > 0 ? frequency * scales.body->thickness() / scales.speed()
                                                       : kUndefined;
@@ -39,6 +46,11 @@ std::vector<Quantity> load_metrics() {
           {"roll_moment", "Moment about x", "N m"},
           {"pitch_moment", "Pitching moment", "N m"},
           {"yaw_moment", "Moment about z", "N m"}};
+}
+
+std::vector<Quantity> load_error_metrics() {
+  return {{"mean_drag_coefficient_error", "Mean drag coefficient, ±"},
+          {"mean_lift_coefficient_error", "Mean lift coefficient, ±"}};
 }
 
 std::vector<Quantity> load_attributes() {
@@ -84,23 +96,24 @@ void Loads::list_state(StateVisitor& visitor) {
 }
 
 LoadHistory::Summary Loads::summary(std::span<const int> parts, const Scales& scales) const {
-  const double face = scales.domain.size().y * scales.domain.size().z;
-  const double area = scales.reference_area() > 0 ? scales.reference_area() : 0.05 * face;
-  return history_.summary(parts, 1e-3 * scales.settings.number("density") * scales.speed() * scales.speed() * area);
+  return history_.summary(parts, faint_force(scales));
+}
+
+bool Loads::have_settled(const Scales& scales, double share) const {
+  return history_.has_settled(totalled_, faint_force(scales), scales.body != nullptr ? scales.body->length() : 1,
+                              share);
 }
 
 Loads::Metrics Loads::metrics(const Scales& scales, bool has_stepped) {
-  const bool is_known = has_bodies() && has_stepped && lattice_.walls().has_loads();
-  const std::vector<Load> loads = is_known ? filter_.current(scales) : std::vector<Load>();
-  Metrics found{is_known ? totals(loads, scales) : std::vector(load_metrics().size(), kUndefined)};
-  std::size_t next = 0;
-  for (const Object& object : scales.settings.objects_in_use()) {
-    const bool has_mesh = next < objects_.bodies().size() && objects_.bodies()[next].object().name == object.name;
-    const std::vector<double> values =
-        is_known && has_mesh ? of_object(next, loads, scales) : std::vector(object.role->metrics.size(), kUndefined);
-    found.of_objects.insert(found.of_objects.end(), values.begin(), values.end());
-    next += has_mesh ? 1 : 0;
-  }
+  if (!has_bodies() || !has_stepped || !lattice_.walls().has_loads())
+    return {std::vector(load_metrics().size(), kUndefined), std::vector(load_error_metrics().size(), kUndefined)};
+  const std::vector<Load> loads = filter_.current(scales);
+  const LoadHistory::Summary means = summary(totalled_, scales);
+  Metrics found{
+      totals(loads, means, scales),
+      {means.error.force.x / dynamic_force(scales), means.error.force[scales.domain.up()] / dynamic_force(scales)}};
+  for (std::size_t i = 0; i < objects_.bodies().size(); ++i)
+    found.of_objects[objects_.bodies()[i].object().name] = of_object(i, loads, scales);
   return found;
 }
 
@@ -114,13 +127,14 @@ std::vector<double> Loads::of_object(std::size_t body, const std::vector<Load>& 
   return {sum.force.x, sum.force.y, sum.force.z, dot(sum.moment, axis), 0 - received};
 }
 
-std::vector<double> Loads::totals(const std::vector<Load>& loads, const Scales& scales) const {
+std::vector<double> Loads::totals(const std::vector<Load>& loads, const LoadHistory::Summary& means,
+                                  const Scales& scales) const {
   Load total;
   for (const int part : totalled_) {
     const Double3 arm = centre(part, scales) - centre(totalled_[0], scales);
     total = {total.force + loads[part].force, total.moment + loads[part].moment + cross(arm, loads[part].force)};
   }
-  const auto [mean, frequency] = summary(totalled_, scales);
+  const auto& [mean, error, frequency] = means;
   const int up = scales.domain.up();
   const double in_space = scales.domain.is_2d() ? kUndefined : 1;
   const double reference = dynamic_force(scales);
@@ -169,7 +183,7 @@ SurfaceView Loads::surface(const Scales& scales) {
   std::vector<float> columns(width * count);
   for (int body = 0; body < count; ++body) {
     const Double3 pivot = centre(body, scales);
-    const auto [mean, frequency] = summary(std::array{body}, scales);
+    const auto [mean, error, frequency] = summary(std::array{body}, scales);
     Index column = 0;
     const auto add = [&](double value) { columns[count * column++ + body] = static_cast<float>(value); };
     for (const Load& load : {now[body], mean}) {

@@ -18,12 +18,17 @@ class Loads {
   [[nodiscard]] bool has_bodies() const { return objects_.parts() > 0 || lattice_.drawn() != nullptr; }
   void sample(double time, const Scales& scales) { history_.add(time, filter_.end_block(scales)); }
   void restart(double time) { history_.restart(time); }
+  [[nodiscard]] double means_since() const { return history_.start(); }
+  [[nodiscard]] bool has_walls() const { return totalled_.size() > 1 || lattice_.drawn() != nullptr; }
+  // Whether the mean load on the walls is known to this share of its size.
+  [[nodiscard]] bool have_settled(const Scales& scales, double share) const;
   LoadFilter& filter() { return filter_; }
   void list_state(StateVisitor& visitor);
 
   struct Metrics {
-    std::vector<double> totals;      // over the walls and the drawn obstacles, as load_metrics() names them
-    std::vector<double> of_objects;  // of each object in use, as its role names them
+    std::vector<double> totals;  // over the walls and the drawn obstacles, as load_metrics() names them
+    std::vector<double> errors;  // as load_error_metrics() does
+    std::map<std::string, std::vector<double>> of_objects;  // as their roles do
   };
   [[nodiscard]] Metrics metrics(const Scales& scales, bool has_stepped);
   // The mean force on each of the first few parts, if there are several.
@@ -36,7 +41,8 @@ class Loads {
   [[nodiscard]] LoadHistory::Summary summary(std::span<const int> parts, const Scales& scales) const;
   // The point that a part's moment is about.
   [[nodiscard]] Double3 centre(int part, const Scales& scales) const;
-  [[nodiscard]] std::vector<double> totals(const std::vector<Load>& loads, const Scales& scales) const;
+  [[nodiscard]] std::vector<double> totals(const std::vector<Load>& loads, const LoadHistory::Summary& means,
+                                           const Scales& scales) const;
   [[nodiscard]] std::vector<double> of_object(std::size_t body, const std::vector<Load>& loads,
                                               const Scales& scales) const;
 
@@ -51,6 +57,7 @@ class Loads {
 };
 
 std::vector<Quantity> load_metrics();
+std::vector<Quantity> load_error_metrics();
 std::vector<Quantity> load_attributes();
 
 }  // namespace dynascope::fluid

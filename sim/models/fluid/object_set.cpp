@@ -33,7 +33,7 @@ ObjectSet::ObjectSet(const Arrangement& arrangement, const Settings& settings, L
   send_shapes();
   place();
   const auto vessel = std::ranges::find_if(bodies(), &Body::is_vessel);
-  if (vessel == bodies().end()) return;
+  if (vessel == bodies().end() || !arrangement.openings.obstacle.empty()) return;
   if (lattice_.walls().cells_outside_vessels() == cell_count(lattice_.cells())) {
     throw object_error(vessel->object().name,
                        "as a vessel it encloses no cell. Close its openings, raise the resolution, or make it a wall");
@@ -48,7 +48,8 @@ void ObjectSet::find_speeds(double time) {
 }
 
 WallSpeeds ObjectSet::speeds() const {
-  return {nominal_speed_, allowed_speed_, wall_speed_.varies(), !tracks_.empty() && !bodies().back().object().is_stock};
+  return {nominal_speed_, allowed_speed_, wall_speed_.varies(),
+          (!tracks_.empty() && !bodies().back().object().is_stock) || !arrangement_.openings.places.empty()};
 }
 
 bool ObjectSet::allow_next_step(const Clock& clock) {

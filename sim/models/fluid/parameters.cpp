@@ -64,8 +64,9 @@ void add_domain(Schema& schema, const Condition& flows) {
   schema.add_group("Domain", {
     {"problem", "Problem", "flow"s, 0, 0, "", OnRestart, Linear,
      "Flow in a tunnel or a box, or the permeability of a porous sample.", {"flow", "porous"}},
-    {"resolution", "Resolution", Index{96}, 4, 2048, "cells", OnRestart, Logarithmic,
-     "Along the domain's longest side. Cells are cubes. A scan has its own."}});
+    {"resolution", "Resolution", Index{96}, 0, 16384, "cells", OnRestart, Logarithmic,
+     "Along the domain's longest side. Cells are cubes. At 0 it is chosen to suit the inlets and outlets. A scan has its own.",
+     {}, {}, "", false, false, std::pair(4.0, 2048.0)}});
   schema.add_group("Domain", {
     {"size", "Size", kUsualSize, 0, 1000, "m", OnRestart, Logarithmic,
      "Along x, y and z. The shorter sides are rounded to whole cells. At [0, 0, 0] it is fitted round the objects."},
@@ -104,7 +105,7 @@ void add_numerics(Schema& schema, const Condition& flows) {
      "TRT places walls most accurately in slow flow. Regularised is the most stable in fast flow; moments always use it.",
      {"regularised", "trt", "bgk"}, {flows, {"storage", {"fp32"s, "fp16"s}}}},
     {"smagorinsky", "Smagorinsky constant", 0.12, 0, 0.5, "", Live, Linear,
-     "Of the model for eddies smaller than a cell. 0 turns it off.", {}, {flows}},
+     "Of the model for eddies smaller than a cell. 0 turns it off, as does a flow through inlets that the grid resolves.", {}, {flows}},
     {"lattice_speed", "Lattice speed", 0.0, 0, 0.3, "cells/step", Live, Linear,
      "Of the wind's peak, a moving wall or a free fall by buoyancy, whichever is fastest. At 0 it is chosen: 0.08, or "
      "less in very viscous flow.", {}, {flows}},

@@ -1,4 +1,5 @@
 #include "sim/models/fluid/pore_space.h"
+#include "sim/models/fluid/domain.h"
 
 #include <fmt/format.h>
 
@@ -171,7 +172,7 @@ void number_through_pores(Marks& marks, PoreSpace& space) {
 
 PoreSpace pore_space_of(const Setup& setup) {
   const Settings& settings = setup.settings;
-  const int side = settings.integer("resolution");
+  const int side = resolution_of(settings);
   PoreSpace space{{side, side, side}, settings.number("grains.sample") / side, settings.word("sides") == "walls"};
   Marks marks = setup.input ? read_scan(*setup.input, settings, space) : grains(settings, setup.seed, space.cells);
   number_through_pores(marks, space);

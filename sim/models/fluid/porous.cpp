@@ -222,7 +222,7 @@ std::vector<Quantity> porous_metrics() {
 }
 
 double porous_bytes_needed(const Settings& settings) {
-  const int side = settings.integer("resolution");
+  const int side = resolution_of(settings);
   return bytes_for(settings, {side, side, side}, settings.number("grains.porosity") * std::pow(side, 3));
 }
 

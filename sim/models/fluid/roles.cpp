@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "sim/engine/kinematics.h"
 #include "sim/models/fluid/domain.h"
+#include "sim/models/fluid/openings.h"
 #include "sim/scene/objects.h"
 
 namespace dynascope::fluid {
@@ -57,6 +59,47 @@ std::vector<Parameter> wall_parameters() {
   own("pitch").slider_range = {-90.0, 90.0};
   return all;
 }
+
+std::vector<Parameter> opening_parameters(bool is_inlet) {
+  using enum Applies;
+  using enum Scale;
+  const Condition on_no_face{".face", {"none"s}};
+  const Condition has_geometry{".shape", {"none"s}, true, {{".file", {""s}, true}}};
+  const auto given = [](Parameter parameter, double slider_limit) {
+    parameter.varies_in_time = true;
+    parameter.varies_in_space = parameter.key == "speed";
+    parameter.chosen_by = "given";
+    parameter.slider_range = {0, slider_limit};
+    return parameter;
+  };
+  std::vector<Parameter> geometry = geometry_parameters("m", 0.1);
+  std::vector<Parameter> placement = placement_parameters("m");
+  for (Parameter& parameter : geometry) parameter.when.push_back(on_no_face);
+  for (Parameter& parameter : placement) parameter.when = {on_no_face, has_geometry};
+  const std::vector<Condition> on_mouth = {on_no_face, {".shape", {"none"s}}, {".file", {""s}}};
+  std::vector<Parameter> all = dynascope::joined({{
+    given({"flow_rate", "Flow rate", 0.0, -1e6, 1e6, "m³/s", Live, Logarithmic, "In 2D, for a metre of depth."}, 0.1),
+    given({"speed", "Speed", 0.0, -1000, 1000, "m/s", Live, Logarithmic,
+           "Its mean across the opening or, as a formula of x, y and z, that at each place."}, 100),
+    given({"pressure", "Pressure", 0.0, -1e9, 1e9, "Pa", Live, Logarithmic, "Its mean across the opening."}, 1e5),
+    {"given", "Given", is_inlet ? "flow_rate"s : "pressure"s, 0, 0, "", Live, Linear, "Whichever of the three was set last.",
+     {"flow_rate", "speed", "pressure"}},
+    {"profile", "Profile", "developed"s, 0, 0, "", Live, Linear,
+     "As at the end of a long duct of its section, or flat. An outlet with a pressure takes what arrives.", {"developed", "uniform"}},
+    {.key = "opening", .label = "Opening", .initial = Double3{}, .low = -1e30, .high = 1e30, .unit = "m",
+     .help = "It takes the vessel's opening whose centre is nearest to this point.", .when = on_mouth, .turns_on = "has_opening"},
+    {"has_opening", "Has an opening", false, 0, 0, "", OnRestart, Linear,
+     "Setting `opening` turns it on. Otherwise it takes the opening that is left over.", {}, on_mouth},
+    {"face", "Face", "none"s, 0, 0, "", OnRestart, Linear, "It takes all of this face of the domain that is wet.",
+     {"none", "-x", "+x", "-y", "+y", "-z", "+z"}}},
+    geometry, placement});
+  if (is_inlet) {
+    all.push_back({"temperature", "Temperature", 0.0, 0, 5000, "K", Live, Linear, "Of what enters. At 0 it is heat.cold.", {},
+                   {{"scalar", {"heat"s}}}});
+    all.push_back({"dye", "Dye", 0.0, 0, 1, "", Live, Linear, "In what enters.", {}, {{"scalar", {"dye"s}}}});
+  }
+  return all;
+}
 // clang-format on
 
 // Sets the one of `at` and `position` that was not given. A fitted domain's size is not known here.
@@ -109,6 +152,17 @@ void add_roles(Schema& schema, const Condition& flows) {
        .metrics = metrics,
        .when = {flows},
        .scene_defaults = {{"size", Double3{}}, {"viscosity", 1e-6}, {"density", 998.0}}});
+  for (const bool is_inlet : {true, false}) {
+    schema.add_role(
+        {.name = is_inlet ? "inlet" : "outlet",
+         .help = is_inlet ? "Where fluid enters: a vessel's opening, a face of the domain, or a flat shape on a wall."
+                          : "Where fluid leaves. It is at pressure 0 unless it says otherwise.",
+         .parameters = opening_parameters(is_inlet),
+         .metrics = opening_metrics(),
+         .when = {flows},
+         .scene_defaults = {
+             {"resolution", Index{0}}, {"boundary.x", "wall"s}, {"boundary.y", "wall"s}, {"boundary.z", "wall"s}}});
+  }
   schema.add_stock_object(kStockBody, "wall",
                           {{"unit", "none"s},
                            {"size", Double3{}},
@@ -122,6 +176,31 @@ void add_roles(Schema& schema, const Condition& flows) {
 
 bool has_own_objects(const Settings& settings) {
   return !std::ranges::all_of(settings.schema().objects(), &Object::is_stock);
+}
+
+std::vector<Object> openings_in(const Settings& settings) {
+  std::vector<Object> found;
+  for (const Object& object : settings.schema().objects()) {
+    if (is_opening(object) && settings.is_active(settings.schema()[object.key("role")])) found.push_back(object);
+  }
+  return found;
+}
+
+bool moves_openings(const Settings& before, const Settings& after) {
+  if (openings_in(before).empty()) return false;
+  static const std::vector<Parameter> keys = dynascope::joined({placement_parameters("m"), motion_parameters()});
+  for (const Object& object : before.schema().objects()) {
+    if (!is_opening(object) && object.role->name != "vessel") continue;
+    std::string name = object.name;
+    for (int depth = 0; depth <= Kinematics::kMaxAncestors && before.schema().has(name + ".parent"); ++depth) {
+      for (const Parameter& parameter : keys) {
+        const std::string key = name + "." + parameter.key;
+        if (before.schema().has(key) && (!after.schema().has(key) || before[key] != after[key])) return true;
+      }
+      name = before.word(name + ".parent");
+    }
+  }
+  return false;
 }
 
 }  // namespace dynascope::fluid

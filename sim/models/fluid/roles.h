@@ -1,4 +1,5 @@
-// What an object can be to a flow: a wall, which the fluid is outside, or a vessel, which it is inside.
+// What an object can be to a flow: a wall, which the fluid is outside; a vessel, which it is inside; an inlet or an
+// outlet.
 #pragma once
 
 #include "sim/base/settings.h"
@@ -11,5 +12,11 @@ constexpr const char* kStockBody = "body";
 void add_roles(Schema& schema, const Condition& flows);
 
 bool has_own_objects(const Settings& settings);
+
+inline bool is_opening(const Object& object) { return object.role->name == "inlet" || object.role->name == "outlet"; }
+// Those in use.
+std::vector<Object> openings_in(const Settings& settings);
+// Whether an edit moves an opening, or a vessel that has them.
+bool moves_openings(const Settings& before, const Settings& after);
 
 }  // namespace dynascope::fluid

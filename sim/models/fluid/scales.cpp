@@ -16,6 +16,7 @@ bool Scales::has_wind() const {
 }
 
 double Scales::speed() const {
+  if (has_openings() && !has_wind() && openings.mean > 0) return openings.mean;
   // A viscosity that follows from the Reynolds number must not change as the run goes.
   if (has_wind() || (walls.varies && settings.number("reynolds") > 0)) return settings.number("speed");
   const double wall = walls.varies ? walls.allowed : walls.nominal;
@@ -29,11 +30,17 @@ double Scales::peak_ratio() const {
 
 double Scales::fastest_speed() const {
   constexpr double kStill = 1e-6;
-  return std::max(
-      {has_wind() ? speed() * peak_ratio() : kStill, walls.allowed, std::sqrt(std::abs(buoyancy()) * heat_length())});
+  return std::max({has_wind() ? speed() * peak_ratio() : kStill, walls.allowed, openings.fastest,
+                   std::sqrt(std::abs(buoyancy()) * heat_length())});
+}
+
+double Scales::cell_reynolds() const {
+  return std::max({has_wind() ? speed() * peak_ratio() : 0, walls.allowed, openings.top, openings.measured_top}) *
+         domain.spacing / viscosity();
 }
 
 double Scales::length_of(const Body* wall) const {
+  if (has_openings() && !has_wind()) return openings.diameter;
   if (wall != nullptr) return wall->length();
   return settings.word("start") == "vortex" ? domain.size().y / (2 * pi) : domain.size().y;
 }
@@ -80,6 +87,13 @@ double Scales::time_step_for(double fastest) const {
   return has_scalar() ? std::min(step, Scalar::kMaxDiffusivity * h * h / diffusivity()) : step;
 }
 
+Collision Scales::collision() const {
+  Collision collision = collision_of(settings, relaxation_time());
+  // The model would add to the friction of a laminar flow.
+  if (has_openings() && resolves_walls()) collision.smagorinsky = 0;
+  return collision;
+}
+
 Wind Scales::wind() const {
   return {has_wind() ? static_cast<float>(speed() / unit_speed()) : 0,
           settings.word("inlet") == "parabolic" && domain.grid.faces.low.x == Boundary::Inlet};
@@ -110,8 +124,15 @@ ScalarWalls Scales::scalar_walls() const {
     if (faces.high[axis] != Boundary::Outlet) walls.high[axis] = 0;
   }
   if (source == "body") walls.body = 1;
-  if (source == "streaks") walls.streaks = kStreaks;
+  if (source == "streaks" && (has_wind() || !has_openings())) walls.streaks = kStreaks;
   return walls;
+}
+
+float Scales::inlet_scalar(const std::string& inlet) const {
+  if (!has_heat()) return settings.single(inlet + ".dye");
+  const double given = settings.number(inlet + ".temperature");
+  return given > 0 ? static_cast<float>((given - settings.number("heat.cold")) / settings.number("heat.difference"))
+                   : 0;
 }
 
 }  // namespace dynascope::fluid

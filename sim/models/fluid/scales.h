@@ -9,12 +9,26 @@ namespace dynascope::fluid {
 // Mach 0.14, for compressibility errors of about 1%.
 constexpr double kDefaultLatticeSpeed = 0.08;
 
+// Above this Reynolds number of one cell, the lattice needs an eddy viscosity, which misjudges the friction at walls.
+constexpr double kMaxCellReynolds = 80;
+
 // Of the fastest point of any object, in m/s.
 struct WallSpeeds {
   double nominal = 0;  // when it was last set
   double allowed = 0;  // what the time step allows for
   bool varies = false;
   bool has_own_objects = false;  // any but the stock body
+};
+
+// Of the flow through the inlets and outlets, in m/s. It holds only doubles, so that it is checkpointed as an array.
+struct OpeningSpeeds {
+  double mean = 0;          // through the first inlet, at its highest
+  double diameter = 0;      // of that inlet, in m. It is 0 if there are no openings
+  double top = 0;           // the highest that the given flows are known to cause
+  double likely_top = 0;    // the same, with an estimate of what given pressures cause
+  double measured_top = 0;  // in the flow, of late
+  double fastest = 0;       // what the time step allows for, so that pressure also compresses the fluid little
+  double horizon = 0;       // the time over which these were sought
 };
 
 // A temporary view of a run. It caches nothing.
@@ -25,20 +39,26 @@ struct Scales {
   double time_step;
   WallSpeeds walls;
   const Body* body_at_start;  // it fixes the viscosity that `reynolds` gives
+  OpeningSpeeds openings;
 
+  [[nodiscard]] bool has_openings() const { return openings.diameter > 0; }
   // It has none if it has objects of its own, and nothing else that `speed` would drive.
   [[nodiscard]] bool has_wind() const;
-  // The wind's or, with no wind, the fastest wall's.
+  // The wind's or, with no wind, the first inlet's or the fastest wall's.
   [[nodiscard]] double speed() const;
   // The inlet profile's peak speed over its mean.
   [[nodiscard]] double peak_ratio() const;
-  // The largest of the wind's peak speed, that of the fastest wall and the free-fall speed of cold fluid.
+  // The largest of the wind's peak speed, those of the fastest wall and opening, and the free-fall speed of cold fluid.
   [[nodiscard]] double fastest_speed() const;
   [[nodiscard]] double reference_length() const { return length_of(body); }
   // Or, with no wall, that of the flow.
   [[nodiscard]] double length_of(const Body* wall) const;
   [[nodiscard]] double viscosity() const;
   [[nodiscard]] double reynolds() const { return speed() * reference_length() / viscosity(); }
+  // By the highest speed that is given or has been seen.
+  [[nodiscard]] double cell_reynolds() const;
+  // Whether the friction of a flow through openings can be trusted.
+  [[nodiscard]] bool resolves_walls() const { return cell_reynolds() <= kMaxCellReynolds; }
   [[nodiscard]] double frontal_area() const { return body != nullptr ? body->frontal_area() : 0; }
   [[nodiscard]] double blockage() const { return frontal_area() / (domain.size().y * domain.size().z); }
   [[nodiscard]] double reference_area() const;
@@ -60,9 +80,11 @@ struct Scales {
   [[nodiscard]] double in_lattice(double diffusivity) const { return diffusivity / (unit_speed() * domain.spacing); }
   [[nodiscard]] double relaxation_time() const { return 0.5 + 3 * in_lattice(viscosity()); }
 
+  [[nodiscard]] Collision collision() const;
   [[nodiscard]] Wind wind() const;
   [[nodiscard]] BodyForce body_force() const;
   [[nodiscard]] ScalarWalls scalar_walls() const;
+  [[nodiscard]] float inlet_scalar(const std::string& inlet) const;
 };
 
 }  // namespace dynascope::fluid

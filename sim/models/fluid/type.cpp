@@ -34,30 +34,47 @@ std::unique_ptr<Simulation> create(Executor& executor, const Setup& setup) {
   return (porous ? make_porous : make_flow)(executor, setup);
 }
 
+SimulationType porous_type() {
+  SimulationType type = find_simulation("fluid");
+  type.metrics = porous_metrics();
+  type.finishes = true;
+  type.settles = false;
+  // There it falls from the inlet to zero.
+  type.outputs[1].quantity = {"pressure", "Pressure", "Pa"};
+  type.outputs.push_back({Output::Type::VectorField, {"velocity_voxels", "Speed × viscosity / gradient", "voxel²"}});
+  type.outputs.push_back({Output::Type::ScalarField, {"pressure_voxels", "Pressure / gradient", "voxel"}});
+  return type;
+}
+
+SimulationType flow_type(bool has_heat, bool has_vessels, bool has_openings) {
+  SimulationType type = find_simulation("fluid");
+  type.metrics = flow_metrics(has_heat, has_openings);
+  type.outputs = outputs(has_vessels, has_openings);
+  type.ends_when_settled = has_openings;
+  if (!has_openings) return type;
+  type.outputs[1].quantity.kind = Quantity::Kind::Magnitude;
+  type.first_layers = {{"openings", "lines", {{"colour_by", "role"}, {"width", 4.0}}}};
+  if (!has_vessels) return type;
+  // A slice would miss most of a winding duct.
+  type.first_layers.insert(
+      type.first_layers.end(),
+      {{"velocity", "streamlines", {{"count", Index{600}}, {"thickness", 0.6}}},
+       {"vessels", "lines", {{"visible", false}}},
+       {"surface", "triangles", {{"colour_by", "plain"}, {"colour", "#9fc3ee"}, {"opacity", 0.2}, {"edges", 0.0}}}});
+  return type;
+}
+
 const SimulationType& specialised(const Settings& settings) {
-  const auto variant = [](std::vector<Quantity> metrics, bool porous) {
-    SimulationType type = find_simulation("fluid");
-    type.metrics = std::move(metrics);
-    type.finishes = porous;
-    if (!porous) return type;
-    // There it falls from the inlet to zero.
-    type.outputs[1].quantity = {"pressure", "Pressure", "Pa"};
-    type.outputs.push_back({Output::Type::VectorField, {"velocity_voxels", "Speed × viscosity / gradient", "voxel²"}});
-    type.outputs.push_back({Output::Type::ScalarField, {"pressure_voxels", "Pressure / gradient", "voxel"}});
-    return type;
-  };
-  const auto with_vessels = [](SimulationType type) {
-    type.outputs = outputs(true);
-    return type;
-  };
-  static const SimulationType porous = variant(porous_metrics(), true);
-  static const SimulationType heated = variant(flow_metrics(true), false);
-  static const SimulationType enclosed = with_vessels(find_simulation("fluid"));
-  static const SimulationType heated_and_enclosed = with_vessels(heated);
+  static const SimulationType porous = porous_type();
+  static const std::vector<SimulationType> flows = [] {
+    std::vector<SimulationType> all;
+    for (int kind = 1; kind < 8; ++kind) all.push_back(flow_type(kind % 2 == 1, kind / 2 % 2 == 1, kind / 4 == 1));
+    return all;
+  }();
   if (is_porous(settings)) return porous;
-  const bool has_heat = settings.word("scalar") == "heat";
-  if (!settings.objects_in_use("vessel").empty()) return has_heat ? heated_and_enclosed : enclosed;
-  return has_heat ? heated : find_simulation("fluid");
+  const int kind = int{settings.word("scalar") == "heat"} + 2 * int{!settings.objects_in_use("vessel").empty()} +
+                   4 * int{!openings_in(settings).empty()};
+  return kind > 0 ? flows[kind - 1] : find_simulation("fluid");
 }
 
 std::vector<InputKind> inputs() {
@@ -81,37 +98,40 @@ const SimulationType& porous_type_in_voxels(const Settings& settings) {
   return in_voxels;
 }
 
-const std::vector<Output>& outputs(bool with_vessels) {
+std::vector<Output> outputs(bool with_vessels, bool with_openings) {
   using enum Output::Type;
   using enum Quantity::Kind;
-  static const std::vector<Output> all = {
-      {VectorField, {"velocity", "Speed", "m/s", Magnitude}},
-      {ScalarField, {"pressure", "Pressure", "Pa", Signed, true}},
-      {VectorField, {"vorticity", "Vorticity", "1/s", Magnitude, true}},
-      {ScalarField, {"q_criterion", "Q-criterion", "1/s²", Signed, true}},
-      {ScalarField, {"vorticity_z", "Vorticity", "1/s", Signed, true}},
-      {ScalarField, {"temperature", "Temperature", "K", Magnitude}},
-      {ScalarField, {"dye", "Dye", "", Magnitude}},
-      {VectorField, {"average_velocity", "Average speed", "m/s", Magnitude}},
-      {ScalarField, {"average_pressure", "Average pressure", "Pa", Signed, true}},
-      {ScalarField, {"turbulent_energy", "Turbulent kinetic energy", "m²/s²", Magnitude, true}},
-      {ScalarField, {"solid", "Solid cells", "", Magnitude}},
-      {ScalarField, {"drawn", "Drawn obstacles", "", Category}},
-      {Mesh, {"body", "Body"}},
-      {Surface,
-       {"surface", "Body's surface"},
-       {{"wall_pressure", "Pressure on the body", "Pa", Signed, true},
-        {"pressure_coefficient", "Pressure coefficient", "", Signed, true},
-        {"y_plus", "y+ of one cell", "", Magnitude, true}}},
-      {Surface, {"loads", "Loads on each body"}, load_attributes()},
-      {Surface, {"smoke", "Smoke"}, {{"speed", "Speed", "m/s"}, {"age", "Age", "s"}}}};
-  static const std::vector<Output> enclosed = [] {
-    std::vector<Output> more = all;
-    more.push_back({.type = Mesh, .quantity = {"walls", "Walls alone"}, .is_written = false});
-    more.push_back({.type = Surface, .quantity = {"vessels", "Outlines of vessels"}, .is_written = false});
-    return more;
-  }();
-  return with_vessels ? enclosed : all;
+  std::vector<Output> all = {{VectorField, {"velocity", "Speed", "m/s", Magnitude}},
+                             {ScalarField, {"pressure", "Pressure", "Pa", Signed, true}},
+                             {VectorField, {"vorticity", "Vorticity", "1/s", Magnitude, true}},
+                             {ScalarField, {"q_criterion", "Q-criterion", "1/s²", Signed, true}},
+                             {ScalarField, {"vorticity_z", "Vorticity", "1/s", Signed, true}},
+                             {ScalarField, {"temperature", "Temperature", "K", Magnitude}},
+                             {ScalarField, {"dye", "Dye", "", Magnitude}},
+                             {VectorField, {"average_velocity", "Average speed", "m/s", Magnitude}},
+                             {ScalarField, {"average_pressure", "Average pressure", "Pa", Signed, true}},
+                             {ScalarField, {"turbulent_energy", "Turbulent kinetic energy", "m²/s²", Magnitude, true}},
+                             {ScalarField, {"solid", "Solid cells", "", Magnitude}},
+                             {ScalarField, {"drawn", "Drawn obstacles", "", Category}},
+                             {Mesh, {"body", "Body"}},
+                             {Surface,
+                              {"surface", "Body's surface"},
+                              {{"wall_pressure", "Pressure on the body", "Pa", Signed, true},
+                               {"pressure_coefficient", "Pressure coefficient", "", Signed, true},
+                               {"y_plus", "y+ of one cell", "", Magnitude, true}}},
+                             {Surface, {"loads", "Loads on each body"}, load_attributes()},
+                             {Surface, {"smoke", "Smoke"}, {{"speed", "Speed", "m/s"}, {"age", "Age", "s"}}}};
+  if (with_vessels) {
+    all.push_back({.type = Mesh, .quantity = {"walls", "Walls alone"}, .is_written = false});
+    all.push_back({.type = Surface, .quantity = {"vessels", "Outlines of vessels"}, .is_written = false});
+  }
+  if (with_openings) {
+    all.push_back({.type = Surface,
+                   .quantity = {"openings", "Inlets, outlets and leaks"},
+                   .attributes = {{"role", "Role", "", Colour}},
+                   .is_written = false});
+  }
+  return all;
 }
 
 SimulationType simulation_type() {
@@ -122,13 +142,16 @@ SimulationType simulation_type() {
             return (is_porous(settings) ? porous_bytes_needed : flow_bytes_needed)(settings);
           },
       .create = create,
-      .prevents_split = [](const Settings& settings) { return is_porous(settings) ? "problem = porous" : nullptr; }};
+      .prevents_split = [](const Settings& settings) { return is_porous(settings) ? "problem = porous" : nullptr; },
+      .chosen_size = [](const Setup& setup) -> Index {
+        return is_porous(setup.settings) ? resolution_of(setup.settings) : arrange(setup).domain.resolution();
+      }};
   return {
       .name = "fluid",
       .time_unit = "s",
       .length_unit = "m",
       .schema = schema(),
-      .metrics = flow_metrics(false),
+      .metrics = flow_metrics(false, false),
       .outputs = outputs(),
       .input = {.kinds = inputs(),
                 .reading_keys = {"voxel_size", "threshold", "pore_label", "channel", "frame", "scan_axes"},
@@ -138,8 +161,10 @@ SimulationType simulation_type() {
                      .physics = {{"smooth_start", false}, {"origin", Double3{}}}},
       .brush = {{"obstacle", "scalar"},
                 "1 draws an obstacle, and 0 erases what was drawn. The scalar is heat or dye, from 0 to 1."},
+      .settles = true,
       .factory = &factory,
       .specialised = specialised,
+      .needs_restart = moves_openings,
   };
 }
 

@@ -1,0 +1,24 @@
+#include "sim/models/fluid/settling.h"
+
+namespace dynascope::fluid {
+
+void Settling::judge(const Scales& scales, const Clock& clock, const Loads& loads, const Openings& openings) {
+  constexpr double kShare = 0.005;
+  constexpr double kMaxPassages = 100;
+  if (is_over() || (openings.empty() && !loads.has_walls())) return;
+  // The time in which the fluid passes through or, if that is shorter, in which friction reaches across.
+  const double across = scales.reference_length();
+  const double passage = std::max(std::min(scales.domain.resolution() * scales.domain.spacing / scales.speed(),
+                                           2 * across * across / scales.viscosity()),
+                                  1000 * clock.time_step);
+  const double passages = (clock.time() - std::max(loads.means_since(), openings.means_since())) / passage;
+  if (passages < 1) return;
+  if ((openings.empty() || openings.have_settled(scales, kShare)) &&
+      (!loads.has_walls() || loads.have_settled(scales, kShare))) {
+    verdict_ = kSettled;
+  } else if (passages >= kMaxPassages) {
+    verdict_ = kGivenUp;
+  }
+}
+
+}  // namespace dynascope::fluid
