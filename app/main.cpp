@@ -155,6 +155,11 @@ int dispatch(int count, char** words) {
       add_backend(app.add_subcommand("sweep", "Run many cases of a scene, or fit its parameters to a target"));
   add_run_options(*sweep, options);
   add_sweep_options(*sweep, sweep_options);
+  CLI::App* converge = add_backend(
+      app.add_subcommand("converge", "Run a scene on three grids, and estimate each metric's error from its grid"));
+  add_run_options(*converge, options);
+  converge->get_option("source")->description("A preset or a scene. Its own resolution is the finest");
+  add_number<Index>(*converge, "--seeds", sweep_options.seeds, 1, 9e15, "Run each grid with this many seeds");
   const CLI::App* list = add_report("list", "List the presets");
   CLI::App* describe = add_report("describe", "Show a preset's parameters and metrics");
   describe->add_option("preset", source, "A preset or a scene")->required();
@@ -181,9 +186,10 @@ int dispatch(int count, char** words) {
     return app.exit(error) == 0 ? Success : BadInput;
   }
   if (run->parsed()) return run_command(options, backend);
-  if (sweep->parsed()) return sweep_command(options, sweep_options, backend);
+  sweep_options.studies_grid = converge->parsed();
+  if (sweep->parsed() || converge->parsed()) return sweep_command(options, sweep_options, backend);
   if (ranks() != nullptr && !bench->parsed())
-    throw InputError("only run, sweep and bench work on several ranks. Start this without mpirun");
+    throw InputError("only run, sweep, converge and bench work on several ranks. Start this without mpirun");
   if (manual) {
     print_manual_page(app);
     return Success;

@@ -50,6 +50,7 @@ struct SweepOptions {
   std::string shard = "0/1";
   int jobs = 0;
   bool thumbnails = false;
+  bool studies_grid = false;  // as `converge`, which chooses what varies
 };
 
 class OutputFolder;

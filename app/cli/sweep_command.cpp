@@ -15,6 +15,7 @@
 #include "sim/scene/scene_file.h"
 #include "sim/sweep/findings.h"
 #include "sim/sweep/folder.h"
+#include "sim/sweep/grid_study.h"
 #include "sim/sweep/search.h"
 #include "sim/sweep/worker_pool.h"
 
@@ -81,6 +82,20 @@ std::optional<Outcome> run_with_files(const Plan& plan, const Case& one, const R
   return outcome;
 }
 
+std::string grid_table(const Findings& findings) {
+  std::size_t width = 0;
+  for (const GridError& row : findings.grid_errors) width = std::max(width, row.measure.size());
+  const auto shown = [](double value, int digits) { return std::isfinite(value) ? format_number(value, digits) : "-"; };
+  std::string text =
+      fmt::format("{:{}} {:>12} {:>12} {:>12} {:>6}\n", "", width, "finest", "uncertainty", "extrapolated", "order");
+  for (const auto& [measure, finest, found] : findings.grid_errors) {
+    if (measure.ends_with("_error")) continue;
+    text += fmt::format("{:{}} {:>12} {:>12} {:>12} {:>6}\n", measure, width, shown(finest, 5),
+                        shown(found.uncertainty, 2), shown(found.extrapolated, 5), shown(found.order, 2));
+  }
+  return text;
+}
+
 class SweepRun {
  public:
   SweepRun(const Plan& plan, const RunOptions& run, const SweepOptions& options, Backend backend, Shard shard)
@@ -89,6 +104,7 @@ class SweepRun {
         folder_(run.out),
         backend_(backend),
         shard_(shard),
+        lists_errors_(options.studies_grid),
         journal_(folder_, shard),
         outcomes_(read_outcomes(folder_, plan)),
         workers_(backend, options.jobs) {
@@ -184,6 +200,7 @@ class SweepRun {
     if (!findings.comparisons.empty()) write_file(claim_file(folder_, "comparisons.csv"), findings.comparisons);
     if (!findings.convergence.empty()) write_file(claim_file(folder_, "convergence.csv"), findings.convergence);
     sentences_ = findings.sentences;
+    if (lists_errors_ && !findings.grid_errors.empty()) sentences_.insert(sentences_.begin(), grid_table(findings));
     if (run_.plots.empty()) return;
     const HeadlessPainting painting;
     for (const Quantity& measure : plan_.measures()) {
@@ -233,6 +250,7 @@ class SweepRun {
   Path folder_;
   Backend backend_;
   Shard shard_;
+  bool lists_errors_;
   Journal journal_;
   Outcomes outcomes_;
   WorkerPool workers_;
@@ -266,6 +284,7 @@ int sweep_command(RunOptions run, const SweepOptions& options, const std::string
   for (const std::string& text : options.targets) request.targets.push_back(parse_target(text, *setup.scene().type));
   Scene scene = setup.scene();
   scene.end = setup.goal();
+  if (options.studies_grid) request.vary = {grid_study(scene)};
   const Plan plan(scene, request);
   Shard shard = parse_shard(options.shard);
   if (plan.is_fit() && (shard.count > 1 || writes_each_case(run)))

@@ -1,5 +1,6 @@
 // The main window's menus, toolbar and shortcuts.
 #include "app/desktop/main_window.h"
+#include "app/desktop/sweep_window.h"
 
 #include <QComboBox>
 #include <QDockWidget>
@@ -93,6 +94,7 @@ void MainWindow::add_run_menu() {
   add_action(run, "S&lower", Qt::Key_BracketLeft, [=] { shift_speed(-1); });
   run.addSeparator();
   toolbar_->addAction(add_action(run, "S&weep...", QKeySequence("Ctrl+R"), [this] { show_sweeps(); }));
+  toolbar_->addAction(add_action(run, "Con&verge...", {}, [this] { show_sweeps().study_grid(); }));
 }
 
 void MainWindow::add_probe_menu() {

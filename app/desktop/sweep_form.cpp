@@ -12,6 +12,7 @@
 #include "kernels/core/error.h"
 #include "sim/base/text.h"
 #include "sim/sweep/folder.h"
+#include "sim/sweep/grid_study.h"
 
 namespace dynascope {
 namespace {
@@ -112,16 +113,28 @@ void SweepForm::offer(const Scene& scene) {
   add_row();
 }
 
-void SweepForm::show_plan(const sweep::Plan& plan, const Path& folder) {
-  offer(plan.scene());
+void SweepForm::show_varied(const std::vector<std::string>& vary) {
   for (const Row& row : rows_) row.key->setCurrentIndex(0);
-  for (std::size_t i = 0; i < plan.factors().size(); ++i) {
+  for (std::size_t i = 0; i < vary.size(); ++i) {
     const Row row = rows_[i];
-    const QString key = qt(plan.factors()[i].key);
+    const QString key = qt(vary[i]).section('=', 0, 0).trimmed();
     if (row.key->findData(key) < 0) row.key->addItem(key, key);
     row.key->setCurrentIndex(row.key->findData(key));
-    row.values->setText(qt(plan.request().vary[i]).section('=', 1));
+    row.values->setText(qt(vary[i]).section('=', 1));
   }
+}
+
+void SweepForm::study_grid(Scene scene) {
+  offer(scene);
+  if (!until_->text().trimmed().isEmpty()) scene.end = {.time = typed_time(*scene.type, until_->text())};
+  show_varied({sweep::grid_study(scene)});
+  samples_->setValue(0);
+  target_->clear();
+}
+
+void SweepForm::show_plan(const sweep::Plan& plan, const Path& folder) {
+  offer(plan.scene());
+  show_varied(plan.request().vary);
   seeds_->setValue(static_cast<int>(plan.request().seeds));
   samples_->setValue(static_cast<int>(plan.request().samples));
   until_->clear();

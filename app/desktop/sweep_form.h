@@ -19,6 +19,8 @@ class SweepForm : public QWidget {
 
   // Offers this scene's parameters. Rows that still apply are kept.
   void offer(const Scene& scene);
+  // Sets it up as `dynascope converge`. Throws InputError.
+  void study_grid(Scene scene);
   void show_plan(const sweep::Plan& plan, const Path& folder);
 
   // Throws InputError.
@@ -35,6 +37,8 @@ class SweepForm : public QWidget {
   // Leaves one empty row at the end.
   void add_row();
   void fill(QComboBox& keys) const;
+  // Each is "KEY=VALUES".
+  void show_varied(const std::vector<std::string>& vary);
   [[nodiscard]] std::vector<std::string> varied() const;
   [[nodiscard]] QStringList targets() const;
 

@@ -170,6 +170,14 @@ void SweepWindow::open_folder(const Path& folder) {
   show_progress();
 }
 
+void SweepWindow::study_grid() {
+  attempt([this] {
+    if (is_running()) throw InputError("a sweep is still running. Stop it first");
+    form_->study_grid(base_scene());
+    start();
+  });
+}
+
 void SweepWindow::keep(const Scene& scene) {
   kept_scene_ = scene;
   kept_until_start_ = controller_.status().starts;

@@ -23,6 +23,8 @@ class SweepWindow : public QWidget {
 
   // Throws InputError if the folder holds no sweep.
   void open_folder(const Path& folder);
+  // Sets up a sweep of three resolutions, and starts it.
+  void study_grid();
   [[nodiscard]] bool is_running() const { return process_.state() != QProcess::NotRunning; }
 
  private:

@@ -104,21 +104,44 @@ std::string compare(const Factor& factor, const Levels& levels, const std::strin
                      control.size());
 }
 
-std::string converge(const Factor& factor, const Levels& levels, const std::string& start, Findings& findings) {
-  std::vector<std::pair<double, double>> results;
+// `errors` are the measure's own statistical errors, if it has any.
+std::string converge(const Factor& factor, const Levels& levels, const Levels& errors, const std::string& start,
+                     Findings& findings) {
+  struct Result {
+    double spacing;
+    double value;
+    double noise;
+  };
+  std::vector<Result> results;
   for (const auto& [position, values] : levels) {
-    if (position > 0) results.emplace_back(factor.key == "resolution" ? 1 / position : position, mean_of(values).value);
+    const Estimate mean = mean_of(values);
+    const double own = errors.contains(position) ? mean_of(errors.at(position)).value : 0;
+    if (position > 0)
+      results.push_back(
+          {factor.key == "resolution" ? 1 / position : position, mean.value, std::fmax(own, mean.high - mean.value)});
   }
   if (results.size() < 3) return {};
-  std::ranges::sort(results);
-  const Convergence found = convergence_of({results[2].first, results[1].first, results[0].first},
-                                           {results[2].second, results[1].second, results[0].second});
-  findings.convergence += fmt::format("{}{}\n", start, cells({results[0].second, found.order, found.extrapolated}));
-  if (!std::isfinite(found.order))
-    return fmt::format("the three finest values of {} do not close in from one side, so they give no order",
-                       factor.key);
-  return fmt::format("its observed order in {} is {}, and it tends to {}", factor.key, format_number(found.order, 3),
-                     format_number(found.extrapolated));
+  std::ranges::sort(results, {}, &Result::spacing);
+  const Convergence found = convergence_of({results[2].spacing, results[1].spacing, results[0].spacing},
+                                           {results[2].value, results[1].value, results[0].value}, results[0].noise);
+  findings.convergence +=
+      fmt::format("{}{}\n", start, cells({results[0].value, found.order, found.extrapolated, found.uncertainty}));
+  findings.grid_errors.push_back({start.substr(0, start.find(',')), results[0].value, found});
+  const std::string finest =
+      fmt::format("the finest gives {} ± {}", format_number(results[0].value), format_number(found.uncertainty, 2));
+  if (std::isfinite(found.order)) {
+    return fmt::format("its observed order in {} is {}, and it tends to {}; {}", factor.key,
+                       format_number(found.order, 3), format_number(found.extrapolated), finest);
+  }
+  if (std::isfinite(found.extrapolated)) return fmt::format("{} hardly changes it; {}", factor.key, finest);
+  return fmt::format("the three finest values of {} do not close in from one side, so they give no order{}", factor.key,
+                     std::isfinite(found.uncertainty) ? "; " + finest : " and no uncertainty");
+}
+
+bool all_end_alike(const Outcomes& outcomes) {
+  return outcomes.size() > 1 && std::ranges::all_of(outcomes, [&](const auto& each) {
+           return each.second.status == "done" && each.second.state_hash == outcomes.begin()->second.state_hash;
+         });
 }
 
 void add_cautions(const Plan& plan, const Outcomes& outcomes, Findings& findings) {
@@ -234,6 +257,11 @@ Findings findings_of(const Plan& plan, const Outcomes& outcomes, const std::vect
     const Factor& factor = plan.factors()[i];
     const bool refines = factor.refines();
     if (!refines && factor.values.size() != 2) continue;
+    if (refines && all_end_alike(outcomes)) {
+      findings.sentences.push_back(
+          fmt::format("{} has no effect on this scene, so nothing can be said of its error.", factor.key));
+      continue;
+    }
     // Sampled values are the same in both groups, and count as repeats.
     const auto others = [&](const Changes& values) {
       std::string text;
@@ -242,10 +270,13 @@ Findings findings_of(const Plan& plan, const Outcomes& outcomes, const std::vect
       return text;
     };
     for (const Quantity& measure : plan.measures()) {
+      const auto error_groups = grouped(plan, outcomes, measure.name + "_error", i, others);
+      std::map<std::string, Levels> errors(error_groups.begin(), error_groups.end());
       for (const auto& [where, levels] : grouped(plan, outcomes, measure.name, i, others, refines)) {
         if (levels.size() < 2) continue;
-        const std::string sentence = (refines ? converge : compare)(
-            factor, levels, fmt::format("{},{},{}", measure.name, factor.key, csv_text(where)), findings);
+        const std::string start = fmt::format("{},{},{}", measure.name, factor.key, csv_text(where));
+        const std::string sentence = refines ? converge(factor, levels, errors[where], start, findings)
+                                             : compare(factor, levels, start, findings);
         if (!sentence.empty() && std::ranges::count(named, measure.name) > 0 &&
             findings.sentences.size() < kMaxSentences)
           findings.sentences.push_back(
@@ -260,7 +291,7 @@ Findings findings_of(const Plan& plan, const Outcomes& outcomes, const std::vect
         "metric,parameter,where,control,treated,control_cases,treated_cases,control_mean,treated_mean,difference,"
         "difference_low,difference_high,hedges_g,hedges_g_low,hedges_g_high\n");
   if (!findings.convergence.empty())
-    findings.convergence.insert(0, "metric,parameter,where,finest,order,extrapolated\n");
+    findings.convergence.insert(0, "metric,parameter,where,finest,order,extrapolated,uncertainty\n");
   return findings;
 }
 

@@ -18,9 +18,16 @@ Chart curve_chart(const Plan& plan, const Outcomes& outcomes, const Quantity& me
 // A measure's mean over two factors. A sampled factor is cut into equal parts.
 Chart heat_map(const Plan& plan, const Outcomes& outcomes, const Quantity& measure, std::size_t across, std::size_t up);
 
+struct GridError {
+  std::string measure;
+  double finest;
+  Convergence found;
+};
+
 struct Findings {
   std::string comparisons;  // CSV, or empty
   std::string convergence;
+  std::vector<GridError> grid_errors;  // the rows of `convergence`
   std::vector<std::string> sentences;
 };
 

@@ -50,16 +50,26 @@ Effect effect_of(std::span<const double> control, std::span<const double> treate
   return effect;
 }
 
-Convergence convergence_of(std::array<double, 3> spacings, std::array<double, 3> results) {
+Convergence convergence_of(std::array<double, 3> spacings, std::array<double, 3> results, double noise) {
+  const double range = std::ranges::max(results) - std::ranges::min(results);
+  if (range <= 2 * noise + 1e-6 * std::abs(results[2])) return {kUndefined, results[2], range + noise};
   const double shrinking = (results[0] - results[1]) / (results[1] - results[2]);
   const auto shrinking_at = [&](double order) {
     return (std::pow(spacings[0] / spacings[1], order) - 1) / (1 - std::pow(spacings[2] / spacings[1], order));
   };
   double low = 0.01;
   double high = 20;
-  if (!(shrinking > shrinking_at(low) && shrinking < shrinking_at(high))) return {};
+  // They swing to and fro, or the last two agree.
+  if (shrinking < 0 || shrinking >= shrinking_at(high)) return {.uncertainty = 1.5 * range + noise};
+  if (!(shrinking > shrinking_at(low))) return {};
   for (int i = 0; i < 50; ++i) (shrinking_at((low + high) / 2) < shrinking ? low : high) = (low + high) / 2;
-  return {low, results[2] + (results[2] - results[1]) / (std::pow(spacings[1] / spacings[2], low) - 1)};
+  const auto error_at = [&](double order) {
+    return (results[2] - results[1]) / (std::pow(spacings[1] / spacings[2], order) - 1);
+  };
+  // Roache's grid convergence index. An order above 2 is not relied on, and an unusual one has the larger safety
+  // factor.
+  const double safety = low > 0.9 && low < 2.2 ? 1.25 : 3;
+  return {low, results[2] + error_at(low), safety * std::abs(error_at(std::min(low, 2.0))) + noise};
 }
 
 }  // namespace dynascope::sweep

@@ -27,10 +27,12 @@ Effect effect_of(std::span<const double> control, std::span<const double> treate
 struct Convergence {
   double order = kUndefined;
   double extrapolated = kUndefined;
+  double uncertainty = kUndefined;  // of the finest result
 };
 
-// From three results, coarsest first, at any ratios of spacing (Celik and others, J. Fluids Eng. 130, 2008). Undefined
-// unless they converge monotonically.
-Convergence convergence_of(std::array<double, 3> spacings, std::array<double, 3> results);
+// From three results, coarsest first, at any ratios of spacing (Celik and others, J. Fluids Eng. 130, 2008). The order
+// and the extrapolated value are undefined unless they converge monotonically, and the uncertainty if they move apart.
+// `noise` is the statistical error of a result.
+Convergence convergence_of(std::array<double, 3> spacings, std::array<double, 3> results, double noise = 0);
 
 }  // namespace dynascope::sweep

@@ -142,6 +142,26 @@ time_step = 1e-5
               testing::ContainsRegex("u_deviation,resolution,\"\",[0-9.]+,(1\\.9[5-9]|2\\.0[0-4])"));
 }
 
+TEST_P(Cluster, ConvergeGivesAnUncertaintyThatCoversTheTrueError) {
+  const std::string scene = folder_.with("duct.toml", R"(simulation = "fluid"
+parameters = { dimensions = 2, size = [0.04, 0.01, 1], viscosity = 1e-4, density = 1000 }
+objects.feed = { role = "inlet", face = "-x", speed = 0.1 }
+objects.drain = { role = "outlet", face = "+x" }
+)");
+  const std::string said = run("converge " + scene + " --set resolution=64 --out @a").err;
+  std::istringstream row(said.substr(said.find("\nmean_pressure_drop ") + 20));
+  double finest = 0;
+  double uncertainty = 0;
+  row >> finest >> uncertainty;
+  EXPECT_NEAR(finest, 48, uncertainty) << said;
+  EXPECT_LT(uncertainty, 5);
+  EXPECT_THAT(contents(folder_ / "a/convergence.csv"), HasSubstr("finest,order,extrapolated,uncertainty\n"));
+  succeed("converge " + scene + " --until 0.01 --out @chosen");
+  EXPECT_THAT(contents(folder_ / "chosen/sweep.csv"), HasSubstr(",98,"));
+  EXPECT_THAT(run("converge " + scene + " --steps 10 --out @b").err, HasSubstr("another time on each grid"));
+  EXPECT_THAT(run("converge granular/heap --out @c").err, HasSubstr("has no grid"));
+}
+
 TEST_P(Cluster, StepsThatPassTheWantedTimesBiasNeitherAnOrderNorAFit) {
   const std::string decay =
       "sweep reaction/fisher-kpp --set resolution=8 --set precision=fp64 --set equations=du/dt=-r*u;u(0)=1;r=1 ";

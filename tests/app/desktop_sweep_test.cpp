@@ -82,6 +82,22 @@ TEST_F(Sweeping, ShowsCurvesAMapAndPicturesAndAClickOpensItsCase) {
   EXPECT_THAT(text("sweep findings"), HasSubstr("Hedges"));
 }
 
+TEST_F(Sweeping, ConvergeRunsThreeGridsAndGivesAnUncertainty) {
+  Scene scene = load_preset("fluid/cavity");
+  scene.parameters.set("resolution", Index{32});
+  scene.parameters.set("reynolds", 20.0);
+  scene.end = {.time = 2};
+  scene.view.plotted = {"kinetic_energy"};
+  write_scene(scene, folder_ / "cavity.toml");
+  open(folder_ / "cavity.toml");
+  open_sweeps();
+  find<QAction>("Converge...").trigger();
+  EXPECT_EQ(find<QLineEdit>("sweep values 1").text(), "16,23,32");
+  ASSERT_TRUE(soon([&] { return !sweeps().is_running(); }));
+  EXPECT_EQ(banner("sweep error"), "");
+  EXPECT_THAT(text("sweep findings"), HasSubstr("the finest gives"));
+}
+
 TEST_F(Sweeping, OpensTheFolderOfACommandAndStopsAndFits) {
   ASSERT_EQ(run_program({"sweep", "reaction/fisher-kpp", "--set", "resolution=16", "--seeds", "3", "--steps", "5",
                          "--out", folder_ / "made"})

@@ -132,7 +132,7 @@ Lines public_names() {
   }
   const std::regex flag(" (--[a-z][a-z-]*)");
   for (const std::string command :
-       {"view", "run", "sweep", "list", "describe", "validate", "bench", "info", "reference"}) {
+       {"view", "run", "sweep", "converge", "list", "describe", "validate", "bench", "info", "reference"}) {
     const std::string help = run_program({command, "--help"}).out;
     for (std::sregex_iterator match(help.begin(), help.end(), flag); match != std::sregex_iterator(); ++match)
       names.insert("command " + command + " " + match->str(1));

@@ -96,6 +96,18 @@ TEST(SweepStatistics, TheOrderOfAPowerLawIsFoundAtAnyRatios) {
   EXPECT_TRUE(std::isnan(convergence_of({4, 2, 1}, {1, 3, 2}).order));
 }
 
+TEST(SweepStatistics, TheGridUncertaintyCoversTheErrorOrIsUndefined) {
+  // Second order: 3 + h^2.
+  EXPECT_NEAR(convergence_of({4, 2, 1}, {19, 7, 4}).uncertainty, 1.25, 1e-6);
+  // Fourth order is taken for luck.
+  EXPECT_NEAR(convergence_of({4, 2, 1}, {259, 19, 4}).uncertainty, 15, 1e-6);
+  EXPECT_EQ(convergence_of({4, 2, 1}, {1, 3, 2}).uncertainty, 3);
+  EXPECT_TRUE(std::isnan(convergence_of({4, 2, 1}, {1, 2, 4}).uncertainty));
+  const Convergence noisy = convergence_of({4, 2, 1}, {1, 2, 4}, 2);
+  EXPECT_EQ(noisy.extrapolated, 4);
+  EXPECT_EQ(noisy.uncertainty, 5);
+}
+
 TEST(SweepStatistics, AHeatMapHasEachPairsMean) {
   const Plan plan = plan_of({.vary = {"chemotaxis=1,0.2,0.4", "haptotaxis=0,1"}, .seeds = 2});
   Outcomes outcomes;
