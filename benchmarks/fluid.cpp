@@ -160,8 +160,7 @@ Measurements many_objects(Executor& executor) {
 
 std::vector<Benchmark> benchmarks() {
   std::vector<Benchmark> all;
-  const std::vector<std::string> storages = (*schema())["storage"].choices;
-  for (const std::string& storage : storages) {
+  for (const std::string storage : kStorageNames) {
     const std::string prefix = storage == "fp32" ? "" : storage + "-";
     for (const Index side : {256, 512}) {
       all.push_back({fmt::format("{}periodic-{}", prefix, side),

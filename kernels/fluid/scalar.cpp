@@ -13,16 +13,8 @@ void step_interior_cells(const StepScalar& kernel, Index first, int count) {
   run_vectorised([from = kernel.from + first, to = kernel.to + first, velocities = kernel.velocities + first, count,
                   cells = kernel.grid.cells, diffusivity = kernel.diffusivity](auto /*lanes*/) {
 #pragma GCC ivdep
-    for (int x = 0; x < count; ++x) {
-      float change = 0;
-      UNROLL
-      for (int axis = 0; axis < Dimensions; ++axis) {
-        const Index stride = cell_index(cells, unit_step(axis));
-        change += advect_diffuse(from[x - 2 * stride], from[x - stride], from[x], from[x + stride],
-                                 from[x + 2 * stride], velocities[x][axis], diffusivity);
-      }
-      to[x] = StepScalar::flush_tiny(from[x] + change);
-    }
+    for (int x = 0; x < count; ++x)
+      to[x] = StepScalar::after_open_step<Dimensions>(from + x, velocities[x], cells, diffusivity);
   });
 }
 
@@ -31,7 +23,7 @@ void step_row(const StepScalar& kernel, Int3 p) {
   const bool is_2d = kernel.grid.dimensions == 2;
   const Index row = cell_index(cells, p);
   const auto step_general = [&](int first, int past) {
-    for (p.x = first; p.x < past; ++p.x) kernel(p, row + p.x);
+    for (p.x = first; p.x < past; ++p.x) kernel.step_by_walls(p, row + p.x);
   };
   const auto is_open = [&](int axis) { return p[axis] >= 2 && p[axis] < cells[axis] - 2; };
   if (cells.x < 5 || !is_open(1) || (!is_2d && !is_open(2))) return step_general(0, cells.x);
@@ -44,10 +36,7 @@ void step_row(const StepScalar& kernel, Int3 p) {
       !contains(box.cells + Int3{2, 2, 2}, Int3{0, p.y - box.corner.y + 1, p.z - box.corner.z + 1}))
     return;
   for (p.x = max(box.corner.x - 1, 0); p.x < min(box.corner.x + box.cells.x + 1, cells.x); ++p.x) {
-    bool meets_wall = box.touches_body(p);
-    for (int axis = 0; axis < 3 && !meets_wall; ++axis)
-      meets_wall = box.touches_body(p - unit_step(axis)) || box.touches_body(p + unit_step(axis));
-    if (meets_wall) kernel(p, row + p.x);
+    if (!kernel.is_clear_of_bodies(p)) kernel.step_by_walls(p, row + p.x);
   }
 }
 

@@ -73,7 +73,40 @@ struct StepScalar {
     far = is_blocked ? 2 * near - own : beyond(near);
   }
 
+  // Whether no body cuts its stencil.
+  [[nodiscard]] HOST_DEVICE bool is_clear_of_bodies(Int3 p) const {
+    if (!contains(voxels.cells + Int3{2, 2, 2}, p - voxels.corner + Int3{1, 1, 1})) return true;
+    bool is_cut = voxels.touches_body(p);
+    UNROLL
+    for (int axis = 0; axis < 3; ++axis)
+      is_cut = is_cut || voxels.touches_body(p - unit_step(axis)) || voxels.touches_body(p + unit_step(axis));
+    return !is_cut;
+  }
+
+  // For a cell that is clear of bodies, and at least two from every face.
+  template <int Dimensions>
+  static HOST_DEVICE float after_open_step(const float* own, Float3 velocity, Int3 cells, float diffusivity) {
+    float change = 0;
+    UNROLL
+    for (int axis = 0; axis < Dimensions; ++axis) {
+      const Index stride = cell_index(cells, unit_step(axis));
+      change += advect_diffuse(own[-2 * stride], own[-stride], own[0], own[stride], own[2 * stride], velocity[axis],
+                               diffusivity);
+    }
+    return flush_tiny(own[0] + change);
+  }
+
   HOST_DEVICE void operator()(Int3 p, Index i) const {
+    const Int3 margin{2, 2, grid.dimensions == 3 ? 2 : 0};
+    if (contains(upper_corner(grid.cells - margin * 2, {}), p - margin) && is_clear_of_bodies(p)) {
+      to[i] = grid.dimensions == 3 ? after_open_step<3>(from + i, velocities[i], grid.cells, diffusivity)
+                                   : after_open_step<2>(from + i, velocities[i], grid.cells, diffusivity);
+    } else {
+      step_by_walls(p, i);
+    }
+  }
+
+  HOST_DEVICE void step_by_walls(Int3 p, Index i) const {
     const float own = from[i];
     if (voxels.solid(p)) {
       to[i] = walls.body == ScalarWalls::kInsulated ? own : walls.body;

@@ -128,7 +128,8 @@ std::unique_ptr<Simulation> Run::create(const Settings& settings, const ObjectFi
                                         bool resumes) const {
   const int ranks = executor_.communicator() != nullptr ? executor_.communicator()->size() : 1;
   if (ranks > 1) check_splits(*scene_.type, settings);
-  check_fits(*scene_.type, settings, executor_.backend(), ranks * free_memory(executor_.backend()));
+  if (const auto checks_own = scene_.type->factory->checks_own_size; checks_own == nullptr || !checks_own(settings))
+    check_fits(*scene_.type, settings, executor_.backend(), ranks * free_memory(executor_.backend()));
   return scene_.type->factory->create(
       executor_, {settings, scene_.parameters, scene_.seed, scene_.input, files, resumes, rebuild, &scene_.files});
 }

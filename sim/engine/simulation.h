@@ -132,6 +132,8 @@ struct SimulationFactory {
   bool batches = false;
   // Null if it never splits its grid among ranks. Otherwise, what in these settings prevents that, if anything.
   const char* (*prevents_split)(const Settings&) = nullptr;
+  // Null, or whether `bytes_needed` is only an upper bound for these settings, and `create` checks the true need.
+  bool (*checks_own_size)(const Settings&) = nullptr;
   // Where `size_key` may be 0: the value that is then chosen.
   Index (*chosen_size)(const Setup&) = nullptr;
 };

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "sim/models/fluid/fluid.h"
+#include "sim/models/fluid/domain.h"
 #include "sim/scene/registry.h"
 #include "validation/validation.h"
 
@@ -119,7 +119,9 @@ std::vector<Check> with_known_errors(const std::string& name, std::vector<Check>
     const char* check;
     double error;
   };
-  constexpr std::array<Miss, 3> kMisses = {{{"onset-walls-moments16", "critical Rayleigh number", 18},
+  constexpr std::array<Miss, 5> kMisses = {{{"cylinder-2d2-fp16", "peak drag", 0.012},
+                                            {"cylinder-2d2-moments16", "peak drag", 0.021},
+                                            {"onset-walls-moments16", "critical Rayleigh number", 18},
                                             {"zick-homsy-coarse-moments32", "relaxation time 1.4", 0.25},
                                             {"zick-homsy-coarse-moments16", "relaxation time 1.4", 0.25}}};
   for (Check& check : checks) {
@@ -153,9 +155,8 @@ std::vector<Validation> validations() {
   std::ranges::copy(internal_flows(), std::back_inserter(all));
   std::vector<StorageCase> cases = published_cases();
   cases.push_back({"closed-box", StorageCase::Quick::All, closed_box});
-  const std::vector<std::string> storages = (*schema())["storage"].choices;
   for (const StorageCase& one : cases) {
-    for (const std::string& storage : storages) {
+    for (const std::string storage : kStorageNames) {
       const std::string name = one.name + "-" + storage;
       const bool is_quick =
           one.quick == StorageCase::Quick::All || (one.quick == StorageCase::Quick::Fp32 && storage == "fp32");

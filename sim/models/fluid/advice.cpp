@@ -53,7 +53,7 @@ std::vector<std::string> flow_warnings(const Scales& scales) {
     found.push_back(fmt::format(
         "The grid does not resolve the friction at the walls, so the pressures and flows that depend on it are "
         "undefined. It would at {}.",
-        resolution_advice(scales, 1.1 * scales.cell_reynolds() / kMaxCellReynolds)));
+        resolution_advice(scales, 1.1 * scales.refinement_for_walls())));
   }
   if (const char* key = scales.has_heat() ? "heat.source" : "dye.source";
       scales.has_scalar() && scales.body == nullptr && !scales.has_openings() && scales.settings.word(key) == "body") {

@@ -42,8 +42,11 @@ Domain::Domain(const Settings& settings, Double3 size, int resolution)
 }
 
 Storage storage_of(const Settings& settings) {
-  const std::vector<std::string>& names = settings.schema()["storage"].choices;
-  return static_cast<Storage>(std::ranges::find(names, settings.word("storage")) - names.begin());
+  const auto* const named = std::ranges::find(kStorageNames, settings.word("storage"));
+  if (named != kStorageNames.end()) return static_cast<Storage>(named - kStorageNames.begin());
+  // 16 bits would be faster still, but their noise can drown a slow flow, and the speed may be lowered at any time.
+  const bool suits_moments = settings.integer("dimensions") == 3 && settings.word("collision") == "regularised";
+  return suits_moments ? Storage::Moments32 : Storage::Fp32;
 }
 
 bool is_regularised(const Settings& settings) {

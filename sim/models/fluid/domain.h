@@ -36,6 +36,7 @@ struct Domain {
   }
 };
 
+inline constexpr std::array kStorageNames = {"fp32", "fp16", "moments32", "moments16"};
 Storage storage_of(const Settings& settings);
 // Moment storage always uses the regularised collision, whatever `collision` says.
 bool is_regularised(const Settings& settings);

@@ -87,10 +87,11 @@ Domain domain_round(const Settings& settings, const std::vector<Object>& objects
   return domain;
 }
 
-// Enough cells across each opening for 1% in laminar flow and, if that takes few enough, for no eddy viscosity.
+// Enough cells across each opening and the boundary layer for 1% in laminar flow, and for no eddy viscosity. Where too
+// many would be needed even for a rough answer, it only shows the flow.
 int resolution_for(const Settings& settings, const OpeningPlan& plan, const Domain& trial) {
   constexpr double kCellsAcross = 24;
-  constexpr double kMaxCells = 1 << 24;
+  constexpr double kCellsInLayer = 3;
   std::vector<Drive> drives;
   double narrowest = std::numeric_limits<double>::max();
   for (const OpeningPlace& place : plan.places) {
@@ -105,11 +106,13 @@ int resolution_for(const Settings& settings, const OpeningPlan& plan, const Doma
       settings, trial, nullptr, 0, {.has_own_objects = true}, nullptr, speeds_of(drives, settings, length, 0)};
   const double most =
       std::min(settings.schema()["resolution"].high,
-               trial.resolution() * std::pow(kMaxCells / static_cast<double>(cell_count(trial.grid.cells)),
+               trial.resolution() * std::pow(kMaxChosenCells / static_cast<double>(cell_count(trial.grid.cells)),
                                              1.0 / trial.grid.dimensions));
   // With room for the flow to speed up inside.
-  const double resolving = 1.25 * scales.openings.likely_top * length / scales.viscosity() / kMaxCellReynolds;
-  const double wanted = std::max(kCellsAcross * length / narrowest, resolving <= most ? resolving : 0);
+  const double stable = 1.25 * scales.openings.likely_top * length / scales.viscosity() / kMaxCellReynolds;
+  const double layers = length / scales.boundary_layer(scales.openings.likely_top);
+  const double wanted = std::max(kCellsAcross * length / narrowest,
+                                 std::max(stable, layers) <= most ? std::max(stable, kCellsInLayer * layers) : 0);
   return std::max(static_cast<int>(std::ceil(std::min(wanted + 2, most))), 64);
 }
 

@@ -5,6 +5,9 @@
 
 namespace dynascope::fluid {
 
+// The most cells that a chosen resolution gives.
+constexpr double kMaxChosenCells = 1 << 24;
+
 // `meshes` are those of `objects`, each in its own frame.
 Domain domain_for(const Settings& settings, const std::vector<Object>& objects, const std::vector<Mesh>& meshes,
                   OpeningPlan openings);

@@ -8,6 +8,7 @@
 #include "sim/engine/run.h"
 #include "sim/models/fluid/advice.h"
 #include "sim/models/fluid/body_surface.h"
+#include "sim/models/fluid/domain_fit.h"
 #include "sim/models/fluid/fields.h"
 #include "sim/models/fluid/fluid.h"
 #include "sim/models/fluid/loads.h"
@@ -459,11 +460,12 @@ std::vector<Quantity> flow_metrics(bool with_heat, bool with_openings) {
 }
 
 double flow_bytes_needed(const Settings& settings) {
-  // The shape of a fitted domain is not known before the objects' files are read. It is checked again then.
-  const Double3 size = !is_fitted(settings)            ? given_size(settings)
-                       : openings_in(settings).empty() ? Double3{1, 0.5, 0.5}
-                                                       : Double3{1, 0.05, 0.05};
-  return bytes_for(settings, Domain(settings, size, resolution_of(settings)).grid);
+  // The shape of a fitted domain is not known before the objects' files are read, and a cube has the most cells.
+  const bool is_chosen = settings.integer("resolution") == 0 && !openings_in(settings).empty();
+  LatticeGrid grid =
+      Domain(settings, is_fitted(settings) ? Double3{1, 1, 1} : given_size(settings), resolution_of(settings)).grid;
+  if (is_chosen) grid.cells = {256, 256, static_cast<int>(kMaxChosenCells / (256 * 256))};
+  return bytes_for(settings, grid);
 }
 
 }  // namespace dynascope::fluid

@@ -72,8 +72,11 @@ std::vector<TimeMean> LoadHistory::means(std::span<const int> bodies, double min
   std::vector<double> crossings = upward_crossings(transverse);
   if (!(deviation_of(transverse) > min_amplitude && are_regular(crossings))) crossings.clear();
   if (!crossings.empty()) {
-    const double interval = (rows_.time(rows_.size() - 1) - rows_.time(0)) / static_cast<double>(rows_.size() - 1);
-    frequency = static_cast<double>(crossings.size() - 1) / ((crossings.back() - crossings.front()) * interval);
+    const auto time_at = [&](double sample) {
+      const Index before = std::min(static_cast<Index>(sample), rows_.size() - 2);
+      return std::lerp(rows_.time(before), rows_.time(before + 1), sample - static_cast<double>(before));
+    };
+    frequency = static_cast<double>(crossings.size() - 1) / (time_at(crossings.back()) - time_at(crossings.front()));
   }
   const Index first = crossings.empty() ? 0 : std::lround(crossings.front());
   const Index past = crossings.empty() ? rows_.size() : std::lround(crossings.back());

@@ -26,9 +26,12 @@ double strouhal(const Scales& scales, double frequency) {
                                                       : kUndefined;
 }
 
-Index sampling_interval(const Arrangement& arrangement) {
+// The noise of 16 bits takes longer blocks to average out.
+Index sampling_interval(const Arrangement& arrangement, Storage storage) {
   const Body* wall = arrangement.main_wall();
-  return wall != nullptr ? std::lround(std::clamp(wall->thickness() / arrangement.domain.spacing / 2, 8.0, 64.0)) : 16;
+  const double divisor = value_bytes(storage) == 4 ? 2 : 1;
+  return wall != nullptr ? std::lround(std::clamp(wall->thickness() / arrangement.domain.spacing / divisor, 8.0, 64.0))
+                         : 16;
 }
 
 }  // namespace
@@ -72,7 +75,7 @@ std::vector<Quantity> load_attributes() {
 Loads::Loads(Lattice& lattice, const Arrangement& arrangement, const ObjectSet& objects)
     : lattice_(lattice),
       objects_(objects),
-      interval_(sampling_interval(arrangement)),
+      interval_(sampling_interval(arrangement, lattice.storage())),
       history_(objects.parts() + 1),
       filter_(lattice, objects.parts(), interval_),
       points_(lattice.executor()),

@@ -13,7 +13,7 @@ class Loads {
  public:
   Loads(Lattice& lattice, const Arrangement& arrangement, const ObjectSet& objects);
 
-  // Steps between samples: about a hundred to a period of shedding.
+  // Steps between samples: fifty to a hundred to a period of shedding.
   [[nodiscard]] Index interval() const { return interval_; }
   [[nodiscard]] bool has_bodies() const { return objects_.parts() > 0 || lattice_.drawn() != nullptr; }
   void sample(double time, const Scales& scales) { history_.add(time, filter_.end_block(scales)); }

@@ -36,11 +36,11 @@ Instant instant_at(const std::vector<Drive>& drives, const Settings& settings, d
   if (const double area = free_areas[0] + free_areas[1]; area > 0)
     now.given = std::max(now.given, std::abs(net) / area);
   now.pressure_range = std::ranges::max(pressures) - std::ranges::min(pressures);
-  // By Bernoulli or, through a pipe half as long, by Poiseuille.
+  // By Bernoulli or, through a straight pipe, by Poiseuille.
   const double head = now.pressure_range / settings.number("density");
   double driven = std::sqrt(2 * head);
   if (settings.number("reynolds") == 0)
-    driven = std::min(driven, head * narrowest * narrowest / (16 * settings.number("viscosity") * length));
+    driven = std::min(driven, head * narrowest * narrowest / (32 * settings.number("viscosity") * length));
   now.likely = std::max(now.given, driven);
   const auto inlet = std::ranges::find_if(drives, &Drive::is_inlet);
   now.first = inlet != drives.end() && !inlet->has_pressure() ? std::abs(inlet->inflow(time)) / inlet->area() : 0;

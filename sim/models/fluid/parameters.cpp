@@ -98,12 +98,12 @@ void add_observation(Schema& schema, const Condition& flows) {
 
 void add_numerics(Schema& schema, const Condition& flows) {
   schema.add_group("Numerics", {
-    {"storage", "Storage", "fp32"s, 0, 0, "", OnRestart, Linear,
-     "Populations or ten moments, in 32 or 16 bits. Fewer bits are faster, and add a little noise.",
-     {"fp32", "fp16", "moments32", "moments16"}, {flows}},
+    {"storage", "Storage", "auto"s, 0, 0, "", OnRestart, Linear,
+     "Populations or ten moments, in 32 or 16 bits. Fewer bits are faster, and add a little noise. Auto is the fastest with no noise.",
+     {"auto", "fp32", "fp16", "moments32", "moments16"}, {flows}},
     {"collision", "Collision", "regularised"s, 0, 0, "", Live, Linear,
      "TRT places walls most accurately in slow flow. Regularised is the most stable in fast flow; moments always use it.",
-     {"regularised", "trt", "bgk"}, {flows, {"storage", {"fp32"s, "fp16"s}}}},
+     {"regularised", "trt", "bgk"}, {flows, {"storage", {"auto"s, "fp32"s, "fp16"s}}}},
     {"smagorinsky", "Smagorinsky constant", 0.12, 0, 0.5, "", Live, Linear,
      "Of the model for eddies smaller than a cell. 0 turns it off, as does a flow through inlets that the grid resolves.", {}, {flows}},
     {"lattice_speed", "Lattice speed", 0.0, 0, 0.3, "cells/step", Live, Linear,

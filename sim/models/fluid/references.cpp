@@ -90,8 +90,8 @@ std::vector<Reference> references_for(const Scales& scales) {
   if (scales.body == nullptr) {
     if (scales.heat_axis() >= 0) add_heat(scales, found);
     if (!scales.has_heat() && settings.word("start") == "vortex") add_vortex(scales, found);
-  } else if (scales.walls.allowed == 0 && settings.number("body.roll") == 0 && settings.vector("body.size") == Double3{} &&
-             scales.reference_area() == scales.frontal_area()) {
+  } else if (scales.walls.allowed == 0 && settings.number("body.roll") == 0 &&
+             settings.vector("body.size") == Double3{} && scales.reference_area() == scales.frontal_area()) {
     if (settings.word("body.shape") == "cylinder") add_cylinder(scales, found);
     if (settings.word("body.shape") == "sphere") add_sphere(scales, found);
   }

@@ -39,6 +39,15 @@ double Scales::cell_reynolds() const {
          domain.spacing / viscosity();
 }
 
+double Scales::boundary_layer(double top_speed) const {
+  return std::sqrt(viscosity() * openings.diameter / (top_speed / 2));
+}
+
+double Scales::refinement_for_walls() const {
+  return std::max(cell_reynolds() / kMaxCellReynolds,
+                  domain.spacing / boundary_layer(std::max(openings.top, openings.measured_top)));
+}
+
 double Scales::length_of(const Body* wall) const {
   if (has_openings() && !has_wind()) return openings.diameter;
   if (wall != nullptr) return wall->length();
@@ -90,7 +99,7 @@ double Scales::time_step_for(double fastest) const {
 Collision Scales::collision() const {
   Collision collision = collision_of(settings, relaxation_time());
   // The model would add to the friction of a laminar flow.
-  if (has_openings() && resolves_walls()) collision.smagorinsky = 0;
+  if (has_openings() && cell_reynolds() <= kMaxCellReynolds) collision.smagorinsky = 0;
   return collision;
 }
 

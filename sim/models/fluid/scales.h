@@ -58,7 +58,11 @@ struct Scales {
   // By the highest speed that is given or has been seen.
   [[nodiscard]] double cell_reynolds() const;
   // Whether the friction of a flow through openings can be trusted.
-  [[nodiscard]] bool resolves_walls() const { return cell_reynolds() <= kMaxCellReynolds; }
+  [[nodiscard]] bool resolves_walls() const { return refinement_for_walls() <= 1; }
+  // How many times smaller the cells must be for that.
+  [[nodiscard]] double refinement_for_walls() const;
+  // In a duct as wide as the first inlet, whose flow peaks at this speed: about the diameter over the root of Re.
+  [[nodiscard]] double boundary_layer(double top_speed) const;
   [[nodiscard]] double frontal_area() const { return body != nullptr ? body->frontal_area() : 0; }
   [[nodiscard]] double blockage() const { return frontal_area() / (domain.size().y * domain.size().z); }
   [[nodiscard]] double reference_area() const;

@@ -143,6 +143,7 @@ SimulationType simulation_type() {
           },
       .create = create,
       .prevents_split = [](const Settings& settings) { return is_porous(settings) ? "problem = porous" : nullptr; },
+      .checks_own_size = [](const Settings& settings) { return !is_porous(settings); },
       .chosen_size = [](const Setup& setup) -> Index {
         return is_porous(setup.settings) ? resolution_of(setup.settings) : arrange(setup).domain.resolution();
       }};
@@ -164,7 +165,10 @@ SimulationType simulation_type() {
       .settles = true,
       .factory = &factory,
       .specialised = specialised,
-      .needs_restart = moves_openings,
+      .needs_restart =
+          [](const Settings& before, const Settings& after) {
+            return moves_openings(before, after) || storage_of(before) != storage_of(after);
+          },
   };
 }
 
