@@ -31,6 +31,26 @@ std::vector<Measurement> first_picture(Executor& executor) {
   return {{"to the first moving picture", median(seconds), "s"}, {"the first of five starts", seconds[0], "s"}};
 }
 
+// The whole command, from a scan of grains on disk to its results on disk.
+std::vector<Measurement> permeability_of_a_scan(Executor& executor) {
+  const Index side = executor.on_gpu() ? 256 : 48;
+  Run grains(executor,
+             preset_with("fluid/porous", {{"resolution", side}, {"grains.porosity", 0.2}, {"grains.diameter", 0.12}}));
+  std::string scan = fmt::format("NRRD0004\ntype: uchar\ndimension: 3\nsizes: {0} {0} {0}\nencoding: raw\n\n", side);
+  for (const float solid : downloaded(executor, grains.simulation().field("solid").samples.values, side * side * side))
+    scan += static_cast<char>(solid);
+  const Path folder = std::filesystem::temp_directory_path() / fmt::format("dynascope-bench-{}", getpid());
+  make_folder(folder);
+  write_file(folder / "scan.nrrd", scan);
+  const double whole = seconds_taken([&] {
+    output_of({own_program(), "run", "fluid/porous", "--input", folder / "scan.nrrd", "--set", "voxel_size=5e-6",
+               "--out", folder / "out", "--backend", backend_name(executor.backend())});
+  });
+  const auto summary = nlohmann::json::parse(read_file(folder / "out/summary.json", 1U << 20U));
+  std::filesystem::remove_all(folder);
+  return {{"the whole command", whole, "s"}, {"stepping", summary["seconds"], "s"}, {"steps", summary["steps"], ""}};
+}
+
 struct Footprint {
   double host;
   double device;
@@ -136,7 +156,9 @@ std::vector<Measurement> split_fluid(Executor& executor) {
 
 }  // namespace
 
-std::vector<Benchmark> system_benchmarks() { return {{"start", first_picture}, {"presets-200", many_presets}}; }
+std::vector<Benchmark> system_benchmarks() {
+  return {{"start", first_picture}, {"presets-200", many_presets}, {"permeability-256", permeability_of_a_scan}};
+}
 
 std::vector<Benchmark> rank_benchmarks() { return {{"tunnel-512", split_fluid, true}}; }
 

@@ -4,7 +4,7 @@
 #include "kernels/fluid/list_kernels.h"
 #include "kernels/fluid/opening_kernels.h"
 #include "kernels/fluid/point_kernels.h"
-#include "kernels/fluid/pore_kernels.h"
+#include "kernels/fluid/pore_diffusion.h"
 #include "kernels/fluid/scalar_kernels.h"
 
 namespace dynascope {
@@ -54,6 +54,10 @@ CUDA_FOR_EACH(fluid::StepPores<2>);
 CUDA_FOR_EACH(fluid::StepPores<3>);
 CUDA_REDUCE(fluid::SumPores);
 CUDA_FOR_EACH_CELL(fluid::WritePoreField);
+CUDA_REDUCE(fluid::StartDiffusion);
+CUDA_REDUCE(fluid::ApplyDiffusion);
+CUDA_REDUCE(fluid::ReduceResidual);
+CUDA_FOR_EACH(fluid::TurnDirection);
 
 CUDA_FOR_EACH(fluid::MoveTracers);
 CUDA_COLLECT(fluid::ListSmoke);

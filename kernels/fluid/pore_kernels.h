@@ -9,6 +9,12 @@
 
 namespace dynascope::fluid {
 
+// Between a sample's axes and the lattice's, either way, for a flow along this axis of the sample.
+template <class T>
+HOST_DEVICE Vec3<T> swapped_with_x(Vec3<T> v, int axis) {
+  return {v[axis], axis == 1 ? v.x : v.y, axis == 2 ? v.x : v.z};
+}
+
 struct Pores {
   static constexpr std::uint32_t kNegated = 1U << 31U;  // flags a slot that is reached through a mirror plane
   float* values;
@@ -96,11 +102,11 @@ struct StepPores {
 
 struct SumPores {
   struct Result {
-    ExactSum streamwise;
+    ExactSum velocity[3];
     ExactSum speed;
     Index diverged_cells = 0;
     HOST_DEVICE void merge(const Result& other) {
-      streamwise.merge(other.streamwise);
+      for (int axis = 0; axis < 3; ++axis) velocity[axis].merge(other.velocity[axis]);
       speed.merge(other.speed);
       diverged_cells += other.diverged_cells;
     }
@@ -111,7 +117,7 @@ struct SumPores {
   HOST_DEVICE void operator()(Index i, Result& result) const {
     const Float3 u = pores.sample(i).velocity * scale;
     if (length(u) < 1e6F) {
-      result.streamwise.add(u.x);
+      for (int axis = 0; axis < 3; ++axis) result.velocity[axis].add(u[axis]);
       result.speed.add(length(u));
     } else {
       ++result.diverged_cells;
@@ -123,18 +129,19 @@ struct WritePoreField {
   enum class Field : std::uint8_t { Velocity, Pressure, Solid };
   PoreNumbers voxels;
   Pores pores;
-  Subsampling subsampling;
+  Subsampling subsampling;  // in the sample's axes
+  int axis;
   Field field;
   float scale;
   float* out;
 
   HOST_DEVICE void operator()(Int3 p, Index i) const {
-    const Int3 cell = subsampling.cell(p);
+    const Int3 cell = swapped_with_x(subsampling.cell(p), axis);
     const int pore = voxels.at(cell);
     const Sample here = pore >= 0 && field != Field::Solid ? pores.sample(pore) : Sample{};
     // The body force represents a uniform pressure gradient, which is written in solid voxels too.
     const float fall = pores.force * (static_cast<float>(voxels.cells.x - cell.x) - 0.5F);
-    if (field == Field::Velocity) reinterpret_cast<Float3*>(out)[i] = here.velocity * scale;
+    if (field == Field::Velocity) reinterpret_cast<Float3*>(out)[i] = swapped_with_x(here.velocity, axis) * scale;
     if (field == Field::Pressure) out[i] = (here.density / 3 + fall) * scale;
     if (field == Field::Solid) out[i] = pore < 0 ? 1 : 0;
   }

@@ -1,6 +1,7 @@
 #include "kernels/fluid/pore_lattice.h"
 
 #include "kernels/fluid/cpu_packs.h"
+#include "kernels/fluid/pore_diffusion.h"
 
 namespace dynascope::fluid {
 namespace {
@@ -83,8 +84,29 @@ SumPores::Result PoreLattice::sums(float scale) const {
   return reduce(executor_, pores_.count, SumPores{pores_, scale});
 }
 
-void PoreLattice::write(WritePoreField::Field field, const Subsampling& subsampling, float scale, float* out) const {
-  for_each_cell(executor_, subsampling.points(), WritePoreField{voxels_, pores_, subsampling, field, scale, out});
+void PoreLattice::write(WritePoreField::Field field, const Subsampling& subsampling, int axis, float scale,
+                        float* out) const {
+  for_each_cell(executor_, subsampling.points(), WritePoreField{voxels_, pores_, subsampling, axis, field, scale, out});
+}
+
+// The flux is the energy of the solution, which each iteration lowers by a known amount. So the solution is not kept.
+double PoreLattice::diffusivity() const {
+  if (pores_.count == 0) return 0;
+  const Buffer<double> values(executor_, 3 * pores_.count);
+  const PoreVectors vectors{values.data(), values.data() + pores_.count, values.data() + 2 * pores_.count};
+  double squares = reduce(executor_, pores_.count, StartDiffusion{pores_, vectors}).value;
+  double flux = squares / 2;
+  const Int3 cells = voxels_.cells;
+  const double side = std::max({cells.x, cells.y, cells.z});
+  for (int iteration = 0; iteration < 1000 * side; ++iteration) {
+    // The error is at most the squared residual over the least eigenvalue, which is some tenths of 1 / side^2.
+    if (squares * side * side < 1e-6 * flux) return flux * cells.x / cells.y / cells.z;
+    const double step = squares / reduce(executor_, pores_.count, ApplyDiffusion{pores_, vectors}).value;
+    flux -= step * squares;
+    const double before = std::exchange(squares, reduce(executor_, pores_.count, ReduceResidual{vectors, step}).value);
+    for_each(executor_, pores_.count, TurnDirection{vectors, squares / before});
+  }
+  return std::numeric_limits<double>::quiet_NaN();
 }
 
 }  // namespace dynascope::fluid

@@ -21,7 +21,9 @@ class PoreLattice {
 
   // Sums of the velocities times `scale`, which should bring them near 1.
   [[nodiscard]] SumPores::Result sums(float scale) const;
-  void write(WritePoreField::Field field, const Subsampling& subsampling, float scale, float* out) const;
+  void write(WritePoreField::Field field, const Subsampling& subsampling, int axis, float scale, float* out) const;
+  // Along x, as a share of that with no solid. NaN if it does not converge.
+  [[nodiscard]] double diffusivity() const;
 
  private:
   void step_on_cpu(const Collision& collision);

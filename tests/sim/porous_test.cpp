@@ -67,6 +67,63 @@ TEST_P(Porous, ASlantedSlitHasItsTortuosity) {
   EXPECT_NEAR(run->metric("tortuosity"), std::sqrt(2), 0.02);
 }
 
+TEST_P(Porous, EachAxisGivesWhatTheTurnedSampleGivesAlongX) {
+  const auto grain = [](Int3 p) {
+    return length(p.as<double>() - Double3{1, 3, 4}) < 4.3 || (p.x == 7 && p.y > 5) ? 1 : 0;
+  };
+  const Int3 cells{10, 11, 12};
+  const auto all = finished(scan(cells, grain, {{"flow_axis", "all"}}));
+  double mean = 0;
+  for (const std::string axis : {"x", "y", "z"}) {
+    const auto turned = [&](Int3 p) {
+      std::swap(p.x, p[axis[0] - 'x']);
+      return p;
+    };
+    const auto along_x = finished(scan(turned(cells), [&](Int3 p) { return grain(turned(p)); }));
+    const auto one = finished(scan(cells, grain, {{"flow_axis", axis}}));
+    const double expected = along_x->metric("permeability_voxels");
+    EXPECT_EQ(one->metric("permeability_voxels"), expected);
+    EXPECT_EQ(all->metric(fmt::format("permeability_voxels_{0}{0}", axis)), expected);
+    EXPECT_EQ(fetch_field(*one, "velocity_voxels")[3 * cell_index(cells, {9, 2, 10}) + axis[0] - 'x'],
+              fetch_field(*along_x, "velocity_voxels")[3 * cell_index(turned(cells), turned({9, 2, 10}))]);
+    mean += expected / 3;
+  }
+  EXPECT_DOUBLE_EQ(all->metric("permeability_voxels"), mean);
+  EXPECT_TRUE(std::isnan(all->metric("permeability_voxels_xy")));
+
+  dynascope::Run part(executor(), all->scene());
+  part.advance(all->clock().step - 150);
+  dynascope::Run resumed(executor(), part.scene(), part.snapshot());
+  resumed.advance_to({.finished = true});
+  EXPECT_EQ(resumed.state_hash(), all->state_hash());
+}
+
+// Slits at 45 degrees let the fluid through only along themselves. The ends add an error of a slit's width in 192.
+TEST_P(Porous, SlantedSlitsHaveATensorOfRankOneAndADiffusiveTortuosityOfTwo) {
+  const auto run = finished(scan({192, 192, 1}, [](Int3 p) { return (p.y + 192 - p.x) % 24 < 16 ? 0 : 1; },
+                                 {{"sides", "periodic"}, {"flow_axis", "all"}, {"diffusion", true}}));
+  const double exact = 16.0 / 24 * (16 * 16 / 2.0) / 12 / 2;
+  for (const std::string axes : {"xx", "xy", "yx", "yy"})
+    EXPECT_NEAR(run->metric("permeability_voxels_" + axes), exact, 0.08 * exact) << axes;
+  EXPECT_TRUE(std::isnan(run->metric("permeability_voxels_zz")));
+  EXPECT_NEAR(run->metric("diffusive_tortuosity"), 2, 0.16);
+}
+
+TEST_P(Porous, StraightPoresHaveNoDiffusiveTortuosityAndDeadEndsAddSome) {
+  const auto run =
+      finished(scan({9, 8, 5}, [](Int3 p) { return p.y < 2 || (p.y == 5 && p.x < 6) ? 0 : 1; }, {{"diffusion", true}}));
+  EXPECT_NEAR(run->metric("formation_factor"), 4, 1e-4);
+  EXPECT_NEAR(run->metric("diffusive_tortuosity"), 4.0 / 3, 1e-4);
+}
+
+TEST_P(Porous, VoxelsThatAreNotCubesGiveTheTrueSlit) {
+  const auto run = finished(scan(
+      {6, 4, 3}, [](Int3 p) { return p.y < 3 ? 0 : 255; }, {{"sides", "periodic"}},
+      "spacings: 1 4 2.5\nunits: \"um\" \"um\" \"um\"\n"));
+  EXPECT_NEAR(run->metric("permeability"), 0.75 * 12e-12, 0.005 * 9e-12);
+  EXPECT_NEAR(run->simulation().bounds().high.y, 16e-6, 1e-12);
+}
+
 TEST_P(Porous, NeitherTheLatticesViscosityNorMirroringChangesThePermeability) {
   const auto grain = [](Int3 p) {
     return length(p.as<double>() - Double3{1, 3, 4}) < 4.3 || (p.x == 7 && p.y > 5) ? 1 : 0;
@@ -115,7 +172,8 @@ TEST_P(Porous, TheThresholdAndTheLabelChooseThePores) {
       0);
   EXPECT_THAT(refusal([&] { porosity({{"threshold", 30.0}, {"pore_label", Index{255}}}); }),
               HasSubstr("pore_label = 255"));
-  EXPECT_THAT(refusal([&] { finished(scan({5, 10, 2}, grey, {}, "spacings: 1 1 2\n")); }), HasSubstr("needs cubes"));
+  EXPECT_THAT(refusal([&] { finished(scan({5, 10, 2}, grey, {{"threshold", 30.0}}, "spacings: 1 1 1e9\n")); }),
+              HasSubstr("Crop it"));
   EXPECT_THAT(refusal([&] { finished(scan({3, 3, 3}, [](Int3) { return 0; }, {{"sides", "periodic"}})); }),
               HasSubstr("nothing resists"));
 }

@@ -18,7 +18,7 @@ double flow_bytes_needed(const Settings& settings);
 
 void add_porous_parameters(Schema& schema);
 std::unique_ptr<Simulation> make_porous(Executor& executor, const Setup& setup);
-std::vector<Quantity> porous_metrics();
+std::vector<Quantity> porous_metrics(bool has_size = true);
 // For a scan of no known size.
 const SimulationType& porous_type_in_voxels(const Settings& settings);
 double porous_bytes_needed(const Settings& settings);

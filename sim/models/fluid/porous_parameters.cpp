@@ -10,7 +10,9 @@ using enum Scale;
 void add_porous_parameters(Schema& schema) {
   schema.add_group("Porous sample", {
     {"pressure_gradient", "Pressure gradient", 1000.0, 1e-6, 1e9, "Pa/m", Live, Logarithmic,
-     "Along -x. The flow creeps, so it scales the fields and leaves the permeability alone."},
+     "Against the flow. That creeps, so this scales the fields and leaves the permeability alone."},
+    {"flow_axis", "Flow along", "x"s, 0, 0, "", OnRestart, Linear, "With all, it takes each in turn, for the whole tensor.", {"x", "y", "z", "all"}},
+    {"diffusion", "Also diffusion", false, 0, 0, "", Live, Linear, "Gives the diffusive tortuosity and the formation factor, once the flow has settled."},
     {"sides", "Sides", "walls"s, 0, 0, "", OnRestart, Linear, "The four faces along the flow.", {"walls", "periodic"}},
     {"threshold", "Threshold", 0.0, -1e30, 1e30, "", OnRestart, Linear,
      "For a scan of grey levels: those below it get the label 0, and the rest 1. At 0 the scan's values are the labels."},

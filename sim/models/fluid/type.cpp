@@ -91,6 +91,7 @@ std::vector<InputKind> inputs() {
 const SimulationType& porous_type_in_voxels(const Settings& settings) {
   static const SimulationType in_voxels = [&] {
     SimulationType type = specialised(settings);
+    type.metrics = porous_metrics(false);
     type.time_unit = "steps";
     type.length_unit = "voxels";
     return type;
@@ -159,7 +160,10 @@ SimulationType simulation_type() {
                 .replaced_key = "body.shape",
                 .adopt = adopt_input},
       .added_keys = {.reading = {{"scan_axes", std::string("stored")}, {"channel", Index{1}}, {"frame", Index{1}}},
-                     .physics = {{"smooth_start", false}, {"origin", Double3{}}}},
+                     .physics = {{"smooth_start", false},
+                                 {"origin", Double3{}},
+                                 {"flow_axis", std::string("x")},
+                                 {"diffusion", false}}},
       .brush = {{"obstacle", "scalar"},
                 "1 draws an obstacle, and 0 erases what was drawn. The scalar is heat or dye, from 0 to 1."},
       .settles = true,
