@@ -25,6 +25,13 @@ void check_object_name(const std::string& name) {
         fmt::format("{} cannot name an object, since other keys start with it. Choose another name", quote(name)));
 }
 
+void name_own_keys(std::vector<Condition>& conditions, const std::string& object) {
+  for (Condition& condition : conditions) {
+    if (condition.key.starts_with('.')) condition.key.insert(0, object);
+    name_own_keys(condition.or_else, object);
+  }
+}
+
 }  // namespace
 
 std::vector<Parameter> rebuilding(std::vector<Parameter> parameters) {
@@ -76,9 +83,7 @@ void Schema::add_object(const Declared& declared) {
     if (const auto given = std::ranges::find(defaults, parameter.key, &Changes::value_type::first);
         given != defaults.end())
       parameter.initial = parameter.checked(given->second);
-    for (Condition& condition : parameter.when) {
-      if (condition.key.starts_with('.')) condition.key.insert(0, object.name);
-    }
+    name_own_keys(parameter.when, object.name);
     if (parameter.key != "role") parameter.when.insert(parameter.when.end(), keys_when.begin(), keys_when.end());
     if (object.is_stock && !object.role->is_stock_live && parameter.applies == Applies::OnRebuild)
       parameter.applies = Applies::OnRestart;

@@ -63,10 +63,10 @@ void check_fits(const std::string& key, Index least, Index given, Backend backen
 }
 
 void check_fits(const SimulationType& type, const Settings& settings, Backend backend, std::size_t available) {
+  if (type.factory->bytes_needed(settings) <= static_cast<double>(available)) return;
   const std::string& key = type.factory->size_key;
   check_fits(key, static_cast<Index>(settings.schema()[key].low), settings.integer(key), backend, available,
              [&](Index size) {
-               if (size == settings.integer(key)) return type.factory->bytes_needed(settings);
                Settings smaller = settings;
                smaller.set(key, size);
                return type.factory->bytes_needed(smaller);

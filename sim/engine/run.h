@@ -55,10 +55,8 @@ class Run {
   // Throws TooLargeError if the memory would run out before then, and InputError if a recorded edit would be refused
   // for the objects that it leaves.
   void prepare_until(const Moment& end);
-  // Throws InputError if the simulation has one (see Simulation::obstacle), as do end_at and advance.
-  void refuse_obstacle() const;
-  // Like prepare_until; and if that is a time which a long step would overshoot, it will record an edit that lands on
-  // it.
+  // Likewise, and for a Simulation::obstacle, as advance() does. If that is a time which a long step would overshoot,
+  // it will record an edit that lands on it.
   void end_at(const Moment& end);
   // Changes a parameter or an object now, and records that (see Edit). Recorded edits of it that lie ahead are dropped.
   // If it throws InputError, nothing has changed.
@@ -92,6 +90,7 @@ class Run {
   [[nodiscard]] Rebuild rebuild_after(Index edits, const Edit& last, const Settings& settings) const;
   void apply(const Edit& edit);
   void check_later_rebuilds() const;
+  void refuse_obstacle() const;
   void find_columns();
   void apply_due_edits();
   // Returns how many steps may be taken before it must be called again.

@@ -121,8 +121,8 @@ Mesh unit_trough(Double3 size) {
   return mesh;
 }
 
-// A pipe as wide as the box is tall. It runs along its low y side towards +x, and turns up its high x side on a radius
-// of one and a half diameters, or as much as fits.
+// A pipe as wide as the box is tall, if that fits. It runs along its low y side towards +x, and turns up its high x
+// side on a radius of one and a half diameters, or as much as fits.
 Mesh unit_bend(Double3 size) {
   constexpr int kArcSteps = 24;
   const double bore = std::min({size.z, size.x / 1.5, size.y / 1.5}) / 2;
@@ -133,7 +133,7 @@ Mesh unit_bend(Double3 size) {
     const Double3 ring = on_circle(1, v, 0);
     const Double3 arc = on_circle(radius + bore * ring.x, turns - 0.25, 0);
     return Double3{u == 0 ? -0.5 : 0.5 + (arc.x - radius - bore) / size.x,
-                   u == 1 ? 0.5 : (arc.y + radius + bore) / size.y - 0.5, bore * ring.y / size.z};
+                   u == 1 ? 0.5 : (arc.y + radius + bore) / size.y - 0.5, ring.y / 2};
   });
   return mesh;
 }

@@ -155,7 +155,6 @@ void Session::set_playing(bool playing) {
 Session::Done Session::play(bool playing) {
   return post([this, playing] {
     if (playing && run().fault()) throw InputError("the run has diverged. Go back, or change a parameter, first");
-    if (playing) run().refuse_obstacle();
     set_playing(playing);
     replay_stop_ = {};
     if (!playing && run_) changed();

@@ -157,7 +157,7 @@ objects.drain = { role = "outlet", face = "+x" }
   EXPECT_LT(uncertainty, 5);
   EXPECT_THAT(contents(folder_ / "a/convergence.csv"), HasSubstr("finest,order,extrapolated,uncertainty\n"));
   succeed("converge " + scene + " --until 0.01 --out @chosen");
-  EXPECT_THAT(contents(folder_ / "chosen/sweep.csv"), HasSubstr(",98,"));
+  EXPECT_THAT(contents(folder_ / "chosen/sweep.csv"), HasSubstr(",100,"));
   EXPECT_THAT(run("converge " + scene + " --steps 10 --out @b").err, HasSubstr("another time on each grid"));
   EXPECT_THAT(run("converge granular/heap --out @c").err, HasSubstr("has no grid"));
 }

@@ -91,7 +91,7 @@ TEST_F(Sweeping, ConvergeRunsThreeGridsAndGivesAnUncertainty) {
   write_scene(scene, folder_ / "cavity.toml");
   open(folder_ / "cavity.toml");
   open_sweeps();
-  find<QAction>("Converge...").trigger();
+  find<QAction>("Converge").trigger();
   EXPECT_EQ(find<QLineEdit>("sweep values 1").text(), "16,23,32");
   ASSERT_TRUE(soon([&] { return !sweeps().is_running(); }));
   EXPECT_EQ(banner("sweep error"), "");

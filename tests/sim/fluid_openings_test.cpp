@@ -94,7 +94,8 @@ TEST_P(Openings, AnOscillatingFlowNeedsThePressureOfTheory) {
     run.advance_to({.time = 0.6 + 0.02 * i});
     const std::complex<double> phase = std::exp(std::complex(0.0, kPulsation * run.clock().time()));
     EXPECT_NEAR(run.metric("feed_flow_rate"), 1e-4 * phase.imag(), 2e-6);
-    EXPECT_NEAR(run.metric("pressure_drop"), (drop * phase).imag(), 0.05 * std::abs(drop));
+    EXPECT_NEAR(run.metric("pressure_drop"), (drop * phase).imag(), 0.02 * std::abs(drop));
+    EXPECT_NEAR(run.metric("drain_flow_rate"), run.metric("feed_flow_rate"), 1.5e-6);
   }
   EXPECT_THAT(refusal_of(executor(), run.scene()), HasSubstr("will not become steady"));
 }
@@ -190,6 +191,30 @@ TEST_P(Openings, FrictionThatTheGridCannotGiveIsUndefined) {
   EXPECT_TRUE(std::isnan(run.metric("feed_mean_pressure")));
   EXPECT_NEAR(run.metric("drain_mean_flow_rate"), 0.3, 0.003);
   EXPECT_THAT(run.simulation().warnings(), testing::Contains(HasSubstr("It would at resolution = 330")));
+}
+
+TEST_P(Openings, AThroatOfAFewCellsGivesNoPressureDrop) {
+  dynascope::Run run(
+      executor(),
+      through_scene("dimensions = 2\nsize = [0.04, 0.01, 1]\nviscosity = 1e-4\nresolution = 80",
+                    "feed = {role = 'inlet', face = '-x', speed = 0.001}\ndrain = {role = 'outlet', face = '+x'}\n"
+                    "weir = {role = 'wall', shape = 'box', size = [0.004, 0.016, 1], at = [0.02, 0, 0]}"));
+  run.advance(3000);
+  EXPECT_TRUE(std::isnan(run.metric("pressure_drop")));
+  EXPECT_THAT(run.simulation().warnings(), testing::Contains(HasSubstr("It would at resolution = 1")));
+}
+
+TEST_P(Openings, WarmWaterStaysWarmInAPipeWhoseEndsAreNamedByFaces) {
+  dynascope::Run run(executor(), through_scene("dimensions = 2\nscalar = 'heat'\nheat.gravity = 0\nresolution = 50",
+                                               "pipe = {role = 'vessel', shape = 'box', size = [0.04, 0.01, 0.01]}\n"
+                                               "feed = {role = 'inlet', face = '-x', speed = 0.002, temperature = "
+                                               "300}\ndrain = {role = 'outlet', face = '+x'}"));
+  run.advance_to({.time = 300});
+  EXPECT_NEAR(run.metric("mean_temperature"), 300, 0.01);
+  EXPECT_NEAR(run.metric("pressure_drop"), 12 * 998e-6 * 0.04 * 0.002 / 1e-4, 3e-4);
+  const Settings& settings = run.settings();
+  for (const Parameter& parameter : settings.schema().parameters())
+    EXPECT_NO_THROW(std::ignore = settings.is_active(parameter));
 }
 
 TEST_P(Openings, WhatCannotFlowIsRefusedWithItsPlace) {

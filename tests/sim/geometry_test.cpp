@@ -195,7 +195,7 @@ TEST_P(GeometryRun, VoronoiEdgesAreNearestToTheirTwoSites) {
 }
 
 TEST(GeometryScene, OnlyWhatFinishesMayEndSo) {
-  EXPECT_THAT(refusal([] { parse_scene("simulation = 'fluid'\nend.finished = true", "flow.toml"); }),
+  EXPECT_THAT(refusal([] { parse_scene("simulation = 'granular'\nend.finished = true", "grains.toml"); }),
               HasSubstr("never finishes"));
 }
 

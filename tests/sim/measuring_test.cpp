@@ -235,7 +235,10 @@ TEST_P(Probes, EveryKindMeasuresAndChangesNothing) {
     const auto offered =
         std::ranges::find_if(sources, [&](const std::string& name) { return watched.simulation().offers(name); });
     if (offered != sources.end()) settings.set("source", *offered);
-    if (settings.schema().has("at")) settings.set("at", watched.simulation().bounds().centre());
+    // The middle of a bend's box is solid.
+    const Double3 inside =
+        preset() == "fluid/pipe-bend" ? Double3{-0.02, -0.04, 0} : watched.simulation().bounds().centre();
+    if (settings.schema().has("at")) settings.set("at", inside);
     if (settings.schema().has("every")) settings.set("every", Index{3});
     if (offered == sources.end()) scene.view.probes.pop_back();
   }

@@ -56,7 +56,8 @@ std::vector<std::string> flow_warnings(const Scales& scales) {
         resolution_advice(scales, 1.1 * scales.refinement_for_walls())));
   }
   if (const char* key = scales.has_heat() ? "heat.source" : "dye.source";
-      scales.has_scalar() && scales.body == nullptr && !scales.has_openings() && scales.settings.word(key) == "body") {
+      scales.has_scalar() && scales.body == nullptr && !scales.walls.has_own_objects &&
+      scales.settings.word(key) == "body") {
     found.push_back(fmt::format("{} is body, and there is none. Choose a body.shape or another source.", key));
   }
   return found;

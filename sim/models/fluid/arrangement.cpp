@@ -171,7 +171,7 @@ Arrangement arrange(const Setup& setup) {
   Arrangement made{first ? first->domain : domain_for(setup.first_settings, objects, meshes, openings)};
   made.openings = std::move(openings);
   made.openings.fit_faces(made.domain);
-  made.openings.find_leaks(made.domain.spacing);
+  made.openings.find_leaks(made.domain);
   made.first = std::move(first);
   if (std::optional<Body> stock = has_stock ? stock_body_of(setup, made.domain) : std::nullopt)
     made.bodies.push_back(std::move(*stock));

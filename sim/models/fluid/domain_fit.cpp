@@ -87,6 +87,22 @@ Domain domain_round(const Settings& settings, const std::vector<Object>& objects
   return domain;
 }
 
+// Sides are rounded to whole cells, and a channel's friction goes with the cube of its width.
+int fitting_sides(const Settings& settings, int least, int most) {
+  const Double3 size = given_size(settings);
+  const auto misfit = [&](int resolution) {
+    const Domain domain(settings, size, resolution);
+    double worst = 1e-3;
+    for (int axis = 0; axis < domain.grid.dimensions; ++axis)
+      worst = std::max(worst, std::abs(domain.size()[axis] / size[axis] - 1));
+    return worst;
+  };
+  int best = least;
+  for (int resolution = least + 1; resolution <= most; ++resolution)
+    best = misfit(resolution) < misfit(best) ? resolution : best;
+  return best;
+}
+
 // Enough cells across each opening and the boundary layer for 1% in laminar flow, and for no eddy viscosity. Where too
 // many would be needed even for a rough answer, it only shows the flow.
 int resolution_for(const Settings& settings, const OpeningPlan& plan, const Domain& trial) {
@@ -113,7 +129,8 @@ int resolution_for(const Settings& settings, const OpeningPlan& plan, const Doma
   const double layers = length / scales.boundary_layer(scales.openings.likely_top);
   const double wanted = std::max(kCellsAcross * length / narrowest,
                                  std::max(stable, layers) <= most ? std::max(stable, kCellsInLayer * layers) : 0);
-  return std::max(static_cast<int>(std::ceil(std::min(wanted + 2, most))), 64);
+  const int least = std::max(static_cast<int>(std::ceil(std::min(wanted + 2, most))), 64);
+  return is_fitted(settings) ? least : fitting_sides(settings, least, std::min(least * 5 / 4, static_cast<int>(most)));
 }
 
 }  // namespace

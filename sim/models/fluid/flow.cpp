@@ -192,10 +192,10 @@ class FlowRun : public Simulation {
     if (s.has_heat()) append(values, heat_metrics());
     Loads::Metrics loads = loads_.metrics(s, clock_.step > 0);
     append(values, loads.totals);
-    append(values,
-           {s.unit_pressure() * summary.speed_squared / fluid_cells() / 2, decay_.rate * settings_.number("density"),
-            s.unit_speed() * summary.streamwise / fluid_cells(), max_speed(summary),
-            is_closed ? excess_mass(summary.density) / fluid_cells() : kUndefined, s.reynolds()});
+    append(values, {s.unit_pressure() * summary.speed_squared / fluid_cells() / 2,
+                    decay_.rate * settings_.number("density"), s.unit_speed() * summary.streamwise / fluid_cells(),
+                    max_speed(summary), is_closed ? excess_mass(summary.density) / fluid_cells() : kUndefined,
+                    through.reynolds.value_or(s.reynolds())});
     append(values, loads.errors);
     for (const Object& object : settings_.objects_in_use()) {
       std::vector<double>& own = (is_opening(object) ? through.of_objects : loads.of_objects)[object.name];
@@ -207,6 +207,8 @@ class FlowRun : public Simulation {
 
   [[nodiscard]] std::vector<Derived> derived() const override {
     std::vector<Derived> rows = derived_numbers(scales());
+    if (openings_.has_guessed_speed(scales()))
+      std::erase_if(rows, [](const Derived& row) { return row.label == "Reynolds number"; });
     append(rows, openings_.derived());
     append(rows, loads_.derived(scales()));
     return rows;
@@ -215,6 +217,7 @@ class FlowRun : public Simulation {
   [[nodiscard]] std::vector<std::string> warnings() const override {
     std::vector<std::string> found = flow_warnings(scales());
     append(found, object_warnings(arrangement_));
+    append(found, openings_.warnings(scales()));
     if (settling_.has_given_up())
       found.emplace_back(
           "The means had not settled after a hundred passages of the fluid. Their errors say how near they are.");
@@ -332,7 +335,7 @@ class FlowRun : public Simulation {
       lattice_.set_mass_sink(static_cast<float>(mass_sink_));
     }
     if (is_due(Openings::kTick) && !openings_.empty()) openings_.tick(scales(), clock_);
-    if (is_due(kCheckInterval) && !openings_.empty()) openings_.note_top_speed(max_speed(lattice_.summary()));
+    if (is_due(kCheckInterval) && !openings_.empty()) openings_.note_top_speed(max_speed(lattice_.summary()), scales());
     if ((is_due(Openings::kTick) || is_due(kCheckInterval)) && !openings_.empty()) {
       scale_speed_ = std::max(scale_speed_, scales().fastest_speed());
       update_time_step();

@@ -52,8 +52,8 @@ std::vector<Quantity> load_metrics() {
 }
 
 std::vector<Quantity> load_error_metrics() {
-  return {{"mean_drag_coefficient_error", "Mean drag coefficient, ±"},
-          {"mean_lift_coefficient_error", "Mean lift coefficient, ±"}};
+  return {{"mean_drag_coefficient_error", "± of mean drag coefficient"},
+          {"mean_lift_coefficient_error", "± of mean lift coefficient"}};
 }
 
 std::vector<Quantity> load_attributes() {

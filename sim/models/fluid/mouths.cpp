@@ -129,9 +129,19 @@ void add_mouths_of_face(const Mesh& mesh, const Sides& sides, std::vector<int> f
   std::vector<Loop> loops = loops_of(mesh, sides, border);
   if (loops.size() == 1 && is_sharp) mouths.push_back({Mouth::Kind::Face, loops[0].vertices});
   std::ranges::sort(loops, std::greater(), &Loop::area);
+  const auto height_beyond = [&](const Loop& loop) {
+    double height = 0;
+    for (const int side : loop.sides) {
+      for (int k = 0; k < 3 && sides.beyond(side) >= 0; ++k)
+        height += dot(mesh.vertices[mesh.triangles[sides.beyond(side)][k]] - mesh.vertices[loop.vertices[0]], normal);
+    }
+    return height;
+  };
   for (std::size_t i = 1; i < loops.size(); ++i) {
-    if (const int side = loops[i].sides[0]; sides.beyond(side) >= 0)
-      mouths.push_back({Mouth::Kind::Hole, loops[i].vertices, sides.beyond(side), side / 3});
+    if (const int side = loops[i].sides[0]; sides.beyond(side) >= 0) {
+      mouths.push_back({Mouth::Kind::Hole, loops[i].vertices, sides.beyond(side), side / 3,
+                        height_beyond(loops[i]) * height_beyond(loops[0]) < 0});
+    }
   }
 }
 

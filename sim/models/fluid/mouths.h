@@ -16,6 +16,7 @@ struct Mouth {
   // Of a hole: a triangle on each side of its edge.
   int bore_triangle = 0;
   int face_triangle = 0;
+  bool is_step = false;  // the surface goes on beyond the face, as behind a flange
 };
 
 // Of a welded mesh: its rims or, if it has none, its holes and faces. Cracks and the edges of flat sheets are left out.

@@ -47,14 +47,20 @@ Instant instant_at(const std::vector<Drive>& drives, const Settings& settings, d
   return now;
 }
 
+// That of a sine which travels as far, within the same range.
+double pulsation_of(const std::vector<double>& signal, double duration) {
+  double travel = 0;
+  for (std::size_t i = 1; i < signal.size(); ++i) travel += std::abs(signal[i] - signal[i - 1]);
+  return travel > 0 ? std::numbers::pi * travel / (std::ranges::max(signal) - std::ranges::min(signal)) / duration : 0;
+}
+
 // Over the time in which fluid at this speed would pass through ten times. A formula's range ends the search.
 OpeningSpeeds speeds_ahead(const std::vector<Drive>& drives, const Settings& settings, double length, double time,
                            double speed) {
   const int samples = std::ranges::any_of(drives, &Drive::varies_in_time) ? 509 : 0;
   OpeningSpeeds found{.horizon = 10 * length / speed};
   double pressure_range = 0;
-  double variation = 0;
-  double before = 0;
+  std::vector<std::vector<double>> signals(drives.size());
   for (int k = 0; k <= samples; ++k) {
     Instant now;
     try {
@@ -67,16 +73,24 @@ OpeningSpeeds speeds_ahead(const std::vector<Drive>& drives, const Settings& set
     found.top = std::max(found.top, kPeakOverMean * now.given);
     found.likely_top = std::max(found.likely_top, kPeakOverMean * now.likely);
     pressure_range = std::max(pressure_range, now.pressure_range);
-    variation += k > 0 ? std::abs(now.likely - before) : 0;
-    before = now.likely;
+    for (std::size_t i = 0; i < drives.size() && samples > 0; ++i) {
+      const double at = time + found.horizon * k / samples;
+      signals[i].push_back(drives[i].has_pressure() ? drives[i].value(at) : drives[i].inflow(at));
+    }
   }
   if (found.mean == 0) found.mean = found.likely_top / kPeakOverMean;
-  // Sound must cross the domain while an oscillation turns by a small part of a radian.
-  constexpr double kMaxPhase = 0.3;
-  const double pulsation =
-      variation > 0 ? std::numbers::pi / 2 * variation * kPeakOverMean / (found.likely_top * found.horizon) : 0;
+  // For the flow out to follow the flow in to 1%, sound must cross the domain in a small part of a period, also where
+  // friction slows it.
+  double sound = 0;
+  const double narrowest = std::ranges::min_element(drives, {}, &Drive::diameter)->diameter();
+  const double viscosity = settings.number("reynolds") > 0 ? found.mean * narrowest / settings.number("reynolds")
+                                                           : settings.number("viscosity");
+  for (const std::vector<double>& signal : signals) {
+    const double pulsation = pulsation_of(signal, found.horizon);
+    sound = std::max({sound, 10 * pulsation * length, 40 * length / narrowest * std::sqrt(pulsation * viscosity)});
+  }
   found.fastest = std::max({found.likely_top, speed_for_pressure(pressure_range, settings.number("density")),
-                            pulsation * length / kMaxPhase * kDefaultLatticeSpeed / kSoundSpeed});
+                            sound * kDefaultLatticeSpeed / kSoundSpeed});
   return found;
 }
 
@@ -129,6 +143,7 @@ OpeningSpeeds speeds_of(const std::vector<Drive>& drives, const Settings& settin
     if (!std::ranges::any_of(drives, &Drive::varies_in_time)) break;
   }
   const auto inlet = std::ranges::find_if(drives, &Drive::is_inlet);
+  found.sought_at = time;
   found.diameter = (inlet != drives.end() ? *inlet : drives[0]).diameter();
   return found;
 }

@@ -30,11 +30,13 @@ OpeningGrid::OpeningGrid(const OpeningPlan& plan, const Domain& domain, Lattice&
     if (!obstacle_.empty() || (areas[i] >= 1 && rasters_[i].area() > 0)) continue;
     const bool is_small = place.patch.diameter() < 3 * domain.spacing && place.face < 0;
     obstacle_ =
-        object_error(place.object.name,
-                     fmt::format("no fluid meets it at {}. {}", format_place(place.patch),
-                                 is_small         ? "It is under 3 cells across, so raise the resolution"
-                                 : place.is_mouth ? "Check that no wall covers it, and that the domain holds it"
-                                                  : "It must lie within a cell of a surface that the fluid wets"))
+        object_error(
+            place.object.name,
+            fmt::format("no fluid meets it at {}. {}", format_place(place.patch),
+                        is_small ? "It is under 3 cells across, so raise the resolution"
+                        : place.is_mouth
+                            ? "Check that no wall covers it, and that the domain holds it"
+                            : "It must lie within a cell of a surface that the fluid wets: check its `unit` and `at`"))
             .what();
   }
   if (obstacle_.empty() && !walls_move && !words.empty()) chambers_ = chambers_of(domain.grid, voxels, cells);

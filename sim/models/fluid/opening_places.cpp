@@ -20,7 +20,7 @@ struct Candidate {
   Patch patch;
   std::string owner;
 
-  [[nodiscard]] bool is_loose() const { return owner.empty() && mouth.kind != Mouth::Kind::Face; }
+  [[nodiscard]] bool is_loose() const { return owner.empty() && mouth.kind != Mouth::Kind::Face && !mouth.is_step; }
 };
 
 std::string listed(std::vector<Patch> patches) {
@@ -104,6 +104,13 @@ class Placer {
     if (const std::string& face = settings.word(object.key("face")); face != "none") {
       place.face = 2 * (face[1] - 'x') + (face[0] == '+' ? 1 : 0);
       if (place.face / 2 >= settings.integer("dimensions")) throw object_error(object.name, "in 2D there is no z face");
+      // A fitted domain's faces stand clear of its vessels.
+      if (!is_fitted(settings) || candidates_.empty()) return place;
+      const Double3 outward = unit_step(std::exchange(place.face, -1) / 2).as<double>() * (face[0] == '+' ? 1 : -1);
+      take(*std::ranges::max_element(
+               candidates_, {},
+               [&](const Candidate& each) { return std::pair(dot(each.patch.centre, outward), each.patch.area); }),
+           place);
     } else if (setup_.files.contains(object.name) || settings.word(object.key("shape")) != "none") {
       place.patch = own_patch(setup_, object);
     } else if (settings.flag(object.key("has_opening")) && !candidates_.empty()) {
@@ -131,7 +138,8 @@ class Placer {
     const std::vector<Patch> free = loose.empty() ? free_patches(true) : loose;
     refuse(place.object.name, free.empty() ? "it is on no opening, and no vessel has one to spare. Give it a face of "
                                              "the domain, or a shape that lies on a wall"
-                                           : "it is on no opening. Set its `opening` to one of " + listed(free));
+                                           : "it is on no opening. Set its `opening` to one of " + listed(free) +
+                                                 (loose.size() > 1 ? ". Any that nothing takes is a leak" : ""));
   }
 
   void close(std::size_t vessel) {
@@ -183,11 +191,15 @@ void OpeningPlan::fit_faces(const Domain& domain) {
   }
 }
 
-void OpeningPlan::find_leaks(double spacing) {
+void OpeningPlan::find_leaks(const Domain& domain) {
   std::erase_if(loose, [&](const Patch& patch) {
-    return std::ranges::any_of(places, [&](const OpeningPlace& place) {
-      return !place.is_mouth && place.patch.is_near(patch.centre, spacing);
-    });
+    const Double3 inset = lower_corner(patch.centre - domain.origin, domain.bounds().high - patch.centre);
+    return std::min({inset.x, inset.y, domain.is_2d() ? inset.y : inset.z}) < -patch.diameter() ||
+           std::ranges::any_of(
+               places,
+               [&](const OpeningPlace& place) {
+                 return !place.is_mouth && place.patch.is_near(patch.centre, domain.spacing);
+               });
   });
   if (loose.empty() || !obstacle.empty()) return;
   obstacle = fmt::format(

@@ -22,8 +22,8 @@ struct OpeningPlan {
 
   // Lays those on the domain's faces. Call it for each domain that is tried.
   void fit_faces(const Domain& domain);
-  // Those that an inlet's or outlet's own geometry covers are no leak.
-  void find_leaks(double spacing);
+  // Those that an inlet's or outlet's own geometry covers are no leak, nor are those outside the domain.
+  void find_leaks(const Domain& domain);
 };
 
 // `meshes` are those of `objects`, each in its own frame. Those of vessels get caps, and a thick pipe's is cut down to

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <numbers>
+
 #include "sim/base/text.h"
 #include "sim/base/time_mean.h"
 
@@ -25,15 +27,15 @@ float profile_exponent(double reynolds) {
 std::vector<Quantity> through_flow_metrics() {
   return {{"pressure_drop", "Pressure drop", "Pa"},
           {"mean_pressure_drop", "Mean pressure drop", "Pa"},
-          {"mean_pressure_drop_error", "Mean pressure drop, ±", "Pa"},
+          {"mean_pressure_drop_error", "± of mean pressure drop", "Pa"},
           {"flow_rate", "Flow in", "m³/s"},
           {"flow_imbalance", "Flow out over flow in, less 1"}};
 }
 
 std::vector<Quantity> opening_metrics() {
   return {{"flow_rate", "flow rate", "m³/s"},           {"pressure", "pressure", "Pa"},
-          {"mean_flow_rate", "mean flow rate", "m³/s"}, {"mean_flow_rate_error", "mean flow rate, ±", "m³/s"},
-          {"mean_pressure", "mean pressure", "Pa"},     {"mean_pressure_error", "mean pressure, ±", "Pa"}};
+          {"mean_flow_rate", "mean flow rate", "m³/s"}, {"mean_flow_rate_error", "± of mean flow rate", "m³/s"},
+          {"mean_pressure", "mean pressure", "Pa"},     {"mean_pressure_error", "± of mean pressure", "Pa"}};
 }
 
 Openings::Openings(const OpeningPlan& plan, const Domain& domain, const Settings& settings, Lattice& lattice,
@@ -94,8 +96,9 @@ void Openings::apply(const Settings& settings, const Clock& clock) {
   const double length = domain_.resolution() * domain_.spacing;
   const OpeningSpeeds speeds = speeds_of(drives, settings, length, clock.time());
   imbalance_ = imbalance_of(drives, clock.time(), speeds.horizon);
-  const double measured_top = std::exchange(speeds_, speeds).measured_top;
-  speeds_.measured_top = measured_top;
+  const OpeningSpeeds before = std::exchange(speeds_, speeds);
+  speeds_.measured_top = before.measured_top;
+  speeds_.throat = before.throat;
   drives_ = std::move(drives);
   has_profiles_ = has_areas_ = false;
 }
@@ -235,13 +238,27 @@ void Openings::tick(const Scales& scales, const Clock& clock) {
       fastest = std::max(fastest, 2 * std::abs(wanted[i]) / drives_[i].area());
     }
   }
+  if (vary_in_time() && clock.time() > speeds_.sought_at + speeds_.horizon / 2) {
+    const OpeningSpeeds ahead =
+        speeds_of(drives_, scales.settings, domain_.resolution() * domain_.spacing, clock.time());
+    fastest = std::max(fastest, ahead.fastest);
+    speeds_.top = std::max(speeds_.top, ahead.top);
+    speeds_.sought_at = ahead.sought_at;
+    speeds_.horizon = std::min(speeds_.horizon, ahead.horizon);
+  }
   // With room, so that the time step changes only now and then.
   fastest = std::max(fastest, speed_for_pressure(highest, scales.settings.number("density")));
   if (fastest > 1.2 * speeds_.fastest) speeds_.fastest = fastest;
   if (clock.step / kTick % sample_ticks_ == 0) history_.add(clock.time(), readings(sums, scales, clock.time()));
 }
 
-void Openings::note_top_speed(double speed) {
+void Openings::note_top_speed(double speed, const Scales& scales) {
+  double flow = 0;
+  for (const OpeningSums& sums : lattice_.measure_openings())
+    flow += std::abs(sums.inflow.value()) / 2 * unit_flow(scales);
+  // As in laminar flow. While a pulse turns round, the top speed says nothing of it.
+  if (speed > 0 && (!vary_in_time() || speed >= std::max(speeds_.top / 2, speeds_.measured_top)))
+    speeds_.throat = domain_.is_2d() ? 1.5 * flow / speed : std::sqrt(8 / std::numbers::pi * flow / speed);
   if (speed > 1.5 * speeds_.fastest) speeds_.fastest = speed / 1.2;
   speeds_.measured_top = std::max(speed, 0.98 * speeds_.measured_top);
 }
@@ -290,10 +307,38 @@ Openings::Metrics Openings::metrics(const Scales& scales, const Clock& clock) {
                                            pressure.mean * of_pressure, pressure.error * of_pressure};
     flows[(now[2 * i] > 0) == drives_[i].is_inlet() ? 0 : 1] += std::abs(now[2 * i]);
   }
+  const auto inlet = std::ranges::find_if(drives_, &Drive::is_inlet);
+  if (has_guessed_speed(scales))
+    found.reynolds =
+        std::abs(found.of_objects[inlet->name()][0]) / inlet->area() * inlet->diameter() / scales.viscosity();
   const TimeMean drop(history_.column(2 * count));
   found.totals = {now.back() * if_resolved, drop.mean * if_resolved, drop.error * if_resolved,
                   flows[0] * (is_friction_needed ? if_resolved : 1),
                   domain_.grid.faces.are_closed() && flows[0] > 0 ? flows[1] / flows[0] - 1 : kUndefined};
+  return found;
+}
+
+bool Openings::has_guessed_speed(const Scales& scales) const {
+  const auto inlet = std::ranges::find_if(drives_, &Drive::is_inlet);
+  return inlet != drives_.end() && inlet->has_pressure() && !scales.has_wind();
+}
+
+std::vector<std::string> Openings::warnings(const Scales& scales) const {
+  std::vector<std::string> found;
+  if (!empty() && speeds_.likely_top == 0 && !vary_in_time())
+    found.emplace_back("No inlet or outlet drives a flow. Give one a flow_rate, a speed or a pressure.");
+  for (std::size_t i = 0; i < drives_.size(); ++i) {
+    const Drive& drive = drives_[i];
+    if (drive.is_inlet() && !scales.has_heat() && scales.settings.number(drive.name() + ".temperature") > 0)
+      found.push_back(fmt::format("{}.temperature has no effect until scalar = heat.", drive.name()));
+    if (drive.has_pressure() && !drive.is_inlet() && grid_.chamber(i) != grid_.chamber(0) &&
+        drive.value(0) != gauge(0)) {
+      found.push_back(fmt::format(
+          "Separate channels share one time step, which {}.pressure may make very short. Give their outlets "
+          "one pressure: the flows and the drops stay the same.",
+          drive.name()));
+    }
+  }
   return found;
 }
 

@@ -38,7 +38,7 @@ class Openings {
   // Call it at the end of each tick, and then send(). It may raise speeds().fastest.
   void tick(const Scales& scales, const Clock& clock);
   // Likewise, with the highest speed in the flow.
-  void note_top_speed(double speed);
+  void note_top_speed(double speed, const Scales& scales);
   void restart_means(double time) { history_.restart(time); }
   void list_state(StateVisitor& visitor);
 
@@ -50,8 +50,12 @@ class Openings {
   struct Metrics {
     std::vector<double> totals;                             // as through_flow_metrics() names them
     std::map<std::string, std::vector<double>> of_objects;  // as opening_metrics() does
+    std::optional<double> reynolds;                         // as measured, if has_guessed_speed()
   };
   [[nodiscard]] Metrics metrics(const Scales& scales, const Clock& clock);
+  // Whether a pressure drives the first inlet, so that speeds().mean is only an estimate.
+  [[nodiscard]] bool has_guessed_speed(const Scales& scales) const;
+  [[nodiscard]] std::vector<std::string> warnings(const Scales& scales) const;
   [[nodiscard]] std::vector<Derived> derived() const;
 
  private:

@@ -102,6 +102,12 @@ std::vector<Parameter> opening_parameters(bool is_inlet) {
 }
 // clang-format on
 
+Changes in_water(Changes changes) {
+  changes.insert(changes.end(),
+                 {{"viscosity", 1e-6}, {"density", 998.0}, {"prandtl", 7.0}, {"heat.expansion", 2.1e-4}});
+  return changes;
+}
+
 // Sets the one of `at` and `position` that was not given. A fitted domain's size is not known here.
 Changes follow_place(const Settings& settings, const std::string& object, const std::string& given) {
   Changes changes{{"placed_by", given}};
@@ -151,7 +157,7 @@ void add_roles(Schema& schema, const Condition& flows) {
        .parameters = dynascope::joined({geometry_parameters("m", 0.1), placement_parameters("m"), motion_parameters()}),
        .metrics = metrics,
        .when = {flows},
-       .scene_defaults = {{"size", Double3{}}, {"viscosity", 1e-6}, {"density", 998.0}}});
+       .scene_defaults = in_water({{"size", Double3{}}})});
   for (const bool is_inlet : {true, false}) {
     schema.add_role(
         {.name = is_inlet ? "inlet" : "outlet",
@@ -160,8 +166,12 @@ void add_roles(Schema& schema, const Condition& flows) {
          .parameters = opening_parameters(is_inlet),
          .metrics = opening_metrics(),
          .when = {flows},
-         .scene_defaults = {
-             {"resolution", Index{0}}, {"boundary.x", "wall"s}, {"boundary.y", "wall"s}, {"boundary.z", "wall"s}}});
+         .scene_defaults = in_water({{"resolution", Index{0}},
+                                     {"heat.source", "none"s},
+                                     {"dye.source", "brush"s},
+                                     {"boundary.x", "wall"s},
+                                     {"boundary.y", "wall"s},
+                                     {"boundary.z", "wall"s}})});
   }
   schema.add_stock_object(kStockBody, "wall",
                           {{"unit", "none"s},

@@ -44,8 +44,12 @@ double Scales::boundary_layer(double top_speed) const {
 }
 
 double Scales::refinement_for_walls() const {
-  return std::max(cell_reynolds() / kMaxCellReynolds,
-                  domain.spacing / boundary_layer(std::max(openings.top, openings.measured_top)));
+  constexpr double kCellsInThroat = 8;
+  // Nothing but the flow through it must set the top speed.
+  const bool has_throat = openings.throat > 0 && !has_wind() && walls.allowed == 0 && buoyancy() == 0;
+  return std::max({cell_reynolds() / kMaxCellReynolds,
+                   domain.spacing / boundary_layer(std::max(openings.top, openings.measured_top)),
+                   has_throat ? kCellsInThroat * domain.spacing / openings.throat : 0});
 }
 
 double Scales::length_of(const Body* wall) const {
@@ -74,8 +78,9 @@ double Scales::reference_area() const {
 }
 
 int Scales::heat_axis() const {
-  if (!has_heat() || settings.word("heat.source") == "body") return -1;
-  return settings.word("heat.source") == "side" ? 0 : domain.up();
+  const std::string& source = settings.word("heat.source");
+  if (!has_heat() || source == "body" || source == "none") return -1;
+  return source == "side" ? 0 : domain.up();
 }
 
 double Scales::heat_length() const { return heat_axis() >= 0 ? domain.size()[heat_axis()] : reference_length(); }

@@ -28,7 +28,9 @@ struct OpeningSpeeds {
   double likely_top = 0;    // the same, with an estimate of what given pressures cause
   double measured_top = 0;  // in the flow, of late
   double fastest = 0;       // what the time step allows for, so that pressure also compresses the fluid little
-  double horizon = 0;       // the time over which these were sought
+  double throat = 0;        // the width in which the flow of late would reach its top speed; 0 if that is not known
+  double sought_at = 0;
+  double horizon = 0;  // the time over which these were sought
 };
 
 // A temporary view of a run. It caches nothing.
