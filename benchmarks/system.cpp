@@ -138,7 +138,8 @@ double trade_seconds(Executor& executor, Int3 cells) {
 
 std::vector<Measurement> split_fluid(Executor& executor) {
   constexpr int kSide = 512;
-  const Scene scene = preset_with("fluid/wind-tunnel", {{"size", Double3{2, 2, 2}}, {"resolution", Index{kSide}}});
+  const Scene scene =
+      preset_with("fluid/wind-tunnel", {{"size", Double3{2, 2, 2}}, {"resolution", Index{kSide}}, {"storage", "fp32"}});
   const double step = step_seconds(executor, scene);
   if (executor.communicator() != nullptr)
     return {{"a step", 1000 * step, "ms"},

@@ -7,11 +7,11 @@ _dynascope() {
   elif [ "$3" = --plots ]; then
     words='svg pdf csv'
   elif [[ $word == -* ]]; then
-    [[ $command =~ ^(run|sweep|view|list|describe|validate|bench|info|reference)$ ]] || command=--help
+    [[ $command =~ ^(run|sweep|converge|view|list|describe|validate|bench|info|reference)$ ]] || command=--help
     words=$("$1" "$command" --help | grep --only-matching --extended-regexp -- '--[a-z][a-z-]*')
   elif [ "$COMP_CWORD" -eq 1 ]; then
-    words='run sweep view list describe validate bench info reference'
-  elif [[ $3 =~ ^(run|sweep|view|describe)$ ]]; then
+    words='run sweep converge view list describe validate bench info reference'
+  elif [[ $3 =~ ^(run|sweep|converge|view|describe)$ ]]; then
     words=$("$1" list | cut -d' ' -f1)
   fi
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")

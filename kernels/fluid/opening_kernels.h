@@ -125,7 +125,8 @@ struct AssignOpenings {
             !covers(frame, hit))
           return;
         const auto nearest = [&](Float3 axis, int size) {
-          return clamp(static_cast<int>(dot(offset + c * 0.5F, axis) / OpeningFrame::kPitch + 0.5F), 0, size - 1);
+          return clamp(static_cast<int>(floorf(dot(offset + c * 0.5F, axis) / OpeningFrame::kPitch + 0.5F)), 0,
+                       size - 1);
         };
         list.links.items[at] = Link::to(Boundary::Opening, frame.first + nearest(frame.up, frame.height) * frame.width +
                                                                nearest(frame.across, frame.width));
@@ -143,7 +144,7 @@ struct CountOpeningLinks {
     list.for_each_link(i, [&](int out, Index at) {
       const Link link = list.links.items[at];
       if (link.kind() != Boundary::Opening) return;
-      const Int3 term = velocity_of(out) * static_cast<int>(36 * weight_of(out, dimensions) + 0.5F);
+      const Int3 term = velocity_of(out) * static_cast<int>(rintf(36 * weight_of(out, dimensions)));
       UNROLL
       for (int axis = 0; axis < 3; ++axis) atomic_add(links[link.body()][axis], term[axis]);
     });

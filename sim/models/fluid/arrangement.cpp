@@ -143,6 +143,7 @@ Settings Arrangement::resolved(const Settings& settings) const {
 
 Kinematics Arrangement::kinematics(const Settings& resolved) const {
   std::vector<Object> objects;
+  objects.reserve(bodies.size());
   for (const Body& body : bodies) objects.push_back(body.object());
   Kinematics made(resolved, objects);
   for (std::size_t i = 0; i < objects.size(); ++i) {

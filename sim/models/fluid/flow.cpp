@@ -335,7 +335,8 @@ class FlowRun : public Simulation {
       lattice_.set_mass_sink(static_cast<float>(mass_sink_));
     }
     if (is_due(Openings::kTick) && !openings_.empty()) openings_.tick(scales(), clock_);
-    if (is_due(kCheckInterval) && !openings_.empty()) openings_.note_top_speed(max_speed(lattice_.summary()), scales());
+    if (is_due(kCheckInterval) && !openings_.empty())
+      openings_.note_top_speed(max_speed(lattice_.summary()), scales(), clock_);
     if ((is_due(Openings::kTick) || is_due(kCheckInterval)) && !openings_.empty()) {
       scale_speed_ = std::max(scale_speed_, scales().fastest_speed());
       update_time_step();

@@ -44,6 +44,7 @@ std::vector<Candidate> candidates_of(const Settings& settings, const std::vector
     const Pose pose = kinematics.pose(i);
     for (Mouth& mouth : find_mouths(meshes[i])) {
       std::vector<Double3> corners;
+      corners.reserve(mouth.loop.size());
       for (const int vertex : mouth.loop) corners.push_back(pose.to_world(meshes[i].vertices[vertex]));
       all.push_back({i, std::move(mouth), Patch::within(corners)});
     }

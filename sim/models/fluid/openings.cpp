@@ -252,12 +252,13 @@ void Openings::tick(const Scales& scales, const Clock& clock) {
   if (clock.step / kTick % sample_ticks_ == 0) history_.add(clock.time(), readings(sums, scales, clock.time()));
 }
 
-void Openings::note_top_speed(double speed, const Scales& scales) {
+void Openings::note_top_speed(double speed, const Scales& scales, const Clock& clock) {
   double flow = 0;
   for (const OpeningSums& sums : lattice_.measure_openings())
     flow += std::abs(sums.inflow.value()) / 2 * unit_flow(scales);
   // As in laminar flow. While a pulse turns round, the top speed says nothing of it.
-  if (speed > 0 && (!vary_in_time() || speed >= std::max(speeds_.top / 2, speeds_.measured_top)))
+  if (speed > 0 && clock.step > 2 * start_steps_ &&
+      (!vary_in_time() || speed >= std::max(speeds_.top / 2, speeds_.measured_top)))
     speeds_.throat = domain_.is_2d() ? 1.5 * flow / speed : std::sqrt(8 / std::numbers::pi * flow / speed);
   if (speed > 1.5 * speeds_.fastest) speeds_.fastest = speed / 1.2;
   speeds_.measured_top = std::max(speed, 0.98 * speeds_.measured_top);
@@ -275,6 +276,7 @@ void Openings::list_state(StateVisitor& visitor) {
 bool Openings::have_settled(const Scales& scales, double share) const {
   const auto count = std::ssize(drives_);
   std::vector<TimeMean> means;
+  means.reserve(2 * drives_.size());
   double flow = 0;
   double pressure = scales.settings.number("density") * speeds_.mean * speeds_.mean * 1e-3;
   for (Index column = 0; column < 2 * count; ++column) means.emplace_back(history_.column(column));
@@ -295,6 +297,8 @@ Openings::Metrics Openings::metrics(const Scales& scales, const Clock& clock) {
   const double if_resolved = scales.resolves_walls() ? 1 : kUndefined;
   const bool is_friction_needed =
       std::ranges::count_if(drives_, &Drive::has_pressure) > (domain_.grid.faces.are_closed() ? 1 : 0);
+  const bool has_pressure_inlet =
+      std::ranges::any_of(drives_, [](const Drive& drive) { return drive.is_inlet() && drive.has_pressure(); });
   Metrics found;
   std::array<double, 2> flows{};
   for (Index i = 0; i < count; ++i) {
@@ -313,7 +317,7 @@ Openings::Metrics Openings::metrics(const Scales& scales, const Clock& clock) {
         std::abs(found.of_objects[inlet->name()][0]) / inlet->area() * inlet->diameter() / scales.viscosity();
   const TimeMean drop(history_.column(2 * count));
   found.totals = {now.back() * if_resolved, drop.mean * if_resolved, drop.error * if_resolved,
-                  flows[0] * (is_friction_needed ? if_resolved : 1),
+                  flows[0] * (is_friction_needed && has_pressure_inlet ? if_resolved : 1),
                   domain_.grid.faces.are_closed() && flows[0] > 0 ? flows[1] / flows[0] - 1 : kUndefined};
   return found;
 }

@@ -38,7 +38,7 @@ class Openings {
   // Call it at the end of each tick, and then send(). It may raise speeds().fastest.
   void tick(const Scales& scales, const Clock& clock);
   // Likewise, with the highest speed in the flow.
-  void note_top_speed(double speed, const Scales& scales);
+  void note_top_speed(double speed, const Scales& scales, const Clock& clock);
   void restart_means(double time) { history_.restart(time); }
   void list_state(StateVisitor& visitor);
 
