@@ -20,7 +20,8 @@ constexpr glm::ivec2 kFullHd{1920, 1080};
 
 // With `fills_tunnel`, the volume is a thin fog of speed: no ray skips a cell or ends early.
 inline Scene tunnel_scene(bool fills_tunnel) {
-  Scene scene = preset_with("fluid/wind-tunnel", {{"size", Double3{2, 2, 2}}, {"resolution", Index{256}}});
+  Scene scene =
+      preset_with("fluid/wind-tunnel", {{"size", Double3{2, 2, 2}}, {"resolution", Index{256}}, {"storage", "fp32"}});
   scene.set("view.pace", "0");
   for (Layer& layer : scene.view.layers) layer.settings.set("visible", layer.type == "volume" || layer.type == "mesh");
   scene.set("view.zoom", "1.3");
