@@ -119,8 +119,7 @@ std::vector<Check> with_known_errors(const std::string& name, std::vector<Check>
     const char* check;
     double error;
   };
-  constexpr std::array<Miss, 5> kMisses = {{{"cylinder-2d2-fp16", "peak drag", 0.012},
-                                            {"cylinder-2d2-moments16", "peak drag", 0.021},
+  constexpr std::array<Miss, 4> kMisses = {{{"cylinder-2d2-moments16", "peak drag", 0.021},
                                             {"onset-walls-moments16", "critical Rayleigh number", 18},
                                             {"zick-homsy-coarse-moments32", "relaxation time 1.4", 0.25},
                                             {"zick-homsy-coarse-moments16", "relaxation time 1.4", 0.25}}};
