@@ -14,10 +14,6 @@ namespace {
 using FluidObjects = OnEachBackend;
 ON_EACH_BACKEND(FluidObjects);
 
-Scene flow_scene(const std::string& parameters, const std::string& objects) {
-  return parse_scene("simulation = 'fluid'\n[parameters]\n" + parameters + "\n[objects]\n" + objects, "flow.toml");
-}
-
 // Cylinders of radii 0.05 and 0.1 m in oil, at negative coordinates. The gap is 12 cells, and diffusion across it takes
 // 0.025 s.
 Scene viscometer(const std::string& of_bob, const std::string& of_cup = "", const std::string& more = "") {

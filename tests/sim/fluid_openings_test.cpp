@@ -17,13 +17,9 @@ using testing::HasSubstr;
 using Openings = OnEachBackend;
 ON_EACH_BACKEND(Openings);
 
-Scene through_scene(const std::string& parameters, const std::string& objects) {
-  return parse_scene("simulation = 'fluid'\n[parameters]\n" + parameters + "\n[objects]\n" + objects, "through.toml");
-}
-
 // Between plates 0.01 m apart and 0.04 m long, in oil: a mean speed of 0.01 m/s takes 4.8 Pa.
 Scene plates(const std::string& of_inlet, const std::string& of_outlet = "", const std::string& more = "") {
-  return through_scene(
+  return flow_scene(
       "dimensions = 2\nsize = [0.04, 0.01, 1]\nviscosity = 1e-4\ndensity = 1000\nresolution = 80\n" + more,
       fmt::format("feed = {{role = 'inlet', face = '-x', {}}}\ndrain = {{role = 'outlet', face = '+x'{}}}", of_inlet,
                   of_outlet));
@@ -42,12 +38,7 @@ std::string as_obj(const Mesh& mesh) {
 }
 
 std::string refusal_of(Executor& executor, const Scene& scene) {
-  try {
-    Run(executor, scene).end_at(scene.end);
-  } catch (const InputError& error) {
-    return error.what();
-  }
-  return "";
+  return refusal([&] { Run(executor, scene).end_at(scene.end); });
 }
 
 TEST_P(Openings, EachWayToDriveAChannelGivesPoiseuillesLaw) {
@@ -67,10 +58,10 @@ TEST_P(Openings, EachWayToDriveAChannelGivesPoiseuillesLaw) {
 }
 
 TEST_P(Openings, ADuctOfSixThousandCellsIsVoxelisedWhole) {
-  dynascope::Run run(executor(), through_scene("dimensions = 2\nresolution = 6002\nviscosity = 1e-4",
-                                               "duct = {role = 'vessel', shape = 'box', size = [6, 0.01, 3]}\n"
-                                               "feed = {role = 'inlet', opening = [-3, 0, 0], speed = 0.01}\ndrain = "
-                                               "{role = 'outlet', opening = [3, 0, 0]}"));
+  dynascope::Run run(executor(), flow_scene("dimensions = 2\nresolution = 6002\nviscosity = 1e-4",
+                                            "duct = {role = 'vessel', shape = 'box', size = [6, 0.01, 3]}\n"
+                                            "feed = {role = 'inlet', opening = [-3, 0, 0], speed = 0.01}\ndrain = "
+                                            "{role = 'outlet', opening = [3, 0, 0]}"));
   const FieldView solid = run.simulation().field("solid");
   EXPECT_EQ(std::ranges::count(downloaded(executor(), solid.samples.values, cell_count(solid.grid.points)), 0.0F),
             60000);
@@ -121,7 +112,7 @@ TEST_P(Openings, ASurfaceASolidAndAThickPipeAreTheSameDuct) {
                                       std::string("shape = 'cylinder', size = [0.02, 0.02, 0.04]"),
                                       fmt::format("file = '{}'", folder.with("thick.obj", as_obj(thick)))}) {
     dynascope::Run run(executor(),
-                       through_scene(kOil, fmt::format("{}pipe = {{role = 'vessel', {}}}", kPipeEnds, geometry)));
+                       flow_scene(kOil, fmt::format("{}pipe = {{role = 'vessel', {}}}", kPipeEnds, geometry)));
     run.advance(1000);
     drops.push_back(run.metric("pressure_drop"));
   }
@@ -133,7 +124,7 @@ TEST_P(Openings, ASurfaceASolidAndAThickPipeAreTheSameDuct) {
 TEST_P(Openings, ShapesOnAStirredTankMixTwoFeedsAndTheRunResumes) {
   dynascope::Run run(
       executor(),
-      through_scene(
+      flow_scene(
           "dimensions = 2\nresolution = 50\nviscosity = 1e-4\nscalar = 'dye'\nprandtl = 1",
           "tank = {role = 'vessel', shape = 'box', size = [0.1, 0.1, 0.1]}\n"
           "paddle = {role = 'wall', shape = 'box', size = [0.04, 0.005, 1], rpm = 30}\n"
@@ -171,7 +162,7 @@ TEST_P(Openings, AnEditStartsTheMeansAgainAndShortensTheStepAsNeeded) {
 TEST_P(Openings, AJetInATunnelLeavesByItsOutlet) {
   dynascope::Run run(
       executor(),
-      through_scene(
+      flow_scene(
           "dimensions = 2\nsize = [4, 1, 1]\nresolution = 80\nspeed = 1\nviscosity = 0.02\ndensity = 1\nboundary.x = "
           "'tunnel'",
           "jet = {role = 'inlet', shape = 'plane', size = [0.4, 1, 0], roll = 90, at = [1, 0, 0], flow_rate = 0.2}"));
@@ -196,19 +187,19 @@ TEST_P(Openings, FrictionThatTheGridCannotGiveIsUndefined) {
 TEST_P(Openings, AThroatOfAFewCellsGivesNoPressureDrop) {
   dynascope::Run run(
       executor(),
-      through_scene("dimensions = 2\nsize = [0.04, 0.01, 1]\nviscosity = 1e-4\nresolution = 80",
-                    "feed = {role = 'inlet', face = '-x', speed = 0.001}\ndrain = {role = 'outlet', face = '+x'}\n"
-                    "weir = {role = 'wall', shape = 'box', size = [0.004, 0.016, 1], at = [0.02, 0, 0]}"));
+      flow_scene("dimensions = 2\nsize = [0.04, 0.01, 1]\nviscosity = 1e-4\nresolution = 80",
+                 "feed = {role = 'inlet', face = '-x', speed = 0.001}\ndrain = {role = 'outlet', face = '+x'}\n"
+                 "weir = {role = 'wall', shape = 'box', size = [0.004, 0.016, 1], at = [0.02, 0, 0]}"));
   run.advance(3000);
   EXPECT_TRUE(std::isnan(run.metric("pressure_drop")));
   EXPECT_THAT(run.simulation().warnings(), testing::Contains(HasSubstr("It would at resolution = 1")));
 }
 
 TEST_P(Openings, WarmWaterStaysWarmInAPipeWhoseEndsAreNamedByFaces) {
-  dynascope::Run run(executor(), through_scene("dimensions = 2\nscalar = 'heat'\nheat.gravity = 0\nresolution = 50",
-                                               "pipe = {role = 'vessel', shape = 'box', size = [0.04, 0.01, 0.01]}\n"
-                                               "feed = {role = 'inlet', face = '-x', speed = 0.002, temperature = "
-                                               "300}\ndrain = {role = 'outlet', face = '+x'}"));
+  dynascope::Run run(executor(), flow_scene("dimensions = 2\nscalar = 'heat'\nheat.gravity = 0\nresolution = 50",
+                                            "pipe = {role = 'vessel', shape = 'box', size = [0.04, 0.01, 0.01]}\n"
+                                            "feed = {role = 'inlet', face = '-x', speed = 0.002, temperature = "
+                                            "300}\ndrain = {role = 'outlet', face = '+x'}"));
   run.advance_to({.time = 300});
   EXPECT_NEAR(run.metric("mean_temperature"), 300, 0.01);
   EXPECT_NEAR(run.metric("pressure_drop"), 12 * 998e-6 * 0.04 * 0.002 / 1e-4, 3e-4);
@@ -220,7 +211,7 @@ TEST_P(Openings, WarmWaterStaysWarmInAPipeWhoseEndsAreNamedByFaces) {
 TEST_P(Openings, WhatCannotFlowIsRefusedWithItsPlace) {
   const std::string pipe = "pipe = {role = 'vessel', shape = 'tube', size = [0.02, 0.02, 0.04]}\n";
   const std::string feed = "feed = {role = 'inlet', opening = [0, 0, -1], speed = 0.01}\n";
-  const auto refusal = [&](const std::string& objects) { return refusal_of(executor(), through_scene(kOil, objects)); };
+  const auto refusal = [&](const std::string& objects) { return refusal_of(executor(), flow_scene(kOil, objects)); };
   EXPECT_THAT(refusal(pipe + feed), HasSubstr("leaks at [0, 0, 0.02] (0.02 m across)"));
   EXPECT_THAT(refusal(pipe + "feed = {role = 'inlet'}\ndrain = {role = 'outlet'}"),
               HasSubstr("'feed': it is on no opening. Set its `opening` to one of [0, 0, "));
@@ -235,7 +226,7 @@ TEST_P(Openings, WhatCannotFlowIsRefusedWithItsPlace) {
   EXPECT_EQ(refusal(pipe + feed + "drain = {role = 'outlet', speed = 0.01}"), "");
   EXPECT_THROW(plates("speed = 1, pressure = 2"), InputError);
 
-  dynascope::Run leaking(executor(), through_scene(kOil, pipe + feed));
+  dynascope::Run leaking(executor(), flow_scene(kOil, pipe + feed));
   EXPECT_THROW(leaking.advance(1), InputError);
   EXPECT_THAT(column(leaking.simulation().features("openings").point_columns, "red"), testing::Contains(255));
 }

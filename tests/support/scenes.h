@@ -5,6 +5,7 @@
 
 #include "sim/engine/run.h"
 #include "sim/scene/registry.h"
+#include "sim/scene/scene_file.h"
 #include "tests/support/backends.h"
 
 namespace dynascope {
@@ -23,6 +24,10 @@ inline Scene small(const std::string& preset, Index size = 36) {
     scene.parameters.set("bed.spacing", 170.0);
   }
   return scene;
+}
+
+inline Scene flow_scene(const std::string& parameters, const std::string& objects) {
+  return parse_scene("simulation = 'fluid'\n[parameters]\n" + parameters + "\n[objects]\n" + objects, "flow.toml");
 }
 
 template <class T>
