@@ -17,6 +17,7 @@ add_library(
   angiogenesis/continuum_step_cpu.cpp
   angiogenesis/tissue.cpp
   angiogenesis/vessels.cpp
+  fluid/eddies.cpp
   fluid/flow_rows.cpp
   fluid/lattice.cpp
   fluid/load_sums.cpp
@@ -25,6 +26,7 @@ add_library(
   fluid/population_step_cpu.cpp
   fluid/pore_lattice.cpp
   fluid/scalar.cpp
+  fluid/wall_law.cpp
   fluid/walls.cpp
   geometry/check_hull.cpp
   geometry/check_triangulation.cpp
@@ -94,6 +96,7 @@ if(DYNASCOPE_WITH_CUDA)
             analysis/analysis.cu
             analysis/cuda_fourier.cpp
             angiogenesis/angiogenesis.cu
+            fluid/eddies.cu
             fluid/fluid.cu
             fluid/moment_step.cu
             fluid/population_step.cu

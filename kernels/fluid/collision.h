@@ -15,6 +15,7 @@ struct Collision {
   float odd_rate = 0;         // 0 makes it equal the first, which is BGK
   float smagorinsky = 0;      // 18 sqrt(2) Cs^2; 0 turns the model off
   bool regularised = false;
+  float viscosity = 0;  // the relaxation time has too few digits for it in fast flow
 };
 
 // Which terms a kernel is compiled with.
@@ -216,12 +217,18 @@ HOST_DEVICE void reconstruct(const CellState<Real>& state, Real (&f)[kDirections
 }
 
 // The moments after a regularised collision. Dropping the stress's trace adds bulk viscosity, which damps sound and
-// leaves the flow alone.
+// leaves the flow alone. Of Smagorinsky's eddy viscosity and a given one, which adds `*eddy_time` to the relaxation
+// time, the larger counts.
 template <int Dimensions, class Real, class Force>
-HOST_DEVICE CellState<Real> regularised(const Moments<Dimensions, Real>& m, const Collision& collision, Force force) {
+HOST_DEVICE CellState<Real> regularised(const Moments<Dimensions, Real>& m, const Collision& collision, Force force,
+                                        const Real* eddy_time = nullptr) {
   const Tensor<Real> t = m.stress();
   Real kept = Real{} + (1.0F - collision.even_rate);
   if (collision.smagorinsky > 0) kept = 1.0F - eddy_rate(t, collision);
+  if (eddy_time != nullptr) {
+    const Real with_given = 1.0F - inverse(collision.relaxation_time + *eddy_time);
+    kept = with_given > kept ? with_given : kept;
+  }
   const Real mean = (t.xx + t.yy + t.zz) * (1.0F / Dimensions);
   CellState<Real> after{m.density, with_force(m.velocity, force), {}};
   after.stress.xx = kept * (t.xx - mean);

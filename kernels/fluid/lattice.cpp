@@ -77,7 +77,19 @@ void Lattice::set_physics(const Collision& collision, Wind wind, const BodyForce
   body_force_ = body_force;
   walls_.set_wind(wind);
   // Where a subgrid model is needed, boundary layers are too thin for the central form, which extrapolates.
-  walls_.use_central_interpolation(collision.smagorinsky == 0);
+  walls_.use_central_interpolation(collision.smagorinsky == 0 && !eddies_);
+}
+
+void Lattice::set_turbulence(Turbulence turbulence, float vreman_constant) {
+  const EddyModel model{collision_.viscosity, vreman_constant};
+  if (turbulence != (eddies_ ? eddies_->turbulence() : Turbulence::Smagorinsky)) {
+    eddies_.reset();
+    if (turbulence != Turbulence::Smagorinsky) eddies_.emplace(executor_, grid_, turbulence, model);
+    walls_.use_wall_model(turbulence == Turbulence::WallModel);
+    walls_.use_central_interpolation(collision_.smagorinsky == 0 && !eddies_);
+    walls_changed_ = 1;
+  }
+  if (eddies_) eddies_->set_model(model);
 }
 
 Scalar& Lattice::add_scalar(const ScalarWalls& walls) { return scalar_.emplace(executor_, grid_, walls); }
@@ -93,6 +105,7 @@ void Lattice::place_bodies(std::vector<Pose> poses) {
   poses_ = std::move(poses);
   zero_solid_cells(walls_);
   walls_.place(poses_, mask_);
+  walls_changed_ = 1;
   zero_solid_cells(walls_);
 }
 
@@ -100,6 +113,7 @@ void Lattice::move_bodies(std::vector<Pose> poses) {
   poses_ = std::move(poses);
   share_halo();
   walls_.move(poses_, mask_, flow_);
+  walls_changed_ = 1;
 }
 
 void Lattice::draw(std::span<const Capsule> capsules, bool solid) {
@@ -131,6 +145,8 @@ void Lattice::scale_flow(float factor) {
   if (factor == 1) return zero_solid_cells(walls_);
   for_each_cell(executor_, own_, ScaleFlow{flow_, walls_.voxels(), factor});
   openings().scale_flow(factor);
+  if (eddies_) eddies_->scale(factor);
+  walls_changed_ = 1;
 }
 
 std::vector<OpeningSums> Lattice::measure_openings() {
@@ -142,9 +158,20 @@ void Lattice::advance(Index steps) {
   for (Index i = 0; i < steps; ++i) step();
 }
 
-void Lattice::add_moments_to_halo() {
+void Lattice::update_eddies() {
+  const bool is_due = steps_ % kEddyInterval == 0;
+  if (!is_due && walls_changed_ == 0) return;
+  walls_changed_ = 0;
+  if (!own_.is_whole()) {
+    add_moments_to_halo(Eddies::kReach);
+    halo_.exchange();
+  }
+  is_due ? eddies_->step(flow_, walls_) : eddies_->follow_walls(flow_, walls_);
+}
+
+void Lattice::add_moments_to_halo(int depth) {
   for (const ArrayPlace& array : arrays_of(flow_))
-    halo_.add_both_ways(static_cast<char*>(flow_.values) + array.offset, array.cell_bytes, 1);
+    halo_.add_both_ways(static_cast<char*>(flow_.values) + array.offset, array.cell_bytes, depth);
 }
 
 void Lattice::add_arrivals_to_halo(Layout layout, int direction, int sign, int offset) {
@@ -194,6 +221,10 @@ void Lattice::stream(Step step) {
 void Lattice::step() {
   Step step{flow_, other_values_, collision_, body_force()};
   const bool uses_moments = keeps_moments(flow_.storage);
+  if (eddies_) {
+    update_eddies();
+    step.eddy_times = eddies_->times();
+  }
   if (!openings().empty()) {
     share_halo();
     walls_.drive_openings({reader(), own_}, steps_);
@@ -262,6 +293,9 @@ void Lattice::list_state(StateVisitor& visitor) {
   list_values(visitor);
   walls_.list_state(visitor);
   if (scalar_) scalar_->list_state(visitor);
+  if (!eddies_) return;
+  eddies_->list_state(visitor);
+  visitor.value("walls_changed", walls_changed_);
 }
 
 FlowSummary Lattice::summary() const { return reduce_flow(executor_, reader(), SummariseFlow{}); }

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "kernels/core/capsule.h"
+#include "kernels/fluid/eddies.h"
 #include "kernels/fluid/flow_rows.h"
 #include "kernels/fluid/scalar.h"
 #include "kernels/fluid/walls.h"
@@ -23,6 +24,8 @@ class Lattice {
   void start(Wind stream, float vortex, bool with_stress = false);
   // The pointers in `body_force` are ignored: the lattice sets them.
   void set_physics(const Collision& collision, Wind wind = {}, const BodyForce& body_force = {});
+  // Call it after set_physics(). Any model but Smagorinsky's needs a storage of moments.
+  void set_turbulence(Turbulence turbulence, float vreman_constant);
   Scalar& add_scalar(const ScalarWalls& walls);
   void scale_flow(float factor);
   void advance(Index steps);
@@ -64,6 +67,7 @@ class Lattice {
   [[nodiscard]] const float* drawn() const { return drawn_.data(); }
   // Null if there is none.
   [[nodiscard]] Scalar* scalar() { return scalar_ ? &*scalar_ : nullptr; }
+  [[nodiscard]] const Eddies* eddies() const { return eddies_ ? &*eddies_ : nullptr; }
   [[nodiscard]] FlowReader reader() const { return {flow_, grid_.faces, walls_.voxels(), body_force()}; }
   [[nodiscard]] FlowSummary summary() const;
 
@@ -71,7 +75,8 @@ class Lattice {
   [[nodiscard]] BodyForce body_force() const;
   void step();
   void stream(Step step);
-  void add_moments_to_halo();
+  void update_eddies();
+  void add_moments_to_halo(int depth = 1);
   // Adds the populations that arrive in the layer `offset` beyond each boundary between ranks.
   void add_arrivals_to_halo(Layout layout, int direction, int sign, int offset);
   void restore_natural_layout();
@@ -94,6 +99,8 @@ class Lattice {
   Buffer<float> drawn_;
   mesh::SolidMask mask_;
   std::optional<Scalar> scalar_;
+  std::optional<Eddies> eddies_;
+  Index walls_changed_ = 1;  // since the wall model last saw them
 };
 
 }  // namespace dynascope::fluid

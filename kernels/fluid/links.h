@@ -143,6 +143,9 @@ struct WallList {
   // The range of cells that this rank steps.
   Index first_own = 0;
   Index own_count = count;
+  // Of each link, with the wall model; otherwise null.
+  std::uint32_t* normals = nullptr;
+  float* slips = nullptr;  // the link's direction times the wall's slip velocity
 
   [[nodiscard]] HOST_DEVICE Index link_of(Index cell, int direction) const {
     return links.first(cell) + count_bits(cells[cell].cut & (direction_bit(direction) - 1));

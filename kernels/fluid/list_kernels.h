@@ -79,18 +79,22 @@ struct ListLinks {
   }
 };
 
-// Sets the wall distance and the body at both ends of each crossed edge to those of the nearest triangle.
+// Sets the wall distance and the body at both ends of each crossed edge to those of the nearest triangle. A second pass
+// can then set its normal.
 struct SetLinkFractions {
   LatticeGrid grid;
   const mesh::Crossing* crossings;
   WallList list;
   Voxels box;
   bool in_box;  // which side of the box the list is for
+  bool sets_normals;
 
-  HOST_DEVICE void keep_nearest(Int3 p, int out, Link link) const {
+  HOST_DEVICE void keep_nearest(Int3 p, int out, Link link, mesh::PackedNormal normal = {}) const {
     const Index cell = box.in_box(p) == in_box ? list.find(p) : -1;
-    if (cell >= 0 && !list.cells[cell].is_solid && has_direction(list.cells[cell].cut, out))
-      atomic_max(list.links.items[list.link_of(cell, out)].word, link.word);
+    if (cell < 0 || list.cells[cell].is_solid || !has_direction(list.cells[cell].cut, out)) return;
+    const Index at = list.link_of(cell, out);
+    if (!sets_normals) atomic_max(list.links.items[at].word, link.word);
+    if (sets_normals && list.links.items[at].word == link.word) atomic_max(list.normals[at], normal.bits);
   }
 
   // A centre on a triangle is solid. The links to it that lie in the triangle's plane cross nothing, but are its
@@ -106,8 +110,8 @@ struct SetLinkFractions {
     const mesh::Crossing crossing = crossings[i];
     const Int3 p{crossing.x, crossing.y, crossing.z};
     const Int3 beyond = wrapped(p + velocity_of(forward(crossing.edge)), grid.cells);
-    keep_nearest(p, forward(crossing.edge), Link::to_body(crossing.body, crossing.fraction));
-    keep_nearest(beyond, backward(crossing.edge), Link::to_body(crossing.body, 1 - crossing.fraction));
+    keep_nearest(p, forward(crossing.edge), Link::to_body(crossing.body, crossing.fraction), crossing.normal);
+    keep_nearest(beyond, backward(crossing.edge), Link::to_body(crossing.body, 1 - crossing.fraction), crossing.normal);
     if (crossing.body != 0 && (crossing.fraction == 0 || crossing.fraction == 1))
       claim_links_to(crossing.fraction == 0 ? p : beyond, crossing.body);
   }

@@ -58,7 +58,7 @@ struct Prefetched {
   }
 };
 
-template <class T, class Shape>
+template <class T, class Shape, bool HasEddies>
 __global__ void __launch_bounds__(Shape::kThreads, Shape::kBlocks)
     march(const __grid_constant__ StepMoments<T, 3> kernel, const MomentArrays<T> from, int planes) {
   extern __shared__ float exchanged[];
@@ -81,11 +81,14 @@ __global__ void __launch_bounds__(Shape::kThreads, Shape::kBlocks)
   float f[kDirections] = {};       // the populations that have so far arrived in the plane below
   float rising[kDirections] = {};  // those that move from that plane to this one
   Prefetched<T> next(from, ghosts.source(first - 1, cells.z, 2) * area + column);
+  float next_eddy_time = 0;
   for (int z = first - 1; z <= past; ++z) {
     CellState<float> state = next.state();
     if (side != Boundary::Periodic || z < 0 || z == cells.z)
       state = ghosts.ghost_state(max(side, ghosts.faces.crossed(cells, {0, 0, z})), cells, state);
     if (z < past) next = Prefetched<T>(from, (z + 1 == cells.z ? beyond_top : z + 1) * area + column);
+    const float eddy_time = next_eddy_time;
+    if (HasEddies && is_interior && z >= first && z < past) next_eddy_time = kernel.step.eddy_times[z * area + column];
     float sent[kDirections];
     reconstruct<3>(state, sent);
 #pragma unroll
@@ -102,7 +105,7 @@ __global__ void __launch_bounds__(Shape::kThreads, Shape::kBlocks)
       for (int i = 0; i < kDirections; ++i) {
         if (velocity_of(i).z < 0) f[i] = received(i);
       }
-      if (z > first) kernel.finish({x, y, z - 1}, (z - 1) * area + column, f);
+      if (z > first) kernel.finish({x, y, z - 1}, (z - 1) * area + column, f, HasEddies ? &eddy_time : nullptr);
 #pragma unroll
       for (int i = 0; i < kDirections; ++i) {
         if (velocity_of(i).z == 0) f[i] = received(i);
@@ -130,13 +133,13 @@ int best_chunk(int tiles, int planes, int blocks_at_once) {
 }
 
 // Returns false if the GPU has too little shared memory.
-template <class T, class Shape>
+template <class T, class Shape, bool HasEddies>
 bool launch_march(Executor& executor, const Step& step) {
   static const int blocks_at_once = [] {
     int per_processor = 0;
     int processors = 0;
-    if (cudaFuncSetAttribute(march<T, Shape>, cudaFuncAttributeMaxDynamicSharedMemorySize, Shape::kSharedBytes) == 0)
-      cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_processor, march<T, Shape>, Shape::kThreads,
+    if (cudaFuncSetAttribute(march<T, Shape, HasEddies>, cudaFuncAttributeMaxDynamicSharedMemorySize, Shape::kSharedBytes) == 0)
+      cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_processor, march<T, Shape, HasEddies>, Shape::kThreads,
                                                     Shape::kSharedBytes);
     cudaGetLastError();
     cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, chosen_gpu());
@@ -146,10 +149,15 @@ bool launch_march(Executor& executor, const Step& step) {
   const Int3 cells = step.flow.cells;
   const Int3 tiles{ceil_div(cells.x, Shape::kWidth), ceil_div(cells.y, Shape::kHeight), 1};
   const int planes = best_chunk(tiles.x * tiles.y, step.layers.layers(), blocks_at_once);
-  march<T, Shape><<<dim3(tiles.x, tiles.y, ceil_div(step.layers.layers(), planes)), Shape::kThreads,
+  march<T, Shape, HasEddies><<<dim3(tiles.x, tiles.y, ceil_div(step.layers.layers(), planes)), Shape::kThreads,
                     Shape::kSharedBytes, executor.stream()>>>({step}, step.flow.moments<T>(), planes);
   CHECK_LAUNCH();
   return true;
+}
+
+template <class T, class Shape>
+bool march_with(Executor& executor, const Step& step) {
+  return (step.eddy_times != nullptr ? launch_march<T, Shape, true> : launch_march<T, Shape, false>)(executor, step);
 }
 
 }  // namespace
@@ -160,10 +168,10 @@ void step_moments_cuda(Executor& executor, const Step& step) {
     constexpr int kDimensions = decltype(dimensions)::value;
     // FP32 is memory-bound, so a small tile suffices. 16 bits is compute-bound, and a tall tile has less halo.
     if constexpr (kDimensions == 3 && sizeof(T) == 2) {
-      if (launch_march<T, Tile<32, 13, 2>>(executor, step)) return;
+      if (march_with<T, Tile<32, 13, 2>>(executor, step)) return;
     }
     if constexpr (kDimensions == 3) {
-      if (launch_march<T, Tile<32, 8, 2>>(executor, step)) return;
+      if (march_with<T, Tile<32, 8, 2>>(executor, step)) return;
     }
     cuda_for_each_cell(executor, step.layers, StepMoments<T, kDimensions>{step});
   });

@@ -42,6 +42,7 @@ struct Step {
   BodyForce body_force;
   GhostCells ghosts;                    // for moments
   Float3* outlet_velocities = nullptr;  // written by the tuned GPU step of populations
+  const float* eddy_times = nullptr;    // for moments: what each cell adds to the relaxation time
 
   Slab layers{flow.cells, flow.dimensions - 1};
 
@@ -113,8 +114,11 @@ struct StepMoments {
   }
 
   HOST_DEVICE void finish(Int3 p, Index i, const float (&f)[kDirections]) const {
+    finish(p, i, f, step.eddy_times != nullptr ? step.eddy_times + i : nullptr);
+  }
+  HOST_DEVICE void finish(Int3 p, Index i, const float (&f)[kDirections], const float* eddy_time) const {
     const Moments<Dimensions, float> m(f);
-    CellState<float> after = regularised(m, step.collision, NoForce{});
+    CellState<float> after = regularised(m, step.collision, NoForce{}, eddy_time);
     if (step.body_force.is_active()) {
       const Float3 force = step.body_force.at(p, i);
       after.velocity = with_force(m.velocity, force);

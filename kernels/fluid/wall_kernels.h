@@ -103,7 +103,9 @@ struct BoundaryConditions {
       return neighbourhood.sent_by(wrapped(p + along, cells), direction_of(c - along * 2));
     }
     const float weight = weight_of(out, dimensions);
-    const float wall_term = -6 * weight * dot(c.as<float>(), wall_velocity(p, out, link));
+    float wall_speed = dot(c.as<float>(), wall_velocity(p, out, link));
+    if (list.slips != nullptr) wall_speed += list.slips[at];
+    const float wall_term = -6 * weight * wall_speed;
     float reflected =
         interpolated(neighbourhood, out, link.fraction(), !has_direction(cell.cut, opposite(out)), sent, wall_term);
     if (kind == Boundary::Body) {

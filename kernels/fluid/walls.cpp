@@ -19,7 +19,7 @@ bool reaches_a_face(const LatticeGrid& grid, const Voxels& box) {
 WallList Walls::List::view() const {
   const Index count = links.items.count;
   return {cells.count, cells.data(), links.view(), values.data(), values.data() + count, values.data() + 2 * count,
-          own.first,   own.count};
+          own.first,   own.count, normals.count > 0 ? normals.data() : nullptr, slips.count > 0 ? slips.data() : nullptr};
 }
 
 Walls::Walls(Executor& executor, const LatticeGrid& grid, Storage storage)
@@ -66,6 +66,12 @@ void Walls::set_wind(Wind wind) {
   if (min_open_kind() != before) make_outer_lists();
 }
 
+void Walls::use_wall_model(bool is_used) {
+  if (std::exchange(is_modelled_, is_used) == is_used) return;
+  make_all_lists();
+  has_loads_ = false;
+}
+
 Walls::OwnRange Walls::own_part(const Collection<WallCell>& cells) const {
   if (own_.is_whole()) return {0, cells.count};
   const FindOwnCells::Result found = reduce(executor_, cells.count, FindOwnCells{cells.data(), own_});
@@ -78,20 +84,18 @@ void Walls::sum_over_ranks(ExactSum* sum) {
   executor_.upload(sum, &total, sizeof(total));
 }
 
-void Walls::gather_values(List& list) {
+void Walls::gather_values(const List& list, Collection<float>& values) {
   if (own_.is_whole()) return;
   const auto link_of = [&](Index cell) {
     return cell == 0 ? 0 : downloaded(executor_, list.links.ends.data() + cell - 1, 1)[0];
   };
   const Index first = link_of(list.own.first);
   const Index count = link_of(list.own.first + list.own.count) - first;
-  std::vector<float> values(list.values.count);
-  for (Index kind = 0; kind < 3; ++kind) {
-    const Index start = kind * list.links.items.count + first;
-    executor_.download(values.data() + start, list.values.data() + start, count * sizeof(float));
-  }
-  executor_.communicator()->combine(values.data(), values.size() * sizeof(float));
-  executor_.upload(list.values.data(), values.data(), values.size() * sizeof(float));
+  std::vector<float> all(values.count);
+  for (Index kind = 0; kind < values.count; kind += list.links.items.count)
+    executor_.download(all.data() + kind + first, values.data() + kind + first, count * sizeof(float));
+  executor_.communicator()->combine(all.data(), all.size() * sizeof(float));
+  executor_.upload(values.data(), all.data(), all.size() * sizeof(float));
 }
 
 void Walls::make_list(List& list, bool in_box) {
@@ -105,10 +109,15 @@ void Walls::make_list(List& list, bool in_box) {
   const Index links = list.links.items.count;
   executor_.fill(list.values.resize(3 * links), 0xFF, links * sizeof(float));
   executor_.fill(list.view().sent, 0, 2 * links * sizeof(float));
+  const Index modelled = is_modelled_ ? links : 0;
+  executor_.fill(list.normals.resize(modelled), 0, modelled * sizeof(std::uint32_t));
+  executor_.fill(list.slips.resize(modelled), 0, modelled * sizeof(float));
   list.body_weight = {};
   if (!in_box && !voxeliser_.has_background()) return openings_.assign_links(list.view());
-  for (const Collection<mesh::Crossing>* crossings : voxeliser_.crossings(in_box))
-    for_each(executor_, crossings->count, SetLinkFractions{grid_, crossings->data(), list.view(), box, in_box});
+  for (int pass = 0; pass < (is_modelled_ ? 2 : 1); ++pass) {
+    for (const Collection<mesh::Crossing>* crossings : voxeliser_.crossings(in_box))
+      for_each(executor_, crossings->count, SetLinkFractions{grid_, crossings->data(), list.view(), box, in_box, pass == 1});
+  }
   if (motions_.size() > 1) for_each(executor_, list.cells.count, AssignUnmetLinks{list.view()});
   openings_.assign_links(list.view());
   if (voxeliser_.has_crossings() && grid_.faces.are_closed())
@@ -168,8 +177,7 @@ void Walls::drive_openings(const OpeningProbe& probe, Index step) {
 }
 
 void Walls::set_opening_scalars(const float* before, float* values) const {
-  const WallListPair lists{inner_.view(), outer_.view()};
-  for_each(executor_, lists.count(), SetOpeningScalars{openings_.view(), lists, grid_.cells, before, values});
+  for_each(executor_, lists().count(), SetOpeningScalars{openings_.view(), lists(), grid_.cells, before, values});
 }
 
 void Walls::place(std::span<const Pose> poses, const mesh::SolidMask& mask) {
@@ -229,7 +237,7 @@ void Walls::before_step(Step& step) {
 
 void Walls::after_step(const Step& step, const FlowView& streamed) {
   if (step.outlet_velocities != nullptr) sample_outlet(streamed, true);
-  const WallListPair lists{inner_.view(), outer_.view()};
+  const WallListPair lists = this->lists();
   // The first item clears the next step's sums, so it is launched even if there are no cells.
   const Index items =
       std::max<Index>(lists.count(), outlet_velocities_.size() > 0 || conditions_.leak_scale != 0 ? 1 : 0);
@@ -259,8 +267,12 @@ void Walls::list_state(StateVisitor& visitor) {
   has_loads_ = has_loads_ || visitor.overwrites();
   if (visitor.overwrites() && voxeliser_.has_background()) make_all_lists();
   openings_.list_state(visitor);
-  gather_values(outer_);
-  gather_values(inner_);
+  for (List* list : {&outer_, &inner_}) {
+    gather_values(*list, list->values);
+    if (!is_modelled_) continue;
+    gather_values(*list, list->slips);
+    visitor.array(list == &outer_ ? "outer_slips" : "inner_slips", list->slips.data(), list->slips.count);
+  }
   visitor.array("outer_held", outer_.values.data(),
                 voxeliser_.has_background() ? outer_.values.count : outer_.links.items.count);
   visitor.array("inner_links", inner_.values.data(), inner_.values.count);

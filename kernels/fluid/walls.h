@@ -20,6 +20,8 @@ class Walls {
   void set_transpiration(Wind through) { conditions_.transpiration = through; }
   void set_mass_sink(float per_step) { conditions_.mass_sink = per_step; }
   void use_central_interpolation(bool is_central) { conditions_.is_central = is_central; }
+  // Gives the links normals and slips, for the wall model to fill in.
+  void use_wall_model(bool is_used);
   // Call it after the bodies are placed, and before the first step.
   void set_openings(std::span<const OpeningFrame> frames, std::span<const OpeningPoint> points);
   void place(std::span<const Pose> poses, const mesh::SolidMask& mask);
@@ -38,6 +40,8 @@ class Walls {
 
   [[nodiscard]] OpeningPoints& openings() { return openings_; }
   [[nodiscard]] const OpeningPoints& openings() const { return openings_; }
+  [[nodiscard]] WallListPair lists() const { return {inner_.view(), outer_.view()}; }
+  [[nodiscard]] const BoundaryConditions& conditions() const { return conditions_; }
   [[nodiscard]] const Voxels& voxels() const { return voxeliser_.voxels(); }
   [[nodiscard]] Index revision() const { return voxeliser_.revision(); }
   [[nodiscard]] Index solid_cells() const { return voxeliser_.solid_cells(); }
@@ -58,12 +62,14 @@ class Walls {
     Index count = 0;
   };
   struct List {
-    explicit List(Executor& executor) : cells(executor), links(executor), values(executor) {}
+    explicit List(Executor& executor) : cells(executor), links(executor), values(executor), normals(executor), slips(executor) {}
     [[nodiscard]] WallList view() const;
 
     Collection<WallCell> cells;
     Rows<Link> links;
     Collection<float> values;  // previous, sent and returned
+    Collection<std::uint32_t> normals;
+    Collection<float> slips;
     OwnRange own;
     ExactSum body_weight;  // of its links to bodies; only in a closed domain
   };
@@ -74,7 +80,8 @@ class Walls {
   void weigh_links();
   [[nodiscard]] OwnRange own_part(const Collection<WallCell>& cells) const;
   void sum_over_ranks(ExactSum* sum);
-  void gather_values(List& list);
+  // `values` has a whole number of values for each link.
+  void gather_values(const List& list, Collection<float>& values);
   // The first kind of Boundary that needs no Links.
   [[nodiscard]] Boundary min_open_kind() const;
   void sample_outlet(const FlowView& flow, bool are_given);
@@ -103,6 +110,7 @@ class Walls {
   OpeningPoints openings_;
   int current_slot_ = 0;
   bool has_loads_ = false;
+  bool is_modelled_ = false;
   BoundaryConditions conditions_;
 };
 

@@ -97,6 +97,12 @@ struct SnapVertices {
     return 2 * static_cast<int>(floor((position + (arm < 0 ? -kTie : kTie)) / 2)) + 1;
   }
 
+  [[nodiscard]] HOST_DEVICE Double3 normal_of(Int3 triangle) const {
+    const Double3 a = vertices[triangle.x];
+    const Pose pose = bodies != nullptr ? poses[bodies[triangle.x]] : common;
+    return pose.rotation * cross(vertices[triangle.y] - a, vertices[triangle.z] - a);
+  }
+
   HOST_DEVICE void operator()(Index i, Result& result) const {
     const Pose pose = bodies != nullptr ? poses[bodies[i]] : common;
     const Double3 arm = pose.rotation * (vertices[i] - pose.pivot);
@@ -174,12 +180,42 @@ struct ListTiles {
   }
 };
 
+// A direction without its sign: its largest axis, and the two other components over that one. Zero bits mean none.
+struct PackedNormal {
+  static constexpr int kOne = (1 << 14) - 1;
+  std::uint32_t bits = 0;
+
+  static HOST_DEVICE PackedNormal of(Double3 normal) {
+    int axis = fabs(normal.y) > fabs(normal.x) ? 1 : 0;
+    if (fabs(normal.z) > fabs(normal[axis])) axis = 2;
+    if (normal[axis] == 0) return {};
+    const auto ratio = [&](int k) {
+      return static_cast<std::uint32_t>(normal[(axis + k) % 3] / normal[axis] * kOne + (kOne + 0.5));
+    };
+    return {static_cast<std::uint32_t>(axis + 1) << 30U | ratio(1) << 15U | ratio(2)};
+  }
+
+  // Its length is from 1 to the root of 3.
+  [[nodiscard]] HOST_DEVICE Float3 value() const {
+    const auto ratio = [&](unsigned shift) {
+      return static_cast<float>(static_cast<int>(bits >> shift & 0x7FFFU) - kOne) * (1.0F / kOne);
+    };
+    switch (bits >> 30U) {
+      case 1: return {1, ratio(15), ratio(0)};
+      case 2: return {ratio(0), 1, ratio(15)};
+      case 3: return {ratio(15), ratio(0), 1};
+      default: return {};
+    }
+  }
+};
+
 // Where an edge from a cell meets a triangle.
 struct Crossing {
   std::uint16_t x, y, z;
   std::uint8_t edge;
   std::uint16_t body;
   float fraction;
+  PackedNormal normal;
 };
 
 struct FindCrossings {
@@ -193,8 +229,10 @@ struct FindCrossings {
   Crossing* crossings;  // in any order
   int capacity;
   int* found;  // the number of crossings, which may exceed the capacity
+  // Snapping tilts small triangles, so normals come from the vertices as they were.
+  SnapVertices placed;
 
-  HOST_DEVICE void record(Int3 p, int edge, int body, float fraction) const {
+  HOST_DEVICE void record(Int3 p, int edge, int body, float fraction, PackedNormal normal) const {
     const Int3 beyond = p + velocity_of(forward(edge));
     if (grid.is_beyond_boundary(beyond)) return;
     for (int axis = 0; axis < 3; ++axis) {
@@ -207,23 +245,24 @@ struct FindCrossings {
     const Vec3<std::uint16_t> at = p.as<std::uint16_t>();
     const int slot = atomic_add(*found, 1);
     if (slot >= 0 && slot < capacity)
-      crossings[slot] = {at.x, at.y, at.z, static_cast<std::uint8_t>(edge), static_cast<std::uint16_t>(body), fraction};
+      crossings[slot] = {at.x, at.y, at.z, static_cast<std::uint8_t>(edge), static_cast<std::uint16_t>(body), fraction, normal};
   }
 
-  HOST_DEVICE void search_column(const SnappedTriangle& t, int body, Int3 p) const {
+  HOST_DEVICE void search_column(const SnappedTriangle& t, int body, PackedNormal normal, Int3 p) const {
     p[t.axis] = 0;
     const auto crossing =
         static_cast<int>(dot(t.normal, t.a - p.as<std::int64_t>() * kSubcells) / (t.normal[t.axis] * kSubcells));
     // An edge that meets the plane starts within two cells of it along this axis; one more covers the rounding.
     for (int k = max(crossing - 3, t.low[t.axis]); k <= min(crossing + 3, t.high[t.axis]); ++k) {
       p[t.axis] = k;
-      t.cut_edges(p, edges_in(grid.dimensions), [&](int edge, float fraction) { record(p, edge, body, fraction); });
+      t.cut_edges(p, edges_in(grid.dimensions), [&](int edge, float fraction) { record(p, edge, body, fraction, normal); });
     }
   }
 
   HOST_DEVICE void operator()(Index i) const {
     const TriangleTile item = tiles[i];
     const SnappedTriangle t(vertices, triangles[item.triangle], voxels, margin);
+    const PackedNormal normal = PackedNormal::of(placed.normal_of(triangles[item.triangle]));
     const int u = (t.axis + 1) % 3;
     const int v = (t.axis + 2) % 3;
     constexpr int kTile = SnappedTriangle::kTile;
@@ -231,7 +270,7 @@ struct FindCrossings {
     const int first_v = t.low[v] + item.tile / t.tiles_along(u) * kTile;
     for (int along_v = first_v; along_v <= min(first_v + kTile - 1, t.high[v]); ++along_v) {
       for (int along_u = first_u; along_u <= min(first_u + kTile - 1, t.high[u]); ++along_u)
-        search_column(t, bodies[item.triangle], unit_step(u) * along_u + unit_step(v) * along_v);
+        search_column(t, bodies[item.triangle], normal, unit_step(u) * along_u + unit_step(v) * along_v);
     }
   }
 };

@@ -64,9 +64,8 @@ Voxeliser::Bounds Voxeliser::snap_vertices(std::span<const Pose> poses) {
     vertex_bodies_.grow_to(vertices_.size());
     for_each(executor_, triangles_.size(), LabelVertices{triangles_.data(), bodies_.data(), vertex_bodies_.data()});
   }
-  return reduce(executor_, vertices_.size(),
-                SnapVertices{vertices_.data(), has_several ? vertex_bodies_.data() : nullptr, poses_.data(), poses[0],
-                             snapped_.data()});
+  placed_ = {vertices_.data(), has_several ? vertex_bodies_.data() : nullptr, poses_.data(), poses[0], snapped_.data()};
+  return reduce(executor_, vertices_.size(), placed_);
 }
 
 void Voxeliser::voxelise(std::span<const Pose> poses, const SolidMask& mask) {
@@ -120,7 +119,7 @@ void Voxeliser::find_crossings(Index triangles) {
     found_.fill_bytes(0);
     for_each(executor_, tiles_.count,
              FindCrossings{grid_, voxels_, margin, snapped_.data(), triangles_.data(), bodies_.data(), tiles_.data(),
-                           crossings_.data(), capacity, found_.data()});
+                           crossings_.data(), capacity, found_.data(), placed_});
     const int found = found_.to_host()[0];
     if (found < 0 || found > 1 << 30)
       throw TooLargeError("the mesh crosses over 2^30 links of the lattice. Lower the resolution");

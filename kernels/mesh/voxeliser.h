@@ -65,6 +65,7 @@ class Voxeliser {
   Buffer<int> vertex_bodies_;
   Buffer<Pose> poses_;
   Buffer<Int3> snapped_;
+  SnapVertices placed_{};
   Collection<TriangleTile> tiles_;
   Collection<Crossing> crossings_;
   Buffer<int> found_;

@@ -412,6 +412,7 @@ class FlowRun : public Simulation {
     const Scales s = scales();
     const Wind wind = start_.wind(s.wind(), clock_.step);
     lattice_.set_physics(s.collision(), wind, s.body_force());
+    lattice_.set_turbulence(s.turbulence(), s.vreman_constant());
     lattice_.set_mass_sink(static_cast<float>(mass_sink_));
     lattice_.set_transpiration(start_.transpiration(wind, clock_.step));
     openings_.send(s, clock_);

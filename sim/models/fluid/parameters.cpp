@@ -14,7 +14,7 @@ void add_flow(Schema& schema, const Condition& flows) {
   schema.add_group("Flow", {
     {"speed", "Speed", 10.0, 0.001, 100, "m/s", Live, Logarithmic,
      "Of the wind at the inlet (its mean), and of a lid or a road, along +x. It also sets the time step. Where only objects drive the flow, the fastest wall takes its place.", {}, {flows}},
-    {"reynolds", "Reynolds number", 0.0, 0, 1e6, "", Live, Logarithmic,
+    {"reynolds", "Reynolds number", 0.0, 0, 1e9, "", Live, Logarithmic,
      "Above 0, it sets the viscosity, from the speed and the body's length (with no body, the domain's y size, or for "
      "the vortex that over 2 pi).", {}, {flows}},
     {"viscosity", "Viscosity", 1.5e-5, 1e-7, 1, "m²/s", Live, Logarithmic,
@@ -104,6 +104,10 @@ void add_numerics(Schema& schema, const Condition& flows) {
     {"collision", "Collision", "regularised"s, 0, 0, "", Live, Linear,
      "TRT places walls most accurately in slow flow. Regularised is the most stable in fast flow; moments always use it.",
      {"regularised", "trt", "bgk"}, {flows, {"storage", {"auto"s, "fp32"s, "fp16"s}}}},
+    {"turbulence", "Turbulence", "auto"s, 0, 0, "", Live, Linear,
+     "Smagorinsky's and Vreman's models stand for eddies smaller than a cell; Vreman's vanishes at walls. The wall model "
+     "adds turbulent boundary layers. Auto takes it where the Reynolds number makes them so, and otherwise Smagorinsky's.",
+     {"auto", "smagorinsky", "vreman", "wall_model"}, {flows, {"storage", {"auto"s, "moments32"s, "moments16"s}}}},
     {"smagorinsky", "Smagorinsky constant", 0.12, 0, 0.5, "", Live, Linear,
      "Of the model for eddies smaller than a cell. 0 turns it off, as does a flow through inlets that the grid resolves.", {}, {flows}},
     {"lattice_speed", "Lattice speed", 0.0, 0, 0.3, "cells/step", Live, Linear,

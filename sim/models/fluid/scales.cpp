@@ -34,6 +34,29 @@ double Scales::fastest_speed() const {
                    std::sqrt(std::abs(buoyancy()) * heat_length())});
 }
 
+bool Scales::is_turbulent() const {
+  constexpr double kInDucts = 4000;
+  constexpr double kOnBodies = 5e5;
+  if (has_openings() && !has_wind()) return reynolds() >= kInDucts;
+  if (body != nullptr) return std::max(speed(), walls.nominal) * body->length() / viscosity() >= kOnBodies;
+  const Faces& faces = domain.grid.faces;
+  double width = walls.has_own_objects ? std::min(domain.size().y, domain.size()[domain.up()]) : 0;
+  for (int axis = 1; axis < 3; ++axis) {
+    if (faces.low[axis] == Boundary::Wall && faces.high[axis] == Boundary::Wall)
+      width = std::min(width > 0 ? width : domain.size()[axis], domain.size()[axis]);
+  }
+  const bool is_duct = has_wind() && (faces.periodic(0) || faces.low.x == Boundary::Inlet);
+  return is_duct && speed() * width / viscosity() >= kInDucts;
+}
+
+Turbulence Scales::turbulence() const {
+  const std::string& model = settings.word("turbulence");
+  if (!keeps_moments(storage_of(settings)) || model == "smagorinsky") return Turbulence::Smagorinsky;
+  if (model == "vreman") return Turbulence::Vreman;
+  const bool is_chosen = settings.number("smagorinsky") > 0 && is_turbulent();
+  return model == "wall_model" || is_chosen ? Turbulence::WallModel : Turbulence::Smagorinsky;
+}
+
 double Scales::cell_reynolds() const {
   return std::max({has_wind() ? speed() * peak_ratio() : 0, walls.allowed, openings.top, openings.measured_top}) *
          domain.spacing / viscosity();
@@ -45,11 +68,14 @@ double Scales::boundary_layer(double top_speed) const {
 
 double Scales::refinement_for_walls() const {
   constexpr double kCellsInThroat = 8;
+  constexpr double kCellsInDuct = 16;
   // Nothing but the flow through it must set the top speed.
   const bool has_throat = openings.throat > 0 && !has_wind() && walls.allowed == 0 && buoyancy() == 0;
+  const double for_throat = has_throat ? kCellsInThroat * domain.spacing / openings.throat : 0;
+  if (models_walls())
+    return std::max(for_throat, kCellsInDuct * domain.spacing * (domain.is_2d() ? 2 : 1) / openings.diameter);
   return std::max({cell_reynolds() / kMaxCellReynolds,
-                   domain.spacing / boundary_layer(std::max(openings.top, openings.measured_top)),
-                   has_throat ? kCellsInThroat * domain.spacing / openings.throat : 0});
+                   domain.spacing / boundary_layer(std::max(openings.top, openings.measured_top)), for_throat});
 }
 
 double Scales::length_of(const Body* wall) const {
@@ -104,9 +130,14 @@ double Scales::time_step_for(double fastest) const {
 Collision Scales::collision() const {
   Collision collision = collision_of(settings, relaxation_time());
   // The model would add to the friction of a laminar flow.
-  if (has_openings() && cell_reynolds() <= kMaxCellReynolds) collision.smagorinsky = 0;
+  if ((has_openings() || models_walls()) && cell_reynolds() <= kMaxCellReynolds) collision.smagorinsky = 0;
+  if (turbulence() == Turbulence::Vreman) collision.smagorinsky = 0;
+  collision.viscosity = static_cast<float>(in_lattice(viscosity()));
   return collision;
 }
+
+// Vreman's rule for matching the two models in isotropic turbulence.
+float Scales::vreman_constant() const { return static_cast<float>(2.5 * std::pow(settings.number("smagorinsky"), 2)); }
 
 Wind Scales::wind() const {
   return {has_wind() ? static_cast<float>(speed() / unit_speed()) : 0,

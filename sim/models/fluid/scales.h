@@ -1,6 +1,7 @@
 // Conversions between physical units and lattice units.
 #pragma once
 
+#include "kernels/fluid/eddy_kernels.h"
 #include "kernels/fluid/scalar.h"
 #include "sim/models/fluid/body.h"
 
@@ -57,6 +58,10 @@ struct Scales {
   [[nodiscard]] double length_of(const Body* wall) const;
   [[nodiscard]] double viscosity() const;
   [[nodiscard]] double reynolds() const { return speed() * reference_length() / viscosity(); }
+  // Whether the boundary layers are turbulent.
+  [[nodiscard]] bool is_turbulent() const;
+  [[nodiscard]] Turbulence turbulence() const;
+  [[nodiscard]] bool models_walls() const { return turbulence() == Turbulence::WallModel; }
   // By the highest speed that is given or has been seen.
   [[nodiscard]] double cell_reynolds() const;
   // Whether the friction of a flow through openings can be trusted.
@@ -87,6 +92,7 @@ struct Scales {
   [[nodiscard]] double relaxation_time() const { return 0.5 + 3 * in_lattice(viscosity()); }
 
   [[nodiscard]] Collision collision() const;
+  [[nodiscard]] float vreman_constant() const;
   [[nodiscard]] Wind wind() const;
   [[nodiscard]] BodyForce body_force() const;
   [[nodiscard]] ScalarWalls scalar_walls() const;

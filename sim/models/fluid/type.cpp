@@ -161,6 +161,7 @@ SimulationType simulation_type() {
                 .adopt = adopt_input},
       .added_keys = {.reading = {{"scan_axes", std::string("stored")}, {"channel", Index{1}}, {"frame", Index{1}}},
                      .physics = {{"smooth_start", false},
+                                 {"turbulence", std::string("smagorinsky")},
                                  {"origin", Double3{}},
                                  {"flow_axis", std::string("x")},
                                  {"diffusion", false}}},

@@ -1,0 +1,42 @@
+#include "kernels/fluid/wall_law.h"
+
+#include <cmath>
+
+namespace dynascope::fluid {
+namespace {
+
+double slope_at(double height) { return 1 / (1 + eddy_viscosity<double>(kKarman * height, 1)); }
+
+}  // namespace
+
+// Simpson's rule, with steps that grow with the height. It calls no library function, so every machine gets the same.
+double speed_in_wall_units(double height) {
+  double speed = 0;
+  for (double from = 0; from < height;) {
+    const double to = std::min(height, from + 0.5 + from / 8);
+    speed += (to - from) * (slope_at(from) + 4 * slope_at((from + to) / 2) + slope_at(to)) / 6;
+    from = to;
+  }
+  return speed;
+}
+
+std::vector<WallLaw::Entry> WallLaw::entries() {
+  static const std::vector<Entry> all = [] {
+    std::vector<Entry> table;
+    double height = std::sqrt(kLowest);
+    for (auto bits = elementary::bit_cast<std::uint32_t>(kLowest); elementary::bit_cast<float>(bits) < 2 * kHighest; bits += 1U << kShift) {
+      double speed = 0;
+      for (int round = 0; round < 5; ++round) {
+        speed = speed_in_wall_units(height);
+        height -= (height * speed - elementary::bit_cast<float>(bits)) / (speed + height * slope_at(height));
+      }
+      const double matching = height * kMatchingHeight / kSampleHeight;
+      table.push_back({static_cast<float>(height),
+                       static_cast<float>((speed_in_wall_units(matching) - matching * slope_at(matching)) / speed)});
+    }
+    return table;
+  }();
+  return all;
+}
+
+}  // namespace dynascope::fluid
