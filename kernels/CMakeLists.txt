@@ -25,6 +25,7 @@ add_library(
   fluid/opening_points.cpp
   fluid/population_step_cpu.cpp
   fluid/pore_lattice.cpp
+  fluid/refined_lattice.cpp
   fluid/scalar.cpp
   fluid/wall_law.cpp
   fluid/walls.cpp
@@ -100,6 +101,7 @@ if(DYNASCOPE_WITH_CUDA)
             fluid/fluid.cu
             fluid/moment_step.cu
             fluid/population_step.cu
+            fluid/transfers.cu
             fluid/wall_kernels.cu
             geometry/geometry.cu
             granular/granular.cu

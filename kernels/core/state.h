@@ -80,4 +80,21 @@ class StateVisitor {
   }
 };
 
+// For a solver with several parts of one kind.
+class PrefixedVisitor : public StateVisitor {
+ public:
+  PrefixedVisitor(StateVisitor& inner, std::string prefix) : inner_(inner), prefix_(std::move(prefix)) {}
+
+  void visit(const StateEntry& entry) override {
+    StateEntry renamed = entry;
+    renamed.name = prefix_ + entry.name;
+    inner_.visit(renamed);
+  }
+  [[nodiscard]] bool overwrites() const override { return inner_.overwrites(); }
+
+ private:
+  StateVisitor& inner_;
+  std::string prefix_;
+};
+
 }  // namespace dynascope

@@ -16,17 +16,16 @@ HOST_DEVICE float cell_sine(Int3 cells, Int3 p, int axis, int quarters) {
 // The wind, plus a Taylor-Green vortex.
 struct InitialiseFlow {
   FlowView flow;
-  Faces faces;
   Wind stream;
   float vortex;
   float stress_per_shear;  // of the wind's profile; 0 starts from equilibrium
 
   HOST_DEVICE void operator()(Int3 p, Index /*i*/) const {
-    CellState<float> state{0, {stream.at(faces, flow.cells, p.as<float>()), 0, 0}, {}};
+    CellState<float> state{0, {stream.at(p.as<float>()), 0, 0}, {}};
     if (stress_per_shear != 0) {
       // A central difference, which is exact for a parabola.
       const auto shear = [&](Float3 half) {
-        return stream.at(faces, flow.cells, p.as<float>() + half) - stream.at(faces, flow.cells, p.as<float>() - half);
+        return stream.at(p.as<float>() + half) - stream.at(p.as<float>() - half);
       };
       state.stress.xy = stress_per_shear * shear({0, 0.5F, 0});
       state.stress.xz = stress_per_shear * shear({0, 0, 0.5F});

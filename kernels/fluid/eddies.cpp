@@ -55,11 +55,14 @@ Eddies::Eddies(Executor& executor, const LatticeGrid& grid, Turbulence turbulenc
 
 void Eddies::scale(float factor) { for_each_cell(executor_, own_, ScaleEddies{cells(), times(), factor, 0}); }
 
+void Eddies::share_halo() {
+  if (cells() == nullptr || own_.is_whole()) return;
+  halo_.add_both_ways(cells(), sizeof(EddyCell), kReach);
+  halo_.exchange();
+}
+
 void Eddies::step(const FlowView& flow, const Walls& walls) {
-  if (cells() != nullptr && !own_.is_whole()) {
-    halo_.add_both_ways(cells(), sizeof(EddyCell), kReach);
-    halo_.exchange();
-  }
+  share_halo();
   std::swap(cells_, next_cells_);
   update(flow, walls, true);
 }

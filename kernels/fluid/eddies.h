@@ -19,6 +19,7 @@ class Eddies {
   // These two read the flow kReach layers into the halo.
   void step(const FlowView& flow, const Walls& walls);
   void follow_walls(const FlowView& flow, const Walls& walls) { update(flow, walls, false); }
+  void share_halo();
   void list_state(StateVisitor& visitor) const;
 
   [[nodiscard]] Turbulence turbulence() const { return cells() != nullptr ? Turbulence::WallModel : Turbulence::Vreman; }

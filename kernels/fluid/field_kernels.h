@@ -1,6 +1,7 @@
 // The output fields of a flow, at full resolution or subsampled.
 #pragma once
 
+#include "kernels/core/capsule.h"
 #include "kernels/core/heavy_launch.h"
 #include "kernels/fluid/cell_kernels.h"
 
@@ -10,12 +11,13 @@ namespace dynascope::fluid {
 struct Subsampling {
   Int3 cells;
   int stride;
+  CellBox box{{}, cells};  // the part that is sampled
 
   [[nodiscard]] HOST_DEVICE Int3 points() const {
-    return {max(cells.x / stride, 1), max(cells.y / stride, 1), max(cells.z / stride, 1)};
+    return {max(box.cells.x / stride, 1), max(box.cells.y / stride, 1), max(box.cells.z / stride, 1)};
   }
   [[nodiscard]] HOST_DEVICE Int3 cell(Int3 point) const {
-    return lower_corner(point * stride + Int3{stride / 2, stride / 2, stride / 2}, cells - Int3{1, 1, 1});
+    return box.corner + lower_corner(point * stride + Int3{stride / 2, stride / 2, stride / 2}, box.cells - Int3{1, 1, 1});
   }
 };
 
@@ -90,6 +92,10 @@ struct WriteScaled {
   float scale;
   float* out;
   HOST_DEVICE void operator()(Int3 p, Index i) const {
+    if (values == nullptr) {
+      out[i] = offset;
+      return;
+    }
     out[i] = offset + scale * values[cell_index(subsampling.cells, subsampling.cell(p))];
   }
 };
@@ -129,6 +135,37 @@ struct WriteVortexField {
     } else {
       out[i] = -0.5F * (dx.x * dx.x + dy.y * dy.y + dz.z * dz.z) - (dy.x * dx.y + dz.x * dx.z + dz.y * dy.z);
     }
+  }
+};
+
+// Writes the part of a field that one block has, by multilinear interpolation of the block's own field.
+struct ResampleBlock {
+  const float* values;
+  int components;
+  Int3 points;
+  Float3 first;  // the place among them of the first point to write
+  float step;
+  bool is_category;
+  CellBox part;
+  Int3 out_points;
+  float* out;
+
+  HOST_DEVICE void operator()(Int3 p, Index /*in_part*/) const {
+    const Float3 place = upper_corner(lower_corner(first + p.as<float>() * step, (points - Int3{1, 1, 1}).as<float>()), {});
+    const Int3 low = (is_category ? place + Float3{0.5F, 0.5F, 0.5F} : place).as<int>();
+    const Float3 share = is_category ? Float3{} : place - low.as<float>();
+    Float3 sum;
+    UNROLL
+    for (int corner = 0; corner < 8; ++corner) {
+      const Int3 offset{corner % 2, corner / 2 % 2, corner / 4};
+      float weight = 1;
+      UNROLL
+      for (int axis = 0; axis < 3; ++axis) weight *= offset[axis] == 1 ? share[axis] : 1 - share[axis];
+      if (weight == 0) continue;
+      const float* value = values + cell_index(points, low + offset) * components;
+      sum = sum + (components == 3 ? Float3{value[0], value[1], value[2]} : Float3{value[0], 0, 0}) * weight;
+    }
+    for (int k = 0; k < components; ++k) out[cell_index(out_points, part.corner + p) * components + k] = sum[k];
   }
 };
 

@@ -6,6 +6,7 @@
 
 #include "kernels/comm/halo.h"
 #include "kernels/core/launch.h"
+#include "kernels/fluid/blocks.h"
 #include "kernels/fluid/cell_kernels.h"
 
 namespace dynascope::fluid {
@@ -73,10 +74,14 @@ struct FlowSummary {
 
 struct SummariseFlow {
   using Result = FlowSummary;
+  bool is_of_block = false;  // the top speed is then that of the cells that it owns
+  BlockRegion region{};
 
   HOST_DEVICE void operator()(Int3 p, Index /*i*/, Sample here, Result& result) const {
     const float squared = dot(here.velocity, here.velocity);
-    result.merge({squared, here.velocity.x, here.density, squared < FLT_MAX ? squared : FLT_MAX, p});
+    const float top = squared < FLT_MAX ? squared : FLT_MAX;
+    const bool counts = !is_of_block || (top > result.max_speed_squared && region.owns(p));
+    result.merge({squared, here.velocity.x, here.density, counts ? top : -1, p});
   }
 };
 

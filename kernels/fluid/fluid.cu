@@ -48,6 +48,7 @@ CUDA_FOR_EACH_CELL(fluid::WriteSolid);
 CUDA_FOR_EACH_CELL(fluid::WriteScaled);
 CUDA_FOR_EACH_CELL(fluid::WriteVortexField);
 CUDA_FOR_EACH_CELL(fluid::AddToAverages);
+CUDA_FOR_EACH_CELL(fluid::ResampleBlock);
 
 CUDA_FOR_EACH_CELL(fluid::LinkPores);
 CUDA_FOR_EACH(fluid::StepPores<2>);

@@ -68,7 +68,7 @@ void Lattice::start(Wind stream, float vortex, bool with_stress) {
   // The stress is -tau / 3 times the shear before a collision. Moments are stored after it.
   const float time = collision_.relaxation_time - (keeps_moments(flow_.storage) ? 1.0F : 0.0F);
   const float stress_per_shear = with_stress && stream.is_parabolic ? -time / 3 : 0;
-  for_each_cell(executor_, own_, InitialiseFlow{flow_, grid_.faces, stream, vortex, stress_per_shear});
+  for_each_cell(executor_, own_, InitialiseFlow{flow_, stream, vortex, stress_per_shear});
   scale_flow(1);
 }
 
@@ -190,6 +190,7 @@ void Lattice::share_halo() {
   }
   halo_.exchange();
   if (scalar_) scalar_->share_halo();
+  if (eddies_) eddies_->share_halo();
 }
 
 // Moments exchange their halo before a step. Populations are sent as soon as the outer layers have been stepped.

@@ -60,6 +60,7 @@ class Lattice {
   [[nodiscard]] Executor& executor() const { return executor_; }
   [[nodiscard]] const LatticeGrid& grid() const { return grid_; }
   [[nodiscard]] Int3 cells() const { return grid_.cells; }
+  [[nodiscard]] const Collision& collision() const { return collision_; }
   [[nodiscard]] Storage storage() const { return flow_.storage; }
   [[nodiscard]] Index fluid_cells() const { return cell_count(cells()) - walls_.solid_cells(); }
   [[nodiscard]] const Walls& walls() const { return walls_; }

@@ -4,14 +4,14 @@
 
 namespace dynascope::fluid {
 
-void LoadSums::add(const BoundaryConditions& conditions, const WallListPair& lists, int bodies) {
+void LoadSums::add(const BoundaryConditions& conditions, const WallListPair& lists, int bodies, const BlockRegion& region) {
   const int copies = std::clamp(1024 / (bodies + 1), 1, 64);
   if (std::exchange(rows_, bodies + 1) == 0) {
     table_.resize(Index{copies} * rows_);
     executor_.fill(table_.data(), 0, table_.count * sizeof(LoadSum));
   }
   for_each(executor_, lists.count(),
-           SumLoads{conditions, lists, bodies, table_.data(), copies, executor_.on_gpu() ? 1 : 256});
+           SumLoads{conditions, lists, bodies, table_.data(), copies, executor_.on_gpu() ? 1 : 256, region});
 }
 
 std::vector<LoadSum> LoadSums::take() {
@@ -25,6 +25,12 @@ std::vector<LoadSum> LoadSums::take() {
   }
   for (std::size_t i = 0; i < sums.size(); ++i) totals[i % totals.size()].merge(sums[i]);
   return totals;
+}
+
+std::vector<Load> LoadSums::take_values() {
+  std::vector<Load> loads;
+  for (const LoadSum& sum : take()) loads.push_back(sum.value());
+  return loads;
 }
 
 }  // namespace dynascope::fluid

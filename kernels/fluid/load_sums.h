@@ -1,6 +1,7 @@
 // Adds up the forces and moments on bodies, exactly, over one step or many.
 #pragma once
 
+#include "kernels/fluid/blocks.h"
 #include "kernels/fluid/wall_kernels.h"
 
 namespace dynascope::fluid {
@@ -39,6 +40,7 @@ struct SumLoads {
   LoadSum* sums;
   int copies;
   int cells_per_copy;
+  BlockRegion region;  // the sums are in the units of the finest block
 
   // Returns the next body that the cell's links meet, or INT_MAX.
   [[nodiscard]] HOST_DEVICE int add(const WallList& list, Index i, int body, LoadSum* table) const {
@@ -65,11 +67,13 @@ struct SumLoads {
       term.add(value);
       if (term.units != 0) atomic_add(sum.units, term.units);
     };
+    const auto side = static_cast<float>(region.stride());
+    const float area = conditions.dimensions == 3 ? side * side : side;
     LoadSum& sum = table[min(body, bodies)];
     UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      add_term(sum.force[axis], force[axis]);
-      add_term(sum.moment[axis], moment[axis]);
+      add_term(sum.force[axis], force[axis] * area);
+      add_term(sum.moment[axis], moment[axis] * (area * side));
     }
     return next;
   }
@@ -77,6 +81,7 @@ struct SumLoads {
   HOST_DEVICE void operator()(Index item) const {
     LoadSum* table = sums + item / cells_per_copy % copies * (bodies + 1);
     const WallList list = lists.list_of(item);
+    if (!region.owns(list.cells[item].position())) return;
     for (int body = 0; body != INT_MAX;) body = add(list, item, body, table);
   }
 };
@@ -86,9 +91,10 @@ class LoadSums {
   explicit LoadSums(Executor& executor) : executor_(executor), table_(executor) {}
 
   // Adds the last step's loads, and does not wait.
-  void add(const BoundaryConditions& conditions, const WallListPair& lists, int bodies);
+  void add(const BoundaryConditions& conditions, const WallListPair& lists, int bodies, const BlockRegion& region);
   // What all ranks have added since the last call: for each body, and last for the drawn cells. It may be empty.
   std::vector<LoadSum> take();
+  std::vector<Load> take_values();
 
  private:
   Executor& executor_;

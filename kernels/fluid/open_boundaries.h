@@ -12,14 +12,25 @@ namespace dynascope::fluid {
 struct Wind {
   float speed = 0;  // the mean
   bool is_parabolic = false;
+  Float3 widths;  // of the parabola along y and z, or 0 where the profile is flat
+  Float3 corner;  // of the grid, in the domain
+
+  // It falls to zero at each side that has friction.
+  static Wind parabolic(float speed, const LatticeGrid& grid) {
+    Wind wind{speed, true};
+    for (int axis = 1; axis < 3; ++axis)
+      wind.widths[axis] = grid.faces.low[axis] > Boundary::Slip ? static_cast<float>(grid.cells[axis]) : 0;
+    return wind;
+  }
+  [[nodiscard]] Wind with_speed(float other) const { return {other, is_parabolic, widths, corner}; }
 
   // The inlet's profile, at a point in cell coordinates.
-  [[nodiscard]] HOST_DEVICE float at(const Faces& faces, Int3 cells, Float3 point) const {
+  [[nodiscard]] HOST_DEVICE float at(Float3 point) const {
     float here = speed;
     UNROLL
     for (int axis = 1; axis < 3; ++axis) {
-      if (!is_parabolic || faces.low[axis] <= Boundary::Slip) continue;
-      const float across = (point[axis] + 0.5F) / static_cast<float>(cells[axis]);
+      if (widths[axis] == 0) continue;
+      const float across = (point[axis] + corner[axis] + 0.5F) / widths[axis];
       here *= 6 * across * (1 - across);
     }
     return here;

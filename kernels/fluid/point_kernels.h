@@ -2,7 +2,9 @@
 #pragma once
 
 #include "kernels/core/slab.h"
+#include "kernels/fluid/blocks.h"
 #include "kernels/fluid/cell_kernels.h"
+#include "kernels/fluid/wall_law.h"
 
 namespace dynascope::fluid {
 
@@ -29,26 +31,31 @@ struct Rake {
   }
 };
 
-// One tick of several steps, by the two-step Adams-Bashforth rule.
+// The cell of the finest grid that is nearest to a point.
+HOST_DEVICE Int3 nearest_cell(Float3 point, Int3 cells) {
+  Int3 cell;
+  UNROLL
+  for (int axis = 0; axis < 3; ++axis)
+    cell[axis] = static_cast<int>(clamp(floorf(point[axis] + 0.5F), 0.0F, static_cast<float>(cells[axis] - 1)));
+  return cell;
+}
+
+// One tick of several steps, by the two-step Adams-Bashforth rule, for the tracers in one block.
 struct MoveTracers {
+  LatticeGrid finest;
+  BlockRegion region;
   FlowReader reader;
   Rake rake;
   float steps;
   int released;  // the index, within each nozzle's tracers, of the one released now
-  Tracer* tracers;
-  Slab own;  // tracers on other ranks are set to zero
-
-  [[nodiscard]] HOST_DEVICE bool is_own(Float3 position) const {
-    const int size = own.cells[own.axis];
-    const auto layer = static_cast<int>(floorf(position[own.axis]));
-    return own.holds(unit_step(own.axis) *
-                     (reader.faces.periodic(own.axis) ? (layer % size + size) % size : clamp(layer, 0, size - 1)));
-  }
+  const Tracer* tracers;
+  Tracer* moved;
+  Slab own;
 
   [[nodiscard]] HOST_DEVICE bool stays_inside(Float3& position) const {
     for (int axis = 0; axis < 3; ++axis) {
-      const auto size = static_cast<float>(reader.flow.cells[axis]);
-      if (reader.faces.periodic(axis)) position[axis] -= size * floorf((position[axis] + 0.5F) / size);
+      const auto size = static_cast<float>(finest.cells[axis]);
+      if (finest.faces.periodic(axis)) position[axis] -= size * floorf((position[axis] + 0.5F) / size);
       if (!(position[axis] >= -0.5F && position[axis] <= size - 0.5F)) return false;
     }
     return true;
@@ -58,17 +65,15 @@ struct MoveTracers {
     const Float3 origin = rake.nozzle(static_cast<int>(i / rake.per_nozzle));
     const bool starts = i % rake.per_nozzle == released;
     Tracer tracer = starts ? Tracer{origin, {}, 0} : tracers[i];
-    if (!is_own(tracer.position)) {
-      tracers[i] = {};
+    if (const Int3 cell = region.cell_of(nearest_cell(tracer.position, finest.cells)); !region.owns(cell) || !own.holds(cell))
       return;
-    }
     Sample here;
     bool is_alive =
-        tracer.age >= 0 && reader.interpolate(tracer.position, [](Int3 /*cell*/) { return true; }, here) > 0;
+        tracer.age >= 0 && reader.interpolate(region.from_finest(tracer.position), [](Int3 /*cell*/) { return true; }, here) > 0;
     const Float3 before = starts ? here.velocity : tracer.velocity;
     tracer = {tracer.position + (here.velocity * 1.5F - before * 0.5F) * steps, here.velocity, tracer.age + 1};
     is_alive = is_alive && stays_inside(tracer.position);
-    tracers[i] = is_alive ? tracer : Tracer{origin, {}, -1};
+    moved[i] = is_alive ? tracer : Tracer{origin, {}, -1};
   }
 };
 
@@ -99,17 +104,12 @@ struct WriteSmoke {
   }
 };
 
-// The first cell's distance from the wall in wall units, from the speed at `distance`, by the law of Werner and Wengle
-// (1991): linear up to 11.81, and a seventh root beyond.
-HOST_DEVICE float wall_units_per_cell(float speed, float distance, float viscosity) {
-  const float reynolds = speed * distance / viscosity;
-  return (reynolds < 11.81F * 11.81F ? sqrtf(reynolds) : elementary::pow(reynolds / 8.3F, 0.875F)) / distance;
-}
-
 // Samples the flow at two distances along each vertex's normal, and extrapolates the pressure linearly to the wall.
 struct WriteSurfaceFields {
   enum Column : std::uint8_t { Pressure, Coefficient, WallUnits, Columns };
   static constexpr float kNear = 1.25F;
+  Int3 finest_cells;  // the mesh and its motion are in those
+  BlockRegion region;
   FlowReader reader;
   Pose pose;
   RigidVelocity<float> motion;
@@ -122,6 +122,7 @@ struct WriteSurfaceFields {
   float pressure_offset;
   float wind;
   float viscosity;
+  WallLaw law;
   Double3* points;
   float* columns;
 
@@ -133,7 +134,8 @@ struct WriteSurfaceFields {
   HOST_DEVICE void operator()(Index i) const {
     const Double3 position = pose.to_world(vertices[i]);
     points[i] = (position + Double3{0.5, 0.5, 0.5}) * spacing + origin;
-    Float3 point = position.as<float>();
+    if (!region.owns(region.cell_of(nearest_cell(position.as<float>(), finest_cells)))) return;
+    Float3 point = region.from_finest(position).as<float>();
     Float3 normal = pose.rotation.as<float>() * normals[i];
     if (reader.flow.dimensions == 2) point.z = normal.z = 0;
     Sample near;
@@ -144,10 +146,11 @@ struct WriteSurfaceFields {
     }
     if (probe(point, normal, 2 * kNear, far) == 0) far = near;
     const float pressure = (2 * near.density - far.density) / 3;
-    const Float3 slip = near.velocity - motion.at(point);
+    const Float3 slip = far.velocity - motion.at(position.as<float>());
+    const float distance = 2 * kNear * static_cast<float>(region.stride());
     columns[Pressure * count + i] = pressure_offset + pressure * pressure_scale;
     columns[Coefficient * count + i] = pressure / (0.5F * wind * wind);
-    columns[WallUnits * count + i] = wall_units_per_cell(length(slip - normal * dot(slip, normal)), kNear, viscosity);
+    columns[WallUnits * count + i] = law.at(length(slip - normal * dot(slip, normal)) * distance / viscosity).wall_units / (2 * kNear);
   }
 };
 

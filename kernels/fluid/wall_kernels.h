@@ -58,13 +58,13 @@ struct BoundaryConditions {
   // Of the fluid on a body's surface.
   [[nodiscard]] HOST_DEVICE Float3 surface_velocity(int body, Float3 point) const {
     Float3 velocity = has_motion ? motions[body].at(point) : Float3{};
-    if (transpiration.speed != 0) velocity.x += transpiration.at(faces, cells, point);
+    if (transpiration.speed != 0) velocity.x += transpiration.at(point);
     return velocity;
   }
 
   [[nodiscard]] HOST_DEVICE Float3 wall_velocity(Int3 p, int out, Link link) const {
     const Float3 point = p.as<float>() + velocity_of(out).as<float>() * link.fraction();
-    if (link.kind() == Boundary::Inlet) return {wind.at(faces, cells, point), 0, 0};
+    if (link.kind() == Boundary::Inlet) return {wind.at(point), 0, 0};
     if (link.kind() == Boundary::Opening) return opening_velocities[link.body()];
     if (link.kind() == Boundary::Moving) return {wind.speed, 0, 0};
     return link.kind() == Boundary::Body && link.body() != kDrawnBody ? surface_velocity(link.body(), point) : Float3{};

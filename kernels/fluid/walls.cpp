@@ -279,16 +279,14 @@ void Walls::list_state(StateVisitor& visitor) {
   visitor.visit({"leak", Element::Int64, &step_sums_.data()[(current_slot_ + 2) % kSumSlots].leak, 1, false});
 }
 
-void Walls::add_loads_to(LoadSums& sums) const {
+void Walls::add_loads_to(LoadSums& sums, const BlockRegion& region) const {
   sums.add(conditions_, {inner_.view(), voxeliser_.has_background() ? outer_.view() : WallList{}},
-           static_cast<int>(motions_.size()));
+           static_cast<int>(motions_.size()), region);
 }
 
 std::vector<Load> Walls::loads() const {
-  add_loads_to(load_sums_);
-  std::vector<Load> loads;
-  for (const LoadSum& sum : load_sums_.take()) loads.push_back(sum.value());
-  return loads;
+  add_loads_to(load_sums_, {.owned = {{}, grid_.cells}});
+  return load_sums_.take_values();
 }
 
 double Walls::delayed_mass() const {

@@ -49,7 +49,7 @@ class Walls {
   [[nodiscard]] const RigidVelocity<float>& motion(int body) const { return motions_[body]; }
   // In the last step: on each body, about the centre of its motion, and last on the drawn cells.
   [[nodiscard]] std::vector<Load> loads() const;
-  void add_loads_to(LoadSums& sums) const;
+  void add_loads_to(LoadSums& sums, const BlockRegion& region) const;
   // Not between placing the bodies and the next step.
   [[nodiscard]] bool has_loads() const { return has_loads_; }
   // The mass in transit: time averaging returns half of each population one step late.

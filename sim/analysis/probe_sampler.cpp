@@ -31,7 +31,7 @@ MaskedField masked_field(Run& run, const Probe& probe, std::span<const Box> reac
   Simulation& simulation = run.simulation();
   const std::string& source = probe.settings.word("source");
   // A transform needs every cell.
-  const std::uint8_t* excluded = probe.type == "spectrum" ? nullptr : simulation.excluded_cells(source);
+  const std::uint8_t* excluded = probe.type == "spectrum" ? nullptr : simulation.excluded_cells(source, reaches);
   return {reaches.empty() ? simulation.field(source) : simulation.field_near(source, reaches), excluded};
 }
 
@@ -132,12 +132,13 @@ void ProbeSampler::attempt(Run& run, std::span<const std::size_t> indices, Work 
 }
 
 void ProbeSampler::measure_all(Run& run, bool is_sample) {
-  std::map<std::string, std::vector<std::size_t>> regions;
+  std::map<std::pair<std::string, int>, std::vector<std::size_t>> regions;
   for (std::size_t i = 0; i < records_.size(); ++i) {
     const Probe& probe = records_[i].probe;
     if (is_sample && !(is_recorded(probe) && run.clock().step % probe.settings.integer("every") == 0)) continue;
     if (probe.type == "point" || probe.type == "box") {
-      regions[probe.settings.word("source")].push_back(i);
+      const int block = run.simulation().block_holding(reach_of(probe, run.simulation().bounds()));
+      regions[{probe.settings.word("source"), block}].push_back(i);
     } else {
       attempt(run, std::array{i}, [&] { measure_one(run, records_[i], is_sample); });
     }

@@ -72,12 +72,12 @@ class ArrayCollector {
 
 }  // namespace
 
-OutputArrays arrays_of(Run& run, const Output& output, const std::shared_ptr<Executor>& holder) {
+OutputArrays arrays_of(Run& run, const Output& output, const std::shared_ptr<Executor>& holder, std::optional<int> block) {
   ArrayCollector collector(run.executor(), holder);
   Simulation& simulation = run.simulation();
   const std::string& name = output.quantity.name;
   if (output.is_field()) {
-    collector.add_field(output.quantity, simulation.field(name));
+    collector.add_field(output.quantity, block ? simulation.field_of_block(name, *block) : simulation.field(name));
   } else if (output.type == Output::Type::SpaceTime) {
     SpaceTimeView view = simulation.space_time(name);
     view.field.grid.points.y = view.rows;

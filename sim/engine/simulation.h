@@ -75,8 +75,13 @@ class Simulation {
   // The same, but it need be right only at the points in and round these boxes, where that is quicker.
   virtual FieldView field_near(const std::string& name, std::span<const Box> /*boxes*/) { return field(name); }
   // Null, or in the executor's memory a byte for each point of a field: not 0 in a solid, or beyond a mask. Ask for it
-  // before the field.
-  virtual const std::uint8_t* excluded_cells(const std::string& /*name*/) { return nullptr; }
+  // before the field, with the same boxes.
+  virtual const std::uint8_t* excluded_cells(const std::string& /*name*/, std::span<const Box> /*boxes*/) { return nullptr; }
+  // Of a refined grid; otherwise 0. Its field() is then resampled, and field_near() is on the finest grid that holds all
+  // the boxes. Boxes with the same block_holding() share theirs.
+  [[nodiscard]] virtual int blocks() const { return 0; }
+  [[nodiscard]] virtual int block_holding(const Box& /*box*/) const { return 0; }
+  virtual FieldView field_of_block(const std::string& /*name*/, int /*block*/) { return {}; }
   // 1 along each axis where a field is periodic.
   [[nodiscard]] virtual Int3 periodic_axes(const std::string& /*name*/) const { return {}; }
   virtual SpaceTimeView space_time(const std::string& /*name*/) { return {}; }

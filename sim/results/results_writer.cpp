@@ -44,30 +44,43 @@ void ResultsWriter::add(Run& run) {
     return claim(entries_.back().file);
   };
 
-  GridShape grid;
-  Slab piece;
-  std::vector<NamedArray> fields;
-  for (const Output& output : type.outputs) {
-    if (!output.is_field() || !simulation.offers(output.quantity.name)) continue;
-    const OutputArrays field = arrays_of(run, output, holder_);
-    grid = field.grid;
-    piece = field.piece;
-    fields.push_back(field.arrays[0]);
-  }
-  std::function<void()> write_piece;
-  if (Communicator* communicator = run.executor().communicator()) {
-    const auto name_of = [&](std::size_t rank) { return fmt::format("fields_rank{}_{:09}.vti", rank, step); };
+  const auto has_field = [&](const Output& output) { return output.is_field() && simulation.offers(output.quantity.name); };
+  std::vector<std::function<void()>> piece_writes;
+  Communicator* communicator = run.executor().communicator();
+  const char* extension = communicator != nullptr ? "pvti" : "vti";
+  const auto add_fields = [&](const std::string& stem, const Path& path, std::optional<int> block) {
+    GridShape grid;
+    Slab piece;
+    std::vector<NamedArray> fields;
+    for (const Output& output : type.outputs) {
+      if (!has_field(output)) continue;
+      const OutputArrays field = arrays_of(run, output, holder_, block);
+      grid = field.grid;
+      piece = field.piece;
+      fields.push_back(field.arrays[0]);
+    }
+    if (communicator == nullptr) return writes.push_back([=] { write_vti(path, stamp, grid, fields); });
+    const auto name_of = [&](std::size_t rank) { return fmt::format("{}_rank{}_{:09}.vti", stem, rank, step); };
     // Before they meet, so that no rank writes a piece that is not yet on record.
     for (int rank = 0; rank < communicator->size(); ++rank) claim(name_of(rank));
     std::vector<std::pair<Slab, std::string>> pieces;
     for (const Slab& each : communicator->all_gather(piece)) pieces.emplace_back(each, name_of(pieces.size()));
-    write_piece = [=, path = folder_ / pieces[communicator->rank()].second] {
-      write_vti_piece(path, stamp, grid, piece, fields);
-    };
-    writes.emplace_back([=, path = next_path("fields", "pvti")] { write_pvti(path, stamp, grid, fields, pieces); });
-  } else if (!fields.empty()) {
-    writes.emplace_back([=, path = next_path("fields", "vti")] { write_vti(path, stamp, grid, fields); });
+    piece_writes.emplace_back([=, own = folder_ / pieces[communicator->rank()].second] { write_vti_piece(own, stamp, grid, piece, fields); });
+    writes.emplace_back([=] { write_pvti(path, stamp, grid, fields, pieces); });
+  };
+  if (std::ranges::any_of(type.outputs, has_field)) add_fields("fields", next_path("fields", extension), {});
+  std::vector<std::vector<std::string>> block_files(simulation.blocks());
+  for (int block = 0; block < simulation.blocks(); ++block) {
+    const std::string stem = fmt::format("block{}", block);
+    const std::string file = fmt::format("{}_{:09}.{}", stem, step, extension);
+    add_fields(stem, claim(file), block);
+    // A multi-block file cannot name one that is in pieces.
+    for (int rank = 0; communicator != nullptr && rank < communicator->size(); ++rank)
+      block_files[block].push_back(fmt::format("{}_rank{}_{:09}.vti", stem, rank, step));
+    if (communicator == nullptr) block_files[block].push_back(file);
   }
+  if (!block_files.empty())
+    writes.emplace_back([=, path = claim(fmt::format("blocks_{:09}.vtm", step))] { write_vtm(path, block_files); });
 
   for (const Output& output : type.outputs) {
     const std::string& name = output.quantity.name;
@@ -90,9 +103,9 @@ void ResultsWriter::add(Run& run) {
     writes.emplace_back(
         [=, held = arrays_of(run, output, holder_)] { write_network_vtp(path, stamp, held.grid.origin, held.arrays); });
   }
-  in_flight_ = std::async(std::launch::async, [this, writes = std::move(writes), write_piece = std::move(write_piece),
+  in_flight_ = std::async(std::launch::async, [this, writes = std::move(writes), piece_writes = std::move(piece_writes),
                                                is_root = is_root_rank(run.executor())] {
-    if (write_piece) write_piece();
+    for (const auto& write : piece_writes) write();
     if (!is_root) return;
     for (const auto& write : writes) write();
     write_collection();

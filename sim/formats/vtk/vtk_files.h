@@ -27,6 +27,8 @@ void write_vti_piece(const Path& path, const VtkMetadata& stamp, const GridShape
                      const std::vector<NamedArray>& fields);
 void write_pvti(const Path& path, const VtkMetadata& stamp, const GridShape& grid,
                 const std::vector<NamedArray>& fields, const std::vector<std::pair<Slab, std::string>>& pieces);
+// Joins the files of each block into one multi-block set.
+void write_vtm(const Path& path, const std::vector<std::vector<std::string>>& blocks);
 // `arrays` are the balls, the segments, and then the nodes' attributes.
 void write_network_vtp(const Path& path, const VtkMetadata& stamp, Double3 origin,
                        const std::vector<NamedArray>& arrays);

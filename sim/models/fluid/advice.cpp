@@ -6,6 +6,7 @@
 
 #include "sim/base/text.h"
 #include "sim/models/fluid/references.h"
+#include "sim/models/fluid/refinement.h"
 
 namespace dynascope::fluid {
 namespace {
@@ -64,7 +65,6 @@ std::vector<std::string> flow_warnings(const Scales& scales) {
 }
 
 std::vector<std::string> body_warnings(const Scales& scales) {
-  constexpr double kMinCells = 10;
   const Body& body = *scales.body;
   const Settings& settings = scales.settings;
   std::vector<std::string> found;
@@ -87,17 +87,14 @@ std::vector<std::string> body_warnings(const Scales& scales) {
     found.push_back(fmt::format("The body blocks {:.0f}% of the tunnel, which raises its drag. Lower {}.",
                                 100 * scales.blockage(), body.object().key("length")));
   }
-  const double cells = std::max(body.length(), body.thickness()) / scales.domain.spacing;
-  if (cells < 0.999 * kMinCells) {
-    found.push_back(fmt::format("The body spans only {:.1f} cells, so its coefficients are doubtful. {} would give {}.",
-                                cells, resolution_advice(scales, kMinCells / cells), kMinCells));
-  }
-  // A laminar boundary layer is about length / sqrt(Re) thick.
-  const double layer = std::sqrt(body.length() * scales.viscosity() / std::max(scales.speed(), scales.walls.nominal));
-  if (const double across = layer / scales.domain.spacing; across < 0.999) {
-    found.push_back(
-        fmt::format("The boundary layer is thinner than a cell, so {} are only indicative. It would span one at {}.",
-                    scales.has_wind() ? "drag and lift" : "the loads", resolution_advice(scales, 1 / across)));
+  if (!scales.resolves_loads()) {
+    const double factor = scales.domain.spacing / scales.spacing_for_loads();
+    const int levels = scales.domain.levels + static_cast<int>(std::ceil(std::log2(factor)));
+    const bool can_refine = prevents_refinement(settings) == nullptr && levels <= kMaxLevels;
+    found.push_back(fmt::format(
+        "The cells are too large for the body or its boundary layer, so {}. Cells of {:.3g} m would do: set {}{}.",
+        scales.has_wind() ? "its coefficients are undefined" : "they do not give the friction on it", scales.spacing_for_loads(),
+        can_refine ? fmt::format("levels = {}, or ", levels) : "", resolution_advice(scales, factor)));
   }
   return found;
 }
@@ -125,13 +122,14 @@ std::string divergence_advice(const Scales& scales) {
 }
 
 std::vector<Derived> derived_numbers(const Scales& scales) {
-  const Int3 cells = scales.domain.grid.cells;
+  const Int3 cells = scales.domain.root_grid().cells;
   std::vector<Derived> rows = {{"Reynolds number", format_number(scales.reynolds())},
                                {"Grid", fmt::format("{} × {} × {}", cells.x, cells.y, cells.z)},
                                {"Cell size", format_number(scales.domain.spacing) + " m"},
                                {"Stable step", format_number(scales.time_step) + " s"},
                                {"Lattice speed", format_number(lattice_speed(scales), 3)},
                                {"Relaxation time", format_number(scales.relaxation_time(), 7)}};
+  if (scales.models_walls()) rows.push_back({"Boundary layers", "turbulent, by the wall model"});
   if (scales.has_heat()) rows.push_back({"Rayleigh number", format_number(scales.rayleigh())});
   if (scales.heat_axis() > 0 && scales.domain.grid.faces.low[scales.heat_axis()] == Boundary::Wall)
     rows.push_back({"Convection begins at", format_number(kOnsetBetweenWalls)});

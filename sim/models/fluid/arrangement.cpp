@@ -22,7 +22,12 @@ Mesh in_own_proportions(const std::string& shape) {
   return mesh.triangles.empty() ? make_shape(shape, {1, 1, 1}) : mesh;
 }
 
-std::optional<Body> stock_body_of(const Setup& setup, const Domain& domain) {
+struct StockMesh {
+  Mesh mesh;
+  MeshSource source;
+};
+
+StockMesh stock_mesh_of(const Setup& setup) {
   const Settings& settings = setup.settings;
   const auto own_file = setup.files.find(kStockBody);
   const Input* file = setup.input ? &*setup.input : own_file != setup.files.end() ? &own_file->second : nullptr;
@@ -41,8 +46,7 @@ std::optional<Body> stock_body_of(const Setup& setup, const Domain& domain) {
     source.metres = 1;
     if (shape != "none" && !(mesh.area() > 0)) throw object_error(kStockBody, "its size leaves it no area");
   }
-  if (mesh.triangles.empty()) return std::nullopt;
-  return Body(std::move(mesh), settings, domain, source);
+  return {std::move(mesh), source};
 }
 
 // Of 960 triangles, and with the volume of the true sphere or ellipsoid.
@@ -119,6 +123,18 @@ void check_reaches_domain(const Body& body, const Pose& pose, const Domain& doma
   }
 }
 
+void add_bodies(Arrangement& made, const Settings& settings, std::optional<StockMesh> stock, const std::vector<Object>& objects, std::vector<Mesh> meshes) {
+  bool has_wall = stock && !stock->mesh.triangles.empty();
+  if (has_wall) made.bodies.emplace_back(std::move(stock->mesh), settings, made.domain, stock->source);
+  const bool lacks_stock_mesh = stock && !has_wall;
+  for (std::size_t i = 0; i < objects.size(); ++i) {
+    if (lacks_stock_mesh && settings.word(objects[i].key("parent")) == kStockBody)
+      throw object_error(objects[i].name, "its parent, body, has no geometry. Give that a file or a shape");
+    Body& body = made.bodies.emplace_back(objects[i], std::move(meshes[i]), settings, made.domain);
+    if (!body.is_vessel() && !std::exchange(has_wall, true)) body.measure_areas();
+  }
+}
+
 }  // namespace
 
 const Body* Arrangement::main_wall() const {
@@ -157,7 +173,7 @@ Arrangement arrange(const Setup& setup) {
   const Settings& settings = setup.settings;
   std::vector<Object> objects = settings.objects_in_use();
   const bool has_stock = std::erase_if(objects, [](const Object& object) { return object.is_stock; }) > 0;
-  std::erase_if(objects, is_opening);
+  std::erase_if(objects, [](const Object& object) { return is_opening(object) || object.role->name == "refine"; });
   if (setup.input && !has_stock)
     throw InputError(
         "the input is the file of the stock wall, body, which this scene has removed. Give it as NAME.file");
@@ -167,23 +183,30 @@ Arrangement arrange(const Setup& setup) {
   for (const Object& object : objects) meshes.push_back(own_mesh(maker, setup, object));
   OpeningPlan openings = place_openings(setup, objects, meshes);
 
-  // Edits leave the domain as it was.
+  std::optional<StockMesh> stock;
+  if (has_stock) stock = stock_mesh_of(setup);
+
+  // Edits leave the domain and its blocks as they were.
   auto first = setup.rebuild != nullptr ? std::make_unique<const Arrangement>(arrange(setup.first())) : nullptr;
-  Arrangement made{first ? first->domain : domain_for(setup.first_settings, objects, meshes, openings)};
+  const Settings& at_start = setup.first_settings;
+  int resolution = resolution_of(at_start);
+  if (!first && chooses_grid_for_walls(at_start)) {
+    Arrangement trial{domain_for(at_start, objects, meshes, openings, at_start.integer("dimensions") == 2 ? 2 * resolution : resolution)};
+    add_bodies(trial, settings, stock, objects, meshes);
+    resolution = resolution_for_walls(at_start, trial);
+  }
+  Arrangement made{first ? first->root : domain_for(at_start, objects, meshes, openings, resolution)};
   made.openings = std::move(openings);
   made.openings.fit_faces(made.domain);
   made.openings.find_leaks(made.domain);
-  made.first = std::move(first);
-  if (std::optional<Body> stock = has_stock ? stock_body_of(setup, made.domain) : std::nullopt)
-    made.bodies.push_back(std::move(*stock));
-  const bool lacks_stock_mesh = has_stock && made.bodies.empty();
-  bool has_wall = !made.bodies.empty();
-  for (std::size_t i = 0; i < objects.size(); ++i) {
-    if (lacks_stock_mesh && settings.word(objects[i].key("parent")) == kStockBody)
-      throw object_error(objects[i].name, "its parent, body, has no geometry. Give that a file or a shape");
-    Body& body = made.bodies.emplace_back(objects[i], std::move(meshes[i]), settings, made.domain);
-    if (!body.is_vessel() && !std::exchange(has_wall, true)) body.measure_areas();
+  add_bodies(made, settings, std::move(stock), objects, std::move(meshes));
+  made.blocks = first ? first->blocks : plan_blocks(at_start, made);
+  made.domain = first ? first->domain : made.domain.with_levels(made.blocks.back().level + 1);
+  if (!first) made.domain.storage = storage_for(at_start, made);
+  if (made.domain.levels > 1) {
+    for (Body& body : made.bodies) body.refine(made.domain);
   }
+  made.first = std::move(first);
   return made;
 }
 

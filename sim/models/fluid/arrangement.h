@@ -4,13 +4,16 @@
 #include "sim/engine/kinematics.h"
 #include "sim/models/fluid/body.h"
 #include "sim/models/fluid/opening_places.h"
+#include "sim/models/fluid/refinement.h"
 
 namespace dynascope::fluid {
 
 struct Arrangement {
   Domain domain;
+  Domain root = domain;  // the same with one level
   std::vector<Body> bodies;  // the stock body is first
   OpeningPlan openings;
+  BlockPlans blocks;
   std::unique_ptr<const Arrangement> first;  // null until an edit has added, reshaped or removed a wall
 
   [[nodiscard]] const Arrangement& at_start() const { return first ? *first : *this; }

@@ -114,6 +114,17 @@ Body::Body(Object object, Mesh mesh, const Settings& settings, const Domain& dom
   measure();
 }
 
+void Body::refine(const Domain& domain) {
+  domain_ = domain;
+  if (largest(size()) > kMaxCellsAcross * domain.spacing) {
+    throw object_error(object_.name, fmt::format("it measures {}, over {} of the finest cells. Use fewer levels", format_size(size()), kMaxCellsAcross));
+  }
+  mesh_ = within_voxeliser_range(std::move(mesh_), domain);
+  if (mesh_.triangles.size() != parts_.size())
+    parts_ = object_.is_stock ? separate_bodies(mesh_, kMaxParts) : std::vector<std::uint8_t>(mesh_.triangles.size());
+  if (domain.is_2d() && frontal_area_ + plan_area_ > 0) measure_areas();
+}
+
 // A spanning body extends beyond the domain, so that links through the faces still meet its sides.
 double Body::span_factor() const {
   return (1.1 * domain_.size()[spanned_axis_] + 4 * domain_.spacing) / size()[spanned_axis_];

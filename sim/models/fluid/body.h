@@ -25,6 +25,9 @@ class Body {
   // Finds frontal_area() and plan_area(), which takes a few milliseconds. The stock body has them already.
   void measure_areas();
 
+  // For the same domain with more levels.
+  void refine(const Domain& domain);
+
   [[nodiscard]] const Object& object() const { return object_; }
   [[nodiscard]] bool is_vessel() const { return object_.role->name == "vessel"; }
   [[nodiscard]] bool is_from_file() const { return is_from_file_; }

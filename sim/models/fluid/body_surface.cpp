@@ -11,7 +11,8 @@ BodySurface::BodySurface(Executor& executor, const ObjectSet& objects, double sp
       normals_(executor),
       triangles_(executor),
       points_(executor),
-      columns_(executor) {
+      columns_(executor),
+      law_(executor, WallLaw::entries()) {
   constexpr std::size_t kMaxTriangles = 400'000;
   Mesh all;
   std::vector<Float3> normals;
@@ -30,18 +31,20 @@ BodySurface::BodySurface(Executor& executor, const ObjectSet& objects, double sp
   columns_.reserve_uninitialised(WriteSurfaceFields::Columns * vertices_.size());
 }
 
-SurfaceView BodySurface::surface(const Lattice& lattice, const Scales& scales, double gauge) {
+SurfaceView BodySurface::surface(const RefinedLattice& lattice, const Scales& scales, double gauge) {
   const Index count = vertices_.size();
   for (std::size_t i = 0; i < objects_.bodies().size(); ++i) {
     const Index first = first_vertices_[i];
+    for (const RefinedLattice::Block& block : lattice.blocks()) {
     for_each(
         lattice.executor(), first_vertices_[i + 1] - first,
-        WriteSurfaceFields{lattice.reader(), objects_.pose_in_cells(i), lattice.walls().motion(objects_.first_part(i)),
+        WriteSurfaceFields{scales.domain.grid.cells, block.region, block.lattice.reader(), objects_.pose_in_cells(i), lattice.motion(objects_.first_part(i)),
                            vertices_.data() + first, normals_.data() + first, count, scales.domain.origin,
                            scales.domain.spacing, static_cast<float>(scales.unit_pressure()), static_cast<float>(gauge),
                            static_cast<float>(scales.speed() / scales.unit_speed()),
-                           static_cast<float>(scales.in_lattice(scales.viscosity())), points_.data() + first,
+                           static_cast<float>(scales.in_lattice(scales.viscosity())), {law_.data()}, points_.data() + first,
                            columns_.data() + first});
+}
   }
   return {.point_count = count,
           .triangle_count = triangles_.size(),

@@ -9,7 +9,7 @@ class BodySurface {
  public:
   BodySurface(Executor& executor, const ObjectSet& objects, double spacing);
 
-  SurfaceView surface(const Lattice& lattice, const Scales& scales, double gauge);
+  SurfaceView surface(const RefinedLattice& lattice, const Scales& scales, double gauge);
 
  private:
   const ObjectSet& objects_;
@@ -19,6 +19,7 @@ class BodySurface {
   Buffer<Int3> triangles_;
   Buffer<Double3> points_;
   Buffer<float> columns_;
+  Buffer<WallLaw::Entry> law_;
 };
 
 }  // namespace dynascope::fluid

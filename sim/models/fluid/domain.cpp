@@ -33,7 +33,7 @@ int resolution_of(const Settings& settings) {
 }
 
 Domain::Domain(const Settings& settings, Double3 size, int resolution)
-    : origin(is_fitted(settings) ? Double3{} : settings.vector("origin")) {
+    : origin(is_fitted(settings) ? Double3{} : settings.vector("origin")), storage(storage_of(settings)) {
   if (settings.integer("dimensions") == 2) size.z = 0;
   spacing = std::max({size.x, size.y, size.z}) / resolution;
   Int3 cells;
@@ -41,12 +41,38 @@ Domain::Domain(const Settings& settings, Double3 size, int resolution)
   grid = grid_of(settings, cells);
 }
 
+Domain Domain::with_levels(int count) const {
+  Domain refined = *this;
+  refined.levels = count;
+  refined.spacing = std::ldexp(spacing, 1 - count);
+  for (int axis = 0; axis < grid.dimensions; ++axis) refined.grid.cells[axis] <<= count - 1;
+  // The plane of a flat grid stays where it is.
+  if (is_2d()) refined.origin.z += (spacing - refined.spacing) / 2;
+  if (is_2d() && near_field) {
+    refined.near_field->low.z = refined.origin.z;
+    refined.near_field->high.z = refined.origin.z + refined.spacing;
+  }
+  return refined;
+}
+
+LatticeGrid Domain::root_grid() const {
+  LatticeGrid root = grid;
+  for (int axis = 0; axis < grid.dimensions; ++axis) root.cells[axis] >>= levels - 1;
+  return root;
+}
+
 Storage storage_of(const Settings& settings) {
   const auto* const named = std::ranges::find(kStorageNames, settings.word("storage"));
   if (named != kStorageNames.end()) return static_cast<Storage>(named - kStorageNames.begin());
   // 16 bits would be faster still, but their noise can drown a slow flow, and the speed may be lowered at any time.
-  const bool suits_moments = settings.integer("dimensions") == 3 && settings.word("collision") == "regularised";
-  return suits_moments ? Storage::Moments32 : Storage::Fp32;
+  const std::string& model = settings.word("turbulence");
+  const bool suits_moments = settings.integer("dimensions") == 3 || model == "vreman" || model == "wall_model";
+  return suits_moments && settings.word("collision") == "regularised" ? Storage::Moments32 : Storage::Fp32;
+}
+
+bool allows_moments(const Settings& settings) {
+  return keeps_moments(storage_of(settings)) ||
+         (settings.word("storage") == "auto" && settings.word("collision") == "regularised");
 }
 
 bool is_regularised(const Settings& settings) {

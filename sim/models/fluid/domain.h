@@ -20,11 +20,21 @@ struct Domain {
   explicit Domain(const Settings& settings) : Domain(settings, given_size(settings), resolution_of(settings)) {}
   Domain(const Settings& settings, Double3 size, int resolution);
 
+  // As if all of it had the cells of its finest level.
   LatticeGrid grid;
   double spacing;
   Double3 origin;  // its lowest corner
+  int levels = 1;
+  Storage storage;
+  std::optional<Box> near_field;  // where a far field lies round it
 
-  [[nodiscard]] int resolution() const { return std::max({grid.cells.x, grid.cells.y, grid.cells.z}); }
+  // Of one that has a single level.
+  [[nodiscard]] Domain with_levels(int count) const;
+  [[nodiscard]] LatticeGrid root_grid() const;
+  // Of the root.
+  [[nodiscard]] int resolution() const { return std::max({grid.cells.x, grid.cells.y, grid.cells.z}) >> (levels - 1); }
+  [[nodiscard]] double longest_side() const { return (resolution() << (levels - 1)) * spacing; }
+  [[nodiscard]] Box shown() const { return near_field.value_or(bounds()); }
   [[nodiscard]] bool is_2d() const { return grid.dimensions == 2; }
   // The axis of lift, and against gravity.
   [[nodiscard]] int up() const { return grid.dimensions - 1; }
@@ -37,7 +47,9 @@ struct Domain {
 };
 
 inline constexpr std::array kStorageNames = {"fp32", "fp16", "moments32", "moments16"};
+// A 2D flow that turns out to be turbulent or refined takes moments instead, if it allows them.
 Storage storage_of(const Settings& settings);
+bool allows_moments(const Settings& settings);
 // Moment storage always uses the regularised collision, whatever `collision` says.
 bool is_regularised(const Settings& settings);
 Collision trt_collision(double relaxation_time);

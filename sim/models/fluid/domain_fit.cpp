@@ -5,6 +5,7 @@
 #include "kernels/core/extent.h"
 #include "sim/engine/kinematics.h"
 #include "sim/models/fluid/opening_drives.h"
+#include "sim/models/fluid/refinement.h"
 #include "sim/models/fluid/roles.h"
 
 namespace dynascope::fluid {
@@ -17,23 +18,6 @@ bool stands_alone(const Settings& settings, const std::string& name) {
   return !settings.schema().has(name + ".placed_by") || settings.word(name + ".placed_by") == "at";
 }
 
-// With the room that its own spin and oscillation take.
-Extent swept_extent(const Settings& settings, const Object& object, const Mesh& mesh, const Pose& pose) {
-  const int axis = settings.word(object.key("axis"))[0] - 'x';
-  const bool spins = settings[object.key("rpm")] != Value(0.0);
-  const Double3 amplitude = settings.vector(object.key("amplitude"));
-  const Double3 along = pose.rotation * unit_step(axis).as<double>();
-  Double3 across;
-  for (int k = 0; k < 3; ++k) across[k] = std::sqrt(std::max(1 - along[k] * along[k], 0.0));
-  Extent extent;
-  for (const Double3& p : mesh.vertices) {
-    const Double3 centre = spins ? unit_step(axis).as<double>() * p[axis] : p;
-    const Double3 reach = across * length(p - centre) + amplitude;
-    extent.merge({pose.to_world(centre) - reach, pose.to_world(centre) + reach});
-  }
-  return extent;
-}
-
 // A cell clear of the vessels on each side.
 Domain closed_round(const Settings& settings, const Box& box, double longest, int resolution) {
   const double spacing = longest / (resolution - 2);
@@ -44,15 +28,36 @@ Domain closed_round(const Settings& settings, const Box& box, double longest, in
   return domain;
 }
 
-// The walls block at most a sixteenth of a 3D tunnel, and an eighth of a 2D one.
+// With this much room before, behind and beside the walls. A floor or a road is at 0 if the walls stand just above
+// that, and otherwise touches them.
+Domain tunnel_with(const Settings& settings, const Box& box, Double3 room, int resolution) {
+  const auto [before, behind, beside] = room;
+  Double3 size = box.size() + Double3{before + behind, 2 * beside, 2 * beside};
+  const Faces faces = Domain(settings).grid.faces;
+  std::array<std::optional<double>, 3> floors;
+  for (int axis = 1; axis < 3; ++axis) {
+    if (faces.low[axis] == Boundary::Open || faces.high[axis] != Boundary::Open) continue;
+    floors[axis] = box.low[axis] > 0 && box.low[axis] < box.size()[axis] ? 0 : box.low[axis];
+    size[axis] = box.high[axis] + 1.5 * beside - *floors[axis];
+  }
+  Domain domain(settings, size, resolution);
+  domain.origin = box.centre() - domain.size() * 0.5;
+  domain.origin.x = box.low.x - (domain.size().x - box.size().x) * before / (before + behind);
+  for (int axis = 1; axis < 3; ++axis) domain.origin[axis] = floors[axis].value_or(domain.origin[axis]);
+  return domain;
+}
+
+// The walls block at most a sixteenth of a 3D tunnel, and an eighth of a 2D one. Where refinement makes it cheap, a far
+// field lies round that. In 2D it must be wide, since the flow that lift causes falls off only with the distance.
 Domain tunnel_round(const Settings& settings, const Box& box, bool is_2d, int resolution) {
   const Double3 size = box.size();
   const double across = std::max({size.x / 4, size.y, is_2d ? 0 : size.z});
-  const double beside = (is_2d ? 7 : 3) * across;
-  Domain domain(settings, size + Double3{(is_2d ? 14 : 7) * across, beside, beside}, resolution);
-  domain.origin = box.centre() - domain.size() * 0.5;
-  domain.origin.x = box.low.x - (domain.size().x - size.x) * 2 / 7;
-  return domain;
+  const Domain near = tunnel_with(settings, box, (is_2d ? Double3{4, 10, 3.5} : Double3{2, 5, 1.5}) * across, resolution);
+  if (!chooses_grid_for_walls(settings)) return near;
+  const double largest = std::max(size.x, across);
+  Domain far = tunnel_with(settings, box, is_2d ? Double3{30, 40, 30} * largest : Double3{3, 6, 2} * std::max(largest, 2 * across), resolution);
+  far.near_field = Box{upper_corner(near.origin, far.origin), lower_corner(near.bounds().high, far.bounds().high)};
+  return far;
 }
 
 Domain domain_round(const Settings& settings, const std::vector<Object>& objects, const std::vector<Mesh>& meshes,
@@ -63,8 +68,9 @@ Domain domain_round(const Settings& settings, const std::vector<Object>& objects
   Extent walls;
   for (std::size_t i = 0; i < objects.size(); ++i) {
     const bool is_vessel = objects[i].role->name == "vessel";
-    if ((is_vessel || is_fitted(settings)) && stands_alone(settings, objects[i].name))
-      (is_vessel ? vessels : walls).merge(swept_extent(settings, objects[i], meshes[i], kinematics.pose(i)));
+    if (!(is_vessel || is_fitted(settings)) || !stands_alone(settings, objects[i].name)) continue;
+    const Box box = swept_box(settings, objects[i], meshes[i], kinematics.pose(i));
+    (is_vessel ? vessels : walls).merge({box.low, box.high});
   }
   const bool has_vessels = vessels.low.x <= vessels.high.x;
   const Box box = has_vessels ? Box{vessels.low, vessels.high} : Box{walls.low, walls.high};
@@ -87,6 +93,61 @@ Domain domain_round(const Settings& settings, const std::vector<Object>& objects
   return domain;
 }
 
+// Of the openings that this grid has.
+std::vector<Drive> drives_of(const Settings& settings, const OpeningPlan& plan, const Domain& domain) {
+  std::vector<Drive> drives;
+  for (const OpeningPlace& place : plan.places) {
+    if (Drive drive(settings, place, OpeningRaster(place, domain), domain); drive.area() > 0) drives.push_back(std::move(drive));
+  }
+  return drives;
+}
+
+Scales scales_of(const Settings& settings, const std::vector<Drive>& drives, const Domain& domain) {
+  return {settings, domain, nullptr, 0, {.has_own_objects = true}, nullptr, speeds_of(drives, settings, domain.longest_side(), 0)};
+}
+
+// Enough cells across each opening and the boundary layer for 1% in laminar flow, and for no eddy viscosity. Where too
+// many would be needed even for a rough answer, it only shows the flow.
+int resolution_for(const Settings& settings, const OpeningPlan& plan, const Domain& trial) {
+  constexpr double kCellsAcross = 24;
+  constexpr double kCellsInLayer = 3;
+  const std::vector<Drive> drives = drives_of(settings, plan, trial);
+  if (drives.empty()) return trial.resolution();
+  const double narrowest = std::ranges::min_element(drives, {}, &Drive::diameter)->diameter() / (trial.is_2d() ? 2 : 1);
+  const double length = trial.longest_side();
+  const Scales scales = scales_of(settings, drives, trial);
+  const double most =
+      std::min(settings.schema()["resolution"].high,
+               trial.resolution() * std::pow(kMaxChosenCells / static_cast<double>(cell_count(trial.grid.cells)),
+                                             1.0 / trial.grid.dimensions));
+  // With room for the flow to speed up inside.
+  const double stable = 1.25 * scales.openings.likely_top * length / scales.viscosity() / kMaxCellReynolds;
+  const double layers = length / scales.boundary_layer(scales.openings.likely_top);
+  const bool is_resolved = scales.wanted_turbulence() != Turbulence::WallModel && std::max(stable, layers) <= most;
+  const double wanted = std::max(kCellsAcross * length / narrowest, is_resolved ? std::max(stable, kCellsInLayer * layers) : 0);
+  const int least = std::max(static_cast<int>(std::ceil(std::min(wanted + 2, most))), 64);
+  return is_fitted(settings) ? least : fitting_sides(settings, least, std::min(least * 5 / 4, static_cast<int>(most)));
+}
+
+}  // namespace
+
+Box swept_box(const Settings& settings, const Object& object, const Mesh& mesh, const Pose& pose, Double3 pivot) {
+  const int axis = settings.word(object.key("axis"))[0] - 'x';
+  const bool spins = settings[object.key("rpm")] != Value(0.0);
+  const Double3 amplitude = settings.vector(object.key("amplitude"));
+  const Double3 along = pose.rotation * unit_step(axis).as<double>();
+  Double3 across;
+  for (int k = 0; k < 3; ++k) across[k] = std::sqrt(std::max(1 - along[k] * along[k], 0.0));
+  Extent extent;
+  for (const Double3& vertex : mesh.vertices) {
+    const Double3 p = vertex - pivot;
+    const Double3 centre = spins ? unit_step(axis).as<double>() * p[axis] : p;
+    const Double3 reach = across * length(p - centre) + amplitude;
+    extent.merge({pose.to_world(centre) - reach, pose.to_world(centre) + reach});
+  }
+  return {extent.low, extent.high};
+}
+
 // Sides are rounded to whole cells, and a channel's friction goes with the cube of its width.
 int fitting_sides(const Settings& settings, int least, int most) {
   const Double3 size = given_size(settings);
@@ -103,46 +164,22 @@ int fitting_sides(const Settings& settings, int least, int most) {
   return best;
 }
 
-// Enough cells across each opening and the boundary layer for 1% in laminar flow, and for no eddy viscosity. Where too
-// many would be needed even for a rough answer, it only shows the flow.
-int resolution_for(const Settings& settings, const OpeningPlan& plan, const Domain& trial) {
-  constexpr double kCellsAcross = 24;
-  constexpr double kCellsInLayer = 3;
-  std::vector<Drive> drives;
-  double narrowest = std::numeric_limits<double>::max();
-  for (const OpeningPlace& place : plan.places) {
-    Drive drive(settings, place, OpeningRaster(place, trial), trial);
-    if (!(drive.area() > 0)) continue;
-    narrowest = std::min(narrowest, drive.diameter() / (trial.is_2d() ? 2 : 1));
-    drives.push_back(std::move(drive));
-  }
-  if (drives.empty()) return trial.resolution();
-  const double length = trial.resolution() * trial.spacing;
-  const Scales scales{
-      settings, trial, nullptr, 0, {.has_own_objects = true}, nullptr, speeds_of(drives, settings, length, 0)};
-  const double most =
-      std::min(settings.schema()["resolution"].high,
-               trial.resolution() * std::pow(kMaxChosenCells / static_cast<double>(cell_count(trial.grid.cells)),
-                                             1.0 / trial.grid.dimensions));
-  // With room for the flow to speed up inside.
-  const double stable = 1.25 * scales.openings.likely_top * length / scales.viscosity() / kMaxCellReynolds;
-  const double layers = length / scales.boundary_layer(scales.openings.likely_top);
-  const double wanted = std::max(kCellsAcross * length / narrowest,
-                                 std::max(stable, layers) <= most ? std::max(stable, kCellsInLayer * layers) : 0);
-  const int least = std::max(static_cast<int>(std::ceil(std::min(wanted + 2, most))), 64);
-  return is_fitted(settings) ? least : fitting_sides(settings, least, std::min(least * 5 / 4, static_cast<int>(most)));
-}
-
-}  // namespace
-
 Domain domain_for(const Settings& settings, const std::vector<Object>& objects, const std::vector<Mesh>& meshes,
-                  OpeningPlan openings) {
-  if (settings.integer("resolution") > 0 || openings.places.empty())
-    return domain_round(settings, objects, meshes, resolution_of(settings));
-  // Fine enough to measure the openings. No lattice is made for it.
-  const Domain trial = domain_round(settings, objects, meshes, 512);
-  openings.fit_faces(trial);
-  return domain_round(settings, objects, meshes, resolution_for(settings, openings, trial));
+                  OpeningPlan openings, int resolution) {
+  if (openings.places.empty()) return domain_round(settings, objects, meshes, resolution);
+  if (settings.integer("resolution") == 0) {
+    // Fine enough to measure the openings. No lattice is made for it.
+    const Domain trial = domain_round(settings, objects, meshes, 512);
+    OpeningPlan fitted = openings;
+    fitted.fit_faces(trial);
+    resolution = resolution_for(settings, fitted, trial);
+  }
+  Domain domain = domain_round(settings, objects, meshes, resolution);
+  if (keeps_moments(domain.storage)) return domain;
+  openings.fit_faces(domain);
+  const Scales scales = scales_of(settings, drives_of(settings, openings, domain), domain);
+  if (scales.wanted_turbulence() != Turbulence::Smagorinsky) domain.storage = Storage::Moments32;
+  return domain;
 }
 
 }  // namespace dynascope::fluid

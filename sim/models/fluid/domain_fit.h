@@ -8,8 +8,14 @@ namespace dynascope::fluid {
 // The most cells that a chosen resolution gives.
 constexpr double kMaxChosenCells = 1 << 24;
 
-// `meshes` are those of `objects`, each in its own frame.
+// The box round a mesh whose `pivot` has this pose, with the room that its own spin and oscillation take.
+Box swept_box(const Settings& settings, const Object& object, const Mesh& mesh, const Pose& pose, Double3 pivot = {});
+
+// The resolution from `least` to `most` whose cells fit the given sides best.
+int fitting_sides(const Settings& settings, int least, int most);
+
+// `meshes` are those of `objects`, each in its own frame. Openings may call for another resolution.
 Domain domain_for(const Settings& settings, const std::vector<Object>& objects, const std::vector<Mesh>& meshes,
-                  OpeningPlan openings);
+                  OpeningPlan openings, int resolution);
 
 }  // namespace dynascope::fluid

@@ -1,5 +1,6 @@
 #include "sim/models/fluid/fields.h"
 #include "kernels/core/error.h"
+#include "kernels/fluid/blocks.h"
 
 namespace dynascope::fluid {
 namespace {
@@ -11,9 +12,10 @@ Slab own_points(const Lattice& lattice, const Subsampling& subsampling) {
   const Slab& cells = lattice.own();
   const Slab all(subsampling.points(), cells.axis);
   if (cells.is_whole()) return all;
-  if (min_layers(lattice.executor(), cells) < 2 * subsampling.stride)
+  if (min_layers(lattice.executor(), cells) < 2 * subsampling.stride + (subsampling.box.cells == subsampling.cells ? 0 : kGhostLayers))
     throw InputError("field_stride leaves some ranks no points. Lower it, or use fewer ranks");
   const auto first_from = [&](int layer) {
+    layer = max(layer - subsampling.box.corner[cells.axis], 0);
     return min(ceil_div(layer + subsampling.stride - subsampling.stride / 2, subsampling.stride) - 1, all.past);
   };
   return all.part(first_from(cells.first), first_from(cells.past));
@@ -21,11 +23,11 @@ Slab own_points(const Lattice& lattice, const Subsampling& subsampling) {
 
 }  // namespace
 
-Fields::Fields(Lattice& lattice, const Domain& domain, Subsampling subsampling)
+Fields::Fields(Lattice& lattice, Subsampling subsampling, const GridShape& grid)
     : lattice_(lattice),
       executor_(lattice.executor()),
       subsampling_(subsampling),
-      grid_(field_grid(subsampling, domain.spacing, domain.origin)),
+      grid_(grid),
       own_(own_points(lattice, subsampling)),
       halo_(executor_, own_),
       velocity_(executor_),

@@ -21,11 +21,12 @@ class Fields {
   // As in Simulation::field_near.
   using Near = std::span<const Box>;
 
-  Fields(Lattice& lattice, const Domain& domain, Subsampling subsampling);
+  Fields(Lattice& lattice, Subsampling subsampling, const GridShape& grid);
 
   // Includes a copy of each field for export.
   static double bytes_needed(const Subsampling& subsampling, bool with_averages);
 
+  [[nodiscard]] const GridShape& grid() const { return grid_; }
   void invalidate_velocity() { velocity_is_current_ = false; }
   // If boxes are given, the field is valid only near them.
   FieldView field(const std::string& name, const Units& units, Near near = {});

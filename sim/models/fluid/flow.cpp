@@ -4,12 +4,12 @@
 #include <algorithm>
 
 #include "kernels/core/error.h"
-#include "sim/base/cell_mask.h"
+#include "sim/base/text.h"
 #include "sim/engine/run.h"
 #include "sim/models/fluid/advice.h"
+#include "sim/models/fluid/block_fields.h"
 #include "sim/models/fluid/body_surface.h"
 #include "sim/models/fluid/domain_fit.h"
-#include "sim/models/fluid/fields.h"
 #include "sim/models/fluid/fluid.h"
 #include "sim/models/fluid/loads.h"
 #include "sim/models/fluid/opening_lines.h"
@@ -32,28 +32,42 @@ void append(std::vector<T>& all, const std::vector<T>& more) {
   all.insert(all.end(), more.begin(), more.end());
 }
 
-double bytes_for(const Settings& settings, const LatticeGrid& grid) {
+double bytes_for(const Settings& settings, const Domain& domain, const BlockPlans& blocks) {
   // The voxels and links of a body that fills a quarter of the tunnel, and its refined surface.
   constexpr double kBodyBytesPerCell = 1.5;
   // The voxels of fixed walls, moving ones and vessels, and their union.
   constexpr double kObjectBytesPerCell = 16;
+  const bool may_have_eddies = keeps_moments(domain.storage) && settings.word("turbulence") != "smagorinsky";
   const double per_cell = kBodyBytesPerCell + (has_own_objects(settings) ? kObjectBytesPerCell : 0) +
-                          (settings.word("scalar") != "none" ? Scalar::kBytesPerCell + 4 : 0);
-  return Lattice::bytes_needed(grid, storage_of(settings)) + per_cell * static_cast<double>(cell_count(grid.cells)) +
-         Fields::bytes_needed(subsampling_of(settings, grid.cells), settings.flag("average")) +
-         Smoke::bytes_needed(settings, grid.cells);
+                          (settings.word("scalar") != "none" ? Scalar::kBytesPerCell + 4 : 0) +
+                          (may_have_eddies ? Eddies::kBytesPerCell : 0);
+  double bytes = per_cell * cells_in(blocks) + Smoke::bytes_needed(settings, domain) +
+                 (blocks.size() > 1 ? BlockFields::bytes_needed(cells_in(blocks)) : 0);
+  for (const BlockPlan& block : blocks) {
+    bytes += Lattice::bytes_needed(grid_of(domain.root_grid(), block), domain.storage) +
+             Fields::bytes_needed(subsampling_of(settings, block.box.cells), settings.flag("average"));
+  }
+  return bytes;
 }
 
-// Only now is the shape of a fitted domain known.
+// Only now is the shape of a fitted domain known, and its blocks.
 Arrangement arranged_to_fit(Executor& executor, const Setup& setup) {
   Arrangement arrangement = arrange(setup);
   const Domain& domain = arrangement.domain;
   const int ranks = executor.communicator() != nullptr ? executor.communicator()->size() : 1;
   check_fits("resolution", 4, domain.resolution(), executor.backend(), ranks * free_memory(executor.backend()),
              [&](Index resolution) {
-               LatticeGrid grid = domain.grid;
-               grid.cells = Domain(setup.settings, domain.size(), static_cast<int>(resolution)).grid.cells;
-               return bytes_for(setup.settings, grid);
+               Domain root = arrangement.root;
+               root.grid.cells = Domain(setup.settings, domain.size(), static_cast<int>(resolution)).grid.cells;
+               root.spacing *= 1.0 * domain.resolution() / static_cast<double>(resolution);
+               root.storage = domain.storage;
+               BlockPlans blocks = arrangement.blocks;
+               for (BlockPlan& block : blocks) {
+                 for (int axis = 0; axis < root.grid.dimensions; ++axis)
+                   block.box.cells[axis] = static_cast<int>(ceil_div(block.box.cells[axis] * resolution, Index{domain.resolution()}));
+               }
+               blocks[0].box.cells = root.grid.cells;
+               return bytes_for(setup.settings, root.with_levels(domain.levels), blocks);
              });
   return arrangement;
 }
@@ -64,21 +78,21 @@ class FlowRun : public Simulation {
       : settings_(setup.settings),
         arrangement_(arranged_to_fit(executor, setup)),
         domain_(arrangement_.domain),
-        lattice_(executor, domain_.grid, storage_of(settings_)),
-        objects_(arrangement_, settings_, lattice_),
+        refined_(executor, domain_.root_grid(), arrangement_.blocks, domain_.storage),
+        lattice_(refined_.root()),
+        objects_(arrangement_, settings_, refined_),
         openings_(arrangement_.openings, domain_, settings_, lattice_, objects_.is_moving()),
-        loads_(lattice_, arrangement_, objects_),
+        loads_(refined_, arrangement_, objects_),
         meshes_(executor, objects_),
-        fields_(lattice_, domain_, subsampling_of(settings_, domain_.grid.cells)),
-        smoke_(lattice_, settings_),
+        fields_(refined_, domain_, settings_),
+        smoke_(refined_, domain_, settings_),
         scale_speed_(scales().fastest_speed()),
-        start_(scales()),
-        solids_(executor) {
+        start_(scales()) {
     if (scales().has_scalar()) lattice_.add_scalar(scales().scalar_walls());
     clock_.set_time_step(scales().time_step_for(scale_speed_));
     convert_to_lattice();
     const std::string& start = settings_.word("start");
-    lattice_.start(start == "wind" ? scales().wind() : Wind{}, start == "vortex" ? scales().wind().speed : 0,
+    refined_.start(start == "wind" ? scales().wind() : Wind{}, start == "vortex" ? scales().wind().speed : 0,
                    start_.steps() > 0);
     if (const int axis = scales().heat_axis(); axis >= 0) {
       const float size = settings_.single("heat.disturbance");
@@ -99,7 +113,7 @@ class FlowRun : public Simulation {
         objects_.step(clock_, scales().fastest_speed());
         if (objects_.is_in_transition()) restart_means();
       }
-      lattice_.advance(1);
+      refined_.step();
       ++clock_.step;
       if (clock_.step <= start_.steps()) convert_to_lattice();
       if (loads_.has_bodies()) loads_.filter().after_step(moves);
@@ -130,7 +144,7 @@ class FlowRun : public Simulation {
   void paint(const Stroke& stroke) override {
     const std::vector<Capsule> capsules = stroke.capsules({domain_.grid.cells, domain_.in_metres({}), domain_.spacing});
     if (stroke.target == "obstacle") {
-      lattice_.draw(capsules, stroke.value >= 0.5);
+      refined_.draw(capsules, stroke.value >= 0.5);
       restart_averages();
     } else if (Scalar* scalar = lattice_.scalar()) {
       scalar->paint(capsules, static_cast<float>(std::clamp(stroke.value, 0.0, 1.0)));
@@ -144,7 +158,7 @@ class FlowRun : public Simulation {
     visitor.value("dissipation", decay_.rate);
     if (keeps_mass()) visitor.optional_value("mass_sink", mass_sink_);
     objects_.list_state(visitor);
-    lattice_.list_state(visitor);
+    refined_.list_state(visitor);
     loads_.list_state(visitor);
     fields_.list_state(visitor);
     smoke_.list_state(visitor);
@@ -156,7 +170,7 @@ class FlowRun : public Simulation {
 
   void take_over(Executor& executor, Simulation& previous) override {
     Simulation::take_over(executor, previous);
-    lattice_.clear_solids_of(dynamic_cast<FlowRun&>(previous).lattice_);
+    refined_.clear_solids_of(dynamic_cast<FlowRun&>(previous).refined_);
     objects_.settle();
     loads_.filter().clear();
   }
@@ -169,7 +183,7 @@ class FlowRun : public Simulation {
   }
 
   std::optional<std::string> fault() override {
-    const FlowSummary summary = lattice_.summary();
+    const FlowSummary summary = refined_.summary();
     // Moments in 16 bits saturate just below the limit.
     if (summary.max_speed_squared <= 0.999 * kDivergedSpeed * kDivergedSpeed) return std::nullopt;
     const Double3 at = domain_.in_metres(summary.fastest.as<double>());
@@ -185,7 +199,7 @@ class FlowRun : public Simulation {
 
   std::vector<double> metrics() override {
     const Scales s = scales();
-    const FlowSummary summary = lattice_.summary();
+    const FlowSummary summary = refined_.summary();
     const bool is_closed = domain_.grid.faces.are_closed();
     Openings::Metrics through = openings_.metrics(s, clock_);
     std::vector<double> values = openings_in(settings_).empty() ? std::vector<double>() : through.totals;
@@ -209,6 +223,8 @@ class FlowRun : public Simulation {
     std::vector<Derived> rows = derived_numbers(scales());
     if (openings_.has_guessed_speed(scales()))
       std::erase_if(rows, [](const Derived& row) { return row.label == "Reynolds number"; });
+    if (refined_.is_refined())
+      rows.push_back({"Refinement", fmt::format("{} levels, {} cells", domain_.levels, format_number(cells_in(arrangement_.blocks), 3))});
     append(rows, openings_.derived());
     append(rows, loads_.derived(scales()));
     return rows;
@@ -239,13 +255,14 @@ class FlowRun : public Simulation {
                                                                                     : references_for(scales());
   }
 
-  [[nodiscard]] Box bounds() const override { return domain_.bounds(); }
+  [[nodiscard]] Box bounds() const override { return domain_.shown(); }
 
   [[nodiscard]] bool offers(const std::string& output) const override {
     if (output == "body") return objects_.parts() > 0;
     if (output == "walls") return arrangement_.main_wall() != nullptr;
     if (output == "surface") return objects_.parts() > 0 && lattice_.own().is_whole();
     if (output == "solid" || output == "loads") return loads_.has_bodies();
+    if (output == "blocks") return refined_.is_refined();
     if (output == "drawn") return lattice_.drawn() != nullptr;
     if (output == "vorticity_z") return domain_.is_2d();
     if (output == "temperature") return scales().has_heat();
@@ -258,12 +275,12 @@ class FlowRun : public Simulation {
   FieldView field_near(const std::string& name, std::span<const Box> boxes) override {
     return fields_.field(name, units(), boxes);
   }
-  const std::uint8_t* excluded_cells(const std::string& name) override {
-    if (lattice_.walls().solid_cells() == 0 || name == "solid" || name == "drawn") return nullptr;
-    if (std::exchange(solids_revision_, lattice_.walls().revision()) != lattice_.walls().revision())
-      solids_.mark(field("solid"), 1);
-    return solids_.data();
+  const std::uint8_t* excluded_cells(const std::string& name, std::span<const Box> boxes) override {
+    return name == "solid" || name == "drawn" ? nullptr : fields_.excluded_cells(boxes);
   }
+  [[nodiscard]] int blocks() const override { return refined_.is_refined() ? static_cast<int>(refined_.blocks().size()) : 0; }
+  [[nodiscard]] int block_holding(const Box& box) const override { return fields_.block_holding(std::array{box}); }
+  FieldView field_of_block(const std::string& name, int block) override { return fields_.field_of_block(name, units(), block); }
   [[nodiscard]] Int3 periodic_axes(const std::string& /*name*/) const override {
     const Faces& faces = domain_.grid.faces;
     return {faces.periodic(0), faces.periodic(1), faces.periodic(2)};
@@ -273,6 +290,7 @@ class FlowRun : public Simulation {
 
   SurfaceView surface(const std::string& name) override {
     if (name == "smoke") return smoke_.surface(scales());
+    if (name == "blocks") return fields_.outlines();
     if (name == "loads") return loads_.surface(scales());
     if (name == "vessels") return meshes_.vessel_outlines();
     if (name == "openings") {
@@ -281,7 +299,7 @@ class FlowRun : public Simulation {
       return opening_lines_->view();
     }
     if (!body_surface_) body_surface_.emplace(lattice_.executor(), objects_, domain_.spacing);
-    return body_surface_->surface(lattice_, scales(), openings_.gauge(clock_.time()));
+    return body_surface_->surface(refined_, scales(), openings_.gauge(clock_.time()));
   }
 
   Features features(const std::string& name) override {
@@ -327,16 +345,16 @@ class FlowRun : public Simulation {
     if (is_due(kAverageInterval) && settings_.flag("average") && clock_.time() >= settings_.number("average_from"))
       fields_.add_to_averages(units());
     // Cells that a wall uncovers do not get quite the mass of those that it covers, so the pressure would drift.
-    if (is_due(kCheckInterval) && keeps_mass()) {
+    if (is_due(kCheckInterval << (domain_.levels - 1)) && keeps_mass()) {
       mass_sink_ = 0;
-      if (objects_.is_moving())
+      if (objects_.is_moving() || refined_.is_refined())
         mass_sink_ =
             excess_mass(reduce_flow(lattice_.executor(), lattice_.reader(), SumDensity{}).value()) / kCheckInterval;
       lattice_.set_mass_sink(static_cast<float>(mass_sink_));
     }
     if (is_due(Openings::kTick) && !openings_.empty()) openings_.tick(scales(), clock_);
     if (is_due(kCheckInterval) && !openings_.empty())
-      openings_.note_top_speed(max_speed(lattice_.summary()), scales(), clock_);
+      openings_.note_top_speed(max_speed(refined_.summary()), scales(), clock_);
     if ((is_due(Openings::kTick) || is_due(kCheckInterval)) && !openings_.empty()) {
       scale_speed_ = std::max(scale_speed_, scales().fastest_speed());
       update_time_step();
@@ -348,7 +366,7 @@ class FlowRun : public Simulation {
     }
     // After the wind has dropped, the time step lengthens only as fast as the old flow dies away.
     if (is_due(kCheckInterval) && scale_speed_ > scales().fastest_speed()) {
-      const double top = max_speed(lattice_.summary());
+      const double top = max_speed(refined_.summary());
       scale_speed_ = std::clamp(top / 1.5, scales().fastest_speed(), scale_speed_);
       update_time_step();
     }
@@ -400,7 +418,7 @@ class FlowRun : public Simulation {
   void update_time_step() {
     const double wanted = scales().time_step_for(scale_speed_);
     if (wanted != clock_.time_step) {
-      lattice_.scale_flow(static_cast<float>(wanted / clock_.time_step));
+      refined_.scale_flow(static_cast<float>(wanted / clock_.time_step));
       loads_.filter().drop_block();
     }
     clock_.set_time_step(wanted);
@@ -411,10 +429,10 @@ class FlowRun : public Simulation {
   void convert_to_lattice() {
     const Scales s = scales();
     const Wind wind = start_.wind(s.wind(), clock_.step);
-    lattice_.set_physics(s.collision(), wind, s.body_force());
-    lattice_.set_turbulence(s.turbulence(), s.vreman_constant());
+    refined_.set_physics(s.collision(), wind, s.body_force());
+    refined_.set_turbulence(s.turbulence(), s.vreman_constant());
     lattice_.set_mass_sink(static_cast<float>(mass_sink_));
-    lattice_.set_transpiration(start_.transpiration(wind, clock_.step));
+    refined_.set_transpiration(start_.transpiration(wind, clock_.step));
     openings_.send(s, clock_);
     if (Scalar* scalar = lattice_.scalar()) scalar->set_diffusivity(static_cast<float>(s.in_lattice(s.diffusivity())));
   }
@@ -422,19 +440,18 @@ class FlowRun : public Simulation {
   Settings settings_;
   Arrangement arrangement_;
   const Domain& domain_;
-  Lattice lattice_;
+  RefinedLattice refined_;
+  Lattice& lattice_;  // the root, which is all of a grid that has openings or a scalar
   ObjectSet objects_;
   Openings openings_;
   Loads loads_;
   PlacedMeshes meshes_;
-  Fields fields_;
+  BlockFields fields_;
   Smoke smoke_;
   std::optional<BodySurface> body_surface_;
   double scale_speed_;  // the speed that the time step is chosen for
   double mass_sink_ = 0;
   SmoothStart start_;
-  CellMask solids_;
-  Index solids_revision_ = 0;
   Decay decay_;
   Settling settling_;
   std::optional<OpeningLines> opening_lines_;
@@ -466,11 +483,10 @@ std::vector<Quantity> flow_metrics(bool with_heat, bool with_openings) {
 
 double flow_bytes_needed(const Settings& settings) {
   // The shape of a fitted domain is not known before the objects' files are read, and a cube has the most cells.
-  const bool is_chosen = settings.integer("resolution") == 0 && !openings_in(settings).empty();
-  LatticeGrid grid =
-      Domain(settings, is_fitted(settings) ? Double3{1, 1, 1} : given_size(settings), resolution_of(settings)).grid;
-  if (is_chosen) grid.cells = {256, 256, static_cast<int>(kMaxChosenCells / (256 * 256))};
-  return bytes_for(settings, grid);
+  const bool is_chosen = settings.integer("resolution") == 0;
+  Domain domain(settings, is_fitted(settings) ? Double3{1, 1, 1} : given_size(settings), resolution_of(settings));
+  if (is_chosen) domain.grid.cells = {256, 256, static_cast<int>(kMaxChosenCells / (256 * 256))};
+  return bytes_for(settings, domain, {{0, -1, {{}, domain.grid.cells}}});
 }
 
 }  // namespace dynascope::fluid

@@ -7,12 +7,12 @@ void LoadFilter::after_step(bool is_moving) {
   constexpr double kStillStride = 3;
   // The last jolt rings on after the motion has stopped.
   ringing_steps_ = is_moving ? 4.0 * static_cast<double>(block_steps_) : std::max(ringing_steps_ - 1, 0.0);
-  if (ringing_steps_ == 0 && value_bytes(lattice_.storage()) == 4) {
+  if (ringing_steps_ == 0 && value_bytes(lattice_.root().storage()) == 4) {
     if (steps_ > 0 || !means_.empty()) clear();
     return;
   }
   if (std::fmod(steps_++, kStillStride) != 0 && ringing_steps_ == 0) return;
-  lattice_.walls().add_loads_to(running_);
+  lattice_.add_loads_to(running_);
   ++samples_;
 }
 
@@ -35,7 +35,7 @@ void LoadFilter::clear() {
 
 std::vector<Load> LoadFilter::block_mean(const Scales& scales) {
   collect();
-  std::vector<Load> loads = samples_ > 0 ? std::vector<Load>() : lattice_.walls().loads();
+  std::vector<Load> loads = samples_ > 0 ? std::vector<Load>() : lattice_.loads();
   for (int row = 0; row < rows_ && samples_ > 0; ++row) loads.push_back(block_[row].value() * (1 / samples_));
   loads.erase(loads.begin(), loads.end() - rows_);
   const double spacing = scales.domain.spacing;

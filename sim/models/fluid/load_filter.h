@@ -4,14 +4,14 @@
 // blocks of steps, whose sums stay on the device until a block ends.
 #pragma once
 
-#include "kernels/fluid/lattice.h"
+#include "kernels/fluid/refined_lattice.h"
 #include "sim/models/fluid/scales.h"
 
 namespace dynascope::fluid {
 
 class LoadFilter {
  public:
-  LoadFilter(const Lattice& lattice, int parts, Index block_steps)
+  LoadFilter(const RefinedLattice& lattice, int parts, Index block_steps)
       : lattice_(lattice), rows_(parts + 1), block_steps_(block_steps), running_(lattice.executor()), block_(rows_) {}
 
   void after_step(bool is_moving);
@@ -30,7 +30,7 @@ class LoadFilter {
   // Or the last step's, if the block has no sample.
   std::vector<Load> block_mean(const Scales& scales);
 
-  const Lattice& lattice_;
+  const RefinedLattice& lattice_;
   int rows_;
   Index block_steps_;
   LoadSums running_;

@@ -7,10 +7,10 @@
 namespace dynascope::fluid {
 namespace {
 
-// Not a number with no reference area.
+// Not a number with no reference area, or where the grid cannot give a coefficient.
 double dynamic_force(const Scales& scales) {
   const double area = scales.reference_area();
-  return area * scales.speed() > 0 ? scales.settings.number("density") * scales.speed() * scales.speed() * area / 2
+  return area * scales.speed() > 0 && scales.resolves_loads() ? scales.settings.number("density") * scales.speed() * scales.speed() * area / 2
                                    : kUndefined;
 }
 
@@ -72,10 +72,10 @@ std::vector<Quantity> load_attributes() {
   return all;
 }
 
-Loads::Loads(Lattice& lattice, const Arrangement& arrangement, const ObjectSet& objects)
+Loads::Loads(RefinedLattice& lattice, const Arrangement& arrangement, const ObjectSet& objects)
     : lattice_(lattice),
       objects_(objects),
-      interval_(sampling_interval(arrangement, lattice.storage())),
+      interval_(sampling_interval(arrangement, lattice.root().storage())),
       history_(objects.parts() + 1),
       filter_(lattice, objects.parts(), interval_),
       points_(lattice.executor()),
@@ -90,7 +90,7 @@ Loads::Loads(Lattice& lattice, const Arrangement& arrangement, const ObjectSet& 
 
 // The drawn obstacles share the first object's or, with none, have the first cell.
 Double3 Loads::centre(int part, const Scales& scales) const {
-  return scales.domain.in_metres(lattice_.walls().motion(part < objects_.parts() ? part : 0).centre.as<double>());
+  return scales.domain.in_metres(lattice_.motion(part < objects_.parts() ? part : 0).centre.as<double>());
 }
 
 void Loads::list_state(StateVisitor& visitor) {
@@ -108,7 +108,7 @@ bool Loads::have_settled(const Scales& scales, double share) const {
 }
 
 Loads::Metrics Loads::metrics(const Scales& scales, bool has_stepped) {
-  if (!has_bodies() || !has_stepped || !lattice_.walls().has_loads())
+  if (!has_bodies() || !has_stepped || !lattice_.has_loads())
     return {std::vector(load_metrics().size(), kUndefined), std::vector(load_error_metrics().size(), kUndefined)};
   const std::vector<Load> loads = filter_.current(scales);
   const LoadHistory::Summary means = summary(totalled_, scales);
@@ -124,7 +124,7 @@ std::vector<double> Loads::of_object(std::size_t body, const std::vector<Load>& 
   Load sum;
   for (int part = objects_.first_part(body); part < objects_.first_part(body + 1); ++part) sum = sum + loads[part];
   const Double3 axis = objects_.pose(body).rotation * unit_step(objects_.bodies()[body].spin_axis()).as<double>();
-  const auto motion = lattice_.walls().motion(objects_.first_part(body)).as<double>();
+  const auto motion = lattice_.motion(objects_.first_part(body)).as<double>();
   const double received =
       dot(sum.force, motion.linear) * scales.unit_speed() + dot(sum.moment, motion.angular) / scales.time_step;
   return {sum.force.x, sum.force.y, sum.force.z, dot(sum.moment, axis), 0 - received};
@@ -169,7 +169,7 @@ std::vector<Derived> Loads::derived(const Scales& scales) const {
     for (int part = objects_.first_part(i); part < objects_.first_part(i + 1); ++part)
       add(object.is_stock ? fmt::format("Body {}", part + 1) : object.name, part);
   }
-  if (lattice_.drawn() != nullptr) add("Drawn", objects_.parts());
+  if (lattice_.has_drawing()) add("Drawn", objects_.parts());
   return rows;
 }
 

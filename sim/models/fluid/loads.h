@@ -11,15 +11,15 @@ namespace dynascope::fluid {
 
 class Loads {
  public:
-  Loads(Lattice& lattice, const Arrangement& arrangement, const ObjectSet& objects);
+  Loads(RefinedLattice& lattice, const Arrangement& arrangement, const ObjectSet& objects);
 
   // Steps between samples: fifty to a hundred to a period of shedding.
   [[nodiscard]] Index interval() const { return interval_; }
-  [[nodiscard]] bool has_bodies() const { return objects_.parts() > 0 || lattice_.drawn() != nullptr; }
+  [[nodiscard]] bool has_bodies() const { return objects_.parts() > 0 || lattice_.has_drawing(); }
   void sample(double time, const Scales& scales) { history_.add(time, filter_.end_block(scales)); }
   void restart(double time) { history_.restart(time); }
   [[nodiscard]] double means_since() const { return history_.start(); }
-  [[nodiscard]] bool has_walls() const { return totalled_.size() > 1 || lattice_.drawn() != nullptr; }
+  [[nodiscard]] bool has_walls() const { return totalled_.size() > 1 || lattice_.has_drawing(); }
   // Whether the mean load on the walls is known to this share of its size.
   [[nodiscard]] bool have_settled(const Scales& scales, double share) const;
   LoadFilter& filter() { return filter_; }
@@ -37,7 +37,7 @@ class Loads {
   SurfaceView surface(const Scales& scales);
 
  private:
-  [[nodiscard]] int parts() const { return objects_.parts() + (lattice_.drawn() != nullptr ? 1 : 0); }
+  [[nodiscard]] int parts() const { return objects_.parts() + (lattice_.has_drawing() ? 1 : 0); }
   [[nodiscard]] LoadHistory::Summary summary(std::span<const int> parts, const Scales& scales) const;
   // The point that a part's moment is about.
   [[nodiscard]] Double3 centre(int part, const Scales& scales) const;
@@ -46,7 +46,7 @@ class Loads {
   [[nodiscard]] std::vector<double> of_object(std::size_t body, const std::vector<Load>& loads,
                                               const Scales& scales) const;
 
-  Lattice& lattice_;
+  RefinedLattice& lattice_;
   const ObjectSet& objects_;
   std::vector<int> totalled_;  // the parts of walls, and the drawn obstacles
   Index interval_;

@@ -12,7 +12,7 @@ constexpr double kMaxDisplacement = 0.025;  // cells that a surface may move bef
 
 }  // namespace
 
-ObjectSet::ObjectSet(const Arrangement& arrangement, const Settings& settings, Lattice& lattice)
+ObjectSet::ObjectSet(const Arrangement& arrangement, const Settings& settings, RefinedLattice& lattice)
     : arrangement_(arrangement),
       domain_(arrangement.domain),
       lattice_(lattice),
@@ -34,11 +34,11 @@ ObjectSet::ObjectSet(const Arrangement& arrangement, const Settings& settings, L
   place();
   const auto vessel = std::ranges::find_if(bodies(), &Body::is_vessel);
   if (vessel == bodies().end() || !arrangement.openings.obstacle.empty()) return;
-  if (lattice_.walls().cells_outside_vessels() == cell_count(lattice_.cells())) {
+  if (lattice_.root().walls().cells_outside_vessels() == cell_count(lattice_.root().cells())) {
     throw object_error(vessel->object().name,
                        "as a vessel it encloses no cell. Close its openings, raise the resolution, or make it a wall");
   }
-  if (lattice_.fluid_cells() == 0)
+  if (lattice_.root().fluid_cells() == 0)
     throw object_error(vessel->object().name, "walls fill it, and leave no fluid. Check their sizes and roles");
 }
 

@@ -4,7 +4,7 @@
 // moved are voxelised once.
 #pragma once
 
-#include "kernels/fluid/lattice.h"
+#include "kernels/fluid/refined_lattice.h"
 #include "sim/models/fluid/scales.h"
 #include "sim/models/fluid/wall_speed.h"
 
@@ -13,7 +13,7 @@ namespace dynascope::fluid {
 class ObjectSet {
  public:
   // Throws InputError, naming the object at fault.
-  ObjectSet(const Arrangement& arrangement, const Settings& settings, Lattice& lattice);
+  ObjectSet(const Arrangement& arrangement, const Settings& settings, RefinedLattice& lattice);
 
   // Before the first step, objects jump to their new places. If it throws InputError, nothing has changed.
   void apply(const Settings& settings, const Clock& clock);
@@ -64,7 +64,7 @@ class ObjectSet {
 
   const Arrangement& arrangement_;
   const Domain& domain_;
-  Lattice& lattice_;
+  RefinedLattice& lattice_;
   std::vector<int> first_parts_{0};
   std::vector<mesh::Shape> shapes_;
   Kinematics kinematics_;

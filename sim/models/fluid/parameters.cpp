@@ -1,5 +1,6 @@
 #include "sim/models/fluid/domain.h"
 #include "sim/models/fluid/fluid.h"
+#include "sim/models/fluid/refinement.h"
 #include "sim/models/fluid/roles.h"
 
 namespace dynascope::fluid {
@@ -65,9 +66,12 @@ void add_domain(Schema& schema, const Condition& flows) {
     {"problem", "Problem", "flow"s, 0, 0, "", OnRestart, Linear,
      "Flow in a tunnel or a box, or the permeability of a porous sample.", {"flow", "porous"}},
     {"resolution", "Resolution", Index{96}, 0, 16384, "cells", OnRestart, Logarithmic,
-     "Along the domain's longest side. Cells are cubes. At 0 it is chosen to suit the inlets and outlets. A scan has its own.",
+     "Along the domain's longest side, before any refinement. Cells are cubes. At 0 it is chosen to suit the walls, inlets and outlets. A scan has its own.",
      {}, {}, "", false, false, std::pair(4.0, 2048.0)}});
   schema.add_group("Domain", {
+    {"levels", "Levels", Index{0}, 0, kMaxLevels, "", OnRestart, Linear,
+     "Each halves the cells round the walls and their wakes. At 0 there are as many as the loads in a wind need, if that at most "
+     "quadruples the cells of a given resolution."},
     {"size", "Size", kUsualSize, 0, 1000, "m", OnRestart, Logarithmic,
      "Along x, y and z. The shorter sides are rounded to whole cells. At [0, 0, 0] it is fitted round the objects."},
     {"origin", "Origin", Double3{}, -1e6, 1e6, "m", OnRestart, Linear, "Its lowest corner.", {}, {{"size", {Double3{}}, true}},

@@ -197,7 +197,7 @@ class PorousRun : public Simulation {
     return swapped_with_x(Int3{0, !sample_.has_walls, !sample_.has_walls}, flow_->axis);
   }
 
-  const std::uint8_t* excluded_cells(const std::string& name) override {
+  const std::uint8_t* excluded_cells(const std::string& name, std::span<const Box> /*boxes*/) override {
     if (name == "solid") return nullptr;
     if (std::exchange(solids_axis_, flow_->axis) != flow_->axis) solids_.mark(field("solid"), 1);
     return solids_.data();

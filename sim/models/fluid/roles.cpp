@@ -100,6 +100,16 @@ std::vector<Parameter> opening_parameters(bool is_inlet) {
   }
   return all;
 }
+
+std::vector<Parameter> refine_parameters() {
+  using enum Applies;
+  using enum Scale;
+  return {
+    {"at", "At", Double3{}, -1e6, 1e6, "m", OnRestart, Linear, "Its centre.", {}, {}, "", false, false, std::pair(-5.0, 5.0)},
+    {"size", "Size", Double3{0.1, 0.1, 0.1}, 0, 1e6, "m", OnRestart, Logarithmic, "Along x, y and z.", {}, {}, "", false, false, std::pair(0.001, 10.0)},
+    {"cell_size", "Cell size", 0.0, 0, 1000, "m", OnRestart, Logarithmic,
+     "The largest that it may have. At 0 it has the cells that the walls have, and at most half of the coarsest."}};
+}
 // clang-format on
 
 Changes in_water(Changes changes) {
@@ -147,7 +157,7 @@ void add_roles(Schema& schema, const Condition& flows) {
                    .parameters = rebuilding(wall_parameters()),
                    .metrics = metrics,
                    .when = {flows},
-                   .scene_defaults = {{"size", Double3{}}},
+                   .scene_defaults = {{"size", Double3{}}, {"resolution", Index{0}}},
                    .follow = follow_wall,
                    .is_live = true,
                    .is_stock_live = false});
@@ -173,6 +183,10 @@ void add_roles(Schema& schema, const Condition& flows) {
                                      {"boundary.y", "wall"s},
                                      {"boundary.z", "wall"s}})});
   }
+  schema.add_role({.name = "refine",
+                   .help = "A box in which the cells are smaller.",
+                   .parameters = refine_parameters(),
+                   .when = {flows}});
   schema.add_stock_object(kStockBody, "wall",
                           {{"unit", "none"s},
                            {"size", Double3{}},
@@ -185,7 +199,7 @@ void add_roles(Schema& schema, const Condition& flows) {
 }
 
 bool has_own_objects(const Settings& settings) {
-  return !std::ranges::all_of(settings.schema().objects(), &Object::is_stock);
+  return std::ranges::any_of(settings.schema().objects(), [](const Object& object) { return !object.is_stock && object.role->name != "refine"; });
 }
 
 std::vector<Object> openings_in(const Settings& settings) {

@@ -25,7 +25,7 @@ double Scales::speed() const {
 
 double Scales::peak_ratio() const {
   const Float3 middle = (domain.grid.cells.as<float>() - Float3{1, 1, 1}) * 0.5F;
-  return Wind{1, wind().is_parabolic}.at(domain.grid.faces, domain.grid.cells, middle);
+  return wind().with_speed(1).at(middle);
 }
 
 double Scales::fastest_speed() const {
@@ -49,12 +49,16 @@ bool Scales::is_turbulent() const {
   return is_duct && speed() * width / viscosity() >= kInDucts;
 }
 
-Turbulence Scales::turbulence() const {
+Turbulence Scales::wanted_turbulence() const {
   const std::string& model = settings.word("turbulence");
-  if (!keeps_moments(storage_of(settings)) || model == "smagorinsky") return Turbulence::Smagorinsky;
+  if (!allows_moments(settings) || model == "smagorinsky") return Turbulence::Smagorinsky;
   if (model == "vreman") return Turbulence::Vreman;
   const bool is_chosen = settings.number("smagorinsky") > 0 && is_turbulent();
   return model == "wall_model" || is_chosen ? Turbulence::WallModel : Turbulence::Smagorinsky;
+}
+
+Turbulence Scales::turbulence() const {
+  return keeps_moments(domain.storage) ? wanted_turbulence() : Turbulence::Smagorinsky;
 }
 
 double Scales::cell_reynolds() const {
@@ -76,6 +80,16 @@ double Scales::refinement_for_walls() const {
     return std::max(for_throat, kCellsInDuct * domain.spacing * (domain.is_2d() ? 2 : 1) / openings.diameter);
   return std::max({cell_reynolds() / kMaxCellReynolds,
                    domain.spacing / boundary_layer(std::max(openings.top, openings.measured_top)), for_throat});
+}
+
+double Scales::spacing_for_loads() const {
+  constexpr double kCellsAlongBody = 10;
+  constexpr double kCellsInTurbulentLayer = 4;
+  const double length = body->length();
+  const double reynolds = std::max(speed(), walls.nominal) * length / viscosity();
+  // A flat plate's boundary layer at its end: of the order of L / sqrt(Re) or, if it is turbulent, 0.37 L / Re^(1/5).
+  const double layer = models_walls() ? 0.37 * length * std::pow(reynolds, -0.2) / kCellsInTurbulentLayer : length / std::sqrt(reynolds);
+  return std::min(layer, std::max(length, body->thickness()) / kCellsAlongBody);
 }
 
 double Scales::length_of(const Body* wall) const {
@@ -140,8 +154,9 @@ Collision Scales::collision() const {
 float Scales::vreman_constant() const { return static_cast<float>(2.5 * std::pow(settings.number("smagorinsky"), 2)); }
 
 Wind Scales::wind() const {
-  return {has_wind() ? static_cast<float>(speed() / unit_speed()) : 0,
-          settings.word("inlet") == "parabolic" && domain.grid.faces.low.x == Boundary::Inlet};
+  const float mean = has_wind() ? static_cast<float>(speed() / unit_speed()) : 0;
+  const bool is_parabolic = settings.word("inlet") == "parabolic" && domain.grid.faces.low.x == Boundary::Inlet;
+  return is_parabolic ? Wind::parabolic(mean, domain.grid) : Wind{mean};
 }
 
 BodyForce Scales::body_force() const {

@@ -60,6 +60,8 @@ struct Scales {
   [[nodiscard]] double reynolds() const { return speed() * reference_length() / viscosity(); }
   // Whether the boundary layers are turbulent.
   [[nodiscard]] bool is_turbulent() const;
+  // If the lattice stored moments.
+  [[nodiscard]] Turbulence wanted_turbulence() const;
   [[nodiscard]] Turbulence turbulence() const;
   [[nodiscard]] bool models_walls() const { return turbulence() == Turbulence::WallModel; }
   // By the highest speed that is given or has been seen.
@@ -70,6 +72,9 @@ struct Scales {
   [[nodiscard]] double refinement_for_walls() const;
   // In a duct as wide as the first inlet, whose flow peaks at this speed: about the diameter over the root of Re.
   [[nodiscard]] double boundary_layer(double top_speed) const;
+  // The largest cells that give the loads on the first wall.
+  [[nodiscard]] double spacing_for_loads() const;
+  [[nodiscard]] bool resolves_loads() const { return body == nullptr || domain.spacing <= 1.002 * spacing_for_loads(); }
   [[nodiscard]] double frontal_area() const { return body != nullptr ? body->frontal_area() : 0; }
   [[nodiscard]] double blockage() const { return frontal_area() / (domain.size().y * domain.size().z); }
   [[nodiscard]] double reference_area() const;

@@ -8,7 +8,9 @@ void Settling::judge(const Scales& scales, const Clock& clock, const Loads& load
   if (is_over() || (openings.empty() && !loads.has_walls())) return;
   // The time in which the fluid passes through or, if that is shorter, in which friction reaches across.
   const double across = scales.reference_length();
-  const double passage = std::max(std::min(scales.domain.resolution() * scales.domain.spacing / scales.speed(),
+  const Double3 shown = scales.domain.shown().size();
+  const double across_view = scales.domain.near_field ? shown.x : scales.domain.longest_side();
+  const double passage = std::max(std::min(across_view / scales.speed(),
                                            2 * across * across / scales.viscosity()),
                                   1000 * clock.time_step);
   const double passages = (clock.time() - std::max(loads.means_since(), openings.means_since())) / passage;

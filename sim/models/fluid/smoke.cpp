@@ -4,39 +4,51 @@ namespace dynascope::fluid {
 namespace {
 
 // A tracer lives about as long as the usual wind takes to cross the domain twice.
-int tracers_per_nozzle(Int3 cells) {
-  return static_cast<int>(2 * std::max({cells.x, cells.y, cells.z}) / (kDefaultLatticeSpeed * Smoke::kTick));
+int tracers_per_nozzle(const Domain& domain) {
+  const Double3 size = domain.shown().size();
+  return static_cast<int>(2 * std::round(std::max({size.x, size.y, size.z}) / domain.spacing) / (kDefaultLatticeSpeed * Smoke::kTick));
 }
 
 }  // namespace
 
-Smoke::Smoke(Lattice& lattice, const Settings& settings)
+Smoke::Smoke(RefinedLattice& lattice, const Domain& domain, const Settings& settings)
     : lattice_(lattice),
+      domain_(domain),
       nozzles_(settings.integer("smoke.nozzles")),
-      per_nozzle_(tracers_per_nozzle(lattice.cells())),
+      per_nozzle_(tracers_per_nozzle(domain)),
       tracers_(lattice.executor(), std::vector<Tracer>(Index{nozzles_} * per_nozzle_, {{}, {}, -1})),
+      moved_(lattice.executor(), tracers_.size()),
       collector_(lattice.executor()),
       live_(lattice.executor()),
       points_(lattice.executor()),
       columns_(lattice.executor()) {}
 
-double Smoke::bytes_needed(const Settings& settings, Int3 cells) {
-  constexpr double kPerTracer = 2 * sizeof(Tracer) + sizeof(Index) + sizeof(Double3) + 2 * sizeof(float);
-  return kPerTracer * settings.integer("smoke.nozzles") * tracers_per_nozzle(cells);
+double Smoke::bytes_needed(const Settings& settings, const Domain& domain) {
+  constexpr double kPerTracer = 3 * sizeof(Tracer) + sizeof(Index) + sizeof(Double3) + 2 * sizeof(float);
+  return kPerTracer * settings.integer("smoke.nozzles") * tracers_per_nozzle(domain);
 }
 
 void Smoke::tick(Index step, const Settings& settings) {
   if (nozzles_ == 0) return;
-  lattice_.share_halo();
   Rake rake{{}, {}, nozzles_, per_nozzle_};
-  for (int axis = 0; axis < lattice_.grid().dimensions; ++axis) {
-    rake.centre[axis] = static_cast<float>(settings.vector("smoke.centre")[axis] * lattice_.cells()[axis] - 0.5);
-    rake.size[axis] = static_cast<float>(settings.vector("smoke.size")[axis] * lattice_.cells()[axis]);
+  const Box shown = domain_.shown();
+  for (int axis = 0; axis < domain_.grid.dimensions; ++axis) {
+    const double first = std::round((shown.low - domain_.origin)[axis] / domain_.spacing);
+    const double cells = std::round(shown.size()[axis] / domain_.spacing);
+    rake.centre[axis] = static_cast<float>(first + settings.vector("smoke.centre")[axis] * cells - 0.5);
+    rake.size[axis] = static_cast<float>(settings.vector("smoke.size")[axis] * cells);
   }
-  for_each(lattice_.executor(), tracers_.size(),
-           MoveTracers{lattice_.reader(), rake, kTick, static_cast<int>(step / kTick % per_nozzle_), tracers_.data(),
-                       lattice_.own()});
-  if (lattice_.own().is_whole()) return;
+  // Each rank leaves the others' tracers at zero.
+  const bool is_split = !lattice_.root().own().is_whole();
+  if (is_split) moved_.fill_bytes(0);
+  for (RefinedLattice::Block& block : lattice_.blocks()) {
+    block.lattice.share_halo();
+    for_each(lattice_.executor(), tracers_.size(),
+             MoveTracers{domain_.grid, block.region, block.lattice.reader(), rake, kTick, static_cast<int>(step / kTick % per_nozzle_),
+                         tracers_.data(), moved_.data(), block.lattice.own()});
+  }
+  std::swap(tracers_, moved_);
+  if (!is_split) return;
   std::vector<Tracer> all = tracers_.to_host();
   lattice_.executor().communicator()->combine(all.data(), tracers_.bytes());
   tracers_.assign(all);

@@ -1,7 +1,7 @@
 // Passive tracers, released from a rake of nozzles.
 #pragma once
 
-#include "kernels/fluid/lattice.h"
+#include "kernels/fluid/refined_lattice.h"
 #include "kernels/fluid/point_kernels.h"
 #include "sim/models/fluid/scales.h"
 
@@ -12,19 +12,21 @@ class Smoke {
   // Steps from one move to the next, in which the wind crosses under a cell.
   static constexpr int kTick = 6;
 
-  Smoke(Lattice& lattice, const Settings& settings);
+  Smoke(RefinedLattice& lattice, const Domain& domain, const Settings& settings);
 
-  static double bytes_needed(const Settings& settings, Int3 cells);
+  static double bytes_needed(const Settings& settings, const Domain& domain);
 
   void tick(Index step, const Settings& settings);
   SurfaceView surface(const Scales& scales);
   void list_state(StateVisitor& visitor) { visitor.records("smoke", tracers_.data(), tracers_.size()); }
 
  private:
-  Lattice& lattice_;
+  RefinedLattice& lattice_;
+  const Domain& domain_;
   int nozzles_;
   int per_nozzle_;
   Buffer<Tracer> tracers_;
+  Buffer<Tracer> moved_;
   Collector collector_;
   Collection<Tracer> live_;
   Collection<Double3> points_;

@@ -27,10 +27,10 @@ class SmoothStart {
 
   [[nodiscard]] Index steps() const { return steps_; }
   [[nodiscard]] Wind wind(Wind full, Index step) const {
-    return {raises_wind_ ? full.speed * static_cast<float>(progress(step)) : full.speed, full.is_parabolic};
+    return full.with_speed(raises_wind_ ? full.speed * static_cast<float>(progress(step)) : full.speed);
   }
   [[nodiscard]] Wind transpiration(Wind full, Index step) const {
-    return {raises_wind_ ? 0 : static_cast<float>((1 - progress(step)) * full.speed), full.is_parabolic};
+    return full.with_speed(raises_wind_ ? 0 : static_cast<float>((1 - progress(step)) * full.speed));
   }
 
  private:

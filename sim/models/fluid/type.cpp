@@ -121,6 +121,7 @@ std::vector<Output> outputs(bool with_vessels, bool with_openings) {
                                {"pressure_coefficient", "Pressure coefficient", "", Signed, true},
                                {"y_plus", "y+ of one cell", "", Magnitude, true}}},
                              {Surface, {"loads", "Loads on each body"}, load_attributes()},
+                             {.type = Surface, .quantity = {"blocks", "Outlines of refined blocks"}, .is_written = false},
                              {Surface, {"smoke", "Smoke"}, {{"speed", "Speed", "m/s"}, {"age", "Age", "s"}}}};
   if (with_vessels) {
     all.push_back({.type = Mesh, .quantity = {"walls", "Walls alone"}, .is_written = false});
@@ -162,6 +163,7 @@ SimulationType simulation_type() {
       .added_keys = {.reading = {{"scan_axes", std::string("stored")}, {"channel", Index{1}}, {"frame", Index{1}}},
                      .physics = {{"smooth_start", false},
                                  {"turbulence", std::string("smagorinsky")},
+                                 {"levels", Index{1}},
                                  {"origin", Double3{}},
                                  {"flow_axis", std::string("x")},
                                  {"diffusion", false}}},

@@ -250,7 +250,7 @@ class Reaction : public Simulation {
     return view_of(evaluated(*compiled_->comparisons.at(species_named(name.substr(0, name.rfind('_')))).exact));
   }
 
-  const std::uint8_t* excluded_cells(const std::string& name) override {
+  const std::uint8_t* excluded_cells(const std::string& name, std::span<const Box> /*boxes*/) override {
     if (fields_.mask() == nullptr || name == "mask") return nullptr;
     if (beyond_mask_.data() == nullptr) beyond_mask_.mark(field("mask"), 0);
     return beyond_mask_.data();

@@ -1,0 +1,153 @@
+#include "sim/models/fluid/refinement.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "kernels/core/error.h"
+#include "sim/models/fluid/arrangement.h"
+#include "sim/models/fluid/block_boxes.h"
+#include "sim/models/fluid/domain_fit.h"
+#include "sim/models/fluid/roles.h"
+#include "sim/models/fluid/wall_speed.h"
+
+namespace dynascope::fluid {
+namespace {
+
+// Refining that was not asked for may give a grid of a given resolution this many times its cells.
+constexpr double kMaxGrowth = 4;
+// A chosen grid is this many times finer than the coarsest that gives the loads, if it can afford that.
+constexpr double kChosenMargin = 2;
+
+class Planner {
+ public:
+  Planner(const Settings& settings, const Arrangement& root) : settings_(settings), root_(root), domain_(root.root) {
+    if (allows_moments(settings)) domain_.storage = Storage::Moments32;
+    const Settings resolved = root.resolved(settings);
+    const Kinematics kinematics = root.kinematics(resolved);
+    for (std::size_t i = 0; i < root.bodies.size(); ++i) {
+      const Body& body = root.bodies[i];
+      if (!body.is_vessel()) walls_.push_back(swept_box(resolved, body.object(), body.mesh(), kinematics.pose(i), body.pivot()));
+    }
+    speeds_.nominal = speeds_.allowed = WallSpeed(settings, root.bodies).at(0, kinematics);
+    speeds_.has_own_objects = !root.bodies.empty() && !root.bodies.back().object().is_stock;
+  }
+
+  [[nodiscard]] Scales scales() const {
+    return {settings_, domain_, root_.main_wall(), 0, speeds_, root_.main_wall(), {}};
+  }
+  // Only the loads in a wind have a rule for their cells.
+  [[nodiscard]] bool can_choose() const {
+    return root_.main_wall() != nullptr && scales().has_wind() && prevents_refinement(settings_) == nullptr;
+  }
+
+  // With the walls on this level of a domain like the root's.
+  [[nodiscard]] BlockPlans blocks(const Domain& domain, int wall_level) const {
+    std::vector<WantedRegion> regions;
+    for (const Box& wall : walls_) {
+      const Double3 size = lower_corner(wall.size(), domain.size());
+      const double thickness = std::max(std::min(size.y, domain.is_2d() ? size.y : size.z), size.x / 8);
+      const double wake = scales().has_wind() ? thickness : 0;
+      for (int level = wall_level; level > 0; --level) {
+        const double growth = std::ldexp(1, wall_level - level);
+        const double margin = std::max(thickness / 4 * growth, 4 * std::ldexp(domain.spacing, -level));
+        const Double3 room{margin, margin, margin};
+        regions.push_back({{wall.low - room, wall.high + room + Double3{wake * growth, 0, 0}}, level});
+      }
+    }
+    for (const Object& object : settings_.objects_in_use("refine")) {
+      const Double3 at = settings_.vector(object.key("at"));
+      const Double3 half = settings_.vector(object.key("size")) * 0.5;
+      const double wanted = settings_.number(object.key("cell_size"));
+      const int level = wanted > 0 ? halvings(domain.spacing, wanted) : std::max(wall_level, 1);
+      if (level >= kMaxLevels) {
+        throw object_error(object.name, fmt::format("its cell_size needs over {} levels from cells of {:.4g} m. Raise "
+                                                    "it, or the resolution", kMaxLevels, domain.spacing));
+      }
+      if (level > 0 && nested_blocks(domain, {{{at - half, at + half}, level}}).back().level < level)
+        throw object_error(object.name, "it lies outside the domain, or at its outlet. Check `at` and its size");
+      regions.push_back({{at - half, at + half}, level});
+    }
+    return nested_blocks(domain, regions);
+  }
+
+  // That bring a cell down to this size.
+  static int halvings(double spacing, double wanted) {
+    return static_cast<int>(std::clamp(std::ceil(std::log2(spacing / wanted) - 1e-3), 0.0, 100.0));
+  }
+
+ private:
+  const Settings& settings_;
+  const Arrangement& root_;
+  Domain domain_;  // with the storage that refinement or a wall model would give it
+  std::vector<Box> walls_;
+  WallSpeeds speeds_;
+};
+
+}  // namespace
+
+double cells_in(const BlockPlans& blocks) {
+  double cells = 0;
+  for (const BlockPlan& block : blocks) cells += 1.0 * block.box.cells.x * block.box.cells.y * block.box.cells.z;
+  return cells;
+}
+
+const char* prevents_refinement(const Settings& settings) {
+  if (!openings_in(settings).empty()) return "an inlet or an outlet object";
+  if (settings.word("scalar") != "none") return "heat or dye";
+  return allows_moments(settings) ? nullptr : "a storage or a collision of populations";
+}
+
+bool chooses_grid_for_walls(const Settings& settings) {
+  return settings.integer("resolution") == 0 && settings.integer("levels") == 0 &&
+         settings.objects_in_use("vessel").empty() && prevents_refinement(settings) == nullptr;
+}
+
+int resolution_for_walls(const Settings& settings, const Arrangement& trial) {
+  const Planner planner(settings, trial);
+  if (!planner.can_choose()) return resolution_of(settings);
+  const double least = trial.domain.resolution() * 2.0 / 3;
+  const double side = trial.domain.longest_side();
+  const double coarsest = planner.scales().spacing_for_loads();
+  for (double spacing = coarsest / kChosenMargin; spacing < coarsest * 1.001; spacing *= std::pow(kChosenMargin, 0.125)) {
+    const int level = static_cast<int>(std::floor(std::log2(std::max(side / spacing / least, 1.0))));
+    if (level >= kMaxLevels) continue;
+    const int resolution = static_cast<int>(std::max(std::ceil(std::ldexp(side / spacing, -level)), least));
+    Domain domain(settings, trial.domain.size(), resolution);
+    domain.origin = trial.domain.origin;
+    if (cells_in(planner.blocks(domain, level)) <= 0.95 * kMaxChosenCells)
+      return is_fitted(settings) ? resolution : fitting_sides(settings, resolution, resolution * 9 / 8);
+  }
+  return trial.domain.resolution();
+}
+
+BlockPlans plan_blocks(const Settings& settings, const Arrangement& root) {
+  const int given = settings.integer("levels");
+  const bool is_asked = given > 1 || !settings.objects_in_use("refine").empty();
+  if (const char* cause = prevents_refinement(settings); cause != nullptr && is_asked)
+    throw InputError(fmt::format("the grid cannot be refined with {}. Set levels to 1, and remove refine objects", cause));
+  if (!is_asked && (given == 1 || root.main_wall() == nullptr)) return nested_blocks(root.domain, {});
+  const Planner planner(settings, root);
+  if (given > 0 || !planner.can_choose()) return planner.blocks(root.domain, std::max(given - 1, 0));
+  const bool is_chosen = chooses_grid_for_walls(settings);
+  const double coarsest = planner.scales().spacing_for_loads();
+  const double budget = is_chosen ? 1.5 * kMaxChosenCells : kMaxGrowth * static_cast<double>(cell_count(root.domain.grid.cells));
+  const int needed = Planner::halvings(root.domain.spacing, coarsest);
+  for (int level = is_chosen ? Planner::halvings(root.domain.spacing, coarsest / kChosenMargin) : needed; level >= needed; --level) {
+    if (level >= kMaxLevels) continue;
+    if (BlockPlans blocks = planner.blocks(root.domain, level); cells_in(blocks) <= budget) return blocks;
+  }
+  // No grid that it can afford gives the loads, so it only shows the flow.
+  for (int level = is_chosen ? std::min(needed, kMaxLevels - 1) : 0; level > 0; --level) {
+    if (BlockPlans blocks = planner.blocks(root.domain, level); cells_in(blocks) <= kMaxChosenCells / 8) return blocks;
+  }
+  return planner.blocks(root.domain, 0);
+}
+
+Storage storage_for(const Settings& settings, const Arrangement& made) {
+  if (keeps_moments(made.domain.storage) || !allows_moments(settings)) return made.domain.storage;
+  const bool needs_moments = made.blocks.size() > 1 || (openings_in(settings).empty() && Planner(settings, made).scales().models_walls());
+  return needs_moments ? Storage::Moments32 : made.domain.storage;
+}
+
+}  // namespace dynascope::fluid

@@ -1,0 +1,33 @@
+// Chooses the levels of the grid, and places its blocks round the walls, their wakes and the refine objects.
+#pragma once
+
+#include "kernels/fluid/blocks.h"
+#include "sim/models/fluid/scales.h"
+
+namespace dynascope::fluid {
+
+struct Arrangement;
+
+constexpr int kMaxLevels = 12;
+
+// The root is first, and parents come before their children.
+using BlockPlans = std::vector<BlockPlan>;
+
+double cells_in(const BlockPlans& blocks);
+
+// Null, or what in these settings needs a grid of one level.
+const char* prevents_refinement(const Settings& settings);
+
+// Whether the grid is left to follow from the walls.
+bool chooses_grid_for_walls(const Settings& settings);
+
+// The resolution at which refining reaches the cells that the walls need. `trial` has one level.
+int resolution_for_walls(const Settings& settings, const Arrangement& trial);
+
+// `root` has one level. Throws InputError if the settings ask for what cannot be refined.
+BlockPlans plan_blocks(const Settings& settings, const Arrangement& root);
+
+// `made` has its blocks.
+Storage storage_for(const Settings& settings, const Arrangement& made);
+
+}  // namespace dynascope::fluid
