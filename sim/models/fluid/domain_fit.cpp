@@ -55,7 +55,7 @@ Domain tunnel_round(const Settings& settings, const Box& box, bool is_2d, int re
   const Domain near = tunnel_with(settings, box, (is_2d ? Double3{4, 10, 3.5} : Double3{2, 5, 1.5}) * across, resolution);
   if (!chooses_grid_for_walls(settings)) return near;
   const double largest = std::max(size.x, across);
-  Domain far = tunnel_with(settings, box, is_2d ? Double3{30, 40, 30} * largest : Double3{3, 6, 2} * std::max(largest, 2 * across), resolution);
+  Domain far = tunnel_with(settings, box, is_2d ? Double3{100, 120, 100} * largest : Double3{3, 6, 2} * std::max(largest, 2 * across), resolution);
   far.near_field = Box{upper_corner(near.origin, far.origin), lower_corner(near.bounds().high, far.bounds().high)};
   return far;
 }

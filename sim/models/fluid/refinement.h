@@ -8,7 +8,7 @@ namespace dynascope::fluid {
 
 struct Arrangement;
 
-constexpr int kMaxLevels = 12;
+constexpr int kMaxLevels = 14;
 
 // The root is first, and parents come before their children.
 using BlockPlans = std::vector<BlockPlan>;
