@@ -10,15 +10,8 @@ template <bool Transports, class T, int Dimensions>
 void step_interior_cells(const StepEddies<T, Dimensions>& kernel, Index first, int count) {
   run_vectorised([&](auto /*lanes*/) {
     const StepEddies<T, Dimensions> local = kernel;
-    const Index strides[3] = {1, local.grid.cells.x, Index{local.grid.cells.x} * local.grid.cells.y};
-    const EddyCell* from = Transports ? local.from : nullptr;
-    if (Transports && from == nullptr) __builtin_unreachable();
 #pragma GCC ivdep
-    for (Index i = first; i < first + count; ++i) {
-      EddyStencil<Dimensions> stencil{};
-      stencil.load(local.flow, from, [&](int axis, int offset) { return i + offset * strides[axis]; });
-      local.template finish<Transports>(i, stencil);
-    }
+    for (Index i = first; i < first + count; ++i) local.template step_inner_cell<Transports>(i);
   });
 }
 
@@ -26,8 +19,7 @@ template <class T, int Dimensions>
 void step_row(const StepEddies<T, Dimensions>& kernel, Int3 p) {
   const Int3 cells = kernel.grid.cells;
   const Index row = cell_index(cells, p);
-  const auto is_inner = [&](int axis) { return axis >= Dimensions || (p[axis] >= 2 && p[axis] < cells[axis] - 2); };
-  const int inner = is_inner(1) && is_inner(2) ? std::max(cells.x - 4, 0) : 0;
+  const int inner = kernel.is_inner(p, 1) && kernel.is_inner(p, 2) ? std::max(cells.x - 4, 0) : 0;
   kernel.from != nullptr ? step_interior_cells<true>(kernel, row + 2, inner)
                          : step_interior_cells<false>(kernel, row + 2, inner);
   for (; p.x < cells.x; p.x += p.x == 1 ? inner + 1 : 1) kernel(p, row + p.x);

@@ -38,7 +38,7 @@ class Eddies {
   Buffer<float> times_;
   Buffer<EddyCell> cells_;
   Buffer<EddyCell> next_cells_;
-  Buffer<WallLaw::Entry> law_;
+  Buffer<WallLaw::Line> law_;
 };
 
 }  // namespace dynascope::fluid

@@ -33,13 +33,16 @@ struct EddyStencil {
 
   // `at(axis, offset)` is the index of a neighbour, or of the nearest cell that stands in for it.
   template <class T, class At>
-  HOST_DEVICE void load(const MomentArrays<T>& flow, const EddyCell* cells, At at) {
+  HOST_DEVICE void load_flow(const MomentArrays<T>& flow, At at) {
     const auto velocity_at = [&](auto i) { return flow.load(i, Dimensions).state().velocity; };
     velocity = velocity_at(at(0, 0));
     UNROLL
     for (int axis = 0; axis < Dimensions; ++axis)
       gradient[axis] = (velocity_at(at(axis, 1)) - velocity_at(at(axis, -1))) * 0.5F;
-    if (cells == nullptr) return;
+  }
+
+  template <class At>
+  HOST_DEVICE void load_eddies(const EddyCell* cells, At at) {
     own = {cells[at(0, 0)].working, cells[at(0, 0)].distance};
     UNROLL
     for (int k = 0; k < 2 * Dimensions; ++k) {
@@ -193,13 +196,17 @@ struct StepEddies {
   // The cell stands in for its neighbours in the directions that are `cut`.
   HOST_DEVICE void step_cell(Int3 p, Index i, std::uint32_t cut) const {
     EddyStencil<Dimensions> stencil{};
-    stencil.load(flow, from, [&](int axis, int offset) {
+    const auto at = [&](int axis, int offset) {
       const int size = grid.cells[axis];
-      int at = p[axis] + (has_direction(cut, direction_along(axis, offset)) ? 0 : offset);
-      if (at < 0 || at >= size) at = grid.faces.periodic(axis) ? (at + 2 * size) % size : clamp(at, 0, size - 1);
-      return static_cast<std::uint32_t>(i + (at - p[axis]) * cell_index(grid.cells, unit_step(axis)));
-    });
+      int to = p[axis] + (has_direction(cut, direction_along(axis, offset)) ? 0 : offset);
+      if (grid.faces.periodic(axis)) to += to < 0 ? size : to >= size ? -size : 0;
+      to = clamp(to, 0, size - 1);
+      const std::uint32_t stride = axis == 0 ? 1U : static_cast<std::uint32_t>(grid.cells.x) * (axis == 1 ? 1 : grid.cells.y);
+      return static_cast<std::uint32_t>(i) + (to - p[axis]) * stride;
+    };
+    stencil.load_flow(flow, at);
     if (from == nullptr) return finish<false>(i, stencil);
+    stencil.load_eddies(from, at);
     const auto brings_wind = [](Boundary face) { return face == Boundary::Inlet || face == Boundary::Open; };
     UNROLL
     for (int axis = 0; axis < Dimensions; ++axis) {
@@ -210,6 +217,21 @@ struct StepEddies {
         stencil.near[axis][1].working = wind;
     }
     finish<true>(i, stencil);
+  }
+
+  [[nodiscard]] HOST_DEVICE bool is_inner(Int3 p, int axis) const {
+    return axis >= Dimensions || (p[axis] >= 2 && p[axis] < grid.cells[axis] - 2);
+  }
+
+  // For a cell that is inner along every axis.
+  template <bool Transports, class CellIndex>
+  HOST_DEVICE void step_inner_cell(CellIndex i) const {
+    const CellIndex strides[3] = {1, static_cast<CellIndex>(grid.cells.x), static_cast<CellIndex>(grid.cells.x) * grid.cells.y};
+    const auto at = [&](int axis, int offset) { return i + offset * strides[axis]; };
+    EddyStencil<Dimensions> stencil{};
+    stencil.load_flow(flow, at);
+    if constexpr (Transports) stencil.load_eddies(from, at);
+    finish<Transports>(i, stencil);
   }
 
   HOST_DEVICE void operator()(Int3 p, Index i) const { step_cell(p, i, 0); }
@@ -237,8 +259,9 @@ struct ModelWalls {
   WallListPair lists;
   WallLaw law;
 
-  // Multilinear interpolation near a cell, over the cells that are not solid. It returns false if those weigh little.
-  HOST_DEVICE bool sample(Int3 p, Float3 offset, Float3& velocity) const {
+  // Multilinear interpolation near a cell, over the cells that are not solid. `height` gains how far their centre lies
+  // beyond the point along `normal`. It returns false if they weigh little.
+  HOST_DEVICE bool sample(Int3 p, Float3 offset, Float3 normal, Float3& velocity, float& height) const {
     const LatticeGrid& grid = eddies.grid;
     Int3 ends[2];
     Float3 share;
@@ -263,9 +286,11 @@ struct ModelWalls {
       for (int axis = 0; axis < Dimensions; ++axis) weight *= (corner >> axis) % 2 == 1 ? share[axis] : 1 - share[axis];
       velocity = velocity + eddies.flow.load(cell_index(grid.cells, q), Dimensions).state().velocity * weight;
       total += weight;
+      height += weight * dot(Float3{static_cast<float>(corner % 2), static_cast<float>(corner / 2 % 2), static_cast<float>(corner / 4)} - share, normal);
     }
-    velocity = velocity * (1 / max(total, 0.5F));
-    return total >= 0.5F;
+    velocity = velocity * (1 / max(total, 0.25F));
+    height /= max(total, 0.25F);
+    return total >= 0.25F;
   }
 
   // Towards the fluid. It is zero where the wall has no known direction: on drawn cells, and in the domain's edges.
@@ -298,20 +323,22 @@ struct ModelWalls {
       const bool is_known = !(normal == Float3{});
       distance = min(distance, link.fraction() * (is_known ? -dot(c, normal) : length(c)));
       list.slips[at] = 0;
+      if (!is_known) return;
       Float3 velocity;
-      if (!is_known || !sample(p, c * link.fraction() + normal * kSampleHeight, velocity)) return;
+      float height = 0;
+      if (!sample(p, c * link.fraction() + normal * kSampleHeight, normal, velocity, height)) return;
       velocity = velocity - conditions.wall_velocity(p, out, link);
       velocity = velocity - normal * dot(velocity, normal);
-      const WallLaw::Entry entry = law.at(length(velocity) * kSampleHeight / viscosity);
-      list.slips[at] = entry.slip * dot(c, velocity);
-      wall_units += entry.wall_units;
+      const WallLaw::Line line = law.line_through(length(velocity) / viscosity, clamp(kSampleHeight + height, 0.0F, kMatchingHeight));
+      list.slips[at] = line.slip * dot(c, velocity);
+      wall_units += line.wall_units;
       ++samples;
     });
     if (walls == 0 && !list.cells[item].is_solid) {
       if (eddies.from != nullptr) eddies.step_cell(p, i, list.cells[item].cut);
       return;
     }
-    const float slope = kKarman * viscosity * wall_units / (kSampleHeight * static_cast<float>(max(samples, 1)));
+    const float slope = kKarman * viscosity * wall_units / static_cast<float>(max(samples, 1));
     eddies.to[i] = {slope * distance, max(distance, 1e-3F)};
     eddies.eddy_times[i] = 3 * eddy_viscosity(slope * kMatchingHeight, viscosity);
   }

@@ -146,11 +146,11 @@ struct WriteSurfaceFields {
     }
     if (probe(point, normal, 2 * kNear, far) == 0) far = near;
     const float pressure = (2 * near.density - far.density) / 3;
-    const Float3 slip = far.velocity - motion.at(position.as<float>());
-    const float distance = 2 * kNear * static_cast<float>(region.stride());
+    const Float3 slip = near.velocity - motion.at(position.as<float>());
+    const float reynolds = length(slip - normal * dot(slip, normal)) * static_cast<float>(region.stride()) / viscosity;
     columns[Pressure * count + i] = pressure_offset + pressure * pressure_scale;
     columns[Coefficient * count + i] = pressure / (0.5F * wind * wind);
-    columns[WallUnits * count + i] = law.at(length(slip - normal * dot(slip, normal)) * distance / viscosity).wall_units / (2 * kNear);
+    columns[WallUnits * count + i] = law.line_through(reynolds, kNear).wall_units;
   }
 };
 

@@ -78,6 +78,10 @@ template <class T, int Dimensions>
 struct StepMoments {
   Step step;
 
+  [[nodiscard]] HOST_DEVICE CellState<float> state_at(Int3 p) const {
+    return step.flow.moments<T>().load(static_cast<std::uint32_t>(cell_index(step.flow.cells, p)), Dimensions).state();
+  }
+
   // The post-collision populations of a cell or a ghost cell.
   HOST_DEVICE void leaving(Int3 p, float (&f)[kDirections]) const {
     const Int3 cells = step.flow.cells;
@@ -101,8 +105,7 @@ struct StepMoments {
     UNROLL
     for (int d = 0; d < kDirectionsIn<Dimensions>; ++d) {
       float sent[kDirections];
-      const auto source = static_cast<std::uint32_t>(cell_index(cells, wrapped(p - velocity_of(d), cells)));
-      reconstruct<Dimensions>(step.flow.moments<T>().load(source, Dimensions).state(), sent);
+      reconstruct<Dimensions>(state_at(wrapped(p - velocity_of(d), cells)), sent);
       f[d] = sent[d];
     }
   }

@@ -85,6 +85,21 @@ struct BoundaryConditions {
     return (sent + wall_term + (2 * q - 1) * neighbourhood.sent(opposite(out))) / (2 * q);
   }
 
+  // What Bouzidi's form lacks to be exact for a linear shear over a wall that moves: the change of the equilibrium's
+  // even part along the link, and the odd part of the non-equilibrium. Both go with the wall's speed, and at low
+  // viscosity they would add a fifth to the friction of a modelled wall that is tilted to the grid.
+  template <class Neighbourhood>
+  [[nodiscard]] HOST_DEVICE float shear_correction(const Neighbourhood& neighbourhood, int out, float q) const {
+    const Float3 c = velocity_of(out).as<float>();
+    const float weight = weight_of(out, dimensions);
+    const Float3 u = neighbourhood.velocity;
+    const Float3 rise = u - neighbourhood.velocity_upstream(out);
+    const float change = weight * (9 * dot(c, u) * dot(c, rise) - 3 * dot(u, rise));
+    const float odd =
+        0.5F * (neighbourhood.sent(out) - neighbourhood.sent(opposite(out))) - 3 * weight * dot(c, u);
+    return q < 0.5F ? (2 - 2 * q) * change - 2 * odd : change - odd / q;
+  }
+
   // The population that returns along the link that leaves `cell` in the direction `out`.
   template <class Neighbourhood>
   [[nodiscard]] HOST_DEVICE float returned(const WallList& list, WallCell cell, int out, Index at,
@@ -106,8 +121,11 @@ struct BoundaryConditions {
     float wall_speed = dot(c.as<float>(), wall_velocity(p, out, link));
     if (list.slips != nullptr) wall_speed += list.slips[at];
     const float wall_term = -6 * weight * wall_speed;
-    float reflected =
-        interpolated(neighbourhood, out, link.fraction(), !has_direction(cell.cut, opposite(out)), sent, wall_term);
+    const bool has_second_cell = !has_direction(cell.cut, opposite(out));
+    float reflected = interpolated(neighbourhood, out, link.fraction(), has_second_cell, sent, wall_term);
+    if constexpr (Neighbourhood::kHasStates) {
+      if (list.slips != nullptr && has_second_cell && link.meets_triangle()) reflected += shear_correction(neighbourhood, out, link.fraction());
+    }
     if (kind == Boundary::Body) {
       list.sent[at] = sent;
       if (leak_scale != 0) {
@@ -169,6 +187,7 @@ struct ComputeBoundaryValues {
   int threads_per_cell;
 
   struct Neighbourhood {
+    static constexpr bool kHasStates = false;
     const Populations<T>& populations;
     Int3 p;
 
@@ -242,10 +261,16 @@ struct RecomputeWallMoments {
   WallListPair lists;
 
   struct Neighbourhood {
+    static constexpr bool kHasStates = true;
     const StepMoments<T, Dimensions>& plain;
+    Int3 p;
+    Float3 velocity;
     const float* arrived;
     const float* own;
 
+    [[nodiscard]] HOST_DEVICE Float3 velocity_upstream(int direction) const {
+      return plain.state_at(wrapped(p - velocity_of(direction), plain.step.flow.cells)).velocity;
+    }
     [[nodiscard]] HOST_DEVICE float sent_by(Int3 cell, int direction) const {
       float f[kDirections];
       plain.leaving(cell, f);
@@ -263,10 +288,11 @@ struct RecomputeWallMoments {
     float arrived[kDirections];
     float own[kDirections];
     plain.arriving_periodic(cell.position(), arrived);
-    plain.leaving(cell.position(), own);
+    const CellState<float> state = plain.state_at(cell.position());
+    reconstruct<Dimensions>(state, own);
     list.for_each_link(i, [&](int out, Index at) {
       arrived[opposite(out)] = list.returned[at] =
-          conditions.returned(list, cell, out, at, Neighbourhood{plain, arrived, own}, leak);
+          conditions.returned(list, cell, out, at, Neighbourhood{plain, cell.position(), state.velocity, arrived, own}, leak);
     });
     plain.finish(cell.position(), index, arrived);
   }

@@ -20,19 +20,17 @@ double speed_in_wall_units(double height) {
   return speed;
 }
 
-std::vector<WallLaw::Entry> WallLaw::entries() {
-  static const std::vector<Entry> all = [] {
-    std::vector<Entry> table;
-    double height = std::sqrt(kLowest);
+std::vector<WallLaw::Line> WallLaw::entries() {
+  static const std::vector<Line> all = [] {
+    std::vector<Line> table;
+    double height = std::sqrt(kLowest * kMatchingHeight);
     for (auto bits = elementary::bit_cast<std::uint32_t>(kLowest); elementary::bit_cast<float>(bits) < 2 * kHighest; bits += 1U << kShift) {
       double speed = 0;
       for (int round = 0; round < 5; ++round) {
         speed = speed_in_wall_units(height);
-        height -= (height * speed - elementary::bit_cast<float>(bits)) / (speed + height * slope_at(height));
+        height -= (height * speed - kMatchingHeight * elementary::bit_cast<float>(bits)) / (speed + height * slope_at(height));
       }
-      const double matching = height * kMatchingHeight / kSampleHeight;
-      table.push_back({static_cast<float>(height),
-                       static_cast<float>((speed_in_wall_units(matching) - matching * slope_at(matching)) / speed)});
+      table.push_back({static_cast<float>(height / kMatchingHeight), static_cast<float>(std::max(1 - height * slope_at(height) / speed, 0.0))});
     }
     return table;
   }();

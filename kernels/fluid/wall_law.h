@@ -13,9 +13,10 @@
 namespace dynascope::fluid {
 
 constexpr float kKarman = 0.41F;
-// In cells. Every cell with a cut link lies below the first.
+// In cells. Every cell with a cut link lies below it.
 constexpr float kMatchingHeight = 1.5F;
-constexpr float kSampleHeight = 2;
+// The slip follows the speed this near the wall. From farther out, it would push on a layer that is about to separate.
+constexpr float kSampleHeight = 1;
 
 // From the model's working viscosity.
 template <class Real>
@@ -26,26 +27,33 @@ HOST_DEVICE Real eddy_viscosity(Real working, Real viscosity) {
 }
 
 struct WallLaw {
-  struct Entry {
-    float wall_units;  // y+ of the sample
-    float slip;        // as a share of the sample's speed
+  struct Line {
+    float wall_units;  // y+ of one cell
+    float slip;        // as a share of a given speed
   };
-  // The table has eight entries for each power of two of the sample's Reynolds number.
+  // The table has eight entries for each power of two of a cell's Reynolds number, by the speed at kMatchingHeight.
   static constexpr unsigned kShift = 20;
   static constexpr float kLowest = 0x1p-8F;
   static constexpr float kHighest = 0x1p30F;
-  const Entry* table;
+  const Line* table;
 
-  static std::vector<Entry> entries();
+  static std::vector<Line> entries();
 
-  [[nodiscard]] HOST_DEVICE Entry at(float reynolds) const {
-    const std::uint32_t bits =
-        elementary::bit_cast<std::uint32_t>(reynolds > kLowest ? min(reynolds, kHighest) : kLowest) - elementary::bit_cast<std::uint32_t>(kLowest);
+  [[nodiscard]] HOST_DEVICE Line at(float reynolds) const {
+    const std::uint32_t bits = elementary::bit_cast<std::uint32_t>(reynolds > kLowest ? min(reynolds, kHighest) : kLowest) -
+                               elementary::bit_cast<std::uint32_t>(kLowest);
     const float share = static_cast<float>(bits & ((1U << kShift) - 1)) / (1U << kShift);
-    const Entry below = table[bits >> kShift];
-    const Entry above = table[(bits >> kShift) + 1];
-    return {below.wall_units + share * (above.wall_units - below.wall_units),
-            below.slip + share * (above.slip - below.slip)};
+    const Line below = table[bits >> kShift];
+    const Line above = table[(bits >> kShift) + 1];
+    return {below.wall_units + share * (above.wall_units - below.wall_units), below.slip + share * (above.slip - below.slip)};
+  }
+
+  // The same by the speed at a lower height.
+  [[nodiscard]] HOST_DEVICE Line line_through(float reynolds, float height) const {
+    Line line = at(reynolds);
+    const auto speed_share = [&] { return max(line.slip + (1 - line.slip) * height * (1 / kMatchingHeight), 0.05F); };
+    for (int round = 0; round < 2; ++round) line = at(reynolds / speed_share());
+    return {line.wall_units, line.slip / speed_share()};
   }
 };
 

@@ -5,7 +5,7 @@
 namespace dynascope::fluid {
 namespace {
 
-double max_joined_points(double cells) { return std::min(8 * cells, 0x1p25); }
+double max_joined_points(double cells) { return std::min(8 * cells, 0x1p24); }
 
 // Over what is shown, with the cells of the finest level that it can afford.
 GridShape joined_grid_for(const Domain& domain, double cells, int stride) {

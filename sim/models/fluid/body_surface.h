@@ -19,7 +19,7 @@ class BodySurface {
   Buffer<Int3> triangles_;
   Buffer<Double3> points_;
   Buffer<float> columns_;
-  Buffer<WallLaw::Entry> law_;
+  Buffer<WallLaw::Line> law_;
 };
 
 }  // namespace dynascope::fluid

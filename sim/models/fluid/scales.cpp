@@ -84,7 +84,7 @@ double Scales::refinement_for_walls() const {
 
 double Scales::spacing_for_loads() const {
   constexpr double kCellsAlongBody = 10;
-  constexpr double kCellsInTurbulentLayer = 4;
+  constexpr double kCellsInTurbulentLayer = 6;
   const double length = body->length();
   const double reynolds = std::max(speed(), walls.nominal) * length / viscosity();
   // A flat plate's boundary layer at its end: of the order of L / sqrt(Re) or, if it is turbulent, 0.37 L / Re^(1/5).
