@@ -5,19 +5,22 @@
 #include "benchmarks/benchmark.h"
 #include "benchmarks/timing.h"
 #include "kernels/fluid/walls.h"
-#include "sim/models/fluid/body.h"
+#include "sim/models/fluid/arrangement.h"
 #include "sim/models/fluid/fluid.h"
 #include "sim/scene/registry.h"
 #include "sim/scene/scene_file.h"
 #include "sim/scene/shapes.h"
+#include "validation/fluid/test_bodies.h"
 
 namespace dynascope::fluid {
 namespace {
 
 using Measurements = std::vector<Measurement>;
 
-// The rate comes first.
-Measurements measure(Executor& executor, const Scene& scene, int boxes = 7) {
+// On one level, with no wall model. The rate comes first.
+Measurements measure(Executor& executor, Scene scene, int boxes = 7) {
+  scene.parameters.set("levels", Index{1});
+  scene.parameters.set("turbulence", "smagorinsky");
   const double bandwidth = copy_bandwidth(executor);
   const LatticeGrid grid = Domain(scene.parameters).grid;
   const auto cells = static_cast<double>(cell_count(grid.cells));
@@ -59,6 +62,25 @@ Measurements usual_tunnel(Executor& executor) {
           {"share with heat", 100 * rate({{"scalar", "heat"}}) / plain, "%"},
           {"share with a spinning body", 100 * rate({{"body.spin", 1.0}}) / plain, "%"},
           {"share at odd sizes", 100 * rate({{"resolution", side - 1}, {"size", kUsualSize - odd}}) / plain, "%"}};
+}
+
+// The Ahmed body on the grid that is chosen for it or, on the CPU, a coarser one.
+Measurements refined_car(Executor& executor) {
+  Scene scene = ahmed_scene(25);
+  if (!executor.on_gpu()) {
+    scene.parameters.set("resolution", Index{96});
+    scene.parameters.set("levels", Index{4});
+  }
+  const Arrangement made = arrange({scene.parameters, scene.parameters, scene.seed, scene.input, scene.files});
+  const double uniform =
+      measure(executor, preset_with("fluid/wind-tunnel", {{"resolution", Index{executor.on_gpu() ? 384 : 96}}, {"size", kUsualSize}}), 3)[0].value;
+  Run run(executor, scene);
+  const double steps = sustained_step_rate(run, 3);
+  const double rate = updates_per_step(made.blocks) * steps / 1e6;
+  return {{"rate", rate, "MLUPS"},
+          {"share of the uniform tunnel", 100 * rate / uniform, "%"},
+          {"cells", cells_in(made.blocks), ""},
+          {"time for the wind to pass ten lengths", 10 * 1.044 / 40 / run.clock().time_step / steps, "s"}};
 }
 
 // The whole run, as a user waits for it.
@@ -113,7 +135,7 @@ Scene cubes(int count, bool are_one, int resolution) {
   const Double3 size{0.04, 0.04, 0.04};
   const Mesh cube = make_shape("box", size);
   std::string text =
-      fmt::format("simulation = 'fluid'\n[parameters]\nsize = [2, 1, 1]\nresolution = {}\n[objects]\n", resolution);
+      fmt::format("simulation = 'fluid'\n[parameters]\nsize = [2, 1, 1]\nlevels = 1\nresolution = {}\n[objects]\n", resolution);
   std::string file;
   for (int k = 0; k < count; ++k) {
     const Double3 at = cell_at({10, 10, 10}, k).as<double>() * 0.083 + Double3{0.4, 0.13, 0.13};
@@ -183,6 +205,7 @@ std::vector<Benchmark> benchmarks() {
                    return measure(executor, scene);
                  }});
   all.push_back({"tunnel-384", usual_tunnel});
+  all.push_back({"refined-car", refined_car});
   all.push_back({"pipe-bend", pipe_bend});
   all.push_back({"voxelise", voxelise});
   all.push_back({"objects-50", many_objects});

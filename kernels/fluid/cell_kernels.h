@@ -21,7 +21,7 @@ struct InitialiseFlow {
   float stress_per_shear;  // of the wind's profile; 0 starts from equilibrium
 
   HOST_DEVICE void operator()(Int3 p, Index /*i*/) const {
-    CellState<float> state{0, {stream.at(p.as<float>()), 0, 0}, {}};
+    CellState<float> state{0, stream.direction * stream.at(p.as<float>()), {}};
     if (stress_per_shear != 0) {
       // A central difference, which is exact for a parabola.
       const auto shear = [&](Float3 half) {

@@ -8,7 +8,7 @@ namespace dynascope::fluid {
 
 struct GhostCells {
   Faces faces;  // open faces, the outlet and a uniform inlet; the rest count as periodic
-  float wind = 0;
+  Float3 wind;
   const ExactSum* outflow = nullptr;
 
   // The source cell of a position at most one cell outside the grid.
@@ -24,9 +24,9 @@ struct GhostCells {
   [[nodiscard]] HOST_DEVICE CellState<float> ghost_state(Boundary face, Int3 cells,
                                                          const CellState<float>& inside) const {
     if (face == Boundary::Periodic) return inside;
-    if (face == Boundary::Inlet) return inlet_state(wind, inside);
+    if (face == Boundary::Inlet) return inlet_state(wind.x, inside);
     if (face == Boundary::Open) return far_field_state(wind);
-    return outlet_state(*outflow, cells, wind, inside);
+    return outlet_state(*outflow, cells, wind.x, inside);
   }
 };
 

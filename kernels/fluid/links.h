@@ -18,7 +18,7 @@ enum class Boundary : std::uint8_t {
   Periodic,
   Slip,
   Wall,
-  Moving,  // along +x at the wind speed: a lid or a rolling road
+  Moving,  // with the wind: a lid or a rolling road
   Inlet,   // only on the upstream face
   Open,    // the far field: undisturbed wind
   Outlet,  // only on the downstream face

@@ -162,6 +162,13 @@ void RefinedLattice::set_turbulence(Turbulence turbulence, float vreman_constant
   for (Block& block : blocks_) block.lattice.set_turbulence(turbulence, vreman_constant);
 }
 
+void RefinedLattice::set_gusts(Gusts gusts) {
+  for (Block& block : blocks_) {
+    gusts.cell = static_cast<float>(block.region.stride());
+    block.lattice.set_gusts(gusts);
+  }
+}
+
 void RefinedLattice::set_transpiration(Wind through) {
   for (Block& block : blocks_) block.lattice.set_transpiration(wind_in(block.region, through));
 }

@@ -36,6 +36,7 @@ class RefinedLattice {
   void start(Wind stream, float vortex, bool with_stress);
   void set_physics(const Collision& collision, Wind wind, const BodyForce& body_force);
   void set_turbulence(Turbulence turbulence, float vreman_constant);
+  void set_gusts(Gusts gusts);
   void set_transpiration(Wind through);
   void scale_flow(float factor);
   // A coarser block takes its step together with the first of the finest steps that it spans.

@@ -39,6 +39,7 @@ struct BoundaryConditions {
   Int3 cells;
   int dimensions;
   Wind wind;
+  Gusts gusts;
   const RigidVelocity<float>* motions;  // of each body
   bool has_motion;                      // otherwise the table need not be read
   Wind transpiration;                   // the flow that the mesh lets through its surface
@@ -58,15 +59,15 @@ struct BoundaryConditions {
   // Of the fluid on a body's surface.
   [[nodiscard]] HOST_DEVICE Float3 surface_velocity(int body, Float3 point) const {
     Float3 velocity = has_motion ? motions[body].at(point) : Float3{};
-    if (transpiration.speed != 0) velocity.x += transpiration.at(point);
+    if (transpiration.speed != 0) velocity = velocity + transpiration.direction * transpiration.at(point);
     return velocity;
   }
 
   [[nodiscard]] HOST_DEVICE Float3 wall_velocity(Int3 p, int out, Link link) const {
     const Float3 point = p.as<float>() + velocity_of(out).as<float>() * link.fraction();
-    if (link.kind() == Boundary::Inlet) return {wind.at(point), 0, 0};
+    if (link.kind() == Boundary::Inlet) return (Float3{1, 0, 0} + gusts.at(point + wind.corner)) * wind.at(point);
     if (link.kind() == Boundary::Opening) return opening_velocities[link.body()];
-    if (link.kind() == Boundary::Moving) return {wind.speed, 0, 0};
+    if (link.kind() == Boundary::Moving) return wind.velocity();
     return link.kind() == Boundary::Body && link.body() != kDrawnBody ? surface_velocity(link.body(), point) : Float3{};
   }
 
@@ -111,7 +112,7 @@ struct BoundaryConditions {
     const Boundary kind = link.kind();
     const Int3 p = cell.position();
     const Int3 c = velocity_of(out);
-    if (kind == Boundary::Open) return far_field_population(opposite(out), dimensions, wind.speed);
+    if (kind == Boundary::Open) return far_field_population(opposite(out), dimensions, wind.velocity());
     if (kind == Boundary::Outlet) return outlet_population(opposite(out), dimensions, outlet_at(p));
     if (kind == Boundary::Slip) {
       const Int3 along = faces.tangential_part(cells, p, c);
@@ -235,7 +236,7 @@ struct StoreBoundaryValues {
       store_value(populations.arriving(p, in),
                   is_last && velocity_of(out).x > 0
                       ? outlet_population(in, conditions.dimensions, outlet)
-                      : far_field_population(in, conditions.dimensions, conditions.wind.speed),
+                      : far_field_population(in, conditions.dimensions, conditions.wind.velocity()),
                   dither.draw(in));
     }
   }

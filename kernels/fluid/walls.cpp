@@ -60,9 +60,10 @@ void Walls::set_motions(const std::vector<RigidVelocity<float>>& motions) {
   });
 }
 
-void Walls::set_wind(Wind wind) {
+void Walls::set_wind(Wind wind, Gusts gusts) {
   const Boundary before = min_open_kind();
   conditions_.wind = wind;
+  conditions_.gusts = gusts;
   if (min_open_kind() != before) make_outer_lists();
 }
 
@@ -126,7 +127,7 @@ void Walls::make_list(List& list, bool in_box) {
 }
 
 Boundary Walls::min_open_kind() const {
-  return uses_moments_ && !conditions_.wind.is_parabolic ? Boundary::Inlet : Boundary::Open;
+  return uses_moments_ && !conditions_.wind.is_parabolic && conditions_.gusts.count == 0 ? Boundary::Inlet : Boundary::Open;
 }
 
 void Walls::make_outer_lists() {
@@ -223,7 +224,7 @@ void Walls::sample_outlet(const FlowView& flow, bool are_given) {
 }
 
 void Walls::before_step(Step& step) {
-  step.ghosts = {{}, conditions_.wind.speed, &conditions_.current->outflow};
+  step.ghosts = {{}, conditions_.wind.velocity(), &conditions_.current->outflow};
   for (int axis = 0; axis < 3; ++axis) {
     if (grid_.faces.low[axis] >= min_open_kind()) step.ghosts.faces.low[axis] = grid_.faces.low[axis];
     if (grid_.faces.high[axis] >= min_open_kind()) step.ghosts.faces.high[axis] = grid_.faces.high[axis];

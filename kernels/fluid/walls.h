@@ -14,7 +14,7 @@ class Walls {
   Walls(Executor& executor, const LatticeGrid& grid, Storage storage);
 
   void set_shapes(const mesh::SceneShapes& shapes) { voxeliser_.set_shapes(shapes); }
-  void set_wind(Wind wind);
+  void set_wind(Wind wind, Gusts gusts);
   // One for each body. Call it before the bodies are placed.
   void set_motions(const std::vector<RigidVelocity<float>>& motions);
   void set_transpiration(Wind through) { conditions_.transpiration = through; }

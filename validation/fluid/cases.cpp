@@ -151,7 +151,8 @@ std::vector<Validation> validations() {
       {"duct-bgk", false, [](Executor& executor) { return duct(executor, "bgk"); }},
       {"duct-regularised", false, [](Executor& executor) { return duct(executor, "regularised"); }},
   };
-  std::ranges::copy(internal_flows(), std::back_inserter(all));
+  for (const std::vector<Validation>& more : {internal_flows(), turbulent_flows(), refined_cases()})
+    std::ranges::copy(more, std::back_inserter(all));
   std::vector<StorageCase> cases = published_cases();
   cases.push_back({"closed-box", StorageCase::Quick::All, closed_box});
   for (const StorageCase& one : cases) {

@@ -16,6 +16,8 @@ struct StorageCase {
 std::vector<StorageCase> published_cases();
 // These run once, with the default storage.
 std::vector<Validation> internal_flows();
+std::vector<Validation> turbulent_flows();
+std::vector<Validation> refined_cases();
 
 // Runs until a metric changes by less than `change`, relatively, over `interval` seconds, or to `end`.
 void settle(Run& run, const std::string& metric, double interval, double change, const Moment& end = {});

@@ -3,6 +3,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "sim/models/fluid/arrangement.h"
 #include "sim/models/fluid/references.h"
 #include "sim/scene/registry.h"
 #include "validation/fluid/cases.h"
@@ -43,13 +44,27 @@ double mean(const std::vector<double>& values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
 
-Checks steady_cylinder(Executor& executor, const std::string& storage) {
-  Run run(executor,
-          preset_with("fluid/cylinder",
-                      {{"resolution", Index{880}}, {"speed", 0.2}, {"smoke.nozzles", Index{0}}, {"storage", storage}}));
+// The finest cells are those of `resolution` on one level.
+Scene with_levels(Scene scene, Index resolution, Index levels, const std::string& storage) {
+  scene.parameters.set("resolution", resolution >> (levels - 1));
+  scene.parameters.set("levels", levels);
+  scene.parameters.set("storage", storage);
+  return scene;
+}
+
+Checks with_cost(Checks checks, const Scene& scene) {
+  const Arrangement made = arrange({scene.parameters, scene.parameters, scene.seed, scene.input, scene.files});
+  if (made.domain.levels > 1)
+    checks.push_back({"share of the cell updates", updates_per_step(made.blocks) / static_cast<double>(cell_count(made.domain.grid.cells)), 0, 0.1});
+  return checks;
+}
+
+Checks steady_cylinder(Executor& executor, const std::string& storage, Index levels) {
+  const Scene scene = with_levels(preset_with("fluid/cylinder", {{"speed", 0.2}, {"smoke.nozzles", Index{0}}}), 880, levels, storage);
+  Run run(executor, scene);
   run.advance_to({.time = 20});
-  return {within("drag coefficient", run.metric("mean_drag_coefficient"), kSteadyCylinder.drag),
-          within("lift coefficient", run.metric("mean_lift_coefficient"), kSteadyCylinder.lift, 0.02)};
+  return with_cost({within("drag coefficient", run.metric("mean_drag_coefficient"), kSteadyCylinder.drag),
+          within("lift coefficient", run.metric("mean_lift_coefficient"), kSteadyCylinder.lift, 0.02)}, scene);
 }
 
 // The same with 20 cells across, which is quick. The method is of second order, so it gets four times the half-width of
@@ -63,17 +78,15 @@ Checks coarse_cylinder(Executor& executor, const std::string& storage) {
   return {{"drag coefficient", run.metric("mean_drag_coefficient"), drag.middle(), 2 * (drag.high - drag.low)}};
 }
 
-Checks shedding_cylinder(Executor& executor, const std::string& storage) {
-  Run run(executor, preset_with("fluid/cylinder", {{"resolution", Index{1320}},
-                                                   {"lattice_speed", 0.05},
-                                                   {"smoke.nozzles", Index{0}},
-                                                   {"storage", storage}}));
+Checks shedding_cylinder(Executor& executor, const std::string& storage, Index levels) {
+  const Scene scene = with_levels(preset_with("fluid/cylinder", {{"lattice_speed", 0.05}, {"smoke.nozzles", Index{0}}}), 1320, levels, storage);
+  Run run(executor, scene);
   run.advance_to({.time = 9});
   const double drag = peak(sampled(run, "drag_coefficient", 9.35, 140));
   const double lift = peak(sampled(run, "lift_coefficient", 9.7, 140));
-  return {within("peak drag coefficient", drag, kSheddingCylinder.drag),
+  return with_cost({within("peak drag coefficient", drag, kSheddingCylinder.drag),
           within("peak lift coefficient", lift, kSheddingCylinder.lift, 0.02),
-          within("Strouhal number", run.metric("strouhal"), kSheddingStrouhal)};
+          within("Strouhal number", run.metric("strouhal"), kSheddingStrouhal)}, scene);
 }
 
 Checks duct_cylinder(Executor& executor, const std::string& storage) {
@@ -91,14 +104,11 @@ Checks duct_cylinder(Executor& executor, const std::string& storage) {
           within("lift coefficient", run.metric("mean_lift_coefficient"), kDuctCylinder.lift, 0.02)};
 }
 
-Checks sphere(Executor& executor, const std::string& storage) {
-  Run run(executor, preset_with("fluid/sphere", {{"reynolds", 100.0},
-                                                 {"size", Double3{20, 14, 14}},
-                                                 {"resolution", Index{400}},
-                                                 {"body.position", Double3{0.4, 0.5, 0.5}},
-                                                 {"storage", storage}}));
+Checks sphere(Executor& executor, const std::string& storage, Index levels) {
+  const Scene scene = with_levels(preset_with("fluid/sphere", {{"reynolds", 100.0}, {"size", Double3{20, 14, 14}}, {"body.position", Double3{0.4, 0.5, 0.5}}}), 400, levels, storage);
+  Run run(executor, scene);
   run.advance_to({.time = 24});
-  return {near("drag coefficient", run.metric("mean_drag_coefficient"), kSphereDrag[2][1], 0.03)};
+  return with_cost({near("drag coefficient", run.metric("mean_drag_coefficient"), kSphereDrag[2][1], 0.03)}, scene);
 }
 
 Checks vortex(Executor& executor, const std::string& storage) {
@@ -183,15 +193,23 @@ Checks joined(const std::vector<Checks>& parts) {
 
 }  // namespace
 
+std::vector<Validation> refined_cases() {
+  const auto refined = [](auto run) { return [run](Executor& executor) { return run(executor, "auto", 3); }; };
+  return {{"cylinder-2d1-refined", false, refined(steady_cylinder)},
+          {"cylinder-2d2-refined", true, refined(shedding_cylinder)},
+          {"sphere-re100-refined", true, refined(sphere)}};
+}
+
 std::vector<StorageCase> published_cases() {
   using enum StorageCase::Quick;
   using Name = const std::string&;
+  const auto uniform = [](auto run) { return [run](Executor& executor, Name storage) { return run(executor, storage, 1); }; };
   return {
       {"cylinder-coarse", Fp32, coarse_cylinder},
-      {"cylinder-2d1", None, steady_cylinder},
-      {"cylinder-2d2", None, shedding_cylinder},
+      {"cylinder-2d1", None, uniform(steady_cylinder)},
+      {"cylinder-2d2", None, uniform(shedding_cylinder)},
       {"cylinder-3d1z", None, duct_cylinder},
-      {"sphere-re100", None, sphere},
+      {"sphere-re100", None, uniform(sphere)},
       {"taylor-green", None, vortex},
       {"heated-cavity-slow", Fp32,
        [](Executor& executor, Name storage) {

@@ -123,6 +123,15 @@ void check_reaches_domain(const Body& body, const Pose& pose, const Domain& doma
   }
 }
 
+void check_wind_passes(const Settings& settings, const Domain& domain) {
+  const Double3 wind = wind_axes(settings)[0];
+  for (int axis = 0; axis < domain.grid.dimensions && wind.x != 1; ++axis) {
+    if (wind[axis] == 0 || domain.grid.faces.periodic(axis) || domain.grid.faces.low[axis] == Boundary::Open) continue;
+    throw InputError(fmt::format("the wind blows through the faces of boundary.{}, which are closed. Open them, or change "
+                                 "wind_heading and wind_climb", "xyz"[axis]));
+  }
+}
+
 void add_bodies(Arrangement& made, const Settings& settings, std::optional<StockMesh> stock, const std::vector<Object>& objects, std::vector<Mesh> meshes) {
   bool has_wall = stock && !stock->mesh.triangles.empty();
   if (has_wall) made.bodies.emplace_back(std::move(stock->mesh), settings, made.domain, stock->source);
@@ -196,6 +205,7 @@ Arrangement arrange(const Setup& setup) {
     resolution = resolution_for_walls(at_start, trial);
   }
   Arrangement made{first ? first->root : domain_for(at_start, objects, meshes, openings, resolution)};
+  check_wind_passes(at_start, made.domain);
   made.openings = std::move(openings);
   made.openings.fit_faces(made.domain);
   made.openings.find_leaks(made.domain);

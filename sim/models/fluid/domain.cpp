@@ -18,10 +18,25 @@ LatticeGrid grid_of(const Settings& settings, Int3 cells) {
     std::tie(grid.faces.low[axis], grid.faces.high[axis]) =
         kinds.at(settings.word(std::string("boundary.") + "xyz"[axis]));
   }
+  if (grid.faces.low.x == Inlet && wind_axes(settings)[0].x != 1) grid.faces.low.x = grid.faces.high.x = Open;
   return grid;
 }
 
 }  // namespace
+
+std::array<Double3, 3> wind_axes(const Settings& settings) {
+  // Exact at right angles, so that a wind along a wall has no part through it.
+  const auto turned = [](double degrees, double quarters) {
+    const double whole = std::round(degrees / 90);
+    return elementary::turned_sine<double>((degrees - 90 * whole) * std::numbers::pi / 180, whole + quarters) + 0.0;
+  };
+  const double heading = settings.number("wind_heading");
+  const double climb = settings.integer("dimensions") == 2 ? 0 : settings.number("wind_climb");
+  const Double3 level{turned(heading, 1), turned(heading, 0), 0};
+  const Double3 along = level * turned(climb, 1) + Double3{0, 0, turned(climb, 0)};
+  const Double3 side{-level.y, level.x, 0};
+  return {along, side, cross(along, side)};
+}
 
 Double3 given_size(const Settings& settings) {
   return is_fitted(settings) ? kUsualSize : upper_corner(settings.vector("size"), Double3{0.001, 0.001, 0.001});

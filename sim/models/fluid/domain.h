@@ -16,6 +16,9 @@ Double3 given_size(const Settings& settings);
 // The usual one, if it is left to be chosen.
 int resolution_of(const Settings& settings);
 
+// Unit vectors: with the wind, across it and level, and across it and up. In 2D the second is the direction of lift.
+std::array<Double3, 3> wind_axes(const Settings& settings);
+
 struct Domain {
   explicit Domain(const Settings& settings) : Domain(settings, given_size(settings), resolution_of(settings)) {}
   Domain(const Settings& settings, Double3 size, int resolution);

@@ -32,18 +32,23 @@ Domain closed_round(const Settings& settings, const Box& box, double longest, in
 // that, and otherwise touches them.
 Domain tunnel_with(const Settings& settings, const Box& box, Double3 room, int resolution) {
   const auto [before, behind, beside] = room;
-  Double3 size = box.size() + Double3{before + behind, 2 * beside, 2 * beside};
+  const Double3 wind = wind_axes(settings)[0];
   const Faces faces = Domain(settings).grid.faces;
-  std::array<std::optional<double>, 3> floors;
-  for (int axis = 1; axis < 3; ++axis) {
-    if (faces.low[axis] == Boundary::Open || faces.high[axis] != Boundary::Open) continue;
-    floors[axis] = box.low[axis] > 0 && box.low[axis] < box.size()[axis] ? 0 : box.low[axis];
-    size[axis] = box.high[axis] + 1.5 * beside - *floors[axis];
+  Box wanted = box;
+  std::array<bool, 3> has_floor{};
+  for (int axis = 0; axis < 3; ++axis) {
+    wanted.low[axis] -= std::lerp(beside, wind[axis] > 0 ? before : behind, std::abs(wind[axis]));
+    wanted.high[axis] += std::lerp(beside, wind[axis] > 0 ? behind : before, std::abs(wind[axis]));
+    has_floor[axis] = faces.low[axis] != Boundary::Open && faces.high[axis] == Boundary::Open;
+    if (!has_floor[axis]) continue;
+    wanted.low[axis] = box.low[axis] > 0 && box.low[axis] < box.size()[axis] ? 0 : box.low[axis];
+    wanted.high[axis] += beside / 2;
   }
-  Domain domain(settings, size, resolution);
-  domain.origin = box.centre() - domain.size() * 0.5;
-  domain.origin.x = box.low.x - (domain.size().x - box.size().x) * before / (before + behind);
-  for (int axis = 1; axis < 3; ++axis) domain.origin[axis] = floors[axis].value_or(domain.origin[axis]);
+  Domain domain(settings, wanted.size(), resolution);
+  domain.origin = wanted.centre() - domain.size() * 0.5;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (has_floor[axis]) domain.origin[axis] = wanted.low[axis];
+  }
   return domain;
 }
 
@@ -51,10 +56,12 @@ Domain tunnel_with(const Settings& settings, const Box& box, Double3 room, int r
 // field lies round that. In 2D it must be wide, since the flow that lift causes falls off only with the distance.
 Domain tunnel_round(const Settings& settings, const Box& box, bool is_2d, int resolution) {
   const Double3 size = box.size();
-  const double across = std::max({size.x / 4, size.y, is_2d ? 0 : size.z});
+  double across = 0;
+  for (int axis = 0; axis < (is_2d ? 2 : 3); ++axis)
+    across = std::max(across, size[axis] * (1 - 0.75 * std::abs(wind_axes(settings)[0][axis])));
   const Domain near = tunnel_with(settings, box, (is_2d ? Double3{4, 10, 3.5} : Double3{2, 5, 1.5}) * across, resolution);
   if (!chooses_grid_for_walls(settings)) return near;
-  const double largest = std::max(size.x, across);
+  const double largest = std::max({size.x, size.y, is_2d ? 0 : size.z});
   Domain far = tunnel_with(settings, box, is_2d ? Double3{100, 120, 100} * largest : Double3{3, 6, 2} * std::max(largest, 2 * across), resolution);
   far.near_field = Box{upper_corner(near.origin, far.origin), lower_corner(near.bounds().high, far.bounds().high)};
   return far;

@@ -5,13 +5,13 @@
 
 #include "kernels/core/error.h"
 #include "sim/base/text.h"
-#include "sim/engine/run.h"
 #include "sim/models/fluid/advice.h"
 #include "sim/models/fluid/block_fields.h"
 #include "sim/models/fluid/body_surface.h"
-#include "sim/models/fluid/domain_fit.h"
 #include "sim/models/fluid/fluid.h"
+#include "sim/models/fluid/inlet_turbulence.h"
 #include "sim/models/fluid/loads.h"
+#include "sim/models/fluid/memory_needs.h"
 #include "sim/models/fluid/opening_lines.h"
 #include "sim/models/fluid/placed_meshes.h"
 #include "sim/models/fluid/references.h"
@@ -32,46 +32,6 @@ void append(std::vector<T>& all, const std::vector<T>& more) {
   all.insert(all.end(), more.begin(), more.end());
 }
 
-double bytes_for(const Settings& settings, const Domain& domain, const BlockPlans& blocks) {
-  // The voxels and links of a body that fills a quarter of the tunnel, and its refined surface.
-  constexpr double kBodyBytesPerCell = 1.5;
-  // The voxels of fixed walls, moving ones and vessels, and their union.
-  constexpr double kObjectBytesPerCell = 16;
-  const bool may_have_eddies = keeps_moments(domain.storage) && settings.word("turbulence") != "smagorinsky";
-  const double per_cell = kBodyBytesPerCell + (has_own_objects(settings) ? kObjectBytesPerCell : 0) +
-                          (settings.word("scalar") != "none" ? Scalar::kBytesPerCell + 4 : 0) +
-                          (may_have_eddies ? Eddies::kBytesPerCell : 0);
-  double bytes = per_cell * cells_in(blocks) + Smoke::bytes_needed(settings, domain) +
-                 (blocks.size() > 1 ? BlockFields::bytes_needed(cells_in(blocks)) : 0);
-  for (const BlockPlan& block : blocks) {
-    bytes += Lattice::bytes_needed(grid_of(domain.root_grid(), block), domain.storage) +
-             Fields::bytes_needed(subsampling_of(settings, block.box.cells), settings.flag("average"));
-  }
-  return bytes;
-}
-
-// Only now is the shape of a fitted domain known, and its blocks.
-Arrangement arranged_to_fit(Executor& executor, const Setup& setup) {
-  Arrangement arrangement = arrange(setup);
-  const Domain& domain = arrangement.domain;
-  const int ranks = executor.communicator() != nullptr ? executor.communicator()->size() : 1;
-  check_fits("resolution", 4, domain.resolution(), executor.backend(), ranks * free_memory(executor.backend()),
-             [&](Index resolution) {
-               Domain root = arrangement.root;
-               root.grid.cells = Domain(setup.settings, domain.size(), static_cast<int>(resolution)).grid.cells;
-               root.spacing *= 1.0 * domain.resolution() / static_cast<double>(resolution);
-               root.storage = domain.storage;
-               BlockPlans blocks = arrangement.blocks;
-               for (BlockPlan& block : blocks) {
-                 for (int axis = 0; axis < root.grid.dimensions; ++axis)
-                   block.box.cells[axis] = static_cast<int>(ceil_div(block.box.cells[axis] * resolution, Index{domain.resolution()}));
-               }
-               blocks[0].box.cells = root.grid.cells;
-               return bytes_for(setup.settings, root.with_levels(domain.levels), blocks);
-             });
-  return arrangement;
-}
-
 class FlowRun : public Simulation {
  public:
   FlowRun(Executor& executor, const Setup& setup)
@@ -86,6 +46,7 @@ class FlowRun : public Simulation {
         meshes_(executor, objects_),
         fields_(refined_, domain_, settings_),
         smoke_(refined_, domain_, settings_),
+        gusts_(executor, settings_, arrangement_, setup.seed),
         scale_speed_(scales().fastest_speed()),
         start_(scales()) {
     if (scales().has_scalar()) lattice_.add_scalar(scales().scalar_walls());
@@ -113,6 +74,7 @@ class FlowRun : public Simulation {
         objects_.step(clock_, scales().fastest_speed());
         if (objects_.is_in_transition()) restart_means();
       }
+      if (!gusts_.empty()) send_gusts();
       refined_.step();
       ++clock_.step;
       if (clock_.step <= start_.steps()) convert_to_lattice();
@@ -426,10 +388,13 @@ class FlowRun : public Simulation {
     fields_.invalidate_velocity();
   }
 
+  void send_gusts() { refined_.set_gusts(gusts_.at(clock_.time() * settings_.number("speed") / domain_.spacing)); }
+
   void convert_to_lattice() {
     const Scales s = scales();
     const Wind wind = start_.wind(s.wind(), clock_.step);
     refined_.set_physics(s.collision(), wind, s.body_force());
+    send_gusts();
     refined_.set_turbulence(s.turbulence(), s.vreman_constant());
     lattice_.set_mass_sink(static_cast<float>(mass_sink_));
     refined_.set_transpiration(start_.transpiration(wind, clock_.step));
@@ -448,6 +413,7 @@ class FlowRun : public Simulation {
   PlacedMeshes meshes_;
   BlockFields fields_;
   Smoke smoke_;
+  InletTurbulence gusts_;
   std::optional<BodySurface> body_surface_;
   double scale_speed_;  // the speed that the time step is chosen for
   double mass_sink_ = 0;
@@ -479,14 +445,6 @@ std::vector<Quantity> flow_metrics(bool with_heat, bool with_openings) {
                {"reynolds", "Reynolds number"}});
   append(all, load_error_metrics());
   return all;
-}
-
-double flow_bytes_needed(const Settings& settings) {
-  // The shape of a fitted domain is not known before the objects' files are read, and a cube has the most cells.
-  const bool is_chosen = settings.integer("resolution") == 0;
-  Domain domain(settings, is_fitted(settings) ? Double3{1, 1, 1} : given_size(settings), resolution_of(settings));
-  if (is_chosen) domain.grid.cells = {256, 256, static_cast<int>(kMaxChosenCells / (256 * 256))};
-  return bytes_for(settings, domain, {{0, -1, {{}, domain.grid.cells}}});
 }
 
 }  // namespace dynascope::fluid

@@ -106,7 +106,7 @@ LoadHistory::Summary LoadHistory::summary(std::span<const int> bodies, double mi
   return summary;
 }
 
-bool LoadHistory::has_settled(std::span<const int> bodies, double min_amplitude, double arm, double share) const {
+bool LoadHistory::has_settled(std::span<const int> bodies, double min_amplitude, double arm, double share, Double3 wind) const {
   double frequency = 0;
   const std::vector<TimeMean> all = means(bodies, min_amplitude, frequency);
   double size = min_amplitude;
@@ -114,7 +114,15 @@ bool LoadHistory::has_settled(std::span<const int> bodies, double min_amplitude,
   for (int k = 0; k < 6; ++k) {
     if (!all[k].has_settled(share * size * (k < 3 ? 1 : arm))) return false;
   }
-  return true;
+  Double3 mean;
+  Double3 drift;
+  Double3 noise;
+  for (int k = 0; k < 3; ++k) {
+    mean[k] = all[k].mean;
+    drift[k] = all[k].drift;
+    noise[k] = all[k].drift_noise * wind[k];
+  }
+  return std::abs(dot(drift, wind)) <= std::max(2 * length(noise), share * std::max(std::abs(dot(mean, wind)), min_amplitude));
 }
 
 }  // namespace dynascope::fluid

@@ -28,7 +28,8 @@ class LoadHistory {
   [[nodiscard]] Summary summary(std::span<const int> bodies, double min_amplitude) const;
 
   // Whether that sum's mean is known to this share of its size. A moment counts as a force at the end of `arm`.
-  [[nodiscard]] bool has_settled(std::span<const int> bodies, double min_amplitude, double arm, double share) const;
+  // The drag along `wind`, which may be a hundredth of the lift, must also drift by less than that share of itself.
+  [[nodiscard]] bool has_settled(std::span<const int> bodies, double min_amplitude, double arm, double share, Double3 wind) const;
 
  private:
   // Component 0 to 2 is the force, and 3 to 5 the moment.

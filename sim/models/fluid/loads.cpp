@@ -14,6 +14,11 @@ double dynamic_force(const Scales& scales) {
                                    : kUndefined;
 }
 
+Double3 in_wind_axes(const Scales& scales, Double3 force) {
+  const auto [along, side, up] = wind_axes(scales.settings);
+  return {dot(force, along), dot(force, side), dot(force, up)};
+}
+
 // What counts as noise.
 double faint_force(const Scales& scales) {
   const double face = scales.domain.size().y * scales.domain.size().z;
@@ -104,7 +109,7 @@ LoadHistory::Summary Loads::summary(std::span<const int> parts, const Scales& sc
 
 bool Loads::have_settled(const Scales& scales, double share) const {
   return history_.has_settled(totalled_, faint_force(scales), scales.body != nullptr ? scales.body->length() : 1,
-                              share);
+                              share, scales.has_wind() ? wind_axes(scales.settings)[0] : Double3{});
 }
 
 Loads::Metrics Loads::metrics(const Scales& scales, bool has_stepped) {
@@ -112,9 +117,12 @@ Loads::Metrics Loads::metrics(const Scales& scales, bool has_stepped) {
     return {std::vector(load_metrics().size(), kUndefined), std::vector(load_error_metrics().size(), kUndefined)};
   const std::vector<Load> loads = filter_.current(scales);
   const LoadHistory::Summary means = summary(totalled_, scales);
-  Metrics found{
-      totals(loads, means, scales),
-      {means.error.force.x / dynamic_force(scales), means.error.force[scales.domain.up()] / dynamic_force(scales)}};
+  const auto error_along = [&](int axis) {
+    const Double3 unit = wind_axes(scales.settings)[axis];
+    const Double3& error = means.error.force;
+    return std::hypot(unit.x * error.x, unit.y * error.y, unit.z * error.z) / dynamic_force(scales);
+  };
+  Metrics found{totals(loads, means, scales), {error_along(0), error_along(scales.domain.up())}};
   for (std::size_t i = 0; i < objects_.bodies().size(); ++i)
     found.of_objects[objects_.bodies()[i].object().name] = of_object(i, loads, scales);
   return found;
@@ -137,14 +145,16 @@ std::vector<double> Loads::totals(const std::vector<Load>& loads, const LoadHist
     const Double3 arm = centre(part, scales) - centre(totalled_[0], scales);
     total = {total.force + loads[part].force, total.moment + loads[part].moment + cross(arm, loads[part].force)};
   }
-  const auto& [mean, error, frequency] = means;
+  total.force = in_wind_axes(scales, total.force);
+  const Double3 mean = in_wind_axes(scales, means.mean.force);
+  const double frequency = means.frequency;
   const int up = scales.domain.up();
   const double in_space = scales.domain.is_2d() ? kUndefined : 1;
   const double reference = dynamic_force(scales);
   return {total.force.x / reference,
           total.force[up] / reference,
-          mean.force.x / reference,
-          mean.force[up] / reference,
+          mean.x / reference,
+          mean[up] / reference,
           strouhal(scales, frequency),
           frequency,
           total.force.x,
@@ -159,7 +169,7 @@ std::vector<Derived> Loads::derived(const Scales& scales) const {
   constexpr std::size_t kMaxListed = 15;
   std::vector<Derived> rows;
   const auto add = [&](const std::string& name, int part) {
-    const Double3 force = summary(std::array{part}, scales).mean.force;
+    const Double3 force = in_wind_axes(scales, summary(std::array{part}, scales).mean.force);
     rows.push_back({name + ": mean drag, lift",
                     fmt::format("{}, {} N", format_number(force.x), format_number(force[scales.domain.up()]))});
   };

@@ -12,9 +12,14 @@ using enum Scale;
 
 // clang-format off
 void add_flow(Schema& schema, const Condition& flows) {
+  const std::vector<Condition> has_inlet = {flows, {"boundary.x", {"tunnel"s}}, {"wind_heading", {0.0}}};
   schema.add_group("Flow", {
     {"speed", "Speed", 10.0, 0.001, 100, "m/s", Live, Logarithmic,
-     "Of the wind at the inlet (its mean), and of a lid or a road, along +x. It also sets the time step. Where only objects drive the flow, the fastest wall takes its place.", {}, {flows}},
+     "Of the wind at the inlet (its mean), and of a lid or a road. It also sets the time step. Where only objects drive the flow, the fastest wall takes its place.", {}, {flows}},
+    {"wind_heading", "Wind blows towards", 0.0, -360, 360, "°", OnRestart, Linear,
+     "From +x towards +y. A wind that is not along +x has open faces in place of the inlet and the outlet. Drag is along "
+     "it, and lift across it.", {}, {flows}},
+    {"wind_climb", "Wind climbs", 0.0, -90, 90, "°", OnRestart, Linear, "Above the x-y plane.", {}, {flows, {"dimensions", {Index{3}}}}},
     {"reynolds", "Reynolds number", 0.0, 0, 1e9, "", Live, Logarithmic,
      "Above 0, it sets the viscosity, from the speed and the body's length (with no body, the domain's y size, or for "
      "the vortex that over 2 pi).", {}, {flows}},
@@ -25,7 +30,12 @@ void add_flow(Schema& schema, const Condition& flows) {
      "Per unit mass, along x. It drives the flow through a periodic duct.", {}, {flows}},
     {"inlet", "Inlet", "uniform"s, 0, 0, "", OnRestart, Linear,
      "A parabolic one falls to zero at each side that is neither periodic nor slip.", {"uniform", "parabolic"},
-     {flows, {"boundary.x", {"tunnel"s}}}},
+     has_inlet},
+    {"inlet_turbulence", "Inlet turbulence", 0.0, 0, 0.3, "", OnRestart, Linear,
+     "Its intensity: the standard deviation of each component of the velocity, over the speed.", {}, has_inlet},
+    {"eddy_size", "Eddy size", 0.0, 0, 1000, "m", OnRestart, Logarithmic,
+     "The integral length of that turbulence. At 0 it is the body's thickness or, with none, an eighth of the domain's y size.", {},
+     {flows, {"inlet_turbulence", {0.0}, true}}},
     {"start", "Start from", "wind"s, 0, 0, "", OnRestart, Linear,
      "The inlet's wind, still fluid, or the Taylor-Green vortex.", {"wind", "rest", "vortex"}, {flows}},
     {"smooth_start", "Start smoothly", true, 0, 0, "", OnRestart, Linear,

@@ -8,6 +8,7 @@
 #include "sim/models/fluid/arrangement.h"
 #include "sim/models/fluid/block_boxes.h"
 #include "sim/models/fluid/domain_fit.h"
+#include "sim/models/fluid/inlet_turbulence.h"
 #include "sim/models/fluid/roles.h"
 #include "sim/models/fluid/wall_speed.h"
 
@@ -16,8 +17,13 @@ namespace {
 
 // Refining that was not asked for may give a grid of a given resolution this many times its cells.
 constexpr double kMaxGrowth = 4;
+
 // A chosen grid is this many times finer than the coarsest that gives the loads, if it can afford that.
-constexpr double kChosenMargin = 2;
+double chosen_margin(const Scales& scales) { return scales.models_walls() ? 1.5 : 3; }
+
+double size_along(Double3 size, Double3 unit) {
+  return size.x * std::abs(unit.x) + size.y * std::abs(unit.y) + size.z * std::abs(unit.z);
+}
 
 class Planner {
  public:
@@ -43,17 +49,27 @@ class Planner {
 
   // With the walls on this level of a domain like the root's.
   [[nodiscard]] BlockPlans blocks(const Domain& domain, int wall_level) const {
+    constexpr double kCellsInEddy = 8;
+    const std::array<Double3, 3> axes = wind_axes(settings_);
     std::vector<WantedRegion> regions;
     for (const Box& wall : walls_) {
       const Double3 size = lower_corner(wall.size(), domain.size());
-      const double thickness = std::max(std::min(size.y, domain.is_2d() ? size.y : size.z), size.x / 8);
-      const double wake = scales().has_wind() ? thickness : 0;
+      // Its lesser size across the wind.
+      double thickness = std::numeric_limits<double>::max();
+      for (int axis = 1; axis < domain.grid.dimensions; ++axis) thickness = std::min(thickness, size_along(size, axes[axis]));
+      thickness = std::max(thickness, size_along(size, axes[0]) / 8);
+      const Double3 wake = axes[0] * (scales().has_wind() ? thickness : 0);
       for (int level = wall_level; level > 0; --level) {
         const double growth = std::ldexp(1, wall_level - level);
         const double margin = std::max(thickness / 4 * growth, 4 * std::ldexp(domain.spacing, -level));
         const Double3 room{margin, margin, margin};
-        regions.push_back({{wall.low - room, wall.high + room + Double3{wake * growth, 0, 0}}, level});
+        regions.push_back({{wall.low - room + lower_corner(wake * growth, {}), wall.high + room + upper_corner(wake * growth, {})}, level});
       }
+      if (!has_inlet_turbulence(settings_, domain)) continue;
+      // So that the eddies reach it.
+      const double eddy = eddy_size_of(settings_, domain, root_.main_wall());
+      regions.push_back({{{domain.origin.x, wall.low.y - eddy, wall.low.z - eddy}, wall.high + Double3{0, eddy, eddy}},
+                         std::min(halvings(domain.spacing, eddy / kCellsInEddy), wall_level)});
     }
     for (const Object& object : settings_.objects_in_use("refine")) {
       const Double3 at = settings_.vector(object.key("at"));
@@ -86,6 +102,12 @@ class Planner {
 
 }  // namespace
 
+double updates_per_step(const BlockPlans& blocks) {
+  double updates = 0;
+  for (const BlockPlan& block : blocks) updates += std::ldexp(cells_in({block}), block.level - blocks.back().level);
+  return updates;
+}
+
 double cells_in(const BlockPlans& blocks) {
   double cells = 0;
   for (const BlockPlan& block : blocks) cells += 1.0 * block.box.cells.x * block.box.cells.y * block.box.cells.z;
@@ -109,13 +131,14 @@ int resolution_for_walls(const Settings& settings, const Arrangement& trial) {
   const double least = trial.domain.resolution() * 2.0 / 3;
   const double side = trial.domain.longest_side();
   const double coarsest = planner.scales().spacing_for_loads();
-  for (double spacing = coarsest / kChosenMargin; spacing < coarsest * 1.001; spacing *= std::pow(kChosenMargin, 0.125)) {
+  for (int eighths = 8; eighths >= 0; --eighths) {
+    const double spacing = coarsest / std::pow(chosen_margin(planner.scales()), eighths / 8.0);
     const int level = static_cast<int>(std::floor(std::log2(std::max(side / spacing / least, 1.0))));
     if (level >= kMaxLevels) continue;
     const int resolution = static_cast<int>(std::max(std::ceil(std::ldexp(side / spacing, -level)), least));
     Domain domain(settings, trial.domain.size(), resolution);
     domain.origin = trial.domain.origin;
-    if (cells_in(planner.blocks(domain, level)) <= 0.95 * kMaxChosenCells)
+    if (cells_in(planner.blocks(domain, level)) <= kMaxChosenCells)
       return is_fitted(settings) ? resolution : fitting_sides(settings, resolution, resolution * 9 / 8);
   }
   return trial.domain.resolution();
@@ -131,9 +154,9 @@ BlockPlans plan_blocks(const Settings& settings, const Arrangement& root) {
   if (given > 0 || !planner.can_choose()) return planner.blocks(root.domain, std::max(given - 1, 0));
   const bool is_chosen = chooses_grid_for_walls(settings);
   const double coarsest = planner.scales().spacing_for_loads();
-  const double budget = is_chosen ? 1.5 * kMaxChosenCells : kMaxGrowth * static_cast<double>(cell_count(root.domain.grid.cells));
+  const double budget = is_chosen ? 1.6 * kMaxChosenCells : kMaxGrowth * static_cast<double>(cell_count(root.domain.grid.cells));
   const int needed = Planner::halvings(root.domain.spacing, coarsest);
-  for (int level = is_chosen ? Planner::halvings(root.domain.spacing, coarsest / kChosenMargin) : needed; level >= needed; --level) {
+  for (int level = is_chosen ? Planner::halvings(root.domain.spacing, coarsest / chosen_margin(planner.scales())) : needed; level >= needed; --level) {
     if (level >= kMaxLevels) continue;
     if (BlockPlans blocks = planner.blocks(root.domain, level); cells_in(blocks) <= budget) return blocks;
   }

@@ -14,6 +14,8 @@ constexpr int kMaxLevels = 14;
 using BlockPlans = std::vector<BlockPlan>;
 
 double cells_in(const BlockPlans& blocks);
+// Of cells, in a step of the finest level.
+double updates_per_step(const BlockPlans& blocks);
 
 // Null, or what in these settings needs a grid of one level.
 const char* prevents_refinement(const Settings& settings);

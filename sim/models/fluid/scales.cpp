@@ -156,7 +156,7 @@ float Scales::vreman_constant() const { return static_cast<float>(2.5 * std::pow
 Wind Scales::wind() const {
   const float mean = has_wind() ? static_cast<float>(speed() / unit_speed()) : 0;
   const bool is_parabolic = settings.word("inlet") == "parabolic" && domain.grid.faces.low.x == Boundary::Inlet;
-  return is_parabolic ? Wind::parabolic(mean, domain.grid) : Wind{mean};
+  return is_parabolic ? Wind::parabolic(mean, domain.grid) : Wind{.speed = mean, .direction = wind_axes(settings)[0].as<float>()};
 }
 
 BodyForce Scales::body_force() const {
@@ -178,7 +178,9 @@ ScalarWalls Scales::scalar_walls() const {
   const std::string& source = settings.word(has_heat() ? "heat.source" : "dye.source");
   ScalarWalls walls;
   for (int axis = 0; axis < 3; ++axis) {
-    if (faces.low[axis] == Boundary::Inlet) walls.low[axis] = 0;
+    const double wind = has_wind() ? wind_axes(settings)[0][axis] : 0;
+    if (faces.low[axis] == Boundary::Inlet || (faces.low[axis] == Boundary::Open && wind > 0)) walls.low[axis] = 0;
+    if (faces.high[axis] == Boundary::Open && wind < 0) walls.high[axis] = 0;
     if (axis != heat_axis()) continue;
     walls.low[axis] = 1;
     if (faces.high[axis] != Boundary::Outlet) walls.high[axis] = 0;

@@ -3,7 +3,8 @@
 namespace dynascope::fluid {
 
 void Settling::judge(const Scales& scales, const Clock& clock, const Loads& loads, const Openings& openings) {
-  constexpr double kShare = 0.005;
+  // The wall model is good to a few per cent, so more digits are not worth the wait.
+  const double share = scales.models_walls() ? 0.02 : 0.005;
   constexpr double kMaxPassages = 100;
   if (is_over() || (openings.empty() && !loads.has_walls())) return;
   // The time in which the fluid passes through or, if that is shorter, in which friction reaches across.
@@ -15,8 +16,8 @@ void Settling::judge(const Scales& scales, const Clock& clock, const Loads& load
                                   1000 * clock.time_step);
   const double passages = (clock.time() - std::max(loads.means_since(), openings.means_since())) / passage;
   if (passages < 1) return;
-  if ((openings.empty() || openings.have_settled(scales, kShare)) &&
-      (!loads.has_walls() || loads.have_settled(scales, kShare))) {
+  if ((openings.empty() || openings.have_settled(scales, share)) &&
+      (!loads.has_walls() || loads.have_settled(scales, share))) {
     verdict_ = kSettled;
   } else if (passages >= kMaxPassages) {
     verdict_ = kGivenUp;

@@ -14,7 +14,7 @@ namespace dynascope::fluid {
 class SmoothStart {
  public:
   explicit SmoothStart(const Scales& scales)
-      : raises_wind_(scales.settings.word("start") == "rest" && scales.domain.grid.faces.low.x == Boundary::Inlet) {
+      : raises_wind_(scales.settings.word("start") == "rest" && scales.domain.grid.faces.low.x >= Boundary::Inlet) {
     // The distance that the fastest wind covers during the ramp. Added mass then adds less than 1 to a sphere's drag
     // coefficient. That force goes with the square of the peak speed, but the coefficient is based on the mean.
     double length = 0;

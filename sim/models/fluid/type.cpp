@@ -46,11 +46,11 @@ SimulationType porous_type() {
   return type;
 }
 
-SimulationType flow_type(bool has_heat, bool has_vessels, bool has_openings) {
+SimulationType flow_type(bool has_heat, bool has_vessels, bool has_openings, bool has_walls) {
   SimulationType type = find_simulation("fluid");
   type.metrics = flow_metrics(has_heat, has_openings);
   type.outputs = outputs(has_vessels, has_openings);
-  type.ends_when_settled = has_openings;
+  type.ends_when_settled = has_openings || (has_walls && !has_vessels);
   if (!has_openings) return type;
   type.outputs[1].quantity.kind = Quantity::Kind::Magnitude;
   type.first_layers = {{"openings", "lines", {{"colour_by", "role"}, {"width", 4.0}}}};
@@ -68,12 +68,13 @@ const SimulationType& specialised(const Settings& settings) {
   static const SimulationType porous = porous_type();
   static const std::vector<SimulationType> flows = [] {
     std::vector<SimulationType> all;
-    for (int kind = 1; kind < 8; ++kind) all.push_back(flow_type(kind % 2 == 1, kind / 2 % 2 == 1, kind / 4 == 1));
+    for (int kind = 1; kind < 16; ++kind) all.push_back(flow_type(kind % 2 == 1, kind / 2 % 2 == 1, kind / 4 % 2 == 1, kind / 8 == 1));
     return all;
   }();
   if (is_porous(settings)) return porous;
   const int kind = int{settings.word("scalar") == "heat"} + 2 * int{!settings.objects_in_use("vessel").empty()} +
-                   4 * int{!openings_in(settings).empty()};
+                   4 * int{!openings_in(settings).empty()} +
+                   8 * int{!std::ranges::all_of(settings.objects_in_use("wall"), &Object::is_stock)};
   return kind > 0 ? flows[kind - 1] : find_simulation("fluid");
 }
 
@@ -163,6 +164,10 @@ SimulationType simulation_type() {
       .added_keys = {.reading = {{"scan_axes", std::string("stored")}, {"channel", Index{1}}, {"frame", Index{1}}},
                      .physics = {{"smooth_start", false},
                                  {"turbulence", std::string("smagorinsky")},
+                                 {"wind_heading", 0.0},
+                                 {"wind_climb", 0.0},
+                                 {"inlet_turbulence", 0.0},
+                                 {"eddy_size", 0.0},
                                  {"levels", Index{1}},
                                  {"origin", Double3{}},
                                  {"flow_axis", std::string("x")},
