@@ -73,7 +73,11 @@ Measurements refined_car(Executor& executor) {
   }
   const Arrangement made = arrange({scene.parameters, scene.parameters, scene.seed, scene.input, scene.files});
   const double uniform =
-      measure(executor, preset_with("fluid/wind-tunnel", {{"resolution", Index{executor.on_gpu() ? 384 : 96}}, {"size", kUsualSize}}), 3)[0].value;
+      measure(
+          executor,
+          preset_with("fluid/wind-tunnel", {{"resolution", Index{executor.on_gpu() ? 384 : 96}}, {"size", kUsualSize}}),
+          3)[0]
+          .value;
   Run run(executor, scene);
   const double steps = sustained_step_rate(run, 3);
   const double rate = updates_per_step(made.blocks) * steps / 1e6;
@@ -134,8 +138,8 @@ Measurements voxelise(Executor& executor) {
 Scene cubes(int count, bool are_one, int resolution) {
   const Double3 size{0.04, 0.04, 0.04};
   const Mesh cube = make_shape("box", size);
-  std::string text =
-      fmt::format("simulation = 'fluid'\n[parameters]\nsize = [2, 1, 1]\nlevels = 1\nresolution = {}\n[objects]\n", resolution);
+  std::string text = fmt::format(
+      "simulation = 'fluid'\n[parameters]\nsize = [2, 1, 1]\nlevels = 1\nresolution = {}\n[objects]\n", resolution);
   std::string file;
   for (int k = 0; k < count; ++k) {
     const Double3 at = cell_at({10, 10, 10}, k).as<double>() * 0.083 + Double3{0.4, 0.13, 0.13};
@@ -172,8 +176,9 @@ Measurements many_objects(Executor& executor) {
   return {
       {"steps with one object", median(rates), "steps/s"},
       {"cost of fifty", median(costs), "%"},
-      {"time to add one during the run",
-       seconds_taken([&] { fifty.edit("ball.role", "wall", {{"shape", "sphere"}, {"at", Double3{1.6, 0.5, 0.5}}}); }),
+      {"time to add one during the run", seconds_taken([&] {
+         fifty.edit("ball.role", "wall", {{"shape", "sphere"}, {"at", Double3{1.6, 0.5, 0.5}}});
+       }),
        "s"},
       {"time to load 1,000", seconds_taken([&] { const Run run(executor, parse_scene(text, "cubes.toml")); }), "s"}};
 }

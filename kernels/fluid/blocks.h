@@ -49,7 +49,8 @@ struct BlockRegion {
     return point - corner.as<Real>();
   }
   [[nodiscard]] Double3 to_finest(Double3 point) const {
-    for (int axis = 0; axis < 3; ++axis) point[axis] = (point[axis] + corner[axis] + 0.5) * (1 << coarsening[axis]) - 0.5;
+    for (int axis = 0; axis < 3; ++axis)
+      point[axis] = (point[axis] + corner[axis] + 0.5) * (1 << coarsening[axis]) - 0.5;
     return point;
   }
 };

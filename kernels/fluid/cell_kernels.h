@@ -24,9 +24,7 @@ struct InitialiseFlow {
     CellState<float> state{0, stream.direction * stream.at(p.as<float>()), {}};
     if (stress_per_shear != 0) {
       // A central difference, which is exact for a parabola.
-      const auto shear = [&](Float3 half) {
-        return stream.at(p.as<float>() + half) - stream.at(p.as<float>() - half);
-      };
+      const auto shear = [&](Float3 half) { return stream.at(p.as<float>() + half) - stream.at(p.as<float>() - half); };
       state.stress.xy = stress_per_shear * shear({0, 0.5F, 0});
       state.stress.xz = stress_per_shear * shear({0, 0, 0.5F});
     }

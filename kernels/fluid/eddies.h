@@ -22,7 +22,9 @@ class Eddies {
   void share_halo();
   void list_state(StateVisitor& visitor) const;
 
-  [[nodiscard]] Turbulence turbulence() const { return cells() != nullptr ? Turbulence::WallModel : Turbulence::Vreman; }
+  [[nodiscard]] Turbulence turbulence() const {
+    return cells() != nullptr ? Turbulence::WallModel : Turbulence::Vreman;
+  }
   [[nodiscard]] float* times() const { return times_.data(); }
   // Null for Vreman's model alone.
   [[nodiscard]] EddyCell* cells() const { return cells_.data(); }

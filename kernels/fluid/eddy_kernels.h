@@ -118,8 +118,8 @@ struct EddyStencil {
   }
 };
 
-// The share of a cell that belongs to an attached boundary layer. The constant is that of Gritskevich and others (2012),
-// since the original 8 lets go of boundary layers on cubic cells.
+// The share of a cell that belongs to an attached boundary layer. The constant is that of Gritskevich and others
+// (2012), since the original 8 lets go of boundary layers on cubic cells.
 HOST_DEVICE float shielded_share(float viscosity, float gradient, float distance) {
   const float ratio = min(20 * viscosity / (gradient * (kKarman * kKarman) * distance * distance), 1.4422496F);
   const float x = ratio * ratio * ratio;
@@ -193,6 +193,18 @@ struct StepEddies {
     eddy_times[i] = 3 * eddy;
   }
 
+  template <class CellIndex>
+  struct Neighbours {
+    CellIndex i, row, layer;
+    HOST_DEVICE CellIndex operator()(int axis, int offset) const {
+      return i + offset * (axis == 0 ? 1 : axis == 1 ? row : layer);
+    }
+  };
+  template <class CellIndex>
+  [[nodiscard]] HOST_DEVICE Neighbours<CellIndex> neighbours_of(CellIndex i) const {
+    return {i, static_cast<CellIndex>(grid.cells.x), static_cast<CellIndex>(grid.cells.x) * grid.cells.y};
+  }
+
   // The cell stands in for its neighbours in the directions that are `cut`.
   HOST_DEVICE void step_cell(Int3 p, Index i, std::uint32_t cut) const {
     EddyStencil<Dimensions> stencil{};
@@ -201,12 +213,15 @@ struct StepEddies {
       int to = p[axis] + (has_direction(cut, direction_along(axis, offset)) ? 0 : offset);
       if (grid.faces.periodic(axis)) to += to < 0 ? size : to >= size ? -size : 0;
       to = clamp(to, 0, size - 1);
-      const std::uint32_t stride = axis == 0 ? 1U : static_cast<std::uint32_t>(grid.cells.x) * (axis == 1 ? 1 : grid.cells.y);
-      return static_cast<std::uint32_t>(i) + (to - p[axis]) * stride;
+      return neighbours_of(static_cast<std::uint32_t>(i))(axis, to - p[axis]);
     };
-    stencil.load_flow(flow, at);
+    const auto load = [&](auto index_of) {
+      stencil.load_flow(flow, index_of);
+      if (from != nullptr) stencil.load_eddies(from, index_of);
+    };
+    cut == 0 && is_inner(p, 0) && is_inner(p, 1) && is_inner(p, 2) ? load(neighbours_of(static_cast<std::uint32_t>(i)))
+                                                                   : load(at);
     if (from == nullptr) return finish<false>(i, stencil);
-    stencil.load_eddies(from, at);
     const auto brings_wind = [](Boundary face) { return face == Boundary::Inlet || face == Boundary::Open; };
     UNROLL
     for (int axis = 0; axis < Dimensions; ++axis) {
@@ -226,8 +241,7 @@ struct StepEddies {
   // For a cell that is inner along every axis.
   template <bool Transports, class CellIndex>
   HOST_DEVICE void step_inner_cell(CellIndex i) const {
-    const CellIndex strides[3] = {1, static_cast<CellIndex>(grid.cells.x), static_cast<CellIndex>(grid.cells.x) * grid.cells.y};
-    const auto at = [&](int axis, int offset) { return i + offset * strides[axis]; };
+    const auto at = neighbours_of(i);
     EddyStencil<Dimensions> stencil{};
     stencil.load_flow(flow, at);
     if constexpr (Transports) stencil.load_eddies(from, at);
@@ -246,7 +260,8 @@ struct ScaleEddies {
 
   HOST_DEVICE void operator()(Int3 /*p*/, Index i) const {
     eddy_times[i] *= factor;
-    if (cells != nullptr) cells[i] = {cells[i].working * factor + added, factor == 0 ? kFarFromWalls : cells[i].distance};
+    if (cells != nullptr)
+      cells[i] = {cells[i].working * factor + added, factor == 0 ? kFarFromWalls : cells[i].distance};
   }
 };
 
@@ -286,7 +301,10 @@ struct ModelWalls {
       for (int axis = 0; axis < Dimensions; ++axis) weight *= (corner >> axis) % 2 == 1 ? share[axis] : 1 - share[axis];
       velocity = velocity + eddies.flow.load(cell_index(grid.cells, q), Dimensions).state().velocity * weight;
       total += weight;
-      height += weight * dot(Float3{static_cast<float>(corner % 2), static_cast<float>(corner / 2 % 2), static_cast<float>(corner / 4)} - share, normal);
+      height += weight * dot(Float3{static_cast<float>(corner % 2), static_cast<float>(corner / 2 % 2),
+                                    static_cast<float>(corner / 4)} -
+                                 share,
+                             normal);
     }
     velocity = velocity * (1 / max(total, 0.25F));
     height /= max(total, 0.25F);
@@ -329,7 +347,8 @@ struct ModelWalls {
       if (!sample(p, c * link.fraction() + normal * kSampleHeight, normal, velocity, height)) return;
       velocity = velocity - conditions.wall_velocity(p, out, link);
       velocity = velocity - normal * dot(velocity, normal);
-      const WallLaw::Line line = law.line_through(length(velocity) / viscosity, clamp(kSampleHeight + height, 0.0F, kMatchingHeight));
+      const WallLaw::Line line =
+          law.line_through(length(velocity) / viscosity, clamp(kSampleHeight + height, 0.0F, kMatchingHeight));
       list.slips[at] = line.slip * dot(c, velocity);
       wall_units += line.wall_units;
       ++samples;

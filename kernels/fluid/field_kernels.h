@@ -17,7 +17,8 @@ struct Subsampling {
     return {max(box.cells.x / stride, 1), max(box.cells.y / stride, 1), max(box.cells.z / stride, 1)};
   }
   [[nodiscard]] HOST_DEVICE Int3 cell(Int3 point) const {
-    return box.corner + lower_corner(point * stride + Int3{stride / 2, stride / 2, stride / 2}, box.cells - Int3{1, 1, 1});
+    return box.corner +
+           lower_corner(point * stride + Int3{stride / 2, stride / 2, stride / 2}, box.cells - Int3{1, 1, 1});
   }
 };
 
@@ -151,7 +152,8 @@ struct ResampleBlock {
   float* out;
 
   HOST_DEVICE void operator()(Int3 p, Index /*in_part*/) const {
-    const Float3 place = upper_corner(lower_corner(first + p.as<float>() * step, (points - Int3{1, 1, 1}).as<float>()), {});
+    const Float3 place =
+        upper_corner(lower_corner(first + p.as<float>() * step, (points - Int3{1, 1, 1}).as<float>()), {});
     const Int3 low = (is_category ? place + Float3{0.5F, 0.5F, 0.5F} : place).as<int>();
     const Float3 share = is_category ? Float3{} : place - low.as<float>();
     Float3 sum;

@@ -75,7 +75,7 @@ void Lattice::start(Wind stream, float vortex, bool with_stress) {
 void Lattice::set_physics(const Collision& collision, Wind wind, const BodyForce& body_force) {
   collision_ = collision;
   body_force_ = body_force;
-  walls_.set_wind(wind, walls_.conditions().gusts);
+  walls_.set_wind(wind);
   // Where a subgrid model is needed, boundary layers are too thin for the central form, which extrapolates.
   walls_.use_central_interpolation(collision.smagorinsky == 0 && !eddies_);
 }

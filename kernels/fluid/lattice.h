@@ -24,7 +24,7 @@ class Lattice {
   void start(Wind stream, float vortex, bool with_stress = false);
   // The pointers in `body_force` are ignored: the lattice sets them.
   void set_physics(const Collision& collision, Wind wind = {}, const BodyForce& body_force = {});
-  void set_gusts(Gusts gusts) { walls_.set_wind(walls_.conditions().wind, gusts); }
+  void set_gusts(const Gusts& gusts) { walls_.set_gusts(gusts); }
   // Call it after set_physics(). Any model but Smagorinsky's needs a storage of moments.
   void set_turbulence(Turbulence turbulence, float vreman_constant);
   Scalar& add_scalar(const ScalarWalls& walls);

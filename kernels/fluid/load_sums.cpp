@@ -4,7 +4,8 @@
 
 namespace dynascope::fluid {
 
-void LoadSums::add(const BoundaryConditions& conditions, const WallListPair& lists, int bodies, const BlockRegion& region) {
+void LoadSums::add(const BoundaryConditions& conditions, const WallListPair& lists, int bodies,
+                   const BlockRegion& region) {
   const int copies = std::clamp(1024 / (bodies + 1), 1, 64);
   if (std::exchange(rows_, bodies + 1) == 0) {
     table_.resize(Index{copies} * rows_);

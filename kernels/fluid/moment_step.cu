@@ -138,7 +138,8 @@ bool launch_march(Executor& executor, const Step& step) {
   static const int blocks_at_once = [] {
     int per_processor = 0;
     int processors = 0;
-    if (cudaFuncSetAttribute(march<T, Shape, HasEddies>, cudaFuncAttributeMaxDynamicSharedMemorySize, Shape::kSharedBytes) == 0)
+    if (cudaFuncSetAttribute(march<T, Shape, HasEddies>, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             Shape::kSharedBytes) == 0)
       cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_processor, march<T, Shape, HasEddies>, Shape::kThreads,
                                                     Shape::kSharedBytes);
     cudaGetLastError();
@@ -150,7 +151,7 @@ bool launch_march(Executor& executor, const Step& step) {
   const Int3 tiles{ceil_div(cells.x, Shape::kWidth), ceil_div(cells.y, Shape::kHeight), 1};
   const int planes = best_chunk(tiles.x * tiles.y, step.layers.layers(), blocks_at_once);
   march<T, Shape, HasEddies><<<dim3(tiles.x, tiles.y, ceil_div(step.layers.layers(), planes)), Shape::kThreads,
-                    Shape::kSharedBytes, executor.stream()>>>({step}, step.flow.moments<T>(), planes);
+                               Shape::kSharedBytes, executor.stream()>>>({step}, step.flow.moments<T>(), planes);
   CHECK_LAUNCH();
   return true;
 }

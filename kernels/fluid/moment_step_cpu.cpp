@@ -111,23 +111,24 @@ class RowMarcher {
   void collide(const CellRun& run) {
     const float* sources[kCount];
     for (int i = 0; i < kCount; ++i) sources[i] = sent(run.first.y - velocity_of(i).y, i) - velocity_of(i).x;
-    run_vectorised([&, collision = step_.collision, body_force = step_.body_force, times = step_.eddy_times](auto lanes) {
-      using Pack = typename PackOf<lanes()>::Type;
-      for (int x = 0; x < run.count; x += lanes()) {
-        Pack f[kDirections];
-        UNROLL
-        for (int i = 0; i < kCount; ++i) f[i] = load_pack<Pack>(sources[i] + x);
-        const Moments<Dimensions, Pack> m(f);
-        const Pack time = times != nullptr ? load_pack<Pack>(times + run.index + x) : Pack{};
-        CellState<Pack> after = regularised(m, collision, NoForce{}, times != nullptr ? &time : nullptr);
-        if (body_force.is_active()) {
-          const Vec3<Pack> force = force_on<Pack>(body_force, run, x);
-          after.velocity = with_force(m.velocity, force);
-          store_velocity(body_force, run, x, m.velocity, force);
-        }
-        store_state(states_.data() + x, pitch_, after);
-      }
-    });
+    run_vectorised(
+        [&, collision = step_.collision, body_force = step_.body_force, times = step_.eddy_times](auto lanes) {
+          using Pack = typename PackOf<lanes()>::Type;
+          for (int x = 0; x < run.count; x += lanes()) {
+            Pack f[kDirections];
+            UNROLL
+            for (int i = 0; i < kCount; ++i) f[i] = load_pack<Pack>(sources[i] + x);
+            const Moments<Dimensions, Pack> m(f);
+            const Pack time = times != nullptr ? load_pack<Pack>(times + run.index + x) : Pack{};
+            CellState<Pack> after = regularised(m, collision, NoForce{}, times != nullptr ? &time : nullptr);
+            if (body_force.is_active()) {
+              const Vec3<Pack> force = force_on<Pack>(body_force, run, x);
+              after.velocity = with_force(m.velocity, force);
+              store_velocity(body_force, run, x, m.velocity, force);
+            }
+            store_state(states_.data() + x, pitch_, after);
+          }
+        });
   }
 
   const Step& step_;

@@ -1,4 +1,5 @@
-// The conditions at the inlet, the outlet and the far field (Boundary::Open). An inlet and an outlet need a wind along +x.
+// The conditions at the inlet, the outlet and the far field (Boundary::Open). An inlet and an outlet need a wind along
+// +x.
 //
 // A step of moments applies them as the states of ghost cells (ghosts.h). Everywhere else they give the populations
 // that enter along cut links (wall_kernels.h), where the inlet is a wall that moves at the wind's velocity.

@@ -65,11 +65,13 @@ struct MoveTracers {
     const Float3 origin = rake.nozzle(static_cast<int>(i / rake.per_nozzle));
     const bool starts = i % rake.per_nozzle == released;
     Tracer tracer = starts ? Tracer{origin, {}, 0} : tracers[i];
-    if (const Int3 cell = region.cell_of(nearest_cell(tracer.position, finest.cells)); !region.owns(cell) || !own.holds(cell))
+    if (const Int3 cell = region.cell_of(nearest_cell(tracer.position, finest.cells));
+        !region.owns(cell) || !own.holds(cell))
       return;
     Sample here;
     bool is_alive =
-        tracer.age >= 0 && reader.interpolate(region.from_finest(tracer.position), [](Int3 /*cell*/) { return true; }, here) > 0;
+        tracer.age >= 0 && reader.interpolate(
+                               region.from_finest(tracer.position), [](Int3 /*cell*/) { return true; }, here) > 0;
     const Float3 before = starts ? here.velocity : tracer.velocity;
     tracer = {tracer.position + (here.velocity * 1.5F - before * 0.5F) * steps, here.velocity, tracer.age + 1};
     is_alive = is_alive && stays_inside(tracer.position);

@@ -76,7 +76,7 @@ RefinedLattice::RefinedLattice(Executor& executor, const LatticeGrid& root, std:
                                Storage storage)
     : staged_(executor), load_sums_(executor) {
   for (const BlockPlan& plan : plans) blocks_.emplace_back(executor, root, plan, plans.back().level + 1, storage);
-  for (int i = 0; Block& block : blocks_) {
+  for (int i = 0; Block & block : blocks_) {
     std::vector<CellBox> holes;
     for (const Block& child : blocks_) {
       if (child.plan.parent == i) holes.push_back(in_parent(child.region.owned, child, block));
@@ -120,7 +120,8 @@ void RefinedLattice::restrict_to_parent(Block& child, bool is_whole) {
 void RefinedLattice::step() {
   const auto is_due = [&](const Block& block) { return steps_ % block.region.stride() == 0; };
   for (Block& block : blocks_) {
-    if (block.region.stride() > 1 && is_due(block) && !std::ranges::equal(std::as_bytes(std::span(block.poses)), std::as_bytes(std::span(poses_))))
+    if (block.region.stride() > 1 && is_due(block) &&
+        !std::ranges::equal(std::as_bytes(std::span(block.poses)), std::as_bytes(std::span(poses_))))
       send_poses(block, false);
   }
   for (Block& block : blocks_ | std::views::drop(1) | std::views::reverse) {
@@ -165,7 +166,7 @@ void RefinedLattice::set_turbulence(Turbulence turbulence, float vreman_constant
 void RefinedLattice::set_gusts(Gusts gusts) {
   for (Block& block : blocks_) {
     gusts.cell = static_cast<float>(block.region.stride());
-    block.lattice.set_gusts(gusts);
+    if (steps_ % block.region.stride() == 0) block.lattice.set_gusts(gusts);
   }
 }
 
@@ -250,7 +251,7 @@ void RefinedLattice::draw(std::span<const Capsule> capsules, bool solid) {
 void RefinedLattice::list_state(StateVisitor& visitor) {
   if (!is_refined()) return root().list_state(visitor);
   visitor.value("finest_steps", steps_);
-  for (int i = 0; Block& block : blocks_) {
+  for (int i = 0; Block & block : blocks_) {
     PrefixedVisitor own(visitor, "block_" + std::to_string(i++) + "_");
     if (!poses_.empty()) {
       own.visit({"poses", Element::Float64, block.poses.data(), std::ssize(poses_) * Index{sizeof(Pose) / 8}, true});

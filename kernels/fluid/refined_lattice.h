@@ -5,7 +5,6 @@
 
 #include <deque>
 
-
 #include "kernels/fluid/lattice.h"
 #include "kernels/fluid/transfer_kernels.h"
 

@@ -3,7 +3,7 @@
 
 namespace dynascope {
 
-#define CUDA_TRANSFERS(T, Dimensions)                                                                     \
+#define CUDA_TRANSFERS(T, Dimensions)                                                                      \
   template void cuda_for_each(Executor&, Index, const fluid::Transfer<T, Dimensions, fluid::FromParent>&); \
   template void cuda_for_each(Executor&, Index, const fluid::Transfer<T, Dimensions, fluid::FromChildren>&)
 

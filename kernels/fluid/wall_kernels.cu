@@ -9,6 +9,7 @@ using RecomputeFixed2d = fluid::RecomputeWallMoments<fluid::Fixed, 2>;
 using RecomputeFixed3d = fluid::RecomputeWallMoments<fluid::Fixed, 3>;
 
 CUDA_FOR_EACH(fluid::SampleOutlet);
+CUDA_FOR_EACH(fluid::SampleGusts);
 CUDA_FOR_EACH(fluid::ComputeBoundaryValues<float>);
 CUDA_FOR_EACH(fluid::ComputeBoundaryValues<fluid::Half>);
 CUDA_FOR_EACH(fluid::StoreBoundaryValues<float>);

@@ -34,12 +34,23 @@ struct SampleOutlet {
   }
 };
 
+struct SampleGusts {
+  Gusts gusts;
+  Float3 corner;
+  int rows;
+  Float3* out;
+
+  HOST_DEVICE void operator()(Index i) const {
+    out[i] = gusts.at(corner + Int3{0, static_cast<int>(i) % rows, static_cast<int>(i) / rows}.as<float>());
+  }
+};
+
 struct BoundaryConditions {
   Faces faces;
   Int3 cells;
   int dimensions;
   Wind wind;
-  Gusts gusts;
+  const Float3* gusts;                  // of each cell of the inlet, or null
   const RigidVelocity<float>* motions;  // of each body
   bool has_motion;                      // otherwise the table need not be read
   Wind transpiration;                   // the flow that the mesh lets through its surface
@@ -65,7 +76,8 @@ struct BoundaryConditions {
 
   [[nodiscard]] HOST_DEVICE Float3 wall_velocity(Int3 p, int out, Link link) const {
     const Float3 point = p.as<float>() + velocity_of(out).as<float>() * link.fraction();
-    if (link.kind() == Boundary::Inlet) return (Float3{1, 0, 0} + gusts.at(point + wind.corner)) * wind.at(point);
+    if (link.kind() == Boundary::Inlet)
+      return (Float3{1, 0, 0} + (gusts != nullptr ? gusts[p.z * cells.y + p.y] : Float3{})) * wind.at(point);
     if (link.kind() == Boundary::Opening) return opening_velocities[link.body()];
     if (link.kind() == Boundary::Moving) return wind.velocity();
     return link.kind() == Boundary::Body && link.body() != kDrawnBody ? surface_velocity(link.body(), point) : Float3{};
@@ -96,8 +108,7 @@ struct BoundaryConditions {
     const Float3 u = neighbourhood.velocity;
     const Float3 rise = u - neighbourhood.velocity_upstream(out);
     const float change = weight * (9 * dot(c, u) * dot(c, rise) - 3 * dot(u, rise));
-    const float odd =
-        0.5F * (neighbourhood.sent(out) - neighbourhood.sent(opposite(out))) - 3 * weight * dot(c, u);
+    const float odd = 0.5F * (neighbourhood.sent(out) - neighbourhood.sent(opposite(out))) - 3 * weight * dot(c, u);
     return q < 0.5F ? (2 - 2 * q) * change - 2 * odd : change - odd / q;
   }
 
@@ -125,7 +136,8 @@ struct BoundaryConditions {
     const bool has_second_cell = !has_direction(cell.cut, opposite(out));
     float reflected = interpolated(neighbourhood, out, link.fraction(), has_second_cell, sent, wall_term);
     if constexpr (Neighbourhood::kHasStates) {
-      if (list.slips != nullptr && has_second_cell && link.meets_triangle()) reflected += shear_correction(neighbourhood, out, link.fraction());
+      if (list.slips != nullptr && has_second_cell && link.meets_triangle())
+        reflected += shear_correction(neighbourhood, out, link.fraction());
     }
     if (kind == Boundary::Body) {
       list.sent[at] = sent;
@@ -204,8 +216,8 @@ struct ComputeBoundaryValues {
   HOST_DEVICE void operator()(Index item) const {
     ExactSum leak;
     lists.for_each_link_of_thread(
-        item, threads_per_cell,
-        [&](const WallList& list, WallCell cell, int out, Index at) __attribute__((always_inline)) {
+        item,
+        threads_per_cell, [&](const WallList& list, WallCell cell, int out, Index at) __attribute__((always_inline)) {
           if (!cell.is_solid)
             list.returned[at] =
                 conditions.returned(list, cell, out, at, Neighbourhood{populations, cell.position()}, leak);
@@ -244,13 +256,13 @@ struct StoreBoundaryValues {
   HOST_DEVICE void operator()(Index item) const {
     if (item >= lists.count() * threads_per_cell)
       return store_open(open_cells[item - lists.count() * threads_per_cell]);
-    lists.for_each_link_of_thread(item, threads_per_cell,
-                                  [&](const WallList& list, WallCell cell, int out, Index at)
-                                      __attribute__((always_inline)) {
-                                        const Dither dither(cell_index(populations.cells, cell.position()), ~step);
-                                        store_value(populations.arriving(cell.position(), opposite(out)),
-                                                    cell.is_solid ? 0 : list.returned[at], dither.draw(opposite(out)));
-                                      });
+    lists.for_each_link_of_thread(
+        item,
+        threads_per_cell, [&](const WallList& list, WallCell cell, int out, Index at) __attribute__((always_inline)) {
+          const Dither dither(cell_index(populations.cells, cell.position()), ~step);
+          store_value(populations.arriving(cell.position(), opposite(out)), cell.is_solid ? 0 : list.returned[at],
+                      dither.draw(opposite(out)));
+        });
   }
 };
 
@@ -292,8 +304,8 @@ struct RecomputeWallMoments {
     const CellState<float> state = plain.state_at(cell.position());
     reconstruct<Dimensions>(state, own);
     list.for_each_link(i, [&](int out, Index at) {
-      arrived[opposite(out)] = list.returned[at] =
-          conditions.returned(list, cell, out, at, Neighbourhood{plain, cell.position(), state.velocity, arrived, own}, leak);
+      arrived[opposite(out)] = list.returned[at] = conditions.returned(
+          list, cell, out, at, Neighbourhood{plain, cell.position(), state.velocity, arrived, own}, leak);
     });
     plain.finish(cell.position(), index, arrived);
   }

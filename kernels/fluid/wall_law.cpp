@@ -24,13 +24,16 @@ std::vector<WallLaw::Line> WallLaw::entries() {
   static const std::vector<Line> all = [] {
     std::vector<Line> table;
     double height = std::sqrt(kLowest * kMatchingHeight);
-    for (auto bits = elementary::bit_cast<std::uint32_t>(kLowest); elementary::bit_cast<float>(bits) < 2 * kHighest; bits += 1U << kShift) {
+    for (auto bits = elementary::bit_cast<std::uint32_t>(kLowest); elementary::bit_cast<float>(bits) < 2 * kHighest;
+         bits += 1U << kShift) {
       double speed = 0;
       for (int round = 0; round < 5; ++round) {
         speed = speed_in_wall_units(height);
-        height -= (height * speed - kMatchingHeight * elementary::bit_cast<float>(bits)) / (speed + height * slope_at(height));
+        height -= (height * speed - kMatchingHeight * elementary::bit_cast<float>(bits)) /
+                  (speed + height * slope_at(height));
       }
-      table.push_back({static_cast<float>(height / kMatchingHeight), static_cast<float>(std::max(1 - height * slope_at(height) / speed, 0.0))});
+      table.push_back({static_cast<float>(height / kMatchingHeight),
+                       static_cast<float>(std::max(1 - height * slope_at(height) / speed, 0.0))});
     }
     return table;
   }();

@@ -1,8 +1,8 @@
 // The law of the wall that the model of Spalart and Allmaras (1994) implies: du+/dy+ = 1 / (1 + eddy viscosity+).
 //
-// No grid resolves that profile near the wall. So below kMatchingHeight the eddy viscosity is held constant, which makes
-// the profile a straight line, and the wall slips by what that line has left when it gets there. The stress is the
-// law's, and bounce-back is exact for the line at any angle to the grid.
+// No grid resolves that profile near the wall. So below kMatchingHeight the eddy viscosity is held constant, which
+// makes the profile a straight line, and the wall slips by what that line has left when it gets there. The stress is
+// the law's, and bounce-back is exact for the line at any angle to the grid.
 #pragma once
 
 #include <vector>
@@ -40,12 +40,14 @@ struct WallLaw {
   static std::vector<Line> entries();
 
   [[nodiscard]] HOST_DEVICE Line at(float reynolds) const {
-    const std::uint32_t bits = elementary::bit_cast<std::uint32_t>(reynolds > kLowest ? min(reynolds, kHighest) : kLowest) -
-                               elementary::bit_cast<std::uint32_t>(kLowest);
+    const std::uint32_t bits =
+        elementary::bit_cast<std::uint32_t>(reynolds > kLowest ? min(reynolds, kHighest) : kLowest) -
+        elementary::bit_cast<std::uint32_t>(kLowest);
     const float share = static_cast<float>(bits & ((1U << kShift) - 1)) / (1U << kShift);
     const Line below = table[bits >> kShift];
     const Line above = table[(bits >> kShift) + 1];
-    return {below.wall_units + share * (above.wall_units - below.wall_units), below.slip + share * (above.slip - below.slip)};
+    return {below.wall_units + share * (above.wall_units - below.wall_units),
+            below.slip + share * (above.slip - below.slip)};
   }
 
   // The same by the speed at a lower height.

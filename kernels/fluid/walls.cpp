@@ -18,8 +18,16 @@ bool reaches_a_face(const LatticeGrid& grid, const Voxels& box) {
 
 WallList Walls::List::view() const {
   const Index count = links.items.count;
-  return {cells.count, cells.data(), links.view(), values.data(), values.data() + count, values.data() + 2 * count,
-          own.first,   own.count, normals.count > 0 ? normals.data() : nullptr, slips.count > 0 ? slips.data() : nullptr};
+  return {cells.count,
+          cells.data(),
+          links.view(),
+          values.data(),
+          values.data() + count,
+          values.data() + 2 * count,
+          own.first,
+          own.count,
+          normals.count > 0 ? normals.data() : nullptr,
+          slips.count > 0 ? slips.data() : nullptr};
 }
 
 Walls::Walls(Executor& executor, const LatticeGrid& grid, Storage storage)
@@ -36,6 +44,7 @@ Walls::Walls(Executor& executor, const LatticeGrid& grid, Storage storage)
       open_cells_(executor),
       outlet_is_open_(executor, grid.faces.high.x == Boundary::Outlet ? Index{grid.cells.y} * grid.cells.z : 0),
       outlet_velocities_(executor, outlet_is_open_.size()),
+      gusts_(executor),
       step_sums_(executor, kSumSlots),
       motion_table_(executor),
       load_sums_(executor),
@@ -60,11 +69,17 @@ void Walls::set_motions(const std::vector<RigidVelocity<float>>& motions) {
   });
 }
 
-void Walls::set_wind(Wind wind, Gusts gusts) {
+void Walls::set_wind(Wind wind) {
   const Boundary before = min_open_kind();
   conditions_.wind = wind;
-  conditions_.gusts = gusts;
   if (min_open_kind() != before) make_outer_lists();
+}
+
+void Walls::set_gusts(const Gusts& gusts) {
+  if (gusts.count == 0 || grid_.faces.low.x != Boundary::Inlet) return;
+  gusts_.reserve_uninitialised(Index{grid_.cells.y} * grid_.cells.z);
+  for_each(executor_, gusts_.size(), SampleGusts{gusts, conditions_.wind.corner, grid_.cells.y, gusts_.data()});
+  if (std::exchange(conditions_.gusts, gusts_.data()) == nullptr) make_outer_lists();
 }
 
 void Walls::use_wall_model(bool is_used) {
@@ -117,7 +132,8 @@ void Walls::make_list(List& list, bool in_box) {
   if (!in_box && !voxeliser_.has_background()) return openings_.assign_links(list.view());
   for (int pass = 0; pass < (is_modelled_ ? 2 : 1); ++pass) {
     for (const Collection<mesh::Crossing>* crossings : voxeliser_.crossings(in_box))
-      for_each(executor_, crossings->count, SetLinkFractions{grid_, crossings->data(), list.view(), box, in_box, pass == 1});
+      for_each(executor_, crossings->count,
+               SetLinkFractions{grid_, crossings->data(), list.view(), box, in_box, pass == 1});
   }
   if (motions_.size() > 1) for_each(executor_, list.cells.count, AssignUnmetLinks{list.view()});
   openings_.assign_links(list.view());
@@ -127,7 +143,8 @@ void Walls::make_list(List& list, bool in_box) {
 }
 
 Boundary Walls::min_open_kind() const {
-  return uses_moments_ && !conditions_.wind.is_parabolic && conditions_.gusts.count == 0 ? Boundary::Inlet : Boundary::Open;
+  return uses_moments_ && !conditions_.wind.is_parabolic && conditions_.gusts == nullptr ? Boundary::Inlet
+                                                                                         : Boundary::Open;
 }
 
 void Walls::make_outer_lists() {

@@ -14,7 +14,9 @@ class Walls {
   Walls(Executor& executor, const LatticeGrid& grid, Storage storage);
 
   void set_shapes(const mesh::SceneShapes& shapes) { voxeliser_.set_shapes(shapes); }
-  void set_wind(Wind wind, Gusts gusts);
+  void set_wind(Wind wind);
+  // Once there are any, there always are.
+  void set_gusts(const Gusts& gusts);
   // One for each body. Call it before the bodies are placed.
   void set_motions(const std::vector<RigidVelocity<float>>& motions);
   void set_transpiration(Wind through) { conditions_.transpiration = through; }
@@ -62,7 +64,8 @@ class Walls {
     Index count = 0;
   };
   struct List {
-    explicit List(Executor& executor) : cells(executor), links(executor), values(executor), normals(executor), slips(executor) {}
+    explicit List(Executor& executor)
+        : cells(executor), links(executor), values(executor), normals(executor), slips(executor) {}
     [[nodiscard]] WallList view() const;
 
     Collection<WallCell> cells;
@@ -103,6 +106,7 @@ class Walls {
   OwnRange own_open_;
   Buffer<std::uint8_t> outlet_is_open_;
   Buffer<Float3> outlet_velocities_;
+  Buffer<Float3> gusts_;
   Buffer<StepSums> step_sums_;
   std::vector<RigidVelocity<float>> motions_;
   Buffer<RigidVelocity<float>> motion_table_;

@@ -245,7 +245,8 @@ struct FindCrossings {
     const Vec3<std::uint16_t> at = p.as<std::uint16_t>();
     const int slot = atomic_add(*found, 1);
     if (slot >= 0 && slot < capacity)
-      crossings[slot] = {at.x, at.y, at.z, static_cast<std::uint8_t>(edge), static_cast<std::uint16_t>(body), fraction, normal};
+      crossings[slot] = {at.x,     at.y,  at.z, static_cast<std::uint8_t>(edge), static_cast<std::uint16_t>(body),
+                         fraction, normal};
   }
 
   HOST_DEVICE void search_column(const SnappedTriangle& t, int body, PackedNormal normal, Int3 p) const {
@@ -255,7 +256,8 @@ struct FindCrossings {
     // An edge that meets the plane starts within two cells of it along this axis; one more covers the rounding.
     for (int k = max(crossing - 3, t.low[t.axis]); k <= min(crossing + 3, t.high[t.axis]); ++k) {
       p[t.axis] = k;
-      t.cut_edges(p, edges_in(grid.dimensions), [&](int edge, float fraction) { record(p, edge, body, fraction, normal); });
+      t.cut_edges(p, edges_in(grid.dimensions),
+                  [&](int edge, float fraction) { record(p, edge, body, fraction, normal); });
     }
   }
 

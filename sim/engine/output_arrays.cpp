@@ -72,7 +72,8 @@ class ArrayCollector {
 
 }  // namespace
 
-OutputArrays arrays_of(Run& run, const Output& output, const std::shared_ptr<Executor>& holder, std::optional<int> block) {
+OutputArrays arrays_of(Run& run, const Output& output, const std::shared_ptr<Executor>& holder,
+                       std::optional<int> block) {
   ArrayCollector collector(run.executor(), holder);
   Simulation& simulation = run.simulation();
   const std::string& name = output.quantity.name;

@@ -76,9 +76,11 @@ class Simulation {
   virtual FieldView field_near(const std::string& name, std::span<const Box> /*boxes*/) { return field(name); }
   // Null, or in the executor's memory a byte for each point of a field: not 0 in a solid, or beyond a mask. Ask for it
   // before the field, with the same boxes.
-  virtual const std::uint8_t* excluded_cells(const std::string& /*name*/, std::span<const Box> /*boxes*/) { return nullptr; }
-  // Of a refined grid; otherwise 0. Its field() is then resampled, and field_near() is on the finest grid that holds all
-  // the boxes. Boxes with the same block_holding() share theirs.
+  virtual const std::uint8_t* excluded_cells(const std::string& /*name*/, std::span<const Box> /*boxes*/) {
+    return nullptr;
+  }
+  // Of a refined grid; otherwise 0. Its field() is then resampled, and field_near() is on the finest grid that holds
+  // all the boxes. Boxes with the same block_holding() share theirs.
   [[nodiscard]] virtual int blocks() const { return 0; }
   [[nodiscard]] virtual int block_holding(const Box& /*box*/) const { return 0; }
   virtual FieldView field_of_block(const std::string& /*name*/, int /*block*/) { return {}; }

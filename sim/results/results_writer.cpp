@@ -44,7 +44,9 @@ void ResultsWriter::add(Run& run) {
     return claim(entries_.back().file);
   };
 
-  const auto has_field = [&](const Output& output) { return output.is_field() && simulation.offers(output.quantity.name); };
+  const auto has_field = [&](const Output& output) {
+    return output.is_field() && simulation.offers(output.quantity.name);
+  };
   std::vector<std::function<void()>> piece_writes;
   Communicator* communicator = run.executor().communicator();
   const char* extension = communicator != nullptr ? "pvti" : "vti";
@@ -65,7 +67,8 @@ void ResultsWriter::add(Run& run) {
     for (int rank = 0; rank < communicator->size(); ++rank) claim(name_of(rank));
     std::vector<std::pair<Slab, std::string>> pieces;
     for (const Slab& each : communicator->all_gather(piece)) pieces.emplace_back(each, name_of(pieces.size()));
-    piece_writes.emplace_back([=, own = folder_ / pieces[communicator->rank()].second] { write_vti_piece(own, stamp, grid, piece, fields); });
+    piece_writes.emplace_back(
+        [=, own = folder_ / pieces[communicator->rank()].second] { write_vti_piece(own, stamp, grid, piece, fields); });
     writes.emplace_back([=] { write_pvti(path, stamp, grid, fields, pieces); });
   };
   if (std::ranges::any_of(type.outputs, has_field)) add_fields("fields", next_path("fields", extension), {});

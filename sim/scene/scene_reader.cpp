@@ -100,7 +100,8 @@ class SceneReader : public TomlReader {
     scene.follow_parameters();
     if (!has_own_view) scene.view = default_view(*scene.type);
     scene.end = root.contains("end") ? read_end(table(root, "end"), *scene.type)
-                                     : Moment{.finished = scene.type->ends_when_settled};
+                                     : Moment{.finished = scene.type->ends_when_settled != nullptr &&
+                                                          scene.type->ends_when_settled(scene.parameters)};
     if (root.contains("quality")) read_qualities(table(root, "quality"), scene);
     if (root.contains("step")) scene.opens_at = whole_number(root, "step");
     scene.edits = read_edits(root, scene);

@@ -49,7 +49,8 @@ struct SimulationType {
   // Whether its clock may say so once its means have settled, though it can go on; and whether scenes end there unless
   // they say otherwise.
   bool settles = false;
-  bool ends_when_settled = false;
+  // Null, or whether a scene with these settings and no end of its own stops then.
+  bool (*ends_when_settled)(const Settings&) = nullptr;
   // Whether a step is so long that probes sample every one, unless told otherwise.
   bool has_long_steps = false;
   // How a scene with no layers of its own shows these outputs, where the usual way would not do.

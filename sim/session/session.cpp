@@ -59,21 +59,32 @@ Run& Session::run() const {
 
 void Session::replace(const Scene& scene, const MakeRun& make) {
   const auto build = [&] {
-    std::unique_ptr<Run> built = make ? make(executor_) : std::make_unique<Run>(executor_, scene);
-    built->prepare_until(scene.end);
-    return built;
+    std::unique_ptr<Run> made = make ? make(executor_) : std::make_unique<Run>(executor_, scene);
+    made->prepare_until(scene.end);
+    return made;
   };
   const std::size_t available = free_memory(executor_.backend());
-  check_fits(*scene.type, scene.parameters, executor_.backend(), available + executor_.allocated_bytes());
+  const double needed = scene.type->factory->bytes_needed(scene.parameters);
+  // Where that is only an upper bound, the run may fit all the same.
+  std::unique_ptr<Run> built;
+  if (const auto checks_own = scene.type->factory->checks_own_size;
+      needed > static_cast<double>(available) && checks_own != nullptr && checks_own(scene.parameters)) {
+    try {
+      built = build();
+    } catch (const TooLargeError&) {
+      if (needed > static_cast<double>(available + executor_.allocated_bytes())) throw;
+    }
+  }
+  if (!built) check_fits(*scene.type, scene.parameters, executor_.backend(), available + executor_.allocated_bytes());
   // The old run stays until the new one stands, unless there is no room for both. Then a failure restarts it.
   std::optional<Scene> fallback;
-  if (scene.type->factory->bytes_needed(scene.parameters) > static_cast<double>(available)) {
+  if (!built && needed > static_cast<double>(available)) {
     timeline_.clear();
     if (run_) fallback = run_->scene();
     run_.reset();
   }
   try {
-    run_ = build();
+    run_ = built ? std::move(built) : build();
   } catch (const std::exception&) {
     if (fallback) replace(*fallback, {});
     throw;

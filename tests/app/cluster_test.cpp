@@ -253,6 +253,15 @@ TEST_P(Ranks, AFluidHasTheSameBitsOnOneTwoAndFour) {
     expect_same_on_any_ranks("fluid/" + std::string(preset) + " --set resolution=72 --steps 31", {2});
 }
 
+TEST_P(Ranks, ARefinedTurbulentFlowHasTheSameBitsOnAny) {
+  expect_same_on_any_ranks(
+      "fluid/car --set resolution=64 --set levels=3 --set smoke.nozzles=5 --set average=true --set body.spin=1 --steps "
+      "37",
+      {2, 3});
+  expect_same_on_any_ranks("fluid/cylinder --set resolution=110 --set levels=3 --set turbulence=wall_model --steps 45",
+                           {3});
+}
+
 TEST_P(Ranks, ObjectsThatComeAndGoGiveTheSameBitsOnAny) {
   const std::string edits = R"(
     edits = [{step = 11, key = 'a.role', value = 'ROLE', with = {shape = 'box', size = [0.3, 0.3, 0.3], at = [0.5, 0.5, 0]}},

@@ -267,7 +267,7 @@ TEST_P(Fluid, ATunnelCarriesItsParabolicInflowAndEndsAtZeroPressure) {
   constexpr Int3 kCells{16, 12, 12};
   for (const Storage storage : kStorages) {
     Lattice lattice(executor(), {kCells, 3, kTunnel}, storage);
-    lattice.set_physics(trt(0.6F), {0.03F, true});
+    lattice.set_physics(trt(0.6F), Wind::parabolic(0.03F, lattice.grid()));
     lattice.advance(700);
     EXPECT_NEAR(lattice.summary().streamwise / cell_count(kCells), 0.03, 1e-4);
     EXPECT_NEAR(velocities(lattice)[cell_index(kCells, {0, 6, 6})].x / 0.03, 2.22, 0.05);

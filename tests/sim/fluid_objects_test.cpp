@@ -138,7 +138,7 @@ TEST_P(FluidObjects, ACarriedBodyOrbitsItsParent) {
 }
 
 TEST_P(FluidObjects, AFixedWallGlidesAfterAnEditAndTheRunResumes) {
-  dynascope::Run run(executor(), flow_scene("dimensions = 2\nresolution = 80\nspeed = 1\nreynolds = 50",
+  dynascope::Run run(executor(), flow_scene("dimensions = 2\nresolution = 80\nlevels = 1\nspeed = 1\nreynolds = 50",
                                             "a = {role = 'wall', shape = 'box', size = [1, 1, 1], at = [-5, -1, 0]}\n"
                                             "b = {role = 'wall', shape = 'box', size = [1, 1, 1], at = [-5, 1, 0]}"));
   const Box domain = run.simulation().bounds();

@@ -176,7 +176,9 @@ TEST_P(Openings, AJetInATunnelLeavesByItsOutlet) {
 }
 
 TEST_P(Openings, FrictionThatTheGridCannotGiveIsUndefined) {
-  dynascope::Run run(executor(), plates("speed = 30"));
+  Scene scene = plates("speed = 30");
+  scene.parameters.set("turbulence", "smagorinsky");
+  dynascope::Run run(executor(), scene);
   run.advance(2000);
   EXPECT_TRUE(std::isnan(run.metric("pressure_drop")));
   EXPECT_TRUE(std::isnan(run.metric("feed_mean_pressure")));

@@ -1,6 +1,8 @@
 // How a body first meets the wind: at which angle, and how gently.
 #include <gmock/gmock.h>
 
+#include <numbers>
+
 #include "tests/support/scenes.h"
 #include "validation/validation.h"
 
@@ -14,11 +16,12 @@ TEST_P(FluidStart, DragRisesAndSettlesWithoutRinging) {
   const auto drags = [&](const char* start, bool is_smooth = true) {
     dynascope::Run run(
         executor(),
-        preset_with("fluid/sphere", {{"resolution", Index{48}}, {"start", start}, {"smooth_start", is_smooth}}));
+        preset_with("fluid/sphere",
+                    {{"resolution", Index{48}}, {"levels", Index{1}}, {"start", start}, {"smooth_start", is_smooth}}));
     std::vector<double> values(900);
     for (double& value : values) {
       run.advance(1);
-      value = run.metric("drag_coefficient");
+      value = run.metric("drag") / (0.5 * 1.204 * std::numbers::pi / 4);
     }
     return values;
   };

@@ -205,11 +205,12 @@ TEST_P(WindTunnel, DoubtfulSettingsAreNamedWithTheResolutionThatWouldDo) {
               Contains(AllOf(HasSubstr("Mach number is 0.42"), HasSubstr("resolution = 66"))));
   EXPECT_THAT(warnings({{"collision", "bgk"}, {"reynolds", 110.0}}), Contains(HasSubstr("resolution = 303")));
   EXPECT_TRUE(warnings({{"collision", "bgk"}, {"reynolds", 110.0}, {"resolution", Index{303}}}).empty());
-  EXPECT_THAT(warnings({{"reynolds", 200.0}}), Contains(HasSubstr("span one at resolution = 312")));
+  EXPECT_THAT(warnings({{"reynolds", 200.0}, {"levels", Index{1}}}),
+              Contains(HasSubstr("levels = 2, or resolution = 312")));
   EXPECT_TRUE(warnings({{"reynolds", 200.0}, {"resolution", Index{312}}}).empty());
   EXPECT_THAT(warnings({{"body.length", 0.3}}), Contains(HasSubstr("blocks 73%")));
   EXPECT_THAT(warnings({{"body.shape", "none"}, {"scalar", "heat"}}), Contains(HasSubstr("there is none")));
-  EXPECT_THAT(warnings({{"body.length", 0.05}}), Contains(HasSubstr("only 5.0 cells")));
+  EXPECT_THAT(warnings({{"body.length", 0.05}, {"levels", Index{1}}}), Contains(HasSubstr("Cells of 0.005 m")));
   EXPECT_THAT(warnings({{"inlet", "uniform"}}), Contains(HasSubstr("blocks 24%")));
 }
 
@@ -225,7 +226,9 @@ TEST_P(WindTunnel, AMeshInMillimetresOrOutsideTheTunnelIsNamed) {
   EXPECT_THAT(start({})->simulation().warnings(), Contains(HasSubstr("body.unit = mm")));
   EXPECT_THAT(refusal([&] { start({{"body.unit", "m"}}); }), HasSubstr("may be in millimetres"));
   EXPECT_NEAR(start({{"body.unit", "mm"}})->simulation().mesh("body")->bounds().size().x, 0.8, 1e-12);
-  EXPECT_THAT(refusal([&] { start({{"body.unit", "mm"}, {"body.keeps_place", true}}); }),
+  EXPECT_THAT(refusal([&] {
+                start({{"body.unit", "mm"}, {"body.keeps_place", true}});
+              }),
               HasSubstr("outside the tunnel: along x it reaches from 5 to 5.8 m"));
   EXPECT_THAT(
       start({{"body.unit", "mm"}, {"body.keeps_place", true}, {"size", Double3{5.41, 1, 1}}})->simulation().warnings(),
@@ -278,10 +281,10 @@ TEST_P(WindTunnel, PitchGivesLiftOfTheRightSign) {
     scene.parameters.set("body.pitch", pitch);
     dynascope::Run run(executor(), scene);
     run.advance(700);
-    return run.metric("lift_coefficient");
+    return run.metric("lift") / run.metric("drag");
   };
-  EXPECT_GT(lift_at(0), 0.3);
-  EXPECT_LT(lift_at(-36), -0.3);
+  EXPECT_GT(lift_at(0), 0.5);
+  EXPECT_LT(lift_at(-36), -0.5);
 }
 
 TEST_P(WindTunnel, EveryRealMeshStandsInTheWind) {
@@ -302,7 +305,6 @@ TEST_P(WindTunnel, EveryRealMeshStandsInTheWind) {
     EXPECT_GT(drag, 0);
     run.advance(1);
     EXPECT_NEAR(run.metric("drag"), drag, 0.05 * drag);
-    EXPECT_TRUE(std::isfinite(run.metric("drag_coefficient")));
     ++tried;
   }
   EXPECT_GE(tried, 15);

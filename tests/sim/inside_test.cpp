@@ -125,7 +125,8 @@ TEST_P(Insides, ASymmetricBodyHasNoLiftWhereverItsEdgesFall) {
                                                         {"body.yaw", trial % 4 == 1 ? 45.0 : 0.0},
                                                         {"reynolds", 20.0}}));
     run.advance(300);
-    EXPECT_NEAR(run.metric("lift_coefficient"), 0, 1e-3) << side << " cells in " << rows << ", trial " << trial;
+    EXPECT_NEAR(run.metric("lift") / run.metric("drag"), 0, 3e-4)
+        << side << " cells in " << rows << ", trial " << trial;
   }
 }
 

@@ -55,16 +55,19 @@ Scene with_levels(Scene scene, Index resolution, Index levels, const std::string
 Checks with_cost(Checks checks, const Scene& scene) {
   const Arrangement made = arrange({scene.parameters, scene.parameters, scene.seed, scene.input, scene.files});
   if (made.domain.levels > 1)
-    checks.push_back({"share of the cell updates", updates_per_step(made.blocks) / static_cast<double>(cell_count(made.domain.grid.cells)), 0, 0.1});
+    checks.push_back({"share of the cell updates",
+                      updates_per_step(made.blocks) / static_cast<double>(cell_count(made.domain.grid.cells)), 0, 0.1});
   return checks;
 }
 
 Checks steady_cylinder(Executor& executor, const std::string& storage, Index levels) {
-  const Scene scene = with_levels(preset_with("fluid/cylinder", {{"speed", 0.2}, {"smoke.nozzles", Index{0}}}), 880, levels, storage);
+  const Scene scene =
+      with_levels(preset_with("fluid/cylinder", {{"speed", 0.2}, {"smoke.nozzles", Index{0}}}), 880, levels, storage);
   Run run(executor, scene);
   run.advance_to({.time = 20});
   return with_cost({within("drag coefficient", run.metric("mean_drag_coefficient"), kSteadyCylinder.drag),
-          within("lift coefficient", run.metric("mean_lift_coefficient"), kSteadyCylinder.lift, 0.02)}, scene);
+                    within("lift coefficient", run.metric("mean_lift_coefficient"), kSteadyCylinder.lift, 0.02)},
+                   scene);
 }
 
 // The same with 20 cells across, which is quick. The method is of second order, so it gets four times the half-width of
@@ -79,14 +82,16 @@ Checks coarse_cylinder(Executor& executor, const std::string& storage) {
 }
 
 Checks shedding_cylinder(Executor& executor, const std::string& storage, Index levels) {
-  const Scene scene = with_levels(preset_with("fluid/cylinder", {{"lattice_speed", 0.05}, {"smoke.nozzles", Index{0}}}), 1320, levels, storage);
+  const Scene scene = with_levels(preset_with("fluid/cylinder", {{"lattice_speed", 0.05}, {"smoke.nozzles", Index{0}}}),
+                                  1320, levels, storage);
   Run run(executor, scene);
   run.advance_to({.time = 9});
   const double drag = peak(sampled(run, "drag_coefficient", 9.35, 140));
   const double lift = peak(sampled(run, "lift_coefficient", 9.7, 140));
   return with_cost({within("peak drag coefficient", drag, kSheddingCylinder.drag),
-          within("peak lift coefficient", lift, kSheddingCylinder.lift, 0.02),
-          within("Strouhal number", run.metric("strouhal"), kSheddingStrouhal)}, scene);
+                    within("peak lift coefficient", lift, kSheddingCylinder.lift, 0.02),
+                    within("Strouhal number", run.metric("strouhal"), kSheddingStrouhal)},
+                   scene);
 }
 
 Checks duct_cylinder(Executor& executor, const std::string& storage) {
@@ -105,7 +110,10 @@ Checks duct_cylinder(Executor& executor, const std::string& storage) {
 }
 
 Checks sphere(Executor& executor, const std::string& storage, Index levels) {
-  const Scene scene = with_levels(preset_with("fluid/sphere", {{"reynolds", 100.0}, {"size", Double3{20, 14, 14}}, {"body.position", Double3{0.4, 0.5, 0.5}}}), 400, levels, storage);
+  const Scene scene = with_levels(
+      preset_with("fluid/sphere",
+                  {{"reynolds", 100.0}, {"size", Double3{20, 14, 14}}, {"body.position", Double3{0.4, 0.5, 0.5}}}),
+      400, levels, storage);
   Run run(executor, scene);
   run.advance_to({.time = 24});
   return with_cost({near("drag coefficient", run.metric("mean_drag_coefficient"), kSphereDrag[2][1], 0.03)}, scene);
@@ -203,7 +211,9 @@ std::vector<Validation> refined_cases() {
 std::vector<StorageCase> published_cases() {
   using enum StorageCase::Quick;
   using Name = const std::string&;
-  const auto uniform = [](auto run) { return [run](Executor& executor, Name storage) { return run(executor, storage, 1); }; };
+  const auto uniform = [](auto run) {
+    return [run](Executor& executor, Name storage) { return run(executor, storage, 1); };
+  };
   return {
       {"cylinder-coarse", Fp32, coarse_cylinder},
       {"cylinder-2d1", None, uniform(steady_cylinder)},

@@ -33,17 +33,19 @@ Checks channel(Executor& executor, int dimensions) {
   Checks checks{{"friction coefficient", 2 * std::pow(kFrictionSpeed / mean, 2), 0.003442, 0.05 * 0.003442}};
   const FieldView view = run.simulation().field("velocity");
   const std::vector<double> velocity = fetch_values(executor, view);
-  for (const auto& [height, speed] : {std::pair(0.038523, 18.1069), {0.10018, 20.5738}, {0.24133, 22.8856}, {0.49982, 24.9445}, {0.89941, 26.4996}}) {
+  for (const auto& [height, speed] :
+       {std::pair(0.038523, 18.1069), {0.10018, 20.5738}, {0.24133, 22.8856}, {0.49982, 24.9445}, {0.89941, 26.4996}}) {
     const double place = view.grid.place_of({0, height, 0}).y;
     const auto at = [&](int row) { return velocity[3 * cell_index(view.grid.points, {0, row, 0})]; };
     const int row = static_cast<int>(place);
-    checks.push_back({fmt::format("u+ at y+ = {:.0f}", height * 5185.9), std::lerp(at(row), at(row + 1), place - row) / kFrictionSpeed, speed, 0.05 * speed});
+    checks.push_back({fmt::format("u+ at y+ = {:.0f}", height * 5185.9),
+                      std::lerp(at(row), at(row + 1), place - row) / kFrictionSpeed, speed, 0.05 * speed});
   }
   return checks;
 }
 
-// The pressure's fall along the third quarter and a little more of a pipe, clear of its ends. The reference is the trend of
-// McKeon and others, J. Fluid Mech. 511 (2004).
+// The pressure's fall along the third quarter and a little more of a pipe, clear of its ends. The reference is the
+// trend of McKeon and others, J. Fluid Mech. 511 (2004).
 Checks tilted_pipe(Executor& executor) {
   Run run(executor, parse_scene(R"(
     simulation = "fluid"
@@ -62,7 +64,10 @@ Checks tilted_pipe(Executor& executor) {
     double sum = 0;
     double count = 0;
     for (Index i = 0; i < std::ssize(solid); ++i) {
-      if (solid[i] != 0 || std::abs(dot(view.grid.origin + cell_at(view.grid.points, i).as<double>() * view.grid.spacing, axis) - station) > 0.05) continue;
+      if (solid[i] != 0 ||
+          std::abs(dot(view.grid.origin + cell_at(view.grid.points, i).as<double>() * view.grid.spacing, axis) -
+                   station) > 0.05)
+        continue;
       sum += pressure[i];
       ++count;
     }
@@ -148,9 +153,12 @@ std::vector<Validation> turbulent_flows() {
       {"ahmed-35", true, [](Executor& executor) { return ahmed(executor, 35, 0.232, 0.307); }},
       {"rushton", true, rushton},
       {"propeller", true, propeller}};
-  for (const auto& [angle, lift, drag] : {std::tuple(0.0, 0.0, 0.00809), {4.04, 0.4316, 0.00823}, {10.12, 1.0707, 0.01201}}) {
-    all.push_back({fmt::format("naca0012-{:.0f}", angle), true,
-                   [=, angle = angle, lift = lift, drag = drag](Executor& executor) { return naca0012(executor, angle, lift, drag); }});
+  for (const auto& [angle, lift, drag] :
+       {std::tuple(0.0, 0.0, 0.00809), {4.04, 0.4316, 0.00823}, {10.12, 1.0707, 0.01201}}) {
+    all.push_back(
+        {fmt::format("naca0012-{:.0f}", angle), true, [=, angle = angle, lift = lift, drag = drag](Executor& executor) {
+           return naca0012(executor, angle, lift, drag);
+         }});
   }
   return all;
 }

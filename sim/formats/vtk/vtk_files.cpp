@@ -197,7 +197,8 @@ void write_pvti(const Path& path, const VtkMetadata& stamp, const GridShape& gri
 }
 
 void write_vtm(const Path& path, const std::vector<std::vector<std::string>>& blocks) {
-  std::string text = "<?xml version=\"1.0\"?>\n<VTKFile type=\"vtkMultiBlockDataSet\" version=\"1.0\">\n  <vtkMultiBlockDataSet>\n";
+  std::string text =
+      "<?xml version=\"1.0\"?>\n<VTKFile type=\"vtkMultiBlockDataSet\" version=\"1.0\">\n  <vtkMultiBlockDataSet>\n";
   for (int block = 0; const std::vector<std::string>& files : blocks) {
     text += fmt::format("    <Block index=\"{0}\" name=\"block{0}\">\n", block++);
     for (int index = 0; const std::string& file : files)

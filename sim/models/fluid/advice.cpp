@@ -93,8 +93,9 @@ std::vector<std::string> body_warnings(const Scales& scales) {
     const bool can_refine = prevents_refinement(settings) == nullptr && levels <= kMaxLevels;
     found.push_back(fmt::format(
         "The cells are too large for the body or its boundary layer, so {}. Cells of {:.3g} m would do: set {}{}.",
-        scales.has_wind() ? "its coefficients are undefined" : "they do not give the friction on it", scales.spacing_for_loads(),
-        can_refine ? fmt::format("levels = {}, or ", levels) : "", resolution_advice(scales, factor)));
+        scales.has_wind() ? "its coefficients are undefined" : "they do not give the friction on it",
+        scales.spacing_for_loads(), can_refine ? fmt::format("levels = {}, or ", levels) : "",
+        resolution_advice(scales, factor)));
   }
   return found;
 }

@@ -127,12 +127,15 @@ void check_wind_passes(const Settings& settings, const Domain& domain) {
   const Double3 wind = wind_axes(settings)[0];
   for (int axis = 0; axis < domain.grid.dimensions && wind.x != 1; ++axis) {
     if (wind[axis] == 0 || domain.grid.faces.periodic(axis) || domain.grid.faces.low[axis] == Boundary::Open) continue;
-    throw InputError(fmt::format("the wind blows through the faces of boundary.{}, which are closed. Open them, or change "
-                                 "wind_heading and wind_climb", "xyz"[axis]));
+    throw InputError(
+        fmt::format("the wind blows through the faces of boundary.{}, which are closed. Open them, or change "
+                    "wind_heading and wind_climb",
+                    "xyz"[axis]));
   }
 }
 
-void add_bodies(Arrangement& made, const Settings& settings, std::optional<StockMesh> stock, const std::vector<Object>& objects, std::vector<Mesh> meshes) {
+void add_bodies(Arrangement& made, const Settings& settings, std::optional<StockMesh> stock,
+                const std::vector<Object>& objects, std::vector<Mesh> meshes) {
   bool has_wall = stock && !stock->mesh.triangles.empty();
   if (has_wall) made.bodies.emplace_back(std::move(stock->mesh), settings, made.domain, stock->source);
   const bool lacks_stock_mesh = stock && !has_wall;
@@ -200,7 +203,8 @@ Arrangement arrange(const Setup& setup) {
   const Settings& at_start = setup.first_settings;
   int resolution = resolution_of(at_start);
   if (!first && chooses_grid_for_walls(at_start)) {
-    Arrangement trial{domain_for(at_start, objects, meshes, openings, at_start.integer("dimensions") == 2 ? 2 * resolution : resolution)};
+    Arrangement trial{domain_for(at_start, objects, meshes, openings,
+                                 at_start.integer("dimensions") == 2 ? 2 * resolution : resolution)};
     add_bodies(trial, settings, stock, objects, meshes);
     resolution = resolution_for_walls(at_start, trial);
   }

@@ -10,7 +10,7 @@ namespace dynascope::fluid {
 
 struct Arrangement {
   Domain domain;
-  Domain root = domain;  // the same with one level
+  Domain root = domain;      // the same with one level
   std::vector<Body> bodies;  // the stock body is first
   OpeningPlan openings;
   BlockPlans blocks;

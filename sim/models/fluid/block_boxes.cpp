@@ -64,7 +64,7 @@ std::optional<Range> block_round(const Domain& root, int level, Range owned) {
       int gap = kMinGap;
       for (int above = 1; above < level; ++above) gap = 2 * gap + kUnownedLayers + kMinGap;
       past = std::min(past, size - gap);
-      if (past - low <= 2 * kUnowned) return std::nullopt;
+      if (past - kUnowned <= owned.low[axis]) return std::nullopt;
     }
     block.low[axis] = low;
     block.past[axis] = past;
@@ -95,7 +95,8 @@ std::vector<BlockPlan> nested_blocks(const Domain& root, const std::vector<Wante
       if (wanted == level) add((box.low - root.origin) * per_metre, (box.high - root.origin) * per_metre);
     }
     constexpr Int3 kRoom{kBuffer, kBuffer, kBuffer};
-    for (const Range& child : levels[level + 1]) add((child.low - kRoom).as<double>() * 0.5, (child.past + kRoom).as<double>() * 0.5);
+    for (const Range& child : levels[level + 1])
+      add((child.low - kRoom).as<double>() * 0.5, (child.past + kRoom).as<double>() * 0.5);
     join(levels[level]);
   }
   std::vector<BlockPlan> blocks{{0, -1, {{}, root.grid.cells}}};
@@ -103,7 +104,8 @@ std::vector<BlockPlan> nested_blocks(const Domain& root, const std::vector<Wante
     for (const Range& range : levels[level]) {
       const auto parent = std::ranges::find_if(
           blocks, [&](const BlockPlan& other) { return other.level == level - 1 && holds(other.box, range.low); });
-      blocks.push_back({level, static_cast<int>(parent - blocks.begin()), {doubled(range.low), doubled(range.past - range.low)}});
+      blocks.push_back(
+          {level, static_cast<int>(parent - blocks.begin()), {doubled(range.low), doubled(range.past - range.low)}});
     }
   }
   return blocks;

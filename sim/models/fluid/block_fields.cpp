@@ -15,18 +15,24 @@ GridShape joined_grid_for(const Domain& domain, double cells, int stride) {
     double points = 1;
     for (int axis = 0; axis < domain.grid.dimensions; ++axis) {
       const double first = std::round((shown.low[axis] - domain.origin[axis]) / grid.spacing);
-      grid.points[axis] = std::max(static_cast<int>(std::round((shown.high[axis] - domain.origin[axis]) / grid.spacing) - first), 1);
+      grid.points[axis] =
+          std::max(static_cast<int>(std::round((shown.high[axis] - domain.origin[axis]) / grid.spacing) - first), 1);
       grid.origin[axis] = domain.origin[axis] + (first + 0.5) * grid.spacing;
       points *= grid.points[axis];
     }
-    if (coarsening + 1 == domain.levels || (points <= max_joined_points(cells) && 1 << coarsening >= stride)) return grid;
+    if (coarsening + 1 == domain.levels || (points <= max_joined_points(cells) && 1 << coarsening >= stride))
+      return grid;
   }
 }
 
 }  // namespace
 
 BlockFields::BlockFields(RefinedLattice& lattice, const Domain& domain, const Settings& settings)
-    : lattice_(lattice), domain_(domain), joined_(lattice.executor()), corners_(lattice.executor()), edges_(lattice.executor()) {
+    : lattice_(lattice),
+      domain_(domain),
+      joined_(lattice.executor()),
+      corners_(lattice.executor()),
+      edges_(lattice.executor()) {
   double cells = 0;
   masks_.push_back({CellMask(lattice.executor())});
   for (RefinedLattice::Block& block : lattice.blocks()) {
@@ -49,7 +55,8 @@ double BlockFields::bytes_needed(double cells) {
 Box BlockFields::owned_box(int block) const {
   const BlockRegion& region = lattice_.blocks()[block].region;
   const Double3 low = region.owned.corner.as<double>() - Double3{0.5, 0.5, 0.5};
-  return {domain_.in_metres(region.to_finest(low)), domain_.in_metres(region.to_finest(low + region.owned.cells.as<double>()))};
+  return {domain_.in_metres(region.to_finest(low)),
+          domain_.in_metres(region.to_finest(low + region.owned.cells.as<double>()))};
 }
 
 int BlockFields::block_holding(Near near) const {
@@ -57,7 +64,8 @@ int BlockFields::block_holding(Near near) const {
   if (!lattice_.is_refined() || !lattice_.root().own().is_whole()) return 0;
   const auto holds_all = [&](const Box& outer) {
     return std::ranges::all_of(near, [&](const Box& box) {
-      const Double3 room = lower_corner(lower_corner(box.low, box.high) - outer.low, outer.high - upper_corner(box.low, box.high));
+      const Double3 room =
+          lower_corner(lower_corner(box.low, box.high) - outer.low, outer.high - upper_corner(box.low, box.high));
       return std::min({room.x, room.y, domain_.is_2d() ? 0 : room.z}) >= -1e-9 * domain_.spacing;
     });
   };
@@ -83,7 +91,8 @@ FieldView BlockFields::joined(const std::string& name, const Units& units) {
     CellBox part{{}, {1, 1, 1}};
     for (int axis = 0; axis < domain_.grid.dimensions; ++axis) {
       const auto point_from = [&](Double3 position) {
-        return static_cast<int>(std::clamp<double>(std::ceil(grid.place_of(position)[axis] - 1e-6), 0, grid.points[axis]));
+        return static_cast<int>(
+            std::clamp<double>(std::ceil(grid.place_of(position)[axis] - 1e-6), 0, grid.points[axis]));
       };
       part.corner[axis] = point_from(box.low);
       part.cells[axis] = point_from(box.high) - part.corner[axis];
@@ -91,8 +100,8 @@ FieldView BlockFields::joined(const std::string& name, const Units& units) {
     for_each_cell(lattice_.executor(), part.cells,
                   ResampleBlock{own.samples.values, components, own.grid.points,
                                 own.grid.place_of(grid.origin + part.corner.as<double>() * grid.spacing).as<float>(),
-                                static_cast<float>(grid.spacing / own.grid.spacing), name == "solid" || name == "drawn", part,
-                                grid.points, joined_.data()});
+                                static_cast<float>(grid.spacing / own.grid.spacing), name == "solid" || name == "drawn",
+                                part, grid.points, joined_.data()});
   }
   return {grid, {joined_.data(), components}, nullptr, Slab(grid.points, domain_.up())};
 }
@@ -129,7 +138,10 @@ SurfaceView BlockFields::outlines() {
   }
   corners_.assign(corners);
   edges_.assign(edges);
-  return {.point_count = std::ssize(corners), .line_count = std::ssize(edges), .points = corners_.data(), .lines = edges_.data()};
+  return {.point_count = std::ssize(corners),
+          .line_count = std::ssize(edges),
+          .points = corners_.data(),
+          .lines = edges_.data()};
 }
 
 void BlockFields::invalidate_velocity() {
@@ -145,7 +157,7 @@ void BlockFields::restart_averages() {
 }
 
 void BlockFields::list_state(StateVisitor& visitor) {
-  for (int i = 0; Fields& block : blocks_) {
+  for (int i = 0; Fields & block : blocks_) {
     PrefixedVisitor own(visitor, lattice_.is_refined() ? "block_" + std::to_string(i++) + "_" : "");
     block.list_state(own);
   }

@@ -21,7 +21,9 @@ class BlockFields {
 
   // As the methods of Simulation that have these names.
   FieldView field(const std::string& name, const Units& units, Near near = {});
-  FieldView field_of_block(const std::string& name, const Units& units, int block) { return blocks_[block].field(name, units); }
+  FieldView field_of_block(const std::string& name, const Units& units, int block) {
+    return blocks_[block].field(name, units);
+  }
   const std::uint8_t* excluded_cells(Near near);
   [[nodiscard]] int block_holding(Near near) const;
   // Of the part of each block that counts.

@@ -117,7 +117,8 @@ Body::Body(Object object, Mesh mesh, const Settings& settings, const Domain& dom
 void Body::refine(const Domain& domain) {
   domain_ = domain;
   if (largest(size()) > kMaxCellsAcross * domain.spacing) {
-    throw object_error(object_.name, fmt::format("it measures {}, over {} of the finest cells. Use fewer levels", format_size(size()), kMaxCellsAcross));
+    throw object_error(object_.name, fmt::format("it measures {}, over {} of the finest cells. Use fewer levels",
+                                                 format_size(size()), kMaxCellsAcross));
   }
   mesh_ = within_voxeliser_range(std::move(mesh_), domain);
   if (mesh_.triangles.size() != parts_.size())

@@ -36,15 +36,25 @@ SurfaceView BodySurface::surface(const RefinedLattice& lattice, const Scales& sc
   for (std::size_t i = 0; i < objects_.bodies().size(); ++i) {
     const Index first = first_vertices_[i];
     for (const RefinedLattice::Block& block : lattice.blocks()) {
-    for_each(
-        lattice.executor(), first_vertices_[i + 1] - first,
-        WriteSurfaceFields{scales.domain.grid.cells, block.region, block.lattice.reader(), objects_.pose_in_cells(i), lattice.motion(objects_.first_part(i)),
-                           vertices_.data() + first, normals_.data() + first, count, scales.domain.origin,
-                           scales.domain.spacing, static_cast<float>(scales.unit_pressure()), static_cast<float>(gauge),
-                           static_cast<float>(scales.speed() / scales.unit_speed()),
-                           static_cast<float>(scales.in_lattice(scales.viscosity())), {law_.data()}, points_.data() + first,
-                           columns_.data() + first});
-}
+      for_each(lattice.executor(), first_vertices_[i + 1] - first,
+               WriteSurfaceFields{scales.domain.grid.cells,
+                                  block.region,
+                                  block.lattice.reader(),
+                                  objects_.pose_in_cells(i),
+                                  lattice.motion(objects_.first_part(i)),
+                                  vertices_.data() + first,
+                                  normals_.data() + first,
+                                  count,
+                                  scales.domain.origin,
+                                  scales.domain.spacing,
+                                  static_cast<float>(scales.unit_pressure()),
+                                  static_cast<float>(gauge),
+                                  static_cast<float>(scales.speed() / scales.unit_speed()),
+                                  static_cast<float>(scales.in_lattice(scales.viscosity())),
+                                  {law_.data()},
+                                  points_.data() + first,
+                                  columns_.data() + first});
+    }
   }
   return {.point_count = count,
           .triangle_count = triangles_.size(),

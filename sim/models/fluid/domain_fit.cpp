@@ -59,10 +59,13 @@ Domain tunnel_round(const Settings& settings, const Box& box, bool is_2d, int re
   double across = 0;
   for (int axis = 0; axis < (is_2d ? 2 : 3); ++axis)
     across = std::max(across, size[axis] * (1 - 0.75 * std::abs(wind_axes(settings)[0][axis])));
-  const Domain near = tunnel_with(settings, box, (is_2d ? Double3{4, 10, 3.5} : Double3{2, 5, 1.5}) * across, resolution);
+  const Domain near =
+      tunnel_with(settings, box, (is_2d ? Double3{4, 10, 3.5} : Double3{2, 5, 1.5}) * across, resolution);
   if (!chooses_grid_for_walls(settings)) return near;
   const double largest = std::max({size.x, size.y, is_2d ? 0 : size.z});
-  Domain far = tunnel_with(settings, box, is_2d ? Double3{100, 120, 100} * largest : Double3{3, 6, 2} * std::max(largest, 2 * across), resolution);
+  Domain far = tunnel_with(settings, box,
+                           is_2d ? Double3{100, 120, 100} * largest : Double3{3, 6, 2} * std::max(largest, 2 * across),
+                           resolution);
   far.near_field = Box{upper_corner(near.origin, far.origin), lower_corner(near.bounds().high, far.bounds().high)};
   return far;
 }
@@ -104,13 +107,20 @@ Domain domain_round(const Settings& settings, const std::vector<Object>& objects
 std::vector<Drive> drives_of(const Settings& settings, const OpeningPlan& plan, const Domain& domain) {
   std::vector<Drive> drives;
   for (const OpeningPlace& place : plan.places) {
-    if (Drive drive(settings, place, OpeningRaster(place, domain), domain); drive.area() > 0) drives.push_back(std::move(drive));
+    if (Drive drive(settings, place, OpeningRaster(place, domain), domain); drive.area() > 0)
+      drives.push_back(std::move(drive));
   }
   return drives;
 }
 
 Scales scales_of(const Settings& settings, const std::vector<Drive>& drives, const Domain& domain) {
-  return {settings, domain, nullptr, 0, {.has_own_objects = true}, nullptr, speeds_of(drives, settings, domain.longest_side(), 0)};
+  return {settings,
+          domain,
+          nullptr,
+          0,
+          {.has_own_objects = true},
+          nullptr,
+          speeds_of(drives, settings, domain.longest_side(), 0)};
 }
 
 // Enough cells across each opening and the boundary layer for 1% in laminar flow, and for no eddy viscosity. Where too
@@ -131,7 +141,8 @@ int resolution_for(const Settings& settings, const OpeningPlan& plan, const Doma
   const double stable = 1.25 * scales.openings.likely_top * length / scales.viscosity() / kMaxCellReynolds;
   const double layers = length / scales.boundary_layer(scales.openings.likely_top);
   const bool is_resolved = scales.wanted_turbulence() != Turbulence::WallModel && std::max(stable, layers) <= most;
-  const double wanted = std::max(kCellsAcross * length / narrowest, is_resolved ? std::max(stable, kCellsInLayer * layers) : 0);
+  const double wanted =
+      std::max(kCellsAcross * length / narrowest, is_resolved ? std::max(stable, kCellsInLayer * layers) : 0);
   const int least = std::max(static_cast<int>(std::ceil(std::min(wanted + 2, most))), 64);
   return is_fitted(settings) ? least : fitting_sides(settings, least, std::min(least * 5 / 4, static_cast<int>(most)));
 }

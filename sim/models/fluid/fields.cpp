@@ -12,7 +12,8 @@ Slab own_points(const Lattice& lattice, const Subsampling& subsampling) {
   const Slab& cells = lattice.own();
   const Slab all(subsampling.points(), cells.axis);
   if (cells.is_whole()) return all;
-  if (min_layers(lattice.executor(), cells) < 2 * subsampling.stride + (subsampling.box.cells == subsampling.cells ? 0 : kGhostLayers))
+  if (min_layers(lattice.executor(), cells) <
+      2 * subsampling.stride + (subsampling.box.cells == subsampling.cells ? 0 : kGhostLayers))
     throw InputError("field_stride leaves some ranks no points. Lower it, or use fewer ranks");
   const auto first_from = [&](int layer) {
     layer = max(layer - subsampling.box.corner[cells.axis], 0);

@@ -186,7 +186,8 @@ class FlowRun : public Simulation {
     if (openings_.has_guessed_speed(scales()))
       std::erase_if(rows, [](const Derived& row) { return row.label == "Reynolds number"; });
     if (refined_.is_refined())
-      rows.push_back({"Refinement", fmt::format("{} levels, {} cells", domain_.levels, format_number(cells_in(arrangement_.blocks), 3))});
+      rows.push_back({"Refinement", fmt::format("{} levels, {} cells", domain_.levels,
+                                                format_number(cells_in(arrangement_.blocks), 3))});
     append(rows, openings_.derived());
     append(rows, loads_.derived(scales()));
     return rows;
@@ -240,9 +241,13 @@ class FlowRun : public Simulation {
   const std::uint8_t* excluded_cells(const std::string& name, std::span<const Box> boxes) override {
     return name == "solid" || name == "drawn" ? nullptr : fields_.excluded_cells(boxes);
   }
-  [[nodiscard]] int blocks() const override { return refined_.is_refined() ? static_cast<int>(refined_.blocks().size()) : 0; }
+  [[nodiscard]] int blocks() const override {
+    return refined_.is_refined() ? static_cast<int>(refined_.blocks().size()) : 0;
+  }
   [[nodiscard]] int block_holding(const Box& box) const override { return fields_.block_holding(std::array{box}); }
-  FieldView field_of_block(const std::string& name, int block) override { return fields_.field_of_block(name, units(), block); }
+  FieldView field_of_block(const std::string& name, int block) override {
+    return fields_.field_of_block(name, units(), block);
+  }
   [[nodiscard]] Int3 periodic_axes(const std::string& /*name*/) const override {
     const Faces& faces = domain_.grid.faces;
     return {faces.periodic(0), faces.periodic(1), faces.periodic(2)};

@@ -32,8 +32,9 @@ InletTurbulence::InletTurbulence(Executor& executor, const Settings& settings, c
   const double lowest = 0.5 / size;
   const double highest = std::min(16 / size, Gusts::kMaxWaveNumber / cell);
   if (highest < 2 / size) {
-    throw InputError(fmt::format("eddy_size is {:.3g} m, and the cells at the inlet need {:.3g} m or more. Raise it, or the resolution",
-                                 size * domain.spacing, 2 * cell / Gusts::kMaxWaveNumber * domain.spacing));
+    throw InputError(fmt::format(
+        "eddy_size is {:.3g} m, and the cells at the inlet need {:.3g} m or more. Raise it, or the resolution",
+        size * domain.spacing, 2 * cell / Gusts::kMaxWaveNumber * domain.spacing));
   }
   period_ = 2000 * size;
   // The library's distributions differ between its versions, but this generator's numbers do not.
@@ -54,10 +55,12 @@ InletTurbulence::InletTurbulence(Executor& executor, const Settings& settings, c
     const Double3 across = cross(vector, domain.is_2d() ? Double3{0, 0, 1} : direction());
     const double x = number * size / 0.747;
     const double energy = std::pow(x, 5) / std::pow(1 + x * x, 17.0 / 6);
-    waves.push_back({vector.as<float>(), (across * (std::sqrt(energy) / length(across))).as<float>(), static_cast<float>(2 * pi * uniform())});
+    waves.push_back({vector.as<float>(), (across * (std::sqrt(energy) / length(across))).as<float>(),
+                     static_cast<float>(2 * pi * uniform())});
     variance += energy / 2 / domain.grid.dimensions;
   }
-  for (Gusts::Wave& wave : waves) wave.amplitude = wave.amplitude * static_cast<float>(settings.number("inlet_turbulence") / std::sqrt(variance));
+  for (Gusts::Wave& wave : waves)
+    wave.amplitude = wave.amplitude * static_cast<float>(settings.number("inlet_turbulence") / std::sqrt(variance));
   waves_.assign(waves);
 }
 

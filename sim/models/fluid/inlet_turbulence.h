@@ -1,4 +1,5 @@
-// Synthetic turbulence for the tunnel's inlet: a frozen field of random waves that the wind carries in (Kraichnan, 1970).
+// Synthetic turbulence for the tunnel's inlet: a frozen field of random waves that the wind carries in (Kraichnan,
+// 1970).
 #pragma once
 
 #include "kernels/fluid/open_boundaries.h"

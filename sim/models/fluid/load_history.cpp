@@ -106,7 +106,8 @@ LoadHistory::Summary LoadHistory::summary(std::span<const int> bodies, double mi
   return summary;
 }
 
-bool LoadHistory::has_settled(std::span<const int> bodies, double min_amplitude, double arm, double share, Double3 wind) const {
+bool LoadHistory::has_settled(std::span<const int> bodies, double min_amplitude, double arm, double share,
+                              Double3 wind) const {
   double frequency = 0;
   const std::vector<TimeMean> all = means(bodies, min_amplitude, frequency);
   double size = min_amplitude;
@@ -122,7 +123,8 @@ bool LoadHistory::has_settled(std::span<const int> bodies, double min_amplitude,
     drift[k] = all[k].drift;
     noise[k] = all[k].drift_noise * wind[k];
   }
-  return std::abs(dot(drift, wind)) <= std::max(2 * length(noise), share * std::max(std::abs(dot(mean, wind)), min_amplitude));
+  return std::abs(dot(drift, wind)) <=
+         std::max(2 * length(noise), share * std::max(std::abs(dot(mean, wind)), min_amplitude));
 }
 
 }  // namespace dynascope::fluid

@@ -29,7 +29,8 @@ class LoadHistory {
 
   // Whether that sum's mean is known to this share of its size. A moment counts as a force at the end of `arm`.
   // The drag along `wind`, which may be a hundredth of the lift, must also drift by less than that share of itself.
-  [[nodiscard]] bool has_settled(std::span<const int> bodies, double min_amplitude, double arm, double share, Double3 wind) const;
+  [[nodiscard]] bool has_settled(std::span<const int> bodies, double min_amplitude, double arm, double share,
+                                 Double3 wind) const;
 
  private:
   // Component 0 to 2 is the force, and 3 to 5 the moment.

@@ -10,8 +10,9 @@ namespace {
 // Not a number with no reference area, or where the grid cannot give a coefficient.
 double dynamic_force(const Scales& scales) {
   const double area = scales.reference_area();
-  return area * scales.speed() > 0 && scales.resolves_loads() ? scales.settings.number("density") * scales.speed() * scales.speed() * area / 2
-                                   : kUndefined;
+  return area * scales.speed() > 0 && scales.resolves_loads()
+             ? scales.settings.number("density") * scales.speed() * scales.speed() * area / 2
+             : kUndefined;
 }
 
 Double3 in_wind_axes(const Scales& scales, Double3 force) {
@@ -108,8 +109,8 @@ LoadHistory::Summary Loads::summary(std::span<const int> parts, const Scales& sc
 }
 
 bool Loads::have_settled(const Scales& scales, double share) const {
-  return history_.has_settled(totalled_, faint_force(scales), scales.body != nullptr ? scales.body->length() : 1,
-                              share, scales.has_wind() ? wind_axes(scales.settings)[0] : Double3{});
+  return history_.has_settled(totalled_, faint_force(scales), scales.body != nullptr ? scales.body->length() : 1, share,
+                              scales.has_wind() ? wind_axes(scales.settings)[0] : Double3{});
 }
 
 Loads::Metrics Loads::metrics(const Scales& scales, bool has_stepped) {

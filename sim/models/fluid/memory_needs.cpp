@@ -43,7 +43,8 @@ Arrangement arranged_to_fit(Executor& executor, const Setup& setup) {
                BlockPlans blocks = arrangement.blocks;
                for (BlockPlan& block : blocks) {
                  for (int axis = 0; axis < root.grid.dimensions; ++axis)
-                   block.box.cells[axis] = static_cast<int>(ceil_div(block.box.cells[axis] * resolution, Index{domain.resolution()}));
+                   block.box.cells[axis] =
+                       static_cast<int>(ceil_div(block.box.cells[axis] * resolution, Index{domain.resolution()}));
                }
                blocks[0].box.cells = root.grid.cells;
                return bytes_for(setup.settings, root.with_levels(domain.levels), blocks);
@@ -52,11 +53,21 @@ Arrangement arranged_to_fit(Executor& executor, const Setup& setup) {
 }
 
 double flow_bytes_needed(const Settings& settings) {
-  // The shape of a fitted domain is not known before the objects' files are read, and a cube has the most cells.
+  // The shape of a fitted domain is not known before the objects' files are read, and a cube has the most cells. Nor
+  // are the blocks, for which a cube stands in.
   const bool is_chosen = settings.integer("resolution") == 0;
   Domain domain(settings, is_fitted(settings) ? Double3{1, 1, 1} : given_size(settings), resolution_of(settings));
   if (is_chosen) domain.grid.cells = {256, 256, static_cast<int>(kMaxChosenCells / (256 * 256))};
-  return bytes_for(settings, domain, {{0, -1, {{}, domain.grid.cells}}});
+  const bool may_refine = settings.integer("levels") != 1 && prevents_refinement(settings) == nullptr &&
+                          (domain.grid.faces.low.x >= Boundary::Inlet || settings.integer("levels") > 1);
+  if (may_refine && !keeps_moments(domain.storage)) domain.storage = Storage::Moments32;
+  BlockPlans blocks{{0, -1, {{}, domain.grid.cells}}};
+  const double added = may_refine ? max_refined_cells(settings, domain) - cells_in(blocks) : 0;
+  if (added > 0) {
+    const int side = static_cast<int>(std::ceil(std::pow(added, 1.0 / domain.grid.dimensions)));
+    blocks.push_back({0, -1, {{}, {side, side, domain.is_2d() ? 1 : side}}});
+  }
+  return bytes_for(settings, domain, blocks);
 }
 
 }  // namespace dynascope::fluid

@@ -80,8 +80,8 @@ void add_domain(Schema& schema, const Condition& flows) {
      {}, {}, "", false, false, std::pair(4.0, 2048.0)}});
   schema.add_group("Domain", {
     {"levels", "Levels", Index{0}, 0, kMaxLevels, "", OnRestart, Linear,
-     "Each halves the cells round the walls and their wakes. At 0 there are as many as the loads in a wind need, if that at most "
-     "quadruples the cells of a given resolution."},
+     "Each halves the cells round the walls and their wakes. At 0 there are as many as the loads in a wind need, unless that "
+     "would give a set resolution over four times its cells, or 27 million more."},
     {"size", "Size", kUsualSize, 0, 1000, "m", OnRestart, Logarithmic,
      "Along x, y and z. The shorter sides are rounded to whole cells. At [0, 0, 0] it is fitted round the objects."},
     {"origin", "Origin", Double3{}, -1e6, 1e6, "m", OnRestart, Linear, "Its lowest corner.", {}, {{"size", {Double3{}}, true}},

@@ -15,9 +15,6 @@
 namespace dynascope::fluid {
 namespace {
 
-// Refining that was not asked for may give a grid of a given resolution this many times its cells.
-constexpr double kMaxGrowth = 4;
-
 // A chosen grid is this many times finer than the coarsest that gives the loads, if it can afford that.
 double chosen_margin(const Scales& scales) { return scales.models_walls() ? 1.5 : 3; }
 
@@ -33,7 +30,8 @@ class Planner {
     const Kinematics kinematics = root.kinematics(resolved);
     for (std::size_t i = 0; i < root.bodies.size(); ++i) {
       const Body& body = root.bodies[i];
-      if (!body.is_vessel()) walls_.push_back(swept_box(resolved, body.object(), body.mesh(), kinematics.pose(i), body.pivot()));
+      if (!body.is_vessel())
+        walls_.push_back(swept_box(resolved, body.object(), body.mesh(), kinematics.pose(i), body.pivot()));
     }
     speeds_.nominal = speeds_.allowed = WallSpeed(settings, root.bodies).at(0, kinematics);
     speeds_.has_own_objects = !root.bodies.empty() && !root.bodies.back().object().is_stock;
@@ -56,14 +54,17 @@ class Planner {
       const Double3 size = lower_corner(wall.size(), domain.size());
       // Its lesser size across the wind.
       double thickness = std::numeric_limits<double>::max();
-      for (int axis = 1; axis < domain.grid.dimensions; ++axis) thickness = std::min(thickness, size_along(size, axes[axis]));
+      for (int axis = 1; axis < domain.grid.dimensions; ++axis)
+        thickness = std::min(thickness, size_along(size, axes[axis]));
       thickness = std::max(thickness, size_along(size, axes[0]) / 8);
       const Double3 wake = axes[0] * (scales().has_wind() ? thickness : 0);
       for (int level = wall_level; level > 0; --level) {
         const double growth = std::ldexp(1, wall_level - level);
         const double margin = std::max(thickness / 4 * growth, 4 * std::ldexp(domain.spacing, -level));
         const Double3 room{margin, margin, margin};
-        regions.push_back({{wall.low - room + lower_corner(wake * growth, {}), wall.high + room + upper_corner(wake * growth, {})}, level});
+        regions.push_back(
+            {{wall.low - room + lower_corner(wake * growth, {}), wall.high + room + upper_corner(wake * growth, {})},
+             level});
       }
       if (!has_inlet_turbulence(settings_, domain)) continue;
       // So that the eddies reach it.
@@ -78,7 +79,8 @@ class Planner {
       const int level = wanted > 0 ? halvings(domain.spacing, wanted) : std::max(wall_level, 1);
       if (level >= kMaxLevels) {
         throw object_error(object.name, fmt::format("its cell_size needs over {} levels from cells of {:.4g} m. Raise "
-                                                    "it, or the resolution", kMaxLevels, domain.spacing));
+                                                    "it, or the resolution",
+                                                    kMaxLevels, domain.spacing));
       }
       if (level > 0 && nested_blocks(domain, {{{at - half, at + half}, level}}).back().level < level)
         throw object_error(object.name, "it lies outside the domain, or at its outlet. Check `at` and its size");
@@ -112,6 +114,13 @@ double cells_in(const BlockPlans& blocks) {
   double cells = 0;
   for (const BlockPlan& block : blocks) cells += 1.0 * block.box.cells.x * block.box.cells.y * block.box.cells.z;
   return cells;
+}
+
+double max_refined_cells(const Settings& settings, const Domain& root) {
+  // With room for the rounding of a chosen resolution.
+  constexpr double kMaxAdded = 1.6 * kMaxChosenCells;
+  const auto cells = static_cast<double>(cell_count(root.grid.cells));
+  return chooses_grid_for_walls(settings) ? kMaxAdded : cells + std::min(3 * cells, kMaxAdded);
 }
 
 const char* prevents_refinement(const Settings& settings) {
@@ -148,15 +157,18 @@ BlockPlans plan_blocks(const Settings& settings, const Arrangement& root) {
   const int given = settings.integer("levels");
   const bool is_asked = given > 1 || !settings.objects_in_use("refine").empty();
   if (const char* cause = prevents_refinement(settings); cause != nullptr && is_asked)
-    throw InputError(fmt::format("the grid cannot be refined with {}. Set levels to 1, and remove refine objects", cause));
+    throw InputError(
+        fmt::format("the grid cannot be refined with {}. Set levels to 1, and remove refine objects", cause));
   if (!is_asked && (given == 1 || root.main_wall() == nullptr)) return nested_blocks(root.domain, {});
   const Planner planner(settings, root);
   if (given > 0 || !planner.can_choose()) return planner.blocks(root.domain, std::max(given - 1, 0));
   const bool is_chosen = chooses_grid_for_walls(settings);
   const double coarsest = planner.scales().spacing_for_loads();
-  const double budget = is_chosen ? 1.6 * kMaxChosenCells : kMaxGrowth * static_cast<double>(cell_count(root.domain.grid.cells));
+  const double budget = max_refined_cells(settings, root.domain);
   const int needed = Planner::halvings(root.domain.spacing, coarsest);
-  for (int level = is_chosen ? Planner::halvings(root.domain.spacing, coarsest / chosen_margin(planner.scales())) : needed; level >= needed; --level) {
+  for (int level = is_chosen ? Planner::halvings(root.domain.spacing, coarsest / chosen_margin(planner.scales()))
+                             : needed;
+       level >= needed; --level) {
     if (level >= kMaxLevels) continue;
     if (BlockPlans blocks = planner.blocks(root.domain, level); cells_in(blocks) <= budget) return blocks;
   }
@@ -169,7 +181,8 @@ BlockPlans plan_blocks(const Settings& settings, const Arrangement& root) {
 
 Storage storage_for(const Settings& settings, const Arrangement& made) {
   if (keeps_moments(made.domain.storage) || !allows_moments(settings)) return made.domain.storage;
-  const bool needs_moments = made.blocks.size() > 1 || (openings_in(settings).empty() && Planner(settings, made).scales().models_walls());
+  const bool needs_moments =
+      made.blocks.size() > 1 || (openings_in(settings).empty() && Planner(settings, made).scales().models_walls());
   return needs_moments ? Storage::Moments32 : made.domain.storage;
 }
 

@@ -17,6 +17,9 @@ double cells_in(const BlockPlans& blocks);
 // Of cells, in a step of the finest level.
 double updates_per_step(const BlockPlans& blocks);
 
+// The most that a grid may have where its levels are left to be chosen.
+double max_refined_cells(const Settings& settings, const Domain& root);
+
 // Null, or what in these settings needs a grid of one level.
 const char* prevents_refinement(const Settings& settings);
 

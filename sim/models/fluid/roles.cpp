@@ -199,7 +199,8 @@ void add_roles(Schema& schema, const Condition& flows) {
 }
 
 bool has_own_objects(const Settings& settings) {
-  return std::ranges::any_of(settings.schema().objects(), [](const Object& object) { return !object.is_stock && object.role->name != "refine"; });
+  return std::ranges::any_of(settings.schema().objects(),
+                             [](const Object& object) { return !object.is_stock && object.role->name != "refine"; });
 }
 
 std::vector<Object> openings_in(const Settings& settings) {

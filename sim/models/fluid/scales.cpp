@@ -88,7 +88,8 @@ double Scales::spacing_for_loads() const {
   const double length = body->length();
   const double reynolds = std::max(speed(), walls.nominal) * length / viscosity();
   // A flat plate's boundary layer at its end: of the order of L / sqrt(Re) or, if it is turbulent, 0.37 L / Re^(1/5).
-  const double layer = models_walls() ? 0.37 * length * std::pow(reynolds, -0.2) / kCellsInTurbulentLayer : length / std::sqrt(reynolds);
+  const double layer =
+      models_walls() ? 0.37 * length * std::pow(reynolds, -0.2) / kCellsInTurbulentLayer : length / std::sqrt(reynolds);
   return std::min(layer, std::max(length, body->thickness()) / kCellsAlongBody);
 }
 
@@ -156,7 +157,8 @@ float Scales::vreman_constant() const { return static_cast<float>(2.5 * std::pow
 Wind Scales::wind() const {
   const float mean = has_wind() ? static_cast<float>(speed() / unit_speed()) : 0;
   const bool is_parabolic = settings.word("inlet") == "parabolic" && domain.grid.faces.low.x == Boundary::Inlet;
-  return is_parabolic ? Wind::parabolic(mean, domain.grid) : Wind{.speed = mean, .direction = wind_axes(settings)[0].as<float>()};
+  return is_parabolic ? Wind::parabolic(mean, domain.grid)
+                      : Wind{.speed = mean, .direction = wind_axes(settings)[0].as<float>()};
 }
 
 BodyForce Scales::body_force() const {

@@ -11,8 +11,7 @@ void Settling::judge(const Scales& scales, const Clock& clock, const Loads& load
   const double across = scales.reference_length();
   const Double3 shown = scales.domain.shown().size();
   const double across_view = scales.domain.near_field ? shown.x : scales.domain.longest_side();
-  const double passage = std::max(std::min(across_view / scales.speed(),
-                                           2 * across * across / scales.viscosity()),
+  const double passage = std::max(std::min(across_view / scales.speed(), 2 * across * across / scales.viscosity()),
                                   1000 * clock.time_step);
   const double passages = (clock.time() - std::max(loads.means_since(), openings.means_since())) / passage;
   if (passages < 1) return;

@@ -6,7 +6,8 @@ namespace {
 // A tracer lives about as long as the usual wind takes to cross the domain twice.
 int tracers_per_nozzle(const Domain& domain) {
   const Double3 size = domain.shown().size();
-  return static_cast<int>(2 * std::round(std::max({size.x, size.y, size.z}) / domain.spacing) / (kDefaultLatticeSpeed * Smoke::kTick));
+  return static_cast<int>(2 * std::round(std::max({size.x, size.y, size.z}) / domain.spacing) /
+                          (kDefaultLatticeSpeed * Smoke::kTick));
 }
 
 }  // namespace
@@ -43,9 +44,10 @@ void Smoke::tick(Index step, const Settings& settings) {
   if (is_split) moved_.fill_bytes(0);
   for (RefinedLattice::Block& block : lattice_.blocks()) {
     block.lattice.share_halo();
-    for_each(lattice_.executor(), tracers_.size(),
-             MoveTracers{domain_.grid, block.region, block.lattice.reader(), rake, kTick, static_cast<int>(step / kTick % per_nozzle_),
-                         tracers_.data(), moved_.data(), block.lattice.own()});
+    for_each(
+        lattice_.executor(), tracers_.size(),
+        MoveTracers{domain_.grid, block.region, block.lattice.reader(), rake, kTick,
+                    static_cast<int>(step / kTick % per_nozzle_), tracers_.data(), moved_.data(), block.lattice.own()});
   }
   std::swap(tracers_, moved_);
   if (!is_split) return;

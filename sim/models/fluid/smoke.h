@@ -1,8 +1,8 @@
 // Passive tracers, released from a rake of nozzles.
 #pragma once
 
-#include "kernels/fluid/refined_lattice.h"
 #include "kernels/fluid/point_kernels.h"
+#include "kernels/fluid/refined_lattice.h"
 #include "sim/models/fluid/scales.h"
 
 namespace dynascope::fluid {

@@ -46,11 +46,10 @@ SimulationType porous_type() {
   return type;
 }
 
-SimulationType flow_type(bool has_heat, bool has_vessels, bool has_openings, bool has_walls) {
+SimulationType flow_type(bool has_heat, bool has_vessels, bool has_openings) {
   SimulationType type = find_simulation("fluid");
   type.metrics = flow_metrics(has_heat, has_openings);
   type.outputs = outputs(has_vessels, has_openings);
-  type.ends_when_settled = has_openings || (has_walls && !has_vessels);
   if (!has_openings) return type;
   type.outputs[1].quantity.kind = Quantity::Kind::Magnitude;
   type.first_layers = {{"openings", "lines", {{"colour_by", "role"}, {"width", 4.0}}}};
@@ -68,14 +67,19 @@ const SimulationType& specialised(const Settings& settings) {
   static const SimulationType porous = porous_type();
   static const std::vector<SimulationType> flows = [] {
     std::vector<SimulationType> all;
-    for (int kind = 1; kind < 16; ++kind) all.push_back(flow_type(kind % 2 == 1, kind / 2 % 2 == 1, kind / 4 % 2 == 1, kind / 8 == 1));
+    for (int kind = 1; kind < 8; ++kind) all.push_back(flow_type(kind % 2 == 1, kind / 2 % 2 == 1, kind / 4 == 1));
     return all;
   }();
   if (is_porous(settings)) return porous;
   const int kind = int{settings.word("scalar") == "heat"} + 2 * int{!settings.objects_in_use("vessel").empty()} +
-                   4 * int{!openings_in(settings).empty()} +
-                   8 * int{!std::ranges::all_of(settings.objects_in_use("wall"), &Object::is_stock)};
+                   4 * int{!openings_in(settings).empty()};
   return kind > 0 ? flows[kind - 1] : find_simulation("fluid");
+}
+
+// A stirred vessel, and the stock body, run until they are stopped.
+bool ends_when_settled(const Settings& settings) {
+  const bool has_walls = !std::ranges::all_of(settings.objects_in_use("wall"), &Object::is_stock);
+  return !openings_in(settings).empty() || (has_walls && settings.objects_in_use("vessel").empty());
 }
 
 std::vector<InputKind> inputs() {
@@ -103,27 +107,28 @@ const SimulationType& porous_type_in_voxels(const Settings& settings) {
 std::vector<Output> outputs(bool with_vessels, bool with_openings) {
   using enum Output::Type;
   using enum Quantity::Kind;
-  std::vector<Output> all = {{VectorField, {"velocity", "Speed", "m/s", Magnitude}},
-                             {ScalarField, {"pressure", "Pressure", "Pa", Signed, true}},
-                             {VectorField, {"vorticity", "Vorticity", "1/s", Magnitude, true}},
-                             {ScalarField, {"q_criterion", "Q-criterion", "1/s²", Signed, true}},
-                             {ScalarField, {"vorticity_z", "Vorticity", "1/s", Signed, true}},
-                             {ScalarField, {"temperature", "Temperature", "K", Magnitude}},
-                             {ScalarField, {"dye", "Dye", "", Magnitude}},
-                             {VectorField, {"average_velocity", "Average speed", "m/s", Magnitude}},
-                             {ScalarField, {"average_pressure", "Average pressure", "Pa", Signed, true}},
-                             {ScalarField, {"turbulent_energy", "Turbulent kinetic energy", "m²/s²", Magnitude, true}},
-                             {ScalarField, {"solid", "Solid cells", "", Magnitude}},
-                             {ScalarField, {"drawn", "Drawn obstacles", "", Category}},
-                             {Mesh, {"body", "Body"}},
-                             {Surface,
-                              {"surface", "Body's surface"},
-                              {{"wall_pressure", "Pressure on the body", "Pa", Signed, true},
-                               {"pressure_coefficient", "Pressure coefficient", "", Signed, true},
-                               {"y_plus", "y+ of one cell", "", Magnitude, true}}},
-                             {Surface, {"loads", "Loads on each body"}, load_attributes()},
-                             {.type = Surface, .quantity = {"blocks", "Outlines of refined blocks"}, .is_written = false},
-                             {Surface, {"smoke", "Smoke"}, {{"speed", "Speed", "m/s"}, {"age", "Age", "s"}}}};
+  std::vector<Output> all = {
+      {VectorField, {"velocity", "Speed", "m/s", Magnitude}},
+      {ScalarField, {"pressure", "Pressure", "Pa", Signed, true}},
+      {VectorField, {"vorticity", "Vorticity", "1/s", Magnitude, true}},
+      {ScalarField, {"q_criterion", "Q-criterion", "1/s²", Signed, true}},
+      {ScalarField, {"vorticity_z", "Vorticity", "1/s", Signed, true}},
+      {ScalarField, {"temperature", "Temperature", "K", Magnitude}},
+      {ScalarField, {"dye", "Dye", "", Magnitude}},
+      {VectorField, {"average_velocity", "Average speed", "m/s", Magnitude}},
+      {ScalarField, {"average_pressure", "Average pressure", "Pa", Signed, true}},
+      {ScalarField, {"turbulent_energy", "Turbulent kinetic energy", "m²/s²", Magnitude, true}},
+      {ScalarField, {"solid", "Solid cells", "", Magnitude}},
+      {ScalarField, {"drawn", "Drawn obstacles", "", Category}},
+      {Mesh, {"body", "Body"}},
+      {Surface,
+       {"surface", "Body's surface"},
+       {{"wall_pressure", "Pressure on the body", "Pa", Signed, true},
+        {"pressure_coefficient", "Pressure coefficient", "", Signed, true},
+        {"y_plus", "y+ of one cell", "", Magnitude, true}}},
+      {Surface, {"loads", "Loads on each body"}, load_attributes()},
+      {.type = Surface, .quantity = {"blocks", "Outlines of refined blocks"}, .is_written = false},
+      {Surface, {"smoke", "Smoke"}, {{"speed", "Speed", "m/s"}, {"age", "Age", "s"}}}};
   if (with_vessels) {
     all.push_back({.type = Mesh, .quantity = {"walls", "Walls alone"}, .is_written = false});
     all.push_back({.type = Surface, .quantity = {"vessels", "Outlines of vessels"}, .is_written = false});
@@ -175,6 +180,7 @@ SimulationType simulation_type() {
       .brush = {{"obstacle", "scalar"},
                 "1 draws an obstacle, and 0 erases what was drawn. The scalar is heat or dye, from 0 to 1."},
       .settles = true,
+      .ends_when_settled = ends_when_settled,
       .factory = &factory,
       .specialised = specialised,
       .needs_restart =
