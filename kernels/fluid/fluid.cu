@@ -26,6 +26,7 @@ CUDA_FOR_EACH_HEAVY(fluid::MeasureOpenings);
 CUDA_FOR_EACH(fluid::SetOpeningScalars);
 
 CUDA_FOR_EACH_CELL(fluid::StepScalar);
+CUDA_FOR_EACH_CELL(fluid::MixScalar);
 
 CUDA_FOR_EACH_CELL(fluid::InitialiseFlow);
 CUDA_FOR_EACH_CELL(fluid::InitialiseConduction);

@@ -241,7 +241,7 @@ void Lattice::step() {
   walls_.after_step(step, flow_);
   if (!scalar_) return;
   const float* before = scalar_->values();
-  scalar_->step(walls_.voxels());
+  scalar_->step(walls_.voxels(), step.eddy_times);
   if (!openings().empty()) walls_.set_opening_scalars(before, scalar_->values());
 }
 

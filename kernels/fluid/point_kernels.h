@@ -70,8 +70,8 @@ struct MoveTracers {
       return;
     Sample here;
     bool is_alive =
-        tracer.age >= 0 && reader.interpolate(
-                               region.from_finest(tracer.position), [](Int3 /*cell*/) { return true; }, here) > 0;
+        tracer.age >= 0 &&
+        reader.interpolate(region.from_finest(tracer.position), [](Int3 /*cell*/) { return true; }, here) > 0;
     const Float3 before = starts ? here.velocity : tracer.velocity;
     tracer = {tracer.position + (here.velocity * 1.5F - before * 0.5F) * steps, here.velocity, tracer.age + 1};
     is_alive = is_alive && stays_inside(tracer.position);

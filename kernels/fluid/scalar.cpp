@@ -65,15 +65,20 @@ void Scalar::paint(std::span<const Capsule> capsules, float value) {
   }
 }
 
-void Scalar::step(const Voxels& voxels) {
+void Scalar::step(const Voxels& voxels, const float* eddy_times) {
   const StepScalar kernel{grid_, voxels, walls_, diffusivity_, velocities(), values(), next_values_.data()};
   halo_.add_both_ways(values(), sizeof(float), kReach);
+  if (eddy_times != nullptr) halo_.add_both_ways(eddy_times, sizeof(float), 1);
   halo_.overlap(kReach, [&](const Slab& layers) {
     if (executor_.on_gpu()) return for_each_cell(executor_, layers, kernel);
     parallel_rows(executor_, layers, [&](int first, int past) {
       for (int row = first; row < past; ++row) step_row(kernel, {0, row % grid_.cells.y, row / grid_.cells.y});
     });
   });
+  if (eddy_times != nullptr) {
+    const float room = std::max(static_cast<float>(kMaxDiffusivity) - diffusivity_, 0.0F);
+    for_each_cell(executor_, own_, MixScalar{grid_, voxels, eddy_times, room, values(), next_values_.data()});
+  }
   std::swap(values_, next_values_);
 }
 

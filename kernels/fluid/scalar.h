@@ -19,7 +19,8 @@ class Scalar {
 
   void set_diffusivity(float diffusivity) { diffusivity_ = diffusivity; }
   void paint(std::span<const Capsule> capsules, float value);
-  void step(const Voxels& voxels);
+  // `eddy_times` are those of Eddies, or null.
+  void step(const Voxels& voxels, const float* eddy_times = nullptr);
 
   void share_halo();
   void list_state(StateVisitor& visitor) const {

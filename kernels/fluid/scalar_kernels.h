@@ -131,4 +131,32 @@ struct StepScalar {
   static HOST_DEVICE float flush_tiny(float value) { return fabsf(value) < 1e-20F ? 0 : value; }
 };
 
+// Adds what eddies mix between neighbouring cells in a step. None of that passes through a wall.
+struct MixScalar {
+  static constexpr float kTurbulentPrandtl = 0.9F;
+  LatticeGrid grid;
+  Voxels voxels;
+  const float* eddy_times;
+  float max_diffusivity;
+  const float* from;
+  float* to;
+
+  HOST_DEVICE void operator()(Int3 p, Index i) const {
+    if (voxels.solid(p)) return;
+    const std::uint32_t cut = voxels.at(p) | grid.faces.cut_directions(grid.cells, p);
+    float change = 0;
+    UNROLL
+    for (int side = 0; side < 6; ++side) {
+      const int axis = side / 2;
+      const int sign = side % 2 * 2 - 1;
+      if (axis >= grid.dimensions || has_direction(cut, direction_along(axis, sign))) continue;
+      const Index other =
+          i + (wrapped(p[axis] + sign, grid.cells[axis]) - p[axis]) * cell_index(grid.cells, unit_step(axis));
+      change += min((eddy_times[i] + eddy_times[other]) * (1 / (6 * kTurbulentPrandtl)), max_diffusivity) *
+                (from[other] - from[i]);
+    }
+    to[i] = StepScalar::flush_tiny(to[i] + change);
+  }
+};
+
 }  // namespace dynascope::fluid

@@ -216,8 +216,8 @@ struct ComputeBoundaryValues {
   HOST_DEVICE void operator()(Index item) const {
     ExactSum leak;
     lists.for_each_link_of_thread(
-        item,
-        threads_per_cell, [&](const WallList& list, WallCell cell, int out, Index at) __attribute__((always_inline)) {
+        item, threads_per_cell,
+        [&](const WallList& list, WallCell cell, int out, Index at) __attribute__((always_inline)) {
           if (!cell.is_solid)
             list.returned[at] =
                 conditions.returned(list, cell, out, at, Neighbourhood{populations, cell.position()}, leak);
@@ -256,13 +256,13 @@ struct StoreBoundaryValues {
   HOST_DEVICE void operator()(Index item) const {
     if (item >= lists.count() * threads_per_cell)
       return store_open(open_cells[item - lists.count() * threads_per_cell]);
-    lists.for_each_link_of_thread(
-        item,
-        threads_per_cell, [&](const WallList& list, WallCell cell, int out, Index at) __attribute__((always_inline)) {
-          const Dither dither(cell_index(populations.cells, cell.position()), ~step);
-          store_value(populations.arriving(cell.position(), opposite(out)), cell.is_solid ? 0 : list.returned[at],
-                      dither.draw(opposite(out)));
-        });
+    lists.for_each_link_of_thread(item, threads_per_cell,
+                                  [&](const WallList& list, WallCell cell, int out, Index at)
+                                      __attribute__((always_inline)) {
+                                        const Dither dither(cell_index(populations.cells, cell.position()), ~step);
+                                        store_value(populations.arriving(cell.position(), opposite(out)),
+                                                    cell.is_solid ? 0 : list.returned[at], dither.draw(opposite(out)));
+                                      });
   }
 };
 

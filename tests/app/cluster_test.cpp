@@ -244,6 +244,7 @@ TEST_P(Ranks, AFitIsTheSameOnAnyRanksAndItsBestSceneMeetsTheTarget) {
 
 TEST_P(Ranks, AFluidHasTheSameBitsOnOneTwoAndFour) {
   expect_same_on_any_ranks("fluid/wind-tunnel --set resolution=48 --steps 61", {2, 4});
+  expect_same_on_any_ranks("fluid/car --set resolution=48 --set scalar=heat --steps 21", {2});
   for (const char* storage : {"fp16", "moments32", "moments16"})
     expect_same_on_any_ranks(
         "fluid/sphere --set resolution=48 --set reynolds=20 --set average=true --steps 41 --set storage=" +

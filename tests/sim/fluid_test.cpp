@@ -226,9 +226,7 @@ TEST_P(WindTunnel, AMeshInMillimetresOrOutsideTheTunnelIsNamed) {
   EXPECT_THAT(start({})->simulation().warnings(), Contains(HasSubstr("body.unit = mm")));
   EXPECT_THAT(refusal([&] { start({{"body.unit", "m"}}); }), HasSubstr("may be in millimetres"));
   EXPECT_NEAR(start({{"body.unit", "mm"}})->simulation().mesh("body")->bounds().size().x, 0.8, 1e-12);
-  EXPECT_THAT(refusal([&] {
-                start({{"body.unit", "mm"}, {"body.keeps_place", true}});
-              }),
+  EXPECT_THAT(refusal([&] { start({{"body.unit", "mm"}, {"body.keeps_place", true}}); }),
               HasSubstr("outside the tunnel: along x it reaches from 5 to 5.8 m"));
   EXPECT_THAT(
       start({{"body.unit", "mm"}, {"body.keeps_place", true}, {"size", Double3{5.41, 1, 1}}})->simulation().warnings(),

@@ -46,6 +46,28 @@ TEST_P(Turbulence, AWallThatIsTiltedToTheGridHasTheFrictionOfOneThatIsNot) {
   EXPECT_NEAR(run.metric("mean_velocity") / std::cos(angle), 1, 0.04);
 }
 
+// In the middle of a turbulent channel the eddy viscosity is 0.06 to 0.1 of the friction speed times the half-height.
+TEST_P(Turbulence, EddiesSpreadDyeAcrossAChannelAndLoseNone) {
+  dynascope::Run run(
+      executor(),
+      flow_scene(
+          "dimensions = 2\nsize = [0.2, 2, 1]\nresolution = 40\nspeed = 1\nviscosity = 8e-6\n"
+          "acceleration = 0.00172\nboundary = {x = 'periodic', y = 'wall'}\nscalar = 'dye'\ndye.source = 'brush'",
+          ""));
+  run.advance_to({.time = 300});
+  run.paint({.target = "scalar", .value = 1, .radius = 0.06, .points = {{-1, 1, 0.025}, {1, 1, 0.025}}});
+  const auto moment = [&](int order) {
+    double sum = 0;
+    for (int i = 0; const float dye : fetch_field(run, "dye")) sum += dye * std::pow(0.05 * (i++ / 4 - 19.5), order);
+    return sum;
+  };
+  const double amount = moment(0);
+  const double spread = moment(2);
+  run.advance_to({.time = 305});
+  EXPECT_NEAR(moment(0), amount, 1e-3 * amount);
+  EXPECT_NEAR((moment(2) - spread) / amount / (2 * 5) * 0.9 / 0.0415, 0.08, 0.025);
+}
+
 TEST_P(Turbulence, TheWallModelIsChosenByTheReynoldsNumberAndFollowsEdits) {
   dynascope::Run run(executor(), preset_with("fluid/sphere",
                                              {{"resolution", Index{32}}, {"levels", Index{1}}, {"smagorinsky", 0.12}}));
