@@ -151,8 +151,11 @@ std::vector<Validation> validations() {
       {"duct-bgk", false, [](Executor& executor) { return duct(executor, "bgk"); }},
       {"duct-regularised", false, [](Executor& executor) { return duct(executor, "regularised"); }},
   };
-  for (const std::vector<Validation>& more : {internal_flows(), turbulent_flows(), refined_cases()})
-    std::ranges::copy(more, std::back_inserter(all));
+  for (const std::vector<Validation>& more : {internal_flows(), turbulent_flows(), refined_cases()}) {
+    for (const Validation& one : more)
+      all.push_back({one.name, one.is_long,
+                     [one](Executor& executor) { return with_known_errors(one.name, one.run(executor)); }});
+  }
   std::vector<StorageCase> cases = published_cases();
   cases.push_back({"closed-box", StorageCase::Quick::All, closed_box});
   for (const StorageCase& one : cases) {

@@ -81,9 +81,10 @@ Checks coarse_cylinder(Executor& executor, const std::string& storage) {
   return {{"drag coefficient", run.metric("mean_drag_coefficient"), drag.middle(), 2 * (drag.high - drag.low)}};
 }
 
+// Both resolutions fit the channel's height with whole cells of the coarsest level.
 Checks shedding_cylinder(Executor& executor, const std::string& storage, Index levels) {
   const Scene scene = with_levels(preset_with("fluid/cylinder", {{"lattice_speed", 0.05}, {"smoke.nozzles", Index{0}}}),
-                                  1320, levels, storage);
+                                  levels == 1 ? 1320 : 1288, levels, storage);
   Run run(executor, scene);
   run.advance_to({.time = 9});
   const double drag = peak(sampled(run, "drag_coefficient", 9.35, 140));

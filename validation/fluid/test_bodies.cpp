@@ -44,7 +44,7 @@ Scene ahmed_scene(double slant_degrees) {
   add(1.044 - 0.222 * std::cos(slant_degrees * pi / 180), 0, 0.338);
   add(1.044, 0, 0.338 - 0.222 * std::sin(slant_degrees * pi / 180));
   return with_model(R"(
-    parameters = { speed = 40, size = [8.352, 2.088, 1.4094], origin = [-2.088, -1.044, 0], boundary.z = "floor" }
+    parameters = { speed = 40, boundary.z = "floor" }
     objects.model.role = "wall")",
                     rings, true);
 }

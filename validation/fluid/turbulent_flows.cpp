@@ -88,14 +88,16 @@ Checks ahmed(Executor& executor, double slant, double low, double high) {
   const Double3 top = Double3{1.044, 0, 0.338} - Double3{0.222 * down.x, 0, 0};
   const FieldView view = run.simulation().field_near("average_velocity", std::array{Box{top, top + down * 0.222}});
   const std::vector<double> velocity = fetch_values(executor, view);
-  const auto flows_back = [&](double share) {
+  // Over the wind's speed: from -1 to 0 where the flow has left the wall, and from 0 to 1 where it follows it.
+  const auto speed_check = [&](const std::string& where, double share, bool is_separated) {
     const Double3 place = view.grid.place_of(top + down * (0.222 * share)) + Double3{-down.z, 0, down.x} * 1.5;
-    return velocity[3 * cell_index(view.grid.points, (place + Double3{0.5, 0.5, 0.5}).as<int>())] < 0 ? 1.0 : 0.0;
+    const Index cell = cell_index(view.grid.points, (place + Double3{0.5, 0.5, 0.5}).as<int>());
+    return Check{"speed " + where, velocity[3 * cell] / 40, is_separated ? -0.5 : 0.5, 0.5};
   };
   // The real flow leaves both slants at the top, and comes back only to the flatter one.
   return {{"drag coefficient", run.metric("mean_drag_coefficient"), (low + high) / 2, (high - low) / 2},
-          {"flows back a quarter of the way down the slant", flows_back(0.25), 1, 0},
-          {"flows back near the slant's end", flows_back(0.9), slant > 30 ? 1.0 : 0.0, 0}};
+          speed_check("a quarter down the slant", 0.25, true),
+          speed_check("near the slant's end", 0.9, slant > 30)};
 }
 
 // Ladson, NASA TM 4074 (1988), with 80 grit. The vortex that the start leaves behind adds cl² / (4 pi t) to the drag.
