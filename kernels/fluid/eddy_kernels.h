@@ -301,10 +301,7 @@ struct ModelWalls {
       for (int axis = 0; axis < Dimensions; ++axis) weight *= (corner >> axis) % 2 == 1 ? share[axis] : 1 - share[axis];
       velocity = velocity + eddies.flow.load(cell_index(grid.cells, q), Dimensions).state().velocity * weight;
       total += weight;
-      height += weight * dot(Float3{static_cast<float>(corner % 2), static_cast<float>(corner / 2 % 2),
-                                    static_cast<float>(corner / 4)} -
-                                 share,
-                             normal);
+      height += weight * dot(Int3{corner % 2, corner / 2 % 2, corner / 4}.as<float>() - share, normal);
     }
     velocity = velocity * (1 / max(total, 0.25F));
     height /= max(total, 0.25F);

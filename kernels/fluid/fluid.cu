@@ -5,6 +5,7 @@
 #include "kernels/fluid/opening_kernels.h"
 #include "kernels/fluid/point_kernels.h"
 #include "kernels/fluid/pore_diffusion.h"
+#include "kernels/fluid/porous_drag.h"
 #include "kernels/fluid/scalar_kernels.h"
 
 namespace dynascope {
@@ -24,6 +25,9 @@ CUDA_FOR_EACH_HEAVY(fluid::SampleOpenings);
 CUDA_FOR_EACH(fluid::FinishOpenings);
 CUDA_FOR_EACH_HEAVY(fluid::MeasureOpenings);
 CUDA_FOR_EACH(fluid::SetOpeningScalars);
+
+CUDA_FOR_EACH(fluid::ApplyPorousDrag);
+CUDA_REDUCE(fluid::SumPorousDrag);
 
 CUDA_FOR_EACH_CELL(fluid::StepScalar);
 CUDA_FOR_EACH_CELL(fluid::MixScalar);

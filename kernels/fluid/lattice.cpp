@@ -1,5 +1,6 @@
 #include "kernels/fluid/lattice.h"
 
+#include <ranges>
 #include <string>
 
 #include "kernels/core/error.h"
@@ -230,6 +231,8 @@ void Lattice::step() {
     share_halo();
     walls_.drive_openings({reader(), own_}, steps_);
   }
+  for (const PorousZone& zone : porous_zones_ | std::views::reverse)
+    for_each(executor_, zone.count, ApplyPorousDrag{zone, reader(), own_, false});
   walls_.before_step(step);
   stream(step);
   if (uses_moments) {
@@ -239,6 +242,8 @@ void Lattice::step() {
   }
   flow_.step = static_cast<std::uint32_t>(++steps_);
   walls_.after_step(step, flow_);
+  for (const PorousZone& zone : porous_zones_)
+    for_each(executor_, zone.count, ApplyPorousDrag{zone, reader(), own_, true});
   if (!scalar_) return;
   const float* before = scalar_->values();
   scalar_->step(walls_.voxels(), step.eddy_times);

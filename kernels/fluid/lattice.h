@@ -7,6 +7,7 @@
 #include "kernels/core/capsule.h"
 #include "kernels/fluid/eddies.h"
 #include "kernels/fluid/flow_rows.h"
+#include "kernels/fluid/porous_drag.h"
 #include "kernels/fluid/scalar.h"
 #include "kernels/fluid/walls.h"
 
@@ -27,6 +28,8 @@ class Lattice {
   void set_gusts(const Gusts& gusts) { walls_.set_gusts(gusts); }
   // Call it after set_physics(). Any model but Smagorinsky's needs a storage of moments.
   void set_turbulence(Turbulence turbulence, float vreman_constant);
+  // Their cells must outlast the lattice's steps.
+  void set_porous_zones(std::vector<PorousZone> zones) { porous_zones_ = std::move(zones); }
   Scalar& add_scalar(const ScalarWalls& walls);
   void scale_flow(float factor);
   void advance(Index steps);
@@ -100,6 +103,7 @@ class Lattice {
   std::vector<Pose> poses_;
   Buffer<float> drawn_;
   mesh::SolidMask mask_;
+  std::vector<PorousZone> porous_zones_;
   std::optional<Scalar> scalar_;
   std::optional<Eddies> eddies_;
   Index walls_changed_ = 1;  // since the wall model last saw them

@@ -58,7 +58,8 @@ TEST_P(Turbulence, EddiesSpreadDyeAcrossAChannelAndLoseNone) {
   run.paint({.target = "scalar", .value = 1, .radius = 0.06, .points = {{-1, 1, 0.025}, {1, 1, 0.025}}});
   const auto moment = [&](int order) {
     double sum = 0;
-    for (int i = 0; const float dye : fetch_field(run, "dye")) sum += dye * std::pow(0.05 * (i++ / 4 - 19.5), order);
+    for (int i = 0; const float dye : fetch_field(run, "dye"))
+      sum += dye * std::pow(0.05 * (cell_at({4, 40, 1}, i++).y - 19.5), order);
     return sum;
   };
   const double amount = moment(0);

@@ -3,6 +3,8 @@
 
 #include <numbers>
 
+#include "kernels/mesh/rigid_motion.h"
+#include "sim/scene/registry.h"
 #include "sim/scene/scene_file.h"
 #include "validation/fluid/cases.h"
 #include "validation/fluid/test_bodies.h"

@@ -185,7 +185,7 @@ Arrangement arrange(const Setup& setup) {
   const Settings& settings = setup.settings;
   std::vector<Object> objects = settings.objects_in_use();
   const bool has_stock = std::erase_if(objects, [](const Object& object) { return object.is_stock; }) > 0;
-  std::erase_if(objects, [](const Object& object) { return is_opening(object) || object.role->name == "refine"; });
+  std::erase_if(objects, [](const Object& object) { return !is_solid(object); });
   if (setup.input && !has_stock)
     throw InputError(
         "the input is the file of the stock wall, body, which this scene has removed. Give it as NAME.file");

@@ -81,7 +81,8 @@ Storage storage_of(const Settings& settings) {
   if (named != kStorageNames.end()) return static_cast<Storage>(named - kStorageNames.begin());
   // 16 bits would be faster still, but their noise can drown a slow flow, and the speed may be lowered at any time.
   const std::string& model = settings.word("turbulence");
-  const bool suits_moments = settings.integer("dimensions") == 3 || model == "vreman" || model == "wall_model";
+  const bool suits_moments = settings.integer("dimensions") == 3 || model == "vreman" || model == "wall_model" ||
+                             !settings.objects_in_use("porous").empty();
   return suits_moments && settings.word("collision") == "regularised" ? Storage::Moments32 : Storage::Fp32;
 }
 

@@ -14,6 +14,7 @@
 #include "sim/models/fluid/memory_needs.h"
 #include "sim/models/fluid/opening_lines.h"
 #include "sim/models/fluid/placed_meshes.h"
+#include "sim/models/fluid/porous_zones.h"
 #include "sim/models/fluid/references.h"
 #include "sim/models/fluid/roles.h"
 #include "sim/models/fluid/settling.h"
@@ -47,6 +48,7 @@ class FlowRun : public Simulation {
         fields_(refined_, domain_, settings_),
         smoke_(refined_, domain_, settings_),
         gusts_(executor, settings_, arrangement_, setup.seed),
+        porous_(setup, domain_, refined_),
         scale_speed_(scales().fastest_speed()),
         start_(scales()) {
     if (scales().has_scalar()) lattice_.add_scalar(scales().scalar_walls());
@@ -173,6 +175,7 @@ class FlowRun : public Simulation {
                     max_speed(summary), is_closed ? excess_mass(summary.density) / fluid_cells() : kUndefined,
                     through.reynolds.value_or(s.reynolds())});
     append(values, loads.errors);
+    loads.of_objects.merge(porous_.metrics(s));
     for (const Object& object : settings_.objects_in_use()) {
       std::vector<double>& own = (is_opening(object) ? through.of_objects : loads.of_objects)[object.name];
       own.resize(object.role->metrics.size(), kUndefined);
@@ -404,6 +407,7 @@ class FlowRun : public Simulation {
     lattice_.set_mass_sink(static_cast<float>(mass_sink_));
     refined_.set_transpiration(start_.transpiration(wind, clock_.step));
     openings_.send(s, clock_);
+    porous_.send(s);
     if (Scalar* scalar = lattice_.scalar()) scalar->set_diffusivity(static_cast<float>(s.in_lattice(s.diffusivity())));
   }
 
@@ -419,6 +423,7 @@ class FlowRun : public Simulation {
   BlockFields fields_;
   Smoke smoke_;
   InletTurbulence gusts_;
+  PorousZones porous_;
   std::optional<BodySurface> body_surface_;
   double scale_speed_;  // the speed that the time step is chosen for
   double mass_sink_ = 0;

@@ -38,13 +38,13 @@ Arrangement arranged_to_fit(Executor& executor, const Setup& setup) {
              [&](Index resolution) {
                Domain root = arrangement.root;
                root.grid.cells = Domain(setup.settings, domain.size(), static_cast<int>(resolution)).grid.cells;
-               root.spacing *= 1.0 * domain.resolution() / static_cast<double>(resolution);
+               const double growth = static_cast<double>(resolution) / domain.resolution();
+               root.spacing /= growth;
                root.storage = domain.storage;
                BlockPlans blocks = arrangement.blocks;
                for (BlockPlan& block : blocks) {
                  for (int axis = 0; axis < root.grid.dimensions; ++axis)
-                   block.box.cells[axis] =
-                       static_cast<int>(ceil_div(block.box.cells[axis] * resolution, Index{domain.resolution()}));
+                   block.box.cells[axis] = static_cast<int>(std::ceil(block.box.cells[axis] * growth));
                }
                blocks[0].box.cells = root.grid.cells;
                return bytes_for(setup.settings, root.with_levels(domain.levels), blocks);

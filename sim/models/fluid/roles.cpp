@@ -110,6 +110,22 @@ std::vector<Parameter> refine_parameters() {
     {"cell_size", "Cell size", 0.0, 0, 1000, "m", OnRestart, Logarithmic,
      "The largest that it may have. At 0 it has the cells that the walls have, and at most half of the coarsest."}};
 }
+
+std::vector<Parameter> porous_parameters() {
+  using enum Applies;
+  using enum Scale;
+  std::vector<Parameter> placement = placement_parameters("m");
+  std::erase_if(placement, [](const Parameter& parameter) { return parameter.key == "parent"; });
+  for (Parameter& parameter : placement) parameter.applies = OnRestart;
+  return dynascope::joined({{
+    {"permeability", "Permeability", 0.0, 0, 1e6, "m²", Live, Logarithmic,
+     "The pressure falls by the dynamic viscosity times the speed over this, for each metre. At 0 there is no such loss.", {}, {}, "",
+     false, false, std::pair(1e-10, 1e-2)},
+    {"inertial_loss", "Inertial loss", 0.0, 0, 1e9, "1/m", Live, Logarithmic,
+     "The pressure also falls by this many dynamic pressures for each metre: a screen's loss coefficient over its thickness.", {}, {},
+     "", false, false, std::pair(0.1, 1e5)}},
+    geometry_parameters("m", 0.1), placement});
+}
 // clang-format on
 
 Changes in_water(Changes changes) {
@@ -183,6 +199,11 @@ void add_roles(Schema& schema, const Condition& flows) {
                                      {"boundary.y", "wall"s},
                                      {"boundary.z", "wall"s}})});
   }
+  schema.add_role({.name = "porous",
+                   .help = "A closed shape that the fluid passes through against a resistance, such as a filter.",
+                   .parameters = porous_parameters(),
+                   .metrics = {metrics.begin(), metrics.begin() + 3},
+                   .when = {flows}});
   schema.add_role({.name = "refine",
                    .help = "A box in which the cells are smaller.",
                    .parameters = refine_parameters(),
@@ -199,8 +220,9 @@ void add_roles(Schema& schema, const Condition& flows) {
 }
 
 bool has_own_objects(const Settings& settings) {
-  return std::ranges::any_of(settings.schema().objects(),
-                             [](const Object& object) { return !object.is_stock && object.role->name != "refine"; });
+  return std::ranges::any_of(settings.schema().objects(), [](const Object& object) {
+    return !object.is_stock && (is_solid(object) || is_opening(object));
+  });
 }
 
 std::vector<Object> openings_in(const Settings& settings) {

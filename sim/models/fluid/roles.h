@@ -1,5 +1,5 @@
 // What an object can be to a flow: a wall, which the fluid is outside; a vessel, which it is inside; an inlet or an
-// outlet.
+// outlet; a porous zone; or a box to refine.
 #pragma once
 
 #include "sim/base/settings.h"
@@ -13,6 +13,7 @@ void add_roles(Schema& schema, const Condition& flows);
 
 bool has_own_objects(const Settings& settings);
 
+inline bool is_solid(const Object& object) { return object.role->name == "wall" || object.role->name == "vessel"; }
 inline bool is_opening(const Object& object) { return object.role->name == "inlet" || object.role->name == "outlet"; }
 // Those in use.
 std::vector<Object> openings_in(const Settings& settings);
