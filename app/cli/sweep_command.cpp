@@ -284,7 +284,7 @@ int sweep_command(RunOptions run, const SweepOptions& options, const std::string
   for (const std::string& text : options.targets) request.targets.push_back(parse_target(text, *setup.scene().type));
   Scene scene = setup.scene();
   scene.end = setup.goal();
-  if (options.studies_grid) request.vary = {grid_study(scene)};
+  if (options.studies_grid) request.vary = grid_study(scene);
   const Plan plan(scene, request);
   Shard shard = parse_shard(options.shard);
   if (plan.is_fit() && (shard.count > 1 || writes_each_case(run)))

@@ -127,7 +127,7 @@ void SweepForm::show_varied(const std::vector<std::string>& vary) {
 void SweepForm::study_grid(Scene scene) {
   offer(scene);
   if (!until_->text().trimmed().isEmpty()) scene.end = {.time = typed_time(*scene.type, until_->text())};
-  show_varied({sweep::grid_study(scene)});
+  show_varied(sweep::grid_study(scene));
   samples_->setValue(0);
   target_->clear();
 }

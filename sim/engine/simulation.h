@@ -141,8 +141,9 @@ struct SimulationFactory {
   const char* (*prevents_split)(const Settings&) = nullptr;
   // Null, or whether `bytes_needed` is only an upper bound for these settings, and `create` checks the true need.
   bool (*checks_own_size)(const Settings&) = nullptr;
-  // Where `size_key` may be 0: the value that is then chosen.
-  Index (*chosen_size)(const Setup&) = nullptr;
+  // Where the grid may be left to be chosen: `size_key` as it then is, and after it the choices that would otherwise
+  // follow that key.
+  Changes (*chosen_grid)(const Setup&) = nullptr;
 };
 
 }  // namespace dynascope

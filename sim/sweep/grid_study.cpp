@@ -3,13 +3,14 @@
 #include <fmt/format.h>
 
 #include <numbers>
+#include <ranges>
 
 #include "kernels/core/error.h"
 #include "sim/engine/simulation.h"
 
 namespace dynascope::sweep {
 
-std::string grid_study(const Scene& scene) {
+std::vector<std::string> grid_study(const Scene& scene) {
   constexpr Index kLeast = 16;
   const Settings& settings = scene.parameters;
   const SimulationFactory& factory = *scene.type->factory;
@@ -19,12 +20,18 @@ std::string grid_study(const Scene& scene) {
                                  scene.end.steps ? "ends after" : "has an edit at",
                                  scene.end.steps ? "Give a time to run until" : "Restart it with the new values"));
   }
-  Index finest = settings.integer("resolution");
-  if (finest == 0) finest = factory.chosen_size({settings, settings, scene.seed, scene.input, scene.files});
+  const Changes chosen = factory.chosen_grid != nullptr
+                             ? factory.chosen_grid({settings, settings, scene.seed, scene.input, scene.files})
+                             : Changes{{"resolution", settings["resolution"]}};
+  const Index finest = std::get<Index>(chosen[0].second);
   if (finest < kLeast)
     throw InputError(fmt::format("resolution = {} leaves no coarser grids. Raise it to {} or more", finest, kLeast));
-  return fmt::format("resolution={},{},{}", finest / 2, std::llround(static_cast<double>(finest) / std::numbers::sqrt2),
-                     finest);
+  std::vector<std::string> varied{fmt::format("resolution={},{},{}", finest / 2,
+                                              std::llround(static_cast<double>(finest) / std::numbers::sqrt2), finest)};
+  for (const auto& [key, value] : chosen | std::views::drop(1))
+    varied.push_back(key + "=" +
+                     (std::holds_alternative<Index>(value) ? to_toml(value) : std::get<std::string>(value)));
+  return varied;
 }
 
 }  // namespace dynascope::sweep

@@ -9,6 +9,7 @@
 #include "sim/engine/checkpoint.h"
 #include "sim/models/fluid/block_boxes.h"
 #include "sim/results/results_writer.h"
+#include "sim/sweep/grid_study.h"
 #include "tests/support/files.h"
 #include "tests/support/scenes.h"
 
@@ -177,6 +178,28 @@ TEST_P(Refinement, TheGridIsChosenForABodyOfAnySizeAndACoarseOneGivesNoCoefficie
   coarse.advance(2);
   EXPECT_TRUE(std::isnan(coarse.metric("drag_coefficient")));
   EXPECT_THAT(coarse.simulation().warnings(), testing::Contains(HasSubstr("set levels = 3")));
+}
+
+TEST_P(Refinement, OnlyTheCellsAtTheWallsDecideWhetherACoefficientIsDefined) {
+  const std::string parameters = "dimensions = 2\nsize = [16, 8, 1]\nresolution = 64\nspeed = 1\nreynolds = 30\n";
+  const std::string rod = "rod = {role = 'wall', shape = 'cylinder', size = [1, 1, 1], at = [4, 4, 0.1]}\n";
+  dynascope::Run elsewhere(executor(), flow_scene(parameters + "levels = 1",
+                                                  rod + "a = {role = 'refine', at = [9, 6, 0], cell_size = 0.05}"));
+  elsewhere.advance(8);
+  EXPECT_TRUE(std::isnan(elsewhere.metric("drag_coefficient")));
+  dynascope::Run run(executor(), flow_scene(parameters + "levels = 3", rod));
+  run.advance(8);
+  EXPECT_FALSE(std::isnan(run.metric("drag_coefficient")));
+  run.edit("rod.at", Double3{4, 5, 0.1});
+  run.advance(1500);
+  EXPECT_TRUE(std::isnan(run.metric("drag_coefficient")));
+  EXPECT_THAT(run.simulation().warnings(), testing::Contains(HasSubstr("outside the finest block")));
+}
+
+TEST(GridStudy, KeepsTheTunnelAndTheLevelsThatWereChosen) {
+  EXPECT_THAT(sweep::grid_study(flow_scene("dimensions = 2\nspeed = 1\nreynolds = 20",
+                                           "rod = {role = 'wall', shape = 'cylinder', size = [1, 1, 1]}")),
+              testing::ElementsAre(testing::StartsWith("resolution="), "levels=6", "far_field=on"));
 }
 
 TEST_P(Refinement, EachBlockIsWrittenAndJoined) {

@@ -117,6 +117,15 @@ TEST_P(Turbulence, ACylindersDragIsThatOfOpenFlowFromAnyDirection) {
       HasSubstr("boundary.y"));
 }
 
+// The tunnel is symmetric, and the wake that stays so has a drag coefficient of 1.08.
+TEST_P(Turbulence, AWakeShedsBeforeItsRunEnds) {
+  dynascope::Run run(executor(), flow_scene("dimensions = 2\nspeed = 1\nreynolds = 100",
+                                            "rod = {role = 'wall', shape = 'cylinder', size = [1, 1, 1]}"));
+  run.advance_to(run.scene().end);
+  EXPECT_NEAR(run.metric("mean_drag_coefficient"), 1.33, 0.03);
+  EXPECT_NEAR(run.metric("strouhal"), 0.165, 0.004);
+}
+
 TEST_P(Turbulence, TheInletHasTheIntensityThatWasAskedFor) {
   Scene scene = flow_scene(
       "size = [0.5, 1, 1]\nresolution = 40\nspeed = 2\ninlet_turbulence = 0.05\neddy_size = 0.08\naverage = "

@@ -22,6 +22,19 @@ std::string resolution_advice(const Scales& scales, double factor) {
   return fmt::format("resolution = {:.0f}{}", needed, is_allowed ? "" : " (past the limit)");
 }
 
+std::string refinement_advice(const Scales& scales) {
+  const Domain& domain = scales.domain;
+  const double factor = scales.wall_spacing() / scales.spacing_for_loads();
+  const int levels = scales.wall_level + 1 + static_cast<int>(std::ceil(std::log2(factor)));
+  if (levels <= domain.levels && scales.settings.objects_in_use("refine").empty())
+    return "a wall lies outside the finest block, so put a refine object round the places that it takes";
+  const bool can_refine = prevents_refinement(scales.settings) == nullptr && levels <= kMaxLevels;
+  // A chosen tunnel would shrink if it were given a resolution.
+  if (can_refine && domain.near_field) return fmt::format("set levels = {}", levels);
+  return fmt::format("set {}{}", can_refine ? fmt::format("levels = {}, or ", levels) : "",
+                     resolution_advice(scales, factor));
+}
+
 // With no eddy viscosity, a sheared flow needs at least this much of a relaxation time above 0.5, per unit of speed.
 double stable_margin(const Scales& scales) {
   // Convection stays well short of the speed of a free fall.
@@ -87,15 +100,17 @@ std::vector<std::string> body_warnings(const Scales& scales) {
     found.push_back(fmt::format("The body blocks {:.0f}% of the tunnel, which raises its drag. Lower {}.",
                                 100 * scales.blockage(), body.object().key("length")));
   }
+  if (const Object& wall = body.object();
+      !wall.is_stock && body.length() > 100 && !settings.word(wall.key("file")).empty() &&
+      settings.word(wall.key("unit")) == "auto" && settings.number(wall.key("length")) == 0) {
+    found.push_back(fmt::format("{} is {} m long. If its file is in millimetres, set {} = mm.", quote(wall.name),
+                                format_number(body.length()), wall.key("unit")));
+  }
   if (!scales.resolves_loads()) {
-    const double factor = scales.domain.spacing / scales.spacing_for_loads();
-    const int levels = scales.domain.levels + static_cast<int>(std::ceil(std::log2(factor)));
-    const bool can_refine = prevents_refinement(settings) == nullptr && levels <= kMaxLevels;
     found.push_back(fmt::format(
-        "The cells are too large for the body or its boundary layer, so {}. Cells of {:.3g} m would do: set {}{}.",
+        "The cells are too large for the body or its boundary layer, so {}. Cells of {:.3g} m would do: {}.",
         scales.has_wind() ? "its coefficients are undefined" : "they do not give the friction on it",
-        scales.spacing_for_loads(), can_refine ? fmt::format("levels = {}, or ", levels) : "",
-        resolution_advice(scales, factor)));
+        scales.spacing_for_loads(), refinement_advice(scales)));
   }
   return found;
 }

@@ -126,6 +126,8 @@ SurfaceView BlockFields::outlines() {
   std::vector<Segment> edges;
   for (int block = 1; block < std::ssize(blocks_); ++block) {
     const Box box = owned_box(block);
+    const Double3 room = lower_corner(box.low - domain_.shown().low, domain_.shown().high - box.high);
+    if (std::min({room.x, room.y, domain_.is_2d() ? 0 : room.z}) < -domain_.spacing) continue;
     const auto first = static_cast<int>(corners.size());
     for (int corner = 0; corner < 1 << domain_.grid.dimensions; ++corner) {
       Double3& p = corners.emplace_back(box.centre());

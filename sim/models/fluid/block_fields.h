@@ -26,7 +26,7 @@ class BlockFields {
   }
   const std::uint8_t* excluded_cells(Near near);
   [[nodiscard]] int block_holding(Near near) const;
-  // Of the part of each block that counts.
+  // Of the part that counts of each block within what is shown.
   SurfaceView outlines();
 
   void invalidate_velocity();

@@ -34,7 +34,8 @@ std::array<Double3, 3> wind_axes(const Settings& settings) {
   const double climb = settings.integer("dimensions") == 2 ? 0 : settings.number("wind_climb");
   const Double3 level{turned(heading, 1), turned(heading, 0), 0};
   const Double3 along = level * turned(climb, 1) + Double3{0, 0, turned(climb, 0)};
-  const Double3 side{-level.y, level.x, 0};
+  // In 2D, lift stays upwards.
+  const Double3 side = Double3{-level.y, level.x, 0} * (settings.integer("dimensions") == 2 && level.x < 0 ? -1 : 1);
   return {along, side, cross(along, side)};
 }
 

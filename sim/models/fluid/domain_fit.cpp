@@ -4,6 +4,7 @@
 
 #include "kernels/core/extent.h"
 #include "sim/engine/kinematics.h"
+#include "sim/models/fluid/inlet_turbulence.h"
 #include "sim/models/fluid/opening_drives.h"
 #include "sim/models/fluid/refinement.h"
 #include "sim/models/fluid/roles.h"
@@ -46,26 +47,29 @@ Domain tunnel_with(const Settings& settings, const Box& box, Double3 room, int r
   }
   Domain domain(settings, wanted.size(), resolution);
   domain.origin = wanted.centre() - domain.size() * 0.5;
+  // Rounding a wide tunnel to whole cells must not use up a short way from the inlet.
+  if (wind.x == 1) domain.origin.x = wanted.low.x;
   for (int axis = 0; axis < 3; ++axis) {
     if (has_floor[axis]) domain.origin[axis] = wanted.low[axis];
   }
   return domain;
 }
 
-// The walls block at most a sixteenth of a 3D tunnel, and an eighth of a 2D one. Where refinement makes it cheap, a far
-// field lies round that. In 2D it must be wide, since the flow that lift causes falls off only with the distance.
+// The walls block at most a sixteenth of a 3D tunnel, and an eleventh of a 2D one. Where refinement makes it cheap, a
+// far field lies round that. In 2D it must be wide, since the flow that lift causes falls off only with the distance.
 Domain tunnel_round(const Settings& settings, const Box& box, bool is_2d, int resolution) {
   const Double3 size = box.size();
   double across = 0;
   for (int axis = 0; axis < (is_2d ? 2 : 3); ++axis)
     across = std::max(across, size[axis] * (1 - 0.75 * std::abs(wind_axes(settings)[0][axis])));
-  const Domain near =
-      tunnel_with(settings, box, (is_2d ? Double3{4, 10, 3.5} : Double3{2, 5, 1.5}) * across, resolution);
-  if (!chooses_grid_for_walls(settings)) return near;
+  const Domain near = tunnel_with(settings, box, (is_2d ? Double3{4, 10, 5} : Double3{2, 5, 1.5}) * across, resolution);
+  const std::string& wanted = settings.word("far_field");
+  if (wanted == "off" || (wanted == "auto" && !chooses_grid_for_walls(settings))) return near;
   const double largest = std::max({size.x, size.y, is_2d ? 0 : size.z});
-  Domain far = tunnel_with(settings, box,
-                           is_2d ? Double3{100, 120, 100} * largest : Double3{3, 6, 2} * std::max(largest, 2 * across),
-                           resolution);
+  Double3 room = is_2d ? Double3{100, 120, 100} * largest : Double3{3, 6, 2} * std::max(largest, 2 * across);
+  // Eddies would die away on a longer road.
+  if (has_inlet_turbulence(settings, near)) room.x = box.low.x - near.origin.x;
+  Domain far = tunnel_with(settings, box, room, resolution);
   far.near_field = Box{upper_corner(near.origin, far.origin), lower_corner(near.bounds().high, far.bounds().high)};
   return far;
 }

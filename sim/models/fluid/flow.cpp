@@ -168,7 +168,7 @@ class FlowRun : public Simulation {
     Openings::Metrics through = openings_.metrics(s, clock_);
     std::vector<double> values = openings_in(settings_).empty() ? std::vector<double>() : through.totals;
     if (s.has_heat()) append(values, heat_metrics());
-    Loads::Metrics loads = loads_.metrics(s, clock_.step > 0);
+    Loads::Metrics loads = loads_.metrics(scales_at_walls(), clock_.step > 0);
     append(values, loads.totals);
     append(values, {s.unit_pressure() * summary.speed_squared / fluid_cells() / 2,
                     decay_.rate * settings_.number("density"), s.unit_speed() * summary.streamwise / fluid_cells(),
@@ -211,7 +211,7 @@ class FlowRun : public Simulation {
       found.push_back(fmt::format("The coefficients divide the force on all walls by the area of {} alone. Set {}.",
                                   first.name, first.key("reference_area")));
     }
-    append(found, body_warnings(scales()));
+    append(found, body_warnings(scales_at_walls()));
     return found;
   }
 
@@ -289,6 +289,11 @@ class FlowRun : public Simulation {
     return {settings_,         domain_,           arrangement_.main_wall(),
             clock_.time_step,  objects_.speeds(), arrangement_.at_start().main_wall(),
             openings_.speeds()};
+  }
+  [[nodiscard]] Scales scales_at_walls() const {
+    Scales found = scales();
+    found.wall_level = level_at_walls(arrangement_, [&](std::size_t body) { return objects_.pose(body); });
+    return found;
   }
   [[nodiscard]] double fluid_cells() const { return static_cast<double>(std::max<Index>(lattice_.fluid_cells(), 1)); }
   [[nodiscard]] bool keeps_mass() const { return domain_.grid.faces.are_closed() && !arrangement_.bodies.empty(); }

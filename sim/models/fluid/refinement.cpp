@@ -123,6 +123,28 @@ double max_refined_cells(const Settings& settings, const Domain& root) {
   return chooses_grid_for_walls(settings) ? kMaxAdded : cells + std::min(3 * cells, kMaxAdded);
 }
 
+int level_at_walls(const Arrangement& made, const std::function<Pose(std::size_t)>& pose_of) {
+  constexpr std::size_t kSamples = 500;
+  const Domain& domain = made.domain;
+  int coarsest = domain.levels - 1;
+  for (std::size_t i = 0; i < made.bodies.size() && coarsest > 0; ++i) {
+    if (made.bodies[i].is_vessel()) continue;
+    const std::vector<Double3>& vertices = made.bodies[i].mesh().vertices;
+    const Pose pose = pose_of(i);
+    for (std::size_t k = 0; k < vertices.size(); k += vertices.size() / kSamples + 1) {
+      const Double3 place = domain.in_cells(pose.to_world(vertices[k])) + Double3{0.5, 0.5, 0.5};
+      const Int3 cell =
+          lower_corner(upper_corner(place, {}), (domain.grid.cells - Int3{1, 1, 1}).as<double>()).as<int>();
+      const auto has_it = [&](const BlockPlan& block) {
+        const int shift = domain.levels - 1 - block.level;
+        return block.level == coarsest && holds(block.box, {cell.x >> shift, cell.y >> shift, cell.z >> shift});
+      };
+      while (std::ranges::none_of(made.blocks, has_it)) --coarsest;
+    }
+  }
+  return coarsest;
+}
+
 const char* prevents_refinement(const Settings& settings) {
   if (!openings_in(settings).empty()) return "an inlet or an outlet object";
   if (settings.word("scalar") != "none") return "heat or dye";
@@ -130,7 +152,7 @@ const char* prevents_refinement(const Settings& settings) {
 }
 
 bool chooses_grid_for_walls(const Settings& settings) {
-  return settings.integer("resolution") == 0 && settings.integer("levels") == 0 &&
+  return settings.integer("resolution") == 0 && settings.integer("levels") != 1 &&
          settings.objects_in_use("vessel").empty() && prevents_refinement(settings) == nullptr;
 }
 

@@ -20,6 +20,9 @@ double updates_per_step(const BlockPlans& blocks);
 // The most that a grid may have where its levels are left to be chosen.
 double max_refined_cells(const Settings& settings, const Domain& root);
 
+// The coarsest level that has a part of a wall. `pose_of` takes a body's mesh into the scene.
+int level_at_walls(const Arrangement& made, const std::function<Pose(std::size_t)>& pose_of);
+
 // Null, or what in these settings needs a grid of one level.
 const char* prevents_refinement(const Settings& settings);
 

@@ -43,6 +43,7 @@ struct Scales {
   WallSpeeds walls;
   const Body* body_at_start;  // it fixes the viscosity that `reynolds` gives
   OpeningSpeeds openings;
+  int wall_level = domain.levels - 1;  // the coarsest that has a part of a wall
 
   [[nodiscard]] bool has_openings() const { return openings.diameter > 0; }
   // It has none if it has objects of its own, and nothing else that `speed` would drive.
@@ -74,7 +75,8 @@ struct Scales {
   [[nodiscard]] double boundary_layer(double top_speed) const;
   // The largest cells that give the loads on the first wall.
   [[nodiscard]] double spacing_for_loads() const;
-  [[nodiscard]] bool resolves_loads() const { return body == nullptr || domain.spacing <= 1.002 * spacing_for_loads(); }
+  [[nodiscard]] double wall_spacing() const { return std::ldexp(domain.spacing, domain.levels - 1 - wall_level); }
+  [[nodiscard]] bool resolves_loads() const { return body == nullptr || wall_spacing() <= 1.002 * spacing_for_loads(); }
   [[nodiscard]] double frontal_area() const { return body != nullptr ? body->frontal_area() : 0; }
   [[nodiscard]] double blockage() const { return frontal_area() / (domain.size().y * domain.size().z); }
   [[nodiscard]] double reference_area() const;

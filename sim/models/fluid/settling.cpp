@@ -10,7 +10,8 @@ void Settling::judge(const Scales& scales, const Clock& clock, const Loads& load
   // The time in which the fluid passes through or, if that is shorter, in which friction reaches across.
   const double across = scales.reference_length();
   const Double3 shown = scales.domain.shown().size();
-  const double across_view = scales.domain.near_field ? shown.x : scales.domain.longest_side();
+  const double across_view =
+      scales.domain.near_field ? std::max({shown.x, shown.y, shown.z}) : scales.domain.longest_side();
   const double passage = std::max(std::min(across_view / scales.speed(), 2 * across * across / scales.viscosity()),
                                   1000 * clock.time_step);
   const double passages = (clock.time() - std::max(loads.means_since(), openings.means_since())) / passage;

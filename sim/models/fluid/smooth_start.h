@@ -3,6 +3,9 @@
 // In wind, a body's surface at first lets all of it through, and then gradually closes: as if the body had moved with
 // the wind and slowed to a stop. The flow through it has the wind's own profile, since any mismatch would be an
 // impulsive start. In fluid at rest, the tunnel's wind is ramped up instead.
+//
+// The body also swerves a little as it slows. A symmetric wake would otherwise seem steady long before it began to
+// shed.
 #pragma once
 
 #include <algorithm>
@@ -23,6 +26,11 @@ class SmoothStart {
     if (raises_wind_) length = scales.domain.size().x;
     if (length > 0 && scales.settings.flag("smooth_start"))
       steps_ = std::max<Index>(std::llround(length / scales.domain.spacing / kDefaultLatticeSpeed), 200);
+    // No wake sheds below this Reynolds number.
+    if (scales.reynolds() > 40 && !scales.wind().is_parabolic) {
+      const auto [along, side, up] = wind_axes(scales.settings);
+      swerve_ = ((scales.domain.is_2d() ? side : side + up) * 0.4).as<float>();
+    }
   }
 
   [[nodiscard]] Index steps() const { return steps_; }
@@ -30,7 +38,9 @@ class SmoothStart {
     return full.with_speed(raises_wind_ ? full.speed * static_cast<float>(progress(step)) : full.speed);
   }
   [[nodiscard]] Wind transpiration(Wind full, Index step) const {
-    return full.with_speed(raises_wind_ ? 0 : static_cast<float>((1 - progress(step)) * full.speed));
+    Wind through = full.with_speed(raises_wind_ ? 0 : static_cast<float>((1 - progress(step)) * full.speed));
+    through.direction = through.direction + swerve_ * static_cast<float>(progress(step));
+    return through;
   }
 
  private:
@@ -42,6 +52,7 @@ class SmoothStart {
 
   bool raises_wind_;
   Index steps_ = 0;
+  Float3 swerve_;
 };
 
 }  // namespace dynascope::fluid

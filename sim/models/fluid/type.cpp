@@ -76,6 +76,22 @@ const SimulationType& specialised(const Settings& settings) {
   return kind > 0 ? flows[kind - 1] : find_simulation("fluid");
 }
 
+Changes chosen_grid(const Setup& setup) {
+  if (is_porous(setup.settings)) return {{"resolution", Index{resolution_of(setup.settings)}}};
+  const Arrangement made = arrange(setup);
+  Changes chosen{{"resolution", Index{made.domain.resolution()}}};
+  if (made.main_wall() != nullptr && setup.settings.integer("levels") == 0 &&
+      prevents_refinement(setup.settings) == nullptr) {
+    const Kinematics kinematics = made.kinematics(made.resolved(setup.settings));
+    const auto pose_of = [&](std::size_t i) {
+      return compose(kinematics.pose(i), Pose{{}, made.bodies[i].pivot() * -1, {}});
+    };
+    chosen.emplace_back("levels", Index{level_at_walls(made, pose_of) + 1});
+  }
+  if (made.domain.near_field) chosen.emplace_back("far_field", "on");
+  return chosen;
+}
+
 // A stirred vessel, and the stock body, run until they are stopped.
 bool ends_when_settled(const Settings& settings) {
   const bool has_walls = !std::ranges::all_of(settings.objects_in_use("wall"), &Object::is_stock);
@@ -152,9 +168,7 @@ SimulationType simulation_type() {
       .create = create,
       .prevents_split = [](const Settings& settings) { return is_porous(settings) ? "problem = porous" : nullptr; },
       .checks_own_size = [](const Settings& settings) { return !is_porous(settings); },
-      .chosen_size = [](const Setup& setup) -> Index {
-        return is_porous(setup.settings) ? resolution_of(setup.settings) : arrange(setup).domain.resolution();
-      }};
+      .chosen_grid = chosen_grid};
   return {
       .name = "fluid",
       .time_unit = "s",
@@ -173,6 +187,7 @@ SimulationType simulation_type() {
                                  {"wind_climb", 0.0},
                                  {"inlet_turbulence", 0.0},
                                  {"eddy_size", 0.0},
+                                 {"far_field", std::string("auto")},
                                  {"levels", Index{1}},
                                  {"origin", Double3{}},
                                  {"flow_axis", std::string("x")},
