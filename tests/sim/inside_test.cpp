@@ -134,9 +134,11 @@ TEST_P(Insides, ALevelSheetHasNoLiftOnOrBetweenCells) {
   Mesh sheet;
   sheet.add_surface(1, 1, [](double u, double v) { return Double3{u, v, 0}; });
   for (const double height : {2.0, 2.1}) {
-    const Scene scene = scene_with(
-        "fluid",
-        {{"size", Double3{4, 2, height}}, {"resolution", Index{40}}, {"body.length", 1.0}, {"reynolds", 50.0}});
+    const Scene scene = scene_with("fluid", {{"size", Double3{4, 2, height}},
+                                             {"smooth_start", false},
+                                             {"resolution", Index{40}},
+                                             {"body.length", 1.0},
+                                             {"reynolds", 50.0}});
     dynascope::Run run(executor(), with_mesh(scene, sheet));
     run.advance(300);
     EXPECT_GT(run.metric("drag_coefficient"), 0.2) << height;
