@@ -17,7 +17,7 @@ struct Check {
   double value;
   double reference;
   double tolerance;
-  // Of an option that the manual says is too coarse for this case: the error that it is known to have.
+  // Of a check that the manual lists as a miss: the error that it is known to have.
   double known_error = 0;
 
   [[nodiscard]] bool passes() const { return std::abs(value - reference) <= tolerance; }

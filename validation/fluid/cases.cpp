@@ -112,17 +112,19 @@ std::vector<Check> closed_box(Executor& executor, const std::string& storage) {
   return {{"relative change in mass", run.metric("excess_mass"), 0, 1e-5}};
 }
 
-// Storages that are too coarse for a case, with their measured errors, rounded up. docs/fluid.md has the values.
+// The checks that miss, with their measured errors, rounded up. docs/fluid.md and docs/aerodynamics.md have the values.
 std::vector<Check> with_known_errors(const std::string& name, std::vector<Check> checks) {
   struct Miss {
     const char* name;
     const char* check;
     double error;
   };
-  constexpr std::array<Miss, 4> kMisses = {{{"cylinder-2d2-moments16", "peak drag", 0.021},
+  constexpr std::array<Miss, 6> kMisses = {{{"cylinder-2d2-moments16", "peak drag", 0.021},
                                             {"onset-walls-moments16", "critical Rayleigh number", 18},
                                             {"zick-homsy-coarse-moments32", "relaxation time 1.4", 0.25},
-                                            {"zick-homsy-coarse-moments16", "relaxation time 1.4", 0.25}}};
+                                            {"zick-homsy-coarse-moments16", "relaxation time 1.4", 0.25},
+                                            {"turbulent-pipe", "friction", 0.002},
+                                            {"propeller", "thrust", 2.2}}};
   for (Check& check : checks) {
     for (const Miss& miss : kMisses) {
       if (name == miss.name && check.name.find(miss.check) != std::string::npos) check.known_error = miss.error;

@@ -22,7 +22,7 @@ Mesh placed_mesh(ObjectMeshes& meshes, const Settings& settings, const Object& o
 // Each cell is sampled at several points, so that a thin zone keeps its thickness.
 std::vector<PorousCell> cells_in(const Object& object, const Mesh& mesh, const Domain& domain,
                                  const RefinedLattice::Block& block) {
-  constexpr double kMaxSamples = 0x1p25;
+  constexpr double kMaxSamples = 0x1p22;
   constexpr double kMaxSamplesAcross = 2000;
   const Int3 grid = block.lattice.cells();
   const auto in_block = [&](Double3 metres) { return block.region.from_finest(domain.in_cells(metres)); };
