@@ -64,9 +64,11 @@ Measurements usual_tunnel(Executor& executor) {
           {"share at odd sizes", 100 * rate({{"resolution", side - 1}, {"size", kUsualSize - odd}}) / plain, "%"}};
 }
 
-// The Ahmed body on the grid that is chosen for it or, on the CPU, a coarser one.
+// The Ahmed body in its usual domain, on the grid that is chosen for it or, on the CPU, a coarser one.
 Measurements refined_car(Executor& executor) {
   Scene scene = ahmed_scene(25);
+  scene.parameters.set("size", Double3{8, 2, 1.35} * 1.044);
+  scene.parameters.set("origin", Double3{-2, -1, 0} * 1.044);
   if (!executor.on_gpu()) {
     scene.parameters.set("resolution", Index{96});
     scene.parameters.set("levels", Index{4});

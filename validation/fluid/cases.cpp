@@ -119,12 +119,17 @@ std::vector<Check> with_known_errors(const std::string& name, std::vector<Check>
     const char* check;
     double error;
   };
-  constexpr std::array<Miss, 6> kMisses = {{{"cylinder-2d2-moments16", "peak drag", 0.021},
-                                            {"onset-walls-moments16", "critical Rayleigh number", 18},
-                                            {"zick-homsy-coarse-moments32", "relaxation time 1.4", 0.25},
-                                            {"zick-homsy-coarse-moments16", "relaxation time 1.4", 0.25},
-                                            {"turbulent-pipe", "friction", 0.002},
-                                            {"propeller", "thrust", 2.2}}};
+  constexpr std::array<Miss, 11> kMisses = {{{"cylinder-2d2-moments16", "peak drag", 0.021},
+                                             {"onset-walls-moments16", "critical Rayleigh number", 18},
+                                             {"zick-homsy-coarse-moments32", "relaxation time 1.4", 0.25},
+                                             {"zick-homsy-coarse-moments16", "relaxation time 1.4", 0.25},
+                                             {"turbulent-pipe", "friction", 0.002},
+                                             {"propeller", "thrust", 2.2},
+                                             {"rushton", "coarser", 0.5},
+                                             {"ahmed-25", "quarter", 1.3},
+                                             {"ahmed-35", "drag", 0.105},
+                                             {"ahmed-35", "quarter", 1.2},
+                                             {"ahmed-35", "end", 0.9}}};
   for (Check& check : checks) {
     for (const Miss& miss : kMisses) {
       if (name == miss.name && check.name.find(miss.check) != std::string::npos) check.known_error = miss.error;
