@@ -37,13 +37,14 @@ TEST(BlockBoxes, EveryRegionIsCoveredAndEveryBlockLiesWellInsideItsParent) {
   std::mt19937 random(1);
   std::uniform_real_distribution<double> uniform;
   for (int trial = 0; trial < 300; ++trial) {
-    const fluid::Domain root(scene_with("fluid", {{"resolution", Index{40 + trial % 7}},
-                                                  {"dimensions", Index{2 + trial % 2}},
-                                                  {"boundary.y", std::array{"open", "periodic", "wall"}[trial % 3]}})
-                                 .parameters);
+    const fluid::Domain root(
+        scene_with("fluid", {{"resolution", Index{trial % 5 == 0 ? 4 + trial % 11 : 40 + trial % 7}},
+                             {"dimensions", Index{2 + trial % 2}},
+                             {"boundary.y", std::array{"open", "periodic", "wall"}[trial % 3]}})
+            .parameters);
     std::vector<fluid::WantedRegion> regions(1 + trial % 12);
     for (fluid::WantedRegion& region : regions) {
-      const Double3 low{2.7 * uniform(random), 1.3 * uniform(random), 1.3 * uniform(random)};
+      const Double3 low{2.8 * uniform(random) - 0.1, 1.3 * uniform(random), 1.3 * uniform(random)};
       region = {{low, low + Double3{uniform(random), uniform(random), uniform(random)} * 0.15},
                 1 + static_cast<int>(5 * uniform(random))};
     }
@@ -54,6 +55,7 @@ TEST(BlockBoxes, EveryRegionIsCoveredAndEveryBlockLiesWellInsideItsParent) {
       EXPECT_EQ(parent.level, block.level - 1);
       EXPECT_LT(block.box.corner.x + block.box.cells.x, root.grid.cells.x << block.level);
       for (int axis = 0; axis < root.grid.dimensions; ++axis) {
+        EXPECT_GT(block.box.cells[axis], 0);
         const int past = parent.box.corner[axis] + parent.box.cells[axis];
         const int inset = fluid::kUnownedLayers + 1;
         EXPECT_GE(block.box.corner[axis] / 2, parent.box.corner[axis] > 0 ? parent.box.corner[axis] + inset : 0);
@@ -62,7 +64,7 @@ TEST(BlockBoxes, EveryRegionIsCoveredAndEveryBlockLiesWellInsideItsParent) {
       }
     }
     for (const auto& [box, level] : regions) {
-      if (box.high.x > 2) continue;
+      if (box.low.x < 0 || box.high.x > 3 - 10 * root.spacing) continue;
       Int3 cell = (box.centre() * std::ldexp(1 / root.spacing, level)).as<int>();
       if (root.is_2d()) cell.z = 0;
       EXPECT_EQ(std::ranges::count_if(blocks,

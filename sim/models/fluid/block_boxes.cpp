@@ -64,7 +64,7 @@ std::optional<Range> block_round(const Domain& root, int level, Range owned) {
       int gap = kMinGap;
       for (int above = 1; above < level; ++above) gap = 2 * gap + kUnownedLayers + kMinGap;
       past = std::min(past, size - gap);
-      if (past - kUnowned <= owned.low[axis]) return std::nullopt;
+      if (past - kUnowned <= std::max(owned.low[axis], 0)) return std::nullopt;
     }
     block.low[axis] = low;
     block.past[axis] = past;
