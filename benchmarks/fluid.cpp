@@ -141,7 +141,7 @@ Scene cubes(int count, bool are_one, int resolution) {
   const Double3 size{0.04, 0.04, 0.04};
   const Mesh cube = make_shape("box", size);
   std::string text = fmt::format(
-      "simulation = 'fluid'\n[parameters]\nsize = [2, 1, 1]\nlevels = 1\nresolution = {}\n[objects]\n", resolution);
+      "simulation = 'fluid'\n[parameters]\nsize = [2, 1, 1]\nlevels = 1\nturbulence = 'smagorinsky'\nresolution = {}\n[objects]\n", resolution);
   std::string file;
   for (int k = 0; k < count; ++k) {
     const Double3 at = cell_at({10, 10, 10}, k).as<double>() * 0.083 + Double3{0.4, 0.13, 0.13};

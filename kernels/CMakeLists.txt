@@ -26,7 +26,9 @@ add_library(
   fluid/population_step_cpu.cpp
   fluid/pore_lattice.cpp
   fluid/refined_lattice.cpp
-  fluid/scalar.cpp
+  fluid/species_balance.cpp
+  fluid/stored_cells.cpp
+  fluid/transport.cpp
   fluid/wall_law.cpp
   fluid/walls.cpp
   geometry/check_hull.cpp
@@ -102,6 +104,7 @@ if(DYNASCOPE_WITH_CUDA)
             fluid/moment_step.cu
             fluid/population_step.cu
             fluid/transfers.cu
+            fluid/transport.cu
             fluid/wall_kernels.cu
             geometry/geometry.cu
             granular/granular.cu

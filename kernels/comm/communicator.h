@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "kernels/core/executor.h"
+#include "kernels/core/buffer.h"
 
 namespace dynascope {
 
@@ -53,6 +53,14 @@ Result merged(const Executor& executor, const Result& own) {
   Result total;
   for (const Result& each : executor.communicator()->all_gather(own)) total.merge(each);
   return total;
+}
+
+// The same for an array in the executor's memory.
+template <class Sum>
+std::vector<Sum> summed_over_ranks(Executor& executor, const Sum* own, Index count) {
+  std::vector<Sum> sums = downloaded(executor, own, count);
+  for (Sum& sum : sums) sum = merged(executor, sum);
+  return sums;
 }
 
 }  // namespace dynascope

@@ -45,9 +45,11 @@ std::vector<ByteRange> ranges_of(const Slab& own, int halo, std::span<const Arra
   const int layers = own.cells[own.axis];
   std::vector<ByteRange> ranges;
   for (const ArrayPlace& array : arrays) {
+    // The cells that are left out stand at its start.
+    if (own.starts != nullptr) ranges.push_back({array.offset, min(array.offset + kSlack, total)});
     for (const int shift : {-layers, 0, layers}) {
       const auto at = [&](int layer) {
-        return array.offset + array.cell_bytes * own.layer_cells() * clamp(layer + shift, 0, layers);
+        return array.offset + array.cell_bytes * own.cells_before(clamp(layer + shift, 0, layers));
       };
       const std::size_t from = at(own.first - halo);
       const std::size_t to = at(own.past + halo);
@@ -60,13 +62,15 @@ std::vector<ByteRange> ranges_of(const Slab& own, int halo, std::span<const Arra
 void Halo::add(const void* array, std::size_t cell_bytes, int way, int offset, int count) {
   if (own_.is_whole()) return;
   const int layers = own_.cells[own_.axis];
-  const std::size_t bytes = cell_bytes * own_.layer_cells();
+  const auto start_of = [&](int layer) {
+    return static_cast<char*>(const_cast<void*>(array)) + cell_bytes * own_.cells_before(layer);
+  };
   const auto append = [&](Strips& strips, int boundary) {
     for (int i = 0; i < count; ++i) {
-      char* layer = static_cast<char*>(const_cast<void*>(array)) + bytes * ((boundary + offset + i + layers) % layers);
-      const bool adjoins = i > 0 && strips.back().data() + strips.back().size() == layer;
-      if (adjoins) strips.back() = {strips.back().data(), layer + bytes};
-      if (!adjoins) strips.emplace_back(layer, bytes);
+      const int layer = (boundary + offset + i + layers) % layers;
+      const bool adjoins = i > 0 && layer > 0;
+      if (adjoins) strips.back() = {strips.back().data(), start_of(layer + 1)};
+      if (!adjoins) strips.emplace_back(start_of(layer), start_of(layer + 1));
     }
   };
   append(sent_[way > 0 ? 1 : 0], way > 0 ? own_.past : own_.first);
@@ -97,15 +101,16 @@ void Halo::post() {
     const int towards = (i % 2 == 0) == (i < 2) ? -1 : 1;
     messages[i] = {(communicator.rank() + towards + communicator.size()) % communicator.size(),
                    i % 2,
-                   {next, bytes_in(sent_[i % 2])}};
+                   {next, bytes_in((i < 2 ? sent_ : received_)[i % 2])}};
     next += messages[i].bytes.size();
   }
   communicator.start(std::span(messages).first(2), std::span(messages).last(2));
 }
 
 void Halo::start() {
-  const std::size_t bytes = 2 * (bytes_in(sent_[0]) + bytes_in(sent_[1]));
-  if (bytes == 0) return;
+  if (is_idle()) return;
+  // A sparse grid's layers may be empty.
+  const std::size_t bytes = 1 + bytes_in(sent_[0]) + bytes_in(sent_[1]) + bytes_in(received_[0]) + bytes_in(received_[1]);
   if (!transfer_) transfer_ = std::make_unique<Executor>(executor_.backend(), 1);
   if (!host_buffer_ || host_buffer_->size() < bytes)
     host_buffer_ = std::make_unique<HostMemory>(executor_.backend(), bytes);
@@ -115,7 +120,7 @@ void Halo::start() {
 }
 
 void Halo::finish() {
-  if (bytes_in(sent_[0]) + bytes_in(sent_[1]) == 0) return;
+  if (is_idle()) return;
   transfer_->wait();
   if (executor_.on_gpu()) post();
   executor_.communicator()->finish();

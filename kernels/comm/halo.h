@@ -68,6 +68,7 @@ class Halo {
  private:
   using Strips = std::vector<std::span<char>>;
 
+  [[nodiscard]] bool is_idle() const { return sent_[0].empty() && sent_[1].empty(); }
   void post();
   void copy_strips(bool are_sent);
 

@@ -27,11 +27,14 @@ struct Slab {
   [[nodiscard]] HOST_DEVICE Index layer_cells() const { return Index{cells.x} * (axis == 2 ? cells.y : 1); }
   [[nodiscard]] HOST_DEVICE Index first_cell() const { return first * layer_cells(); }
   [[nodiscard]] HOST_DEVICE Index count() const { return layers() * layer_cells(); }
+  // Where a layer starts in an array.
+  [[nodiscard]] Index cells_before(int layer) const { return starts != nullptr ? starts[layer] : layer * layer_cells(); }
 
   Int3 cells;
   int axis = 2;  // 1 only if the grid is flat
   int first = 0;
   int past = 0;
+  const Index* starts = nullptr;  // on the host: of each layer and of the end, if the arrays leave cells out
 };
 
 }  // namespace dynascope

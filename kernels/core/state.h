@@ -68,8 +68,8 @@ class StateVisitor {
     const auto elements = [&](Index cells) {
       return (cells * cell_bytes + 3) / static_cast<Index>(element_bytes(element));
     };
-    StateEntry entry{name, element, values, elements(cell_count(own.cells)), false};
-    if (!own.is_whole()) entry.own = {elements(own.first_cell()), elements(own.first_cell() + own.count())};
+    StateEntry entry{name, element, values, elements(own.cells_before(own.cells[own.axis])), false};
+    if (!own.is_whole()) entry.own = {elements(own.cells_before(own.first)), elements(own.cells_before(own.past))};
     visit(entry);
   }
   // Records made of 4-byte members are stored as words.
@@ -95,6 +95,22 @@ class PrefixedVisitor : public StateVisitor {
  private:
   StateVisitor& inner_;
   std::string prefix_;
+};
+
+// For state that checkpoints of an earlier release lack.
+class OptionalVisitor : public StateVisitor {
+ public:
+  explicit OptionalVisitor(StateVisitor& inner) : inner_(inner) {}
+
+  void visit(const StateEntry& entry) override {
+    StateEntry optional = entry;
+    optional.is_optional = true;
+    inner_.visit(optional);
+  }
+  [[nodiscard]] bool overwrites() const override { return inner_.overwrites(); }
+
+ private:
+  StateVisitor& inner_;
 };
 
 }  // namespace dynascope

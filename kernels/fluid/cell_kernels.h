@@ -21,6 +21,7 @@ struct InitialiseFlow {
   float stress_per_shear;  // of the wind's profile; 0 starts from equilibrium
 
   HOST_DEVICE void operator()(Int3 p, Index /*i*/) const {
+    if (!flow.map().stores(p)) return;
     CellState<float> state{0, stream.direction * stream.at(p.as<float>()), {}};
     if (stress_per_shear != 0) {
       // A central difference, which is exact for a parabola.
@@ -42,16 +43,17 @@ struct InitialiseFlow {
 
 // The conduction profile from 1 at an axis's low face to 0 at its high one, perturbed by one wave along x and by noise.
 struct InitialiseConduction {
-  Int3 cells;
+  CellMap map;
   int axis;
   float disturbance;
   std::uint32_t seed;
   float* values;
 
   HOST_DEVICE void operator()(Int3 p, Index i) const {
-    const float along = (static_cast<float>(p[axis]) + 0.5F) / static_cast<float>(cells[axis]);
+    if (!map.stores(p)) return;
+    const float along = (static_cast<float>(p[axis]) + 0.5F) / static_cast<float>(map.cells[axis]);
     const float noise = static_cast<float>(Dither(i, seed).bits >> 8U) * 0x1p-23F - 1;
-    values[i] = 1 - along + 4 * along * (1 - along) * disturbance * (cell_sine(cells, p, 0, 1) + noise);
+    values[map.index(p)] = 1 - along + 4 * along * (1 - along) * disturbance * (cell_sine(map.cells, p, 0, 1) + noise);
   }
 };
 
@@ -62,6 +64,7 @@ struct ScaleFlow {
   float factor;
 
   HOST_DEVICE void operator()(Int3 p, Index /*i*/) const {
+    if (!flow.map().stores(p)) return;
     if (voxels.solid(p)) return flow.write(p, {});
     if (factor == 1) return;
     const CellState<float> s = flow.read(p);
@@ -101,12 +104,12 @@ struct FlowReader {
   BodyForce body_force;
 
   // The velocity includes half of a step's force. Stored populations include none of it, and stored moments all of it.
-  [[nodiscard]] HOST_DEVICE Sample sample_of(Int3 p, Index i, float density, Float3 momentum) const {
-    return {momentum + body_force.at(p, i) * (keeps_moments(flow.storage) ? -0.5F : 0.5F), density};
+  [[nodiscard]] HOST_DEVICE Sample sample_of(Int3 p, float density, Float3 momentum) const {
+    return {momentum + body_force.at(p, flow.map().index(p)) * (keeps_moments(flow.storage) ? -0.5F : 0.5F), density};
   }
   [[nodiscard]] HOST_DEVICE Sample at(Int3 p) const {
     const CellState<float> state = flow.read(p);
-    return voxels.solid(p) ? Sample{} : sample_of(p, cell_index(flow.cells, p), state.density, state.velocity);
+    return voxels.solid(p) ? Sample{} : sample_of(p, state.density, state.velocity);
   }
 
   // Multilinear interpolation at a point, over the cells that are not solid and that `accepts` passes. Returns their

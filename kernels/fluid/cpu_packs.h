@@ -35,11 +35,30 @@ inline void unpack(const Half* from, float* to, int count) {
   });
 }
 
-struct CellRun {
-  Int3 first;
-  Index index;
-  int count;
+// The rows within two cells of a piece of a run. It gives the index of a neighbour of the piece's cell `x`.
+struct NearRows {
+  Index starts[5][5];
+
+  [[nodiscard]] Index operator()(Index x, Int3 offset) const { return starts[offset.z + 2][offset.y + 2] + offset.x + x; }
 };
+
+// Calls inner(rows, first, past) on the pieces of a run that lie two cells from its ends and from the domain's faces,
+// and other(position, index) on the rest. Diagonal neighbours are right only where they are stored.
+template <class Inner, class Other>
+void split_run(const CellMap& map, int dimensions, const CellRun& run, Inner inner, Other other) {
+  const auto is_inner = [&](int axis) { return run.first[axis] >= 2 && run.first[axis] < map.cells[axis] - 2; };
+  const int past = is_inner(1) && (dimensions == 2 || is_inner(2)) ? max(run.count - 2, 2) : 2;
+  const int piece = map.is_sparse() ? CellMap::kBlock : run.count;
+  for (int start = 0; start < past && past > 2; start += piece) {
+    NearRows rows{};
+    for (int z = 4 - 2 * dimensions; z <= 2 * dimensions - 4; ++z) {
+      for (int y = abs(z) - 2; y <= 2 - abs(z); ++y)
+        rows.starts[z + 2][y + 2] = Index{map.index(run.first + Int3{start, y, z})} - start;
+    }
+    inner(rows, max(start, 2), min(start + piece, past));
+  }
+  for (int x = 0; x < run.count; x = x == 1 ? past : x + 1) other(run.first + Int3{x, 0, 0}, run.index + x);
+}
 
 // Collides a run of cells in place, in whole packs: each slot gets the population that leaves the opposite way.
 using Slots = float* [kDirections];
@@ -63,18 +82,11 @@ ALWAYS_INLINE void store_velocity(const BodyForce& body_force, const CellRun& ru
   if (body_force.velocities == nullptr) return;
   const Vec3<Pack> u = momentum + force * (Pack{} + 0.5F);
   const int lanes = min<int>(sizeof(Pack) / sizeof(float), run.count - x);
-  for (int k = 0; k < lanes; ++k) body_force.velocities[run.index + x + k] = {u.x[k], u.y[k], u.z[k]};
-}
-
-// Divides the slab's rows among the threads, and calls work(first row, end row) once on each.
-template <class Work>
-void parallel_rows(const Executor& executor, const Slab& slab, Work work) {
-  const Index first = slab.first_cell() / slab.cells.x;
-  const Index rows = slab.count() / slab.cells.x;
-  const int threads = slab.count() >= kParallelFrom ? executor.threads() : 1;
-#pragma omp parallel for num_threads(threads)
-  for (int thread = 0; thread < threads; ++thread)
-    work(static_cast<int>(first + rows * thread / threads), static_cast<int>(first + rows * (thread + 1) / threads));
+  for (int axis = 0; axis < 3; ++axis) {
+    float* first = body_force.velocities + body_force.velocity_plane * axis + run.index + x;
+    const Pack component = u[axis];
+    lanes * sizeof(float) == sizeof(Pack) ? store_pack(first, component) : void(std::memcpy(first, &component, lanes * sizeof(float)));
+  }
 }
 
 }  // namespace dynascope::fluid

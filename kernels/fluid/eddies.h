@@ -11,7 +11,7 @@ class Eddies {
   static constexpr int kReach = 2;
   static constexpr double kBytesPerCell = sizeof(float) + 2 * sizeof(EddyCell);
 
-  Eddies(Executor& executor, const LatticeGrid& grid, Turbulence turbulence, EddyModel model);
+  Eddies(Executor& executor, const LatticeGrid& grid, const StoredCells& stored, Turbulence turbulence, EddyModel model);
 
   void set_model(EddyModel model) { model_ = model; }
   // For a time step `factor` times as long.
@@ -34,6 +34,7 @@ class Eddies {
 
   Executor& executor_;
   LatticeGrid grid_;
+  const StoredCells& stored_;
   Slab own_;
   Halo halo_;
   EddyModel model_;

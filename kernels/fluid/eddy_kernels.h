@@ -22,6 +22,9 @@ constexpr int kEddyInterval = 4;
 constexpr float kFarFromWalls = 1e4F;
 constexpr float kFreeStreamRatio = 3;  // of the working viscosity to the fluid's: boundary layers start turbulent
 
+// The smaller of two slopes, or 0 if their signs differ.
+HOST_DEVICE float minmod(float a, float b) { return max(min(a, b), min(max(a, b), 0.0F)); }
+
 // A cell and its neighbours along each axis. Arrays go from the low side to the high.
 template <int Dimensions>
 struct EddyStencil {
@@ -96,7 +99,6 @@ struct EddyStencil {
   [[nodiscard]] HOST_DEVICE float transport(float viscosity, float& rate) const {
     constexpr float kInverseSigma = 1.5F;
     constexpr float kCb2 = 0.622F;
-    const auto minmod = [](float a, float b) { return max(min(a, b), min(max(a, b), 0.0F)); };
     float change = 0;
     UNROLL
     for (int axis = 0; axis < Dimensions; ++axis) {
@@ -174,6 +176,7 @@ struct EddyModel {
 template <class T, int Dimensions>
 struct StepEddies {
   LatticeGrid grid;
+  CellMap map;
   MomentArrays<T> flow;
   EddyModel model;
   const EddyCell* from;  // null for Vreman's model alone
@@ -213,13 +216,14 @@ struct StepEddies {
       int to = p[axis] + (has_direction(cut, direction_along(axis, offset)) ? 0 : offset);
       if (grid.faces.periodic(axis)) to += to < 0 ? size : to >= size ? -size : 0;
       to = clamp(to, 0, size - 1);
+      if (map.is_sparse()) return map.index(p + unit_step(axis) * (to - p[axis]));
       return neighbours_of(static_cast<std::uint32_t>(i))(axis, to - p[axis]);
     };
     const auto load = [&](auto index_of) {
       stencil.load_flow(flow, index_of);
       if (from != nullptr) stencil.load_eddies(from, index_of);
     };
-    cut == 0 && is_inner(p, 0) && is_inner(p, 1) && is_inner(p, 2) ? load(neighbours_of(static_cast<std::uint32_t>(i)))
+    cut == 0 && !map.is_sparse() && is_inner(p, 0) && is_inner(p, 1) && is_inner(p, 2) ? load(neighbours_of(static_cast<std::uint32_t>(i)))
                                                                    : load(at);
     if (from == nullptr) return finish<false>(i, stencil);
     const auto brings_wind = [](Boundary face) { return face == Boundary::Inlet || face == Boundary::Open; };
@@ -239,9 +243,8 @@ struct StepEddies {
   }
 
   // For a cell that is inner along every axis.
-  template <bool Transports, class CellIndex>
-  HOST_DEVICE void step_inner_cell(CellIndex i) const {
-    const auto at = neighbours_of(i);
+  template <bool Transports, class At>
+  HOST_DEVICE void step_inner_cell(Index i, At at) const {
     EddyStencil<Dimensions> stencil{};
     stencil.load_flow(flow, at);
     if constexpr (Transports) stencil.load_eddies(from, at);
@@ -299,7 +302,7 @@ struct ModelWalls {
       float weight = voxels.solid(q) ? 0 : 1;
       UNROLL
       for (int axis = 0; axis < Dimensions; ++axis) weight *= (corner >> axis) % 2 == 1 ? share[axis] : 1 - share[axis];
-      velocity = velocity + eddies.flow.load(cell_index(grid.cells, q), Dimensions).state().velocity * weight;
+      velocity = velocity + eddies.flow.load(eddies.map.index(q), Dimensions).state().velocity * weight;
       total += weight;
       height += weight * dot(Int3{corner % 2, corner / 2 % 2, corner / 4}.as<float>() - share, normal);
     }
@@ -308,22 +311,11 @@ struct ModelWalls {
     return total >= 0.25F;
   }
 
-  // Towards the fluid. It is zero where the wall has no known direction: on drawn cells, and in the domain's edges.
-  [[nodiscard]] HOST_DEVICE Float3 normal_of(const WallList& list, Int3 p, int out, Index at) const {
-    const Int3 c = velocity_of(out);
-    if (list.links.items[at].kind() != Boundary::Body) {
-      const Int3 inward = conditions.faces.tangential_part(conditions.cells, p, c) - c;
-      return dot(inward, inward) == 1 ? inward.as<float>() : Float3{};
-    }
-    Float3 normal = mesh::PackedNormal{list.normals[at]}.value();
-    if constexpr (Dimensions == 2) normal.z = 0;
-    return normal * ((dot(normal, c.as<float>()) > 0 ? -1.0F : 1.0F) / max(length(normal), 1e-20F));
-  }
-
   HOST_DEVICE void operator()(Index item) const {
     const WallList list = lists.list_of(item);
     const Int3 p = list.cells[item].position();
-    const Index i = cell_index(conditions.cells, p);
+    const std::uint32_t i = eddies.map.index(p);
+    if (!eddies.map.is_stored(i)) return;
     const float viscosity = eddies.model.viscosity;
     float distance = kMatchingHeight;
     float wall_units = 0;
@@ -334,7 +326,7 @@ struct ModelWalls {
       if (link.kind() != Boundary::Body && link.kind() != Boundary::Wall && link.kind() != Boundary::Moving) return;
       ++walls;
       const Float3 c = velocity_of(out).as<float>();
-      const Float3 normal = normal_of(list, p, out, at);
+      const Float3 normal = conditions.normal_of(list, p, out, at);
       const bool is_known = !(normal == Float3{});
       distance = min(distance, link.fraction() * (is_known ? -dot(c, normal) : length(c)));
       list.slips[at] = 0;
@@ -355,7 +347,8 @@ struct ModelWalls {
       return;
     }
     const float slope = kKarman * viscosity * wall_units / static_cast<float>(max(samples, 1));
-    eddies.to[i] = {slope * distance, max(distance, 1e-3F)};
+    distance = max(distance, 1e-3F);
+    eddies.to[i] = {slope * distance, distance};
     eddies.eddy_times[i] = 3 * eddy_viscosity(slope * kMatchingHeight, viscosity);
   }
 };

@@ -88,6 +88,7 @@ struct WriteSolid {
 
 struct WriteScaled {
   const float* values;
+  CellMap map;
   Subsampling subsampling;
   float offset;
   float scale;
@@ -97,7 +98,7 @@ struct WriteScaled {
       out[i] = offset;
       return;
     }
-    out[i] = offset + scale * values[cell_index(subsampling.cells, subsampling.cell(p))];
+    out[i] = offset + scale * values[map.index(subsampling.cell(p))];
   }
 };
 
@@ -188,6 +189,7 @@ struct AddToAverages {
   Averages means;
 
   HOST_DEVICE void operator()(Int3 p, Index i) const {
+    if (!reader.flow.map().stores(subsampling.cell(p))) return;
     const Sample here = reader.at(subsampling.cell(p));
     const Float3 deviation = here.velocity * speed_scale - means.velocity[i];
     means.velocity[i] = means.velocity[i] + deviation * weight;

@@ -38,7 +38,7 @@ void read_populations(const FlowView& flow, Int3 first, int count, Read& out) {
 
 template <class T>
 void read_moments(const FlowView& flow, Int3 first, int count, Read& out) {
-  const Index start = cell_index(flow.cells, first);
+  const Index start = flow.map().index(first);
   for (int x = 0; x < count; ++x) {
     const CellState<float> state = flow.moments<T>().load(start + x, flow.dimensions).state();
     out[0][x] = state.density;

@@ -1,6 +1,6 @@
 // Reductions over the flow.
 //
-// The kernel is called as kernel(position, index, sample, result) for the cells that are not solid. On the CPU the
+// The kernel is called as kernel(position, index in the arrays, sample, result) for the cells that are not solid. On the CPU the
 // samples are worked out a row at a time, with the same bits and several times as fast.
 #pragma once
 
@@ -17,7 +17,9 @@ struct ReduceFlow {
   FlowReader reader;
   Kernel kernel;
 
-  HOST_DEVICE void operator()(Int3 p, Index i, Result& result) const {
+  HOST_DEVICE void operator()(Int3 p, Index /*in_box*/, Result& result) const {
+    const std::uint32_t i = reader.flow.map().index(p);
+    if (!reader.flow.map().is_stored(i)) return;
     const Sample here = reader.at(p);
     if (!reader.voxels.solid(p)) kernel(p, i, here, result);
   }
@@ -37,16 +39,21 @@ typename Kernel::Result reduce_flow(Executor& executor, const FlowReader& reader
     if (executor.on_gpu())
       return merged(executor, cuda_reduce_cells(executor, own, ReduceFlow<Kernel>{reader, kernel}));
   }
+  const CellMap map = reader.flow.map();
+  const int piece = map.is_sparse() ? CellMap::kBlock : kMaxReadCells;
   return merged(executor, merge_parts<Result>(executor, own.count() / cells.x, [&](Index row) {
                   row += own.first_cell() / cells.x;
                   Result result;
                   float read[4][kMaxReadCells];
-                  for (Int3 p = cell_at(cells, row * cells.x); p.x < cells.x; ++p.x) {
-                    const int k = p.x % kMaxReadCells;
-                    const Index i = row * cells.x + p.x;
-                    if (k == 0) read_cells(reader.flow, p, min(kMaxReadCells, cells.x - p.x), read);
-                    if (!reader.voxels.solid(p))
-                      kernel(p, i, reader.sample_of(p, i, read[0][k], {read[1][k], read[2][k], read[3][k]}), result);
+                  for (Int3 first = cell_at(cells, row * cells.x); first.x < cells.x; first.x += piece) {
+                    if (!map.stores(first)) continue;
+                    const int count = min(piece, cells.x - first.x);
+                    read_cells(reader.flow, first, count, read);
+                    for (int k = 0; k < count; ++k) {
+                      const Int3 p = first + Int3{k, 0, 0};
+                      if (!reader.voxels.solid(p))
+                        kernel(p, map.index(p), reader.sample_of(p, read[0][k], {read[1][k], read[2][k], read[3][k]}), result);
+                    }
                   }
                   return result;
                 }));
@@ -110,11 +117,9 @@ struct SumHeatFlux {
   struct Result {
     double advected = 0;       // summed over all cells
     double wall_gradient = 0;  // at the low face, summed over its cells
-    double scalar_sum = 0;
     HOST_DEVICE void merge(const Result& other) {
       advected += other.advected;
       wall_gradient += other.wall_gradient;
-      scalar_sum += other.scalar_sum;
     }
   };
   const float* scalar;
@@ -122,7 +127,7 @@ struct SumHeatFlux {
 
   HOST_DEVICE void operator()(Int3 p, Index i, Sample here, Result& result) const {
     const float value = scalar[i];
-    result.merge({here.velocity[axis] * (value - 0.5F), p[axis] == 0 ? 2 * (1 - value) : 0, value});
+    result.merge({here.velocity[axis] * (value - 0.5F), p[axis] == 0 ? 2 * (1 - value) : 0});
   }
 };
 

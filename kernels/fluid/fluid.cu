@@ -6,9 +6,11 @@
 #include "kernels/fluid/point_kernels.h"
 #include "kernels/fluid/pore_diffusion.h"
 #include "kernels/fluid/porous_drag.h"
-#include "kernels/fluid/scalar_kernels.h"
 
 namespace dynascope {
+
+CUDA_COLLECT(fluid::ListFluidBlocks);
+CUDA_FOR_EACH(fluid::NumberBlocks);
 
 CUDA_COLLECT(fluid::ListWallCells);
 CUDA_COLLECT(fluid::ListLinks);
@@ -24,13 +26,9 @@ CUDA_FOR_EACH(fluid::CountOpeningLinks);
 CUDA_FOR_EACH_HEAVY(fluid::SampleOpenings);
 CUDA_FOR_EACH(fluid::FinishOpenings);
 CUDA_FOR_EACH_HEAVY(fluid::MeasureOpenings);
-CUDA_FOR_EACH(fluid::SetOpeningScalars);
 
 CUDA_FOR_EACH(fluid::ApplyPorousDrag);
 CUDA_REDUCE(fluid::SumPorousDrag);
-
-CUDA_FOR_EACH_CELL(fluid::StepScalar);
-CUDA_FOR_EACH_CELL(fluid::MixScalar);
 
 CUDA_FOR_EACH_CELL(fluid::InitialiseFlow);
 CUDA_FOR_EACH_CELL(fluid::InitialiseConduction);

@@ -9,10 +9,8 @@ namespace dynascope::fluid {
 namespace {
 
 // Padding keeps the arrays out of each other's cache sets and memory channels. The sizes are measured.
-Index plane_size(const Executor& executor, Int3 cells, Storage storage) {
-  if (cell_count(cells) >= Index{1} << 32U)
-    throw TooLargeError("a lattice holds under 2^32 cells. Lower the resolution");
-  const Index whole_pages = (cell_count(cells) + 1023) / 1024 * 1024;
+Index plane_size(const Executor& executor, Index cells, Storage storage) {
+  const Index whole_pages = (cells + 1023) / 1024 * 1024;
   if (!executor.on_gpu()) return whole_pages + 192 / value_bytes(storage);
   return whole_pages + (whole_pages >= Index{1} << 23U ? 280064 / value_bytes(storage) : 0);
 }
@@ -47,22 +45,33 @@ Buffer<char> values_for(Executor& executor, const FlowView& flow, const Slab& ow
 Lattice::Lattice(Executor& executor, const LatticeGrid& grid, Storage storage)
     : executor_(executor),
       grid_(grid),
-      own_(own_slab(executor, grid.cells, grid.dimensions - 1)),
+      stored_(executor, grid),
+      own_(stored_.own()),
       halo_(executor, own_),
-      flow_{nullptr, plane_size(executor, grid.cells, storage), grid.cells, grid.dimensions, storage},
-      values_(values_for(executor, flow_, own_)),
+      flow_{nullptr, 0, grid.cells, grid.dimensions, storage},
+      values_(executor),
       walls_(executor, grid, storage),
       drawn_(executor) {
-  flow_.values = values_.data();
-  if (keeps_moments(storage)) other_values_ = values_.data() + values_.size() / 2;
+  if (cell_count(grid.cells) >= Index{1} << 32U)
+    throw TooLargeError("a lattice holds under 2^32 cells. Lower the resolution");
+  if (!grid.is_sparse) allocate();
 }
 
-double Lattice::bytes_needed(const LatticeGrid& grid, Storage storage) {
+void Lattice::allocate() {
+  flow_.offsets = stored_.map().offsets;
+  flow_.plane = plane_size(executor_, stored_.count(), storage());
+  values_ = values_for(executor_, flow_, own_);
+  flow_.values = values_.data();
+  if (keeps_moments(storage())) other_values_ = values_.data() + values_.size() / 2;
+}
+
+double Lattice::bytes_needed(const LatticeGrid& grid, Storage storage, double stored_share) {
   constexpr double kPerFaceCell = sizeof(WallCell) + sizeof(Index) + 5 * (sizeof(Link) + 3 * sizeof(float));
   const auto count = static_cast<double>(cell_count(grid.cells));
   double face_cells = 0;
   for (int axis = 0; axis < 3; ++axis) face_cells += grid.faces.periodic(axis) ? 0 : 2 * count / grid.cells[axis];
-  return count * bytes_per_cell(storage, grid.dimensions) + face_cells * kPerFaceCell;
+  // A sparse lattice has no fluid at its faces, but its walls have about as many cells.
+  return count * stored_share * bytes_per_cell(storage, grid.dimensions) + face_cells * kPerFaceCell;
 }
 
 void Lattice::start(Wind stream, float vortex, bool with_stress) {
@@ -85,7 +94,7 @@ void Lattice::set_turbulence(Turbulence turbulence, float vreman_constant) {
   const EddyModel model{collision_.viscosity, vreman_constant};
   if (turbulence != (eddies_ ? eddies_->turbulence() : Turbulence::Smagorinsky)) {
     eddies_.reset();
-    if (turbulence != Turbulence::Smagorinsky) eddies_.emplace(executor_, grid_, turbulence, model);
+    if (turbulence != Turbulence::Smagorinsky) eddies_.emplace(executor_, grid_, stored_, turbulence, model);
     walls_.use_wall_model(turbulence == Turbulence::WallModel);
     walls_.use_central_interpolation(collision_.smagorinsky == 0 && !eddies_);
     walls_changed_ = 1;
@@ -93,12 +102,17 @@ void Lattice::set_turbulence(Turbulence turbulence, float vreman_constant) {
   if (eddies_) eddies_->set_model(model);
 }
 
-Scalar& Lattice::add_scalar(const ScalarWalls& walls) { return scalar_.emplace(executor_, grid_, walls); }
+Transport& Lattice::add_species(std::span<const float> initial, const BlockRegion& region) {
+  walls_.use_normals();
+  return transport_.emplace(executor_, grid_, stored_, region, initial);
+}
 
 BodyForce Lattice::body_force() const {
   BodyForce body_force = body_force_;
-  body_force.scalar = scalar_ ? scalar_->values() : nullptr;
-  body_force.velocities = scalar_ ? scalar_->velocities() : nullptr;
+  if (!transport_) return body_force;
+  body_force.scalar = body_force.buoyancy != 0 ? transport_->values(0) : nullptr;
+  body_force.velocities = transport_->is_due(steps_) ? transport_->velocities() : nullptr;
+  body_force.velocity_plane = transport_->plane();
   return body_force;
 }
 
@@ -107,6 +121,10 @@ void Lattice::place_bodies(std::vector<Pose> poses) {
   zero_solid_cells(walls_);
   walls_.place(poses_, mask_);
   walls_changed_ = 1;
+  if (values_.size() == 0) {
+    stored_.keep(walls_.vessel_voxels());
+    allocate();
+  }
   zero_solid_cells(walls_);
 }
 
@@ -114,6 +132,7 @@ void Lattice::move_bodies(std::vector<Pose> poses) {
   poses_ = std::move(poses);
   share_halo();
   walls_.move(poses_, mask_, flow_);
+  if (transport_) transport_->refill(walls_);
   walls_changed_ = 1;
 }
 
@@ -190,7 +209,7 @@ void Lattice::share_halo() {
     add_arrivals_to_halo(flow_.layout, d, -1, 0);
   }
   halo_.exchange();
-  if (scalar_) scalar_->share_halo();
+  if (transport_) transport_->share_halo();
   if (eddies_) eddies_->share_halo();
 }
 
@@ -200,9 +219,9 @@ void Lattice::stream(Step step) {
   const auto step_layers = [&](const Slab& layers) {
     step.layers = layers;
     if constexpr (kCudaBuilt) {
-      if (executor_.on_gpu()) return (uses_moments ? step_moments_cuda : step_populations_cuda)(executor_, step);
+      if (executor_.on_gpu()) return uses_moments ? step_moments_cuda(executor_, stored_, step) : step_populations_cuda(executor_, step);
     }
-    (uses_moments ? step_moments_cpu : step_populations_cpu)(executor_, step);
+    (uses_moments ? step_moments_cpu : step_populations_cpu)(stored_, step);
   };
   if (own_.is_whole()) return step_layers(own_);
   if (uses_moments) {
@@ -243,11 +262,8 @@ void Lattice::step() {
   flow_.step = static_cast<std::uint32_t>(++steps_);
   walls_.after_step(step, flow_);
   for (const PorousZone& zone : porous_zones_)
-    for_each(executor_, zone.count, ApplyPorousDrag{zone, reader(), own_, true});
-  if (!scalar_) return;
-  const float* before = scalar_->values();
-  scalar_->step(walls_.voxels(), step.eddy_times);
-  if (!openings().empty()) walls_.set_opening_scalars(before, scalar_->values());
+    for_each(executor_, zone.count, ApplyPorousDrag{zone, {flow_, grid_.faces, walls_.voxels(), step.body_force}, own_, true});
+  if (transport_) transport_->after_step(steps_ - 1, surroundings());
 }
 
 void Lattice::list_drawing(StateVisitor& visitor) {
@@ -298,7 +314,7 @@ void Lattice::list_state(StateVisitor& visitor) {
   list_drawing(visitor);
   list_values(visitor);
   walls_.list_state(visitor);
-  if (scalar_) scalar_->list_state(visitor);
+  if (transport_) transport_->list_state(visitor);
   if (!eddies_) return;
   eddies_->list_state(visitor);
   visitor.value("walls_changed", walls_changed_);

@@ -8,18 +8,19 @@
 #include "kernels/fluid/eddies.h"
 #include "kernels/fluid/flow_rows.h"
 #include "kernels/fluid/porous_drag.h"
-#include "kernels/fluid/scalar.h"
+#include "kernels/fluid/transport.h"
 #include "kernels/fluid/walls.h"
 
 namespace dynascope::fluid {
 
 class Lattice {
  public:
-  // Starts at rest, with no body. The grid's z faces are periodic in 2D.
+  // Starts at rest, with no body. The grid's z faces are periodic in 2D. A sparse one has no cells until its
+  // bodies are placed.
   Lattice(Executor& executor, const LatticeGrid& grid, Storage storage = Storage::Fp32);
 
   // Excludes the memory for a body.
-  static double bytes_needed(const LatticeGrid& grid, Storage storage);
+  static double bytes_needed(const LatticeGrid& grid, Storage storage, double stored_share = 1);
 
   // `with_stress` adds the non-equilibrium stress of a sheared wind, for the collision that is set.
   void start(Wind stream, float vortex, bool with_stress = false);
@@ -30,7 +31,8 @@ class Lattice {
   void set_turbulence(Turbulence turbulence, float vreman_constant);
   // Their cells must outlast the lattice's steps.
   void set_porous_zones(std::vector<PorousZone> zones) { porous_zones_ = std::move(zones); }
-  Scalar& add_scalar(const ScalarWalls& walls);
+  // Call it after the bodies are placed. The first species is the buoyant one. `region` must outlast the lattice's steps.
+  Transport& add_species(std::span<const float> initial, const BlockRegion& region);
   void scale_flow(float factor);
   void advance(Index steps);
   void list_state(StateVisitor& visitor);
@@ -61,6 +63,7 @@ class Lattice {
   void share_halo();
 
   [[nodiscard]] const Slab& own() const { return own_; }
+  [[nodiscard]] const StoredCells& stored() const { return stored_; }
   [[nodiscard]] Executor& executor() const { return executor_; }
   [[nodiscard]] const LatticeGrid& grid() const { return grid_; }
   [[nodiscard]] Int3 cells() const { return grid_.cells; }
@@ -71,13 +74,15 @@ class Lattice {
   // Null before the first stroke.
   [[nodiscard]] const float* drawn() const { return drawn_.data(); }
   // Null if there is none.
-  [[nodiscard]] Scalar* scalar() { return scalar_ ? &*scalar_ : nullptr; }
+  [[nodiscard]] Transport* transport() { return transport_ ? &*transport_ : nullptr; }
   [[nodiscard]] const Eddies* eddies() const { return eddies_ ? &*eddies_ : nullptr; }
+  [[nodiscard]] Surroundings surroundings() const { return {walls_, eddies(), collision_.viscosity}; }
   [[nodiscard]] FlowReader reader() const { return {flow_, grid_.faces, walls_.voxels(), body_force()}; }
   [[nodiscard]] FlowSummary summary() const;
 
  private:
   [[nodiscard]] BodyForce body_force() const;
+  void allocate();
   void step();
   void stream(Step step);
   void update_eddies();
@@ -91,6 +96,7 @@ class Lattice {
 
   Executor& executor_;
   LatticeGrid grid_;
+  StoredCells stored_;
   Slab own_;
   Halo halo_;
   FlowView flow_;
@@ -104,7 +110,7 @@ class Lattice {
   Buffer<float> drawn_;
   mesh::SolidMask mask_;
   std::vector<PorousZone> porous_zones_;
-  std::optional<Scalar> scalar_;
+  std::optional<Transport> transport_;
   std::optional<Eddies> eddies_;
   Index walls_changed_ = 1;  // since the wall model last saw them
 };

@@ -74,6 +74,7 @@ struct LatticeGrid {
   Int3 cells;
   int dimensions;
   Faces faces;
+  bool is_sparse = false;  // it stores only what lies in its vessels, which must stay put; for 3D moments, in closed faces
 
   [[nodiscard]] mesh::VoxelGrid voxel_grid() const {
     const auto passes_flow = [](Boundary face) {
@@ -143,9 +144,9 @@ struct WallList {
   // The range of cells that this rank steps.
   Index first_own = 0;
   Index own_count = count;
-  // Of each link, with the wall model; otherwise null.
+  // Of each link, or null.
   std::uint32_t* normals = nullptr;
-  float* slips = nullptr;  // the link's direction times the wall's slip velocity
+  float* slips = nullptr;  // with the wall model: the link's direction times the wall's slip velocity
 
   [[nodiscard]] HOST_DEVICE Index link_of(Index cell, int direction) const {
     return links.first(cell) + count_bits(cells[cell].cut & (direction_bit(direction) - 1));

@@ -159,6 +159,21 @@ struct TransferLinkHistory {
   }
 };
 
+// Calls blend(position, share) for the neighbours on a fresh cell's new side. Moving a value by each share towards
+// theirs makes it their weighted mean.
+template <class Blend>
+HOST_DEVICE void blend_neighbours(const WallList& list, WallCell cell, Int3 cells, int dimensions, Blend blend) {
+  float total = 0;
+  for (std::uint32_t rest = ~cell.cut & moving_directions(dimensions); rest != 0; rest &= rest - 1) {
+    const int direction = lowest_bit(rest);
+    const Int3 neighbour = wrapped(cell.position() + velocity_of(direction), cells);
+    const Index listed = list.find(neighbour);
+    if (listed >= 0 && list.cells[listed].is_fresh) continue;
+    total += weight_of(direction, dimensions);
+    blend(neighbour, weight_of(direction, dimensions) / total);
+  }
+}
+
 // A fresh cell moves with the wall, and takes its pressure and stress from the neighbours on its new side.
 struct RefillFreshCells {
   FlowView flow;
@@ -169,16 +184,9 @@ struct RefillFreshCells {
     const WallCell cell = list.cells[list.first_own + i];
     if (!cell.is_fresh) return;
     CellState<float> mean;
-    float total = 0;
-    for (std::uint32_t rest = ~cell.cut & moving_directions(flow.dimensions); rest != 0; rest &= rest - 1) {
-      const int direction = lowest_bit(rest);
-      const Int3 neighbour = wrapped(cell.position() + velocity_of(direction), flow.cells);
-      const Index listed = list.find(neighbour);
-      if (listed >= 0 && list.cells[listed].is_fresh) continue;
+    blend_neighbours(list, cell, flow.cells, flow.dimensions, [&](Int3 neighbour, float share) {
       const CellState<float> other = flow.read(neighbour);
-      const float weight = weight_of(direction, flow.dimensions);
-      total += weight;
-      const auto blend = [share = weight / total](float& sum, float term) { sum += share * (term - sum); };
+      const auto blend = [share](float& sum, float term) { sum += share * (term - sum); };
       blend(mean.density, other.density);
       blend(mean.stress.xx, other.stress.xx);
       blend(mean.stress.yy, other.stress.yy);
@@ -186,7 +194,7 @@ struct RefillFreshCells {
       blend(mean.stress.xy, other.stress.xy);
       blend(mean.stress.xz, other.stress.xz);
       blend(mean.stress.yz, other.stress.yz);
-    }
+    });
     mean.velocity = conditions.surface_velocity(list.nearest_body(list.first_own + i), cell.position().as<float>());
     flow.write(cell.position(), mean);
   }

@@ -58,37 +58,89 @@ struct Prefetched {
   }
 };
 
-template <class T, class Shape, bool HasEddies>
+// A block's tile and planes, and where a thread's cell lies in the arrays in each plane.
+struct DenseMarch {
+  int planes;
+
+  struct Place {
+    unsigned column;
+    unsigned area;
+    __device__ Place(const CellMap& map, int x, int y) : column(y * map.cells.x + x), area(map.cells.x * map.cells.y) {}
+    [[nodiscard]] __device__ unsigned look_up(int z) const { return z; }
+    [[nodiscard]] __device__ unsigned index(unsigned found) const { return found * area + column; }
+    static __device__ bool is_stored(unsigned /*index*/) { return true; }
+  };
+
+  [[nodiscard]] __device__ Int3 tile() const { return {static_cast<int>(blockIdx.x), static_cast<int>(blockIdx.y), 0}; }
+  [[nodiscard]] __device__ Slab layers(const Slab& all) const {
+    const int first = all.first + blockIdx.z * planes;
+    return all.part(first, min(first + planes, all.past));
+  }
+};
+
+struct SparseMarch {
+  const Column* columns;
+
+  struct Place {
+    const std::uint32_t* offsets;
+    unsigned area;
+    int x;
+    __device__ Place(const CellMap& map, int along, int y)
+        : offsets(map.offsets + map.block_of({along, y, 0})), area(map.blocks().x * map.cells.y), x(along) {}
+    [[nodiscard]] __device__ unsigned look_up(int z) const { return offsets[z * area]; }
+    [[nodiscard]] __device__ unsigned index(unsigned found) const { return CellMap::index_in(found, x); }
+    static __device__ bool is_stored(unsigned index) { return index >= CellMap::kFirstStored; }
+  };
+
+  [[nodiscard]] __device__ Int3 tile() const { return {columns[blockIdx.x].x, columns[blockIdx.x].y, 0}; }
+  [[nodiscard]] __device__ Slab layers(const Slab& all) const {
+    return all.part(max<int>(columns[blockIdx.x].first, all.first), min<int>(columns[blockIdx.x].past, all.past));
+  }
+};
+
+// `HasFields` is whether cells have an eddy viscosity or a buoyancy.
+template <class T, class Shape, bool HasFields, class March>
 __global__ void __launch_bounds__(Shape::kThreads, Shape::kBlocks)
-    march(const __grid_constant__ StepMoments<T, 3> kernel, const MomentArrays<T> from, int planes) {
+    march(const __grid_constant__ StepMoments<T, 3> kernel, const MomentArrays<T> from, const March way) {
   extern __shared__ float exchanged[];
+  const int first = way.layers(kernel.step.layers).first;
+  const int past = way.layers(kernel.step.layers).past;
+  if (first >= past) return;
   const Int3 cells = kernel.step.flow.cells;
   const Int3 position = Shape::position(threadIdx.x);
-  const int x = blockIdx.x * Shape::kWidth + position.x;
-  const int y = blockIdx.y * Shape::kHeight + position.y;
+  const int x = way.tile().x * Shape::kWidth + position.x;
+  const int y = way.tile().y * Shape::kHeight + position.y;
   const bool is_interior = threadIdx.x < Shape::kInner && x < cells.x && y < cells.y;
   const bool sends = threadIdx.x < Shape::kWithHalo;
   const GhostCells& ghosts = kernel.step.ghosts;
-  const unsigned column = ghosts.source(y, cells.y, 1) * cells.x + ghosts.source(x, cells.x, 0);
+  const typename March::Place place(kernel.step.flow.map(), ghosts.source(x, cells.x, 0), ghosts.source(y, cells.y, 1));
   const Boundary side = ghosts.faces.crossed(cells, {x, y, 0});
-  const unsigned area = cells.x * cells.y;
   const int beyond_top = ghosts.source(cells.z, cells.z, 2);
-  const int first = kernel.step.layers.first + blockIdx.z * planes;
-  const int past = min(first + planes, kernel.step.layers.past);
 
   float* own_slots = exchanged + (position.y + 1) * Shape::kPitch + position.x + 1;
   int to_other_set = Shape::kExchanged * Shape::kWithHalo;
   float f[kDirections] = {};       // the populations that have so far arrived in the plane below
   float rising[kDirections] = {};  // those that move from that plane to this one
-  Prefetched<T> next(from, ghosts.source(first - 1, cells.z, 2) * area + column);
-  float next_eddy_time = 0;
+  unsigned below = 0;
+  unsigned here = place.index(place.look_up(ghosts.source(first - 1, cells.z, 2)));
+  unsigned found_above = place.look_up(first);
+  Prefetched<T> next(from, here);
+  // A negative eddy time never counts.
+  float next_eddy_time = -0.25F;
+  float next_scalar = 0;
   for (int z = first - 1; z <= past; ++z) {
     CellState<float> state = next.state();
     if (side != Boundary::Periodic || z < 0 || z == cells.z)
       state = ghosts.ghost_state(max(side, ghosts.faces.crossed(cells, {0, 0, z})), cells, state);
-    if (z < past) next = Prefetched<T>(from, (z + 1 == cells.z ? beyond_top : z + 1) * area + column);
+    const unsigned above = place.index(found_above);
+    if (z < past) next = Prefetched<T>(from, above);
+    found_above = place.look_up(z + 2 >= cells.z ? beyond_top : z + 2);
     const float eddy_time = next_eddy_time;
-    if (HasEddies && is_interior && z >= first && z < past) next_eddy_time = kernel.step.eddy_times[z * area + column];
+    const float scalar = next_scalar;
+    if (HasFields && is_interior && z >= first && z < past) {
+      if (kernel.step.eddy_times != nullptr) next_eddy_time = kernel.step.eddy_times[here];
+      if (kernel.step.body_force.scalar != nullptr) next_scalar = kernel.step.body_force.scalar[here];
+    }
     float sent[kDirections];
     reconstruct<3>(state, sent);
 #pragma unroll
@@ -105,7 +157,7 @@ __global__ void __launch_bounds__(Shape::kThreads, Shape::kBlocks)
       for (int i = 0; i < kDirections; ++i) {
         if (velocity_of(i).z < 0) f[i] = received(i);
       }
-      if (z > first) kernel.finish({x, y, z - 1}, (z - 1) * area + column, f, HasEddies ? &eddy_time : nullptr);
+      if (z > first && place.is_stored(below)) kernel.finish({x, y, z - 1}, below, f, HasFields ? &eddy_time : nullptr, scalar);
 #pragma unroll
       for (int i = 0; i < kDirections; ++i) {
         if (velocity_of(i).z == 0) f[i] = received(i);
@@ -114,6 +166,8 @@ __global__ void __launch_bounds__(Shape::kThreads, Shape::kBlocks)
         rising[i] = received(i);
       }
     }
+    below = here;
+    here = above;
     own_slots += to_other_set;
     to_other_set = -to_other_set;
   }
@@ -133,46 +187,55 @@ int best_chunk(int tiles, int planes, int blocks_at_once) {
 }
 
 // Returns false if the GPU has too little shared memory.
-template <class T, class Shape, bool HasEddies>
-bool launch_march(Executor& executor, const Step& step) {
+template <class T, class Shape, bool HasFields, class March>
+bool launch_march(Executor& executor, const StoredCells& stored, const Step& step) {
+  constexpr auto kKernel = march<T, Shape, HasFields, March>;
   static const int blocks_at_once = [] {
     int per_processor = 0;
     int processors = 0;
-    if (cudaFuncSetAttribute(march<T, Shape, HasEddies>, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                             Shape::kSharedBytes) == 0)
-      cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_processor, march<T, Shape, HasEddies>, Shape::kThreads,
-                                                    Shape::kSharedBytes);
+    if (cudaFuncSetAttribute(kKernel, cudaFuncAttributeMaxDynamicSharedMemorySize, Shape::kSharedBytes) == 0)
+      cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_processor, kKernel, Shape::kThreads, Shape::kSharedBytes);
     cudaGetLastError();
     cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, chosen_gpu());
     return per_processor * processors;
   }();
   if (blocks_at_once == 0) return false;
-  const Int3 cells = step.flow.cells;
-  const Int3 tiles{ceil_div(cells.x, Shape::kWidth), ceil_div(cells.y, Shape::kHeight), 1};
-  const int planes = best_chunk(tiles.x * tiles.y, step.layers.layers(), blocks_at_once);
-  march<T, Shape, HasEddies><<<dim3(tiles.x, tiles.y, ceil_div(step.layers.layers(), planes)), Shape::kThreads,
-                               Shape::kSharedBytes, executor.stream()>>>({step}, step.flow.moments<T>(), planes);
+  dim3 blocks(stored.columns().count);
+  March way{};
+  if constexpr (std::is_same_v<March, SparseMarch>) {
+    way.columns = stored.columns().data();
+  } else {
+    blocks = dim3(ceil_div(step.flow.cells.x, Shape::kWidth), ceil_div(step.flow.cells.y, Shape::kHeight));
+    way.planes = best_chunk(blocks.x * blocks.y, step.layers.layers(), blocks_at_once);
+    blocks.z = ceil_div(step.layers.layers(), way.planes);
+  }
+  if (blocks.x == 0) return true;
+  kKernel<<<blocks, Shape::kThreads, Shape::kSharedBytes, executor.stream()>>>({step}, step.flow.moments<T>(), way);
   CHECK_LAUNCH();
   return true;
 }
 
-template <class T, class Shape>
-bool march_with(Executor& executor, const Step& step) {
-  return (step.eddy_times != nullptr ? launch_march<T, Shape, true> : launch_march<T, Shape, false>)(executor, step);
+template <class T, class Shape, class March = DenseMarch>
+bool march_with(Executor& executor, const StoredCells& stored, const Step& step) {
+  const bool has_fields = step.eddy_times != nullptr || step.body_force.scalar != nullptr;
+  return (has_fields ? launch_march<T, Shape, true, March> : launch_march<T, Shape, false, March>)(executor, stored, step);
 }
 
 }  // namespace
 
-void step_moments_cuda(Executor& executor, const Step& step) {
+void step_moments_cuda(Executor& executor, const StoredCells& stored, const Step& step) {
   with_format<Fixed>(step.flow, [&](auto value, auto dimensions) {
     using T = decltype(value);
     constexpr int kDimensions = decltype(dimensions)::value;
-    // FP32 is memory-bound, so a small tile suffices. 16 bits is compute-bound, and a tall tile has less halo.
-    if constexpr (kDimensions == 3 && sizeof(T) == 2) {
-      if (march_with<T, Tile<32, 13, 2>>(executor, step)) return;
-    }
     if constexpr (kDimensions == 3) {
-      if (march_with<T, Tile<32, 8, 2>>(executor, step)) return;
+      // Every GPU has the shared memory for this tile.
+      if (stored.map().is_sparse())
+        return void(march_with<T, Tile<Column::kWidth, Column::kHeight, 4>, SparseMarch>(executor, stored, step));
+      // FP32 is memory-bound, so a small tile suffices. 16 bits is compute-bound, and a tall tile has less halo.
+      if constexpr (sizeof(T) == 2) {
+        if (march_with<T, Tile<32, 13, 2>>(executor, stored, step)) return;
+      }
+      if (march_with<T, Tile<32, 8, 2>>(executor, stored, step)) return;
     }
     cuda_for_each_cell(executor, step.layers, StepMoments<T, kDimensions>{step});
   });

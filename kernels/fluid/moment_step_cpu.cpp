@@ -31,27 +31,27 @@ ALWAYS_INLINE void store_state(float* first, int pitch, const CellState<Real>& s
 template <class T, int Dimensions>
 class RowMarcher {
  public:
-  explicit RowMarcher(const Step& step)
-      : step_(step),
+  RowMarcher(const StoredCells& stored, const Step& step)
+      : stored_(stored),
+        step_(step),
         cells_(step.flow.cells),
-        pitch_((ceil_div(cells_.x, kMaxPackWidth) + 2) * kMaxPackWidth),
+        pitch_((ceil_div(cells_.x, kMaxPackWidth) + 3) * kMaxPackWidth),
         states_(static_cast<std::size_t>(kMoments) * pitch_),
         sent_(static_cast<std::size_t>(3) * kCount * pitch_) {}
 
   void step_rows(int first, int past) {
+    int next_source = -1;
     for (int row = first; row < past; ++row) {
       const int y = row % cells_.y;
       const int z = row / cells_.y;
-      for (int source = row == first || y == 0 ? y - 1 : y + 1; source <= y + 1; ++source) {
-        for (int rise = 2 - Dimensions; rise <= Dimensions - 2; ++rise) {
-          unpack({0, source, z - rise});
-          send(source, rise);
-          send_ends({0, source, z - rise}, rise);
+      if (y == 0) next_source = -1;
+      stored_.for_each_run(row, [&](const CellRun& run) {
+        for (next_source = max(next_source, y - 1); next_source <= y + 1; ++next_source) {
+          for (int rise = 2 - Dimensions; rise <= Dimensions - 2; ++rise) send_row({0, next_source, z - rise}, rise);
         }
-      }
-      const CellRun run{{0, y, z}, Index{row} * cells_.x, cells_.x};
-      collide(run);
-      pack(run.index);
+        collide(run);
+        pack(run);
+      });
     }
   }
 
@@ -60,31 +60,53 @@ class RowMarcher {
 
   float* sent(int y, int direction) { return &sent_[((y + 1) % 3 * kCount + direction) * pitch_ + kMaxPackWidth]; }
 
-  void unpack(Int3 first) {
+  // Stores the populations whose z velocity is `rise`.
+  void send_row(Int3 first, int rise) {
     const GhostCells& ghosts = step_.ghosts;
+    std::vector<CellRun>& senders = senders_[(first.y + 1) % 3][rise + 1];
+    for (const CellRun& run : senders) clear(first.y, rise, run.first.x, run.count);
+    senders.clear();
     if (const Boundary side = ghosts.faces.crossed(cells_, first); side != Boundary::Periodic) {
       for (int x = 0; x < cells_.x; ++x) store_state(&states_[x], pitch_, ghosts.ghost_state(side, cells_, {}));
-      return;
+      send(first.y, rise, {{}, 0, cells_.x});
+    } else {
+      const Int3 source = wrapped(first, cells_);
+      stored_.for_each_run(source.z * cells_.y + source.y, [&](const CellRun& run) {
+        unpack(run);
+        send(first.y, rise, run);
+        if (!stored_.map().is_sparse()) return;
+        // Cells that are not stored send zeros, and the last pack has passed the run's end.
+        clear(first.y, rise, run.first.x + run.count, kMaxPackWidth);
+        senders.push_back(run);
+      });
     }
-    const Index row = cell_index(cells_, wrapped(first, cells_));
-    run_vectorised(
-        [from = step_.flow.moments<T>(), row, to = states_.data(), pitch = pitch_, size = cells_.x](auto /*lanes*/) {
-#pragma GCC ivdep
-          for (int x = 0; x < size; ++x) store_state(to + x, pitch, from.load(row + x, Dimensions).state());
-        });
+    send_ends(first, rise);
   }
 
-  void pack(Index row) {
-    run_vectorised([to = StepMoments<T, Dimensions>{step_}, row, from = states_.data(), pitch = pitch_,
-                    size = cells_.x](auto /*lanes*/) {
+  void clear(int y, int rise, int x, int count) {
+    for (int i = 0; i < kCount; ++i) {
+      if (velocity_of(i).z == rise) std::fill_n(sent(y, i) + x, count, 0.0F);
+    }
+  }
+
+  void unpack(const CellRun& run) {
+    run_vectorised([from = step_.flow.moments<T>(), first = run.index, to = states_.data(), pitch = pitch_,
+                    size = run.count](auto /*lanes*/) {
 #pragma GCC ivdep
-      for (int x = 0; x < size; ++x) to.store(row + x, load_state<float>(from + x, pitch));
+      for (int x = 0; x < size; ++x) store_state(to + x, pitch, from.load(first + x, Dimensions).state());
     });
   }
 
-  // Stores the populations whose z velocity is `rise`.
-  void send(int y, int rise) {
-    run_vectorised([from = states_.data(), to = sent(y, 0), pitch = pitch_, size = cells_.x, rise](auto lanes) {
+  void pack(const CellRun& run) {
+    run_vectorised([to = StepMoments<T, Dimensions>{step_}, first = run.index, from = states_.data(), pitch = pitch_,
+                    size = run.count](auto /*lanes*/) {
+#pragma GCC ivdep
+      for (int x = 0; x < size; ++x) to.store(first + x, load_state<float>(from + x, pitch));
+    });
+  }
+
+  void send(int y, int rise, const CellRun& run) {
+    run_vectorised([from = states_.data(), to = sent(y, 0) + run.first.x, pitch = pitch_, size = run.count, rise](auto lanes) {
       using Pack = typename PackOf<lanes()>::Type;
       for (int x = 0; x < size; x += lanes()) {
         Pack f[kDirections];
@@ -110,7 +132,7 @@ class RowMarcher {
 
   void collide(const CellRun& run) {
     const float* sources[kCount];
-    for (int i = 0; i < kCount; ++i) sources[i] = sent(run.first.y - velocity_of(i).y, i) - velocity_of(i).x;
+    for (int i = 0; i < kCount; ++i) sources[i] = sent(run.first.y - velocity_of(i).y, i) + run.first.x - velocity_of(i).x;
     run_vectorised(
         [&, collision = step_.collision, body_force = step_.body_force, times = step_.eddy_times](auto lanes) {
           using Pack = typename PackOf<lanes()>::Type;
@@ -131,19 +153,21 @@ class RowMarcher {
         });
   }
 
+  const StoredCells& stored_;
   const Step& step_;
   Int3 cells_;
   int pitch_;
   std::vector<float> states_;
   std::vector<float> sent_;
+  std::vector<CellRun> senders_[3][3];  // of a sparse lattice: the runs whose populations each part of `sent_` holds
 };
 
 }  // namespace
 
-void step_moments_cpu(Executor& executor, const Step& step) {
+void step_moments_cpu(const StoredCells& stored, const Step& step) {
   with_format<Fixed>(step.flow, [&](auto value, auto dimensions) {
     using Marcher = RowMarcher<decltype(value), dimensions()>;
-    parallel_rows(executor, step.layers, [&](int first, int past) { Marcher(step).step_rows(first, past); });
+    stored.share_rows(step.layers, [&](int first, int past) { Marcher(stored, step).step_rows(first, past); });
   });
 }
 

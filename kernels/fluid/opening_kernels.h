@@ -51,7 +51,6 @@ struct OpeningDrive {
   Ramp value;               // the speed inwards where the profile is 1, or the density
   float area = 0;           // of its links
   float profile_flow = 0;   // what its profile lets in
-  float scalar = -FLT_MAX;  // the heat or dye that it lets in; at this default, that of the fluid inside
 
   bool operator==(const OpeningDrive&) const = default;
 };
@@ -281,37 +280,6 @@ struct MeasureOpenings {
       sums[k].weight[depth].add(weight);
       sums[k].density[depth].add(weight * inside.density);
     }
-  }
-};
-
-// After the scalar's step, which took openings for walls: an inlet's cells hold its value, and an outlet's that of
-// their neighbours inside.
-struct SetOpeningScalars {
-  OpeningsView openings;
-  WallListPair lists;
-  Int3 cells;
-  const float* before;
-  float* values;
-
-  HOST_DEVICE void operator()(Index i) const {
-    const WallList list = lists.list_of(i);
-    const WallCell cell = list.cells[i];
-    float straightest = 0;
-    list.for_each_link(i, [&](int out, Index at) {
-      const Link link = list.links.items[at];
-      if (link.kind() != Boundary::Opening) return;
-      const int k = openings.points[link.body()].opening;
-      const Float3 c = velocity_of(out).as<float>();
-      const float cosine = -dot(c, openings.frames[k].inward) / length(c);
-      if (cosine <= straightest) return;
-      straightest = cosine;
-      const Int3 inside = wrapped(cell.position() - velocity_of(out), cells);
-      const bool enters =
-          openings.drives[k].scalar > -FLT_MAX && dot(openings.velocities[link.body()], openings.frames[k].inward) >= 0;
-      values[cell_index(cells, cell.position())] =
-          enters ? openings.drives[k].scalar
-                 : before[cell_index(cells, has_direction(cell.cut, opposite(out)) ? cell.position() : inside)];
-    });
   }
 };
 

@@ -4,16 +4,6 @@
 #include "kernels/core/heavy_launch.h"
 
 namespace dynascope::fluid {
-namespace {
-
-template <class Sum>
-std::vector<Sum> summed_over_ranks(Executor& executor, const Sum* own, Index count) {
-  std::vector<Sum> sums = downloaded(executor, own, count);
-  for (Sum& sum : sums) sum = merged(executor, sum);
-  return sums;
-}
-
-}  // namespace
 
 OpeningPoints::OpeningPoints(Executor& executor)
     : executor_(executor),

@@ -134,11 +134,11 @@ CollideRun collider_for(const Step& step) {
   return chosen;
 }
 
-void step_populations_cpu(Executor& executor, const Step& step) {
+void step_populations_cpu(const StoredCells& stored, const Step& step) {
   with_format<Half>(step.flow, [&](auto value, auto dimensions) {
     constexpr int kDimensions = dimensions();
     const Int3 cells = step.flow.cells;
-    parallel_rows(executor, step.layers, [&](int first, int past) {
+    stored.share_rows(step.layers, [&](int first, int past) {
       RowStepper<decltype(value), kDimensions> stepper(step);
       for (int row = first; row < past; ++row) stepper.step_row(row % cells.y, row / cells.y);
     });

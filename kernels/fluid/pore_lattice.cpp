@@ -52,11 +52,9 @@ double PoreLattice::bytes_needed(Int3 cells, double pores) {
 void PoreLattice::step_on_cpu(const Collision& collision) {
   const Step step{
       .flow = {.dimensions = pores_.dimensions}, .collision = collision, .body_force = {.force = pores_.force}};
-  const auto runs = static_cast<int>((pores_.count + kRun - 1) / kRun);
-  parallel_rows(executor_, Slab({kRun, runs, 1}), [&](int first, int past) {
-    for (Index start = Index{first} * kRun; start < Index{past} * kRun; start += kRun)
-      step_run(pores_, {{}, start, static_cast<int>(std::min<Index>(kRun, pores_.count - start))}, step);
-  });
+#pragma omp parallel for num_threads(executor_.threads()) if (pores_.count >= kParallelFrom)
+  for (Index start = 0; start < pores_.count; start += kRun)
+    step_run(pores_, {{}, start, static_cast<int>(std::min<Index>(kRun, pores_.count - start))}, step);
 }
 
 void PoreLattice::advance(Index steps, const Collision& collision) {

@@ -38,12 +38,12 @@ struct ApplyPorousDrag {
     const Int3 p = cell_at(own.cells, cell.index);
     if (!own.holds(p) || reader.voxels.solid(p)) return;
     CellState<float> state = reader.flow.read(p);
-    const Float3 given = reader.sample_of(p, cell.index, 0, state.velocity).velocity;
+    const Float3 given = reader.sample_of(p, 0, state.velocity).velocity;
     Float3 wanted = given * (1 - 0.5F * zone.rate(i, given));
     if (is_after_step) {
       const float a = 1 + 0.5F * cell.share * zone.linear;
       wanted = given * (2 / (a + sqrtf(a * a + 2 * cell.share * zone.quadratic * length(given))));
-      if (reader.body_force.velocities != nullptr) reader.body_force.velocities[cell.index] = wanted;
+      reader.body_force.store_velocity(reader.flow.map().index(p), wanted, {});
     }
     state.velocity = wanted + (state.velocity - given);
     reader.flow.write(p, state);

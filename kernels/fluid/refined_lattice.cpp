@@ -29,6 +29,13 @@ Wind wind_in(const BlockRegion& region, Wind wind) {
   return wind;
 }
 
+std::vector<Capsule> capsules_in(const BlockRegion& region, std::span<const Capsule> capsules) {
+  std::vector<Capsule> own;
+  for (const Capsule& capsule : capsules)
+    own.push_back({region.from_finest(capsule.from), region.from_finest(capsule.to), capsule.radius / region.stride()});
+  return own;
+}
+
 BlockView view_of(const Lattice& lattice) {
   const Eddies* eddies = lattice.eddies();
   const FlowReader reader = lattice.reader();
@@ -45,7 +52,7 @@ BlockView view_of(const Lattice& lattice) {
 }  // namespace
 
 LatticeGrid grid_of(const LatticeGrid& root, const BlockPlan& block) {
-  LatticeGrid grid{block.box.cells, root.dimensions, root.faces};
+  LatticeGrid grid{block.box.cells, root.dimensions, root.faces, root.is_sparse};
   for (int axis = 0; axis < root.dimensions; ++axis) {
     if (block.box.corner[axis] > 0) grid.faces.low[axis] = Boundary::Open;
     if (block.box.corner[axis] + block.box.cells[axis] < root.cells[axis] << block.level)
@@ -88,25 +95,40 @@ RefinedLattice::RefinedLattice(Executor& executor, const LatticeGrid& root, std:
   }
 }
 
+template <class Source, class Store>
+void RefinedLattice::pass(const Source& sample, const Store& store, const Shell& cells) {
+  using Passed = typename Store::Passed;
+  const auto run = [&](TransferPhase phase) {
+    for_each(executor(), cells.count(), Transfer<Source, Store>{sample, store, cells, phase, reinterpret_cast<Passed*>(staged_.data())});
+  };
+  if (root().own().is_whole()) return run(TransferPhase::Both);
+  staged_.resize(cells.count() * sizeof(Passed));
+  run(TransferPhase::Sample);
+  std::vector<char> all = staged_.to_host();
+  executor().communicator()->combine(all.data(), all.size());
+  staged_.buffer.assign(all);
+  run(TransferPhase::Store);
+}
+
 template <template <class, int> class Source>
 void RefinedLattice::transfer(Block& from, Block& to, const Shell& cells) {
   const bool descends = from.plan.level < to.plan.level;
   const Int3 offset = descends ? in_parent({}, to, from).corner : in_parent({}, from, to).corner;
+  from.lattice.share_halo();
   with_format<Fixed>(root().reader().flow, [&](auto value, auto dimensions) {
-    using Kernel = Transfer<decltype(value), dimensions(), Source>;
-    const auto run = [&](typename Kernel::Phase phase) {
-      for_each(executor(), cells.count(),
-               Kernel{{view_of(from.lattice), offset}, view_of(to.lattice), cells, phase, staged_.data()});
-    };
-    if (root().own().is_whole()) return run(Kernel::Phase::Both);
-    from.lattice.share_halo();
-    staged_.resize(cells.count());
-    run(Kernel::Phase::Sample);
-    std::vector<PassedCell> all = staged_.to_host();
-    executor().communicator()->combine(all.data(), all.size() * sizeof(PassedCell));
-    staged_.buffer.assign(all);
-    run(Kernel::Phase::Store);
+    using T = decltype(value);
+    pass(Source<T, dimensions()>{view_of(from.lattice), offset}, StoreFlow<T, dimensions()>{view_of(to.lattice)}, cells);
   });
+  transfer_species(from, to, cells);
+}
+
+void RefinedLattice::transfer_species(Block& from, Block& to, const Shell& cells) {
+  const bool descends = from.plan.level < to.plan.level;
+  const Int3 offset = descends ? in_parent({}, to, from).corner : in_parent({}, from, to).corner;
+  for (int i = 0; root().transport() != nullptr && i < root().transport()->count(); ++i) {
+    pass(SampleSpecies{view_of(from.lattice), offset, descends, from.lattice.transport()->values(i)},
+         StoreSpecies{view_of(to.lattice), to.lattice.transport()->values(i)}, cells);
+  }
 }
 
 void RefinedLattice::restrict_to_parent(Block& child, bool is_whole) {
@@ -154,13 +176,47 @@ void RefinedLattice::set_physics(const Collision& collision, Wind wind, const Bo
       own.relaxation_time = 0.5F + 3 * own.viscosity;
       own.even_rate = 1 / own.relaxation_time;
       own_force.force *= stride;
+      own_force.buoyancy *= stride;
+      own_force.reference_slope *= stride;
     }
+    own_force.reference_value += body_force.reference_slope * static_cast<float>(block.region.to_finest({})[body_force.up]);
     block.lattice.set_physics(own, wind_in(block.region, wind), own_force);
   }
 }
 
 void RefinedLattice::set_turbulence(Turbulence turbulence, float vreman_constant) {
   for (Block& block : blocks_) block.lattice.set_turbulence(turbulence, vreman_constant);
+}
+
+void RefinedLattice::add_species(std::span<const float> initial) {
+  for (Block& block : blocks_) block.lattice.add_species(initial, block.region);
+}
+
+void RefinedLattice::refine_species() {
+  for (Block& block : blocks_ | std::views::drop(1)) {
+    blocks_[block.plan.parent].lattice.share_halo();
+    transfer_species(blocks_[block.plan.parent], block, {block.inset(0)});
+  }
+}
+
+void RefinedLattice::set_species(std::span<const Species> all, int interval) {
+  for (Block& block : blocks_) {
+    block.lattice.transport()->set_interval(interval);
+    const CellBox inner = block.inset(1);
+    for (int i = 0; Species own : all) {
+      own.diffusivity /= static_cast<float>(block.region.stride());
+      own.streaks = {inner.corner.x == 0 ? own.streaks.count : 0, block.plan.box.corner, block.level_cells};
+      for (int axis = 0; axis < 3; ++axis) {
+        if (inner.corner[axis] > 0) own.low[axis] = {};
+        if (inner.corner[axis] + inner.cells[axis] < block.plan.box.cells[axis]) own.high[axis] = {};
+      }
+      block.lattice.transport()->set_species(i++, own);
+    }
+  }
+}
+
+void RefinedLattice::paint(int species, std::span<const Capsule> capsules, float value) {
+  for (Block& block : blocks_) block.lattice.transport()->paint(species, capsules_in(block.region, capsules), value);
 }
 
 void RefinedLattice::set_gusts(Gusts gusts) {
@@ -238,14 +294,7 @@ void RefinedLattice::clear_solids_of(const RefinedLattice& other) {
 }
 
 void RefinedLattice::draw(std::span<const Capsule> capsules, bool solid) {
-  for (Block& block : blocks_) {
-    std::vector<Capsule> own;
-    for (const Capsule& capsule : capsules) {
-      own.push_back({block.region.from_finest(capsule.from), block.region.from_finest(capsule.to),
-                     capsule.radius / block.region.stride()});
-    }
-    block.lattice.draw(own, solid);
-  }
+  for (Block& block : blocks_) block.lattice.draw(capsules_in(block.region, capsules), solid);
 }
 
 void RefinedLattice::list_state(StateVisitor& visitor) {

@@ -42,6 +42,12 @@ class RefinedLattice {
   void step();
   void list_state(StateVisitor& visitor);
 
+  void add_species(std::span<const float> initial);
+  // Gives the finer blocks the root's species.
+  void refine_species();
+  void set_species(std::span<const Species> all, int interval);
+  void paint(int species, std::span<const Capsule> capsules, float value);
+
   void set_shapes(const mesh::SceneShapes& shapes);
   void set_motions(const std::vector<RigidVelocity<float>>& motions);
   void place_bodies(const std::vector<Pose>& poses);
@@ -66,8 +72,11 @@ class RefinedLattice {
   [[nodiscard]] FlowSummary summary() const;
 
  private:
+  template <class Source, class Store>
+  void pass(const Source& sample, const Store& store, const Shell& cells);
   template <template <class, int> class Source>
   void transfer(Block& from, Block& to, const Shell& cells);
+  void transfer_species(Block& from, Block& to, const Shell& cells);
   void restrict_to_parent(Block& child, bool is_whole);
   void send_poses(Block& block, bool are_placed);
 
@@ -76,7 +85,7 @@ class RefinedLattice {
   bool has_new_shapes_ = false;
   std::vector<Pose> poses_;
   std::vector<RigidVelocity<float>> motions_{1};
-  Collection<PassedCell> staged_;
+  Collection<char> staged_;
   mutable LoadSums load_sums_;
 };
 

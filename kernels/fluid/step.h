@@ -8,30 +8,36 @@
 #include "kernels/core/slab.h"
 #include "kernels/fluid/ghosts.h"
 #include "kernels/fluid/storage.h"
+#include "kernels/fluid/stored_cells.h"
 
 namespace dynascope::fluid {
 
-// The body force, and the coupling to an advected scalar.
+// The body force, and the coupling to the species.
 struct BodyForce {
   float force = 0;                // along x
-  const float* scalar = nullptr;  // null if there is none
-  Float3* velocities = nullptr;   // written by each step, for advecting the scalar
+  const float* scalar = nullptr;  // the buoyant species, or null
+  float* velocities = nullptr;    // null, or an array for each component, which the step writes for the species
+  Index velocity_plane = 0;
   int up = 2;
   float buoyancy = 0;  // per unit of the scalar above the reference value
   // The reference is the conduction profile. That changes only the pressure, which then has no hydrostatic part.
   float reference_value = 0;
   float reference_slope = 0;
 
-  [[nodiscard]] HOST_DEVICE bool is_active() const { return force != 0 || scalar != nullptr; }
+  [[nodiscard]] HOST_DEVICE bool is_active() const { return force != 0 || scalar != nullptr || velocities != nullptr; }
   [[nodiscard]] HOST_DEVICE float reference_at(Int3 p) const {
     return reference_value + reference_slope * static_cast<float>(up == 1 ? p.y : p.z);
   }
-  [[nodiscard]] HOST_DEVICE Float3 at(Int3 p, Index i) const {
-    const float lift = scalar != nullptr ? buoyancy * (scalar[i] - reference_at(p)) : 0;
+  [[nodiscard]] HOST_DEVICE float scalar_at(Index i) const { return scalar != nullptr ? scalar[i] : 0; }
+  [[nodiscard]] HOST_DEVICE Float3 at(Int3 p, Index i) const { return with_scalar(p, scalar_at(i)); }
+  [[nodiscard]] HOST_DEVICE Float3 with_scalar(Int3 p, float value) const {
+    const float lift = scalar != nullptr ? buoyancy * (value - reference_at(p)) : 0;
     return {force, up == 1 ? lift : 0, up == 2 ? lift : 0};
   }
   HOST_DEVICE void store_velocity(Index i, Float3 momentum, Float3 forcing) const {
-    if (velocities != nullptr) velocities[i] = momentum + forcing * 0.5F;
+    if (velocities == nullptr) return;
+    UNROLL
+    for (int axis = 0; axis < 3; ++axis) velocities[velocity_plane * axis + i] = momentum[axis] + forcing[axis] * 0.5F;
   }
 };
 
@@ -79,14 +85,14 @@ struct StepMoments {
   Step step;
 
   [[nodiscard]] HOST_DEVICE CellState<float> state_at(Int3 p) const {
-    return step.flow.moments<T>().load(static_cast<std::uint32_t>(cell_index(step.flow.cells, p)), Dimensions).state();
+    return step.flow.moments<T>().load(step.flow.map().index(p), Dimensions).state();
   }
 
   // The post-collision populations of a cell or a ghost cell.
   HOST_DEVICE void leaving(Int3 p, float (&f)[kDirections]) const {
     const Int3 cells = step.flow.cells;
     const StoredCell<T> stored =
-        step.flow.moments<T>().load(cell_index(cells, step.ghosts.source(p, cells)), Dimensions);
+        step.flow.moments<T>().load(step.flow.map().index(step.ghosts.source(p, cells)), Dimensions);
     reconstruct<Dimensions>(step.ghosts.ghost_state(step.ghosts.faces.crossed(cells, p), cells, stored.state()), f);
   }
 
@@ -117,13 +123,13 @@ struct StepMoments {
   }
 
   HOST_DEVICE void finish(Int3 p, Index i, const float (&f)[kDirections]) const {
-    finish(p, i, f, step.eddy_times != nullptr ? step.eddy_times + i : nullptr);
+    finish(p, i, f, step.eddy_times != nullptr ? step.eddy_times + i : nullptr, step.body_force.scalar_at(i));
   }
-  HOST_DEVICE void finish(Int3 p, Index i, const float (&f)[kDirections], const float* eddy_time) const {
+  HOST_DEVICE void finish(Int3 p, Index i, const float (&f)[kDirections], const float* eddy_time, float scalar) const {
     const Moments<Dimensions, float> m(f);
     CellState<float> after = regularised(m, step.collision, NoForce{}, eddy_time);
     if (step.body_force.is_active()) {
-      const Float3 force = step.body_force.at(p, i);
+      const Float3 force = step.body_force.with_scalar(p, scalar);
       after.velocity = with_force(m.velocity, force);
       step.body_force.store_velocity(i, m.velocity, force);
     }
@@ -138,10 +144,10 @@ struct StepMoments {
 };
 
 // Populations end in the other layout, and moments in the other copy; the caller records that.
-void step_populations_cpu(Executor& executor, const Step& step);
+void step_populations_cpu(const StoredCells& stored, const Step& step);
 void step_populations_cuda(Executor& executor, const Step& step);
-void step_moments_cpu(Executor& executor, const Step& step);
-void step_moments_cuda(Executor& executor, const Step& step);
+void step_moments_cpu(const StoredCells& stored, const Step& step);
+void step_moments_cuda(Executor& executor, const StoredCells& stored, const Step& step);
 
 template <auto Value>
 using Constant = std::integral_constant<decltype(Value), Value>;

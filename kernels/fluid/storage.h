@@ -1,6 +1,7 @@
 // The four ways to store a periodic lattice. Walls are added by cutting its links (see links.h).
 #pragma once
 
+#include "kernels/fluid/cell_map.h"
 #include "kernels/fluid/collision.h"
 #include "kernels/fluid/packing.h"
 
@@ -114,7 +115,9 @@ struct FlowView {
   Storage storage = Storage::Fp32;
   Layout layout = Layout::Natural;
   std::uint32_t step = 0;  // for the dither
+  const std::uint32_t* offsets = nullptr;
 
+  [[nodiscard]] HOST_DEVICE CellMap map() const { return {cells, offsets}; }
   template <class T>
   [[nodiscard]] HOST_DEVICE Populations<T> populations() const {
     return {static_cast<T*>(values), plane, cells, layout};
@@ -126,8 +129,8 @@ struct FlowView {
 
   // Of populations, the state before the next collision; of moments, that after the last.
   [[nodiscard]] HOST_DEVICE CellState<float> read(Int3 p) const {
-    if (storage == Storage::Moments32) return moments<float>().load(cell_index(cells, p), dimensions).state();
-    if (storage == Storage::Moments16) return moments<Fixed>().load(cell_index(cells, p), dimensions).state();
+    if (storage == Storage::Moments32) return moments<float>().load(map().index(p), dimensions).state();
+    if (storage == Storage::Moments16) return moments<Fixed>().load(map().index(p), dimensions).state();
     float f[kDirections];
     if (storage == Storage::Fp32) {
       populations<float>().load(p, dimensions, f);
@@ -141,7 +144,8 @@ struct FlowView {
   }
 
   HOST_DEVICE_COLD void write(Int3 p, const CellState<float>& state) const {
-    const Index i = cell_index(cells, p);
+    const std::uint32_t i = map().index(p);
+    if (!map().is_stored(i)) return;
     const Dither dither(i, ~step);
     if (storage == Storage::Moments32)
       return moments<float>().store(i, dimensions, StoredCell<float>::of(state, dither));

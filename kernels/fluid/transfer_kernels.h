@@ -1,4 +1,4 @@
-// Passes the flow between a block and its parent. Both store moments.
+// Passes the flow and its species between a block and its parent. Both store moments.
 //
 // Pressure and velocity keep their values, since cells and steps halve together. The stress is rebuilt from the strain
 // rate, which works at every relaxation time. A parent's cell is the mean of its children in both directions.
@@ -56,7 +56,6 @@ struct FromParent {
     if (from.voxels.solid(p)) return {1};
     const std::uint32_t cut = from.voxels.at(p) | from.grid.faces.cut_directions(from.grid.cells, p);
     const auto at = [&](Int3 step) { return source_cell<T, Dimensions>(from, wrapped(p + step, from.grid.cells)); };
-    const auto minmod = [](float a, float b) { return max(min(a, b), min(max(a, b), 0.0F)); };
     const SourceCell own = at({});
     PassedCell passed{1, own.density, own.velocity, {}, own.eddy};
     Int3 side;
@@ -125,17 +124,12 @@ struct FromChildren {
   }
 };
 
-template <class T, int Dimensions, template <class, int> class Source>
-struct Transfer {
-  // On several ranks, a cell and its source may be on different ones.
-  enum class Phase : std::uint8_t { Both, Sample, Store };
-  Source<T, Dimensions> sample;
+template <class T, int Dimensions>
+struct StoreFlow {
+  using Passed = PassedCell;
   BlockView to;
-  Shell cells;
-  Phase phase;
-  PassedCell* staged;
 
-  HOST_DEVICE void store(Int3 p, const PassedCell& passed) const {
+  HOST_DEVICE void operator()(Int3 p, const PassedCell& passed) const {
     if (passed.is_valid == 0 || to.voxels.solid(p)) return;
     const auto i = static_cast<std::uint32_t>(cell_index(to.grid.cells, p));
     // What is left of the stress after a collision.
@@ -149,15 +143,78 @@ struct Transfer {
     to.flow.moments<T>().store(i, Dimensions, StoredCell<T>::of(state, Dither(i, ~to.flow.step)));
     if (to.eddies != nullptr && passed.eddy.distance > 0) to.eddies[i] = passed.eddy;
   }
+};
+
+struct PassedValue {
+  int is_valid = 0;
+  float value = 0;
+};
+
+// A species goes down with limited slopes, and up as the mean of the children that are not solid.
+struct SampleSpecies {
+  BlockView from;
+  Int3 offset;  // as in FromParent
+  bool descends;
+  const float* values;
+
+  [[nodiscard]] HOST_DEVICE Int3 source(Int3 p) const {
+    return descends ? offset + Int3{p.x / 2, p.y / 2, p.z / 2} : (p - offset) * 2;
+  }
+  [[nodiscard]] HOST_DEVICE float at(Int3 p) const { return values[cell_index(from.grid.cells, wrapped(p, from.grid.cells))]; }
+
+  HOST_DEVICE PassedValue operator()(Int3 target) const {
+    const Int3 p = source(target);
+    float sum = 0;
+    if (descends) {
+      const std::uint32_t cut = from.voxels.at(p) | from.grid.faces.cut_directions(from.grid.cells, p);
+      for (int axis = 0; axis < from.grid.dimensions; ++axis) {
+        if (has_direction(cut, direction_along(axis, 1)) || has_direction(cut, direction_along(axis, -1))) continue;
+        const Int3 step = unit_step(axis) * (target[axis] % 2 * 2 - 1);
+        sum += 0.25F * minmod(at(p + step) - at(p), at(p) - at(p - step));
+      }
+      return {from.voxels.solid(p) ? 0 : 1, at(p) + sum};
+    }
+    int count = 0;
+    for (int corner = 0; corner < 1 << from.grid.dimensions; ++corner) {
+      const Int3 child = p + Int3{corner % 2, corner / 2 % 2, corner / 4};
+      if (from.voxels.solid(child)) continue;
+      sum += at(child);
+      ++count;
+    }
+    return {min(count, 1), sum / static_cast<float>(max(count, 1))};
+  }
+};
+
+struct StoreSpecies {
+  using Passed = PassedValue;
+  BlockView to;
+  float* values;
+
+  HOST_DEVICE void operator()(Int3 p, PassedValue passed) const {
+    if (passed.is_valid != 0 && !to.voxels.solid(p)) values[cell_index(to.grid.cells, p)] = passed.value;
+  }
+};
+
+// On several ranks, a cell and its source may be on different ones.
+enum class TransferPhase : std::uint8_t { Both, Sample, Store };
+
+template <class Source, class Store>
+struct Transfer {
+  using Passed = typename Store::Passed;
+  Source sample;
+  Store store;
+  Shell cells;
+  TransferPhase phase;
+  Passed* staged;
 
   HOST_DEVICE void operator()(Index i) const {
     const Int3 p = cells.cell(i);
-    if (phase == Phase::Store) {
-      if (to.own.holds(p)) store(p, staged[i]);
+    if (phase == TransferPhase::Store) {
+      if (store.to.own.holds(p)) store(p, staged[i]);
       return;
     }
-    const PassedCell passed = sample.from.own.holds(sample.source(p)) ? sample(p) : PassedCell{};
-    if (phase == Phase::Both) return store(p, passed);
+    const Passed passed = sample.from.own.holds(sample.source(p)) ? sample(p) : Passed{};
+    if (phase == TransferPhase::Both) return store(p, passed);
     staged[i] = passed;
   }
 };

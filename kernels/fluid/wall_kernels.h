@@ -83,6 +83,18 @@ struct BoundaryConditions {
     return link.kind() == Boundary::Body && link.body() != kDrawnBody ? surface_velocity(link.body(), point) : Float3{};
   }
 
+  // Towards the fluid. It is zero where the wall has no known direction: on drawn cells, and in the domain's edges.
+  [[nodiscard]] HOST_DEVICE Float3 normal_of(const WallList& list, Int3 p, int out, Index at) const {
+    const Int3 c = velocity_of(out);
+    if (list.links.items[at].kind() != Boundary::Body) {
+      const Int3 inward = faces.tangential_part(cells, p, c) - c;
+      return dot(inward, inward) == 1 ? inward.as<float>() : Float3{};
+    }
+    Float3 normal = mesh::PackedNormal{list.normals[at]}.value();
+    if (dimensions == 2) normal.z = 0;
+    return normal * ((dot(normal, c.as<float>()) > 0 ? -1.0F : 1.0F) / max(length(normal), 1e-20F));
+  }
+
   // Interpolated bounce-back. The central form (Ginzburg, Verhaeghe and d'Humieres, 2008) puts the wall in the same
   // place at every viscosity; the other (Bouzidi, Firdaouss and Lallemand, 2001) never extrapolates. `wall_term` is the
   // moving wall's term in half-way bounce-back.
@@ -296,7 +308,8 @@ struct RecomputeWallMoments {
   HOST_DEVICE void recompute(Index i, ExactSum& leak) const {
     const WallList list = lists.list_of(i);
     const WallCell cell = list.cells[i];
-    const Index index = cell_index(conditions.cells, cell.position());
+    const std::uint32_t index = plain.step.flow.map().index(cell.position());
+    if (!plain.step.flow.map().is_stored(index)) return;
     if (cell.is_solid) return plain.store(index, {});
     float arrived[kDirections];
     float own[kDirections];

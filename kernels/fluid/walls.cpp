@@ -88,6 +88,10 @@ void Walls::use_wall_model(bool is_used) {
   has_loads_ = false;
 }
 
+void Walls::use_normals() {
+  if (!std::exchange(wants_normals_, true)) make_all_lists();
+}
+
 Walls::OwnRange Walls::own_part(const Collection<WallCell>& cells) const {
   if (own_.is_whole()) return {0, cells.count};
   const FindOwnCells::Result found = reduce(executor_, cells.count, FindOwnCells{cells.data(), own_});
@@ -126,11 +130,12 @@ void Walls::make_list(List& list, bool in_box) {
   executor_.fill(list.values.resize(3 * links), 0xFF, links * sizeof(float));
   executor_.fill(list.view().sent, 0, 2 * links * sizeof(float));
   const Index modelled = is_modelled_ ? links : 0;
-  executor_.fill(list.normals.resize(modelled), 0, modelled * sizeof(std::uint32_t));
+  const Index with_normals = wants_normals_ ? links : modelled;
+  executor_.fill(list.normals.resize(with_normals), 0, with_normals * sizeof(std::uint32_t));
   executor_.fill(list.slips.resize(modelled), 0, modelled * sizeof(float));
   list.body_weight = {};
   if (!in_box && !voxeliser_.has_background()) return openings_.assign_links(list.view());
-  for (int pass = 0; pass < (is_modelled_ ? 2 : 1); ++pass) {
+  for (int pass = 0; pass < (with_normals > 0 ? 2 : 1); ++pass) {
     for (const Collection<mesh::Crossing>* crossings : voxeliser_.crossings(in_box))
       for_each(executor_, crossings->count,
                SetLinkFractions{grid_, crossings->data(), list.view(), box, in_box, pass == 1});
@@ -192,10 +197,6 @@ void Walls::set_openings(std::span<const OpeningFrame> frames, std::span<const O
 
 void Walls::drive_openings(const OpeningProbe& probe, Index step) {
   openings_.before_step(probe, step, outlet_velocities_.size() > 0 ? &conditions_.current->outflow : nullptr);
-}
-
-void Walls::set_opening_scalars(const float* before, float* values) const {
-  for_each(executor_, lists().count(), SetOpeningScalars{openings_.view(), lists(), grid_.cells, before, values});
 }
 
 void Walls::place(std::span<const Pose> poses, const mesh::SolidMask& mask) {
@@ -299,7 +300,7 @@ void Walls::list_state(StateVisitor& visitor) {
 
 void Walls::add_loads_to(LoadSums& sums, const BlockRegion& region) const {
   sums.add(conditions_, {inner_.view(), voxeliser_.has_background() ? outer_.view() : WallList{}},
-           static_cast<int>(motions_.size()), region);
+           bodies(), region);
 }
 
 std::vector<Load> Walls::loads() const {

@@ -24,6 +24,8 @@ class Walls {
   void use_central_interpolation(bool is_central) { conditions_.is_central = is_central; }
   // Gives the links normals and slips, for the wall model to fill in.
   void use_wall_model(bool is_used);
+  // Gives them normals in any case.
+  void use_normals();
   // Call it after the bodies are placed, and before the first step.
   void set_openings(std::span<const OpeningFrame> frames, std::span<const OpeningPoint> points);
   void place(std::span<const Pose> poses, const mesh::SolidMask& mask);
@@ -33,7 +35,6 @@ class Walls {
   void reset_history();
 
   void drive_openings(const OpeningProbe& probe, Index step);
-  void set_opening_scalars(const float* before, float* values) const;
   // Sets the step's ghost cells, and samples the outlet or has the step do so.
   void before_step(Step& step);
   // `streamed` is the flow that the step left.
@@ -45,9 +46,11 @@ class Walls {
   [[nodiscard]] WallListPair lists() const { return {inner_.view(), outer_.view()}; }
   [[nodiscard]] const BoundaryConditions& conditions() const { return conditions_; }
   [[nodiscard]] const Voxels& voxels() const { return voxeliser_.voxels(); }
+  [[nodiscard]] const Voxels& vessel_voxels() const { return voxeliser_.vessel_voxels(); }
   [[nodiscard]] Index revision() const { return voxeliser_.revision(); }
   [[nodiscard]] Index solid_cells() const { return voxeliser_.solid_cells(); }
   [[nodiscard]] Index cells_outside_vessels() const { return voxeliser_.cells_outside_vessels(); }
+  [[nodiscard]] int bodies() const { return static_cast<int>(motions_.size()); }
   [[nodiscard]] const RigidVelocity<float>& motion(int body) const { return motions_[body]; }
   // In the last step: on each body, about the centre of its motion, and last on the drawn cells.
   [[nodiscard]] std::vector<Load> loads() const;
@@ -115,6 +118,7 @@ class Walls {
   int current_slot_ = 0;
   bool has_loads_ = false;
   bool is_modelled_ = false;
+  bool wants_normals_ = false;
   BoundaryConditions conditions_;
 };
 

@@ -58,6 +58,12 @@ bool SceneVoxeliser::voxelise(std::span<const Pose> poses, const SolidMask& mask
   if (!was_stale) box_ = next_box(before, box_);
   const bool same_box = before.corner == box_.corner && before.cells == box_.cells;
   if (was_stale || !same_box) find_near_crossings();
+  if (was_stale && !vessels_move_ && !fixed_.has_shape() && moving_.voxels().words == nullptr) {
+    // Vessels alone need no second copy.
+    united_ = vessels_.voxels();
+    solid_cells_ = vessels_.solid_cells();
+    return true;
+  }
   if (was_stale) {
     words_.reserve_uninitialised(cell_count(cells_));
     words_.fill_bytes(0);

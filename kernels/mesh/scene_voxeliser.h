@@ -29,6 +29,7 @@ class SceneVoxeliser {
   // Whether there are fixed bodies or vessels. The voxels then cover the whole grid.
   [[nodiscard]] bool has_background() const { return fixed_.has_shape() || vessels_.has_shape(); }
   [[nodiscard]] const Voxels& voxels() const { return has_background() ? united_ : moving_.voxels(); }
+  [[nodiscard]] const Voxels& vessel_voxels() const { return vessels_.voxels(); }
   // It holds the mask, and both ends of every link that a moving body cuts. Its words are not for reading.
   [[nodiscard]] const Voxels& moving_box() const { return box_; }
   // All that can touch a cell inside the moving box, or all that can touch one outside it.

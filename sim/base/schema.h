@@ -42,6 +42,8 @@ struct Role {
   bool is_live = false;
   // Otherwise the run is set up round its stock objects, so it starts again when one is reshaped or removed.
   bool is_stock_live = true;
+  // Null, or the metrics that follow its own and depend on the scene. They must follow from its specialised type.
+  std::vector<Quantity> (*further_metrics)(const Settings& settings) = nullptr;
 };
 
 // The same, with those that would restart a run rebuilding its solver instead.

@@ -145,7 +145,9 @@ const SimulationType& with_object_metrics(const SimulationType& type, const Sett
   for (const Quantity& metric : bare.metrics) taken.insert(metric.name);
   for (std::size_t i = 0; i < measured.size(); ++i) {
     const Object& object = measured[i];
-    for (Quantity metric : object.role->metrics) {
+    std::vector<Quantity> metrics = object.role->metrics;
+    if (object.role->further_metrics != nullptr) std::ranges::copy(object.role->further_metrics(settings), std::back_inserter(metrics));
+    for (Quantity& metric : metrics) {
       metric.name.insert(0, object.name + "_");
       metric.label.insert(0, object.name + ": ");
       // One that comes later may take up the column of one that has gone.

@@ -413,12 +413,14 @@ TEST_P(Fluid, ABlobOfDyeDriftsAndSpreadsAtTheRightRates) {
     return values;
   };
   Lattice lattice(executor(), {kCells, 2, {}});
-  Scalar& dye = lattice.add_scalar({});
-  dye.set_diffusivity(0.01F);
-  executor().upload(dye.values(), blob(24, 16).data(), cell_count(kCells) * sizeof(float));
+  const BlockRegion whole{.owned = {{}, kCells}};
+  Transport& dye = lattice.add_species(std::array{0.0F}, whole);
+  dye.set_species(0, {.diffusivity = 0.01F});
+  dye.set_interval(Transport::kMaxInterval);
+  executor().upload(dye.values(0), blob(24, 16).data(), cell_count(kCells) * sizeof(float));
   lattice.start({0.04F}, 0);
   lattice.advance(1000);
-  const std::vector<float> found = downloaded(executor(), dye.values(), cell_count(kCells));
+  const std::vector<float> found = downloaded(executor(), dye.values(0), cell_count(kCells));
   const std::vector<float> exact = blob(64, 36);
   double gained = 0;
   for (std::size_t i = 0; i < found.size(); ++i) {

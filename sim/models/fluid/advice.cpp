@@ -22,9 +22,8 @@ std::string resolution_advice(const Scales& scales, double factor) {
   return fmt::format("resolution = {:.0f}{}", needed, is_allowed ? "" : " (past the limit)");
 }
 
-std::string refinement_advice(const Scales& scales) {
+std::string refinement_advice(const Scales& scales, double factor) {
   const Domain& domain = scales.domain;
-  const double factor = scales.wall_spacing() / scales.spacing_for_loads();
   const int levels = scales.wall_level + 1 + static_cast<int>(std::ceil(std::log2(factor)));
   if (levels <= domain.levels && scales.settings.objects_in_use("refine").empty())
     return "a wall lies outside the finest block, so put a refine object round the places that it takes";
@@ -70,7 +69,7 @@ std::vector<std::string> flow_warnings(const Scales& scales) {
         resolution_advice(scales, 1.1 * scales.refinement_for_walls())));
   }
   if (const char* key = scales.has_heat() ? "heat.source" : "dye.source";
-      scales.has_scalar() && scales.body == nullptr && !scales.walls.has_own_objects &&
+      scales.settings.word("scalar") != "none" && scales.body == nullptr && !scales.walls.has_own_objects &&
       scales.settings.word(key) == "body") {
     found.push_back(fmt::format("{} is body, and there is none. Choose a body.shape or another source.", key));
   }
@@ -110,9 +109,14 @@ std::vector<std::string> body_warnings(const Scales& scales) {
     found.push_back(fmt::format(
         "The cells are too large for the body or its boundary layer, so {}. Cells of {:.3g} m would do: {}.",
         scales.has_wind() ? "its coefficients are undefined" : "they do not give the friction on it",
-        scales.spacing_for_loads(), refinement_advice(scales)));
+        scales.spacing_for_loads(), refinement_advice(scales, scales.wall_spacing() / scales.spacing_for_loads())));
   }
   return found;
+}
+
+std::string transfer_warning(const Scales& scales, double factor) {
+  return fmt::format("The cells are too large for the layers of heat or species on the walls, so what depends on those is undefined: {}.",
+                     scales.body != nullptr ? refinement_advice(scales, 1.05 * factor) : "set " + resolution_advice(scales, 1.1 * factor));
 }
 
 std::vector<std::string> object_warnings(const Arrangement& arrangement) {
@@ -146,12 +150,16 @@ std::vector<Derived> derived_numbers(const Scales& scales) {
                                {"Lattice speed", format_number(lattice_speed(scales), 3)},
                                {"Relaxation time", format_number(scales.relaxation_time(), 7)}};
   if (scales.models_walls()) rows.push_back({"Boundary layers", "turbulent, by the wall model"});
-  if (scales.has_heat()) rows.push_back({"Rayleigh number", format_number(scales.rayleigh())});
+  if (scales.has_heat()) {
+    const double capacity = scales.settings.number("density") * scales.settings.number("heat.capacity");
+    rows.push_back({"Rayleigh number", format_number(scales.rayleigh() * scales.heat_span)});
+    rows.push_back({"Conductivity", format_number(scales.diffusivity() * capacity, 3) + " W/(m K)"});
+  }
   if (scales.heat_axis() > 0 && scales.domain.grid.faces.low[scales.heat_axis()] == Boundary::Wall)
     rows.push_back({"Convection begins at", format_number(kOnsetBetweenWalls)});
   if (scales.walls.allowed > 0 && scales.walls.has_own_objects)
     rows.push_back({"Fastest wall", format_number(scales.walls.allowed) + " m/s"});
-  if (scales.has_scalar() || !scales.has_wind())
+  if (scales.max_diffusivity() > 0 || !scales.has_wind())
     rows.push_back({"Viscosity", format_number(scales.viscosity()) + " m²/s"});
   if (scales.body == nullptr) return rows;
   const Double3 size = scales.body->size();

@@ -29,6 +29,7 @@ struct Domain {
   Double3 origin;  // its lowest corner
   int levels = 1;
   Storage storage;
+  double stored_share = 1;        // about how much of a sparse grid is stored
   std::optional<Box> near_field;  // where a far field lies round it
 
   // Of one that has a single level.

@@ -4,6 +4,7 @@
 
 #include "kernels/core/extent.h"
 #include "sim/engine/kinematics.h"
+#include "sim/base/mesh_cells.h"
 #include "sim/models/fluid/inlet_turbulence.h"
 #include "sim/models/fluid/opening_drives.h"
 #include "sim/models/fluid/refinement.h"
@@ -107,6 +108,49 @@ Domain domain_round(const Settings& settings, const std::vector<Object>& objects
   return domain;
 }
 
+// The share of a domain's cells that a sparse grid would store, from a coarse picture of its vessels.
+class VesselShare {
+ public:
+  VesselShare(const Settings& settings, const std::vector<Object>& objects, const std::vector<Mesh>& meshes, const Domain& domain) {
+    constexpr int kSamples = 96;
+    if (!may_be_sparse(settings) || !domain.grid.faces.are_closed()) return;
+    const double spacing = domain.longest_side() / kSamples;
+    const Int3 cells = upper_corner((domain.size() * (1 / spacing) + Double3{0.5, 0.5, 0.5}).as<int>(), Int3{1, 1, 1});
+    const Kinematics kinematics(settings, objects);
+    mesh::Shape shape;
+    for (std::size_t i = 0; i < objects.size(); ++i) {
+      if (objects[i].role->name != "vessel") continue;
+      Mesh placed = meshes[i];
+      for (Double3& p : placed.vertices) p = kinematics.pose(i).to_world(p);
+      if (length(placed.bounds().size()) + length(placed.bounds().centre() - domain.origin) > MeshCells::kMaxCells * spacing) return;
+      shape.append(shape_of(placed, domain.origin, 1 / spacing), 0);
+    }
+    const MeshCells inside(shape, cells, {-0.5, -0.5, -0.5});
+    Index count = 0;
+    Index runs = 0;
+    for (Index i = 0; i < cell_count(cells); ++i) {
+      const Int3 p = cell_at(cells, i);
+      if (!inside.voxels().solid(p)) continue;
+      ++count;
+      runs += inside.voxels().solid(p - unit_step(0)) ? 0 : 1;
+    }
+    // A vessel that the domain cuts open has no inside here.
+    if (count == 0) return;
+    volume_ = static_cast<double>(count) / static_cast<double>(cell_count(cells));
+    runs_ = static_cast<double>(runs) / static_cast<double>(cell_count(cells)) * kSamples;
+  }
+
+  // Each run of cells along x is rounded to whole blocks.
+  [[nodiscard]] double at(double resolution) const { return std::min(volume_ + runs_ * (CellMap::kBlock - 1) / resolution, 1.0); }
+
+ private:
+  double volume_ = 1;
+  double runs_ = 0;  // for each cell, times the resolution
+};
+
+// Above this share, the dense step is the faster.
+constexpr double kMaxSparseShare = 0.6;
+
 // Of the openings that this grid has.
 std::vector<Drive> drives_of(const Settings& settings, const OpeningPlan& plan, const Domain& domain) {
   std::vector<Drive> drives;
@@ -129,7 +173,7 @@ Scales scales_of(const Settings& settings, const std::vector<Drive>& drives, con
 
 // Enough cells across each opening and the boundary layer for 1% in laminar flow, and for no eddy viscosity. Where too
 // many would be needed even for a rough answer, it only shows the flow.
-int resolution_for(const Settings& settings, const OpeningPlan& plan, const Domain& trial) {
+int resolution_for(const Settings& settings, const OpeningPlan& plan, const Domain& trial, const VesselShare& share) {
   constexpr double kCellsAcross = 24;
   constexpr double kCellsInLayer = 3;
   const std::vector<Drive> drives = drives_of(settings, plan, trial);
@@ -137,10 +181,12 @@ int resolution_for(const Settings& settings, const OpeningPlan& plan, const Doma
   const double narrowest = std::ranges::min_element(drives, {}, &Drive::diameter)->diameter() / (trial.is_2d() ? 2 : 1);
   const double length = trial.longest_side();
   const Scales scales = scales_of(settings, drives, trial);
-  const double most =
-      std::min(settings.schema()["resolution"].high,
-               trial.resolution() * std::pow(kMaxChosenCells / static_cast<double>(cell_count(trial.grid.cells)),
-                                             1.0 / trial.grid.dimensions));
+  const auto resolution_with = [&](double cells) {
+    return trial.resolution() * std::pow(cells / static_cast<double>(cell_count(trial.grid.cells)), 1.0 / trial.grid.dimensions);
+  };
+  const double stored = share.at(resolution_with(kMaxChosenCells));
+  const double cells = stored <= kMaxSparseShare ? std::min(kMaxChosenCells / stored, kMaxChosenSparseCells) : kMaxChosenCells;
+  const double most = std::min(settings.schema()["resolution"].high, resolution_with(cells));
   // With room for the flow to speed up inside.
   const double stable = 1.25 * scales.openings.likely_top * length / scales.viscosity() / kMaxCellReynolds;
   const double layers = length / scales.boundary_layer(scales.openings.likely_top);
@@ -152,6 +198,10 @@ int resolution_for(const Settings& settings, const OpeningPlan& plan, const Doma
 }
 
 }  // namespace
+
+bool may_be_sparse(const Settings& settings) {
+  return settings.integer("dimensions") == 3 && keeps_moments(storage_of(settings)) && !settings.objects_in_use("vessel").empty() && !openings_in(settings).empty();
+}
 
 Box swept_box(const Settings& settings, const Object& object, const Mesh& mesh, const Pose& pose, Double3 pivot) {
   const int axis = settings.word(object.key("axis"))[0] - 'x';
@@ -189,14 +239,17 @@ int fitting_sides(const Settings& settings, int least, int most) {
 Domain domain_for(const Settings& settings, const std::vector<Object>& objects, const std::vector<Mesh>& meshes,
                   OpeningPlan openings, int resolution) {
   if (openings.places.empty()) return domain_round(settings, objects, meshes, resolution);
+  // Fine enough to measure the openings. No lattice is made for it.
+  const Domain trial = domain_round(settings, objects, meshes, 512);
+  const VesselShare share(settings, objects, meshes, trial);
   if (settings.integer("resolution") == 0) {
-    // Fine enough to measure the openings. No lattice is made for it.
-    const Domain trial = domain_round(settings, objects, meshes, 512);
     OpeningPlan fitted = openings;
     fitted.fit_faces(trial);
-    resolution = resolution_for(settings, fitted, trial);
+    resolution = resolution_for(settings, fitted, trial, share);
   }
   Domain domain = domain_round(settings, objects, meshes, resolution);
+  domain.grid.is_sparse = share.at(resolution) <= kMaxSparseShare && domain.grid.faces.are_closed();
+  if (domain.grid.is_sparse) domain.stored_share = share.at(resolution);
   if (keeps_moments(domain.storage)) return domain;
   openings.fit_faces(domain);
   const Scales scales = scales_of(settings, drives_of(settings, openings, domain), domain);

@@ -7,6 +7,11 @@ namespace dynascope::fluid {
 
 // The most cells that a chosen resolution gives.
 constexpr double kMaxChosenCells = 1 << 24;
+// Those of a sparse grid's whole box, which its fields fill.
+constexpr double kMaxChosenSparseCells = 1 << 26;
+
+// Whether the scene allows a grid that stores only what lies in its vessels. Those with openings stay put.
+bool may_be_sparse(const Settings& settings);
 
 // The box round a mesh whose `pivot` has this pose, with the room that its own spin and oscillation take.
 Box swept_box(const Settings& settings, const Object& object, const Mesh& mesh, const Pose& pose, Double3 pivot = {});

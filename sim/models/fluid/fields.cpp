@@ -121,9 +121,9 @@ FieldView Fields::field(const std::string& name, const Units& units, Near near) 
   } else if (name == "solid") {
     write(WriteSolid{reader.voxels, subsampling_, out}, boxes);
   } else if (name == "drawn") {
-    write(WriteScaled{lattice_.drawn(), subsampling_, 0, 1, out}, boxes);
+    write(WriteScaled{lattice_.drawn(), {lattice_.cells()}, subsampling_, 0, 1, out}, boxes);
   } else {
-    write(WriteScaled{reader.body_force.scalar, subsampling_, static_cast<float>(units.scalar_offset),
+    write(WriteScaled{lattice_.transport()->values(units.species), reader.flow.map(), subsampling_, static_cast<float>(units.scalar_offset),
                       static_cast<float>(units.scalar_scale), out},
           boxes);
   }

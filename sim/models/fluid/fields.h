@@ -14,6 +14,7 @@ class Fields {
     double speed;
     double pressure;
     double pressure_offset = 0;
+    int species = 0;  // where the field is one
     double scalar_offset = 0;
     double scalar_scale = 1;
   };

@@ -43,6 +43,7 @@ class FlowRun : public Simulation {
         lattice_(refined_.root()),
         objects_(arrangement_, settings_, refined_),
         openings_(arrangement_.openings, domain_, settings_, lattice_, objects_.is_moving()),
+        species_(setup, arrangement_, objects_, refined_),
         loads_(refined_, arrangement_, objects_),
         meshes_(executor, objects_),
         fields_(refined_, domain_, settings_),
@@ -51,18 +52,12 @@ class FlowRun : public Simulation {
         porous_(setup, domain_, refined_),
         scale_speed_(scales().fastest_speed()),
         start_(scales()) {
-    if (scales().has_scalar()) lattice_.add_scalar(scales().scalar_walls());
     clock_.set_time_step(scales().time_step_for(scale_speed_));
     convert_to_lattice();
     const std::string& start = settings_.word("start");
     refined_.start(start == "wind" ? scales().wind() : Wind{}, start == "vortex" ? scales().wind().speed : 0,
                    start_.steps() > 0);
-    if (const int axis = scales().heat_axis(); axis >= 0) {
-      const float size = settings_.single("heat.disturbance");
-      for_each_cell(executor, lattice_.own(),
-                    InitialiseConduction{domain_.grid.cells, axis, size, static_cast<std::uint32_t>(setup.seed),
-                                         lattice_.scalar()->values()});
-    }
+    species_.start(scales(), static_cast<std::uint32_t>(setup.seed));
     if (start == "vortex") decay_.interval = std::max(domain_.grid.cells.y * 2 / 5, 8);
     sample_energy();
     follow_walls();
@@ -77,11 +72,13 @@ class FlowRun : public Simulation {
         if (objects_.is_in_transition()) restart_means();
       }
       if (!gusts_.empty()) send_gusts();
+      const bool is_hotter = species_.before_step(clock_);
       refined_.step();
       ++clock_.step;
       if (clock_.step <= start_.steps()) convert_to_lattice();
       if (loads_.has_bodies()) loads_.filter().after_step(moves);
       do_periodic_work();
+      if (is_hotter) follow_speeds();
       follow_walls();
     }
     fields_.invalidate_velocity();
@@ -90,17 +87,17 @@ class FlowRun : public Simulation {
   void apply(const Settings& settings) override {
     const auto is_passive = [&](const Parameter& parameter) {
       const std::string& key = parameter.key;
-      return (key.starts_with("smoke.") || key.ends_with(".reference") || key.ends_with(".reference_area") ||
-              key == "heat.cold") &&
+      return (key.starts_with("smoke.") || key.ends_with(".reference") || key.ends_with(".reference_area")) &&
              settings[key] != settings_[key];
     };
     const bool changes_flow = std::ranges::none_of(settings_.schema().parameters(), is_passive);
     if (changes_flow) openings_.check(settings, clock_);
+    species_.check(settings);
     objects_.apply(settings, clock_);
+    species_.apply(settings);
     if (changes_flow) openings_.apply(settings, clock_);
     settings_ = settings;
-    scale_speed_ = std::max(scale_speed_, scales().fastest_speed());
-    update_time_step();
+    follow_speeds();
     follow_walls();
     if (changes_flow) restart_averages();
   }
@@ -110,8 +107,8 @@ class FlowRun : public Simulation {
     if (stroke.target == "obstacle") {
       refined_.draw(capsules, stroke.value >= 0.5);
       restart_averages();
-    } else if (Scalar* scalar = lattice_.scalar()) {
-      scalar->paint(capsules, static_cast<float>(std::clamp(stroke.value, 0.0, 1.0)));
+    } else {
+      species_.paint(capsules, stroke.value);
     }
   }
 
@@ -127,6 +124,7 @@ class FlowRun : public Simulation {
     fields_.list_state(visitor);
     smoke_.list_state(visitor);
     openings_.list_state(visitor);
+    species_.list_state(visitor);
     settling_.list_state(visitor);
     clock_.is_finished = settling_.is_over();
     convert_to_lattice();
@@ -137,6 +135,7 @@ class FlowRun : public Simulation {
     refined_.clear_solids_of(dynamic_cast<FlowRun&>(previous).refined_);
     objects_.settle();
     loads_.filter().clear();
+    species_.restart_balance();
   }
 
   [[nodiscard]] std::string obstacle() const override { return openings_.obstacle(); }
@@ -167,7 +166,8 @@ class FlowRun : public Simulation {
     const bool is_closed = domain_.grid.faces.are_closed();
     Openings::Metrics through = openings_.metrics(s, clock_);
     std::vector<double> values = openings_in(settings_).empty() ? std::vector<double>() : through.totals;
-    if (s.has_heat()) append(values, heat_metrics());
+    SpeciesSet::Metrics carried = species_.metrics(scales_at_walls());
+    append(values, carried.of_heat);
     Loads::Metrics loads = loads_.metrics(scales_at_walls(), clock_.step > 0);
     append(values, loads.totals);
     append(values, {s.unit_pressure() * summary.speed_squared / fluid_cells() / 2,
@@ -176,10 +176,15 @@ class FlowRun : public Simulation {
                     through.reynolds.value_or(s.reynolds())});
     append(values, loads.errors);
     loads.of_objects.merge(porous_.metrics(s));
+    const std::size_t contact_count = contact_metrics(settings_).size();
     for (const Object& object : settings_.objects_in_use()) {
       std::vector<double>& own = (is_opening(object) ? through.of_objects : loads.of_objects)[object.name];
-      own.resize(object.role->metrics.size(), kUndefined);
+      // A species has only those, and any other object has them last.
+      std::vector<double>& further = carried.of_objects[object.name];
+      if (object.role->name != "species") own.resize(object.role->metrics.size(), kUndefined);
+      if (object.role->further_metrics != nullptr) further.resize(contact_count, kUndefined);
       append(values, own);
+      append(values, further);
     }
     return values;
   }
@@ -191,6 +196,8 @@ class FlowRun : public Simulation {
     if (refined_.is_refined())
       rows.push_back({"Refinement", fmt::format("{} levels, {} cells", domain_.levels,
                                                 format_number(cells_in(arrangement_.blocks), 3))});
+    if (domain_.grid.is_sparse)
+      rows.push_back({"Stored", fmt::format("{} cells in and round the fluid", format_number(static_cast<double>(lattice_.stored().count()), 3))});
     append(rows, openings_.derived());
     append(rows, loads_.derived(scales()));
     return rows;
@@ -199,7 +206,10 @@ class FlowRun : public Simulation {
   [[nodiscard]] std::vector<std::string> warnings() const override {
     std::vector<std::string> found = flow_warnings(scales());
     append(found, object_warnings(arrangement_));
-    append(found, openings_.warnings(scales()));
+    append(found, openings_.warnings());
+    append(found, species_warnings(settings_));
+    if (const double factor = species_.empty() ? 0 : species_.refinement_needed(scales_at_walls()); factor > 1)
+      found.push_back(transfer_warning(scales_at_walls(), factor));
     if (settling_.has_given_up())
       found.emplace_back(
           "The means had not settled after a hundred passages of the fluid. Their errors say how near they are.");
@@ -237,9 +247,9 @@ class FlowRun : public Simulation {
     return fields_.has_averages() || !(output.starts_with("average_") || output == "turbulent_energy");
   }
 
-  FieldView field(const std::string& name) override { return fields_.field(name, units()); }
+  FieldView field(const std::string& name) override { return fields_.field(name, units(name)); }
   FieldView field_near(const std::string& name, std::span<const Box> boxes) override {
-    return fields_.field(name, units(), boxes);
+    return fields_.field(name, units(name), boxes);
   }
   const std::uint8_t* excluded_cells(const std::string& name, std::span<const Box> boxes) override {
     return name == "solid" || name == "drawn" ? nullptr : fields_.excluded_cells(boxes);
@@ -249,7 +259,7 @@ class FlowRun : public Simulation {
   }
   [[nodiscard]] int block_holding(const Box& box) const override { return fields_.block_holding(std::array{box}); }
   FieldView field_of_block(const std::string& name, int block) override {
-    return fields_.field_of_block(name, units(), block);
+    return fields_.field_of_block(name, units(name), block);
   }
   [[nodiscard]] Int3 periodic_axes(const std::string& /*name*/) const override {
     const Faces& faces = domain_.grid.faces;
@@ -288,7 +298,7 @@ class FlowRun : public Simulation {
   [[nodiscard]] Scales scales() const {
     return {settings_,         domain_,           arrangement_.main_wall(),
             clock_.time_step,  objects_.speeds(), arrangement_.at_start().main_wall(),
-            openings_.speeds()};
+            openings_.speeds(), species_.heat_span()};
   }
   [[nodiscard]] Scales scales_at_walls() const {
     Scales found = scales();
@@ -304,12 +314,9 @@ class FlowRun : public Simulation {
     return scales().unit_speed() * std::sqrt(double{summary.max_speed_squared});
   }
 
-  [[nodiscard]] Fields::Units units() const {
-    Fields::Units units{scales().unit_speed(), scales().unit_pressure(), openings_.gauge(clock_.time())};
-    if (!scales().has_heat()) return units;
-    units.scalar_offset = settings_.number("heat.cold");
-    units.scalar_scale = settings_.number("heat.difference");
-    return units;
+  [[nodiscard]] Fields::Units units(const std::string& field = "") const {
+    const SpeciesSet::Units own = species_.units_of(field, settings_).value_or(SpeciesSet::Units{});
+    return {scales().unit_speed(), scales().unit_pressure(), openings_.gauge(clock_.time()), own.species, own.offset, own.scale};
   }
 
   void do_periodic_work() {
@@ -330,13 +337,10 @@ class FlowRun : public Simulation {
     if (is_due(Openings::kTick) && !openings_.empty()) openings_.tick(scales(), clock_);
     if (is_due(kCheckInterval) && !openings_.empty())
       openings_.note_top_speed(max_speed(refined_.summary()), scales(), clock_);
-    if ((is_due(Openings::kTick) || is_due(kCheckInterval)) && !openings_.empty()) {
-      scale_speed_ = std::max(scale_speed_, scales().fastest_speed());
-      update_time_step();
-    }
+    if ((is_due(Openings::kTick) || is_due(kCheckInterval)) && !openings_.empty()) follow_speeds();
     if (is_due(Settling::kInterval) && clock_.step > 2 * std::max(start_.steps(), openings_.start_steps()) &&
         why_unsettled().empty()) {
-      settling_.judge(scales(), clock_, loads_, openings_);
+      settling_.judge(scales(), clock_, loads_, openings_, species_);
       clock_.is_finished = settling_.is_over();
     }
     // After the wind has dropped, the time step lengthens only as fast as the old flow dies away.
@@ -357,37 +361,29 @@ class FlowRun : public Simulation {
     decay_.time = clock_.time();
   }
 
-  [[nodiscard]] std::vector<double> heat_metrics() const {
-    const Scales s = scales();
-    const int axis = std::max(s.heat_axis(), 0);
-    const auto sums =
-        reduce_flow(lattice_.executor(), lattice_.reader(), SumHeatFlux{lattice_.reader().body_force.scalar, axis});
-    const double across = s.heat_axis() >= 0 ? lattice_.cells()[axis] : kUndefined;
-    const auto cells = static_cast<double>(cell_count(lattice_.cells()));
-    return {1 + sums.advected / cells * across / s.in_lattice(s.diffusivity()),
-            sums.wall_gradient * across * across / cells,
-            units().scalar_offset + units().scalar_scale * sums.scalar_sum / fluid_cells()};
-  }
-
   void restart_means() {
     loads_.restart(clock_.time());
     openings_.restart_means(clock_.time());
+    species_.restart_means(clock_.time());
     settling_.restart();
     clock_.is_finished = false;
   }
 
   void restart_averages() {
     restart_means();
+    species_.restart_balance();
     fields_.restart_averages();
     fields_.invalidate_velocity();
   }
 
   // Shortens the time step before a wall would outrun it.
   void follow_walls() {
-    while (objects_.allow_next_step(clock_)) {
-      scale_speed_ = std::max(scale_speed_, scales().fastest_speed());
-      update_time_step();
-    }
+    while (objects_.allow_next_step(clock_)) follow_speeds();
+  }
+
+  void follow_speeds() {
+    scale_speed_ = std::max(scale_speed_, scales().fastest_speed());
+    update_time_step();
   }
 
   void update_time_step() {
@@ -413,16 +409,17 @@ class FlowRun : public Simulation {
     refined_.set_transpiration(start_.transpiration(wind, clock_.step));
     openings_.send(s, clock_);
     porous_.send(s);
-    if (Scalar* scalar = lattice_.scalar()) scalar->set_diffusivity(static_cast<float>(s.in_lattice(s.diffusivity())));
+    species_.send(s);
   }
 
   Settings settings_;
   Arrangement arrangement_;
   const Domain& domain_;
   RefinedLattice refined_;
-  Lattice& lattice_;  // the root, which is all of a grid that has openings or a scalar
+  Lattice& lattice_;  // the root, which is all of a grid that has openings
   ObjectSet objects_;
   Openings openings_;
+  SpeciesSet species_;
   Loads loads_;
   PlacedMeshes meshes_;
   BlockFields fields_;
@@ -446,11 +443,7 @@ std::unique_ptr<Simulation> make_flow(Executor& executor, const Setup& setup) {
 
 std::vector<Quantity> flow_metrics(bool with_heat, bool with_openings) {
   std::vector<Quantity> all = with_openings ? through_flow_metrics() : std::vector<Quantity>();
-  if (with_heat) {
-    append(all, {{"nusselt", "Nusselt number"},
-                 {"wall_nusselt", "Nusselt number, hot wall"},
-                 {"mean_temperature", "Mean temperature", "K"}});
-  }
+  if (with_heat) append(all, heat_metrics());
   append(all, load_metrics());
   append(all, {{"kinetic_energy", "Mean kinetic energy", "J/m³"},
                {"dissipation", "Dissipation", "W/m³"},

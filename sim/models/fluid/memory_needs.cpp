@@ -6,6 +6,7 @@
 #include "sim/models/fluid/fluid.h"
 #include "sim/models/fluid/roles.h"
 #include "sim/models/fluid/smoke.h"
+#include "sim/models/fluid/species.h"
 
 namespace dynascope::fluid {
 namespace {
@@ -16,13 +17,15 @@ double bytes_for(const Settings& settings, const Domain& domain, const BlockPlan
   // The voxels of fixed walls, moving ones and vessels, and their union.
   constexpr double kObjectBytesPerCell = 16;
   const bool may_have_eddies = keeps_moments(domain.storage) && settings.word("turbulence") != "smagorinsky";
-  const double per_cell = kBodyBytesPerCell + (has_own_objects(settings) ? kObjectBytesPerCell : 0) +
-                          (settings.word("scalar") != "none" ? Scalar::kBytesPerCell + 4 : 0) +
-                          (may_have_eddies ? Eddies::kBytesPerCell : 0);
+  const auto species = static_cast<int>(species_names(settings).size());
+  const double per_stored_cell = (species > 0 ? Transport::bytes_per_cell(species) : 0) + (may_have_eddies ? Eddies::kBytesPerCell : 0);
+  // Each species has a field to write.
+  const double per_cell = kBodyBytesPerCell + (has_own_objects(settings) ? kObjectBytesPerCell : 0) + 4.0 * species +
+                          domain.stored_share * per_stored_cell;
   double bytes = per_cell * cells_in(blocks) + Smoke::bytes_needed(settings, domain) +
                  (blocks.size() > 1 ? BlockFields::bytes_needed(cells_in(blocks)) : 0);
   for (const BlockPlan& block : blocks) {
-    bytes += Lattice::bytes_needed(grid_of(domain.root_grid(), block), domain.storage) +
+    bytes += Lattice::bytes_needed(grid_of(domain.root_grid(), block), domain.storage, domain.stored_share) +
              Fields::bytes_needed(subsampling_of(settings, block.box.cells), settings.flag("average"));
   }
   return bytes;
@@ -58,6 +61,10 @@ double flow_bytes_needed(const Settings& settings) {
   const bool is_chosen = settings.integer("resolution") == 0;
   Domain domain(settings, is_fitted(settings) ? Double3{1, 1, 1} : given_size(settings), resolution_of(settings));
   if (is_chosen) domain.grid.cells = {256, 256, static_cast<int>(kMaxChosenCells / (256 * 256))};
+  if (is_chosen && may_be_sparse(settings)) {
+    domain.stored_share = kMaxChosenCells / kMaxChosenSparseCells;
+    domain.grid.cells.z = static_cast<int>(kMaxChosenSparseCells / (256 * 256));
+  }
   const bool may_refine = settings.integer("levels") != 1 && prevents_refinement(settings) == nullptr &&
                           (domain.grid.faces.low.x >= Boundary::Inlet || settings.integer("levels") > 1);
   if (may_refine && !keeps_moments(domain.storage)) domain.storage = Storage::Moments32;

@@ -12,11 +12,6 @@ namespace {
 
 constexpr double kBalance = 1e-3;
 
-// In m³/s, or in 2D for a metre of depth.
-double unit_flow(const Scales& scales) {
-  return scales.unit_speed() * scales.domain.spacing * (scales.domain.is_2d() ? 1 : scales.domain.spacing);
-}
-
 // Makes a laminar profile flatter, up to about the seventh-root law.
 float profile_exponent(double reynolds) {
   return static_cast<float>(std::lerp(1.0, 1 / 6.0, std::clamp((reynolds - 2300) / (4000 - 2300), 0.0, 1.0)));
@@ -190,7 +185,7 @@ void Openings::send(const Scales& scales, const Clock& clock) {
     const auto value = [&](int end) {
       if (drive.has_pressure()) return 3 * (wanted[end][i] * shares[end] + control.bias) / scales.unit_pressure();
       if (drive.varies_in_space()) return (drive.is_inlet() ? 1 : -1) * shares[end] / scales.unit_speed();
-      return control.profile_flow > 0 ? wanted[end][i] * shares[end] / unit_flow(scales) / control.profile_flow : 0;
+      return control.profile_flow > 0 ? wanted[end][i] * shares[end] / scales.unit_flow() / control.profile_flow : 0;
     };
     sent.push_back({!drive.has_pressure() ? Speed
                     : drive.is_inlet()    ? PressureInlet
@@ -198,7 +193,6 @@ void Openings::send(const Scales& scales, const Clock& clock) {
                     {static_cast<float>(value(0)), static_cast<float>(value(1))},
                     static_cast<float>(control.area),
                     static_cast<float>(control.profile_flow)});
-    if (drive.is_inlet()) sent.back().scalar = scales.inlet_scalar(drive.name());
   }
   lattice_.openings().set_drives(sent, first, kTick);
 }
@@ -208,7 +202,7 @@ std::vector<double> Openings::readings(const std::vector<OpeningSums>& sums, con
   // Of the outlets and of the inlets: the sums of weights, and of weighted pressures.
   std::array<std::array<double, 2>, 2> sides{};
   for (std::size_t i = 0; i < drives_.size(); ++i) {
-    const double inflow = sums[i].inflow.value() * unit_flow(scales);
+    const double inflow = sums[i].inflow.value() * scales.unit_flow();
     const double pressure = gauge(time) + sums[i].face_density() / 3 * scales.unit_pressure();
     values.insert(values.end(), {drives_[i].is_inlet() ? inflow : 0 - inflow, pressure});
     const double weight = std::abs(inflow) + 1e-100;
@@ -255,7 +249,7 @@ void Openings::tick(const Scales& scales, const Clock& clock) {
 void Openings::note_top_speed(double speed, const Scales& scales, const Clock& clock) {
   double flow = 0;
   for (const OpeningSums& sums : lattice_.measure_openings())
-    flow += std::abs(sums.inflow.value()) / 2 * unit_flow(scales);
+    flow += std::abs(sums.inflow.value()) / 2 * scales.unit_flow();
   // As in laminar flow. While a pulse turns round, the top speed says nothing of it.
   if (speed > 0 && clock.step > 2 * start_steps_ &&
       (!vary_in_time() || speed >= std::max(speeds_.top / 2, speeds_.measured_top)))
@@ -327,14 +321,12 @@ bool Openings::has_guessed_speed(const Scales& scales) const {
   return inlet != drives_.end() && inlet->has_pressure() && !scales.has_wind();
 }
 
-std::vector<std::string> Openings::warnings(const Scales& scales) const {
+std::vector<std::string> Openings::warnings() const {
   std::vector<std::string> found;
   if (!empty() && speeds_.likely_top == 0 && !vary_in_time())
     found.emplace_back("No inlet or outlet drives a flow. Give one a flow_rate, a speed or a pressure.");
   for (std::size_t i = 0; i < drives_.size(); ++i) {
     const Drive& drive = drives_[i];
-    if (drive.is_inlet() && !scales.has_heat() && scales.settings.number(drive.name() + ".temperature") > 0)
-      found.push_back(fmt::format("{}.temperature has no effect until scalar = heat.", drive.name()));
     if (drive.has_pressure() && !drive.is_inlet() && grid_.chamber(i) != grid_.chamber(0) &&
         drive.value(0) != gauge(0)) {
       found.push_back(fmt::format(

@@ -55,7 +55,7 @@ class Openings {
   [[nodiscard]] Metrics metrics(const Scales& scales, const Clock& clock);
   // Whether a pressure drives the first inlet, so that speeds().mean is only an estimate.
   [[nodiscard]] bool has_guessed_speed(const Scales& scales) const;
-  [[nodiscard]] std::vector<std::string> warnings(const Scales& scales) const;
+  [[nodiscard]] std::vector<std::string> warnings() const;
   [[nodiscard]] std::vector<Derived> derived() const;
 
  private:

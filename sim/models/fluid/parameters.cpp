@@ -47,14 +47,14 @@ void add_flow(Schema& schema, const Condition& flows) {
 void add_scalar(Schema& schema, const Condition& flows) {
   const Condition heated{"scalar", {"heat"s}};
   schema.add_group("Heat and dye", {
-    {"scalar", "Carries", "none"s, 0, 0, "", OnRestart, Linear, "Heat is buoyant, and dye is not.", {"none", "heat", "dye"}},
+    {"scalar", "Carries", "none"s, 0, 0, "", OnRestart, Linear, "Heat is buoyant, and dye is not. Objects in the role species are carried as well.", {"none", "heat", "dye"}},
     {"prandtl", "Prandtl number", 0.71, 0.01, 10000, "", Live, Logarithmic,
      "Viscosity over diffusivity. For dye, the Schmidt number.", {}, {{"scalar", {"heat"s, "dye"s}}}},
     {"dye.source", "Dye comes from", "streaks"s, 0, 0, "", OnRestart, Linear,
      "Bands on the upstream face, the body's surface, or only the brush.", {"streaks", "body", "brush"},
      {{"scalar", {"dye"s}}}},
     {"heat.source", "Hot part", "body"s, 0, 0, "", OnRestart, Linear,
-     "The floor or the side at x = 0, with the opposite face cold; or the body; or none, where inlets bring the heat. The rest are insulated.",
+     "The floor or the side at x = 0, with the opposite face cold; or the body; or none. Walls and inlets may also have their own.",
      {"body", "floor", "side", "none"}, {heated}},
     {"heat.rayleigh", "Rayleigh number", 0.0, 0, 1e10, "", Live, Logarithmic,
      "Above 0, it sets the viscosity, from the distance between the hot and the cold face, or the body's length.", {},
@@ -63,6 +63,8 @@ void add_scalar(Schema& schema, const Condition& flows) {
     {"heat.difference", "Hot less cold", 10.0, 0.001, 1000, "K", Live, Logarithmic,
      "The Boussinesq model holds while this times the expansion is small.", {}, {heated}},
     {"heat.expansion", "Expansion", 0.0034, 0, 1, "1/K", Live, Logarithmic, "Air has 0.0034 and water 0.0002.", {}, {heated}},
+    {"heat.capacity", "Specific heat", 1005.0, 1, 1e5, "J/(kg K)", Live, Logarithmic,
+     "Air has 1005 and water 4182. With the density and the Prandtl number, it gives the conductivity.", {}, {heated}},
     {"heat.gravity", "Gravity", 9.81, 0, 100, "m/s²", Live, Linear, "Along -z, or in 2D along -y.", {}, {heated}},
     {"heat.disturbance", "First disturbance", 0.01, 0, 0.1, "", OnRestart, Linear,
      "The size of the noise, and of one wave along x, on the conduction profile that it starts from.", {},

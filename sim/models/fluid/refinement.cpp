@@ -147,7 +147,6 @@ int level_at_walls(const Arrangement& made, const std::function<Pose(std::size_t
 
 const char* prevents_refinement(const Settings& settings) {
   if (!openings_in(settings).empty()) return "an inlet or an outlet object";
-  if (settings.word("scalar") != "none") return "heat or dye";
   return allows_moments(settings) ? nullptr : "a storage or a collision of populations";
 }
 

@@ -5,6 +5,7 @@
 #include "sim/engine/kinematics.h"
 #include "sim/models/fluid/domain.h"
 #include "sim/models/fluid/openings.h"
+#include "sim/models/fluid/species.h"
 #include "sim/scene/objects.h"
 
 namespace dynascope::fluid {
@@ -47,7 +48,8 @@ std::vector<Parameter> wall_parameters() {
      "Of the first wall: its area before pitch and yaw, from the front or, as for a wing, from above.", {"frontal", "plan"},
      {{".reference_area", {0.0}}}},
     {"reference_area", "Reference area", 0.0, 0, 1000, "m²", Live, Logarithmic,
-     "Of the first wall. Above 0, the drag and lift coefficients use it."}}});
+     "Of the first wall. Above 0, the drag and lift coefficients use it."}},
+    wall_species_parameters()});
   const auto own = [&](const char* key) -> Parameter& { return *std::ranges::find(all, key, &Parameter::key); };
   // These also apply to the scene's input, which is no `file`.
   own("part").when.clear();
@@ -77,7 +79,7 @@ std::vector<Parameter> opening_parameters(bool is_inlet) {
   for (Parameter& parameter : geometry) parameter.when.push_back(on_no_face);
   for (Parameter& parameter : placement) parameter.when = {on_no_face, has_geometry};
   const std::vector<Condition> on_mouth = {on_no_face, {".shape", {"none"s}}, {".file", {""s}}};
-  std::vector<Parameter> all = dynascope::joined({{
+  const std::vector<Parameter> all = dynascope::joined({{
     given({"flow_rate", "Flow rate", 0.0, -1e6, 1e6, "m³/s", Live, Logarithmic, "In 2D, for a metre of depth."}, 0.1),
     given({"speed", "Speed", 0.0, -1000, 1000, "m/s", Live, Logarithmic,
            "Its mean across the opening or, as a formula of x, y and z, that at each place."}, 100),
@@ -93,12 +95,7 @@ std::vector<Parameter> opening_parameters(bool is_inlet) {
     {"face", "Face", "none"s, 0, 0, "", OnRestart, Linear, "It takes all of this face of the domain that is wet.",
      {"none", "-x", "+x", "-y", "+y", "-z", "+z"}}},
     geometry, placement});
-  if (is_inlet) {
-    all.push_back({"temperature", "Temperature", 0.0, 0, 5000, "K", Live, Linear, "Of what enters. At 0 it is heat.cold.", {},
-                   {{"scalar", {"heat"s}}}});
-    all.push_back({"dye", "Dye", 0.0, 0, 1, "", Live, Linear, "In what enters.", {}, {{"scalar", {"dye"s}}}});
-  }
-  return all;
+  return is_inlet ? dynascope::joined({all, inlet_species_parameters()}) : all;
 }
 
 std::vector<Parameter> refine_parameters() {
@@ -130,7 +127,7 @@ std::vector<Parameter> porous_parameters() {
 
 Changes in_water(Changes changes) {
   changes.insert(changes.end(),
-                 {{"viscosity", 1e-6}, {"density", 998.0}, {"prandtl", 7.0}, {"heat.expansion", 2.1e-4}});
+                 {{"viscosity", 1e-6}, {"density", 998.0}, {"prandtl", 7.0}, {"heat.expansion", 2.1e-4}, {"heat.capacity", 4182.0}});
   return changes;
 }
 
@@ -176,14 +173,16 @@ void add_roles(Schema& schema, const Condition& flows) {
                    .scene_defaults = {{"size", Double3{}}, {"resolution", Index{0}}},
                    .follow = follow_wall,
                    .is_live = true,
-                   .is_stock_live = false});
+                   .is_stock_live = false,
+ .further_metrics = contact_metrics});
   schema.add_role(
       {.name = "vessel",
        .help = "A closed surface that holds the fluid. All outside it is solid.",
-       .parameters = dynascope::joined({geometry_parameters("m", 0.1), placement_parameters("m"), motion_parameters()}),
+       .parameters = dynascope::joined({geometry_parameters("m", 0.1), placement_parameters("m"), motion_parameters(), wall_species_parameters()}),
        .metrics = metrics,
        .when = {flows},
-       .scene_defaults = in_water({{"size", Double3{}}})});
+       .scene_defaults = in_water({{"size", Double3{}}}),
+ .further_metrics = contact_metrics});
   for (const bool is_inlet : {true, false}) {
     schema.add_role(
         {.name = is_inlet ? "inlet" : "outlet",
@@ -197,12 +196,18 @@ void add_roles(Schema& schema, const Condition& flows) {
                                      {"dye.source", "brush"s},
                                      {"boundary.x", "wall"s},
                                      {"boundary.y", "wall"s},
-                                     {"boundary.z", "wall"s}})});
+                                     {"boundary.z", "wall"s}}),
+ .further_metrics = contact_metrics});
   }
   schema.add_role({.name = "porous",
                    .help = "A closed shape that the fluid passes through against a resistance, such as a filter.",
                    .parameters = porous_parameters(),
                    .metrics = {metrics.begin(), metrics.begin() + 3},
+                   .when = {flows}});
+  schema.add_role({.name = "species",
+                   .help = "Something dissolved that the flow carries. Inlets and walls give it by its name.",
+                   .parameters = species_parameters(),
+                   .metrics = {{"mean", "mean"}, {"deviation", "deviation"}, {"min", "least"}, {"max", "greatest"}},
                    .when = {flows}});
   schema.add_role({.name = "refine",
                    .help = "A box in which the cells are smaller.",

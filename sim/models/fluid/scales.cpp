@@ -2,6 +2,8 @@
 
 #include <numbers>
 
+#include "sim/models/fluid/species.h"
+
 namespace dynascope::fluid {
 
 using std::numbers::pi;
@@ -31,7 +33,7 @@ double Scales::peak_ratio() const {
 double Scales::fastest_speed() const {
   constexpr double kStill = 1e-6;
   return std::max({has_wind() ? speed() * peak_ratio() : kStill, walls.allowed, openings.fastest,
-                   std::sqrt(std::abs(buoyancy()) * heat_length())});
+                   free_fall_speed()});
 }
 
 bool Scales::is_turbulent() const {
@@ -118,6 +120,23 @@ double Scales::reference_area() const {
   return body->plan_area() > 0 ? body->plan_area() : body->mesh().area();
 }
 
+double Scales::max_diffusivity() const {
+  double most = 0;
+  for (const std::string& name : species_names(settings)) most = std::max(most, diffusivity_of(settings, name, viscosity()));
+  return most;
+}
+
+double Scales::refinement_for_transfer(double diffusivity) const {
+  const double for_flow = std::max(has_openings() ? refinement_for_walls() : 0,
+                                   body != nullptr ? wall_spacing() / spacing_for_loads() / 1.002 : 0);
+  if (models_walls()) return for_flow;
+  // A laminar layer is thinner than that of the velocity by the cube root of the Prandtl number.
+  const double length = body != nullptr ? body->length() : has_openings() ? openings.diameter : domain.longest_side();
+  const double fastest = std::max({has_wind() ? speed() : 0, walls.nominal, free_fall_speed(),
+                                   std::max(openings.top, openings.measured_top) / 2});
+  return std::max(for_flow, wall_spacing() * std::sqrt(fastest / (viscosity() * length)) * std::cbrt(viscosity() / diffusivity));
+}
+
 int Scales::heat_axis() const {
   const std::string& source = settings.word("heat.source");
   if (!has_heat() || source == "body" || source == "none") return -1;
@@ -139,7 +158,8 @@ double Scales::time_step_for(double fastest) const {
   // The second bound keeps the relaxation time at or below 1.
   const double step = given > 0 ? std::max(given, 1e-6) * h / fastest
                                 : std::min(kDefaultLatticeSpeed * h / fastest, h * h / (6 * viscosity()));
-  return has_scalar() ? std::min(step, Scalar::kMaxDiffusivity * h * h / diffusivity()) : step;
+  const double diffusivity = max_diffusivity();
+  return diffusivity > 0 ? std::min(step, kMaxDiffusivity * h * h / diffusivity) : step;
 }
 
 Collision Scales::collision() const {
@@ -172,31 +192,6 @@ BodyForce Scales::body_force() const {
     body_force.reference_value = 1 + body_force.reference_slope / 2;
   }
   return body_force;
-}
-
-ScalarWalls Scales::scalar_walls() const {
-  constexpr int kStreaks = 7;
-  const Faces& faces = domain.grid.faces;
-  const std::string& source = settings.word(has_heat() ? "heat.source" : "dye.source");
-  ScalarWalls walls;
-  for (int axis = 0; axis < 3; ++axis) {
-    const double wind = has_wind() ? wind_axes(settings)[0][axis] : 0;
-    if (faces.low[axis] == Boundary::Inlet || (faces.low[axis] == Boundary::Open && wind > 0)) walls.low[axis] = 0;
-    if (faces.high[axis] == Boundary::Open && wind < 0) walls.high[axis] = 0;
-    if (axis != heat_axis()) continue;
-    walls.low[axis] = 1;
-    if (faces.high[axis] != Boundary::Outlet) walls.high[axis] = 0;
-  }
-  if (source == "body") walls.body = 1;
-  if (source == "streaks" && (has_wind() || !has_openings())) walls.streaks = kStreaks;
-  return walls;
-}
-
-float Scales::inlet_scalar(const std::string& inlet) const {
-  if (!has_heat()) return settings.single(inlet + ".dye");
-  const double given = settings.number(inlet + ".temperature");
-  return given > 0 ? static_cast<float>((given - settings.number("heat.cold")) / settings.number("heat.difference"))
-                   : 0;
 }
 
 }  // namespace dynascope::fluid

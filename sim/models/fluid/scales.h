@@ -2,7 +2,6 @@
 #pragma once
 
 #include "kernels/fluid/eddy_kernels.h"
-#include "kernels/fluid/scalar.h"
 #include "sim/models/fluid/body.h"
 
 namespace dynascope::fluid {
@@ -43,6 +42,7 @@ struct Scales {
   WallSpeeds walls;
   const Body* body_at_start;  // it fixes the viscosity that `reynolds` gives
   OpeningSpeeds openings;
+  double heat_span = 1;  // the range of the temperatures, over heat.difference
   int wall_level = domain.levels - 1;  // the coarsest that has a part of a wall
 
   [[nodiscard]] bool has_openings() const { return openings.diameter > 0; }
@@ -81,12 +81,16 @@ struct Scales {
   [[nodiscard]] double blockage() const { return frontal_area() / (domain.size().y * domain.size().z); }
   [[nodiscard]] double reference_area() const;
 
-  [[nodiscard]] bool has_scalar() const { return settings.word("scalar") != "none"; }
+  // Of all species; 0 if there is none.
+  [[nodiscard]] double max_diffusivity() const;
+  // How many times smaller the cells must be to give what a species with this diffusivity exchanges with the walls.
+  [[nodiscard]] double refinement_for_transfer(double diffusivity) const;
   [[nodiscard]] bool has_heat() const { return settings.word("scalar") == "heat"; }
   // From the hot face to the cold one, or -1 if no face is heated.
   [[nodiscard]] int heat_axis() const;
   [[nodiscard]] double heat_length() const;
   [[nodiscard]] double buoyancy() const;
+  [[nodiscard]] double free_fall_speed() const { return std::sqrt(std::abs(buoyancy()) * heat_span * heat_length()); }
   [[nodiscard]] double diffusivity() const { return viscosity() / settings.number("prandtl"); }
   [[nodiscard]] double rayleigh() const;
 
@@ -94,6 +98,8 @@ struct Scales {
   [[nodiscard]] double time_step_for(double fastest) const;
   // One cell per step, in m/s.
   [[nodiscard]] double unit_speed() const { return domain.spacing / time_step; }
+  // One cell of fluid per step, in m³/s, or in 2D for a metre of depth.
+  [[nodiscard]] double unit_flow() const { return unit_speed() * domain.spacing * (domain.is_2d() ? 1 : domain.spacing); }
   [[nodiscard]] double unit_pressure() const { return settings.number("density") * unit_speed() * unit_speed(); }
   [[nodiscard]] double in_lattice(double diffusivity) const { return diffusivity / (unit_speed() * domain.spacing); }
   [[nodiscard]] double relaxation_time() const { return 0.5 + 3 * in_lattice(viscosity()); }
@@ -102,8 +108,6 @@ struct Scales {
   [[nodiscard]] float vreman_constant() const;
   [[nodiscard]] Wind wind() const;
   [[nodiscard]] BodyForce body_force() const;
-  [[nodiscard]] ScalarWalls scalar_walls() const;
-  [[nodiscard]] float inlet_scalar(const std::string& inlet) const;
 };
 
 }  // namespace dynascope::fluid

@@ -2,7 +2,7 @@
 
 namespace dynascope::fluid {
 
-void Settling::judge(const Scales& scales, const Clock& clock, const Loads& loads, const Openings& openings) {
+void Settling::judge(const Scales& scales, const Clock& clock, const Loads& loads, const Openings& openings, const SpeciesSet& species) {
   // The wall model is good to a few per cent, so more digits are not worth the wait.
   const double share = scales.models_walls() ? 0.02 : 0.005;
   constexpr double kMaxPassages = 100;
@@ -17,7 +17,7 @@ void Settling::judge(const Scales& scales, const Clock& clock, const Loads& load
   const double passages = (clock.time() - std::max(loads.means_since(), openings.means_since())) / passage;
   if (passages < 1) return;
   if ((openings.empty() || openings.have_settled(scales, share)) &&
-      (!loads.has_walls() || loads.have_settled(scales, share))) {
+      (!loads.has_walls() || loads.have_settled(scales, share)) && species.have_settled(share)) {
     verdict_ = kSettled;
   } else if (passages >= kMaxPassages) {
     verdict_ = kGivenUp;

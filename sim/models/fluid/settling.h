@@ -3,6 +3,7 @@
 
 #include "sim/models/fluid/loads.h"
 #include "sim/models/fluid/openings.h"
+#include "sim/models/fluid/species_set.h"
 
 namespace dynascope::fluid {
 
@@ -11,7 +12,7 @@ class Settling {
   static constexpr Index kInterval = 200;
 
   // Call it every kInterval steps, once the start is over. Its verdict stands until restart().
-  void judge(const Scales& scales, const Clock& clock, const Loads& loads, const Openings& openings);
+  void judge(const Scales& scales, const Clock& clock, const Loads& loads, const Openings& openings, const SpeciesSet& species);
   void restart() { verdict_ = kPending; }
   void list_state(StateVisitor& visitor) { visitor.optional_value("settled", verdict_); }
 

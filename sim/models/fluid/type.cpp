@@ -1,8 +1,12 @@
+#include <map>
+#include <mutex>
+
 #include "kernels/core/error.h"
 #include "sim/formats/volume/volume_reader.h"
 #include "sim/models/fluid/fluid.h"
 #include "sim/models/fluid/loads.h"
 #include "sim/models/fluid/roles.h"
+#include "sim/models/fluid/species.h"
 #include "sim/scene/registry.h"
 
 namespace dynascope::fluid {
@@ -46,10 +50,15 @@ SimulationType porous_type() {
   return type;
 }
 
-SimulationType flow_type(bool has_heat, bool has_vessels, bool has_openings) {
+SimulationType flow_type(const Settings& settings, bool has_vessels, bool has_openings) {
   SimulationType type = find_simulation("fluid");
-  type.metrics = flow_metrics(has_heat, has_openings);
+  type.metrics = flow_metrics(settings.word("scalar") == "heat", has_openings);
   type.outputs = outputs(has_vessels, has_openings);
+  for (const Object& species : settings.objects_in_use("species")) {
+    if (type.find_output(species.name) != nullptr)
+      throw object_error(species.name, "there is already an output of that name. Choose another");
+    type.outputs.push_back({Output::Type::ScalarField, {species.name, species.name, "", Quantity::Kind::Magnitude}});
+  }
   if (!has_openings) return type;
   type.outputs[1].quantity.kind = Quantity::Kind::Magnitude;
   type.first_layers = {{"openings", "lines", {{"colour_by", "role"}, {"width", 4.0}}}};
@@ -65,15 +74,16 @@ SimulationType flow_type(bool has_heat, bool has_vessels, bool has_openings) {
 
 const SimulationType& specialised(const Settings& settings) {
   static const SimulationType porous = porous_type();
-  static const std::vector<SimulationType> flows = [] {
-    std::vector<SimulationType> all;
-    for (int kind = 1; kind < 8; ++kind) all.push_back(flow_type(kind % 2 == 1, kind / 2 % 2 == 1, kind / 4 == 1));
-    return all;
-  }();
   if (is_porous(settings)) return porous;
-  const int kind = int{settings.word("scalar") == "heat"} + 2 * int{!settings.objects_in_use("vessel").empty()} +
-                   4 * int{!openings_in(settings).empty()};
-  return kind > 0 ? flows[kind - 1] : find_simulation("fluid");
+  const bool has_vessels = !settings.objects_in_use("vessel").empty();
+  const bool has_openings = !openings_in(settings).empty();
+  const std::tuple key(settings.word("scalar"), species_names(settings), has_vessels, has_openings);
+  if (std::get<1>(key).empty() && !has_vessels && !has_openings) return find_simulation("fluid");
+  static std::mutex mutex;
+  static std::map<std::remove_const_t<decltype(key)>, SimulationType> flows;
+  const std::lock_guard lock(mutex);
+  if (const auto found = flows.find(key); found != flows.end()) return found->second;
+  return flows.emplace(key, flow_type(settings, has_vessels, has_openings)).first->second;
 }
 
 Changes chosen_grid(const Setup& setup) {
@@ -187,13 +197,14 @@ SimulationType simulation_type() {
                                  {"wind_climb", 0.0},
                                  {"inlet_turbulence", 0.0},
                                  {"eddy_size", 0.0},
-                                 {"far_field", std::string("auto")},
+                                 {"heat.capacity", 1005.0},
+{"far_field", std::string("auto")},
                                  {"levels", Index{1}},
                                  {"origin", Double3{}},
                                  {"flow_axis", std::string("x")},
                                  {"diffusion", false}}},
       .brush = {{"obstacle", "scalar"},
-                "1 draws an obstacle, and 0 erases what was drawn. The scalar is heat or dye, from 0 to 1."},
+                "1 draws an obstacle, and 0 erases what was drawn. The scalar is heat, dye or else the first species, from 0 to 1."},
       .settles = true,
       .ends_when_settled = ends_when_settled,
       .factory = &factory,
