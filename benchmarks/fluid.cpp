@@ -64,6 +64,34 @@ Measurements usual_tunnel(Executor& executor) {
           {"share at odd sizes", 100 * rate({{"resolution", side - 1}, {"size", kUsualSize - odd}}) / plain, "%"}};
 }
 
+double uniform_rate(Executor& executor) {
+  return measure(executor, preset_with("fluid/wind-tunnel", {{"resolution", Index{executor.on_gpu() ? 384 : 96}}, {"size", kUsualSize}}), 3)[0].value;
+}
+
+// A duct that fills 5% of its box, beside the tunnel, and beside the same box with all of its cells stored.
+Measurements winding_duct(Executor& executor, Index side) {
+  const double uniform = uniform_rate(executor);
+  Scene scene = helix_scene(executor.on_gpu() ? side : side / 2);
+  const auto bytes_of = [&](const auto& make) {
+    const std::size_t before = executor.allocated_bytes();
+    make();
+    return static_cast<double>(executor.allocated_bytes() - before);
+  };
+  std::optional<Run> run;
+  const double bytes = bytes_of([&] { run.emplace(executor, scene); });
+  const double steps = sustained_step_rate(*run, 3);
+  const std::vector<float> solid = downloaded(executor, run->simulation().field("solid").samples.values, cell_count(Domain(scene.parameters).grid.cells));
+  const auto fluid = static_cast<double>(std::ranges::count(solid, 0.0F));
+  run.reset();
+  // Populations are always dense, and take a little less than moments do.
+  scene.parameters.set("storage", "fp32");
+  const double dense_bytes = bytes_of([&] { run.emplace(executor, scene); });
+  return {{"rate for each fluid cell", fluid * steps / 1e6, "MLUPS"},
+          {"share of the uniform tunnel", 100 * fluid * steps / 1e6 / uniform, "%"},
+          {"fluid", 100 * fluid / static_cast<double>(solid.size()), "%"},
+          {"share of the whole box's memory", 100 * bytes / dense_bytes, "%"}};
+}
+
 // The Ahmed body in its usual domain, on the grid that is chosen for it or, on the CPU, a coarser one.
 Measurements refined_car(Executor& executor) {
   Scene scene = ahmed_scene(25);
@@ -74,12 +102,7 @@ Measurements refined_car(Executor& executor) {
     scene.parameters.set("levels", Index{4});
   }
   const Arrangement made = arrange({scene.parameters, scene.parameters, scene.seed, scene.input, scene.files});
-  const double uniform =
-      measure(
-          executor,
-          preset_with("fluid/wind-tunnel", {{"resolution", Index{executor.on_gpu() ? 384 : 96}}, {"size", kUsualSize}}),
-          3)[0]
-          .value;
+  const double uniform = uniform_rate(executor);
   Run run(executor, scene);
   const double steps = sustained_step_rate(run, 3);
   const double rate = updates_per_step(made.blocks) * steps / 1e6;
@@ -212,6 +235,8 @@ std::vector<Benchmark> benchmarks() {
                  }});
   all.push_back({"tunnel-384", usual_tunnel});
   all.push_back({"refined-car", refined_car});
+  for (const Index side : {384, 768})
+    all.push_back({fmt::format("winding-duct-{}", side), [=](Executor& executor) { return winding_duct(executor, side); }, side > 384});
   all.push_back({"pipe-bend", pipe_bend});
   all.push_back({"voxelise", voxelise});
   all.push_back({"objects-50", many_objects});

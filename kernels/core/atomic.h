@@ -154,9 +154,9 @@ HOST_DEVICE void atomic_add(ExactSum& target, ExactSum term) {
     for (int gap = 16; gap > 0; gap /= 2) total += __shfl_down_sync(lanes, total, gap);
     if (threadIdx.x % 32 != 0) return;
   }
-  atomicAdd(reinterpret_cast<unsigned long long*>(&target.units), total);
+  if (total != 0) atomicAdd(reinterpret_cast<unsigned long long*>(&target.units), total);
 #else
-  std::atomic_ref(target.units).fetch_add(term.units, std::memory_order_relaxed);
+  if (term.units != 0) std::atomic_ref(target.units).fetch_add(term.units, std::memory_order_relaxed);
 #endif
 }
 

@@ -51,15 +51,23 @@ HOST_DEVICE float difference_in_wall_units(float height, float prandtl) {
          (2.12F * (elementary::log(1 + height) + log_prandtl) + root * root) * elementary::exp(max(-1 / blend, -80.0F));
 }
 
+// Where one link meets a wall. Both areas add up to the wall's, but all links together sample it more finely.
+struct WallContact {
+  float area;
+  // Only the links along the axes conduct.
+  float axial_area = 0;
+  float conductance = 0;
+};
+
 // What lies between a cell and its walls. With the wall model the profile is a straight line with a jump at the wall,
 // as that of the velocity is (see wall_law.h).
 struct WallLayer {
   float diffusivity;
   float jump = 0;  // for a unit of flux
 
-  // Of the link along an axis, through which passes this much of the wall's area.
-  [[nodiscard]] HOST_DEVICE float resistance(float fraction, float area) const {
-    return jump / max(area, 1e-6F) + max(fraction, 0.01F) / diffusivity;
+  // `facing` is the cosine between the link and the wall's normal.
+  [[nodiscard]] HOST_DEVICE WallContact along_axis(float fraction, float facing, float area) const {
+    return {area, facing, 1 / (jump / max(facing, 1e-6F) + max(fraction, 0.01F) / diffusivity)};
   }
 };
 
@@ -69,11 +77,11 @@ struct Exchange {
   float supply = 0;
   float inflow = 0;  // the volume
 
-  HOST_DEVICE void add_wall(SpeciesCondition condition, float resistance, float area) {
-    if (condition.kind == SpeciesCondition::Kind::Flux) supply += condition.value * area;
+  HOST_DEVICE void add_wall(SpeciesCondition condition, WallContact contact) {
+    if (condition.kind == SpeciesCondition::Kind::Flux) supply += condition.value * contact.area;
     if (condition.kind != SpeciesCondition::Kind::Value) return;
-    conductance += 1 / resistance;
-    supply += condition.value / resistance;
+    conductance += contact.conductance;
+    supply += contact.conductance * condition.value;
   }
   HOST_DEVICE void add_inflow(SpeciesCondition condition, float volume) {
     inflow += volume;
@@ -85,7 +93,7 @@ struct Exchange {
   [[nodiscard]] HOST_DEVICE float rate(float value) const { return supply + (inflow - conductance) * value; }
 };
 
-// What has entered the fluid.
+// What has entered the fluid. It is summed in several copies, so that threads seldom share one.
 struct Tally {
   ExactSum amount;
   ExactSum volume;
@@ -94,6 +102,12 @@ struct Tally {
     amount.merge(other.amount);
     volume.merge(other.volume);
   }
+};
+
+struct alignas(64) TallyCopy {
+  static constexpr int kCount = 32;
+  static constexpr int kCellsEach = 512;
+  Tally sums;
 };
 
 // One species in one block.
@@ -106,7 +120,7 @@ struct SpeciesView {
   const float* eddy_times;
   float steps;
   float* values;
-  Tally* tally;
+  TallyCopy* tallies;
 
   [[nodiscard]] HOST_DEVICE WallLayer layer_at(Index i) const {
     if (eddies == nullptr) return {diffusivity};
@@ -117,7 +131,7 @@ struct SpeciesView {
   }
 
   // Every thread must call it. `i` is not used if nothing is exchanged.
-  HOST_DEVICE void apply(const Exchange& exchange, Int3 p, Index i) const {
+  HOST_DEVICE void apply(const Exchange& exchange, Index item, Int3 p, Index i) const {
     Tally gained;
     if (exchange.conductance != 0 || exchange.supply != 0 || exchange.inflow != 0) {
       const float before = values[i];
@@ -128,8 +142,9 @@ struct SpeciesView {
         gained.volume.add(steps * exchange.inflow);
       }
     }
-    atomic_add(tally->amount, gained.amount);
-    atomic_add(tally->volume, gained.volume);
+    Tally& sums = tallies[item / TallyCopy::kCellsEach % TallyCopy::kCount].sums;
+    atomic_add(sums.amount, gained.amount);
+    atomic_add(sums.volume, gained.volume);
   }
 };
 
@@ -159,10 +174,10 @@ struct ExchangeAtFaces {
       if (side == 0 && streaks.count > 0) condition = {SpeciesCondition::Kind::Value, streaks.at(p)};
       const bool is_wall = face == Boundary::Wall || face == Boundary::Moving;
       const WallLayer layer = is_wall && condition.sets_inflow() ? species.layer_at(i) : WallLayer{species.diffusivity};
-      exchange.add_wall(condition, layer.resistance(0.5F, 1), 1);
+      exchange.add_wall(condition, layer.along_axis(0.5F, 1, 1));
       if (face >= Boundary::Inlet) exchange.add_inflow(condition, velocities[plane * axis + i] * (is_low ? 1.0F : -1.0F));
     }
-    species.apply(exchange, p, i);
+    species.apply(exchange, item, p, i);
   }
 };
 
@@ -175,7 +190,7 @@ struct Contacts {
   const SpeciesCondition* conditions;  // of each source
   int bodies;
 
-  // Calls wall(source, resistance, area) and opening(source, inflow).
+  // Calls wall(source, contact) and opening(source, inflow).
   template <class Wall, class Opening>
   HOST_DEVICE void visit(const WallList& list, Index cell, Index i, Wall wall, Opening opening) const {
     const Int3 p = list.cells[cell].position();
@@ -183,16 +198,18 @@ struct Contacts {
     list.for_each_link(cell, [&](int out, Index at) {
       const Link link = list.links.items[at];
       const Float3 c = velocity_of(out).as<float>();
-      if (link.kind() == Boundary::Opening) {
-        opening(bodies + 1 + points[link.body()].opening,
-                -6 * weight_of(out, boundaries.dimensions) * dot(c, boundaries.opening_velocities[link.body()]));
-      }
-      if (link.kind() != Boundary::Body || dot(c, c) != 1) return;
-      if (layer.diffusivity == 0) layer = species.layer_at(i);
-      // Each axis has the wall's area projected along it, so these shares add up to the true area.
+      const float weight = 6 * weight_of(out, boundaries.dimensions);
+      if (link.kind() == Boundary::Opening)
+        opening(bodies + 1 + points[link.body()].opening, -weight * dot(c, boundaries.opening_velocities[link.body()]));
+      if (link.kind() != Boundary::Body) return;
       const Float3 normal = boundaries.normal_of(list, p, out, at);
-      const float area = normal == Float3{} ? 1 : -dot(c, normal);
-      wall(min(link.body(), bodies), layer.resistance(link.fraction(), area), area);
+      const float facing = normal == Float3{} ? 1 : -dot(c, normal);
+      WallContact contact{weight * facing};
+      if (dot(c, c) == 1) {
+        if (layer.diffusivity == 0) layer = species.layer_at(i);
+        contact = layer.along_axis(link.fraction(), facing, contact.area);
+      }
+      wall(min(link.body(), bodies), contact);
     });
   }
 };
@@ -201,15 +218,16 @@ struct ExchangeAtWalls {
   Contacts contacts;
 
   HOST_DEVICE void operator()(Index item) const {
-    const WallList list = contacts.lists.list_of(item);
-    const Int3 p = list.cells[item].position();
+    Index cell = item;
+    const WallList list = contacts.lists.list_of(cell);
+    const Int3 p = list.cells[cell].position();
     const std::uint32_t i = contacts.species.map.index(p);
     const SpeciesCondition* conditions = contacts.conditions;
     Exchange exchange;
     contacts.visit(
-        list, item, i, [&](int source, float resistance, float area) { exchange.add_wall(conditions[source], resistance, area); },
+        list, cell, i, [&](int source, WallContact contact) { exchange.add_wall(conditions[source], contact); },
         [&](int source, float inflow) { exchange.add_inflow(conditions[source], inflow); });
-    contacts.species.apply(exchange, p, i);
+    contacts.species.apply(exchange, item, p, i);
   }
 };
 
@@ -246,10 +264,14 @@ struct MeasureContacts {
     if (list.cells[item].is_solid || !contacts.species.region.owns(p)) return;
     const std::uint32_t i = contacts.species.map.index(p);
     const float value = contacts.species.values[i];
-    const auto wall = [&](int source, float resistance, float area) {
+    const auto wall = [&](int source, WallContact contact) {
+      const SpeciesCondition condition = contacts.conditions[source];
       Exchange exchange;
-      exchange.add_wall(contacts.conditions[source], resistance, area);
-      add(source, exchange.rate(value), area, area * (value + exchange.rate(value) * resistance));
+      exchange.add_wall(condition, contact);
+      float on_wall = condition.kind == SpeciesCondition::Kind::Value ? condition.value : value;
+      if (condition.kind == SpeciesCondition::Kind::Flux && contact.conductance > 0)
+        on_wall += condition.value * contact.axial_area / contact.conductance;
+      add(source, exchange.rate(value), contact.axial_area, contact.axial_area * on_wall);
     };
     contacts.visit(list, item, i, wall, [&](int source, float inflow) {
       Exchange exchange;

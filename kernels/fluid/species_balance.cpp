@@ -57,7 +57,7 @@ void SpeciesBalance::gather_tallies() {
   }
 }
 
-void SpeciesBalance::balance(int species, const Totals& found) {
+double SpeciesBalance::balance(int species, const Totals& found) {
   Account& account = accounts_[species];
   for (std::size_t i = species; const RefinedLattice::Block& block : lattice_.blocks()) {
     account.amount += cell_volume(block) * tallies_[i].amount.value();
@@ -69,28 +69,33 @@ void SpeciesBalance::balance(int species, const Totals& found) {
   const double owed = account.amount - found.amount;
   const double room = owed > 0 ? found.room_above : found.room_below;
   // Less would be lost in rounding.
-  if (std::abs(owed) <= 1e-7 * std::abs(found.amount) || room == 0) return;
+  if (std::abs(owed) <= 1e-7 * std::abs(found.amount) || room == 0) return 0;
   for (RefinedLattice::Block& block : lattice_.blocks())
     block.lattice.transport()->use_room(species, static_cast<float>(std::clamp(owed / room, -0.5, 0.5)));
+  return std::abs(owed) / std::max(std::abs(found.amount), std::sqrt(found.square));
 }
 
 std::vector<SpeciesBalance::Totals> SpeciesBalance::before_step(Index step) {
-  constexpr Index kInterval = 128;
+  constexpr Index kMinInterval = 16;
+  constexpr double kTolerance = 1e-3;
   // Only then are the species of all blocks at the same time.
   const Index cycle = lattice_.is_refined() ? Transport::kMaxInterval * lattice_.blocks()[0].region.stride() : 1;
-  if (step % (is_known_ != 0 ? std::max(kInterval, cycle) : cycle) != 0) return {};
+  if (step % (is_known_ != 0 ? std::max(static_cast<Index>(interval_), cycle) : cycle) != 0) return {};
   gather_tallies();
   std::vector<Totals> all;
+  double worst = 0;
   for (int species = 0; species < count_; ++species) {
     const Totals& found = all.emplace_back(totals(species, true));
     if (is_known_ != 0 && found.volume > 0) {
-      balance(species, found);
+      worst = std::max(worst, balance(species, found));
     } else {
       accounts_[species] = {found.amount, found.volume};
     }
     accounts_[species].size = std::ldexp(1, std::ilogb(std::clamp(std::max(found.most, -found.least), 1.0, 1e30)));
   }
   std::ranges::fill(tallies_, Tally{});
+  if (is_known_ != 0 && (worst > kTolerance || worst < kTolerance / 4)) interval_ *= worst > kTolerance ? 0.5 : 2;
+  interval_ = is_known_ != 0 ? std::clamp<double>(interval_, kMinInterval, kMaxInterval) : kMinInterval;
   is_known_ = 1;
   return all;
 }
@@ -98,6 +103,8 @@ std::vector<SpeciesBalance::Totals> SpeciesBalance::before_step(Index step) {
 void SpeciesBalance::list_state(StateVisitor& visitor) {
   gather_tallies();
   visitor.value("species_are_balanced", is_known_);
+  visitor.value("species_balance_interval", interval_);
+  interval_ = std::clamp<double>(interval_, 1, kMaxInterval);
   visitor.host_array("species_accounts", &accounts_[0].amount, 3 * std::ssize(accounts_));
   visitor.visit({"species_tallies", Element::Int64, tallies_.data(), 2 * std::ssize(tallies_), true});
 }

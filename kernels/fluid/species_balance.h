@@ -54,6 +54,9 @@ struct SumSpecies {
 
 class SpeciesBalance {
  public:
+  // Steps between balances. There are fewer while the amounts drift by over 0.1% in that time.
+  static constexpr Index kMaxInterval = 128;
+
   // Volumes are in the root's cells.
   struct Totals {
     double volume = 0, amount = 0, square = 0, room_above = 0, room_below = 0;
@@ -93,11 +96,13 @@ class SpeciesBalance {
   };
 
   void gather_tallies();
-  void balance(int species, const Totals& found);
+  // Returns the share of its amount that it was off by.
+  double balance(int species, const Totals& found);
 
   RefinedLattice& lattice_;
   int count_;
   double is_known_ = 0;
+  double interval_ = kMaxInterval;
   std::vector<Account> accounts_;  // what the fluid should have had at the last balance
   std::vector<Tally> tallies_;     // since then: for each block, of each species
 };

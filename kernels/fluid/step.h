@@ -105,13 +105,15 @@ struct StepMoments {
     }
   }
 
-  // The same with periodic wrapping, for a cell whose links through the faces are about to be replaced.
-  HOST_DEVICE void arriving_periodic(Int3 p, float (&f)[kDirections]) const {
+  // The same for a cell whose `cut` links are about to be replaced, so it need not fetch those.
+  HOST_DEVICE void arriving_uncut(Int3 p, std::uint32_t cut, float (&f)[kDirections]) const {
     const Int3 cells = step.flow.cells;
     UNROLL
     for (int d = 0; d < kDirectionsIn<Dimensions>; ++d) {
+      // A branch would keep a GPU from issuing the loads together, so those read the cell itself.
+      const bool is_cut = d > 0 && has_direction(cut, opposite(d));
       float sent[kDirections];
-      reconstruct<Dimensions>(state_at(wrapped(p - velocity_of(d), cells)), sent);
+      reconstruct<Dimensions>(state_at(is_cut ? p : wrapped(p - velocity_of(d), cells)), sent);
       f[d] = sent[d];
     }
   }

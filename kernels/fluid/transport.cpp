@@ -50,7 +50,7 @@ Transport::Transport(Executor& executor, const LatticeGrid& grid, const StoredCe
                                          {plane() * sizeof(float), sizeof(float)},
                                          {2 * plane() * sizeof(float), sizeof(float)}})),
       kinds_(stored.buffer<CellKind>(1)),
-      tallies_(executor, std::ssize(initial)),
+      tallies_(executor, std::ssize(initial) * TallyCopy::kCount),
       sums_(executor) {
   for (const float value : initial) {
     conditions_.emplace_back(executor);
@@ -125,7 +125,7 @@ Contacts Transport::contacts(int species, const Surroundings& surroundings) {
   const Eddies* eddies = surroundings.eddies;
   return {{stored_.map(), region_, species_[species].diffusivity, surroundings.viscosity,
            eddies != nullptr ? eddies->cells() : nullptr, eddies != nullptr ? eddies->times() : nullptr,
-           static_cast<float>(waited_), values(species), tallies_.data() + species},
+           static_cast<float>(waited_), values(species), tallies_.data() + Index{species} * TallyCopy::kCount},
           walls.conditions(),
           walls.lists(),
           walls.openings().view().points,
@@ -162,7 +162,8 @@ void Transport::use_room(int species, float share) {
 }
 
 std::vector<Tally> Transport::take_tallies() {
-  std::vector<Tally> taken = tallies_.to_host();
+  std::vector<Tally> taken(count());
+  for (int i = 0; const TallyCopy& copy : tallies_.to_host()) taken[i++ / TallyCopy::kCount].merge(copy.sums);
   tallies_.fill_bytes(0);
   return taken;
 }

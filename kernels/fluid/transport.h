@@ -78,7 +78,7 @@ class Transport {
   Buffer<float> velocities_;
   Buffer<CellKind> kinds_;
   Index classified_revision_ = -1;
-  Buffer<Tally> tallies_;
+  Buffer<TallyCopy> tallies_;
   Collection<ContactSums> sums_;
 };
 

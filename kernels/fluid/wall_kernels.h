@@ -313,7 +313,7 @@ struct RecomputeWallMoments {
     if (cell.is_solid) return plain.store(index, {});
     float arrived[kDirections];
     float own[kDirections];
-    plain.arriving_periodic(cell.position(), arrived);
+    plain.arriving_uncut(cell.position(), cell.cut, arrived);
     const CellState<float> state = plain.state_at(cell.position());
     reconstruct<Dimensions>(state, own);
     list.for_each_link(i, [&](int out, Index at) {

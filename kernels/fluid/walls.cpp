@@ -61,6 +61,8 @@ Walls::Walls(Executor& executor, const LatticeGrid& grid, Storage storage)
 }
 
 void Walls::set_motions(const std::vector<RigidVelocity<float>>& motions) {
+  // An upload waits for the GPU, and a steady spin needs none.
+  if (std::ranges::equal(std::as_bytes(std::span(motions)), std::as_bytes(std::span(motions_)))) return;
   motions_ = motions;
   motion_table_.assign(motions_);
   conditions_.motions = motion_table_.data();

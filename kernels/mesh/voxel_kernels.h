@@ -115,6 +115,7 @@ struct SnapVertices {
 // A triangle, and the columns of cells that may touch it: they run along the axis nearest to its normal, in tiles.
 struct SnappedTriangle {
   static constexpr int kTile = 4;
+  static constexpr int kColumns = kTile * kTile;
   Long3 a, b, c, normal;
   Int3 low, high;
   int axis = 0;
@@ -231,6 +232,8 @@ struct FindCrossings {
   int* found;  // the number of crossings, which may exceed the capacity
   // Snapping tilts small triangles, so normals come from the vertices as they were.
   SnapVertices placed;
+  // A few tiles would leave a GPU waiting for each thread's columns in turn. It is 1, or a tile's columns.
+  int threads_per_tile;
 
   HOST_DEVICE void record(Int3 p, int edge, int body, float fraction, PackedNormal normal) const {
     const Int3 beyond = p + velocity_of(forward(edge));
@@ -262,7 +265,7 @@ struct FindCrossings {
   }
 
   HOST_DEVICE void operator()(Index i) const {
-    const TriangleTile item = tiles[i];
+    const TriangleTile item = tiles[threads_per_tile == 1 ? i : i / SnappedTriangle::kColumns];
     const SnappedTriangle t(vertices, triangles[item.triangle], voxels, margin);
     const PackedNormal normal = PackedNormal::of(placed.normal_of(triangles[item.triangle]));
     const int u = (t.axis + 1) % 3;
@@ -270,8 +273,12 @@ struct FindCrossings {
     constexpr int kTile = SnappedTriangle::kTile;
     const int first_u = t.low[u] + item.tile % t.tiles_along(u) * kTile;
     const int first_v = t.low[v] + item.tile / t.tiles_along(u) * kTile;
-    for (int along_v = first_v; along_v <= min(first_v + kTile - 1, t.high[v]); ++along_v) {
-      for (int along_u = first_u; along_u <= min(first_u + kTile - 1, t.high[u]); ++along_u)
+    const int first = threads_per_tile == 1 ? 0 : static_cast<int>(i % SnappedTriangle::kColumns);
+    const int side = threads_per_tile == 1 ? kTile : 1;
+    const int from_u = first_u + first % kTile;
+    const int from_v = first_v + first / kTile;
+    for (int along_v = from_v; along_v <= min(from_v + side - 1, t.high[v]); ++along_v) {
+      for (int along_u = from_u; along_u <= min(from_u + side - 1, t.high[u]); ++along_u)
         search_column(t, bodies[item.triangle], normal, unit_step(u) * along_u + unit_step(v) * along_v);
     }
   }
@@ -367,6 +374,7 @@ struct FloodFillLine {
       total += other.total;
     }
   };
+  static constexpr int kBatch = 16;
   Voxels voxels;
   int axis;
   Int3 body_low;  // in subcells
@@ -383,17 +391,26 @@ struct FloodFillLine {
     for (int pass = 0; pass < 2; ++pass) {
       const int onward = direction_along(axis, pass == 0 ? 1 : -1);
       bool is_connected = false;
-      for (int done = 0; done < size; ++done) {
-        const int k = pass == 0 ? done : size - 1 - done;
-        std::uint32_t word = words[k * stride];
-        if ((word & (Voxels::kOutside | Voxels::kOnSurface)) == 0 &&
-            (is_connected ||
-             !contains(body_high - body_low, (start + unit_step(axis) * k + voxels.corner) * kSubcells - body_low))) {
-          words[k * stride] = word |= Voxels::kOutside;
-          ++outside.added;
+      const auto place_of = [&](int done) { return pass == 0 ? done : size - 1 - done; };
+      for (int first = 0; first < size; first += kBatch) {
+        // Loaded together, since a GPU would wait for each in turn.
+        std::uint32_t batch[kBatch];
+        UNROLL
+        for (int j = 0; j < kBatch; ++j) batch[j] = words[place_of(min(first + j, size - 1)) * stride];
+        UNROLL
+        for (int j = 0; j < kBatch; ++j) {
+          if (first + j >= size) break;
+          const int k = place_of(first + j);
+          std::uint32_t word = batch[j];
+          if ((word & (Voxels::kOutside | Voxels::kOnSurface)) == 0 &&
+              (is_connected ||
+               !contains(body_high - body_low, (start + unit_step(axis) * k + voxels.corner) * kSubcells - body_low))) {
+            words[k * stride] = word |= Voxels::kOutside;
+            ++outside.added;
+          }
+          outside.total += pass & word & Voxels::kOutside;
+          is_connected = (word & Voxels::kOutside) != 0 && !has_direction(word, onward);
         }
-        outside.total += pass & word & Voxels::kOutside;
-        is_connected = (word & Voxels::kOutside) != 0 && !has_direction(word, onward);
       }
     }
   }

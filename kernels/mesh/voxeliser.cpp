@@ -113,13 +113,14 @@ void Voxeliser::find_crossings(Index triangles) {
   for (int axis = 0; axis < grid_.dimensions; ++axis)
     margin[axis] = grid_.is_periodic[axis] && voxels_.cells[axis] == grid_.cells[axis] ? 1 : 0;
   collector_.collect(triangles, ListTiles{snapped_.data(), triangles_.data(), voxels_, margin}, tiles_);
+  const int threads = executor_.on_gpu() && tiles_.count < 1 << 17 ? SnappedTriangle::kColumns : 1;
   // If the buffer is too small, the first pass only counts the crossings.
   for (bool fitted = false; !fitted;) {
     const auto capacity = static_cast<int>(crossings_.buffer.size());
     found_.fill_bytes(0);
-    for_each(executor_, tiles_.count,
+    for_each(executor_, tiles_.count * threads,
              FindCrossings{grid_, voxels_, margin, snapped_.data(), triangles_.data(), bodies_.data(), tiles_.data(),
-                           crossings_.data(), capacity, found_.data(), placed_});
+                           crossings_.data(), capacity, found_.data(), placed_, threads});
     const int found = found_.to_host()[0];
     if (found < 0 || found > 1 << 30)
       throw TooLargeError("the mesh crosses over 2^30 links of the lattice. Lower the resolution");

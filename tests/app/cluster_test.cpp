@@ -263,6 +263,19 @@ TEST_P(Ranks, ARefinedTurbulentFlowHasTheSameBitsOnAny) {
                            {3});
 }
 
+TEST_P(Ranks, ASparseDuctAndRefinedHeatHaveTheSameBitsOnAny) {
+  const std::string duct = R"(
+    simulation = 'fluid'
+    parameters = {size = [1, 1, 2], resolution = 64, scalar = 'heat', turbulence = 'wall_model', average = true}
+    [objects]
+    salt.role = 'species'
+    pipe = {role = 'vessel', shape = 'tube', size = [0.25, 0.25, 0.8], at = [0.5, 0.5, 0.8], pitch = 30, temperature = 300}
+    feed = {role = 'inlet', opening = [0, 0, -9], speed = 0.1, concentrations = 'salt = 2'}
+    drain.role = 'outlet')";
+  expect_same_on_any_ranks(folder_.with("duct.toml", duct) + " --steps 150", {2, 4});
+  expect_same_on_any_ranks("fluid/cylinder --set resolution=110 --set levels=2 --set scalar=heat --set body.spin=1 --steps 150", {3});
+}
+
 TEST_P(Ranks, ObjectsThatComeAndGoGiveTheSameBitsOnAny) {
   const std::string edits = R"(
     edits = [{step = 11, key = 'a.role', value = 'ROLE', with = {shape = 'box', size = [0.3, 0.3, 0.3], at = [0.5, 0.5, 0]}},

@@ -140,11 +140,10 @@ TEST_P(Openings, ShapesOnAStirredTankMixTwoFeedsAndTheRunResumes) {
   run.advance_to({.time = 10});
   EXPECT_NEAR(run.metric("ink_flow_rate"), 2e-4, 1e-9);
   EXPECT_NEAR(run.metric("drain_mean_flow_rate"), 8e-4, 4e-6);
-  const FieldView dye = run.simulation().field("dye");
-  const std::vector<float> values = downloaded(executor(), dye.samples.values, cell_count(dye.grid.points));
-  EXPECT_EQ(values[25 * 50 + 1], 1);
-  EXPECT_EQ(values[50 + 25], 0);
-  EXPECT_THAT(values[35 * 50 + 48], testing::AllOf(testing::Gt(0.01), testing::Lt(0.5)));
+  EXPECT_NEAR(run.metric("ink_dye_rate"), 2e-4, 1e-9);
+  EXPECT_EQ(run.metric("water_dye_rate"), 0);
+  run.advance_to({.time = 80});
+  EXPECT_NEAR(run.metric("drain_dye"), 0.25, 0.01);
 }
 
 TEST_P(Openings, AnEditStartsTheMeansAgainAndShortensTheStepAsNeeded) {

@@ -222,7 +222,6 @@ TEST_P(Refinement, WhatCannotBeRefinedIsRefused) {
     return refusal(
         [&] { const dynascope::Run run(executor(), flow_scene("resolution = 24\n" + parameters, objects)); });
   };
-  EXPECT_THAT(complaint("scalar = 'heat'", kRefinedBox), HasSubstr("heat or dye"));
   EXPECT_THAT(complaint("storage = 'fp16'\nlevels = 2", ""), HasSubstr("populations"));
   EXPECT_THAT(complaint("", "far = {role = 'refine', at = [9, 0, 0]}"), HasSubstr("outside the domain"));
   EXPECT_THAT(complaint("", "tiny = {role = 'refine', cell_size = 1e-9}"), HasSubstr("levels"));

@@ -158,7 +158,7 @@ std::vector<Validation> validations() {
       {"duct-bgk", false, [](Executor& executor) { return duct(executor, "bgk"); }},
       {"duct-regularised", false, [](Executor& executor) { return duct(executor, "regularised"); }},
   };
-  for (const std::vector<Validation>& more : {internal_flows(), turbulent_flows(), refined_cases()}) {
+  for (const std::vector<Validation>& more : {internal_flows(), turbulent_flows(), heat_transfer(), refined_cases()}) {
     for (const Validation& one : more)
       all.push_back({one.name, one.is_long,
                      [one](Executor& executor) { return with_known_errors(one.name, one.run(executor)); }});

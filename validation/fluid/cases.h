@@ -17,6 +17,7 @@ std::vector<StorageCase> published_cases();
 // These run once, with the default storage.
 std::vector<Validation> internal_flows();
 std::vector<Validation> turbulent_flows();
+std::vector<Validation> heat_transfer();
 std::vector<Validation> refined_cases();
 
 // Runs until a metric changes by less than `change`, relatively, over `interval` seconds, or to `end`.

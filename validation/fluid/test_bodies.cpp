@@ -11,7 +11,7 @@ namespace {
 
 using std::numbers::pi;
 
-// A wall, named model, that joins these rings of points. It goes in as a file, as a user's would.
+// An object, named model, that joins these rings of points. It goes in as a file, as a user's would.
 Scene with_model(const std::string& text, const std::vector<std::vector<Double3>>& rings, bool is_capped) {
   std::string file;
   for (const std::vector<Double3>& ring : rings) {
@@ -62,6 +62,29 @@ Scene naca_scene(double angle_degrees) {
     objects.model = {{ role = "wall", reference = "plan", yaw = {} }})",
                                 -angle_degrees),
                     rings, false);
+}
+
+Scene helix_scene(Index resolution) {
+  constexpr double kRadius = 0.38;
+  constexpr double kAdvance = 1.7;
+  constexpr int kRings = 200;
+  constexpr int kSides = 48;
+  const double round = 4 * pi * kRadius;
+  const double bore = std::sqrt(0.05 * 2 / (pi * std::hypot(round, kAdvance)));
+  std::vector<std::vector<Double3>> rings(kRings + 1);
+  for (int i = 0; i <= kRings; ++i) {
+    const Double3 outward{0, std::cos(4 * pi * i / kRings), std::sin(4 * pi * i / kRings)};
+    const Double3 along = Double3{kAdvance, -round * outward.z, round * outward.y} * (1 / std::hypot(round, kAdvance));
+    const Double3 centre = Double3{0.15 + kAdvance * i / kRings, 0.5, 0.5} + outward * kRadius;
+    for (int k = 0; k < kSides; ++k)
+      rings[i].push_back(centre + (outward * std::cos(2 * pi * k / kSides) + cross(along, outward) * std::sin(2 * pi * k / kSides)) * bore);
+  }
+  return with_model(fmt::format(R"(
+    parameters = {{ size = [2, 1, 1], viscosity = 1e-3, resolution = {} }}
+    [objects]
+    model.role = "vessel"
+    feed = {{ role = "inlet", opening = [0, 1, 0.5], speed = 1 }}
+    drain.role = "outlet")", resolution), rings, false);
 }
 
 }  // namespace dynascope::fluid

@@ -66,13 +66,13 @@ class FlowRun : public Simulation {
   void advance(Index max_steps) override {
     const double time_step = clock_.time_step;
     for (Index i = 0; i < max_steps && clock_.time_step == time_step; ++i) {
+      const bool is_hotter = species_.before_step(clock_);
       const bool moves = objects_.is_moving();
       if (moves) {
         objects_.step(clock_, scales().fastest_speed());
         if (objects_.is_in_transition()) restart_means();
       }
       if (!gusts_.empty()) send_gusts();
-      const bool is_hotter = species_.before_step(clock_);
       refined_.step();
       ++clock_.step;
       if (clock_.step <= start_.steps()) convert_to_lattice();

@@ -13,6 +13,8 @@ namespace {
 
 using Kind = SpeciesCondition::Kind;
 
+constexpr Index kReadings = 3;
+
 // The largest concentration that is given, or a rough guess at what a flux brings about.
 double scale_of(const Settings& settings, const std::string& species, std::span<const GivenCondition> conditions) {
   double scale = std::max(settings.number(species + ".initial"), ambient_of(settings, species));
@@ -30,6 +32,12 @@ int interval_for(const Scales& scales) {
                        steps * scales.in_lattice(scales.max_diffusivity()) > kMaxDiffusion))
     steps /= 2;
   return steps;
+}
+
+SpeciesBalance::Contact sum_over_parts(std::span<const SpeciesBalance::Contact> contacts, const ObjectSet& objects, std::size_t body) {
+  SpeciesBalance::Contact sum;
+  for (int part = objects.first_part(body); part < objects.first_part(body + 1); ++part) sum.add(contacts[part], 1);
+  return sum;
 }
 
 void set_faces(Species& species, const Scales& scales, float ambient, int heat_axis) {
@@ -60,7 +68,7 @@ SpeciesSet::SpeciesSet(const Setup& setup, const Arrangement& arrangement, const
     : arrangement_(arrangement),
       objects_(objects),
       lattice_(lattice),
-      history_("species_mean", std::ssize(species_names(setup.settings))) {
+      history_("species_reading", kReadings * std::ssize(species_names(setup.settings))) {
   const Settings& at_start = setup.first_settings;
   std::vector<float> initial;
   for (const std::string& name : species_names(setup.settings)) {
@@ -165,12 +173,23 @@ void SpeciesSet::send(const Scales& scales) {
   lattice_.set_species(all, interval_for(scales));
 }
 
+std::array<double, 3> SpeciesSet::readings(std::size_t species, const SpeciesBalance::Totals& totals) {
+  const std::vector<SpeciesBalance::Contact> contacts = balance_->contacts(static_cast<int>(species));
+  std::array<double, 3> found{0, 0, arrangement_.domain.grid.faces.are_closed() ? totals.mean() : 0};
+  for (const SpeciesBalance::Contact& contact : contacts) found[0] += std::abs(contact.rate);
+  for (std::size_t i = 0; i < objects_.bodies().size(); ++i) {
+    const SpeciesBalance::Contact sum = sum_over_parts(contacts, objects_, i);
+    if (conditions_[species][i].kind == Kind::Flux && sum.weight > 0) found[1] += std::abs(sum.weighted / sum.weight);
+  }
+  return found;
+}
+
 bool SpeciesSet::before_step(const Clock& clock) {
   const std::vector<SpeciesBalance::Totals> totals = balance_ ? balance_->before_step(clock.step) : std::vector<SpeciesBalance::Totals>();
-  if (totals.empty()) return false;
-  std::vector<double> means(totals.size());
-  std::ranges::transform(totals, means.begin(), &SpeciesBalance::Totals::mean);
-  history_.add(clock.time(), means);
+  if (totals.empty() || clock.step % SpeciesBalance::kMaxInterval != 0) return false;
+  std::vector<double> all;
+  for (std::size_t i = 0; i < totals.size(); ++i) std::ranges::copy(readings(i, totals[i]), std::back_inserter(all));
+  history_.add(clock.time(), all);
   // With room, so that the time step changes only now and then.
   const double span = totals[0].most - totals[0].least;
   if (species_[0].name != kHeat || span <= 1.2 * heat_span_) return false;
@@ -201,7 +220,7 @@ void SpeciesSet::list_state(StateVisitor& visitor) {
 bool SpeciesSet::have_settled(double share) const {
   // What is being flushed out has settled once this little of its scale is left.
   constexpr double kNegligible = 1e-4;
-  for (Index i = 0; i < std::ssize(species_); ++i) {
+  for (Index i = 0; i < kReadings * std::ssize(species_); ++i) {
     const TimeMean mean(history_.column(i));
     if (!mean.has_settled(share * std::max(std::abs(mean.mean), kNegligible))) return false;
   }
@@ -245,10 +264,8 @@ void SpeciesSet::add_contacts(std::size_t species, const Scales& scales, Metrics
   };
   bool has_fixed_wall = false;
   for (std::size_t i = 0; i < objects_.bodies().size(); ++i) {
-    SpeciesBalance::Contact sum;
-    for (int part = objects_.first_part(i); part < objects_.first_part(i + 1); ++part) sum.add(contacts[part], 1);
     const bool is_fixed = given[i].kind == Kind::Value;
-    add(objects_.bodies()[i].object(), sum, is_fixed ? 1 : if_resolved, is_fixed ? if_resolved : 1);
+    add(objects_.bodies()[i].object(), sum_over_parts(contacts, objects_, i), is_fixed ? 1 : if_resolved, is_fixed ? if_resolved : 1);
     has_fixed_wall |= is_fixed;
   }
   for (std::size_t i = lattice_.root().walls().bodies() + 1; const OpeningPlace& place : arrangement_.openings.places) {

@@ -36,7 +36,7 @@ class SpeciesSet {
 
   // The range of the temperatures, over heat.difference. It is at least 1.
   [[nodiscard]] double heat_span() const { return heat_span_; }
-  // Whether the fluid's mean of each is known to this share of its size.
+  // Whether their means are known to this share of their sizes.
   [[nodiscard]] bool have_settled(double share) const;
 
   // A stored value of 0 stands for `offset`, and 1 for `offset + scale`.
@@ -71,6 +71,8 @@ class SpeciesSet {
   [[nodiscard]] Species in_lattice(std::size_t species, const Scales& scales) const;
   [[nodiscard]] double refinement_needed(std::size_t species, const Scales& scales) const;
   [[nodiscard]] std::vector<double> nusselt_numbers(const Scales& scales) const;
+  // What must settle: all that passes the objects, the values on walls with a flux, and the mean of a closed domain.
+  [[nodiscard]] std::array<double, 3> readings(std::size_t species, const SpeciesBalance::Totals& totals);
   void add_contacts(std::size_t species, const Scales& scales, Metrics& metrics);
 
   const Arrangement& arrangement_;
