@@ -37,7 +37,17 @@ HOST_DEVICE Vec3<Real> with_force(Vec3<Real> velocity, Vec3<Real> force) {
   return velocity + force;
 }
 
-HOST_DEVICE float square_root(float value) { return sqrtf(value); }
+// Correctly rounded, for a value that is neither tiny nor infinite. That spares a GPU its branch for those.
+HOST_DEVICE float square_root(float value) {
+#ifdef __CUDA_ARCH__
+  float inverse_root;
+  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse_root) : "f"(value));
+  const float root = value * inverse_root;
+  return fmaf(fmaf(-root, root, value), 0.5F * inverse_root, root);
+#else
+  return sqrtf(value);
+#endif
+}
 template <class Pack>
 HOST_DEVICE Pack square_root(Pack pack) {
   Pack roots{};
@@ -109,7 +119,7 @@ struct Moments {
 // The relaxation rate with Smagorinsky's eddy viscosity added (Hou, Sterling, Chen and Doolen, 1996).
 template <class Real>
 HOST_DEVICE Real eddy_rate(const Tensor<Real>& t, const Collision& collision) {
-  constexpr float kMinSquare = 1e-24F;  // avoids the GPU's slow path for sqrt(0)
+  constexpr float kMinSquare = 1e-24F;  // see square_root
   const Real norm = square_root(t.xx * t.xx + t.yy * t.yy + (t.zz * t.zz + kMinSquare) +
                                 2.0F * (t.xy * t.xy + t.xz * t.xz + t.yz * t.yz));
   const float tau = collision.relaxation_time;

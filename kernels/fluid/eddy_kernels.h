@@ -141,6 +141,7 @@ HOST_DEVICE float destruction_factor(float r) {
 struct EddyModel {
   float viscosity;
   float vreman;  // its constant
+  float sensor;
 
   [[nodiscard]] HOST_DEVICE float modelled(EddyCell cell) const {
     return eddy_viscosity(cell.working * max(1.0F, kMatchingHeight / cell.distance), viscosity);
@@ -279,7 +280,7 @@ struct ModelWalls {
 
   // Multilinear interpolation near a cell, over the cells that are not solid. `height` gains how far their centre lies
   // beyond the point along `normal`. It returns false if they weigh little.
-  HOST_DEVICE bool sample(Int3 p, Float3 offset, Float3 normal, Float3& velocity, float& height) const {
+  HOST_DEVICE bool sample(Int3 p, Float3 offset, Float3 normal, Float3& velocity, float& height, float& density) const {
     const LatticeGrid& grid = eddies.grid;
     Int3 ends[2];
     Float3 share;
@@ -302,13 +303,32 @@ struct ModelWalls {
       float weight = voxels.solid(q) ? 0 : 1;
       UNROLL
       for (int axis = 0; axis < Dimensions; ++axis) weight *= (corner >> axis) % 2 == 1 ? share[axis] : 1 - share[axis];
-      velocity = velocity + eddies.flow.load(eddies.map.index(q), Dimensions).state().velocity * weight;
+      const CellState<float> state = eddies.flow.load(eddies.map.index(q), Dimensions).state();
+      velocity = velocity + state.velocity * weight;
+      density += state.density * weight;
       total += weight;
       height += weight * dot(Int3{corner % 2, corner / 2 % 2, corner / 4}.as<float>() - share, normal);
     }
     velocity = velocity * (1 / max(total, 0.25F));
     height /= max(total, 0.25F);
+    density /= max(total, 0.25F);
     return total >= 0.25F;
+  }
+
+  [[nodiscard]] HOST_DEVICE float attached_share(Int3 p, Float3 point, Float3 velocity) const {
+    const float speed = max(length(velocity), 1e-9F);
+    float densities[2] = {};
+    UNROLL
+    for (int end = 0; end < 2; ++end) {
+      Float3 unused;
+      float height = 0;
+      if (!sample(p, point + velocity * ((end == 0 ? -1.0F : 1.0F) / speed), {}, unused, height, densities[end])) return 1;
+    }
+    const float cube = eddies.model.viscosity * (densities[1] - densities[0]) * (1.0F / 6);
+    if (cube <= 1e-30F) return 1;
+    const float height = elementary::log(cube) * (1.0F / 3) - elementary::log(eddies.model.viscosity);
+    const float ratio = max(5 * height + 8, 0.0F) / speed;
+    return clamp(2 - 2 * eddies.model.sensor * cube * ratio * ratio * ratio, 0.0F, 1.0F);
   }
 
   HOST_DEVICE void operator()(Index item) const {
@@ -321,6 +341,8 @@ struct ModelWalls {
     float wall_units = 0;
     int walls = 0;
     int samples = 0;
+    Float3 sum_of_points;
+    Float3 sum_of_velocities;
     list.for_each_link(item, [&](int out, Index at) {
       const Link link = list.links.items[at];
       if (link.kind() != Boundary::Body && link.kind() != Boundary::Wall && link.kind() != Boundary::Moving) return;
@@ -333,7 +355,8 @@ struct ModelWalls {
       if (!is_known) return;
       Float3 velocity;
       float height = 0;
-      if (!sample(p, c * link.fraction() + normal * kSampleHeight, normal, velocity, height)) return;
+      float density = 0;
+      if (!sample(p, c * link.fraction() + normal * kSampleHeight, normal, velocity, height, density)) return;
       velocity = velocity - conditions.wall_velocity(p, out, link);
       velocity = velocity - normal * dot(velocity, normal);
       const WallLaw::Line line =
@@ -341,7 +364,14 @@ struct ModelWalls {
       list.slips[at] = line.slip * dot(c, velocity);
       wall_units += line.wall_units;
       ++samples;
+      sum_of_points = sum_of_points + c * link.fraction() + normal * kSampleHeight;
+      sum_of_velocities = sum_of_velocities + velocity;
     });
+    if (samples > 0 && eddies.model.sensor > 0) {
+      const float per_sample = 1 / static_cast<float>(samples);
+      const float kept = attached_share(p, sum_of_points * per_sample, sum_of_velocities * per_sample);
+      if (kept < 1) list.for_each_link(item, [&](int /*out*/, Index at) { list.slips[at] *= kept; });
+    }
     if (walls == 0 && !list.cells[item].is_solid) {
       if (eddies.from != nullptr) eddies.step_cell(p, i, list.cells[item].cut);
       return;

@@ -98,7 +98,7 @@ struct SparseMarch {
   }
 };
 
-// `HasFields` is whether cells have an eddy viscosity or a buoyancy.
+// `HasFields` is whether cells have an eddy viscosity, a force, or species to move.
 template <class T, class Shape, bool HasFields, class March>
 __global__ void __launch_bounds__(Shape::kThreads, Shape::kBlocks)
     march(const __grid_constant__ StepMoments<T, 3> kernel, const MomentArrays<T> from, const March way) {
@@ -128,6 +128,7 @@ __global__ void __launch_bounds__(Shape::kThreads, Shape::kBlocks)
   // A negative eddy time never counts.
   float next_eddy_time = -0.25F;
   float next_scalar = 0;
+#pragma unroll 2
   for (int z = first - 1; z <= past; ++z) {
     CellState<float> state = next.state();
     if (side != Boundary::Periodic || z < 0 || z == cells.z)
@@ -157,7 +158,7 @@ __global__ void __launch_bounds__(Shape::kThreads, Shape::kBlocks)
       for (int i = 0; i < kDirections; ++i) {
         if (velocity_of(i).z < 0) f[i] = received(i);
       }
-      if (z > first && place.is_stored(below)) kernel.finish({x, y, z - 1}, below, f, HasFields ? &eddy_time : nullptr, scalar);
+      if (z > first && place.is_stored(below)) HasFields ? kernel.finish({x, y, z - 1}, below, f, &eddy_time, scalar) : kernel.finish_plain(below, f);
 #pragma unroll
       for (int i = 0; i < kDirections; ++i) {
         if (velocity_of(i).z == 0) f[i] = received(i);
@@ -217,7 +218,7 @@ bool launch_march(Executor& executor, const StoredCells& stored, const Step& ste
 
 template <class T, class Shape, class March = DenseMarch>
 bool march_with(Executor& executor, const StoredCells& stored, const Step& step) {
-  const bool has_fields = step.eddy_times != nullptr || step.body_force.scalar != nullptr;
+  const bool has_fields = step.eddy_times != nullptr || step.body_force.is_active();
   return (has_fields ? launch_march<T, Shape, true, March> : launch_march<T, Shape, false, March>)(executor, stored, step);
 }
 

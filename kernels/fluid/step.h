@@ -127,6 +127,10 @@ struct StepMoments {
   HOST_DEVICE void finish(Int3 p, Index i, const float (&f)[kDirections]) const {
     finish(p, i, f, step.eddy_times != nullptr ? step.eddy_times + i : nullptr, step.body_force.scalar_at(i));
   }
+  // With no force and no given eddy viscosity.
+  HOST_DEVICE void finish_plain(std::uint32_t i, const float (&f)[kDirections]) const {
+    store(i, regularised(Moments<Dimensions, float>(f), step.collision, NoForce{}));
+  }
   HOST_DEVICE void finish(Int3 p, Index i, const float (&f)[kDirections], const float* eddy_time, float scalar) const {
     const Moments<Dimensions, float> m(f);
     CellState<float> after = regularised(m, step.collision, NoForce{}, eddy_time);

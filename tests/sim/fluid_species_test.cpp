@@ -52,6 +52,7 @@ TEST_P(Transport, AStirredTankKeepsItsDyeWithinItsBounds) {
   const double painted = run.metric("ink_mean");
   const double deviation = run.metric("ink_deviation");
   ASSERT_NEAR(painted, 0.06, 0.01);
+  run.advance(1500);
   double sum = 0;
   for (int sample = 0; sample < 50; ++sample) {
     run.advance(101);
