@@ -144,10 +144,11 @@ HOST_DEVICE void atomic_add(std::int64_t& target, std::int64_t value) {
 #endif
 }
 
-// Every thread of a warp must name the same target.
+// Every thread of a warp that has not ended must call it, on the same target.
 HOST_DEVICE void atomic_add(ExactSum& target, ExactSum term) {
 #ifdef __CUDA_ARCH__
-  // Lanes that are here together add up first, so that they queue for the address once.
+  // A whole warp adds up first, so that it queues for the address once.
+  __syncwarp();
   const unsigned lanes = __activemask();
   auto total = static_cast<unsigned long long>(term.units);
   if (lanes == 0xFFFFFFFFU) {

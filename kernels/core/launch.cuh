@@ -30,6 +30,19 @@ __global__ void __launch_bounds__(kBlock) each_cell(Int3 cells, Int3 corner, int
   if (y < rows) kernel(p, cell_index(cells, p));
 }
 
+// For a kernel that reads a cell's neighbours, and says so by kIsStencil. A block takes a tile through several planes,
+// so that it finds most of them in its own cache.
+constexpr int kTileWidth = 32;
+constexpr int kTilePlanes = 8;
+template <class Kernel>
+__global__ void __launch_bounds__(kBlock, 3) each_cell_by_tiles(Int3 cells, int first, int past, const Kernel kernel) {
+  Int3 p{static_cast<int>(blockIdx.x * kTileWidth + threadIdx.x), static_cast<int>(blockIdx.y * blockDim.y + threadIdx.y),
+         first + static_cast<int>(blockIdx.z) * kTilePlanes};
+  if (p.x >= cells.x || p.y >= cells.y) return;
+#pragma unroll 1
+  for (past = min(past, p.z + kTilePlanes); p.z < past; ++p.z) kernel(p, cell_index(cells, p));
+}
+
 // In the first thread.
 template <class Result>
 __device__ Result merged_in_block(Result result) {
@@ -75,7 +88,7 @@ __global__ void __launch_bounds__(kBlock) accumulate_items(Index count, const Ke
   __shared__ typename Reduce::TempStorage storage;
   const Index i = Index{blockIdx.x} * kBlock + threadIdx.x;
   const unsigned long long sum = Reduce(storage).Sum(i < count ? kernel.prepared()(i) : 0);
-  if (threadIdx.x == 0) atomicAdd(reinterpret_cast<unsigned long long*>(total), sum);
+  if (threadIdx.x == 0 && sum != 0) atomicAdd(reinterpret_cast<unsigned long long*>(total), sum);
 }
 
 // The launch's name, kernel type included, goes into the message of a failure.
@@ -99,6 +112,14 @@ void cuda_for_each(Executor& executor, Index count, const Kernel& kernel) {
 template <class Kernel>
 void cuda_for_each_cell(Executor& executor, const Slab& slab, const Kernel& kernel) {
   const Int3 size = slab.size();
+  if constexpr (requires { Kernel::kIsStencil; }) {
+    if (slab.axis == 2) {
+      const dim3 tile(kTileWidth, kBlock / kTileWidth);
+      each_cell_by_tiles<<<dim3(blocks_for(size.x, tile.x), blocks_for(size.y, tile.y), blocks_for(size.z, kTilePlanes)), tile, 0, executor.stream()>>>(slab.cells, slab.first, slab.past, kernel);
+      CHECK_LAUNCH();
+      return;
+    }
+  }
   each_cell<<<dim3(blocks_for(Index{size.x} * size.y), size.z), kBlock, 0, executor.stream()>>>(
       slab.cells, slab.corner(), size.y, kernel);
   CHECK_LAUNCH();

@@ -65,7 +65,7 @@ struct EddyStencil {
   [[nodiscard]] HOST_DEVICE float vorticity() const {
     Float3 curl{0, 0, gradient[0].y - gradient[1].x};
     if constexpr (Dimensions == 3) curl = {gradient[1].z - gradient[2].y, gradient[2].x - gradient[0].z, curl.z};
-    return sqrtf(dot(curl, curl) + 1e-30F);
+    return square_root(dot(curl, curl) + 1e-30F);
   }
 
   // Without its constant. The second invariant of the gradient's square is the sum of its squared minors.
@@ -76,7 +76,7 @@ struct EddyStencil {
       const Float3 minor = cross(gradient[axis], gradient[(axis + 1) % Dimensions]);
       minors += dot(minor, minor);
     }
-    return sqrtf(minors / gradient_squared() + 1e-30F);
+    return square_root(minors * reciprocal(gradient_squared()) + 1e-30F);
   }
 
   // One pass of Godunov's scheme for the eikonal equation. It settles at a cell for each pass, and follows a wall that
@@ -89,10 +89,10 @@ struct EddyStencil {
     const float least = min(low, third);
     // A neighbour that is farther than the result does not count, which is what these limits do.
     const float b = min(max(low, min(high, third)) - least, 1.0F);
-    const float from_two = 0.5F * (b + sqrtf(2 - b * b));
+    const float from_two = 0.5F * (b + square_root(2 - b * b));
     if constexpr (Dimensions == 2) return min(least + from_two, kFarFromWalls);
     const float c = min(max(high, third) - least, from_two);
-    return min(least + (b + c + sqrtf(3 - b * b - c * c - (b - c) * (b - c))) * (1.0F / 3), kFarFromWalls);
+    return min(least + (b + c + square_root(3 - b * b - c * c - (b - c) * (b - c))) * (1.0F / 3), kFarFromWalls);
   }
 
   // Advection, upwind with limited slopes, and diffusion. `rate` gains the inverse of the longest stable step.
@@ -123,9 +123,9 @@ struct EddyStencil {
 // The share of a cell that belongs to an attached boundary layer. The constant is that of Gritskevich and others
 // (2012), since the original 8 lets go of boundary layers on cubic cells.
 HOST_DEVICE float shielded_share(float viscosity, float gradient, float distance) {
-  const float ratio = min(20 * viscosity / (gradient * (kKarman * kKarman) * distance * distance), 1.4422496F);
+  const float ratio = min(20 * viscosity * reciprocal(gradient * (kKarman * kKarman) * distance * distance), 1.4422496F);
   const float x = ratio * ratio * ratio;
-  return x * (27 + x * x) / (27 + 9 * x * x);  // tanh, which this meets at 3
+  return x * (27 + x * x) * reciprocal(27 + 9 * x * x);  // tanh, which this meets at 3
 }
 
 HOST_DEVICE float destruction_factor(float r) {
@@ -133,18 +133,17 @@ HOST_DEVICE float destruction_factor(float r) {
   r = min(r, 2.0F);  // it is level from there on
   const float g = r + 0.3F * (sixth_power(r) - r);
   const float larger = max(g, 2.0F);
-  const float t = sixth_power(min(g, 2.0F) / larger);
+  const float t = sixth_power(min(g, 2.0F) * reciprocal(larger));
   // The sixth root of 1 + t, to 0.05%. It is scaled to give exactly 1 in the log layer.
-  return 2.005019F * g / (larger * (1 + t * (0.1616F - 0.0391F * t)));
+  return 2.005019F * g * reciprocal(larger * (1 + t * (0.1616F - 0.0391F * t)));
 }
 
 struct EddyModel {
   float viscosity;
   float vreman;  // its constant
-  float sensor;
 
   [[nodiscard]] HOST_DEVICE float modelled(EddyCell cell) const {
-    return eddy_viscosity(cell.working * max(1.0F, kMatchingHeight / cell.distance), viscosity);
+    return eddy_viscosity(cell.working * max(1.0F, kMatchingHeight * reciprocal(cell.distance)), viscosity);
   }
 
   // Returns the cell kEddyInterval steps later. Where so long a step is unstable it takes a shorter one, which does
@@ -158,16 +157,16 @@ struct EddyModel {
     const float distance = s.next_distance();
     const float turbulent = eddy_viscosity(working, viscosity);
     float share = 1;
-    if constexpr (Dimensions == 3) share = shielded_share(turbulent + viscosity, sqrtf(s.gradient_squared()), distance);
+    if constexpr (Dimensions == 3) share = shielded_share(turbulent + viscosity, square_root(s.gradient_squared()), distance);
     const float length = distance - (1 - share) * max(distance - kDetachedLength, 0.0F);
-    const float per_area = 1 / (length * length);
+    const float per_area = reciprocal(length * length);
     const float log_shear = working * per_area * (1 / (kKarman * kKarman));
     const float vorticity = s.vorticity();
-    const float shear = max(vorticity + log_shear * (1 - working / (viscosity + turbulent)), 0.3F * vorticity);
-    const float loss = kCw1 * destruction_factor(log_shear / shear) * working * per_area;
+    const float shear = max(vorticity + log_shear * (1 - working * reciprocal(viscosity + turbulent)), 0.3F * vorticity);
+    const float loss = kCw1 * destruction_factor(log_shear * reciprocal(shear)) * working * per_area;
     float rate = 4 * loss;
     const float change = s.transport(viscosity, rate) + (kCb1 * shear - loss) * working;
-    const EddyCell next{max(working + change / max(rate, 1.0F / kEddyInterval), 0.0F), distance};
+    const EddyCell next{max(working + change * reciprocal(max(rate, 1.0F / kEddyInterval)), 0.0F), distance};
     eddy = share * modelled(next);
     if constexpr (Dimensions == 3) eddy = max(eddy, vreman * s.vreman());
     return next;
@@ -176,6 +175,7 @@ struct EddyModel {
 
 template <class T, int Dimensions>
 struct StepEddies {
+  static constexpr bool kIsStencil = true;
   LatticeGrid grid;
   CellMap map;
   MomentArrays<T> flow;
@@ -278,9 +278,15 @@ struct ModelWalls {
   WallListPair lists;
   WallLaw law;
 
-  // Multilinear interpolation near a cell, over the cells that are not solid. `height` gains how far their centre lies
-  // beyond the point along `normal`. It returns false if they weigh little.
-  HOST_DEVICE bool sample(Int3 p, Float3 offset, Float3 normal, Float3& velocity, float& height, float& density) const {
+  struct WallSample {
+    Float3 velocity;
+    float density = 0;
+    float height = 0;  // how far the centre of the cells lies beyond the point, along the normal
+    bool is_valid = false;
+  };
+
+  // Multilinear interpolation near a cell, over the cells that are not solid. It is not valid if they weigh little.
+  [[nodiscard]] HOST_DEVICE WallSample sample(Int3 p, Float3 offset, Float3 normal) const {
     const LatticeGrid& grid = eddies.grid;
     Int3 ends[2];
     Float3 share;
@@ -296,6 +302,7 @@ struct ModelWalls {
         ends[end][axis] = grid.faces.periodic(axis) ? (at + 2 * size) % size : clamp(at, 0, size - 1);
       }
     }
+    WallSample sum;
     float total = 0;
     UNROLL
     for (int corner = 0; corner < 1 << Dimensions; ++corner) {
@@ -304,38 +311,40 @@ struct ModelWalls {
       UNROLL
       for (int axis = 0; axis < Dimensions; ++axis) weight *= (corner >> axis) % 2 == 1 ? share[axis] : 1 - share[axis];
       const CellState<float> state = eddies.flow.load(eddies.map.index(q), Dimensions).state();
-      velocity = velocity + state.velocity * weight;
-      density += state.density * weight;
+      sum.velocity = sum.velocity + state.velocity * weight;
+      sum.density += state.density * weight;
+      sum.height += weight * dot(Int3{corner % 2, corner / 2 % 2, corner / 4}.as<float>() - share, normal);
       total += weight;
-      height += weight * dot(Int3{corner % 2, corner / 2 % 2, corner / 4}.as<float>() - share, normal);
     }
-    velocity = velocity * (1 / max(total, 0.25F));
-    height /= max(total, 0.25F);
-    density /= max(total, 0.25F);
-    return total >= 0.25F;
+    const float scale = 1 / max(total, 0.25F);
+    return {sum.velocity * scale, sum.density * scale, sum.height * scale, total >= 0.25F};
   }
 
+  // The share of its slip that a wall keeps. No law of the wall holds where the pressure rises so fast that the profile
+  // with no friction (Shih and others, NASA TM 1999-209398) would outrun the flow. There the wall holds the fluid, which
+  // lets the layer separate. The rise must last for three cells, which the ripple from a wall's steps does not.
   [[nodiscard]] HOST_DEVICE float attached_share(Int3 p, Float3 point, Float3 velocity) const {
     const float speed = max(length(velocity), 1e-9F);
-    float densities[2] = {};
-    UNROLL
-    for (int end = 0; end < 2; ++end) {
-      Float3 unused;
-      float height = 0;
-      if (!sample(p, point + velocity * ((end == 0 ? -1.0F : 1.0F) / speed), {}, unused, height, densities[end])) return 1;
+    const float viscosity = eddies.model.viscosity;
+    float kept = 0;
+    float before = 0;
+    for (int k = 0; k < 4 && kept < 1; ++k) {
+      const WallSample here = sample(p, point + velocity * ((static_cast<float>(k) - 1.5F) / speed), {});
+      const float gradient = (here.density - before) * (1.0F / 3);
+      before = here.density;
+      if (!here.is_valid || (k > 0 && gradient < 1e-12F)) return 1;
+      if (k == 0) continue;
+      // The cube of the speed that goes with the gradient is the viscosity times that.
+      const float profile = max(5.0F / 3 * elementary::log(gradient / (viscosity * viscosity)) + 8, 0.0F) / speed;
+      kept = max(kept, 2 - 2 * viscosity * gradient * profile * profile * profile);
     }
-    const float cube = eddies.model.viscosity * (densities[1] - densities[0]) * (1.0F / 6);
-    if (cube <= 1e-30F) return 1;
-    const float height = elementary::log(cube) * (1.0F / 3) - elementary::log(eddies.model.viscosity);
-    const float ratio = max(5 * height + 8, 0.0F) / speed;
-    return clamp(2 - 2 * eddies.model.sensor * cube * ratio * ratio * ratio, 0.0F, 1.0F);
+    return min(kept, 1.0F);
   }
 
   HOST_DEVICE void operator()(Index item) const {
     const WallList list = lists.list_of(item);
     const Int3 p = list.cells[item].position();
     const std::uint32_t i = eddies.map.index(p);
-    if (!eddies.map.is_stored(i)) return;
     const float viscosity = eddies.model.viscosity;
     float distance = kMatchingHeight;
     float wall_units = 0;
@@ -353,21 +362,20 @@ struct ModelWalls {
       distance = min(distance, link.fraction() * (is_known ? -dot(c, normal) : length(c)));
       list.slips[at] = 0;
       if (!is_known) return;
-      Float3 velocity;
-      float height = 0;
-      float density = 0;
-      if (!sample(p, c * link.fraction() + normal * kSampleHeight, normal, velocity, height, density)) return;
-      velocity = velocity - conditions.wall_velocity(p, out, link);
+      const Float3 point = c * link.fraction() + normal * kSampleHeight;
+      const WallSample near = sample(p, point, normal);
+      if (!near.is_valid) return;
+      Float3 velocity = near.velocity - conditions.wall_velocity(p, out, link);
       velocity = velocity - normal * dot(velocity, normal);
       const WallLaw::Line line =
-          law.line_through(length(velocity) / viscosity, clamp(kSampleHeight + height, 0.0F, kMatchingHeight));
+          law.line_through(length(velocity) / viscosity, clamp(kSampleHeight + near.height, 0.0F, kMatchingHeight));
       list.slips[at] = line.slip * dot(c, velocity);
       wall_units += line.wall_units;
       ++samples;
-      sum_of_points = sum_of_points + c * link.fraction() + normal * kSampleHeight;
+      sum_of_points = sum_of_points + point;
       sum_of_velocities = sum_of_velocities + velocity;
     });
-    if (samples > 0 && eddies.model.sensor > 0) {
+    if (samples > 0) {
       const float per_sample = 1 / static_cast<float>(samples);
       const float kept = attached_share(p, sum_of_points * per_sample, sum_of_velocities * per_sample);
       if (kept < 1) list.for_each_link(item, [&](int /*out*/, Index at) { list.slips[at] *= kept; });

@@ -91,7 +91,7 @@ void Lattice::set_physics(const Collision& collision, Wind wind, const BodyForce
 }
 
 void Lattice::set_turbulence(Turbulence turbulence, float vreman_constant) {
-  const EddyModel model{collision_.viscosity, vreman_constant, getenv("SENSOR") ? float(atof(getenv("SENSOR"))) : 0.0F};
+  const EddyModel model{collision_.viscosity, vreman_constant};
   if (turbulence != (eddies_ ? eddies_->turbulence() : Turbulence::Smagorinsky)) {
     eddies_.reset();
     if (turbulence != Turbulence::Smagorinsky) eddies_.emplace(executor_, grid_, stored_, turbulence, model);

@@ -17,6 +17,7 @@ struct ListWallCells {
   bool has_background;  // bodies outside the box
   Which which;
   Boundary min_open_kind;  // a cell is open if it touches no face of an earlier kind
+  Voxels vessels{};
 
   [[nodiscard]] HOST_DEVICE bool is_open(Int3 p) const {
     for (int side = 0; side < 6; ++side) {
@@ -48,7 +49,9 @@ struct ListWallCells {
       if (!in_box && (box.in_box(p) || (word == Voxels::kOutside && is_open(p)) != (which == Which::Open))) continue;
       const std::uint32_t cut = (word | grid.faces.cut_directions(grid.cells, p)) & moving_directions(grid.dimensions);
       const Vec3<std::uint16_t> at = p.as<std::uint16_t>();
-      if (cut != 0) emit(WallCell{at.x, at.y, at.z, (word & Voxels::kOutside) == 0, false, cut});
+      const bool is_solid = (word & Voxels::kOutside) == 0;
+      if (cut == 0 || (is_solid && grid.is_sparse && !block_has_fluid(vessels, grid.cells, p))) continue;
+      emit(WallCell{at.x, at.y, at.z, is_solid, false, cut});
     }
   }
 };

@@ -65,7 +65,7 @@ double SpeciesBalance::balance(int species, const Totals& found) {
     i += count_;
   }
   // Fluid that the tallies do not account for, such as the cells that a wall has left, counts at the mean.
-  account = {account.amount + found.mean() * (found.volume - account.volume), found.volume};
+  account = {account.volume > 0 ? account.amount * found.volume / account.volume : found.amount, found.volume};
   const double owed = account.amount - found.amount;
   const double room = owed > 0 ? found.room_above : found.room_below;
   // Less would be lost in rounding.

@@ -105,15 +105,23 @@ struct StepMoments {
     }
   }
 
-  // The same for a cell whose `cut` links are about to be replaced, so it need not fetch those.
+  // The same for a cell whose `cut` links are about to be replaced, so those stand in with the cell's own.
   HOST_DEVICE void arriving_uncut(Int3 p, std::uint32_t cut, float (&f)[kDirections]) const {
-    const Int3 cells = step.flow.cells;
+    // All are found first, with no branch between them, so that a GPU issues the loads together.
+    std::uint32_t sources[kDirections];
+    const auto find_in = [&](CellMap map) __attribute__((always_inline)) {
+      UNROLL
+      for (int d = 0; d < kDirectionsIn<Dimensions>; ++d) {
+        sources[d] = map.index(wrapped(p - velocity_of(d), map.cells));
+        if (d > 0 && has_direction(cut, opposite(d))) sources[d] = sources[0];
+      }
+    };
+    const CellMap map = step.flow.map();
+    map.is_sparse() ? find_in(map) : find_in({map.cells});
     UNROLL
     for (int d = 0; d < kDirectionsIn<Dimensions>; ++d) {
-      // A branch would keep a GPU from issuing the loads together, so those read the cell itself.
-      const bool is_cut = d > 0 && has_direction(cut, opposite(d));
       float sent[kDirections];
-      reconstruct<Dimensions>(state_at(is_cut ? p : wrapped(p - velocity_of(d), cells)), sent);
+      reconstruct<Dimensions>(step.flow.moments<T>().load(sources[d], Dimensions).state(), sent);
       f[d] = sent[d];
     }
   }

@@ -11,7 +11,14 @@ namespace dynascope::fluid {
 
 using BlockCorner = Vec3<std::uint16_t>;
 
-// Lists the blocks of one row that hold a cell which is not solid.
+// Of the block that holds a cell.
+HOST_DEVICE bool block_has_fluid(const Voxels& voxels, Int3 cells, Int3 p) {
+  const int first = p.x - p.x % CellMap::kBlock;
+  bool has_fluid = false;
+  for (p.x = first; p.x < min(first + CellMap::kBlock, cells.x); ++p.x) has_fluid |= !voxels.solid(p);
+  return has_fluid;
+}
+
 struct ListFluidBlocks {
   using Item = BlockCorner;
   Voxels voxels;
@@ -21,9 +28,7 @@ struct ListFluidBlocks {
   HOST_DEVICE void operator()(Index i, Emit emit) const {
     Int3 corner = cell_at(CellMap{cells}.blocks(), i);
     corner.x *= CellMap::kBlock;
-    bool has_fluid = false;
-    for (Int3 p = corner; p.x < min(corner.x + CellMap::kBlock, cells.x); ++p.x) has_fluid |= !voxels.solid(p);
-    if (has_fluid) emit(corner.as<std::uint16_t>());
+    if (block_has_fluid(voxels, cells, corner)) emit(corner.as<std::uint16_t>());
   }
 };
 

@@ -79,6 +79,7 @@ struct NearPositions {
 
 template <int Dimensions, bool HasEddies>
 struct StepSpecies {
+  static constexpr bool kIsStencil = true;
   CellMap map;
   const CellKind* kinds;
   const float* velocities;  // an array for each component
@@ -101,6 +102,9 @@ struct StepSpecies {
       return Dimensions == 2 ? drift[1 - axis] : drift[(axis + 1) % Dimensions] + drift[(axis + 2) % Dimensions];
     }
   };
+
+  // Dilute dye would reach subnormal numbers, which are slow on a CPU.
+  static HOST_DEVICE float flushed(float value) { return fabsf(value) < 1e-20F ? 0 : value; }
 
   // Loads come before the choices, so that the CPU can do them in packs.
   template <bool IsNearWalls, class At>
@@ -154,9 +158,17 @@ struct StepSpecies {
       least = min(least, other.value);
       most = max(most, other.value);
     }
-    const float value = min(max(own.value + change, least), most);
-    // Dilute dye would reach subnormal numbers, which are slow on a CPU.
-    return fabsf(value) < 1e-20F ? 0 : value;
+    return flushed(min(max(own.value + change, least), most));
+  }
+
+  // The same, but quick where the species has not arrived: a cell that is level with its neighbours stays so.
+  template <bool IsNearWalls, class At>
+  [[nodiscard]] HOST_DEVICE float unless_level(At at) const {
+    const float own = from[at({})];
+    bool is_level = true;
+    UNROLL
+    for (int side = 0; side < 2 * Dimensions; ++side) is_level &= from[at(unit_step(side / 2) * (side % 2 * 2 - 1))] == own;
+    return is_level ? flushed(own) : after_step<IsNearWalls>(at);
   }
 
   HOST_DEVICE void operator()(Int3 p, Index i) const {
@@ -167,7 +179,7 @@ struct StepSpecies {
     is_plain = __all_sync(__activemask(), is_plain);
 #endif
     if (is_plain) {
-      to[i] = after_step<false>([own = static_cast<std::uint32_t>(i), cells = map.cells](Int3 offset) {
+      to[i] = unless_level<false>([own = static_cast<std::uint32_t>(i), cells = map.cells](Int3 offset) {
         return own + static_cast<std::uint32_t>((offset.z * cells.y + offset.y) * cells.x + offset.x);
       });
     } else if ((kind.bits & CellKind::kSolid) != 0) {
@@ -175,7 +187,7 @@ struct StepSpecies {
     } else {
       const NearPositions near(p, map.cells);
       const auto step_in = [&](CellMap cells) {
-        return after_step<true>([&](Int3 offset) { return cells.index(near.at(offset)); });
+        return unless_level<true>([&](Int3 offset) { return cells.index(near.at(offset)); });
       };
       to[i] = map.is_sparse() ? step_in(map) : step_in({map.cells});
     }

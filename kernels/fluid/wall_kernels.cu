@@ -14,10 +14,10 @@ CUDA_FOR_EACH(fluid::ComputeBoundaryValues<float>);
 CUDA_FOR_EACH(fluid::ComputeBoundaryValues<fluid::Half>);
 CUDA_FOR_EACH(fluid::StoreBoundaryValues<float>);
 CUDA_FOR_EACH(fluid::StoreBoundaryValues<fluid::Half>);
-CUDA_FOR_EACH(RecomputeFloats2d);
-CUDA_FOR_EACH(RecomputeFloats3d);
-CUDA_FOR_EACH(RecomputeFixed2d);
-CUDA_FOR_EACH(RecomputeFixed3d);
+CUDA_ACCUMULATE(RecomputeFloats2d);
+CUDA_ACCUMULATE(RecomputeFloats3d);
+CUDA_ACCUMULATE(RecomputeFixed2d);
+CUDA_ACCUMULATE(RecomputeFixed3d);
 CUDA_FOR_EACH(fluid::SumLoads);
 CUDA_REDUCE(fluid::SumLinks);
 

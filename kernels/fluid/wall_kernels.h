@@ -164,11 +164,6 @@ struct BoundaryConditions {
     list.previous[at] = reflected;
     return fabsf(previous) <= FLT_MAX ? 0.5F * (reflected + previous) : reflected;
   }
-
-  HOST_DEVICE void finish_sums(Index item, ExactSum leak) const {
-    if (item == 0) *next = {};
-    if (leak_scale != 0) atomic_add(current->leak, leak);
-  }
 };
 
 // The inner and outer lists as one range of items, since either alone is too small to fill a GPU.
@@ -234,7 +229,8 @@ struct ComputeBoundaryValues {
             list.returned[at] =
                 conditions.returned(list, cell, out, at, Neighbourhood{populations, cell.position()}, leak);
         });
-    conditions.finish_sums(item, leak);
+    if (item == 0) *conditions.next = {};
+    if (conditions.leak_scale != 0) atomic_add(conditions.current->leak, leak);
   }
 };
 
@@ -309,7 +305,6 @@ struct RecomputeWallMoments {
     const WallList list = lists.list_of(i);
     const WallCell cell = list.cells[i];
     const std::uint32_t index = plain.step.flow.map().index(cell.position());
-    if (!plain.step.flow.map().is_stored(index)) return;
     if (cell.is_solid) return plain.store(index, {});
     float arrived[kDirections];
     float own[kDirections];
@@ -323,10 +318,13 @@ struct RecomputeWallMoments {
     plain.finish(cell.position(), index, arrived);
   }
 
-  HOST_DEVICE void operator()(Index item) const {
+  [[nodiscard]] HOST_DEVICE const RecomputeWallMoments& prepared() const { return *this; }
+  // Returns the leak, in the units of an ExactSum.
+  HOST_DEVICE std::int64_t operator()(Index item) const {
     ExactSum leak;
     if (item < lists.count()) recompute(item, leak);
-    conditions.finish_sums(item, leak);
+    if (item == 0) *conditions.next = {};
+    return leak.units;
   }
 };
 

@@ -387,6 +387,11 @@ struct FloodFillLine {
     const int size = voxels.cells[axis];
     const Index stride = cell_index(voxels.cells, unit_step(axis));
     std::uint32_t* words = voxels.words + cell_index(voxels.cells, start);
+    // The cells of the line that lie within the body's bounds.
+    Int3 level = (start + voxels.corner) * kSubcells - body_low;
+    const int offset = level[axis];
+    level[axis] = 0;
+    const int within = contains(body_high - body_low, level) ? body_high[axis] - body_low[axis] : 0;
     // Both passes count up: with a step of either sign, nvcc 13.0 gave code that missed the way back.
     for (int pass = 0; pass < 2; ++pass) {
       const int onward = direction_along(axis, pass == 0 ? 1 : -1);
@@ -402,9 +407,8 @@ struct FloodFillLine {
           if (first + j >= size) break;
           const int k = place_of(first + j);
           std::uint32_t word = batch[j];
-          if ((word & (Voxels::kOutside | Voxels::kOnSurface)) == 0 &&
-              (is_connected ||
-               !contains(body_high - body_low, (start + unit_step(axis) * k + voxels.corner) * kSubcells - body_low))) {
+          const int along = offset + k * kSubcells;
+          if ((word & (Voxels::kOutside | Voxels::kOnSurface)) == 0 && (is_connected || along < 0 || along >= within)) {
             words[k * stride] = word |= Voxels::kOutside;
             ++outside.added;
           }

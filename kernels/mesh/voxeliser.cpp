@@ -114,7 +114,8 @@ void Voxeliser::find_crossings(Index triangles) {
     margin[axis] = grid_.is_periodic[axis] && voxels_.cells[axis] == grid_.cells[axis] ? 1 : 0;
   collector_.collect(triangles, ListTiles{snapped_.data(), triangles_.data(), voxels_, margin}, tiles_);
   const int threads = executor_.on_gpu() && tiles_.count < 1 << 17 ? SnappedTriangle::kColumns : 1;
-  // If the buffer is too small, the first pass only counts the crossings.
+  // If the buffer is too small, the first pass only counts the crossings. This is enough for triangles under a cell.
+  if (crossings_.buffer.size() == 0) crossings_.resize(std::min<Index>(4 * tiles_.count, 1 << 24));
   for (bool fitted = false; !fitted;) {
     const auto capacity = static_cast<int>(crossings_.buffer.size());
     found_.fill_bytes(0);

@@ -112,6 +112,11 @@ std::shared_ptr<const Schema> Schema::with_objects(
   auto schema = std::make_shared<Schema>(declarations_);
   schema->roles_ = roles_;
   schema->stock_ = stock_;
+  // A thousand objects have fifty thousand keys, which are slow to move.
+  std::size_t most_keys = 0;
+  for (const auto& role : roles_) most_keys = std::max(most_keys, role->parameters.size() + 1);
+  schema->parameters_.reserve(parameters_.size() + most_keys * std::min(changed.size(), kMaxObjects));
+  schema->indices_.reserve(schema->parameters_.capacity());
   const auto find_stock = [&](const Object& object) {
     return std::ranges::find_if(stock_, [&](const Declared& each) {
       return each.object.name == object.name && each.object.role == object.role;

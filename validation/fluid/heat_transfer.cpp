@@ -53,7 +53,7 @@ Checks cylinder(Executor& executor) {
   return {{"Nusselt number", run.metric("rod_heat") / (pi * 0.025 / 0.7 * 10), 3.28, 0.03 * 3.28}};
 }
 
-// Gnielinski's correlation, by the hydraulic diameter, which is itself good to about 10%. The heat that a given flux has
+// Gnielinski's correlation, by the hydraulic diameter and with Dean's friction for a channel. It is itself good to about 10%. The heat that a given flux has
 // brought in is known, so the fluid's mixed temperature is too.
 Checks turbulent_channel(Executor& executor, double prandtl) {
   constexpr double kReynolds = 1e5;
@@ -69,7 +69,7 @@ Checks turbulent_channel(Executor& executor, double prandtl) {
     drain = {{ role = "outlet", face = "+x" }})", kFlux)));
   run.advance_to({.time = 200});
   const double above_mixed = run.metric("last_low_temperature") - (300 + 2 * kFlux * 75);
-  const double friction = std::pow(0.79 * std::log(kReynolds) - 1.64, -2) / 8;
+  const double friction = 0.073 * std::pow(kReynolds / 2, -0.25) / 2;
   const double nusselt = friction * (kReynolds - 1000) * prandtl / (1 + 12.7 * std::sqrt(friction) * (std::cbrt(prandtl * prandtl) - 1));
   return {{"Nusselt number", kFlux / above_mixed * kReynolds * prandtl, nusselt, 0.1 * nusselt},
           {"rise at the outlet", run.metric("drain_temperature") - 300, 160 * kFlux, 0.002 * 160 * kFlux}};

@@ -174,6 +174,7 @@ Scales scales_of(const Settings& settings, const std::vector<Drive>& drives, con
 // Enough cells across each opening and the boundary layer for 1% in laminar flow, and for no eddy viscosity. Where too
 // many would be needed even for a rough answer, it only shows the flow.
 int resolution_for(const Settings& settings, const OpeningPlan& plan, const Domain& trial, const VesselShare& share) {
+  constexpr double kCellsAcross = 24;
   constexpr double kCellsInLayer = 3;
   const std::vector<Drive> drives = drives_of(settings, plan, trial);
   if (drives.empty()) return trial.resolution();
@@ -189,11 +190,9 @@ int resolution_for(const Settings& settings, const OpeningPlan& plan, const Doma
   // With room for the flow to speed up inside.
   const double stable = 1.25 * scales.openings.likely_top * length / scales.viscosity() / kMaxCellReynolds;
   const double layers = length / scales.boundary_layer(scales.openings.likely_top);
-  const bool is_turbulent = scales.wanted_turbulence() == Turbulence::WallModel;
-  const double cells_across = is_turbulent ? 40 : 24;
-  const bool is_resolved = !is_turbulent && std::max(stable, layers) <= most;
+  const bool is_resolved = scales.wanted_turbulence() != Turbulence::WallModel && std::max(stable, layers) <= most;
   const double wanted =
-      std::max(cells_across * length / narrowest, is_resolved ? std::max(stable, kCellsInLayer * layers) : 0);
+      std::max(kCellsAcross * length / narrowest, is_resolved ? std::max(stable, kCellsInLayer * layers) : 0);
   const int least = std::max(static_cast<int>(std::ceil(std::min(wanted + 2, most))), 64);
   return is_fitted(settings) ? least : fitting_sides(settings, least, std::min(least * 5 / 4, static_cast<int>(most)));
 }
