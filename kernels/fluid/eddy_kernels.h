@@ -280,7 +280,6 @@ struct ModelWalls {
 
   struct WallSample {
     Float3 velocity;
-    float density = 0;
     float height = 0;  // how far the centre of the cells lies beyond the point, along the normal
     bool is_valid = false;
   };
@@ -310,35 +309,18 @@ struct ModelWalls {
       float weight = voxels.solid(q) ? 0 : 1;
       UNROLL
       for (int axis = 0; axis < Dimensions; ++axis) weight *= (corner >> axis) % 2 == 1 ? share[axis] : 1 - share[axis];
-      const CellState<float> state = eddies.flow.load(eddies.map.index(q), Dimensions).state();
-      sum.velocity = sum.velocity + state.velocity * weight;
-      sum.density += state.density * weight;
+      sum.velocity = sum.velocity + eddies.flow.load(eddies.map.index(q), Dimensions).state().velocity * weight;
       sum.height += weight * dot(Int3{corner % 2, corner / 2 % 2, corner / 4}.as<float>() - share, normal);
       total += weight;
     }
     const float scale = 1 / max(total, 0.25F);
-    return {sum.velocity * scale, sum.density * scale, sum.height * scale, total >= 0.25F};
+    return {sum.velocity * scale, sum.height * scale, total >= 0.25F};
   }
 
-  // The share of its slip that a wall keeps. No law of the wall holds where the pressure rises so fast that the profile
-  // with no friction (Shih and others, NASA TM 1999-209398) would outrun the flow. There the wall holds the fluid, which
-  // lets the layer separate. The rise must last for three cells, which the ripple from a wall's steps does not.
-  [[nodiscard]] HOST_DEVICE float attached_share(Int3 p, Float3 point, Float3 velocity) const {
-    const float speed = max(length(velocity), 1e-9F);
-    const float viscosity = eddies.model.viscosity;
-    float kept = 0;
-    float before = 0;
-    for (int k = 0; k < 4 && kept < 1; ++k) {
-      const WallSample here = sample(p, point + velocity * ((static_cast<float>(k) - 1.5F) / speed), {});
-      const float gradient = (here.density - before) * (1.0F / 3);
-      before = here.density;
-      if (!here.is_valid || (k > 0 && gradient < 1e-12F)) return 1;
-      if (k == 0) continue;
-      // The cube of the speed that goes with the gradient is the viscosity times that.
-      const float profile = max(5.0F / 3 * elementary::log(gradient / (viscosity * viscosity)) + 8, 0.0F) / speed;
-      kept = max(kept, 2 - 2 * viscosity * gradient * profile * profile * profile);
-    }
-    return min(kept, 1.0F);
+  // The share of its slip that a wall keeps. The law is that of a flow along the wall. Where the flow leaves it at over
+  // about 15 degrees, as behind an edge, a slip would draw it back, so there the wall holds the fluid.
+  static HOST_DEVICE float attached_share(Float3 velocity, Float3 normal) {
+    return clamp(3 - 10 * dot(velocity, normal) / max(length(velocity), 1e-9F), 0.0F, 1.0F);
   }
 
   HOST_DEVICE void operator()(Index item) const {
@@ -350,8 +332,6 @@ struct ModelWalls {
     float wall_units = 0;
     int walls = 0;
     int samples = 0;
-    Float3 sum_of_points;
-    Float3 sum_of_velocities;
     list.for_each_link(item, [&](int out, Index at) {
       const Link link = list.links.items[at];
       if (link.kind() != Boundary::Body && link.kind() != Boundary::Wall && link.kind() != Boundary::Moving) return;
@@ -362,24 +342,17 @@ struct ModelWalls {
       distance = min(distance, link.fraction() * (is_known ? -dot(c, normal) : length(c)));
       list.slips[at] = 0;
       if (!is_known) return;
-      const Float3 point = c * link.fraction() + normal * kSampleHeight;
-      const WallSample near = sample(p, point, normal);
+      const WallSample near = sample(p, c * link.fraction() + normal * kSampleHeight, normal);
       if (!near.is_valid) return;
       Float3 velocity = near.velocity - conditions.wall_velocity(p, out, link);
+      const float attached = attached_share(velocity, normal);
       velocity = velocity - normal * dot(velocity, normal);
       const WallLaw::Line line =
           law.line_through(length(velocity) / viscosity, clamp(kSampleHeight + near.height, 0.0F, kMatchingHeight));
-      list.slips[at] = line.slip * dot(c, velocity);
+      list.slips[at] = attached * line.slip * dot(c, velocity);
       wall_units += line.wall_units;
       ++samples;
-      sum_of_points = sum_of_points + point;
-      sum_of_velocities = sum_of_velocities + velocity;
     });
-    if (samples > 0) {
-      const float per_sample = 1 / static_cast<float>(samples);
-      const float kept = attached_share(p, sum_of_points * per_sample, sum_of_velocities * per_sample);
-      if (kept < 1) list.for_each_link(item, [&](int /*out*/, Index at) { list.slips[at] *= kept; });
-    }
     if (walls == 0 && !list.cells[item].is_solid) {
       if (eddies.from != nullptr) eddies.step_cell(p, i, list.cells[item].cut);
       return;

@@ -87,18 +87,18 @@ struct WriteSolid {
 };
 
 struct WriteScaled {
-  const float* values;
+  const float* values;  // null for zeros
   CellMap map;
   Subsampling subsampling;
   float offset;
   float scale;
   float* out;
+  Voxels voxels{};
+  float in_solids = 0;
+
   HOST_DEVICE void operator()(Int3 p, Index i) const {
-    if (values == nullptr) {
-      out[i] = offset;
-      return;
-    }
-    out[i] = offset + scale * values[map.index(subsampling.cell(p))];
+    const Int3 cell = subsampling.cell(p);
+    out[i] = voxels.solid(cell) ? in_solids : offset + scale * (values != nullptr ? values[map.index(cell)] : 0);
   }
 };
 

@@ -103,8 +103,6 @@ void Transport::move_between_cells(int species, const Surroundings& surroundings
                                                          has_eddies() ? surroundings.eddies->times() : nullptr,
                                                          steps,
                                                          properties.diffusivity * steps,
-                                                         properties.solid_value.has_value(),
-                                                         properties.solid_value.value_or(0),
                                                          values(species),
                                                          next_values_.data()};
     halo_.add_both_ways(values(species), sizeof(float), kReach);

@@ -1,8 +1,6 @@
 // The species that one lattice carries: their memory and their step.
 #pragma once
 
-#include <optional>
-
 #include "kernels/fluid/eddies.h"
 #include "kernels/fluid/exchange_kernels.h"
 
@@ -14,7 +12,6 @@ struct Species {
   Vec3<SpeciesCondition> high;
   Streaks streaks;
   std::vector<SpeciesCondition> sources;  // see Contacts; none means that all are insulated
-  std::optional<float> solid_value;       // only for pictures
 };
 
 // What the transport needs of its lattice.

@@ -87,8 +87,6 @@ struct StepSpecies {
   const float* eddy_times;
   float steps;        // of the flow, that it spans
   float diffusivity;  // in all of those
-  bool sets_solids;
-  float solid_value;
   const float* from;
   float* to;
 
@@ -183,7 +181,7 @@ struct StepSpecies {
         return own + static_cast<std::uint32_t>((offset.z * cells.y + offset.y) * cells.x + offset.x);
       });
     } else if ((kind.bits & CellKind::kSolid) != 0) {
-      to[i] = sets_solids ? solid_value : from[i];
+      to[i] = from[i];
     } else {
       const NearPositions near(p, map.cells);
       const auto step_in = [&](CellMap cells) {

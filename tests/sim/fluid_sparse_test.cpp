@@ -38,14 +38,10 @@ std::vector<float> stirred_drum(Executor& executor, Int3 cells, bool is_sparse) 
   }
   EXPECT_EQ(lattice.stored().count() < cell_count(cells) / 3, is_sparse);
   const Subsampling all{cells, 1};
-  Buffer<float> fields(executor, 5 * cell_count(cells));
-  float* solid = fields.data() + 4 * cell_count(cells);
+  Buffer<float> fields(executor, 4 * cell_count(cells));
   for_each_cell(executor, cells, WriteVelocity{lattice.reader(), all, 1, reinterpret_cast<Float3*>(fields.data())});
-  for_each_cell(executor, cells, WriteScaled{heat.values(0), lattice.stored().map(), all, 0, 1, solid - cell_count(cells)});
-  for_each_cell(executor, cells, WriteSolid{lattice.walls().voxels(), all, solid});
-  std::vector<float> found = fields.to_host();
-  for (Index i = 0; i < cell_count(cells); ++i) found[3 * cell_count(cells) + i] *= 1 - found[4 * cell_count(cells) + i];
-  return found;
+  for_each_cell(executor, cells, WriteScaled{heat.values(0), lattice.stored().map(), all, 0, 1, fields.data() + 3 * cell_count(cells), lattice.walls().voxels()});
+  return fields.to_host();
 }
 
 TEST_P(Sparse, ItGivesTheBitsOfADenseLattice) {

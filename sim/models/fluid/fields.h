@@ -17,6 +17,7 @@ class Fields {
     int species = 0;  // where the field is one
     double scalar_offset = 0;
     double scalar_scale = 1;
+    double scalar_in_solids = 0;
   };
 
   // As in Simulation::field_near.

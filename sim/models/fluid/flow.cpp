@@ -316,7 +316,7 @@ class FlowRun : public Simulation {
 
   [[nodiscard]] Fields::Units units(const std::string& field = "") const {
     const SpeciesSet::Units own = species_.units_of(field, settings_).value_or(SpeciesSet::Units{});
-    return {scales().unit_speed(), scales().unit_pressure(), openings_.gauge(clock_.time()), own.species, own.offset, own.scale};
+    return {scales().unit_speed(), scales().unit_pressure(), openings_.gauge(clock_.time()), own.species, own.offset, own.scale, own.in_solids};
   }
 
   void do_periodic_work() {

@@ -131,7 +131,13 @@ SpeciesSet::Units SpeciesSet::units(std::size_t species, const Settings& setting
 
 std::optional<SpeciesSet::Units> SpeciesSet::units_of(const std::string& name, const Settings& settings) const {
   const auto found = std::ranges::find(species_, name, &One::name);
-  return found != species_.end() ? std::optional(units(found - species_.begin(), settings)) : std::nullopt;
+  if (found == species_.end()) return std::nullopt;
+  Units own = units(found - species_.begin(), settings);
+  const auto walls = std::span(conditions_[own.species]).first(std::max<std::size_t>(objects_.bodies().size(), 1));
+  const auto is_like_first = [&](GivenCondition other) { return other.kind == Kind::Value && other.value == walls[0].value; };
+  own.in_solids = name == kHeat || name == kDye ? own.offset : settings.number(name + ".initial");
+  if (std::ranges::all_of(walls, is_like_first)) own.in_solids = walls[0].value;
+  return own;
 }
 
 double SpeciesSet::capacity(std::size_t species, const Settings& settings) const {
@@ -159,9 +165,6 @@ Species SpeciesSet::in_lattice(std::size_t species, const Scales& scales) const 
   // A lattice with no body still numbers one.
   made.sources.resize(lattice_.root().walls().bodies());
   for (std::size_t i = bodies; i < given.size(); ++i) made.sources.push_back(stored(given[i]));
-  const auto is_like_first = [&](GivenCondition other) { return other.kind == Kind::Value && other.value == given[0].value; };
-  if (std::all_of(given.begin(), given.begin() + std::max<Index>(std::ssize(objects_.bodies()), 1), is_like_first))
-    made.solid_value = stored(given[0]).value;
   return made;
 }
 

@@ -44,6 +44,7 @@ class SpeciesSet {
     int species = 0;
     double offset = 0;
     double scale = 1;
+    double in_solids = 0;  // for pictures: that of the walls if all have one, and otherwise that at the start
   };
   // Nothing if there is none of that name.
   [[nodiscard]] std::optional<Units> units_of(const std::string& name, const Settings& settings) const;
