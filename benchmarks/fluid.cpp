@@ -65,7 +65,11 @@ Measurements usual_tunnel(Executor& executor) {
 }
 
 double uniform_rate(Executor& executor) {
-  return measure(executor, preset_with("fluid/wind-tunnel", {{"resolution", Index{executor.on_gpu() ? 384 : 96}}, {"size", kUsualSize}}), 3)[0].value;
+  return measure(executor,
+                 preset_with("fluid/wind-tunnel",
+                             {{"resolution", Index{executor.on_gpu() ? 384 : 96}}, {"size", kUsualSize}}),
+                 3)[0]
+      .value;
 }
 
 // A duct that fills 5% of its box, beside the tunnel, and beside the same box with all of its cells stored.
@@ -80,7 +84,8 @@ Measurements winding_duct(Executor& executor, Index side) {
   std::optional<Run> run;
   const double bytes = bytes_of([&] { run.emplace(executor, scene); });
   const double steps = sustained_step_rate(*run, 3);
-  const std::vector<float> solid = downloaded(executor, run->simulation().field("solid").samples.values, cell_count(Domain(scene.parameters).grid.cells));
+  const std::vector<float> solid = downloaded(executor, run->simulation().field("solid").samples.values,
+                                              cell_count(Domain(scene.parameters).grid.cells));
   const auto fluid = static_cast<double>(std::ranges::count(solid, 0.0F));
   run.reset();
   // Populations are always dense, and take a little less than moments do.
@@ -164,7 +169,9 @@ Scene cubes(int count, bool are_one, int resolution) {
   const Double3 size{0.04, 0.04, 0.04};
   const Mesh cube = make_shape("box", size);
   std::string text = fmt::format(
-      "simulation = 'fluid'\n[parameters]\nsize = [2, 1, 1]\nlevels = 1\nturbulence = 'smagorinsky'\nresolution = {}\n[objects]\n", resolution);
+      "simulation = 'fluid'\n[parameters]\nsize = [2, 1, 1]\nlevels = 1\nturbulence = 'smagorinsky'\nresolution = "
+      "{}\n[objects]\n",
+      resolution);
   std::string file;
   for (int k = 0; k < count; ++k) {
     const Double3 at = cell_at({10, 10, 10}, k).as<double>() * 0.083 + Double3{0.4, 0.13, 0.13};
@@ -236,7 +243,8 @@ std::vector<Benchmark> benchmarks() {
   all.push_back({"tunnel-384", usual_tunnel});
   all.push_back({"refined-car", refined_car});
   for (const Index side : {384, 768})
-    all.push_back({fmt::format("winding-duct-{}", side), [=](Executor& executor) { return winding_duct(executor, side); }, side > 384});
+    all.push_back({fmt::format("winding-duct-{}", side),
+                   [=](Executor& executor) { return winding_duct(executor, side); }, side > 384});
   all.push_back({"pipe-bend", pipe_bend});
   all.push_back({"voxelise", voxelise});
   all.push_back({"objects-50", many_objects});

@@ -110,7 +110,8 @@ void Halo::post() {
 void Halo::start() {
   if (is_idle()) return;
   // A sparse grid's layers may be empty.
-  const std::size_t bytes = 1 + bytes_in(sent_[0]) + bytes_in(sent_[1]) + bytes_in(received_[0]) + bytes_in(received_[1]);
+  const std::size_t bytes =
+      1 + bytes_in(sent_[0]) + bytes_in(sent_[1]) + bytes_in(received_[0]) + bytes_in(received_[1]);
   if (!transfer_) transfer_ = std::make_unique<Executor>(executor_.backend(), 1);
   if (!host_buffer_ || host_buffer_->size() < bytes)
     host_buffer_ = std::make_unique<HostMemory>(executor_.backend(), bytes);

@@ -36,8 +36,8 @@ constexpr int kTileWidth = 32;
 constexpr int kTilePlanes = 8;
 template <class Kernel>
 __global__ void __launch_bounds__(kBlock, 3) each_cell_by_tiles(Int3 cells, int first, int past, const Kernel kernel) {
-  Int3 p{static_cast<int>(blockIdx.x * kTileWidth + threadIdx.x), static_cast<int>(blockIdx.y * blockDim.y + threadIdx.y),
-         first + static_cast<int>(blockIdx.z) * kTilePlanes};
+  Int3 p{static_cast<int>(blockIdx.x * kTileWidth + threadIdx.x),
+         static_cast<int>(blockIdx.y * blockDim.y + threadIdx.y), first + static_cast<int>(blockIdx.z) * kTilePlanes};
   if (p.x >= cells.x || p.y >= cells.y) return;
 #pragma unroll 1
   for (past = min(past, p.z + kTilePlanes); p.z < past; ++p.z) kernel(p, cell_index(cells, p));
@@ -115,7 +115,9 @@ void cuda_for_each_cell(Executor& executor, const Slab& slab, const Kernel& kern
   if constexpr (requires { Kernel::kIsStencil; }) {
     if (slab.axis == 2) {
       const dim3 tile(kTileWidth, kBlock / kTileWidth);
-      each_cell_by_tiles<<<dim3(blocks_for(size.x, tile.x), blocks_for(size.y, tile.y), blocks_for(size.z, kTilePlanes)), tile, 0, executor.stream()>>>(slab.cells, slab.first, slab.past, kernel);
+      each_cell_by_tiles<<<dim3(blocks_for(size.x, tile.x), blocks_for(size.y, tile.y),
+                                blocks_for(size.z, kTilePlanes)),
+                           tile, 0, executor.stream()>>>(slab.cells, slab.first, slab.past, kernel);
       CHECK_LAUNCH();
       return;
     }

@@ -28,7 +28,9 @@ struct Slab {
   [[nodiscard]] HOST_DEVICE Index first_cell() const { return first * layer_cells(); }
   [[nodiscard]] HOST_DEVICE Index count() const { return layers() * layer_cells(); }
   // Where a layer starts in an array.
-  [[nodiscard]] Index cells_before(int layer) const { return starts != nullptr ? starts[layer] : layer * layer_cells(); }
+  [[nodiscard]] Index cells_before(int layer) const {
+    return starts != nullptr ? starts[layer] : layer * layer_cells();
+  }
 
   Int3 cells;
   int axis = 2;  // 1 only if the grid is flat

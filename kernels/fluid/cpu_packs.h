@@ -39,7 +39,9 @@ inline void unpack(const Half* from, float* to, int count) {
 struct NearRows {
   Index starts[5][5];
 
-  [[nodiscard]] Index operator()(Index x, Int3 offset) const { return starts[offset.z + 2][offset.y + 2] + offset.x + x; }
+  [[nodiscard]] Index operator()(Index x, Int3 offset) const {
+    return starts[offset.z + 2][offset.y + 2] + offset.x + x;
+  }
 };
 
 // Calls inner(rows, first, past) on the pieces of a run that lie two cells from its ends and from the domain's faces,
@@ -85,7 +87,8 @@ ALWAYS_INLINE void store_velocity(const BodyForce& body_force, const CellRun& ru
   for (int axis = 0; axis < 3; ++axis) {
     float* first = body_force.velocities + body_force.velocity_plane * axis + run.index + x;
     const Pack component = u[axis];
-    lanes * sizeof(float) == sizeof(Pack) ? store_pack(first, component) : void(std::memcpy(first, &component, lanes * sizeof(float)));
+    lanes * sizeof(float) == sizeof(Pack) ? store_pack(first, component)
+                                          : void(std::memcpy(first, &component, lanes * sizeof(float)));
   }
 }
 

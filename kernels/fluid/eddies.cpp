@@ -21,7 +21,8 @@ void step_run(const StepEddies<T, Dimensions>& kernel, const CellRun& run) {
 
 }  // namespace
 
-Eddies::Eddies(Executor& executor, const LatticeGrid& grid, const StoredCells& stored, Turbulence turbulence, EddyModel model)
+Eddies::Eddies(Executor& executor, const LatticeGrid& grid, const StoredCells& stored, Turbulence turbulence,
+               EddyModel model)
     : executor_(executor),
       grid_(grid),
       stored_(stored),

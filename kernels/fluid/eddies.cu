@@ -3,7 +3,7 @@
 
 namespace dynascope {
 
-#define CUDA_EDDIES(T, Dimensions)                                                                   \
+#define CUDA_EDDIES(T, Dimensions)                        \
   CUDA_FOR_EACH_STORED(fluid::StepEddies<T, Dimensions>); \
   template void cuda_for_each(Executor&, Index, const fluid::ModelWalls<T, Dimensions>&)
 

@@ -11,7 +11,8 @@ class Eddies {
   static constexpr int kReach = 2;
   static constexpr double kBytesPerCell = sizeof(float) + 2 * sizeof(EddyCell);
 
-  Eddies(Executor& executor, const LatticeGrid& grid, const StoredCells& stored, Turbulence turbulence, EddyModel model);
+  Eddies(Executor& executor, const LatticeGrid& grid, const StoredCells& stored, Turbulence turbulence,
+         EddyModel model);
 
   void set_model(EddyModel model) { model_ = model; }
   // For a time step `factor` times as long.

@@ -123,7 +123,8 @@ struct EddyStencil {
 // The share of a cell that belongs to an attached boundary layer. The constant is that of Gritskevich and others
 // (2012), since the original 8 lets go of boundary layers on cubic cells.
 HOST_DEVICE float shielded_share(float viscosity, float gradient, float distance) {
-  const float ratio = min(20 * viscosity * reciprocal(gradient * (kKarman * kKarman) * distance * distance), 1.4422496F);
+  const float ratio =
+      min(20 * viscosity * reciprocal(gradient * (kKarman * kKarman) * distance * distance), 1.4422496F);
   const float x = ratio * ratio * ratio;
   return x * (27 + x * x) * reciprocal(27 + 9 * x * x);  // tanh, which this meets at 3
 }
@@ -157,12 +158,14 @@ struct EddyModel {
     const float distance = s.next_distance();
     const float turbulent = eddy_viscosity(working, viscosity);
     float share = 1;
-    if constexpr (Dimensions == 3) share = shielded_share(turbulent + viscosity, square_root(s.gradient_squared()), distance);
+    if constexpr (Dimensions == 3)
+      share = shielded_share(turbulent + viscosity, square_root(s.gradient_squared()), distance);
     const float length = distance - (1 - share) * max(distance - kDetachedLength, 0.0F);
     const float per_area = reciprocal(length * length);
     const float log_shear = working * per_area * (1 / (kKarman * kKarman));
     const float vorticity = s.vorticity();
-    const float shear = max(vorticity + log_shear * (1 - working * reciprocal(viscosity + turbulent)), 0.3F * vorticity);
+    const float shear =
+        max(vorticity + log_shear * (1 - working * reciprocal(viscosity + turbulent)), 0.3F * vorticity);
     const float loss = kCw1 * destruction_factor(log_shear * reciprocal(shear)) * working * per_area;
     float rate = 4 * loss;
     const float change = s.transport(viscosity, rate) + (kCb1 * shear - loss) * working;
@@ -224,8 +227,9 @@ struct StepEddies {
       stencil.load_flow(flow, index_of);
       if (from != nullptr) stencil.load_eddies(from, index_of);
     };
-    cut == 0 && !map.is_sparse() && is_inner(p, 0) && is_inner(p, 1) && is_inner(p, 2) ? load(neighbours_of(static_cast<std::uint32_t>(i)))
-                                                                   : load(at);
+    cut == 0 && !map.is_sparse() && is_inner(p, 0) && is_inner(p, 1) && is_inner(p, 2)
+        ? load(neighbours_of(static_cast<std::uint32_t>(i)))
+        : load(at);
     if (from == nullptr) return finish<false>(i, stencil);
     const auto brings_wind = [](Boundary face) { return face == Boundary::Inlet || face == Boundary::Open; };
     UNROLL

@@ -46,7 +46,8 @@ HOST_DEVICE float difference_in_wall_units(float height, float prandtl) {
   const float log_prandtl = elementary::log(prandtl);
   const float root = 3.85F * elementary::exp(log_prandtl * (1.0F / 3)) - 1.3F;
   const float linear = prandtl * height;
-  const float blend = clamp(0.01F * linear * linear * (linear * linear / (1 + 5 * prandtl * prandtl * linear)), 1e-4F, 80.0F);
+  const float blend =
+      clamp(0.01F * linear * linear * (linear * linear / (1 + 5 * prandtl * prandtl * linear)), 1e-4F, 80.0F);
   return linear * elementary::exp(-blend) +
          (2.12F * (elementary::log(1 + height) + log_prandtl) + root * root) * elementary::exp(max(-1 / blend, -80.0F));
 }
@@ -126,7 +127,8 @@ struct SpeciesView {
     if (eddies == nullptr) return {diffusivity};
     const float mixing = diffusivity + eddy_times[i] * (1 / (3 * kTurbulentPrandtl));
     const float friction_speed = max(eddies[i].working / (kKarman * eddies[i].distance), 1e-9F);
-    const float difference = difference_in_wall_units(kMatchingHeight * friction_speed / viscosity, viscosity / diffusivity);
+    const float difference =
+        difference_in_wall_units(kMatchingHeight * friction_speed / viscosity, viscosity / diffusivity);
     return {mixing, max(difference / friction_speed - kMatchingHeight / mixing, 0.0F)};
   }
 
@@ -135,7 +137,8 @@ struct SpeciesView {
     Tally gained;
     if (exchange.conductance != 0 || exchange.supply != 0 || exchange.inflow != 0) {
       const float before = values[i];
-      const float after = before + steps * (exchange.supply - exchange.conductance * before) / (1 + steps * exchange.conductance);
+      const float after =
+          before + steps * (exchange.supply - exchange.conductance * before) / (1 + steps * exchange.conductance);
       values[i] = after;
       if (region.owns(p)) {
         gained.amount.add(after - before + steps * exchange.inflow * after);
@@ -175,7 +178,8 @@ struct ExchangeAtFaces {
       const bool is_wall = face == Boundary::Wall || face == Boundary::Moving;
       const WallLayer layer = is_wall && condition.sets_inflow() ? species.layer_at(i) : WallLayer{species.diffusivity};
       exchange.add_wall(condition, layer.along_axis(0.5F, 1, 1));
-      if (face >= Boundary::Inlet) exchange.add_inflow(condition, velocities[plane * axis + i] * (is_low ? 1.0F : -1.0F));
+      if (face >= Boundary::Inlet)
+        exchange.add_inflow(condition, velocities[plane * axis + i] * (is_low ? 1.0F : -1.0F));
     }
     species.apply(exchange, item, p, i);
   }
@@ -186,11 +190,12 @@ struct Contacts {
   SpeciesView species;
   BoundaryConditions boundaries;
   WallListPair lists;
+  const OpeningFrame* frames;
   const OpeningPoint* points;
   const SpeciesCondition* conditions;  // of each source
   int bodies;
 
-  // Calls wall(source, contact) and opening(source, inflow).
+  // Calls wall(source, contact) and opening(source, condition, inflow).
   template <class Wall, class Opening>
   HOST_DEVICE void visit(const WallList& list, Index cell, Index i, Wall wall, Opening opening) const {
     const Int3 p = list.cells[cell].position();
@@ -199,8 +204,14 @@ struct Contacts {
       const Link link = list.links.items[at];
       const Float3 c = velocity_of(out).as<float>();
       const float weight = 6 * weight_of(out, boundaries.dimensions);
-      if (link.kind() == Boundary::Opening)
-        opening(bodies + 1 + points[link.body()].opening, -weight * dot(c, boundaries.opening_velocities[link.body()]));
+      if (link.kind() == Boundary::Opening) {
+        const int which = points[link.body()].opening;
+        const Float3 velocity = boundaries.opening_velocities[link.body()];
+        // Fluid that leaves at a slant still enters along some links.
+        const bool enters = dot(velocity, frames[which].inward) > 0;
+        opening(bodies + 1 + which, enters ? conditions[bodies + 1 + which] : SpeciesCondition{},
+                -weight * dot(c, velocity));
+      }
       if (link.kind() != Boundary::Body) return;
       const Float3 normal = boundaries.normal_of(list, p, out, at);
       const float facing = normal == Float3{} ? 1 : -dot(c, normal);
@@ -226,7 +237,7 @@ struct ExchangeAtWalls {
     Exchange exchange;
     contacts.visit(
         list, cell, i, [&](int source, WallContact contact) { exchange.add_wall(conditions[source], contact); },
-        [&](int source, float inflow) { exchange.add_inflow(conditions[source], inflow); });
+        [&](int /*source*/, SpeciesCondition condition, float inflow) { exchange.add_inflow(condition, inflow); });
     contacts.species.apply(exchange, item, p, i);
   }
 };
@@ -273,9 +284,9 @@ struct MeasureContacts {
         on_wall += condition.value * contact.axial_area / contact.conductance;
       add(source, exchange.rate(value), contact.axial_area, contact.axial_area * on_wall);
     };
-    contacts.visit(list, item, i, wall, [&](int source, float inflow) {
+    contacts.visit(list, item, i, wall, [&](int source, SpeciesCondition condition, float inflow) {
       Exchange exchange;
-      exchange.add_inflow(contacts.conditions[source], inflow);
+      exchange.add_inflow(condition, inflow);
       add(source, exchange.rate(value), inflow * FlowSum::kScale, exchange.rate(value) * FlowSum::kScale);
     });
   }

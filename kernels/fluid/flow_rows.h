@@ -1,7 +1,7 @@
 // Reductions over the flow.
 //
-// The kernel is called as kernel(position, index in the arrays, sample, result) for the cells that are not solid. On the CPU the
-// samples are worked out a row at a time, with the same bits and several times as fast.
+// The kernel is called as kernel(position, index in the arrays, sample, result) for the cells that are not solid. On
+// the CPU the samples are worked out a row at a time, with the same bits and several times as fast.
 #pragma once
 
 #include "kernels/comm/halo.h"
@@ -52,7 +52,8 @@ typename Kernel::Result reduce_flow(Executor& executor, const FlowReader& reader
                     for (int k = 0; k < count; ++k) {
                       const Int3 p = first + Int3{k, 0, 0};
                       if (!reader.voxels.solid(p))
-                        kernel(p, map.index(p), reader.sample_of(p, read[0][k], {read[1][k], read[2][k], read[3][k]}), result);
+                        kernel(p, map.index(p), reader.sample_of(p, read[0][k], {read[1][k], read[2][k], read[3][k]}),
+                               result);
                     }
                   }
                   return result;

@@ -219,7 +219,8 @@ void Lattice::stream(Step step) {
   const auto step_layers = [&](const Slab& layers) {
     step.layers = layers;
     if constexpr (kCudaBuilt) {
-      if (executor_.on_gpu()) return uses_moments ? step_moments_cuda(executor_, stored_, step) : step_populations_cuda(executor_, step);
+      if (executor_.on_gpu())
+        return uses_moments ? step_moments_cuda(executor_, stored_, step) : step_populations_cuda(executor_, step);
     }
     (uses_moments ? step_moments_cpu : step_populations_cpu)(stored_, step);
   };
@@ -262,7 +263,8 @@ void Lattice::step() {
   flow_.step = static_cast<std::uint32_t>(++steps_);
   walls_.after_step(step, flow_);
   for (const PorousZone& zone : porous_zones_)
-    for_each(executor_, zone.count, ApplyPorousDrag{zone, {flow_, grid_.faces, walls_.voxels(), step.body_force}, own_, true});
+    for_each(executor_, zone.count,
+             ApplyPorousDrag{zone, {flow_, grid_.faces, walls_.voxels(), step.body_force}, own_, true});
   if (transport_) transport_->after_step(steps_ - 1, surroundings());
 }
 

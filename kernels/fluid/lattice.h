@@ -31,7 +31,8 @@ class Lattice {
   void set_turbulence(Turbulence turbulence, float vreman_constant);
   // Their cells must outlast the lattice's steps.
   void set_porous_zones(std::vector<PorousZone> zones) { porous_zones_ = std::move(zones); }
-  // Call it after the bodies are placed. The first species is the buoyant one. `region` must outlast the lattice's steps.
+  // Call it after the bodies are placed. The first species is the buoyant one. `region` must outlast the lattice's
+  // steps.
   Transport& add_species(std::span<const float> initial, const BlockRegion& region);
   void scale_flow(float factor);
   void advance(Index steps);

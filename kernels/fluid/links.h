@@ -74,7 +74,8 @@ struct LatticeGrid {
   Int3 cells;
   int dimensions;
   Faces faces;
-  bool is_sparse = false;  // it stores only what lies in its vessels, which must stay put; for 3D moments, in closed faces
+  bool is_sparse =
+      false;  // it stores only what lies in its vessels, which must stay put; for 3D moments, in closed faces
 
   [[nodiscard]] mesh::VoxelGrid voxel_grid() const {
     const auto passes_flow = [](Boundary face) {

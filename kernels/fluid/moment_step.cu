@@ -158,7 +158,8 @@ __global__ void __launch_bounds__(Shape::kThreads, Shape::kBlocks)
       for (int i = 0; i < kDirections; ++i) {
         if (velocity_of(i).z < 0) f[i] = received(i);
       }
-      if (z > first && place.is_stored(below)) HasFields ? kernel.finish({x, y, z - 1}, below, f, &eddy_time, scalar) : kernel.finish_plain(below, f);
+      if (z > first && place.is_stored(below))
+        HasFields ? kernel.finish({x, y, z - 1}, below, f, &eddy_time, scalar) : kernel.finish_plain(below, f);
 #pragma unroll
       for (int i = 0; i < kDirections; ++i) {
         if (velocity_of(i).z == 0) f[i] = received(i);
@@ -219,7 +220,8 @@ bool launch_march(Executor& executor, const StoredCells& stored, const Step& ste
 template <class T, class Shape, class March = DenseMarch>
 bool march_with(Executor& executor, const StoredCells& stored, const Step& step) {
   const bool has_fields = step.eddy_times != nullptr || step.body_force.is_active();
-  return (has_fields ? launch_march<T, Shape, true, March> : launch_march<T, Shape, false, March>)(executor, stored, step);
+  return (has_fields ? launch_march<T, Shape, true, March> : launch_march<T, Shape, false, March>)(executor, stored,
+                                                                                                   step);
 }
 
 }  // namespace

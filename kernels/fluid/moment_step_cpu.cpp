@@ -106,17 +106,18 @@ class RowMarcher {
   }
 
   void send(int y, int rise, const CellRun& run) {
-    run_vectorised([from = states_.data(), to = sent(y, 0) + run.first.x, pitch = pitch_, size = run.count, rise](auto lanes) {
-      using Pack = typename PackOf<lanes()>::Type;
-      for (int x = 0; x < size; x += lanes()) {
-        Pack f[kDirections];
-        reconstruct<Dimensions>(load_state<Pack>(from + x, pitch), f);
-        UNROLL
-        for (int i = 0; i < kCount; ++i) {
-          if (velocity_of(i).z == rise) store_pack(to + i * pitch + x, f[i]);
-        }
-      }
-    });
+    run_vectorised(
+        [from = states_.data(), to = sent(y, 0) + run.first.x, pitch = pitch_, size = run.count, rise](auto lanes) {
+          using Pack = typename PackOf<lanes()>::Type;
+          for (int x = 0; x < size; x += lanes()) {
+            Pack f[kDirections];
+            reconstruct<Dimensions>(load_state<Pack>(from + x, pitch), f);
+            UNROLL
+            for (int i = 0; i < kCount; ++i) {
+              if (velocity_of(i).z == rise) store_pack(to + i * pitch + x, f[i]);
+            }
+          }
+        });
   }
 
   void send_ends(Int3 p, int rise) {
@@ -132,7 +133,8 @@ class RowMarcher {
 
   void collide(const CellRun& run) {
     const float* sources[kCount];
-    for (int i = 0; i < kCount; ++i) sources[i] = sent(run.first.y - velocity_of(i).y, i) + run.first.x - velocity_of(i).x;
+    for (int i = 0; i < kCount; ++i)
+      sources[i] = sent(run.first.y - velocity_of(i).y, i) + run.first.x - velocity_of(i).x;
     run_vectorised(
         [&, collision = step_.collision, body_force = step_.body_force, times = step_.eddy_times](auto lanes) {
           using Pack = typename PackOf<lanes()>::Type;

@@ -48,9 +48,9 @@ struct OpeningDrive {
     PressureOutlet,
   };
   Kind kind = Kind::Speed;
-  Ramp value;               // the speed inwards where the profile is 1, or the density
-  float area = 0;           // of its links
-  float profile_flow = 0;   // what its profile lets in
+  Ramp value;              // the speed inwards where the profile is 1, or the density
+  float area = 0;          // of its links
+  float profile_flow = 0;  // what its profile lets in
 
   bool operator==(const OpeningDrive&) const = default;
 };

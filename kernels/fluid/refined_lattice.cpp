@@ -99,7 +99,8 @@ template <class Source, class Store>
 void RefinedLattice::pass(const Source& sample, const Store& store, const Shell& cells) {
   using Passed = typename Store::Passed;
   const auto run = [&](TransferPhase phase) {
-    for_each(executor(), cells.count(), Transfer<Source, Store>{sample, store, cells, phase, reinterpret_cast<Passed*>(staged_.data())});
+    for_each(executor(), cells.count(),
+             Transfer<Source, Store>{sample, store, cells, phase, reinterpret_cast<Passed*>(staged_.data())});
   };
   if (root().own().is_whole()) return run(TransferPhase::Both);
   staged_.resize(cells.count() * sizeof(Passed));
@@ -117,7 +118,8 @@ void RefinedLattice::transfer(Block& from, Block& to, const Shell& cells) {
   from.lattice.share_halo();
   with_format<Fixed>(root().reader().flow, [&](auto value, auto dimensions) {
     using T = decltype(value);
-    pass(Source<T, dimensions()>{view_of(from.lattice), offset}, StoreFlow<T, dimensions()>{view_of(to.lattice)}, cells);
+    pass(Source<T, dimensions()>{view_of(from.lattice), offset}, StoreFlow<T, dimensions()>{view_of(to.lattice)},
+         cells);
   });
   transfer_species(from, to, cells);
 }
@@ -179,7 +181,8 @@ void RefinedLattice::set_physics(const Collision& collision, Wind wind, const Bo
       own_force.buoyancy *= stride;
       own_force.reference_slope *= stride;
     }
-    own_force.reference_value += body_force.reference_slope * static_cast<float>(block.region.to_finest({})[body_force.up]);
+    own_force.reference_value +=
+        body_force.reference_slope * static_cast<float>(block.region.to_finest({})[body_force.up]);
     block.lattice.set_physics(own, wind_in(block.region, wind), own_force);
   }
 }

@@ -24,18 +24,20 @@ SpeciesBalance::Totals SpeciesBalance::totals(int species, bool with_room) {
     Lattice& own = block.lattice;
     Transport& transport = *own.transport();
     if (with_room) transport.share_halo();
-    const SumSpecies::Result sums =
-        reduce_flow(own.executor(), own.reader(),
-                    SumSpecies{own.stored().map(), own.grid().dimensions, block.region,
-                               with_room ? transport.kinds(own.walls()) : nullptr, transport.values(species), static_cast<float>(1 / size)});
+    const SumSpecies::Result sums = reduce_flow(own.executor(), own.reader(),
+                                                SumSpecies{own.stored().map(), own.grid().dimensions, block.region,
+                                                           with_room ? transport.kinds(own.walls()) : nullptr,
+                                                           transport.values(species), static_cast<float>(1 / size)});
     const double cell = cell_volume(block);
     all = {all.volume + cell * sums.volume.value(),
            all.amount + cell * size * sums.amount.value(),
-           all.square + cell * size * size * sums.square.value(),
            all.room_above + cell * size * sums.room_above.value(),
            all.room_below + cell * size * sums.room_below.value(),
+           all.spread,
            std::min(all.least, size * sums.least),
            std::max(all.most, size * sums.most)};
+    all.spread.merge(
+        {cell * sums.spread.weight, cell * size * sums.spread.sum, cell * size * size * sums.spread.square});
   }
   return all;
 }
@@ -46,14 +48,16 @@ std::vector<SpeciesBalance::Contact> SpeciesBalance::contacts(int species) {
     const std::vector<ContactSums> sums = block.lattice.transport()->measure(species, block.lattice.surroundings());
     const double area = std::pow(block.region.stride(), block.lattice.grid().dimensions - 1);
     all.resize(sums.size());
-    for (std::size_t i = 0; i < sums.size(); ++i) all[i].add({sums[i].rate.value(), sums[i].weight.value(), sums[i].weighted.value()}, area);
+    for (std::size_t i = 0; i < sums.size(); ++i)
+      all[i].add({sums[i].rate.value(), sums[i].weight.value(), sums[i].weighted.value()}, area);
   }
   return all;
 }
 
 void SpeciesBalance::gather_tallies() {
   for (auto tally = tallies_.begin(); RefinedLattice::Block & block : lattice_.blocks()) {
-    for (const Tally& own : block.lattice.transport()->take_tallies()) (tally++)->merge(merged(lattice_.executor(), own));
+    for (const Tally& own : block.lattice.transport()->take_tallies())
+      (tally++)->merge(merged(lattice_.executor(), own));
   }
 }
 
@@ -72,7 +76,7 @@ double SpeciesBalance::balance(int species, const Totals& found) {
   if (std::abs(owed) <= 1e-7 * std::abs(found.amount) || room == 0) return 0;
   for (RefinedLattice::Block& block : lattice_.blocks())
     block.lattice.transport()->use_room(species, static_cast<float>(std::clamp(owed / room, -0.5, 0.5)));
-  return std::abs(owed) / std::max(std::abs(found.amount), std::sqrt(found.square));
+  return std::abs(owed) / std::max(std::abs(found.amount), found.most - found.least);
 }
 
 std::vector<SpeciesBalance::Totals> SpeciesBalance::before_step(Index step) {

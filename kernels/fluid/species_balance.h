@@ -1,26 +1,37 @@
 // Conserves the species over all blocks.
 //
 // Now and then it compares the amount in the fluid with what the boundaries have let in. The difference comes from the
-// faces' divergence, from cells that walls pass over, and from the edges of blocks. It is returned in proportion to each
-// cell's room within the range of its neighbours, so that it goes to fronts and makes no new extreme (Bermejo and Conde,
-// Mon. Weather Rev. 130, 2002).
+// faces' divergence, from cells that walls pass over, and from the edges of blocks. It is returned in proportion to
+// each cell's room within the range of its neighbours, so that it goes to fronts and makes no new extreme (Bermejo and
+// Conde, Mon. Weather Rev. 130, 2002).
 #pragma once
 
 #include "kernels/fluid/refined_lattice.h"
 
 namespace dynascope::fluid {
 
+// Sums in doubles, whose last digits depend on their order, so they are only for metrics.
+struct Spread {
+  double weight = 0, sum = 0, square = 0;
+
+  HOST_DEVICE void merge(const Spread& other) {
+    *this = {weight + other.weight, sum + other.sum, square + other.square};
+  }
+  [[nodiscard]] double deviation() const { return std::sqrt(std::max(square * weight - sum * sum, 0.0)) / weight; }
+};
+
 // Sums over the fluid. A cell counts by its density, since the lattice compresses a little.
 struct SumSpecies {
   struct Result {
-    ExactSum volume, amount, square, room_above, room_below;
+    ExactSum volume, amount, room_above, room_below;
+    Spread spread;
     float least = FLT_MAX;
     float most = -FLT_MAX;
 
     HOST_DEVICE void merge(const Result& other) {
       volume.merge(other.volume);
       amount.merge(other.amount);
-      square.merge(other.square);
+      spread.merge(other.spread);
       room_above.merge(other.room_above);
       room_below.merge(other.room_below);
       least = min(least, other.least);
@@ -30,7 +41,7 @@ struct SumSpecies {
   CellMap map;
   int dimensions;
   BlockRegion region;
-  const CellKind* kinds;  // null to leave out the room
+  const CellKind* kinds;  // for the room, or null for the spread
   const float* values;
   float scale;  // of the values, to at most about 1
 
@@ -42,10 +53,9 @@ struct SumSpecies {
     result.volume.add(here.density);
     result.amount.add(value);
     result.amount.add(here.density * value);
-    result.square.add((1 + here.density) * value * value);
     result.least = min(result.least, value);
     result.most = max(result.most, value);
-    if (kinds == nullptr) return;
+    if (kinds == nullptr) return result.spread.merge({1, value, double{value} * value});
     const Room room(map, dimensions, kinds[i], values, p, i);
     result.room_above.add(room.above * scale);
     result.room_below.add(room.below * scale);
@@ -59,7 +69,8 @@ class SpeciesBalance {
 
   // Volumes are in the root's cells.
   struct Totals {
-    double volume = 0, amount = 0, square = 0, room_above = 0, room_below = 0;
+    double volume = 0, amount = 0, room_above = 0, room_below = 0;
+    Spread spread;
     double least = FLT_MAX;
     double most = -FLT_MAX;
 

@@ -131,6 +131,6 @@ class StoredCells {
 
 }  // namespace dynascope::fluid
 
-#define CUDA_FOR_EACH_STORED(...)                                                        \
-  template void cuda_for_each_cell(Executor&, const Slab&, const __VA_ARGS__&);          \
+#define CUDA_FOR_EACH_STORED(...)                                               \
+  template void cuda_for_each_cell(Executor&, const Slab&, const __VA_ARGS__&); \
   template void cuda_for_each(Executor&, Index, const fluid::ForEachInBlocks<__VA_ARGS__>&)

@@ -160,7 +160,9 @@ struct SampleSpecies {
   [[nodiscard]] HOST_DEVICE Int3 source(Int3 p) const {
     return descends ? offset + Int3{p.x / 2, p.y / 2, p.z / 2} : (p - offset) * 2;
   }
-  [[nodiscard]] HOST_DEVICE float at(Int3 p) const { return values[cell_index(from.grid.cells, wrapped(p, from.grid.cells))]; }
+  [[nodiscard]] HOST_DEVICE float at(Int3 p) const {
+    return values[cell_index(from.grid.cells, wrapped(p, from.grid.cells))];
+  }
 
   HOST_DEVICE PassedValue operator()(Int3 target) const {
     const Int3 p = source(target);

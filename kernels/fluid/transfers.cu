@@ -7,7 +7,7 @@ using TransferSpecies = fluid::Transfer<fluid::SampleSpecies, fluid::StoreSpecie
 template <class T, int Dimensions, template <class, int> class Source>
 using TransferFlow = fluid::Transfer<Source<T, Dimensions>, fluid::StoreFlow<T, Dimensions>>;
 
-#define CUDA_TRANSFERS(T, Dimensions) \
+#define CUDA_TRANSFERS(T, Dimensions)                                                                   \
   template void cuda_for_each(Executor&, Index, const TransferFlow<T, Dimensions, fluid::FromParent>&); \
   template void cuda_for_each(Executor&, Index, const TransferFlow<T, Dimensions, fluid::FromChildren>&)
 

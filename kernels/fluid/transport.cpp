@@ -83,7 +83,8 @@ void Transport::after_step(Index step, const Surroundings& surroundings) {
   ++waited_;
   if (!is_due(step)) return;
   kinds(surroundings.walls);
-  for (int axis = 0; axis < grid_.dimensions; ++axis) halo_.add_both_ways(velocities() + plane() * axis, sizeof(float), 1);
+  for (int axis = 0; axis < grid_.dimensions; ++axis)
+    halo_.add_both_ways(velocities() + plane() * axis, sizeof(float), 1);
   if (surroundings.eddies != nullptr) halo_.add_both_ways(surroundings.eddies->times(), sizeof(float), 1);
   for (int species = 0; species < count(); ++species) {
     move_between_cells(species, surroundings);
@@ -126,6 +127,7 @@ Contacts Transport::contacts(int species, const Surroundings& surroundings) {
            static_cast<float>(waited_), values(species), tallies_.data() + Index{species} * TallyCopy::kCount},
           walls.conditions(),
           walls.lists(),
+          walls.openings().view().frames,
           walls.openings().view().points,
           conditions_[species].data(),
           walls.bodies()};
@@ -154,8 +156,8 @@ void Transport::refill(const Walls& walls) {
 }
 
 void Transport::use_room(int species, float share) {
-  stored_.for_each(stored_.own(),
-                   UseRoom{stored_.map(), grid_.dimensions, kinds_.data(), share, values(species), next_values_.data()});
+  stored_.for_each(stored_.own(), UseRoom{stored_.map(), grid_.dimensions, kinds_.data(), share, values(species),
+                                          next_values_.data()});
   std::swap(values_[species], next_values_);
 }
 

@@ -165,7 +165,8 @@ struct StepSpecies {
     const float own = from[at({})];
     bool is_level = true;
     UNROLL
-    for (int side = 0; side < 2 * Dimensions; ++side) is_level &= from[at(unit_step(side / 2) * (side % 2 * 2 - 1))] == own;
+    for (int side = 0; side < 2 * Dimensions; ++side)
+      is_level &= from[at(unit_step(side / 2) * (side % 2 * 2 - 1))] == own;
     return is_level ? flushed(own) : after_step<IsNearWalls>(at);
   }
 

@@ -123,8 +123,8 @@ void Walls::gather_values(const List& list, Collection<float>& values) {
 void Walls::make_list(List& list, bool in_box) {
   using enum ListWallCells::Which;
   const Voxels& box = voxeliser_.moving_box();
-  const ListWallCells cells{grid_,          voxels(), box, voxeliser_.has_background(), in_box ? InBox : WithWalls,
-                            min_open_kind(), vessel_voxels()};
+  const ListWallCells cells{
+      grid_, voxels(), box, voxeliser_.has_background(), in_box ? InBox : WithWalls, min_open_kind(), vessel_voxels()};
   collector_.collect(cell_count(cells.pieces()), cells, list.cells);
   collector_.collect(list.cells.count, ListLinks{grid_, voxels(), list.cells.data()}, list.links);
   list.own = own_part(list.cells);
@@ -264,7 +264,8 @@ void Walls::after_step(const Step& step, const FlowView& streamed) {
       std::max<Index>(lists.count(), outlet_velocities_.size() > 0 || conditions_.leak_scale != 0 ? 1 : 0);
   if (uses_moments_) {
     with_format<Fixed>(streamed, [&](auto value, auto dimensions) {
-      accumulate(executor_, items, RecomputeWallMoments<decltype(value), dimensions()>{{step}, conditions_, lists}, &conditions_.current->leak.units);
+      accumulate(executor_, items, RecomputeWallMoments<decltype(value), dimensions()>{{step}, conditions_, lists},
+                 &conditions_.current->leak.units);
     });
   } else {
     with_format<Half>(streamed, [&](auto value, auto /*dimensions*/) {
@@ -301,8 +302,7 @@ void Walls::list_state(StateVisitor& visitor) {
 }
 
 void Walls::add_loads_to(LoadSums& sums, const BlockRegion& region) const {
-  sums.add(conditions_, {inner_.view(), voxeliser_.has_background() ? outer_.view() : WallList{}},
-           bodies(), region);
+  sums.add(conditions_, {inner_.view(), voxeliser_.has_background() ? outer_.view() : WallList{}}, bodies(), region);
 }
 
 std::vector<Load> Walls::loads() const {

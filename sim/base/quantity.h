@@ -20,6 +20,8 @@ struct Quantity {
   enum class On : std::uint8_t { Points, Lines, Triangles };
   On on = On::Points;
   bool is_logarithmic = false;
+  // Of a metric: a scene that names none plots it.
+  bool is_headline = false;
 };
 
 }  // namespace dynascope

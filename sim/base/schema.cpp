@@ -162,7 +162,7 @@ std::size_t Schema::index_of(std::string_view key) const {
     if (owner == nullptr || parameter.object == owner->name) keys.push_back(parameter.key);
   }
   throw InputError(fmt::format("unknown key {}{}. {}", quote(key),
-                               owner != nullptr ? " for a " + owner->role->name : "", suggest(key, keys)));
+                               owner != nullptr ? " in the role " + owner->role->name : "", suggest(key, keys)));
 }
 
 }  // namespace dynascope

@@ -25,6 +25,8 @@ struct Declarations {
 };
 
 // What an object can be to a simulation.
+struct Object;
+
 struct Role {
   std::string name;
   std::string help;
@@ -43,7 +45,7 @@ struct Role {
   // Otherwise the run is set up round its stock objects, so it starts again when one is reshaped or removed.
   bool is_stock_live = true;
   // Null, or the metrics that follow its own and depend on the scene. They must follow from its specialised type.
-  std::vector<Quantity> (*further_metrics)(const Settings& settings) = nullptr;
+  std::vector<Quantity> (*further_metrics)(const Settings& settings, const Object& object) = nullptr;
 };
 
 // The same, with those that would restart a run rebuilding its solver instead.

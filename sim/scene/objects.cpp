@@ -146,7 +146,8 @@ const SimulationType& with_object_metrics(const SimulationType& type, const Sett
   for (std::size_t i = 0; i < measured.size(); ++i) {
     const Object& object = measured[i];
     std::vector<Quantity> metrics = object.role->metrics;
-    if (object.role->further_metrics != nullptr) std::ranges::copy(object.role->further_metrics(settings), std::back_inserter(metrics));
+    if (object.role->further_metrics != nullptr)
+      std::ranges::copy(object.role->further_metrics(settings, object), std::back_inserter(metrics));
     for (Quantity& metric : metrics) {
       metric.name.insert(0, object.name + "_");
       metric.label.insert(0, object.name + ": ");

@@ -168,7 +168,7 @@ class SceneReader : public TomlReader {
   void fill_objects(const toml::table& objects, Scene& scene) {
     for (const auto& [name, node] : entries_of(objects)) {
       Entries flat;
-      flatten(table(objects, name), name + ".", flat);
+      flatten(table(objects, name), name + ".", flat, &scene.parameters.schema());
       std::erase_if(flat,
                     [&](const auto& entry) { return entry.first == name + ".role" || entry.first == name + ".hash"; });
       // A key may change the default of one that is declared after it, so the order in the file must not matter.
@@ -392,7 +392,7 @@ class SceneReader : public TomlReader {
     scene.view.pinned = names(root, "pinned", known);
     known.resize(scene.type->metrics.size());
     std::ranges::transform(scene.type->metrics, known.begin(), &Quantity::name);
-    scene.view.plotted = root.contains("plotted") ? names(root, "plotted", known) : std::vector{known.front()};
+    scene.view.plotted = root.contains("plotted") ? names(root, "plotted", known) : scene.type->first_plots();
     if (root.contains("view")) fill(scene.view.settings, table(root, "view"));
     if (root.contains("brush")) fill(scene.view.brush, table(root, "brush"));
     if (!root.contains("layers")) return;

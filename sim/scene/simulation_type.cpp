@@ -17,4 +17,13 @@ Applies SimulationType::effect_of(const Settings& before, const std::string& key
   return specialised == nullptr || &specialised(before) == &specialised(after) ? OnRebuild : OnRestart;
 }
 
+std::vector<std::string> SimulationType::first_plots() const {
+  constexpr std::size_t kMost = 4;
+  std::vector<std::string> names;
+  for (const Quantity& metric : metrics) {
+    if (metric.is_headline && names.size() < kMost) names.push_back(metric.name);
+  }
+  return names.empty() ? std::vector{metrics.front().name} : names;
+}
+
 }  // namespace dynascope

@@ -44,6 +44,8 @@ struct SimulationType {
   std::string mask_output;
   // Of its fields, where the type fixes that (see specialised); otherwise 0.
   int dimensions = 0;
+  // Whether its fields are one point thick, so that it is best seen from above.
+  bool is_flat = false;
   // Whether it works towards a result, and says so by its clock.
   bool finishes = false;
   // Whether its clock may say so once its means have settled, though it can go on; and whether scenes end there unless
@@ -72,6 +74,9 @@ struct SimulationType {
 
   // How a change of this key takes effect during a run.
   [[nodiscard]] Applies effect_of(const Settings& before, const std::string& key, const Settings& after) const;
+
+  // The first few headline metrics or, with none, the first of all.
+  [[nodiscard]] std::vector<std::string> first_plots() const;
 
   // Null if there is none.
   [[nodiscard]] const Output* find_output(std::string_view output) const {

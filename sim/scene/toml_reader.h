@@ -41,6 +41,12 @@ inline Value value_of(const std::string& key, const toml::node& node) {
   if (node.is_integer()) return Index{node.as_integer()->get()};
   if (node.is_floating_point()) return node.as_floating_point()->get();
   if (node.is_string()) return node.as_string()->get();
+  if (const toml::table* table = node.as_table()) {
+    std::string text;
+    for (const auto& [name, entry] : *table)
+      text += fmt::format("{}{} = {}", text.empty() ? "" : ", ", name.str(), to_toml(value_of(key, entry)));
+    return text;
+  }
   const toml::array* array = node.as_array();
   if (array == nullptr) throw InputError(key + " must be a number, a word, true or false, or a list");
   if (array->size() != 3 || !std::all_of(array->begin(), array->end(), std::mem_fn(&toml::node::is_number)))
@@ -98,11 +104,13 @@ class TomlReader {
     }
   }
 
-  // Nested tables become dotted keys.
-  static void flatten(const toml::table& parent, const std::string& prefix, Entries& flat) {
+  // Nested tables become dotted keys, unless they are the value of a text in the schema.
+  static void flatten(const toml::table& parent, const std::string& prefix, Entries& flat,
+                      const Schema* schema = nullptr) {
     for (const auto& [key, node] : entries_of(parent)) {
-      if (node->is_table()) {
-        flatten(*node->as_table(), prefix + key + ".", flat);
+      const bool is_text = schema != nullptr && schema->has(prefix + key) && (*schema)[prefix + key].is_text;
+      if (node->is_table() && !is_text) {
+        flatten(*node->as_table(), prefix + key + ".", flat, schema);
       } else {
         flat.emplace_back(prefix + key, node);
       }

@@ -242,8 +242,8 @@ void look_from_above(Settings& view) {
 
 View default_view(const SimulationType& simulation) {
   View view(simulation);
-  view.plotted = {simulation.metrics.front().name};
-  if (simulation.dimensions == 1 || simulation.dimensions == 2) look_from_above(view.settings);
+  view.plotted = simulation.first_plots();
+  if (simulation.dimensions == 1 || simulation.dimensions == 2 || simulation.is_flat) look_from_above(view.settings);
   if (simulation.dimensions == 1) {
     view.settings.set("zoom", 1.32);
     view.settings.set("target", Double3{0.5, 0.44, 0.5});

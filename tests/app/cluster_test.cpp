@@ -273,7 +273,8 @@ TEST_P(Ranks, ASparseDuctAndRefinedHeatHaveTheSameBitsOnAny) {
     feed = {role = 'inlet', opening = [0, 0, -9], speed = 0.1, concentrations = 'salt = 2'}
     drain.role = 'outlet')";
   expect_same_on_any_ranks(folder_.with("duct.toml", duct) + " --steps 150", {2, 4});
-  expect_same_on_any_ranks("fluid/cylinder --set resolution=110 --set levels=2 --set scalar=heat --set body.spin=1 --steps 150", {3});
+  expect_same_on_any_ranks(
+      "fluid/cylinder --set resolution=110 --set levels=2 --set scalar=heat --set body.spin=1 --steps 150", {3});
 }
 
 TEST_P(Ranks, ObjectsThatComeAndGoGiveTheSameBitsOnAny) {

@@ -2,8 +2,8 @@
 #include <gmock/gmock.h>
 
 #include "kernels/fluid/lattice.h"
-#include "sim/scene/shapes.h"
 #include "sim/base/mesh_cells.h"
+#include "sim/scene/shapes.h"
 #include "tests/support/scenes.h"
 
 namespace dynascope {
@@ -21,7 +21,8 @@ std::vector<float> stirred_drum(Executor& executor, Int3 cells, bool is_sparse) 
   shapes.vessels.append(shape_of(make_shape("cylinder", {14, 14, 50}), {}, 1), 1);
   const Double3 middle = cells.as<double>() * 0.5;
   const auto poses = [&](int step) {
-    return std::vector{Placement{middle, {.yaw = 0.005 * step}}.pose(), Placement{middle, {.pitch = 0.7, .yaw = 0.4}}.pose()};
+    return std::vector{Placement{middle, {.yaw = 0.005 * step}}.pose(),
+                       Placement{middle, {.pitch = 0.7, .yaw = 0.4}}.pose()};
   };
   lattice.set_shapes(shapes);
   lattice.set_motions({{middle.as<float>(), {}, {0, 0, 0.005F}}, {}});
@@ -40,7 +41,9 @@ std::vector<float> stirred_drum(Executor& executor, Int3 cells, bool is_sparse) 
   const Subsampling all{cells, 1};
   Buffer<float> fields(executor, 4 * cell_count(cells));
   for_each_cell(executor, cells, WriteVelocity{lattice.reader(), all, 1, reinterpret_cast<Float3*>(fields.data())});
-  for_each_cell(executor, cells, WriteScaled{heat.values(0), lattice.stored().map(), all, 0, 1, fields.data() + 3 * cell_count(cells), lattice.walls().voxels()});
+  for_each_cell(executor, cells,
+                WriteScaled{heat.values(0), lattice.stored().map(), all, 0, 1, fields.data() + 3 * cell_count(cells),
+                            lattice.walls().voxels()});
   return fields.to_host();
 }
 
@@ -56,9 +59,10 @@ TEST_P(Sparse, ItGivesTheBitsOfADenseLattice) {
 
 TEST_P(Sparse, AThinDuctCostsAFractionOfItsBoxAndResumes) {
   const auto scene = [](const std::string& storage) {
-    return flow_scene("resolution = 80\nviscosity = 1e-4\nscalar = 'heat'\nstorage = '" + storage + "'",
-                      "pipe = {role = 'vessel', shape = 'tube', size = [0.01, 0.01, 0.1], pitch = 50, yaw = 40}\n"
-                      "feed = {role = 'inlet', opening = [0, 0, -1], speed = 0.05, temperature = 300}\ndrain = {role = 'outlet'}");
+    return flow_scene(
+        "resolution = 80\nviscosity = 1e-4\nscalar = 'heat'\nstorage = '" + storage + "'",
+        "pipe = {role = 'vessel', shape = 'tube', size = [0.01, 0.01, 0.1], pitch = 50, yaw = 40}\n"
+        "feed = {role = 'inlet', opening = [0, 0, -1], speed = 0.05, temperature = 300}\ndrain = {role = 'outlet'}");
   };
   const auto before = static_cast<double>(executor().allocated_bytes());
   dynascope::Run run(executor(), scene("auto"));

@@ -20,7 +20,7 @@ Scene mixer(const std::string& more_objects = "", const std::string& more_parame
   return flow_scene("dimensions = 2\nsize = [0.04, 0.01, 1]\nviscosity = 1e-5\nresolution = 80\n" + more_parameters,
                     "salt = {role = 'species', diffusivity = 1e-5}\n"
                     "trace = {role = 'species', diffusivity = 2e-6, initial = 5e-12}\n"
-                    "feed = {role = 'inlet', face = '-x', flow_rate = 3e-4, concentrations = 'salt = 4000'}\n"
+                    "feed = {role = 'inlet', face = '-x', flow_rate = 3e-4, concentrations = {salt = 4000}}\n"
                     "side = {role = 'inlet', shape = 'plane', size = [0.005, 1, 0], roll = 90, at = [0.01, 0, 0], "
                     "flow_rate = 1e-4, concentrations = 'trace = 8e-12, salt = 2000'}\n"
                     "drain = {role = 'outlet', face = '+x'}\n" +
@@ -28,7 +28,8 @@ Scene mixer(const std::string& more_objects = "", const std::string& more_parame
 }
 
 TEST_P(Transport, WhatEntersLeavesForEachSpeciesWhateverItsUnit) {
-  dynascope::Run run(executor(), mixer("rod = {role = 'wall', shape = 'cylinder', size = [0.005, 0.005, 1], at = [0.025, 0.005, 0], heat_flux = 1e5}",
+  dynascope::Run run(executor(), mixer("rod = {role = 'wall', shape = 'cylinder', size = [0.005, 0.005, 1], at = "
+                                       "[0.025, 0.005, 0], heat_flux = 1e5}",
                                        "scalar = 'heat'\nheat.gravity = 0\nprandtl = 1"));
   run.advance(100'000, run.scene().end);
   ASSERT_TRUE(run.clock().is_finished);
@@ -43,11 +44,27 @@ TEST_P(Transport, WhatEntersLeavesForEachSpeciesWhateverItsUnit) {
   EXPECT_LE(run.metric("salt_max"), 4000.01);
 }
 
+TEST_P(Transport, WhatEntersByAnOutletIsWhatItGives) {
+  dynascope::Run run(
+      executor(),
+      flow_scene("dimensions = 2\nsize = [0.02, 0.01, 1]\nviscosity = 1e-5\nresolution = 40\nscalar = 'heat'",
+                 "salt = {role = 'species', diffusivity = 1e-6, initial = 1, ambient = 5}\n"
+                 "pump = {role = 'inlet', face = '-x', speed = -0.02}\n"
+                 "vent = {role = 'outlet', face = '+x', temperature = 300}"));
+  EXPECT_THAT(run.scene().view.plotted,
+              testing::ElementsAre("pressure_drop", "salt_mean", "vent_temperature", "vent_salt"));
+  run.advance_to({.time = 20});
+  EXPECT_NEAR(run.metric("pump_salt"), 5, 1e-3);
+  EXPECT_NEAR(run.metric("pump_temperature"), 300, 1e-3);
+  EXPECT_LE(run.metric("salt_deviation"), (run.metric("salt_max") - run.metric("salt_min")) / 2 + 1e-6);
+}
+
 TEST_P(Transport, AStirredTankKeepsItsDyeWithinItsBounds) {
-  dynascope::Run run(executor(), flow_scene("dimensions = 2\nresolution = 60\nviscosity = 1e-5",
-                                            "ink = {role = 'species'}\nwater = {role = 'species', initial = 3}\n"
-                                            "tank = {role = 'vessel', shape = 'cylinder', size = [0.1, 0.1, 0.1]}\n"
-                                            "paddle = {role = 'wall', shape = 'box', size = [0.07, 0.005, 1], rpm = 30}"));
+  dynascope::Run run(executor(),
+                     flow_scene("dimensions = 2\nresolution = 60\nviscosity = 1e-5",
+                                "ink = {role = 'species'}\nwater = {role = 'species', initial = 3}\n"
+                                "tank = {role = 'vessel', shape = 'cylinder', size = [0.1, 0.1, 0.1]}\n"
+                                "paddle = {role = 'wall', shape = 'box', size = [0.07, 0.005, 1], rpm = 30}"));
   run.paint({.target = "scalar", .value = 1, .radius = 0.012, .points = {{0.02, 0.02, 0}}});
   const double painted = run.metric("ink_mean");
   const double deviation = run.metric("ink_deviation");
@@ -74,7 +91,8 @@ TEST_P(Transport, ConductionThroughACurvedWallIsOfSecondOrder) {
         flow_scene(fmt::format("dimensions = 2\nviscosity = 1\nresolution = {}", resolution),
                    "gas = {role = 'species', diffusivity = 1}\n"
                    "shell = {role = 'vessel', shape = 'cylinder', size = [1, 1, 1], concentrations = 'gas = 0'}\n"
-                   "rod = {role = 'wall', shape = 'cylinder', size = [0.4, 0.4, 1], at = [0.15, 0.05, 0], concentrations = 'gas = 1'}"));
+                   "rod = {role = 'wall', shape = 'cylinder', size = [0.4, 0.4, 1], at = [0.15, 0.05, 0], "
+                   "concentrations = 'gas = 1'}"));
     run.advance_to({.time = 0.25});
     // Between eccentric circles.
     return run.metric("rod_gas_rate") * std::acosh((0.25 + 0.04 - 0.025) / 0.2) / (2 * std::numbers::pi) - 1;
@@ -84,9 +102,13 @@ TEST_P(Transport, ConductionThroughACurvedWallIsOfSecondOrder) {
 }
 
 TEST_P(Transport, AThinSheetKeepsTheTwoSidesApart) {
-  dynascope::Run run(executor(), flow_scene("dimensions = 2\nsize = [1, 1, 1]\nresolution = 40\nspeed = 1\nviscosity = 0.01\nscalar = 'dye'\ndye.source = 'brush'\n"
-                                            "boundary = {x = 'wall', y = 'lid'}",
-                                            "sheet = {role = 'wall', shape = 'plane', size = [1.2, 1, 0], roll = 90, yaw = 20, at = [0.5, 0.5, 0]}"));
+  dynascope::Run run(
+      executor(),
+      flow_scene(
+          "dimensions = 2\nsize = [1, 1, 1]\nresolution = 40\nspeed = 1\nviscosity = 0.01\nscalar = 'dye'\ndye.source "
+          "= 'brush'\n"
+          "boundary = {x = 'wall', y = 'lid'}",
+          "sheet = {role = 'wall', shape = 'plane', size = [1.2, 1, 0], roll = 90, yaw = 20, at = [0.5, 0.5, 0]}"));
   run.paint({.target = "scalar", .value = 1, .radius = 0.1, .points = {{0.5, 0.8, 0}}});
   run.advance(3000);
   const std::vector<float> dye = fetch_field(run, "dye");
@@ -101,8 +123,11 @@ TEST_P(Transport, AThinSheetKeepsTheTwoSidesApart) {
 
 TEST_P(Transport, ARefinedGridGivesTheHeatOfAUniformOneAndResumes) {
   const auto scene = [](const char* grid) {
-    return flow_scene(fmt::format("dimensions = 2\nsize = [12, 6, 1]\nspeed = 1\nviscosity = 0.05\nscalar = 'heat'\nheat.gravity = 0\n{}", grid),
-                      "rod = {role = 'wall', shape = 'cylinder', size = [1, 1, 1], at = [3, 3, 0], temperature = 300}");
+    return flow_scene(
+        fmt::format(
+            "dimensions = 2\nsize = [12, 6, 1]\nspeed = 1\nviscosity = 0.05\nscalar = 'heat'\nheat.gravity = 0\n{}",
+            grid),
+        "rod = {role = 'wall', shape = 'cylinder', size = [1, 1, 1], at = [3, 3, 0], temperature = 300}");
   };
   dynascope::Run uniform(executor(), scene("resolution = 192\nlevels = 1"));
   dynascope::Run refined(executor(), scene("resolution = 48\nlevels = 3"));
@@ -116,9 +141,10 @@ TEST_P(Transport, ARefinedGridGivesTheHeatOfAUniformOneAndResumes) {
 }
 
 TEST_P(Transport, WallsFollowEditsAndAHotOneShortensTheStep) {
-  dynascope::Run run(executor(), flow_scene("dimensions = 2\nresolution = 40\nscalar = 'heat'\nviscosity = 1e-5",
-                                            "box = {role = 'vessel', shape = 'box', size = [0.1, 0.1, 0.1]}\n"
-                                            "rod = {role = 'wall', shape = 'cylinder', size = [0.03, 0.03, 1], temperature = 294}"));
+  dynascope::Run run(
+      executor(), flow_scene("dimensions = 2\nresolution = 40\nscalar = 'heat'\nviscosity = 1e-5",
+                             "box = {role = 'vessel', shape = 'box', size = [0.1, 0.1, 0.1]}\n"
+                             "rod = {role = 'wall', shape = 'cylinder', size = [0.03, 0.03, 1], temperature = 294}"));
   run.advance(200);
   EXPECT_EQ(run.metric("box_heat"), 0);
   const double step = run.clock().time_step;
@@ -133,8 +159,10 @@ TEST_P(Transport, WallsFollowEditsAndAHotOneShortensTheStep) {
 }
 
 TEST_P(Transport, WhatTheCellsCannotGiveIsUndefined) {
-  dynascope::Run run(executor(), mixer("slow = {role = 'species'}\nrod = {role = 'wall', shape = 'cylinder', size = [0.005, 0.005, 1], "
-                                       "at = [0.025, 0.005, 0], concentrations = 'slow = 1, salt = 0'}"));
+  dynascope::Run run(
+      executor(),
+      mixer("slow = {role = 'species'}\nrod = {role = 'wall', shape = 'cylinder', size = [0.005, 0.005, 1], "
+            "at = [0.025, 0.005, 0], concentrations = 'slow = 1, salt = 0'}"));
   run.advance(500);
   EXPECT_TRUE(std::isnan(run.metric("rod_slow_rate")));
   EXPECT_TRUE(std::isnan(run.metric("drain_slow")));
@@ -143,12 +171,16 @@ TEST_P(Transport, WhatTheCellsCannotGiveIsUndefined) {
 }
 
 TEST_P(Transport, BadConditionsAreRefusedByName) {
-  const auto complaint = [&](const std::string& objects) { return refusal([&] { dynascope::Run(executor(), mixer(objects)); }); };
-  const std::string rod = "rod = {role = 'wall', shape = 'cylinder', size = [0.005, 0.005, 1], at = [0.025, 0.005, 0], ";
+  const auto complaint = [&](const std::string& objects) {
+    return refusal([&] { dynascope::Run(executor(), mixer(objects)); });
+  };
+  const std::string rod =
+      "rod = {role = 'wall', shape = 'cylinder', size = [0.005, 0.005, 1], at = [0.025, 0.005, 0], ";
   EXPECT_THAT(complaint(rod + "concentrations = 'slat = 1'}"), HasSubstr("Did you mean 'salt'"));
   EXPECT_THAT(complaint(rod + "concentrations = 'salt 1'}"), HasSubstr("not a name and a number"));
-  EXPECT_THAT(complaint(rod + "concentrations = 'salt = 1', fluxes = 'salt = 1'}"), HasSubstr("both a concentration and a flux"));
-  EXPECT_THAT(complaint("velocity = {role = 'species'}"), HasSubstr("already an output"));
+  EXPECT_THAT(complaint(rod + "concentrations = 'salt = 1', fluxes = 'salt = 1'}"),
+              HasSubstr("both a concentration and a flux"));
+  EXPECT_THAT(complaint("velocity = {role = 'species'}"), HasSubstr("already a result"));
 }
 
 }  // namespace

@@ -73,15 +73,22 @@ TEST_P(Turbulence, EddiesSpreadDyeAcrossAChannelAndLoseNone) {
 // The Ahmed body from the side. With a wall that slipped behind the edge, the flow there had the wind's speed.
 TEST_P(Turbulence, ALayerLeavesASharpEdge) {
   Scene scene = fluid::ahmed_scene(35);
-  for (const auto& [key, value] : Changes{{"dimensions", Index{2}}, {"size", Double3{4, 3, 1}}, {"origin", Double3{-1, -1.3, 0}},
-                                          {"resolution", Index{76}}, {"levels", Index{4}}, {"model.roll", -90.0}})
+  for (const auto& [key, value] : Changes{{"dimensions", Index{2}},
+                                          {"size", Double3{4, 3, 1}},
+                                          {"origin", Double3{-1, -1.3, 0}},
+                                          {"resolution", Index{76}},
+                                          {"levels", Index{4}},
+                                          {"model.roll", -90.0}})
     scene.parameters.set(key, value);
   dynascope::Run run(executor(), scene);
   run.advance_to({.time = 0.05});
   const auto speed_at = [&](Double3 place) {
     const FieldView view = run.simulation().field_near("velocity", std::array{Box{place, place}});
     const Double3 cell = view.grid.place_of(place) + Double3{0.5, 0.5, 0};
-    return fetch_values(executor(), view)[3 * cell_index(view.grid.points, {static_cast<int>(cell.x), static_cast<int>(cell.y), 0})] / 40;
+    return fetch_values(
+               executor(),
+               view)[3 * cell_index(view.grid.points, {static_cast<int>(cell.x), static_cast<int>(cell.y), 0})] /
+           40;
   };
   EXPECT_GT(speed_at({0.5, 0.348, 0}), 0.8);
   EXPECT_LT(std::abs(speed_at({0.96, 0.28, 0})), 0.25);

@@ -14,11 +14,10 @@ using Checks = std::vector<Check>;
 
 // With a heat capacity of 1 J/(m³ K), so that the conductivity is the diffusivity, and no buoyancy.
 Scene heated(const std::string& parameters, const std::string& objects) {
-  return parse_scene(
-      fmt::format("simulation = 'fluid'\n[parameters]\nscalar = 'heat'\ndensity = 1\n"
-                  "heat = {{ cold = 300, gravity = 0, capacity = 1 }}\n{}\n[objects]\n{}",
-                  parameters, objects),
-      "heat.toml");
+  return parse_scene(fmt::format("simulation = 'fluid'\n[parameters]\nscalar = 'heat'\ndensity = 1\n"
+                                 "heat = {{ cold = 300, gravity = 0, capacity = 1 }}\n{}\n[objects]\n{}",
+                                 parameters, objects),
+                     "heat.toml");
 }
 
 Checks annulus(Executor& executor) {
@@ -41,7 +40,8 @@ Checks graetz(Executor& executor) {
   run.advance_to(run.scene().end);
   const double left = 0.81905 * std::exp(-2 * 7.31359 * 0.05) + 0.09753 * std::exp(-2 * 44.6095 * 0.05);
   const double nusselt = -std::log(left) / (4 * 0.05);
-  return {{"mean Nusselt number", -std::log((320 - run.metric("drain_temperature")) / 20) / (4 * 0.05), nusselt, 0.03 * nusselt},
+  return {{"mean Nusselt number", -std::log((320 - run.metric("drain_temperature")) / 20) / (4 * 0.05), nusselt,
+           0.03 * nusselt},
           {"heat out over heat in, less 1", run.metric("drain_heat") / run.metric("pipe_heat") - 1, 0, 1e-3}};
 }
 
@@ -53,12 +53,13 @@ Checks cylinder(Executor& executor) {
   return {{"Nusselt number", run.metric("rod_heat") / (pi * 0.025 / 0.7 * 10), 3.28, 0.03 * 3.28}};
 }
 
-// Gnielinski's correlation, by the hydraulic diameter and with Dean's friction for a channel. It is itself good to about 10%. The heat that a given flux has
-// brought in is known, so the fluid's mixed temperature is too.
+// Gnielinski's correlation, by the hydraulic diameter and with Dean's friction for a channel. It is itself good to
+// about 10%. The heat that a given flux has brought in is known, so the fluid's mixed temperature is too.
 Checks turbulent_channel(Executor& executor, double prandtl) {
   constexpr double kReynolds = 1e5;
   constexpr double kFlux = 0.01;
-  Run run(executor, heated(fmt::format("dimensions = 2\nviscosity = {}\nprandtl = {}\nsize = [80, 1.2, 1]\norigin = [0, -0.6, 0]\nresolution = 2000",
+  Run run(executor, heated(fmt::format("dimensions = 2\nviscosity = {}\nprandtl = {}\nsize = [80, 1.2, 1]\norigin = "
+                                       "[0, -0.6, 0]\nresolution = 2000",
                                        2 / kReynolds, prandtl),
                            fmt::format(R"(
     low = {{ role = "wall", shape = "box", size = [71, 1, 1], at = [34.5, -1, 0], heat_flux = {0} }}
@@ -66,11 +67,13 @@ Checks turbulent_channel(Executor& executor, double prandtl) {
     last_low = {{ role = "wall", shape = "box", size = [11, 1, 1], at = [75.5, -1, 0], heat_flux = {0} }}
     last_high = {{ role = "wall", shape = "box", size = [11, 1, 1], at = [75.5, 1, 0], heat_flux = {0} }}
     feed = {{ role = "inlet", face = "-x", flow_rate = 1 }}
-    drain = {{ role = "outlet", face = "+x" }})", kFlux)));
+    drain = {{ role = "outlet", face = "+x" }})",
+                                       kFlux)));
   run.advance_to({.time = 200});
   const double above_mixed = run.metric("last_low_temperature") - (300 + 2 * kFlux * 75);
   const double friction = 0.073 * std::pow(kReynolds / 2, -0.25) / 2;
-  const double nusselt = friction * (kReynolds - 1000) * prandtl / (1 + 12.7 * std::sqrt(friction) * (std::cbrt(prandtl * prandtl) - 1));
+  const double nusselt =
+      friction * (kReynolds - 1000) * prandtl / (1 + 12.7 * std::sqrt(friction) * (std::cbrt(prandtl * prandtl) - 1));
   return {{"Nusselt number", kFlux / above_mixed * kReynolds * prandtl, nusselt, 0.1 * nusselt},
           {"rise at the outlet", run.metric("drain_temperature") - 300, 160 * kFlux, 0.002 * 160 * kFlux}};
 }

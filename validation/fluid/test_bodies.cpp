@@ -77,14 +77,18 @@ Scene helix_scene(Index resolution) {
     const Double3 along = Double3{kAdvance, -round * outward.z, round * outward.y} * (1 / std::hypot(round, kAdvance));
     const Double3 centre = Double3{0.15 + kAdvance * i / kRings, 0.5, 0.5} + outward * kRadius;
     for (int k = 0; k < kSides; ++k)
-      rings[i].push_back(centre + (outward * std::cos(2 * pi * k / kSides) + cross(along, outward) * std::sin(2 * pi * k / kSides)) * bore);
+      rings[i].push_back(
+          centre +
+          (outward * std::cos(2 * pi * k / kSides) + cross(along, outward) * std::sin(2 * pi * k / kSides)) * bore);
   }
   return with_model(fmt::format(R"(
     parameters = {{ size = [2, 1, 1], viscosity = 1e-3, resolution = {} }}
     [objects]
     model.role = "vessel"
     feed = {{ role = "inlet", opening = [0, 1, 0.5], speed = 1 }}
-    drain.role = "outlet")", resolution), rings, false);
+    drain.role = "outlet")",
+                                resolution),
+                    rings, false);
 }
 
 }  // namespace dynascope::fluid

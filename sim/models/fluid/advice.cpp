@@ -115,8 +115,11 @@ std::vector<std::string> body_warnings(const Scales& scales) {
 }
 
 std::string transfer_warning(const Scales& scales, double factor) {
-  return fmt::format("The cells are too large for the layers of heat or species on the walls, so what depends on those is undefined: {}.",
-                     scales.body != nullptr ? refinement_advice(scales, 1.05 * factor) : "set " + resolution_advice(scales, 1.1 * factor));
+  return fmt::format(
+      "The cells are too large for the layers of heat or species on the walls, so what depends on those is undefined: "
+      "{}.",
+      scales.body != nullptr ? refinement_advice(scales, 1.05 * factor)
+                             : "set " + resolution_advice(scales, 1.1 * factor));
 }
 
 std::vector<std::string> object_warnings(const Arrangement& arrangement) {

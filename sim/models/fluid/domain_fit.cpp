@@ -3,12 +3,13 @@
 #include <algorithm>
 
 #include "kernels/core/extent.h"
-#include "sim/engine/kinematics.h"
 #include "sim/base/mesh_cells.h"
+#include "sim/engine/kinematics.h"
 #include "sim/models/fluid/inlet_turbulence.h"
 #include "sim/models/fluid/opening_drives.h"
 #include "sim/models/fluid/refinement.h"
 #include "sim/models/fluid/roles.h"
+#include "sim/models/fluid/species.h"
 
 namespace dynascope::fluid {
 namespace {
@@ -111,7 +112,8 @@ Domain domain_round(const Settings& settings, const std::vector<Object>& objects
 // The share of a domain's cells that a sparse grid would store, from a coarse picture of its vessels.
 class VesselShare {
  public:
-  VesselShare(const Settings& settings, const std::vector<Object>& objects, const std::vector<Mesh>& meshes, const Domain& domain) {
+  VesselShare(const Settings& settings, const std::vector<Object>& objects, const std::vector<Mesh>& meshes,
+              const Domain& domain) {
     constexpr int kSamples = 96;
     if (!may_be_sparse(settings) || !domain.grid.faces.are_closed()) return;
     const double spacing = domain.longest_side() / kSamples;
@@ -122,7 +124,9 @@ class VesselShare {
       if (objects[i].role->name != "vessel") continue;
       Mesh placed = meshes[i];
       for (Double3& p : placed.vertices) p = kinematics.pose(i).to_world(p);
-      if (length(placed.bounds().size()) + length(placed.bounds().centre() - domain.origin) > MeshCells::kMaxCells * spacing) return;
+      if (length(placed.bounds().size()) + length(placed.bounds().centre() - domain.origin) >
+          MeshCells::kMaxCells * spacing)
+        return;
       shape.append(shape_of(placed, domain.origin, 1 / spacing), 0);
     }
     const MeshCells inside(shape, cells, {-0.5, -0.5, -0.5});
@@ -141,7 +145,9 @@ class VesselShare {
   }
 
   // Each run of cells along x is rounded to whole blocks.
-  [[nodiscard]] double at(double resolution) const { return std::min(volume_ + runs_ * (CellMap::kBlock - 1) / resolution, 1.0); }
+  [[nodiscard]] double at(double resolution) const {
+    return std::min(volume_ + runs_ * (CellMap::kBlock - 1) / resolution, 1.0);
+  }
 
  private:
   double volume_ = 1;
@@ -168,7 +174,8 @@ Scales scales_of(const Settings& settings, const std::vector<Drive>& drives, con
           0,
           {.has_own_objects = true},
           nullptr,
-          speeds_of(drives, settings, domain.longest_side(), 0)};
+          speeds_of(drives, settings, domain.longest_side(), 0),
+          given_heat_span(settings)};
 }
 
 // Enough cells across each opening and the boundary layer for 1% in laminar flow, and for no eddy viscosity. Where too
@@ -176,23 +183,30 @@ Scales scales_of(const Settings& settings, const std::vector<Drive>& drives, con
 int resolution_for(const Settings& settings, const OpeningPlan& plan, const Domain& trial, const VesselShare& share) {
   constexpr double kCellsAcross = 24;
   constexpr double kCellsInLayer = 3;
+  constexpr double kCellsInTransferLayer = 1.5;
   const std::vector<Drive> drives = drives_of(settings, plan, trial);
   if (drives.empty()) return trial.resolution();
   const double narrowest = std::ranges::min_element(drives, {}, &Drive::diameter)->diameter() / (trial.is_2d() ? 2 : 1);
   const double length = trial.longest_side();
   const Scales scales = scales_of(settings, drives, trial);
   const auto resolution_with = [&](double cells) {
-    return trial.resolution() * std::pow(cells / static_cast<double>(cell_count(trial.grid.cells)), 1.0 / trial.grid.dimensions);
+    return trial.resolution() *
+           std::pow(cells / static_cast<double>(cell_count(trial.grid.cells)), 1.0 / trial.grid.dimensions);
   };
   const double stored = share.at(resolution_with(kMaxChosenCells));
-  const double cells = stored <= kMaxSparseShare ? std::min(kMaxChosenCells / stored, kMaxChosenSparseCells) : kMaxChosenCells;
+  const double cells =
+      stored <= kMaxSparseShare ? std::min(kMaxChosenCells / stored, kMaxChosenSparseCells) : kMaxChosenCells;
   const double most = std::min(settings.schema()["resolution"].high, resolution_with(cells));
   // With room for the flow to speed up inside.
   const double stable = 1.25 * scales.openings.likely_top * length / scales.viscosity() / kMaxCellReynolds;
   const double layers = length / scales.boundary_layer(scales.openings.likely_top);
   const bool is_resolved = scales.wanted_turbulence() != Turbulence::WallModel && std::max(stable, layers) <= most;
-  const double wanted =
+  double wanted =
       std::max(kCellsAcross * length / narrowest, is_resolved ? std::max(stable, kCellsInLayer * layers) : 0);
+  for (const std::string& species : is_resolved ? species_names(settings) : std::vector<std::string>()) {
+    const double needed = length / scales.transfer_layer(diffusivity_of(settings, species, scales.viscosity()));
+    if (needed <= most && passes_walls(settings, species)) wanted = std::max(wanted, kCellsInTransferLayer * needed);
+  }
   const int least = std::max(static_cast<int>(std::ceil(std::min(wanted + 2, most))), 64);
   return is_fitted(settings) ? least : fitting_sides(settings, least, std::min(least * 5 / 4, static_cast<int>(most)));
 }
@@ -200,7 +214,8 @@ int resolution_for(const Settings& settings, const OpeningPlan& plan, const Doma
 }  // namespace
 
 bool may_be_sparse(const Settings& settings) {
-  return settings.integer("dimensions") == 3 && keeps_moments(storage_of(settings)) && !settings.objects_in_use("vessel").empty() && !openings_in(settings).empty();
+  return settings.integer("dimensions") == 3 && keeps_moments(storage_of(settings)) &&
+         !settings.objects_in_use("vessel").empty() && !openings_in(settings).empty();
 }
 
 Box swept_box(const Settings& settings, const Object& object, const Mesh& mesh, const Pose& pose, Double3 pivot) {

@@ -123,8 +123,9 @@ FieldView Fields::field(const std::string& name, const Units& units, Near near) 
   } else if (name == "drawn") {
     write(WriteScaled{lattice_.drawn(), {lattice_.cells()}, subsampling_, 0, 1, out}, boxes);
   } else {
-    write(WriteScaled{lattice_.transport()->values(units.species), reader.flow.map(), subsampling_, static_cast<float>(units.scalar_offset),
-                      static_cast<float>(units.scalar_scale), out, reader.voxels, static_cast<float>(units.scalar_in_solids)},
+    write(WriteScaled{lattice_.transport()->values(units.species), reader.flow.map(), subsampling_,
+                      static_cast<float>(units.scalar_offset), static_cast<float>(units.scalar_scale), out,
+                      reader.voxels, static_cast<float>(units.scalar_in_solids)},
           boxes);
   }
   return view_of(out, components);

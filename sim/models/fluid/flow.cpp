@@ -176,7 +176,7 @@ class FlowRun : public Simulation {
                     through.reynolds.value_or(s.reynolds())});
     append(values, loads.errors);
     loads.of_objects.merge(porous_.metrics(s));
-    const std::size_t contact_count = contact_metrics(settings_).size();
+    const std::size_t contact_count = 2 * species_names(settings_).size();
     for (const Object& object : settings_.objects_in_use()) {
       std::vector<double>& own = (is_opening(object) ? through.of_objects : loads.of_objects)[object.name];
       // A species has only those, and any other object has them last.
@@ -197,7 +197,8 @@ class FlowRun : public Simulation {
       rows.push_back({"Refinement", fmt::format("{} levels, {} cells", domain_.levels,
                                                 format_number(cells_in(arrangement_.blocks), 3))});
     if (domain_.grid.is_sparse)
-      rows.push_back({"Stored", fmt::format("{} cells in and round the fluid", format_number(static_cast<double>(lattice_.stored().count()), 3))});
+      rows.push_back({"Stored", fmt::format("{} cells in and round the fluid",
+                                            format_number(static_cast<double>(lattice_.stored().count()), 3))});
     append(rows, openings_.derived());
     append(rows, loads_.derived(scales()));
     return rows;
@@ -208,6 +209,7 @@ class FlowRun : public Simulation {
     append(found, object_warnings(arrangement_));
     append(found, openings_.warnings());
     append(found, species_warnings(settings_));
+    append(found, species_.warnings(settings_));
     if (const double factor = species_.empty() ? 0 : species_.refinement_needed(scales_at_walls()); factor > 1)
       found.push_back(transfer_warning(scales_at_walls(), factor));
     if (settling_.has_given_up())
@@ -296,9 +298,14 @@ class FlowRun : public Simulation {
   };
 
   [[nodiscard]] Scales scales() const {
-    return {settings_,         domain_,           arrangement_.main_wall(),
-            clock_.time_step,  objects_.speeds(), arrangement_.at_start().main_wall(),
-            openings_.speeds(), species_.heat_span()};
+    return {settings_,
+            domain_,
+            arrangement_.main_wall(),
+            clock_.time_step,
+            objects_.speeds(),
+            arrangement_.at_start().main_wall(),
+            openings_.speeds(),
+            species_.heat_span()};
   }
   [[nodiscard]] Scales scales_at_walls() const {
     Scales found = scales();
@@ -316,7 +323,13 @@ class FlowRun : public Simulation {
 
   [[nodiscard]] Fields::Units units(const std::string& field = "") const {
     const SpeciesSet::Units own = species_.units_of(field, settings_).value_or(SpeciesSet::Units{});
-    return {scales().unit_speed(), scales().unit_pressure(), openings_.gauge(clock_.time()), own.species, own.offset, own.scale, own.in_solids};
+    return {scales().unit_speed(),
+            scales().unit_pressure(),
+            openings_.gauge(clock_.time()),
+            own.species,
+            own.offset,
+            own.scale,
+            own.in_solids};
   }
 
   void do_periodic_work() {

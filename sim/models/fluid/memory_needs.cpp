@@ -18,7 +18,8 @@ double bytes_for(const Settings& settings, const Domain& domain, const BlockPlan
   constexpr double kObjectBytesPerCell = 16;
   const bool may_have_eddies = keeps_moments(domain.storage) && settings.word("turbulence") != "smagorinsky";
   const auto species = static_cast<int>(species_names(settings).size());
-  const double per_stored_cell = (species > 0 ? Transport::bytes_per_cell(species) : 0) + (may_have_eddies ? Eddies::kBytesPerCell : 0);
+  const double per_stored_cell =
+      (species > 0 ? Transport::bytes_per_cell(species) : 0) + (may_have_eddies ? Eddies::kBytesPerCell : 0);
   // Each species has a field to write.
   const double per_cell = kBodyBytesPerCell + (has_own_objects(settings) ? kObjectBytesPerCell : 0) + 4.0 * species +
                           domain.stored_share * per_stored_cell;

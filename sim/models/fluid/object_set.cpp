@@ -6,8 +6,8 @@
 namespace dynascope::fluid {
 namespace {
 
-constexpr double kGlideSpeed = 0.2;         // as a fraction of the flow's speed
-constexpr double kGlideLag = 0.2;           // as a fraction of the time that a body takes to glide by its radius
+constexpr double kGlideSpeed = 0.2;  // as a fraction of the flow's speed
+constexpr double kGlideLag = 0.2;    // as a fraction of the time that a body takes to glide by its radius
 // Cells that a surface may move before it is voxelised again. Turning counts a quarter: it displaces no fluid as a
 // whole, so its jolts mostly cancel, and mean loads change by under 0.5%.
 constexpr double kMaxDisplacement = 0.025;

@@ -20,7 +20,7 @@ float profile_exponent(double reynolds) {
 }  // namespace
 
 std::vector<Quantity> through_flow_metrics() {
-  return {{"pressure_drop", "Pressure drop", "Pa"},
+  return {{.name = "pressure_drop", .label = "Pressure drop", .unit = "Pa", .is_headline = true},
           {"mean_pressure_drop", "Mean pressure drop", "Pa"},
           {"mean_pressure_drop_error", "± of mean pressure drop", "Pa"},
           {"flow_rate", "Flow in", "m³/s"},

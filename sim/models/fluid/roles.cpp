@@ -79,7 +79,7 @@ std::vector<Parameter> opening_parameters(bool is_inlet) {
   for (Parameter& parameter : geometry) parameter.when.push_back(on_no_face);
   for (Parameter& parameter : placement) parameter.when = {on_no_face, has_geometry};
   const std::vector<Condition> on_mouth = {on_no_face, {".shape", {"none"s}}, {".file", {""s}}};
-  const std::vector<Parameter> all = dynascope::joined({{
+  return dynascope::joined({{
     given({"flow_rate", "Flow rate", 0.0, -1e6, 1e6, "m³/s", Live, Logarithmic, "In 2D, for a metre of depth."}, 0.1),
     given({"speed", "Speed", 0.0, -1000, 1000, "m/s", Live, Logarithmic,
            "Its mean across the opening or, as a formula of x, y and z, that at each place."}, 100),
@@ -94,8 +94,7 @@ std::vector<Parameter> opening_parameters(bool is_inlet) {
      "Setting `opening` turns it on. Otherwise it takes the opening that is left over.", {}, on_mouth},
     {"face", "Face", "none"s, 0, 0, "", OnRestart, Linear, "It takes all of this face of the domain that is wet.",
      {"none", "-x", "+x", "-y", "+y", "-z", "+z"}}},
-    geometry, placement});
-  return is_inlet ? dynascope::joined({all, inlet_species_parameters()}) : all;
+    geometry, placement, opening_species_parameters()});
 }
 
 std::vector<Parameter> refine_parameters() {
@@ -126,8 +125,11 @@ std::vector<Parameter> porous_parameters() {
 // clang-format on
 
 Changes in_water(Changes changes) {
-  changes.insert(changes.end(),
-                 {{"viscosity", 1e-6}, {"density", 998.0}, {"prandtl", 7.0}, {"heat.expansion", 2.1e-4}, {"heat.capacity", 4182.0}});
+  changes.insert(changes.end(), {{"viscosity", 1e-6},
+                                 {"density", 998.0},
+                                 {"prandtl", 7.0},
+                                 {"heat.expansion", 2.1e-4},
+                                 {"heat.capacity", 4182.0}});
   return changes;
 }
 
@@ -174,15 +176,15 @@ void add_roles(Schema& schema, const Condition& flows) {
                    .follow = follow_wall,
                    .is_live = true,
                    .is_stock_live = false,
- .further_metrics = contact_metrics});
-  schema.add_role(
-      {.name = "vessel",
-       .help = "A closed surface that holds the fluid. All outside it is solid.",
-       .parameters = dynascope::joined({geometry_parameters("m", 0.1), placement_parameters("m"), motion_parameters(), wall_species_parameters()}),
-       .metrics = metrics,
-       .when = {flows},
-       .scene_defaults = in_water({{"size", Double3{}}}),
- .further_metrics = contact_metrics});
+                   .further_metrics = contact_metrics});
+  schema.add_role({.name = "vessel",
+                   .help = "A closed surface that holds the fluid. All outside it is solid.",
+                   .parameters = dynascope::joined({geometry_parameters("m", 0.1), placement_parameters("m"),
+                                                    motion_parameters(), wall_species_parameters()}),
+                   .metrics = metrics,
+                   .when = {flows},
+                   .scene_defaults = in_water({{"size", Double3{}}}),
+                   .further_metrics = contact_metrics});
   for (const bool is_inlet : {true, false}) {
     schema.add_role(
         {.name = is_inlet ? "inlet" : "outlet",
@@ -197,7 +199,7 @@ void add_roles(Schema& schema, const Condition& flows) {
                                      {"boundary.x", "wall"s},
                                      {"boundary.y", "wall"s},
                                      {"boundary.z", "wall"s}}),
- .further_metrics = contact_metrics});
+         .further_metrics = contact_metrics});
   }
   schema.add_role({.name = "porous",
                    .help = "A closed shape that the fluid passes through against a resistance, such as a filter.",
@@ -207,7 +209,10 @@ void add_roles(Schema& schema, const Condition& flows) {
   schema.add_role({.name = "species",
                    .help = "Something dissolved that the flow carries. Inlets and walls give it by its name.",
                    .parameters = species_parameters(),
-                   .metrics = {{"mean", "mean"}, {"deviation", "deviation"}, {"min", "least"}, {"max", "greatest"}},
+                   .metrics = {{.name = "mean", .label = "mean", .is_headline = true},
+                               {"deviation", "deviation"},
+                               {"min", "least"},
+                               {"max", "greatest"}},
                    .when = {flows}});
   schema.add_role({.name = "refine",
                    .help = "A box in which the cells are smaller.",

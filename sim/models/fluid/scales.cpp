@@ -32,8 +32,7 @@ double Scales::peak_ratio() const {
 
 double Scales::fastest_speed() const {
   constexpr double kStill = 1e-6;
-  return std::max({has_wind() ? speed() * peak_ratio() : kStill, walls.allowed, openings.fastest,
-                   free_fall_speed()});
+  return std::max({has_wind() ? speed() * peak_ratio() : kStill, walls.allowed, openings.fastest, free_fall_speed()});
 }
 
 bool Scales::is_turbulent() const {
@@ -122,19 +121,23 @@ double Scales::reference_area() const {
 
 double Scales::max_diffusivity() const {
   double most = 0;
-  for (const std::string& name : species_names(settings)) most = std::max(most, diffusivity_of(settings, name, viscosity()));
+  for (const std::string& name : species_names(settings))
+    most = std::max(most, diffusivity_of(settings, name, viscosity()));
   return most;
 }
 
 double Scales::refinement_for_transfer(double diffusivity) const {
   const double for_flow = std::max(has_openings() ? refinement_for_walls() : 0,
                                    body != nullptr ? wall_spacing() / spacing_for_loads() / 1.002 : 0);
-  if (models_walls()) return for_flow;
-  // A laminar layer is thinner than that of the velocity by the cube root of the Prandtl number.
+  return models_walls() ? for_flow : std::max(for_flow, wall_spacing() / transfer_layer(diffusivity));
+}
+
+// It is thinner than that of the velocity by the cube root of the Prandtl number.
+double Scales::transfer_layer(double diffusivity) const {
   const double length = body != nullptr ? body->length() : has_openings() ? openings.diameter : domain.longest_side();
-  const double fastest = std::max({has_wind() ? speed() : 0, walls.nominal, free_fall_speed(),
-                                   std::max(openings.top, openings.measured_top) / 2});
-  return std::max(for_flow, wall_spacing() * std::sqrt(fastest / (viscosity() * length)) * std::cbrt(viscosity() / diffusivity));
+  const double fastest = std::max(
+      {has_wind() ? speed() : 0, walls.nominal, free_fall_speed(), std::max(openings.top, openings.measured_top) / 2});
+  return std::sqrt(viscosity() * length / fastest) * std::cbrt(diffusivity / viscosity());
 }
 
 int Scales::heat_axis() const {

@@ -42,7 +42,7 @@ struct Scales {
   WallSpeeds walls;
   const Body* body_at_start;  // it fixes the viscosity that `reynolds` gives
   OpeningSpeeds openings;
-  double heat_span = 1;  // the range of the temperatures, over heat.difference
+  double heat_span = 1;                // the range of the temperatures, over heat.difference
   int wall_level = domain.levels - 1;  // the coarsest that has a part of a wall
 
   [[nodiscard]] bool has_openings() const { return openings.diameter > 0; }
@@ -85,6 +85,8 @@ struct Scales {
   [[nodiscard]] double max_diffusivity() const;
   // How many times smaller the cells must be to give what a species with this diffusivity exchanges with the walls.
   [[nodiscard]] double refinement_for_transfer(double diffusivity) const;
+  // The thickness of its layer on them, in laminar flow.
+  [[nodiscard]] double transfer_layer(double diffusivity) const;
   [[nodiscard]] bool has_heat() const { return settings.word("scalar") == "heat"; }
   // From the hot face to the cold one, or -1 if no face is heated.
   [[nodiscard]] int heat_axis() const;
@@ -99,7 +101,9 @@ struct Scales {
   // One cell per step, in m/s.
   [[nodiscard]] double unit_speed() const { return domain.spacing / time_step; }
   // One cell of fluid per step, in m³/s, or in 2D for a metre of depth.
-  [[nodiscard]] double unit_flow() const { return unit_speed() * domain.spacing * (domain.is_2d() ? 1 : domain.spacing); }
+  [[nodiscard]] double unit_flow() const {
+    return unit_speed() * domain.spacing * (domain.is_2d() ? 1 : domain.spacing);
+  }
   [[nodiscard]] double unit_pressure() const { return settings.number("density") * unit_speed() * unit_speed(); }
   [[nodiscard]] double in_lattice(double diffusivity) const { return diffusivity / (unit_speed() * domain.spacing); }
   [[nodiscard]] double relaxation_time() const { return 0.5 + 3 * in_lattice(viscosity()); }

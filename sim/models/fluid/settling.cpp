@@ -2,7 +2,8 @@
 
 namespace dynascope::fluid {
 
-void Settling::judge(const Scales& scales, const Clock& clock, const Loads& loads, const Openings& openings, const SpeciesSet& species) {
+void Settling::judge(const Scales& scales, const Clock& clock, const Loads& loads, const Openings& openings,
+                     const SpeciesSet& species) {
   // The wall model is good to a few per cent, so more digits are not worth the wait.
   const double share = scales.models_walls() ? 0.02 : 0.005;
   constexpr double kMaxPassages = 100;

@@ -12,7 +12,8 @@ class Settling {
   static constexpr Index kInterval = 200;
 
   // Call it every kInterval steps, once the start is over. Its verdict stands until restart().
-  void judge(const Scales& scales, const Clock& clock, const Loads& loads, const Openings& openings, const SpeciesSet& species);
+  void judge(const Scales& scales, const Clock& clock, const Loads& loads, const Openings& openings,
+             const SpeciesSet& species);
   void restart() { verdict_ = kPending; }
   void list_state(StateVisitor& visitor) { visitor.optional_value("settled", verdict_); }
 

@@ -34,7 +34,8 @@ int interval_for(const Scales& scales) {
   return steps;
 }
 
-SpeciesBalance::Contact sum_over_parts(std::span<const SpeciesBalance::Contact> contacts, const ObjectSet& objects, std::size_t body) {
+SpeciesBalance::Contact sum_over_parts(std::span<const SpeciesBalance::Contact> contacts, const ObjectSet& objects,
+                                       std::size_t body) {
   SpeciesBalance::Contact sum;
   for (int part = objects.first_part(body); part < objects.first_part(body + 1); ++part) sum.add(contacts[part], 1);
   return sum;
@@ -64,7 +65,8 @@ std::vector<Quantity> heat_metrics() {
           {"mean_temperature", "Mean temperature", "K"}};
 }
 
-SpeciesSet::SpeciesSet(const Setup& setup, const Arrangement& arrangement, const ObjectSet& objects, RefinedLattice& lattice)
+SpeciesSet::SpeciesSet(const Setup& setup, const Arrangement& arrangement, const ObjectSet& objects,
+                       RefinedLattice& lattice)
     : arrangement_(arrangement),
       objects_(objects),
       lattice_(lattice),
@@ -83,7 +85,8 @@ SpeciesSet::SpeciesSet(const Setup& setup, const Arrangement& arrangement, const
     initial.back() = static_cast<float>(at_start.number(name + ".initial") / species_.back().scale);
   }
   if (empty()) return;
-  if (species_.size() > kMaxSpecies) throw InputError(fmt::format("there are more species than the limit of {}", kMaxSpecies));
+  if (species_.size() > kMaxSpecies)
+    throw InputError(fmt::format("there are more species than the limit of {}", kMaxSpecies));
   apply(setup.settings);
   lattice.add_species(initial);
   balance_.emplace(lattice);
@@ -93,8 +96,8 @@ void SpeciesSet::start(const Scales& scales, std::uint32_t seed) {
   if (scales.heat_axis() < 0) return;
   Lattice& root = lattice_.root();
   for_each_cell(root.executor(), root.own(),
-                InitialiseConduction{root.stored().map(), scales.heat_axis(), scales.settings.single("heat.disturbance"), seed,
-                                     root.transport()->values(0)});
+                InitialiseConduction{root.stored().map(), scales.heat_axis(),
+                                     scales.settings.single("heat.disturbance"), seed, root.transport()->values(0)});
   lattice_.refine_species();
 }
 
@@ -105,23 +108,15 @@ std::vector<SpeciesSet::Conditions> SpeciesSet::conditions_for(const Settings& s
     const GivenCondition common = common_condition(settings, one.name);
     for (const Body& body : objects_.bodies()) own.push_back(condition_of(settings, body.object(), one.name, common));
     own.push_back(common);
-    for (const OpeningPlace& place : arrangement_.openings.places) own.push_back(condition_of(settings, place.object, one.name, common));
+    for (const OpeningPlace& place : arrangement_.openings.places)
+      own.push_back(condition_of(settings, place.object, one.name, common));
   }
   return all;
 }
 
 void SpeciesSet::apply(const Settings& settings) {
   conditions_ = conditions_for(settings);
-  if (empty() || species_[0].name != kHeat) return;
-  const Units heat = units(0, settings);
-  double least = 0;
-  double most = 0;
-  for (const GivenCondition& condition : conditions_[0]) {
-    if (condition.kind != Kind::Value && condition.kind != Kind::Inflow) continue;
-    least = std::min(least, (condition.value - heat.offset) / heat.scale);
-    most = std::max(most, (condition.value - heat.offset) / heat.scale);
-  }
-  if (most - least > 1.001 * heat_span_) heat_span_ = most - least;
+  heat_span_ = std::max(heat_span_, given_heat_span(settings));
 }
 
 SpeciesSet::Units SpeciesSet::units(std::size_t species, const Settings& settings) const {
@@ -134,7 +129,9 @@ std::optional<SpeciesSet::Units> SpeciesSet::units_of(const std::string& name, c
   if (found == species_.end()) return std::nullopt;
   Units own = units(found - species_.begin(), settings);
   const auto walls = std::span(conditions_[own.species]).first(std::max<std::size_t>(objects_.bodies().size(), 1));
-  const auto is_like_first = [&](GivenCondition other) { return other.kind == Kind::Value && other.value == walls[0].value; };
+  const auto is_like_first = [&](GivenCondition other) {
+    return other.kind == Kind::Value && other.value == walls[0].value;
+  };
   own.in_solids = name == kHeat || name == kDye ? own.offset : settings.number(name + ".initial");
   if (std::ranges::all_of(walls, is_like_first)) own.in_solids = walls[0].value;
   return own;
@@ -152,11 +149,13 @@ Species SpeciesSet::in_lattice(std::size_t species, const Scales& scales) const 
   const Units own = units(species, settings);
   const auto stored = [&](GivenCondition given) -> SpeciesCondition {
     if (given.kind == Kind::Insulated) return {};
-    return {given.kind, static_cast<float>(given.kind == Kind::Flux ? given.value / capacity(species, settings) / scales.unit_speed()
-                                                                    : (given.value - own.offset) / own.scale)};
+    return {given.kind, static_cast<float>(given.kind == Kind::Flux
+                                               ? given.value / capacity(species, settings) / scales.unit_speed()
+                                               : (given.value - own.offset) / own.scale)};
   };
   Species made{static_cast<float>(scales.in_lattice(diffusivity_of(settings, name, scales.viscosity())))};
-  set_faces(made, scales, stored({Kind::Value, ambient_of(settings, name)}).value, name == kHeat ? scales.heat_axis() : -1);
+  set_faces(made, scales, stored({Kind::Value, ambient_of(settings, name)}).value,
+            name == kHeat ? scales.heat_axis() : -1);
   if (name == kDye && settings.word("dye.source") == "streaks" && (scales.has_wind() || !scales.has_openings()))
     made.streaks.count = kStreaks;
   const Conditions& given = conditions_[species];
@@ -188,8 +187,10 @@ std::array<double, 3> SpeciesSet::readings(std::size_t species, const SpeciesBal
 }
 
 bool SpeciesSet::before_step(const Clock& clock) {
-  const std::vector<SpeciesBalance::Totals> totals = balance_ ? balance_->before_step(clock.step) : std::vector<SpeciesBalance::Totals>();
+  const std::vector<SpeciesBalance::Totals> totals =
+      balance_ ? balance_->before_step(clock.step) : std::vector<SpeciesBalance::Totals>();
   if (totals.empty() || clock.step % SpeciesBalance::kMaxInterval != 0) return false;
+  for (std::size_t i = 0; i < totals.size(); ++i) species_[i].least = totals[i].least;
   std::vector<double> all;
   for (std::size_t i = 0; i < totals.size(); ++i) std::ranges::copy(readings(i, totals[i]), std::back_inserter(all));
   history_.add(clock.time(), all);
@@ -231,9 +232,8 @@ bool SpeciesSet::have_settled(double share) const {
 }
 
 double SpeciesSet::refinement_needed(std::size_t species, const Scales& scales) const {
-  const auto passes = [](GivenCondition given) { return given.kind == Kind::Value || (given.kind == Kind::Flux && given.value != 0); };
   const auto bodies = std::span(conditions_[species]).first(objects_.bodies().size());
-  if (std::ranges::none_of(bodies, passes)) return 0;
+  if (std::ranges::none_of(bodies, &GivenCondition::passes)) return 0;
   return scales.refinement_for_transfer(diffusivity_of(scales.settings, species_[species].name, scales.viscosity()));
 }
 
@@ -241,6 +241,16 @@ double SpeciesSet::refinement_needed(const Scales& scales) const {
   double factor = 0;
   for (std::size_t i = 0; i < species_.size(); ++i) factor = std::max(factor, refinement_needed(i, scales));
   return factor;
+}
+
+std::vector<std::string> SpeciesSet::warnings(const Settings& settings) const {
+  std::vector<std::string> found;
+  for (std::size_t i = 0; i < species_.size(); ++i) {
+    if (const Units own = units(i, settings); own.offset + own.scale * species_[i].least < 0)
+      found.push_back(fmt::format("{} has fallen below 0, since a wall's flux takes more than the fluid brings.",
+                                  species_[i].name));
+  }
+  return found;
 }
 
 std::vector<double> SpeciesSet::nusselt_numbers(const Scales& scales) const {
@@ -268,7 +278,8 @@ void SpeciesSet::add_contacts(std::size_t species, const Scales& scales, Metrics
   bool has_fixed_wall = false;
   for (std::size_t i = 0; i < objects_.bodies().size(); ++i) {
     const bool is_fixed = given[i].kind == Kind::Value;
-    add(objects_.bodies()[i].object(), sum_over_parts(contacts, objects_, i), is_fixed ? 1 : if_resolved, is_fixed ? if_resolved : 1);
+    add(objects_.bodies()[i].object(), sum_over_parts(contacts, objects_, i), is_fixed ? 1 : if_resolved,
+        is_fixed ? if_resolved : 1);
     has_fixed_wall |= is_fixed;
   }
   for (std::size_t i = lattice_.root().walls().bodies() + 1; const OpeningPlace& place : arrangement_.openings.places) {
@@ -290,8 +301,8 @@ SpeciesSet::Metrics SpeciesSet::metrics(const Scales& scales) {
       found.of_heat = nusselt_numbers(scales);
       found.of_heat.push_back(mean);
     } else {
-      const double variance = totals.square / totals.volume - totals.mean() * totals.mean();
-      found.of_objects[name] = {mean, own.scale * std::sqrt(std::max(variance, 0.0)), own.scale * totals.least, own.scale * totals.most};
+      found.of_objects[name] = {mean, own.scale * totals.spread.deviation(), own.scale * totals.least,
+                                own.scale * totals.most};
     }
   }
   return found;

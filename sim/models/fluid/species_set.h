@@ -56,11 +56,13 @@ class SpeciesSet {
   [[nodiscard]] Metrics metrics(const Scales& scales);
   // How many times smaller the cells at the walls must be to give all that passes through them.
   [[nodiscard]] double refinement_needed(const Scales& scales) const;
+  [[nodiscard]] std::vector<std::string> warnings(const Settings& settings) const;
 
  private:
   struct One {
     std::string name;
     double scale = 1;  // of one that is an object: fixed at the start, so that its sums keep their digits
+    double least = 0;  // of its stored values, of late
   };
   // Of each body, then of the drawn obstacles, and then of each opening.
   using Conditions = std::vector<GivenCondition>;

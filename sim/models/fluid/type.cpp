@@ -55,18 +55,23 @@ SimulationType flow_type(const Settings& settings, bool has_vessels, bool has_op
   type.metrics = flow_metrics(settings.word("scalar") == "heat", has_openings);
   type.outputs = outputs(has_vessels, has_openings);
   for (const Object& species : settings.objects_in_use("species")) {
-    if (type.find_output(species.name) != nullptr)
-      throw object_error(species.name, "there is already an output of that name. Choose another");
+    if (type.find_output(species.name) != nullptr || species.name == "heat")
+      throw object_error(species.name, "there is already a result of that name. Choose another");
     type.outputs.push_back({Output::Type::ScalarField, {species.name, species.name, "", Quantity::Kind::Magnitude}});
+  }
+  type.is_flat = settings.integer("dimensions") == 2;
+  if (const std::vector<std::string> species = species_names(settings); !species.empty()) {
+    type.first_layers = {{"velocity", "slice", {{"visible", false}}},
+                         {species[0], "slice", {{"axis", type.is_flat ? "z" : "y"}}}};
   }
   if (!has_openings) return type;
   type.outputs[1].quantity.kind = Quantity::Kind::Magnitude;
-  type.first_layers = {{"openings", "lines", {{"colour_by", "role"}, {"width", 4.0}}}};
+  type.first_layers.push_back({"openings", "lines", {{"colour_by", "role"}, {"width", 4.0}}});
   if (!has_vessels) return type;
   // A slice would miss most of a winding duct.
   type.first_layers.insert(
       type.first_layers.end(),
-      {{"velocity", "streamlines", {{"count", Index{600}}, {"thickness", 0.6}}},
+      {{"velocity", "streamlines", {{"count", Index{species_names(settings).empty() ? 600 : 60}}, {"thickness", 0.6}}},
        {"vessels", "lines", {{"visible", false}}},
        {"surface", "triangles", {{"colour_by", "plain"}, {"colour", "#9fc3ee"}, {"opacity", 0.2}, {"edges", 0.0}}}});
   return type;
@@ -77,8 +82,10 @@ const SimulationType& specialised(const Settings& settings) {
   if (is_porous(settings)) return porous;
   const bool has_vessels = !settings.objects_in_use("vessel").empty();
   const bool has_openings = !openings_in(settings).empty();
-  const std::tuple key(settings.word("scalar"), species_names(settings), has_vessels, has_openings);
-  if (std::get<1>(key).empty() && !has_vessels && !has_openings) return find_simulation("fluid");
+  const std::tuple key(settings.word("scalar"), species_names(settings), has_vessels, has_openings,
+                       settings.integer("dimensions"));
+  if (std::get<1>(key).empty() && !has_vessels && !has_openings && settings.integer("dimensions") == 3)
+    return find_simulation("fluid");
   static std::mutex mutex;
   static std::map<std::remove_const_t<decltype(key)>, SimulationType> flows;
   const std::lock_guard lock(mutex);
@@ -198,13 +205,14 @@ SimulationType simulation_type() {
                                  {"inlet_turbulence", 0.0},
                                  {"eddy_size", 0.0},
                                  {"heat.capacity", 1005.0},
-{"far_field", std::string("auto")},
+                                 {"far_field", std::string("auto")},
                                  {"levels", Index{1}},
                                  {"origin", Double3{}},
                                  {"flow_axis", std::string("x")},
                                  {"diffusion", false}}},
       .brush = {{"obstacle", "scalar"},
-                "1 draws an obstacle, and 0 erases what was drawn. The scalar is heat, dye or else the first species, from 0 to 1."},
+                "1 draws an obstacle, and 0 erases what was drawn. The scalar is heat, dye or else the first species, "
+                "from 0 to 1."},
       .settles = true,
       .ends_when_settled = ends_when_settled,
       .factory = &factory,
