@@ -321,12 +321,6 @@ struct ModelWalls {
     return {sum.velocity * scale, sum.height * scale, total >= 0.25F};
   }
 
-  // The share of its slip that a wall keeps. The law is that of a flow along the wall. Where the flow leaves it at over
-  // about 15 degrees, as behind an edge, a slip would draw it back, so there the wall holds the fluid.
-  static HOST_DEVICE float attached_share(Float3 velocity, Float3 normal) {
-    return clamp(3 - 10 * dot(velocity, normal) / max(length(velocity), 1e-9F), 0.0F, 1.0F);
-  }
-
   HOST_DEVICE void operator()(Index item) const {
     const WallList list = lists.list_of(item);
     const Int3 p = list.cells[item].position();
@@ -349,11 +343,10 @@ struct ModelWalls {
       const WallSample near = sample(p, c * link.fraction() + normal * kSampleHeight, normal);
       if (!near.is_valid) return;
       Float3 velocity = near.velocity - conditions.wall_velocity(p, out, link);
-      const float attached = attached_share(velocity, normal);
       velocity = velocity - normal * dot(velocity, normal);
       const WallLaw::Line line =
           law.line_through(length(velocity) / viscosity, clamp(kSampleHeight + near.height, 0.0F, kMatchingHeight));
-      list.slips[at] = attached * line.slip * dot(c, velocity);
+      list.slips[at] = line.slip * dot(c, velocity);
       wall_units += line.wall_units;
       ++samples;
     });

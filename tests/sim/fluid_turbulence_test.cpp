@@ -7,7 +7,6 @@
 #include "kernels/fluid/wall_law.h"
 #include "tests/support/files.h"
 #include "tests/support/scenes.h"
-#include "validation/fluid/test_bodies.h"
 
 namespace dynascope {
 namespace {
@@ -68,30 +67,6 @@ TEST_P(Turbulence, EddiesSpreadDyeAcrossAChannelAndLoseNone) {
   run.advance_to({.time = 305});
   EXPECT_NEAR(moment(0), amount, 1e-3 * amount);
   EXPECT_NEAR((moment(2) - spread) / amount / (2 * 5) * 0.9 / 0.0415, 0.08, 0.025);
-}
-
-// The Ahmed body from the side. With a wall that slipped behind the edge, the flow there had the wind's speed.
-TEST_P(Turbulence, ALayerLeavesASharpEdge) {
-  Scene scene = fluid::ahmed_scene(35);
-  for (const auto& [key, value] : Changes{{"dimensions", Index{2}},
-                                          {"size", Double3{4, 3, 1}},
-                                          {"origin", Double3{-1, -1.3, 0}},
-                                          {"resolution", Index{76}},
-                                          {"levels", Index{4}},
-                                          {"model.roll", -90.0}})
-    scene.parameters.set(key, value);
-  dynascope::Run run(executor(), scene);
-  run.advance_to({.time = 0.05});
-  const auto speed_at = [&](Double3 place) {
-    const FieldView view = run.simulation().field_near("velocity", std::array{Box{place, place}});
-    const Double3 cell = view.grid.place_of(place) + Double3{0.5, 0.5, 0};
-    return fetch_values(
-               executor(),
-               view)[3 * cell_index(view.grid.points, {static_cast<int>(cell.x), static_cast<int>(cell.y), 0})] /
-           40;
-  };
-  EXPECT_GT(speed_at({0.5, 0.348, 0}), 0.8);
-  EXPECT_LT(std::abs(speed_at({0.96, 0.28, 0})), 0.25);
 }
 
 TEST_P(Turbulence, TheWallModelIsChosenByTheReynoldsNumberAndFollowsEdits) {
