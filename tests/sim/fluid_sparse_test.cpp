@@ -1,6 +1,7 @@
 // Lattices that store only the blocks in their vessels.
 #include <gmock/gmock.h>
 
+#include "kernels/fluid/field_kernels.h"
 #include "kernels/fluid/lattice.h"
 #include "sim/base/mesh_cells.h"
 #include "sim/scene/shapes.h"

@@ -114,7 +114,8 @@ TEST_P(Transport, AThinSheetKeepsTheTwoSidesApart) {
   const std::vector<float> dye = fetch_field(run, "dye");
   std::array<float, 2> most{};
   for (int i = 0; i < 40 * 40; ++i) {
-    const double height = (i / 40 - 19.5) - (i % 40 - 19.5) * std::tan(std::numbers::pi / 9);
+    const Int3 p = cell_at({40, 40, 1}, i);
+    const double height = (p.y - 19.5) - (p.x - 19.5) * std::tan(std::numbers::pi / 9);
     if (std::abs(height) < 1.5) most[height > 0 ? 1 : 0] = std::max(most[height > 0 ? 1 : 0], dye[i]);
   }
   EXPECT_GT(most[1], 0.01);
@@ -168,6 +169,17 @@ TEST_P(Transport, WhatTheCellsCannotGiveIsUndefined) {
   EXPECT_TRUE(std::isnan(run.metric("drain_slow")));
   EXPECT_LE(run.metric("rod_salt_rate"), 0);
   EXPECT_THAT(run.simulation().warnings(), Contains(HasSubstr("layers of heat or species")));
+}
+
+TEST_P(Transport, TheChosenGridGivesTheHeatOfABodyInStillAir) {
+  dynascope::Run run(
+      executor(),
+      flow_scene("dimensions = 2\nscalar = 'heat'\nsize = [0.1, 0.15, 1]\nboundary = {x = 'wall', y = 'wall'}",
+                 "rod = {role = 'wall', shape = 'cylinder', size = [0.02, 0.02, 2], at = [0.05, 0.04, 0], temperature "
+                 "= 333}"));
+  run.advance_to({.time = 2});
+  // Churchill and Chu give a Nusselt number of 5.9 in open air, and this box is starting to warm.
+  EXPECT_NEAR(run.metric("rod_heat") / (std::numbers::pi * 0.0256 * 39.85), 5.9, 0.7);
 }
 
 TEST_P(Transport, BadConditionsAreRefusedByName) {

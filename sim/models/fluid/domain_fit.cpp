@@ -183,35 +183,32 @@ Scales scales_of(const Settings& settings, const std::vector<Drive>& drives, con
 int resolution_for(const Settings& settings, const OpeningPlan& plan, const Domain& trial, const VesselShare& share) {
   constexpr double kCellsAcross = 24;
   constexpr double kCellsInLayer = 3;
-  constexpr double kCellsInTransferLayer = 1.5;
   const std::vector<Drive> drives = drives_of(settings, plan, trial);
   if (drives.empty()) return trial.resolution();
   const double narrowest = std::ranges::min_element(drives, {}, &Drive::diameter)->diameter() / (trial.is_2d() ? 2 : 1);
   const double length = trial.longest_side();
   const Scales scales = scales_of(settings, drives, trial);
-  const auto resolution_with = [&](double cells) {
-    return trial.resolution() *
-           std::pow(cells / static_cast<double>(cell_count(trial.grid.cells)), 1.0 / trial.grid.dimensions);
-  };
-  const double stored = share.at(resolution_with(kMaxChosenCells));
+  const double stored = share.at(resolution_with(trial, kMaxChosenCells));
   const double cells =
       stored <= kMaxSparseShare ? std::min(kMaxChosenCells / stored, kMaxChosenSparseCells) : kMaxChosenCells;
-  const double most = std::min(settings.schema()["resolution"].high, resolution_with(cells));
+  const double most = std::min(settings.schema()["resolution"].high, resolution_with(trial, cells));
   // With room for the flow to speed up inside.
   const double stable = 1.25 * scales.openings.likely_top * length / scales.viscosity() / kMaxCellReynolds;
   const double layers = length / scales.boundary_layer(scales.openings.likely_top);
   const bool is_resolved = scales.wanted_turbulence() != Turbulence::WallModel && std::max(stable, layers) <= most;
-  double wanted =
-      std::max(kCellsAcross * length / narrowest, is_resolved ? std::max(stable, kCellsInLayer * layers) : 0);
-  for (const std::string& species : is_resolved ? species_names(settings) : std::vector<std::string>()) {
-    const double needed = length / scales.transfer_layer(diffusivity_of(settings, species, scales.viscosity()));
-    if (needed <= most && passes_walls(settings, species)) wanted = std::max(wanted, kCellsInTransferLayer * needed);
-  }
+  const double wanted =
+      std::max(kCellsAcross * length / narrowest,
+               is_resolved ? std::max({stable, kCellsInLayer * layers, scales.resolution_for_transfer(most)}) : 0);
   const int least = std::max(static_cast<int>(std::ceil(std::min(wanted + 2, most))), 64);
   return is_fitted(settings) ? least : fitting_sides(settings, least, std::min(least * 5 / 4, static_cast<int>(most)));
 }
 
 }  // namespace
+
+double resolution_with(const Domain& domain, double cells) {
+  return domain.resolution() *
+         std::pow(cells / static_cast<double>(cell_count(domain.grid.cells)), 1.0 / domain.grid.dimensions);
+}
 
 bool may_be_sparse(const Settings& settings) {
   return settings.integer("dimensions") == 3 && keeps_moments(storage_of(settings)) &&

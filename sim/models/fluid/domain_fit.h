@@ -10,6 +10,9 @@ constexpr double kMaxChosenCells = 1 << 24;
 // Those of a sparse grid's whole box, which its fields fill.
 constexpr double kMaxChosenSparseCells = 1 << 26;
 
+// That gives a domain of this shape so many cells.
+double resolution_with(const Domain& domain, double cells);
+
 // Whether the scene allows a grid that stores only what lies in its vessels. Those with openings stay put.
 bool may_be_sparse(const Settings& settings);
 

@@ -10,6 +10,7 @@
 #include "sim/models/fluid/domain_fit.h"
 #include "sim/models/fluid/inlet_turbulence.h"
 #include "sim/models/fluid/roles.h"
+#include "sim/models/fluid/species.h"
 #include "sim/models/fluid/wall_speed.h"
 
 namespace dynascope::fluid {
@@ -38,7 +39,7 @@ class Planner {
   }
 
   [[nodiscard]] Scales scales() const {
-    return {settings_, domain_, root_.main_wall(), 0, speeds_, root_.main_wall(), {}};
+    return {settings_, domain_, root_.main_wall(), 0, speeds_, root_.main_wall(), {}, given_heat_span(settings_)};
   }
   // Only the loads in a wind have a rule for their cells.
   [[nodiscard]] bool can_choose() const {
@@ -157,7 +158,11 @@ bool chooses_grid_for_walls(const Settings& settings) {
 
 int resolution_for_walls(const Settings& settings, const Arrangement& trial) {
   const Planner planner(settings, trial);
-  if (!planner.can_choose()) return resolution_of(settings);
+  if (!planner.can_choose()) {
+    const double for_transfer =
+        planner.scales().resolution_for_transfer(resolution_with(trial.domain, kMaxChosenCells));
+    return std::max(resolution_of(settings), static_cast<int>(std::ceil(for_transfer)));
+  }
   const double least = trial.domain.resolution() * 2.0 / 3;
   const double side = trial.domain.longest_side();
   const double coarsest = planner.scales().spacing_for_loads();

@@ -140,6 +140,16 @@ double Scales::transfer_layer(double diffusivity) const {
   return std::sqrt(viscosity() * length / fastest) * std::cbrt(diffusivity / viscosity());
 }
 
+double Scales::resolution_for_transfer(double most) const {
+  constexpr double kCellsInLayer = 1.5;
+  double wanted = 0;
+  for (const std::string& species : species_names(settings)) {
+    const double needed = domain.longest_side() / transfer_layer(diffusivity_of(settings, species, viscosity()));
+    if (needed <= most && passes_walls(settings, species)) wanted = std::max(wanted, kCellsInLayer * needed);
+  }
+  return std::min(wanted, most);
+}
+
 int Scales::heat_axis() const {
   const std::string& source = settings.word("heat.source");
   if (!has_heat() || source == "body" || source == "none") return -1;

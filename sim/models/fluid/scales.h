@@ -87,6 +87,8 @@ struct Scales {
   [[nodiscard]] double refinement_for_transfer(double diffusivity) const;
   // The thickness of its layer on them, in laminar flow.
   [[nodiscard]] double transfer_layer(double diffusivity) const;
+  // That suits the thinnest such layer which `most` cells along the longest side can resolve, or 0.
+  [[nodiscard]] double resolution_for_transfer(double most) const;
   [[nodiscard]] bool has_heat() const { return settings.word("scalar") == "heat"; }
   // From the hot face to the cold one, or -1 if no face is heated.
   [[nodiscard]] int heat_axis() const;

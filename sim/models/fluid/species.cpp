@@ -9,6 +9,7 @@
 #include "kernels/core/error.h"
 #include "sim/base/text.h"
 #include "sim/models/fluid/roles.h"
+#include "sim/scene/objects.h"
 
 namespace dynascope::fluid {
 namespace {
