@@ -49,27 +49,23 @@ Measurements tunnel(Executor& executor, Index side, const std::string& storage) 
   return rows;
 }
 
-// The tunnel with its default settings, at 384 x 192 x 192, and its variants beside it.
+Index usual_side(const Executor& executor) { return executor.on_gpu() ? 384 : 96; }
+
+// Of the tunnel with its default settings, at 384 x 192 x 192.
+double uniform_rate(Executor& executor, Changes changes = {}) {
+  changes.insert(changes.begin(), {{"resolution", usual_side(executor)}, {"size", kUsualSize}});
+  return measure(executor, preset_with("fluid/wind-tunnel", changes), 3)[0].value;
+}
+
 Measurements usual_tunnel(Executor& executor) {
-  const Index side = executor.on_gpu() ? 384 : 96;
-  const auto rate = [&](Changes changes) {
-    changes.insert(changes.begin(), {{"resolution", side}, {"size", kUsualSize}});
-    return measure(executor, preset_with("fluid/wind-tunnel", changes), 3)[0].value;
-  };
+  const Index side = usual_side(executor);
+  const auto rate = [&](const Changes& changes) { return uniform_rate(executor, changes); };
   const double plain = rate({});
   const Double3 odd = Int3{1, 1, 3}.as<double>() * (3 / static_cast<double>(side));
   return {{"rate", plain, "MLUPS"},
           {"share with heat", 100 * rate({{"scalar", "heat"}}) / plain, "%"},
           {"share with a spinning body", 100 * rate({{"body.spin", 1.0}}) / plain, "%"},
           {"share at odd sizes", 100 * rate({{"resolution", side - 1}, {"size", kUsualSize - odd}}) / plain, "%"}};
-}
-
-double uniform_rate(Executor& executor) {
-  return measure(executor,
-                 preset_with("fluid/wind-tunnel",
-                             {{"resolution", Index{executor.on_gpu() ? 384 : 96}}, {"size", kUsualSize}}),
-                 3)[0]
-      .value;
 }
 
 // A duct that fills 5% of its box, beside the tunnel, and beside the same box with all of its cells stored.
@@ -208,8 +204,9 @@ Measurements many_objects(Executor& executor) {
   return {
       {"steps with one object", median(rates), "steps/s"},
       {"cost of fifty", median(costs), "%"},
-      {"time to add one during the run",
-       seconds_taken([&] { fifty.edit("ball.role", "wall", {{"shape", "sphere"}, {"at", Double3{1.6, 0.5, 0.5}}}); }),
+      {"time to add one during the run", seconds_taken([&] {
+         fifty.edit("ball.role", "wall", {{"shape", "sphere"}, {"at", Double3{1.6, 0.5, 0.5}}});
+       }),
        "s"},
       {"time to load 1,000", seconds_taken([&] { const Run run(executor, parse_scene(text, "cubes.toml")); }), "s"}};
 }

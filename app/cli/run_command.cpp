@@ -98,6 +98,8 @@ class HeadlessRun {
     if (is_root_)
       scene_file_ =
           write_own_scene(scene_ending(keeps_goal ? setup_.goal() : Moment{.steps = run_.clock().step}), folder_);
+    // While the fields are being written.
+    summary_.state_hash = run_.state_hash();
     results_.finish();
     wait_for_team();
     if (film_ != nullptr) film_->finish(signal == 0 && !run_.fault());
@@ -112,6 +114,7 @@ class HeadlessRun {
       if (!has_begun_) return;
       write_series(folder_, *run_.scene().type, series_);
       write_probe_files(folder_, sampler_);
+      summary_.state_hash = run_.state_hash();
       write_summary(folder_, run_, summary_);
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the first failure is the one to report
     }

@@ -228,9 +228,9 @@ void Exports::results() {
     write_probe_files(folder, sampler);
     writer.add(run);
     writer.finish();
-    write_summary(
-        folder, run,
-        {run.check_health() ? "done" : "diverged", path, kUndefined, run.simulation().warnings(), sampler.records()});
+    write_summary(folder, run,
+                  {run.check_health() ? "done" : "diverged", path, kUndefined, run.simulation().warnings(),
+                   sampler.records(), run.state_hash()});
   };
   controller_.track(controller_.session().with_sampler(write), [this, path = choice->path] { announce(path); });
 }
@@ -276,9 +276,12 @@ void Exports::replay(const ExportChoice& choice, const std::string& folder, QStr
     error.empty() ? announce(path) : controller_.on_error(error);
   });
   write_scene(scene, job->scratch("scene.toml").toStdString());
-  arguments << "--force" << "--backend" << backend_name(controller_.session().executor().backend()) << "--out"
+  arguments << "--force"
+            << "--backend" << backend_name(controller_.session().executor().backend()) << "--out"
             << (folder.empty() ? job->scratch("run") : qt(folder));
-  if (folder.empty()) arguments << "--checkpoint-every" << "0";
+  if (folder.empty())
+    arguments << "--checkpoint-every"
+              << "0";
   job->start(program_, QStringList{"run", job->scratch("scene.toml")} + arguments);
   job.release()->show();  // the window owns it from here
 }

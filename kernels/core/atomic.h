@@ -161,4 +161,11 @@ HOST_DEVICE void atomic_add(ExactSum& target, ExactSum term) {
 #endif
 }
 
+// For threads that add to different sums, or not all at once.
+HOST_DEVICE void atomic_add_term(ExactSum& target, float value) {
+  ExactSum term;
+  term.add(value);
+  if (term.units != 0) atomic_add(target.units, term.units);
+}
+
 }  // namespace dynascope

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <memory>
 #include <string>
 
 #include "kernels/core/cuda_check.h"
@@ -17,12 +18,17 @@ namespace {
 
 constexpr std::size_t kHugePage = std::size_t{2} << 20U;
 
+void prefer_huge_pages(void* memory, std::size_t bytes) {
+  if (std::align(kHugePage, kHugePage, memory, bytes) != nullptr)
+    madvise(memory, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+}
+
 void* allocate_host(std::size_t bytes) {
   const std::size_t alignment = bytes >= kHugePage ? kHugePage : 64;
   const std::size_t rounded = (bytes + alignment - 1) / alignment * alignment;
   void* memory = std::aligned_alloc(alignment, rounded);
   // Stencils walk many distant streams at once, which small pages punish.
-  if (memory != nullptr && alignment == kHugePage) madvise(memory, rounded, MADV_HUGEPAGE);
+  if (memory != nullptr) prefer_huge_pages(memory, rounded);
   return memory;
 }
 
@@ -151,6 +157,8 @@ void Executor::upload(void* to, const void* host, std::size_t bytes) {
 }
 
 void Executor::download(void* host, const void* from, std::size_t bytes) {
+  // The host's memory is mostly fresh, and a fault on each small page would take longer than the copy.
+  prefer_huge_pages(host, bytes);
   if (!on_gpu()) return copy(host, from, bytes);
   downloaded_ += bytes;
   for (std::size_t at = 0; at < bytes; at += staging_.size()) {

@@ -259,14 +259,9 @@ struct MeasureContacts {
   ContactSums* sums;
 
   HOST_DEVICE void add(int source, float rate, float weight, float weighted) const {
-    const auto add_term = [](ExactSum& sum, float value) {
-      ExactSum term;
-      term.add(value);
-      if (term.units != 0) atomic_add(sum.units, term.units);
-    };
-    add_term(sums[source].rate.sum, rate * FlowSum::kScale);
-    add_term(sums[source].weight, weight);
-    add_term(sums[source].weighted, weighted);
+    atomic_add_term(sums[source].rate.sum, rate * FlowSum::kScale);
+    atomic_add_term(sums[source].weight, weight);
+    atomic_add_term(sums[source].weighted, weighted);
   }
 
   HOST_DEVICE void operator()(Index item) const {

@@ -62,18 +62,13 @@ struct SumLoads {
       force = force + exchanged;
       moment = moment + cross(p.as<float>() + c * link.fraction() - centre, exchanged);
     });
-    const auto add_term = [](ExactSum& sum, float value) {
-      ExactSum term;
-      term.add(value);
-      if (term.units != 0) atomic_add(sum.units, term.units);
-    };
     const auto side = static_cast<float>(region.stride());
     const float area = conditions.dimensions == 3 ? side * side : side;
     LoadSum& sum = table[min(body, bodies)];
     UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      add_term(sum.force[axis], force[axis] * area);
-      add_term(sum.moment[axis], moment[axis] * (area * side));
+      atomic_add_term(sum.force[axis], force[axis] * area);
+      atomic_add_term(sum.moment[axis], moment[axis] * (area * side));
     }
     return next;
   }

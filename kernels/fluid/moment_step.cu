@@ -60,7 +60,10 @@ struct Prefetched {
 
 // A block's tile and planes, and where a thread's cell lies in the arrays in each plane.
 struct DenseMarch {
-  int planes;
+  int tiles_in_row;
+  int whole;   // the first tiles, which fill whole waves of blocks and so are marched from end to end
+  int rest;    // the others, which are cut along z
+  int planes;  // in each of their chunks
 
   struct Place {
     unsigned column;
@@ -71,9 +74,14 @@ struct DenseMarch {
     static __device__ bool is_stored(unsigned /*index*/) { return true; }
   };
 
-  [[nodiscard]] __device__ Int3 tile() const { return {static_cast<int>(blockIdx.x), static_cast<int>(blockIdx.y), 0}; }
+  [[nodiscard]] __device__ Int3 tile() const {
+    const int block = static_cast<int>(blockIdx.x);
+    const int tile = block < whole ? block : whole + (block - whole) % rest;
+    return {tile % tiles_in_row, tile / tiles_in_row, 0};
+  }
   [[nodiscard]] __device__ Slab layers(const Slab& all) const {
-    const int first = all.first + blockIdx.z * planes;
+    if (static_cast<int>(blockIdx.x) < whole) return all;
+    const int first = all.first + (static_cast<int>(blockIdx.x) - whole) / rest * planes;
     return all.part(first, min(first + planes, all.past));
   }
 };
@@ -202,16 +210,20 @@ bool launch_march(Executor& executor, const StoredCells& stored, const Step& ste
     return per_processor * processors;
   }();
   if (blocks_at_once == 0) return false;
-  dim3 blocks(stored.columns().count);
+  auto blocks = static_cast<int>(stored.columns().count);
   March way{};
   if constexpr (std::is_same_v<March, SparseMarch>) {
     way.columns = stored.columns().data();
   } else {
-    blocks = dim3(ceil_div(step.flow.cells.x, Shape::kWidth), ceil_div(step.flow.cells.y, Shape::kHeight));
-    way.planes = best_chunk(blocks.x * blocks.y, step.layers.layers(), blocks_at_once);
-    blocks.z = ceil_div(step.layers.layers(), way.planes);
+    way.tiles_in_row = ceil_div(step.flow.cells.x, Shape::kWidth);
+    const int tiles = way.tiles_in_row * ceil_div(step.flow.cells.y, Shape::kHeight);
+    // Where rows share sectors of memory, neighbours must keep in step for the cache to join their writes.
+    way.rest = step.flow.cells.x % 8 == 0 ? tiles % blocks_at_once : tiles;
+    way.whole = tiles - way.rest;
+    way.planes = best_chunk(way.rest, step.layers.layers(), blocks_at_once);
+    blocks = way.whole + way.rest * ceil_div(step.layers.layers(), way.planes);
   }
-  if (blocks.x == 0) return true;
+  if (blocks == 0) return true;
   kKernel<<<blocks, Shape::kThreads, Shape::kSharedBytes, executor.stream()>>>({step}, step.flow.moments<T>(), way);
   CHECK_LAUNCH();
   return true;
@@ -234,8 +246,10 @@ void step_moments_cuda(Executor& executor, const StoredCells& stored, const Step
       // Every GPU has the shared memory for this tile.
       if (stored.map().is_sparse())
         return void(march_with<T, Tile<Column::kWidth, Column::kHeight, 4>, SparseMarch>(executor, stored, step));
-      // FP32 is memory-bound, so a small tile suffices. 16 bits is compute-bound, and a tall tile has less halo.
+      // FP32 is memory-bound, so a small tile suffices. 16 bits is compute-bound, and a large tile has less halo.
       if constexpr (sizeof(T) == 2) {
+        const bool fits_wide_tiles = step.flow.cells.x >= 256 && ceil_div(step.flow.cells.x, 32) % 2 == 0;
+        if (fits_wide_tiles && march_with<T, Tile<64, 13, 1>>(executor, stored, step)) return;
         if (march_with<T, Tile<32, 13, 2>>(executor, stored, step)) return;
       }
       if (march_with<T, Tile<32, 8, 2>>(executor, stored, step)) return;

@@ -23,6 +23,11 @@ CellBox in_parent(const CellBox& box, const RefinedLattice::Block& child, const 
   return {coarse.corner - parent.plan.box.corner, coarse.cells};
 }
 
+// The corner of whichever is the child, in the other's cells.
+Int3 offset_between(const RefinedLattice::Block& one, const RefinedLattice::Block& other) {
+  return (one.plan.level < other.plan.level ? in_parent({}, other, one) : in_parent({}, one, other)).corner;
+}
+
 Wind wind_in(const BlockRegion& region, Wind wind) {
   wind.widths = wind.widths * (1 / static_cast<float>(region.stride()));
   wind.corner = region.corner.as<float>();
@@ -113,8 +118,7 @@ void RefinedLattice::pass(const Source& sample, const Store& store, const Shell&
 
 template <template <class, int> class Source>
 void RefinedLattice::transfer(Block& from, Block& to, const Shell& cells) {
-  const bool descends = from.plan.level < to.plan.level;
-  const Int3 offset = descends ? in_parent({}, to, from).corner : in_parent({}, from, to).corner;
+  const Int3 offset = offset_between(from, to);
   from.lattice.share_halo();
   with_format<Fixed>(root().reader().flow, [&](auto value, auto dimensions) {
     using T = decltype(value);
@@ -126,7 +130,7 @@ void RefinedLattice::transfer(Block& from, Block& to, const Shell& cells) {
 
 void RefinedLattice::transfer_species(Block& from, Block& to, const Shell& cells) {
   const bool descends = from.plan.level < to.plan.level;
-  const Int3 offset = descends ? in_parent({}, to, from).corner : in_parent({}, from, to).corner;
+  const Int3 offset = offset_between(from, to);
   for (int i = 0; root().transport() != nullptr && i < root().transport()->count(); ++i) {
     pass(SampleSpecies{view_of(from.lattice), offset, descends, from.lattice.transport()->values(i)},
          StoreSpecies{view_of(to.lattice), to.lattice.transport()->values(i)}, cells);
@@ -322,14 +326,16 @@ std::vector<Load> RefinedLattice::loads() const {
   return load_sums_.take_values();
 }
 
+FlowSummary RefinedLattice::summary(const Block& block) const {
+  FlowSummary own = reduce_flow(executor(), block.lattice.reader(), SummariseFlow{is_refined(), block.region});
+  own.fastest = upper_corner(block.region.to_finest(own.fastest.as<double>()), {}).as<int>();
+  if (block.plan.level > 0) own.speed_squared = own.streamwise = own.density = 0;
+  return own;
+}
+
 FlowSummary RefinedLattice::summary() const {
   FlowSummary all;
-  for (const Block& block : blocks_) {
-    FlowSummary own = reduce_flow(executor(), block.lattice.reader(), SummariseFlow{is_refined(), block.region});
-    own.fastest = upper_corner(block.region.to_finest(own.fastest.as<double>()), {}).as<int>();
-    if (block.plan.level > 0) own.speed_squared = own.streamwise = own.density = 0;
-    all.merge(own);
-  }
+  for (const Block& block : blocks_) all.merge(summary(block));
   return all;
 }
 

@@ -70,6 +70,7 @@ class RefinedLattice {
   [[nodiscard]] std::vector<Load> loads() const;
   // The sums are over the root's cells.
   [[nodiscard]] FlowSummary summary() const;
+  [[nodiscard]] FlowSummary summary(const Block& block) const;
 
  private:
   template <class Source, class Store>

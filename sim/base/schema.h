@@ -24,9 +24,9 @@ struct Declarations {
   std::vector<std::pair<std::string, Value>> (*rewrite)(std::string& text, const std::string& key, const Value& value);
 };
 
-// What an object can be to a simulation.
 struct Object;
 
+// What an object can be to a simulation.
 struct Role {
   std::string name;
   std::string help;

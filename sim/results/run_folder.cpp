@@ -246,7 +246,7 @@ void write_summary(const Path& folder, Run& run, const Summary& summary) {
                                  {"steps", run.clock().step},
                                  {"time", run.clock().time()},
                                  {"seconds", summary.seconds},
-                                 {"state_hash", run.state_hash()},
+                                 {"state_hash", summary.state_hash},
                                  {"metrics", metrics},
                                  {"warnings", summary.warnings}};
   json["derived"] = nlohmann::ordered_json::object();

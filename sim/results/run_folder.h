@@ -57,6 +57,7 @@ struct Summary {
   double seconds = 0;
   std::vector<std::string> warnings;
   ProbeRecords probes;
+  std::string state_hash;
 };
 
 void write_series(const Path& folder, const SimulationType& type, const Series& series);

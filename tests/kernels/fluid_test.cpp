@@ -177,10 +177,11 @@ TEST_P(Fluid, TheTunedStepsEqualThePlainOnesBitForBit) {
   std::uniform_real_distribution<float> small(-0.01F, 0.01F);
   const auto any = [&] { return small(random); };
   Executor cpu(Backend::Cpu, 1);
-  for (const Int3 cells :
-       {Int3{32, 9, 8}, Int3{37, 5, 1}, Int3{1, 2, 3}, Int3{516, 3, 2}, Int3{4, 3, 3}, Int3{70, 19, 5}}) {
+  // The last has more tiles than a GPU runs at once.
+  for (const Int3 cells : {Int3{32, 9, 8}, Int3{37, 5, 1}, Int3{1, 2, 3}, Int3{516, 3, 2}, Int3{4, 3, 3},
+                           Int3{70, 19, 5}, Int3{312, 400, 3}}) {
     for (const Storage storage : kStorages) {
-      for (int variant = 0; variant < 8; ++variant) {
+      for (int variant = cells.y < 100 ? 0 : 6; variant < 8; ++variant) {
         const Collision collision = schemes(0.6F)[variant / 2];
         const BodyForce body_force{.force = variant % 2 == 0 ? 0 : 1e-4F};
         const LatticeGrid grid{cells, cells.z == 1 ? 2 : 3, {}};

@@ -30,13 +30,6 @@ const char* const kPipeEnds =
     "feed = {role = 'inlet', opening = [0, 0, -0.02], speed = 0.01}\n"
     "drain = {role = 'outlet', opening = [0, 0, 0.02]}\n";
 
-std::string as_obj(const Mesh& mesh) {
-  std::string text;
-  for (const Double3& p : mesh.vertices) text += fmt::format("v {} {} {}\n", p.x, p.y, p.z);
-  for (const auto& [a, b, c] : mesh.triangles) text += fmt::format("f {} {} {}\n", a + 1, b + 1, c + 1);
-  return text;
-}
-
 std::string refusal_of(Executor& executor, const Scene& scene) {
   return refusal([&] { Run(executor, scene).end_at(scene.end); });
 }

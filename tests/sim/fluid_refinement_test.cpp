@@ -7,7 +7,9 @@
 
 #include "sim/analysis/probe_sampler.h"
 #include "sim/engine/checkpoint.h"
+#include "sim/models/fluid/arrangement.h"
 #include "sim/models/fluid/block_boxes.h"
+#include "sim/models/fluid/ridges.h"
 #include "sim/results/results_writer.h"
 #include "sim/sweep/grid_study.h"
 #include "tests/support/files.h"
@@ -217,6 +219,79 @@ TEST_P(Refinement, EachBlockIsWrittenAndJoined) {
   EXPECT_EQ(run.simulation().surface("blocks").line_count, 24);
 }
 
+// A post in a channel of oil.
+Scene obstructed_channel(const std::string& parameters) {
+  return flow_scene(
+      "dimensions = 2\nsize = [0.06, 0.01, 1]\nviscosity = 1e-5\ndensity = 1000\nsmooth_start = false\n" + parameters,
+      "post = {role = 'wall', shape = 'cylinder', size = [0.005, 0.005, 1], at = [0.025, 0.005, 0]}\n"
+      "feed = {role = 'inlet', face = '-x', speed = '0.01 * min(t, 1)', concentrations = {salt = 2}}\n"
+      "drain = {role = 'outlet', face = '+x'}\nsalt = {role = 'species', diffusivity = 1e-5}");
+}
+
+TEST_P(Refinement, AFlowThroughOpeningsIsThatOfAFineGridAndKeepsItsMass) {
+  dynascope::Run fine(executor(), obstructed_channel("resolution = 192"));
+  dynascope::Run refined(executor(), obstructed_channel("resolution = 96\nlevels = 2"));
+  ASSERT_GT(refined.simulation().blocks(), 1);
+  for (const double time : {0.7, 8.0}) {
+    fine.advance_to({.time = time});
+    refined.advance_to({.time = time});
+    EXPECT_NEAR(refined.metric("feed_flow_rate"), 1e-4 * std::min(time, 1.0), 5e-7);
+  }
+  for (const char* name : {"pressure_drop", "post_force_x", "drain_salt"})
+    EXPECT_NEAR(refined.metric(name), fine.metric(name), 0.01 * fine.metric(name)) << name;
+  EXPECT_NEAR(refined.metric("flow_imbalance"), 0, 1e-3);
+}
+
+TEST(ChosenBlocks, ARidgeGetsOneMoreLevelWhereverTheWindBlowsAndHoweverItIsWound) {
+  // A box whose back slopes down by `degrees`, from x = 0.8.
+  const auto car = [](double degrees, bool is_flipped) {
+    const std::array<std::array<double, 2>, 5> side{
+        {{0, 0}, {0, 0.5}, {0.8, 0.5}, {1, 0.5 - 0.2 * std::tan(degrees * std::numbers::pi / 180)}, {1, 0}}};
+    Mesh mesh;
+    mesh.add_surface(5, 7, [&](double u, double v) {
+      const auto [x, z] = side[std::lround(5 * u) % 5];
+      return Double3{x, is_flipped ? 0.4 - 0.4 * v : 0.4 * v, z};
+    });
+    mesh.weld();
+    return mesh;
+  };
+  for (const bool is_flipped : {false, true}) {
+    const std::vector<Box> found = fluid::ridges(car(30, is_flipped), {1, 0, 0}, 0.1, 0.1);
+    ASSERT_EQ(found.size(), 1);
+    EXPECT_NEAR(length(found[0].low - Double3{0.8, 0, 0.45}), 0, 1e-9);
+    EXPECT_NEAR(length(found[0].high - Double3{0.8 + 0.1 * std::sqrt(0.75), 0.4, 0.5}), 0, 1e-9);
+  }
+  EXPECT_EQ(fluid::ridges(car(30, false), {0.96, 0.28, 0}, 0.1, 0.1).size(), 1);
+  for (const double degrees : {-30, 12, 65})
+    EXPECT_TRUE(fluid::ridges(car(degrees, false), {1, 0, 0}, 0.1, 0.1).empty());
+  EXPECT_TRUE(fluid::ridges(car(30, false), {-1, 0, 0}, 0.1, 0.1).empty()) << "a windscreen holds the flow";
+  EXPECT_TRUE(fluid::ridges(car(30, false), {1, 0, 0}, 0.5, 0.1).empty());
+
+  const auto levels_for = [&](double degrees) {
+    const TemporaryFolder folder;
+    const Scene scene =
+        flow_scene("speed = 10\nboundary.z = 'road'",
+                   "car = {role = 'wall', file = '" + folder.with("car.obj", as_obj(car(degrees, false))) + "'}");
+    return fluid::arrange({scene.parameters, scene.parameters, scene.seed, scene.input, scene.files}).domain.levels;
+  };
+  EXPECT_EQ(levels_for(30), levels_for(12) + 1);
+}
+
+TEST(ChosenBlocks, BladesThatTheGridDoesNotResolveGetOneMoreLevelButTheirShaftDoesNot) {
+  const auto blocks_for = [](const Changes& changes) {
+    const Scene scene = preset_with("fluid/stirred-tank", changes);
+    return fluid::arrange({scene.parameters, scene.parameters, scene.seed, scene.input, scene.files}).blocks;
+  };
+  const fluid::BlockPlans blocks = blocks_for({});
+  ASSERT_EQ(blocks.size(), 2);
+  // The blades are 48 of its cells across and 10 high, and the shaft is 106.
+  EXPECT_GT(blocks[1].box.cells.x, 56);
+  EXPECT_THAT(blocks[1].box.cells.z, testing::AllOf(testing::Gt(18), testing::Lt(40)));
+  EXPECT_EQ(blocks_for({{"levels", Index{1}}}).size(), 1);
+  EXPECT_EQ(blocks_for({{"storage", "fp16"}}).size(), 1);
+  EXPECT_EQ(blocks_for({{"viscosity", 0.01}}).size(), 1);
+}
+
 TEST_P(Refinement, WhatCannotBeRefinedIsRefused) {
   const auto complaint = [&](const std::string& parameters, const std::string& objects) {
     return refusal(
@@ -224,6 +299,9 @@ TEST_P(Refinement, WhatCannotBeRefinedIsRefused) {
   };
   EXPECT_THAT(complaint("storage = 'fp16'\nlevels = 2", ""), HasSubstr("populations"));
   EXPECT_THAT(complaint("", "far = {role = 'refine', at = [9, 0, 0]}"), HasSubstr("outside the domain"));
+  EXPECT_THAT(
+      complaint("", "feed = {role = 'inlet', face = '-x', speed = 1}\nnear = {role = 'refine', at = [0.1, 1, 1]}"),
+      HasSubstr("'feed': the refined cells reach it"));
   EXPECT_THAT(complaint("", "tiny = {role = 'refine', cell_size = 1e-9}"), HasSubstr("levels"));
   EXPECT_THAT(complaint("", "huge = {role = 'refine', at = [1, 1, 1], size = [1, 1, 1], cell_size = 1e-4}"),
               HasSubstr("memory"));

@@ -1,6 +1,8 @@
 // Small versions of the presets, and a test body for each preset on each back end.
 #pragma once
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "sim/engine/run.h"
@@ -28,6 +30,13 @@ inline Scene small(const std::string& preset, Index size = 36) {
 
 inline Scene flow_scene(const std::string& parameters, const std::string& objects) {
   return parse_scene("simulation = 'fluid'\n[parameters]\n" + parameters + "\n[objects]\n" + objects, "flow.toml");
+}
+
+inline std::string as_obj(const Mesh& mesh) {
+  std::string text;
+  for (const Double3& p : mesh.vertices) text += fmt::format("v {} {} {}\n", p.x, p.y, p.z);
+  for (const auto& [a, b, c] : mesh.triangles) text += fmt::format("f {} {} {}\n", a + 1, b + 1, c + 1);
+  return text;
 }
 
 template <class T>
@@ -63,7 +72,8 @@ class OnEachPreset : public testing::TestWithParam<std::tuple<std::string, Backe
 };
 
 inline std::string test_name(std::string text) {
-  std::ranges::replace_if(text, [](char c) { return c == '/' || c == '-'; }, '_');
+  std::ranges::replace_if(
+      text, [](char c) { return c == '/' || c == '-'; }, '_');
   return text;
 }
 

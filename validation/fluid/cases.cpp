@@ -119,7 +119,7 @@ std::vector<Check> with_known_errors(const std::string& name, std::vector<Check>
     const char* check;
     double error;
   };
-  constexpr std::array<Miss, 12> kMisses = {{{"cylinder-2d2-moments16", "peak drag", 0.021},
+  constexpr std::array<Miss, 10> kMisses = {{{"cylinder-2d2-moments16", "peak drag", 0.021},
                                              {"onset-walls-moments16", "critical Rayleigh number", 82},
                                              {"onset-slip-moments16", "critical Rayleigh number", 16},
                                              {"zick-homsy-coarse-moments32", "relaxation time 1.4", 0.25},
@@ -127,10 +127,8 @@ std::vector<Check> with_known_errors(const std::string& name, std::vector<Check>
                                              {"turbulent-pipe", "friction", 0.002},
                                              {"propeller", "thrust", 2.2},
                                              {"rushton", "coarser", 0.52},
-                                             {"ahmed-25", "quarter", 1.3},
-                                             {"ahmed-35", "drag", 0.105},
-                                             {"ahmed-35", "quarter", 1.2},
-                                             {"ahmed-35", "end", 0.9}}};
+                                             {"ahmed-25", "quarter", 1.1},
+                                             {"ahmed-35", "end", 0.55}}};
   for (Check& check : checks) {
     for (const Miss& miss : kMisses) {
       if (name == miss.name && check.name.find(miss.check) != std::string::npos) check.known_error = miss.error;

@@ -1,6 +1,7 @@
 // Scans: NRRD, MetaImage, TIFF stacks and VTK image files, brought to one number a voxel with x fastest.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <vector>
@@ -25,6 +26,12 @@ struct Volume {
   std::string bytes;
 
   double operator[](Index i) const { return type.decode(&bytes[i * type.bytes]); }
+  // The first voxel after `i` that differs from it, or their count.
+  [[nodiscard]] Index past_run(Index i) const {
+    const auto* first = &bytes[0];
+    const auto* end = first + cell_count(cells) * type.bytes;
+    return (std::mismatch(first + (i + 1) * type.bytes, end, first + i * type.bytes).first - first) / type.bytes;
+  }
   // In metres; null if the file does not fix it. Throws InputError for an unknown unit.
   [[nodiscard]] std::optional<Double3> spacing() const;
 };

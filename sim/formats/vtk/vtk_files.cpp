@@ -147,6 +147,7 @@ void write(const Path& path, const VtkMetadata& stamp, vtkDataSet& data) {
   writer->EncodeAppendedDataOff();
   writer->SetCompressorTypeToNone();  // floats barely compress, and compressing is slower than a disk
   writer->SetHeaderTypeToUInt64();
+  writer->SetBlockSize(std::size_t{4} << 20U);  // each block is a system call
   const bool written = writer->Write() == 1;
   const unsigned long code = writer->GetErrorCode();
   if (code == vtkErrorCode::OutOfDiskSpaceError) file.fail(ENOSPC);

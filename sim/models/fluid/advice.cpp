@@ -27,7 +27,7 @@ std::string refinement_advice(const Scales& scales, double factor) {
   const int levels = scales.wall_level + 1 + static_cast<int>(std::ceil(std::log2(factor)));
   if (levels <= domain.levels && scales.settings.objects_in_use("refine").empty())
     return "a wall lies outside the finest block, so put a refine object round the places that it takes";
-  const bool can_refine = prevents_refinement(scales.settings) == nullptr && levels <= kMaxLevels;
+  const bool can_refine = may_choose_levels(scales.settings) && levels <= kMaxLevels;
   // A chosen tunnel would shrink if it were given a resolution.
   if (can_refine && domain.near_field) return fmt::format("set levels = {}", levels);
   return fmt::format("set {}{}", can_refine ? fmt::format("levels = {}, or ", levels) : "",

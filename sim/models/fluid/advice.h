@@ -12,9 +12,9 @@ std::vector<std::string> body_warnings(const Scales& scales);
 std::string divergence_advice(const Scales& scales);
 std::vector<Derived> derived_numbers(const Scales& scales);
 
-// Of those that the grid does not resolve.
 // For cells that are `factor` times too large.
 std::string transfer_warning(const Scales& scales, double factor);
+// Of those that the grid does not resolve.
 std::vector<std::string> object_warnings(const Arrangement& arrangement);
 
 }  // namespace dynascope::fluid

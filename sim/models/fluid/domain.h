@@ -35,6 +35,8 @@ struct Domain {
   // Of one that has a single level.
   [[nodiscard]] Domain with_levels(int count) const;
   [[nodiscard]] LatticeGrid root_grid() const;
+  // The size of the root's cells and steps, in the finest.
+  [[nodiscard]] int root_stride() const { return 1 << (levels - 1); }
   // Of the root.
   [[nodiscard]] int resolution() const { return std::max({grid.cells.x, grid.cells.y, grid.cells.z}) >> (levels - 1); }
   [[nodiscard]] double longest_side() const { return (resolution() << (levels - 1)) * spacing; }

@@ -212,7 +212,7 @@ double resolution_with(const Domain& domain, double cells) {
 
 bool may_be_sparse(const Settings& settings) {
   return settings.integer("dimensions") == 3 && keeps_moments(storage_of(settings)) &&
-         !settings.objects_in_use("vessel").empty() && !openings_in(settings).empty();
+         !settings.objects_in_use("vessel").empty() && !openings_in(settings).empty() && !asks_for_refinement(settings);
 }
 
 Box swept_box(const Settings& settings, const Object& object, const Mesh& mesh, const Pose& pose, Double3 pivot) {

@@ -42,7 +42,7 @@ class FlowRun : public Simulation {
         refined_(executor, domain_.root_grid(), arrangement_.blocks, domain_.storage),
         lattice_(refined_.root()),
         objects_(arrangement_, settings_, refined_),
-        openings_(arrangement_.openings, domain_, settings_, lattice_, objects_.is_moving()),
+        openings_(arrangement_.openings, arrangement_.root, settings_, lattice_, objects_.is_moving()),
         species_(setup, arrangement_, objects_, refined_),
         loads_(refined_, arrangement_, objects_),
         meshes_(executor, objects_),
@@ -91,11 +91,11 @@ class FlowRun : public Simulation {
              settings[key] != settings_[key];
     };
     const bool changes_flow = std::ranges::none_of(settings_.schema().parameters(), is_passive);
-    if (changes_flow) openings_.check(settings, clock_);
+    if (changes_flow) openings_.check(settings, root_clock());
     species_.check(settings);
     objects_.apply(settings, clock_);
     species_.apply(settings);
-    if (changes_flow) openings_.apply(settings, clock_);
+    if (changes_flow) openings_.apply(settings, root_clock());
     settings_ = settings;
     follow_speeds();
     follow_walls();
@@ -164,7 +164,7 @@ class FlowRun : public Simulation {
     const Scales s = scales();
     const FlowSummary summary = refined_.summary();
     const bool is_closed = domain_.grid.faces.are_closed();
-    Openings::Metrics through = openings_.metrics(s, clock_);
+    Openings::Metrics through = openings_.metrics(root_scales(), root_clock(), s.resolves_walls());
     std::vector<double> values = openings_in(settings_).empty() ? std::vector<double>() : through.totals;
     SpeciesSet::Metrics carried = species_.metrics(scales_at_walls());
     append(values, carried.of_heat);
@@ -277,7 +277,7 @@ class FlowRun : public Simulation {
     if (name == "vessels") return meshes_.vessel_outlines();
     if (name == "openings") {
       if (!opening_lines_)
-        opening_lines_.emplace(lattice_.executor(), arrangement_.openings, openings_.grid(), domain_);
+        opening_lines_.emplace(lattice_.executor(), arrangement_.openings, openings_.grid(), arrangement_.root);
       return opening_lines_->view();
     }
     if (!body_surface_) body_surface_.emplace(lattice_.executor(), objects_, domain_.spacing);
@@ -297,15 +297,24 @@ class FlowRun : public Simulation {
     double rate = kUndefined;
   };
 
-  [[nodiscard]] Scales scales() const {
+  [[nodiscard]] Scales scales_of(const Domain& domain, double time_step) const {
     return {settings_,
-            domain_,
+            domain,
             arrangement_.main_wall(),
-            clock_.time_step,
+            time_step,
             objects_.speeds(),
             arrangement_.at_start().main_wall(),
             openings_.speeds(),
             species_.heat_span()};
+  }
+  [[nodiscard]] Scales scales() const { return scales_of(domain_, clock_.time_step); }
+  [[nodiscard]] Scales root_scales() const { return scales_of(arrangement_.root, root_clock().time_step); }
+  // The root steps with the first of the finest steps that it spans.
+  [[nodiscard]] Clock root_clock() const {
+    const Index stride = domain_.root_stride();
+    const Index base = clock_.base_step / stride;
+    return {ceil_div(clock_.step, stride), clock_.time_step * static_cast<double>(stride), base,
+            clock_.time_at(base * stride)};
   }
   [[nodiscard]] Scales scales_at_walls() const {
     Scales found = scales();
@@ -334,24 +343,24 @@ class FlowRun : public Simulation {
 
   void do_periodic_work() {
     const auto is_due = [&](Index interval) { return interval > 0 && clock_.step % interval == 0; };
+    const int stride = domain_.root_stride();
     if (is_due(loads_.interval()) && loads_.has_bodies()) loads_.sample(clock_.time(), scales());
     if (is_due(Smoke::kTick)) smoke_.tick(clock_.step, settings_);
     if (is_due(decay_.interval)) sample_energy();
     if (is_due(kAverageInterval) && settings_.flag("average") && clock_.time() >= settings_.number("average_from"))
       fields_.add_to_averages(units());
     // Cells that a wall uncovers do not get quite the mass of those that it covers, so the pressure would drift.
-    if (is_due(kCheckInterval << (domain_.levels - 1)) && keeps_mass()) {
-      mass_sink_ = 0;
-      if (objects_.is_moving() || refined_.is_refined())
-        mass_sink_ =
-            excess_mass(reduce_flow(lattice_.executor(), lattice_.reader(), SumDensity{}).value()) / kCheckInterval;
+    if (is_due(kCheckInterval * stride) && keeps_mass()) {
+      const bool leaks = objects_.is_moving() || refined_.is_refined();
+      // Keeping half of the last halves the excess that a steady leak leaves.
+      mass_sink_ = leaks ? mass_sink_ / 2 +
+                               excess_mass(reduce_flow(lattice_.executor(), lattice_.reader(), SumDensity{}).value()) /
+                                   kCheckInterval
+                         : 0;
       lattice_.set_mass_sink(static_cast<float>(mass_sink_));
     }
-    if (is_due(Openings::kTick) && !openings_.empty()) openings_.tick(scales(), clock_);
-    if (is_due(kCheckInterval) && !openings_.empty())
-      openings_.note_top_speed(max_speed(refined_.summary()), scales(), clock_);
-    if ((is_due(Openings::kTick) || is_due(kCheckInterval)) && !openings_.empty()) follow_speeds();
-    if (is_due(Settling::kInterval) && clock_.step > 2 * std::max(start_.steps(), openings_.start_steps()) &&
+    if (!openings_.empty()) follow_openings(is_due(Openings::kTick * stride), is_due(kCheckInterval * stride));
+    if (is_due(Settling::kInterval) && clock_.step > 2 * std::max(start_.steps(), openings_.start_steps() * stride) &&
         why_unsettled().empty()) {
       settling_.judge(scales(), clock_, loads_, openings_, species_);
       clock_.is_finished = settling_.is_over();
@@ -362,6 +371,22 @@ class FlowRun : public Simulation {
       scale_speed_ = std::clamp(top / 1.5, scales().fastest_speed(), scale_speed_);
       update_time_step();
     }
+  }
+
+  void follow_openings(bool ticks, bool checks) {
+    if (ticks) openings_.tick(root_scales(), root_clock());
+    if (checks) {
+      // The cells that a flow needs shrink with the root of its speed.
+      double top = 0;
+      double need = 0;
+      for (const RefinedLattice::Block& block : refined_.blocks()) {
+        const double speed = max_speed(refined_.summary(block));
+        top = std::max(top, speed);
+        need = std::max(need, block.region.stride() * std::sqrt(speed));
+      }
+      openings_.note_top_speed(top, top > 0 ? need / std::sqrt(top) : 1, root_scales(), root_clock());
+    }
+    if (ticks || checks) follow_speeds();
   }
 
   void sample_energy() {
@@ -420,7 +445,7 @@ class FlowRun : public Simulation {
     refined_.set_turbulence(s.turbulence(), s.vreman_constant());
     lattice_.set_mass_sink(static_cast<float>(mass_sink_));
     refined_.set_transpiration(start_.transpiration(wind, clock_.step));
-    openings_.send(s, clock_);
+    openings_.send(root_scales(), root_clock());
     porous_.send(s);
     species_.send(s);
   }
@@ -429,7 +454,7 @@ class FlowRun : public Simulation {
   Arrangement arrangement_;
   const Domain& domain_;
   RefinedLattice refined_;
-  Lattice& lattice_;  // the root, which is all of a grid that has openings
+  Lattice& lattice_;  // the root
   ObjectSet objects_;
   Openings openings_;
   SpeciesSet species_;

@@ -32,6 +32,11 @@ double bytes_for(const Settings& settings, const Domain& domain, const BlockPlan
   return bytes;
 }
 
+bool has_rotor(const Settings& settings) {
+  return std::ranges::any_of(settings.objects_in_use("wall"),
+                             [&](const Object& wall) { return settings[wall.key("rpm")] != Value(0.0); });
+}
+
 }  // namespace
 
 Arrangement arranged_to_fit(Executor& executor, const Setup& setup) {
@@ -66,8 +71,10 @@ double flow_bytes_needed(const Settings& settings) {
     domain.stored_share = kMaxChosenCells / kMaxChosenSparseCells;
     domain.grid.cells.z = static_cast<int>(kMaxChosenSparseCells / (256 * 256));
   }
-  const bool may_refine = settings.integer("levels") != 1 && prevents_refinement(settings) == nullptr &&
-                          (domain.grid.faces.low.x >= Boundary::Inlet || settings.integer("levels") > 1);
+  const bool may_refine =
+      settings.integer("levels") != 1 && allows_moments(settings) &&
+      (((domain.grid.faces.low.x >= Boundary::Inlet || has_rotor(settings)) && may_choose_levels(settings)) ||
+       settings.integer("levels") > 1);
   if (may_refine && !keeps_moments(domain.storage)) domain.storage = Storage::Moments32;
   BlockPlans blocks{{0, -1, {{}, domain.grid.cells}}};
   const double added = may_refine ? max_refined_cells(settings, domain) - cells_in(blocks) : 0;

@@ -9,7 +9,7 @@ namespace {
 constexpr double kGlideSpeed = 0.2;  // as a fraction of the flow's speed
 constexpr double kGlideLag = 0.2;    // as a fraction of the time that a body takes to glide by its radius
 // Cells that a surface may move before it is voxelised again. Turning counts a quarter: it displaces no fluid as a
-// whole, so its jolts mostly cancel, and mean loads change by under 0.5%.
+// whole, so its jolts mostly cancel, and mean loads change by about 1% or less.
 constexpr double kMaxDisplacement = 0.025;
 constexpr double kTurningShare = 0.25;
 

@@ -94,6 +94,7 @@ void Openings::apply(const Settings& settings, const Clock& clock) {
   const OpeningSpeeds before = std::exchange(speeds_, speeds);
   speeds_.measured_top = before.measured_top;
   speeds_.throat = before.throat;
+  speeds_.stride_at_top = before.stride_at_top;
   drives_ = std::move(drives);
   has_profiles_ = has_areas_ = false;
 }
@@ -246,7 +247,7 @@ void Openings::tick(const Scales& scales, const Clock& clock) {
   if (clock.step / kTick % sample_ticks_ == 0) history_.add(clock.time(), readings(sums, scales, clock.time()));
 }
 
-void Openings::note_top_speed(double speed, const Scales& scales, const Clock& clock) {
+void Openings::note_top_speed(double speed, double stride, const Scales& scales, const Clock& clock) {
   double flow = 0;
   for (const OpeningSums& sums : lattice_.measure_openings())
     flow += std::abs(sums.inflow.value()) / 2 * scales.unit_flow();
@@ -255,6 +256,7 @@ void Openings::note_top_speed(double speed, const Scales& scales, const Clock& c
       (!vary_in_time() || speed >= std::max(speeds_.top / 2, speeds_.measured_top)))
     speeds_.throat = domain_.is_2d() ? 1.5 * flow / speed : std::sqrt(8 / std::numbers::pi * flow / speed);
   if (speed > 1.5 * speeds_.fastest) speeds_.fastest = speed / 1.2;
+  speeds_.stride_at_top = stride;
   speeds_.measured_top = std::max(speed, 0.98 * speeds_.measured_top);
 }
 
@@ -284,11 +286,11 @@ bool Openings::have_settled(const Scales& scales, double share) const {
   return true;
 }
 
-Openings::Metrics Openings::metrics(const Scales& scales, const Clock& clock) {
+Openings::Metrics Openings::metrics(const Scales& scales, const Clock& clock, bool resolves_walls) {
   if (empty()) return {std::vector(through_flow_metrics().size(), kUndefined)};
   const std::vector<double> now = readings(lattice_.measure_openings(), scales, clock.time());
   const auto count = std::ssize(drives_);
-  const double if_resolved = scales.resolves_walls() ? 1 : kUndefined;
+  const double if_resolved = resolves_walls ? 1 : kUndefined;
   const bool is_friction_needed =
       std::ranges::count_if(drives_, &Drive::has_pressure) > (domain_.grid.faces.are_closed() ? 1 : 0);
   const bool has_pressure_inlet =

@@ -1,4 +1,5 @@
-// Drives a lattice's inlets and outlets, and measures the flow and the pressure at each.
+// Drives a lattice's inlets and outlets, and measures the flow and the pressure at each. On a refined grid they lie in
+// the root, so the domain, the scales and the clock that it takes are the root's.
 #pragma once
 
 #include "kernels/fluid/lattice.h"
@@ -37,8 +38,8 @@ class Openings {
   void send(const Scales& scales, const Clock& clock);
   // Call it at the end of each tick, and then send(). It may raise speeds().fastest.
   void tick(const Scales& scales, const Clock& clock);
-  // Likewise, with the highest speed in the flow.
-  void note_top_speed(double speed, const Scales& scales, const Clock& clock);
+  // Likewise, with the highest speed in the flow, and OpeningSpeeds::stride_at_top.
+  void note_top_speed(double speed, double stride, const Scales& scales, const Clock& clock);
   void restart_means(double time) { history_.restart(time); }
   void list_state(StateVisitor& visitor);
 
@@ -52,7 +53,7 @@ class Openings {
     std::map<std::string, std::vector<double>> of_objects;  // as opening_metrics() does
     std::optional<double> reynolds;                         // as measured, if has_guessed_speed()
   };
-  [[nodiscard]] Metrics metrics(const Scales& scales, const Clock& clock);
+  [[nodiscard]] Metrics metrics(const Scales& scales, const Clock& clock, bool resolves_walls);
   // Whether a pressure drives the first inlet, so that speeds().mean is only an estimate.
   [[nodiscard]] bool has_guessed_speed(const Scales& scales) const;
   [[nodiscard]] std::vector<std::string> warnings() const;

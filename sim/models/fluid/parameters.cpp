@@ -83,7 +83,7 @@ void add_domain(Schema& schema, const Condition& flows) {
   schema.add_group("Domain", {
     {"levels", "Levels", Index{0}, 0, kMaxLevels, "", OnRestart, Linear,
      "Each halves the cells round the walls and their wakes. At 0 there are as many as the loads in a wind need, unless that "
-     "would give a set resolution over four times its cells, or 27 million more."},
+     "would give a set resolution over four times its cells, or 27 million more. Blades and ridges may get one more."},
     {"size", "Size", kUsualSize, 0, 1000, "m", OnRestart, Logarithmic,
      "Along x, y and z. The shorter sides are rounded to whole cells. At [0, 0, 0] it is fitted round the objects."},
     {"far_field", "Far field", "auto"s, 0, 0, "", OnRestart, Linear,

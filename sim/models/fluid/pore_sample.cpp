@@ -56,13 +56,15 @@ Marks segmented(const Volume& volume, const Settings& settings) {
   Marks marks(cell_count(volume.cells));
   std::set<double> seen;
   Statistics all;
-  double last = kUndefined;
-  for (Index i = 0; i < std::ssize(marks); ++i) {
+  for (Index i = 0, past = 0; i < std::ssize(marks); i = past) {
     const double value = volume[i];
     if (!std::isfinite(value)) throw InputError(fmt::format("its voxel {} is not a number", i));
-    marks[i] = (threshold == 0 ? value : (value >= threshold ? 1 : 0)) == label ? 1 : 0;
-    all.merge({value, 0, 1, static_cast<float>(value), static_cast<float>(value)});
-    if (std::exchange(last, value) != value && seen.size() <= kMaxLabels) seen.insert(value);
+    past = volume.past_run(i);
+    const bool is_pore = (threshold == 0 ? value : (value >= threshold ? 1 : 0)) == label;
+    std::fill(marks.begin() + i, marks.begin() + past, is_pore ? 1 : 0);
+    all.merge(
+        {value * static_cast<double>(past - i), 0, past - i, static_cast<float>(value), static_cast<float>(value)});
+    if (seen.size() <= kMaxLabels) seen.insert(value);
   }
   if (threshold == 0 && label == 0 && seen.size() > kMaxLabels) {
     throw InputError(fmt::format(

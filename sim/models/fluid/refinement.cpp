@@ -5,16 +5,21 @@
 #include <algorithm>
 
 #include "kernels/core/error.h"
+#include "kernels/core/extent.h"
 #include "sim/models/fluid/arrangement.h"
 #include "sim/models/fluid/block_boxes.h"
 #include "sim/models/fluid/domain_fit.h"
 #include "sim/models/fluid/inlet_turbulence.h"
+#include "sim/models/fluid/ridges.h"
 #include "sim/models/fluid/roles.h"
 #include "sim/models/fluid/species.h"
 #include "sim/models/fluid/wall_speed.h"
 
 namespace dynascope::fluid {
 namespace {
+
+// Of a chosen grid's cells, by the rounding of its resolution or by the level at its ridges.
+constexpr double kMaxGrowth = 1.6;
 
 // A chosen grid is this many times finer than the coarsest that gives the loads, if it can afford that.
 double chosen_margin(const Scales& scales) { return scales.models_walls() ? 1.5 : 3; }
@@ -23,34 +28,51 @@ double size_along(Double3 size, Double3 unit) {
   return size.x * std::abs(unit.x) + size.y * std::abs(unit.y) + size.z * std::abs(unit.z);
 }
 
+// What the outer half of a spinning wall sweeps, which leaves out its shaft, with room for the vortices at its tips.
+Box swept_by_blades(const Settings& settings, const Body& rotor, const Pose& pose) {
+  const Double3 axis = unit_step(settings.word(rotor.object().key("axis"))[0] - 'x').as<double>();
+  const auto radius_of = [&](Double3 p) { return length(cross(p - rotor.pivot(), axis)); };
+  Mesh blades{rotor.mesh().vertices, {}};
+  const double radius = radius_of(std::ranges::max(blades.vertices, {}, radius_of));
+  std::erase_if(blades.vertices, [&](Double3 p) { return radius_of(p) < radius / 2; });
+  const Box box = swept_box(settings, rotor.object(), blades, pose, rotor.pivot());
+  const Double3 room = Double3{1, 1, 1} * (radius / 5);
+  return {box.low - room, box.high + room};
+}
+
 class Planner {
  public:
-  Planner(const Settings& settings, const Arrangement& root) : settings_(settings), root_(root), domain_(root.root) {
+  Planner(const Settings& settings, const Arrangement& root)
+      : settings_(settings), root_(root), domain_(root.root), heat_span_(given_heat_span(settings)) {
     if (allows_moments(settings)) domain_.storage = Storage::Moments32;
     const Settings resolved = root.resolved(settings);
     const Kinematics kinematics = root.kinematics(resolved);
     for (std::size_t i = 0; i < root.bodies.size(); ++i) {
       const Body& body = root.bodies[i];
-      if (!body.is_vessel())
-        walls_.push_back(swept_box(resolved, body.object(), body.mesh(), kinematics.pose(i), body.pivot()));
+      if (body.is_vessel()) continue;
+      walls_.push_back(swept_box(resolved, body.object(), body.mesh(), kinematics.pose(i), body.pivot()));
+      if (resolved[body.object().key("rpm")] == Value(0.0)) {
+        unturning_.emplace_back(&body, kinematics.pose(i));
+      } else {
+        blades_.push_back(swept_by_blades(resolved, body, kinematics.pose(i)));
+      }
     }
     speeds_.nominal = speeds_.allowed = WallSpeed(settings, root.bodies).at(0, kinematics);
     speeds_.has_own_objects = !root.bodies.empty() && !root.bodies.back().object().is_stock;
   }
 
   [[nodiscard]] Scales scales() const {
-    return {settings_, domain_, root_.main_wall(), 0, speeds_, root_.main_wall(), {}, given_heat_span(settings_)};
+    return {settings_, domain_, root_.main_wall(), 0, speeds_, root_.main_wall(), {}, heat_span_};
   }
   // Only the loads in a wind have a rule for their cells.
   [[nodiscard]] bool can_choose() const {
-    return root_.main_wall() != nullptr && scales().has_wind() && prevents_refinement(settings_) == nullptr;
+    return root_.main_wall() != nullptr && scales().has_wind() && may_choose_levels(settings_);
   }
 
   // With the walls on this level of a domain like the root's.
-  [[nodiscard]] BlockPlans blocks(const Domain& domain, int wall_level) const {
+  [[nodiscard]] BlockPlans blocks(const Domain& domain, int wall_level, std::vector<WantedRegion> regions = {}) const {
     constexpr double kCellsInEddy = 8;
     const std::array<Double3, 3> axes = wind_axes(settings_);
-    std::vector<WantedRegion> regions;
     for (const Box& wall : walls_) {
       const Double3 size = lower_corner(wall.size(), domain.size());
       // Its lesser size across the wind.
@@ -90,18 +112,82 @@ class Planner {
     return nested_blocks(domain, regions);
   }
 
+  // The root's blocks, with one more level at as many of the walls' ridges as it can afford.
+  [[nodiscard]] BlockPlans blocks_with_ridges(int wall_level) const {
+    BlockPlans plain = blocks(root_.domain, wall_level);
+    for (std::vector<WantedRegion> regions = ridge_regions(wall_level); !regions.empty(); regions.pop_back()) {
+      BlockPlans more = blocks(root_.domain, wall_level, regions);
+      if (cells_in(more) <= kMaxGrowth * cells_in(plain)) return more;
+    }
+    return plain;
+  }
+
+  // The root's blocks where the walls stay on it. The loads on blades that it does not resolve are of first order in
+  // the size of the cells, so they get one more level if it can afford that.
+  [[nodiscard]] BlockPlans blocks_with_blades() const {
+    if (blades_.empty() || root_.domain.is_2d() || !may_choose_levels(settings_) || scales().resolves_loads())
+      return blocks(root_.domain, 0);
+    std::vector<WantedRegion> regions;
+    regions.reserve(blades_.size());
+    for (const Box& box : blades_) regions.push_back({box, 1});
+    const BlockPlans more = blocks(root_.domain, 0, regions);
+    return cells_in(more) <= max_refined_cells(settings_, root_.domain) ? more : blocks(root_.domain, 0);
+  }
+
   // That bring a cell down to this size.
   static int halvings(double spacing, double wanted) {
     return static_cast<int>(std::clamp(std::ceil(std::log2(spacing / wanted) - 1e-3), 0.0, 100.0));
   }
 
  private:
+  // Two thicknesses of the boundary layer round each ridge, and ten behind it.
+  [[nodiscard]] std::vector<WantedRegion> ridge_regions(int wall_level) const {
+    constexpr std::size_t kMaxRidges = 16;
+    if (wall_level == 0 || wall_level + 1 >= kMaxLevels || !can_choose() || !scales().models_walls() ||
+        std::ldexp(root_.domain.spacing, -wall_level) > 1.002 * scales().spacing_for_loads())
+      return {};
+    const double layer = scales().layer_on_body();
+    const Double3 room = Double3{2, 2, 2} * layer;
+    std::vector<WantedRegion> regions;
+    for (const auto& [body, pose] : unturning_) {
+      Mesh placed = body->mesh();
+      for (Double3& p : placed.vertices) p = pose.to_world(p - body->pivot());
+      for (const Box& box : ridges(placed, wind_axes(settings_)[0], root_.main_wall()->thickness() / 4, 10 * layer)) {
+        if (regions.size() < kMaxRidges) regions.push_back({{box.low - room, box.high + room}, wall_level + 1});
+      }
+    }
+    return regions;
+  }
+
   const Settings& settings_;
   const Arrangement& root_;
   Domain domain_;  // with the storage that refinement or a wall model would give it
   std::vector<Box> walls_;
+  std::vector<Box> blades_;  // of those that spin
+  std::vector<std::pair<const Body*, Pose>> unturning_;
+  double heat_span_;
   WallSpeeds speeds_;
 };
+
+// Only the root has openings.
+void check_clear_of_openings(const Arrangement& root, const BlockPlans& blocks) {
+  constexpr double kClearance = 3;  // in its cells
+  for (const OpeningPlace& place : root.openings.places) {
+    Extent opening;
+    for (const auto& edge : place.patch.edges) opening.merge({edge[0], edge[0]});
+    for (const BlockPlan& block : blocks) {
+      if (block.level != 1) continue;
+      const Double3 low = block.box.corner.as<double>() * 0.5;
+      const Double3 gap = upper_corner(low - root.domain.in_cells(opening.high),
+                                       root.domain.in_cells(opening.low) - low - block.box.cells.as<double>() * 0.5);
+      if (std::max({gap.x, gap.y, root.domain.is_2d() ? gap.y : gap.z}) >= kClearance) continue;
+      throw object_error(place.object.name,
+                         fmt::format("the refined cells reach it at {}. Keep refine objects, and with levels above 1 "
+                                     "the walls, about {:.2g} m from it, or raise the resolution in their place",
+                                     format_place(place.patch), 3 * kClearance * root.domain.spacing));
+    }
+  }
+}
 
 }  // namespace
 
@@ -118,8 +204,7 @@ double cells_in(const BlockPlans& blocks) {
 }
 
 double max_refined_cells(const Settings& settings, const Domain& root) {
-  // With room for the rounding of a chosen resolution.
-  constexpr double kMaxAdded = 1.6 * kMaxChosenCells;
+  constexpr double kMaxAdded = kMaxGrowth * kMaxChosenCells;
   const auto cells = static_cast<double>(cell_count(root.grid.cells));
   return chooses_grid_for_walls(settings) ? kMaxAdded : cells + std::min(3 * cells, kMaxAdded);
 }
@@ -146,14 +231,15 @@ int level_at_walls(const Arrangement& made, const std::function<Pose(std::size_t
   return coarsest;
 }
 
-const char* prevents_refinement(const Settings& settings) {
-  if (!openings_in(settings).empty()) return "an inlet or an outlet object";
-  return allows_moments(settings) ? nullptr : "a storage or a collision of populations";
+bool asks_for_refinement(const Settings& settings) {
+  return settings.integer("levels") > 1 || !settings.objects_in_use("refine").empty();
 }
+
+bool may_choose_levels(const Settings& settings) { return openings_in(settings).empty() && allows_moments(settings); }
 
 bool chooses_grid_for_walls(const Settings& settings) {
   return settings.integer("resolution") == 0 && settings.integer("levels") != 1 &&
-         settings.objects_in_use("vessel").empty() && prevents_refinement(settings) == nullptr;
+         settings.objects_in_use("vessel").empty() && may_choose_levels(settings);
 }
 
 int resolution_for_walls(const Settings& settings, const Arrangement& trial) {
@@ -181,13 +267,19 @@ int resolution_for_walls(const Settings& settings, const Arrangement& trial) {
 
 BlockPlans plan_blocks(const Settings& settings, const Arrangement& root) {
   const int given = settings.integer("levels");
-  const bool is_asked = given > 1 || !settings.objects_in_use("refine").empty();
-  if (const char* cause = prevents_refinement(settings); cause != nullptr && is_asked)
+  const bool is_asked = asks_for_refinement(settings);
+  if (is_asked && !allows_moments(settings)) {
     throw InputError(
-        fmt::format("the grid cannot be refined with {}. Set levels to 1, and remove refine objects", cause));
+        "the grid cannot be refined with a storage or a collision of populations. Set levels to 1, and remove refine "
+        "objects");
+  }
   if (!is_asked && (given == 1 || root.main_wall() == nullptr)) return nested_blocks(root.domain, {});
   const Planner planner(settings, root);
-  if (given > 0 || !planner.can_choose()) return planner.blocks(root.domain, std::max(given - 1, 0));
+  if (given > 0 || !planner.can_choose()) {
+    BlockPlans blocks = given > 0 ? planner.blocks_with_ridges(given - 1) : planner.blocks_with_blades();
+    check_clear_of_openings(root, blocks);
+    return blocks;
+  }
   const bool is_chosen = chooses_grid_for_walls(settings);
   const double coarsest = planner.scales().spacing_for_loads();
   const double budget = max_refined_cells(settings, root.domain);
@@ -196,13 +288,13 @@ BlockPlans plan_blocks(const Settings& settings, const Arrangement& root) {
                              : needed;
        level >= needed; --level) {
     if (level >= kMaxLevels) continue;
-    if (BlockPlans blocks = planner.blocks(root.domain, level); cells_in(blocks) <= budget) return blocks;
+    if (cells_in(planner.blocks(root.domain, level)) <= budget) return planner.blocks_with_ridges(level);
   }
   // No grid that it can afford gives the loads, so it only shows the flow.
   for (int level = is_chosen ? std::min(needed, kMaxLevels - 1) : 0; level > 0; --level) {
     if (BlockPlans blocks = planner.blocks(root.domain, level); cells_in(blocks) <= kMaxChosenCells / 8) return blocks;
   }
-  return planner.blocks(root.domain, 0);
+  return planner.blocks_with_blades();
 }
 
 Storage storage_for(const Settings& settings, const Arrangement& made) {

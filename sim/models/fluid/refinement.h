@@ -23,8 +23,11 @@ double max_refined_cells(const Settings& settings, const Domain& root);
 // The coarsest level that has a part of a wall. `pose_of` takes a body's mesh into the scene.
 int level_at_walls(const Arrangement& made, const std::function<Pose(std::size_t)>& pose_of);
 
-// Null, or what in these settings needs a grid of one level.
-const char* prevents_refinement(const Settings& settings);
+// By `levels` or a refine object.
+bool asks_for_refinement(const Settings& settings);
+
+// Whether anything but that may refine the grid.
+bool may_choose_levels(const Settings& settings);
 
 // Whether the grid is left to follow from the walls.
 bool chooses_grid_for_walls(const Settings& settings);

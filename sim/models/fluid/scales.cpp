@@ -63,7 +63,8 @@ Turbulence Scales::turbulence() const {
 }
 
 double Scales::cell_reynolds() const {
-  return std::max({has_wind() ? speed() * peak_ratio() : 0, walls.allowed, openings.top, openings.measured_top}) *
+  return std::max({has_wind() ? speed() * peak_ratio() : 0, walls.allowed, openings.top * domain.root_stride(),
+                   openings.measured_top * openings.stride_at_top}) *
          domain.spacing / viscosity();
 }
 
@@ -76,22 +77,27 @@ double Scales::refinement_for_walls() const {
   constexpr double kCellsInDuct = 16;
   // Nothing but the flow through it must set the top speed.
   const bool has_throat = openings.throat > 0 && !has_wind() && walls.allowed == 0 && buoyancy() == 0;
-  const double for_throat = has_throat ? kCellsInThroat * domain.spacing / openings.throat : 0;
+  const double at_top = domain.spacing * openings.stride_at_top;
+  const double at_openings = domain.spacing * domain.root_stride();
+  const double for_throat = has_throat ? kCellsInThroat * at_top / openings.throat : 0;
   if (models_walls())
-    return std::max(for_throat, kCellsInDuct * domain.spacing * (domain.is_2d() ? 2 : 1) / openings.diameter);
-  return std::max({cell_reynolds() / kMaxCellReynolds,
-                   domain.spacing / boundary_layer(std::max(openings.top, openings.measured_top)), for_throat});
+    return std::max(for_throat, kCellsInDuct * at_openings * (domain.is_2d() ? 2 : 1) / openings.diameter);
+  return std::max({cell_reynolds() / kMaxCellReynolds, at_openings / boundary_layer(openings.top),
+                   at_top / boundary_layer(openings.measured_top), for_throat});
+}
+
+// A flat plate's at its end: of the order of L / sqrt(Re) or, if it is turbulent, 0.37 L / Re^(1/5).
+double Scales::layer_on_body() const {
+  const double length = body->length();
+  const double reynolds = std::max(speed(), walls.nominal) * length / viscosity();
+  return models_walls() ? 0.37 * length * std::pow(reynolds, -0.2) : length / std::sqrt(reynolds);
 }
 
 double Scales::spacing_for_loads() const {
   constexpr double kCellsAlongBody = 10;
   constexpr double kCellsInTurbulentLayer = 6;
-  const double length = body->length();
-  const double reynolds = std::max(speed(), walls.nominal) * length / viscosity();
-  // A flat plate's boundary layer at its end: of the order of L / sqrt(Re) or, if it is turbulent, 0.37 L / Re^(1/5).
-  const double layer =
-      models_walls() ? 0.37 * length * std::pow(reynolds, -0.2) / kCellsInTurbulentLayer : length / std::sqrt(reynolds);
-  return std::min(layer, std::max(length, body->thickness()) / kCellsAlongBody);
+  return std::min(layer_on_body() / (models_walls() ? kCellsInTurbulentLayer : 1),
+                  std::max(body->length(), body->thickness()) / kCellsAlongBody);
 }
 
 double Scales::length_of(const Body* wall) const {

@@ -22,13 +22,14 @@ struct WallSpeeds {
 
 // Of the flow through the inlets and outlets, in m/s. It holds only doubles, so that it is checkpointed as an array.
 struct OpeningSpeeds {
-  double mean = 0;          // through the first inlet, at its highest
-  double diameter = 0;      // of that inlet, in m. It is 0 if there are no openings
-  double top = 0;           // the highest that the given flows are known to cause
-  double likely_top = 0;    // the same, with an estimate of what given pressures cause
-  double measured_top = 0;  // in the flow, of late
-  double fastest = 0;       // what the time step allows for, so that pressure also compresses the fluid little
-  double throat = 0;        // the width in which the flow of late would reach its top speed; 0 if that is not known
+  double mean = 0;           // through the first inlet, at its highest
+  double diameter = 0;       // of that inlet, in m. It is 0 if there are no openings
+  double top = 0;            // the highest that the given flows are known to cause
+  double likely_top = 0;     // the same, with an estimate of what given pressures cause
+  double measured_top = 0;   // in the flow, of late
+  double fastest = 0;        // what the time step allows for, so that pressure also compresses the fluid little
+  double throat = 0;         // the width in which the flow of late would reach its top speed; 0 if that is not known
+  double stride_at_top = 1;  // the size of the cells that have to resolve that flow, in the finest
   double sought_at = 0;
   double horizon = 0;  // the time over which these were sought
 };
@@ -73,6 +74,8 @@ struct Scales {
   [[nodiscard]] double refinement_for_walls() const;
   // In a duct as wide as the first inlet, whose flow peaks at this speed: about the diameter over the root of Re.
   [[nodiscard]] double boundary_layer(double top_speed) const;
+  // The thickness of the boundary layer on the first wall.
+  [[nodiscard]] double layer_on_body() const;
   // The largest cells that give the loads on the first wall.
   [[nodiscard]] double spacing_for_loads() const;
   [[nodiscard]] double wall_spacing() const { return std::ldexp(domain.spacing, domain.levels - 1 - wall_level); }

@@ -97,13 +97,14 @@ Changes chosen_grid(const Setup& setup) {
   if (is_porous(setup.settings)) return {{"resolution", Index{resolution_of(setup.settings)}}};
   const Arrangement made = arrange(setup);
   Changes chosen{{"resolution", Index{made.domain.resolution()}}};
-  if (made.main_wall() != nullptr && setup.settings.integer("levels") == 0 &&
-      prevents_refinement(setup.settings) == nullptr) {
+  if (made.main_wall() != nullptr && setup.settings.integer("levels") == 0 && may_choose_levels(setup.settings)) {
     const Kinematics kinematics = made.kinematics(made.resolved(setup.settings));
     const auto pose_of = [&](std::size_t i) {
       return compose(kinematics.pose(i), Pose{{}, made.bodies[i].pivot() * -1, {}});
     };
-    chosen.emplace_back("levels", Index{level_at_walls(made, pose_of) + 1});
+    // One level would also take away that of a rotor's blades.
+    if (const int level = level_at_walls(made, pose_of); level > 0 || made.blocks.size() == 1)
+      chosen.emplace_back("levels", Index{level + 1});
   }
   if (made.domain.near_field) chosen.emplace_back("far_field", "on");
   return chosen;
