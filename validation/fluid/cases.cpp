@@ -119,14 +119,13 @@ std::vector<Check> with_known_errors(const std::string& name, std::vector<Check>
     const char* check;
     double error;
   };
-  constexpr std::array<Miss, 10> kMisses = {{{"cylinder-2d2-moments16", "peak drag", 0.021},
+  constexpr std::array<Miss, 9> kMisses = {{{"cylinder-2d2-moments16", "peak drag", 0.021},
                                              {"onset-walls-moments16", "critical Rayleigh number", 82},
                                              {"onset-slip-moments16", "critical Rayleigh number", 16},
                                              {"zick-homsy-coarse-moments32", "relaxation time 1.4", 0.25},
                                              {"zick-homsy-coarse-moments16", "relaxation time 1.4", 0.25},
                                              {"turbulent-pipe", "friction", 0.002},
-                                             {"propeller", "thrust", 2.2},
-                                             {"rushton", "coarser", 0.52},
+                                             {"propeller", "thrust", 1.5},
                                              {"ahmed-25", "quarter", 1.1},
                                              {"ahmed-35", "end", 0.55}}};
   for (Check& check : checks) {
