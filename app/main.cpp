@@ -62,6 +62,8 @@ void add_run_options(CLI::App& run, RunOptions& options) {
   run.add_option("--video", options.video, "Write the scene's film, or those pictures, as .mp4, .webm or .gif")
       ->type_name("FILE");
   run.add_option("--picture", options.picture, "Write the end as a PNG that carries its scene")->type_name("FILE");
+  run.add_option("--report", options.report, "Write the set-up, a picture, the results and the scene as .html or .pdf")
+      ->type_name("FILE");
   run.add_option("--isosurface", options.isosurface, "Write the final isosurfaces as .stl, .ply or .vtp")
       ->type_name("FILE");
   run.add_option("--branch", options.branch, "Run another of the scene's branches")->type_name("NAME");

@@ -55,7 +55,8 @@ class Screen {
       controller_.poll();
       picture_.draw(buffer_, size_);
       overlay_.begin(size_, 1, 1.0F / 60);
-      draw_annotations(picture_.renderer(), picture_.frame(), controller_.view(), picture_.rates());
+      draw_annotations(picture_.renderer(), picture_.frame(), controller_.view(), controller_.status().metrics,
+                       picture_.rates());
       overlay_.end();
       glFinish();
     });

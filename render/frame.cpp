@@ -99,6 +99,39 @@ const SharedResource* FrameSet::add_bytes(Executor& executor, const std::string&
   return &target;
 }
 
+const SharedResource* FrameSet::add_corners(Run& run, const std::string& name, const char* kind, const void* corners,
+                                            Index count, std::size_t size) {
+  Executor& executor = run.executor();
+  if (hidden_.empty()) return add_bytes(executor, name + kind, corners, count * size);
+  // Those that are hidden shrink to a point, so that the others keep their attributes.
+  const Buffer<char> kept(executor, count * static_cast<Index>(size));
+  executor.copy(kept.data(), corners, kept.bytes());
+  for (Index first = 0; const Share& share : run.simulation().shares(name)) {
+    if (std::ranges::count(hidden_, share.object) > 0 && first + share.count <= count)
+      executor.fill(kept.data() + first * size, 0, share.count * size);
+    first += share.count;
+  }
+  return add_bytes(executor, name + kind, kept.data(), kept.bytes());
+}
+
+void FrameSet::add_mesh(Run& run, const std::string& name) {
+  const std::shared_ptr<const Mesh> whole = frame_.meshes[name] = run.simulation().mesh(name);
+  const std::vector<Share> shares = hidden_.empty() ? std::vector<Share>() : run.simulation().shares(name);
+  if (shares.empty()) return;
+  ShownMesh& known = shown_meshes_[name];
+  if (known.whole != whole || known.hidden != hidden_) {
+    Mesh shown{whole->vertices, {}};
+    for (auto first = whole->triangles.begin(); const Share& share : shares) {
+      if (std::ranges::count(hidden_, share.object) == 0)
+        shown.triangles.insert(shown.triangles.end(), first, first + share.count);
+      first += share.count;
+    }
+    known = {whole, hidden_, std::make_shared<const Mesh>(std::move(shown))};
+  }
+  frame_.meshes[name] = known.shown;
+  if (known.shown->triangles.empty()) frame_.meshes.erase(name);
+}
+
 void FrameSet::add_field(Run& run, const std::string& name, bool as_vector) {
   std::map<std::string, FrameField>& fields = as_vector ? frame_.vectors : frame_.scalars;
   if (fields.contains(name) || !run.simulation().offers(name)) return;
@@ -161,9 +194,9 @@ void FrameSet::add_surface(Run& run, const Output& output, const Layer& layer) {
     complete_ &= points.write_points(executor, view.points, view.point_count, DomainTransform(frame_.bounds));
   FrameSurface& surface = frame_.surfaces[surface_key(layer)] = {view.count(part), &points, &points};
   if (part == Quantity::On::Lines)
-    surface.corners = add_bytes(executor, name + " lines", view.lines, view.line_count * sizeof(Segment));
+    surface.corners = add_corners(run, name, " lines", view.lines, view.line_count, sizeof(Segment));
   if (part == Quantity::On::Triangles)
-    surface.corners = add_bytes(executor, name + " triangles", view.triangles, view.triangle_count * sizeof(Int3));
+    surface.corners = add_corners(run, name, " triangles", view.triangles, view.triangle_count, sizeof(Int3));
   if (layer.type == "particles") {
     surface.corners = add_bytes(executor, name + " particles", view.particles, view.point_count * sizeof(Particle));
     surface.bounds = add_bytes(executor, name + " bounds", view.bounds, view.bound_count * sizeof(Bound));
@@ -215,7 +248,7 @@ void FrameSet::fill(Run& run, const std::vector<Layer>& layers, ProbeSampler* sa
     if (!layer.settings.flag("visible") || output == nullptr || !run.simulation().offers(source)) continue;
     const Quantity* colour = colouring(type, layer);
     if (output->type == Output::Type::Mesh) {
-      frame_.meshes[source] = run.simulation().mesh(source);
+      add_mesh(run, source);
     } else if (output->type == Output::Type::Network) {
       add_network(run, *output, colour);
     } else if (output->type == Output::Type::Surface) {
@@ -247,6 +280,7 @@ const Frame& FrameSet::capture(Run& run, const std::vector<Layer>& layers, Probe
     map();
     fill(run, layers, sampler);
   } while (!unmap());
+  frame_.metrics = run.metrics();
   return frame_;
 }
 

@@ -73,6 +73,7 @@ struct Frame {
   // By the probe's name.
   std::map<std::string, FrameLabels> features;
   std::map<std::string, Double3> followed;
+  std::vector<double> metrics;  // fill() leaves them empty, since a window has them already
 };
 
 std::string surface_key(const Layer& layer);
@@ -87,6 +88,8 @@ class FrameSet {
   FrameSet(const FrameSet&) = delete;
   FrameSet& operator=(const FrameSet&) = delete;
 
+  // The objects that later frames leave out.
+  void hide(const std::vector<std::string>& objects) { hidden_ = objects; }
   void map();
   void fill(Run& run, const std::vector<Layer>& layers, ProbeSampler* sampler = nullptr);
   // Returns false if the frame is incomplete because resources had to grow. The next cycle will succeed.
@@ -99,6 +102,10 @@ class FrameSet {
  private:
   SharedResource& slot(const std::string& key);
   const SharedResource* add_bytes(Executor& executor, const std::string& key, const void* data, std::size_t bytes);
+  // Of a surface's lines or triangles.
+  const SharedResource* add_corners(Run& run, const std::string& name, const char* kind, const void* corners,
+                                    Index count, std::size_t size);
+  void add_mesh(Run& run, const std::string& name);
   void add_field(Run& run, const std::string& name, bool as_vector);
   void add_probes(Run& run, ProbeSampler& sampler);
   void add_curve(Run& run, const std::string& name);
@@ -113,6 +120,13 @@ class FrameSet {
   std::map<std::string, std::unique_ptr<SharedResource>> unused_;
   std::vector<SharedResource*> mapped_;
   int longest_side_ = 0;  // of a texture
+  std::vector<std::string> hidden_;
+  struct ShownMesh {
+    std::shared_ptr<const Mesh> whole;
+    std::vector<std::string> hidden;
+    std::shared_ptr<const Mesh> shown;
+  };
+  std::map<std::string, ShownMesh> shown_meshes_;
   Frame frame_;
   bool complete_ = false;
 };

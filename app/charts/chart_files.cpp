@@ -56,6 +56,14 @@ void write_chart(const Path& path, const Chart& chart, const ChartZoom* zoom) {
   write_file(path, bytes.data().toStdString());
 }
 
+QImage chart_image(const Chart& chart) {
+  QImage page(kPage * 3, QImage::Format_RGB32);
+  page.fill(Qt::white);
+  page.setDevicePixelRatio(3);
+  paint_page(page, chart, nullptr);
+  return page;
+}
+
 HeadlessPainting::HeadlessPainting() {
   static std::array<std::string, 3> words = {"dynascope", "-platform", "offscreen"};
   static std::array<char*, 4> arguments;

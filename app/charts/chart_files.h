@@ -7,6 +7,7 @@
 #include "sim/base/files.h"
 
 class QCoreApplication;
+class QImage;
 
 namespace dynascope {
 
@@ -14,6 +15,9 @@ struct ChartZoom;
 
 // The name's ending picks the format. Drawing needs a Qt application.
 void write_chart(const Path& path, const Chart& chart, const ChartZoom* zoom = nullptr);
+
+// As on paper, at 216 dots an inch.
+QImage chart_image(const Chart& chart);
 
 // Such an application, which needs no display.
 class HeadlessPainting {

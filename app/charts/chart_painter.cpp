@@ -50,8 +50,8 @@ class ChartPainter {
         chart_(chart),
         look_(look),
         line_(QFontMetricsF(painter.font(), painter.device()).height()),
-        ink_(look.is_for_paper ? QColor(Qt::black) : QColor(0xe2, 0xe6, 0xee)),
-        faint_(look.is_for_paper ? ink_ : QColor(0x94, 0x9d, 0xb0)) {
+        ink_(look.is_light ? QColor(Qt::black) : QColor(0xe2, 0xe6, 0xee)),
+        faint_(look.is_light ? ink_ : QColor(0x94, 0x9d, 0xb0)) {
     for (const ChartCurve& curve : chart.curves)
       curves_.push_back(scaled(chart, curve.points, curve.kind == Kind::Level));
     for (const ChartTile& tile : chart.tiles) {
@@ -64,6 +64,7 @@ class ChartPainter {
     // On screen, the vertical axis is named in the heading, and the horizontal one beside its numbers.
     frame_.area = look.is_for_paper ? area.adjusted(line_ * 1.8, line_, -line_, -2.8 * line_)
                                     : area.adjusted(0.5 * line_, 1.4 * line_, -line_, -1.3 * line_);
+    lay_out_key();
     double widest = 2 * line_;
     for (const auto& [place, label] : ticks(frame_.up, chart.log_y, rows())) widest = std::max(widest, width_of(label));
     frame_.area.setLeft(frame_.area.left() + widest + 4);
@@ -72,7 +73,8 @@ class ChartPainter {
 
   ChartFrame paint() {
     if (frame_.area.isEmpty()) return frame_;
-    if (!look_.is_for_paper) painter_.fillRect(frame_.area, QColor(0x14, 0x18, 0x22));
+    if (!look_.is_for_paper)
+      painter_.fillRect(frame_.area, look_.is_light ? QColor(Qt::white) : QColor(0x14, 0x18, 0x22));
     draw_axes();
     if (!chart_.tiles.empty()) draw_colour_bar();
     painter_.save();
@@ -84,8 +86,8 @@ class ChartPainter {
       painter_.setPen(QPen(faint_, 1, Qt::DotLine));
       painter_.drawLine(QLineF(place({*look_.now, frame_.up.low}), place({*look_.now, frame_.up.high})));
     }
-    draw_key();
     painter_.restore();
+    draw_key();
     return frame_;
   }
 
@@ -171,8 +173,7 @@ class ChartPainter {
 
   void draw_axes() const {
     const QRectF& frame = frame_.area;
-    const QPen rule(look_.is_for_paper ? QColor(0xe4, 0xe4, 0xe4) : QColor(0x2c, 0x33, 0x42),
-                    look_.is_for_paper ? 0.5 : 1);
+    const QPen rule(look_.is_light ? QColor(0xe4, 0xe4, 0xe4) : QColor(0x2c, 0x33, 0x42), look_.is_for_paper ? 0.5 : 1);
     for (const auto& [value, label] : ticks(frame_.up, chart_.log_y, rows())) {
       const double y = place({0, value}).y();
       painter_.setPen(rule);
@@ -193,9 +194,8 @@ class ChartPainter {
         write({std::min(x, area_.right() - half), frame.bottom() + 2}, Qt::AlignHCenter | Qt::AlignTop, label, faint_);
     }
     if (!look_.is_for_paper) {
-      const QString heading = qt((chart_.title.empty() ? "" : chart_.title + ": ") + with_unit(chart_.up));
       write({area_.left() + line_ / 2, area_.top() + 2}, Qt::AlignLeft | Qt::AlignTop,
-            painter_.fontMetrics().elidedText(heading, Qt::ElideRight, static_cast<int>(area_.width() - 2.5 * line_)),
+            painter_.fontMetrics().elidedText(heading(), Qt::ElideRight, static_cast<int>(area_.width() - 2.5 * line_)),
             ink_);
       if (is_named) write({area_.right() - line_ / 2, frame.bottom() + 2}, Qt::AlignRight | Qt::AlignTop, across, ink_);
       return;
@@ -243,10 +243,10 @@ class ChartPainter {
   [[nodiscard]] QPen pen_of(std::size_t i) const {
     const ChartCurve& curve = chart_.curves[i];
     if (curve.kind < Kind::Reference)
-      return {curve_colour(curve.colour, look_.is_for_paper), 1.2, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin};
+      return {curve_colour(curve.colour, look_.is_light), 1.2, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin};
     const auto earlier = std::count_if(chart_.curves.begin(), chart_.curves.begin() + static_cast<Index>(i),
                                        [](const ChartCurve& each) { return each.kind >= Kind::Reference; });
-    return {earlier == 0 ? ink_ : curve_colour(8 - static_cast<int>(earlier), look_.is_for_paper), 1, Qt::DashLine};
+    return {earlier == 0 ? ink_ : curve_colour(8 - static_cast<int>(earlier), look_.is_light), 1, Qt::DashLine};
   }
 
   // Of the points in one column, only the first, the lowest, the highest and the last can show.
@@ -321,42 +321,45 @@ class ChartPainter {
   }
 
   // In the corner that the curves leave emptiest.
-  void draw_key() const {
-    std::vector<std::pair<QString, std::optional<QPen>>> rows;
-    if (!chart_.note.empty()) rows.emplace_back(qt(chart_.note), std::nullopt);
-    for (std::size_t i = 0; i < curves_.size(); ++i) {
-      if (chart_.curves[i].label.empty() && look_.is_for_paper && curves_.size() > 1)
-        rows.emplace_back("This run", pen_of(i));
-      if (!chart_.curves[i].label.empty()) rows.emplace_back(qt(chart_.curves[i].label), pen_of(i));
-    }
-    QSizeF size(0, line_ * static_cast<double>(rows.size()));
-    for (const auto& [text, pen] : rows)
-      size.setWidth(std::max(size.width(), width_of(text) + (pen ? 1.8 * line_ : 0)));
-    const QRectF inner = frame_.area.adjusted(5, 3, -5, -3);
-    const auto corner = [&](int i) {
-      return QRectF({i % 2 == 0 ? std::max(inner.right() - size.width(), inner.left()) : inner.left(),
-                     i < 2 ? inner.top() : inner.bottom() - size.height()},
-                    size);
+  // Above the curves, in as many lines as it takes. On screen it starts beside the heading.
+  void lay_out_key() {
+    const double left = area_.left() + (look_.is_for_paper ? 3 : 0.5) * line_;
+    const double right = area_.right() - (look_.is_for_paper ? 1 : 2) * line_;
+    QPointF at(look_.is_for_paper ? left : left + width_of(heading()) + line_, area_.top() + line_ / 2 + 2);
+    const auto add = [&](const std::string& text, std::optional<std::size_t> curve) {
+      const double width = width_of(qt(text)) + (curve ? 1.8 * line_ : 0);
+      if (at.x() + width > right && at.x() > left) at = {left, at.y() + line_};
+      if (at.y() > area_.center().y()) return;
+      key_.push_back({qt(text), curve, at});
+      frame_.area.setTop(std::max(frame_.area.top(), at.y() + 0.8 * line_));
+      at.rx() += width + line_;
     };
-    std::array<double, 4> crowding{};
-    for (int i = 0; i < 4; ++i) {
-      for (const QPolygonF& curve : curves_)
-        crowding[i] +=
-            static_cast<double>(std::ranges::count_if(curve, [&](QPointF p) { return corner(i).contains(place(p)); })) /
-            std::max<double>(static_cast<double>(curve.size()), 1);
-    }
-    const QRectF box = corner(static_cast<int>(std::ranges::min_element(crowding) - crowding.begin()));
-    if (!rows.empty())
-      painter_.fillRect(box, look_.is_for_paper ? QColor(255, 255, 255, 210) : QColor(0x14, 0x18, 0x22, 190));
-    for (QPointF at(box.left(), box.top() + line_ / 2); const auto& [text, pen] : rows) {
-      if (pen) {
-        painter_.setPen(*pen);
-        painter_.drawLine(QLineF(at, at + QPointF(1.4 * line_, 0)));
-      }
-      write(at + QPointF(pen ? 1.8 * line_ : 0, 0), Qt::AlignLeft | Qt::AlignVCenter, text, ink_);
-      at.ry() += line_;
+    if (!chart_.note.empty()) add(chart_.note, std::nullopt);
+    for (std::size_t i = 0; i < curves_.size(); ++i) {
+      if (chart_.curves[i].label.empty() && look_.is_for_paper && curves_.size() > 1) add("This run", i);
+      if (!chart_.curves[i].label.empty()) add(chart_.curves[i].label, i);
     }
   }
+
+  void draw_key() const {
+    for (const auto& [text, curve, at] : key_) {
+      if (curve) {
+        painter_.setPen(pen_of(*curve));
+        painter_.drawLine(QLineF(at, at + QPointF(1.4 * line_, 0)));
+      }
+      write(at + QPointF(curve ? 1.8 * line_ : 0, 0), Qt::AlignLeft | Qt::AlignVCenter, text, ink_);
+    }
+  }
+
+  [[nodiscard]] QString heading() const {
+    return qt((chart_.title.empty() ? "" : chart_.title + ": ") + with_unit(chart_.up));
+  }
+
+  struct KeyEntry {
+    QString text;
+    std::optional<std::size_t> curve;
+    QPointF at;
+  };
 
   QPainter& painter_;
   QRectF area_;
@@ -369,16 +372,17 @@ class ChartPainter {
   QPolygonF corners_;  // of the tiles
   Axis shades_{1e308, -1e308};
   ChartFrame frame_;
+  std::vector<KeyEntry> key_;
 };
 
 }  // namespace
 
-QColor curve_colour(int number, bool is_for_paper) {
+QColor curve_colour(int number, bool is_light) {
   constexpr std::array<QRgb, 8> kOnScreen = {0x6fb4ff, 0xffa566, 0x7ed99a, 0xe093e8,
                                              0xf4e06a, 0x7fe0e0, 0xff8080, 0xb9a8ff};
   constexpr std::array<QRgb, 8> kOnPaper = {0x0a64b0, 0xd55e00, 0x00875f, 0xb0509a,
                                             0xa88400, 0x2596b8, 0xc02b2b, 0x6a50c8};
-  return (is_for_paper ? kOnPaper : kOnScreen)[static_cast<unsigned>(number) % kOnScreen.size()];
+  return (is_light ? kOnPaper : kOnScreen)[static_cast<unsigned>(number) % kOnScreen.size()];
 }
 
 ChartFrame paint_chart(QPainter& painter, const QRectF& area, const Chart& chart, const ChartLook& look) {

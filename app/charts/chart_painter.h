@@ -21,6 +21,7 @@ struct ChartLook {
   bool is_for_paper = false;
   std::optional<double> now;  // a time to mark
   ChartZoom zoom;
+  bool is_light = is_for_paper;
 };
 
 struct ChartFrame {
@@ -29,8 +30,7 @@ struct ChartFrame {
   Axis up{0, 1};
 };
 
-// Branches keep their colours by name.
-QColor curve_colour(int number, bool is_for_paper);
+QColor curve_colour(int number, bool is_light);
 ChartFrame paint_chart(QPainter& painter, const QRectF& area, const Chart& chart, const ChartLook& look);
 
 }  // namespace dynascope

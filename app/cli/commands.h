@@ -29,14 +29,16 @@ struct RunOptions {
   std::string video;
   std::vector<std::string> exports;
   std::string picture;
+  std::string report;
   std::string isosurface;
   std::string branch;
   std::vector<std::string> plots;
   std::vector<std::string> references;
 
   [[nodiscard]] bool films() const { return frames > 0 || !video.empty(); }
+  [[nodiscard]] bool takes_still() const { return !picture.empty() || !report.empty(); }
   [[nodiscard]] bool names_files() const {
-    return !video.empty() || !picture.empty() || !isosurface.empty() || !exports.empty();
+    return !video.empty() || takes_still() || !isosurface.empty() || !exports.empty();
   }
 };
 

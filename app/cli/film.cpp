@@ -31,6 +31,7 @@ void Film::add(Run& run, ProbeSampler& sampler, Index count, const std::function
     const std::optional<View> wanted = view_of(i);
     if (!wanted) return;
     const View& view = *wanted;
+    set_.hide(view.hidden);
     if (!last || last->layers != view.layers) set_.capture(run, view.layers, &sampler);
     if (view != last)
       picture =
@@ -50,9 +51,13 @@ void Film::add(Run& run, ProbeSampler& sampler, Index count, const std::function
   }
 }
 
+Picture Film::still(Run& run, ProbeSampler& sampler, const View& view, bool is_transparent) {
+  set_.hide(view.hidden);
+  return offscreen_.take(set_.capture(run, view.layers, &sampler), view, is_transparent);
+}
+
 void Film::write_still(Run& run, ProbeSampler& sampler, const View& view, const Path& path, bool carries_scene) {
-  const Picture picture =
-      offscreen_.take(set_.capture(run, view.layers, &sampler), view, view.settings.flag("transparent"));
+  const Picture picture = still(run, sampler, view, view.settings.flag("transparent"));
   write_png(path, picture,
             carries_scene ? png_metadata_of(seen_as(run, view), run.clock().step, path.parent_path()) : PngMetadata{});
 }

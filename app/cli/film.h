@@ -17,6 +17,7 @@ class Film {
 
   // Adds the run's present state once for each view, until there is none.
   void add(Run& run, ProbeSampler& sampler, Index count, const std::function<std::optional<View>(Index)>& view_of);
+  Picture still(Run& run, ProbeSampler& sampler, const View& view, bool is_transparent = false);
   void write_still(Run& run, ProbeSampler& sampler, const View& view, const Path& path, bool carries_scene = true);
   // Goes on after the first so many of the folder's frames.
   void take_over(Index frames);

@@ -92,12 +92,13 @@ struct Export {
 
 std::vector<Export> exports_of(const RunOptions& options, const Scene& scene) {
   std::vector<Export> exports;
-  exports.reserve(options.exports.size() + 3);
+  exports.reserve(options.exports.size() + 4);
   for (const std::string& name : options.exports) exports.push_back({"--export", name, shape_files(*scene.type, name)});
   if (!options.isosurface.empty())
     exports.push_back({"--isosurface", options.isosurface, isosurface_files(scene.view.layers, options.isosurface)});
   if (!options.video.empty()) exports.push_back({"--video", options.video, {options.video}});
   if (!options.picture.empty()) exports.push_back({"--picture", options.picture, {options.picture}});
+  if (!options.report.empty()) exports.push_back({"--report", options.report, {options.report}});
   return exports;
 }
 

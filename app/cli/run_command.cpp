@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "app/charts/chart_files.h"
+#include "app/charts/report.h"
 #include "app/cli/output_folder.h"
 #include "app/cli/ranks.h"
 #include "app/cli/schedule.h"
@@ -211,6 +212,18 @@ class HeadlessRun {
     for (const std::string& file : options_.exports) warn(export_shapes(run_, file));
     if (!options_.isosurface.empty()) warn(export_isosurfaces(run_, setup_.view().layers, options_.isosurface));
     if (!options_.picture.empty()) film_->write_still(run_, sampler_, setup_.view(), options_.picture);
+    if (options_.report.empty()) return;
+    Report report(run_, setup_.view());
+    report.picture = film_->still(run_, sampler_, setup_.view());
+    report.charts = charts();
+    const HeadlessPainting painting;
+    write_report(options_.report, report);
+  }
+
+  [[nodiscard]] std::vector<Chart> charts() const {
+    const BranchResults results{"", std::make_shared<Series>(series_),
+                                std::make_shared<ProbeRecords>(sampler_.records())};
+    return charts_of(*run_.scene().type, setup_.view(), {results}, run_.simulation().references());
   }
 
   void write_measurements() {
@@ -223,9 +236,8 @@ class HeadlessRun {
         warn({fmt::format("The rows of the probe {} start at step {}.", record.probe.name, rows.row(0)[0])});
     }
     if (options_.plots.empty() || !is_root_) return;
-    const BranchResults results{"", std::make_shared<Series>(series_), std::make_shared<ProbeRecords>(summary_.probes)};
     const HeadlessPainting painting;
-    for (const Chart& chart : charts_of(*run_.scene().type, setup_.view(), {results}, run_.simulation().references())) {
+    for (const Chart& chart : charts()) {
       for (const std::string& format : options_.plots)
         write_chart(claim_file(folder_, plot_name(chart.name, format)), chart);
     }
@@ -273,7 +285,8 @@ class HeadlessRun {
     for (const std::string& file : options_.exports) command += " --export " + shell_word(file);
     if (!options_.isosurface.empty()) command += " --isosurface " + shell_word(options_.isosurface);
     if (!options_.picture.empty()) command += " --picture " + shell_word(options_.picture);
-    if (!options_.picture.empty() && options_.frames == 0)
+    if (!options_.report.empty()) command += " --report " + shell_word(options_.report);
+    if (options_.takes_still() && options_.frames == 0)
       command += fmt::format(" --size {}x{}", setup_.picture_size().x, setup_.picture_size().y);
     for (const std::string& format : options_.plots) command += " --plots " + format;
     return command;
@@ -417,7 +430,7 @@ int run_in_folder(const RunOptions& options, const RunSetup& setup, const Output
       destination.repeats() ? resume(executor, destination.folder() / kCheckpointName) : setup.start(executor);
   if (destination.repeats()) run->end_at(setup.goal());
   std::optional<Film> film;
-  if (options.films() || !options.picture.empty()) {
+  if (options.films() || options.takes_still()) {
     film.emplace(executor.backend(), setup.picture_size(), options.frames > 0 ? destination.folder() : "",
                  options.video, setup.view().film.integer("rate"));
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "app/charts/report.h"
 #include "app/overlay/offscreen_renderer.h"
 #include "kernels/core/error.h"
 #include "sim/base/text.h"
@@ -44,6 +45,7 @@ RunSetup::RunSetup(const RunOptions& options)
   add_references(options);
   if (!options.picture.empty() && extension_of(options.picture) != ".png")
     throw InputError(options.picture + ": a picture's name must end in .png");
+  if (!options.report.empty()) check_report_name(options.report);
   if (!options.video.empty()) check_film_name(options.video);
   Settings& film = scene_.view.film;
   size_ = options.size.empty() ? glm::ivec2(film.integer("width"), film.integer("height"))

@@ -11,6 +11,7 @@
 #include "app/charts/chart_files.h"
 #include "app/desktop/export_dialog.h"
 #include "app/desktop/qt_text.h"
+#include "app/desktop/theme.h"
 #include "sim/base/text.h"
 #include "sim/scene/curve_reader.h"
 
@@ -22,7 +23,7 @@ ChartView::ChartView(Controller& controller, Document* document, const std::stri
   setMinimumSize(17 * fontMetrics().height(), 5 * fontMetrics().height());
   setMouseTracking(true);
   setContextMenuPolicy(Qt::ActionsContextMenu);
-  const auto add_scale = [this](const QString& text, const char* key, bool Chart::* is_logarithmic) {
+  const auto add_scale = [this](const QString& text, const char* key, bool Chart::*is_logarithmic) {
     QAction* action = add_action(text, [=, this] {
       if (document_ == nullptr) {
         Chart flipped = chart_;
@@ -102,6 +103,7 @@ void ChartView::display(Chart chart, std::optional<double> now) {
 
 void ChartView::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
+  look_.is_light = is_light_theme();
   frame_ = paint_chart(painter, rect(), chart_, look_);
 }
 

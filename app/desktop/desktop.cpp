@@ -10,6 +10,7 @@
 #include <QProxyStyle>
 #include <QSettings>
 #include <QStandardPaths>
+#include "app/desktop/theme.h"
 #include "kernels/core/error.h"
 #include "sim/results/run_folder.h"
 
@@ -18,27 +19,12 @@ namespace {
 
 constexpr const char* kFirstScene = "angiogenesis/tumour-3d";
 
-QPalette dark_palette() {
-  QPalette palette(QColor(0x2c, 0x33, 0x42), QColor(0x1d, 0x22, 0x2e));
-  for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::ToolTipText}) {
-    palette.setColor(role, QColor(0xe2, 0xe6, 0xee));
-    palette.setColor(QPalette::Disabled, role, QColor(0x6a, 0x72, 0x84));
-  }
-  palette.setColor(QPalette::Base, QColor(0x14, 0x18, 0x22));
-  palette.setColor(QPalette::AlternateBase, QColor(0x1d, 0x22, 0x2e));
-  palette.setColor(QPalette::ToolTipBase, QColor(0x2c, 0x33, 0x42));
-  palette.setColor(QPalette::PlaceholderText, QColor(0x94, 0x9d, 0xb0));
-  palette.setColor(QPalette::Highlight, QColor(0x3a, 0x78, 0xc8));
-  palette.setColor(QPalette::HighlightedText, Qt::white);
-  return palette;
-}
-
 // Fusion, with tabs narrow enough for every panel's name to fit.
 class Style : public QProxyStyle {
  public:
   Style() : QProxyStyle("Fusion") {}
   int pixelMetric(PixelMetric metric, const QStyleOption* option, const QWidget* widget) const override {
-    return metric == PM_TabBarTabHSpace ? 10 : QProxyStyle::pixelMetric(metric, option, widget);
+    return metric == PM_TabBarTabHSpace ? 9 : QProxyStyle::pixelMetric(metric, option, widget);
   }
 };
 
@@ -88,9 +74,7 @@ std::unique_ptr<QApplication> make_application() {
   QApplication::setApplicationVersion(kVersion);
   set_damaged_settings_aside();
   QApplication::setStyle(new Style);
-  QApplication::setPalette(dark_palette());
-  // Fusion's own tick boxes all but vanish on a dark background.
-  application->setStyleSheet("::indicator:unchecked { border: 1px solid #6a7284; border-radius: 2px; }");
+  apply_theme();
   QApplication::setWindowIcon(thumbnail(kFirstScene));
   return application;
 }
@@ -98,6 +82,7 @@ std::unique_ptr<QApplication> make_application() {
 int run_desktop(const std::string& source, Backend backend) {
   const std::unique_ptr<QApplication> application = make_application();
   MainWindow window(backend, source.empty() ? kFirstScene : source, QApplication::applicationFilePath());
+  if (source.empty()) window.show_start_page(true);
   window.show();
   // For `bench`.
   if (qEnvironmentVariableIsSet("DYNASCOPE_TIME_START")) {

@@ -8,6 +8,7 @@
 #include <QSettings>
 
 #include "app/desktop/draft_editor.h"
+#include "app/desktop/import_dialog.h"
 #include "app/desktop/qt_text.h"
 #include "sim/base/text.h"
 #include "sim/scene/registry.h"
@@ -46,17 +47,11 @@ class Change : public QUndoCommand {
   bool is_fresh_ = true;
 };
 
-void add_recent(const QString& path) {
-  QStringList files = Document::recent_files();
-  files.removeAll(path);
-  files.prepend(path);
-  QSettings().setValue("recent", files.mid(0, kMaxRecentFiles));
-}
-
 // Undoing a change of view leaves the camera where the user has since put it, unless the change moved it.
 void restore(View& view, const View& from, const View& to) {
   if (from.layers != to.layers) view.layers = to.layers;
   if (from.probes != to.probes) view.probes = to.probes;
+  view.hidden = to.hidden;
   view.film = to.film;
   view.keys = to.keys;
   view.plots = to.plots;
@@ -88,17 +83,6 @@ int ask(QWidget& parent, const QString& title, const QString& question, QMessage
   return box.exec();
 }
 
-// A new object with a size is a box in the middle of the domain.
-Changes starting_values(const Schema& schema, const std::string& name, const Box& domain) {
-  if (!schema.has(name + ".size") || !schema.has(name + ".at")) return {};
-  const Double3 room = domain.size();
-  const double side =
-      parse_number(format_number(0.3 * std::min({room.x, room.y, room.z > 0 ? room.z : room.y}), 1)).value_or(1);
-  Changes values = {{"size", Double3{side, side, side}}, {"at", domain.centre()}};
-  if (schema.has(name + ".shape")) values.emplace(values.begin(), "shape", "box");
-  return values;
-}
-
 }  // namespace
 
 bool confirms(QWidget& parent, const QString& title, const QString& question) {
@@ -108,6 +92,13 @@ bool confirms(QWidget& parent, const QString& title, const QString& question) {
 Document::Document(Controller& controller, QWidget& parent) : controller_(controller), parent_(parent) {}
 
 QStringList Document::recent_files() { return QSettings().value("recent").toStringList(); }
+
+void Document::add_recent(const QString& path) {
+  QStringList files = recent_files();
+  files.removeAll(path);
+  files.prepend(path);
+  QSettings().setValue("recent", files.mid(0, kMaxRecentFiles));
+}
 
 QString Document::name() const {
   if (!path_.isEmpty()) return QFileInfo(path_).fileName();
@@ -124,7 +115,9 @@ void Document::begin(const QString& path) {
   path_ = path;
   history_.clear();
   note_file();
+  controller_.selected.clear();
   on_opened();
+  on_begun();
   for (const DraftEditor* draft : drafts_in(parent_)) draft->revert();
 }
 
@@ -146,30 +139,35 @@ void Document::open_first(const std::string& source) {
   controller_.open_or_throw(source, [this, source] { opened(source); });
 }
 
-void Document::open(const QString& source) {
-  // A new input is one more change to the open scene.
-  if (controller_.replaces_input(source.toStdString())) {
-    if (!may_restart(true)) return;
-    return controller_.open(source.toStdString(), [this, source] {
-      add_recent(QFileInfo(source).absoluteFilePath());
-      if (!path_.isEmpty()) history_.resetClean();
-      on_opened();
+void Document::open(const QString& source, bool adds) {
+  if (Controller::is_data(source.toStdString())) {
+    return controller_.report_errors([&] {
+      (new ImportDialog(parent_, controller_, *this, QFileInfo(source).absoluteFilePath().toStdString(), adds))->open();
     });
   }
   if (may_discard()) controller_.open(source.toStdString(), [this, source] { opened(source.toStdString()); });
 }
 
-void Document::choose_and_open() {
-  QString patterns = "*.toml *.h5 *.png";
+QString Document::choose_file(const QString& title, bool with_scenes) const {
+  QString patterns = with_scenes ? "*.toml *.h5 *.png" : "";
   for (const SimulationType& type : simulation_types()) {
     for (const InputKind& kind : type.input.kinds) {
       if (!patterns.contains(qt(kind.extension)))
         patterns += " *" + qt(kind.extension) + " *" + qt(kind.extension).toUpper();
     }
   }
-  const QString file = QFileDialog::getOpenFileName(&parent_, "Open", QFileInfo(path_).path(),
-                                                    "Scenes, checkpoints and inputs (" + patterns + ");;All files (*)");
-  if (!file.isEmpty()) open(file);
+  const QString kinds = with_scenes ? "Scenes, checkpoints and inputs" : "Inputs";
+  return QFileDialog::getOpenFileName(
+      &parent_, title, QFileInfo(path_.isEmpty() ? recent_files().value(0) : path_).path(),
+      kinds + " (" + patterns.trimmed() + ");;All files (*)", nullptr, QFileDialog::HideNameFilterDetails);
+}
+
+void Document::choose_and_open() {
+  if (const QString file = choose_file("Open", true); !file.isEmpty()) open(file);
+}
+
+void Document::choose_and_add() {
+  if (const QString file = choose_file("Add a file", false); !file.isEmpty()) open(file, true);
 }
 
 void Document::choose_and_open_folder() {
@@ -295,7 +293,7 @@ std::function<void()> Document::way_back(const std::string& key, bool restarts) 
     scene.parameters = settings;
     scene.view = view;
     scene.view.settings.set("opens_at", Index{0});
-    controller_.open(scene, on_opened);
+    controller_.open(scene, on_opened, {}, controller_.status().playing);
   };
 }
 
@@ -318,19 +316,21 @@ void Document::set_parameter(const std::string& key, const Value& value) {
       key, value,
       [=, this, label = qt(schema[key].label), undo = way_back(key, controller_.restarts_with(key, value).has_value()),
        merges = !schema[key].is_text && !schema[key].is_counter && !schema.is_role_key(key)] {
-        remember(label + " (" + qt(key) + ")", undo, [=, this] { controller_.set(key, value); }, merges);
+        remember(
+            label + " (" + qt(key) + ")", undo, [=, this] { controller_.set(key, value); }, merges);
       });
 }
 
-void Document::set_parameters(const QString& description, const Changes& changes) {
+void Document::set_parameters(const QString& description, const Changes& changes, Changes before) {
   if (!may_change(changes)) return;
-  Changes before;
-  for (const auto& [key, value] : changes) before.emplace_back(key, (*controller_.status().settings)[key]);
+  for (const auto& [key, value] : before.empty() ? changes : Changes{})
+    before.emplace_back(key, (*controller_.status().settings)[key]);
   const auto apply = [this](const Changes& wanted) {
     for (const auto& [key, value] : wanted) controller_.set(key, value);
   };
   apply(changes);
-  remember(description, [=] { apply(before); }, [=] { apply(changes); }, false);
+  remember(
+      description, [=] { apply(before); }, [=] { apply(changes); }, false);
 }
 
 void Document::remember_stroke(Index gesture, const Stroke& stroke) {
@@ -347,40 +347,17 @@ void Document::restart_with(const QString& description, const std::function<void
   });
 }
 
-void Document::add_object(const std::string& name, const std::string& role) {
-  const std::string key = name + ".role";
-  Changes with;
-  try {
-    Settings settings = *controller_.status().settings;
-    const auto is_in_use = [&] { return settings.schema().has(key) && settings.is_active(settings.schema()[key]); };
-    if (is_in_use()) throw object_error(name, "there is one already. Choose another name");
-    settings.set(key, role);
-    with = starting_values(settings.schema(), name, controller_.status().bounds);
-    Edit{0, key, role, {}, with}.apply_to(settings);
-    if (!is_in_use()) throw object_error(name, "a stock object that is not in use has that name. Choose another");
-  } catch (const InputError& error) {
-    return controller_.on_error(error.what());
-  }
-  if (controller_.restarts_with(key, role, with) && !may_restart(true)) return;
-  // After a rewind it may not be there.
-  const auto remove = [=, this] {
-    if (controller_.status().settings->schema().has(key)) controller_.set(key, kNoRole);
-  };
-  const auto add = [=, this](const Controller::Then& then) { controller_.set(key, role, then, with); };
-  add([=, this] { remember("Add " + qt(name), remove, [=] { add({}); }, false); });
-}
-
 void Document::set_quality(const std::string& name) {
   if (may_restart()) restart_with("Quality", [name](Scene& scene) { scene.set_quality(name); });
 }
 
-void Document::change_view(const QString& description, const std::function<void(View&)>& change) {
+void Document::change_view(const QString& description, const std::function<void(View&)>& change, bool merges) {
   const View before = controller_.view();
   change(controller_.view());
   const View after = controller_.view();
   remember(
       description, [=, this] { restore(controller_.view(), after, before); },
-      [=, this] { restore(controller_.view(), before, after); });
+      [=, this] { restore(controller_.view(), before, after); }, merges);
 }
 
 }  // namespace dynascope

@@ -6,6 +6,7 @@
 #include <QWidget>
 
 #include "app/live/controller.h"
+#include "sim/scene/import.h"
 #include "sim/scene/registry.h"
 
 namespace dynascope {
@@ -20,10 +21,17 @@ class Document {
 
   // Called once another scene has opened.
   std::function<void()> on_opened;
+  // After that, if it was the user who opened it.
+  std::function<void()> on_begun;
+  // To bring a parameter's control into view.
+  std::function<void(const std::string& key)> on_reveal;
 
   void open_first(const std::string& source);
-  // These ask about unsaved work first.
-  void open(const QString& source);
+  // These ask about unsaved work first. A user's data goes to the import dialog.
+  void open(const QString& source, bool adds = false);
+  // One that `continues` is the open scene with another input. Returns false if the user backs out.
+  bool open_import(Scene scene, const Path& file, bool continues, bool plays);
+  void choose_and_add();
   void open_unsaved(const Scene& scene, const Controller::Then& then);
   void choose_and_open();
   void choose_and_open_folder();
@@ -36,20 +44,34 @@ class Document {
 
   // Changes that can be undone. Changes to the same thing in quick succession, as in a drag, are one.
   void set_parameter(const std::string& key, const Value& value);
-  void set_parameters(const QString& description, const Changes& changes);
+  // `before` is for changes that may have been made already.
+  void set_parameters(const QString& description, const Changes& changes, Changes before = {});
   // Of a gesture that has just been painted.
   void remember_stroke(Index gesture, const Stroke& stroke);
   // One that has a geometry starts as a box in the middle of the domain.
-  void add_object(const std::string& name, const std::string& role);
+  void add_object(const std::string& role);
+  void add_objects(const MeshImport& import);
+  void duplicate_object(const std::string& name);
+  void rename_object(const std::string& from, const std::string& to);
+  void toggle_hidden(const std::string& name);
+  void take_offer(const Site::Offer& offer);
+  void rename_branch(const std::string& from, const std::string& to);
   void set_quality(const std::string& name);
-  void change_view(const QString& description, const std::function<void(View&)>& change);
+  void change_view(const QString& description, const std::function<void(View&)>& change, bool merges = true);
 
   [[nodiscard]] QUndoStack& history() { return history_; }
+  // Null until a scene has opened.
+  [[nodiscard]] const Settings* settings() const { return controller_.status().settings.get(); }
   [[nodiscard]] bool is_modified() const;
   [[nodiscard]] QString name() const;
   [[nodiscard]] static QStringList recent_files();
 
  private:
+  static void add_recent(const QString& path);
+  [[nodiscard]] QString choose_file(const QString& title, bool with_scenes) const;
+  void insert_object(const std::string& name, const std::string& role, const Changes& with);
+  // Starts the run again with a changed scene, as a step that can be undone. Throws what `change` does.
+  void change_scene(const QString& description, const std::string& selected, const std::function<void(Scene&)>& change);
   void opened(const std::string& source);
   void begin(const QString& path);
   void note_file();

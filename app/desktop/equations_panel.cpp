@@ -37,7 +37,7 @@ EquationsPanel::EquationsPanel(Controller& controller, Document& document)
   editor_->setAccessibleName("Equations");
   editor_->setFrameShape(QFrame::NoFrame);
   editor_->setTabChangesFocus(true);
-  editor_->setMinimumWidth(46 * editor_->fontMetrics().averageCharWidth());
+  editor_->setMinimumWidth(30 * editor_->fontMetrics().averageCharWidth());
   editor_->installEventFilter(this);
   editor_->has_draft = [this] {
     refresh();
@@ -69,7 +69,7 @@ EquationsPanel::EquationsPanel(Controller& controller, Document& document)
 
 void EquationsPanel::say(const QString& message, bool is_error) {
   message_->setText(message);
-  message_->setStyleSheet(is_error ? "QLabel { color: #ff9a90 }" : "QLabel { color: #949db0 }");
+  message_->setForegroundRole(is_error ? QPalette::LinkVisited : QPalette::PlaceholderText);
 }
 
 void EquationsPanel::revert() {

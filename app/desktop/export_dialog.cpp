@@ -1,15 +1,18 @@
 #include "app/desktop/export_dialog.h"
 
 #include <QBoxLayout>
+#include <QComboBox>
 #include <QDialogButtonBox>
 #include <QFileDialog>
 #include <QLineEdit>
 #include <QPushButton>
+#include <QRegularExpression>
 #include <QSettings>
 
 #include "app/desktop/document.h"
 #include "app/desktop/parameter_editor.h"
 #include "app/desktop/qt_text.h"
+#include "kernels/core/error.h"
 #include "sim/base/folder_lock.h"
 #include "sim/base/text.h"
 #include "sim/results/run_folder.h"
@@ -17,10 +20,43 @@
 namespace dynascope {
 namespace {
 
-QString completed(QString path, const QStringList& extensions) {
+QString format_name(const QString& extension) {
+  static const QHash<QString, QString> names = {
+      {"csv", "Table"},           {"ele", "Triangle's elements"},  {"geojson", "GeoJSON map"},
+      {"gif", "GIF, for slides"}, {"graphml", "GraphML graph"},    {"h5", "HDF5 checkpoint"},
+      {"html", "Web page"},       {"mp4", "H.264 video"},          {"node", "Triangle's nodes"},
+      {"obj", "Wavefront mesh"},  {"pdf", "PDF document"},         {"ply", "Stanford mesh"},
+      {"png", "PNG picture"},     {"poly", "Triangle's segments"}, {"stl", "STL, for CAD and printing"},
+      {"vtk", "Legacy VTK"},      {"vtp", "VTK, for ParaView"},    {"webm", "WebM video"}};
+  return names.value(extension, extension.toUpper()) + " (." + extension + ")";
+}
+
+// With the chosen format's ending, if it has none. Throws InputError if it has that of a format that is not offered.
+QString completed(QString path, const QStringList& extensions, const QString& chosen) {
+  static const QRegularExpression ending("^[a-z][a-z0-9]{1,7}$");
   if (path.startsWith("~/")) path.replace(0, 1, QDir::homePath());
-  if (!extensions[0].isEmpty() && !extensions.contains(QFileInfo(path).suffix().toLower())) path += "." + extensions[0];
+  if (const QString suffix = QFileInfo(path).suffix().toLower(); !chosen.isEmpty() && !extensions.contains(suffix)) {
+    if (ending.match(suffix).hasMatch())
+      throw InputError(("This cannot be written as ." + suffix + ". Use ." + extensions.join(", .")).toStdString());
+    path += "." + chosen;
+  }
   return QFileInfo(path).absoluteFilePath();
+}
+
+// It and the name's ending follow each other.
+QComboBox* format_list(const QStringList& extensions, QLineEdit& path) {
+  auto* formats = new QComboBox;
+  formats->setObjectName("format");
+  for (const QString& extension : extensions) formats->addItem(format_name(extension), extension);
+  QObject::connect(formats, &QComboBox::activated, &path, [formats, &path] {
+    const qsizetype suffix = QFileInfo(path.text()).suffix().size();
+    path.setText(path.text().chopped(suffix > 0 ? suffix + 1 : 0) + "." + formats->currentData().toString());
+  });
+  QObject::connect(&path, &QLineEdit::textChanged, formats, [formats](const QString& text) {
+    if (const int found = formats->findData(QFileInfo(text).suffix().toLower()); found >= 0)
+      formats->setCurrentIndex(found);
+  });
+  return formats;
 }
 
 bool may_replace(QWidget& parent, const Path& path) {
@@ -44,6 +80,18 @@ std::optional<ExportChoice> ask_export(QWidget& parent, const ExportRequest& req
   dialog.setMinimumWidth(460);
   auto* column = new QVBoxLayout(&dialog);
   column->addWidget(plain_label(request.explanation));
+  auto* preview = new QLabel;
+  preview->setObjectName("preview");
+  preview->setAlignment(Qt::AlignCenter);
+  column->addWidget(preview);
+  const auto show_preview = [&] {
+    if (!request.preview) return;
+    QImage picture = request.preview(options).scaled(QSize(440, 200) * dialog.devicePixelRatio(), Qt::KeepAspectRatio,
+                                                     Qt::SmoothTransformation);
+    picture.setDevicePixelRatio(dialog.devicePixelRatio());
+    preview->setPixmap(QPixmap::fromImage(picture));
+  };
+  show_preview();
 
   const QDir last(QSettings().value("export_folder").toString());
   auto* path = new QLineEdit((last.exists() ? last : QDir()).absoluteFilePath(request.suggested));
@@ -63,14 +111,19 @@ std::optional<ExportChoice> ask_export(QWidget& parent, const ExportRequest& req
   row->addWidget(browse);
   column->addLayout(row);
 
-  QLabel* complaint = plain_label();
-  complaint->setObjectName("complaint");
-  complaint->setStyleSheet("color: #f0c060");
+  QComboBox* formats = format_list(extensions, *path);
+  formats->setParent(&dialog);
+  formats->setHidden(extensions.size() < 2);
+  column->addWidget(formats);
+  const auto wanted_path = [&] { return completed(path->text(), extensions, formats->currentData().toString()); };
+
+  QLabel* complaint = complaint_label();
   bool just_refused = false;
   for (const Parameter& option : schema->parameters()) {
     column->addWidget(new ParameterEditor(option, option.initial,
                                           {[&](const std::string& key, const Value& value) {
                                              options.set(key, value);
+                                             show_preview();
                                              complaint->clear();
                                              just_refused = false;
                                            },
@@ -88,8 +141,9 @@ std::optional<ExportChoice> ask_export(QWidget& parent, const ExportRequest& req
   QObject::connect(buttons, &QDialogButtonBox::accepted, &dialog, [&] {
     // The key or click that ended a refused entry must not also export with the old value.
     if (std::exchange(just_refused, false) || path->text().isEmpty()) return;
-    const Path wanted = completed(path->text(), extensions).toStdString();
+    Path wanted;
     try {
+      wanted = wanted_path().toStdString();
       request.check(wanted);
       std::optional<FolderLock> lock;
       if (extension.isEmpty()) lock.emplace(wanted, LockUse::Alone);
@@ -105,7 +159,7 @@ std::optional<ExportChoice> ask_export(QWidget& parent, const ExportRequest& req
   path->selectAll();
   path->setFocus();
   if (dialog.exec() != QDialog::Accepted) return std::nullopt;
-  const QString chosen = completed(path->text(), extensions);
+  const QString chosen = wanted_path();
   QSettings().setValue("export_folder", QFileInfo(chosen).path());
   return ExportChoice{chosen.toStdString(), options};
 }

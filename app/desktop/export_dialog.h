@@ -1,6 +1,7 @@
 // Asks where an export goes, and for its options.
 #pragma once
 
+#include <QImage>
 #include <QStringList>
 #include <functional>
 #include <optional>
@@ -22,6 +23,8 @@ struct ExportRequest {
   std::function<std::vector<Path>(const Path&)> files = [](const Path& path) { return std::vector<Path>(1, path); };
   // Throws InputError for a place that will not do. The dialog then says why, and stays open.
   std::function<void(const Path&)> check = [](const Path&) {};
+  // Null, or a small picture of what it exports with these options.
+  std::function<QImage(const Settings&)> preview;
 };
 
 struct ExportChoice {

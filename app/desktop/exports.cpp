@@ -9,6 +9,7 @@
 #include <QStatusBar>
 #include <QTemporaryDir>
 
+#include "app/charts/report.h"
 #include "app/desktop/child_failure.h"
 #include "app/desktop/qt_text.h"
 #include "kernels/core/error.h"
@@ -101,6 +102,32 @@ Exports::Exports(Controller& controller, Document& document, QMainWindow& window
       viewport_(viewport),
       program_(std::move(program)) {}
 
+std::optional<ExportChoice> Exports::ask(ExportRequest request) {
+  if (controller_.status().playing) controller_.toggle_play();
+  controller_.finish();
+  viewport_.catch_up();
+  if (!request.preview) request.preview = [shown = viewport_.grabFramebuffer()](const Settings&) { return shown; };
+  return ask_export(window_, request);
+}
+
+void Exports::report(const std::vector<BranchResults>& branches) {
+  const auto choice = ask({"Export a report",
+                           "The set-up, this view, the results and the plots, with the scene that repeats them.",
+                           "report.html",
+                           {},
+                           {"pdf"}});
+  if (!choice) return;
+  std::unique_ptr<Report> made;
+  controller_.session().with_run([&](Run& run) { made = std::make_unique<Report>(run, controller_.view()); }).get();
+  Report& report = *made;
+  report.picture = viewport_.photograph({1600, 900});
+  std::vector<BranchResults> plotted = branches;
+  plotted[0] = controller_.status().results;
+  report.charts = charts_of(*report.scene.type, controller_.view(), plotted, controller_.status().references);
+  write_report(choice->path, report);
+  announce(choice->path);
+}
+
 void Exports::announce(const std::string& path) const {
   window_.statusBar()->showMessage("Exported " + qt(path), 8000);
 }
@@ -113,7 +140,15 @@ void Exports::picture() {
   Parameter& transparent = request.options.emplace_back(controller_.view().settings.schema()["transparent"]);
   transparent.label = "Transparent";
   transparent.initial = controller_.view().settings["transparent"];
-  const auto choice = ask_export(window_, request);
+  request.preview = [this](const Settings& options) {
+    const QSize size = QSize(options.integer("width"), options.integer("height"))
+                           .scaled(800, 456, Qt::KeepAspectRatio)
+                           .expandedTo({kSmallestPicture, kSmallestPicture});
+    const Picture small = viewport_.photograph({size.width(), size.height()});
+    return QImage(small.rgb.data(), small.width, small.height, qsizetype{3} * small.width, QImage::Format_RGB888)
+        .copy();
+  };
+  const auto choice = ask(request);
   if (!choice) return;
   QApplication::setOverrideCursor(Qt::WaitCursor);
   const auto restore = qScopeGuard(QApplication::restoreOverrideCursor);
@@ -130,14 +165,10 @@ void Exports::picture() {
 void Exports::isosurface() {
   const std::vector<Layer> layers = controller_.view().layers;
   ExportRequest request{
-      "Export the isosurfaces",
-      "Each one that is visible, as it is now. The name's ending picks the format: .stl, .ply or .vtp",
-      "isosurface.stl",
-      {},
-      {"ply", "vtp", "obj"}};
+      "Export the isosurfaces", "Each one that is visible, as it is now.", "isosurface.stl", {}, {"ply", "vtp", "obj"}};
   request.files = [&](const Path& path) { return isosurface_files(layers, path); };
   request.files("isosurface.stl");  // it refuses now if there is none
-  const auto choice = ask_export(window_, request);
+  const auto choice = ask(request);
   if (choice)
     write_with_notes(choice->path, [layers, path = choice->path](Run& run, ProbeSampler&) {
       return export_isosurfaces(run, layers, path);
@@ -157,7 +188,7 @@ void Exports::probes() {
     }
     return files;
   };
-  const auto choice = ask_export(window_, request);
+  const auto choice = ask(request);
   if (!choice) return;
   write_with_notes(choice->path, [folder = choice->path](Run& run, ProbeSampler& sampler) {
     make_folder(folder);
@@ -176,13 +207,12 @@ void Exports::write_with_notes(const std::string& path,
 
 void Exports::mesh() {
   const SimulationType* type = controller_.status().scene->type;
-  ExportRequest request{"Export the mesh", "The result as it is now. The name's ending picks the format:", "mesh.ply"};
+  ExportRequest request{"Export the mesh", "The result as it is now.", "mesh.ply"};
   for (const std::string& extension : writable_extensions()) {
-    request.explanation += " " + qt(extension);
     if (extension != ".ply") request.other_extensions << qt(extension.substr(1));
   }
   request.files = [type](const Path& path) { return shape_files(*type, path); };
-  const auto choice = ask_export(window_, request);
+  const auto choice = ask(request);
   if (!choice) return;
   write_with_notes(choice->path, [path = choice->path](Run& run, ProbeSampler&) {
     std::vector<std::string> notes = export_shapes(run, path);
@@ -192,8 +222,7 @@ void Exports::mesh() {
 }
 
 void Exports::metrics() {
-  const auto choice =
-      ask_export(window_, {"Export the metrics", "Every metric so far, as plotted, in a CSV file.", "series.csv", {}});
+  const auto choice = ask({"Export the metrics", "Every metric so far, as plotted, in a CSV file.", "series.csv", {}});
   if (!choice) return;
   write_file(choice->path, format_csv(controller_.status().scene->type->metrics, *controller_.status().results.series));
   announce(choice->path);
@@ -205,7 +234,7 @@ void Exports::results() {
                         "results"};
   const FileNames names = names_written_by(controller_.scene());
   request.check = check_for_run(controller_.scene());
-  const auto choice = ask_export(window_, request);
+  const auto choice = ask(request);
   if (!choice) return;
   const auto write = [folder = Path(choice->path), names, view = controller_.view(),
                       series = *controller_.status().results.series,
@@ -236,10 +265,10 @@ void Exports::results() {
 }
 
 void Exports::checkpoint() {
-  const auto choice = ask_export(window_, {"Export a checkpoint",
-                                           "The whole state, to open later or to continue with 'dynascope run'.",
-                                           "checkpoint.h5",
-                                           {}});
+  const auto choice = ask({"Export a checkpoint",
+                           "The whole state, to open later or to continue with 'dynascope run'.",
+                           "checkpoint.h5",
+                           {}});
   if (!choice) return;
   const auto write = [path = choice->path, view = controller_.view()](Run& run) {
     Scene scene = run.scene();
@@ -258,7 +287,7 @@ std::optional<ExportChoice> Exports::ask_film(ExportRequest request) {
     film.set("to", status.clock.time());
   request.options = film.schema().parameters();
   for (Parameter& option : request.options) option.initial = film[option.key];
-  const auto choice = ask_export(window_, request);
+  const auto choice = ask(request);
   if (choice) film.carry_over(choice->options);
   if (choice && film != controller_.view().film) document_.change_view("Film", [&](View& view) { view.film = film; });
   return choice;
@@ -297,8 +326,7 @@ void Exports::frames() {
 
 void Exports::video() {
   const auto choice = ask_film({"Export a film",
-                                "This branch with your edits, the present view and the Film panel's keys. The name's "
-                                "ending picks the format: .mp4, .webm or .gif",
+                                "This branch with your edits, the present view and the Film panel's keys.",
                                 "film.mp4",
                                 {},
                                 {"webm", "gif"}});
@@ -324,7 +352,7 @@ void Exports::time_series() {
                                "Where the export stops.",
                                {"now", "the scene's end"}});
   }
-  const auto choice = ask_export(window_, request);
+  const auto choice = ask(request);
   if (choice) replay(*choice, choice->path, {"--every", QString::number(choice->options.integer("every"))});
 }
 

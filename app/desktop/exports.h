@@ -19,6 +19,8 @@ class Exports {
   Exports(Controller& controller, Document& document, QMainWindow& window, Viewport& viewport, QString program);
 
   void picture();
+  // The open branch is first.
+  void report(const std::vector<BranchResults>& branches);
   void mesh();
   void isosurface();
   void metrics();
@@ -30,6 +32,8 @@ class Exports {
   void time_series();
 
  private:
+  // It pauses the run first, so that what is exported is what is seen.
+  std::optional<ExportChoice> ask(ExportRequest request);
   void announce(const std::string& path) const;
   // On the solver's thread. What `write` returns is announced too.
   void write_with_notes(const std::string& path,

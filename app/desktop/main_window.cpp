@@ -6,6 +6,7 @@
 #include <QCloseEvent>
 #include <QDockWidget>
 #include <QMimeData>
+#include <QProgressBar>
 #include <QScreen>
 #include <QStatusBar>
 #include <QToolBar>
@@ -16,9 +17,10 @@
 #include "app/desktop/film_panel.h"
 #include "app/desktop/layers_panel.h"
 #include "app/desktop/metrics_panel.h"
-#include "app/desktop/parameters_panel.h"
 #include "app/desktop/sweep_window.h"
+#include "app/desktop/theme.h"
 #include "app/desktop/view_panels.h"
+#include "sim/base/text.h"
 #include "sim/results/shape_export.h"
 
 namespace dynascope {
@@ -40,10 +42,11 @@ MainWindow::MainWindow(Backend backend, const std::string& source, const QString
       program_(program),
       exports_(controller_, document_, *this, *viewport_, program),
       autosave_(controller_),
-      error_(new Banner("error")),
-      fault_(new Banner("fault")),
-      obstacle_(new Banner("obstacle")),
-      recovery_(new Banner("recovery", "#24466e")),
+      error_(new Banner("error", Banner::Kind::Error, document_)),
+      fault_(new Banner("fault", Banner::Kind::Error, document_)),
+      obstacle_(new Banner("obstacle", Banner::Kind::Error, document_)),
+      sites_(new Banner("sites", Banner::Kind::Hint, document_)),
+      recovery_(new Banner("recovery", Banner::Kind::Hint, document_)),
       display_path_(new QLabel),
       toolbar_(addToolBar("Toolbar")) {
   setAcceptDrops(true);
@@ -51,6 +54,7 @@ MainWindow::MainWindow(Backend backend, const std::string& source, const QString
   add_centre();
   add_docks();
   add_menus();
+  add_opening_bar();
   display_path_->setObjectName("display path");
   display_path_->setTextFormat(Qt::PlainText);
   display_path_->setMinimumWidth(1);
@@ -64,6 +68,12 @@ MainWindow::MainWindow(Backend backend, const std::string& source, const QString
     QTimer::singleShot(0, dialog, &QDialog::open);
   };
   document_.on_opened = controller_.on_new_outputs = [this] { scene_opened(); };
+  document_.on_begun = [this] { show_start_page(false); };
+  document_.on_reveal = [this](const std::string& key) {
+    parameters_->parentWidget()->show();
+    parameters_->parentWidget()->raise();
+    parameters_->reveal(key);
+  };
   connect(&document_.history(), &QUndoStack::indexChanged, error_, &Banner::hide);
   document_.open_first(source);
   offer_recovery();
@@ -97,7 +107,11 @@ Pointer::Callbacks MainWindow::pointer_callbacks() {
               dock->show();
               dock->raise();
             }
-          }};
+          },
+          [this](const std::string& description, const Changes& before, const Changes& after) {
+            controller_.report_errors([&] { document_.set_parameters(qt(description), after, before); });
+          },
+          [this](const Site& site) { menu_for(site, document_, *this)->popup(QCursor::pos()); }};
 }
 
 void MainWindow::compare(const std::string& branch) {
@@ -155,11 +169,18 @@ void MainWindow::add_centre() {
   column->addWidget(error_);
   column->addWidget(fault_);
   column->addWidget(obstacle_);
+  column->addWidget(sites_);
   column->addWidget(recovery_);
+  start_page_ = new StartPage({[this](const QString& source) { document_.open(source); },
+                               [this] { document_.choose_and_open(); }, [this] { show_start_page(false); }});
+  start_page_->hide();
   pictures_ = new QSplitter;
   pictures_->setChildrenCollapsible(false);
   pictures_->addWidget(viewport_.get());
-  column->addWidget(pictures_, 1);
+  auto* row = new QHBoxLayout;
+  row->addWidget(start_page_, 7);
+  row->addWidget(pictures_, 3);
+  column->addLayout(row, 1);
   timeline_ = new TimelinePanel(controller_, document_, [this](const std::string& branch) {
     controller_.report_errors([&] { compare(branch); });
   });
@@ -174,6 +195,8 @@ void MainWindow::add_docks() {
     auto* holder = new QDockWidget(title, this);
     holder->setObjectName(title);
     holder->setWidget(contents);
+    // Its tab, or what is in it, says what it is.
+    holder->setTitleBarWidget(new QWidget);
     addDockWidget(area, holder);
     if (auto* panel = dynamic_cast<Panel*>(contents)) panels_.push_back(panel);
     return holder;
@@ -184,9 +207,9 @@ void MainWindow::add_docks() {
   setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
   setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
   setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
-  QDockWidget* gallery =
-      dock("Presets", new Gallery([this](const QString& preset) { document_.open(preset); }), Qt::LeftDockWidgetArea);
-  QDockWidget* parameters = dock("Parameters", new ParametersPanel(controller_, document_), Qt::RightDockWidgetArea);
+  QDockWidget* objects = dock("Objects", objects_ = new ObjectTree(controller_, document_), Qt::RightDockWidgetArea);
+  QDockWidget* parameters =
+      dock("Parameters", parameters_ = new ParametersPanel(controller_, document_), Qt::RightDockWidgetArea);
   tabifyDockWidget(parameters, dock("Layers", new LayersPanel(controller_, document_, frame), Qt::RightDockWidgetArea));
   probes_ = new ProbesPanel(controller_, document_, frame);
   tabifyDockWidget(parameters, dock("Probes", probes_, Qt::RightDockWidgetArea));
@@ -197,25 +220,68 @@ void MainWindow::add_docks() {
   equations_ = dock("Equations", new EquationsPanel(controller_, document_), Qt::BottomDockWidgetArea);
   metrics_ = dock("Metrics", new MetricsPanel(controller_, document_, [this] { return plotted_branches(); }),
                   Qt::BottomDockWidgetArea);
-  tabifyDockWidget(equations_, metrics_);
-  // A small screen, or a large scale factor, has no room for a third column.
-  if (width() < 1200) tabifyDockWidget(parameters, gallery);
+  // On a small screen, the bottom has only the height for plots.
+  const bool is_small = height() < 800;
+  is_small ? tabifyDockWidget(objects, equations_) : tabifyDockWidget(equations_, metrics_);
   parameters->raise();
-  resizeDocks({parameters}, {fontMetrics().averageCharWidth() * 60}, Qt::Horizontal);
-  resizeDocks({metrics_}, {height() / 5}, Qt::Vertical);
+  resizeDocks({parameters}, {fontMetrics().averageCharWidth() * (is_small ? 50 : 58)}, Qt::Horizontal);
+  resizeDocks({objects, parameters}, {height() / 6, height() * 5 / 6}, Qt::Vertical);
+  resizeDocks({metrics_}, {height() / (is_small ? 7 : 5)}, Qt::Vertical);
+}
+
+void MainWindow::add_opening_bar() {
+  auto* progress = new QProgressBar;
+  progress->setRange(0, 0);
+  progress->setMaximumSize(160, fontMetrics().height());
+  auto* cancel = new QToolButton;
+  cancel->setText("Cancel");
+  cancel->setObjectName("cancel opening");
+  cancel->setMaximumHeight(fontMetrics().height() + 2);
+  connect(cancel, &QToolButton::clicked, this, [this] { controller_.cancel_opening(); });
+  opening_ = new QWidget;
+  auto* row = new QHBoxLayout(opening_);
+  row->setContentsMargins(4, 0, 0, 0);
+  for (QWidget* widget : std::initializer_list<QWidget*>{new QLabel("Setting up…"), progress, cancel})
+    row->addWidget(widget);
+  statusBar()->addWidget(opening_);
+  opening_->hide();
+  since_idle_.start();
+}
+
+void MainWindow::show_start_page(bool is_shown) {
+  if (start_page_->isHidden() != is_shown) return;
+  start_page_->setVisible(is_shown);
+  if (!is_shown) {
+    for (QWidget* widget : std::exchange(behind_start_page_, {})) widget->show();
+    restoreState(property("layout").toByteArray());
+    show_equations();
+    return viewport_->setFocus();
+  }
+  setProperty("layout", saveState());
+  QList<QWidget*> others{toolbar_, timeline_};
+  for (QDockWidget* dock : findChildren<QDockWidget*>()) others << dock;
+  for (QWidget* widget : std::as_const(others)) {
+    if (widget->isHidden() && widget->testAttribute(Qt::WA_WState_ExplicitShowHide)) continue;
+    behind_start_page_ << widget;
+    widget->hide();
+  }
+  start_page_->setFocus();
 }
 
 void MainWindow::scene_opened() {
   error_->hide();
   for (Panel* panel : panels_) panel->rebuild();
+  if (start_page_->isHidden()) show_equations();
+  refresh();
+}
+
+void MainWindow::show_equations() {
   const bool has_text = controller_.status().settings->schema().declarations() != nullptr;
   equations_->toggleViewAction()->setEnabled(has_text);
-  if (equations_->isHidden() == has_text || !isVisible()) {
-    equations_->setVisible(has_text);
-    if (has_text) equations_->raise();
-    if (has_text) resizeDocks({equations_}, {height() / 4}, Qt::Vertical);
-  }
-  refresh();
+  if (equations_->isHidden() != has_text && isVisible()) return;
+  equations_->setVisible(has_text);
+  if (has_text) equations_->raise();
+  if (has_text) resizeDocks({equations_}, {height() / 4}, Qt::Vertical);
 }
 
 void MainWindow::tick() {
@@ -236,17 +302,30 @@ void MainWindow::tick() {
 
 void MainWindow::refresh() {
   since_refresh_.start();
+  if (!controller_.is_opening()) since_idle_.start();
+  opening_->setVisible(since_idle_.elapsed() > 2 * kRefreshMilliseconds);
   if (!controller_.has_scene()) return;
   const SessionStatus& status = controller_.status();
+  std::vector<std::string> named;
+  for (const Banner* banner : {error_, fault_, obstacle_}) std::ranges::copy(banner->keys(), std::back_inserter(named));
+  parameters_->mark(named);
   for (Panel* panel : panels_) panel->refresh();
   const char* advice = status.has_failed ? ". Your work is kept, and the next start will offer it back"
                                          : ". A change of parameter is made at the last snapshot";
   fault_->announce(status.fault ? *status.fault + advice : "");
-  obstacle_->announce(status.obstacle);
+  obstacle_->announce(status.sites.empty() ? status.obstacle : "");
+  sites_->announce(status.sites.empty()
+                       ? ""
+                       : fmt::format("Click a ringed {} in the view to say what it is. The run waits for that",
+                                     lower_case(status.sites[0].label)));
+  sites_->setToolTip(tooltip_text(status.obstacle));
   fault_->enable_buttons(!status.has_failed);
   autosave_.tick();
   export_mesh_->setEnabled(has_shapes(*status.scene->type));
-  play_->setText(status.playing ? "Pause" : "Play");
+  if (const QString next = status.playing ? "Pause" : "Play"; play_->text() != next) {
+    play_->setText(next);
+    play_->setIcon(icon(next.toLower()));
+  }
   const Settings& brush = controller_.view().brush;
   paint_->setEnabled(brush.schema().has("on"));
   paint_->setChecked(paint_->isEnabled() && brush.flag("on"));

@@ -12,9 +12,10 @@
 #include "app/desktop/banner.h"
 #include "app/desktop/document.h"
 #include "app/desktop/exports.h"
-#include "app/desktop/gallery.h"
-#include "app/desktop/panel.h"
+#include "app/desktop/object_tree.h"
+#include "app/desktop/parameters_panel.h"
 #include "app/desktop/probes_panel.h"
+#include "app/desktop/start_page.h"
 #include "app/desktop/timeline_panel.h"
 
 namespace dynascope {
@@ -29,6 +30,8 @@ class MainWindow : public QMainWindow {
 
   [[nodiscard]] Controller& controller() { return controller_; }
   [[nodiscard]] Viewport& viewport() { return *viewport_; }
+  // It takes the place of the panels, and leaves the picture a strip.
+  void show_start_page(bool is_shown);
   // Null unless a branch is shown beside the open one.
   [[nodiscard]] Controller* compared() { return comparison_ ? &comparison_->controller : nullptr; }
 
@@ -56,7 +59,9 @@ class MainWindow : public QMainWindow {
   void offer_recovery();
   void add_centre();
   void add_docks();
+  void add_opening_bar();
   void scene_opened();
+  void show_equations();
   void tick();
   void refresh();
 
@@ -65,7 +70,9 @@ class MainWindow : public QMainWindow {
   void add_file_menu();
   void add_run_menu();
   void add_probe_menu();
+  void add_edit_menu();
   void add_view_menu();
+  void add_help_menu();
   QAction* add_action(QMenu& menu, const QString& text, const QKeySequence& keys, std::function<void()> action);
 
   Controller controller_;
@@ -79,7 +86,14 @@ class MainWindow : public QMainWindow {
   Banner* error_;
   Banner* fault_;
   Banner* obstacle_;
+  Banner* sites_;
   Banner* recovery_;
+  StartPage* start_page_ = nullptr;
+  QList<QWidget*> behind_start_page_;
+  QWidget* opening_ = nullptr;
+  QElapsedTimer since_idle_;
+  ObjectTree* objects_ = nullptr;
+  ParametersPanel* parameters_ = nullptr;
   QSplitter* pictures_ = nullptr;
   TimelinePanel* timeline_ = nullptr;
   ProbesPanel* probes_ = nullptr;

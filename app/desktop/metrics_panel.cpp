@@ -24,7 +24,10 @@ MetricsPanel::MetricsPanel(Controller& controller, Document& document,
 
   table_->header()->setStretchLastSection(false);
   table_->header()->setSectionResizeMode(0, QHeaderView::Stretch);
-  table_->setColumnWidth(1, fontMetrics().horizontalAdvance("0.000000 J/m³") + 8);
+  table_->setColumnWidth(1, fontMetrics().horizontalAdvance("-0.000e-00 m³/s") + 8);
+  table_->setWordWrap(true);
+  table_->setTextElideMode(Qt::ElideNone);
+  table_->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
   table_->setMinimumHeight(60);
   connect(table_, &QTreeWidget::itemChanged, this, [this](QTreeWidgetItem* item) {
     std::vector<std::string>& plotted = controller_.view().plotted;
@@ -54,13 +57,17 @@ MetricsPanel::MetricsPanel(Controller& controller, Document& document,
 void MetricsPanel::rebuild() {
   const QSignalBlocker quiet(table_);
   table_->clear();
+  int widest = 0;
   for (const Quantity& metric : controller_.status().scene->type->metrics) {
     auto* item = new QTreeWidgetItem(table_, {qt(metric.label)});
     item->setToolTip(0, qt(metric.name) + ": tick to plot");
     item->setTextAlignment(1, Qt::AlignRight | Qt::AlignVCenter);
     item->setCheckState(0,
                         std::ranges::count(controller_.view().plotted, metric.name) > 0 ? Qt::Checked : Qt::Unchecked);
+    item->setHidden(item->checkState(0) == Qt::Unchecked);
+    widest = std::max(widest, fontMetrics().horizontalAdvance(item->text(0)));
   }
+  table_->setMinimumWidth(std::min(widest, 34 * fontMetrics().averageCharWidth()) + table_->columnWidth(1) + 50);
 }
 
 void MetricsPanel::refresh() {
@@ -69,6 +76,8 @@ void MetricsPanel::refresh() {
   const QSignalBlocker quiet(table_);
   for (int i = 0; i < std::min<Index>(std::ssize(status.metrics), table_->topLevelItemCount()); ++i) {
     const double value = status.metrics[i];
+    // One that has never had a value does not apply to this scene.
+    if (std::isfinite(value)) table_->topLevelItem(i)->setHidden(false);
     table_->topLevelItem(i)->setText(
         1, qt(format_number(value) + (std::isfinite(value) && !metrics[i].unit.empty() ? " " + metrics[i].unit : "")));
   }

@@ -13,6 +13,8 @@
 
 #include "app/desktop/draft_editor.h"
 #include "app/desktop/qt_text.h"
+#include "app/desktop/table_dialog.h"
+#include "app/desktop/theme.h"
 #include "kernels/core/error.h"
 #include "sim/base/text.h"
 
@@ -43,9 +45,9 @@ ParameterEditor::ParameterEditor(const Parameter& parameter, Value home, Callbac
     add_counter(*row);
     return;
   }
-  QLabel* label = plain_label(qt(parameter.label + (parameter.unit.empty() ? "" : " (" + parameter.unit + ")"))
-                                  .replace("/", "/\u2060"));  // no break within a unit
-  label->setFixedWidth(fontMetrics().averageCharWidth() * 17);
+  QLabel* label = label_ = plain_label(qt(parameter.label + (parameter.unit.empty() ? "" : " (" + parameter.unit + ")"))
+                                           .replace("/", "/\u2060"));  // no break within a unit
+  label->setFixedWidth(fontMetrics().averageCharWidth() * 15);
   row->addWidget(label);
   const bool is_vector = std::holds_alternative<Double3>(parameter.initial);
   if (parameter.line != Parameter::Line::Many || (is_vector && parameter.varies_in_time)) {
@@ -70,6 +72,7 @@ ParameterEditor::ParameterEditor(const Parameter& parameter, Value home, Callbac
     add_number(*row, kWhole);
   }
 
+  if (parameter.varies_in_time) add_table_button(*row);
   auto* reset = new QToolButton;
   reset->setObjectName(qt(parameter.key + " reset"));
   reset->setText("↺");
@@ -85,6 +88,35 @@ ParameterEditor::ParameterEditor(const Parameter& parameter, Value home, Callbac
 void ParameterEditor::display(const Value& value) {
   if (std::exchange(shown_, value) == value) return;
   for (const auto& refresh : refreshers_) refresh();
+}
+
+void ParameterEditor::show_chosen(double value) {
+  const auto* text = findChild<QLineEdit*>();
+  if (text == nullptr || text->hasFocus() || std::exchange(chosen_, value) == value) return;
+  for (const auto& refresh : refreshers_) refresh();
+}
+
+void ParameterEditor::offer(const std::vector<std::string>& choices) {
+  if (std::exchange(offered_, choices) == choices) return;
+  for (const auto& refresh : refreshers_) refresh();
+}
+
+void ParameterEditor::mark(bool is_marked) {
+  if (label_ == nullptr || property("is marked").toBool() == is_marked) return;
+  setProperty("is marked", is_marked);
+  label_->setStyleSheet(is_marked ? "color: palette(bright-text); font-weight: bold" : "");
+}
+
+void ParameterEditor::add_table_button(QBoxLayout& row) {
+  auto* button = new QToolButton;
+  button->setObjectName(qt(parameter_.key + " table"));
+  button->setIcon(icon("table"));
+  button->setAutoRaise(true);
+  button->setToolTip("Let it vary with time, by a table");
+  // Not modal, and a child of this editor: the form may be rebuilt while it is open.
+  connect(button, &QToolButton::clicked, this,
+          [this] { table_dialog(*this, parameter_, shown_, [this](const Value& value) { commit(value); })->open(); });
+  row.addWidget(button);
 }
 
 void ParameterEditor::commit(const Value& value) {
@@ -110,15 +142,21 @@ void ParameterEditor::add_number(QBoxLayout& row, int axis) {
     text->setText(qt(format_number(shown, 5)));
     text->setCursorPosition(0);
   };
-  const auto show_value = [=] { formula() != nullptr ? text->setText(qt(*formula())) : show_text(number()); };
+  const auto show_value = [=, this] {
+    formula() != nullptr ? text->setText(qt(*formula())) : show_text(number());
+    const bool is_auto = chosen_ && number() == 0;
+    if (is_auto) text->setText("Auto (" + qt(format_number(*chosen_, 3)) + ")");
+    if (parameter_.has_slider())
+      text->setFixedWidth(fontMetrics().horizontalAdvance(is_auto ? text->text() : "0.000355") + 10);
+  };
   refreshers_.emplace_back(show_value);
   // With the focus gone, Space and the other shortcuts work again.
   connect(text, &QLineEdit::returnPressed, text, &QLineEdit::clearFocus);
   connect(text, &QLineEdit::editingFinished, this, [=, this] {
     if (!text->isModified()) return;
     try {
-      const std::string typed =
-          text->text().contains('(') ? text->text().toStdString() : with_decimal_point(text->text());
+      std::string typed = text->text().contains('(') ? text->text().toStdString() : with_decimal_point(text->text());
+      if (chosen_ && (typed.empty() || lower_case(typed).starts_with("auto"))) typed = "0";
       Parameter scalar = parameter_;
       if (axis != kWhole) scalar.initial = 0.0;
       const Value value = scalar.parsed(typed);
@@ -136,7 +174,7 @@ void ParameterEditor::add_number(QBoxLayout& row, int axis) {
     slider->setObjectName(qt(name + " slider"));
     slider->setRange(0, notches);
     slider->setPageStep(std::max(notches / 20, 1));
-    slider->setMinimumWidth(50);
+    slider->setMinimumWidth(30);
     slider->setTracking(parameter_.applies == Applies::Live);
     const auto number_at = [this, notches](int notch) {
       return parameter_.slider_number(static_cast<double>(notch) / notches);
@@ -147,7 +185,6 @@ void ParameterEditor::add_number(QBoxLayout& row, int axis) {
       const QSignalBlocker quiet(slider);
       if (!slider->isSliderDown()) slider->setValue(qRound(parameter_.slider_position(number()) * notches));
     });
-    text->setFixedWidth(fontMetrics().horizontalAdvance("0.000355") + 8);
     row.addWidget(slider, 1);
   }
   row.addWidget(text);
@@ -178,9 +215,20 @@ void ParameterEditor::add_word(QBoxLayout& row) {
   auto* choices = new IgnoresWheel<QComboBox>;
   choices->setObjectName(qt(parameter_.key));
   choices->setFocusPolicy(Qt::StrongFocus);
-  for (const std::string& choice : parameter_.choices) choices->addItem(qt(choice));
+  choices->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   connect(choices, &QComboBox::textActivated, this, [this](const QString& choice) { commit(choice.toStdString()); });
-  refreshers_.emplace_back([=] { choices->setCurrentText(word()); });
+  refreshers_.emplace_back([=, this] {
+    QStringList names;
+    for (const std::string& choice : parameter_.choices) {
+      if (!offered_ || std::ranges::count(*offered_, choice) > 0 || qt(choice) == word()) names << qt(choice);
+    }
+    if (names != choices->property("names").toStringList()) {
+      choices->setProperty("names", names);
+      choices->clear();
+      choices->addItems(names);
+    }
+    choices->setCurrentText(word());
+  });
   row.addWidget(choices, 1);
 }
 

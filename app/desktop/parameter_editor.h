@@ -9,6 +9,7 @@
 #include "sim/base/settings.h"
 
 class QBoxLayout;
+class QLabel;
 
 namespace dynascope {
 
@@ -26,6 +27,12 @@ class ParameterEditor : public QWidget {
 
   // Shows a value, without reporting it as a change.
   void display(const Value& value);
+  // Of one that is chosen where it is 0: the value in use. It then shows 0 as "Auto", and takes that word.
+  void show_chosen(double value);
+  // Only these of its choices.
+  void offer(const std::vector<std::string>& choices);
+  // As one that a message names.
+  void mark(bool is_marked);
 
  private:
   void add_number(QBoxLayout& row, int axis);
@@ -34,11 +41,15 @@ class ParameterEditor : public QWidget {
   void add_text(QBoxLayout& row);
   void add_line(QBoxLayout& row);
   void add_counter(QBoxLayout& row);
+  void add_table_button(QBoxLayout& row);
   void commit(const Value& value);
 
   Parameter parameter_;
   Callbacks callbacks_;
   Value shown_;
+  std::optional<double> chosen_;
+  std::optional<std::vector<std::string>> offered_;
+  QLabel* label_ = nullptr;
   std::vector<std::function<void()>> refreshers_;
 };
 

@@ -1,10 +1,11 @@
-// The scene's description, quality, parameters, and the numbers that follow from them.
+// The settings of the scene or of the selected object, its warnings, and the numbers that follow from them.
 #pragma once
 
 #include <QComboBox>
 #include <QLabel>
+#include <QLineEdit>
 
-#include "app/desktop/object_bar.h"
+#include "app/desktop/banner.h"
 #include "app/desktop/panel.h"
 #include "app/desktop/settings_form.h"
 
@@ -16,14 +17,22 @@ class ParametersPanel : public Panel {
 
   void rebuild() override;
   void refresh() override;
+  // Selects its object, and brings its control into view.
+  void reveal(const std::string& key);
+  // Beside those that warnings name.
+  void mark(const std::vector<std::string>& keys) { marked_ = keys; }
+  void begin_search();
 
  private:
+  [[nodiscard]] bool is_main(const Parameter& parameter, const Schema& schema) const;
+
   QLabel* description_;
+  QLineEdit* search_;
   QComboBox* quality_;
   SettingsForm* form_;
-  ObjectBar* objects_;
-  QLabel* objects_label_;
+  Banner* warnings_;
   QLabel* derived_;
+  std::vector<std::string> marked_;
 };
 
 }  // namespace dynascope

@@ -54,10 +54,9 @@ void ProbesPanel::refresh() {
   const double frequency = record->probe.settings.schema().has("spectrum") ? record->spectrum().frequency : kUndefined;
   if (std::isfinite(frequency))
     rows.push_back({"Frequency", format_frequency(frequency, *controller_.status().scene->type)});
-  values_->setText(table_text(record->problem.empty()
-                                  ? std::vector<std::string>()
-                                  : std::vector{as_sentence("It measures nothing: " + record->problem)},
-                              rows));
+  values_->setText(table_text(rows, record->problem.empty()
+                                        ? std::vector<std::string>()
+                                        : std::vector{as_sentence("It measures nothing: " + record->problem)}));
 }
 
 }  // namespace dynascope

@@ -3,6 +3,7 @@
 
 #include <QLabel>
 #include <QString>
+#include <algorithm>
 #include <string>
 #include "sim/engine/simulation.h"
 #include "sim/scene/layers.h"
@@ -30,17 +31,23 @@ inline QString tooltip_text(const std::string& text) {
   return "<p>" + qt(text).toHtmlEscaped().replace('\n', "<br>") + "</p>";
 }
 
-// Rich text for a label: warnings, and then names with their values.
-inline QString table_text(const std::vector<std::string>& warnings, const std::vector<Derived>& rows) {
+// Rich text for a label: names with their values, after any warnings.
+inline QString table_text(const std::vector<Derived>& rows, const std::vector<std::string>& warnings = {}) {
+  const QPalette palette;
   QString text;
   for (const std::string& warning : warnings)
-    text += "<div style='color:#f0c060'>" + qt(warning).toHtmlEscaped() + "</div>";
+    text += "<div style='color:" + palette.brightText().color().name() + "'>" + qt(warning).toHtmlEscaped() + "</div>";
   text += "<table width='100%'>";
   for (const Derived& row : rows) {
-    text += "<tr><td style='color:#949db0'>" + qt(row.label).toHtmlEscaped() + "</td><td align='right'>" +
-            qt(row.value).toHtmlEscaped() + "</td></tr>";
+    text += "<tr><td style='color:" + palette.placeholderText().color().name() + "'>" + qt(row.label).toHtmlEscaped() +
+            "</td><td align='right'>" + qt(row.value).toHtmlEscaped() + "</td></tr>";
   }
   return text + "</table>";
+}
+
+inline bool has_words(const QString& text, const QString& words) {
+  return std::ranges::all_of(words.split(' ', Qt::SkipEmptyParts),
+                             [&](const QString& word) { return text.contains(word, Qt::CaseInsensitive); });
 }
 
 // A label that wraps, and never reads its text as markup.
@@ -48,6 +55,14 @@ inline QLabel* plain_label(const QString& text = {}) {
   auto* label = new QLabel(text);
   label->setTextFormat(Qt::PlainText);
   label->setWordWrap(true);
+  return label;
+}
+
+// For what a dialog refuses.
+inline QLabel* complaint_label() {
+  QLabel* label = plain_label();
+  label->setObjectName("complaint");
+  label->setForegroundRole(QPalette::BrightText);
   return label;
 }
 

@@ -3,37 +3,18 @@
 #include <QBoxLayout>
 #include <QScrollBar>
 #include <QTimer>
-#include <QToolButton>
 
 #include "app/desktop/qt_text.h"
 
 namespace dynascope {
 namespace {
 
-// Adds a heading that folds what follows it, and returns the layout for that.
-QBoxLayout* add_folding_group(QWidget& box, const std::string& title) {
-  auto* heading = new QToolButton;
-  heading->setText("▾ " + qt(title));
-  heading->setAutoRaise(true);
-  heading->setStyleSheet("font-weight: bold; color: #8db8f2; border: none");
-  auto* contents = new QWidget;
-  QObject::connect(heading, &QToolButton::clicked, contents, [=] {
-    contents->setHidden(!contents->isHidden());
-    heading->setText((contents->isHidden() ? "▸ " : "▾ ") + qt(title));
-  });
-  auto* outer = new QVBoxLayout(&box);
-  outer->setContentsMargins(0, 0, 0, 2);
-  outer->setSpacing(2);
-  outer->addWidget(heading);
-  outer->addWidget(contents);
-  auto* inner = new QVBoxLayout(contents);
-  inner->setContentsMargins(4, 0, 0, 0);
-  inner->setSpacing(3);
-  return inner;
-}
-
 // Editors for hundreds of objects would take seconds to make.
-bool shows_one_object(const Schema& schema) { return schema.objects().size() > 24; }
+bool builds_one_object(const Schema& schema) { return schema.objects().size() > 24; }
+
+void set_shown(QWidget& widget, bool is_shown) {
+  if (widget.isHidden() == is_shown) widget.setVisible(is_shown);
+}
 
 }  // namespace
 
@@ -43,26 +24,50 @@ SettingsForm::SettingsForm(ParameterEditor::Callbacks callbacks) : callbacks_(st
   setFrameShape(QFrame::NoFrame);
 }
 
+// The scene's main group is first, then those of the objects, and then all others.
+std::vector<SettingsForm::Group> SettingsForm::sorted_into_groups() const {
+  const Schema& schema = home_.schema();
+  std::vector<Group> groups;
+  for (const Parameter& parameter : schema.parameters()) {
+    if (parameter.key == left_out_ || schema.declares_others(parameter.key)) continue;
+    if (builds_one_object(schema) && !parameter.object.empty() && parameter.object != object_) continue;
+    const bool comes_first = is_main && is_main(parameter, schema);
+    std::string title = parameter.group;
+    if (comes_first) title = parameter.object.empty() ? "Main settings" : parameter.object;
+    if (is_main && !comes_first && !parameter.object.empty()) title = "More of " + parameter.object;
+    auto group = std::ranges::find(groups, title, &Group::title);
+    if (group == groups.end()) group = groups.insert(group, {title, comes_first});
+    group->editors.emplace_back(&parameter, nullptr);
+  }
+  std::ranges::stable_sort(
+      groups, {}, [](const Group& group) { return group.is_main ? int{!group.editors[0].first->object.empty()} : 2; });
+  return groups;
+}
+
 void SettingsForm::build(const Settings& home, const std::string& left_out) {
   if (QWidget* old = takeWidget()) old->deleteLater();
   home_ = home;
   left_out_ = left_out;
-  groups_.clear();
+  groups_ = sorted_into_groups();
   auto* page = new QWidget;
   auto* column = new QVBoxLayout(page);
   column->setContentsMargins(6, 4, 4, 4);
-  QBoxLayout* rows = nullptr;
-  for (const Parameter& parameter : home_.schema().parameters()) {
-    if (parameter.key == left_out || home_.schema().declares_others(parameter.key)) continue;
-    if (shows_one_object(home_.schema()) && !parameter.object.empty() && parameter.object != object_) continue;
-    if (groups_.empty() || groups_.back().editors.back().first->group != parameter.group) {
-      groups_.push_back({new QWidget});
-      column->addWidget(groups_.back().box);
-      rows = add_folding_group(*groups_.back().box, parameter.group);
-    }
-    auto* editor = new ParameterEditor(parameter, home_[parameter.key], callbacks_);
-    groups_.back().editors.emplace_back(&parameter, editor);
-    rows->addWidget(editor);
+  column->setSpacing(2);
+  for (Group& group : groups_) {
+    column->addWidget(group.box = new QWidget);
+    auto* rows = new QVBoxLayout(group.box);
+    rows->setContentsMargins(0, 0, 0, 2);
+    rows->setSpacing(3);
+    rows->addWidget(group.heading = new QToolButton);
+    group.heading->setObjectName(qt(group.title + " heading"));
+    group.heading->setStyleSheet(
+        "* { font-weight: bold; color: palette(link); border: none } *:focus { text-decoration: underline }");
+    connect(group.heading, &QToolButton::clicked, this, [this, title = group.title] {
+      if (toggled_.erase(title) == 0) toggled_.insert(title);
+      show_rows();
+    });
+    for (auto& [parameter, editor] : group.editors)
+      rows->addWidget(editor = new ParameterEditor(*parameter, home_[parameter->key], callbacks_));
   }
   column->addStretch();
   setWidget(page);
@@ -70,14 +75,56 @@ void SettingsForm::build(const Settings& home, const std::string& left_out) {
 }
 
 void SettingsForm::show_object(const std::string& name) {
-  object_ = name;
-  if (shows_one_object(home_.schema())) build(Settings(home_), std::string(left_out_));
-  // Once the groups have been laid out.
-  QTimer::singleShot(0, this, [this] {
-    for (const Group& group : groups_) {
-      if (group.editors[0].first->object == object_) verticalScrollBar()->setValue(group.box->y());
+  if (std::exchange(object_, name) == name) return;
+  if (builds_one_object(home_.schema())) build(Settings(home_), std::string(left_out_));
+  verticalScrollBar()->setValue(0);
+}
+
+ParameterEditor* SettingsForm::editor_of(const std::string& key) const {
+  for (const Group& group : groups_) {
+    for (const auto& [parameter, editor] : group.editors) {
+      if (parameter->key == key) return editor;
     }
+  }
+  return nullptr;
+}
+
+void SettingsForm::reveal(const std::string& key) {
+  for (const Group& group : groups_) {
+    const auto is_it = [&](const auto& row) { return row.first->key == key; };
+    if (!is_open(group) && std::ranges::any_of(group.editors, is_it) && toggled_.erase(group.title) == 0)
+      toggled_.insert(group.title);
+  }
+  show_rows();
+  // Once the rows have been laid out.
+  QTimer::singleShot(30, this, [this, key] {
+    if (ParameterEditor* editor = editor_of(key)) ensureWidgetVisible(editor, 0, 30);
   });
+}
+
+bool SettingsForm::is_open(const Group& group) const {
+  return !words_.isEmpty() || (group.is_main || !is_main) != toggled_.contains(group.title);
+}
+
+bool SettingsForm::is_wanted(const Group& group, const Parameter& parameter) const {
+  if (!shown_.is_active(parameter)) return false;
+  if (!words_.isEmpty())
+    return has_words(qt(parameter.label + " " + parameter.key + " " + group.title + " " + parameter.help), words_);
+  return !is_main || parameter.object == object_;
+}
+
+void SettingsForm::show_rows() {
+  for (const Group& group : groups_) {
+    bool any = false;
+    for (const auto& [parameter, editor] : group.editors) {
+      const bool wanted = is_wanted(group, *parameter);
+      editor->mark(std::ranges::count(marked_, parameter->key) > 0);
+      set_shown(*editor, wanted && is_open(group));
+      any = any || wanted;
+    }
+    group.heading->setText((is_open(group) ? "▾ " : "▸ ") + qt(group.title));
+    set_shown(*group.box, any);
+  }
 }
 
 void SettingsForm::display(const Settings& settings) {
@@ -87,19 +134,14 @@ void SettingsForm::display(const Settings& settings) {
     Settings home = settings;
     home.carry_over(home_);
     const int scrolled = verticalScrollBar()->value();
-    build(home, left_out_);
+    build(home, std::string(left_out_));
     verticalScrollBar()->setValue(scrolled);
   }
+  shown_ = settings;
   for (const Group& group : groups_) {
-    bool any = false;
-    for (const auto& [parameter, editor] : group.editors) {
-      const bool active = settings.is_active(*parameter);
-      editor->display(settings[parameter->key]);
-      if (editor->isHidden() == active) editor->setHidden(!active);
-      any = any || active;
-    }
-    if (group.box->isHidden() == any) group.box->setHidden(!any);
+    for (const auto& [parameter, editor] : group.editors) editor->display(settings[parameter->key]);
   }
+  show_rows();
 }
 
 }  // namespace dynascope

@@ -28,7 +28,7 @@ SweepWindow::SweepWindow(Controller& controller, Document& document, QWidget& pa
       count_(plain_label()),
       start_(new QPushButton("Start")),
       progress_(new QProgressBar),
-      error_(new Banner("sweep error")),
+      error_(new Banner("sweep error", Banner::Kind::Error, document)),
       results_(new SweepResults(controller, [this](const sweep::Case& one) { attempt([&] { open_case(one); }); })) {
   setObjectName("sweep window");
   setWindowTitle("Sweep");

@@ -6,6 +6,7 @@
 #include <QMenu>
 #include <QToolButton>
 
+#include "app/desktop/branches_dialog.h"
 #include "app/desktop/qt_text.h"
 #include "sim/base/text.h"
 
@@ -49,9 +50,14 @@ TimelinePanel::TimelinePanel(Controller& controller, Document& document,
 
   auto* row = new QHBoxLayout(this);
   row->setContentsMargins(4, 1, 4, 1);
+  row->setSpacing(3);
   row->addWidget(time_);
   row->addWidget(track_, 1);
   for (QWidget* widget : std::initializer_list<QWidget*>{memory_, branch_, compare_}) row->addWidget(widget);
+}
+
+void TimelinePanel::add_control(QWidget* control) {
+  qobject_cast<QBoxLayout*>(layout())->insertWidget(controls_++, control);
 }
 
 void TimelinePanel::go_to_typed() {
@@ -72,6 +78,8 @@ void TimelinePanel::fill_branch_menu(QMenu& menu) {
     controller_.track(std::move(done), [this] { document_.history().resetClean(); });
   };
   menu.addAction("Begin a branch here", this, [=, &session] { change(session.begin_branch()); });
+  menu.addAction("Names, differences and results…", this,
+                 [this] { (new BranchesDialog(*window(), controller_, document_))->show(); });
   for (const BranchResults& other : controller_.status().others) {
     const std::string name = other.name;
     const QString shown = qt(name).replace('&', "&&");
@@ -96,8 +104,8 @@ void TimelinePanel::refresh() {
   if (!time_->hasFocus()) time_->clear();
   memory_->setText(qt(format_bytes(static_cast<double>(status.snapshot_bytes)) + " of " +
                       format_bytes(static_cast<double>(status.snapshot_budget))));
-  memory_->setHidden(width() < 32 * fontMetrics().height());
-  branch_->setText("Branch " + qt(status.results.name).replace('&', "&&"));
+  memory_->setHidden(width() < 56 * fontMetrics().height());
+  branch_->setText(QString((status.results.name.size() > 1 ? "" : "Branch ") + qt(status.results.name)).replace('&', "&&"));
   compare_->setEnabled(!status.others.empty());
   compare_->setChecked(!compared_.empty());
 }

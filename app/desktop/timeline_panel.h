@@ -19,6 +19,8 @@ class TimelinePanel : public Panel {
 
   void rebuild() override {}
   void refresh() override;
+  // Before the time.
+  void add_control(QWidget* control);
   void show_compared(const std::string& branch) { compared_ = branch; }
 
  private:
@@ -27,6 +29,7 @@ class TimelinePanel : public Panel {
 
   std::function<void(const std::string&)> on_compare_;
   std::string compared_;
+  int controls_ = 0;
   TimelineTrack* track_;
   QLineEdit* time_;
   QLabel* memory_;

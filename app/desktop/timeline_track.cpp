@@ -8,13 +8,14 @@
 
 #include "app/charts/chart_painter.h"
 #include "app/desktop/qt_text.h"
+#include "app/desktop/theme.h"
 
 namespace dynascope {
 namespace {
 
 constexpr double kInset = 8;
 
-QColor branch_colour(const std::string& name) { return curve_colour(name.back() - 'A', false); }
+QColor branch_colour(const BranchResults& branch) { return curve_colour(branch.colour, is_light_theme()); }
 
 // The step of the first edit that they do not share.
 Index parting_step(const Branch& other, const std::vector<Edit>& own) {
@@ -84,13 +85,14 @@ void TimelineTrack::paintEvent(QPaintEvent* /*event*/) {
     painter.drawLine(QLineF(x_of(from), y, x_of(to), y));
   };
   const double middle = height() / 2.0;
-  const QColor own = branch_colour(status.results.name);
+  const QColor own = branch_colour(status.results);
   line(0, last_step(), middle, palette().base().color(), 6);
   line(0, status.furthest_step, middle, own.darker(230), 6);
   line(0, status.clock.step, middle, own, 6);
   const std::vector<Branch>& others = status.scene->branches;
   for (double y = middle + 7; const Branch& other : others) {
-    line(parting_step(other, status.scene->edits), other.steps, y, branch_colour(other.name), 1.5);
+    line(parting_step(other, status.scene->edits), other.steps, y,
+         branch_colour(status.others[&other - status.scene->branches.data()]), 1.5);
     y += std::min(3.0, 7 / static_cast<double>(others.size()));
   }
   painter.setPen(Qt::NoPen);

@@ -1,10 +1,13 @@
 #include "app/desktop/viewport.h"
 
+#include <QDeadlineTimer>
 #include <QMouseEvent>
 #include <QOpenGLContext>
+#include <QThread>
 
 #include "app/overlay/annotations.h"
 #include "app/overlay/cursor.h"
+#include "app/overlay/object_marks.h"
 #include "app/overlay/offscreen_renderer.h"
 #include "kernels/core/error.h"
 
@@ -49,7 +52,8 @@ void Viewport::release_gl() {
 void Viewport::fail(const std::string& message) {
   if (std::exchange(last_failure_, message) == message) return;
   // Not from within a paint event: showing the message changes the layout.
-  QMetaObject::invokeMethod(this, [this, message] { controller_.on_error(message); }, Qt::QueuedConnection);
+  QMetaObject::invokeMethod(
+      this, [this, message] { controller_.on_error(message); }, Qt::QueuedConnection);
 }
 
 void Viewport::initializeGL() {
@@ -73,6 +77,7 @@ void Viewport::tick() {
   if (isVisible() && !isValid())
     fail("drawing needs OpenGL 4.5. Update the graphics driver, or set LIBGL_ALWAYS_SOFTWARE=1");
   if (std::exchange(was_playing_, controller_.status().playing) != controller_.status().playing) frames_owed_ = 1;
+  if (std::exchange(selected_, controller_.selected) != controller_.selected) frames_owed_ = 1;
   if (picture_ && pointer_.poll(picture_->frame())) frames_owed_ = std::max(frames_owed_, 1);
   if (const auto shape = pointer_.tool().empty() ? Qt::ArrowCursor : Qt::CrossCursor; shape != cursor().shape())
     setCursor(shape);
@@ -89,7 +94,9 @@ void Viewport::paintGL() {
     glBindFramebuffer(GL_FRAMEBUFFER, defaultFramebufferObject());
   }
   overlay_->begin(pixels(), static_cast<float>(devicePixelRatioF()), static_cast<float>(frame_timer_.restart()) / 1000);
-  draw_annotations(picture_->renderer(), picture_->frame(), controller_.view(), picture_->rates());
+  draw_annotations(picture_->renderer(), picture_->frame(), controller_.view(), metrics(), picture_->rates());
+  pointer_.resize(pixels());
+  draw_object_marks(pointer_, picture_->frame(), controller_.status(), controller_.view());
   if (!overlay_->wants_mouse()) draw_cursor(pointer_, picture_->frame(), controller_.view());
   // In a narrow picture they would cover the clock.
   if (controller_.has_scene() && !controller_.follows() && width() > 420)
@@ -106,7 +113,24 @@ void Viewport::fit_view() {
 Picture Viewport::photograph(glm::ivec2 size, bool is_transparent) {
   if (!picture_) throw ResourceError("there is no picture to export, because OpenGL could not start");
   makeCurrent();
-  return OffscreenRenderer(size).take(picture_->frame(), controller_.view(), is_transparent);
+  Frame frame = picture_->frame();
+  frame.metrics = metrics();
+  return OffscreenRenderer(size).take(frame, controller_.view(), is_transparent);
+}
+
+std::vector<double> Viewport::metrics() const {
+  const bool are_its_own = controller_.has_scene() && picture_->frame().type == controller_.status().scene->type;
+  return are_its_own ? controller_.status().metrics : std::vector<double>();
+}
+
+void Viewport::catch_up() {
+  const QDeadlineTimer limit(20'000);
+  while (picture_ && isVisible() && last_failure_.empty() && picture_->lacks_data() && !limit.hasExpired()) {
+    makeCurrent();
+    paintGL();
+    QThread::msleep(2);
+  }
+  update();
 }
 
 void Viewport::mousePressEvent(QMouseEvent* event) {
@@ -147,7 +171,7 @@ void Viewport::mouseMoveEvent(QMouseEvent* event) {
   pointer_.move(position, pixels(), picture_->frame());
   if (overlay_->wants_mouse()) pointer_.leave();
   if (had_reading || was_over_controls || overlay_->wants_mouse() || event->buttons() != Qt::NoButton ||
-      pointer_.has_cursor(picture_->frame()))
+      pointer_.selected_shape() != nullptr || pointer_.has_cursor(picture_->frame()))
     frames_owed_ = kFramesToSettle;
 }
 

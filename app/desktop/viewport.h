@@ -26,6 +26,8 @@ class Viewport : public QOpenGLWidget {
   void scale_with(const Viewport* other) {
     if (picture_) picture_->scale_with(other == nullptr ? nullptr : other->picture());
   }
+  // Waits until the state on screen is that of the paused run.
+  void catch_up();
   // The state on screen, at any size.
   Picture photograph(glm::ivec2 size, bool is_transparent = false);
   // See Pointer::take_tool.
@@ -49,6 +51,7 @@ class Viewport : public QOpenGLWidget {
 
  private:
   [[nodiscard]] glm::ivec2 pixels() const;
+  [[nodiscard]] std::vector<double> metrics() const;
   void release_gl();
   void fail(const std::string& message);
 
@@ -61,6 +64,7 @@ class Viewport : public QOpenGLWidget {
   QMetaObject::Connection context_lost_;
   int frames_owed_ = 0;  // to draw for the overlay, which takes a few to lay itself out after an event
   bool was_playing_ = false;
+  std::string selected_;
   std::string last_failure_;
 };
 

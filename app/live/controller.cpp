@@ -5,6 +5,7 @@
 #include "kernels/core/error.h"
 #include "sim/engine/checkpoint.h"
 #include "sim/formats/image/picture_files.h"
+#include "sim/scene/import.h"
 #include "sim/scene/registry.h"
 
 namespace dynascope {
@@ -20,6 +21,8 @@ bool carries_scene(const Path& file) {
     return true;  // opening it will say what is wrong
   }
 }
+
+struct Cancelled : std::exception {};
 
 // In place of a parameter's key.
 constexpr const char* kPainting = "(stroke)";
@@ -50,6 +53,8 @@ void Controller::poll() {
     report_errors([&] {
       try {
         command.done.get();
+      } catch (const Cancelled&) {
+        return;
       } catch (const InputError& error) {
         if (!can_be_settled(command, error.what())) throw;
         return on_unread_input(*command.opened, error.what(), command.after_opening);
@@ -153,14 +158,27 @@ bool Controller::replaces_input(const std::string& source) const {
   return status_.scene->input || stand_in.empty() || status_.settings->word(stand_in) != "none";
 }
 
+Scene Controller::scene_for_new_input() const {
+  Scene next = scene().from_step(status_.clock.step);
+  for (const std::string& key : next.input ? next.type->input.reading_keys : std::vector<std::string>())
+    next.parameters.set(key, next.parameters.schema()[key].initial);
+  return next;
+}
+
+bool Controller::is_data(const std::string& source) {
+  std::error_code ignored;
+  return !is_preset(source) && std::filesystem::exists(source, ignored) && !purposes_for(source).empty() &&
+         !carries_scene(source);
+}
+
+bool Controller::is_opening() const { return std::ranges::count(pending_, kOpening, &Pending::key) > 0; }
+
 void Controller::begin_opening(const std::string& source, const Then& then) {
   if (!is_preset(source) && is_checkpoint(source)) {
     return open(read_checkpoint_scene(source), then, [source](Executor& executor) { return resume(executor, source); });
   }
   if (replaces_input(source)) {
-    Scene next = scene().from_step(status_.clock.step);
-    for (const std::string& key : next.input ? next.type->input.reading_keys : std::vector<std::string>())
-      next.parameters.set(key, next.parameters.schema()[key].initial);
+    Scene next = scene_for_new_input();
     next.set_input(source);
     return open(next, then);
   }
@@ -189,21 +207,27 @@ void Controller::open_or_throw(const std::string& source, const Then& then) {
   opening.then();
 }
 
-void Controller::open(const Scene& scene, const Then& then, Session::MakeRun make) {
+void Controller::open(const Scene& scene, const Then& then, Session::MakeRun make, bool plays) {
   waiting_.clear();
   unsent_stroke_.reset();
   const bool resumes = make != nullptr;
   unsent_seek_.reset();
   std::optional<Index> step = scene.opens_at;
   if (const Index saved = std::get<Index>(scene.view.settings["opens_at"]); !step && saved > 0) step = saved;
-  track(session_.open(scene, std::move(make)), [this, view = scene.view, type = scene.type, step, resumes, then] {
-    sent_probes_ = view.probes;
-    view_ = view;
-    view_type_ = type;
-    send_playback();
-    track(step && !resumes ? session_.seek({.steps = step}) : session_.play(!resumes));
-    if (then) then();
-  });
+  const auto unless_cancelled = [scene, make = std::move(make), is_cancelled = is_cancelled_](Executor& executor) {
+    std::unique_ptr<Run> run = make ? make(executor) : std::make_unique<Run>(executor, scene);
+    if (*is_cancelled) throw Cancelled();
+    return run;
+  };
+  track(session_.open(scene, unless_cancelled),
+        [this, view = scene.view, type = scene.type, step, resumes, plays, then] {
+          sent_probes_ = view.probes;
+          view_ = view;
+          view_type_ = type;
+          send_playback();
+          track(step && !resumes ? session_.seek({.steps = step}) : session_.play(plays && !resumes));
+          if (then) then();
+        });
   pending_.back().key = kOpening;
   if (!resumes) pending_.back().opened = scene;
   pending_.back().after_opening = then;
@@ -225,8 +249,10 @@ void Controller::set(const std::string& key, const Value& value, const Then& the
     waiting_[key] = {value, then, with};
     return;
   }
-  const bool restarts = restarts_with(key, value, with).has_value();
-  pending_.push_back({session_.set(key, value, with), restarts || status_.fault ? playing_then(then) : then, key});
+  // An edit leaves a paused run paused. But a finished result is worked out again, and a cure for a fault is tried.
+  const bool plays = status_.fault || (status_.scene && status_.scene->type->finishes && status_.clock.is_finished &&
+                                       restarts_with(key, value, with));
+  pending_.push_back({session_.set(key, value, with), plays ? playing_then(then) : then, key});
 }
 
 void Controller::send_stroke() {
@@ -259,7 +285,9 @@ Controller::Then Controller::playing_then(const Then& then) {
 }
 
 void Controller::restart(std::function<void(Scene&)> change, const Then& then) {
-  track(session_.restart(std::move(change)), playing_then(then));
+  const bool plays =
+      !change || status_.fault || (has_scene() && status_.scene->type->finishes && status_.clock.is_finished);
+  track(session_.restart(std::move(change)), plays ? playing_then(then) : then);
 }
 
 void Controller::replay() { track(session_.seek({.steps = 0}), playing_then({})); }

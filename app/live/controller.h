@@ -2,6 +2,7 @@
 // OpenGL.
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <map>
 
@@ -31,6 +32,8 @@ class Controller {
   // Called when an edit has changed the scene's metrics and outputs, once the view has been fitted to them.
   Then on_new_outputs;
 
+  std::string selected;  // an object's name, or none
+
   [[nodiscard]] Session& session() { return session_; }
   [[nodiscard]] const SessionStatus& status() const { return status_; }
   [[nodiscard]] bool is_busy() const { return !pending_.empty(); }
@@ -45,9 +48,17 @@ class Controller {
   // changes nothing.
   void open(const std::string& source, const Then& then = {});
   [[nodiscard]] bool replaces_input(const std::string& source) const;
+  // The open one as it is now, less what said how to read its last input.
+  [[nodiscard]] Scene scene_for_new_input() const;
+  // Whether it is a user's data, and not a preset or a file that holds a scene.
+  [[nodiscard]] static bool is_data(const std::string& source);
+  void fit_quality(Scene& scene) const;
+  [[nodiscard]] bool is_opening() const;
+  // What is being opened is dropped once it has been set up, and the open scene stays.
+  void cancel_opening() { *std::exchange(is_cancelled_, std::make_shared<std::atomic<bool>>()) = true; }
   // As open, but it waits, and throws instead of calling on_error.
   void open_or_throw(const std::string& source, const Then& then = {});
-  void open(const Scene& scene, const Then& then = {}, Session::MakeRun make = {});
+  void open(const Scene& scene, const Then& then = {}, Session::MakeRun make = {}, bool plays = true);
   // While the solver is busy with one value of a parameter, only the latest of those that follow is kept.
   void set(const std::string& key, const Value& value, const Then& then = {}, const Changes& with = {});
   // What the run would start again with. Empty if that change is live, or is not valid.
@@ -57,6 +68,7 @@ class Controller {
   void paint(Index gesture, const Stroke& stroke);
   void take_back(Index gesture);
   [[nodiscard]] Index new_gesture() { return ++gestures_; }
+  // With no change, it plays.
   void restart(std::function<void(Scene&)> change = {}, const Then& then = {});
   void replay();
   // While the solver is busy, only the latest of these is kept.
@@ -83,7 +95,6 @@ class Controller {
 
   void begin_opening(const std::string& source, const Then& then);
   [[nodiscard]] bool can_be_settled(const Pending& command, const std::string& message) const;
-  void fit_quality(Scene& scene) const;
   void send_playback();
   void send_probes();
   void send_stroke();
@@ -97,6 +108,7 @@ class Controller {
   const SimulationType* view_type_ = nullptr;
   std::deque<Pending> pending_;
   std::map<std::string, Waiting> waiting_;
+  std::shared_ptr<std::atomic<bool>> is_cancelled_ = std::make_shared<std::atomic<bool>>();
   Index gestures_ = 0;
   std::optional<std::pair<Index, Stroke>> unsent_stroke_;
   double speed_ = 1;

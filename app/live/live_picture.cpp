@@ -27,7 +27,8 @@ bool LivePicture::fill_has_ended() const {
 
 bool LivePicture::needs_data() const {
   return !filling_.valid() && controller_.has_scene() && Timer::now() >= next_fill_ &&
-         (controller_.status().revision != asked_revision_ || controller_.view().layers != asked_layers_);
+         (controller_.status().revision != asked_revision_ || controller_.view().layers != asked_layers_ ||
+          controller_.view().hidden != asked_hidden_);
 }
 
 // Refining in software takes long, so it waits until the user and the solver have both stopped.
@@ -63,6 +64,7 @@ void LivePicture::trade_sets() {
   asked_revision_ = controller_.status().revision;
   asked_layers_ = controller_.view().layers;
   FrameSet& back = sets_[1 - front_];
+  back.hide(asked_hidden_ = controller_.view().hidden);
   back.map();
   filling_ = controller_.session().with_sampler([this, &back, layers = asked_layers_](Run& run, ProbeSampler& sampler) {
     const Timer::time_point start = Timer::now();
@@ -134,6 +136,7 @@ std::string LivePicture::progress() const {
                         (status.clock.is_finished || !status.scene->type->finishes) &&
                         controller_.view().settings.flag("pause_at_end");
     if (controller_.follows()) return fmt::format("at step {}", status.clock.step);
+    if (status.clock.step == 0 && status.obstacle.empty() && !at_end) return "press Space or Play to start";
     return fmt::format("{} at step {}{}", at_end ? "finished" : "paused", status.clock.step,
                        at_end ? " · press R to run it again" : "");
   }

@@ -25,6 +25,8 @@ class LivePicture {
   // Whether draw() has anything to do. This one needs no context.
   [[nodiscard]] bool is_stale() const;
 
+  [[nodiscard]] bool lacks_data() const { return filling_.valid() || controller_.status().revision != asked_revision_; }
+
   // Shares automatic ranges with the state that `other` now shows, or with none if it is null.
   void scale_with(const LivePicture* other);
 
@@ -61,6 +63,7 @@ class LivePicture {
   Timer::time_point next_fill_;  // the solver's thread sets it, while filling_ is valid
   Index asked_revision_ = -1;
   std::vector<Layer> asked_layers_;
+  std::vector<std::string> asked_hidden_;
   Frame beside_;  // only its statistics may be read, since its slots are another picture's
   std::optional<Frame> scaled_;
 

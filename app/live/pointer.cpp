@@ -90,11 +90,12 @@ void Pointer::extend_stroke(const Frame& frame) {
 }
 
 void Pointer::press(int button, bool shift, bool control, const Frame& frame) {
-  if (mode_ == Mode::Paint) return;
+  if (mode_ == Mode::Paint || mode_ == Mode::Handle) return;
   pressed_at_ = position_;
   has_dragged_ = false;
   mode_ = button == 0 && !shift ? Mode::Orbit : Mode::Pan;
-  if (mode_ == Mode::Pan || control) return;
+  if (mode_ == Mode::Orbit && take_grip(!control, frame)) mode_ = Mode::Handle;
+  if (mode_ != Mode::Orbit || control) return;
   if (!tool_.empty()) {
     mode_ = Mode::Place;
     begin_probe(frame);
@@ -125,13 +126,15 @@ void Pointer::move(glm::vec2 position, glm::vec2 size, const Frame& frame) {
   if (mode_ == Mode::Orbit && has_dragged_) orbit(view, drag);
   if (mode_ == Mode::Pan) pan(view, frame.bounds, size.x / size.y, drag);
   if (mode_ == Mode::Paint) extend_stroke(frame);
+  if (mode_ == Mode::Handle) drag_grip();
 }
 
 void Pointer::release(const Frame& frame) {
   const Mode ended = std::exchange(mode_, Mode::None);
   if (ended == Mode::Paint && !stroke_.points.empty()) callbacks_.on_painted(gesture_, stroke_);
   if (ended == Mode::Place) end_probe(frame);
-  if (ended == Mode::Orbit && !has_dragged_) inspect(frame, true);
+  if (ended == Mode::Handle) release_grip();
+  if ((ended == Mode::Orbit || ended == Mode::Handle) && !has_dragged_ && !pick(frame)) inspect(frame, true);
   Changes picked = ended == Mode::Pick ? map_values(frame) : Changes{};
   const auto is_current = [&](const auto& change) { return controller_.status().settings->schema().has(change.first); };
   if (picked.empty() || !std::ranges::all_of(picked, is_current)) return;

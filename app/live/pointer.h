@@ -1,10 +1,11 @@
 // What the mouse does in the picture, the same way in both windows: it moves the camera, reads values, places probes,
-// paints, or picks from a map.
+// paints, picks from a map, or handles objects.
 #pragma once
 
 #include "render/frame.h"
 
 #include "app/live/controller.h"
+#include "app/live/handles.h"
 #include "app/live/inspector.h"
 #include "render/camera.h"
 #include "sim/scene/registry.h"
@@ -19,6 +20,9 @@ class Pointer {
     // The parameters that a click on a map asks for.
     std::function<void(const Changes&)> on_picked;
     std::function<void(const Probe&)> on_probe;
+    // Without these two, it leaves objects alone. The first follows a drag of a handle, which may have set the values.
+    std::function<void(const std::string& description, const Changes& before, const Changes& after)> on_handled;
+    std::function<void(const Site&)> on_site;
   };
 
   // Where the pointer meets the plane that it works on.
@@ -63,8 +67,32 @@ class Pointer {
   // Empty unless it is on a map.
   [[nodiscard]] Changes map_values(const Frame& frame) const;
 
+  // Whether a click selects, and the selected object has handles.
+  [[nodiscard]] bool handles_objects(const Frame& frame) const;
+  // Where a drag has it so far. Null if there is none.
+  [[nodiscard]] const ObjectShape* selected_shape() const;
+  [[nodiscard]] std::optional<Handles> handles(const Frame& frame) const;
+  // The one that it is over, or drags.
+  [[nodiscard]] std::optional<std::size_t> active_grip(const Handles& handles) const;
+  // Of the picture, in pixels.
+  void resize(glm::vec2 size) { size_ = size; }
+
  private:
-  enum class Mode : std::uint8_t { None, Orbit, Pan, Paint, Pick, Place };
+  enum class Mode : std::uint8_t { None, Orbit, Pan, Paint, Pick, Place, Handle };
+  struct Drag {
+    Handles handles;  // as they were at its start
+    std::size_t grip;
+    bool snaps;
+    ObjectShape shape;
+    Changes changes;
+  };
+
+  [[nodiscard]] Projection projection(const Frame& frame) const;
+  bool take_grip(bool snaps, const Frame& frame);
+  void drag_grip();
+  void release_grip();
+  // Returns whether that was of a site.
+  bool pick(const Frame& frame);
 
   [[nodiscard]] bool can_paint() const;
   void extend_stroke(const Frame& frame);
@@ -92,6 +120,7 @@ class Pointer {
   glm::vec2 size_{1, 1};
   Index gesture_ = 0;
   Stroke stroke_;
+  std::optional<Drag> drag_;
 };
 
 }  // namespace dynascope

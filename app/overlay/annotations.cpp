@@ -8,6 +8,7 @@
 #include "app/overlay/markers.h"
 #include "app/overlay/pen.h"
 #include "app/overlay/plots.h"
+#include "sim/analysis/headlines.h"
 #include "sim/base/text.h"
 
 namespace dynascope {
@@ -43,11 +44,10 @@ void draw_legend(const Pen& pen, const Legend& legend, glm::vec2 top_right) {
 
 void draw_axes(const Pen& pen, const Camera& camera) {
   const glm::vec2 origin(3.4F * pen.em, pen.corner.y - 3.4F * pen.em);
-  const std::array<glm::vec3, 3> colours = {{{0.93F, 0.4F, 0.38F}, {0.4F, 0.78F, 0.45F}, {0.4F, 0.62F, 0.98F}}};
   for (int axis = 0; axis < 3; ++axis) {
     const glm::vec2 arm = glm::vec2(camera.right[axis], -camera.up[axis]) * (2 * pen.em);
     if (glm::length(arm) < 0.3F * pen.em) continue;
-    pen.list.AddLine(im(origin), im(origin + arm), packed(colours[axis]), pen.em / 8);
+    pen.list.AddLine(im(origin), im(origin + arm), packed(kAxisColours[axis]), pen.em / 8);
     pen.text(origin + arm + glm::normalize(arm) * (0.6F * pen.em) - glm::vec2(0, 0.55F * pen.em),
              std::string(1, "xyz"[axis]), 0.5F);
   }
@@ -69,7 +69,8 @@ void draw_scale_bar(const Pen& pen, const Frame& frame, const View& view) {
 
 }  // namespace
 
-void draw_annotations(const Renderer& renderer, const Frame& frame, const View& view, const std::string& note) {
+void draw_annotations(const Renderer& renderer, const Frame& frame, const View& view, std::span<const double> metrics,
+                      const std::string& note) {
   if (frame.type == nullptr) return;
   draw_plots(frame, view);
   if (!view.settings.flag("annotations")) return;
@@ -79,6 +80,12 @@ void draw_annotations(const Renderer& renderer, const Frame& frame, const View& 
   pen.text(line, frame.type->finishes
                      ? fmt::format("step {}", frame.clock.step)
                      : fmt::format("t = {} {}", format_number(frame.clock.time()), frame.type->time_unit));
+  constexpr std::size_t kMaxHeadlines = 4;
+  std::vector<Derived> results =
+      view.settings.flag("headlines") ? headlines(*frame.type, view.plotted, metrics) : std::vector<Derived>();
+  results.resize(std::min(results.size(), kMaxHeadlines));
+  for (const auto& [label, value] : results)
+    pen.text(line += glm::vec2(0, 1.3F * pen.em), std::string(label).append(": ").append(value));
   std::vector<std::string> captions = renderer.captions();
   if (!note.empty()) captions.insert(captions.begin(), note);
   for (const std::string& caption : captions) pen.text(line += glm::vec2(0, 1.3F * pen.em), caption, 0, 0.65F);

@@ -6,6 +6,7 @@
 namespace dynascope {
 
 // On the current overlay. `note` goes under the clock.
-void draw_annotations(const Renderer& renderer, const Frame& frame, const View& view, const std::string& note = {});
+void draw_annotations(const Renderer& renderer, const Frame& frame, const View& view, std::span<const double> metrics,
+                      const std::string& note = {});
 
 }  // namespace dynascope

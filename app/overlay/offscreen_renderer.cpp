@@ -57,7 +57,7 @@ Picture OffscreenRenderer::take(const Frame& frame, const View& view, bool is_tr
       // Text grows with the picture.
       const auto height = static_cast<float>(std::min(size_.y, size_.x * 3 / 4));
       overlay_.begin(size_, std::max(height / 760, 0.6F), 1);
-      draw_annotations(renderer_, frame, view);
+      draw_annotations(renderer_, frame, view, frame.metrics);
     }
     overlay_.end({tile.origin.x, size_.y - tile.origin.y - tile_size_.y}, tile_size_);
     read_back(tile, from, glm::min(from + kept, size_), picture);

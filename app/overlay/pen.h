@@ -4,6 +4,7 @@
 #include <imgui.h>
 
 #include <algorithm>
+#include <array>
 #include <glm/common.hpp>
 #include <string>
 
@@ -11,6 +12,8 @@
 #include "render/colour_map.h"
 
 namespace dynascope {
+
+constexpr std::array<glm::vec3, 3> kAxisColours = {{{0.93F, 0.4F, 0.38F}, {0.4F, 0.78F, 0.45F}, {0.4F, 0.62F, 0.98F}}};
 
 inline ImU32 packed(glm::vec3 colour) { return ImGui::ColorConvertFloat4ToU32({colour.r, colour.g, colour.b, 1}); }
 inline ImVec2 im(glm::vec2 v) { return {v.x, v.y}; }

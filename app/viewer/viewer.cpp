@@ -101,7 +101,7 @@ class Viewer {
     float scale = 1;
     glfwGetWindowContentScale(window_.get(), &scale, nullptr);
     overlay_.begin(size(), scale, seconds);
-    draw_annotations(picture_.renderer(), picture_.frame(), controller_.view(),
+    draw_annotations(picture_.renderer(), picture_.frame(), controller_.view(), controller_.status().metrics,
                      fmt::format("{} · {}", picture_.rates(), picture_.path().name()));
     if (!overlay_.wants_mouse()) draw_cursor(pointer_, picture_.frame(), controller_.view());
     if (shows_panel_) draw_panel(controller_, equations_);

@@ -89,6 +89,7 @@ class ParticleSystem {
   // On each wall, with the torque about the centre of its frame.
   [[nodiscard]] std::vector<WallLoad> wall_loads() const;
   [[nodiscard]] Index facet_count() const { return walls_.facet_count(); }
+  [[nodiscard]] int first_facet(std::size_t wall) const { return walls_.first_facet(wall); }
   [[nodiscard]] FacetLoad* loads() const { return loads_.data(); }
   [[nodiscard]] double impulse_unit() const { return 1e-3 * mass_unit_; }  // in N s
   [[nodiscard]] double wear_unit() const { return 1e-3 * mass_unit_; }     // in J

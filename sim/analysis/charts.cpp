@@ -23,8 +23,7 @@ class ChartMaker {
     const Quantity& metric = type_.metrics[index];
     Chart chart{metric.name, "", time_, metric};
     for (const BranchResults& branch : branches_) {
-      Points& points =
-          chart.curves.emplace_back(ChartCurve{.label = label_of(branch), .colour = colour_of(branch)}).points;
+      Points& points = chart.curves.emplace_back(ChartCurve{.label = label_of(branch), .colour = branch.colour}).points;
       for (const SeriesRow& row : *branch.series) {
         if (index < row.metrics.size() && std::isfinite(row.metrics[index]))
           points.emplace_back(row.time, row.metrics[index]);
@@ -48,7 +47,7 @@ class ChartMaker {
         const ProbeRecord* record = record_of(*branch.probes, probe);
         chart.curves.push_back({label_of(branch), record != nullptr ? points_of(*record) : Points{},
                                 probe.type == "histogram" ? ChartCurve::Kind::Bars : ChartCurve::Kind::Line,
-                                colour_of(branch)});
+                                branch.colour});
       }
       return chart;
     };
@@ -77,9 +76,9 @@ class ChartMaker {
   }
 
  private:
-  static int colour_of(const BranchResults& branch) { return branch.name.empty() ? 0 : branch.name.back() - 'A'; }
   [[nodiscard]] std::string label_of(const BranchResults& branch) const {
-    return branches_.size() > 1 ? "Branch " + branch.name : "";
+    if (branches_.size() < 2) return "";
+    return branch.name.size() > 1 ? branch.name : "Branch " + branch.name;
   }
 
   const SimulationType& type_;

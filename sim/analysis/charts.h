@@ -12,6 +12,8 @@ struct BranchResults {
   std::shared_ptr<const Series> series = std::make_shared<const Series>();
   std::shared_ptr<const ProbeRecords> probes = std::make_shared<const ProbeRecords>();
 
+  int colour = 0;  // it outlasts a change of name
+
   bool operator==(const BranchResults&) const = default;
 };
 

@@ -23,6 +23,25 @@ struct Derived {
   std::string value;
 };
 
+// A place in the scene that waits to be told what it is, such as the end of a pipe.
+struct Site {
+  struct Offer {
+    std::string label;
+    std::string object;  // that it is then
+    Changes changes;
+  };
+  std::string label;
+  Double3 place;
+  double radius = 0;
+  std::vector<Offer> offers;
+};
+
+// A run of the triangles or lines of an output that show one object.
+struct Share {
+  std::string object;
+  Index count = 0;
+};
+
 // A run is a function of its scene: advancing a steps and then b equals advancing a + b, and reading an output, a
 // metric or the state changes nothing that follows.
 class Simulation {
@@ -96,6 +115,17 @@ class Simulation {
   virtual Features features(const std::string& /*name*/) { return {}; }
   // The same pointer for as long as the mesh is the same.
   virtual std::shared_ptr<const Mesh> mesh(const std::string& /*name*/) { return nullptr; }
+
+  // The rest is for windows. The values in use of the keys that are chosen where they are 0.
+  [[nodiscard]] virtual Changes chosen() const { return {}; }
+  // For a key with choices: those that its input has.
+  [[nodiscard]] virtual std::map<std::string, std::vector<std::string>> choices() const { return {}; }
+  [[nodiscard]] virtual std::vector<Site> sites() const { return {}; }
+  // In order, of the mesh or the surface that was last asked for by this name.
+  [[nodiscard]] virtual std::vector<Share> shares(const std::string& /*name*/) const { return {}; }
+  // An object's mesh about its `at`, and that place, if they are not as its keys have them or are at hand.
+  [[nodiscard]] virtual std::optional<Mesh> mesh_of(const Object& /*object*/) const { return std::nullopt; }
+  [[nodiscard]] virtual std::optional<Double3> place_of(const Object& /*object*/) const { return std::nullopt; }
 
   void list_clock(StateVisitor& visitor) {
     visitor.value("step", clock_.step);

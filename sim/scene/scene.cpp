@@ -89,6 +89,11 @@ void Scene::follow_parameters() {
   type = &wanted;
 }
 
+void check_branch_name(const std::string& name) {
+  if (name.empty() || name.size() > 40 || plain_text(name) != name)
+    throw InputError("a branch's name must be one line of 1 to 40 letters");
+}
+
 Scene Scene::from_step(Index step) const {
   Scene fresh = *this;
   for (const Edit& edit : std::span(edits).first(edits_until(step))) edit.apply_to(fresh.parameters, fresh.files);

@@ -35,6 +35,9 @@ struct Branch {
 
 constexpr std::size_t kMaxBranches = 26;
 
+// Throws InputError.
+void check_branch_name(const std::string& name);
+
 // Settings that trade speed for detail. A scene's own values are the tier "standard".
 struct Quality {
   std::string name;

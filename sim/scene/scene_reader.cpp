@@ -77,7 +77,7 @@ class SceneReader : public TomlReader {
     }
     allow_only(root, {"format", "simulation", "title",   "description", "seed",  "pinned", "plotted", "input",
                       "end",    "parameters", "quality", "view",        "brush", "layers", "edits",   "step",
-                      "branch", "branches",   "probes",  "plots",       "film",  "keys",   "objects"});
+                      "branch", "branches",   "probes",  "plots",       "film",  "keys",   "objects", "hidden"});
     Scene scene(find_simulation(text(root, "simulation")));
     scene.title = root.contains("title") ? text(root, "title") : source_.stem().string();
     if (root.contains("description")) scene.description = text(root, "description");
@@ -296,8 +296,7 @@ class SceneReader : public TomlReader {
   void read_branches(const toml::table& root, Scene& scene) {
     const auto name_in = [&](const toml::table& parent, const std::string& key) {
       std::string name = text(parent, key);
-      if (name.empty() || name.size() > 40 || plain_text(name) != name)
-        throw InputError("a branch's name must be one line of 1 to 40 letters");
+      check_branch_name(name);
       return name;
     };
     if (root.contains("branch")) scene.branch = name_in(root, "branch");
@@ -390,6 +389,9 @@ class SceneReader : public TomlReader {
       if (parameter.applies == Applies::Live && !parameter.is_text) known.push_back(parameter.key);
     }
     scene.view.pinned = names(root, "pinned", known);
+    known.resize(scene.parameters.schema().objects().size());
+    std::ranges::transform(scene.parameters.schema().objects(), known.begin(), &Object::name);
+    scene.view.hidden = names(root, "hidden", known);
     known.resize(scene.type->metrics.size());
     std::ranges::transform(scene.type->metrics, known.begin(), &Quantity::name);
     scene.view.plotted = root.contains("plotted") ? names(root, "plotted", known) : scene.type->first_plots();

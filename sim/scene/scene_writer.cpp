@@ -124,6 +124,10 @@ std::string format_scene(const Scene& scene, const Path& folder) {
   std::vector<std::string> pinned = scene.view.pinned;
   std::erase_if(pinned, [&](const std::string& key) { return !scene.parameters.schema().has(key); });
   out += fmt::format("pinned = {}\nplotted = {}\n", name_list(pinned), name_list(scene.view.plotted));
+  std::vector<std::string> hidden = scene.view.hidden;
+  std::erase_if(hidden,
+                [&](const std::string& name) { return scene.parameters.schema().find_object(name) == nullptr; });
+  if (!hidden.empty()) out += fmt::format("hidden = {}\n", name_list(hidden));
   if (scene.opens_at) out += fmt::format("step = {}\n", *scene.opens_at);
   if (!scene.branches.empty()) out += fmt::format("branch = {}\n", to_toml(scene.branch));
   if (scene.input) {

@@ -7,6 +7,7 @@
 
 #include "sim/base/outputs.h"
 #include "sim/base/settings.h"
+#include "sim/scene/guide.h"
 #include "sim/scene/input.h"
 #include "sim/scene/reference.h"
 
@@ -35,6 +36,7 @@ struct SimulationType {
   std::shared_ptr<const Schema> schema;
   std::vector<Quantity> metrics;
   std::vector<Output> outputs;
+  Guide guide;
   InputRules input;
   AddedKeys added_keys;
   Brush brush;

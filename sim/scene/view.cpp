@@ -31,6 +31,8 @@ std::shared_ptr<const Schema> view_schema() {
     {"occlusion", "Ambient occlusion", 0.8, 0, 1, "", Live, Linear, "Darkens creases, which shows depth."},
     {"outline", "Domain outline", true, 0, 0, "", Live, Linear, "Draws the edges of the domain."},
     {"annotations", "Annotations", true, 0, 0, "", Live, Linear, "Draws the legends, the clock and the axes."},
+    {"headlines", "Headline numbers", true, 0, 0, "", Live, Linear, "The plotted metrics, as means with their errors where there are such.", {},
+     {{"annotations", {true}}}},
     {"scale_bar", "Scale bar", true, 0, 0, "", Live, Linear, "In perspective, it is true at the point looked at.", {},
      {{"annotations", {true}}}},
     {"transparent", "Transparent stills", false, 0, 0, "", Live, Linear,

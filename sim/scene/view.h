@@ -35,6 +35,7 @@ struct View {
   std::vector<KeyFrame> keys;        // in order of time
   std::vector<std::string> pinned;   // parameters with a slider in the overlay
   std::vector<std::string> plotted;  // metrics
+  std::vector<std::string> hidden;   // objects that pictures leave out
   std::map<std::string, PlotStyle> plots;
 
   // These throw InputError if there is none.

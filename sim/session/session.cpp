@@ -95,12 +95,19 @@ void Session::replace(const Scene& scene, const MakeRun& make) {
   draft_.results = {scene.branch};
   draft_.others.clear();
   for (const Branch& branch : branches_) draft_.others.push_back({branch.name});
+  // In the order of their names, which is the one that they were made in.
+  for (BranchResults& other : draft_.others) {
+    for (const BranchResults& each : draft_.others) other.colour += each.name < other.name ? 1 : 0;
+    ++(other.name < scene.branch ? draft_.results : other).colour;
+  }
   draft_.furthest_step = snapshot_after_ = run_->clock().step;
   draft_.has_failed = false;
   ++draft_.starts;
   sampler_.set(*run_, {});
   sampler_.set(*run_, probes_);
   gestures_.clear();
+  shapes_ = {};
+  draft_.settings.reset();
   series_.clear();
   replay_stop_ = {};
   batch_ = 1;
@@ -132,9 +139,9 @@ Session::Done Session::set(const std::string& key, const Value& value, const Cha
     Settings wanted = run().settings();
     Edit{0, key, value, {}, with}.apply_to(wanted);
     const Applies effect = run().scene().type->effect_of(run().settings(), key, wanted);
-    // Until a run has begun, objects belong to its start, and the domain is fitted to them.
-    const bool has_begun = draft_.furthest_step > 0 || !run().scene().edits.empty() || !branches_.empty();
-    if (effect == Applies::OnRestart || (effect == Applies::OnRebuild && !has_begun)) {
+    const bool is_of_object = wanted.schema().has(key) && !wanted.schema()[key].object.empty();
+    const bool shapes_start = effect == Applies::OnRebuild || (is_of_object && !draft_.playing);
+    if (effect == Applies::OnRestart || (shapes_start && !draft_.has_begun())) {
       Scene scene = run().scene().from_step(run().clock().step);
       scene.parameters = wanted;
       return replace(scene, {});
@@ -144,8 +151,8 @@ Session::Done Session::set(const std::string& key, const Value& value, const Cha
     if (!run().check_health()) go_back_to_snapshot();
     const bool was_finished = run().clock().is_finished;
     edit(key, [&] { run().edit(key, value, with); });
-    // A run that paused only because it was finished has work to do again.
-    if (was_finished && !run().clock().is_finished && pause_at_end_) set_playing(true);
+    // A result that was finished has to be worked out again to show the change.
+    if (was_finished && !run().clock().is_finished && pause_at_end_ && run().scene().type->finishes) set_playing(true);
   });
 }
 
@@ -308,6 +315,7 @@ void Session::take_row() {
   draft_.derived = run_->simulation().derived();
   draft_.warnings = run_->simulation().warnings();
   draft_.references = run_->simulation().references();
+  draft_.chosen = run_->simulation().chosen();
 }
 
 void Session::changed() {
@@ -316,7 +324,12 @@ void Session::changed() {
   scene->branch = draft_.results.name;
   scene->branches = branches_;
   draft_.scene = scene;
-  draft_.settings = std::make_shared<const Settings>(run_->settings());
+  if (!draft_.settings || !(*draft_.settings == run_->settings())) {
+    draft_.settings = std::make_shared<const Settings>(run_->settings());
+    draft_.shapes = std::make_shared<const std::vector<ObjectShape>>(shapes_.of(*run_));
+    draft_.sites = run_->simulation().sites();
+    draft_.choices = run_->simulation().choices();
+  }
   draft_.fault = run_->fault();
   draft_.obstacle = run_->simulation().obstacle();
   ++draft_.revision;

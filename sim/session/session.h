@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "sim/analysis/charts.h"
+#include "sim/analysis/object_shapes.h"
 #include "sim/session/timeline.h"
 
 namespace dynascope {
@@ -22,6 +23,11 @@ struct SessionStatus {
   std::vector<Derived> derived;
   std::vector<std::string> warnings;
   std::vector<Reference> references;
+  // As Simulation has them.
+  Changes chosen;
+  std::map<std::string, std::vector<std::string>> choices;
+  std::vector<Site> sites;
+  std::shared_ptr<const std::vector<ObjectShape>> shapes = std::make_shared<const std::vector<ObjectShape>>();
   Clock clock;
   Box bounds;
   Index furthest_step = 0;
@@ -39,6 +45,9 @@ struct SessionStatus {
   std::size_t snapshot_budget = 0;
   Index revision = 0;  // changes whenever the state does
   Index starts = 0;    // counts the runs that have begun afresh
+
+  // Until then, objects belong to the start, and the domain is fitted to them.
+  [[nodiscard]] bool has_begun() const { return furthest_step > 0 || !scene->edits.empty() || !others.empty(); }
 };
 
 class Session {
@@ -86,6 +95,8 @@ class Session {
   // It goes to that branch's furthest step.
   Done switch_branch(const std::string& name);
   Done delete_branch(const std::string& name);
+  // Any of them, the open one too.
+  Done rename_branch(const std::string& from, const std::string& to);
 
   Done with_run(std::function<void(Run&)> work);
   Done with_sampler(std::function<void(Run&, ProbeSampler&)> work);
@@ -137,6 +148,7 @@ class Session {
   ProbeSampler sampler_;
   std::vector<Probe> probes_;
   Timeline timeline_;
+  ObjectShapes shapes_;
   std::vector<Branch> branches_;  // the others
   std::deque<Gesture> gestures_;
   Series series_;

@@ -184,6 +184,8 @@ void Session::branch_off(const std::vector<Edit>& left_behind, std::size_t inher
   std::string name = "A";
   while (std::ranges::count(branches_, name, &Branch::name) > 0) ++name[0];
   draft_.results.name = name;
+  draft_.results.colour = 0;
+  while (std::ranges::count(draft_.others, draft_.results.colour, &BranchResults::colour) > 0) ++draft_.results.colour;
   run().drop_later_edits();
   std::erase_if(gestures_, [&](const Gesture& gesture) { return gesture.step > step; });
   forget_after(step);
@@ -227,6 +229,21 @@ Session::Done Session::switch_branch(const std::string& name) {
     // A branch that came from a file has no records yet, and gets them by being run.
     restore(next.edits, {.steps = series_.empty() ? 0 : next.steps});
     start_seek({.steps = next.steps});
+    changed();
+  });
+}
+
+Session::Done Session::rename_branch(const std::string& from, const std::string& to) {
+  return post([this, from, to] {
+    check_branch_name(to);
+    if (to == draft_.results.name || std::ranges::count(branches_, to, &Branch::name) > 0)
+      throw InputError(fmt::format("there is a branch {} already. Choose another name", quote(to)));
+    if (from == draft_.results.name) {
+      draft_.results.name = to;
+    } else {
+      const std::size_t index = index_of_branch(from);
+      branches_[index].name = draft_.others[index].name = to;
+    }
     changed();
   });
 }

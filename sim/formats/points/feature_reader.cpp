@@ -191,7 +191,17 @@ const std::vector<std::string>& feature_extensions() {
 
 PointFile parse_features(std::string_view bytes, const Path& name, const PointOptions& options) {
   try {
-    return parse(bytes, name, options);
+    PointFile file = parse(bytes, name, options);
+    if (const Column* column = find_column(file.point_columns, "classification")) {
+      std::array<bool, 256> is_present{};
+      for (const double code : column->values) {
+        if (code >= 0 && code < is_present.size()) is_present[static_cast<int>(code)] = true;
+      }
+      for (int code = 0; code < std::ssize(is_present); ++code) {
+        if (is_present[code]) file.classes.insert(code);
+      }
+    }
+    return file;
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", name.string(), error.what()));
   }

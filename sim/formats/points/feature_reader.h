@@ -1,6 +1,7 @@
 // Reads points, outlines and clouds in double precision. A damaged file is refused, never read in part.
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,6 +28,7 @@ struct PointFile : Features {
   // Of x, y and z, as a header names them; empty where it does not. They come before the coordinate system's.
   std::array<std::string, 3> units;
   std::string vertical_system;      // where the heights have one of their own
+  std::set<int> classes;            // that it has, also of those that keep_classes has dropped
   std::vector<int> flagged_points;  // the places in the file of those left out as withheld or noise
 };
 

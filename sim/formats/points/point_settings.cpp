@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "kernels/core/error.h"
 #include "sim/base/text.h"
@@ -16,7 +17,8 @@ constexpr std::string_view kNumeric = "numeric";
 std::vector<std::string> columns_named(std::string_view text) { return listed_columns(text == kNumeric ? "" : text); }
 
 std::vector<double> no_data_values(std::string text) {
-  std::ranges::replace_if(text, [](char c) { return c == ',' || c == '\n'; }, ' ');
+  std::ranges::replace_if(
+      text, [](char c) { return c == ',' || c == '\n'; }, ' ');
   std::vector<double> values;
   LineReader words(text);
   words.next_line();
@@ -26,6 +28,12 @@ std::vector<double> no_data_values(std::string text) {
     values.push_back(*value);
   }
   return values;
+}
+
+const std::map<std::string, std::vector<int>>& named_classes() {
+  static const std::map<std::string, std::vector<int>> all = {
+      {"ground", {2}}, {"vegetation", {3, 4, 5}}, {"building", {6}}, {"water", {9}}};
+  return all;
 }
 
 }  // namespace
@@ -90,6 +98,19 @@ CoordinateScale coordinate_scale(const PointFile& file, const Settings& settings
   if (settings.word("input.unit") == "plain") return {};
   const auto given = [&](const char* key) { return settings.word(key) == "auto" ? "" : settings.word(key); };
   return coordinate_scale(file, given("input.unit"), given("input.height_unit"));
+}
+
+std::vector<int> codes_of_class(const std::string& choice) {
+  return named_classes().contains(choice) ? named_classes().at(choice) : std::vector{std::stoi(choice)};
+}
+
+std::vector<std::string> class_choices(const std::set<int>& codes) {
+  std::vector<std::string> choices = {"all"};
+  for (const auto& [name, own] : named_classes()) {
+    if (std::ranges::any_of(own, [&](int code) { return codes.contains(code); })) choices.push_back(name);
+  }
+  for (const int code : codes) choices.push_back(std::to_string(code));
+  return choices;
 }
 
 std::vector<std::string> omission_warnings(Index skipped_rows, Index flagged_points) {

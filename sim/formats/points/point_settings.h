@@ -18,6 +18,10 @@ PointOptions point_options(const Settings& settings);
 // Throws InputError, which leaves out the file's name.
 CoordinateScale coordinate_scale(const PointFile& file, const Settings& settings);
 
+// The ASPRS codes that a choice of `class` stands for, and the choices that find points among these codes.
+std::vector<int> codes_of_class(const std::string& choice);
+std::vector<std::string> class_choices(const std::set<int>& codes);
+
 // What was left out of a file, as sentences.
 std::vector<std::string> omission_warnings(Index skipped_rows, Index flagged_points);
 

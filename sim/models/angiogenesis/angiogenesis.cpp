@@ -339,6 +339,20 @@ void adopt_input(Scene& scene) {
   scene = std::move(suited);
 }
 
+Guide guide() {
+  return {.subject = "Tumours and vessels",
+          .main_keys = {{"", {"schedule", "resolution"}},
+                        {"tumour", {"at", "radius"}},
+                        {"drug", {"action", "dose", "doses", "half_life"}}},
+          .zones = {"implant"},
+          .purposes = {{.label = "Blood flow and oxygen in these vessels",
+                        .help = "A network of segments with their radii.",
+                        .extensions = {".vtp", ".csv"},
+                        .suits = [](const Path& file) { return extension_of(file) == ".vtp" || holds_vessels(file); },
+                        .preset = kPresetForNetworks,
+                        .keys = {"input.unit"}}}};
+}
+
 }  // namespace
 
 SimulationType simulation_type() {
@@ -368,6 +382,7 @@ SimulationType simulation_type() {
             {{"age", "Vessel age", "days"}, {"growth_factor", "Growth factor"}, {"sprout", "Sprout", "", Category}}},
            {Mesh, {"tumours", "Tumours"}},
            {Mesh, {"parent_vessels", "Parent vessels"}}},
+      .guide = guide(),
       .input = {.kinds = {{".vtp", kPresetForNetworks},
                           {".csv", kPresetForNetworks, holds_vessels, read_vessel_files},
                           {kFramesExtension, kPresetForNetworks, [](const Path& /*archive*/) { return false; },

@@ -122,6 +122,11 @@ class CoupledForm : public Simulation {
     return all;
   }
 
+  [[nodiscard]] std::optional<Double3> place_of(const Object& object) const override {
+    if (!settings_.schema().has(object.key(kCentreKeys.uses_micrometres))) return std::nullopt;
+    return origin_ + angiogenesis::place_of(settings_, object, kCentreKeys, grid(), origin_).as<double>();
+  }
+
   [[nodiscard]] Box bounds() const override { return {origin_, origin_ + grid().cells.as<double>() * grid().spacing}; }
 
   [[nodiscard]] bool offers(const std::string& output) const override {

@@ -21,6 +21,7 @@ BodySurface::BodySurface(Executor& executor, const ObjectSet& objects, double sp
     for (Double3& p : mesh.vertices) p = p * (1 / spacing);
     for (const Float3& normal : outward_normals(mesh)) normals.push_back(body.is_vessel() ? normal * -1 : normal);
     all.append(mesh);
+    shares_.push_back({body.object().name, std::ssize(mesh.triangles)});
     first_vertices_.push_back(std::ssize(all.vertices));
   }
   vertices_.assign(all.vertices);

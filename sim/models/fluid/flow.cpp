@@ -13,6 +13,7 @@
 #include "sim/models/fluid/loads.h"
 #include "sim/models/fluid/memory_needs.h"
 #include "sim/models/fluid/opening_lines.h"
+#include "sim/models/fluid/opening_sites.h"
 #include "sim/models/fluid/placed_meshes.h"
 #include "sim/models/fluid/porous_zones.h"
 #include "sim/models/fluid/references.h"
@@ -286,6 +287,29 @@ class FlowRun : public Simulation {
 
   Features features(const std::string& name) override {
     return fetch_features(lattice_.executor(), output_named(outputs(true, true), name), surface(name));
+  }
+
+  [[nodiscard]] Changes chosen() const override {
+    return {{"resolution", Index{domain_.resolution()}},
+            {"levels", Index{domain_.levels}},
+            {"lattice_speed", scale_speed_ / scales().unit_speed()}};
+  }
+  [[nodiscard]] std::vector<Site> sites() const override { return opening_sites(arrangement_.openings, settings_); }
+  [[nodiscard]] std::vector<Share> shares(const std::string& name) const override {
+    return name == "surface" && body_surface_ ? body_surface_->shares() : meshes_.shares(name);
+  }
+  [[nodiscard]] std::optional<Mesh> mesh_of(const Object& object) const override {
+    for (const OpeningPlace& place : arrangement_.openings.places) {
+      if (place.object.name == object.name && (place.is_mouth || place.face >= 0)) return fluid::mesh_of(place.patch);
+    }
+    return meshes_.mesh_of(object);
+  }
+  [[nodiscard]] std::optional<Double3> place_of(const Object& object) const override {
+    for (const Body& body : arrangement_.bodies) {
+      if (body.object().name == object.name && body.is_placed_by_domain(settings_))
+        return body.placement(settings_).pose().to_world(body.pivot());
+    }
+    return std::nullopt;
   }
 
  private:

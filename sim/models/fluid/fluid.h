@@ -22,5 +22,6 @@ std::vector<Quantity> porous_metrics(bool has_size = true);
 // For a scan of no known size.
 const SimulationType& porous_type_in_voxels(const Settings& settings);
 double porous_bytes_needed(const Settings& settings);
+Guide guide();
 
 }  // namespace dynascope::fluid

@@ -79,6 +79,7 @@ class Placer {
     }
     std::erase_if(plan_.places, [](const OpeningPlace& place) { return !is_found(place); });
     for (std::size_t vessel = 0; vessel < meshes_.size(); ++vessel) close(vessel);
+    plan_.spare = plan_.loose.empty() && plan_.places.size() < openings.size() ? free_patches(true) : plan_.loose;
     return std::move(plan_);
   }
 
@@ -196,12 +197,11 @@ void OpeningPlan::find_leaks(const Domain& domain) {
   std::erase_if(loose, [&](const Patch& patch) {
     const Double3 inset = lower_corner(patch.centre - domain.origin, domain.bounds().high - patch.centre);
     return std::min({inset.x, inset.y, domain.is_2d() ? inset.y : inset.z}) < -patch.diameter() ||
-           std::ranges::any_of(
-               places,
-               [&](const OpeningPlace& place) {
-                 return !place.is_mouth && place.patch.is_near(patch.centre, domain.spacing);
-               });
+           std::ranges::any_of(places, [&](const OpeningPlace& place) {
+             return !place.is_mouth && place.patch.is_near(patch.centre, domain.spacing);
+           });
   });
+  if (obstacle.empty()) spare = loose;
   if (loose.empty() || !obstacle.empty()) return;
   obstacle = fmt::format(
       "a vessel leaks at {}. Close it there, or give each opening an inlet or an outlet; one with "

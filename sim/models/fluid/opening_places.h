@@ -18,6 +18,7 @@ struct OpeningPlace {
 struct OpeningPlan {
   std::vector<OpeningPlace> places;  // in the scene's order, but for those that were not found
   std::vector<Patch> loose;          // the vessels' openings that no object has taken
+  std::vector<Patch> spare;          // those or, for an object that is on none, their flat faces
   std::string obstacle;              // why the flow cannot run, if it cannot
 
   // Lays those on the domain's faces. Call it for each domain that is tried.

@@ -36,4 +36,24 @@ SurfaceView PlacedMeshes::vessel_outlines() {
           .lines = lines_.data()};
 }
 
+std::vector<Share> PlacedMeshes::shares(const std::string& output) const {
+  std::vector<Share> found;
+  for (std::size_t i = 0; const Body& body : objects_.bodies()) {
+    if (output == "body" || (output == "walls" && !body.is_vessel()))
+      found.push_back({body.object().name, std::ssize(body.mesh().triangles)});
+    if (output == "vessels") found.push_back({body.object().name, std::ssize(outlines_[i++]) / 2});
+  }
+  return found;
+}
+
+std::optional<Mesh> PlacedMeshes::mesh_of(const Object& object) const {
+  for (const Body& body : objects_.bodies()) {
+    if (body.object().name != object.name) continue;
+    Mesh mesh = body.mesh();
+    for (Double3& p : mesh.vertices) p = p - body.pivot();
+    return mesh;
+  }
+  return std::nullopt;
+}
+
 }  // namespace dynascope::fluid

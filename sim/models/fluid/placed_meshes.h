@@ -13,6 +13,9 @@ class PlacedMeshes {
   std::shared_ptr<const Mesh> mesh(bool with_vessels);
   // The vessels as lines, which leave the inside in view.
   SurfaceView vessel_outlines();
+  // As Simulation has them.
+  [[nodiscard]] std::vector<Share> shares(const std::string& output) const;
+  [[nodiscard]] std::optional<Mesh> mesh_of(const Object& object) const;
 
  private:
   struct Placed {

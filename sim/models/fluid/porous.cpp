@@ -184,6 +184,12 @@ class PorousRun : public Simulation {
     return found;
   }
 
+  [[nodiscard]] Changes chosen() const override {
+    Changes values{{"relaxation_time", 0.5 + 3 * flow_->viscosity}};
+    if (sample_.has_size) values.emplace_back("voxel_size", sample_.spacing);
+    return values;
+  }
+
   [[nodiscard]] const SimulationType* own_type() const override {
     return sample_.has_size ? nullptr : &porous_type_in_voxels(settings_);
   }

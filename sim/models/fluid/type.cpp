@@ -194,6 +194,7 @@ SimulationType simulation_type() {
       .schema = schema(),
       .metrics = flow_metrics(false, false),
       .outputs = outputs(),
+      .guide = guide(),
       .input = {.kinds = inputs(),
                 .reading_keys = {"voxel_size", "threshold", "pore_label", "channel", "frame", "scan_axes"},
                 .replaced_key = "body.shape",

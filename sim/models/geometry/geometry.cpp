@@ -140,6 +140,14 @@ class Geometry : public Simulation {
             faults()};
   }
 
+  [[nodiscard]] Changes chosen() const override {
+    return offers("contours") && cache_.totals ? Changes{{"contour_interval", interval()}} : Changes{};
+  }
+  [[nodiscard]] std::map<std::string, std::vector<std::string>> choices() const override {
+    if (source_.file() == nullptr) return {};
+    return {{"class", class_choices(source_.file()->classes)}};
+  }
+
   [[nodiscard]] std::vector<Derived> derived() const override {
     const Double3 size = bounds().size();
     std::vector<Derived> rows = {
@@ -391,6 +399,7 @@ SimulationType simulation_type() {
                   {"smallest_angle", "Smallest angle", "°"},
                   {"faults", "Checker faults"}},
       .outputs = outputs(),
+      .guide = guide(),
       .input = {.kinds = inputs, .reading_keys = point_file_keys(), .replaced_key = "generator", .adopt = adopt_input},
       .added_keys = {.reading = first_point_file_reading()},
       .brush = {{"drag", "add"}, "", wants_planar},

@@ -8,5 +8,6 @@ namespace dynascope::geometry {
 SimulationType simulation_type();
 
 std::shared_ptr<const Schema> schema();
+Guide guide();
 
 }  // namespace dynascope::geometry

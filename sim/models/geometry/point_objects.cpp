@@ -17,15 +17,11 @@ namespace {
 
 // `class` picks among the points of surveys, and leaves lines alone.
 PointFile read_one(const Input& file, const Settings& settings, PointOptions options, bool is_survey) {
-  // The ASPRS classes.
-  static const std::map<std::string, std::vector<int>> classes = {
-      {"ground", {2}}, {"vegetation", {3, 4, 5}}, {"building", {6}}, {"water", {9}}};
   const std::string& wanted = settings.word("class");
   options.keeps_noise |= wanted == "7" || wanted == "18";
   PointFile points = parse_features(*file.bytes, file.path, options);
   try {
-    if (is_survey && wanted != "all")
-      keep_classes(points, classes.contains(wanted) ? classes.at(wanted) : std::vector{std::stoi(wanted)});
+    if (is_survey && wanted != "all") keep_classes(points, codes_of_class(wanted));
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", file.path.string(), error.what()));
   }

@@ -198,6 +198,29 @@ class Granular : public Simulation {
     return fetch_features(executor_, output_named(outputs(), name), surface(name));
   }
 
+  [[nodiscard]] Changes chosen() const override {
+    Changes values{{"time_step", clock_.time_step}};
+    const Physics physics = configuration_.physics(settings_, object_speed_);
+    for (std::size_t i = 0; const Object& kind : settings_.objects_in_use("grain")) {
+      if (i == 0) values.emplace_back(kind.key("diameter"), configuration_.diameter());
+      values.emplace_back(kind.key("young"), static_cast<double>(physics.materials[i].young));
+      values.emplace_back(kind.key("stiffness"), static_cast<double>(physics.materials[i++].stiffness));
+    }
+    return values;
+  }
+  [[nodiscard]] std::vector<Share> shares(const std::string& name) const override {
+    std::vector<Share> found;
+    for (std::size_t i = 0; name == "walls" && i < walls_.walls().size(); ++i)
+      found.push_back({walls_.walls()[i].object.name, system_.first_facet(i + 1) - system_.first_facet(i)});
+    return found;
+  }
+  [[nodiscard]] std::optional<Mesh> mesh_of(const Object& object) const override {
+    for (const WallLayout::Wall& wall : walls_.walls()) {
+      if (wall.object.name == object.name) return wall.mesh;
+    }
+    return std::nullopt;
+  }
+
  private:
   struct Reading {
     double time = 0;
@@ -385,6 +408,7 @@ SimulationType simulation_type() {
       .schema = schema(),
       .metrics = metrics(),
       .outputs = outputs(),
+      .guide = guide(),
       .input = {.kinds = inputs},
       .factory = &factory,
       .needs_rebuild = moves_shared_wall,

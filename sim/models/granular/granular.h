@@ -10,5 +10,6 @@ constexpr std::size_t kMaxKinds = 64;
 SimulationType simulation_type();
 
 std::shared_ptr<const Schema> schema();
+Guide guide();
 
 }  // namespace dynascope::granular

@@ -120,6 +120,8 @@ class NeuralGas : public Simulation {
             only_if(registers, trajectory_.overlap())};
   }
 
+  [[nodiscard]] Changes chosen() const override { return {{"points", Index{source_.cloud().count}}}; }
+
   [[nodiscard]] std::vector<Derived> derived() const override {
     const Double3 size = bounds().size();
     std::vector<Derived> rows = {
@@ -266,6 +268,7 @@ SimulationType simulation_type() {
                   {"sensor_z", "Sensor's z"},
                   {"overlap", "Overlap with the last frame"}},
       .outputs = outputs(),
+      .guide = guide(),
       .input = {.kinds = inputs, .reading_keys = point_file_keys(), .replaced_key = "shape", .adopt = adopt_input},
       .added_keys = {.reading = first_point_file_reading()},
       .finishes = true,

@@ -8,5 +8,6 @@ namespace dynascope::neural_gas {
 SimulationType simulation_type();
 
 std::shared_ptr<const Schema> schema();
+Guide guide();
 
 }  // namespace dynascope::neural_gas

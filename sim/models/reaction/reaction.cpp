@@ -185,6 +185,8 @@ class Reaction : public Simulation {
     return values;
   }
 
+  [[nodiscard]] Changes chosen() const override { return {{"time_step", clock_.time_step}}; }
+
   [[nodiscard]] std::vector<Derived> derived() const override {
     const Int3 points = domain_.shape.points;
     std::vector<int> sides = {points.x, points.y, points.z};

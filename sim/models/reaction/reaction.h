@@ -19,5 +19,6 @@ void adopt_ready_pattern(Scene& scene);
 
 // The keys of a species' faces, after its name and a dot, in the order of Layout::edges.
 constexpr std::array<const char*, 6> kFaceKeys = {"x_low", "x_high", "y_low", "y_high", "z_low", "z_high"};
+Guide guide();
 
 }  // namespace dynascope::reaction

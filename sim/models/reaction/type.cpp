@@ -69,6 +69,7 @@ const SimulationType& specialised(const Settings& settings) {
   entry->second = {
       .name = "reaction",
       .schema = schema(),
+      .guide = guide(),
       .input = {.kinds = inputs, .adopt = adopt_ready_pattern},
       .brush = {key.species, "The value that the species is set to."},
       .map_key = "map.on",

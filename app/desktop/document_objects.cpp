@@ -1,0 +1,143 @@
+// The document's changes to objects and branches, and its imports.
+#include <QFileInfo>
+
+#include "app/desktop/document.h"
+#include "app/desktop/qt_text.h"
+#include "sim/base/text.h"
+#include "sim/scene/object_changes.h"
+
+namespace dynascope {
+namespace {
+
+double round_length(double length) { return parse_number(format_number(length, 1)).value_or(1); }
+
+// A new object with a size is a box in the middle of the domain.
+Changes starting_values(const Schema& schema, const std::string& name, const Box& domain) {
+  if (!schema.has(name + ".size") || !schema.has(name + ".at") || schema.has(name + ".opening")) return {};
+  const Double3 room = domain.size();
+  const double side = round_length(0.3 * std::min({room.x, room.y, room.z > 0 ? room.z : room.y}));
+  Changes values = {{"size", Double3{side, side, side}}, {"at", domain.centre()}};
+  if (schema.has(name + ".shape")) values.emplace(values.begin(), "shape", "box");
+  return values;
+}
+
+}  // namespace
+
+void Document::insert_object(const std::string& name, const std::string& role, const Changes& with) {
+  const std::string key = name + ".role";
+  if (controller_.restarts_with(key, role, with) && !may_restart(true)) return;
+  // After a rewind it may not be there.
+  const auto remove = [=, this] {
+    if (controller_.status().settings->schema().has(key)) controller_.set(key, kNoRole);
+  };
+  const auto add = [=, this](const Controller::Then& then) { controller_.set(key, role, then, with); };
+  add([=, this] {
+    controller_.selected = name;
+    remember(
+        "Add " + qt(name), remove, [=] { add({}); }, false);
+  });
+}
+
+void Document::add_object(const std::string& role) {
+  controller_.report_errors([&] {
+    Settings settings = *controller_.status().settings;
+    const std::string name = free_object_name(settings, role, role);
+    settings.set(name + ".role", role);
+    insert_object(name, role, starting_values(settings.schema(), name, controller_.status().bounds));
+  });
+}
+
+void Document::add_objects(const MeshImport& import) {
+  Settings settings = *controller_.status().settings;
+  for (const std::string& name : import.add_to(settings))
+    insert_object(name, settings.word(name + ".role"), values_of_object(settings, name));
+  add_recent(qt(import.file));
+}
+
+void Document::duplicate_object(const std::string& name) {
+  const SessionStatus& status = controller_.status();
+  const std::string role = status.settings->word(name + ".role");
+  Changes with = values_of_object(*status.settings, name);
+  // Beside the first, so that both can be seen.
+  for (const ObjectShape& shape : *status.shapes) {
+    if (shape.object.name != name || !shape.at) continue;
+    std::erase_if(with, [](const auto& change) { return change.first == "at"; });
+    with.emplace_back("at", *shape.at + Double3{round_length(shape.bounds.size().x / 2), 0, 0});
+  }
+  insert_object(free_object_name(*status.settings, name, role), role, with);
+}
+
+void Document::rename_object(const std::string& from, const std::string& to) {
+  change_scene("Rename " + qt(from), to, [&](Scene& scene) { dynascope::rename_object(scene, from, to); });
+}
+
+void Document::toggle_hidden(const std::string& name) {
+  change_view(
+      "Hide or show " + qt(name),
+      [&](View& view) {
+        if (std::erase(view.hidden, name) == 0) view.hidden.push_back(name);
+      },
+      false);
+}
+
+void Document::take_offer(const Site::Offer& offer) {
+  controller_.report_errors([&] {
+    change_scene(qt(offer.label), offer.object, [&](Scene& scene) {
+      for (const auto& [key, value] : offer.changes) scene.parameters.set(key, value);
+      scene.follow_parameters();
+    });
+  });
+}
+
+void Document::change_scene(const QString& description, const std::string& selected,
+                            const std::function<void(Scene&)>& change) {
+  const Scene before = controller_.scene().from_step(controller_.status().clock.step);
+  Scene after = before;
+  change(after);
+  if (!may_restart(true)) return;
+  const auto open = [this](Scene scene, const Controller::Then& then) {
+    scene.view.settings = controller_.view().settings;
+    scene.view.settings.set("opens_at", Index{0});
+    controller_.open(
+        scene,
+        [this, then] {
+          on_opened();
+          if (then) then();
+        },
+        {}, controller_.status().playing);
+  };
+  open(after, [=, this] {
+    controller_.selected = selected;
+    remember(
+        description, [=] { open(before, {}); }, [=] { open(after, {}); }, false);
+  });
+}
+
+void Document::rename_branch(const std::string& from, const std::string& to) {
+  const auto rename = [this](const std::string& one, const std::string& other, const Controller::Then& then) {
+    controller_.track(controller_.session().rename_branch(one, other), then);
+  };
+  rename(from, to, [=, this] {
+    remember(
+        "Name a branch", [=] { rename(to, from, {}); }, [=] { rename(from, to, {}); }, false);
+  });
+}
+
+bool Document::open_import(Scene scene, const Path& file, bool continues, bool plays) {
+  if (!(continues ? may_restart(true) : may_discard())) return false;
+  if (!continues) controller_.fit_quality(scene);
+  controller_.open(
+      scene,
+      [=, this] {
+        add_recent(QFileInfo(qt(file)).absoluteFilePath());
+        if (!continues) return begin({});
+        // A new input is one more change to the open scene.
+        if (!path_.isEmpty()) history_.resetClean();
+        on_opened();
+        on_begun();
+      },
+      {}, plays);
+  return true;
+}
+
+}  // namespace dynascope

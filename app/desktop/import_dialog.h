@@ -1,0 +1,64 @@
+// Asks what a file is for and how to read it, and shows it meanwhile. It reads on another thread.
+#pragma once
+
+#include <QDialog>
+#include <QLabel>
+#include <QListWidget>
+#include <QScrollArea>
+#include <future>
+
+#include "app/desktop/document.h"
+#include "app/desktop/file_preview.h"
+
+class QBoxLayout;
+class QProgressBar;
+class QPushButton;
+
+namespace dynascope {
+
+class ImportDialog : public QDialog {
+ public:
+  // With `adds`, it suggests that the file goes into the open scene. It deletes itself when it closes.
+  ImportDialog(QWidget& parent, Controller& controller, Document& document, Path file, bool adds);
+
+  [[nodiscard]] bool is_reading() const { return reading_.valid(); }
+
+ private:
+  struct Option {
+    Purpose purpose;
+    bool is_in_open_scene = false;
+  };
+  struct Read {
+    std::optional<Scene> scene;  // of which it is the input
+    FileContents contents;
+  };
+
+  void list_options(bool adds);
+  [[nodiscard]] const Option& option() const { return options_[purposes_->currentRow()]; }
+  void read(bool is_new_purpose);
+  void poll();
+  void build_form();
+  void add_mesh_rows(QBoxLayout& rows, MeshImport& import);
+  void show_contents();
+  void finish();
+
+  Controller& controller_;
+  Document& document_;
+  Path file_;
+  std::vector<Option> options_;
+  QListWidget* purposes_;
+  QLabel* help_;
+  QScrollArea* form_;
+  FilePreview* preview_;
+  QLabel* head_;
+  QLabel* facts_;
+  QLabel* complaint_;
+  QProgressBar* progress_;
+  QPushButton* open_ = nullptr;
+  std::future<Read> reading_;
+  bool needs_form_ = true;
+  Read read_;
+  std::optional<MeshImport> import_;
+};
+
+}  // namespace dynascope

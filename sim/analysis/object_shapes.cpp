@@ -1,0 +1,91 @@
+#include "sim/analysis/object_shapes.h"
+
+#include <numbers>
+
+#include "sim/engine/kinematics.h"
+
+namespace dynascope {
+namespace {
+
+// Möller and Trumbore (1997).
+std::optional<double> hit_mesh(const Mesh& mesh, Double3 from, Double3 direction) {
+  std::optional<double> nearest;
+  for (const auto& [a, b, c] : mesh.triangles) {
+    const Double3 first = mesh.vertices[b] - mesh.vertices[a];
+    const Double3 second = mesh.vertices[c] - mesh.vertices[a];
+    const Double3 offset = from - mesh.vertices[a];
+    const double scale = 1 / dot(first, cross(direction, second));
+    const double u = scale * dot(offset, cross(direction, second));
+    const double v = scale * dot(direction, cross(offset, first));
+    const double along = scale * dot(second, cross(offset, first));
+    if (u >= 0 && v >= 0 && u + v <= 1 && along > 0 && along < nearest.value_or(HUGE_VAL)) nearest = along;
+  }
+  return nearest;
+}
+
+bool is_in_use(const Settings& settings, const std::string& key) {
+  return settings.schema().has(key) && settings.is_active(settings.schema()[key]);
+}
+
+// From the keys that roles share.
+Mesh usual_mesh(const Run& run, const Object& object) {
+  const Settings& settings = run.settings();
+  const Schema& schema = settings.schema();
+  Mesh mesh;
+  if (!is_in_use(settings, object.key("at")) && !schema.has(object.key("radius"))) return mesh;
+  if (schema.has(object.key("scale"))) {
+    const ObjectFiles files = run.scene().from_step(run.clock().step).files;
+    return ObjectMeshes(settings, files)(object);
+  }
+  if (schema.has(object.key("size"))) {
+    const Double3 half = settings.vector(object.key("size")) * 0.5;
+    if (!(half == Double3{})) mesh.add_box({half * -1, half});
+  } else if (schema.has(object.key("at")) && schema.has(object.key("radius"))) {
+    mesh.add_sphere({}, settings.number(object.key("radius")));
+  }
+  return mesh;
+}
+
+}  // namespace
+
+std::optional<double> ObjectShape::hit(const Settings& settings, Double3 from, Double3 direction) const {
+  Mesh box;
+  if (is_in_use(settings, object.key("rpm")) && settings[object.key("rpm")] != Value(0.0)) box.add_box(bounds);
+  return hit_mesh(box.triangles.empty() ? *mesh : box, pose.to_local(from), pose.rotation.transpose_times(direction));
+}
+
+Pose pose_of(const Settings& settings, const Object& object, Double3 at) {
+  if (!settings.schema().has(object.key("roll"))) return {{}, at, {}};
+  const auto angle = [&](const char* key) { return settings.number(object.key(key)) * std::numbers::pi / 180; };
+  const Pose own = Placement{at, {angle("roll"), angle("pitch"), angle("yaw")}}.pose();
+  const std::string key = object.key("parent");
+  const Object* parent = settings.schema().has(key) ? settings.schema().find_object(settings.word(key)) : nullptr;
+  return parent == nullptr ? own : compose(Kinematics(settings, {*parent}).pose(0), own);
+}
+
+std::vector<ObjectShape> ObjectShapes::of(Run& run) {
+  const Settings& settings = run.settings();
+  std::map<std::string, std::vector<Value>> values;
+  for (const Parameter& parameter : settings.schema().parameters()) {
+    const std::string& key = parameter.key;
+    if (parameter.applies != Applies::Live || key.ends_with(".size") || key.ends_with(".radius"))
+      values[parameter.object].push_back(settings[key]);
+  }
+  std::map<std::string, Known> before = std::exchange(known_, {});
+  std::vector<ObjectShape> shapes;
+  for (const Object& object : settings.objects_in_use()) {
+    Known& known = known_[object.name] = std::move(before[object.name]);
+    if (!known.mesh || known.values != values[object.name]) {
+      std::optional<Mesh> own = run.simulation().mesh_of(object);
+      known = {values[object.name], std::make_shared<const Mesh>(own ? std::move(*own) : usual_mesh(run, object))};
+      known.bounds = known.mesh->bounds();
+    }
+    if (known.mesh->triangles.empty()) continue;
+    std::optional<Double3> at = run.simulation().place_of(object);
+    if (!at && is_in_use(settings, object.key("at"))) at = settings.vector(object.key("at"));
+    shapes.push_back({object, known.mesh, known.bounds, at, at ? pose_of(settings, object, *at) : Pose{}});
+  }
+  return shapes;
+}
+
+}  // namespace dynascope

@@ -1,0 +1,44 @@
+// What a simulation tells a newcomer: what it is for, which of its keys matter first, and what it can do with a file.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "sim/base/files.h"
+#include "sim/base/mesh.h"
+#include "sim/base/parameter.h"
+
+namespace dynascope {
+
+struct Scene;
+
+// Something that a file can be for. It is the input of a preset or, if there are roles, its parts become objects.
+struct Purpose {
+  enum class Holds : std::uint8_t { Mesh, Points, Scan, Other };
+  std::string label;
+  std::string help;
+  Holds holds = Holds::Other;
+  std::vector<std::string> extensions;
+  // Null, or whether a file with such an extension will do.
+  bool (*suits)(const Path&) = nullptr;
+
+  std::string preset;
+  std::vector<std::string> keys;  // that say how to read it
+
+  std::vector<std::string> roles;  // the largest part has the first, and the others the last
+  std::string scene;               // the TOML of all but those objects
+  // Null, or adds what depends on the box round them.
+  void (*complete)(Scene&, const Box&) = nullptr;
+};
+
+struct Guide {
+  std::string subject;
+  // By role, and under "" the scene's own.
+  std::map<std::string, std::vector<std::string>> main_keys;
+  // The roles that no output shows, so that a window has to outline them.
+  std::vector<std::string> zones;
+  std::vector<Purpose> purposes;
+};
+
+}  // namespace dynascope

@@ -1,0 +1,134 @@
+#include "sim/scene/import.h"
+
+#include <algorithm>
+#include <numbers>
+
+#include "kernels/core/extent.h"
+#include "kernels/mesh/rotation.h"
+#include "sim/base/units.h"
+#include "sim/scene/object_changes.h"
+#include "sim/scene/registry.h"
+#include "sim/scene/scene_file.h"
+
+namespace dynascope {
+namespace {
+
+// The roll and the pitch, in degrees, that turn this direction to +z.
+std::pair<double, double> tilt_of(const std::string& up) {
+  const double sign = up[0] == '+' ? 1 : -1;
+  if (up[1] == 'z') return {sign > 0 ? 0 : 180, 0};
+  return up[1] == 'y' ? std::pair(90 * sign, 0.0) : std::pair(0.0, -90 * sign);
+}
+
+// A part that one of the file's axes runs through is likely to turn about that, and any other about its own middle.
+bool lies_on_an_axis(const Box& box) {
+  int near = 0;
+  for (int axis = 0; axis < 3; ++axis) near += std::abs(box.centre()[axis]) <= box.size()[axis] / 4 ? 1 : 0;
+  return near >= 2;
+}
+
+}  // namespace
+
+std::vector<std::pair<const SimulationType*, const Purpose*>> purposes_for(const Path& file) {
+  std::error_code ignored;
+  const std::string extension = std::filesystem::is_directory(file, ignored) ? kFramesExtension : extension_of(file);
+  std::vector<std::pair<const SimulationType*, const Purpose*>> found;
+  for (const SimulationType& type : simulation_types()) {
+    for (const Purpose& purpose : type.guide.purposes) {
+      if (std::ranges::count(purpose.extensions, extension) > 0 && (purpose.suits == nullptr || purpose.suits(file)))
+        found.emplace_back(&type, &purpose);
+    }
+  }
+  std::ranges::stable_sort(
+      found, {}, [](const auto& entry) { return std::pair(entry.second->suits == nullptr, entry.second->holds); });
+  return found;
+}
+
+MeshImport::MeshImport(Path path, const Assembly& assembly, const std::vector<std::string>& roles)
+    : file(std::move(path)), own_metres(assembly.metres) {
+  constexpr std::size_t kMaxPieces = 100;
+  constexpr double kLargestInMetres = 20;
+  Extent whole;
+  for (const Part& part : assembly.parts) {
+    const Box box = part.mesh.bounds();
+    whole.merge({box.low, box.high});
+    pieces.push_back({part.name, roles.back(), box});
+  }
+  // A name stands for all the parts that have it.
+  const auto is_unique = [&](const Piece& piece) {
+    return !piece.part.empty() && std::ranges::count(pieces, piece.part, &Piece::part) == 1;
+  };
+  if (pieces.size() < 2 || pieces.size() > kMaxPieces || !std::ranges::all_of(pieces, is_unique))
+    pieces = {{"", "", {whole.low, whole.high}}};
+  std::ranges::max_element(pieces, {}, [](const Piece& piece) { return length(piece.bounds.size()); })->role = roles[0];
+  unit = own_metres ? "auto" : length(whole.high - whole.low) > kLargestInMetres ? "mm" : "m";
+}
+
+double MeshImport::metres() const {
+  return unit == "auto" ? own_metres.value_or(1) : unit_ratio(unit, "m").value_or(1);
+}
+
+Double3 MeshImport::placed(Double3 point) const {
+  const auto [roll, pitch] = tilt_of(up);
+  const Matrix<double> turn = EulerAngles{roll * std::numbers::pi / 180, pitch * std::numbers::pi / 180}.rotation();
+  Double3 sum;
+  for (int axis = 0; axis < 3; ++axis) {
+    const Double3 column = turn * unit_step(axis).as<double>();
+    sum = sum + Double3{std::round(column.x), std::round(column.y), std::round(column.z)} * point[axis];
+  }
+  return sum * metres();
+}
+
+Box MeshImport::bounds() const {
+  Extent extent;
+  for (const Piece& piece : pieces) {
+    if (piece.role == kNoRole) continue;
+    for (const Double3& corner : {piece.bounds.low, piece.bounds.high}) extent.merge({placed(corner), placed(corner)});
+  }
+  return {extent.low, extent.high};
+}
+
+std::vector<std::string> MeshImport::add_to(Settings& settings) const {
+  std::vector<std::string> names;
+  for (const Piece& piece : pieces) {
+    if (piece.role == kNoRole) continue;
+    const std::string& name = names.emplace_back(free_object_name(
+        settings, piece.part.empty() ? file.stem().string() : Path(piece.part).filename().string(), piece.role));
+    settings.set(name + ".role", piece.role);
+    const bool is_centred = !lies_on_an_axis(piece.bounds);
+    const Schema& schema = settings.schema();
+    const double per_metre =
+        schema.has(name + ".at") ? unit_ratio("m", schema[name + ".at"].unit).value_or(1 / metres()) : 1;
+    for (const auto& [key, value] : Changes{{"file", file.string()},
+                                            {"part", piece.part},
+                                            {"unit", unit},
+                                            {"centred", is_centred},
+                                            {"at", is_centred ? placed(piece.bounds.centre()) * per_metre : Double3{}},
+                                            {"roll", tilt_of(up).first},
+                                            {"pitch", tilt_of(up).second},
+                                            {"axis", std::string(1, up[1])}}) {
+      if (const std::string own = (name + ".").append(key); schema.has(own)) settings.set(own, value);
+    }
+  }
+  if (names.empty()) throw InputError("every part is left out. Give one of them a role");
+  return names;
+}
+
+Scene scene_for(const Purpose& purpose, const MeshImport& import) {
+  Scene scene = parse_scene(purpose.scene, import.file);
+  const View before = scene.view;
+  for (const std::string& name : import.add_to(scene.parameters)) {
+    for (const auto& [key, value] : scene.parameters.schema().find_object(name)->role->scene_defaults)
+      scene.parameters.set(key, value);
+  }
+  scene.follow_parameters();
+  if (purpose.complete != nullptr) purpose.complete(scene, import.bounds());
+  scene.follow_parameters();
+  scene.view = default_view(*scene.type);
+  scene.view.settings = before.settings;
+  const auto ends = scene.type->ends_when_settled;
+  scene.end.finished = ends != nullptr && ends(scene.parameters);
+  return scene;
+}
+
+}  // namespace dynascope
