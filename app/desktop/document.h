@@ -29,8 +29,8 @@ class Document {
   void open_first(const std::string& source);
   // These ask about unsaved work first. A user's data goes to the import dialog.
   void open(const QString& source, bool adds = false);
-  // One that `continues` is the open scene with another input. Returns false if the user backs out.
-  bool open_import(Scene scene, const Path& file, bool continues, bool plays);
+  // One that `continues` is the open scene with another input. `then` follows success.
+  void open_import(Scene scene, const Path& file, bool continues, bool plays, const Controller::Then& then);
   void choose_and_add();
   void open_unsaved(const Scene& scene, const Controller::Then& then);
   void choose_and_open();

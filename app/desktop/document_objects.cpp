@@ -123,21 +123,19 @@ void Document::rename_branch(const std::string& from, const std::string& to) {
   });
 }
 
-bool Document::open_import(Scene scene, const Path& file, bool continues, bool plays) {
-  if (!(continues ? may_restart(true) : may_discard())) return false;
+void Document::open_import(Scene scene, const Path& file, bool continues, bool plays, const Controller::Then& then) {
+  if (!(continues ? may_restart(true) : may_discard())) return;
   if (!continues) controller_.fit_quality(scene);
-  controller_.open(
-      scene,
-      [=, this] {
-        add_recent(QFileInfo(qt(file)).absoluteFilePath());
-        if (!continues) return begin({});
-        // A new input is one more change to the open scene.
-        if (!path_.isEmpty()) history_.resetClean();
-        on_opened();
-        on_begun();
-      },
-      {}, plays);
-  return true;
+  const auto opened = [=, this] {
+    add_recent(QFileInfo(qt(file)).absoluteFilePath());
+    then();
+    if (!continues) return begin({});
+    // A new input is one more change to the open scene.
+    if (!path_.isEmpty()) history_.resetClean();
+    on_opened();
+    on_begun();
+  };
+  controller_.open(scene, opened, {}, plays);
 }
 
 }  // namespace dynascope

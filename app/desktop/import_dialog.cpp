@@ -4,6 +4,7 @@
 
 #include <QBoxLayout>
 #include <QDialogButtonBox>
+#include <QPointer>
 #include <QProgressBar>
 #include <QPushButton>
 #include <QThreadPool>
@@ -93,6 +94,8 @@ ImportDialog::ImportDialog(QWidget& parent, Controller& controller, Document& do
   column->addLayout(bottom);
   resize(QSize(880, 560).boundedTo(parent.size()));
   list_options(adds);
+  on_error_ = std::exchange(controller.on_error, [this](const std::string& message) { complain(message); });
+  on_unread_input_ = std::exchange(controller.on_unread_input, {});
   connect(purposes_, &QListWidget::currentRowChanged, this, [this] { read(true); });
   auto* timer = new QTimer(this);
   connect(timer, &QTimer::timeout, this, [this] { poll(); });
@@ -149,17 +152,16 @@ void ImportDialog::read(bool is_new_purpose) {
   reading_ = task->get_future();
   QThreadPool::globalInstance()->start([task] { (*task)(); });
   open_->setEnabled(false);
-  progress_->show();
 }
 
 void ImportDialog::poll() {
+  progress_->setVisible(is_reading() || controller_.is_opening());
   if (!is_reading() || reading_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return;
   try {
     read_ = reading_.get();
   } catch (const std::exception& error) {
     read_ = {{}, {.problem = error.what()}};
   }
-  progress_->hide();
   if (std::exchange(needs_form_, false)) build_form();
   show_contents();
 }
@@ -215,7 +217,7 @@ void ImportDialog::build_form() {
                                if (read_.scene) read_.scene->parameters.set(changed, value);
                                read(false);
                              },
-                             [this](const std::string& error) { complaint_->setText(qt(as_sentence(error))); }});
+                             [this](const std::string& error) { complain(error); }});
     if (read_.contents.choices.contains(key)) editor->offer(read_.contents.choices.at(key));
     rows->addWidget(editor);
   }
@@ -236,29 +238,41 @@ void ImportDialog::show_contents() {
   preview_->display(contents, import_);
   head_->setText(contents.head);
   facts_->setText(table_text(facts));
-  complaint_->setText(
-      contents.problem.empty()
-          ? ""
-          : qt(as_sentence(read_.scene ? reworded(contents.problem, read_.scene->parameters).text : contents.problem)));
+  complain(contents.problem);
   open_->setEnabled(contents.problem.empty());
   open_->setDefault(true);
 }
 
+// It stays open until the scene is, so that a refusal loses none of the answers.
 void ImportDialog::finish() {
-  if (is_reading()) return;
+  if (is_reading() || controller_.is_opening()) return;
   const auto& [purpose, is_in_open_scene] = option();
+  const auto close = [dialog = QPointer(this)] {
+    if (dialog) dialog->accept();
+  };
   try {
     if (read_.scene) {
-      if (!document_.open_import(*read_.scene, file_, is_in_open_scene, true)) return;
+      document_.open_import(*read_.scene, file_, is_in_open_scene, true, close);
     } else if (import_ && is_in_open_scene) {
       document_.add_objects(*import_);
-    } else if (import_ && !document_.open_import(scene_for(purpose, *import_), file_, false, false)) {
-      return;
+      accept();
+    } else if (import_) {
+      document_.open_import(scene_for(purpose, *import_), file_, false, false, close);
     }
-    accept();
   } catch (const std::exception& error) {
-    complaint_->setText(qt(as_sentence(error.what())));
+    complain(error.what());
   }
+}
+
+void ImportDialog::complain(const std::string& message) {
+  complaint_->setText(message.empty() ? "" : qt(as_sentence(read_.scene ? reworded(message, read_.scene->parameters).text : message)));
+}
+
+void ImportDialog::done(int result) {
+  if (result == Rejected) controller_.cancel_opening();
+  if (on_error_) controller_.on_error = std::exchange(on_error_, {});
+  if (on_unread_input_) controller_.on_unread_input = std::exchange(on_unread_input_, {});
+  QDialog::done(result);
 }
 
 }  // namespace dynascope

@@ -22,6 +22,7 @@ class ImportDialog : public QDialog {
   ImportDialog(QWidget& parent, Controller& controller, Document& document, Path file, bool adds);
 
   [[nodiscard]] bool is_reading() const { return reading_.valid(); }
+  void done(int result) override;
 
  private:
   struct Option {
@@ -41,9 +42,13 @@ class ImportDialog : public QDialog {
   void add_mesh_rows(QBoxLayout& rows, MeshImport& import);
   void show_contents();
   void finish();
+  void complain(const std::string& message);
 
   Controller& controller_;
   Document& document_;
+  // The controller's, which it stands in for while it is open.
+  decltype(Controller::on_error) on_error_;
+  decltype(Controller::on_unread_input) on_unread_input_;
   Path file_;
   std::vector<Option> options_;
   QListWidget* purposes_;

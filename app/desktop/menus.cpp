@@ -24,9 +24,15 @@ QAction* with_icon(const QString& name, QAction* action) {
   return action;
 }
 
-void add_menu_button(QToolBar& toolbar, const QString& name, const QMenu& menu) {
-  toolbar.addAction(with_icon(name, menu.menuAction()));
-  qobject_cast<QToolButton*>(toolbar.widgetForAction(menu.menuAction()))->setPopupMode(QToolButton::InstantPopup);
+void add_menu_button(QToolBar& toolbar, const QString& name, QMenu& menu) {
+  auto* button = new QToolButton;
+  button->setIcon(icon(name));
+  button->setText(menu.menuAction()->iconText());
+  button->setMenu(&menu);
+  button->setPopupMode(QToolButton::InstantPopup);
+  button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  button->setFocusPolicy(Qt::NoFocus);
+  toolbar.addWidget(button);
 }
 
 void toggle_lines(const SimulationType& type, const std::string& output, View& view) {
@@ -241,6 +247,7 @@ void MainWindow::add_edit_menu() {
 }
 
 void MainWindow::add_menus() {
+  toolbar_->setObjectName("toolbar");
   toolbar_->setMovable(false);
   toolbar_->setIconSize({18, 18});
   toolbar_->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);

@@ -19,6 +19,7 @@
 #include <QDockWidget>
 #include <QScreen>
 #include "app/desktop/desktop.h"
+#include "app/desktop/import_dialog.h"
 #include "sim/scene/scene_file.h"
 #include "tests/support/files.h"
 #include "tests/support/scenes.h"
@@ -129,6 +130,27 @@ class Desktop : public testing::Test {
   void enter(const QString& key, const std::string& text) {
     type_into(find<QLineEdit>(key), text);
     QTest::keyClick(&find<QLineEdit>(key), Qt::Key_Return);
+  }
+  // The import dialog, once it has read its file.
+  ImportDialog& importing() const {
+    const auto shown = [] { return dynamic_cast<ImportDialog*>(QApplication::activeModalWidget()); };
+    EXPECT_TRUE(soon([&] { return shown() != nullptr && !shown()->is_reading(); }));
+    return *shown();
+  }
+  void choose_purpose(const QString& words) const {
+    auto& list = *importing().findChild<QListWidget*>("purposes");
+    if (const auto found = list.findItems(words, Qt::MatchContains); !found.isEmpty()) list.setCurrentItem(found[0]);
+  }
+  void confirm_import() const { importing().findChild<QPushButton*>("import it")->click(); }
+  // As the open scene's input if it can be that, and otherwise for what the dialog suggests.
+  void drop_input(const std::string& file) {
+    drop(file);
+    choose_purpose("open scene's input");
+    confirm_import();
+  }
+  void reveal(const std::string& key) const {
+    dynamic_cast<ParametersPanel&>(*find<QDockWidget>("Parameters").widget()).reveal(key);
+    QTest::qWait(200);
   }
   void drop(const std::string& file) {
     QMimeData data;

@@ -20,7 +20,7 @@ class GeometryWindow : public Desktop {
 
 TEST_F(GeometryWindow, ASurveyIsDroppedEditedAndExported) {
   open_small("geometry/delaunay");
-  drop(folder_.with("plot.xy", "612000 5340000\n612010 5340000\n612010 5340010\n612000 5340010\n"));
+  drop_input(folder_.with("plot.xy", "612000 5340000\n612010 5340000\n612010 5340010\n612000 5340010\n"));
   const Double3 corner{612000, 5340000};
   ASSERT_TRUE(soon([&] {
     const Frame& frame = window_->viewport().picture()->frame();

@@ -19,7 +19,7 @@ class InputWindow : public Desktop {
 
 TEST_F(InputWindow, GrainsArePouredIntoADroppedMeshAndFollowTheFriction) {
   open_small("granular/pour");
-  drop(folder_.with("cup.obj", "v 0 0 0\nv 1 0 1\nv 0 1 1\nv -1 -1 1\nf 1 2 3\nf 1 3 4\nf 1 4 2\n"));
+  drop_input(folder_.with("cup.obj", "v 0 0 0\nv 1 0 1\nv 0 1 1\nv -1 -1 1\nf 1 2 3\nf 1 3 4\nf 1 4 2\n"));
   ASSERT_TRUE(soon([&] { return status().scene->input && metric("wall_force_z") < 0; }));
   const Index step = status().clock.step;
   enter("grain.friction", "0,9");
@@ -32,7 +32,7 @@ TEST_F(InputWindow, GrainsArePouredIntoADroppedMeshAndFollowTheFriction) {
 TEST_F(InputWindow, ADroppedScanTakesTheTunnelsPlaceAndGivesItsPermeability) {
   open_small("fluid/sphere");
   ASSERT_TRUE(soon([&] { return !status().references.empty(); }));
-  drop(folder_.with(
+  drop_input(folder_.with(
       "duct.nrrd", "NRRD0004\ntype: uchar\ndimension: 3\nsizes: 4 16 16\nencoding: raw\n\n" + std::string(1024, '\0')));
   ASSERT_TRUE(soon([&] { return status().scene->input && status().clock.is_finished && !status().playing; }));
   EXPECT_NEAR(metric("permeability_voxels"), 0.03514 * 256, 0.1);
@@ -48,13 +48,15 @@ TEST_F(InputWindow, AnAmbiguousTableIsAskedAboutAndTheNextFileIsReadAfresh) {
   const Path tables = source_folder() / "tests/cases/survey-tables";
   open_small("fluid/sphere");
   drop(tables / "pnez.csv");
-  ASSERT_TRUE(soon([&] { return QApplication::activeModalWidget() != nullptr; }));
-  QWidget& dialog = *QApplication::activeModalWidget();
-  dialog.findChild<QPlainTextEdit*>("columns")->setPlainText("PNEZ");
-  dialog.findChild<QDialogButtonBox*>()->button(QDialogButtonBox::Open)->click();
+  EXPECT_NE(importing().findChild<QLabel*>("complaint")->text(), "");
+  EXPECT_FALSE(importing().findChild<QPushButton*>("import it")->isEnabled());
+  auto& columns = *importing().findChild<QLineEdit*>("columns");
+  type_into(columns, "PNEZ");
+  Q_EMIT columns.editingFinished();
+  confirm_import();
   ASSERT_TRUE(soon([&] { return status().scene->input && status().clock.is_finished; }));
   EXPECT_NEAR(metric("surface_area"), 18'714, 1);
-  drop(tables / "good.csv");
+  drop_input(tables / "good.csv");
   ASSERT_TRUE(soon([&] { return status().scene->input->path.filename() == "good.csv" && status().clock.is_finished; }));
   EXPECT_NEAR(metric("surface_area"), 18'714, 1);
   EXPECT_EQ(banner("error"), "");
@@ -62,7 +64,7 @@ TEST_F(InputWindow, AnAmbiguousTableIsAskedAboutAndTheNextFileIsReadAfresh) {
 
 TEST_F(InputWindow, ADroppedMeshIsLearnedGrownAndExported) {
   open_small("neural-gas/cloud");
-  drop(folder_.with("shape.obj", kTetrahedron));
+  drop_input(folder_.with("shape.obj", kTetrahedron));
   ASSERT_TRUE(soon([&] { return status().scene->input && status().clock.is_finished && !status().playing; }));
   EXPECT_EQ(metric("units"), 36);
   enter("units", "90");
@@ -75,7 +77,7 @@ TEST_F(InputWindow, ADroppedMeshIsLearnedGrownAndExported) {
 
 TEST_F(InputWindow, ADroppedNetworkIsDosedScheduledAndExported) {
   open_small("angiogenesis/tumour-3d");
-  drop(folder_.with("vessels.csv", "id,x,y,z\n1,0,0,0\n2,300,50,0\nfrom,to,radius\n1,2,5\n"));
+  drop_input(folder_.with("vessels.csv", "id,x,y,z\n1,0,0,0\n2,300,50,0\nfrom,to,radius\n1,2,5\n"));
   ASSERT_TRUE(soon([&] { return status().scene->input && metric("blood_flow") > 0; }));
   find<QPushButton>("antiangiogenic.doses").click();
   EXPECT_TRUE(soon([&] {

@@ -1,4 +1,3 @@
-#include <QInputDialog>
 #include <QMenu>
 #include <QToolButton>
 
@@ -10,11 +9,10 @@ namespace {
 
 class ObjectWindow : public Desktop {
  protected:
-  void add(int role, const QString& name) {
-    find<QToolButton>("add object").menu()->actions()[role]->trigger();
-    auto* dialog = window_->findChildren<QInputDialog*>().last();
-    dialog->setTextValue(name);
-    dialog->accept();
+  void add(int role) {
+    QMenu& menu = *find<QAction>("add object").menu();
+    Q_EMIT menu.aboutToShow();
+    menu.actions()[role]->trigger();
   }
   [[nodiscard]] bool has_form(const QString& key) const {
     const auto found = window_->findChildren<QWidget*>(key);
@@ -59,27 +57,25 @@ TEST_F(ObjectWindow, ObjectsAreAddedRefusedRemovedAndBroughtBack) {
   const Index starts = status().starts;
   enter("screw.file", folder_ / "gone.stl");
   ASSERT_TRUE(soon([&] { return banner("error").find("'screw'") != std::string::npos; }));
-  add(0, "screw");
-  ASSERT_TRUE(soon([&] { return banner("error").find("one already") != std::string::npos; }));
   EXPECT_EQ(status().starts, starts);
 
-  add(0, "baffle");
-  ASSERT_TRUE(soon([&] { return has_form("baffle.rpm"); }));
-  EXPECT_EQ(status().scene->type->metrics.back().name, "baffle_power");
-  ASSERT_TRUE(soon([&] { return find<QComboBox>("objects").currentText() == "baffle"; }));
+  add(0);
+  ASSERT_TRUE(soon([&] { return has_form("wall_2.rpm"); }));
+  EXPECT_EQ(status().scene->type->metrics.back().name, "wall_2_power");
+  ASSERT_TRUE(soon([&] { return find<QTreeWidget>("objects").currentItem()->text(0) == "wall_2"; }));
   screenshot("added-object");
-  find<QToolButton>("remove object").click();
-  ASSERT_TRUE(soon([&] { return !status().settings->schema().has("baffle.rpm") && !window_->controller().is_busy(); }));
+  find<QToolButton>("delete object").click();
+  ASSERT_TRUE(soon([&] { return !status().settings->schema().has("wall_2.rpm") && !window_->controller().is_busy(); }));
   press(Qt::Key_Z, Qt::ControlModifier);
-  ASSERT_TRUE(soon([&] { return has_form("baffle.rpm"); }));
-  EXPECT_EQ(status().settings->word("baffle.shape"), "box");
+  ASSERT_TRUE(soon([&] { return status().settings->schema().has("wall_2.rpm"); }));
+  EXPECT_EQ(status().settings->word("wall_2.shape"), "box");
   EXPECT_EQ(status().starts, starts);
   EXPECT_EQ(status().scene->edits.size(), 3);
 
   // Before it was added, there is nothing to undo, and the run keeps its history.
   window_->controller().seek({.steps = 1});
   ASSERT_TRUE(soon([&] { return status().clock.step == 1 && !status().playing && !window_->controller().is_busy(); }));
-  EXPECT_TRUE(soon([&] { return !find<QToolButton>("remove object").isEnabled(); }));
+  EXPECT_TRUE(soon([&] { return !find<QToolButton>("delete object").isEnabled(); }));
   press(Qt::Key_Z, Qt::ControlModifier);
   ASSERT_TRUE(soon([&] { return !window_->controller().is_busy(); }));
   EXPECT_EQ(status().starts, starts);

@@ -10,6 +10,8 @@ using testing::HasSubstr;
 TEST_F(Desktop, PickAPresetDragASliderExportAndReopen) {
   open("angiogenesis/tumour-3d");
   EXPECT_EQ(window_->viewport().picture()->path().name(), std::string(gpu_info().usable ? "interop" : "cpu"));
+  press(Qt::Key_N, Qt::ControlModifier);
+  QTest::qWait(100);
   auto& gallery = find<QListWidget>("gallery");
   for (int row = 0; row < gallery.count(); ++row) EXPECT_FALSE(thumbnail(preset_names()[row]).isNull());
   mouse(QTest::MouseClick, *gallery.viewport(), gallery.visualItemRect(gallery.item(0)).center());
@@ -86,7 +88,7 @@ TEST_F(Desktop, NumbersReadAndWriteTheSameUnderADecimalComma) {
   if (!exists(build_folder() / "locales")) GTEST_SKIP() << "no German locale";
   ASSERT_STREQ(std::setlocale(LC_TIME, nullptr), "de_DE.UTF-8");
   open_small("fluid/wind-tunnel");
-  drop(folder_.with("body.obj", kTetrahedron));
+  drop_input(folder_.with("body.obj", kTetrahedron));
   ASSERT_TRUE(soon([&] { return status().scene->input && status().clock.step > 5; }));
   EXPECT_THAT(find<QLabel>("derived").text().toStdString(), testing::Not(testing::ContainsRegex("[0-9],[0-9]")));
   pause();
@@ -125,9 +127,11 @@ TEST_F(Desktop, ABadFileLeavesTheOpenSceneUntouched) {
   open_small("fluid/cavity");
   pause();
   const std::string hash = live_hash();
+  drop(folder_.with("cut.stl", "solid a\nfacet"));
+  EXPECT_THAT(importing().findChild<QLabel*>("complaint")->text().toStdString(), HasSubstr("truncated"));
+  importing().reject();
   for (const auto& [file, expected] :
-       {std::pair{folder_.with("cut.stl", "solid a\nfacet"), "truncated"},
-        {folder_.with("odd.toml", "simulation = 'fluid'\nparameters.sped = 1"), "'speed'"},
+       {std::pair{folder_.with("odd.toml", "simulation = 'fluid'\nparameters.sped = 1"), "'speed'"},
         {folder_.with("huge.toml", "simulation = 'angiogenesis'\nparameters.resolution = 2048"), "would fit"},
         {folder_.with("empty.h5", ""), "empty"}}) {
     drop(file);
@@ -168,7 +172,7 @@ TEST_F(Desktop, ADroppedMeshJoinsTheOpenSceneAsUnsavedWork) {
   press(Qt::Key_S, Qt::ControlModifier);
   ASSERT_TRUE(soon([&] { return !window_->isWindowModified(); }));
   press_when_asked(QMessageBox::Yes);
-  drop(folder_.with("body.obj", kTetrahedron));
+  drop_input(folder_.with("body.obj", kTetrahedron));
   ASSERT_TRUE(soon([&] { return status().scene->input && window_->isWindowModified(); }));
   EXPECT_EQ(number("speed"), 20);
 }

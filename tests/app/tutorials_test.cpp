@@ -171,7 +171,7 @@ TEST_F(Tutorials, FromAScanToItsHullAndATruncatedFileLosesNothing) {
                         std::sqrt(1 - z * z) * std::sin(2.399963 * i), z);
   }
   open_small("neural-gas/cloud");
-  drop(folder_.with("scan.ply", scan));
+  drop_input(folder_.with("scan.ply", scan));
   ASSERT_TRUE(soon([&] { return status().scene->input.has_value() && !window_->controller().is_busy(); }));
   enter("units", "200");
   go_to("step 1500");
@@ -181,7 +181,7 @@ TEST_F(Tutorials, FromAScanToItsHullAndATruncatedFileLosesNothing) {
   EXPECT_GT(parse_mesh(contents(folder_ / "fit.ply"), "fit.ply").triangles.size(), 300);
 
   open_small("geometry/hull");
-  drop(folder_ / "fit.ply");
+  drop_input(folder_ / "fit.ply");
   ASSERT_TRUE(soon([&] { return status().scene->input && status().clock.is_finished; }));
   come_to_rest();
   const std::vector<Quantity>& metrics = status().scene->type->metrics;
@@ -189,8 +189,8 @@ TEST_F(Tutorials, FromAScanToItsHullAndATruncatedFileLosesNothing) {
 
   const std::string hash = live_hash();
   drop(folder_.with("cut.ply", scan.substr(0, scan.size() / 2)));
-  ASSERT_TRUE(soon([&] { return !banner("error").empty(); }));
-  EXPECT_THAT(banner("error"), HasSubstr("cut.ply"));
+  EXPECT_THAT(importing().findChild<QLabel*>("complaint")->text().toStdString(), HasSubstr("cut.ply"));
+  importing().reject();
   EXPECT_EQ(live_hash(), hash);
   screenshot("hull");
 }
