@@ -9,6 +9,7 @@
 #include <QTextDocument>
 
 #include "app/charts/chart_files.h"
+#include "app/live/wording.h"
 #include "sim/analysis/headlines.h"
 #include "sim/base/text.h"
 #include "sim/results/run_folder.h"
@@ -19,7 +20,7 @@
 namespace dynascope {
 namespace {
 
-constexpr int kWidth = 660;  // that of A4 within its margins
+constexpr int kWidth = 600;  // it fits A4 at any usual resolution of the screen
 
 QString escaped(const std::string& text) { return QString::fromStdString(text).toHtmlEscaped(); }
 
@@ -53,10 +54,12 @@ std::vector<Derived> set_up(const Report& report) {
     if (rows.size() >= kMaxRows || !settings.is_active(parameter) ||
         (value == parameter.initial && !is_main && !is_role && !settings.schema().declares_others(parameter.key)))
       continue;
+    if (is_overruled(parameter, settings)) continue;
     std::string text = std::holds_alternative<std::string>(value) ? std::get<std::string>(value) : to_toml(value);
+    if (const auto* v = std::get_if<Double3>(&value)) text = fmt::format("{:.6g}, {:.6g}, {:.6g}", v->x, v->y, v->z);
+    if (const auto* flag = std::get_if<bool>(&value)) text = *flag ? "yes" : "no";
     if (parameter.line == Parameter::Line::Path) text = Path(text).filename().string();
-    rows.push_back({(parameter.object.empty() ? "" : parameter.object + ": ") + parameter.label,
-                    std::string(trimmed(text + " " + parameter.unit))});
+    rows.push_back({full_label(parameter), std::string(trimmed(text + " " + parameter.unit))});
   }
   if (!report.scene.edits.empty())
     rows.push_back({"Changes during the run", std::to_string(report.scene.edits.size())});

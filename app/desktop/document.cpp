@@ -271,8 +271,21 @@ void Document::remember(const QString& description, std::function<void()> undo, 
   history_.push(new Change(description, std::move(undo), std::move(redo), merges));
 }
 
+std::function<void()> Document::way_back_to_now() {
+  Scene scene = controller_.scene();
+  const SessionStatus& status = controller_.status();
+  const Index step = status.playing ? 0 : status.fault ? status.last_sound_step : status.clock.step;
+  return [this, scene, step]() mutable {
+    scene.view.settings = controller_.view().settings;
+    scene.view.settings.set("opens_at", step);
+    controller_.open(scene, on_opened, {}, controller_.status().playing);
+  };
+}
+
 std::function<void()> Document::way_back(const std::string& key, bool restarts) {
-  const Settings& settings = *controller_.status().settings;
+  const SessionStatus& status = controller_.status();
+  if (restarts && !status.playing && status.clock.step > 0) return way_back_to_now();
+  const Settings& settings = *status.settings;
   if (settings.schema().is_role_key(key) && !restarts) {
     const std::string& name = settings.schema()[key].object;
     Changes with;
@@ -286,7 +299,7 @@ std::function<void()> Document::way_back(const std::string& key, bool restarts) 
   const std::string holder = settings.schema()[key].is_declared ? settings.schema().declarations()->key : key;
   return [this, holder, restarts, settings, type = controller_.status().scene->type, view = controller_.view()] {
     if (!restarts || (controller_.status().scene->type == type && !settings.schema().is_role_key(holder)))
-      return controller_.set(holder, settings[holder]);
+      return set_back(holder, settings);
     // Other outputs have taken their own settings and layers with them.
     Scene scene = controller_.scene().from_step(0);
     scene.type = type;
@@ -295,6 +308,17 @@ std::function<void()> Document::way_back(const std::string& key, bool restarts) 
     scene.view.settings.set("opens_at", Index{0});
     controller_.open(scene, on_opened, {}, controller_.status().playing);
   };
+}
+
+// Setting an object's key may have changed another, which says which of several holds.
+void Document::set_back(const std::string& key, const Settings& before) {
+  controller_.set(key, before[key], [=, this] {
+    const Parameter& parameter = before.schema()[key];
+    for (const std::string& own : {parameter.chosen_by, parameter.turns_on}) {
+      const std::string other = parameter.object + "." + own;
+      if (before.schema().has(other) && (*settings())[other] != before[other]) controller_.set(other, before[other]);
+    }
+  });
 }
 
 bool Document::may_change(const Changes& changes) {

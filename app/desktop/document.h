@@ -69,7 +69,8 @@ class Document {
  private:
   static void add_recent(const QString& path);
   [[nodiscard]] QString choose_file(const QString& title, bool with_scenes) const;
-  void insert_object(const std::string& name, const std::string& role, const Changes& with);
+  // By edits of their roles, as one step that can be undone.
+  void insert_objects(const std::vector<Edit>& edits);
   // Starts the run again with a changed scene, as a step that can be undone. Throws what `change` does.
   void change_scene(const QString& description, const std::string& selected, const std::function<void(Scene&)>& change);
   void opened(const std::string& source);
@@ -81,6 +82,9 @@ class Document {
   void restart_with(const QString& description, const std::function<void(Scene&)>& change);
   bool apply_drafts();
   void remember(const QString& description, std::function<void()> undo, std::function<void()> redo, bool merges = true);
+  // It opens the scene as it is now again, and replays to where it is paused.
+  std::function<void()> way_back_to_now();
+  void set_back(const std::string& key, const Settings& before);
   std::function<void()> way_back(const std::string& key, bool restarts);
   bool save_to(const QString& path);
 

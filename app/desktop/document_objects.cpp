@@ -23,18 +23,26 @@ Changes starting_values(const Schema& schema, const std::string& name, const Box
 
 }  // namespace
 
-void Document::insert_object(const std::string& name, const std::string& role, const Changes& with) {
-  const std::string key = name + ".role";
-  if (controller_.restarts_with(key, role, with) && !may_restart(true)) return;
-  // After a rewind it may not be there.
-  const auto remove = [=, this] {
-    if (controller_.status().settings->schema().has(key)) controller_.set(key, kNoRole);
+void Document::insert_objects(const std::vector<Edit>& edits) {
+  const bool restarts = std::ranges::any_of(edits, [this](const Edit& edit) {
+    return controller_.restarts_with(edit.key, edit.value, edit.with).has_value();
+  });
+  if (restarts && !may_restart(true)) return;
+  const auto add = [=, this](const Controller::Then& then) {
+    for (const Edit& edit : edits)
+      controller_.set(edit.key, edit.value, &edit == &edits.back() ? then : nullptr, edit.with);
   };
-  const auto add = [=, this](const Controller::Then& then) { controller_.set(key, role, then, with); };
+  std::function<void()> remove = [=, this] {
+    // After a rewind they may not be there.
+    for (const Edit& edit : edits) {
+      if (settings()->schema().has(edit.key)) controller_.set(edit.key, kNoRole);
+    }
+  };
+  if (restarts) remove = way_back_to_now();
   add([=, this] {
-    controller_.selected = name;
+    controller_.selected = edits.back().object();
     remember(
-        "Add " + qt(name), remove, [=] { add({}); }, false);
+        "Add " + qt(controller_.selected), remove, [=] { add({}); }, false);
   });
 }
 
@@ -43,15 +51,18 @@ void Document::add_object(const std::string& role) {
     Settings settings = *controller_.status().settings;
     const std::string name = free_object_name(settings, role, role);
     settings.set(name + ".role", role);
-    insert_object(name, role, starting_values(settings.schema(), name, controller_.status().bounds));
+    insert_objects(
+        {{0, name + ".role", role, {}, starting_values(settings.schema(), name, controller_.status().bounds)}});
   });
 }
 
 void Document::add_objects(const MeshImport& import) {
   Settings settings = *controller_.status().settings;
+  std::vector<Edit> edits;
   for (const std::string& name : import.add_to(settings))
-    insert_object(name, settings.word(name + ".role"), values_of_object(settings, name));
-  add_recent(qt(import.file));
+    edits.push_back({0, name + ".role", settings[name + ".role"], {}, values_of_object(settings, name)});
+  insert_objects(edits);
+  add_recent(qt(import.file.path));
 }
 
 void Document::duplicate_object(const std::string& name) {
@@ -64,7 +75,7 @@ void Document::duplicate_object(const std::string& name) {
     std::erase_if(with, [](const auto& change) { return change.first == "at"; });
     with.emplace_back("at", *shape.at + Double3{round_length(shape.bounds.size().x / 2), 0, 0});
   }
-  insert_object(free_object_name(*status.settings, name, role), role, with);
+  insert_objects({{0, free_object_name(*status.settings, name, role) + ".role", role, {}, with}});
 }
 
 void Document::rename_object(const std::string& from, const std::string& to) {
@@ -91,8 +102,7 @@ void Document::take_offer(const Site::Offer& offer) {
 
 void Document::change_scene(const QString& description, const std::string& selected,
                             const std::function<void(Scene&)>& change) {
-  const Scene before = controller_.scene().from_step(controller_.status().clock.step);
-  Scene after = before;
+  Scene after = controller_.scene().from_step(controller_.status().clock.step);
   change(after);
   if (!may_restart(true)) return;
   const auto open = [this](Scene scene, const Controller::Then& then) {
@@ -106,10 +116,10 @@ void Document::change_scene(const QString& description, const std::string& selec
         },
         {}, controller_.status().playing);
   };
-  open(after, [=, this] {
+  open(after, [=, this, undo = way_back_to_now()] {
     controller_.selected = selected;
     remember(
-        description, [=] { open(before, {}); }, [=] { open(after, {}); }, false);
+        description, undo, [=] { open(after, {}); }, false);
   });
 }
 

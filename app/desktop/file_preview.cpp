@@ -67,7 +67,7 @@ void read_scan(const Input& file, const Settings& settings, FileContents& conten
 }  // namespace
 
 FileContents read_contents(const Input& file, Purpose::Holds holds, const Settings& settings) {
-  FileContents contents;
+  FileContents contents{file};
   try {
     if (holds == Purpose::Holds::Mesh)
       contents.assembly = std::make_shared<const Assembly>(parse_assembly(*file.bytes, file.path));

@@ -10,6 +10,7 @@
 namespace dynascope {
 
 struct FileContents {
+  Input file;
   std::shared_ptr<const Assembly> assembly;
   std::shared_ptr<const std::vector<Double3>> points;  // a sample
   QImage picture;                                      // a slice of a scan, or the file itself

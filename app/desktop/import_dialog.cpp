@@ -143,9 +143,10 @@ void ImportDialog::read(bool is_new_purpose) {
   }
   // It outlives the dialog if that is cancelled.
   const auto task = std::make_shared<std::packaged_task<Read()>>(
-      [scene, is_new_purpose, file = file_, holds = purpose.holds, known = read_.contents.assembly]() mutable {
+      [scene, is_new_purpose, file = file_, holds = purpose.holds,
+       known = FileContents{read_.contents.file, read_.contents.assembly}]() mutable {
         if (scene && is_new_purpose) scene->set_input(file);
-        if (known && holds == Purpose::Holds::Mesh) return Read{scene, {known}};
+        if (known.assembly && holds == Purpose::Holds::Mesh) return Read{scene, known};
         return scene && scene->input ? Read{scene, read_contents(*scene->input, holds, scene->parameters)}
                                      : Read{{}, read_contents(read_object_file(file.stem(), file), holds, {})};
       });
@@ -183,7 +184,7 @@ void ImportDialog::add_mesh_rows(QBoxLayout& rows, MeshImport& import) {
   for (std::size_t i = 0; i < import.pieces.size() && roles.size() > 1; ++i) {
     MeshImport::Piece& piece = import.pieces[i];
     add(choice("part " + std::to_string(i), piece.part.empty() ? "It is a" : "■ " + piece.part,
-               "What this part is to the simulation. With none it is left out.", roles),
+               piece.part + "\nWhat this part is to the simulation. With none it is left out.", roles),
         piece.role);
     if (!piece.part.empty())
       rows.itemAt(rows.count() - 1)
@@ -204,20 +205,19 @@ void ImportDialog::build_form() {
     const std::vector<std::string> roles = purpose.roles.empty()       ? std::vector{"input"s}
                                            : option().is_in_open_scene ? std::vector{purpose.roles[0]}
                                                                        : purpose.roles;
-    MeshImport& import = import_.emplace(file_, *read_.contents.assembly, roles);
+    MeshImport& import = import_.emplace(read_.contents.file, *read_.contents.assembly, roles);
     if (before && !purpose.roles.empty()) std::tie(import.unit, import.up) = std::tie(before->unit, before->up);
     if (!purpose.roles.empty()) add_mesh_rows(*rows, import);
   }
   for (const std::string& key : read_.scene ? purpose.keys : std::vector<std::string>()) {
     Parameter parameter = read_.scene->parameters.schema()[key];
     if (parameter.is_text) parameter.line = Parameter::Line::One;
-    auto* editor =
-        new ParameterEditor(parameter, read_.scene->parameters[key],
-                            {[this](const std::string& changed, const Value& value) {
-                               if (read_.scene) read_.scene->parameters.set(changed, value);
-                               read(false);
-                             },
-                             [this](const std::string& error) { complain(error); }});
+    auto* editor = new ParameterEditor(parameter, read_.scene->parameters[key],
+                                       {[this](const std::string& changed, const Value& value) {
+                                          if (read_.scene) read_.scene->parameters.set(changed, value);
+                                          read(false);
+                                        },
+                                        [this](const std::string& error) { complain(error); }});
     if (read_.contents.choices.contains(key)) editor->offer(read_.contents.choices.at(key));
     rows->addWidget(editor);
   }
@@ -265,7 +265,8 @@ void ImportDialog::finish() {
 }
 
 void ImportDialog::complain(const std::string& message) {
-  complaint_->setText(message.empty() ? "" : qt(as_sentence(read_.scene ? reworded(message, read_.scene->parameters).text : message)));
+  complaint_->setText(
+      message.empty() ? "" : qt(as_sentence(read_.scene ? reworded(message, read_.scene->parameters).text : message)));
 }
 
 void ImportDialog::done(int result) {

@@ -33,7 +33,7 @@ QString dropped_file(const QMimeData& data) { return data.urls().size() == 1 ? d
 
 }  // namespace
 
-MainWindow::MainWindow(Backend backend, const std::string& source, const QString& program)
+MainWindow::MainWindow(Backend backend, const std::string& source, const QString& program, QSize size)
     : controller_(backend),
       document_(controller_, *this),
       viewport_(std::make_unique<Viewport>(
@@ -50,7 +50,7 @@ MainWindow::MainWindow(Backend backend, const std::string& source, const QString
       display_path_(new QLabel),
       toolbar_(addToolBar("Toolbar")) {
   setAcceptDrops(true);
-  resize(QSize(1560, 940).boundedTo(screen()->availableSize()));
+  resize(size.boundedTo(screen()->availableSize()));
   add_centre();
   add_docks();
   add_menus();
@@ -281,7 +281,10 @@ void MainWindow::show_equations() {
   if (equations_->isHidden() != has_text && isVisible()) return;
   equations_->setVisible(has_text);
   if (has_text) equations_->raise();
-  if (has_text) resizeDocks({equations_}, {height() / 4}, Qt::Vertical);
+  if (has_text)
+    resizeDocks({equations_},
+                {dockWidgetArea(equations_) == Qt::BottomDockWidgetArea ? height() / 4 : height() * 2 / 5},
+                Qt::Vertical);
 }
 
 void MainWindow::tick() {

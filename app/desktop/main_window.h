@@ -25,7 +25,7 @@ class SweepWindow;
 class MainWindow : public QMainWindow {
  public:
   // Throws if `source` cannot be opened. `program` is the dynascope executable, which exports start.
-  MainWindow(Backend backend, const std::string& source, const QString& program);
+  MainWindow(Backend backend, const std::string& source, const QString& program, QSize size = {1560, 940});
   ~MainWindow() override;
 
   [[nodiscard]] Controller& controller() { return controller_; }

@@ -131,6 +131,10 @@ void ObjectTree::item_changed(const QTreeWidgetItem& item) {
   });
 }
 
+bool ObjectTree::can_hide(const Object& object) const {
+  return find_simulation(controller_.status().scene->type->name).guide.can_hide(object.role->name);
+}
+
 void ObjectTree::fill() {
   const SessionStatus& status = controller_.status();
   const Settings& settings = *status.settings;
@@ -145,6 +149,7 @@ void ObjectTree::fill() {
     if (!object.is_stock) item->setFlags(item->flags() | Qt::ItemIsEditable);
   }
   for (const ObjectShape& shape : *status.shapes) {
+    if (!can_hide(shape.object)) continue;
     const bool is_hidden = std::ranges::count(controller_.view().hidden, shape.object.name) > 0;
     items_.at(shape.object.name)->setCheckState(0, is_hidden ? Qt::Unchecked : Qt::Checked);
     items_.at(shape.object.name)->setToolTip(0, "The tick shows it. A hidden object still takes part.");
@@ -180,6 +185,7 @@ void ObjectTree::refresh() {
   commands_[0]->setEnabled(!settings.schema().roles().empty());
   for (QAction* command : commands_.mid(1)) command->setEnabled(object != nullptr);
   commands_[2]->setEnabled(object != nullptr && !object->is_stock);
+  commands_[3]->setEnabled(object != nullptr && can_hide(*object));
 }
 
 }  // namespace dynascope

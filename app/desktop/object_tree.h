@@ -23,6 +23,7 @@ class ObjectTree : public Panel {
  private:
   void add_commands();
   void fill_add_menu(QMenu& menu);
+  [[nodiscard]] bool can_hide(const Object& object) const;
   void fill();
   void item_changed(const QTreeWidgetItem& item);
 

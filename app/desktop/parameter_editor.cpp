@@ -107,6 +107,12 @@ void ParameterEditor::mark(bool is_marked) {
   label_->setStyleSheet(is_marked ? "color: palette(bright-text); font-weight: bold" : "");
 }
 
+void ParameterEditor::dim(bool is_dimmed) {
+  if (property("is dimmed").toBool() == is_dimmed) return;
+  setProperty("is dimmed", is_dimmed);
+  setStyleSheet(is_dimmed ? "QLabel, QLineEdit { color: #7d8698 }" : "");
+}
+
 void ParameterEditor::add_table_button(QBoxLayout& row) {
   auto* button = new QToolButton;
   button->setObjectName(qt(parameter_.key + " table"));
@@ -120,7 +126,7 @@ void ParameterEditor::add_table_button(QBoxLayout& row) {
 }
 
 void ParameterEditor::commit(const Value& value) {
-  if (value == shown_) return;
+  if (value == shown_ && !property("is dimmed").toBool()) return;
   display(value);
   callbacks_.on_change(parameter_.key, value);
 }
@@ -144,6 +150,7 @@ void ParameterEditor::add_number(QBoxLayout& row, int axis) {
   };
   const auto show_value = [=, this] {
     formula() != nullptr ? text->setText(qt(*formula())) : show_text(number());
+    text->setCursorPosition(0);
     const bool is_auto = chosen_ && number() == 0;
     if (is_auto) text->setText("Auto (" + qt(format_number(*chosen_, 3)) + ")");
     if (parameter_.has_slider())

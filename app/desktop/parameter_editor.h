@@ -33,6 +33,8 @@ class ParameterEditor : public QWidget {
   void offer(const std::vector<std::string>& choices);
   // As one that a message names.
   void mark(bool is_marked);
+  // As one whose value is not in use, until it is set.
+  void dim(bool is_dimmed);
 
  private:
   void add_number(QBoxLayout& row, int axis);

@@ -5,6 +5,7 @@
 #include <QTimer>
 
 #include "app/desktop/qt_text.h"
+#include "app/live/wording.h"
 
 namespace dynascope {
 namespace {
@@ -58,7 +59,8 @@ void SettingsForm::build(const Settings& home, const std::string& left_out) {
     auto* rows = new QVBoxLayout(group.box);
     rows->setContentsMargins(0, 0, 0, 2);
     rows->setSpacing(3);
-    rows->addWidget(group.heading = new QToolButton);
+    rows->addWidget(group.heading = new QToolButton, 0, Qt::AlignLeft);
+    group.heading->setMaximumWidth(40 * fontMetrics().averageCharWidth());
     group.heading->setObjectName(qt(group.title + " heading"));
     group.heading->setStyleSheet(
         "* { font-weight: bold; color: palette(link); border: none } *:focus { text-decoration: underline }");
@@ -119,6 +121,7 @@ void SettingsForm::show_rows() {
     for (const auto& [parameter, editor] : group.editors) {
       const bool wanted = is_wanted(group, *parameter);
       editor->mark(std::ranges::count(marked_, parameter->key) > 0);
+      editor->dim(is_overruled(*parameter, shown_));
       set_shown(*editor, wanted && is_open(group));
       any = any || wanted;
     }

@@ -95,7 +95,9 @@ void set_theme(bool is_light) {
 void apply_theme() {
   QApplication::setPalette(palette_for(QSettings().value("theme") == "light"));
   // Fusion's own tick boxes all but vanish on a dark background. Setting it again has every widget take the palette.
-  qApp->setStyleSheet("::indicator:unchecked { border: 1px solid #6a7284; border-radius: 2px; }");
+  qApp->setStyleSheet(
+      "::indicator:unchecked { border: 1px solid #6a7284; border-radius: 2px; } QTableView { gridline-color: #6a7284 "
+      "}");
 }
 
 QIcon icon(const QString& name) {

@@ -105,7 +105,8 @@ void TimelinePanel::refresh() {
   memory_->setText(qt(format_bytes(static_cast<double>(status.snapshot_bytes)) + " of " +
                       format_bytes(static_cast<double>(status.snapshot_budget))));
   memory_->setHidden(width() < 56 * fontMetrics().height());
-  branch_->setText(QString((status.results.name.size() > 1 ? "" : "Branch ") + qt(status.results.name)).replace('&', "&&"));
+  branch_->setText(
+      QString((status.results.name.size() > 1 ? "" : "Branch ") + qt(status.results.name)).replace('&', "&&"));
   compare_->setEnabled(!status.others.empty());
   compare_->setChecked(!compared_.empty());
 }

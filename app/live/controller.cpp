@@ -155,7 +155,8 @@ void Controller::fit_quality(Scene& scene) const {
 bool Controller::replaces_input(const std::string& source) const {
   if (!has_scene() || view_type_->input.detect(source) == nullptr || carries_scene(source)) return false;
   const std::string& stand_in = view_type_->input.replaced_key;
-  return status_.scene->input || stand_in.empty() || status_.settings->word(stand_in) != "none";
+  return status_.scene->input || stand_in.empty() ||
+         (status_.settings->schema().has(stand_in) && status_.settings->word(stand_in) != "none");
 }
 
 Scene Controller::scene_for_new_input() const {

@@ -61,7 +61,7 @@ void Pointer::drag_grip() {
 
 void Pointer::release_grip() {
   const std::optional<Drag> ended = std::exchange(drag_, {});
-  if (!ended || ended->changes.empty()) return;
+  if (!ended || ended->changes == ended->handles.undone(ended->changes)) return;
   constexpr std::array kVerbs = {"Move ", "Turn ", "Scale "};
   callbacks_.on_handled(kVerbs[static_cast<int>(ended->handles.grips()[ended->grip].kind)] + ended->shape.object.name,
                         ended->handles.undone(ended->changes), ended->changes);

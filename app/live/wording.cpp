@@ -24,6 +24,11 @@ std::optional<Value> advised(const Parameter& parameter, const std::string& text
 
 }  // namespace
 
+bool is_overruled(const Parameter& parameter, const Settings& settings) {
+  const std::string prefix = parameter.object + ".";
+  return !parameter.chosen_by.empty() && prefix + settings.word(prefix + parameter.chosen_by) != parameter.key;
+}
+
 std::string full_label(const Parameter& parameter) {
   return parameter.object.empty() ? parameter.label : parameter.object + ": " + parameter.label;
 }
@@ -60,8 +65,9 @@ Wording reworded(const std::string& message, const Settings& settings) {
     result.keys.push_back(key);
     result.text.append(at, found[0].first).append("“" + full_label(parameter) + "”" + found.str(3) + found.str(4));
     at = found[0].second;
-    const bool is_advice = is_among(std::exchange(verb, ""), {"set", "or", "and", "use", "try", "raise", "lower"}) ||
-                           std::string_view(at, message.cend()).starts_with(" would");
+    const bool is_advice =
+        is_among(std::exchange(verb, ""), {"set", "at", "or", "and", "use", "try", "raise", "lower"}) ||
+        std::string_view(at, message.cend()).starts_with(" would");
     if (const auto value = is_advice && found[4].matched ? advised(parameter, found.str(4), settings) : std::nullopt)
       result.fixes.push_back({"Set " + full_label(parameter) + " to " + found.str(4), key, *value});
   }

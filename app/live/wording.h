@@ -18,6 +18,9 @@ struct Wording {
 
 Wording reworded(const std::string& message, const Settings& settings);
 
+// Whether another of its object's keys holds in its place.
+bool is_overruled(const Parameter& parameter, const Settings& settings);
+
 // With its object's name, if it has one.
 std::string full_label(const Parameter& parameter);
 

@@ -41,6 +41,23 @@ void draw_box(const Pen& pen, const Projection& projection, const ObjectShape& s
   if (std::isfinite(top.y)) pen.text(top - glm::vec2(0, 1.2F * pen.em), shape.object.name, 0.5F, 0.8F);
 }
 
+// A faint copy, for an object whose own picture has yet to follow.
+void draw_ghost(const Pen& pen, const Projection& projection, const ObjectShape& shape, double scale) {
+  // The overlay's indices have 16 bits.
+  constexpr std::size_t kMaxTriangles = 4000;
+  const Mesh& mesh = *shape.mesh;
+  const ImU32 colour = ImGui::ColorConvertFloat4ToU32({kSelected.r, kSelected.g, kSelected.b, 0.3F});
+  const ImDrawListFlags flags = std::exchange(pen.list.Flags, pen.list.Flags & ~ImDrawListFlags_AntiAliasedFill);
+  for (std::size_t i = 0; i < mesh.triangles.size(); i += mesh.triangles.size() / kMaxTriangles + 1) {
+    std::array<Double3, 3> corners;
+    for (int k = 0; k < 3; ++k) corners[k] = shape.pose.to_world(mesh.vertices[mesh.triangles[i][k]] * scale);
+    if (std::ranges::any_of(corners, [&](Double3 p) { return projection.pixel_length(p) <= 0; })) continue;
+    pen.list.AddTriangleFilled(im(projection.pixel(corners[0])), im(projection.pixel(corners[1])),
+                               im(projection.pixel(corners[2])), colour);
+  }
+  pen.list.Flags = flags;
+}
+
 void draw_motion(const Pen& pen, const Projection& projection, const ObjectShape& shape, const Settings& settings,
                  double time) {
   const Object& object = shape.object;
@@ -110,9 +127,17 @@ void draw_object_marks(const Pointer& pointer, const Frame& frame, const Session
     const glm::vec2 at = projection.pixel(site.place);
     const float radius = ring_radius(site, projection);
     pen.list.AddCircle(im(at), radius, packed(kSelected), 32, pen.em / 6);
-    pen.text(at + glm::vec2(0, radius + 0.2F * pen.em), site.label, 0.5F);
+    pen.text(at + glm::vec2(0, radius + 0.2F * pen.em),
+             site.label + " " + std::to_string(&site - status.sites.data() + 1), 0.5F);
   }
   if (selected == nullptr) return;
+  const std::vector<Edit>& edits = status.scene->edits;
+  const bool waits = !status.playing && !edits.empty() && edits.back().step == status.clock.step &&
+                     edits.back().object() == selected->object.name;
+  for (const ObjectShape& shape : *status.shapes) {
+    if (shape.mesh == selected->mesh && (waits || &shape != selected))
+      draw_ghost(pen, projection, *selected, length(selected->bounds.size()) / length(shape.bounds.size()));
+  }
   draw_box(pen, projection, *selected, kSelected);
   draw_motion(pen, projection, *selected, *status.settings, frame.clock.time());
   if (const std::optional<Handles> handles = pointer.handles(frame))

@@ -1,6 +1,7 @@
 // What a simulation tells a newcomer: what it is for, which of its keys matter first, and what it can do with a file.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <string>
 #include <vector>
@@ -38,7 +39,13 @@ struct Guide {
   std::map<std::string, std::vector<std::string>> main_keys;
   // The roles that no output shows, so that a window has to outline them.
   std::vector<std::string> zones;
+  // Those that have shares of the outputs (see Simulation::shares), so that pictures can leave them out.
+  std::vector<std::string> solids;
   std::vector<Purpose> purposes;
+
+  [[nodiscard]] bool can_hide(const std::string& role) const {
+    return std::ranges::count(zones, role) + std::ranges::count(solids, role) > 0;
+  }
 };
 
 }  // namespace dynascope

@@ -44,8 +44,8 @@ std::vector<std::pair<const SimulationType*, const Purpose*>> purposes_for(const
   return found;
 }
 
-MeshImport::MeshImport(Path path, const Assembly& assembly, const std::vector<std::string>& roles)
-    : file(std::move(path)), own_metres(assembly.metres) {
+MeshImport::MeshImport(Input read, const Assembly& assembly, const std::vector<std::string>& roles)
+    : file(std::move(read)), own_metres(assembly.metres) {
   constexpr std::size_t kMaxPieces = 100;
   constexpr double kLargestInMetres = 20;
   Extent whole;
@@ -93,13 +93,13 @@ std::vector<std::string> MeshImport::add_to(Settings& settings) const {
   for (const Piece& piece : pieces) {
     if (piece.role == kNoRole) continue;
     const std::string& name = names.emplace_back(free_object_name(
-        settings, piece.part.empty() ? file.stem().string() : Path(piece.part).filename().string(), piece.role));
+        settings, piece.part.empty() ? file.path.stem().string() : Path(piece.part).filename().string(), piece.role));
     settings.set(name + ".role", piece.role);
     const bool is_centred = !lies_on_an_axis(piece.bounds);
     const Schema& schema = settings.schema();
     const double per_metre =
         schema.has(name + ".at") ? unit_ratio("m", schema[name + ".at"].unit).value_or(1 / metres()) : 1;
-    for (const auto& [key, value] : Changes{{"file", file.string()},
+    for (const auto& [key, value] : Changes{{"file", file.path.string()},
                                             {"part", piece.part},
                                             {"unit", unit},
                                             {"centred", is_centred},
@@ -115,9 +115,10 @@ std::vector<std::string> MeshImport::add_to(Settings& settings) const {
 }
 
 Scene scene_for(const Purpose& purpose, const MeshImport& import) {
-  Scene scene = parse_scene(purpose.scene, import.file);
+  Scene scene = parse_scene(purpose.scene, import.file.path);
   const View before = scene.view;
   for (const std::string& name : import.add_to(scene.parameters)) {
+    scene.files[name] = import.file;
     for (const auto& [key, value] : scene.parameters.schema().find_object(name)->role->scene_defaults)
       scene.parameters.set(key, value);
   }

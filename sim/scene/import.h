@@ -17,7 +17,7 @@ struct MeshImport {
   };
 
   // A file of one part, or of more than a list can show, is one piece.
-  MeshImport(Path path, const Assembly& assembly, const std::vector<std::string>& roles);
+  MeshImport(Input read, const Assembly& assembly, const std::vector<std::string>& roles);
 
   // In one of the file's units.
   [[nodiscard]] double metres() const;
@@ -28,7 +28,7 @@ struct MeshImport {
   // Returns the objects' names. Throws InputError.
   std::vector<std::string> add_to(Settings& settings) const;
 
-  Path file;
+  Input file;
   std::optional<double> own_metres;
   std::string unit;  // as an object's. If the file has none, it starts as the likelier of m and mm
   std::string up = "+z";

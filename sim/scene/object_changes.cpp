@@ -27,7 +27,7 @@ void replace_prefix(std::string& text, const std::string& from, const std::strin
 std::string free_object_name(const Settings& settings, const std::string& wanted, const std::string& role) {
   static const std::regex unfit("[^a-z0-9]+");
   static const std::regex ends("^[^a-z]+|_[0-9]*$");
-  std::string stem = std::regex_replace(std::regex_replace(lower_case(wanted.substr(0, 30)), unfit, "_"), ends, "");
+  std::string stem = std::regex_replace(std::regex_replace(lower_case(wanted.substr(0, 20)), unfit, "_"), ends, "");
   if (stem.empty()) stem = role;
   if (can_add(settings, stem, role)) return stem;
   for (int number = 2;; ++number) {

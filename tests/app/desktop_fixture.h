@@ -91,10 +91,9 @@ class Desktop : public testing::Test {
     if (!application()) GTEST_SKIP() << "no display";
   }
 
-  void open(const std::string& source) {
-    window_ =
-        std::make_unique<MainWindow>(gpu_info().usable ? Backend::Cuda : Backend::Cpu, source, qt(program({})[0]));
-    window_->resize(QSize(1280, 800).boundedTo(window_->screen()->size()));
+  void open(const std::string& source, QSize size = {1280, 800}) {
+    window_ = std::make_unique<MainWindow>(gpu_info().usable ? Backend::Cuda : Backend::Cpu, source, qt(program({})[0]),
+                                           size);
     window_->show();
     window_->activateWindow();
     ASSERT_TRUE(QTest::qWaitForWindowActive(window_.get()));

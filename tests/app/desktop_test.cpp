@@ -171,8 +171,11 @@ TEST_F(Desktop, ADroppedMeshJoinsTheOpenSceneAsUnsavedWork) {
   ASSERT_TRUE(soon([&] { return number("speed") == 20; }));
   press(Qt::Key_S, Qt::ControlModifier);
   ASSERT_TRUE(soon([&] { return !window_->isWindowModified(); }));
+  drop(folder_.with("body.obj", kTetrahedron));
+  choose_purpose("open scene's input");
+  importing();
   press_when_asked(QMessageBox::Yes);
-  drop_input(folder_.with("body.obj", kTetrahedron));
+  confirm_import();
   ASSERT_TRUE(soon([&] { return status().scene->input && window_->isWindowModified(); }));
   EXPECT_EQ(number("speed"), 20);
 }

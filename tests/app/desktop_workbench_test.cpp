@@ -48,7 +48,8 @@ class Workbench : public Desktop {
   }
   // Its line, in the picture.
   std::vector<QPoint> grip(Handles::Grip::Kind kind, int axis) {
-    const std::optional<Handles> handles = window_->viewport().pointer().handles(window_->viewport().picture()->frame());
+    const std::optional<Handles> handles =
+        window_->viewport().pointer().handles(window_->viewport().picture()->frame());
     std::vector<QPoint> points;
     for (const Handles::Grip& each : handles ? handles->grips() : std::vector<Handles::Grip>()) {
       for (const glm::vec2 p : each.line) {
@@ -68,7 +69,8 @@ TEST_F(Workbench, TheStartPageFindsPresetsBySubjectAndWordsAndThenGetsOutOfTheWa
   const auto shown = [&] {
     std::vector<std::string> names;
     for (int row = 0; row < gallery.count(); ++row) {
-      if (!gallery.item(row)->isHidden()) names.push_back(gallery.item(row)->data(Qt::UserRole).toString().toStdString());
+      if (!gallery.item(row)->isHidden())
+        names.push_back(gallery.item(row)->data(Qt::UserRole).toString().toStdString());
     }
     return names;
   };
@@ -76,7 +78,8 @@ TEST_F(Workbench, TheStartPageFindsPresetsBySubjectAndWordsAndThenGetsOutOfTheWa
   screenshot("start-page");
   auto& subjects = find<QListWidget>("subjects");
   subjects.setCurrentItem(subjects.findItems("Grains", Qt::MatchExactly).at(0));
-  EXPECT_THAT(shown(), testing::AllOf(testing::Contains("granular/heap"), testing::Each(testing::StartsWith("granular/"))));
+  EXPECT_THAT(shown(),
+              testing::AllOf(testing::Contains("granular/heap"), testing::Each(testing::StartsWith("granular/"))));
   type_into(find<QLineEdit>("preset search"), "TROUGH screw");
   EXPECT_THAT(shown(), testing::ElementsAre("granular/screw-conveyor"));
   QTest::keyClick(&find<QLineEdit>("preset search"), Qt::Key_Return);
@@ -148,7 +151,8 @@ TEST_F(Workbench, TheTreeDuplicatesHidesRenamesAndDeletesAndEachCanBeUndone) {
   settle();
   window_->viewport().catch_up();
   EXPECT_NE(window_->viewport().photograph({320, 200}).rgb, shown.rgb);
-  EXPECT_THAT(parse_scene(format_scene(window_->controller().scene(), "."), "a.toml").view.hidden, testing::ElementsAre("block"));
+  EXPECT_THAT(parse_scene(format_scene(window_->controller().scene(), "."), "a.toml").view.hidden,
+              testing::ElementsAre("block"));
 
   press(Qt::Key_F2);
   auto* field = find("objects").findChild<QLineEdit*>();
@@ -164,6 +168,28 @@ TEST_F(Workbench, TheTreeDuplicatesHidesRenamesAndDeletesAndEachCanBeUndone) {
   EXPECT_TRUE(view().hidden.empty());
   EXPECT_FALSE(status().playing);
   EXPECT_EQ(banner("error"), "");
+}
+
+TEST_F(Workbench, UndoBringsBackWhichKeyHeldAndARunThatWasRestarted) {
+  open_paused(format_scene(small("fluid/pipe-bend", 30), "."));
+  enter("feed.speed", "0.004");
+  settle();
+  ASSERT_EQ(status().settings->word("feed.given"), "speed");
+  undo();
+  EXPECT_EQ(status().settings->word("feed.given"), "flow_rate");
+
+  const std::string hash = live_hash();
+  const Index step = status().clock.step;
+  enter("resolution", "34");
+  settle();
+  ASSERT_EQ(status().clock.step, 0);
+  undo();
+  ASSERT_TRUE(soon([&] { return status().clock.step == step && !status().playing; }));
+  EXPECT_EQ(live_hash(), hash);
+
+  drop(folder_.with("two.obj", "o a\n" + std::string(kTetrahedron)));
+  EXPECT_EQ(importing().findChild<QLabel*>("complaint")->text(), "") << "a scene with no stock body takes files too";
+  importing().reject();
 }
 
 TEST_F(Workbench, AFormFoldsSearchesShowsWhatWasChosenAndTakesATable) {
@@ -211,7 +237,9 @@ TEST_F(Workbench, ImportOffersEveryPurposeWhateverWasOpenAndKeepsItsAnswersAfter
   drop(folder_.with("part.obj", kTetrahedron));
   EXPECT_EQ(importing().findChild<QListWidget*>("purposes")->currentItem()->text(), "Flow through it");
   choose_purpose("Grains");
-  const auto set_unit = [&](const char* unit) { Q_EMIT importing().findChild<QComboBox*>("unit")->textActivated(unit); };
+  const auto set_unit = [&](const char* unit) {
+    Q_EMIT importing().findChild<QComboBox*>("unit")->textActivated(unit);
+  };
   set_unit("um");
   confirm_import();
   ASSERT_TRUE(soon([&] { return !importing().findChild<QLabel*>("complaint")->text().isEmpty(); }));
@@ -219,7 +247,8 @@ TEST_F(Workbench, ImportOffersEveryPurposeWhateverWasOpenAndKeepsItsAnswersAfter
   set_unit("cm");
   EXPECT_THAT(importing().findChild<QLabel*>("facts")->text().toStdString(), HasSubstr("0.02 × 0.03 × 0.015 m"));
   confirm_import();
-  ASSERT_TRUE(soon([&] { return status().scene->type->name == "granular" && QApplication::activeModalWidget() == nullptr; }));
+  ASSERT_TRUE(
+      soon([&] { return status().scene->type->name == "granular" && QApplication::activeModalWidget() == nullptr; }));
   settle();
   EXPECT_EQ(status().settings->word("part.unit"), "cm");
   EXPECT_EQ(status().clock.step, 0);
@@ -274,6 +303,21 @@ TEST_F(Workbench, BranchesAreNamedAndListedWithTheirDifferencesAndAReportRepeats
   again.advance_to(again.scene().end);
   EXPECT_EQ(again.state_hash(), live_hash());
   EXPECT_THAT(page, HasSubstr(live_hash()));
+}
+
+TEST_F(Workbench, OnASmallScreenTheViewHasHalfOfTheWindowAndNoFormIsCutOff) {
+  for (const char* preset : {"fluid/wind-tunnel", "granular/hopper", "reaction/gray-scott", "angiogenesis/therapy",
+                             "geometry/terrain", "neural-gas/cloud"}) {
+    write_scene(small(preset, 24), folder_ / "small.toml");
+    window_.reset();
+    open(folder_ / "small.toml", {1280, 720});
+    type_into(find<QLineEdit>("setting search"), "e");
+    QTest::qWait(300);
+    EXPECT_EQ(window_->size(), QSize(1280, 720)) << preset;
+    EXPECT_GE(2 * window_->viewport().width() * window_->viewport().height(), 1280 * 720) << preset;
+    for (const QScrollArea* area : find("Parameters").findChildren<QScrollArea*>())
+      EXPECT_LE(area->widget()->width(), area->viewport()->width()) << preset;
+  }
 }
 
 TEST_F(Workbench, HelpHasTheTutorialsAndTheThemeIsKept) {

@@ -33,11 +33,15 @@ TEST(Guides, NameOnlyKeysRolesAndPresetsThatThereAre) {
     for (const auto& [role, keys] : type.guide.main_keys) {
       ASSERT_TRUE(role.empty() || role_named(role) != nullptr) << role;
       for (const std::string& key : keys)
-        EXPECT_EQ(std::ranges::count(role.empty() ? type.schema->parameters() : role_named(role)->parameters, key, &Parameter::key), 1) << type.name << " " << role << " " << key;
+        EXPECT_EQ(std::ranges::count(role.empty() ? type.schema->parameters() : role_named(role)->parameters, key,
+                                     &Parameter::key),
+                  1)
+            << type.name << " " << role << " " << key;
     }
     for (const std::string& role : type.guide.zones) EXPECT_NE(role_named(role), nullptr) << role;
     for (const Purpose& purpose : type.guide.purposes) {
-      for (const std::string& key : purpose.keys) EXPECT_TRUE(load_preset(purpose.preset).parameters.schema().has(key)) << key;
+      for (const std::string& key : purpose.keys)
+        EXPECT_TRUE(load_preset(purpose.preset).parameters.schema().has(key)) << key;
     }
   }
 }
@@ -48,7 +52,10 @@ TEST(Import, EveryPurposeOfAMeshGivesASceneThatStartsAndSaves) {
   const Path file = folder.with("3 my Tank.obj", text);
   Executor cpu(Backend::Cpu);
   for (const auto& [type, purpose] : purposes_for(file)) {
-    Scene scene = purpose->roles.empty() ? load_preset(purpose->preset) : scene_for(*purpose, MeshImport(file, parse_assembly(text, file), purpose->roles));
+    Scene scene =
+        purpose->roles.empty()
+            ? load_preset(purpose->preset)
+            : scene_for(*purpose, MeshImport(read_object_file("", file), parse_assembly(text, file), purpose->roles));
     if (purpose->roles.empty()) scene.set_input(file);
     scene.parameters.set(type->factory->size_key, Index{24});
     EXPECT_EQ(purpose->roles.empty(), scene.parameters.schema().find_object("my_tank") == nullptr);
@@ -59,13 +66,18 @@ TEST(Import, EveryPurposeOfAMeshGivesASceneThatStartsAndSaves) {
 
 TEST(Import, PartsKeepTheirPlacesWhicheverWayIsUp) {
   const TemporaryFolder folder;
-  const std::string text = "o far\nv 100 200 300\nv 110 200 300\nv 100 220 330\nf 1 2 3\no axle\nv -5 -5 0\nv 5 -5 0\nv 0 5 90\nf 4 5 6\n";
+  const std::string text =
+      "o far\nv 100 200 300\nv 110 200 300\nv 100 220 330\nf 1 2 3\no axle\nv -5 -5 0\nv 5 -5 0\nv 0 5 90\nf 4 5 6\n";
   const Path file = folder.with("two.obj", text);
   const Purpose& purpose = purpose_named("Grains in this machine", file);
   Executor cpu(Backend::Cpu);
-  for (const auto& [up, wanted] : {std::pair("+z", Double3{0.1, 0.2, 0.3}), {"+y", {0.1, -0.3, 0.2}}, {"-y", {0.1, 0.3, -0.2}},
-                                   {"+x", {-0.3, 0.2, 0.1}}, {"-x", {0.3, 0.2, -0.1}}, {"-z", {0.1, -0.2, -0.3}}}) {
-    MeshImport import(file, parse_assembly(text, file), purpose.roles);
+  for (const auto& [up, wanted] : {std::pair("+z", Double3{0.1, 0.2, 0.3}),
+                                   {"+y", {0.1, -0.3, 0.2}},
+                                   {"-y", {0.1, 0.3, -0.2}},
+                                   {"+x", {-0.3, 0.2, 0.1}},
+                                   {"-x", {0.3, 0.2, -0.1}},
+                                   {"-z", {0.1, -0.2, -0.3}}}) {
+    MeshImport import(read_object_file("", file), parse_assembly(text, file), purpose.roles);
     EXPECT_EQ(import.unit, "mm");
     import.up = up;
     dynascope::Run run(cpu, scene_for(purpose, import));
@@ -85,7 +97,7 @@ TEST(Import, TheOffersAtAPipesEndsGiveAFlowWhicheverComesFirst) {
   const Purpose& purpose = purpose_named("Flow through it", file);
   Executor cpu(Backend::Cpu);
   for (const int offer : {0, 1}) {
-    Scene scene = scene_for(purpose, MeshImport(file, parse_assembly(text, file), purpose.roles));
+    Scene scene = scene_for(purpose, MeshImport(read_object_file("", file), parse_assembly(text, file), purpose.roles));
     scene.parameters.set("resolution", Index{30});
     const std::vector<Site> sites = dynascope::Run(cpu, scene).simulation().sites();
     ASSERT_EQ(sites.size(), 2);
@@ -100,7 +112,9 @@ TEST(Import, TheOffersAtAPipesEndsGiveAFlowWhicheverComesFirst) {
 
 TEST(ObjectChanges, ARenamedObjectLeavesTheRunAsItWas) {
   Executor cpu(Backend::Cpu);
-  for (const auto& [preset, name] : {std::pair("granular/screw-conveyor", "screw"), {"fluid/pipe-bend", "feed"}, {"fluid/stirred-tank", "impeller"}}) {
+  for (const auto& [preset, name] : {std::pair("granular/screw-conveyor", "screw"),
+                                     {"fluid/pipe-bend", "feed"},
+                                     {"fluid/stirred-tank", "impeller"}}) {
     Scene scene = load_preset(preset);
     scene.set_quality("low");
     dynascope::Run before(cpu, scene);
@@ -129,9 +143,13 @@ TEST(ObjectChanges, ACopyHasAllTheValuesOfItsOriginal) {
 
 TEST(Headlines, AMeanWithItsErrorStandsInForTheValue) {
   SimulationType type;
-  type.metrics = {{"drop", "Drop", "Pa"}, {"mean_drop", "Mean drop", "Pa"}, {"mean_drop_error", "± of mean drop", "Pa"}, {"count", "Count"}};
+  type.metrics = {{"drop", "Drop", "Pa"},
+                  {"mean_drop", "Mean drop", "Pa"},
+                  {"mean_drop_error", "± of mean drop", "Pa"},
+                  {"count", "Count"}};
   const auto values = [](auto... texts) { return ElementsAre(Field(&Derived::value, texts)...); };
-  EXPECT_THAT(headlines(type, {"drop", "count"}, std::vector{13.0, 12.3456, 0.26, kUndefined}), values("12.35 ± 0.26 Pa"));
+  EXPECT_THAT(headlines(type, {"drop", "count"}, std::vector{13.0, 12.3456, 0.26, kUndefined}),
+              values("12.35 ± 0.26 Pa"));
   EXPECT_THAT(headlines(type, {"drop", "count"}, std::vector{13.0, 12.0, kUndefined, 7.0}), values("13 Pa", "7"));
   EXPECT_THAT(all_results(type, std::vector{13.0, 12.3456, 1e-9, 7.0}), values("13 Pa", "12.35 ± 0.01 Pa", "7"));
   EXPECT_EQ(format_estimate(1234.5, 230, ""), "1234 ± 230");
@@ -146,7 +164,8 @@ TEST(Wording, KeysBecomeLabelsAndOnlyAdviceBecomesAFix) {
               ElementsAre(Field(&Wording::Fix::label, "Set Levels to 3"), Field(&Wording::Fix::key, "resolution")));
   EXPECT_EQ(reworded("object 'feed': set its `opening`, or a flow_rate", settings).text,
             "object 'feed': set its “feed: Opening”, or a “feed: Flow rate”");
-  for (const char* text : {"the flow speed is too high for its size", "/tmp/far_field/a.stl: unknown key 'lattice_speed'"})
+  for (const char* text :
+       {"the flow speed is too high for its size", "/tmp/far_field/a.stl: unknown key 'lattice_speed'"})
     EXPECT_EQ(reworded(text, settings).text, text);
 }
 

@@ -120,14 +120,14 @@ std::vector<Check> with_known_errors(const std::string& name, std::vector<Check>
     double error;
   };
   constexpr std::array<Miss, 9> kMisses = {{{"cylinder-2d2-moments16", "peak drag", 0.021},
-                                             {"onset-walls-moments16", "critical Rayleigh number", 82},
-                                             {"onset-slip-moments16", "critical Rayleigh number", 16},
-                                             {"zick-homsy-coarse-moments32", "relaxation time 1.4", 0.25},
-                                             {"zick-homsy-coarse-moments16", "relaxation time 1.4", 0.25},
-                                             {"turbulent-pipe", "friction", 0.002},
-                                             {"propeller", "thrust", 1.5},
-                                             {"ahmed-25", "quarter", 1.1},
-                                             {"ahmed-35", "end", 0.55}}};
+                                            {"onset-walls-moments16", "critical Rayleigh number", 82},
+                                            {"onset-slip-moments16", "critical Rayleigh number", 16},
+                                            {"zick-homsy-coarse-moments32", "relaxation time 1.4", 0.25},
+                                            {"zick-homsy-coarse-moments16", "relaxation time 1.4", 0.25},
+                                            {"turbulent-pipe", "friction", 0.002},
+                                            {"propeller", "thrust", 1.5},
+                                            {"ahmed-25", "quarter", 1.1},
+                                            {"ahmed-35", "end", 0.55}}};
   for (Check& check : checks) {
     for (const Miss& miss : kMisses) {
       if (name == miss.name && check.name.find(miss.check) != std::string::npos) check.known_error = miss.error;

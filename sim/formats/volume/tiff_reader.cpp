@@ -155,7 +155,9 @@ void refuse_ome_hyperstack(std::string_view description) {
 // dots an inch whatever they scanned.
 std::vector<StoredAxis> axes_of(TIFF* tiff, const Page& page, const ImageJNote& note) {
   using enum StoredAxis::Kind;
-  const std::string unit = note.text("unit");
+  // ImageJ keeps such a resolution from a picture that it opens, and then has no spacing for the slices.
+  const bool is_for_print = note.text("unit") == "inch" && note.text("spacing").empty();
+  const std::string unit = is_for_print ? "" : note.text("unit");
   const auto step = [&](double size, const std::string& own_unit) {
     return !unit.empty() && std::isfinite(size) ? VoxelStep{size, own_unit} : VoxelStep{};
   };

@@ -15,6 +15,7 @@ Guide guide() {
                     {"outlet", {"flow_rate", "speed", "pressure", "given"}},
                     {"porous", {"permeability", "inertial_loss", "shape", "size", "at"}}},
       .zones = {"porous", "refine"},
+      .solids = {"wall", "vessel"},
       .purposes = {
           {.label = "Flow through it",
            .help = "A pipe, a duct or a valve. Click its openings, and get the pressure drop.",

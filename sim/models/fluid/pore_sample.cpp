@@ -96,6 +96,7 @@ Double3 voxel_sides(const Volume& volume, const Settings& settings, PoreSample& 
 // Each cube takes the voxel that its centre lies in.
 void cut_into_cubes(PoreSample& sample, Double3 sides) {
   constexpr double kMaxCubes = 2e9;
+  constexpr double kMaxStretch = 25;
   const Int3 given = sample.cells;
   double side = sides.x;
   for (int axis = 1; axis < 3; ++axis) side = given[axis] > 1 && sides[axis] < 0.999 * side ? sides[axis] : side;
@@ -108,6 +109,9 @@ void cut_into_cubes(PoreSample& sample, Double3 sides) {
   if (wanted == given.as<double>()) return;
   const std::string measures = fmt::format("voxels measure {} x {} x {}{}", format_number(sides.x),
                                            format_number(sides.y), format_number(sides.z), sample.has_size ? " m" : "");
+  if (std::max({wanted.x / given.x, wanted.y / given.y, wanted.z / given.z}) > kMaxStretch)
+    throw InputError(fmt::format("its {}, so one side is over {} times another. Correct its spacing, or set voxel_size",
+                                 measures, kMaxStretch));
   if (!(wanted.x * wanted.y * wanted.z <= kMaxCubes))
     throw InputError(fmt::format("its {}, which makes over {} cubes. Crop it, or check its spacing", measures,
                                  format_number(kMaxCubes)));

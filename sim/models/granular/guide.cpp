@@ -13,6 +13,7 @@ void add_source(Scene& scene, const Box& machine) {
   const std::string name = free_object_name(settings, "source", "source");
   settings.set(name + ".role", "source");
   for (const auto& [key, value] : settings.schema().find_object(name)->role->scene_defaults) settings.set(key, value);
+  settings.set("feed", "pour");
   settings.set(name + ".size", Double3{width, width, width / 2});
   settings.set(name + ".at", machine.centre() + Double3{0, 0, std::max(size.z / 4, width / 2)});
 }
@@ -27,6 +28,7 @@ Guide guide() {
                         {"sink", {"size", "at"}},
                         {"meter", {"size", "at"}}},
           .zones = {"source", "sink", "meter"},
+          .solids = {"wall"},
           .purposes = {{.label = "Grains in this machine",
                         .help = "Each part is a wall that can turn or slide, and a source pours grains in.",
                         .holds = Purpose::Holds::Mesh,
