@@ -204,9 +204,8 @@ Measurements many_objects(Executor& executor) {
   return {
       {"steps with one object", median(rates), "steps/s"},
       {"cost of fifty", median(costs), "%"},
-      {"time to add one during the run", seconds_taken([&] {
-         fifty.edit("ball.role", "wall", {{"shape", "sphere"}, {"at", Double3{1.6, 0.5, 0.5}}});
-       }),
+      {"time to add one during the run",
+       seconds_taken([&] { fifty.edit("ball.role", "wall", {{"shape", "sphere"}, {"at", Double3{1.6, 0.5, 0.5}}}); }),
        "s"},
       {"time to load 1,000", seconds_taken([&] { const Run run(executor, parse_scene(text, "cubes.toml")); }), "s"}};
 }

@@ -47,6 +47,7 @@ std::optional<Outcome> run_with_files(const Plan& plan, const Case& one, const R
   };
   options.video = within(common.video);
   options.picture = within(common.picture);
+  options.report = within(common.report);
   options.isosurface = within(common.isosurface);
   for (const std::string& name : common.exports) options.exports.push_back(within(name));
   make_folder(folder);

@@ -23,7 +23,7 @@ ChartView::ChartView(Controller& controller, Document* document, const std::stri
   setMinimumSize(17 * fontMetrics().height(), 5 * fontMetrics().height());
   setMouseTracking(true);
   setContextMenuPolicy(Qt::ActionsContextMenu);
-  const auto add_scale = [this](const QString& text, const char* key, bool Chart::*is_logarithmic) {
+  const auto add_scale = [this](const QString& text, const char* key, bool Chart::* is_logarithmic) {
     QAction* action = add_action(text, [=, this] {
       if (document_ == nullptr) {
         Chart flipped = chart_;

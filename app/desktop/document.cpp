@@ -340,8 +340,7 @@ void Document::set_parameter(const std::string& key, const Value& value) {
       key, value,
       [=, this, label = qt(schema[key].label), undo = way_back(key, controller_.restarts_with(key, value).has_value()),
        merges = !schema[key].is_text && !schema[key].is_counter && !schema.is_role_key(key)] {
-        remember(
-            label + " (" + qt(key) + ")", undo, [=, this] { controller_.set(key, value); }, merges);
+        remember(label + " (" + qt(key) + ")", undo, [=, this] { controller_.set(key, value); }, merges);
       });
 }
 
@@ -353,8 +352,7 @@ void Document::set_parameters(const QString& description, const Changes& changes
     for (const auto& [key, value] : wanted) controller_.set(key, value);
   };
   apply(changes);
-  remember(
-      description, [=] { apply(before); }, [=] { apply(changes); }, false);
+  remember(description, [=] { apply(before); }, [=] { apply(changes); }, false);
 }
 
 void Document::remember_stroke(Index gesture, const Stroke& stroke) {

@@ -41,8 +41,7 @@ void Document::insert_objects(const std::vector<Edit>& edits) {
   if (restarts) remove = way_back_to_now();
   add([=, this] {
     controller_.selected = edits.back().object();
-    remember(
-        "Add " + qt(controller_.selected), remove, [=] { add({}); }, false);
+    remember("Add " + qt(controller_.selected), remove, [=] { add({}); }, false);
   });
 }
 
@@ -118,8 +117,7 @@ void Document::change_scene(const QString& description, const std::string& selec
   };
   open(after, [=, this, undo = way_back_to_now()] {
     controller_.selected = selected;
-    remember(
-        description, undo, [=] { open(after, {}); }, false);
+    remember(description, undo, [=] { open(after, {}); }, false);
   });
 }
 
@@ -127,10 +125,8 @@ void Document::rename_branch(const std::string& from, const std::string& to) {
   const auto rename = [this](const std::string& one, const std::string& other, const Controller::Then& then) {
     controller_.track(controller_.session().rename_branch(one, other), then);
   };
-  rename(from, to, [=, this] {
-    remember(
-        "Name a branch", [=] { rename(to, from, {}); }, [=] { rename(from, to, {}); }, false);
-  });
+  rename(from, to,
+         [=, this] { remember("Name a branch", [=] { rename(to, from, {}); }, [=] { rename(from, to, {}); }, false); });
 }
 
 void Document::open_import(Scene scene, const Path& file, bool continues, bool plays, const Controller::Then& then) {

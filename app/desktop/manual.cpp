@@ -30,7 +30,7 @@ void Manual::show_page(const QString& name) {
 QVariant Manual::loadResource(int type, const QUrl& name) {
   const QString path = name.path();
   const std::string_view file = find_embedded(manual_files(), QFileInfo(path).fileName().toStdString());
-  const QByteArray bytes(file.data(), std::ssize(file));
+  const QByteArray bytes = QByteArrayView(file).toByteArray();
   if (type != QTextDocument::ImageResource)
     return bytes.isEmpty() ? QByteArray("That page is in Dynascope's source folder.") : bytes;
   QImage picture = path.contains("thumbnails/")

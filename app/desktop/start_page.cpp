@@ -33,8 +33,7 @@ void open_on_click(QListWidget* list, const std::function<void(const QString&)>&
   };
   list->viewport()->setCursor(Qt::PointingHandCursor);
   QObject::connect(list, &QListWidget::itemClicked, list, pick);
-  new QShortcut(
-      Qt::Key_Return, list, list, [list, pick] { pick(list->currentItem()); }, Qt::WidgetShortcut);
+  new QShortcut(Qt::Key_Return, list, list, [list, pick] { pick(list->currentItem()); }, Qt::WidgetShortcut);
 }
 
 }  // namespace

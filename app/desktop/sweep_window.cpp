@@ -8,6 +8,7 @@
 #include <QScreen>
 #include "app/desktop/child_failure.h"
 #include "kernels/core/error.h"
+#include "sim/base/text.h"
 #include "sim/results/run_folder.h"
 #include "sim/sweep/folder.h"
 

@@ -52,8 +52,7 @@ void Viewport::release_gl() {
 void Viewport::fail(const std::string& message) {
   if (std::exchange(last_failure_, message) == message) return;
   // Not from within a paint event: showing the message changes the layout.
-  QMetaObject::invokeMethod(
-      this, [this, message] { controller_.on_error(message); }, Qt::QueuedConnection);
+  QMetaObject::invokeMethod(this, [this, message] { controller_.on_error(message); }, Qt::QueuedConnection);
 }
 
 void Viewport::initializeGL() {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <regex>
+#include <utility>
 
 #include "kernels/core/error.h"
 #include "sim/base/text.h"

@@ -78,6 +78,18 @@ TEST_F(Publishing, APictureBringsBackItsRunItsViewAndItsInput) {
     EXPECT_EQ(attempt(folder_.with("cut.png", bytes.substr(0, length)), "c").status, 2) << length;
 }
 
+TEST_F(Publishing, AReportHasTheResultsAndKeepsTheUsersTextAsText) {
+  const std::string scene =
+      folder_.with("my.toml", "simulation = 'fluid'\ntitle = '<b>&'\nparameters.resolution = 16\n");
+  const auto summary = run(scene, "a", {"--steps", "9", "--size", "120x90", "--report", folder_ / "r.html"});
+  EXPECT_THAT(contents(folder_ / "r.html"),
+              testing::AllOf(testing::HasSubstr("<h1>&lt;b&gt;&amp;</h1>"), testing::HasSubstr("Top speed"),
+                             testing::HasSubstr(summary["state_hash"].get<std::string>())));
+  run(scene, "b", {"--steps", "9", "--size", "120x90", "--report", folder_ / "r.PDF"});
+  EXPECT_THAT(contents(folder_ / "r.PDF"), testing::StartsWith("%PDF"));
+  EXPECT_EQ(attempt(scene, "c", {"--report", folder_ / "r.doc"}).status, 2);
+}
+
 TEST_F(Publishing, FilmsHaveTheirFramesInEachFormat) {
   if (!has_program("ffprobe")) GTEST_SKIP() << "no ffmpeg";
   const std::string scene = scene_of("fluid/cavity", 24,

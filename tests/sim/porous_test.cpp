@@ -125,8 +125,8 @@ TEST_P(Porous, VoxelsThatAreNotCubesGiveTheTrueSlit) {
 }
 
 TEST_P(Porous, ASpacingThatCannotBeMeantIsNotTaken) {
-  const Scene stretched = scan(
-      {4, 4, 4}, [](Int3 p) { return p.y < 3 ? 0 : 255; }, {}, "spacings: 1 1 100\nunits: \"um\" \"um\" \"um\"\n");
+  const Scene stretched =
+      scan({4, 4, 4}, [](Int3 p) { return p.y < 3 ? 0 : 255; }, {}, "spacings: 1 1 100\nunits: \"um\" \"um\" \"um\"\n");
   EXPECT_THAT(refusal([&] { finished(stretched); }), testing::HasSubstr("voxel_size"));
   // It has 100 dots an inch.
   const Path fibres = data_folder() / "volumes/fiberform_100.tif";
@@ -174,26 +174,19 @@ TEST_P(Porous, TheThresholdAndTheLabelChooseThePores) {
   EXPECT_THAT(phase({{"pore_label", Index{42}}}), HasSubstr("Pore phase: voxels of value 42"));
   EXPECT_THAT(phase({{"threshold", 30.0}}), HasSubstr("below 30"));
   EXPECT_THAT(phase({{"threshold", 30.0}, {"pore_label", Index{1}}}), HasSubstr("at or above 30"));
-  EXPECT_THAT(refusal([&] {
-                finished(scan({5, 10, 2}, grey, {}, "space: RAS\nspace directions: (5,0,0) (3,4,0) (0,0,5)\n"));
-              }),
-              HasSubstr("right angles"));
+  EXPECT_THAT(
+      refusal([&] { finished(scan({5, 10, 2}, grey, {}, "space: RAS\nspace directions: (5,0,0) (3,4,0) (0,0,5)\n")); }),
+      HasSubstr("right angles"));
   const std::string odd_unit = "spacings: 1 1 1\nunits: \"ell\" \"ell\" \"ell\"\n";
   EXPECT_THAT(refusal([&] { finished(scan({5, 10, 2}, grey, {}, odd_unit)); }), HasSubstr("Set voxel_size"));
   EXPECT_GT(
       finished(scan({5, 10, 2}, grey, {{"voxel_size", 1e-6}, {"threshold", 30.0}}, odd_unit))->metric("permeability"),
       0);
-  EXPECT_THAT(refusal([&] {
-                porosity({{"threshold", 30.0}, {"pore_label", Index{255}}});
-              }),
+  EXPECT_THAT(refusal([&] { porosity({{"threshold", 30.0}, {"pore_label", Index{255}}}); }),
               HasSubstr("pore_label = 255"));
-  EXPECT_THAT(refusal([&] {
-                finished(scan({5, 10, 2}, grey, {{"threshold", 30.0}}, "spacings: 1 1 1e9\n"));
-              }),
+  EXPECT_THAT(refusal([&] { finished(scan({5, 10, 2}, grey, {{"threshold", 30.0}}, "spacings: 1 1 1e9\n")); }),
               HasSubstr("Crop it"));
-  EXPECT_THAT(refusal([&] {
-                finished(scan({3, 3, 3}, [](Int3) { return 0; }, {{"sides", "periodic"}}));
-              }),
+  EXPECT_THAT(refusal([&] { finished(scan({3, 3, 3}, [](Int3) { return 0; }, {{"sides", "periodic"}})); }),
               HasSubstr("nothing resists"));
 }
 

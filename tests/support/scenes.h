@@ -72,8 +72,7 @@ class OnEachPreset : public testing::TestWithParam<std::tuple<std::string, Backe
 };
 
 inline std::string test_name(std::string text) {
-  std::ranges::replace_if(
-      text, [](char c) { return c == '/' || c == '-'; }, '_');
+  std::ranges::replace_if(text, [](char c) { return c == '/' || c == '-'; }, '_');
   return text;
 }
 

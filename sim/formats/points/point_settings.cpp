@@ -17,8 +17,7 @@ constexpr std::string_view kNumeric = "numeric";
 std::vector<std::string> columns_named(std::string_view text) { return listed_columns(text == kNumeric ? "" : text); }
 
 std::vector<double> no_data_values(std::string text) {
-  std::ranges::replace_if(
-      text, [](char c) { return c == ',' || c == '\n'; }, ' ');
+  std::ranges::replace_if(text, [](char c) { return c == ',' || c == '\n'; }, ' ');
   std::vector<double> values;
   LineReader words(text);
   words.next_line();

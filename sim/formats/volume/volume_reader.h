@@ -30,7 +30,8 @@ struct Volume {
   [[nodiscard]] Index past_run(Index i) const {
     const auto* first = &bytes[0];
     const auto* end = first + cell_count(cells) * type.bytes;
-    return (std::mismatch(first + (i + 1) * type.bytes, end, first + i * type.bytes).first - first) / type.bytes;
+    return (std::mismatch(first + (i + 1) * type.bytes, end, first + i * type.bytes).first - first) /
+           static_cast<Index>(type.bytes);
   }
   // In metres; null if the file does not fix it. Throws InputError for an unknown unit.
   [[nodiscard]] std::optional<Double3> spacing() const;

@@ -337,7 +337,7 @@ class FlowRun : public Simulation {
   [[nodiscard]] Clock root_clock() const {
     const Index stride = domain_.root_stride();
     const Index base = clock_.base_step / stride;
-    return {ceil_div(clock_.step, stride), clock_.time_step * static_cast<double>(stride), base,
+    return {(clock_.step + stride - 1) / stride, clock_.time_step * static_cast<double>(stride), base,
             clock_.time_at(base * stride)};
   }
   [[nodiscard]] Scales scales_at_walls() const {

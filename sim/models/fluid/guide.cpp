@@ -5,7 +5,7 @@
 namespace dynascope::fluid {
 
 Guide guide() {
-  const std::vector<std::string> meshes = mesh_extensions();
+  const std::vector<std::string>& meshes = mesh_extensions();
   return {
       .subject = "Fluid flow",
       .main_keys = {{"", {"viscosity", "density", "scalar", "resolution", "flow_axis", "voxel_size"}},

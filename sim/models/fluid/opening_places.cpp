@@ -197,9 +197,11 @@ void OpeningPlan::find_leaks(const Domain& domain) {
   std::erase_if(loose, [&](const Patch& patch) {
     const Double3 inset = lower_corner(patch.centre - domain.origin, domain.bounds().high - patch.centre);
     return std::min({inset.x, inset.y, domain.is_2d() ? inset.y : inset.z}) < -patch.diameter() ||
-           std::ranges::any_of(places, [&](const OpeningPlace& place) {
-             return !place.is_mouth && place.patch.is_near(patch.centre, domain.spacing);
-           });
+           std::ranges::any_of(
+               places,
+               [&](const OpeningPlace& place) {
+                 return !place.is_mouth && place.patch.is_near(patch.centre, domain.spacing);
+               });
   });
   if (obstacle.empty()) spare = loose;
   if (loose.empty() || !obstacle.empty()) return;
