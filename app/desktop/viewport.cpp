@@ -93,9 +93,9 @@ void Viewport::paintGL() {
     glBindFramebuffer(GL_FRAMEBUFFER, defaultFramebufferObject());
   }
   overlay_->begin(pixels(), static_cast<float>(devicePixelRatioF()), static_cast<float>(frame_timer_.restart()) / 1000);
-  draw_annotations(picture_->renderer(), picture_->frame(), controller_.view(), metrics(), picture_->rates());
   pointer_.resize(pixels());
   draw_object_marks(pointer_, picture_->frame(), controller_.status(), controller_.view());
+  draw_annotations(picture_->renderer(), picture_->frame(), controller_.view(), metrics(), picture_->rates());
   if (!overlay_->wants_mouse()) draw_cursor(pointer_, picture_->frame(), controller_.view());
   // In a narrow picture they would cover the clock.
   if (controller_.has_scene() && !controller_.follows() && width() > 420)

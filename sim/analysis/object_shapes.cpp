@@ -75,15 +75,18 @@ std::vector<ObjectShape> ObjectShapes::of(Run& run) {
   std::vector<ObjectShape> shapes;
   for (const Object& object : settings.objects_in_use()) {
     Known& known = known_[object.name] = std::move(before[object.name]);
-    if (!known.mesh || known.values != values[object.name]) {
-      std::optional<Mesh> own = run.simulation().mesh_of(object);
-      known = {values[object.name], std::make_shared<const Mesh>(own ? std::move(*own) : usual_mesh(run, object))};
-      known.bounds = known.mesh->bounds();
+    try {
+      if (!known.mesh || known.values != values[object.name]) {
+        std::optional<Mesh> own = run.simulation().mesh_of(object);
+        known = {values[object.name], std::make_shared<const Mesh>(own ? std::move(*own) : usual_mesh(run, object))};
+        known.bounds = known.mesh->bounds();
+      }
+      if (known.mesh->triangles.empty()) continue;
+      std::optional<Double3> at = run.simulation().place_of(object);
+      if (!at && is_in_use(settings, object.key("at"))) at = settings.vector(object.key("at"));
+      shapes.push_back({object, known.mesh, known.bounds, at, at ? pose_of(settings, object, *at) : Pose{}});
+    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the run took it, so it is one that is turned off
     }
-    if (known.mesh->triangles.empty()) continue;
-    std::optional<Double3> at = run.simulation().place_of(object);
-    if (!at && is_in_use(settings, object.key("at"))) at = settings.vector(object.key("at"));
-    shapes.push_back({object, known.mesh, known.bounds, at, at ? pose_of(settings, object, *at) : Pose{}});
   }
   return shapes;
 }

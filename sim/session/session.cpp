@@ -139,8 +139,9 @@ Session::Done Session::set(const std::string& key, const Value& value, const Cha
     Settings wanted = run().settings();
     Edit{0, key, value, {}, with}.apply_to(wanted);
     const Applies effect = run().scene().type->effect_of(run().settings(), key, wanted);
-    const bool is_of_object = wanted.schema().has(key) && !wanted.schema()[key].object.empty();
-    const bool shapes_start = effect == Applies::OnRebuild || (is_of_object && !draft_.playing);
+    const bool is_of_placed_object =
+        wanted.schema().has(key) && wanted.schema().has(wanted.schema()[key].object + ".at");
+    const bool shapes_start = effect == Applies::OnRebuild || (is_of_placed_object && !draft_.playing);
     if (effect == Applies::OnRestart || (shapes_start && !draft_.has_begun())) {
       Scene scene = run().scene().from_step(run().clock().step);
       scene.parameters = wanted;

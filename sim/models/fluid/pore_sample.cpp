@@ -109,12 +109,12 @@ void cut_into_cubes(PoreSample& sample, Double3 sides) {
   if (wanted == given.as<double>()) return;
   const std::string measures = fmt::format("voxels measure {} x {} x {}{}", format_number(sides.x),
                                            format_number(sides.y), format_number(sides.z), sample.has_size ? " m" : "");
-  if (std::max({wanted.x / given.x, wanted.y / given.y, wanted.z / given.z}) > kMaxStretch)
-    throw InputError(fmt::format("its {}, so one side is over {} times another. Correct its spacing, or set voxel_size",
-                                 measures, kMaxStretch));
   if (!(wanted.x * wanted.y * wanted.z <= kMaxCubes))
     throw InputError(fmt::format("its {}, which makes over {} cubes. Crop it, or check its spacing", measures,
                                  format_number(kMaxCubes)));
+  if (std::max({wanted.x / given.x, wanted.y / given.y, wanted.z / given.z}) > kMaxStretch)
+    throw InputError(fmt::format("its {}, so one side is over {} times another. Correct its spacing, or set voxel_size",
+                                 measures, kMaxStretch));
   sample.cells = wanted.as<int>();
   Marks cubes;
   cubes.reserve(cell_count(sample.cells));
