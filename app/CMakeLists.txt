@@ -22,5 +22,5 @@ file(GLOB_RECURSE thumbnails CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/assets/thu
 embed_files(dynascope_desktop thumbnail_files "${PROJECT_SOURCE_DIR}/assets/thumbnails" ${thumbnails})
 target_compile_definitions(dynascope_desktop PUBLIC QT_NO_KEYWORDS)
 
-add_executable(dynascope main.cpp validate_and_bench.cpp)
+add_executable(dynascope allocation.cpp main.cpp validate_and_bench.cpp)
 target_link_libraries(dynascope PRIVATE dynascope_registry dynascope_benchmarks dynascope_desktop CLI11::CLI11)

@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "benchmarks/benchmark.h"
+#include "benchmarks/large_inputs.h"
 #include "benchmarks/timing.h"
 #include "kernels/fluid/walls.h"
 #include "sim/models/fluid/arrangement.h"
@@ -127,19 +128,11 @@ Measurements pipe_bend(Executor& executor) {
 
 // A rippled ball, 0.8 of the box across: from the mesh on the host to the solid cells and the measured links.
 Measurements voxelise(Executor& executor) {
-  using std::numbers::pi;
-  Mesh mesh;
-  mesh.add_surface(501, 1000, [](double u, double v) {
-    const double ring = std::sin(pi * u);
-    return Double3{ring * std::cos(2 * pi * v), ring * std::sin(2 * pi * v), std::cos(pi * u)} *
-           (1 + 0.1 * ring * std::sin(12 * pi * u) * std::sin(24 * pi * v));
-  });
-  mesh.weld();
   const Settings settings =
       preset_with("fluid/wind-tunnel", {{"size", Double3{1, 1, 1}}, {"resolution", Index{512}}, {"body.length", 0.8}})
           .parameters;
   const Domain domain(settings);
-  const mesh::SceneShapes shapes{Body(std::move(mesh), settings, domain).shape()};
+  const mesh::SceneShapes shapes{Body(rippled_ball(1'000'000), settings, domain).shape()};
   const std::array middle{Pose{{}, domain.in_cells(domain.size() * 0.5)}};
   std::vector<double> first(5);
   std::vector<double> again(5);

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "app/overlay/annotations.h"
+#include "app/overlay/object_marks.h"
 #include "app/overlay/overlay.h"
 #include "benchmarks/timing.h"
 #include "kernels/core/error.h"
@@ -44,6 +45,9 @@ class Screen {
   [[nodiscard]] Controller& controller() { return controller_; }
   [[nodiscard]] const LivePicture& picture() const { return picture_; }
 
+  [[nodiscard]] Pointer& pointer() { return pointer_; }
+  [[nodiscard]] glm::vec2 stage() const { return size_ - glm::ivec2(0, picture_.strip()); }
+
   // Up to full HD.
   void resize(glm::ivec2 size) { size_ = size; }
   [[nodiscard]] Timer::time_point finished() const { return finished_; }
@@ -54,7 +58,9 @@ class Screen {
     const double seconds = seconds_taken([&] {
       controller_.poll();
       picture_.draw(buffer_, size_);
-      overlay_.begin(size_, 1, 1.0F / 60);
+      overlay_.begin(size_, picture_.strip(), 1, 1.0F / 60);
+      pointer_.resize(stage());
+      draw_object_marks(pointer_, picture_.frame(), controller_.status(), controller_.view());
       draw_annotations(picture_.renderer(), picture_.frame(), controller_.view(), controller_.status().metrics,
                        picture_.rates());
       overlay_.end();
@@ -72,6 +78,7 @@ class Screen {
   Controller controller_;
   LivePicture picture_;
   Overlay overlay_;
+  Pointer pointer_{controller_, {.on_handled = [](const std::string&, const Changes&, const Changes&) {}}, {}};
   GlObject pixels_ = make_texture(GL_RGBA8, kFullHd);
   GlObject buffer_ = make_framebuffer({pixels_});
   glm::ivec2 size_ = kFullHd;

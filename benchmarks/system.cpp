@@ -7,8 +7,10 @@
 
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "benchmarks/benchmark.h"
+#include "benchmarks/large_inputs.h"
 #include "benchmarks/peer.h"
 #include "kernels/comm/halo.h"
 #include "sim/base/text.h"
@@ -31,6 +33,65 @@ std::vector<Measurement> first_picture(Executor& executor) {
   return {{"to the first moving picture", median(seconds), "s"}, {"the first of five starts", seconds[0], "s"}};
 }
 
+// A scratch folder, for as long as it lives.
+struct BenchFolder {
+  BenchFolder() { make_folder(path); }
+  ~BenchFolder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path, ignored);
+  }
+  BenchFolder(const BenchFolder&) = delete;
+  BenchFolder& operator=(const BenchFolder&) = delete;
+
+  Path path = std::filesystem::temp_directory_path() / fmt::format("dynascope-bench-{}", getpid());
+};
+
+// The real window imports a file for each purpose, three times (see app/desktop/self_timing.h).
+std::vector<Measurement> timed_imports(Executor& executor, const std::string& name, const std::string& bytes,
+                                       const std::vector<std::string>& purposes) {
+  const BenchFolder folder;
+  write_file(folder.path / name, bytes);
+  std::vector<Measurement> rows;
+  for (const std::string& purpose : purposes) {
+    std::vector<double> previews(3);
+    std::vector<double> pictures(3);
+    std::vector<double> stalls(3);
+    for (std::size_t i = 0; i < stalls.size(); ++i) {
+      // With settings of its own, so that the user's recent files stay as they are.
+      std::istringstream printed(
+          output_of({"env", "XDG_CONFIG_HOME=" + folder.path.string(), "XDG_DATA_HOME=" + folder.path.string(),
+                     fmt::format("DYNASCOPE_TIME_IMPORT={}\n{}", purpose, (folder.path / name).string()), own_program(),
+                     "--backend", backend_name(executor.backend())}));
+      if (!(printed >> previews[i] >> pictures[i] >> stalls[i]))
+        throw TooLargeError("it needs a display, and the memory for that file");
+    }
+    rows.push_back({purpose + ": to the preview", median(previews), "s"});
+    rows.push_back({purpose + ": from Open to the picture", median(pictures), "s"});
+    rows.push_back({purpose + ": longest stall", 1000 * median(stalls), "ms"});
+    rows.push_back({purpose + ": the same, the first time", 1000 * stalls[0], "ms"});
+  }
+  return rows;
+}
+
+constexpr int kLargeImport = 10'000'000;
+
+std::vector<Measurement> import_body(Executor& executor) {
+  return timed_imports(executor, "ball.stl", as_binary_stl(rippled_ball(kLargeImport)),
+                       {"quick picture", "drag and lift"});
+}
+
+std::vector<Measurement> import_pipe(Executor& executor) {
+  return timed_imports(executor, "bend.stl", as_binary_stl(corrugated_bend(kLargeImport)), {"Flow through"});
+}
+
+std::vector<Measurement> import_machine(Executor& executor) {
+  return timed_imports(executor, "bend.stl", as_binary_stl(corrugated_bend(kLargeImport)), {"Grains"});
+}
+
+std::vector<Measurement> import_survey(Executor& executor) {
+  return timed_imports(executor, "hills.las", survey_as_las(kLargeImport), {"Terrain"});
+}
+
 // The whole command, from a scan of grains on disk to its results on disk.
 std::vector<Measurement> permeability_of_a_scan(Executor& executor) {
   const Index side = executor.on_gpu() ? 256 : 48;
@@ -39,15 +100,14 @@ std::vector<Measurement> permeability_of_a_scan(Executor& executor) {
   std::string scan = fmt::format("NRRD0004\ntype: uchar\ndimension: 3\nsizes: {0} {0} {0}\nencoding: raw\n\n", side);
   for (const float solid : downloaded(executor, grains.simulation().field("solid").samples.values, side * side * side))
     scan += static_cast<char>(solid);
-  const Path folder = std::filesystem::temp_directory_path() / fmt::format("dynascope-bench-{}", getpid());
-  make_folder(folder);
+  const BenchFolder scratch;
+  const Path& folder = scratch.path;
   write_file(folder / "scan.nrrd", scan);
   const double whole = seconds_taken([&] {
     output_of({own_program(), "run", "fluid/porous", "--input", folder / "scan.nrrd", "--set", "voxel_size=5e-6",
                "--out", folder / "out", "--backend", backend_name(executor.backend())});
   });
   const auto summary = nlohmann::json::parse(read_file(folder / "out/summary.json", 1U << 20U));
-  std::filesystem::remove_all(folder);
   return {{"the whole command", whole, "s"}, {"stepping", summary["seconds"], "s"}, {"steps", summary["steps"], ""}};
 }
 
@@ -158,7 +218,13 @@ std::vector<Measurement> split_fluid(Executor& executor) {
 }  // namespace
 
 std::vector<Benchmark> system_benchmarks() {
-  return {{"start", first_picture}, {"presets-200", many_presets}, {"permeability-256", permeability_of_a_scan}};
+  return {{"start", first_picture},
+          {"import-body-10m", import_body, true},
+          {"import-pipe-10m", import_pipe, true},
+          {"import-machine-10m", import_machine, true},
+          {"import-survey-10m", import_survey, true},
+          {"presets-200", many_presets},
+          {"permeability-256", permeability_of_a_scan}};
 }
 
 std::vector<Benchmark> rank_benchmarks() { return {{"tunnel-512", split_fluid, true}}; }

@@ -19,8 +19,7 @@ OpacityCurve curve_of(const DrawableLayer* layer) {
 
 }  // namespace
 
-FieldLayers::FieldLayers()
-    : bricks_("bricks"), curves_(make_texture(GL_R32F, glm::ivec2(kCurveEntries, kMaxVolumes))) {}
+FieldLayers::FieldLayers() : curves_(make_texture(GL_R32F, glm::ivec2(kCurveEntries, kMaxVolumes))) {}
 
 const Program& FieldLayers::program(const std::string& name, const std::string& definitions) {
   return programs_.try_emplace(name + definitions, name, definitions, "magnify").first->second;
@@ -37,9 +36,15 @@ void FieldLayers::find_bricks(const std::string& key, Int3 points, GLuint field,
     return glClearTexImage(bricks.texture, 0, GL_RG, GL_FLOAT, &anything.x);
   }
   bricks.frame_serial = frame_serial;
-  glBindTextureUnit(1, field);
-  glBindImageTexture(5, bricks.texture, 0, GL_TRUE, 0, GL_WRITE_ONLY, GL_RG32F);
-  bricks_.dispatch(count);
+  const glm::ivec3 columns(points.x, points.y, count.z);
+  if (std::exchange(bricks.column_count, columns) != columns) bricks.columns = make_texture(GL_RG32F, columns);
+  const auto pass = [&](GLuint from, GLuint to, glm::ivec3 size, const char* definitions) {
+    glBindTextureUnit(1, from);
+    glBindImageTexture(5, to, 0, GL_TRUE, 0, GL_WRITE_ONLY, GL_RG32F);
+    programs_.try_emplace(std::string("bricks") + definitions, "bricks", definitions).first->second.dispatch(size);
+  };
+  pass(field, bricks.columns, columns, "#define COLUMNS");
+  pass(bricks.columns, bricks.texture, count, "");
 }
 
 void FieldLayers::prepare(const std::vector<DrawableLayer>& layers, Index frame_serial, const RenderQuality& quality) {

@@ -27,6 +27,8 @@ class FieldLayers {
  private:
   // The least and greatest value in each brick of cells, which lets rays skip empty space.
   struct Bricks {
+    GlObject columns;
+    glm::ivec3 column_count{};
     GlObject texture;
     glm::ivec3 count{};
     Index frame_serial = 0;
@@ -38,7 +40,6 @@ class FieldLayers {
   void bind_field(const DrawableLayer& layer, int first_unit) const;
   static void place_slice(const Program& program, const DrawableLayer& layer, const DomainTransform& transform);
 
-  Program bricks_;
   std::map<std::string, Program> programs_;  // by name and definitions; each is built when first needed
   GlObject curves_;
   std::map<std::string, Bricks> bricks_of_;

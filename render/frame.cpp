@@ -115,21 +115,8 @@ const SharedResource* FrameSet::add_corners(Run& run, const std::string& name, c
 }
 
 void FrameSet::add_mesh(Run& run, const std::string& name) {
-  const std::shared_ptr<const Mesh> whole = frame_.meshes[name] = run.simulation().mesh(name);
-  const std::vector<Share> shares = hidden_.empty() ? std::vector<Share>() : run.simulation().shares(name);
-  if (shares.empty()) return;
-  ShownMesh& known = shown_meshes_[name];
-  if (known.whole != whole || known.hidden != hidden_) {
-    Mesh shown{whole->vertices, {}};
-    for (auto first = whole->triangles.begin(); const Share& share : shares) {
-      if (std::ranges::count(hidden_, share.object) == 0)
-        shown.triangles.insert(shown.triangles.end(), first, first + share.count);
-      first += share.count;
-    }
-    known = {whole, hidden_, std::make_shared<const Mesh>(std::move(shown))};
-  }
-  frame_.meshes[name] = known.shown;
-  if (known.shown->triangles.empty()) frame_.meshes.erase(name);
+  std::vector<PlacedMesh>& shown = frame_.meshes[name] = run.simulation().meshes(name);
+  std::erase_if(shown, [&](const PlacedMesh& placed) { return std::ranges::count(hidden_, placed.object) > 0; });
 }
 
 void FrameSet::add_field(Run& run, const std::string& name, bool as_vector) {
@@ -138,8 +125,9 @@ void FrameSet::add_field(Run& run, const std::string& name, bool as_vector) {
   Buffer<float> room(run.executor());
   const FieldView view = thinned(run.executor(), run.simulation().field(name), longest_side_, room);
   SharedResource& target = slot(name + (as_vector ? " vectors" : ""));
-  complete_ &= target.write_field(run.executor(), view, as_vector ? 4 : 1);
-  fields[name] = {view.grid, statistics_of(run.executor(), view), &target};
+  const std::optional<Statistics> statistics = target.write_field(run.executor(), view, as_vector ? 4 : 1);
+  complete_ &= statistics.has_value();
+  fields[name] = {view.grid, statistics.value_or(Statistics{}), &target};
 }
 
 void FrameSet::add_curve(Run& run, const std::string& name) {
@@ -151,7 +139,7 @@ void FrameSet::add_curve(Run& run, const std::string& name) {
 void FrameSet::add_space_time(Run& run, const std::string& name) {
   const SpaceTimeView view = run.simulation().space_time(name);
   SharedResource& target = slot(name);
-  complete_ &= target.write_field(run.executor(), view.field, 1);
+  complete_ &= target.write_field(run.executor(), view.field, 1).has_value();
   FieldView filled = view.field;
   filled.grid.points.y = view.rows;
   frame_.scalars[name] = {view.field.grid, statistics_of(run.executor(), filled), &target, view.rows, view.interval};
@@ -225,7 +213,7 @@ void FrameSet::add_probes(Run& run, ProbeSampler& sampler) {
       Buffer<float> room(run.executor());
       const FieldView view = thinned(run.executor(), whole, longest_side_, room);
       SharedResource& target = slot(probe.name + part);
-      complete_ &= target.write_field(run.executor(), view, 1);
+      complete_ &= target.write_field(run.executor(), view, 1).has_value();
       features.grid = view.grid;
       return &target;
     };
@@ -241,12 +229,14 @@ void FrameSet::fill(Run& run, const std::vector<Layer>& layers, ProbeSampler* sa
   const SimulationType& type = *run.scene().type;
   frame_ = {&type, ++serials, run.simulation().bounds(), run.clock()};
   frame_.axes = run.simulation().parameter_axes();
+  frame_.motions = run.simulation().motions();
   complete_ = true;
   for (const Layer& layer : layers) {
     const std::string& source = layer.settings.word("source");
     const Output* output = type.find_output(source);
     if (!layer.settings.flag("visible") || output == nullptr || !run.simulation().offers(source)) continue;
     const Quantity* colour = colouring(type, layer);
+    if (colour != nullptr && colour->kind != Quantity::Kind::Colour && layer.type != "curve") ++frame_.coloured_layers;
     if (output->type == Output::Type::Mesh) {
       add_mesh(run, source);
     } else if (output->type == Output::Type::Network) {
@@ -275,12 +265,12 @@ bool FrameSet::unmap() {
   return complete_;
 }
 
-const Frame& FrameSet::capture(Run& run, const std::vector<Layer>& layers, ProbeSampler* sampler) {
+const Frame& FrameSet::capture(Run& run, const std::vector<Layer>& layers, ProbeSampler* sampler, bool with_metrics) {
   do {
     map();
     fill(run, layers, sampler);
   } while (!unmap());
-  frame_.metrics = run.metrics();
+  if (with_metrics) frame_.metrics = run.metrics();
   return frame_;
 }
 

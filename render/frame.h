@@ -66,10 +66,12 @@ struct Frame {
   std::map<std::string, FrameField> scalars;  // of a vector field, its length
   std::map<std::string, FrameField> vectors;  // with the length as a fourth channel
   std::map<std::string, FrameNetwork> networks;
-  std::map<std::string, std::shared_ptr<const Mesh>> meshes;
+  std::map<std::string, std::vector<PlacedMesh>> meshes;
   std::map<std::string, FrameSurface> surfaces;  // by surface_key
   std::map<std::string, FrameCurve> curves;
   std::vector<ParameterAxis> axes;
+  std::map<std::string, Pose> motions;  // as Simulation has them
+  int coloured_layers = 0;              // those that have a legend, or will once they have data
   // By the probe's name.
   std::map<std::string, FrameLabels> features;
   std::map<std::string, Double3> followed;
@@ -95,7 +97,8 @@ class FrameSet {
   // Returns false if the frame is incomplete because resources had to grow. The next cycle will succeed.
   bool unmap();
   // All three, until the frame is complete, for a thread that runs both the solver and OpenGL.
-  const Frame& capture(Run& run, const std::vector<Layer>& layers, ProbeSampler* sampler = nullptr);
+  const Frame& capture(Run& run, const std::vector<Layer>& layers, ProbeSampler* sampler = nullptr,
+                       bool with_metrics = true);
 
   [[nodiscard]] const Frame& frame() const { return frame_; }
 
@@ -121,12 +124,6 @@ class FrameSet {
   std::vector<SharedResource*> mapped_;
   int longest_side_ = 0;  // of a texture
   std::vector<std::string> hidden_;
-  struct ShownMesh {
-    std::shared_ptr<const Mesh> whole;
-    std::vector<std::string> hidden;
-    std::shared_ptr<const Mesh> shown;
-  };
-  std::map<std::string, ShownMesh> shown_meshes_;
   Frame frame_;
   bool complete_ = false;
 };

@@ -69,6 +69,10 @@ class Program {
   void set(const std::string& uniform, glm::vec3 v) const {
     glProgramUniform3f(program_, find(uniform), v.x, v.y, v.z);
   }
+  void set(const std::string& uniform, glm::vec4 v) const { glProgramUniform4fv(program_, find(uniform), 1, &v.x); }
+  void set(const std::string& uniform, const glm::mat4& matrix) const {
+    glProgramUniformMatrix4fv(program_, find(uniform), 1, GL_FALSE, &matrix[0][0]);
+  }
 
   // Runs one invocation per item or pixel, and makes its writes visible to whatever follows.
   void dispatch(glm::ivec3 items) const;

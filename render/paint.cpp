@@ -41,8 +41,8 @@ std::optional<DrawableLayer> join(const Frame& frame, const Layer& layer) {
   drawable.field = find_in(draws_vectors(layer) ? frame.vectors : frame.scalars, name);
   drawable.mask = find_in(frame.scalars, frame.type->mask_output);
   drawable.network = find_in(frame.networks, name);
-  if (frame.meshes.contains(name)) drawable.mesh = frame.meshes.at(name);
-  if (drawable.field == nullptr && drawable.network == nullptr && !drawable.mesh) return std::nullopt;
+  if (frame.meshes.contains(name)) drawable.meshes = frame.meshes.at(name);
+  if (drawable.field == nullptr && drawable.network == nullptr && drawable.meshes.empty()) return std::nullopt;
 
   const Quantity* colour = colouring(*frame.type, layer);
   if (colour == nullptr) return drawable;

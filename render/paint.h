@@ -16,6 +16,7 @@ struct RenderQuality {
   float coarseness = 1;    // multiplies the length of rays' steps
   int volume_divisor = 1;  // volumes are marched at this fraction of the size
   int segment_stride = 1;  // about this many segments of a tube or line are drawn as one
+  Index new_triangles = std::numeric_limits<Index>::max();  // of meshes; any more wait for the next picture
 };
 
 struct Legend {
@@ -40,7 +41,7 @@ struct DrawableLayer {
   const FrameNetwork* network = nullptr;
   const FrameSurface* surface = nullptr;
   const FrameAttribute* attribute = nullptr;
-  std::shared_ptr<const Mesh> mesh;
+  std::span<const PlacedMesh> meshes;
   bool is_clipped = false;
   std::optional<Legend> legend;  // none for a plain colour
 

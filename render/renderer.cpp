@@ -84,8 +84,9 @@ void Renderer::describe(const std::vector<DrawableLayer>& layers) {
 }
 
 void Renderer::set_camera(const Frame& frame, const View& view, const Tile& tile, int sample) {
-  const glm::vec2 whole = tile.whole;
-  const Camera camera(view.settings, frame.bounds, whole.x / whole.y);
+  const glm::ivec2 strip(0, tile.strip);
+  const glm::vec2 stage = tile.whole - strip;
+  const Camera camera(view.settings, frame.bounds, stage.x / stage.y);
   // Roberts' R2 sequence covers the pixel evenly for any number of samples.
   const glm::vec2 jitter = glm::fract(0.5F + static_cast<float>(sample) * glm::vec2(0.7548777F, 0.5698403F)) - 0.5F;
   const CameraBlock block{camera.eye,
@@ -95,18 +96,18 @@ void Renderer::set_camera(const Frame& frame, const View& view, const Tile& tile
                           {camera.up, 0},
                           {camera.forward, 0},
                           {DomainTransform(frame.bounds).size / 2.0F, 0},
-                          camera.slope * (glm::vec2(size_) / whole),
+                          camera.slope * (glm::vec2(size_) / stage),
                           size_,
-                          jitter + glm::vec2(2 * tile.origin + size_ - tile.whole) / 2.0F,
-                          {whole.y, 0},
+                          jitter + glm::vec2(2 * tile.origin + size_ - tile.whole - strip) / 2.0F,
+                          {stage.y, 0},
                           clip_planes(view.settings, DomainTransform(frame.bounds))};
   glNamedBufferSubData(camera_, 0, sizeof(block), &block);
   glBindBufferBase(GL_UNIFORM_BUFFER, 0, camera_);
   glBindTextureUnit(0, colour_maps_);
 }
 
-void Renderer::draw_solids(const std::vector<DrawableLayer>& layers, const View& view, const DomainTransform& transform,
-                           int height) {
+std::vector<ShapeSet> Renderer::draw_solids(const std::vector<DrawableLayer>& layers, const View& view,
+                                            const DomainTransform& transform, int height) {
   glBindFramebuffer(GL_FRAMEBUFFER, surface_buffers_);
   glViewport(0, 0, size_.x, size_.y);
   for (const GLenum feature : {GL_BLEND, GL_SCISSOR_TEST, GL_CULL_FACE}) glDisable(feature);
@@ -115,8 +116,10 @@ void Renderer::draw_solids(const std::vector<DrawableLayer>& layers, const View&
   const float furthest = 1;
   glClearBufferfv(GL_COLOR, 2, &nothing.x);
   glClearBufferfv(GL_DEPTH, 0, &furthest);
+  std::vector<ShapeSet> sets = shape_sets(layers);
+  meshes_.draw(layers, transform, sets);
   solids_.draw(layers);
-  surfaces_.draw_large(layers, transform, size_);
+  surfaces_.draw_large(sets, transform, size_);
   if (view.settings.flag("outline")) {
     const glm::vec3 background = parse_colour(view.settings.word("background"));
     const glm::vec3 contrast = lightness(background) < 0.6F ? glm::vec3(0.8F, 0.87F, 1) : glm::vec3(0);
@@ -124,9 +127,10 @@ void Renderer::draw_solids(const std::vector<DrawableLayer>& layers, const View&
   }
   glDisable(GL_DEPTH_TEST);
   glBindFramebuffer(GL_FRAMEBUFFER, 0);
+  return sets;
 }
 
-void Renderer::shade(const View& view, bool has_volume, bool is_transparent) {
+void Renderer::shade(const View& view, bool has_volume, glm::vec4 background) {
   const float occlusion = view.settings.single("occlusion");
   glBindTextureUnit(1, albedo_);
   glBindTextureUnit(2, normal_);
@@ -139,40 +143,45 @@ void Renderer::shade(const View& view, bool has_volume, bool is_transparent) {
   bind_image(3, shaded_, GL_RGBA8);
   shade_.set("occlusion", occlusion);
   shade_.set("has_volume", has_volume ? 1 : 0);
-  shade_.set("background", parse_colour(view.settings.word("background")));
-  shade_.set("background_opacity", is_transparent ? 0.0F : 1.0F);
+  shade_.set("background", background);
   shade_.dispatch(size_);
 }
 
-void Renderer::resolve(int sample) {
+void Renderer::resolve(int sample, glm::vec4 background) {
   glBindTextureUnit(1, shaded_);
   bind_image(3, picture_, GL_RGBA16);
   resolve_.set("earlier_samples", sample);
+  resolve_.set("strip", strip_);
+  resolve_.set("background", background);
   resolve_.dispatch(size_);
 }
 
 void Renderer::draw(const Frame& frame, const View& view, const Tile& tile, int sample, RenderQuality quality) {
   resize(tile.size, quality.volume_divisor);
+  strip_ = tile.strip - tile.origin.y;
   const DomainTransform transform(frame.bounds);
   const std::vector<DrawableLayer> layers = drawables(frame, view);
   set_camera(frame, view, tile, sample);
   if (sample == 0) {
     describe(layers);
+    meshes_.prepare(layers, quality.new_triangles);
     solids_.prepare(layers, transform, quality.segment_stride);
     fields_.prepare(layers, frame.serial, quality);
   }
-  draw_solids(layers, view, transform, tile.whole.y);
+  const std::vector<ShapeSet> sets = draw_solids(layers, view, transform, tile.whole.y);
   bind_image(0, albedo_, GL_RGBA8);
   bind_image(1, normal_, GL_RGB10_A2);
   bind_image(2, depth_, GL_R32F);
-  surfaces_.draw_small(layers, transform);
+  surfaces_.draw_small(sets, transform);
   fields_.draw_surfaces(layers, transform, size_, quality.coarseness);
   fields_.draw_features(frame, has_clip_planes(view.settings), size_);
   glBindTextureUnit(15, depth_);
   bind_image(3, volume_, GL_RGBA16);
-  shade(view, fields_.draw_volumes(layers, transform, volume_size_, quality.coarseness), tile.is_transparent);
-  surfaces_.draw_transparent(layers, transform, shaded_);
-  resolve(sample);
+  const glm::vec4 background =
+      tile.is_transparent ? glm::vec4(0) : glm::vec4(parse_colour(view.settings.word("background")), 1);
+  shade(view, fields_.draw_volumes(layers, transform, volume_size_, quality.coarseness), background);
+  surfaces_.draw_transparent(sets, transform, shaded_);
+  resolve(sample, background);
 
   // CUDA may take the frame's slots next, and Qt or ImGui the context.
   glBindTextures(0, 16, nullptr);
@@ -182,8 +191,9 @@ void Renderer::draw(const Frame& frame, const View& view, const Tile& tile, int 
 }
 
 std::optional<float> Renderer::depth_at(glm::vec2 place) const {
-  const glm::ivec2 pixel = glm::floor(glm::vec2(place.x, 1 - place.y) * glm::vec2(size_));
-  if (pixel.x < 0 || pixel.y < 0 || pixel.x >= size_.x || pixel.y >= size_.y) return std::nullopt;
+  const glm::ivec2 strip(0, strip_);
+  const glm::ivec2 pixel = strip + glm::ivec2(glm::floor(glm::vec2(place.x, 1 - place.y) * glm::vec2(size_ - strip)));
+  if (pixel.x < 0 || pixel.y < strip_ || pixel.x >= size_.x || pixel.y >= size_.y) return std::nullopt;
   float depth = kNothing;
   glGetTextureSubImage(depth_, 0, pixel.x, pixel.y, 0, 1, 1, 1, GL_RED, GL_FLOAT, sizeof(depth), &depth);
   return depth < kNothing ? std::optional(depth) : std::nullopt;

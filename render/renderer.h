@@ -6,6 +6,7 @@
 #pragma once
 
 #include "render/field_layers.h"
+#include "render/mesh_layers.h"
 #include "render/solid_layers.h"
 #include "render/surface_layers.h"
 
@@ -21,6 +22,7 @@ struct Tile {
   glm::ivec2 size;
   glm::ivec2 origin{};
   bool is_transparent = false;
+  int strip = 0;  // rows at the foot of the whole that stay empty. The camera frames the rest, which is the stage
 };
 
 class Renderer {
@@ -32,8 +34,11 @@ class Renderer {
   // Stretches the picture over a framebuffer.
   void present(GLuint framebuffer, glm::ivec2 size) const;
 
-  // Of the last picture. A place is in fractions of it from the top left, and has no depth where nothing is solid.
+  // Of the last picture. A place is in fractions of its stage from the top left, and has no depth where nothing is
+  // solid.
   [[nodiscard]] std::optional<float> depth_at(glm::vec2 place) const;
+  // False while RenderQuality::new_triangles has left some out.
+  [[nodiscard]] bool is_complete() const { return meshes_.is_complete(); }
   [[nodiscard]] const std::vector<Legend>& legends() const { return legends_; }
   [[nodiscard]] const std::vector<std::string>& captions() const { return captions_; }
 
@@ -41,11 +46,13 @@ class Renderer {
   void resize(glm::ivec2 size, int volume_divisor);
   void describe(const std::vector<DrawableLayer>& layers);
   void set_camera(const Frame& frame, const View& view, const Tile& tile, int sample);
-  void draw_solids(const std::vector<DrawableLayer>& layers, const View& view, const DomainTransform& transform,
-                   int height);
-  void shade(const View& view, bool has_volume, bool is_transparent);
-  void resolve(int sample);
+  // Returns the sets of shapes, of which it has drawn the large ones.
+  std::vector<ShapeSet> draw_solids(const std::vector<DrawableLayer>& layers, const View& view,
+                                    const DomainTransform& transform, int height);
+  void shade(const View& view, bool has_volume, glm::vec4 background);
+  void resolve(int sample, glm::vec4 background);
 
+  MeshLayers meshes_;
   SolidLayers solids_;
   SurfaceLayers surfaces_;
   FieldLayers fields_;
@@ -56,6 +63,7 @@ class Renderer {
   GlObject camera_;
 
   glm::ivec2 size_{};
+  int strip_ = 0;
   glm::ivec2 volume_size_{};
   GlObject albedo_, normal_, depth_, depth_test_, surface_buffers_;
   GlObject occluded_, volume_, shaded_, picture_, picture_buffer_;

@@ -53,19 +53,20 @@ void SharedResource::unregister() noexcept {
 #endif
 }
 
-bool SharedResource::write_field(Executor& executor, const FieldView& field, int channels) {
+std::optional<Statistics> SharedResource::write_field(Executor& executor, const FieldView& field, int channels) {
   wanted_ = {field.grid.points, channels};
   if (interop_) {
-    if (!(wanted_ == allocated_)) return false;
-    if constexpr (kCudaBuilt) write_surface(executor, surface_, channels, field.grid.points, field.samples);
-    return true;
+    if constexpr (kCudaBuilt) {
+      if (wanted_ == allocated_) return write_surface(executor, surface_, channels, field.grid.points, field.samples);
+    }
+    return std::nullopt;
   }
   const Index count = cell_count(field.grid.points);
   staged_.resize(count * channels);
   const Buffer<float> packed(executor, executor.on_gpu() ? std::ssize(staged_) : 0);
   for_each(executor, count, PackTexels{field.samples, channels, executor.on_gpu() ? packed.data() : staged_.data()});
   executor.download(staged_.data(), packed.data(), packed.bytes());
-  return true;
+  return reduce(executor, count, GatherStatistics{field.samples});
 }
 
 // Registering is slow, so a buffer grows well ahead of its contents.

@@ -34,8 +34,8 @@ class SharedResource {
   SharedResource(const SharedResource&) = delete;
   SharedResource& operator=(const SharedResource&) = delete;
 
-  // These return false if the GL object is not yet the right size. It will be in the next cycle.
-  bool write_field(Executor& executor, const FieldView& field, int channels);
+  // These return nothing, or false, if the GL object is not yet the right size. It will be in the next cycle.
+  std::optional<Statistics> write_field(Executor& executor, const FieldView& field, int channels);
   bool write_bytes(Executor& executor, const void* data, std::size_t bytes);
   bool write_points(Executor& executor, const Double3* points, Index count, const DomainTransform& transform);
 

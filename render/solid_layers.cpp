@@ -1,7 +1,7 @@
 #include "render/solid_layers.h"
 
-#include <glm/geometric.hpp>
-#include <numeric>
+#include <algorithm>
+#include <glm/common.hpp>
 
 namespace dynascope {
 namespace {
@@ -13,65 +13,21 @@ struct DrawnCapsule {
   glm::vec4 values;
 };
 
-struct Vertex {
-  glm::vec4 position;
-  glm::vec4 normal;
-};
-
-// Vertices and capsules are bound in pieces, each within the least limit on a storage buffer's size.
+// Capsules are bound in pieces, each within the least limit on a storage buffer's size.
 constexpr Index kPiece = 3 * 512 * 1024;
 constexpr Index kMaxCapsules = 2'500'000;  // of streamlines or arrows, which are made in one piece
 constexpr int kMaxStreamlineSteps = 300;
 
 std::string key_of(const DrawableLayer& layer) { return layer.layer->name + " " + layer.layer->type; }
 
-// Smooth across gentle folds and sharp across creases, whatever the triangles' winding.
-std::vector<Vertex> shaded_vertices(const Mesh& mesh, const DomainTransform& transform) {
-  constexpr float kCrease = 0.8F;
-  constexpr std::size_t kMaxNeighbours = 128;
-  std::vector<glm::vec3> normals;
-  std::vector<std::vector<int>> around(mesh.vertices.size());
-  for (const auto& triangle : mesh.triangles) {
-    const auto& [a, b, c] = triangle;
-    const Double3 n = cross(mesh.vertices[b] - mesh.vertices[a], mesh.vertices[c] - mesh.vertices[a]);
-    const Double3 unit = n * (1 / std::max(length(n), 1e-300));
-    for (const int corner : triangle) {
-      if (around[corner].size() < kMaxNeighbours) around[corner].push_back(static_cast<int>(normals.size()));
-    }
-    normals.emplace_back(unit.x, unit.y, unit.z);
-  }
-  std::vector<Vertex> vertices;
-  vertices.reserve(3 * normals.size());
-  for (std::size_t t = 0; t < normals.size(); ++t) {
-    for (const int corner : mesh.triangles[t]) {
-      glm::vec3 sum = normals[t] * 1e-3F;
-      for (const int other : around[corner]) {
-        const float agreement = glm::dot(normals[t], normals[other]);
-        if (std::abs(agreement) > kCrease) sum += agreement > 0 ? normals[other] : -normals[other];
-      }
-      vertices.push_back({{transform.point(mesh.vertices[corner]), 1}, {sum / std::max(glm::length(sum), 1e-9F), 0}});
-    }
-  }
-  return vertices;
-}
-
 }  // namespace
 
 SolidLayers::SolidLayers()
-    : mesh_("mesh"),
-      capsules_("capsules"),
+    : capsules_("capsules"),
       tubes_("tubes"),
       streamlines_("streamlines"),
       no_attributes_(make_vertex_array()),
       counter_(make_buffer(sizeof(GLuint))) {}
-
-void SolidLayers::upload_mesh(Geometry& geometry, const std::shared_ptr<const Mesh>& mesh,
-                              const DomainTransform& transform) {
-  if (geometry.mesh == mesh && geometry.centre == transform.centre) return;
-  const std::vector<Vertex> vertices = shaded_vertices(*mesh, transform);
-  geometry = {make_buffer(vertices.size() * sizeof(Vertex), vertices.data()), std::ssize(vertices), 0, mesh,
-              transform.centre};
-}
 
 void SolidLayers::reserve_capsules(Geometry& geometry, Index count) {
   geometry.count = count;
@@ -182,9 +138,8 @@ void SolidLayers::prepare(const std::vector<DrawableLayer>& layers, const Domain
   std::map<std::string, Geometry> earlier = std::exchange(geometry_, {});
   for (const DrawableLayer& layer : layers) {
     const std::string& type = layer.layer->type;
-    if (type != "mesh" && type != "tubes" && !draws_vectors(*layer.layer)) continue;
+    if (type != "tubes" && !draws_vectors(*layer.layer)) continue;
     Geometry& geometry = geometry_[key_of(layer)] = std::move(earlier[key_of(layer)]);
-    if (type == "mesh") upload_mesh(geometry, layer.mesh, transform);
     if (type == "tubes") build_tubes(geometry, layer, transform, segment_stride);
     if (type == "arrows") build_arrows(geometry, layer, transform);
     if (type == "streamlines") trace_streamlines(geometry, layer, transform, segment_stride);
@@ -198,16 +153,14 @@ void SolidLayers::draw(const std::vector<DrawableLayer>& layers) const {
     const auto found = geometry_.find(key_of(layer));
     if (found == geometry_.end()) continue;
     const Geometry& geometry = found->second;
-    const Program& program = layer.mesh ? mesh_ : capsules_;
-    layer.set_paint(program, "paint");
-    program.set("lit", 1);
-    program.set("least_pixels", 0.6F);
-    program.use();
-    const Index stride = layer.mesh ? sizeof(Vertex) : sizeof(DrawnCapsule);
+    layer.set_paint(capsules_, "paint");
+    capsules_.set("lit", 1);
+    capsules_.set("least_pixels", 0.6F);
+    capsules_.use();
     for (Index first = 0; first < geometry.count; first += kPiece) {
       const Index count = std::min(kPiece, geometry.count - first);
-      bind_storage_range(0, geometry.buffer, first, count, stride);
-      glDrawArrays(GL_TRIANGLES, 0, static_cast<GLsizei>(layer.mesh ? count : 6 * count));
+      bind_storage_range(0, geometry.buffer, first, count, sizeof(DrawnCapsule));
+      glDrawArrays(GL_TRIANGLES, 0, static_cast<GLsizei>(6 * count));
     }
   }
 }

@@ -1,4 +1,4 @@
-// The layers that are rasterised: meshes, tubes, streamlines, arrows and the domain's outline.
+// The layers that are rasterised as capsules: tubes, streamlines, arrows and the domain's outline.
 #pragma once
 
 #include "render/paint.h"
@@ -20,14 +20,10 @@ class SolidLayers {
  private:
   struct Geometry {
     GlObject buffer;
-    Index count = 0;  // of vertices or capsules
+    Index count = 0;
     Index capacity = 0;
-    std::shared_ptr<const Mesh> mesh;
-    Double3 centre;
   };
 
-  static void upload_mesh(Geometry& geometry, const std::shared_ptr<const Mesh>& mesh,
-                          const DomainTransform& transform);
   static void reserve_capsules(Geometry& geometry, Index count);
   void build_tubes(Geometry& geometry, const DrawableLayer& layer, const DomainTransform& transform,
                    int segment_stride) const;
@@ -36,7 +32,6 @@ class SolidLayers {
   void build_arrows(Geometry& geometry, const DrawableLayer& layer, const DomainTransform& transform);
   void build_outline(const DomainTransform& transform);
 
-  Program mesh_;
   Program capsules_;
   Program tubes_;
   Program streamlines_;

@@ -10,20 +10,31 @@
 
 namespace dynascope {
 
+// A layer's surface, or one of its meshes.
+struct ShapeSet {
+  const DrawableLayer* layer;
+  Index count;
+  GLuint points;
+  GLuint corners;                      // or the particles
+  std::optional<glm::mat4> placement;  // of a mesh
+};
+
+// Of the layers that show surfaces.
+std::vector<ShapeSet> shape_sets(const std::vector<DrawableLayer>& layers);
+
 class SurfaceLayers {
  public:
   // Into the bound framebuffer.
-  void draw_large(const std::vector<DrawableLayer>& layers, const DomainTransform& transform, glm::ivec2 size);
+  void draw_large(const std::vector<ShapeSet>& sets, const DomainTransform& transform, glm::ivec2 size);
   // After that, into the bound surface images.
-  void draw_small(const std::vector<DrawableLayer>& layers, const DomainTransform& transform) const;
+  void draw_small(const std::vector<ShapeSet>& sets, const DomainTransform& transform) const;
   // After shading: blends the see-through layers into the picture, wherever they are in front of the depths.
-  void draw_transparent(const std::vector<DrawableLayer>& layers, const DomainTransform& transform,
-                        GLuint picture) const;
+  void draw_transparent(const std::vector<ShapeSet>& sets, const DomainTransform& transform, GLuint picture) const;
 
  private:
   enum class Pass : std::uint8_t { Splat, Raster, Transparent };
   // These are made when first needed, since most scenes have no such layer.
-  const Program& program_for(const DrawableLayer& layer, Pass pass) const;
+  const Program& program_for(const ShapeSet& set, Pass pass) const;
   struct Resources {
     GlObject no_attributes;
     GlObject large;

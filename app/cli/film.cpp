@@ -7,6 +7,8 @@ namespace dynascope {
 
 namespace {
 
+bool has_headlines(const View& view) { return view.settings.flag("annotations") && view.settings.flag("headlines"); }
+
 Scene seen_as(const Run& run, const View& view) {
   Scene scene = run.scene();
   scene.view = view;
@@ -32,7 +34,8 @@ void Film::add(Run& run, ProbeSampler& sampler, Index count, const std::function
     if (!wanted) return;
     const View& view = *wanted;
     set_.hide(view.hidden);
-    if (!last || last->layers != view.layers) set_.capture(run, view.layers, &sampler);
+    if (!last || last->layers != view.layers || has_headlines(*last) != has_headlines(view))
+      set_.capture(run, view.layers, &sampler, has_headlines(view));
     if (view != last)
       picture =
           std::make_shared<Picture>(offscreen_.take(set_.frame(), view, view.settings.flag("transparent") && !video_));
@@ -53,7 +56,7 @@ void Film::add(Run& run, ProbeSampler& sampler, Index count, const std::function
 
 Picture Film::still(Run& run, ProbeSampler& sampler, const View& view, bool is_transparent) {
   set_.hide(view.hidden);
-  return offscreen_.take(set_.capture(run, view.layers, &sampler), view, is_transparent);
+  return offscreen_.take(set_.capture(run, view.layers, &sampler, has_headlines(view)), view, is_transparent);
 }
 
 void Film::write_still(Run& run, ProbeSampler& sampler, const View& view, const Path& path, bool carries_scene) {

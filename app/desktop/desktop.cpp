@@ -10,6 +10,7 @@
 #include <QProxyStyle>
 #include <QSettings>
 #include <QStandardPaths>
+#include "app/desktop/self_timing.h"
 #include "app/desktop/theme.h"
 #include "kernels/core/error.h"
 #include "sim/results/run_folder.h"
@@ -84,16 +85,7 @@ int run_desktop(const std::string& source, Backend backend) {
   MainWindow window(backend, source.empty() ? kFirstScene : source, QApplication::applicationFilePath());
   if (source.empty()) window.show_start_page(true);
   window.show();
-  // For `bench`.
-  if (qEnvironmentVariableIsSet("DYNASCOPE_TIME_START")) {
-    QObject::connect(&window.viewport(), &QOpenGLWidget::frameSwapped, &window, [&] {
-      const LivePicture* picture = window.viewport().picture();
-      if (picture == nullptr || picture->frame().clock.step == 0) return;
-      std::printf("%.6f\n", std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count());
-      window.viewport().disconnect(&window);
-      QApplication::exit();
-    });
-  }
+  time_if_asked(window);
   return QApplication::exec();
 }
 

@@ -9,13 +9,11 @@
 namespace dynascope {
 namespace {
 
-double round_length(double length) { return parse_number(format_number(length, 1)).value_or(1); }
-
 // A new object with a size is a box in the middle of the domain.
 Changes starting_values(const Schema& schema, const std::string& name, const Box& domain) {
   if (!schema.has(name + ".size") || !schema.has(name + ".at") || schema.has(name + ".opening")) return {};
   const Double3 room = domain.size();
-  const double side = round_length(0.3 * std::min({room.x, room.y, room.z > 0 ? room.z : room.y}));
+  const double side = round_to_digits(0.3 * std::min({room.x, room.y, room.z > 0 ? room.z : room.y}), 1);
   Changes values = {{"size", Double3{side, side, side}}, {"at", domain.centre()}};
   if (schema.has(name + ".shape")) values.emplace(values.begin(), "shape", "box");
   return values;
@@ -72,7 +70,7 @@ void Document::duplicate_object(const std::string& name) {
   for (const ObjectShape& shape : *status.shapes) {
     if (shape.object.name != name || !shape.at) continue;
     std::erase_if(with, [](const auto& change) { return change.first == "at"; });
-    with.emplace_back("at", *shape.at + Double3{round_length(shape.bounds.size().x / 2), 0, 0});
+    with.emplace_back("at", *shape.at + Double3{round_to_digits(shape.bounds.size().x / 2, 1), 0, 0});
   }
   insert_objects({{0, free_object_name(*status.settings, name, role) + ".role", role, {}, with}});
 }

@@ -11,69 +11,72 @@
 #include "kernels/core/extent.h"
 #include "sim/base/text.h"
 #include "sim/formats/points/point_settings.h"
-#include "sim/formats/volume/volume_reader.h"
+#include "sim/formats/table/table_layout.h"
 
 namespace dynascope {
 namespace {
 
 constexpr std::size_t kMaxDrawn = 40'000;
 
+void list_columns(const Input& file, FileContents& contents) {
+  try {
+    std::string storage;
+    const TableLayout layout = find_layout(as_utf8(*file.bytes, storage));
+    contents.columns = layout.names;
+    if (layout.column_doubt.empty()) contents.axes = layout.axes;
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): reading says why, unless typed columns settle it
+  }
+}
+
 void read_points(const Input& file, const Settings& settings, FileContents& contents) {
   const std::string_view start = std::string_view(*file.bytes).substr(0, 1000);
   if (start.find('\0') == std::string_view::npos)
     contents.head = qt(as_utf8(start)).remove('\r').split('\n').mid(0, 4).join('\n');
+  if (is_point_table(file.path)) list_columns(file, contents);
   const PointFile read = parse_features(*file.bytes, file.path, point_options(settings));
   std::vector<Double3> sample;
-  Extent extent;
-  for (std::size_t i = 0; const Double3& p : read.points) {
-    extent.merge({p, p});
-    if (i++ % (read.points.size() / kMaxDrawn + 1) == 0) sample.push_back(p);
-  }
+  for (std::size_t i = 0; i < read.points.size(); i += read.points.size() / kMaxDrawn + 1)
+    sample.push_back(read.points[i]);
   contents.points = std::make_shared<const std::vector<Double3>>(std::move(sample));
-  const Double3 size = extent.high - extent.low;
+  const Double3 size = bounds_of(read.points).size();
   contents.facts = {{"Points", std::to_string(read.points.size())},
                     {"Extent in the file", fmt::format("{:.4g} × {:.4g} × {:.4g}", size.x, size.y, size.z)}};
   contents.choices["class"] = class_choices(read.classes);
   contents.facts.push_back({"Unit", coordinate_scale(read, settings).unit});
 }
 
-// Its middle slice, with the voxels that the settings pick out in blue.
-void read_scan(const Input& file, const Settings& settings, FileContents& contents) {
-  const Volume volume = parse_volume(*file.bytes, file.path, {settings.integer("channel"), settings.integer("frame")});
-  const Int3 cells = volume.cells;
-  const auto value = [&](int x, int y) { return volume[cell_index(cells, {x, y, cells.z / 2})]; };
+void show_slice(const ScanSlice& slice, FileContents& contents) {
+  const Int3 cells = slice.cells;
   Statistics levels;
-  for (int i = 0; i < cells.x * cells.y; ++i) {
-    const auto level = static_cast<float>(value(i % cells.x, i / cells.x));
-    levels.merge({level, 0, 1, level, level});
-  }
-  const double threshold = settings.number("threshold");
+  for (const float level : slice.levels) levels.add(level);
   contents.picture = QImage(cells.x, cells.y, QImage::Format_RGB32);
   for (int i = 0; i < cells.x * cells.y; ++i) {
-    const double level = value(i % cells.x, i / cells.x);
-    const int grey = qBound(0, qRound(255 * (level - levels.low) / std::max(levels.high - levels.low, 1e-30F)), 255);
-    const bool is_picked = (threshold == 0 ? level : level >= threshold ? 1 : 0) == settings.integer("pore_label");
+    const float share = (slice.levels[i] - levels.low) / std::max(levels.high - levels.low, 1e-30F);
+    const int grey = qBound(0, qRound(255 * share), 255);
     contents.picture.setPixel(i % cells.x, cells.y - 1 - i / cells.x,
-                              is_picked ? qRgb(grey / 4, 90 + grey / 4, 220) : qRgb(grey, grey, grey));
+                              slice.is_picked[i] ? qRgb(grey / 4, 90 + grey / 4, 220) : qRgb(grey, grey, grey));
   }
   contents.facts = {{"Voxels", fmt::format("{} × {} × {}", cells.x, cells.y, cells.z)},
-                    {"Levels in this slice", fmt::format("{} to {}", levels.low, levels.high)},
-                    {"Blue", "the pores"}};
-  if (settings.number("voxel_size") > 0) return;
-  const std::optional<Double3> spacing = volume.spacing();
-  contents.facts.push_back({"Voxel size in the file", spacing ? format_number(spacing->x) + " m" : "not given"});
+                    {"Levels in this slice", fmt::format("{} to {}", levels.low, levels.high)}};
+  for (const auto& [label, value] : slice.facts) contents.facts.push_back({label, value});
+}
+
+void read_mesh(const Input& file, FileContents& contents) {
+  contents.assembly = file.assembly();
+  if (std::vector<Part> pieces = contents.assembly->pieces(); !pieces.empty())
+    contents.pieces = std::make_shared<const Assembly>(Assembly{std::move(pieces), contents.assembly->metres});
 }
 
 }  // namespace
 
-FileContents read_contents(const Input& file, Purpose::Holds holds, const Settings& settings) {
+FileContents read_contents(const Input& file, const Purpose& purpose, const Settings& settings) {
+  using enum Purpose::Holds;
   FileContents contents{file};
   try {
-    if (holds == Purpose::Holds::Mesh)
-      contents.assembly = std::make_shared<const Assembly>(parse_assembly(*file.bytes, file.path));
-    if (holds == Purpose::Holds::Points) read_points(file, settings, contents);
-    if (holds == Purpose::Holds::Scan) read_scan(file, settings, contents);
-    if (holds == Purpose::Holds::Other) contents.picture = QImage::fromData(QByteArrayView(*file.bytes), "PNG");
+    if (purpose.holds == Mesh) read_mesh(file, contents);
+    if (purpose.holds == Points) read_points(file, settings, contents);
+    if (purpose.holds == Scan) show_slice(purpose.slice_of(file, settings), contents);
+    if (purpose.holds == Other) contents.picture = QImage::fromData(QByteArrayView(*file.bytes), "PNG");
   } catch (const std::exception& error) {
     contents.problem = error.what();
   }
@@ -89,14 +92,16 @@ FilePreview::FilePreview() {
 
 QColor FilePreview::colour_of(std::size_t piece) { return curve_colour(static_cast<int>(piece), false); }
 
-void FilePreview::display(FileContents contents, std::optional<MeshImport> import) {
-  contents_ = std::move(contents);
+void FilePreview::display(const FileContents& contents, std::optional<MeshImport> import) {
+  picture_ = contents.picture;
   facets_.clear();
-  if (contents_.points) {
-    for (const Double3& p : *contents_.points) facets_.push_back({{p, p, p}, palette().link().color()});
+  if (contents.points) {
+    for (const Double3& p : *contents.points) facets_.push_back({{p, p, p}, palette().link().color()});
   }
-  if (contents_.assembly && import) {
-    const std::vector<Part>& parts = contents_.assembly->parts;
+  if (contents.assembly && import) {
+    const bool is_split = contents.pieces && import->pieces.size() > 1;
+    const std::vector<Part>& parts = (is_split ? contents.pieces : contents.assembly)->parts;
+    const Matrix<double> placing = import->placing();
     std::size_t total = 0;
     for (const Part& part : parts) total += part.mesh.triangles.size();
     for (std::size_t i = 0; i < parts.size(); ++i) {
@@ -105,7 +110,7 @@ void FilePreview::display(FileContents contents, std::optional<MeshImport> impor
       if (import->pieces[piece].role == kNoRole) continue;
       for (std::size_t t = 0; t < mesh.triangles.size(); t += total / kMaxDrawn + 1) {
         Facet& facet = facets_.emplace_back(Facet{{}, colour_of(piece)});
-        for (int k = 0; k < 3; ++k) facet.corners[k] = import->placed(mesh.vertices[mesh.triangles[t][k]]);
+        for (int k = 0; k < 3; ++k) facet.corners[k] = placing * mesh.vertices[mesh.triangles[t][k]];
         // So that parts show through each other.
         if (import->pieces.size() > 1) facet.colour.setAlpha(130);
       }
@@ -123,10 +128,10 @@ void FilePreview::display(FileContents contents, std::optional<MeshImport> impor
 void FilePreview::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
   painter.fillRect(rect(), palette().base());
-  if (!contents_.picture.isNull()) {
-    QRect place({}, contents_.picture.size().scaled(size(), Qt::KeepAspectRatio));
+  if (!picture_.isNull()) {
+    QRect place({}, picture_.size().scaled(size(), Qt::KeepAspectRatio));
     place.moveCenter(rect().center());
-    painter.drawImage(place, contents_.picture);
+    painter.drawImage(place, picture_);
   }
   if (facets_.empty()) return;
   const double azimuth = qDegreesToRadians(angles_.x());

@@ -12,6 +12,9 @@ namespace dynascope {
 struct FileContents {
   Input file;
   std::shared_ptr<const Assembly> assembly;
+  std::shared_ptr<const Assembly> pieces;              // null unless its one part has several
+  std::vector<std::string> columns;                    // of a table
+  std::vector<std::size_t> axes;                       // those that hold x, y and z; none while that is in doubt
   std::shared_ptr<const std::vector<Double3>> points;  // a sample
   QImage picture;                                      // a slice of a scan, or the file itself
   QString head;                                        // the first lines of a table
@@ -21,14 +24,14 @@ struct FileContents {
 };
 
 // It is slow, and may be called on any thread. `settings` say how to read points and scans.
-FileContents read_contents(const Input& file, Purpose::Holds holds, const Settings& settings);
+FileContents read_contents(const Input& file, const Purpose& purpose, const Settings& settings);
 
 class FilePreview : public QWidget {
  public:
   FilePreview();
 
   // `import` turns a mesh's parts, and leaves some out.
-  void display(FileContents contents, std::optional<MeshImport> import);
+  void display(const FileContents& contents, std::optional<MeshImport> import);
   [[nodiscard]] static QColor colour_of(std::size_t piece);
 
  protected:
@@ -42,7 +45,7 @@ class FilePreview : public QWidget {
     QColor colour;
   };
 
-  FileContents contents_;
+  QImage picture_;
   std::vector<Facet> facets_;
   Box bounds_;
   QPointF angles_{-60, 25};

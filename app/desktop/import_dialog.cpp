@@ -7,6 +7,7 @@
 #include <QPointer>
 #include <QProgressBar>
 #include <QPushButton>
+#include <QRegularExpression>
 #include <QThreadPool>
 #include <QTimer>
 
@@ -14,6 +15,7 @@
 #include "app/desktop/qt_text.h"
 #include "app/live/wording.h"
 #include "sim/base/text.h"
+#include "sim/formats/table/axis_names.h"
 
 namespace dynascope {
 namespace {
@@ -28,6 +30,12 @@ Parameter choice(const std::string& key, const std::string& label, const std::st
           .applies = Applies::Live,
           .help = help,
           .choices = std::move(choices)};
+}
+
+// So that a label can wrap a long name.
+std::string breakable(const std::string& name) {
+  static const QRegularExpression stretch(R"(([_.\-]|[^\s_.\-]{11}))");
+  return qt(name).replace(stretch, "\\1\u200B").toStdString();
 }
 
 // The roles that take a mesh.
@@ -121,13 +129,20 @@ void ImportDialog::list_options(bool adds) {
       options_.push_back({{.label = "Use it as the open scene's input",
                            .help = "In place of what that has now, with its other settings.",
                            .holds = own->second->holds,
-                           .keys = own->second->keys},
+                           .keys = own->second->keys,
+                           .slice_of = own->second->slice_of},
                           true});
     }
   }
   for (const Option& each : options_) purposes_->addItem(qt(each.purpose.label));
   purposes_->setCurrentRow(adds && first_own < options_.size() ? static_cast<int>(first_own) : 0);
   purposes_->setFixedHeight(purposes_->count() * (purposes_->sizeHintForRow(0) + 2) + 6);
+}
+
+bool ImportDialog::choose(const QString& words) {
+  const QList<QListWidgetItem*> found = purposes_->findItems(words, Qt::MatchContains);
+  if (!found.isEmpty()) purposes_->setCurrentItem(found[0]);
+  return !found.isEmpty();
 }
 
 void ImportDialog::read(bool is_new_purpose) {
@@ -139,16 +154,22 @@ void ImportDialog::read(bool is_new_purpose) {
     if (purpose.roles.empty())
       scene = option().is_in_open_scene ? controller_.scene_for_new_input() : load_preset(purpose.preset);
     needs_form_ = true;
+    splits_pieces_ = purpose.splits_pieces;
     delete form_->takeWidget();
+    // What is being read may serve this purpose too.
+    has_new_purpose_ = is_reading();
+    if (has_new_purpose_) return;
   }
   // It outlives the dialog if that is cancelled.
   const auto task = std::make_shared<std::packaged_task<Read()>>(
-      [scene, is_new_purpose, file = file_, holds = purpose.holds,
-       known = FileContents{read_.contents.file, read_.contents.assembly}]() mutable {
+      [scene, is_new_purpose, file = file_, purpose, known = read_.contents]() mutable {
         if (scene && is_new_purpose) scene->set_input(file);
-        if (known.assembly && holds == Purpose::Holds::Mesh) return Read{scene, known};
-        return scene && scene->input ? Read{scene, read_contents(*scene->input, holds, scene->parameters)}
-                                     : Read{{}, read_contents(read_object_file(file.stem(), file), holds, {})};
+        if (known.assembly && purpose.holds == Purpose::Holds::Mesh) {
+          if (scene && scene->input == known.file) scene->input = known.file;
+          return Read{scene, known};
+        }
+        return scene && scene->input ? Read{scene, read_contents(*scene->input, purpose, scene->parameters)}
+                                     : Read{{}, read_contents(read_object_file(file.stem(), file), purpose, {})};
       });
   reading_ = task->get_future();
   QThreadPool::globalInstance()->start([task] { (*task)(); });
@@ -163,6 +184,7 @@ void ImportDialog::poll() {
   } catch (const std::exception& error) {
     read_ = {{}, {.problem = error.what()}};
   }
+  if (has_new_purpose_) return read(true);
   if (std::exchange(needs_form_, false)) build_form();
   show_contents();
 }
@@ -179,11 +201,25 @@ void ImportDialog::add_mesh_rows(QBoxLayout& rows, MeshImport& import) {
   add(choice("unit", "Unit of the file", "Check it by the size that it gives. Auto is the file's own.", units),
       import.unit);
   add(choice("up", "Which way is up", "In the file's own axes.", {"+z", "+y", "+x", "-z", "-y", "-x"}), import.up);
+  if (read_.contents.pieces) {
+    const Parameter splits{.key = "splits",
+                           .label = fmt::format("Split into its {} pieces", read_.contents.pieces->parts.size()),
+                           .initial = false,
+                           .help = "Each connected piece becomes an object, with a role and a motion of its own."};
+    rows.addWidget(new ParameterEditor(splits, splits_pieces_, {[this](const std::string&, const Value& chosen) {
+                                         splits_pieces_ = std::get<bool>(chosen);
+                                         // Once this editor has done.
+                                         QTimer::singleShot(0, this, [this] {
+                                           build_form();
+                                           show_contents();
+                                         });
+                                       }}));
+  }
   std::vector<std::string> roles = option().purpose.roles;
   if (import.pieces.size() > 1) roles.emplace_back(kNoRole);
   for (std::size_t i = 0; i < import.pieces.size() && roles.size() > 1; ++i) {
     MeshImport::Piece& piece = import.pieces[i];
-    add(choice("part " + std::to_string(i), piece.part.empty() ? "It is a" : "■ " + piece.part,
+    add(choice("part " + std::to_string(i), piece.part.empty() ? "It is a" : "■ " + breakable(piece.part),
                piece.part + "\nWhat this part is to the simulation. With none it is left out.", roles),
         piece.role);
     if (!piece.part.empty())
@@ -191,6 +227,34 @@ void ImportDialog::add_mesh_rows(QBoxLayout& rows, MeshImport& import) {
           ->widget()
           ->findChild<QLabel*>()
           ->setStyleSheet("color: " + FilePreview::colour_of(i).darker(125).name());
+  }
+}
+
+void ImportDialog::add_column_rows(QBoxLayout& rows) {
+  const std::vector<std::string>& names = read_.contents.columns;
+  std::vector<std::string> choices = {"none"};
+  for (const std::string& name : names) choices.push_back(fmt::format("{}: {}", choices.size(), plain_text(name)));
+  // From 1, as the choices are.
+  const auto picked = std::make_shared<std::array<std::size_t, 3>>();
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    (*picked)[axis] = axis < read_.contents.axes.size() ? read_.contents.axes[axis] + 1 : 0;
+    const auto pick = [=, this](const std::string&, const Value& chosen) {
+      (*picked)[axis] = std::ranges::find(choices, std::get<std::string>(chosen)) - choices.begin();
+      const auto [x, y, z] = *picked;
+      if (x == 0 || y == 0 || x == y || x == z || y == z || !read_.scene) {
+        open_->setEnabled(false);
+        return complain("choose a column for x and one for y, and a different one for each axis");
+      }
+      const std::string text =
+          columns_with_axes(names, z == 0 ? std::vector{x - 1, y - 1} : std::vector{x - 1, y - 1, z - 1});
+      read_.scene->parameters.set("columns", text);
+      dynamic_cast<ParameterEditor&>(*findChild<QWidget*>("columns")->parentWidget()).display(text);
+      read(false);
+    };
+    const std::string name(1, "xyz"[axis]);
+    rows.addWidget(
+        new ParameterEditor(choice(name + " column", name + " is in column", "Counted from the left.", choices),
+                            choices[(*picked)[axis]], {pick}));
   }
 }
 
@@ -205,10 +269,13 @@ void ImportDialog::build_form() {
     const std::vector<std::string> roles = purpose.roles.empty()       ? std::vector{"input"s}
                                            : option().is_in_open_scene ? std::vector{purpose.roles[0]}
                                                                        : purpose.roles;
-    MeshImport& import = import_.emplace(read_.contents.file, *read_.contents.assembly, roles);
+    const FileContents& contents = read_.contents;
+    MeshImport& import = import_.emplace(
+        contents.file, splits_pieces_ && contents.pieces ? *contents.pieces : *contents.assembly, roles);
     if (before && !purpose.roles.empty()) std::tie(import.unit, import.up) = std::tie(before->unit, before->up);
     if (!purpose.roles.empty()) add_mesh_rows(*rows, import);
   }
+  if (read_.scene && !read_.contents.columns.empty()) add_column_rows(*rows);
   for (const std::string& key : read_.scene ? purpose.keys : std::vector<std::string>()) {
     Parameter parameter = read_.scene->parameters.schema()[key];
     if (parameter.is_text) parameter.line = Parameter::Line::One;

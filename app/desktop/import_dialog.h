@@ -22,6 +22,8 @@ class ImportDialog : public QDialog {
   ImportDialog(QWidget& parent, Controller& controller, Document& document, Path file, bool adds);
 
   [[nodiscard]] bool is_reading() const { return reading_.valid(); }
+  // The first purpose that has these words. Returns whether there is one.
+  bool choose(const QString& words);
   void done(int result) override;
 
  private:
@@ -40,6 +42,7 @@ class ImportDialog : public QDialog {
   void poll();
   void build_form();
   void add_mesh_rows(QBoxLayout& rows, MeshImport& import);
+  void add_column_rows(QBoxLayout& rows);
   void show_contents();
   void finish();
   void complain(const std::string& message);
@@ -61,7 +64,9 @@ class ImportDialog : public QDialog {
   QProgressBar* progress_;
   QPushButton* open_ = nullptr;
   std::future<Read> reading_;
+  bool has_new_purpose_ = false;  // than that of the reading
   bool needs_form_ = true;
+  bool splits_pieces_ = false;
   Read read_;
   std::optional<MeshImport> import_;
 };

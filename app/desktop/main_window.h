@@ -29,6 +29,7 @@ class MainWindow : public QMainWindow {
   ~MainWindow() override;
 
   [[nodiscard]] Controller& controller() { return controller_; }
+  [[nodiscard]] Document& document() { return document_; }
   [[nodiscard]] Viewport& viewport() { return *viewport_; }
   // It takes the place of the panels, and leaves the picture a strip.
   void show_start_page(bool is_shown);

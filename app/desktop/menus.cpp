@@ -219,6 +219,16 @@ void MainWindow::add_view_menu() {
   add_action(view, "Full &screen", Qt::Key_F11, [this] { setWindowState(windowState() ^ Qt::WindowFullScreen); });
   view.addSeparator();
   for (const QDockWidget* dock : findChildren<QDockWidget*>()) view.addAction(dock->toggleViewAction());
+  QAction* movable = view.addAction("&Movable panels");
+  movable->setCheckable(true);
+  // Title bars are what they are dragged and floated by, but take room.
+  connect(movable, &QAction::toggled, this, [this](bool is_movable) {
+    for (QDockWidget* dock : findChildren<QDockWidget*>()) {
+      const std::unique_ptr<QWidget> old(dock->titleBarWidget());
+      if (!is_movable) dock->setFloating(false);
+      dock->setTitleBarWidget(is_movable ? nullptr : new QWidget);
+    }
+  });
 }
 
 void MainWindow::add_edit_menu() {

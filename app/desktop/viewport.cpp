@@ -72,6 +72,8 @@ glm::ivec2 Viewport::pixels() const {
   return {scaled.width(), scaled.height()};
 }
 
+glm::ivec2 Viewport::stage() const { return pixels() - glm::ivec2(0, picture_ ? picture_->strip() : 0); }
+
 void Viewport::tick() {
   if (isVisible() && !isValid())
     fail("drawing needs OpenGL 4.5. Update the graphics driver, or set LIBGL_ALWAYS_SOFTWARE=1");
@@ -86,27 +88,29 @@ void Viewport::tick() {
 void Viewport::paintGL() {
   if (!picture_) return;
   frames_owed_ = std::max(frames_owed_ - 1, 0);
+  const auto scale = static_cast<float>(devicePixelRatioF());
   try {
-    picture_->draw(defaultFramebufferObject(), pixels());
+    picture_->draw(defaultFramebufferObject(), pixels(), scale);
   } catch (const std::exception& error) {
     fail(error.what());
     glBindFramebuffer(GL_FRAMEBUFFER, defaultFramebufferObject());
   }
-  overlay_->begin(pixels(), static_cast<float>(devicePixelRatioF()), static_cast<float>(frame_timer_.restart()) / 1000);
-  pointer_.resize(pixels());
+  overlay_->begin(pixels(), picture_->strip(), scale, static_cast<float>(frame_timer_.restart()) / 1000);
+  pointer_.resize(stage());
   draw_object_marks(pointer_, picture_->frame(), controller_.status(), controller_.view());
-  draw_annotations(picture_->renderer(), picture_->frame(), controller_.view(), metrics(), picture_->rates());
+  const glm::vec2 taken =
+      draw_annotations(picture_->renderer(), picture_->frame(), controller_.view(), metrics(), picture_->rates());
   if (!overlay_->wants_mouse()) draw_cursor(pointer_, picture_->frame(), controller_.view());
-  // In a narrow picture they would cover the clock.
+  // They would fill a narrow picture.
   if (controller_.has_scene() && !controller_.follows() && width() > 420)
-    pinned_controls(*controller_.status().settings, controller_.view().pinned, on_change_);
+    pinned_controls(*controller_.status().settings, controller_.view().pinned, taken, on_change_);
   overlay_->end();
 }
 
 void Viewport::fit_view() {
   if (picture_)
     fit(controller_.view().settings, picture_->frame().bounds,
-        static_cast<float>(width()) / static_cast<float>(height()));
+        static_cast<float>(stage().x) / static_cast<float>(stage().y));
 }
 
 Picture Viewport::photograph(glm::ivec2 size, bool is_transparent) {
@@ -167,7 +171,7 @@ void Viewport::mouseMoveEvent(QMouseEvent* event) {
   const bool was_over_controls = overlay_->wants_mouse();
   overlay_->move_mouse(pointer_.is_dragging() ? glm::vec2(-1e6F) : position);
   const bool had_reading = pointer_.reading().has_value();
-  pointer_.move(position, pixels(), picture_->frame());
+  pointer_.move(position, stage(), picture_->frame());
   if (overlay_->wants_mouse()) pointer_.leave();
   if (had_reading || was_over_controls || overlay_->wants_mouse() || event->buttons() != Qt::NoButton ||
       pointer_.selected_shape() != nullptr || pointer_.has_cursor(picture_->frame()))

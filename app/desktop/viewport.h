@@ -36,6 +36,8 @@ class Viewport : public QOpenGLWidget {
     frames_owed_ = 1;
   }
   [[nodiscard]] const Pointer& pointer() const { return pointer_; }
+  // The size of what the camera frames, in pixels.
+  [[nodiscard]] glm::ivec2 stage() const;
   // Null until OpenGL is up.
   [[nodiscard]] const LivePicture* picture() const { return picture_.get(); }
 

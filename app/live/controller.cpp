@@ -22,11 +22,28 @@ bool carries_scene(const Path& file) {
   }
 }
 
+void fit_quality_to(const Executor& executor, Scene& scene) {
+  // "high" is sized for a large GPU; one with fewer multiprocessors would crawl through it.
+  constexpr int kLargeGpu = 60;
+  constexpr int kManyCores = 12;
+  std::vector<std::string> tiers = {"low"};
+  if (executor.on_gpu() || executor.threads() >= kManyCores) tiers.emplace_back("standard");
+  if (executor.on_gpu() && gpu_info().multiprocessors >= kLargeGpu) tiers.emplace_back("high");
+  const auto room = static_cast<double>(executor.on_gpu() ? gpu_info().memory : free_memory(Backend::Cpu)) / 2;
+  for (const std::string& tier : tiers) {
+    if (std::ranges::count(scene.qualities, tier, &Quality::name) == 0) continue;
+    Scene trial = scene;
+    trial.set_quality(tier);
+    if (tier == "low" || scene.type->factory->bytes_needed(trial.parameters) < room) scene = std::move(trial);
+  }
+}
+
 struct Cancelled : std::exception {};
 
 // In place of a parameter's key.
 constexpr const char* kPainting = "(stroke)";
 constexpr const char* kOpening = "(open)";
+constexpr const char* kCancelled = "(cancelled)";
 constexpr const char* kSeeking = "(seek)";
 constexpr const char* kProbing = "(probes)";
 
@@ -57,7 +74,7 @@ void Controller::poll() {
         return;
       } catch (const InputError& error) {
         if (!can_be_settled(command, error.what())) throw;
-        return on_unread_input(*command.opened, error.what(), command.after_opening);
+        return on_unread_input(**command.opened, error.what(), command.after_opening);
       }
       if (command.then) command.then();
     });
@@ -76,8 +93,8 @@ void Controller::poll() {
 }
 
 bool Controller::can_be_settled(const Pending& command, const std::string& message) const {
-  if (!on_unread_input || !command.opened || !command.opened->input) return false;
-  return std::ranges::any_of(command.opened->type->input.reading_keys,
+  if (!on_unread_input || !command.opened || !*command.opened || !(*command.opened)->input) return false;
+  return std::ranges::any_of((*command.opened)->type->input.reading_keys,
                              [&](const std::string& key) { return message.find(key) != std::string::npos; });
 }
 
@@ -95,9 +112,10 @@ void Controller::seek(const Moment& moment) {
 
 void Controller::send_probes() {
   // While a scene is opening, the view is still the last one's.
-  if (!has_scene() || view().probes == sent_probes_ ||
-      std::ranges::any_of(pending_, [](const Pending& each) { return each.key == kProbing || each.key == kOpening; }))
-    return;
+  const auto is_in_the_way = [](const Pending& each) {
+    return each.key == kProbing || each.key == kOpening || each.key == kCancelled;
+  };
+  if (!has_scene() || view().probes == sent_probes_ || std::ranges::any_of(pending_, is_in_the_way)) return;
   pending_.push_back({session_.set_probes(sent_probes_ = view().probes), {}, kProbing});
 }
 
@@ -135,22 +153,7 @@ Scene Controller::scene() const {
   return scene;
 }
 
-void Controller::fit_quality(Scene& scene) const {
-  // "high" is sized for a large GPU; one with fewer multiprocessors would crawl through it.
-  constexpr int kLargeGpu = 60;
-  constexpr int kManyCores = 12;
-  const Executor& executor = session_.executor();
-  std::vector<std::string> tiers = {"low"};
-  if (executor.on_gpu() || executor.threads() >= kManyCores) tiers.emplace_back("standard");
-  if (executor.on_gpu() && gpu_info().multiprocessors >= kLargeGpu) tiers.emplace_back("high");
-  const auto room = static_cast<double>(executor.on_gpu() ? gpu_info().memory : free_memory(Backend::Cpu)) / 2;
-  for (const std::string& tier : tiers) {
-    if (std::ranges::count(scene.qualities, tier, &Quality::name) == 0) continue;
-    Scene trial = scene;
-    trial.set_quality(tier);
-    if (tier == "low" || scene.type->factory->bytes_needed(trial.parameters) < room) scene = std::move(trial);
-  }
-}
+void Controller::fit_quality(Scene& scene) const { fit_quality_to(session_.executor(), scene); }
 
 bool Controller::replaces_input(const std::string& source) const {
   if (!has_scene() || view_type_->input.detect(source) == nullptr || carries_scene(source)) return false;
@@ -174,18 +177,34 @@ bool Controller::is_data(const std::string& source) {
 
 bool Controller::is_opening() const { return std::ranges::count(pending_, kOpening, &Pending::key) > 0; }
 
+void Controller::cancel_opening() {
+  *std::exchange(is_cancelled_, std::make_shared<std::atomic<bool>>()) = true;
+  for (Pending& command : pending_) {
+    if (command.key == kOpening) command.key = kCancelled;
+  }
+}
+
 void Controller::begin_opening(const std::string& source, const Then& then) {
   if (!is_preset(source) && is_checkpoint(source)) {
-    return open(read_checkpoint_scene(source), then, [source](Executor& executor) { return resume(executor, source); });
+    return begin_opening([source] { return read_checkpoint_scene(source); }, then,
+                         [source](Executor& executor) { return resume(executor, source); });
   }
   if (replaces_input(source)) {
-    Scene next = scene_for_new_input();
-    next.set_input(source);
-    return open(next, then);
+    return begin_opening(
+        [source, next = scene_for_new_input()]() mutable {
+          next.set_input(source);
+          return next;
+        },
+        then);
   }
-  Scene next = load_scene(source);
-  if (is_preset(source) || (next.type->input.detect(source) != nullptr && !carries_scene(source))) fit_quality(next);
-  open(next, then);
+  begin_opening(
+      [source, &executor = session_.executor()] {
+        Scene next = load_scene(source);
+        if (is_preset(source) || (next.type->input.detect(source) != nullptr && !carries_scene(source)))
+          fit_quality_to(executor, next);
+        return next;
+      },
+      then);
 }
 
 void Controller::open(const std::string& source, const Then& then) {
@@ -201,36 +220,50 @@ void Controller::open_or_throw(const std::string& source, const Then& then) {
   } catch (const InputError& error) {
     if (!can_be_settled(opening, error.what())) throw;
     // The window needs something to show while it asks.
-    open_or_throw(opening.opened->type->input.kind_of(opening.opened->input->path)->preset, then);
-    return on_unread_input(*opening.opened, error.what(), then);
+    const Scene& unread = **opening.opened;
+    open_or_throw(unread.type->input.kind_of(unread.input->path)->preset, then);
+    return on_unread_input(unread, error.what(), then);
   }
   status_ = session_.status();
   opening.then();
 }
 
 void Controller::open(const Scene& scene, const Then& then, Session::MakeRun make, bool plays) {
+  begin_opening([scene] { return scene; }, then, std::move(make), plays);
+}
+
+void Controller::begin_opening(std::function<Scene()> read, const Then& then, Session::MakeRun make, bool plays) {
   waiting_.clear();
   unsent_stroke_.reset();
-  const bool resumes = make != nullptr;
   unsent_seek_.reset();
-  std::optional<Index> step = scene.opens_at;
-  if (const Index saved = std::get<Index>(scene.view.settings["opens_at"]); !step && saved > 0) step = saved;
-  const auto unless_cancelled = [scene, make = std::move(make), is_cancelled = is_cancelled_](Executor& executor) {
-    std::unique_ptr<Run> run = make ? make(executor) : std::make_unique<Run>(executor, scene);
+  const bool resumes = make != nullptr;
+  const auto opened = std::make_shared<std::optional<Scene>>();
+  const auto stop_if_cancelled = [is_cancelled = is_cancelled_] {
     if (*is_cancelled) throw Cancelled();
+  };
+  const auto read_scene = [=, read = std::move(read)] {
+    *opened = read();
+    stop_if_cancelled();
+    return **opened;
+  };
+  const auto make_run = [=, make = std::move(make)](Executor& executor) {
+    std::unique_ptr<Run> run = make ? make(executor) : std::make_unique<Run>(executor, **opened);
+    stop_if_cancelled();
     return run;
   };
-  track(session_.open(scene, unless_cancelled),
-        [this, view = scene.view, type = scene.type, step, resumes, plays, then] {
-          sent_probes_ = view.probes;
-          view_ = view;
-          view_type_ = type;
-          send_playback();
-          track(step && !resumes ? session_.seek({.steps = step}) : session_.play(plays && !resumes));
-          if (then) then();
-        });
+  track(session_.open(read_scene, make_run), [=, this] {
+    const Scene& scene = **opened;
+    std::optional<Index> step = scene.opens_at;
+    if (const Index saved = std::get<Index>(scene.view.settings["opens_at"]); !step && saved > 0) step = saved;
+    sent_probes_ = scene.view.probes;
+    view_ = scene.view;
+    view_type_ = scene.type;
+    send_playback();
+    track(step && !resumes ? session_.seek({.steps = step}) : session_.play(plays && !resumes));
+    if (then) then();
+  });
   pending_.back().key = kOpening;
-  if (!resumes) pending_.back().opened = scene;
+  if (!resumes) pending_.back().opened = opened;
   pending_.back().after_opening = then;
 }
 

@@ -54,8 +54,8 @@ class Controller {
   [[nodiscard]] static bool is_data(const std::string& source);
   void fit_quality(Scene& scene) const;
   [[nodiscard]] bool is_opening() const;
-  // What is being opened is dropped once it has been set up, and the open scene stays.
-  void cancel_opening() { *std::exchange(is_cancelled_, std::make_shared<std::atomic<bool>>()) = true; }
+  // What is being opened is dropped as soon as it has been read or set up, and the open scene stays.
+  void cancel_opening();
   // As open, but it waits, and throws instead of calling on_error.
   void open_or_throw(const std::string& source, const Then& then = {});
   void open(const Scene& scene, const Then& then = {}, Session::MakeRun make = {}, bool plays = true);
@@ -83,8 +83,8 @@ class Controller {
   struct Pending {
     Session::Done done;
     Then then;
-    std::string key;  // of the parameter that it sets
-    std::optional<Scene> opened;
+    std::string key;                                     // of the parameter that it sets
+    std::shared_ptr<const std::optional<Scene>> opened;  // once it has been read, unless it is resumed
     Then after_opening;
   };
   struct Waiting {
@@ -94,6 +94,8 @@ class Controller {
   };
 
   void begin_opening(const std::string& source, const Then& then);
+  // `read` is called on the solver's thread.
+  void begin_opening(std::function<Scene()> read, const Then& then, Session::MakeRun make = {}, bool plays = true);
   [[nodiscard]] bool can_be_settled(const Pending& command, const std::string& message) const;
   void send_playback();
   void send_probes();

@@ -20,8 +20,6 @@ constexpr float kReach = 0.014F;
 
 Double3 precise(glm::vec3 v) { return {v.x, v.y, v.z}; }
 
-double tidy(double value, int digits) { return parse_number(format_number(value, digits)).value_or(value); }
-
 float distance_to(const std::vector<glm::vec2>& line, glm::vec2 point) {
   float least = glm::distance(line[0], point);
   for (std::size_t i = 1; i < line.size(); ++i) {
@@ -54,12 +52,13 @@ double Projection::pixel_length(Double3 point) const {
 }
 
 const ObjectShape* shape_under(std::span<const ObjectShape> shapes, const Settings& settings,
-                               const std::vector<std::string>& hidden, const Projection& projection, glm::vec2 pixel) {
+                               const std::map<std::string, Pose>& motions, const std::vector<std::string>& hidden,
+                               const Projection& projection, glm::vec2 pixel) {
   const ObjectShape* found = nullptr;
   for (const ObjectShape& shape : shapes) {
     if (std::ranges::count(hidden, shape.object.name) == 0 &&
         (found == nullptr || length(shape.bounds.size()) < length(found->bounds.size())) &&
-        shape.hit(settings, projection.eye(), projection.ray_through(pixel)))
+        shape.moved(motions).is_hit(settings, projection.eye(), projection.ray_through(pixel)))
       found = &shape;
   }
   return found;
@@ -142,7 +141,7 @@ Changes Handles::turned(const Grip& grip, glm::vec2 from, glm::vec2 to, bool sna
   const std::string key = shape_.object.key(kAngleKeys[grip.axis]);
   const double step = snaps ? 5 : 0.1;
   const double angle = settings_.number(key) + (std::isfinite(turn) ? turn * 180 / pi : 0);
-  return {{key, tidy(std::remainder(std::round(angle / step) * step, 360), 6)}};
+  return {{key, round_to_digits(std::remainder(std::round(angle / step) * step, 360), 6)}};
 }
 
 Changes Handles::dragged(std::size_t index, glm::vec2 from, glm::vec2 to, bool snaps) const {
@@ -153,7 +152,7 @@ Changes Handles::dragged(std::size_t index, glm::vec2 from, glm::vec2 to, bool s
     const glm::vec2 arm = grip.line.back() - middle;
     const double step = Axis::round_step(arm_ / (snaps ? 20 : 500));
     at[grip.axis] += arm_ * glm::dot(to - from, arm) / glm::dot(arm, arm);
-    at[grip.axis] = tidy(std::round(at[grip.axis] / step) * step, 12);
+    at[grip.axis] = round_to_digits(std::round(at[grip.axis] / step) * step, 12);
     return {{shape_.object.key("at"), at}};
   }
   Changes changes;
@@ -165,9 +164,9 @@ Changes Handles::dragged(std::size_t index, glm::vec2 from, glm::vec2 to, bool s
         std::max(std::round(glm::distance(to, middle) / glm::distance(from, middle) / step), 1.0) * step;
     Value size = settings_[size_key_];
     if (auto* sides = std::get_if<Double3>(&size)) {
-      for (int axis = 0; axis < 3; ++axis) (*sides)[axis] = tidy((*sides)[axis] * factor, 6);
+      for (int axis = 0; axis < 3; ++axis) (*sides)[axis] = round_to_digits((*sides)[axis] * factor, 6);
     } else {
-      size = tidy(as_number(size) * factor, 6);
+      size = round_to_digits(as_number(size) * factor, 6);
     }
     changes = {{size_key_, size}};
   }
@@ -175,7 +174,7 @@ Changes Handles::dragged(std::size_t index, glm::vec2 from, glm::vec2 to, bool s
   // So that it stays under its handles.
   const ObjectShape after = changed(changes);
   const Double3 drift = centre_ - after.pose.to_world(after.bounds.centre());
-  for (int axis = 0; axis < 3; ++axis) at[axis] = tidy(at[axis] + dot(drift, parent_axes_[axis]), 10);
+  for (int axis = 0; axis < 3; ++axis) at[axis] = round_to_digits(at[axis] + dot(drift, parent_axes_[axis]), 10);
   changes.emplace_back(shape_.object.key("at"), at);
   return changes;
 }

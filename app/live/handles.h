@@ -24,7 +24,8 @@ struct Projection {
 
 // The smallest that the ray meets, so that what a vessel holds can be picked through it. Null if there is none.
 const ObjectShape* shape_under(std::span<const ObjectShape> shapes, const Settings& settings,
-                               const std::vector<std::string>& hidden, const Projection& projection, glm::vec2 pixel);
+                               const std::map<std::string, Pose>& motions, const std::vector<std::string>& hidden,
+                               const Projection& projection, glm::vec2 pixel);
 
 // The radius of its ring in the picture.
 float ring_radius(const Site& site, const Projection& projection);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "app/overlay/annotations.h"
 #include "sim/base/stopwatch.h"
 #include "sim/base/text.h"
 
@@ -38,7 +39,7 @@ bool LivePicture::is_settled() const {
 
 bool LivePicture::is_stale() const {
   return fill_has_ended() || needs_data() || controller_.view() != drawn_view_ || beside_.serial != drawn_beside_ ||
-         (samples_ < wanted_samples() && is_settled());
+         !renderer_.is_complete() || (samples_ < wanted_samples() && is_settled());
 }
 
 void LivePicture::scale_with(const LivePicture* other) {
@@ -57,11 +58,13 @@ void LivePicture::trade_sets() {
     const bool complete = sets_[1 - front_].unmap();
     filling_.get();
     if (complete) front_ = 1 - front_;
+    if (complete) shown_start_ = asked_start_;
     if (!complete) asked_revision_ = -1;
     rescale();
   }
   if (!needs_data()) return;
   asked_revision_ = controller_.status().revision;
+  asked_start_ = controller_.status().starts;
   asked_layers_ = controller_.view().layers;
   FrameSet& back = sets_[1 - front_];
   back.hide(asked_hidden_ = controller_.view().hidden);
@@ -74,9 +77,17 @@ void LivePicture::trade_sets() {
   });
 }
 
+void LivePicture::render(glm::ivec2 size, int sample, RenderQuality quality) {
+  // About 15 ms of work, so that a large mesh stalls no window.
+  quality.new_triangles = 1'500'000;
+  Tile tile(drawn_size_ = size);
+  tile.strip = strip_ * size.y / window_size_.y;
+  renderer_.draw(frame(), drawn_view_, tile, sample, quality);
+}
+
 void LivePicture::redraw(glm::ivec2 size, bool camera_moved) {
   if (!software_) {
-    renderer_.draw(frame(), drawn_view_, drawn_size_ = size, 0);
+    render(size, 0);
     samples_ = 1;
     return;
   }
@@ -85,10 +96,9 @@ void LivePicture::redraw(glm::ivec2 size, bool camera_moved) {
   const float wanted =
       std::min(draft_pixels_ / static_cast<float>(size.x * size.y), 1.0F) * (camera_moved ? 0.5F : 1.0F);
   const float scale = std::clamp(std::round(std::sqrt(wanted) * 8) / 8, 0.25F, 1.0F);
-  drawn_size_ = glm::max(glm::ivec2(glm::vec2(size) * scale), 1);
   const double seconds = seconds_taken([&] {
-    renderer_.draw(frame(), drawn_view_, drawn_size_, 0,
-                   {.coarseness = 2.5F, .volume_divisor = 3, .segment_stride = 4});
+    render(glm::max(glm::ivec2(glm::vec2(size) * scale), 1), 0,
+           {.coarseness = 2.5F, .volume_divisor = 3, .segment_stride = 4});
     glFinish();
   });
   const float affordable = static_cast<float>(drawn_size_.x * drawn_size_.y / seconds) * kDraftSeconds;
@@ -104,10 +114,12 @@ void LivePicture::count_frame() {
   }
 }
 
-void LivePicture::draw(GLuint framebuffer, glm::ivec2 size) {
+void LivePicture::draw(GLuint framebuffer, glm::ivec2 size, float scale) {
   trade_sets();
+  const int strip = legend_strip(frame(), controller_.view(), size, scale);
   const bool new_state = frame().serial != drawn_serial_;
-  if (new_state || size != window_size_ || controller_.view() != drawn_view_ || beside_.serial != drawn_beside_) {
+  if (std::exchange(strip_, strip) != strip || new_state || size != window_size_ || !renderer_.is_complete() ||
+      controller_.view() != drawn_view_ || beside_.serial != drawn_beside_) {
     const bool camera_moved = controller_.view().settings != drawn_view_.settings;
     drawn_view_ = controller_.view();
     drawn_serial_ = frame().serial;
@@ -118,7 +130,7 @@ void LivePicture::draw(GLuint framebuffer, glm::ivec2 size) {
     frames_shown_ += new_state ? 1 : 0;
     count_frame();
   } else if (samples_ < wanted_samples() && is_settled()) {
-    renderer_.draw(frame(), drawn_view_, drawn_size_ = size, samples_++, {.volume_divisor = software_ ? 2 : 1});
+    render(size, samples_++, {.volume_divisor = software_ ? 2 : 1});
   }
   renderer_.present(framebuffer, size);
 }

@@ -21,11 +21,14 @@ class LivePicture {
   LivePicture& operator=(const LivePicture&) = delete;
 
   // Trades sets with the solver, draws if anything changed, and copies the picture to `framebuffer`.
-  void draw(GLuint framebuffer, glm::ivec2 size);
+  // `scale` is the overlay's.
+  void draw(GLuint framebuffer, glm::ivec2 size, float scale = 1);
   // Whether draw() has anything to do. This one needs no context.
   [[nodiscard]] bool is_stale() const;
 
-  [[nodiscard]] bool lacks_data() const { return filling_.valid() || controller_.status().revision != asked_revision_; }
+  [[nodiscard]] bool lacks_data() const {
+    return filling_.valid() || controller_.status().revision != asked_revision_ || !renderer_.is_complete();
+  }
 
   // Shares automatic ranges with the state that `other` now shows, or with none if it is null.
   void scale_with(const LivePicture* other);
@@ -34,6 +37,10 @@ class LivePicture {
   [[nodiscard]] const Renderer& renderer() const { return renderer_; }
   [[nodiscard]] const DisplayPath& path() const { return path_; }
   [[nodiscard]] glm::ivec2 drawn_size() const { return drawn_size_; }
+  // In the window's pixels; see Tile::strip.
+  [[nodiscard]] int strip() const { return strip_; }
+  // The SessionStatus::starts of the run that it shows.
+  [[nodiscard]] Index shown_start() const { return shown_start_; }
   // Counts the states drawn.
   [[nodiscard]] Index frames_shown() const { return frames_shown_; }
   // "60 frames/s, 1100 steps/s".
@@ -50,6 +57,7 @@ class LivePicture {
   [[nodiscard]] std::string progress() const;
   void trade_sets();
   void rescale();
+  void render(glm::ivec2 size, int sample, RenderQuality quality = {});
   void redraw(glm::ivec2 size, bool camera_moved);
   void count_frame();
 
@@ -62,6 +70,8 @@ class LivePicture {
   Session::Done filling_;
   Timer::time_point next_fill_;  // the solver's thread sets it, while filling_ is valid
   Index asked_revision_ = -1;
+  Index asked_start_ = 0;
+  Index shown_start_ = 0;
   std::vector<Layer> asked_layers_;
   std::vector<std::string> asked_hidden_;
   Frame beside_;  // only its statistics may be read, since its slots are another picture's
@@ -71,6 +81,7 @@ class LivePicture {
   Index drawn_serial_ = -1;
   Index drawn_beside_ = 0;
   glm::ivec2 window_size_{};
+  int strip_ = 0;
   glm::ivec2 drawn_size_{};
   int samples_ = 0;  // 0 while the picture is a draft
   float draft_pixels_ = 300'000;

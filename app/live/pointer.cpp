@@ -40,7 +40,7 @@ Double3 Pointer::rounded(glm::vec3 on_stage, const Frame& frame) const {
   const double finest = 1e-5 / (transform.scale * controller_.view().settings.number("zoom"));
   for (int axis = 0; axis < 3; ++axis) {
     const double digits = std::clamp(std::log10(std::abs(point[axis]) / finest) + 1, 1.0, 17.0);
-    point[axis] = parse_number(format_number(point[axis], static_cast<int>(digits))).value_or(0);
+    point[axis] = round_to_digits(point[axis], static_cast<int>(digits));
   }
   return point;
 }

@@ -23,7 +23,11 @@ const ObjectShape* Pointer::selected_shape() const {
 std::optional<Handles> Pointer::handles(const Frame& frame) const {
   const ObjectShape* shape = handles_objects(frame) ? selected_shape() : nullptr;
   if (shape == nullptr || !shape->at) return std::nullopt;
-  return Handles(*shape, *controller_.status().settings, projection(frame));
+  // They set its place at rest, but go with it as it travels.
+  Projection following = projection(frame);
+  following.transform.centre =
+      following.transform.centre + shape->pose.translation - shape->moved(frame.motions).pose.translation;
+  return Handles(*shape, *controller_.status().settings, following);
 }
 
 std::optional<std::size_t> Pointer::active_grip(const Handles& handles) const {
@@ -74,8 +78,8 @@ bool Pointer::pick(const Frame& frame) {
     callbacks_.on_site(*site);
     return true;
   }
-  const ObjectShape* shape =
-      shape_under(*status.shapes, *status.settings, controller_.view().hidden, projection(frame), position_);
+  const ObjectShape* shape = shape_under(*status.shapes, *status.settings, frame.motions, controller_.view().hidden,
+                                         projection(frame), position_);
   controller_.selected = shape != nullptr ? shape->object.name : "";
   return false;
 }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "app/live/wording.h"
 #include "render/colour_map.h"
 #include "sim/base/text.h"
 
@@ -108,7 +109,8 @@ void settings_controls(const Settings& settings, const OnChange& on_change) {
   }
 }
 
-void pinned_controls(const Settings& settings, std::vector<std::string> keys, const OnChange& on_change) {
+void pinned_controls(const Settings& settings, std::vector<std::string> keys, glm::vec2 taken,
+                     const OnChange& on_change) {
   constexpr std::size_t kMaxUnasked = 6;
   const Schema& schema = settings.schema();
   std::erase_if(keys, [&](const std::string& key) { return !schema.has(key); });
@@ -120,7 +122,14 @@ void pinned_controls(const Settings& settings, std::vector<std::string> keys, co
   }
   if (keys.empty()) return;
   const float em = ImGui::GetFontSize();
-  ImGui::SetNextWindowPos({ImGui::GetIO().DisplaySize.x - 0.7F * em, 0.7F * em}, ImGuiCond_Always, {1, 0});
+  // It is slow to go back up, or it would jump about as the numbers change.
+  ImGuiStorage& storage = *ImGui::GetStateStorage();
+  const float right = ImGui::GetIO().DisplaySize.x - 0.7F * em;
+  const ImGuiID width_key = ImGui::GetID("pinned width");
+  const float gap = right - storage.GetFloat(width_key) - taken.x;
+  float& top = *storage.GetFloatRef(ImGui::GetID("pinned top"));
+  if (!ImGui::IsAnyItemActive()) top = gap < 0 ? taken.y : gap > 4 * em ? 0 : top;
+  ImGui::SetNextWindowPos({right, std::max(top, 0.7F * em)}, ImGuiCond_Always, {1, 0});
   ImGui::Begin("Pinned", nullptr,
                ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoMove);
   ImGui::PushItemWidth(10 * em);
@@ -128,11 +137,11 @@ void pinned_controls(const Settings& settings, std::vector<std::string> keys, co
     if (!settings.is_active(settings.schema()[key])) continue;
     Parameter shown = schema[key];
     // Outside its group, "Rotation" would not say whose it is.
-    if (!shown.object.empty())
-      shown.label = shown.object + ": " + lower_case(shown.label.substr(0, 1)) + shown.label.substr(1);
+    shown.label = full_label(shown);
     if (const auto value = parameter_control(shown, settings[key])) on_change(key, *value);
   }
   ImGui::PopItemWidth();
+  storage.SetFloat(width_key, ImGui::GetWindowWidth());
   ImGui::End();
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <glm/vec2.hpp>
 #include <optional>
 
 #include "sim/base/settings.h"
@@ -16,7 +17,8 @@ std::optional<Value> parameter_control(const Parameter& parameter, const Value& 
 // Every active parameter, under its group's heading.
 void settings_controls(const Settings& settings, const OnChange& on_change);
 
-// A small panel at the top right.
-void pinned_controls(const Settings& settings, std::vector<std::string> keys, const OnChange& on_change);
+// A small panel at the top right, clear of so much of the top left corner.
+void pinned_controls(const Settings& settings, std::vector<std::string> keys, glm::vec2 taken,
+                     const OnChange& on_change);
 
 }  // namespace dynascope

@@ -1,18 +1,16 @@
 #include "app/overlay/markers.h"
 
+#include "app/live/handles.h"
 #include "app/overlay/pen.h"
-#include "render/camera.h"
 #include "sim/analysis/measures.h"
 
 namespace dynascope {
 
 void draw_markers(const Frame& frame, const View& view, const std::vector<Probe>& probes) {
   const Pen pen(parse_colour(view.settings.word("background")));
-  const DomainTransform transform(frame.bounds);
-  const Camera camera(view.settings, frame.bounds, pen.corner.x / pen.corner.y);
+  const Projection projection(view.settings, frame.bounds, pen.corner);
   const auto pixel = [&](Double3 point) {
-    return camera.place_of(transform.point(lower_corner(upper_corner(point, frame.bounds.low), frame.bounds.high))) *
-           pen.corner;
+    return projection.pixel(lower_corner(upper_corner(point, frame.bounds.low), frame.bounds.high));
   };
   for (const Probe& probe : probes) {
     const Settings& settings = probe.settings;
@@ -28,10 +26,7 @@ void draw_markers(const Frame& frame, const View& view, const std::vector<Probe>
       pen.text(pixel(ends.low) + glm::vec2(0.6F, -1.3F) * pen.em, probe.name);
     } else if (probe.type == "box" && settings["from"] != settings["to"]) {
       const Box box = reach_of(probe, frame.bounds);
-      const auto corner = [&](int i) {
-        return pixel({(i % 2 == 0 ? box.low : box.high).x, (i / 2 % 2 == 0 ? box.low : box.high).y,
-                      (i < 4 ? box.low : box.high).z});
-      };
+      const auto corner = [&](int i) { return pixel(box.corner(i)); };
       for (int i = 0; i < 8; ++i) {
         for (const int step : {1, 2, 4}) {
           if (i / step % 2 == 0) pen.line({im(corner(i)), im(corner(i + step))}, false);

@@ -11,6 +11,7 @@ namespace dynascope {
 namespace {
 
 constexpr glm::vec3 kSelected{1, 0.68F, 0.2F};
+constexpr glm::vec3 kFlow{0.35F, 0.7F, 0.95F};
 constexpr glm::vec3 kMotion{0.95F, 0.5F, 0.9F};
 
 void stroke(const Pen& pen, const std::vector<glm::vec2>& line, glm::vec3 colour, float width, bool has_head = false) {
@@ -24,11 +25,7 @@ void stroke(const Pen& pen, const std::vector<glm::vec2>& line, glm::vec3 colour
 }
 
 void draw_box(const Pen& pen, const Projection& projection, const ObjectShape& shape, glm::vec3 colour) {
-  const Box& box = shape.bounds;
-  const auto corner = [&](int i) {
-    return shape.pose.to_world(
-        {(i % 2 == 0 ? box.low : box.high).x, (i / 2 % 2 == 0 ? box.low : box.high).y, (i < 4 ? box.low : box.high).z});
-  };
+  const auto corner = [&](int i) { return shape.pose.to_world(shape.bounds.corner(i)); };
   glm::vec2 top(0, HUGE_VALF);
   for (int i = 0; i < 8; ++i) {
     if (projection.pixel_length(corner(i)) <= 0) continue;
@@ -52,8 +49,11 @@ void draw_ghost(const Pen& pen, const Projection& projection, const ObjectShape&
     std::array<Double3, 3> corners;
     for (int k = 0; k < 3; ++k) corners[k] = shape.pose.to_world(mesh.vertices[mesh.triangles[i][k]] * scale);
     if (std::ranges::any_of(corners, [&](Double3 p) { return projection.pixel_length(p) <= 0; })) continue;
-    pen.list.AddTriangleFilled(im(projection.pixel(corners[0])), im(projection.pixel(corners[1])),
-                               im(projection.pixel(corners[2])), colour);
+    const glm::vec2 first = projection.pixel(corners[0]);
+    // A sample of small triangles would not show.
+    if (mesh.triangles.size() >= kMaxTriangles)
+      pen.list.AddRectFilled(im(first - pen.em / 10), im(first + pen.em / 10), colour);
+    pen.list.AddTriangleFilled(im(first), im(projection.pixel(corners[1])), im(projection.pixel(corners[2])), colour);
   }
   pen.list.Flags = flags;
 }
@@ -112,8 +112,9 @@ void draw_object_marks(const Pointer& pointer, const Frame& frame, const Session
   const Projection projection(view.settings, frame.bounds, pen.corner);
   const ObjectShape* selected = pointer.selected_shape();
   const std::vector<std::string>& zones = find_simulation(frame.type->name).guide.zones;
-  for (const ObjectShape& shape :
+  for (const ObjectShape& at_rest :
        std::span(*status.shapes).first(std::min<std::size_t>(status.shapes->size(), kMaxMarked))) {
+    const ObjectShape shape = at_rest.moved(frame.motions);
     const Object& object = shape.object;
     if (!view.settings.flag("annotations") || std::ranges::count(view.hidden, object.name) > 0 ||
         (selected != nullptr && selected->object.name == object.name))
@@ -121,6 +122,14 @@ void draw_object_marks(const Pointer& pointer, const Frame& frame, const Session
     if (!object.is_stock && std::ranges::count(zones, object.role->name) > 0)
       draw_box(pen, projection, shape, glm::mix(pen.paper, pen.ink, 0.45F));
     if (!status.playing) draw_motion(pen, projection, shape, *status.settings, frame.clock.time());
+  }
+  for (const auto& [label, from, to] : status.arrows) {
+    const std::vector<glm::vec2> line = {projection.pixel(from), projection.pixel(to)};
+    if (status.playing || !view.settings.flag("annotations") || projection.pixel_length(from) <= 0 ||
+        projection.pixel_length(to) <= 0)
+      continue;
+    stroke(pen, line, kFlow, 0.14F, true);
+    pen.text((line[0] + line[1]) / 2.0F + glm::vec2(0, 0.7F * pen.em), label, 0.5F, 0.8F);
   }
   for (const Site& site : status.sites) {
     if (projection.pixel_length(site.place) <= 0) continue;
@@ -134,12 +143,13 @@ void draw_object_marks(const Pointer& pointer, const Frame& frame, const Session
   const std::vector<Edit>& edits = status.scene->edits;
   const bool waits = !status.playing && !edits.empty() && edits.back().step == status.clock.step &&
                      edits.back().object() == selected->object.name;
+  const ObjectShape shown = selected->moved(frame.motions);
   for (const ObjectShape& shape : *status.shapes) {
     if (shape.mesh == selected->mesh && (waits || &shape != selected))
-      draw_ghost(pen, projection, *selected, length(selected->bounds.size()) / length(shape.bounds.size()));
+      draw_ghost(pen, projection, shown, length(selected->bounds.size()) / length(shape.bounds.size()));
   }
-  draw_box(pen, projection, *selected, kSelected);
-  draw_motion(pen, projection, *selected, *status.settings, frame.clock.time());
+  draw_box(pen, projection, shown, kSelected);
+  draw_motion(pen, projection, shown, *status.settings, frame.clock.time());
   if (const std::optional<Handles> handles = pointer.handles(frame))
     draw_handles(pen, *handles, pointer.active_grip(*handles));
 }

@@ -46,6 +46,9 @@ Picture OffscreenRenderer::take(const Frame& frame, const View& view, bool is_tr
   Tile tile(size_);
   tile.size = tile_size_;
   tile.is_transparent = is_transparent;
+  // Text grows with the picture.
+  const float scale = std::max(static_cast<float>(std::min(size_.y, size_.x * 3 / 4)) / 760, 0.6F);
+  tile.strip = legend_strip(frame, view, size_, scale);
   const glm::ivec2 kept = glm::mix(tile_size_ - 2 * tile.margin(), size_, glm::equal(tile_size_, size_));
   const glm::ivec2 count = (size_ + kept - 1) / kept;
   for (int i = 0; i < count.x * count.y; ++i) {
@@ -54,9 +57,7 @@ Picture OffscreenRenderer::take(const Frame& frame, const View& view, bool is_tr
     for (int sample = 0; sample < samples; ++sample) renderer_.draw(frame, view, tile, sample);
     renderer_.present(film_buffer_, tile_size_);
     if (i == 0) {
-      // Text grows with the picture.
-      const auto height = static_cast<float>(std::min(size_.y, size_.x * 3 / 4));
-      overlay_.begin(size_, std::max(height / 760, 0.6F), 1);
+      overlay_.begin(size_, tile.strip, scale, 1);
       draw_annotations(renderer_, frame, view, frame.metrics);
     }
     overlay_.end({tile.origin.x, size_.y - tile.origin.y - tile_size_.y}, tile_size_);

@@ -47,6 +47,7 @@ ImGuiStyle style_at(float scale) {
 Overlay::Overlay() : context_(ImGui::CreateContext()) {
   make_current();
   ImGui::GetIO().IniFilename = nullptr;
+  ImGui::GetIO().UserData = this;
   ImGui_ImplOpenGL3_Init("#version 330 core");
 }
 
@@ -66,7 +67,7 @@ void Overlay::set_scale(float scale) {
   ImFontAtlas& atlas = *ImGui::GetIO().Fonts;
   atlas.Clear();
   ImFontConfig config;
-  config.SizePixels = std::round(15 * scale);
+  config.SizePixels = em_at(scale);
   if (scale > 3) config.OversampleH = 1;  // or the atlas would outgrow a texture
   if (font.empty()) {
     atlas.AddFontDefault(&config);
@@ -77,7 +78,10 @@ void Overlay::set_scale(float scale) {
   scale_ = scale;
 }
 
-void Overlay::begin(glm::ivec2 size, float scale, float seconds) {
+glm::vec2 Overlay::stage() { return static_cast<const Overlay*>(ImGui::GetIO().UserData)->stage_; }
+
+void Overlay::begin(glm::ivec2 size, int strip, float scale, float seconds) {
+  stage_ = {size.x, size.y - strip};
   make_current();
   if (scale != scale_) set_scale(scale);
   ImGuiIO& io = ImGui::GetIO();

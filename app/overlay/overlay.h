@@ -4,6 +4,7 @@
 #include "render/gl.h"
 
 #include <array>
+#include <cmath>
 
 struct ImGuiContext;
 
@@ -16,9 +17,15 @@ class Overlay {
   Overlay(const Overlay&) = delete;
   Overlay& operator=(const Overlay&) = delete;
 
+  // The height of its text.
+  static float em_at(float scale) { return std::round(15 * scale); }
+  // The size of the current one's picture, without the strip.
+  static glm::vec2 stage();
+
   void make_current() const;
   // Between these two, ImGui's functions draw on this overlay; end() draws it into the bound framebuffer.
-  void begin(glm::ivec2 size, float scale, float seconds);
+  // `strip` is as a Tile has it.
+  void begin(glm::ivec2 size, int strip, float scale, float seconds);
   void end() const;
   // The same, if that holds only a part of the picture, from its top left corner. It may be called again for others.
   void end(glm::ivec2 origin, glm::ivec2 size) const;
@@ -40,6 +47,7 @@ class Overlay {
 
   ImGuiContext* context_;
   float scale_ = 0;
+  glm::vec2 stage_{};
   std::array<bool, 3> held_{};
   std::array<bool, 3> pressed_{};  // since the last frame
   struct KeyPress {

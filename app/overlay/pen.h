@@ -7,8 +7,9 @@
 #include <array>
 #include <glm/common.hpp>
 #include <string>
-
 #include <vector>
+
+#include "app/overlay/overlay.h"
 #include "render/colour_map.h"
 
 namespace dynascope {
@@ -21,7 +22,7 @@ inline ImVec2 im(glm::vec2 v) { return {v.x, v.y}; }
 struct Pen {
   ImDrawList& list = *ImGui::GetBackgroundDrawList();
   float em = ImGui::GetFontSize();
-  glm::vec2 corner{ImGui::GetIO().DisplaySize.x, ImGui::GetIO().DisplaySize.y};
+  glm::vec2 corner = Overlay::stage();
   glm::vec3 paper;
   glm::vec3 ink;
 

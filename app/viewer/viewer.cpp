@@ -91,16 +91,18 @@ class Viewer {
     return glm::max(pixels, 1);
   }
 
+  [[nodiscard]] glm::vec2 stage() const { return size() - glm::ivec2(0, picture_.strip()); }
+
   void draw(float seconds) {
     frames_owed_ = std::max(frames_owed_ - 1, 0);
+    float scale = 1;
+    glfwGetWindowContentScale(window_.get(), &scale, nullptr);
     try {
-      picture_.draw(0, size());
+      picture_.draw(0, size(), scale);
     } catch (const std::exception& error) {
       error_ = error.what();
     }
-    float scale = 1;
-    glfwGetWindowContentScale(window_.get(), &scale, nullptr);
-    overlay_.begin(size(), scale, seconds);
+    overlay_.begin(size(), picture_.strip(), scale, seconds);
     draw_annotations(picture_.renderer(), picture_.frame(), controller_.view(), controller_.status().metrics,
                      fmt::format("{} · {}", picture_.rates(), picture_.path().name()));
     if (!overlay_.wants_mouse()) draw_cursor(pointer_, picture_.frame(), controller_.view());
@@ -140,8 +142,7 @@ class Viewer {
     Settings& view = controller_.view().settings;
     const bool looks = key >= GLFW_KEY_X && key <= GLFW_KEY_Z;
     if (looks) look_along(view, key - GLFW_KEY_X);
-    if (looks || key == GLFW_KEY_F)
-      fit(view, picture_.frame().bounds, static_cast<float>(size().x) / static_cast<float>(size().y));
+    if (looks || key == GLFW_KEY_F) fit(view, picture_.frame().bounds, stage().x / stage().y);
     if (key == GLFW_KEY_P) pointer_.drop_probe(picture_.frame());
     if (key == GLFW_KEY_SPACE) controller_.toggle_play();
     if (key == GLFW_KEY_PERIOD) controller_.track(controller_.session().step());
@@ -156,7 +157,7 @@ class Viewer {
     glfwGetWindowSize(window_.get(), &logical.x, &logical.y);
     position *= glm::vec2(size()) / glm::vec2(glm::max(logical, 1));
     overlay_.move_mouse(position);
-    pointer_.move(position, size(), picture_.frame());
+    pointer_.move(position, stage(), picture_.frame());
     if (overlay_.wants_mouse() && !pointer_.is_dragging()) pointer_.leave();
   }
 

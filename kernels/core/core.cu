@@ -15,31 +15,33 @@ CUDA_FOR_EACH_CELL(PaintCapsule<double>);
 
 namespace {
 
-// A block covers a brick, because arrays are stored in bricks.
-__global__ void write_texels(cudaSurfaceObject_t surface, int channels, Int3 cells, Samples samples) {
-  const Int3 p{static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x),
-               static_cast<int>(blockIdx.y * blockDim.y + threadIdx.y), static_cast<int>(blockIdx.z)};
-  if (!contains(cells, p)) return;
-  const Index i = cell_index(cells, p);
-  if (channels == 1) {
-    surf3Dwrite(samples.scalar(i), surface, p.x * sizeof(float), p.y, p.z);
-  } else {
+// Neighbouring warps take neighbouring rows, which suits an array, since that is stored in bricks.
+struct WriteTexels {
+  using Result = Statistics;
+  cudaSurfaceObject_t surface;
+  int channels;
+  Samples samples;
+
+  __device__ void operator()(Int3 p, Index i, Result& result) const {
+    const float value = samples.scalar(i);
+    result.add(value);
+    if (channels == 1) return surf3Dwrite(value, surface, p.x * sizeof(float), p.y, p.z);
     const Float3 v = samples.vector(i);
-    surf3Dwrite(float4{v.x, v.y, v.z, length(v)}, surface, p.x * sizeof(float4), p.y, p.z);
+    surf3Dwrite(float4{v.x, v.y, v.z, value}, surface, p.x * sizeof(float4), p.y, p.z);
   }
-}
+};
+
+__global__ void do_nothing() {}
 
 }  // namespace
 
-void write_surface(Executor& executor, unsigned long long surface, int channels, Int3 cells, Samples samples) {
-  const dim3 blocks(blocks_for(cells.x, 32), blocks_for(cells.y, 8), cells.z);
-  write_texels<<<blocks, dim3(32, 8), 0, executor.stream()>>>(surface, channels, cells, samples);
-  CHECK_LAUNCH();
+Statistics write_surface(Executor& executor, unsigned long long surface, int channels, Int3 cells, Samples samples) {
+  return cuda_reduce_cells(executor, Slab(cells), WriteTexels{surface, channels, samples});
 }
 
 cudaError_t probe_kernel_image() {
   cudaFuncAttributes attributes{};
-  return cudaFuncGetAttributes(&attributes, write_texels);
+  return cudaFuncGetAttributes(&attributes, do_nothing);
 }
 
 }  // namespace dynascope

@@ -1,7 +1,5 @@
 #include "kernels/core/executor.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
@@ -15,13 +13,6 @@
 
 namespace dynascope {
 namespace {
-
-constexpr std::size_t kHugePage = std::size_t{2} << 20U;
-
-void prefer_huge_pages(void* memory, std::size_t bytes) {
-  if (std::align(kHugePage, kHugePage, memory, bytes) != nullptr)
-    madvise(memory, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
-}
 
 void* allocate_host(std::size_t bytes) {
   const std::size_t alignment = bytes >= kHugePage ? kHugePage : 64;
@@ -157,7 +148,6 @@ void Executor::upload(void* to, const void* host, std::size_t bytes) {
 }
 
 void Executor::download(void* host, const void* from, std::size_t bytes) {
-  // The host's memory is mostly fresh, and a fault on each small page would take longer than the copy.
   prefer_huge_pages(host, bytes);
   if (!on_gpu()) return copy(host, from, bytes);
   downloaded_ += bytes;

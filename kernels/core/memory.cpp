@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <memory>
 
 #include "kernels/core/error.h"
 
@@ -28,6 +29,11 @@ std::vector<ByteRange> joined(std::vector<ByteRange> ranges, std::size_t page) {
 }
 
 }  // namespace
+
+void prefer_huge_pages(void* memory, std::size_t bytes) {
+  if (std::align(kHugePage, kHugePage, memory, bytes) != nullptr)
+    madvise(memory, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+}
 
 HostMemory::HostMemory(Backend backend, std::size_t bytes)
     : plain_(backend == Backend::Cpu ? bytes : 0), data_(plain_.data()), size_(bytes) {

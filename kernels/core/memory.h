@@ -1,4 +1,4 @@
-// Two kinds of memory that buffers do not usually have.
+// Kinds of memory that buffers do not usually have.
 #pragma once
 
 #include <cstddef>
@@ -7,6 +7,11 @@
 #include "kernels/core/backend.h"
 
 namespace dynascope {
+
+constexpr std::size_t kHugePage = std::size_t{2} << 20U;
+
+// For fresh memory on the host, where a fault on each small page would take longer than filling it.
+void prefer_huge_pages(void* memory, std::size_t bytes);
 
 // On the host. For a GPU it is pinned, so that kernels can reach it and copies do not wait.
 class HostMemory {

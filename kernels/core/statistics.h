@@ -47,6 +47,9 @@ struct Statistics {
     low = min(low, other.low);
     high = max(high, other.high);
   }
+  HOST_DEVICE void add(float value) {
+    if (fabsf(value) <= FLT_MAX) merge({value, double{value} * value, 1, value, value});
+  }
   [[nodiscard]] double mean() const { return count > 0 ? sum / static_cast<double>(count) : 0; }
   [[nodiscard]] double deviation() const {
     return count > 0 ? std::sqrt(max(0.0, sum_of_squares / static_cast<double>(count) - mean() * mean())) : 0;
@@ -59,8 +62,7 @@ struct GatherStatistics {
   bool of_logarithms = false;
 
   HOST_DEVICE void operator()(Index i, Result& result) const {
-    const float value = of_logarithms ? log10f(samples.scalar(i)) : samples.scalar(i);
-    if (fabsf(value) <= FLT_MAX) result.merge({value, double{value} * value, 1, value, value});
+    result.add(of_logarithms ? log10f(samples.scalar(i)) : samples.scalar(i));
   }
 };
 

@@ -43,7 +43,7 @@ struct NormalisePoints {
   HOST_DEVICE void operator()(Index i) const { out[i] = ((points[i] - centre) * scale).as<float>(); }
 };
 
-// Straight into a texture that OpenGL shares. `surface` is a cudaSurfaceObject_t.
-void write_surface(Executor& executor, unsigned long long surface, int channels, Int3 cells, Samples samples);
+// Straight into a texture that OpenGL shares. `surface` is a cudaSurfaceObject_t. It gathers the statistics on the way.
+Statistics write_surface(Executor& executor, unsigned long long surface, int channels, Int3 cells, Samples samples);
 
 }  // namespace dynascope

@@ -7,6 +7,10 @@
 namespace dynascope::mesh {
 
 void Shape::append(const Shape& other, int first_body) {
+  if (vertices.empty() && first_body == 0) {
+    *this = other;
+    return;
+  }
   is_closed = other.is_closed && (is_closed || triangles.empty());
   if (!other.depths.empty()) {
     depths.resize(triangles.size());

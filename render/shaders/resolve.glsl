@@ -3,6 +3,8 @@ layout(local_size_x = 16, local_size_y = 8) in;
 layout(binding = 1) uniform sampler2D shaded;
 layout(binding = 3, rgba16) uniform image2D picture;
 uniform int earlier_samples;
+uniform int strip;
+uniform vec4 background;
 
 float brightness(vec2 at) { return dot(textureLod(shaded, at / camera.pixels, 0.0).rgb, vec3(0.3, 0.55, 0.15)); }
 
@@ -23,7 +25,9 @@ void main() {
   ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
   if (any(greaterThanEqual(pixel, ivec2(camera.pixels)))) return;
   vec4 colour = texelFetch(shaded, pixel, 0);
-  if (earlier_samples == 0) {
+  if (pixel.y < strip) {
+    colour = background;
+  } else if (earlier_samples == 0) {
     colour = smoothed(vec2(pixel) + 0.5, colour);
   } else {
     colour = mix(imageLoad(picture, pixel), colour, 1.0 / float(earlier_samples + 1));

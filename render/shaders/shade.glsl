@@ -8,8 +8,7 @@ layout(binding = 15) uniform sampler2D depths;
 layout(binding = 3, rgba8) writeonly uniform image2D result;
 uniform float occlusion;
 uniform int has_volume;
-uniform vec3 background;
-uniform float background_opacity;
+uniform vec4 background;
 
 float likeness(float depth, float other) { return 1.0 / (1.0 + 400.0 * min(abs(depth - other), 10.0)); }
 
@@ -58,7 +57,7 @@ void main() {
   if (any(greaterThanEqual(pixel, ivec2(camera.pixels)))) return;
   float depth = texelFetch(depths, pixel, 0).r;
   // Colours are multiplied by their opacity.
-  vec4 colour = vec4(background, 1.0) * background_opacity;
+  vec4 colour = background;
   if (depth < kNothing) {
     vec4 surface = texelFetch(albedo, pixel, 0);
     colour = vec4(surface.rgb, 1.0);

@@ -92,7 +92,15 @@ float value_at(int i) { return values[i]; }
 #endif
 
 int corner_of(int item, int k) { return corner_count == 1 ? item : corners[item * corner_count + min(k, corner_count - 1)]; }
+#ifdef PLACED
+uniform mat4 placement;
+vec3 point_of(int item, int k) {
+  precise vec4 point = placement * vec4(point_at(corner_of(item, k)), 1.0);
+  return point.xyz;
+}
+#else
 vec3 point_of(int item, int k) { return point_at(corner_of(item, k)); }
+#endif
 vec3 projected(vec3 p) {
   precise vec3 in_view = to_view(p);
   precise vec2 pixel = to_pixel(in_view);

@@ -20,6 +20,11 @@ struct Metrics {
   }
 };
 
+bool is_error_of_one(const std::string& name, const std::vector<std::string>& names) {
+  constexpr std::string_view kSuffix = "_error";
+  return name.ends_with(kSuffix) && std::ranges::count(names, name.substr(0, name.size() - kSuffix.size())) > 0;
+}
+
 }  // namespace
 
 std::string format_estimate(double value, double error, const std::string& unit) {
@@ -41,7 +46,7 @@ std::vector<Derived> headlines(const SimulationType& type, const std::vector<std
   const Metrics all{type.metrics, metrics};
   std::vector<Derived> rows;
   for (const std::string& name : names) {
-    if (name.ends_with("_error") && std::ranges::count(names, name.substr(0, name.size() - 6)) > 0) continue;
+    if (is_error_of_one(name, names)) continue;
     auto metric = std::ranges::find_if(type.metrics, [&](const Quantity& mean) {
       const std::size_t at = mean.name.rfind("mean_");
       return at != std::string::npos && std::string(mean.name).erase(at, 5) == name &&
@@ -57,11 +62,12 @@ std::vector<Derived> headlines(const SimulationType& type, const std::vector<std
 
 std::vector<Derived> all_results(const SimulationType& type, std::span<const double> metrics) {
   const Metrics all{type.metrics, metrics};
+  std::vector<std::string> names(type.metrics.size());
+  std::ranges::transform(type.metrics, names.begin(), &Quantity::name);
   std::vector<Derived> rows;
   for (std::size_t i = 0; i < std::min(type.metrics.size(), metrics.size()); ++i) {
     const Quantity& metric = type.metrics[i];
-    if (std::isfinite(metrics[i]) && !metric.label.starts_with("± ") && metric.label.find(": ± ") == std::string::npos)
-      rows.push_back(all.row(metric));
+    if (std::isfinite(metrics[i]) && !is_error_of_one(metric.name, names)) rows.push_back(all.row(metric));
   }
   return rows;
 }

@@ -2,25 +2,26 @@
 
 #include <numbers>
 
+#include "sim/base/parallel.h"
 #include "sim/engine/kinematics.h"
 
 namespace dynascope {
 namespace {
 
 // Möller and Trumbore (1997).
-std::optional<double> hit_mesh(const Mesh& mesh, Double3 from, Double3 direction) {
-  std::optional<double> nearest;
-  for (const auto& [a, b, c] : mesh.triangles) {
+bool meets(const Mesh& mesh, Double3 from, Double3 direction) {
+  const Index count = std::ssize(mesh.triangles);
+  const auto is_met = [&](Index i) {
+    const auto& [a, b, c] = mesh.triangles[i];
     const Double3 first = mesh.vertices[b] - mesh.vertices[a];
     const Double3 second = mesh.vertices[c] - mesh.vertices[a];
     const Double3 offset = from - mesh.vertices[a];
     const double scale = 1 / dot(first, cross(direction, second));
     const double u = scale * dot(offset, cross(direction, second));
     const double v = scale * dot(direction, cross(offset, first));
-    const double along = scale * dot(second, cross(offset, first));
-    if (u >= 0 && v >= 0 && u + v <= 1 && along > 0 && along < nearest.value_or(HUGE_VAL)) nearest = along;
-  }
-  return nearest;
+    return u >= 0 && v >= 0 && u + v <= 1 && scale * dot(second, cross(offset, first)) > 0;
+  };
+  return parallel_find(count, is_met) < count;
 }
 
 bool is_in_use(const Settings& settings, const std::string& key) {
@@ -28,15 +29,11 @@ bool is_in_use(const Settings& settings, const std::string& key) {
 }
 
 // From the keys that roles share.
-Mesh usual_mesh(const Run& run, const Object& object) {
-  const Settings& settings = run.settings();
+Mesh usual_mesh(const Settings& settings, ObjectMeshes& meshes, const Object& object) {
   const Schema& schema = settings.schema();
   Mesh mesh;
   if (!is_in_use(settings, object.key("at")) && !schema.has(object.key("radius"))) return mesh;
-  if (schema.has(object.key("scale"))) {
-    const ObjectFiles files = run.scene().from_step(run.clock().step).files;
-    return ObjectMeshes(settings, files)(object);
-  }
+  if (schema.has(object.key("scale"))) return meshes(object);
   if (schema.has(object.key("size"))) {
     const Double3 half = settings.vector(object.key("size")) * 0.5;
     if (!(half == Double3{})) mesh.add_box({half * -1, half});
@@ -48,10 +45,17 @@ Mesh usual_mesh(const Run& run, const Object& object) {
 
 }  // namespace
 
-std::optional<double> ObjectShape::hit(const Settings& settings, Double3 from, Double3 direction) const {
+ObjectShape ObjectShape::moved(const std::map<std::string, Pose>& motions) const {
+  ObjectShape shape = *this;
+  if (const auto motion = motions.find(object.name); motion != motions.end())
+    shape.pose = {pose.rotation * motion->second.rotation, pose.translation + motion->second.translation, {}};
+  return shape;
+}
+
+bool ObjectShape::is_hit(const Settings& settings, Double3 from, Double3 direction) const {
   Mesh box;
   if (is_in_use(settings, object.key("rpm")) && settings[object.key("rpm")] != Value(0.0)) box.add_box(bounds);
-  return hit_mesh(box.triangles.empty() ? *mesh : box, pose.to_local(from), pose.rotation.transpose_times(direction));
+  return meets(box.triangles.empty() ? *mesh : box, pose.to_local(from), pose.rotation.transpose_times(direction));
 }
 
 Pose pose_of(const Settings& settings, const Object& object, Double3 at) {
@@ -72,13 +76,14 @@ std::vector<ObjectShape> ObjectShapes::of(Run& run) {
       values[parameter.object].push_back(settings[key]);
   }
   std::map<std::string, Known> before = std::exchange(known_, {});
+  ObjectMeshes meshes(settings, run.files());
   std::vector<ObjectShape> shapes;
   for (const Object& object : settings.objects_in_use()) {
     Known& known = known_[object.name] = std::move(before[object.name]);
     try {
       if (!known.mesh || known.values != values[object.name]) {
-        std::optional<Mesh> own = run.simulation().mesh_of(object);
-        known = {values[object.name], std::make_shared<const Mesh>(own ? std::move(*own) : usual_mesh(run, object))};
+        const std::shared_ptr<const Mesh> own = run.simulation().mesh_of(object);
+        known = {values[object.name], own ? own : std::make_shared<const Mesh>(usual_mesh(settings, meshes, object))};
         known.bounds = known.mesh->bounds();
       }
       if (known.mesh->triangles.empty()) continue;

@@ -13,8 +13,10 @@ struct ObjectShape {
   std::optional<Double3> at;         // its true place; none if that cannot be set
   Pose pose;                         // before its own motion
 
-  // Along a ray, in lengths of `direction`; none if it misses. One that spins is taken for its box.
-  [[nodiscard]] std::optional<double> hit(const Settings& settings, Double3 from, Double3 direction) const;
+  // Where its motion so far (see Kinematics::motions) has taken it.
+  [[nodiscard]] ObjectShape moved(const std::map<std::string, Pose>& motions) const;
+  // Whether a ray meets it. One that spins is taken for its box.
+  [[nodiscard]] bool is_hit(const Settings& settings, Double3 from, Double3 direction) const;
 };
 
 // As the settings place it, with `at` for its place in its parent's frame.

@@ -1,53 +1,77 @@
 #include "sim/base/mesh.h"
 
 #include <algorithm>
+#include <bit>
+#include <limits>
 #include <numbers>
-#include <numeric>
-#include <tuple>
+
+#include "kernels/core/extent.h"
+#include "kernels/mesh/rigid_motion.h"
+#include "sim/base/parallel.h"
 
 namespace dynascope {
 
 using std::numbers::pi;
 
-Box Mesh::bounds() const {
-  if (vertices.empty()) return {};
-  return {std::accumulate(vertices.begin(), vertices.end(), vertices[0],
-                          [](Double3 a, Double3 b) { return lower_corner(a, b); }),
-          std::accumulate(vertices.begin(), vertices.end(), vertices[0],
-                          [](Double3 a, Double3 b) { return upper_corner(a, b); })};
+namespace {
+
+template <class Place>
+Box placed_bounds(const std::vector<Double3>& points, const Place& place) {
+  if (points.empty()) return {};
+  const auto [low, high] = parallel_reduce<Extent>(std::ssize(points), [&](Index i, Extent& extent) {
+    const Double3 p = place(points[i]);
+    extent.merge({p, p});
+  });
+  return {low, high};
+}
+
+}  // namespace
+
+Box bounds_of(const std::vector<Double3>& points) { return placed_bounds(points, std::identity()); }
+
+Box Mesh::bounds(const Pose& pose) const {
+  return placed_bounds(vertices, [&](Double3 p) { return pose.to_world(p); });
 }
 
 double Mesh::area() const {
-  double total = 0;
-  for (const auto& [a, b, c] : triangles)
-    total += length(cross(vertices[b] - vertices[a], vertices[c] - vertices[a])) / 2;
-  return total;
+  return parallel_sum(std::ssize(triangles), [&](Index i) { return length(area_vector(i)); });
 }
 
+void Mesh::move_vertices(const std::function<Double3(Double3)>& move) {
+  parallel_for(std::ssize(vertices), [&](Index i) { vertices[i] = move(vertices[i]); });
+}
+
+void Mesh::place(const Pose& pose) {
+  move_vertices([&](Double3 p) { return pose.to_world(p); });
+}
+
+// The vertices are numbered in the order of their first use.
 void Mesh::weld() {
-  std::vector<int> order(vertices.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](int i) { return std::tie(vertices[i].x, vertices[i].y, vertices[i].z); });
-  std::vector<int> twin(vertices.size());
-  for (std::size_t k = 0; k < order.size(); ++k) {
-    twin[order[k]] = k > 0 && vertices[order[k]] == vertices[order[k - 1]] ? twin[order[k - 1]] : order[k];
-  }
-  std::erase_if(triangles, [&](const auto& t) {
-    return twin[t[0]] == twin[t[1]] || twin[t[1]] == twin[t[2]] || twin[t[2]] == twin[t[0]];
+  const std::vector<int> twin = first_equals(static_cast<int>(vertices.size()), [&](Index i) {
+    return std::bit_cast<std::array<std::uint64_t, 3>>(vertices[i] + Double3{});  // -0 becomes 0
   });
-  std::vector<int> renumbered(vertices.size(), -1);
-  std::vector<Double3> kept;
-  for (auto& triangle : triangles) {
-    for (int& corner : triangle) {
-      int& number = renumbered[twin[corner]];
-      if (number < 0) {
-        number = static_cast<int>(kept.size());
-        kept.push_back(vertices[corner]);
-      }
-      corner = number;
-    }
-  }
-  vertices = std::move(kept);
+  const auto has_collapsed = [&](const std::array<int, 3>& t) {
+    return twin[t[0]] == twin[t[1]] || twin[t[1]] == twin[t[2]] || twin[t[2]] == twin[t[0]];
+  };
+  const Index first = parallel_find(std::ssize(triangles), [&](Index i) { return has_collapsed(triangles[i]); });
+  triangles.erase(std::remove_if(triangles.begin() + first, triangles.end(), has_collapsed), triangles.end());
+
+  const Index corners = 3 * std::ssize(triangles);
+  const auto vertex_at = [&](Index corner) -> int& { return triangles[corner / 3][corner % 3]; };
+  // Each vertex's first corner, and later its number.
+  std::vector<int> marks(vertices.size(), std::numeric_limits<int>::max());
+  parallel_for(corners, [&](Index corner) {
+    int& mark = marks[twin[vertex_at(corner)]];
+    if (corner < atomic_read(mark)) atomic_min(mark, static_cast<int>(corner));
+  });
+  const std::vector<int> used = parallel_collect<int>(corners, [&](Index corner, std::vector<int>& found) {
+    if (marks[twin[vertex_at(corner)]] == corner) found.push_back(vertex_at(corner));
+  });
+  vertices = parallel_map(std::ssize(used), [&](Index i) {
+    marks[twin[used[i]]] = static_cast<int>(i);
+    return vertices[used[i]];
+  });
+  parallel_for(corners, [&](Index corner) { vertex_at(corner) = marks[twin[vertex_at(corner)]]; });
 }
 
 void Mesh::add_polygon(std::vector<int> corners) {
@@ -105,7 +129,10 @@ void Mesh::add_sphere(Double3 centre, double radius) {
 void Mesh::append(const Mesh& other) {
   const auto first = static_cast<int>(vertices.size());
   vertices.insert(vertices.end(), other.vertices.begin(), other.vertices.end());
-  for (const auto& [a, b, c] : other.triangles) triangles.push_back({first + a, first + b, first + c});
+  const auto added = triangles.insert(triangles.end(), other.triangles.begin(), other.triangles.end());
+  parallel_for(first > 0 ? std::ssize(other.triangles) : 0, [&](Index i) {
+    for (int& corner : added[i]) corner += first;
+  });
 }
 
 void Mesh::add_box(const Box& box) {

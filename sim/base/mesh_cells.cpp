@@ -3,10 +3,11 @@
 #include <xxhash.h>
 
 #include <algorithm>
-#include <numeric>
+#include <bit>
 
 #include "kernels/core/extent.h"
-#include "kernels/graph/components.h"
+#include "sim/base/mesh_topology.h"
+#include "sim/base/parallel.h"
 
 namespace dynascope {
 namespace {
@@ -18,19 +19,30 @@ struct Shell {
   std::uint64_t edge_hash = 0;      // the exclusive or of its edges' hashes, which cancel if each has two sides
   int depth = 0;
 
+  void reach(Double3 p) {
+    for (int axis = 0; axis < 3; ++axis) {
+      if (p[axis] < box.low[axis]) extremes[axis] = p;
+      if (p[axis] > box.high[axis]) extremes[3 + axis] = p;
+    }
+    box.merge({p, p});
+  }
+  // These two leave `triangles` alone.
   void add(const Mesh& mesh, int triangle) {
-    triangles.push_back(triangle);
     const std::array<int, 3>& corners = mesh.triangles[triangle];
     for (int k = 0; k < 3; ++k) {
       const std::array edge{std::min(corners[k], corners[(k + 1) % 3]), std::max(corners[k], corners[(k + 1) % 3])};
       edge_hash ^= XXH3_64bits(edge.data(), sizeof(edge));
-      const Double3 p = mesh.vertices[corners[k]];
-      for (int axis = 0; axis < 3; ++axis) {
-        if (p[axis] < box.low[axis]) extremes[axis] = p;
-        if (p[axis] > box.high[axis]) extremes[3 + axis] = p;
-      }
-      box.merge({p, p});
+      reach(mesh.vertices[corners[k]]);
     }
+  }
+  void merge(const Shell& other) {
+    edge_hash ^= other.edge_hash;
+    for (int k = 0; k < 6; ++k) {
+      const int axis = k % 3;
+      if (k < 3 ? other.box.low[axis] < box.low[axis] : other.box.high[axis] > box.high[axis])
+        extremes[k] = other.extremes[k];
+    }
+    box.merge(other.box);
   }
 
   [[nodiscard]] bool may_contain(const Shell& other) const {
@@ -101,37 +113,25 @@ void find_depths(const Mesh& mesh, std::vector<Shell>& shells) {
 
 }  // namespace
 
-std::vector<int> connected_pieces(const Mesh& mesh) {
-  std::vector<int> parent(mesh.vertices.size());
-  std::iota(parent.begin(), parent.end(), 0);
-  const graph::UnionFind sets{parent.data()};
-  for (const auto& [a, b, c] : mesh.triangles) {
-    sets.unite(a, b);
-    sets.unite(a, c);
-  }
-  std::vector<int> numbers(parent.size(), -1);
-  std::vector<int> pieces;
-  pieces.reserve(mesh.triangles.size());
-  int count = 0;
-  for (const auto& triangle : mesh.triangles) {
-    int& number = numbers[sets.find(triangle[0])];
-    if (number < 0) number = count++;
-    pieces.push_back(number);
-  }
-  return pieces;
-}
-
 mesh::Shape shape_of(const Mesh& mesh, Double3 centre, double scale) {
   const std::vector<int> pieces = connected_pieces(mesh);
-  std::vector<Shell> shells(pieces.empty() ? 0 : std::ranges::max(pieces) + 1);
-  for (int i = 0; i < std::ssize(pieces); ++i) shells[pieces[i]].add(mesh, i);
+  std::vector<std::vector<int>> members(pieces.empty() ? 0 : std::ranges::max(pieces) + 1);
+  if (members.size() == 1) members[0].reserve(pieces.size());
+  for (int i = 0; i < std::ssize(pieces); ++i) members[pieces[i]].push_back(i);
+  std::vector<Shell> shells;
+  for (std::vector<int>& triangles : members) {
+    shells.push_back(
+        parallel_reduce<Shell>(std::ssize(triangles), [&](Index i, Shell& shell) { shell.add(mesh, triangles[i]); }));
+    shells.back().triangles = std::move(triangles);
+  }
   find_depths(mesh, shells);
-  mesh::Shape shape{.bodies = std::vector<std::uint16_t>(pieces.size()),
-                    .is_closed = std::ranges::all_of(shells, [](const Shell& shell) { return shell.edge_hash == 0; })};
-  for (const Double3& p : mesh.vertices) shape.vertices.push_back((p - centre) * scale);
-  for (const auto& [a, b, c] : mesh.triangles) shape.triangles.push_back({a, b, c});
+  mesh::Shape shape{
+      .vertices = parallel_map(std::ssize(mesh.vertices), [&](Index i) { return (mesh.vertices[i] - centre) * scale; }),
+      .triangles = parallel_map(std::ssize(pieces), [&](Index i) { return std::bit_cast<Int3>(mesh.triangles[i]); }),
+      .bodies = std::vector<std::uint16_t>(pieces.size()),
+      .is_closed = std::ranges::all_of(shells, [](const Shell& shell) { return shell.edge_hash == 0; })};
   if (std::ranges::all_of(shells, [](const Shell& shell) { return shell.depth == 0; })) return shape;
-  for (const int piece : pieces) shape.depths.push_back(shells[piece].depth);
+  shape.depths = parallel_map(std::ssize(pieces), [&](Index i) { return shells[pieces[i]].depth; });
   return shape;
 }
 

@@ -9,9 +9,6 @@
 
 namespace dynascope {
 
-// The index of each triangle's connected component, from 0.
-std::vector<int> connected_pieces(const Mesh& mesh);
-
 // The voxeliser's input: relative to `centre`, with `scale` cells to a unit of length, as a single body.
 mesh::Shape shape_of(const Mesh& mesh, Double3 centre, double scale);
 

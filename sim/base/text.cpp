@@ -111,6 +111,8 @@ std::string format_bytes(double bytes) {
   return bytes >= 1e9 ? format_number(bytes / 1e9, 3) + " GB" : format_number(bytes / 1e6, 3) + " MB";
 }
 
+double round_to_digits(double value, int digits) { return parse_number(format_number(value, digits)).value_or(value); }
+
 std::string format_number(double value, int digits) {
   if (!std::isfinite(value)) return "-";
   if (value == 0) return "0";

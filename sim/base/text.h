@@ -48,6 +48,8 @@ std::string format_bytes(double bytes);
 
 // A number for display: `digits` significant figures, and an exponent only when it is very large or small.
 std::string format_number(double value, int digits = 4);
+// The number that this shows, for values that a scene will store.
+double round_to_digits(double value, int digits);
 
 // Walks through text line by line and word by word. Lines may end in LF, CRLF or CR.
 class LineReader {

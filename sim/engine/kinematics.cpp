@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 #include <numbers>
 
 #include "sim/base/text.h"
@@ -188,6 +187,25 @@ Pose Kinematics::pose(std::size_t index) const {
     return rests_on_mount(index) ? mount_.pose : compose(mount_.pose, pose_in_parent(index));
   const int parent = frames_[index].parent;
   return parent < 0 ? pose_in_parent(index) : compose(pose(parent), pose_in_parent(index));
+}
+
+Pose Kinematics::pose_at_rest(std::size_t index) const {
+  const Pose own = placement_of(states_[index].place).pose();
+  return frames_[index].parent < 0 ? own : compose(pose_at_rest(frames_[index].parent), own);
+}
+
+std::map<std::string, Pose> Kinematics::motions() const {
+  std::map<std::string, Pose> found;
+  for (std::size_t i = 0; i < frames_.size(); ++i) {
+    const MotionState& own = states_[i].integral;
+    if (!moves(i) && frames_[i].parent < 0 && !frames_[i].is_mounted && own.angle == 0 && own.displacement == Double3{})
+      continue;
+    const Pose now = pose(i);
+    const Pose rest = pose_at_rest(i);
+    const Matrix<double> undone = Matrix<double>().relative_to(rest.rotation);
+    found[names_[i]] = {undone * now.rotation, now.to_world({}) - rest.translation, {}};
+  }
+  return found;
 }
 
 RigidVelocity<double> Kinematics::velocity(std::size_t index) const {

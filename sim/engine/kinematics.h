@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 
 #include "kernels/core/state.h"
 #include "kernels/mesh/rigid_motion.h"
@@ -52,6 +53,9 @@ class Kinematics {
 
   // From the object's own frame to the scene's. The pivot is the origin, or the mount's if it rests on that.
   [[nodiscard]] Pose pose(std::size_t index) const;
+  // By name, for those that their own or their carriers' motions have taken from where their keys place them: the turn
+  // in their own frames, and the shift in the scene's.
+  [[nodiscard]] std::map<std::string, Pose> motions() const;
   // Over the last step, about the origin of the object's frame. The angular one is in radians.
   [[nodiscard]] RigidVelocity<double> velocity(std::size_t index) const;
   // The unit vector along its axis, in the scene's frame.
@@ -95,6 +99,7 @@ class Kinematics {
   static bool is_spinning_up(const Frame& frame, const State& state);
   [[nodiscard]] bool has_own_motion(std::size_t index) const;
   [[nodiscard]] Pose pose_in_parent(std::size_t index) const;
+  [[nodiscard]] Pose pose_at_rest(std::size_t index) const;
 
   std::vector<std::string> names_;      // the objects, and then their other ancestors
   std::vector<std::string> row_names_;  // with the role, since one that takes another role starts afresh

@@ -39,6 +39,7 @@ class Run {
   [[nodiscard]] Executor& executor() const { return executor_; }
   [[nodiscard]] const Scene& scene() const { return scene_; }
   [[nodiscard]] const Settings& settings() const { return settings_; }
+  [[nodiscard]] const ObjectFiles& files() const { return files_; }
   [[nodiscard]] Simulation& simulation() const { return *simulation_; }
   [[nodiscard]] const Clock& clock() const { return simulation_->clock(); }
   [[nodiscard]] bool reached(const Moment& moment) const { return steps_until(moment) == 0; }

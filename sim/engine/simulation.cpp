@@ -70,6 +70,16 @@ class StateByName : public StateVisitor {
 
 }  // namespace
 
+std::shared_ptr<const Mesh> Simulation::mesh(const std::string& name) {
+  const auto all = std::make_shared<Mesh>();
+  for (const PlacedMesh& part : meshes(name)) {
+    Mesh placed = *part.mesh;
+    placed.place(part.pose);
+    all->append(placed);
+  }
+  return all;
+}
+
 void Simulation::take_over(Executor& executor, Simulation& previous) {
   StateByName state(executor);
   previous.list_state(state);

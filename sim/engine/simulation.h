@@ -12,6 +12,7 @@
 #include "kernels/core/clock.h"
 #include "kernels/core/executor.h"
 #include "kernels/core/state.h"
+#include "kernels/mesh/rigid_motion.h"
 #include "sim/base/stroke.h"
 #include "sim/scene/objects.h"
 
@@ -36,7 +37,21 @@ struct Site {
   std::vector<Offer> offers;
 };
 
-// A run of the triangles or lines of an output that show one object.
+// A mesh in its own frame, and where that stands.
+struct PlacedMesh {
+  std::shared_ptr<const Mesh> mesh;  // the same pointer for as long as the mesh is the same
+  Pose pose;
+  std::string object;  // that it shows, if any
+};
+
+// Something that drives the scene and that no output shows, such as a wind.
+struct Arrow {
+  std::string label;
+  Double3 from;
+  Double3 to;
+};
+
+// A run of the triangles or lines of a surface that show one object.
 struct Share {
   std::string object;
   Index count = 0;
@@ -113,19 +128,23 @@ class Simulation {
   virtual SurfaceView surface(const std::string& /*name*/) { return {}; }
   // The same on the host, for export.
   virtual Features features(const std::string& /*name*/) { return {}; }
-  // The same pointer for as long as the mesh is the same.
-  virtual std::shared_ptr<const Mesh> mesh(const std::string& /*name*/) { return nullptr; }
+  virtual std::vector<PlacedMesh> meshes(const std::string& /*name*/) { return {}; }
+  // Those as one, where they stand.
+  std::shared_ptr<const Mesh> mesh(const std::string& name);
 
   // The rest is for windows. The values in use of the keys that are chosen where they are 0.
   [[nodiscard]] virtual Changes chosen() const { return {}; }
   // For a key with choices: those that its input has.
   [[nodiscard]] virtual std::map<std::string, std::vector<std::string>> choices() const { return {}; }
   [[nodiscard]] virtual std::vector<Site> sites() const { return {}; }
-  // In order, of the mesh or the surface that was last asked for by this name.
+  [[nodiscard]] virtual std::vector<Arrow> arrows() const { return {}; }
+  // In order, of the surface that was last asked for by this name.
   [[nodiscard]] virtual std::vector<Share> shares(const std::string& /*name*/) const { return {}; }
   // An object's mesh about its `at`, and that place, if they are not as its keys have them or are at hand.
-  [[nodiscard]] virtual std::optional<Mesh> mesh_of(const Object& /*object*/) const { return std::nullopt; }
+  [[nodiscard]] virtual std::shared_ptr<const Mesh> mesh_of(const Object& /*object*/) const { return nullptr; }
   [[nodiscard]] virtual std::optional<Double3> place_of(const Object& /*object*/) const { return std::nullopt; }
+  // As Kinematics has them.
+  [[nodiscard]] virtual std::map<std::string, Pose> motions() const { return {}; }
 
   void list_clock(StateVisitor& visitor) {
     visitor.value("step", clock_.step);

@@ -12,7 +12,17 @@
 
 namespace dynascope {
 
+struct Input;
 struct Scene;
+class Settings;
+
+// The middle slice of a scan, with x fastest.
+struct ScanSlice {
+  Int3 cells;  // of the whole scan
+  std::vector<float> levels;
+  std::vector<bool> is_picked;
+  std::vector<std::pair<std::string, std::string>> facts;
+};
 
 // Something that a file can be for. It is the input of a preset or, if there are roles, its parts become objects.
 struct Purpose {
@@ -25,9 +35,11 @@ struct Purpose {
   bool (*suits)(const Path&) = nullptr;
 
   std::string preset;
-  std::vector<std::string> keys;  // that say how to read it
+  std::vector<std::string> keys;                                   // that say how to read it
+  ScanSlice (*slice_of)(const Input&, const Settings&) = nullptr;  // of a scan. Throws InputError
 
   std::vector<std::string> roles;  // the largest part has the first, and the others the last
+  bool splits_pieces = false;      // whether a file of one part is at first split into its connected pieces
   std::string scene;               // the TOML of all but those objects
   // Null, or adds what depends on the box round them.
   void (*complete)(Scene&, const Box&) = nullptr;

@@ -4,7 +4,6 @@
 #include <numbers>
 
 #include "kernels/core/extent.h"
-#include "kernels/mesh/rotation.h"
 #include "sim/base/units.h"
 #include "sim/scene/object_changes.h"
 #include "sim/scene/registry.h"
@@ -30,8 +29,7 @@ bool lies_on_an_axis(const Box& box) {
 }  // namespace
 
 std::vector<std::pair<const SimulationType*, const Purpose*>> purposes_for(const Path& file) {
-  std::error_code ignored;
-  const std::string extension = std::filesystem::is_directory(file, ignored) ? kFramesExtension : extension_of(file);
+  const std::string extension = input_extension(file);
   std::vector<std::pair<const SimulationType*, const Purpose*>> found;
   for (const SimulationType& type : simulation_types()) {
     for (const Purpose& purpose : type.guide.purposes) {
@@ -46,7 +44,6 @@ std::vector<std::pair<const SimulationType*, const Purpose*>> purposes_for(const
 
 MeshImport::MeshImport(Input read, const Assembly& assembly, const std::vector<std::string>& roles)
     : file(std::move(read)), own_metres(assembly.metres) {
-  constexpr std::size_t kMaxPieces = 100;
   constexpr double kLargestInMetres = 20;
   Extent whole;
   for (const Part& part : assembly.parts) {
@@ -58,7 +55,7 @@ MeshImport::MeshImport(Input read, const Assembly& assembly, const std::vector<s
   const auto is_unique = [&](const Piece& piece) {
     return !piece.part.empty() && std::ranges::count(pieces, piece.part, &Piece::part) == 1;
   };
-  if (pieces.size() < 2 || pieces.size() > kMaxPieces || !std::ranges::all_of(pieces, is_unique))
+  if (pieces.size() < 2 || pieces.size() > Assembly::kMaxPieces || !std::ranges::all_of(pieces, is_unique))
     pieces = {{"", "", {whole.low, whole.high}}};
   std::ranges::max_element(pieces, {}, [](const Piece& piece) { return length(piece.bounds.size()); })->role = roles[0];
   unit = own_metres ? "auto" : length(whole.high - whole.low) > kLargestInMetres ? "mm" : "m";
@@ -68,22 +65,20 @@ double MeshImport::metres() const {
   return unit == "auto" ? own_metres.value_or(1) : unit_ratio(unit, "m").value_or(1);
 }
 
-Double3 MeshImport::placed(Double3 point) const {
+Matrix<double> MeshImport::placing() const {
   const auto [roll, pitch] = tilt_of(up);
-  const Matrix<double> turn = EulerAngles{roll * std::numbers::pi / 180, pitch * std::numbers::pi / 180}.rotation();
-  Double3 sum;
-  for (int axis = 0; axis < 3; ++axis) {
-    const Double3 column = turn * unit_step(axis).as<double>();
-    sum = sum + Double3{std::round(column.x), std::round(column.y), std::round(column.z)} * point[axis];
-  }
-  return sum * metres();
+  Matrix<double> turn = EulerAngles{roll * std::numbers::pi / 180, pitch * std::numbers::pi / 180}.rotation();
+  for (Double3* row : {&turn.x, &turn.y, &turn.z})
+    *row = Double3{std::round(row->x), std::round(row->y), std::round(row->z)} * metres();
+  return turn;
 }
 
 Box MeshImport::bounds() const {
   Extent extent;
   for (const Piece& piece : pieces) {
     if (piece.role == kNoRole) continue;
-    for (const Double3& corner : {piece.bounds.low, piece.bounds.high}) extent.merge({placed(corner), placed(corner)});
+    for (const Double3& corner : {placing() * piece.bounds.low, placing() * piece.bounds.high})
+      extent.merge({corner, corner});
   }
   return {extent.low, extent.high};
 }
@@ -99,14 +94,15 @@ std::vector<std::string> MeshImport::add_to(Settings& settings) const {
     const Schema& schema = settings.schema();
     const double per_metre =
         schema.has(name + ".at") ? unit_ratio("m", schema[name + ".at"].unit).value_or(1 / metres()) : 1;
-    for (const auto& [key, value] : Changes{{"file", file.path.string()},
-                                            {"part", piece.part},
-                                            {"unit", unit},
-                                            {"centred", is_centred},
-                                            {"at", is_centred ? placed(piece.bounds.centre()) * per_metre : Double3{}},
-                                            {"roll", tilt_of(up).first},
-                                            {"pitch", tilt_of(up).second},
-                                            {"axis", std::string(1, up[1])}}) {
+    for (const auto& [key, value] :
+         Changes{{"file", file.path.string()},
+                 {"part", piece.part},
+                 {"unit", unit},
+                 {"centred", is_centred},
+                 {"at", is_centred ? placing() * piece.bounds.centre() * per_metre + Double3{} : Double3{}},
+                 {"roll", tilt_of(up).first},
+                 {"pitch", tilt_of(up).second},
+                 {"axis", std::string(1, up[1])}}) {
       if (const std::string own = (name + ".").append(key); schema.has(own)) settings.set(own, value);
     }
   }

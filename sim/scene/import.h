@@ -1,6 +1,7 @@
 // Makes a scene of a user's file, for one of the purposes that the simulations offer.
 #pragma once
 
+#include "kernels/mesh/rotation.h"
 #include "sim/scene/scene.h"
 
 namespace dynascope {
@@ -22,7 +23,7 @@ struct MeshImport {
   // In one of the file's units.
   [[nodiscard]] double metres() const;
   // From the file's coordinates to the scene's, in metres.
-  [[nodiscard]] Double3 placed(Double3 point) const;
+  [[nodiscard]] Matrix<double> placing() const;
   // Of the pieces that are taken, in metres.
   [[nodiscard]] Box bounds() const;
   // Returns the objects' names. Throws InputError.

@@ -2,12 +2,27 @@
 
 #include <algorithm>
 
+#include "sim/formats/mesh/assembly.h"
+
 namespace dynascope {
 
-const InputKind* InputRules::kind_of(const Path& file) const {
+std::shared_ptr<const Assembly> Input::assembly() const {
+  const std::lock_guard lock(parsed->mutex);
+  if (parsed->bytes.lock() != bytes || parsed->name != path.filename()) {
+    parsed->assembly = std::make_shared<const Assembly>(parse_assembly(*bytes, path));
+    parsed->bytes = bytes;
+    parsed->name = path.filename();
+  }
+  return parsed->assembly;
+}
+
+std::string input_extension(const Path& file) {
   std::error_code ignored;
-  const std::string extension = std::filesystem::is_directory(file, ignored) ? kFramesExtension : extension_of(file);
-  const auto kind = std::ranges::find(kinds, extension, &InputKind::extension);
+  return std::filesystem::is_directory(file, ignored) ? kFramesExtension : extension_of(file);
+}
+
+const InputKind* InputRules::kind_of(const Path& file) const {
+  const auto kind = std::ranges::find(kinds, input_extension(file), &InputKind::extension);
   return kind == kinds.end() ? nullptr : &*kind;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,7 @@
 
 namespace dynascope {
 
+struct Assembly;
 struct Scene;
 
 // The scene's main file.
@@ -17,9 +19,22 @@ struct Input {
   Path path;  // absolute
   std::string hash;
   std::shared_ptr<const std::string> bytes;
+  // Its copies share this, so that a dialog, a run and its restarts parse a mesh only once.
+  struct Parsed {
+    std::mutex mutex;
+    std::weak_ptr<const std::string> bytes;
+    Path name;
+    std::shared_ptr<const Assembly> assembly;
+  };
+  std::shared_ptr<Parsed> parsed = std::make_shared<Parsed>();
 
+  // Of a mesh's file. Throws InputError.
+  [[nodiscard]] std::shared_ptr<const Assembly> assembly() const;
   bool operator==(const Input& other) const { return path == other.path && hash == other.hash; }
 };
+
+// In lower case. A folder counts as an archive of frames.
+std::string input_extension(const Path& file);
 
 // A kind of file that a simulation takes, and the preset that opens when one is given alone.
 struct InputKind {
@@ -39,7 +54,7 @@ struct InputRules {
   // Where an input brings its own parameters and view: puts them into the scene.
   void (*adopt)(Scene&) = nullptr;
 
-  // By the extension; null if there is none. A folder counts as an archive of frames.
+  // By input_extension; null if there is none.
   [[nodiscard]] const InputKind* kind_of(const Path& file) const;
   // The same, for a file that is given with no simulation named.
   [[nodiscard]] const InputKind* detect(const Path& file) const;

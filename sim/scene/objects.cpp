@@ -167,8 +167,9 @@ const SimulationType& type_for(const SimulationType& type, const Settings& setti
 }
 
 Mesh ObjectMeshes::from_file(const Object& object, const Input& file) {
-  if (!parsed_.contains(file.path)) parsed_[file.path] = parse_assembly(*file.bytes, file.path);
-  const Assembly& assembly = parsed_[file.path];
+  // Objects that name one file need not have read it together.
+  if (!parsed_.contains(file.path)) parsed_[file.path] = file.assembly();
+  const Assembly& assembly = *parsed_[file.path];
   Mesh mesh = assembly.mesh_of(settings_.word(object.key("part")));
   const std::string& unit = settings_.word(object.key("unit"));
   const std::string& scene_unit = settings_.schema()[object.key("size")].unit;
@@ -178,7 +179,7 @@ Mesh ObjectMeshes::from_file(const Object& object, const Input& file) {
                             ? *assembly.metres * unit_ratio("m", scene_unit).value_or(1 / *assembly.metres)
                             : 1;
   const Double3 origin = settings_.flag(object.key("centred")) ? mesh.bounds().centre() : Double3{};
-  for (Double3& p : mesh.vertices) p = (p - origin) * factor;
+  mesh.move_vertices([&](Double3 p) { return (p - origin) * factor; });
   return mesh;
 }
 
@@ -196,7 +197,7 @@ Mesh ObjectMeshes::operator()(const Object& object) {
       throw InputError("it has no geometry. Give it a file or a shape");
     }
     const double scale = settings_.number(object.key("scale"));
-    for (Double3& p : mesh.vertices) p = p * scale;
+    mesh.move_vertices([&](Double3 p) { return p * scale; });
     return mesh;
   } catch (const InputError& error) {
     throw object_error(object.name, error.what());

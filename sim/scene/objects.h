@@ -57,7 +57,7 @@ class ObjectMeshes {
 
   const Settings& settings_;
   const ObjectFiles& files_;
-  std::map<Path, Assembly> parsed_;
+  std::map<Path, std::shared_ptr<const Assembly>> parsed_;
 };
 
 }  // namespace dynascope

@@ -121,7 +121,12 @@ void Session::replace(const Scene& scene, const MakeRun& make) {
 }
 
 Session::Done Session::open(Scene scene, MakeRun make) {
-  return post([this, scene = std::move(scene), make = std::move(make)] {
+  return open([scene = std::move(scene)] { return scene; }, std::move(make));
+}
+
+Session::Done Session::open(std::function<Scene()> read, MakeRun make) {
+  return post([this, read = std::move(read), make = std::move(make)] {
+    const Scene scene = read();
     const std::vector<Probe> before = std::exchange(probes_, scene.view.probes);
     try {
       replace(scene, make);
@@ -331,6 +336,7 @@ void Session::changed() {
     draft_.sites = run_->simulation().sites();
     draft_.choices = run_->simulation().choices();
   }
+  draft_.arrows = run_->simulation().arrows();
   draft_.fault = run_->fault();
   draft_.obstacle = run_->simulation().obstacle();
   ++draft_.revision;

@@ -27,6 +27,7 @@ struct SessionStatus {
   Changes chosen;
   std::map<std::string, std::vector<std::string>> choices;
   std::vector<Site> sites;
+  std::vector<Arrow> arrows;
   std::shared_ptr<const std::vector<ObjectShape>> shapes = std::make_shared<const std::vector<ObjectShape>>();
   Clock clock;
   Box bounds;
@@ -66,6 +67,8 @@ class Session {
 
   // `make` builds the run, and by default starts the scene from its beginning.
   Done open(Scene scene, MakeRun make = {});
+  // The same for a scene that is slow to read, which `read` does on the solver's thread.
+  Done open(std::function<Scene()> read, MakeRun make);
   // One of another session's branches, with its records and snapshots. That session must outlive this one.
   Done open_branch(Session& other, const std::string& name);
 

@@ -136,10 +136,7 @@ class Desktop : public testing::Test {
     EXPECT_TRUE(soon([&] { return shown() != nullptr && !shown()->is_reading(); }));
     return *shown();
   }
-  void choose_purpose(const QString& words) const {
-    auto& list = *importing().findChild<QListWidget*>("purposes");
-    if (const auto found = list.findItems(words, Qt::MatchContains); !found.isEmpty()) list.setCurrentItem(found[0]);
-  }
+  void choose_purpose(const QString& words) const { importing().choose(words); }
   void confirm_import() const { importing().findChild<QPushButton*>("import it")->click(); }
   // As the open scene's input if it can be that, and otherwise for what the dialog suggests.
   void drop_input(const std::string& file) {
@@ -173,7 +170,7 @@ class Desktop : public testing::Test {
   }
   QPoint place_of(Double3 point) {
     const Box domain = window_->viewport().picture()->frame().bounds;
-    const glm::vec2 size(window_->viewport().width(), window_->viewport().height());
+    const glm::vec2 size = window_->viewport().stage();
     const glm::vec2 at = Camera(window_->controller().view().settings, domain, size.x / size.y)
                              .place_of(DomainTransform(domain).point(point)) *
                          size;

@@ -33,7 +33,7 @@ TEST_F(ObjectWindow, ASimulationFromOneFolderGetsFilesFormsDrawingAndCheckpoints
   enter("big.at z", "-300 cm");
   ASSERT_TRUE(soon([&] { return status().settings->vector("big.at").z == -3; }));
   EXPECT_TRUE(soon([&] { return window_->viewport().grabFramebuffer() != with_lamp; }));
-  EXPECT_EQ(window_->viewport().picture()->frame().meshes.at("lamps")->triangles.size(), 4);
+  EXPECT_EQ(window_->viewport().picture()->frame().meshes.at("lamps").at(0).mesh->triangles.size(), 4);
 
   window_->controller()
       .session()

@@ -30,7 +30,8 @@ TEST(Body, TakesTheAxesAndLengthThatAreSet) {
       preset_with("fluid/wind-tunnel", {{"body.forward", "+y"}, {"body.up", "+x"}, {"body.length", 0.6}}).parameters;
   const Body body(parse_obj(kTetrahedron), settings, Domain(settings));
   EXPECT_LT(length(body.size() - Double3{0.6, 0.3, 0.4}), 1e-12);
-  const Mesh placed = body.placed(body.placement(settings));
+  Mesh placed = body.mesh();
+  placed.place(body.placement(settings).pose());
   EXPECT_EQ(placed.vertices[2].x, placed.bounds().low.x);
   EXPECT_EQ(placed.vertices[1].z, placed.bounds().high.z);
 }

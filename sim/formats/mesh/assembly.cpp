@@ -6,6 +6,7 @@
 #include <map>
 
 #include "kernels/core/error.h"
+#include "sim/base/mesh_topology.h"
 #include "sim/base/text.h"
 #include "sim/formats/mesh/mesh_reader.h"
 
@@ -44,10 +45,7 @@ GroupedMesh parse_checked(std::string_view bytes, const Path& name) {
     GroupedMesh read = parser->second(bytes, extension);
     const Mesh& mesh = read.mesh;
     check_finite(mesh);
-    if (mesh.triangles.size() > kMaxMeshElements) {
-      throw InputError(
-          fmt::format("it has {} triangles, over the limit of {}", mesh.triangles.size(), kMaxMeshElements));
-    }
+    check_triangle_count(mesh.triangles.size());
     if (mesh.area() == 0) {
       throw InputError(
           fmt::format("it has {} points but no faces with any area. It may be truncated, or a point cloud; "
@@ -108,11 +106,36 @@ Mesh Assembly::mesh_of(std::string_view name) const {
   if (count == 0) {
     std::vector<std::string> names(parts.size());
     std::ranges::transform(parts, names.begin(), &Part::name);
+    for (Part& piece : pieces()) {
+      if (piece.name == name) return std::move(piece.mesh);
+      names.push_back(piece.name);
+    }
     throw InputError(fmt::format("it has no part {}. {}", quote(name), suggest(name, names)));
   }
   // The parts may be patches of one closed surface.
   if (count > 1) joined.weld();
   return joined;
+}
+
+std::vector<Part> Assembly::pieces() const {
+  if (parts.size() != 1) return {};
+  const Mesh& whole = parts[0].mesh;
+  const std::vector<int> numbers = connected_pieces(whole);
+  const int count = std::ranges::max(numbers) + 1;
+  std::vector<Part> found(count > 1 && count <= kMaxPieces ? count : 0);
+  std::vector<int> renumbered(found.empty() ? 0 : whole.vertices.size(), -1);
+  for (std::size_t i = 0; i < numbers.size() && !found.empty(); ++i) {
+    Mesh& mesh = found[numbers[i]].mesh;
+    for (int& corner : mesh.triangles.emplace_back(whole.triangles[i])) {
+      if (renumbered[corner] < 0) {
+        renumbered[corner] = static_cast<int>(mesh.vertices.size());
+        mesh.vertices.push_back(whole.vertices[corner]);
+      }
+      corner = renumbered[corner];
+    }
+  }
+  for (int number = 0; Part & piece : found) piece.name = fmt::format("piece {}", ++number);
+  return found;
 }
 
 const std::vector<std::string>& mesh_extensions() {

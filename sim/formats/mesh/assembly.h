@@ -20,8 +20,12 @@ struct Assembly {
   std::optional<double> metres;  // in a unit of its coordinates, if the file or its format says
 
   // The parts that have this name, or lie in a group that has; with no name, all of them. Throws InputError if there is
-  // none.
+  // none. In a file of one part, the names of pieces() count too.
   [[nodiscard]] Mesh mesh_of(std::string_view name) const;
+  // Of a file of one part that has 2 to kMaxPieces connected ones: those, as "piece 1" and so on. Otherwise none.
+  [[nodiscard]] std::vector<Part> pieces() const;
+
+  static constexpr int kMaxPieces = 100;
 };
 
 // In lower case, each with its dot.

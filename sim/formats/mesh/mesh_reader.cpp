@@ -7,6 +7,7 @@
 
 #include "kernels/core/error.h"
 #include "sim/base/binary.h"
+#include "sim/base/parallel.h"
 #include "sim/base/text.h"
 
 namespace dynascope {
@@ -27,13 +28,26 @@ Mesh parse_binary_stl(std::string_view bytes) {
     throw InputError(
         fmt::format("it declares {} triangles but holds {}; the file is truncated, or not STL", count, present));
   }
-  Mesh mesh;
-  for (std::size_t i = 0; i < count; ++i) {
-    const auto corners = value_at<std::array<Float3, 3>>(bytes, kStlHeader + i * kStlTriangle + sizeof(Float3));
-    const auto first = static_cast<int>(mesh.vertices.size());
-    for (const Float3 corner : corners) mesh.vertices.push_back(corner.as<double>());
-    mesh.triangles.push_back({first, first + 1, first + 2});
-  }
+  check_triangle_count(count);
+  const auto corner_at = [&](Index i) {
+    return value_at<Float3>(bytes, kStlHeader + i / 3 * kStlTriangle + (1 + i % 3) * sizeof(Float3));
+  };
+  // Most corners are repeats, which are left out at once since they would take six times the memory.
+  std::vector<int> numbers = first_equals(static_cast<int>(3 * count), [&](Index i) {
+    const auto bits = std::bit_cast<Vec3<std::uint32_t>>(corner_at(i)).as<std::uint64_t>();
+    return std::array{bits.x << 32U | bits.y, bits.z};
+  });
+  const std::vector<int> firsts = parallel_collect<int>(std::ssize(numbers), [&](Index i, std::vector<int>& found) {
+    if (numbers[i] == i) found.push_back(static_cast<int>(i));
+  });
+  Mesh mesh{parallel_map(std::ssize(firsts), [&](Index i) {
+    numbers[firsts[i]] = ~static_cast<int>(i);
+    return corner_at(firsts[i]).as<double>();
+  })};
+  const auto vertex_of = [&](Index i) { return ~(numbers[i] < 0 ? numbers[i] : numbers[numbers[i]]); };
+  mesh.triangles = parallel_map(static_cast<Index>(count), [&](Index i) {
+    return std::array{vertex_of(3 * i), vertex_of(3 * i + 1), vertex_of(3 * i + 2)};
+  });
   return mesh;
 }
 
@@ -143,9 +157,14 @@ GroupedMesh parse_grouped_obj(std::string_view bytes) {
 }
 
 void check_finite(const Mesh& mesh) {
-  for (std::size_t i = 0; i < mesh.vertices.size(); ++i) {
-    if (!std::isfinite(length(mesh.vertices[i]))) throw InputError(fmt::format("vertex {} is not finite", i + 1));
-  }
+  const Index count = std::ssize(mesh.vertices);
+  const Index first = parallel_find(count, [&](Index i) { return !std::isfinite(length(mesh.vertices[i])); });
+  if (first < count) throw InputError(fmt::format("vertex {} is not finite", first + 1));
+}
+
+void check_triangle_count(std::size_t count) {
+  if (count > kMaxMeshElements)
+    throw InputError(fmt::format("it has {} triangles, over the limit of {}", count, kMaxMeshElements));
 }
 
 }  // namespace dynascope

@@ -24,6 +24,7 @@ Mesh parse_aerofoil(std::string_view bytes);
 GroupedMesh import_mesh(std::string_view bytes, const std::string& extension);
 
 void check_finite(const Mesh& mesh);
+void check_triangle_count(std::size_t count);
 
 // A coordinate on a line of text.
 double mesh_number(std::string_view word, long line);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bitset>
 #include <cmath>
 #include <limits>
 #include <map>
@@ -10,6 +11,7 @@
 #include <set>
 
 #include "kernels/core/error.h"
+#include "sim/base/parallel.h"
 #include "sim/base/text.h"
 #include "sim/formats/mesh/mesh_reader.h"
 #include "sim/formats/points/feature_formats.h"
@@ -85,9 +87,13 @@ void keep(std::vector<T>& values, const std::vector<bool>& kept) {
 bool renumber(int& corner, const std::vector<int>& numbers) { return (corner = numbers[corner]) >= 0; }
 
 void keep_points(Features& features, const std::vector<bool>& kept) {
-  keep(features.points, kept);
-  keep(features.input_indices, kept);
-  for (Column& column : features.point_columns) keep(column.values, kept);
+  const Index columns = std::ssize(features.point_columns);
+#pragma omp parallel for schedule(dynamic) if (std::ssize(kept) > kHostChunk)
+  for (Index i = -2; i < columns; ++i) {
+    if (i == -2) keep(features.points, kept);
+    if (i == -1) keep(features.input_indices, kept);
+    if (i >= 0) keep(features.point_columns[i].values, kept);
+  }
   if (has_only_points(features)) return;
 
   std::vector<int> numbers;
@@ -111,20 +117,21 @@ void blank_no_data(std::vector<Double3>& points, const std::vector<double>& no_d
   if (no_data.empty()) return;
   constexpr double kHuge = 1e30;
   const double highest = std::ranges::max(no_data);
-  for (Double3& p : points) {
-    if (p.z > highest && p.z < kHuge) continue;
+  parallel_for(std::ssize(points), [&](Index i) {
+    Double3& p = points[i];
+    if (p.z > highest && p.z < kHuge) return;
     const auto matches = [&](double value) {
       return p.z == value || (std::abs(value) > kHuge && std::abs(p.z / value - 1) < 1e-2);
     };
     if (std::ranges::any_of(no_data, matches)) p.z = NAN;
-  }
+  });
 }
 
 void skip_missing_and_flagged_points(PointFile& file) {
   file.input_indices.resize(file.points.size());
   std::iota(file.input_indices.begin(), file.input_indices.end(), 0);
   file.skipped_rows =
-      std::ssize(file.points) - std::ranges::count_if(file.points, [](Double3 p) { return is_finite(p); });
+      parallel_sum(std::ssize(file.points), [&](Index i) { return Index{is_finite(file.points[i]) ? 0 : 1}; });
   if (file.skipped_rows == 0 && file.flagged_points.empty()) return;
   std::vector<bool> kept(file.points.size(), true);
   if (file.skipped_rows > 0) std::transform(file.points.begin(), file.points.end(), kept.begin(), is_finite);
@@ -144,7 +151,9 @@ void describe(std::vector<Column>& columns) {
   const std::vector<std::string> names = distinct_names(columns);
   for (std::size_t i = 0; i < columns.size(); ++i) {
     columns[i].name = names[i];
-    columns[i].is_whole = std::ranges::all_of(columns[i].values, [](double value) { return is_whole(value); });
+    const std::vector<double>& values = columns[i].values;
+    columns[i].is_whole =
+        parallel_find(std::ssize(values), [&](Index k) { return !is_whole(values[k]); }) == std::ssize(values);
   }
 }
 
@@ -189,16 +198,24 @@ const std::vector<std::string>& feature_extensions() {
   return extensions;
 }
 
+bool is_point_table(const Path& name) {
+  const auto format = parsers().find(extension_of(name));
+  return format != parsers().end() && format->second.parse == parse_point_table;
+}
+
 PointFile parse_features(std::string_view bytes, const Path& name, const PointOptions& options) {
   try {
     PointFile file = parse(bytes, name, options);
     if (const Column* column = find_column(file.point_columns, "classification")) {
-      std::array<bool, 256> is_present{};
-      for (const double code : column->values) {
-        if (code >= 0 && code < is_present.size()) is_present[static_cast<int>(code)] = true;
-      }
-      for (int code = 0; code < std::ssize(is_present); ++code) {
-        if (is_present[code]) file.classes.insert(code);
+      using Codes = std::bitset<256>;
+      const Codes present = parallel_reduce(
+          std::ssize(column->values), Codes(),
+          [&](Index i, Codes& codes) {
+            if (const double code = column->values[i]; code >= 0 && code < 256) codes[static_cast<int>(code)] = true;
+          },
+          [](Codes& all, const Codes& more) { all |= more; });
+      for (int code = 0; code < std::ssize(present); ++code) {
+        if (present[code]) file.classes.insert(code);
       }
     }
     return file;

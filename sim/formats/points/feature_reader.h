@@ -35,6 +35,8 @@ struct PointFile : Features {
 // In lower case, each with its dot. Formats that are refused by name, such as .laz, are among them.
 const std::vector<std::string>& feature_extensions();
 
+bool is_point_table(const Path& name);
+
 // The extension of `name` picks the format. The points are finite and in the file's order, with repeats kept; there is
 // at least one. Throws InputError, naming the file and the place.
 PointFile parse_features(std::string_view bytes, const Path& name, const PointOptions& options = {});

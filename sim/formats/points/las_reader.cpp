@@ -6,6 +6,7 @@
 
 #include "kernels/core/error.h"
 #include "sim/base/binary.h"
+#include "sim/base/parallel.h"
 #include "sim/formats/points/feature_formats.h"
 
 namespace dynascope {
@@ -131,12 +132,12 @@ struct PointRecords {
   std::string_view bytes;
   std::size_t size;
 
+  [[nodiscard]] Index count() const { return static_cast<Index>(bytes.size() / size); }
+  [[nodiscard]] std::string_view operator[](Index i) const { return bytes.substr(i * size); }
+
   template <class Read>
   [[nodiscard]] auto map(Read read) const {
-    std::vector<decltype(read(bytes))> values;
-    values.reserve(bytes.size() / size);
-    for (std::size_t at = 0; at < bytes.size(); at += size) values.push_back(read(bytes.substr(at)));
-    return values;
+    return parallel_map(count(), [&](Index i) { return read((*this)[i]); });
   }
 
   [[nodiscard]] Column bits(const char* name, std::size_t offset, unsigned mask) const {
@@ -225,10 +226,10 @@ PointFile parse_las(std::string_view bytes, const Path& name, const PointOptions
   const bool is_wide = format >= kFirstWideFormat;
   PointFile cloud{{.dimensions = 3}};
   read_coordinate_system(bytes, is_extended, cloud);
-  int place = 0;
+  cloud.flagged_points = parallel_collect<int>(records.count(), [&](Index i, std::vector<int>& flagged) {
+    if (is_flagged(records[i], is_wide, options)) flagged.push_back(static_cast<int>(i));
+  });
   cloud.points = records.map([&](std::string_view point) {
-    if (is_flagged(point, is_wide, options)) cloud.flagged_points.push_back(place);
-    ++place;
     const auto steps = value_at<Int3>(point, 0);
     return Double3{steps.x * scale.x, steps.y * scale.y, steps.z * scale.z} + offset;
   });

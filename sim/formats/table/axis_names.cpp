@@ -134,6 +134,19 @@ std::vector<std::string> listed_columns(std::string_view text) {
   return names;
 }
 
+std::string columns_with_axes(std::vector<std::string> names, const std::vector<std::size_t>& axes) {
+  for (std::size_t i = 0; std::string & name : names) {
+    std::erase_if(name, [](char c) { return c == ',' || c == '"' || c == '\n' || c == '\r'; });
+    if (const auto axis = std::ranges::find(axes, i++); axis != axes.end()) {
+      const std::string unit = unit_in_name(name);
+      name = "xyz"[axis - axes.begin()] + (unit.empty() ? "" : " (" + unit + ")");
+    } else if (name.empty() || named_axes({name, "x", "y"}) != std::vector<std::size_t>{1, 2}) {
+      name = fmt::format("column {}", i);
+    }
+  }
+  return fmt::to_string(fmt::join(names, ","));
+}
+
 bool is_summary_label(std::string_view cell) {
   static constexpr std::array<std::string_view, 7> kLabels = {"total", "totals", "subtotal", "grand total",
                                                               "sum",   "mean",   "average"};

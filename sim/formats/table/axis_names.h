@@ -23,6 +23,9 @@ std::string unit_in_name(std::string_view name);
 // The names in the parameter `columns`; none if it is empty. Throws InputError unless x and y are among them.
 std::vector<std::string> listed_columns(std::string_view text);
 
+// The parameter `columns` that takes these of a table's columns for x, y and perhaps z, and keeps their units.
+std::string columns_with_axes(std::vector<std::string> names, const std::vector<std::size_t>& axes);
+
 // Whether a column so named numbers the rows.
 bool is_id_name(std::string_view name);
 

@@ -118,7 +118,7 @@ class Angiogenesis : public Simulation {
   }
 
   [[nodiscard]] Box bounds() const final { return {{}, {kTissueSize, kTissueSize, is_flat() ? 0 : kTissueSize}}; }
-  std::shared_ptr<const Mesh> mesh(const std::string& /*name*/) override { return surfaces_; }
+  std::vector<PlacedMesh> meshes(const std::string& /*name*/) override { return {{surfaces_}}; }
   FieldView field(const std::string& name) override {
     return view_of(name == "fibronectin" ? tissue_.fibronectin : tissue_.growth_factor);
   }
@@ -270,8 +270,8 @@ class HybridForm : public Angiogenesis {
   [[nodiscard]] bool offers(const std::string& output) const override {
     return output != "cell_density" && Angiogenesis::offers(output);
   }
-  std::shared_ptr<const Mesh> mesh(const std::string& name) override {
-    return name == "parent_vessels" ? parent_vessels_ : surfaces_;
+  std::vector<PlacedMesh> meshes(const std::string& name) override {
+    return {{name == "parent_vessels" ? parent_vessels_ : surfaces_}};
   }
 
   NetworkView network(const std::string& /*name*/) override {

@@ -139,7 +139,7 @@ class CoupledForm : public Simulation {
     return {{grid().cells, origin_ + grid().centre({}).as<double>(), grid().spacing}, {values_of(name), 1}};
   }
 
-  std::shared_ptr<const Mesh> mesh(const std::string& /*name*/) override { return pellets_; }
+  std::vector<PlacedMesh> meshes(const std::string& /*name*/) override { return {{pellets_}}; }
 
   NetworkView network(const std::string& /*name*/) override {
     const Index tubes = solver_.network.tubes.count;

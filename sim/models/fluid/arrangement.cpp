@@ -35,10 +35,10 @@ StockMesh stock_mesh_of(const Setup& setup) {
   MeshSource source{file != nullptr};
   Mesh mesh;
   if (file != nullptr) {
-    const Assembly assembly = parse_assembly(*file->bytes, file->path);
-    mesh = assembly.mesh_of(settings.word("body.part"));
+    const std::shared_ptr<const Assembly> assembly = file->assembly();
+    mesh = assembly->mesh_of(settings.word("body.part"));
     if (const std::string& unit = settings.word("body.unit"); unit != "none")
-      source.metres = unit == "auto" ? assembly.metres.value_or(1) : unit == "in" ? 0.0254 : unit_ratio(unit, "m");
+      source.metres = unit == "auto" ? assembly->metres.value_or(1) : unit == "in" ? 0.0254 : unit_ratio(unit, "m");
   } else if (const Double3 size = settings.vector("body.size"); size == Double3{}) {
     mesh = in_own_proportions(shape);
   } else {
@@ -89,15 +89,10 @@ Mesh own_mesh(ObjectMeshes& meshes, const Setup& setup, const Object& object) {
   return mesh;
 }
 
-Double3 corner_of(const Box& box, int corner) {
-  return {(corner % 2 == 0 ? box.low : box.high).x, (corner / 2 % 2 == 0 ? box.low : box.high).y,
-          (corner / 4 == 0 ? box.low : box.high).z};
-}
-
 // The flood fill would find no cell outside it.
 void check_leaves_room(const Body& wall, const Pose& pose, const Domain& domain) {
   for (int corner = 0; corner < 8; ++corner) {
-    const Double3 p = pose.to_local(corner_of(domain.bounds(), corner)) + wall.pivot();
+    const Double3 p = pose.to_local(domain.bounds().corner(corner)) + wall.pivot();
     const Double3 margin = lower_corner(p - wall.bounds().low, wall.bounds().high - p);
     if (std::min({margin.x, margin.y, margin.z}) <= 0) return;
   }
@@ -108,7 +103,7 @@ void check_leaves_room(const Body& wall, const Pose& pose, const Domain& domain)
 void check_reaches_domain(const Body& body, const Pose& pose, const Domain& domain) {
   Extent extent;
   for (int corner = 0; corner < 8; ++corner) {
-    const Double3 p = pose.to_world(corner_of(body.bounds(), corner) - body.pivot());
+    const Double3 p = pose.to_world(body.bounds().corner(corner) - body.pivot());
     extent.merge({p, p});
   }
   const Box box = domain.bounds();

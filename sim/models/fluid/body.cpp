@@ -7,6 +7,7 @@
 
 #include "kernels/core/error.h"
 #include "sim/base/mesh_cells.h"
+#include "sim/base/parallel.h"
 #include "sim/models/fluid/mesh_measures.h"
 #include "sim/models/fluid/roles.h"
 
@@ -36,13 +37,6 @@ Matrix<double> to_tunnel_axes(const Settings& settings, const Object& wall, bool
   return {downstream, cross(up, downstream), up};
 }
 
-// The voxeliser's integers are exact for triangles of up to some thousands of cells.
-Mesh within_voxeliser_range(Mesh mesh, const Domain& domain) {
-  constexpr double kMaxEdge = 2300;
-  if (largest(mesh.bounds().size()) <= kMaxEdge * domain.spacing) return mesh;
-  return refined(std::move(mesh), kMaxEdge * domain.spacing, std::numeric_limits<std::size_t>::max());
-}
-
 double length_of(Double3 size) { return size.x > 1e-6 * largest(size) ? size.x : largest(size); }
 
 // -1 if none.
@@ -55,17 +49,16 @@ int spanned_axis(const Settings& settings, const Object& object, const Domain& d
 
 void turn_and_scale(Mesh& mesh, const Settings& settings, const Object& wall) {
   const Matrix<double> to_tunnel = to_tunnel_axes(settings, wall, false);
-  for (Double3& p : mesh.vertices) p = to_tunnel * p;
+  mesh.move_vertices([&](Double3 p) { return to_tunnel * p; });
   if (const double wanted = settings.number(wall.key("length")); wanted > 0) {
     const double scale = std::max(wanted, 1e-9) / length_of(mesh.bounds().size()) * settings.number(wall.key("scale"));
-    for (Double3& p : mesh.vertices) p = p * scale;
+    mesh.move_vertices([&](Double3 p) { return p * scale; });
   }
 }
 
 Body::Body(Mesh mesh, const Settings& settings, const Domain& domain, const MeshSource& source)
     : object_(*settings.schema().find_object(kStockBody)),
       is_from_file_(source.is_file),
-      mesh_(std::move(mesh)),
       domain_(domain),
       spin_axis_(domain.is_2d() ? 2 : settings.word("body.axis")[0] - 'x'),
       spanned_axis_(spanned_axis(settings, object_, domain)) {
@@ -74,44 +67,51 @@ Body::Body(Mesh mesh, const Settings& settings, const Domain& domain, const Mesh
   const Matrix<double> to_tunnel = to_tunnel_axes(
       settings, object_,
       domain.is_2d() && !source.is_file && std::ranges::count(vehicles, settings.word("body.shape")) > 0);
-  const Double3 centre = mesh_.bounds().centre();
-  for (Double3& p : mesh_.vertices) p = to_tunnel * (p - centre);
-  bounds_ = mesh_.bounds();
+  const Double3 centre = mesh.bounds().centre();
+  mesh.move_vertices([&](Double3 p) { return to_tunnel * (p - centre); });
+  bounds_ = mesh.bounds();
 
-  scale_ = chosen_scale(settings, source) * settings.number("body.scale");
+  scale_ = chosen_scale(mesh, settings, source) * settings.number("body.scale");
   Double3 stretch{scale_, scale_, scale_};
   if (spanned_axis_ >= 0 && size()[spanned_axis_] > 0) stretch[spanned_axis_] = span_factor();
-  for (Double3& p : mesh_.vertices) p = {p.x * stretch.x, p.y * stretch.y, p.z * stretch.z};
-  bounds_ = mesh_.bounds();
+  mesh.move_vertices([&](Double3 p) { return Double3{p.x * stretch.x, p.y * stretch.y, p.z * stretch.z}; });
+  bounds_ = mesh.bounds();
   if (source.is_file && settings.flag("body.keeps_place")) own_position_ = to_tunnel * centre * scale_;
   check_fit(source.is_file && settings.number("body.length") == 0 && source.metres);
-  mesh_ = within_voxeliser_range(std::move(mesh_), domain);
-  parts_ = separate_bodies(mesh_, kMaxParts);
-  pivot_ = centroids(mesh_, std::vector<std::uint8_t>(parts_.size()))[0];
+  take(std::make_shared<const Mesh>(std::move(mesh)));
+  pivot_ = centroids(*mesh_, std::vector<std::uint8_t>(parts_.size()))[0];
   measure();
   measure_areas();
 }
 
 Body::Body(Object object, Mesh mesh, const Settings& settings, const Domain& domain)
     : object_(std::move(object)),
-      mesh_(std::move(mesh)),
       domain_(domain),
       spin_axis_(settings.word(object_.key("axis"))[0] - 'x'),
       spanned_axis_(spanned_axis(settings, object_, domain)),
-      bounds_(mesh_.bounds()) {
+      bounds_(mesh.bounds()) {
   if (spanned_axis_ >= 0 && size()[spanned_axis_] > 0) {
     const double factor = span_factor();
-    for (Double3& p : mesh_.vertices) p[spanned_axis_] = (p[spanned_axis_] - bounds_.centre()[spanned_axis_]) * factor;
-    bounds_ = mesh_.bounds();
+    for (Double3& p : mesh.vertices) p[spanned_axis_] = (p[spanned_axis_] - bounds_.centre()[spanned_axis_]) * factor;
+    bounds_ = mesh.bounds();
   }
   if (!(largest(size()) <= kMaxCellsAcross * domain.spacing)) {
     throw object_error(object_.name,
                        fmt::format("it measures {}, over {} cells of {:.4g} m. Check its unit and its size",
                                    format_size(size()), kMaxCellsAcross, domain.spacing));
   }
-  mesh_ = within_voxeliser_range(std::move(mesh_), domain);
-  parts_.resize(mesh_.triangles.size());
+  take(std::make_shared<const Mesh>(std::move(mesh)));
   measure();
+}
+
+void Body::take(std::shared_ptr<const Mesh> mesh) {
+  // Its integers are exact for triangles of up to some thousands of cells.
+  const double longest = 2300 * domain_.spacing;
+  mesh_ = std::move(mesh);
+  if (largest(size()) > longest)
+    mesh_ = std::make_shared<const Mesh>(refined(*mesh_, longest, std::numeric_limits<std::size_t>::max()));
+  if (mesh_->triangles.size() != parts_.size())
+    parts_ = object_.is_stock ? separate_bodies(*mesh_, kMaxParts) : std::vector<std::uint8_t>(mesh_->triangles.size());
 }
 
 void Body::refine(const Domain& domain) {
@@ -120,9 +120,7 @@ void Body::refine(const Domain& domain) {
     throw object_error(object_.name, fmt::format("it measures {}, over {} of the finest cells. Use fewer levels",
                                                  format_size(size()), kMaxCellsAcross));
   }
-  mesh_ = within_voxeliser_range(std::move(mesh_), domain);
-  if (mesh_.triangles.size() != parts_.size())
-    parts_ = object_.is_stock ? separate_bodies(mesh_, kMaxParts) : std::vector<std::uint8_t>(mesh_.triangles.size());
+  take(mesh_);
   if (domain.is_2d() && frontal_area_ + plan_area_ > 0) measure_areas();
 }
 
@@ -131,14 +129,14 @@ double Body::span_factor() const {
   return (1.1 * domain_.size()[spanned_axis_] + 4 * domain_.spacing) / size()[spanned_axis_];
 }
 
-double Body::chosen_scale(const Settings& settings, const MeshSource& source) const {
+double Body::chosen_scale(const Mesh& mesh, const Settings& settings, const MeshSource& source) const {
   if (const double wanted = settings.number("body.length"); wanted > 0) return std::max(wanted, 1e-9) / length();
   if (source.metres) return *source.metres;
   if (source.is_file && settings.flag("body.keeps_place")) return 1;
   const Double3 domain_size = domain_.size();
   const int through = domain_.is_2d() ? 2 : spanned_axis_;
   double scale = through >= 0 ? 2 * kFittedBlockage * domain_size[3 - through] / size()[3 - through]
-                              : std::sqrt(kFittedBlockage * domain_size.y * domain_size.z / projected_area(mesh_, 0));
+                              : std::sqrt(kFittedBlockage * domain_size.y * domain_size.z / projected_area(mesh, 0));
   for (int axis = 0; axis < 3; ++axis) {
     if (axis != through) scale = std::min(scale, kFittedSides[axis] * domain_size[axis] / size()[axis]);
   }
@@ -173,20 +171,21 @@ void Body::measure_areas() {
   const auto projected = [&](int along) {
     const int through = domain_.is_2d() ? 2 : spanned_axis_;
     return through >= 0 && through != along ? size()[3 - through - along] * domain_size[through]
-                                            : projected_area(mesh_, along);
+                                            : projected_area(*mesh_, along);
   };
   frontal_area_ = projected(0);
   plan_area_ = projected(domain_.up());
 }
 
 void Body::measure() {
-  part_centroids_ = centroids(mesh_, parts_);
-  for (const Double3& p : mesh_.vertices) {
-    Double3 arm = p - pivot_;
+  part_centroids_ = centroids(*mesh_, parts_);
+  const std::vector<Double3>& vertices = mesh_->vertices;
+  bounding_radius_ = parallel_max(std::ssize(vertices), [&](Index i) { return dynascope::length(vertices[i]); });
+  spin_radius_ = parallel_max(std::ssize(vertices), [&](Index i) {
+    Double3 arm = vertices[i] - pivot_;
     arm[spin_axis_] = 0;
-    bounding_radius_ = std::max(bounding_radius_, dynascope::length(p));
-    spin_radius_ = std::max(spin_radius_, dynascope::length(arm));
-  }
+    return dynascope::length(arm);
+  });
 }
 
 double Body::length() const { return length_of(size()); }
@@ -215,7 +214,7 @@ Placement Body::placement(const Settings& settings) const {
   const auto angle = [&](const char* key) { return settings.number(object_.key(key)) * kRadians; };
   Placement frame{{}, {.roll = angle("roll"), .pitch = angle("pitch"), .yaw = angle("yaw")}};
   if (domain_.is_2d() && object_.is_stock) frame.angles = {.roll = angle("roll"), .yaw = angle("yaw") - angle("pitch")};
-  const Box box = placed(frame).bounds();
+  const Box box = mesh_->bounds(frame.pose());
   const Double3 centre = object_.is_stock ? Double3{} : frame.pose().to_world(bounds_.centre());
   const Double3 domain_size = domain_.size();
   const Double3 at = settings.vector(object_.key("at"));
@@ -233,15 +232,8 @@ Placement Body::placement(const Settings& settings) const {
   return frame;
 }
 
-Mesh Body::placed(const Placement& placement) const {
-  const Pose at = placement.pose();
-  Mesh mesh = mesh_;
-  for (Double3& p : mesh.vertices) p = at.to_world(p);
-  return mesh;
-}
-
 mesh::Shape Body::shape() const {
-  mesh::Shape shape = shape_of(mesh_, {}, 1 / domain_.spacing);
+  mesh::Shape shape = shape_of(*mesh_, {}, 1 / domain_.spacing);
   shape.bodies.assign(parts_.begin(), parts_.end());
   return shape;
 }

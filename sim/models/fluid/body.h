@@ -36,10 +36,10 @@ class Body {
 
   // The placement of its mesh that the settings ask for, kept inside the domain.
   [[nodiscard]] Placement placement(const Settings& settings) const;
-  [[nodiscard]] Mesh placed(const Placement& placement) const;
   [[nodiscard]] mesh::Shape shape() const;
 
-  [[nodiscard]] const Mesh& mesh() const { return mesh_; }
+  [[nodiscard]] const Mesh& mesh() const { return *mesh_; }
+  [[nodiscard]] const std::shared_ptr<const Mesh>& shared_mesh() const { return mesh_; }
   [[nodiscard]] Box bounds() const { return bounds_; }
   [[nodiscard]] Double3 size() const { return bounds_.size(); }
   // From nose to tail, or of a flat body its largest size.
@@ -62,14 +62,16 @@ class Body {
   [[nodiscard]] const std::vector<Double3>& part_centroids() const { return part_centroids_; }
 
  private:
-  [[nodiscard]] double chosen_scale(const Settings& settings, const MeshSource& source) const;
+  [[nodiscard]] double chosen_scale(const Mesh& mesh, const Settings& settings, const MeshSource& source) const;
   [[nodiscard]] double span_factor() const;
   void check_fit(bool has_unit) const;
+  // Splits triangles that are too long for the voxeliser.
+  void take(std::shared_ptr<const Mesh> mesh);
   void measure();
 
   Object object_;
   bool is_from_file_ = false;
-  Mesh mesh_;
+  std::shared_ptr<const Mesh> mesh_;
   Domain domain_;
   int spin_axis_;
   int spanned_axis_;  // -1 if none

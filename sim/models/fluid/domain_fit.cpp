@@ -4,6 +4,7 @@
 
 #include "kernels/core/extent.h"
 #include "sim/base/mesh_cells.h"
+#include "sim/base/parallel.h"
 #include "sim/engine/kinematics.h"
 #include "sim/models/fluid/inlet_turbulence.h"
 #include "sim/models/fluid/opening_drives.h"
@@ -123,7 +124,7 @@ class VesselShare {
     for (std::size_t i = 0; i < objects.size(); ++i) {
       if (objects[i].role->name != "vessel") continue;
       Mesh placed = meshes[i];
-      for (Double3& p : placed.vertices) p = kinematics.pose(i).to_world(p);
+      placed.place(kinematics.pose(i));
       if (length(placed.bounds().size()) + length(placed.bounds().centre() - domain.origin) >
           MeshCells::kMaxCells * spacing)
         return;
@@ -222,14 +223,13 @@ Box swept_box(const Settings& settings, const Object& object, const Mesh& mesh, 
   const Double3 along = pose.rotation * unit_step(axis).as<double>();
   Double3 across;
   for (int k = 0; k < 3; ++k) across[k] = std::sqrt(std::max(1 - along[k] * along[k], 0.0));
-  Extent extent;
-  for (const Double3& vertex : mesh.vertices) {
-    const Double3 p = vertex - pivot;
+  const auto [low, high] = parallel_reduce<Extent>(std::ssize(mesh.vertices), [&](Index i, Extent& extent) {
+    const Double3 p = mesh.vertices[i] - pivot;
     const Double3 centre = spins ? unit_step(axis).as<double>() * p[axis] : p;
     const Double3 reach = across * length(p - centre) + amplitude;
     extent.merge({pose.to_world(centre) - reach, pose.to_world(centre) + reach});
-  }
-  return {extent.low, extent.high};
+  });
+  return {low, high};
 }
 
 // Sides are rounded to whole cells, and a channel's friction goes with the cube of its width.

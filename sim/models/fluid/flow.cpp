@@ -269,7 +269,7 @@ class FlowRun : public Simulation {
     return {faces.periodic(0), faces.periodic(1), faces.periodic(2)};
   }
 
-  std::shared_ptr<const Mesh> mesh(const std::string& name) override { return meshes_.mesh(name == "body"); }
+  std::vector<PlacedMesh> meshes(const std::string& name) override { return meshes_.meshes(name == "body"); }
 
   SurfaceView surface(const std::string& name) override {
     if (name == "smoke") return smoke_.surface(scales());
@@ -296,11 +296,13 @@ class FlowRun : public Simulation {
   }
   [[nodiscard]] std::vector<Site> sites() const override { return opening_sites(arrangement_.openings, settings_); }
   [[nodiscard]] std::vector<Share> shares(const std::string& name) const override {
-    return name == "surface" && body_surface_ ? body_surface_->shares() : meshes_.shares(name);
+    if (name == "vessels") return meshes_.outline_shares();
+    return name == "surface" && body_surface_ ? body_surface_->shares() : std::vector<Share>();
   }
-  [[nodiscard]] std::optional<Mesh> mesh_of(const Object& object) const override {
+  [[nodiscard]] std::shared_ptr<const Mesh> mesh_of(const Object& object) const override {
     for (const OpeningPlace& place : arrangement_.openings.places) {
-      if (place.object.name == object.name && (place.is_mouth || place.face >= 0)) return fluid::mesh_of(place.patch);
+      if (place.object.name == object.name && (place.is_mouth || place.face >= 0))
+        return std::make_shared<const Mesh>(fluid::mesh_of(place.patch));
     }
     return meshes_.mesh_of(object);
   }
@@ -311,6 +313,8 @@ class FlowRun : public Simulation {
     }
     return std::nullopt;
   }
+  [[nodiscard]] std::map<std::string, Pose> motions() const override { return objects_.motions(); }
+  [[nodiscard]] std::vector<Arrow> arrows() const override { return meshes_.wind_arrow(scales()); }
 
  private:
   // The fall in kinetic energy of a flow that starts as a vortex, per unit of mass.

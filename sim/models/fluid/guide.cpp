@@ -1,6 +1,7 @@
 // What the fluid offers a newcomer.
 #include "sim/formats/volume/volume_reader.h"
 #include "sim/models/fluid/fluid.h"
+#include "sim/models/fluid/pore_sample.h"
 
 namespace dynascope::fluid {
 
@@ -46,6 +47,7 @@ Guide guide() {
            .holds = Purpose::Holds::Mesh,
            .extensions = meshes,
            .roles = {"vessel", "wall"},
+           .splits_pieces = true,
            .scene = R"(simulation = "fluid"
                        description = "Select a part, and give it a rotation."
                        view.outline = false
@@ -56,7 +58,8 @@ Guide guide() {
            .extensions = volume_extensions(),
            .suits = may_be_volume,
            .preset = "fluid/porous",
-           .keys = {"channel", "frame", "threshold", "pore_label", "voxel_size", "flow_axis"}}}};
+           .keys = {"channel", "frame", "threshold", "pore_label", "voxel_size", "flow_axis"},
+           .slice_of = pore_slice}}};
 }
 
 }  // namespace dynascope::fluid

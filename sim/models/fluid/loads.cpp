@@ -124,6 +124,11 @@ Loads::Metrics Loads::metrics(const Scales& scales, bool has_stepped) {
     return std::hypot(unit.x * error.x, unit.y * error.y, unit.z * error.z) / dynamic_force(scales);
   };
   Metrics found{totals(loads, means, scales), {error_along(0), error_along(scales.domain.up())}};
+  // A vessel alone has no drag.
+  if (!has_walls()) {
+    std::ranges::fill(found.totals, kUndefined);
+    std::ranges::fill(found.errors, kUndefined);
+  }
   for (std::size_t i = 0; i < objects_.bodies().size(); ++i)
     found.of_objects[objects_.bodies()[i].object().name] = of_object(i, loads, scales);
   return found;

@@ -1,17 +1,13 @@
 #include "sim/models/fluid/mesh_measures.h"
 
 #include <algorithm>
-#include <map>
 #include <unordered_map>
 
-#include "sim/base/mesh_cells.h"
+#include "sim/base/mesh_topology.h"
+#include "sim/base/parallel.h"
 
 namespace dynascope::fluid {
 namespace {
-
-Double3 area_vector(const Mesh& mesh, const std::array<int, 3>& t) {
-  return cross(mesh.vertices[t[1]] - mesh.vertices[t[0]], mesh.vertices[t[2]] - mesh.vertices[t[0]]) * 0.5;
-}
 
 bool overlap(const Box& a, const Box& b) {
   const Double3 shared = lower_corner(a.high, b.high) - upper_corner(a.low, b.low);
@@ -22,8 +18,8 @@ Box joined(const Box& a, const Box& b) { return {lower_corner(a.low, b.low), upp
 
 std::vector<Double3> middle_sections(const Mesh& mesh) {
   const Double3 middle = mesh.bounds().centre();
-  std::vector<Double3> ends;
-  for (const auto& triangle : mesh.triangles) {
+  return parallel_collect<Double3>(std::ssize(mesh.triangles), [&](Index i, std::vector<Double3>& ends) {
+    const std::array<int, 3>& triangle = mesh.triangles[i];
     for (int axis = 0; axis < 3; ++axis) {
       // A plane cuts two of a triangle's edges, or none.
       for (int k = 0; k < 3; ++k) {
@@ -33,8 +29,7 @@ std::vector<Double3> middle_sections(const Mesh& mesh) {
           ends.push_back(a + (b - a) * ((middle[axis] - a[axis]) / (b[axis] - a[axis])));
       }
     }
-  }
-  return ends;
+  });
 }
 
 }  // namespace
@@ -46,10 +41,10 @@ double projected_area(const Mesh& mesh, int axis) {
   const Double3 size = seen(box.size());
   if (size.y == 0 || size.z == 0) return 0;
   std::vector<char> covered(std::size_t{kPixels} * kPixels);
-  for (const auto& triangle : mesh.triangles) {
+  parallel_for(std::ssize(mesh.triangles), [&](Index i) {
     std::array<Double3, 3> p;
     for (int k = 0; k < 3; ++k) {
-      const Double3 offset = seen(mesh.vertices[triangle[k]] - box.low);
+      const Double3 offset = seen(mesh.vertices[mesh.triangles[i][k]] - box.low);
       p[k] = {0, offset.y / size.y * kPixels - 0.5, offset.z / size.z * kPixels - 0.5};
     }
     std::ranges::sort(p, {}, &Double3::z);
@@ -57,11 +52,10 @@ double projected_area(const Mesh& mesh, int axis) {
     for (auto row = static_cast<int>(std::ceil(p[0].z)); row < p[2].z; ++row) {
       const double one = edge_at(p[0], p[2], row);
       const double other = row < p[1].z ? edge_at(p[0], p[1], row) : edge_at(p[1], p[2], row);
-      const auto line = covered.begin() + Index{row} * kPixels;
-      std::fill(line + std::lround(std::ceil(std::min(one, other))),
-                line + std::lround(std::ceil(std::max(one, other))), 1);
+      for (auto column = static_cast<int>(std::ceil(std::min(one, other))); column < std::max(one, other); ++column)
+        atomic_write<char>(covered[Index{row} * kPixels + column], 1);
     }
-  }
+  });
   return static_cast<double>(std::ranges::count(covered, 1)) * size.y * size.z / (kPixels * kPixels);
 }
 
@@ -69,7 +63,7 @@ std::vector<std::uint8_t> separate_bodies(const Mesh& mesh, int max_bodies) {
   constexpr int kMaxPieces = 2000;
   const std::vector<int> pieces = connected_pieces(mesh);
   std::vector<std::uint8_t> bodies(pieces.size());
-  if (pieces.empty() || std::ranges::max(pieces) >= kMaxPieces) return bodies;
+  if (const int last = pieces.empty() ? 0 : std::ranges::max(pieces); last == 0 || last >= kMaxPieces) return bodies;
   std::vector<Box> boxes;
   for (std::size_t i = 0; i < pieces.size(); ++i) {
     for (const int corner : mesh.triangles[i]) {
@@ -102,15 +96,22 @@ std::vector<std::uint8_t> separate_bodies(const Mesh& mesh, int max_bodies) {
 }
 
 std::vector<Double3> centroids(const Mesh& mesh, const std::vector<std::uint8_t>& groups) {
-  std::vector<Double3> sums(std::ranges::max(groups) + 1);
-  std::vector<double> areas(sums.size());
-  for (std::size_t i = 0; i < groups.size(); ++i) {
-    const double area = length(area_vector(mesh, mesh.triangles[i]));
-    for (const int corner : mesh.triangles[i]) sums[groups[i]] = sums[groups[i]] + mesh.vertices[corner] * (area / 3);
-    areas[groups[i]] += area;
-  }
-  for (std::size_t i = 0; i < sums.size(); ++i) sums[i] = sums[i] * (areas[i] > 0 ? 1 / areas[i] : 0);
-  return sums;
+  using Sums = std::vector<std::pair<Double3, double>>;  // of moments and of areas
+  const Sums sums = parallel_reduce(
+      std::ssize(groups), Sums(std::ranges::max(groups) + 1),
+      [&](Index i, Sums& own) {
+        auto& [moment, total] = own[groups[i]];
+        const double area = length(mesh.area_vector(i));
+        for (const int corner : mesh.triangles[i]) moment = moment + mesh.vertices[corner] * (area / 3);
+        total += area;
+      },
+      [](Sums& all, const Sums& more) {
+        for (std::size_t i = 0; i < all.size(); ++i)
+          all[i] = {all[i].first + more[i].first, all[i].second + more[i].second};
+      });
+  std::vector<Double3> centres;
+  for (const auto& [moment, area] : sums) centres.push_back(moment * (area > 0 ? 1 / area : 0));
+  return centres;
 }
 
 Mesh refined(Mesh mesh, double longest, std::size_t max_triangles) {
@@ -144,11 +145,11 @@ Mesh refined(Mesh mesh, double longest, std::size_t max_triangles) {
 std::vector<Float3> outward_normals(const Mesh& mesh) {
   const std::vector<int> pieces = connected_pieces(mesh);
   std::vector<double> volumes(mesh.triangles.size());
-  for (std::size_t i = 0; i < pieces.size(); ++i)
-    volumes[pieces[i]] += dot(area_vector(mesh, mesh.triangles[i]), mesh.vertices[mesh.triangles[i][0]]);
+  for (Index i = 0; i < std::ssize(pieces); ++i)
+    volumes[pieces[i]] += dot(mesh.area_vector(i), mesh.vertices[mesh.triangles[i][0]]);
   std::vector<Double3> sums(mesh.vertices.size());
-  for (std::size_t i = 0; i < pieces.size(); ++i) {
-    const Double3 outward = area_vector(mesh, mesh.triangles[i]) * (volumes[pieces[i]] < 0 ? -1 : 1);
+  for (Index i = 0; i < std::ssize(pieces); ++i) {
+    const Double3 outward = mesh.area_vector(i) * (volumes[pieces[i]] < 0 ? -1 : 1);
     // A triangle that is wound against its neighbours must not cancel them.
     for (const int corner : mesh.triangles[i]) {
       const bool opposes = dot(sums[corner], outward) < -0.999 * length(sums[corner]) * length(outward);
@@ -163,16 +164,17 @@ std::vector<Float3> outward_normals(const Mesh& mesh) {
 
 std::vector<Double3> outline(const Mesh& mesh) {
   constexpr double kSmoothCosine = 0.87;
-  std::map<std::pair<int, int>, std::vector<Double3>> normals;
-  for (const auto& triangle : mesh.triangles) {
-    for (int k = 0; k < 3; ++k)
-      normals[std::minmax(triangle[k], triangle[(k + 1) % 3])].push_back(area_vector(mesh, triangle));
-  }
-  std::vector<Double3> ends;
-  for (const auto& [edge, sides] : normals) {
-    if (sides.size() != 2 || std::abs(dot(sides[0], sides[1])) < kSmoothCosine * length(sides[0]) * length(sides[1]))
-      ends.insert(ends.end(), {mesh.vertices[edge.first], mesh.vertices[edge.second]});
-  }
+  const MeshSides sides(mesh);
+  const std::vector<Double3> ends =
+      parallel_collect<Double3>(sides.count(), [&](Index side, std::vector<Double3>& found) {
+        if (sides.opposite(side) > side) return;
+        if (sides.opposite(side) >= 0) {
+          const Double3 one = mesh.area_vector(side / 3);
+          const Double3 other = mesh.area_vector(sides.beyond(side));
+          if (std::abs(dot(one, other)) >= kSmoothCosine * length(one) * length(other)) return;
+        }
+        found.insert(found.end(), {mesh.vertices[sides.ends(side).first], mesh.vertices[sides.ends(side).second]});
+      });
   return ends.empty() ? middle_sections(mesh) : ends;
 }
 

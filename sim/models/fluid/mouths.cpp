@@ -1,58 +1,29 @@
 #include "sim/models/fluid/mouths.h"
 
 #include <algorithm>
-#include <map>
 #include <set>
 
-#include "sim/base/mesh_cells.h"
+#include "sim/base/mesh_topology.h"
+#include "sim/base/parallel.h"
 
 namespace dynascope::fluid {
 namespace {
 
-// The sides of triangle t are 3t to 3t + 2.
-class Sides {
- public:
-  static constexpr int kNone = -1;
-  static constexpr int kSeveral = -2;
-
-  explicit Sides(const Mesh& mesh) : mesh_(mesh), beyond_(3 * mesh.triangles.size(), kNone) {
-    std::vector<std::pair<std::pair<int, int>, int>> sorted;
-    sorted.reserve(beyond_.size());
-    for (int side = 0; side < count(); ++side) sorted.emplace_back(ends(side), side);
-    std::ranges::sort(sorted);
-    for (std::size_t first = 0, past = 0; first < sorted.size(); first = past) {
-      while (past < sorted.size() && sorted[past].first == sorted[first].first) ++past;
-      for (std::size_t i = first; i < past && past - first > 1; ++i)
-        beyond_[sorted[i].second] = past - first == 2 ? sorted[2 * first + 1 - i].second / 3 : kSeveral;
+// Marks the triangles that can be reached from `seed` across sides that `passes`, and returns them.
+template <class Passes>
+std::vector<int> flood(const MeshSides& sides, int seed, std::vector<int>& marks, Passes passes) {
+  std::vector<int> reached = {seed};
+  marks[seed] = seed + 1;
+  for (std::size_t i = 0; i < reached.size(); ++i) {
+    for (int side = 3 * reached[i]; side < 3 * reached[i] + 3; ++side) {
+      const int beyond = sides.beyond(side);
+      if (beyond < 0 || marks[beyond] != 0 || !passes(side)) continue;
+      marks[beyond] = seed + 1;
+      reached.push_back(beyond);
     }
   }
-
-  [[nodiscard]] int count() const { return static_cast<int>(beyond_.size()); }
-  // The triangle across it.
-  [[nodiscard]] int beyond(int side) const { return beyond_[side]; }
-  [[nodiscard]] std::pair<int, int> ends(int side) const {
-    return std::minmax(mesh_.triangles[side / 3][side % 3], mesh_.triangles[side / 3][(side + 1) % 3]);
-  }
-
-  // Marks the triangles that can be reached from `seed` across sides that `passes`, and returns them.
-  template <class Passes>
-  std::vector<int> flood(int seed, std::vector<char>& marks, Passes passes) const {
-    std::vector<int> reached = {seed};
-    marks[seed] = 1;
-    for (std::size_t i = 0; i < reached.size(); ++i) {
-      for (int side = 3 * reached[i]; side < 3 * reached[i] + 3; ++side) {
-        if (beyond(side) < 0 || marks[beyond(side)] != 0 || !passes(side)) continue;
-        marks[beyond(side)] = 1;
-        reached.push_back(beyond(side));
-      }
-    }
-    return reached;
-  }
-
- private:
-  const Mesh& mesh_;
-  std::vector<int> beyond_;
-};
+  return reached;
+}
 
 struct Loop {
   std::vector<int> vertices;
@@ -61,7 +32,7 @@ struct Loop {
 };
 
 // The closed lines that these sides form, apart from cracks.
-std::vector<Loop> loops_of(const Mesh& mesh, const Sides& sides, const std::vector<int>& chosen) {
+std::vector<Loop> loops_of(const Mesh& mesh, const MeshSides& sides, const std::vector<int>& chosen) {
   std::set<std::pair<int, int>> unused;  // a vertex, and a side that ends there
   for (const int side : chosen) unused.insert({{sides.ends(side).first, side}, {sides.ends(side).second, side}});
   std::vector<Loop> loops;
@@ -88,22 +59,19 @@ std::vector<Loop> loops_of(const Mesh& mesh, const Sides& sides, const std::vect
   return loops;
 }
 
-Double3 twice_area(const Mesh& mesh, int triangle) {
-  const auto& [a, b, c] = mesh.triangles[triangle];
-  return cross(mesh.vertices[b] - mesh.vertices[a], mesh.vertices[c] - mesh.vertices[a]);
-}
-
 // Whichever way they are wound. A triangle with no area lies in any plane.
 bool are_parallel(Double3 a, Double3 b, double cosine) { return std::abs(dot(a, b)) >= cosine * length(a) * length(b); }
 
-std::vector<Mouth> rims_of(const Mesh& mesh, const Sides& sides) {
-  std::vector<int> open;
-  for (int side = 0; side < sides.count(); ++side) {
-    if (sides.beyond(side) == Sides::kNone) open.push_back(side);
-  }
-  const std::vector<int> pieces = open.empty() ? std::vector<int>() : connected_pieces(mesh);
-  std::map<int, double> areas;
-  for (int i = 0; i < std::ssize(pieces); ++i) areas[pieces[i]] += length(twice_area(mesh, i)) / 2;
+std::vector<Mouth> rims_of(const Mesh& mesh, const MeshSides& sides) {
+  const std::vector<int> open = parallel_collect<int>(sides.count(), [&](Index side, std::vector<int>& found) {
+    if (sides.opposite(side) == MeshSides::kNone) found.push_back(static_cast<int>(side));
+  });
+  if (open.empty()) return {};
+  const std::vector<int> pieces = connected_pieces(mesh);
+  const std::vector<double> own =
+      parallel_map(std::ssize(pieces), [&](Index i) { return length(mesh.area_vector(i)); });
+  std::vector<double> areas(std::ranges::max(pieces) + 1);
+  for (std::size_t i = 0; i < pieces.size(); ++i) areas[pieces[i]] += own[i];
   std::vector<Mouth> rims;
   for (Loop& loop : loops_of(mesh, sides, open)) {
     if (areas[pieces[loop.sides[0] / 3]] > 1.01 * loop.area)
@@ -112,18 +80,19 @@ std::vector<Mouth> rims_of(const Mesh& mesh, const Sides& sides) {
   return rims;
 }
 
-void add_mouths_of_face(const Mesh& mesh, const Sides& sides, std::vector<int> face, std::vector<Mouth>& mouths) {
+// `marks` are alike for the triangles of one face.
+void add_mouths_of_face(const Mesh& mesh, const MeshSides& sides, const std::vector<int>& face,
+                        const std::vector<int>& marks, std::vector<Mouth>& mouths) {
   constexpr double kSmoothCosine = 0.87;
-  const Double3 normal = twice_area(mesh, face[0]);
-  std::ranges::sort(face);
+  const Double3 normal = mesh.area_vector(face[0]);
   std::vector<int> border;
   for (const int triangle : face) {
     for (int side = 3 * triangle; side < 3 * triangle + 3; ++side) {
-      if (!std::ranges::binary_search(face, sides.beyond(side))) border.push_back(side);
+      if (sides.beyond(side) < 0 || marks[sides.beyond(side)] != marks[triangle]) border.push_back(side);
     }
   }
   const bool is_sharp = std::ranges::none_of(border, [&](int side) {
-    return sides.beyond(side) >= 0 && are_parallel(normal, twice_area(mesh, sides.beyond(side)), kSmoothCosine);
+    return sides.beyond(side) >= 0 && are_parallel(normal, mesh.area_vector(sides.beyond(side)), kSmoothCosine);
   });
   if (!is_sharp && border.size() < 6) return;
   std::vector<Loop> loops = loops_of(mesh, sides, border);
@@ -149,31 +118,36 @@ void add_mouths_of_face(const Mesh& mesh, const Sides& sides, std::vector<int> f
 
 std::vector<Mouth> find_mouths(const Mesh& mesh) {
   constexpr double kFlatCosine = 0.9999;
-  const Sides sides(mesh);
+  const MeshSides sides(mesh);
   std::vector<Mouth> mouths = rims_of(mesh, sides);
   if (!mouths.empty()) return mouths;
-  std::vector<char> taken(mesh.triangles.size());
-  for (int seed = 0; seed < std::ssize(taken); ++seed) {
-    const Double3 normal = twice_area(mesh, seed);
-    if (taken[seed] != 0 || normal == Double3{}) continue;
+  std::vector<int> marks(mesh.triangles.size());
+  std::vector<std::vector<int>> faces;
+  const std::vector<Double3> normals = parallel_map(std::ssize(marks), [&](Index i) { return mesh.area_vector(i); });
+  for (int seed = 0; seed < std::ssize(marks); ++seed) {
+    if (marks[seed] != 0 || normals[seed] == Double3{}) continue;
     const auto is_flat = [&](int side) {
-      return are_parallel(normal, twice_area(mesh, sides.beyond(side)), kFlatCosine);
+      return are_parallel(normals[seed], normals[sides.beyond(side)], kFlatCosine);
     };
-    add_mouths_of_face(mesh, sides, sides.flood(seed, taken, is_flat), mouths);
+    faces.push_back(flood(sides, seed, marks, is_flat));
   }
+  std::vector<std::vector<Mouth>> of_faces(faces.size());
+#pragma omp parallel for schedule(dynamic, 16) if (std::ssize(marks) > kHostChunk)
+  for (std::size_t i = 0; i < faces.size(); ++i) add_mouths_of_face(mesh, sides, faces[i], marks, of_faces[i]);
+  for (std::vector<Mouth>& own : of_faces) std::ranges::move(own, std::back_inserter(mouths));
   return mouths;
 }
 
 bool keep_bore(Mesh& mesh, std::span<const Mouth> holes) {
-  const Sides sides(mesh);
+  const MeshSides sides(mesh);
   std::set<std::pair<int, int>> edges;
   for (const Mouth& hole : holes) {
     for (std::size_t i = 0; i < hole.loop.size(); ++i)
       edges.insert(std::minmax(hole.loop[i], hole.loop[(i + 1) % hole.loop.size()]));
   }
-  std::vector<char> kept(mesh.triangles.size());
+  std::vector<int> kept(mesh.triangles.size());
   for (const Mouth& hole : holes)
-    sides.flood(hole.bore_triangle, kept, [&](int side) { return !edges.contains(sides.ends(side)); });
+    flood(sides, hole.bore_triangle, kept, [&](int side) { return !edges.contains(sides.ends(side)); });
   if (std::ranges::any_of(holes, [&](const Mouth& hole) { return kept[hole.face_triangle] != 0; })) return false;
   std::vector<std::array<int, 3>> bore;
   for (std::size_t i = 0; i < kept.size(); ++i) {

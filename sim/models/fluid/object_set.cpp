@@ -149,7 +149,6 @@ void ObjectSet::step(const Clock& clock, double flow_speed) {
   const bool has_moved = step_tracks(clock, flow_speed);
   send_motions();
   if (!has_moved) return;
-  ++revision_;
   lattice_.move_bodies(part_poses());
 }
 
@@ -197,7 +196,6 @@ void ObjectSet::settle() {
 }
 
 void ObjectSet::place() {
-  ++revision_;
   send_motions();
   lattice_.place_bodies(part_poses());
 }

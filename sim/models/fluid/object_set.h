@@ -36,8 +36,7 @@ class ObjectSet {
   // From a body's mesh to the scene, as it was last voxelised.
   [[nodiscard]] Pose pose(std::size_t body) const;
   [[nodiscard]] Pose pose_in_cells(std::size_t body) const;
-  // It changes whenever a pose does.
-  [[nodiscard]] Index revision() const { return revision_; }
+  [[nodiscard]] std::map<std::string, Pose> motions() const { return kinematics_.motions(); }
 
  private:
   // Of a body. It holds only doubles, so that it is checkpointed as an array.
@@ -75,7 +74,6 @@ class ObjectSet {
   double travel_ = 0;  // the most that a body's surface has moved since it was voxelised, in cells
   double nominal_speed_ = 0;
   double allowed_speed_ = 0;
-  Index revision_ = 0;
 };
 
 }  // namespace dynascope::fluid

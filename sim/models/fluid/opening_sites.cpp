@@ -34,8 +34,7 @@ std::vector<Site> opening_sites(const OpeningPlan& plan, const Settings& setting
   const std::vector<Object> inlets = settings.objects_in_use("inlet");
   std::vector<Site> sites;
   for (const Patch& patch : plan.spare) {
-    const double speed =
-        parse_number(format_number(kFirstReynolds * settings.number("viscosity") / patch.diameter(), 1)).value_or(0);
+    const double speed = round_to_digits(kFirstReynolds * settings.number("viscosity") / patch.diameter(), 1);
     Site::Offer inlet = offer_of(plan, settings, "Make it an inlet", "inlet", patch);
     Site::Offer outlet = offer_of(plan, settings, "Make it an outlet", "outlet", patch);
     if (!is_driven(settings) || inlet.changes.size() > 1) inlet.changes.emplace_back(inlet.object + ".speed", speed);

@@ -1,21 +1,17 @@
 #include "sim/models/fluid/placed_meshes.h"
 
+#include "sim/base/text.h"
 #include "sim/models/fluid/mesh_measures.h"
 
 namespace dynascope::fluid {
 
-std::shared_ptr<const Mesh> PlacedMeshes::mesh(bool with_vessels) {
-  Placed& placed = with_vessels ? all_ : walls_;
-  if (std::exchange(placed.revision, objects_.revision()) == objects_.revision()) return placed.mesh;
-  Mesh all;
+std::vector<PlacedMesh> PlacedMeshes::meshes(bool with_vessels) const {
+  std::vector<PlacedMesh> all;
   for (std::size_t i = 0; i < objects_.bodies().size(); ++i) {
-    if (objects_.bodies()[i].is_vessel() && !with_vessels) continue;
-    const Pose pose = objects_.pose(i);
-    const std::size_t first = all.vertices.size();
-    all.append(objects_.bodies()[i].mesh());
-    for (Double3& p : std::span(all.vertices).subspan(first)) p = pose.to_world(p);
+    const Body& body = objects_.bodies()[i];
+    if (with_vessels || !body.is_vessel()) all.push_back({body.shared_mesh(), objects_.pose(i), body.object().name});
   }
-  return placed.mesh = std::make_shared<const Mesh>(std::move(all));
+  return all;
 }
 
 SurfaceView PlacedMeshes::vessel_outlines() {
@@ -36,24 +32,34 @@ SurfaceView PlacedMeshes::vessel_outlines() {
           .lines = lines_.data()};
 }
 
-std::vector<Share> PlacedMeshes::shares(const std::string& output) const {
-  std::vector<Share> found;
-  for (std::size_t i = 0; const Body& body : objects_.bodies()) {
-    if (output == "body" || (output == "walls" && !body.is_vessel()))
-      found.push_back({body.object().name, std::ssize(body.mesh().triangles)});
-    if (output == "vessels") found.push_back({body.object().name, std::ssize(outlines_[i++]) / 2});
-  }
+std::vector<Share> PlacedMeshes::outline_shares() const {
+  std::vector<Share> found(outlines_.size());
+  for (std::size_t i = 0; i < found.size(); ++i)
+    found[i] = {objects_.bodies()[i].object().name, std::ssize(outlines_[i]) / 2};
   return found;
 }
 
-std::optional<Mesh> PlacedMeshes::mesh_of(const Object& object) const {
+std::shared_ptr<const Mesh> PlacedMeshes::mesh_of(const Object& object) const {
   for (const Body& body : objects_.bodies()) {
     if (body.object().name != object.name) continue;
-    Mesh mesh = body.mesh();
-    for (Double3& p : mesh.vertices) p = p - body.pivot();
+    if (body.pivot() == Double3{}) return body.shared_mesh();
+    const auto mesh = std::make_shared<Mesh>(body.mesh());
+    mesh->move_vertices([&](Double3 p) { return p - body.pivot(); });
     return mesh;
   }
-  return std::nullopt;
+  return nullptr;
+}
+
+std::vector<Arrow> PlacedMeshes::wind_arrow(const Scales& scales) const {
+  const auto wall = std::ranges::find(objects_.bodies(), false, &Body::is_vessel);
+  if (wall == objects_.bodies().end() || !scales.has_wind()) return {};
+  const Double3 centre = objects_.pose(wall - objects_.bodies().begin()).to_world(wall->bounds().centre());
+  const Double3 size = lower_corner(wall->size(), scales.domain.size());
+  const Double3 along = wind_axes(scales.settings)[0];
+  const Double3 nose = centre - along * (dot(size, upper_corner(along, along * -1)) / 2);
+  const double reach = std::max({size.x, size.y, scales.domain.is_2d() ? 0 : size.z});
+  return {{"Wind, " + format_number(scales.settings.number("speed"), 3) + " m/s", nose - along * (0.55 * reach),
+           nose - along * (0.2 * reach)}};
 }
 
 }  // namespace dynascope::fluid

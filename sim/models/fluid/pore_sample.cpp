@@ -45,6 +45,15 @@ std::string pore_phase(const Settings& settings) {
   return fmt::format("voxels {} {} (threshold, pore_label)", label == 0 ? "below" : "at or above", threshold);
 }
 
+bool is_pore_at(double level, double threshold, int label) {
+  return (threshold == 0 ? level : (level >= threshold ? 1 : 0)) == label;
+}
+
+Volume volume_of(const Input& scan, const Settings& settings) {
+  return parse_volume(*scan.bytes, scan.path,
+                      {settings.integer("channel"), settings.integer("frame"), settings.word("scan_axes") == "world"});
+}
+
 Marks segmented(const Volume& volume, const Settings& settings) {
   constexpr std::size_t kMaxLabels = 16;
   const double threshold = settings.number("threshold");
@@ -60,8 +69,7 @@ Marks segmented(const Volume& volume, const Settings& settings) {
     const double value = volume[i];
     if (!std::isfinite(value)) throw InputError(fmt::format("its voxel {} is not a number", i));
     past = volume.past_run(i);
-    const bool is_pore = (threshold == 0 ? value : (value >= threshold ? 1 : 0)) == label;
-    std::fill(marks.begin() + i, marks.begin() + past, is_pore ? 1 : 0);
+    std::fill(marks.begin() + i, marks.begin() + past, is_pore_at(value, threshold, label) ? 1 : 0);
     all.merge(
         {value * static_cast<double>(past - i), 0, past - i, static_cast<float>(value), static_cast<float>(value)});
     if (seen.size() <= kMaxLabels) seen.insert(value);
@@ -128,9 +136,7 @@ void cut_into_cubes(PoreSample& sample, Double3 sides) {
 }
 
 void read_scan(const Input& input, const Settings& settings, PoreSample& sample) {
-  const Volume volume =
-      parse_volume(*input.bytes, input.path,
-                   {settings.integer("channel"), settings.integer("frame"), settings.word("scan_axes") == "world"});
+  const Volume volume = volume_of(input, settings);
   try {
     const Double3 sides = voxel_sides(volume, settings, sample);
     sample.cells = volume.cells;
@@ -149,6 +155,22 @@ void read_scan(const Input& input, const Settings& settings, PoreSample& sample)
 }
 
 }  // namespace
+
+ScanSlice pore_slice(const Input& scan, const Settings& settings) {
+  const Volume volume = volume_of(scan, settings);
+  const double threshold = settings.number("threshold");
+  const int label = settings.integer("pore_label");
+  ScanSlice slice{.cells = volume.cells, .facts = {{"Blue", "the pores"}}};
+  const Index first = cell_index(volume.cells, {0, 0, volume.cells.z / 2});
+  for (Index i = first; i < first + Index{volume.cells.x} * volume.cells.y; ++i) {
+    slice.levels.push_back(static_cast<float>(volume[i]));
+    slice.is_picked.push_back(is_pore_at(volume[i], threshold, label));
+  }
+  if (settings.number("voxel_size") > 0) return slice;
+  const std::optional<Double3> spacing = volume.spacing();
+  slice.facts.emplace_back("Voxel size in the file", spacing ? format_number(spacing->x) + " m" : "not given");
+  return slice;
+}
 
 PoreSample pore_sample_of(const Setup& setup) {
   const Settings& settings = setup.settings;

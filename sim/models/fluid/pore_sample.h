@@ -19,4 +19,7 @@ struct PoreSample {
 // Throws InputError or TooLargeError.
 PoreSample pore_sample_of(const Setup& setup);
 
+// With its pores picked.
+ScanSlice pore_slice(const Input& scan, const Settings& settings);
+
 }  // namespace dynascope::fluid

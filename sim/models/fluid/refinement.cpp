@@ -20,6 +20,12 @@ namespace {
 
 // Of a chosen grid's cells, by the rounding of its resolution or by the level at its ridges.
 constexpr double kMaxGrowth = 1.6;
+// Where no grid of the usual size gives the loads, the coarsest that does may have this many, and a fifth more by
+// rounding.
+constexpr double kMaxNeededCells = 2.5 * kMaxChosenCells;
+// Across a rotor, on the level below that of its blades: the least worth having, and the most that it asks for.
+constexpr double kMinCellsAcrossRotor = 32;
+constexpr double kMaxCellsAcrossRotor = 128;
 
 // A chosen grid is this many times finer than the coarsest that gives the loads, if it can afford that.
 double chosen_margin(const Scales& scales) { return scales.models_walls() ? 1.5 : 3; }
@@ -122,15 +128,27 @@ class Planner {
     return plain;
   }
 
-  // The root's blocks where the walls stay on it. The loads on blades that it does not resolve are of first order in
-  // the size of the cells, so they get one more level if it can afford that.
-  [[nodiscard]] BlockPlans blocks_with_blades() const {
-    if (blades_.empty() || root_.domain.is_2d() || !may_choose_levels(settings_) || scales().resolves_loads())
-      return blocks(root_.domain, 0);
+  // Of the main wall, if that spins in 3D; otherwise 0.
+  [[nodiscard]] double rotor_diameter() const {
+    const Body* wall = root_.main_wall();
+    const bool spins = wall != nullptr && !domain_.is_2d() && settings_[wall->object().key("rpm")] != Value(0.0);
+    return spins ? 2 * wall->spin_radius() : 0;
+  }
+
+  // The loads on blades that the walls' level does not resolve are of first order in the size of the cells, so they get
+  // one more.
+  [[nodiscard]] BlockPlans blocks_with_blades(const Domain& domain, int wall_level) const {
     std::vector<WantedRegion> regions;
     regions.reserve(blades_.size());
-    for (const Box& box : blades_) regions.push_back({box, 1});
-    const BlockPlans more = blocks(root_.domain, 0, regions);
+    for (const Box& box : blades_) regions.push_back({box, wall_level + 1});
+    return blocks(domain, wall_level, regions);
+  }
+
+  // The root's blocks where the walls stay on it, with the blades' level if it can afford that.
+  [[nodiscard]] BlockPlans blocks_on_root() const {
+    if (blades_.empty() || root_.domain.is_2d() || !may_choose_levels(settings_) || scales().resolves_loads())
+      return blocks(root_.domain, 0);
+    const BlockPlans more = blocks_with_blades(root_.domain, 0);
     return cells_in(more) <= max_refined_cells(settings_, root_.domain) ? more : blocks(root_.domain, 0);
   }
 
@@ -151,7 +169,7 @@ class Planner {
     std::vector<WantedRegion> regions;
     for (const auto& [body, pose] : unturning_) {
       Mesh placed = body->mesh();
-      for (Double3& p : placed.vertices) p = pose.to_world(p - body->pivot());
+      placed.move_vertices([&, body = body, pose = pose](Double3 p) { return pose.to_world(p - body->pivot()); });
       for (const Box& box : ridges(placed, wind_axes(settings_)[0], root_.main_wall()->thickness() / 4, 10 * layer)) {
         if (regions.size() < kMaxRidges) regions.push_back({{box.low - room, box.high + room}, wall_level + 1});
       }
@@ -204,9 +222,9 @@ double cells_in(const BlockPlans& blocks) {
 }
 
 double max_refined_cells(const Settings& settings, const Domain& root) {
-  constexpr double kMaxAdded = kMaxGrowth * kMaxChosenCells;
   const auto cells = static_cast<double>(cell_count(root.grid.cells));
-  return chooses_grid_for_walls(settings) ? kMaxAdded : cells + std::min(3 * cells, kMaxAdded);
+  return chooses_grid_for_walls(settings) ? 1.2 * kMaxNeededCells
+                                          : cells + std::min(3 * cells, kMaxGrowth * kMaxChosenCells);
 }
 
 int level_at_walls(const Arrangement& made, const std::function<Pose(std::size_t)>& pose_of) {
@@ -251,18 +269,26 @@ int resolution_for_walls(const Settings& settings, const Arrangement& trial) {
   }
   const double least = trial.domain.resolution() * 2.0 / 3;
   const double side = trial.domain.longest_side();
+  // The finest from `coarsest` down by `margin` whose blocks have no more cells than this.
+  const auto finest = [&](double coarsest, double margin, double cells, bool with_blades) -> std::optional<int> {
+    for (int eighths = margin > 1 ? 8 : 0; eighths >= 0; --eighths) {
+      const double spacing = coarsest / std::pow(margin, eighths / 8.0);
+      const int level = static_cast<int>(std::floor(std::log2(std::max(side / spacing / least, 1.0))));
+      if (level + (with_blades ? 1 : 0) >= kMaxLevels) continue;
+      const int resolution = static_cast<int>(std::max(std::ceil(std::ldexp(side / spacing, -level)), least));
+      Domain domain(settings, trial.domain.size(), resolution);
+      domain.origin = trial.domain.origin;
+      if (cells_in(with_blades ? planner.blocks_with_blades(domain, level) : planner.blocks(domain, level)) <= cells)
+        return is_fitted(settings) ? resolution : fitting_sides(settings, resolution, resolution * 9 / 8);
+    }
+    return std::nullopt;
+  };
   const double coarsest = planner.scales().spacing_for_loads();
-  for (int eighths = 8; eighths >= 0; --eighths) {
-    const double spacing = coarsest / std::pow(chosen_margin(planner.scales()), eighths / 8.0);
-    const int level = static_cast<int>(std::floor(std::log2(std::max(side / spacing / least, 1.0))));
-    if (level >= kMaxLevels) continue;
-    const int resolution = static_cast<int>(std::max(std::ceil(std::ldexp(side / spacing, -level)), least));
-    Domain domain(settings, trial.domain.size(), resolution);
-    domain.origin = trial.domain.origin;
-    if (cells_in(planner.blocks(domain, level)) <= kMaxChosenCells)
-      return is_fitted(settings) ? resolution : fitting_sides(settings, resolution, resolution * 9 / 8);
-  }
-  return trial.domain.resolution();
+  std::optional<int> found = finest(coarsest, chosen_margin(planner.scales()), kMaxChosenCells, false);
+  if (!found) found = finest(coarsest, 1, kMaxNeededCells, false);
+  if (const double across = planner.rotor_diameter(); !found && across > 0)
+    found = finest(across / kMinCellsAcrossRotor, kMaxCellsAcrossRotor / kMinCellsAcrossRotor, kMaxChosenCells, true);
+  return found.value_or(trial.domain.resolution());
 }
 
 BlockPlans plan_blocks(const Settings& settings, const Arrangement& root) {
@@ -276,25 +302,34 @@ BlockPlans plan_blocks(const Settings& settings, const Arrangement& root) {
   if (!is_asked && (given == 1 || root.main_wall() == nullptr)) return nested_blocks(root.domain, {});
   const Planner planner(settings, root);
   if (given > 0 || !planner.can_choose()) {
-    BlockPlans blocks = given > 0 ? planner.blocks_with_ridges(given - 1) : planner.blocks_with_blades();
+    BlockPlans blocks = given > 0 ? planner.blocks_with_ridges(given - 1) : planner.blocks_on_root();
     check_clear_of_openings(root, blocks);
     return blocks;
   }
   const bool is_chosen = chooses_grid_for_walls(settings);
   const double coarsest = planner.scales().spacing_for_loads();
-  const double budget = max_refined_cells(settings, root.domain);
+  const double most = max_refined_cells(settings, root.domain);
+  const double usual = is_chosen ? kMaxGrowth * kMaxChosenCells : most;
   const int needed = Planner::halvings(root.domain.spacing, coarsest);
   for (int level = is_chosen ? Planner::halvings(root.domain.spacing, coarsest / chosen_margin(planner.scales()))
                              : needed;
        level >= needed; --level) {
     if (level >= kMaxLevels) continue;
-    if (cells_in(planner.blocks(root.domain, level)) <= budget) return planner.blocks_with_ridges(level);
+    if (cells_in(planner.blocks(root.domain, level)) <= (level == needed ? most : usual))
+      return planner.blocks_with_ridges(level);
+  }
+  // A rotor's boundary layers are too thin for any grid, but its thrust comes from the pressure.
+  const double across = is_chosen ? planner.rotor_diameter() : 0;
+  for (int level = across > 0 ? Planner::halvings(root.domain.spacing, across / kMaxCellsAcrossRotor) : 0; level > 0;
+       --level) {
+    if (level + 1 >= kMaxLevels) continue;
+    if (BlockPlans blocks = planner.blocks_with_blades(root.domain, level); cells_in(blocks) <= usual) return blocks;
   }
   // No grid that it can afford gives the loads, so it only shows the flow.
   for (int level = is_chosen ? std::min(needed, kMaxLevels - 1) : 0; level > 0; --level) {
     if (BlockPlans blocks = planner.blocks(root.domain, level); cells_in(blocks) <= kMaxChosenCells / 8) return blocks;
   }
-  return planner.blocks_with_blades();
+  return planner.blocks_on_root();
 }
 
 Storage storage_for(const Settings& settings, const Arrangement& made) {

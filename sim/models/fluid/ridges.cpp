@@ -7,6 +7,8 @@
 
 #include "kernels/core/extent.h"
 #include "kernels/graph/components.h"
+#include "sim/base/mesh_topology.h"
+#include "sim/base/parallel.h"
 
 namespace dynascope::fluid {
 namespace {
@@ -15,45 +17,27 @@ constexpr double kCosine20 = 0.94;
 constexpr double kCosine30 = 0.866;
 constexpr double kCosine60 = 0.5;
 
-// An edge, and the far corner of one triangle beside it.
-struct Side {
-  std::pair<int, int> edge;
-  int corner;
-  auto operator<=>(const Side&) const = default;
-};
-
-// Of the edges that lie across the wind, with those of one edge together.
-std::vector<Side> sides_across(const Mesh& mesh, Double3 wind) {
-  std::vector<Side> sides;
-  for (const auto& triangle : mesh.triangles) {
-    for (int k = 0; k < 3; ++k) {
-      const Double3 along = mesh.vertices[triangle[(k + 1) % 3]] - mesh.vertices[triangle[k]];
-      if (std::abs(dot(along, wind)) < kCosine60 * length(along))
-        sides.push_back({std::minmax(triangle[k], triangle[(k + 1) % 3]), triangle[(k + 2) % 3]});
-    }
-  }
-  std::ranges::sort(sides);
-  return sides;
-}
-
-// The unit vector from the edge into its triangle.
-Double3 inward(const Mesh& mesh, const Side& side) {
-  const Double3 along = mesh.vertices[side.edge.second] - mesh.vertices[side.edge.first];
-  const Double3 across = cross(cross(along, mesh.vertices[side.corner] - mesh.vertices[side.edge.first]), along);
+// The unit vector from a side into its triangle.
+Double3 inward(const Mesh& mesh, const MeshSides& sides, int side) {
+  const Double3 start = mesh.vertices[sides.ends(side).first];
+  const Double3 along = mesh.vertices[sides.ends(side).second] - start;
+  const Double3 across = cross(cross(along, mesh.vertices[sides.apex(side)] - start), along);
   return across * (1 / length(across));
 }
 
 // The direction in which the surface goes on behind an edge that is a ridge. Since a mesh may be wound either way,
 // turning towards `middle` tells a ridge from a hollow.
-std::optional<Double3> slope_behind(const Mesh& mesh, const Side& one, const Side& other, Double3 wind,
-                                    Double3 middle) {
-  Double3 before = inward(mesh, one);
-  Double3 behind = inward(mesh, other);
+std::optional<Double3> slope_behind(const Mesh& mesh, const MeshSides& sides, int side, Double3 wind, Double3 middle) {
+  const Double3 start = mesh.vertices[sides.ends(side).first];
+  const Double3 along = mesh.vertices[sides.ends(side).second] - start;
+  if (!(std::abs(dot(along, wind)) < kCosine60 * length(along))) return std::nullopt;
+  Double3 before = inward(mesh, sides, side);
+  Double3 behind = inward(mesh, sides, sides.opposite(side));
   if (dot(before, wind) > dot(behind, wind)) std::swap(before, behind);
   before = before * -1;
   const bool is_ridge = dot(before, wind) > kCosine30 && dot(behind, wind) < dot(before, wind) &&
                         dot(before, behind) < kCosine20 && dot(before, behind) > kCosine60 &&
-                        dot(behind - before, middle - mesh.vertices[one.edge.first]) > 0;
+                        dot(behind - before, middle - start) > 0;
   return is_ridge ? std::optional(behind) : std::nullopt;
 }
 
@@ -61,18 +45,17 @@ std::optional<Double3> slope_behind(const Mesh& mesh, const Side& one, const Sid
 
 std::vector<Box> ridges(const Mesh& mesh, Double3 wind, double min_span, double reach) {
   const Box bounds = mesh.bounds();
-  const std::vector<Side> sides = sides_across(mesh, wind);
+  const MeshSides sides(mesh);
+  using Ridge = std::pair<std::pair<int, int>, Double3>;  // an edge, and the slope behind it
+  const std::vector<Ridge> found = parallel_collect<Ridge>(sides.count(), [&](Index side, std::vector<Ridge>& own) {
+    if (sides.opposite(side) < side) return;
+    if (const auto slope = slope_behind(mesh, sides, static_cast<int>(side), wind, bounds.centre()))
+      own.emplace_back(sides.ends(side), *slope);
+  });
   std::vector<int> parents(mesh.vertices.size());
   std::iota(parents.begin(), parents.end(), 0);
   const graph::UnionFind joined{parents.data()};
-  std::vector<std::pair<std::pair<int, int>, Double3>> found;
-  for (std::size_t i = 1; i < sides.size(); ++i) {
-    if (sides[i].edge != sides[i - 1].edge) continue;
-    if (const auto slope = slope_behind(mesh, sides[i - 1], sides[i], wind, bounds.centre())) {
-      found.emplace_back(sides[i].edge, *slope);
-      joined.unite(sides[i].edge.first, sides[i].edge.second);
-    }
-  }
+  for (const auto& [edge, slope] : found) joined.unite(edge.first, edge.second);
   std::map<int, std::pair<double, Extent>> runs;
   for (const auto& [edge, slope] : found) {
     auto& [span, extent] = runs[joined.find(edge.first)];

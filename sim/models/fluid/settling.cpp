@@ -13,8 +13,10 @@ void Settling::judge(const Scales& scales, const Clock& clock, const Loads& load
   const Double3 shown = scales.domain.shown().size();
   const double across_view =
       scales.domain.near_field ? std::max({shown.x, shown.y, shown.z}) : scales.domain.longest_side();
-  const double passage = std::max(std::min(across_view / scales.speed(), 2 * across * across / scales.viscosity()),
-                                  1000 * clock.time_step);
+  // In the open, a rotor drives its own wake away. At this share of its tips' speed that takes about ten turns.
+  const double speed = std::max(scales.speed(), scales.domain.near_field ? scales.walls.nominal / 4 : 0);
+  const double passage =
+      std::max(std::min(across_view / speed, 2 * across * across / scales.viscosity()), 1000 * clock.time_step);
   const double passages = (clock.time() - std::max(loads.means_since(), openings.means_since())) / passage;
   if (passages < 1) return;
   if ((openings.empty() || openings.have_settled(scales, share)) &&

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "kernels/core/error.h"
+#include "sim/base/parallel.h"
 #include "sim/formats/points/point_settings.h"
 #include "sim/models/geometry/point_objects.h"
 
@@ -64,29 +65,35 @@ void PointSource::read(const Setup& setup) {
   const PointFile& file = file_.emplace(read_points(executor_, setup));
   try {
     scale_ = coordinate_scale(file, setup.settings);
-    const auto check_range = [](Double3 p, const char* kind, Index number) {
+    const auto is_exact = [](double value) {
+      return std::abs(value) <= kLargestCoordinate && as_coordinate(value) == value;
+    };
+    const auto check_range = [&](Double3 p, const char* kind, Index number) {
       for (int axis = 0; axis < 3; ++axis) {
-        if (std::abs(p[axis]) <= kLargestCoordinate && as_coordinate(p[axis]) == p[axis]) continue;
+        if (is_exact(p[axis])) continue;
         throw InputError(
             fmt::format("{} {} has {} = {}. To be handled exactly, a coordinate must be 0 or from {} to {} in size",
                         kind, number, "xyz"[axis], p[axis], kSmallestCoordinate, kLargestCoordinate));
       }
     };
-    for (std::size_t i = 0; i < file.points.size(); ++i)
-      check_range(scale_.applied(file.points[i]), "point", file.input_indices[i] + 1);
+    const Index first = parallel_find(std::ssize(file.points), [&](Index i) {
+      const Double3 p = scale_.applied(file.points[i]);
+      return !(is_exact(p.x) && is_exact(p.y) && is_exact(p.z));
+    });
+    if (first < std::ssize(file.points))
+      check_range(scale_.applied(file.points[first]), "point", file.input_indices[first] + 1);
     for (Index i = 0; i < std::ssize(file.holes); ++i) check_range(scale_.applied(file.holes[i]), "hole", i + 1);
   } catch (const InputError& error) {
     throw InputError(
         fmt::format("{}: {}", setup.input ? setup.input->path.string() : "the objects' files", error.what()));
   }
-  Extent extent;
-  for (const Double3& p : file.points) extent.merge({p, p});
+  const Box extent = bounds_of(file.points);
   bounds_ = {scale_.applied(extent.low), scale_.applied(extent.high)};
   has_heights_ = extent.low.z < extent.high.z;
 }
 
 std::vector<Double3> PointSource::scaled(std::vector<Double3> points) const {
-  for (Double3& p : points) p = scale_.applied(p);
+  parallel_for(std::ssize(points), [&](Index i) { points[i] = scale_.applied(points[i]); });
   return points;
 }
 

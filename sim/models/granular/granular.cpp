@@ -214,12 +214,13 @@ class Granular : public Simulation {
       found.push_back({walls_.walls()[i].object.name, system_.first_facet(i + 1) - system_.first_facet(i)});
     return found;
   }
-  [[nodiscard]] std::optional<Mesh> mesh_of(const Object& object) const override {
+  [[nodiscard]] std::shared_ptr<const Mesh> mesh_of(const Object& object) const override {
     for (const WallLayout::Wall& wall : walls_.walls()) {
-      if (wall.object.name == object.name) return wall.mesh;
+      if (wall.object.name == object.name) return std::make_shared<const Mesh>(wall.mesh);
     }
-    return std::nullopt;
+    return nullptr;
   }
+  [[nodiscard]] std::map<std::string, Pose> motions() const override { return walls_.kinematics().motions(); }
 
  private:
   struct Reading {

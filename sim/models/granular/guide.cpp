@@ -34,6 +34,7 @@ Guide guide() {
                         .holds = Purpose::Holds::Mesh,
                         .extensions = mesh_extensions(),
                         .roles = {"wall"},
+                        .splits_pieces = true,
                         .scene = R"(simulation = "granular"
                                     description = "Select a part to give it a rotation, or the source to move it."
                                     view = {outline = false, elevation = 30, zoom = 1.2}

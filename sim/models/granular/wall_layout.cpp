@@ -112,7 +112,7 @@ Box WallLayout::swept_bounds(std::size_t index, const Settings& settings) const 
   const Object& object = walls_[index].object;
   const Pose pose = kinematics_.pose(index);
   Mesh placed = walls_[index].mesh;
-  for (Double3& p : placed.vertices) p = pose.to_world(p);
+  placed.place(pose);
   Box bounds =
       kinematics_.moves(index) ? swept_by_turning(placed, pose.centre(), kinematics_.axis(index)) : placed.bounds();
   // A turning parent may take it anywhere round itself.

@@ -11,7 +11,7 @@ class Fireflies : public Simulation {
   explicit Fireflies(const Setup& setup)
       : lamps_(setup.settings.objects_in_use("lamp")), kinematics_(setup.settings, lamps_) {
     ObjectMeshes mesh_of(setup.settings, setup.files);
-    for (const Object& lamp : lamps_) meshes_.push_back(mesh_of(lamp));
+    for (const Object& lamp : lamps_) meshes_.push_back(std::make_shared<const Mesh>(mesh_of(lamp)));
     clock_.set_time_step(0.01);
   }
 
@@ -23,26 +23,22 @@ class Fireflies : public Simulation {
   void list_state(StateVisitor& visitor) override { kinematics_.list_state(visitor); }
   std::vector<double> metrics() override {
     std::vector<double> values = {static_cast<double>(lamps_.size())};
-    for (const Mesh& mesh : meshes_) values.push_back(mesh.area());
+    for (const auto& mesh : meshes_) values.push_back(mesh->area());
     return values;
   }
   [[nodiscard]] std::vector<Derived> derived() const override { return {}; }
   [[nodiscard]] Box bounds() const override { return {{-4, -4, -4}, {4, 4, 4}}; }
   [[nodiscard]] bool offers(const std::string& /*output*/) const override { return true; }
-  std::shared_ptr<const Mesh> mesh(const std::string& /*name*/) override {
-    auto all = std::make_shared<Mesh>();
-    for (std::size_t i = 0; i < lamps_.size(); ++i) {
-      Mesh placed = meshes_[i];
-      for (Double3& p : placed.vertices) p = kinematics_.pose(i).to_world(p);
-      all->append(placed);
-    }
+  std::vector<PlacedMesh> meshes(const std::string& /*name*/) override {
+    std::vector<PlacedMesh> all(lamps_.size());
+    for (std::size_t i = 0; i < all.size(); ++i) all[i] = {meshes_[i], kinematics_.pose(i), lamps_[i].name};
     return all;
   }
 
  private:
   std::vector<Object> lamps_;
   Kinematics kinematics_;
-  std::vector<Mesh> meshes_;
+  std::vector<std::shared_ptr<const Mesh>> meshes_;
 };
 
 SimulationType simulation_type() {
