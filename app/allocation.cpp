@@ -1,4 +1,4 @@
-// The program's own operator new, which gives large arrays huge pages. That halves the time to open a large file.
+// The program's own operator new, which gives large arrays huge pages: small ones take longer to get than to fill.
 #include <cstdlib>
 #include <new>
 

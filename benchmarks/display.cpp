@@ -79,10 +79,11 @@ std::vector<Measurement> parts_of_a_frame(Executor& executor) {
   const std::vector<std::pair<std::string, std::function<void()>>> parts = {
       {"a step", [&] { run.advance(1); }},
       {"the velocity", [&] { run.simulation().field("velocity"); }},
-      {"the vorticity", [&] { run.simulation().field("vorticity"); }},
+      {"the vorticity", [&] { run.simulation().field_or_length("vorticity"); }},
       {"the metrics", [&] { std::ignore = run.metrics(); }},
       {"mapping", [&] { set.map(); }},
-      {"the vorticity again, and its texture", [&] { set.fill(run, scene.view.layers); }},
+      {"that again into a texture", [&] { set.fill(run, scene.view.layers); }},
+      {"the same, once it is mapped", [&] { set.fill(run, scene.view.layers); }},
       {"unmapping", [&] { set.unmap(); }},
       {"drawing a new state", [&] { draw(scene.view); }},
       {"drawing it again", [&] { draw(scene.view); }}};

@@ -84,10 +84,6 @@ std::vector<Measurement> import_pipe(Executor& executor) {
   return timed_imports(executor, "bend.stl", as_binary_stl(corrugated_bend(kLargeImport)), {"Flow through"});
 }
 
-std::vector<Measurement> import_machine(Executor& executor) {
-  return timed_imports(executor, "bend.stl", as_binary_stl(corrugated_bend(kLargeImport)), {"Grains"});
-}
-
 std::vector<Measurement> import_survey(Executor& executor) {
   return timed_imports(executor, "hills.las", survey_as_las(kLargeImport), {"Terrain"});
 }
@@ -221,7 +217,6 @@ std::vector<Benchmark> system_benchmarks() {
   return {{"start", first_picture},
           {"import-body-10m", import_body, true},
           {"import-pipe-10m", import_pipe, true},
-          {"import-machine-10m", import_machine, true},
           {"import-survey-10m", import_survey, true},
           {"presets-200", many_presets},
           {"permeability-256", permeability_of_a_scan}};

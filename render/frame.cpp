@@ -123,7 +123,8 @@ void FrameSet::add_field(Run& run, const std::string& name, bool as_vector) {
   std::map<std::string, FrameField>& fields = as_vector ? frame_.vectors : frame_.scalars;
   if (fields.contains(name) || !run.simulation().offers(name)) return;
   Buffer<float> room(run.executor());
-  const FieldView view = thinned(run.executor(), run.simulation().field(name), longest_side_, room);
+  const FieldView whole = as_vector ? run.simulation().field(name) : run.simulation().field_or_length(name);
+  const FieldView view = thinned(run.executor(), whole, longest_side_, room);
   SharedResource& target = slot(name + (as_vector ? " vectors" : ""));
   const std::optional<Statistics> statistics = target.write_field(run.executor(), view, as_vector ? 4 : 1);
   complete_ &= statistics.has_value();

@@ -96,9 +96,12 @@ void for_each_piece(const ShapeSet& set, Work work) {
   }
 }
 
-void run_pass(const Program& splat, int count, bool colours) {
+enum class SplatWork : std::uint8_t { Depths, Colours, Listing };
+
+void run_pass(const Program& splat, int count, SplatWork work) {
   splat.set("count", count);
-  splat.set("colours", colours ? 1 : 0);
+  splat.set("colours", work == SplatWork::Colours ? 1 : 0);
+  splat.set("lists_all", work == SplatWork::Listing ? 1 : 0);
   splat.dispatch(glm::ivec3(count, 1, 1));
 }
 
@@ -133,21 +136,25 @@ void SurfaceLayers::draw_large(const std::vector<ShapeSet>& sets, const DomainTr
   glClearTexImage(tools.nearest, 0, GL_RED_INTEGER, GL_UNSIGNED_INT, &furthest);
   glBindImageTexture(4, tools.nearest, 0, GL_FALSE, 0, GL_READ_WRITE, GL_R32UI);
   glBindVertexArray(tools.no_attributes);
-  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 4, tools.large);
-  glBindBuffer(GL_DRAW_INDIRECT_BUFFER, tools.large);
   for (const ShapeSet& set : sets) {
     if (is_veil(set)) continue;
-    const Program& splat = program_for(set, Pass::Splat);
     const Program& raster = program_for(set, Pass::Raster);
-    set_look(splat, set, transform);
     set_look(raster, set, transform);
-    for_each_piece(set, [&](int count) {
-      glNamedBufferSubData(tools.large, 0, sizeof(kEmptyDraw), kEmptyDraw.data());
-      run_pass(splat, count, false);
-      raster.use();
-      glDrawArraysIndirect(GL_TRIANGLES, nullptr);
-    });
+    draw_listed(set, transform, raster);
   }
+}
+
+void SurfaceLayers::draw_listed(const ShapeSet& set, const DomainTransform& transform, const Program& raster) const {
+  const Program& splat = program_for(set, Pass::Splat);
+  set_look(splat, set, transform);
+  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 4, resources_->large);
+  glBindBuffer(GL_DRAW_INDIRECT_BUFFER, resources_->large);
+  for_each_piece(set, [&](int count) {
+    glNamedBufferSubData(resources_->large, 0, sizeof(kEmptyDraw), kEmptyDraw.data());
+    run_pass(splat, count, is_veil(set) ? SplatWork::Listing : SplatWork::Depths);
+    raster.use();
+    glDrawArraysIndirect(GL_TRIANGLES, nullptr);
+  });
   glBindBuffer(GL_DRAW_INDIRECT_BUFFER, 0);
 }
 
@@ -156,7 +163,7 @@ void SurfaceLayers::draw_small(const std::vector<ShapeSet>& sets, const DomainTr
     if (is_veil(set)) continue;
     const Program& splat = program_for(set, Pass::Splat);
     set_look(splat, set, transform);
-    for_each_piece(set, [&](int count) { run_pass(splat, count, true); });
+    for_each_piece(set, [&](int count) { run_pass(splat, count, SplatWork::Colours); });
   }
 }
 
@@ -173,6 +180,14 @@ void SurfaceLayers::draw_transparent(const std::vector<ShapeSet>& sets, const Do
     const Program& veil = program_for(set, Pass::Transparent);
     set_look(veil, set, transform);
     veil.set("opacity", set.layer->settings().single("opacity"));
+    // Most of very many fall between the pixels. Listing the rest loses their order, which hardly shows.
+    const bool takes_all = set.count < kShapesInAPiece / 8;
+    veil.set("takes_all", takes_all ? 1 : 0);
+    if (!takes_all) {
+      draw_listed(set, transform, veil);
+      continue;
+    }
+    glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 4, resources_->large);
     veil.use();
     for_each_piece(set, [](int count) { glDrawArrays(GL_TRIANGLES, 0, 6 * count); });
   }

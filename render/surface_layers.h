@@ -35,6 +35,8 @@ class SurfaceLayers {
   enum class Pass : std::uint8_t { Splat, Raster, Transparent };
   // These are made when first needed, since most scenes have no such layer.
   const Program& program_for(const ShapeSet& set, Pass pass) const;
+  // Rasterises the shapes that a first pass lists: the large ones, or of a veil all that may show.
+  void draw_listed(const ShapeSet& set, const DomainTransform& transform, const Program& raster) const;
   struct Resources {
     GlObject no_attributes;
     GlObject large;

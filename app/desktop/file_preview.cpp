@@ -33,7 +33,9 @@ void read_points(const Input& file, const Settings& settings, FileContents& cont
   if (start.find('\0') == std::string_view::npos)
     contents.head = qt(as_utf8(start)).remove('\r').split('\n').mid(0, 4).join('\n');
   if (is_point_table(file.path)) list_columns(file, contents);
-  const PointFile read = parse_features(*file.bytes, file.path, point_options(settings));
+  PointOptions options = point_options(settings);
+  options.needs_columns = false;
+  const PointFile read = parse_features(*file.bytes, file.path, options);
   std::vector<Double3> sample;
   for (std::size_t i = 0; i < read.points.size(); i += read.points.size() / kMaxDrawn + 1)
     sample.push_back(read.points[i]);

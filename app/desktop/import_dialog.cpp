@@ -163,11 +163,9 @@ void ImportDialog::read(bool is_new_purpose) {
   // It outlives the dialog if that is cancelled.
   const auto task = std::make_shared<std::packaged_task<Read()>>(
       [scene, is_new_purpose, file = file_, purpose, known = read_.contents]() mutable {
-        if (scene && is_new_purpose) scene->set_input(file);
-        if (known.assembly && purpose.holds == Purpose::Holds::Mesh) {
-          if (scene && scene->input == known.file) scene->input = known.file;
-          return Read{scene, known};
-        }
+        const bool is_known = known.assembly && purpose.holds == Purpose::Holds::Mesh;
+        if (scene && is_new_purpose) is_known ? scene->set_input(known.file) : scene->set_input(file);
+        if (is_known) return Read{scene, known};
         return scene && scene->input ? Read{scene, read_contents(*scene->input, purpose, scene->parameters)}
                                      : Read{{}, read_contents(read_object_file(file.stem(), file), purpose, {})};
       });

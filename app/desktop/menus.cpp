@@ -220,6 +220,7 @@ void MainWindow::add_view_menu() {
   view.addSeparator();
   for (const QDockWidget* dock : findChildren<QDockWidget*>()) view.addAction(dock->toggleViewAction());
   QAction* movable = view.addAction("&Movable panels");
+  movable->setObjectName("Movable panels");
   movable->setCheckable(true);
   // Title bars are what they are dragged and floated by, but take room.
   connect(movable, &QAction::toggled, this, [this](bool is_movable) {
@@ -244,6 +245,12 @@ void MainWindow::add_edit_menu() {
   toolbar_->addActions({undo, redo});
   edit.addSeparator();
   edit.addActions(objects_->commands());
+  add_action(edit, "Go to the &objects", QKeySequence("Ctrl+T"), [this] {
+    show_start_page(false);
+    objects_->parentWidget()->show();
+    objects_->parentWidget()->raise();
+    objects_->setFocus();
+  });
   add_action(edit, "&Find a setting", QKeySequence::Find, [this] {
     if (!start_page_->isHidden()) return start_page_->setFocus();
     document_.on_reveal("");
@@ -282,7 +289,8 @@ void MainWindow::add_help_menu() {
     QMessageBox::about(
         this, "Mouse and keys",
         QString(
-            "Dynascope %1\n\nDrag to orbit. Drag with the right button, or with Shift, to pan. Scroll to zoom.\n\n"
+            "Dynascope %1\n\nDrag to orbit. Drag with the right button, or with Shift, to pan. Scroll to zoom. In the "
+            "view, the arrow keys orbit, or with Shift pan, and + and - zoom. Ctrl+T goes to the objects.\n\n"
             "Click an object to select it, and drag its arrows, rings and square to move, turn and scale it. Ctrl "
             "turns "
             "snapping off. Ctrl+D duplicates it, F2 renames it, H hides it, and Delete deletes it.\n\n"

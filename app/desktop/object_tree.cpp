@@ -34,6 +34,7 @@ ObjectTree::ObjectTree(Controller& controller, Document& document)
     : Panel(controller, document), tree_(new QTreeWidget) {
   tree_->setObjectName("objects");
   tree_->setAccessibleName("Objects");
+  setFocusProxy(tree_);
   tree_->setColumnCount(2);
   tree_->setHeaderHidden(true);
   tree_->setRootIsDecorated(false);

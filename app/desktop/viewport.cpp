@@ -182,6 +182,21 @@ void Viewport::wheelEvent(QWheelEvent* event) {
   Pointer::turn_wheel(controller_.view().settings, event->angleDelta().y() / 120.0);
 }
 
+void Viewport::keyPressEvent(QKeyEvent* event) {
+  constexpr float kStride = 0.05F;
+  static const std::map<int, glm::vec2> drags = {{Qt::Key_Left, {-kStride, 0}},
+                                                 {Qt::Key_Right, {kStride, 0}},
+                                                 {Qt::Key_Up, {0, -kStride}},
+                                                 {Qt::Key_Down, {0, kStride}}};
+  Settings& view = controller_.view().settings;
+  const int key = event->key();
+  if (key == Qt::Key_Plus || key == Qt::Key_Equal || key == Qt::Key_Minus)
+    return Pointer::turn_wheel(view, key == Qt::Key_Minus ? -1 : 1);
+  if (!drags.contains(key) || !picture_) return QOpenGLWidget::keyPressEvent(event);
+  if (!event->modifiers().testFlag(Qt::ShiftModifier)) return orbit(view, drags.at(key));
+  pan(view, picture_->frame().bounds, static_cast<float>(stage().x) / static_cast<float>(stage().y), drags.at(key));
+}
+
 void Viewport::leaveEvent(QEvent* /*event*/) {
   if (overlay_) overlay_->move_mouse(glm::vec2(-1e6F));
   pointer_.leave();

@@ -35,6 +35,15 @@ void prefer_huge_pages(void* memory, std::size_t bytes) {
     madvise(memory, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
 }
 
+void populate_pages(void* memory, std::size_t bytes) {
+  if (bytes < 8 * kHugePage) return;
+  prefer_huge_pages(memory, bytes);
+  std::align(kHugePage, kHugePage, memory, bytes);
+#pragma omp parallel for schedule(dynamic)
+  for (std::size_t page = 0; page < bytes / kHugePage; ++page)
+    madvise(static_cast<char*>(memory) + page * kHugePage, kHugePage, MADV_POPULATE_WRITE);
+}
+
 HostMemory::HostMemory(Backend backend, std::size_t bytes)
     : plain_(backend == Backend::Cpu ? bytes : 0), data_(plain_.data()), size_(bytes) {
 #if DYNASCOPE_CUDA

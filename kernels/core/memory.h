@@ -12,6 +12,8 @@ constexpr std::size_t kHugePage = std::size_t{2} << 20U;
 
 // For fresh memory on the host, where a fault on each small page would take longer than filling it.
 void prefer_huge_pages(void* memory, std::size_t bytes);
+// The same, and all cores fault its pages in. Under some tens of megabytes it does nothing.
+void populate_pages(void* memory, std::size_t bytes);
 
 // On the host. For a GPU it is pinned, so that kernels can reach it and copies do not wait.
 class HostMemory {

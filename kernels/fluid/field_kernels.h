@@ -104,7 +104,7 @@ struct WriteScaled {
 
 // Vorticity or the Q-criterion, by central differences that are one-sided at the faces.
 struct WriteVortexField {
-  enum class Measure : std::uint8_t { Vorticity, VorticityAlongZ, QCriterion };
+  enum class Measure : std::uint8_t { Vorticity, VorticityLength, VorticityAlongZ, QCriterion };
   const Float3* velocity;
   Subsampling subsampling;
   Int3 points;
@@ -128,10 +128,13 @@ struct WriteVortexField {
     const Float3 dx = derivative(p, i, 0);
     const Float3 dy = derivative(p, i, 1);
     const Float3 dz = derivative(p, i, 2);
+    const Float3 curl{dy.z - dz.y, dz.x - dx.z, dx.y - dy.x};
     if (measure == Measure::Vorticity) {
-      reinterpret_cast<Float3*>(out)[i] = {dy.z - dz.y, dz.x - dx.z, dx.y - dy.x};
+      reinterpret_cast<Float3*>(out)[i] = curl;
+    } else if (measure == Measure::VorticityLength) {
+      out[i] = length(curl);
     } else if (measure == Measure::VorticityAlongZ) {
-      out[i] = dx.y - dy.x;
+      out[i] = curl.z;
     } else if (voxels.touches_body(subsampling.cell(p))) {
       out[i] = 0;  // Q on a no-slip wall; differences across the wall would show its staircase
     } else {

@@ -1,7 +1,6 @@
 #include "kernels/granular/wall_set.h"
 
 #include <algorithm>
-#include <map>
 #include <numeric>
 #include <string>
 
@@ -14,6 +13,12 @@ using Triangle = std::array<Double3, 3>;
 
 Double3 area_vector(const Triangle& t) { return cross(t[1] - t[0], t[2] - t[0]) * 0.5; }
 
+void check_room(const std::vector<Facet>& facets, Index more) {
+  if (std::ssize(facets) + more > WallSet::kMaxFacets)
+    throw InputError("the walls need more than " + std::to_string(WallSet::kMaxFacets) +
+                     " facets. Use a coarser mesh, or larger grains");
+}
+
 // Halves the longest side until none is too long.
 void add_facets(std::vector<Facet>& facets, const Triangle& t, const Facet& owner, int sharp, double longest_side) {
   const auto side = [&](int k) { return length(t[(k + 1) % 3] - t[k]); };
@@ -25,9 +30,7 @@ void add_facets(std::vector<Facet>& facets, const Triangle& t, const Facet& owne
     add_facets(facets, {middle, t[(k + 1) % 3], t[(k + 2) % 3]}, owner, bit(0) | bit(1) << 1, longest_side);
     return;
   }
-  if (std::ssize(facets) == WallSet::kMaxFacets)
-    throw InputError("the walls need more than " + std::to_string(WallSet::kMaxFacets) +
-                     " facets. Use a coarser mesh, or larger grains");
+  check_room(facets, 1);
   const Double3 centre = (t[0] + t[1] + t[2]) * (1.0 / 3);
   const double area = length(area_vector(t));
   facets.push_back({centre,
@@ -43,21 +46,25 @@ void add_mesh(std::vector<Facet>& facets, const WallMesh& mesh, int wall, double
   const auto corners = [&](const std::array<int, 3>& t) {
     return Triangle{mesh.vertices[t[0]], mesh.vertices[t[1]], mesh.vertices[t[2]]};
   };
-  std::multimap<std::pair<int, int>, Double3> normals;
+  check_room(facets, std::ssize(mesh.triangles));
+  std::vector<std::pair<std::pair<int, int>, int>> sides;  // the edge of each, and its number
   for (const auto& t : mesh.triangles) {
-    const Double3 area = area_vector(corners(t));
-    for (int k = 0; k < 3; ++k) normals.emplace(std::minmax(t[k], t[(k + 1) % 3]), area * (1 / length(area)));
+    for (int k = 0; k < 3; ++k) sides.emplace_back(std::minmax(t[k], t[(k + 1) % 3]), sides.size());
   }
-  for (const auto& t : mesh.triangles) {
-    int sharp = 0;
-    for (int k = 0; k < 3; ++k) {
-      const auto [first, last] = normals.equal_range(std::minmax(t[k], t[(k + 1) % 3]));
-      const bool is_smooth = std::distance(first, last) == 2 &&
-                             std::abs(dot(first->second, std::next(first)->second)) > WallForces::kParallelCosine;
-      sharp |= is_smooth ? 0 : 1 << k;
-    }
-    add_facets(facets, corners(t), {.frame = mesh.frame, .wall = wall}, sharp, longest_side);
+  std::ranges::sort(sides);
+  const auto normal_at = [&](std::size_t i) {
+    const Double3 area = area_vector(corners(mesh.triangles[sides[i].second / 3]));
+    return area * (1 / length(area));
+  };
+  std::vector<int> sharp(mesh.triangles.size(), 7);
+  for (std::size_t first = 0, past = 0; first < sides.size(); first = past) {
+    while (past < sides.size() && sides[past].first == sides[first].first) ++past;
+    if (past - first != 2 || !(std::abs(dot(normal_at(first), normal_at(first + 1))) > WallForces::kParallelCosine))
+      continue;
+    for (const int side : {sides[first].second, sides[first + 1].second}) sharp[side / 3] -= 1 << side % 3;
   }
+  for (std::size_t i = 0; i < sharp.size(); ++i)
+    add_facets(facets, corners(mesh.triangles[i]), {.frame = mesh.frame, .wall = wall}, sharp[i], longest_side);
 }
 
 FacetGrid grid_around(const std::vector<Double3>& vertices, double cutoff, Index first_row) {

@@ -12,6 +12,7 @@ layout(binding = 2, r32f) uniform image2D depths;
 layout(binding = 4, r32ui) uniform uimage2D nearest;
 uniform int count;
 uniform int colours;
+uniform int lists_all;  // that may cover a pixel
 
 void main() {
   int item = int(gl_GlobalInvocationID.x);
@@ -22,7 +23,7 @@ void main() {
   ivec2 from = ivec2(clamp(ceil(low.xy - shape.radius - 0.5), vec2(0.0), camera.pixels));
   ivec2 size = ivec2(clamp(floor(high.xy + shape.radius + 0.5), vec2(0.0), camera.pixels)) - from;
   if (low.z < 0.01 || size.x <= 0 || size.y <= 0) return;
-  if (size.x * size.y > kMostPixels) {
+  if (size.x * size.y > kMostPixels || lists_all != 0) {
     if (colours == 0) large[atomicAdd(draw.x, 6u) / 6u] = item;
     return;
   }
@@ -51,14 +52,11 @@ layout(std430, binding = 4) readonly buffer Large {
 };
 flat out Shape shape;
 flat out Look look;
+uniform int takes_all;
 
 // A box along the longest side, with a pixel to spare.
 void main() {
-#ifdef VEIL
-  int item = gl_VertexID / 6;
-#else
-  int item = large[gl_VertexID / 6];
-#endif
+  int item = takes_all != 0 ? gl_VertexID / 6 : large[gl_VertexID / 6];
   shape = shape_of(item);
   look = look_of(item);
   vec2 u = shape.b.xy - shape.a.xy;

@@ -12,6 +12,7 @@
 #include <system_error>
 
 #include "kernels/core/error.h"
+#include "sim/base/parallel.h"
 #include "sim/base/text.h"
 
 namespace dynascope {
@@ -32,7 +33,9 @@ std::string read_file(const Path& path, std::size_t max_bytes) {
     throw refuse(fmt::format("the file has {}, over the limit of {}", format_bytes(static_cast<double>(size)),
                              format_bytes(static_cast<double>(max_bytes))));
   }
-  std::string bytes(size, '\0');
+  std::string bytes;
+  reserve_in_parallel(bytes, size);
+  bytes.resize(size);
   if (!std::ifstream(path, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(size))) {
     throw refuse("cannot read it: " + std::generic_category().message(errno));
   }

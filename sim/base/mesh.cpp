@@ -59,7 +59,7 @@ void Mesh::weld() {
   const Index corners = 3 * std::ssize(triangles);
   const auto vertex_at = [&](Index corner) -> int& { return triangles[corner / 3][corner % 3]; };
   // Each vertex's first corner, and later its number.
-  std::vector<int> marks(vertices.size(), std::numeric_limits<int>::max());
+  std::vector<int> marks = large_vector(vertices.size(), std::numeric_limits<int>::max());
   parallel_for(corners, [&](Index corner) {
     int& mark = marks[twin[vertex_at(corner)]];
     if (corner < atomic_read(mark)) atomic_min(mark, static_cast<int>(corner));
@@ -126,8 +126,18 @@ void Mesh::add_sphere(Double3 centre, double radius) {
   });
 }
 
+Mesh Mesh::clone() const {
+  Mesh copy;
+  copy.append(*this);
+  return copy;
+}
+
 void Mesh::append(const Mesh& other) {
   const auto first = static_cast<int>(vertices.size());
+  if (first == 0) {
+    reserve_in_parallel(vertices, other.vertices.size());
+    reserve_in_parallel(triangles, other.triangles.size());
+  }
   vertices.insert(vertices.end(), other.vertices.begin(), other.vertices.end());
   const auto added = triangles.insert(triangles.end(), other.triangles.begin(), other.triangles.end());
   parallel_for(first > 0 ? std::ssize(other.triangles) : 0, [&](Index i) {

@@ -41,6 +41,9 @@ struct Mesh {
     return cross(vertices[b] - vertices[a], vertices[c] - vertices[a]) * 0.5;
   }
 
+  // A copy, made faster than by assignment if it is large.
+  [[nodiscard]] Mesh clone() const;
+
   // Merges equal vertices, and drops unused ones and triangles that have collapsed.
   void weld();
   void append(const Mesh& other);

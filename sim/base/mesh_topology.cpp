@@ -23,7 +23,7 @@ std::vector<int> connected_pieces(const Mesh& mesh) {
   return pieces;
 }
 
-MeshSides::MeshSides(const Mesh& mesh) : mesh_(mesh), opposite_(3 * mesh.triangles.size(), kNone) {
+MeshSides::MeshSides(const Mesh& mesh) : mesh_(mesh), opposite_(large_vector(3 * mesh.triangles.size(), kNone)) {
   const std::vector<int> firsts = first_equals(count(), [&](Index side) {
     const auto [one, other] = ends(side);
     return std::array{static_cast<std::uint64_t>(one) << 32U | static_cast<std::uint64_t>(other)};

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kernels/core/atomic.h"
+#include "kernels/core/memory.h"
 
 namespace dynascope {
 
@@ -32,10 +33,26 @@ void parallel_for(Index count, const Work& work) {
   });
 }
 
+// Makes room in a vector or a string. Fresh pages take longer to get than to fill, so all cores ask for them.
+template <class Items>
+void reserve_in_parallel(Items& items, std::size_t count) {
+  if (count <= items.capacity()) return;
+  items.reserve(count);
+  populate_pages(items.data() + items.size(), (count - items.size()) * sizeof(items[0]));
+}
+
+template <class Item>
+std::vector<Item> large_vector(std::size_t count, const Item& value = {}) {
+  std::vector<Item> items;
+  reserve_in_parallel(items, count);
+  items.resize(count, value);
+  return items;
+}
+
 // The values of make(i).
 template <class Make>
 auto parallel_map(Index count, const Make& make) {
-  std::vector<decltype(make(Index{0}))> values(count);
+  auto values = large_vector<decltype(make(Index{0}))>(count);
   parallel_for(count, [&](Index i) { values[i] = make(i); });
   return values;
 }
@@ -95,7 +112,7 @@ Index parallel_find(Index count, const Holds& holds) {
 template <class KeyOf>
 std::vector<int> first_equals(int count, const KeyOf& key_of) {
   // An open hash table, in which each key's slot holds 1 more than the lowest item that has come with it.
-  std::vector<int> slots(count + count / 2 + 1);
+  std::vector<int> slots = large_vector<int>(count + count / 2 + 1);
   std::vector<int> firsts = parallel_map(count, [&](Index i) {
     const auto key = key_of(i);
     std::uint64_t hash = 0;

@@ -73,7 +73,7 @@ class StateByName : public StateVisitor {
 std::shared_ptr<const Mesh> Simulation::mesh(const std::string& name) {
   const auto all = std::make_shared<Mesh>();
   for (const PlacedMesh& part : meshes(name)) {
-    Mesh placed = *part.mesh;
+    Mesh placed = part.mesh->clone();
     placed.place(part.pose);
     all->append(placed);
   }

@@ -106,7 +106,9 @@ class Simulation {
   // Which of SimulationType::outputs these settings give. Only those may be asked for.
   [[nodiscard]] virtual bool offers(const std::string& output) const = 0;
   virtual FieldView field(const std::string& /*name*/) { return {}; }
-  // The same, but it need be right only at the points in and round these boxes, where that is quicker.
+  // The same, but of a vector field it may give just the length, where that is quicker.
+  virtual FieldView field_or_length(const std::string& name) { return field(name); }
+  // As field, but it need be right only at the points in and round these boxes, where that is quicker.
   virtual FieldView field_near(const std::string& name, std::span<const Box> /*boxes*/) { return field(name); }
   // Null, or in the executor's memory a byte for each point of a field: not 0 in a solid, or beyond a mask. Ask for it
   // before the field, with the same boxes.

@@ -112,6 +112,12 @@ Scene Scene::from_step(Index step) const {
 void Scene::set_input(const Path& path) {
   Scene changed = *this;
   changed.read_input(path);
+  set_input(*changed.input);
+}
+
+void Scene::set_input(const Input& file) {
+  Scene changed = *this;
+  changed.input = file;
   if (input && input->hash != changed.input->hash) forget_migrated_reading(*type, changed.parameters);
   // Its brush moves the input's own points, which a drag to look round them must not do.
   if (type->finishes && view.brush.schema().has("on")) changed.view.brush.set("on", false);

@@ -85,6 +85,7 @@ struct Scene {
 
   // These throw InputError and then change nothing.
   void set_input(const Path& path);
+  void set_input(const Input& file);  // of a kind that its simulation takes
   // As set_input, but it leaves the parameters and the view alone.
   void read_input(const Path& path);
   void set_quality(std::string_view name);

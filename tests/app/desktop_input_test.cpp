@@ -1,8 +1,10 @@
+#include <QCheckBox>
 #include <QDialog>
 #include <QDialogButtonBox>
 #include <QPlainTextEdit>
 #include <QPushButton>
 
+#include "sim/scene/shapes.h"
 #include "tests/app/desktop_fixture.h"
 
 namespace dynascope {
@@ -59,6 +61,56 @@ TEST_F(InputWindow, AnAmbiguousTableIsAskedAboutAndTheNextFileIsReadAfresh) {
   drop_input(tables / "good.csv");
   ASSERT_TRUE(soon([&] { return status().scene->input->path.filename() == "good.csv" && status().clock.is_finished; }));
   EXPECT_NEAR(metric("surface_area"), 18'714, 1);
+  EXPECT_EQ(banner("error"), "");
+}
+
+TEST_F(InputWindow, ATablesColumnsCanBePicked) {
+  open_small("fluid/sphere");
+  drop(source_folder() / "tests/cases/survey-tables/pnez.csv");
+  for (const auto& [name, column] : {std::pair("x column", 3), {"y column", 2}, {"z column", 4}}) {
+    auto& choices = *importing().findChild<QComboBox*>(name);
+    EXPECT_EQ(choices.currentText(), "none") << "it is in doubt";
+    Q_EMIT choices.textActivated(choices.itemText(column));
+  }
+  screenshot("import-columns", &importing());
+  confirm_import();
+  ASSERT_TRUE(soon([&] { return status().scene->input && status().clock.is_finished; }));
+  EXPECT_NEAR(metric("surface_area"), 18'714, 1);
+}
+
+TEST_F(InputWindow, AMachineInOneUnnamedMeshIsSplitIntoItsPieces) {
+  Mesh both = make_shape("cup", {200, 200, 120});
+  both.add_box({{-85, -4, -57}, {85, 4, -15}});
+  const std::string file = folder_.with("mixer.obj", as_obj(both));
+  open_small("fluid/sphere");
+  drop(file);
+  EXPECT_EQ(importing().findChild<QComboBox*>("part 1"), nullptr) << "a vessel's shells belong together";
+  importing().findChild<QCheckBox*>("splits")->click();
+  EXPECT_TRUE(soon([&] { return importing().findChild<QComboBox*>("part 1") != nullptr; }));
+  choose_purpose("Grains");
+  screenshot("import-pieces", &importing());
+  confirm_import();
+  ASSERT_TRUE(soon([&] { return status().scene->type->name == "granular"; }));
+  ASSERT_EQ(status().settings->objects_in_use("wall").size(), 2);
+  const auto paddle =
+      std::ranges::find(*status().shapes, "piece_2", [](const auto& shape) { return shape.object.name; });
+  ASSERT_NE(paddle, status().shapes->end());
+  EXPECT_LT(length(paddle->bounds.size() - Double3{0.17, 0.008, 0.042}), 1e-9);
+}
+
+TEST_F(InputWindow, CancelLeavesTheOpenSceneAtOnce) {
+  open_small("reaction/gray-scott");
+  Controller& controller = window_->controller();
+  std::promise<void> go_on;
+  controller.track(controller.session().with_run([&](dynascope::Run&) { go_on.get_future().wait(); }));
+  controller.open("fluid/cavity");
+  EXPECT_TRUE(controller.is_opening());
+  controller.cancel_opening();
+  EXPECT_FALSE(controller.is_opening());
+  go_on.set_value();
+  controller.finish();
+  EXPECT_EQ(status().scene->type->name, "reaction");
+  EXPECT_TRUE(status().playing);
   EXPECT_EQ(banner("error"), "");
 }
 

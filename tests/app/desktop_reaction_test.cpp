@@ -32,7 +32,7 @@ class ReactionWindow : public Desktop {
   [[nodiscard]] QPoint place_of(double x, double y) const {
     const Viewport& view = window_->viewport();
     const Box& bounds = view.picture()->frame().bounds;
-    const glm::vec2 size(view.width(), view.height());
+    const glm::vec2 size = view.stage();
     const glm::vec2 p = size * Camera(window_->controller().view().settings, bounds, size.x / size.y)
                                    .place_of(DomainTransform(bounds).point({x, y, 0}));
     return {qRound(p.x), qRound(p.y)};

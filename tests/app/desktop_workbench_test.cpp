@@ -8,6 +8,7 @@
 #include "app/desktop/theme.h"
 #include "sim/base/text.h"
 #include "sim/base/time_function.h"
+#include "sim/scene/shapes.h"
 #include "tests/app/desktop_fixture.h"
 
 namespace dynascope {
@@ -130,6 +131,50 @@ TEST_F(Workbench, HandlesMoveTurnAndScaleByRoundAmountsWithoutStartingTheRunAndC
   EXPECT_FALSE(status().playing);
   EXPECT_EQ(status().clock.step, step);
   EXPECT_EQ(banner("error"), "");
+}
+
+TEST_F(Workbench, APartThatHasTravelledIsPickedAndHandledWhereItIs) {
+  open_paused(
+      std::string(kTwoWalls) +
+      "\ncart = {role = 'wall', shape = 'box', size = [0.1, 0.1, 0.1], at = [0, -0.3, 0.1], velocity = [1, 0, 0]}");
+  go_to("0.3");
+  click({0, -0.3, 0.1});
+  EXPECT_NE(selected(), "cart");
+  click({0.3, -0.3, 0.1});
+  ASSERT_EQ(selected(), "cart");
+  EXPECT_LT((grip(Handles::Grip::Kind::Move, 2).at(0) - place_of({0.3, -0.3, 0.1})).manhattanLength(), 20);
+}
+
+TEST_F(Workbench, APipeIsSetUpAndLookedRoundWithKeysAlone) {
+  open_small("fluid/cavity");
+  drop(folder_.with("pipe.obj", as_obj(make_shape("tube", {16, 16, 100}))));
+  QTest::keyClick(&importing(), Qt::Key_Return);
+  ASSERT_TRUE(soon([&] { return status().sites.size() == 2 && QApplication::activeModalWidget() == nullptr; }));
+  settle();
+  const Settings before = view().settings;
+  for (const Qt::Key key : {Qt::Key_Left, Qt::Key_Plus}) press(key);
+  EXPECT_NE(view().settings["azimuth"], before["azimuth"]);
+  EXPECT_GT(view().settings.number("zoom"), before.number("zoom"));
+  press(Qt::Key_T, Qt::ControlModifier);
+  for (const Qt::Key key : {Qt::Key_End, Qt::Key_Return}) QTest::keyClick(QApplication::focusWidget(), key);
+  ASSERT_TRUE(soon([] { return QApplication::activePopupWidget() != nullptr; }));
+  for (const Qt::Key key : {Qt::Key_Down, Qt::Key_Return}) QTest::keyClick(QApplication::activePopupWidget(), key);
+  ASSERT_TRUE(soon([&] { return status().sites.empty(); }));
+  settle();
+  press(Qt::Key_Space);
+  EXPECT_TRUE(soon([&] { return status().clock.step > 0; }));
+  EXPECT_GT(number("inlet.speed"), 0);
+}
+
+TEST_F(Workbench, PanelsFloatOnceTheyAreMovable) {
+  open_small("fluid/cavity");
+  auto& dock = find<QDockWidget>("Objects");
+  find<QAction>("Movable panels").trigger();
+  EXPECT_EQ(dock.titleBarWidget(), nullptr);
+  dock.setFloating(true);
+  find<QAction>("Movable panels").trigger();
+  EXPECT_FALSE(dock.isFloating());
+  EXPECT_NE(dock.titleBarWidget(), nullptr);
 }
 
 TEST_F(Workbench, TheTreeDuplicatesHidesRenamesAndDeletesAndEachCanBeUndone) {

@@ -1,5 +1,6 @@
 #include "tests/render/photographs.h"
 
+#include <numbers>
 #include <set>
 
 namespace dynascope {
@@ -34,7 +35,7 @@ TEST_P(Figures, ATransparentStillOverItsBackgroundIsTheOpaqueOne) {
   scene.set("view.transparent", "true");
   Picture clear = figure(run, scene.view);
   EXPECT_EQ(clear.alpha[kSize.x - 1], 0);
-  EXPECT_EQ(clear.alpha[kSize.x * (kSize.y + 1) / 2], 255);
+  EXPECT_EQ(clear.alpha[kSize.x * 64 + kSize.x / 2], 255) << "the middle of the stage, above the legend";
   const glm::vec3 paper = parse_colour(scene.view.settings.word("background"));
   for (int i = 0; i < 3 * kSize.x * kSize.y; ++i)
     clear.rgb[i] = std::lround(std::lerp(255.0 * paper[i % 3], clear.rgb[i], clear.alpha[i / 3] / 255.0));
@@ -100,6 +101,57 @@ TEST_P(Figures, FeaturesGetColoursOfTheirOwnAndJoinAcrossPeriodicFaces) {
   EXPECT_EQ(at(0.4), at(7.6));
   EXPECT_GT(glm::distance(at(0.4), at(4)), 0.2);
   EXPECT_EQ(at(2), pixel(picture, 0, 0));
+}
+
+TEST_P(Figures, LegendsStandBelowAModelThatFillsThePicture) {
+  Scene scene = flat("1", 8, "layers.u = {type = 'slice', colour_map = 'sunset', range = 'locked', maximum = 2}");
+  for (const char* key : {"view.annotations", "view.scale_bar"}) scene.set(key, "true");
+  scene.set("view.zoom", "5");
+  dynascope::Run run(executor(), scene);
+  const Picture picture = figure(run, scene.view, {600, 400});
+  const glm::vec3 model = pixel(picture, 300, 200);
+  const glm::vec3 paper = pixel(picture, 300, 399);
+  ASSERT_GT(glm::distance(model, paper), 0.3);
+  int foot = 200;
+  while (pixel(picture, 300, foot) == model) ++foot;
+  EXPECT_GT(foot, 350);
+  int inked = 0;
+  for (int i = 200 * 600; i < 400 * 600; ++i) {
+    ASSERT_TRUE(i >= foot * 600 || i % 600 < 60 /* the axes */ || pixel(picture, i, 0) == model) << i;
+    inked += i >= foot * 600 && i % 600 > 300 && pixel(picture, i, 0) != paper ? 1 : 0;
+  }
+  EXPECT_GT(inked, 400);
+}
+
+TEST_P(Figures, AMeshOfManyTrianglesLooksLikeOneOfFewWhereverItStandsAndComesInPortions) {
+  const Scene scene = ball_with("");
+  dynascope::Run run(executor(), scene);
+  std::ignore = photograph(run, scene.view);  // for its context
+  FrameSet set(choose_display_path(GetParam()));
+  Frame frame = set.capture(run, scene.view.layers);
+  const auto picture_of = [&](int steps, const Pose& pose) {
+    Mesh egg;
+    egg.add_surface(steps, 2 * steps, [&](double u, double v) {
+      using std::numbers::pi;
+      const double ring = std::sin(pi * u);
+      return Double3{700 * ring * std::cos(2 * pi * v), 300 * ring * std::sin(2 * pi * v), 300 * std::cos(pi * u)};
+    });
+    frame.meshes["tumours"] = {{std::make_shared<const Mesh>(std::move(egg)), pose}};
+    return OffscreenRenderer(kSize).take(frame, scene.view);
+  };
+  const Pose pose = Placement{{1300, 900, 1000}, {.pitch = 0.3, .yaw = 0.6}}.pose();
+  const Picture few = picture_of(60, pose);
+  EXPECT_GT(differing_pixels(picture_of(60, {{}, pose.translation, {}}), few), 500);
+  EXPECT_LT(differing_pixels(picture_of(220, pose), few), 60);
+
+  Renderer renderer;
+  int portions = 0;
+  do {
+    renderer.draw(frame, scene.view, kSize, 0, {.new_triangles = 100'000});
+  } while (++portions < 10 && !renderer.is_complete());
+  EXPECT_EQ(portions, 3);
+  EXPECT_TRUE(renderer.depth_at({0.57, 0.53}));
+  EXPECT_EQ(glGetError(), GL_NO_ERROR);
 }
 
 TEST_P(Figures, ArrowsLieAlongTheFlow) {

@@ -292,6 +292,27 @@ TEST(ChosenBlocks, BladesThatTheGridDoesNotResolveGetOneMoreLevelButTheirShaftDo
   EXPECT_EQ(blocks_for({{"viscosity", 0.01}}).size(), 1);
 }
 
+fluid::Arrangement arranged(const std::string& parameters, const std::string& objects) {
+  const Scene scene = flow_scene(parameters, objects);
+  return fluid::arrange({scene.parameters, scene.parameters, scene.seed, scene.input, scene.files});
+}
+
+TEST(ChosenBlocks, ACarOnTheRoadGetsTheCellsThatGiveItsDrag) {
+  const fluid::Arrangement made =
+      arranged("speed = 30\nboundary.z = 'road'", "car = {role = 'wall', shape = 'car', length = 4.4}");
+  EXPECT_LT(made.domain.spacing, 1.002 * 0.37 * 4.4 * std::pow(30 * 4.4 / 1.5e-5, -0.2) / 6);
+  EXPECT_LT(fluid::cells_in(made.blocks), 5e7);
+}
+
+TEST(ChosenBlocks, ARotorInTheOpenGetsFineCellsAtItsBladesInAnyWind) {
+  for (const std::string speed : {"0.01", "2", "20"}) {
+    const fluid::Arrangement made = arranged(
+        "speed = " + speed, "fan = {role = 'wall', shape = 'box', size = [0.01, 0.3, 0.03], rpm = 5000, axis = 'x'}");
+    EXPECT_GT(0.3 / made.domain.spacing, 180) << speed;
+    EXPECT_LT(fluid::cells_in(made.blocks), 2.7e7) << speed;
+  }
+}
+
 TEST_P(Refinement, WhatCannotBeRefinedIsRefused) {
   const auto complaint = [&](const std::string& parameters, const std::string& objects) {
     return refusal(

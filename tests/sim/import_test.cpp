@@ -6,6 +6,7 @@
 #include "app/live/wording.h"
 #include "sim/analysis/headlines.h"
 #include "sim/analysis/object_shapes.h"
+#include "sim/formats/table/axis_names.h"
 #include "sim/scene/object_changes.h"
 #include "sim/scene/shapes.h"
 #include "tests/support/files.h"
@@ -107,6 +108,31 @@ TEST(Import, TheOffersAtAPipesEndsGiveAFlowWhicheverComesFirst) {
     run.advance(1000);
     EXPECT_NEAR(run.metric("reynolds"), 100, 5);
     EXPECT_GT(run.metric("outlet_flow_rate"), 0);
+    EXPECT_TRUE(std::isnan(run.metric("drag"))) << "a pipe has none";
+  }
+}
+
+TEST(Import, PickedColumnsKeepTheirUnitsAndNoOtherIsTakenForAnAxis) {
+  const std::vector<std::string> names = {"X", "Depth (ft)", "a, b", "north_m", "east_m", "Level"};
+  EXPECT_EQ(columns_with_axes(names, {4, 3, 1}), "column 1,z (ft),a b,y (m),x (m),column 6");
+  EXPECT_THAT(named_axes(listed_columns(columns_with_axes(names, {2, 0}))), ElementsAre(2, 0));
+}
+
+TEST(ObjectShapes, FollowPartsThatTurnAndTravelAndWhatTheyCarry) {
+  const Scene scene = flow_scene("size = [2, 2, 2]\nresolution = 16\nlevels = 1", R"(
+      arm = {role = 'wall', shape = 'box', size = [0.6, 0.2, 0.2], at = [1, 1, 1], roll = 30, rpm = 60, velocity = [0, 0.5, 0]}
+      hand = {role = 'wall', shape = 'box', size = [0.1, 0.3, 0.2], at = [0.4, 0, 0], yaw = 20, parent = 'arm'})");
+  Executor cpu(Backend::Cpu);
+  dynascope::Run run(cpu, scene);
+  const std::vector<ObjectShape> shapes = ObjectShapes().of(run);
+  run.advance_to({.time = 0.3});
+  const std::vector<PlacedMesh> meshes = run.simulation().meshes("body");
+  ASSERT_EQ(shapes.size(), 2);
+  for (std::size_t i = 0; i < shapes.size(); ++i) {
+    const Double3 corner = shapes[i].bounds.high;
+    const Double3 now = meshes[i].pose.to_world(corner);
+    EXPECT_GT(length(shapes[i].pose.to_world(corner) - now), 0.3);
+    EXPECT_LT(length(shapes[i].moved(run.simulation().motions()).pose.to_world(corner) - now), 0.02);
   }
 }
 

@@ -22,6 +22,7 @@ struct PointOptions {
   bool keeps_heights = true;
   bool keeps_withheld = false;
   bool keeps_noise = false;
+  bool needs_columns = true;  // without, a reader may leave out all but the classification
 };
 
 struct PointFile : Features {

@@ -167,10 +167,11 @@ PointRecords point_records(std::string_view bytes, const PointFormat& format, bo
   return {body.substr(0, count * size), size};
 }
 
-std::vector<Column> columns_of(const PointRecords& records, const PointFormat& format, bool is_wide) {
+std::vector<Column> columns_of(const PointRecords& records, const PointFormat& format, bool is_wide, bool takes_all) {
   std::vector<Column> columns;
-  columns.push_back(records.bits("intensity", 12, 0xFFFF));
+  if (takes_all) columns.push_back(records.bits("intensity", 12, 0xFFFF));
   columns.push_back(records.bits("classification", is_wide ? 16 : 15, is_wide ? 0xFF : 0x1F));
+  if (!takes_all) return columns;
   columns.push_back(records.bits("return_number", 14, is_wide ? 0x0F : 0x07));
   if (format.time != 0) {
     columns.push_back({.name = "gps_time", .values = records.map([&](std::string_view point) {
@@ -233,7 +234,7 @@ PointFile parse_las(std::string_view bytes, const Path& name, const PointOptions
     const auto steps = value_at<Int3>(point, 0);
     return Double3{steps.x * scale.x, steps.y * scale.y, steps.z * scale.z} + offset;
   });
-  cloud.point_columns = columns_of(records, kPointFormats[format], is_wide);
+  cloud.point_columns = columns_of(records, kPointFormats[format], is_wide, options.needs_columns);
   return cloud;
 }
 

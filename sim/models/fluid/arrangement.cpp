@@ -200,7 +200,9 @@ Arrangement arrange(const Setup& setup) {
   if (!first && chooses_grid_for_walls(at_start)) {
     Arrangement trial{domain_for(at_start, objects, meshes, openings,
                                  at_start.integer("dimensions") == 2 ? 2 * resolution : resolution)};
-    add_bodies(trial, settings, stock, objects, meshes);
+    std::vector<Mesh> copies(meshes.size());
+    std::ranges::transform(meshes, copies.begin(), &Mesh::clone);
+    add_bodies(trial, settings, stock, objects, std::move(copies));
     resolution = resolution_for_walls(at_start, trial);
   }
   Arrangement made{first ? first->root : domain_for(at_start, objects, meshes, openings, resolution)};

@@ -17,8 +17,8 @@ BodySurface::BodySurface(Executor& executor, const ObjectSet& objects, double sp
   Mesh all;
   std::vector<Float3> normals;
   for (const Body& body : objects.bodies()) {
-    Mesh mesh = refined(body.mesh(), 2 * spacing, kMaxTriangles / objects.bodies().size());
-    for (Double3& p : mesh.vertices) p = p * (1 / spacing);
+    Mesh mesh = refined(body.mesh().clone(), 2 * spacing, kMaxTriangles / objects.bodies().size());
+    mesh.move_vertices([&](Double3 p) { return p * (1 / spacing); });
     for (const Float3& normal : outward_normals(mesh)) normals.push_back(body.is_vessel() ? normal * -1 : normal);
     all.append(mesh);
     shares_.push_back({body.object().name, std::ssize(mesh.triangles)});

@@ -123,7 +123,7 @@ class VesselShare {
     mesh::Shape shape;
     for (std::size_t i = 0; i < objects.size(); ++i) {
       if (objects[i].role->name != "vessel") continue;
-      Mesh placed = meshes[i];
+      Mesh placed = meshes[i].clone();
       placed.place(kinematics.pose(i));
       if (length(placed.bounds().size()) + length(placed.bounds().centre() - domain.origin) >
           MeshCells::kMaxCells * spacing)

@@ -110,7 +110,8 @@ FieldView Fields::field(const std::string& name, const Units& units, Near near) 
   const BoxList boxes = boxes_around(near, 0);
   if (name.starts_with("vorticity") || name == "q_criterion") {
     using enum WriteVortexField::Measure;
-    const auto measure = components == 3 ? Vorticity : name == "q_criterion" ? QCriterion : VorticityAlongZ;
+    const auto scalar = name == "q_criterion" ? QCriterion : name == "vorticity_z" ? VorticityAlongZ : VorticityLength;
+    const auto measure = components == 3 ? Vorticity : scalar;
     write(WriteVortexField{velocity(units, near), subsampling_, grid_.points, reader.faces, reader.voxels,
                            static_cast<float>(1 / grid_.spacing), measure, out},
           boxes);

@@ -251,6 +251,9 @@ class FlowRun : public Simulation {
   }
 
   FieldView field(const std::string& name) override { return fields_.field(name, units(name)); }
+  FieldView field_or_length(const std::string& name) override {
+    return field(name == "vorticity" ? "vorticity_length" : name);
+  }
   FieldView field_near(const std::string& name, std::span<const Box> boxes) override {
     return fields_.field(name, units(name), boxes);
   }

@@ -43,7 +43,7 @@ std::shared_ptr<const Mesh> PlacedMeshes::mesh_of(const Object& object) const {
   for (const Body& body : objects_.bodies()) {
     if (body.object().name != object.name) continue;
     if (body.pivot() == Double3{}) return body.shared_mesh();
-    const auto mesh = std::make_shared<Mesh>(body.mesh());
+    const auto mesh = std::make_shared<Mesh>(body.mesh().clone());
     mesh->move_vertices([&](Double3 p) { return p - body.pivot(); });
     return mesh;
   }

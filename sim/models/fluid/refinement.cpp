@@ -168,7 +168,7 @@ class Planner {
     const Double3 room = Double3{2, 2, 2} * layer;
     std::vector<WantedRegion> regions;
     for (const auto& [body, pose] : unturning_) {
-      Mesh placed = body->mesh();
+      Mesh placed = body->mesh().clone();
       placed.move_vertices([&, body = body, pose = pose](Double3 p) { return pose.to_world(p - body->pivot()); });
       for (const Box& box : ridges(placed, wind_axes(settings_)[0], root_.main_wall()->thickness() / 4, 10 * layer)) {
         if (regions.size() < kMaxRidges) regions.push_back({{box.low - room, box.high + room}, wall_level + 1});

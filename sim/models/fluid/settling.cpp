@@ -4,8 +4,9 @@ namespace dynascope::fluid {
 
 void Settling::judge(const Scales& scales, const Clock& clock, const Loads& loads, const Openings& openings,
                      const SpeciesSet& species) {
-  // The wall model is good to a few per cent, so more digits are not worth the wait.
-  const double share = scales.models_walls() ? 0.02 : 0.005;
+  // The wall model is good to a few per cent, and a grid that misses the boundary layer is worse, so more digits are
+  // not worth the wait.
+  const double share = scales.models_walls() || !scales.resolves_loads() ? 0.02 : 0.005;
   constexpr double kMaxPassages = 100;
   if (is_over() || (openings.empty() && !loads.has_walls())) return;
   // The time in which the fluid passes through or, if that is shorter, in which friction reaches across.
