@@ -12,8 +12,9 @@
 namespace dynascope {
 namespace {
 
-constexpr const char* kHint = "Enter applies. Shift+Enter starts a line.";
+constexpr const char* kHint = "Enter applies.";
 constexpr const char* kLanguage =
+    "Shift+Enter starts a line.\n\n"
     "du/dt = D*lap(u) + u*(1 - u)   a rate, for up to 8 species\n"
     "u(0) = noise()   an initial state\n"
     "D = 1 in [0, 5]   a parameter, with a slider\n"

@@ -108,7 +108,7 @@ TEST_F(Newcomer, GetsGrainsMovingInTheirMachineOfTwoParts) {
   click(300, 163);  // Grains in this machine
   click(930, 576);  // Open
   await("^mixer ");
-  click(490, 345);   // the paddle, through the bowl
+  click(490, 322);   // the paddle, through the bowl
   click(1190, 356);  // Rotation
   enter("40");
   await("^mixer[*]");

@@ -304,13 +304,17 @@ TEST(ChosenBlocks, ACarOnTheRoadGetsTheCellsThatGiveItsDrag) {
   EXPECT_LT(fluid::cells_in(made.blocks), 5e7);
 }
 
-TEST(ChosenBlocks, ARotorInTheOpenGetsFineCellsAtItsBladesInAnyWind) {
+TEST(ChosenBlocks, ARotorInTheOpenGetsFineCellsAtItsBladesInAnyWindAndTheWallModel) {
+  constexpr const char* kFan = "fan = {role = 'wall', shape = 'box', size = [0.01, 0.3, 0.03], rpm = 5000, axis = 'x'}";
   for (const std::string speed : {"0.01", "2", "20"}) {
-    const fluid::Arrangement made = arranged(
-        "speed = " + speed, "fan = {role = 'wall', shape = 'box', size = [0.01, 0.3, 0.03], rpm = 5000, axis = 'x'}");
+    const fluid::Arrangement made = arranged("speed = " + speed, kFan);
     EXPECT_GT(0.3 / made.domain.spacing, 180) << speed;
     EXPECT_LT(fluid::cells_in(made.blocks), 2.7e7) << speed;
   }
+  // Its length along x is only that of its hub.
+  Executor cpu(Backend::Cpu);
+  const dynascope::Run run(cpu, flow_scene("speed = 2\nresolution = 24\nlevels = 1", kFan));
+  EXPECT_THAT(run.simulation().derived(), testing::Contains(testing::Field(&Derived::value, HasSubstr("wall model"))));
 }
 
 TEST_P(Refinement, WhatCannotBeRefinedIsRefused) {

@@ -128,13 +128,6 @@ class Planner {
     return plain;
   }
 
-  // Of the main wall, if that spins in 3D; otherwise 0.
-  [[nodiscard]] double rotor_diameter() const {
-    const Body* wall = root_.main_wall();
-    const bool spins = wall != nullptr && !domain_.is_2d() && settings_[wall->object().key("rpm")] != Value(0.0);
-    return spins ? 2 * wall->spin_radius() : 0;
-  }
-
   // The loads on blades that the walls' level does not resolve are of first order in the size of the cells, so they get
   // one more.
   [[nodiscard]] BlockPlans blocks_with_blades(const Domain& domain, int wall_level) const {
@@ -286,7 +279,7 @@ int resolution_for_walls(const Settings& settings, const Arrangement& trial) {
   const double coarsest = planner.scales().spacing_for_loads();
   std::optional<int> found = finest(coarsest, chosen_margin(planner.scales()), kMaxChosenCells, false);
   if (!found) found = finest(coarsest, 1, kMaxNeededCells, false);
-  if (const double across = planner.rotor_diameter(); !found && across > 0)
+  if (const double across = planner.scales().rotor_diameter(); !found && across > 0)
     found = finest(across / kMinCellsAcrossRotor, kMaxCellsAcrossRotor / kMinCellsAcrossRotor, kMaxChosenCells, true);
   return found.value_or(trial.domain.resolution());
 }
@@ -319,7 +312,7 @@ BlockPlans plan_blocks(const Settings& settings, const Arrangement& root) {
       return planner.blocks_with_ridges(level);
   }
   // A rotor's boundary layers are too thin for any grid, but its thrust comes from the pressure.
-  const double across = is_chosen ? planner.rotor_diameter() : 0;
+  const double across = is_chosen ? planner.scales().rotor_diameter() : 0;
   for (int level = across > 0 ? Planner::halvings(root.domain.spacing, across / kMaxCellsAcrossRotor) : 0; level > 0;
        --level) {
     if (level + 1 >= kMaxLevels) continue;

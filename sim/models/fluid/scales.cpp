@@ -39,7 +39,10 @@ bool Scales::is_turbulent() const {
   constexpr double kInDucts = 4000;
   constexpr double kOnBodies = 5e5;
   if (has_openings() && !has_wind()) return reynolds() >= kInDucts;
-  if (body != nullptr) return std::max(speed(), walls.nominal) * body->length() / viscosity() >= kOnBodies;
+  if (body != nullptr) {
+    const double by_length = std::max(speed(), walls.nominal) * body->length();
+    return std::max(by_length, walls.nominal * rotor_diameter()) / viscosity() >= kOnBodies;
+  }
   const Faces& faces = domain.grid.faces;
   double width = walls.has_own_objects ? std::min(domain.size().y, domain.size()[domain.up()]) : 0;
   for (int axis = 1; axis < 3; ++axis) {
@@ -91,6 +94,11 @@ double Scales::layer_on_body() const {
   const double length = body->length();
   const double reynolds = std::max(speed(), walls.nominal) * length / viscosity();
   return models_walls() ? 0.37 * length * std::pow(reynolds, -0.2) : length / std::sqrt(reynolds);
+}
+
+double Scales::rotor_diameter() const {
+  const bool spins = body != nullptr && !domain.is_2d() && settings[body->object().key("rpm")] != Value(0.0);
+  return spins ? 2 * body->spin_radius() : 0;
 }
 
 double Scales::spacing_for_loads() const {

@@ -80,6 +80,8 @@ struct Scales {
   [[nodiscard]] double spacing_for_loads() const;
   [[nodiscard]] double wall_spacing() const { return std::ldexp(domain.spacing, domain.levels - 1 - wall_level); }
   [[nodiscard]] bool resolves_loads() const { return body == nullptr || wall_spacing() <= 1.002 * spacing_for_loads(); }
+  // Of the body, if that spins in 3D; otherwise 0.
+  [[nodiscard]] double rotor_diameter() const;
   [[nodiscard]] double frontal_area() const { return body != nullptr ? body->frontal_area() : 0; }
   [[nodiscard]] double blockage() const { return frontal_area() / (domain.size().y * domain.size().z); }
   [[nodiscard]] double reference_area() const;
