@@ -25,8 +25,7 @@ std::vector<Vertex> shaded_vertices(const Mesh& mesh) {
   std::vector<glm::vec3> normals;
   std::vector<std::vector<int>> around(mesh.vertices.size());
   for (const auto& triangle : mesh.triangles) {
-    const auto& [a, b, c] = triangle;
-    const Double3 n = cross(mesh.vertices[b] - mesh.vertices[a], mesh.vertices[c] - mesh.vertices[a]);
+    const Double3 n = mesh.area_vector(std::ssize(normals));
     const Double3 unit = n * (1 / std::max(length(n), 1e-300));
     for (const int corner : triangle) {
       if (around[corner].size() < kMaxNeighbours) around[corner].push_back(static_cast<int>(normals.size()));

@@ -18,11 +18,12 @@ namespace {
 
 constexpr std::size_t kMaxDrawn = 40'000;
 
-void list_columns(const Input& file, FileContents& contents) {
+void list_columns(const Input& file, const PointOptions& options, FileContents& contents) {
   try {
     std::string storage;
-    const TableLayout layout = find_layout(as_utf8(*file.bytes, storage));
-    contents.columns = layout.names;
+    const std::string_view text = as_utf8(*file.bytes, storage);
+    contents.columns = find_layout(text).names;
+    const TableLayout layout = find_layout(text, options.columns);
     if (layout.column_doubt.empty()) contents.axes = layout.axes;
   } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): reading says why, unless typed columns settle it
   }
@@ -32,8 +33,8 @@ void read_points(const Input& file, const Settings& settings, FileContents& cont
   const std::string_view start = std::string_view(*file.bytes).substr(0, 1000);
   if (start.find('\0') == std::string_view::npos)
     contents.head = qt(as_utf8(start)).remove('\r').split('\n').mid(0, 4).join('\n');
-  if (is_point_table(file.path)) list_columns(file, contents);
   PointOptions options = point_options(settings);
+  if (is_point_table(file.path)) list_columns(file, options, contents);
   options.needs_columns = false;
   const PointFile read = parse_features(*file.bytes, file.path, options);
   std::vector<Double3> sample;

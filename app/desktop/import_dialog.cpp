@@ -4,7 +4,6 @@
 
 #include <QBoxLayout>
 #include <QDialogButtonBox>
-#include <QPointer>
 #include <QProgressBar>
 #include <QPushButton>
 #include <QRegularExpression>
@@ -15,7 +14,6 @@
 #include "app/desktop/qt_text.h"
 #include "app/live/wording.h"
 #include "sim/base/text.h"
-#include "sim/formats/table/axis_names.h"
 
 namespace dynascope {
 namespace {
@@ -153,6 +151,14 @@ void ImportDialog::read(bool is_new_purpose) {
     scene.reset();
     if (purpose.roles.empty())
       scene = option().is_in_open_scene ? controller_.scene_for_new_input() : load_preset(purpose.preset);
+    // The answers about the file hold for its other purposes too.
+    for (const std::string& key :
+         scene&& read_.scene&& read_.scene->input ? purpose.keys : std::vector<std::string>()) {
+      const Settings& before = read_.scene->parameters;
+      if (before.schema().has(key) && before.schema()[key].choices == scene->parameters.schema()[key].choices &&
+          before[key] != before.schema()[key].initial)
+        scene->parameters.set(key, before[key]);
+    }
     needs_form_ = true;
     splits_pieces_ = purpose.splits_pieces;
     delete form_->takeWidget();
@@ -228,32 +234,14 @@ void ImportDialog::add_mesh_rows(QBoxLayout& rows, MeshImport& import) {
   }
 }
 
-void ImportDialog::add_column_rows(QBoxLayout& rows) {
-  const std::vector<std::string>& names = read_.contents.columns;
-  std::vector<std::string> choices = {"none"};
-  for (const std::string& name : names) choices.push_back(fmt::format("{}: {}", choices.size(), plain_text(name)));
-  // From 1, as the choices are.
-  const auto picked = std::make_shared<std::array<std::size_t, 3>>();
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    (*picked)[axis] = axis < read_.contents.axes.size() ? read_.contents.axes[axis] + 1 : 0;
-    const auto pick = [=, this](const std::string&, const Value& chosen) {
-      (*picked)[axis] = std::ranges::find(choices, std::get<std::string>(chosen)) - choices.begin();
-      const auto [x, y, z] = *picked;
-      if (x == 0 || y == 0 || x == y || x == z || y == z || !read_.scene) {
-        open_->setEnabled(false);
-        return complain("choose a column for x and one for y, and a different one for each axis");
-      }
-      const std::string text =
-          columns_with_axes(names, z == 0 ? std::vector{x - 1, y - 1} : std::vector{x - 1, y - 1, z - 1});
-      read_.scene->parameters.set("columns", text);
-      dynamic_cast<ParameterEditor&>(*findChild<QWidget*>("columns")->parentWidget()).display(text);
-      read(false);
-    };
-    const std::string name(1, "xyz"[axis]);
-    rows.addWidget(
-        new ParameterEditor(choice(name + " column", name + " is in column", "Counted from the left.", choices),
-                            choices[(*picked)[axis]], {pick}));
+void ImportDialog::pick_columns(const std::string& text) {
+  if (text.empty() || !read_.scene) {
+    open_->setEnabled(false);
+    return complain("choose a column for x and one for y, and a different one for each axis");
   }
+  read_.scene->parameters.set("columns", text);
+  dynamic_cast<ParameterEditor&>(*findChild<QWidget*>("columns")->parentWidget()).display(text);
+  read(false);
 }
 
 void ImportDialog::build_form() {
@@ -273,7 +261,9 @@ void ImportDialog::build_form() {
     if (before && !purpose.roles.empty()) std::tie(import.unit, import.up) = std::tie(before->unit, before->up);
     if (!purpose.roles.empty()) add_mesh_rows(*rows, import);
   }
-  if (read_.scene && !read_.contents.columns.empty()) add_column_rows(*rows);
+  if (read_.scene && !read_.contents.columns.empty())
+    rows->addWidget(
+        columns_ = new ColumnPickers(read_.contents.columns, [this](const std::string& text) { pick_columns(text); }));
   for (const std::string& key : read_.scene ? purpose.keys : std::vector<std::string>()) {
     Parameter parameter = read_.scene->parameters.schema()[key];
     if (parameter.is_text) parameter.line = Parameter::Line::One;
@@ -301,9 +291,11 @@ void ImportDialog::show_contents() {
     if (!import_->own_metres) facts.push_back({"The file names no unit", "so check that size"});
   }
   preview_->display(contents, import_);
+  if (columns_) columns_->display(contents.axes);
   head_->setText(contents.head);
   facts_->setText(table_text(facts));
-  complain(contents.problem);
+  const bool needs_columns = columns_ && contents.axes.empty() && !contents.problem.empty();
+  complain(needs_columns ? contents.problem + ", or pick them above" : contents.problem);
   open_->setEnabled(contents.problem.empty());
   open_->setDefault(true);
 }

@@ -4,9 +4,11 @@
 #include <QDialog>
 #include <QLabel>
 #include <QListWidget>
+#include <QPointer>
 #include <QScrollArea>
 #include <future>
 
+#include "app/desktop/column_pickers.h"
 #include "app/desktop/document.h"
 #include "app/desktop/file_preview.h"
 
@@ -42,7 +44,7 @@ class ImportDialog : public QDialog {
   void poll();
   void build_form();
   void add_mesh_rows(QBoxLayout& rows, MeshImport& import);
-  void add_column_rows(QBoxLayout& rows);
+  void pick_columns(const std::string& text);
   void show_contents();
   void finish();
   void complain(const std::string& message);
@@ -57,6 +59,7 @@ class ImportDialog : public QDialog {
   QListWidget* purposes_;
   QLabel* help_;
   QScrollArea* form_;
+  QPointer<ColumnPickers> columns_;  // in the form, if it has them
   FilePreview* preview_;
   QLabel* head_;
   QLabel* facts_;

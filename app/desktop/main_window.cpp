@@ -68,7 +68,10 @@ MainWindow::MainWindow(Backend backend, const std::string& source, const QString
     QTimer::singleShot(0, dialog, &QDialog::open);
   };
   document_.on_opened = controller_.on_new_outputs = [this] { scene_opened(); };
-  document_.on_begun = [this] { show_start_page(false); };
+  document_.on_begun = [this] {
+    show_start_page(false);
+    viewport_->take_tool("");
+  };
   document_.on_reveal = [this](const std::string& key) {
     parameters_->parentWidget()->show();
     parameters_->parentWidget()->raise();

@@ -151,6 +151,7 @@ void MainWindow::add_probe_menu() {
       if (type.empty() && viewport_->pointer().tool().empty()) controller_.selected.clear();
       show_start_page(false);
       viewport_->take_tool(type);
+      viewport_->setFocus();
       if (comparison_) comparison_->viewport.take_tool("");
       statusBar()->showMessage(hint, 6000);
     });

@@ -190,8 +190,6 @@ void Viewport::keyPressEvent(QKeyEvent* event) {
                                                  {Qt::Key_Down, {0, kStride}}};
   Settings& view = controller_.view().settings;
   const int key = event->key();
-  if (key == Qt::Key_Plus || key == Qt::Key_Equal || key == Qt::Key_Minus)
-    return Pointer::turn_wheel(view, key == Qt::Key_Minus ? -1 : 1);
   if (!drags.contains(key) || !picture_) return QOpenGLWidget::keyPressEvent(event);
   if (!event->modifiers().testFlag(Qt::ShiftModifier)) return orbit(view, drags.at(key));
   pan(view, picture_->frame().bounds, static_cast<float>(stage().x) / static_cast<float>(stage().y), drags.at(key));

@@ -124,12 +124,15 @@ void draw_object_marks(const Pointer& pointer, const Frame& frame, const Session
     if (!status.playing) draw_motion(pen, projection, shape, *status.settings, frame.clock.time());
   }
   for (const auto& [label, from, to] : status.arrows) {
-    const std::vector<glm::vec2> line = {projection.pixel(from), projection.pixel(to)};
     if (status.playing || !view.settings.flag("annotations") || projection.pixel_length(from) <= 0 ||
         projection.pixel_length(to) <= 0)
       continue;
-    stroke(pen, line, kFlow, 0.14F, true);
-    pen.text((line[0] + line[1]) / 2.0F + glm::vec2(0, 0.7F * pen.em), label, 0.5F, 0.8F);
+    const double stretch = std::max(3 * pen.em * projection.pixel_length(to) / length(to - from), 1.0);
+    const Double3 head = to - (to - from) * (0.25 * (stretch - 1));
+    const std::vector<glm::vec2> line = {projection.pixel(head - (to - from) * stretch), projection.pixel(head)};
+    stroke(pen, line, pen.paper, 0.3F);
+    stroke(pen, line, kFlow, 0.16F, true);
+    pen.text((line[0] + line[1]) / 2.0F + glm::vec2(0, 0.7F * pen.em), label, 0.5F);
   }
   for (const Site& site : status.sites) {
     if (projection.pixel_length(site.place) <= 0) continue;

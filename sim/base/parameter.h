@@ -68,6 +68,8 @@ struct Parameter {
   std::string turns_on;
   // Of an object's: its choice that setting this changes to this one's name. A file may set only one such key.
   std::string chosen_by;
+  // Of an object's: its earlier key that says the same in other terms. A file that has both must agree with itself.
+  std::string same_as;
   std::string object;  // the one that it belongs to, if any
 
   [[nodiscard]] std::string type_name() const;

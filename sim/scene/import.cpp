@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "kernels/core/extent.h"
+#include "sim/base/parallel.h"
 #include "sim/base/units.h"
 #include "sim/scene/object_changes.h"
 #include "sim/scene/registry.h"
@@ -24,6 +25,26 @@ bool lies_on_an_axis(const Box& box) {
   int near = 0;
   for (int axis = 0; axis < 3; ++axis) near += std::abs(box.centre()[axis]) <= box.size()[axis] / 4 ? 1 : 0;
   return near >= 2;
+}
+
+double enclosed_volume(const Mesh& mesh) {
+  const Double3 middle = mesh.bounds().centre();
+  return std::abs(parallel_sum(std::ssize(mesh.triangles), [&](Index i) {
+    return dot(mesh.area_vector(i), mesh.vertices[mesh.triangles[i][0]] - middle) / 3;
+  }));
+}
+
+// A tank whose wall has a thickness is two skins, of which the inner one fills most of the outer.
+void leave_out_outer_skins(std::vector<MeshImport::Piece>& pieces, const std::vector<Part>& parts) {
+  std::vector<double> volumes(parts.size());
+  std::ranges::transform(parts, volumes.begin(), enclosed_volume, &Part::mesh);
+  for (std::size_t outer = 0; outer < pieces.size(); ++outer) {
+    for (std::size_t inner = 0; inner < pieces.size(); ++inner) {
+      const Box& box = pieces[outer].bounds;
+      const Double3 gap = lower_corner(pieces[inner].bounds.low - box.low, box.high - pieces[inner].bounds.high);
+      if (std::min({gap.x, gap.y, gap.z}) > 0 && volumes[inner] > volumes[outer] / 2) pieces[outer].role = kNoRole;
+    }
+  }
 }
 
 }  // namespace
@@ -57,7 +78,9 @@ MeshImport::MeshImport(Input read, const Assembly& assembly, const std::vector<s
   };
   if (pieces.size() < 2 || pieces.size() > Assembly::kMaxPieces || !std::ranges::all_of(pieces, is_unique))
     pieces = {{"", "", {whole.low, whole.high}}};
-  std::ranges::max_element(pieces, {}, [](const Piece& piece) { return length(piece.bounds.size()); })->role = roles[0];
+  if (pieces.size() > 1 && roles.size() > 1) leave_out_outer_skins(pieces, assembly.parts);
+  const auto size_of = [](const Piece& piece) { return piece.role == kNoRole ? -1 : length(piece.bounds.size()); };
+  std::ranges::max_element(pieces, {}, size_of)->role = roles[0];
   unit = own_metres ? "auto" : length(whole.high - whole.low) > kLargestInMetres ? "mm" : "m";
 }
 
@@ -119,10 +142,10 @@ Scene scene_for(const Purpose& purpose, const MeshImport& import) {
       scene.parameters.set(key, value);
   }
   scene.follow_parameters();
-  if (purpose.complete != nullptr) purpose.complete(scene, import.bounds());
-  scene.follow_parameters();
   scene.view = default_view(*scene.type);
   scene.view.settings = before.settings;
+  if (purpose.complete != nullptr) purpose.complete(scene, import.bounds());
+  scene.follow_parameters();
   const auto ends = scene.type->ends_when_settled;
   scene.end.finished = ends != nullptr && ends(scene.parameters);
   return scene;

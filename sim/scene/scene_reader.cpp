@@ -165,6 +165,16 @@ class SceneReader : public TomlReader {
     }
   }
 
+  // `twin` has been set, and `key` has followed it.
+  static void check_agrees(const Settings& settings, const std::string& key, const Value& given,
+                           const std::string& twin) {
+    const Value wanted = settings.schema()[key].checked(given);
+    const auto* number = std::get_if<double>(&wanted);
+    if (number != nullptr ? std::abs(*number - settings.number(key)) > 1e-9 * std::abs(*number)
+                          : wanted != settings[key])
+      throw InputError(fmt::format("{} and {} say the same thing, and disagree. Delete one", twin, key));
+  }
+
   void fill_objects(const toml::table& objects, Scene& scene) {
     for (const auto& [name, node] : entries_of(objects)) {
       Entries flat;
@@ -178,7 +188,10 @@ class SceneReader : public TomlReader {
       std::string chosen;
       for (const auto& [key, value] : flat) {
         visit(*value);
-        scene.parameters.set(key, value_of(key, *value));
+        const Value given = value_of(key, *value);
+        if (const std::string& twin = schema[key].same_as; !twin.empty() && table(objects, name).contains(twin))
+          check_agrees(scene.parameters, key, given, name + "." + twin);
+        scene.parameters.set(key, given);
         const std::string& choice = schema[key].chosen_by;
         if (choice.empty() || table(objects, name).contains(choice)) continue;
         if (!chosen.empty()) throw InputError(fmt::format("{} and {} cannot both hold. Delete one", chosen, key));

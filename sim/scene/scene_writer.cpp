@@ -23,6 +23,14 @@ std::string path_from(const Path& folder, const Path& path) {
   return path.is_relative() ? path : std::filesystem::proximate(path, folder.empty() ? "." : folder);
 }
 
+// Whether it follows exactly from its twin, which can then be edited alone. A stock object's keys are all listed.
+bool goes_without_saying(const Settings& settings, const Parameter& parameter) {
+  if (parameter.same_as.empty()) return false;
+  const Object& object = *settings.schema().find_object(parameter.object);
+  return !object.is_stock &&
+         object.role->follow(settings, object.name, parameter.same_as).at(0).second == settings[parameter.key];
+}
+
 void append_objects(std::string& out, const Scene& scene, const Path& folder) {
   const Schema& schema = scene.parameters.schema();
   for (const Object& stock : scene.type->schema->objects()) {
@@ -35,7 +43,7 @@ void append_objects(std::string& out, const Scene& scene, const Path& folder) {
     if (const auto file = scene.files.find(parameter.object); key == "file" && file != scene.files.end()) {
       append_value(out, key, path_from(folder, file->second.path));
       append_value(out, "hash", file->second.hash);
-    } else {
+    } else if (!goes_without_saying(scene.parameters, parameter)) {
       append_value(out, key, scene.parameters[parameter.key], parameter.unit);
     }
   }

@@ -72,6 +72,9 @@ TEST_F(InputWindow, ATablesColumnsCanBePicked) {
     EXPECT_EQ(choices.currentText(), "none") << "it is in doubt";
     Q_EMIT choices.textActivated(choices.itemText(column));
   }
+  choose_purpose("hull");
+  choose_purpose("Terrain");
+  EXPECT_THAT(importing().findChild<QComboBox*>("x column")->currentText().toStdString(), testing::StartsWith("3"));
   screenshot("import-columns", &importing());
   confirm_import();
   ASSERT_TRUE(soon([&] { return status().scene->input && status().clock.is_finished; }));

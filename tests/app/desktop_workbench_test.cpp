@@ -152,7 +152,8 @@ TEST_F(Workbench, APipeIsSetUpAndLookedRoundWithKeysAlone) {
   ASSERT_TRUE(soon([&] { return status().sites.size() == 2 && QApplication::activeModalWidget() == nullptr; }));
   settle();
   const Settings before = view().settings;
-  for (const Qt::Key key : {Qt::Key_Left, Qt::Key_Plus}) press(key);
+  press(Qt::Key_T, Qt::ControlModifier);
+  for (const Qt::Key key : {Qt::Key_Escape, Qt::Key_Left, Qt::Key_Plus}) QTest::keyClick(window_->windowHandle(), key);
   EXPECT_NE(view().settings["azimuth"], before["azimuth"]);
   EXPECT_GT(view().settings.number("zoom"), before.number("zoom"));
   press(Qt::Key_T, Qt::ControlModifier);

@@ -112,6 +112,29 @@ TEST(Import, TheOffersAtAPipesEndsGiveAFlowWhicheverComesFirst) {
   }
 }
 
+TEST(Import, ATankOfTwoSkinsHoldsItsFluidWithinTheInnerAndItsSavedSpinCanBeEdited) {
+  Mesh all = make_shape("box", {110, 110, 110});
+  all.append(make_shape("box", {100, 100, 100}));
+  all.append(make_shape("box", {70, 10, 30}));
+  const TemporaryFolder folder;
+  const Input file = read_object_file("", folder.with("tank.obj", as_obj(all)));
+  const Purpose& purpose = purpose_named("Stir the fluid in it", file.path);
+  const MeshImport import(file, {file.assembly()->pieces()}, purpose.roles);
+  using Piece = MeshImport::Piece;
+  EXPECT_THAT(import.pieces,
+              ElementsAre(Field(&Piece::role, kNoRole), Field(&Piece::role, "vessel"), Field(&Piece::role, "wall")));
+  Scene scene = scene_for(purpose, import);
+  scene.parameters.set("resolution", Index{24});
+  std::string text = format_scene(scene, folder.path());
+  text.replace(text.rfind("rpm = 0.0"), 9, "rpm = 60");
+  Executor cpu(Backend::Cpu);
+  dynascope::Run run(cpu, parse_scene(text, folder / "tank.toml"));
+  run.advance(100);
+  EXPECT_GT(run.metric(scene.view.plotted.at(1)), 0) << "its power";
+  text.insert(text.rfind("rpm = 60"), "spin = 2\n");
+  EXPECT_THAT(refusal([&] { parse_scene(text, folder / "tank.toml"); }), testing::HasSubstr("disagree"));
+}
+
 TEST(Import, PickedColumnsKeepTheirUnitsAndNoOtherIsTakenForAnAxis) {
   const std::vector<std::string> names = {"X", "Depth (ft)", "a, b", "north_m", "east_m", "Level"};
   EXPECT_EQ(columns_with_axes(names, {4, 3, 1}), "column 1,z (ft),a b,y (m),x (m),column 6");

@@ -40,6 +40,9 @@ Mesh parse_binary_stl(std::string_view bytes) {
   const std::vector<int> firsts = parallel_collect<int>(std::ssize(numbers), [&](Index i, std::vector<int>& found) {
     if (numbers[i] == i) found.push_back(static_cast<int>(i));
   });
+  const Index bad = parallel_find(std::ssize(firsts),
+                                  [&](Index i) { return !std::isfinite(length(corner_at(firsts[i]).as<double>())); });
+  if (bad < std::ssize(firsts)) throw InputError(fmt::format("triangle {} is not finite", firsts[bad] / 3 + 1));
   Mesh mesh{parallel_map(std::ssize(firsts), [&](Index i) {
     numbers[firsts[i]] = ~static_cast<int>(i);
     return corner_at(firsts[i]).as<double>();

@@ -2,8 +2,18 @@
 #include "sim/formats/volume/volume_reader.h"
 #include "sim/models/fluid/fluid.h"
 #include "sim/models/fluid/pore_sample.h"
+#include "sim/scene/scene.h"
 
 namespace dynascope::fluid {
+
+namespace {
+
+void plot_first_wall(Scene& scene, const Box& /*tank*/) {
+  const std::vector<Object> walls = scene.parameters.objects_in_use("wall");
+  if (!walls.empty()) scene.view.plotted = {walls[0].name + "_torque", walls[0].name + "_power"};
+}
+
+}  // namespace
 
 Guide guide() {
   const std::vector<std::string>& meshes = mesh_extensions();
@@ -51,7 +61,8 @@ Guide guide() {
            .scene = R"(simulation = "fluid"
                        description = "Select a part, and give it a rotation."
                        view.outline = false
-                       objects.body.role = "none")"},
+                       objects.body.role = "none")",
+           .complete = plot_first_wall},
           {.label = "The permeability of this sample",
            .help = "Slow flow through the pores of a scan.",
            .holds = Purpose::Holds::Scan,

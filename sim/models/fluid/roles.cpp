@@ -58,6 +58,8 @@ std::vector<Parameter> wall_parameters() {
   own("unit").help += " With none, the stock body is fitted to the tunnel.";
   own("size").help += " At [0, 0, 0] it has its own proportions.";
   own("pitch").help = "Nose up: the angle of attack. It turns about y, after roll. In 2D the stock body turns about -z.";
+  own("spin").same_as = "rpm";
+  own("spin_axis").same_as = "axis";
   own("pitch").slider_range = {-90.0, 90.0};
   return all;
 }
