@@ -304,17 +304,18 @@ TEST(ChosenBlocks, ACarOnTheRoadGetsTheCellsThatGiveItsDrag) {
   EXPECT_LT(fluid::cells_in(made.blocks), 5e7);
 }
 
-TEST(ChosenBlocks, ARotorInTheOpenGetsFineCellsAtItsBladesInAnyWindAndTheWallModel) {
+TEST(ChosenBlocks, ARotorInTheOpenGetsFineCellsAtItsBladesInAnyWindButNoWallModel) {
   constexpr const char* kFan = "fan = {role = 'wall', shape = 'box', size = [0.01, 0.3, 0.03], rpm = 5000, axis = 'x'}";
   for (const std::string speed : {"0.01", "2", "20"}) {
     const fluid::Arrangement made = arranged("speed = " + speed, kFan);
     EXPECT_GT(0.3 / made.domain.spacing, 180) << speed;
     EXPECT_LT(fluid::cells_in(made.blocks), 2.7e7) << speed;
   }
-  // Its length along x is only that of its hub.
   Executor cpu(Backend::Cpu);
-  const dynascope::Run run(cpu, flow_scene("speed = 2\nresolution = 24\nlevels = 1", kFan));
-  EXPECT_THAT(run.simulation().derived(), testing::Contains(testing::Field(&Derived::value, HasSubstr("wall model"))));
+  const dynascope::Run run(cpu, flow_scene("speed = 2\nviscosity = 1e-7\nresolution = 24\nlevels = 1", kFan));
+  EXPECT_THAT(run.simulation().derived(),
+              testing::Each(testing::Field(&Derived::value, testing::Not(HasSubstr("wall model")))));
+  EXPECT_THAT(run.simulation().warnings(), testing::Contains(HasSubstr("torque")));
 }
 
 TEST_P(Refinement, WhatCannotBeRefinedIsRefused) {

@@ -105,6 +105,8 @@ std::vector<std::string> body_warnings(const Scales& scales) {
     found.push_back(fmt::format("{} is {} m long. If its file is in millimetres, set {} = mm.", quote(wall.name),
                                 format_number(body.length()), wall.key("unit")));
   }
+  if (!scales.resolves_loads() && scales.is_rotor() && scales.has_wind())
+    found.emplace_back("The cells miss the blades' boundary layers, so the torque and the power may be far too high.");
   if (!scales.resolves_loads()) {
     found.push_back(fmt::format(
         "The cells are too large for the body or its boundary layer, so {}. Cells of {:.3g} m would do: {}.",

@@ -39,10 +39,9 @@ bool Scales::is_turbulent() const {
   constexpr double kInDucts = 4000;
   constexpr double kOnBodies = 5e5;
   if (has_openings() && !has_wind()) return reynolds() >= kInDucts;
-  if (body != nullptr) {
-    const double by_length = std::max(speed(), walls.nominal) * body->length();
-    return std::max(by_length, walls.nominal * rotor_diameter()) / viscosity() >= kOnBodies;
-  }
+  // On thin blades that spin, the wall model has given a torque of the wrong sign.
+  if (is_rotor()) return false;
+  if (body != nullptr) return std::max(speed(), walls.nominal) * body->length() / viscosity() >= kOnBodies;
   const Faces& faces = domain.grid.faces;
   double width = walls.has_own_objects ? std::min(domain.size().y, domain.size()[domain.up()]) : 0;
   for (int axis = 1; axis < 3; ++axis) {

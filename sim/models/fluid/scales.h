@@ -82,6 +82,8 @@ struct Scales {
   [[nodiscard]] bool resolves_loads() const { return body == nullptr || wall_spacing() <= 1.002 * spacing_for_loads(); }
   // Of the body, if that spins in 3D; otherwise 0.
   [[nodiscard]] double rotor_diameter() const;
+  // Whether its rim outruns any wind.
+  [[nodiscard]] bool is_rotor() const { return rotor_diameter() > 0 && (!has_wind() || walls.nominal > speed()); }
   [[nodiscard]] double frontal_area() const { return body != nullptr ? body->frontal_area() : 0; }
   [[nodiscard]] double blockage() const { return frontal_area() / (domain.size().y * domain.size().z); }
   [[nodiscard]] double reference_area() const;
