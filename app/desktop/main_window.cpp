@@ -13,6 +13,7 @@
 
 #include <fmt/format.h>
 #include <QFileInfo>
+#include <QScopeGuard>
 #include "app/desktop/equations_panel.h"
 #include "app/desktop/film_panel.h"
 #include "app/desktop/layers_panel.h"
@@ -69,7 +70,8 @@ MainWindow::MainWindow(Backend backend, const std::string& source, const QString
   };
   document_.on_opened = controller_.on_new_outputs = [this] { scene_opened(); };
   document_.on_begun = [this] {
-    show_start_page(false);
+    // In a turn of its own, since the forms have just been built in this one.
+    if (!start_page_->isHidden()) QTimer::singleShot(0, this, [this] { show_start_page(false); });
     viewport_->take_tool("");
   };
   document_.on_reveal = [this](const std::string& key) {
@@ -253,12 +255,17 @@ void MainWindow::add_opening_bar() {
 
 void MainWindow::show_start_page(bool is_shown) {
   if (start_page_->isHidden() != is_shown) return;
+  // Or each panel that comes or goes would resize the picture, and have it drawn again.
+  viewport_->hide();
+  const auto show_picture = qScopeGuard([this, is_shown] {
+    viewport_->show();
+    is_shown ? start_page_->setFocus() : viewport_->setFocus();
+  });
   start_page_->setVisible(is_shown);
   if (!is_shown) {
     for (QWidget* widget : std::exchange(behind_start_page_, {})) widget->show();
     restoreState(property("layout").toByteArray());
-    show_equations();
-    return viewport_->setFocus();
+    return show_equations();
   }
   setProperty("layout", saveState());
   QList<QWidget*> others{toolbar_, timeline_};
@@ -268,7 +275,6 @@ void MainWindow::show_start_page(bool is_shown) {
     behind_start_page_ << widget;
     widget->hide();
   }
-  start_page_->setFocus();
 }
 
 void MainWindow::scene_opened() {
