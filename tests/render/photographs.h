@@ -32,7 +32,8 @@ class Photographs : public OnEachBackend {
     if (!context_) context_ = std::make_unique<EglContext>(GetParam());
     view.settings.set("annotations", false);
     FrameSet set(path.value_or(choose_display_path(GetParam())));
-    Picture picture = OffscreenRenderer(kSize).take(set.capture(run, view.layers), view);
+    Picture picture =
+        OffscreenRenderer(kSize).take(set.capture(run, view.layers, nullptr, /*with_metrics=*/false), view);
     EXPECT_EQ(glGetError(), GL_NO_ERROR);
     return picture;
   }
