@@ -17,9 +17,10 @@ class Newcomer : public testing::Test {
   void SetUp() override {
     if (!has_program("xvfb-run") || !has_program("xdotool")) GTEST_SKIP() << "no Xvfb, or no xdotool";
     const std::string start = R"(echo "$DISPLAY $XAUTHORITY $$" > "$0.new"; mv "$0.new" "$0"; exec "$1")";
+    // A server that resets when xdotool leaves it drops a program that is just connecting.
     window_.emplace(std::vector<std::string>{
         "env", "XDG_CONFIG_HOME=" + folder_ / "config", "XDG_DATA_HOME=" + folder_ / "data", "xvfb-run", "-a", "-s",
-        "-screen 0 1280x720x24 -dpi 96", "sh", "-c", start, folder_ / "screen", program({})[0]});
+        "-screen 0 1280x720x24 -dpi 96 -noreset", "sh", "-c", start, folder_ / "screen", program({})[0]});
     ASSERT_TRUE(eventually([&] { return !contents(folder_ / "screen").empty(); }));
     std::istringstream(contents(folder_ / "screen")) >> display_ >> authority_ >> program_;
     await(" Dynascope$");
