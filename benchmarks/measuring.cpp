@@ -2,7 +2,6 @@
 #include "benchmarks/screen.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <QImage>
 #include <QPainter>
@@ -11,6 +10,7 @@
 #include "app/charts/chart_painter.h"
 #include "app/cli/film.h"
 #include "benchmarks/benchmark.h"
+#include "benchmarks/scratch_folder.h"
 #include "sim/results/results_writer.h"
 
 namespace dynascope {
@@ -76,25 +76,6 @@ std::vector<Measurement> probe_cost(Executor& executor, Scene scene, const char*
           {"cost of 8 points and their plots", 100 * (1 - median(rates[1]) / median(rates[0])), "%"},
           {"cost of 4 points, 2 lines and 2 boxes", 100 * (1 - median(rates[2]) / median(rates[0])), "%"}};
 }
-
-struct ScratchFolder {
-  ScratchFolder() { make_folder(path); }
-  ~ScratchFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path, ignored);
-  }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-
-  [[nodiscard]] double bytes() const {
-    double sum = 0;
-    for (const auto& entry : std::filesystem::recursive_directory_iterator(path))
-      sum += entry.is_regular_file() ? static_cast<double>(entry.file_size()) : 0;
-    return sum;
-  }
-
-  Path path = std::filesystem::temp_directory_path() / fmt::format("dynascope-bench-{}", getpid());
-};
 
 // Every field and a frame, as often as the disk takes them with a quarter to spare.
 std::vector<Measurement> export_cost(Executor& executor) {

@@ -12,6 +12,7 @@
 #include "benchmarks/benchmark.h"
 #include "benchmarks/large_inputs.h"
 #include "benchmarks/peer.h"
+#include "benchmarks/scratch_folder.h"
 #include "kernels/comm/halo.h"
 #include "sim/base/text.h"
 
@@ -33,23 +34,10 @@ std::vector<Measurement> first_picture(Executor& executor) {
   return {{"to the first moving picture", median(seconds), "s"}, {"the first of five starts", seconds[0], "s"}};
 }
 
-// A scratch folder, for as long as it lives.
-struct BenchFolder {
-  BenchFolder() { make_folder(path); }
-  ~BenchFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path, ignored);
-  }
-  BenchFolder(const BenchFolder&) = delete;
-  BenchFolder& operator=(const BenchFolder&) = delete;
-
-  Path path = std::filesystem::temp_directory_path() / fmt::format("dynascope-bench-{}", getpid());
-};
-
 // The real window imports a file for each purpose, three times (see app/desktop/self_timing.h).
 std::vector<Measurement> timed_imports(Executor& executor, const std::string& name, const std::string& bytes,
                                        const std::vector<std::string>& purposes) {
-  const BenchFolder folder;
+  const ScratchFolder folder;
   write_file(folder.path / name, bytes);
   std::vector<Measurement> rows;
   for (const std::string& purpose : purposes) {
@@ -96,7 +84,7 @@ std::vector<Measurement> permeability_of_a_scan(Executor& executor) {
   std::string scan = fmt::format("NRRD0004\ntype: uchar\ndimension: 3\nsizes: {0} {0} {0}\nencoding: raw\n\n", side);
   for (const float solid : downloaded(executor, grains.simulation().field("solid").samples.values, side * side * side))
     scan += static_cast<char>(solid);
-  const BenchFolder scratch;
+  const ScratchFolder scratch;
   const Path& folder = scratch.path;
   write_file(folder / "scan.nrrd", scan);
   const double whole = seconds_taken([&] {

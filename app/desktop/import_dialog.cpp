@@ -36,6 +36,15 @@ std::string breakable(const std::string& name) {
   return qt(name).replace(stretch, "\\1\u200B").toStdString();
 }
 
+// The answers about a file hold for its other purposes too.
+void keep_answers(const Settings& before, const std::vector<std::string>& keys, Settings& now) {
+  for (const std::string& key : keys) {
+    if (before.schema().has(key) && before.schema()[key].choices == now.schema()[key].choices &&
+        before[key] != before.schema()[key].initial)
+      now.set(key, before[key]);
+  }
+}
+
 // The roles that take a mesh.
 std::vector<std::string> mesh_roles(const Settings& settings) {
   std::vector<std::string> names;
@@ -151,14 +160,8 @@ void ImportDialog::read(bool is_new_purpose) {
     scene.reset();
     if (purpose.roles.empty())
       scene = option().is_in_open_scene ? controller_.scene_for_new_input() : load_preset(purpose.preset);
-    // The answers about the file hold for its other purposes too.
-    for (const std::string& key :
-         scene&& read_.scene&& read_.scene->input ? purpose.keys : std::vector<std::string>()) {
-      const Settings& before = read_.scene->parameters;
-      if (before.schema().has(key) && before.schema()[key].choices == scene->parameters.schema()[key].choices &&
-          before[key] != before.schema()[key].initial)
-        scene->parameters.set(key, before[key]);
-    }
+    if (scene && read_.scene && read_.scene->input)
+      keep_answers(read_.scene->parameters, purpose.keys, scene->parameters);
     needs_form_ = true;
     splits_pieces_ = purpose.splits_pieces;
     delete form_->takeWidget();

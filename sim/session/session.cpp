@@ -120,8 +120,8 @@ void Session::replace(const Scene& scene, const MakeRun& make) {
   changed();
 }
 
-Session::Done Session::open(Scene scene, MakeRun make) {
-  return open([scene = std::move(scene)] { return scene; }, std::move(make));
+Session::Done Session::open(Scene scene) {
+  return open([scene = std::move(scene)] { return scene; }, {});
 }
 
 Session::Done Session::open(std::function<Scene()> read, MakeRun make) {

@@ -65,9 +65,9 @@ class Session {
   [[nodiscard]] const Executor& executor() const { return executor_; }
   [[nodiscard]] SessionStatus status() const;
 
-  // `make` builds the run, and by default starts the scene from its beginning.
-  Done open(Scene scene, MakeRun make = {});
-  // The same for a scene that is slow to read, which `read` does on the solver's thread.
+  // From its beginning.
+  Done open(Scene scene);
+  // For a scene that is slow to read, which `read` does on the solver's thread. `make`, if given, builds the run.
   Done open(std::function<Scene()> read, MakeRun make);
   // One of another session's branches, with its records and snapshots. That session must outlive this one.
   Done open_branch(Session& other, const std::string& name);

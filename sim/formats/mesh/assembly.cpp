@@ -122,9 +122,10 @@ std::vector<Part> Assembly::pieces() const {
   const Mesh& whole = parts[0].mesh;
   const std::vector<int> numbers = connected_pieces(whole);
   const int count = std::ranges::max(numbers) + 1;
-  std::vector<Part> found(count > 1 && count <= kMaxPieces ? count : 0);
-  std::vector<int> renumbered(found.empty() ? 0 : whole.vertices.size(), -1);
-  for (std::size_t i = 0; i < numbers.size() && !found.empty(); ++i) {
+  if (count < 2 || count > kMaxPieces) return {};
+  std::vector<Part> found(count);
+  std::vector<int> renumbered(whole.vertices.size(), -1);
+  for (std::size_t i = 0; i < numbers.size(); ++i) {
     Mesh& mesh = found[numbers[i]].mesh;
     for (int& corner : mesh.triangles.emplace_back(whole.triangles[i])) {
       if (renumbered[corner] < 0) {
