@@ -18,9 +18,10 @@ class Newcomer : public testing::Test {
     if (!has_program("xvfb-run") || !has_program("xdotool")) GTEST_SKIP() << "no Xvfb, or no xdotool";
     const std::string start = R"(echo "$DISPLAY $XAUTHORITY $$" > "$0.new"; mv "$0.new" "$0"; exec "$1")";
     // A server that resets when xdotool leaves it drops a program that is just connecting.
-    window_.emplace(std::vector<std::string>{
-        "env", "XDG_CONFIG_HOME=" + folder_ / "config", "XDG_DATA_HOME=" + folder_ / "data", "xvfb-run", "-a", "-s",
-        "-screen 0 1280x720x24 -dpi 96 -noreset", "sh", "-c", start, folder_ / "screen", program({})[0]});
+    window_.emplace(std::vector<std::string>{"env", "--chdir", work_.path(), "XDG_CONFIG_HOME=" + folder_ / "config",
+                                             "XDG_DATA_HOME=" + folder_ / "data", "xvfb-run", "-a", "-s",
+                                             "-screen 0 1280x720x24 -dpi 96 -noreset", "sh", "-c", start,
+                                             folder_ / "screen", program({})[0]});
     ASSERT_TRUE(eventually([&] { return !contents(folder_ / "screen").empty(); }));
     std::istringstream(contents(folder_ / "screen")) >> display_ >> authority_ >> program_;
     await(" Dynascope$");
@@ -50,11 +51,13 @@ class Newcomer : public testing::Test {
     xdotool({"key", "ctrl+a", "type", text});
     xdotool({"key", "Return"});
   }
-  void pick_file(const std::string& path) {
+  // No path is typed, since on a busy machine the list of completions in Qt's dialog loses keys.
+  void pick_file(const std::string& name, const std::string& text) {
+    std::ignore = work_.with(name, text);
     click(110, 92);
     await("^Open$");
-    xdotool({"mousemove", "640", "400"});
-    enter(path);
+    click(480, 185);  // the only file
+    click(890, 473);  // Open
     await("^Import");
   }
   // What the window has after running for a while.
@@ -62,14 +65,15 @@ class Newcomer : public testing::Test {
     EXPECT_LT(actions_, 15);
     xdotool({"sleep", "3", "mousemove", "640", "400", "key", "ctrl+s"});
     await("^Save the scene");
-    enter(folder_ / "saved.toml");
-    EXPECT_TRUE(eventually([&] { return !contents(folder_ / "saved.toml").empty(); }));
-    Scene scene = read_scene(folder_ / "saved.toml");
+    enter("saved.toml");
+    EXPECT_TRUE(eventually([&] { return !contents(work_ / "saved.toml").empty(); }));
+    Scene scene = read_scene(work_ / "saved.toml");
     EXPECT_GT(scene.view.settings.integer("opens_at"), 0) << "it was not running";
     return scene;
   }
 
   TemporaryFolder folder_;
+  TemporaryFolder work_;
   std::optional<Process> window_;
   std::string display_;
   std::string authority_;
@@ -80,7 +84,7 @@ class Newcomer : public testing::Test {
 TEST_F(Newcomer, GetsThePressureDropOfTheirPipe) {
   Mesh pipe = make_shape("tube", {16, 16, 100});
   for (Double3& p : pipe.vertices) p = {p.z + 300, p.x, p.y};
-  pick_file(folder_.with("my pipe.obj", as_obj(pipe)));
+  pick_file("my pipe.obj", as_obj(pipe));
   click(930, 576);  // Open
   await("^my pipe ");
   click(285, 280);  // the ring at its left end
@@ -105,7 +109,7 @@ TEST_F(Newcomer, GetsGrainsMovingInTheirMachineOfTwoParts) {
   std::string text = as_obj({both.vertices, {}}) + "o Bowl\n";
   for (std::size_t i = 0; const auto& [a, b, c] : both.triangles)
     text += fmt::format("{}f {} {} {}\n", i++ == of_bowl ? "o Paddle\n" : "", a + 1, b + 1, c + 1);
-  pick_file(folder_.with("mixer.obj", text));
+  pick_file("mixer.obj", text);
   click(300, 163);  // Grains in this machine
   click(930, 576);  // Open
   await("^mixer ");
