@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <functional>
 #include <set>
 #include "kernels/core/error.h"
 #include "sim/analysis/probe_record.h"
@@ -244,13 +245,15 @@ std::vector<Quantity> Plan::measures() const {
 std::vector<std::string> Plan::warnings() const {
   std::vector<std::string> found;
   if (is_fit() && request_.samples > 0) found.emplace_back("--samples has no effect in a fit. See --population.");
+  const std::function<bool(const Condition&)> is_varied = [&](const Condition& condition) {
+    return std::ranges::count(factors_, condition.key, &Factor::key) > 0 ||
+           std::ranges::any_of(condition.or_else, is_varied);
+  };
   for (const Factor& factor : factors_) {
     if (std::ranges::count(scene_.edits, factor.key, &Edit::key) > 0)
       found.push_back(factor.key + " is changed again by the scene's edits.");
     for (const Condition& condition : scene_.parameters.schema()[factor.key].when) {
-      if (std::ranges::count(condition.values, scene_.parameters[condition.key]) +
-              std::ranges::count(factors_, condition.key, &Factor::key) ==
-          0)
+      if (!scene_.parameters.meets(condition) && !is_varied(condition))
         found.push_back(fmt::format("{} has no effect while {} = {}.", factor.key, condition.key,
                                     to_toml(scene_.parameters[condition.key])));
     }

@@ -72,6 +72,15 @@ TEST(SweepPlan, SamplesInAFitAreWarnedOf) {
               testing::ElementsAre(HasSubstr("--samples")));
 }
 
+TEST(SweepPlan, OnlyAFactorThatHasNoEffectIsWarnedOf) {
+  const auto warnings = [](const std::vector<std::string>& vary) {
+    return Plan(load_preset("granular/heap"), {.vary = vary}).warnings();
+  };
+  EXPECT_THAT(warnings({"grain.friction=0.1,0.2"}), testing::IsEmpty());
+  EXPECT_THAT(warnings({"second.friction=0.1,0.2"}), testing::ElementsAre(HasSubstr("no effect while kinds = 1")));
+  EXPECT_THAT(warnings({"second.friction=0.1,0.2", "kinds=1,2"}), testing::IsEmpty());
+}
+
 // Student's sleep data (Biometrika 6, 1908). The intervals are those of R's t.test.
 TEST(SweepStatistics, MeansAndEffectsMatchTheTextbook) {
   const std::vector<double> first = {0.7, -1.6, -0.2, -1.2, -0.1, 3.4, 3.7, 0.8, 0.0, 2.0};
