@@ -73,6 +73,18 @@ TEST_P(FluidStart, In2dPitchIsTheAngleOfAttack) {
   EXPECT_EQ(loads(0, -8).first, lift);
 }
 
+TEST_P(FluidStart, In2dAnyWallPitchesInThePlane) {
+  const auto lift = [&](const std::string& turn) {
+    dynascope::Run run(executor(),
+                       flow_scene("dimensions = 2\nresolution = 120\nreynolds = 50\nlevels = 1",
+                                  "plate = {role = 'wall', shape = 'box', size = [1, 0.15, 1], " + turn + "}"));
+    run.advance(1500);
+    return run.metric("lift");
+  };
+  EXPECT_GT(lift("pitch = 15"), 10 * std::abs(lift("pitch = 0")));
+  EXPECT_EQ(lift("pitch = 15"), lift("yaw = -15"));
+}
+
 TEST_P(FluidStart, In2dASpinningCylinderHasLift) {
   dynascope::Run run(executor(), scene_with("fluid", {{"dimensions", Index{2}},
                                                       {"body.shape", "cylinder"},

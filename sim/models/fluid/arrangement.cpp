@@ -150,16 +150,12 @@ const Body* Arrangement::main_wall() const {
 }
 
 Settings Arrangement::resolved(const Settings& settings) const {
-  Settings result = settings;
+  Settings result = with_pitch_in_plane(settings);
   for (const Body& body : bodies) {
     const Object& object = body.object();
     if (body.is_placed_by_domain(settings))
       result.set(object.key("at"), body.placement(settings).pose().to_world(body.pivot()));
-    if (!object.is_stock || !domain.is_2d()) continue;
-    const double yaw = settings.number(object.key("yaw")) - settings.number(object.key("pitch"));
-    result.set(object.key("yaw"), std::remainder(yaw, 360));
-    result.set(object.key("pitch"), 0.0);
-    result.set(object.key("axis"), "z");
+    if (object.is_stock && domain.is_2d()) result.set(object.key("axis"), "z");
   }
   return result;
 }

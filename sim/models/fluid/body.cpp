@@ -213,7 +213,7 @@ bool Body::is_placed_by_domain(const Settings& settings) const {
 Placement Body::placement(const Settings& settings) const {
   const auto angle = [&](const char* key) { return settings.number(object_.key(key)) * kRadians; };
   Placement frame{{}, {.roll = angle("roll"), .pitch = angle("pitch"), .yaw = angle("yaw")}};
-  if (domain_.is_2d() && object_.is_stock) frame.angles = {.roll = angle("roll"), .yaw = angle("yaw") - angle("pitch")};
+  if (pitches_in_plane(settings, object_)) frame.angles = {.roll = angle("roll"), .yaw = angle("yaw") - angle("pitch")};
   const Box box = mesh_->bounds(frame.pose());
   const Double3 centre = object_.is_stock ? Double3{} : frame.pose().to_world(bounds_.centre());
   const Double3 domain_size = domain_.size();

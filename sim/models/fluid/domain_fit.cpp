@@ -79,7 +79,7 @@ Domain tunnel_round(const Settings& settings, const Box& box, bool is_2d, int re
 
 Domain domain_round(const Settings& settings, const std::vector<Object>& objects, const std::vector<Mesh>& meshes,
                     int resolution) {
-  const Kinematics kinematics(settings, objects);
+  const Kinematics kinematics(with_pitch_in_plane(settings), objects);
   const bool is_2d = settings.integer("dimensions") == 2;
   Extent vessels;
   Extent walls;
@@ -119,7 +119,7 @@ class VesselShare {
     if (!may_be_sparse(settings) || !domain.grid.faces.are_closed()) return;
     const double spacing = domain.longest_side() / kSamples;
     const Int3 cells = upper_corner((domain.size() * (1 / spacing) + Double3{0.5, 0.5, 0.5}).as<int>(), Int3{1, 1, 1});
-    const Kinematics kinematics(settings, objects);
+    const Kinematics kinematics(with_pitch_in_plane(settings), objects);
     mesh::Shape shape;
     for (std::size_t i = 0; i < objects.size(); ++i) {
       if (objects[i].role->name != "vessel") continue;

@@ -34,7 +34,7 @@ std::string listed(std::vector<Patch> patches) {
 
 std::vector<Candidate> candidates_of(const Settings& settings, const std::vector<Object>& objects,
                                      std::vector<Mesh>& meshes) {
-  const Kinematics kinematics(settings, objects);
+  const Kinematics kinematics(with_pitch_in_plane(settings), objects);
   std::vector<Candidate> all;
   for (std::size_t i = 0; i < objects.size(); ++i) {
     if (objects[i].role->name != "vessel") continue;
@@ -58,7 +58,7 @@ Patch own_patch(const Setup& setup, const Object& object) {
   Patch patch = Patch::of_sheet(sheet);
   if (patch.edges.empty() || !(patch.area > 0) || patch.warp() > 0.2 * std::sqrt(patch.area))
     throw object_error(object.name, "its geometry must be a flat sheet, such as a disc or a plane");
-  const Kinematics kinematics(setup.settings, {object});
+  const Kinematics kinematics(with_pitch_in_plane(setup.settings), {object});
   if (kinematics.moves(0)) throw object_error(object.name, "its parent moves, and an inlet or outlet must stand still");
   const Pose pose = kinematics.pose(0);
   for (auto& edge : patch.edges) edge = {pose.to_world(edge[0]), pose.to_world(edge[1])};

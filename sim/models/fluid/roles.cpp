@@ -1,6 +1,7 @@
 #include "sim/models/fluid/roles.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "sim/engine/kinematics.h"
 #include "sim/models/fluid/domain.h"
@@ -57,7 +58,7 @@ std::vector<Parameter> wall_parameters() {
   own("unit").choices.emplace_back("none");
   own("unit").help += " With none, the stock body is fitted to the tunnel.";
   own("size").help += " At [0, 0, 0] it has its own proportions.";
-  own("pitch").help = "Nose up: the angle of attack. It turns about y, after roll. In 2D the stock body turns about -z.";
+  own("pitch").help = "Nose up: the angle of attack. It turns about y, after roll. In 2D it turns about -z.";
   own("spin").same_as = "rpm";
   own("spin_axis").same_as = "axis";
   own("pitch").slider_range = {-90.0, 90.0};
@@ -243,6 +244,16 @@ std::vector<Object> openings_in(const Settings& settings) {
     if (is_opening(object) && settings.is_active(settings.schema()[object.key("role")])) found.push_back(object);
   }
   return found;
+}
+
+Settings with_pitch_in_plane(Settings settings) {
+  for (const Object& wall : settings.objects_in_use()) {
+    if (!pitches_in_plane(settings, wall)) continue;
+    const double yaw = settings.number(wall.key("yaw")) - settings.number(wall.key("pitch"));
+    settings.set(wall.key("yaw"), std::remainder(yaw, 360));
+    settings.set(wall.key("pitch"), 0.0);
+  }
+  return settings;
 }
 
 bool moves_openings(const Settings& before, const Settings& after) {

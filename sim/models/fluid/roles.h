@@ -17,6 +17,11 @@ inline bool is_solid(const Object& object) { return object.role->name == "wall" 
 inline bool is_opening(const Object& object) { return object.role->name == "inlet" || object.role->name == "outlet"; }
 // Those in use.
 std::vector<Object> openings_in(const Settings& settings);
+// A wall's pitch is its angle of attack, which in 2D is a turn about -z. Here that is a part of its yaw.
+inline bool pitches_in_plane(const Settings& settings, const Object& object) {
+  return object.role->name == "wall" && settings.integer("dimensions") == 2;
+}
+Settings with_pitch_in_plane(Settings settings);
 // Whether an edit moves an opening, or a vessel that has them.
 bool moves_openings(const Settings& before, const Settings& after);
 
