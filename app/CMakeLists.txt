@@ -4,8 +4,10 @@ find_package(glfw3 REQUIRED)
 find_package(Qt6 REQUIRED COMPONENTS Svg Widgets OpenGLWidgets)
 pkg_check_modules(imgui REQUIRED IMPORTED_TARGET imgui)
 
-add_layer(app FOLDERS charts cli live overlay viewer PUBLIC dynascope_render dynascope_sweep
-          PRIVATE PkgConfig::imgui Fontconfig::Fontconfig glfw Qt6::Svg ${CMAKE_DL_LIBS})
+# These need no Qt, so the library can draw with them.
+add_layer(overlay FOLDERS live overlay PUBLIC dynascope_render dynascope_results PRIVATE PkgConfig::imgui Fontconfig::Fontconfig)
+add_layer(app FOLDERS charts cli viewer PUBLIC dynascope_overlay dynascope_script dynascope_sweep
+          PRIVATE PkgConfig::imgui glfw Qt6::Svg ${CMAKE_DL_LIBS})
 
 if(DYNASCOPE_MPI)
   find_package(MPI COMPONENTS C)

@@ -34,6 +34,8 @@ add_layer(results FOLDERS results PUBLIC dynascope_analysis nlohmann_json::nlohm
           PRIVATE VTK::CommonCore VTK::CommonDataModel VTK::FiltersCore)
 add_layer(session FOLDERS session PUBLIC dynascope_analysis)
 add_layer(sweep FOLDERS sweep PUBLIC dynascope_results)
+add_layer(script FOLDERS script PUBLIC dynascope_results)
+add_layer(functions FOLDERS functions PUBLIC dynascope_script)
 
 file(GLOB models LIST_DIRECTORIES true CONFIGURE_DEPENDS models/*)
 list(FILTER models EXCLUDE REGEX "\\.cpp$")

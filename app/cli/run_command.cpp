@@ -1,5 +1,5 @@
 // A headless run: it steps from one thing due to the next, and writes the run's folder.
-#include "app/cli/film.h"
+#include "app/overlay/film.h"
 
 #include <fmt/format.h>
 

@@ -9,6 +9,7 @@
 #include "kernels/core/error.h"
 #include "sim/base/text.h"
 #include "sim/engine/checkpoint.h"
+#include "sim/scene/assignments.h"
 #include "sim/scene/curve_reader.h"
 #include "sim/scene/registry.h"
 #include "sim/scene/scene_file.h"
@@ -104,25 +105,17 @@ void RunSetup::edit_resumed(const std::string& key, const std::string& text, Set
 void RunSetup::apply_settings(const RunOptions& options) {
   // On a resumed run, the keys are those of its latest equations.
   if (!checkpoint_.empty()) latest_ = scene_.parameters_after(scene_.edits_until(first_step_));
-  // The tier comes first wherever it is given, so that other settings can refine it.
-  for (const std::string& setting : options.settings) {
-    const auto [key, text] = split_setting(setting);
-    if (key != "quality") continue;
-    if (!checkpoint_.empty())
-      throw InputError("quality cannot change during a run. Start a new one from its scene.toml");
-    scene_.set_quality(text);
-  }
-  // A text or a role comes before what it declares, and both before the view of them.
   std::vector<std::string> settings = options.settings;
   std::ranges::stable_sort(settings, {}, [&](const std::string& setting) {
-    const std::string key = split_setting(setting).first;
-    if (scene_.parameters.schema().declares_others(key) || scene_.parameters.schema().is_role_key(key)) return 0;
-    if (View::owns(key)) return key.ends_with(".type") ? 3 : 4;
-    return key == "pattern" ? 1 : 2;
+    return turn_of(scene_.parameters.schema(), split_setting(setting).first);
   });
   for (const std::string& setting : settings) {
     const auto [key, text] = split_setting(setting);
-    if (key == "quality") continue;
+    if (key == "quality") {
+      if (resumes()) throw InputError("quality cannot change during a run. Start a new one from its scene.toml");
+      scene_.set_quality(text);
+      continue;
+    }
     Settings& parameters = latest_ ? *latest_ : scene_.parameters;
     if (latest_ && !View::owns(key)) {
       edit_resumed(key, text, parameters);
@@ -132,17 +125,8 @@ void RunSetup::apply_settings(const RunOptions& options) {
     if (parameters.schema().has(key)) changed_.emplace_back(key, parameters[key]);
   }
   const Settings& parameters = latest_ ? *latest_ : scene_.parameters;
-  for (const auto& [key, value] : changed_) {
-    if (!parameters.schema().has(key)) continue;
-    if (scene_.input && key == scene_.type->input.replaced_key)
-      warnings_.push_back(key + " has no effect with an input.");
-    if (const auto edit = std::ranges::find(scene_.edits, key, &Edit::key);
-        edit != scene_.edits.end() && checkpoint_.empty()) {
-      warnings_.push_back(fmt::format("{} is changed again by the scene's edit at step {}.", key, edit->step));
-    }
-    for (const std::string& cause : parameters.unmet_conditions(parameters.schema()[key]))
-      warnings_.push_back(fmt::format("{} has no effect while {}.", key, cause));
-  }
+  for (const auto& [key, value] : changed_)
+    std::ranges::copy(why_idle(scene_, parameters, key, !resumes()), std::back_inserter(warnings_));
 }
 
 std::unique_ptr<Run> RunSetup::start(Executor& executor) const {

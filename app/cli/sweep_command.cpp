@@ -5,10 +5,10 @@
 
 #include "app/charts/chart_files.h"
 #include "app/cli/commands.h"
-#include "app/cli/film.h"
 #include "app/cli/output_folder.h"
 #include "app/cli/ranks.h"
 #include "app/cli/terminal.h"
+#include "app/overlay/film.h"
 #include "kernels/core/error.h"
 #include "sim/base/stopwatch.h"
 #include "sim/base/text.h"

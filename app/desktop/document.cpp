@@ -193,7 +193,7 @@ bool Document::may_restart(bool rebuilds_forms) {
   const Schema& schema = status.settings->schema();
   // A value that has been set stays, as the new start's. When it was set matters only once a file has recorded that.
   const auto count = std::ranges::count_if(status.scene->edits, [&](const Edit& edit) {
-    return kept_start_ == status.starts || edit.stroke || edit.step > status.clock.step ||
+    return kept_start_ == status.starts || edit.key.empty() || edit.step > status.clock.step ||
            (schema.has(edit.key) && schema[edit.key].is_counter);
   });
   QStringList losses;

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <QApplication>
+#include <QClipboard>
+#include <QGuiApplication>
 #include <QProcess>
 #include <QProgressDialog>
 #include <QRegularExpression>
@@ -17,11 +19,12 @@
 #include "sim/engine/checkpoint.h"
 #include "sim/formats/points/feature_writer.h"
 #include "sim/results/isosurface_export.h"
+#include "sim/results/present_results.h"
 #include "sim/results/probe_files.h"
-#include "sim/results/results_writer.h"
 #include "sim/results/run_folder.h"
 #include "sim/results/shape_export.h"
 #include "sim/scene/scene_file.h"
+#include "sim/script/python_writer.h"
 
 namespace dynascope {
 namespace {
@@ -232,36 +235,26 @@ void Exports::results() {
   ExportRequest request{"Export the results",
                         "The present state as VTK files, the metrics so far, and a scene.toml that repeats the run.",
                         "results"};
-  const FileNames names = names_written_by(controller_.scene());
   request.check = check_for_run(controller_.scene());
   const auto choice = ask(request);
   if (!choice) return;
-  const auto write = [folder = Path(choice->path), names, view = controller_.view(),
+  const auto write = [folder = Path(choice->path), view = controller_.view(),
                       series = *controller_.status().results.series,
                       path = std::string(viewport_.picture() != nullptr ? viewport_.picture()->path().name() : "none")](
                          Run& run, ProbeSampler& sampler) mutable {
-    const FolderLock lock(folder, LockUse::Alone);
-    refuse_folder_for_run(folder, names);
-    begin_results(folder, names);
-    ResultsWriter writer(run.executor().backend(), folder, 0);
-    Scene scene = run.scene();
-    scene.view = view;
-    scene.view.settings.set("pause_at_end", true);
-    scene.view.settings.set("opens_at", Index{0});
-    scene.end = {.steps = run.clock().step};
-    scene.opens_at.reset();
-    write_own_scene(scene, folder);
-    record(series, run);
-    write_series(folder, *scene.type, series);
-    sampler.refresh(run);
-    write_probe_files(folder, sampler);
-    writer.add(run);
-    writer.finish();
-    write_summary(folder, run,
-                  {run.check_health() ? "done" : "diverged", path, kUndefined, run.simulation().warnings(),
-                   sampler.records(), run.state_hash()});
+    view.settings.set("pause_at_end", true);
+    write_present_results(folder, run, sampler, view, series, path);
   };
   controller_.track(controller_.session().with_sampler(write), [this, path = choice->path] { announce(path); });
+}
+
+void Exports::copy_as_python() {
+  controller_.finish();
+  if (!controller_.has_scene()) return;
+  Scene scene = controller_.scene();
+  scene.view = controller_.view();
+  QGuiApplication::clipboard()->setText(qt(format_python(scene, controller_.status().clock.step)));
+  window_.statusBar()->showMessage("Copied a Python script that repeats this run", 8000);
 }
 
 void Exports::checkpoint() {

@@ -27,6 +27,7 @@ class Exports {
   void probes();
   void results();
   void checkpoint();
+  void copy_as_python();
   void frames();
   void video();
   void time_series();

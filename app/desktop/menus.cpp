@@ -246,6 +246,7 @@ void MainWindow::add_edit_menu() {
   toolbar_->addActions({undo, redo});
   edit.addSeparator();
   edit.addActions(objects_->commands());
+  add_action(edit, "Copy as &Python", QKeySequence("Ctrl+Shift+C"), [this] { exports_.copy_as_python(); });
   add_action(edit, "Go to the &objects", QKeySequence("Ctrl+T"), [this] {
     show_start_page(false);
     objects_->parentWidget()->show();

@@ -57,9 +57,10 @@ QString TimelineTrack::describe(double x) const {
   int lines = 0;
   for (const Edit& edit : controller_.status().scene->edits) {
     if (std::abs(x_of(edit.step) - x) < 5 && ++lines <= kMaxLines)
-      text += fmt::format(
-          "\n{}: {}", edit.step,
-          edit.stroke ? "painted " + edit.stroke->target : edit.key + " = " + to_toml(edit.value).substr(0, 40));
+      text += fmt::format("\n{}: {}", edit.step,
+                          edit.stroke        ? "painted " + edit.stroke->target
+                          : edit.key.empty() ? "wrote " + edit.written
+                                             : edit.key + " = " + to_toml(edit.value).substr(0, 40));
   }
   if (lines > kMaxLines) text += fmt::format("\nand {} more", lines - kMaxLines);
   return tooltip_text(

@@ -79,6 +79,13 @@ void use_chosen_gpu() noexcept {
 #endif
 }
 
+void wait_for_chosen_gpu() {
+#if DYNASCOPE_CUDA
+  use_chosen_gpu();
+  check_cuda(cudaDeviceSynchronize(), "running kernels");
+#endif
+}
+
 const GpuInfo& gpu_info() {
   static const GpuInfo gpu = probe_gpu();
   return gpu;

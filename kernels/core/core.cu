@@ -1,5 +1,6 @@
 #include "kernels/core/capsule.h"
 #include "kernels/core/extent.h"
+#include "kernels/core/gather.h"
 #include "kernels/core/launch.cuh"
 #include "kernels/core/surface.h"
 
@@ -12,6 +13,12 @@ CUDA_FOR_EACH(NormalisePoints);
 CUDA_FOR_EACH_CELL(Downsample);
 CUDA_FOR_EACH_CELL(PaintCapsule<float>);
 CUDA_FOR_EACH_CELL(PaintCapsule<double>);
+CUDA_FOR_EACH_CELL(CopyWithin<float>);
+CUDA_FOR_EACH_CELL(CopyWithin<double>);
+CUDA_REDUCE(GatherNumbers<int>);
+CUDA_REDUCE(GatherNumbers<float>);
+CUDA_REDUCE(GatherNumbers<double>);
+CUDA_REDUCE(SelectNumbers);
 
 namespace {
 

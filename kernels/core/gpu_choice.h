@@ -10,5 +10,7 @@ int chosen_gpu();
 // CUDA keeps its current device for each thread, so a thread calls this before its first use of the GPU. An
 // executor's own functions do so too.
 void use_chosen_gpu() noexcept;
+// Until all of its streams are idle, also those of other libraries in this process.
+void wait_for_chosen_gpu();
 
 }  // namespace dynascope

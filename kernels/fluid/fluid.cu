@@ -1,4 +1,5 @@
 #include "kernels/core/heavy_launch.cuh"
+#include "kernels/fluid/assign_kernels.h"
 #include "kernels/fluid/field_kernels.h"
 #include "kernels/fluid/flow_rows.h"
 #include "kernels/fluid/list_kernels.h"
@@ -33,6 +34,7 @@ CUDA_REDUCE(fluid::SumPorousDrag);
 CUDA_FOR_EACH_CELL(fluid::InitialiseFlow);
 CUDA_FOR_EACH_CELL(fluid::InitialiseConduction);
 CUDA_FOR_EACH_CELL(fluid::ScaleFlow);
+CUDA_FOR_EACH_CELL(fluid::AssignField);
 CUDA_FOR_EACH_CELL(fluid::RestoreNaturalLayout<float>);
 CUDA_FOR_EACH_CELL(fluid::RestoreNaturalLayout<fluid::Half>);
 CUDA_REDUCE_CELLS(fluid::ReduceFlow<fluid::SummariseFlow>);

@@ -1,5 +1,6 @@
 #include "kernels/core/collect.h"
 #include "kernels/core/work_list.cuh"
+#include "kernels/geometry/adjacency_kernels.h"
 #include "kernels/geometry/constraint_kernels.h"
 #include "kernels/geometry/generator_kernels.h"
 #include "kernels/geometry/hull_3d_kernels.h"
@@ -57,6 +58,11 @@ CUDA_FOR_EACH(geometry::WriteFaces);
 CUDA_COLLECT(geometry::EmitVoronoiEdges);
 CUDA_COLLECT(geometry::EmitContours);
 CUDA_FOR_EACH(geometry::UnpackLines);
+
+CUDA_FOR_EACH(geometry::KeySides);
+CUDA_FOR_EACH(geometry::PairSides);
+CUDA_FOR_EACH(geometry::WriteCircumcentres);
+CUDA_COLLECT(geometry::EmitRidges);
 
 CUDA_FOR_EACH(geometry::KeyByHash);
 CUDA_REDUCE(geometry::CountRepeats);

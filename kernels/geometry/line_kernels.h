@@ -1,6 +1,7 @@
 // Lines that follow from a triangulation: its Voronoi diagram, and a terrain's contours.
 #pragma once
 
+#include "kernels/geometry/adjacency_kernels.h"
 #include "kernels/geometry/insertion_kernels.h"
 #include "kernels/geometry/measure_kernels.h"
 
@@ -22,14 +23,8 @@ struct EmitVoronoiEdges {
   // From the triangle's first half, so that the three edges that meet there agree to the last bit.
   [[nodiscard]] HOST_DEVICE Point centre(int half) const {
     half = mesh.edges.triangle(half);
-    const Point a = mesh.points[mesh.edges[half].origin];
-    const Point b = mesh.points[mesh.edges.end(half)];
-    const Point c = mesh.points[mesh.edges[half].apex];
-    const Double3 u{b.x - a.x, b.y - a.y};
-    const Double3 v{c.x - a.x, c.y - a.y};
-    // A sliver's area may round to nothing; its centre is then merely very far away.
-    const double scale = 0.5 / max(cross(u, v).z, 1e-30 * dot(u, u));
-    return {a.x + (dot(u, u) * v.y - dot(v, v) * u.y) * scale, a.y + (dot(v, v) * u.x - dot(u, u) * v.x) * scale};
+    return circumcentre(mesh.points[mesh.edges[half].origin], mesh.points[mesh.edges.end(half)],
+                        mesh.points[mesh.edges[half].apex]);
   }
 
   template <class Emit>

@@ -1,5 +1,6 @@
 #include "kernels/core/heavy_launch.cuh"
 #include "kernels/core/work_list.cuh"
+#include "kernels/granular/array_kernels.h"
 #include "kernels/granular/feed_kernels.h"
 #include "kernels/granular/output_kernels.h"
 #include "kernels/granular/region_kernels.h"
@@ -25,6 +26,11 @@ CUDA_FOR_EACH_HEAVY(granular::TransferWallHistory);
 CUDA_FOR_EACH(granular::MarkTakenSites);
 CUDA_COLLECT(granular::EmitNewGrains);
 CUDA_FOR_EACH(granular::AddGrains);
+
+CUDA_FOR_EACH(granular::KeyById);
+CUDA_FOR_EACH(granular::ReadGrainRows);
+CUDA_FOR_EACH(granular::AssignGrainRows);
+CUDA_FOR_EACH(granular::AddAppliedForces);
 
 CUDA_REDUCE(granular::SumGrains);
 CUDA_REDUCE(granular::MonitorGrains);

@@ -153,21 +153,23 @@ struct WriteGrains {
   Double3* points;
   Particle* particles;
   float* columns;
+  const int* order = nullptr;  // null, or the grain for each row
 
-  HOST_DEVICE void operator()(Index i) const {
+  HOST_DEVICE void operator()(Index row) const {
+    const Index i = order != nullptr ? order[row] : row;
     const Motion motion = grains.motions[i];
     const Kind& kind = grains.kinds[motion.kind];
     const Quaternion rotation = grains.orientations != nullptr ? grains.orientations[i].rotation : Quaternion{};
     const int id = grains.tags[i].id;
-    points[i] = grains.box.position(grains.positions[i]);
-    particles[i] = {rotation.vector, rotation.scalar, grains.positions[i].radius, kind.first_bound,
-                    kind.hull.face_count};
-    const auto write = [&](int column, float value) { columns[column * count + i] = value; };
+    points[row] = grains.box.position(grains.positions[i]);
+    particles[row] = {rotation.vector, rotation.scalar, grains.positions[i].radius, kind.first_bound,
+                      kind.hull.face_count};
+    const auto write = [&](int column, float value) { columns[column * count + row] = value; };
     write(Speed, length(motion.velocity));
     write(Diameter, 2 * grains.equivalent_radius(i));
     write(Material, static_cast<float>(motion.kind + 1));
     write(Layer, static_cast<float>(static_cast<int>(static_cast<float>(id) * per_layer) % 8 + 1));
-    reinterpret_cast<int*>(columns)[Id * count + i] = id;
+    reinterpret_cast<int*>(columns)[Id * count + row] = id;
     write(Orientation, rotation.scalar);
     for (int axis = 0; axis < 3; ++axis) {
       write(Velocity + axis, motion.velocity[axis]);

@@ -95,6 +95,7 @@ ParticleSystem::ParticleSystem(Executor& executor, const SystemSetup& setup)
       reference_positions_(executor),
       lists_(executor),
       old_lists_(executor),
+      applied_forces_(executor),
       near_walls_(executor),
       new_of_old_(executor),
       sums_(executor),
@@ -290,6 +291,26 @@ void ParticleSystem::fix_below(double level) {
   build_lists();
 }
 
+const int* ParticleSystem::order_by_id() {
+  for_each(executor_, count(), KeyById{grains().tags, sorter_.prepare(count())});
+  return sorter_.sort(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(inventory_.inserted) + 1))).values;
+}
+
+GrainRows ParticleSystem::rows_of(GrainVector vector) {
+  return {grains(), {applied_forces_.data(), applied_forces_.count}, order_by_id(), vector};
+}
+
+void ParticleSystem::read(GrainVector vector, Double3* rows) {
+  for_each(executor_, count(), ReadGrainRows{rows_of(vector), rows});
+}
+
+void ParticleSystem::assign(GrainVector vector, const Double3* rows) {
+  if (vector == GrainVector::AppliedForce)
+    executor_.fill(applied_forces_.resize(inventory_.inserted), 0, inventory_.inserted * sizeof(Float3));
+  for_each(executor_, count(), AssignGrainRows{rows_of(vector), rows});
+  if (vector == GrainVector::Position && count() > 0) build_lists();
+}
+
 void ParticleSystem::build_lists() {
   const Index before = count();
   const Removals removals =
@@ -341,6 +362,8 @@ void ParticleSystem::launch_step(int number) {
   const Step step{grains(),
                   {sums_.data(), 1 / force_unit_, 1 / torque_unit, force_unit_, torque_unit},
                   {last_valid_step_.data(), number, static_cast<float>(physics_.time_step)}};
+  if (applied_forces_.count > 0)
+    for_each(executor_, count(), AddAppliedForces{step, {applied_forces_.data(), applied_forces_.count}});
   const WallForces wall_forces{step,
                                walls_.view(path_step_ + number),
                                wall_laws_.data(),
@@ -423,6 +446,8 @@ void ParticleSystem::list_state(StateVisitor& visitor) {
   Index has_couples = has_couples_ ? 1 : 0;
   visitor.value("has_couples", has_couples);
   has_couples_ = has_couples != 0;
+  OptionalVisitor added(visitor);
+  list(added, "applied_forces", applied_forces_);
   if (visitor.overwrites()) index_lists();
 }
 

@@ -6,6 +6,7 @@
 
 #include "kernels/core/particle.h"
 #include "kernels/core/state.h"
+#include "kernels/granular/array_kernels.h"
 #include "kernels/granular/feed_kernels.h"
 #include "kernels/granular/list_kernels.h"
 #include "kernels/granular/material.h"
@@ -70,6 +71,11 @@ class ParticleSystem {
   // Fixes the grains that are now below a height, and frees all others.
   void fix_below(double level);
   Amount remove_in(const Region& region);
+  // The grains in the order of their ids, in the executor's memory. It lasts until the next call of any kind.
+  const int* order_by_id();
+  // These have a row for each grain, in that order. An applied force acts until it is assigned again.
+  void read(GrainVector vector, Double3* rows);
+  void assign(GrainVector vector, const Double3* rows);
   void advance(Index steps, const WallPath& path = {});
   // The state is these three, in this order.
   void list_inventory(StateVisitor& visitor);
@@ -119,6 +125,7 @@ class ParticleSystem {
   };
 
   [[nodiscard]] Grains view_of(const Arrays& arrays) const;
+  GrainRows rows_of(GrainVector vector);
   void upload_kinds(const SystemSetup& setup);
   void upload_laws(const Physics& physics);
   void append(const NewGrain* grains, Index offered, Index taken);
@@ -156,6 +163,7 @@ class ParticleSystem {
   Collection<Position> reference_positions_;
   Lists lists_, old_lists_;
   Inventory inventory_;
+  Collection<Float3> applied_forces_;
 
   Collection<int> near_walls_, new_of_old_;
   Collection<WrenchSum> sums_;

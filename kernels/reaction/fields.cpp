@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/core/error.h"
+#include "kernels/core/gather.h"
 #include "kernels/core/launch.h"
 #include "kernels/core/vectorised.h"
 
@@ -194,6 +195,14 @@ void Fields::assign(int species, Pass& formula, const Clock& clock) {
   invalidate_sample();
   executor_.copy(now_.own_bytes(species).data(), next_.own_bytes(species).data(), now_.own_bytes(species).size());
   executor_.wait();
+}
+
+void Fields::assign_plane(int species, const void* plane) {
+  invalidate_sample();
+  with_precision(grid_.precision, [&]<class T>(T) {
+    for_each_cell(executor_, grid_.own(executor_),
+                  CopyWithin<T>{static_cast<const T*>(plane), now_.as<T>(species), mask_.as<T>()});
+  });
 }
 
 void Fields::paint(int species, const Capsule& capsule, double value) {

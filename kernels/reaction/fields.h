@@ -55,6 +55,8 @@ class Fields {
 
   void assign(int species, Pass& formula, const Clock& clock);
   void assign(int species, std::span<const double> values) { upload(now_, species, values); }
+  // From a whole plane in the executor's memory. Cells beyond the mask keep their values.
+  void assign_plane(int species, const void* plane);
   void paint(int species, const Capsule& capsule, double value);
 
   void copy_state_to(Planes& copy);

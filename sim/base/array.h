@@ -2,7 +2,9 @@
 // stays valid and unchanged for as long as any of them is held.
 #pragma once
 
+#include <deque>
 #include <memory>
+#include <mutex>
 #include <vector>
 
 #include "kernels/core/buffer.h"
@@ -11,34 +13,48 @@
 
 namespace dynascope {
 
+// Where arrays get their memory. It lasts as long as any of them, and any thread may use it.
+class ArrayPool : public std::enable_shared_from_this<ArrayPool> {
+ public:
+  // One that `recycles` keeps the last few blocks that were let go, since new memory costs more than a small copy.
+  explicit ArrayPool(Backend backend, bool recycles = false) : executor_(backend, 1), recycles_(recycles) {}
+
+  [[nodiscard]] Device device() const { return executor_.device(); }
+  std::shared_ptr<Buffer<char>> take(Index bytes);
+  void download(void* host, const Buffer<char>& block);
+
+ private:
+  void give_back(Buffer<char> block);
+
+  Executor executor_;
+  bool recycles_;
+  std::mutex downloading_;
+  std::mutex sharing_;
+  std::deque<Buffer<char>> spare_;  // the latest first
+};
+
 class Array {
  public:
-  // Copies `values`, which are in the source's memory, to the holder's. The copy is ordered on the source's stream, so
+  // Copies `values`, which are in the source's memory, to the pool's. The copy is ordered on the source's stream, so
   // wait for that before reading it. The last axis is the fastest.
-  Array(Executor& source, const void* values, Element element, std::vector<Index> shape,
-        std::shared_ptr<Executor> holder);
+  Array(Executor& source, const void* values, Element element, std::vector<Index> shape, ArrayPool& pool);
 
   [[nodiscard]] Element element() const { return element_; }
   [[nodiscard]] const std::vector<Index>& shape() const { return shape_; }
   // In elements.
   [[nodiscard]] std::vector<Index> strides() const;
   [[nodiscard]] Index size() const;
-  [[nodiscard]] Device device() const { return memory_->holder->device(); }
-  // Null on the CPU.
-  [[nodiscard]] CUstream_st* stream() const { return memory_->holder->stream(); }
-  [[nodiscard]] const void* data() const { return memory_->bytes.data(); }
-  // One thread at a time may do this with the arrays of one holder.
-  void download(void* host) const { memory_->holder->download(host, data(), memory_->bytes.bytes()); }
+  [[nodiscard]] Device device() const { return pool_->device(); }
+  [[nodiscard]] const void* data() const { return block_->data(); }
+  void download(void* host) const { pool_->download(host, *block_); }
+  // The same memory. The size must be the same too.
+  [[nodiscard]] Array reshaped(std::vector<Index> shape) const;
 
  private:
-  struct Memory {
-    std::shared_ptr<Executor> holder;
-    Buffer<char> bytes;
-  };
-
   Element element_;
   std::vector<Index> shape_;
-  std::shared_ptr<const Memory> memory_;
+  ArrayPool* pool_;  // the block keeps it alive
+  std::shared_ptr<const Buffer<char>> block_;
 };
 
 struct NamedArray {

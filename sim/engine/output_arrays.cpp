@@ -7,12 +7,12 @@ namespace {
 
 class ArrayCollector {
  public:
-  ArrayCollector(Executor& solver, const std::shared_ptr<Executor>& holder) : solver_(solver), holder_(holder) {}
+  ArrayCollector(Executor& solver, ArrayPool& pool) : solver_(solver), pool_(pool) {}
 
   void add(const Quantity& quantity, const void* values, Element element, std::vector<Index> shape,
            int components = 1) {
     if (components > 1) shape.push_back(components);
-    result.arrays.push_back({quantity, Array(solver_, values, element, std::move(shape), holder_), components});
+    result.arrays.push_back({quantity, Array(solver_, values, element, std::move(shape), pool_), components});
   }
 
   void add_attribute(const Quantity& attribute, const void* values, Index count) {
@@ -67,14 +67,13 @@ class ArrayCollector {
 
  private:
   Executor& solver_;
-  const std::shared_ptr<Executor>& holder_;
+  ArrayPool& pool_;
 };
 
 }  // namespace
 
-OutputArrays arrays_of(Run& run, const Output& output, const std::shared_ptr<Executor>& holder,
-                       std::optional<int> block) {
-  ArrayCollector collector(run.executor(), holder);
+OutputArrays arrays_of(Run& run, const Output& output, ArrayPool& pool, std::optional<int> block, bool sorts_by_id) {
+  ArrayCollector collector(run.executor(), pool);
   Simulation& simulation = run.simulation();
   const std::string& name = output.quantity.name;
   if (output.is_field()) {
@@ -87,7 +86,7 @@ OutputArrays arrays_of(Run& run, const Output& output, const std::shared_ptr<Exe
   } else if (output.type == Output::Type::Network) {
     collector.add_network(output, simulation.network(name));
   } else if (output.type == Output::Type::Surface) {
-    collector.add_surface(output, simulation.surface(name));
+    collector.add_surface(output, sorts_by_id ? simulation.surface_by_id(name) : simulation.surface(name));
   } else {
     collector.add_mesh(*simulation.mesh(name));
   }

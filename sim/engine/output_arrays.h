@@ -18,7 +18,7 @@ struct OutputArrays {
 
 // Of an output that the run offers. The arrays are complete when it returns. With several ranks, all must call it.
 // A field may be that of one block of a refined grid.
-OutputArrays arrays_of(Run& run, const Output& output, const std::shared_ptr<Executor>& holder,
-                       std::optional<int> block = {});
+OutputArrays arrays_of(Run& run, const Output& output, ArrayPool& pool, std::optional<int> block = {},
+                       bool sorts_by_id = false);
 
 }  // namespace dynascope

@@ -9,6 +9,8 @@
 #include "kernels/comm/communicator.h"
 #include "kernels/core/error.h"
 #include "sim/base/text.h"
+#include "sim/engine/state_arrays.h"
+#include "sim/formats/npy_file.h"
 
 namespace dynascope {
 namespace {
@@ -36,7 +38,7 @@ void check_splits(const SimulationType& type, const Settings& settings) {
 // Returns whether the edit rebuilds the solver.
 bool apply_and_test_rebuild(const SimulationType& type, const Edit& edit, Settings& settings, ObjectFiles& files) {
   const Schema& schema = settings.schema();
-  const bool is_objects = !edit.stroke && (!schema.has(edit.key) || !schema[edit.key].object.empty());
+  const bool is_objects = !edit.key.empty() && (!schema.has(edit.key) || !schema[edit.key].object.empty());
   const std::optional<Settings> before = is_objects ? std::optional(settings) : std::nullopt;
   edit.apply_to(settings, files);
   if (!before || type.effect_of(*before, edit.key, settings) != Applies::OnRebuild) return false;
@@ -174,8 +176,19 @@ Run::Run(Executor& executor, const Scene& scene, const Snapshot& snapshot)
   apply_due_edits();
 }
 
+void Run::apply_array(const Edit& edit, const Input& file) {
+  try {
+    const StateArray array(executor_, find_writable(*simulation_, edit.written), parse_npy(*file.bytes));
+    simulation_->write(edit.written, array.values());
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("the array that is written at step {}, {}: {}", edit.step,
+                                 file.path.filename().string(), error.what()));
+  }
+}
+
 void Run::apply(const Edit& edit) {
   if (edit.stroke) return simulation_->paint(*edit.stroke);
+  if (edit.file && edit.key.empty()) return apply_array(edit, *edit.file);
   Settings changed = settings_;
   ObjectFiles files = files_;
   if (apply_and_test_rebuild(*scene_.type, edit, changed, files)) {
@@ -264,25 +277,26 @@ void Run::prepare_until(const Moment& end) {
   if (end.is_set()) simulation_->reserve(end.steps_from(clock()));
 }
 
-void Run::edit(const std::string& key, const Value& value, const Changes& with) {
+void Run::edit(const std::string& key, const Value& value, const Changes& with, const std::optional<Input>& file) {
   Edit made{clock().step, key, value, {}, with};
   Settings changed = settings_;
   made.check_and_apply(changed);
-  if (changed == settings_) return;
+  if (changed == settings_ && !file) return;
   if (scene_.type->effect_of(settings_, key, changed) == Applies::OnRestart) {
     const bool is_live = changed.schema().has(key) && changed.schema()[key].applies != Applies::OnRestart;
     throw InputError(fmt::format("{} cannot change {}during a run. Start a new one from the scene", key,
                                  is_live ? "in this way " : ""));
   }
   if (const Value* path = made.file_value()) {
-    made.set_file(
-        read_object_file(made.object(), std::filesystem::absolute(std::get<std::string>(*path)).lexically_normal()));
+    made.set_file(file ? *file
+                       : read_object_file(made.object(),
+                                          std::filesystem::absolute(std::get<std::string>(*path)).lexically_normal()));
   }
   const bool sets_role = settings_.schema().is_role_key(key);
   apply(made);
   const Schema& schema = settings_.schema();
   std::erase_if(scene_.edits, [&](const Edit& later) {
-    if (later.step <= clock().step || later.stroke) return false;
+    if (later.step <= clock().step || later.key.empty()) return false;
     // A new text may no longer declare what they name.
     return later.key == key || (sets_role && later.object() == made.object()) ||
            (schema.declares_others(key) &&
@@ -298,6 +312,22 @@ void Run::paint(const Stroke& stroke) {
   stroke.check(scene_.type->brush.targets);
   simulation_->paint(stroke);
   scene_.edits.insert(scene_.edits.begin() + next_edit_++, {.step = clock().step, .stroke = stroke});
+}
+
+void Run::write(const std::string& name, const ArrayView& array) {
+  const StateArray values(executor_, find_writable(*simulation_, name), array);
+  Input file = values.as_file();
+  if (!written_.contains(file.hash) && written_bytes_ + file.bytes->size() > kMaxWrittenBytes) {
+    throw TooLargeError(fmt::format(
+        "the arrays that this run has recorded would pass the limit of {}. Write less often, or start a new run and "
+        "write the present state into that",
+        format_bytes(kMaxWrittenBytes)));
+  }
+  simulation_->write(name, values.values());
+  const auto [kept, is_new] = written_.emplace(file.hash, file.bytes);
+  written_bytes_ += is_new ? file.bytes->size() : 0;
+  file.bytes = kept->second;
+  scene_.edits.insert(scene_.edits.begin() + next_edit_++, {.step = clock().step, .file = file, .written = name});
 }
 
 bool Run::check_health() {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kernels/core/buffer.h"
+#include "sim/base/array_view.h"
 #include "sim/engine/simulation.h"
 #include "sim/scene/scene.h"
 
@@ -30,6 +31,8 @@ class Run {
  public:
   // Steps between checks for divergence.
   static constexpr Index kCheckEvery = 200;
+  // Of the distinct arrays that a scene records. It keeps them in the host's memory.
+  static constexpr std::size_t kMaxWrittenBytes = 4'000'000'000;
 
   Run(Executor& executor, const Scene& scene);
   // Continues from a state saved after `step` steps, which `source` writes into the solver.
@@ -60,10 +63,13 @@ class Run {
   // it will record an edit that lands on it.
   void end_at(const Moment& end);
   // Changes a parameter or an object now, and records that (see Edit). Recorded edits of it that lie ahead are dropped.
-  // If it throws InputError, nothing has changed.
-  void edit(const std::string& key, const Value& value, const Changes& with = {});
+  // If it throws InputError, nothing has changed. A file that it names is read, unless it is given.
+  void edit(const std::string& key, const Value& value, const Changes& with = {},
+            const std::optional<Input>& file = {});
   // Paints now, and records that.
   void paint(const Stroke& stroke);
+  // Replaces one of Simulation::writable now, and records that. If it throws InputError, nothing has changed.
+  void write(const std::string& name, const ArrayView& array);
 
   // Checks for divergence now. Returns true if there is none.
   bool check_health();
@@ -90,6 +96,7 @@ class Run {
   // Of the edits that have been made, and one more that gives these settings.
   [[nodiscard]] Rebuild rebuild_after(Index edits, const Edit& last, const Settings& settings) const;
   void apply(const Edit& edit);
+  void apply_array(const Edit& edit, const Input& file);
   void check_later_rebuilds() const;
   void refuse_obstacle() const;
   void find_columns();
@@ -108,6 +115,8 @@ class Run {
   Index next_edit_ = 0;
   std::optional<std::string> fault_;
   Index last_sound_step_ = 0;
+  std::map<std::string, std::shared_ptr<const std::string>> written_;  // by hash
+  std::size_t written_bytes_ = 0;
 };
 
 // Calls work(offset, host memory, bytes) for each piece of an entry, after bringing it to the host; or, with

@@ -1,6 +1,7 @@
 #include "sim/engine/simulation.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <map>
 
@@ -69,6 +70,21 @@ class StateByName : public StateVisitor {
 };
 
 }  // namespace
+
+std::vector<Index> shape_of_grid(Int3 points) {
+  std::vector<Index> shape = {points.z, points.y, points.x};
+  while (shape.size() > 1 && shape[0] == 1) shape.erase(shape.begin());
+  return shape;
+}
+
+Writable writable_field(const std::string& name, Int3 points, bool is_vector) {
+  constexpr std::array kAxes = {"x", "y, x", "z, y, x", "x, component", "y, x, component", "z, y, x, component"};
+  Writable field{name, shape_of_grid(points)};
+  field.axes = kAxes.at(field.shape.size() + (is_vector ? 2 : -1));
+  field.is_in_plane = is_vector && points.z == 1;
+  if (is_vector) field.shape.push_back(3);
+  return field;
+}
 
 std::shared_ptr<const Mesh> Simulation::mesh(const std::string& name) {
   const auto all = std::make_shared<Mesh>();

@@ -57,6 +57,22 @@ struct Share {
   Index count = 0;
 };
 
+// A part of the state that a user's array may replace.
+struct Writable {
+  std::string name;
+  std::vector<Index> shape;
+  const char* axes;  // in words
+  Element element = Element::Float32;
+  double low = -1e30;
+  double high = 1e30;
+  bool is_in_plane = false;       // of a vector whose third component is 0
+  const char* refusal = nullptr;  // null, or why it cannot be written with these settings
+};
+
+// The axes z, y and x, without the leading ones that have one point.
+std::vector<Index> shape_of_grid(Int3 points);
+Writable writable_field(const std::string& name, Int3 points, bool is_vector = false);
+
 // A run is a function of its scene: advancing a steps and then b equals advancing a + b, and reading an output, a
 // metric or the state changes nothing that follows.
 class Simulation {
@@ -80,6 +96,11 @@ class Simulation {
   virtual void apply(const Settings& settings) = 0;
   // For a target that SimulationType::brush lists.
   virtual void paint(const Stroke& /*stroke*/) {}
+  [[nodiscard]] virtual std::vector<Writable> writable() const { return {}; }
+  // Of one of those, with its shape and type, in the executor's memory. If this throws InputError, nothing has changed.
+  virtual void write(const std::string& /*name*/, const void* /*values*/) {}
+  // For one that is not a field.
+  virtual const void* read(const std::string& /*name*/) { return nullptr; }
   // Everything that the settings do not determine, apart from the clock.
   virtual void list_state(StateVisitor& visitor) = 0;
   // Continues from another of its kind, whose objects differ. `apply` follows. This copies what list_state gives.
@@ -128,6 +149,8 @@ class Simulation {
   // An attribute that the last network() left null, since it is slow to work out. That view stays valid.
   virtual const float* costly_attribute(const std::string& /*name*/) { return nullptr; }
   virtual SurfaceView surface(const std::string& /*name*/) { return {}; }
+  // Where the points have ids and change their places in memory: in the order of those.
+  virtual SurfaceView surface_by_id(const std::string& name) { return surface(name); }
   // The same on the host, for export.
   virtual Features features(const std::string& /*name*/) { return {}; }
   virtual std::vector<PlacedMesh> meshes(const std::string& /*name*/) { return {}; }

@@ -14,7 +14,7 @@
 namespace dynascope {
 
 ResultsWriter::ResultsWriter(Backend backend, Path folder, Index first_step, Transfer transfer)
-    : holder_(std::make_shared<Executor>(transfer == Transfer::SecondStream ? backend : Backend::Cpu, 1)),
+    : pool_(std::make_shared<ArrayPool>(transfer == Transfer::SecondStream ? backend : Backend::Cpu)),
       folder_(std::move(folder)) {
   const std::regex pattern(R"x(timestep="([^"]+)" part="(\d{1,3})" name="(\w+)" file="(\w+_(\d{9,18})\.p?vt[ipu])")x");
   std::ifstream earlier(folder_ / "results.pvd");
@@ -56,7 +56,7 @@ void ResultsWriter::add(Run& run) {
     std::vector<NamedArray> fields;
     for (const Output& output : type.outputs) {
       if (!has_field(output)) continue;
-      const OutputArrays field = arrays_of(run, output, holder_, block);
+      const OutputArrays field = arrays_of(run, output, *pool_, block);
       grid = field.grid;
       piece = field.piece;
       fields.push_back(field.arrays[0]);
@@ -90,7 +90,7 @@ void ResultsWriter::add(Run& run) {
     if (output.is_field() || !output.is_written || !simulation.offers(name)) continue;
     const Path path = next_path(name, output.type == Output::Type::SpaceTime ? "vti" : "vtp");
     if (output.type == Output::Type::SpaceTime) {
-      writes.emplace_back([=, held = arrays_of(run, output, holder_)] {
+      writes.emplace_back([=, held = arrays_of(run, output, *pool_)] {
         write_vti(path, stamp, held.grid, held.arrays, held.interval);
       });
       continue;
@@ -104,7 +104,7 @@ void ResultsWriter::add(Run& run) {
       continue;
     }
     writes.emplace_back(
-        [=, held = arrays_of(run, output, holder_)] { write_network_vtp(path, stamp, held.grid.origin, held.arrays); });
+        [=, held = arrays_of(run, output, *pool_)] { write_network_vtp(path, stamp, held.grid.origin, held.arrays); });
   }
   in_flight_ = std::async(std::launch::async, [this, writes = std::move(writes), piece_writes = std::move(piece_writes),
                                                is_root = is_root_rank(run.executor())] {

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/base/array.h"
 #include "sim/engine/run.h"
 
 namespace dynascope {
@@ -35,7 +36,7 @@ class ResultsWriter {
     std::string file;
   };
 
-  std::shared_ptr<Executor> holder_;  // of the copies
+  std::shared_ptr<ArrayPool> pool_;  // of the copies
   Path folder_;
   std::vector<Entry> entries_;
   std::future<void> in_flight_;  // last, so that it is waited for first

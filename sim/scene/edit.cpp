@@ -12,12 +12,12 @@ Value* Edit::file_value() {
 }
 
 void Edit::set_file(const Input& given) {
-  *file_value() = given.path.string();
+  if (Value* named = file_value()) *named = given.path.string();
   file = given;
 }
 
 void Edit::apply_to(Settings& settings) const {
-  if (stroke) return;
+  if (key.empty()) return;
   if (!with.empty() && !settings.schema().is_role_key(key))
     throw InputError("`with` belongs to an edit that adds an object, whose key is NAME.role");
   settings.set(key, value);
@@ -25,6 +25,7 @@ void Edit::apply_to(Settings& settings) const {
 }
 
 void Edit::apply_to(Settings& settings, ObjectFiles& files) const {
+  if (key.empty()) return;
   apply_to(settings);
   const std::string name = object();
   if (file) {

@@ -8,15 +8,16 @@
 
 namespace dynascope {
 
-// Made after `step` steps: a parameter's new value or, with no key, a stroke. The key "NAME.role" adds or removes an
-// object.
+// Made after `step` steps: a parameter's new value or, with no key, a stroke or an array. The key "NAME.role" adds or
+// removes an object.
 struct Edit {
   Index step;
   std::string key;
   Value value;
   std::optional<Stroke> stroke;
   Changes with;               // the values of an object that it adds, by their keys without its name
-  std::optional<Input> file;  // the one that it gives its object
+  std::optional<Input> file;  // the one that it gives its object, or the array
+  std::string written;        // what the array replaces
 
   // The name of the object whose key it sets, if it is an object's.
   [[nodiscard]] std::string object() const { return key.substr(0, key.rfind('.')); }

@@ -16,6 +16,12 @@ std::shared_ptr<const Assembly> Input::assembly() const {
   return parsed->assembly;
 }
 
+Input input_in_memory(const std::string& name, std::string bytes) {
+  const auto held = std::make_shared<const std::string>(std::move(bytes));
+  const std::string hash = hash_bytes(*held);
+  return {beside(std::filesystem::absolute(name), hash.substr(0, 8)), hash, held};
+}
+
 std::string input_extension(const Path& file) {
   std::error_code ignored;
   return std::filesystem::is_directory(file, ignored) ? kFramesExtension : extension_of(file);

@@ -33,6 +33,9 @@ struct Input {
   bool operator==(const Input& other) const { return path == other.path && hash == other.hash; }
 };
 
+// One that is on no disk. Its name gains the start of its hash, and saving its scene writes it.
+Input input_in_memory(const std::string& name, std::string bytes);
+
 // In lower case. A folder counts as an archive of frames.
 std::string input_extension(const Path& file);
 

@@ -168,8 +168,8 @@ const SimulationType& type_for(const SimulationType& type, const Settings& setti
 
 Mesh ObjectMeshes::from_file(const Object& object, const Input& file) {
   // Objects that name one file need not have read it together.
-  if (!parsed_.contains(file.path)) parsed_[file.path] = file.assembly();
-  const Assembly& assembly = *parsed_[file.path];
+  if (!parsed_.contains(file.path / file.hash)) parsed_[file.path / file.hash] = file.assembly();
+  const Assembly& assembly = *parsed_[file.path / file.hash];
   Mesh mesh = assembly.mesh_of(settings_.word(object.key("part")));
   const std::string& unit = settings_.word(object.key("unit"));
   const std::string& scene_unit = settings_.schema()[object.key("size")].unit;

@@ -51,7 +51,7 @@ Settings Scene::parameters_after(Index edit_count) const {
 std::vector<std::pair<std::string, Input>> Scene::all_object_files() const {
   std::vector<std::pair<std::string, Input>> all(files.begin(), files.end());
   for_each_edit(*this, [&](const Edit& edit) {
-    if (edit.file) all.emplace_back(edit.object(), *edit.file);
+    if (edit.file) all.emplace_back(edit.key.empty() ? edit.written : edit.object(), *edit.file);
   });
   return all;
 }

@@ -72,7 +72,7 @@ struct Scene {
   // A fresh scene with no edits, which starts with the parameters that this one has at `step`.
   [[nodiscard]] Scene from_step(Index step) const;
 
-  // Each object's file, with the object's name: at the start, and in the edits of every branch.
+  // Each object's file and each array, with its name: at the start, and in the edits of every branch.
   [[nodiscard]] std::vector<std::pair<std::string, Input>> all_object_files() const;
   // Calls `change` on the input and on each of those, whose key then follows its path.
   void change_files(const std::function<void(Input&)>& change);

@@ -5,6 +5,7 @@
 
 #include "kernels/core/error.h"
 #include "sim/base/text.h"
+#include "sim/formats/npy_file.h"
 #include "sim/scene/curve_reader.h"
 #include "sim/scene/manifest.h"
 #include "sim/scene/migration.h"
@@ -269,6 +270,18 @@ class SceneReader : public TomlReader {
     return stroke;
   }
 
+  Edit read_write(const toml::table& entry, Index step) {
+    allow_only(entry, {"step", "write", "file", "hash"});
+    const std::string name = text(entry, "write");
+    const Input file = object_file(name, text(entry, "file"), lower_case(entry["hash"].value_or("")));
+    try {
+      std::ignore = parse_npy(*file.bytes);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}: {}", file.path.string(), error.what()));
+    }
+    return {.step = step, .file = file, .written = name};
+  }
+
   // Applies it to the settings.
   Edit read_change(const toml::table& entry, Index step, const SimulationType& type, Settings& settings) {
     allow_only(entry, {"step", "key", "value", "with", "hash"});
@@ -299,6 +312,10 @@ class SceneReader : public TomlReader {
       }
       if (edit->contains("paint") || edit->contains("points")) {
         edits.push_back({.step = step, .stroke = read_stroke(*edit, *scene.type)});
+        continue;
+      }
+      if (edit->contains("write")) {
+        edits.push_back(read_write(*edit, step));
         continue;
       }
       edits.push_back(read_change(*edit, step, *scene.type, settings));

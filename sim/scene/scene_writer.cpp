@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "kernels/core/error.h"
 #include "sim/scene/scene_file.h"
@@ -50,8 +51,13 @@ void append_objects(std::string& out, const Scene& scene, const Path& folder) {
 }
 
 void append_edit(std::string& out, Edit edit, const char* list, const Path& folder) {
-  if (edit.file) *edit.file_value() = path_from(folder, edit.file->path);
   out += fmt::format("\n[[{}]]\nstep = {}\n", list, edit.step);
+  if (edit.file && edit.key.empty()) {
+    append_value(out, "write", edit.written);
+    append_value(out, "file", path_from(folder, edit.file->path));
+    return append_value(out, "hash", edit.file->hash);
+  }
+  if (edit.file) *edit.file_value() = path_from(folder, edit.file->path);
   if (!edit.stroke) {
     out += fmt::format("key = {}\nvalue = {}\n", to_toml(edit.key), to_toml(edit.value));
     for (const auto& [key, value] : edit.with) append_value(out, "with." + key, value);
@@ -188,8 +194,9 @@ PngMetadata png_metadata_of(Scene scene, Index step, const Path& folder, std::si
 
 EmbeddedFiles embedded_files_of(const Scene& scene) {
   std::vector<ArchivedFile> distinct;
+  std::set<std::string> hashes;
   for (const auto& [name, file] : scene.all_object_files()) {
-    if (std::ranges::count(distinct, file.hash, &ArchivedFile::name) == 0) distinct.push_back({file.hash, *file.bytes});
+    if (hashes.insert(file.hash).second) distinct.push_back({file.hash, *file.bytes});
   }
   return {scene.input ? scene.input->bytes : nullptr, distinct.empty() ? "" : pack_frames(distinct)};
 }
@@ -199,9 +206,14 @@ void write_scene(Scene scene, const Path& path) {
   scene.change_files([&](Input& file) {
     const auto [place, is_new] = places.try_emplace(file.path / file.hash, file.path);
     if (is_new && !is_unchanged(*scene.type, file)) {
-      place->second = path.parent_path() /
-                      fmt::format("{}-{}{}", file.path.stem().string(), file.hash.substr(0, 8),
-                                  holds_frames(*file.bytes) ? kFramesExtension : file.path.extension().string());
+      Path folder = std::filesystem::absolute(path).parent_path();
+      // A script may write thousands of arrays.
+      if (extension_of(file.path) == ".npy") make_folder(folder /= "arrays");
+      const std::string stem = file.path.stem();
+      const std::string mark = "-" + file.hash.substr(0, 8);
+      place->second =
+          folder / fmt::format("{}{}{}", stem, stem.ends_with(mark) ? "" : mark,
+                               holds_frames(*file.bytes) ? kFramesExtension : file.path.extension().string());
       write_file(place->second, *file.bytes);
     }
     file.path = place->second;

@@ -167,7 +167,7 @@ TEST_P(Export, ArraysAreTypedAndOutlastTheRun) {
     run.advance(20);
     for (const Output& output : run.scene().type->outputs) {
       if (!run.simulation().offers(output.quantity.name)) continue;
-      const OutputArrays found = arrays_of(run, output, std::make_shared<Executor>(backend()));
+      const OutputArrays found = arrays_of(run, output, *std::make_shared<ArrayPool>(backend()));
       for (const NamedArray& named : found.arrays) held.emplace_back(named, bytes_of(named.array));
       const Array& first = found.arrays.at(0).array;
       if (!output.is_field() || first.element() != Element::Float32) continue;

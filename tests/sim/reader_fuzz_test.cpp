@@ -5,6 +5,7 @@
 #include <random>
 
 #include "sim/formats/mesh/mesh_reader.h"
+#include "sim/formats/npy_file.h"
 #include "sim/formats/points/feature_reader.h"
 #include "sim/formats/volume/volume_reader.h"
 #include "tests/support/files.h"
@@ -125,6 +126,14 @@ TEST(Fuzz, Scans) {
       EXPECT_EQ(volume.bytes.size(), cell_count(volume.cells) * volume.type.bytes);
     });
   }
+}
+
+TEST(Fuzz, Arrays) {
+  fuzz(npy_header(sizeof(float), std::array<Index, 2>{2, 30}) + std::string(240, 'a'), [](std::string_view bytes) {
+    const ArrayView array = parse_npy(bytes);
+    EXPECT_EQ(static_cast<const char*>(array.data) + array.size() * number_bytes(array.type),
+              bytes.data() + bytes.size());
+  });
 }
 
 TEST(Fuzz, Meshes) {

@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include "kernels/core/error.h"
+#include "sim/base/programs.h"
 #include "sim/base/text.h"
 #include "sim/formats/mesh/importer_protocol.h"
 #include "sim/formats/mesh/mesh_reader.h"
@@ -62,8 +63,7 @@ InputError importer_missing(const std::string& extension, const std::string& why
 
 // Returns its status, as waitpid has it.
 int run_importer(std::string extension, const MemoryFile& input, const MemoryFile& output, const MemoryFile& log) {
-  std::error_code ignored;
-  std::string program = std::filesystem::read_symlink("/proc/self/exe", ignored).replace_filename("dynascope-import");
+  std::string program = own_program("dynascope-import");
   const std::array<char*, 3> arguments = {program.data(), extension.data(), nullptr};
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);

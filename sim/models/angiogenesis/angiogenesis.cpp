@@ -119,11 +119,24 @@ class Angiogenesis : public Simulation {
 
   [[nodiscard]] Box bounds() const final { return {{}, {kTissueSize, kTissueSize, is_flat() ? 0 : kTissueSize}}; }
   std::vector<PlacedMesh> meshes(const std::string& /*name*/) override { return {{surfaces_}}; }
-  FieldView field(const std::string& name) override {
-    return view_of(name == "fibronectin" ? tissue_.fibronectin : tissue_.growth_factor);
+  FieldView field(const std::string& name) final { return view_of(*state_fields().at(name)); }
+
+  [[nodiscard]] std::vector<Writable> writable() const final {
+    std::vector<Writable> all;
+    for (const auto& [name, values] : state_fields())
+      all.emplace_back(writable_field(name, tissue_.grid.cells)).low = 0;
+    return all;
+  }
+  void write(const std::string& name, const void* values) final {
+    tissue_.executor.copy(state_fields().at(name)->data(), values, cell_count(tissue_.grid.cells) * sizeof(float));
+    choose_time_step();
   }
 
  protected:
+  using StateFields = std::map<std::string, const Buffer<float>*>;
+  [[nodiscard]] virtual StateFields state_fields() const {
+    return {{"growth_factor", &tissue_.growth_factor}, {"fibronectin", &tissue_.fibronectin}};
+  }
   virtual void take_steps(Index steps) = 0;
   // Measures the state, and returns the longest stable step in the model's time unit.
   virtual double measure() = 0;
@@ -174,11 +187,14 @@ class ContinuumForm : public Angiogenesis {
   [[nodiscard]] bool offers(const std::string& output) const override {
     return output != "vessels" && output != "parent_vessels" && Angiogenesis::offers(output);
   }
-  FieldView field(const std::string& name) override {
-    return name == "cell_density" ? view_of(continuum_.density()) : Angiogenesis::field(name);
-  }
 
  private:
+  [[nodiscard]] StateFields state_fields() const override {
+    StateFields all = Angiogenesis::state_fields();
+    all["cell_density"] = &continuum_.density();
+    return all;
+  }
+
   void take_steps(Index steps) override {
     continuum_.advance(coefficients_of(settings_), clock_.time_step / kTimeUnit, steps);
   }

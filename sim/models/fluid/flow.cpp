@@ -9,6 +9,7 @@
 #include "sim/models/fluid/block_fields.h"
 #include "sim/models/fluid/body_surface.h"
 #include "sim/models/fluid/fluid.h"
+#include "sim/models/fluid/given_fields.h"
 #include "sim/models/fluid/inlet_turbulence.h"
 #include "sim/models/fluid/loads.h"
 #include "sim/models/fluid/memory_needs.h"
@@ -26,6 +27,8 @@ namespace dynascope::fluid {
 namespace {
 
 constexpr double kDivergedSpeed = 0.5;  // cells per step; sound travels at 0.577
+// The flow may be this many times as fast as the speed that its time step is chosen for.
+constexpr double kSpeedMargin = 1.5;
 constexpr Index kCheckInterval = 100;
 constexpr Index kAverageInterval = 16;
 
@@ -111,6 +114,27 @@ class FlowRun : public Simulation {
     } else {
       species_.paint(capsules, stroke.value);
     }
+  }
+
+  [[nodiscard]] std::vector<Writable> writable() const override {
+    const Int3 cells = lattice_.cells();
+    std::vector<Writable> all = {writable_field("velocity", cells, true), writable_field("pressure", cells)};
+    for (const std::string& name : species_names(settings_)) all.push_back(writable_field(name, cells));
+    if (refined_.is_refined())
+      all[0].refusal = "the grid is refined. Set levels = 1 and far_field = off, and remove any refine object";
+    for (Writable& field : all) field.refusal = all[0].refusal;
+    return all;
+  }
+
+  void write(const std::string& name, const void* values) override {
+    const auto* given = static_cast<const float*>(values);
+    scale_speed_ = std::max(scale_speed_, speed_implied(lattice_, name, given, units(name)) / kSpeedMargin);
+    update_time_step();
+    assign_field(lattice_, name, given, units(name));
+    follow_walls();
+    restart_averages();
+    decay_.time = clock_.time();
+    sample_energy();
   }
 
   void list_state(StateVisitor& visitor) override {
@@ -399,7 +423,7 @@ class FlowRun : public Simulation {
     // After the wind has dropped, the time step lengthens only as fast as the old flow dies away.
     if (is_due(kCheckInterval) && scale_speed_ > scales().fastest_speed()) {
       const double top = max_speed(refined_.summary());
-      scale_speed_ = std::clamp(top / 1.5, scales().fastest_speed(), scale_speed_);
+      scale_speed_ = std::clamp(top / kSpeedMargin, scales().fastest_speed(), scale_speed_);
       update_time_step();
     }
   }
@@ -425,7 +449,7 @@ class FlowRun : public Simulation {
     const double scale = 0.5 * scales().unit_speed() / scale_speed_;
     const auto sums = reduce_flow(lattice_.executor(), lattice_.reader(), SumEnergy{static_cast<float>(scale)});
     const double energy = 2 * scale_speed_ * scale_speed_ * sums.value() / fluid_cells();
-    if (clock_.step > 0) decay_.rate = (decay_.energy - energy) / (clock_.time() - decay_.time);
+    if (clock_.time() > decay_.time) decay_.rate = (decay_.energy - energy) / (clock_.time() - decay_.time);
     decay_.energy = energy;
     decay_.time = clock_.time();
   }

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "kernels/core/error.h"
+#include "kernels/core/extent.h"
 #include "sim/base/text.h"
 #include "sim/formats/mesh/assembly.h"
 #include "sim/models/granular/configuration.h"
@@ -18,6 +19,8 @@ namespace {
 constexpr Index kUpdateInterval = 100;
 // The discharge rate is averaged over this many updates.
 constexpr std::size_t kReadings = 21;
+// In the order of GrainVector.
+constexpr std::array kVectors = {"positions", "velocities", "forces"};
 
 class Granular : public Simulation {
  public:
@@ -32,7 +35,8 @@ class Granular : public Simulation {
         system_(executor, configuration_.system()),
         interior_(executor, configuration_.container().interior.is_inside),
         pressures_(executor, system_.facet_count()),
-        surfaces_(executor) {
+        surfaces_(executor),
+        rows_(executor) {
     pressures_.fill_bytes(0);
     // Slower than a grain that falls by its own diameter, so that dragging a wall does not crush the grains.
     walls_.set_glide_speed(std::sqrt(9.81 * configuration_.diameter()));
@@ -65,6 +69,35 @@ class Granular : public Simulation {
     settings_ = settings;
     place_walls();
     if (base_changed) fix_rough_base();
+  }
+
+  [[nodiscard]] std::vector<Writable> writable() const override {
+    std::vector<Writable> all;
+    all.reserve(kVectors.size());
+    for (const char* name : kVectors)
+      all.push_back({name,
+                     {system_.count(), 3},
+                     "a row for each grain, in the order of their ids",
+                     Element::Float64,
+                     -1e12,
+                     1e12});
+    return all;
+  }
+
+  const void* read(const std::string& name) override {
+    system_.read(vector_named(name), rows_.resize(system_.count()));
+    return rows_.data();
+  }
+
+  void write(const std::string& name, const void* values) override {
+    if (system_.count() == 0) return;
+    const auto* rows = static_cast<const Double3*>(values);
+    if (vector_named(name) == GrainVector::Position)
+      check_within_domain(reduce(executor_, system_.count(), FindExtent{rows}));
+    system_.assign(vector_named(name), rows);
+    if (vector_named(name) != GrainVector::Velocity) return;
+    object_speed_ = std::max<double>(object_speed_, monitor().max_speed);
+    set_physics(settings_);
   }
 
   void list_state(StateVisitor& visitor) override {
@@ -194,6 +227,11 @@ class Granular : public Simulation {
     return surfaces_.contacts(system_, settings_.number("chains") * 9.81 * configuration_.grain_mass());
   }
 
+  SurfaceView surface_by_id(const std::string& name) override {
+    return name == "grains" ? surfaces_.grains(system_, settings_.integer("count"), system_.order_by_id())
+                            : surface(name);
+  }
+
   Features features(const std::string& name) override {
     return fetch_features(executor_, output_named(outputs(), name), surface(name));
   }
@@ -232,6 +270,25 @@ class Granular : public Simulation {
     Inlet sites;
     double time;  // for the whole count
   };
+
+  static GrainVector vector_named(const std::string& name) {
+    return static_cast<GrainVector>(std::ranges::find(kVectors, name) - kVectors.begin());
+  }
+
+  // With a margin for grains that are just leaving.
+  void check_within_domain(const Extent& positions) const {
+    const SystemSetup& setup = configuration_.system();
+    for (int axis = 0; axis < 3; ++axis) {
+      const double outermost =
+          positions.low[axis] < setup.low[axis] - setup.largest ? positions.low[axis] : positions.high[axis];
+      if (setup.is_periodic[axis] != 0 ||
+          (outermost >= setup.low[axis] - setup.largest && outermost <= setup.high[axis] + setup.largest))
+        continue;
+      throw InputError(
+          fmt::format("positions has a grain at {} = {:.6g} m, where {:.6g} to {:.6g} m is expected: the domain",
+                      "xyz"[axis], outermost, setup.low[axis], setup.high[axis]));
+    }
+  }
 
   [[nodiscard]] double last_update_time() const { return readings_.back().time; }
   [[nodiscard]] double next_update_time() const { return clock_.time_at(clock_.step + kUpdateInterval); }
@@ -360,6 +417,7 @@ class Granular : public Simulation {
   std::array<Reading, kReadings> readings_;
   Buffer<float> pressures_;
   SurfaceOutputs surfaces_;
+  Collection<Double3> rows_;
 };
 
 double bytes_needed(const Settings& settings) {

@@ -48,11 +48,11 @@ SurfaceOutputs::SurfaceOutputs(Executor& executor)
       triangles_(executor),
       columns_(executor) {}
 
-SurfaceView SurfaceOutputs::grains(const ParticleSystem& system, Index count) {
+SurfaceView SurfaceOutputs::grains(const ParticleSystem& system, Index count, const int* order) {
   const Index present = system.count();
   for_each(executor_, present,
            WriteGrains{system.grains(), present, 8 / static_cast<float>(count), points_.resize(present),
-                       particles_.resize(present), columns_.resize(present * WriteGrains::Columns)});
+                       particles_.resize(present), columns_.resize(present * WriteGrains::Columns), order});
   return {.point_count = present,
           .points = points_.data(),
           .attributes = columns_of(columns_.data(), WriteGrains::Columns, present),

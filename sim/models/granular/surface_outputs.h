@@ -19,7 +19,7 @@ class SurfaceOutputs {
   explicit SurfaceOutputs(Executor& executor);
 
   // The `layer` attribute divides `count` grains into eight, in the order of their insertion.
-  SurfaceView grains(const ParticleSystem& system, Index count);
+  SurfaceView grains(const ParticleSystem& system, Index count, const int* order = nullptr);
   SurfaceView contacts(const ParticleSystem& system, double min_force);
   SurfaceView walls(const ParticleSystem& system, const float* pressures);
 

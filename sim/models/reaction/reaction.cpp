@@ -136,8 +136,23 @@ class Reaction : public Simulation {
   void paint(const Stroke& stroke) override {
     for (const Capsule& capsule : stroke.capsules(domain_.shape))
       fields_.paint(species_named(stroke.target), capsule, stroke.value);
-    control_.check_after_stroke(compiled_->stepper, compiled_->probe, clock_);
-    blow_up_locator_.mark(clock_, !control_.has_blown_up());
+    check_changed_state();
+  }
+
+  [[nodiscard]] std::vector<Writable> writable() const override {
+    std::vector<Writable> all;
+    for (const std::string& name : model_.species) {
+      Writable& field = all.emplace_back(writable_field(name, domain_.shape.points));
+      field.element = domain_.grid.precision == Precision::Single ? Element::Float32 : Element::Float64;
+      field.high = kBlowUpThreshold;
+      field.low = -kBlowUpThreshold;
+    }
+    return all;
+  }
+
+  void write(const std::string& name, const void* values) override {
+    fields_.assign_plane(species_named(name), values);
+    check_changed_state();
   }
 
   void list_state(StateVisitor& visitor) override {
@@ -285,6 +300,11 @@ class Reaction : public Simulation {
   }
   [[nodiscard]] int iterations() const {
     return ImplicitSolve::iterations_for(control_.stiffness(), fields_, clock_.time_step);
+  }
+
+  void check_changed_state() {
+    control_.check_after_stroke(compiled_->stepper, compiled_->probe, clock_);
+    blow_up_locator_.mark(clock_, !control_.has_blown_up());
   }
 
   // Whatever can fail comes first.

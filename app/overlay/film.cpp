@@ -1,4 +1,4 @@
-#include "app/cli/film.h"
+#include "app/overlay/film.h"
 
 #include "sim/results/run_folder.h"
 #include "sim/scene/scene_file.h"
