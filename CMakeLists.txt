@@ -3,6 +3,7 @@ project(Dynascope VERSION 0.1.0 LANGUAGES C CXX)
 
 option(DYNASCOPE_CUDA "Build the CUDA back end if nvcc is found" ON)
 option(DYNASCOPE_MPI "Run on several ranks if MPI is found" ON)
+option(DYNASCOPE_PYTHON "Build the shared library and the Python package" ON)
 option(DYNASCOPE_TESTS "Build the tests" ON)
 option(DYNASCOPE_EXTRA_TESTS "Also build CGAL's peer, and the readers again with sanitizers to fuzz them" OFF)
 option(DYNASCOPE_UNITY "Compile each folder outside kernels/ as one unit" ON)
@@ -20,6 +21,8 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The same objects make the program and the shared library.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
 include(cmake/Cuda.cmake)
@@ -35,7 +38,7 @@ target_compile_definitions(dynascope_options INTERFACE DYNASCOPE_CUDA=$<BOOL:${D
 target_compile_options(
   dynascope_options
   INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno
-            -fno-trapping-math>
+            -fno-trapping-math -fno-semantic-interposition>
             $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false -Xcompiler=-fopenmp,-ffp-contract=off>)
 # Line numbers are for profilers and sanitizers. They crash the assembler of CUDA 12.1.
 if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 13)
@@ -64,6 +67,10 @@ if(NOT DYNASCOPE_KERNELS_ONLY)
   add_subdirectory(validation)
   add_subdirectory(app)
   add_subdirectory(benchmarks)
+  if(DYNASCOPE_PYTHON AND NOT DYNASCOPE_SANITIZER)
+    include(cmake/Library.cmake)
+    add_subdirectory(python)
+  endif()
   include(cmake/Package.cmake)
 endif()
 if(DYNASCOPE_TESTS)

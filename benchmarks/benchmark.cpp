@@ -17,6 +17,7 @@ std::vector<Benchmark> all_benchmarks(bool is_on_ranks) {
                                     {"analysis", analysis_benchmarks()},
                                     {"analysis", measuring_benchmarks()},
                                     {"sweep", sweep::benchmarks()},
+                                    {"python", python_benchmarks()},
                                     {"system", system_benchmarks()},
                                     {"ranks", rank_benchmarks()}});
 }

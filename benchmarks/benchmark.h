@@ -27,6 +27,7 @@ std::vector<Benchmark> all_benchmarks(bool is_on_ranks);
 std::vector<Benchmark> analysis_benchmarks();
 std::vector<Benchmark> display_benchmarks();
 std::vector<Benchmark> measuring_benchmarks();
+std::vector<Benchmark> python_benchmarks();
 std::vector<Benchmark> rank_benchmarks();
 std::vector<Benchmark> system_benchmarks();
 namespace angiogenesis {

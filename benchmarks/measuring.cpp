@@ -8,7 +8,7 @@
 
 #include "app/charts/chart_files.h"
 #include "app/charts/chart_painter.h"
-#include "app/cli/film.h"
+#include "app/overlay/film.h"
 #include "benchmarks/benchmark.h"
 #include "benchmarks/scratch_folder.h"
 #include "sim/results/results_writer.h"

@@ -8,21 +8,17 @@
 
 #include <array>
 
-#include "sim/base/files.h"
+#include "sim/base/programs.h"
 #include "sim/base/text.h"
 
 namespace dynascope {
-namespace {
 
 Path find_peer(const std::string& name) {
-  std::error_code ignored;
-  const Path own_folder = std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path();
-  if (std::filesystem::exists(own_folder / name, ignored)) return own_folder / name;
+  const Path beside = own_program(name);
+  if (std::error_code ignored; std::filesystem::exists(beside, ignored)) return beside;
   const char* given = std::getenv("DYNASCOPE_PEERS");
-  return (given != nullptr ? Path(given) : own_folder.parent_path() / "tests" / "peers") / name;
+  return (given != nullptr ? Path(given) : beside.parent_path().parent_path() / "tests" / "peers") / name;
 }
-
-}  // namespace
 
 std::string output_of(std::vector<std::string> words) {
   std::vector<char*> pointers(words.size() + 1);

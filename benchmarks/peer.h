@@ -5,11 +5,14 @@
 #include <string>
 #include <vector>
 
+#include "sim/base/files.h"
+
 namespace dynascope {
 
 // What any program prints. Empty if it fails.
 std::string output_of(std::vector<std::string> words);
 
+Path find_peer(const std::string& name);
 bool has_peer(const std::string& name);
 
 // The number that a peer prints last. Empty, with a note on stderr, if it is not there or cannot run. Peers are looked

@@ -1,4 +1,9 @@
 # What `cmake --install` and `cpack` give. Presets, thumbnails and shaders are within the program.
+if(SKBUILD)
+  # A wheel has only the package, with the programs within it.
+  install(TARGETS dynascope dynascope-import DESTINATION dynascope/bin)
+  return()
+endif()
 include(GNUInstallDirs)
 set(desktop "${PROJECT_SOURCE_DIR}/assets/desktop")
 set(share "${CMAKE_INSTALL_DATAROOTDIR}")
@@ -34,5 +39,8 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # These are opened while it runs, so the linker does not know of them.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, libegl1, libgl1, libgl1-mesa-dri, fonts-dejavu-core")
+if(TARGET dynascope_python)
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", python3-numpy")
+endif()
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ffmpeg, openmpi-bin, shared-mime-info, bash-completion")
 include(CPack)

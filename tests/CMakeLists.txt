@@ -52,6 +52,19 @@ add_test_program(
 add_test_program(window_tests SOURCES ${window_sources} app/toy/fireflies.cpp support/plain_fork.cpp
                  LIBRARIES test_support dynascope_registry dynascope_desktop Qt6::Test PROPERTIES RESOURCE_LOCK display)
 
+if(TARGET dynascope_python)
+  target_compile_definitions(window_tests PRIVATE DYNASCOPE_PYTHON="${DYNASCOPE_PYTHON_PROGRAM}")
+  file(GLOB python_tests CONFIGURE_DEPENDS python/test_*.py)
+  foreach(file IN LISTS python_tests)
+    cmake_path(GET file STEM name)
+    add_test(NAME Python.${name} COMMAND "${DYNASCOPE_PYTHON_PROGRAM}" -B -m pytest -q -rs "${file}")
+    set_tests_properties(Python.${name} PROPERTIES TIMEOUT ${limit} ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python")
+  endforeach()
+  add_executable(example_decay "${PROJECT_SOURCE_DIR}/examples/cpp/decay.cpp")
+  target_link_libraries(example_decay PRIVATE dynascope_library dynascope_options)
+  add_test(NAME Library.TheExampleMatchesTheExactDecay COMMAND example_decay)
+endif()
+
 # The window tests run in a locale with a decimal comma.
 if(EXISTS /usr/share/i18n/locales/de_DE AND NOT EXISTS "${PROJECT_BINARY_DIR}/locales/de_DE.UTF-8")
   file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/locales")
@@ -90,6 +103,7 @@ set(sanitized
     sim/formats/volume/metaimage_reader.cpp
     sim/formats/points/node_reader.cpp
     sim/formats/volume/nrrd_reader.cpp
+    sim/formats/npy_file.cpp
     sim/formats/points/outlines.cpp
     sim/formats/points/pcd_reader.cpp
     sim/formats/points/ply_reader.cpp

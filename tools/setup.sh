@@ -7,10 +7,12 @@ build_packages=(g++ cmake ninja-build pkgconf qt6-base-dev libqt6opengl6-dev qt6
   libfmt-dev libfast-float-dev libpng-dev libxxhash-dev libfontconfig-dev fonts-dejavu-core libegl1 libegl-mesa0
   libglx-mesa0 libgl1-mesa-dri libshp-dev liblzf-dev libtiff-dev zlib1g-dev libboost-dev libkissfft-dev qt6-svg-dev
   libopenmpi-dev openmpi-bin ffmpeg libteem-dev libudunits2-dev libproj-dev libicu-dev libmuparser-dev
-  libassimp-dev libocct-data-exchange-dev libzip-dev libexpat1-dev libeigen3-dev)
-test_packages=(libgtest-dev libgmock-dev xvfb xauth xdotool locales libqhull-dev python3-scipy)
-extra_test_packages=(libcgal-dev)
-package_packages=(ccache git dpkg-dev file desktop-file-utils shared-mime-info)
+  libassimp-dev libocct-data-exchange-dev libzip-dev libexpat1-dev libeigen3-dev python3-dev python3-numpy pybind11-dev
+  libdlpack-dev)
+test_packages=(libgtest-dev libgmock-dev xvfb xauth xdotool locales libqhull-dev python3-scipy python3-pytest)
+extra_test_packages=(libcgal-dev python3-pandas python3-xarray python3-vtk9 python3-torch python3-ipykernel
+  python3-nbclient)
+package_packages=(ccache git dpkg-dev file desktop-file-utils shared-mime-info python3-venv)
 lint_packages=(clang-format-19 clang-tidy-22 libomp-22-dev shellcheck git)
 
 apt_get() {

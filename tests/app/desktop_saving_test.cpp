@@ -1,6 +1,7 @@
 // Work in the real window is kept, or given up only when the user says so.
 #include "tests/app/desktop_fixture.h"
 
+#include <QClipboard>
 #include <QPlainTextEdit>
 #include <QPushButton>
 
@@ -154,6 +155,20 @@ TEST_F(SavingWindow, ANumberAndAScheduleThatAreOnlyTypedAreSaved) {
   EXPECT_EQ(last.number("cytotoxic.dose"), 8);
   EXPECT_EQ(last.word("schedule"), "900 d cytotoxic 7 mg/kg");
 }
+
+#ifdef DYNASCOPE_PYTHON
+TEST_F(SavingWindow, WhatIsCopiedAsPythonRepeatsTheRun) {
+  change_paint_and_save();
+  press(Qt::Key_C, Qt::ControlModifier | Qt::ShiftModifier);
+  screenshot("copied-as-python");
+  const std::string script = QGuiApplication::clipboard()->text().toStdString();
+  EXPECT_THAT(script, HasSubstr("run.paint("));
+  const auto ended = Process({"env", "PYTHONPATH=" + (build_folder() / "python").string(), DYNASCOPE_PYTHON, "-B", "-c",
+                              script + "print(run.state_hash)"})
+                         .wait();
+  EXPECT_THAT(ended.out, HasSubstr(live_hash())) << script << ended.err;
+}
+#endif
 
 TEST_F(SavingWindow, AnotherDrugAtTheStepOfADoseTakesItsPlace) {
   open_small("angiogenesis/therapy");
