@@ -1,4 +1,6 @@
 // Runs.
+#include <unistd.h>
+
 #include <mutex>
 
 #include "app/overlay/film.h"
@@ -132,6 +134,12 @@ py::bytes picture_of(SharedRun& shared, const std::string& size, const std::opti
         throw InputError(quote(each.key) + " is not a key of the view, such as view.azimuth or layers.NAME.visible");
     }
     seen.set(assignments_of(view_keys));
+    static const pid_t first_to_draw = getpid();
+    if (getpid() != first_to_draw) {
+      throw ResourceError(
+          "this process was forked from one that had drawn, and OpenGL does not survive that. Start it with "
+          "multiprocessing.get_context('spawn')");
+    }
     // Contexts share their display, and the overlay its fonts.
     static std::mutex drawing;
     const std::lock_guard lock(drawing);

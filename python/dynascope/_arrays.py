@@ -1,5 +1,6 @@
 """Arrays that go to the solvers and come from them."""
 
+import contextlib
 import importlib
 from typing import Any
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from dynascope import _core
 
 _DLPACK_CUDA = 2
+_AXES = "z", "y", "x", "component"
 
 
 class HostArray(np.ndarray[Any, Any]):
@@ -111,6 +113,10 @@ def on_host(given: Any, name: str) -> NDArray[Any]:
         array = np.asarray(given)
     except (ValueError, TypeError, RuntimeError) as error:
         raise TypeError(f"{name} is expected to be an array on the host or on a CUDA GPU: {error}") from None
+    if array.dtype.kind == "O" and hasattr(given, "to_numpy"):
+        # Such are pandas' columns that may lack values.
+        with contextlib.suppress(ValueError, TypeError):
+            array = given.to_numpy(float, na_value=np.nan)
     if array.dtype.kind not in "biuf":
         found = f"an array of {array.dtype}" if array.ndim else f"a {type(given).__name__}"
         raise TypeError(f"{name} is {found}, where an array of real numbers is expected")
@@ -119,6 +125,14 @@ def on_host(given: Any, name: str) -> NDArray[Any]:
     if array.dtype.byteorder not in "=|" or not array.flags.aligned:
         return array.astype(array.dtype.newbyteorder("="))
     return array
+
+
+def as_grid(given: Any) -> Any:
+    """An xarray whose axes are named as ours are is put in our order."""
+    names = getattr(given, "dims", None)
+    if isinstance(names, tuple) and set(names) <= set(_AXES):
+        return given.transpose(*(name for name in _AXES if name in names))
+    return given
 
 
 def borrowed(given: Any, name: str) -> object:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from dynascope import _core
-from dynascope._arrays import borrowed, is_on_gpu, on_host
+from dynascope._arrays import as_grid, borrowed, is_on_gpu, on_host
 
 Path = str | os.PathLike[str]
 Assignment = tuple[str, str, _core.Input | None]
@@ -45,8 +45,9 @@ class Volume(ArrayInput):
     """A scan with the axes z, y, x or y, x. `voxel_size` is in metres: one number, or one for each of x, y and z."""
 
     def __init__(self, voxels: Any, voxel_size: float | Sequence[float] | None = None) -> None:
-        if voxel_size is not None and np.shape(voxel_size) not in ((), (3,)):
-            raise _core.InputError("voxel_size is expected to be one number, or one for each of x, y and z.")
+        if isinstance(voxel_size, str) or np.asarray(voxel_size).shape not in ((), (3,)):
+            raise _core.InputError("voxel_size is expected to be a number of metres, or one for each of x, y and z.")
+        voxels = as_grid(voxels)
         spacing = None if voxel_size is None else [float(size) for size in np.broadcast_to(voxel_size, 3)]
         # In order, integers keep their size.
         array = borrowed(voxels, "voxels") if is_on_gpu(voxels) else np.asarray(on_host(voxels, "voxels"), order="C")
@@ -60,6 +61,8 @@ class Network(ArrayInput):
     """
 
     def __init__(self, points: Any, segments: Any, radii: Any, pressures: Mapping[int, float] | None = None) -> None:
+        if not isinstance(pressures, Mapping | None):
+            raise TypeError("pressures is expected to be a mapping, as {point: mmHg}")
         arrays = borrowed(points, "points"), borrowed(segments, "segments"), borrowed(radii, "radii")
         self._input = _core.network_input(*arrays, list((pressures or {}).items()))
 

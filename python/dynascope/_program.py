@@ -22,6 +22,10 @@ def program() -> str:
     return str(path)
 
 
+def _as_keyword(flag: re.Match[str]) -> str:
+    return "force=True" if flag[1] == "force" else flag[1].replace("-", "_")
+
+
 def call(arguments: Sequence[str], progress: bool | None) -> tuple[str, list[str]]:
     """Returns its output and its warnings. Ctrl-C stops it as it would at a terminal."""
     bar = Progress(progress)
@@ -58,7 +62,8 @@ def call(arguments: Sequence[str], progress: bool | None) -> tuple[str, list[str
             bar.close()
             child.wait()
         if child.returncode not in (0, _VALIDATION_FAILED):
-            cause = (said or [f"it ended with the status {child.returncode}"])[-1].removeprefix("dynascope: ")
+            lines = [line for line in said if "--help" not in line] or [f"it ended with the status {child.returncode}"]
+            cause = re.sub(r"(?<!\S)--([a-z-]+)", _as_keyword, lines[-1].removeprefix("dynascope: "))
             raise (_core.InputError if child.returncode == _BAD_INPUT else _core.ResourceError)(cause)
         output.seek(0)
         notable = re.compile(r"Warning: |\d+ (diverged|failed|had warnings)\. ")
@@ -67,9 +72,13 @@ def call(arguments: Sequence[str], progress: bool | None) -> tuple[str, list[str
 
 def open_window(checkpoint: str, backend: str) -> subprocess.Popen[bytes]:
     """The checkpoint and its folder are removed when the window closes, also if Python has ended by then."""
-    script = '"$0" --backend "$1" "$2"; status=$?; rm -f "$2"; rmdir "${2%/*}"; exit $status'
-    words = ["sh", "-c", script, program(), backend, checkpoint]
-    return subprocess.Popen(words, stdin=subprocess.DEVNULL, start_new_session=True)
+    script = 'read -r _; rm -f "$0"; rmdir "${0%/*}"'
+    cleaner = subprocess.Popen(["sh", "-c", script, checkpoint], stdin=subprocess.PIPE, start_new_session=True)
+    assert cleaner.stdin is not None
+    # Its input ends when the window, which holds the pipe's other end, is gone.
+    with cleaner.stdin as pipe:
+        words = [program(), "--backend", backend, checkpoint]
+        return subprocess.Popen(words, stdin=subprocess.DEVNULL, pass_fds=[pipe.fileno()], start_new_session=True)
 
 
 def main() -> None:

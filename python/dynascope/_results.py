@@ -90,7 +90,7 @@ class Shape(dict[str, Array]):
         data, points = vtkPolyData(), vtkPoints()
         points.SetData(numpy_to_vtk(arrays["points"], deep=True))
         data.SetPoints(points)
-        cells = {kind: arrays.pop(kind) for kind in ("lines", "triangles") if kind in arrays}
+        cells: dict[str, Any] = {kind: arrays.pop(kind) for kind in ("lines", "triangles") if kind in arrays}
         cells = cells or {"points": np.arange(len(arrays["points"])).reshape(-1, 1)}
         del arrays["points"]
         for kind, corners in cells.items():

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dynascope import _core
-from dynascope._arrays import Array, borrowed, on_host, wrapped
+from dynascope._arrays import Array, as_grid, borrowed, on_host, wrapped
 from dynascope._inputs import ArrayInput, Path, assignment, assignments, text_of
+from dynascope._interrupts import interruptibly
 from dynascope._progress import Progress
 from dynascope._results import Metrics, Shape, Table, refuse_name
 from dynascope._scene import MAX_COUNT, ReadOnly, Scene, whole_number
@@ -39,7 +40,7 @@ class Outputs(Mapping[str, Any]):
         return {each["name"]: kind for kind, each in self._run.outputs() if kind in _GRIDS or not self._only_fields}
 
     def __getitem__(self, name: str) -> Any:
-        if self._only_fields:
+        if self._only_fields and isinstance(name, str):
             try:
                 return wrapped(self._run.read(name))
             except _core.InputError:
@@ -96,12 +97,12 @@ class Run:
         if isinstance(source, str | os.PathLike) and _core.is_checkpoint(source):
             if input is not None or seed is not None or objects:
                 raise _core.InputError("input, seed and objects cannot change a checkpoint. Start from its Scene.")
-            self._take(_core.resume(source, *options))
+            self._take(interruptibly(lambda _: _core.resume(source, *options)))
             for change in assignments(parameters):
                 self._run.set(change, [])
         else:
             scene = Scene(source, parameters, objects=objects, input=input, seed=seed)._scene
-            self._take(_core.start(scene, *options))
+            self._take(interruptibly(lambda _: _core.start(scene, *options)))
             self._warn(scene.warnings())
         self._warn(self._run.warnings())
 
@@ -162,7 +163,7 @@ class Run:
 
     def write(self, name: str, values: Any) -> None:
         """Replaces a field, or the grains' "positions", "velocities" or applied "forces", with a copy of an array."""
-        self._run.write(name, borrowed(values, name))
+        self._run.write(name, borrowed(as_grid(values), name))
 
     def read(self, name: str) -> Array:
         """One of those arrays, as `write` takes it."""
@@ -307,9 +308,7 @@ class Run:
         self, size: tuple[int, int] = (960, 540), view: Mapping[str, object] | None = None
     ) -> NDArray[np.uint8]:
         """Draws the present state, as rows of red, green and blue. `view` takes keys such as "view.azimuth"."""
-        width, height = size
-        pixels = self._run.picture(f"{width}x{height}", None, assignments(view), False)
-        return np.frombuffer(pixels, np.uint8).reshape(height, width, 3)
+        return np.frombuffer(self._draw(size, None, view), np.uint8).reshape(size[1], size[0], 3)
 
     def save_picture(
         self, path: Path, size: tuple[int, int] = (1920, 1080), view: Mapping[str, object] | None = None
@@ -317,14 +316,21 @@ class Run:
         """The same, as a PNG that carries its scene."""
         if not os.fspath(path).lower().endswith(".png"):
             raise _core.InputError(f"{os.fspath(path)}: a picture's name must end in .png.")
-        width, height = size
-        self._run.picture(f"{width}x{height}", path, assignments(view), True)
+        self._draw(size, path, view, carries_scene=True)
+
+    def _draw(
+        self, size: tuple[int, int], path: Path | None, view: Mapping[str, object] | None, carries_scene: bool = False
+    ) -> bytes:
+        if np.shape(size) != (2,):
+            raise TypeError(f"size is {size!r}, where (width, height) is expected")
+        keys = assignments(view)
+        return interruptibly(lambda _: self._run.picture(f"{size[0]}x{size[1]}", path, keys, carries_scene))
 
     def _repr_png_(self) -> bytes | None:
         with tempfile.TemporaryDirectory() as folder:
             path = os.path.join(folder, "picture.png")
             try:
-                self._run.picture("800x450", path, [], False)
+                self._draw((800, 450), path, None)
             except _core.ResourceError as error:
                 self._warn([f"There is no picture: {error}"])
                 return None

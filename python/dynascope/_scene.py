@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dynascope import _core
 from dynascope._inputs import ArrayInput, Path, assignments, text_of
+from dynascope._results import refuse_name
 
 if TYPE_CHECKING:
     from dynascope.keys import Preset
@@ -179,7 +180,7 @@ class ReadOnly(Mapping[str, Any]):
         self._remedy = remedy
 
     def __getitem__(self, key: str) -> Any:
-        return self._values[key]
+        return self._values[key] if key in self._values else refuse_name(key, self._values)
 
     def __setitem__(self, key: str, value: object) -> None:
         raise TypeError(f"these values are only for reading. Use {self._remedy}")

@@ -99,14 +99,12 @@ def _study(
         warnings.warn(sentence, SimulationWarning, stacklevel=4)
     with tempfile.TemporaryDirectory(prefix="dynascope-") as scratch:
         folder = os.path.join(scratch, "results") if out is None else os.fspath(out)
-        # The results name the scene's arrays, so those must last as long.
-        inputs = os.path.join(folder, "inputs")
-        os.makedirs(inputs, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=inputs, suffix=".toml") as file:
-            scene.save(file.name)
-            _call([command, f"--out={folder}", *arguments, *flags, "--", file.name], progress, 5)
-        with contextlib.suppress(OSError):
-            os.rmdir(inputs)
+        os.makedirs(folder, exist_ok=True)
+        # On the results' disk, so that they can link to the scene's arrays.
+        with tempfile.TemporaryDirectory(prefix="inputs-", dir=folder) as inputs:
+            file = os.path.abspath(os.path.join(inputs, "scene.toml"))
+            scene.save(file)
+            _call([command, f"--out={folder}", *arguments, *flags, file], progress, 5)
         yield folder
 
 
@@ -164,6 +162,7 @@ def fit(
             with open(os.path.join(folder, "fit.json"), encoding="utf-8") as file:
                 found = json.load(file)
             best = Scene(source, {**(parameters or {}), **found["parameters"]})
+            best.set_end(**Scene(os.path.join(folder, "best.toml")).end)
             return Fit(found["parameters"], found["misfit"], best, _read_table(os.path.join(folder, "sweep.csv")))
 
 

@@ -63,7 +63,9 @@ void refuse_first(FirstRefused found, const ArrayView& array, const std::string&
   for (std::size_t axis = place.size(); axis-- > 0; found.place /= array.shape[axis])
     place[axis] = found.place % array.shape[axis];
   std::string expected = "a finite number";
-  if (std::isfinite(found.value)) {
+  if (allowed.low == allowed.high) {
+    expected = fmt::format("{}", allowed.low);
+  } else if (std::isfinite(found.value)) {
     expected = found.value < allowed.low || found.value > allowed.high
                    ? fmt::format("a number from {:.10g} to {:.10g}", allowed.low, allowed.high)
                    : fmt::format("0, or a size of at least {:g},", allowed.smallest);

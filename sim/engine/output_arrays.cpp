@@ -90,6 +90,8 @@ OutputArrays arrays_of(Run& run, const Output& output, ArrayPool& pool, std::opt
   } else {
     collector.add_mesh(*simulation.mesh(name));
   }
+  if (NamedArray& first = collector.result.arrays[0]; !output.is_field() && output.type != Output::Type::SpaceTime)
+    first.quantity.unit = run.scene().type->length_unit;
   run.executor().wait();
   return std::move(collector.result);
 }

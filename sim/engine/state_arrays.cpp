@@ -3,11 +3,28 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "sim/base/text.h"
 #include "sim/formats/npy_file.h"
 
 namespace dynascope {
+namespace {
+
+void check_lies_in_plane(Executor& executor, ArrayView vectors, const std::string& name) {
+  const auto size = static_cast<Index>(number_bytes(vectors.type));
+  if (vectors.strides.empty()) {
+    vectors.strides = vectors.shape;
+    std::exclusive_scan(vectors.shape.rbegin(), vectors.shape.rend(), vectors.strides.rbegin(), size,
+                        std::multiplies());
+  }
+  vectors.data = static_cast<const char*>(vectors.data) + 2 * vectors.strides.back();
+  vectors.shape.pop_back();
+  vectors.strides.pop_back();
+  std::ignore = gathered<float>(executor, vectors, name + "[..., 2]", {0, 0});
+}
+
+}  // namespace
 
 Writable find_writable(const Simulation& simulation, const std::string& name) {
   std::vector<std::string> names;
@@ -31,6 +48,7 @@ StateArray::StateArray(Executor& executor, Writable wanted, const ArrayView& giv
     throw InputError(fmt::format("{} has the shape {}, where {} is expected: {}", wanted_.name,
                                  format_shape(given.shape), format_shape(wanted_.shape), wanted_.axes));
   }
+  if (wanted_.is_in_plane && !pads) check_lies_in_plane(executor, given, wanted_.name);
   const AllowedNumbers allowed{wanted_.low, wanted_.high};
   if (wanted_.element == Element::Float32) {
     singles_ = gathered<float>(executor, given, wanted_.name, allowed, pads);

@@ -7,7 +7,8 @@
 namespace dynascope {
 
 // It replaces any run's results there. Throws FolderTaken if that would touch anything else.
+// It writes no checkpoint, and removes an earlier run's unless that is `kept`.
 void write_present_results(const Path& folder, Run& run, ProbeSampler& sampler, const View& view, Series series,
-                           const std::string& display_path);
+                           const std::string& display_path, const Path& kept = {});
 
 }  // namespace dynascope

@@ -129,6 +129,24 @@ bool is_unchanged(const SimulationType& type, const Input& input) {
   }
 }
 
+// A user's file stays where it is, unless it has gone or changed. A copy that was made for another scene comes along,
+// since that scene's folder may be tidied away.
+Path kept_for(const SimulationType& type, const Input& file, Path folder) {
+  const std::string stem = file.path.stem();
+  const std::string mark = "-" + file.hash.substr(0, 8);
+  const bool is_there = is_unchanged(type, file);
+  if (is_there && !stem.ends_with(mark)) return file.path;
+  // A script may write thousands of arrays.
+  if (extension_of(file.path) == ".npy") make_folder(folder /= "arrays");
+  Input copy = file;
+  copy.path = folder / fmt::format("{}{}{}", stem, stem.ends_with(mark) ? "" : mark,
+                                   holds_frames(*file.bytes) ? kFramesExtension : file.path.extension().string());
+  // A link takes no room, which counts for a sweep's many cases.
+  if (std::error_code ignored; is_there) std::filesystem::create_hard_link(file.path, copy.path, ignored);
+  if (!is_unchanged(type, copy)) write_file(copy.path, *file.bytes);
+  return copy.path;
+}
+
 }  // namespace
 
 std::string format_scene(const Scene& scene, const Path& folder) {
@@ -205,17 +223,7 @@ void write_scene(Scene scene, const Path& path) {
   std::map<Path, Path> places;
   scene.change_files([&](Input& file) {
     const auto [place, is_new] = places.try_emplace(file.path / file.hash, file.path);
-    if (is_new && !is_unchanged(*scene.type, file)) {
-      Path folder = std::filesystem::absolute(path).parent_path();
-      // A script may write thousands of arrays.
-      if (extension_of(file.path) == ".npy") make_folder(folder /= "arrays");
-      const std::string stem = file.path.stem();
-      const std::string mark = "-" + file.hash.substr(0, 8);
-      place->second =
-          folder / fmt::format("{}{}{}", stem, stem.ends_with(mark) ? "" : mark,
-                               holds_frames(*file.bytes) ? kFramesExtension : file.path.extension().string());
-      write_file(place->second, *file.bytes);
-    }
+    if (is_new) place->second = kept_for(*scene.type, file, std::filesystem::absolute(path).parent_path());
     file.path = place->second;
   });
   write_file(path, format_scene(scene, path.parent_path()));

@@ -7,6 +7,7 @@
 
 #include "sim/base/text.h"
 #include "sim/scene/assignments.h"
+#include "sim/scene/manifest.h"
 #include "sim/scene/registry.h"
 
 namespace dynascope {
@@ -20,6 +21,13 @@ Scene bare_scene(const std::string& simulation) {
   Scene scene = scene_with(simulation, {});
   scene.title = simulation;
   return scene;
+}
+
+// A folder of results stands for its scene.
+Scene scene_named(const std::string& source) {
+  if (is_simulation(source)) return bare_scene(source);
+  const Manifest results = Manifest::read(source);
+  return load_scene(results.exists ? results.scene().string() : source);
 }
 
 }  // namespace
@@ -38,9 +46,7 @@ void check_end(const SimulationType& type, const Moment& end) {
 }
 
 SceneDraft::SceneDraft(const std::string& source)
-    : base_(is_simulation(source) ? bare_scene(source) : load_scene(source)),
-      scene_(base_),
-      is_bare_(is_simulation(source)) {
+    : base_(scene_named(source)), scene_(base_), is_bare_(is_simulation(source)) {
   follow_keys(scene_);
 }
 

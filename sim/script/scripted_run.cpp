@@ -19,6 +19,9 @@ namespace {
 constexpr double kSecondsBetweenPauses = 0.03;
 constexpr Index kEndless = std::numeric_limits<Index>::max();
 
+// The same for each way of naming it.
+Path whole_path(const Path& path) { return (std::filesystem::absolute(path) / "").lexically_normal().parent_path(); }
+
 std::string summary_hash(const Path& folder) { return hash_bytes(read_start(folder / "summary.json", 1U << 20U)); }
 
 }  // namespace
@@ -46,6 +49,7 @@ ScriptedRun::ScriptedRun(const Scene& scene, const ScriptOptions& options) : Scr
 
 ScriptedRun::ScriptedRun(const Path& checkpoint, const ScriptOptions& options) : ScriptedRun(options) {
   run_ = resume(executor_, checkpoint);
+  checkpoints_.insert(whole_path(checkpoint));
   begin();
 }
 
@@ -202,11 +206,12 @@ Series ScriptedRun::series() {
 }
 
 void ScriptedRun::save(const Path& folder, bool force) {
-  const Path whole = std::filesystem::absolute(folder).lexically_normal();
+  const Path whole = whole_path(folder);
   const bool is_own = saved_.contains(whole) && saved_[whole] == summary_hash(whole);
   if (!force && !is_own && holds_results(folder))
     throw FolderTaken(folder.string() + " holds another run's results. Choose another folder, or give force=True");
-  write_present_results(folder, *run_, *sampler_, run_->scene().view, series_, executor_.on_gpu() ? "none" : "cpu");
+  write_present_results(folder, *run_, *sampler_, run_->scene().view, series_, executor_.on_gpu() ? "none" : "cpu",
+                        checkpoints_.contains(whole / kCheckpointName) ? whole / kCheckpointName : Path());
   record_end(folder);
   saved_[whole] = summary_hash(whole);
 }
@@ -215,6 +220,7 @@ void ScriptedRun::checkpoint(const Path& path) {
   run_->check_health();
   refuse_fault();
   write_checkpoint(*run_, run_->scene(), path);
+  checkpoints_.insert(whole_path(path));
 }
 
 }  // namespace dynascope

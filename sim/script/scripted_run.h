@@ -1,6 +1,8 @@
 // A run as a script drives it, from Python or from C++: with its own executor, probes and series.
 #pragma once
 
+#include <set>
+
 #include "sim/analysis/probe_sampler.h"
 #include "sim/engine/output_arrays.h"
 #include "sim/engine/series.h"
@@ -71,6 +73,7 @@ class ScriptedRun {
   Series series_;
   Index batch_ = 1;  // steps that take about as long as may pass between pauses
   bool has_end_ = false;
+  std::set<Path> checkpoints_;         // that it has written, or gone on from
   std::map<Path, std::string> saved_;  // the hash of the summary that it last left in each folder
 };
 

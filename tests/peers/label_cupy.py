@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""CuPy's connected components. Usage: MASK SIDE COUNT, with a byte for each cell of a cube. It fails unless it finds COUNT."""
+"""CuPy's connected components. It fails unless it finds COUNT.
+
+Usage: MASK SIDE COUNT, with a byte for each cell of a cube.
+"""
 
 import statistics
 import sys

@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""SciPy's connected components. Usage: MASK X Y Z CONNECTIVITY LABELS, with a byte for each cell in, and 32 bits out."""
+"""SciPy's connected components.
+
+Usage: MASK X Y Z CONNECTIVITY LABELS, with a byte for each cell in, and 32 bits out.
+"""
 
 import os
 import sys

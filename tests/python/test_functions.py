@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from scipy import ndimage, spatial
@@ -121,5 +123,6 @@ def test_a_slit_has_poiseuilles_permeability(backend):
     keys = {"sides": "periodic"}
     in_voxels = ds.permeability(solid, parameters=keys, backend=backend)
     assert float(in_voxels) == pytest.approx(exact, rel=0.01) and in_voxels.porosity == 0.75
+    assert pickle.loads(pickle.dumps(in_voxels)).porosity == 0.75
     along_z = ds.permeability(np.asfortranarray(solid, float), 2e-6, "z", parameters=keys, backend=backend)
     assert along_z.permeability == along_z.tensor[2, 2] == pytest.approx(exact * 4e-12, rel=0.01)

@@ -36,6 +36,43 @@ assert steps > 10 and run.state_hash == ds.Run(run.scene).advance(steps).state_h
     )
 
 
+@pytest.mark.parametrize("call", ["ds.Run(run.scene, {'resolution': 3000})", "ds.delaunay(points, backend='cpu')"])
+def test_ctrl_c_does_not_wait_for_work_that_has_no_steps(python, call):
+    python(
+        START
+        + f"""
+import numpy
+points = numpy.random.default_rng(1).random((2_000_000, 2))
+def interrupt():
+    while threading.active_count() < 3:
+        time.sleep(0.001)
+    os.kill(os.getpid(), signal.SIGINT)
+threading.Thread(target=interrupt, daemon=True).start()
+try:
+    {call}
+except KeyboardInterrupt:
+    assert run.advance(5).steps == 5 and len(ds.delaunay(points[:3]).simplices) == 1
+else:
+    assert False
+"""
+    )
+
+
+def test_a_fork_of_a_process_that_has_drawn_is_told_to_spawn(python):
+    code = """
+run = ds.Run(run.scene, backend="cpu")
+run.picture((64, 64))
+if os.fork() == 0:
+    try:
+        run.picture((64, 64))
+    except ds.ResourceError as error:
+        print(error, flush=True)
+    os._exit(0)
+os.wait()
+"""
+    assert "spawn" in python(START + code)
+
+
 def test_ctrl_c_stops_a_sweep_and_its_program(python):
     python(
         START
@@ -117,14 +154,14 @@ def test_show_opens_the_window_on_the_state(dish, monkeypatch, tmp_path):
     checkpoint = Path(window.args[-1])
     try:
         assert ds.Run(checkpoint).state_hash == dish.state_hash
-        program = None
-        while not program:
-            program = Path(f"/proc/{window.pid}/task/{window.pid}/children").read_text().strip()
-        search = ["xdotool", "search", "--sync", "--all", "--pid", program, "--name", " Dynascope$"]
+        search = ["xdotool", "search", "--sync", "--all", "--pid", str(window.pid), "--name", " Dynascope$"]
         subprocess.run(search, check=True, timeout=120)
     finally:
-        subprocess.run(["kill", "-KILL", program])
+        window.kill()
         window.wait()
+    for _ in range(600):
+        if checkpoint.parent.exists():
+            time.sleep(0.1)
     assert not checkpoint.parent.exists()
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
         monkeypatch.delenv(name, raising=False)

@@ -23,6 +23,8 @@ def test_a_sweeps_cases_have_the_bits_that_they_have_alone(dish, backend, random
 
 
 def test_a_sweep_says_what_it_refuses_and_what_diverged():
+    with pytest.raises(ds.InputError, match="not expected: untill=3"):
+        ds.sweep("reaction", {"r": [1]}, parameters=DECAY, untill=3)
     with pytest.raises(ds.InputError, match="Did you mean 'r'"):
         ds.sweep("reaction", {"rr": [1, 2]}, parameters=DECAY, until=1)
     with pytest.warns(ds.SimulationWarning, match="1 diverged"):
@@ -36,6 +38,7 @@ def test_a_fit_recovers_a_rate_from_arrays(backend):
         "reaction", {"r": (0.1, 3)}, {"u_mean": (times, np.exp(-0.7 * times))}, parameters=DECAY, backend=backend
     )
     assert found.parameters["r"] == found.scene["r"] == pytest.approx(0.7, rel=0.01)
+    assert found.scene.end == {"until": times[-1]}
 
 
 def test_a_grid_study_finds_second_order(backend):

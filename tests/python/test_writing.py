@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -171,3 +172,37 @@ def test_a_scene_file_takes_an_array_that_numpy_saved(dish, random, layout):
         Path("mine.npy").write_bytes(whole[:length])
         with pytest.raises(ds.InputError, match="mine.npy"):
             ds.Run("scene.toml")
+
+
+def test_results_saved_from_other_results_need_nothing_of_those(dish, random, command_line):
+    dish.write("v", 0.3 * random.random((32, 48)))
+    dish.advance(10).save("first")
+    ds.Run("first").advance().save("second")
+    shutil.rmtree("first")
+    assert command_line(Path("second/scene.toml").absolute())["state_hash"] == dish.state_hash
+
+
+def test_saving_leaves_the_runs_checkpoint_alone(dish):
+    dish.advance(10).save("results")
+    dish.checkpoint("results/checkpoint.h5")
+    dish.advance(5).save("results/")
+    ds.Run("results/checkpoint.h5").advance(20).save("results", force=True)
+    assert (ds.Run("results/checkpoint.h5").steps, ds.Scene("results").end) == (10, {"steps": 30})
+
+
+def test_an_xarrays_axes_are_matched_by_name(backend):
+    pytest.importorskip("xarray")
+    run = ds.Run("fluid/taylor-green", {"resolution": 16}, backend=backend)
+    velocity = run.to_xarray("velocity")
+    run.write("velocity", velocity.transpose("component", "x", "y", "z"))
+    np.testing.assert_allclose(run.read("velocity"), velocity, atol=1e-5)
+
+
+def test_a_plane_flow_refuses_a_velocity_across_it(backend):
+    run = ds.Run("fluid/cavity", {"resolution": 16}, backend=backend).advance(20)
+    velocity = np.array(run.read("velocity"))
+    run.write("velocity", velocity)
+    velocity[3, 5, 2] = 0.25
+    for given in (velocity, np.asfortranarray(velocity)):
+        with pytest.raises(ds.InputError, match=r"\[3, 5\] is 0.25, where 0 is expected"):
+            run.write("velocity", given)
