@@ -124,3 +124,13 @@ def test_meshes_particles_and_networks_come_as_vtk(backend):
     assert grains.to_vtk().GetNumberOfVerts() == len(grains.points) > 0
     vessels = ds.Run("angiogenesis/sprouts-2d", {"resolution": 64}, backend=backend).advance(200).outputs["vessels"]
     assert vessels.to_vtk().GetNumberOfLines() == len(vessels.segments) > 0
+
+
+def test_jax_takes_a_field_and_gives_one_back(dish):
+    jax = pytest.importorskip("jax")
+    field = dish.advance(10).fields["v"]
+    shared = jax.numpy.from_dlpack(field)
+    assert np.array_equal(shared, np.asarray(field))
+    on_host = jax.device_put(shared / 2, jax.devices("cpu")[0])
+    dish.write("v", shared / 2 if dish.backend == "cuda" else on_host)
+    assert np.array_equal(np.asarray(dish.fields["v"]), on_host)
