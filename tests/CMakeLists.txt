@@ -60,6 +60,7 @@ if(TARGET dynascope_python)
     add_test(NAME Python.${name} COMMAND "${DYNASCOPE_PYTHON_PROGRAM}" -B -m pytest -q -rs "${file}")
     set_tests_properties(Python.${name} PROPERTIES TIMEOUT ${limit} ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python")
   endforeach()
+  set_tests_properties(Python.test_interpreter PROPERTIES RESOURCE_LOCK display) # it opens a window
   add_executable(example_decay "${PROJECT_SOURCE_DIR}/examples/cpp/decay.cpp")
   target_link_libraries(example_decay PRIVATE dynascope_library dynascope_options)
   add_test(NAME Library.TheExampleMatchesTheExactDecay COMMAND example_decay)
