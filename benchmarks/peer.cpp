@@ -14,7 +14,7 @@
 namespace dynascope {
 
 Path find_peer(const std::string& name) {
-  const Path beside = own_program(name);
+  Path beside = own_program(name);
   if (std::error_code ignored; std::filesystem::exists(beside, ignored)) return beside;
   const char* given = std::getenv("DYNASCOPE_PEERS");
   return (given != nullptr ? Path(given) : beside.parent_path().parent_path() / "tests" / "peers") / name;

@@ -23,14 +23,14 @@ py::capsule capsule_of(const Array& array) {
     Array array;
     std::vector<Index> shape = array.shape();
     std::vector<Index> strides = array.strides();
-    DLManagedTensor managed{};
+    DLManagedTensor managed{.dl_tensor = {.device = {kDLCPU}}};
   };
   auto* own = new Exported{array};
   const auto bits = static_cast<std::uint8_t>(8 * element_bytes(array.element()));
   own->managed = {{const_cast<void*>(array.data()),
                    {array.device().backend == Backend::Cuda ? kDLCUDA : kDLCPU, array.device().index},
                    static_cast<int>(own->shape.size()),
-                   {holds_reals(array) ? kDLFloat : kDLInt, bits, 1},
+                   {static_cast<std::uint8_t>(holds_reals(array) ? kDLFloat : kDLInt), bits, 1},
                    own->shape.data(),
                    own->strides.data(),
                    0},

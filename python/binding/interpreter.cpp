@@ -79,6 +79,7 @@ void WithoutGil::pause(const std::function<void()>& work) {
 }
 
 py::str to_str(std::string_view text) {
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size is given
   return py::reinterpret_steal<py::str>(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
 }
 

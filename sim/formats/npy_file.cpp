@@ -36,7 +36,7 @@ ArrayView parse_npy(std::string_view bytes) {
   if (!type || text.size() != length || (kNpyTextAt + length) % sizeof(double) != 0)
     throw InputError("it must have 1 to 4 axes of little-endian integers, float32 or float64");
   bytes.remove_prefix(kNpyTextAt + length);
-  ArrayView array{bytes.data(), *type};
+  ArrayView array{bytes.data(), *type};  // NOLINT(bugprone-suspicious-stringview-data-usage): its size is checked below
   auto needed = static_cast<double>(number_bytes(*type));
   static const std::regex digits(R"(\d+)");
   for (std::sregex_iterator size(parts[4].first, parts[4].second, digits); size != std::sregex_iterator(); ++size) {
