@@ -1,6 +1,6 @@
 """Lift and drag of a NACA section that is built from arrays, at several angles of attack.
 
-It takes minutes on a GPU. With --quick it is a slow, small flow that a CPU solves in seconds.
+It is meant for a GPU. With --quick it is a slow, small flow that a CPU solves in seconds.
 """
 
 import sys
