@@ -15,6 +15,9 @@ extra_test_packages=(libcgal-dev python3-pandas python3-xarray python3-vtk9 pyth
 package_packages=(ccache git dpkg-dev file desktop-file-utils shared-mime-info python3-venv)
 lint_packages=(clang-format-19 clang-tidy-22 libomp-22-dev shellcheck git)
 
+# Between them, these two kinds of GPU take every branch of the kernels. All seven would take minutes longer.
+ci_options=(-DDYNASCOPE_WERROR=ON '-DDYNASCOPE_GPUS=75;90')
+
 apt_get() {
   local become=()
   [ "$(id -u)" -eq 0 ] || become=(sudo)
